@@ -1,0 +1,1 @@
+"""Plain Python with no LangChain: RDF, OWL, SHACL and the solver."""

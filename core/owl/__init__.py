@@ -1,0 +1,1 @@
+"""OWL axioms, read as closed-world shapes."""

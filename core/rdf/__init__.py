@@ -1,0 +1,1 @@
+"""RDF terms, graphs, reading and writing."""

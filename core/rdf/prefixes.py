@@ -1,0 +1,48 @@
+"""Short names for IRIs."""
+
+import re
+from collections.abc import Mapping
+
+from .terms import Term, is_iri, is_literal, text
+from .vocabulary import STANDARD_PREFIXES
+
+_LOCAL = re.compile(r"(?:[A-Za-z0-9_](?:[A-Za-z0-9_.-]*[A-Za-z0-9_-])?)?")
+
+
+class Prefixes:
+    """The input's prefixes, and the standard ones where their names are free.
+
+    >>> Prefixes({"ex": "http://example.org/"}).shorten("<http://example.org/a>")
+    'ex:a'
+    """
+
+    def __init__(self, declared: Mapping[str, str] | None = None) -> None:
+        self.namespaces = dict(declared or {})
+        for prefix, namespace in STANDARD_PREFIXES.items():
+            self.namespaces.setdefault(prefix, namespace)
+        self._by_namespace: dict[str, str] = {}
+        # A named prefix says more than the empty one.
+        for prefix, namespace in sorted(self.namespaces.items(), key=lambda entry: not entry[0]):
+            self._by_namespace.setdefault(namespace, prefix)
+        self._lengths = sorted({len(namespace) for namespace in self._by_namespace}, reverse=True)
+
+    def split(self, term: Term) -> tuple[str, str] | None:
+        """The prefix and local name of an IRI, if together they are legal Turtle."""
+        address = text(term)
+        for length in self._lengths:
+            prefix = self._by_namespace.get(address[:length])
+            if prefix is not None and _LOCAL.fullmatch(address, length):
+                return prefix, address[length:]
+        return None
+
+    def shorten(self, term: Term) -> str:
+        if is_literal(term) and term.endswith(">"):
+            quoted, _, datatype = term.rpartition("^^")
+            return f"{quoted}^^{self.shorten(datatype)}"
+        parts = self.split(term) if is_iri(term) else None
+        return ":".join(parts) if parts else term
+
+    def expand(self, name: str) -> Term | None:
+        """The IRI that a prefixed name stands for."""
+        prefix, colon, local = name.partition(":")
+        return f"<{self.namespaces[prefix]}{local}>" if colon and prefix in self.namespaces else None

@@ -1,0 +1,1 @@
+"""SHACL: the shape model, reading, writing and validation."""

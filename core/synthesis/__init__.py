@@ -1,0 +1,1 @@
+"""The solver that builds data from shapes."""

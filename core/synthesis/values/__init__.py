@@ -1,0 +1,1 @@
+"""Literal and IRI values that fit their constraints and read like data."""

@@ -1,0 +1,52 @@
+"""What the solver asks of the value generator."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ...rdf.terms import Term
+
+
+@dataclass(frozen=True)
+class Bound:
+    value: Term
+    inclusive: bool = True
+
+
+@dataclass(frozen=True)
+class Want:
+    """One value of one property: the constraints it must meet, then what the property means."""
+
+    predicate: Term
+    # An "iri" value is an address that the data does not describe: a page, a mailbox, a licence.
+    kind: Literal["literal", "iri", "either"] = "either"
+    datatype: Term | None = None
+    # Language ranges, of which the tag must match one. With a datatype of rdf:langString and no
+    # range, the locale's language is used.
+    languages: tuple[str, ...] = ()
+    low: Bound | None = None
+    high: Bound | None = None
+    min_length: int = 0
+    max_length: int | None = None
+    patterns: tuple[tuple[str, str], ...] = ()  # sh:pattern and sh:flags
+    unique: bool = False  # part of a key: no other node may have this value
+    index: int = 0  # which of the node's values for this property; each must differ from the others
+
+    name: str = ""  # the property's label, as words
+    description: str = ""
+    examples: tuple[Term, ...] = ()  # skos:example and the like: a value, or prose about values
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The node that values are about."""
+
+    id: Term
+    classes: tuple[str, ...] = ()  # its class's name as words, then its ancestors', nearest first
+    ordinal: int = 1  # it is the n-th node of its class
+    definition: str = ""  # what the ontology says its class is
+    label: str | None = None  # set for the input's own individuals, whose names are given
+    # Property name and target of each outgoing link, then name and source of each incoming one.
+    # These neighbours come without links of their own.
+    links: tuple[tuple[str, "Subject"], ...] = ()
+    linked_from: tuple[tuple[str, "Subject"], ...] = ()

@@ -1,0 +1,1 @@
+"""Steps and routers of the generate graph."""

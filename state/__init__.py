@@ -1,0 +1,1 @@
+"""Schemas, reducers, settings and the checkpointer."""
