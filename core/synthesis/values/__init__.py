@@ -1,1 +1,8 @@
-"""Literal and IRI values that fit their constraints and read like data."""
+"""Literal and address values for the solver: any that conform, and ones that read like data."""
+
+from .admission import admits
+from .author import Author
+from .wants import Bound, Subject, Want
+from .witness import witnesses
+
+__all__ = ["Author", "Bound", "Subject", "Want", "admits", "witnesses"]
