@@ -1,0 +1,295 @@
+"""The one HTTP client. Every request, and every redirect, passes the operator's policy here."""
+
+import ipaddress
+import socket
+import threading
+import time
+from collections.abc import Mapping
+from concurrent.futures import Future, wait
+from dataclasses import dataclass, replace
+from email.utils import mktime_tz, parsedate_tz
+from fnmatch import fnmatchcase
+from functools import cache
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlencode, urlsplit
+
+from ..core.errors import InputError
+from ..core.rdf.content import too_large, unpacked
+from ..state.settings import Settings
+
+if TYPE_CHECKING:
+    import ssl
+
+    import httpx
+
+MAX_REDIRECTS = 10
+_CONNECT_TIMEOUT = 5.0
+_FIRST_PAUSE = 0.25
+# Any other header may be a key, so only these follow a redirect to another origin.
+_HARMLESS_HEADERS = ("accept", "accept-encoding", "accept-language", "content-type", "user-agent")
+# With these the server says that it did nothing, so that any request may be sent again.
+_NOT_PROCESSED = (429, 503)
+_PASSING_FAULTS = (500, 502, 504)
+_NAT64 = ipaddress.ip_network("64:ff9b::/96")
+
+
+@dataclass(frozen=True)
+class Response:
+    url: str  # after redirects, without credentials
+    status: int
+    headers: Mapping[str, str]  # names in lower case
+    content: bytes
+    private: bool  # whether it came from a private address
+
+
+class HttpError(InputError):
+    """A request was refused or failed. ``response`` is the server's answer, if it gave one."""
+
+    def __init__(self, cause: str, url: str, response: Response | None = None) -> None:
+        super().__init__(cause, without_credentials(url))
+        self.response = response
+
+
+@dataclass(frozen=True)
+class _Request:
+    method: str
+    url: str
+    headers: Mapping[str, str]
+    body: bytes | None
+    repeatable: bool
+    allow_private: bool
+
+
+def is_url(text: str) -> bool:
+    return text.lower().startswith(("http://", "https://"))
+
+
+def without_credentials(url: str) -> str:
+    scheme, slashes, rest = url.partition("://")
+    authority, slash, path = rest.partition("/")
+    return f"{scheme}{slashes}{authority.rpartition('@')[2]}{slash}{path}"
+
+
+def is_public(address: str) -> bool:
+    ip = ipaddress.ip_address(address)
+    if isinstance(ip, ipaddress.IPv6Address):
+        translated = ipaddress.IPv4Address(ip.packed[-4:]) if ip in _NAT64 else None
+        ip = ip.ipv4_mapped or ip.sixtofour or translated or ip
+    return ip.is_global and not ip.is_multicast
+
+
+class HttpClient:
+    """Safe to share between threads. Anything but a 2xx answer raises HttpError.
+
+    ``allow_private`` overrides the setting for one request: False for an address that an
+    untrusted document chose, True for one that the operator configured.
+    """
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def get(
+        self,
+        url: str,
+        *,
+        params: Mapping[str, str] | None = None,
+        headers: Mapping[str, str] | None = None,
+        allow_private: bool | None = None,
+    ) -> Response:
+        if params:
+            url = f"{url.partition('#')[0]}{'&' if '?' in url else '?'}{urlencode(params)}"
+        return self._run(_Request("GET", url, self._headers(headers), None, True, self._may_be_private(allow_private)))
+
+    def post(
+        self,
+        url: str,
+        body: bytes | str | Mapping[str, str],
+        *,
+        headers: Mapping[str, str] | None = None,
+        repeatable: bool = False,
+        allow_private: bool | None = None,
+    ) -> Response:
+        """A mapping is sent as a form. ``repeatable`` says that sending it twice does no harm, as with a query."""
+        sent = self._headers(headers)
+        if isinstance(body, Mapping):
+            body = urlencode(body)
+            sent.setdefault("content-type", "application/x-www-form-urlencoded")
+        content = body.encode() if isinstance(body, str) else body
+        return self._run(_Request("POST", url, sent, content, repeatable, self._may_be_private(allow_private)))
+
+    def _may_be_private(self, override: bool | None) -> bool:
+        return self._settings.allow_private_addresses if override is None else override
+
+    def _headers(self, given: Mapping[str, str] | None) -> dict[str, str]:
+        own = {"user-agent": _user_agent(), "accept-encoding": "gzip"}
+        return own | {name.lower(): value for name, value in (given or {}).items()}
+
+    def _run(self, request: _Request) -> Response:
+        if self._settings.offline:
+            raise HttpError("not fetched, because the run is offline.", request.url)
+        import httpx
+
+        timeout, allowed = self._settings.http_timeout, self._settings.http_deadline
+        client = httpx.Client(verify=_tls(), timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)))
+        exchange = _Exchange(client, self._settings, time.monotonic() + allowed)
+        outcome: Future[Response] = Future()
+
+        def work() -> None:
+            try:
+                outcome.set_result(exchange.follow(request))
+            except Exception as error:  # raised again in the caller's thread
+                outcome.set_exception(error)
+
+        # httpx times each read, but neither a name look-up nor a server that drips its headers.
+        with client:
+            threading.Thread(target=work, daemon=True).start()
+            if not wait([outcome], allowed).done:
+                raise HttpError(f"no complete answer within {allowed:g} s.", request.url)
+        return outcome.result()
+
+
+class _Exchange:
+    """One request with its retries and redirects."""
+
+    def __init__(self, client: "httpx.Client", settings: Settings, deadline: float) -> None:
+        self._client, self._settings, self._deadline = client, settings, deadline
+
+    def follow(self, request: _Request) -> Response:
+        import httpx
+
+        asked = request.url
+        try:
+            for _ in range(MAX_REDIRECTS + 1):
+                response = self._with_retries(request)
+                if 200 <= response.status < 300:
+                    return response
+                if response.status not in (301, 302, 303, 307, 308) or "location" not in response.headers:
+                    status = f"{response.status} {httpx.codes.get_reason_phrase(response.status)}".strip()
+                    raise HttpError(f"the server answered {status}.", asked, response)
+                request = _redirected(request, response)
+        except httpx.TimeoutException as error:
+            raise HttpError("the server did not answer in time.", asked) from error
+        except (httpx.TransportError, OSError) as error:
+            raise HttpError(f"the connection failed ({error}).", asked) from error
+        except InputError as error:
+            raise HttpError(error.cause, asked, getattr(error, "response", None)) from error
+        except (httpx.InvalidURL, ValueError) as error:
+            raise HttpError(f"is not a usable address ({error}).", asked) from error
+        raise HttpError(f"redirects more than {MAX_REDIRECTS} times.", asked)
+
+    def _with_retries(self, request: _Request) -> Response:
+        """A host that cannot be reached or stays silent is not tried again: it would only make a run slow."""
+        import httpx
+
+        for attempt in range(self._settings.http_retries):
+            pause = _FIRST_PAUSE * 2**attempt
+            try:
+                response = self._send(request)
+            except (httpx.ReadError, httpx.RemoteProtocolError):
+                if not request.repeatable or time.monotonic() + pause > self._deadline:
+                    raise
+            else:
+                pause = max(pause, _retry_after(response))
+                passing = response.status in _NOT_PROCESSED or (
+                    request.repeatable and response.status in _PASSING_FAULTS
+                )
+                if not passing or time.monotonic() + pause > self._deadline:
+                    return response
+            time.sleep(pause)
+        return self._send(request)
+
+    def _send(self, request: _Request) -> Response:
+        import httpx
+
+        if not is_url(request.url):
+            raise HttpError("only http and https addresses can be fetched.", request.url)
+        url = httpx.URL(request.url)
+        host = url.raw_host.decode()
+        if not any(fnmatchcase(host.rstrip("."), pattern) for pattern in self._settings.allowed_hosts):
+            raise HttpError(f"{host} is not among the allowed hosts.", request.url)
+        public = _resolve(host)
+        refusal = HttpError(f"{host} is a private address, which this request may not reach.", request.url)
+        if not request.allow_private and not all(public):
+            raise refusal
+        direct = False
+
+        def check_peer(event: str, info: dict[str, Any]) -> None:
+            # The name may resolve differently the second time. A proxy's own address says nothing.
+            nonlocal direct
+            if event == "connection.connect_tcp.started":
+                direct = info["host"] == host
+            elif event == "connection.connect_tcp.complete" and direct:
+                public[:] = [is_public(info["return_value"].get_extra_info("server_addr")[0])]
+                if not request.allow_private and not all(public):
+                    info["return_value"].close()
+                    raise refusal
+
+        # Cookies are credentials too, and a cookie jar does not tell ports apart.
+        self._client.cookies.clear()
+        with self._client.stream(
+            request.method, url, headers=request.headers, content=request.body, extensions={"trace": check_peer}
+        ) as answer:
+            content = b"" if answer.has_redirect_location else self._read(answer, request.url)
+        address = without_credentials(str(url.copy_with(fragment=None)))
+        return Response(address, answer.status_code, dict(answer.headers), content, private=not all(public))
+
+    def _read(self, answer: "httpx.Response", url: str) -> bytes:
+        limit, content = self._settings.max_file_size, bytearray()
+        if int(answer.headers.get("content-length", 0)) > limit:
+            raise too_large(url, limit)
+        # Raw, because httpx would unpack each chunk without a limit.
+        for chunk in answer.iter_raw():
+            content += chunk
+            if len(content) > limit:
+                raise too_large(url, limit)
+            if time.monotonic() > self._deadline:
+                raise HttpError(f"no complete answer within {self._settings.http_deadline:g} s.", url)
+        zipped = "gzip" in answer.headers.get("content-encoding", "").lower()
+        return unpacked(bytes(content), url, limit) if zipped else bytes(content)
+
+
+def _resolve(host: str) -> list[bool]:
+    """Whether each address of a host is public."""
+    from urllib.request import getproxies
+
+    try:
+        return [is_public(str(entry[4][0])) for entry in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
+    except socket.gaierror as error:
+        if getproxies().keys() - {"no"}:  # behind a proxy, outside names often resolve only there
+            return []
+        raise InputError(f"the host {host} was not found.") from error
+
+
+def _redirected(request: _Request, response: Response) -> _Request:
+    import httpx
+
+    target = str(httpx.URL(request.url).join(response.headers["location"]))
+    headers = request.headers
+    if urlsplit(without_credentials(target))[:2] != urlsplit(response.url)[:2]:
+        headers = {name: value for name, value in headers.items() if name in _HARMLESS_HEADERS}
+    # A public host must not steer us into the private network.
+    request = replace(request, url=target, headers=headers, allow_private=request.allow_private and response.private)
+    # Browsers also turn a POST into a GET on 301 and 302, which would drop a query without a word.
+    return replace(request, method="GET", body=None, repeatable=True) if response.status == 303 else request
+
+
+def _retry_after(response: Response) -> float:
+    """RFC 9110, section 10.2.3: a number of seconds, or a date."""
+    value = response.headers.get("retry-after", "")
+    if value.isdecimal():
+        return float(value)
+    date = parsedate_tz(value)
+    return mktime_tz(date) - time.time() if date else 0
+
+
+@cache
+def _user_agent() -> str:
+    return f"owlsmith/{version('owlsmith')} (ontology and knowledge graph toolkit) httpx/{version('httpx')}"
+
+
+@cache
+def _tls() -> "ssl.SSLContext":
+    import httpx
+
+    return httpx.create_ssl_context()

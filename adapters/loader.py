@@ -1,0 +1,237 @@
+"""Loading files, URLs and inline documents, with all that they import."""
+
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from pathlib import Path
+
+from ..core.errors import InputError
+from ..core.rdf.content import family
+from ..core.rdf.document import Document, Loaded, MissingImport
+from ..core.rdf.graph import Graph
+from ..core.rdf.imports import BUILT_IN, declared_keys, imported_iris, ontology_key
+from ..core.rdf.parse import parse
+from ..state.settings import Settings
+from .files import read_file
+from .http import is_url
+from .neighbours import Folder, file_path, is_file, relative_file
+from .remote import ACCEPT_CONTEXT, Copy, Remote
+
+Source = str | Path | Mapping[str, str]
+
+MAX_IMPORTS = 500
+_PARALLEL_FETCHES = 40
+
+
+def load(sources: Sequence[Source], settings: Settings, *, scope: str = "b", follow_imports: bool = True) -> Loaded:
+    """Read each source: a path, a URL or ``{name, content}``.
+
+    A source that cannot be read raises InputError. An import that cannot is listed as missing.
+    """
+    closure = _Closure(settings, scope)
+    for source in sources:
+        closure.add_root(source)
+    roots = len(closure.documents)
+    missing = closure.follow_imports() if follow_imports else ()
+    return Loaded(tuple(closure.documents[:roots]), tuple(closure.documents[roots:]), missing)
+
+
+@dataclass
+class _Import:
+    iri: str
+    importer: str
+    folders: tuple[Path, ...]
+    allow_private: bool
+    # Web addresses that a catalog gives for the IRI.
+    alternatives: list[str] = field(default_factory=list)
+    failures: list[InputError] = field(default_factory=list)
+
+
+class _Closure:
+    """The documents read so far, and the imports that they still need."""
+
+    def __init__(self, settings: Settings, scope: str) -> None:
+        self._settings, self._scope = settings, scope
+        self._remote = Remote(settings)
+        self._folders: dict[Path, Folder] = {}
+        self._known = set(BUILT_IN)
+        self._places: set[str] = set()
+        self._wanted: deque[_Import] = deque()
+        self.documents: list[Document] = []
+
+    def add_root(self, source: Source) -> None:
+        if isinstance(source, Mapping):
+            if not isinstance(source.get("content"), str):
+                raise InputError('an inline file needs its text under "content".', source.get("name"))
+            copy = Copy(str(source.get("name") or "inline"), source["content"])
+        elif isinstance(source, str) and is_url(source):
+            copy = self._remote.latest(source)
+            self._known.add(ontology_key(source))
+        elif not self._settings.allow_local_files:
+            raise InputError("local files may not be read here. Send the file's content instead.", str(source))
+        else:
+            try:
+                copy = self._local(file_path(str(source)) or Path(source), ())
+            except InputError:
+                raise
+            except ValueError as error:
+                raise InputError("is neither a file name nor a URL.", str(source)) from error
+        self._accept(copy)
+
+    def follow_imports(self) -> tuple[MissingImport, ...]:
+        """Go in waves: all that local files can settle, then the rest from the web at once."""
+        tried: dict[tuple[str, bool], _Import] = {}
+        while self._wanted:
+            wave = []
+            while self._wanted:
+                wanted = self._wanted.popleft()
+                if self._is_open(wanted) and not self._settle(wanted, self._local_copies(wanted)):
+                    wave.append(wanted)
+            # A failure under one policy says nothing about the same IRI under another.
+            wave = [
+                w for w in wave if self._is_open(w) and tried.setdefault((ontology_key(w.iri), w.allow_private), w) is w
+            ]
+            room = max(MAX_IMPORTS - len(tried) + len(wave), 0)
+            for wanted in wave[room:]:
+                wanted.failures.append(InputError(f"not fetched: a run follows at most {MAX_IMPORTS} imports."))
+            self._fetch(wave[:room])
+        missing: dict[str, MissingImport] = {}
+        for wanted in filter(self._is_open, tried.values()):
+            missing.setdefault(ontology_key(wanted.iri), MissingImport(wanted.iri, wanted.importer, _reason(wanted)))
+        return tuple(missing.values())
+
+    def _fetch(self, wave: list[_Import]) -> None:
+        def start(wanted: _Import) -> Iterator[Copy | InputError]:
+            addresses = (*wanted.alternatives, wanted.iri)
+            copies = chain.from_iterable(self._remote.copies(address, wanted.allow_private) for address in addresses)
+            first = []
+            for copy in copies:
+                first.append(copy)
+                if isinstance(copy, Copy):
+                    break
+            return chain(first, copies)
+
+        # Only the waiting is concurrent. Parsing goes in order, which fixes the blank node labels.
+        pool = ThreadPoolExecutor(_PARALLEL_FETCHES)
+        try:
+            for wanted, copies in zip(wave, pool.map(start, wave), strict=True):
+                if self._is_open(wanted):
+                    self._settle(wanted, copies)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _is_open(self, wanted: _Import) -> bool:
+        return ontology_key(wanted.iri) not in self._known
+
+    def _settle(self, wanted: _Import, copies: Iterable[Copy | InputError]) -> bool:
+        """Take the first copy that parses."""
+        for copy in copies:
+            try:
+                if isinstance(copy, InputError):
+                    raise copy
+                self._accept(copy)
+            except InputError as error:
+                wanted.failures.append(error)
+            else:
+                self._known.add(ontology_key(wanted.iri))
+                return True
+        return False
+
+    def _accept(self, copy: Copy) -> None:
+        # Two IRIs can lead to one file, and reading it twice would double its blank nodes.
+        place = os.path.realpath(copy.path) if copy.path else copy.base
+        if place in self._places:
+            document = None
+        else:
+            document = self._parse(copy, f"{self._scope}{len(self.documents)}_")
+        if copy.keep:
+            copy.keep()
+        if document is None:
+            return
+        if place:
+            self._places.add(place)
+        self.documents.append(document)
+        self._known |= declared_keys(document.graph)
+        self._wanted += (
+            _Import(iri, copy.name, copy.folders, copy.allow_private) for iri in imported_iris(document.graph)
+        )
+
+    def _parse(self, copy: Copy, scope: str) -> Document:
+        limit = self._settings.max_file_size
+        document = parse(
+            copy.content, copy.name, copy.base, scope=scope, fetch=lambda url: self._context(url, copy), max_size=limit
+        )
+        return replace(document, path=copy.path)
+
+    def _context(self, url: str, user: Copy) -> bytes:
+        """A JSON-LD context is found much as an import is, under the policy of the document that names it."""
+        wanted = _Import(url, user.name, user.folders, user.allow_private)
+        if user.folders and (path := relative_file(url, user.folders[0]) or file_path(url)) and is_file(path):
+            return read_file(path, self._settings.max_file_size)
+        for copy in self._remote.copies(url, user.allow_private, ACCEPT_CONTEXT):
+            try:
+                if isinstance(copy, InputError):
+                    raise copy
+                if family(copy.content, copy.name) != "json":
+                    raise InputError("is not JSON.", copy.name)
+            except InputError as error:
+                wanted.failures.append(error)
+            else:
+                if copy.keep:
+                    copy.keep()
+                return copy.content if isinstance(copy.content, bytes) else copy.content.encode()
+        raise InputError(f"{_reason(wanted)} Put the context into the file, or name a mirror for it.")
+
+    def _local(self, path: Path, inherited: tuple[Path, ...], base: str | None = None) -> Copy:
+        folders = tuple(dict.fromkeys((path.parent, *inherited)))
+        content = read_file(path, self._settings.max_file_size)
+        return Copy(str(path), content, base, path, folders, self._settings.allow_private_addresses)
+
+    def _local_copies(self, wanted: _Import) -> Iterator[Copy | InputError]:
+        try:
+            for path in self._local_paths(wanted):
+                # Relative IRIs mean what they would at the imported address, but never give away a local path.
+                base = wanted.iri.partition("#")[0] if is_url(wanted.iri) else None
+                try:
+                    yield self._local(path, wanted.folders, base)
+                except InputError as error:
+                    yield error
+        except ValueError as error:
+            yield error if isinstance(error, InputError) else InputError(f"is not a usable address ({error}).")
+
+    def _local_paths(self, wanted: _Import) -> Iterator[Path]:
+        """Only a local document has folders, so no other can get a file read."""
+        for folder in wanted.folders:
+            if (path := relative_file(wanted.iri, folder) or file_path(wanted.iri)) and is_file(path):
+                yield path
+            yield from self._folder(folder).holding(wanted.iri)
+        for folder in wanted.folders:
+            for address in self._folder(folder).catalogued(wanted.iri):
+                if (path := file_path(address)) is None:
+                    wanted.alternatives.append(address)
+                elif is_file(path):
+                    yield path
+                else:
+                    wanted.failures.append(InputError("is named in the catalog, but there is no such file.", str(path)))
+
+    def _folder(self, path: Path) -> Folder:
+        if path not in self._folders:
+            self._folders[path] = Folder(path, self._preview, self._settings.max_file_size)
+        return self._folders[path]
+
+    def _preview(self, path: Path) -> Graph:
+        """The triples of a file that may be unrelated, and so must cause no traffic."""
+        for document in self.documents:
+            if document.path == path:
+                return document.graph
+        limit = self._settings.max_file_size
+        return parse(read_file(path, limit), str(path), max_size=limit).graph
+
+
+def _reason(wanted: _Import) -> str:
+    address = wanted.iri.partition("#")[0]
+    reasons = (error.cause if error.source == address and not error.line else str(error) for error in wanted.failures)
+    return " ".join(dict.fromkeys(reasons))

@@ -1,0 +1,73 @@
+"""Triples as text. The same triples in the same order give the same bytes, and read back exactly."""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+
+from ..errors import InputError
+from .content import extension
+from .prefixes import Prefixes
+from .terms import Term, Triple
+from .vocabulary import XSD
+from .write_jsonld import write_json_ld
+from .write_turtle import write_turtle
+from .write_xml import write_rdf_xml
+
+SYNTAXES = {
+    ".ttl": "turtle",
+    ".nt": "ntriples",
+    ".nq": "nquads",
+    ".trig": "trig",
+    ".n3": "n3",
+    ".rdf": "rdfxml",
+    ".owl": "rdfxml",
+    ".xml": "rdfxml",
+    ".jsonld": "jsonld",
+    ".json": "jsonld",
+}
+
+# A prefix from one syntax need not be legal in another. These are legal in all.
+_PREFIX = re.compile(r"(?:[A-Za-z][A-Za-z0-9_-]*)?")
+
+
+def _write_lines(triples: Iterable[Triple], _: Prefixes, typed_strings: Collection[Term]) -> str:
+    typed = f"^^{XSD.string}"
+    return "".join(f"{s} {p} {o}{typed if o in typed_strings else ''} .\n" for s, p, o in dict.fromkeys(triples))
+
+
+# With only a default graph to write, Turtle is TriG and N3, and N-Triples is N-Quads.
+_WRITERS: dict[str, Callable[[Iterable[Triple], Prefixes, Collection[Term]], str]] = {
+    "turtle": write_turtle,
+    "trig": write_turtle,
+    "n3": write_turtle,
+    "ntriples": _write_lines,
+    "nquads": _write_lines,
+    "rdfxml": write_rdf_xml,
+    "jsonld": write_json_ld,
+}
+
+
+def syntax_for(filename: str) -> str:
+    """The syntax that a file's extension asks for.
+
+    >>> syntax_for("Data.TTL.gz")
+    'turtle'
+    """
+    syntax = SYNTAXES.get(extension(filename))
+    if syntax is None:
+        raise InputError(
+            f"the extension names no RDF syntax. Use {', '.join(SYNTAXES)}, each with or without .gz.", filename
+        )
+    return syntax
+
+
+def serialise(
+    triples: Iterable[Triple],
+    syntax: str = "turtle",
+    prefixes: Mapping[str, str] | None = None,
+    typed_strings: Collection[Term] = (),
+) -> str:
+    """Write triples, spelling out ``^^xsd:string`` on the ``typed_strings``."""
+    if syntax not in _WRITERS:
+        raise InputError(f'there is no syntax "{syntax}". Choose from {", ".join(_WRITERS)}.')
+    legal = {name: namespace for name, namespace in (prefixes or {}).items() if namespace and _PREFIX.fullmatch(name)}
+    return _WRITERS[syntax](triples, Prefixes(legal), frozenset(typed_strings))

@@ -1,0 +1,77 @@
+"""Compact JSON-LD with the prefixes as its context."""
+
+import json
+import re
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from .layout import Layout
+from .prefixes import Prefixes
+from .terms import Term, Triple, datatype, is_blank, is_iri, is_literal, language, text
+from .vocabulary import RDF, XSD
+
+# A JSON number reads back as the same xsd:integer while a double can hold it.
+_NATIVE = {XSD.integer: re.compile(r"0|-?[1-9][0-9]{0,14}"), XSD.boolean: re.compile(r"true|false")}
+
+
+def write_json_ld(triples: Iterable[Triple], prefixes: Prefixes, typed_strings: Collection[Term]) -> str:
+    triples = list(triples)
+    writer = _Writer(Layout(triples), _usable(prefixes, triples), typed_strings)
+    return json.dumps(writer.document(), indent=2, ensure_ascii=False) + "\n"
+
+
+def _usable(prefixes: Prefixes, triples: list[Triple]) -> Prefixes:
+    """JSON-LD has no empty prefix, and would take the scheme of urn:x for a prefix named urn."""
+    iris = {datatype(term) if is_literal(term) else term for triple in triples for term in triple}
+    schemes = {term[1:].partition(":")[0] for term in iris if is_iri(term)}
+    namespaces = dict(prefixes.namespaces)
+    if "" in namespaces:
+        namespaces.setdefault("ns", namespaces.pop(""))
+    # Only a namespace that ends in one of these makes its term a prefix (JSON-LD 1.1, section 4.1.5).
+    return Prefixes({name: space for name, space in namespaces.items() if name not in schemes and space[-1] in "/#:?"})
+
+
+class _Writer:
+    def __init__(self, layout: Layout, prefixes: Prefixes, typed_strings: Collection[Term]) -> None:
+        self._layout, self._prefixes, self._typed_strings = layout, prefixes, typed_strings
+        self._used: set[str] = set()
+
+    def document(self) -> dict[str, Any]:
+        nodes = [self._node(subject) for subject in self._layout.subjects]
+        return {"@context": {name: self._prefixes.namespaces[name] for name in sorted(self._used)}, "@graph": nodes}
+
+    def _node(self, subject: Term) -> dict[str, Any]:
+        unnamed = subject in self._layout.nested or self._layout.is_anonymous(subject)
+        node: dict[str, Any] = {} if unnamed else {"@id": self._name(subject)}
+        for predicate, objects in self._layout.about(subject):
+            if predicate == RDF.type and all(map(is_iri, objects)):
+                key, values = "@type", [self._name(o) for o in objects]
+            else:
+                key, values = self._name(predicate), [self._value(o) for o in objects]
+            node[key] = values[0] if len(values) == 1 else values
+        return node
+
+    def _value(self, term: Term) -> Any:
+        if term in self._layout.lists:
+            return {"@list": [self._value(member) for member in self._layout.lists[term]]}
+        if term in self._layout.nested:
+            return self._node(term)
+        if not is_literal(term):
+            return {"@id": self._name(term)}
+        lexical, kind = text(term), datatype(term)
+        if tag := language(term):
+            return {"@value": lexical, "@language": tag}
+        if kind == XSD.string and term not in self._typed_strings:
+            return lexical
+        if kind in _NATIVE and _NATIVE[kind].fullmatch(lexical):
+            return json.loads(lexical)
+        return {"@value": lexical, "@type": self._name(kind)}
+
+    def _name(self, term: Term) -> str:
+        if is_blank(term):
+            return f"_:{self._layout.label(term)}"
+        parts = self._prefixes.split(term)
+        if parts is None or not parts[1]:
+            return text(term)
+        self._used.add(parts[0])
+        return ":".join(parts)

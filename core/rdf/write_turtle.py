@@ -1,0 +1,102 @@
+"""Turtle that a person would want to read."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from .layout import Layout
+from .prefixes import Prefixes
+from .terms import Term, Triple, datatype, is_blank, is_iri
+from .vocabulary import RDF, XSD
+
+WIDTH = 100
+_INDENT = "    "
+# rdflib reads a bare number through int, Decimal or float. These are the forms that come out unchanged.
+_BARE = {
+    XSD.integer: re.compile(r"0|-?[1-9][0-9]{0,40}"),
+    XSD.decimal: re.compile(r"(?!-?0\.0{6})-?(?:0|[1-9][0-9]{0,40})\.[0-9]+"),
+    XSD.boolean: re.compile(r"true|false"),
+}
+# In a long string, a quote needs its backslash only before another quote or at the end.
+_ESCAPE = re.compile(r'(\\n|\\"(?!\\"|$))|\\.')
+
+
+def write_turtle(triples: Iterable[Triple], prefixes: Prefixes, typed_strings: Collection[Term]) -> str:
+    return _Writer(Layout(triples), prefixes, typed_strings).document()
+
+
+class _Writer:
+    def __init__(self, layout: Layout, prefixes: Prefixes, typed_strings: Collection[Term]) -> None:
+        self._layout, self._prefixes, self._typed_strings = layout, prefixes, typed_strings
+        self._used: set[str] = set()
+        self._spellings: dict[Term, str] = {}
+
+    def document(self) -> str:
+        blocks = [self._block(subject) for subject in self._layout.subjects]
+        header = "".join(f"@prefix {name}: <{self._prefixes.namespaces[name]}> .\n" for name in sorted(self._used))
+        return "\n".join([header, *blocks] if header else blocks)
+
+    def _block(self, subject: Term) -> str:
+        start = "[]" if self._layout.is_anonymous(subject) else self._term(subject)
+        statements = self._statements(subject, _INDENT)
+        gap = " " if statements[0].startswith("a ") else f"\n{_INDENT}"
+        return start + gap + f" ;\n{_INDENT}".join(statements) + " .\n"
+
+    def _statements(self, subject: Term, indent: str) -> list[str]:
+        statements = []
+        for predicate, objects in self._layout.about(subject):
+            verb = "a" if predicate == RDF.type else self._term(predicate)
+            # Brackets open on the predicate's line and close under it. Other values hang below it.
+            hug = len(objects) == 1 or all(o in self._layout.nested for o in objects)
+            inner = indent if hug else indent + _INDENT
+            values = [self._object(o, inner, len(verb), expand=hug and len(objects) > 1) for o in objects]
+            if hug or _fits(values, len(indent) + len(verb)):
+                statements.append(f"{verb} {', '.join(values)}")
+            else:
+                statements.append(f"{verb} " + f",\n{inner}".join(values))
+        return statements
+
+    def _object(self, term: Term, indent: str, taken: int = 0, *, expand: bool = False) -> str:
+        inner = indent + _INDENT
+        if term in self._layout.lists:
+            parts = [self._object(member, inner) for member in self._layout.lists[term]]
+            opener, separator, closer = "(", "", ")"
+        elif term in self._layout.nested:
+            parts = self._statements(term, inner)
+            opener, separator, closer = "[", " ;", "]"
+        else:
+            return self._term(term)
+        if not parts:
+            return "[]"
+        if not expand and _fits(parts, len(indent) + taken + 4):
+            return f"{opener} {f'{separator} '.join(parts)} {closer}"
+        return f"{opener}\n{inner}" + f"{separator}\n{inner}".join(parts) + f"\n{indent}{closer}"
+
+    def _term(self, term: Term) -> str:
+        if term not in self._spellings:
+            self._spellings[term] = self._spell(term)
+        return self._spellings[term]
+
+    def _spell(self, term: Term) -> str:
+        if is_blank(term):
+            return f"_:{self._layout.label(term)}"
+        if is_iri(term):
+            parts = self._prefixes.split(term)
+            if parts is None:
+                return term
+            self._used.add(parts[0])
+            return ":".join(parts)
+        end = term.rindex('"')
+        body, tail, kind = term[1:end], term[end + 1 :], datatype(term)
+        if kind in _BARE and _BARE[kind].fullmatch(body):
+            return body
+        if tail.startswith("^") or (not tail and term in self._typed_strings):
+            tail = f"^^{self._term(kind)}"
+        if "\\n" in body:
+            long = _ESCAPE.sub(lambda found: found[0] if not found[1] else "\n" if found[1] == "\\n" else '"', body)
+            if "\n" in long:
+                return f'"""{long}"""{tail}'
+        return f'"{body}"{tail}'
+
+
+def _fits(parts: list[str], taken: int) -> bool:
+    return taken + sum(len(part) + 2 for part in parts) <= WIDTH and not any("\n" in part for part in parts)

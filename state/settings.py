@@ -1,0 +1,105 @@
+"""The operator's choices: arguments, then OWLSMITH_* variables, then owlsmith.toml in the working directory."""
+
+import json
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+
+import platformdirs
+from pydantic import ByteSize, Field, ValidationError, field_validator
+from pydantic_settings import (
+    BaseSettings,
+    InitSettingsSource,
+    NoDecode,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+    SettingsError,
+)
+
+from ..core.errors import InputError
+from ..core.rdf.content import MAX_SIZE, decoded
+
+SETTINGS_FILE = "owlsmith.toml"
+
+
+class Settings(BaseSettings):
+    """docs/settings.md describes each field."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="OWLSMITH_", env_ignore_empty=True, extra="forbid", frozen=True, allow_inf_nan=False
+    )
+
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("owlsmith", appauthor=False))
+    workers: int = Field(default=4, ge=1)
+    batch_size: int | None = Field(default=None, ge=1)
+
+    offline: bool = False
+    mirrors: dict[str, str] = Field(default_factory=dict)
+    import_cache_days: float = Field(default=7, ge=0)
+    max_file_size: ByteSize = Field(default=ByteSize(MAX_SIZE), gt=0)
+
+    allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ("*",)
+    allow_private_addresses: bool = True
+    allow_local_files: bool = True
+
+    http_timeout: float = Field(default=10, gt=0, le=86_400)
+    http_deadline: float = Field(default=60, gt=0, le=86_400)
+    http_retries: int = Field(default=2, ge=0)
+
+    @field_validator("home")
+    @classmethod
+    def _absolute_home(cls, home: Path) -> Path:
+        return home.expanduser().absolute()
+
+    @field_validator("allowed_hosts", mode="before")
+    @classmethod
+    def _split_hosts(cls, hosts: Any) -> Any:
+        if not isinstance(hosts, str):
+            return hosts
+        return json.loads(hosts) if hosts.startswith("[") else hosts.replace(",", " ").split()
+
+    @field_validator("allowed_hosts")
+    @classmethod
+    def _bare_hosts(cls, hosts: tuple[str, ...]) -> tuple[str, ...]:
+        if any("/" in host or host.count(":") == 1 for host in hosts):
+            raise ValueError("give host names such as www.w3.org or *.example.org, with no scheme, port or path")
+        return tuple(host.lower() for host in hosts)
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return init_settings, env_settings, InitSettingsSource(settings_cls, _from_file())
+
+
+def load_settings(**overrides: Any) -> Settings:
+    """The settings, with the overrides that are not None on top."""
+    try:
+        return Settings(**{name: value for name, value in overrides.items() if value is not None})
+    except SettingsError as error:
+        raise InputError(f"bad setting in the environment: {error}. It must be JSON.") from error
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        if problem["type"] == "extra_forbidden":
+            source = None if name in overrides else SETTINGS_FILE
+            raise InputError(
+                f"there is no setting {name}. There are: {', '.join(Settings.model_fields)}.", source
+            ) from error
+        where = "" if overrides.get(name) is not None else f" (from OWLSMITH_{name.upper()} or {SETTINGS_FILE})"
+        reason = problem["msg"].removeprefix("Value error, ")
+        raise InputError(f"the setting {name}{where} cannot be {problem['input']!r}: {reason}.") from error
+
+
+def _from_file() -> dict[str, Any]:
+    try:
+        return tomllib.loads(decoded(Path(SETTINGS_FILE).read_bytes(), SETTINGS_FILE))
+    except FileNotFoundError:
+        return {}
+    except (OSError, tomllib.TOMLDecodeError) as error:
+        raise InputError(f"cannot be read: {error}.", SETTINGS_FILE) from error
