@@ -1,0 +1,118 @@
+"""The ontologies and shapes of one job, and the contract and validator that they amount to."""
+
+import json
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from functools import cached_property, partial
+
+from .errors import InputError
+from .owl.axioms import derive_contract
+from .owl.hierarchy import Reasoner
+from .owl.shacl import SHAPES_NAMESPACE, to_shacl
+from .rdf.document import Document, Loaded, MissingImport
+from .rdf.graph import Graph, from_lines, to_lines
+from .rdf.prefixes import Prefixes
+from .rdf.terms import Term
+from .rdf.vocabulary import RDF, SH
+from .shapes.contract import Contract
+from .shapes.reader import read_contract
+from .shapes.taxonomy import Taxonomy
+from .shapes.validator import Validator
+from .synthesis.glossary import declared_classes
+from .synthesis.requirements import requirements
+
+FORMAT = 1
+_TARGETS = (SH.targetClass, SH.targetNode, SH.targetSubjectsOf, SH.targetObjectsOf)
+
+# Returns the text stored under a key, or makes and stores it.
+Cache = Callable[[str, Callable[[], str]], str]
+
+
+@dataclass(frozen=True)
+class Inputs:
+    ontologies: Loaded
+    shapes: Loaded
+
+    @property
+    def documents(self) -> tuple[Document, ...]:
+        return self.ontologies.roots + self.shapes.roots + self.ontologies.imports + self.shapes.imports
+
+    @property
+    def names(self) -> str:
+        return ", ".join(dict.fromkeys(document.name for document in self.ontologies.roots + self.shapes.roots))
+
+    @property
+    def missing(self) -> list[MissingImport]:
+        return list({missing.iri: missing for missing in self.ontologies.missing + self.shapes.missing}.values())
+
+    def sorted_by_content(self) -> "Inputs":
+        """A file given as an ontology is the contract if it is mostly shapes, as Brick is."""
+        if self.shapes.roots:
+            return self
+        graph = _merged(self.ontologies.roots)
+        classes = declared_classes(graph)
+        shaped = classes & {*graph.subjects(RDF.type, SH.NodeShape), *(cls for _, cls in graph.pairs(SH.targetClass))}
+        has_targets = shaped or any(target in graph.all_predicates() for target in _TARGETS)
+        return Inputs(Loaded(), self.ontologies) if has_targets and 2 * len(shaped) >= len(classes) else self
+
+    def dumps(self) -> str:
+        def document(d: Document) -> dict:
+            return {"name": d.name, "prefixes": d.prefixes, "typed": sorted(d.typed_strings), "triples": to_lines(d.graph)}
+
+        def loaded(part: Loaded) -> dict:
+            roots, imports = ([*map(document, documents)] for documents in (part.roots, part.imports))
+            return {"roots": roots, "imports": imports, "missing": [*map(asdict, part.missing)]}
+
+        return json.dumps({"format": FORMAT, "ontologies": loaded(self.ontologies), "shapes": loaded(self.shapes)})
+
+    @classmethod
+    def loads(cls, text: str) -> "Inputs":
+        def document(d: dict) -> Document:
+            return Document(d["name"], Graph(from_lines(d["triples"])), d["prefixes"], frozenset(d["typed"]))
+
+        def loaded(part: dict) -> Loaded:
+            roots, imports = (tuple(map(document, part[key])) for key in ("roots", "imports"))
+            return Loaded(roots, imports, tuple(MissingImport(**missing) for missing in part["missing"]))
+
+        stored = json.loads(text)
+        if stored["format"] > FORMAT:
+            raise InputError("these inputs were stored by a newer owlsmith. Upgrade to use them.")
+        return cls(loaded(stored["ontologies"]), loaded(stored["shapes"]))
+
+
+def _merged(documents: tuple[Document, ...]) -> Graph:
+    return documents[0].graph if len(documents) == 1 else Graph(t for document in documents for t in document.graph)
+
+
+class Schema:
+    """Published shapes are the contract. Without any, it is derived from the ontologies."""
+
+    def __init__(self, inputs: Inputs, reasoner: Reasoner = "owl", cache: Cache = lambda _, make: make()) -> None:
+        self.inputs, self.reasoner, self._cache = inputs, reasoner, cache
+        self.published = bool(inputs.shapes.roots)
+        self.graph = _merged(inputs.documents)
+        self.own = _merged(inputs.ontologies.roots + inputs.shapes.roots)
+        self.typed_strings: frozenset[Term] = frozenset().union(*(d.typed_strings for d in inputs.documents))
+        declared: dict[str, str] = {}
+        for document in inputs.documents:
+            for prefix, namespace in document.prefixes.items():
+                declared.setdefault(prefix, namespace)
+        self.prefixes = Prefixes(declared | ({} if self.published else {"shape": SHAPES_NAMESPACE}) | declared)
+
+    @cached_property
+    def contract(self) -> Contract:
+        if not self.published:
+            return derive_contract(self.graph, self.reasoner, self.prefixes)
+        shapes = self.validator.shapes
+        known = {*self.graph.all_subjects(), *(term for _, p, o in self.graph for term in (p, o))}
+        return read_contract(shapes, Taxonomy.asserted(self.graph), self.prefixes, partial(requirements, shapes, known))
+
+    @cached_property
+    def shapes(self) -> Graph:
+        if self.published:
+            return _merged(self.inputs.shapes.documents)
+        return Graph(from_lines(self._cache(self.reasoner, lambda: to_lines(to_shacl(self.contract, self.graph, self.prefixes)))))
+
+    @cached_property
+    def validator(self) -> Validator:
+        return Validator(self.shapes, self.graph, self.prefixes)

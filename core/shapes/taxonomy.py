@@ -1,0 +1,58 @@
+"""The class tree."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from ..rdf.graph import Graph
+from ..rdf.terms import Term, is_iri
+from ..rdf.vocabulary import OWL, RDFS
+
+EVERYTHING = frozenset({OWL.Thing, RDFS.Resource})
+
+
+class Taxonomy:
+    """Subclass links between named classes. Cycles are allowed and mean equivalence."""
+
+    def __init__(self, links: Iterable[tuple[Term, Term]] = ()) -> None:
+        self.parents: dict[Term, list[Term]] = defaultdict(list)
+        self.children: dict[Term, list[Term]] = defaultdict(list)
+        for child, parent in sorted(set(links)):
+            if child != parent:
+                self.parents[child].append(parent)
+                self.children[parent].append(child)
+        self._above: dict[Term, dict[Term, int]] = {}
+        self._below: dict[Term, dict[Term, int]] = {}
+
+    @classmethod
+    def asserted(cls, graph: Graph) -> "Taxonomy":
+        return cls(pair for pair in graph.pairs(RDFS.subClassOf) if all(map(is_iri, pair)))
+
+    def ancestors(self, cls: Term) -> Mapping[Term, int]:
+        """The class and all above it, nearest first, with their distances."""
+        if cls not in self._above:
+            self._above[cls] = _distances(cls, self.parents)
+        return self._above[cls]
+
+    def descendants(self, cls: Term) -> Mapping[Term, int]:
+        """The class and all below it, nearest first, with their distances."""
+        if cls not in self._below:
+            self._below[cls] = _distances(cls, self.children)
+        return self._below[cls]
+
+    def narrowest(self, classes: Iterable[Term]) -> list[Term]:
+        """The classes without those that another of them implies."""
+        kept: list[Term] = []
+        for cls in classes:
+            if not any(cls in self.ancestors(other) for other in kept):
+                kept = [other for other in kept if other not in self.ancestors(cls)] + [cls]
+        return kept
+
+
+def _distances(start: Term, neighbours: Mapping[Term, Sequence[Term]]) -> dict[Term, int]:
+    distances, queue = {start: 0}, [start]
+    for current in queue:
+        for neighbour in neighbours.get(current, ()):
+            if neighbour not in distances:
+                distances[neighbour] = distances[current] + 1
+                queue.append(neighbour)
+    return distances

@@ -1,0 +1,75 @@
+"""What to generate: the request's options, and the classes and properties that the input is about."""
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import filterfalse
+from typing import Literal
+
+from ..errors import InputError
+from ..owl.datatypes import schema_org_datatypes
+from ..rdf.graph import Graph
+from ..rdf.literals import is_datatype
+from ..rdf.prefixes import Prefixes
+from ..rdf.terms import Term, iri, is_iri, local_name
+from ..rdf.vocabulary import RDF, RDFS, is_built_in
+from ..shapes.contract import Contract
+from ..shapes.model import reachable
+from ..shapes.paths import steps_in
+from .glossary import Glossary, declared_classes, declared_properties
+
+Richness = Literal["minimal", "balanced", "rich"]
+MOST_INSTANCES = 20_000
+
+
+@dataclass(frozen=True)
+class Brief:
+    classes: tuple[Term, ...]
+    properties: tuple[Term, ...]
+    counts: Mapping[Term, int]
+    richness: Richness
+    seed: int
+    base: str
+
+
+def subject_matter(contract: Contract, own: Graph, glossary: Glossary) -> tuple[list[Term], list[Term]]:
+    """The classes and properties to cover. Of an ontology those are its own, not its imports'."""
+    if contract.from_owl:
+        source = own if declared_classes(own) else glossary.graph
+        datatypes = schema_org_datatypes(glossary.graph)
+        classes = {
+            cls
+            for cls in declared_classes(source)
+            if not (cls in datatypes or is_datatype(cls) or (cls, RDF.type, RDFS.Datatype) in glossary.graph)
+        }
+        properties = declared_properties(source)
+    else:
+        classes = {cls for cls in contract.by_class if is_iri(cls)}
+        classes = {cls for cls in classes if not is_built_in(cls)} or classes
+        paths = (prop.path for shape in reachable(contract.targeted()) for prop in shape.properties if prop.most != 0)
+        properties = {step.predicate for path in paths for step in steps_in(path) if not is_built_in(step.predicate)}
+    return sorted(filterfalse(glossary.is_retired, classes)), sorted(filterfalse(glossary.is_retired, properties))
+
+
+def resolve_counts(counts: Mapping[str, int], known: set[Term], glossary: Glossary, prefixes: Prefixes) -> dict[Term, int]:
+    """Find the class behind each name: an IRI, a prefixed name, a local name or a label."""
+    if sum(counts.values()) > MOST_INSTANCES:
+        raise InputError(f"the counts add up to more than the limit of {MOST_INSTANCES:,} instances")
+    resolved = {}
+    for name, number in counts.items():
+        exact = {iri(name.strip("<>")), prefixes.expand(name)} & known
+        folded = name.casefold()
+        found = sorted(
+            exact
+            or {cls for cls in known if local_name(cls) == name}
+            or {cls for cls in known if folded in map(str.casefold, (local_name(cls), prefixes.shorten(cls), glossary.label(cls)))}
+        )
+        if len(found) > 1:
+            raise InputError(f"the class name {name!r} is ambiguous: write {' or '.join(map(prefixes.shorten, found))}")
+        if not found:
+            by_name = {local_name(cls).casefold(): prefixes.shorten(cls) for cls in sorted(known)}
+            near = difflib.get_close_matches(local_name(iri(folded)), by_name)
+            hint = f". Did you mean {' or '.join(by_name[match] for match in near)}?" if near else ""
+            raise InputError(f"cannot count {name!r}: the input has no such class{hint}")
+        resolved[found[0]] = number
+    return dict(sorted(resolved.items()))

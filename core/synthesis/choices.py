@@ -1,0 +1,147 @@
+"""Meet the duties that leave a choice: alternatives, negations and missing values."""
+
+from collections.abc import Callable, Collection, Iterator
+from functools import lru_cache, partial
+
+from ..rdf.terms import Term, is_literal
+from ..shapes.model import RESOURCE, Property, Qualified, Shape, conjuncts
+from ..shapes.paths import Alternative, Chain, Path, Repeat, Step, follow, may_stay, single_steps, spell, steps_in
+from .clash import amount
+from .evaluate import Evaluation, term_fits
+from .negation import triple_breakers
+from .solver import Solver
+from .supply import Supply
+from .world import Duty
+
+
+@lru_cache(maxsize=4096)
+def exactly(value: Term) -> Shape:
+    return Shape(among=(value,))
+
+
+class Choices:
+    def __init__(self, solver: Solver, supply: Supply) -> None:
+        self.solver, self.supply, self.world = solver, supply, solver.world
+
+    def __call__(self, node: Term, duty: Duty) -> None:
+        if isinstance(duty, Property):
+            self.fulfil(node, duty)
+        elif isinstance(duty, Shape):
+            self.decide(node, duty)
+
+    def decide(self, node: Term, shape: Shape) -> None:
+        solver = self.solver
+        for step in shape.loops:
+            solver.link(node, step, node)
+        for group in shape.any_of:
+            if not any(option in self.world.duties[node] for option in group):
+                branches = (partial(solver.require, node, option) for option in self.ranked(node, group))
+                solver.first_of(branches, "none of its alternatives can be met")
+        for banned in shape.none_of:
+            if solver.watching(node, shape).holds(node, banned):
+                ways = [] if is_literal(node) else list(triple_breakers(banned))
+                solver.rng.shuffle(ways)
+                classes = [solver.short(cls) for part in conjuncts([banned]) for cls in part.classes]
+                problem = f"it must not be a {classes[0]}, and is" if classes else "it meets a shape that it must not"
+                solver.first_of((partial(solver.require, node, way) for way in ways), problem)
+
+    def ranked(self, node: Term, group: tuple[Shape, ...]) -> list[Shape]:
+        """What the node already is comes first, and what asks for nothing last."""
+        world, look = self.world, Evaluation(self.world)
+
+        def rank(option: Shape) -> tuple[int, float]:
+            parts = conjuncts([option])
+            classes = [cls for part in parts for cls in part.classes]
+            if (classes or node not in world.nodes) and look.meets(node, option):
+                return 0, 0
+            asks = classes or any(prop.floor for part in parts for prop in part.properties)
+            # Late in a search, any branch may be the one that fits the rest.
+            return (1 if asks or self.solver.retrying else 2), self.solver.rng.random()
+
+        return sorted((o for o in group if all(term_fits(node, part) for part in conjuncts([o]))), key=rank)
+
+    def fulfil(self, node: Term, prop: Property) -> None:
+        solver, world = self.solver, self.world
+        # A transitive property is written out, so that the data conforms without a reasoner too.
+        path = prop.path.path if solver.contract.from_owl and isinstance(prop.path, Repeat) else prop.path
+        each = (prop.each,) if prop.each else ()
+
+        def reached() -> Collection[Term]:
+            return follow(node, path, world.values)
+
+        if world.is_given(node):
+            self.restate(node, path)
+        siblings = world.on_step[node].get(path, ()) if isinstance(path, Step) else ()
+        fixed = [value for other in (prop, *siblings) for value in other.has_values]
+        for value in (*fixed, *(value for step in prop.equals for value in world.values(node, step))):
+            if value not in reached():
+                self.extend(node, path, (*each, exactly(value)))
+        for qualified in prop.qualified:
+            self.qualify(node, path, each, qualified)
+        while len(values := reached()) < prop.least:
+            self.extend(node, path, (*each, *_other_than(path, values)))
+        for step in prop.equals:
+            for value in list(reached()):
+                if value not in world.values(node, step):
+                    solver.link(node, step, value)
+
+    def restate(self, node: Term, path: Path) -> None:
+        """Copy what the input says of its individual, so that the data conforms without the input."""
+        for step in steps_in(path):
+            for value in () if step.inverse else sorted(self.solver.glossary.graph.objects(node, step.predicate)):
+                if not value.startswith("_:"):
+                    self.solver.link(node, Step(step.predicate), value)
+
+    def qualify(self, node: Term, path: Path, each: tuple[Shape, ...], qualified: Qualified) -> None:
+        solver, (shape, least, _) = self.solver, qualified
+        counted: dict[Term, None] = {}
+        seen: set[Term] = set()
+        while len(counted) < least:
+            values = list(follow(node, path, self.world.values))
+            look = Evaluation(self.world)
+            for value in values:
+                if value not in seen and len(counted) < least:
+                    seen.add(value)
+                    if look.meets(value, shape) and not solver.attempt(partial(solver.require, value, shape)):
+                        counted[value] = None
+            if len(counted) < least:
+
+                def adapt(value: Term) -> None:
+                    solver.require(value, shape)
+                    seen.discard(value)
+
+                added = partial(self.extend, node, path, (*each, shape, *_other_than(path, values)))
+                adapted = [partial(adapt, value) for value in values if value not in counted]
+                solver.first_of((added, *adapted), f"{spell(path, solver.short)} needs {amount(least, 'such value')}")
+
+    def extend(self, node: Term, path: Path, shapes: tuple[Shape, ...]) -> None:
+        """Give a path one more value."""
+        if isinstance(path, Step):
+            self.supply.add(node, path._replace(told=False), shapes)
+        else:
+            self.solver.first_of(self.routes(node, path, shapes), f"{spell(path, self.solver.short)} leads nowhere")
+
+    def routes(self, node: Term, path: Path, shapes: tuple[Shape, ...]) -> Iterator[Callable[[], None]]:
+        values = self.world.values
+        match path:
+            case Alternative(parts):
+                yield from (partial(self.extend, node, part, shapes) for part in self.solver.rng.sample(parts, len(parts)))
+            case Repeat(inner, _, many):
+                ends = [end for end in follow(node, path, values) if many and not is_literal(end)]
+                yield from (partial(self.extend, start, inner, shapes) for start in dict.fromkeys([node, *ends]))
+            case Chain((only,)):
+                yield partial(self.extend, node, only, shapes)
+            case Chain((first, *others)):
+                rest = others[0] if len(others) == 1 else Chain(tuple(others))
+                if may_stay(rest) and single_steps(path):
+                    yield partial(self.extend, node, first, shapes)
+                for middle in list(follow(node, first, values)):
+                    if not is_literal(middle):
+                        yield partial(self.extend, middle, rest, shapes)
+                onward = Property(rest, qualified=(Qualified(Shape(all_of=shapes), 1),))
+                yield partial(self.extend, node, first, (Shape(kinds=RESOURCE, properties=(onward,)),))
+
+
+def _other_than(path: Path, values: Collection[Term]) -> tuple[Shape, ...]:
+    """A step never repeats a value, but two routes along a longer path may end at the same one."""
+    return () if isinstance(path, Step) or not values else (Shape(none_of=(Shape(among=tuple(values)),)),)

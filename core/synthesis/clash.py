@@ -1,0 +1,32 @@
+"""Why something cannot be built."""
+
+from .world import Cause
+
+_MOST_AXIOMS = 8
+
+
+class Clash(Exception):
+    """Two demands cannot both be met."""
+
+    def __init__(self, problem: str, *causes: Cause) -> None:
+        super().__init__(problem)
+        self.problem, self.causes = problem, causes
+
+    @property
+    def axioms(self) -> list[str]:
+        """The axioms or shapes that led here, the nearest first."""
+        found: dict[str, None] = {}
+        chains = list(self.causes)
+        while chains := [chain for chain in chains if chain]:
+            found |= {origin: None for origin, _ in chains}
+            chains = [earlier for _, earlier in chains]
+        # "ex:Shape on ex:name" already names "ex:Shape".
+        return [origin for origin in found if not any(o.startswith(f"{origin} on ") for o in found)][:_MOST_AXIOMS]
+
+
+class GaveUp(Clash):
+    """The search ran out of patience; this is its last clash."""
+
+
+def amount(number: int, noun: str) -> str:
+    return f"{number} {noun}" + "s" * (number != 1)

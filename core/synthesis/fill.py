@@ -1,0 +1,119 @@
+"""Describe nodes: swap the layout's plain values for realistic ones, wherever the shapes still hold."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from itertools import islice
+
+from ..rdf.terms import Term, Triple, is_literal, local_name
+from ..rdf.vocabulary import RDF, is_built_in
+from ..shapes.contract import Rule
+from ..shapes.model import Key, Property, Shape
+from ..shapes.paths import Step
+from .evaluate import Evaluation
+from .glossary import Glossary
+from .layout import Layout
+from .values import Author, Subject, Want
+
+Slot = tuple[Term, Term]  # a predicate, and the plain value that holds the place
+_ATTEMPTS = 6
+_MOST_LINKS = 12
+
+
+class Filler:
+    """Reads the layout and never changes it, so any number of workers can share one."""
+
+    def __init__(self, layout: Layout, glossary: Glossary, author: Author) -> None:
+        self.layout, self.world, self.glossary, self.author = layout, layout.world, glossary, author
+
+    def describe(self, node: Term, attempt: int = 0) -> list[Triple]:
+        """All the triples of a node. Another attempt gives other values."""
+        slots = self.slots(node)
+        subject, wants = self.subject(node, linked=True), list(slots.values())
+        chosen: dict[Slot, Term] = {}
+        # Values that are proposed together fit together, so those that are accepted at first are kept.
+        for turn in range(_ATTEMPTS if slots else 0):
+            proposed = zip(slots, self.author.describe(subject, wants, attempt * _ATTEMPTS + turn), strict=True)
+            open_slots = {slot: value for slot, value in proposed if value and slot not in chosen}
+            if self.accepts(node, chosen | open_slots):
+                chosen |= open_slots
+                break
+            for slot, value in open_slots.items():
+                if self.accepts(node, chosen | {slot: value}):
+                    chosen[slot] = value
+        return [(s, p, chosen.get((p, o), o)) for s, p, o in self.world.triples(node)]
+
+    def slots(self, node: Term) -> dict[Slot, Want]:
+        """The values that can change without any other node's duties noticing."""
+        return {
+            (predicate, value): want
+            for predicate, values in self.world.about(node).items()
+            for value, want in values.items()
+            if want and value not in self.world.nodes and not self._is_read_by_others(node, predicate, value)
+        }
+
+    def _is_read_by_others(self, node: Term, predicate: Term, value: Term) -> bool:
+        world, watchers = self.world, self.layout.watchers
+        for step in world.contract.roles.implied(Step(predicate)):
+            readers = (*watchers.get((node, step), ()), *watchers.get((value, step.reversed()), ()))
+            if any(focus != node and duty in world.duties.get(focus, ()) for focus, duty in readers):
+                return True
+        return False
+
+    def accepts(self, node: Term, changes: Mapping[Slot, Term]) -> bool:
+        world, implied = self.world, self.world.contract.roles.implied
+        swaps: dict[Step, dict[Term, Term]] = {}
+        for (predicate, old), new in changes.items():
+            for step in implied(Step(predicate)):
+                swaps.setdefault(step, {})[old] = new
+        changed = {step: dict.fromkeys(swap.get(v, v) for v in world.values(node, step)) for step, swap in swaps.items()}
+
+        def values(read: Term, step: Step) -> Collection[Term]:
+            if read == node and step in changed:
+                return changed[step]
+            if read in changed.get(step.reversed(), ()):
+                return {**dict.fromkeys(world.values(read, step)), node: None}
+            return world.values(read, step)
+
+        look = Evaluation(world, values)
+        duties = [prop for step in changed for prop in world.on_step.get(node, {}).get(step, ())]
+        duties += [d for step in changed for focus, d in self.layout.watchers.get((node, step), ()) if focus == node]
+        for duty in dict.fromkeys(duty for duty in duties if duty in world.duties[node]):
+            if isinstance(duty, Property) and not look.property_holds(node, duty):
+                return False
+            if isinstance(duty, Shape) and any(look.holds(node, banned) for banned in duty.none_of):
+                return False
+            if isinstance(duty, Key) and not look.key_holds(node, duty):
+                return False
+            if isinstance(duty, Rule) and not self._keeps_verdict(node, duty, look):
+                return False
+        targeted = ((new, s) for step, swap in swaps.items() for new in swap.values() for s in world.contract.by_step.get(step.reversed(), ()))
+        return all(look.holds(value, shape) for value, shape in targeted) and world.nodes.keys().isdisjoint(changes.values())
+
+    def _keeps_verdict(self, node: Term, rule: Rule, look: Evaluation) -> bool:
+        """A new value must not move a node into or out of a defined class."""
+        return look.holds(node, rule.condition) == Evaluation(self.world).holds(node, rule.condition)
+
+    def subject(self, node: Term, linked: bool = False) -> Subject:
+        world, glossary = self.world, self.glossary
+        facts = world.nodes.get(node)
+        kinds = [cls for cls in (world.shown.get(node) or world.classes(node)) if not is_built_in(cls)]
+        names = dict.fromkeys((*filter(None, [facts and facts.noun]), *map(glossary.name, kinds)))
+        new = facts is not None and facts.role == "new"
+        subject = Subject(
+            node,
+            tuple(names),
+            facts.ordinal if facts else 1,
+            glossary.definition(kinds[0]) if kinds and not (facts and facts.noun) else "",
+            None if new else glossary.label(node) or local_name(node),
+        )
+        return replace(subject, links=self._links(node, False), linked_from=self._links(node, True)) if linked else subject
+
+    def _links(self, node: Term, incoming: bool) -> tuple[tuple[str, Subject], ...]:
+        world = self.world
+        if incoming:
+            steps = (step for step in world.links.get(node, {}) if step.inverse and not step.told)
+            pairs = ((s.predicate, v) for s in steps for v in world.values(node, s) if node in world.about(v).get(s.predicate, ()))
+        else:
+            pairs = ((p, o) for p, objects in world.about(node).items() for o, want in objects.items() if want is None)
+        links = ((p, other) for p, other in pairs if p != RDF.type and not is_literal(other))
+        return tuple((self.glossary.name(p), self.subject(other)) for p, other in islice(links, _MOST_LINKS))

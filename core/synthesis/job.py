@@ -1,0 +1,82 @@
+"""One generation job: all that follows from the inputs and the options, so any process can rebuild it."""
+
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from ..errors import InputError
+from ..inputs import Schema
+from ..rdf.graph import Graph, to_lines
+from ..rdf.prefixes import Prefixes
+from ..rdf.terms import Term
+from ..rdf.write import serialise
+from ..shapes.model import reachable
+from .brief import Brief, Richness, resolve_counts, subject_matter
+from .draft import Draft, graph_of
+from .fill import Filler
+from .glossary import Glossary, declared_classes
+from .layout import lay_out
+from .templates import templated_iris
+from .values import Author
+
+DEFAULT_BASE = "https://example.org/data/"
+_ABSOLUTE = re.compile(r"""[A-Za-z][A-Za-z0-9+.-]*:[^\s<>"{}|^`\\]+""")
+
+
+@dataclass(frozen=True)
+class Options:
+    seed: int = 0
+    richness: Richness = "balanced"
+    counts: Mapping[str, int] = field(default_factory=dict)
+    locale: str = "en_US"
+    base: str = DEFAULT_BASE
+
+
+class Job:
+    def __init__(self, schema: Schema, options: Options) -> None:
+        if not _ABSOLUTE.fullmatch(options.base):
+            raise InputError(f"the base {options.base!r} is not an absolute IRI, such as {DEFAULT_BASE}")
+        base = options.base if options.base.endswith(("/", "#", ":")) else f"{options.base}/"
+        author = Author(options.seed, options.locale)
+        self.schema, contract = schema, schema.contract
+        self.prefixes = _with_base(schema.prefixes, base)
+        self.glossary = Glossary(schema.graph, contract.taxonomy, author.language)
+        classes, properties = subject_matter(contract, schema.own, self.glossary)
+        if not (classes or (schema.published and (contract.by_node or contract.by_step))):
+            raise InputError(_NO_TARGETS if schema.published else _NO_CLASSES, schema.inputs.names)
+        known = {*classes, *declared_classes(schema.graph), *(c for s in reachable(contract.targeted()) for c in s.classes)}
+        counts = resolve_counts(options.counts, known, self.glossary, self.prefixes)
+        self.brief = Brief(tuple(classes), tuple(properties), counts, options.richness, options.seed, base)
+        self.layout = lay_out(contract, self.glossary, self.prefixes, self.brief)
+        self.filler = Filler(self.layout, self.glossary, author)
+
+    def describe(self, unit: Term) -> Draft:
+        return {node: to_lines(self.filler.describe(node)) for node in self.layout.units[unit]}
+
+    def graph(self, draft: Draft, pending: Collection[Term] = ()) -> Graph:
+        """The draft's triples. Units that no worker has had yet stand in with the layout's plain values."""
+        world = self.layout.world
+        plain = {node: to_lines(world.triples(node)) for unit in pending for node in self.layout.units[unit]}
+        return graph_of(plain | dict(draft), world.nodes)
+
+    def final_names(self, data: Graph) -> dict[Term, Term]:
+        return templated_iris(data, self.layout.world, self.glossary, self.brief.seed, self.brief.base)
+
+    def turtle(self, draft: Draft) -> str:
+        data = self.graph(draft)
+        names = self.final_names(data)
+        triples = ((names.get(s, s), p, names.get(o, o)) for s, p, o in data)
+        return serialise(triples, "turtle", self.prefixes.namespaces, self.schema.typed_strings)
+
+
+def _with_base(prefixes: Prefixes, base: str) -> Prefixes:
+    taken = prefixes.namespaces
+    free = next(name for name in ("ex", "data", *(f"data{n}" for n in range(len(taken)))) if name not in taken)
+    return prefixes if base in taken.values() else Prefixes(taken | {free: base})
+
+
+_NO_CLASSES = "there are no classes to generate from. Declare one with owl:Class or rdfs:Class, or give SHACL shapes."
+_NO_TARGETS = (
+    "no shape has a target, so there is nothing to generate. Give a shape an sh:targetClass, "
+    "or pass an ontology without --shapes."
+)

@@ -1,0 +1,218 @@
+"""Lay out the scenario: which nodes exist, how they are linked, and which values they will carry."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+
+from ..rdf.prefixes import Prefixes
+from ..rdf.terms import Term, is_blank, is_iri, is_literal
+from ..rdf.vocabulary import RDF, RDFS, is_built_in
+from ..shapes.contract import Contract
+from ..shapes.model import LITERAL, Shape, conjuncts
+from ..shapes.paths import TYPE, Step
+from .brief import Brief
+from .casting import Casting
+from .choices import Choices
+from .clash import Clash
+from .connect import Connector
+from .enrich import enrich, exhaust, use_somewhere
+from .glossary import Glossary
+from .minting import mint
+from .offers import Offers
+from .solver import Solver
+from .supply import Supply
+from .templates import template_properties
+from .world import Duty, World
+
+_TRIES = 6
+_SMALL_SCENARIO = 24  # a vocabulary with fewer classes than this gets several instances of each
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A world that meets the contract with plain values. Nothing changes it any more."""
+
+    world: World
+    watchers: Mapping[tuple[Term, Step], Collection[tuple[Term, Duty]]]
+    units: Mapping[Term, list[Term]]  # the nodes that each class or shape is in charge of
+    failures: Mapping[Term, Clash]  # classes, target nodes and properties that could not be used
+
+
+def lay_out(contract: Contract, glossary: Glossary, prefixes: Prefixes, brief: Brief) -> Layout:
+    builder = _Builder(contract, glossary, prefixes, brief)
+    builder.populate()
+    builder.embellish()
+    builder.polish()
+    world = builder.world
+    units = defaultdict(list)
+    for node, facts in world.nodes.items():
+        if world.about(node):
+            units[facts.unit].append(node)
+    return Layout(world, dict(builder.solver.watchers), dict(units), builder.failures)
+
+
+class _Builder:
+    def __init__(self, contract: Contract, glossary: Glossary, prefixes: Prefixes, brief: Brief) -> None:
+        self.contract, self.glossary, self.brief, self.taxonomy = contract, glossary, brief, contract.taxonomy
+        self.solver = Solver(contract, glossary, prefixes, brief.counts)
+        self.world = self.solver.world
+        self.casting = Casting(contract, glossary, brief.classes)
+        self.supply = Supply(self.solver, self.casting, brief.base)
+        self.solver.choose = Choices(self.solver, self.supply)
+        self.offers = Offers(self.supply, self._offered())
+        self.failures: dict[Term, Clash] = {}
+        if contract.from_owl:
+            self._learn_individuals()
+
+    def _offered(self) -> set[Term]:
+        targeted = (step.predicate for step in self.contract.by_step if not self.contract.from_owl)
+        return {*self.brief.properties, *targeted}
+
+    def _learn_individuals(self) -> None:
+        """What the ontology says of its individuals counts when definitions and limits are checked."""
+        graph = self.glossary.graph
+        for predicate in sorted(p for p in graph.all_predicates() if not is_built_in(p)):
+            if any(step in self.contract.by_step for step in self.contract.roles.implied(Step(predicate))):
+                for s, o in sorted(graph.pairs(predicate)):
+                    if self.glossary.is_individual(s) and not is_blank(o):
+                        self.world.hold(s, Step(predicate), o)
+
+    def stream(self, *purpose: object) -> None:
+        self.solver.rng.seed("|".join(map(str, (self.brief.seed, *purpose))))
+
+    def insist(self, goal: Term, change: Callable[[], object]) -> bool:
+        """Try for a goal several times, and at last without the shapes that only warn."""
+        solver, first = self.solver, None
+        for turn in range(_TRIES):
+            self.stream(goal, len(self.world.pools[goal]), turn)
+            solver.retrying, solver.lenient = turn > 0, turn >= _TRIES - 2 and not self.contract.from_owl
+            clash = solver.attempt(change)
+            solver.retrying = solver.lenient = False
+            if clash is None:
+                self.failures.pop(goal, None)
+                return True
+            first = clash if turn == _TRIES - 2 else first or clash
+        if first:
+            self.failures[goal] = first
+        return False
+
+    def instantiate(self, classes: tuple[Term, ...], step: Step | None = None) -> Term:
+        shapes = self.contract.by_step.get(step, []) if step else []
+        if not classes and step:
+            classes = tuple(cls for shape in conjuncts(shapes) for cls in shape.classes)
+        noun = "" if classes or not step else self.casting.noun(step.reversed())
+        return mint(self.solver, self.brief.base, classes, shapes, classes[0] if classes else step.predicate if step else "", noun)
+
+    def add_instance(self, cls: Term) -> bool:
+        return self.insist(cls, partial(self.instantiate, (cls,)))
+
+    def covered(self, cls: Term) -> bool:
+        individuals = self.glossary.individuals.get(cls, ())
+        return bool(self.world.pools[cls]) or any(self.world.is_given(individual) for individual in individuals)
+
+    def populate(self) -> None:
+        """Everything that is required: counted classes, target nodes and an instance of each class."""
+        brief, pools = self.brief, self.world.pools
+        for node, shapes in self.contract.by_node.items():
+            self.insist(node, partial(self._satisfy, node, shapes))
+        goals = sorted(filter(self.casting.is_concrete, brief.classes), key=self._weight)
+        goals = [cls for cls in goals if not self.casting.is_code_list(cls)]
+        self._meet_counts()
+        for cls in goals:
+            if not pools[cls]:
+                self.add_instance(cls)
+        # What was too deep to build from scratch may be in reach once its parts exist.
+        while [cls for cls in goals if not pools[cls] and "too deep" in self.failures[cls].problem and self.add_instance(cls)]:
+            pass
+        each = 1 if brief.richness == "minimal" else min(3, _SMALL_SCENARIO // max(len(goals), 1))
+        for cls in goals:
+            capped = any(kind in brief.counts for kind in self.taxonomy.ancestors(cls))
+            while not capped and 0 < len(pools[cls]) < each and not self.solver.attempt(partial(self.instantiate, (cls,))):
+                pass
+        self._cover_the_rest(lambda cls: not self.casting.is_code_list(cls))
+
+    def _satisfy(self, node: Term, shapes: list[Shape]) -> None:
+        if not is_literal(node):
+            self.solver.admit(node, node)
+        for shape in shapes:
+            self.solver.require(node, shape, top=True)
+
+    def _weight(self, cls: Term) -> tuple[int, Term]:
+        """Classes that require the most go first: their values then cover other classes, already linked."""
+        shapes = conjuncts(s for kind in self.taxonomy.ancestors(cls) for s in self.contract.by_class.get(kind, ()))
+        return -sum(1 + 3 * bool(prop.floor) for shape in shapes for prop in shape.properties), cls
+
+    def _meet_counts(self) -> None:
+        counts, pools = self.brief.counts, self.world.pools
+        for cls in sorted(counts, key=lambda cls: (-len(self.taxonomy.ancestors(cls)), self._weight(cls))):
+            kinds = [kind for kind in self.casting.concrete_below((cls,)) if kind == cls or kind not in counts]
+            turn = count()
+            for options in (kinds, [cls]):
+                while options and len(pools[cls]) < counts[cls]:
+                    kind = options[next(turn) % len(options)]
+                    if not self.add_instance(kind):
+                        options.remove(kind)
+
+    def _cover_the_rest(self, allowed: Callable[[Term], bool]) -> None:
+        """Classes that no concrete subclass came to stand for."""
+        above = self.taxonomy.ancestors
+        for cls in sorted(self.brief.classes, key=lambda cls: (-len(above(cls)), cls)):
+            if allowed(cls) and not self.covered(cls) and (cls in self.failures or not self.add_instance(cls)):
+                others = [c for c in self.taxonomy.descendants(cls) if c not in self.casting.wanted and is_iri(c)]
+                if any(self.add_instance(other) for other in others[:5] if not self.glossary.is_retired(other)):
+                    del self.failures[cls]
+
+    def embellish(self) -> None:
+        brief, offers = self.brief, self.offers
+        self.stream("templates")
+        for node in self.world.own_nodes():
+            for step in template_properties(self.glossary, self.world.shown[node]):
+                if step in offers.of(node) and not self.world.values(node, step):
+                    offers.use(node, step)
+        if brief.richness != "minimal":
+            self.stream("enrich")
+            enrich(offers, brief.richness, 3 + sum(brief.counts.values()))
+        self._reach_targets()
+        if brief.richness == "rich":
+            self.stream("exhaust")
+            self.failures |= exhaust(offers, brief.properties, self.instantiate)
+        self.stream("connect")
+        connector = Connector(offers, self.instantiate)
+        for cls in sorted(brief.classes, key=lambda cls: (-len(self.taxonomy.ancestors(cls)), cls)):
+            if brief.richness != "minimal" and self.casting.is_code_list(cls) and not self.covered(cls):
+                any(connector.point_at(individual, cls) for individual in connector.some(self.glossary.individuals[cls], 3))
+        if brief.richness != "minimal":
+            self._cover_the_rest(lambda cls: not self.casting.is_enumerated(cls))
+            connector.connect()
+
+    def _reach_targets(self) -> None:
+        """Give a focus node to each shape that targets the subjects or objects of a predicate."""
+        for target, shapes in () if self.contract.from_owl else self.contract.by_step.items():
+            step = Step(target.predicate)
+            says_something = any(s.properties or s.classes or s.any_of or s.patterns or s.datatypes for s in conjuncts(shapes))
+            if self.world.uses[step.predicate] or not says_something or self.glossary.is_retired(step.predicate):
+                continue
+            self.stream(step)
+            hosts = [node for node in self.world.own_nodes() if step in self.offers.of(node)][:6]
+            if clash := use_somewhere(self.offers, step, hosts, self.instantiate):
+                self.failures[step.predicate] = clash
+
+    def polish(self) -> None:
+        """Labels, list ends, and the supertypes that sh:class needs when no class tree is loaded."""
+        world, solver = self.world, self.solver
+        self.stream("polish")
+        for node in world.own_nodes():
+            if RDF.first in world.about(node):
+                if RDF.rest not in world.about(node):
+                    self.offers.gently(partial(solver.link, node, Step(RDF.rest), RDF.nil))
+            elif RDFS.label not in world.about(node) and (world.nodes[node].role == "new" or world.about(node)):
+                self.offers.gently(partial(self.supply.add, node, Step(RDFS.label), (_TEXT,)))
+            needed = (cls for duty in world.duties[node] if isinstance(duty, Shape) for cls in duty.classes)
+            for cls in () if self.contract.from_owl else sorted(set(needed)):
+                if cls not in world.values(node, TYPE):
+                    solver.attempt(partial(solver.link, node, TYPE, cls))
+
+
+_TEXT = Shape(kinds=frozenset({LITERAL}))

@@ -1,0 +1,57 @@
+"""New nodes, with readable IRIs."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from ..rdf.terms import Term, iri
+from ..shapes.model import IRI, Shape, conjuncts
+from ..shapes.paths import TYPE
+from .evaluate import term_fits
+from .needs import Need
+from .solver import Solver
+from .values import Want, witnesses
+from .world import Node
+
+MOST_NODES = 100_000
+
+
+def slug(name: str) -> str:
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    return re.sub(r"[^a-z0-9]+", "-", plain.lower()).strip("-")[:60].strip("-") or "node"
+
+
+def mint(solver: Solver, base: str, classes: Sequence[Term], shapes: Sequence[Shape], unit: Term, noun: str = "") -> Term:
+    """Make a node of these classes. Its name already suits the shapes that will apply to it."""
+    world, contract = solver.world, solver.contract
+    if len(world.nodes) >= MOST_NODES:
+        raise solver.clash(f"it needs more than {MOST_NODES:,} nodes")
+    name = noun or solver.glossary.name(classes[0] if classes else unit)
+    stem = slug(name)
+    above = (kind for cls in classes for kind in contract.taxonomy.ancestors(cls))
+    need = Need(tuple(conjuncts((*shapes, *(shape for kind in above for shape in contract.by_class.get(kind, ()))))))
+
+    def usable(term: Term) -> bool:
+        return not (term in solver.glossary.terms or term in world.nodes or any(world.links.get(term, {}).values()))
+
+    ordinal = len(world.minted[stem]) + 1
+    node = f"_:{stem}-{ordinal}"
+    if IRI in need.kinds:
+        while not usable(node := iri(f"{base}{stem}-{ordinal}")):
+            ordinal += 1
+        if need.among is not None:
+            node = next((term for term in need.among if term not in world.nodes), node)
+        elif not all(term_fits(node, part) for part in need.parts):
+            want = Want(
+                unit, "iri", min_length=need.min_length, max_length=need.max_length, patterns=need.patterns, name=name
+            )
+            node = next(filter(usable, witnesses(want, solver.rng)), node)
+    if need.among is not None and node in need.among:
+        solver.admit(node, unit)
+    else:
+        world.put(world.nodes, node, Node("new", len(world.nodes), unit, noun, ordinal))
+    while len(world.minted[stem]) < ordinal:
+        world.push(world.minted[stem], node)
+    for cls in classes:
+        solver.link(node, TYPE, cls)
+    return node

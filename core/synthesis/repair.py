@@ -1,0 +1,121 @@
+"""Mend what the layout could not foresee, such as SPARQL constraints, by trying changes and validating each."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from ..rdf.graph import to_lines
+from ..rdf.terms import Term, Triple, is_literal
+from ..rdf.vocabulary import RDF, SH
+from ..shapes.paths import Step
+from ..shapes.verdict import Violation
+from .draft import Draft
+from .job import Job
+from .requirements import predicates_in
+
+Change = Mapping[Term, Sequence[Triple]]  # new descriptions of some nodes
+_REDRAWS = 12
+_MOST_NEIGHBOURS = 20
+# Before this attempt a node is never given up.
+LAST_RESORT = 2
+
+
+def repair(job: Job, draft: Draft, violations: Sequence[Violation], attempt: int) -> Draft:
+    """A patch that leaves fewer violations on these nodes. It depends on nothing but its arguments."""
+    mender = _Mender(job, draft, attempt)
+    for node in dict.fromkeys(violation.focus for violation in violations):
+        mender.mend(node)
+    return {node: to_lines(mender.about(node)) for node in mender.changed}
+
+
+class _Mender:
+    def __init__(self, job: Job, draft: Draft, attempt: int) -> None:
+        self.job, self.attempt = job, attempt
+        self.data, self.world = job.graph(draft), job.layout.world
+        self.changed: dict[Term, None] = {}
+
+    def about(self, node: Term) -> list[Triple]:
+        return [(node, p, o) for p, objects in self.data.about(node).items() for o in objects]
+
+    def referrers(self, node: Term) -> list[Term]:
+        predicates = (p for p in self.data.all_predicates() if p != RDF.type)
+        return list({s: None for p in predicates for s in self.data.subjects(p, node)})
+
+    def results(self, nodes: Collection[Term]) -> Sequence[Violation]:
+        return self.job.schema.validator.validate(self.data, nodes).violations
+
+    def apply(self, change: Change) -> Change:
+        """Make a change, and return the one that undoes it."""
+        before = {node: self.about(node) for node in change}
+        for node, triples in change.items():
+            for triple in before[node]:
+                self.data.discard(*triple)
+            self.data.update(triples)
+        return before
+
+    def mend(self, node: Term) -> None:
+        while (found := self.results([node])) and any(self.improves(node, c) for c in self.changes(node, found)):
+            pass
+        if self.attempt >= LAST_RESORT and _weight(found)[0] and node in self.world.nodes:
+            self.withdraw(node)
+
+    def improves(self, node: Term, change: Change) -> bool:
+        watched = [node, *change, *(other for changed in change for other in self.referrers(changed)[:_MOST_NEIGHBOURS])]
+        before = _weight(self.results(watched))
+        undo = self.apply(change)
+        if _weight(self.results(watched)) < before:
+            self.changed |= dict.fromkeys(change)
+            return True
+        self.apply(undo)
+        return False
+
+    def changes(self, node: Term, found: Sequence[Violation]) -> Iterator[Change]:
+        """Other values first, then other links, and only then less data."""
+        mentioned = {p for v in found for p in (predicates_in(v.query) if v.query else re.findall(r"<[^>]*>", v.path or ""))}
+        around = [o for _, p, o in self.about(node) if p in mentioned and o in self.world.nodes]
+        around += self.referrers(node) if is_literal(node) or node not in self.world.nodes else []
+        nodes = [n for n in dict.fromkeys((node, *around[:_MOST_NEIGHBOURS])) if not self.world.is_given(n)]
+        involved = [(n, p) for n in nodes for p in self.data.about(n) if p != RDF.type and (p in mentioned or not mentioned)]
+        drawn = [n for n in nodes if n in self.world.nodes and any((n, p) in involved for p, _ in self.job.filler.slots(n))]
+        for turn in range(_REDRAWS if drawn else 0):
+            yield {n: self.redrawn(n, self.attempt * _REDRAWS + turn) for n in drawn}
+        for n, p in involved:
+            yield from self.relinked(n, p)
+        for n, p in involved:
+            triples = self.about(n)
+            for dropped in [triple for triple in triples if triple[1] == p]:
+                yield {n: [triple for triple in triples if triple != dropped]}
+            yield {n: [triple for triple in triples if triple[1] != p]}
+
+    def redrawn(self, node: Term, attempt: int) -> list[Triple]:
+        free = {p for p, _ in self.job.filler.slots(node)} & set(self.data.about(node))
+        fresh = [triple for triple in self.job.filler.describe(node, attempt) if triple[1] in free]
+        return [triple for triple in self.about(node) if triple[1] not in free] + fresh
+
+    def relinked(self, node: Term, predicate: Term) -> Iterator[Change]:
+        """Point a link at another node of the same class, or at another value that the property has elsewhere."""
+        world, triples = self.world, self.about(node)
+        for old in list(self.data.objects(node, predicate)):
+            if world.about(node).get(predicate, {}).get(old) is None:
+                alike = [other for cls in self.data.objects(old, RDF.type) for other in world.pools.get(cls, ())]
+                alike += [o for _, _, o in world.uses.get(predicate, ())]
+                props = world.on_step.get(node, {}).get(Step(predicate), ())
+                alike += [value for prop in props if prop.each for value in prop.each.among or ()]
+                for new in [other for other in dict.fromkeys(alike) if other not in (old, node)][:_REDRAWS]:
+                    if new not in world.nodes or world.is_given(new) or self.data.about(new):
+                        yield {node: [(s, p, new if (p, o) == (predicate, old) else o) for s, p, o in triples]}
+
+    def withdraw(self, node: Term) -> None:
+        """Remove a node, and those that cannot do without it."""
+        doomed = [node]
+        for current in doomed:
+            others = [*self.referrers(current), *(o for _, _, o in self.about(current) if self.data.about(o))]
+            sound = set(others) - {v.focus for v in self.results(others) if v.severity == SH.Violation}
+            change = {other: [t for t in self.about(other) if t[2] != current] for other in self.referrers(current)}
+            self.apply(change | {current: []})
+            self.changed |= dict.fromkeys((*change, current))
+            broken = (v.focus for v in self.results(sorted(sound)) if v.severity == SH.Violation)
+            doomed += [other for other in dict.fromkeys(broken) if other not in doomed]
+
+
+def _weight(results: Sequence[Violation]) -> tuple[int, int]:
+    return sum(result.severity == SH.Violation for result in results), len(results)

@@ -1,0 +1,172 @@
+"""Read a SPARQL constraint as Core shapes, where it says that something must exist.
+
+Retrying cannot stumble on a triple that is missing, so the solver is told beforehand about the common
+form: triple patterns that fan out from $this, and FILTER NOT EXISTS or !BOUND on more of them. Every
+other query is left to validation and repair.
+"""
+
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from rdflib import Literal, URIRef, Variable
+
+from ..rdf.graph import Graph
+from ..rdf.terms import Term, iri, literal, text
+from ..rdf.vocabulary import SH, is_built_in
+from ..shapes.bridge import rdflib_alone
+from ..shapes.model import Property, Qualified, Shape
+from ..shapes.paths import Step
+from ..shapes.queries import prepare
+
+Pattern = tuple[Any, Any, Any]
+_THIS = Variable("this")
+
+
+class _OtherForm(Exception):
+    pass
+
+
+def requirements(shapes: Graph, known: Collection[Term], node: Term, name: str) -> list[Shape]:
+    """`known` holds the input's terms. A query that asks for any other cannot be met without inventing one."""
+    found = []
+    for constraint in shapes.objects(node, SH.sparql):
+        query = text(shapes.value(constraint, SH.select) or '""')
+        if "exists" in query.lower() or "bound" in query.lower():
+            with rdflib_alone():
+                algebra = prepare(query).algebra
+            try:
+                shape = _Translation(algebra, known, f"a SPARQL constraint of {name}").shape()
+            except _OtherForm:
+                continue
+            found.append(shape)
+    return found
+
+
+def predicates_in(query: str) -> list[Term]:
+    """The IRIs that a query mentions."""
+    with rdflib_alone():
+        return sorted({iri(str(part)) for part in _leaves(prepare(query).algebra) if isinstance(part, URIRef)})
+
+
+def _leaves(tree: Any) -> Iterator[Any]:
+    if isinstance(tree, str):
+        yield tree
+    elif isinstance(tree, dict | list | tuple):
+        for branch in tree.values() if isinstance(tree, dict) else tree:
+            yield from _leaves(branch)
+    elif hasattr(tree, "__dict__"):  # a property path
+        yield from _leaves(vars(tree))
+
+
+class _Translation:
+    def __init__(self, algebra: Any, known: Collection[Term], origin: str) -> None:
+        self.known, self.origin = known, origin
+        self.present: list[Pattern] = []
+        self.optional: list[list[Pattern]] = []
+        self.absent: list[list[Pattern]] = []
+        self.read(algebra.p)
+
+    def read(self, part: Any) -> None:
+        match part.name:
+            case "BGP":
+                self.present += part.triples
+            case "Project" | "Distinct" | "Extend" | "OrderBy":
+                self.read(part.p)
+            case "Join":
+                self.read(part.p1)
+                self.read(part.p2)
+            case "LeftJoin":
+                self.read(part.p1)
+                self.optional += [part.p2.triples] if part.p2.name == "BGP" else []
+            case "Filter":
+                self.read(part.p)
+                self.read_filter(part.expr)
+            case _:
+                raise _OtherForm
+
+    def read_filter(self, test: Any) -> None:
+        name = getattr(test, "name", "")
+        if name == "ConditionalAndExpression":
+            for operand in (test.expr, *test.other):
+                self.read_filter(operand)
+        elif name == "ConditionalOrExpression":
+            self.read_filter(test.expr)  # any one test is enough to fail, so the first must not hold
+        elif name == "Builtin_NOTEXISTS":
+            self.absent.append(_patterns(test.graph))
+        elif name == "UnaryNot" and getattr(test.expr, "name", "") == "Builtin_BOUND":
+            blocks = [block for block in self.optional if any(test.expr.arg in pattern for pattern in block)]
+            self.absent.append(_only(blocks))
+        else:
+            raise _OtherForm
+
+    def shape(self) -> Shape:
+        bound = {_THIS, *(term for pattern in self.present for term in pattern if isinstance(term, Variable))}
+        anchors = {term for block in self.absent for pattern in block for term in pattern if term in bound}
+        self.anchor = _only(list(anchors))
+        unread = list(self.present)
+        shape = self.passing(_THIS, unread)
+        if unread:
+            raise _OtherForm
+        return shape
+
+    def passing(self, variable: Any, unread: list[Pattern]) -> Shape:
+        """The shape of a node for which the query has no solution."""
+        ways = [self.having(variable, list(block), whole=True) for block in self.absent if variable == self.anchor]
+        for step, end in _take(variable, unread):
+            if isinstance(end, Variable):
+                each = self.passing(end, unread)
+                ways.append(Shape(properties=(Property(step, each=each) if each.among != () else Property(step, most=0),)))
+            else:
+                ways.append(Shape(none_of=(Shape(properties=(Property(step, has_values=(_term(end),)),)),)))
+        ways = [way for way in ways if way.among != ()]
+        if len(ways) == 1:
+            return Shape(self.origin, all_of=(ways[0],))
+        return Shape(self.origin, any_of=(tuple(ways),)) if ways else Shape(self.origin, among=())
+
+    def having(self, variable: Any, unread: list[Pattern], whole: bool = False) -> Shape:
+        properties = []
+        possible = True
+        for step, end in _take(variable, unread):
+            possible &= step.predicate in self.known or is_built_in(step.predicate)
+            if isinstance(end, Variable):
+                inner = self.having(end, unread)
+                possible &= inner.among != ()
+                properties.append(Property(step, qualified=(Qualified(inner, 1),)) if inner.properties else Property(step, least=1))
+            else:
+                properties.append(Property(step, has_values=(_term(end),)))
+        if whole and unread:
+            raise _OtherForm
+        return Shape(properties=tuple(properties)) if possible else Shape(among=())
+
+
+def _take(variable: Any, unread: list[Pattern]) -> list[tuple[Step, Any]]:
+    """Remove the patterns that touch a variable, and return each one's step and far end."""
+    touching = sorted(pattern for pattern in unread if variable in (pattern[0], pattern[2]) and isinstance(pattern[1], URIRef))
+    unread[:] = [pattern for pattern in unread if pattern not in touching]
+    steps = [(Step(iri(str(p)), s != variable), o if s == variable else s) for s, p, o in touching]
+    ends = [variable, *(end for _, end in steps if isinstance(end, Variable))]
+    if len(set(ends)) < len(ends):
+        raise _OtherForm  # the patterns form a cycle, which no tree of shapes can say
+    return steps
+
+
+def _patterns(part: Any) -> list[Pattern]:
+    if part.name == "Join":
+        return _patterns(part.p1) + _patterns(part.p2)
+    if part.name != "BGP":
+        raise _OtherForm
+    return list(part.triples)
+
+
+def _only(items: list[Any]) -> Any:
+    if len(items) != 1:
+        raise _OtherForm
+    return items[0]
+
+
+def _term(node: Any) -> Term:
+    if isinstance(node, Literal):
+        return literal(str(node), node.datatype and iri(str(node.datatype)), node.language)
+    if not isinstance(node, URIRef):
+        raise _OtherForm
+    return iri(str(node))

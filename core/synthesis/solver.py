@@ -1,0 +1,359 @@
+"""Constraint propagation and backtracking over a world that only grows.
+
+A node takes on *duties*: shapes that it must meet. Registering a duty never chooses anything. Checks
+then push consequences to values and catch conflicts, and run again when something they read changes.
+Last come the choices (which branch, which value), each inside an `attempt` that is undone if it clashes.
+"""
+
+import heapq
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from itertools import count
+from random import Random
+
+from ..rdf.prefixes import Prefixes
+from ..rdf.terms import Term, is_iri, is_literal
+from ..rdf.vocabulary import RDF, is_built_in
+from ..shapes.contract import Contract, Rule
+from ..shapes.model import Key, Property, Shape, conjuncts, reachable
+from ..shapes.paths import TYPE, Step, follow, single_steps, spell
+from .clash import Clash, GaveUp, amount
+from .evaluate import ANY_STEP, Evaluation, term_fits
+from .glossary import Glossary
+from .negation import as_ceiling
+from .values import Want
+from .world import Cause, Duty, Node, World, triple_of
+
+MOST_DEPTH = 80
+_PATIENCE = 400
+
+Chooser = Callable[[Term, Duty], None]
+
+
+class Solver:
+    def __init__(self, contract: Contract, glossary: Glossary, prefixes: Prefixes, caps: Mapping[Term, int]) -> None:
+        self.contract, self.glossary, self.short, self.caps = contract, glossary, prefixes.shorten, caps
+        self.world = World(contract)
+        self.rng = Random(0)
+        self.choose: Chooser  # set by whoever makes the choices
+        self.lenient = False  # skip shapes that only warn
+        self.retrying = False  # an earlier try at this goal has failed
+        self.settled = 0  # nodes older than this may not gain classes
+        self.cause: Cause = None
+        self.depth = 0
+        # Who read what: (node, step) to the duties that must be checked again when it changes.
+        self.watchers: dict[tuple[Term, Step], dict[tuple[Term, Duty], None]] = defaultdict(dict)
+        self._checks: deque[tuple[Term, Duty, Term | None]] = deque()
+        self._choices: list[tuple[tuple[int, ...], Term, Duty]] = []
+        self._order = count()
+        self._failures = self._start = 0
+        self.groups: dict[Term, list[int]] = defaultdict(list)
+        for index, group in enumerate(contract.disjoint):
+            for cls in group.classes:
+                self.groups[cls].append(index)
+        self._rules: dict[Term | None, list[Rule]] = defaultdict(list)
+        for rule in contract.rules:
+            self._rules[next((cls for part in conjuncts([rule.condition]) for cls in part.classes), None)].append(rule)
+        self.shapes = reachable([*contract.targeted(), *(r.consequence for r in contract.rules if r.consequence)])
+        # Terms that the shapes themselves demand: there is no alternative to making them fit.
+        self.constants = {value for shape in self.shapes for value in shape.among or ()} | {*contract.by_node}
+        self.constants |= {value for shape in self.shapes for prop in shape.properties for value in prop.has_values}
+
+    def clash(self, problem: str, *others: Cause) -> Clash:
+        return Clash(problem, self.cause, *others)
+
+    @contextmanager
+    def because(self, origin: str) -> Iterator[None]:
+        outer = self.cause
+        self.cause = (origin, outer) if origin else outer
+        try:
+            yield
+        finally:
+            self.cause = outer
+
+    def attempt(self, change: Callable[[], object]) -> Clash | None:
+        """Make a change and all that follows from it, or leave no trace and say why not."""
+        world = self.world
+        mark, outer = len(world.trail), (self._checks, self._choices, self.cause)
+        if self.depth == 0:
+            self._failures, self._start = 0, mark
+        elif self.depth > MOST_DEPTH:
+            return self.clash("what it requires is nested too deep")
+        self._checks, self._choices = deque(), []
+        self.depth += 1
+        try:
+            change()
+            self._settle()
+        except Clash as clash:
+            world.undo(mark)
+            self._failures += 1
+            if self.depth > 1 and isinstance(clash, GaveUp):
+                raise
+            if self.depth > 1 and self._failures > _PATIENCE + (mark - self._start) // 4:
+                raise GaveUp(clash.problem, *clash.causes) from None
+            return clash.with_traceback(None)
+        finally:
+            self._checks, self._choices, self.cause = outer
+            self.depth -= 1
+        return None
+
+    def first_of(self, changes: Iterable[Callable[[], object]], otherwise: str, *causes: Cause) -> None:
+        """Keep the first change that works."""
+        first = None
+        for change in changes:
+            clash = self.attempt(change)
+            if clash is None:
+                return
+            first = first or clash
+        raise first or self.clash(otherwise, *causes)
+
+    def _settle(self) -> None:
+        while self._checks or self._choices:
+            if self._checks:
+                node, duty, value = self._checks.popleft()
+                if duty in self.world.duties[node]:
+                    self.cause = self.world.duties[node][duty]
+                    self._check(node, duty, value)
+            else:
+                _, node, duty = heapq.heappop(self._choices)
+                self.cause = self.world.duties[node][duty]
+                self.choose(node, duty)
+
+    def _defer(self, node: Term, duty: Duty) -> None:
+        """Branches first, since they add duties; then fixed values; then the most specific demands."""
+        if isinstance(duty, Property):
+            above = self.contract.taxonomy.ancestors
+            depth = max((len(above(cls)) for q in duty.qualified for cls in q.shape.classes), default=0)
+            narrow = max((len(self.contract.roles.implied(step)) for step in single_steps(duty.path)), default=0)
+            rank = (1 if duty.has_values else 2, -narrow, not duty.qualified, -depth)
+        else:
+            rank = (0, 0, 0, 0)
+        heapq.heappush(self._choices, ((*rank, next(self._order)), node, duty))
+
+    def admit(self, node: Term, unit: Term) -> None:
+        """Make a node of a term that the input names."""
+        if node not in self.world.nodes:
+            given = self.glossary.is_individual(node)
+            self.world.put(self.world.nodes, node, Node("given" if given else "named", len(self.world.nodes), unit))
+            for cls in sorted(self.glossary.graph.objects(node, RDF.type)):
+                self._classify(node, cls)
+
+    def link(self, node: Term, step: Step, value: Term, want: Want | None = None) -> None:
+        """Write a triple."""
+        world = self.world
+        triple = s, p, o = triple_of(node, step, value)
+        if is_literal(s) or (p == RDF.type and not is_iri(o)):
+            raise self.clash(f"{self.short(s if is_literal(s) else o)} cannot be used with {self.short(p)} in this way")
+        unit = world.nodes[node].unit if node in world.nodes else p
+        self.admit(s, unit)
+        if p != RDF.type and self.glossary.is_individual(o):
+            self.admit(o, unit)
+        if world.is_given(s) and not self._restates(s, p, o):
+            self._reopen(s)
+        world.state(triple, want)
+        self._wake(s, ANY_STEP, o)
+        for held in world.hold(s, Step(p), o):
+            for start, end, taken in ((s, o, held), (o, s, held.reversed())):
+                self._wake(start, taken, end)
+                self._target(start, self.contract.by_step.get(taken, ()))
+        if p == RDF.type:
+            self._classify(s, o)
+            self._show(s, o)
+
+    def _restates(self, s: Term, p: Term, o: Term) -> bool:
+        return (s, p, o) in self.glossary.graph or (p == RDF.type and o in self.world.kinds[s])
+
+    def _reopen(self, node: Term) -> None:
+        """Say something new about an individual of the input, which then has to conform like any node."""
+        world = self.world
+        if node not in self.constants:
+            raise self.clash(f"the input does not say that of {self.short(node)}")
+        old = world.nodes[node]
+        world.replace(world.nodes, node, Node("named", old.serial, old.unit))
+        for duty in world.duties[node]:
+            if isinstance(duty, Shape | Property):
+                self._defer(node, duty)
+        for cls in sorted(self.glossary.graph.objects(node, RDF.type)):
+            if not is_built_in(cls):
+                self.link(node, TYPE, cls)
+
+    def _wake(self, node: Term, step: Step, value: Term | None) -> None:
+        for prop in self.world.on_step.get(node, {}).get(step, ()):
+            self._checks.append((node, prop, value))
+        self._checks.extend((focus, duty, None) for focus, duty in self.watchers.get((node, step), ()))
+
+    def _classify(self, node: Term, cls: Term, proven: Shape | None = None) -> None:
+        """Put a node in a class, whether or not that is written. The definition that proved it asks nothing more."""
+        world, given = self.world, self.world.is_given(node)
+        if cls in world.kinds[node]:
+            return
+        for kind in self.contract.taxonomy.ancestors(cls):
+            if not world.put(world.kinds[node], kind, self.cause):
+                continue
+            for index in self.groups.get(kind, ()):
+                if not world.put(world.groups[node], index, kind) and not given:
+                    other = world.groups[node][index]
+                    raise Clash(
+                        f"it would be both a {self.short(other)} and a {self.short(kind)}, which are disjoint",
+                        (self.contract.disjoint[index].origin, None),
+                        *(self._lineage(node, clashing) for clashing in (other, kind)),
+                    )
+            if self.contract.from_owl:
+                self._target(node, (s for s in self.contract.by_class.get(kind, ()) if proven not in s.all_of))
+            for rule in () if given else (*self._rules.get(kind, ()), *self._rules.get(None, ())):
+                self._register(node, rule)
+        self._checks.extend((focus, duty, None) for focus, duty in self.watchers.get((node, TYPE), ()))
+
+    def _lineage(self, node: Term, cls: Term) -> Cause:
+        """Why a node is in a class, with the subclass link that put it there."""
+        cause = self.world.kinds[node][cls]
+        above = self.contract.taxonomy.ancestors
+        narrow = next(kind for kind in self.world.kinds[node] if cls in above(kind))
+        return cause if narrow == cls else (f"{self.short(narrow)} SubClassOf {self.short(cls)}", cause)
+
+    def _show(self, node: Term, cls: Term) -> None:
+        world = self.world
+        for kind in self.contract.taxonomy.ancestors(cls):
+            if world.put(world.shown[node], kind):
+                if not world.is_given(node):
+                    world.push(world.pools[kind], node)
+                    if kind in self.caps and len(world.pools[kind]) > self.caps[kind]:
+                        raise self.clash(f"{self.short(kind)} is limited to {amount(self.caps[kind], 'instance')}")
+                self._target(node, self.contract.by_class.get(kind, ()))
+        self._target(node, self.contract.everywhere)
+
+    def _target(self, node: Term, shapes: Iterable[Shape]) -> None:
+        for shape in shapes:
+            if not (self.lenient and shape.advisory):
+                self.require(node, shape, top=True)
+
+    def require(self, node: Term, shape: Shape, top: bool = False) -> None:
+        """Bind a node to a shape."""
+        world = self.world
+        if shape in world.duties.get(node, ()):
+            return
+        with self.because(shape.origin):
+            if not term_fits(node, shape):
+                raise self.clash(f"{self.short(node) if node not in world.nodes else 'a node'} is not an allowed value")
+            if is_literal(node) and shape.classes:
+                raise self.clash(f"a literal cannot be a {self.short(shape.classes[0])}")
+            if not (shape.classes or shape.properties or shape.all_of or shape.any_of or shape.none_of):
+                if shape.closed is None and not shape.loops and not shape.keys:
+                    return
+            world.put(world.duties[node], shape, self.cause)
+            for cls in shape.classes:
+                self._require_class(node, cls)
+            for part in shape.all_of:
+                self.require(node, part)
+            for prop in (*shape.properties, *filter(None, map(as_ceiling, shape.none_of))):
+                if not (top and self.lenient and prop.advisory):
+                    self._register(node, prop)
+            for key in shape.keys:
+                self._register(node, key)
+            if shape.properties and node in world.nodes and not top:
+                world.push(world.pools[shape], node)
+            if shape.any_of or shape.loops:
+                self._defer(node, shape)
+            if shape.none_of or shape.closed is not None:
+                self._checks.append((node, shape, None))
+
+    def _require_class(self, node: Term, cls: Term) -> None:
+        world = self.world
+        self.admit(node, cls)
+        if cls in world.shown[node]:
+            return
+        if world.is_given(node) and cls in world.kinds[node]:
+            # Derived shapes know the input's individuals. Published ones need the type written.
+            clash = None if self.contract.from_owl else self.attempt(partial(self.link, node, TYPE, cls))
+            if clash and node not in self.constants:
+                raise clash
+            if clash:
+                world.state((node, RDF.type, cls))
+        elif world.nodes[node].serial < self.settled and cls not in world.kinds[node]:
+            raise self.clash(f"{self.short(node)} is not a {self.short(cls)}")
+        else:
+            self.link(node, TYPE, cls)
+
+    def _register(self, node: Term, duty: Property | Rule | Key) -> None:
+        world = self.world
+        cause = (duty.origin, self.cause) if duty.origin else self.cause
+        if not world.put(world.duties[node], duty, cause):
+            return
+        if not isinstance(duty, Property):
+            self._checks.append((node, duty, None))
+            return
+        for step in single_steps(duty.path):
+            world.push(world.on_step[node].setdefault(step, []), duty)
+        if duty.equals or duty.less:
+            world.push(world.comparisons[node], duty)
+        if isinstance(duty.path, Step) and (duty.floor or duty.most is not None):
+            self._compare_counts(node, duty.path)
+        if self.is_vouched_for(node):
+            return
+        if not isinstance(duty.path, Step) or duty.equals or world.values(node, duty.path):
+            self._checks.append((node, duty, None))
+        if duty.floor:
+            self._defer(node, duty)
+
+    def is_vouched_for(self, node: Term) -> bool:
+        """An ontology answers for its own individuals: only what is added to them is checked."""
+        return self.contract.from_owl and self.world.is_given(node)
+
+    def _compare_counts(self, node: Term, step: Step) -> None:
+        props = self.world.on_step[node][step]
+        low = max(props, key=lambda prop: prop.floor)
+        for high in props:
+            if high.most is not None and high.most < low.floor:
+                raise Clash(
+                    f"{spell(step, self.short)} needs at least {amount(low.floor, 'value')} and allows at most {high.most}",
+                    *(self.world.duties[node][prop] for prop in (low, high)),
+                )
+
+    def watching(self, node: Term, duty: Duty) -> Evaluation:
+        def values(read: Term, step: Step) -> Collection[Term]:
+            self.watchers[read, step][node, duty] = None
+            return self.world.values(read, step)
+
+        return Evaluation(self.world, values)
+
+    def _check(self, node: Term, duty: Duty, new: Term | None) -> None:
+        look = self.watching(node, duty)
+        match duty:
+            case Property():
+                self._check_property(node, duty, new, look)
+            case Shape():
+                if duty.closed is not None and not look.stays_within(node, duty.closed):
+                    extra = next(p for p in self.world.about(node) if p not in duty.closed)
+                    raise self.clash(f"a closed shape does not allow {self.short(extra)}")
+                if any(look.holds(node, banned) for banned in duty.none_of):
+                    self._defer(node, duty)
+            case Key():
+                if not look.key_holds(node, duty):
+                    raise self.clash("two nodes would share a key")
+            case Rule():
+                if duty.cls not in self.world.kinds[node] and look.proves(node, duty.condition, self.groups):
+                    self._fire(node, duty)
+
+    def _fire(self, node: Term, rule: Rule) -> None:
+        if rule.cls:
+            self._classify(node, rule.cls, proven=rule.condition)
+        elif rule.consequence:
+            self.require(node, rule.consequence)
+
+    def _check_property(self, node: Term, prop: Property, new: Term | None, look: Evaluation) -> None:
+        direct = isinstance(prop.path, Step)
+        values = follow(node, prop.path, self.world.values if direct else look.values)
+        if prop.most is not None and len(values) > prop.most:
+            raise self.clash(f"{spell(prop.path, self.short)} allows at most {amount(prop.most, 'value')} and needs more")
+        if problem := look.conflict(node, prop, values):
+            raise self.clash(f"{spell(prop.path, self.short)}: {problem}")
+        if prop.each:
+            for value in (new,) if direct and new else list(values):
+                self.require(value, prop.each)
+        for shape, _, most in prop.qualified:
+            if most is not None and look.count(values, shape) > most:
+                raise self.clash(f"{spell(prop.path, self.short)} allows at most {amount(most, 'value')} of that kind")
+        if any(set(values) != set(look.values(node, step)) for step in prop.equals):
+            self._defer(node, prop)
