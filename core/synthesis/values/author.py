@@ -1,17 +1,100 @@
-"""Realistic values for a node."""
+"""Realistic values for all of a node's properties at once."""
 
-from collections.abc import Sequence
+import random
+from collections.abc import Callable, Hashable, Sequence
+from fractions import Fraction
+from functools import lru_cache
 
+from ...rdf.literals import value_of
 from ...rdf.terms import Term
+from ...rdf.vocabulary import SKOS
+from .identity import Identity, identify
+from .locales import Locale
+from .pairs import ceilings, read
+from .portrait import Portrait
+from .proposals import proposals
+from .scales import Point, Span, position, window
+from .spelling import doubtful, fit
+from .targets import DURATIONS, NUMBERS, targets
 from .wants import Subject, Want
+
+_FIRST_SPREAD = 3
+# SKOS forbids a node to have one text as two of these.
+_SKOS_LABELS = {SKOS.prefLabel, SKOS.altLabel, SKOS.hiddenLabel}
 
 
 class Author:
+    """Names and describes nodes. Every result depends only on the arguments, the seed and the locale."""
+
     def __init__(self, seed: int, locale: str = "en_US") -> None:
-        self.seed, self.language = seed, locale[:2].lower()
+        self._seed, self._locale = seed, Locale(locale)
+        self.language = self._locale.language
+        self._identities = lru_cache(maxsize=1 << 14)(lambda subject: identify(subject, seed, self._locale))
 
     def name(self, subject: Subject) -> str:
-        return subject.label or f"{(*subject.classes, 'item')[0].capitalize()} {subject.ordinal}"
+        """The node's display name, whatever its links."""
+        return self._identify(subject).name
+
+    def _identify(self, subject: Subject) -> Identity:
+        return self._identities(Subject(subject.id, subject.classes, subject.ordinal, label=subject.label))
 
     def describe(self, subject: Subject, wants: Sequence[Want], attempt: int = 0) -> list[Term | None]:
-        return [None] * len(wants)
+        """A value for each Want, or None where nothing good fits. The name is the same on every attempt."""
+        if not wants:
+            return []
+        rng = random.Random(f"{self._seed} values {subject.id} {attempt}")
+        facts = Portrait(subject, wants, self._identify, self._locale, rng)
+        facts.spread = max(0, attempt - _FIRST_SPREAD + 1)
+        amounts = [at for at, want in enumerate(wants) if targets(want)[0].like in NUMBERS | DURATIONS]
+        above = {amounts[low]: amounts[high] for low, high in ceilings([wants[at] for at in amounts]).items()}
+        values: list[Term | None] = [None] * len(wants)
+        written: set[tuple[Term, Hashable]] = set()
+        # A whole comes before its parts, and the rate between them last.
+        for at in sorted(
+            range(len(wants)), key=lambda at: (read(wants[at]).role == "fullness", at in above, wants[at].index)
+        ):
+            facts.narrow = _narrowing(at, wants, values, above) if at in amounts else None
+            values[at] = _choose(wants[at], facts, written)
+        return values
+
+
+def _choose(want: Want, facts: Portrait, written: set[tuple[Term, Hashable]]) -> Term | None:
+    slot = SKOS.prefLabel if want.predicate in _SKOS_LABELS else want.predicate
+    for target in targets(want):
+        for lexical, tag in proposals(want, target, facts):
+            term = fit(lexical, want, target, tag)
+            if term and (slot, value_of(term)) not in written and not doubtful(want, term):
+                written.add((slot, value_of(term)))
+                return term
+    return None
+
+
+def _narrowing(
+    at: int, wants: Sequence[Want], values: list[Term | None], above: dict[int, int]
+) -> Callable[[Span], Span] | None:
+    """How the numbers that are already chosen, or still to come, move this one's usual range."""
+
+    def point(place: int) -> Point | None:
+        return position(term) if (term := values[place]) else None
+
+    role = read(wants[at]).role
+    if at in above and (ceiling := point(above[at])) is not None:
+        if role in ("free", "taken"):
+            used = sum(point(other) or 0 for other, whole in above.items() if whole == above[at] and other != at)
+            left = max(0, ceiling - used)
+            return lambda _: (left, left) if used else (Fraction(left) / 10, Fraction(left) * 9 / 10)
+        return lambda usual: (
+            (usual[0], min(usual[1], ceiling))
+            if usual[0] < ceiling
+            else (ceiling - abs(Fraction(ceiling)) / 2, ceiling)
+        )
+    if role == "fullness":
+        for part, whole in above.items():
+            part_role, size, capacity = read(wants[part]).role, point(part), point(whole)
+            if part_role in ("free", "taken") and size is not None and capacity:
+                full = Fraction(capacity - size if part_role == "free" else size) / capacity
+                return lambda usual: (round(full * 100, 1),) * 2 if usual[1] > 1 else (round(full, 2),) * 2
+    floors = [window(wants[low], targets(wants[low])[0].like).low for low, high in above.items() if high == at]
+    if floor := max((floor for floor in floors if floor is not None), default=None):
+        return lambda usual: (max(usual[0], floor), max(usual[1], floor + abs(floor)))
+    return None

@@ -1,0 +1,60 @@
+"""Values that an ontology's author offers, in examples or in a property's description."""
+
+import random
+import re
+from functools import lru_cache
+
+from ...rdf.terms import Term, is_iri, is_literal, text
+
+_OFFER = re.compile(
+    r"\b(?:e\.g\.?|eg\.|for example|for instance|such as|examples?(?: include| are)?|one of)[:,]? (.+)", re.I
+)
+_QUOTED = re.compile(r"""(?<!\w)["'“‘`]([^"'“”‘’`]{1,48})["'”’`](?!\w)""")
+_TYPED = re.compile(r"""["'](.+)["']\^\^\S+""")
+_TURTLE = re.compile(r"\n|^\s*[@<\[{]|(?:^|\s)\w*:\w+\s+(?:a|\w*:\w+)\s")
+_NOT_A_VALUE = re.compile(
+    r"\b(?:an?|the|if|when|is|are|to|of|in|by|for|from|with|as|that|this|it|its|see|other|may|can)\b"
+)
+
+
+@lru_cache(maxsize=4096)
+def example_values(examples: tuple[Term, ...]) -> tuple[str, ...]:
+    """The examples that are values, as opposed to prose or Turtle."""
+    found = []
+    for example in examples:
+        written = text(example).strip()
+        if is_iri(example):
+            found.append(written)
+        elif not is_literal(example):
+            continue
+        elif typed := _TYPED.fullmatch(written) or _QUOTED.fullmatch(written):
+            found.append(typed[1])
+        elif written and not _TURTLE.search(written) and not _is_prose(written):
+            found.append(written)
+    return tuple(found)
+
+
+def _is_prose(written: str) -> bool:
+    size = len(written.split())
+    return size > 6 or (size > 1 and written.endswith(".")) or bool(re.search(r" (?:is|are) |\be\.g\.", written))
+
+
+@lru_cache(maxsize=4096)
+def described_values(description: str) -> tuple[str, ...]:
+    """What follows "e.g." and the like, if it is quoted or a list of short items."""
+    offer = _OFFER.search(description)
+    if not offer:
+        return ()
+    rest = re.split(r"\.(?:\s|$)|[);]", offer[1])[0]
+    if quoted := _QUOTED.findall(rest):
+        return tuple(item.strip(" ,") for item in quoted)
+    items = [item for item in re.split(r",\s+(?:or |and )?| or ", rest.strip()) if item not in ("etc", "..", "…", "")]
+    short = all(re.fullmatch(r"[\w/+.-]+(?: [\w/+.-]+){0,2}", item) and not _NOT_A_VALUE.search(item) for item in items)
+    return tuple(items) if short and (len(items) > 1 or re.search(r"\d", rest)) else ()
+
+
+def imitate(example: str, rng: random.Random) -> str:
+    """A code in the example's format, with other digits. Words, dates and addresses stay as they are."""
+    if re.search(r"^\d{4}-\d\d|://|^\w+/\w|[a-z]{3} ", example):
+        return example
+    return re.sub(r"[1-9]\d+", lambda run: str(rng.randrange(10 ** (len(run[0]) - 1), 10 ** len(run[0]))), example)
