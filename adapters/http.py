@@ -97,9 +97,13 @@ class HttpClient:
         headers: Mapping[str, str] | None = None,
         allow_private: bool | None = None,
     ) -> Response:
-        if params:
-            url = f"{url.partition('#')[0]}{'&' if '?' in url else '?'}{urlencode(params)}"
-        return self._run(_Request("GET", url, self._headers(headers), None, True, self._may_be_private(allow_private)))
+        full = f"{url.partition('#')[0]}{'&' if '?' in url else '?'}{urlencode(params)}" if params else url
+        try:
+            return self._run(
+                _Request("GET", full, self._headers(headers), None, True, self._may_be_private(allow_private))
+            )
+        except HttpError as error:  # parameters can be long, or hold a key
+            raise HttpError(error.cause, url, error.response) from error.__cause__
 
     def post(
         self,
@@ -131,7 +135,10 @@ class HttpClient:
         import httpx
 
         timeout, allowed = self._settings.http_timeout, self._settings.http_deadline
-        client = httpx.Client(verify=_tls(), timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)))
+        try:
+            client = httpx.Client(verify=_tls(), timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)))
+        except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
+            raise HttpError(f"the proxy or certificate variables cannot be used ({error}).", request.url) from error
         exchange = _Exchange(client, self._settings, time.monotonic() + allowed)
         outcome: Future[Response] = Future()
 
@@ -168,6 +175,8 @@ class _Exchange:
                     status = f"{response.status} {httpx.codes.get_reason_phrase(response.status)}".strip()
                     raise HttpError(f"the server answered {status}.", asked, response)
                 request = _redirected(request, response)
+        except httpx.LocalProtocolError as error:  # whose message would show the header, and so a key
+            raise HttpError("a header of the request holds characters that HTTP forbids.", asked) from error
         except httpx.TimeoutException as error:
             raise HttpError("the server did not answer in time.", asked) from error
         except (httpx.TransportError, OSError) as error:

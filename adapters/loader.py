@@ -9,11 +9,11 @@ from itertools import chain
 from pathlib import Path
 
 from ..core.errors import InputError
-from ..core.rdf.content import family
+from ..core.rdf.content import family, head, unpacked
 from ..core.rdf.document import Document, Loaded, MissingImport
 from ..core.rdf.graph import Graph
 from ..core.rdf.imports import BUILT_IN, declared_keys, imported_iris, ontology_key
-from ..core.rdf.parse import parse
+from ..core.rdf.parse import LOCAL_BASE, parse
 from ..state.settings import Settings
 from .files import read_file
 from .http import is_url
@@ -42,12 +42,15 @@ def load(sources: Sequence[Source], settings: Settings, *, scope: str = "b", fol
 @dataclass
 class _Import:
     iri: str
-    importer: str
-    folders: tuple[Path, ...]
-    allow_private: bool
+    by: Copy
     # Web addresses that a catalog gives for the IRI.
     alternatives: list[str] = field(default_factory=list)
     failures: list[InputError] = field(default_factory=list)
+
+    @property
+    def key(self) -> tuple[str, bool]:
+        """A failure under one policy says nothing about the same IRI under another."""
+        return ontology_key(self.iri), self.by.allow_private
 
 
 class _Closure:
@@ -64,7 +67,7 @@ class _Closure:
 
     def add_root(self, source: Source) -> None:
         if isinstance(source, Mapping):
-            if not isinstance(source.get("content"), str):
+            if not isinstance(source.get("content"), str | bytes):
                 raise InputError('an inline file needs its text under "content".', source.get("name"))
             copy = Copy(str(source.get("name") or "inline"), source["content"])
         elif isinstance(source, str) and is_url(source):
@@ -90,9 +93,8 @@ class _Closure:
                 wanted = self._wanted.popleft()
                 if self._is_open(wanted) and not self._settle(wanted, self._local_copies(wanted)):
                     wave.append(wanted)
-            # A failure under one policy says nothing about the same IRI under another.
             wave = [
-                w for w in wave if self._is_open(w) and tried.setdefault((ontology_key(w.iri), w.allow_private), w) is w
+                wanted for wanted in wave if self._is_open(wanted) and tried.setdefault(wanted.key, wanted) is wanted
             ]
             room = max(MAX_IMPORTS - len(tried) + len(wave), 0)
             for wanted in wave[room:]:
@@ -100,13 +102,13 @@ class _Closure:
             self._fetch(wave[:room])
         missing: dict[str, MissingImport] = {}
         for wanted in filter(self._is_open, tried.values()):
-            missing.setdefault(ontology_key(wanted.iri), MissingImport(wanted.iri, wanted.importer, _reason(wanted)))
+            missing.setdefault(ontology_key(wanted.iri), MissingImport(wanted.iri, wanted.by.name, _reason(wanted)))
         return tuple(missing.values())
 
     def _fetch(self, wave: list[_Import]) -> None:
         def start(wanted: _Import) -> Iterator[Copy | InputError]:
             addresses = (*wanted.alternatives, wanted.iri)
-            copies = chain.from_iterable(self._remote.copies(address, wanted.allow_private) for address in addresses)
+            copies = chain.from_iterable(self._remote.copies(address, wanted.by.allow_private) for address in addresses)
             first = []
             for copy in copies:
                 first.append(copy)
@@ -143,21 +145,15 @@ class _Closure:
     def _accept(self, copy: Copy) -> None:
         # Two IRIs can lead to one file, and reading it twice would double its blank nodes.
         place = os.path.realpath(copy.path) if copy.path else copy.base
-        if place in self._places:
-            document = None
-        else:
+        if place not in self._places:
             document = self._parse(copy, f"{self._scope}{len(self.documents)}_")
-        if copy.keep:
-            copy.keep()
-        if document is None:
-            return
+            self.documents.append(document)
+            self._known |= declared_keys(document.graph)
+            self._wanted += (_Import(iri, copy) for iri in imported_iris(document.graph))
         if place:
             self._places.add(place)
-        self.documents.append(document)
-        self._known |= declared_keys(document.graph)
-        self._wanted += (
-            _Import(iri, copy.name, copy.folders, copy.allow_private) for iri in imported_iris(document.graph)
-        )
+        if copy.keep:
+            copy.keep()
 
     def _parse(self, copy: Copy, scope: str) -> Document:
         limit = self._settings.max_file_size
@@ -168,8 +164,8 @@ class _Closure:
 
     def _context(self, url: str, user: Copy) -> bytes:
         """A JSON-LD context is found much as an import is, under the policy of the document that names it."""
-        wanted = _Import(url, user.name, user.folders, user.allow_private)
-        if user.folders and (path := relative_file(url, user.folders[0]) or file_path(url)) and is_file(path):
+        wanted = _Import(url, user)
+        if path := self._named_file(wanted):
             return read_file(path, self._settings.max_file_size)
         for copy in self._remote.copies(url, user.allow_private, ACCEPT_CONTEXT):
             try:
@@ -196,7 +192,7 @@ class _Closure:
                 # Relative IRIs mean what they would at the imported address, but never give away a local path.
                 base = wanted.iri.partition("#")[0] if is_url(wanted.iri) else None
                 try:
-                    yield self._local(path, wanted.folders, base)
+                    yield self._local(path, wanted.by.folders, base)
                 except InputError as error:
                     yield error
         except ValueError as error:
@@ -204,11 +200,11 @@ class _Closure:
 
     def _local_paths(self, wanted: _Import) -> Iterator[Path]:
         """Only a local document has folders, so no other can get a file read."""
-        for folder in wanted.folders:
-            if (path := relative_file(wanted.iri, folder) or file_path(wanted.iri)) and is_file(path):
-                yield path
-            yield from self._folder(folder).holding(wanted.iri)
-        for folder in wanted.folders:
+        if path := self._named_file(wanted):
+            yield path
+        for folder in wanted.by.folders:
+            yield from (path for path in self._folder(folder).holding(wanted.iri) if path != wanted.by.path)
+        for folder in wanted.by.folders:
             for address in self._folder(folder).catalogued(wanted.iri):
                 if (path := file_path(address)) is None:
                     wanted.alternatives.append(address)
@@ -216,6 +212,15 @@ class _Closure:
                     yield path
                 else:
                     wanted.failures.append(InputError("is named in the catalog, but there is no such file.", str(path)))
+
+    def _named_file(self, wanted: _Import) -> Path | None:
+        """The file that a local document names by a relative or a file: IRI."""
+        by = wanted.by
+        if by.folders and wanted.iri.startswith(LOCAL_BASE):
+            written = head(unpacked(by.content, by.name, self._settings.max_file_size))
+            return next(filter(None, (relative_file(wanted.iri, folder, written) for folder in by.folders)), None)
+        path = file_path(wanted.iri) if by.folders else None
+        return path if path and is_file(path) else None
 
     def _folder(self, path: Path) -> Folder:
         if path not in self._folders:

@@ -21,7 +21,7 @@ from .files import read_file
 CATALOG = "catalog-v001.xml"
 EXTENSIONS = (".ttl", ".owl", ".rdf", ".rdfs", ".xml", ".jsonld", ".json", ".nt", ".nq", ".trig", ".n3")
 EXTENSIONS += (".owx", ".ofn", ".omn", ".obo")
-_LEVELS_UP = 3
+_LEVELS_UP = 8
 
 
 def file_path(iri: str) -> Path | None:
@@ -38,13 +38,14 @@ def is_file(path: Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113
 
 
-def relative_file(iri: str, folder: Path) -> Path | None:
-    """The file that a relative IRI meant. Resolving it lost any leading ../, so parents are tried too."""
+def relative_file(iri: str, folder: Path, written: str) -> Path | None:
+    """The file that a relative IRI meant. Resolving it lost any leading ../, which the ``written`` text still has."""
     if not iri.startswith(LOCAL_BASE):
         return None
-    relative = unquote(urlsplit(iri).path).lstrip("/")
-    starts = (folder, *folder.absolute().parents[:_LEVELS_UP])
-    return next((start / relative for start in starts if is_file(start / relative)), None)
+    relative = urlsplit(iri).path.lstrip("/")
+    climbs = (up for up in ("../" * level for level in range(_LEVELS_UP, 0, -1)) if up + relative in written)
+    path = folder / next(climbs, "") / unquote(relative)
+    return path if is_file(path) else None
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Folder:
     """The files of one folder. Each is looked into at most once, and only if an import calls for it."""
 
     def __init__(self, path: Path, read: Callable[[Path], Graph], limit: int) -> None:
-        self.path, self._read, self._limit = path, read, limit
+        self._path, self._read, self._limit = path, read, limit
         try:
             self._files = sorted(file for file in path.iterdir() if is_file(file))
         except OSError:
@@ -79,7 +80,7 @@ class Folder:
         # A prefixed name can split the IRI in two.
         clues = (parent.partition("//")[2], segment)
         for file in self._files:
-            if file not in namesakes and all(clue in self._head(file) for clue in clues) and self._head(file):
+            if file not in namesakes and (start := self._head(file)) and all(clue in start for clue in clues):
                 summary = self._summary(file)
                 if isinstance(summary, _Summary) and key in summary.declared:
                     yield file
@@ -96,8 +97,8 @@ class Folder:
         """The addresses that the folder's catalog gives for an IRI."""
         if self._catalog is None:
             self._catalog = []  # so that a broken catalog is reported once
-            if (self.path / CATALOG) in self._files:
-                self._catalog = _catalog_entries(self.path / CATALOG, self._limit)
+            if (self._path / CATALOG) in self._files:
+                self._catalog = _catalog_entries(self._path / CATALOG, self._limit)
         for name, target, is_prefix in self._catalog:
             if is_prefix and iri.startswith(name):
                 yield target + iri.removeprefix(name)
@@ -143,15 +144,16 @@ def _resembles(summary: _Summary, key: str, same_file_name: bool) -> bool:
 
     A name alone is too little: skos/core is not a project's own core.ttl.
     """
-    local = ontology_key(LOCAL_BASE)
-    if 2 * summary.namespaces[key] > summary.namespaces.total() or any(
-        own.startswith(local) for own in summary.declared
-    ):
+    # What a file names relative to itself would be in the import's namespace if it stood at that address.
+    inside = sum(count for space, count in summary.namespaces.items() if space == key or _is_relative(space))
+    if 2 * inside > summary.namespaces.total():
         return True
-    site = key.split("/")[:3]
-    return not summary.declared and (
-        same_file_name or any(space.split("/")[:3] == site for space in summary.namespaces)
-    )
+    same_site = any(space.split("/")[:3] == key.split("/")[:3] for space in summary.namespaces)
+    return all(map(_is_relative, summary.declared)) and (same_file_name or same_site)
+
+
+def _is_relative(key: str) -> bool:
+    return f"{key}/".startswith(f"{ontology_key(LOCAL_BASE)}/")
 
 
 def _catalog_entries(path: Path, limit: int) -> list[tuple[str, str, bool]]:

@@ -5,7 +5,7 @@ import io
 import json
 import re
 import zlib
-from typing import Literal
+from typing import Literal, TypeVar, cast
 
 from ..errors import InputError
 
@@ -13,6 +13,7 @@ MAX_SIZE = 256_000_000
 # Brackets in Turtle and the OWL syntaxes. XML and JSON spend two levels on each, and may have twice as many.
 MAX_NESTING = 128
 
+Content = TypeVar("Content", bytes, str, bytes | str)
 Family = Literal["turtle", "xml", "json", "ofn", "omn", "obo"]
 
 _GZIP = b"\x1f\x8b"
@@ -53,19 +54,19 @@ def extension(name: str) -> str:
     return found[0] if found else ""
 
 
-def unpacked(content: bytes, name: str, limit: int) -> bytes:
+def unpacked(content: Content, name: str, limit: int) -> Content:
     """The content itself, or what it holds if it is gzipped. Never unpacks more than the limit."""
     if len(content) > limit:
         raise too_large(name, limit)
-    if not content.startswith(_GZIP):
+    if isinstance(content, str) or not content.startswith(_GZIP):
         return content
     try:
-        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
+        inner = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
     except (OSError, EOFError, zlib.error) as error:
         raise InputError(f"is a damaged or incomplete gzip file ({error}).", name) from error
-    if len(content) > limit:
+    if len(inner) > limit:
         raise too_large(name, limit, " once unpacked")
-    return content
+    return cast("Content", inner)
 
 
 def decoded(content: bytes | str, name: str) -> str:

@@ -4,14 +4,14 @@ import re
 from urllib.parse import quote
 
 from ..errors import InputError
-from .content import MAX_SIZE, decoded, family, too_large, unpacked
+from .content import MAX_SIZE, decoded, family, line_at, unpacked
 from .document import Dataset, Document
 from .graph import Graph
 from .quads import legal_iri
 from .read_jsonld import Fetch, read_json_ld
 from .read_owl import OWL_XML_ROOT, read_owl, read_owl_xml
 from .read_turtle import read_turtle
-from .read_xml import read_rdf_xml, xml_root
+from .read_xml import attributes, read_rdf_xml, xml_root
 
 # Stands for the folder of a file that declares no base. The domain is reserved, so it is nobody's.
 LOCAL_BASE = "https://local.example/"
@@ -45,10 +45,9 @@ def parse_quads(
     max_size: int = MAX_SIZE,
 ) -> Dataset:
     """As ``parse``, keeping the names of graphs."""
-    if isinstance(content, bytes):
-        content = unpacked(content, name, max_size)
-    elif _utf8_size(content, name) > max_size:
-        raise too_large(name, max_size)
+    content = unpacked(content, name, max_size)
+    if isinstance(content, str):
+        _check_unicode(content, name)
     base = legal_iri(base) if base else local_base(name)
     match family(content, name):
         case "turtle":
@@ -57,7 +56,7 @@ def parse_quads(
             return read_json_ld(decoded(content, name), name, base, scope, fetch, max_size)
         case "xml":
             root = xml_root(content, name)
-            is_owl_xml = root.tag == OWL_XML_ROOT and not any(key.endswith("}about") for key in map(str, root.attrib))
+            is_owl_xml = root.tag == OWL_XML_ROOT and not any(key.endswith("}about") for key, _ in attributes(root))
             return (read_owl_xml if is_owl_xml else read_rdf_xml)(root, name, base, scope)
         case syntax:
             return read_owl(decoded(content, name), syntax, name, base, scope)
@@ -68,10 +67,8 @@ def local_base(name: str) -> str:
     return LOCAL_BASE + quote(file_name, errors="replace")
 
 
-def _utf8_size(text: str, name: str) -> int:
+def _check_unicode(text: str, name: str) -> None:
     try:
-        return len(text.encode())
+        text.encode()
     except UnicodeEncodeError as error:
-        raise InputError(
-            "holds half of a UTF-16 surrogate pair.", name, text.count("\n", 0, error.start) + 1
-        ) from error
+        raise InputError("holds half of a UTF-16 surrogate pair.", name, line_at(text, error.start)) from error

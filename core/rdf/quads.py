@@ -34,7 +34,8 @@ def legal_iri(address: str) -> str:
 
 def explained(error: SyntaxError) -> str:
     """pyoxigraph's message without the position, which the caller reports."""
-    return _POSITION.sub("", error.msg).replace(SPELT_OUT, "").replace("\n", " ").rstrip(".")[:300]
+    message = _POSITION.sub("", error.msg).replace(SPELT_OUT, "").rstrip(".")[:300]
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in message)
 
 
 class Collector:

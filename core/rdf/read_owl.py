@@ -14,8 +14,8 @@ from ..errors import InputError
 from .content import MAX_NESTING, line_at, too_deep
 from .document import Dataset
 from .quads import ABSOLUTE, Collector, explained, legal_iri
-from .read_xml import Element
-from .vocabulary import OWL, STANDARD_PREFIXES
+from .read_xml import Element, line_of, line_reached
+from .vocabulary import OWL, RDF, STANDARD_PREFIXES, XSD
 
 OWL_XML_ROOT = f"{{{OWL}}}Ontology"
 TIME_LIMIT = 120
@@ -24,7 +24,12 @@ _TITLES = {"owx": "OWL/XML", "ofn": "OWL functional syntax", "omn": "Manchester 
 # OWL 2 predeclares these, and horned-owl does not.
 _PREDECLARED = {prefix: STANDARD_PREFIXES[prefix] for prefix in ("rdf", "rdfs", "xsd", "owl")}
 _DECLARATIONS = {"ofn": "Prefix({}:=<{}>) ", "omn": "Prefix: {}: <{}> "}
-_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"?|<([^<>\s=][^<>"\n]*|)>|#[^\n]*|[()]', re.DOTALL)
+_TOKEN = re.compile(
+    r'"(?:[^"\\]++|\\.)*+"?|<([^<>\s=][^<>"\n]*|)>|#[^\n]*|[()]'
+    # Manchester syntax has these four as keywords, which horned-owl takes for the file's own names.
+    r"|(?<![^\s(,^])(integer|decimal|float|string)(?![^\s),\[])",
+    re.DOTALL,
+)
 
 
 def read_owl(text: str, syntax: str, name: str, base: str, scope: str) -> Dataset:
@@ -41,15 +46,13 @@ def read_owl(text: str, syntax: str, name: str, base: str, scope: str) -> Datase
 
 def read_owl_xml(root: Element, name: str, base: str, scope: str) -> Dataset:
     prefixes = {prefix.get("name", ""): prefix.get("IRI", "") for prefix in root.iterchildren(f"{{{OWL}}}Prefix")}
-    _expand_iris(root, _PREDECLARED | prefixes, name, base)
+    _normalise(root, _PREDECLARED | prefixes, name, base)
     xml = etree.tostring(root, encoding="unicode")
     answer = _convert(xml, "owx", name)
     if "error" in answer:
         position = re.search(r"Byte\w+\((\d+)", answer["error"])
-        before = xml.encode()[: int(position[1]) if position else 0]
-        opened = before.count(b"<") - before.count(b"</")
-        line = list(root.iter())[opened - 1].sourceline if opened else None
-        raise InputError(f"not valid OWL/XML: {_understood(answer['error'], xml)[1]}.", name, line)  # pyright: ignore
+        line = line_reached(root, xml.encode()[: int(position[1])]) if position else None
+        raise InputError(f"not valid OWL/XML: {_understood(answer['error'], xml)[1]}.", name, line)
     return _dataset(answer, prefixes, name, base, scope)
 
 
@@ -74,6 +77,8 @@ def _with_full_iris(text: str, name: str, base: str) -> str:
         depth += (token[0] == "(") - (token[0] == ")")
         if depth > MAX_NESTING:
             raise too_deep(name, line_at(text, token.start()))
+        if token[2]:
+            return XSD[token[2]]
         # In Manchester syntax, [<5, >1] is a pair of facets.
         is_iri = token[1] is not None and not re.match(r"[-+.\d][^,]*,", token[1])
         return f"<{_absolute(token[1], base, name)}>" if is_iri else token[0]
@@ -81,15 +86,15 @@ def _with_full_iris(text: str, name: str, base: str) -> str:
     return _TOKEN.sub(visit, text)
 
 
-def _expand_iris(root: Element, prefixes: dict[str, str], name: str, base: str) -> None:
-    """horned-owl resolves against the empty prefix where OWL/XML says xml:base, so it gets full IRIs only."""
+def _normalise(root: Element, prefixes: dict[str, str], name: str, base: str) -> None:
+    """Rewrite what horned-owl misreads. It resolves against the empty prefix, not xml:base, so it gets full IRIs."""
     declared = root.get("{http://www.w3.org/XML/1998/namespace}base") or root.get("ontologyIRI") or ""
     base = _absolute(declared, base, name)
 
     def expanded(abbreviated: str, element: Element) -> str:
         prefix, _, local = abbreviated.strip().partition(":") if ":" in abbreviated else ("", "", abbreviated)
         if prefix not in prefixes:
-            raise InputError(f"not valid OWL/XML: the prefix {prefix}: is not declared.", name, element.sourceline)  # pyright: ignore
+            raise InputError(f"not valid OWL/XML: the prefix {prefix}: is not declared.", name, line_of(element))
         return _absolute(prefixes[prefix] + local, base, name)
 
     def full(reference: str, element: Element) -> str:
@@ -110,6 +115,12 @@ def _expand_iris(root: Element, prefixes: dict[str, str], name: str, base: str) 
         for attribute in ("IRI", "datatypeIRI"):
             if (reference := element.get(attribute)) is not None:
                 element.set(attribute, full(reference, element))
+        if tag == "Literal" and not element.text:
+            element.text = ""  # horned-owl never returns from <Literal/>, but reads <Literal></Literal>
+        if tag == "AnonymousIndividual":  # without the _:, a name can collide with those that horned-owl makes up
+            element.set("nodeID", "_:n" + element.get("nodeID", "").encode().hex())
+        if element.get("datatypeIRI") == f"{RDF}PlainLiteral":  # how Protégé 4 and 5.0 write every label
+            del element.attrib["datatypeIRI"]
 
 
 def _convert(text: str, syntax: str, name: str) -> dict:

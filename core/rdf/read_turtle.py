@@ -47,7 +47,7 @@ def read_turtle(text: str, name: str, base: str, scope: str) -> Dataset:
     if unclosed and (unclosed.line or 0) <= line:
         raise unclosed
     # An error at the very end belongs to the last line that says something.
-    raise InputError(f"syntax error: {cause}.", name, min(line, line_at(text, len(text.rstrip()))))
+    raise InputError(f"Turtle syntax error: {cause}.", name, min(line, line_at(text, len(text.rstrip()))))
 
 
 def _candidates(text: str, name: str) -> Iterator[ox.RdfFormat]:
@@ -77,7 +77,7 @@ def _scanned(text: str, name: str) -> tuple[str, InputError | None]:
             raise InputError(NO_TRIPLE_TERMS, name, line_at(text, at))
         elif mark in ("<", '"', "'"):
             opened, closer = ("an IRI", ">") if mark == "<" else ("a string", mark)
-            cause = f"syntax error: {opened} starts here and has no closing {closer}."
+            cause = f"Turtle syntax error: {opened} starts here and has no closing {closer}."
             # What follows is unchecked, so the parser sees only enough to find an earlier mistake.
             return text[: at + 1], InputError(cause, name, line_at(text, at))
         elif len(mark) > 2:

@@ -6,6 +6,7 @@ lxml deals with encodings and entities, which pyoxigraph's XML reader does only 
 import io
 import re
 from itertools import islice
+from typing import cast
 from xml.sax.saxutils import escape
 
 import pyoxigraph as ox
@@ -22,6 +23,7 @@ Element = etree._Element  # lxml's only name for the class
 _RDF = f"{{{RDF}}}"
 # RDF/XML, section 6.1.4: old documents may write these without a namespace.
 _BARE = ("about", "ID", "resource", "parseType", "type")
+_REFERENCES = (f"{_RDF}about", f"{_RDF}resource")
 
 
 def xml_root(content: bytes | str, name: str) -> Element:
@@ -47,9 +49,25 @@ def xml_root(content: bytes | str, name: str) -> Element:
     return root
 
 
+def attributes(element: Element) -> list[tuple[str, str]]:
+    return cast("list[tuple[str, str]]", element.items())
+
+
+def line_of(element: Element) -> int | None:
+    return cast("int | None", element.sourceline)
+
+
+def line_reached(root: Element, start: bytes) -> int | None:
+    """The user's line for the last element that opens in the start of ``root``, as we serialised it."""
+    opened = start.count(b"<") - start.count(b"</")
+    return line_of(next(islice(root.iter(), max(opened - 1, 0), None)))
+
+
 def _refusal(message: str, name: str, line: int) -> InputError:
     if re.search(r"amplification|entity reference loop|entity nesting", message, re.I):
         return InputError("its XML entities expand beyond the limit (an entity bomb).", name, line)
+    if "xmlParseEntityRef" in message or "EntityRef: expecting" in message:
+        message = "an & must be written &amp;"
     if "Excessive depth" in message:
         return too_deep(name, line, 2 * MAX_NESTING)
     if "XML_PARSE_HUGE" in message:
@@ -62,7 +80,7 @@ def _refusal(message: str, name: str, line: int) -> InputError:
 def read_rdf_xml(root: Element, name: str, base: str, scope: str) -> Dataset:
     if str(RDF) not in root.nsmap.values():
         cause = f"is XML, but neither RDF/XML nor OWL/XML: its root element is <{root.tag.rpartition('}')[2]}>."
-        raise InputError(cause, name, root.sourceline)  # pyright: ignore[reportArgumentType]
+        raise InputError(cause, name, line_of(root))
     prefixes = _normalise(root)
     xml = etree.tostring(root, encoding="utf-8")
     collector = Collector(name, base, scope)
@@ -79,12 +97,16 @@ def _normalise(root: Element) -> dict[str, str]:
     pending = [root]
     while pending:
         element = pending.pop()
-        for attribute, value in element.items():
-            if attribute in _BARE:
+        for attribute, value in attributes(element):
+            if attribute[0] != "{":
+                # Others, such as the cid of an alignment's cell, mean nothing in RDF.
                 del element.attrib[attribute]
-                element.set(f"{_RDF}{attribute}", value)
-            elif attribute == f"{_RDF}datatype" and value.endswith("#string"):  # pyright: ignore[reportArgumentType]
+                if attribute in _BARE:
+                    element.set(f"{_RDF}{attribute}", value)
+            elif attribute == f"{_RDF}datatype" and value.endswith("#string"):
                 element.set(attribute, f"{value}{SPELT_OUT}")
+            elif attribute in _REFERENCES and value != value.strip():
+                element.set(attribute, value.strip())
         if element.get(f"{_RDF}parseType") not in (None, "Resource", "Collection"):
             _flatten_literal(element)
         pending.extend(reversed(element))
@@ -98,7 +120,11 @@ def _flatten_literal(element: Element) -> None:
     """Give an XML literal its specified form. pyoxigraph copies every namespace in scope into it."""
     parts = [escape(element.text or "")]
     for child in element:
-        parts += etree.tostring(child, method="c14n2", with_tail=False).decode(), escape(child.tail or "")  # pyright: ignore
+        try:
+            xml = etree.tostring(child, method="c14n", exclusive=True, with_tail=False)
+        except etree.C14NError:  # pyright: ignore[reportAttributeAccessIssue]
+            xml = etree.tostring(child, encoding="utf-8", with_tail=False)  # a namespace that is no absolute URI
+        parts += xml.decode(), escape(child.tail or "")
     del element[:], element.attrib[f"{_RDF}parseType"]
     element.text = "".join(parts)
     element.set(f"{_RDF}datatype", f"{RDF}XMLLiteral")
@@ -123,7 +149,5 @@ def _line_of_error(root: Element, xml: bytes, base: str) -> int | None:
         for _ in ox.parse(source, ox.RdfFormat.RDF_XML, base_iri=base, lenient=True):
             pass
     except SyntaxError:
-        end = source.tell()
-        opened = xml.count(b"<", 0, end) - xml.count(b"</", 0, end)
-        return next(islice(root.iter(), max(opened - 1, 0), None)).sourceline  # pyright: ignore[reportReturnType]
+        return line_reached(root, xml[: source.tell()])
     return None
