@@ -19,6 +19,7 @@ from .targets import DURATIONS, NUMBERS, targets
 from .wants import Subject, Want
 
 _FIRST_SPREAD = 3
+_WIDEST_SPREAD = 12
 # SKOS forbids a node to have one text as two of these.
 _SKOS_LABELS = {SKOS.prefLabel, SKOS.altLabel, SKOS.hiddenLabel}
 
@@ -44,7 +45,7 @@ class Author:
             return []
         rng = random.Random(f"{self._seed} values {subject.id} {attempt}")
         facts = Portrait(subject, wants, self._identify, self._locale, rng)
-        facts.spread = max(0, attempt - _FIRST_SPREAD + 1)
+        facts.spread = min(max(0, attempt - _FIRST_SPREAD + 1), _WIDEST_SPREAD)
         amounts = [at for at, want in enumerate(wants) if targets(want)[0].like in NUMBERS | DURATIONS]
         above = {amounts[low]: amounts[high] for low, high in ceilings([wants[at] for at in amounts]).items()}
         values: list[Term | None] = [None] * len(wants)
@@ -93,7 +94,8 @@ def _narrowing(
             part_role, size, capacity = read(wants[part]).role, point(part), point(whole)
             if part_role in ("free", "taken") and size is not None and capacity:
                 full = Fraction(capacity - size if part_role == "free" else size) / capacity
-                return lambda usual: (round(full * 100, 1),) * 2 if usual[1] > 1 else (round(full, 2),) * 2
+                percent, fraction = round(full * 100, 1), round(full, 2)
+                return lambda usual: (percent, percent) if usual[1] > 1 else (fraction, fraction)
     floors = [window(wants[low], targets(wants[low])[0].like).low for low, high in above.items() if high == at]
     if floor := max((floor for floor in floors if floor is not None), default=None):
         return lambda usual: (max(usual[0], floor), max(usual[1], floor + abs(floor)))

@@ -13,7 +13,7 @@ _QUOTED = re.compile(r"""(?<!\w)["'“‘`]([^"'“”‘’`]{1,48})["'”’`]
 _TYPED = re.compile(r"""["'](.+)["']\^\^\S+""")
 _TURTLE = re.compile(r"\n|^\s*[@<\[{]|(?:^|\s)\w*:\w+\s+(?:a|\w*:\w+)\s")
 _NOT_A_VALUE = re.compile(
-    r"\b(?:an?|the|if|when|is|are|to|of|in|by|for|from|with|as|that|this|it|its|see|other|may|can)\b"
+    r"\b(?:an?|the|if|when|is|are|to|of|in|by|for|from|with|as|that|this|it|its|see|other|may|can|include|their|several)\b"
 )
 
 
@@ -46,9 +46,10 @@ def described_values(description: str) -> tuple[str, ...]:
     if not offer:
         return ()
     rest = re.split(r"\.(?:\s|$)|[);]", offer[1])[0]
+    rest = re.sub(r",? (?:etc|and so on)\b.*", "", rest)
     if quoted := _QUOTED.findall(rest):
         return tuple(item.strip(" ,") for item in quoted)
-    items = [item for item in re.split(r",\s+(?:or |and )?| or ", rest.strip()) if item not in ("etc", "..", "…", "")]
+    items = [item for item in re.split(r",\s+(?:or |and )?| or ", rest.strip()) if item.strip(".…")]
     short = all(re.fullmatch(r"[\w/+.-]+(?: [\w/+.-]+){0,2}", item) and not _NOT_A_VALUE.search(item) for item in items)
     return tuple(items) if short and (len(items) > 1 or re.search(r"\d", rest)) else ()
 
@@ -57,4 +58,4 @@ def imitate(example: str, rng: random.Random) -> str:
     """A code in the example's format, with other digits. Words, dates and addresses stay as they are."""
     if re.search(r"^\d{4}-\d\d|://|^\w+/\w|[a-z]{3} ", example):
         return example
-    return re.sub(r"[1-9]\d+", lambda run: str(rng.randrange(10 ** (len(run[0]) - 1), 10 ** len(run[0]))), example)
+    return re.sub(r"[1-9]\d{2,}", lambda run: str(rng.randrange(10 ** (len(run[0]) - 1), 10 ** len(run[0]))), example)

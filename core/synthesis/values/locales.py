@@ -11,7 +11,6 @@ from ...errors import InputError
 from .phrases import slug
 from .rules import table
 
-_PROVIDERS = [f"faker.providers.{name}" for name in ("address", "company", "geo", "person", "phone_number")]
 _FAMILY_NAME_FIRST = {
     "ja": "{family} {given}",
     "hu": "{family} {given}",
@@ -33,6 +32,7 @@ class Locale:
         self.code = _resolve(name)
         self.language, _, self.country = self.code.partition("_")
         self.name_order = _FAMILY_NAME_FIRST.get(self.language, "{given} {family}")
+        self.phone_method = "mobile_number" if self.country == "PH" else "phone_number"  # Faker has no other there
         self._lock = threading.Lock()
 
     @cached_property
@@ -40,7 +40,7 @@ class Locale:
         from faker import Factory
 
         # Unweighted, rare names are as likely as common ones, so fewer people share one.
-        return Factory.create(self.code, _PROVIDERS, use_weighting=False)
+        return Factory.create(self.code, use_weighting=False)
 
     def fake(self, what: str, rng: random.Random) -> str:
         """One of Faker's values, drawn from `rng` and nothing else."""

@@ -201,7 +201,7 @@ class Portrait(Facts):
         return self._kept("postcode", lambda: self._by_town("postcode", "postcode"))
 
     def fact_phone(self) -> str:
-        return self._by_town("phone", "phone_number")
+        return self._by_town("phone", self._locale.phone_method)
 
     def _by_town(self, column: str, provider: str) -> str:
         template = self.fact_town().get(column)
@@ -228,6 +228,8 @@ class Portrait(Facts):
         if len(chosen) == 2 and chosen[0][0] == chosen[1][0]:
             chosen.pop()
         doings = " and ".join(predicate(name, _mention(self._identify(node))) for name, node in chosen)
+        if doings.startswith("has "):
+            doings = doings.replace(" and has ", " and ")
         who = self.fact_given() if me.kind.family == "person" else "It"
         if me.kind.about and not self._node.label:
             opening = self._about()

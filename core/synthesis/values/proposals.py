@@ -18,6 +18,7 @@ from .rules import Rule, rules_for
 from .spelling import MARKUP, NAMES
 from .targets import DATED, DURATIONS, GEOMETRIES, MOMENTS, NUMBERS, Target, form_datatype
 from .templates import Facts, UnknownFactError
+from .timeline import phase_of
 from .wants import Want
 
 Proposal = tuple[str, str]  # a lexical form and its language
@@ -25,7 +26,19 @@ Proposal = tuple[str, str]  # a lexical form and its language
 _TRIES = 6
 # A template with one of these keeps a node's values in agreement, which counts for more than an example.
 _OWN = re.compile(r"\{(?:name|given|family|email|handle|host|street|town|postcode|position|summary|gender)\b")
-_WIDE = re.compile(r"\{(?:name|mention|serial|slug|email|handle|phone|uuid|digest|isbn|issn|gtin|orcid|iban|#.{6,})\b")
+_WIDE = re.compile(r"\{(?:name|serial|slug|email|handle|phone|uuid|digest|isbn|issn|gtin|orcid|iban|#.{6,})\b")
+_FORMATS = (
+    *("{10..99}", "{day}", "{day}T{10..17}:{00|15|30|45}:00Z", "{10..17}:{00|15|30|45}", "{1..4}.{0..12}.{0..9}"),
+    *(
+        "{format.media}",
+        "{email}",
+        "mailto:{email}",
+        "{phone}",
+        "{uuid}",
+        "urn:uuid:{uuid}",
+        "https://example.org/{slug}",
+    ),
+)
 _NEUTRAL: dict[Term, tuple[str, ...]] = {
     XSD.anyURI: ("https://example.org/{property:slug}/{slug}", "https://example.org/{property:slug}/{serial}"),
     XSD.hexBinary: ("{#xxxxxxxxxxxxxxxx}",),
@@ -41,7 +54,7 @@ def proposals(want: Want, target: Target, facts: Facts) -> Iterator[Proposal]:
     if like in NUMBERS:
         return _numbers(want, like, rules, facts)
     if like in MOMENTS:
-        return _moments(want, like, next((rule.phase for rule in rules if rule.phase), "event"), facts)
+        return _moments(want, like, phase_of(want), facts)
     if like in DURATIONS:
         return _durations(want, like, rules, facts)
     if like in GEOMETRIES:
@@ -51,15 +64,14 @@ def proposals(want: Want, target: Target, facts: Facts) -> Iterator[Proposal]:
     return _texts(want, like, rules, facts)
 
 
-def _filled(templates: tuple[str, ...], want: Want, facts: Facts) -> Iterator[Proposal]:
+def _filled(templates: tuple[str, ...], want: Want, facts: Facts, tries: int = _TRIES) -> Iterator[Proposal]:
     """Each template once in a random order, keeping to the node's own picks; then again with new picks."""
     if want.unique:
         templates = tuple(filter(_WIDE.search, templates))
     if not templates:
         return
     order = facts.rng.sample(templates, len(templates))
-    # A pattern may single out one row of a list, such as one licence.
-    for turn in range(len(order) + _TRIES * (5 if want.patterns else 1)):
+    for turn in range(len(order) + tries):
         template = order[turn % len(order)]
         facts.fresh = turn >= len(order)
         with suppress(UnknownFactError):
@@ -84,22 +96,41 @@ def _texts(want: Want, like: Term, rules: list[Rule], facts: Facts) -> Iterator[
     for rule in (rule for rule in rules if not rule.vague):
         yield from _by_rule(rule, want, like, facts)
     if like == XSD.string:
-        yield from _offered(described_values(want.description), want, facts)
+        described = described_values(want.description)
+        if any("{serial}" in template for rule in rules for template in rule.say):
+            # "Identifiers such as ISBNs and UUIDs" names sorts of code, not codes.
+            described = tuple(value for value in described if re.search(r"\d", value))
+        yield from _offered(described, want, facts)
     for rule in (rule for rule in rules if rule.vague):
         yield from _by_rule(rule, want, like, facts)
     if is_address or not is_text:
         yield from _filled(_NEUTRAL.get(like, ("{prefix}-{serial}",)), want, facts)
+        yield from _by_format(want, facts)
         return
     templates = ("{prefix}-{serial}",) if want.unique else ("{aspect}",)
     for template in (*templates, "{property:cap} {2..99}", "{prefix}-{serial}"):
-        yield from (found for found in _filled((template,), want, facts) if not _by_accident(found[0], want))
+        filled = _filled((template,), want, facts, 1 if want.patterns else _TRIES)
+        yield from (found for found in filled if not _by_accident(found[0], want))
+    yield from _by_format(want, facts)
+
+
+def _by_format(want: Want, facts: Facts) -> Iterator[Proposal]:
+    """A pattern often spells out a well-known format, of which a real value beats a random match."""
+    patterns = [compile_pattern(*pattern) for pattern in want.patterns]
+    for template in _FORMATS if patterns else ():
+        for lexical, tag in _filled((template,), want, facts):
+            if not all(pattern.search(lexical) for pattern in patterns) or _by_accident(lexical, want):
+                break
+            yield lexical, tag
 
 
 def _by_rule(rule: Rule, want: Want, like: Term, facts: Facts) -> Iterator[Proposal]:
+    # A pattern may single out one row of a list, such as one licence.
+    tries = _TRIES * (5 if want.patterns and not rule.vague else 1)
     if like == XSD.anyURI:
-        yield from _filled(rule.iri, want, facts)
+        yield from _filled(rule.iri, want, facts, tries)
     elif rule.say:
-        yield from (found for found in _filled(rule.say, want, facts) if not _by_accident(found[0], want))
+        yield from (found for found in _filled(rule.say, want, facts, tries) if not _by_accident(found[0], want))
     elif like != XSD.string:
         return
     elif rule.phase:
@@ -153,9 +184,9 @@ def _within(size: Size, like: Term, window: scales.Window, facts: Facts) -> Iter
 
 
 def _spread(span: scales.Span, spread: int) -> scales.Span:
-    reach = (span[1] - span[0] or 1) * 3**spread
+    reach = (span[1] - span[0] or 1) * 2**spread
     # Most constraints that cannot be seen still expect a positive number, so negative ones come late.
-    return max(0, span[0] - reach) if span[0] >= 0 and spread < 4 else span[0] - reach, span[1] + reach
+    return max(0, span[0] - reach) if span[0] >= 0 and spread < 8 else span[0] - reach, span[1] + reach
 
 
 def _moments(want: Want, like: Term, phase: str, facts: Facts) -> Iterator[Proposal]:
@@ -166,7 +197,7 @@ def _moments(want: Want, like: Term, phase: str, facts: Facts) -> Iterator[Propo
     if phase == "birth" and like in DATED:
         usual = (scales.TODAY - 70 * scales.YEAR, scales.TODAY - 20 * scales.YEAR)
     if facts.spread:
-        reach = scales.YEAR * 2 ** min(facts.spread, 9)
+        reach = scales.YEAR * facts.spread**2
         usual = (usual[0] - reach, usual[1] + reach)
     elif like == XSD.time:
         hours = {"start": (7, 10), "end": (16, 20)}.get(phase, (10, 16))

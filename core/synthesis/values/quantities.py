@@ -114,9 +114,9 @@ def sizes(want: Want, like: Term, window: Window, facts: Facts) -> Iterator[Size
                 yield size_by(rule, want, like, window, facts)
     if unit := unit_of(want, facts.subject):
         yield Size(unit.usual, 1, unit.symbol)
-    if window.low is not None and window.high is not None and (want.low and want.high):
-        if window.high - window.low <= 10_000:
-            yield Size((window.low, window.high))
+    low, high = window
+    if want.low and want.high and low is not None and high is not None and high - low <= 10_000:
+        yield Size((low, high))
     yield Size((1, 50) if like in INTEGER_LIMITS else (1, 100))
 
 
@@ -131,7 +131,7 @@ def size_by(rule: Rule, want: Want, like: Term, window: Window, facts: Facts) ->
             percent = like in INTEGER_LIMITS or bool(
                 re.search("percent(?!ile)|%", f"{want.name} {want.unit} {want.description}".lower())
             )
-        return Size((low, high), 1, "%") if percent else Size((low / 100, high / 100), 2)
+        return Size((low, high), 1, "%") if percent else Size((Fraction(low) / 100, Fraction(high) / 100), 2)
     if unit and own and unit.dimension == own.dimension:
         low, high = ((end * own.size + own.zero - unit.zero) / unit.size for end in (low, high))
         return Size((low, high), rule.places + (high < 10 and unit != own), unit.symbol)

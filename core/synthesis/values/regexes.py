@@ -109,7 +109,7 @@ def _repeat(least: int, most: int, tree: Any) -> _Step:
     inner, (narrowest, widest) = _sequence(tree), tree.getwidth()
     width = max(1, narrowest)
     # A run of single characters reads as a word or a number; a run of groups gets long quickly.
-    usual = (3, 6) if widest == 1 and most > 8 else (0, 3 if widest == 1 else 1)
+    usual = (3, 6) if widest == 1 and least < 3 and most > 8 else (0, 3 if widest == 1 else 1)
 
     def step(draw: _Draw) -> str:
         if draw.spare is None:

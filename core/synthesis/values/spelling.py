@@ -21,7 +21,7 @@ NAMES = {XSD[name] for name in "Name NCName NMTOKEN NMTOKENS ID IDREF IDREFS ENT
 MARKUP = {RDF.HTML, RDF.XMLLiteral, RDF.JSON}
 _CLOCKS = {XSD.dateTime, XSD.dateTimeStamp, XSD.time}
 # rdflib has no value for these, so pySHACL can only see that one is the very same as a bound.
-_UNORDERED = MOMENTS - {XSD.dateTime, XSD.date, XSD.time}
+_UNORDERED = {*MOMENTS, OWL.rational} - {XSD.dateTime, XSD.date, XSD.time}
 _NUMERAL = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _BEYOND_PYTHON = re.compile(r"^(?:-[0-9]|0000|[0-9]{5})|(?:^|T)24:")
 _PARAGRAPH = re.compile(r"(<p>)?(?:[^<>&]|&(?:amp|lt|gt);)*(?(1)</p>)")
@@ -83,18 +83,19 @@ def doubtful(want: Want, term: Term) -> bool:
         if bound is None or bound.value == term:
             continue
         ours, theirs, order = parse(term), parse(bound.value), compare(term, bound.value)
-        if not ours or not theirs or _UNORDERED & {kind, datatype(bound.value)} or kind == OWL.rational:
+        if not ours or not theirs or _UNORDERED & {kind, datatype(bound.value)}:
             return True
         if ours.space == "number":
             # pySHACL compares a double with a decimal exactly, where SPARQL rounds the decimal first.
-            if (ours.point > theirs.point) - (ours.point < theirs.point) != order:
-                return True
+            seen = (ours.point > theirs.point) - (ours.point < theirs.point)
         elif kind != datatype(bound.value):
             return True
-        elif kind in DURATIONS and (ours.point[0] or theirs.point[0]):
-            # Durations with months are compared as text.
-            if order and (1 if text(term) > text(bound.value) else -1) != order:
-                return True
+        elif kind in DURATIONS and order and (ours.point[0] or theirs.point[0]):
+            seen = 1 if text(term) > text(bound.value) else -1  # It compares durations with months as text.
+        else:
+            seen = order
+        if seen != order:
+            return True
     return False
 
 

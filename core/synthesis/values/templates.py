@@ -129,7 +129,7 @@ class Facts:
 
     def fact_mention(self) -> str:
         """The name as it stands inside a sentence."""
-        return f"record {self.fact_serial()}"
+        return f"record {self.rng.randint(1, 999)}"
 
     def fact_aspect(self) -> str:
         """The property and the node in one phrase, for a property about which nothing more is known."""

@@ -3,10 +3,11 @@
 import random
 import re
 from collections.abc import Sequence
+from itertools import chain
 
 from ...rdf.literals import DAY
 from .phrases import head_last, property_name
-from .rules import rules_for
+from .rules import rules_ending, rules_for
 from .scales import TODAY, YEAR, Point, Window, calendar, window
 from .targets import DATED, NUMBERS, targets
 from .wants import Want
@@ -34,7 +35,9 @@ _AGES = {
 
 
 def phase_of(want: Want) -> str:
-    return next((rule.phase for rule in rules_for(want) if rule.phase), "event")
+    """For a property known to be a date, any word of the name may tell, as in "planned start of works"."""
+    by_word = (rule for word in property_name(want).lower().split() for rule in rules_ending(f"{word} date"))
+    return next((rule.phase for rule in chain(rules_for(want), by_word) if rule.phase not in ("", "event")), "event")
 
 
 class Timeline:

@@ -41,7 +41,8 @@ def _distinct(want: Want, rng: random.Random) -> Iterator[Term]:
                 last_resorts.append(term)
             else:
                 yield term
-    yield from last_resorts
+    if len(seen) - len(last_resorts) < 2:
+        yield from last_resorts
 
 
 def _candidates(want: Want, target: Target, rng: random.Random) -> Iterator[Term | None]:
@@ -116,7 +117,9 @@ def _matches(want: Want, target: Target, rng: random.Random) -> Iterator[str]:
 def _completed(core: str, natural: str, want: Want, target: Target, rng: random.Random) -> Iterator[str]:
     number = rng.randint(100_000, 999_999) if want.unique else rng.randint(10, 999)
     word = f"{slug(want.name).rpartition('-')[2] or 'item'}-{number}"
-    if core.endswith("//"):
+    if target.like in ORDERED:
+        options = [core, core + natural[len(core) :], natural[: -len(core)] + core]
+    elif core.endswith("//"):
         options = [f"{core}example.org/{word}"]
     elif core == "mailto:":
         options = [f"{core}{word}@example.org"]
@@ -128,8 +131,6 @@ def _completed(core: str, natural: str, want: Want, target: Target, rng: random.
             if ":" in core
             else [f"https://example.org/{word}{core}", f"https://example.org/{core}", core]
         )
-    elif target.like in ORDERED:
-        options = [core, core + natural[len(core) :], natural[: -len(core)] + core]
     else:
         options = [f"{core}{number}", core] if want.unique else [core, f"{core}{number}", f"{word}{core}"]
     # The first that fits is enough: the rest would be the same value with something stuck on.

@@ -1,0 +1,101 @@
+import pytest
+
+from owlsmith.core.rdf.literals import compare, is_datatype, language_matches, value_of, well_formed
+from owlsmith.core.rdf.terms import iri, literal
+from owlsmith.core.rdf.vocabulary import GEO, OWL, RDF, RDFS, XSD
+
+
+def typed(written: str) -> str:
+    kind, _, lexical = written.partition(" ")
+    return literal(lexical, XSD[kind])
+
+
+@pytest.mark.parametrize(
+    ("kind", "good", "bad"),
+    [
+        ("integer", ["+01", "-0", "9" * 5000], ["1.0", "", " 1", "1_0", "٣", "1\n"]),
+        ("byte", ["-128", "127"], ["128"]),
+        ("positiveInteger", ["1"], ["0"]),
+        ("decimal", ["1.", ".5", "-3"], ["1e3", ".", "NaN"]),
+        ("double", ["1e3", "-INF", "+INF", "NaN"], ["inf", "1e", "nan"]),
+        ("boolean", ["true", "0"], ["True", "yes"]),
+        ("date", ["2024-02-29", "0000-02-29", "-0044-03-15", "12024-01-01Z"], ["1900-02-29", "24-01-01", "2024-1-1"]),
+        (
+            "dateTime",
+            ["2024-01-01T24:00:00", "2024-01-01T10:00:00.5-14:00"],
+            ["2024-01-01", "2024-01-01T10:00", "2024-01-01T10:00:00+14:01"],
+        ),
+        ("dateTimeStamp", ["2024-01-01T10:00:00Z"], ["2024-01-01T10:00:00"]),
+        ("gMonthDay", ["--02-29"], ["--02-30"]),
+        ("gDay", ["---31"], ["---32"]),
+        ("duration", ["P1Y2M3DT4H5M6.7S", "-PT1M"], ["P", "PT", "P1YT", "P1W", "P1.5Y"]),
+        ("dayTimeDuration", ["P1DT1M"], ["P1M"]),
+        ("yearMonthDuration", ["P1M"], ["P1D"]),
+        ("hexBinary", ["", "0aFF"], ["abc"]),
+        ("base64Binary", ["", "YQ==", "YW Jj"], ["YQ", "YR=="]),
+        ("token", ["a b"], ["a  b", " a"]),
+        ("language", ["en-GB"], ["en_GB"]),
+        ("NCName", ["é_1"], ["1a", "a:b"]),
+        ("QName", ["a:b"], ["a:b:c"]),
+    ],
+)
+def test_lexical_spaces(kind, good, bad):
+    assert [lexical for lexical in good + bad if well_formed(literal(lexical, XSD[kind]))] == good
+
+
+def test_an_unknown_datatype_takes_any_form():
+    assert well_formed(literal("?", "<http://example.org/unit>"))
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "order"),
+    [
+        ("int 2", "decimal 10.5", -1),
+        ("double 0.1", "decimal 0.1", 0),
+        ("double INF", "integer 1", 1),
+        ("double NaN", "double NaN", None),
+        ("string 10", "string 9", -1),
+        ("string 1", "integer 1", None),
+        ("integer x", "integer 1", None),
+        ("boolean false", "boolean 1", -1),
+        ("dateTime 2024-01-01T12:00:00+02:00", "dateTimeStamp 2024-01-01T10:00:00Z", 0),
+        ("dateTime 2024-01-01T00:00:00-00:30", "dateTime 2024-01-01T00:00:00Z", 1),
+        ("dateTime 2024-01-01T12:00:00", "dateTime 2024-01-01T10:00:00Z", None),
+        ("date 2024-01-01", "dateTime 2025-01-01T00:00:00", None),
+        ("gYear -0100", "gYear 0001", -1),
+        ("duration P1M", "dayTimeDuration P27D", 1),
+        ("duration P1M", "duration P30D", None),
+        ("duration P1Y", "duration P12M", 0),
+    ],
+)
+def test_order(a, b, order):
+    assert compare(typed(a), typed(b)) == order
+    assert compare(typed(b), typed(a)) == (order and -order)
+
+
+def test_iris_and_tagged_strings_have_no_order():
+    assert compare(iri("urn:x:a"), iri("urn:x:b")) is None
+    assert compare(literal("a", language="en"), literal("b", language="en")) is None
+
+
+def test_spellings_of_one_value_are_equal():
+    same = [
+        ("integer 1", "byte 01"),
+        ("boolean 1", "boolean true"),
+        ("hexBinary 0A", "hexBinary 0a"),
+        ("duration PT60M", "duration PT1H"),
+        ("dateTime 2024-01-01T24:00:00Z", "dateTime 2024-01-02T01:00:00+01:00"),
+    ]
+    assert all(len({value_of(typed(a)), value_of(typed(b))}) == 1 for a, b in same)
+    different = [typed("integer 1"), typed("boolean 1"), typed("string 1"), literal("1", language="en"), iri("urn:x:1")]
+    assert len(set(map(value_of, different))) == len(different)
+
+
+def test_datatypes_are_told_from_classes():
+    assert all(map(is_datatype, (XSD.int, RDFS.Literal, RDF.langString, OWL.real, GEO.wktLiteral)))
+    assert not any(map(is_datatype, (RDFS.Resource, RDF.List, GEO.Geometry)))
+
+
+def test_language_ranges_match_whole_subtags():
+    assert language_matches("en-GB", "EN") and language_matches("de", "*")
+    assert not any((language_matches("eng", "en"), language_matches("en", "en-GB"), language_matches(None, "*")))
