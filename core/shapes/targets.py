@@ -1,0 +1,45 @@
+"""Which shapes apply to a node (SHACL 2.1.3), asked from the node's side so that one node costs little."""
+
+from collections.abc import Collection
+
+from ..rdf.graph import Graph
+from ..rdf.terms import Term
+from ..rdf.vocabulary import OWL, RDF, RDFS, SH
+from .syntax import TARGETS, TRUE, shapes_in
+from .view import View
+
+
+class Targets:
+    def __init__(self, shapes: Graph) -> None:
+        metaclasses = {RDFS.Class, OWL.Class, *shapes.subjects(RDFS.subClassOf, RDFS.Class)}
+        declared = [(shape, kind, target) for kind in TARGETS for shape, target in shapes.pairs(kind)]
+        implicit = [
+            (shape, SH.targetClass, shape)
+            for shape in shapes_in(shapes)
+            if not metaclasses.isdisjoint(shapes.objects(shape, RDF.type))
+        ]
+        self._index = Graph(entry for entry in declared + implicit if (entry[0], SH.deactivated, TRUE) not in shapes)
+        self._incoming = list(dict.fromkeys(link for _, link in self._index.pairs(SH.targetObjectsOf)))
+
+    @property
+    def shapes(self) -> Collection[Term]:
+        """The active shapes that have a target."""
+        return self._index.all_subjects()
+
+    def find(self, view: View, focus: Collection[Term] | None = None) -> dict[Term, list[Term]]:
+        """Each targeted node, among the focus if one is given, with its shapes."""
+        if focus is None:
+            focus = [
+                *view.data.all_subjects(),
+                *(node for link in self._incoming for _, node in view.data.pairs(link)),
+                *(node for _, node in self._index.pairs(SH.targetNode)),
+            ]
+        return {node: shapes for node in dict.fromkeys(focus) if (shapes := self._shapes_of(view, node))}
+
+    def _shapes_of(self, view: View, node: Term) -> list[Term]:
+        reasons = [(SH.targetNode, node)]
+        if not view.is_borrowed(node):
+            reasons += ((SH.targetClass, up) for cls in view.objects(node, RDF.type) for up in view.ancestors(cls))
+            reasons += ((SH.targetSubjectsOf, link) for link in view.predicates(node))
+            reasons += ((SH.targetObjectsOf, link) for link in self._incoming if view.subjects(link, node))
+        return list(dict.fromkeys(shape for kind, target in reasons for shape in self._index.subjects(kind, target)))

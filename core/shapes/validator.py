@@ -1,0 +1,73 @@
+"""The one SHACL validator."""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from ..rdf.graph import Graph
+from ..rdf.prefixes import Prefixes
+from ..rdf.terms import Term
+from .bridge import rdflib_alone
+from .engine import Check, Engine, Run
+from .screen import Screen
+from .targets import Targets
+from .verdict import Verdict, Violation
+from .view import Background, View
+from .wellformed import usable
+from .wording import Wording
+
+__all__ = ["Validator", "Verdict", "Violation"]
+
+
+class Validator:
+    """Validates any number of graphs, or states of one graph, against one set of shapes.
+
+    The background is the ontology and shapes files merged. The shapes see its class tree, and the types of those
+    of its individuals that the data points at. Threads may share a validator, and take turns.
+    """
+
+    def __init__(self, shapes: Graph, background: Graph | None = None, prefixes: Prefixes | None = None) -> None:
+        prefixes = prefixes or Prefixes()
+        self.shapes, self.left_out = usable(shapes, prefixes)
+        self._background = Background(background or Graph())
+        self._targets = Targets(self.shapes)
+        self._wording = Wording(self.shapes, prefixes)
+        with rdflib_alone():
+            self._engine = Engine(self.shapes)
+
+    def validate(self, data: Graph, focus: Collection[Term] | None = None) -> Verdict:
+        """pySHACL's verdict on all targeted nodes, or on those among the focus at a cost that follows their number.
+
+        After a change, the focus should include the nodes that point at a changed one.
+        """
+        run = Run(self._engine, View(data, self._background))
+        targeted = self._targets.find(run.view, focus)
+        checks = (Check(shape, node) for node, shapes in targeted.items() for shape in shapes)
+        with rdflib_alone():
+            return Verdict(self._violations(run, checks), len(targeted))
+
+    def screen(self, data: Graph, focus: Collection[Term] | None = None) -> Verdict:
+        """The same verdict, sooner: pySHACL only makes the checks that the Rust engine does not clear.
+
+        That engine reads the whole graph, so with a focus it would save nothing.
+        """
+        if focus is not None:
+            return self.validate(data, focus)
+        run = Run(self._engine, View(data, self._background))
+        targeted = self._targets.find(run.view)
+        checks = [Check(shape, node) for node, shapes in targeted.items() for shape in shapes]
+        with rdflib_alone():
+            return Verdict(self._violations(run, self._screen.suspects(run, checks)), len(targeted))
+
+    @cached_property
+    def _screen(self) -> Screen:
+        return Screen(self._engine, self._targets.shapes)
+
+    def _violations(self, run: Run, checks: Iterable[Check]) -> tuple[Violation, ...]:
+        found = [
+            self._wording.violation(run, result, root)
+            for check in checks
+            if run.outcome(check)
+            for result, root in run.results(check)
+            if result.focus == check.node or not run.view.is_borrowed(result.focus)
+        ]
+        return tuple(sorted(found, key=lambda violation: [part or "" for part in vars(violation).values()]))
