@@ -4,9 +4,11 @@ import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cached_property, partial
+from pathlib import Path
 
 from .errors import InputError
 from .owl.axioms import derive_contract
+from .owl.declarations import declared_classes
 from .owl.hierarchy import Reasoner
 from .owl.shacl import SHAPES_NAMESPACE, to_shacl
 from .rdf.document import Document, Loaded, MissingImport
@@ -18,7 +20,6 @@ from .shapes.contract import Contract
 from .shapes.reader import read_contract
 from .shapes.taxonomy import Taxonomy
 from .shapes.validator import Validator
-from .synthesis.glossary import declared_classes
 from .synthesis.requirements import requirements
 
 FORMAT = 1
@@ -42,6 +43,10 @@ class Inputs:
         return ", ".join(dict.fromkeys(document.name for document in self.ontologies.roots + self.shapes.roots))
 
     @property
+    def paths(self) -> tuple[Path, ...]:
+        return self.ontologies.paths + self.shapes.paths
+
+    @property
     def missing(self) -> list[MissingImport]:
         return list({missing.iri: missing for missing in self.ontologies.missing + self.shapes.missing}.values())
 
@@ -57,7 +62,12 @@ class Inputs:
 
     def dumps(self) -> str:
         def document(d: Document) -> dict:
-            return {"name": d.name, "prefixes": d.prefixes, "typed": sorted(d.typed_strings), "triples": to_lines(d.graph)}
+            return {
+                "name": d.name,
+                "prefixes": d.prefixes,
+                "typed": sorted(d.typed_strings),
+                "triples": to_lines(d.graph),
+            }
 
         def loaded(part: Loaded) -> dict:
             roots, imports = ([*map(document, documents)] for documents in (part.roots, part.imports))
@@ -99,19 +109,26 @@ class Schema:
                 declared.setdefault(prefix, namespace)
         self.prefixes = Prefixes(declared | ({} if self.published else {"shape": SHAPES_NAMESPACE}) | declared)
 
+    @property
+    def notes(self) -> list[str]:
+        if self.published or not any(target in self.own.all_predicates() for target in (*_TARGETS, SH.property)):
+            return []
+        return ["The ontology also holds SHACL shapes, which were not applied. Give it with --shapes to apply them."]
+
     @cached_property
     def contract(self) -> Contract:
         if not self.published:
             return derive_contract(self.graph, self.reasoner, self.prefixes)
         shapes = self.validator.shapes
-        known = {*self.graph.all_subjects(), *(term for _, p, o in self.graph for term in (p, o))}
-        return read_contract(shapes, Taxonomy.asserted(self.graph), self.prefixes, partial(requirements, shapes, known))
+        return read_contract(shapes, Taxonomy.asserted(self.graph), self.prefixes, partial(requirements, shapes))
 
     @cached_property
     def shapes(self) -> Graph:
         if self.published:
             return _merged(self.inputs.shapes.documents)
-        return Graph(from_lines(self._cache(self.reasoner, lambda: to_lines(to_shacl(self.contract, self.graph, self.prefixes)))))
+        return Graph(
+            from_lines(self._cache(self.reasoner, lambda: to_lines(to_shacl(self.contract, self.graph, self.prefixes))))
+        )
 
     @cached_property
     def validator(self) -> Validator:

@@ -27,7 +27,10 @@ def derive_contract(graph: Graph, reasoner: Reasoner, prefixes: Prefixes) -> Con
     # Axioms are ordered by what they say, so that the order of a file's statements changes nothing.
     for shapes in (*contract.by_class.values(), *contract.by_step.values(), contract.everywhere):
         shapes.sort(key=lambda shape: shape.origin)
-    contract.by_class, contract.by_step = dict(sorted(contract.by_class.items())), dict(sorted(contract.by_step.items()))
+    contract.by_class, contract.by_step = (
+        dict(sorted(contract.by_class.items())),
+        dict(sorted(contract.by_step.items())),
+    )
     contract.rules.sort(key=lambda rule: rule.origin)
     contract.disjoint = sorted({group.classes: group for group in contract.disjoint}.values(), key=lambda g: g.classes)
     contract.ignored.sort()
@@ -94,7 +97,9 @@ class _Deriver:
                 self.define(sup, self.expressions.shape(sub), origin)
             else:
                 condition, consequence = self.expressions.shape(sub), self.expressions.shape(sup)
-                self.contract.rules.append(Rule(condition, consequence=Shape(origin, all_of=(consequence,)), origin=origin))
+                self.contract.rules.append(
+                    Rule(condition, consequence=Shape(origin, all_of=(consequence,)), origin=origin)
+                )
 
     def define(self, cls: Term, condition: Shape, origin: str) -> None:
         if self.reasoner == "owl":
@@ -151,7 +156,9 @@ class _Deriver:
         for predicate in graph.subjects(RDF.type, OWL.ReflexiveProperty):
             self.contract.ignored.append(f"{self.spell(predicate)} is reflexive: that is inferred, not required")
         for predicate, _ in graph.pairs(OWL.propertyChainAxiom):
-            self.contract.ignored.append(f"{self.spell(predicate)} has a property chain: that is inferred, not required")
+            self.contract.ignored.append(
+                f"{self.spell(predicate)} has a property chain: that is inferred, not required"
+            )
 
     def read_includes(self) -> None:
         """schema.org's lists are read as unions, widened by what the restrictions on the property expect."""
@@ -164,7 +171,10 @@ class _Deriver:
                     owner = [self.expressions.shape(cls)]
                     users[step.predicate] += values if step.inverse else owner
                     fillers[step.predicate] += owner if step.inverse else values
-        for keys, word, widening in ((DOMAIN_INCLUDES, "domainIncludes", users), (RANGE_INCLUDES, "rangeIncludes", fillers)):
+        for keys, word, widening in (
+            (DOMAIN_INCLUDES, "domainIncludes", users),
+            (RANGE_INCLUDES, "rangeIncludes", fillers),
+        ):
             for predicate in sorted({s for key in keys for s, _ in self.graph.pairs(key)}):
                 classes = sorted(cls for key in keys for cls in self.graph.objects(predicate, key))
                 if not is_iri(predicate) or is_built_in(predicate):

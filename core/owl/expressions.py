@@ -105,23 +105,25 @@ class Expressions:
             step = step_of(graph, expression)
             if step is None:
                 raise UnreadableError("its owl:onProperty is neither a property nor the inverse of one")
-            shape.properties += self._restriction(node, step)
+            shape.all_of += (self._restriction(node, step),)
             if any(text(value) in ("true", "1") for value in graph.objects(node, OWL.hasSelf)):
                 shape.loops += (step,)
         return shape
 
-    def _restriction(self, node: Term, step: Step) -> tuple[Property, ...]:
+    def _restriction(self, node: Term, step: Step) -> Shape:
         """One restriction node may carry several keys, and all of them count."""
         graph = self.graph
 
         def fillers(*keys: Term) -> tuple[Shape, ...]:
             data = self.takes_literals(step.predicate)
-            return tuple(self.shape(v, data or key == OWL.onDataRange) for key in keys for v in graph.objects(node, key))
+            return tuple(
+                self.shape(v, data or key == OWL.onDataRange) for key in keys for v in graph.objects(node, key)
+            )
 
         counts = [(word, _count(value)) for key, word in COUNTS.items() for value in graph.objects(node, key)]
         least = max((n for word, n in counts if word != "max"), default=0)
         most = min((n for word, n in counts if word != "min"), default=None)
-        counted = Property(step)
+        shape, counted = Shape(), Property(step)
         if on := fillers(OWL.onClass, OWL.onDataRange):
             counted.qualified = (Qualified(_all(on), least, most),)
         else:
@@ -130,16 +132,19 @@ class Expressions:
         some, only = fillers(OWL.someValuesFrom), fillers(OWL.allValuesFrom)
         if some and not least and ("min", 0) in counts:
             # Authors write "some X" beside "min 0" for a property that is optional, but typed.
-            counted.each, some = (some[0] if len(some) == 1 else Shape(any_of=(some,))), ()
+            counted.each = some[0] if len(some) == 1 else Shape(any_of=(some,))
+            if len(some) > 1:
+                present = Property(step, qualified=tuple(Qualified(filler, 1) for filler in some))
+                shape.any_of = ((Shape(properties=(present,)), Shape(properties=(Property(step, most=0),))),)
+            some = ()
         path: Path = Repeat(step, optional=False, many=True) if step.predicate in self.transitive else step
         reached = counted if path == step and not (only and counted.each) else Property(path)
         reached.has_values = tuple(sorted(graph.objects(node, OWL.hasValue)))
         reached.qualified += tuple(Qualified(filler, 1) for filler in some)
         if only:
             reached.each = _all(only)
-        if reached is counted:
-            return (counted,)
-        return (counted, reached) if counts else (reached,)
+        shape.properties = (counted, reached) if counts and reached is not counted else (reached,)
+        return shape
 
 
 def _all(shapes: tuple[Shape, ...]) -> Shape:

@@ -17,6 +17,7 @@ from ..shapes.model import ANY_KIND, Key, Property, Shape, conjuncts, reachable
 from ..shapes.paths import SELF, Path, Repeat, Step, spell, steps_in
 from ..shapes.reader import NODE_KINDS
 from .datatypes import plain_integers
+from .declarations import declared_classes
 
 SHAPES_NAMESPACE = "urn:owlsmith:shape:"
 Body = list[tuple[Term, Term]]
@@ -29,8 +30,13 @@ def to_shacl(contract: Contract, ontology: Graph, prefixes: Prefixes) -> Graph:
     for cls, shapes in contract.by_class.items():
         writer.targeted(local_name(cls), writer.instances_of([cls]), shapes)
     for step, shapes in contract.by_step.items():
-        writer.targeted(f"{local_name(step.predicate)}-{'object' if step.inverse else 'subject'}", writer.users_of(step), shapes)
+        writer.targeted(
+            f"{local_name(step.predicate)}-{'object' if step.inverse else 'subject'}", writer.users_of(step), shapes
+        )
     writer.targeted("Thing", [(SH.targetSubjectsOf, RDF.type)], contract.everywhere)
+    # Even a class with no axioms has instances that count as checked.
+    classes = sorted(declared_classes(ontology))
+    writer.node([*writer.instances_of(classes), (SH.nodeKind, SH.BlankNodeOrIRI)], "instance")
     for rule in contract.rules:
         writer.rule(rule)
     writer.disjointness(prefixes)
@@ -110,7 +116,10 @@ class _Writer:
                 excluded[group.classes[0]].append(group.classes[1])
             else:
                 tests = self.items([self.node(self.class_test(cls)) for cls in group.classes])
-                self.node([*self.instances_of(group.classes), (SH.xone, tests), (SH.message, literal(group.origin))], "disjoint")
+                self.node(
+                    [*self.instances_of(group.classes), (SH.xone, tests), (SH.message, literal(group.origin))],
+                    "disjoint",
+                )
         for cls, others in excluded.items():
             message = f"{prefixes.shorten(cls)} DisjointWith {', '.join(map(prefixes.shorten, others))}"
             banned = self.node([(SH["in"], self.items(self.below(others)))])
@@ -124,7 +133,9 @@ class _Writer:
             options: list[Body] = [[(SH["class"], cls)]]
             if len(below) > 1:
                 subclass = self.node([(SH["in"], self.items(below[1:]))])
-                options.append([(SH.path, RDF.type), (SH.qualifiedValueShape, subclass), (SH.qualifiedMinCount, _integer(1))])
+                options.append(
+                    [(SH.path, RDF.type), (SH.qualifiedValueShape, subclass), (SH.qualifiedMinCount, _integer(1))]
+                )
             if individuals:
                 options.append([(SH["in"], self.items(individuals))])
             if len(options) == 1:

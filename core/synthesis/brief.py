@@ -8,6 +8,7 @@ from typing import Literal
 
 from ..errors import InputError
 from ..owl.datatypes import schema_org_datatypes
+from ..owl.declarations import declared_classes, declared_properties
 from ..rdf.graph import Graph
 from ..rdf.literals import is_datatype
 from ..rdf.prefixes import Prefixes
@@ -16,9 +17,10 @@ from ..rdf.vocabulary import RDF, RDFS, is_built_in
 from ..shapes.contract import Contract
 from ..shapes.model import reachable
 from ..shapes.paths import steps_in
-from .glossary import Glossary, declared_classes, declared_properties
+from .glossary import Glossary
 
 Richness = Literal["minimal", "balanced", "rich"]
+DEFAULT_BASE = "https://example.org/data/"
 MOST_INSTANCES = 20_000
 
 
@@ -51,7 +53,9 @@ def subject_matter(contract: Contract, own: Graph, glossary: Glossary) -> tuple[
     return sorted(filterfalse(glossary.is_retired, classes)), sorted(filterfalse(glossary.is_retired, properties))
 
 
-def resolve_counts(counts: Mapping[str, int], known: set[Term], glossary: Glossary, prefixes: Prefixes) -> dict[Term, int]:
+def resolve_counts(
+    counts: Mapping[str, int], known: set[Term], glossary: Glossary, prefixes: Prefixes
+) -> dict[Term, int]:
     """Find the class behind each name: an IRI, a prefixed name, a local name or a label."""
     if sum(counts.values()) > MOST_INSTANCES:
         raise InputError(f"the counts add up to more than the limit of {MOST_INSTANCES:,} instances")
@@ -62,7 +66,11 @@ def resolve_counts(counts: Mapping[str, int], known: set[Term], glossary: Glossa
         found = sorted(
             exact
             or {cls for cls in known if local_name(cls) == name}
-            or {cls for cls in known if folded in map(str.casefold, (local_name(cls), prefixes.shorten(cls), glossary.label(cls)))}
+            or {
+                cls
+                for cls in known
+                if folded in map(str.casefold, (local_name(cls), prefixes.shorten(cls), glossary.label(cls)))
+            }
         )
         if len(found) > 1:
             raise InputError(f"the class name {name!r} is ambiguous: write {' or '.join(map(prefixes.shorten, found))}")

@@ -102,7 +102,9 @@ class Casting:
 
     def _has_facts(self, individual: Term) -> bool:
         about = self.glossary.graph.about(individual)
-        return sum(self.glossary.declared_as(p, k) for p in about for k in (OWL.ObjectProperty, OWL.DatatypeProperty)) > 1
+        return (
+            sum(self.glossary.declared_as(p, k) for p in about for k in (OWL.ObjectProperty, OWL.DatatypeProperty)) > 1
+        )
 
     def is_personal(self, role: Role) -> bool:
         names = [role.noun] if role.noun else [self.glossary.name(cls) for cls in role.classes]
@@ -158,4 +160,6 @@ class Casting:
 
     def affinity(self, cls: Term, predicate: Term) -> int:
         """How many of a class's words a property's name has."""
-        return len(set(self.glossary.name(cls).lower().split()) & set(self.glossary.name(predicate).lower().split()) - _FILLER)
+        return len(
+            set(self.glossary.name(cls).lower().split()) & set(self.glossary.name(predicate).lower().split()) - _FILLER
+        )

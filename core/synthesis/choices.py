@@ -125,7 +125,9 @@ class Choices:
         values = self.world.values
         match path:
             case Alternative(parts):
-                yield from (partial(self.extend, node, part, shapes) for part in self.solver.rng.sample(parts, len(parts)))
+                yield from (
+                    partial(self.extend, node, part, shapes) for part in self.solver.rng.sample(parts, len(parts))
+                )
             case Repeat(inner, _, many):
                 ends = [end for end in follow(node, path, values) if many and not is_literal(end)]
                 yield from (partial(self.extend, start, inner, shapes) for start in dict.fromkeys([node, *ends]))

@@ -100,7 +100,9 @@ class Connector:
         for cost, link in links:
             other = link.value if link.node in nodes else link.node
             if (far := distance(other)) is not None and not self.offers.demands.full(link.node, link.step):
-                crowd = len(self.world.values(link.node, link.step)) + len(self.world.values(link.value, link.step.reversed()))
+                crowd = len(self.world.values(link.node, link.step)) + len(
+                    self.world.values(link.value, link.step.reversed())
+                )
                 ranked.append((cost + far + min(crowd, 6) / 2 + self.solver.rng.random(), other, link))
         ranked.sort(key=lambda entry: entry[0])
         return next((other for _, other, link in ranked[:_TRIED] if self.offers.join(*link)), None)

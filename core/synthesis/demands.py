@@ -58,7 +58,11 @@ class Demands:
     def full(self, node: Term, step: Step) -> Property | None:
         """The constraint that forbids one more value, if any does."""
         for prop in self.constraints(node, step):
-            if prop.most is not None and isinstance(prop.path, Step) and len(self.world.values(node, prop.path)) >= prop.most:
+            if (
+                prop.most is not None
+                and isinstance(prop.path, Step)
+                and len(self.world.values(node, prop.path)) >= prop.most
+            ):
                 return prop
         return None
 

@@ -22,7 +22,9 @@ def term_fits(term: Term, shape: Shape) -> bool:
     """The constraints that look at nothing but the term itself."""
     if kind_of(term) not in shape.kinds or (shape.among is not None and term not in shape.among):
         return False
-    if shape.datatypes is not None and not (is_literal(term) and datatype(term) in shape.datatypes and well_formed(term)):
+    if shape.datatypes is not None and not (
+        is_literal(term) and datatype(term) in shape.datatypes and well_formed(term)
+    ):
         return False
     if shape.lows or shape.highs:
         ordered = [(low.value, term, not low.inclusive) for low in shape.lows]

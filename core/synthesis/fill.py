@@ -65,7 +65,9 @@ class Filler:
         for (predicate, old), new in changes.items():
             for step in implied(Step(predicate)):
                 swaps.setdefault(step, {})[old] = new
-        changed = {step: dict.fromkeys(swap.get(v, v) for v in world.values(node, step)) for step, swap in swaps.items()}
+        changed = {
+            step: dict.fromkeys(swap.get(v, v) for v in world.values(node, step)) for step, swap in swaps.items()
+        }
 
         def values(read: Term, step: Step) -> Collection[Term]:
             if read == node and step in changed:
@@ -86,8 +88,15 @@ class Filler:
                 return False
             if isinstance(duty, Rule) and not self._keeps_verdict(node, duty, look):
                 return False
-        targeted = ((new, s) for step, swap in swaps.items() for new in swap.values() for s in world.contract.by_step.get(step.reversed(), ()))
-        return all(look.holds(value, shape) for value, shape in targeted) and world.nodes.keys().isdisjoint(changes.values())
+        targeted = (
+            (new, s)
+            for step, swap in swaps.items()
+            for new in swap.values()
+            for s in world.contract.by_step.get(step.reversed(), ())
+        )
+        return all(look.holds(value, shape) for value, shape in targeted) and world.nodes.keys().isdisjoint(
+            changes.values()
+        )
 
     def _keeps_verdict(self, node: Term, rule: Rule, look: Evaluation) -> bool:
         """A new value must not move a node into or out of a defined class."""
@@ -106,13 +115,20 @@ class Filler:
             glossary.definition(kinds[0]) if kinds and not (facts and facts.noun) else "",
             None if new else glossary.label(node) or local_name(node),
         )
-        return replace(subject, links=self._links(node, False), linked_from=self._links(node, True)) if linked else subject
+        return (
+            replace(subject, links=self._links(node, False), linked_from=self._links(node, True)) if linked else subject
+        )
 
     def _links(self, node: Term, incoming: bool) -> tuple[tuple[str, Subject], ...]:
         world = self.world
         if incoming:
             steps = (step for step in world.links.get(node, {}) if step.inverse and not step.told)
-            pairs = ((s.predicate, v) for s in steps for v in world.values(node, s) if node in world.about(v).get(s.predicate, ()))
+            pairs = (
+                (s.predicate, v)
+                for s in steps
+                for v in world.values(node, s)
+                if node in world.about(v).get(s.predicate, ())
+            )
         else:
             pairs = ((p, o) for p, objects in world.about(node).items() for o, want in objects.items() if want is None)
         links = ((p, other) for p, other in pairs if p != RDF.type and not is_literal(other))

@@ -16,8 +16,9 @@ _OBO = Namespace("http://purl.obolibrary.org/obo/")
 _NAMES = (SKOS.prefLabel, RDFS.label, DCT.title, *(schema.name for schema in SCHEMA_ORG))
 _DEFINITIONS = (SKOS.definition, _OBO.IAO_0000115, RDFS.comment, DCT.description)
 _EXAMPLES = (SKOS.example, Namespace("http://purl.org/vocab/vann/").example, _OBO.IAO_0000112)
-_PROPERTY_KINDS = (OWL.ObjectProperty, OWL.DatatypeProperty, RDF.Property)
-_UNIT_NAMES = frozenset({"unit", "hasUnit", "unitOfMeasure", "hasUnitOfMeasure", "unitCode", "unitText", "applicableUnit"})
+_UNIT_NAMES = frozenset(
+    {"unit", "hasUnit", "unitOfMeasure", "hasUnitOfMeasure", "unitCode", "unitText", "applicableUnit"}
+)
 _WORDY = re.compile(r"[^\W\d_]{3}")
 _CODE = re.compile(r"^[A-Z]{1,3}\d+[a-z]? |^[a-z]\d+[a-z]? ")
 
@@ -33,14 +34,17 @@ class Glossary:
                     if self.individuals[ancestor][-1:] != [individual]:
                         self.individuals[ancestor].append(individual)
         self._includes = {
-            side: [p for p in graph.all_predicates() if local_name(p) == f"{side}Includes"] for side in ("domain", "range")
+            side: [p for p in graph.all_predicates() if local_name(p) == f"{side}Includes"]
+            for side in ("domain", "range")
         }
         self.name = cache(self._name)
         self.expected = cache(self._expected)
 
     def _best(self, term: Term, predicates: Iterable[Term], tongue: str = "en") -> str:
         for predicate in predicates:
-            texts = [value for value in self.graph.objects(term, predicate) if is_literal(value) and text(value).strip()]
+            texts = [
+                value for value in self.graph.objects(term, predicate) if is_literal(value) and text(value).strip()
+            ]
             for wanted in (tongue, "en", ""):
                 if found := [value for value in texts if (language(value) or "").split("-")[0] == wanted]:
                     return " ".join(text(min(found)).split())
@@ -91,19 +95,3 @@ class Glossary:
             said = [c for restriction in restrictions for p in fillers for c in self.graph.objects(restriction, p)]
         members = {member for cls in said for member in (cls, *listed(self.graph, cls, OWL.unionOf)) if is_iri(member)}
         return tuple(sorted(m for m in members - EVERYTHING if is_datatype(m) or not is_built_in(m)))
-
-
-def declared_classes(graph: Graph) -> set[Term]:
-    """Classes that a document declares, or gives a superclass, or names as a domain."""
-    classes = {cls for kind in (OWL.Class, RDFS.Class) for cls in graph.subjects(RDF.type, kind)}
-    classes |= {cls for cls, _ in graph.pairs(RDFS.subClassOf)} | {cls for _, cls in graph.pairs(RDFS.domain)}
-    return {cls for cls in classes if is_iri(cls) and not is_built_in(cls)}
-
-
-def declared_properties(graph: Graph) -> set[Term]:
-    """Properties that a document declares or constrains. Those meant for annotations do not count."""
-    properties = {p for kind in _PROPERTY_KINDS for p in graph.subjects(RDF.type, kind)}
-    described = {p for key in (RDFS.domain, RDFS.range) for p, _ in graph.pairs(key)}
-    properties |= described.difference(graph.subjects(RDF.type, OWL.AnnotationProperty))
-    properties |= {p for _, p in graph.pairs(OWL.onProperty)}
-    return {p for p in properties if is_iri(p) and not is_built_in(p)}

@@ -6,20 +6,20 @@ from dataclasses import dataclass, field
 
 from ..errors import InputError
 from ..inputs import Schema
+from ..owl.declarations import declared_classes
 from ..rdf.graph import Graph, to_lines
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term
 from ..rdf.write import serialise
 from ..shapes.model import reachable
-from .brief import Brief, Richness, resolve_counts, subject_matter
+from .brief import DEFAULT_BASE, Brief, Richness, resolve_counts, subject_matter
 from .draft import Draft, graph_of
 from .fill import Filler
-from .glossary import Glossary, declared_classes
+from .glossary import Glossary
 from .layout import lay_out
 from .templates import templated_iris
 from .values import Author
 
-DEFAULT_BASE = "https://example.org/data/"
 _ABSOLUTE = re.compile(r"""[A-Za-z][A-Za-z0-9+.-]*:[^\s<>"{}|^`\\]+""")
 
 
@@ -44,20 +44,34 @@ class Job:
         classes, properties = subject_matter(contract, schema.own, self.glossary)
         if not (classes or (schema.published and (contract.by_node or contract.by_step))):
             raise InputError(_NO_TARGETS if schema.published else _NO_CLASSES, schema.inputs.names)
-        known = {*classes, *declared_classes(schema.graph), *(c for s in reachable(contract.targeted()) for c in s.classes)}
+        known = {
+            *classes,
+            *declared_classes(schema.graph),
+            *(c for s in reachable(contract.targeted()) for c in s.classes),
+        }
         counts = resolve_counts(options.counts, known, self.glossary, self.prefixes)
         self.brief = Brief(tuple(classes), tuple(properties), counts, options.richness, options.seed, base)
         self.layout = lay_out(contract, self.glossary, self.prefixes, self.brief)
         self.filler = Filler(self.layout, self.glossary, author)
 
-    def describe(self, unit: Term) -> Draft:
-        return {node: to_lines(self.filler.describe(node)) for node in self.layout.units[unit]}
+    def describe(self, unit: Term, attempt: int = 0) -> Draft:
+        return {node: to_lines(self.filler.describe(node, attempt)) for node in self.layout.units[unit]}
 
     def graph(self, draft: Draft, pending: Collection[Term] = ()) -> Graph:
         """The draft's triples. Units that no worker has had yet stand in with the layout's plain values."""
         world = self.layout.world
         plain = {node: to_lines(world.triples(node)) for unit in pending for node in self.layout.units[unit]}
         return graph_of(plain | dict(draft), world.nodes)
+
+    def pending(self, draft: Draft) -> list[Term]:
+        """The units that have a node with no description yet."""
+        return [unit for unit, nodes in self.layout.units.items() if not all(node in draft for node in nodes)]
+
+    def unit_of(self, focus: Term) -> Term:
+        """Who answers for a focus node: its own unit, or for a bare value that of a node which has it."""
+        world, units = self.layout.world, self.layout.units
+        owners = (world.nodes[node].unit for node in (focus, *world.neighbours(focus)) if node in world.nodes)
+        return next((unit for unit in owners if unit in units), next(iter(units), focus))
 
     def final_names(self, data: Graph) -> dict[Term, Term]:
         return templated_iris(data, self.layout.world, self.glossary, self.brief.seed, self.brief.base)

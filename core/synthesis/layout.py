@@ -103,7 +103,14 @@ class _Builder:
         if not classes and step:
             classes = tuple(cls for shape in conjuncts(shapes) for cls in shape.classes)
         noun = "" if classes or not step else self.casting.noun(step.reversed())
-        return mint(self.solver, self.brief.base, classes, shapes, classes[0] if classes else step.predicate if step else "", noun)
+        return mint(
+            self.solver,
+            self.brief.base,
+            classes,
+            shapes,
+            classes[0] if classes else step.predicate if step else "",
+            noun,
+        )
 
     def add_instance(self, cls: Term) -> bool:
         return self.insist(cls, partial(self.instantiate, (cls,)))
@@ -124,12 +131,18 @@ class _Builder:
             if not pools[cls]:
                 self.add_instance(cls)
         # What was too deep to build from scratch may be in reach once its parts exist.
-        while [cls for cls in goals if not pools[cls] and "too deep" in self.failures[cls].problem and self.add_instance(cls)]:
+        while [
+            cls
+            for cls in goals
+            if not pools[cls] and "too deep" in self.failures[cls].problem and self.add_instance(cls)
+        ]:
             pass
         each = 1 if brief.richness == "minimal" else min(3, _SMALL_SCENARIO // max(len(goals), 1))
         for cls in goals:
             capped = any(kind in brief.counts for kind in self.taxonomy.ancestors(cls))
-            while not capped and 0 < len(pools[cls]) < each and not self.solver.attempt(partial(self.instantiate, (cls,))):
+            while (
+                not capped and 0 < len(pools[cls]) < each and not self.solver.attempt(partial(self.instantiate, (cls,)))
+            ):
                 pass
         self._cover_the_rest(lambda cls: not self.casting.is_code_list(cls))
 
@@ -182,7 +195,10 @@ class _Builder:
         connector = Connector(offers, self.instantiate)
         for cls in sorted(brief.classes, key=lambda cls: (-len(self.taxonomy.ancestors(cls)), cls)):
             if brief.richness != "minimal" and self.casting.is_code_list(cls) and not self.covered(cls):
-                any(connector.point_at(individual, cls) for individual in connector.some(self.glossary.individuals[cls], 3))
+                any(
+                    connector.point_at(individual, cls)
+                    for individual in connector.some(self.glossary.individuals[cls], 3)
+                )
         if brief.richness != "minimal":
             self._cover_the_rest(lambda cls: not self.casting.is_enumerated(cls))
             connector.connect()
@@ -191,7 +207,9 @@ class _Builder:
         """Give a focus node to each shape that targets the subjects or objects of a predicate."""
         for target, shapes in () if self.contract.from_owl else self.contract.by_step.items():
             step = Step(target.predicate)
-            says_something = any(s.properties or s.classes or s.any_of or s.patterns or s.datatypes for s in conjuncts(shapes))
+            says_something = any(
+                s.properties or s.classes or s.any_of or s.patterns or s.datatypes for s in conjuncts(shapes)
+            )
             if self.world.uses[step.predicate] or not says_something or self.glossary.is_retired(step.predicate):
                 continue
             self.stream(step)

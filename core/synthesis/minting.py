@@ -21,7 +21,9 @@ def slug(name: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", plain.lower()).strip("-")[:60].strip("-") or "node"
 
 
-def mint(solver: Solver, base: str, classes: Sequence[Term], shapes: Sequence[Shape], unit: Term, noun: str = "") -> Term:
+def mint(
+    solver: Solver, base: str, classes: Sequence[Term], shapes: Sequence[Shape], unit: Term, noun: str = ""
+) -> Term:
     """Make a node of these classes. Its name already suits the shapes that will apply to it."""
     world, contract = solver.world, solver.contract
     if len(world.nodes) >= MOST_NODES:

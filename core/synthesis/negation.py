@@ -47,9 +47,14 @@ def _property_breakers(prop: Property) -> list[Shape]:
     ways = [Property(prop.path, least=prop.most + 1)] if prop.most is not None else []
     if prop.each:
         ways.append(Property(prop.path, qualified=(Qualified(Shape(none_of=(prop.each,)), 1),)))
-    ways += [Property(prop.path, qualified=(Qualified(q.shape, q.most + 1),)) for q in prop.qualified if q.most is not None]
+    ways += [
+        Property(prop.path, qualified=(Qualified(q.shape, q.most + 1),)) for q in prop.qualified if q.most is not None
+    ]
     ways += [Property(prop.path, least=1, disjoint=(step,)) for step in prop.equals]
-    ways += [Property(prop.path, least=1, equals=(step,)) for step in (*prop.disjoint, *(o.than for o in prop.less if o.strict))]
+    ways += [
+        Property(prop.path, least=1, equals=(step,))
+        for step in (*prop.disjoint, *(o.than for o in prop.less if o.strict))
+    ]
     return [Shape(properties=(way,)) for way in ways]
 
 

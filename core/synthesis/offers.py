@@ -47,7 +47,9 @@ class Offers:
         if self.solver.contract.from_owl:
             # Using a property brings its superproperties' constraints along, but is no reason to use those.
             shaped = [step for step in shaped if not step.inverse and step not in self._triggered(node)]
-        declared = (s for cls in kinds for s, classes in self._by_class.get(cls, ()) if all(c in kinds for c in classes))
+        declared = (
+            s for cls in kinds for s, classes in self._by_class.get(cls, ()) if all(c in kinds for c in classes)
+        )
         return [step for step in dict.fromkeys((*shaped, *declared)) if self._usable(step.predicate)]
 
     def _triggered(self, node: Term) -> set[Step]:

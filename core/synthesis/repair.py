@@ -59,7 +59,11 @@ class _Mender:
             self.withdraw(node)
 
     def improves(self, node: Term, change: Change) -> bool:
-        watched = [node, *change, *(other for changed in change for other in self.referrers(changed)[:_MOST_NEIGHBOURS])]
+        watched = [
+            node,
+            *change,
+            *(other for changed in change for other in self.referrers(changed)[:_MOST_NEIGHBOURS]),
+        ]
         before = _weight(self.results(watched))
         undo = self.apply(change)
         if _weight(self.results(watched)) < before:
@@ -70,12 +74,18 @@ class _Mender:
 
     def changes(self, node: Term, found: Sequence[Violation]) -> Iterator[Change]:
         """Other values first, then other links, and only then less data."""
-        mentioned = {p for v in found for p in (predicates_in(v.query) if v.query else re.findall(r"<[^>]*>", v.path or ""))}
+        mentioned = {
+            p for v in found for p in (predicates_in(v.query) if v.query else re.findall(r"<[^>]*>", v.path or ""))
+        }
         around = [o for _, p, o in self.about(node) if p in mentioned and o in self.world.nodes]
         around += self.referrers(node) if is_literal(node) or node not in self.world.nodes else []
         nodes = [n for n in dict.fromkeys((node, *around[:_MOST_NEIGHBOURS])) if not self.world.is_given(n)]
-        involved = [(n, p) for n in nodes for p in self.data.about(n) if p != RDF.type and (p in mentioned or not mentioned)]
-        drawn = [n for n in nodes if n in self.world.nodes and any((n, p) in involved for p, _ in self.job.filler.slots(n))]
+        involved = [
+            (n, p) for n in nodes for p in self.data.about(n) if p != RDF.type and (p in mentioned or not mentioned)
+        ]
+        drawn = [
+            n for n in nodes if n in self.world.nodes and any((n, p) in involved for p, _ in self.job.filler.slots(n))
+        ]
         for turn in range(_REDRAWS if drawn else 0):
             yield {n: self.redrawn(n, self.attempt * _REDRAWS + turn) for n in drawn}
         for n, p in involved:

@@ -57,6 +57,7 @@ def summarise(job: Job, data: Graph, withdrawn: Mapping[Term, str]) -> dict[str,
         "properties": _coverage(brief.properties, unused),
         "left_out": list(_left_out(job, uncovered, unused, withdrawn)),
         "skipped_shapes": [{"shape": shape.name, "reason": shape.reason} for shape in schema.validator.left_out],
+        "notes": schema.notes,
         "ignored_axioms": schema.contract.ignored,
         "missing_imports": [asdict(missing) for missing in schema.inputs.missing],
         "underspecified": {gap: [*map(short, terms)] for gap, terms in _gaps(job).items()},
@@ -85,7 +86,13 @@ def _left_out(job: Job, uncovered: list[Term], unused: list[Term], withdrawn: Ma
         verb = "was not solved within the search limit" if isinstance(clash, GaveUp) else "cannot be satisfied"
         reason = f"{verb}: {clash.problem}" if clash else otherwise
         name = job.prefixes.shorten(term)
-        return {"kind": kind, "term": text(term), "name": name, "reason": reason, "axioms": clash.axioms if clash else []}
+        return {
+            "kind": kind,
+            "term": text(term),
+            "name": name,
+            "reason": reason,
+            "axioms": clash.axioms if clash else [],
+        }
 
     for cls in uncovered:
         above = contract.taxonomy.ancestors(cls)
@@ -96,7 +103,9 @@ def _left_out(job: Job, uncovered: list[Term], unused: list[Term], withdrawn: Ma
         yield entry("class", cls, f"could not be repaired: {problem}" if problem else listed)
     yield from (entry("node", node, "") for node in contract.by_node if node in failures)
     for predicate in dict.fromkeys((*unused, *(step.predicate for step in contract.by_step))):
-        if (predicate in failures and not job.layout.world.uses.get(predicate)) or (job.brief.richness == "rich" and predicate in unused):
+        if (predicate in failures and not job.layout.world.uses.get(predicate)) or (
+            job.brief.richness == "rich" and predicate in unused
+        ):
             yield entry("property", predicate, "no node that could have it was generated, or it had to be removed")
 
 
@@ -111,14 +120,22 @@ def _gaps(job: Job) -> dict[str, list[Term]]:
         if prop.has_values or any(v.classes or v.datatypes or v.among or v.patterns or v.properties for v in values):
             typed |= {step.predicate for step in steps_in(prop.path)}
         linked |= {cls for value in values for cls in (*value.classes, *value.usual_classes)}
-    inverse_domains = (shape for step, found in contract.by_step.items() for shape in found if step.inverse or any(s.inverse for s in contract.roles.implied(step)))
+    inverse_domains = (
+        shape
+        for step, found in contract.by_step.items()
+        for shape in found
+        if step.inverse or any(s.inverse for s in contract.roles.implied(step))
+    )
     linked |= {cls for shape in reachable(inverse_domains) for cls in shape.classes}
     linked |= {cls for p in brief.properties for cls in glossary.expected(p, "range")}
 
     def has_range(predicate: Term) -> bool:
         held = contract.roles.implied(Step(predicate))
         said = (RDFS.range, *RANGE_INCLUDES)
-        return any(s.predicate in typed or any(k in graph.about(s.predicate) for k in ((RDFS.domain,) if s.inverse else said)) for s in held)
+        return any(
+            s.predicate in typed or any(k in graph.about(s.predicate) for k in ((RDFS.domain,) if s.inverse else said))
+            for s in held
+        )
 
     named = {o for s, o in graph.pairs(SH.path) if SH.name in graph.about(s)}
     described = [term for term in (*brief.classes, *brief.properties) if graph.about(term)]
@@ -126,6 +143,8 @@ def _gaps(job: Job) -> dict[str, list[Term]]:
         "no_range": [p for p in brief.properties if not has_range(p)],
         "no_label": [term for term in described if term not in named and not glossary.label(term)],
         "nothing_links_to": [
-            cls for cls in brief.classes if linked.isdisjoint({**contract.taxonomy.ancestors(cls), **contract.taxonomy.descendants(cls)})
+            cls
+            for cls in brief.classes
+            if linked.isdisjoint({**contract.taxonomy.ancestors(cls), **contract.taxonomy.descendants(cls)})
         ],
     }

@@ -5,17 +5,18 @@ form: triple patterns that fan out from $this, and FILTER NOT EXISTS or !BOUND o
 other query is left to validation and repair.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from rdflib import Literal, URIRef, Variable
+from rdflib.paths import AlternativePath, InvPath, MulPath, SequencePath
 
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, iri, literal, text
-from ..rdf.vocabulary import SH, is_built_in
+from ..rdf.vocabulary import SH
 from ..shapes.bridge import rdflib_alone
 from ..shapes.model import Property, Qualified, Shape
-from ..shapes.paths import Step
+from ..shapes.paths import Alternative, Chain, Path, Repeat, Step, reverse
 from ..shapes.queries import prepare
 
 Pattern = tuple[Any, Any, Any]
@@ -26,8 +27,7 @@ class _OtherForm(Exception):
     pass
 
 
-def requirements(shapes: Graph, known: Collection[Term], node: Term, name: str) -> list[Shape]:
-    """`known` holds the input's terms. A query that asks for any other cannot be met without inventing one."""
+def requirements(shapes: Graph, node: Term, name: str) -> list[Shape]:
     found = []
     for constraint in shapes.objects(node, SH.sparql):
         query = text(shapes.value(constraint, SH.select) or '""')
@@ -35,7 +35,7 @@ def requirements(shapes: Graph, known: Collection[Term], node: Term, name: str) 
             with rdflib_alone():
                 algebra = prepare(query).algebra
             try:
-                shape = _Translation(algebra, known, f"a SPARQL constraint of {name}").shape()
+                shape = _Translation(algebra, f"a SPARQL constraint of {name}").shape()
             except _OtherForm:
                 continue
             found.append(shape)
@@ -59,8 +59,8 @@ def _leaves(tree: Any) -> Iterator[Any]:
 
 
 class _Translation:
-    def __init__(self, algebra: Any, known: Collection[Term], origin: str) -> None:
-        self.known, self.origin = known, origin
+    def __init__(self, algebra: Any, origin: str) -> None:
+        self.origin = origin
         self.present: list[Pattern] = []
         self.optional: list[list[Pattern]] = []
         self.absent: list[list[Pattern]] = []
@@ -115,7 +115,9 @@ class _Translation:
         for step, end in _take(variable, unread):
             if isinstance(end, Variable):
                 each = self.passing(end, unread)
-                ways.append(Shape(properties=(Property(step, each=each) if each.among != () else Property(step, most=0),)))
+                ways.append(
+                    Shape(properties=(Property(step, each=each) if each.among != () else Property(step, most=0),))
+                )
             else:
                 ways.append(Shape(none_of=(Shape(properties=(Property(step, has_values=(_term(end),)),)),)))
         ways = [way for way in ways if way.among != ()]
@@ -125,29 +127,43 @@ class _Translation:
 
     def having(self, variable: Any, unread: list[Pattern], whole: bool = False) -> Shape:
         properties = []
-        possible = True
         for step, end in _take(variable, unread):
-            possible &= step.predicate in self.known or is_built_in(step.predicate)
             if isinstance(end, Variable):
                 inner = self.having(end, unread)
-                possible &= inner.among != ()
-                properties.append(Property(step, qualified=(Qualified(inner, 1),)) if inner.properties else Property(step, least=1))
+                properties.append(
+                    Property(step, qualified=(Qualified(inner, 1),)) if inner.properties else Property(step, least=1)
+                )
             else:
                 properties.append(Property(step, has_values=(_term(end),)))
         if whole and unread:
             raise _OtherForm
-        return Shape(properties=tuple(properties)) if possible else Shape(among=())
+        return Shape(properties=tuple(properties))
 
 
-def _take(variable: Any, unread: list[Pattern]) -> list[tuple[Step, Any]]:
+def _take(variable: Any, unread: list[Pattern]) -> list[tuple[Path, Any]]:
     """Remove the patterns that touch a variable, and return each one's step and far end."""
-    touching = sorted(pattern for pattern in unread if variable in (pattern[0], pattern[2]) and isinstance(pattern[1], URIRef))
+    touching = sorted((pattern for pattern in unread if variable in (pattern[0], pattern[2])), key=str)
     unread[:] = [pattern for pattern in unread if pattern not in touching]
-    steps = [(Step(iri(str(p)), s != variable), o if s == variable else s) for s, p, o in touching]
+    steps = [(_path(p), o) if s == variable else (reverse(_path(p)), s) for s, p, o in touching]
     ends = [variable, *(end for _, end in steps if isinstance(end, Variable))]
     if len(set(ends)) < len(ends):
         raise _OtherForm  # the patterns form a cycle, which no tree of shapes can say
     return steps
+
+
+def _path(path: Any) -> Path:
+    match path:
+        case URIRef():
+            return Step(iri(str(path)))
+        case InvPath():
+            return reverse(_path(path.arg))
+        case SequencePath():
+            return Chain(tuple(map(_path, path.args)))
+        case AlternativePath():
+            return Alternative(tuple(map(_path, path.args)))
+        case MulPath():
+            return Repeat(_path(path.path), optional=path.zero, many=path.more)
+    raise _OtherForm
 
 
 def _patterns(part: Any) -> list[Pattern]:

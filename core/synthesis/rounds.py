@@ -9,7 +9,7 @@ from typing import NamedTuple
 from typing_extensions import TypedDict
 
 _SMALLEST_BATCH = 8
-_ROUNDS_AIMED_AT = 4
+_ROUNDS_AIMED_AT = 3
 
 
 class Round(TypedDict):
@@ -38,7 +38,10 @@ def stall(history: Sequence[Round], limits: StallLimits) -> Stall | None:
     """Say why the run cannot progress, if it cannot."""
     if _trailing(history, lambda r: not r["delegated"]) >= limits.empty_rounds:
         return Stall.EMPTY_DELEGATION
-    if _trailing(history, lambda r: bool(r["violations"]) and r["signature"] == history[-1]["signature"]) >= limits.same_rounds:
+    if (
+        _trailing(history, lambda r: bool(r["violations"]) and r["signature"] == history[-1]["signature"])
+        >= limits.same_rounds
+    ):
         return Stall.SAME_VIOLATIONS
     if _rounds_without_progress(history) >= limits.idle_rounds:
         return Stall.NO_PROGRESS

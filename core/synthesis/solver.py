@@ -346,7 +346,9 @@ class Solver:
         direct = isinstance(prop.path, Step)
         values = follow(node, prop.path, self.world.values if direct else look.values)
         if prop.most is not None and len(values) > prop.most:
-            raise self.clash(f"{spell(prop.path, self.short)} allows at most {amount(prop.most, 'value')} and needs more")
+            raise self.clash(
+                f"{spell(prop.path, self.short)} allows at most {amount(prop.most, 'value')} and needs more"
+            )
         if problem := look.conflict(node, prop, values):
             raise self.clash(f"{spell(prop.path, self.short)}: {problem}")
         if prop.each:

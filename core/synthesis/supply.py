@@ -43,7 +43,9 @@ class Supply:
         self.failed: Counter[Term] = Counter()  # classes that did not work out
         self._making: list[Role] = []
 
-    def add(self, node: Term, step: Step, extra: tuple[Shape, ...] = (), optional: bool = False, grow: bool = True) -> None:
+    def add(
+        self, node: Term, step: Step, extra: tuple[Shape, ...] = (), optional: bool = False, grow: bool = True
+    ) -> None:
         solver, request = self.solver, Request(node, step, extra, optional, grow)
         name = spell(step, solver.short)
         if full := self.demands.full(node, step):
@@ -52,7 +54,9 @@ class Supply:
         needs = self.demands.needs(node, step, extra)
         changes = (change for need in self._ordered(step, needs) for change in self._changes(request, need))
         origins = [prop.origin for prop in self.demands.constraints(node, step) if prop.each]
-        solver.first_of(changes, f"no value of {name} meets all that is asked of it", *((o, None) for o in origins if o))
+        solver.first_of(
+            changes, f"no value of {name} meets all that is asked of it", *((o, None) for o in origins if o)
+        )
 
     def place(self, request: Request, need: Need, value: Term, want: Want | None = None) -> None:
         self.solver.link(request.node, request.step, value, want)
@@ -77,7 +81,9 @@ class Supply:
         if need.among is not None or step == TYPE:
             constants = need.among if need.among is not None else sorted(self.casting.wanted)
             unused = [value for value in constants if value not in taken]
-            yield from (partial(self.place, request, need, v) for v in rng.sample(unused, min(len(unused), 2 * _SAMPLE)))
+            yield from (
+                partial(self.place, request, need, v) for v in rng.sample(unused, min(len(unused), 2 * _SAMPLE))
+            )
             return
         roles = self.casting.roles(step, need)
         hinted = [role for role in roles if role.classes]
@@ -134,7 +140,9 @@ class Supply:
                 yield from make()
             yield from reuse([node] if node in existing else [])
             if self.solver.caps and role.classes:
-                yield from reuse(v for v in self._sample(self.world.own_nodes()) if v not in self.world.values(node, step))
+                yield from reuse(
+                    v for v in self._sample(self.world.own_nodes()) if v not in self.world.values(node, step)
+                )
 
     def _wide_enough(self, cls: Term) -> Term:
         """The nearest class above this one that has other instances."""
@@ -200,11 +208,13 @@ class Supply:
         hopeful = [] if len(below) > WIDE else [cls for cls in below if self.failed[cls] < 3]
         hopeful = [c for c in hopeful if not self.casting.is_code_list(c) and not (only_uncovered and pools[c])]
         hopeful.sort(
-            key=lambda cls: self.failed[cls]
-            + min(len(pools[cls]), 3)
-            - self.casting.affinity(cls, step.predicate)
-            + below[cls] / 4
-            + rng.random()
+            key=lambda cls: (
+                self.failed[cls]
+                + min(len(pools[cls]), 3)
+                - self.casting.affinity(cls, step.predicate)
+                + below[cls] / 4
+                + rng.random()
+            )
         )
         options = [(cls,) for cls in hopeful[:3]]
         if only_uncovered:

@@ -24,7 +24,10 @@ def _declared(glossary: Glossary, classes: Iterable[Term]) -> tuple[str, dict[st
     graph = glossary.graph
     for search in (search for cls in classes for search in graph.objects(cls, HYDRA.search)):
         if template := graph.value(search, HYDRA.template):
-            mappings = ((graph.value(m, HYDRA.variable), graph.value(m, HYDRA.property)) for m in graph.objects(search, HYDRA.mapping))
+            mappings = (
+                (graph.value(m, HYDRA.variable), graph.value(m, HYDRA.property))
+                for m in graph.objects(search, HYDRA.mapping)
+            )
             return text(template), {text(variable): prop for variable, prop in mappings if variable and prop}
     return None
 
@@ -47,7 +50,9 @@ def templated_iris(draft: Graph, world: World, glossary: Glossary, seed: int, ba
         for variable in sorted(template.variable_names):
             value = min(draft.objects(node, declared[1].get(variable, "")), default=None)
             made_up = uuid.UUID(int=rng.getrandbits(128), version=4) if "uuid" in variable.lower() else local_name(node)
-            values[variable] = str(made_up) if value is None else text(value) if is_literal(value) else local_name(value)
+            values[variable] = (
+                str(made_up) if value is None else text(value) if is_literal(value) else local_name(value)
+            )
         address = urljoin(base, template.expand(values)).translate(_NOT_IN_AN_IRI)
         name = iri(address) if iri(address) not in taken else iri(f"{address}-{world.nodes[node].ordinal}")
         fits = all(term_fits(name, duty) for duty in world.duties[node] if isinstance(duty, Shape))

@@ -1,0 +1,152 @@
+"""The commands and their options. Each imports its work when it runs, so that --help is quick."""
+
+import gc
+import os
+import sys
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ..core.errors import InputError
+
+app = typer.Typer(
+    help="Generate example data that conforms to an OWL ontology or a SHACL profile, and check data against one.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+Richness = StrEnum("Richness", ["minimal", "balanced", "rich"])
+Reasoner = StrEnum("Reasoner", ["none", "rdfs", "owl"])
+
+Offline = Annotated[bool, Option("--offline", help="Do not use the network. Imports come from files and the cache.")]
+Shapes = Annotated[
+    list[str] | None, Option("--shapes", metavar="FILE", help="SHACL shapes, which are then the contract.")
+]
+Reasoning = Annotated[Reasoner, Option(case_sensitive=False, help="How much to infer when deriving shapes.")]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Print nothing unless something is wrong.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+_OUTPUT = "The extension decides the syntax. - is standard output."
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"owlsmith {version('owlsmith')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def generate(
+    output: Annotated[str, Option("--output", "-o", metavar="DATA", help=f"Where to write the data. {_OUTPUT}")],
+    ontologies: Annotated[list[str] | None, Argument(metavar="[ONTOLOGY]...", help="Files or URLs.")] = None,
+    shapes: Shapes = None,
+    report: Annotated[str | None, Option(metavar="FILE.json", help="Where to write the full report.")] = None,
+    richness: Annotated[
+        Richness, Option(case_sensitive=False, help="How much that is optional to add.")
+    ] = Richness.balanced,
+    count: Annotated[list[str] | None, Option(metavar="CLASS=N", help="Make exactly N instances of a class.")] = None,
+    seed: Annotated[int, Option(metavar="N", help="The same input and seed give the same bytes.")] = 0,
+    locale: Annotated[str, Option(help="The locale of names, addresses and language tags.")] = "en_US",
+    base: Annotated[
+        str | None, Option(metavar="IRI", help="The namespace of new nodes. [default: https://example.org/data/]")
+    ] = None,
+    prompt: Annotated[str | None, Option(hidden=True)] = None,
+    reasoner: Reasoning = Reasoner.owl,
+    workers: Annotated[
+        int | None, Option(min=1, metavar="N", help="Workers in a round. The data stays the same.")
+    ] = None,
+    offline: Offline = False,
+    quiet: Quiet = False,
+) -> None:
+    """Generate linked example data that conforms."""
+    from .generate import parse_counts, start
+
+    request = {
+        "ontologies": ontologies or [],
+        "shapes": shapes or [],
+        "prompt": prompt,
+        "counts": parse_counts(count or []),
+    }
+    request |= {"seed": seed, "richness": richness.value, "locale": locale, "reasoner": reasoner.value}
+    request |= {"base": base} if base else {}
+    raise typer.Exit(start(request, output, report, {"offline": offline or None, "workers": workers}, quiet))
+
+
+@app.command("shapes")
+def shapes_(
+    ontologies: Annotated[list[str], Argument(metavar="ONTOLOGY...", help="Files or URLs.")],
+    output: Annotated[str, Option("--output", "-o", metavar="SHAPES", help=f"Where to write the shapes. {_OUTPUT}")],
+    reasoner: Reasoning = Reasoner.owl,
+    offline: Offline = False,
+) -> None:
+    """Derive SHACL shapes from an ontology, read closed-world."""
+    from .shapes import derive
+
+    derive(ontologies, output, reasoner.value, offline)
+
+
+@app.command()
+def validate(
+    data: Annotated[str, Argument(metavar="DATA", help="A file or URL.")],
+    ontology: Annotated[
+        list[str] | None, Option(metavar="FILE", help="An ontology. Without --shapes, the contract.")
+    ] = None,
+    shapes: Shapes = None,
+    reasoner: Reasoning = Reasoner.owl,
+    as_json: AsJson = False,
+    offline: Offline = False,
+) -> None:
+    """Check data against shapes or an ontology."""
+    from .shapes import check
+
+    raise typer.Exit(check(data, ontology or [], shapes or [], reasoner.value, as_json, offline))
+
+
+@app.command()
+def runs(as_json: AsJson = False) -> None:
+    """List runs, newest first."""
+    from .generate import list_runs
+
+    list_runs(as_json)
+
+
+@app.command()
+def resume(
+    run: Annotated[str, Argument(metavar="RUN", help="Its name, the start of its name, or 'last'.")],
+    output: Annotated[str | None, Option("--output", "-o", metavar="DATA", help="Write here instead.")] = None,
+    offline: Offline = False,
+    quiet: Quiet = False,
+) -> None:
+    """Finish a run that was interrupted."""
+    from .generate import carry_on
+
+    raise typer.Exit(carry_on(run, output, offline, quiet))
+
+
+def main() -> None:
+    # A run builds millions of small objects and frees few, so frequent collections only cost time.
+    gc.set_threshold(200_000, 30, 100)
+    try:
+        app()
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+    except Exception as error:
+        if os.environ.get("OWLSMITH_DEBUG"):
+            raise
+        print(f"error: owlsmith failed on this input: {error!r}. OWLSMITH_DEBUG=1 shows where.", file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,139 @@
+"""`owlsmith generate`, `resume` and `runs`: drive the generate graph and deliver what it made."""
+
+import json
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from ..adapters.runs import UNFINISHED, Run, Runs
+from ..core.errors import InputError
+from ..core.rdf.parse import parse
+from ..core.rdf.write import serialise
+from ..state.settings import Settings, load_settings
+from .output import STANDARD_OUTPUT, deliver, refuse_overwriting, say, syntax_of
+from .summary import progress, summary
+
+
+def parse_counts(options: list[str]) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for option in options:
+        found = re.fullmatch(r"\s*(.+?)\s*=\s*([0-9][0-9_]{0,17})\s*", option)
+        if not found:
+            raise InputError(f"--count {option}: write a class and a whole number, such as --count Person=20")
+        number = int(found[2].replace("_", ""))
+        if counts.setdefault(found[1], number) != number:
+            raise InputError(f"--count gives {found[1]} two different numbers")
+    return counts
+
+
+def start(request: dict[str, Any], output: str, report: str | None, flags: dict[str, Any], quiet: bool) -> int:
+    settings = load_settings(**flags)
+    _check_outputs(output, report, [*request["ontologies"], *request["shapes"]])
+    runs = Runs(settings.home)
+    run = runs.start("generate", request, output, report, flags)
+    return _drive(runs, run, settings, quiet)
+
+
+def carry_on(name: str, output: str | None, offline: bool, quiet: bool) -> int:
+    settings = load_settings()
+    runs = Runs(settings.home)
+    run = runs.find(name)
+    if output:
+        run = replace(run, output=output if output == STANDARD_OUTPUT else str(Path(output).absolute()))
+    elif run.status == "accepted" and Path(run.directory, run.output).exists():
+        say(f"{run.id} has finished already: its data is in {Path(run.directory, run.output)}")
+        return 0
+    if not Path(run.directory).is_dir():
+        raise InputError(f"the folder that this run was started in is gone: {run.directory}")
+    os.chdir(run.directory)
+    flags = run.settings | {"home": settings.home} | ({"offline": True} if offline else {})
+    return _drive(runs, run, load_settings(**flags), quiet)
+
+
+def list_runs(as_json: bool) -> None:
+    runs = Runs(load_settings().home).all()
+    if as_json:
+        print(json.dumps([asdict(run) for run in runs], indent=2))
+        return
+    for run in runs:
+        inputs = " ".join((*run.request["ontologies"], *run.request["shapes"]))
+        print(f"{run.id}  {run.status:<{len(UNFINISHED)}}  {run.graph} {inputs} -> {run.output}")
+    say(*["There are no runs yet."] * (not runs))
+
+
+def _check_outputs(output: str, report: str | None, inputs: list[str]) -> None:
+    syntax_of(output)
+    refuse_overwriting(output, inputs)
+    if report:
+        if Path(report).resolve() == Path(output).resolve():
+            raise InputError("the report and the data need a file each.", report)
+        refuse_overwriting(report, inputs)
+
+
+def _drive(runs: Runs, run: Run, settings: Settings, quiet: bool) -> int:
+    state = _execute(runs, run, settings, quiet)
+    report, accepted = state["report"], state["status"] == "accepted"
+    # Data that failed never replaces the user's file.
+    output = run.output if accepted else str(runs.folder(run) / "best.ttl")
+    _check_outputs(output, run.report, state["files"])
+    deliver(output, _in_syntax(state["data"], syntax_of(output)))
+    if run.report:
+        deliver(run.report, json.dumps(report, indent=2, ensure_ascii=False) + "\n")
+    runs.finish(run, state["status"])
+    if not (quiet and accepted):
+        say(*summary(report, output, run.report))
+    return 0 if accepted else 1
+
+
+def _execute(runs: Runs, run: Run, settings: Settings, quiet: bool) -> dict[str, Any]:
+    from langsmith import tracing_context
+
+    from ..graphs import build_generate
+    from ..state.checkpoints import open_checkpointer
+
+    config: Any = {"configurable": {"thread_id": run.id}}
+    with (
+        tracing_context(enabled=False) if settings.offline else nullcontext(),
+        open_checkpointer(runs.folder(run) / "checkpoints.sqlite") as checkpointer,
+    ):
+        graph = build_generate(settings, checkpointer)
+        begun = graph.get_state(config).created_at is not None
+        with _explained(runs, run, forget=not begun), progress(shown=not quiet and sys.stderr.isatty()) as show:
+            for event in graph.stream(None if begun else run.request, config, stream_mode="custom", durability="sync"):
+                show(event)
+        return graph.get_state(config).values
+
+
+@contextmanager
+def _explained(runs: Runs, run: Run, forget: bool) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        say(f"Interrupted. To carry on: owlsmith resume {run.id}")
+        raise
+    except InputError:
+        if forget:
+            runs.forget(run)
+        raise
+
+
+def _in_syntax(turtle: str, syntax: str) -> str:
+    """The graph validated this Turtle. Another syntax is written only if it reads back as the same triples."""
+    if syntax == "turtle":
+        return turtle
+    document = parse(turtle, "data.ttl")
+    text = serialise(document.graph, syntax, document.prefixes, document.typed_strings)
+
+    def outline(content: str) -> list[tuple[str, ...]]:
+        return sorted(
+            tuple("_:" if term[0] == "_" else term for term in triple) for triple in parse(content, "data").graph
+        )
+
+    if outline(text) != outline(turtle):
+        raise InputError(f"this data cannot be written exactly as {syntax}. Write Turtle instead.")
+    return text

@@ -1,0 +1,44 @@
+"""Where results go: a file named by the user, or standard output."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..adapters.files import check_output, write_atomically
+from ..core.rdf.document import MissingImport
+from ..core.rdf.write import syntax_for
+
+STANDARD_OUTPUT = "-"
+_NAMED = 5
+
+
+def syntax_of(output: str) -> str:
+    return "turtle" if output == STANDARD_OUTPUT else syntax_for(output)
+
+
+def refuse_overwriting(output: str, inputs: Iterable[str | Path]) -> None:
+    if output != STANDARD_OUTPUT:
+        check_output(Path(output), map(Path, inputs))
+
+
+def deliver(output: str, text: str) -> None:
+    if output == STANDARD_OUTPUT:
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.flush()
+    else:
+        write_atomically(Path(output), text)
+
+
+def say(*lines: str) -> None:
+    """Everything but the result goes to standard error."""
+    for line in lines:
+        print(line, file=sys.stderr)
+
+
+def section(title: str, lines: list[str], most: int = _NAMED) -> list[str]:
+    more = [f"  and {len(lines) - most} more"] * (len(lines) > most)
+    return [f"{title}:", *(f"  {line}" for line in lines[:most]), *more] if lines else []
+
+
+def missing_imports(missing: Iterable[MissingImport]) -> list[str]:
+    return section("Imports that could not be loaded", [f"{entry.iri}: {entry.reason}" for entry in missing])

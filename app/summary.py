@@ -1,0 +1,74 @@
+"""What a person sees of a generate run: a progress line, then a few lines of summary."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from ..core.rdf.document import MissingImport
+from .output import STANDARD_OUTPUT, missing_imports, section
+
+_GAPS = {
+    "no_range": ("property has no range", "properties have no range"),
+    "no_label": ("term has no label", "terms have no label"),
+    "nothing_links_to": ("class has nothing that links to it", "classes have nothing that links to them"),
+}
+
+
+@contextmanager
+def progress(shown: bool) -> Iterator[Callable[[Mapping[str, Any]], None]]:
+    if not shown:
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as display:
+        task = display.add_task("Starting", total=None)
+
+        def show(event: Mapping[str, Any]) -> None:
+            counted = {"completed": event["done"], "total": event["total"]} if event["total"] else {}
+            display.update(task, description=event["message"], **counted)
+
+        yield show
+
+
+def summary(report: Mapping[str, Any], output: str, report_file: str | None) -> list[str]:
+    left_out = [
+        "\n      ".join([f"{entry['name']} {entry['reason']}", *entry["axioms"]]) for entry in report["left_out"]
+    ]
+    findings = [
+        f"{f['severity']} of {f['shape']} on {_counted(f['count'], 'node')}: {f['problem']}" for f in report["findings"]
+    ]
+    gaps = [f"{len(terms)} {_GAPS[gap][len(terms) > 1]}" for gap, terms in report["underspecified"].items() if terms]
+    lines = [
+        *missing_imports(MissingImport(**entry) for entry in report["missing_imports"]),
+        *section("Shapes left out", [f"{shape['shape']}: {shape['reason']}" for shape in report["skipped_shapes"]]),
+        *section("Not generated", left_out),
+        *section("Findings", findings),
+        *section("Notes", report["notes"]),
+    ]
+    where = "standard output" if output == STANDARD_OUTPUT else output
+    if report["status"] != "accepted":
+        return [*lines, f"{report['status'].capitalize()}: {report['reason']}.", f"The best data so far is in {where}"]
+    classes, properties = report["classes"], report["properties"]
+    parts = (
+        "one connected graph"
+        if report["components"] == 1
+        else f"{report['components']} parts, the largest with {report['largest_component']:,}"
+    )
+    return [
+        *lines,
+        f"Wrote {_counted(report['triples'], 'triple')} to {where}: {_counted(report['nodes'], 'node')} in {parts}.",
+        f"Conforms to the {report['contract']}, checked with pySHACL. Made by the solver, with no model.",
+        f"Covers {classes['covered']:,} of {classes['total']:,} classes and {properties['covered']:,} of {properties['total']:,} properties.",
+        *(
+            [f"Underspecified: {', '.join(gaps)}. {'See ' + report_file if report_file else '--report lists them'}."]
+            if gaps
+            else []
+        ),
+    ]
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + "s" * (number != 1)

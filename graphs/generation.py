@@ -1,0 +1,50 @@
+"""The generate graph."""
+
+from functools import partial
+from typing import get_args
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Checkpointer
+
+from ..core.synthesis.crew import Crew
+from ..core.synthesis.rounds import StallLimits
+from ..nodes.generate import closing, rounds, routers
+from ..nodes.generate.prepare import prepare
+from ..nodes.generate.workshop import Workshop
+from ..state.generate import Assignment, GenerateContext, GenerateInput, GenerateOutput, GenerateState
+from ..state.settings import Settings
+
+
+def build_generate(
+    settings: Settings | None = None,
+    checkpointer: Checkpointer = None,
+    crew: Crew | None = None,
+    limits: StallLimits | None = None,
+) -> CompiledStateGraph:
+    """With no settings, each run reads the environment and owlsmith.toml."""
+    shop = Workshop(settings, crew or Crew(), limits or StallLimits())
+    graph: StateGraph = StateGraph(
+        GenerateState, GenerateContext, input_schema=GenerateInput, output_schema=GenerateOutput
+    )
+    graph.add_node("prepare", partial(prepare, shop), input_schema=GenerateInput)
+    graph.add_node("work", partial(rounds.work, shop), input_schema=Assignment)
+    for step in (rounds.delegate, rounds.evaluate, rounds.grow_scope, rounds.reopen):
+        graph.add_node(step.__name__, partial(step, shop))
+    for step in (closing.finalise, closing.review):
+        graph.add_node(step.__name__, partial(step, shop))
+    graph.add_node("report", partial(closing.report, shop))
+
+    graph.add_edge(START, "prepare")
+    for name in ("prepare", "grow_scope", "reopen"):
+        graph.add_edge(name, "delegate")
+    graph.add_conditional_edges("delegate", partial(rounds.fan_out, shop), ["work", "evaluate"])
+    graph.add_edge("work", "evaluate")
+    graph.add_conditional_edges("evaluate", partial(routers.after_round, shop), list(get_args(routers.AfterRound)))
+    for cause, name in routers.STALL_STEPS.items():
+        graph.add_node(name, partial(closing.stop, cause, shop))
+        graph.add_edge(name, "report")
+    graph.add_conditional_edges("finalise", routers.after_finalise)
+    graph.add_conditional_edges("review", routers.after_review)
+    graph.add_edge("report", END)
+    return graph.compile(checkpointer, name="generate")

@@ -1,0 +1,35 @@
+"""Load the inputs, settle the contract and lay out the scenario."""
+
+from typing import Any
+
+from ...adapters.artifacts import Artifacts
+from ...adapters.schemas import load_inputs
+from ...core.errors import InputError
+from ...core.synthesis.rounds import batch_size
+from ...state.events import announce
+from ...state.generate import GenerateInput, JobReference
+from .workshop import Workshop
+
+
+def prepare(shop: Workshop, request: GenerateInput) -> dict[str, Any]:
+    if request.prompt and request.prompt.strip():
+        raise InputError("a prompt needs a model, and this version generates without one. Shape the data with counts.")
+    settings = shop.settings
+    announce("prepare", "Reading the input")
+    inputs = load_inputs(request.ontologies, request.shapes, settings).sorted_by_content()  # pyright: ignore[reportArgumentType]
+    options = request.model_dump(include={"seed", "richness", "counts", "locale", "base"})
+    reference = JobReference(
+        inputs=Artifacts(settings.home).put(inputs.dumps()), reasoner=request.reasoner, options=options
+    )
+    announce("prepare", "Laying out the scenario")
+    units = len(shop.job(reference, inputs).layout.units)
+    return {
+        "job": reference,
+        "files": [str(path.absolute()) for path in inputs.paths],
+        "scope": settings.workers * batch_size(units, settings.workers, settings.batch_size),
+        "pending": units,
+        "draft": None,
+        "patches": None,
+        **{name: [] for name in ("reopened", "batches", "violations", "history", "edits", "reviews")},
+        **{name: {} for name in ("attempts", "withdrawn")},
+    }

@@ -1,0 +1,35 @@
+"""Where a run goes next."""
+
+from typing import Literal
+
+from ...core.synthesis.rounds import Stall, stall
+from ...state.generate import GenerateState
+from .closing import FINALISE_TRIES
+from .rounds import to_mend
+from .workshop import Workshop
+
+AfterRound = Literal[
+    "grow_scope", "reopen", "finalise", "review", "stall_empty_delegation", "stall_no_progress", "stall_same_violations"
+]
+STALL_STEPS: dict[Stall, AfterRound] = {
+    Stall.EMPTY_DELEGATION: "stall_empty_delegation",
+    Stall.NO_PROGRESS: "stall_no_progress",
+    Stall.SAME_VIOLATIONS: "stall_same_violations",
+}
+
+
+def after_round(shop: Workshop, state: GenerateState) -> AfterRound:
+    if not state["pending"] and not to_mend(shop, state):
+        return "finalise" if shop.settings.workers > 1 and not state["reviews"] else "review"
+    if cause := stall(state["history"], shop.limits):
+        return STALL_STEPS[cause]
+    # Repairs wait until every shape has its nodes, so that they see the same draft whatever the batching.
+    return "grow_scope" if state["pending"] else "reopen"
+
+
+def after_finalise(state: GenerateState) -> Literal["finalise", "review"]:
+    return "review" if state["edits"][-1] or len(state["edits"]) >= FINALISE_TRIES else "finalise"
+
+
+def after_review(state: GenerateState) -> Literal["reopen", "report"]:
+    return "reopen" if state["reviews"][-1]["decision"] == "REVISION_REQUESTED" else "report"

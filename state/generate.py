@@ -1,0 +1,100 @@
+"""What goes into the generate graph, what it keeps in checkpoints, and what comes out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from langgraph.channels import DeltaChannel
+from pydantic import BaseModel, Field, NonNegativeInt
+from typing_extensions import TypedDict
+
+from ..core.owl.hierarchy import Reasoner
+from ..core.synthesis.brief import DEFAULT_BASE, Richness
+from ..core.synthesis.rounds import Round
+
+Status = Literal["accepted", "rejected", "stalled"]
+
+
+class InlineFile(TypedDict):
+    name: str
+    content: str
+
+
+File = str | Path | InlineFile
+
+
+class GenerateInput(BaseModel):
+    ontologies: list[File] = Field(default=[], description="OWL or RDFS files: a path, a URL or {name, content}.")
+    shapes: list[File] = Field(default=[], description="SHACL files. When given, they are the contract.")
+    prompt: str | None = Field(default=None, description="A scenario in words. It needs a model.")
+    seed: int = Field(default=0, description="The same input and seed give the same bytes.")
+    richness: Richness = Field(default="balanced", description="How much that is optional to add.")
+    counts: dict[str, NonNegativeInt] = Field(default={}, description="Exact numbers of instances, by class.")
+    locale: str = Field(default="en_US", description="The locale of names, addresses and language tags.")
+    base: str = Field(default=DEFAULT_BASE, description="The namespace of generated nodes.")
+    reasoner: Reasoner = Field(default="owl", description="How much is inferred when shapes are derived.")
+
+
+class GenerateOutput(TypedDict):
+    status: Status
+    data: str  # Turtle; the best there was, if the status is not "accepted"
+    report: dict[str, Any]
+
+
+class GenerateContext(BaseModel):
+    """Choices for one run. None of them changes the data, or widens what the operator's settings allow."""
+
+    workers: int | None = Field(default=None, ge=1, le=256, description="Workers that run in parallel.")
+    batch_size: int | None = Field(default=None, ge=1, description="Shapes that a worker gets in one round.")
+    offline: bool = Field(default=False, description="Do not fetch imports.")
+
+
+class JobReference(TypedDict):
+    """Enough to rebuild the layout in any process."""
+
+    inputs: str  # a key of the artifact store
+    reasoner: Reasoner
+    options: dict[str, Any]
+
+
+class Patch(TypedDict):
+    unit: str
+    nodes: dict[str, str]  # N-Triples for each node that it describes anew
+
+
+class Assignment(TypedDict):
+    """What one worker gets."""
+
+    job: JobReference
+    tasks: list[dict[str, Any]]
+    draft: dict[str, str]  # empty unless there is something to mend
+
+
+def patched(draft: dict[str, str], patches: Sequence[dict[str, str] | None]) -> dict[str, str]:
+    """None starts a new draft, as when a thread is used for a second run."""
+    draft = dict(draft)
+    for patch in patches:
+        draft = {} if patch is None else draft | patch
+    return draft
+
+
+def collected(patches: list[Patch], more: list[Patch] | None) -> list[Patch]:
+    return [] if more is None else patches + more
+
+
+class GenerateState(GenerateOutput):
+    job: JobReference
+    files: list[str]  # the local files that were read, imports included
+    draft: Annotated[dict[str, str], DeltaChannel(patched)]
+    patches: Annotated[list[Patch], collected]
+    scope: int  # how many units may be handed out
+    pending: int  # how many units have no nodes yet
+    reopened: list[str]
+    batches: list[list[str]]
+    attempts: dict[str, int]
+    violations: list[dict[str, Any]]
+    withdrawn: dict[str, str]  # for each unit that lost nodes, what was wrong with them
+    history: list[Round]
+    edits: list[bool]  # whether each try at finalising held
+    reviews: list[dict[str, Any]]
+    reason: str
