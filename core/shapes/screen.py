@@ -29,6 +29,7 @@ _CONSTRAINTS = {*RULES, SH.hasValue} - {*TARGETS, SH.severity, SH.message}
 _ONE_VALUE = {*SINGLE_VALUED, SH.qualifiedValueShape, SH.ignoredProperties}
 _NESTING = 12
 _NAME = "<urn:owlsmith:screen:"
+_HAS = f"{_NAME}hasInstance>"
 
 
 class _Share(NamedTuple):
@@ -46,6 +47,7 @@ class Screen:
         self._trusts = cache(self._is_trusted)
         self._given, self._copied = Graph(), set()
         self._shares: dict[Term, _Share] = {}
+        self._classes: dict[Term, Term] = {}
         self._compiled: Any = None
         if find_spec("shacl"):  # there is no build for Linux on ARM
             for shape in targeted:
@@ -69,6 +71,8 @@ class Screen:
         # The engines do not refuse quite the same literals.
         if any(getattr(to_node(value), "ill_typed", False) for value in typed):
             return None
+        asked = cache(lambda kind: [cls for cls in run.view.ancestors(kind) if cls in self._classes])
+        triples += ((cls, _HAS, node) for node, _, kind in run.view.match(p=RDF.type) for cls in asked(kind))
         # Each check has an IRI, since the engine renames blank nodes.
         for place, (shape, node) in enumerate(checks):
             if shape in self._shares:
@@ -146,11 +150,20 @@ class Screen:
 
     def _give(self, shape: Term, constraints: list[tuple[Term, Term]]) -> None:
         for key, value in constraints:
-            self._given.add(shape, key, value)
+            self._given.add(shape, *((SH.node, self._membership(value)) if key == SH["class"] else (key, value)))
             if key in (SH["in"], SH.ignoredProperties, *TAKES_SHAPES) or (key == SH.path and is_blank(value)):
                 self._given.update(self._structure(value))
             for inner in [value] if key in TAKES_SHAPE else self._shapes.items(value) if key in TAKES_SHAPES else ():
                 self._copy(inner)
+
+    def _membership(self, cls: Term) -> Term:
+        """A shape that stands for sh:class, which that engine is very slow to check against a large class tree."""
+        if cls not in self._classes:
+            shape = self._classes[cls] = f"{_NAME}class{len(self._classes)}>"
+            member = f"_:class{len(self._classes)}-screen"
+            self._given.update([(shape, SH.property, member), (member, SH.hasValue, cls)])
+            self._given.update([(member, SH.path, "_:classes-screen"), ("_:classes-screen", SH.inversePath, _HAS)])
+        return self._classes[cls]
 
     def _structure(self, start: Term) -> Iterator[Triple]:
         """The triples that spell a list or a path."""

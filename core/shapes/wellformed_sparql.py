@@ -18,8 +18,12 @@ from .syntax import TRUE, replace
 _ROLES = {SH.validator: SH.ask, SH.nodeValidator: SH.select, SH.propertyValidator: SH.select}
 _FORMS = {SH.select: "SelectQuery", SH.ask: "AskQuery"}
 _KINDS = {SH.select: SH.SPARQLSelectValidator, SH.ask: SH.SPARQLAskValidator}
-_DECLARED = re.compile(r"\bPREFIX\s*([\w.-]*):", re.IGNORECASE)
-_USED = re.compile(r"(?<![\w:])((?:[^\W\d][\w.-]*)?):")
+_DECLARING_LINE = re.compile(r"^[^#\n]*?\bPREFIX\b.*", re.IGNORECASE | re.MULTILINE)
+_DECLARATION = re.compile(r"\bPREFIX\s*([\w.-]*):\s*<([^<>]*)>", re.IGNORECASE)
+# Strings, IRIs and comments are matched only so that a colon in them is passed over.
+_USED = re.compile(
+    r"""("{3}|'{3}|"|')(?:\\.|[^\\])*?\1|<[^<>\s]*>|#[^\n]*|[?$]\w+|_:|(?P<prefix>(?:[^\W\d_][\w.-]*)?):[\w:%-]*"""
+)
 # pySHACL looks for these keywords in the raw text, and so also refuses dcat:accessService and "plus or minus 1".
 _LOOKS_FORBIDDEN = re.compile(r"(?<![$?])(servic|minu|value)((?<=c)e|(?<=[ue])s)(?=[\s<{])", re.IGNORECASE)
 _ALWAYS_PASSES = "_:repair-always-passes"
@@ -128,8 +132,19 @@ class QueryRepair:
         for owner in owners:
             owners += [imported for imported in self._graph.objects(owner, OWL.imports) if imported not in owners]
         namespaces = self._namespaces | self._declared(owners[::-1])
-        wanted = sorted(set(_USED.findall(query)).difference(_DECLARED.findall(query)).intersection(namespaces))
-        return "".join(f"PREFIX {prefix}: <{namespaces[prefix]}>\n" for prefix in wanted) + query
+        inline = dict(_DECLARATION.findall("\n".join(_DECLARING_LINE.findall(query))))
+        namespaces |= inline
+        # rdflib forgets a prefix when a second one is declared for its namespace, so all uses take the first.
+        first: dict[str, str] = {}
+
+        def respell(token: re.Match[str]) -> str:
+            prefix = token["prefix"]
+            if prefix not in namespaces:
+                return token[0]
+            return first.setdefault(namespaces[prefix], prefix) + token[0].removeprefix(prefix)
+
+        query = _USED.sub(respell, query)
+        return "".join(f"PREFIX {name}: <{address}>\n" for address, name in first.items() if name not in inline) + query
 
     def _declared(self, owners: Sequence[Term]) -> dict[str, str]:
         graph = self._graph
