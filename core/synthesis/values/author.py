@@ -1,13 +1,15 @@
 """Realistic values for all of a node's properties at once."""
 
 import random
+from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from math import inf
 
 from ...rdf.literals import value_of
 from ...rdf.terms import Term
-from ...rdf.vocabulary import SKOS
+from ...rdf.vocabulary import RDFS, SKOS
 from .identity import Identity, identify
 from .locales import Locale
 from .pairs import ceilings, read
@@ -49,24 +51,33 @@ class Author:
         amounts = [at for at, want in enumerate(wants) if targets(want)[0].like in NUMBERS | DURATIONS]
         above = {amounts[low]: amounts[high] for low, high in ceilings([wants[at] for at in amounts]).items()}
         values: list[Term | None] = [None] * len(wants)
-        written: set[tuple[Term, Hashable]] = set()
-        # A whole comes before its parts, and the rate between them last.
-        for at in sorted(
-            range(len(wants)), key=lambda at: (read(wants[at]).role == "fullness", at in above, wants[at].index)
-        ):
+        written: Counter[Hashable] = Counter()
+
+        def turn(at: int) -> tuple[bool, bool, bool, int]:
+            """The label has first claim on the name; a whole comes before its parts, and their ratio last."""
+            want = wants[at]
+            return want.predicate != RDFS.label, read(want).role == "fullness", at in above, want.index
+
+        for at in sorted(range(len(wants)), key=turn):
             facts.narrow = _narrowing(at, wants, values, above) if at in amounts else None
             values[at] = _choose(wants[at], facts, written)
         return values
 
 
-def _choose(want: Want, facts: Portrait, written: set[tuple[Term, Hashable]]) -> Term | None:
+def _choose(want: Want, facts: Portrait, written: Counter[Hashable]) -> Term | None:
+    """The first proposal that fits and does not repeat. `written` counts the node's values, and its texts."""
     slot = SKOS.prefLabel if want.predicate in _SKOS_LABELS else want.predicate
     for target in targets(want):
         for lexical, tag in proposals(want, target, facts):
             term = fit(lexical, want, target, tag)
-            if term and (slot, value_of(term)) not in written and not doubtful(want, term):
-                written.add((slot, value_of(term)))
-                return term
+            if not term or written[slot, value_of(term)] or doubtful(want, term):
+                continue
+            # A sentence is said once; the name twice, as the label and as one name or title.
+            said = (lexical, want.languages)
+            if written[said] >= (2 if lexical == facts.me.name else 1 if lexical.endswith(".") else inf):
+                continue
+            written.update([(slot, value_of(term)), said])
+            return term
     return None
 
 

@@ -11,13 +11,14 @@ from .locales import Locale, Town
 from .phrases import capital, head_last, initials, plain, with_article
 from .rules import table
 from .scales import Point, Span, calendar
-from .sentences import from_definition, predicate
+from .sentences import from_definition, predicate, reads_well
 from .templates import Facts, masked
 from .timeline import Timeline
 from .wants import Subject, Want
 
 _NATIVE = re.compile(r"(?:\{(?:given|family|someone|street|postcode|town|town\.region|company)\}[ ,]*)+")
 _NOT_IN_A_HOST = {"of", "the", "and", "for", "ltd", "inc", "group", "partners", "department"}
+_RAW_NAME = re.compile(r"_|^\w*[a-z][A-Z]\w*$|^[\W\d]+$")  # the end of an IRI, standing in for a label
 _TOO_WIDE = {"thing", "entity", "resource", "class", "object"}
 
 
@@ -165,7 +166,7 @@ class Portrait(Facts):
 
     def fact_handle(self) -> str:
         if self.me.kind.family == "organisation":
-            return self.fact_slug().replace("-", "")[:20] + masked("99" * self.fresh, self.rng)
+            return "".join(self.fact_slug().split("-")[:2]) + masked("99" * self.fresh, self.rng)
         given, family = self._latin_names()
         start = self.rng.choice((given[0] + family, given + family[0], f"{given}_{family}", f"{given}.{family}"))
         return start + masked("N9" * (self.fresh or self.rng.random() < 0.4), self.rng)
@@ -223,30 +224,43 @@ class Portrait(Facts):
     def fact_summary(self) -> str:
         """What the node is, and how it stands to a neighbour or two."""
         me, rng = self.me, self.rng
-        links = [(name, node) for name, node in self._node.links if plain(name) and node.id != self._node.id]
+        links = self._worth_telling(self._node.links)
         chosen = rng.sample(links, min(2, len(links)))
-        if len(chosen) == 2 and chosen[0][0] == chosen[1][0]:
+        if len(chosen) == 2 and (chosen[0][0] == chosen[1][0] or chosen[0][1].id == chosen[1][1].id):
             chosen.pop()
         doings = " and ".join(predicate(name, _mention(self._identify(node))) for name, node in chosen)
         if doings.startswith("has "):
             doings = doings.replace(" and has ", " and ")
+        if me.kind.family == "person":
+            doings = doings.replace(" as its ", " as their ")
         who = self.fact_given() if me.kind.family == "person" else "It"
         if me.kind.about and not self._node.label:
             opening = self._about()
         elif not me.numbered:
-            opening = f"{me.name} is {with_article(me.noun)}."
+            opening = f"{capital(me.name)} is {with_article(me.noun)}."
         elif doings:
             return f"{me.name} {doings}."
         else:
             opening = from_definition(me.name, self._node.definition) or self._by_parent()
         if doings:
             return f"{opening} {who} {doings}."
-        sources = [(name, node) for name, node in self._node.linked_from if plain(name)]
+        sources = self._worth_telling(self._node.linked_from)
         if sources and not me.kind.about:
             name, node = rng.choice(sources)
-            said = f"{capital(_mention(self._identify(node)))} {predicate(name, _mention(me))}."
+            other = self._identify(node)
+            said = f"{capital(other.name)} {predicate(name, _mention(me))}."
+            said = said.replace(" as its ", " as their ") if other.kind.family == "person" else said
             return said if me.numbered else f"{opening} {said}"
         return opening
+
+    def _worth_telling(self, links: Sequence[tuple[str, Subject]]) -> list[tuple[str, Subject]]:
+        """The links that make good sentences; those to nodes with a proper name, if there are any."""
+        readable = [
+            (name, node)
+            for name, node in links
+            if reads_well(name) and node.id != self._node.id and not _RAW_NAME.search(node.label or "")
+        ]
+        return [link for link in readable if not self._identify(link[1]).numbered] or readable
 
     def _about(self) -> str:
         self.fresh = False  # The sentence must be about the topic that the name has.

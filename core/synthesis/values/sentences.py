@@ -19,12 +19,26 @@ _PAST = re.compile(
 )
 
 
+# Names that are neither a noun nor a verb, and so have no place in a sentence.
+_AWKWARD = re.compile(r"to|from|of|by|temporal|spatial|inverse|.*\b(?:using|transitive|related|during)|")
+
+
+def reads_well(name: str) -> bool:
+    return not _AWKWARD.fullmatch(plain(name))
+
+
 def predicate(name: str, other: str) -> str:
     """What a node with this link does or is, as in "works for Acme" or "has Acme as its publisher"."""
     phrase = plain(name)
     first = phrase.split()[0]
     if _AUXILIARY.match(phrase) and _PREPOSITION.search(phrase):
         return f"{phrase} {other}"
+    if re.fullmatch(rf"{re.escape(noun(name))}(?: \w+)? \d+", other):
+        return f"has {other}"  # not "has checksum 1 as its checksum"
+    if phrase in ("broader", "narrower"):
+        return f"is {'narrower' if phrase == 'broader' else 'broader'} than {other}"
+    if first == "in":
+        return f"is in {other}"
     if phrase != noun(name):
         return f"{phrase} {other}" if _PREPOSITION.search(phrase) else f"{first} {other} as its {noun(name)}"
     is_verb = _VERB.fullmatch(first) or (first.endswith("s") and not _NOT_A_VERB.fullmatch(first))
@@ -34,7 +48,7 @@ def predicate(name: str, other: str) -> str:
     if _PREPOSITION.search(phrase):
         is_role = phrase.endswith(" of") and not re.match(r"part |\w+ed |made ", phrase)
         return f"is {with_article(phrase) if is_role else phrase} {other}"
-    if _AUXILIARY.match(phrase) or re.match(r"(?:in|on|at|for|of|from|to|by|with) ", phrase):
+    if _AUXILIARY.match(phrase) or re.match(r"(?:on|at|for|of|from|to|by|with) ", phrase):
         return f"is linked to {other}"
     return f"has {other} as its {phrase}"
 

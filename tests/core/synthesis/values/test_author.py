@@ -267,6 +267,13 @@ def test_the_values_of_one_property_differ(name):
     assert len(set(told(node("dataset"), *(want(name, index=index) for index in range(3))))) == 3
 
 
+def test_a_node_does_not_repeat_itself():
+    valve = node("valve", links=(("checksum", node("checksum")), ("verified using", node("hash"))))
+    name, title, label, summary, comment = told(valve, "name", "title", Want(RDFS.label), "summary", "comment")
+    assert label == name == "Valve 1" != title
+    assert summary == "Valve 1 has checksum 1." != comment
+
+
 def test_skos_labels_differ():
     labels = [Want(predicate, name="label") for predicate in (SKOS.prefLabel, SKOS.altLabel, SKOS.hiddenLabel)]
     assert len(set(told(node("concept"), *labels))) == 3
