@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 
+import pyoxigraph as ox
+
 from ..errors import InputError
 from .content import extension
 from .prefixes import Prefixes
@@ -32,6 +34,15 @@ _PREFIX = re.compile(r"(?:[A-Za-z][A-Za-z0-9_-]*)?")
 def _write_lines(triples: Iterable[Triple], _: Prefixes, typed_strings: Collection[Term]) -> str:
     typed = f"^^{XSD.string}"
     return "".join(f"{s} {p} {o}{typed if o in typed_strings else ''} .\n" for s, p, o in dict.fromkeys(triples))
+
+
+def _is_valid_iri(namespace: str) -> bool:
+    """Parsers that tolerate a faulty IRI in full can still refuse it as a prefixed name."""
+    try:
+        ox.NamedNode(namespace)
+    except ValueError:
+        return False
+    return True
 
 
 # With only a default graph to write, Turtle is TriG and N3, and N-Triples is N-Quads.
@@ -69,5 +80,7 @@ def serialise(
     """Write triples, spelling out ``^^xsd:string`` on the ``typed_strings``."""
     if syntax not in _WRITERS:
         raise InputError(f'there is no syntax "{syntax}". Choose from {", ".join(_WRITERS)}.')
-    legal = {name: namespace for name, namespace in (prefixes or {}).items() if namespace and _PREFIX.fullmatch(name)}
+    legal = {
+        name: space for name, space in (prefixes or {}).items() if _PREFIX.fullmatch(name) and _is_valid_iri(space)
+    }
     return _WRITERS[syntax](triples, Prefixes(legal), frozenset(typed_strings))

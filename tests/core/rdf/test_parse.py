@@ -153,7 +153,7 @@ def test_remote_contexts_come_from_the_callers_function_once_each():
         inner = {"@context": {"@base": "http://ignored.example/", "name": "urn:name"}}
         return json.dumps({"@context": ["inner"]} if url.endswith("outer") else inner).encode()
 
-    nodes = [{"@context": "http://example.org/outer", "@id": "#a", "name": text} for text in "xy"]
+    nodes: list[dict] = [{"@context": "http://example.org/outer", "@id": "#a", "name": text} for text in "xy"]
     nodes.append({"@context": {"@import": "http://example.org/inner"}, "@id": "#a", "name": "z"})
     graph = parse(json.dumps(nodes), "d", fetch=fetch).graph
     assert list(graph.objects("<https://local.example/d#a>", "<urn:name>")) == ['"x"', '"y"', '"z"']

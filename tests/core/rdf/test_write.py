@@ -144,6 +144,11 @@ def test_long_chains_cycles_and_lists_do_not_recurse(syntax):
     assert shape(parse(serialise(triples, syntax), "out").graph) == shape(triples)
 
 
+def test_a_faulty_namespace_is_written_in_full():
+    triples = [("<http://example.org#a#b>", P, P)]
+    assert list(parse(serialise(triples, "turtle", {"ex": "http://example.org#a#"}), "out").graph) == triples
+
+
 def test_json_ld_has_a_context_and_plain_values():
     triples = [(f"<{EX}zoe>", RDF.type, f"<{EX}Person>"), (f"<{EX}zoe>", P, literal("41", XSD.integer))]
     assert json.loads(serialise(triples, "jsonld", PREFIXES)) == {
