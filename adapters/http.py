@@ -31,6 +31,8 @@ _HARMLESS_HEADERS = ("accept", "accept-encoding", "accept-language", "content-ty
 # With these the server says that it did nothing, so that any request may be sent again.
 _NOT_PROCESSED = (429, 503)
 _PASSING_FAULTS = (500, 502, 504)
+# Loading the certificates is slow, and every thread of a wave of imports would do it at once.
+_TLS_LOCK = threading.Lock()
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
@@ -136,7 +138,9 @@ class HttpClient:
 
         timeout, allowed = self._settings.http_timeout, self._settings.http_deadline
         try:
-            client = httpx.Client(verify=_tls(), timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)))
+            with _TLS_LOCK:
+                tls = _tls()
+            client = httpx.Client(verify=tls, timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)))
         except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
             raise HttpError(f"the proxy or certificate variables cannot be used ({error}).", request.url) from error
         exchange = _Exchange(client, self._settings, time.monotonic() + allowed)
