@@ -56,7 +56,9 @@ class Validator:
         targeted = self._targets.find(run.view)
         checks = [Check(shape, node) for node, shapes in targeted.items() for shape in shapes]
         with rdflib_alone():
-            return Verdict(self._violations(run, self._screen.suspects(run, checks)), len(targeted))
+            # Handing a shape to that engine costs more than making one check.
+            suspects = self._screen.suspects(run, checks) if len(checks) >= len(self._targets.shapes) else checks
+            return Verdict(self._violations(run, suspects), len(targeted))
 
     @cached_property
     def _screen(self) -> Screen:
