@@ -3,8 +3,7 @@
 import gc
 import os
 import sys
-from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
@@ -19,8 +18,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-Richness = StrEnum("Richness", ["minimal", "balanced", "rich"])
-Reasoner = StrEnum("Reasoner", ["none", "rdfs", "owl"])
+Richness = Literal["minimal", "balanced", "rich"]
+Reasoner = Literal["none", "rdfs", "owl"]
 
 Offline = Annotated[bool, Option("--offline", help="Do not use the network. Imports come from files and the cache.")]
 Shapes = Annotated[
@@ -55,9 +54,7 @@ def generate(
     ontologies: Annotated[list[str] | None, Argument(metavar="[ONTOLOGY]...", help="Files or URLs.")] = None,
     shapes: Shapes = None,
     report: Annotated[str | None, Option(metavar="FILE.json", help="Where to write the full report.")] = None,
-    richness: Annotated[
-        Richness, Option(case_sensitive=False, help="How much that is optional to add.")
-    ] = Richness.balanced,
+    richness: Annotated[Richness, Option(case_sensitive=False, help="How much that is optional to add.")] = "balanced",
     count: Annotated[list[str] | None, Option(metavar="CLASS=N", help="Make exactly N instances of a class.")] = None,
     seed: Annotated[int, Option(metavar="N", help="The same input and seed give the same bytes.")] = 0,
     locale: Annotated[str, Option(help="The locale of names, addresses and language tags.")] = "en_US",
@@ -65,7 +62,7 @@ def generate(
         str | None, Option(metavar="IRI", help="The namespace of new nodes. [default: https://example.org/data/]")
     ] = None,
     prompt: Annotated[str | None, Option(hidden=True)] = None,
-    reasoner: Reasoning = Reasoner.owl,
+    reasoner: Reasoning = "owl",
     workers: Annotated[
         int | None, Option(min=1, metavar="N", help="Workers in a round. The data stays the same.")
     ] = None,
@@ -81,7 +78,7 @@ def generate(
         "prompt": prompt,
         "counts": parse_counts(count or []),
     }
-    request |= {"seed": seed, "richness": richness.value, "locale": locale, "reasoner": reasoner.value}
+    request |= {"seed": seed, "richness": richness, "locale": locale, "reasoner": reasoner}
     request |= {"base": base} if base else {}
     raise typer.Exit(start(request, output, report, {"offline": offline or None, "workers": workers}, quiet))
 
@@ -90,13 +87,13 @@ def generate(
 def shapes_(
     ontologies: Annotated[list[str], Argument(metavar="ONTOLOGY...", help="Files or URLs.")],
     output: Annotated[str, Option("--output", "-o", metavar="SHAPES", help=f"Where to write the shapes. {_OUTPUT}")],
-    reasoner: Reasoning = Reasoner.owl,
+    reasoner: Reasoning = "owl",
     offline: Offline = False,
 ) -> None:
     """Derive SHACL shapes from an ontology, read closed-world."""
     from .shapes import derive
 
-    derive(ontologies, output, reasoner.value, offline)
+    derive(ontologies, output, reasoner, offline)
 
 
 @app.command()
@@ -106,14 +103,14 @@ def validate(
         list[str] | None, Option(metavar="FILE", help="An ontology. Without --shapes, the contract.")
     ] = None,
     shapes: Shapes = None,
-    reasoner: Reasoning = Reasoner.owl,
+    reasoner: Reasoning = "owl",
     as_json: AsJson = False,
     offline: Offline = False,
 ) -> None:
     """Check data against shapes or an ontology."""
     from .shapes import check
 
-    raise typer.Exit(check(data, ontology or [], shapes or [], reasoner.value, as_json, offline))
+    raise typer.Exit(check(data, ontology or [], shapes or [], reasoner, as_json, offline))
 
 
 @app.command()

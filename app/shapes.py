@@ -2,12 +2,10 @@
 
 import json
 from dataclasses import asdict
-from typing import cast
 
 from ..adapters.loader import load
 from ..adapters.schemas import load_inputs, open_schema
 from ..core.errors import InputError
-from ..core.inputs import Inputs
 from ..core.owl.declarations import declared_classes, declared_properties
 from ..core.owl.hierarchy import Reasoner
 from ..core.rdf.prefixes import Prefixes
@@ -18,11 +16,11 @@ from ..state.settings import load_settings
 from .output import deliver, missing_imports, refuse_overwriting, say, section, syntax_of
 
 
-def derive(ontologies: list[str], output: str, reasoner: str, offline: bool) -> None:
+def derive(ontologies: list[str], output: str, reasoner: Reasoner, offline: bool) -> None:
     settings, syntax = load_settings(offline=offline or None), syntax_of(output)
     inputs = load_inputs(ontologies, [], settings)
     refuse_overwriting(output, inputs.paths)
-    schema = open_schema(inputs, cast(Reasoner, reasoner), settings)
+    schema = open_schema(inputs, reasoner, settings)
     if not (declared_classes(schema.graph) or declared_properties(schema.graph)):
         raise InputError("there are no classes or properties to derive shapes from.", inputs.names)
     deliver(output, serialise(schema.shapes, syntax, schema.prefixes.namespaces, schema.typed_strings))
@@ -30,13 +28,13 @@ def derive(ontologies: list[str], output: str, reasoner: str, offline: bool) -> 
     say(f"Wrote {sum(map(is_iri, schema.shapes.all_subjects())):,} shapes to {output}")
 
 
-def check(data: str, ontologies: list[str], shapes: list[str], reasoner: str, as_json: bool, offline: bool) -> int:
+def check(data: str, ontologies: list[str], shapes: list[str], reasoner: Reasoner, as_json: bool, offline: bool) -> int:
     settings = load_settings(offline=offline or None)
     if not (ontologies or shapes):
         raise InputError("give --shapes or --ontology to validate against.")
     document = load([data], settings, scope="d", follow_imports=False).roots[0]
-    inputs: Inputs = load_inputs(ontologies, shapes, settings).sorted_by_content()
-    schema = open_schema(inputs, cast(Reasoner, reasoner), settings)
+    inputs = load_inputs(ontologies, shapes, settings).sorted_by_content()
+    schema = open_schema(inputs, reasoner, settings)
     verdict = schema.validator.validate(document.graph)
     prefixes = Prefixes(
         schema.prefixes.namespaces | {p: n for p, n in document.prefixes.items() if p not in schema.prefixes.namespaces}

@@ -51,7 +51,7 @@ def summary(report: Mapping[str, Any], output: str, report_file: str | None) -> 
     where = "standard output" if output == STANDARD_OUTPUT else output
     if report["status"] != "accepted":
         return [*lines, f"{report['status'].capitalize()}: {report['reason']}.", f"The best data so far is in {where}"]
-    classes, properties = report["classes"], report["properties"]
+    classes, properties = ("{covered:,} of {total:,}".format(**report[key]) for key in ("classes", "properties"))
     parts = (
         "one connected graph"
         if report["components"] == 1
@@ -61,7 +61,7 @@ def summary(report: Mapping[str, Any], output: str, report_file: str | None) -> 
         *lines,
         f"Wrote {_counted(report['triples'], 'triple')} to {where}: {_counted(report['nodes'], 'node')} in {parts}.",
         f"Conforms to the {report['contract']}, checked with pySHACL. Made by the solver, with no model.",
-        f"Covers {classes['covered']:,} of {classes['total']:,} classes and {properties['covered']:,} of {properties['total']:,} properties.",
+        f"Covers {classes} classes and {properties} properties.",
         *(
             [f"Underspecified: {', '.join(gaps)}. {'See ' + report_file if report_file else '--report lists them'}."]
             if gaps

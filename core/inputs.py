@@ -98,7 +98,8 @@ class Schema:
     """Published shapes are the contract. Without any, it is derived from the ontologies."""
 
     def __init__(self, inputs: Inputs, reasoner: Reasoner = "owl", cache: Cache = lambda _, make: make()) -> None:
-        self.inputs, self.reasoner, self._cache = inputs, reasoner, cache
+        self.inputs, self._cache = inputs, cache
+        self.reasoner: Reasoner = reasoner
         self.published = bool(inputs.shapes.roots)
         self.graph = _merged(inputs.documents)
         self.own = _merged(inputs.ontologies.roots + inputs.shapes.roots)

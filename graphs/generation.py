@@ -21,12 +21,10 @@ def build_generate(
     checkpointer: Checkpointer = None,
     crew: Crew | None = None,
     limits: StallLimits | None = None,
-) -> CompiledStateGraph:
+) -> CompiledStateGraph[GenerateState, GenerateContext, GenerateInput, GenerateOutput]:
     """With no settings, each run reads the environment and owlsmith.toml."""
     shop = Workshop(settings, crew or Crew(), limits or StallLimits())
-    graph: StateGraph = StateGraph(
-        GenerateState, GenerateContext, input_schema=GenerateInput, output_schema=GenerateOutput
-    )
+    graph = StateGraph(GenerateState, GenerateContext, input_schema=GenerateInput, output_schema=GenerateOutput)
     graph.add_node("prepare", partial(prepare, shop), input_schema=GenerateInput)
     graph.add_node("work", partial(rounds.work, shop), input_schema=Assignment)
     for step in (rounds.delegate, rounds.evaluate, rounds.grow_scope, rounds.reopen):

@@ -1,6 +1,7 @@
 """What a datatype in an ontology lets a literal be."""
 
 from ..rdf.graph import Graph
+from ..rdf.literals import INTEGER_LIMITS
 from ..rdf.terms import Term, literal, local_name
 from ..rdf.vocabulary import OWL, RDF, RDFS, SCHEMA_ORG, XSD
 from ..shapes.model import IRI, LITERAL, Limit, Shape
@@ -27,14 +28,6 @@ _DERIVED = Taxonomy(
     }.items()
     for child in children.split()
 )
-INTEGER_RANGES: dict[Term, tuple[int | None, int | None]] = {
-    XSD.nonNegativeInteger: (0, None),
-    XSD.positiveInteger: (1, None),
-    XSD.nonPositiveInteger: (None, 0),
-    XSD.negativeInteger: (None, -1),
-    **{XSD[n]: (-(2**b), 2**b - 1) for n, b in (("long", 63), ("int", 31), ("short", 15), ("byte", 7))},
-    **{XSD[f"unsigned{n}"]: (0, 2**b - 1) for n, b in (("Long", 64), ("Int", 32), ("Short", 16), ("Byte", 8))},
-}
 _TEXT = (XSD.string, RDF.langString)
 _NUMBER = (*_DERIVED.descendants(XSD.decimal), XSD.double, XSD.float)
 _SCHEMA_ORG_TYPES = {
@@ -60,9 +53,9 @@ def datatype_shape(datatype: Term) -> Shape:
 
 def plain_integers(datatype: Term) -> Shape | None:
     """The xsd:integer literals whose values lie in a narrower integer type."""
-    if datatype not in INTEGER_RANGES:
+    if datatype == XSD.integer or datatype not in INTEGER_LIMITS:
         return None
-    lows, highs = (() if n is None else (Limit(literal(str(n), XSD.integer), True),) for n in INTEGER_RANGES[datatype])
+    lows, highs = (() if n is None else (Limit(literal(str(n), XSD.integer), True),) for n in INTEGER_LIMITS[datatype])
     return Shape(datatypes=(XSD.integer,), lows=lows, highs=highs)
 
 

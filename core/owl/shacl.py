@@ -225,7 +225,8 @@ class _Writer:
         paths = ["|".join(map(spell, self.contract.roles.implying(step))) for step in key.steps]
         shared = "".join(f"  $this {path} ?key{i} . ?other {path} ?key{i} .\n" for i, path in enumerate(paths))
         classes = ", ".join(self.below([key.owner]))
-        return f"SELECT DISTINCT $this WHERE {{\n{shared}  ?other a ?class .\n  FILTER (?other != $this && ?class IN ({classes}))\n}}"
+        other = f"  ?other a ?class .\n  FILTER (?other != $this && ?class IN ({classes}))\n"
+        return f"SELECT DISTINCT $this WHERE {{\n{shared}{other}}}"
 
 
 def _integer(number: int) -> Term:

@@ -46,6 +46,12 @@ class Shape:
     advisory: bool = False  # breaking it gives a warning, not a violation
     usual_classes: tuple[Term, ...] = ()  # the classes that this shape targets
 
+    @property
+    def is_about_the_term(self) -> bool:
+        """Whether the node's spelling alone decides, with no triple and no other shape involved."""
+        nested = self.all_of or self.any_of or self.none_of
+        return not (nested or self.classes or self.properties or self.loops or self.keys) and self.closed is None
+
     def parts(self) -> Iterator["Shape"]:
         """The shapes that this one mentions."""
         yield from self.all_of

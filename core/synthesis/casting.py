@@ -57,6 +57,8 @@ class Casting:
             self._by_name[glossary.name(cls).lower()].append(cls)
             self._by_head[glossary.name(cls).lower().split()[-1]].append(cls)
         self.roles = cache(self._roles)
+        self.is_general = cache(self._is_general)
+        self.is_vague = cache(self._is_vague)
         self.is_concrete = cache(self._is_concrete)
         self.concrete_below = cache(self._concrete_below)
         self.is_code_list = cache(self._is_code_list)
@@ -116,6 +118,18 @@ class Casting:
 
     def joins_peers(self, step: Step) -> bool:
         return not _AMONG_PEERS.isdisjoint(self.glossary.name(step.predicate).lower().split())
+
+    def _is_general(self, step: Step) -> bool:
+        """Whether the vocabulary has more telling ways to say what this property says."""
+        implying = self.contract.roles.implying
+        return any(step not in implying(other) for other in implying(step))
+
+    def _is_vague(self, role: Role) -> bool:
+        """Whether almost anything could play this role, so that a link would say next to nothing."""
+        if role.noun or not role.classes:
+            return role.peer
+        share = sum(cls in self.wanted for cls in self.taxonomy.descendants(role.classes[0]))
+        return share > max(8, 0.6 * len(self.wanted))
 
     def _roles(self, step: Step, need: Need) -> tuple[Role, ...]:
         """The nodes that could meet a need, the likeliest first; none if it calls for a literal or an address."""

@@ -16,10 +16,10 @@ class Clash(Exception):
     def axioms(self) -> list[str]:
         """The axioms or shapes that led here, the nearest first."""
         found: dict[str, None] = {}
-        chains = list(self.causes)
-        while chains := [chain for chain in chains if chain]:
+        chains = [chain for chain in self.causes if chain]
+        while chains:
             found |= {origin: None for origin, _ in chains}
-            chains = [earlier for _, earlier in chains]
+            chains = [earlier for _, earlier in chains if earlier]
         # "ex:Shape on ex:name" already names "ex:Shape".
         return [origin for origin in found if not any(o.startswith(f"{origin} on ") for o in found)][:_MOST_AXIOMS]
 

@@ -70,7 +70,8 @@ class Demands:
         """Whether strictly, which other step, and whether this one lies below (-1), at (0) or above (1) it."""
         for prop in self.world.comparisons.get(node, ()) if node else ():
             own = single_steps(prop.path)
-            for other, strict, order in (*((s, False, 0) for s in prop.equals), *((*o, -1) for o in prop.less)):
+            pairs = [(other, False, 0) for other in prop.equals] + [(o.than, o.strict, -1) for o in prop.less]
+            for other, strict, order in pairs:
                 if step in own:
                     yield strict, other, order
                 if step == other:

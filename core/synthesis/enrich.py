@@ -21,18 +21,17 @@ Instantiate = Callable[[tuple[Term, ...], Step], Term]
 
 def enrich(offers: Offers, richness: str, new_nodes_per_property: int) -> None:
     world, glossary, rng = offers.world, offers.glossary, offers.solver.rng
-    implying = offers.solver.contract.roles.implying
+    casting = offers.casting
     first = world.own_nodes()
     spread = Counter(step for node in first for step in offers.of(node))
     telling = [step for step in offers.anywhere if glossary.name(step.predicate) in _TELLING]
 
     def cost(step: Step) -> float:
         """Unused and specific properties first; one that has subproperties says less than they do."""
-        general = any(not other.inverse and step not in implying(other) for other in implying(step))
         return (
             min(len(world.uses[step.predicate]), 12) / 3
             + math.log1p(spread[step]) / 2
-            + 3 * general
+            + 3 * casting.is_general(step)
             + 2 * step.inverse
             - 20 * (glossary.name(step.predicate) in _TELLING)
             + rng.random()
@@ -45,9 +44,10 @@ def enrich(offers: Offers, richness: str, new_nodes_per_property: int) -> None:
                 return
             if world.values(node, step) or offers.demands.full(node, step):
                 continue
-            if not offers.roles(node, step):
+            roles = [role for _, role in offers.roles(node, step)]
+            if not roles:
                 attributes -= bool(attributes) and not offers.use(node, step)
-            elif links:
+            elif links and not (casting.is_general(step) or casting.is_vague(roles[0])):
                 links -= not offers.use(node, step, grow and len(world.uses[step.predicate]) < new_nodes_per_property)
 
     done = 0
@@ -63,11 +63,12 @@ def exhaust(offers: Offers, properties: Collection[Term], instantiate: Instantia
     world, solver = offers.world, offers.solver
     clashes: dict[Term, Clash] = {}
     hosts: dict[Step, list[Term]] = defaultdict(list)
+    tried: Counter[object] = Counter()
     seen = 0
     # A property may only apply to a kind of node that using another property brings in.
     while seen < len(nodes := world.own_nodes()):
         for node in nodes[seen:]:
-            _take_other_branches(offers, node)
+            _take_other_branches(offers, node, tried)
             for step in offers.of(node):
                 hosts[step].append(node)
         seen = len(nodes)
@@ -114,18 +115,19 @@ def _likely_hosts(offers: Offers, step: Step) -> list[Term]:
     return [*(rng.choice(world.pools[cls]) for *_, cls in mentioned), *typed][:_HOSTS_TRIED]
 
 
-def _take_other_branches(offers: Offers, node: Term) -> None:
+def _take_other_branches(offers: Offers, node: Term, tried: Counter[object]) -> None:
     """Reach the properties that only an unchosen alternative or a longer path mentions."""
     world, solver = offers.world, offers.solver
 
-    def unused(props: Collection[Property]) -> bool:
-        return any(not world.uses[step.predicate] for prop in props for step in steps_in(prop.path))
+    def worth_a_try(item: Shape | Property, props: Collection[Property]) -> bool:
+        tried[item] += 1
+        return tried[item] <= _HOSTS_TRIED and any(not world.uses[s.predicate] for p in props for s in steps_in(p.path))
 
     for duty in [] if solver.contract.from_owl else list(world.duties[node]):
         if isinstance(duty, Shape):
             for option in (option for group in duty.any_of for option in group):
-                if unused([prop for part in conjuncts([option]) for prop in part.properties]):
+                if worth_a_try(option, [prop for part in conjuncts([option]) for prop in part.properties]):
                     offers.gently(partial(solver.require, node, option))
-        elif isinstance(duty, Property) and not isinstance(duty.path, Step) and unused([duty]):
+        elif isinstance(duty, Property) and not isinstance(duty.path, Step) and worth_a_try(duty, [duty]):
             one = Property(duty.path, qualified=(Qualified(duty.each or Shape(), 1),))
             offers.gently(partial(solver.require, node, Shape(properties=(one,))))

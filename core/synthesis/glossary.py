@@ -20,6 +20,7 @@ _UNIT_NAMES = frozenset(
     {"unit", "hasUnit", "unitOfMeasure", "hasUnitOfMeasure", "unitCode", "unitText", "applicableUnit"}
 )
 _WORDY = re.compile(r"[^\W\d_]{3}")
+_SERIAL = re.compile(r"\d{4}")
 _CODE = re.compile(r"^[A-Z]{1,3}\d+[a-z]? |^[a-z]\d+[a-z]? ")
 
 
@@ -55,11 +56,12 @@ class Glossary:
         return self._best(term, _NAMES, self.tongue)
 
     def _name(self, term: Term) -> str:
-        """A class or property as English words where possible: values are chosen by these."""
-        label = self._best(term, _NAMES)
-        if not label and not _WORDY.search(words(term)):
-            label = min((text(v) for p in _NAMES for v in self.graph.objects(term, p) if is_literal(v)), default="")
-        return _CODE.sub("", split_words(label) or words(term)) or "thing"
+        """A class or property as words. Its local name is the steadier guide, unless that is a code."""
+        name = _CODE.sub("", words(term))
+        if not _WORDY.search(name) or _SERIAL.search(name):
+            labels = (text(v) for p in _NAMES for v in self.graph.objects(term, p) if is_literal(v))
+            name = split_words(self._best(term, _NAMES) or min(labels, default="")) or name
+        return name or "thing"
 
     def definition(self, term: Term) -> str:
         return self._best(term, _DEFINITIONS)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
-from functools import partial
+from functools import cache, partial
 
 from ..rdf.literals import is_datatype
 from ..rdf.terms import Term
@@ -22,6 +22,7 @@ class Offers:
         self.supply, self.solver, self.world = supply, supply.solver, supply.world
         self.demands, self.casting, self.glossary = supply.demands, supply.casting, supply.glossary
         contract = self.solver.contract
+        self._usable = cache(self._is_usable)
         mentioned = {s.predicate for shapes in contract.by_class.values() for s in _steps(shapes)}
         # For each property, the sets of classes that its domain accepts.
         self.domains: dict[Step, list[tuple[Term, ...]]] = {}
@@ -46,7 +47,8 @@ class Offers:
         shaped = [step for step, props in self.world.on_step[node].items() if props and not step.told]
         if self.solver.contract.from_owl:
             # Using a property brings its superproperties' constraints along, but is no reason to use those.
-            shaped = [step for step in shaped if not step.inverse and step not in self._triggered(node)]
+            triggered = self._triggered(node)
+            shaped = [step for step in shaped if not step.inverse and step not in triggered]
         declared = (
             s for cls in kinds for s, classes in self._by_class.get(cls, ()) if all(c in kinds for c in classes)
         )
@@ -56,7 +58,7 @@ class Offers:
         written = (Step(p) for p in self.world.about(node))
         return {held for step in written for held in self.solver.contract.roles.implied(step)[1:]}
 
-    def _usable(self, predicate: Term) -> bool:
+    def _is_usable(self, predicate: Term) -> bool:
         if predicate in (RDF.type, RDFS.label) or self.glossary.is_retired(predicate):
             return False
         return not is_built_in(predicate) or predicate in _WORTH_WRITING or predicate == RDF.value

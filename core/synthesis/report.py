@@ -102,11 +102,10 @@ def _left_out(job: Job, uncovered: list[Term], unused: list[Term], withdrawn: Ma
         listed = f"its members are listed in the input, and no link of a {job.brief.richness} graph leads to one"
         yield entry("class", cls, f"could not be repaired: {problem}" if problem else listed)
     yield from (entry("node", node, "") for node in contract.by_node if node in failures)
-    for predicate in dict.fromkeys((*unused, *(step.predicate for step in contract.by_step))):
-        if (predicate in failures and not job.layout.world.uses.get(predicate)) or (
-            job.brief.richness == "rich" and predicate in unused
-        ):
-            yield entry("property", predicate, "no node that could have it was generated, or it had to be removed")
+    targeted = [step.predicate for step in contract.by_step if not contract.from_owl]
+    for predicate in dict.fromkeys((*unused, *(p for p in targeted if not job.layout.world.uses.get(p)))):
+        if predicate in failures or (job.brief.richness == "rich" and predicate in unused):
+            yield entry("property", predicate, "was not used: no node that it applies to could have it")
 
 
 def _gaps(job: Job) -> dict[str, list[Term]]:

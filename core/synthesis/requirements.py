@@ -5,6 +5,7 @@ form: triple patterns that fan out from $this, and FILTER NOT EXISTS or !BOUND o
 other query is left to validation and repair.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,12 +16,13 @@ from ..rdf.graph import Graph
 from ..rdf.terms import Term, iri, literal, text
 from ..rdf.vocabulary import SH
 from ..shapes.bridge import rdflib_alone
-from ..shapes.model import Property, Qualified, Shape
+from ..shapes.model import IRI, LITERAL, Property, Qualified, Shape
 from ..shapes.paths import Alternative, Chain, Path, Repeat, Step, reverse
 from ..shapes.queries import prepare
 
 Pattern = tuple[Any, Any, Any]
 _THIS = Variable("this")
+_KIND_TESTS = {"Builtin_isIRI": IRI, "Builtin_isURI": IRI, "Builtin_isLITERAL": LITERAL}
 
 
 class _OtherForm(Exception):
@@ -64,6 +66,7 @@ class _Translation:
         self.present: list[Pattern] = []
         self.optional: list[list[Pattern]] = []
         self.absent: list[list[Pattern]] = []
+        self.tests: dict[Any, list[Shape]] = defaultdict(list)
         self.read(algebra.p)
 
     def read(self, part: Any) -> None:
@@ -90,7 +93,10 @@ class _Translation:
             for operand in (test.expr, *test.other):
                 self.read_filter(operand)
         elif name == "ConditionalOrExpression":
-            self.read_filter(test.expr)  # any one test is enough to fail, so the first must not hold
+            # Any one test is enough to fail, so the value must exist and pass all the others.
+            self.read_filter(test.expr)
+            for other in test.other:
+                self.read_value_test(other)
         elif name == "Builtin_NOTEXISTS":
             self.absent.append(_patterns(test.graph))
         elif name == "UnaryNot" and getattr(test.expr, "name", "") == "Builtin_BOUND":
@@ -98,6 +104,13 @@ class _Translation:
             self.absent.append(_only(blocks))
         else:
             raise _OtherForm
+
+    def read_value_test(self, test: Any) -> None:
+        name, operand = getattr(test, "name", ""), getattr(getattr(test, "expr", None), "name", "")
+        if name == "UnaryNot" and operand in _KIND_TESTS:
+            self.tests[test.expr.arg].append(Shape(kinds=frozenset({_KIND_TESTS[operand]})))
+        elif name == "RelationalExpression" and operand == "Builtin_DATATYPE" and test.op == "!=":
+            self.tests[test.expr.arg].append(Shape(datatypes=(_term(test.other),)))
 
     def shape(self) -> Shape:
         bound = {_THIS, *(term for pattern in self.present for term in pattern if isinstance(term, Variable))}
@@ -123,16 +136,17 @@ class _Translation:
         ways = [way for way in ways if way.among != ()]
         if len(ways) == 1:
             return Shape(self.origin, all_of=(ways[0],))
-        return Shape(self.origin, any_of=(tuple(ways),)) if ways else Shape(self.origin, among=())
+        # "Not none of them" binds the node to no way in particular, until the condition comes true.
+        return Shape(self.origin, none_of=(Shape(none_of=tuple(ways)),)) if ways else Shape(self.origin, among=())
 
     def having(self, variable: Any, unread: list[Pattern], whole: bool = False) -> Shape:
         properties = []
         for step, end in _take(variable, unread):
             if isinstance(end, Variable):
                 inner = self.having(end, unread)
-                properties.append(
-                    Property(step, qualified=(Qualified(inner, 1),)) if inner.properties else Property(step, least=1)
-                )
+                each = Shape(all_of=tuple(self.tests[end])) if self.tests[end] else None
+                further = (Qualified(inner, 1),) if inner.properties else ()
+                properties.append(Property(step, least=1, each=each, qualified=further))
             else:
                 properties.append(Property(step, has_values=(_term(end),)))
         if whole and unread:

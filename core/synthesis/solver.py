@@ -15,7 +15,7 @@ from random import Random
 
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_iri, is_literal
-from ..rdf.vocabulary import RDF, is_built_in
+from ..rdf.vocabulary import RDF, RDFS, is_built_in
 from ..shapes.contract import Contract, Rule
 from ..shapes.model import Key, Property, Shape, conjuncts, reachable
 from ..shapes.paths import TYPE, Step, follow, single_steps, spell
@@ -146,6 +146,8 @@ class Solver:
         triple = s, p, o = triple_of(node, step, value)
         if is_literal(s) or (p == RDF.type and not is_iri(o)):
             raise self.clash(f"{self.short(s if is_literal(s) else o)} cannot be used with {self.short(p)} in this way")
+        if p == RDFS.subClassOf or (p == RDF.type and o not in self.glossary.terms and o not in self.constants):
+            raise self.clash("it would take a change to the class tree")
         unit = world.nodes[node].unit if node in world.nodes else p
         self.admit(s, unit)
         if p != RDF.type and self.glossary.is_individual(o):
@@ -154,13 +156,13 @@ class Solver:
             self._reopen(s)
         world.state(triple, want)
         self._wake(s, ANY_STEP, o)
-        for held in world.hold(s, Step(p), o):
+        holding = world.hold(s, Step(p), o)
+        if p == RDF.type:
+            self._classify(s, o, written=True)
+        for held in holding:
             for start, end, taken in ((s, o, held), (o, s, held.reversed())):
                 self._wake(start, taken, end)
                 self._target(start, self.contract.by_step.get(taken, ()))
-        if p == RDF.type:
-            self._classify(s, o)
-            self._show(s, o)
 
     def _restates(self, s: Term, p: Term, o: Term) -> bool:
         return (s, p, o) in self.glossary.graph or (p == RDF.type and o in self.world.kinds[s])
@@ -175,6 +177,8 @@ class Solver:
         for duty in world.duties[node]:
             if isinstance(duty, Shape | Property):
                 self._defer(node, duty)
+        for cls in list(world.kinds[node]):
+            self._check_disjointness(node, cls)
         for cls in sorted(self.glossary.graph.objects(node, RDF.type)):
             if not is_built_in(cls):
                 self.link(node, TYPE, cls)
@@ -184,27 +188,36 @@ class Solver:
             self._checks.append((node, prop, value))
         self._checks.extend((focus, duty, None) for focus, duty in self.watchers.get((node, step), ()))
 
-    def _classify(self, node: Term, cls: Term, proven: Shape | None = None) -> None:
-        """Put a node in a class, whether or not that is written. The definition that proved it asks nothing more."""
-        world, given = self.world, self.world.is_given(node)
-        if cls in world.kinds[node]:
-            return
-        for kind in self.contract.taxonomy.ancestors(cls):
-            if not world.put(world.kinds[node], kind, self.cause):
-                continue
-            for index in self.groups.get(kind, ()):
-                if not world.put(world.groups[node], index, kind) and not given:
-                    other = world.groups[node][index]
-                    raise Clash(
-                        f"it would be both a {self.short(other)} and a {self.short(kind)}, which are disjoint",
-                        (self.contract.disjoint[index].origin, None),
-                        *(self._lineage(node, clashing) for clashing in (other, kind)),
-                    )
-            if self.contract.from_owl:
-                self._target(node, (s for s in self.contract.by_class.get(kind, ()) if proven not in s.all_of))
-            for rule in () if given else (*self._rules.get(kind, ()), *self._rules.get(None, ())):
+    def _classify(self, node: Term, cls: Term, written: bool = False, proven: Shape | None = None) -> None:
+        """Put a node in a class. The definition that proved it a member asks nothing more of it."""
+        world, contract, given = self.world, self.contract, self.world.is_given(node)
+        above = contract.taxonomy.ancestors(cls)
+        gained = [kind for kind in above if world.put(world.kinds[node], kind, self.cause)]
+        shown = [kind for kind in above if written and world.put(world.shown[node], kind)]
+        for kind in () if given else gained:
+            self._check_disjointness(node, kind)
+        for kind in () if given else shown:
+            world.push(world.pools[kind], node)
+            if kind in self.caps and len(world.pools[kind]) > self.caps[kind]:
+                raise self.clash(f"{self.short(kind)} is limited to {amount(self.caps[kind], 'instance')}")
+        # OWL's axioms hold for every class that a node is in, and SHACL's targets for those that are written.
+        for kind in dict.fromkeys((*shown, *gained) if contract.from_owl else shown):
+            self._target(node, (shape for shape in contract.by_class.get(kind, ()) if proven not in shape.all_of))
+        self._target(node, contract.everywhere if written else ())
+        for kind in () if given or not gained else (*gained, None):
+            for rule in self._rules.get(kind, ()):
                 self._register(node, rule)
         self._checks.extend((focus, duty, None) for focus, duty in self.watchers.get((node, TYPE), ()))
+
+    def _check_disjointness(self, node: Term, cls: Term) -> None:
+        groups = self.world.groups[node]
+        for index in self.groups.get(cls, ()):
+            if not self.world.put(groups, index, cls):
+                raise Clash(
+                    f"it would be both a {self.short(groups[index])} and a {self.short(cls)}, which are disjoint",
+                    (self.contract.disjoint[index].origin, None),
+                    *(self._lineage(node, clashing) for clashing in (groups[index], cls)),
+                )
 
     def _lineage(self, node: Term, cls: Term) -> Cause:
         """Why a node is in a class, with the subclass link that put it there."""
@@ -212,17 +225,6 @@ class Solver:
         above = self.contract.taxonomy.ancestors
         narrow = next(kind for kind in self.world.kinds[node] if cls in above(kind))
         return cause if narrow == cls else (f"{self.short(narrow)} SubClassOf {self.short(cls)}", cause)
-
-    def _show(self, node: Term, cls: Term) -> None:
-        world = self.world
-        for kind in self.contract.taxonomy.ancestors(cls):
-            if world.put(world.shown[node], kind):
-                if not world.is_given(node):
-                    world.push(world.pools[kind], node)
-                    if kind in self.caps and len(world.pools[kind]) > self.caps[kind]:
-                        raise self.clash(f"{self.short(kind)} is limited to {amount(self.caps[kind], 'instance')}")
-                self._target(node, self.contract.by_class.get(kind, ()))
-        self._target(node, self.contract.everywhere)
 
     def _target(self, node: Term, shapes: Iterable[Shape]) -> None:
         for shape in shapes:
@@ -239,9 +241,8 @@ class Solver:
                 raise self.clash(f"{self.short(node) if node not in world.nodes else 'a node'} is not an allowed value")
             if is_literal(node) and shape.classes:
                 raise self.clash(f"a literal cannot be a {self.short(shape.classes[0])}")
-            if not (shape.classes or shape.properties or shape.all_of or shape.any_of or shape.none_of):
-                if shape.closed is None and not shape.loops and not shape.keys:
-                    return
+            if shape.is_about_the_term:
+                return
             world.put(world.duties[node], shape, self.cause)
             for cls in shape.classes:
                 self._require_class(node, cls)
@@ -306,8 +307,9 @@ class Solver:
         low = max(props, key=lambda prop: prop.floor)
         for high in props:
             if high.most is not None and high.most < low.floor:
+                needs = f"needs at least {amount(low.floor, 'value')}"
                 raise Clash(
-                    f"{spell(step, self.short)} needs at least {amount(low.floor, 'value')} and allows at most {high.most}",
+                    f"{spell(step, self.short)} {needs} and allows at most {high.most}",
                     *(self.world.duties[node][prop] for prop in (low, high)),
                 )
 

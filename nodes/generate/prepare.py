@@ -11,15 +11,15 @@ from ...state.generate import GenerateInput, JobReference
 from .workshop import Workshop
 
 
-def prepare(shop: Workshop, request: GenerateInput) -> dict[str, Any]:
-    if request.prompt and request.prompt.strip():
+def prepare(shop: Workshop, state: GenerateInput) -> dict[str, Any]:
+    if state.prompt and state.prompt.strip():
         raise InputError("a prompt needs a model, and this version generates without one. Shape the data with counts.")
     settings = shop.settings
     announce("prepare", "Reading the input")
-    inputs = load_inputs(request.ontologies, request.shapes, settings).sorted_by_content()  # pyright: ignore[reportArgumentType]
-    options = request.model_dump(include={"seed", "richness", "counts", "locale", "base"})
+    inputs = load_inputs(state.ontologies, state.shapes, settings).sorted_by_content()  # pyright: ignore[reportArgumentType]
+    options = state.model_dump(include={"seed", "richness", "counts", "locale", "base"})
     reference = JobReference(
-        inputs=Artifacts(settings.home).put(inputs.dumps()), reasoner=request.reasoner, options=options
+        inputs=Artifacts(settings.home).put(inputs.dumps()), reasoner=state.reasoner, options=options
     )
     announce("prepare", "Laying out the scenario")
     units = len(shop.job(reference, inputs).layout.units)

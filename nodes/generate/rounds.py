@@ -38,10 +38,10 @@ def fan_out(shop: Workshop, state: GenerateState) -> list[Send] | str:
     return [Send("work", assignment(batch)) for batch in state["batches"]] or "evaluate"
 
 
-def work(shop: Workshop, assignment: Assignment) -> dict[str, Any]:
-    job = shop.job(assignment["job"])
-    tasks = (Task(t["unit"], t["attempt"], tuple(Violation(**v) for v in t["violations"])) for t in assignment["tasks"])
-    return {"patches": [Patch(unit=t.unit, nodes=dict(shop.crew.work(job, t, assignment["draft"]))) for t in tasks]}
+def work(shop: Workshop, state: Assignment) -> dict[str, Any]:
+    job = shop.job(state["job"])
+    tasks = (Task(t["unit"], t["attempt"], tuple(Violation(**v) for v in t["violations"])) for t in state["tasks"])
+    return {"patches": [Patch(unit=t.unit, nodes=dict(shop.crew.work(job, t, state["draft"]))) for t in tasks]}
 
 
 def evaluate(shop: Workshop, state: GenerateState) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""Questions about a store: SPARQL, look-up, linking and review."""
