@@ -1,6 +1,6 @@
 """The one SHACL validator."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 
 from ..rdf.graph import Graph
@@ -54,11 +54,22 @@ class Validator:
             return self.validate(data, focus)
         run = Run(self._engine, View(data, self._background))
         targeted = self._targets.find(run.view)
-        checks = [Check(shape, node) for node, shapes in targeted.items() for shape in shapes]
         with rdflib_alone():
-            # Handing a shape to that engine costs more than making one check.
-            suspects = self._screen.suspects(run, checks) if len(checks) >= len(self._targets.shapes) else checks
-            return Verdict(self._violations(run, suspects), len(targeted))
+            return Verdict(self._violations(run, self._suspects(run, targeted)), len(targeted))
+
+    def by_shape(self, data: Graph) -> dict[Term, tuple[Violation, ...]]:
+        """The results of ``screen``, under the targeted shape that each came from."""
+        run = Run(self._engine, View(data, self._background))
+        checks: dict[Term, list[Check]] = {}
+        with rdflib_alone():
+            for check in self._suspects(run, self._targets.find(run.view)):
+                checks.setdefault(check.shape, []).append(check)
+            return {shape: found for shape, own in checks.items() if (found := self._violations(run, own))}
+
+    def _suspects(self, run: Run, targeted: Mapping[Term, list[Term]]) -> Iterable[Check]:
+        checks = [Check(shape, node) for node, shapes in targeted.items() for shape in shapes]
+        # Handing a shape to the Rust engine costs more than making one check.
+        return self._screen.suspects(run, checks) if len(checks) >= len(self._targets.shapes) else checks
 
     @cached_property
     def _screen(self) -> Screen:

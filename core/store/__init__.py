@@ -1,1 +1,22 @@
-"""The semantic graph."""
+"""The fact store: validated, attributed writes, their closure, and proofs."""
+
+from .adoption import Adoption
+from .facts import By, Committed, Fact, Refused, Source, canonical
+from .proofs import Claim, Proof
+from .rules import Rule
+from .store import Changes, Store
+
+__all__ = [
+    "Adoption",
+    "By",
+    "Changes",
+    "Claim",
+    "Committed",
+    "Fact",
+    "Proof",
+    "Refused",
+    "Rule",
+    "Source",
+    "Store",
+    "canonical",
+]

@@ -1,0 +1,45 @@
+"""What is wrong with the state that a write would leave, in words that its author can act on."""
+
+from collections.abc import Iterable, Iterator
+
+from ..rdf.prefixes import Prefixes
+from ..rdf.terms import Triple
+from ..rdf.vocabulary import SH
+from ..shapes.verdict import Violation
+from .clashes import functional_clashes
+from .contents import Contents
+from .facts import spelt
+
+
+def problems(contents: Contents, added: list[Triple] | None) -> list[str]:
+    """What the added triples broke in a store that was sound. With None, all that is wrong with the store."""
+    graph, prefixes, found = contents.closure, contents.prefixes, []
+    new = set(added or ())
+    for clash in functional_clashes(graph, graph if added is None else added, prefixes):
+        found.append(" ".join([clash.problem, *(_standing(contents, side, side in new) for side in clash.sides)]))
+    if len(contents.schema.shapes) and added != []:
+        validator = contents.schema.validator()
+        verdict = validator.screen(graph)
+        found += violations_in_words(verdict.violations, prefixes)
+    return found
+
+
+def violations_in_words(violations: Iterable[Violation], prefixes: Prefixes) -> Iterator[str]:
+    """Warnings and notes refuse nothing, and are left out."""
+    for found in violations:
+        if found.severity == SH.Violation:
+            value = f", at the value {spelt([found.value], prefixes)}" if found.value not in (None, found.focus) else ""
+            message = f': "{" ".join(found.message.split())}"' if found.message else ""
+            shape = found.root_name or prefixes.shorten(found.root)
+            yield f"{spelt([found.focus], prefixes)}: {found.problem}{value} ({shape}{message})."
+
+
+def _standing(contents: Contents, triple: Triple, is_new: bool) -> str:
+    """Where one side of a conflict comes from. An inferred side does not appear in the write, so this traces it."""
+    prefixes = contents.prefixes
+    value = spelt(triple[2:], prefixes)
+    if sources := contents.ledger.sources(triple):
+        origin = f"is already stored, from {prefixes.shorten(sources[0].source)}"
+        return f"{value} {'is in this write' if is_new else origin}."
+    rule, premises = contents.reasoner.reason(triple) or ("a rule", ())
+    return f"{value} follows by {rule} from {' and '.join(spelt(premise, prefixes) for premise in premises[:4])}."

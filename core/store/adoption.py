@@ -1,0 +1,127 @@
+"""Which of some offered shapes a store can enforce from now on, since all that it holds meets them."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from ..rdf.graph import Graph
+from ..rdf.prefixes import Prefixes
+from ..rdf.terms import Term, Triple, is_blank
+from ..rdf.vocabulary import RDF, SH
+from ..shapes.syntax import TARGETS, references, shape_name, shapes_in
+from ..shapes.targets import Targets
+from ..shapes.wellformed import usable
+from .admission import violations_in_words
+from .contents import Contents
+from .facts import Refused, blank_labels
+
+
+class Adoption(NamedTuple):
+    """Shapes go by their IRI as a term. One that is a blank node goes by a description, such as its target."""
+
+    accepted: list[str]
+    rejected: dict[str, list[str]]  # with the reasons
+    left_out: list[str]  # ill-formed parts, which are not enforced
+
+
+def enforceable(offered: Graph, adopted: Graph, prefixes: Prefixes) -> tuple[Graph, list[str]]:
+    """The offered shapes in the form that is stored, and what had to go.
+
+    Queries declare their prefixes, so no later file changes their meaning. Blank nodes are named after the shape
+    that holds them, so a shape that is offered twice is the same triples.
+    """
+    if not len(offered):
+        return offered, []
+    lent = {subject for subject in adopted.all_subjects() if not offered.about(subject)}
+    repaired, left_out = usable(Graph([*offered, *(triple for triple in adopted if triple[0] in lent)]), prefixes)
+    own = Graph(triple for triple in repaired if triple[0] not in lent)
+    held = {o for _, _, o in own if is_blank(o)}
+    labels: dict[Term, Term] = {}
+    for owner in sorted(own.all_subjects(), key=held.__contains__):
+        if owner not in labels:
+            for blank, label in blank_labels(_description(own, owner)).items():
+                labels.setdefault(blank, blank if blank in lent else label)
+    named = Graph((labels.get(s, s), p, labels.get(o, o)) for s, p, o in own)
+    return named, [f"{part.name}: {part.reason}" for part in left_out]
+
+
+def consider(given: Graph, declared: Mapping[str, str], contents: Contents) -> tuple[Adoption, list[Triple]]:
+    """The verdict on each shape, and the triples that the store's shapes gain."""
+    from ..shapes.validator import Validator  # loads pySHACL, which a reader never needs
+
+    adopted, prefixes = contents.schema.shapes, Prefixes({**contents.prefixes.namespaces, **declared})
+    offered, left_out = enforceable(given, adopted, prefixes)
+    shapes = [shape for shape in shapes_in(offered) if offered.about(shape)]
+    inner = {used for shape in shapes for _, _, used in references(offered, shape)}
+    targeted = Targets(offered).shapes
+    parts = {shape: _reach(offered, [shape]) for shape in shapes if shape in targeted or shape not in inner}
+    reasons: dict[Term, list[str]] = {}
+    kept = offered
+    while len(kept):
+        merged = Graph([*adopted, *kept])
+        validator = Validator(merged, prefixes=prefixes)
+        faults = {
+            shape: found
+            for shape, violations in validator.by_shape(contents.closure).items()
+            if (found := list(violations_in_words(violations, prefixes)))
+        }
+        for part in validator.left_out:
+            if part not in contents.schema.validator().left_out and adopted.about(part.shape):
+                problem = f"With the adopted {part.name}, {part.reason}. To change a shape, migrate the store."
+                faults.setdefault(part.shape, []).append(problem)
+        if not faults:
+            break
+        standing = {shape: part for shape, part in parts.items() if shape not in reasons}
+        blamed = {shape: faults[shape] for shape in standing if shape in faults}
+        # Otherwise the offer adds to something that an adopted shape uses, and has made that one fail.
+        for shape, found in () if blamed else faults.items():
+            uses = _reach(merged, [shape])
+            blamed |= {root: found for root, part in standing.items() if not uses.isdisjoint(part)}
+        if not blamed:
+            reasons |= dict.fromkeys(standing, [problem for found in faults.values() for problem in found])
+            kept = Graph()
+        else:
+            reasons |= blamed
+            kept = _without(offered, parts, reasons)
+
+    def name(shape: Term) -> str:
+        return shape_name(offered, shape, prefixes) if is_blank(shape) else shape
+
+    rejected: dict[str, list[str]] = {}
+    for shape, found in reasons.items():
+        rejected[name(shape)] = Refused([*rejected.get(name(shape), ()), *found]).problems
+    return Adoption([name(shape) for shape in parts if shape not in reasons], rejected, left_out), list(kept)
+
+
+def _without(offered: Graph, parts: Mapping[Term, set[Term]], rejected: Mapping[Term, object]) -> Graph:
+    """A rejected shape that an accepted one refers to keeps its constraints, and loses its targets."""
+    needed = {node for shape, part in parts.items() if shape not in rejected for node in part}
+    dropped = {node for shape in rejected for node in parts[shape]} - needed
+
+    def is_target(s: Term, p: Term, o: Term) -> bool:
+        return s in rejected and (p in TARGETS or (p == RDF.type and o not in SH))
+
+    return Graph(triple for triple in offered if triple[0] not in dropped and not is_target(*triple))
+
+
+def _reach(shapes: Graph, starts: Iterable[Term]) -> set[Term]:
+    """The shapes that these use, and the blank nodes that spell them."""
+    waiting = list(starts)
+    seen = set(waiting)
+    for node in waiting:
+        blanks = (o for values in shapes.about(node).values() for o in values if is_blank(o))
+        for used in (*blanks, *(shape for _, _, shape in references(shapes, node))):
+            if used not in seen:
+                seen.add(used)
+                waiting.append(used)
+    return seen
+
+
+def _description(graph: Graph, owner: Term) -> Iterator[Triple]:
+    waiting, seen = [owner], {owner}
+    for node in waiting:
+        for p, values in sorted(graph.about(node).items()):
+            for o in values:
+                yield node, p, o
+                if is_blank(o) and o not in seen:
+                    seen.add(o)
+                    waiting.append(o)

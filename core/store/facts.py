@@ -1,0 +1,167 @@
+"""What goes into a store, and what a write answers."""
+
+import re
+from collections.abc import Iterable
+from hashlib import sha256
+from typing import Literal, NamedTuple, get_args
+
+from ..rdf.document import Quad
+from ..rdf.literals import well_formed
+from ..rdf.prefixes import Prefixes
+from ..rdf.terms import Term, Triple, datatype, is_blank, literal
+from ..rdf.vocabulary import RDF, XSD
+
+By = Literal["person", "file", "rule", "model"]
+
+MAX_PROBLEMS = 50
+_SHOWN = 120
+
+_IRI = r'<[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20\x7f<>"{}|^`\\\ud800-\udfff]*>'
+_NODE = re.compile(rf"{_IRI}|_:[A-Za-z0-9_](?:[A-Za-z0-9_.-]*[A-Za-z0-9_-])?")
+_LITERAL = re.compile(
+    r"""\"((?:[^"\\]++|\\[btnfr"'\\]|\\u[0-9A-Fa-f]{4}|\\U00(?:0[0-9A-Fa-f]|10)[0-9A-Fa-f]{4})*+)\""""
+    rf"(?:@([A-Za-z]+(?:-[A-Za-z0-9]+)*)|\^\^({_IRI}))?"
+)
+_ESCAPE = re.compile(r"\\(?:u(.{4})|U(.{8})|(.))")
+_ESCAPED = {"b": "\b", "t": "\t", "n": "\n", "f": "\f", "r": "\r"}
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_AN_IRI = "an absolute IRI such as <https://example.org/a>"
+# The first characters that each place allows, and how to ask for them.
+_PLACES = {
+    "subject": ("<_", f"{_AN_IRI}, or a blank node"),
+    "predicate": ("<", _AN_IRI),
+    "object": ('<_"', f'{_AN_IRI}, a blank node, or a literal such as "text", "text"@en or "1"^^{XSD.integer}'),
+    "graph": ("<_", f"{_AN_IRI}, or a blank node"),
+    "source": ("<", _AN_IRI),
+}
+
+
+class Fact(NamedTuple):
+    """A quad, and one source that asserts it."""
+
+    subject: Term
+    predicate: Term
+    object: Term
+    graph: Term | None = None
+    source: Term | None = None
+    by: By = "person"
+
+    @property
+    def triple(self) -> Triple:
+        return self.subject, self.predicate, self.object
+
+    @property
+    def quad(self) -> Quad:
+        return self.subject, self.predicate, self.object, self.graph
+
+
+class Source(NamedTuple):
+    """Who asserted a triple, on what authority, and in which graph."""
+
+    source: Term
+    by: By
+    graph: Term | None = None
+
+
+class Committed(NamedTuple):
+    committed: int  # facts that were new, or came from a new source
+    inferred: int
+
+
+class Refused(Exception):
+    """A write that was rolled back whole."""
+
+    def __init__(self, problems: Iterable[str]) -> None:
+        self.problems = list(dict.fromkeys(problems))
+        if (more := len(self.problems) - MAX_PROBLEMS) > 1:
+            self.problems[MAX_PROBLEMS:] = [f"There are {more:,} more problems."]
+        super().__init__(self.problems)
+
+    def __str__(self) -> str:
+        return "\n".join(self.problems)
+
+
+def canonical(term: object) -> Term | None:
+    """The one spelling of an N-Triples term, or None if it is not a term. A lexical form is never changed."""
+    if not isinstance(term, str):
+        return None
+    if _NODE.fullmatch(term):
+        return str(term)
+    found = _LITERAL.fullmatch(term)
+    if found is None:
+        return None
+    lexical = _ESCAPE.sub(_unescaped, found[1])
+    return None if _SURROGATE.search(lexical) else literal(lexical, found[3], found[2])
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return _ESCAPED.get(escape[3], escape[3]) if escape[3] else chr(int(escape[1] or escape[2], 16))
+
+
+def spelt(terms: Iterable[Term], prefixes: Prefixes) -> str:
+    """Terms for a message, with long literals cut."""
+    return " ".join(
+        f"{short[:_SHOWN]}..." if len(short := prefixes.shorten(term)) > _SHOWN and term[0] == '"' else short
+        for term in terms
+    )
+
+
+class Intake:
+    """Checks the terms of one write, each once, and makes equal terms one object."""
+
+    def __init__(self, prefixes: Prefixes) -> None:
+        self.problems: list[str] = []
+        self.typed_strings: dict[Term, None] = {}
+        self._prefixes = prefixes
+        self._seen: dict[str, Term | None] = {}
+
+    def facts(self, given: Iterable[Fact]) -> list[Fact]:
+        checked = [self._fact(number, fact) for number, fact in enumerate(given, 1)]
+        if self.problems:
+            raise Refused(self.problems)
+        return checked
+
+    def term(self, place: str, given: object, number: int | None = None) -> Term:
+        term = self._seen.get(given) if isinstance(given, str) else None
+        if term is None and (term := canonical(given)):
+            self._seen[str(given)] = term
+            if term[-1] == '"' and str(given)[-1] == ">":
+                self.typed_strings[term] = None
+        starts, wanted = _PLACES[place]
+        if term is None or term[0] not in starts:
+            where = f" of fact {number}" if number else ""
+            self.problems.append(f"The {place}{where} is {given!a:.{_SHOWN}}, and must be {wanted}.")
+        return term or ""
+
+    def _fact(self, number: int, fact: Fact) -> Fact:
+        s, p, o, graph, source, by = fact
+        known, term = len(self.problems), self.term
+        s, p, o = term("subject", s, number), term("predicate", p, number), term("object", o, number)
+        graph = None if graph is None else term("graph", graph, number)
+        if source:
+            source = term("source", source, number)
+        else:
+            self.problems.append(f"Fact {number} has no source. Give the IRI of the document or person it comes from.")
+        if by not in _ASSERTERS:
+            self.problems.append(f"Fact {number} is by {by!r}, and must be by one of: {', '.join(_ASSERTERS)}.")
+        # RDF allows an ill-typed literal and published files have them. Anyone else can correct theirs.
+        if by != "file" and len(self.problems) == known and _is_ill_typed(o):
+            value, kind = spelt([o], self._prefixes), self._prefixes.shorten(datatype(o))
+            self.problems.append(f"The object of fact {number} is {value}, which is not a valid {kind}.")
+        return Fact(s, p, o, graph, source, by)
+
+
+_ASSERTERS = get_args(By)
+
+
+def _is_ill_typed(term: Term) -> bool:
+    return term[0] == '"' and term[-1] == ">" and (not well_formed(term) or datatype(term) == RDF.langString)
+
+
+def blank_labels(rows: Iterable[Iterable[Term | None]]) -> dict[Term, Term]:
+    """A label for each blank node of some triples or quads that depends on all they say, and not on the old labels."""
+    digest, numbers = sha256(), {}
+    for row in rows:
+        terms = (numbers.setdefault(term, len(numbers)) if term and is_blank(term) else term for term in row)
+        digest.update(ascii(tuple(terms)).encode())
+    return {blank: f"_:b{digest.hexdigest()[:16]}n{number}" for blank, number in numbers.items()}

@@ -1,0 +1,242 @@
+"""The store: facts that are validated, attributed and never deleted, and all that follows from them."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
+from urllib.parse import quote
+
+from ..errors import InputError
+from ..rdf.document import Dataset
+from ..rdf.graph import Graph
+from ..rdf.prefixes import Prefixes
+from ..rdf.terms import Term, Triple
+from ..shapes.view import View
+from .admission import problems
+from .adoption import Adoption, consider, enforceable
+from .claims import judge
+from .contents import Change, Contents
+from .facts import By, Committed, Fact, Intake, Refused, blank_labels, canonical
+from .log import Journal, Log, NoJournal
+from .notes import Notes
+from .proofs import Claim, Proof
+from .rules import Rule, check_rules
+from .state import from_state, to_state
+
+
+class Changes(NamedTuple):
+    """What a store gained after some revision. It never loses anything."""
+
+    revision: int  # the one to ask with next time
+    triples: list[Triple]  # new in the closure, asserted or inferred
+    facts: list[Fact]  # newly asserted, with their graphs
+
+
+class Store:
+    """Threads may share a store. One that has a journal first catches up with other writers, at each call."""
+
+    def __init__(
+        self,
+        shapes: Graph | None = None,
+        rules: Sequence[Rule] = (),
+        prefixes: Mapping[str, str] | None = None,
+        *,
+        journal: Journal | None = None,
+    ) -> None:
+        self._log = Log(journal or NoJournal())
+        self.notes = Notes(self._log)
+        if shapes or rules or prefixes:
+            # Not an adoption: a shape with sh:targetNode may well fail until the first write.
+            given, _ = enforceable(shapes or Graph(), Graph(), Prefixes(prefixes))
+            self._write(Change(shapes=list(given), rules=rules, prefixes=prefixes or {}))
+
+    def add(self, facts: Iterable[Fact]) -> Committed:
+        """Commit all of the facts, or raise ``Refused`` and commit none.
+
+        A blank node's label is its name throughout the store. For a file's blank nodes, use ``add_dataset``.
+        """
+        return self._write(self._checked(Change(list(facts))))
+
+    def add_dataset(self, dataset: Dataset, source: Term, by: By = "file", graph: Term | None = None) -> Committed:
+        """Commit a parsed file, its default graph into ``graph``. Only the same content gets the same blank nodes."""
+        return self._write(self._checked(dataset_change(dataset, source, by, graph)))
+
+    def add_rules(self, rules: Iterable[Rule]) -> Committed:
+        """Apply rules from now on, and to all that is stored. Raises ``Refused`` if what they infer is invalid."""
+        return self._write(Change(rules=list(rules)))
+
+    def adopt(self, shapes: Graph, prefixes: Mapping[str, str] | None = None) -> Adoption:
+        """Enforce from now on each shape that the closure already meets. The prefixes are those of the shapes' file."""
+        with self._log.writing() as contents:
+            adoption, triples = consider(shapes, prefixes or {}, contents)
+            if triples:
+                self._log.apply(Change(shapes=triples, prefixes=prefixes or {}))
+            return adoption
+
+    def validate(self, facts: Iterable[Fact] = ()) -> list[str]:
+        """The problems for which ``add`` would refuse these facts. With none, the whole store is checked."""
+        facts = list(facts)
+        with self._log.reading() as contents:
+            mark = contents.mark()
+            try:
+                contents.apply(self._checked(Change(facts)))
+                return Refused(problems(contents, contents.reasoner.since(mark[0].triples) if facts else None)).problems
+            except Refused as refusal:
+                return refusal.problems
+            finally:
+                contents.rewind(mark)
+
+    def match(
+        self, s: Term | None = None, p: Term | None = None, o: Term | None = None, graph: Term | None = None
+    ) -> Iterator[Fact]:
+        """Each matching quad of the closure once, with its first source. What is only inferred is in no named graph."""
+        s, p, o = (None if term is None else canonical(term) or term for term in (s, p, o))
+        with self._log.reading() as contents:
+            everything = graph is not None and s is None and p is None and o is None
+            triples = contents.ledger.in_graph(graph) if graph and everything else View(contents.closure).match(s, p, o)
+            found = (fact for triple in triples for fact in _facts_of(contents, triple))
+            return iter([fact for fact in found if graph in (None, fact.graph)])
+
+    def facts(self) -> Iterator[Fact]:
+        """What was asserted, in order: a quad once for each of its sources."""
+        with self._log.reading() as contents:
+            return contents.ledger.between(0, len(contents.ledger))
+
+    def why(self, s: Term, p: Term, o: Term) -> Proof | None:
+        """None if the triple does not hold, in this very spelling."""
+        with self._log.reading() as contents:
+            triple = _triple(s, p, o, contents.prefixes)
+            return contents.prove(triple) if triple in contents.closure else None
+
+    def check(self, s: Term, p: Term, o: Term) -> Claim:
+        with self._log.reading() as contents:
+            return judge(contents, _triple(s, p, o, contents.prefixes))
+
+    def changes_since(self, revision: int) -> Changes:
+        """Costs by the answer, not by the store. Revision 0 is the empty store."""
+        with self._log.reading() as contents:
+            if not 0 <= revision <= self._log.revision:
+                raise InputError(f"the store has no revision {revision}. Its latest is {self._log.revision}.")
+            then, now = self._log.sizes[revision], self._log.sizes[self._log.revision]
+            facts = list(contents.ledger.between(then.facts, now.facts))
+            return Changes(self._log.revision, contents.reasoner.since(then.triples, now.triples), facts)
+
+    @contextmanager
+    def reading(self) -> Iterator[Graph]:
+        """The closure, which no other thread or process changes until the block ends."""
+        with self._log.reading() as contents:
+            yield contents.closure
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Keep other writers out, and make the block's writes last together or not at all. Each is still validated."""
+        with self._log.writing():
+            yield
+
+    @property
+    def closure(self) -> Graph:
+        """Every triple, live and not to be changed. Where other threads use the store, take it from ``reading``."""
+        with self.reading() as closure:
+            return closure
+
+    @property
+    def revision(self) -> int:
+        """Grows with every write that changes something. Inside a transaction it stands still."""
+        with self._log.reading():
+            return self._log.revision
+
+    @property
+    def graphs(self) -> list[Term]:
+        with self._log.reading() as contents:
+            return list(contents.ledger.graphs())
+
+    @property
+    def prefixes(self) -> Prefixes:
+        with self._log.reading() as contents:
+            return contents.prefixes
+
+    @property
+    def shapes(self) -> Graph:
+        """The shapes as they are enforced. Not to be changed."""
+        with self._log.reading() as contents:
+            return contents.schema.shapes
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        with self._log.reading() as contents:
+            return contents.schema.rules
+
+    @property
+    def typed_strings(self) -> frozenset[Term]:
+        """The strings that were written with ^^xsd:string, for an export to spell them so."""
+        with self._log.reading() as contents:
+            return frozenset(contents.typed_strings)
+
+    def snapshot(self) -> Change:
+        """All that the store holds, for ``restore``."""
+        with self._log.reading() as contents:
+            return contents.whole()
+
+    def restore(self, snapshot: Change) -> Committed:
+        """Add all of a snapshot as one write, validated like any other."""
+        return self._write(self._checked(snapshot))
+
+    def export_state(self) -> dict[str, Any]:
+        return to_state(self.snapshot())
+
+    @classmethod
+    def import_state(cls, state: Mapping[str, Any]) -> Self:
+        store = cls()
+        try:
+            store.restore(from_state(state))
+        except Refused as refusal:
+            raise InputError(f"the state is not that of a valid store. {refusal}") from refusal
+        return store
+
+    def close(self) -> None:
+        self._log.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _checked(self, change: Change) -> Change:
+        intake = Intake(self.prefixes)
+        facts = intake.facts(change.facts)
+        return replace(change, facts=facts, typed_strings=list({*change.typed_strings, *intake.typed_strings}))
+
+    def _write(self, change: Change) -> Committed:
+        with self._log.writing() as contents:
+            check_rules(change.rules, contents.schema.rules)
+            start = len(contents.reasoner.order)
+            new = self._log.apply(replace(change, typed_strings=sorted(change.typed_strings)))
+            added = contents.reasoner.since(start)
+            if found := problems(contents, None if new.shapes and len(contents.closure) else added):
+                raise Refused(found)
+            return Committed(len(new.facts), sum(not contents.ledger.sources(triple) for triple in added))
+
+
+def dataset_change(dataset: Dataset, source: Term, by: By = "file", graph: Term | None = None) -> Change:
+    label = blank_labels(dataset.quads).get
+    facts = [Fact(label(s, s), p, label(o, o), label(g, g) if g else graph, source, by) for s, p, o, g in dataset.quads]
+    return Change(facts, prefixes=dataset.prefixes, typed_strings=list(dataset.typed_strings))
+
+
+def _facts_of(contents: Contents, triple: Triple) -> Iterable[Fact]:
+    if sources := contents.ledger.sources(triple):
+        quads: dict[Term | None, Fact] = {}
+        for source, by, graph in sources:
+            quads.setdefault(graph, Fact(*triple, graph, source, by))
+        return quads.values()
+    rule, _ = contents.reasoner.reason(triple) or ("", ())
+    return [Fact(*triple, None, f"<urn:owlsmith:rule:{quote(rule, safe='@')}>", "rule")]
+
+
+def _triple(s: Term, p: Term, o: Term, prefixes: Prefixes) -> Triple:
+    intake = Intake(prefixes)
+    triple = intake.term("subject", s), intake.term("predicate", p), intake.term("object", o)
+    if intake.problems:
+        raise InputError(" ".join(intake.problems))
+    return triple
