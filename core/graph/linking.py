@@ -1,0 +1,63 @@
+"""From a mention in text to the IRIs that it may mean."""
+
+from dataclasses import dataclass
+
+from ..errors import InputError
+from ..rdf.graph import Graph
+from ..rdf.terms import Term, is_iri, is_literal
+from ..rdf.vocabulary import OWL, RDF
+from ..store import Store
+from .index import names_of
+from .names import label_of
+from .notation import named_term
+
+MAX_MENTION = 1000
+
+
+@dataclass(frozen=True)
+class LinkedEntity:
+    iri: Term  # the first of the group, whichever member was mentioned
+    label: str | None
+    score: float
+    matched: str
+    same_as: tuple[Term, ...]
+    types: tuple[Term, ...]
+
+
+@dataclass(frozen=True)
+class EntityLinker:
+    store: Store
+
+    def link(self, mention: str, k: int = 5) -> list[LinkedEntity]:
+        """The best candidates first, one for each owl:sameAs group. An IRI or a CURIE finds its own group."""
+        check_search(mention, k)
+        with self.store.reading() as graph:
+            exact = named_term(mention, self.store.prefixes, graph)
+            matches = names_of(self.store).search(mention) if exact is None else []
+            candidates = [(exact, 1.0, mention)] if exact else [(name.term, n, name.written) for n, name in matches]
+            linked, seen = [], set()
+            for term, score, matched in candidates:
+                if term not in seen and len(linked) < k:
+                    seen.update(group := same_as_group(graph, term))
+                    label = next(filter(None, (label_of(graph, member) for member in group)), None)
+                    types = {cls for member in group for cls in graph.objects(member, RDF.type) if is_iri(cls)}
+                    linked.append(LinkedEntity(group[0], label, score, matched, group, tuple(sorted(types))))
+            return linked
+
+
+def same_as_group(graph: Graph, term: Term) -> tuple[Term, ...]:
+    """All the IRIs that owl:sameAs joins to this one in either direction, itself included, in order."""
+    members, seen = [term], {term}
+    for member in members:
+        for other in (*graph.objects(member, OWL.sameAs), *graph.subjects(OWL.sameAs, member)):
+            if other not in seen and not is_literal(other):
+                seen.add(other)
+                members.append(other)
+    return tuple(sorted(filter(is_iri, members)))
+
+
+def check_search(phrase: str, limit: int) -> None:
+    if not phrase.strip() or len(phrase) > MAX_MENTION:
+        raise InputError(f"give a name to look for, of at most {MAX_MENTION:,} characters.")
+    if limit < 1:
+        raise InputError("ask for at least one result.")

@@ -1,0 +1,77 @@
+"""The classes and properties that a word may mean, with what is needed to use them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..rdf.graph import Graph
+from ..rdf.terms import Term, is_iri
+from ..rdf.vocabulary import DCT, OWL, RDF, RDFS, SH, SKOS, Namespace
+from ..store import Store
+from .index import names_of
+from .linking import check_search
+from .names import best_text, label_of, stems
+from .notation import named_term
+from .vocabulary import described_classes, described_properties, used_classes, used_properties
+
+Kind = Literal["class", "property"]
+
+_DEFINITIONS = (
+    SKOS.definition,
+    Namespace("http://purl.obolibrary.org/obo/").IAO_0000115,
+    RDFS.comment,
+    DCT.description,
+)
+_BY_DEFINITION = 0.2
+
+
+@dataclass(frozen=True)
+class Entry:
+    iri: Term
+    kind: Kind
+    label: str | None
+    score: float
+    definition: str | None
+    parents: tuple[Term, ...]
+    domain: tuple[Term, ...] = ()
+    range: tuple[Term, ...] = ()
+    functional: bool = False
+    # Of a class: those whose domain it falls in, and those that an adopted shape gives it.
+    properties: tuple[Term, ...] = ()
+
+
+def lookup(store: Store, phrase: str, kind: Kind | None = None, limit: int = 10) -> list[Entry]:
+    """Best first: by label and local name, and then by the words of a definition."""
+    check_search(phrase, limit)
+    with store.reading() as graph:
+        kinds: dict[Term, Kind] = {}
+        if kind != "property":
+            kinds |= dict.fromkeys(described_classes(graph) | used_classes(graph), "class")
+        if kind != "class":
+            kinds |= dict.fromkeys(described_properties(graph) | used_properties(graph), "property")
+        if (exact := named_term(phrase, store.prefixes, graph)) is not None:
+            scores = {exact: 1.0} if exact in kinds else {}
+        else:
+            scores = {name.term: score for score, name in names_of(store).search(phrase, kinds.__contains__)}
+            if len(scores) < limit and (wanted := set(stems(phrase))):
+                defined = (t for t in sorted(kinds) if wanted <= set(stems(best_text(graph, t, _DEFINITIONS) or "")))
+                scores = dict.fromkeys(defined, _BY_DEFINITION) | scores
+        best = sorted(scores, key=lambda term: -scores[term])[:limit]
+        return [_entry(graph, store.shapes, term, kinds[term], scores[term]) for term in best]
+
+
+def _entry(graph: Graph, shapes: Graph, term: Term, kind: Kind, score: float) -> Entry:
+    def named(subjects: tuple[Term, ...], predicate: Term) -> tuple[Term, ...]:
+        return tuple(sorted({o for s in subjects for o in graph.objects(s, predicate) if is_iri(o)} - {term}))
+
+    parents = named((term,), RDFS.subClassOf if kind == "class" else RDFS.subPropertyOf)
+    lineage = (term, *parents)
+    common = (term, kind, label_of(graph, term), score, best_text(graph, term, _DEFINITIONS), parents)
+    if kind == "property":
+        functional = any((p, RDF.type, OWL.FunctionalProperty) in graph for p in lineage)
+        return Entry(*common, named(lineage, RDFS.domain), named(lineage, RDFS.range), functional)
+    holders = [shape for cls in lineage for shape in (cls, *shapes.subjects(SH.targetClass, cls))]
+    paths = {
+        p for shape in holders for part in shapes.objects(shape, SH.property) for p in shapes.objects(part, SH.path)
+    }
+    paths.update(p for cls in lineage for p in graph.subjects(RDFS.domain, cls))
+    return Entry(*common, properties=tuple(sorted(filter(is_iri, paths))))

@@ -1,0 +1,33 @@
+"""What a query gives, from the store or from an endpoint."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..errors import InputError
+from ..rdf.terms import Term
+
+MAX_ROWS = 10_000
+TIMEOUT = 30.0
+
+
+@dataclass(frozen=True)
+class Results:
+    """A row lacks the variables that are unbound in it. ASK gives no rows, and its answer in ``boolean``."""
+
+    variables: tuple[str, ...] = ()
+    rows: tuple[dict[str, Term], ...] = ()
+    truncated: bool = False
+    boolean: bool | None = None
+
+    def __iter__(self) -> Iterator[dict[str, Term]]:
+        return iter(self.rows)
+
+    def __bool__(self) -> bool:
+        return bool(self.boolean or self.rows)
+
+
+def check_limits(max_rows: int, timeout: float) -> None:
+    if max_rows < 1:
+        raise InputError("the row limit must be at least 1.")
+    if not 0 < timeout <= 86_400:
+        raise InputError("the time limit must be above 0 and at most 86,400 seconds.")

@@ -1,0 +1,101 @@
+"""The one queue of things that wait for a person. It lives in a store's notes, so any process can decide."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field, replace
+from hashlib import sha256
+from typing import Any, Literal
+
+from ..errors import InputError
+from ..store import Fact, Store
+
+Decision = Literal["approved", "rejected"]
+Status = Literal["pending", "approved", "rejected"]
+
+FORMAT = 1
+_NOTES = "review"
+
+
+@dataclass(frozen=True)
+class Item:
+    """``facts`` are committed on approval. ``payload`` is any JSON, for whoever acts on this kind of item."""
+
+    id: str
+    kind: str
+    summary: str
+    facts: tuple[Fact, ...] = ()
+    payload: Mapping[str, Any] = field(default_factory=dict)
+    status: Status = "pending"
+    decided_by: Literal["person", "autonomy"] | None = None
+    comment: str = ""
+
+
+@dataclass(frozen=True)
+class ReviewQueue:
+    store: Store
+
+    def submit(
+        self,
+        kind: str,
+        summary: str,
+        *,
+        facts: Iterable[Fact] = (),
+        payload: Mapping[str, Any] | None = None,
+        key: str = "",
+    ) -> Item:
+        """Queue an item. If one of this kind and key, or with no key this content, exists already, that is returned.
+
+        So a resumed run queues nothing twice, and what was rejected stays rejected.
+        """
+        facts, payload = tuple(facts), dict(payload or {})
+        identity = json.dumps([kind, key or [summary, facts, payload]], sort_keys=True, default=repr)
+        item = Item(sha256(identity.encode()).hexdigest()[:12], kind, summary, facts, payload)
+        with self.store.transaction():
+            if (earlier := self.store.notes.get(_NOTES, item.id)) is not None:
+                return _read(earlier)
+            return self._put(item)
+
+    def items(self, status: Status | None = "pending", kind: str | None = None) -> list[Item]:
+        """Oldest first."""
+        items = (_read(stored) for _, stored in self.store.notes.items(_NOTES))
+        return [item for item in items if status in (None, item.status) and kind in (None, item.kind)]
+
+    def get(self, id: str) -> Item:
+        if (stored := self.store.notes.get(_NOTES, id)) is None:
+            raise InputError(f"there is no proposal {id!r}.")
+        return _read(stored)
+
+    def decide(
+        self,
+        id: str,
+        decision: Decision,
+        comment: str = "",
+        *,
+        by: Literal["person", "autonomy"] = "person",
+        into: Store | None = None,
+    ) -> Item:
+        """Decide once. If the facts are ``Refused``, the item stays pending. ``into`` takes them instead of this store.
+
+        The facts keep their proposer, and a person who approves becomes a second source.
+        """
+        if decision not in ("approved", "rejected"):
+            raise InputError(f"a decision is approved or rejected, not {decision!r}.")
+        with self.store.transaction():
+            item = self.get(id)
+            if item.status != "pending":
+                raise InputError(f"the proposal {id} has already been {item.status}.")
+            decided = self._put(replace(item, status=decision, decided_by=by, comment=comment))
+            if decision == "approved":
+                approvals = [fact._replace(source=f"<urn:owlsmith:review:{id}>", by="person") for fact in item.facts]
+                (into or self.store).add([*item.facts, *(approvals if by == "person" else ())])
+            return decided
+
+    def _put(self, item: Item) -> Item:
+        self.store.notes.put(_NOTES, item.id, {"format": FORMAT, **asdict(item)})
+        return item
+
+
+def _read(stored: dict[str, Any]) -> Item:
+    if stored.pop("format") > FORMAT:
+        raise InputError("the review queue was written by a newer owlsmith. Upgrade to read it.")
+    return Item(**stored | {"facts": tuple(Fact(*fact) for fact in stored["facts"])})

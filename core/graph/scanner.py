@@ -1,0 +1,109 @@
+"""The terminals of SPARQL 1.1 (section 19.8), read one at a time."""
+
+import re
+from typing import NamedTuple
+
+from ..errors import InputError
+from ..rdf.literals import NAME_REST, NAME_START
+
+MAX_QUERY = 200_000
+
+_CHARS = NAME_REST.replace("\\-.", "\\-")
+_ESCAPED = r"%[0-9A-Fa-f]{2}|\\[_~.\-!$&'()*+,;=/?#@%]"
+_PREFIX = f"(?!_)[{NAME_START}](?:[{NAME_REST}]*[{_CHARS}])?"
+_LOCAL = f"(?:[{NAME_START}:0-9]|{_ESCAPED})(?:(?:[{NAME_REST}:]|{_ESCAPED})*(?:[{_CHARS}:]|{_ESCAPED}))?"
+_STRINGS = (
+    *(rf"{q}{q}{q}(?:{q}{{0,2}}(?:[^{q}\\]|\\.))*+{q}{q}{q}" for q in "\"'"),
+    *(rf"{q}(?:[^{q}\\\n\r]|\\.)*+{q}" for q in "\"'"),
+)
+_KINDS = {
+    "iri": r'<(?:[^<>"{}|^`\\\x00-\x20]|\\[uU])*+>',
+    "string": "|".join(_STRINGS),
+    "variable": f"[?$][{NAME_START}0-9][{NAME_START}0-9\xb7\u0300-\u036f\u203f-\u2040]*",
+    "blank": f"_:[{NAME_START}0-9](?:[{NAME_REST}]*[{_CHARS}])?",
+    "name": f"(?:{_PREFIX})?:(?:{_LOCAL})?",
+    "language": "@[A-Za-z]+(?:-[A-Za-z0-9]+)*",
+    "number": r"[+-]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)[eE][+-]?[0-9]+|[0-9]*\.[0-9]+|[0-9]+)",
+    "word": "[A-Za-z][A-Za-z0-9_]*",
+    "mark": r"\^\^|&&|\|\||[<>!]=|.",
+    "end": "",
+}
+_TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()), re.DOTALL)
+_SPACE = re.compile(r"(?:[ \t\r\n]+|#[^\r\n]*)*+")
+_ESCAPE = re.compile(r"\\(?:u([0-9A-Fa-f]{4})|U([0-9A-Fa-f]{8})|(.))", re.DOTALL)
+_MEANINGS = dict(zip("tbnrf\"'\\", "\t\b\n\r\f\"'\\", strict=True))
+
+
+class Token(NamedTuple):
+    kind: str
+    text: str
+    start: int
+
+    @property
+    def key(self) -> str:
+        """Keywords are case-insensitive, except for `a`."""
+        return self.text.upper() if self.kind == "word" and self.text != "a" else self.text
+
+
+class Scanner:
+    def __init__(self, query: str) -> None:
+        if len(query) > MAX_QUERY:
+            raise InputError(f"the query is longer than the limit of {MAX_QUERY:,} characters.")
+        if re.search("[\ud800-\udfff]", query):
+            raise InputError("the query is not valid Unicode.")
+        self._query = query
+        self.next = self._read(0)
+
+    def take(self) -> Token:
+        token = self.next
+        self.next = self._read(token.start + len(token.text))
+        return token
+
+    def at(self, *keys: str) -> bool:
+        return self.next.key in keys
+
+    def accept(self, *keys: str) -> str:
+        """Take the next token if it is one of these. Otherwise give the empty string."""
+        return self.take().key if self.at(*keys) else ""
+
+    def expect(self, *keys: str) -> str:
+        if not self.at(*keys):
+            raise self.expected(" or ".join(f"'{key}'" for key in keys))
+        return self.take().key
+
+    def expect_kind(self, kind: str, what: str) -> str:
+        if self.next.kind != kind:
+            raise self.expected(what)
+        return self.take().text
+
+    def split_operator(self) -> None:
+        """After an operand, `<1&&2>` does not start an IRI, nor `-1` a number."""
+        kind, text, start = self.next
+        if kind == "iri" or (kind == "number" and text[0] in "+-"):
+            self.next = Token("mark", "<=" if text.startswith("<=") else text[0], start)
+
+    def unescaped(self, written: str) -> str:
+        """The characters that part of the next token stands for."""
+
+        def meaning(found: re.Match[str]) -> str:
+            if found[3] in _MEANINGS:
+                return _MEANINGS[found[3]]
+            code = int(found[1] or found[2] or "-1", 16)
+            if not (0 <= code < 0xD800 or 0xDFFF < code <= 0x10FFFF):
+                raise self.error(f"{found[0]} is not an escape. Write a backslash as two.")
+            return chr(code)
+
+        return _ESCAPE.sub(meaning, written)
+
+    def expected(self, what: str) -> InputError:
+        rest = self._query[self.next.start : self.next.start + 40].partition("\n")[0].strip()
+        return self.error(f"expected {what}, but found {repr(rest) if rest else 'the end'}.")
+
+    def error(self, cause: str) -> InputError:
+        return InputError(cause, "query", self._query.count("\n", 0, self.next.start) + 1)
+
+    def _read(self, position: int) -> Token:
+        start = _SPACE.match(self._query, position).end()  # pyright: ignore[reportOptionalMemberAccess]
+        found = _TOKEN.match(self._query, start)
+        assert found and found.lastgroup  # "mark" and "end" leave nothing unmatched
+        return Token(found.lastgroup, found[0], start)

@@ -1,0 +1,75 @@
+"""An inventory of the ontology in a store, and its gaps."""
+
+from dataclasses import dataclass
+
+from ..rdf.graph import Graph
+from ..rdf.terms import Term
+from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
+from ..store import Store
+from .names import label_of
+from .vocabulary import described_classes, described_properties, used_classes, used_properties
+
+GAPS = ("undeclared", "unused", "unlabeled", "missing_domain", "missing_range")
+
+
+@dataclass(frozen=True)
+class Usage:
+    """``uses`` counts instances or statements, inferred ones too. ``axioms`` counts what is asserted of the term."""
+
+    iri: Term
+    label: str | None
+    uses: int
+    axioms: int
+
+
+@dataclass(frozen=True)
+class Review:
+    asserted: int
+    closure: int
+    classes: tuple[Usage, ...]
+    properties: tuple[Usage, ...]
+    undeclared: tuple[Term, ...]
+    unused: tuple[Term, ...]
+    unlabeled: tuple[Term, ...]
+    missing_domain: tuple[Term, ...]
+    missing_range: tuple[Term, ...]
+
+
+def review(store: Store) -> Review:
+    with store.reading() as graph:
+        asserted = {fact.triple for fact in store.facts()}
+
+        def usage(term: Term, uses: int) -> Usage:
+            stated = ((term, p, o) for p, objects in graph.about(term).items() for o in objects)
+            axioms = sum(triple in asserted and _is_axiom(triple[1]) for triple in stated)
+            return Usage(term, label_of(graph, term), uses, axioms)
+
+        own_classes, own_properties = described_classes(graph), described_properties(graph)
+        # The store itself writes SKOS labels, when a mapping is accepted.
+        in_use = {p for p in used_properties(graph) if p not in SKOS}
+        classes = [usage(cls, len(graph.subjects(RDF.type, cls))) for cls in own_classes | used_classes(graph)]
+        properties = [usage(p, sum(1 for _ in graph.pairs(p))) for p in own_properties | in_use]
+        declared, entries = own_classes | own_properties, classes + properties
+        constrainable = sorted(own_properties.difference(graph.subjects(RDF.type, OWL.AnnotationProperty)))
+        return Review(
+            asserted=len(asserted),
+            closure=len(graph),
+            classes=tuple(sorted(classes, key=lambda entry: (-entry.uses, entry.iri))),
+            properties=tuple(sorted(properties, key=lambda entry: (-entry.uses, entry.iri))),
+            undeclared=tuple(sorted({entry.iri for entry in entries} - declared)),
+            unused=tuple(sorted({entry.iri for entry in entries} - {entry.iri for entry in entries if entry.uses})),
+            unlabeled=tuple(sorted({entry.iri for entry in entries if entry.label is None} & declared)),
+            missing_domain=tuple(p for p in constrainable if not _has(graph, p, RDFS.domain, RDFS.range)),
+            missing_range=tuple(p for p in constrainable if not _has(graph, p, RDFS.range, RDFS.domain)),
+        )
+
+
+def _is_axiom(predicate: Term) -> bool:
+    return predicate in OWL or predicate in (RDF.type, RDFS.subClassOf, RDFS.subPropertyOf, RDFS.domain, RDFS.range)
+
+
+def _has(graph: Graph, p: Term, side: Term, opposite: Term) -> bool:
+    """A property also gets a domain from those above it, and from the range of its inverse."""
+    inverses = (*graph.objects(p, OWL.inverseOf), *graph.subjects(OWL.inverseOf, p))
+    inherited = any(graph.objects(above, side) for above in (p, *graph.objects(p, RDFS.subPropertyOf)))
+    return inherited or any(graph.objects(inverse, opposite) for inverse in inverses)

@@ -1,0 +1,27 @@
+"""SPARQL 1.1 over a store."""
+
+from ..errors import InputError
+from ..store import Store
+from .grammar import for_mirror
+from .mirror import run
+from .results import MAX_ROWS, TIMEOUT, Results, check_limits
+
+
+def select(store: Store, query: str, *, max_rows: int = MAX_ROWS, timeout: float = TIMEOUT) -> Results:
+    """Run a SELECT or an ASK. The default graph is the closure, and GRAPH sees what was asserted in named graphs.
+
+    The store's prefixes need no declaring. A query that is faulty or runs out of time raises InputError.
+    """
+    check_limits(max_rows, timeout)
+    parsed = for_mirror(query, store.prefixes.namespaces)
+    match run(store, parsed.text, max_rows, timeout):
+        case bool(answer):
+            return Results(boolean=answer)
+        case str(fault):
+            raise InputError(f"{fault.rstrip('.')}.", "query")
+        case answer:
+            variables, rows, truncated = answer
+    if parsed.selects_all:
+        variables = [name for name in parsed.variables if name in variables]
+        rows = [{name: row[name] for name in variables if name in row} for row in rows]
+    return Results(tuple(variables), tuple(rows), truncated)
