@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from .document import Quad
 from .terms import Term, Triple, is_blank, is_literal
 from .vocabulary import RDF, RDFS
 
@@ -15,10 +16,13 @@ _FIRST = {RDF.type: 0, RDFS.label: 1}
 class Layout:
     """A blank node that is used once is written where it is used, as a list if it is a well-formed one.
 
-    ``resource_lists`` is for RDF/XML, whose collections hold neither literals nor collections.
+    ``resource_lists`` is for RDF/XML, whose collections hold neither literals nor collections. ``labels`` is shared
+    by the graphs of one document, and a blank node that has a label there is always written by it.
     """
 
-    def __init__(self, triples: Iterable[Triple], *, resource_lists: bool = False) -> None:
+    def __init__(
+        self, triples: Iterable[Triple], *, resource_lists: bool = False, labels: dict[Term, str] | None = None
+    ) -> None:
         self._about: dict[Term, dict[Term, dict[Term, None]]] = {}
         self._uses: Counter[Term] = Counter()
         for s, p, o in triples:
@@ -27,7 +31,8 @@ class Layout:
                 self._uses[o] += 1
             objects[o] = None
         self._resource_lists = resource_lists
-        self._labels: dict[Term, str] = {}
+        self._labels = {} if labels is None else labels
+        self._uses.update({node: 2 for node in (*self._about, *self._uses) if node in self._labels})
         self._not_lists: set[Term] = set()
         self._placed: set[Term] = set()
         self.nested: set[Term] = set()
@@ -93,3 +98,16 @@ class Layout:
                 return None
             cells[cell], cell = first[0], rest[0]
         return cells
+
+
+def graph_layouts(quads: Iterable[Quad]) -> dict[Term | None, Layout]:
+    """A layout for each graph of one document. The default graph comes first, even if it is empty."""
+    graphs: dict[Term | None, list[Triple]] = {None: []}
+    homes: dict[Term, Term | None] = {}
+    shared: dict[Term, None] = {}
+    for s, p, o, name in quads:
+        graphs.setdefault(name, []).append((s, p, o))
+        shared.update((node, None) for node in (s, o) if is_blank(node) and homes.setdefault(node, name) != name)
+    shared.update((name, None) for name in graphs if name and is_blank(name))
+    labels = {node: f"b{number}" for number, node in enumerate(shared, 1)}
+    return {name: Layout(triples, labels=labels) for name, triples in graphs.items()}

@@ -7,11 +7,12 @@ import pyoxigraph as ox
 
 from ..errors import InputError
 from .content import extension
+from .document import Quad
 from .prefixes import Prefixes
 from .terms import Term, Triple
 from .vocabulary import XSD
-from .write_jsonld import write_json_ld
-from .write_turtle import write_turtle
+from .write_jsonld import write_json_ld, write_json_ld_quads
+from .write_turtle import write_trig, write_turtle
 from .write_xml import write_rdf_xml
 
 SYNTAXES = {
@@ -36,6 +37,14 @@ def _write_lines(triples: Iterable[Triple], _: Prefixes, typed_strings: Collecti
     return "".join(f"{s} {p} {o}{typed if o in typed_strings else ''} .\n" for s, p, o in dict.fromkeys(triples))
 
 
+def _write_quad_lines(quads: Iterable[Quad], _: Prefixes, typed_strings: Collection[Term]) -> str:
+    typed = f"^^{XSD.string}"
+    return "".join(
+        f"{s} {p} {o}{typed if o in typed_strings else ''}{f' {graph}' if graph else ''} .\n"
+        for s, p, o, graph in dict.fromkeys(quads)
+    )
+
+
 def _is_valid_iri(namespace: str) -> bool:
     """Parsers that tolerate a faulty IRI in full can still refuse it as a prefixed name."""
     try:
@@ -55,6 +64,8 @@ _WRITERS: dict[str, Callable[[Iterable[Triple], Prefixes, Collection[Term]], str
     "rdfxml": write_rdf_xml,
     "jsonld": write_json_ld,
 }
+_QUAD_WRITERS = {"trig": write_trig, "nquads": _write_quad_lines, "jsonld": write_json_ld_quads}
+QUAD_SYNTAXES = tuple(_QUAD_WRITERS)
 
 
 def syntax_for(filename: str) -> str:
@@ -80,7 +91,23 @@ def serialise(
     """Write triples, spelling out ``^^xsd:string`` on the ``typed_strings``."""
     if syntax not in _WRITERS:
         raise InputError(f'there is no syntax "{syntax}". Choose from {", ".join(_WRITERS)}.')
-    legal = {
-        name: space for name, space in (prefixes or {}).items() if _PREFIX.fullmatch(name) and _is_valid_iri(space)
-    }
-    return _WRITERS[syntax](triples, Prefixes(legal), frozenset(typed_strings))
+    return _WRITERS[syntax](triples, _legal(prefixes or {}), frozenset(typed_strings))
+
+
+def serialise_quads(
+    quads: Iterable[Quad],
+    syntax: str = "trig",
+    prefixes: Mapping[str, str] | None = None,
+    typed_strings: Collection[Term] = (),
+) -> str:
+    """As ``serialise``, with named graphs. A syntax that would lose their names is refused if there are any."""
+    if syntax in _QUAD_WRITERS:
+        return _QUAD_WRITERS[syntax](quads, _legal(prefixes or {}), frozenset(typed_strings))
+    quads = list(quads)
+    if syntax in _WRITERS and any(graph for *_, graph in quads):
+        raise InputError(f"{syntax} cannot hold named graphs. Use TriG (.trig), N-Quads (.nq) or JSON-LD (.jsonld).")
+    return serialise((quad[:3] for quad in quads), syntax, prefixes, typed_strings)
+
+
+def _legal(prefixes: Mapping[str, str]) -> Prefixes:
+    return Prefixes({name: to for name, to in prefixes.items() if _PREFIX.fullmatch(name) and _is_valid_iri(to)})

@@ -2,10 +2,11 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
-from .layout import Layout
+from .document import Quad
+from .layout import Layout, graph_layouts
 from .prefixes import Prefixes
 from .terms import Term, Triple, datatype, is_blank, is_iri, is_literal, language, text
 from .vocabulary import RDF, XSD
@@ -15,14 +16,18 @@ _NATIVE = {XSD.integer: re.compile(r"0|-?[1-9][0-9]{0,14}"), XSD.boolean: re.com
 
 
 def write_json_ld(triples: Iterable[Triple], prefixes: Prefixes, typed_strings: Collection[Term]) -> str:
-    triples = list(triples)
-    writer = _Writer(Layout(triples), _usable(prefixes, triples), typed_strings)
+    return write_json_ld_quads(((*triple, None) for triple in triples), prefixes, typed_strings)
+
+
+def write_json_ld_quads(quads: Iterable[Quad], prefixes: Prefixes, typed_strings: Collection[Term]) -> str:
+    quads = list(quads)
+    writer = _Writer(graph_layouts(quads), _usable(prefixes, quads), typed_strings)
     return json.dumps(writer.document(), indent=2, ensure_ascii=False) + "\n"
 
 
-def _usable(prefixes: Prefixes, triples: list[Triple]) -> Prefixes:
+def _usable(prefixes: Prefixes, quads: list[Quad]) -> Prefixes:
     """JSON-LD has no empty prefix, and would take the scheme of urn:x for a prefix named urn."""
-    iris = {datatype(term) if is_literal(term) else term for triple in triples for term in triple}
+    iris = {datatype(term) if is_literal(term) else term for quad in quads for term in quad if term}
     schemes = {term[1:].partition(":")[0] for term in iris if is_iri(term)}
     namespaces = dict(prefixes.namespaces)
     if "" in namespaces:
@@ -32,12 +37,19 @@ def _usable(prefixes: Prefixes, triples: list[Triple]) -> Prefixes:
 
 
 class _Writer:
-    def __init__(self, layout: Layout, prefixes: Prefixes, typed_strings: Collection[Term]) -> None:
-        self._layout, self._prefixes, self._typed_strings = layout, prefixes, typed_strings
+    def __init__(
+        self, graphs: Mapping[Term | None, Layout], prefixes: Prefixes, typed_strings: Collection[Term]
+    ) -> None:
+        self._graphs, self._prefixes, self._typed_strings = graphs, prefixes, typed_strings
+        self._layout = graphs[None]  # that of the graph being written
         self._used: set[str] = set()
 
     def document(self) -> dict[str, Any]:
-        nodes = [self._node(subject) for subject in self._layout.subjects]
+        nodes = []
+        for name, layout in self._graphs.items():
+            self._layout = layout
+            inside = [self._node(subject) for subject in layout.subjects]
+            nodes += [{"@id": self._name(name), "@graph": inside}] if name else inside
         return {"@context": {name: self._prefixes.namespaces[name] for name in sorted(self._used)}, "@graph": nodes}
 
     def _node(self, subject: Term) -> dict[str, Any]:

@@ -1,9 +1,10 @@
 """Turtle that a person would want to read."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 
-from .layout import Layout
+from .document import Quad
+from .layout import Layout, graph_layouts
 from .prefixes import Prefixes
 from .terms import Term, Triple, datatype, is_blank, is_iri
 from .vocabulary import RDF, XSD
@@ -21,25 +22,37 @@ _ESCAPE = re.compile(r'(\\n|\\"(?!\\"|$))|\\.')
 
 
 def write_turtle(triples: Iterable[Triple], prefixes: Prefixes, typed_strings: Collection[Term]) -> str:
-    return _Writer(Layout(triples), prefixes, typed_strings).document()
+    return _Writer({None: Layout(triples)}, prefixes, typed_strings).document()
+
+
+def write_trig(quads: Iterable[Quad], prefixes: Prefixes, typed_strings: Collection[Term]) -> str:
+    return _Writer(graph_layouts(quads), prefixes, typed_strings).document()
 
 
 class _Writer:
-    def __init__(self, layout: Layout, prefixes: Prefixes, typed_strings: Collection[Term]) -> None:
-        self._layout, self._prefixes, self._typed_strings = layout, prefixes, typed_strings
+    def __init__(
+        self, graphs: Mapping[Term | None, Layout], prefixes: Prefixes, typed_strings: Collection[Term]
+    ) -> None:
+        self._graphs, self._prefixes, self._typed_strings = graphs, prefixes, typed_strings
+        self._layout = graphs[None]  # that of the graph being written
         self._used: set[str] = set()
         self._spellings: dict[Term, str] = {}
 
     def document(self) -> str:
-        blocks = [self._block(subject) for subject in self._layout.subjects]
+        blocks = []
+        for name, layout in self._graphs.items():
+            self._layout = layout
+            inside = [self._block(subject, _INDENT if name else "") for subject in layout.subjects]
+            blocks += [f"{self._term(name)} {{\n" + "\n".join(inside) + "}\n"] if name else inside
         header = "".join(f"@prefix {name}: <{self._prefixes.namespaces[name]}> .\n" for name in sorted(self._used))
         return "\n".join([header, *blocks] if header else blocks)
 
-    def _block(self, subject: Term) -> str:
+    def _block(self, subject: Term, margin: str) -> str:
+        indent = margin + _INDENT
         start = "[]" if self._layout.is_anonymous(subject) else self._term(subject)
-        statements = self._statements(subject, _INDENT)
-        gap = " " if statements[0].startswith("a ") else f"\n{_INDENT}"
-        return start + gap + f" ;\n{_INDENT}".join(statements) + " .\n"
+        statements = self._statements(subject, indent)
+        gap = " " if statements[0].startswith("a ") else f"\n{indent}"
+        return margin + start + gap + f" ;\n{indent}".join(statements) + " .\n"
 
     def _statements(self, subject: Term, indent: str) -> list[str]:
         statements = []

@@ -1,12 +1,22 @@
 """Which shapes apply to a node (SHACL 2.1.3), asked from the node's side so that one node costs little."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 
 from ..rdf.graph import Graph
-from ..rdf.terms import Term
+from ..rdf.terms import Term, Triple
 from ..rdf.vocabulary import OWL, RDF, RDFS, SH
+from .paths import Chain, Repeat, Step
+from .routes import walk
 from .syntax import TARGETS, TRUE, shapes_in
 from .view import View
+
+_INSTANCES = Chain(
+    (Repeat(Step(RDFS.subClassOf, inverse=True), optional=True, many=True), Step(RDF.type, inverse=True))
+)
+
+
+def instances(data: Graph, classes: Iterable[Term]) -> Collection[Term]:
+    return walk(data, dict.fromkeys(classes), _INSTANCES)
 
 
 class Targets:
@@ -35,6 +45,22 @@ class Targets:
                 *(node for _, node in self._index.pairs(SH.targetNode)),
             ]
         return {node: shapes for node in dict.fromkeys(focus) if (shapes := self._shapes_of(view, node))}
+
+    def gained(self, added: Iterable[Triple], memberships: Iterable[tuple[Term, Term]]) -> Iterator[tuple[Term, Term]]:
+        """The shapes and nodes that new triples, and new memberships of classes, bring together."""
+        shapes = self._index.subjects
+        yield from ((shape, node) for node, cls in memberships for shape in shapes(SH.targetClass, cls))
+        for s, p, o in added:
+            yield from ((shape, s) for shape in shapes(SH.targetSubjectsOf, p))
+            yield from ((shape, o) for shape in shapes(SH.targetObjectsOf, p))
+
+    def nodes_of(self, data: Graph, shape: Term) -> Iterator[Term]:
+        """The nodes that one shape targets, in data that has no background."""
+        targets = self._index.objects
+        yield from targets(shape, SH.targetNode)
+        yield from instances(data, targets(shape, SH.targetClass))
+        yield from (s for link in targets(shape, SH.targetSubjectsOf) for s, _ in data.pairs(link))
+        yield from (o for link in targets(shape, SH.targetObjectsOf) for _, o in data.pairs(link))
 
     def _shapes_of(self, view: View, node: Term) -> list[Term]:
         reasons = [(SH.targetNode, node)]

@@ -1,11 +1,12 @@
 """The one SHACL validator."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
-from ..rdf.terms import Term
+from ..rdf.terms import Term, Triple
+from .affected import Watch
 from .bridge import rdflib_alone
 from .engine import Check, Engine, Run
 from .screen import Screen
@@ -57,6 +58,18 @@ class Validator:
         with rdflib_alone():
             return Verdict(self._violations(run, self._suspects(run, targeted)), len(targeted))
 
+    def revalidate(self, data: Graph, added: Sequence[Triple]) -> Verdict:
+        """Every violation in data that had none before these triples were added, at a cost that follows them.
+
+        A background can come into view with a triple, so with one the whole is screened.
+        """
+        if len(self._background.graph):
+            return self.screen(data)
+        run = Run(self._engine, View(data))
+        with rdflib_alone():
+            checks = self._watch.checks(run, added)
+            return Verdict(self._violations(run, checks), len({check.node for check in checks}))
+
     def by_shape(self, data: Graph) -> dict[Term, tuple[Violation, ...]]:
         """The results of ``screen``, under the targeted shape that each came from."""
         run = Run(self._engine, View(data, self._background))
@@ -70,6 +83,10 @@ class Validator:
         checks = [Check(shape, node) for node, shapes in targeted.items() for shape in shapes]
         # Handing a shape to the Rust engine costs more than making one check.
         return self._screen.suspects(run, checks) if len(checks) >= len(self._targets.shapes) else checks
+
+    @cached_property
+    def _watch(self) -> Watch:
+        return Watch(self.shapes, self._targets)
 
     @cached_property
     def _screen(self) -> Screen:

@@ -2,8 +2,9 @@
 
 from .adoption import Adoption
 from .facts import By, Committed, Fact, Refused, Source, canonical
+from .firing import apply_rules
 from .proofs import Claim, Proof
-from .rules import Rule
+from .rules import Rule, read_rules
 from .store import Changes, Store
 
 __all__ = [
@@ -18,5 +19,7 @@ __all__ = [
     "Rule",
     "Source",
     "Store",
+    "apply_rules",
     "canonical",
+    "read_rules",
 ]

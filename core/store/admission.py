@@ -10,6 +10,9 @@ from .clashes import functional_clashes
 from .contents import Contents
 from .facts import spelt
 
+# Below this many triples, handing the whole graph to the Rust engine saves nothing.
+_BULK = 5000
+
 
 def problems(contents: Contents, added: list[Triple] | None) -> list[str]:
     """What the added triples broke in a store that was sound. With None, all that is wrong with the store."""
@@ -19,7 +22,9 @@ def problems(contents: Contents, added: list[Triple] | None) -> list[str]:
         found.append(" ".join([clash.problem, *(_standing(contents, side, side in new) for side in clash.sides)]))
     if len(contents.schema.shapes) and added != []:
         validator = contents.schema.validator()
-        verdict = validator.screen(graph)
+        # The first write also answers for shapes that name their targets, which the empty store may not meet.
+        is_bulk = added is None or len(added) == len(graph) or len(added) > max(_BULK, len(graph) // 4)
+        verdict = validator.screen(graph) if is_bulk else validator.revalidate(graph, added or [])
         found += violations_in_words(verdict.violations, prefixes)
     return found
 

@@ -38,7 +38,7 @@ def enforceable(offered: Graph, adopted: Graph, prefixes: Prefixes) -> tuple[Gra
     labels: dict[Term, Term] = {}
     for owner in sorted(own.all_subjects(), key=held.__contains__):
         if owner not in labels:
-            for blank, label in blank_labels(_description(own, owner)).items():
+            for blank, label in blank_labels(list(_description(own, owner))).items():
                 labels.setdefault(blank, blank if blank in lent else label)
     named = Graph((labels.get(s, s), p, labels.get(o, o)) for s, p, o in own)
     return named, [f"{part.name}: {part.reason}" for part in left_out]
@@ -53,7 +53,7 @@ def consider(given: Graph, declared: Mapping[str, str], contents: Contents) -> t
     shapes = [shape for shape in shapes_in(offered) if offered.about(shape)]
     inner = {used for shape in shapes for _, _, used in references(offered, shape)}
     targeted = Targets(offered).shapes
-    parts = {shape: _reach(offered, [shape]) for shape in shapes if shape in targeted or shape not in inner}
+    parts = {shape: reach(offered, [shape]) for shape in shapes if shape in targeted or shape not in inner}
     reasons: dict[Term, list[str]] = {}
     kept = offered
     while len(kept):
@@ -74,10 +74,10 @@ def consider(given: Graph, declared: Mapping[str, str], contents: Contents) -> t
         blamed = {shape: faults[shape] for shape in standing if shape in faults}
         # Otherwise the offer adds to something that an adopted shape uses, and has made that one fail.
         for shape, found in () if blamed else faults.items():
-            uses = _reach(merged, [shape])
+            uses = reach(merged, [shape])
             blamed |= {root: found for root, part in standing.items() if not uses.isdisjoint(part)}
         if not blamed:
-            reasons |= dict.fromkeys(standing, [problem for found in faults.values() for problem in found])
+            reasons |= {shape: [problem for found in faults.values() for problem in found] for shape in standing}
             kept = Graph()
         else:
             reasons |= blamed
@@ -103,7 +103,7 @@ def _without(offered: Graph, parts: Mapping[Term, set[Term]], rejected: Mapping[
     return Graph(triple for triple in offered if triple[0] not in dropped and not is_target(*triple))
 
 
-def _reach(shapes: Graph, starts: Iterable[Term]) -> set[Term]:
+def reach(shapes: Graph, starts: Iterable[Term]) -> set[Term]:
     """The shapes that these use, and the blank nodes that spell them."""
     waiting = list(starts)
     seen = set(waiting)

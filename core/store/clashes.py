@@ -106,6 +106,7 @@ def _disjoint_with(graph: Graph, cls: Term) -> Iterator[tuple[Term, tuple[Triple
     for cell in graph.subjects(RDF.first, cls):
         later = graph.items(cell)[1:]
         for head in _spread({cell: None}, lambda at: ((s, (s, RDF.rest, at)) for s in graph.subjects(RDF.rest, at))):
+            lists: list[tuple[Triple, ...]]
             lists = [((owner, OWL.disjointUnionOf, head),) for owner in graph.subjects(OWL.disjointUnionOf, head)]
             for owner in graph.subjects(OWL.members, head):
                 if (kind := (owner, RDF.type, OWL.AllDisjointClasses)) in graph:

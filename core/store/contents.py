@@ -9,10 +9,11 @@ from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple
 from ..rdf.vocabulary import DCT, SKOS
 from .facts import Fact
+from .firing import run_rules
 from .ledger import Ledger
 from .proofs import Proof, prove
 from .reasoner import Reasoner
-from .rules import Rule, run_rules
+from .rules import Rule
 
 if TYPE_CHECKING:
     from ..shapes.validator import Validator
@@ -94,14 +95,14 @@ class Contents:
             if triple := self.ledger.record(fact):
                 facts.append(fact)
                 triples.append(triple)
-        self.reasoner.tell(triples)
+        self.reasoner.tell(triples, len(self.ledger))
         run_rules(self.reasoner, start, self.schema.rules, rules)
         return Change(facts, shapes, rules, prefixes, typed_strings, change.notes)
 
     def suppose(self, triple: Triple) -> list[Triple]:
         """Add a triple that nobody asserts, and return it with all that follows. Rewind afterwards."""
         start = len(self.reasoner.order)
-        self.reasoner.tell([triple])
+        self.reasoner.tell([triple], len(self.ledger) + 1)
         run_rules(self.reasoner, start, self.schema.rules)
         return self.reasoner.since(start)
 

@@ -1,7 +1,7 @@
 """What goes into a store, and what a write answers."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from typing import Literal, NamedTuple, get_args
 
@@ -158,10 +158,11 @@ def _is_ill_typed(term: Term) -> bool:
     return term[0] == '"' and term[-1] == ">" and (not well_formed(term) or datatype(term) == RDF.langString)
 
 
-def blank_labels(rows: Iterable[Iterable[Term | None]]) -> dict[Term, Term]:
+def blank_labels(rows: Sequence[Sequence[Term | None]]) -> dict[Term, Term]:
     """A label for each blank node of some triples or quads that depends on all they say, and not on the old labels."""
-    digest, numbers = sha256(), {}
-    for row in rows:
-        terms = (numbers.setdefault(term, len(numbers)) if term and is_blank(term) else term for term in row)
-        digest.update(ascii(tuple(terms)).encode())
-    return {blank: f"_:b{digest.hexdigest()[:16]}n{number}" for blank, number in numbers.items()}
+    blanks = dict.fromkeys(term for row in rows for term in row if term and is_blank(term))
+    numbers: dict[Term | None, int] = {blank: number for number, blank in enumerate(blanks)}
+    digest = sha256()
+    for row in rows if blanks else ():
+        digest.update(ascii([numbers.get(term, term) for term in row]).encode())
+    return {blank: f"_:b{digest.hexdigest()[:16]}n{numbers[blank]}" for blank in blanks}

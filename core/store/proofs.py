@@ -24,7 +24,8 @@ class Proof:
 
     def steps(self) -> list["Proof"]:
         """This proof and all below it, each once."""
-        found, seen = [self], {self.triple}
+        found: list[Proof] = [self]
+        seen = {self.triple}
         for step in found:
             for premise in step.premises:
                 if premise.triple not in seen:
@@ -53,7 +54,8 @@ class Proof:
 
     def lines(self, shorten: Callable[[Term], str] = str) -> Iterator[str]:
         """An indented tree, in which a premise is explained where it first appears."""
-        waiting, explained = [(self, 0)], set()
+        waiting: list[tuple[Proof, int]] = [(self, 0)]
+        explained = set()
         while waiting:
             step, depth = waiting.pop()
             notes = [f"asserted by a {by}, source {shorten(source)}" for source, by, _ in step.sources]

@@ -10,15 +10,14 @@ from typing import NamedTuple
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple
 from ..rdf.vocabulary import OWL, RDF, RDFS
+from .facts import Refused
 
 TYPE, SUBCLASS, SUBPROPERTY = RDF.type, RDFS.subClassOf, RDFS.subPropertyOf
 DOMAIN, RANGE, INVERSE = RDFS.domain, RDFS.range, OWL.inverseOf
 TRANSITIVE, SYMMETRIC = OWL.TransitiveProperty, OWL.SymmetricProperty
 
-BUILT_IN = (
-    *("RDFS-SUB-TRANS", "RDFS-TYPE", "RDFS-SUBPROP-TRANS", "RDFS-SUBPROP", "RDFS-DOMAIN", "RDFS-RANGE"),
-    *("OWL-TRANSITIVE", "OWL-SYMMETRIC", "OWL-INVERSE"),
-)
+# A long transitive chain has a closure of quadratic size, which would take all memory before it was done.
+FREE_TRIPLES, TRIPLES_PER_FACT = 2_000_000, 50
 
 
 class Reason(NamedTuple):
@@ -42,24 +41,27 @@ class Reasoner:
         self._unnamed = Graph()
         self._reasons: dict[Triple, _Packed] = {}
         self._joined = 0
+        self._room = FREE_TRIPLES
         self._axioms: dict[Term, list[_Axiom]] = {}
         # The predicates whose triples are closed under chaining at every moment, with the rule and its axiom.
         self._chained: dict[Term, _Packed] = {SUBCLASS: ("RDFS-SUB-TRANS",), SUBPROPERTY: ("RDFS-SUBPROP-TRANS",)}
 
-    def tell(self, triples: Iterable[Triple]) -> None:
-        start = len(self.order)
-        told = set()
-        for triple in triples:
-            told.add(triple)
-            self._add(triple, None)
-        # Chaining may have run ahead of the write's own triples.
-        for triple in told.intersection(self.order[start:]):
+    def tell(self, triples: Iterable[Triple], total: int) -> None:
+        """Add asserted triples and what follows. ``total`` counts all that were ever asserted, these included."""
+        self._room = FREE_TRIPLES + TRIPLES_PER_FACT * total
+        for triple in [triple for triple in triples if triple not in self.closure]:
+            # Chaining may have run ahead of the write's own triples.
             self._reasons.pop(triple, None)
+            self._add(triple, None)
         self.settle()
 
     def derive(self, triple: Triple, reason: Reason) -> None:
         """Add what another rule concluded. Call ``settle`` afterwards."""
         self._add(triple, (reason.rule, *reason.premises))
+
+    def check_room(self, rule: str, predicate: Term, more: int = 1) -> None:
+        if len(self.order) + more > self._room:
+            raise Refused([f"{rule} infers so much {predicate} that the closure passes {self._room:,} triples."])
 
     def settle(self) -> None:
         order, axioms, apply = self.order, self._axioms, self._apply
@@ -134,6 +136,8 @@ class Reasoner:
         graph = self.closure if p[0] == "<" else self._unnamed
         if o in graph.objects(s, p):
             return False
+        if reason:
+            self.check_room(reason[0], p)
         # Listed first, so that a rewind after an interrupt finds it.
         self.order.append(triple)
         graph.add(s, p, o)
