@@ -4,13 +4,14 @@ A step here may stand for many predicates, as a variable or a negated set does i
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from typing import TypeAlias
 
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple
 from .paths import SELF, Alternative, Chain, Path, Repeat, Step
 
 # The triples that led to a node, as the last one and the trail before it.
-Trail = tuple[Triple, "Trail"] | None
+Trail: TypeAlias = "tuple[Triple, Trail] | None"
 
 
 def any_but(excluded: Iterable[Term] = (), inverse: bool = False) -> Step:
