@@ -23,6 +23,7 @@ def derive_contract(graph: Graph, reasoner: Reasoner, prefixes: Prefixes) -> Con
     deriver.read_disjointness()
     deriver.read_properties()
     deriver.read_includes()
+    deriver.note_inferences()
     contract = deriver.contract
     # Axioms are ordered by what they say, so that the order of a file's statements changes nothing.
     for shapes in (*contract.by_class.values(), *contract.by_step.values(), contract.everywhere):
@@ -60,6 +61,8 @@ class _Deriver:
         return stated
 
     def on_step(self, step: Step, shape: Shape, origin: str) -> None:
+        for prop in shape.properties:
+            prop.origin = prop.origin or origin
         self.contract.by_step.setdefault(step, []).append(Shape(origin, all_of=(shape,)))
 
     def read_classes(self) -> None:
@@ -153,12 +156,14 @@ class _Deriver:
             origin = f"DisjointProperties {', '.join(map(self.spell, members))}"
             for i, step in enumerate(steps[:-1]):
                 self.on_step(step, _having(Property(step, disjoint=tuple(steps[i + 1 :]))), origin)
-        for predicate in graph.subjects(RDF.type, OWL.ReflexiveProperty):
-            self.contract.ignored.append(f"{self.spell(predicate)} is reflexive: that is inferred, not required")
-        for predicate, _ in graph.pairs(OWL.propertyChainAxiom):
-            self.contract.ignored.append(
-                f"{self.spell(predicate)} has a property chain: that is inferred, not required"
-            )
+
+    def note_inferences(self) -> None:
+        """Axioms that add facts, and ask nothing of data."""
+        graph = self.graph
+        said = [f"{self.spell(p)} is reflexive" for p in graph.subjects(RDF.type, OWL.ReflexiveProperty)]
+        said += dict.fromkeys(f"{self.spell(p)} has a property chain" for p, _ in graph.pairs(OWL.propertyChainAxiom))
+        said += ["the ontology has SWRL rules"] * bool(graph.subjects(RDF.type, _SWRL_RULE))
+        self.contract.ignored += [f"{axiom}: what follows from that is neither written nor checked" for axiom in said]
 
     def read_includes(self) -> None:
         """schema.org's lists are read as unions, widened by what the restrictions on the property expect."""
@@ -189,6 +194,7 @@ def _having(prop: Property) -> Shape:
     return Shape(properties=(prop,))
 
 
+_SWRL_RULE = "<http://www.w3.org/2003/11/swrl#Imp>"
 _SORTS = (OWL.ObjectProperty, OWL.DatatypeProperty)
 # For each kind of property: whom it targets, and what it asks of them.
 _CHARACTERISTICS = {

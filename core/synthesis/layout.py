@@ -27,7 +27,7 @@ from .templates import template_properties
 from .world import Duty, World
 
 _TRIES = 6
-_SMALL_SCENARIO = 24  # a vocabulary with fewer classes than this gets several instances of each
+_SMALL_SCENARIO = 36  # a vocabulary with fewer classes than this gets several instances of each
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,9 @@ from .values import Want
 from .world import Cause, Duty, Node, World, triple_of
 
 MOST_DEPTH = 80
+# A goal is given up after this many failed attempts. One that wasted much work counts as several.
 _PATIENCE = 400
+_WORK_PER_FAILURE = 100
 
 Chooser = Callable[[Term, Duty], None]
 
@@ -87,11 +89,11 @@ class Solver:
             change()
             self._settle()
         except Clash as clash:
+            self._failures += 1 + (len(world.trail) - mark) // _WORK_PER_FAILURE
             world.undo(mark)
-            self._failures += 1
             if self.depth > 1 and isinstance(clash, GaveUp):
                 raise
-            if self.depth > 1 and self._failures > _PATIENCE + (mark - self._start) // 4:
+            if self.depth > 1 and self._failures > _PATIENCE + (mark - self._start) // 20:
                 raise GaveUp(clash.problem, *clash.causes) from None
             return clash.with_traceback(None)
         finally:

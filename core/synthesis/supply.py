@@ -113,7 +113,8 @@ class Supply:
             if not peers:
                 return
         existing = self._existing(request, need, role)
-        natural = [value for value in existing if not self._leads_back(value, step, node)]
+        # A link that closes a circle, as in a part of its own part, is the last resort.
+        natural = [value for value in existing if node not in self._chain(value, step)]
         recursion = self._making.count(role)
 
         def reuse(values: Iterable[Term]) -> Iterator[Change]:
@@ -178,6 +179,7 @@ class Supply:
                 + min((below[cls] for cls in types if cls in below), default=0) / 2
                 - max((self.casting.affinity(cls, step.predicate) for cls in types), default=0)
                 + min(len(world.values(value, step.reversed())), 6)
+                + 2 * len(self._chain(value, step))
                 + rng.random()
             )
 
@@ -187,17 +189,14 @@ class Supply:
 
         return sorted(filter(fits, dict.fromkeys(pool)), key=cost)
 
-    def _leads_back(self, value: Term, step: Step, node: Term) -> bool:
-        """Whether a link would close a circle, as in a part of its own part."""
-        steps = [held for held in self.solver.contract.roles.implied(step) if not held.told]
-        if step.reversed() in steps:
-            return value == node
+    def _chain(self, value: Term, step: Step) -> list[Term]:
+        """A node and those that it reaches by repeating a step, as far as is worth looking."""
         reached = [value]
-        for current in islice(reached, 200):
-            if current == node:
-                return True
-            reached += [end for held in steps for end in self.world.values(current, held) if end not in reached]
-        return False
+        if step.reversed() not in self.solver.contract.roles.implied(step):
+            for current in reached:
+                ends = islice(self.world.values(current, step), _SAMPLE - len(reached))
+                reached += [end for end in ends if end not in reached]
+        return reached
 
     def _classes(self, step: Step, role: Role, only_uncovered: bool) -> list[tuple[Term, ...]]:
         """The types to try for a new node: subclasses that have no instance yet come first."""
