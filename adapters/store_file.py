@@ -32,6 +32,7 @@ _TABLES = (
     "CREATE TABLE facts (id INTEGER PRIMARY KEY, subject TEXT NOT NULL, predicate TEXT NOT NULL,"
     " object TEXT NOT NULL, graph TEXT, source TEXT NOT NULL, asserted_by TEXT NOT NULL)",
 )
+_UNCLAIMED_FACTS = "SELECT 1 FROM facts WHERE id > (SELECT coalesce(max(last_fact), 0) FROM writes) LIMIT 1"
 _FOREIGN = "is not an owlsmith store. It was not changed."
 _CAUSES = {
     sqlite3.SQLITE_NOTADB: "is not an owlsmith store, or its start is damaged. It was not changed.",
@@ -95,7 +96,7 @@ class _File:
         self._name, self._read_only = str(path), read_only
         address = path.absolute().as_uri()
         with self._explained():
-            if path.exists():
+            if path.exists() and path.stat().st_size:
                 self._peek(address)
             # Even a reader asks for write access, if it can have it, to roll back what a killed writer left.
             self._db = sqlite3.connect(
@@ -111,7 +112,7 @@ class _File:
             # FULL would leave the journal's removal, which is the commit, to be flushed later.
             self._db.execute("PRAGMA synchronous = EXTRA")
             if create and _is_empty(self._db):
-                with self._transaction("IMMEDIATE"):
+                with self._transaction():
                     if _is_empty(self._db):
                         self._db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                         self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
@@ -120,6 +121,8 @@ class _File:
             self._check_format(self._db)
             if (finding := self._db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                 raise self._damaged(finding.splitlines()[-1])
+            if self._db.execute(_UNCLAIMED_FACTS).fetchone():
+                raise self._damaged("its last write is gone")
 
     def after(self, revision: int) -> Iterator[Change]:
         # Rows never change once written, so these reads need no common transaction.
@@ -139,7 +142,7 @@ class _File:
     def locked(self) -> Iterator[None]:
         if self._read_only:
             raise InputError("was opened read-only, so nothing can be written to it.", self._name)
-        with self._transaction("IMMEDIATE"):
+        with self._transaction():
             with self._explained():
                 self._check_format(self._db)  # a newer owlsmith may have upgraded it since it was opened
             yield
@@ -170,8 +173,7 @@ class _File:
         """Refuse another program's database before opening it properly, which could replay its logs into it."""
         with closing(sqlite3.connect(f"{address}?immutable=1", uri=True)) as db:
             try:
-                if not _is_empty(db):
-                    self._check_format(db)
+                self._check_format(db)
             except sqlite3.DatabaseError as error:
                 # Without locks, a write under way looks like damage. The proper look tells them apart.
                 if error.sqlite_errorcode != sqlite3.SQLITE_CORRUPT:
@@ -186,10 +188,10 @@ class _File:
             raise InputError(f"{cause} Upgrade owlsmith. The file was not changed.", self._name)
 
     @contextmanager
-    def _transaction(self, kind: str) -> Iterator[None]:
+    def _transaction(self) -> Iterator[None]:
         try:
             with self._explained():
-                self._db.execute(f"BEGIN {kind}")
+                self._db.execute("BEGIN IMMEDIATE")
             yield
             with self._explained():
                 self._db.commit()

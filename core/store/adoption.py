@@ -14,6 +14,10 @@ from .admission import violations_in_words
 from .contents import Contents
 from .facts import Refused, blank_labels
 
+# An offer may add constraints to an adopted shape, but none of these.
+_LOOSENING = (SH.deactivated, SH.severity, SH.ignoredProperties, SH.flags)
+_MIGRATE = "To change a shape, migrate the store."
+
 
 class Adoption(NamedTuple):
     """Shapes go by their IRI as a term. One that is a blank node goes by a description, such as its target."""
@@ -46,42 +50,29 @@ def enforceable(offered: Graph, adopted: Graph, prefixes: Prefixes) -> tuple[Gra
 
 def consider(given: Graph, declared: Mapping[str, str], contents: Contents) -> tuple[Adoption, list[Triple]]:
     """The verdict on each shape, and the triples that the store's shapes gain."""
-    from ..shapes.validator import Validator  # loads pySHACL, which a reader never needs
-
     adopted, prefixes = contents.schema.shapes, Prefixes({**contents.prefixes.namespaces, **declared})
     offered, left_out = enforceable(given, adopted, prefixes)
-    shapes = [shape for shape in shapes_in(offered) if offered.about(shape)]
+    shapes = [shape for shape in dict.fromkeys((*shapes_in(offered), *shapes_in(adopted))) if offered.about(shape)]
     inner = {used for shape in shapes for _, _, used in references(offered, shape)}
     targeted = Targets(offered).shapes
     parts = {shape: reach(offered, [shape]) for shape in shapes if shape in targeted or shape not in inner}
-    reasons: dict[Term, list[str]] = {}
-    kept = offered
-    while len(kept):
-        merged = Graph([*adopted, *kept])
-        validator = Validator(merged, prefixes=prefixes)
-        faults = {
-            shape: found
-            for shape, violations in validator.by_shape(contents.closure).items()
-            if (found := list(violations_in_words(violations, prefixes)))
-        }
-        for part in validator.left_out:
-            if part not in contents.schema.validator().left_out and adopted.about(part.shape):
-                problem = f"With the adopted {part.name}, {part.reason}. To change a shape, migrate the store."
-                faults.setdefault(part.shape, []).append(problem)
-        if not faults:
-            break
+    loosened = {s: p for p in _LOOSENING for s, o in offered.pairs(p) if adopted.about(s) and (s, p, o) not in adopted}
+    reasons = {
+        shape: [f"{prefixes.shorten(p)} would loosen the adopted {shape_name(adopted, s, prefixes)}. {_MIGRATE}"]
+        for shape, part in parts.items()
+        for s, p in loosened.items()
+        if s in part
+    }
+    kept = Graph(triple for triple in _without(offered, parts, reasons) if triple[0] not in loosened)
+    while len(kept) and (faults := _faults(merged := Graph([*adopted, *kept]), contents, prefixes)):
         standing = {shape: part for shape, part in parts.items() if shape not in reasons}
         blamed = {shape: faults[shape] for shape in standing if shape in faults}
         # Otherwise the offer adds to something that an adopted shape uses, and has made that one fail.
         for shape, found in () if blamed else faults.items():
             uses = reach(merged, [shape])
             blamed |= {root: found for root, part in standing.items() if not uses.isdisjoint(part)}
-        if not blamed:
-            reasons |= {shape: [problem for found in faults.values() for problem in found] for shape in standing}
-            kept = Graph()
-        else:
-            reasons |= blamed
-            kept = _without(offered, parts, reasons)
+        reasons |= blamed or {shape: [line for found in faults.values() for line in found] for shape in standing}
+        kept = _without(kept, parts, reasons) if blamed else Graph()
 
     def name(shape: Term) -> str:
         return shape_name(offered, shape, prefixes) if is_blank(shape) else shape
@@ -90,6 +81,19 @@ def consider(given: Graph, declared: Mapping[str, str], contents: Contents) -> t
     for shape, found in reasons.items():
         rejected[name(shape)] = Refused([*rejected.get(name(shape), ()), *found]).problems
     return Adoption([name(shape) for shape in parts if shape not in reasons], rejected, left_out), list(kept)
+
+
+def _faults(merged: Graph, contents: Contents, prefixes: Prefixes) -> dict[Term, list[str]]:
+    """The shapes that the closure violates, and those that merging has made ill-formed."""
+    from ..shapes.validator import Validator  # loads pySHACL, which a reader never needs
+
+    validator = Validator(merged, prefixes=prefixes)
+    results = validator.by_shape(contents.closure).items()
+    faults = {shape: lines for shape, found in results if (lines := list(violations_in_words(found, prefixes)))}
+    for part in validator.left_out:
+        if contents.schema.shapes.about(part.shape) and part not in contents.schema.validator().left_out:
+            faults.setdefault(part.shape, []).append(f"With the adopted {part.name}, {part.reason}. {_MIGRATE}")
+    return faults
 
 
 def _without(offered: Graph, parts: Mapping[Term, set[Term]], rejected: Mapping[Term, object]) -> Graph:

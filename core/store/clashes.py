@@ -80,7 +80,12 @@ def _two_values(graph: Graph, names: Trails, link: Term, prefixes: Prefixes) -> 
 def disjoint_clashes(graph: Graph, added: list[Triple], prefixes: Prefixes) -> Iterator[Clash]:
     """The memberships of disjoint classes that these triples have a part in."""
     new = set(added)
-    for node in dict.fromkeys(s for s, p, _ in added if p in (RDF.type, OWL.sameAs)):
+    nodes = [s for s, p, _ in added if p in (RDF.type, OWL.sameAs)]
+    related = (
+        cls for s, p, o in added if p in (OWL.disjointWith, OWL.complementOf, OWL.equivalentClass) for cls in (s, o)
+    )
+    nodes += (member for cls in related for member in graph.subjects(RDF.type, cls))
+    for node in dict.fromkeys(nodes):
         names = aliases(graph, node)
         typings = [(name, RDF.type, cls) for name in names for cls in graph.objects(name, RDF.type)]
         # Old types come first, so a class that the node was already in is not put down to the new triples.
@@ -94,7 +99,7 @@ def disjoint_clashes(graph: Graph, added: list[Triple], prefixes: Prefixes) -> I
                     continue
                 (*left, first), (*right, second) = trail(classes, cls), trail(classes, other)
                 links = (*trail(names, first[0]), *trail(names, second[0]))
-                if not new.isdisjoint((first, second, *links)):
+                if not new.isdisjoint((first, second, *axioms, *left, *right, *links)):
                     subject, one, two = (spelt([term], prefixes) for term in (node, cls, other))
                     problem = f"{subject} would be in both {one} and {two}, which are disjoint classes."
                     yield Clash(problem, (first, second), (*axioms, *left, *right, *links))

@@ -213,16 +213,17 @@ class _Reader:
         for content in contents:
             self._parsed += 1
             body, name = self._content(content, key)
+            body = self._with_prefixes(body) if isinstance(body, str) else body
             found.append(parse_quads(body, name, scope=f"m{self._parsed}b"))
         return found
 
     def _rules(self, content: _Content) -> list[Rule]:
         body, name = self._content(content, "rules")
-        return read_rules(decoded(body, name), name)
+        return read_rules(decoded(body, name), name, None if content.file else self._prefixes.namespaces)
 
     def _content(self, content: _Content, key: str) -> tuple[str | bytes, str]:
         if content.text is not None and content.file is None:
-            return self._with_prefixes(content.text), f"{self._name} ({key})"
+            return content.text, f"{self._name} ({key})"
         if content.file is None or content.text is not None:
             raise InputError(f'{key} takes text, or {{ file = "name" }}, or a list of these.', self._name)
         if self._read is None:

@@ -13,7 +13,8 @@ from ..shapes.bridge import to_term
 from ..shapes.paths import Alternative, Chain, Path, Repeat, Step, reverse
 from ..shapes.routes import any_but, is_open
 from .plans import Branch, Pattern, Plan, Table, Test
-from .rule_syntax import RuleError, computer, parse_rule, parts
+from .rule_syntax import RuleError, parse_rule, parts
+from .rule_values import computer
 
 MAX_BRANCHES = 256
 

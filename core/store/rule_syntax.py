@@ -1,27 +1,27 @@
-"""The text of a CONSTRUCT rule as a parse tree with exact terms, and the values of its expressions.
+"""The text of a CONSTRUCT rule as a parse tree with exact terms.
 
-Both come from rdflib. Its algebra and its evaluator are not used: they cannot start from a new triple, or say which
+The parser is rdflib's. Its algebra and its evaluator are not used: they cannot start from a new triple, or say which
 triples a solution matched.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import rdflib
 from pyparsing import ParseException
 from rdflib.plugins.sparql.algebra import traverse
-from rdflib.plugins.sparql.operators import EBV, simplify
+from rdflib.plugins.sparql.operators import simplify
 from rdflib.plugins.sparql.parser import parseQuery
-from rdflib.plugins.sparql.parserutils import CompValue, Expr, value
+from rdflib.plugins.sparql.parserutils import CompValue, Expr
 from rdflib.plugins.sparql.sparql import Prologue
 
 from ..errors import InputError
-from ..rdf.terms import Term, literal
+from ..rdf.terms import literal
 from ..rdf.vocabulary import STANDARD_PREFIXES, XSD
-from ..shapes.bridge import Node, rdflib_alone, to_node, to_term
+from ..shapes.bridge import rdflib_alone, to_node, to_term
 from .facts import canonical
-from .plans import Bindings
+from .rule_values import mended
 
 _TAKEN_BACK = "so a later fact could take a conclusion back, and a store never deletes"
 _UNSTABLE = "whose value would differ each time the store is opened"
@@ -71,6 +71,7 @@ def parse_rule(query: str) -> tuple[Any, Prologue]:
                 namespaces[declaration.prefix or ""] = str(prologue.absolutize(declaration.iri))
         tree = traverse(tree, visitPost=lambda node: _resolved(node, namespaces, prologue))
         tree = traverse(tree, visitPre=lambda node: simplify(node) if isinstance(node, Expr) else None)
+        tree = traverse(tree, visitPost=mended)
     for part in parts(tree):
         if isinstance(part, CompValue):
             if refusal := _REFUSED.get(part.name) or _REFUSED.get(part.name.partition("_")[0]):
@@ -101,30 +102,3 @@ def _resolved(node: Any, namespaces: Mapping[str, str], prologue: Prologue) -> A
     if not canonical(to_term(node)):
         raise RuleError(f"uses {to_term(node)}, which is not an absolute IRI")
     return node
-
-
-class _Row(dict):
-    """As much of rdflib's bindings as its functions look at."""
-
-    prologue: Prologue
-
-
-def computer(
-    expression: Any, inputs: Mapping[Any, str], prologue: Prologue, *, as_filter: bool
-) -> Callable[[Bindings], Term | None]:
-    """``inputs`` gives our name for each of the expression's variables that is in scope."""
-
-    def compute(known: Bindings) -> Term | None:
-        # An expression keeps its bindings while it runs, and the stores of all threads share it.
-        with rdflib_alone():
-            row: Any = _Row((variable, to_node(known[name])) for variable, name in inputs.items() if name in known)
-            row.prologue = prologue
-            try:
-                result = value(row, expression)
-                if as_filter:
-                    return "true" if EBV(result) else None
-            except Exception:  # SPARQL gives an error no other meaning, and rdflib lets Python's own through
-                return None
-        return canonical(to_term(result)) if isinstance(result, Node) else None
-
-    return compute

@@ -1,7 +1,7 @@
 """Versioned CONSTRUCT rules, and the file that holds them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePath
@@ -71,10 +71,10 @@ def _check(rule: Rule, name: str | None = None, line: int = 1, lines_added: int 
         raise InputError(f"the rule {rule.tag} {error.cause}.", name, line) from error
 
 
-def read_rules(text: str, name: str) -> list[Rule]:
+def read_rules(text: str, name: str, prefixes: Mapping[str, str] | None = None) -> list[Rule]:
     """Read PREFIX lines, and then CONSTRUCT queries that each follow a line ``RULE name VERSION 1``.
 
-    A file that is just one query is version 1 of a rule named after the file.
+    A file that is just one query is version 1 of a rule named after the file. ``prefixes`` need no declaring.
 
     >>> read_rules("RULE mutual VERSION 2\\nCONSTRUCT { ?b owl:sameAs ?a } WHERE { ?a owl:sameAs ?b }", "a.rq")[0].tag
     'mutual@2'
@@ -87,15 +87,16 @@ def read_rules(text: str, name: str) -> list[Rule]:
 
     preamble = list(_DECLARATION.finditer(text, 0, headers[0].start() if headers else len(text)))
     stray = next((found for found in preamble if found[2]), None)
+    shared = "".join(f"PREFIX {prefix}: <{namespace}>\n" for prefix, namespace in (prefixes or {}).items())
     if not headers:
         if stray is None:
             raise InputError("holds no rule. Write RULE name VERSION 1, and a CONSTRUCT query below it.", name)
-        rule = Rule(re.sub(r"[^\w.-]+", "-", PurePath(name).stem) or "rule", "1", text.rstrip())
-        _check(rule, name)
+        rule = Rule(re.sub(r"[^\w.-]+", "-", PurePath(name).stem) or "rule", "1", _needed(shared, text) + text.rstrip())
+        _check(rule, name, 1, _needed(shared, text).count("\n"))
         return [rule]
     if stray:
         raise InputError("only PREFIX and BASE lines can come before the first RULE.", name, line_of(stray.start()))
-    shared = "".join(f"{found[1]}\n" for found in preamble if found[1])
+    shared += "".join(f"{found[1]}\n" for found in preamble if found[1])
     rules: dict[str, Rule] = {}
     for header, end in zip(headers, [*(later.start() for later in headers[1:]), len(text)], strict=True):
         named = _HEADER.fullmatch(header["header"])

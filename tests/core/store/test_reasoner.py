@@ -1,0 +1,143 @@
+"""The nine built-in rules on random graphs, against owlrl and against their own definitions."""
+
+import json
+import random
+from itertools import pairwise
+
+import owlrl
+import pytest
+import rdflib
+
+from owlsmith.core.rdf.graph import Graph, to_lines
+from owlsmith.core.rdf.vocabulary import OWL, RDF, RDFS
+from owlsmith.core.store import Fact, Refused, Store, reasoner
+
+CLASSES, LINKS, NODES = ([f"<urn:x:{kind}{n}>" for n in range(5)] for kind in "Cpn")
+SUB, SUBPROPERTY = RDFS.subClassOf, RDFS.subPropertyOf
+# The premises and the conclusion of each rule, as the specifications give them.
+DEFINITIONS = {
+    "RDFS-SUB-TRANS": [([("a", SUB, "b"), ("b", SUB, "c")], ("a", SUB, "c"))],
+    "RDFS-TYPE": [([("x", RDF.type, "a"), ("a", SUB, "b")], ("x", RDF.type, "b"))],
+    "RDFS-SUBPROP-TRANS": [([("p", SUBPROPERTY, "q"), ("q", SUBPROPERTY, "r")], ("p", SUBPROPERTY, "r"))],
+    "RDFS-SUBPROP": [([("x", "p", "y"), ("p", SUBPROPERTY, "q")], ("x", "q", "y"))],
+    "RDFS-DOMAIN": [([("x", "p", "y"), ("p", RDFS.domain, "c")], ("x", RDF.type, "c"))],
+    "RDFS-RANGE": [([("x", "p", "y"), ("p", RDFS.range, "c")], ("y", RDF.type, "c"))],
+    "OWL-TRANSITIVE": [([("x", "p", "y"), ("y", "p", "z"), ("p", RDF.type, OWL.TransitiveProperty)], ("x", "p", "z"))],
+    "OWL-SYMMETRIC": [([("x", "p", "y"), ("p", RDF.type, OWL.SymmetricProperty)], ("y", "p", "x"))],
+    "OWL-INVERSE": [
+        ([("x", "p", "y"), ("p", OWL.inverseOf, "q")], ("y", "q", "x")),
+        ([("x", "q", "y"), ("p", OWL.inverseOf, "q")], ("y", "p", "x")),
+    ],
+}
+
+
+def random_triples(rng):
+    one, properties = rng.choice, [*LINKS, "_:unnamed"]
+    makers = [
+        *[lambda: (one(NODES), one(LINKS), one(NODES))] * 6,
+        *[lambda: (one(CLASSES), SUB, one(CLASSES))] * 2,
+        lambda: (one(NODES), RDF.type, one(CLASSES)),
+        lambda: (one(properties), SUBPROPERTY, one(properties)),
+        lambda: (one(properties), OWL.inverseOf, one(properties)),
+        lambda: (one(properties), one([RDFS.domain, RDFS.range]), one(CLASSES)),
+        lambda: (one(properties), RDF.type, one([OWL.TransitiveProperty] * 2 + [OWL.SymmetricProperty])),
+        lambda: (one(NODES), "<urn:x:name>", '"a name"'),
+        lambda: ("<urn:x:name>", one([RDFS.domain, RDFS.range]), one(CLASSES)),
+    ]
+    return [one(makers)() for _ in range(rng.randint(8, 26))]
+
+
+def facts(triples):
+    return [Fact(*triple, source="<urn:test>") for triple in triples]
+
+
+def in_batches(triples, rng):
+    store, triples = Store(), rng.sample(triples, len(triples))
+    while triples:
+        size = rng.randint(1, 4)
+        # What a dry run infers must not outlive it.
+        store.validate(facts(random_triples(rng)[:5]))
+        store.add(facts(triples[:size]))
+        del triples[:size]
+    return store
+
+
+def of_these_rules(triples):
+    """OWL RL has more rules. On these graphs they conclude only about its own vocabulary, or that x is below x."""
+    return {
+        (s, p, o)
+        for s, p, o in (tuple("_:unnamed" if term[0] == "_" else term for term in triple) for triple in triples)
+        if s[0] != '"'
+        if p.startswith("<urn:x:")
+        or (p == RDF.type and o in CLASSES)
+        or (p in (SUB, SUBPROPERTY) and s != o and {s, o} <= {*CLASSES, *LINKS, "_:unnamed"})
+    }
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_the_closure_equals_that_of_owlrl(seed):
+    triples = random_triples(random.Random(seed))
+    oracle = rdflib.Graph().parse(data=to_lines(triples), format="nt")
+    owlrl.DeductiveClosure(owlrl.OWLRL_Semantics).expand(oracle)
+    store = Store()
+    store.add(facts(triples))
+    assert of_these_rules(store.closure) == of_these_rules([term.n3() for term in triple] for triple in oracle)
+
+
+@pytest.mark.parametrize("seed", range(150))
+def test_incremental_equals_from_scratch_and_every_proof_replays(seed):
+    rng = random.Random(seed)
+    triples = random_triples(rng)
+    whole, stepwise = Store(), in_batches(triples, rng)
+    assert sum(whole.add(facts(triples))) == len(whole.closure)
+    assert set(stepwise.closure) == set(whole.closure)
+    for store in (whole, stepwise):
+        steps = {step.triple: step for triple in store.closure for step in store.why(*triple).steps()}
+        established = set()
+        while ready := [s for s in steps.values() if all(premise.triple in established for premise in s.premises)]:
+            for step in ready:
+                assert bool(step.sources) == (step.triple in triples)
+                assert follows(step) if step.rule else step.sources
+                established.add(steps.pop(step.triple).triple)
+        assert not steps
+
+
+def follows(step):
+    given = [*(premise.triple for premise in step.premises), step.triple]
+    for premises, conclusion in DEFINITIONS[step.rule]:
+        bound, slots = {}, zip(sum((*premises, conclusion), ()), sum(given, ()), strict=True)
+        if all((slot if slot[0] == "<" else bound.setdefault(slot, term)) == term for slot, term in slots):
+            return True
+    return False
+
+
+def test_axioms_about_the_vocabulary_itself_apply(ttl):
+    store = ttl.store(":below rdfs:subPropertyOf rdfs:subClassOf . :A :below :B . :B :below :C . :x a :A .")
+    store.add(ttl.facts(":Chain rdfs:subClassOf owl:TransitiveProperty . :p a :Chain . :x :p :y . :y :p :z ."))
+    assert {":x rdf:type :C", ":x :p :z"} <= ttl.short(store.closure)
+
+
+def test_the_closure_is_legal_rdf(ttl):
+    store = ttl.store(':p a owl:SymmetricProperty ; rdfs:range :C ; rdfs:subPropertyOf [], "q" . :x :p "text" .')
+    assert Graph(store.changes_since(0).triples).all_predicates() == store.closure.all_predicates()
+    assert all(s[0] != '"' and p[0] == "<" for s, p, _ in store.closure)
+
+
+def test_a_proof_thousands_of_steps_deep_is_built_and_written(ttl):
+    nodes = [f"<urn:x:{n}>" for n in range(3000)]
+    store = ttl.store(rules=[ttl.rule("CONSTRUCT { ?b a :Reached } WHERE { ?a a :Reached ; <urn:x:next> ?b }")])
+    reached = ttl.prefixes.expand(":Reached")
+    store.add(facts([(nodes[0], RDF.type, reached), *((a, "<urn:x:next>", b) for a, b in pairwise(nodes))]))
+    proof = store.why(nodes[-1], RDF.type, reached)
+    assert len(json.loads(json.dumps(proof.as_dict()))["steps"]) == len(list(proof.lines())) - 1 == 2 * 2999
+    assert [source.source for source in proof.rests_on()] == ["<urn:test>"]
+    assert "r@1" in repr(proof)
+
+
+def test_a_closure_past_the_limit_is_refused(ttl, everything, monkeypatch):
+    monkeypatch.setattr(reasoner, "FREE_TRIPLES", 100)
+    store = ttl.store(":p a owl:TransitiveProperty .")
+    before = everything(store)
+    with pytest.raises(Refused, match="OWL-TRANSITIVE infers so much"):
+        store.add(ttl.facts("".join(f":n{n} :p :n{n + 1} ." for n in range(200))))
+    assert everything(store) == before
