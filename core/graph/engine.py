@@ -96,6 +96,8 @@ class _Engine:
         if sys.platform == "linux":
             import resource
 
+            # Rust aborts when it is refused memory, which must not leave a core file.
+            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
             wanted, ceiling = _QUERY_MEMORY + 20 * self._loaded, resource.getrlimit(resource.RLIMIT_DATA)[1]
             resource.setrlimit(resource.RLIMIT_DATA, (wanted if ceiling < 0 else min(wanted, ceiling), ceiling))
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from ..errors import InputError
 from ..rdf.terms import text
 from .expressions import ExpressionReader
+from .scanner import MAX_QUERY
 from .spelling import seal
 
 _UPDATES = ("INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH")
@@ -39,7 +40,7 @@ def check_reads_only(query: str) -> None:
 
 def declared_prefixes(request: str) -> Collection[str]:
     """The prefixes that a query or an update declares at its start."""
-    reader = _QueryReader(request, {}, local=False)
+    reader = _QueryReader(request[:MAX_QUERY], {}, local=False)
     reader.prologue()
     return reader.declared.keys()
 

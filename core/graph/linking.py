@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from ..errors import InputError
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, is_iri, is_literal
-from ..rdf.vocabulary import OWL, RDF
+from ..rdf.vocabulary import OWL, RDF, is_built_in
 from ..store import Store
 from .index import names_of
 from .names import label_of
@@ -33,7 +33,7 @@ class EntityLinker:
         check_search(mention, k)
         with self.store.reading() as graph:
             exact = named_term(mention, self.store.prefixes, graph)
-            matches = names_of(self.store).search(mention) if exact is None else []
+            matches = [] if exact else names_of(self.store).search(mention, lambda term: not is_built_in(term))
             candidates = [(exact, 1.0, mention)] if exact else [(name.term, n, name.written) for n, name in matches]
             linked, seen = [], set()
             for term, score, matched in candidates:

@@ -11,7 +11,7 @@ from .index import names_of
 from .linking import check_search
 from .names import best_text, label_of, stems
 from .notation import named_term
-from .vocabulary import described_classes, described_properties, used_classes, used_properties
+from .vocabulary import described_classes, described_properties, used_classes
 
 Kind = Literal["class", "property"]
 
@@ -47,7 +47,7 @@ def lookup(store: Store, phrase: str, kind: Kind | None = None, limit: int = 10)
         if kind != "property":
             kinds |= dict.fromkeys(described_classes(graph) | used_classes(graph), "class")
         if kind != "class":
-            kinds |= dict.fromkeys(described_properties(graph) | used_properties(graph), "property")
+            kinds |= dict.fromkeys(described_properties(graph).union(graph.all_predicates()), "property")
         if (exact := named_term(phrase, store.prefixes, graph)) is not None:
             scores = {exact: 1.0} if exact in kinds else {}
         else:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple, is_iri, is_literal, language, local_name, split_words, text, words
-from ..rdf.vocabulary import DCT, RDFS, SKOS, is_built_in
+from ..rdf.vocabulary import DCT, RDFS, SKOS
 
 _LABELS = ("prefLabel", "label", "name", "altLabel", "hiddenLabel", "hasExactSynonym")
 # Chinese and Japanese put no spaces between words, so each of their characters counts as one.
@@ -79,7 +79,7 @@ class Names:
     def update(self, triples: Iterable[Triple]) -> None:
         for triple in triples:
             for term in triple:
-                if is_iri(term) and term not in self._seen and not is_built_in(term):
+                if is_iri(term) and term not in self._seen:
                     self._seen.add(term)
                     self.add(term, words(term), is_label=False)
             s, p, o = triple

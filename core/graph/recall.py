@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from urllib.parse import quote
 
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple, is_iri
+from ..rdf.vocabulary import is_built_in
 from ..store import Fact, Store
 from .index import names_of, values_of
 from .linking import same_as_group
@@ -36,7 +38,7 @@ def recall(store: Store, turn: str, top: int = 8) -> list[Fact]:
         evidence: dict[Term, Evidence] = {}
         names = names_of(store)
         for index in (names, values_of(store)):
-            for name in index.sharing(wanted):
+            for name in index.sharing(wanted, lambda term: not is_built_in(term)):
                 own = set(name.stems) - _STOP_WORDS
                 shared, found = sorted(own & wanted.keys()), evidence.setdefault(name.term, {})
                 for stem in shared:
@@ -74,9 +76,12 @@ def _score(triple: Triple, evidence: dict[Term, Evidence]) -> float:
 
 
 def _most_trusted(store: Store, triple: Triple) -> Fact:
-    """A triple with the source that a reader should hear of: a model's only if there is no other."""
+    """A triple with the source that a reader should hear of: a model's if it rests on a model's word alone."""
     proof = store.why(*triple)
     assert proof
     if independent := next((source for source in proof.sources if source.by != "model"), None):
         return Fact(*triple, independent.graph, independent.source, independent.by)
-    return next(store.match(*triple))
+    for step in proof.steps():
+        if not step.rule and step.sources and all(source.by == "model" for source in step.sources):
+            return Fact(*triple, None, step.sources[0].source, "model")
+    return Fact(*triple, None, f"<urn:owlsmith:rule:{quote(proof.rule or '', safe='@')}>", "rule")

@@ -98,4 +98,5 @@ class ReviewQueue:
 def _read(stored: dict[str, Any]) -> Item:
     if stored.pop("format") > FORMAT:
         raise InputError("the review queue was written by a newer owlsmith. Upgrade to read it.")
-    return Item(**stored | {"facts": tuple(Fact(*fact) for fact in stored["facts"])})
+    stored["facts"] = tuple(Fact(*fact) for fact in stored["facts"])
+    return Item(**stored)
