@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from ..core.errors import InputError
+from .graph import graph, mcp
 
 app = typer.Typer(
     help="Generate example data that conforms to an OWL ontology or a SHACL profile, and check data against one.",
@@ -132,6 +133,10 @@ def resume(
     from .generate import carry_on
 
     raise typer.Exit(carry_on(run, output, offline, quiet))
+
+
+app.add_typer(graph, name="graph")
+app.command()(mcp)
 
 
 def main() -> None:
