@@ -126,7 +126,8 @@ class Names:
             return {stem: 1.0}
         near = [known for known in self._by_stem if known[0] == stem[0]]
         longer = sorted((known for known in near if known.startswith(stem)), key=len)[:10]
-        return dict.fromkeys([*longer, *get_close_matches(stem, near, 5, 0.78)], 0.8)
+        endings = [stem[start:] for start in range(1, len(stem) - 4) if stem[start:] in self._by_stem]
+        return dict.fromkeys([*longer, *endings, *get_close_matches(stem, near, 5, 0.78)], 0.8)
 
     def _overlap(self, variants: dict[str, dict[str, float]], name: Name) -> float:
         """Dice's coefficient, with rare words weighing more."""

@@ -14,7 +14,7 @@ SCHEMA = """
 :Person a owl:Class . :Manager rdfs:subClassOf :Person ; rdfs:comment "Someone who leads a team." .
 :knows rdfs:domain :Person ; rdfs:range :Person . :hasManager rdfs:subPropertyOf :knows .
 :P17 a owl:DatatypeProperty ; rdfs:label "date of birth"@en, "Geburtsdatum"@de .
-:ann rdfs:label "Manager" ; :shoeSize 38 .
+:ann rdfs:label "Manager" ; :shoeSize 38 ; :phone "1" .
 """
 
 
@@ -57,6 +57,7 @@ def test_a_same_as_group_is_one_candidate(stored):
         ("birthDate", None, ["P17"]),
         ("geburtsdatum", None, ["P17"]),
         ("team", None, ["Manager"]),
+        ("telephone", None, ["phone"]),
         ("shoe", None, ["shoeSize"]),
         (":knows", None, ["knows"]),
         ("ann", None, []),
