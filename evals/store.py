@@ -10,12 +10,13 @@ import resource
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
 from statistics import mean, median
-from typing import Any
+from typing import Any, NamedTuple
 
 import owlrl
 import rdflib
@@ -24,12 +25,12 @@ from owlsmith.adapters.store_file import open_store
 from owlsmith.core.rdf.graph import to_lines
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.terms import Triple, literal
-from owlsmith.core.rdf.vocabulary import RDF, RDFS, XSD
+from owlsmith.core.rdf.vocabulary import OWL, RDF, RDFS, XSD
 from owlsmith.core.store import Fact, Rule, Store
 
 EX = "http://example.org/"
 HEAD = f"""PREFIX : <{EX}> PREFIX rdfs: <{RDFS}> PREFIX xsd: <{XSD}>
-PREFIX owl: <http://www.w3.org/2002/07/owl#> PREFIX sh: <http://www.w3.org/ns/shacl#>"""
+PREFIX owl: <{OWL}> PREFIX sh: <http://www.w3.org/ns/shacl#>"""
 ONTOLOGY = """
 :Engineer rdfs:subClassOf :Employee . :Employee rdfs:subClassOf :Person .
 :memberOf rdfs:domain :Employee ; rdfs:range :Team ; owl:inverseOf :hasMember .
@@ -82,7 +83,7 @@ def world(size: int) -> Iterator[Triple]:
         yield from person(number, rng, mentored=number % 50 == 0)
 
 
-def facts(triples: Iterator[Triple] | list[Triple]) -> Iterator[Fact]:
+def facts(triples: Iterable[Triple]) -> Iterator[Fact]:
     return (Fact(*triple, ex("staff"), ex("directory"), "file") for triple in triples)
 
 
@@ -94,10 +95,16 @@ def fill(store: Store, size: int) -> Store:
     return store
 
 
-def timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
-    start = time.perf_counter()
+class Timing(NamedTuple):
+    clock: float
+    processor: float  # leaves out the wait for the disk, and for other programs
+    result: Any
+
+
+def timed(work: Callable[..., Any], *arguments: Any) -> Timing:
+    clock, processor = time.perf_counter(), time.process_time()
     result = work(*arguments)
-    return time.perf_counter() - start, result
+    return Timing(time.perf_counter() - clock, time.process_time() - processor, result)
 
 
 def peak_gigabytes() -> float:
@@ -106,11 +113,11 @@ def peak_gigabytes() -> float:
 
 def build(path: Path, size: int) -> tuple[float, int, float]:
     with open_store(path, create=True) as store:
-        return timed(fill, store, size)[0], len(store.closure), peak_gigabytes()
+        return timed(fill, store, size).processor, len(store.closure), peak_gigabytes()
 
 
 def reopen(path: Path) -> tuple[float, float]:
-    seconds, store = timed(open_store, path)
+    _, seconds, store = timed(open_store, path)
     store.close()
     return seconds, peak_gigabytes()
 
@@ -121,14 +128,14 @@ def alone(work: Callable[..., Any], *arguments: Any) -> Any:
         return pool.submit(work, *arguments).result()
 
 
-def write_times(stores: dict[int, Store], writes: int) -> dict[int, list[float]]:
+def write_times(stores: dict[int, Store], writes: int) -> dict[int, list[Timing]]:
     """The stores take turns, so that a busy moment of the machine falls on both. The first write is a warm-up."""
     rng, times = random.Random(1), {size: [] for size in stores}
     for number in range(writes + 1):
         for size, store in stores.items():
-            seconds, done = timed(store.add, list(facts(person(size // 10 + number, rng, mentored=True))))
-            assert done.committed == 10 and done.inferred
-            times[size] += [seconds] if number else []
+            timing = timed(store.add, list(facts(person(size // 10 + number, rng, mentored=True))))
+            assert timing.result.committed == 10 and timing.result.inferred
+            times[size] += [timing] if number else []
     return times
 
 
@@ -144,15 +151,20 @@ class NearestRules(owlrl.OWLRL_Semantics):
         return
 
 
-def closure_times(size: int) -> tuple[float, float]:
+def about_data(triples: Iterable[Triple]) -> set[Triple]:
+    """Without what only OWL RL's other rules say: that all is the same as itself, and an owl:Thing."""
+    people_and_teams = (triple for triple in triples if triple[0].startswith((f"<{EX}person", f"<{EX}team")))
+    return {(s, p, o) for s, p, o in people_and_teams if p not in OWL and o not in OWL}
+
+
+def closure_times(size: int, semantics: type) -> tuple[float, float]:
     """Those of the store, from unchecked facts, and of owlrl, from a parsed graph. Each is the best of three."""
     triples, ours, theirs = list(world(size)), [], []
     for _ in range(3):
         store, graph = Store(), rdflib.Graph().parse(data=to_lines(triples), format="nt")
-        ours.append(timed(store.add, list(facts(triples)))[0])
-        theirs.append(timed(owlrl.DeductiveClosure(NearestRules).expand, graph)[0])
-        about_data = {(s.n3(), p.n3(), o.n3()) for s, p, o in graph if str(s).startswith((f"{EX}per", f"{EX}team"))}
-        assert about_data == {triple for triple in store.closure if triple[0].startswith((f"<{EX}per", f"<{EX}team"))}
+        ours.append(timed(store.add, list(facts(triples))).processor)
+        theirs.append(timed(owlrl.DeductiveClosure(semantics).expand, graph).processor)
+        assert about_data(store.closure) == about_data((s.n3(), p.n3(), o.n3()) for s, p, o in graph)
     return min(ours), min(theirs)
 
 
@@ -178,14 +190,15 @@ def main() -> int:
         seconds, peak = alone(reopen, paths[large])
         megabytes = paths[large].stat().st_size / 1e6
         report(f"reopening that file of {megabytes:.0f} MB: {peak:.2f} GB, {seconds:.0f} s", peak <= 1.5)
-        ours, theirs = closure_times(small)
-        line = f"closure of {small:,} triples: {ours:.3f} s, owlrl {theirs:.1f} s, ratio {theirs / ours:.0f}"
-        report(line, theirs / ours >= 20)
+        for name, semantics in (("all of OWL RL", owlrl.OWLRL_Semantics), ("its nearest rules", NearestRules)):
+            ours, theirs = closure_times(small, semantics)
+            line = f"closure of {small:,} triples: {ours:.3f} s, owlrl with {name} {theirs:.1f} s"
+            report(f"{line}, ratio {theirs / ours:.0f}", theirs / ours >= 20)
         times = write_times({size: opened.enter_context(open_store(path)) for size, path in paths.items()}, writes)
-        for name, average in (("median", median), ("mean", mean)):
-            low, high = (average(times[size]) * 1000 for size in (small, large))
-            line = f"10-quad write, {name}: {low:.1f} ms into {small:,}, {high:.1f} ms into {large:,}"
-            report(f"{line}, ratio {high / low:.2f}", high / low <= 2)
+        for kind, average in product(("clock", "processor"), (median, mean)):
+            low, high = (average(getattr(each, kind) for each in times[size]) * 1000 for size in (small, large))
+            line = f"10-quad write, {average.__name__} {kind} time: {low:.1f} ms into {small:,}"
+            report(f"{line}, {high:.1f} ms into {large:,}, ratio {high / low:.2f}", high / low <= 2)
     return 0 if all(met) else 1
 
 

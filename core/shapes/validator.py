@@ -1,5 +1,6 @@
 """The one SHACL validator."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
@@ -17,6 +18,8 @@ from .wellformed import usable
 from .wording import Wording
 
 __all__ = ["Validator", "Verdict", "Violation"]
+
+_SCREENED, _BATCH = 400_000, 2000  # triples, and nodes
 
 
 class Validator:
@@ -70,14 +73,21 @@ class Validator:
             checks = self._watch.checks(run, added)
             return Verdict(self._violations(run, checks), len({check.node for check in checks}))
 
-    def by_shape(self, data: Graph) -> dict[Term, tuple[Violation, ...]]:
-        """The results of ``screen``, under the targeted shape that each came from."""
-        run = Run(self._engine, View(data, self._background))
-        checks: dict[Term, list[Check]] = {}
-        with rdflib_alone():
-            for check in self._suspects(run, self._targets.find(run.view)):
-                checks.setdefault(check.shape, []).append(check)
-            return {shape: found for shape, own in checks.items() if (found := self._violations(run, own))}
+    def by_shape(self, data: Graph) -> dict[Term, list[Violation]]:
+        """Every result, under the targeted shape that it came from, in little memory however large the data is.
+
+        The Rust engine would hold a second copy of the data, so large data goes to pySHACL, some nodes at a time.
+        """
+        view, is_large = View(data, self._background), len(data) > _SCREENED
+        targeted = list(self._targets.find(view).items())
+        size, found = _BATCH if is_large else len(targeted) or 1, defaultdict(list)
+        for start in range(0, len(targeted), size):
+            run, batch = Run(self._engine, view), dict(targeted[start : start + size])
+            checks = (Check(shape, node) for node, shapes in batch.items() for shape in shapes)
+            with rdflib_alone():
+                for check in filter(run.outcome, checks if is_large else self._suspects(run, batch)):
+                    found[check.shape] += self._violations(run, [check])
+        return dict(found)
 
     def _suspects(self, run: Run, targeted: Mapping[Term, list[Term]]) -> Iterable[Check]:
         checks = [Check(shape, node) for node, shapes in targeted.items() for shape in shapes]

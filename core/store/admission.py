@@ -1,6 +1,7 @@
 """What is wrong with the state that a write would leave, in words that its author can act on."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Triple
@@ -10,22 +11,23 @@ from .clashes import functional_clashes
 from .contents import Contents
 from .facts import spelt
 
-# Below this many triples, handing the whole graph to the Rust engine saves nothing.
+# Below this many triples, validating the whole graph saves nothing.
 _BULK = 5000
 
 
 def problems(contents: Contents, added: list[Triple] | None) -> list[str]:
     """What the added triples broke in a store that was sound. With None, all that is wrong with the store."""
     graph, prefixes, found = contents.closure, contents.prefixes, []
-    new = set(added or ())
-    for clash in functional_clashes(graph, graph if added is None else added, prefixes):
+    clashes = list(functional_clashes(graph, graph if added is None else added, prefixes))
+    new = {side for clash in clashes for side in clash.sides}.intersection(added or ()) if clashes else ()
+    for clash in clashes:
         found.append(" ".join([clash.problem, *(_standing(contents, side, side in new) for side in clash.sides)]))
     if len(contents.schema.shapes) and added != []:
         validator = contents.schema.validator()
         # The first write also answers for shapes that name their targets, which the empty store may not meet.
         is_bulk = added is None or len(added) == len(graph) or len(added) > max(_BULK, len(graph) // 4)
-        verdict = validator.screen(graph) if is_bulk else validator.revalidate(graph, added or [])
-        found += violations_in_words(verdict.violations, prefixes)
+        parts = validator.by_shape(graph).values() if is_bulk else [validator.revalidate(graph, added or []).violations]
+        found += violations_in_words(chain.from_iterable(parts), prefixes)
     return found
 
 

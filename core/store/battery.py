@@ -71,7 +71,7 @@ def _shape_problems(store: Store, check: Check) -> Iterator[str]:
     prefixes = Prefixes({**store.prefixes.namespaces, **declared})
     validator = Validator(shapes, prefixes=prefixes)
     with store.reading() as closure:
-        verdict = validator.screen(closure)
+        results = validator.by_shape(closure)
     # A check that was not made has not passed.
     yield from (f"{part.name}: {part.reason}." for part in validator.left_out)
-    yield from violations_in_words(verdict.violations, prefixes)
+    yield from (line for found in results.values() for line in violations_in_words(found, prefixes))

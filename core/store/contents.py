@@ -133,4 +133,6 @@ class Contents:
         schema = self.schema
         notes = [(kind, key, value) for kind, entries in self.notes.items() for key, value in entries.items()]
         facts = list(self.ledger.between(0, len(self.ledger)))
-        return Change(facts, list(schema.shapes), schema.rules, dict(schema.declared), list(self.typed_strings), notes)
+        return Change(
+            facts, list(schema.shapes), schema.rules, dict(schema.declared), sorted(self.typed_strings), notes
+        )

@@ -1,10 +1,11 @@
 """What goes into a store, and what a write answers."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from typing import Literal, NamedTuple, get_args
 
+from ..errors import InputError
 from ..rdf.document import Quad
 from ..rdf.literals import well_formed
 from ..rdf.prefixes import Prefixes
@@ -17,7 +18,12 @@ MAX_PROBLEMS = 50
 _SHOWN = 120
 
 _IRI = r'<[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20\x7f<>"{}|^`\\\ud800-\udfff]*>'
-_NODE = re.compile(rf"{_IRI}|_:[A-Za-z0-9_](?:[A-Za-z0-9_.-]*[A-Za-z0-9_-])?")
+_BLANK = r"_:[A-Za-z0-9_](?:[A-Za-z0-9_.-]*[A-Za-z0-9_-])?"
+_UNESCAPED = r'"[^\x00-\x1f\x7f"\\\ud800-\udfff\ufffe\uffff]*+"'
+# Nearly every term is one of these, which have no other spelling to be put into.
+_AS_IT_IS = re.compile(
+    rf"{_IRI}|{_BLANK}|{_UNESCAPED}(?:@[a-z]+(?:-[a-z0-9]+)*|\^\^(?!{re.escape(XSD.string)}){_IRI})?"
+)
 _LITERAL = re.compile(
     r"""\"((?:[^"\\]++|\\[btnfr"'\\]|\\u[0-9A-Fa-f]{4}|\\U00(?:0[0-9A-Fa-f]|10)[0-9A-Fa-f]{4})*+)\""""
     rf"(?:@([A-Za-z]+(?:-[A-Za-z0-9]+)*)|\^\^({_IRI}))?"
@@ -85,7 +91,7 @@ def canonical(term: object) -> Term | None:
     """The one spelling of an N-Triples term, or None if it is not a term. A lexical form is never changed."""
     if not isinstance(term, str):
         return None
-    if _NODE.fullmatch(term):
+    if _AS_IT_IS.fullmatch(term):
         return str(term)
     found = _LITERAL.fullmatch(term)
     if found is None:
@@ -106,49 +112,64 @@ def spelt(terms: Iterable[Term], prefixes: Prefixes) -> str:
     )
 
 
+class _Spellings(dict[object, Term]):
+    """The terms that one place of a fact allows, each checked once. One that is not allowed raises KeyError."""
+
+    def __init__(self, starts: str, shared: dict[object, Term]) -> None:
+        self._starts, self._shared = starts, shared
+
+    def __missing__(self, given: object) -> Term:
+        term = self._shared.get(given) or canonical(given)
+        if term is None or term[0] not in self._starts:
+            raise KeyError(given)
+        self[given] = self._shared[given] = term
+        return term
+
+
 class Intake:
-    """Checks the terms of one write, each once, and makes equal terms one object."""
+    """Checks the terms of one write, and makes equal terms one object."""
 
     def __init__(self, prefixes: Prefixes) -> None:
-        self.problems: list[str] = []
-        self.typed_strings: dict[Term, None] = {}
-        self._prefixes = prefixes
-        self._seen: dict[str, Term | None] = {}
+        self._prefixes, shared = prefixes, {}
+        self._places = {place: _Spellings(starts, shared) for place, (starts, _) in _PLACES.items()}
+
+    @property
+    def typed_strings(self) -> list[Term]:
+        """The strings that were given with ^^xsd:string."""
+        return [term for given, term in self._places["object"].items() if term[-1] == '"' and str(given)[-1] == ">"]
 
     def facts(self, given: Iterable[Fact]) -> list[Fact]:
-        checked = [self._fact(number, fact) for number, fact in enumerate(given, 1)]
-        if self.problems:
-            raise Refused(self.problems)
+        subjects, predicates, objects, graphs, sources = self._places.values()
+        checked, problems = [], []
+        for number, fact in enumerate(given, 1):
+            s, p, o, graph, source, by = fact
+            try:
+                graph = None if graph is None else graphs[graph]
+                fact = Fact(subjects[s], predicates[p], objects[o], graph, sources[source], by)
+            except (KeyError, TypeError):
+                problems += self.faults(fact[:5] if source else fact[:4], f" of fact {number}")
+                problems += [] if source else [f"Fact {number} has no source. Give the IRI of where it comes from."]
+                continue
+            checked.append(fact)
+            if by not in _ASSERTERS:
+                problems.append(f"Fact {number} is by {by!r}, and must be by one of: {', '.join(_ASSERTERS)}.")
+            # RDF allows an ill-typed literal and published files have them. Anyone else can correct theirs.
+            elif by != "file" and _is_ill_typed(o := fact.object):
+                value, kind = spelt([o], self._prefixes), self._prefixes.shorten(datatype(o))
+                problems.append(f"The object of fact {number} is {value}, which is not a valid {kind}.")
+        if problems:
+            raise Refused(problems)
         return checked
 
-    def term(self, place: str, given: object, number: int | None = None) -> Term:
-        term = self._seen.get(given) if isinstance(given, str) else None
-        if term is None and (term := canonical(given)):
-            self._seen[str(given)] = term
-            if term[-1] == '"' and str(given)[-1] == ">":
-                self.typed_strings[term] = None
-        starts, wanted = _PLACES[place]
-        if term is None or term[0] not in starts:
-            where = f" of fact {number}" if number else ""
-            self.problems.append(f"The {place}{where} is {given!a:.{_SHOWN}}, and must be {wanted}.")
-        return term or ""
+    def triple(self, s: Term, p: Term, o: Term) -> Triple:
+        if faults := list(self.faults((s, p, o))):
+            raise InputError(" ".join(faults))
+        return self._places["subject"][s], self._places["predicate"][p], self._places["object"][o]
 
-    def _fact(self, number: int, fact: Fact) -> Fact:
-        s, p, o, graph, source, by = fact
-        known, term = len(self.problems), self.term
-        s, p, o = term("subject", s, number), term("predicate", p, number), term("object", o, number)
-        graph = None if graph is None else term("graph", graph, number)
-        if source:
-            source = term("source", source, number)
-        else:
-            self.problems.append(f"Fact {number} has no source. Give the IRI of the document or person it comes from.")
-        if by not in _ASSERTERS:
-            self.problems.append(f"Fact {number} is by {by!r}, and must be by one of: {', '.join(_ASSERTERS)}.")
-        # RDF allows an ill-typed literal and published files have them. Anyone else can correct theirs.
-        if by != "file" and len(self.problems) == known and _is_ill_typed(o):
-            value, kind = spelt([o], self._prefixes), self._prefixes.shorten(datatype(o))
-            self.problems.append(f"The object of fact {number} is {value}, which is not a valid {kind}.")
-        return Fact(s, p, o, graph, source, by)
+    def faults(self, terms: Iterable[object], where: str = "") -> Iterator[str]:
+        for given, (place, (starts, wanted)) in zip(terms, _PLACES.items(), strict=False):
+            if (canonical(given) or " ")[0] not in starts and (place, given) != ("graph", None):
+                yield f"The {place}{where} is {given!a:.{_SHOWN}}, and must be {wanted}."
 
 
 _ASSERTERS = get_args(By)

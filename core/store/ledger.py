@@ -10,18 +10,20 @@ class Ledger:
     def __init__(self) -> None:
         self._sources: dict[Triple, tuple[Source, ...]] = {}
         # Most triples have one source and share it with many others, so they share one tuple too.
-        self._shared: dict[Source, tuple[Source]] = {}
+        self._shared: dict[tuple, tuple[Source]] = {}
         self._named: dict[Term, dict[Triple, None]] = {}
         self._triples: list[Triple] = []
         self._origins: list[Source] = []
 
     def record(self, fact: Fact) -> Triple | None:
         """Record a checked fact. Returns its triple, unless this source has asserted it before."""
-        triple, source = fact.triple, Source(fact.source or "", fact.by, fact.graph)
+        triple, origin = fact[:3], fact[3:]
+        alone = self._shared.get(origin)
+        if alone is None:
+            alone = self._shared[origin] = (Source(fact.source or "", fact.by, fact.graph),)
         earlier = self._sources.get(triple, ())
-        if source in earlier:
+        if alone[0] in earlier:
             return None
-        alone = self._shared.setdefault(source, (source,))
         self._triples.append(triple)
         self._origins.append(alone[0])
         self._sources[triple] = earlier + alone if earlier else alone

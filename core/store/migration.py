@@ -19,7 +19,7 @@ from .facts import Fact, Refused, spelt
 from .migration_spec import Check, Deprecation, Spec, merged, read_spec
 from .rewriting import renamed, renamed_query, renamed_shapes, retractions
 from .rules import Rule
-from .store import Store, dataset_change
+from .store import Store, dataset_facts
 
 __all__ = ["Check", "Deprecation", "Migration", "Outcome", "Report", "Spec", "migrate", "read_spec"]
 
@@ -107,13 +107,12 @@ class _Rebuild:
     def change(self) -> Change:
         old, spec = self._old, self._spec
         facts = self._kept_facts()
-        added = [dataset_change(dataset, spec.source or "", "file", spec.graph) for dataset in spec.added]
-        new = [fact for change in added for fact in change.facts]
+        new = [fact for added in spec.added for fact in dataset_facts(added, spec.source or "", "file", spec.graph)]
         self._report.added = len({fact.quad for fact in new}.difference(fact.quad for fact in facts))
         prefixes = dict(old.prefixes)
         for declared in (spec.prefixes, *(dataset.prefixes for dataset in (*spec.added, *spec.shapes))):
             prefixes |= {name: space for name, space in declared.items() if name not in prefixes}
-        typed_strings = [*old.typed_strings, *(term for change in added for term in change.typed_strings)]
+        typed_strings = [*old.typed_strings, *(term for added in spec.added for term in added.typed_strings)]
         # A version that moves to a new namespace redeclares its prefix.
         return Change(
             facts + new, self._shapes(), self._rules(), prefixes | dict(spec.prefixes), typed_strings, old.notes

@@ -74,7 +74,7 @@ class Reasoner:
             elif p == SUBCLASS:
                 for member in list(self.closure.subjects(TYPE, s)):
                     self._add((member, TYPE, o), ("RDFS-TYPE", (member, TYPE, s), triple))
-            for link, axiom in _read_axiom(triple):
+            for link, axiom in _read_axiom(triple) if p in _AXIOMATIC or o == SYMMETRIC else ():
                 axioms.setdefault(link, []).append(axiom)
                 for a, b in list(self._holder(link).pairs(link)):
                     apply(axiom, (a, link, b))
@@ -134,15 +134,13 @@ class Reasoner:
     def _insert(self, triple: Triple, reason: _Packed | None) -> bool:
         s, p, o = triple
         graph = self.closure if p[0] == "<" else self._unnamed
-        if o in graph.objects(s, p):
+        if o in graph.about(s).get(p, ()):
             return False
-        if reason:
-            self.check_room(reason[0], p)
-        # Listed first, so that a rewind after an interrupt finds it.
-        self.order.append(triple)
+        self.order.append(triple)  # first, so that a rewind after an interrupt finds it
         graph.add(s, p, o)
         if reason:
             self._reasons[triple] = reason
+            self.check_room(reason[0], p, 0)
         return True
 
     def _chain(self, link: Triple) -> None:
@@ -170,6 +168,7 @@ class Reasoner:
 
 
 _SAYS = {DOMAIN: "RDFS-DOMAIN", RANGE: "RDFS-RANGE", SUBPROPERTY: "RDFS-SUBPROP"}
+_AXIOMATIC = {*_SAYS, INVERSE}
 
 
 def _read_axiom(triple: Triple) -> tuple[tuple[Term, _Axiom], ...]:

@@ -55,11 +55,12 @@ class Store:
 
         A blank node's label is its name throughout the store. For a file's blank nodes, use ``add_dataset``.
         """
-        return self._write(self._checked(Change(list(facts))))
+        return self._write(self._checked(facts))
 
     def add_dataset(self, dataset: Dataset, source: Term, by: By = "file", graph: Term | None = None) -> Committed:
         """Commit a parsed file, its default graph into ``graph``. Only the same content gets the same blank nodes."""
-        return self._write(self._checked(dataset_change(dataset, source, by, graph)))
+        rest = Change(prefixes=dataset.prefixes, typed_strings=list(dataset.typed_strings))
+        return self._write(self._checked(dataset_facts(dataset, source, by, graph), rest))
 
     def add_rules(self, rules: Iterable[Rule]) -> Committed:
         """Apply rules from now on, and to all that is stored. Raises ``Refused`` if what they infer is invalid."""
@@ -79,7 +80,7 @@ class Store:
         with self._log.reading() as contents:
             mark = contents.mark()
             try:
-                contents.apply(self._checked(Change(facts)))
+                contents.apply(self._checked(facts))
                 return Refused(problems(contents, contents.reasoner.since(mark[0].triples) if facts else None)).problems
             except Refused as refusal:
                 return refusal.problems
@@ -105,12 +106,12 @@ class Store:
     def why(self, s: Term, p: Term, o: Term) -> Proof | None:
         """None if the triple does not hold, in this very spelling."""
         with self._log.reading() as contents:
-            triple = _triple(s, p, o, contents.prefixes)
+            triple = Intake(contents.prefixes).triple(s, p, o)
             return contents.prove(triple) if triple in contents.closure else None
 
     def check(self, s: Term, p: Term, o: Term) -> Claim:
         with self._log.reading() as contents:
-            return judge(contents, _triple(s, p, o, contents.prefixes))
+            return judge(contents, Intake(contents.prefixes).triple(s, p, o))
 
     def changes_since(self, revision: int) -> Changes:
         """Costs by the answer, not by the store. Revision 0 is the empty store."""
@@ -179,7 +180,7 @@ class Store:
 
     def restore(self, snapshot: Change) -> Committed:
         """Add all of a snapshot as one write, validated like any other."""
-        return self._write(self._checked(snapshot))
+        return self._write(self._checked(snapshot.facts, snapshot))
 
     def export_state(self) -> dict[str, Any]:
         return to_state(self.snapshot())
@@ -202,26 +203,25 @@ class Store:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _checked(self, change: Change) -> Change:
-        intake = Intake(self.prefixes)
-        facts = intake.facts(change.facts)
-        return replace(change, facts=facts, typed_strings=list({*change.typed_strings, *intake.typed_strings}))
+    def _checked(self, given: Iterable[Fact], rest: Change | None = None) -> Change:
+        intake, change = Intake(self.prefixes), rest or Change()
+        facts = intake.facts(given)
+        return replace(change, facts=facts, typed_strings=sorted({*change.typed_strings, *intake.typed_strings}))
 
     def _write(self, change: Change) -> Committed:
         with self._log.writing() as contents:
             check_rules(change.rules, contents.schema.rules)
             start = len(contents.reasoner.order)
-            new = self._log.apply(replace(change, typed_strings=sorted(change.typed_strings)))
+            new = self._log.apply(change)
             added = contents.reasoner.since(start)
             if found := problems(contents, None if new.shapes and len(contents.closure) else added):
                 raise Refused(found)
             return Committed(len(new.facts), sum(not contents.ledger.sources(triple) for triple in added))
 
 
-def dataset_change(dataset: Dataset, source: Term, by: By = "file", graph: Term | None = None) -> Change:
+def dataset_facts(dataset: Dataset, source: Term, by: By, graph: Term | None) -> Iterator[Fact]:
     label = blank_labels(dataset.quads).get
-    facts = [Fact(label(s, s), p, label(o, o), label(g, g) if g else graph, source, by) for s, p, o, g in dataset.quads]
-    return Change(facts, prefixes=dataset.prefixes, typed_strings=list(dataset.typed_strings))
+    return (Fact(label(s, s), p, label(o, o), label(g, g) if g else graph, source, by) for s, p, o, g in dataset.quads)
 
 
 def _facts_of(contents: Contents, triple: Triple) -> Iterable[Fact]:
@@ -232,11 +232,3 @@ def _facts_of(contents: Contents, triple: Triple) -> Iterable[Fact]:
         return quads.values()
     rule, _ = contents.reasoner.reason(triple) or ("", ())
     return [Fact(*triple, None, f"<urn:owlsmith:rule:{quote(rule, safe='@')}>", "rule")]
-
-
-def _triple(s: Term, p: Term, o: Term, prefixes: Prefixes) -> Triple:
-    intake = Intake(prefixes)
-    triple = intake.term("subject", s), intake.term("predicate", p), intake.term("object", o)
-    if intake.problems:
-        raise InputError(" ".join(intake.problems))
-    return triple

@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from owlsmith.adapters.migration_file import load_spec
 from owlsmith.core.errors import InputError
 from owlsmith.core.graph.results import Results
 from owlsmith.core.graph.sparql import select
@@ -186,12 +185,12 @@ def test_a_faulty_spec_is_refused(text, message):
         read_spec(text, "v4.toml")
 
 
-def test_a_spec_names_files_beside_it(tmp_path, old, ttl):
-    (tmp_path / "new.ttl").write_text(ttl.head + ":A rdfs:subClassOf [] .")
-    (tmp_path / "mutual.rq").write_text(ttl.head + "CONSTRUCT { ?b :knows ?a } { ?a :boss ?b }")
+def test_a_spec_names_files_to_read(old, ttl):
+    files = {"new.ttl": ":A rdfs:subClassOf [] .", "mutual.rq": "CONSTRUCT { ?b :knows ?a } { ?a :boss ?b }"}
     lines = 'added = [{ file = "new.ttl" }, "ex:B rdfs:subClassOf [] ."]\nrules = { file = "mutual.rq" }'
-    (tmp_path / "v4.toml").write_text(f'{HEAD}{lines}\n[prefixes]\nex = "urn:ex:"')
-    report, new = migrate(old, load_spec(tmp_path / "v4.toml"), select)
+    text = f'{HEAD}{lines}\n[prefixes]\nex = "urn:ex:"'
+    spec = read_spec(text, "v4.toml", read=lambda name: (ttl.head + files[name]).encode())
+    report, new = migrate(old, spec, select)
     assert len({fact.object for fact in new.match(graph=report.graph)}) == 2
     assert new.why(*ttl.triple(":bo :knows :ada")).rule == "mutual@1"
     assert new.prefixes.expand("ex:B") == "<urn:ex:B>"
