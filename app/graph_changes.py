@@ -15,7 +15,7 @@ from ..core.rdf.vocabulary import OWL
 from ..core.shapes.syntax import shapes_in
 from ..core.store import Committed, Fact, Store
 from ..core.store.rules import read_rules
-from ..core.store.store import dataset_change
+from ..core.store.store import dataset_facts
 from ..state.settings import load_settings
 from .graph_files import read_dataset
 from .graph_store import PROBLEMS_SHOWN, opened, print_json
@@ -69,7 +69,7 @@ def adopt(path: str, file: str, as_json: bool, offline: bool) -> int:
 def validate(path: str, file: str | None, as_json: bool, offline: bool) -> int:
     dataset = read_dataset(file, load_settings(offline=offline or None)) if file else None
     with opened(path) as store:
-        problems = store.validate(dataset_change(dataset, _TRIAL).facts if dataset else ())
+        problems = store.validate(dataset_facts(dataset, _TRIAL, "file", None) if dataset else ())
         caveat = "" if len(store.shapes) else " No shapes are adopted, so only conflicts were looked for."
     if as_json:
         print_json({"conforms": not problems, "problems": problems})
