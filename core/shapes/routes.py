@@ -71,9 +71,9 @@ def walk(graph: Graph, starts: Mapping[Term, Trail], path: Path) -> dict[Term, T
 
 
 def triples_of(trail: Trail) -> Iterator[Triple]:
-    while trail:
-        yield trail[0]
-        trail = trail[1]
+    while trail is not None:
+        triple, trail = trail
+        yield triple
 
 
 def _hops(graph: Graph, node: Term, step: Step) -> Iterator[tuple[Term, Triple]]:

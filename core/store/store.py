@@ -45,9 +45,10 @@ class Store:
     ) -> None:
         self._log = Log(journal or NoJournal())
         self.notes = Notes(self._log)
+        self.left_out: list[str] = []  # the ill-formed parts of these shapes, which are not enforced
         if shapes or rules or prefixes:
             # Not an adoption: a shape with sh:targetNode may well fail until the first write.
-            given, _ = enforceable(shapes or Graph(), Graph(), Prefixes(prefixes))
+            given, self.left_out = enforceable(shapes or Graph(), Graph(), Prefixes(prefixes))
             self._write(Change(shapes=list(given), rules=rules, prefixes=prefixes or {}))
 
     def add(self, facts: Iterable[Fact]) -> Committed:

@@ -71,7 +71,9 @@ def test_a_later_offer_can_use_an_adopted_shape(ttl):
 
 
 def test_what_is_ill_formed_is_named(ttl):
-    adoption = ttl.store(DATA).adopt(ttl.graph(":S sh:targetClass :Person ; sh:minLength 'x' ; sh:nodeKind sh:IRI ."))
+    shapes = ":S sh:targetClass :Person ; sh:minLength 'x' ; sh:nodeKind sh:IRI ."
+    adoption = ttl.store(DATA).adopt(ttl.graph(shapes))
+    assert ttl.store(DATA, shapes).left_out == adoption.left_out
     assert names(ttl, adoption.accepted) == [":S"]
     assert adoption.left_out[0].startswith(":S: sh:minLength must be")
 
