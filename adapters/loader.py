@@ -5,15 +5,17 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from ..core.errors import InputError
-from ..core.rdf.content import family, head, unpacked
-from ..core.rdf.document import Document, Loaded, MissingImport
+from ..core.rdf.content import decoded, family, head, unpacked
+from ..core.rdf.document import Dataset, Document, Loaded, MissingImport
 from ..core.rdf.graph import Graph
 from ..core.rdf.imports import BUILT_IN, declared_keys, imported_iris, ontology_key
-from ..core.rdf.parse import LOCAL_BASE, parse
+from ..core.rdf.parse import LOCAL_BASE, parse, parse_quads
+from ..core.store.rules import Rule, read_rules
 from ..state.settings import Settings
 from .files import read_file
 from .http import is_url
@@ -37,6 +39,19 @@ def load(sources: Sequence[Source], settings: Settings, *, scope: str = "b", fol
     roots = len(closure.documents)
     missing = closure.follow_imports() if follow_imports else ()
     return Loaded(tuple(closure.documents[:roots]), tuple(closure.documents[roots:]), missing)
+
+
+def load_dataset(source: Source, settings: Settings) -> Dataset:
+    """One file with its named graphs kept apart, and without its imports."""
+    closure = _Closure(settings, "b")
+    copy = closure.open(source)
+    fetch = partial(closure.context, user=copy)
+    return parse_quads(copy.content, copy.name, copy.base, fetch=fetch, max_size=settings.max_file_size)
+
+
+def load_rules(source: Source, settings: Settings, prefixes: Mapping[str, str] | None = None) -> list[Rule]:
+    copy = _Closure(settings, "b").open(source)
+    return read_rules(decoded(copy.content, copy.name), copy.name, prefixes)
 
 
 @dataclass
@@ -66,6 +81,9 @@ class _Closure:
         self.documents: list[Document] = []
 
     def add_root(self, source: Source) -> None:
+        self._accept(self.open(source))
+
+    def open(self, source: Source) -> Copy:
         if isinstance(source, Mapping):
             if not isinstance(source.get("content"), str | bytes):
                 raise InputError('an inline file needs its text under "content".', source.get("name"))
@@ -82,7 +100,7 @@ class _Closure:
                 raise
             except ValueError as error:
                 raise InputError("is neither a file name nor a URL.", str(source)) from error
-        self._accept(copy)
+        return copy
 
     def follow_imports(self) -> tuple[MissingImport, ...]:
         """Go in waves: all that local files can settle, then the rest from the web at once."""
@@ -158,11 +176,11 @@ class _Closure:
     def _parse(self, copy: Copy, scope: str) -> Document:
         limit = self._settings.max_file_size
         document = parse(
-            copy.content, copy.name, copy.base, scope=scope, fetch=lambda url: self._context(url, copy), max_size=limit
+            copy.content, copy.name, copy.base, scope=scope, fetch=lambda url: self.context(url, copy), max_size=limit
         )
         return replace(document, path=copy.path)
 
-    def _context(self, url: str, user: Copy) -> bytes:
+    def context(self, url: str, user: Copy) -> bytes:
         """A JSON-LD context is found much as an import is, under the policy of the document that names it."""
         wanted = _Import(url, user)
         if path := self._named_file(wanted):

@@ -7,13 +7,19 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..core.errors import InputError
 from .files import write_atomically
 
 FORMAT = 1
 UNFINISHED = "unfinished"
+
+
+class Targets(NamedTuple):
+    output: str
+    report: str | None = None
+    store: str | None = None
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,7 @@ class Run:
     request: dict[str, Any]
     output: str
     report: str | None = None
+    store: str | None = None
     settings: dict[str, Any] = field(default_factory=dict)  # those given as flags
     status: str = UNFINISHED
     format: int = FORMAT
@@ -34,12 +41,10 @@ class Runs:
     def __init__(self, home: Path) -> None:
         self.root = home / "runs"
 
-    def start(
-        self, graph: str, request: dict[str, Any], output: str, report: str | None, settings: dict[str, Any]
-    ) -> Run:
+    def start(self, graph: str, request: dict[str, Any], targets: Targets, settings: dict[str, Any]) -> Run:
         now = datetime.now(UTC)
         name = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
-        return self._save(Run(name, graph, now.isoformat(), str(Path.cwd()), request, output, report, settings))
+        return self._save(Run(name, graph, now.isoformat(), str(Path.cwd()), request, *targets, settings))
 
     def finish(self, run: Run, status: str) -> Run:
         return self._save(replace(run, status=status))

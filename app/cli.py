@@ -62,6 +62,10 @@ def generate(
     base: Annotated[
         str | None, Option(metavar="IRI", help="The namespace of new nodes. [default: https://example.org/data/]")
     ] = None,
+    rules: Annotated[
+        list[str] | None, Option(metavar="FILE", help="CONSTRUCT rules, whose conclusions are written too.")
+    ] = None,
+    store: Annotated[str | None, Option("--store", metavar="STORE", help="Also commit the data to this store.")] = None,
     prompt: Annotated[str | None, Option(hidden=True)] = None,
     reasoner: Reasoning = "owl",
     workers: Annotated[
@@ -71,17 +75,21 @@ def generate(
     quiet: Quiet = False,
 ) -> None:
     """Generate linked example data that conforms."""
+    from ..adapters.runs import Targets
     from .generate import parse_counts, start
 
     request = {
         "ontologies": ontologies or [],
         "shapes": shapes or [],
+        "rules": rules or [],
         "prompt": prompt,
         "counts": parse_counts(count or []),
     }
     request |= {"seed": seed, "richness": richness, "locale": locale, "reasoner": reasoner}
     request |= {"base": base} if base else {}
-    raise typer.Exit(start(request, output, report, {"offline": offline or None, "workers": workers}, quiet))
+    raise typer.Exit(
+        start(request, Targets(output, report, store), {"offline": offline or None, "workers": workers}, quiet)
+    )
 
 
 @app.command("shapes")

@@ -10,11 +10,13 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from ..adapters.runs import UNFINISHED, Run, Runs
+from ..adapters.artifacts import digest
+from ..adapters.runs import UNFINISHED, Run, Runs, Targets
 from ..core.errors import InputError
-from ..core.rdf.parse import parse
+from ..core.rdf.parse import parse, parse_quads
 from ..core.rdf.write import serialise
 from ..state.settings import Settings, load_settings
+from .graph_store import opened
 from .output import STANDARD_OUTPUT, deliver, refuse_overwriting, say, syntax_of
 from .summary import progress, summary
 
@@ -31,11 +33,11 @@ def parse_counts(options: list[str]) -> dict[str, int]:
     return counts
 
 
-def start(request: dict[str, Any], output: str, report: str | None, flags: dict[str, Any], quiet: bool) -> int:
+def start(request: dict[str, Any], targets: Targets, flags: dict[str, Any], quiet: bool) -> int:
     settings = load_settings(**flags)
-    _check_outputs(output, report, [*request["ontologies"], *request["shapes"]])
+    _check_outputs(targets, [*request["ontologies"], *request["shapes"], *request["rules"]])
     runs = Runs(settings.home)
-    run = runs.start("generate", request, output, report, flags)
+    run = runs.start("generate", request, targets, flags)
     return _drive(runs, run, settings, quiet)
 
 
@@ -66,13 +68,21 @@ def list_runs(as_json: bool) -> None:
     say(*["There are no runs yet."] * (not runs))
 
 
-def _check_outputs(output: str, report: str | None, inputs: list[str]) -> None:
-    syntax_of(output)
-    refuse_overwriting(output, inputs)
-    if report:
-        if Path(report).resolve() == Path(output).resolve():
-            raise InputError("the report and the data need a file each.", report)
-        refuse_overwriting(report, inputs)
+def _check_outputs(targets: Targets, inputs: list[str]) -> None:
+    syntax_of(targets.output)
+    named = list(filter(None, targets))
+    if len({Path(name).resolve() for name in named}) < len(named):
+        raise InputError("the data, the report and the store need a file each.")
+    for name in named:
+        refuse_overwriting(name, inputs)
+
+
+def _commit(path: str, turtle: str, quiet: bool) -> None:
+    """The source is named by the content, so committing the same data twice adds nothing."""
+    source = f"<urn:owlsmith:generated:{digest(turtle)[:16]}>"
+    with opened(path, create=True) as store:
+        committed = store.add_dataset(parse_quads(turtle, "data.ttl"), source, by="rule")
+    say(*[f"Committed {committed.committed:,} facts to {path}, with the source {source}."] * (not quiet))
 
 
 def _drive(runs: Runs, run: Run, settings: Settings, quiet: bool) -> int:
@@ -80,13 +90,15 @@ def _drive(runs: Runs, run: Run, settings: Settings, quiet: bool) -> int:
     report, accepted = state["report"], state["status"] == "accepted"
     # Data that failed never replaces the user's file.
     output = run.output if accepted else str(runs.folder(run) / "best.ttl")
-    _check_outputs(output, run.report, state["files"])
+    _check_outputs(Targets(output, run.report, run.store), state["files"])
     deliver(output, _in_syntax(state["data"], syntax_of(output)))
     if run.report:
         deliver(run.report, json.dumps(report, indent=2, ensure_ascii=False) + "\n")
-    runs.finish(run, state["status"])
     if not (quiet and accepted):
         say(*summary(report, output, run.report))
+    if accepted and run.store:
+        _commit(run.store, state["data"], quiet)
+    runs.finish(run, state["status"])
     return 0 if accepted else 1
 
 
@@ -102,9 +114,10 @@ def _execute(runs: Runs, run: Run, settings: Settings, quiet: bool) -> dict[str,
         open_checkpointer(runs.folder(run) / "checkpoints.sqlite") as checkpointer,
     ):
         graph = build_generate(settings, checkpointer)
+        request: Any = run.request
         begun = graph.get_state(config).created_at is not None
         with _explained(runs, run, forget=not begun), progress(shown=not quiet and sys.stderr.isatty()) as show:
-            for event in graph.stream(None if begun else run.request, config, stream_mode="custom", durability="sync"):
+            for event in graph.stream(None if begun else request, config, stream_mode="custom", durability="sync"):
                 show(event)
         return graph.get_state(config).values
 

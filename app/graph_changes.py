@@ -3,21 +3,17 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from ..adapters.files import read_file
-from ..adapters.loader import load
+from ..adapters.loader import load, load_dataset, load_rules
 from ..core.errors import InputError
 from ..core.graph.notation import Notation, notation_of
-from ..core.rdf.content import decoded
 from ..core.rdf.graph import Graph
 from ..core.rdf.prefixes import Prefixes
 from ..core.rdf.terms import Term
 from ..core.rdf.vocabulary import OWL
 from ..core.shapes.syntax import shapes_in
 from ..core.store import Committed, Fact, Store
-from ..core.store.rules import read_rules
 from ..core.store.store import dataset_facts
 from ..state.settings import load_settings
-from .graph_files import read_dataset
 from .graph_store import PROBLEMS_SHOWN, opened, print_json
 from .output import missing_imports, say, section
 
@@ -25,7 +21,7 @@ _TRIAL = "<urn:owlsmith:trial>"
 
 
 def add_file(path: str, file: str, source: str, graph: str | None, offline: bool) -> None:
-    dataset = read_dataset(file, load_settings(offline=offline or None))
+    dataset = load_dataset(file, load_settings(offline=offline or None))
 
     def origin(store: Store) -> tuple[Term, Term | None]:
         notation = Notation(Prefixes(store.prefixes.namespaces | dataset.prefixes), Graph())
@@ -67,7 +63,7 @@ def adopt(path: str, file: str, as_json: bool, offline: bool) -> int:
 
 
 def validate(path: str, file: str | None, as_json: bool, offline: bool) -> int:
-    dataset = read_dataset(file, load_settings(offline=offline or None)) if file else None
+    dataset = load_dataset(file, load_settings(offline=offline or None)) if file else None
     with opened(path) as store:
         problems = store.validate(dataset_facts(dataset, _TRIAL, "file", None) if dataset else ())
         caveat = "" if len(store.shapes) else " No shapes are adopted, so only conflicts were looked for."
@@ -79,7 +75,7 @@ def validate(path: str, file: str | None, as_json: bool, offline: bool) -> int:
 
 
 def add_rules(path: str, file: str, as_json: bool) -> None:
-    rules = read_rules(decoded(read_file(Path(file), load_settings().max_file_size), file), file)
+    rules = load_rules(file, load_settings())
     with opened(path, write=True) as store:
         inferred = store.add_rules(rules).inferred
     if as_json:

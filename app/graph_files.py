@@ -1,46 +1,13 @@
-"""RDF files into and out of a store: reading with named graphs, `owlsmith graph export` and `induce`."""
+"""RDF files out of a store: `owlsmith graph export` and `induce`."""
 
-from pathlib import Path
-
-from ..adapters.files import read_file
-from ..adapters.http import is_url
-from ..adapters.neighbours import file_path, relative_file
-from ..adapters.remote import ACCEPT_CONTEXT, Copy, Remote
 from ..core.errors import InputError
 from ..core.graph.induction import OBSERVED, induce, shacl
 from ..core.graph.notation import notation_of
-from ..core.rdf.content import head, unpacked
-from ..core.rdf.document import Dataset, Quad
-from ..core.rdf.parse import parse_quads
+from ..core.rdf.document import Quad
 from ..core.rdf.write import serialise, serialise_quads
 from ..core.store import Store
-from ..state.settings import Settings
 from .graph_store import opened
 from .output import STANDARD_OUTPUT, deliver, refuse_overwriting, say, syntax_of
-
-
-def read_dataset(source: str, settings: Settings) -> Dataset:
-    """The loader merges named graphs, and a store keeps them."""
-    remote, limit = Remote(settings), settings.max_file_size
-    if is_url(source):
-        copy = remote.latest(source)
-    elif settings.allow_local_files:
-        path = file_path(source) or Path(source)
-        copy = Copy(source, read_file(path, limit), path=path, allow_private=settings.allow_private_addresses)
-    else:
-        raise InputError("local files may not be read here.", source)
-
-    def context(url: str) -> bytes:
-        if copy.path and (beside := relative_file(url, copy.path.parent, head(unpacked(copy.content, source, limit)))):
-            return read_file(beside, limit)
-        failures = []
-        for found in remote.copies(url, copy.allow_private, ACCEPT_CONTEXT):
-            if isinstance(found, Copy):
-                return found.content if isinstance(found.content, bytes) else found.content.encode()
-            failures.append(found.cause)
-        raise InputError(" ".join([*failures, "Put the context into the file, or name a mirror for it."]))
-
-    return parse_quads(copy.content, copy.name, copy.base, fetch=context, max_size=limit)
 
 
 def export(path: str, output: str, only: str | None, merge: bool, inferred: bool, shapes: bool) -> None:

@@ -43,6 +43,14 @@ class Inputs:
         return ", ".join(dict.fromkeys(document.name for document in self.ontologies.roots + self.shapes.roots))
 
     @property
+    def prefixes(self) -> dict[str, str]:
+        """Where two files bind one prefix, the first counts."""
+        declared: dict[str, str] = {}
+        for document in self.documents:
+            declared |= {prefix: name for prefix, name in document.prefixes.items() if prefix not in declared}
+        return declared
+
+    @property
     def paths(self) -> tuple[Path, ...]:
         return self.ontologies.paths + self.shapes.paths
 
@@ -104,10 +112,7 @@ class Schema:
         self.graph = _merged(inputs.documents)
         self.own = _merged(inputs.ontologies.roots + inputs.shapes.roots)
         self.typed_strings: frozenset[Term] = frozenset().union(*(d.typed_strings for d in inputs.documents))
-        declared: dict[str, str] = {}
-        for document in inputs.documents:
-            for prefix, namespace in document.prefixes.items():
-                declared.setdefault(prefix, namespace)
+        declared = inputs.prefixes
         self.prefixes = Prefixes(declared | ({} if self.published else {"shape": SHAPES_NAMESPACE}) | declared)
 
     @property

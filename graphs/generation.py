@@ -12,7 +12,7 @@ from ..core.synthesis.rounds import StallLimits
 from ..nodes.generate import closing, rounds, routers
 from ..nodes.generate.prepare import prepare
 from ..nodes.generate.workshop import Workshop
-from ..state.generate import Assignment, GenerateContext, GenerateInput, GenerateOutput, GenerateState
+from ..state.generate import GenerateContext, GenerateInput, GenerateOutput, GenerateState
 from ..state.settings import Settings
 
 
@@ -26,7 +26,7 @@ def build_generate(
     shop = Workshop(settings, crew or Crew(), limits or StallLimits())
     graph = StateGraph(GenerateState, GenerateContext, input_schema=GenerateInput, output_schema=GenerateOutput)
     graph.add_node("prepare", partial(prepare, shop), input_schema=GenerateInput)
-    graph.add_node("work", partial(rounds.work, shop), input_schema=Assignment)
+    graph.add_node("work", partial(rounds.work, shop))
     for step in (rounds.delegate, rounds.evaluate, rounds.grow_scope, rounds.reopen):
         graph.add_node(step.__name__, partial(step, shop))
     for step in (closing.finalise, closing.review):

@@ -26,6 +26,7 @@ File = str | Path | InlineFile
 class GenerateInput(BaseModel):
     ontologies: list[File] = Field(default=[], description="OWL or RDFS files: a path, a URL or {name, content}.")
     shapes: list[File] = Field(default=[], description="SHACL files. When given, they are the contract.")
+    rules: list[File] = Field(default=[], description="Files of CONSTRUCT rules, whose conclusions are written too.")
     prompt: str | None = Field(default=None, description="A scenario in words. It needs a model.")
     seed: int = Field(default=0, description="The same input and seed give the same bytes.")
     richness: Richness = Field(default="balanced", description="How much that is optional to add.")
@@ -55,6 +56,7 @@ class JobReference(TypedDict):
     inputs: str  # a key of the artifact store
     reasoner: Reasoner
     options: dict[str, Any]
+    rules: list[dict[str, str]]
 
 
 class Patch(TypedDict):

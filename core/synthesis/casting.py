@@ -56,6 +56,7 @@ class Casting:
         for cls in sorted(self.wanted):
             self._by_name[glossary.name(cls).lower()].append(cls)
             self._by_head[glossary.name(cls).lower().split()[-1]].append(cls)
+        self.is_personal = cache(self._is_personal)
         self.roles = cache(self._roles)
         self.is_general = cache(self._is_general)
         self.is_vague = cache(self._is_vague)
@@ -108,7 +109,7 @@ class Casting:
             sum(self.glossary.declared_as(p, k) for p in about for k in (OWL.ObjectProperty, OWL.DatatypeProperty)) > 1
         )
 
-    def is_personal(self, role: Role) -> bool:
+    def _is_personal(self, role: Role) -> bool:
         names = [role.noun] if role.noun else [self.glossary.name(cls) for cls in role.classes]
         return any(re.split(r" of ", name.lower())[0].split()[-1] in _PERSONAL for name in names)
 

@@ -78,6 +78,10 @@ class Choices:
                 self.extend(node, path, (*each, exactly(value)))
         for qualified in prop.qualified:
             self.qualify(node, path, each, qualified)
+        if isinstance(path, Chain) and len(path.parts) == 2 and len(reached()) + 1 < prop.least and solver.retrying:
+            # The first step may allow only one value, which then has to lead to all that are needed.
+            onward = Shape(kinds=RESOURCE, properties=(Property(path.parts[1], least=prop.least),))
+            solver.attempt(partial(self.extend, node, path.parts[0], (onward,)))
         while len(values := reached()) < prop.least:
             self.extend(node, path, (*each, *_other_than(path, values)))
         for step in prop.equals:

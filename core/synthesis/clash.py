@@ -16,10 +16,11 @@ class Clash(Exception):
     def axioms(self) -> list[str]:
         """The axioms or shapes that led here, the nearest first."""
         found: dict[str, None] = {}
-        chains = [chain for chain in self.causes if chain]
-        while chains:
-            found |= {origin: None for origin, _ in chains}
-            chains = [earlier for _, earlier in chains if earlier]
+        queue = list(self.causes)
+        for cause in queue:
+            if cause:
+                found[cause[0]] = None
+                queue.append(cause[1])
         # "ex:Shape on ex:name" already names "ex:Shape".
         return [origin for origin in found if not any(o.startswith(f"{origin} on ") for o in found)][:_MOST_AXIOMS]
 

@@ -53,6 +53,7 @@ class Connector:
     def __init__(self, offers: Offers, instantiate: Instantiate) -> None:
         self.offers, self.instantiate = offers, instantiate
         self.world, self.solver, self.casting = offers.world, offers.solver, offers.casting
+        self.sharing = False  # whether something personal, such as an address, may get a second owner
         self.pointers: dict[Term, list[Pointer]] = defaultdict(list)
         alike: dict[object, list[Term]] = defaultdict(list)
         for node in self.world.own_nodes():
@@ -79,7 +80,16 @@ class Connector:
 
     def connect(self) -> None:
         """Specific links first, then ones through a new node, and vague ones as a last resort."""
-        for join in (self.directly, self.directly, self.by_bridge, self.directly, self.vaguely, self.vaguely):
+        for join in (
+            self.directly,
+            self.directly,
+            self.by_bridge,
+            self.directly,
+            self.vaguely,
+            self.directly,
+            self.vaguely,
+        ):
+            self.sharing |= join == self.vaguely
             groups = islands(self.world)
             home = {node: group for group in groups for node in group}
             for group in groups[1:]:
@@ -117,7 +127,9 @@ class Connector:
         return width + general - affinity + 3 * bool(role.noun) + min(len(self.world.uses[step.predicate]), 10) / 5
 
     def fits(self, role: Role, value: Term) -> bool:
-        return all(cls in self.world.shown[value] for cls in role.classes)
+        links = self.world.links[value]
+        owned = self.casting.is_personal(role) and any(v for step, v in links.items() if step.inverse)
+        return (self.sharing or not owned) and all(cls in self.world.shown[value] for cls in role.classes)
 
     def links_from(self, nodes: Sequence[Term]) -> Iterator[tuple[float, Link]]:
         for node in nodes:
@@ -125,8 +137,7 @@ class Connector:
                 for need, role in self.offers.roles(node, step):
                     for value in self.some(self.world.pools[role.classes[0]], 4) if role.classes else ():
                         if self.fits(role, value):
-                            shared = 4 * self.casting.is_personal(role)
-                            yield self.cost(step, role, value) + shared, Link(node, step, need, value)
+                            yield self.cost(step, role, value), Link(node, step, need, value)
 
     def pointers_to(self, node: Term) -> list[Pointer]:
         pointers = (p for cls in self.world.shown[node] for p in self.pointers.get(cls, ()) if self.fits(p.role, node))

@@ -9,6 +9,7 @@ from ..rdf.terms import Term, is_literal, language, split_words
 from ..rdf.vocabulary import RDF
 from ..shapes.model import IRI, LITERAL, Limit, Property, Shape, conjuncts
 from ..shapes.paths import Step, follow, single_steps
+from .evaluate import Evaluation
 from .needs import Need, options, tightest
 from .solver import Solver
 from .values import Bound, Want
@@ -22,6 +23,7 @@ class Demands:
         self.options = cache(options)
         self.triggered = cache(self._triggered)
         self._pinned = cache(_pinned)
+        self._negated = cache(lambda shape: Shape(none_of=(shape,)))
         self._keyed = {step for shape in solver.shapes for key in shape.keys for step in key.steps}
 
     def _triggered(self, step: Step, lenient: bool) -> tuple[tuple[Property, ...], tuple[Shape, ...]]:
@@ -47,7 +49,11 @@ class Demands:
         twins = [twin for _, twin, order in self._compared(node, step) if order == 0]
         props += [prop for twin in twins for prop in self.constraints(node, twin)]
         shapes = [prop.each for prop in props if prop.each]
-        for single in (prop.path for prop in props if prop.most == 1):
+        look = Evaluation(self.world)
+        for path, (shape, _, most) in ((prop.path, q) for prop in props for q in prop.qualified):
+            if node and most is not None and look.count(follow(node, path, self.world.values), shape) >= most:
+                shapes.append(self._negated(shape))
+        for single in (prop.path for prop in props if prop.most == 1 and isinstance(prop.path, Step)):
             # The only value there can be must be the one that everybody asks for.
             shapes += [shape for prop in props if prop.path == single for shape in self._pinned(prop)]
         return tuple(dict.fromkeys((*shapes, *self.triggered(step, self.solver.lenient)[1])))

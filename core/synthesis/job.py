@@ -1,7 +1,7 @@
 """One generation job: all that follows from the inputs and the options, so any process can rebuild it."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..errors import InputError
@@ -12,6 +12,7 @@ from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term
 from ..rdf.write import serialise
 from ..shapes.model import reachable
+from ..store import Rule, apply_rules
 from .brief import DEFAULT_BASE, Brief, Richness, resolve_counts, subject_matter
 from .draft import Draft, graph_of
 from .fill import Filler
@@ -33,12 +34,13 @@ class Options:
 
 
 class Job:
-    def __init__(self, schema: Schema, options: Options) -> None:
+    def __init__(self, schema: Schema, options: Options, rules: Sequence[Rule] = ()) -> None:
         if not _ABSOLUTE.fullmatch(options.base):
             raise InputError(f"the base {options.base!r} is not an absolute IRI, such as {DEFAULT_BASE}")
         base = options.base if options.base.endswith(("/", "#", ":")) else f"{options.base}/"
         author = Author(options.seed, options.locale)
         self.schema, contract = schema, schema.contract
+        self.rules = rules
         self.prefixes = _with_base(schema.prefixes, base)
         self.glossary = Glossary(schema.graph, contract.taxonomy, author.language)
         classes, properties = subject_matter(contract, schema.own, self.glossary)
@@ -61,7 +63,18 @@ class Job:
         """The draft's triples. Units that no worker has had yet stand in with the layout's plain values."""
         world = self.layout.world
         plain = {node: to_lines(world.triples(node)) for unit in pending for node in self.layout.units[unit]}
-        return graph_of(plain | dict(draft), world.nodes)
+        return self.concluded(graph_of(plain | dict(draft), world.nodes))
+
+    def concluded(self, data: Graph) -> Graph:
+        """The data with what the rules conclude. A value that a rule works out replaces one that was made up."""
+        if not self.rules:
+            return data
+        about = self.layout.world.about
+        worked_out = {(s, p) for s, p, _ in apply_rules(data, self.schema.graph, self.rules)}
+        made_up = {(s, p) for s, p in worked_out if about(s).get(p) and all(about(s)[p].values())}
+        kept = Graph(triple for triple in data if triple[:2] not in made_up)
+        kept.update(apply_rules(kept, self.schema.graph, self.rules))
+        return kept
 
     def pending(self, draft: Draft) -> list[Term]:
         """The units that have a node with no description yet."""

@@ -13,7 +13,7 @@ from ..shapes.contract import Contract
 from ..shapes.model import LITERAL, Shape, conjuncts
 from ..shapes.paths import TYPE, Step
 from .brief import Brief
-from .casting import Casting
+from .casting import Casting, Role
 from .choices import Choices
 from .clash import Clash
 from .connect import Connector
@@ -26,7 +26,7 @@ from .supply import Supply
 from .templates import template_properties
 from .world import Duty, World
 
-_TRIES = 6
+_TRIES = 8
 _SMALL_SCENARIO = 36  # a vocabulary with fewer classes than this gets several instances of each
 
 
@@ -137,14 +137,19 @@ class _Builder:
             if not pools[cls] and "too deep" in self.failures[cls].problem and self.add_instance(cls)
         ]:
             pass
-        each = 1 if brief.richness == "minimal" else min(3, _SMALL_SCENARIO // max(len(goals), 1))
-        for cls in goals:
-            capped = any(kind in brief.counts for kind in self.taxonomy.ancestors(cls))
-            while (
-                not capped and 0 < len(pools[cls]) < each and not self.solver.attempt(partial(self.instantiate, (cls,)))
-            ):
-                pass
+        if brief.richness != "minimal":
+            self._pad(goals)
         self._cover_the_rest(lambda cls: not self.casting.is_code_list(cls))
+
+    def _pad(self, goals: list[Term]) -> None:
+        """Give a small vocabulary several of everything. What is pointed at comes first, so that it gets used."""
+        above, pools = self.taxonomy.ancestors, self.world.pools
+        free = [cls for cls in goals[::-1] if self.brief.counts.keys().isdisjoint(above(cls))]
+        for each in range(2, min(3, _SMALL_SCENARIO // max(len(goals), 1)) + 1):
+            for cls in free:
+                if 0 < len(pools[cls]) < each and not self.casting.is_personal(Role((cls,))):
+                    self.stream(cls, each)
+                    self.solver.attempt(partial(self.instantiate, (cls,)))
 
     def _satisfy(self, node: Term, shapes: list[Shape]) -> None:
         if not is_literal(node):

@@ -8,7 +8,7 @@ from ..rdf.terms import Term, Triple, is_literal
 from ..rdf.vocabulary import RDF, SH
 from ..shapes.paths import Step
 from ..shapes.verdict import Violation
-from .draft import Draft
+from .draft import Draft, graph_of
 from .job import Job
 from .requirements import predicates_in
 
@@ -30,7 +30,7 @@ def repair(job: Job, draft: Draft, violations: Sequence[Violation], attempt: int
 class _Mender:
     def __init__(self, job: Job, draft: Draft, attempt: int) -> None:
         self.job, self.attempt = job, attempt
-        self.data, self.world = job.graph(draft), job.layout.world
+        self.data, self.world = graph_of(draft, job.layout.world.nodes), job.layout.world
         self.changed: dict[Term, None] = {}
 
     def about(self, node: Term) -> list[Triple]:
@@ -41,7 +41,7 @@ class _Mender:
         return list({s: None for p in predicates for s in self.data.subjects(p, node)})
 
     def results(self, nodes: Collection[Term]) -> Sequence[Violation]:
-        return self.job.schema.validator.validate(self.data, nodes).violations
+        return self.job.schema.validator.validate(self.job.concluded(self.data), nodes).violations
 
     def apply(self, change: Change) -> Change:
         """Make a change, and return the one that undoes it."""

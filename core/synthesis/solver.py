@@ -9,7 +9,7 @@ import heapq
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from itertools import count
 from random import Random
 
@@ -18,7 +18,7 @@ from ..rdf.terms import Term, is_iri, is_literal
 from ..rdf.vocabulary import RDF, RDFS, is_built_in
 from ..shapes.contract import Contract, Rule
 from ..shapes.model import Key, Property, Shape, conjuncts, reachable
-from ..shapes.paths import TYPE, Step, follow, single_steps, spell
+from ..shapes.paths import TYPE, Chain, Step, follow, single_steps, spell
 from .clash import Clash, GaveUp, amount
 from .evaluate import ANY_STEP, Evaluation, term_fits
 from .glossary import Glossary
@@ -132,6 +132,8 @@ class Solver:
             rank = (1 if duty.has_values else 2, -narrow, not duty.qualified, -depth)
         else:
             rank = (0, 0, 0, 0)
+        if self.retrying:
+            rank = (min(rank[0], 2), self.rng.randrange(100), 0, 0)
         heapq.heappush(self._choices, ((*rank, next(self._order)), node, duty))
 
     def admit(self, node: Term, unit: Term) -> None:
@@ -295,6 +297,8 @@ class Solver:
             self._compare_counts(node, duty.path)
         if self.is_vouched_for(node):
             return
+        if first_leg := _first_leg(duty):
+            self._register(node, first_leg)
         if not isinstance(duty.path, Step) or duty.equals or world.values(node, duty.path):
             self._checks.append((node, duty, None))
         if duty.floor:
@@ -306,7 +310,7 @@ class Solver:
 
     def _compare_counts(self, node: Term, step: Step) -> None:
         props = self.world.on_step[node][step]
-        low = max(props, key=lambda prop: prop.floor)
+        low = max((prop for prop in props if prop.path == step), key=lambda prop: prop.floor)
         for high in props:
             if high.most is not None and high.most < low.floor:
                 needs = f"needs at least {amount(low.floor, 'value')}"
@@ -363,3 +367,13 @@ class Solver:
                 raise self.clash(f"{spell(prop.path, self.short)} allows at most {amount(most, 'value')} of that kind")
         if any(set(values) != set(look.values(node, step)) for step in prop.equals):
             self._defer(node, prop)
+
+
+@lru_cache(maxsize=4096)
+def _first_leg(prop: Property) -> Property | None:
+    """What a constraint on a sequence asks of the nodes along it, so that they know before they choose values."""
+    if not isinstance(prop.path, Chain) or len(prop.path.parts) < 2 or (prop.each is None and prop.most is None):
+        return None
+    first, *others = prop.path.parts
+    rest = Property(others[0] if len(others) == 1 else Chain(tuple(others)), most=prop.most, each=prop.each)
+    return Property(first, each=Shape(properties=(rest,)))

@@ -139,8 +139,9 @@ class Supply:
             yield from reuse(value for value in existing if value not in natural and value != node)
             if 2 <= recursion < 5:
                 yield from make()
-            yield from reuse([node] if node in existing else [])
-            if self.solver.caps and role.classes:
+            yield from reuse([node] if node in existing or not role.classes else [])
+            # A node that exists may take on the role: one that is not yet of the class, or any where none is named.
+            if self.solver.caps or (self.solver.retrying and not role.classes):
                 yield from reuse(
                     v for v in self._sample(self.world.own_nodes()) if v not in self.world.values(node, step)
                 )

@@ -10,6 +10,7 @@ from langgraph.runtime import get_runtime
 from ...adapters.artifacts import Artifacts
 from ...adapters.schemas import open_schema
 from ...core.inputs import Inputs
+from ...core.store import Rule
 from ...core.synthesis.crew import Crew
 from ...core.synthesis.job import Job, Options
 from ...core.synthesis.rounds import StallLimits
@@ -51,5 +52,6 @@ class Workshop:
             if slot.job is None:
                 settings = self.settings
                 inputs = inputs or Inputs.loads(Artifacts(settings.home).get(reference["inputs"]))
-                slot.job = Job(open_schema(inputs, reference["reasoner"], settings), Options(**reference["options"]))
+                schema, rules = open_schema(inputs, reference["reasoner"], settings), reference["rules"]
+                slot.job = Job(schema, Options(**reference["options"]), [Rule(**rule) for rule in rules])
             return slot.job
