@@ -32,7 +32,8 @@ def test_some_beside_min_zero_is_optional_but_typed(made):
 def test_a_node_that_falls_under_a_definition_meets_that_class_too(made):
     ontology = """:Wine a owl:Class . :Red a owl:Class; rdfs:subClassOf :Wine,
             [ owl:onProperty :region; owl:hasValue :Medoc ] .
-        :region a owl:ObjectProperty, owl:TransitiveProperty . :Medoc a :Region; :region :Bordeaux . :Bordeaux a :Region .
+        :region a owl:ObjectProperty, owl:TransitiveProperty .
+        :Medoc a :Region; :region :Bordeaux . :Bordeaux a :Region .
         :Claret owl:equivalentClass [ owl:intersectionOf ( :Wine [ owl:onProperty :region; owl:hasValue :Bordeaux ] ) ];
             rdfs:subClassOf [ owl:onProperty :dry; owl:hasValue true ] ."""
     data = made(ontology=ontology, richness="minimal")

@@ -23,7 +23,8 @@ CONSTRAINTS = {
     "has value": "sh:property [ sh:path :p; sh:hasValue :x, 7 ]",
     "typed string": 'sh:property [ sh:path :p; sh:hasValue "x"^^xsd:string ]',
     "pattern with flags": one('sh:pattern "^ab[0-9]{3}$"; sh:flags "i"; sh:maxLength 5'),
-    "narrow range": "sh:property [ sh:path :p; sh:minCount 3; sh:datatype xsd:byte; sh:minExclusive 0; sh:maxInclusive 3 ]",
+    "narrow range": "sh:property [ sh:path :p; sh:minCount 3; sh:datatype xsd:byte;"
+    " sh:minExclusive 0; sh:maxInclusive 3 ]",
     "languages": 'sh:property [ sh:path :p; sh:minCount 3; sh:uniqueLang true; sh:languageIn ("nl" "fr" "de") ]',
     "unique languages": "sh:property [ sh:path :p; sh:minCount 2; sh:uniqueLang true; sh:datatype rdf:langString ]",
     "equals": one("sh:equals :q; sh:datatype xsd:date"),
