@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import platformdirs
-from pydantic import ByteSize, Field, ValidationError, field_validator
+from pydantic import ByteSize, Field, NonNegativeFloat, PositiveInt, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -45,6 +45,17 @@ class Settings(BaseSettings):
     http_timeout: float = Field(default=10, gt=0, le=86_400)
     http_deadline: float = Field(default=60, gt=0, le=86_400)
     http_retries: int = Field(default=2, ge=0)
+
+    model: str | None = None
+    models: dict[str, str] = Field(default_factory=dict)
+    model_timeout: float = Field(default=300, gt=0, le=86_400)
+    model_retries: int = Field(default=3, ge=0)
+    model_concurrency: int = Field(default=8, ge=1)
+    native_tools: bool = True
+    context_tokens: PositiveInt | dict[str, PositiveInt] | None = None
+    reasoning_tokens: int = Field(default=4096, ge=0)
+    prices: dict[str, tuple[NonNegativeFloat, NonNegativeFloat]] = Field(default_factory=dict)
+    claude_program: str = "claude"
 
     @field_validator("home")
     @classmethod

@@ -1,0 +1,95 @@
+"""What the gateway needs of a provider."""
+
+import os
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+Json = dict[str, Any]
+ReplyFormat = Literal["schema", "json", "text"]
+
+ASSUMED_CONTEXT = 32_768
+_KEY_VARIABLES = (
+    *("OPENAI_API_KEY", "OLLAMA_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+    *("CLAUDE_CODE_OAUTH_TOKEN", "COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"),
+)
+
+
+@dataclass(frozen=True)
+class Abilities:
+    """What a model is taken to support, until its server refuses some of it."""
+
+    context: int = ASSUMED_CONTEXT
+    tools: bool = False
+    reply_format: ReplyFormat = "text"
+    # Ollama holds a reply to a schema without ever showing that schema to the model.
+    sees_schema: bool = False
+    reasons: bool = False
+    longest_reply: int | None = None
+    refused_parameters: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True)
+class Request:
+    """A prompt in the form that the abilities allow."""
+
+    messages: list[Json]
+    schema: Json | None  # only if the server is to enforce it
+    json_mode: bool
+    tools: list[Json]
+    max_tokens: int
+    abilities: Abilities
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A reply as the provider gave it."""
+
+    text: str = ""
+    tool_calls: list[Json] = field(default_factory=list)  # args is a string where it did not parse
+    ending: Literal["complete", "truncated", "refused"] = "complete"
+    input_tokens: int = 0  # with the cached ones; 0 if not reported
+    output_tokens: int = 0
+    cached_tokens: int = 0
+    dollars: float | None = None
+    prompt_cut: bool = False
+
+
+class Rejected(Exception):
+    """A failure that a provider reports in some other way than over HTTP."""
+
+    def __init__(self, cause: str, status_code: int | None = None) -> None:
+        super().__init__(cause)
+        self.status_code = status_code
+
+
+class Backend(ABC):
+    """One model. Its methods may raise whatever the provider's library does."""
+
+    address: str | None = None  # without credentials
+    # The way out when the model cannot be reached, refuses our key, or is unknown to its server.
+    if_unreachable = "Check that it is running, or choose another model."
+    if_unauthorised = "Check the key."
+    if_unknown = "Check the model's name."
+
+    def __init__(self, provider: str, model: str) -> None:
+        self.provider, self.model, self.name = provider, model, f"{provider}:{model}"
+        self.secrets = {key for variable in _KEY_VARIABLES if (key := os.environ.get(variable, "").strip())}
+
+    @abstractmethod
+    def abilities(self, context: int | None, seconds: float) -> Abilities:
+        """``context`` is the window that the operator has set."""
+
+    @abstractmethod
+    def send(self, request: Request, seconds: float) -> Answer: ...
+
+    def lowered(self, request: Request, complaint: str) -> Abilities | None:
+        """The abilities without the one that the server complains about, if it names one that the request used."""
+        able = request.abilities
+        if (request.schema or request.json_mode) and any(
+            word in complaint for word in ("format", "schema", "json_object", "grammar", "structured output")
+        ):
+            return replace(able, reply_format="json" if request.schema else "text")
+        if request.tools and ("tool" in complaint or "function" in complaint):
+            return replace(able, tools=False)
+        return None

@@ -1,0 +1,226 @@
+"""The one way to a model: roles, budgets, context sizes, retries and timeouts."""
+
+import json
+import random
+import threading
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, wait
+from contextvars import copy_context
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
+
+from ...core.budget import Budget, Usage, estimate_tokens
+from ...core.errors import InputError
+from ...state.settings import Settings
+from .backend import Abilities, Answer, Backend, Json, Request
+from .errors import ModelTimeout, PromptTooLong
+from .failures import Failure, diagnose, hidden
+from .prices import price
+from .prompting import PER_PROMPT, Question, as_request, prompt_size, reply_limit
+from .providers import backend_for
+from .replies import Reply, read_reply
+from .schemas import inlined
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+T = TypeVar("T")
+
+FIRST_PAUSE = 0.5
+_UNLIMITED = Budget()
+# A shorter key is a placeholder such as "none", which is also a word that a reply may hold.
+_SHORTEST_REAL_KEY = 12
+
+
+class Gateway:
+    """Safe to share between threads and runs: it remembers what models support, and nothing about who asked."""
+
+    def __init__(self, settings: Settings, models: "Mapping[str, str | BaseChatModel] | None" = None) -> None:
+        self._settings, self._models = settings, dict(models or {})
+        self._slots = threading.Semaphore(settings.model_concurrency)
+        self._lock = threading.Lock()
+        self._backends: dict[str | int, Backend] = {}
+        self._known: dict[Backend, Abilities] = {}
+
+    def name(self, role: str) -> str | None:
+        """The role's model as ``provider:name``, if it has one."""
+        model = self._chosen(role)
+        return model if model is None or isinstance(model, str) else self._backend(role).name
+
+    def check(self, role: str, budget: Budget = _UNLIMITED) -> None:
+        """Raise InputError for whatever can be seen to be wrong without contacting the model."""
+        backend = self._backend(role)
+        if budget.dollars is not None and price(backend, self._settings, 1, 1) is None:
+            raise InputError(
+                f"the price of {backend.name} is unknown, so a budget in dollars cannot be kept. "
+                "Give it in the setting prices, or limit calls or tokens instead."
+            )
+
+    def context_tokens(self, role: str) -> int:
+        return self._abilities(self._backend(role)).context
+
+    def room(self, role: str, max_tokens: int) -> int:
+        """The tokens left for messages, schema and tools beside a reply of this length."""
+        able = self._abilities(self._backend(role))
+        return max(able.context - reply_limit(max_tokens, able, self._settings.reasoning_tokens) - PER_PROMPT, 0)
+
+    def prompt_tokens(
+        self, role: str, messages: list[Json], *, schema: Json | None = None, tools: list[Json] | None = None
+    ) -> int:
+        """How much of the ``room`` a prompt takes, counted as ``ask`` counts it."""
+        question = Question(messages, schema and inlined(schema), tools or [], 0)
+        return prompt_size(as_request(question, self._abilities(self._backend(role)), 0)) - PER_PROMPT
+
+    def ask(
+        self,
+        role: str,
+        messages: list[Json],
+        *,
+        schema: Json | None = None,
+        tools: list[Json] | None = None,
+        max_tokens: int,
+        budget: Budget = _UNLIMITED,
+        deadline: float | None = None,
+    ) -> Reply:
+        """One reply, which may have a ``problem``. ``deadline`` is a reading of ``time.monotonic``.
+
+        Raises OverBudget, PromptTooLong, ModelTimeout or ModelUnavailable.
+        """
+        self.check(role, budget)
+        backend = self._backend(role)
+        question = Question(messages, schema and inlined(schema), tools or [], max_tokens)
+        able = initial = self._abilities(backend, deadline)
+        tries = 0
+        while True:
+            request = as_request(question, able, self._settings.reasoning_tokens)
+            size = self._admit(backend, request, budget)
+            outcome, seconds = self._attempt(backend, partial(backend.send, request), deadline)
+            if isinstance(outcome, Answer):
+                break
+            if outcome.kind == "timeout":
+                # The server may finish, and charge for, a reply that nobody waits for.
+                worst = Answer(input_tokens=size, output_tokens=request.max_tokens)
+                usage = self._usage(role, worst, size, seconds)
+                usage["estimated"] = True
+                raise _timed_out(backend, seconds, usage)
+            if outcome.kind == "too long":
+                raise _too_long(backend, f"its server refused the prompt ({outcome.detail[:240]})")
+            refusal = outcome.status in (400, 422, 500, 501)
+            if refusal and (lower := backend.lowered(request, outcome.detail.lower())):
+                # A complaint about this schema or these tools says nothing about the next.
+                able, initial = lower, lower if "invalid" in outcome.detail.lower() else initial
+            else:
+                self._pause(backend, outcome, tries := tries + 1, deadline)
+        if able != initial:
+            self._known[backend] = able
+        usage = self._usage(role, outcome, size, seconds)
+        if outcome.prompt_cut:
+            raise _too_long(backend, f"its server cut the prompt to {outcome.input_tokens:,} tokens", usage)
+        reply = read_reply(outcome, question, question.emulates_tools(able), usage)
+        return json.loads(hidden(json.dumps(reply), backend.secrets, _SHORTEST_REAL_KEY))
+
+    def _chosen(self, role: str) -> "str | BaseChatModel | None":
+        choices = (self._models.get(role), self._settings.models.get(role), self._models.get("default"))
+        return next((model for model in (*choices, self._settings.model) if model), None)
+
+    def _backend(self, role: str) -> Backend:
+        model = self._chosen(role)
+        if model is None:
+            raise InputError(f"there is no model for the {role}. Give one with --model, such as ollama:qwen3:8b.")
+        key = model if isinstance(model, str) else id(model)
+        with self._lock:
+            if key not in self._backends:
+                self._backends[key] = backend_for(model, self._settings)
+            return self._backends[key]
+
+    def _abilities(self, backend: Backend, deadline: float | None = None) -> Abilities:
+        sizes, tries = self._settings.context_tokens, 0
+        context = sizes.get(backend.name) if isinstance(sizes, dict) else sizes
+        while backend not in self._known:
+            outcome, seconds = self._attempt(backend, partial(backend.abilities, context), deadline)
+            if isinstance(outcome, Abilities):
+                self._known.setdefault(backend, replace(outcome, tools=outcome.tools and self._settings.native_tools))
+            elif outcome.kind == "timeout":
+                raise _timed_out(backend, seconds)
+            else:
+                self._pause(backend, outcome, tries := tries + 1, deadline)
+        return self._known[backend]
+
+    def _admit(self, backend: Backend, request: Request, budget: Budget) -> int:
+        """The size of a prompt that fits both the context and the budget."""
+        size, context = prompt_size(request), request.abilities.context
+        if size + request.max_tokens > context:
+            needs = f"about {size:,} tokens and {request.max_tokens:,} for the reply"
+            raise _too_long(backend, f"it needs {needs}, and the context holds {context:,}")
+        dollars = None if budget.dollars is None else price(backend, self._settings, size, request.max_tokens)
+        budget.require(size + request.max_tokens, dollars)
+        return size
+
+    def _attempt(
+        self, backend: Backend, work: Callable[[float], T], deadline: float | None
+    ) -> tuple[T | Failure, float]:
+        """The outcome and its seconds. A failure is a value, so that no exception that holds a key is ever chained."""
+        if not self._slots.acquire(timeout=None if deadline is None else max(deadline - time.monotonic(), 0)):
+            raise ModelTimeout(f"the time ran out while waiting for a turn with {backend.name}.")
+        try:
+            start = time.monotonic()
+            seconds = min(self._settings.model_timeout, float("inf") if deadline is None else deadline - start)
+            if seconds <= 0:
+                raise ModelTimeout(f"the time ran out before {backend.name} was asked.")
+            outcome: Future[T | Failure] = Future()
+
+            def run() -> None:
+                try:
+                    outcome.set_result(work(seconds))
+                except Exception as error:  # each provider has exceptions of its own
+                    outcome.set_result(diagnose(error, backend.secrets))
+
+            # A client times each read, and so would wait for ever on a server that trickles.
+            threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
+            done = wait([outcome], seconds).done
+            return outcome.result() if done else Failure("timeout", None, ""), time.monotonic() - start
+        finally:
+            self._slots.release()
+
+    def _pause(self, backend: Backend, failure: Failure, tries: int, deadline: float | None) -> None:
+        """Wait for the next try, or raise if there is to be none."""
+        pause = max(failure.retry_after, min(FIRST_PAUSE * 2 ** (tries - 1), 30) * random.uniform(0.75, 1.25))
+        hopeless = failure.kind != "passing" or failure.retry_after > self._settings.model_timeout
+        if hopeless or tries > self._settings.model_retries:
+            raise failure.unavailable(backend, tries)
+        if deadline is not None and time.monotonic() + pause >= deadline:
+            raise ModelTimeout(f"{backend.name} failed ({failure.detail[:240]}), with no time left to try again.")
+        time.sleep(pause)
+
+    def _usage(self, role: str, answer: Answer, size: int, seconds: float) -> Usage:
+        backend = self._backend(role)
+        written = answer.text + "".join(json.dumps(call, default=str) for call in answer.tool_calls)
+        sent, received = answer.input_tokens or size, answer.output_tokens or estimate_tokens(written)
+        listed = price(backend, self._settings, sent, received, answer.cached_tokens)
+        return Usage(
+            role=role,
+            model=backend.name,
+            calls=1,
+            input_tokens=sent,
+            output_tokens=received,
+            seconds=round(seconds, 3),
+            dollars=listed if answer.dollars is None or backend.name in self._settings.prices else answer.dollars,
+            estimated=(sent, received) != (answer.input_tokens, answer.output_tokens),
+        )
+
+
+def _timed_out(backend: Backend, seconds: float, usage: Usage | None = None) -> ModelTimeout:
+    error = ModelTimeout(f"{backend.name} gave no complete reply within {seconds:.1f} s.")
+    error.usage = usage
+    return error
+
+
+def _too_long(backend: Backend, cause: str, usage: Usage | None = None) -> PromptTooLong:
+    error = PromptTooLong(
+        f"the prompt is too long for {backend.name}: {cause}. "
+        "Set context_tokens to what the model really holds, or choose a model with a larger context."
+    )
+    error.usage = usage
+    return error

@@ -1,0 +1,127 @@
+"""Putting a question in the form that a model can take."""
+
+import json
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from ... import prompts
+from ...core.budget import estimate_tokens
+from .backend import Abilities, Json, Request
+from .schemas import parameters_of, sketch, strict
+
+# What a chat template adds: markers around each message, a default system prompt, and how to call tools.
+_PER_MESSAGE, PER_PROMPT, _PER_TOOLSET = 8, 48, 128
+
+
+@dataclass(frozen=True)
+class Question:
+    messages: list[Json]
+    schema: Json | None
+    tools: list[Json]
+    max_tokens: int
+
+    def emulates_tools(self, able: Abilities) -> bool:
+        return bool(self.tools) and not able.tools
+
+
+def reply_limit(max_tokens: int, able: Abilities, reasoning_tokens: int) -> int:
+    """Reasoning counts towards a reply's limit, and would use up one that is sized for the answer."""
+    limit = max_tokens + (min(reasoning_tokens, able.context // 4) if able.reasons else 0)
+    return min(limit, able.longest_reply or limit)
+
+
+def as_request(question: Question, able: Abilities, reasoning_tokens: int) -> Request:
+    messages, schema, tools = question.messages, question.schema, question.tools
+    if not (tools and able.tools):
+        messages = _without_tool_turns(messages)
+    if question.emulates_tools(able):
+        messages = _instructed(messages, _tool_instructions(tools, schema))
+        schema, tools = calls_schema(tools, schema), []
+    elif schema and (tools or able.reply_format != "schema" or not able.sees_schema):
+        messages = _instructed(messages, _text("reply_json.md").format(form=sketch(schema)))
+    # A grammar for the reply would leave a model no way to call a tool.
+    form = able.reply_format if schema and not tools else "text"
+    limit = reply_limit(question.max_tokens, able, reasoning_tokens)
+    return Request(messages, schema if form == "schema" else None, form == "json", tools, limit, able)
+
+
+def prompt_size(request: Request) -> int:
+    size = PER_PROMPT
+    for message in request.messages:
+        size += _PER_MESSAGE + estimate_tokens(_content(message))
+        size += sum(_PER_MESSAGE + estimate_tokens(_json(call)) for call in message.get("tool_calls") or ())
+    if request.tools:
+        size += _PER_TOOLSET + estimate_tokens(_json(request.tools))
+    if request.schema and request.abilities.sees_schema:
+        size += estimate_tokens(_json(strict(request.schema) or request.schema))
+    return size
+
+
+def calls_schema(tools: list[Json], answer: Json | None) -> Json:
+    """The structured reply that stands in for tool calls."""
+    calls = [
+        _record(name={"type": "string", "enum": [tool["function"]["name"]]}, args=parameters_of(tool)) for tool in tools
+    ]
+    return _record(
+        tool_calls={"type": "array", "items": {"anyOf": calls}},
+        answer={"anyOf": [answer or {"type": "string"}, {"type": "null"}]},
+    )
+
+
+def transcript(messages: list[Json]) -> tuple[str, str]:
+    """The system prompt and the rest, for a program that takes a single prompt."""
+    system = "\n\n".join(_content(message) for message in messages if message["role"] == "system")
+    turns = [message for message in messages if message["role"] != "system"]
+    if len(turns) == 1:
+        return system, _content(turns[0])
+    return system, "\n\n".join(f"<{turn['role']}>\n{_content(turn)}\n</{turn['role']}>" for turn in turns)
+
+
+def _tool_instructions(tools: list[Json], answer: Json | None) -> str:
+    lines = (
+        f"- {tool['function']['name']} {sketch(parameters_of(tool))}: {tool['function'].get('description', '')}"
+        for tool in tools
+    )
+    return _text("reply_tools.md").format(tools="\n".join(lines), answer=sketch(answer) if answer else '"your answer"')
+
+
+def _without_tool_turns(messages: list[Json]) -> list[Json]:
+    """Earlier calls and results as ordinary turns, which alternate as many chat templates demand."""
+    names: dict[str, str] = {}
+    turns: list[Json] = []
+    for message in messages:
+        role, content = message["role"], _content(message)
+        if calls := message.get("tool_calls"):
+            names |= {call["id"]: call["name"] for call in calls}
+            content = _json({"tool_calls": [{"name": c["name"], "args": c["args"]} for c in calls], "answer": None})
+        elif role == "tool":
+            role, content = "user", f"Result of {names.get(message['tool_call_id'], 'the call')}:\n{content}"
+        if names and turns and turns[-1]["role"] == role:
+            content = f"{turns.pop()['content']}\n\n{content}"
+        turns.append({"role": role, "content": content})
+    return turns
+
+
+def _instructed(messages: list[Json], instructions: str) -> list[Json]:
+    if messages and messages[0]["role"] == "system":
+        return [{"role": "system", "content": f"{_content(messages[0])}\n\n{instructions}"}, *messages[1:]]
+    return [{"role": "system", "content": instructions}, *messages]
+
+
+def _record(**members: Json) -> Json:
+    return {"type": "object", "properties": members, "required": list(members), "additionalProperties": False}
+
+
+def _content(message: Json) -> str:
+    return message.get("content") or ""
+
+
+def _json(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+@cache
+def _text(name: str) -> str:
+    return files(prompts).joinpath(name).read_text(encoding="utf-8").strip()
