@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from functools import cached_property
 from itertools import islice
 
 from ..rdf.terms import Term, Triple, is_literal, local_name
@@ -28,11 +29,11 @@ class Filler:
     def describe(self, node: Term, attempt: int = 0) -> list[Triple]:
         """All the triples of a node. Another attempt gives other values."""
         slots = self.slots(node)
-        subject, wants = self.subject(node, linked=True), list(slots.values())
+        subject, wants = self.subject(node), list(slots.values())
         chosen: dict[Slot, Term] = {}
         # Values that are proposed together fit together, so those that are accepted at first are kept.
         for turn in range(_ATTEMPTS if slots else 0):
-            proposed = zip(slots, self.author.describe(subject, wants, attempt * _ATTEMPTS + turn), strict=True)
+            proposed = zip(slots, self.author.describe(subject, wants, attempt, turn), strict=True)
             open_slots = {slot: value for slot, value in proposed if value and slot not in chosen}
             if self.accepts(node, chosen | open_slots):
                 chosen |= open_slots
@@ -102,24 +103,38 @@ class Filler:
         """A new value must not move a node into or out of a defined class."""
         return look.holds(node, rule.condition) == Evaluation(self.world).holds(node, rule.condition)
 
-    def subject(self, node: Term, linked: bool = False) -> Subject:
+    def subject(self, node: Term) -> Subject:
+        """A node with its neighbours."""
+        subjects = self._subjects
+        links, sources = (
+            tuple((name, subjects.get(other) or self._bare(other)) for name, other in self._links(node, incoming))
+            for incoming in (False, True)
+        )
+        return replace(subjects.get(node) or self._bare(node), links=links, linked_from=sources)
+
+    @cached_property
+    def _subjects(self) -> dict[Term, Subject]:
+        """Settled for all new nodes at once, so that every worker has the same name for each."""
+        new = [node for node, facts in self.world.nodes.items() if facts.role == "new"]
+        links, sources = ({node: self._links(node, incoming) for node in new} for incoming in (False, True))
+        around = (other for pairs in (*links.values(), *sources.values()) for _, other in pairs)
+        return self.author.settle({node: self._bare(node) for node in dict.fromkeys((*new, *around))}, links, sources)
+
+    def _bare(self, node: Term) -> Subject:
         world, glossary = self.world, self.glossary
         facts = world.nodes.get(node)
         kinds = [cls for cls in (world.shown.get(node) or world.classes(node)) if not is_built_in(cls)]
         names = dict.fromkeys((*filter(None, [facts and facts.noun]), *map(glossary.name, kinds)))
         new = facts is not None and facts.role == "new"
-        subject = Subject(
+        return Subject(
             node,
             tuple(names),
             facts.ordinal if facts else 1,
             glossary.definition(kinds[0]) if kinds and not (facts and facts.noun) else "",
             None if new else glossary.label(node) or local_name(node),
         )
-        return (
-            replace(subject, links=self._links(node, False), linked_from=self._links(node, True)) if linked else subject
-        )
 
-    def _links(self, node: Term, incoming: bool) -> tuple[tuple[str, Subject], ...]:
+    def _links(self, node: Term, incoming: bool) -> tuple[tuple[str, Term], ...]:
         world = self.world
         if incoming:
             steps = (step for step in world.links.get(node, {}) if step.inverse and not step.told)
@@ -132,4 +147,4 @@ class Filler:
         else:
             pairs = ((p, o) for p, objects in world.about(node).items() for o, want in objects.items() if want is None)
         links = ((p, other) for p, other in pairs if p != RDF.type and not is_literal(other))
-        return tuple((self.glossary.name(p), self.subject(other)) for p, other in islice(links, _MOST_LINKS))
+        return tuple((self.glossary.name(p), other) for p, other in islice(links, _MOST_LINKS))

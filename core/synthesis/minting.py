@@ -2,18 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ..rdf.terms import Term, iri
+from ..rdf.vocabulary import RDF, RDFS, is_built_in
 from ..shapes.model import IRI, Shape, conjuncts
 from ..shapes.paths import TYPE
 from .evaluate import term_fits
 from .needs import Need
 from .solver import Solver
-from .values import Want, witnesses
+from .values import Want, addresses, witnesses
 from .world import Node
 
 MOST_NODES = 100_000
+_MOST_PROPERTIES_OF_A_CODE = 3
 
 
 def slug(name: str) -> str:
@@ -30,7 +32,7 @@ def mint(
         raise solver.clash(f"it needs more than {MOST_NODES:,} nodes")
     name = noun or solver.glossary.name(classes[0] if classes else unit)
     stem = slug(name)
-    above = (kind for cls in classes for kind in contract.taxonomy.ancestors(cls))
+    above = [kind for cls in classes for kind in contract.taxonomy.ancestors(cls)]
     need = Need(tuple(conjuncts((*shapes, *(shape for kind in above for shape in contract.by_class.get(kind, ()))))))
 
     def usable(term: Term) -> bool:
@@ -41,6 +43,8 @@ def mint(
     if IRI in need.kinds:
         while not usable(node := iri(f"{base}{stem}-{ordinal}")):
             ordinal += 1
+        known = filter(usable, _known_addresses(solver, noun, above))
+        node = next((term for term in known if all(term_fits(term, part) for part in need.parts)), node)
         if need.among is not None:
             node = next((term for term in need.among if term not in world.nodes), node)
         elif not all(term_fits(node, part) for part in need.parts):
@@ -57,3 +61,19 @@ def mint(
     for cls in classes:
         solver.link(node, TYPE, cls)
     return node
+
+
+def _known_addresses(solver: Solver, noun: str, classes: Sequence[Term]) -> Iterable[Term]:
+    """What people would call the node, if it stands for a web page or a well-known code."""
+    names = (solver.glossary.name(cls) for cls in classes if not is_built_in(cls))
+    known = addresses(tuple(dict.fromkeys(filter(None, (noun, *names)))))
+    return known if known and (noun or not _is_described(solver, classes[0])) else ()
+
+
+def _is_described(solver: Solver, cls: Term) -> bool:
+    """A class with properties of its own is more than a code, as a timetable's Frequency is."""
+    shapes = conjuncts(solver.contract.by_class.get(cls, ()))
+    if sum(len(shape.properties) for shape in shapes) > _MOST_PROPERTIES_OF_A_CODE:
+        return True
+    # A class in a list is most often part of a union that is a domain.
+    return any(any(solver.glossary.graph.subjects(predicate, cls)) for predicate in (RDFS.domain, RDF.first))

@@ -2,7 +2,8 @@
 
 import random
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
 from math import inf
@@ -10,6 +11,7 @@ from math import inf
 from ...rdf.literals import value_of
 from ...rdf.terms import Term
 from ...rdf.vocabulary import RDFS, SKOS
+from .census import Links, settle
 from .identity import Identity, identify
 from .locales import Locale
 from .pairs import ceilings, read
@@ -20,7 +22,8 @@ from .spelling import doubtful, fit
 from .targets import DURATIONS, NUMBERS, targets
 from .wants import Subject, Want
 
-_FIRST_SPREAD = 3
+# A repair makes a dozen attempts, numbered from 12, so its first few still look for natural values.
+_FIRST_SPREAD = 16
 _WIDEST_SPREAD = 12
 # SKOS forbids a node to have one text as two of these.
 _SKOS_LABELS = {SKOS.prefLabel, SKOS.altLabel, SKOS.hiddenLabel}
@@ -38,14 +41,24 @@ class Author:
         """The node's display name, whatever its links."""
         return self._identify(subject).name
 
-    def _identify(self, subject: Subject) -> Identity:
-        return self._identities(Subject(subject.id, subject.classes, subject.ordinal, label=subject.label))
+    def settle(
+        self, subjects: Mapping[Term, Subject], links: Mapping[Term, Links], sources: Mapping[Term, Links]
+    ) -> dict[Term, Subject]:
+        """The subjects, with what their names and dates owe to each other."""
+        return settle(subjects, links, sources, self._identify)
 
-    def describe(self, subject: Subject, wants: Sequence[Want], attempt: int = 0) -> list[Term | None]:
-        """A value for each Want, or None where nothing good fits. The name is the same on every attempt."""
+    def _identify(self, subject: Subject) -> Identity:
+        linked = subject.links or subject.linked_from
+        return self._identities(replace(subject, links=(), linked_from=()) if linked else subject)
+
+    def describe(self, subject: Subject, wants: Sequence[Want], attempt: int = 0, draw: int = 0) -> list[Term | None]:
+        """A value for each Want, or None where nothing good fits.
+
+        The name is always the same. Another `draw` gives other values; a late `attempt` also less usual ones.
+        """
         if not wants:
             return []
-        rng = random.Random(f"{self._seed} values {subject.id} {attempt}")
+        rng = random.Random(f"{self._seed} values {subject.id} {attempt} {draw}")
         facts = Portrait(subject, wants, self._identify, self._locale, rng)
         facts.spread = min(max(0, attempt - _FIRST_SPREAD + 1), _WIDEST_SPREAD)
         amounts = [at for at, want in enumerate(wants) if targets(want)[0].like in NUMBERS | DURATIONS]

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from .phrases import head_last
+from .phrases import ending, head_last
 from .rules import table
 
-NUMBERED = ("{class:cap} {n}",)
+ALONE = "{class:cap}"
+NUMBERED = (f"{ALONE} {{n}}",)
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,14 @@ class Kind:
     names: tuple[str, ...] = NUMBERED
     about: tuple[str, ...] = ()
     abroad: str = ""
+    address: str = ""
+    after: tuple[tuple[re.Pattern[str], str], ...] = ()
+    follows: re.Pattern[str] | None = None
+
+    def series(self, noun: str) -> tuple[str, ...]:
+        """What the nodes have in common whose names must differ. Each code list starts afresh."""
+        apart = self.family in ("thing", "code") or all("{class" in template for template in self.names)
+        return (*self.names, noun) if apart else self.names
 
 
 @dataclass(frozen=True)
@@ -34,13 +43,21 @@ def _entries() -> list[_Entry]:
     entries = []
     for name, row in table("kinds").items():
         own = Kind(
-            name, row["family"], tuple(row.get("names", NUMBERED)), tuple(row.get("about", ())), row.get("abroad", "")
+            name,
+            row["family"],
+            tuple(row.get("names", NUMBERED)),
+            tuple(row.get("about", ())),
+            row.get("abroad", ""),
+            row.get("address", ""),
+            tuple((ending(when), wording) for when, wording in row.get("after", ())),
+            ending(row["follows"]) if "follows" in row else None,
         )
         heads, below = re.sub(r"\n *", "", row["heads"]), row.get("below")
         if below == "same":
             inherited = own
         else:
-            inherited = None if below == "none" else Kind(name, own.family, tuple(below or NUMBERED))
+            names = tuple(below or NUMBERED)
+            inherited = None if below == "none" else Kind(name, own.family, names, follows=own.follows)
         entries.append(_Entry(re.compile(rf"\b(?:{heads})$"), row.get("firm", False), own, inherited))
     return entries
 

@@ -11,14 +11,13 @@ from .locales import Locale, Town
 from .phrases import capital, head_last, initials, plain, with_article
 from .rules import table
 from .scales import Point, Span, calendar
-from .sentences import from_definition, predicate, reads_well
+from .sentences import defined_as, verb
 from .templates import Facts, masked
 from .timeline import Timeline
 from .wants import Subject, Want
 
 _NATIVE = re.compile(r"(?:\{(?:given|family|someone|street|postcode|town|town\.region|company)\}[ ,]*)+")
 _NOT_IN_A_HOST = {"of", "the", "and", "for", "ltd", "inc", "group", "partners", "department"}
-_RAW_NAME = re.compile(r"_|^\w*[a-z][A-Z]\w*$|^[\W\d]+$")  # the end of an IRI, standing in for a label
 _TOO_WIDE = {"thing", "entity", "resource", "class", "object"}
 
 
@@ -66,11 +65,11 @@ class Portrait(Facts):
 
     @cached_property
     def timeline(self) -> Timeline:
-        brief = self.me.kind.name in ("happening", "gathering")
+        brief = self.me.kind.name in ("happening", "gathering", "appearance", "observation")
         # An event is held in the year that its name gives; a work about that year comes after it.
         year = self.me.picks.get("year")
         year = year and year + (self.me.kind.family == "work")
-        return Timeline(self._wants, self._node.classes, brief, year, self.rng)
+        return Timeline(self._wants, self._node, brief, year, self.rng)
 
     def moment(self, phase: str) -> Point | None:
         return self.timeline.at(phase, self.property)
@@ -83,13 +82,13 @@ class Portrait(Facts):
 
     def _neighbour(self, family: str) -> Identity | None:
         around = (self._identify(node) for _, node in (*self._node.links[:12], *self._node.linked_from[:12]))
-        return next((other for other in around if other.kind.family == family and not other.numbered), None)
+        return next((other for other in around if other.kind.family == family and not other.common), None)
 
     def fact_name(self) -> str:
         return self.me.name
 
     def fact_mention(self) -> str:
-        return _mention(self.me)
+        return self.me.mention
 
     def fact_aspect(self) -> str:
         """A "social history" of "Social history 1" is better told of the person whom it concerns."""
@@ -111,7 +110,17 @@ class Portrait(Facts):
         """On a garage, "garage name" is the node's own."""
         owner = self.property.lower().rpartition(" ")[0]
         is_own = any(head_last(name).endswith(owner) for name in self._node.classes)
+        is_own = is_own or owner == initials(self.me.noun).lower()
         return self.me.name if is_own and not self.fresh else super().fact_named()
+
+    def fact_byname(self) -> str:
+        """For a node that has a title as well as a name and a label."""
+        me = self.me
+        if me.common:
+            return f"Example {me.noun}{me.name[len(me.noun) :]}"
+        if me.kind.family == "organisation":
+            return f"{me.name} ({self.fact_initials()})"
+        return f"{capital(me.noun)}: {me.name}"
 
     def fact_initials(self) -> str:
         return initials(self.me.name) + "".join(re.findall(r" (\d+)$", self.me.name))
@@ -223,54 +232,38 @@ class Portrait(Facts):
 
     def fact_summary(self) -> str:
         """What the node is, and how it stands to a neighbour or two."""
-        me, rng = self.me, self.rng
-        links = self._worth_telling(self._node.links)
-        chosen = rng.sample(links, min(2, len(links)))
-        if len(chosen) == 2 and (chosen[0][0] == chosen[1][0] or chosen[0][1].id == chosen[1][1].id):
-            chosen.pop()
-        doings = " and ".join(predicate(name, _mention(self._identify(node))) for name, node in chosen)
-        if doings.startswith("has "):
-            doings = doings.replace(" and has ", " and ")
-        if me.kind.family == "person":
-            doings = doings.replace(" as its ", " as their ")
-        who = self.fact_given() if me.kind.family == "person" else "It"
+        me, doings = self.me, self._doings()
+        alone = me.numbered and me.name == capital(me.noun)
+        this = f"This {me.noun}" if alone else capital(me.mention)
         if me.kind.about and not self._node.label:
-            opening = self._about()
-        elif not me.numbered:
+            self.fresh = False  # The sentence must be about the topic that the name has.
+            opening = self.fill(self.rng.choice(me.kind.about))
+        elif me.noun.lower() not in me.name.lower():
             opening = f"{capital(me.name)} is {with_article(me.noun)}."
         elif doings:
-            return f"{me.name} {doings}."
+            return f"{this} {doings}."
+        elif me.common and me.proper:
+            return f"This is {me.mention}."
+        elif what := defined_as(self._node.definition):
+            return f"{capital(what)}." if alone else f"{capital(me.mention)} is {what}."
+        elif parent := self._parent():
+            return f"{this} is {with_article(parent)}."
         else:
-            opening = from_definition(me.name, self._node.definition) or self._by_parent()
-        if doings:
-            return f"{opening} {who} {doings}."
-        sources = self._worth_telling(self._node.linked_from)
-        if sources and not me.kind.about:
-            name, node = rng.choice(sources)
-            other = self._identify(node)
-            said = f"{capital(other.name)} {predicate(name, _mention(me))}."
-            said = said.replace(" as its ", " as their ") if other.kind.family == "person" else said
-            return said if me.numbered else f"{opening} {said}"
-        return opening
+            return f"{'This' if alone else this} is an example of {with_article(me.noun)}."
+        who = self.fact_given() if me.kind.family == "person" else "It"
+        return f"{opening} {who} {doings}." if doings else opening
 
-    def _worth_telling(self, links: Sequence[tuple[str, Subject]]) -> list[tuple[str, Subject]]:
-        """The links that make good sentences; those to nodes with a proper name, if there are any."""
-        readable = [
-            (name, node)
-            for name, node in links
-            if reads_well(name) and node.id != self._node.id and not _RAW_NAME.search(node.label or "")
-        ]
-        return [link for link in readable if not self._identify(link[1]).numbered] or readable
+    def _doings(self) -> str:
+        """Up to two links that have a known wording and lead to a real name which is not already part of its own."""
+        told: dict[str, str] = {}
+        for link, node in self._node.links:
+            other = self._identify(node) if verb(link) else None
+            if other and other.proper and other.name not in self.me.name and other.mention not in told.values():
+                told.setdefault(verb(link), other.mention)
+        chosen = self.rng.sample(list(told.items()), min(2, len(told)))
+        return " and ".join(f"{wording} {mention}" for wording, mention in chosen)
 
-    def _about(self) -> str:
-        self.fresh = False  # The sentence must be about the topic that the name has.
-        return self.fill(self.rng.choice(self.me.kind.about))
-
-    def _by_parent(self) -> str:
+    def _parent(self) -> str:
+        """The class above, unless it says no more than the node's own."""
         parent = next((name for name in map(plain, self._node.classes[1:2]) if name.lower() not in _TOO_WIDE), "")
-        return f"{self.me.name} is {with_article(parent or f'sample {self.me.noun}')}."
-
-
-def _mention(identity: Identity) -> str:
-    """A numbered name loses its capital inside a sentence."""
-    return identity.noun + identity.name[len(identity.noun) :] if identity.numbered else identity.name
+        return "" if self.me.noun.lower().endswith(parent.lower()) else parent

@@ -40,7 +40,7 @@ _FORMATS = (
     ),
 )
 _NEUTRAL: dict[Term, tuple[str, ...]] = {
-    XSD.anyURI: ("https://example.org/{property:slug}/{slug}", "https://example.org/{property:slug}/{serial}"),
+    XSD.anyURI: ("https://example.net/{property:slug}/{slug}", "https://example.net/{property:slug}/{serial}"),
     XSD.hexBinary: ("{#xxxxxxxxxxxxxxxx}",),
     XSD.language: ("{language.code}",),
     **dict.fromkeys(NAMES, ("{prefix}-{serial}",)),

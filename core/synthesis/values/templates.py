@@ -133,7 +133,7 @@ class Facts:
 
     def fact_aspect(self) -> str:
         """The property and the node in one phrase, for a property about which nothing more is known."""
-        if re.search(r"\b(?:of|by|in|to|for|about|is|\w+ed)\b|^describes", self.property):
+        if re.search(r"\b(?:of|by|in|at|to|for|about|is|\w+ed)\b|^describes", self.property):
             return f"{capital(self.property)} ({self.fact_mention()})"
         return f"{capital(self.property)} of {self.fact_mention()}"
 
@@ -169,6 +169,10 @@ class Facts:
 
     def fact_isbn(self) -> str:
         return _with_gs1_check("9781" + masked("99999999", self.rng))
+
+    def fact_short_isbn(self) -> str:
+        digits = masked("199999999", self.rng)
+        return digits + "0123456789X"[sum(place * int(digit) for place, digit in enumerate(digits, 1)) % 11]
 
     def fact_gtin(self) -> str:
         size = re.search(r"(8|12|14)$", self.property)

@@ -10,7 +10,7 @@ from .phrases import head_last, property_name
 from .rules import rules_ending, rules_for
 from .scales import TODAY, YEAR, Point, Window, calendar, window
 from .targets import DATED, NUMBERS, targets
-from .wants import Want
+from .wants import Subject, Want
 
 # Each phase, and the least and most days by which it follows the one before.
 _GAPS = {
@@ -23,7 +23,7 @@ _GAPS = {
     "death": (4, 40),
     "expiry": (400, 900),
 }
-_PHASE_WORDS = re.compile(r"\b(?:date|time|at|on|year|start\w*|end\w*|begin\w*|from|to|until|through)\b| ")
+_PHASE_WORDS = re.compile(r"\b(?:date|time|at|on|year|start\w*|end\w*|begin\w*|from|to|until|through|due)\b| ")
 _AGES = {
     "infant": (0, 1),
     "baby": (0, 1),
@@ -42,11 +42,13 @@ def phase_of(want: Want) -> str:
 
 class Timeline:
     def __init__(
-        self, wants: Sequence[Want], classes: Sequence[str], brief: bool, year: int | None, rng: random.Random
+        self, wants: Sequence[Want], subject: Subject, brief: bool, year: int | None, rng: random.Random
     ) -> None:
         """A `brief` node, such as a meeting, ends on the day it starts. `year` is one that its name mentions."""
         dated = [(phase_of(want), window(want, like)) for want in wants if (like := targets(want)[0].like) in DATED]
         at = TODAY - rng.randint(420, 1100) * DAY
+        if subject.era is not None:
+            at = TODAY - (1090 - round(subject.era * 650) - rng.randint(0, 40)) * DAY
         if year:
             at = TODAY - round((calendar(TODAY).year - year) * 365.25 - rng.randint(5, 30)) * DAY
         self.moments: dict[str, Point] = {}
@@ -58,9 +60,10 @@ class Timeline:
             self._exact |= {"start", "event", "end"}
             self.moments["event"] = self.moments["start"] + 900
             self.moments["end"] = self.moments["start"] + rng.randint(2, 20) * 900
+        self.moments["due"] = self.moments["start"] + rng.choice((14, 21, 28)) * DAY
         self.moments["founded"] = self.moments["created"] - rng.randint(1500, 15_000) * DAY
         self._fit([(phase, limits) for phase, limits in dated if phase != "birth"])
-        self.moments["birth"] = self._birth(wants, classes, dated, rng)
+        self.moments["birth"] = self._birth(wants, subject.classes, dated, rng)
 
     def at(self, phase: str, name: str) -> Point:
         """A planned start and an actual start differ by a day or two, and each is followed by its own end."""

@@ -46,6 +46,11 @@ class Subject:
     ordinal: int = 1  # it is the n-th node of its class
     definition: str = ""  # what the ontology says its class is
     label: str | None = None  # set for the input's own individuals, whose names are given
+    # The next four come from Author.settle, which sees all the nodes.
+    rank: int = 0  # its place among the nodes whose names come from the same templates
+    wording: str = ""  # a template for its name, in place of its kind's
+    shared: tuple[tuple[str, str], ...] = ()  # picks taken over from neighbours: a list, and the name of a row
+    era: float | None = None  # from 0 to 1: how late in the scenario its dates fall
     # Property name and target of each outgoing link, then name and source of each incoming one.
     # These neighbours come without links of their own.
     links: tuple[tuple[str, "Subject"], ...] = ()

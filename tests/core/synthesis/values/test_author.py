@@ -69,6 +69,8 @@ def test_people_share_their_organisation_s_host():
         (("cleaning agent",), "Cleaning agent 2"),
         (("chair", "furniture"), "Chair 2"),
         (("workshop", "room"), "Workshop 2"),
+        (("fan status", "status", "point"), "Fan status 2"),
+        (("order status", "concept"), "Active|Completed|Pending|Under review|Withdrawn"),
         (("person count",), "Person count 2"),
         (("chair", "professor"), r"[A-Z]\w+ [A-Z]\w+"),
         (("E21 person", "E39 actor"), r"[A-Z]\w+ [A-Z]\w+"),
@@ -218,6 +220,8 @@ def test_texts_suit_name_and_hints(wanted, form):
 
 def test_check_digits_are_right():
     isbn, orcid, iban = told(node("book"), "ISBN", "ORCID", "IBAN")
+    [short] = told(node("book"), "ISBN10")
+    assert sum((10 - place) * "0123456789X".index(char) for place, char in enumerate(short)) % 11 == 0
     assert sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(isbn)) % 10 == 0
     digits = [10 if char == "X" else int(char) for char in orcid.replace("-", "")]
     assert sum(digit * 2**power for power, digit in enumerate(reversed(digits))) % 11 == 1
@@ -234,16 +238,22 @@ def test_a_file_s_name_format_and_address_agree():
 @pytest.mark.parametrize(
     ("link", "sentence"),
     [
-        ("is part of", "Valve 1 is part of air handler 1."),
-        ("feeds", "Valve 1 feeds air handler 1."),
-        ("has location", "Valve 1 has air handler 1 as its location."),
-        ("member of", "Valve 1 is a member of air handler 1."),
-        ("P55 installed in", "Valve 1 is installed in air handler 1."),
-        ("status", "Valve 1 has air handler 1 as its status."),
+        ("is part of", "Valve 1 is part of Acme."),
+        ("feeds", "Valve 1 feeds Acme."),
+        ("has location", "Valve 1 is located in Acme."),
+        ("member of", "Valve 1 is a member of Acme."),
+        ("P55 installed in", "Valve 1 is installed in Acme."),
+        ("manufacturer", "Valve 1 is made by Acme."),
+        ("qualified attribution", "Valve 1 is an example of a valve."),
     ],
 )
-def test_a_description_tells_of_links(link, sentence):
-    assert told(node("valve", links=((link, node("air handler")),)), "description") == [sentence]
+def test_a_description_tells_of_links_whose_wording_is_known(link, sentence):
+    assert told(node("valve", links=((link, node("plant", label="Acme")),)), "description") == [sentence]
+
+
+def test_a_description_leaves_out_neighbours_that_have_no_real_name():
+    links = (("feeds", node("air handler")), ("is part of", node("plant", label="plant_07")))
+    assert told(node("valve", "actuator", links=links), "description") == ["Valve 1 is an actuator."]
 
 
 def test_a_description_without_links_uses_the_definition_or_the_parent():
@@ -271,7 +281,7 @@ def test_a_node_does_not_repeat_itself():
     valve = node("valve", links=(("checksum", node("checksum")), ("verified using", node("hash"))))
     name, title, label, summary, comment = told(valve, "name", "title", Want(RDFS.label), "summary", "comment")
     assert label == name == "Valve 1" != title
-    assert summary == "Valve 1 has checksum 1." != comment
+    assert summary == "Valve 1 is an example of a valve." != comment
 
 
 def test_skos_labels_differ():
@@ -286,12 +296,23 @@ def test_a_long_text_is_cut_between_words_and_a_hopeless_want_gets_none():
     assert AUTHOR.describe(subject, [want("title", patterns=(("^Q{7}$", ""),))]) == [None]
 
 
-def test_late_attempts_spread_numbers_and_dates():
+def test_only_late_attempts_spread_numbers_and_dates():
     wants = (want("price", XSD.decimal), want("issued", XSD.date))
-    tries = [told(node("offer"), *wants, attempt=attempt) for attempt in range(14)]
-    assert len({price for price, _ in tries}) == 14
-    assert max(abs(float(price)) for price, _ in tries[:3]) < 500 < max(abs(float(price)) for price, _ in tries[3:])
-    assert any(not "2015" < issued < "2030" for _, issued in tries[3:])
+    early, late = ([told(node("offer"), *wants, attempt=at) for at in span] for span in (range(16), range(16, 28)))
+    assert max(abs(float(price)) for price, _ in early) <= 500 < max(abs(float(price)) for price, _ in late)
+    assert all("2021" < issued < "2025" for _, issued in early)
+    assert any(not "2015" < issued < "2030" for _, issued in late)
+
+
+def test_every_draw_keeps_a_due_date_some_weeks_after_the_start():
+    wants = (want("start date", XSD.date), want("due date", XSD.date))
+    for draw in range(12):
+        start, due = (date.fromisoformat(text(value)) for value in AUTHOR.describe(node("loan"), wants, 0, draw))
+        assert (due - start).days in (14, 21, 28)
+
+
+def test_a_class_may_settle_a_person_s_gender():
+    assert {told(node("mother", ordinal=ordinal), "gender")[0] for ordinal in ORDINALS} == {"female"}
 
 
 def test_threads_and_order_change_nothing():

@@ -104,7 +104,7 @@ def test_the_name_suggests_an_iri_unless_a_literal_is_needed():
 @pytest.mark.parametrize(
     ("wanted", "form"),
     [
-        (want("p", "iri", "^https://"), r"https://example\.org/.+"),
+        (want("p", "iri", "^https://"), r"https://example\.net/.+"),
         (want("p", "iri", "^ftp://"), r"ftp://example\.org/.+"),
         (want("p", "iri", r"^http://vocab\.example\.net/id/"), r"http://vocab\.example\.net/id/\w+-\d+"),
         (want("p", "iri", r"\.pdf$"), r"https://example\.org/[\w-]+\.pdf"),
