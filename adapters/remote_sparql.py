@@ -13,10 +13,11 @@ from ..core.graph.grammar import check_reads_only, declared_prefixes
 from ..core.graph.results import MAX_ROWS, TIMEOUT, Results, check_limits
 from ..core.rdf.quads import legal_iri
 from ..core.rdf.terms import Term, iri, literal
+from ..core.rdf.vocabulary import STANDARD_PREFIXES
+from ..core.store.prologue import check_prefixes, declarations, used_in
 from ..state.settings import Settings, load_settings
 from .http import HttpClient, HttpError, Response, is_url, without_credentials
 
-_PREFIX = re.compile(r"(?:[^\W\d_](?:[\w.-]*[\w-])?)?")
 _QUOTED_LENGTH = 600
 # Virtuoso answers 200 when it cuts a result at its row limit or at its time limit.
 _CUT_HEADERS = ("x-sparql-maxrows", "x-sql-state")
@@ -68,9 +69,7 @@ class RemoteSparql:
         if not (is_url(self._endpoint) and is_url(self._update_endpoint)):
             raise InputError("an endpoint's address must start with http:// or https://.")
         self.prefixes = dict(prefixes or {})
-        for prefix, namespace in self.prefixes.items():
-            if not _PREFIX.fullmatch(prefix) or legal_iri(namespace) != namespace:
-                raise InputError(f"{prefix!r} cannot be a prefix for {namespace!r}.")
+        check_prefixes(self.prefixes)
         self._headers = ({"user-agent": user_agent} if user_agent else {}) | ({auth.name: auth.value} if auth else {})
         in_addresses = (secret for address in (endpoint, self._update_endpoint) for secret in _secrets_in(address))
         self._secrets = sorted({*(auth.secrets if auth else ()), *in_addresses} - {""}, key=len, reverse=True)
@@ -102,8 +101,9 @@ class RemoteSparql:
 
     def _post(self, address: str, kind: str, request: str) -> Response:
         declared = declared_prefixes(request)
-        # On the first line, so that the line numbers in the server's messages stay right.
-        pinned = "".join(f"PREFIX {name}: <{space}> " for name, space in self.prefixes.items() if name not in declared)
+        # Results are shown with the standard prefixes, so the next query must be able to use them.
+        offered = used_in(request, STANDARD_PREFIXES) | self.prefixes
+        pinned = declarations({name: space for name, space in offered.items() if name not in declared})
         accept = "application/sparql-results+json" if kind == "query" else "*/*"
         headers = self._headers | {"content-type": f"application/sparql-{kind}", "accept": accept}
         try:

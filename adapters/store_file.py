@@ -84,6 +84,15 @@ def save_store(store: Store, path: Path | str) -> None:
         draft.unlink(missing_ok=True)
 
 
+def is_store(path: Path | str) -> bool:
+    """By the file's header. Not for a store that this process has open: closing any handle to it drops its locks."""
+    if not (os.access(path, os.R_OK) and Path(path).is_file()):
+        return False
+    with Path(path).open("rb") as file:
+        header = file.read(72)
+    return header.startswith(b"SQLite format 3\0") and int.from_bytes(header[68:]) == APPLICATION_ID
+
+
 def _make_folder(path: Path) -> None:
     check_output(path, ())
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -31,11 +31,18 @@ AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
 @graph.command()
-def add(store: Path, file: File, source: Source, into: Into = None, offline: Offline = False) -> None:
+def add(
+    store: Path,
+    file: File,
+    source: Source,
+    into: Into = None,
+    prefix: Annotated[list[str] | None, Option(metavar="NAME=IRI", help="A prefix for the store to keep.")] = None,
+    offline: Offline = False,
+) -> None:
     """Add all of an RDF file, or none of it. Creates the store."""
     from .graph_changes import add_file
 
-    add_file(store, file, source, into, offline)
+    add_file(store, file, source, into, prefix or [], offline)
 
 
 @graph.command("assert")
@@ -163,7 +170,7 @@ def rules(
     if file is None:
         list_rules(store, as_json)
     else:
-        add_rules(store, file, as_json)
+        add_rules(store, file, as_json, offline)
 
 
 @graph.command()

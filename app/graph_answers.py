@@ -7,6 +7,7 @@ from ..core.graph.linking import EntityLinker
 from ..core.graph.lookup import Kind, lookup
 from ..core.graph.notation import notation_of
 from ..core.graph.self_review import GAPS, review
+from ..core.graph.typos import absent
 from ..core.rdf.prefixes import Prefixes
 from ..core.rdf.terms import Term
 from .graph_store import one_line, opened, print_json
@@ -21,6 +22,7 @@ def check(path: str, typed: Typed, as_json: bool) -> int:
     with opened(path) as store:
         triple = notation_of(store).triple(*typed)
         claim, shorten = store.check(*triple), store.prefixes.shorten
+        notes = absent(store, triple) if claim.verdict == "unknown" else []
     if as_json:
         proofs = [proof.as_dict() for proof in claim.proof]
         print_json({"verdict": claim.verdict, "proof": proofs, "reason": claim.reason, "claim": triple})
@@ -28,6 +30,7 @@ def check(path: str, typed: Typed, as_json: bool) -> int:
         print(f"{claim.verdict}: {' '.join(map(shorten, triple))}\n{claim.reason}")
         for proof in claim.proof:
             print(*proof.lines(shorten), sep="\n")
+    say(*notes)
     return 0 if claim.verdict == "grounded" else 1
 
 
@@ -35,12 +38,14 @@ def why(path: str, typed: Typed, as_json: bool) -> int:
     with opened(path) as store:
         triple = notation_of(store).triple(*typed)
         proof, shorten = store.why(*triple), store.prefixes.shorten
+        notes = [] if proof else absent(store, triple)
     if as_json:
         print_json(proof and proof.as_dict())
     elif proof:
         print(*proof.lines(shorten), sep="\n")
     else:
         say(f"The store does not hold {' '.join(map(shorten, triple))}. `graph check` also tries other spellings.")
+    say(*notes)
     return 0 if proof else 1
 
 

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from ..adapters.files import check_output, read_file, write_atomically
-from ..adapters.store_file import save_store
+from ..adapters.store_file import is_store, save_store
 from ..core.errors import InputError
 from ..core.graph.sparql import select
 from ..core.rdf.content import decoded
@@ -24,6 +24,8 @@ def run(path: str, spec_file: str, output: str, report_file: str | None, keep_fa
 
     if os.path.lexists(output):
         raise InputError("already exists, and a migration replaces nothing. Choose another name.", output)
+    if report_file and is_store(report_file):
+        raise InputError("is a store, and the report would overwrite it. Choose another name.", report_file)
     with opened(path) as store:
         spec = read_spec(decoded(read_file(Path(spec_file), limit), spec_file), spec_file, store.prefixes, beside)
         check_output(Path(output), inputs)

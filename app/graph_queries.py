@@ -9,10 +9,11 @@ from ..adapters.remote_sparql import Auth, RemoteSparql
 from ..core.errors import InputError
 from ..core.graph.results import TIMEOUT, Results
 from ..core.graph.sparql import select
+from ..core.graph.typos import absent_from_query
 from ..core.rdf.content import decoded
 from ..core.rdf.prefixes import Prefixes
 from ..state.settings import load_settings
-from .graph_store import opened, print_json
+from .graph_store import opened, prefixes_from, print_json
 from .output import say
 
 # Not options, which other users of a machine can read in the list of processes.
@@ -21,6 +22,8 @@ _CREDENTIALS = {kind: f"OWLSMITH_SPARQL_{kind}" for kind in ("TOKEN", "LOGIN", "
 
 def request(sparql: str | None, file: str | None) -> str:
     if sparql is not None and file is None:
+        if os.path.isfile(sparql):  # noqa: PTH113 (Path.is_file raises for a query longer than a file name)
+            raise InputError("is a file, not a query. Put --file before it.", sparql)
         return sparql
     if sparql is not None or file is None:
         raise InputError("give either the query or --file.")
@@ -30,7 +33,9 @@ def request(sparql: str | None, file: str | None) -> str:
 
 def local(path: str, query: str, max_rows: int, timeout: float, as_json: bool) -> None:
     with opened(path) as store:
-        _show(select(store, query, max_rows=max_rows, timeout=timeout), store.prefixes, as_json, max_rows)
+        results = select(store, query, max_rows=max_rows, timeout=timeout)
+        _show(results, store.prefixes, as_json, max_rows)
+        say(*absent_from_query(store, query, results))
 
 
 def remote(endpoint: RemoteSparql, sparql: str, update: bool, max_rows: int, as_json: bool) -> None:
@@ -47,9 +52,7 @@ def remote(endpoint: RemoteSparql, sparql: str, update: bool, max_rows: int, as_
 def connect(
     endpoint: str, update_endpoint: str | None, pinned: list[str], offline: bool, timeout: float = TIMEOUT
 ) -> RemoteSparql:
-    if faulty := [entry for entry in pinned if "=" not in entry]:
-        raise InputError(f"--prefix takes NAME=IRI, not {faulty[0]!r}.")
-    prefixes = {name.removesuffix(":"): space for name, _, space in (entry.partition("=") for entry in pinned)}
+    prefixes = prefixes_from(pinned)
     settings = load_settings(offline=offline or None)
     return RemoteSparql(
         endpoint, update_endpoint=update_endpoint, auth=_auth(), prefixes=prefixes, timeout=timeout, settings=settings

@@ -8,7 +8,9 @@ from typing import Any
 import typer
 
 from ..adapters.store_file import open_store
+from ..core.errors import InputError
 from ..core.store import Refused, Store
+from ..core.store.prologue import check_prefixes
 from .output import say, section
 
 PROBLEMS_SHOWN = 20
@@ -23,6 +25,14 @@ def opened(path: str, *, write: bool = False, create: bool = False) -> Iterator[
         except Refused as refusal:
             say(*section("Refused, and nothing was written", refusal.problems, PROBLEMS_SHOWN))
             raise typer.Exit(1) from refusal
+
+
+def prefixes_from(options: list[str]) -> dict[str, str]:
+    if faulty := [entry for entry in options if "=" not in entry]:
+        raise InputError(f"--prefix takes NAME=IRI, not {faulty[0]!r}.")
+    prefixes = {name.removesuffix(":"): space for name, _, space in (entry.partition("=") for entry in options)}
+    check_prefixes(prefixes)
+    return prefixes
 
 
 def print_json(value: Any) -> None:

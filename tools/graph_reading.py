@@ -14,6 +14,7 @@ from ..core.graph.notation import Written, notation_of
 from ..core.graph.results import check_limits
 from ..core.graph.self_review import GAPS, review
 from ..core.graph.sparql import select
+from ..core.graph.typos import absent, absent_from_query
 from ..core.rdf.write import serialise
 from ..core.store import Store
 from .replies import MAX_REPLY, as_tool, record, table
@@ -38,6 +39,10 @@ def _now(store: Current) -> Store:
     return store if isinstance(store, Store) else store()
 
 
+def noted(notes: list[str]) -> dict[str, Any]:
+    return {"notes": notes} if notes else {}
+
+
 def claim_check_tool(store: Current) -> BaseTool:
     def claim_check(subject: Subject, predicate: Predicate, object: Object) -> dict[str, Any]:
         """Check a statement against the knowledge graph before you assert it.
@@ -49,6 +54,7 @@ def claim_check_tool(store: Current) -> BaseTool:
         with current.reading():
             triple = notation_of(current).triple(subject, predicate, object)
             claim, shorten = current.check(*triple), current.prefixes.shorten
+            notes = absent(current, triple) if claim.verdict == "unknown" else []
         sources = dict.fromkeys((source, by) for proof in claim.proof for source, by, _ in proof.rests_on())
         return {
             "verdict": claim.verdict,
@@ -56,7 +62,7 @@ def claim_check_tool(store: Current) -> BaseTool:
             "reason": claim.reason,
             "proof": [line for proof in claim.proof for line in proof.lines(shorten)],
             "sources": [{"source": shorten(source), "by": by} for source, by in sources],
-        }
+        } | noted(notes)
 
     return as_tool(claim_check)
 
@@ -72,7 +78,8 @@ def sparql_select_tool(store: Current, max_rows: int = ROWS, timeout: float = SE
         "truncated" is true there are more rows: narrow the query, use COUNT, or page with ORDER BY and OFFSET.
         """
         current = _now(store)
-        return table(select(current, query, max_rows=max_rows, timeout=timeout), current.prefixes)
+        results = select(current, query, max_rows=max_rows, timeout=timeout)
+        return table(results, current.prefixes) | noted(absent_from_query(current, query, results))
 
     return as_tool(sparql_select)
 

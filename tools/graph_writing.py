@@ -8,8 +8,9 @@ from pydantic import BaseModel, Field
 from ..core.errors import InputError
 from ..core.graph.mappings import MappingProposals
 from ..core.graph.notation import notation_of
+from ..core.graph.typos import lookalikes
 from ..core.store import Fact, Refused, Store
-from .graph_reading import Object, Predicate, Subject
+from .graph_reading import Object, Predicate, Subject, noted
 from .replies import as_tool
 
 Source = Annotated[str, Field(description="Required: the IRI of the document, page or conversation that says so.")]
@@ -42,7 +43,8 @@ def graph_add_tool(store: Store) -> BaseTool:
                     problems.append(f"Quad {number}: {error}")
         if problems:
             raise Refused(problems)
-        return store.add(facts)._asdict()
+        notes = lookalikes(store, (fact.triple for fact in facts))
+        return store.add(facts)._asdict() | noted(notes)
 
     return as_tool(graph_add, writes=True)
 

@@ -61,6 +61,7 @@ class ExpressionReader(ABC):
         self.known = prefixes
         self.declared: dict[str, str] = {}
         self.variables: dict[str, None] = {}
+        self.pattern_terms: list[Term] = []
 
     @abstractmethod
     def group(self) -> str: ...

@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 
 from ..errors import InputError
-from ..rdf.terms import text
+from ..rdf.terms import Term, text
 from .expressions import ExpressionReader
 from .scanner import MAX_QUERY
 from .spelling import seal
@@ -24,6 +24,7 @@ class Query:
     # In the order of their first mention, which is the order that SELECT * should give them.
     variables: tuple[str, ...]
     selects_all: bool
+    pattern_terms: tuple[Term, ...]
 
 
 def for_mirror(query: str, prefixes: Mapping[str, str]) -> Query:
@@ -60,7 +61,9 @@ class _QueryReader(ExpressionReader):
             raise InputError("is nested too deeply.", "query") from None
         tokens.expect_kind("end", "the end of the query")
         base = f"BASE <{self.base}> " if self.base else ""
-        return Query(f"{base}{form} {head} {body}", tuple(self.variables), head.endswith("*"))
+        return Query(
+            f"{base}{form} {head} {body}", tuple(self.variables), head.endswith("*"), tuple(self.pattern_terms)
+        )
 
     def prologue(self) -> None:
         tokens = self.tokens
@@ -240,7 +243,11 @@ class _QueryReader(ExpressionReader):
             return f"[ {'' if tokens.at(']') else self._properties()} {tokens.expect(']')}"
         if tokens.at("("):
             return f"( {' '.join(self._listed(lambda: self._node('a member of the list')))} )"
-        return seal(self.constant(what))
+        return seal(self._noted(self.constant(what)))
+
+    def _noted(self, term: Term) -> Term:
+        self.pattern_terms.append(term)
+        return term
 
     def _path(self) -> str:
         parts = [self._step()]
@@ -256,7 +263,7 @@ class _QueryReader(ExpressionReader):
         if tokens.accept("("):
             step = f"({self._path()}{tokens.expect(')')}"
         elif tokens.next.kind in ("iri", "name") or tokens.at("a"):
-            step = tokens.accept("a") or self.iri()
+            step = tokens.accept("a") or self._noted(self.iri())
         else:
             raise tokens.expected("a predicate")
         return f"{start}{step}{tokens.accept('?', '*', '+')}"

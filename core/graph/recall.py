@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple, is_iri
-from ..rdf.vocabulary import is_built_in
+from ..rdf.vocabulary import RDFS, SKOS, is_built_in
 from ..store import Fact, Store
 from .index import names_of, values_of
 from .linking import same_as_group
@@ -44,6 +44,8 @@ def recall(store: Store, turn: str, top: int = 8) -> list[Fact]:
                 for stem in shared:
                     found[stem] = max(found.get(stem, 0), index.rarity(stem) * len(shared) / len(own))
         best = sorted(evidence, key=lambda term: (-sum(evidence[term].values()), term))[:_TERMS]
+        for defined, definition in list(_defined_properties(graph, best)):
+            evidence[defined] = evidence[definition] | evidence.get(defined, {})
         for term in list(filter(is_iri, best)):
             for alias in same_as_group(graph, term)[:_OF_A_KIND]:
                 evidence[alias] = evidence.get(alias, {}) | evidence[term]
@@ -57,6 +59,14 @@ def recall(store: Store, turn: str, top: int = 8) -> list[Fact]:
         ranked = sorted(places, key=lambda triple: (-scores[triple], places[triple], triple))[: 10 * top]
         facts = [_most_trusted(store, triple) for triple in ranked]
         return sorted(facts, key=lambda fact: (-scores[fact.triple], places[fact.triple], fact.by == "rule"))[:top]
+
+
+def _defined_properties(graph: Graph, texts: list[Term]) -> Iterator[tuple[Term, Term]]:
+    """A question often uses the words of a property's definition, such as "employer" for worksFor."""
+    for definition in texts:
+        for p in (RDFS.comment, SKOS.definition):
+            defined = islice(graph.subjects(p, definition), _OF_A_KIND)
+            yield from ((term, definition) for term in defined if term in graph.all_predicates())
 
 
 def _around(graph: Graph, term: Term, most: int) -> Iterator[tuple[int, Triple]]:

@@ -81,7 +81,7 @@ def migrate(store: Store, spec: Spec, select: Select, *, keep_failed: bool = Fal
         report.errors.append(str(error))
     if report.errors:
         return Migration(report, None)
-    report.warnings += rebuild.survivors(new)
+    report.warnings += [*rebuild.survivors(new), *rebuild.stale_checks()]
     report.after = run_battery(new, spec.battery, "after", select)
     report.errors += _failures(report.after, "after")
     if not report.errors:
@@ -122,6 +122,15 @@ class _Rebuild:
         for triple in self._retracted:
             if (proof := new.why(*self._renamed(triple))) and proof.rule:
                 yield f"{spelt(triple, self._prefixes)} was removed, but still follows by {proof.rule}."
+
+    def stale_checks(self) -> Iterator[str]:
+        """A check for absence passes, and tests nothing, once the term that it looks for is gone."""
+        short, gone = self._prefixes.shorten, self._renames.keys() - self._renames.values()
+        for check in self._spec.battery:
+            for old, new in self._renames.items():
+                # Asking for an old name only afterwards is how to check that it is gone.
+                if check.when == "both" and old in gone and _uses(check, old) and not _uses(check, new):
+                    yield f"{check.name} is not rewritten, and still asks for {short(old)}, which is now {short(new)}."
 
     def _renamed(self, triple: Triple) -> Triple:
         s, p, o = (renamed(term, self._renames) for term in triple)
@@ -190,6 +199,10 @@ class _Rebuild:
             else:
                 rules.append(rule)
         return [*rules, *spec.rules]
+
+
+def _uses(check: Check, term: Term) -> bool:
+    return check.ask is not None and renamed_query(check.ask, {term: ""}) != check.ask
 
 
 def _constrains(shapes: Graph, shape: Term) -> bool:

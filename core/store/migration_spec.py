@@ -8,7 +8,7 @@ from pathlib import PurePath
 from typing import Any, Literal, NamedTuple
 from urllib.parse import quote
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from ..errors import InputError
 from ..rdf.content import decoded
@@ -19,6 +19,7 @@ from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, iri
 from .contents import COMMON_PREFIXES
 from .facts import canonical
+from .prologue import check_prefixes, declarations, used_in
 from .rules import Rule, read_rules
 
 FORMAT_VERSION = 1
@@ -124,6 +125,11 @@ class _File(_Table):
     def _as_text(cls, given: Any) -> Any:
         return str(given) if type(given) is int else given
 
+    @field_validator("drop_shapes", "drop_rules", mode="before")
+    @classmethod
+    def _one_name(cls, given: Any, field: ValidationInfo) -> Any:
+        return [given] if isinstance(given, str) and (field.field_name, given) != ("drop_shapes", "all") else given
+
 
 def read_spec(
     text: str, name: str, prefixes: Prefixes | None = None, read: Callable[[str], bytes] | None = None
@@ -152,6 +158,8 @@ def _explained(error: Mapping[str, Any]) -> str:
         keys = ", ".join(entry.alias or known for known, entry in model.model_fields.items())
         hint = " In TOML, a key below a [heading] belongs to it." if tables and last in _File.model_fields else ""
         return f"{key} is not a known key. The keys there are {keys}.{hint}"
+    if error["type"] == "list_type" and key in ("battery", "deprecations"):
+        return f"{key} is a list. Start each entry with [[{key}]], in double brackets."
     return f"{key} is missing." if error["type"] == "missing" else f"{key}: {error['msg']}."
 
 
@@ -161,9 +169,12 @@ class _Reader:
         self._parsed = 0
 
     def spec(self, file: _File) -> Spec:
-        for prefix, namespace in file.prefixes.items():
-            if not re.fullmatch(r"(?:[^\W\d_](?:[\w.-]*[\w-])?)?", prefix) or not canonical(iri(namespace)):
-                raise InputError(f'prefixes: "{prefix}" = "{namespace}" is not a prefix and an IRI.', self._name)
+        for table, keys in (("renames", file.renames), ("prefixes", file.prefixes)):
+            # A prefix may well be called "source" or "graph", but then it has a namespace.
+            for key in keys.keys() & _File.model_fields.keys():
+                if table == "renames" or not canonical(iri(keys[key])):
+                    raise InputError(f"{key} is below [{table}], and so belongs to it. Move it up.", self._name)
+        check_prefixes(file.prefixes, f"{self._name} (prefixes)")
         if file.added and file.source is None:
             raise InputError("adds axioms, so it needs a source: the IRI of the release they come from.", self._name)
         deprecations = [
@@ -219,10 +230,12 @@ class _Reader:
 
     def _rules(self, content: _Content) -> list[Rule]:
         body, name = self._content(content, "rules")
-        return read_rules(decoded(body, name), name, None if content.file else self._prefixes.namespaces)
+        return read_rules(decoded(body, name), name, self._prefixes.namespaces)
 
     def _content(self, content: _Content, key: str) -> tuple[str | bytes, str]:
         if content.text is not None and content.file is None:
+            if re.fullmatch(r"[\w./-]+\.\w+", content.text):
+                raise InputError(f'{key} takes text. For a file, write {{ file = "{content.text}" }}.', self._name)
             return content.text, f"{self._name} ({key})"
         if content.file is None or content.text is not None:
             raise InputError(f'{key} takes text, or {{ file = "name" }}, or a list of these.', self._name)
@@ -231,6 +244,5 @@ class _Reader:
         return self._read(content.file), str(PurePath(self._name).parent / content.file)
 
     def _with_prefixes(self, text: str) -> str:
-        """On the text's own first line, so that the line numbers in errors stay right. Turtle reads PREFIX too."""
-        used = [(name, space) for name, space in self._prefixes.namespaces.items() if f"{name}:" in text]
-        return "".join(f"PREFIX {name}: <{space}> " for name, space in used) + text
+        """Turtle reads PREFIX too."""
+        return declarations(used_in(text, self._prefixes.namespaces)) + text

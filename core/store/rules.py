@@ -7,7 +7,9 @@ from functools import lru_cache
 from pathlib import PurePath
 
 from ..errors import InputError
+from ..rdf.vocabulary import STANDARD_PREFIXES
 from .plans import Plan
+from .prologue import declarations, used_in
 
 MAX_RULE = 100_000
 
@@ -87,21 +89,22 @@ def read_rules(text: str, name: str, prefixes: Mapping[str, str] | None = None) 
 
     preamble = list(_DECLARATION.finditer(text, 0, headers[0].start() if headers else len(text)))
     stray = next((found for found in preamble if found[2]), None)
-    shared = "".join(f"PREFIX {prefix}: <{namespace}>\n" for prefix, namespace in (prefixes or {}).items())
     if not headers:
         if stray is None:
             raise InputError("holds no rule. Write RULE name VERSION 1, and a CONSTRUCT query below it.", name)
-        rule = Rule(re.sub(r"[^\w.-]+", "-", PurePath(name).stem) or "rule", "1", _needed(shared, text) + text.rstrip())
-        _check(rule, name, 1, _needed(shared, text).count("\n"))
+        lent = _lent(prefixes or {}, text)
+        rule = Rule(re.sub(r"[^\w.-]+", "-", PurePath(name).stem) or "rule", "1", lent + text.rstrip())
+        _check(rule, name, 1, lent.count("\n"))
         return [rule]
     if stray:
         raise InputError("only PREFIX and BASE lines can come before the first RULE.", name, line_of(stray.start()))
-    shared += "".join(f"{found[1]}\n" for found in preamble if found[1])
+    shared = "".join(f"{found[1]}\n" for found in preamble if found[1])
     rules: dict[str, Rule] = {}
     for header, end in zip(headers, [*(later.start() for later in headers[1:]), len(text)], strict=True):
         named = _HEADER.fullmatch(header["header"])
         if named is None:
-            raise InputError("write a rule's first line as: RULE name VERSION 1", name, line_of(header.start()))
+            cause = "write a rule's first line as: RULE name VERSION 1, and start its query on the next line."
+            raise InputError(cause, name, line_of(header.start()))
         if named[1] in rules:
             raise InputError(f"there is already a rule named {named[1]}.", name, line_of(header.start()))
         # Comments after a query belong to the next rule. Leaving them out keeps this one the same when they change.
@@ -109,13 +112,24 @@ def read_rules(text: str, name: str, prefixes: Mapping[str, str] | None = None) 
         while body and body[-1].lstrip()[:1] in ("", "#"):
             body.pop()
         query = "\n".join(body)
-        rules[named[1]] = Rule(named[1], named[2], _needed(shared, query) + query.strip())
+        prologue = _needed(shared, query)
+        prologue = _lent(prefixes or {}, prologue + query) + prologue
+        rules[named[1]] = Rule(named[1], named[2], prologue + query.strip())
         start = header.end() + len(query) - len(query.lstrip())
-        _check(rules[named[1]], name, line_of(start), _needed(shared, query).count("\n"))
+        _check(rules[named[1]], name, line_of(start), prologue.count("\n"))
     return list(rules.values())
 
 
-def _needed(declarations: str, query: str) -> str:
+def _lent(prefixes: Mapping[str, str], query: str) -> str:
+    """Only what the query lacks, so that a file gives the same rules however many prefixes a store has gained."""
+    own = re.findall(r"PREFIX\s+([^\s:]*):", _MARKS.sub(" ", query), re.IGNORECASE)
+    lacking = {
+        name: space for name, space in prefixes.items() if name not in own and STANDARD_PREFIXES.get(name) != space
+    }
+    return declarations(used_in(query, lacking), "\n")
+
+
+def _needed(shared: str, query: str) -> str:
     """Leave out the prefixes that a query does not use, so that declaring one for a new rule changes no other."""
     unused = re.compile(r"PREFIX\s+([^\s:]*:)\s*<[^<>]*>\n", re.IGNORECASE)
-    return unused.sub(lambda found: found[0] if found[1] in query else "", declarations)
+    return unused.sub(lambda found: found[0] if found[1] in query else "", shared)

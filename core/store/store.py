@@ -92,7 +92,7 @@ class Store:
         self, s: Term | None = None, p: Term | None = None, o: Term | None = None, graph: Term | None = None
     ) -> Iterator[Fact]:
         """Each matching quad of the closure once, with its first source. What is only inferred is in no named graph."""
-        s, p, o = (None if term is None else canonical(term) or term for term in (s, p, o))
+        s, p, o, graph = map(_sought, (s, p, o, graph))
         with self._log.reading() as contents:
             everything = graph is not None and s is None and p is None and o is None
             triples = contents.ledger.in_graph(graph) if graph and everything else View(contents.closure).match(s, p, o)
@@ -223,6 +223,13 @@ class Store:
 def dataset_facts(dataset: Dataset, source: Term, by: By, graph: Term | None) -> Iterator[Fact]:
     label = blank_labels(dataset.quads).get
     return (Fact(label(s, s), p, label(o, o), label(g, g) if g else graph, source, by) for s, p, o, g in dataset.quads)
+
+
+def _sought(term: Term | None) -> Term | None:
+    """What is not a term would match nothing, and look like a fact that is missing."""
+    if (found := canonical(term)) is None and term is not None:
+        raise InputError(f'{term!a:.120} is not an N-Triples term, such as <https://example.org/a>, _:b or "text".')
+    return found
 
 
 def _facts_of(contents: Contents, triple: Triple) -> Iterable[Fact]:

@@ -181,3 +181,7 @@ def test_an_answer_that_is_not_a_result_is_an_error(site, body):
     site.pages["/"] = body
     with pytest.raises(InputError, match="did not answer with SPARQL results"):
         RemoteSparql(site.url).select("ASK {}")
+
+
+def test_the_prefixes_that_results_are_shown_with_need_no_declaring(real):
+    assert real.select('ASK { ex:a ex:age "3"^^xsd:integer }').boolean is True

@@ -216,3 +216,69 @@ def test_bad_input_exits_with_2_and_touches_no_file(graph, line):
     ran = graph(*line.split())
     assert (ran.code, "error" in ran.err.lower()) == (2, True)
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_a_report_never_replaces_another_store(graph):
+    shutil.copy("s.db", "other.db")
+    ran = graph("migrate", "s.db", "company-v2.toml", "-o", "new.db", "--report", "other.db")
+    assert (ran.code, Path("new.db").exists()) == (2, False)
+    assert Path("other.db").read_bytes() == Path("s.db").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("command", "note"),
+    [
+        (("check", "s.db", "ex:ada", "a", "ex:Persn"), "ex:Persn is not in the graph. Did you mean ex:Person?"),
+        (("why", "s.db", "ex:Ada", "a", "ex:Person"), "ex:Ada is not in the graph. Did you mean ex:ada?"),
+        (("query", "s.db", "ASK { ?s ^schema:age ?o }"), "schema:age is not in the graph. Did you mean ex:age?"),
+        (("assert", "s.db", "ex:bo", "ex:worksfor", "ex:globex", *SOURCE), "which already has ex:worksFor"),
+        (("add", "company.ttl", "s.db", *SOURCE), "s.db: is a store. Give the store first"),
+        (("adopt", "company-shapes.ttl", "s.db"), "s.db: is a store. Give the store first"),
+        (("query", "s.db", "colleagues.rq"), "Put --file before it"),
+        (("add", "s.db", "company-shapes.ttl", *SOURCE), "use `graph adopt`"),
+        (("validate", "s.db", "company-shapes.ttl"), "use `graph adopt`"),
+        (("add", "s.db", "company.ttl", *SOURCE, "--prefix", "o=<urn:o:>"), "without brackets"),
+    ],
+)
+def test_a_likely_mistake_is_pointed_out(graph, command, note):
+    assert note in graph(*command).err
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("check", "s.db", "ex:globex", "ex:hobby", "golf"),
+        ("query", "s.db", 'ASK { ?s ex:age "1"^^xsd:byte FILTER(xsd:long(?s)) }'),
+        ("assert", "s.db", "ex:cy", "ex:motto", "Onward", *SOURCE),
+        ("add", "s.db", "company.ttl", *SOURCE),
+    ],
+)
+def test_what_is_only_new_or_missing_gets_no_note(graph, command):
+    assert graph(*command).err == ""
+
+
+def test_a_namespace_whose_prefix_is_taken_can_be_given_another(graph):
+    Path("other.ttl").write_text("@prefix ex: <urn:other:> . ex:a ex:b ex:c .")
+    assert "ex: stays <https://example.org/company/>" in graph("add", "s.db", "other.ttl", *SOURCE).err
+    assert graph("add", "s.db", "other.ttl", *SOURCE, "--prefix", "o=urn:other:").err == ""
+    assert graph("check", "s.db", "o:a", "o:b", "o:c").code == 0
+
+
+def test_rules_use_the_prefixes_of_the_store_and_stay_the_same_as_it_gains_more(graph):
+    Path("adult.rq").write_text("CONSTRUCT { ?a a ex:Adult } WHERE { ?a ex:age ?n FILTER(?n >= 18) }")
+    assert graph("rules", "s.db", "adult.rq", "--json").json["inferred"] == 1
+    graph("rules", "s.db", "colleagues.rq")
+    graph("add", "s.db", "company.ttl", *SOURCE, "--prefix", "x=urn:x:", "--prefix", "=urn:y:")
+    Path("listed.rq").write_text(graph("rules", "s.db").out)
+    assert [graph("rules", "s.db", file).code for file in ("adult.rq", "colleagues.rq", "listed.rq")] == [0, 0, 0]
+
+
+def test_rules_are_not_fetched_offline(graph, monkeypatch):
+    offline = []
+    monkeypatch.delenv("OWLSMITH_OFFLINE", raising=False)
+    monkeypatch.setattr(
+        "owlsmith.app.graph_changes.load_rules", lambda _, settings, __: offline.append(settings.offline) or []
+    )
+    graph("rules", "s.db", "colleagues.rq", "--offline")
+    graph("rules", "s.db", "colleagues.rq")
+    assert offline == [True, False]

@@ -172,3 +172,10 @@ def test_an_agent_may_call_tools_in_parallel(store):
 
     with ThreadPoolExecutor(8) as pool:
         assert all(pool.map(work, range(40)))
+
+
+def test_a_mistyped_iri_comes_back_with_a_note(call):
+    hint = ["ex:agee is not in the graph. Did you mean ex:age?"]
+    assert call("claim_check", subject="ex:ada", predicate="ex:agee", object=36)["notes"] == hint
+    assert call("sparql_select", query="SELECT * { ?s ex:agee ?o }")["notes"] == hint
+    assert "already has ex:Person" in call("graph_add", quads=[quad("ex:cy", "a", "ex:person")])["notes"][0]

@@ -93,3 +93,7 @@ def test_state_survives_json(memory):
 def test_a_foreign_state_is_refused(memory, change):
     with pytest.raises(InputError):
         GraphMemory.import_state(memory.export_state() | change)
+
+
+def test_a_property_is_recalled_by_the_words_of_its_definition(memory):
+    assert recalled(memory, "Who is Ada's employer?")[0] == "ex:ada ex:worksFor ex:acme"

@@ -177,7 +177,7 @@ def test_row_counts_must_be_known_to_lie_in_range(old, limits, answer, passes):
         (HEAD + 'renames = { "urn:a" = "urn:b" }\ndeprecations = [{ term = "<urn:a>" }]', "twice"),
         (HEAD + "[[battery]]\nreason = 'r'", "needs a query"),
         (HEAD + "[[battery]]\nask = 'q'\nmin_rows = 2\nmax_rows = 1", "can never pass"),
-        (HEAD + "[prefixes]\nex = 'not an IRI'", "is not a prefix and an IRI"),
+        (HEAD + "[prefixes]\nex = 'not an IRI'", "'ex' cannot be a prefix for"),
     ],
 )
 def test_a_faulty_spec_is_refused(text, message):
@@ -194,3 +194,34 @@ def test_a_spec_names_files_to_read(old, ttl):
     assert len({fact.object for fact in new.match(graph=report.graph)}) == 2
     assert new.why(*ttl.triple(":bo :knows :ada")).rule == "mutual@1"
     assert new.prefixes.expand("ex:B") == "<urn:ex:B>"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (f'{RENAMES}added = ":a :b :c ."', r"added is below \[renames\]"),
+        ('[prefixes]\nremoved = ":a :b :c ."', r"removed is below \[prefixes\]"),
+        ('[battery]\nask = "ASK {}"', r"\[\[battery\]\]"),
+        ('added = "new.ttl"', 'write { file = "new.ttl" }'),
+    ],
+)
+def test_a_slip_in_the_toml_is_explained(old, text, message):
+    with pytest.raises(InputError, match=message):
+        run(old, text)
+
+
+def test_one_shape_to_drop_needs_no_list(old):
+    assert read_spec(f'{HEAD}drop_shapes = ":S"', "v4.toml", old.prefixes).drop_shapes == [old.prefixes.expand(":S")]
+
+
+def test_a_rules_file_may_use_the_prefixes_of_the_store(old):
+    rule = b"CONSTRUCT { ?a a :Faxer } WHERE { ?a :fax ?b }"
+    spec = read_spec(HEAD + 'rules = { file = "faxer.rq" }', "v4.toml", old.prefixes, lambda _: rule)
+    assert "faxer@1" in [rule.tag for rule in migrate(old, spec, select).store.rules]
+
+
+@pytest.mark.parametrize(("path", "warned"), [(":boss", True), (":boss|:manager", False)])
+def test_a_check_that_a_rename_makes_vacuous_is_warned_of(old, path, warned):
+    report, _ = run(old, f'{RENAMES}[[battery]]\nask = "ASK {{ ?a {path} ?a }}"\nmax_rows = 0', 0)
+    assert report.status == "migrated"
+    assert any("still asks for :boss, which is now :manager" in line for line in report.warnings) == warned

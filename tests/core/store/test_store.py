@@ -234,3 +234,9 @@ def test_state_survives_json_with_all_that_it_holds(ttl):
 def test_faulty_state_is_refused(edit, message):
     with pytest.raises(InputError, match=message):
         Store.import_state(Store().export_state() | edit)
+
+
+@pytest.mark.parametrize("pattern", [{"s": "urn:s"}, {"p": "rdf:type"}, {"o": 3}, {"graph": "urn:g"}])
+def test_matching_what_is_not_a_term_is_an_error_and_not_an_empty_answer(pattern):
+    with pytest.raises(InputError, match="is not an N-Triples term"):
+        Store().match(**pattern)
