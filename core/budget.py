@@ -8,8 +8,8 @@ from fractions import Fraction
 from typing import Any, TypedDict
 
 _NANO = 10**9
-# Tokenizers keep common words whole, and at worst spend a token on each digit, sign and byte of anything else.
-_PIECES = re.compile(r" ?[A-Z]?[a-z]{1,4}| ?[!-/:-~]| {1,4}|.", re.S)
+# Tokenizers keep short words whole and break long ones up. At worst each digit, sign and other byte is a token.
+_PIECES = re.compile(r"(?<=[a-z])[a-z]{1,2}| ?[A-Z]?[a-z]{1,4}| ?[!-/:-~]| {1,4}|.", re.S)
 
 
 class Usage(TypedDict):
@@ -85,7 +85,7 @@ def totals(usages: Iterable[Usage]) -> dict[str, Any]:
 
 
 def estimate_tokens(text: str) -> int:
-    """More than a tokenizer is likely to count, whatever the language or notation."""
+    """On the high side of what tokenizers count, also for Turtle, numbers and other languages than English."""
     return len(_PIECES.findall(text)) + len(text.encode(errors="replace")) - len(text)
 
 

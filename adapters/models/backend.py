@@ -1,6 +1,7 @@
 """What the gateway needs of a provider."""
 
 import os
+import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -9,6 +10,8 @@ Json = dict[str, Any]
 ReplyFormat = Literal["schema", "json", "text"]
 
 ASSUMED_CONTEXT = 32_768
+_ABOUT_FORMAT = re.compile(r"(?<![a-z])format|schema|json[_ ](?:object|mode)|grammar|structured output")
+_ABOUT_TOOLS = re.compile(r"\btool|function[ _]call|for function")
 _KEY_VARIABLES = (
     *("OPENAI_API_KEY", "OLLAMA_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
     *("CLAUDE_CODE_OAUTH_TOKEN", "COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"),
@@ -22,7 +25,7 @@ class Abilities:
     context: int = ASSUMED_CONTEXT
     tools: bool = False
     reply_format: ReplyFormat = "text"
-    # Ollama holds a reply to a schema without ever showing that schema to the model.
+    # Ollama and other local servers hold a reply to a schema without showing that schema to the model.
     sees_schema: bool = False
     reasons: bool = False
     longest_reply: int | None = None
@@ -74,7 +77,7 @@ class Backend(ABC):
 
     def __init__(self, provider: str, model: str) -> None:
         self.provider, self.model, self.name = provider, model, f"{provider}:{model}"
-        self.secrets = {key for variable in _KEY_VARIABLES if (key := os.environ.get(variable, "").strip())}
+        self.secrets: set[str] = {key for variable in _KEY_VARIABLES if (key := os.environ.get(variable, "").strip())}
 
     @abstractmethod
     def abilities(self, context: int | None, seconds: float) -> Abilities:
@@ -86,10 +89,8 @@ class Backend(ABC):
     def lowered(self, request: Request, complaint: str) -> Abilities | None:
         """The abilities without the one that the server complains about, if it names one that the request used."""
         able = request.abilities
-        if (request.schema or request.json_mode) and any(
-            word in complaint for word in ("format", "schema", "json_object", "grammar", "structured output")
-        ):
+        if (request.schema or request.json_mode) and _ABOUT_FORMAT.search(complaint):
             return replace(able, reply_format="json" if request.schema else "text")
-        if request.tools and ("tool" in complaint or "function" in complaint):
+        if request.tools and _ABOUT_TOOLS.search(complaint):
             return replace(able, tools=False)
         return None

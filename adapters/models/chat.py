@@ -11,6 +11,7 @@ from pydantic import SecretStr
 
 from ..http import without_credentials
 from .backend import ASSUMED_CONTEXT, Abilities, Answer, Backend, Request
+from .prices import listed_context
 
 _LIMIT_FIELDS = ("max_tokens", "max_output_tokens", "max_new_tokens", "max_completion_tokens", "num_predict")
 _TRUNCATED = {"length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
@@ -23,15 +24,15 @@ class Chat(Backend):
         package = type(chat).__module__.partition(".")[0].removeprefix("langchain_")
         super().__init__(provider or package, name if isinstance(name, str) else type(chat).__name__)
         self._chat = chat
-        self.secrets |= {value.get_secret_value() for value in vars(chat).values() if isinstance(value, SecretStr)}
+        self.secrets.update(value.get_secret_value() for value in vars(chat).values() if isinstance(value, SecretStr))
         if address:
             self.address = without_credentials(address).partition("?")[0].rstrip("/")
-            self.secrets |= credentials(address)
+            self.secrets.update(credentials(address))
 
     def abilities(self, context: int | None, seconds: float) -> Abilities:
         profile = self._chat.profile or {}
         return Abilities(
-            context=context or profile.get("max_input_tokens") or ASSUMED_CONTEXT,
+            context=context or profile.get("max_input_tokens") or listed_context(self) or ASSUMED_CONTEXT,
             tools=type(self._chat).bind_tools is not BaseChatModel.bind_tools and profile.get("tool_calling", True),
             reasons=profile.get("reasoning_output", False),
             longest_reply=profile.get("max_output_tokens"),

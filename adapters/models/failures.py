@@ -17,6 +17,7 @@ _KEY_LIKE = re.compile(r"\b(?:sk-|gh[opsu]_|github_pat_)[\w*.-]{6,}|(?<=Bearer )
 _TOO_LONG = re.compile(
     r"context[ _](?:length|window|size)|prompt is too long|input is too long|maximum (?:model|prompt) length", re.I
 )
+_LACKING = re.compile(r"support|available|enable|requires|must be|unknown|unrecogni[sz]ed", re.I)
 # By name, because the providers' libraries use two HTTP packages and are imported only when needed.
 _CONNECT = {"ConnectError", "ConnectTimeout", "ConnectionRefusedError", "gaierror"}
 _TIMEOUT = {"TimeoutError", "TimeoutException", "TimeoutExpired", "ModelTimeoutError"}
@@ -29,6 +30,11 @@ class Failure:
     status: int | None
     detail: str
     retry_after: float = 0
+
+    @property
+    def names_a_limit(self) -> bool:
+        """Whether the server lacks a feature. A complaint about one schema says nothing about the next."""
+        return bool(_LACKING.search(self.detail)) and "invalid schema" not in self.detail.lower()
 
     def unavailable(self, backend: Backend, tries: int) -> ModelUnavailable:
         cause = f"answered {self.status}" if self.status else "failed"

@@ -18,7 +18,7 @@ from .backend import Abilities, Answer, Backend, Json, Request
 from .errors import ModelTimeout, PromptTooLong
 from .failures import Failure, diagnose, hidden
 from .prices import price
-from .prompting import PER_PROMPT, Question, as_request, prompt_size, reply_limit
+from .prompting import PER_PROMPT, Question, as_request, prompt_size, reply_limit, schema_size
 from .providers import backend_for
 from .replies import Reply, read_reply
 from .schemas import inlined
@@ -91,8 +91,7 @@ class Gateway:
         self.check(role, budget)
         backend = self._backend(role)
         question = Question(messages, schema and inlined(schema), tools or [], max_tokens)
-        able = initial = self._abilities(backend, deadline)
-        tries = 0
+        able, tries, lasting = self._abilities(backend, deadline), 0, False
         while True:
             request = as_request(question, able, self._settings.reasoning_tokens)
             size = self._admit(backend, request, budget)
@@ -109,11 +108,10 @@ class Gateway:
                 raise _too_long(backend, f"its server refused the prompt ({outcome.detail[:240]})")
             refusal = outcome.status in (400, 422, 500, 501)
             if refusal and (lower := backend.lowered(request, outcome.detail.lower())):
-                # A complaint about this schema or these tools says nothing about the next.
-                able, initial = lower, lower if "invalid" in outcome.detail.lower() else initial
+                able, lasting = lower, outcome.names_a_limit
             else:
                 self._pause(backend, outcome, tries := tries + 1, deadline)
-        if able != initial:
+        if lasting:
             self._known[backend] = able
         usage = self._usage(role, outcome, size, seconds)
         if outcome.prompt_cut:
@@ -154,8 +152,10 @@ class Gateway:
         if size + request.max_tokens > context:
             needs = f"about {size:,} tokens and {request.max_tokens:,} for the reply"
             raise _too_long(backend, f"it needs {needs}, and the context holds {context:,}")
-        dollars = None if budget.dollars is None else price(backend, self._settings, size, request.max_tokens)
-        budget.require(size + request.max_tokens, dollars)
+        # An unknown server may charge for a schema that it is not known to show.
+        most = size if request.abilities.sees_schema else size + schema_size(request)
+        dollars = None if budget.dollars is None else price(backend, self._settings, most, request.max_tokens)
+        budget.require(most + request.max_tokens, dollars)
         return size
 
     def _attempt(

@@ -33,7 +33,7 @@ class OpenAI(Chat):
     def abilities(self, context: int | None, seconds: float) -> Abilities:
         able = super().abilities(context, seconds)
         reasons = able.reasons or bool(_REASONING_MODELS.match(self.model))
-        return replace(able, reply_format="schema", sees_schema=True, reasons=reasons)
+        return replace(able, reply_format="schema", sees_schema=self._own, reasons=reasons)
 
     def send(self, request: Request, seconds: float) -> Answer:
         refused = request.abilities.refused_parameters
@@ -80,6 +80,8 @@ def connect(model: str) -> OpenAI:
         raise InputError(f"the model openai:{model} needs OPENAI_API_KEY, or OPENAI_BASE_URL for a server of your own.")
     if address and not is_url(address):
         raise InputError("OPENAI_BASE_URL must start with http:// or https://.")
+    if not (key.isascii() and key.isprintable()):
+        raise InputError("OPENAI_API_KEY holds characters that no key has. Copy it again.")
     chat = ChatOpenAI(
         model=model,
         base_url=without_credentials(address) if address else "https://api.openai.com/v1",
@@ -89,5 +91,5 @@ def connect(model: str) -> OpenAI:
         disable_streaming=True,
     )
     backend = OpenAI(chat)
-    backend.secrets |= credentials(address)
+    backend.secrets.update(credentials(address))
     return backend

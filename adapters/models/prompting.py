@@ -43,6 +43,7 @@ def as_request(question: Question, able: Abilities, reasoning_tokens: int) -> Re
         messages = _instructed(messages, _text("reply_json.md").format(form=sketch(schema)))
     # A grammar for the reply would leave a model no way to call a tool.
     form = able.reply_format if schema and not tools else "text"
+    tools = [tool | {"function": tool["function"] | {"parameters": parameters_of(tool)}} for tool in tools]
     limit = reply_limit(question.max_tokens, able, reasoning_tokens)
     return Request(messages, schema if form == "schema" else None, form == "json", tools, limit, able)
 
@@ -54,9 +55,11 @@ def prompt_size(request: Request) -> int:
         size += sum(_PER_MESSAGE + estimate_tokens(_json(call)) for call in message.get("tool_calls") or ())
     if request.tools:
         size += _PER_TOOLSET + estimate_tokens(_json(request.tools))
-    if request.schema and request.abilities.sees_schema:
-        size += estimate_tokens(_json(strict(request.schema) or request.schema))
-    return size
+    return size + (schema_size(request) if request.abilities.sees_schema else 0)
+
+
+def schema_size(request: Request) -> int:
+    return estimate_tokens(_json(strict(request.schema) or request.schema)) if request.schema else 0
 
 
 def calls_schema(tools: list[Json], answer: Json | None) -> Json:
@@ -74,9 +77,10 @@ def transcript(messages: list[Json]) -> tuple[str, str]:
     """The system prompt and the rest, for a program that takes a single prompt."""
     system = "\n\n".join(_content(message) for message in messages if message["role"] == "system")
     turns = [message for message in messages if message["role"] != "system"]
-    if len(turns) == 1:
-        return system, _content(turns[0])
-    return system, "\n\n".join(f"<{turn['role']}>\n{_content(turn)}\n</{turn['role']}>" for turn in turns)
+    # Tagged even when alone, because a prompt that starts with a slash would be a command.
+    return system or "Answer the user's last message.", "\n\n".join(
+        f"<{turn['role']}>\n{_content(turn)}\n</{turn['role']}>" for turn in turns
+    )
 
 
 def _tool_instructions(tools: list[Json], answer: Json | None) -> str:

@@ -1,15 +1,19 @@
 """From ``provider:name``, or a LangChain object, to a backend. A provider's library is imported when it is used."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ...core.errors import InputError
 from ...state.settings import Settings
+from ..http import without_credentials
 from .backend import Backend
+from .claude_code import ClaudeCode
+from .copilot_sdk import Copilot
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
-PROVIDERS = ("ollama", "openai")
+PROVIDERS = ("ollama", "openai", "anthropic", "copilot", "claude-code")
 
 
 def backend_for(model: "str | BaseChatModel", settings: Settings) -> Backend:
@@ -18,16 +22,29 @@ def backend_for(model: "str | BaseChatModel", settings: Settings) -> Backend:
     provider, _, name = model.partition(":")
     if provider not in PROVIDERS or not name.strip():
         raise InputError(
-            f'"{model}" is not a model. Write provider:name, such as ollama:qwen3:8b or openai:gpt-5-mini. '
+            f'"{without_credentials(model)}" is not a model. '
+            "Write provider:name, such as ollama:qwen3:8b or openai:gpt-5-mini. "
             f"The providers are {', '.join(PROVIDERS)}."
         )
-    if provider == "ollama":
-        from . import ollama_chat
+    try:
+        return _connected(provider, name.strip(), settings)
+    except ModuleNotFoundError as error:
+        if error.name not in ("langchain_anthropic", "copilot"):
+            raise
+        raise InputError(f"the model {model} needs an extra: pip install 'owlsmith[{provider}]'.") from error
+    except InputError:
+        raise
+    except Exception as error:  # each client has its own for a bad address, and may quote a password in it
+        cause = f"the model {model} cannot be set up ({type(error).__name__}). Check its address in the environment."
+        raise InputError(cause) from None
 
-        return ollama_chat.connect(name)
-    from . import openai_chat
 
-    return openai_chat.connect(name)
+def _connected(provider: str, name: str, settings: Settings) -> Backend:
+    if provider == "claude-code":
+        return ClaudeCode(name, settings.claude_program)
+    if provider == "copilot":
+        return Copilot(name)
+    return import_module(f".{provider}_chat", __package__).connect(name)
 
 
 def _wrapped(model: "BaseChatModel") -> Backend:

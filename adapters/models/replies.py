@@ -55,8 +55,9 @@ def _unwrapped(text: str, question: Question) -> tuple[str, list[Any], str | Non
     calls, answer = value.get("tool_calls") or [], value.get("answer")
     if not calls and answer in (None, ""):
         return text, [], problem or 'The reply has neither "tool_calls" nor an "answer".'
-    said = answer or "" if isinstance(answer, str | None) else json.dumps(answer, ensure_ascii=False)
-    return said, calls if isinstance(calls, list) else [calls], problem
+    if calls:  # an answer beside them was written before their results were seen
+        return "", calls if isinstance(calls, list) else [calls], problem
+    return answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False), [], problem
 
 
 def _checked(calls: list[Any], tools: list[Json]) -> tuple[list[ToolCall], list[str]]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from .backend import Json
 
-# Patterns and formats break Ollama's grammar compiler, and so can long bounds on lengths, which it unrolls.
+# Patterns break Ollama's grammar compiler, which also unrolls bounds on lengths. OpenAI refuses unknown formats.
 _PORTABLE = {"type", "properties", "required", "additionalProperties", "items", "anyOf", "enum", "description"}
 _PORTABLE |= {"minimum", "maximum", "minItems", "maxItems"}
 _LONGEST_UNROLLED = 200
@@ -57,6 +57,7 @@ def strict(schema: Json) -> Json | None:
     fits = (
         sum(len(node.get("properties", ())) for node, _ in nodes) <= _MAX_PROPERTIES
         and sum(len(node.get("enum", ())) for node, _ in nodes) <= _MAX_ENUM_VALUES
+        and all(len(node["enum"]) <= 250 or len(str(node["enum"])) <= 15_000 for node, _ in nodes if "enum" in node)
         and max(depth for _, depth in nodes) <= _MAX_DEPTH
         and len(json.dumps(closed)) <= _MAX_CHARACTERS
     )
