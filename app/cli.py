@@ -66,7 +66,17 @@ def generate(
         list[str] | None, Option(metavar="FILE", help="CONSTRUCT rules, whose conclusions are written too.")
     ] = None,
     store: Annotated[str | None, Option("--store", metavar="STORE", help="Also commit the data to this store.")] = None,
-    prompt: Annotated[str | None, Option(hidden=True)] = None,
+    model: Annotated[str | None, Option(metavar="M", help="A model as provider:name, such as ollama:qwen3:8b.")] = None,
+    prompt: Annotated[str | None, Option(metavar="TEXT", help="The story that the data should tell.")] = None,
+    context: Annotated[
+        list[str] | None, Option(metavar="FILE", help="Background for the model: text, RDF, PDF or a URL.")
+    ] = None,
+    max_calls: Annotated[int | None, Option(min=0, metavar="N", help="The most model calls to make.")] = None,
+    max_tokens: Annotated[int | None, Option(min=0, metavar="N", help="The most tokens to spend.")] = None,
+    max_dollars: Annotated[float | None, Option(min=0, max=1e9, metavar="X", help="The most to spend.")] = None,
+    review: Annotated[
+        Literal["auto", "human"], Option(case_sensitive=False, help="With human, stop at the plan and the review.")
+    ] = "auto",
     reasoner: Reasoning = "owl",
     workers: Annotated[
         int | None, Option(min=1, metavar="N", help="Workers in a round. The data stays the same.")
@@ -87,9 +97,10 @@ def generate(
     }
     request |= {"seed": seed, "richness": richness, "locale": locale, "reasoner": reasoner}
     request |= {"base": base} if base else {}
-    raise typer.Exit(
-        start(request, Targets(output, report, store), {"offline": offline or None, "workers": workers}, quiet)
-    )
+    request |= {"max_calls": max_calls, "max_tokens": max_tokens, "max_dollars": max_dollars}
+    request |= {"documents": context or [], "review": review}
+    flags = {"offline": offline or None, "workers": workers, "model": model}
+    raise typer.Exit(start(request, Targets(output, report, store), flags, quiet))
 
 
 @app.command("shapes")
@@ -134,13 +145,18 @@ def runs(as_json: AsJson = False) -> None:
 def resume(
     run: Annotated[str, Argument(metavar="RUN", help="Its name, the start of its name, or 'last'.")],
     output: Annotated[str | None, Option("--output", "-o", metavar="DATA", help="Write here instead.")] = None,
+    answer: Annotated[
+        str | None, Option(metavar="TEXT", help="For a run that waits: approve, reject, or what to change.")
+    ] = None,
+    plan: Annotated[str | None, Option(metavar="FILE.json", help="For a run that waits: the plan, edited.")] = None,
     offline: Offline = False,
     quiet: Quiet = False,
 ) -> None:
-    """Finish a run that was interrupted."""
+    """Finish a run that was interrupted, or that waits for your answer."""
     from .generate import carry_on
+    from .questions import given_answer
 
-    raise typer.Exit(carry_on(run, output, offline, quiet))
+    raise typer.Exit(carry_on(run, output, given_answer(answer, plan), offline, quiet))
 
 
 app.add_typer(graph, name="graph")

@@ -4,8 +4,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from ..core.rdf.write import serialise
 from ..state.settings import Settings, load_settings
 from .graph_store import opened
 from .output import STANDARD_OUTPUT, deliver, refuse_overwriting, say, syntax_of
+from .questions import put
 from .summary import progress, summary
 
 
@@ -35,13 +35,15 @@ def parse_counts(options: list[str]) -> dict[str, int]:
 
 def start(request: dict[str, Any], targets: Targets, flags: dict[str, Any], quiet: bool) -> int:
     settings = load_settings(**flags)
-    _check_outputs(targets, [*request["ontologies"], *request["shapes"], *request["rules"]])
+    _check_outputs(targets, [*request["ontologies"], *request["shapes"], *request["rules"], *request["documents"]])
+    # A run resumes with the models that it began with, whatever the environment says by then.
+    flags = flags | {"model": settings.model, "models": settings.models or None}
     runs = Runs(settings.home)
     run = runs.start("generate", request, targets, flags)
     return _drive(runs, run, settings, quiet)
 
 
-def carry_on(name: str, output: str | None, offline: bool, quiet: bool) -> int:
+def carry_on(name: str, output: str | None, answer: Any, offline: bool, quiet: bool) -> int:
     settings = load_settings()
     runs = Runs(settings.home)
     run = runs.find(name)
@@ -54,7 +56,7 @@ def carry_on(name: str, output: str | None, offline: bool, quiet: bool) -> int:
         raise InputError(f"the folder that this run was started in is gone: {run.directory}")
     os.chdir(run.directory)
     flags = run.settings | {"home": settings.home} | ({"offline": True} if offline else {})
-    return _drive(runs, run, load_settings(**flags), quiet)
+    return _drive(runs, run, load_settings(**flags), quiet, answer)
 
 
 def list_runs(as_json: bool) -> None:
@@ -85,8 +87,13 @@ def _commit(path: str, turtle: str, quiet: bool) -> None:
     say(*[f"Committed {committed.committed:,} facts to {path}, with the source {source}."] * (not quiet))
 
 
-def _drive(runs: Runs, run: Run, settings: Settings, quiet: bool) -> int:
-    state = _execute(runs, run, settings, quiet)
+def _drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = None) -> int:
+    state, question = _execute(runs, run, settings, quiet, answer)
+    while question:
+        runs.finish(run, "waiting")
+        if (answer := put(question, run, runs.folder(run))) is None:
+            return 1
+        state, question = _execute(runs, run, settings, quiet, answer)
     report, accepted = state["report"], state["status"] == "accepted"
     # Data that failed never replaces the user's file.
     output = run.output if accepted else str(runs.folder(run) / "best.ttl")
@@ -102,7 +109,9 @@ def _drive(runs: Runs, run: Run, settings: Settings, quiet: bool) -> int:
     return 0 if accepted else 1
 
 
-def _execute(runs: Runs, run: Run, settings: Settings, quiet: bool) -> dict[str, Any]:
+def _execute(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any) -> tuple[dict[str, Any], Any]:
+    """The state when the graph stops, and its question if it waits for a person."""
+    from langgraph.types import Command
     from langsmith import tracing_context
 
     from ..graphs import build_generate
@@ -114,25 +123,26 @@ def _execute(runs: Runs, run: Run, settings: Settings, quiet: bool) -> dict[str,
         open_checkpointer(runs.folder(run) / "checkpoints.sqlite") as checkpointer,
     ):
         graph = build_generate(settings, checkpointer)
-        request: Any = run.request
-        begun = graph.get_state(config).created_at is not None
-        with _explained(runs, run, forget=not begun), progress(shown=not quiet and sys.stderr.isatty()) as show:
-            for event in graph.stream(None if begun else request, config, stream_mode="custom", durability="sync"):
-                show(event)
-        return graph.get_state(config).values
-
-
-@contextmanager
-def _explained(runs: Runs, run: Run, forget: bool) -> Iterator[None]:
-    try:
-        yield
-    except KeyboardInterrupt:
-        say(f"Interrupted. To carry on: owlsmith resume {run.id}")
-        raise
-    except InputError:
-        if forget:
-            runs.forget(run)
-        raise
+        before = graph.get_state(config)
+        if answer is not None and not before.interrupts:
+            raise InputError(f"{run.id} is not waiting for an answer.")
+        begun = before.created_at is not None
+        request: Any = Command(resume=answer) if answer is not None else None if begun else run.request
+        try:
+            with progress(shown=not quiet and sys.stderr.isatty()) as show:
+                for event in graph.stream(request, config, stream_mode="custom", durability="sync"):
+                    show(event)
+        except KeyboardInterrupt:
+            say(f"Interrupted. To carry on: owlsmith resume {run.id}")
+            raise
+        except InputError as error:
+            if "job" in graph.get_state(config).values:
+                raise InputError(f"{error} To carry on: owlsmith resume {run.id}") from error
+            if not begun:
+                runs.forget(run)
+            raise
+        after = graph.get_state(config)
+        return after.values, after.interrupts[0].value if after.interrupts else None
 
 
 def _in_syntax(turtle: str, syntax: str) -> str:

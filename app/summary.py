@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..core.rdf.document import MissingImport
+from .graph_store import one_line
 from .output import STANDARD_OUTPUT, missing_imports, section
 
 _GAPS = {
@@ -46,11 +47,16 @@ def summary(report: Mapping[str, Any], output: str, report_file: str | None) -> 
         *section("Shapes left out", [f"{shape['shape']}: {shape['reason']}" for shape in report["skipped_shapes"]]),
         *section("Not generated", left_out),
         *section("Findings", findings),
+        *section("Parts of the plan that could not be built", report["plan_left_out"]),
         *section("Notes", report["notes"]),
     ]
     where = "standard output" if output == STANDARD_OUTPUT else output
     if report["status"] != "accepted":
-        return [*lines, f"{report['status'].capitalize()}: {report['reason']}.", f"The best data so far is in {where}"]
+        return [
+            *lines,
+            f"{report['status'].capitalize()}: {one_line(report['reason']).rstrip('.')}.",
+            f"The best data so far is in {where}",
+        ]
     classes, properties = ("{covered:,} of {total:,}".format(**report[key]) for key in ("classes", "properties"))
     parts = (
         "one connected graph"
@@ -60,7 +66,8 @@ def summary(report: Mapping[str, Any], output: str, report_file: str | None) -> 
     return [
         *lines,
         f"Wrote {_counted(report['triples'], 'triple')} to {where}: {_counted(report['nodes'], 'node')} in {parts}.",
-        f"Conforms to the {report['contract']}, checked with pySHACL. Made by the solver, with no model.",
+        f"Conforms to the {report['contract']}, checked with pySHACL.",
+        _made_by(report),
         f"Covers {classes} classes and {properties} properties.",
         *(
             [f"Underspecified: {', '.join(gaps)}. {'See ' + report_file if report_file else '--report lists them'}."]
@@ -68,6 +75,19 @@ def summary(report: Mapping[str, Any], output: str, report_file: str | None) -> 
             else []
         ),
     ]
+
+
+def _made_by(report: Mapping[str, Any]) -> str:
+    usage, values = report["usage"], report["values"]
+    if not report["models"]:
+        return "Made by the solver, with no model."
+    models = ", ".join(dict.fromkeys(report["models"].values()))
+    price = "price unknown" if usage["dollars"] is None else f"${usage['dollars']:.4f} at list price"
+    return (
+        f"{models} wrote {values['by_model']:,} of {values['total']:,} values"
+        f" and the solver the rest: {_counted(usage['calls'], 'call')}, {'about ' * usage['estimated']}"
+        f"{usage['tokens']:,} tokens, {price}."
+    )
 
 
 def _counted(number: int, noun: str) -> str:

@@ -9,8 +9,10 @@ from langgraph.types import Checkpointer
 
 from ..core.synthesis.crew import Crew
 from ..core.synthesis.rounds import StallLimits
-from ..nodes.generate import closing, rounds, routers
+from ..nodes.generate import closing, people, rounds, routers
+from ..nodes.generate.planner import plan
 from ..nodes.generate.prepare import prepare
+from ..nodes.generate.report import report
 from ..nodes.generate.workshop import Workshop
 from ..state.generate import GenerateContext, GenerateInput, GenerateOutput, GenerateState
 from ..state.settings import Settings
@@ -26,16 +28,16 @@ def build_generate(
     shop = Workshop(settings, crew or Crew(), limits or StallLimits())
     graph = StateGraph(GenerateState, GenerateContext, input_schema=GenerateInput, output_schema=GenerateOutput)
     graph.add_node("prepare", partial(prepare, shop), input_schema=GenerateInput)
-    graph.add_node("work", partial(rounds.work, shop))
-    for step in (rounds.delegate, rounds.evaluate, rounds.grow_scope, rounds.reopen):
+    steps = (plan, people.approve_plan, rounds.delegate, rounds.work, rounds.evaluate, rounds.grow_scope, rounds.reopen)
+    for step in (*steps, closing.finalise, closing.review, people.approve_data, report):
         graph.add_node(step.__name__, partial(step, shop))
-    for step in (closing.finalise, closing.review):
-        graph.add_node(step.__name__, partial(step, shop))
-    graph.add_node("report", partial(closing.report, shop))
 
     graph.add_edge(START, "prepare")
-    for name in ("prepare", "grow_scope", "reopen"):
-        graph.add_edge(name, "delegate")
+    graph.add_conditional_edges("prepare", routers.after_prepare)
+    graph.add_conditional_edges("plan", routers.after_plan)
+    graph.add_conditional_edges("approve_plan", routers.after_plan_approval)
+    graph.add_edge("grow_scope", "delegate")
+    graph.add_edge("reopen", "delegate")
     graph.add_conditional_edges("delegate", partial(rounds.fan_out, shop), ["work", "evaluate"])
     graph.add_edge("work", "evaluate")
     graph.add_conditional_edges("evaluate", partial(routers.after_round, shop), list(get_args(routers.AfterRound)))
@@ -44,5 +46,7 @@ def build_generate(
         graph.add_edge(name, "report")
     graph.add_conditional_edges("finalise", routers.after_finalise)
     graph.add_conditional_edges("review", routers.after_review)
+    graph.add_conditional_edges("approve_data", routers.after_data_approval)
     graph.add_edge("report", END)
-    return graph.compile(checkpointer, name="generate")
+    # By default there are only a few threads more than cores, and workers mostly wait for a model.
+    return graph.compile(checkpointer, name="generate").with_config(max_concurrency=256)

@@ -28,6 +28,13 @@ class GenerateInput(BaseModel):
     shapes: list[File] = Field(default=[], description="SHACL files. When given, they are the contract.")
     rules: list[File] = Field(default=[], description="Files of CONSTRUCT rules, whose conclusions are written too.")
     prompt: str | None = Field(default=None, description="A scenario in words. It needs a model.")
+    documents: list[File] = Field(default=[], description="Background for the model: text, RDF, PDF or web pages.")
+    max_calls: NonNegativeInt | None = Field(default=None, description="The most model calls to make.")
+    max_tokens: NonNegativeInt | None = Field(default=None, description="The most tokens to spend.")
+    max_dollars: float | None = Field(
+        default=None, ge=0, allow_inf_nan=False, description="The most to spend, at list prices."
+    )
+    review: Literal["auto", "human"] = Field(default="auto", description="With human, stop at the plan and the review.")
     seed: int = Field(default=0, description="The same input and seed give the same bytes.")
     richness: Richness = Field(default="balanced", description="How much that is optional to add.")
     counts: dict[str, NonNegativeInt] = Field(default={}, description="Exact numbers of instances, by class.")
@@ -43,7 +50,10 @@ class GenerateOutput(TypedDict):
 
 
 class GenerateContext(BaseModel):
-    """Choices for one run. None of them changes the data, or widens what the operator's settings allow."""
+    """Choices for one run. None of them widens what the operator's settings allow."""
+
+    model: Any = Field(default=None, description="provider:name, such as ollama:qwen3:8b, or a LangChain chat model.")
+    models: dict[str, Any] = Field(default={}, description="A model for the supervisor, worker or reviewer alone.")
 
     workers: int | None = Field(default=None, ge=1, le=256, description="Workers that run in parallel.")
     batch_size: int | None = Field(default=None, ge=1, description="Shapes that a worker gets in one round.")
@@ -57,11 +67,41 @@ class JobReference(TypedDict):
     reasoner: Reasoner
     options: dict[str, Any]
     rules: list[dict[str, str]]
+    plan: dict[str, Any] | None
+    plan_locale: str | None
+
+
+class Commission(TypedDict):
+    """What the user asked of the models."""
+
+    run: str  # tells this run's journal of replies from another's
+    prompt: str
+    documents: dict[str, str]  # name, and key in the artifact store
+    budget: dict[str, Any]
+    models: dict[str, str]  # by role
+    human: bool
+
+
+class Entry(TypedDict):
+    """What one step of one role had from its model."""
+
+    role: str
+    usage: list[Any]
+    answers: int
+    timeouts: int
+    notes: list[str]
+    memory: dict[str, str]
+    authored: str  # N-Triples
+
+
+def memory_of(ledger: Sequence[Entry], role: str) -> dict[str, str]:
+    return {key: note for entry in ledger if entry["role"] == role for key, note in entry["memory"].items()}
 
 
 class Patch(TypedDict):
     unit: str
     nodes: dict[str, str]  # N-Triples for each node that it describes anew
+    report: str  # for the supervisor's digest
 
 
 class Assignment(TypedDict):
@@ -69,7 +109,13 @@ class Assignment(TypedDict):
 
     job: JobReference
     tasks: list[dict[str, Any]]
-    draft: dict[str, str]  # empty unless there is something to mend
+    draft: dict[str, str]  # empty unless the worker needs it
+    step: str
+    commission: Commission
+    instructions: str
+    revision: dict[str, Any]
+    memory: dict[str, str]
+    budget: dict[str, Any]  # its share, reserved before the fan-out
 
 
 def patched(draft: dict[str, str], patches: Sequence[dict[str, str] | None]) -> dict[str, str]:
@@ -80,8 +126,8 @@ def patched(draft: dict[str, str], patches: Sequence[dict[str, str] | None]) -> 
     return draft
 
 
-def collected(patches: list[Patch], more: list[Patch] | None) -> list[Patch]:
-    return [] if more is None else patches + more
+def collected(items: list[Any], more: list[Any] | None) -> list[Any]:
+    return [] if more is None else items + more
 
 
 class GenerateState(GenerateOutput):
@@ -93,10 +139,20 @@ class GenerateState(GenerateOutput):
     pending: int  # how many units have no nodes yet
     reopened: list[str]
     batches: list[list[str]]
+    instructions: list[str]  # for each batch
+    digest: list[str]  # what each worker of the last round did
     attempts: dict[str, int]
     violations: list[dict[str, Any]]
     withdrawn: dict[str, str]  # for each unit that lost nodes, what was wrong with them
     history: list[Round]
     edits: list[bool]  # whether each try at finalising held
     reviews: list[dict[str, Any]]
+    revision: dict[str, Any]  # the reason and the nodes of a revision that is under way
     reason: str
+
+    commission: Commission
+    ledger: Annotated[list[Entry], collected]
+    plan_problems: list[str]
+    edit_problems: str
+    verdict: str  # a person's, on the plan
+    wishes: str

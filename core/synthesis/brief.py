@@ -18,6 +18,7 @@ from ..shapes.contract import Contract
 from ..shapes.model import reachable
 from ..shapes.paths import steps_in
 from .glossary import Glossary
+from .plan import Plan
 
 Richness = Literal["minimal", "balanced", "rich"]
 DEFAULT_BASE = "https://example.org/data/"
@@ -32,6 +33,7 @@ class Brief:
     richness: Richness
     seed: int
     base: str
+    plan: Plan
 
 
 def subject_matter(contract: Contract, own: Graph, glossary: Glossary) -> tuple[list[Term], list[Term]]:

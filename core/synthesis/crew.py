@@ -27,7 +27,7 @@ class Task(NamedTuple):
 class Feedback(NamedTuple):
     decision: Decision
     reason: str
-    units: tuple[Term, ...] = ()  # what to revise, besides whatever has violations
+    nodes: tuple[Term, ...] = ()  # what to revise, besides whatever has violations
 
 
 def solve(job: Job, task: Task, draft: Draft) -> Draft:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from ..errors import InputError
 from ..inputs import Schema
@@ -18,6 +19,7 @@ from .draft import Draft, graph_of
 from .fill import Filler
 from .glossary import Glossary
 from .layout import lay_out
+from .plan import Plan
 from .templates import templated_iris
 from .values import Author
 
@@ -34,11 +36,12 @@ class Options:
 
 
 class Job:
-    def __init__(self, schema: Schema, options: Options, rules: Sequence[Rule] = ()) -> None:
+    def __init__(self, schema: Schema, options: Options, rules: Sequence[Rule] = (), plan: Plan | None = None) -> None:
         if not _ABSOLUTE.fullmatch(options.base):
             raise InputError(f"the base {options.base!r} is not an absolute IRI, such as {DEFAULT_BASE}")
         base = options.base if options.base.endswith(("/", "#", ":")) else f"{options.base}/"
         author = Author(options.seed, options.locale)
+        self.plan = plan = plan or Plan()
         self.schema, contract = schema, schema.contract
         self.rules = rules
         self.prefixes = _with_base(schema.prefixes, base)
@@ -51,13 +54,19 @@ class Job:
             *declared_classes(schema.graph),
             *(c for s in reachable(contract.targeted()) for c in s.classes),
         }
-        counts = resolve_counts(options.counts, known, self.glossary, self.prefixes)
-        self.brief = Brief(tuple(classes), tuple(properties), counts, options.richness, options.seed, base)
+        self.known_classes = known
+        counts = plan.counts | resolve_counts(options.counts, known, self.glossary, self.prefixes)
+        self.brief = Brief(tuple(classes), tuple(properties), counts, options.richness, options.seed, base, plan)
         self.layout = lay_out(contract, self.glossary, self.prefixes, self.brief)
         self.filler = Filler(self.layout, self.glossary, author)
 
     def describe(self, unit: Term, attempt: int = 0) -> Draft:
         return {node: to_lines(self.filler.describe(node, attempt)) for node in self.layout.units[unit]}
+
+    @cached_property
+    def described(self) -> Draft:
+        """Every node as the solver describes it, which is what a model's values fall back to."""
+        return {node: text for unit in self.layout.units for node, text in self.describe(unit).items()}
 
     def graph(self, draft: Draft, pending: Collection[Term] = ()) -> Graph:
         """The draft's triples. Units that no worker has had yet stand in with the layout's plain values."""

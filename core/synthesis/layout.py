@@ -1,7 +1,7 @@
 """Lay out the scenario: which nodes exist, how they are linked, and which values they will carry."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -21,6 +21,7 @@ from .enrich import enrich, exhaust, use_somewhere
 from .glossary import Glossary
 from .minting import mint
 from .offers import Offers
+from .seeding import Seeder
 from .solver import Solver
 from .supply import Supply
 from .templates import template_properties
@@ -37,6 +38,9 @@ class Layout:
     world: World
     watchers: Mapping[tuple[Term, Step], Collection[tuple[Term, Duty]]]
     units: Mapping[Term, list[Term]]  # the nodes that each class or shape is in charge of
+    offers: Offers
+    planned: Mapping[str, Term]  # the node of each thing that the plan names
+    refused: Sequence[str]  # the parts of the plan that could not be built, and why
     failures: Mapping[Term, Clash]  # classes, target nodes and properties that could not be used
 
 
@@ -50,7 +54,15 @@ def lay_out(contract: Contract, glossary: Glossary, prefixes: Prefixes, brief: B
     for node, facts in world.nodes.items():
         if world.about(node):
             units[facts.unit].append(node)
-    return Layout(world, dict(builder.solver.watchers), dict(units), builder.failures)
+    return Layout(
+        world,
+        dict(builder.solver.watchers),
+        dict(units),
+        builder.offers,
+        builder.seeder.nodes,
+        builder.seeder.refused,
+        builder.failures,
+    )
 
 
 class _Builder:
@@ -63,6 +75,7 @@ class _Builder:
         self.solver.choose = Choices(self.solver, self.supply)
         self.offers = Offers(self.supply, self._offered())
         self.failures: dict[Term, Clash] = {}
+        self.seeder = Seeder(self.offers, self.instantiate)
         if contract.from_owl:
             self._learn_individuals()
 
@@ -122,6 +135,8 @@ class _Builder:
     def populate(self) -> None:
         """Everything that is required: counted classes, target nodes and an instance of each class."""
         brief, pools = self.brief, self.world.pools
+        self.stream("plan")
+        self.seeder.sow(brief.plan)
         for node, shapes in self.contract.by_node.items():
             self.insist(node, partial(self._satisfy, node, shapes))
         goals = sorted(filter(self.casting.is_concrete, brief.classes), key=self._weight)
@@ -137,7 +152,7 @@ class _Builder:
             if not pools[cls] and "too deep" in self.failures[cls].problem and self.add_instance(cls)
         ]:
             pass
-        if brief.richness != "minimal":
+        if brief.richness != "minimal" and not self.seeder.nodes:
             self._pad(goals)
         self._cover_the_rest(lambda cls: not self.casting.is_code_list(cls))
 

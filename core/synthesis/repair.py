@@ -55,7 +55,7 @@ class _Mender:
     def mend(self, node: Term) -> None:
         while (found := self.results([node])) and any(self.improves(node, c) for c in self.changes(node, found)):
             pass
-        if self.attempt >= LAST_RESORT and _weight(found)[0] and node in self.world.nodes:
+        if self.attempt >= LAST_RESORT and _weight(found)[0] and (node in self.world.nodes or self.data.about(node)):
             self.withdraw(node)
 
     def improves(self, node: Term, change: Change) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..owl.hierarchy import RANGE_INCLUDES
 from ..rdf.graph import Graph
-from ..rdf.terms import Term, is_literal, text
+from ..rdf.terms import Term, Triple, is_literal, text
 from ..rdf.vocabulary import RDF, RDFS, SH
 from ..shapes.model import reachable
 from ..shapes.paths import Step, steps_in
@@ -36,6 +36,12 @@ def unmet_counts(job: Job, data: Graph) -> dict[Term, str]:
         for cls, number in job.brief.counts.items()
         if made[cls] != number
     }
+
+
+def value_triples(job: Job, data: Graph) -> set[Triple]:
+    """The literals, addresses and choices, as against the types and the links between new nodes."""
+    own = {node for node in data.all_subjects() if not job.layout.world.is_given(node)}
+    return {(s, p, o) for s, p, o in data if s in own and p != RDF.type and o not in own}
 
 
 def summarise(job: Job, data: Graph, withdrawn: Mapping[Term, str]) -> dict[str, Any]:

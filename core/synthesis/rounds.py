@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from typing_extensions import TypedDict
 
-_SMALLEST_BATCH = 8
+SMALLEST_BATCH = 8
 _ROUNDS_AIMED_AT = 3
 
 
@@ -63,7 +63,7 @@ def _rounds_without_progress(history: Sequence[Round]) -> int:
 
 def batch_size(units: int, workers: int, configured: int | None) -> int:
     """Unless it is set, a batch is sized so that a large vocabulary takes a few rounds, not hundreds."""
-    return configured or max(_SMALLEST_BATCH, math.ceil(units / (workers * _ROUNDS_AIMED_AT)))
+    return configured or max(SMALLEST_BATCH, math.ceil(units / (workers * _ROUNDS_AIMED_AT)))
 
 
 def batches(units: Sequence[str], workers: int) -> list[list[str]]:

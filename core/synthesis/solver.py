@@ -75,8 +75,11 @@ class Solver:
         finally:
             self.cause = outer
 
-    def attempt(self, change: Callable[[], object]) -> Clash | None:
-        """Make a change and all that follows from it, or leave no trace and say why not."""
+    def attempt(self, change: Callable[[], object], choose: bool = True) -> Clash | None:
+        """Make a change and all that follows from it, or leave no trace and say why not.
+
+        Without `choose`, the choices that it calls for are left to the enclosing attempt.
+        """
         world = self.world
         mark, outer = len(world.trail), (self._checks, self._choices, self.cause)
         if self.depth == 0:
@@ -87,7 +90,9 @@ class Solver:
         self.depth += 1
         try:
             change()
-            self._settle()
+            self._settle(choose)
+            for choice in self._choices:
+                heapq.heappush(outer[1], choice)
         except Clash as clash:
             self._failures += 1 + (len(world.trail) - mark) // _WORK_PER_FAILURE
             world.undo(mark)
@@ -111,8 +116,8 @@ class Solver:
             first = first or clash
         raise first or self.clash(otherwise, *causes)
 
-    def _settle(self) -> None:
-        while self._checks or self._choices:
+    def _settle(self, choose: bool) -> None:
+        while self._checks or (choose and self._choices):
             if self._checks:
                 node, duty, value = self._checks.popleft()
                 if duty in self.world.duties[node]:

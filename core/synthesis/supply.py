@@ -41,6 +41,7 @@ class Supply:
         self.world, self.glossary, self.taxonomy = solver.world, solver.glossary, solver.contract.taxonomy
         self.demands = Demands(solver)
         self.failed: Counter[Term] = Counter()  # classes that did not work out
+        self.planned = False  # then the plan says how many there are of a thing, however many link to it
         self._making: list[Role] = []
 
     def add(
@@ -128,7 +129,9 @@ class Supply:
         listed = any(casting.is_code_list(cls) for cls in role.classes)
         eager = not listed and not recursion and self.solver.depth < _SHALLOW
         personal = casting.is_personal(role) and not listed
-        crowded = all(len(self.world.values(value, step.reversed())) >= _CROWDED for value in natural[:1])
+        crowded = not self.planned and all(
+            len(self.world.values(value, step.reversed())) >= _CROWDED for value in natural[:1]
+        )
         if eager or (personal and not recursion):
             yield from make(only_uncovered=not (personal or (crowded and not request.optional)))
         if not (personal and request.optional and not casting.joins_peers(step)):

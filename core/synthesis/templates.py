@@ -8,8 +8,8 @@ from urllib.parse import urljoin
 from uritemplate import URITemplate
 
 from ..rdf.graph import Graph
-from ..rdf.terms import Term, iri, is_iri, is_literal, local_name, text
-from ..rdf.vocabulary import HYDRA
+from ..rdf.terms import Term, iri, is_literal, local_name, text
+from ..rdf.vocabulary import HYDRA, RDF
 from ..shapes.model import Shape
 from ..shapes.paths import Step
 from .evaluate import term_fits
@@ -32,6 +32,11 @@ def _declared(glossary: Glossary, classes: Iterable[Term]) -> tuple[str, dict[st
     return None
 
 
+def template_of(glossary: Glossary, classes: Iterable[Term]) -> str | None:
+    declared = _declared(glossary, classes)
+    return declared and declared[0]
+
+
 def template_properties(glossary: Glossary, classes: Iterable[Term]) -> list[Step]:
     declared = _declared(glossary, classes)
     return [Step(predicate) for predicate in sorted(declared[1].values())] if declared else []
@@ -40,10 +45,11 @@ def template_properties(glossary: Glossary, classes: Iterable[Term]) -> list[Ste
 def templated_iris(draft: Graph, world: World, glossary: Glossary, seed: int, base: str) -> dict[Term, Term]:
     """The new name of each node whose class has a template. A variable with no value gets an identifier."""
     renamed: dict[Term, Term] = {}
-    taken = set(world.nodes)
-    for node in world.own_nodes():
-        declared = _declared(glossary, world.shown[node])
-        if declared is None or world.nodes[node].role != "new" or not is_iri(node):
+    taken = {*world.nodes, *draft.all_subjects()}
+    for node in [node for node in draft.all_subjects() if node.startswith(f"<{base}")]:
+        above = world.contract.taxonomy.ancestors
+        declared = _declared(glossary, (kind for cls in draft.objects(node, RDF.type) for kind in above(cls)))
+        if declared is None or node in glossary.terms:
             continue
         template, rng = URITemplate(declared[0]), Random(f"{seed}|{node}")
         values = {}
@@ -54,8 +60,8 @@ def templated_iris(draft: Graph, world: World, glossary: Glossary, seed: int, ba
                 str(made_up) if value is None else text(value) if is_literal(value) else local_name(value)
             )
         address = urljoin(base, template.expand(values)).translate(_NOT_IN_AN_IRI)
-        name = iri(address) if iri(address) not in taken else iri(f"{address}-{world.nodes[node].ordinal}")
-        fits = all(term_fits(name, duty) for duty in world.duties[node] if isinstance(duty, Shape))
+        name = iri(address) if iri(address) not in taken else iri(f"{address}-{local_name(node)}")
+        fits = all(term_fits(name, duty) for duty in world.duties.get(node, ()) if isinstance(duty, Shape))
         if fits and name not in taken and name not in glossary.terms:
             taken.add(name)
             renamed[node] = name

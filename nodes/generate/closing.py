@@ -1,17 +1,15 @@
-"""After the rounds: finalise, review, and report."""
+"""After the rounds: finalise and review."""
 
 from dataclasses import asdict
 from typing import Any
 
 from ...core.rdf.parse import parse
-from ...core.rdf.vocabulary import SH
-from ...core.shapes.findings import group
-from ...core.shapes.verdict import Violation
 from ...core.synthesis.crew import Feedback
-from ...core.synthesis.report import summarise
 from ...core.synthesis.rounds import Stall
 from ...state.events import announce
 from ...state.generate import GenerateState
+from .reviewer import opinion
+from .supervisor import edit
 from .workshop import Workshop
 
 FINALISE_TRIES = 3
@@ -22,9 +20,17 @@ def finalise(shop: Workshop, state: GenerateState) -> dict[str, Any]:
     """The supervisor edits what several workers wrote. An edit that breaks the data is dropped."""
     job = shop.job(state["job"])
     announce("finalise", "Finalising")
-    edit = dict(shop.crew.edit(job, state["draft"]))
-    held = not edit or job.schema.validator.screen(job.graph(state["draft"] | edit)).conforms
-    return {"draft": edit if held else {}, "edits": [*state["edits"], held]}
+    if line := shop.line("supervisor", state, f"finalise {len(state['edits'])}"):
+        patch, problems = edit(line, job, state, shop.settings)
+        return {
+            "draft": patch,
+            "edits": [*state["edits"], not problems],
+            "edit_problems": problems,
+            "ledger": [line.entry],
+        }
+    patch = dict(shop.crew.edit(job, state["draft"]))
+    held = not patch or job.schema.validator.screen(job.graph(state["draft"] | patch)).conforms
+    return {"draft": patch if held else {}, "edits": [*state["edits"], held]}
 
 
 def review(shop: Workshop, state: GenerateState) -> dict[str, Any]:
@@ -36,40 +42,37 @@ def review(shop: Workshop, state: GenerateState) -> dict[str, Any]:
     feedback = shop.crew.review(job, data, verdict)
     if feedback.decision == "ACCEPTED" and not verdict.conforms:
         feedback = Feedback("REVISION_REQUESTED", "the data does not conform")
+    if silent := _silent_role(state):
+        feedback = Feedback("REJECTED", f"the {silent}'s model timed out on every call")
+    valid, by, ledger = feedback.decision == "ACCEPTED", "rules", []
+    if valid and (line := shop.line("reviewer", state, f"review {attempt}")):
+        announce("review", "Reviewing")
+        judged = opinion(line, job, state, shop.settings, last=attempt >= REVIEW_ATTEMPTS)
+        feedback, by, ledger = judged or feedback, "model" if judged else "rules", [line.entry]
     if feedback.decision == "REVISION_REQUESTED" and attempt >= REVIEW_ATTEMPTS:
         feedback = Feedback("REJECTED", f"{feedback.reason}, after {attempt} reviews")
-    if feedback.decision == "REVISION_REQUESTED" and not verdict.conforms:
+    revising = feedback.decision == "REVISION_REQUESTED"
+    if revising and not verdict.conforms:
         verdict = job.schema.validator.validate(data)  # under the names that workers know the nodes by
-    record = {**feedback._asdict(), "units": list(feedback.units), "round": len(state["history"])}
     return {
         "data": turtle,
         "violations": [asdict(found) for found in verdict.violations],
-        "reviews": [*state["reviews"], record],
+        "reviews": [
+            *state["reviews"],
+            {"decision": feedback.decision, "reason": feedback.reason, "by": by, "valid": valid},
+        ],
+        "revision": {"reason": feedback.reason, "nodes": list(feedback.nodes)} if revising else {},
         "status": "accepted" if feedback.decision == "ACCEPTED" else "rejected",
         "reason": feedback.reason,
+        "ledger": ledger,
     }
+
+
+def _silent_role(state: GenerateState) -> str | None:
+    """One stuck call is passed over, but a model that never answers must not pass for a run with a model."""
+    heard = {entry["role"] for entry in state["ledger"] if entry["answers"]}
+    return next((entry["role"] for entry in state["ledger"] if entry["timeouts"] and entry["role"] not in heard), None)
 
 
 def stop(cause: Stall, shop: Workshop, state: GenerateState) -> dict[str, Any]:
     return {"status": "stalled", "reason": cause.value, "data": shop.job(state["job"]).turtle(state["draft"])}
-
-
-def report(shop: Workshop, state: GenerateState) -> dict[str, Any]:
-    job = shop.job(state["job"])
-    findings = group((Violation(**found) for found in state["violations"]), job.prefixes)
-    return {
-        "report": {
-            "status": state["status"],
-            "reason": state["reason"],
-            "tokens": 0,
-            "tiers": {"structure": "solver", "values": "solver", "supervisor": "rules", "reviewer": "rules"},
-            "contract": "published shapes" if job.schema.published else "derived shapes",
-            **summarise(job, job.graph(state["draft"]), state["withdrawn"]),
-            "violations": sum(found["severity"] == SH.Violation for found in state["violations"]),
-            "findings": [asdict(finding) for finding in findings],
-            "rounds": len(state["history"]),
-            "finalised": state["edits"][-1] if state["edits"] else None,
-            "reviews": [{"decision": r["decision"], "reason": r["reason"]} for r in state["reviews"]],
-            "options": {**state["job"]["options"], "reasoner": state["job"]["reasoner"]},
-        }
-    }

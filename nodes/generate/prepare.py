@@ -2,20 +2,24 @@
 
 from dataclasses import asdict
 from typing import Any, cast
+from uuid import uuid4
 
 from ...adapters.artifacts import Artifacts
+from ...adapters.context import load_context
 from ...adapters.loader import Source, load_rules
 from ...adapters.schemas import load_inputs
+from ...core.budget import Budget
 from ...core.errors import InputError
-from ...core.synthesis.rounds import batch_size
 from ...state.events import announce
-from ...state.generate import GenerateInput, JobReference
+from ...state.generate import Commission, GenerateInput, JobReference
+from ...tools.roles import TOOLS, allowed
 from .workshop import Workshop
+
+LONGEST_PROMPT = 8000
 
 
 def prepare(shop: Workshop, state: GenerateInput) -> dict[str, Any]:
-    if state.prompt and state.prompt.strip():
-        raise InputError("a prompt needs a model, and this version generates without one. Shape the data with counts.")
+    commission = _commission(shop, state)
     settings = shop.settings
     announce("prepare", "Reading the input")
     inputs = load_inputs(*(cast(list[Source], files) for files in (state.ontologies, state.shapes)), settings=settings)
@@ -24,17 +28,46 @@ def prepare(shop: Workshop, state: GenerateInput) -> dict[str, Any]:
     rules = [asdict(rule) for file in state.rules for rule in load_rules(cast(Source, file), settings, prefixes)]
     options = state.model_dump(include={"seed", "richness", "counts", "locale", "base"})
     reference = JobReference(
-        inputs=Artifacts(settings.home).put(inputs.dumps()), reasoner=state.reasoner, options=options, rules=rules
+        inputs=Artifacts(settings.home).put(inputs.dumps()),
+        reasoner=state.reasoner,
+        options=options,
+        rules=rules,
+        plan=None,
+        plan_locale=None,
     )
     announce("prepare", "Laying out the scenario")
-    units = len(shop.job(reference, inputs).layout.units)
     return {
+        **shop.first_round(shop.job(reference, inputs)),
         "job": reference,
+        "commission": commission,
         "files": [str(path.absolute()) for path in inputs.paths],
-        "scope": settings.workers * batch_size(units, settings.workers, settings.batch_size),
-        "pending": units,
-        "draft": None,
-        "patches": None,
-        **{name: [] for name in ("reopened", "batches", "violations", "history", "edits", "reviews")},
-        **{name: {} for name in ("attempts", "withdrawn")},
+        **dict.fromkeys(("draft", "patches", "ledger")),
+        **dict.fromkeys(("verdict", "wishes", "edit_problems"), ""),
+        **{name: [] for name in ("reopened", "batches", "digest", "violations", "history", "edits", "reviews")},
+        **{name: {} for name in ("attempts", "withdrawn", "revision")},
+        "plan_problems": [],
     }
+
+
+def _commission(shop: Workshop, state: GenerateInput) -> Commission:
+    """Whatever is wrong with the models or their tools is found before any is called."""
+    settings, gateway, prompt = shop.settings, shop.gateway, (state.prompt or "").strip()
+    budget = Budget(state.max_calls, state.max_tokens, state.max_dollars)
+    models = {role: name for role in TOOLS if (name := gateway.name(role))}
+    if (prompt or state.documents) and not models.keys() & {"supervisor", "worker"}:
+        raise InputError(
+            f"a {'prompt' if prompt else 'context'} needs a model. Add one, such as --model ollama:qwen3:8b or "
+            "--model openai:gpt-5-mini, or set OWLSMITH_MODEL."
+        )
+    if len(prompt) > LONGEST_PROMPT:
+        raise InputError(f"the prompt is longer than {LONGEST_PROMPT:,} characters. Give long texts with --context.")
+    for role in TOOLS:
+        allowed(role, settings)
+    for role in models:
+        gateway.check(role, budget)
+    texts = (load_context(cast(Source, file), settings) for file in state.documents)
+    stored = {f"{n}. {name}": Artifacts(settings.home).put(text) for n, (name, text) in enumerate(texts, 1)}
+    human = state.review == "human"
+    return Commission(
+        run=uuid4().hex, prompt=prompt, documents=stored, budget=asdict(budget), models=models, human=human
+    )

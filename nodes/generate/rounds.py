@@ -12,10 +12,12 @@ from ...core.rdf.vocabulary import SH
 from ...core.shapes.verdict import Violation
 from ...core.synthesis.crew import Task
 from ...core.synthesis.job import Job
-from ...core.synthesis.rounds import Round, batch_size
+from ...core.synthesis.rounds import Round
 from ...state.events import announce
-from ...state.generate import Assignment, GenerateState, Patch
-from .workshop import Workshop
+from ...state.generate import Assignment, GenerateState, Patch, memory_of
+from .supervisor import delegation
+from .worker import ModelWorker
+from .workshop import Workshop, remaining
 
 
 def delegate(shop: Workshop, state: GenerateState) -> dict[str, Any]:
@@ -25,23 +27,70 @@ def delegate(shop: Workshop, state: GenerateState) -> dict[str, Any]:
     todo = state["reopened"] or [unit for unit in job.pending(state["draft"]) if unit in in_scope]
     verb = "Repairing" if state["reopened"] else "Describing"
     announce("generate", f"{verb} {len(todo)} of {len(units)} shapes", len(units) - state["pending"], len(units))
-    return {"batches": [list(batch) for batch in shop.crew.assign(todo, settings.workers) if batch]}
+    line = shop.line("supervisor", state, f"delegate {len(state['history'])}")
+    calls = remaining(state).calls
+    # The last few calls of a budget are better spent on values than on sharing out the work.
+    if line is None or not todo or (calls is not None and calls <= 2 * settings.workers):
+        batches = [list(batch) for batch in shop.crew.assign(todo, settings.workers) if batch]
+        return {"batches": batches, "instructions": [""] * len(batches)}
+    chosen = delegation(line, job, state, todo, by_unit(job, state["violations"]), settings)
+    chosen += [([], "") for _ in range(settings.workers - len(chosen))]
+    given = {unit for units, _ in chosen for unit in units}
+    for unit in (unit for unit in todo if unit not in given and settings.worker.fallback):
+        min(chosen, key=lambda batch: len(batch[0]))[0].append(unit)
+    chosen = [batch for batch in chosen if batch[0]]
+    return {"batches": [b[0] for b in chosen], "instructions": [b[1] for b in chosen], "ledger": [line.entry]}
 
 
 def fan_out(shop: Workshop, state: GenerateState) -> list[Send] | str:
-    found = by_unit(shop.job(state["job"]), state["violations"]) if state["reopened"] else {}
+    job, batches = shop.job(state["job"]), state["batches"]
+    found = by_unit(job, state["violations"]) if state["reopened"] else {}
+    needs_draft = state["reopened"] or (
+        "worker" in state["commission"]["models"] and shop.settings.worker.mode == "tools"
+    )
 
-    def assignment(units: list[str]) -> Assignment:
-        tasks = [{"unit": u, "attempt": state["attempts"].get(u, 0), "violations": found.get(u, [])} for u in units]
-        return Assignment(job=state["job"], tasks=tasks, draft=state["draft"] if state["reopened"] else {})
+    def nodes(units: Iterable[str]) -> int:
+        return sum(len(job.layout.units.get(unit, ())) for unit in units)
 
-    return [Send("work", assignment(batch)) for batch in state["batches"]] or "evaluate"
+    # Each worker's share is fixed now. What is held back is for later rounds and the review.
+    weights = [nodes(batch) for batch in batches]
+    later = max(nodes(job.pending(state["draft"])) - sum(weights), 0) + min(weights, default=0) / 2
+    shares = remaining(state).split([*weights, later])
+
+    def assignment(at: int) -> Assignment:
+        tasks = [
+            {"unit": u, "attempt": state["attempts"].get(u, 0), "violations": found.get(u, [])} for u in batches[at]
+        ]
+        return Assignment(
+            job=state["job"],
+            tasks=tasks,
+            draft=state["draft"] if needs_draft else {},
+            step=f"{len(state['history'])}-{at + 1}",
+            commission=state["commission"],
+            instructions=state["instructions"][at],
+            revision=state["revision"],
+            memory=memory_of(state["ledger"], "worker"),
+            budget=asdict(shares[at]),
+        )
+
+    return [Send("work", assignment(at)) for at in range(len(batches))] or "evaluate"
 
 
 def work(shop: Workshop, state: Assignment) -> dict[str, Any]:
     job = shop.job(state["job"])
-    tasks = (Task(t["unit"], t["attempt"], tuple(Violation(**v) for v in t["violations"])) for t in state["tasks"])
-    return {"patches": [Patch(unit=t.unit, nodes=dict(shop.crew.work(job, t, state["draft"]))) for t in tasks]}
+    tasks = [Task(t["unit"], t["attempt"], tuple(Violation(**v) for v in t["violations"])) for t in state["tasks"]]
+    line = shop.line("worker", state, f"work {state['step']}")
+    if line is None:
+        return {
+            "patches": [
+                Patch(unit=t.unit, nodes=dict(shop.crew.work(job, t, state["draft"])), report="") for t in tasks
+            ]
+        }
+    worker = ModelWorker(line, job, state, shop.settings)
+    nodes = dict(worker.work(tasks))
+    report = f"Worker {state['step'].split('-')[1]} {'; '.join(worker.reports) or 'left its shapes to the solver'}."
+    others = [Patch(unit=task.unit, nodes={}, report="") for task in tasks[1:]]
+    return {"patches": [Patch(unit=tasks[0].unit, nodes=nodes, report=report), *others], "ledger": [line.entry]}
 
 
 def evaluate(shop: Workshop, state: GenerateState) -> dict[str, Any]:
@@ -73,6 +122,8 @@ def evaluate(shop: Workshop, state: GenerateState) -> dict[str, Any]:
         "patches": None,
         "pending": len(pending),
         "reopened": [],
+        "revision": {},
+        "digest": [patch["report"] for patch in patches if patch["report"]],
         "attempts": state["attempts"] | {p["unit"]: state["attempts"].get(p["unit"], 0) + 1 for p in patches},
         "violations": violations,
         "withdrawn": state["withdrawn"] | lost,
@@ -81,17 +132,11 @@ def evaluate(shop: Workshop, state: GenerateState) -> dict[str, Any]:
 
 
 def grow_scope(shop: Workshop, state: GenerateState) -> dict[str, Any]:
-    settings, units = shop.settings, len(shop.job(state["job"]).layout.units)
-    growth = settings.workers * batch_size(units, settings.workers, settings.batch_size)
-    return {"scope": state["scope"] + growth * bool(state["history"][-1]["fresh"])}
+    return {"scope": state["scope"] + shop.growth(shop.job(state["job"])) * bool(state["history"][-1]["fresh"])}
 
 
 def reopen(shop: Workshop, state: GenerateState) -> dict[str, Any]:
-    asked = (
-        state["reviews"][-1]["units"]
-        if state["reviews"] and state["reviews"][-1]["round"] == len(state["history"])
-        else []
-    )
+    asked = map(shop.job(state["job"]).unit_of, state["revision"].get("nodes", ()))
     return {"reopened": sorted({*to_mend(shop, state), *asked})}
 
 

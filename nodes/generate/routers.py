@@ -18,6 +18,26 @@ STALL_STEPS: dict[Stall, AfterRound] = {
 }
 
 
+def after_prepare(state: GenerateState) -> Literal["plan", "delegate"]:
+    return "plan" if "supervisor" in state["commission"]["models"] else "delegate"
+
+
+def after_plan(state: GenerateState) -> Literal["approve_plan", "delegate"]:
+    return "approve_plan" if state["commission"]["human"] else "delegate"
+
+
+def after_plan_approval(state: GenerateState) -> Literal["delegate", "plan", "approve_plan", "report"]:
+    """An edited plan with parts that cannot be built is shown again."""
+    match state["verdict"]:
+        case "revise":
+            return "plan"
+        case "edited":
+            return "approve_plan"
+        case "rejected":
+            return "report"
+    return "delegate"
+
+
 def after_round(shop: Workshop, state: GenerateState) -> AfterRound:
     if not state["pending"] and not to_mend(shop, state):
         return "finalise" if shop.settings.workers > 1 and not state["reviews"] else "review"
@@ -31,5 +51,12 @@ def after_finalise(state: GenerateState) -> Literal["finalise", "review"]:
     return "review" if state["edits"][-1] or len(state["edits"]) >= FINALISE_TRIES else "finalise"
 
 
-def after_review(state: GenerateState) -> Literal["reopen", "report"]:
-    return "reopen" if state["reviews"][-1]["decision"] == "REVISION_REQUESTED" else "report"
+def after_review(state: GenerateState) -> Literal["reopen", "approve_data", "report"]:
+    latest = state["reviews"][-1]
+    if latest["decision"] == "REVISION_REQUESTED":
+        return "reopen"
+    return "approve_data" if state["commission"]["human"] and latest["valid"] else "report"
+
+
+def after_data_approval(state: GenerateState) -> Literal["reopen", "report"]:
+    return "reopen" if state["revision"] else "report"

@@ -121,7 +121,7 @@ def test_a_revision_goes_back_to_the_workers(inline):
         return (
             Feedback("ACCEPTED", "fine")
             if next(reviews)
-            else Feedback("REVISION_REQUESTED", "dull", tuple(job.layout.units))
+            else Feedback("REVISION_REQUESTED", "dull", tuple(job.layout.world.nodes))
         )
 
     def work(job, task, draft):

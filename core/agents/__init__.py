@@ -1,0 +1,1 @@
+"""What model agents are shown, and how their proposals are checked. No model is called here."""

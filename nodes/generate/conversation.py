@@ -1,0 +1,92 @@
+"""The loop in which an agent calls tools until its work is done."""
+
+import json
+from collections.abc import Callable, Mapping
+
+from langchain_core.tools import BaseTool
+from langchain_core.utils.function_calling import convert_to_openai_tool
+
+from ...adapters.models import ToolCall
+from ...prompts import blocks, prompt
+from .line import Line, Message
+
+REPLY_TOKENS = 3000
+_SUMMARY_TOKENS = 300
+_MOST_CALLS_A_TURN = 30
+_OPENING = 2  # the system prompt and the task, which are never compacted
+
+
+def specs(tools: Mapping[str, BaseTool]) -> list[dict]:
+    return [convert_to_openai_tool(tool) for tool in tools.values()]
+
+
+def spare_room(line: Line, system: str, tools: Mapping[str, BaseTool]) -> int:
+    """Tokens for the task, leaving some for the turns that follow."""
+    taken = line.size([{"role": "system", "content": system}], tools=specs(tools))
+    return max(line.room(line.reply_size(REPLY_TOKENS)) - taken, 0) * 3 // 4
+
+
+def converse(
+    line: Line,
+    system: str,
+    task: str,
+    tools: Mapping[str, BaseTool],
+    done: Callable[[], bool],
+    turns: int,
+    reminder: str | None = None,
+) -> None:
+    """A reply with no tool call ends the conversation, unless there is a `reminder` to give, once."""
+    messages: list[Message] = [{"role": "system", "content": system}, {"role": "user", "content": task}]
+    offered, length = specs(tools), line.reply_size(REPLY_TOKENS)
+    for _ in range(turns):
+        if line.size(messages, tools=offered) > line.room(length):
+            messages = _compacted(line, messages, offered, line.room(length))
+        reply = line.ask(messages, length, tools=offered)
+        if reply is None:
+            return
+        calls = reply["tool_calls"][:_MOST_CALLS_A_TURN]
+        if calls:
+            results = {call["id"]: _result(call, tools) for call in sorted(calls, key=_bottom_up)}
+            messages.append({"role": "assistant", "content": reply["text"], "tool_calls": calls})
+            messages += [{"role": "tool", "tool_call_id": call["id"], "content": results[call["id"]]} for call in calls]
+        elif reply["problem"] or reminder:
+            messages.append({"role": "assistant", "content": reply["text"][:400] or "(nothing)"})
+            messages.append({"role": "user", "content": reply["problem"] or reminder})
+            reminder = None
+        else:
+            return
+        if done():
+            return
+
+
+def _bottom_up(call: ToolCall) -> int:
+    """Edits of one turn all use the line numbers that the model saw, so the lowest in the file goes first."""
+    start = call["args"].get("start_line")
+    return -start if call["name"] == "output_data_replace" and isinstance(start, int) else 0
+
+
+def _result(call: ToolCall, tools: Mapping[str, BaseTool]) -> str:
+    if call["name"] not in tools:
+        return f"Error: you have no tool {call['name']}. Your tools: {', '.join(tools)}."
+    return str(tools[call["name"]].invoke(call["args"]))
+
+
+def _compacted(line: Line, messages: list[Message], offered: list[dict], room: int) -> list[Message]:
+    """Older turns give way to a summary. If none can be had, they are dropped and the model is told so."""
+    starts = [at for at, message in enumerate(messages) if message["role"] == "assistant"]
+    opening, latest = messages[:_OPENING], messages[starts[-1] :] if starts else []
+    if line.size([*opening, *latest], tools=offered) + 2 * _SUMMARY_TOKENS > room:
+        latest = []
+    older = messages[_OPENING : len(messages) - len(latest)]
+    if not older:
+        return messages
+    share = room // len(older)
+    record = "\n".join(
+        f"{m['role']}: {json.dumps(m.get('tool_calls') or m['content'], ensure_ascii=False)[:share]}" for m in older
+    )
+    request = [{"role": "system", "content": prompt("compact")}, {"role": "user", "content": blocks(record=record)}]
+    reply = line.ask(request, _SUMMARY_TOKENS)
+    summary = (
+        reply["text"] if reply and not reply["problem"] else "They were dropped for lack of room. Read less at once."
+    )
+    return [*opening, {"role": "user", "content": blocks(your_earlier_turns=summary)}, *latest]

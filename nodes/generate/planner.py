@@ -1,0 +1,124 @@
+"""The supervisor turns the request into a plan, and the solver says how much of it can be built."""
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from ...adapters.models import ModelUnavailable
+from ...core.agents.planning import as_written, harmful_counts, plan_schema, read_plan
+from ...core.agents.vocabulary import Vocabulary
+from ...core.budget import estimate_tokens
+from ...core.errors import InputError
+from ...core.synthesis.job import Options
+from ...core.synthesis.plan import Plan
+from ...core.synthesis.values import Author
+from ...prompts import blocks, prompt
+from ...state.events import announce
+from ...state.generate import GenerateState, JobReference
+from .briefing import WHOLE_VOCABULARY_TOKENS, documents
+from .line import Line, Message
+from .workshop import Workshop
+
+_REPLY_TOKENS = 5000
+_DOCUMENT_TOKENS = 30_000
+_ATTEMPTS = 2
+_PROBLEMS_SHOWN = 15
+
+
+def plan(shop: Workshop, state: GenerateState) -> dict[str, Any]:
+    announce("plan", "Planning the scenario")
+    line = shop.line("supervisor", state, f"plan {len(state['ledger'])}")
+    assert line, "the router comes here only with a supervisor"
+    schema, length = plan_schema(shop.job(_unplanned(state["job"]))), line.reply_size(_REPLY_TOKENS)
+    messages = _opening(shop, state, line, schema, length)
+    best = adopt(shop, state, {})
+    for _ in range(_ATTEMPTS):
+        reply = line.ask(messages, length, schema=schema)
+        if reply is None:
+            break
+        candidate = adopt(shop, state, reply["value"] or {})
+        if _worth(shop, candidate) >= _worth(shop, best):
+            best = candidate
+        problems = [*filter(None, [reply["problem"]]), *candidate["plan_problems"]][:_PROBLEMS_SHOWN]
+        if not problems:
+            break
+        again = "\n".join(["These parts cannot be used. Reply with the whole plan again, mended:", *problems])
+        messages = [
+            *messages,
+            {"role": "assistant", "content": json.dumps(reply["value"] or {})},
+            {"role": "user", "content": again},
+        ]
+    if line.entry["timeouts"] and not line.entry["answers"]:
+        raise ModelUnavailable(f"{line.entry['notes'][-1]} Raise the setting model_timeout, or use another model.")
+    if not _worth(shop, best):
+        line.note("it gave no usable plan, so the solver chose the structure.")
+    return best | {"ledger": [line.entry]}
+
+
+def adopt(shop: Workshop, state: GenerateState, written: Mapping[str, Any]) -> dict[str, Any]:
+    """The state update that makes a written plan the run's, less what cannot be built."""
+    reference = _unplanned(state["job"])
+    plain = shop.job(reference)
+    chosen, problems = read_plan(written, plain)
+    while True:
+        planned = _planned(reference, chosen)
+        job = shop.job(planned)
+        harmful = harmful_counts(plain, job)
+        if not harmful:
+            problems += job.layout.refused
+            return {"job": planned, "plan_problems": problems, **shop.first_round(job)}
+        problems += harmful.values()
+        chosen = chosen.model_copy(update={"counts": {c: n for c, n in chosen.counts.items() if c not in harmful}})
+
+
+def _unplanned(reference: JobReference) -> JobReference:
+    return {**reference, "plan": None, "plan_locale": None}
+
+
+def _planned(reference: JobReference, chosen: Plan) -> JobReference:
+    """Unless the user chose a locale, the solver's own names follow the plan's language."""
+    locale = None
+    if chosen.language and not chosen.language.startswith("en") and reference["options"]["locale"] == Options.locale:
+        with suppress(InputError):
+            locale = Author(0, chosen.language) and chosen.language
+    return {**reference, "plan": chosen.model_dump() if chosen != Plan() else None, "plan_locale": locale}
+
+
+def _worth(shop: Workshop, update: Mapping[str, Any]) -> int:
+    job = shop.job(update["job"])
+    return bool(job.plan.story) + len(job.plan.things) + len(job.plan.links) - len(job.layout.refused)
+
+
+def _opening(shop: Workshop, state: GenerateState, line: Line, schema: dict, length: int) -> list[Message]:
+    commission, job = state["commission"], shop.job(_unplanned(state["job"]))
+    fixed = {
+        "request": commission["prompt"],
+        "fixed_counts": ", ".join(f"{job.prefixes.shorten(cls)}: {n}" for cls, n in job.brief.counts.items()),
+        "your_earlier_plan": json.dumps(as_written(shop.job(state["job"]).plan, job)) if state["wishes"] else "",
+        "what_the_user_wants_changed": state["wishes"],
+    }
+
+    def messages(**sections: str) -> list[Message]:
+        return [{"role": "system", "content": prompt("plan")}, {"role": "user", "content": blocks(**sections, **fixed)}]
+
+    room = line.room(length) - line.size(messages(), schema=schema) - 100
+    if room < 100:
+        raise InputError("the prompt does not fit the supervisor's context. Shorten it, or give it with --context.")
+    texts = documents(commission, shop.settings)
+    vocabulary = Vocabulary(job).whole(min(room // 2 if texts else room, WHOLE_VOCABULARY_TOKENS))
+    if vocabulary.endswith("for lack of room.)"):
+        line.note("the vocabulary did not fit its context, so it planned from a shortened one.")
+    share = min(room - estimate_tokens(vocabulary), _DOCUMENT_TOKENS) // max(len(texts), 1) - 40
+    excerpts = "\n\n".join(f"# {name}\n{_excerpt(line, name, text, share)}" for name, text in texts.items())
+    return messages(vocabulary=vocabulary, documents=excerpts)
+
+
+def _excerpt(line: Line, name: str, text: str, room: int) -> str:
+    kept = text[: 5 * max(room, 0)]
+    while estimate_tokens(kept) > max(room, 0):
+        kept = kept[: len(kept) * 9 // 10]
+    if len(kept) < len(text):
+        line.note(f"only the first {len(kept):,} of {len(text):,} characters of {name} fit into the planning prompt.")
+        return f"{kept}\n(The rest is not shown, for lack of room.)"
+    return text

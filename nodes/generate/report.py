@@ -1,0 +1,53 @@
+"""The run's report: what the data covers, who made which part, and what that cost."""
+
+from dataclasses import asdict
+from typing import Any
+
+from ...core.agents.planning import as_written
+from ...core.budget import totals
+from ...core.rdf.graph import from_lines
+from ...core.rdf.vocabulary import SH
+from ...core.shapes.findings import group
+from ...core.shapes.verdict import Violation
+from ...core.synthesis.report import summarise, value_triples
+from ...state.generate import GenerateState
+from .workshop import Workshop
+
+
+def report(shop: Workshop, state: GenerateState) -> dict[str, Any]:
+    job, ledger, models = shop.job(state["job"]), state["ledger"], state["commission"]["models"]
+    data = job.graph(state["draft"])
+    summary = summarise(job, data, state["withdrawn"])
+    usage = totals(usage for entry in ledger for usage in entry["usage"])
+    authored = {triple for entry in ledger for triple in from_lines(entry["authored"])}
+    values = value_triples(job, data)
+    by_model = len(values & authored)
+    heard = {entry["role"] for entry in ledger if entry["answers"]}
+    findings = group((Violation(**found) for found in state["violations"]), job.prefixes)
+    return {
+        "report": {
+            "status": state["status"],
+            "reason": state["reason"],
+            "contract": "published shapes" if job.schema.published else "derived shapes",
+            **summary,
+            "notes": [*summary["notes"], *dict.fromkeys(note for entry in ledger for note in entry["notes"])],
+            "violations": sum(found["severity"] == SH.Violation for found in state["violations"]),
+            "findings": [asdict(finding) for finding in findings],
+            "tiers": {
+                "structure": "solver, from a plan" if job.layout.planned else "solver",
+                "values": "model and solver" if by_model else "solver",
+                "supervisor": "model" if "supervisor" in heard else "rules",
+                "reviewer": state["reviews"][-1]["by"] if state["reviews"] else None,
+            },
+            "values": {"total": len(values), "by_model": by_model, "model_share": by_model / max(len(values), 1)},
+            "models": models,
+            "tokens": usage["tokens"],
+            "usage": usage,
+            "plan": as_written(job.plan, job) if state["job"]["plan"] else None,
+            "plan_left_out": state["plan_problems"],
+            "rounds": len(state["history"]),
+            "finalised": state["edits"][-1] if state["edits"] else None,
+            "reviews": [{key: review[key] for key in ("decision", "reason", "by")} for review in state["reviews"]],
+            "options": {**state["job"]["options"], "reasoner": state["job"]["reasoner"]},
+        }
+    }

@@ -1,0 +1,33 @@
+"""The reviewer with a model. It is asked only about data that has passed the rules."""
+
+from ...core.agents.desk import Desk
+from ...core.agents.notebook import Notebook
+from ...core.synthesis.crew import Feedback
+from ...core.synthesis.job import Job
+from ...prompts import blocks, prompt
+from ...state.generate import GenerateState, memory_of
+from ...state.settings import Settings
+from .briefing import data_in_view, equip, scenario
+from .conversation import converse, spare_room
+from .line import Line
+
+_TURNS = 4
+
+
+def opinion(line: Line, job: Job, state: GenerateState, settings: Settings, last: bool) -> Feedback | None:
+    desk = Desk(job, job.graph(state["draft"]))
+    book = Notebook(memory=memory_of(state["ledger"], "reviewer"), last_review=last)
+    tools = equip(line, desk, book, state["commission"], settings)
+    sections = {
+        "scenario": scenario(job, state["commission"]),
+        "your_earlier_feedback": "\n".join(review["reason"] for review in state["reviews"]),
+        "note": "This is the last review: answer ACCEPTED or REJECTED." * last,
+    }
+    if "output_feedback" in tools:
+        room = spare_room(line, prompt("review") + blocks(**sections), tools)
+        task = blocks(**sections, data=data_in_view(desk, room))
+        reminder = "Give your verdict with the output_feedback tool."
+        converse(line, prompt("review"), task, tools, lambda: book.feedback is not None, _TURNS, reminder)
+    if book.feedback is None:
+        line.note("it gave no usable verdict, so the rules decided.")
+    return book.feedback

@@ -1,0 +1,82 @@
+"""The supervisor with a model: it delegates each round, and edits for consistency at the end."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...core.agents.desk import Desk
+from ...core.agents.notebook import Notebook
+from ...core.rdf.graph import to_lines
+from ...core.rdf.terms import Term
+from ...core.synthesis.draft import Draft, graph_of
+from ...core.synthesis.job import Job
+from ...prompts import blocks, prompt
+from ...state.generate import GenerateState, memory_of
+from ...state.settings import Settings
+from .briefing import data_in_view, equip, scenario
+from .conversation import converse, spare_room
+from .line import Line
+
+_DELEGATION_TURNS, _EDITING_TURNS = 2, 3
+_EDITING = ("output_data_writer", "output_data_append", "output_data_replace")
+_PROBLEMS_SHOWN = 3
+
+
+def _notebook(job: Job, state: GenerateState) -> Notebook:
+    total, completed = len(job.layout.units), state["history"][-1]["completed"] if state["history"] else 0
+    status = {"shapes": total, "completed": completed, "remaining": total - completed}
+    return Notebook(memory=memory_of(state["ledger"], "supervisor"), status=status)
+
+
+def delegation(
+    line: Line,
+    job: Job,
+    state: GenerateState,
+    todo: Sequence[Term],
+    problems: dict[Term, list[Any]],
+    settings: Settings,
+) -> list[tuple[list[Term], str]]:
+    """Each worker's shapes and instructions. The supervisor may leave some shapes out."""
+    short = job.prefixes.shorten
+    desk, book = Desk(job, job.graph(state["draft"], job.pending(state["draft"]))), _notebook(job, state)
+    book.waiting, book.workers = {short(unit): unit for unit in todo}, settings.workers
+    tools = equip(line, desk, book, state["commission"], settings, without=_EDITING)
+    if "delegate_tasks" not in tools:
+        return []
+
+    def described(unit: Term) -> str:
+        found = dict.fromkeys(problem["problem"] for problem in problems.get(unit, ()))
+        return "; ".join(
+            [f"{short(unit)} ({len(job.layout.units.get(unit, ()))} nodes)", *list(found)[:_PROBLEMS_SHOWN]]
+        )
+
+    task = blocks(
+        scenario=scenario(job, state["commission"]),
+        worker_reports="\n".join(state["digest"]),
+        reviewer_feedback=state["revision"].get("reason", ""),
+        waiting_shapes="\n".join(map(described, todo)),
+        workers=f"Numbered 1 to {settings.workers}.",
+    )
+    converse(line, prompt("delegate"), task, tools, lambda: not book.waiting, _DELEGATION_TURNS)
+    return [book.delegated[worker] for worker in sorted(book.delegated)]
+
+
+def edit(line: Line, job: Job, state: GenerateState, settings: Settings) -> tuple[Draft, str]:
+    """The edits that hold, and what was wrong with the others."""
+    desk, book = Desk(job, graph_of(state["draft"], job.layout.world.nodes), scope="edit"), _notebook(job, state)
+    tools = equip(line, desk, book, state["commission"], settings, without=("delegate_tasks",))
+    if not any(name in tools for name in _EDITING):
+        return {}, ""
+    system = prompt("finalise")
+    sections = {
+        "scenario": scenario(job, state["commission"]),
+        "your_last_edits_were_taken_back_because": state["edit_problems"],
+    }
+    room = spare_room(line, system + blocks(**sections), tools)
+
+    def settled() -> bool:
+        return bool(desk.changed()) and desk.validate().conforms and not desk.dangling()
+
+    converse(line, system, blocks(**sections, data=data_in_view(desk, room)), tools, settled, _EDITING_TURNS)
+    problems = desk.undo_harm()
+    line.entry["authored"] = to_lines(desk.authored())
+    return desk.patch(), "\n".join(problems[:10])

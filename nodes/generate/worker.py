@@ -1,0 +1,187 @@
+"""A worker with a model: one structured call fills a batch's values, and an agent with tools does the rest."""
+
+from collections.abc import Iterator, Sequence
+
+from ...core.agents.desk import Desk
+from ...core.agents.form import Form
+from ...core.agents.notebook import Notebook
+from ...core.agents.vocabulary import Vocabulary
+from ...core.budget import estimate_tokens
+from ...core.rdf.graph import Graph, to_lines
+from ...core.rdf.terms import Term, is_literal
+from ...core.rdf.vocabulary import RDF, RDFS
+from ...core.synthesis.crew import Task, solve
+from ...core.synthesis.draft import Draft, graph_of
+from ...core.synthesis.job import Job
+from ...prompts import blocks, prompt
+from ...state.generate import Assignment
+from ...state.settings import Settings
+from .briefing import WHOLE_VOCABULARY_TOKENS, equip, scenario
+from .conversation import converse, spare_room
+from .line import Line, Message
+
+_FILL_ATTEMPTS = 2
+_NODES_A_CALL, _NODES_A_CONVERSATION = 24, 12
+_TOKENS_A_VALUE = 60
+_LONGEST_REPLY = 8000
+_SLICE_TOKENS = 5000
+_NEIGHBOURS = 40
+
+
+class ModelWorker:
+    def __init__(self, line: Line, job: Job, assignment: Assignment, settings: Settings) -> None:
+        self.line, self.job, self.assignment, self.settings = line, job, assignment, settings
+        self.mode, self.fallback = settings.worker.mode, settings.worker.fallback
+        self.patch: dict[Term, str] = {}
+        self.reports: list[str] = []
+
+    @property
+    def draft(self) -> Draft:
+        return {**self.assignment["draft"], **self.patch}
+
+    def view(self) -> Graph:
+        """Nodes that no worker has described yet appear as the solver would describe them."""
+        return graph_of({**self.job.described, **self.draft}, self.job.layout.world.nodes)
+
+    def work(self, tasks: Sequence[Task]) -> Draft:
+        units, revision = self.job.layout.units, self.assignment["revision"]
+        revised = [
+            node for node in revision.get("nodes", ()) if self.job.unit_of(node) in {task.unit for task in tasks}
+        ]
+        fresh = [n for task in tasks for n in units.get(task.unit, ()) if n not in self.assignment["draft"]]
+        for nodes, goal in ((fresh, ""), (revised, revision.get("reason", ""))):
+            if nodes and (self.mode == "tools" or (goal and self.mode == "auto")):
+                self.use_tools(
+                    nodes,
+                    goal
+                    or "These values are the solver's stand-ins. Replace them with real ones that tell the scenario.",
+                )
+            elif nodes:
+                self.fill(nodes, goal)
+        # An agent has one round to mend a violation. After that the solver takes over.
+        by_agent = [t for t in tasks if t.violations and self.mode != "fill" and (t.attempt < 2 or not self.fallback)]
+        if violations := [violation for task in by_agent for violation in task.violations]:
+            found = dict.fromkeys(f"{self.job.prefixes.shorten(v.focus)}: {v.problem}. {v.message}" for v in violations)
+            owners = [v.focus for v in violations if not is_literal(v.focus)] or [
+                n for t in by_agent for n in units[t.unit]
+            ]
+            self.use_tools(list(dict.fromkeys(owners)), "\n".join(["Mend these violations:", *list(found)[:20]]))
+        for task in tasks if self.fallback else ():
+            if task.violations and task not in by_agent:
+                self.patch |= solve(self.job, task, self.draft)
+        return {**{node: self.job.described[node] for node in fresh if self.fallback}, **self.patch}
+
+    def _sections(self) -> dict[str, str]:
+        return {
+            "scenario": scenario(self.job, self.assignment["commission"]),
+            "instructions": self.assignment["instructions"],
+        }
+
+    def fill(self, nodes: Sequence[Term], feedback: str) -> None:
+        form = Form(self.job, self.view(), nodes, relabel=bool(feedback))
+        asked = sum(map(len, form.open.values()))
+        for _ in range(_FILL_ATTEMPTS):
+            for keys in list(self._portions(form, list(form.open), feedback)):
+                reply = self.line.ask(
+                    self._form_prompt(form, keys, feedback), self._reply_size(form, keys), schema=form.schema(keys)
+                )
+                if reply is None:
+                    break
+                form.take(reply["value"] or {})
+            else:
+                continue
+            break
+        unfilled = {form.nodes[key] for key in form.open}
+        self.patch |= {node: text for node, text in form.patch().items() if self.fallback or node not in unfilled}
+        self.line.entry["authored"] += to_lines(form.authored)
+        left = sum(map(len, form.open.values()))
+        self.reports.append(f"wrote {asked - left} of {asked} values for {len(nodes)} nodes")
+
+    def _form_prompt(self, form: Form, keys: Sequence[str], feedback: str) -> list[Message]:
+        whole = self.settings.worker.ontology == "whole"
+        ontology = Vocabulary(self.job).whole(min(WHOLE_VOCABULARY_TOKENS, self.line.room(0) // 3)) if whole else ""
+        sections = {"vocabulary": ontology, "definitions": form.glossary(keys), "reviewer_feedback": feedback}
+        task = blocks(**self._sections(), **sections, nodes=form.text(keys))
+        return [{"role": "system", "content": prompt("fill")}, {"role": "user", "content": task}]
+
+    def _reply_size(self, form: Form, keys: Sequence[str]) -> int:
+        return 100 + _TOKENS_A_VALUE * sum(len(field.held) for key in keys for field in form.open[key].values())
+
+    def _portions(self, form: Form, keys: list[str], feedback: str) -> Iterator[list[str]]:
+        """Halve a batch until its prompt and its reply fit the model."""
+        length = self._reply_size(form, keys)
+        if len(keys) > 1 and (
+            len(keys) > _NODES_A_CALL
+            or length > _LONGEST_REPLY
+            or self.line.size(self._form_prompt(form, keys, feedback), schema=form.schema(keys))
+            > self.line.room(length)
+        ):
+            yield from self._portions(form, keys[: len(keys) // 2], feedback)
+            yield from self._portions(form, keys[len(keys) // 2 :], feedback)
+        elif keys:
+            yield keys
+
+    def use_tools(self, nodes: Sequence[Term], goal: str) -> None:
+        own = list(nodes[:_NODES_A_CONVERSATION])
+        desk = Desk(self.job, self.view(), own, scope=f"w{self.assignment['step']}-{len(self.reports)}")
+        book = Notebook(memory={**self.assignment["memory"], **self.line.entry["memory"]})
+        tools = equip(self.line, desk, book, self.assignment["commission"], self.settings)
+        room = spare_room(self.line, prompt("work"), tools)
+        while (
+            estimate_tokens(blocks(**(sections := self._desk_sections(desk, own, goal)))) > room * 2 // 3
+            and len(own) > 1
+        ):
+            del own[len(own) // 2 :]
+        room -= estimate_tokens(blocks(**sections))
+        vocabulary = Vocabulary(self.job)
+        whole = self.settings.worker.ontology == "whole"
+        shown = (
+            vocabulary.whole(min(room, WHOLE_VOCABULARY_TOKENS))
+            if whole
+            else vocabulary.slice(own, min(room, _SLICE_TOKENS))
+        )
+        task = blocks(vocabulary=f"{vocabulary.summary()}\n{shown}", **sections)
+
+        def done() -> bool:
+            """A report of success counts only when the data agrees."""
+            blocked = (book.progress or "").startswith("BLOCKED")
+            return blocked or (book.progress is not None and not desk.validate().violations and not desk.dangling())
+
+        converse(self.line, prompt("work"), task, tools, done, self.settings.worker.max_turns)
+        undone = desk.undo_harm() if self.fallback else []
+        if desk.changed():
+            self.patch |= {
+                **{
+                    node: self.job.described[node]
+                    for node in own
+                    if node in self.job.described and node not in self.draft
+                },
+                **desk.patch(),
+            }
+        self.line.entry["authored"] += to_lines(desk.authored())
+        said = f"; it reports {book.progress}" if book.progress else ""
+        self.reports.append(
+            f"changed {len(desk.changed())} nodes{said}" + "".join(f"; taken back: {p}" for p in undone[:3])
+        )
+        if len(own) < len(nodes):
+            self.use_tools(nodes[len(own) :], goal)
+
+    def _desk_sections(self, desk: Desk, own: Sequence[Term], goal: str) -> dict[str, str]:
+        job, data = self.job, desk.data
+        things = {job.layout.planned[thing.id]: thing for thing in job.plan.things if thing.id in job.layout.planned}
+        near = [o for node in own for p, objects in data.about(node).items() if p != RDF.type for o in objects]
+        near += [s for node in own for p in data.all_predicates() for s in data.subjects(p, node)]
+
+        def introduced(node: Term) -> str:
+            label = f'"{things[node].label}"' if node in things else data.value(node, RDFS.label) or ""
+            return f"{desk.shown(node)} a {', '.join(map(desk.shown, data.objects(node, RDF.type)))} {label}"
+
+        others = [node for node in dict.fromkeys((*near, *things)) if node not in own and data.about(node)]
+        return self._sections() | {
+            "other_nodes": "\n".join(map(introduced, others[:_NEIGHBOURS])),
+            "your_nodes": desk.turtle(own),
+            "from_the_plan": "\n".join(
+                f'{desk.shown(n)} is "{things[n].label}". {things[n].note}' for n in own if n in things
+            ),
+            "task": goal,
+        }

@@ -1,0 +1,84 @@
+"""A scripted supervisor, worker and reviewer that do the least that is right. A test replaces the part it is about."""
+
+import re
+from itertools import count
+
+from scripted_model import Call
+
+PARTS = {
+    "You plan": "plan",
+    "You supervise": "delegate",
+    "You write the values": "fill",
+    "You edit part": "work",
+    "Several workers": "finalise",
+    "You review": "review",
+    "Summarise": "compact",
+}
+EMPTY_PLAN = {"story": "A day like any other.", "language": "en", "cast": [], "things": [], "links": [], "counts": []}
+_SERIAL = count(1)
+
+
+def part_of(request):
+    return next(part for opening, part in PARTS.items() if request.messages[0]["content"].startswith(opening))
+
+
+def section(request, name):
+    found = re.search(rf"<{name}>\n(.*?)\n</{name}>", request.messages[1]["content"], re.DOTALL)
+    return found[1] if found else ""
+
+
+def turn(request):
+    return sum(message["role"] == "assistant" for message in request.messages)
+
+
+def delegate(request):
+    shapes = [line.split(" (")[0] for line in section(request, "waiting_shapes").splitlines()]
+    workers = int(re.search(r"to (\d+)", section(request, "workers"))[1])
+    shares = [(n + 1, shapes[n::workers]) for n in range(workers)]
+    return [Call("delegate_tasks", {"worker": n, "shapes": share, "instructions": ""}) for n, share in shares if share]
+
+
+def value(hint):
+    """Something that fits a field's hint."""
+    if found := re.search(r"formatted like (.*)|one of (.*?)(?: \||$)", hint):
+        return found[1] or found[2]
+    if hint.startswith("text"):
+        return f"Scripted wording number {next(_SERIAL)}"
+    return True if hint.startswith("boolean") else 7
+
+
+def fill(request):
+    answers, node = {}, {}
+    for line in section(request, "nodes").splitlines():
+        if not line.startswith(" "):
+            node = answers[re.match(r"[^ ,]+", line)[0]] = {}
+        elif found := re.match(r"  fill (\S+) \((.*?)\)(?: - not accepted.*)?$", line):
+            several = re.search(r"(\d+) different values", found[2])
+            node[found[1]] = [value(found[2]) for _ in range(int(several[1]))] if several else value(found[2])
+    return answers
+
+
+DEFAULTS = {
+    "plan": lambda _: EMPTY_PLAN,
+    "delegate": delegate,
+    "fill": fill,
+    "work": lambda _: Call("worker_progress", {"status": "DONE", "summary": "Nothing to change."}),
+    "finalise": lambda _: "done",
+    "review": lambda _: Call("output_feedback", {"state": "ACCEPTED", "feedback": "Good."}),
+    "compact": lambda _: "I read things.",
+}
+
+
+def cast(**parts):
+    """Each part is an answer, or a function from the request to one."""
+
+    def answer(request):
+        part = (DEFAULTS | parts)[part_of(request)]
+        return part(request) if callable(part) else part
+
+    return answer
+
+
+def by_turn(*answers):
+    """The answers of one conversation, in order."""
+    return lambda request: answers[min(turn(request), len(answers) - 1)]

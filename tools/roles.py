@@ -1,0 +1,58 @@
+"""Which role of the generate graph gets which tool."""
+
+from typing import Literal
+
+from langchain_core.tools import BaseTool
+
+from ..core.agents.desk import Desk
+from ..core.agents.notebook import Notebook
+from ..core.errors import InputError
+from ..state.settings import Settings
+from .draft import draft_tools
+from .graph_reading import claim_check_tool, ontology_lookup_tool, sparql_select_tool
+from .team import team_tools
+from .web import Once, http_call_tool
+
+Role = Literal["supervisor", "worker", "reviewer"]
+
+_EVERYONE = (
+    "context_reader",
+    "output_data_reader",
+    "shacl_validator",
+    "http_call",
+    "memory_set",
+    "memory_get",
+    "ontology_lookup",
+    "sparql_select",
+    "claim_check",
+)
+TOOLS: dict[Role, tuple[str, ...]] = {
+    "supervisor": (
+        "delegate_tasks",
+        "check_shape_status",
+        "output_data_replace",
+        "output_data_append",
+        "output_data_writer",
+        *_EVERYONE,
+    ),
+    "worker": ("triplestore_add", "triplestore_read", "triplestore_remove", "worker_progress", *_EVERYONE),
+    "reviewer": ("output_feedback", *_EVERYONE),
+}
+
+
+def allowed(role: Role, settings: Settings) -> list[str]:
+    """The lists in the settings choose among a role's tools. Nothing gives a role another's."""
+    lists = getattr(settings.tools, role)
+    if unknown := [name for name in (*(lists.enabled or ()), *lists.disabled) if name not in TOOLS[role]]:
+        raise InputError(f"tools.{role} names {', '.join(unknown)}. The {role}'s tools are: {', '.join(TOOLS[role])}.")
+    off = {*lists.disabled}
+    off |= {"http_call"} if settings.offline or not settings.tools.http.hosts else set()
+    off |= set() if settings.tools.memory.enabled else {"memory_set", "memory_get"}
+    return [name for name in TOOLS[role] if name not in off and (lists.enabled is None or name in lists.enabled)]
+
+
+def tools_for(role: Role, settings: Settings, desk: Desk, book: Notebook, once: Once) -> dict[str, BaseTool]:
+    graph = (factory(desk.store) for factory in (ontology_lookup_tool, sparql_select_tool, claim_check_tool))
+    everything = (*draft_tools(desk), *team_tools(book, desk), *graph, http_call_tool(settings, once))
+    by_name = {tool.name: tool for tool in everything}
+    return {name: by_name[name] for name in allowed(role, settings)}
