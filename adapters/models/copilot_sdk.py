@@ -1,6 +1,7 @@
 """GitHub Copilot as a plain model: each request is a conversation of its own, with none of Copilot's tools."""
 
 import asyncio
+import logging
 import os
 import shutil
 from importlib import import_module
@@ -11,6 +12,9 @@ from ...core.errors import InputError
 from .backend import ASSUMED_CONTEXT, Abilities, Answer, Backend, Rejected, Request
 from .prices import listed_context
 from .prompting import transcript
+
+# The SDK logs each failure with its traceback, and with no handler Python would print it.
+logging.getLogger("copilot").addHandler(logging.NullHandler())
 
 
 class Copilot(Backend):
