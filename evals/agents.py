@@ -54,9 +54,7 @@ def main() -> None:
             print(f"| {Path(ontology).parent.name} | {richness} | {size} | {cost} |", flush=True)
     for ontology in args.ontologies:
         one, four = (run(ontology, workers, args.latency)[2] for workers in (1, 4))
-        print(
-            f"\n{Path(ontology).parent.name}: workers take {one:.1f} s alone, {four:.1f} s as four: {one / four:.1f} times faster"
-        )
+        print(f"\n{Path(ontology).parent.name}: 1 worker {one:.1f} s, 4 workers {four:.1f} s, ratio {one / four:.1f}")
 
 
 if __name__ == "__main__":

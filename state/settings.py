@@ -18,6 +18,7 @@ from pydantic_settings import (
 
 from ..core.errors import InputError
 from ..core.rdf.content import MAX_SIZE, decoded
+from .agents import ToolSettings, WorkerSettings
 
 SETTINGS_FILE = "owlsmith.toml"
 
@@ -26,7 +27,12 @@ class Settings(BaseSettings):
     """docs/settings.md describes each field."""
 
     model_config = SettingsConfigDict(
-        env_prefix="OWLSMITH_", env_ignore_empty=True, extra="forbid", frozen=True, allow_inf_nan=False
+        env_prefix="OWLSMITH_",
+        env_nested_delimiter="__",
+        env_ignore_empty=True,
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
     )
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("owlsmith", appauthor=False))
@@ -56,6 +62,9 @@ class Settings(BaseSettings):
     reasoning_tokens: int = Field(default=4096, ge=0)
     prices: dict[str, tuple[NonNegativeFloat, NonNegativeFloat]] = Field(default_factory=dict)
     claude_program: str = "claude"
+
+    worker: WorkerSettings = WorkerSettings()
+    tools: ToolSettings = ToolSettings()
 
     @field_validator("home")
     @classmethod
@@ -96,7 +105,7 @@ def load_settings(**overrides: Any) -> Settings:
         raise InputError(f"bad setting in the environment: {error}. It must be JSON.") from error
     except ValidationError as error:
         problem = error.errors()[0]
-        name = str(problem["loc"][0])
+        name = ".".join(map(str, problem["loc"][: 3 if problem["loc"][0] in ("worker", "tools") else 1]))
         if problem["type"] == "extra_forbidden":
             source = None if name in overrides else SETTINGS_FILE
             raise InputError(

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from typing_extensions import TypedDict
 
-SMALLEST_BATCH = 8
-_ROUNDS_AIMED_AT = 3
+_USUAL_BATCH = 8
+_MOST_SOLVER_ROUNDS = 3
 
 
 class Round(TypedDict):
@@ -61,9 +61,10 @@ def _rounds_without_progress(history: Sequence[Round]) -> int:
     return idle
 
 
-def batch_size(units: int, workers: int, configured: int | None) -> int:
-    """Unless it is set, a batch is sized so that a large vocabulary takes a few rounds, not hundreds."""
-    return configured or max(SMALLEST_BATCH, math.ceil(units / (workers * _ROUNDS_AIMED_AT)))
+def batch_size(units: int, workers: int, with_model: bool) -> int:
+    """Rounds of equal size: a few for the solver, and for a model as many as keep its batches small."""
+    rounds = max(round(units / (workers * _USUAL_BATCH)), 1)
+    return max(math.ceil(units / (workers * (rounds if with_model else min(rounds, _MOST_SOLVER_ROUNDS)))), 1)
 
 
 def batches(units: Sequence[str], workers: int) -> list[list[str]]:

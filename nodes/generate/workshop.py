@@ -19,7 +19,7 @@ from ...core.store import Rule
 from ...core.synthesis.crew import Crew
 from ...core.synthesis.job import Job, Options
 from ...core.synthesis.plan import Plan
-from ...core.synthesis.rounds import SMALLEST_BATCH, StallLimits, batch_size
+from ...core.synthesis.rounds import StallLimits, batch_size
 from ...state.generate import Assignment, GenerateContext, GenerateState, JobReference
 from ...state.settings import Settings, load_settings
 from ...tools.roles import TOOLS, Role
@@ -77,10 +77,11 @@ class Workshop:
         return Line(self.gateway, role, budget, Artifacts(settings.home), f"{commission['run']} {step}", seconds)
 
     def growth(self, job: Job) -> int:
-        """How many shapes join the scope in a round. A model gets small batches, however many rounds that takes."""
-        settings = self.settings
-        size = settings.batch_size or (SMALLEST_BATCH if self.gateway.name("worker") else None)
-        return settings.workers * batch_size(len(job.layout.units), settings.workers, size)
+        """How many shapes join the scope in a round."""
+        settings, with_model = self.settings, bool(self.gateway.name("worker"))
+        return settings.workers * (
+            settings.batch_size or batch_size(len(job.layout.units), settings.workers, with_model)
+        )
 
     def first_round(self, job: Job) -> dict[str, int]:
         return {"scope": self.growth(job), "pending": len(job.layout.units)}
