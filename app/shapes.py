@@ -35,7 +35,7 @@ def check(data: str, ontologies: list[str], shapes: list[str], reasoner: Reasone
     document = load([data], settings, scope="d", follow_imports=False).roots[0]
     inputs = load_inputs(ontologies, shapes, settings).sorted_by_content()
     schema = open_schema(inputs, reasoner, settings)
-    verdict = schema.validator.validate(document.graph)
+    verdict = schema.validator.validate(schema.with_individuals(document.graph))
     prefixes = Prefixes(
         schema.prefixes.namespaces | {p: n for p, n in document.prefixes.items() if p not in schema.prefixes.namespaces}
     )
@@ -45,11 +45,14 @@ def check(data: str, ontologies: list[str], shapes: list[str], reasoner: Reasone
         result = {"conforms": verdict.conforms, "nodes_checked": verdict.focus_count, "findings": findings}
         print(
             json.dumps(
-                result | {"skipped_shapes": skipped, "missing_imports": [*map(asdict, inputs.missing)]}, indent=2
+                result
+                | {"skipped_shapes": skipped, "notes": schema.notes, "missing_imports": [*map(asdict, inputs.missing)]},
+                indent=2,
             )
         )
     else:
         say(*missing_imports(inputs.missing))
         say(*section("Shapes left out", [f"{shape['shape']}: {shape['reason']}" for shape in skipped], len(skipped)))
+        say(*section("Notes", schema.notes, len(schema.notes)))
         print(describe(verdict, prefixes))
     return 0 if verdict.conforms else 1

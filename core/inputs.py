@@ -8,22 +8,25 @@ from pathlib import Path
 
 from .errors import InputError
 from .owl.axioms import derive_contract
-from .owl.declarations import declared_classes
+from .owl.declarations import declared_classes, declared_properties
 from .owl.hierarchy import Reasoner
 from .owl.shacl import SHAPES_NAMESPACE, to_shacl
 from .rdf.document import Document, Loaded, MissingImport
 from .rdf.graph import Graph, from_lines, to_lines
+from .rdf.naming import with_prefixes_for
 from .rdf.prefixes import Prefixes
-from .rdf.terms import Term
-from .rdf.vocabulary import RDF, SH
+from .rdf.terms import Term, is_iri
+from .rdf.vocabulary import RDF, RDFS, SH, is_built_in
 from .shapes.contract import Contract
 from .shapes.reader import read_contract
+from .shapes.slips import slips
 from .shapes.taxonomy import Taxonomy
 from .shapes.validator import Validator
 from .synthesis.requirements import requirements
 
 FORMAT = 1
-_TARGETS = (SH.targetClass, SH.targetNode, SH.targetSubjectsOf, SH.targetObjectsOf)
+EXAMPLE_TARGETS = "example targets"
+TARGETS = (SH.targetClass, SH.targetNode, SH.targetSubjectsOf, SH.targetObjectsOf)
 
 # Returns the text stored under a key, or makes and stores it.
 Cache = Callable[[str, Callable[[], str]], str]
@@ -65,7 +68,8 @@ class Inputs:
         graph = _merged(self.ontologies.roots)
         classes = declared_classes(graph)
         shaped = classes & {*graph.subjects(RDF.type, SH.NodeShape), *(cls for _, cls in graph.pairs(SH.targetClass))}
-        has_targets = shaped or any(target in graph.all_predicates() for target in _TARGETS)
+        has_targets = shaped or any(target in graph.all_predicates() for target in TARGETS)
+        has_targets = has_targets or (not classes and graph.subjects(RDF.type, SH.NodeShape))
         return Inputs(Loaded(), self.ontologies) if has_targets and 2 * len(shaped) >= len(classes) else self
 
     def dumps(self) -> str:
@@ -112,14 +116,35 @@ class Schema:
         self.graph = _merged(inputs.documents)
         self.own = _merged(inputs.ontologies.roots + inputs.shapes.roots)
         self.typed_strings: frozenset[Term] = frozenset().union(*(d.typed_strings for d in inputs.documents))
-        declared = inputs.prefixes
+        terms = (
+            *declared_classes(self.own),
+            *declared_properties(self.own),
+            *(o for _, o in self.own.pairs(RDFS.range)),
+        )
+        declared = with_prefixes_for(filter(is_iri, terms), inputs.prefixes, self.graph)
         self.prefixes = Prefixes(declared | ({} if self.published else {"shape": SHAPES_NAMESPACE}) | declared)
 
     @property
     def notes(self) -> list[str]:
-        if self.published or not any(target in self.own.all_predicates() for target in (*_TARGETS, SH.property)):
+        if self.published:
+            examples = any(document.name == EXAMPLE_TARGETS for document in self.inputs.documents)
+            said = ["No shape has a target, so each outermost shape was applied to example nodes named after it."]
+            return said * examples + slips(self.shapes, self.prefixes)
+        if not any(target in self.own.all_predicates() for target in (*TARGETS, SH.property)):
             return []
         return ["The ontology also holds SHACL shapes, which were not applied. Give it with --shapes to apply them."]
+
+    def with_individuals(self, data: Graph) -> Graph:
+        """The data, and what the input says of the individuals that it leads to."""
+        whole, reached = Graph(data), list({o: None for _, p, o in data if p != RDF.type})
+        seen = set(reached)
+        for node in reached:
+            if is_iri(node) and any(not is_built_in(cls) for cls in self.graph.objects(node, RDF.type)):
+                facts = [(node, p, o) for p, values in self.graph.about(node).items() for o in values if p != RDF.type]
+                whole.update(facts)
+                reached += [o for o in {o: None for _, _, o in facts} if o not in seen]
+                seen.update(reached[len(seen) :])
+        return whole
 
     @cached_property
     def contract(self) -> Contract:

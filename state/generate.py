@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from langgraph.channels import DeltaChannel
-from pydantic import BaseModel, Field, NonNegativeInt
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
 from typing_extensions import TypedDict
 
+from ..core.errors import InputError
 from ..core.owl.hierarchy import Reasoner
 from ..core.synthesis.brief import DEFAULT_BASE, Richness
 from ..core.synthesis.rounds import Round
@@ -41,6 +42,13 @@ class GenerateInput(BaseModel):
     locale: str = Field(default="en_US", description="The locale of names, addresses and language tags.")
     base: str = Field(default=DEFAULT_BASE, description="The namespace of generated nodes.")
     reasoner: Reasoner = Field(default="owl", description="How much is inferred when shapes are derived.")
+
+    def __init__(self, **given: Any) -> None:
+        try:
+            super().__init__(**given)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            raise InputError(f"{problem['loc'][0]} cannot be {problem['input']!r:.60}: {problem['msg']}.") from error
 
 
 class GenerateOutput(TypedDict):

@@ -49,7 +49,7 @@ def class_tree(graph: Graph, reasoner: Reasoner) -> Taxonomy:
                     queue.append(parent)
 
     named = ((cls, parent) for cls in above if is_iri(cls) for parent in named_parents(cls))
-    return Taxonomy(pair for pair in named if EVERYTHING.isdisjoint(pair))
+    return Taxonomy(pair for pair in named if EVERYTHING.isdisjoint(pair) and OWL.Nothing not in pair)
 
 
 def property_tree(graph: Graph, reasoner: Reasoner) -> Roles:

@@ -6,7 +6,9 @@ from collections.abc import Mapping
 from .terms import Term, is_iri, is_literal, text
 from .vocabulary import STANDARD_PREFIXES
 
-_LOCAL = re.compile(r"(?:[A-Za-z0-9_](?:[A-Za-z0-9_.-]*[A-Za-z0-9_-])?)?")
+# Turtle's PN_CHARS_BASE as far as scripts go, with digits and the underscore.
+_LETTER = "A-Za-z0-9_\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02ff\u0370-\u037d\u037f-\u1fff\u3001-\ud7ff"
+_LOCAL = re.compile(f"(?:[{_LETTER}](?:[{_LETTER}.-]*[{_LETTER}-])?)?")
 
 
 class Prefixes:

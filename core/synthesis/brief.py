@@ -15,7 +15,7 @@ from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, iri, is_iri, local_name
 from ..rdf.vocabulary import RDF, RDFS, is_built_in
 from ..shapes.contract import Contract
-from ..shapes.model import reachable
+from ..shapes.model import conjuncts, reachable
 from ..shapes.paths import steps_in
 from .glossary import Glossary
 from .plan import Plan
@@ -83,3 +83,15 @@ def resolve_counts(
             raise InputError(f"cannot count {name!r}: the input has no such class{hint}")
         resolved[found[0]] = number
     return dict(sorted(resolved.items()))
+
+
+def check_counts(counts: Mapping[Term, int], contract: Contract, prefixes: Prefixes) -> None:
+    for cls, number in counts.items():
+        for above in contract.taxonomy.ancestors(cls):
+            narrow, wide = prefixes.shorten(cls), prefixes.shorten(above)
+            if counts.get(above, number) < number:
+                raise InputError(
+                    f"every {narrow} is a {wide}, so there cannot be {number} of one and {counts[above]} of the other"
+                )
+            if number and any(shape.among is not None for shape in conjuncts(contract.by_class.get(above, ()))):
+                raise InputError(f"cannot count {narrow}: the input lists all the members of {wide}")

@@ -14,9 +14,10 @@ from ..rdf.terms import Term
 from ..rdf.vocabulary import OWL, RDF, RDFS, SCHEMA_ORG, SKOS, is_built_in
 from ..shapes.contract import Contract
 from ..shapes.model import BLANK, LITERAL, conjuncts
-from ..shapes.paths import Step
+from ..shapes.paths import Step, steps_in
 from .glossary import Glossary
 from .needs import Need
+from .unfolding import FIRST, MEMBERS, REST
 
 
 def _words(text: str) -> frozenset[str]:
@@ -32,10 +33,12 @@ _AMONG_PEERS = _words("""part next previous precedes follows revision version re
     supersedes superseded source parent child sub super broader narrower adjacent similar based depends references
     referenced requires contains linked associated connected influenced""")
 _ADDRESSES = _words("url uri iri page homepage website link mbox email mail phone telephone same see img image logo")
+_VAGUE = ("concept", "code", "document", "resource", "standard", "media type", "media type or extent")
 _FILLER = _words("has have had is was are of by to in on at for with from the a an uses used defines refers")
 _TOO_COMMON = _words("type value name id code status number text title date time unit kind category level class format")
 # A class with more below it than this is too wide for an arbitrary member to make sense.
 WIDE = 60
+LIST = "list cell"
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,12 @@ class Casting:
             self._by_name[glossary.name(cls).lower()].append(cls)
             self._by_head[glossary.name(cls).lower().split()[-1]].append(cls)
         self.is_personal = cache(self._is_personal)
+        self._users: dict[Term, list[Term]] = defaultdict(list)  # the classes whose shapes mention a property
+        for cls, shapes in contract.by_class.items():
+            for prop in (prop for shape in conjuncts(shapes) for prop in shape.properties if prop.most != 0):
+                if isinstance(prop.path, Step) and not prop.path.inverse:
+                    self._users[prop.path.predicate].append(cls)
+        self.members = cache(self._members)
         self.roles = cache(self._roles)
         self.is_general = cache(self._is_general)
         self.is_vague = cache(self._is_vague)
@@ -104,14 +113,23 @@ class Casting:
         return len(individuals) > 1 and 2 * listed >= len(below) and not any(map(self._has_facts, individuals[:20]))
 
     def _has_facts(self, individual: Term) -> bool:
-        about = self.glossary.graph.about(individual)
+        """Links to its fellow members, as from one weekday to the next, are part of a code list."""
+        glossary, graph = self.glossary, self.glossary.graph
+        kinds = set(graph.objects(individual, RDF.type)) - {OWL.NamedIndividual}
+        facts = [
+            p
+            for p, values in graph.about(individual).items()
+            if any(kinds.isdisjoint(graph.objects(v, RDF.type)) for v in values)
+        ]
         return (
-            sum(self.glossary.declared_as(p, k) for p in about for k in (OWL.ObjectProperty, OWL.DatatypeProperty)) > 1
+            sum(glossary.declared_as(p, kind) for p in facts for kind in (OWL.ObjectProperty, OWL.DatatypeProperty)) > 1
         )
 
     def _is_personal(self, role: Role) -> bool:
         names = [role.noun] if role.noun else [self.glossary.name(cls) for cls in role.classes]
-        return any(re.split(r" of ", name.lower())[0].split()[-1] in _PERSONAL for name in names)
+        return not (role.classes or role.peer) or any(
+            re.split(r" of ", name.lower())[0].split()[-1] in _PERSONAL for name in names
+        )
 
     def noun(self, step: Step) -> str:
         words = [word for word in self.glossary.name(step.predicate).split() if word not in _FILLER]
@@ -132,11 +150,29 @@ class Casting:
         share = sum(cls in self.wanted for cls in self.taxonomy.descendants(role.classes[0]))
         return share > max(8, 0.6 * len(self.wanted))
 
+    def _members(self, need: Need) -> tuple[Term, ...]:
+        """The input's individuals that a need picks out by a fixed value, as with the concepts of one scheme."""
+        graph = self.glossary.graph
+        props = (prop for part in need.parts for prop in part.properties if isinstance(prop.path, Step))
+        fixed = [
+            (step.predicate, v)
+            for prop in props
+            for step in steps_in(prop.path)
+            for v in prop.has_values
+            if not step.inverse
+        ]
+        found = graph.subjects(*fixed[0]) if fixed else ()
+        return tuple(
+            sorted(i for i in found if self.glossary.is_individual(i) and all((i, *pair) in graph for pair in fixed))
+        )
+
     def _roles(self, step: Step, need: Need) -> tuple[Role, ...]:
         """The nodes that could meet a need, the likeliest first; none if it calls for a literal or an address."""
         glossary, predicate = self.glossary, step.predicate
         if need.kinds == {LITERAL} or need.among is not None or predicate in (RDF.type, OWL.sameAs, RDFS.seeAlso):
             return ()
+        if step == REST or any(prop.path in (FIRST, MEMBERS) for part in need.parts for prop in part.properties):
+            return (Role(need.classes, LIST),)
         if need.classes:
             return (self._role(step, need.classes),)
         thing = need.described or step.inverse or need.kinds <= {BLANK, LITERAL}
@@ -150,7 +186,8 @@ class Casting:
             return ()
         hints = usual[:1] or [cls for cls in expected if not is_datatype(cls) and not glossary.is_retired(cls)]
         peers = link and self.joins_peers(step)
-        hints = hints or ([] if peers or step.inverse else self._named_in(predicate))
+        hints = hints or (self._users[predicate] if step.inverse else [] if peers else self._named_in(predicate))
+        peers = peers or (step.inverse and self.contract.from_owl)
         roles = [self._role(step, (cls,)) for cls in hints] or [Role(peer=True)] * peers
         if thing or (link and self.contract.from_owl):
             roles.append(Role(noun=self.noun(step)))
@@ -160,7 +197,7 @@ class Casting:
         narrow = tuple(self.taxonomy.narrowest(classes))
         name, noun = self.glossary.name(narrow[0]).lower(), self.noun(step)
         # A concept used as a status is no use as a theme: each property gets its own.
-        vague = narrow[0] == SKOS.Concept or name in ("concept", "code", "document", "resource", "standard")
+        vague = narrow[0] == SKOS.Concept or name in _VAGUE
         own = vague and not step.inverse and name not in noun.lower() and not self.joins_peers(step)
         return Role(narrow, noun if own and step.predicate not in SKOS else "")
 

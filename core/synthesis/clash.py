@@ -29,5 +29,9 @@ class GaveUp(Clash):
     """The search ran out of patience; this is its last clash."""
 
 
+class NoRoom(Clash):
+    """It could be built, but not within the counts that were asked for."""
+
+
 def amount(number: int, noun: str) -> str:
     return f"{number} {noun}" + "s" * (number != 1)

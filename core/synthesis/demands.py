@@ -24,7 +24,7 @@ class Demands:
         self.triggered = cache(self._triggered)
         self._pinned = cache(_pinned)
         self._negated = cache(lambda shape: Shape(none_of=(shape,)))
-        self._keyed = {step for shape in solver.shapes for key in shape.keys for step in key.steps}
+        self.keyed = {step for shape in solver.shapes for key in shape.keys for step in key.steps}
 
     def _triggered(self, step: Step, lenient: bool) -> tuple[tuple[Property, ...], tuple[Shape, ...]]:
         """What writing a step brings on by itself: constraints on the step, and shapes for its value."""
@@ -100,7 +100,7 @@ class Demands:
             min_length=need.min_length,
             max_length=need.max_length,
             patterns=need.patterns,
-            unique=not self._keyed.isdisjoint(implied)
+            unique=not self.keyed.isdisjoint(implied)
             or any(prop.path == step.reversed() and prop.most for part in need.parts for prop in part.properties),
             index=len(self.world.values(node, step)),
             name=name,
@@ -115,7 +115,9 @@ class Demands:
         others = (d for _, other, _ in self._compared(node, step) for d in self._datatypes(node, other))
         allowed = need.datatypes
         suggested = [d for d in (*others, *hinted) if allowed is None or d in allowed][:1]
-        for datatype in dict.fromkeys((*suggested, *(allowed or (None,))[:3])):
+        # In OWL, 4 as an xsd:long is the same value as 4 as an xsd:integer, so another datatype adds nothing.
+        most = 1 if self.contract.from_owl else 3
+        for datatype in list(dict.fromkeys((*suggested, *(allowed or (None,)))))[:most]:
             typed = replace(want, kind="literal", datatype=datatype) if datatype else want
             if datatype == RDF.langString and want.index and any(prop.unique_language for prop in props):
                 used = {language(value) for value in self.world.values(node, step)}

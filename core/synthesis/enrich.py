@@ -37,6 +37,10 @@ def enrich(offers: Offers, richness: str, new_nodes_per_property: int) -> None:
             + rng.random()
         )
 
+    def says_nothing(node: Term, step: Step) -> bool:
+        """A link to a node that has neither a class nor a shape."""
+        return not any(role.classes or need.described for need, role in offers.roles(node, step))
+
     def furnish(node: Term, grow: bool) -> None:
         links, attributes = _QUOTAS[richness]
         for step in sorted((*offers.of(node), *telling), key=cost):
@@ -47,7 +51,7 @@ def enrich(offers: Offers, richness: str, new_nodes_per_property: int) -> None:
             roles = [role for _, role in offers.roles(node, step)]
             if not roles:
                 attributes -= bool(attributes) and not offers.use(node, step)
-            elif links and not (casting.is_general(step) or casting.is_vague(roles[0])):
+            elif links and not (casting.is_general(step) or casting.is_vague(roles[0]) or says_nothing(node, step)):
                 links -= not offers.use(node, step, grow and len(world.uses[step.predicate]) < new_nodes_per_property)
 
     done = 0

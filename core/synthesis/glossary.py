@@ -85,6 +85,9 @@ class Glossary:
     def is_individual(self, term: Term) -> bool:
         return is_iri(term) and RDF.type in self.graph.about(term)
 
+    def classes_of(self, individual: Term) -> set[Term]:
+        return {kind for cls in self.graph.objects(individual, RDF.type) for kind in self.taxonomy.ancestors(cls)}
+
     def declared_as(self, predicate: Term, kind: Term) -> bool:
         return (predicate, RDF.type, kind) in self.graph
 

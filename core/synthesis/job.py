@@ -14,7 +14,7 @@ from ..rdf.terms import Term
 from ..rdf.write import serialise
 from ..shapes.model import reachable
 from ..store import Rule, apply_rules
-from .brief import DEFAULT_BASE, Brief, Richness, resolve_counts, subject_matter
+from .brief import DEFAULT_BASE, Brief, Richness, check_counts, resolve_counts, subject_matter
 from .draft import Draft, graph_of
 from .fill import Filler
 from .glossary import Glossary
@@ -37,9 +37,7 @@ class Options:
 
 class Job:
     def __init__(self, schema: Schema, options: Options, rules: Sequence[Rule] = (), plan: Plan | None = None) -> None:
-        if not _ABSOLUTE.fullmatch(options.base):
-            raise InputError(f"the base {options.base!r} is not an absolute IRI, such as {DEFAULT_BASE}")
-        base = options.base if options.base.endswith(("/", "#", ":")) else f"{options.base}/"
+        base = namespace_of(options.base)
         author = Author(options.seed, options.locale)
         self.plan = plan = plan or Plan()
         self.schema, contract = schema, schema.contract
@@ -56,6 +54,7 @@ class Job:
         }
         self.known_classes = known
         counts = plan.counts | resolve_counts(options.counts, known, self.glossary, self.prefixes)
+        check_counts(counts if not plan.counts else {}, contract, self.prefixes)
         self.brief = Brief(tuple(classes), tuple(properties), counts, options.richness, options.seed, base, plan)
         self.layout = lay_out(contract, self.glossary, self.prefixes, self.brief)
         self.filler = Filler(self.layout, self.glossary, author)
@@ -103,6 +102,12 @@ class Job:
         names = self.final_names(data)
         triples = ((names.get(s, s), p, names.get(o, o)) for s, p, o in data)
         return serialise(triples, "turtle", self.prefixes.namespaces, self.schema.typed_strings)
+
+
+def namespace_of(base: str) -> str:
+    if not _ABSOLUTE.fullmatch(base):
+        raise InputError(f"the base {base!r} is not an absolute IRI, such as {DEFAULT_BASE}")
+    return base if base.endswith(("/", "#", ":")) else f"{base}/"
 
 
 def _with_base(prefixes: Prefixes, base: str) -> Prefixes:

@@ -1,5 +1,6 @@
 """Lay out the scenario: which nodes exist, how they are linked, and which values they will carry."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,14 +9,14 @@ from itertools import count
 
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_blank, is_iri, is_literal
-from ..rdf.vocabulary import RDF, RDFS, is_built_in
+from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
 from ..shapes.contract import Contract
 from ..shapes.model import LITERAL, Shape, conjuncts
 from ..shapes.paths import TYPE, Step
 from .brief import Brief
 from .casting import Casting, Role
 from .choices import Choices
-from .clash import Clash
+from .clash import Clash, NoRoom, amount
 from .connect import Connector
 from .enrich import enrich, exhaust, use_somewhere
 from .glossary import Glossary
@@ -25,7 +26,7 @@ from .seeding import Seeder
 from .solver import Solver
 from .supply import Supply
 from .templates import template_properties
-from .world import Duty, World
+from .world import Duty, Node, World
 
 _TRIES = 8
 _SMALL_SCENARIO = 36  # a vocabulary with fewer classes than this gets several instances of each
@@ -87,7 +88,13 @@ class _Builder:
         """What the ontology says of its individuals counts when definitions and limits are checked."""
         graph = self.glossary.graph
         for predicate in sorted(p for p in graph.all_predicates() if not is_built_in(p)):
-            if any(step in self.contract.by_step for step in self.contract.roles.implied(Step(predicate))):
+            held = self.contract.roles.implied(Step(predicate))
+            if any(
+                step in self.contract.by_step
+                or step.reversed() in self.contract.by_step
+                or step in self.supply.demands.keyed
+                for step in held
+            ) or self.glossary.graph.subjects(OWL.onProperty, predicate):
                 for s, o in sorted(graph.pairs(predicate)):
                     if self.glossary.is_individual(s) and not is_blank(o):
                         self.world.hold(s, Step(predicate), o)
@@ -108,8 +115,19 @@ class _Builder:
                 return True
             first = clash if turn == _TRIES - 2 else first or clash
         if first:
-            self.failures[goal] = first
+            self.failures[goal] = self._blame_counts(change) or first
         return False
+
+    def _blame_counts(self, change: Callable[[], object]) -> Clash | None:
+        """A goal that can be met once the counts are lifted is not the input's fault."""
+        solver, mark = self.solver, len(self.world.trail)
+        caps, solver.caps = solver.caps, {}
+        possible = caps and solver.attempt(change) is None
+        exceeded = [cls for cls, number in caps.items() if len(self.world.pools[cls]) > number]
+        self.world.undo(mark)
+        solver.caps = caps
+        limits = (f"{solver.short(cls)} is limited to {amount(caps[cls], 'instance')}" for cls in exceeded)
+        return NoRoom(" and ".join(limits)) if possible and exceeded else None
 
     def instantiate(self, classes: tuple[Term, ...], step: Step | None = None) -> Term:
         shapes = self.contract.by_step.get(step, []) if step else []
@@ -162,12 +180,16 @@ class _Builder:
         free = [cls for cls in goals[::-1] if self.brief.counts.keys().isdisjoint(above(cls))]
         for each in range(2, min(3, _SMALL_SCENARIO // max(len(goals), 1)) + 1):
             for cls in free:
-                if 0 < len(pools[cls]) < each and not self.casting.is_personal(Role((cls,))):
+                if 0 < len(pools[cls]) < each and not (self.casting.is_personal(Role((cls,))) or cls == SKOS.Concept):
                     self.stream(cls, each)
                     self.solver.attempt(partial(self.instantiate, (cls,)))
 
     def _satisfy(self, node: Term, shapes: list[Shape]) -> None:
-        if not is_literal(node):
+        example = re.fullmatch(rf"<{re.escape(self.brief.base)}(.+)-(\d+)>", node)
+        if example and node not in self.world.nodes and not self.glossary.graph.about(node):
+            new = Node("new", len(self.world.nodes), node, example[1].replace("-", " "), int(example[2]))
+            self.world.put(self.world.nodes, node, new)
+        elif not is_literal(node):
             self.solver.admit(node, node)
         for shape in shapes:
             self.solver.require(node, shape, top=True)
@@ -181,6 +203,7 @@ class _Builder:
         counts, pools = self.brief.counts, self.world.pools
         for cls in sorted(counts, key=lambda cls: (-len(self.taxonomy.ancestors(cls)), self._weight(cls))):
             kinds = [kind for kind in self.casting.concrete_below((cls,)) if kind == cls or kind not in counts]
+            kinds.sort(key=lambda kind: -len(self.taxonomy.ancestors(kind)))
             turn = count()
             for options in (kinds, [cls]):
                 while options and len(pools[cls]) < counts[cls]:

@@ -19,8 +19,9 @@ _MOST_PROPERTIES_OF_A_CODE = 3
 
 
 def slug(name: str) -> str:
-    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
-    return re.sub(r"[^a-z0-9]+", "-", plain.lower()).strip("-")[:60].strip("-") or "node"
+    """Accents are dropped, and letters of other scripts are kept."""
+    letters = (unicodedata.normalize("NFKD", char)[0] if char < "\u0250" else char for char in name.lower())
+    return re.sub(r"[\W_]+", "-", "".join(letters)).strip("-")[:60].strip("-") or "node"
 
 
 def mint(

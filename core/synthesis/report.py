@@ -11,8 +11,10 @@ from ..rdf.terms import Term, Triple, is_literal, text
 from ..rdf.vocabulary import RDF, RDFS, SH
 from ..shapes.model import reachable
 from ..shapes.paths import Step, steps_in
-from .clash import GaveUp
+from .clash import GaveUp, NoRoom
 from .job import Job
+
+_VERBS: dict[type, str] = {GaveUp: "was not solved within the search limit", NoRoom: "does not fit the counts"}
 
 
 def instances(job: Job, data: Graph) -> dict[Term, set[Term]]:
@@ -89,7 +91,7 @@ def _left_out(job: Job, uncovered: list[Term], unused: list[Term], withdrawn: Ma
 
     def entry(kind: str, term: Term, otherwise: str) -> dict[str, Any]:
         clash = failures.get(term)
-        verb = "was not solved within the search limit" if isinstance(clash, GaveUp) else "cannot be satisfied"
+        verb = _VERBS.get(type(clash), "cannot be satisfied")
         reason = f"{verb}: {clash.problem}" if clash else otherwise
         name = job.prefixes.shorten(term)
         return {
@@ -105,7 +107,7 @@ def _left_out(job: Job, uncovered: list[Term], unused: list[Term], withdrawn: Ma
         if any(job.brief.counts.get(kind) == 0 for kind in above):
             continue
         problem = next((withdrawn[kind] for kind in contract.taxonomy.descendants(cls) if kind in withdrawn), None)
-        listed = f"its members are listed in the input, and no link of a {job.brief.richness} graph leads to one"
+        listed = f"is a code list, and no link of this {job.brief.richness} graph leads to one of its members"
         yield entry("class", cls, f"could not be repaired: {problem}" if problem else listed)
     yield from (entry("node", node, "") for node in contract.by_node if node in failures)
     targeted = [step.predicate for step in contract.by_step if not contract.from_owl]

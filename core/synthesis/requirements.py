@@ -1,12 +1,14 @@
-"""Read a SPARQL constraint as Core shapes, where it says that something must exist.
+"""Read a SPARQL constraint as Core shapes, where it has a simple form.
 
 Retrying cannot stumble on a triple that is missing, so the solver is told beforehand about the common
-form: triple patterns that fan out from $this, and FILTER NOT EXISTS or !BOUND on more of them. Every
+form: triple patterns that fan out from $this, with FILTER NOT EXISTS, !BOUND or a simple test of a value. Every
 other query is left to validation and repair.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from rdflib import Literal, URIRef, Variable
@@ -16,12 +18,14 @@ from ..rdf.graph import Graph
 from ..rdf.terms import Term, iri, literal, text
 from ..rdf.vocabulary import SH
 from ..shapes.bridge import rdflib_alone
-from ..shapes.model import IRI, LITERAL, Property, Qualified, Shape
+from ..shapes.model import IRI, LITERAL, Limit, Property, Qualified, Shape
 from ..shapes.paths import Alternative, Chain, Path, Repeat, Step, reverse
+from ..shapes.patterns import compile_pattern
 from ..shapes.queries import prepare
 
 Pattern = tuple[Any, Any, Any]
 _THIS = Variable("this")
+_TEXT_TESTS = {"Builtin_STRSTARTS": "^{}", "Builtin_STRENDS": "{}$", "Builtin_CONTAINS": "{}", "Builtin_REGEX": ""}
 _KIND_TESTS = {"Builtin_isIRI": IRI, "Builtin_isURI": IRI, "Builtin_isLITERAL": LITERAL}
 
 
@@ -33,7 +37,7 @@ def requirements(shapes: Graph, node: Term, name: str) -> list[Shape]:
     found = []
     for constraint in shapes.objects(node, SH.sparql):
         query = text(shapes.value(constraint, SH.select) or '""')
-        if "exists" in query.lower() or "bound" in query.lower():
+        if "filter" in query.lower():
             with rdflib_alone():
                 algebra = prepare(query).algebra
             try:
@@ -67,6 +71,7 @@ class _Translation:
         self.optional: list[list[Pattern]] = []
         self.absent: list[list[Pattern]] = []
         self.tests: dict[Any, list[Shape]] = defaultdict(list)
+        self.escapes: list[tuple[Any, Shape]] = []  # a variable, and a value of it that the filter lets by
         self.read(algebra.p)
 
     def read(self, part: Any) -> None:
@@ -95,27 +100,24 @@ class _Translation:
         elif name == "ConditionalOrExpression":
             # Any one test is enough to fail, so the value must exist and pass all the others.
             self.read_filter(test.expr)
-            for other in test.other:
-                self.read_value_test(other)
+            for variable, shape in filter(None, map(_opposite, test.other)):
+                self.tests[variable].append(shape)
         elif name == "Builtin_NOTEXISTS":
             self.absent.append(_patterns(test.graph))
         elif name == "UnaryNot" and getattr(test.expr, "name", "") == "Builtin_BOUND":
             blocks = [block for block in self.optional if any(test.expr.arg in pattern for pattern in block)]
             self.absent.append(_only(blocks))
+        elif opposite := _opposite(test):
+            self.escapes.append(opposite)
         else:
             raise _OtherForm
-
-    def read_value_test(self, test: Any) -> None:
-        name, operand = getattr(test, "name", ""), getattr(getattr(test, "expr", None), "name", "")
-        if name == "UnaryNot" and operand in _KIND_TESTS:
-            self.tests[test.expr.arg].append(Shape(kinds=frozenset({_KIND_TESTS[operand]})))
-        elif name == "RelationalExpression" and operand == "Builtin_DATATYPE" and test.op == "!=":
-            self.tests[test.expr.arg].append(Shape(datatypes=(_term(test.other),)))
 
     def shape(self) -> Shape:
         bound = {_THIS, *(term for pattern in self.present for term in pattern if isinstance(term, Variable))}
         anchors = {term for block in self.absent for pattern in block for term in pattern if term in bound}
-        self.anchor = _only(list(anchors))
+        self.anchor = _only([*anchors | {variable for variable, _ in self.escapes}])
+        if self.anchor not in bound:
+            raise _OtherForm
         unread = list(self.present)
         shape = self.passing(_THIS, unread)
         if unread:
@@ -125,6 +127,7 @@ class _Translation:
     def passing(self, variable: Any, unread: list[Pattern]) -> Shape:
         """The shape of a node for which the query has no solution."""
         ways = [self.having(variable, list(block), whole=True) for block in self.absent if variable == self.anchor]
+        ways += [Shape(all_of=(shape, *self.tests[v])) for v, shape in self.escapes if v == variable]
         for step, end in _take(variable, unread):
             if isinstance(end, Variable):
                 each = self.passing(end, unread)
@@ -152,6 +155,31 @@ class _Translation:
         if whole and unread:
             raise _OtherForm
         return Shape(properties=tuple(properties))
+
+
+def _opposite(test: Any) -> tuple[Any, Shape] | None:
+    """For a simple test of one variable: the variable, and the values for which the test is false."""
+    name, inner = getattr(test, "name", ""), getattr(test, "expr", None)
+    operator = getattr(inner, "name", "")
+    if inner is None:
+        return None
+    if name == "UnaryNot" and operator in _KIND_TESTS:
+        return inner.arg, Shape(kinds=frozenset({_KIND_TESTS[operator]}))
+    if name == "UnaryNot" and operator in _TEXT_TESTS:
+        subject, part = (inner.text, inner.pattern) if operator == "Builtin_REGEX" else (inner.arg1, inner.arg2)
+        variable = subject.arg if getattr(subject, "name", "") == "Builtin_STR" else subject
+        if isinstance(variable, Variable) and isinstance(part, Literal):
+            pattern = str(part) if operator == "Builtin_REGEX" else _TEXT_TESTS[operator].format(re.escape(str(part)))
+            with suppress(re.error):
+                compile_pattern(pattern, flags := str(inner.flags or ""))
+                return variable, Shape(patterns=((pattern, flags),))
+    if name == "RelationalExpression" and operator == "Builtin_DATATYPE" and test.op == "!=":
+        return inner.arg, Shape(datatypes=(_term(test.other),))
+    if name == "RelationalExpression" and isinstance(inner, Variable) and isinstance(test.other, Literal):
+        limit = (Limit(_term(test.other), inclusive="=" not in test.op),)
+        if test.op[0] in "<>":
+            return inner, Shape(lows=limit) if test.op[0] == "<" else Shape(highs=limit)
+    return None
 
 
 def _take(variable: Any, unread: list[Pattern]) -> list[tuple[Path, Any]]:

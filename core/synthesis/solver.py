@@ -9,7 +9,7 @@ import heapq
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import lru_cache, partial
+from functools import partial
 from itertools import count
 from random import Random
 
@@ -18,11 +18,12 @@ from ..rdf.terms import Term, is_iri, is_literal
 from ..rdf.vocabulary import RDF, RDFS, is_built_in
 from ..shapes.contract import Contract, Rule
 from ..shapes.model import Key, Property, Shape, conjuncts, reachable
-from ..shapes.paths import TYPE, Chain, Step, follow, single_steps, spell
+from ..shapes.paths import TYPE, Step, follow, single_steps, spell
 from .clash import Clash, GaveUp, amount
 from .evaluate import ANY_STEP, Evaluation, term_fits
 from .glossary import Glossary
 from .negation import as_ceiling
+from .unfolding import unfold
 from .values import Want
 from .world import Cause, Duty, Node, World, triple_of
 
@@ -37,7 +38,7 @@ Chooser = Callable[[Term, Duty], None]
 class Solver:
     def __init__(self, contract: Contract, glossary: Glossary, prefixes: Prefixes, caps: Mapping[Term, int]) -> None:
         self.contract, self.glossary, self.short, self.caps = contract, glossary, prefixes.shorten, caps
-        self.world = World(contract)
+        self.world = World(contract, glossary.classes_of)
         self.rng = Random(0)
         self.choose: Chooser  # set by whoever makes the choices
         self.lenient = False  # skip shapes that only warn
@@ -157,6 +158,10 @@ class Solver:
             raise self.clash(f"{self.short(s if is_literal(s) else o)} cannot be used with {self.short(p)} in this way")
         if p == RDFS.subClassOf or (p == RDF.type and o not in self.glossary.terms and o not in self.constants):
             raise self.clash("it would take a change to the class tree")
+        if s == RDF.nil or (p in (RDF.first, RDF.rest) and any(other != o for other in world.about(s).get(p, ()))):
+            raise self.clash("a list would be malformed")
+        if RDF.first in world.about(o) and any(step.inverse and nodes for step, nodes in world.links[o].items()):
+            raise self.clash("two lists would share a cell")
         unit = world.nodes[node].unit if node in world.nodes else p
         self.admit(s, unit)
         if p != RDF.type and self.glossary.is_individual(o):
@@ -170,8 +175,8 @@ class Solver:
             self._classify(s, o, written=True)
         for held in holding:
             for start, end, taken in ((s, o, held), (o, s, held.reversed())):
-                self._wake(start, taken, end)
                 self._target(start, self.contract.by_step.get(taken, ()))
+                self._wake(start, taken, end)
 
     def _restates(self, s: Term, p: Term, o: Term) -> bool:
         return (s, p, o) in self.glossary.graph or (p == RDF.type and o in self.world.kinds[s])
@@ -236,11 +241,13 @@ class Solver:
         return cause if narrow == cls else (f"{self.short(narrow)} SubClassOf {self.short(cls)}", cause)
 
     def _target(self, node: Term, shapes: Iterable[Shape]) -> None:
+        # An ontology answers for its own individuals: only what is added to them is checked.
+        vouched = self.contract.from_owl and self.world.is_given(node)
         for shape in shapes:
             if not (self.lenient and shape.advisory):
-                self.require(node, shape, top=True)
+                self.require(node, shape, top=True, vouched=vouched)
 
-    def require(self, node: Term, shape: Shape, top: bool = False) -> None:
+    def require(self, node: Term, shape: Shape, top: bool = False, vouched: bool = False) -> None:
         """Bind a node to a shape."""
         world = self.world
         if shape in world.duties.get(node, ()):
@@ -256,11 +263,11 @@ class Solver:
             for cls in shape.classes:
                 self._require_class(node, cls)
             for part in shape.all_of:
-                self.require(node, part)
+                self.require(node, part, vouched=vouched)
             for prop in (*shape.properties, *filter(None, map(as_ceiling, shape.none_of))):
                 if not (top and self.lenient and prop.advisory):
-                    self._register(node, prop)
-            for key in shape.keys:
+                    self._register(node, prop, vouched)
+            for key in () if vouched else shape.keys:
                 self._register(node, key)
             if shape.properties and node in world.nodes and not top:
                 world.push(world.pools[shape], node)
@@ -286,7 +293,7 @@ class Solver:
         else:
             self.link(node, TYPE, cls)
 
-    def _register(self, node: Term, duty: Property | Rule | Key) -> None:
+    def _register(self, node: Term, duty: Property | Rule | Key, vouched: bool = False) -> None:
         world = self.world
         cause = (duty.origin, self.cause) if duty.origin else self.cause
         if not world.put(world.duties[node], duty, cause):
@@ -300,18 +307,14 @@ class Solver:
             world.push(world.comparisons[node], duty)
         if isinstance(duty.path, Step) and (duty.floor or duty.most is not None):
             self._compare_counts(node, duty.path)
-        if self.is_vouched_for(node):
+        if vouched:
             return
-        if first_leg := _first_leg(duty):
-            self._register(node, first_leg)
+        for part in unfold(duty):
+            self._register(node, part)
         if not isinstance(duty.path, Step) or duty.equals or world.values(node, duty.path):
             self._checks.append((node, duty, None))
         if duty.floor:
             self._defer(node, duty)
-
-    def is_vouched_for(self, node: Term) -> bool:
-        """An ontology answers for its own individuals: only what is added to them is checked."""
-        return self.contract.from_owl and self.world.is_given(node)
 
     def _compare_counts(self, node: Term, step: Step) -> None:
         props = self.world.on_step[node][step]
@@ -372,13 +375,3 @@ class Solver:
                 raise self.clash(f"{spell(prop.path, self.short)} allows at most {amount(most, 'value')} of that kind")
         if any(set(values) != set(look.values(node, step)) for step in prop.equals):
             self._defer(node, prop)
-
-
-@lru_cache(maxsize=4096)
-def _first_leg(prop: Property) -> Property | None:
-    """What a constraint on a sequence asks of the nodes along it, so that they know before they choose values."""
-    if not isinstance(prop.path, Chain) or len(prop.path.parts) < 2 or (prop.each is None and prop.most is None):
-        return None
-    first, *others = prop.path.parts
-    rest = Property(others[0] if len(others) == 1 else Chain(tuple(others)), most=prop.most, each=prop.each)
-    return Property(first, each=Shape(properties=(rest,)))

@@ -1,22 +1,23 @@
 """Find one more value for a property: a constant, a free value, a node that exists or a new one."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
 from ..rdf.terms import Term, is_iri
-from ..rdf.vocabulary import XSD, is_built_in
-from ..shapes.model import IRI, LITERAL, Shape
-from ..shapes.paths import TYPE, Step, spell
-from .casting import WIDE, Casting, Role
-from .clash import amount
+from ..rdf.vocabulary import RDF, XSD, is_built_in
+from ..shapes.model import BLANK, IRI, LITERAL, Shape
+from ..shapes.paths import TYPE, Alternative, Chain, Repeat, Step, follow, spell
+from .casting import LIST, WIDE, Casting, Role
+from .clash import Clash, amount
 from .demands import Demands
 from .evaluate import Evaluation, term_fits
 from .minting import mint
 from .needs import Need
 from .solver import Solver
+from .unfolding import FIRST, REST
 from .values import Want, witnesses
 
 Change = Callable[[], None]
@@ -24,6 +25,7 @@ _SAMPLE = 24  # candidates looked at, so that a large pool costs no more than a 
 _TRIED = 5
 _CROWDED = 4  # links into one node, after which another like it is worth making
 _SHALLOW = 16
+_BLANK_NODE = Shape(kinds=frozenset({BLANK}))
 
 
 @dataclass(frozen=True)
@@ -54,10 +56,15 @@ class Supply:
             raise solver.clash(problem, self.world.duties[node].get(full) or (full.origin, None))
         needs = self.demands.needs(node, step, extra)
         changes = (change for need in self._ordered(step, needs) for change in self._changes(request, need))
-        origins = [prop.origin for prop in self.demands.constraints(node, step) if prop.each]
-        solver.first_of(
-            changes, f"no value of {name} meets all that is asked of it", *((o, None) for o in origins if o)
-        )
+        props, duties = self.demands.constraints(node, step), self.world.duties[node]
+        # The node's own restrictions on the value are part of whatever goes wrong with it.
+        own = [duties[prop] for prop in props if prop in duties and (prop.each or prop.most == 1) and not prop.origin]
+        general = [(prop.origin, None) for prop in props if prop.each and prop.origin]
+        try:
+            solver.first_of(changes, f"no value of {name} meets all that is asked of it", *general)
+        except Clash as clash:
+            clash.causes = (*own[:3], *clash.causes) if len(clash.causes) < _TRIED * 2 else clash.causes
+            raise
 
     def place(self, request: Request, need: Need, value: Term, want: Want | None = None) -> None:
         self.solver.link(request.node, request.step, value, want)
@@ -70,6 +77,8 @@ class Supply:
             return needs
 
         def rank(need: Need) -> float:
+            if step == REST and need.among is not None:
+                return -1  # a list ends as soon as it may
             if self.casting.roles(step, need) or need.among is not None:
                 return self.solver.rng.random() * 1.2
             return 1.0 if not need.datatypes or need.datatypes[0] in XSD else 1.5
@@ -78,7 +87,7 @@ class Supply:
 
     def _changes(self, request: Request, need: Need) -> Iterator[Change]:
         node, step, rng = request.node, request.step, self.solver.rng
-        taken = self.world.values(node, step)
+        taken = self._taken(node, step)
         if need.among is not None or step == TYPE:
             constants = need.among if need.among is not None else sorted(self.casting.wanted)
             unused = [value for value in constants if value not in taken]
@@ -86,6 +95,8 @@ class Supply:
                 partial(self.place, request, need, v) for v in rng.sample(unused, min(len(unused), 2 * _SAMPLE))
             )
             return
+        members = [member for member in self._sample(self.casting.members(need)) if member not in taken]
+        yield from (partial(self.place, request, need, member) for member in members[:_TRIED])
         roles = self.casting.roles(step, need)
         hinted = [role for role in roles if role.classes]
         for role in (*rng.sample(hinted, len(hinted))[:_TRIED], *(role for role in roles if not role.classes)):
@@ -100,6 +111,13 @@ class Supply:
         if not (roles or request.optional) and need.kinds != {LITERAL}:
             yield from self._nodes(request, need, Role(noun=self.casting.noun(step)))
 
+    def _taken(self, node: Term, step: Step) -> Collection[Term]:
+        """The values that the node has. For a cell, those that its list has."""
+        if step != FIRST:
+            return self.world.values(node, step)
+        either_way = Repeat(Alternative((REST, REST.reversed())), optional=True, many=True)
+        return follow(node, Chain((either_way, FIRST)), lambda n, s: () if n == RDF.nil else self.world.values(n, s))
+
     def _suits(self, request: Request, need: Need, value: Term) -> bool:
         """Rule out a drawn value cheaply, where that can be done before it is linked."""
         look = Evaluation(self.world)
@@ -113,10 +131,10 @@ class Supply:
             role = Role(tuple(self._wide_enough(cls) for cls in peers))
             if not peers:
                 return
-        existing = self._existing(request, need, role)
+        existing = [] if role.noun == LIST else self._existing(request, need, role)
         # A link that closes a circle, as in a part of its own part, is the last resort.
         natural = [value for value in existing if node not in self._chain(value, step)]
-        recursion = self._making.count(role)
+        recursion = 0 if role.noun == LIST else self._making.count(role)
 
         def reuse(values: Iterable[Term]) -> Iterator[Change]:
             return (partial(self.place, request, need, value) for value in islice(values, _TRIED))
@@ -136,7 +154,7 @@ class Supply:
             yield from make(only_uncovered=not (personal or (crowded and not request.optional)))
         if not (personal and request.optional and not casting.joins_peers(step)):
             yield from reuse(natural)
-        if recursion < 2 and not (request.optional and natural):
+        if recursion < 2 and not (request.optional and (natural or listed)):
             yield from make()
         if not request.optional:
             yield from reuse(value for value in existing if value not in natural and value != node)
@@ -160,7 +178,13 @@ class Supply:
         """Nodes and individuals that already are what the role asks for, the most suitable first."""
         world, node, step, rng = self.world, request.node, request.step, self.solver.rng
         if role.noun:
-            used = world.uses[step.predicate][-_SAMPLE:]
+            # One property may mean different things to different classes, as dct:type does.
+            alike = set(world.values(node, TYPE))
+            used = [
+                t
+                for t in world.uses[step.predicate][-_SAMPLE:]
+                if not alike or step.inverse or alike & set(world.values(t[0], TYPE))
+            ]
             pool = [end for s, _, o in used if (end := s if step.inverse else o) in world.nodes]
             pool += [] if role.classes else [n for part in need.parts for n in self._sample(world.pools.get(part, ()))]
         else:
@@ -168,7 +192,7 @@ class Supply:
         individuals = min((self.glossary.individuals.get(cls, []) for cls in role.classes), key=len, default=[])
         if not role.noun:
             pool += self._sample(individuals)
-        taken, near = world.values(node, step), set(islice(world.neighbours(node), 200))
+        taken, near = self._taken(node, step), set(islice(world.neighbours(node), 200))
         below = self.taxonomy.descendants(role.classes[0]) if role.classes else {}
         listed = any(self.casting.is_code_list(cls) for cls in role.classes)
         look = Evaluation(world)
@@ -234,8 +258,10 @@ class Supply:
         parent = self.world.nodes.get(request.node)
         unit = classes[0] if classes else parent.unit if parent else request.step.predicate
 
+        cell = [_BLANK_NODE] * (role.noun == LIST and BLANK in need.kinds)
+
         def create() -> None:
-            self.place(request, need, mint(self.solver, self.base, classes, need.parts, unit, role.noun))
+            self.place(request, need, mint(self.solver, self.base, classes, (*need.parts, *cell), unit, role.noun))
 
         self._making.append(role)
         try:

@@ -36,8 +36,8 @@ def triple_of(node: Term, step: Step, value: Term) -> Triple:
 
 
 class World:
-    def __init__(self, contract: Contract) -> None:
-        self.contract = contract
+    def __init__(self, contract: Contract, given_classes: Callable[[Term], Collection[Term]]) -> None:
+        self.contract, self._given_classes = contract, given_classes
         self.nodes: dict[Term, Node] = {}
         # What will be written: subject, predicate, object, and for a free value what was wanted of it.
         self.stated: dict[Term, dict[Term, dict[Term, Want | None]]] = defaultdict(dict)
@@ -95,7 +95,7 @@ class World:
         return self.links.get(node, _NOTHING).get(step, _NOTHING)
 
     def classes(self, node: Term) -> Collection[Term]:
-        return self.kinds.get(node, _NOTHING)
+        return self.kinds.get(node) or self._given_classes(node)
 
     def about(self, node: Term) -> Mapping[Term, Mapping[Term, Want | None]]:
         return self.stated.get(node, _NOTHING)

@@ -10,6 +10,8 @@ from ...adapters.loader import Source, load_rules
 from ...adapters.schemas import load_inputs
 from ...core.budget import Budget
 from ...core.errors import InputError
+from ...core.synthesis.job import namespace_of
+from ...core.synthesis.untargeted import with_example_targets
 from ...state.events import announce
 from ...state.generate import Commission, GenerateInput, JobReference
 from ...tools.roles import TOOLS, allowed
@@ -23,10 +25,10 @@ def prepare(shop: Workshop, state: GenerateInput) -> dict[str, Any]:
     settings = shop.settings
     announce("prepare", "Reading the input")
     inputs = load_inputs(*(cast(list[Source], files) for files in (state.ontologies, state.shapes)), settings=settings)
-    inputs = inputs.sorted_by_content()
+    inputs, counts = with_example_targets(inputs.sorted_by_content(), state.counts, namespace_of(state.base))
     prefixes = inputs.prefixes
     rules = [asdict(rule) for file in state.rules for rule in load_rules(cast(Source, file), settings, prefixes)]
-    options = state.model_dump(include={"seed", "richness", "counts", "locale", "base"})
+    options = state.model_dump(include={"seed", "richness", "locale", "base"}) | {"counts": counts}
     reference = JobReference(
         inputs=Artifacts(settings.home).put(inputs.dumps()),
         reasoner=state.reasoner,

@@ -106,7 +106,7 @@ def evaluate(shop: Workshop, state: GenerateState) -> dict[str, Any]:
     earlier = [found for found in state["violations"] if pending and found["focus"] not in merged]
     violations = earlier + [asdict(found) for found in verdict.violations]
     failing = [found for found in violations if found["severity"] == SH.Violation]
-    problems = {unit: found[0]["problem"] for unit, found in by_unit(job, state["violations"]).items()}
+    problems = {unit: _explained(found[0]) for unit, found in by_unit(job, state["violations"]).items()}
     lost = {
         job.unit_of(node): problems.get(p["unit"], "") for p in patches for node, text in p["nodes"].items() if not text
     }
@@ -129,6 +129,12 @@ def evaluate(shop: Workshop, state: GenerateState) -> dict[str, Any]:
         "withdrawn": state["withdrawn"] | lost,
         "history": [*state["history"], outcome],
     }
+
+
+def _explained(found: dict[str, Any]) -> str:
+    said = f' ("{found["message"]}")' if found["message"] else ""
+    hint = ". If a value has to be worked out, give a CONSTRUCT rule for it with --rules" * bool(found["query"])
+    return f"{found['root_name']}: {found['problem']}{said}{hint}"
 
 
 def grow_scope(shop: Workshop, state: GenerateState) -> dict[str, Any]:

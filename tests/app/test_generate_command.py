@@ -91,7 +91,9 @@ def test_an_import_is_never_overwritten_and_a_dead_one_is_named(owlsmith, tmp_pa
 
 
 def test_a_rejected_run_leaves_the_output_alone_and_says_where_its_data_is(owlsmith, inline, tmp_path):
-    (tmp_path / "in.ttl").write_text(inline(":A a owl:Class; owl:oneOf (:x) . :B a owl:Class .")["content"])
+    (tmp_path / "in.ttl").write_text(
+        inline(":A a owl:Class; rdfs:subClassOf owl:Nothing . :B a owl:Class .")["content"]
+    )
     run = owlsmith("generate", "in.ttl", "--count", "A=2", "-o", "out.ttl")
     assert run.returncode == 1
     assert not (tmp_path / "out.ttl").exists()
@@ -158,3 +160,12 @@ def test_help_imports_nothing_heavy(owlsmith):
     run = owlsmith("--help", PYTHONPROFILEIMPORTTIME="1")
     assert "generate" in run.stdout
     assert not any(library in run.stderr for library in ("langgraph", "rdflib", "pydantic", "faker"))
+
+
+def test_validate_knows_what_the_input_says_of_the_individuals_that_data_uses(owlsmith, inline, tmp_path):
+    ontology = """:A rdfs:subClassOf [ owl:onProperty :p;
+        owl:someValuesFrom [ owl:onProperty :in; owl:hasValue :fr ] ] .
+        :x a :B; :in :fr . :y a :B; :in :it ."""
+    for name, turtle in (("o", ontology), ("x", ":a a :A; :p :x ."), ("y", ":a a :A; :p :y .")):
+        (tmp_path / f"{name}.ttl").write_text(inline(turtle)["content"])
+    assert [owlsmith("validate", f"{name}.ttl", "--ontology", "o.ttl").returncode for name in "xy"] == [0, 1]

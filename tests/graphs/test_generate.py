@@ -148,7 +148,7 @@ def test_no_reviewer_can_accept_an_empty_graph(inline):
 
 def test_a_count_that_cannot_be_met_is_rejected(inline):
     report = generate.invoke(
-        {"ontologies": [inline(":A owl:oneOf (:x :y); a owl:Class . :B a owl:Class .")], "counts": {"A": 3}}
+        {"ontologies": [inline(":A a owl:Class; rdfs:subClassOf owl:Nothing . :B a owl:Class .")], "counts": {"A": 3}}
     )["report"]
     assert report["status"] == "rejected"
     assert "not the 3 asked for" in report["reason"]
@@ -179,3 +179,9 @@ def test_the_operator_s_file_policy_holds_inside_the_graph(library):
 def test_a_prompt_is_refused_without_a_model(library):
     with pytest.raises(InputError, match="needs a model"):
         generate.invoke({"ontologies": [library], "prompt": "a village library"})
+
+
+@pytest.mark.parametrize("bad", [{"richness": "full"}, {"counts": {"Book": -1}}, {"shapes": "one.ttl"}])
+def test_a_bad_option_is_an_input_error(library, bad):
+    with pytest.raises(InputError, match=f"{next(iter(bad))} cannot be"):
+        generate.invoke({"ontologies": [library]} | bad)

@@ -131,3 +131,43 @@ def test_a_file_that_is_mostly_shapes_is_the_contract_without_being_told(made):
     data = made(ontology=":A a owl:Class, sh:NodeShape; sh:property [ sh:path :p; sh:hasValue 1 ] .")
     assert data.report["contract"] == "published shapes"
     assert data.used("p")
+
+
+def test_what_the_input_says_of_its_individuals_limits_their_reuse(made):
+    ontology = CLASSES + ":p a owl:InverseFunctionalProperty; rdfs:range :B . :x a :B . :y a :B . :c a :C; :p :x, :y ."
+    data = made(ontology=ontology + restricted(":p; owl:someValuesFrom :B"))
+    assert data.used("p")
+    assert {NS.x, NS.y}.isdisjoint(data.used("p"))
+
+
+def test_an_individual_is_chosen_for_what_the_input_says_of_it(made):
+    ontology = (
+        CLASSES
+        + ":B owl:oneOf (:x :y :z) . :x a :B; :in :it . :y a :B; :in :fr . :z a :B; :in :it . :p rdfs:range :B ."
+    )
+    data = made(ontology=ontology + restricted(":p; owl:someValuesFrom [ owl:onProperty :in; owl:hasValue :fr ]"))
+    assert set(data.used("p")) == {NS.y}
+
+
+def test_a_key_is_not_dodged_by_another_datatype_or_taken_from_an_individual(made):
+    ontology = """:A a owl:Class; owl:hasKey ( :n ) . :i a :A; :n 1 . :n rdfs:range [ owl:onDatatype xsd:integer;
+        owl:withRestrictions ( [ xsd:minInclusive 1 ] [ xsd:maxInclusive 3 ] ) ] ."""
+    assert sorted(map(int, made(ontology=ontology + restricted(":n; owl:cardinality 1")).used("n"))) == [2, 3]
+
+
+def test_a_class_that_a_count_squeezes_out_is_not_blamed_on_the_ontology(made):
+    ontology = CLASSES + restricted(":p; owl:minQualifiedCardinality 3; owl:onClass :B")
+    assert made(ontology=ontology, counts={"B": 2}).left_out[":A"]["reason"].startswith("does not fit the counts")
+
+
+@pytest.mark.parametrize(
+    ("counts", "message"), [({"A": 1, "B": 2}, "every :B is a :A"), ({"C": 1}, "lists all the members")]
+)
+def test_impossible_counts_are_refused(made, counts, message):
+    with pytest.raises(InputError, match=message):
+        made(ontology=CLASSES + ":B rdfs:subClassOf :A . :C owl:oneOf (:x) .", counts=counts)
+
+
+def test_a_namespace_with_no_prefix_gets_one_and_other_scripts_stay_readable(made):
+    text = made(ontology="<http://purl.example.net/vocab/books/1.0#Автор> a owl:Class .").text
+    assert "ex:автор-1 a books:Автор" in text

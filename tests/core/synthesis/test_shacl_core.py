@@ -148,3 +148,34 @@ def test_no_predicate_or_class_is_invented(made):
     )
     assert set(data.graph.predicates()) == {RDF.type, RDFS.label, NS.p, NS.q, NS.r}
     assert set(data.graph.objects(None, RDF.type)) == {NS.A, NS.B}
+
+
+def test_lists_are_well_formed_and_not_shared(made):
+    cell = ":L sh:or ([ sh:hasValue rdf:nil ] [ sh:property [ sh:path rdf:rest; sh:minCount 1; sh:node :L ] ]) ."
+    members = "sh:property [ sh:path ( :p [ sh:zeroOrMorePath rdf:rest ] rdf:first ); sh:class :B; sh:minCount 3 ]"
+    data = made(shape(f"{one('sh:maxCount 1; sh:node :L')}; {members}") + cell)
+    assert data.text.count(":p (") == len(data.of("A")) > 1
+    for head in data.used("p"):
+        items = list(data.graph.items(head))
+        assert len(items) == len(set(items)) >= 3
+
+
+def test_the_concepts_of_the_right_scheme_are_reused(made):
+    in_scheme = one("sh:class skos:Concept; sh:node [ sh:property [ sh:path skos:inScheme; sh:hasValue :States ] ]")
+    concepts = "".join(f":c{n} a skos:Concept; skos:inScheme :{'Colours' if n else 'States'} ." for n in range(60))
+    assert set(made(shape(in_scheme), concepts).used("p")) == {NS.c0}
+
+
+def test_shapes_with_no_target_are_applied_to_example_nodes(made):
+    data = made(
+        f":PersonShape sh:property [ sh:path :home; sh:minCount 1; sh:node :H ] . :H {one('', ':city')} .",
+        counts={"PersonShape": 3},
+    )
+    assert len(data.used("home")) == len(data.used("city")) == 3
+    assert "No shape has a target" in data.report["notes"][0]
+
+
+def test_misspelt_terms_are_pointed_out(made):
+    notes = made(shape("sh:property [ sh:path :p; sh:mincount 1; sh:node :Nowhere ]")).report["notes"]
+    assert "Did you mean sh:minCount?" in notes[0]
+    assert ":Nowhere" in notes[1]

@@ -51,3 +51,11 @@ def test_a_class_that_no_retry_can_mend_is_withdrawn_with_those_that_need_it(mad
     assert not data.of("A") + data.of("B") + data.used("p")
     assert data.left_out[":A"]["reason"].startswith("could not be repaired")
     assert data.left_out[":B"]["reason"].startswith("could not be repaired")
+
+
+def test_a_simple_test_of_a_value_is_met_without_a_repair(made):
+    link = "; sh:property [ sh:path :url; sh:minCount 1; sh:nodeKind sh:IRI ]"
+    shapes = constrained("$this :url ?u . FILTER (!STRSTARTS(STR(?u), 'https://docs.example.com/'))", link)
+    data = made(shapes + constrained("$this :n ?n . FILTER (?n <= 70000)", integer("n")))
+    assert data.used("url")
+    assert data.report["rounds"] == 1

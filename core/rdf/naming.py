@@ -1,0 +1,55 @@
+"""Prefixes for the namespaces that the input uses without declaring one."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from rdflib import Graph as RdflibGraph
+
+from .graph import Graph
+from .prefixes import Prefixes
+from .terms import Term, text
+from .vocabulary import Namespace
+
+_VANN = Namespace("http://purl.org/vocab/vann/")
+_EMPTY_WORDS = frozenset(
+    [
+        "http",
+        "https",
+        "www",
+        "org",
+        "com",
+        "net",
+        "eu",
+        "ns",
+        "core",
+        "ontology",
+        "ontologies",
+        "onto",
+        "vocab",
+        "voc",
+        "terms",
+        "def",
+        "owl",
+        "rdf",
+        "ttl",
+        "id",
+    ]
+)
+
+
+def with_prefixes_for(terms: Iterable[Term], declared: Mapping[str, str], graph: Graph) -> dict[str, str]:
+    """A namespace's name is the one it asks for, the one that is customary, or the last telling word in it."""
+    known, named = Prefixes(declared), dict(declared)
+    bare = (re.sub(r"[^#/]*$", "", text(term)) for term in terms if known.split(term) is None)
+    usual = {str(namespace): prefix for prefix, namespace in RdflibGraph().namespaces()}
+    for owner, prefix in graph.pairs(_VANN.preferredNamespacePrefix):
+        usual[text(graph.value(owner, _VANN.preferredNamespaceUri) or owner)] = text(prefix)
+    for namespace, _ in sorted(Counter(bare).items(), key=lambda entry: (-entry[1], entry[0])):
+        words = [word for word in re.findall(r"[a-z][a-z0-9-]*[a-z0-9]", namespace.lower()) if word not in _EMPTY_WORDS]
+        free = [
+            name for name in (usual.get(namespace), *words[::-1]) if name and name not in {**known.namespaces, **named}
+        ]
+        if free and namespace not in named.values() and re.fullmatch(r"[A-Za-z][\w-]*", free[0], re.ASCII):
+            named[free[0]] = namespace
+    return named
