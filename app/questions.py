@@ -35,7 +35,14 @@ def put(question: Mapping[str, Any], run: Run, folder: Path) -> str | None:
         plan, path = question["plan"], folder / "plan.json"
         write_atomically(path, json.dumps(plan, indent=2, ensure_ascii=False))
         things = [f"{thing['label']} ({thing['class']})" for thing in plan["things"]]
-        say(plan["story"], *section("Things", things, 20), *section("Left out", question["left_out"]))
+        labels = {thing["id"]: thing["label"] for thing in plan["things"]}
+        links = [
+            f"{labels[link['subject']]} {link['property']} {labels.get(link['object'], link['object'])}"
+            for link in plan["links"]
+        ]
+        counts = [f"{count['class']}: {count['count']}" for count in plan["counts"]]
+        parts = (*section("Things", things, 20), *section("Links", links, 20), *section("Counts", counts))
+        say(plan["story"], *parts, *section("Left out", question["left_out"]))
         say(f"The whole plan is in {path}. To use an edited copy: owlsmith resume {run.id} --plan FILE")
     else:
         write_atomically(path := folder / "draft.ttl", question["data"])

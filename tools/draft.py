@@ -72,9 +72,14 @@ def draft_tools(desk: Desk) -> list[BaseTool]:
         return _outcome(desk, desk.rewrite([*desk.lines, "", *turtle.split("\n")]))
 
     def output_data_replace(start_line: int, end_line: int, turtle: Turtle) -> dict[str, Any]:
-        """Replace lines of the file, both ends included. Keep each line's closing ; or . so that it still parses."""
+        """Replace lines of the file, both ends included. Keep each line's closing ; or . so that it still parses.
+        Give no Turtle to drop them."""
         if not 1 <= start_line <= end_line <= len(desk.lines):
             raise InputError(f"the file has lines 1 to {len(desk.lines)}.")
+        # Dropping a node's last line must not leave its statement open.
+        if not turtle.strip() and desk.lines[end_line - 1].rstrip().endswith("."):
+            above = next((line.rstrip() for line in reversed(desk.lines[: start_line - 1]) if line.strip()), "")
+            turtle = "." if above.endswith(";") else ""
         lines = [*desk.lines[: start_line - 1], *turtle.split("\n"), *desk.lines[end_line:]]
         moved = len(lines) - len(desk.lines)
         return _outcome(desk, desk.rewrite(lines)) | ({"later_lines_moved_by": moved} if moved else {})

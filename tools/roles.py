@@ -38,6 +38,12 @@ TOOLS: dict[Role, tuple[str, ...]] = {
     "worker": ("triplestore_add", "triplestore_read", "triplestore_remove", "worker_progress", *_EVERYONE),
     "reviewer": ("output_feedback", *_EVERYONE),
 }
+# The store's own descriptions speak of a knowledge graph, and of tools that these roles do not have.
+_ON_THE_DRAFT = {
+    "ontology_lookup": "Find the vocabulary's classes and properties for a notion, with domains, ranges and parents.",
+    "sparql_select": "Query the vocabulary and the draft. The prefixes you have seen need no declaring.",
+    "claim_check": "Say whether the vocabulary and the draft support a statement, rule it out, or do neither.",
+}
 
 
 def allowed(role: Role, settings: Settings) -> list[str]:
@@ -55,4 +61,6 @@ def tools_for(role: Role, settings: Settings, desk: Desk, book: Notebook, once: 
     graph = (factory(desk.store) for factory in (ontology_lookup_tool, sparql_select_tool, claim_check_tool))
     everything = (*draft_tools(desk), *team_tools(book, desk), *graph, http_call_tool(settings, once))
     by_name = {tool.name: tool for tool in everything}
+    for name, description in _ON_THE_DRAFT.items():
+        by_name[name].description = description
     return {name: by_name[name] for name in allowed(role, settings)}

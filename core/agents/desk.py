@@ -9,11 +9,14 @@ from ..rdf.parse import LOCAL_BASE, parse
 from ..rdf.terms import Term, Triple, is_blank, is_iri, is_literal, text
 from ..rdf.vocabulary import RDF, RDFS, SH
 from ..rdf.write import serialise
+from ..shapes.paths import Step
 from ..shapes.verdict import Verdict
 from ..store import Fact, Store
 from ..synthesis.draft import Draft
 from ..synthesis.job import Job
 from ..synthesis.report import unmet_counts
+from ..synthesis.world import triple_of
+from .tool_values import absurd, retyped
 
 # Turtle cannot refer to an inlined blank node, so an agent sees each under a name in this namespace.
 _BLANK = "urn:blank:"
@@ -70,6 +73,7 @@ class Desk:
 
     def change(self, removed: Sequence[Triple], added: Sequence[Triple]) -> tuple[int, int]:
         """Returns how many triples went and came. A refused change changes nothing."""
+        added = [(s, p, retyped((s, p, o), self.original)) for s, p, o in added]
         kept = set(added)
         gone = [triple for triple in dict.fromkeys(removed) if triple in self.data and triple not in kept]
         new = [triple for triple in dict.fromkeys(added) if triple not in self.data]
@@ -103,6 +107,8 @@ class Desk:
             return f"You may not describe {self.shown(s)}. Name a new node like {example}."
         if is_literal(o) and not well_formed(o):
             return f"{self.shown(o)} is not a valid value of its datatype."
+        if triple not in self.original and (reason := absurd(triple, self.original, job)):
+            return f"{self.shown(s)} {self.shown(p)} {self.shown(o)[:60]}: {reason}."
         if is_iri(o) and text(o).startswith(LOCAL_BASE):
             return "Write each IRI in full or with a prefix."
         return self._foreign(s)
@@ -110,7 +116,7 @@ class Desk:
     def _irremovable(self, triple: Triple) -> str | None:
         s, p, _ = triple
         if p == RDF.type and triple in self.original:
-            return f"{self.shown(s)} must keep its type, as it stands for its class."
+            return f"{self.shown(s)} must keep its type: a node cannot be deleted. Change its values and links."
         return self._foreign(s)
 
     def changed(self) -> list[Term]:
@@ -136,6 +142,17 @@ class Desk:
     def dangling(self) -> list[Triple]:
         base = f"<{self.job.brief.base}"
         return [t for t in self.data if t[2].startswith(base) and not self.data.about(t[2]) and t not in self.original]
+
+    def guessed_links(self) -> list[Triple]:
+        """Links between the plan's things that the plan does not have. The solver drew them, blind to the story."""
+        planned, world = self.job.layout.planned, self.job.layout.world
+        things, meant = set(planned.values()), set[Triple]()
+        for link in self.job.plan.links:
+            if link.subject in planned and link.object in planned:
+                implied = world.contract.roles.implied(Step(link.predicate))
+                meant |= {triple_of(planned[link.subject], step, planned[link.object]) for step in implied}
+        drawn = (triple for node in planned.values() for triple in world.triples(node) if triple[2] in things)
+        return [triple for triple in drawn if triple not in meant and triple in self.data]
 
     def undo_harm(self) -> list[str]:
         """Take back the edits that left the data worse than it was, and say what was wrong with them."""

@@ -49,15 +49,22 @@ class Field:
         plain = kind in (XSD.string, RDF.langString)
         notes = ["IRI" if kind is None else "text" if plain else local_name(kind), *several]
         notes += [f"in {' and '.join(str(language(value)) for value in self.held)}"] * bool(want.languages)
-        notes += [f"{'>=' if want.low.inclusive else '>'} {text(want.low.value)}"] if want.low else []
+        notes += self.limits()
+        if want.patterns or not (plain or kind in (*INTEGER_LIMITS, *_FRACTIONAL, XSD.boolean)):
+            notes.append(f"formatted like {text(self.held[0])[:80]}")
+        return ", ".join(notes)
+
+    def limits(self) -> list[str]:
+        """What is asked of a free value that its datatype does not say."""
+        if not self.slots:
+            return []
+        want = self.slots[0][1]
+        notes = [f"{'>=' if want.low.inclusive else '>'} {text(want.low.value)}"] if want.low else []
         notes += [f"{'<=' if want.high.inclusive else '<'} {text(want.high.value)}"] if want.high else []
         notes += [f"at least {want.min_length} characters"] * bool(want.min_length)
         notes += [f"at most {want.max_length} characters"] * (want.max_length is not None)
         notes += [f"matching {pattern}" for pattern, _ in want.patterns]
-        notes += [f"in {want.unit}"] * bool(want.unit)
-        if want.patterns or not (plain or kind in (*INTEGER_LIMITS, *_FRACTIONAL, XSD.boolean)):
-            notes.append(f"formatted like {text(self.held[0])[:80]}")
-        return ", ".join(notes)
+        return notes + [f"in {want.unit}"] * bool(want.unit)
 
     def read(self, answer: Any, tongue: str) -> tuple[Term, ...]:
         answers = answer if isinstance(answer, list) else [answer]

@@ -34,6 +34,12 @@ class Form:
             self.open[key] = {self.short(field.predicate): field for field in fields_of(job, node, held)}
             if not relabel and node in self.things and "rdfs:label" in self.open[key]:
                 self._take(key, {"rdfs:label": self.things[node].label})
+        for link in () if relabel else job.plan.links:
+            # A member of a code list that the plan chose is not open to choice again.
+            node = job.layout.planned.get(link.subject)
+            if node in self.changed and (triple := (node, link.predicate, link.object)) in data:
+                self.open.get(self.name(node), {}).pop(self.short(link.predicate), None)
+                self.authored.append(triple)
         self.problems.clear()
         self.open = {key: fields for key, fields in self.open.items() if fields}
 

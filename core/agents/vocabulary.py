@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 
 from ..budget import estimate_tokens
-from ..rdf.terms import Term
+from ..rdf.terms import Term, local_name
 from ..rdf.vocabulary import is_built_in
 from ..shapes.model import conjuncts
 from ..shapes.paths import Step
@@ -32,14 +32,17 @@ class Vocabulary:
 
     def summary(self) -> str:
         brief = self.job.brief
-        return (
-            f"{len(brief.classes)} classes and {len(brief.properties)} properties, from {self.job.schema.inputs.names}."
-        )
+        return f"{len(brief.classes)} classes and {len(brief.properties)} properties."
 
     def whole(self, room: int) -> str:
         """Every class, those with instances first. What had to be left out is said."""
         used = [cls for cls in self.job.layout.units if cls in self.job.known_classes]
-        return self.of(dict.fromkeys((*used, *self.job.brief.classes)), room, attributes=False)
+        # A code list from another vocabulary has no nodes of its own, and a plan must still link to its members.
+        lists = filter(self.offers.casting.is_code_list, sorted(self.job.known_classes))
+        classes = dict.fromkeys((*used, *self.job.brief.classes, *lists))
+        # Values show what facts a story can hold, but they are not worth crowding a small context for.
+        full = "\n".join([*(self._line(cls, 3, False) for cls in classes), *self._anywhere()])
+        return full if estimate_tokens(full) <= room // 2 else self.of(classes, room, attributes=False)
 
     def slice(self, nodes: Iterable[Term], room: int) -> str:
         """The classes of these nodes, with their ancestors."""
@@ -48,10 +51,10 @@ class Vocabulary:
         return self.of(classes, room, attributes=True)
 
     def of(self, classes: Collection[Term], room: int, attributes: bool) -> str:
-        free = [self._property(step, None, False) for step in self.offers.anywhere if self._leads_to(step, None)]
+        free = self._anywhere()
         for detail in (2, 1, 0):
             lines = [self._line(cls, detail, attributes) for cls in classes]
-            lines += [f"any class: {'; '.join(free)}"] * bool(free and detail)
+            lines += free if detail else []
             if estimate_tokens(text := "\n".join(lines)) <= room:
                 return text + ("\n(Links are not shown, for lack of room.)" if not detail else "")
         lines = [self._line(cls, 0, False) for cls in classes]
@@ -59,6 +62,10 @@ class Vocabulary:
         return "\n".join(
             [*lines[:kept], f"(Links and {len(lines) - kept} more classes are not shown, for lack of room.)"]
         )
+
+    def _anywhere(self) -> list[str]:
+        free = [self._property(step, None, False) for step in self.offers.anywhere if self._leads_to(step, None)]
+        return [f"any class: {'; '.join(free)}"] if free else []
 
     def _line(self, cls: Term, detail: int, attributes: bool) -> str:
         glossary, short = self.job.glossary, self.short
@@ -72,20 +79,35 @@ class Vocabulary:
             line += f"\n  members: {self._some(glossary.individuals[cls], _MOST_INDIVIDUALS, ', ')}"
         if detail and (properties := self._properties(cls, attributes)):
             line += f"\n  {'; '.join(properties)}"
+        if detail > 2 and (values := self._values(cls)):
+            line += f"\n  values: {', '.join(values)}"
         if attributes and (template := template_of(glossary, [cls])):
             line += f"\n  IRI template, applied for you at the end: {template}"
         return line
 
-    def _properties(self, cls: Term, attributes: bool) -> list[str]:
-        """The properties that a class itself introduces or restricts."""
+    def _steps(self, cls: Term) -> dict[Step, bool]:
+        """The properties that a class itself introduces or restricts, and whether each is required."""
         props = [p for shape in conjuncts(self.job.schema.contract.by_class.get(cls, ())) for p in shape.properties]
         required = {prop.path for prop in props if prop.floor}
         steps = dict.fromkeys(
             (*(p.path for p in props if isinstance(p.path, Step) and p.most != 0), *self._declared.get(cls, ()))
         )
-        example = next(iter(self.job.layout.world.pools.get(cls, ())), None)
-        wanted = (step for step in steps if not step.inverse and (attributes or self._leads_to(step, example)))
-        return [self._property(step, example, step in required) for step in wanted]
+        return {step: step in required for step in steps if not step.inverse}
+
+    def _example(self, cls: Term) -> Term | None:
+        return next(iter(self.job.layout.world.pools.get(cls, ())), None)
+
+    def _properties(self, cls: Term, attributes: bool) -> list[str]:
+        example = self._example(cls)
+        return [
+            self._property(step, example, required)
+            for step, required in self._steps(cls).items()
+            if attributes or self._leads_to(step, example)
+        ]
+
+    def _values(self, cls: Term) -> list[str]:
+        steps = (step for step in self._steps(cls) if not self._leads_to(step, self._example(cls)))
+        return [local_name(step.predicate) for step in steps if not is_built_in(step.predicate)]
 
     def _leads_to(self, step: Step, example: Term | None) -> list[Term]:
         demands, casting = self.offers.demands, self.offers.casting

@@ -18,6 +18,7 @@ from .line import Line
 
 WHOLE_VOCABULARY_TOKENS = 16_000
 _DATA_TOKENS = 11_000
+_TOKENS_A_GUESS, _MOST_GUESSES = 25, 60
 
 
 def scenario(job: Job, commission: Commission) -> str:
@@ -47,6 +48,13 @@ def equip(
     book.remembered = line.entry["memory"]
     tools = tools_for(line.role, settings, desk, book, line.once)
     return {name: tool for name, tool in tools.items() if name not in without}
+
+
+def guesses(desk: Desk, line: Line) -> str:
+    """The guessed links of the nodes that this agent answers for, in at most a tenth of its context."""
+    links = [link for link in desk.guessed_links() if desk.own is None or link[0] in desk.own]
+    most = min(line.room(0) // 10 // _TOKENS_A_GUESS, _MOST_GUESSES)
+    return "\n".join([*(" ".join(map(desk.shown, link)) for link in links[:most]), *["..."] * (len(links) > most)])
 
 
 def data_in_view(desk: Desk, room: int) -> str:

@@ -48,7 +48,10 @@ def converse(
         if calls:
             results = {call["id"]: _result(call, tools) for call in sorted(calls, key=_bottom_up)}
             messages.append({"role": "assistant", "content": reply["text"], "tool_calls": calls})
-            messages += [{"role": "tool", "tool_call_id": call["id"], "content": results[call["id"]]} for call in calls]
+            messages += [{"role": "tool", "tool_call_id": c["id"], "content": results[c["id"]][0]} for c in calls]
+            # The model may have signed off in the same turn, before it could know that an edit was refused.
+            if any(refused for _, refused in results.values()):
+                continue
         elif reply["problem"] or reminder:
             messages.append({"role": "assistant", "content": reply["text"][:400] or "(nothing)"})
             messages.append({"role": "user", "content": reply["problem"] or reminder})
@@ -65,10 +68,13 @@ def _bottom_up(call: ToolCall) -> int:
     return -start if call["name"] == "output_data_replace" and isinstance(start, int) else 0
 
 
-def _result(call: ToolCall, tools: Mapping[str, BaseTool]) -> str:
+def _result(call: ToolCall, tools: Mapping[str, BaseTool]) -> tuple[str, bool]:
+    """What the model is told, and whether that is the refusal of an edit."""
     if call["name"] not in tools:
-        return f"Error: you have no tool {call['name']}. Your tools: {', '.join(tools)}."
-    return str(tools[call["name"]].invoke(call["args"]))
+        return f"Error: you have no tool {call['name']}. Your tools: {', '.join(tools)}.", False
+    tool = tools[call["name"]]
+    said = tool.invoke({"type": "tool_call", "id": call["id"], "name": call["name"], "args": call["args"]})
+    return str(said.content), said.status == "error" and bool((tool.metadata or {}).get("writes"))
 
 
 def _compacted(line: Line, messages: list[Message], offered: list[dict], room: int) -> list[Message]:

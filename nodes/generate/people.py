@@ -55,8 +55,12 @@ def approve_data(shop: Workshop, state: GenerateState) -> dict[str, Any]:
     decision = "ACCEPTED" if answer is True else "REJECTED" if answer is False else "REVISION_REQUESTED"
     reason = answer if isinstance(answer, str) else f"a person {decision.lower()} the data"
     nodes = [node for node, text in state["draft"].items() if text]
-    named = [node for node in nodes if local_name(node) in re.findall(r"[\w-]+", reason)]
-    planned = list(shop.job(state["job"]).layout.planned.values())
+    job, words = shop.job(state["job"]), set(re.findall(r"[\w-]+", reason))
+    addresses = {f"<{address.rstrip('.,;:')}>" for address in re.findall(r"\w+:[^\s<>]+", reason)}
+    # The person has read the data under the IRIs that templates give it.
+    final = job.final_names(job.graph(state["draft"]))
+    named = [node for node in nodes if local_name(node) in words or final.get(node) in addresses]
+    planned = list(job.layout.planned.values())
     return {
         "reviews": [*state["reviews"], {"decision": decision, "reason": reason, "by": "person", "valid": True}],
         "revision": {"reason": reason, "nodes": named or planned or nodes} if isinstance(answer, str) else {},

@@ -52,7 +52,8 @@ def plan(shop: Workshop, state: GenerateState) -> dict[str, Any]:
     if line.entry["timeouts"] and not line.entry["answers"]:
         raise ModelUnavailable(f"{line.entry['notes'][-1]} Raise the setting model_timeout, or use another model.")
     if not _worth(shop, best):
-        line.note("it gave no usable plan, so the solver chose the structure.")
+        fault = "it gave no usable plan" if line.entry["answers"] else "no plan was made"
+        line.note(f"{fault}, so the solver chose the structure.")
     return best | {"ledger": [line.entry]}
 
 

@@ -7,7 +7,7 @@ from ...core.synthesis.job import Job
 from ...prompts import blocks, prompt
 from ...state.generate import GenerateState, memory_of
 from ...state.settings import Settings
-from .briefing import data_in_view, equip, scenario
+from .briefing import data_in_view, equip, guesses, scenario
 from .conversation import converse, spare_room
 from .line import Line
 
@@ -20,6 +20,7 @@ def opinion(line: Line, job: Job, state: GenerateState, settings: Settings, last
     tools = equip(line, desk, book, state["commission"], settings)
     sections = {
         "scenario": scenario(job, state["commission"]),
+        "guessed_links": guesses(desk, line),
         "your_earlier_feedback": "\n".join(review["reason"] for review in state["reviews"]),
         "note": "This is the last review: answer ACCEPTED or REJECTED." * last,
     }
@@ -28,6 +29,7 @@ def opinion(line: Line, job: Job, state: GenerateState, settings: Settings, last
         task = blocks(**sections, data=data_in_view(desk, room))
         reminder = "Give your verdict with the output_feedback tool."
         converse(line, prompt("review"), task, tools, lambda: book.feedback is not None, _TURNS, reminder)
-    if book.feedback is None:
+    # A call that was never answered has left its own note.
+    if book.feedback is None and (line.entry["answers"] or not line.entry["notes"]):
         line.note("it gave no usable verdict, so the rules decided.")
     return book.feedback

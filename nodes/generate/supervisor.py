@@ -7,12 +7,13 @@ from ...core.agents.desk import Desk
 from ...core.agents.notebook import Notebook
 from ...core.rdf.graph import to_lines
 from ...core.rdf.terms import Term
+from ...core.synthesis.clash import amount
 from ...core.synthesis.draft import Draft, graph_of
 from ...core.synthesis.job import Job
 from ...prompts import blocks, prompt
 from ...state.generate import GenerateState, memory_of
 from ...state.settings import Settings
-from .briefing import data_in_view, equip, scenario
+from .briefing import data_in_view, equip, guesses, scenario
 from .conversation import converse, spare_room
 from .line import Line
 
@@ -45,9 +46,8 @@ def delegation(
 
     def described(unit: Term) -> str:
         found = dict.fromkeys(problem["problem"] for problem in problems.get(unit, ()))
-        return "; ".join(
-            [f"{short(unit)} ({len(job.layout.units.get(unit, ()))} nodes)", *list(found)[:_PROBLEMS_SHOWN]]
-        )
+        size = amount(len(job.layout.units.get(unit, ())), "node")
+        return "; ".join([f"{short(unit)} ({size})", *list(found)[:_PROBLEMS_SHOWN]])
 
     task = blocks(
         scenario=scenario(job, state["commission"]),
@@ -69,6 +69,7 @@ def edit(line: Line, job: Job, state: GenerateState, settings: Settings) -> tupl
     system = prompt("finalise")
     sections = {
         "scenario": scenario(job, state["commission"]),
+        "guessed_links": guesses(desk, line),
         "your_last_edits_were_taken_back_because": state["edit_problems"],
     }
     room = spare_room(line, system + blocks(**sections), tools)

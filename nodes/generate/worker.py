@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ...core.agents.desk import Desk
+from ...core.agents.fields import fields_of
 from ...core.agents.form import Form
 from ...core.agents.notebook import Notebook
 from ...core.agents.vocabulary import Vocabulary
@@ -16,7 +17,7 @@ from ...core.synthesis.job import Job
 from ...prompts import blocks, prompt
 from ...state.generate import Assignment
 from ...state.settings import Settings
-from .briefing import WHOLE_VOCABULARY_TOKENS, equip, scenario
+from .briefing import WHOLE_VOCABULARY_TOKENS, equip, guesses, scenario
 from .conversation import converse, spare_room
 from .line import Line, Message
 
@@ -159,7 +160,7 @@ class ModelWorker:
                 **desk.patch(),
             }
         self.line.entry["authored"] += to_lines(desk.authored())
-        said = f"; it reports {book.progress}" if book.progress else ""
+        said = f"; it reports {book.progress.rstrip('.')}" if book.progress else ""
         self.reports.append(
             f"changed {len(desk.changed())} nodes{said}" + "".join(f"; taken back: {p}" for p in undone[:3])
         )
@@ -167,21 +168,37 @@ class ModelWorker:
             self.use_tools(nodes[len(own) :], goal)
 
     def _desk_sections(self, desk: Desk, own: Sequence[Term], goal: str) -> dict[str, str]:
-        job, data = self.job, desk.data
+        job, data, draft = self.job, desk.data, self.draft
         things = {job.layout.planned[thing.id]: thing for thing in job.plan.things if thing.id in job.layout.planned}
         near = [o for node in own for p, objects in data.about(node).items() if p != RDF.type for o in objects]
         near += [s for node in own for p in data.all_predicates() for s in data.subjects(p, node)]
 
         def introduced(node: Term) -> str:
-            label = f'"{things[node].label}"' if node in things else data.value(node, RDFS.label) or ""
-            return f"{desk.shown(node)} a {', '.join(map(desk.shown, data.objects(node, RDF.type)))} {label}"
+            # Another worker is about to replace a stand-in's label, so it must not be copied.
+            written = data.value(node, RDFS.label) if node in draft else None
+            label = written or (f'"{things[node].label}"' if node in things else "")
+            return f"{desk.shown(node)} a {', '.join(map(desk.shown, data.objects(node, RDF.type)))} {label}".strip()
 
         others = [node for node in dict.fromkeys((*near, *things)) if node not in own and data.about(node)]
         return self._sections() | {
             "other_nodes": "\n".join(map(introduced, others[:_NEIGHBOURS])),
             "your_nodes": desk.turtle(own),
+            "limits": _limits(desk, own),
+            "guessed_links": guesses(desk, self.line),
             "from_the_plan": "\n".join(
                 f'{desk.shown(n)} is "{things[n].label}". {things[n].note}' for n in own if n in things
             ),
             "task": goal,
         }
+
+
+def _limits(desk: Desk, nodes: Sequence[Term]) -> str:
+    """Patterns and bounds, which the vocabulary does not show and which would cost a turn to find out."""
+    lines = (
+        f"{desk.shown(desk.job.layout.world.nodes[node].unit)} {desk.shown(field.predicate)}: {', '.join(limits)}"
+        for node in nodes
+        if node in desk.job.layout.world.nodes
+        for field in fields_of(desk.job, node, {p: list(values) for p, values in desk.data.about(node).items()})
+        if (limits := field.limits())
+    )
+    return "\n".join(dict.fromkeys(lines))

@@ -312,6 +312,90 @@ def test_the_worker_s_tools(stage, provider):
     ]
 
 
+def test_an_edit_refused_in_the_turn_that_signs_off_is_still_heard_of(stage):
+    delete = Call("triplestore_remove", {"subject": "ex:garage-1"})
+    mend = Call("triplestore_add", {"turtle": "ex:garage-1 :capacity 450 .", "replace": True})
+    play = stage(settings=TOOLS_MODE, work=by_turn([delete, DONE], [mend, DONE]))
+    assert ":capacity 450" in play.run()["data"]
+    assert "cannot be deleted" in play.results("work")[0]
+
+
+def test_a_bare_value_takes_the_datatype_of_its_property(stage, inline):
+    ontology = """:Book a owl:Class .
+        :pages a owl:DatatypeProperty; rdfs:domain :Book; rdfs:range xsd:positiveInteger .
+        :printed a owl:DatatypeProperty; rdfs:domain :Book; rdfs:range xsd:date ."""
+    write = Call("triplestore_add", {"turtle": 'ex:book-1 :pages 312; :printed "2018-05-04" .', "replace": True})
+    play = stage(settings=TOOLS_MODE, work=[write, DONE])
+    data = play.run(shapes=[], ontologies=[inline(ontology)], richness="rich")["data"]
+    assert '"312"^^xsd:positiveInteger' in data
+    assert '"2018-05-04"^^xsd:date' in data
+
+
+@pytest.mark.parametrize(
+    ("bad", "complaint"), [(":capacity 99999999999", "far too large"), ("rdfs:label 'TODO'", "placeholder")]
+)
+def test_a_tool_refuses_an_absurd_value(stage, bad, complaint):
+    write = Call("triplestore_add", {"turtle": f"ex:garage-1 {bad} .", "replace": True})
+    play = stage(settings=TOOLS_MODE, work=by_turn(write, DONE))
+    assert bad.split()[1].strip("'") not in play.run()["data"]
+    assert complaint in play.results("work")[0]
+
+
+def test_an_agent_is_told_the_limits_and_not_the_labels_of_stand_ins(stage):
+    play = stage(settings={"worker": {"mode": "tools"}})
+    play.run()
+    (request,) = (request for request in play.asked("work") if ":capacity" in section(request, "your_nodes"))
+    assert section(request, "limits") == ":Garage :capacity: >= 1"
+    assert section(request, "other_nodes") == "ex:stay-1 a :Stay"
+
+
+def test_the_editor_and_the_reviewer_are_told_which_links_were_guessed(stage):
+    plan = PLAN | {"links": [*PLAN["links"], {"subject": "one", "property": ":garage", "object": "quay"}]}
+    play = stage(plan=plan)
+    play.run()
+    for part in ("finalise", "review"):
+        assert section(play.asked(part)[0], "guessed_links") == "ex:stay-2 :garage ex:garage-1"
+
+
+def test_the_last_line_of_a_node_can_be_dropped(stage):
+    def finalise(request):
+        number = int(re.search(r"(\d+) :note .* \.\n", request.text)[1])
+        return Call("output_data_replace", {"start_line": number, "end_line": number, "turtle": ""})
+
+    shapes = SHAPES + ":Garage sh:property [ sh:path :note; sh:maxCount 1; sh:datatype xsd:string ] ."
+    play = stage(shapes=shapes, finalise=finalise)
+    data = play.run(richness="rich", counts={":Garage": 1})["data"]
+    assert len(play.asked("finalise")) == 1
+    assert ":note" not in data
+
+
+def test_the_planner_sees_values_and_the_code_lists_of_other_vocabularies(stage, inline):
+    ontology = """@prefix reg: <http://registry.example/terms#> .
+        : a owl:Ontology . :Permit a owl:Class . reg:Status a owl:Class .
+        :granted a reg:Status . :revoked a reg:Status .
+        :status a owl:ObjectProperty; rdfs:domain :Permit; rdfs:range reg:Status .
+        :issued a owl:DatatypeProperty; rdfs:domain :Permit; rdfs:range xsd:date ."""
+    play = stage()
+    play.run(shapes=[], ontologies=[inline(ontology)])
+    vocabulary = section(play.asked("plan")[0], "vocabulary")
+    assert "members: :granted, :revoked" in vocabulary
+    assert "values: issued" in vocabulary
+
+
+def test_a_worker_is_not_asked_to_choose_what_the_plan_has_chosen(stage, library):
+    things = [{"id": "book", "class": "lib:Book", "label": "Low Tide", "note": ""}]
+    links = [{"subject": "book", "property": "lib:genre", "object": "lib:Poetry"}]
+    play = stage(plan=EMPTY_PLAN | {"things": things, "links": links})
+    data = play.run(shapes=[], ontologies=[library])["data"]
+    assert "lib:genre lib:Poetry" in next(block for block in data.split("\n\n") if block.startswith("ex:book-1 "))
+
+
+def test_a_model_that_was_never_asked_is_not_blamed(stage):
+    notes = stage().run(max_calls=0)["report"]["notes"]
+    assert any("no plan was made" in note for note in notes)
+    assert not any("no usable" in note for note in notes)
+
+
 def test_a_worker_cannot_change_another_s_nodes(stage):
     meddle = Call(
         "triplestore_add", {"turtle": "ex:garage-1 :capacity 1 . ex:stay-1 rdfs:comment 'x' .", "replace": True}
@@ -520,6 +604,16 @@ def test_a_person_is_asked_at_the_plan_and_at_the_review(stage):
     )
 
 
+def test_a_person_names_a_node_by_the_iri_that_its_template_gave_it(stage):
+    hydra = "http://www.w3.org/ns/hydra/core#"
+    play = stage(shapes=SHAPES + f':Garage <{hydra}search> [ <{hydra}template> "https://id.example.com/{{uuid}}" ] .')
+    play.run(review="human")
+    data = play.resume("approve")["__interrupt__"][0].value["data"]
+    play.resume(f"Make {re.search('<https://id.example.com/.*?>', data)[0]} larger.")
+    (request,) = play.asked("work")
+    assert section(request, "your_nodes").startswith("ex:garage-1 a :Garage")
+
+
 def test_a_person_can_reject_the_plan(stage):
     play = stage()
     play.run(review="human")
@@ -528,10 +622,13 @@ def test_a_person_can_reject_the_plan(stage):
 
 
 def test_the_command_line_waits_resumes_and_keeps_the_key_to_itself(stage, owlsmith, library, tmp_path):
-    stage()
+    things = [{"id": "book", "class": "lib:Book", "label": "Low Tide", "note": ""}]
+    links = [{"subject": "book", "property": "lib:genre", "object": "lib:Crime"}]
+    stage(plan=EMPTY_PLAN | {"things": things, "links": links})
     key = {"OPENAI_API_KEY": "sk-never-to-be-written-down"}
     options = ["--model", "openai:scripted", "--prompt", "A village library", "--review", "human", "--report", "r.json"]
     runs = [owlsmith("generate", library, "-o", "data.ttl", *options, **key)]
+    assert "Low Tide lib:genre lib:Crime" in runs[0].stderr
     assert "waiting" in owlsmith("runs").stdout
     runs += [owlsmith("resume", "last", "--answer", "approve", **key) for _ in range(2)]
     assert [run.returncode for run in runs] == [1, 1, 0], runs[-1].stderr
