@@ -34,6 +34,7 @@ _AMONG_PEERS = _words("""part next previous precedes follows revision version re
     referenced requires contains linked associated connected influenced""")
 _ADDRESSES = _words("url uri iri page homepage website link mbox email mail phone telephone same see img image logo")
 _VAGUE = ("concept", "code", "document", "resource", "standard", "media type", "media type or extent")
+_PREPOSITIONS = _words("by of to from with")
 _FILLER = _words("has have had is was are of by to in on at for with from the a an uses used defines refers")
 _TOO_COMMON = _words("type value name id code status number text title date time unit kind category level class format")
 # A class with more below it than this is too wide for an arbitrary member to make sense.
@@ -182,6 +183,12 @@ class Casting:
         if not thing and (address or glossary.declared_as(predicate, OWL.DatatypeProperty)):
             return ()
         expected = glossary.expected(predicate, "domain" if step.inverse else "range")
+        words = glossary.name(predicate).lower().split()
+        if words[-1] in _TOO_COMMON and not step.inverse and RDFS.range not in glossary.graph.about(predicate):
+            expected = ()  # what one class has as its type says nothing about another's
+        link = link or (
+            words[0] in ("was", "is") and words[-1] in _PREPOSITIONS and not any(map(is_datatype, expected))
+        )
         if not (thing or link) and any(map(is_datatype, expected)):
             return ()
         hints = usual[:1] or [cls for cls in expected if not is_datatype(cls) and not glossary.is_retired(cls)]

@@ -124,7 +124,10 @@ class Connector:
         affinity = max((self.casting.affinity(cls, step.predicate) for cls in types), default=0)
         width = min(len(taxonomy.descendants(role.classes[0])), 200) ** 0.5 / 2
         general = 3 * self.casting.is_general(step) + 3 * self.casting.is_vague(role)
-        return width + general - affinity + 3 * bool(role.noun) + min(len(self.world.uses[step.predicate]), 10) / 5
+        story = 6 * (value in self.offers.supply.planned and self.casting.joins_peers(step))
+        return (
+            story + width + general - affinity + 3 * bool(role.noun) + min(len(self.world.uses[step.predicate]), 10) / 5
+        )
 
     def fits(self, role: Role, value: Term) -> bool:
         links = self.world.links[value]

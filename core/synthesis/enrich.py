@@ -8,6 +8,7 @@ from functools import partial
 from ..rdf.terms import Term
 from ..shapes.model import Property, Qualified, Shape, conjuncts
 from ..shapes.paths import TYPE, Step, steps_in
+from .casting import Role
 from .clash import Clash
 from .offers import Offers
 
@@ -37,12 +38,16 @@ def enrich(offers: Offers, richness: str, new_nodes_per_property: int) -> None:
             + rng.random()
         )
 
+    def describes(role: Role) -> bool:
+        return bool(role.noun) or casting.is_personal(role) or any(map(casting.is_code_list, role.classes))
+
     def says_nothing(node: Term, step: Step) -> bool:
         """A link to a node that has neither a class nor a shape."""
         return not any(role.classes or need.described for need, role in offers.roles(node, step))
 
     def furnish(node: Term, grow: bool) -> None:
         links, attributes = _QUOTAS[richness]
+        planned = node in offers.supply.planned
         for step in sorted((*offers.of(node), *telling), key=cost):
             if not (links or attributes):
                 return
@@ -51,6 +56,8 @@ def enrich(offers: Offers, richness: str, new_nodes_per_property: int) -> None:
             roles = [role for _, role in offers.roles(node, step)]
             if not roles:
                 attributes -= bool(attributes) and not offers.use(node, step)
+            elif planned and not all(map(describes, roles)):
+                continue  # the plan has said what it is linked to
             elif links and not (casting.is_general(step) or casting.is_vague(roles[0]) or says_nothing(node, step)):
                 links -= not offers.use(node, step, grow and len(world.uses[step.predicate]) < new_nodes_per_property)
 

@@ -55,7 +55,7 @@ def summarise(job: Job, data: Graph, withdrawn: Mapping[Term, str]) -> dict[str,
     uncovered = [cls for cls in brief.classes if not members[cls]]
     unused = [p for p in brief.properties if p not in used]
     nodes = [node for node in data.all_subjects() if not job.layout.world.is_given(node)]
-    sizes = _island_sizes(data, nodes)
+    sizes = _island_sizes(job, data, nodes)
     return {
         "triples": len(data),
         "nodes": len(nodes),
@@ -76,14 +76,17 @@ def _coverage(wanted: Collection[Term], missing: Collection[Term]) -> dict[str, 
     return {"covered": len(wanted) - len(missing), "total": len(wanted), "missing": [*map(text, missing)]}
 
 
-def _island_sizes(data: Graph, nodes: Collection[Term]) -> list[int]:
-    home = {node: [node] for node in nodes}
-    for s, _, o in data:
-        if s in home and o in home and home[s] is not home[o]:
+def _island_sizes(job: Job, data: Graph, nodes: Collection[Term]) -> list[int]:
+    """How many new nodes each connected part has. Pointing at the same individual of the input connects two."""
+    given = (o for _, p, o in data if p != RDF.type and job.layout.world.is_given(o))
+    home, new = {node: [node] for node in (*nodes, *given)}, set(nodes)
+    for s, p, o in data:
+        if p != RDF.type and s in home and o in home and home[s] is not home[o]:
             small, large = sorted((home[s], home[o]), key=len)
             large += small
             home |= dict.fromkeys(small, large)
-    return [len(group) for node, group in home.items() if group[0] == node]
+    sizes = (len(new.intersection(group)) for node, group in home.items() if group[0] == node)
+    return [size for size in sizes if size]
 
 
 def _left_out(job: Job, uncovered: list[Term], unused: list[Term], withdrawn: Mapping[Term, str]) -> Iterator[dict]:

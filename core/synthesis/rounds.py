@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from typing_extensions import TypedDict
 
-_USUAL_BATCH = 8
+_USUAL_BATCH = 6
 _MOST_SOLVER_ROUNDS = 3
 
 

@@ -21,7 +21,6 @@ class Seeder:
     def sow(self, plan: Plan) -> None:
         """All at once where that works, so that the plan's links are the ones that meet the requirements."""
         solver = self.solver
-        self.offers.supply.planned = bool(plan.things)
         for turn in range(_TRIES if plan.things else 0):
             solver.retrying = turn > 0
             clash = solver.attempt(partial(self._place, plan, choose=False))
@@ -37,6 +36,7 @@ class Seeder:
             if clash := solver.attempt(partial(self._make, thing), choose):
                 self.nodes.pop(thing.id, None)
                 self._refuse(f"{thing.id} (a {short(thing.cls)})", clash)
+        self.offers.supply.planned = set(self.nodes.values())
         # A link may not change what the plan says a thing is.
         solver.settled = len(solver.world.nodes)
         try:

@@ -43,7 +43,8 @@ class Supply:
         self.world, self.glossary, self.taxonomy = solver.world, solver.glossary, solver.contract.taxonomy
         self.demands = Demands(solver)
         self.failed: Counter[Term] = Counter()  # classes that did not work out
-        self.planned = False  # then the plan says how many there are of a thing, however many link to it
+        # The nodes that a plan names. It says how many there are, and how they relate to each other.
+        self.planned: Collection[Term] = ()
         self._making: list[Role] = []
 
     def add(
@@ -213,7 +214,9 @@ class Supply:
 
         def fits(value: Term) -> bool:
             typed = value not in world.nodes or all(cls in world.classes(value) for cls in role.classes)
-            return value not in taken and typed and all(term_fits(value, part) for part in need.parts)
+            # To call something a version or a part of a planned thing would change the story.
+            unasked = request.optional and value in self.planned and self.casting.joins_peers(step)
+            return value not in taken and typed and not unasked and all(term_fits(value, part) for part in need.parts)
 
         return sorted(filter(fits, dict.fromkeys(pool)), key=cost)
 

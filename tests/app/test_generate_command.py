@@ -91,9 +91,7 @@ def test_an_import_is_never_overwritten_and_a_dead_one_is_named(owlsmith, tmp_pa
 
 
 def test_a_rejected_run_leaves_the_output_alone_and_says_where_its_data_is(owlsmith, inline, tmp_path):
-    (tmp_path / "in.ttl").write_text(
-        inline(":A a owl:Class; rdfs:subClassOf owl:Nothing . :B a owl:Class .")["content"]
-    )
+    (tmp_path / "in.ttl").write_text(inline(":A rdfs:subClassOf :B; owl:disjointWith :B . :B a owl:Class .")["content"])
     run = owlsmith("generate", "in.ttl", "--count", "A=2", "-o", "out.ttl")
     assert run.returncode == 1
     assert not (tmp_path / "out.ttl").exists()

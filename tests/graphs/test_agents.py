@@ -642,3 +642,9 @@ def test_the_command_line_waits_resumes_and_keeps_the_key_to_itself(stage, owlsm
     assert not any(
         key["OPENAI_API_KEY"].encode() in text for text in (*written, *(run.stderr.encode() for run in runs))
     )
+
+
+def test_the_solver_adds_no_optional_link_between_planned_things(stage):
+    data = stage(plan=PLAN | {"links": [], "counts": []}).run(richness="balanced")["data"]
+    assert data.count("a :Stay") == 2
+    assert ":after" not in data

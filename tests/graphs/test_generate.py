@@ -148,7 +148,7 @@ def test_no_reviewer_can_accept_an_empty_graph(inline):
 
 def test_a_count_that_cannot_be_met_is_rejected(inline):
     report = generate.invoke(
-        {"ontologies": [inline(":A a owl:Class; rdfs:subClassOf owl:Nothing . :B a owl:Class .")], "counts": {"A": 3}}
+        {"ontologies": [inline(":A rdfs:subClassOf :B; owl:disjointWith :B . :B a owl:Class .")], "counts": {"A": 3}}
     )["report"]
     assert report["status"] == "rejected"
     assert "not the 3 asked for" in report["reason"]

@@ -8,10 +8,11 @@ import pytest
 
 @pytest.mark.skipif("LOCAL_MODEL" not in os.environ, reason="no local model is running")
 def test_a_small_real_model_writes_values_that_conform(owlsmith, library, plain_pyshacl, tmp_path):
-    model = ["--model", f"ollama:{os.environ['LOCAL_MODEL']}", "--prompt", "A village library", "--max-calls", 4]
-    options = ["--richness", "minimal", "--workers", 1, "--report", "report.json"]
+    # The model is the worker alone, for one batch: on a processor each call takes a minute or more.
+    models = json.dumps({"worker": f"ollama:{os.environ['LOCAL_MODEL']}"})
+    options = ["--prompt", "A village library", "--richness", "minimal", "--workers", 1, "--max-calls", 1]
 
-    run = owlsmith("generate", library, "-o", "-", *model, *options, OWLSMITH_MODEL_TIMEOUT="600")
+    run = owlsmith("generate", library, "-o", "-", *options, "--report", "report.json", OWLSMITH_MODELS=models)
 
     assert run.returncode == 0, run.stderr
     conforms, text = plain_pyshacl(run.stdout, owlsmith("shapes", library, "-o", "-").stdout)

@@ -75,6 +75,7 @@ CASES = {
         ":x a :A; :p [ :p :i ] .",
         ":x a :A; :p [] .",
     ),
+    "nothing": (":A rdfs:subClassOf owl:Nothing .", ":x a :B .", ":x a :A ."),
     "self": (on_a(":p; owl:hasSelf true"), ":x a :A; :p :x, :y .", ":x a :A; :p :y ."),
     "literal enumeration": (':p rdfs:range [ owl:oneOf ("s" "m") ] .', ':x :p "m" .', ':x :p "l" .'),
     "pattern facet": (
