@@ -46,7 +46,9 @@ def with_prefixes_for(terms: Iterable[Term], declared: Mapping[str, str], graph:
     for owner, prefix in graph.pairs(_VANN.preferredNamespacePrefix):
         usual[text(graph.value(owner, _VANN.preferredNamespaceUri) or owner)] = text(prefix)
     for namespace, _ in sorted(Counter(bare).items(), key=lambda entry: (-entry[1], entry[0])):
-        words = [word for word in re.findall(r"[a-z][a-z0-9-]*[a-z0-9]", namespace.lower()) if word not in _EMPTY_WORDS]
+        words = [
+            word for word in re.findall(r"[a-z]{2}[a-z0-9-]*(?<!-)", namespace.lower()) if word not in _EMPTY_WORDS
+        ]
         free = [
             name for name in (usual.get(namespace), *words[::-1]) if name and name not in {**known.namespaces, **named}
         ]

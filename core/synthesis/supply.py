@@ -190,6 +190,8 @@ class Supply:
             pool += [] if role.classes else [n for part in need.parts for n in self._sample(world.pools.get(part, ()))]
         else:
             pool = self._sample(min((world.pools[cls] for cls in role.classes), key=len))
+            # What was made as one property's code is no use to another, unless the counts leave no choice.
+            pool = [other for other in pool if self.solver.caps or not world.nodes[other].noun]
         individuals = min((self.glossary.individuals.get(cls, []) for cls in role.classes), key=len, default=[])
         if not role.noun:
             pool += self._sample(individuals)
