@@ -16,6 +16,7 @@ from ..nodes.generate.report import report
 from ..nodes.generate.workshop import Workshop
 from ..state.generate import GenerateContext, GenerateInput, GenerateOutput, GenerateState
 from ..state.settings import Settings
+from .steps import self_limiting
 
 
 def build_generate(
@@ -49,4 +50,4 @@ def build_generate(
     graph.add_conditional_edges("approve_data", routers.after_data_approval)
     graph.add_edge("report", END)
     # By default there are only a few threads more than cores, and workers mostly wait for a model.
-    return graph.compile(checkpointer, name="generate").with_config(max_concurrency=256)
+    return self_limiting(graph.compile(checkpointer, name="generate")).with_config(max_concurrency=256)

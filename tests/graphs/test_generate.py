@@ -5,6 +5,7 @@ from itertools import count
 import pytest
 from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.errors import GraphRecursionError
 
 from owlsmith.core.errors import InputError
 from owlsmith.core.rdf.vocabulary import RDF
@@ -185,3 +186,11 @@ def test_a_prompt_is_refused_without_a_model(library):
 def test_a_bad_option_is_an_input_error(library, bad):
     with pytest.raises(InputError, match=f"{next(iter(bad))} cannot be"):
         generate.invoke({"ontologies": [library]} | bad)
+
+
+def test_a_run_of_many_rounds_works_inside_a_chain(library):
+    chain = RunnableLambda(lambda _: {"ontologies": [library]}) | build_generate(load_settings(workers=1, batch_size=1))
+    assert chain.invoke(None)["report"]["rounds"] > 10
+    assert asyncio.run(chain.ainvoke(None))["status"] == "accepted"
+    with pytest.raises(GraphRecursionError):
+        chain.invoke(None, {"recursion_limit": 5})

@@ -3,6 +3,7 @@
 import json
 import random
 from itertools import pairwise
+from unittest.mock import patch
 
 import owlrl
 import pytest
@@ -78,7 +79,8 @@ def of_these_rules(triples):
 def test_the_closure_equals_that_of_owlrl(seed):
     triples = random_triples(random.Random(seed))
     oracle = rdflib.Graph().parse(data=to_lines(triples), format="nt")
-    owlrl.DeductiveClosure(owlrl.OWLRL_Semantics).expand(oracle)
+    with patch.dict(rdflib.term._toPythonMapping):  # owlrl leaves its own datatype parsers in rdflib
+        owlrl.DeductiveClosure(owlrl.OWLRL_Semantics).expand(oracle)
     store = Store()
     store.add(facts(triples))
     assert of_these_rules(store.closure) == of_these_rules([term.n3() for term in triple] for triple in oracle)
