@@ -24,7 +24,7 @@ Reasoner = Literal["none", "rdfs", "owl"]
 
 Offline = Annotated[bool, Option("--offline", help="Do not use the network. Imports come from files and the cache.")]
 Shapes = Annotated[
-    list[str] | None, Option("--shapes", metavar="FILE", help="SHACL shapes, which are then the contract.")
+    list[str] | None, Option("--shapes", metavar="FILE", help="SHACL shapes, which are then the contract. Repeatable.")
 ]
 Reasoning = Annotated[Reasoner, Option(case_sensitive=False, help="How much to infer when deriving shapes.")]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print nothing unless something is wrong.")]
@@ -52,11 +52,13 @@ def _options(
 @app.command()
 def generate(
     output: Annotated[str, Option("--output", "-o", metavar="DATA", help=f"Where to write the data. {_OUTPUT}")],
-    ontologies: Annotated[list[str] | None, Argument(metavar="[ONTOLOGY]...", help="Files or URLs.")] = None,
+    ontologies: Annotated[list[str] | None, Argument(metavar="ONTOLOGY", help="Files or URLs.")] = None,
     shapes: Shapes = None,
     report: Annotated[str | None, Option(metavar="FILE.json", help="Where to write the full report.")] = None,
     richness: Annotated[Richness, Option(case_sensitive=False, help="How much that is optional to add.")] = "balanced",
-    count: Annotated[list[str] | None, Option(metavar="CLASS=N", help="Make exactly N instances of a class.")] = None,
+    count: Annotated[
+        list[str] | None, Option(metavar="CLASS=N", help="Make exactly N instances of a class. Repeatable.")
+    ] = None,
     seed: Annotated[int, Option(metavar="N", help="The same input and seed give the same bytes.")] = 0,
     locale: Annotated[str, Option(help="The locale of names, addresses and language tags.")] = "en_US",
     base: Annotated[
@@ -105,7 +107,7 @@ def generate(
 
 @app.command("shapes")
 def shapes_(
-    ontologies: Annotated[list[str], Argument(metavar="ONTOLOGY...", help="Files or URLs.")],
+    ontologies: Annotated[list[str], Argument(metavar="ONTOLOGY", help="Files or URLs.")],
     output: Annotated[str, Option("--output", "-o", metavar="SHAPES", help=f"Where to write the shapes. {_OUTPUT}")],
     reasoner: Reasoning = "owl",
     offline: Offline = False,
