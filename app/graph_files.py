@@ -4,7 +4,7 @@ from ..core.errors import InputError
 from ..core.graph.induction import OBSERVED, induce, shacl
 from ..core.graph.notation import notation_of
 from ..core.rdf.document import Quad
-from ..core.rdf.write import serialise, serialise_quads
+from ..core.rdf.write import QUAD_SYNTAXES, serialise, serialise_quads
 from ..core.store import Store
 from .graph_store import opened
 from .output import STANDARD_OUTPUT, deliver, refuse_overwriting, say, syntax_of
@@ -18,7 +18,7 @@ def export(path: str, output: str, only: str | None, merge: bool, inferred: bool
     with opened(path) as store:
         quads = [(*triple, None) for triple in store.shapes] if shapes else _quads(store, only, inferred)
         chosen = dict.fromkeys((*quad[:3], None) if merge else quad for quad in quads)
-        if syntax not in ("trig", "nquads", "jsonld") and any(quad[3] for quad in chosen):
+        if syntax not in QUAD_SYNTAXES and any(quad[3] for quad in chosen):
             raise InputError("this syntax has no named graphs. Use .trig, .nq or .jsonld, or add --merge.", output)
         deliver(output, serialise_quads(chosen, syntax, store.prefixes.namespaces, store.typed_strings))
     if output != STANDARD_OUTPUT:

@@ -39,7 +39,7 @@ def check(data: str, ontologies: list[str], shapes: list[str], reasoner: Reasone
     prefixes = Prefixes(
         schema.prefixes.namespaces | {p: n for p, n in document.prefixes.items() if p not in schema.prefixes.namespaces}
     )
-    skipped = [{"shape": shape.name, "reason": shape.reason} for shape in schema.validator.left_out]
+    skipped = schema.skipped_shapes
     if as_json:
         findings = [asdict(finding) for finding in group(verdict.violations, prefixes)]
         result = {"conforms": verdict.conforms, "nodes_checked": verdict.focus_count, "findings": findings}

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from ..core.rdf.document import MissingImport
+from ..core.shapes.findings import counted
 from .graph_store import one_line
 from .output import STANDARD_OUTPUT, missing_imports, section
 
@@ -39,7 +40,7 @@ def summary(report: Mapping[str, Any], output: str, report_file: str | None) -> 
         "\n      ".join([f"{entry['name']} {entry['reason']}", *entry["axioms"]]) for entry in report["left_out"]
     ]
     findings = [
-        f"{f['severity']} of {f['shape']} on {_counted(f['count'], 'node')}: {f['problem']}" for f in report["findings"]
+        f"{f['severity']} of {f['shape']} on {counted(f['count'], 'node')}: {f['problem']}" for f in report["findings"]
     ]
     gaps = [f"{len(terms)} {_GAPS[gap][len(terms) > 1]}" for gap, terms in report["underspecified"].items() if terms]
     lines = [
@@ -65,7 +66,7 @@ def summary(report: Mapping[str, Any], output: str, report_file: str | None) -> 
     )
     return [
         *lines,
-        f"Wrote {_counted(report['triples'], 'triple')} to {where}: {_counted(report['nodes'], 'node')} in {parts}.",
+        f"Wrote {counted(report['triples'], 'triple')} to {where}: {counted(report['nodes'], 'node')} in {parts}.",
         f"Conforms to the {report['contract']}, checked with pySHACL.",
         _made_by(report),
         f"Covers {classes} classes and {properties} properties.",
@@ -85,10 +86,6 @@ def _made_by(report: Mapping[str, Any]) -> str:
     price = "price unknown" if usage["dollars"] is None else f"${usage['dollars']:.4f} at list price"
     return (
         f"{models} wrote {values['by_model']:,} of {values['total']:,} values"
-        f" and the solver the rest: {_counted(usage['calls'], 'call')}, {'about ' * usage['estimated']}"
+        f" and the solver the rest: {counted(usage['calls'], 'call')}, {'about ' * usage['estimated']}"
         f"{usage['tokens']:,} tokens, {price}."
     )
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" + "s" * (number != 1)

@@ -134,13 +134,17 @@ class Schema:
             return []
         return ["The ontology also holds SHACL shapes, which were not applied. Give it with --shapes to apply them."]
 
+    @property
+    def skipped_shapes(self) -> list[dict[str, str]]:
+        return [{"shape": shape.name, "reason": shape.reason} for shape in self.validator.left_out]
+
     def with_individuals(self, data: Graph) -> Graph:
         """The data, and what the input says of the individuals that it leads to."""
         whole, reached = Graph(data), list({o: None for _, p, o in data if p != RDF.type})
         seen = set(reached)
         for node in reached:
             if is_iri(node) and any(not is_built_in(cls) for cls in self.graph.objects(node, RDF.type)):
-                facts = [(node, p, o) for p, values in self.graph.about(node).items() for o in values if p != RDF.type]
+                facts = [triple for triple in self.graph.triples(node) if triple[1] != RDF.type]
                 whole.update(facts)
                 reached += [o for o in {o: None for _, _, o in facts} if o not in seen]
                 seen.update(reached[len(seen) :])

@@ -2,12 +2,10 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
-from ... import prompts
 from ...core.budget import estimate_tokens
+from ...prompts import prompt
 from .backend import Abilities, Json, Request
 from .schemas import parameters_of, sketch, strict
 
@@ -40,7 +38,7 @@ def as_request(question: Question, able: Abilities, reasoning_tokens: int) -> Re
         messages = _instructed(messages, _tool_instructions(tools, schema))
         schema, tools = calls_schema(tools, schema), []
     elif schema and (tools or able.reply_format != "schema" or not able.sees_schema):
-        messages = _instructed(messages, _text("reply_json.md").format(form=sketch(schema)))
+        messages = _instructed(messages, prompt("reply_json").format(form=sketch(schema)))
     # A grammar for the reply would leave a model no way to call a tool.
     form = able.reply_format if schema and not tools else "text"
     tools = [tool | {"function": tool["function"] | {"parameters": parameters_of(tool)}} for tool in tools]
@@ -88,7 +86,7 @@ def _tool_instructions(tools: list[Json], answer: Json | None) -> str:
         f"- {tool['function']['name']} {sketch(parameters_of(tool))}: {tool['function'].get('description', '')}"
         for tool in tools
     )
-    return _text("reply_tools.md").format(tools="\n".join(lines), answer=sketch(answer) if answer else '"your answer"')
+    return prompt("reply_tools").format(tools="\n".join(lines), answer=sketch(answer) if answer else '"your answer"')
 
 
 def _without_tool_turns(messages: list[Json]) -> list[Json]:
@@ -124,8 +122,3 @@ def _content(message: Json) -> str:
 
 def _json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-@cache
-def _text(name: str) -> str:
-    return files(prompts).joinpath(name).read_text(encoding="utf-8").strip()

@@ -6,6 +6,7 @@ from ..errors import InputError
 from ..rdf.graph import Graph, to_lines
 from ..rdf.literals import well_formed
 from ..rdf.parse import LOCAL_BASE, parse
+from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple, is_blank, is_iri, is_literal, text
 from ..rdf.vocabulary import RDF, RDFS, SH
 from ..rdf.write import serialise
@@ -30,7 +31,7 @@ class Desk:
         self.job, self.data, self.own, self.scope = job, data, own, scope
         self.original = Graph(data)
         self.namespaces = job.prefixes.namespaces | {"blank": _BLANK}
-        self.prefixes = type(job.prefixes)(self.namespaces)
+        self.prefixes = Prefixes(self.namespaces)
         self._edits = 0
         self._lines: list[str] | None = None
         self._store: Store | None = None
@@ -40,7 +41,7 @@ class Desk:
 
     def turtle(self, nodes: Iterable[Term]) -> str:
         """Without prefix declarations: an agent never has to write those."""
-        triples = ((_named(s), p, _named(o)) for s in nodes for s, p, o in _about(self.data, s))
+        triples = ((_named(s), p, _named(o)) for s in nodes for s, p, o in self.data.triples(s))
         written = serialise(triples, "turtle", self.namespaces)
         return "\n".join(line for line in written.split("\n") if not line.startswith("@prefix ")).strip()
 
@@ -121,7 +122,7 @@ class Desk:
 
     def changed(self) -> list[Term]:
         subjects = dict.fromkeys((*self.original.all_subjects(), *self.data.all_subjects()))
-        return [node for node in subjects if set(_about(self.original, node)) != set(_about(self.data, node))]
+        return [node for node in subjects if set(self.original.triples(node)) != set(self.data.triples(node))]
 
     def validate(self, data: Graph | None = None, nodes: Collection[Term] | None = None) -> Verdict:
         """By default the agent's own nodes, what it changed and what is linked to that."""
@@ -173,14 +174,14 @@ class Desk:
                 node for node in changed if miscounted and not self.original.about(node)
             }
             for node in [node for node in changed if node in blamed] or changed:
-                for triple in _about(self.data, node):
+                for triple in self.data.triples(node):
                     self.data.discard(*triple)
-                self.data.update(_about(self.original, node))
+                self.data.update(self.original.triples(node))
         self._lines = self._store = None
         return problems
 
     def patch(self) -> Draft:
-        return {node: to_lines(_about(self.data, node)) for node in self.changed()}
+        return {node: to_lines(self.data.triples(node)) for node in self.changed()}
 
     def authored(self) -> list[Triple]:
         return [triple for triple in self.data if triple not in self.original]
@@ -194,10 +195,6 @@ class Desk:
             store.add(Fact(*triple, source="<urn:owlsmith:draft>", by="model") for triple in draft)
             self._store = store
         return self._store
-
-
-def _about(graph: Graph, node: Term) -> list[Triple]:
-    return [(node, p, o) for p, objects in graph.about(node).items() for o in objects]
 
 
 def _named(term: Term) -> Term:

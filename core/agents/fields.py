@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..rdf.literals import INTEGER_LIMITS
-from ..rdf.terms import Term, datatype, iri, is_iri, is_literal, language, literal, local_name, text
+from ..rdf.terms import Term, datatype, iri, is_address, is_iri, is_literal, language, literal, local_name, text
 from ..rdf.vocabulary import RDF, XSD
 from ..shapes.paths import Step
 from ..synthesis.job import Job
@@ -14,7 +14,6 @@ from .plausibility import absurdity
 
 _MOST_OPTIONS = 30
 _FRACTIONAL = (XSD.decimal, XSD.double, XSD.float)
-_ADDRESS = re.compile(r"""[A-Za-z][A-Za-z0-9+.-]*:[^\s<>"{}|^`\\]+""")
 
 
 class UnfitError(ValueError):
@@ -86,7 +85,7 @@ class Field:
             address = (
                 f"mailto:{spelling}" if held.startswith("<mailto:") and ":" not in spelling else spelling.strip("<>")
             )
-            term = iri(address) if _ADDRESS.fullmatch(address) else None
+            term = iri(address) if is_address(address) else None
         else:
             tag = language(held) and (language(held) if want.languages or want.index else tongue or language(held))
             term = literal(spelling, datatype(held), tag)

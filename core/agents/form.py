@@ -20,7 +20,7 @@ class Form:
 
     def __init__(self, job: Job, data: Graph, nodes: Sequence[Term], relabel: bool = False) -> None:
         self.job, self.data, self.short = job, data, job.prefixes.shorten
-        self.things = {job.layout.planned[t.id]: t for t in job.plan.things if t.id in job.layout.planned}
+        self.things = job.things
         self.authored: list[Triple] = []
         self.changed = dict.fromkeys(nodes)
         self.problems: dict[tuple[str, str], str] = {}
@@ -127,7 +127,7 @@ class Form:
     def _write(self, key: str, read: Mapping[str, tuple[Term, ...]]) -> bool:
         """Put values in, unless they break something. Says whether they did."""
         node, data, fields, validator = self.nodes[key], self.data, self.open[key], self.job.schema.validator
-        before = [(node, p, o) for p, objects in data.about(node).items() for o in objects]
+        before = data.triples(node)
         swaps = {
             (fields[name].predicate, old): new
             for name, values in read.items()
@@ -167,10 +167,7 @@ class Form:
         return list(zip(slots, values, strict=True)) if len(slots) == len(values) else []
 
     def patch(self) -> Draft:
-        return {
-            node: to_lines((node, p, o) for p, objects in self.data.about(node).items() for o in objects)
-            for node in self.changed
-        }
+        return {node: to_lines(self.data.triples(node)) for node in self.changed}
 
 
 def _exchange(data: Graph, old: Sequence[Triple], new: Sequence[Triple]) -> None:

@@ -40,7 +40,7 @@ def review(store: Store) -> Review:
         asserted = {fact.triple for fact in store.facts()}
 
         def usage(term: Term, uses: int) -> Usage:
-            stated = ((term, p, o) for p, objects in graph.about(term).items() for o in objects)
+            stated = graph.triples(term)
             axioms = sum(triple in asserted and _is_axiom(triple[1]) for triple in stated)
             return Usage(term, label_of(graph, term), uses, axioms)
 

@@ -58,6 +58,10 @@ class Graph:
         """Predicate to objects, for one subject."""
         return self._spo.get(s, _NOTHING)
 
+    def triples(self, s: Term) -> list[Triple]:
+        """The triples of one subject, as a copy."""
+        return [(s, p, o) for p, objects in self.about(s).items() for o in objects]
+
     def all_subjects(self) -> Collection[Term]:
         return self._spo.keys()
 

@@ -25,6 +25,7 @@ _ESCAPES = {code: f"\\u{code:04X}" for code in (*range(0x20), 0x7F, 0xFFFE, 0xFF
 }
 _UNESCAPES = {escape: chr(code) for code, escape in _ESCAPES.items()}
 _ESCAPE = re.compile(r"\\(?:u[0-9A-F]{4}|.)")
+_ADDRESS = re.compile(r"""[A-Za-z][A-Za-z0-9+.-]*:[^\s<>"{}|^`\\]+""")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
 
 
@@ -41,6 +42,11 @@ def literal(lexical: str, datatype: Term | None = None, language: str | None = N
 
 def is_iri(term: Term) -> bool:
     return term[0] == "<"
+
+
+def is_address(value: str) -> bool:
+    """Whether a text is an absolute IRI that can be written as it is."""
+    return bool(_ADDRESS.fullmatch(value))
 
 
 def is_blank(term: Term) -> bool:

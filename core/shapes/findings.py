@@ -62,9 +62,9 @@ def describe(verdict: Verdict, prefixes: Prefixes) -> str:
     totals: Counter[str] = Counter()
     for finding in sorted(findings, key=lambda finding: _rank(finding.severity)):
         totals[_NOUNS.get(finding.severity, "other result")] += finding.count
-    tally = "".join(f", {_counted(count, noun)}" for noun, count in totals.items())
+    tally = "".join(f", {counted(count, noun)}" for noun, count in totals.items())
     outcome = "Valid" if verdict.conforms else "Not valid"
-    return "\n".join([*lines, f"{outcome}: {_counted(verdict.focus_count, 'node')} checked{tally}."])
+    return "\n".join([*lines, f"{outcome}: {counted(verdict.focus_count, 'node')} checked{tally}."])
 
 
 def _lines(finding: Finding) -> Iterable[str]:
@@ -83,5 +83,5 @@ def _rank(severity: str) -> int:
     return _RANKS.get(severity, len(_RANKS))
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

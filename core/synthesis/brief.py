@@ -55,12 +55,16 @@ def subject_matter(contract: Contract, own: Graph, glossary: Glossary) -> tuple[
     return sorted(filterfalse(glossary.is_retired, classes)), sorted(filterfalse(glossary.is_retired, properties))
 
 
+def check_total(counts: Mapping[str, int]) -> None:
+    if sum(counts.values()) > MOST_INSTANCES:
+        raise InputError(f"the counts add up to more than the limit of {MOST_INSTANCES:,} instances")
+
+
 def resolve_counts(
     counts: Mapping[str, int], known: set[Term], glossary: Glossary, prefixes: Prefixes
 ) -> dict[Term, int]:
     """Find the class behind each name: an IRI, a prefixed name, a local name or a label."""
-    if sum(counts.values()) > MOST_INSTANCES:
-        raise InputError(f"the counts add up to more than the limit of {MOST_INSTANCES:,} instances")
+    check_total(counts)
     resolved = {}
     for name, number in counts.items():
         exact = {iri(name.strip("<>")), prefixes.expand(name)} & known

@@ -1,6 +1,5 @@
 """One generation job: all that follows from the inputs and the options, so any process can rebuild it."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -10,7 +9,7 @@ from ..inputs import Schema
 from ..owl.declarations import declared_classes
 from ..rdf.graph import Graph, to_lines
 from ..rdf.prefixes import Prefixes
-from ..rdf.terms import Term
+from ..rdf.terms import Term, is_address
 from ..rdf.write import serialise
 from ..shapes.model import reachable
 from ..store import Rule, apply_rules
@@ -19,11 +18,9 @@ from .draft import Draft, graph_of
 from .fill import Filler
 from .glossary import Glossary
 from .layout import lay_out
-from .plan import Plan
+from .plan import Plan, Thing
 from .templates import templated_iris
 from .values import Author
-
-_ABSOLUTE = re.compile(r"""[A-Za-z][A-Za-z0-9+.-]*:[^\s<>"{}|^`\\]+""")
 
 
 @dataclass(frozen=True)
@@ -58,6 +55,12 @@ class Job:
         self.brief = Brief(tuple(classes), tuple(properties), counts, options.richness, options.seed, base, plan)
         self.layout = lay_out(contract, self.glossary, self.prefixes, self.brief)
         self.filler = Filler(self.layout, self.glossary, author)
+
+    @cached_property
+    def things(self) -> dict[Term, Thing]:
+        """The plan's things that were built, by their nodes."""
+        nodes = self.layout.planned
+        return {nodes[thing.id]: thing for thing in self.plan.things if thing.id in nodes}
 
     def describe(self, unit: Term, attempt: int = 0) -> Draft:
         return {node: to_lines(self.filler.describe(node, attempt)) for node in self.layout.units[unit]}
@@ -97,15 +100,14 @@ class Job:
     def final_names(self, data: Graph) -> dict[Term, Term]:
         return templated_iris(data, self.layout.world, self.glossary, self.brief.seed, self.brief.base)
 
-    def turtle(self, draft: Draft) -> str:
-        data = self.graph(draft)
+    def turtle(self, data: Graph) -> str:
         names = self.final_names(data)
         triples = ((names.get(s, s), p, names.get(o, o)) for s, p, o in data)
         return serialise(triples, "turtle", self.prefixes.namespaces, self.schema.typed_strings)
 
 
 def namespace_of(base: str) -> str:
-    if not _ABSOLUTE.fullmatch(base):
+    if not is_address(base):
         raise InputError(f"the base {base!r} is not an absolute IRI, such as {DEFAULT_BASE}")
     return base if base.endswith(("/", "#", ":")) else f"{base}/"
 

@@ -24,7 +24,7 @@ def repair(job: Job, draft: Draft, violations: Sequence[Violation], attempt: int
     mender = _Mender(job, draft, attempt)
     for node in dict.fromkeys(violation.focus for violation in violations):
         mender.mend(node)
-    return {node: to_lines(mender.about(node)) for node in mender.changed}
+    return {node: to_lines(mender.data.triples(node)) for node in mender.changed}
 
 
 class _Mender:
@@ -32,9 +32,6 @@ class _Mender:
         self.job, self.attempt = job, attempt
         self.data, self.world = graph_of(draft, job.layout.world.nodes), job.layout.world
         self.changed: dict[Term, None] = {}
-
-    def about(self, node: Term) -> list[Triple]:
-        return [(node, p, o) for p, objects in self.data.about(node).items() for o in objects]
 
     def referrers(self, node: Term) -> list[Term]:
         predicates = (p for p in self.data.all_predicates() if p != RDF.type)
@@ -45,7 +42,7 @@ class _Mender:
 
     def apply(self, change: Change) -> Change:
         """Make a change, and return the one that undoes it."""
-        before = {node: self.about(node) for node in change}
+        before = {node: self.data.triples(node) for node in change}
         for node, triples in change.items():
             for triple in before[node]:
                 self.data.discard(*triple)
@@ -77,7 +74,7 @@ class _Mender:
         mentioned = {
             p for v in found for p in (predicates_in(v.query) if v.query else re.findall(r"<[^>]*>", v.path or ""))
         }
-        around = [o for _, p, o in self.about(node) if p in mentioned and o in self.world.nodes]
+        around = [o for _, p, o in self.data.triples(node) if p in mentioned and o in self.world.nodes]
         around += self.referrers(node) if is_literal(node) or node not in self.world.nodes else []
         nodes = [n for n in dict.fromkeys((node, *around[:_MOST_NEIGHBOURS])) if not self.world.is_given(n)]
         involved = [
@@ -91,7 +88,7 @@ class _Mender:
         for n, p in involved:
             yield from self.relinked(n, p)
         for n, p in involved:
-            triples = self.about(n)
+            triples = self.data.triples(n)
             for dropped in [triple for triple in triples if triple[1] == p]:
                 yield {n: [triple for triple in triples if triple != dropped]}
             yield {n: [triple for triple in triples if triple[1] != p]}
@@ -99,11 +96,11 @@ class _Mender:
     def redrawn(self, node: Term, attempt: int) -> list[Triple]:
         free = {p for p, _ in self.job.filler.slots(node)} & set(self.data.about(node))
         fresh = [triple for triple in self.job.filler.describe(node, attempt) if triple[1] in free]
-        return [triple for triple in self.about(node) if triple[1] not in free] + fresh
+        return [triple for triple in self.data.triples(node) if triple[1] not in free] + fresh
 
     def relinked(self, node: Term, predicate: Term) -> Iterator[Change]:
         """Point a link at another node of the same class, or at another value that the property has elsewhere."""
-        world, triples = self.world, self.about(node)
+        world, triples = self.world, self.data.triples(node)
         for old in list(self.data.objects(node, predicate)):
             if world.about(node).get(predicate, {}).get(old) is None:
                 alike = [other for cls in self.data.objects(old, RDF.type) for other in world.pools.get(cls, ())]
@@ -118,9 +115,11 @@ class _Mender:
         """Remove a node, and those that cannot do without it."""
         doomed = [node]
         for current in doomed:
-            others = [*self.referrers(current), *(o for _, _, o in self.about(current) if self.data.about(o))]
+            others = [*self.referrers(current), *(o for _, _, o in self.data.triples(current) if self.data.about(o))]
             sound = set(others) - {v.focus for v in self.results(others) if v.severity == SH.Violation}
-            change = {other: [t for t in self.about(other) if t[2] != current] for other in self.referrers(current)}
+            change = {
+                other: [t for t in self.data.triples(other) if t[2] != current] for other in self.referrers(current)
+            }
             self.apply(change | {current: []})
             self.changed |= dict.fromkeys((*change, current))
             broken = (v.focus for v in self.results(sorted(sound)) if v.severity == SH.Violation)

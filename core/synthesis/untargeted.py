@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ..errors import InputError
 from ..inputs import EXAMPLE_TARGETS, TARGETS, Inputs
 from ..owl.declarations import declared_classes
 from ..rdf.document import Document
@@ -11,7 +10,7 @@ from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import iri, is_iri, local_name, words
 from ..rdf.vocabulary import RDF, SH
-from .brief import MOST_INSTANCES
+from .brief import check_total
 from .minting import slug
 
 _EXAMPLES = 2
@@ -25,8 +24,7 @@ def with_example_targets(inputs: Inputs, counts: Mapping[str, int], base: str) -
     )
     if not shapes or any(target in graph.all_predicates() for target in TARGETS) or declared_classes(graph) & {*shapes}:
         return inputs, dict(counts)
-    if sum(counts.values()) > MOST_INSTANCES:
-        raise InputError(f"the counts add up to more than the limit of {MOST_INSTANCES:,} instances")
+    check_total(counts)
     nested = {o for p in (SH.node, SH.qualifiedValueShape, SH["not"], RDF.first) for _, o in graph.pairs(p)}
     outermost = [shape for shape in shapes if shape not in nested] or shapes
     left, targets = dict(counts), Graph()

@@ -37,7 +37,8 @@ def review(shop: Workshop, state: GenerateState) -> dict[str, Any]:
     """Validates the very text that will be written. The reviewer cannot overrule that, or ask for ever."""
     job, attempt = shop.job(state["job"]), len(state["reviews"]) + 1
     announce("review", "Validating with pySHACL")
-    turtle, data = job.turtle(state["draft"]), job.graph(state["draft"])
+    data = job.graph(state["draft"])
+    turtle = job.turtle(data)
     verdict = job.schema.validator.validate(parse(turtle, "data.ttl").graph if len(data) else data)
     feedback = shop.crew.review(job, data, verdict)
     if feedback.decision == "ACCEPTED" and not verdict.conforms:
@@ -75,4 +76,5 @@ def _silent_role(state: GenerateState) -> str | None:
 
 
 def stop(cause: Stall, shop: Workshop, state: GenerateState) -> dict[str, Any]:
-    return {"status": "stalled", "reason": cause.value, "data": shop.job(state["job"]).turtle(state["draft"])}
+    job = shop.job(state["job"])
+    return {"status": "stalled", "reason": cause.value, "data": job.turtle(job.graph(state["draft"]))}

@@ -169,7 +169,7 @@ class ModelWorker:
 
     def _desk_sections(self, desk: Desk, own: Sequence[Term], goal: str) -> dict[str, str]:
         job, data, draft = self.job, desk.data, self.draft
-        things = {job.layout.planned[thing.id]: thing for thing in job.plan.things if thing.id in job.layout.planned}
+        things = job.things
         near = [o for node in own for p, objects in data.about(node).items() if p != RDF.type for o in objects]
         near += [s for node in own for p in data.all_predicates() for s in data.subjects(p, node)]
 
