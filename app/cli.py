@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from ..core.errors import InputError
 from .graph import graph, mcp
+from .options import AsJson, MaxCalls, MaxDollars, MaxTokens, Model, Offline, Quiet, Shapes
 
 app = typer.Typer(
     help="Generate example data that conforms to an OWL ontology or a SHACL profile, and check data against one.",
@@ -22,13 +23,7 @@ app = typer.Typer(
 Richness = Literal["minimal", "balanced", "rich"]
 Reasoner = Literal["none", "rdfs", "owl"]
 
-Offline = Annotated[bool, Option("--offline", help="Do not use the network. Imports come from files and the cache.")]
-Shapes = Annotated[
-    list[str] | None, Option("--shapes", metavar="FILE", help="SHACL shapes, which are then the contract. Repeatable.")
-]
 Reasoning = Annotated[Reasoner, Option(case_sensitive=False, help="How much to infer when deriving shapes.")]
-Quiet = Annotated[bool, Option("--quiet", "-q", help="Print nothing unless something is wrong.")]
-AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 _OUTPUT = "The extension decides the syntax. - is standard output."
 
 
@@ -68,14 +63,14 @@ def generate(
         list[str] | None, Option(metavar="FILE", help="CONSTRUCT rules, whose conclusions are written too.")
     ] = None,
     store: Annotated[str | None, Option("--store", metavar="STORE", help="Also commit the data to this store.")] = None,
-    model: Annotated[str | None, Option(metavar="M", help="A model as provider:name, such as ollama:qwen3:8b.")] = None,
+    model: Model = None,
     prompt: Annotated[str | None, Option(metavar="TEXT", help="The story that the data should tell.")] = None,
     context: Annotated[
         list[str] | None, Option(metavar="FILE", help="Background for the model: text, RDF, PDF or a URL.")
     ] = None,
-    max_calls: Annotated[int | None, Option(min=0, metavar="N", help="The most model calls to make.")] = None,
-    max_tokens: Annotated[int | None, Option(min=0, metavar="N", help="The most tokens to spend.")] = None,
-    max_dollars: Annotated[float | None, Option(min=0, max=1e9, metavar="X", help="The most to spend.")] = None,
+    max_calls: MaxCalls = None,
+    max_tokens: MaxTokens = None,
+    max_dollars: MaxDollars = None,
     review: Annotated[
         Literal["auto", "human"], Option(case_sensitive=False, help="With human, stop at the plan and the review.")
     ] = "auto",

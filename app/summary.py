@@ -29,6 +29,8 @@ def progress(shown: bool) -> Iterator[Callable[[Mapping[str, Any]], None]]:
         task = display.add_task("Starting", total=None)
 
         def show(event: Mapping[str, Any]) -> None:
+            if event["kind"] != "progress":
+                return
             counted = {"completed": event["done"], "total": event["total"]} if event["total"] else {}
             display.update(task, description=event["message"], **counted)
 

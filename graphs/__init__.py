@@ -1,7 +1,21 @@
-"""The compiled graphs, and the functions that build them with other settings or a checkpointer."""
+"""The compiled graphs, and the functions that build them with other settings or a checkpointer.
 
-from .generation import build_generate
+Each is imported when it is first named, so that no job waits for another's code.
+"""
 
-generate = build_generate()
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from .generation import build_generate, generate
+
+_MODULES = {"generate": "generation", "integrate": "integration", "ask": "asking"}
 
 __all__ = ["build_generate", "generate"]
+
+
+def __getattr__(name: str) -> Any:
+    job = name.removeprefix("build_")
+    if job not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".{_MODULES[job]}", __name__), name)

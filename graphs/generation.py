@@ -51,3 +51,6 @@ def build_generate(
     graph.add_edge("report", END)
     # By default there are only a few threads more than cores, and workers mostly wait for a model.
     return self_limiting(graph.compile(checkpointer, name="generate")).with_config(max_concurrency=256)
+
+
+generate = build_generate()

@@ -1,40 +1,27 @@
 """What goes into the generate graph, what it keeps in checkpoints, and what comes out."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from langgraph.channels import DeltaChannel
-from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+from pydantic import BaseModel, Field, NonNegativeInt
 from typing_extensions import TypedDict
 
-from ..core.errors import InputError
 from ..core.owl.hierarchy import Reasoner
 from ..core.synthesis.brief import DEFAULT_BASE, Richness
 from ..core.synthesis.rounds import Round
+from .ledger import Entry, collected
+from .requests import File, Request
 
 Status = Literal["accepted", "rejected", "stalled"]
 
 
-class InlineFile(TypedDict):
-    name: str
-    content: str
-
-
-File = str | Path | InlineFile
-
-
-class GenerateInput(BaseModel):
+class GenerateInput(Request):
     ontologies: list[File] = Field(default=[], description="OWL or RDFS files: a path, a URL or {name, content}.")
     shapes: list[File] = Field(default=[], description="SHACL files. When given, they are the contract.")
     rules: list[File] = Field(default=[], description="Files of CONSTRUCT rules, whose conclusions are written too.")
     prompt: str | None = Field(default=None, description="A scenario in words. It needs a model.")
     documents: list[File] = Field(default=[], description="Background for the model: text, RDF, PDF or web pages.")
-    max_calls: NonNegativeInt | None = Field(default=None, description="The most model calls to make.")
-    max_tokens: NonNegativeInt | None = Field(default=None, description="The most tokens to spend.")
-    max_dollars: float | None = Field(
-        default=None, ge=0, allow_inf_nan=False, description="The most to spend, at list prices."
-    )
     review: Literal["auto", "human"] = Field(default="auto", description="With human, stop at the plan and the review.")
     seed: int = Field(default=0, description="The same input and seed give the same bytes.")
     richness: Richness = Field(default="balanced", description="How much that is optional to add.")
@@ -42,13 +29,6 @@ class GenerateInput(BaseModel):
     locale: str = Field(default="en_US", description="The locale of names, addresses and language tags.")
     base: str = Field(default=DEFAULT_BASE, description="The namespace of generated nodes.")
     reasoner: Reasoner = Field(default="owl", description="How much is inferred when shapes are derived.")
-
-    def __init__(self, **given: Any) -> None:
-        try:
-            super().__init__(**given)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            raise InputError(f"{problem['loc'][0]} cannot be {problem['input']!r:.60}: {problem['msg']}.") from error
 
 
 class GenerateOutput(TypedDict):
@@ -90,22 +70,6 @@ class Commission(TypedDict):
     human: bool
 
 
-class Entry(TypedDict):
-    """What one step of one role had from its model."""
-
-    role: str
-    usage: list[Any]
-    answers: int
-    timeouts: int
-    notes: list[str]
-    memory: dict[str, str]
-    authored: str  # N-Triples
-
-
-def memory_of(ledger: Sequence[Entry], role: str) -> dict[str, str]:
-    return {key: note for entry in ledger if entry["role"] == role for key, note in entry["memory"].items()}
-
-
 class Patch(TypedDict):
     unit: str
     nodes: dict[str, str]  # N-Triples for each node that it describes anew
@@ -132,10 +96,6 @@ def patched(draft: dict[str, str], patches: Sequence[dict[str, str] | None]) -> 
     for patch in patches:
         draft = {} if patch is None else draft | patch
     return draft
-
-
-def collected(items: list[Any], more: list[Any] | None) -> list[Any]:
-    return [] if more is None else items + more
 
 
 class GenerateState(GenerateOutput):

@@ -18,7 +18,14 @@ from pydantic_settings import (
 
 from ..core.errors import InputError
 from ..core.rdf.content import MAX_SIZE, decoded
-from .agents import ToolSettings, WorkerSettings
+from .sections import Section
+from .sections.agents import ToolSettings, WorkerSettings
+from .sections.ask import AskSettings
+from .sections.cache import CacheSettings
+from .sections.integrate import IntegrateSettings
+from .sections.lookups import LookupSettings
+from .sections.retrieval import RetrievalSettings
+from .sections.runtime import RuntimeSettings
 
 SETTINGS_FILE = "owlsmith.toml"
 
@@ -65,6 +72,12 @@ class Settings(BaseSettings):
 
     worker: WorkerSettings = WorkerSettings()
     tools: ToolSettings = ToolSettings()
+    integrate: IntegrateSettings = IntegrateSettings()
+    ask: AskSettings = AskSettings()
+    retrieval: RetrievalSettings = RetrievalSettings()
+    cache: CacheSettings = CacheSettings()
+    runtime: RuntimeSettings = RuntimeSettings()
+    lookups: LookupSettings = LookupSettings()
 
     @field_validator("home")
     @classmethod
@@ -105,7 +118,8 @@ def load_settings(**overrides: Any) -> Settings:
         raise InputError(f"bad setting in the environment: {error}. It must be JSON.") from error
     except ValidationError as error:
         problem = error.errors()[0]
-        name = ".".join(map(str, problem["loc"][: 3 if problem["loc"][0] in ("worker", "tools") else 1]))
+        field = Settings.model_fields.get(str(problem["loc"][0]))
+        name = ".".join(map(str, problem["loc"][: 3 if field and isinstance(field.default, Section) else 1]))
         if problem["type"] == "extra_forbidden":
             source = None if name in overrides else SETTINGS_FILE
             raise InputError(

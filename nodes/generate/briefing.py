@@ -1,6 +1,7 @@
 """What every agent of a run is told, and can look up."""
 
 from collections.abc import Collection
+from typing import cast
 
 from langchain_core.tools import BaseTool
 
@@ -13,8 +14,8 @@ from ...core.synthesis.job import Job
 from ...state.generate import Commission
 from ...state.settings import Settings
 from ...tools.draft import numbered
-from ...tools.roles import tools_for
-from .line import Line
+from ...tools.roles import Role, tools_for
+from ..line import Line
 
 WHOLE_VOCABULARY_TOKENS = 16_000
 _DATA_TOKENS = 11_000
@@ -46,7 +47,7 @@ def equip(
         book.contexts["Ontology"] = vocabulary.of(desk.job.brief.classes, 10 * WHOLE_VOCABULARY_TOKENS, attributes=True)
     book.contexts |= documents(commission, settings)
     book.remembered = line.entry["memory"]
-    tools = tools_for(line.role, settings, desk, book, line.once)
+    tools = tools_for(cast(Role, line.role), settings, desk, book, line.once)
     return {name: tool for name, tool in tools.items() if name not in without}
 
 

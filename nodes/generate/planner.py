@@ -16,8 +16,8 @@ from ...core.synthesis.values import Author
 from ...prompts import blocks, prompt
 from ...state.events import announce
 from ...state.generate import GenerateState, JobReference
+from ..line import Line, Message
 from .briefing import WHOLE_VOCABULARY_TOKENS, documents
-from .line import Line, Message
 from .workshop import Workshop
 
 _REPLY_TOKENS = 5000

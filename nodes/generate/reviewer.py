@@ -5,11 +5,12 @@ from ...core.agents.notebook import Notebook
 from ...core.synthesis.crew import Feedback
 from ...core.synthesis.job import Job
 from ...prompts import blocks, prompt
-from ...state.generate import GenerateState, memory_of
+from ...state.generate import GenerateState
+from ...state.ledger import memory_of
 from ...state.settings import Settings
+from ..conversation import converse, spare_room
+from ..line import Line
 from .briefing import data_in_view, equip, guesses, scenario
-from .conversation import converse, spare_room
-from .line import Line
 
 _TURNS = 4
 

@@ -14,7 +14,8 @@ from ...core.synthesis.crew import Task
 from ...core.synthesis.job import Job
 from ...core.synthesis.rounds import Round
 from ...state.events import announce
-from ...state.generate import Assignment, GenerateState, Patch, memory_of
+from ...state.generate import Assignment, GenerateState, Patch
+from ...state.ledger import memory_of
 from .supervisor import delegation
 from .worker import ModelWorker
 from .workshop import Workshop, remaining

@@ -11,11 +11,12 @@ from ...core.synthesis.clash import amount
 from ...core.synthesis.draft import Draft, graph_of
 from ...core.synthesis.job import Job
 from ...prompts import blocks, prompt
-from ...state.generate import GenerateState, memory_of
+from ...state.generate import GenerateState
+from ...state.ledger import memory_of
 from ...state.settings import Settings
+from ..conversation import converse, spare_room
+from ..line import Line
 from .briefing import data_in_view, equip, guesses, scenario
-from .conversation import converse, spare_room
-from .line import Line
 
 _DELEGATION_TURNS, _EDITING_TURNS = 2, 3
 _EDITING = ("output_data_writer", "output_data_append", "output_data_replace")

@@ -17,9 +17,9 @@ from ...core.synthesis.job import Job
 from ...prompts import blocks, prompt
 from ...state.generate import Assignment
 from ...state.settings import Settings
+from ..conversation import converse, spare_room
+from ..line import Line, Message
 from .briefing import WHOLE_VOCABULARY_TOKENS, equip, guesses, scenario
-from .conversation import converse, spare_room
-from .line import Line, Message
 
 _FILL_ATTEMPTS = 2
 _NODES_A_CALL, _NODES_A_CONVERSATION = 24, 12

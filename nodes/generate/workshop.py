@@ -23,7 +23,7 @@ from ...core.synthesis.rounds import StallLimits, batch_size
 from ...state.generate import Assignment, GenerateContext, GenerateState, JobReference
 from ...state.settings import Settings, load_settings
 from ...tools.roles import TOOLS, Role
-from .line import Line
+from ..line import Line
 
 _KEPT = 8
 T = TypeVar("T")

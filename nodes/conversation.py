@@ -6,8 +6,9 @@ from collections.abc import Callable, Mapping
 from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 
-from ...adapters.models import ToolCall
-from ...prompts import blocks, prompt
+from ..adapters.models import ToolCall
+from ..prompts import blocks, prompt
+from ..state.events import emit
 from .line import Line, Message
 
 REPLY_TOKENS = 3000
@@ -46,7 +47,7 @@ def converse(
             return
         calls = reply["tool_calls"][:_MOST_CALLS_A_TURN]
         if calls:
-            results = {call["id"]: _result(call, tools) for call in sorted(calls, key=_bottom_up)}
+            results = {call["id"]: _result(line.role, call, tools) for call in sorted(calls, key=_bottom_up)}
             messages.append({"role": "assistant", "content": reply["text"], "tool_calls": calls})
             messages += [{"role": "tool", "tool_call_id": c["id"], "content": results[c["id"]][0]} for c in calls]
             # The model may have signed off in the same turn, before it could know that an edit was refused.
@@ -68,12 +69,13 @@ def _bottom_up(call: ToolCall) -> int:
     return -start if call["name"] == "output_data_replace" and isinstance(start, int) else 0
 
 
-def _result(call: ToolCall, tools: Mapping[str, BaseTool]) -> tuple[str, bool]:
+def _result(role: str, call: ToolCall, tools: Mapping[str, BaseTool]) -> tuple[str, bool]:
     """What the model is told, and whether that is the refusal of an edit."""
     if call["name"] not in tools:
         return f"Error: you have no tool {call['name']}. Your tools: {', '.join(tools)}.", False
     tool = tools[call["name"]]
     said = tool.invoke({"type": "tool_call", "id": call["id"], "name": call["name"], "args": call["args"]})
+    emit("tool.called", role, f"Called {tool.name}", tool=tool.name, args=call["args"], result=str(said.content))
     return str(said.content), said.status == "error" and bool((tool.metadata or {}).get("writes"))
 
 

@@ -6,22 +6,22 @@ from collections.abc import Callable
 from itertools import count
 from typing import Any
 
-from ...adapters.artifacts import Artifacts
-from ...adapters.models import Gateway, ModelTimeout, PromptTooLong, Reply
-from ...core.budget import Budget, OverBudget
-from ...state.generate import Entry
-from ...tools.roles import Role
+from ..adapters.artifacts import Artifacts
+from ..adapters.models import Gateway, ModelTimeout, PromptTooLong, Reply
+from ..core.budget import Budget, OverBudget
+from ..state.events import emit
+from ..state.ledger import Entry
 
 Message = dict[str, Any]
 
 
 class Line:
     def __init__(
-        self, gateway: Gateway, role: Role, budget: Budget, journal: Artifacts, step: str, seconds: float | None = None
+        self, gateway: Gateway, role: str, budget: Budget, journal: Artifacts, step: str, seconds: float | None = None
     ) -> None:
         """`step` names this step of this run, and is the same when the step is run again."""
         self.gateway, self.budget, self.journal, self.step = gateway, budget, journal, step
-        self.role: Role = role
+        self.role = role
         self.deadline = None if seconds is None else time.monotonic() + seconds
         self.entry = Entry(role=role, usage=[], answers=0, timeouts=0, notes=[], memory={}, authored="")
         self._turns = count()
@@ -61,6 +61,8 @@ class Line:
             return None
         self.entry["usage"].append(reply["usage"])
         self.entry["answers"] += 1
+        said = {"text": reply["text"], "tool_calls": reply["tool_calls"], "usage": reply["usage"]}
+        emit("model.replied", self.role, f"{reply['usage']['model']} replied", asked=messages[-1]["content"], **said)
         return reply
 
     def note(self, text: str) -> None:

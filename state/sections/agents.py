@@ -2,14 +2,12 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ByteSize, ConfigDict, Field
+from pydantic import ByteSize, Field
+
+from . import Section
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class WorkerSettings(_Section):
+class WorkerSettings(Section):
     mode: Literal["auto", "fill", "tools"] = "auto"
     ontology: Literal["slice", "whole"] = "slice"
     timeout: float = Field(default=900, gt=0)
@@ -17,22 +15,22 @@ class WorkerSettings(_Section):
     fallback: bool = True
 
 
-class RoleTools(_Section):
+class RoleTools(Section):
     enabled: tuple[str, ...] | None = None
     disabled: tuple[str, ...] = ()
 
 
-class HttpTool(_Section):
+class HttpTool(Section):
     hosts: tuple[str, ...] = ()
     post: bool = False
     max_size: ByteSize = Field(default=ByteSize(1_000_000), gt=0)
 
 
-class MemoryTools(_Section):
+class MemoryTools(Section):
     enabled: bool = True
 
 
-class ToolSettings(_Section):
+class ToolSettings(Section):
     supervisor: RoleTools = RoleTools()
     worker: RoleTools = RoleTools()
     reviewer: RoleTools = RoleTools()

@@ -1,0 +1,1 @@
+"""Outside services that know about terms and things."""

@@ -1,0 +1,16 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+from typer import Option
+
+Offline = Annotated[bool, Option("--offline", help="Do not use the network. Imports come from files and the cache.")]
+Shapes = Annotated[
+    list[str] | None, Option("--shapes", metavar="FILE", help="SHACL shapes, which are then the contract. Repeatable.")
+]
+Quiet = Annotated[bool, Option("--quiet", "-q", help="Print nothing unless something is wrong.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Model = Annotated[str | None, Option(metavar="M", help="A model as provider:name, such as ollama:qwen3:8b.")]
+MaxCalls = Annotated[int | None, Option(min=0, metavar="N", help="The most model calls to make.")]
+MaxTokens = Annotated[int | None, Option(min=0, metavar="N", help="The most tokens to spend.")]
+MaxDollars = Annotated[float | None, Option(min=0, max=1e9, metavar="X", help="The most to spend.")]

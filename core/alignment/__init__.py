@@ -1,0 +1,1 @@
+"""Matching, repairing and completing two ontologies."""

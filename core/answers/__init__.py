@@ -1,0 +1,1 @@
+"""Answers read from the closure, with no model."""

@@ -1,0 +1,1 @@
+"""The query cache: answers that may be given again, and retrievals that may be reused."""

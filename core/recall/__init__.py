@@ -1,0 +1,1 @@
+"""Finding the parts of a graph that a question is about."""

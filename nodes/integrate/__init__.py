@@ -1,0 +1,1 @@
+"""The steps and routers of the integrate graph."""

@@ -1,0 +1,34 @@
+"""What the inputs of all graphs have in common."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+from typing_extensions import TypedDict
+
+from ..core.errors import InputError
+
+
+class InlineFile(TypedDict):
+    name: str
+    content: str
+
+
+File = str | Path | InlineFile
+
+
+class Request(BaseModel):
+    max_calls: NonNegativeInt | None = Field(default=None, description="The most model calls to make.")
+    max_tokens: NonNegativeInt | None = Field(default=None, description="The most tokens to spend.")
+    max_dollars: float | None = Field(
+        default=None, ge=0, allow_inf_nan=False, description="The most to spend, at list prices."
+    )
+
+    def __init__(self, **given: Any) -> None:
+        try:
+            super().__init__(**given)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            if problem["type"] == "missing":
+                raise InputError(f"the input needs {problem['loc'][0]}.") from error
+            raise InputError(f"{problem['loc'][0]} cannot be {problem['input']!r:.60}: {problem['msg']}.") from error

@@ -1,0 +1,7 @@
+"""The operator's settings for retrieval. docs/retrieval.md describes each."""
+
+from . import Section
+
+
+class RetrievalSettings(Section):
+    pass
