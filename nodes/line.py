@@ -53,11 +53,8 @@ class Line:
         except (OverBudget, ModelTimeout, PromptTooLong) as error:
             self.entry["usage"] += [error.usage] if error.usage else []
             self.entry["timeouts"] += isinstance(error, ModelTimeout)
-            self.note(
-                "the budget ran out, and the solver and rules did the rest."
-                if isinstance(error, OverBudget)
-                else str(error)
-            )
+            spent = "the budget ran out, and the rest was done without a model."
+            self.note(spent if isinstance(error, OverBudget) else str(error))
             return None
         self.entry["usage"].append(reply["usage"])
         self.entry["answers"] += 1

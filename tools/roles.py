@@ -1,4 +1,4 @@
-"""Which role of the generate graph gets which tool."""
+"""Which role gets which tool."""
 
 from typing import Literal
 
@@ -13,7 +13,8 @@ from .graph_reading import claim_check_tool, ontology_lookup_tool, sparql_select
 from .team import team_tools
 from .web import Once, http_call_tool
 
-Role = Literal["supervisor", "worker", "reviewer"]
+Role = Literal["supervisor", "worker", "reviewer", "answerer"]
+GENERATE_ROLES: tuple[Role, ...] = ("supervisor", "worker", "reviewer")
 
 _EVERYONE = (
     "context_reader",
@@ -37,6 +38,8 @@ TOOLS: dict[Role, tuple[str, ...]] = {
     ),
     "worker": ("triplestore_add", "triplestore_read", "triplestore_remove", "worker_progress", *_EVERYONE),
     "reviewer": ("output_feedback", *_EVERYONE),
+    # And final_answer, which cannot be turned off, and the lookups that the operator has enabled.
+    "answerer": ("ontology_lookup", "link_entity", "sparql_select", "claim_check"),
 }
 # The store's own descriptions speak of a knowledge graph, and of tools that these roles do not have.
 _ON_THE_DRAFT = {

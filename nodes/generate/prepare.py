@@ -14,7 +14,7 @@ from ...core.synthesis.job import namespace_of
 from ...core.synthesis.untargeted import with_example_targets
 from ...state.events import announce
 from ...state.generate import Commission, GenerateInput, JobReference
-from ...tools.roles import TOOLS, allowed
+from ...tools.roles import GENERATE_ROLES, allowed
 from .workshop import Workshop
 
 LONGEST_PROMPT = 8000
@@ -55,7 +55,7 @@ def _commission(shop: Workshop, state: GenerateInput) -> Commission:
     """Whatever is wrong with the models or their tools is found before any is called."""
     settings, gateway, prompt = shop.settings, shop.gateway, (state.prompt or "").strip()
     budget = Budget(state.max_calls, state.max_tokens, state.max_dollars)
-    models = {role: name for role in TOOLS if (name := gateway.name(role))}
+    models = {role: name for role in GENERATE_ROLES if (name := gateway.name(role))}
     if (prompt or state.documents) and not models.keys() & {"supervisor", "worker"}:
         raise InputError(
             f"a {'prompt' if prompt else 'context'} needs a model. Add one, such as --model ollama:qwen3:8b or "
@@ -63,7 +63,7 @@ def _commission(shop: Workshop, state: GenerateInput) -> Commission:
         )
     if len(prompt) > LONGEST_PROMPT:
         raise InputError(f"the prompt is longer than {LONGEST_PROMPT:,} characters. Give long texts with --context.")
-    for role in TOOLS:
+    for role in GENERATE_ROLES:
         allowed(role, settings)
     for role in models:
         gateway.check(role, budget)

@@ -22,7 +22,7 @@ from ...core.synthesis.plan import Plan
 from ...core.synthesis.rounds import StallLimits, batch_size
 from ...state.generate import Assignment, GenerateContext, GenerateState, JobReference
 from ...state.settings import Settings, load_settings
-from ...tools.roles import TOOLS, Role
+from ...tools.roles import GENERATE_ROLES, Role
 from ..line import Line
 
 _KEPT = 8
@@ -55,8 +55,8 @@ class Workshop:
         """Runs with the same models share a gateway, and so its cap on concurrent calls."""
         settings, context = self._settings or load_settings(), _context()
         models = {role: model for role, model in ({"default": context.model} | context.models).items() if model}
-        if unknown := models.keys() - {"default", *TOOLS}:
-            raise InputError(f"there is no role {min(unknown)}. There are: {', '.join(TOOLS)}.")
+        if unknown := models.keys() - {"default", *GENERATE_ROLES}:
+            raise InputError(f"there is no role {min(unknown)}. There are: {', '.join(GENERATE_ROLES)}.")
         key = (
             f"{settings!r} {[(role, model if isinstance(model, str) else id(model)) for role, model in models.items()]}"
         )

@@ -34,5 +34,6 @@ class ToolSettings(Section):
     supervisor: RoleTools = RoleTools()
     worker: RoleTools = RoleTools()
     reviewer: RoleTools = RoleTools()
+    answerer: RoleTools = RoleTools()
     http: HttpTool = HttpTool()
     memory: MemoryTools = MemoryTools()

@@ -23,7 +23,7 @@ from owlsmith.core.errors import InputError
 from owlsmith.core.synthesis.rounds import Stall
 from owlsmith.graphs import build_generate
 from owlsmith.state.settings import load_settings
-from owlsmith.tools.roles import TOOLS
+from owlsmith.tools.roles import GENERATE_ROLES, TOOLS
 
 SHAPES = """
 :Garage a owl:Class, sh:NodeShape; rdfs:comment "A place to park."; sh:property
@@ -522,7 +522,7 @@ def test_tools_can_be_switched_off_by_role_but_not_lent(stage):
     play.run()
     assert play.asked("review")[0].tools == ["output_feedback"]
     assert {"claim_check", "http_call"}.isdisjoint(play.asked("delegate")[0].tools)
-    assert len({name for names in TOOLS.values() for name in names}) == 16 + 3
+    assert len({name for role in GENERATE_ROLES for name in TOOLS[role]}) == 16 + 3
     with pytest.raises(InputError, match="names triplestore_add"):
         stage(settings={"tools": {"reviewer": {"enabled": ["triplestore_add"]}}}).run()
 
