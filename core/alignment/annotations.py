@@ -1,0 +1,107 @@
+"""What a file says in words about a term: its names, definitions and cross-references."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+from urllib.parse import unquote
+
+from ..rdf.graph import Graph
+from ..rdf.terms import Term, is_iri, is_literal, language, local_name, split_words, text
+from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, Namespace
+
+Role = Literal["label", "exact synonym", "other synonym", "local name"]
+_Use = Literal["label", "exact synonym", "other synonym", "definition", "xref"]
+
+OBO_IN_OWL = Namespace("http://www.geneontology.org/formats/oboInOwl#")
+_SKOS_XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
+
+# Annotation properties are known by their local name or label, without case and punctuation, as
+# each community has minted its own. The codes are those of IAO and the NCI Thesaurus.
+_SPELLINGS: dict[_Use, str] = {
+    "label": "label preflabel preferredlabel preferredname preferredterm name title p108",
+    "exact synonym": "altlabel alternativelabel alternativeterm alternativename alternatename synonym synonyms "
+    "hassynonym exactsynonym hasexactsynonym fullsyn editorpreferredterm editorpreferredlabel iao0000111 iao0000118 p90",
+    "other synonym": "hiddenlabel relatedsynonym hasrelatedsynonym broadsynonym hasbroadsynonym narrowsynonym "
+    "hasnarrowsynonym abbreviation acronym symbol",
+    "definition": "definition hasdefinition def comment description scopenote elucidation iao0000115 iao0000600 p97",
+    "xref": "hasdbxref dbxref xref exactmatch closematch sameas equivalentclass equivalentproperty hasalternativeid",
+}
+_USES: dict[str, _Use] = {spelling: use for use, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_ROLES: tuple[Role, ...] = ("label", "exact synonym", "other synonym", "local name")
+_CODE = re.compile(r"\d{3}|^[A-Za-z]{0,2}[\W_]?\d+$|(?:\d+[A-Za-z]+){3}")
+
+
+class Name(NamedTuple):
+    text: str
+    # The primary subtag ("en" for en-GB), or None where the file gives none.
+    language: str | None = None
+    role: Role = "label"
+
+
+class Annotations:
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+        self._uses: dict[Term, _Use] = {p: use for p in graph.all_predicates() if (use := self._use(p))}
+
+    def of(self, term: Term) -> tuple[tuple[Name, ...], tuple[str, ...], tuple[str, ...]]:
+        """Names (the best first), definitions (English first) and cross-references."""
+        names, definitions, xrefs = set(), set(), set()
+        for predicate, values in self._graph.about(term).items():
+            if (use := self._uses.get(predicate)) is None:
+                continue
+            for value in values:
+                literals = (value,) if is_literal(value) else self._wording(value)
+                if use == "xref":
+                    is_address = is_iri(value) and (not literals or predicate not in OBO_IN_OWL)
+                    xrefs.update([text(value)] if is_address else map(text, literals))
+                    continue
+                for literal in literals:
+                    if wording := " ".join(text(literal).split()):
+                        tag = tag.partition("-")[0] if (tag := language(literal)) else None
+                        if use == "definition":
+                            definitions.add((_foreign(tag), predicate == RDFS.comment, wording))
+                        else:
+                            rank = _ROLES.index(use), _foreign(tag), predicate not in (SKOS.prefLabel, RDFS.label)
+                            names.add((*rank, wording, tag or "", Name(wording, tag, use)))
+        ranked = [entry[-1] for entry in sorted(names)]
+        local = unquote(local_name(term))
+        if local and not (ranked and _CODE.search(local)):
+            ranked.append(Name(local, None, "local name"))
+        return tuple(dict.fromkeys(ranked)), tuple(entry[-1] for entry in sorted(definitions)), tuple(sorted(xrefs))
+
+    def _wording(self, node: Term) -> list[Term]:
+        """Older OBO exports and SKOS-XL keep the text on a node of its own."""
+        about = self._graph.about(node)
+        return [
+            value
+            for p in (RDFS.label, _SKOS_XL.literalForm, RDF.value)
+            for value in about.get(p, ())
+            if is_literal(value)
+        ]
+
+    def _use(self, predicate: Term) -> _Use | None:
+        labels = map(text, self._graph.objects(predicate, RDFS.label))
+        broader = map(local_name, self._graph.objects(predicate, RDFS.subPropertyOf))
+        spellings = (re.sub(r"[\W_]", "", name).lower() for name in (local_name(predicate), *labels, *broader))
+        return next((_USES[spelling] for spelling in spellings if spelling in _USES), None)
+
+
+def display_label(term: Term, names: Iterable[Name]) -> str:
+    for name in names:
+        if name.role == "local name":
+            return split_words(name.text) or name.text
+        return name.text if " " in name.text else name.text.replace("_", " ")
+    return text(term)
+
+
+def is_deprecated(graph: Graph, term: Term) -> bool:
+    about = graph.about(term)
+    return (
+        any(text(flag).lower() in ("true", "1") for flag in about.get(OWL.deprecated, ()))
+        or OBO_IN_OWL.ObsoleteClass in about.get(RDFS.subClassOf, ())
+        or any(cls in (OWL.DeprecatedClass, OWL.DeprecatedProperty) for cls in about.get(RDF.type, ()))
+    )
+
+
+def _foreign(tag: str | None) -> int:
+    return 0 if tag == "en" else 1 if tag is None else 2

@@ -1,0 +1,271 @@
+"""An ontology as integration sees it: named things, what they are called and how they hang together."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, TypeVar
+
+from ..errors import InputError
+from ..rdf.document import Loaded
+from ..rdf.graph import Graph
+from ..rdf.terms import Term, is_blank, is_iri, local_name, split_words
+from ..rdf.vocabulary import OWL, RDF, RDFS, SCHEMA_ORG, SH, SKOS, XSD
+from .annotations import OBO_IN_OWL, Annotations, Name, display_label, is_deprecated
+
+Kind = Literal["class", "object property", "data property", "concept"]
+K = TypeVar("K", bound=Hashable)
+V = TypeVar("V")
+
+_DECLARATIONS: tuple[tuple[Term, Kind], ...] = (
+    (OWL.Class, "class"),
+    (RDFS.Class, "class"),
+    (OWL.DatatypeProperty, "data property"),
+    (OWL.ObjectProperty, "object property"),
+    (OWL.TransitiveProperty, "object property"),
+    (OWL.SymmetricProperty, "object property"),
+    (OWL.InverseFunctionalProperty, "object property"),
+)
+_NOT_ENTITIES = (OWL.AnnotationProperty, RDFS.Datatype, SKOS.ConceptScheme)
+_SCAFFOLDING = tuple(f"<{namespace}" for namespace in (RDF, RDFS, OWL, XSD, SH, SKOS, OBO_IN_OWL))
+_UPWARD = (RDFS.subClassOf, RDFS.subPropertyOf, SKOS.broader)
+_DOMAIN_INCLUDES = tuple(schema.domainIncludes for schema in SCHEMA_ORG)
+_RANGE_INCLUDES = tuple(schema.rangeIncludes for schema in SCHEMA_ORG)
+_PART_OF = re.compile(r"^bfo 0000050$|^(?!has |not )(?:\w+ )*(?<!not )part ?of$|^ispartof$")
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """Something that can be matched. ``parents`` and ``wholes`` name entities of the same ontology."""
+
+    iri: Term
+    kind: Kind
+    label: str
+    names: tuple[Name, ...] = ()
+    definitions: tuple[str, ...] = ()
+    # Identifiers and addresses, as plain text.
+    xrefs: tuple[str, ...] = ()
+    parents: tuple[Term, ...] = ()
+    wholes: tuple[Term, ...] = ()
+    domains: tuple[Term, ...] = ()
+    # Classes or datatypes.
+    ranges: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Ontology:
+    """Look-ups are cached, so change an ontology with ``dataclasses.replace`` and never in place."""
+
+    name: str
+    entities: dict[Term, Entity]
+    part_of: Term | None = None
+    # The members of each group are pairwise disjoint.
+    disjoint: tuple[tuple[Term, ...], ...] = ()
+    # The (narrower, broader) links that no entity's parents give: equivalences, unions, imported classes.
+    links: tuple[tuple[Term, Term], ...] = ()
+    # For terms that are not entities, such as imported classes.
+    labels: dict[Term, str] = field(default_factory=dict)
+
+    def label(self, iri: Term) -> str:
+        entity = self.entities.get(iri)
+        return entity.label if entity else self.labels.get(iri, iri)
+
+    def parents(self, iri: Term) -> tuple[Term, ...]:
+        entity = self.entities.get(iri)
+        return entity.parents if entity else ()
+
+    def children(self, iri: Term) -> Sequence[Term]:
+        return self._children.get(iri, ())
+
+    def parts(self, iri: Term) -> Sequence[Term]:
+        return self._parts.get(iri, ())
+
+    def ancestors(self, iri: Term) -> frozenset[Term]:
+        """Everything above an entity, without itself, even on a cycle."""
+        if iri not in self._ancestors:
+            self._ancestors[iri] = frozenset(reached([iri], self.parents)[1:])
+        return self._ancestors[iri]
+
+    @cached_property
+    def _ancestors(self) -> dict[Term, frozenset[Term]]:
+        return {}
+
+    @cached_property
+    def _children(self) -> dict[Term, list[Term]]:
+        return grouped((parent, iri) for iri, entity in self.entities.items() for parent in entity.parents)
+
+    @cached_property
+    def _parts(self) -> dict[Term, list[Term]]:
+        return grouped((whole, iri) for iri, entity in self.entities.items() for whole in entity.wholes)
+
+
+def reached(starts: Iterable[K], step: Callable[[K], Iterable[K]]) -> list[K]:
+    """The starts and all that steps lead to, nearest first."""
+    queue = list(dict.fromkeys(starts))
+    seen = set(queue)
+    for node in queue:
+        for other in step(node):
+            if other not in seen:
+                seen.add(other)
+                queue.append(other)
+    return queue
+
+
+def grouped(pairs: Iterable[tuple[K, V]]) -> dict[K, list[V]]:
+    groups: dict[K, list[V]] = {}
+    for key, value in pairs:
+        groups.setdefault(key, []).append(value)
+    return groups
+
+
+def read_ontology(loaded: Loaded) -> Ontology:
+    """The roots' own entities, or those of the imports if the roots have none.
+
+    Raises InputError if there is nothing to match.
+    """
+    name = ", ".join(root.name for root in loaded.roots)
+    graph = loaded.roots[0].graph if len(loaded.documents) == 1 else loaded.merged()
+    kinds = _kinds(graph)
+    current = {term: kind for term, kind in kinds.items() if not is_deprecated(graph, term)}
+    matchable = {term: kind for term, kind in current.items() if _is_own(term, loaded)} or current
+    if not matchable:
+        missing = "".join(f" The import {lost.iri} could not be read: {lost.reason}" for lost in loaded.missing)
+        raise InputError(
+            "there is nothing to match: it has no classes, properties or SKOS concepts that are not deprecated. "
+            f"Give an ontology or a thesaurus, not instance data.{missing}",
+            name,
+        )
+
+    annotations = Annotations(graph)
+    part_properties = [p for p in _restricted_properties(graph) if _means_part_of(p, annotations)]
+    told = {term: _told(graph, term) for term in kinds}
+    above = {term: [node for node in nodes if node in kinds] for term, nodes in told.items()}
+
+    def nearest(terms: Iterable[Term], of: Term) -> tuple[Term, ...]:
+        found = reached(terms, lambda term: () if term in matchable else above.get(term, ()))
+        return tuple(term for term in found if term in matchable and term != of)
+
+    entities = {}
+    for term, kind in sorted(matchable.items()):
+        names, definitions, xrefs = annotations.of(term)
+        wholes = [w for node in told[term] for w in _wholes(graph, node, part_properties)]
+        wholes += [w for p in part_properties for w in graph.objects(term, p)]
+        is_property = kind.endswith("property")
+        entities[term] = Entity(
+            term,
+            kind,
+            display_label(term, names),
+            names,
+            definitions,
+            xrefs,
+            nearest(above[term], term),
+            tuple(whole for whole in dict.fromkeys(wholes) if whole in matchable and whole != term),
+            _ends(graph, term, (RDFS.domain, *_DOMAIN_INCLUDES)) if is_property else (),
+            _ends(graph, term, (RDFS.range, *_RANGE_INCLUDES)) if is_property else (),
+        )
+
+    links = [(a, b) for a, parents in above.items() for b in parents if a not in matchable or b not in matchable]
+    links += [(a, b) for a, b in _implied_links(graph) if a in kinds and b in kinds and a != b]
+    labels = {term: display_label(term, annotations.of(term)[0]) for term in kinds if term not in matchable}
+    part_of = part_properties[0] if part_properties else None
+    return Ontology(name, entities, part_of, tuple(_disjoint(graph, told)), tuple(dict.fromkeys(links)), labels)
+
+
+def _kinds(graph: Graph) -> dict[Term, Kind]:
+    """A term has the kind that it is declared with, or else the kind that its use shows."""
+    found: dict[Term, Kind] = {}
+
+    def note(terms: Iterable[Term], kind: Kind) -> None:
+        for term in terms:
+            found.setdefault(term, kind)
+
+    def linked(*predicates: Term) -> Iterator[Term]:
+        return (term for predicate in predicates for pair in graph.pairs(predicate) for term in pair)
+
+    for declared, kind in _DECLARATIONS:
+        note(graph.subjects(RDF.type, declared), kind)
+    for subclass in reached([SKOS.Concept], lambda cls: graph.subjects(RDFS.subClassOf, cls)):
+        note(graph.subjects(RDF.type, subclass), "concept")
+    note(linked(RDFS.subClassOf, OWL.equivalentClass, OWL.disjointWith), "class")
+    note(linked(SKOS.broader, SKOS.narrower), "concept")
+    for term in (*graph.subjects(RDF.type, RDF.Property), *(p for p, _ in graph.pairs(RDFS.range))):
+        holds_data = any(r in XSD or r in (RDFS.Literal, RDF.langString) for r in graph.objects(term, RDFS.range))
+        note([term], "data property" if holds_data else "object property")
+
+    others = {term for cls in _NOT_ENTITIES for term in graph.subjects(RDF.type, cls)}
+    return {t: kind for t, kind in found.items() if is_iri(t) and t not in others and not t.startswith(_SCAFFOLDING)}
+
+
+def _is_own(term: Term, loaded: Loaded) -> bool:
+    """A bare declaration of an imported term, which editors write for each one used, does not make it one's own."""
+    if not any(document.graph.about(term) for document in loaded.imports):
+        return True
+    return any(p != RDF.type for root in loaded.roots for p in root.graph.about(term))
+
+
+def _told(graph: Graph, term: Term) -> list[Term]:
+    """The terms and class expressions that a term is directly under."""
+    about = graph.about(term)
+    direct = [node for predicate in _UPWARD for node in about.get(predicate, ())]
+    direct += graph.subjects(SKOS.narrower, term)
+    direct += filter(is_blank, (*about.get(OWL.equivalentClass, ()), *graph.subjects(OWL.equivalentClass, term)))
+    direct += _members(graph, term, OWL.intersectionOf)
+    return reached(direct, lambda node: _members(graph, node, OWL.intersectionOf) if is_blank(node) else ())
+
+
+def _members(graph: Graph, node: Term, operator: Term) -> list[Term]:
+    return [member for head in graph.objects(node, operator) for member in graph.items(head)]
+
+
+def _restricted_properties(graph: Graph) -> list[Term]:
+    """The properties that could say what a class or concept is part of, the most used first."""
+    uses = Counter(p for _, p in graph.pairs(OWL.onProperty))
+    known = {*uses, *graph.subjects(RDF.type, OWL.ObjectProperty), *graph.all_predicates()}
+    return sorted(filter(is_iri, known), key=lambda p: (-uses[p], p))
+
+
+def _means_part_of(term: Term, annotations: Annotations) -> bool:
+    spellings = [local_name(term), *(name.text for name in annotations.of(term)[0] if name.role == "label")]
+    return any(_PART_OF.search(split_words(spelling).lower()) for spelling in spellings)
+
+
+def _wholes(graph: Graph, node: Term, part_properties: Sequence[Term]) -> Iterable[Term]:
+    if is_blank(node) and graph.value(node, OWL.onProperty) in part_properties:
+        return graph.objects(node, OWL.someValuesFrom)
+    return ()
+
+
+def _ends(graph: Graph, term: Term, predicates: Iterable[Term]) -> tuple[Term, ...]:
+    told = [node for predicate in predicates for node in graph.objects(term, predicate)]
+    found = reached(told, lambda node: _members(graph, node, OWL.unionOf) if is_blank(node) else ())
+    return tuple(node for node in found if is_iri(node) and node != OWL.Thing)
+
+
+def _implied_links(graph: Graph) -> Iterator[tuple[Term, Term]]:
+    for predicate in (OWL.equivalentClass, OWL.equivalentProperty):
+        for a, b in graph.pairs(predicate):
+            yield from ((a, b), (b, a))
+    for operator in (OWL.unionOf, OWL.disjointUnionOf):
+        for union, head in graph.pairs(operator):
+            same = (union, *graph.subjects(OWL.equivalentClass, union), *graph.objects(union, OWL.equivalentClass))
+            broader = (*same, *(graph.objects(union, RDFS.subClassOf) if is_blank(union) else ()))
+            yield from ((member, whole) for member in graph.items(head) for whole in broader)
+
+
+def _disjoint(graph: Graph, told: dict[Term, list[Term]]) -> Iterator[tuple[Term, ...]]:
+    pairs = [pair for p in (OWL.disjointWith, OWL.complementOf, OWL.propertyDisjointWith) for pair in graph.pairs(p)]
+    negated = dict(graph.pairs(OWL.complementOf))
+    pairs += [(term, negated[node]) for term, nodes in told.items() for node in nodes if node in negated]
+    groups: list[Sequence[Term]] = [
+        (a, b) for one, other in pairs for a in _alternatives(graph, one) for b in _alternatives(graph, other)
+    ]
+    for cls in (OWL.AllDisjointClasses, OWL.AllDisjointProperties):
+        groups += [_members(graph, axiom, OWL.members) for axiom in graph.subjects(RDF.type, cls)]
+    groups += [graph.items(head) for _, head in graph.pairs(OWL.disjointUnionOf)]
+    named = (tuple(sorted({term for term in group if term in told})) for group in groups)
+    return iter(dict.fromkeys(group for group in named if len(group) > 1))
+
+
+def _alternatives(graph: Graph, node: Term) -> list[Term]:
+    return reached([node], lambda union: _members(graph, union, OWL.unionOf) if is_blank(union) else ())
