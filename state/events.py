@@ -1,6 +1,8 @@
 """The event stream: what a graph tells its caller while it runs, with stream_mode="custom"."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any, Literal
 
 from langgraph.config import get_stream_writer
@@ -29,6 +31,20 @@ class Event(TypedDict):
     data: dict[str, Any]  # JSON, by kind
 
 
+_record: ContextVar[list[Event] | None] = ContextVar("record", default=None)
+
+
+@contextmanager
+def recording() -> Iterator[list[Event]]:
+    """The events that are sent while the block runs, for an observer inside the graph."""
+    events: list[Event] = []
+    token = _record.set(events)
+    try:
+        yield events
+    finally:
+        _record.reset(token)
+
+
 def announce(stage: str, message: str, done: int = 0, total: int = 0) -> None:
     _send(Event(kind="progress", stage=stage, message=message, done=done, total=total, data={}))
 
@@ -38,6 +54,8 @@ def emit(kind: Kind, stage: str, message: str, /, **data: Any) -> Event:
 
 
 def _send(event: Event) -> Event:
+    if (events := _record.get()) is not None:
+        events.append(event)
     # Outside a graph there is no stream, and nobody to tell.
     with suppress(RuntimeError, KeyError):
         get_stream_writer()(event)

@@ -16,9 +16,8 @@ if TYPE_CHECKING:
 PROVIDERS = ("ollama", "openai", "anthropic", "copilot", "claude-code")
 
 
-def backend_for(model: "str | BaseChatModel", settings: Settings) -> Backend:
-    if not isinstance(model, str):
-        return _wrapped(model)
+def split_name(model: str) -> tuple[str, str]:
+    """The provider and the name. Unlike a backend, this imports no client."""
     provider, _, name = model.partition(":")
     if provider not in PROVIDERS or not name.strip():
         raise InputError(
@@ -26,8 +25,15 @@ def backend_for(model: "str | BaseChatModel", settings: Settings) -> Backend:
             "Write provider:name, such as ollama:qwen3:8b or openai:gpt-5-mini. "
             f"The providers are {', '.join(PROVIDERS)}."
         )
+    return provider, name.strip()
+
+
+def backend_for(model: "str | BaseChatModel", settings: Settings) -> Backend:
+    if not isinstance(model, str):
+        return _wrapped(model)
+    provider, name = split_name(model)
     try:
-        return _connected(provider, name.strip(), settings)
+        return _connected(provider, name, settings)
     except ModuleNotFoundError as error:
         if error.name not in ("langchain_anthropic", "copilot"):
             raise
