@@ -24,6 +24,7 @@ def _own_home(tmp_path_factory, monkeypatch):
     for name in [name for name in os.environ if name.startswith("OWLSMITH_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("OWLSMITH_HOME", str(tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("OWLSMITH_RETRIEVAL__EMBEDDER", "none")
     monkeypatch.setenv("LANGSMITH_TRACING", "false")
 
 

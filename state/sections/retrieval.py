@@ -1,7 +1,15 @@
 """The operator's settings for retrieval. docs/retrieval.md describes each."""
 
+from pydantic import Field
+
+from ...core.recall.hits import Mode
 from . import Section
 
 
 class RetrievalSettings(Section):
-    pass
+    embedder: str = "Xenova/all-MiniLM-L6-v2"
+    mode: Mode = "fused"
+    index: str = "chroma"
+    refine: bool = False
+    max_embedded_terms: int = Field(default=50_000, ge=0)
+    max_embedded_individuals: int = Field(default=2_000, ge=0)
