@@ -9,6 +9,7 @@ import typer
 from typer import Argument, Option
 
 from ..core.errors import InputError
+from .ask import ask
 from .graph import graph, mcp
 from .options import AsJson, MaxCalls, MaxDollars, MaxTokens, Model, Offline, Quiet, Shapes
 
@@ -156,6 +157,7 @@ def resume(
     raise typer.Exit(carry_on(run, output, given_answer(answer, plan), offline, quiet))
 
 
+app.command()(ask)
 app.add_typer(graph, name="graph")
 app.command()(mcp)
 
