@@ -1,0 +1,67 @@
+"""What the steps of any graph share within a process: settings, gateways, and what is derived from stored inputs."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from langgraph.runtime import get_runtime
+from pydantic import BaseModel
+
+from ..adapters.models import Gateway
+from ..state.settings import Settings, load_settings
+
+T = TypeVar("T")
+Context = TypeVar("Context", bound=BaseModel)
+
+
+@dataclass
+class _Slot(Generic[T]):
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    held: list[T] = field(default_factory=list)
+
+
+class Recent(Generic[T]):
+    """The values used last. Each is made once however many threads want it, and holds up no other."""
+
+    def __init__(self, most: int = 8) -> None:
+        self._most, self._lock = most, threading.Lock()
+        self._slots: OrderedDict[Hashable, _Slot[T]] = OrderedDict()
+
+    def get(self, key: Hashable, make: Callable[[], T]) -> T:
+        with self._lock:
+            slot = self._slots.setdefault(key, _Slot())
+            self._slots.move_to_end(key)
+            if len(self._slots) > self._most:
+                self._slots.popitem(last=False)
+        with slot.lock:
+            if not slot.held:
+                slot.held.append(make())
+            return slot.held[0]
+
+
+class Station(Generic[Context]):
+    def __init__(self, settings: Settings | None, context: type[Context]) -> None:
+        """With no settings, each run reads the environment and owlsmith.toml."""
+        self._settings, self._context = settings, context
+        self._gateways: Recent[Gateway] = Recent()
+
+    @property
+    def context(self) -> Context:
+        return get_runtime(self._context).context or self._context()
+
+    @property
+    def settings(self) -> Settings:
+        """The operator's settings, with the current run's context on top."""
+        chosen = self.context.model_dump(include={"workers", "batch_size", "offline"})
+        return self._operators().model_copy(update={name: value for name, value in chosen.items() if value})
+
+    def gateway_for(self, models: Mapping[str, Any]) -> Gateway:
+        """Runs with the same models share a gateway, and so its cap on concurrent calls."""
+        settings, models = self._operators(), {role: model for role, model in models.items() if model}
+        names = tuple((role, model if isinstance(model, str) else id(model)) for role, model in models.items())
+        return self._gateways.get((repr(settings), names), lambda: Gateway(settings, models))
+
+    def _operators(self) -> Settings:
+        return self._settings or load_settings()
