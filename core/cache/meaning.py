@@ -1,0 +1,124 @@
+"""When one question's answer, or its retrieval, may serve another. In doubt, it may not."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import dataclass
+from os.path import commonprefix
+
+from .grammar import FUNCTION_WORDS, GLUE, NUMBERS, SENSES
+from .slips import is_english, is_slip, one_edit_apart
+from .wording import Wording, same_case
+
+_FILLERS = ("please", "actually", "bitte")
+_SHARED_ROOT = 4
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A question that was answered. `cased` holds those of its words whose case picks a thing."""
+
+    id: int
+    question: str
+    wording: Wording
+    cased: frozenset[str]
+
+
+def mended(asked: Wording, stored: Stored, words: Collection[str]) -> tuple[str, ...] | None:
+    """The words asked, with their one typo corrected, if they mean what the stored question means.
+
+    Only the new question may hold the typo: the answer to a misspelt one may be the worse for it.
+    """
+    new, old = asked.without(_FILLERS), stored.wording.without(_FILLERS)
+    if len(new.lower) != len(old.lower):
+        return None
+    places = [place for place, (one, other) in enumerate(zip(new.lower, old.lower, strict=True)) if one != other]
+    if len(places) > 1 or not same_case(new, old, stored.cased):
+        return None
+    if not places:
+        return asked.lower
+    [place] = places
+    typed, meant = new.lower[place], old.lower[place]
+    capitalised = new.is_capitalised(place) or old.is_capitalised(place)
+    if meant in stored.cased or not is_slip(typed, meant, capitalised, words):
+        return None
+    return tuple(meant if word == typed else word for word in asked.lower)
+
+
+def same_subject(asked: Wording, stored: Stored, words: Collection[str]) -> bool:
+    """Whether two questions name the same things in the same order, whatever they ask about them."""
+    one, other = (
+        [word for place, word in enumerate(side.typed) if _names_something(side, place, words)]
+        for side in (asked, stored.wording)
+    )
+    return bool(one) and one == other
+
+
+def may_paraphrase(asked: Wording, stored: Stored, words: Collection[str]) -> bool:
+    """False if code can see that two questions differ. True leaves the judgement to the harness."""
+    new, old = _read(asked, stored.cased), _read(stored.wording, stored.cased)
+    if Counter(new.senses) != Counter(old.senses):
+        return False
+    added, dropped = ([word for word in a.content if word not in b.content] for a, b in ((new, old), (old, new)))
+    if [word for word in new.order if word not in added] != [word for word in old.order if word not in dropped]:
+        return False
+    changed = [(side, word) for side, own in ((new, added), (old, dropped)) for word in own]
+    if not changed:
+        return True
+    # The same sentence with a word more, or another in its place, is how opposites and restrictions are asked.
+    if not added or not dropped or new.frame(added) == old.frame(dropped):
+        return False
+    if any(word in side.names for side, word in changed) or any(_akin(a, b) for a in added for b in dropped):
+        return False
+    if all(
+        any(word in words or side.content[word] in words for word in own)
+        for side, own in ((new, added), (old, dropped))
+    ):
+        return False
+    return all(is_english(side.content[word]) for side, word in changed)
+
+
+@dataclass(frozen=True)
+class _Reading:
+    senses: list[str]
+    content: dict[str, str]  # each stem, with a word that has it
+    names: set[str]
+    order: list[str]  # senses and stems
+    all: list[str]  # with the glue
+
+    def frame(self, own: list[str]) -> list[str]:
+        return [word for word in self.all if word not in own]
+
+
+def _read(question: Wording, cased: Collection[str]) -> _Reading:
+    reading = _Reading([], {}, set(), [], [])
+    for place, word in enumerate(question.lower):
+        typed, capitalised = question.typed[place], question.is_capitalised(place) and word != "i"
+        word = "not" if word.endswith("n't") else word
+        if word == "," or (word in GLUE and not capitalised):
+            reading.all.append(word)
+            continue
+        if word in SENSES and not capitalised:
+            stem = SENSES[word]
+            reading.senses.append(stem)
+        else:
+            exact = word in cased or not word.isalpha() or (typed[1:] != word[1:] and not question.shouted)
+            name = exact or capitalised or word in NUMBERS
+            stem = typed if exact else word if name else word.removesuffix("s")
+            reading.content[stem] = word
+            reading.names.update([stem] if name else [])
+        reading.order.append(stem)
+        reading.all.append(stem)
+    return reading
+
+
+def _akin(one: str, other: str) -> bool:
+    """Legal and illegal, import and export, employer and employee."""
+    shared = max(len(commonprefix([one, other])), len(commonprefix([one[::-1], other[::-1]])))
+    return shared >= min(_SHARED_ROOT, len(one), len(other)) or one_edit_apart(one, other)
+
+
+def _names_something(question: Wording, place: int, words: Collection[str]) -> bool:
+    word = question.lower[place]
+    if word not in FUNCTION_WORDS or question.is_capitalised(place):
+        return word != ","
+    return word not in GLUE and (word in words or word.removesuffix("s") in words)
