@@ -28,8 +28,6 @@ _CONNECT_TIMEOUT = 5.0
 _FIRST_PAUSE = 0.25
 # Any other header may be a key, so only these follow a redirect to another origin.
 _HARMLESS_HEADERS = ("accept", "accept-encoding", "accept-language", "content-type", "user-agent")
-# With these the server says that it did nothing, so that any request may be sent again.
-_NOT_PROCESSED = (429, 503)
 _PASSING_FAULTS = (500, 502, 504)
 # Loading the certificates is slow, and every thread of a wave of imports would do it at once.
 _TLS_LOCK = threading.Lock()
@@ -79,6 +77,18 @@ def is_public(address: str) -> bool:
         translated = ipaddress.IPv4Address(ip.packed[-4:]) if ip in _NAT64 else None
         ip = ip.ipv4_mapped or ip.sixtofour or translated or ip
     return ip.is_global and not ip.is_multicast
+
+
+def is_throttled(response: Response) -> bool:
+    """GitHub also says it with 403."""
+    told_to_wait = "retry-after" in response.headers or response.headers.get("x-ratelimit-remaining") == "0"
+    return response.status == 429 or (response.status == 403 and told_to_wait)
+
+
+def check_host(host: str, settings: Settings) -> None:
+    """The allow-list, which also binds clients of other protocols."""
+    if not any(fnmatchcase(host.rstrip("."), pattern) for pattern in settings.allowed_hosts):
+        raise InputError(f"{host} is not among the allowed hosts.")
 
 
 class HttpClient:
@@ -204,9 +214,9 @@ class _Exchange:
                     raise
             else:
                 pause = max(pause, _retry_after(response))
-                passing = response.status in _NOT_PROCESSED or (
-                    request.repeatable and response.status in _PASSING_FAULTS
-                )
+                # With these the server says that it did nothing, so that any request may be sent again.
+                untouched = response.status == 503 or is_throttled(response)
+                passing = untouched or (request.repeatable and response.status in _PASSING_FAULTS)
                 if not passing or time.monotonic() + pause > self._deadline:
                     return response
             time.sleep(pause)
@@ -219,8 +229,7 @@ class _Exchange:
             raise HttpError("only http and https addresses can be fetched.", request.url)
         url = httpx.URL(request.url)
         host = url.raw_host.decode()
-        if not any(fnmatchcase(host.rstrip("."), pattern) for pattern in self._settings.allowed_hosts):
-            raise HttpError(f"{host} is not among the allowed hosts.", request.url)
+        check_host(host, self._settings)
         public = _resolve(host)
         refusal = HttpError(f"{host} is a private address, which this request may not reach.", request.url)
         if not request.allow_private and not all(public):
@@ -292,8 +301,17 @@ def _retry_after(response: Response) -> float:
     value = response.headers.get("retry-after", "")
     if value.isdecimal():
         return float(value)
-    date = parsedate_tz(value)
-    return mktime_tz(date) - time.time() if date else 0
+    if date := parsedate_tz(value):
+        return mktime_tz(date) - time.time()
+    return _until_reset(response.headers) if is_throttled(response) else 0
+
+
+def _until_reset(headers: Mapping[str, str]) -> float:
+    """BioPortal gives the seconds that are left, and GitHub the second since 1970."""
+    if (left := headers.get("ratelimit-reset", "")).isdecimal():
+        return float(left)
+    moment = headers.get("x-ratelimit-reset", "")
+    return float(moment) - time.time() if moment.isdecimal() and headers.get("x-ratelimit-remaining") == "0" else 0
 
 
 @cache
