@@ -1,0 +1,33 @@
+"""What a question gets."""
+
+from dataclasses import dataclass
+
+from ..rdf.terms import Term, Triple, literal
+from ..rdf.vocabulary import XSD
+
+
+@dataclass(frozen=True)
+class Answer:
+    """With no values, the question was understood and the graph does not say."""
+
+    text: str
+    intent: str
+    about: tuple[Term, ...] = ()  # what a pronoun in the next question may mean
+    values: tuple[Term, ...] = ()  # all of them, where the text lists only the first
+    facts: tuple[Triple, ...] = ()
+    notes: tuple[str, ...] = ()
+    question: str = ""  # in a form that needs no earlier turn, to be the next turn's `previous`
+
+
+@dataclass(frozen=True)
+class Ambiguous:
+    mention: str
+    candidates: tuple[Term, ...]
+
+
+def number(count: int) -> Term:
+    return literal(str(count), XSD.integer)
+
+
+def truth(holds: bool) -> Term:
+    return literal(str(holds).lower(), XSD.boolean)

@@ -1,0 +1,64 @@
+"""Answers to questions, read from a store's closure with no model."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from types import MappingProxyType
+
+from ..rdf.terms import Term, Triple
+from ..store import Store
+from .answer import Ambiguous, Answer
+from .closest import closest_facts
+from .definitions import definition
+from .english import tokens, written
+from .follow_ups import leans_back
+from .knowledge import Knowledge
+from .narrowing import describe
+
+
+class Answerer:
+    """Threads may share one: it works under the store's lock. Its indexes are rebuilt after the store changes."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._known: tuple[tuple[int, int], Knowledge] | None = None
+
+    @contextmanager
+    def reading(self) -> Iterator[Knowledge]:
+        with self._store.reading() as graph:
+            version = self._store.revision, len(graph)
+            if self._known is None or self._known[0] != version:
+                self._known = version, Knowledge(graph, self._store.prefixes)
+            yield self._known[1]
+
+    def answer(
+        self,
+        question: str,
+        *,
+        focus: Sequence[Term] = (),
+        previous: str = "",
+        chosen: Mapping[str, Term] = MappingProxyType({}),
+    ) -> Answer | Ambiguous | None:
+        """None unless every word of the question is understood."""
+        with self.reading() as known:
+            span = tokens(question)
+            span = span[2:] if [token.word for token in span[:2]] == ["what", "is"] else span
+            terms = (chosen[written(span)],) if written(span) in chosen else known.lexicon.find(span).terms
+            if len(terms) > 1:
+                return Ambiguous(written(span), terms)
+            return definition(known, terms[0]) if terms else None
+
+    def closest(self, question: str, terms: Sequence[Term], most: int = 12) -> list[Triple]:
+        """Facts about the terms, which come best first, in the order of their bearing on the question."""
+        with self.reading() as known:
+            return closest_facts(known.taxonomy, known.wording, question, terms, most)
+
+    def say(self, triple: Triple) -> str:
+        with self.reading() as known:
+            return known.wording.say(triple)
+
+    def describe(self, term: Term, among: Sequence[Term] = ()) -> str:
+        return describe(self, term, among)
+
+    def is_follow_up(self, question: str) -> bool:
+        """Whether the question may mean something else after another turn. In doubt, it may."""
+        return leans_back([token.word for token in tokens(question)])

@@ -1,0 +1,106 @@
+"""What a thing is."""
+
+from collections.abc import Iterator
+
+from ..graph.names import best_text, is_label
+from ..owl.hierarchy import DOMAIN_INCLUDES, RANGE_INCLUDES
+from ..rdf.terms import Term, Triple, is_blank, is_iri, is_literal, local_name, text, words
+from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
+from .answer import Answer
+from .knowledge import Knowledge
+from .taxonomy import Facts
+from .wording import joined, with_article
+
+_DEFINING = ("definition", "IAO_0000115", "hasDefinition", "description", "comment", "scopeNote")
+_MOST_PROPERTIES, _MOST_VALUES = 15, 8
+_Said = Iterator[tuple[str, Facts]]
+
+
+def definition(known: Knowledge, term: Term) -> Answer | None:
+    taxonomy = known.taxonomy
+    tell = _class if term in taxonomy.classes else _property if term in taxonomy.properties else _individual
+    first, *others = [*tell(known, term)] or [("", ())]
+    parts = [part for part in (first, *_prose(known, term), *others) if part[0]]
+    if not parts:
+        return None
+    facts = [fact for _, found in parts for fact in found] or known.graph.triples(term)[:1]
+    return Answer(" ".join(said for said, _ in parts), "definition", (term,), (term,), tuple(facts))
+
+
+def _prose(known: Knowledge, term: Term) -> _Said:
+    graph = known.graph
+    defining = [p for p in graph.about(term) if local_name(p) in _DEFINING]
+    for p in sorted(defining, key=lambda p: (_DEFINING.index(local_name(p)), p))[:1]:
+        best = best_text(graph, term, [p])
+        value = min(graph.objects(term, p), key=lambda o: (not is_literal(o) or text(o) != best, o))
+        said = known.wording.name(value)
+        yield said + "." * (not said.endswith((".", "!", "?"))), ((term, p, value),)
+
+
+def conditions(known: Knowledge, term: Term) -> dict[Term, Facts]:
+    """The restrictions, own and inherited, and the other expressions that a class or an individual is under."""
+    graph, taxonomy = known.graph, known.taxonomy
+    told = taxonomy.told(term)
+    # A union that merely lists the class, as many a domain does, says nothing about it.
+    return {
+        node: facts
+        for node, facts in told.items()
+        if is_blank(node)
+        and OWL.intersectionOf not in graph.about(node)
+        and not any(part in told for part in taxonomy.alternatives(node))
+    }
+
+
+def _class(known: Knowledge, cls: Term) -> _Said:
+    graph, taxonomy, wording = known.graph, known.taxonomy, known.wording
+    name, told = wording.name(cls), taxonomy.told(cls)
+    same = [other for other in taxonomy.named(told) if other != cls and cls in taxonomy.told(other)]
+    parents = sorted(taxonomy.most_specific(c for c in taxonomy.named(told) if c != cls and c not in same))
+    kind = f"a kind of {wording.names(parents)}" if parents else "a class"
+    yield f"{name} is {kind}.", tuple(fact for parent in parents for fact in told[parent])
+    if same:
+        yield f"It is equivalent to {wording.names(same)}.", tuple(fact for other in same for fact in told[other])
+    defining = [(cls, OWL.equivalentClass, o) for o in graph.objects(cls, OWL.equivalentClass) if is_blank(o)]
+    defining += [
+        t for t in graph.triples(cls) if t[1] in (OWL.intersectionOf, OWL.unionOf, OWL.disjointUnionOf, OWL.oneOf)
+    ]
+    yield from ((wording.say(fact), (fact,)) for fact in defining)
+    rest = {node: facts for node, facts in conditions(known, cls).items() if not set(defining) & set(facts[:1])}
+    if rest:
+        said = "; ".join(list(dict.fromkeys(map(wording.condition, rest)))[:_MOST_PROPERTIES])
+        yield f"Every {name} {said}{'; ...' * (len(rest) > _MOST_PROPERTIES)}.", sum(rest.values(), ())
+
+
+def _property(known: Knowledge, p: Term) -> _Said:
+    graph, wording = known.graph, known.wording
+    kinds = [kind for kind in graph.objects(p, RDF.type) if kind in OWL]
+    adjectives = ", ".join(sorted((words(kind).removesuffix(" property") for kind in kinds), key=len, reverse=True))
+    yield (
+        f"{wording.name(p)} is {with_article(f'{adjectives} property'.strip())}.",
+        tuple((p, RDF.type, k) for k in kinds),
+    )
+    yield from _values(known, p, [RDFS.domain, *DOMAIN_INCLUDES, RDFS.range, *RANGE_INCLUDES, RDFS.subPropertyOf])
+    yield from _values(known, p, [OWL.inverseOf, OWL.equivalentProperty])
+
+
+def _individual(known: Knowledge, term: Term) -> _Said:
+    taxonomy, wording = known.taxonomy, known.wording
+    types = taxonomy.types(term)
+    name = wording.name(term)
+    if types:
+        facts = tuple(fact for cls in types for fact in taxonomy.told(term)[cls])
+        yield f"{name} is {joined([with_article(wording.name(cls)) for cls in types])}.", facts
+    shown = [p for p in known.graph.about(term) if p != RDF.type and not is_label(p) and local_name(p) not in _DEFINING]
+    shown.sort(key=lambda p: (p != SKOS.broader, is_built_in(p), p))
+    for place, (said, facts) in enumerate(_values(known, term, shown[:_MOST_PROPERTIES])):
+        yield said if types or place else name + said.removeprefix("It"), facts
+
+
+def _values(known: Knowledge, term: Term, predicates: list[Term]) -> _Said:
+    for p in predicates:
+        values = sorted(o for o in known.graph.objects(term, p) if not (is_iri(o) and o == term))
+        if values:
+            facts: tuple[Triple, ...] = tuple((term, p, value) for value in values[:_MOST_VALUES])
+            names = [known.wording.name(o) for _, _, o in facts]
+            more = [f"{len(values) - _MOST_VALUES:,} more"] * (len(values) > _MOST_VALUES)
+            yield f"It {known.wording.verb(p)} {joined(names + more)}".removesuffix(".") + ".", facts

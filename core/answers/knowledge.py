@@ -1,0 +1,24 @@
+"""The indexes of one revision of a store."""
+
+from functools import cached_property
+
+from ..rdf.graph import Graph
+from ..rdf.prefixes import Prefixes
+from .lexicon import Lexicon
+from .taxonomy import Taxonomy
+from .wording import Wording
+
+
+class Knowledge:
+    """Each part is built when it is first used."""
+
+    def __init__(self, graph: Graph, prefixes: Prefixes) -> None:
+        self.graph, self.wording = graph, Wording(graph, prefixes)
+
+    @cached_property
+    def taxonomy(self) -> Taxonomy:
+        return Taxonomy(self.graph)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.graph, self.wording.prefixes, self.taxonomy)

@@ -1,0 +1,196 @@
+"""The things that a run of words names. A name has to fit whole: resemblance is for retrieval, not for answers."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from ..graph.names import is_label
+from ..graph.notation import named_term
+from ..rdf.graph import Graph
+from ..rdf.prefixes import Prefixes
+from ..rdf.terms import Term, is_iri, is_literal, local_name, text
+from ..rdf.vocabulary import OWL, RDF, RDFS, is_built_in
+from .english import FUNCTION_WORDS, Token, Words, key, singular_phrases, word_set, words_of, written
+from .taxonomy import Taxonomy
+from .wording import personal_name
+
+_LONGEST_NAME = 200
+_CODES = word_set("id identifier notation code")
+_SYNONYMS = word_set("hasExactSynonym hasSynonym synonym alternateName title")
+_NEAR_SYNONYMS = word_set("hasRelatedSynonym hiddenLabel")
+_TITLES = word_set("mr mrs ms miss dr prof")
+_Index = dict[str, dict[Term, None]]
+
+
+class Named(NamedTuple):
+    terms: tuple[Term, ...] = ()
+    guessed: bool = False  # by a part of the name, which the answer has to admit
+
+
+class Lexicon:
+    def __init__(self, graph: Graph, prefixes: Prefixes, taxonomy: Taxonomy) -> None:
+        self._graph, self._prefixes, self._taxonomy = graph, prefixes, taxonomy
+        self._exact: _Index = {}
+        self._other: _Index = {}  # codes, loose synonyms, and the singular of a name in the plural
+        self._short: _Index = {}
+        self._parts: _Index = {}
+        self._words: set[str] = set()
+        self._names: dict[Term, list[Words]] = {}
+        self._index()
+
+    def _index(self) -> None:
+        graph = self._graph
+        # OBO files keep a synonym or a definition on a node of its own, which is no thing to ask about.
+        holders = {o for p in graph.all_predicates() if _holds_text(p) for _, o in graph.pairs(p)}
+        terms = {term: None for triple in graph for term in triple if is_iri(term)}
+        for term in terms:
+            if not is_built_in(term) and term not in holders:
+                self._add(term, unquote(local_name(term)), self._exact)
+                if name := personal_name(graph, term):
+                    self._add(term, name, self._exact)
+        for p in graph.all_predicates():
+            local = local_name(p)
+            if local in _CODES | _NEAR_SYNONYMS or is_label(p) or local in _SYNONYMS:
+                index = self._other if local in _CODES | _NEAR_SYNONYMS else self._exact
+                for s, o in graph.pairs(p):
+                    if is_iri(s) and s not in holders and not is_built_in(s):
+                        for value in [o] if is_literal(o) else filter(is_literal, graph.objects(o, RDFS.label)):
+                            self._add(s, text(value), index)
+        for term, names in self._names.items():
+            self._add_shortened(term, names)
+
+    def _add(self, term: Term, name: str, index: _Index) -> None:
+        if len(name) > _LONGEST_NAME or not (words := words_of(name)):
+            return
+        index.setdefault(key(words), {})[term] = None
+        self._words.update(words, [key(words)])
+        if index is self._exact and words not in self._names.setdefault(term, []):
+            self._names[term].append(words)
+            for one in singular_phrases(words[-1:]):
+                self._other.setdefault(key((*words[:-1], *one)), {})[term] = None
+        if bracketed := re.fullmatch(r"(.+?)\s*\(([^()]+)\)", name):
+            self._add(term, bracketed[1], self._other)
+            if bracketed[2].isupper():
+                self._add(term, bracketed[2], self._other)
+
+    def _add_shortened(self, term: Term, names: list[Words]) -> None:
+        """HamTopping is "ham", as it is a kind of topping. Ada Lovelace may be "Ada" or "Lovelace"."""
+        taxonomy = self._taxonomy
+        if term in taxonomy.properties or not (long := [name for name in names if len(name) > 1]):
+            return
+        is_class = term in taxonomy.classes
+        kinds = taxonomy.told(term) if is_class else self._graph.objects(term, RDF.type)
+        heads = {name[-1] for kind in kinds if kind != term for name in self._names.get(kind, ())}
+        for name in long:
+            if name[-1] in heads:
+                self._short.setdefault(key(name[:-1]), {})[term] = None
+            if not is_class and len(name) <= 3 and not taxonomy.is_concept(term):
+                for part in (name[0], name[-1]):
+                    if part.isalpha() and len(part) > 1:
+                        self._parts.setdefault(part, {})[term] = None
+
+    def names(self, term: Term) -> list[Words]:
+        return self._names.get(term, [])
+
+    def find(self, span: tuple[Token, ...]) -> Named:
+        """The things that the words name best."""
+        words = tuple(token.word for token in span)
+        if len(span) == 1 and ":" in words[0]:
+            if term := named_term(span[0].written, self._prefixes, self._graph):
+                return Named((term,))
+            words = words_of(span[0].written)
+        if all(word in FUNCTION_WORDS for word in words) and not written(span).isupper():
+            return Named()
+        if found := self.whole(words) or self._qualified(words):
+            return Named(self._distinct(found))
+        if found := self._look_up(self._short, words):
+            return Named(self._distinct(found), guessed=True)
+        if len(words) > 1 and words[0] in _TITLES:
+            return Named(self._distinct(self.whole(words[1:]) or self._parts.get(" ".join(words[1:]), ())), True)
+        return Named(self._distinct(self._parts.get(" ".join(words), ())), guessed=True)
+
+    def whole(self, words: Words) -> list[Term]:
+        # "a typical cell" is no atypical cell.
+        if len(words) > 1 and words[0] in ("a", "an"):
+            return [term for term in self._exact.get(key(words), ()) if words in self._names[term]]
+        return self._look_up(self._exact, words) or self._look_up(self._other, words)
+
+    def _look_up(self, index: _Index, words: Words) -> list[Term]:
+        return [*index.get(key(words), ())] or [t for one in singular_phrases(words) for t in index.get(key(one), ())]
+
+    def _qualified(self, words: Words) -> list[Term]:
+        """A name beside what it is: "the Marketing department", "the class Pizza"."""
+        found = []
+        for cut in range(1, len(words)):
+            for name, kind in ((words[:cut], words[cut:]), (words[cut:], words[:cut])):
+                name = name[1:] if name[0] in ("named", "called") else name
+                sort = {("class",): self._taxonomy.classes, ("property",): self._taxonomy.properties}.get(kind, ())
+                kinds = self.whole(kind)
+                for term in self.whole(name) if name and (sort or kinds or kind == ("concept",)) else ():
+                    is_concept = kind == ("concept",) and self._taxonomy.is_concept(term)
+                    if term in sort or is_concept or any(k != term and k in self._taxonomy.told(term) for k in kinds):
+                        found.append(term)
+        return found
+
+    def _distinct(self, terms: Iterable[Term]) -> tuple[Term, ...]:
+        """One of each group that the graph says are the same thing."""
+        kept: list[Term] = []
+        seen: set[Term] = set()
+        graph = self._graph
+        for term in sorted(set(terms), key=lambda term: (not graph.about(term), term)):
+            if term not in seen:
+                kept.append(term)
+                for link in (OWL.sameAs, OWL.equivalentClass, OWL.equivalentProperty):
+                    seen.update(graph.objects(term, link), graph.subjects(link, term))
+        return tuple(kept)
+
+    def literals(self, span: tuple[Token, ...]) -> tuple[Term, ...]:
+        """The values that are written so."""
+        return tuple(self._literals.get(words_of(written(span)), ()))
+
+    @cached_property
+    def _literals(self) -> dict[Words, list[Term]]:
+        found: dict[Words, list[Term]] = {}
+        for value in {o: None for _, _, o in self._graph if is_literal(o) and len(o) < _LONGEST_NAME}:
+            found.setdefault(words_of(text(value)), []).append(value)
+        return found
+
+    def corrections(self, word: str, also: frozenset[str]) -> Iterator[str]:
+        """The known words that an unknown one is a slip for. Its start must be right: adduct is not abduct."""
+        known = word in self._words or word in also or word in self._literal_words
+        if known or len(word) < 4 or not word.isalpha() or any(o[0] in self._words for o in singular_phrases((word,))):
+            return
+        for form in (word, *(one[0] for one in singular_phrases((word,)))):
+            pool = [*self._by_initial.get(form[0], ()), *sorted(also)]
+            near = process.extract(form, pool, scorer=OSA.distance, score_cutoff=2, limit=None)
+            slips = [(distance, meant) for meant, distance, _ in near if _is_slip(form, meant, int(distance))]
+            if slips:
+                yield from sorted({meant for distance, meant in slips if distance == min(slips)[0]})
+                return
+
+    @cached_property
+    def _literal_words(self) -> set[str]:
+        return {word for words in self._literals if len(words) <= 3 for word in words}
+
+    @cached_property
+    def _by_initial(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for word in sorted(filter(str.isalpha, self._words)):
+            found.setdefault(word[0], []).append(word)
+        return found
+
+
+def _holds_text(predicate: Term) -> bool:
+    return "oboInOwl#has" in predicate and predicate.endswith(("Synonym>", "Definition>", "DbXref>"))
+
+
+def _is_slip(typed: str, meant: str, distance: int) -> bool:
+    if distance == 2:
+        return len(typed) >= 9 and typed[:4] == meant[:4] and abs(len(typed) - len(meant)) < 2
+    swapped = sorted(typed) == sorted(meant)
+    return len(meant) >= 5 and typed[0] == meant[0] and (swapped or typed[1] == meant[1] or len(typed) != len(meant))
