@@ -1,7 +1,7 @@
 """What a file says in words about a term: its names, definitions and cross-references."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
@@ -20,7 +20,8 @@ _SKOS_XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
 _SPELLINGS: dict[_Use, str] = {
     "label": "label preflabel preferredlabel preferredname preferredterm name title p108",
     "exact synonym": "altlabel alternativelabel alternativeterm alternativename alternatename synonym synonyms "
-    "hassynonym exactsynonym hasexactsynonym fullsyn editorpreferredterm editorpreferredlabel iao0000111 iao0000118 p90",
+    "exactsynonym hasexactsynonym fullsyn editorpreferredterm editorpreferredlabel iao0000111 iao0000118 p90"
+    " hassynonym",
     "other synonym": "hiddenlabel relatedsynonym hasrelatedsynonym broadsynonym hasbroadsynonym narrowsynonym "
     "hasnarrowsynonym abbreviation acronym symbol",
     "definition": "definition hasdefinition def comment description scopenote elucidation iao0000115 iao0000600 p97",
@@ -68,6 +69,9 @@ class Annotations:
         if local and not (ranked and _CODE.search(local)):
             ranked.append(Name(local, None, "local name"))
         return tuple(dict.fromkeys(ranked)), tuple(entry[-1] for entry in sorted(definitions)), tuple(sorted(xrefs))
+
+    def names_of(self, terms: Collection[Term]) -> tuple[str, ...]:
+        return tuple(sorted({display_label(term, self.of(term)[0]) for term in terms if is_iri(term)})) if terms else ()
 
     def _wording(self, node: Term) -> list[Term]:
         """Older OBO exports and SKOS-XL keep the text on a node of its own."""

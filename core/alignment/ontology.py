@@ -51,6 +51,8 @@ class Entity:
     domains: tuple[Term, ...] = ()
     # Classes or datatypes.
     ranges: tuple[Term, ...] = ()
+    # The names of a class's individuals.
+    instances: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,6 +165,7 @@ def read_ontology(loaded: Loaded) -> Ontology:
             tuple(whole for whole in dict.fromkeys(wholes) if whole in matchable and whole != term),
             _ends(graph, term, (RDFS.domain, *_DOMAIN_INCLUDES)) if is_property else (),
             _ends(graph, term, (RDFS.range, *_RANGE_INCLUDES)) if is_property else (),
+            annotations.names_of(graph.subjects(RDF.type, term)),
         )
 
     links = [(a, b) for a, parents in above.items() for b in parents if a not in matchable or b not in matchable]

@@ -1,0 +1,132 @@
+"""What speaks for a pair of entities, from their names and descriptions alone.
+
+Every weight is in log-odds: 0 is an even chance, 2 is about 0.9 and -2 about 0.1.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import combinations
+
+from ..rdf.terms import Term
+from .lexicon import Lexicon, Overlap
+from .nearest import nearest_bags
+from .ontology import Entity, Ontology, grouped
+from .phrases import SETTLING, Phrase, Phrases, family
+from .spelling import content_words, is_number, words_of
+
+Pair = tuple[Term, Term]
+
+# Names that overlap this much are an even chance, and each further tenth adds this weight.
+_EVEN, _SLOPE = 0.75, 1.5
+# Entities that share a name or identifier with more than this many others are not told apart by it.
+CROWD = 8
+
+
+@dataclass(frozen=True)
+class Side:
+    ontology: Ontology
+    phrases: Phrases
+
+
+def same_names(source: Side, target: Side) -> dict[Pair, tuple[Phrase, Phrase]]:
+    """The pairs that have a name in common, each with its most trusted one."""
+    index = grouped((phrase.key, (iri, phrase)) for iri, found in target.phrases.items() for phrase in found)
+    best: dict[Pair, tuple[Phrase, Phrase]] = {}
+    for iri, found in source.phrases.items():
+        for phrase in found:
+            for other_iri, other in index.get(phrase.key, ())[: CROWD * CROWD]:
+                pair = iri, other_iri
+                if comparable(source, target, pair) and (pair not in best or trust(phrase, other) > trust(*best[pair])):
+                    best[pair] = phrase, other
+    return best
+
+
+def comparable(source: Side, target: Side, pair: Pair) -> bool:
+    return family(source.ontology.entities[pair[0]]) == family(target.ontology.entities[pair[1]])
+
+
+def trust(one: Phrase, other: Phrase) -> float:
+    """One spelling in two languages may be a false friend."""
+    a, b = one.name.language, other.name.language
+    return min(one.trust, other.trust) * (0.9 if a and b and a != b else 1)
+
+
+def unambiguous(names: dict[Pair, tuple[Phrase, Phrase]]) -> list[Pair]:
+    """The pairs whose common name is a label or exact synonym, and better than any that either shares elsewhere."""
+    strengths = {pair: one.trust * other.trust for pair, (one, other) in names.items() if trust(one, other) >= SETTLING}
+    by_source, by_target = (grouped((pair[end], strength) for pair, strength in strengths.items()) for end in (0, 1))
+    return [
+        pair
+        for pair, strength in strengths.items()
+        if sum(rival >= strength for rival in (*by_source[pair[0]], *by_target[pair[1]])) == 2
+    ]
+
+
+def similar_names(source: Phrases, target: Phrases, lexicon: Lexicon) -> dict[Pair, list[tuple[Phrase, Phrase]]]:
+    left, right = ([(iri, phrase) for iri, found in side.items() for phrase in found] for side in (source, target))
+    counts = Counter(word for _, phrase in right for word in phrase.bag)
+
+    @cache
+    def variants(word: str) -> list[str]:
+        alike = lexicon.alike.get(word, {})
+        return sorted((w for w in alike if alike[w] >= 0.5 and w in counts), key=lambda w: (-alike[w], w))[:4]
+
+    def couples(words: Iterable[str]) -> Iterable[tuple[str, str]]:
+        """The index passes over common words, but two of them together are rare again."""
+        return combinations(sorted([word for word in words if counts[word] > 10])[:8], 2)
+
+    widened = [phrase.bag.union(*map(variants, phrase.bag)) for _, phrase in left]
+    extras = (
+        [[*words - phrase.bag, *couples(words)] for words, (_, phrase) in zip(widened, left, strict=True)],
+        [list(couples(phrase.bag)) for _, phrase in right],
+    )
+    found = nearest_bags([p.bag for _, p in left], [p.bag for _, p in right], 4, 0.25, extras)
+    return grouped(((left[i][0], right[j][0]), (left[i][1], right[j][1])) for i, j, _ in found)
+
+
+def name_weight(one: Phrase, other: Phrase, overlap: Overlap) -> float:
+    if one.key == other.key:
+        return 10 * _SLOPE * (trust(one, other) - _EVEN) + 1
+    weight = 10 * _SLOPE * (overlap.score * trust(one, other) - _EVEN)
+    if overlap.left and overlap.right:
+        # Each name says something that the other does not, as the names of siblings do.
+        weight -= 1
+        if any(map(is_number, overlap.left)) and any(map(is_number, overlap.right)):
+            weight -= 2
+    return weight
+
+
+def name_evidence(one: Phrase, other: Phrase, overlap: Overlap) -> str:
+    def shown(phrase: Phrase) -> str:
+        kind = "synonym " if phrase.name.role.endswith("synonym") else ""
+        lender = f" (from {phrase.lender})" if phrase.lender else ""
+        return f"{kind}'{phrase.name.text.replace('_', ' ')}'{lender}"
+
+    if one.key == other.key:
+        a, b = shown(one), shown(other)
+        return f"same name {a}" if a.casefold() == b.casefold() else f"same name: {a} and {b}"
+    degree = "similar names" if overlap.score >= 0.5 else "unlike names"
+    swaps = "".join(f", reading '{a}' as '{b}'" for a, b in overlap.swaps)
+    return f"{degree} ({overlap.score:.0%} overlap): {shown(one)} and {shown(other)}{swaps}"
+
+
+def similar_texts(
+    source: Iterable[Entity], target: Iterable[Entity], features: Callable[[Entity], Collection[str]], floor: float
+) -> Iterator[tuple[Pair, float]]:
+    left = {entity.iri: bag for entity in source if (bag := features(entity))}
+    right = {entity.iri: bag for entity in target if (bag := features(entity))} if left else {}
+    iris, other_iris = list(left), list(right)
+    for i, j, cosine in nearest_bags(list(left.values()), list(right.values()), 3, floor):
+        yield (iris[i], other_iris[j]), cosine
+
+
+def definition_words(entity: Entity) -> set[str]:
+    """Nothing for a definition so short that it is a note or a stand-in."""
+    words = {word for text in entity.definitions[:2] for word in content_words(words_of(text[:500]))}
+    return words if len(words) >= 4 else set()
+
+
+def instance_names(entity: Entity) -> set[str]:
+    return {"".join(words_of(name)) for name in entity.instances}

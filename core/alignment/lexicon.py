@@ -1,0 +1,107 @@
+"""What words are worth, and which can stand for each other, as the ontologies at hand show it."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from .ontology import grouped
+from .spelling import NEGATIONS, spelt_alike
+
+Bag = frozenset[str]
+
+# An entity with very many synonyms would teach little for the square of their number.
+_NAMES_COMPARED = 12
+_NONE: dict[str, float] = {}
+
+
+class Overlap(NamedTuple):
+    # From 0 to 1.
+    score: float
+    # The words of either name that have no counterpart.
+    left: Collection[str]
+    right: Collection[str]
+    swaps: Sequence[tuple[str, str]]
+
+
+class Lexicon:
+    """Learnt from groups of names that mean the same: an entity's synonyms, joined by those of its exact match.
+
+    Where two names of a group differ in one word, that word can be swapped or left out. Where such
+    names belong to different groups ("left lung", "right lung"), it cannot.
+    """
+
+    def __init__(self, groups: Sequence[Collection[Bag]]) -> None:
+        counts = Counter(word for group in groups for word in frozenset().union(*group))
+        self._weights = {word: math.log(2 + len(groups) / count) for word, count in counts.items()}
+        self.alike: dict[str, dict[str, float]] = {}
+        self._optional: dict[str, float] = {}
+        for a, b, likeness in spelt_alike(counts):
+            self._relate(a, b, likeness)
+        self._learn(groups)
+
+    def _relate(self, a: str, b: str, likeness: float) -> None:
+        if likeness > self.alike.get(a, _NONE).get(b, 0):
+            self.alike.setdefault(a, {})[b] = self.alike.setdefault(b, {})[a] = likeness
+
+    def _learn(self, groups: Sequence[Collection[Bag]]) -> None:
+        swapped: Counter[tuple[str, str]] = Counter()
+        dropped: Counter[str] = Counter()
+        for group in groups:
+            if len(group) > 1:
+                swaps, drops = set(), set()
+                for one, other in combinations(list(group)[:_NAMES_COMPARED], 2):
+                    differing = one ^ other
+                    if len(differing) == 1:
+                        drops |= differing
+                    elif len(differing) == 2 and len(one) == len(other):
+                        swaps.add((min(differing), max(differing)))
+                swapped.update(swaps)
+                dropped.update(drops)
+
+        owners = {bag: number for number, group in enumerate(groups) for bag in group}
+        holding = grouped((word, bag) for bag in owners for word in bag)
+        for (a, b), together in swapped.items():
+            if not (a[0].isdigit() and b[0].isdigit()):
+                change = {a, b}
+                rarer = min(holding[a], holding[b], key=len)
+                apart = sum(owners.get(bag ^ change, owners[bag]) != owners[bag] for bag in rarer[:100])
+                self._relate(a, b, together / (together + 0.3 + apart / 2))
+        for word, together in dropped.items():
+            change = {word}
+            apart = sum(owners.get(bag - change, owners[bag]) != owners[bag] for bag in holding[word])
+            self._optional[word] = together / (together + apart + 2)
+
+    def overlap(
+        self, one: Bag, other: Bag, implied: Collection[str] = (), other_implied: Collection[str] = ()
+    ) -> Overlap:
+        """The weighted share of words that two names have in common.
+
+        A word that only one name has costs less if the other side's place in its hierarchy implies it.
+        """
+        weights = self._weights
+        shared = whole = 2 * math.fsum([weights[word] for word in one & other])
+        left, right, swaps = [], sorted(other - one), []
+        for word in sorted(one - other):
+            alike = self.alike.get(word)
+            if alike and not alike.keys().isdisjoint(right):
+                likeness, partner = max((alike.get(partner, 0), partner) for partner in right)
+                weight = weights[word] + weights[partner]
+                shared += likeness * weight
+                whole += weight
+                right.remove(partner)
+                swaps.append((word, partner))
+            else:
+                left.append(word)
+        for words, context in ((left, other_implied), (right, implied)):
+            for word in words:
+                whole += self._cost(word, context)
+        return Overlap(shared / whole, left, right, swaps)
+
+    def _cost(self, word: str, context: Collection[str]) -> float:
+        cost = self._weights[word] * (1 - self._optional.get(word, 0))
+        if word in NEGATIONS:
+            return 3 * cost
+        alike = self.alike.get(word, _NONE)
+        return cost / 2 if word in context or any(other in context for other in alike) else cost

@@ -1,0 +1,66 @@
+"""Finding the items of two collections that are most alike, without comparing all pairs."""
+
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from itertools import chain
+
+import numpy as np
+
+Bags = Sequence[Collection[Hashable]]
+Neighbours = Iterator[tuple[int, int, float]]
+
+# A feature may bring up this many pairs for each item that has it, which keeps the work linear.
+_PAIRS_PER_ITEM = 20
+_BLOCK = 1 << 22
+
+
+def nearest_bags(left: Bags, right: Bags, count: int, floor: float, extras: tuple[Bags, Bags] = ((), ())) -> Neighbours:
+    """Each item's best few partners by TF-IDF cosine, from an inverted index: (left, right, cosine).
+
+    ``extras`` are further features of each item. They add to what two items share, but not to their lengths.
+    """
+    features = dict.fromkeys(chain(*left, *right, *extras[0], *extras[1]))
+    numbers = {feature: number for number, feature in enumerate(features)}
+    own = [_postings(bags, numbers) for bags in (left, right)]
+    (rows, row_features), (columns, column_features) = (
+        np.hstack((postings, _postings(bags, numbers))) for postings, bags in zip(own, extras, strict=True)
+    )
+    in_left, in_right = (np.bincount(found, minlength=len(numbers)) for found in (row_features, column_features))
+    weights = np.log1p((len(left) + len(right)) / (in_left + in_right)) ** 2
+    row_norms, column_norms = (np.sqrt(np.bincount(items, weights[found])) for items, found in own)
+
+    columns = columns[np.argsort(column_features, kind="stable")]
+    starts = np.cumsum(in_right) - in_right
+    sizes = np.where(in_left * in_right <= _PAIRS_PER_ITEM * (in_left + in_right), in_right, 0)[row_features]
+    within = np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    keys = np.repeat(rows, sizes) * len(right) + columns[np.repeat(starts[row_features], sizes) + within]
+    keys, places = np.unique(keys, return_inverse=True)
+    rows, columns = np.divmod(keys, max(len(right), 1))
+    cosines = np.bincount(places, np.repeat(weights[row_features], sizes)) / (row_norms[rows] * column_norms[columns])
+    enough = cosines >= floor
+    return _best(rows[enough], columns[enough], cosines[enough], count)
+
+
+def nearest_vectors(left: np.ndarray, right: np.ndarray, count: int) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+    """For each left row, the nearest right rows and their cosines, a block at a time."""
+    count = min(count, len(right))
+    step = max(1, _BLOCK // len(right))
+    for start in range(0, len(left), step):
+        cosines = left[start : start + step] @ right.T
+        best = np.argpartition(-cosines, count - 1, axis=1)[:, :count]
+        yield from zip(range(start, len(left)), best, np.take_along_axis(cosines, best, axis=1), strict=False)
+
+
+def _postings(bags: Bags, numbers: dict[Hashable, int]) -> np.ndarray:
+    items = np.repeat(np.arange(len(bags)), np.fromiter(map(len, bags), np.int64))
+    return np.stack((items, np.fromiter(map(numbers.__getitem__, chain(*bags)), np.int64)))
+
+
+def _best(rows: np.ndarray, columns: np.ndarray, cosines: np.ndarray, count: int) -> Neighbours:
+    # Rounded, so that the order in which features were added up cannot decide a tie.
+    cosines = cosines.round(6)
+    keep = np.zeros(len(rows), bool)
+    for items in (rows, columns):
+        order = np.lexsort((-cosines, items))
+        ranked = items[order]
+        keep[order[np.arange(len(order)) - np.searchsorted(ranked, ranked) < count]] = True
+    return zip(rows[keep].tolist(), columns[keep].tolist(), cosines[keep].tolist(), strict=True)

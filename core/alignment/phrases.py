@@ -1,0 +1,77 @@
+"""The names of an ontology's entities, in the form in which they are compared."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from ..rdf.terms import Term
+from .annotations import Name
+from .lexicon import Bag
+from .ontology import Entity, Ontology
+from .spelling import content_words, spelt, split_compound, words_of
+
+_TRUST = {"label": 1.0, "local name": 1.0, "exact synonym": 0.95, "other synonym": 0.9}
+# Names that are trusted this much can settle a match.
+SETTLING = _TRUST["exact synonym"]
+
+
+class Phrase(NamedTuple):
+    name: Name
+    # Equal for names that differ only in spelling.
+    key: str
+    words: Sequence[str]
+    bag: Bag
+    trust: float
+    # The background ontology that lent the name.
+    lender: str | None = None
+
+
+Phrases = dict[Term, list[Phrase]]
+
+
+def family(entity: Entity) -> str:
+    """Entities can match only within their family."""
+    return "class" if entity.kind == "concept" else entity.kind
+
+
+def languages(ontology: Ontology) -> set[str | None]:
+    """The languages that at least one entity in twenty has a name in. None stands for names without a tag."""
+    counts: Counter[str | None] = Counter()
+    for entity in ontology.entities.values():
+        counts.update({name.language for name in entity.names if name.role != "local name"} or {None})
+    return {language for language, count in counts.items() if 20 * count >= len(ontology.entities)}
+
+
+def phrases_of(entity: Entity, unwanted: Collection[str | None] = ()) -> list[Phrase]:
+    """Names in unwanted languages are left out, unless the entity has no others."""
+    names = entity.names
+    if unwanted:
+        names = [name for name in names if name.language not in unwanted] or names
+    is_property = entity.kind.endswith("property")
+    found: dict[tuple[str, str | None], Phrase] = {}
+    for name in names:
+        if words := words_of(name.text):
+            content = content_words(words, of_property=is_property)
+            key = spelt(content if is_property else words)
+            # Beside a label, a local name is often an old name or a code.
+            trust = _TRUST["other synonym" if name.role == "local name" and found else name.role]
+            if (key, name.language) not in found or found[key, name.language].trust < trust:
+                found[key, name.language] = Phrase(name, key, content, frozenset(content), trust)
+    return list(found.values())
+
+
+def vocabulary(phrases: Phrases) -> set[str]:
+    return {word for found in phrases.values() for phrase in found for word in phrase.words}
+
+
+def with_compounds_split(phrases: Phrases, own: Collection[str], other: Collection[str]) -> Phrases:
+    """Take apart the words that the other ontology only knows in parts, such as "earthquakeevent"."""
+    parts = {word: split for word in own if word not in other and len(split := split_compound(word, other)) > 1}
+
+    def split_up(phrase: Phrase) -> Phrase:
+        if parts.keys().isdisjoint(phrase.bag):
+            return phrase
+        words = [part for word in phrase.words for part in parts.get(word, (word,))]
+        return phrase._replace(words=words, bag=frozenset(words))
+
+    return {iri: list(map(split_up, found)) for iri, found in phrases.items()}

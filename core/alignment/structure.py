@@ -1,0 +1,136 @@
+"""What the surroundings of two entities say, given the matches believed so far."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import product
+from zlib import crc32
+
+from ..rdf.terms import Term
+from .clues import Pair
+from .nearest import nearest_bags
+from .ontology import Ontology, grouped
+
+# A weight in log-odds, a wording with two gaps, and the terms whose labels fill them.
+Finding = tuple[float, str, Term, Term]
+
+# Unmatched children of a matched pair are compared all with all, if that makes no more pairs than this.
+_SIBLING_PAIRS = 16
+
+
+class Surroundings:
+    """One ontology's hierarchy, with parts and wholes counted as children and parents."""
+
+    def __init__(self, ontology: Ontology) -> None:
+        self.ontology = ontology
+        self.up = {iri: (*entity.parents, *entity.wholes) for iri, entity in ontology.entities.items()}
+        self.down = grouped((above, iri) for iri, found in self.up.items() for above in found)
+        self.near = cache(lambda iri: self._above(iri, 2))
+        self.far = cache(lambda iri: self._above(iri, 8))
+
+    def _above(self, iri: Term, steps: int) -> dict[Term, None]:
+        found: dict[Term, None] = {}
+        level = self.up.get(iri, ())
+        for _ in range(steps):
+            level = [term for term in level if term not in found]
+            if not level:
+                break
+            found.update(dict.fromkeys(level))
+            level = [above for term in level for above in self.up.get(term, ())]
+        return found
+
+
+class Structure:
+    def __init__(self, source: Surroundings, target: Surroundings, believed: Mapping[Term, Term]) -> None:
+        self._source, self._target, self._believed = source, target, believed
+        self._taken = set(believed.values())
+        self._matched_children = grouped(
+            ((above, other_above), iri)
+            for iri, other in believed.items()
+            for above, other_above in product(source.up[iri], target.up[other])
+        )
+
+    def suggestions(self) -> Iterator[Pair]:
+        """Unmatched parents of matched children, and the last unmatched children of matched parents."""
+        believed, taken = self._believed, self._taken
+        yield from (pair for pair in self._matched_children if pair[0] not in believed and pair[1] not in taken)
+        for iri, other in believed.items():
+            left = [child for child in self._source.down.get(iri, ()) if child not in believed]
+            right = [child for child in self._target.down.get(other, ()) if child not in taken] if left else []
+            if len(left) * len(right) <= _SIBLING_PAIRS:
+                yield from product(left, right)
+
+    def findings(self, pair: Pair) -> list[Finding]:
+        found = [*self._above(*pair)]
+        if children := self._matched_children.get(pair):
+            sizes = len(self._source.down[pair[0]]) + len(self._target.down[pair[1]])
+            wording = "children match: {} = {}" + (f" and {len(children) - 1} more" if len(children) > 1 else "")
+            found.append((1 + 4 * len(children) / (sizes + 2), wording, children[0], self._believed[children[0]]))
+        one, other = self._source.ontology.entities[pair[0]], self._target.ontology.entities[pair[1]]
+        if one.domains or one.ranges:
+            found += self._ends("domains", one.domains, other.domains)
+            found += self._ends("ranges", one.ranges, other.ranges)
+        return found
+
+    def _above(self, iri: Term, other: Term) -> Iterator[Finding]:
+        source, target, believed = self._source, self._target, self._believed
+        for above in source.up[iri]:
+            if believed.get(above) in target.up[other]:
+                wording = "parents" if above in source.ontology.parents(iri) else "wholes"
+                yield 1, wording + " match: {} = {}", above, believed[above]
+                return
+        near = target.near(other)
+        for above in source.near(iri):
+            if believed.get(above) in near:
+                yield 0.5, "both are below {} = {}", above, believed[above]
+                return
+        above = next((term for term in source.near(iri) if term in believed), None)
+        other_above = next((term for term in near if term in self._taken), None)
+        if above and other_above and target.far(other).keys().isdisjoint(map(believed.get, source.far(iri))):
+            yield -1, "in different branches: below {} and below {}", above, other_above
+
+    def _ends(self, which: str, ends: Sequence[Term], other_ends: Sequence[Term]) -> Iterator[Finding]:
+        if not ends or not other_ends:
+            return
+        source, target, believed = self._source.ontology, self._target.ontology, self._believed
+        if ends[0] not in source.entities or other_ends[0] not in target.entities:
+            # Datatypes and imported classes.
+            yield from [(0.5, which + " match: {} = {}", end, end) for end in ends if end in other_ends][:1]
+            return
+        for end in ends:
+            if believed.get(end) in other_ends:
+                yield 1, which + " match: {} = {}", end, believed[end]
+                return
+        for end, other in product(ends, other_ends):
+            if believed.get(end) in target.ancestors(other) or other in map(believed.get, source.ancestors(end)):
+                yield -0.5, which + " differ in breadth: {} and {}", end, other
+                return
+        is_known = ends[0] in believed or other_ends[0] in self._taken
+        yield -2.5 if is_known else -1, which + " differ: {} and {}", ends[0], other_ends[0]
+
+
+def same_shapes(source: Ontology, target: Ontology) -> Iterator[tuple[Pair, float]]:
+    """Entities that sit alike in their hierarchies, whatever they are called, with the likeness from 0 to 1."""
+    iris, other_iris = list(source.entities), list(target.entities)
+    for i, j, cosine in nearest_bags(_shapes(source), _shapes(target), 3, 0.1):
+        yield (iris[i], other_iris[j]), cosine
+
+
+def _shapes(ontology: Ontology) -> list[list[str]]:
+    """Each entity's kinds of link, then its neighbours' kinds, and so on outwards."""
+    links: list[tuple[Term, tuple[str, Term]]] = []
+    for iri, entity in ontology.entities.items():
+        ends = {"parent": entity.parents, "whole": entity.wholes, "domain": entity.domains, "range": entity.ranges}
+        for role, others in ends.items():
+            links += [link for other in others for link in ((iri, (role, other)), (other, (f"{role} of", iri)))]
+    around = grouped(links)
+    colours = {iri: "class" if e.kind == "concept" else e.kind for iri, e in ontology.entities.items()}
+    shapes: dict[Term, set[str]] = {iri: set() for iri in colours}
+    for _ in range(3):
+        seen = {
+            iri: sorted(f"{colour} {role} {colours.get(other, other)}" for role, other in around.get(iri, ()))
+            for iri, colour in colours.items()
+        }
+        colours = {iri: f"{crc32(' '.join(found).encode()):x}" for iri, found in seen.items()}
+        for iri, found in seen.items():
+            shapes[iri].update(found, [colours[iri]] if found else [])
+    return [sorted(shape) for shape in shapes.values()]

@@ -1,0 +1,188 @@
+"""Removing the matches that would damage the merged ontology.
+
+Matches join the merged hierarchy one at a time, the strongest first. One that would do harm is
+left out, so it is always the weakest of its conflict, and none goes because of another that went.
+"""
+
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from ..rdf.terms import Term
+from .matching import Candidate
+from .ontology import Ontology, grouped, reached
+
+ConflictKind = Literal["one-to-many", "criss-cross", "disjointness"]
+
+# Probabilities that are closer than this do not say which side is right.
+TIE = 0.02
+
+
+@dataclass(frozen=True)
+class Conflict:
+    kind: ConflictKind
+    removed: Candidate
+    # Empty if the match conflicts with the ontologies' own axioms.
+    against: tuple[Candidate, ...]
+    tie: bool
+    explanation: str
+
+
+@dataclass(frozen=True)
+class Validation:
+    kept: list[Candidate]
+    conflicts: list[Conflict]
+    # Conflicts that held pairs cause. Their ``removed`` side is kept all the same.
+    overruled: list[Conflict] = field(default_factory=list)
+
+
+class _Harm(NamedTuple):
+    kind: ConflictKind
+    against: list[Candidate]
+    effect: str
+
+
+def validate(
+    accepted: Iterable[Candidate], source: Ontology, target: Ontology, held: Collection[tuple[Term, Term]] = ()
+) -> Validation:
+    """Keep the matches that are one-to-one, add no subclass cycle and put nothing under two disjoint classes.
+
+    Held pairs are always kept, whether or not they are among the accepted.
+    """
+    held = frozenset(held)
+    matches = {pair: Candidate(*pair, 1.0, False, ("accepted by a person",)) for pair in held}
+    matches |= {(match.source, match.target): match for match in sorted(accepted, key=lambda m: m.probability)}
+    merged = _Merged(source, target)
+    result = Validation([], [])
+    for pair in sorted(matches, key=lambda pair: (pair not in held, -matches[pair].probability, pair)):
+        match = matches[pair]
+        if harm := merged.harm(match):
+            rivals = [rival.probability for rival in harm.against if (rival.source, rival.target) not in held]
+            tie = any(probability - match.probability < TIE for probability in rivals)
+            others = f", with {' and '.join(map(merged.describe, harm.against))}," if harm.against else ""
+            explanation = f"{merged.describe(match)}{others} would {harm.effect}"
+            conflict = Conflict(harm.kind, match, tuple(harm.against), tie, explanation)
+            (result.overruled if pair in held else result.conflicts).append(conflict)
+        if not harm or pair in held:
+            merged.add(match)
+            result.kept.append(match)
+    return result
+
+
+class _Merged:
+    """Both hierarchies and the matches so far. A term that both ontologies use is one node, as it is in RDF."""
+
+    def __init__(self, source: Ontology, target: Ontology) -> None:
+        self._source, self._target = source, target
+        links = [(iri, p) for side in (source, target) for iri, e in side.entities.items() for p in e.parents]
+        links += (*source.links, *target.links)
+        self._up = grouped(links)
+        self._down = grouped((broader, narrower) for narrower, broader in links)
+        self._by_source: dict[Term, Candidate] = {}
+        self._by_target: dict[Term, Candidate] = {}
+        self._by_link: dict[tuple[Term, Term], Candidate] = {}
+
+        groups = enumerate((*source.disjoint, *target.disjoint))
+        memberships = grouped((member, number) for number, group in groups for member in group)
+        self._groups = {member: frozenset(numbers) for member, numbers in memberships.items()}
+        # For each class, those at or above it that are disjoint with something.
+        self._marks: dict[Term, set[Term]] = {}
+        for member in self._groups:
+            self._mark(member, {member})
+
+    def describe(self, match: Candidate) -> str:
+        return f"'{self._source.label(match.source)}' = '{self._target.label(match.target)}'"
+
+    def add(self, match: Candidate) -> None:
+        self._by_source.setdefault(match.source, match)
+        self._by_target.setdefault(match.target, match)
+        for one, other in _both_ways(match):
+            self._mark(one, self._gained(one, other))
+        for one, other in _both_ways(match):
+            self._up.setdefault(one, []).append(other)
+            self._down.setdefault(other, []).append(one)
+            self._by_link[one, other] = match
+
+    def harm(self, match: Candidate) -> _Harm | None:
+        return self._rivalry(match) or self._cycle(match) or self._contradiction(match)
+
+    def _rivalry(self, match: Candidate) -> _Harm | None:
+        rivals = [r for r in (self._by_source.get(match.source), self._by_target.get(match.target)) if r]
+        if not rivals:
+            return None
+        shared = match.source if rivals[0].source == match.source else match.target
+        return _Harm("one-to-many", rivals, f"give '{self._label(shared)}' two counterparts")
+
+    def _cycle(self, match: Candidate) -> _Harm | None:
+        upward, downward = (self._path(one, other) for one, other in _both_ways(match))
+        # With a path each way the two are equivalent already.
+        if bool(upward) == bool(downward):
+            return None
+        path = upward or downward
+        low, high = next(link for link in pairwise(path) if not self._path(link[1], link[0]))
+        effect = f"make '{self._label(low)}' the same as '{self._label(high)}', which is above it"
+        return _Harm("criss-cross", self._matches_on(path), effect)
+
+    def _contradiction(self, match: Candidate) -> _Harm | None:
+        for one, other in _both_ways(match):
+            gained = self._gained(one, other)
+            for cls in self._lacking(one, gained):
+                had = self._marks.get(cls, set())
+                clash = self._clash(gained - had, had | gained)
+                if clash and not self._clash(had, had):
+                    paths = [self._path(cls, end) or self._path(cls, one) + self._path(other, end) for end in clash]
+                    first, second = map(self._label, clash)
+                    effect = f"put '{self._label(cls)}' under both '{first}' and '{second}', which are disjoint"
+                    return _Harm("disjointness", self._matches_on(*paths), effect)
+        return None
+
+    def _clash(self, some: set[Term], others: set[Term]) -> tuple[Term, Term] | None:
+        groups = self._groups
+        return min(
+            ((a, b) for a in some for b in others if a != b and not groups[a].isdisjoint(groups[b])), default=None
+        )
+
+    def _gained(self, one: Term, other: Term) -> set[Term]:
+        return self._marks.get(other, set()).difference(self._marks.get(one, ()))
+
+    def _lacking(self, top: Term, marks: set[Term]) -> list[Term]:
+        """The classes from ``top`` down that do not have all these marks yet."""
+
+        def step(cls: Term) -> Iterator[Term]:
+            return (child for child in self._down.get(cls, ()) if not marks <= self._marks.get(child, frozenset()))
+
+        return reached([top], step) if marks else []
+
+    def _mark(self, top: Term, marks: set[Term]) -> None:
+        for cls in self._lacking(top, marks):
+            self._marks.setdefault(cls, set()).update(marks)
+
+    def _path(self, start: Term, end: Term) -> list[Term]:
+        """A shortest way up from one class to another, or nothing."""
+        if start != end and end not in self._down:
+            return []
+        came_from, queue = {start: start}, [start]
+        for node in queue:
+            if node == end:
+                path = [end]
+                while path[-1] != start:
+                    path.append(came_from[path[-1]])
+                return path[::-1]
+            for parent in self._up.get(node, ()):
+                if parent not in came_from:
+                    came_from[parent] = node
+                    queue.append(parent)
+        return []
+
+    def _matches_on(self, *paths: list[Term]) -> list[Candidate]:
+        links = (link for path in paths for link in pairwise(path))
+        return list(dict.fromkeys(self._by_link[link] for link in links if link in self._by_link))
+
+    def _label(self, iri: Term) -> str:
+        known = iri in self._source.entities or iri in self._source.labels
+        return (self._source if known else self._target).label(iri)
+
+
+def _both_ways(match: Candidate) -> tuple[tuple[Term, Term], ...]:
+    return (match.source, match.target), (match.target, match.source)
