@@ -1,8 +1,11 @@
 """Some files, opened once to be asked many questions."""
 
+import heapq
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+import numpy as np
 
 from ..core.rdf.document import Loaded
 from ..core.rdf.graph import Graph
@@ -13,9 +16,14 @@ from ..core.recall.concept_graph import ConceptGraph
 from ..core.recall.contents import content_key, open_store, prefixes_of, triples_of
 from ..core.recall.evidence import Harness
 from ..core.recall.hits import Hit, Passage, Retrieval
-from ..core.recall.ranking import Likeness, Ranker
+from ..core.recall.lexical import question_words
+from ..core.recall.ranking import Ranker
+from ..core.recall.refinement import merged_concepts
+from ..core.recall.vectors import Likeness, Space, fused, graph_embeddings, text_of
 from ..core.store import Store
 from ..state.settings import Settings
+from .embeddings import Embedder, EmbedderError, open_embedder
+from .vector_index import index_maker
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
@@ -23,6 +31,8 @@ if TYPE_CHECKING:
 __all__ = ["Hit", "Passage", "Retrieval", "Workspace", "open_workspace"]
 
 T = TypeVar("T")
+
+_LONGEST_QUESTION = 2000
 
 
 class _once(Generic[T]):
@@ -46,7 +56,8 @@ class Workspace:
 
     def __init__(self, loaded: Loaded, settings: Settings, embeddings: "str | Embeddings | None" = None) -> None:
         self._loaded, self._settings, self._embeddings = loaded, settings, embeddings
-        self._notes: list[str] = []
+        self._make_index = index_maker(settings.retrieval.index)
+        self._notes: dict[str, None] = {}
 
     @property
     def notes(self) -> list[str]:
@@ -70,7 +81,8 @@ class Workspace:
     @_once
     def store(self) -> Store:
         store, notes = open_store(self._loaded, self.prefixes)
-        self._notes += notes
+        for note in notes:
+            self._note(note)
         return store
 
     @_once
@@ -89,18 +101,73 @@ class Workspace:
     def label(self, term: Term) -> str:
         return self.catalogue.label(term)
 
+    @_once
+    def merged(self) -> dict[Term, list[Term]]:
+        """With refinement on: each term that stands for others, and those others."""
+        return merged_concepts(self.catalogue) if self._settings.retrieval.refine else {}
+
+    @_once
+    def embedder(self) -> Embedder | None:
+        if self._settings.retrieval.mode == "lexical":
+            return None
+        reasons: list[str] = []
+        embedder = open_embedder(self._settings, self._embeddings, reasons)
+        for reason in reasons:
+            self._note(f"Search is lexical only: {reason}")
+        return embedder
+
     def retrieve(self, question: str, k: int = 10) -> Retrieval:
         """At most k terms and k individuals."""
-        return self._ranker.rank(question, k, Likeness())
+        near = self._near(question)
+        by_spelling = near is None or self._settings.retrieval.mode == "fused"
+        return self._ranker.rank(question, max(k, 0), near or (Likeness(), Likeness()), by_spelling)
 
     def evidence(self, question: str, retrieval: Retrieval, tokens: int) -> list[Passage]:
         """One line about each of the best hits. Together they fit in this many tokens."""
-        harness = Harness(self.catalogue, self.concepts, self.prefixes, {})
+        harness = Harness(self.catalogue, self.concepts, self.prefixes, self.merged)
         return harness.passages(retrieval, self._ranker.values(question), tokens)
 
     @_once
     def _ranker(self) -> Ranker:
-        return Ranker(self.catalogue, self.concepts, self.prefixes)
+        return Ranker(self.catalogue, self.concepts, self.prefixes, self.merged)
+
+    def _near(self, question: str) -> tuple[Likeness, Likeness] | None:
+        if self.embedder is None or not question.strip():
+            return None
+        words = {at: word.written for at, word in enumerate(question_words(question)) if word.has_meaning}
+        try:
+            terms, individuals = self._spaces
+            whole = self.embedder.embed_question(question[:_LONGEST_QUESTION])
+            by_word = dict(zip(words, self.embedder.embed(list(words.values())), strict=True))
+        except EmbedderError as error:
+            self._note(f"Search was lexical only: {error}")
+            return None
+        return terms.likeness(whole, by_word), individuals.likeness(whole, by_word)
+
+    @_once
+    def _spaces(self) -> tuple[Space, Space]:
+        chosen, catalogue = self._settings.retrieval, self.catalogue
+        terms, vectors = self._embedded(
+            {term: catalogue.uses[term] + len(self.concepts.neighbours[term]) for term in catalogue.terms},
+            chosen.max_embedded_terms,
+            "terms",
+        )
+        if chosen.mode != "text":
+            around = graph_embeddings(terms, vectors, self.concepts.edges)
+            vectors = around if chosen.mode == "graph" else fused(vectors, around)
+        individuals = self._embedded(catalogue.individuals, chosen.max_embedded_individuals, "individuals")
+        return Space(terms, vectors, self._make_index), Space(*individuals, self._make_index)
+
+    def _embedded(self, links: Mapping[Term, int], most: int, what: str) -> tuple[list[Term], np.ndarray]:
+        assert self.embedder
+        things = heapq.nlargest(most, links, key=links.__getitem__)
+        vectors = self.embedder.embed([text_of(self.catalogue, thing) for thing in things])
+        if len(links) > most:
+            self._note(f"The {most:,} best linked of {len(links):,} {what} are found by meaning, and all by name.")
+        return things, vectors
+
+    def _note(self, note: str) -> None:
+        self._notes[note] = None
 
 
 def open_workspace(loaded: Loaded, settings: Settings, embeddings: "str | Embeddings | None" = None) -> Workspace:

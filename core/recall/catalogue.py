@@ -9,7 +9,7 @@ from ..graph.names import best_text, is_label, label_of
 from ..graph.vocabulary import described_classes, described_properties, used_classes, used_properties
 from ..owl.hierarchy import DOMAIN_INCLUDES, RANGE_INCLUDES
 from ..rdf.graph import Graph
-from ..rdf.terms import Term, is_iri, is_literal, local_name, split_words, text, words
+from ..rdf.terms import Term, is_iri, is_literal, language, local_name, split_words, text, words
 from ..rdf.vocabulary import DCT, OWL, RDF, RDFS, SH, SKOS, Namespace, is_built_in
 from .hits import Kind
 
@@ -98,7 +98,16 @@ class Catalogue:
     def label(self, term: Term) -> str:
         if not is_iri(term):
             return text(term) if is_literal(term) else term
-        return label_of(self.graph, term) or words(term) or text(term)
+        about, local = self.graph.about(term), words(term)
+        tags = {language(value) or "en" for p in filter(is_label, about) for value in about[p]}
+        # An English ontology may keep its names in its IRIs, and use labels only for translations.
+        is_translation = not any(tag.startswith("en") for tag in tags) and local.replace(" ", "").isalpha()
+        return local if is_translation and self._is_english else label_of(self.graph, term) or local or text(term)
+
+    @cached_property
+    def _is_english(self) -> bool:
+        tags = [tag for p in DEFINITIONS for _, o in self.graph.pairs(p) if (tag := language(o))]
+        return 2 * sum(tag.startswith("en") for tag in tags) > len(tags)
 
     def names(self, term: Term) -> list[str]:
         """Labels, synonyms and notations in every language, and then the local name."""

@@ -38,6 +38,11 @@ class Word(NamedTuple):
     stem: str
     is_content: bool
 
+    @property
+    def has_meaning(self) -> bool:
+        """Whether it is worth embedding, as a number or an identifier is not."""
+        return self.is_content and self.stem.isalpha()
+
 
 class Match(NamedTuple):
     key: Term

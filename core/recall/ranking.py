@@ -8,7 +8,6 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import combinations, islice
 
 from ..rdf.prefixes import Prefixes
@@ -17,29 +16,25 @@ from .catalogue import Catalogue
 from .concept_graph import ConceptGraph
 from .hits import Hit, Retrieval
 from .lexical import LexicalIndex, Match, Word, question_words
-
-Scores = dict[Term, float]
+from .vectors import Likeness, Scores
 
 _CANDIDATES, _SEEDS, _SAMPLE = 60, 8, 200
 _UNUSED = 0.55
 _BY_DEFINITION, _BY_THING, _BY_ROUTE, _BY_NEIGHBOUR = 0.3, 0.7, 0.6, 0.3
 _REPEAT = 0.6
+_BY_WORD, _BY_QUESTION = 0.8, 0.5
+# Below these cosines, a likeness is taken for chance.
+_TERM_FLOOR, _THING_FLOOR, _QUESTION_FLOOR = 0.3, 0.5, 0.15
 _NAMED = re.compile(r"<[^\s<>]+>|[\w.-]*:[^\s,;?!()\"'`]+")
-
-
-@dataclass(frozen=True)
-class Likeness:
-    """What vectors say of a question. Each score is between 0 and 1."""
-
-    by_word: Mapping[int, Scores] = field(default_factory=dict)  # terms, by a word's place in the question
-    terms: Scores = field(default_factory=dict)
-    individuals: Scores = field(default_factory=dict)
 
 
 class Ranker:
     """It changes nothing once built, so threads may share it."""
 
-    def __init__(self, catalogue: Catalogue, concepts: ConceptGraph, prefixes: Prefixes) -> None:
+    def __init__(
+        self, catalogue: Catalogue, concepts: ConceptGraph, prefixes: Prefixes, merged: Mapping[Term, Sequence[Term]]
+    ) -> None:
+        self._merged_into = {other: term for term, others in merged.items() for other in others}
         self._catalogue, self._concepts, self._prefixes = catalogue, concepts, prefixes
         self._terms = LexicalIndex((term, name) for term in catalogue.terms for name in catalogue.names(term))
         self._definitions = LexicalIndex((term, catalogue.definition(term)[:300]) for term in catalogue.terms)
@@ -52,32 +47,33 @@ class Ranker:
         words = question_words(question)
         return list(_diverse(self._values.search(words, self._known(words), _CANDIDATES), {}, 10))
 
-    def rank(self, question: str, k: int, likeness: Likeness, by_spelling: bool = True) -> Retrieval:
-        words = question_words(question) if by_spelling else []
-        known, catalogue = self._known(words), self._catalogue
+    def rank(self, question: str, k: int, near: tuple[Likeness, Likeness], by_spelling: bool = True) -> Retrieval:
+        """``near`` holds what vectors say of the terms, and of the individuals."""
+        words, catalogue = question_words(question) if by_spelling else [], self._catalogue
+        known = self._known(words)
         named, values, defined, labelled = (
             index.search(words, known, max(k, _CANDIDATES))
             for index in (self._individuals, self._values, self._definitions, self._terms)
         )
-        votes: dict[int, Scores] = defaultdict(dict)
-        for match in labelled:
-            for place, alike in match.words.items():
-                votes[place][match.key] = (0.5 + alike / 2) * (0.3 + 0.7 * match.coverage)
-        for match in defined:
-            for place, alike in match.words.items():
-                _raise(votes[place], {match.key: _BY_DEFINITION * alike})
-        for place, scores in likeness.by_word.items():
-            _raise(votes[place], scores)
+        named += (
+            Match(thing, alike**0.25, {place: alike})
+            for place, cosines in near[1].by_word.items()
+            for thing, alike in _above(cosines, _THING_FLOOR).items()
+            if not (by_spelling and known[place])
+        )
+        votes = _votes(labelled, defined, near[0])
         things = _diverse(named, catalogue.individuals, max(k, 5))
         for matches, best in ((named, list(things)[:5]), (values, _diverse(values, {}, 5))):
             for match in (match for match in matches if match.key in best):
                 around = self._around(match.key)
                 for place in match.words:
-                    _raise(votes[place], {term: _BY_THING * match.coverage * share for term, share in around.items()})
-        terms = _either(*map(self._contested, votes.values()), self._weighted(likeness.terms))
-        exact = dict.fromkeys(self._exact(question), 1.0)
-        _raise(terms, {term: 1.0 for term in exact if term in catalogue.terms})
-        things = _either(things, likeness.individuals) | {t: 1.0 for t in exact if t in catalogue.individuals}
+                    _raise(votes[place], _scaled(around, _BY_THING * match.coverage))
+        whole = self._weighted(_scaled(_above(near[0].whole, _QUESTION_FLOOR), _BY_QUESTION))
+        terms = _either(*map(self._contested, votes.values()), whole)
+        things = _either(things, _scaled(_above(near[1].whole, _THING_FLOOR), _BY_QUESTION))
+        for exact in self._exact(question):
+            if exact in catalogue.terms or exact in catalogue.individuals:
+                (terms if exact in catalogue.terms else things)[exact] = 1
         return Retrieval(self._hits(self._spread(terms), k), self._hits(things, k))
 
     def _known(self, words: Sequence[Word]) -> list[bool]:
@@ -123,8 +119,24 @@ class Ranker:
         return _either(scores, joining, *near) | {term: 1.0 for term in seeds if scores[term] == 1}
 
     def _hits(self, scores: Scores, k: int) -> list[Hit]:
-        catalogue = self._catalogue
+        catalogue, scores = self._catalogue, dict(scores)
+        for term in [term for term in scores if term in self._merged_into]:
+            _raise(scores, {self._merged_into[term]: scores.pop(term)})
         return [Hit(t, catalogue.label(t), catalogue.kind(t), round(scores[t], 4)) for t in _best(scores, k)]
+
+
+def _votes(labelled: Sequence[Match], defined: Sequence[Match], near: Likeness) -> dict[int, Scores]:
+    """For each word of the question, the terms that it may name."""
+    votes: dict[int, Scores] = defaultdict(dict)
+    for match in labelled:
+        for place, alike in match.words.items():
+            votes[place][match.key] = (0.5 + alike / 2) * (0.3 + 0.7 * match.coverage)
+    for match in defined:
+        for place, alike in match.words.items():
+            _raise(votes[place], {match.key: _BY_DEFINITION * alike})
+    for place, cosines in near.by_word.items():
+        _raise(votes[place], _scaled(_above(cosines, _TERM_FLOOR), _BY_WORD))
+    return votes
 
 
 def _weights(catalogue: Catalogue) -> Scores:
@@ -153,7 +165,7 @@ def _diverse(matches: Sequence[Match], links: Mapping[Term, int], k: int) -> Sco
 
     while waiting and len(chosen) < k:
         waiting.remove(best := max(waiting, key=worth))
-        chosen[best.key] = 1 - math.exp(-1.5 * worth(best))
+        chosen.setdefault(best.key, 1 - math.exp(-1.5 * worth(best)))
         for place in best.words:
             left[place] *= _REPEAT
     return chosen
@@ -166,6 +178,14 @@ def _either(*opinions: Scores) -> Scores:
         for term, score in opinion.items():
             scores[term] = 1 - (1 - scores.get(term, 0)) * (1 - score)
     return scores
+
+
+def _above(cosines: Scores, floor: float) -> Scores:
+    return {term: min((cosine - floor) / (1 - floor), 1) for term, cosine in cosines.items() if cosine > floor}
+
+
+def _scaled(scores: Scores, factor: float) -> Scores:
+    return {term: score * factor for term, score in scores.items()}
 
 
 def _raise(scores: Scores, others: Scores) -> None:

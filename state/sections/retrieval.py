@@ -12,4 +12,4 @@ class RetrievalSettings(Section):
     index: str = "chroma"
     refine: bool = False
     max_embedded_terms: int = Field(default=50_000, ge=0)
-    max_embedded_individuals: int = Field(default=2_000, ge=0)
+    max_embedded_individuals: int = Field(default=5_000, ge=0)
