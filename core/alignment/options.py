@@ -1,0 +1,110 @@
+"""Hints pooled by the link that they point to, weighed, and put into words."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from .choice import Choices
+from .hints import RULES, Hints, Rule, Subjects
+from .columns import Flags, Floats, Ints, among, best, firsts, paired, unpaired
+from .taxonomy import Links, Taxonomy
+
+# A value for each option, and its default weights for subClassOf and for part_of.
+Trait = tuple[np.ndarray, float, float]
+
+_MAX_PHRASES = 3
+
+
+def pooled(found: Iterable[Hints]) -> Hints:
+    return Hints(*map(np.concatenate, zip(*found, strict=True)))
+
+
+class Options:
+    """One option for each subject and link, sorted by both. Only the strongest hint of each rule counts."""
+
+    def __init__(self, home: Taxonomy, edges: Links, subjects: Subjects, found: Hints) -> None:
+        self._home, self._edges, self._subjects = home, edges, subjects
+        keys = paired(found.subjects, found.links * len(RULES) + found.rules)
+        self._hints = found.where(best(keys, found.strengths, 1))
+        keys = paired(self._hints.subjects, self._hints.links)
+        begins = firsts(keys)
+        self._rows = np.cumsum(begins) - 1
+        self.keys = keys[begins]
+        self.subjects, self.links = unpaired(self.keys)
+
+    def weigh(self, traits: Sequence[Trait], examples: Flags, answers: Links) -> Floats:
+        """Score every option, with weights fitted to the subjects that are ``examples``."""
+        found = self._hints
+        traits = [*self._common_traits(), *traits]
+        rows, columns = [self._rows] * 2, [3 * found.rules + (found.links & 1), 3 * found.rules + 2]
+        values = [np.ones(len(self._rows)), found.strengths]
+        defaults = [weight for rule in RULES for weight in rule.value[1:]]
+        for trait, *weights in traits:
+            at = np.flatnonzero(trait)
+            rows.append(at)
+            columns.append(len(defaults) + (self.links[at] & 1))
+            values.append(trait[at])
+            defaults += weights
+        choices = Choices(self.subjects, *map(np.concatenate, (rows, columns, values)))
+        weights = choices.fit(examples[self.subjects], among(self.keys, answers.keys), np.array(defaults))
+        self._worth = weights[columns[0]] + weights[columns[1]] * found.strengths
+        return choices.scores(weights)
+
+    def evidence(self, option: int, other: Taxonomy | None) -> tuple[str, ...]:
+        """The hints that counted most for an option, once all are weighed."""
+        worth, bounds = self._ranking
+        ranked = sorted(range(bounds[option], bounds[option + 1]), key=lambda at: -worth[at])
+        telling = ranked[:1] + [at for at in ranked[1:_MAX_PHRASES] if worth[at] > 0.3]
+        return tuple(dict.fromkeys(self._phrase(at, other) for at in telling))
+
+    @cached_property
+    def _ranking(self) -> tuple[list[float], list[int]]:
+        return self._worth.tolist(), np.searchsorted(self._rows, np.arange(len(self.keys) + 1)).tolist()
+
+    def _common_traits(self) -> list[Trait]:
+        home, objects = self._home, self.links >> 1
+        own = among(paired(self._subjects.selves[self.subjects], self.links), home.edges.keys)
+        users = np.bincount(home.edges.links, minlength=2 * len(home))
+        others = users[self.links] - own
+        mine, theirs = self._subjects.words[self.subjects], home.words[objects]
+        shared = np.zeros(theirs.shape, bool)
+        for words in mine.T:
+            shared |= theirs == words[:, None]
+        sizes = np.maximum((home.words != 0).sum(axis=1), 1)[objects]
+        overlap = (shared & (theirs != 0)).sum(axis=1) / sizes
+        return [
+            (np.ones(len(objects)), -4.0, -4.5),
+            (np.log1p(others), 0.0, 0.0),
+            (others == 0, -0.5, -0.5),
+            (np.log1p(users[self.links ^ 1]), 0.0, 0.0),
+            (mine[:, -1] == theirs[:, -1], 0.5, 0.0),
+            (overlap, 0.5, 0.5),
+            (np.log1p(np.bincount(home.closure.owners, minlength=len(home)))[objects], 0.0, 0.0),
+        ]
+
+    def _phrase(self, at: int, other: Taxonomy | None) -> str:
+        home, found = self._home, self._hints
+        rule, link, witness = RULES[found.rules[at]], int(found.links[at]), int(found.witnesses[at])
+        relation, crossed = ("part of", "under") if link & 1 else ("under", "part of")
+        name = home.label(link >> 1)
+        if rule is Rule.ANALOGY:
+            lower, upper = home.label(self._edges.owners[witness]), home.label(self._edges.links[witness] >> 1)
+            named = f"'{lower}' {relation} '{upper}'"
+        else:
+            named = (other if other and rule in (Rule.ABOVE_ABROAD, Rule.CROSSED_ABROAD) else home).label(witness)
+        return rule.value[0].format(
+            object=name,
+            link=f"{relation} '{name}'",
+            relation=relation,
+            crossed=crossed,
+            witness=named,
+            other=other and other.ontology.name,
+            hits=found.hits[at],
+            trials=found.trials[at],
+        )
+
+
+def spread(size: int, limit: int) -> Ints:
+    """At most ``limit`` positions, evenly apart."""
+    return np.arange(min(size, limit)) * size // max(min(size, limit), 1)

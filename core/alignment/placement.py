@@ -1,0 +1,163 @@
+"""A parent in the target for each source class that has no match.
+
+Matched classes serve as examples: each is placed as if its counterpart were not there, and the evidence is
+weighed by how well it finds that counterpart's parents.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ..rdf.terms import Term
+from .choice import shares
+from .hints import (
+    RULES,
+    Hints,
+    Rule,
+    Subjects,
+    analogies,
+    hints,
+    contained_names,
+    defined,
+    from_abroad,
+    similar_names,
+    votes,
+)
+from .columns import Ints, among, best, find, paired
+from .growth import Growth, clash
+from .ontology import Ontology
+from .options import Options, Trait, pooled, spread
+from .taxonomy import Links, Taxonomy
+
+_EXAMPLES = 600
+_MAX_PARENTS = 6
+_MIN_PROBABILITY = 0.01
+_BRANCHES = 6
+
+
+@dataclass(frozen=True)
+class Parent:
+    iri: Term
+    probability: float
+    evidence: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Placement:
+    """The best parent is first. The probability that is left over belongs to "none of these"."""
+
+    subject: Term
+    parents: tuple[Parent, ...]
+
+
+def place(
+    source: Ontology, target: Ontology, matches: Mapping[Term, Term], about: Collection[Term] | None = None
+) -> list[Placement]:
+    """A placement for each unmatched class or concept of the source, or for those of them in ``about``."""
+    other, home = Taxonomy(source), Taxonomy(target)
+    asked = other.numbered(term for term in (other.numbers if about is None else about) if term not in matches)
+    if not len(asked) or not len(home):
+        return [Placement(other.entities[number].iri, ()) for number in asked]
+    homes = other.towards(home, matches)
+    edges = home.edges.where(home.edges.links & 1 == 0)
+    examples = np.flatnonzero(among(homes, edges.owners))
+    there = np.concatenate([asked, examples[spread(len(examples), _EXAMPLES)]])
+    selves = homes[there]
+    subjects = Subjects(other.words[there], selves, _carried(other.edges.at(there), homes))
+
+    found = pooled(_hints(home, edges, subjects, other, homes, there))
+    found = _without_selves(found.where(found.links & 1 == 0), edges, selves)
+    options = Options(home, edges, subjects, found)
+    inherited = _carried(other.closure.at(there), homes)
+    scores = options.weigh(_traits(home, subjects, inherited, options), selves >= 0, edges.at(selves))
+    chances = np.floor(shares(options.subjects, scores) * 1000) / 1000
+
+    likely = np.flatnonzero((options.subjects < len(asked)) & (chances >= _MIN_PROBABILITY))
+    likely = likely[best(options.subjects[likely], chances[likely], 2 * _MAX_PARENTS)]
+    fits = _Fit(source, target, matches)
+    terms = [other.entities[number].iri for number in asked]
+    parents: list[list[Parent]] = [[] for _ in terms]
+    columns = likely, options.subjects[likely], options.links[likely] >> 1, chances[likely]
+    for option, row, number, chance in zip(*(values.tolist() for values in columns), strict=True):
+        parent = home.entities[number].iri
+        if len(parents[row]) < _MAX_PARENTS and fits(terms[row], parent):
+            parents[row].append(Parent(parent, chance, options.evidence(option, other)))
+    return [Placement(term, tuple(found)) for term, found in zip(terms, parents, strict=True)]
+
+
+def _carried(foreign: Links, homes: Ints) -> Links:
+    owners, links = foreign.where(homes[foreign.links >> 1] >= 0)
+    return Links.of(paired(owners, 2 * homes[links >> 1] + (links & 1)))
+
+
+def _hints(
+    home: Taxonomy, edges: Links, subjects: Subjects, other: Taxonomy, homes: Ints, there: Ints
+) -> Iterator[Hints]:
+    selves = subjects.selves
+    yield from contained_names(home, subjects)
+    yield from analogies(home, edges, subjects)
+    yield from similar_names(home, edges, subjects)
+    yield from defined(home, other.openings[there], selves)
+    yield votes(Rule.SIBLINGS, home.edges, edges, subjects.told, selves)
+    abroad = pooled(from_abroad(other, homes, edges, there, selves))
+    yield abroad
+
+    # Below a matched ancestor, only the largest branches: names and siblings point to the others.
+    sizes = np.bincount(edges.links >> 1, minlength=len(home))[edges.owners]
+    largest = best(edges.links, sizes, _BRANCHES)
+    branches = Links(edges.links[largest] >> 1, 2 * edges.owners[largest]).where(sizes[largest] > 0)
+    anchors = abroad.where((abroad.rules == RULES.index(Rule.ABOVE_ABROAD)) & (abroad.links & 1 == 0))
+    level = Links(np.arange(len(anchors.links)), anchors.links)
+    for depth in (1, 2):
+        at, links = level = level.then(branches)
+        near = hints(
+            Rule.NEAR_ABROAD, anchors.subjects[at], links, anchors.strengths[at] / depth, anchors.links[at] >> 1
+        )
+        yield near.where(links >> 1 != selves[near.subjects])
+
+
+def _without_selves(found: Hints, edges: Links, selves: Ints) -> Hints:
+    """Were an example's counterpart not there, what is under it would be under its parents."""
+    is_own = found.links >> 1 == selves[found.subjects]
+    own = found.where(is_own & (found.trials > 0) & (found.rules != RULES.index(Rule.ANALOGY)))
+    positions, links = edges.at(selves[own.subjects])
+    return pooled([found.where(~is_own), own.where(positions)._replace(links=links)])
+
+
+def _traits(home: Taxonomy, subjects: Subjects, inherited: Links, options: Options) -> list[Trait]:
+    rows, links = options.subjects, options.links
+    beyond = Links(np.arange(len(links)), links).then(home.closure)
+    keys = paired(rows[beyond.owners], beyond.links)
+
+    def some(flags: np.ndarray) -> np.ndarray:
+        return np.bincount(beyond.owners[flags], minlength=len(links)) > 0
+
+    expected = home.implied(inherited)
+    agreeing = np.bincount(beyond.owners[among(keys, expected.keys)], minlength=len(links))
+    covered = find(keys, options.keys)
+    return [
+        (some(among(keys, subjects.told.keys)), 0.5, 0.0),
+        (some(among(keys, inherited.keys)), 0.5, 0.0),
+        (among(options.keys, expected.keys), 0.0, 0.0),
+        (agreeing / np.maximum(np.bincount(beyond.owners, minlength=len(links)), 1), 0.0, 0.0),
+        (some(covered >= 0), 0.0, 0.0),
+    ]
+
+
+class _Fit:
+    """Whether a source class can go under a target class, once the two ontologies are joined by the matches."""
+
+    def __init__(self, source: Ontology, target: Ontology, matches: Mapping[Term, Term]) -> None:
+        joined = Growth(source, target)
+        for here, there in matches.items():
+            joined.add(here, there, part=False)
+            joined.add(there, here, part=False)
+        self._above = cache(lambda term: set(joined.above([term])))
+        self._sides = cache(lambda term: joined.sides([term]))
+        self._sides_below = cache(lambda term: joined.sides(joined.below([term])))
+
+    def __call__(self, subject: Term, parent: Term) -> bool:
+        sides = self._sides(parent)
+        return subject not in self._above(parent) and not (sides and clash(sides, self._sides_below(subject)))
