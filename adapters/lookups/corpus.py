@@ -37,7 +37,7 @@ class Corpus:
             raise InputError("holds no documents.", source or name)
 
     def search(self, text: str, limit: int = 5) -> list[Found]:
-        """Documents with all of the words: first those with the whole phrase, and of these, those with it in the title."""
+        """Documents with all of the words. Those with the whole phrase come first, above all if it is in the title."""
         phrase = _spaced(checked(text, limit))
         wanted = [f" {word} " for word in phrase.split()]
         hits = [at for at, words in enumerate(self._words) if wanted and all(word in words for word in wanted)]
@@ -114,4 +114,4 @@ def _fields(document: Any, number: int, source: str) -> tuple[str, str, str]:
 
 
 def _spaced(text: str) -> str:
-    return f" {' '.join(stems(text.casefold()))} "
+    return f" {' '.join(stems(text))} "

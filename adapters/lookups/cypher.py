@@ -1,17 +1,22 @@
 """Neo4j, through its own driver and one fixed query."""
 
+import time
 from collections.abc import Iterator
 from importlib.util import find_spec
 from itertools import count
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
 
 from ...core.errors import InputError
-from ...core.outside import Found, entry
+from ...core.outside import Found, entry, one_line
 from ..http import check_host
 from .connection import Connection, first, listed
 
+if TYPE_CHECKING:
+    from neo4j import Query, Session
+
 _PAGE = 50
+_FIRST_PAUSE = 0.25
 _DESCRIPTIONS = ["definition", "description", "comment", "skos__definition", "rdfs__comment"]
 # UNWIND gives a row for each item of a list, one for any other value, and none for null.
 _QUERY = """
@@ -21,7 +26,7 @@ UNWIND node[key] AS value
 WITH node, toStringOrNull(value) AS name
 WHERE toLower(name) CONTAINS toLower($text)
 WITH node, min(size(name)) AS shortest
-RETURN elementId(node) AS element, [node.uri, node.iri] AS iris,
+RETURN elementId(node) AS element, [key IN ['uri', 'iri'] | node[key]] AS iris,
        [key IN $names | node[key]] AS names, [key IN $descriptions | node[key]] AS descriptions
 ORDER BY shortest, element SKIP $skip LIMIT $size
 """
@@ -53,7 +58,7 @@ def neo4j(connection: Connection, text: str, limit: int) -> Iterator[list[Found]
 
 def _read(connection: Connection, values: dict[str, Any]) -> list[Any]:
     from neo4j import READ_ACCESS, GraphDatabase, Query
-    from neo4j.exceptions import DriverError, Neo4jError
+    from neo4j.exceptions import Neo4jError
 
     settings, password = connection.settings, connection.keys.get("NEO4J_PASSWORD")
     address = urlsplit(connection.address)
@@ -73,11 +78,23 @@ def _read(connection: Connection, values: dict[str, Any]) -> list[Any]:
             ) as driver,
             driver.session(database=connection.options.neo4j_database, default_access_mode=READ_ACCESS) as session,
         ):
-            return [*session.run(Query(_QUERY, timeout=settings.http_deadline), values)]
+            return _run(session, Query(_QUERY, timeout=settings.http_deadline), values, settings.http_retries)
     except Neo4jError as error:
         raise InputError(f"the server answered {error.code}: {error.message}") from None
-    except (DriverError, OSError) as error:
-        raise InputError(f"the connection failed ({str(error).splitlines()[0]}).") from None
+    except Exception as error:  # the driver's errors for a broken reply have no public base class
+        raise InputError(f"the connection failed ({one_line(str(error))[:300]}).") from None
+
+
+def _run(session: "Session", query: "Query", values: dict[str, Any], retries: int) -> list[Any]:
+    """The driver's own retries would also wait for a server that cannot be reached."""
+    from neo4j.exceptions import TransientError
+
+    for attempt in range(retries):
+        try:
+            return [*session.run(query, values)]
+        except TransientError:
+            time.sleep(_FIRST_PAUSE * 2**attempt)
+    return [*session.run(query, values)]
 
 
 def _strings(properties: Any) -> list[str]:

@@ -82,11 +82,8 @@ def sparql(connection: Connection, query: str, limit: int) -> Iterator[list[Foun
 
 
 def _described(connection: Connection, terms: list[Term]) -> list[Found]:
-    rows = _select(
-        connection,
-        f"SELECT DISTINCT ?term ?property ?value {{ VALUES ?term {{ {' '.join(terms)} }} "
-        f"VALUES ?property {{ {' '.join(_NAMES + _DESCRIPTIONS)} }} ?term ?property ?value FILTER (isLiteral(?value)) }}",
-    )
+    given = f"VALUES ?term {{ {' '.join(terms)} }} VALUES ?property {{ {' '.join(_NAMES + _DESCRIPTIONS)} }}"
+    rows = _select(connection, f"SELECT DISTINCT * {{ {given} ?term ?property ?value FILTER (isLiteral(?value)) }}")
     values: defaultdict[tuple[Term, Term], list[Term]] = defaultdict(list)
     for row in rows:
         values[row["term"], row["property"]].append(row["value"])

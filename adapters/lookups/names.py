@@ -4,13 +4,13 @@ import json
 import time
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import asdict
 
 from ...core.outside import Found, LookupFailed, one_line
 from ..web_cache import Download, WebCache
 from .lookup import MAX_TEXT, Lookup
 
-_FORMAT = 1
+_FORMAT = 2
 _CANDIDATES = 10
 _FAILURES = 3
 # Their entries are files and pages, whose titles are not names of things, and each request uses up a quota.
@@ -54,7 +54,7 @@ def _ask(lookup: Lookup, asked: dict[str, str]) -> tuple[dict[str, list[Found]],
     for key, label in asked.items():
         place = json.dumps([*scope, label])
         if (kept := cache.get(place)) and kept.is_fresh(options.cache_days):
-            answers[key] = [Found(*row[:4], tuple(row[4]), row[5]) for row in json.loads(kept.content)]
+            answers[key] = [Found(**it | {"synonyms": tuple(it["synonyms"])}) for it in json.loads(kept.content)]
         elif in_a_row < _FAILURES:
             try:
                 answers[key], in_a_row = lookup.search(label, _CANDIDATES), 0
@@ -62,7 +62,7 @@ def _ask(lookup: Lookup, asked: dict[str, str]) -> tuple[dict[str, list[Found]],
                 in_a_row, cause = in_a_row + 1, error.cause
                 continue
             if options.cache_days:
-                content = json.dumps([*map(astuple, answers[key])]).encode()
+                content = json.dumps([*map(asdict, answers[key])]).encode()
                 cache.put(place, Download(lookup.name, content, private=False, fetched=time.time()))
     dropped = f"was dropped after {_FAILURES} failures in a row, and " * (in_a_row == _FAILURES)
     note = f"{lookup.name} {dropped}gave no answer for {len(asked) - len(answers):,} of {len(asked):,} labels: {cause}"

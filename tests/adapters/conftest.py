@@ -1,6 +1,11 @@
+import socket
+import subprocess
+import sys
 import threading
+import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 
@@ -74,3 +79,21 @@ def site(new_site):
 def public_once(site, monkeypatch):
     """Loopback counts as a public address until the site has been asked for something."""
     monkeypatch.setattr("owlsmith.adapters.http.is_public", lambda address: not site.requests)
+
+
+@pytest.fixture(scope="module")
+def oxigraph():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with subprocess.Popen(
+        [Path(sys.executable).with_name("oxigraph"), "serve", "--bind", f"127.0.0.1:{port}"]
+    ) as server:
+        try:
+            while server.poll() is None:
+                with socket.socket() as client:
+                    if client.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.05)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            server.kill()

@@ -127,6 +127,19 @@ def test_retries_wait_as_long_as_the_server_asks(site, pauses):
     assert pauses[0] == 7 and 7 < pauses[1] <= 40 and len(pauses) == 4
 
 
+def test_the_reset_headers_of_a_rate_limit_are_waited_for_only_when_it_is_reached(site, pauses):
+    soon = str(int(time.time()) + 40)
+    site.pages["/"] = in_turn(
+        (429, {"RateLimit-Reset": "3"}, ""),
+        (403, {"X-RateLimit-Remaining": "0", "X-RateLimit-Reset": soon}, ""),
+        (502, {"RateLimit-Reset": "30"}, ""),
+        (403, {"X-RateLimit-Remaining": "9", "X-RateLimit-Reset": soon}, ""),
+    )
+    with pytest.raises(HttpError, match="403"):
+        client(http_retries=9).get(site.url)
+    assert pauses[0] == 3 and 3 < pauses[1] <= 40 and pauses[2:] == [1]
+
+
 def test_a_wait_beyond_the_deadline_is_not_begun(site, pauses):
     site.pages["/"] = (429, {"Retry-After": "3600"}, "")
     with pytest.raises(HttpError, match="429"):

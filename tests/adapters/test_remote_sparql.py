@@ -1,8 +1,6 @@
 import json
-import socket
 import subprocess
 import sys
-import time
 import traceback
 from base64 import b64encode
 from pathlib import Path
@@ -26,22 +24,6 @@ def table(variables, *rows):
 def in_turn(*answers):
     remaining = list(answers)
     return lambda _: remaining.pop(0)
-
-
-@pytest.fixture(scope="module")
-def oxigraph():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    with subprocess.Popen([PROGRAMS / "oxigraph", "serve", "--bind", f"127.0.0.1:{port}"]) as server:
-        try:
-            while server.poll() is None:
-                with socket.socket() as client:
-                    if client.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.05)
-            yield f"http://127.0.0.1:{port}"
-        finally:
-            server.kill()
 
 
 @pytest.fixture
