@@ -16,6 +16,9 @@ _SUMMARY_TOKENS = 300
 _MOST_CALLS_A_TURN = 30
 _OPENING = 2  # the system prompt and the task, which are never compacted
 
+# Given a tool and its arguments, why the call must not be made, if there is a reason.
+Gate = Callable[[BaseTool, dict], str | None]
+
 
 def specs(tools: Mapping[str, BaseTool]) -> list[dict]:
     return [convert_to_openai_tool(tool) for tool in tools.values()]
@@ -35,6 +38,7 @@ def converse(
     done: Callable[[], bool],
     turns: int,
     reminder: str | None = None,
+    gate: Gate | None = None,
 ) -> None:
     """A reply with no tool call ends the conversation, unless there is a `reminder` to give, once."""
     messages: list[Message] = [{"role": "system", "content": system}, {"role": "user", "content": task}]
@@ -47,7 +51,7 @@ def converse(
             return
         calls = reply["tool_calls"][:_MOST_CALLS_A_TURN]
         if calls:
-            results = {call["id"]: _result(line.role, call, tools) for call in sorted(calls, key=_bottom_up)}
+            results = {call["id"]: _result(line.role, call, tools, gate) for call in sorted(calls, key=_bottom_up)}
             messages.append({"role": "assistant", "content": reply["text"], "tool_calls": calls})
             messages += [{"role": "tool", "tool_call_id": c["id"], "content": results[c["id"]][0]} for c in calls]
             # The model may have signed off in the same turn, before it could know that an edit was refused.
@@ -69,11 +73,14 @@ def _bottom_up(call: ToolCall) -> int:
     return -start if call["name"] == "output_data_replace" and isinstance(start, int) else 0
 
 
-def _result(role: str, call: ToolCall, tools: Mapping[str, BaseTool]) -> tuple[str, bool]:
+def _result(role: str, call: ToolCall, tools: Mapping[str, BaseTool], gate: Gate | None) -> tuple[str, bool]:
     """What the model is told, and whether that is the refusal of an edit."""
     if call["name"] not in tools:
         return f"Error: you have no tool {call['name']}. Your tools: {', '.join(tools)}.", False
     tool = tools[call["name"]]
+    if gate and (reason := gate(tool, call["args"])):
+        emit("tool.blocked", role, f"Blocked {tool.name}: {reason}", tool=tool.name, args=call["args"], reason=reason)
+        return f"Error: this call was blocked, because {reason}", False
     said = tool.invoke({"type": "tool_call", "id": call["id"], "name": call["name"], "args": call["args"]})
     emit("tool.called", role, f"Called {tool.name}", tool=tool.name, args=call["args"], result=str(said.content))
     return str(said.content), said.status == "error" and bool((tool.metadata or {}).get("writes"))

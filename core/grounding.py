@@ -1,0 +1,138 @@
+"""Whether what a model wrote rests on the graph: its queries, its claims, and the names and numbers of its text."""
+
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+
+from .errors import InputError
+from .graph.grammar import for_mirror
+from .graph.names import is_label, stems
+from .graph.notation import is_mentioned
+from .graph.typos import absent
+from .rdf.graph import Graph
+from .rdf.literals import parse
+from .rdf.terms import Term, Triple, is_iri, is_literal, text, words
+from .rdf.vocabulary import OWL, RDF, RDFS, is_built_in
+from .store import Store
+
+_NUMBER = re.compile(r"(?<![^\W\d])\d+(?:,\d{3})*(?:\.\d+)?")
+_WORD = re.compile(r"[^\W_]+")
+_SENTENCE_START = re.compile(r"""(?:^|[.!?:\n])[\s"'*(-]*$""")
+_GIVEN_COLUMN = re.compile(r"""(?i)\(\s*(?:"[^"]*"|'[^']*'|[-+\d.]+)(?:@[\w-]+|\^\^\S+)?\s+AS\s""")
+# Words that start sentences, or say nothing of what a question is about.
+_COMMON = frozenset(
+    stems(
+        """a about according across after all also altogether among an and another any apart are as at based because
+        besides between both but by can currently did do does dr each either every except for from give has have he her
+        here his how however i if in is it its list many me more most mr mrs ms much neither no nobody none not nothing
+        of on only or other our out outside overall per please see several she show since so some such tell than that
+        the their them there therefore these they this those to together under was we were what when where which while
+        who whom whose why with within yes you"""
+    )
+)
+_SPELT = "zero one two three four five six seven eight nine ten eleven twelve"
+_SMALL = {word: Decimal(number) for number, word in enumerate(_SPELT.split())}
+
+
+def check_vocabulary(store: Store, query: str) -> list[Term]:
+    """The IRIs in a query's patterns. One that the graph lacks would match nothing, and so count as a plausible 0."""
+    terms = [term for term in dict.fromkeys(for_mirror(query, store.prefixes.namespaces).pattern_terms) if is_iri(term)]
+    if unknown := absent(store, (term for term in terms if not is_built_in(term))):
+        raise InputError(f"{' '.join(unknown)} Find the right terms with ontology_lookup or link_entity.")
+    return terms
+
+
+def check_rows(graph: Graph, query: str, values: Iterable[Term]) -> None:
+    """A query can return what was written into it, which is no finding."""
+    invented = (term for term in values if is_iri(term) and not is_mentioned(graph, term))
+    if _GIVEN_COLUMN.search(query) or next(invented, None):
+        raise InputError("the query returns a value that you wrote into it. Select only what the graph holds.")
+
+
+def restriction_for(graph: Graph, claim: Triple) -> list[Triple]:
+    """The axiom that a claim such as `Margherita hasTopping Tomato` stands for, where its subject is a class."""
+    cls, prop, filler = claim
+    for node in graph.objects(cls, RDFS.subClassOf):
+        if (node, OWL.onProperty, prop) in graph:
+            for kind in (OWL.someValuesFrom, OWL.hasValue):
+                if (node, kind, filler) in graph:
+                    return [(cls, RDFS.subClassOf, node), (node, OWL.onProperty, prop), (node, kind, filler)]
+    return []
+
+
+def names(graph: Graph, term: Term) -> list[str]:
+    if not is_iri(term):
+        return [text(term)] if is_literal(term) else []
+    labels = (text(o) for _, p, o in graph.triples(term) if is_label(p) and is_literal(o))
+    return [*labels, words(term), re.split("[#/]", text(term))[-1]]
+
+
+def wording_problems(
+    graph: Graph, said: str, question: str, cited: Sequence[Term], findings: Sequence[Term], more: Sequence[str] = ()
+) -> list[str]:
+    """`findings` are the cited terms that the text should report, and `more` is other text that it may draw on."""
+    texts = [*more, *(name for term in cited for name in names(graph, term))]
+    texts += (text(term) for term in cited if is_iri(term) and text(term) in said)
+    texts += (name for term in cited for cls in graph.objects(term, RDF.type) for name in names(graph, cls))
+    # A yes would vouch for the names in the question, so they need support like any other.
+    texts += [question] * (polarity(said) is not True)
+    problems = []
+    if strangers := _unsupported(said, texts, cited):
+        problems.append(f"nothing that you cite has {', '.join(strangers[:8])}. Cite it, or leave it out.")
+    elif findings and polarity(said) is None and not _reports(graph, said, question, findings, more):
+        problems.append("the text names nothing of what you cite. Say what the claims or the rows say.")
+    return problems
+
+
+def is_on_topic(graph: Graph, question: str, cited: Iterable[Term]) -> bool:
+    """Whether anything cited shares a word with the question. A true fact on another subject is no answer."""
+    wanted = {stem[:4] for stem in stems(question) if stem not in _COMMON}
+    terms = {*cited, *(cls for term in cited for cls in graph.objects(term, RDF.type))}
+    return any(stem[:4] in wanted for term in terms for name in names(graph, term) for stem in stems(name))
+
+
+def polarity(said: str) -> bool | None:
+    found = re.match(r"(?i)\W*(yes|no)\s*(?:[,.:;!—–-]|$)", said)
+    return found[1].lower() == "yes" if found else None
+
+
+def _unsupported(said: str, texts: Sequence[str], cited: Iterable[Term]) -> list[str]:
+    known = {stem for one in texts for stem in stems(one)} | {"".join(stems(one)) for one in texts}
+    numbers = {number for one in texts for number in _numbers(one)} | set(_values(cited))
+    strangers = [found for found in _NUMBER.findall(said) if not _rounds_from(found, numbers)]
+    for found in _WORD.finditer(said):
+        word, own = found[0], set(stems(found[0]))
+        if word[0].isdigit() or own <= known or own <= _COMMON or word.lower() in _SMALL:
+            continue
+        # Any word has a capital at the start of a sentence, but few besides names come before these.
+        opens = _SENTENCE_START.search(said[: found.start()])
+        subject = re.match(r"\s*(?:$|[.,]|['’]s|(?:is|was|has|and)\b)", said[found.end() :])
+        if any(map(str.isdigit, word)) or (word[0].isupper() and (subject or not opens)):
+            strangers.append(word)
+    return list(dict.fromkeys(strangers))
+
+
+def _reports(graph: Graph, said: str, question: str, findings: Sequence[Term], more: Sequence[str]) -> bool:
+    own, asked = set(stems(said)), set(stems(question))
+    news = [set(stems(name)) - asked - _COMMON for term in findings for name in names(graph, term)]
+    news += (set(stems(one)) - asked - _COMMON for one in more)
+    numbers = {*_values(findings), *(number for one in more for number in _numbers(one))}
+    counted = any(_rounds_from(found, numbers) for found in _NUMBER.findall(said))
+    counted = counted or any(_SMALL[word] in numbers for word in own & _SMALL.keys())
+    # In a choice between things that the question names, the answer has no new word.
+    chosen = any(name and name <= own for term in findings for name in map(set, map(stems, names(graph, term))))
+    return counted or any(new & own for new in news) or (chosen and "or" in asked) or not any(news)
+
+
+def _numbers(written: str) -> list[Decimal]:
+    return [Decimal(found.replace(",", "")) for found in _NUMBER.findall(written)]
+
+
+def _values(terms: Iterable[Term]) -> list[Decimal]:
+    parsed = (parse(term) for term in terms if is_literal(term))
+    return [abs(Decimal(float(value.point))) for value in parsed if value and value.space == "number"]
+
+
+def _rounds_from(written: str, numbers: Iterable[Decimal]) -> bool:
+    number, places = Decimal(written.replace(",", "")), len(written.partition(".")[2])
+    return any(other.is_finite() and abs(number - other) * 2 <= Decimal(10) ** -places for other in numbers)

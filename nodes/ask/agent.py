@@ -1,0 +1,132 @@
+"""The third tier: a model with tools, whose answer counts only if code can find it in the graph."""
+
+from collections import Counter
+from functools import partial
+from typing import Any
+
+from langchain_core.tools import BaseTool
+
+from ...adapters.artifacts import digest
+from ...adapters.deciders import Decider, gate, route
+from ...adapters.models import ModelUnavailable
+from ...core.budget import Budget, estimate_tokens
+from ...core.examiner import Examiner, Grounded
+from ...core.rdf.terms import is_iri, text
+from ...core.rdf.vocabulary import is_built_in
+from ...core.thoughts import thought_graph
+from ...prompts import blocks, prompt
+from ...state.ask import AskState, Attempt, Result
+from ...state.events import announce, emit
+from ...tools.answering import answerer_tools
+from ..conversation import converse, spare_room
+from .library import Library, Opened
+from .replays import retrieved
+from .results import result_of
+
+_TURNS_SHOWN, _TERMS_SHOWN = 3, 20
+_REMINDER = "Nobody sees that. Call final_answer with your answer and what it rests on, or with known set to false."
+
+
+def route_model(library: Library, state: AskState) -> dict[str, Any]:
+    line = library.line("router", state, "route")
+    if not (decider := library.decider("routing", line)):
+        return {}
+    routed = route(decider, state["turn"]["question"], library.settings)
+    model = routed.model or state["turn"]["model"]
+    emit("model.routed", "route", f"{model or 'No model'} answers: {routed.reason}", model=model, reason=routed.reason)
+    return {"routed": routed.model, "ledger": [line.entry]}
+
+
+def consult_model(library: Library, state: AskState) -> dict[str, Any]:
+    """One sample. It sees nothing of the others."""
+    turn, settings, opened, number = state["turn"], library.settings, library.opened(state), len(state["attempts"])
+    announce("model", "Asking the model", number, turn["samples"])
+    line, router = (library.line(role, state, f"{role} {number}") for role in ("answerer", "router"))
+    router.entry["usage"] = line.entry["usage"]  # the gate's calls come out of the same budget
+    line.gateway.check("answerer", Budget(**turn["budget"]))
+    earlier, limits = _earlier(opened, state), (settings.ask.max_rows, settings.ask.query_timeout)
+    examiner = Examiner(opened.workspace.store, turn["question"], *limits, earlier if turn["follow_up"] else "")
+    tools, system, blocked = answerer_tools(examiner, settings), prompt("answer"), []
+    decider, error = library.decider("gate", router), None
+    guard = partial(_gate, decider, turn["question"], blocked) if decider else None
+    try:
+        task = _task(opened, state, earlier, spare_room(line, system, tools), settings.ask.evidence_tokens)
+        converse(line, system, task, tools, lambda: examiner.done, settings.ask.max_turns, _REMINDER, guard)
+    except ModelUnavailable as unavailable:
+        error = str(unavailable)
+    grounded, stopped = examiner.accepted, bool(error or line.entry["notes"])
+    attempt = Attempt(
+        outcome="answer" if grounded else "unknown" if examiner.unknown else "stopped" if stopped else "refused",
+        substance=digest(repr(sorted(map(repr, grounded.substance)))) if grounded else "",
+        result=grounded and _result(opened, grounded),
+        reason=examiner.refusals[-1] if examiner.refusals else "it gave none that could be checked.",
+    )
+    alone = not (earlier or blocked or stopped or examiner.looked_outside)
+    return {"attempts": [attempt], "ledger": [line.entry], "error": error, "reusable": state["reusable"] and alone}
+
+
+def agree(library: Library, state: AskState) -> dict[str, Any]:
+    """The answer that most samples gave. Without one, the result of the tiers before stands."""
+    attempts, fallback = [one for one in state["attempts"] if one["outcome"] != "stopped"], state["result"]
+    assert fallback
+    votes = Counter(one["substance"] for one in attempts if one["outcome"] != "refused")
+    if not votes:
+        notes = [f"The model's answer was not accepted: {one['reason']}" for one in attempts[-1:]]
+        return {"result": fallback | {"notes": [*fallback["notes"], *notes]}, "reusable": False}
+    substance = max(votes, key=lambda substance: (votes[substance], bool(substance)))
+    result = next((one["result"] for one in attempts if one["result"] and one["substance"] == substance), None)
+    result = result or fallback | {"notes": [*fallback["notes"], "The model found no answer in the graph either."]}
+    return {"result": result | {"confidence": votes[substance] / len(attempts) if len(attempts) > 1 else None}}
+
+
+def _gate(decider: Decider, question: str, blocked: list[str], tool: BaseTool, args: dict[str, Any]) -> str | None:
+    reason = None if tool.name == "final_answer" else gate(decider, tool.name, tool.description, args, question)
+    blocked.extend([tool.name] * bool(reason))
+    return reason
+
+
+def _earlier(opened: Opened, state: AskState) -> str:
+    if not state["memory"]:
+        return ""
+    shorten, thoughts = opened.workspace.store.prefixes.shorten, thought_graph(state["memory"])
+    lines = [f"Q: {one['question']}\nA: {one['answer'][:400]}" for one in state["memory"][-_TURNS_SHOWN:]]
+    for title, relation in (("Last spoken of", "is about"), ("Last given", "gives")):
+        if terms := thoughts.focus(relation)[:_TERMS_SHOWN]:
+            lines.append(f"{title}: {', '.join(map(shorten, terms))}")
+    return "\n".join(lines)
+
+
+def _task(opened: Opened, state: AskState, earlier: str, room: int, most: int) -> str:
+    question, workspace = state["turn"]["question"], opened.workspace
+    meant = "\n".join(f"{name}: {workspace.store.prefixes.shorten(term)}" for name, term in state["chosen"].items())
+    rest = {"earlier_turns": earlier, "names_that_the_user_explained": meant, "question": question}
+    tokens = max(min(most, room - estimate_tokens(blocks(**rest))), 0)
+    passages = workspace.evidence(question, retrieved(state), tokens)
+    return blocks(evidence="\n".join(passage.text for passage in passages), **rest)
+
+
+def _result(opened: Opened, answer: Grounded) -> Result:
+    with opened.answerer.reading() as known:
+        things = [term for term in dict.fromkeys(answer.cited) if is_iri(term) and not is_built_in(term)]
+        things = [term for term in things if term not in known.taxonomy.properties and term not in answer.values]
+        about = [term for term in things if term not in known.taxonomy.classes] or things
+        result = result_of(
+            opened, answer.text, "model", about or answer.values, answer.values, answer.facts, answer.cited
+        )
+        if (rows := answer.rows) is not None:
+            cells = [[row.get(name) for name in rows.variables] for row in rows]
+            table = {
+                "variables": list(rows.variables),
+                "rows": [[term and text(term) for term in row] for row in cells],
+                "labels": [[known.wording.name(term) if term else "" for term in row] for row in cells],
+            }
+            result["queries"] = [
+                {"sparql": answer.query, "boolean": rows.boolean, "truncated": rows.truncated, **table}
+            ]
+            result["notes"] += [f"The query has more than the {len(cells):,} rows that are given."] * rows.truncated
+            result["notes"] += ["“No” means that the graph holds no such thing."] * (rows.boolean is False)
+    result["claims"] = [{"triple": list(claim), "verdict": "grounded"} for claim in answer.claims]
+    result["outside"] = answer.outside
+    if services := ", ".join(dict.fromkeys(found["service"] for found in answer.outside)):
+        result["answer"] += f" (From outside the graph: {services}.)"
+    return result

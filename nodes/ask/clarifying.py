@@ -1,0 +1,77 @@
+"""A name that fits several things: narrow it down with the user, or list the candidates."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from langgraph.types import interrupt
+
+from ...core.answers.narrowing import narrowing_questions
+from ...core.rdf.terms import iri, text
+from ...core.thoughts import thought_graph
+from ...state.ask import AskState, Doubt
+from ...state.events import emit
+from .library import Library
+from .results import result_of
+
+_LISTED = 20
+_WORDS = dict.fromkeys(("yes", "y", "yeah", "yep", "true"), True) | dict.fromkeys(("no", "n", "nope", "false"), False)
+
+
+def narrow(library: Library, state: AskState) -> dict[str, Any]:
+    """The question is chosen apart from the step that waits, which runs again when the reply comes."""
+    doubt = _doubt(state)
+    left = library.settings.ask.narrowing_questions - doubt["asked"]
+    if left < 1 or not state["turn"]["clarify"] or doubt["mention"] in state["chosen"]:
+        return {}
+    weights = thought_graph(state["memory"]).weights(doubt["candidates"])
+    splits = narrowing_questions(library.opened(state).answerer, doubt["candidates"], 1, weights)
+    if not splits:
+        return {}
+    question = f"“{doubt['mention']}” may mean {len(weights):,} things. {splits[0].text}"
+    emit("question.asked", "clarify", question, by="graph", mention=doubt["mention"])
+    likeliest = sorted(weights, key=lambda term: -weights[term])
+    split = {"question": question, "yes": sorted(splits[0].yes), "candidates": _described(library, state, likeliest)}
+    return {"doubt": doubt | {"split": split}}
+
+
+def ask_user(library: Library, state: AskState) -> dict[str, Any]:
+    doubt = _doubt(state)
+    split = doubt["split"] or {}
+    shown = {"question": split["question"], "mention": doubt["mention"], "candidates": split["candidates"]}
+    reply = understood(interrupt({"stage": "clarify", **shown}), split["candidates"])
+    if reply is None:
+        return {"doubt": doubt | {"split": None, "asked": library.settings.ask.narrowing_questions}}
+    yes = set(split["yes"])
+    left = [iri(reply)] if isinstance(reply, str) else [term for term in doubt["candidates"] if (term in yes) == reply]
+    if len(left) == 1:
+        return {"doubt": None, "chosen": state["chosen"] | {doubt["mention"]: left[0]}, "reusable": False}
+    return {"doubt": doubt | {"candidates": left, "asked": doubt["asked"] + 1, "split": None}, "reusable": False}
+
+
+def understood(reply: Any, candidates: Sequence[Mapping[str, Any]]) -> bool | str | None:
+    """Yes, no, the IRI of the one candidate that the reply names, or None."""
+    word = str(reply).strip().casefold()
+    named = [one["iri"] for one in candidates if word in (one["iri"].casefold(), one["label"].casefold())]
+    return _WORDS.get(word.rstrip(".!"), named[0] if len(named) == 1 else None)
+
+
+def list_candidates(library: Library, state: AskState) -> dict[str, Any]:
+    doubt = _doubt(state)
+    candidates, count = _described(library, state, doubt["candidates"]), len(doubt["candidates"])
+    lines = [f"- {one['description']}" for one in candidates] + [f"- and {count - _LISTED:,} more"] * (count > _LISTED)
+    said = "\n".join([f"“{doubt['mention']}” may mean {count:,} things. Ask again with the one that you mean:", *lines])
+    result = result_of(library.opened(state), said, "none", cited=doubt["candidates"][:_LISTED])
+    return {"result": result | {"candidates": candidates}}
+
+
+def _described(library: Library, state: AskState, terms: Sequence[str]) -> list[dict[str, str]]:
+    opened, shown = library.opened(state), terms[:_LISTED]
+    return [
+        {"iri": text(term), "label": opened.workspace.label(term), "description": opened.answerer.describe(term, shown)}
+        for term in shown
+    ]
+
+
+def _doubt(state: AskState) -> Doubt:
+    assert state["doubt"]
+    return state["doubt"]

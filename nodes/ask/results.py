@@ -1,0 +1,59 @@
+"""An answer in the form that the graph gives out, whichever tier found it."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from ...core.rdf.terms import Term, Triple, is_iri, text
+from ...core.rdf.vocabulary import is_built_in
+from ...state.ask import Result, Tier
+from .library import Opened
+
+MOST_FACTS, _MOST_STEPS = 200, 40
+
+
+def unanswered(said: str = "") -> Result:
+    lists: Any = {name: [] for name in ("evidence", "about", "values", "facts", "queries", "claims", "outside")}
+    return Result(
+        answer=said, answered=False, tier="none", reading="", candidates=[], confidence=None, notes=[], **lists
+    )
+
+
+def result_of(
+    opened: Opened,
+    said: str,
+    tier: Tier,
+    about: Sequence[Term] = (),
+    values: Sequence[Term] = (),
+    facts: Sequence[Triple] = (),
+    cited: Sequence[Term] = (),
+) -> Result:
+    facts = list(dict.fromkeys(facts))
+    result = unanswered(said)
+    result["answered"], result["tier"] = tier != "none", tier
+    result["evidence"] = _addresses((*about, *values, *cited, *(term for fact in facts[:MOST_FACTS] for term in fact)))
+    result["about"] = [text(term) for term in about if is_iri(term)]
+    with opened.answerer.reading() as known:
+        result["values"] = [
+            {"value": text(v), "label": known.wording.name(v), "term": v} for v in dict.fromkeys(values)
+        ]
+    result["facts"] = [_fact(opened, fact) for fact in facts[:MOST_FACTS]]
+    if len(facts) > MOST_FACTS:
+        result["notes"].append(f"The answer rests on {len(facts):,} facts, of which the first {MOST_FACTS} are given.")
+    return result
+
+
+def _addresses(terms: Iterable[Term]) -> list[str]:
+    return [text(term) for term in dict.fromkeys(terms) if is_iri(term) and not is_built_in(term)]
+
+
+def _fact(opened: Opened, triple: Triple) -> dict[str, Any]:
+    store = opened.workspace.store
+    proof = store.why(*triple)
+    lines = list(proof.lines(store.prefixes.shorten)) if proof else []
+    return {
+        "text": opened.answerer.say(triple),
+        "triple": list(triple),
+        "inferred": not (proof and proof.sources),
+        "sources": [{"source": text(source), "by": by} for source, by, _ in (proof.rests_on() if proof else ())],
+        "proof": lines[:_MOST_STEPS] + [f"and {len(lines) - _MOST_STEPS:,} more steps"] * (len(lines) > _MOST_STEPS),
+    }

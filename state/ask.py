@@ -1,0 +1,143 @@
+"""What goes into the ask graph, what it keeps in checkpoints, and what comes out."""
+
+from typing import Annotated, Any, Literal
+
+from langgraph.channels import EphemeralValue
+from pydantic import BaseModel, Field
+from typing_extensions import TypedDict
+
+from .events import Event
+from .ledger import Entry, collected
+from .requests import File, Request
+
+Tier = Literal["graph", "model", "none"]
+
+LONGEST_QUESTION = 2000
+MOST_SAMPLES = 20
+
+
+class AskInput(Request):
+    ontologies: list[File] = Field(
+        default=[],
+        description="RDF or OWL files: a path, a URL or {name, content}. A later turn of a thread needs none.",
+    )
+    question: str = Field(description="The question, in words.")
+    samples: int = Field(default=1, ge=1, le=MOST_SAMPLES, description="Ask the model this often, to see if it agrees.")
+    clarify: bool = Field(default=False, description="Stop with yes/no questions when a name is ambiguous.")
+    use_cache: bool = Field(default=True, description="With false, no answer is replayed and none is kept.")
+
+
+class Result(TypedDict):
+    """An answer, as the cache keeps it. docs/ask.md describes each field."""
+
+    answer: str
+    answered: bool
+    tier: Tier
+    reading: str
+    evidence: list[str]
+    about: list[str]
+    values: list[dict[str, Any]]
+    facts: list[dict[str, Any]]
+    queries: list[dict[str, Any]]
+    claims: list[dict[str, Any]]
+    outside: list[dict[str, Any]]
+    candidates: list[dict[str, Any]]
+    confidence: float | None
+    notes: list[str]
+
+
+class AskOutput(Result):
+    cache: str | None
+    error: str | None  # why the model could not be reached
+    usage: dict[str, Any]
+
+
+class AskContext(BaseModel):
+    """Choices for one run. None of them widens what the operator's settings allow."""
+
+    model: Any = Field(default=None, description="provider:name, such as ollama:qwen3:8b, or a LangChain chat model.")
+    embeddings: Any = Field(default=None, description="A LangChain embedder, in place of the operator's.")
+    offline: bool = Field(default=False, description="Fetch no imports and no embedder, and use no lookups.")
+
+
+class GraphReference(TypedDict):
+    """Enough to open the workspace in any process, and to see that its files have changed."""
+
+    content: str  # a key of the artifact store
+    sources: str  # the key of the list of files that was given
+    stamps: dict[str, str]  # the hash of each local file that was read, imports included
+    notes: list[str]
+
+
+class Turn(TypedDict):
+    """One question. Each turn has a new one, so nothing of the last is left in it."""
+
+    run: str  # tells this turn's journal of replies from another's
+    number: int
+    question: str
+    samples: int
+    clarify: bool
+    use_cache: bool
+    budget: dict[str, Any]
+    model: str | None
+    follow_up: bool
+
+
+class Doubt(TypedDict):
+    """A name that fits several things."""
+
+    mention: str
+    candidates: list[str]
+    asked: int
+    split: dict[str, Any] | None  # the question that waits for an answer
+
+
+class Attempt(TypedDict):
+    """What came of one sample."""
+
+    outcome: Literal["answer", "unknown", "refused", "stopped"]
+    substance: str  # the same for answers that agree
+    result: Result | None
+    reason: str  # why it was refused
+
+
+class AskOpening(AskInput):
+    """The input, and what a thread has from its earlier turns."""
+
+    conversation: str = ""
+    graph: GraphReference | None = None
+    turn: Turn | None = None
+    memory: list[dict[str, Any]] = Field(default=[])
+
+
+def _this_turn(events: list[Event], more: list[Event]) -> list[Event]:
+    begins = any(event["kind"] == "question.asked" and event["data"]["by"] == "user" for event in more)
+    return more if begins else events + more
+
+
+class AskState(AskOutput):
+    # Input lasts for one step, or a later turn of the thread would inherit it.
+    ontologies: Annotated[list[File], EphemeralValue]
+    question: Annotated[str, EphemeralValue]
+    samples: Annotated[int, EphemeralValue]
+    clarify: Annotated[bool, EphemeralValue]
+    use_cache: Annotated[bool, EphemeralValue]
+    max_calls: Annotated[int | None, EphemeralValue]
+    max_tokens: Annotated[int | None, EphemeralValue]
+    max_dollars: Annotated[float | None, EphemeralValue]
+
+    # These last as long as the thread.
+    conversation: str
+    graph: GraphReference
+    memory: list[dict[str, Any]]
+
+    turn: Turn
+    doubt: Doubt | None
+    chosen: dict[str, str]  # the term that each ambiguous name turned out to mean
+    retrieval: dict[str, Any] | None
+    routed: str | None  # the model that the router chose
+    attempts: Annotated[list[Attempt], collected]
+    result: Result | None
+    reusable: bool  # whether the result would be the same for this question asked alone
+    events: Annotated[list[Event], _this_turn]
+    ledger: Annotated[list[Entry], collected]

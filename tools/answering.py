@@ -1,0 +1,92 @@
+"""The answerer's tools: those that read the graph, the lookups, and the one that takes its answer."""
+
+import json
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from langchain_core.tools import BaseTool, ToolException
+from pydantic import BaseModel, Field
+
+from ..core.errors import InputError
+from ..core.examiner import Examiner
+from ..core.grounding import check_vocabulary
+from ..core.store import Store
+from ..state.settings import Settings
+from .graph_reading import (
+    Object,
+    Predicate,
+    Subject,
+    claim_check_tool,
+    link_entity_tool,
+    ontology_lookup_tool,
+    sparql_select_tool,
+)
+from .lookups import lookup_tools
+from .replies import as_tool
+from .roles import allowed
+
+
+class Statement(BaseModel):
+    subject: Subject
+    predicate: Predicate
+    object: Object
+
+
+def answerer_tools(examiner: Examiner, settings: Settings) -> dict[str, BaseTool]:
+    store = examiner.store
+    queries = _checking_vocabulary(sparql_select_tool(store, timeout=settings.ask.query_timeout), store)
+    reading = {
+        t.name: t for t in (ontology_lookup_tool(store), link_entity_tool(store), queries, claim_check_tool(store))
+    }
+    outside = (_witnessed(tool, examiner) for tool in lookup_tools(settings))
+    tools = (*map(reading.__getitem__, allowed("answerer", settings)), *outside, final_answer_tool(examiner))
+    return {tool.name: tool for tool in tools}
+
+
+def final_answer_tool(examiner: Examiner) -> BaseTool:
+    def final_answer(
+        text: Annotated[str, Field(description="The answer, in one or two sentences.")],
+        query: Annotated[str | None, Field(description="A SELECT or ASK query whose result is the answer.")] = None,
+        claims: Annotated[
+            list[Statement] | None,
+            Field(description="Facts of the graph that give the answer. 'C: p some D' is the claim C, p, D."),
+        ] = None,
+        outside: Annotated[list[str] | None, Field(description="The id of each outside result that you used.")] = None,
+        known: Annotated[bool, Field(description="False if the graph does not hold the answer.")] = True,
+    ) -> str:
+        """Give your answer and what it rests on. It is checked against the graph, and you may correct it once."""
+        stated = [(claim.subject, claim.predicate, claim.object) for claim in claims or ()]
+        examiner.examine(text, query, stated, outside or (), known)
+        return "Accepted."
+
+    return as_tool(final_answer)
+
+
+def _checking_vocabulary(tool: BaseTool, store: Store) -> BaseTool:
+    run = _function(tool)
+
+    def checked(query: str) -> str:
+        try:
+            check_vocabulary(store, query)
+        except InputError as error:
+            raise ToolException(f"Error: {error}") from error
+        return run(query)
+
+    return tool.model_copy(update={"func": checked})
+
+
+def _witnessed(tool: BaseTool, examiner: Examiner) -> BaseTool:
+    """Only what a lookup really returned can be cited."""
+    run = _function(tool)
+
+    def witnessed(**arguments: Any) -> str:
+        examiner.looked_outside = True
+        reply = json.loads(written := run(**arguments))
+        examiner.seen_outside |= {found["id"]: {"service": reply["service"], **found} for found in reply["results"]}
+        return written
+
+    return tool.model_copy(update={"func": witnessed})
+
+
+def _function(tool: Any) -> Callable[..., str]:
+    return tool.func
