@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 
 def lookups(
-    name: Annotated[str | None, Argument(metavar="[NAME]", help="A lookup or a search provider.")] = None,
-    text: Annotated[list[str] | None, Argument(metavar="[TEXT]", help="What to search for.")] = None,
+    name: Annotated[str | None, Argument(metavar="NAME", help="A lookup or a search provider.")] = None,
+    text: Annotated[list[str] | None, Argument(metavar="TEXT", help="What to search for.")] = None,
     limit: Annotated[int, Option(min=1, metavar="N", help="The most results to show.")] = 5,
     distance_to: Annotated[
         str | None, Option(metavar="TEXT", help="With a search provider: the Normalized Google Distance to this.")
