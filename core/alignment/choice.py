@@ -29,14 +29,14 @@ class Choices:
         if not known.any():
             return defaults
         cells = known[self.rows]
-        table = np.zeros((known.sum(), len(defaults)), np.float32)
-        table[(np.cumsum(known) - 1)[self.rows[cells]], self.columns[cells]] = self.values[cells]
-        begins, right = firsts(self.questions[known]), right[known]
-        starts, questions = np.flatnonzero(begins), np.cumsum(begins) - 1
+        rows, columns, values = (np.cumsum(known) - 1)[self.rows[cells]], self.columns[cells], self.values[cells]
+        questions, right = np.cumsum(firsts(self.questions[known])) - 1, right[known]
+        size, slots = len(defaults), questions[rows] * len(defaults) + columns
+        table = np.zeros((len(questions), size))
+        table[rows, columns] = values
 
         def judged(weights: Floats) -> tuple[float, Floats, Floats]:
-            scores = np.einsum("ij,j->i", table, weights.astype(np.float32)).astype(float)
-            chances = shares(questions, scores)
+            chances = shares(questions, table @ weights)
             on_right = np.bincount(questions, chances * right)
             on_none = 1 - np.bincount(questions, chances)
             likelihood = np.log(np.maximum(np.where(on_right > 0, on_right, on_none), 1e-12)).sum()
@@ -46,13 +46,15 @@ class Choices:
         weights = defaults
         loss, chances, wanted = judged(weights)
         for _ in range(_MAX_STEPS):
-            slope = np.einsum("ij,i->j", table, (wanted - chances).astype(np.float32))
-            slope = slope - _PULL_TO_DEFAULT * (weights - defaults)
-            weighted = table * chances.astype(np.float32)[:, None]
-            means = np.add.reduceat(weighted, starts)
-            curvature = weighted.T @ table - means.T @ means + _PULL_TO_DEFAULT * np.eye(len(defaults))
+            slope = (wanted - chances) @ table - _PULL_TO_DEFAULT * (weights - defaults)
+            # Unlikely options hardly bend the curve, and an inexact curvature only costs a step.
+            live = chances > 0.01
+            felt = np.where(live, chances, 0)
+            means = np.bincount(slots, values * felt[rows], (questions[-1] + 1) * size).reshape(-1, size)
+            weighted = table[live] * np.sqrt(chances[live])[:, None]
+            curvature = weighted.T @ weighted - means.T @ means + _PULL_TO_DEFAULT * np.eye(size)
             step = np.linalg.solve(curvature, slope)
-            if slope @ step < 1:
+            if slope @ step < 2:
                 return weights + step
             while (trial := judged(weights + step))[0] > loss and abs(step).max() > 1e-3:
                 step /= 2

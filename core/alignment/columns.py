@@ -58,8 +58,10 @@ def join(numbers: Ints, ordered: Ints) -> tuple[Ints, Ints]:
 
 
 def best(groups: Ints, scores: Ints | Floats, limit: int) -> Ints:
-    """The positions of each group's highest scores, by group and best first. Ties keep their order."""
-    order = np.lexsort((-scores, groups))
+    """The positions of each numbered group's highest scores, best first. No score is negative; ties keep order."""
+    # One sort of integers, which are often nearly in order, is much faster than a sort by two keys.
+    levels = (scores * ((2**31 - 1) / max(scores.max(initial=0), 1))).astype(np.int64)
+    order = np.argsort((groups << 32) - levels, kind="stable")
     positions = np.arange(len(order))
     starts = np.maximum.accumulate(np.where(firsts(groups[order]), positions, 0))
     return order[positions - starts < limit]

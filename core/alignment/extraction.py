@@ -17,14 +17,15 @@ from .columns import Floats, Ints, among, best, find, paired
 from .growth import Growth
 from .ontology import Ontology
 from .options import Options, Trait, pooled, spread
-from .taxonomy import Links, Taxonomy
+from .taxonomy import Links, Taxonomy, taxonomy
 
 Relation = Literal["subClassOf", "part_of"]
 _RELATIONS: tuple[Relation, ...] = ("subClassOf", "part_of")
 
-_EXAMPLES = 800
+_EXAMPLES = 700
 _MIN_PROBABILITY = 0.1
 _MAX_PER_CLASS = 3
+_PHRASES = 3
 # Assumed, since no ontology shows what it leaves out.
 _SHARE_MISSING = 0.05
 
@@ -50,7 +51,7 @@ def propose_edges(
 
     ``counterparts`` leads from this ontology to ``other``. ``about`` names classes known to lack an edge.
     """
-    home = Taxonomy(ontology)
+    home = taxonomy(ontology)
     asked = np.arange(len(home)) if about is None else home.numbered(about)
     if not len(asked):
         return []
@@ -60,7 +61,7 @@ def propose_edges(
     told = home.edges.at(selves)
     subjects = Subjects(home.words[selves], selves, told.where(~among(told.keys, answers.keys)))
 
-    abroad = Taxonomy(other) if other and counterparts else None
+    abroad = taxonomy(other) if other and counterparts else None
     found = pooled(_hints(home, subjects, abroad, counterparts))
     implied = home.implied(subjects.told)
     options = Options(home, home.edges, subjects, _possible(home, subjects, implied, found))
@@ -69,7 +70,7 @@ def propose_edges(
     chances = shares(options.subjects, scores)
     if about is None:
         chances *= _lacking(home, subjects, options.subjects, scores)[options.subjects]
-    return _edges(home, selves, options, np.where(is_example[options.subjects], 0, chances), abroad)
+    return _edges(Growth(ontology), home, selves, options, np.where(is_example[options.subjects], 0, chances), abroad)
 
 
 def _hints(
@@ -82,7 +83,7 @@ def _hints(
     yield from defined(home, home.openings[selves], selves)
     yield votes(Rule.SIBLINGS, edges, edges, subjects.told, selves)
     yield votes(Rule.CHILDREN, edges, edges, Links(np.arange(len(selves)), 2 * selves), selves)
-    if other:
+    if other is not None:
         homes = other.towards(home, {there: here for here, there in sorted(counterparts.items())})
         yield from from_abroad(other, homes, edges, home.towards(other, counterparts)[selves], selves)
 
@@ -92,7 +93,7 @@ def _possible(home: Taxonomy, subjects: Subjects, implied: Links, found: Hints) 
     keep = (objects != selves) & (home.is_concept[objects] == home.is_concept[selves])
     keep &= ~among(paired(found.subjects, found.links), implied.keys)
     keep &= ~among(paired(objects, selves), Links.of(paired(home.closure.owners, home.closure.links >> 1)).keys)
-    if home.ontology.part_of is None:
+    if not home.has_parts:
         keep &= found.links & 1 == 0
     return found.where(keep)
 
@@ -100,7 +101,7 @@ def _possible(home: Taxonomy, subjects: Subjects, implied: Links, found: Hints) 
 def _traits(home: Taxonomy, subjects: Subjects, implied: Links, options: Options) -> list[Trait]:
     told, rows, links = subjects.told, options.subjects, options.links
     held = np.bincount(2 * told.owners + (told.links & 1), minlength=2 * len(subjects.selves)) > 0
-    beyond = Links(np.arange(len(links)), links).then(home.closure)
+    beyond = Links(np.arange(len(links)), links).then(home.edges)
     keys = paired(rows[beyond.owners], beyond.links)
 
     def count(flags: np.ndarray) -> Ints:
@@ -136,14 +137,16 @@ def _lacking(home: Taxonomy, subjects: Subjects, rows: Ints, scores: Floats) -> 
     return shares(choices.questions, choices.scores(weights) - oversampled)
 
 
-def _edges(home: Taxonomy, selves: Ints, options: Options, chances: Floats, other: Taxonomy | None) -> list[Edge]:
+def _edges(
+    growth: Growth, home: Taxonomy, selves: Ints, options: Options, chances: Floats, other: Taxonomy | None
+) -> list[Edge]:
     # Rounding down keeps sums below one, and the last bits of the arithmetic out of the output.
     chances = np.floor(chances * 1000) / 1000
     likely = np.flatnonzero(chances >= _MIN_PROBABILITY)
     likely = likely[best(options.subjects[likely], chances[likely], _MAX_PER_CLASS)]
     likely = likely[np.argsort(-chances[likely], kind="stable")]
     twins = find(options.keys[likely] ^ 1, options.keys)
-    growth, edges = Growth(home.ontology), {}
+    edges: dict[tuple[Term, Term], Edge] = {}
     for option, twin in zip(likely.tolist(), twins.tolist(), strict=True):
         subject = home.entities[selves[options.subjects[option]]].iri
         object, part = home.entities[options.links[option] >> 1].iri, bool(options.links[option] & 1)
@@ -152,7 +155,7 @@ def _edges(home: Taxonomy, selves: Ints, options: Options, chances: Floats, othe
         probabilities = {_RELATIONS[part]: float(chances[option])}
         if twin >= 0 and chances[twin] and growth.allows(subject, object, part=not part):
             probabilities[_RELATIONS[not part]] = float(chances[twin])
-        edges[subject, object] = Edge(subject, object, probabilities, options.evidence(option, other))
+        edges[subject, object] = Edge(subject, object, probabilities, options.evidence(option, other, _PHRASES))
         if chances[option] > 0.5:
             growth.add(subject, object, part=part)
     return list(edges.values())

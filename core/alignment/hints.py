@@ -12,6 +12,7 @@ from .columns import Floats, Ints, among, best, distinct, find, firsts, join, pa
 from .taxonomy import MAX_WORDS, Links, Taxonomy
 
 _LINKS_PER_GROUP = 3
+_MIN_SHARE = 0.1
 _ANALOGIES_PER_PHRASE = 6
 _MAX_STEPS_ABROAD = 4
 
@@ -104,11 +105,13 @@ def contained_names(home: Taxonomy, subjects: Subjects) -> Iterator[Hints]:
     wholes, sizes = subjects.words.sum(axis=1)[rows], (subjects.words != 0).sum(axis=1)[rows]
     opens, closes = starts == MAX_WORDS - sizes, stops == MAX_WORDS
     named, middle = home.named(keys), ~opens & ~closes
+    shortened = np.full(len(rows), -1)
+    shortened[middle] = home.named((wholes - keys)[middle])
     for rule, objects, fits, lengths in (
         (Rule.HEAD, named, closes & ~opens, stops - starts),
         (Rule.MODIFIER, named, opens & ~closes, stops - starts),
         (Rule.INSIDE, named, middle, stops - starts),
-        (Rule.SHORTENED, home.named(np.where(middle, wholes - keys, 0)), middle, sizes - stops + starts),
+        (Rule.SHORTENED, shortened, middle, sizes - stops + starts),
     ):
         at = np.flatnonzero(fits & (objects >= 0) & (objects != subjects.selves[rows]))
         longest = np.zeros(len(subjects.selves), np.int64)
@@ -120,7 +123,7 @@ def contained_names(home: Taxonomy, subjects: Subjects) -> Iterator[Hints]:
     step = home.edges.at(named[at])
     for near, (positions, links) in ((1, step), (0, step.then(home.edges))):
         run = at[positions]
-        objects = home.named(wholes[run] - keys[run] + home.words.sum(axis=1)[links >> 1])
+        objects = home.named(wholes[run] - keys[run] + home.words[links >> 1].sum(axis=1))
         run, objects = run[objects >= 0], objects[objects >= 0]
         yield hints(Rule.BROADER_PHRASE, rows[run], 2 * objects, np.full(len(run), near), named[run])
 
@@ -130,7 +133,7 @@ def defined(home: Taxonomy, openings: Ints, selves: Ints) -> Iterator[Hints]:
     rows, keys, starts, stops = Runs.of(openings)
     named = home.named(keys)
     at = np.flatnonzero((named >= 0) & (named != selves[rows]))
-    at = at[best(rows[at], stops[at] - MAX_WORDS * starts[at], 1)]
+    at = at[best(rows[at], stops[at] + MAX_WORDS * (MAX_WORDS - starts[at]), 1)]
     skipped = starts[at] - (openings == 0).sum(axis=1)[rows[at]]
     yield from _either(Rule.DEFINITION, rows[at], named[at], 1 / (1 + skipped))
 
@@ -143,9 +146,9 @@ def analogies(home: Taxonomy, edges: Links, subjects: Subjects) -> Iterator[Hint
     changes = (upper.sum(axis=1) - lower.sum(axis=1))[examples]
     exchanges = 2 * (3 * changes + dropped[examples]) + (edges.links[examples] & 1)
     _, first, uses = np.unique(exchanges, return_index=True, return_counts=True)
-    first = first[best(dropped[examples[first]], uses, _ANALOGIES_PER_PHRASE)]
-    examples, changes = examples[first], changes[first]
     known = distinct(dropped[examples])
+    first = first[best(find(dropped[examples[first]], known), uses, _ANALOGIES_PER_PHRASE)]
+    examples, changes = examples[first], changes[first]
 
     def applied(words: Ints, runs: Runs) -> tuple[Ints, Ints, Ints]:
         at, exchange = join(find(runs.keys, known), find(dropped[examples], known))
@@ -183,9 +186,9 @@ def _name_groups(words: Ints) -> Iterator[tuple[Rule, Links]]:
 
 def votes(rule: Rule, members: Links, ballots: Links, askers: Links, selves: Ints) -> Hints:
     """The commonest ballots in each group that a subject asks. Here the links of members and askers name groups."""
-    names = distinct(askers.links)
-    groups = find(members.links, names)
-    membership = Links.of(paired(groups, members.owners)[groups >= 0])
+    names, numbers = np.unique(np.concatenate([members.links, askers.links]), return_inverse=True)
+    groups, asked = numbers[: len(members.links)], numbers[len(members.links) :]
+    membership = Links.of(paired(groups, members.owners))
     groups, voters = membership
     positions, links = ballots.at(voters)
     cast = paired(groups[positions], links)
@@ -193,18 +196,19 @@ def votes(rule: Rule, members: Links, ballots: Links, askers: Links, selves: Int
     cast, cast_by = cast[order], voters[positions[order]]
     starts = np.flatnonzero(firsts(cast))
     counts = np.diff(starts, append=len(cast))
-    top = best(cast[starts] >> 32, counts, _LINKS_PER_GROUP + 1)
+    sizes = np.bincount(groups, minlength=len(names))
+    top = np.flatnonzero(counts > _MIN_SHARE * (sizes[cast[starts] >> 32] - 1))
+    top = top[best(cast[starts[top]] >> 32, counts[top], _LINKS_PER_GROUP + 1)]
 
-    asked = find(askers.links, names)
     positions, at = join(asked, cast[starts[top]] >> 32)
     rows, at = askers.owners[positions], top[at]
     links = unpaired(cast[starts[at]])[1]
-    belongs = among(paired(asked, selves[askers.owners]), membership.keys)[positions]
+    belongs = among(paired(selves[askers.owners], asked), distinct(paired(voters, groups)))[positions]
     hits = counts[at] - (belongs & among(paired(selves[rows], links), ballots.keys))
-    trials = np.bincount(groups, minlength=len(names))[asked[positions]] - belongs
+    trials = sizes[asked[positions]] - belongs
     # One more than wanted was kept, so that a subject's own ballot cannot decide which links it is offered.
-    keep = best(positions, hits * (links.max(initial=0) + 1) - links, _LINKS_PER_GROUP)
-    keep = keep[hits[keep] > 0]
+    keep = best(positions, (hits + 1) * (links.max(initial=0) + 1) - links, _LINKS_PER_GROUP)
+    keep = keep[hits[keep] > _MIN_SHARE * trials[keep]]
     first, last = cast_by[starts[at]], cast_by[starts[at] + counts[at] - 1]
     witnesses = np.where(first == selves[rows], last, first)
     return hints(rule, rows, links, hits / (trials + 1), witnesses, hits, trials).where(keep)

@@ -13,7 +13,9 @@ from .taxonomy import Links, Taxonomy
 # A value for each option, and its default weights for subClassOf and for part_of.
 Trait = tuple[np.ndarray, float, float]
 
-_MAX_PHRASES = 3
+_MAX_OPTIONS = 8
+_DEFAULTS = np.array([rule.value[1:] for rule in RULES])
+_PHRASES = [rule.value[0] for rule in RULES]
 
 
 def pooled(found: Iterable[Hints]) -> Hints:
@@ -26,11 +28,21 @@ class Options:
     def __init__(self, home: Taxonomy, edges: Links, subjects: Subjects, found: Hints) -> None:
         self._home, self._edges, self._subjects = home, edges, subjects
         keys = paired(found.subjects, found.links * len(RULES) + found.rules)
-        self._hints = found.where(best(keys, found.strengths, 1))
-        keys = paired(self._hints.subjects, self._hints.links)
+        order = np.argsort(keys, kind="stable")
+        keys, strengths = keys[order], found.strengths[order]
         begins = firsts(keys)
-        self._rows = np.cumsum(begins) - 1
-        self.keys = keys[begins]
+        strongest = strengths == np.maximum.reduceat(strengths, np.flatnonzero(begins))[np.cumsum(begins) - 1]
+        order = order[strongest][firsts(keys[strongest])]
+
+        # The default weights are good enough to say which options are not worth a closer look.
+        keys, rules = paired(found.subjects, found.links)[order], found.rules[order]
+        begins = firsts(keys)
+        rows, keys = np.cumsum(begins) - 1, keys[begins]
+        worth = _DEFAULTS[rules, found.links[order] & 1] + _DEFAULTS[rules, 2] * found.strengths[order]
+        kept = np.zeros(len(keys), bool)
+        kept[best(keys >> 32, np.bincount(rows, np.maximum(worth, 0)), _MAX_OPTIONS)] = True
+        self._hints, self._rows = found.where(order[kept[rows]]), (np.cumsum(kept) - 1)[rows[kept[rows]]]
+        self.keys = keys[kept]
         self.subjects, self.links = unpaired(self.keys)
 
     def weigh(self, traits: Sequence[Trait], examples: Flags, answers: Links) -> Floats:
@@ -39,7 +51,7 @@ class Options:
         traits = [*self._common_traits(), *traits]
         rows, columns = [self._rows] * 2, [3 * found.rules + (found.links & 1), 3 * found.rules + 2]
         values = [np.ones(len(self._rows)), found.strengths]
-        defaults = [weight for rule in RULES for weight in rule.value[1:]]
+        defaults = _DEFAULTS.ravel().tolist()
         for trait, *weights in traits:
             at = np.flatnonzero(trait)
             rows.append(at)
@@ -51,11 +63,11 @@ class Options:
         self._worth = weights[columns[0]] + weights[columns[1]] * found.strengths
         return choices.scores(weights)
 
-    def evidence(self, option: int, other: Taxonomy | None) -> tuple[str, ...]:
+    def evidence(self, option: int, other: Taxonomy | None, limit: int) -> tuple[str, ...]:
         """The hints that counted most for an option, once all are weighed."""
         worth, bounds = self._ranking
         ranked = sorted(range(bounds[option], bounds[option + 1]), key=lambda at: -worth[at])
-        telling = ranked[:1] + [at for at in ranked[1:_MAX_PHRASES] if worth[at] > 0.3]
+        telling = ranked[:1] + [at for at in ranked[1:limit] if worth[at] > 0.3]
         return tuple(dict.fromkeys(self._phrase(at, other) for at in telling))
 
     @cached_property
@@ -85,23 +97,25 @@ class Options:
 
     def _phrase(self, at: int, other: Taxonomy | None) -> str:
         home, found = self._home, self._hints
-        rule, link, witness = RULES[found.rules[at]], int(found.links[at]), int(found.witnesses[at])
+        rule, link, witness = RULES[found.rules.item(at)], found.links.item(at), found.witnesses.item(at)
         relation, crossed = ("part of", "under") if link & 1 else ("under", "part of")
         name = home.label(link >> 1)
         if rule is Rule.ANALOGY:
             lower, upper = home.label(self._edges.owners[witness]), home.label(self._edges.links[witness] >> 1)
             named = f"'{lower}' {relation} '{upper}'"
         else:
-            named = (other if other and rule in (Rule.ABOVE_ABROAD, Rule.CROSSED_ABROAD) else home).label(witness)
-        return rule.value[0].format(
+            named = (other if other is not None and rule in (Rule.ABOVE_ABROAD, Rule.CROSSED_ABROAD) else home).label(
+                witness
+            )
+        return _PHRASES[found.rules.item(at)].format(
             object=name,
             link=f"{relation} '{name}'",
             relation=relation,
             crossed=crossed,
             witness=named,
-            other=other and other.ontology.name,
-            hits=found.hits[at],
-            trials=found.trials[at],
+            other="" if other is None else other.name,
+            hits=found.hits.item(at),
+            trials=found.trials.item(at),
         )
 
 

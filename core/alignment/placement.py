@@ -29,11 +29,12 @@ from .columns import Ints, among, best, find, paired
 from .growth import Growth, clash
 from .ontology import Ontology
 from .options import Options, Trait, pooled, spread
-from .taxonomy import Links, Taxonomy
+from .taxonomy import Links, Taxonomy, taxonomy
 
-_EXAMPLES = 600
+_EXAMPLES = 500
 _MAX_PARENTS = 6
-_MIN_PROBABILITY = 0.01
+_MIN_PROBABILITY = 0.02
+_PHRASES = 3
 _BRANCHES = 6
 
 
@@ -56,7 +57,7 @@ def place(
     source: Ontology, target: Ontology, matches: Mapping[Term, Term], about: Collection[Term] | None = None
 ) -> list[Placement]:
     """A placement for each unmatched class or concept of the source, or for those of them in ``about``."""
-    other, home = Taxonomy(source), Taxonomy(target)
+    other, home = taxonomy(source), taxonomy(target)
     asked = other.numbered(term for term in (other.numbers if about is None else about) if term not in matches)
     if not len(asked) or not len(home):
         return [Placement(other.entities[number].iri, ()) for number in asked]
@@ -83,7 +84,9 @@ def place(
     for option, row, number, chance in zip(*(values.tolist() for values in columns), strict=True):
         parent = home.entities[number].iri
         if len(parents[row]) < _MAX_PARENTS and fits(terms[row], parent):
-            parents[row].append(Parent(parent, chance, options.evidence(option, other)))
+            parents[row].append(
+                Parent(parent, chance, options.evidence(option, other, 1 if parents[row] else _PHRASES))
+            )
     return [Placement(term, tuple(found)) for term, found in zip(terms, parents, strict=True)]
 
 
@@ -128,7 +131,7 @@ def _without_selves(found: Hints, edges: Links, selves: Ints) -> Hints:
 
 def _traits(home: Taxonomy, subjects: Subjects, inherited: Links, options: Options) -> list[Trait]:
     rows, links = options.subjects, options.links
-    beyond = Links(np.arange(len(links)), links).then(home.closure)
+    beyond = Links(np.arange(len(links)), links).then(home.edges)
     keys = paired(rows[beyond.owners], beyond.links)
 
     def some(flags: np.ndarray) -> np.ndarray:

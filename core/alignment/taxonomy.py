@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from hashlib import blake2b
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -51,7 +52,7 @@ class Links(NamedTuple):
 
 class Taxonomy:
     def __init__(self, ontology: Ontology) -> None:
-        self.ontology = ontology
+        self.name, self.has_parts = ontology.name, ontology.part_of is not None
         self.entities = [e for _, e in sorted(ontology.entities.items()) if e.kind in ("class", "concept")]
         self.numbers = numbers = {entity.iri: number for number, entity in enumerate(self.entities)}
         self.edges = Links.of(
@@ -110,9 +111,19 @@ class Taxonomy:
         return keys[order], classes[order]
 
 
+_TAXONOMIES: WeakKeyDictionary[Ontology, Taxonomy] = WeakKeyDictionary()
+
+
+def taxonomy(ontology: Ontology) -> Taxonomy:
+    """Built once for as long as the ontology lives, since each side is used three times."""
+    if ontology not in _TAXONOMIES:
+        _TAXONOMIES[ontology] = Taxonomy(ontology)
+    return _TAXONOMIES[ontology]
+
+
 def head_last(name: str) -> list[int]:
     """The words of a name as numbers, with the head at the end: "wall of the heart" reads "heart wall"."""
-    words = words_of(name)
+    words = _words(name)
     if not _LINKING_WORDS.isdisjoint(words[1:-1]):
         cut = next(position for position, word in enumerate(words[1:], 1) if word in _LINKING_WORDS)
         words = words[cut:] + words[:cut]
@@ -120,7 +131,7 @@ def head_last(name: str) -> list[int]:
 
 
 def opening(definition: str) -> list[int]:
-    return list(map(_code, content_words(words_of(definition[:80]))[:MAX_WORDS]))
+    return list(map(_code, content_words(_words(definition[:80]))[:MAX_WORDS]))
 
 
 def word_table(names: Sequence[Sequence[int]]) -> Ints:
@@ -132,11 +143,19 @@ def word_table(names: Sequence[Sequence[int]]) -> Ints:
 
 
 def _synonyms(entity: Entity) -> list[str]:
+    label = entity.label.lower()
     return [
         name.text
         for name in entity.names[1:]
-        if name.role != "local name" and name.language == entity.names[0].language
+        if name.role != "local name" and name.language == entity.names[0].language and name.text.lower() != label
     ]
+
+
+def _words(text: str) -> list[str]:
+    return [word for token in text.replace("_", " ").split() for word in _words_of_token(token)]
+
+
+_words_of_token = lru_cache(maxsize=1 << 16)(words_of)
 
 
 @lru_cache(maxsize=1 << 16)
