@@ -1,19 +1,17 @@
 """The three optional decisions of the ask graph: the cache's harness, model routing and the tool-risk gate."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 from ..prompts import prompt
+from ..state.events import announce
 from ..state.settings import Settings
 from .query_cache import Harness
 from .typed_questions import Ask, ChatDecider, Decision, Question, SystemOne, Undecided
 from .typed_questions import Decider as Client
 
 Purpose = Literal["harness", "routing", "gate"]
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ def harness(decider: Decider) -> Harness:
         try:
             decision = decider.decide({"new_question": question}, "same", asked)
         except Undecided as error:
-            _log.warning("The cache's harness was skipped: %s", error)
+            announce("cache", f"The harness was skipped: {error}")
             return None
         return options.get(decision.choice or "") if decision.number >= decider.threshold else None
 

@@ -102,7 +102,7 @@ class QueryCache:
         answer: dict[str, Any],
         cased: Collection[str] = (),
     ) -> None:
-        """Keep an answer. `cased` is `case_twins` of the graph's labels; twins among the concepts' IRIs are found here."""
+        """Keep an answer. `cased` is `case_twins` of the graph's labels. Twins among the concepts are found here."""
         if not (asked := self._wording(question)):
             return
         twins = case_twins({concept: [local_name(f"<{concept.strip('<>')}>")] for concept in concepts})

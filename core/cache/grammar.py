@@ -1,11 +1,13 @@
 """The small words of English questions: those that only hold a sentence together, and those that steer it."""
 
-_GLUE = """a an the is are am be do does has have having of in on at as for about that there me us i you it its their
-with what which list show give tell name find get please"""
+_GLUE = """a an the is are am be do does of in on at as for about that there me us i you it its their
+what which show give tell find get please"""
 
 # The words of one line may stand for each other in a paraphrase.
 _STEERING = """
-not no never none neither nor without except excluding cannot nobody nothing lack lacks lacking non
+never
+not no none neither nor without except excluding cannot nobody nothing lack lacks lacking non
+has have having with contain contains
 who whom
 whose
 when
@@ -56,6 +58,15 @@ seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninet
 dozen half twice second third fourth fifth sixth seventh eighth ninth tenth minus plus"""
 
 GLUE = frozenset(_GLUE.split())
+# Glue only as a question's first word.
+COMMANDS = frozenset({"list", "name"})
+# The only glue whose exchange, in a sentence that is otherwise the same, changes nothing.
+EXCHANGEABLE = (
+    {"what", "which"},
+    {"a", "an", "the"},
+    {"is", "are"},
+    {"list", "name", "show", "give", "tell", "find", "get"},
+)
 NUMBERS = frozenset(_NUMBERS.split())
 SENSES = {word: line.split()[0] for line in _STEERING.splitlines() for word in line.split()}
-FUNCTION_WORDS = GLUE | SENSES.keys()
+FUNCTION_WORDS = GLUE | COMMANDS | SENSES.keys()

@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
-from os.path import commonprefix
 
-from .grammar import FUNCTION_WORDS, GLUE, NUMBERS, SENSES
+from .grammar import COMMANDS, EXCHANGEABLE, FUNCTION_WORDS, GLUE, NUMBERS, SENSES
 from .slips import is_english, is_slip, one_edit_apart
-from .wording import Wording, same_case
+from .wording import Wording, parts, same_case
 
 _FILLERS = ("please", "actually", "bitte")
-_SHARED_ROOT = 4
+_ROOT = 4
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,9 @@ def mended(asked: Wording, stored: Stored, words: Collection[str]) -> tuple[str,
         return asked.lower
     [place] = places
     typed, meant = new.lower[place], old.lower[place]
-    capitalised = new.is_capitalised(place) or old.is_capitalised(place)
+    # A capital that the first word has, or every word, may still be a name's.
+    suspect = meant not in FUNCTION_WORDS and any(part.casefold() in words for part in parts(meant))
+    capitalised = any(side.is_capitalised(place) or (suspect and side.typed[place][0].isupper()) for side in (new, old))
     if meant in stored.cased or not is_slip(typed, meant, capitalised, words):
         return None
     return tuple(meant if word == typed else word for word in asked.lower)
@@ -63,7 +64,9 @@ def may_paraphrase(asked: Wording, stored: Stored, words: Collection[str]) -> bo
         return False
     changed = [(side, word) for side, own in ((new, added), (old, dropped)) for word in own]
     if not changed:
-        return True
+        exchanged = [{one, other} for one, other in zip(new.all, old.all, strict=False) if one != other]
+        lone = len(new.all) == len(old.all) and len(exchanged) == 1
+        return not lone or any(exchanged[0] <= kind for kind in EXCHANGEABLE)
     # The same sentence with a word more, or another in its place, is how opposites and restrictions are asked.
     if not added or not dropped or new.frame(added) == old.frame(dropped):
         return False
@@ -94,7 +97,7 @@ def _read(question: Wording, cased: Collection[str]) -> _Reading:
     for place, word in enumerate(question.lower):
         typed, capitalised = question.typed[place], question.is_capitalised(place) and word != "i"
         word = "not" if word.endswith("n't") else word
-        if word == "," or (word in GLUE and not capitalised):
+        if word == "," or (_is_glue(question, place) and not capitalised):
             reading.all.append(word)
             continue
         if word in SENSES and not capitalised:
@@ -111,14 +114,19 @@ def _read(question: Wording, cased: Collection[str]) -> _Reading:
     return reading
 
 
+def _is_glue(question: Wording, place: int) -> bool:
+    """A final "have" says what "of" says, and "how many" what "count" does."""
+    word, following = question.lower[place], question.lower[place + 1 : place + 2]
+    return word in GLUE or (place == 0 and word in COMMANDS) or (word, *following) in (("have",), ("how", "many"))
+
+
 def _akin(one: str, other: str) -> bool:
     """Legal and illegal, import and export, employer and employee."""
-    shared = max(len(commonprefix([one, other])), len(commonprefix([one[::-1], other[::-1]])))
-    return shared >= min(_SHARED_ROOT, len(one), len(other)) or one_edit_apart(one, other)
+    return one[:_ROOT] == other[:_ROOT] or one[-_ROOT:] == other[-_ROOT:] or one_edit_apart(one, other)
 
 
 def _names_something(question: Wording, place: int, words: Collection[str]) -> bool:
     word = question.lower[place]
     if word not in FUNCTION_WORDS or question.is_capitalised(place):
         return word != ","
-    return word not in GLUE and (word in words or word.removesuffix("s") in words)
+    return not _is_glue(question, place) and (word in words or word.removesuffix("s") in words)

@@ -3,7 +3,7 @@
 import gzip
 import re
 from collections.abc import Collection, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from string import ascii_lowercase
 
@@ -13,8 +13,9 @@ _PLAIN = re.compile(r"([^\W\d_]{3,40})((?:'s)?[?.;:]?)")
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _KEYS = {key: (row, column + row / 2) for row, keys in enumerate(_KEY_ROWS) for column, key in enumerate(keys)}
 _VOWELS = frozenset("aeiouy")
+_ENDINGS = ("", "s", "es", "ed", "ing", "ies")
 _PREFIX = 3
-_SHORTEST_WORD, _SHORTEST_GRAPH_WORD, _SHORTEST_NAME = 4, 5, 9
+_SHORTEST_SMALL_WORD, _SHORTEST_WORD, _LONG_WORD, _LONG_NAME = 4, 5, 7, 10
 
 
 def is_slip(typed: str, meant: str, capitalised: bool, words: Collection[str]) -> bool:
@@ -31,6 +32,7 @@ def is_slip(typed: str, meant: str, capitalised: bool, words: Collection[str]) -
     return not any(word in words or word in FUNCTION_WORDS for word in rivals) and not _is_word(typed)
 
 
+@lru_cache(maxsize=4096)
 def is_english(word: str) -> bool:
     return _entry(word) in _dictionary("en.json.gz")
 
@@ -43,18 +45,32 @@ def _is_likely(typed: str, meant: str, edit: tuple[str, int], capitalised: bool,
     kind, place = edit
     touched = typed[place : place + 1] + meant[place : place + 1]
     # A first letter may negate (atypical), and accents and other scripts have rules that we do not know.
-    if (place == 0 and kind != "swap") or not touched.isascii() or len(meant) < _SHORTEST_WORD:
+    if (place == 0 and kind != "swap") or not touched.isascii() or len(meant) < _SHORTEST_SMALL_WORD:
         return False
     near = kind != "change" or _adjacent(*touched)
     if meant in FUNCTION_WORDS and not capitalised:
         return near or place >= _PREFIX
     inside = typed[0] == meant[0] and typed[-1] == meant[-1]
-    if capitalised or not is_english(meant):
-        long = min(len(typed), len(meant)) >= _SHORTEST_NAME
-        return inside and long and kind != "change" and (in_graph or _is_word(meant))
-    if in_graph:  # sulfate and sulfite
-        return len(meant) >= _SHORTEST_GRAPH_WORD and near and not (kind == "change" and set(touched) <= _VOWELS)
-    return near or place >= _PREFIX
+    if capitalised or not _inflects(meant):
+        # Names have spellings that no dictionary lists: Petersson and Pettersson are two people.
+        if kind == "swap":
+            return inside and (len(meant) >= _LONG_NAME or (len(meant) > _SHORTEST_WORD and is_english(meant)))
+        return inside and kind == "length" and len(meant) >= _LONG_NAME and is_english(meant)
+    if in_graph and len(meant) < _LONG_WORD and kind != "swap" and _undoubled(typed) != _undoubled(meant):
+        return False  # a name in lower case may pass for a word: frank and franik
+    vowels = kind == "change" and set(touched) <= _VOWELS  # methanol and methanal
+    return len(meant) >= _SHORTEST_WORD and near and not vowels
+
+
+def _inflects(word: str) -> bool:
+    """Whether it is an English word with other forms, as a name in lower case seldom is."""
+    stems = {word.removesuffix(ending) for ending in _ENDINGS}
+    forms = {stem + ending for stem in stems for ending in _ENDINGS} - {word}
+    return is_english(word) and any(map(is_english, forms))
+
+
+def _undoubled(word: str) -> str:
+    return re.sub(r"(.)\1+", r"\1", word)
 
 
 def _edit(typed: str, meant: str) -> tuple[str, int] | None:
