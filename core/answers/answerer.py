@@ -8,11 +8,14 @@ from ..rdf.terms import Term, Triple
 from ..store import Store
 from .answer import Ambiguous, Answer
 from .closest import closest_facts
-from .definitions import definition
-from .english import tokens, written
+from .ellipsis import follow
+from .english import tokens
 from .follow_ups import leans_back
 from .knowledge import Knowledge
 from .narrowing import describe
+from .reading import read
+
+_LONGEST, _MOST_WORDS = 2000, 40
 
 
 class Answerer:
@@ -39,13 +42,12 @@ class Answerer:
         chosen: Mapping[str, Term] = MappingProxyType({}),
     ) -> Answer | Ambiguous | None:
         """None unless every word of the question is understood."""
+        asked = tokens(question) if len(question) <= _LONGEST and len(previous) <= _LONGEST else ()
+        if not 0 < len(asked) <= _MOST_WORDS:
+            return None
         with self.reading() as known:
-            span = tokens(question)
-            span = span[2:] if [token.word for token in span[:2]] == ["what", "is"] else span
-            terms = (chosen[written(span)],) if written(span) in chosen else known.lexicon.find(span).terms
-            if len(terms) > 1:
-                return Ambiguous(written(span), terms)
-            return definition(known, terms[0]) if terms else None
+            found = read(known, asked, focus, chosen)
+            return found.result if found else follow(known, asked, previous, focus, chosen)
 
     def closest(self, question: str, terms: Sequence[Term], most: int = 12) -> list[Triple]:
         """Facts about the terms, which come best first, in the order of their bearing on the question."""

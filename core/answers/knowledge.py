@@ -5,6 +5,7 @@ from functools import cached_property
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from .lexicon import Lexicon
+from .relations import Relations
 from .taxonomy import Taxonomy
 from .wording import Wording
 
@@ -22,3 +23,7 @@ class Knowledge:
     @cached_property
     def lexicon(self) -> Lexicon:
         return Lexicon(self.graph, self.wording.prefixes, self.taxonomy)
+
+    @cached_property
+    def relations(self) -> Relations:
+        return Relations(self.taxonomy, self.lexicon)

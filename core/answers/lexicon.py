@@ -74,7 +74,7 @@ class Lexicon:
             for one in singular_phrases(words[-1:]):
                 self._other.setdefault(key((*words[:-1], *one)), {})[term] = None
         if bracketed := re.fullmatch(r"(.+?)\s*\(([^()]+)\)", name):
-            self._add(term, bracketed[1], self._other)
+            self._add(term, bracketed[1], index if term in self._taxonomy.properties else self._other)
             if bracketed[2].isupper():
                 self._add(term, bracketed[2], self._other)
 
@@ -97,6 +97,20 @@ class Lexicon:
     def names(self, term: Term) -> list[Words]:
         return self._names.get(term, [])
 
+    def is_kind(self, words: Words) -> bool:
+        return any(term in self._taxonomy.classes for term in self.whole(words)) or words in self._heads
+
+    @cached_property
+    def _heads(self) -> set[Words]:
+        return {name[-1:] for cls in self._taxonomy.classes for name in self.names(cls)}
+
+    def is_spelt(self, words: Words) -> bool:
+        """Whether something has this very name, and not only its singular."""
+        return key(words) in self._exact
+
+    def shortened(self, words: Words) -> tuple[Term, ...]:
+        return self._distinct(self._look_up(self._short, words))
+
     def find(self, span: tuple[Token, ...]) -> Named:
         """The things that the words name best."""
         words = tuple(token.word for token in span)
@@ -108,8 +122,8 @@ class Lexicon:
             return Named()
         if found := self.whole(words) or self._qualified(words):
             return Named(self._distinct(found))
-        if found := self._look_up(self._short, words):
-            return Named(self._distinct(found), guessed=True)
+        if found := self.shortened(words):
+            return Named(found, guessed=True)
         if len(words) > 1 and words[0] in _TITLES:
             return Named(self._distinct(self.whole(words[1:]) or self._parts.get(" ".join(words[1:]), ())), True)
         return Named(self._distinct(self._parts.get(" ".join(words), ())), guessed=True)

@@ -327,6 +327,15 @@ class Taxonomy:
         """Whether something can be in the class by meeting conditions, which these rules may not see."""
         return any(node in self._definitions and not self.alternatives(node) for node in self.told_below(cls))
 
+    def is_primitive(self, cls: Term) -> bool:
+        """Whether each definition at or below the class starts from a class that is already inside it."""
+        inside = set(self.told_below(cls))
+        starts = [self._definitions[node] for node in inside if node in self._definitions]
+        return all(genus in inside for genus in starts)
+
+    def is_stated_of(self, term: Term, step: Step, filler: Term) -> bool:
+        return any(has.requires and has.filler == filler for has, _ in self.stated(term, step))
+
     def _suspects(self, cls: Term) -> list[Term] | None:
         """The classes whose members may meet a definition at or below this one. None stands for all."""
         found = dict.fromkeys(self.told_below(cls))

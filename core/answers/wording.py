@@ -10,10 +10,11 @@ from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple, is_blank, is_iri, is_literal, language, local_name, split_words, text, words
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
+from ..shapes.paths import Step
 from .english import BE, HAVE, PAST, PREPOSITIONS, is_verb_form
 
 MOST_LISTED = 40
-_MOST_DEPTH, _LONGEST_TEXT = 4, 600
+_MOST_DEPTH, _LONGEST_TEXT = 7, 600
 _AMOUNTS = {"min": "at least", "max": "at most", "exactly": "exactly"}
 _VERBS = {
     RDFS.subClassOf: "is a kind of",
@@ -79,6 +80,8 @@ class Wording:
         if english := [o for o in labels if is_literal(o) and (language(o) or "en").split("-")[0] == "en"]:
             preferred = [o for o in english if (term, SKOS.prefLabel, o) in graph]
             return text(min(preferred or english))
+        if labels and is_iri(term) and local_name(term).replace("_", "").isalpha():
+            return None
         return label_of(graph, term) or personal_name(graph, term)
 
     def names(self, terms: Iterable[Term], conjunction: str = "and") -> str:
@@ -109,14 +112,17 @@ class Wording:
         takes_text = (predicate, RDF.type, OWL.DatatypeProperty) in self.graph
         return said if first in PAST or (is_verb_form(first) and not takes_text) else f"has {said}"
 
+    def step(self, step: Step) -> str:
+        if step.inverse:
+            return f"is the value of “{self.property_words(step.predicate)}” for"
+        return self.verb(step.predicate)
+
     def condition(self, node: Term, depth: int = 0) -> str:
         """What a class says of its members: "has topping some Ham", "is a Pizza"."""
         graph = self.graph
         if is_blank(node) and depth < _MOST_DEPTH:
             if step := step_of(graph, graph.value(node, OWL.onProperty)):
-                verb = self.verb(step.predicate)
-                verb = f"is the value of “{self.property_words(step.predicate)}” for" if step.inverse else verb
-                return f"{verb} {self._amounts(node, depth)}"
+                return f"{self.step(step)} {self._amounts(node, depth)}"
             if parts := listed(graph, node, OWL.intersectionOf):
                 return joined([self.condition(part, depth + 1) for part in parts])
             if other := graph.value(node, OWL.complementOf):

@@ -1,0 +1,108 @@
+"""What a property leads to from a thing: by the triples of individuals, and by the restrictions on classes."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from ..owl.hierarchy import DOMAIN_INCLUDES, RANGE_INCLUDES
+from ..rdf.terms import Term, is_blank, is_literal
+from ..rdf.vocabulary import OWL, RDF, RDFS
+from ..shapes.paths import Step
+from ..shapes.taxonomy import EVERYTHING
+from .taxonomy import Facts, Taxonomy
+
+
+class Link(NamedTuple):
+    value: Term
+    facts: Facts
+    step: Step  # from the subject of the sentence that states the link
+    outward: bool  # whether that subject is the thing asked about, or the value
+
+
+def linked(taxonomy: Taxonomy, anchor: Term, step: Step, *, any_member: bool = False) -> list[Link]:
+    """With ``any_member``, a class also stands for each of its instances, as in "Who wrote a book?"."""
+    found = {link.value: link for link in reversed(_direct(taxonomy, anchor, step, any_member))}
+    for chain in [one for one in taxonomy.narrower_steps(step) if is_transitive(taxonomy, one)]:
+        reached = {link.value: link for link in _direct(taxonomy, anchor, chain, any_member)}
+        # The closure has chained the triples already, but not the restrictions.
+        for link in (waiting := [link for link in reached.values() if not _is_triple(taxonomy, link)]):
+            for onward in _direct(taxonomy, link.value, chain, any_member):
+                if onward.value not in reached and onward.outward == link.outward and onward.value != anchor:
+                    reached[onward.value] = link._replace(value=onward.value, facts=(*link.facts, *onward.facts))
+                    waiting.append(reached[onward.value])
+        found = reached | found
+    return sorted(found.values())
+
+
+def is_transitive(taxonomy: Taxonomy, step: Step) -> bool:
+    return (step.predicate, RDF.type, OWL.TransitiveProperty) in taxonomy.graph
+
+
+def _is_triple(taxonomy: Taxonomy, link: Link) -> bool:
+    return not taxonomy.is_class(link.value) and all(fact[1] != RDF.type for fact in link.facts)
+
+
+def _direct(taxonomy: Taxonomy, anchor: Term, step: Step, any_member: bool) -> list[Link]:
+    is_class = taxonomy.is_class(anchor)
+    members = taxonomy.members(anchor) if is_class and any_member else {}
+    stated, outward = Step(step.predicate), not step.inverse
+    found = [
+        Link(value, (*facts, *typing), stated, outward)
+        for member, typing in ({anchor: ()} | members).items()
+        for value, facts in taxonomy.values(member, step).items()
+    ]
+    if not is_literal(anchor):
+        required = [(has, facts) for has, facts in taxonomy.stated(anchor, step) if has.requires and has.node != anchor]
+        exact = [has.filler for has, _ in required if has.kind == "value"] + [link.value for link in found]
+        # "Some Topping" adds nothing to "some Ham", nor to a value that is known.
+        kinds = taxonomy.most_specific(has.filler for has, _ in required if has.kind != "value")
+        kinds = [
+            k for k in kinds if k not in EVERYTHING and not any(is_literal(v) or k in taxonomy.told(v) for v in exact)
+        ]
+        found += [Link(has.filler, facts, has.step, True) for has, facts in required if has.filler in (*kinds, *exact)]
+    return found + list(_inward(taxonomy, anchor, step, members))
+
+
+def _inward(taxonomy: Taxonomy, anchor: Term, step: Step, members: Iterable[Term]) -> Iterator[Link]:
+    """The classes, and their instances, that have a restriction which points at the anchor."""
+    graph, steps = taxonomy.graph, taxonomy.narrower_steps(step.reversed())
+    fillers = [anchor, *members]
+    if taxonomy.is_class(anchor):
+        fillers = list(dict.fromkeys((*taxonomy.told_below(anchor), *taxonomy.below(anchor), *fillers)))
+    for filler in fillers:
+        for node in (n for p in (OWL.someValuesFrom, OWL.hasValue, OWL.onClass) for n in graph.subjects(p, filler)):
+            for has in taxonomy.restrictions_at(node):
+                if has.requires and has.filler == filler and has.step in steps:
+                    within = taxonomy.falls_under(filler, anchor) or () if filler != anchor else ()
+                    for lower in taxonomy.told_below(node):
+                        path = taxonomy.told(lower).get(node, ())
+                        if not is_blank(lower):
+                            yield Link(lower, (*path, *within), has.step, False)
+                        for member in graph.subjects(RDF.type, lower):
+                            yield Link(member, ((member, RDF.type, lower), *path, *within), has.step, False)
+
+
+def ends(taxonomy: Taxonomy, step: Step) -> list[Term]:
+    """The classes that are declared for where a step arrives."""
+    graph = taxonomy.graph
+    ways = [step, *(one for one in taxonomy.narrower_steps(step) if step in taxonomy.narrower_steps(one))]
+    found = [
+        cls
+        for way in ways
+        for p in ((RDFS.domain, *DOMAIN_INCLUDES) if way.inverse else (RDFS.range, *RANGE_INCLUDES))
+        for cls in graph.objects(way.predicate, p)
+    ]
+    return [cls for cls in dict.fromkeys(found) if cls not in EVERYTHING]
+
+
+def may_start(taxonomy: Taxonomy, anchor: Term, step: Step) -> bool:
+    """Whether such a thing can have the property: it is in the domain, or others of its kind have a value."""
+    graph = taxonomy.graph
+    if is_literal(anchor):
+        return False
+    if starts := ends(taxonomy, step.reversed()):
+        return any(taxonomy.falls_under(anchor, cls) is not None for cls in starts)
+    if taxonomy.is_class(anchor):
+        return any(graph.subjects(OWL.onProperty, one.predicate) for one in taxonomy.narrower_steps(step))
+    kinds = set(taxonomy.types(anchor))
+    holders = (pair[one.inverse] for one in taxonomy.narrower_steps(step) for pair in graph.pairs(one.predicate))
+    return any(not kinds or not kinds.isdisjoint(graph.objects(holder, RDF.type)) for holder in holders)

@@ -1,0 +1,18 @@
+"""A question as it was read: what fills the slots of its pattern."""
+
+from dataclasses import dataclass
+
+from ..rdf.terms import Term
+from .relations import Steps
+
+INCOMPLETE = "The list may be incomplete: {} is defined by conditions, and a full OWL reasoner may find more."
+
+
+@dataclass(frozen=True)
+class Query:
+    thing: Term = ""  # X, what the question is about
+    value: tuple[Term, ...] = ()  # Y, a second thing, with the literals that are written like it
+    kind: Term = ""  # K, the class that the results must be in
+    steps: Steps = ()  # N, V or T: a noun, a verb or the verb of a "when"
+    topic: str = ""  # H or C: a word of the ontology's own structure
+    count: bool = False

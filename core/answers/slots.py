@@ -1,0 +1,93 @@
+"""What the words of one question can stand for in each slot."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from ..rdf.terms import Term
+from ..shapes.paths import Step
+from .english import ARTICLES, BE, Token, key, singular_phrases, words_of, written
+from .follow_ups import POSSESSIVES, PRONOUNS
+from .grammar import TABLES
+from .knowledge import Knowledge
+from .relations import Steps
+
+_PLACING = ("in", "at", "for")
+
+
+class Filling(NamedTuple):
+    """The things that a mention may mean, of which the question means one."""
+
+    mention: str
+    terms: tuple[Term, ...]
+    literals: tuple[Term, ...] = ()
+    guessed: bool = False
+    pronoun: bool = False
+
+
+class Slots:
+    def __init__(
+        self, known: Knowledge, tokens: Sequence[Token], focus: Sequence[Term], chosen: Mapping[str, Term]
+    ) -> None:
+        self.known, self.tokens, self._focus = known, tuple(tokens), tuple(dict.fromkeys(focus))
+        self.words = tuple(token.word for token in tokens)
+        self._chosen = {key(words_of(mention)): term for mention, term in chosen.items()}
+        self.things, self.steps, self._named = cache(self._things), cache(self._steps), cache(self._find)
+
+    def fills(self, slot: str, start: int, end: int) -> object:
+        if slot in TABLES:
+            return self.topic(slot, start, end)
+        return self.things(slot, start, end) if slot in "XYKA" else self.steps(slot, start, end)
+
+    def topic(self, slot: str, start: int, end: int) -> str:
+        words = self.words[start:end]
+        forms = (words, *singular_phrases(words)) if len(words) < 5 else ()
+        return next((TABLES[slot][form] for form in forms if form in TABLES[slot]), "")
+
+    def _steps(self, slot: str, start: int, end: int) -> Steps:
+        words, relations = self.words[start:end], self.known.relations
+        if len(words) == 1 and ":" in words[0] and slot in "NV":
+            found = self.known.lexicon.find(self.tokens[start:end]).terms
+            return tuple(
+                Step(p) for p in found if p in self.known.graph.all_predicates() or p in self.known.taxonomy.properties
+            )
+        if slot == "W":
+            forms = [words] if words[-1] in _PLACING else [(*words, last) for last in _PLACING]
+            return tuple(dict.fromkeys(step for form in forms for step in relations.verb(form)))
+        if slot == "V":
+            return relations.verb(words, after_be=not BE.isdisjoint(self.words[:start]))
+        return relations.noun(words) if slot == "N" else relations.time(words)
+
+    def _things(self, slot: str, start: int, end: int) -> tuple[Filling, ...]:
+        """The ways to take the words, best first."""
+        span, lexicon = self.tokens[start:end], self.known.lexicon
+        classes = self.known.taxonomy.classes
+        if slot == "A":
+            found = tuple(term for term in lexicon.shortened(self.words[start:end]) if term in classes)
+            return (self._settled(Filling(written(span), found)),) if found else ()
+        if slot == "K":
+            named = self._named(start, end)
+            found = tuple(term for term in named.terms if term in classes)
+            return (self._settled(named._replace(terms=found)),) if found and not named.pronoun else ()
+        named = self._named(start, end)
+        determiners = ARTICLES | {"our"} | ({"any", "some"} if slot == "Y" else set())
+        if not named.terms and span[0].word in determiners and len(span) > 1:
+            span, named = span[1:], self._named(start + 1, end)
+        literals = lexicon.literals(span) if slot == "Y" and not named.pronoun else ()
+        alone = [Filling(written(span), (), literals)] * bool(literals and (named.guessed or not named.terms))
+        return (*alone, *[self._settled(named._replace(literals=() if alone else literals))] * bool(named.terms))
+
+    def _find(self, start: int, end: int) -> Filling:
+        span = self.tokens[start:end]
+        words, mention = self.words[start:end], written(span)
+        pointing = words[0] in ("this", "that") and words[1:] in (("one",), ("class",), ("property",), ("concept",))
+        if (pointing or (len(words) == 1 and words[0] in PRONOUNS | POSSESSIVES)) and mention != "IT":
+            return Filling(mention, self._focus, pronoun=True)
+        terms, guessed = self.known.lexicon.find(span)
+        return Filling(mention, terms, guessed=guessed)
+
+    def _settled(self, filling: Filling) -> Filling:
+        pick = self._chosen.get(key(words_of(filling.mention)))
+        return (
+            filling._replace(terms=(pick,), guessed=False, pronoun=True) if pick in filling.terms and pick else filling
+        )

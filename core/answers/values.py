@@ -1,0 +1,280 @@
+"""Answers about the values of a property, in either direction."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from ..rdf.terms import Term, is_blank, is_literal, text
+from ..shapes.paths import Step
+from ..shapes.taxonomy import EVERYTHING
+from .answer import Answer, number
+from .knowledge import Knowledge
+from .links import Link, ends, is_transitive, linked, may_start
+from .query import INCOMPLETE, Query
+from .relations import Steps
+from .taxonomy import Facts, Restriction
+from .wording import counted, joined
+
+_NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?")
+
+
+def objects(known: Knowledge, query: Query) -> Answer | None:
+    """The manager of X; what X is part of."""
+    taxonomy, thing = known.taxonomy, query.thing
+    links = _gather(known, [thing], query.steps, query.kind, any_member=False)
+    bounds = [] if query.kind and not _covers(known, query.kind, query.steps) else _bounds(known, thing, query.steps)
+    if taxonomy.is_class(thing) and query.count and (bounds or any(link.outward for link in links)):
+        return _how_many_required(known, thing, links, bounds)
+    if taxonomy.is_class(thing):
+        links = [link for link in links if taxonomy.is_class(link.value)] + [
+            link for link in links if link.outward and not taxonomy.is_class(link.value)
+        ]
+    elif any(not taxonomy.is_class(link.value) or not link.outward for link in links):
+        return _answer(known, thing, _one_level(known, links), query)
+    if bounds:
+        return _with_bounds(known, thing, links, bounds, query)
+    return _answer(known, thing, links, query) if links else _silence(known, thing, query.steps, query)
+
+
+def subjects(known: Knowledge, query: Query) -> Answer | None:
+    """Who manages Y; which pizzas have topping Y."""
+    steps = tuple(step.reversed() for step in query.steps)
+    links = _gather(known, query.value, steps, query.kind, any_member=True)
+    # What every Y is linked to does not say what is linked to some Y, so it is only a last resort.
+    links = [link for link in links if not (link.outward and known.taxonomy.is_class(link.value))] or links
+    if not links:
+        return _silence(known, query.value[0], steps, query)
+    kept = _one_level(known, links)
+    answer = _answer(known, query.value[0], kept, query)
+    if classes := [link.value for link in links if known.taxonomy.is_class(link.value)] if kept != links else []:
+        answer = replace(answer, notes=(*answer.notes, f"It also holds for every {known.wording.names(classes)}."))
+    return answer
+
+
+def owned(known: Knowledge, query: Query) -> Answer | None:
+    """Which cheeses does X have: the property goes unnamed."""
+    return _if_found(objects(known, replace(query, steps=fitting(known, query.kind))))
+
+
+def owners(known: Knowledge, query: Query) -> Answer | None:
+    """Which pizzas have Y."""
+    return _if_found(subjects(known, replace(query, steps=fitting(known, query.value[0]))))
+
+
+def holders(known: Knowledge, query: Query) -> Answer | None:
+    """Which employees have a manager."""
+    taxonomy, wording = known.taxonomy, known.wording
+    found = {
+        member: (*typing, *facts)
+        for member, typing in taxonomy.members(query.kind).items()
+        for step in query.steps
+        for facts in list(taxonomy.values(member, step).values())[:1]
+    }
+    if not found:
+        return None
+    said = f"The graph gives {counted(len(found), 'instance')} of {wording.name(query.kind)} a value for "
+    said += f"{_properties(known, query.steps)}: {wording.names(found)}."
+    values = (number(len(found)),) if query.count else tuple(found)
+    return Answer(said, "count" if query.count else "values", (query.kind,), values, _facts(found.values()))
+
+
+def container(known: Knowledge, query: Query) -> Answer | None:
+    """In which department is X."""
+    return _if_found(objects(known, replace(query, steps=known.relations.inside([query.kind]))))
+
+
+def contents(known: Knowledge, query: Query) -> Answer | None:
+    """Who is in Y."""
+    return _if_found(subjects(known, replace(query, steps=inside(known, query.value[0]))))
+
+
+def place(known: Knowledge, query: Query) -> Answer | None:
+    return _if_found(objects(known, replace(query, steps=known.relations.place())))
+
+
+def inside(known: Knowledge, value: Term) -> Steps:
+    """A property named after a place or a group puts a thing in it. One named "manager" does not."""
+    kinds = [] if is_literal(value) else known.taxonomy.named(known.taxonomy.told(value))
+    return known.relations.inside(kinds)
+
+
+def fitting(known: Knowledge, value: Term) -> Steps:
+    """The properties that a bare "has" may mean before this value: those whose range it is in, or that have none."""
+    taxonomy = known.taxonomy
+
+    def fits(step: Step) -> bool:
+        classes = ends(taxonomy, step)
+        return is_literal(value) or not classes or any(taxonomy.falls_under(value, cls) is not None for cls in classes)
+
+    return tuple(filter(fits, known.relations.having()))
+
+
+def _if_found(answer: Answer | None) -> Answer | None:
+    """Where the property was only guessed at, finding nothing shows nothing."""
+    return answer if answer and answer.values and answer.facts else None
+
+
+def _gather(known: Knowledge, anchors: Sequence[Term], steps: Steps, kind: Term, any_member: bool) -> list[Link]:
+    taxonomy, found = known.taxonomy, {}
+    # The narrowest property first, so that a topping is not called an ingredient.
+    for step in sorted(steps, key=lambda step: (len(taxonomy.narrower_steps(step)), step)):
+        for link in (link for anchor in anchors for link in linked(taxonomy, anchor, step, any_member=any_member)):
+            typing = taxonomy.falls_under(link.value, kind) if kind else ()
+            if typing is not None and link.value not in found and (link.value != kind or link.outward):
+                found[link.value] = link._replace(facts=(*link.facts, *typing))
+    same: set[Term] = set()
+    distinct = []
+    for value, link in found.items():
+        if value not in same:
+            same.update(taxonomy.aliases(value))
+            distinct.append(link)
+    return distinct
+
+
+def _one_level(known: Knowledge, links: list[Link]) -> list[Link]:
+    """Individuals and classes do not add up, so classes are the answer only where there are no individuals."""
+    return [link for link in links if not known.taxonomy.is_class(link.value)] or links
+
+
+def _covers(known: Knowledge, kind: Term, steps: Steps) -> bool:
+    return any(kind in known.taxonomy.told(cls) for step in steps for cls in ends(known.taxonomy, step))
+
+
+def _bounds(known: Knowledge, thing: Term, steps: Steps) -> list[tuple[Restriction, Facts]]:
+    """The restrictions that say "only" or how many."""
+    taxonomy = known.taxonomy
+    found = taxonomy.restrictions(taxonomy.above(thing))
+    same = [one for step in steps for one in taxonomy.narrower_steps(step) if step in taxonomy.narrower_steps(one)]
+    return [(has, facts) for has, facts in found if has.kind not in ("some", "value") and has.step in same]
+
+
+def _with_bounds(
+    known: Knowledge, thing: Term, links: list[Link], bounds: list[tuple[Restriction, Facts]], query: Query
+) -> Answer | None:
+    taxonomy, wording = known.taxonomy, known.wording
+    if query.count:
+        return _how_many_required(known, thing, links, bounds)
+    values = {link.value for link in links}
+    closing = [facts for has, facts in bounds if has.kind == "only" and _allowed(known, has) == values]
+    said = _sentences(known, thing, links)
+    if closing and len(said) == 1:
+        said, shown = [f"{said[0][:-1]}, and only {'those' if len(values) > 1 else 'that'}."], closing[:1]
+    else:
+        only = taxonomy.most_specific(has.filler for has, _ in bounds if has.kind == "only")
+        bounds = [(has, facts) for has, facts in bounds if has.kind != "only" or has.filler in only]
+        conditions = list(dict.fromkeys(wording.condition(has.node) for has, _ in bounds))
+        said.append(f"{'It' if links else _subject(known, thing)} {joined(conditions)}.")
+        shown = [facts for _, facts in bounds]
+    answer = _answer(known, thing, links, query)
+    return replace(answer, text=" ".join(said), intent="restrictions", facts=_facts([answer.facts, *shown]))
+
+
+def _allowed(known: Knowledge, has: Restriction) -> set[Term]:
+    return set(is_blank(has.filler) and known.taxonomy.alternatives(has.filler) or [has.filler])
+
+
+def _how_many_required(
+    known: Knowledge, thing: Term, links: list[Link], bounds: list[tuple[Restriction, Facts]]
+) -> Answer | None:
+    """Restrictions give a number only if they state one, or close the list of kinds."""
+    wording, values = known.wording, {link.value for link in links}
+    for has, facts in bounds:
+        if has.kind == "exactly" and has.filler in EVERYTHING:
+            said = f"{_subject(known, thing)} {wording.condition(has.node)}."
+            return Answer(said, "count", (thing,), (number(has.amount),), facts)
+    for has, facts in bounds:
+        if has.kind == "only" and _allowed(known, has) == values:
+            said = f"{counted(len(values), 'kind')}. {' '.join(_sentences(known, thing, links))[:-1]}, and only those."
+            return Answer(said, "count", (thing,), (number(len(values)),), _facts([*(k.facts for k in links), facts]))
+    said = ["The graph does not say exactly how many.", *_sentences(known, thing, links)]
+    if bounds:
+        said.append(
+            f"{_subject(known, thing)} {joined(list(dict.fromkeys(wording.condition(b.node) for b, _ in bounds)))}."
+        )
+    return Answer(" ".join(said), "count", (thing,), (), _facts([*(k.facts for k in links), *(f for _, f in bounds)]))
+
+
+def _answer(known: Knowledge, anchor: Term, links: list[Link], query: Query) -> Answer:
+    taxonomy, wording = known.taxonomy, known.wording
+    values = tuple(link.value for link in links)
+    said, facts = " ".join(_sentences(known, anchor, links)), _facts(link.facts for link in links)
+    defined = [
+        term for term in (query.kind, *query.value[:1]) if term in taxonomy.classes and taxonomy.is_defined(term)
+    ]
+    notes = [INCOMPLETE.format(wording.name(term)) for term in defined if not taxonomy.is_primitive(term)]
+    notes += _unchained(known, links)
+    about = () if is_literal(anchor) else (anchor,)
+    if len(values) == 1 and not is_literal(values[0]) and not taxonomy.is_class(values[0]):
+        about = tuple(dict.fromkeys((*about, *values)))
+    # "How many pages does it have?" asks for the value, when that is a number.
+    if query.count and not all(is_literal(value) and _NUMBER.fullmatch(text(value)) for value in values):
+        return Answer(f"{len(values):,}. {said}", "count", about, (number(len(values)),), facts, tuple(notes))
+    by_class = any(taxonomy.is_class(value) for value in values) or taxonomy.is_class(anchor)
+    return Answer(said, "restrictions" if by_class else "values", about, values, facts, tuple(notes))
+
+
+def _unchained(known: Knowledge, links: list[Link]) -> list[str]:
+    taxonomy, values = known.taxonomy, {link.value for link in links}
+    for link in links[:50]:
+        onward = link.step if link.outward else link.step.reversed()
+        if link.value in taxonomy.classes and not is_transitive(taxonomy, onward):
+            if any(more.value not in values for more in linked(taxonomy, link.value, onward)):
+                return [f"{_properties(known, (onward,))} is not declared transitive, so its chains are not followed."]
+    return []
+
+
+def _sentences(known: Knowledge, anchor: Term, links: list[Link]) -> list[str]:
+    wording, groups = known.wording, {}
+    for link in links:
+        groups.setdefault((not link.outward, link.step), []).append(link.value)
+    said = []
+    for (inward, step), values in sorted(groups.items()):
+        verb, name = wording.step(step), wording.name(anchor)
+        values = sorted(values, key=lambda value: wording.name(value).casefold()) if len(values) < 1000 else values
+        if not inward:
+            subject = _subject(known, anchor) if any(map(known.taxonomy.is_class, values)) else name
+            subject = _subject(known, anchor) if _by_restriction(links) else subject
+            said.append(f"{subject} {verb} {wording.names(values)}")
+        elif len(values) == 1:
+            said.append(f"{_subject(known, values[0])} {verb} {name}")
+        else:
+            said.append(f"Each of these {len(values):,} {verb} {name}: {wording.names(values)}")
+    return [sentence.removesuffix(".") + "." for sentence in said]
+
+
+def _by_restriction(links: list[Link]) -> bool:
+    return any(is_blank(fact[2]) for fact in links[0].facts)
+
+
+def _subject(known: Knowledge, term: Term) -> str:
+    return f"{'Every ' * (term in known.taxonomy.classes)}{known.wording.name(term)}"
+
+
+def _silence(known: Knowledge, anchor: Term, steps: Steps, query: Query) -> Answer | None:
+    """Said only where the property is one that the thing could have. Elsewhere the question means something else."""
+    taxonomy, wording = known.taxonomy, known.wording
+    steps = tuple(step for step in steps if may_start(taxonomy, anchor, step))
+    if not steps or (
+        query.kind and not _covers(known, query.kind, steps) and not _below_range(known, query.kind, steps)
+    ):
+        return None
+    if taxonomy.is_class(anchor) and taxonomy.members(anchor) and not query.value:
+        return None
+    verb, name = wording.step(Step(steps[0].predicate)), wording.name(anchor)
+    what = f"any {wording.name(query.kind)}" if query.kind else "anything"
+    claim = f"{what} {verb} {name}" if steps[0].inverse else f"{name} {verb} {what}"
+    if not steps[0].inverse and not query.kind and verb.startswith("has "):
+        claim = f"{name} has any {verb.removeprefix('has ')}"
+    return Answer(f"The graph does not say that {claim}.", "values", (anchor,))
+
+
+def _below_range(known: Knowledge, kind: Term, steps: Steps) -> bool:
+    return any(cls in known.taxonomy.told(kind) for step in steps for cls in ends(known.taxonomy, step))
+
+
+def _properties(known: Knowledge, steps: Steps) -> str:
+    return joined(list(dict.fromkeys(f"“{known.wording.property_words(step.predicate)}”" for step in steps)), "or")
+
+
+def _facts(groups: Iterable[Facts]) -> Facts:
+    return tuple(fact for group in groups for fact in group)
