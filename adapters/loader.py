@@ -49,6 +49,12 @@ def load_dataset(source: Source, settings: Settings) -> Dataset:
     return parse_quads(copy.content, copy.name, copy.base, fetch=fetch, max_size=settings.max_file_size)
 
 
+def read_source(source: Source, settings: Settings) -> tuple[str, bytes | str]:
+    """The name and content of a file that is not RDF, under the same policy."""
+    copy = _Closure(settings, "b").open(source)
+    return copy.name, unpacked(copy.content, copy.name, settings.max_file_size)
+
+
 def load_rules(source: Source, settings: Settings, prefixes: Mapping[str, str] | None = None) -> list[Rule]:
     copy = _Closure(settings, "b").open(source)
     return read_rules(decoded(copy.content, copy.name), copy.name, prefixes)

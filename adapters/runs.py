@@ -33,6 +33,7 @@ class Run:
     report: str | None = None
     store: str | None = None
     settings: dict[str, Any] = field(default_factory=dict)  # those given as flags
+    context: dict[str, Any] = field(default_factory=dict)
     status: str = UNFINISHED
     format: int = FORMAT
 
@@ -41,10 +42,19 @@ class Runs:
     def __init__(self, home: Path) -> None:
         self.root = home / "runs"
 
-    def start(self, graph: str, request: dict[str, Any], targets: Targets, settings: dict[str, Any]) -> Run:
+    def start(
+        self,
+        graph: str,
+        request: dict[str, Any],
+        targets: Targets,
+        settings: dict[str, Any],
+        context: dict[str, Any] | None = None,
+    ) -> Run:
         now = datetime.now(UTC)
         name = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}"
-        return self._save(Run(name, graph, now.isoformat(), str(Path.cwd()), request, *targets, settings))
+        return self._save(
+            Run(name, graph, now.isoformat(), str(Path.cwd()), request, *targets, settings, context or {})
+        )
 
     def finish(self, run: Run, status: str) -> Run:
         return self._save(replace(run, status=status))

@@ -11,10 +11,12 @@ from typer import Argument, Option
 from ..core.errors import InputError
 from .ask import ask
 from .graph import graph, mcp
+from .integrate import integrate
+from .lookups import lookups
 from .options import AsJson, MaxCalls, MaxDollars, MaxTokens, Model, Offline, Quiet, Shapes
 
 app = typer.Typer(
-    help="Generate example data that conforms to an OWL ontology or a SHACL profile, and check data against one.",
+    help="Generate example data for an ontology or a SHACL profile, integrate two ontologies, and ask about one.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -101,6 +103,9 @@ def generate(
     raise typer.Exit(start(request, Targets(output, report, store), flags, quiet))
 
 
+app.command()(integrate)
+
+
 @app.command("shapes")
 def shapes_(
     ontologies: Annotated[list[str], Argument(metavar="ONTOLOGY", help="Files or URLs.")],
@@ -134,7 +139,7 @@ def validate(
 @app.command()
 def runs(as_json: AsJson = False) -> None:
     """List runs, newest first."""
-    from .generate import list_runs
+    from .runs import list_runs
 
     list_runs(as_json)
 
@@ -151,8 +156,8 @@ def resume(
     quiet: Quiet = False,
 ) -> None:
     """Finish a run that was interrupted, or that waits for your answer."""
-    from .generate import carry_on
     from .questions import given_answer
+    from .runs import carry_on
 
     raise typer.Exit(carry_on(run, output, given_answer(answer, plan), offline, quiet))
 
@@ -160,6 +165,7 @@ def resume(
 app.command()(ask)
 app.add_typer(graph, name="graph")
 app.command()(mcp)
+app.command()(lookups)
 
 
 def main() -> None:

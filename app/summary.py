@@ -1,7 +1,6 @@
-"""What a person sees of a generate run: a progress line, then a few lines of summary."""
+"""The few lines that sum up a generate run."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
 
 from ..core.rdf.document import MissingImport
@@ -14,27 +13,6 @@ _GAPS = {
     "no_label": ("term has no label", "terms have no label"),
     "nothing_links_to": ("class has nothing that links to it", "classes have nothing that links to them"),
 }
-
-
-@contextmanager
-def progress(shown: bool) -> Iterator[Callable[[Mapping[str, Any]], None]]:
-    if not shown:
-        yield lambda _: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
-    columns = (SpinnerColumn(), TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as display:
-        task = display.add_task("Starting", total=None)
-
-        def show(event: Mapping[str, Any]) -> None:
-            if event["kind"] != "progress":
-                return
-            counted = {"completed": event["done"], "total": event["total"]} if event["total"] else {}
-            display.update(task, description=event["message"], **counted)
-
-        yield show
 
 
 def summary(report: Mapping[str, Any], output: str, report_file: str | None) -> list[str]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 
@@ -73,33 +73,14 @@ class Inputs:
         return Inputs(Loaded(), self.ontologies) if has_targets and 2 * len(shaped) >= len(classes) else self
 
     def dumps(self) -> str:
-        def document(d: Document) -> dict:
-            return {
-                "name": d.name,
-                "prefixes": d.prefixes,
-                "typed": sorted(d.typed_strings),
-                "triples": to_lines(d.graph),
-            }
-
-        def loaded(part: Loaded) -> dict:
-            roots, imports = ([*map(document, documents)] for documents in (part.roots, part.imports))
-            return {"roots": roots, "imports": imports, "missing": [*map(asdict, part.missing)]}
-
-        return json.dumps({"format": FORMAT, "ontologies": loaded(self.ontologies), "shapes": loaded(self.shapes)})
+        return json.dumps({"format": FORMAT, "ontologies": self.ontologies.to_json(), "shapes": self.shapes.to_json()})
 
     @classmethod
     def loads(cls, text: str) -> "Inputs":
-        def document(d: dict) -> Document:
-            return Document(d["name"], Graph(from_lines(d["triples"])), d["prefixes"], frozenset(d["typed"]))
-
-        def loaded(part: dict) -> Loaded:
-            roots, imports = (tuple(map(document, part[key])) for key in ("roots", "imports"))
-            return Loaded(roots, imports, tuple(MissingImport(**missing) for missing in part["missing"]))
-
         stored = json.loads(text)
         if stored["format"] > FORMAT:
             raise InputError("these inputs were stored by a newer owlsmith. Upgrade to use them.")
-        return cls(loaded(stored["ontologies"]), loaded(stored["shapes"]))
+        return cls(Loaded.from_json(stored["ontologies"]), Loaded.from_json(stored["shapes"]))
 
 
 def _merged(documents: tuple[Document, ...]) -> Graph:

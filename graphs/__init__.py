@@ -7,11 +7,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .asking import ask, build_ask
     from .generation import build_generate, generate
+    from .integration import build_integrate, integrate
 
 _MODULES = {"generate": "generation", "integrate": "integration", "ask": "asking"}
 
-__all__ = ["build_generate", "generate"]
+__all__ = ["ask", "build_ask", "build_generate", "build_integrate", "generate", "integrate"]
 
 
 def __getattr__(name: str) -> Any:

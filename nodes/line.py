@@ -24,6 +24,7 @@ class Line:
         self.role = role
         self.deadline = None if seconds is None else time.monotonic() + seconds
         self.entry = Entry(role=role, usage=[], answers=0, timeouts=0, notes=[], memory={}, authored="")
+        self.over_budget = False
         self._turns = count()
 
     def room(self, reply_tokens: int) -> int:
@@ -53,6 +54,7 @@ class Line:
         except (OverBudget, ModelTimeout, PromptTooLong) as error:
             self.entry["usage"] += [error.usage] if error.usage else []
             self.entry["timeouts"] += isinstance(error, ModelTimeout)
+            self.over_budget |= isinstance(error, OverBudget)
             spent = "the budget ran out, and the rest was done without a model."
             self.note(spent if isinstance(error, OverBudget) else str(error))
             return None

@@ -1,17 +1,19 @@
 """Which role gets which tool."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from langchain_core.tools import BaseTool
 
-from ..core.agents.desk import Desk
-from ..core.agents.notebook import Notebook
 from ..core.errors import InputError
 from ..state.settings import Settings
-from .draft import draft_tools
 from .graph_reading import claim_check_tool, ontology_lookup_tool, sparql_select_tool
-from .team import team_tools
-from .web import Once, http_call_tool
+from .triples import triple_tools
+
+if TYPE_CHECKING:
+    from ..core.agents.desk import Desk
+    from ..core.agents.notebook import Notebook
+    from ..core.alignment.bridge import Bridge
+    from .web import Once
 
 Role = Literal["supervisor", "worker", "reviewer", "answerer"]
 GENERATE_ROLES: tuple[Role, ...] = ("supervisor", "worker", "reviewer")
@@ -60,10 +62,21 @@ def allowed(role: Role, settings: Settings) -> list[str]:
     return [name for name in TOOLS[role] if name not in off and (lists.enabled is None or name in lists.enabled)]
 
 
-def tools_for(role: Role, settings: Settings, desk: Desk, book: Notebook, once: Once) -> dict[str, BaseTool]:
+def tools_for(role: Role, settings: Settings, desk: "Desk", book: "Notebook", once: "Once") -> dict[str, BaseTool]:
+    # These bring in the whole solver, which the other graphs should not wait for.
+    from .draft import draft_tools
+    from .team import team_tools
+    from .web import http_call_tool
+
     graph = (factory(desk.store) for factory in (ontology_lookup_tool, sparql_select_tool, claim_check_tool))
     everything = (*draft_tools(desk), *team_tools(book, desk), *graph, http_call_tool(settings, once))
     by_name = {tool.name: tool for tool in everything}
     for name, description in _ON_THE_DRAFT.items():
         by_name[name].description = description
     return {name: by_name[name] for name in allowed(role, settings)}
+
+
+def validation_tools(bridge: "Bridge") -> dict[str, BaseTool]:
+    """Integration's validation is code, not a model, so no setting takes a tool from it."""
+    tools = (*triple_tools(bridge), sparql_select_tool(bridge.store), claim_check_tool(bridge.store))
+    return {tool.name: tool for tool in tools}

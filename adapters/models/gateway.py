@@ -9,7 +9,7 @@ from concurrent.futures import Future, wait
 from contextvars import copy_context
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ...core.budget import Budget, Usage, estimate_tokens
 from ...core.errors import InputError
@@ -118,6 +118,14 @@ class Gateway:
             raise _too_long(backend, f"its server cut the prompt to {outcome.input_tokens:,} tokens", usage)
         reply = read_reply(outcome, question, question.emulates_tools(able), usage)
         return json.loads(hidden(json.dumps(reply), backend.secrets, _SHORTEST_REAL_KEY))
+
+    def worst_case(self, role: str, messages: list[Json], *, max_tokens: int, **parts: Any) -> Usage:
+        """What to count for a call whose reply was never seen."""
+        size = self.prompt_tokens(role, messages, **parts) + PER_PROMPT
+        longest = reply_limit(max_tokens, self._abilities(self._backend(role)), self._settings.reasoning_tokens)
+        usage = self._usage(role, Answer(input_tokens=size, output_tokens=longest), size, 0.0)
+        usage["estimated"] = True
+        return usage
 
     def _chosen(self, role: str) -> "str | BaseChatModel | None":
         choices = (self._models.get(role), self._settings.models.get(role), self._models.get("default"))

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from ..errors import InputError
 from ..rdf.graph import Graph, to_lines
 from ..rdf.literals import well_formed
-from ..rdf.parse import LOCAL_BASE, parse
-from ..rdf.prefixes import Prefixes
+from ..rdf.parse import LOCAL_BASE
 from ..rdf.terms import Term, Triple, is_blank, is_iri, is_literal, text
 from ..rdf.vocabulary import RDF, RDFS, SH
 from ..rdf.write import serialise
@@ -17,31 +16,24 @@ from ..synthesis.draft import Draft
 from ..synthesis.job import Job
 from ..synthesis.report import unmet_counts
 from ..synthesis.world import triple_of
+from .pad import Pad, named
 from .tool_values import absurd, retyped
 
-# Turtle cannot refer to an inlined blank node, so an agent sees each under a name in this namespace.
-_BLANK = "urn:blank:"
 _ALWAYS_ALLOWED = (RDF.type, RDFS.label, RDFS.comment, RDF.first, RDF.rest)
 MOST_NEW_TRIPLES = 2000
 
 
-class Desk:
+class Desk(Pad):
     def __init__(self, job: Job, data: Graph, own: Collection[Term] | None = None, scope: str = "m") -> None:
         """An agent may change the nodes in `own`, or any if that is None, and make new ones."""
-        self.job, self.data, self.own, self.scope = job, data, own, scope
-        self.original = Graph(data)
-        self.namespaces = job.prefixes.namespaces | {"blank": _BLANK}
-        self.prefixes = Prefixes(self.namespaces)
-        self._edits = 0
+        super().__init__(data, job.prefixes.namespaces, scope)
+        self.job, self.own, self.original = job, own, Graph(data)
         self._lines: list[str] | None = None
         self._store: Store | None = None
 
-    def shown(self, term: Term) -> str:
-        return self.prefixes.shorten(_named(term))
-
     def turtle(self, nodes: Iterable[Term]) -> str:
         """Without prefix declarations: an agent never has to write those."""
-        triples = ((_named(s), p, _named(o)) for s in nodes for s, p, o in self.data.triples(s))
+        triples = ((named(s), p, named(o)) for s in nodes for s, p, o in self.data.triples(s))
         written = serialise(triples, "turtle", self.namespaces)
         return "\n".join(line for line in written.split("\n") if not line.startswith("@prefix ")).strip()
 
@@ -52,20 +44,6 @@ class Desk:
             self._lines = self.turtle(list(self.data.all_subjects())).split("\n")
         return self._lines
 
-    def read(self, turtle: str) -> list[Triple]:
-        self._edits += 1
-        declarations = "".join(f"@prefix {prefix}: <{namespace}> . " for prefix, namespace in self.namespaces.items())
-        body = turtle.strip().removeprefix("```turtle").removeprefix("```").removesuffix("```")
-        document = parse(declarations + body, "your Turtle", scope=f"{self.scope}-{self._edits}-")
-        return [(_unnamed(s), p, _unnamed(o)) for s, p, o in document.graph]
-
-    def term(self, written: str) -> Term:
-        return RDF.type if written.strip() == "a" else self.read(f"<urn:s> <urn:p> {_as_turtle(written)} .")[0][2]
-
-    def add(self, triples: Sequence[Triple], replace: bool = False) -> tuple[int, int]:
-        pairs = dict.fromkeys((s, p) for s, p, _ in triples if replace and p != RDF.type)
-        return self.change([(s, p, o) for s, p in pairs for o in self.data.objects(s, p)], triples)
-
     def rewrite(self, lines: list[str]) -> tuple[int, int]:
         """Make the draft what this file says."""
         counts = self.change(list(self.data), self.read("\n".join(lines)))
@@ -73,7 +51,6 @@ class Desk:
         return counts
 
     def change(self, removed: Sequence[Triple], added: Sequence[Triple]) -> tuple[int, int]:
-        """Returns how many triples went and came. A refused change changes nothing."""
         added = [(s, p, retyped((s, p, o), self.original)) for s, p, o in added]
         kept = set(added)
         gone = [triple for triple in dict.fromkeys(removed) if triple in self.data and triple not in kept]
@@ -128,6 +105,9 @@ class Desk:
         """By default the agent's own nodes, what it changed and what is linked to that."""
         focus = self._affected() if nodes is None and self.own is not None else nodes
         return self.job.schema.validator.screen(self.job.concluded(self.data if data is None else data), focus)
+
+    def problems(self) -> list[str]:
+        return [*super().problems(), *(f"{self.shown(o)} is linked to, but not described" for *_, o in self.dangling())]
 
     def _affected(self) -> list[Term]:
         changed = set(self.changed())
@@ -191,20 +171,7 @@ class Desk:
         if self._store is None:
             store = Store(prefixes=self.namespaces)
             store.add(Fact(*triple, source="<urn:owlsmith:input>", by="file") for triple in self.job.schema.graph)
-            draft = ((_named(s), p, _named(o)) for s, p, o in self.data)
+            draft = ((named(s), p, named(o)) for s, p, o in self.data)
             store.add(Fact(*triple, source="<urn:owlsmith:draft>", by="model") for triple in draft)
             self._store = store
         return self._store
-
-
-def _named(term: Term) -> Term:
-    return f"<{_BLANK}{term[2:]}>" if is_blank(term) else term
-
-
-def _unnamed(term: Term) -> Term:
-    return f"_:{term[len(_BLANK) + 1 : -1]}" if term.startswith(f"<{_BLANK}") else term
-
-
-def _as_turtle(written: str) -> str:
-    written = written.strip()
-    return f"<{written}>" if "://" in written and written[0] not in '<"' else written

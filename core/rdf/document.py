@@ -1,9 +1,10 @@
 """What one or more RDF files say."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
-from .graph import Graph
+from .graph import Graph, from_lines, to_lines
 from .terms import Term
 
 # The fourth term names the graph, and is None in the default graph.
@@ -59,3 +60,23 @@ class Loaded:
 
     def merged(self) -> Graph:
         return Graph(triple for document in self.documents for triple in document.graph)
+
+    def to_json(self) -> dict[str, Any]:
+        def stored(d: Document) -> dict[str, Any]:
+            return {
+                "name": d.name,
+                "prefixes": d.prefixes,
+                "typed": sorted(d.typed_strings),
+                "triples": to_lines(d.graph),
+            }
+
+        roots, imports = ([*map(stored, documents)] for documents in (self.roots, self.imports))
+        return {"roots": roots, "imports": imports, "missing": [*map(asdict, self.missing)]}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Loaded":
+        def document(d: dict[str, Any]) -> Document:
+            return Document(d["name"], Graph(from_lines(d["triples"])), d["prefixes"], frozenset(d["typed"]))
+
+        roots, imports = (tuple(map(document, stored[key])) for key in ("roots", "imports"))
+        return cls(roots, imports, tuple(MissingImport(**missing) for missing in stored["missing"]))

@@ -1,13 +1,7 @@
 """What the steps of one compiled graph share: the operator's settings, the crew, and recent jobs."""
 
 import json
-import threading
-from collections import OrderedDict
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import TypeVar
-
-from langgraph.runtime import get_runtime
+from dataclasses import replace
 
 from ...adapters.artifacts import Artifacts
 from ...adapters.models import Gateway
@@ -21,47 +15,24 @@ from ...core.synthesis.job import Job, Options
 from ...core.synthesis.plan import Plan
 from ...core.synthesis.rounds import StallLimits, batch_size
 from ...state.generate import Assignment, GenerateContext, GenerateState, JobReference
-from ...state.settings import Settings, load_settings
+from ...state.settings import Settings
 from ...tools.roles import GENERATE_ROLES, Role
 from ..line import Line
-
-_KEPT = 8
-T = TypeVar("T")
+from ..station import Recent, Station
 
 
-@dataclass
-class _Slot:
-    lock: threading.Lock = field(default_factory=threading.Lock)
-    job: Job | None = None
-
-
-class Workshop:
+class Workshop(Station[GenerateContext]):
     def __init__(self, settings: Settings | None, crew: Crew, limits: StallLimits) -> None:
-        self._settings, self.crew, self.limits = settings, crew, limits
-        self._jobs: OrderedDict[str, _Slot] = OrderedDict()
-        self._gateways: OrderedDict[str, Gateway] = OrderedDict()
-        self._lock = threading.Lock()
-
-    @property
-    def settings(self) -> Settings:
-        """The operator's settings, with the current run's context on top."""
-        settings = self._settings or load_settings()
-        context = _context()
-        chosen = {"workers": context.workers, "batch_size": context.batch_size, "offline": context.offline}
-        return settings.model_copy(update={name: value for name, value in chosen.items() if value})
+        super().__init__(settings, GenerateContext)
+        self.crew, self.limits = crew, limits
+        self._jobs: Recent[Job] = Recent()
 
     @property
     def gateway(self) -> Gateway:
-        """Runs with the same models share a gateway, and so its cap on concurrent calls."""
-        settings, context = self._settings or load_settings(), _context()
-        models = {role: model for role, model in ({"default": context.model} | context.models).items() if model}
+        models = {"default": self.context.model} | self.context.models
         if unknown := models.keys() - {"default", *GENERATE_ROLES}:
             raise InputError(f"there is no role {min(unknown)}. There are: {', '.join(GENERATE_ROLES)}.")
-        key = (
-            f"{settings!r} {[(role, model if isinstance(model, str) else id(model)) for role, model in models.items()]}"
-        )
-        with self._lock:
-            return _recent(self._gateways, key, lambda: Gateway(settings, models))
+        return self.gateway_for(models)
 
     def line(self, role: Role, state: GenerateState | Assignment, step: str) -> Line | None:
         """None if the role has no model. A worker has the share of the budget that was reserved for it."""
@@ -88,33 +59,18 @@ class Workshop:
 
     def job(self, reference: JobReference, inputs: Inputs | None = None) -> Job:
         """A job is derived state: one that is not in memory is rebuilt from the artifact store."""
-        key = json.dumps(reference, sort_keys=True)
-        with self._lock:
-            slot = _recent(self._jobs, key, _Slot)
-        with slot.lock:
-            if slot.job is None:
-                settings = self.settings
-                inputs = inputs or Inputs.loads(Artifacts(settings.home).get(reference["inputs"]))
-                schema, rules = open_schema(inputs, reference["reasoner"], settings), reference["rules"]
-                options = Options(**reference["options"])
-                options = replace(options, locale=reference["plan_locale"] or options.locale)
-                plan = Plan.model_validate(reference["plan"] or {})
-                slot.job = Job(schema, options, [Rule(**rule) for rule in rules], plan)
-            return slot.job
+
+        def build() -> Job:
+            settings = self.settings
+            stored = inputs or Inputs.loads(Artifacts(settings.home).get(reference["inputs"]))
+            schema, rules = open_schema(stored, reference["reasoner"], settings), reference["rules"]
+            options = Options(**reference["options"])
+            options = replace(options, locale=reference["plan_locale"] or options.locale)
+            plan = Plan.model_validate(reference["plan"] or {})
+            return Job(schema, options, [Rule(**rule) for rule in rules], plan)
+
+        return self._jobs.get(json.dumps(reference, sort_keys=True), build)
 
 
 def remaining(state: GenerateState) -> Budget:
     return Budget(**state["commission"]["budget"]).minus(usage for entry in state["ledger"] for usage in entry["usage"])
-
-
-def _context() -> GenerateContext:
-    return get_runtime(GenerateContext).context or GenerateContext()
-
-
-def _recent(kept: OrderedDict[str, T], key: str, make: Callable[[], T]) -> T:
-    if key not in kept:
-        kept[key] = make()
-    kept.move_to_end(key)
-    if len(kept) > _KEPT:
-        kept.popitem(last=False)
-    return kept[key]

@@ -1,0 +1,101 @@
+"""Drive the integrate graph, and deliver what it found without losing anyone's review."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..adapters.files import check_output, read_file, write_atomically
+from ..adapters.runs import Run, Runs, Targets
+from ..core.alignment.decisions import read_rows
+from ..core.alignment.outputs import FILES, REVIEW, TABLES
+from ..core.errors import InputError
+from ..core.shapes.findings import counted
+from ..state.settings import Settings, load_settings
+from .graph_store import one_line
+from .output import STANDARD_OUTPUT, say, section
+from .runs import execute
+
+
+def start(request: dict[str, Any], context: dict[str, Any], targets: Targets, offline: bool, quiet: bool) -> int:
+    settings = load_settings(offline=offline or None)
+    inputs = (request["source"], request["target"], request["reference"], *request["background"])
+    _check_folder(targets, filter(None, inputs), request["decisions"], settings)
+    # A run resumes with the models that it began with, whatever the environment says by then.
+    flags = {"offline": offline or None, "model": settings.model, "models": settings.models or None}
+    runs = Runs(settings.home)
+    return drive(runs, runs.start("integrate", request, targets, flags, context), settings, quiet)
+
+
+def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = None) -> int:
+    from ..graphs import build_integrate
+
+    state, _ = execute(build_integrate, runs, run, settings, quiet, answer)
+    folder, given = Path(run.output), run.request["decisions"]
+    _check_folder(Targets(run.output, store=run.store), state["read"], given, settings)
+    kept = []
+    for name in FILES:
+        if _is_among(folder / name, given):
+            write_atomically(copy := runs.folder(run) / name, read_file(folder / name, settings.max_file_size))
+            kept.append(f"Your {name} was replaced, and its decisions carried into {REVIEW}. A copy is at {copy}")
+        write_atomically(folder / name, state["files"][name])
+    if not quiet:
+        say(*_summary(state["report"], folder), *kept)
+    if run.store:
+        from .integration_store import commit
+
+        say(*[commit(run.store, state, settings)] * (not quiet))
+    if score := state["report"].get("score"):
+        print("precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}".format(**score))
+    runs.finish(run, state["status"])
+    return 0
+
+
+def _is_among(path: Path, files: Iterable[str]) -> bool:
+    return path.exists() and any(Path(file).exists() and path.samefile(file) for file in files)
+
+
+def _check_folder(targets: Targets, inputs: Iterable[str], decisions: list[str], settings: Settings) -> None:
+    if targets.output == STANDARD_OUTPUT:
+        raise InputError("integrate writes several files. Give -o a folder.")
+    paths, folder = [*map(Path, inputs)], Path(targets.output)
+    for name in FILES:
+        check_output(folder / name, [*paths, *map(Path, filter(None, [targets.store]))])
+    if targets.store:
+        check_output(Path(targets.store), [*paths, *map(Path, decisions)])
+    known = set()
+    for file in decisions:
+        known |= _decisions_in(Path(file), settings)
+    for path in (folder / name for name in TABLES):
+        if path.exists() and not _is_among(path, decisions) and _decisions_in(path, settings, True) - known:
+            raise InputError(
+                f"holds decisions that this run would overwrite. Add --decisions {path}, or choose another folder.",
+                str(path),
+            )
+
+
+def _decisions_in(path: Path, settings: Settings, strictly: bool = False) -> set[tuple]:
+    """A table of ours that cannot be read has been edited. What is wrong with any other, the graph will say."""
+    with suppress(InputError):
+        return {row.decision[:3] for row in read_rows(read_file(path, settings.max_file_size), str(path))}
+    return {()} if strictly else set()
+
+
+def _summary(report: Mapping[str, Any], folder: Path) -> list[str]:
+    tiers = ", ".join(f"{count:,} by {tier}" for tier, count in report["tiers"]["matches"].items())
+    removed, usage = sum(conflict["removed"] for conflict in report["conflicts"]), report["usage"]
+    held = [one_line(conflict["explanation"]) for conflict in report["conflicts"] if not conflict["removed"]]
+    price = "price unknown" if usage["dollars"] is None else f"${usage['dollars']:.4f} at list price"
+    spent = (
+        f"{counted(usage['calls'], 'model call')}, {'about ' * usage['estimated']}{usage['tokens']:,} tokens, {price}."
+    )
+    return [
+        *section("Notes", [*map(one_line, report["notes"])], 10),
+        *section("Accepted by a person, although they conflict", held),
+        *section("Models", report["log"], 12),
+        f"Matched {counted(report['matches'], 'pair')}{tiers and f' ({tiers})'}. Conflicts removed {removed:,}.",
+        f"Proposed {counted(report['edges'], 'edge')} and {counted(report['placements'], 'placement')}."
+        + f" Found no place for {report['unplaced']:,}." * bool(report["unplaced"]),
+        spent if report["models"] else "Decided with no model.",
+        f"Wrote {folder}, with {counted(report['review'], 'row')} to review in {REVIEW}.",
+    ]

@@ -1,0 +1,87 @@
+"""`owlsmith runs` and `resume`, and how a graph is driven from the command line so that it can be resumed."""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import asdict, replace
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ..adapters.runs import UNFINISHED, Run, Runs
+from ..core.errors import InputError
+from ..state.settings import Settings, load_settings
+from .output import STANDARD_OUTPUT, say
+from .progress import progress
+
+# For each graph, the module that drives it, and the inputs that name a run of it.
+_JOBS = {"generate": ("generate", ("ontologies", "shapes")), "integrate": ("integration", ("source", "target"))}
+
+
+def list_runs(as_json: bool) -> None:
+    runs = Runs(load_settings().home).all()
+    if as_json:
+        print(json.dumps([asdict(run) for run in runs], indent=2))
+        return
+    for run in runs:
+        given = (run.request[key] for key in _JOBS[run.graph][1])
+        inputs = " ".join(name for value in given for name in (value if isinstance(value, list) else [value]))
+        print(f"{run.id}  {run.status:<{len(UNFINISHED)}}  {run.graph} {inputs} -> {run.output}")
+    say(*["There are no runs yet."] * (not runs))
+
+
+def carry_on(name: str, output: str | None, answer: Any, offline: bool, quiet: bool) -> int:
+    settings = load_settings()
+    runs = Runs(settings.home)
+    run = runs.find(name)
+    if output:
+        run = replace(run, output=output if output == STANDARD_OUTPUT else str(Path(output).absolute()))
+    elif run.status == "accepted" and Path(run.directory, run.output).exists():
+        say(f"{run.id} has finished already: its data is in {Path(run.directory, run.output)}")
+        return 0
+    if not Path(run.directory).is_dir():
+        raise InputError(f"the folder that this run was started in is gone: {run.directory}")
+    os.chdir(run.directory)
+    flags = run.settings | {"home": settings.home} | ({"offline": True} if offline else {})
+    return import_module(f".{_JOBS[run.graph][0]}", __package__).drive(runs, run, load_settings(**flags), quiet, answer)
+
+
+def execute(
+    build: Callable[..., Any], runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any
+) -> tuple[dict[str, Any], Any]:
+    """The state when the graph stops, and its question if it waits for a person."""
+    from langgraph.types import Command
+    from langsmith import tracing_context
+
+    from ..state.checkpoints import open_checkpointer
+
+    config: Any = {"configurable": {"thread_id": run.id}}
+    with (
+        tracing_context(enabled=False) if settings.offline else nullcontext(),
+        open_checkpointer(runs.folder(run) / "checkpoints.sqlite") as checkpointer,
+    ):
+        graph = build(settings, checkpointer)
+        before = graph.get_state(config)
+        if answer is not None and not before.interrupts:
+            raise InputError(f"{run.id} is not waiting for an answer.")
+        begun = before.created_at is not None
+        request: Any = Command(resume=answer) if answer is not None else None if begun else run.request
+        try:
+            with progress(shown=not quiet and sys.stderr.isatty()) as show:
+                for event in graph.stream(
+                    request, config, context=run.context, stream_mode="custom", durability="sync"
+                ):
+                    show(event)
+        except KeyboardInterrupt:
+            say(f"Interrupted. To carry on: owlsmith resume {run.id}")
+            raise
+        except InputError as error:
+            if "prepare" not in graph.get_state(config).next:
+                raise InputError(f"{error} To carry on: owlsmith resume {run.id}") from error
+            if not begun:
+                runs.forget(run)
+            raise
+        after = graph.get_state(config)
+        return after.values, after.interrupts[0].value if after.interrupts else None

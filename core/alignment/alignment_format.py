@@ -1,0 +1,63 @@
+"""The Alignment format, in which the OAEI exchanges matches, and scores against a reference."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+from xml.sax.saxutils import quoteattr
+
+from ..rdf.read_xml import xml_root
+from ..rdf.terms import Term, text
+from ..rdf.vocabulary import RDF, XSD
+from .rulings import Ruling
+
+Pair = tuple[Term, Term]
+
+_NAMESPACE = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"
+
+
+class Reference(NamedTuple):
+    pairs: list[Pair]
+    undecided: list[Pair]  # these count neither way
+
+
+def write_alignment(matches: Sequence[Ruling], ontologies: Sequence[str]) -> str:
+    """`ontologies` are the IRIs of the source and the target, each empty if it has none."""
+    heads = (
+        f"  <onto{n}><Ontology{f' rdf:about={quoteattr(iri)}' if iri else ''}/></onto{n}>\n"
+        for n, iri in enumerate(ontologies, 1)
+    )
+    cells = (
+        "  <map>\n    <Cell>\n"
+        f"      <entity1 rdf:resource={quoteattr(text(match.subject))}/>\n"
+        f"      <entity2 rdf:resource={quoteattr(text(match.object))}/>\n"
+        "      <relation>=</relation>\n"
+        f'      <measure rdf:datatype="{XSD}float">{match.confidence:g}</measure>\n'
+        "    </Cell>\n  </map>\n"
+        for match in matches
+    )
+    return (
+        f'<?xml version="1.0" encoding="utf-8"?>\n<rdf:RDF xmlns="{_NAMESPACE}" xmlns:rdf="{RDF}">\n<Alignment>\n'
+        f"  <xml>yes</xml>\n  <level>0</level>\n  <type>??</type>\n"
+        f"{''.join((*heads, *cells))}</Alignment>\n</rdf:RDF>\n"
+    )
+
+
+def read_alignment(content: bytes | str, name: str) -> Reference:
+    """As plain XML, since published alignments are often not valid RDF."""
+    found: dict[str, list[Pair]] = {"=": [], "?": []}
+    for cell in xml_root(content, name).iter("{*}Cell"):
+        ends = [cell.find(f"{{*}}entity{n}") for n in (1, 2)]
+        terms = [f"<{iri!s}>" for end in ends if end is not None for iri in end.attrib.values()[:1]]
+        if len(terms) == 2:
+            found.get((cell.findtext("{*}relation") or "=").strip(), []).append((terms[0], terms[1]))
+    return Reference(found["="], found["?"])
+
+
+def score(found: Collection[Pair], reference: Reference) -> dict[str, float]:
+    wanted, counted = set(reference.pairs), set(found) - set(reference.undecided)
+    right = len(wanted & counted)
+    return {
+        "precision": round(right / max(len(counted), 1), 4),
+        "recall": round(right / len(wanted), 4),
+        "f1": round(2 * right / (len(counted) + len(wanted)), 4),
+        "reference": len(wanted),
+    }

@@ -1,0 +1,35 @@
+"""What outside services say of the unmatched terms, as a background ontology."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import zip_longest
+
+from ..outside import Found
+from .annotations import Name
+from .matching import Candidate
+from .ontology import Entity, Ontology, grouped
+
+
+def unmatched_labels(source: Ontology, target: Ontology, candidates: Iterable[Candidate]) -> list[str]:
+    """Of both sides in turn, the near misses first, since only some will be looked up."""
+    best: dict[str, float] = {}
+    for candidate in sorted(candidates, key=lambda candidate: candidate.probability):
+        best[candidate.source] = best[candidate.target] = candidate.probability
+    sides = (
+        sorted((e for e in side.entities.values() if best.get(e.iri, 0) <= 0.5), key=lambda e: -best.get(e.iri, 0))
+        for side in (source, target)
+    )
+    return list(dict.fromkeys(entity.label for both in zip_longest(*sides) for entity in both if entity))
+
+
+def as_backgrounds(found: Mapping[str, Sequence[Found]]) -> list[Ontology]:
+    """One for each service, named so that the evidence shows where it came from."""
+    services = grouped((entry.service, entry) for entries in found.values() for entry in entries)
+    return [
+        Ontology(f"{service} (outside)", {f"<{entry.id}>": _entity(entry) for entry in entries})
+        for service, entries in services.items()
+    ]
+
+
+def _entity(entry: Found) -> Entity:
+    names = (Name(entry.label), *(Name(synonym, None, "exact synonym") for synonym in entry.synonyms))
+    return Entity(f"<{entry.id}>", "class", entry.label, names)

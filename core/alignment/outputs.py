@@ -1,0 +1,118 @@
+"""The results of a run, as rows and as files."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from ..rdf.document import Loaded
+from ..rdf.naming import with_prefixes_for
+from ..rdf.terms import Triple, is_iri, text
+from ..rdf.vocabulary import OWL, RDF, SKOS
+from ..rdf.write import serialise
+from .alignment_format import write_alignment
+from .ontology import Ontology, read_ontology
+from .rulings import Ruling
+from .sssom import write_sssom
+from .tables import write_table
+
+REVIEW, SSSOM, REPORT = "review.tsv", "mappings.sssom.tsv", "report.json"
+TABLES = (REVIEW, "edges.tsv", "placements.tsv")
+FILES = ("alignment.rdf", SSSOM, "merged.ttl", *TABLES, REPORT)
+
+_PROPOSAL = "subject_id subject_label relation object_id object_label confidence tier evidence decision comment"
+_REVIEW = (
+    "subject_label relation object_label decision now reason confidence tier evidence subject_id object_id comment"
+)
+
+
+@dataclass(frozen=True)
+class Sides:
+    """The two ontologies, as they were loaded and as they are matched."""
+
+    loaded: tuple[Loaded, Loaded]
+
+    @cached_property
+    def source(self) -> Ontology:
+        return replace(read_ontology(self.loaded[0]), name="the source")
+
+    @cached_property
+    def target(self) -> Ontology:
+        return replace(read_ontology(self.loaded[1]), name="the target")
+
+    @cached_property
+    def prefixes(self) -> dict[str, str]:
+        """Where the files bind one prefix differently, the first keeps it and the other namespace gets a new one."""
+        declared: dict[str, str] = {}
+        for document in (document for side in self.loaded for document in side.documents):
+            declared |= {name: to for name, to in document.prefixes.items() if name and name not in declared}
+        terms = (*self.source.entities, *self.target.entities)
+        return with_prefixes_for(terms, declared, self.loaded[0].roots[0].graph)
+
+    def row(self, ruling: Ruling) -> dict[str, Any]:
+        home = self.source if ruling.side == "source" else self.target
+        there = home if ruling.task == "edge" else self.target
+        now = "left out" if not ruling.holds else "matched" if ruling.task == "match" else "proposed"
+        return {
+            "subject_id": text(ruling.subject),
+            "subject_label": home.label(ruling.subject),
+            "relation": ruling.relation,
+            "object_id": ruling.object and text(ruling.object),
+            "object_label": ruling.object and there.label(ruling.object),
+            "now": now,
+            "confidence": ruling.confidence,
+            "tier": ruling.tier,
+            "evidence": list(ruling.evidence),
+            "reason": ruling.doubt,
+            "decision": ("accept" if ruling.holds else "reject") if ruling.tier == "person" else "",
+            "comment": ruling.comment,
+        }
+
+    def files(self, rulings: Sequence[Ruling], axioms: Iterable[Triple]) -> dict[str, str]:
+        """All but the report. The review table repeats every decision so far, so that it alone can go back in."""
+        matches = of_task(rulings, "match")
+        return {
+            "alignment.rdf": write_alignment(matches, [_ontology_iri(side) for side in self.loaded]),
+            SSSOM: write_sssom(matches, self.source, self.target, self.prefixes),
+            "merged.ttl": self._merged(axioms),
+            REVIEW: self._table(
+                _REVIEW, [*queue(rulings), *(r for r in rulings if r.tier == "person" and not r.doubt)]
+            ),
+            "edges.tsv": self._table(_PROPOSAL, of_task(rulings, "edge")),
+            "placements.tsv": self._table(_PROPOSAL, [*of_task(rulings, "place"), *unplaced(rulings)]),
+        }
+
+    def _table(self, columns: str, rulings: Iterable[Ruling]) -> str:
+        rows = (
+            row | {"evidence": "; ".join(row["evidence"]), "confidence": f"{row['confidence']:.2f}"}
+            for row in map(self.row, rulings)
+        )
+        return write_table(columns.split(), ([row[column] for column in columns.split()] for row in rows))
+
+    def _merged(self, axioms: Iterable[Triple]) -> str:
+        documents = [document for side in self.loaded for document in side.documents]
+        triples = [triple for document in documents for triple in document.graph]
+        typed = frozenset().union(*(document.typed_strings for document in documents))
+        prefixes = {"owl": str(OWL), "skos": str(SKOS)} | self.prefixes
+        return serialise([*triples, *axioms], "turtle", prefixes, typed)
+
+
+def of_task(rulings: Iterable[Ruling], task: str) -> list[Ruling]:
+    """Those that hold, the surest first."""
+    return sorted((r for r in rulings if r.task == task and r.holds), key=lambda r: (-r.confidence, r.key))
+
+
+def unplaced(rulings: Sequence[Ruling]) -> list[Ruling]:
+    return [r for r in rulings if r.task == "place" and not r.object]
+
+
+def queue(rulings: Iterable[Ruling]) -> list[Ruling]:
+    """What a person should look at: matches first, and the rivals for one term side by side."""
+    return sorted((r for r in rulings if r.doubt), key=lambda r: (r.task != "match", r.task, r.doubt != "a tie", r.key))
+
+
+def _ontology_iri(loaded: Loaded) -> str:
+    graph = loaded.roots[0].graph
+    imported = {o for _, o in graph.pairs(OWL.imports)}
+    named = (term for cls in (OWL.Ontology, SKOS.ConceptScheme) for term in graph.subjects(RDF.type, cls))
+    return next((text(term) for term in named if is_iri(term) and term not in imported), "")

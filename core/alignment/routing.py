@@ -1,0 +1,136 @@
+"""The orchestrator's rules: what is worth asking, of whom, and in which batches."""
+
+import random
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+from .blackboard import Blackboard
+from .questions import YES, Model, Question, Task
+from .trust import LUCK, luck
+
+Policy = Literal["routed", "capped", "local", "api", "evidence"]
+
+MODELS: Mapping[Policy, tuple[Model, ...]] = {
+    "routed": ("local", "api"),
+    "capped": ("local", "api"),
+    "local": ("local",),
+    "api": ("api",),
+    "evidence": (),
+}
+TEST_SIZE = 20
+# A first test that guessing would pass more often than this is not worth a second.
+_HOPELESS = 0.3
+_PROBE_SHARE = 20  # one question in this many tests the model further
+# Asking stops where it takes more questions than this to mend one decision.
+QUESTIONS_PER_GAIN = 100
+_SETTLED = 0.9
+
+
+@dataclass(frozen=True)
+class Rules:
+    accept: float = 0.95
+    reject: float = 0.05
+    local_trust: float = 0.8
+    audit: float = 0.1
+    round_size: int = 160
+    local_batch: int = 8
+    api_batch: int = 20
+
+    def batch(self, model: Model) -> int:
+        return self.local_batch if model == "local" else self.api_batch
+
+    def is_open(self, question: Question) -> bool:
+        """Whether the evidence leaves it to a model."""
+        best = max((p for option, p in question.prior.items() if option != question.fallback), default=0.0)
+        return not question.exact and self.reject < best < self.accept
+
+
+class Round(NamedTuple):
+    task: Task
+    questions: list[str]  # the most valuable first
+
+
+def next_test(board: Blackboard, model: Model, task: Task, rules: Rules) -> list[Question]:
+    """The probes to ask before any open question: whole batches, and a second lot if the first leaves doubt."""
+    task = board.test_of(task)
+    size = -(-TEST_SIZE // rules.batch(model)) * rules.batch(model)
+    unasked = board.unasked_probes(task, [model])
+    asked, chance = len(board.of(task, probes=True)) - len(unasked), luck(board.answered(model, task, probes=True))
+    return unasked[:size] if asked == 0 or (asked <= size and LUCK < chance <= _HOPELESS) else []
+
+
+def open_questions(
+    board: Blackboard, task: Task, rules: Rules, is_decided: Callable[[Question], bool]
+) -> list[Question]:
+    """Those that no tier has been asked, and whose terms nobody has settled."""
+    questions, settled = board.of(task), set()
+    if task == "match":
+        sure = (q for q in questions if q.exact or (board.heard(q) and board.belief(q)[YES] >= _SETTLED))
+        settled = {end for q in sure for end in ((0, q.subject), (1, q.object))}
+    return [
+        q
+        for q in questions
+        if rules.is_open(q)
+        and not is_decided(q)
+        and not any(q.id in answers for answers in board.answers.values())
+        and settled.isdisjoint(((0, q.subject), (1, q.object)))
+    ]
+
+
+def worth_asking(board: Blackboard, questions: Sequence[Question], model: Model) -> list[tuple[float, Question]]:
+    """With their values, the highest first."""
+    valued = (
+        (trusted.value(replace(q, prior=board.belief(q))), q)
+        for q in questions
+        if (trusted := board.reliability(model, q.task))
+    )
+    return sorted((pair for pair in valued if pair[0] * QUESTIONS_PER_GAIN >= 1), key=lambda pair: -round(pair[0], 9))
+
+
+def next_round(
+    board: Blackboard, waiting: Mapping[Task, Sequence[Question]], models: Sequence[Model], rules: Rules
+) -> Round | None:
+    """The most valuable questions of the task that has the most to gain, with a few more probes among them."""
+    ranked: dict[Task, list[tuple[float, Question]]] = {}
+    for task, questions in waiting.items():
+        trusted: list[Model] = [model for model in models if board.reliability(model, task)]
+        if trusted and (valued := worth_asking(board, questions, trusted[-1])):
+            ranked[task] = valued
+    if not ranked:
+        return None
+    task = max(ranked, key=lambda task: sum(value for value, _ in ranked[task][: rules.api_batch]))
+    chosen, probes = [], board.unasked_probes(task, models)
+    for _, question in ranked[task]:
+        if len(chosen) % _PROBE_SHARE == _PROBE_SHARE - 1 and probes:
+            chosen.append(probes.pop(0).id)
+        chosen.append(question.id)
+    return Round(task, chosen[: rules.round_size])
+
+
+def escalated(board: Blackboard, round: Round, trust: float, rules: Rules) -> tuple[list[Question], list[Question]]:
+    """The questions that the local model did not settle, and the audit: a random share of those that it did."""
+    doubtful, kept = [], []
+    for id in round.questions:
+        question, answer = board.questions[id], board.answers["local"].get(id)
+        is_kept = answer and answer.option and answer.confidence >= trust and question.truth is None
+        (kept if is_kept else doubtful).append(question)
+    draw = random.Random(round.questions[0])
+    return doubtful, draw.sample(kept, min(int(len(kept) * rules.audit + draw.random()), len(kept)))
+
+
+def batches(questions: Sequence[Question], size: int) -> list[list[Question]]:
+    """Earlier batches hold earlier questions, but a question's place in its batch gives nothing away."""
+    cut = [questions[start : start + size] for start in range(0, len(questions), size)]
+    return [random.Random(batch[0].id).sample(batch, len(batch)) for batch in cut]
+
+
+def has_dried_up(board: Blackboard, round: Round) -> bool:
+    """Whether a round's answers changed so few decisions that the less valuable rest cannot pay."""
+    heard = [q for id in round.questions if (q := board.questions[id]).truth is None and board.heard(q)]
+    changed = sum(_best(board.belief(question)) != _best(question.prior) for question in heard)
+    return len(heard) >= QUESTIONS_PER_GAIN and changed * QUESTIONS_PER_GAIN < len(heard)
+
+
+def _best(chances: Mapping[str, float]) -> str:
+    return max(chances, key=chances.__getitem__)

@@ -1,0 +1,96 @@
+"""What was decided on each question, by which tier, how surely and why."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from ..rdf.terms import Term
+from .blackboard import Blackboard
+from .questions import NO, NONE, YES, Model, Question, Side, Task
+
+Tier = Literal["evidence", "local", "api", "budget", "person"]
+Key = tuple[Term, str, Term]
+
+MATCH, PLACE = "equivalent", "placedUnder"
+_SHAKY = (0.35, 0.65)
+_TITLES = {"local": "the local model", "api": "the API model"}
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """One statement about two terms, which holds or does not. A class with no place has no object."""
+
+    task: Task
+    subject: Term
+    relation: str
+    object: Term
+    holds: bool
+    tier: Tier
+    confidence: float  # that the statement is true
+    evidence: tuple[str, ...]
+    side: Side = "source"
+    exact: bool = False
+    doubt: str = ""  # why a person should look at it
+    comment: str = ""  # a person's
+
+    @property
+    def key(self) -> Key:
+        return self.subject, self.relation, self.object
+
+
+def key_of(question: Question, option: str) -> Key:
+    if question.task == "place":
+        return question.subject, PLACE, option
+    return question.subject, MATCH if question.task == "match" else option, question.object
+
+
+def rule(
+    board: Blackboard,
+    question: Question,
+    names: Mapping[Model, str],
+    starved: Collection[str] = (),
+    refused: Collection[Key] = (),
+) -> Ruling:
+    """`starved` are the questions that the budget kept from a model, and `refused` what people have rejected."""
+    belief, heard = board.belief(question), board.heard(question)
+    options = [o for o in belief if o != question.fallback and key_of(question, o) not in refused]
+    if not options:
+        key = key_of(question, "" if question.task == "place" else next(iter(belief)))
+        why = "a person rejected every candidate" if len(belief) > 1 else "nothing points to a parent"
+        return Ruling(question.task, *key, False, "evidence", 0.0, (why,), question.side)
+    best = max(options, key=belief.__getitem__)
+    holds = _holds(question, belief, best, bool(heard and heard.option == NONE))
+    by_evidence = max(options, key=question.prior.__getitem__)
+    changed = holds != _holds(question, question.prior, by_evidence, False) or (holds and best != by_evidence)
+    agrees = heard is not None and heard.option == (best if holds else question.fallback)
+
+    evidence, doubt = list(question.evidence.get(best, ())), ""
+    if heard:
+        said = {YES: "yes", NO: "no", NONE: "none", best: "this"}.get(str(heard.option), "another candidate")
+        said = str(heard.option) if question.task == "edge" else said
+        outweighed = "" if agrees else ", which was outweighed"
+        evidence.append(f"{_TITLES[heard.model]} {names[heard.model]} said {said} ({heard.confidence:.2f}){outweighed}")
+        doubt = "the model and the evidence disagree" if changed or not agrees else ""
+    elif changed:
+        evidence.append("a model's answers about rival candidates tipped it")
+    if question.task != "place" and not question.exact and _SHAKY[0] <= belief[best] <= _SHAKY[1]:
+        doubt = doubt or "a close call"
+    tier: Tier = "budget" if question.id in starved else heard.model if heard and agrees else "evidence"
+    return Ruling(
+        question.task,
+        *key_of(question, best),
+        holds,
+        tier,
+        round(belief[best], 4),
+        tuple(evidence),
+        question.side,
+        question.exact,
+        doubt * (question.task != "place" or holds),
+    )
+
+
+def _holds(question: Question, chances: Mapping[str, float], best: str, declined: bool) -> bool:
+    """Any parent is better than none, unless a model that saw them all says otherwise."""
+    if question.task == "place":
+        return not declined or chances[best] > chances[NONE]
+    return chances[best] > 0.5

@@ -1,0 +1,103 @@
+"""How far a model can be trusted, and what its answer is then worth against the evidence."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from .questions import Question
+
+# Above every confidence, so that no local answer is kept.
+NEVER = 1.01
+AGREEMENT, EXAMPLES = 0.9, 10
+# The chance that a model which guesses passes a test.
+LUCK = 0.01
+_BEST = 0.95
+_POOLED = 4  # how many answers' weight the overall rate has in each of its two parts
+_FITS = 8
+
+Answered = tuple[Question, str]
+
+
+@dataclass(frozen=True)
+class Reliability:
+    """How often a model is right when something holds, and when nothing does."""
+
+    sensitivity: float
+    specificity: float
+
+    def likelihood(self, question: Question, answer: str) -> dict[str, float]:
+        """For each option, the chance of this answer if that option is the truth."""
+        others = max(len(question.prior) - 1, 1)
+        right = dict.fromkeys(question.prior, self.sensitivity) | {question.fallback: self.specificity}
+        return {truth: chance if truth == answer else (1 - chance) / others for truth, chance in right.items()}
+
+    def posterior(self, question: Question, answer: str) -> dict[str, float]:
+        likelihood = self.likelihood(question, answer)
+        return normalised({truth: prior * likelihood[truth] for truth, prior in question.prior.items()})
+
+    def value(self, question: Question) -> float:
+        """How much asking raises the chance of a right decision. It is 0 if no answer could change the decision."""
+        likelihoods = (self.likelihood(question, answer) for answer in question.prior)
+        asked = sum(max(p * given[truth] for truth, p in question.prior.items()) for given in likelihoods)
+        return asked - max(question.prior.values())
+
+
+def normalised(weights: dict[str, float]) -> dict[str, float]:
+    total = sum(weights.values())
+    return {option: weight / total for option, weight in weights.items()}
+
+
+def luck(probes: Sequence[Answered]) -> float:
+    """The chance of getting this many probes right by guessing, or by always giving one answer."""
+    if not probes:
+        return 1.0
+    asked, right = len(probes), sum(answer == probe.truth for probe, answer in probes)
+    commonest = Counter(probe.truth for probe, _ in probes).most_common(1)[0][1]
+    p = max(commonest, sum(1 / len(probe.prior) for probe, _ in probes)) / asked
+    if p >= 1:
+        return 1.0
+    ways = (math.lgamma(asked + 1) - math.lgamma(k + 1) - math.lgamma(asked - k + 1) for k in range(right, asked + 1))
+    return sum(math.exp(w + k * math.log(p) + (asked - k) * math.log1p(-p)) for k, w in enumerate(ways, right))
+
+
+def reliability(probes: Sequence[Answered], others: Sequence[Answered] = ()) -> Reliability | None:
+    """None unless the model beats guessing on the probes, and still does once its other answers are counted.
+
+    Probes are easier than open questions. So the others count too, each by the chance that it was right (expectation
+    maximisation): a model that passes and then says yes to everything is soon worth nothing.
+    """
+    if luck(probes) > LUCK:
+        return None
+    known = [(probe, answer, {str(probe.truth): 1.0}) for probe, answer in probes]
+    fitted = _rates(known)
+    for _ in range(_FITS if others else 0):
+        fitted = _rates([*known, *((q, answer, fitted.posterior(q, answer)) for q, answer in others)])
+    chance = sum(1 / len(probe.prior) for probe, _ in probes) / len(probes)
+    return fitted if min(fitted.sensitivity, fitted.specificity) > chance else None
+
+
+def _rates(answers: Iterable[tuple[Question, str, dict[str, float]]]) -> Reliability:
+    seen, right = [0.0, 0.0], [0.0, 0.0]
+    for question, answer, truth in answers:
+        nothing = truth.get(question.fallback, 0.0)
+        seen[0] += 1 - nothing
+        seen[1] += nothing
+        right[answer == question.fallback] += truth.get(answer, 0.0)
+    overall = (sum(right) + 0.5) / (sum(seen) + 1)
+    return Reliability(*(min((r + _POOLED * overall) / (n + _POOLED), _BEST) for r, n in zip(right, seen, strict=True)))
+
+
+def local_trust(comparisons: Iterable[tuple[float, bool]]) -> float:
+    """The lowest confidence from which the local model agreed with the API model often enough, or NEVER.
+
+    >>> local_trust([(0.9, True)] * 10 + [(0.6, False)] * 5)
+    0.9
+    """
+    ranked = sorted(comparisons, reverse=True)
+    agreed = accumulate(agrees for _, agrees in ranked)
+    at_least = {
+        confidence: (right, n) for n, ((confidence, _), right) in enumerate(zip(ranked, agreed, strict=True), 1)
+    }
+    return min((c for c, (right, n) in at_least.items() if n >= EXAMPLES and right / n >= AGREEMENT), default=NEVER)

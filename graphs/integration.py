@@ -1,0 +1,49 @@
+"""The integrate graph."""
+
+from functools import partial
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Checkpointer
+
+from ..nodes.integrate import orchestrator, routers, subagents
+from ..nodes.integrate.checks import check_proposals
+from ..nodes.integrate.people import human_review
+from ..nodes.integrate.prepare import prepare
+from ..nodes.integrate.report import report
+from ..nodes.integrate.workshop import Workshop
+from ..state.integrate import IntegrateContext, IntegrateInput, IntegrateOutput, IntegrateState
+from ..state.settings import Settings
+from .steps import self_limiting
+
+
+def build_integrate(
+    settings: Settings | None = None, checkpointer: Checkpointer = None
+) -> CompiledStateGraph[IntegrateState, IntegrateContext, IntegrateInput, IntegrateOutput]:
+    """With no settings, each run reads the environment and owlsmith.toml."""
+    shop = Workshop(settings)
+    graph = StateGraph(IntegrateState, IntegrateContext, input_schema=IntegrateInput, output_schema=IntegrateOutput)
+    graph.add_node("prepare", partial(prepare, shop), input_schema=IntegrateInput)
+    for step in (subagents.matching, orchestrator.test_models, orchestrator.plan_round, human_review, report):
+        graph.add_node(step.__name__, partial(step, shop))
+    for steps in (
+        (subagents.validation, subagents.extraction, subagents.reasoning),
+        (orchestrator.ask_local, orchestrator.ask_api, orchestrator.recalibrate),
+        (check_proposals,),
+    ):
+        graph.add_sequence([(step.__name__, partial(step, shop)) for step in steps])
+
+    graph.add_edge(START, "prepare")
+    graph.add_edge("prepare", "matching")
+    graph.add_conditional_edges("matching", routers.after_matching)
+    graph.add_edge("test_models", "plan_round")
+    graph.add_conditional_edges("plan_round", routers.after_planning)
+    graph.add_edge("recalibrate", "plan_round")
+    graph.add_conditional_edges("reasoning", routers.after_reasoning)
+    graph.add_conditional_edges("check_proposals", routers.after_checks)
+    graph.add_edge("human_review", "validation")
+    graph.add_edge("report", END)
+    return self_limiting(graph.compile(checkpointer, name="integrate"))
+
+
+integrate = build_integrate()

@@ -1,0 +1,97 @@
+"""The first step: read all that was given, and refuse what is wrong before anything is spent."""
+
+import json
+from dataclasses import asdict
+from typing import Any, cast
+from uuid import uuid4
+
+from ...adapters.loader import Source, load, read_source
+from ...core.alignment.alignment_format import Reference, read_alignment
+from ...core.alignment.decisions import Terms, read_rows
+from ...core.alignment.outputs import Sides
+from ...core.alignment.questions import Model
+from ...core.alignment.routing import MODELS
+from ...core.alignment.rulings import MATCH
+from ...core.budget import Budget
+from ...core.errors import InputError
+from ...core.rdf.content import head
+from ...core.rdf.document import Loaded
+from ...core.rdf.prefixes import Prefixes
+from ...state.events import announce
+from ...state.integrate import Brief, IntegrateInput
+from ...state.requests import File
+from ...state.settings import Settings
+from .workshop import Workshop
+
+
+def prepare(shop: Workshop, state: IntegrateInput) -> dict[str, Any]:
+    settings, cap = shop.settings, shop.settings.integrate.call_cap if state.policy == "capped" else None
+    budget = Budget(cap if state.max_calls is None else state.max_calls, state.max_tokens, state.max_dollars)
+    models = _models(shop, state, budget)
+
+    announce("prepare", "Reading the ontologies")
+    files = {"s": state.source, "t": state.target} | {f"g{n}-": file for n, file in enumerate(state.background)}
+    loaded = [load([cast(Source, file)], settings, scope=scope) for scope, file in files.items()]
+    sides = Sides((loaded[0], loaded[1]))
+    terms, decisions, notes = Terms(sides.source, sides.target, Prefixes(sides.prefixes)), [], []
+    for name, content in (read_source(cast(Source, file), settings) for file in state.decisions):
+        found, said = terms.decisions(read_rows(content, name), name)
+        decisions, notes = decisions + found, notes + said
+
+    keys = [shop.artifacts.put(json.dumps(part.to_json())) for part in loaded]
+    shop.sides(keys[:2], sides)
+    brief = Brief(
+        run=uuid4().hex,
+        sides=keys[:2],
+        background=keys[2:],
+        models=models,
+        budget=asdict(budget),
+        policy=state.policy,
+        tasks=state.tasks,
+        about=[term for name in state.about for term in terms.named(name)] or None,
+        reference=list(_reference(state.reference, terms, settings)) if state.reference else None,
+        notes=[*_missing(loaded), *notes],
+        human=state.review == "human",
+    )
+    return {
+        "brief": brief,
+        "read": [str(path.absolute()) for part in loaded for path in part.paths],
+        "decisions": [list(decision) for decision in decisions],
+        "local_trust": settings.integrate.local_trust,
+        "rounds": 0,
+        "reviewed": False,
+        **dict.fromkeys(("round", "answers", "starved", "ledger", "log", "notes")),
+        **{name: {} for name in ("questions", "rulings", "checks")},
+        **{name: [] for name in ("dropped", "dried_up")},
+    }
+
+
+def _models(shop: Workshop, state: IntegrateInput, budget: Budget) -> dict[Model, str]:
+    named, gateway = shop.named_models(), shop.gateway
+    models: dict[Model, str] = {tier: str(gateway.name(tier)) for tier in MODELS[state.policy] if tier in named}
+    if state.policy in ("local", "api", "capped") and not models:
+        flag = "--local ollama:qwen3:8b" if state.policy == "local" else "--api openai:gpt-5-mini"
+        raise InputError(f"the policy {state.policy} needs a model. Add one, such as {flag}.")
+    for tier in models:
+        gateway.check(tier, budget)
+    return models
+
+
+def _missing(loaded: list[Loaded]) -> list[str]:
+    lost = {missing.iri: missing.reason for part in loaded for missing in part.missing}
+    return [f"The import {iri} could not be loaded: {reason}" for iri, reason in lost.items()]
+
+
+def _reference(file: File, terms: Terms, settings: Settings) -> Reference:
+    name, content = read_source(cast(Source, file), settings)
+    if head(content).lstrip().startswith("<"):
+        reference = read_alignment(content, name)
+    else:
+        decisions, _ = terms.decisions(read_rows(content, name), name)
+        reference = Reference([(d.subject, d.object) for d in decisions if d.accepted and d.relation == MATCH], [])
+    source, target = terms.source.entities, terms.target.entities
+    forward = sum(one in source and other in target for one, other in reference.pairs)
+    backward = sum(other in source and one in target for one, other in reference.pairs)
+    if not (forward or backward):
+        raise InputError("has no equivalence between these two ontologies.", name)
+    return reference if forward >= backward else Reference(*([(b, a) for a, b in pairs] for pairs in reference))

@@ -1,0 +1,84 @@
+"""The last step: the rows, the files and the report."""
+
+import json
+from collections import Counter
+from typing import Any
+
+from ...core.alignment.alignment_format import Reference, score
+from ...core.alignment.blackboard import Blackboard
+from ...core.alignment.outputs import REPORT, of_task, queue, unplaced
+from ...core.alignment.questions import TASKS, Model, Task
+from ...core.alignment.trust import NEVER
+from ...core.budget import totals
+from ...core.rdf.graph import from_lines
+from ...state.events import announce
+from ...state.integrate import IntegrateState
+from .workshop import Workshop, rulings_of
+
+FORMAT = 1
+
+
+def report(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
+    announce("report", "Writing the results")
+    brief, rulings, board = state["brief"], rulings_of(state, *TASKS), shop.board(state)
+    sides, usage = shop.sides(brief["sides"]), totals(u for entry in state["ledger"] for u in entry["usage"])
+    found = {
+        "matches": of_task(rulings, "match"),
+        "edges": of_task(rulings, "edge"),
+        "placements": of_task(rulings, "place"),
+    }
+    summary: dict[str, Any] = {"format": FORMAT, "status": "accepted", "policy": brief["policy"]}
+    for side, ontology, loaded in zip(("source", "target"), (sides.source, sides.target), sides.loaded, strict=True):
+        summary[side] = {
+            "name": loaded.roots[0].name,
+            "terms": dict(Counter(e.kind for e in ontology.entities.values())),
+        }
+    summary |= {name: len(held) for name, held in found.items()}
+    summary |= {
+        "unplaced": len(unplaced(rulings)),
+        "review": len(queue(rulings)),
+        "tiers": {name: dict(Counter(ruling.tier for ruling in held)) for name, held in found.items()},
+        "conflicts": state["conflicts"],
+        "checks": state["checks"],
+        "models": {model: _model(board, model, name) for model, name in brief["models"].items()},
+        "local_trust": "NEVER" if state["local_trust"] == NEVER else state["local_trust"],
+        "rounds": state["rounds"],
+        "budget": brief["budget"],
+        "tokens": usage["tokens"],
+        "usage": usage,
+        "log": state["log"],
+        "notes": list(dict.fromkeys((*brief["notes"], *state["notes"], *_model_notes(state, board)))),
+    }
+    if brief["reference"]:
+        reference = Reference(*([tuple(pair) for pair in pairs] for pairs in brief["reference"]))
+        summary["score"] = score([(match.subject, match.object) for match in found["matches"]], reference)
+    files = sides.files(rulings, from_lines(state["bridge"]))
+    return {
+        **{name: [*map(sides.row, held)] for name, held in (found | {"queue": queue(rulings)}).items()},
+        "status": "accepted",
+        "files": files | {REPORT: json.dumps(summary, indent=2, ensure_ascii=False) + "\n"},
+        "report": summary,
+    }
+
+
+def _model(board: Blackboard, model: Model, name: str) -> dict[str, Any]:
+    def on(task: Task) -> dict[str, Any]:
+        probes, trusted = board.answered(model, task, probes=True), board.reliability(model, task)
+        return {
+            "probes": len(probes),
+            "probes_right": sum(answer == probe.truth for probe, answer in probes),
+            "answers": len(board.answered(model, task)),
+            "trusted": trusted is not None,
+        } | ({rate: round(value, 3) for rate, value in vars(trusted).items()} if trusted else {})
+
+    answers = board.answers[model].values()
+    counts = {"cached": sum(a.cached for a in answers), "unanswered": sum(a.option is None for a in answers)}
+    return {"name": name} | counts | {task: on(task) for task in TASKS}
+
+
+def _model_notes(state: IntegrateState, board: Blackboard) -> list[str]:
+    unasked = (name for model, name in state["brief"]["models"].items() if not board.answers[model])
+    why = "the evidence left no question, or the budget had no room for a test and a question"
+    return [note for entry in state["ledger"] for note in entry["notes"]] + [
+        f"{n} was not asked: {why}." for n in unasked
+    ]

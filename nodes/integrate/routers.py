@@ -1,0 +1,24 @@
+"""Where the integrate graph goes next."""
+
+from typing import Literal
+
+from ...state.integrate import IntegrateState
+
+
+def after_matching(state: IntegrateState) -> Literal["test_models", "validation"]:
+    return "test_models" if state["brief"]["models"] else "validation"
+
+
+def after_reasoning(state: IntegrateState) -> Literal["test_models", "check_proposals"]:
+    return "test_models" if state["brief"]["models"] else "check_proposals"
+
+
+def after_planning(state: IntegrateState) -> Literal["ask_local", "validation", "check_proposals"]:
+    if state["round"]:
+        return "ask_local"
+    return "validation" if "match" in state["posed"] else "check_proposals"
+
+
+def after_checks(state: IntegrateState) -> Literal["human_review", "report"]:
+    doubts = any(ruling["doubt"] for rulings in state["rulings"].values() for ruling in rulings)
+    return "human_review" if state["brief"]["human"] and doubts and not state["reviewed"] else "report"

@@ -1,0 +1,103 @@
+"""The four subagents. Each reads the blackboard, and leaves questions or rulings on it."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ...core.alignment.background import as_backgrounds, unmatched_labels
+from ...core.alignment.bridge import Bridge, axiom
+from ...core.alignment.extraction import propose_edges
+from ...core.alignment.matching import match
+from ...core.alignment.ontology import Ontology, read_ontology
+from ...core.alignment.placement import place
+from ...core.alignment.probes import probes
+from ...core.alignment.questions import Question, Side, Task, edge_questions, match_questions, place_questions
+from ...core.errors import InputError
+from ...core.rdf.graph import to_lines
+from ...core.rdf.terms import Term
+from ...state.events import announce
+from ...state.integrate import IntegrateState
+from .checks import Toolbox
+from .workshop import Workshop, counterparts
+
+
+def matching(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
+    announce("matching", "Comparing names and structure")
+    sides, settings, embed = shop.sides(state["brief"]["sides"]), shop.settings, _embedder(shop)
+    background = [read_ontology(shop.loaded(key)) for key in state["brief"]["background"]]
+    found, notes = match(sides.source, sides.target, background=background, embed=embed), []
+    if settings.lookups.enabled and settings.integrate.lookups:
+        from ...adapters.lookups import enabled_lookups, outside_names
+
+        announce("matching", "Looking up the unmatched terms")
+        labels = unmatched_labels(sides.source, sides.target, found.candidates)
+        named, notes = outside_names(enabled_lookups(settings), labels, settings.integrate.lookups)
+        found = match(sides.source, sides.target, background=[*background, *as_backgrounds(named)], embed=embed)
+    exact = {candidate.source: candidate.target for candidate in found.candidates if candidate.exact}
+    questions = _posed(shop, state, "match", match_questions(found.candidates), exact)
+    return {"questions": questions, "posed": ["match"], "notes": [*found.notes, *notes]}
+
+
+def validation(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
+    announce("validation", "Removing conflicts")
+    sides = shop.sides(state["brief"]["sides"])
+    rulings, conflicts = shop.settling(state).matches()
+    bridge = Bridge(sides.source, sides.target, sides.prefixes)
+    tools = Toolbox(bridge)
+
+    def axioms(pairs: list[tuple[Term, Term]]) -> list[tuple[str, str, str]]:
+        return [axiom(sides.source, sides.target, one, other) for one, other in pairs if one != other]
+
+    kept = axioms(sorted((ruling.subject, ruling.object) for ruling in rulings if ruling.holds))
+    losers = axioms([(f"<{c['match'][0]}>", f"<{c['match'][1]}>") for c in conflicts if c["removed"]])
+    verdict = tools.draft(kept + losers, losers)
+    return {
+        "rulings": {"match": [vars(ruling) for ruling in tools.with_rivals(rulings)]},
+        "conflicts": conflicts,
+        "bridge": to_lines(bridge.data),
+        "checks": {"one_to_one": verdict},
+    }
+
+
+def extraction(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
+    if "edge" not in state["brief"]["tasks"]:
+        return {}
+    announce("extraction", "Looking for missing edges")
+    sides, about, forward = shop.sides(state["brief"]["sides"]), state["brief"]["about"], counterparts(state)
+
+    def within(side: Side, own: Ontology, other: Ontology, across: dict[Term, Term]) -> list[Question]:
+        wanted = about and [term for term in about if term in own.entities]
+        return edge_questions(propose_edges(own, other=other, counterparts=across, about=wanted), side)
+
+    questions = within("source", sides.source, sides.target, forward)
+    questions += within("target", sides.target, sides.source, {other: one for one, other in forward.items()})
+    return {"questions": _posed(shop, state, "edge", questions, forward)}
+
+
+def reasoning(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
+    if "place" not in state["brief"]["tasks"]:
+        return {"posed": ["edge"]}
+    announce("reasoning", "Placing the unmatched classes")
+    sides, about, matches = shop.sides(state["brief"]["sides"]), state["brief"]["about"], counterparts(state)
+    wanted = about and [term for term in about if term in sides.source.entities]
+    questions = place_questions(place(sides.source, sides.target, matches, wanted))
+    return {"questions": _posed(shop, state, "place", questions, matches), "posed": ["edge", "place"]}
+
+
+def _posed(
+    shop: Workshop, state: IntegrateState, task: Task, questions: list[Question], settled: dict[Term, Term]
+) -> dict[Task, str]:
+    sides = shop.sides(state["brief"]["sides"])
+    tests = probes(task, sides.source, sides.target, settled) if state["brief"]["models"] else []
+    return shop.pose(state, task, [*questions, *tests])
+
+
+def _embedder(shop: Workshop) -> Callable[[list[str]], Any] | None:
+    if not (choice := shop.context.embeddings):
+        return None
+    from ...adapters.embeddings import open_embedder
+
+    reasons: list[str] = []
+    embedder = open_embedder(shop.settings, None if choice is True else choice, reasons)
+    if embedder is None:
+        raise InputError(f"embeddings were asked for, but {reasons[0]}")
+    return embedder.embed

@@ -1,0 +1,86 @@
+"""What goes into the integrate graph, the blackboard that it keeps in checkpoints, and what comes out."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Field
+from typing_extensions import TypedDict
+
+from ..core.alignment.questions import TASKS, Model, Task
+from ..core.alignment.routing import Policy
+from .ledger import Entry, collected
+from .requests import File, Request
+
+Row = dict[str, Any]
+
+
+class IntegrateInput(Request):
+    source: File = Field(description="The ontology to match and place: a path, a URL or {name, content}.")
+    target: File = Field(description="The ontology to match it against.")
+    background: list[File] = Field(default=[], description="Other ontologies, whose synonyms can link the two.")
+    decisions: list[File] = Field(default=[], description="Edited review tables or SSSOM files. They hold.")
+    reference: File | None = Field(default=None, description="An alignment or SSSOM file to score the matches against.")
+    policy: Policy = Field(default="routed", description="Which tiers may answer.")
+    tasks: list[Task] = Field(default=[*TASKS], description="What to do. Without match, the evidence alone matches.")
+    about: list[str] = Field(default=[], description="Find edges and parents for these classes only.")
+    review: Literal["auto", "human"] = Field(default="auto", description="With human, stop for the review queue.")
+
+
+class IntegrateOutput(TypedDict):
+    status: Literal["accepted"]
+    matches: list[Row]
+    edges: list[Row]
+    placements: list[Row]
+    queue: list[Row]
+    files: dict[str, str]  # the text of each, by name
+    report: dict[str, Any]
+
+
+class IntegrateContext(BaseModel):
+    """Choices for one run. None of them widens what the operator's settings allow."""
+
+    local: Any = Field(default=None, description="The cheap model: provider:name, or a LangChain chat model.")
+    api: Any = Field(default=None, description="The model that gets what the local one is unsure of.")
+    embeddings: Any = Field(default=None, description="True, an embedder's name, or a LangChain Embeddings.")
+    offline: bool = Field(default=False, description="Do not fetch imports, look anything up or download an embedder.")
+
+
+class Brief(TypedDict):
+    """What the user asked for. Ontologies are keys of the artifact store."""
+
+    run: str  # tells this run's journal of replies from another's
+    sides: list[str]
+    background: list[str]
+    models: dict[Model, str]
+    budget: dict[str, Any]
+    policy: Policy
+    tasks: list[Task]
+    about: list[str] | None
+    reference: list[Any] | None
+    notes: list[str]
+    human: bool
+
+
+class IntegrateState(IntegrateOutput):
+    brief: Brief
+    read: list[str]  # the local files that were read, imports included
+    decisions: list[Any]  # people's
+
+    questions: dict[Task, str]  # each subagent's, as keys of the artifact store
+    posed: list[Task]  # the tasks that the orchestrator is working on
+    round: list[Any] | None
+    rounds: int
+    answers: Annotated[list[Any], collected]
+    local_trust: float
+    dropped: list[Model]  # those that failed, or whose budget is spent
+    dried_up: list[Task]
+    starved: Annotated[list[str], collected]  # questions that the budget kept from a model
+
+    rulings: dict[Task, list[dict[str, Any]]]
+    conflicts: list[dict[str, Any]]
+    bridge: str  # the matches as N-Triples
+    checks: dict[str, Any]
+    reviewed: bool
+
+    ledger: Annotated[list[Entry], collected]
+    log: Annotated[list[str], collected]
+    notes: Annotated[list[str], collected]
