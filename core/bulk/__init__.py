@@ -1,0 +1,1 @@
+"""Millions of triples: moulds cast from solved scenarios, filled and validated a chunk at a time."""
