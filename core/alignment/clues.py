@@ -7,10 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations
 
 from ..rdf.terms import Term
-from .lexicon import Lexicon, Overlap
+from .lexicon import Bag, Lexicon, Overlap
 from .nearest import nearest_bags
 from .ontology import Entity, Ontology, grouped
 from .phrases import SETTLING, Phrase, Phrases, family
@@ -73,16 +72,15 @@ def similar_names(source: Phrases, target: Phrases, lexicon: Lexicon) -> dict[Pa
         alike = lexicon.alike.get(word, {})
         return sorted((w for w in alike if alike[w] >= 0.5 and w in counts), key=lambda w: (-alike[w], w))[:4]
 
-    def couples(words: Iterable[str]) -> Iterable[tuple[str, str]]:
-        """The index passes over common words, but two of them together are rare again."""
-        return combinations(sorted([word for word in words if counts[word] > 10])[:8], 2)
+    def outlines(bag: Bag) -> list[Bag]:
+        """The index passes over common words, but names that differ in only one still share an outline."""
+        return [bag, *(bag - {word} for word in bag)] if 2 < len(bag) < 10 else [bag]
 
-    widened = [phrase.bag.union(*map(variants, phrase.bag)) for _, phrase in left]
     extras = (
-        [[*words - phrase.bag, *couples(words)] for words, (_, phrase) in zip(widened, left, strict=True)],
-        [list(couples(phrase.bag)) for _, phrase in right],
+        [[*{v for word in p.bag for v in variants(word)} - p.bag, *outlines(p.bag)] for _, p in left],
+        [outlines(phrase.bag) for _, phrase in right],
     )
-    found = nearest_bags([p.bag for _, p in left], [p.bag for _, p in right], 4, 0.25, extras)
+    found = nearest_bags([p.bag for _, p in left], [p.bag for _, p in right], 3, 0.4, extras)
     return grouped(((left[i][0], right[j][0]), (left[i][1], right[j][1])) for i, j, _ in found)
 
 
@@ -92,10 +90,11 @@ def name_weight(one: Phrase, other: Phrase, overlap: Overlap) -> float:
     weight = 10 * _SLOPE * (overlap.score * trust(one, other) - _EVEN)
     if overlap.left and overlap.right:
         # Each name says something that the other does not, as the names of siblings do.
-        weight -= 1
-        if any(map(is_number, overlap.left)) and any(map(is_number, overlap.right)):
-            weight -= 2
-    return weight
+        return weight - (3 if any(map(is_number, overlap.left)) and any(map(is_number, overlap.right)) else 1)
+    # A head word says what kind of thing is meant: a zinc alloy is not zinc, but a music album is an album.
+    if one.words[-1] in overlap.left or other.words[-1] in overlap.right:
+        return weight - 0.5
+    return weight + 1
 
 
 def name_evidence(one: Phrase, other: Phrase, overlap: Overlap) -> str:

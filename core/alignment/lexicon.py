@@ -13,13 +13,14 @@ Bag = frozenset[str]
 
 # An entity with very many synonyms would teach little for the square of their number.
 _NAMES_COMPARED = 12
+_INITIALS = 0.7
 _NONE: dict[str, float] = {}
 
 
 class Overlap(NamedTuple):
     # From 0 to 1.
     score: float
-    # The words of either name that have no counterpart.
+    # The words of either name that have no counterpart, and that nothing excuses.
     left: Collection[str]
     right: Collection[str]
     swaps: Sequence[tuple[str, str]]
@@ -34,8 +35,9 @@ class Lexicon:
 
     def __init__(self, groups: Sequence[Collection[Bag]]) -> None:
         counts = Counter(word for group in groups for word in frozenset().union(*group))
-        self._weights = {word: math.log(2 + len(groups) / count) for word, count in counts.items()}
+        self._weights = {word: math.log(1 + len(groups) / count) for word, count in counts.items()}
         self.alike: dict[str, dict[str, float]] = {}
+        self._paraphrases: dict[str, dict[Bag, None]] = {}
         self._optional: dict[str, float] = {}
         for a, b, likeness in spelt_alike(counts):
             self._relate(a, b, likeness)
@@ -57,6 +59,9 @@ class Lexicon:
                         drops |= differing
                     elif len(differing) == 2 and len(one) == len(other):
                         swaps.add((min(differing), max(differing)))
+                    elif len(differing) == 3 and abs(len(one) - len(other)) == 1:
+                        (word,), words = sorted((one - other, other - one), key=len)
+                        self._paraphrases.setdefault(word, {})[words] = None
                 swapped.update(swaps)
                 dropped.update(drops)
 
@@ -73,19 +78,19 @@ class Lexicon:
             apart = sum(owners.get(bag - change, owners[bag]) != owners[bag] for bag in holding[word])
             self._optional[word] = together / (together + apart + 2)
 
-    def overlap(
-        self, one: Bag, other: Bag, implied: Collection[str] = (), other_implied: Collection[str] = ()
-    ) -> Overlap:
+    def overlap(self, one: Sequence[str], other: Sequence[str], implied: Bag, other_implied: Bag) -> Overlap:
         """The weighted share of words that two names have in common.
 
-        A word that only one name has costs less if the other side's place in its hierarchy implies it.
+        A word that only one name has costs less if the other entity's place in its hierarchy implies it.
         """
         weights = self._weights
-        shared = whole = 2 * math.fsum([weights[word] for word in one & other])
-        left, right, swaps = [], sorted(other - one), []
-        for word in sorted(one - other):
-            alike = self.alike.get(word)
-            if alike and not alike.keys().isdisjoint(right):
+        shared = whole = 0.0
+        left, right, swaps = [], [word for word in other if word not in one], []
+        for word in one:
+            if word in other:
+                shared += 2 * weights[word]
+                whole += 2 * weights[word]
+            elif (alike := self.alike.get(word)) and not alike.keys().isdisjoint(right):
                 likeness, partner = max((alike.get(partner, 0), partner) for partner in right)
                 weight = weights[word] + weights[partner]
                 shared += likeness * weight
@@ -94,14 +99,33 @@ class Lexicon:
                 swaps.append((word, partner))
             else:
                 left.append(word)
-        for words, context in ((left, other_implied), (right, implied)):
+        if left and right and (spelt_out := self._spelt_out(left, right) or self._spelt_out(right, left)):
+            weight = 2 * weights[spelt_out[0]]
+            shared += _INITIALS * weight
+            whole += weight
+            swaps.append(spelt_out)
+        unexcused: tuple[list[str], list[str]] = [], []
+        for words, context, found in ((left, other_implied, unexcused[0]), (right, implied, unexcused[1])):
             for word in words:
-                whole += self._cost(word, context)
-        return Overlap(shared / whole, left, right, swaps)
+                share = 3 if word in NEGATIONS else 1 - self._optional.get(word, 0)
+                if word in context or not self.alike.get(word, _NONE).keys().isdisjoint(context):
+                    share /= 2
+                whole += share * weights[word]
+                if share > 0.5:
+                    found.append(word)
+        return Overlap(shared / whole, *unexcused, swaps)
 
-    def _cost(self, word: str, context: Collection[str]) -> float:
-        cost = self._weights[word] * (1 - self._optional.get(word, 0))
-        if word in NEGATIONS:
-            return 3 * cost
-        alike = self.alike.get(word, _NONE)
-        return cost / 2 if word in context or any(other in context for other in alike) else cost
+    def _spelt_out(self, short: list[str], long: list[str]) -> tuple[str, str] | None:
+        """Take from both lists a word and the words that it stands for, as a synonym or as their initials."""
+        for word in short:
+            words = None
+            if len(long) > 1 and word in self._paraphrases:
+                words = next((two for two in combinations(long, 2) if frozenset(two) in self._paraphrases[word]), None)
+            if not words and len(word) <= len(long) and word.isalpha():
+                at = "".join([other[0] for other in long]).find(word)
+                words = long[at : at + len(word)] if at >= 0 and len(long[at]) > 2 else None
+            if words:
+                short.remove(word)
+                long[:] = [other for other in long if other not in words]
+                return word, " ".join(words)
+        return None

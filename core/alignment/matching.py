@@ -1,5 +1,7 @@
 """Which entities of two ontologies are the same, and how likely, from evidence alone."""
 
+import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,13 +15,14 @@ from .clues import Pair, Side
 from .identifiers import lend_names, same_identifiers
 from .lexicon import Lexicon, Overlap
 from .ontology import Ontology
-from .phrases import Phrase, languages, phrases_of, vocabulary, with_compounds_split
+from .phrases import Phrase, family, languages, phrases_of, vocabulary, with_compounds_split
 from .structure import Structure, Surroundings, same_shapes
 from .vectors import Embed, similar_meanings
 
 # Less likely pairs are not reported.
 _PLAUSIBLE = 0.02
 _ROUNDS = 2
+_HOPELESS = -4.5
 # However unlike two names are, they may be synonyms.
 _UNLIKE = -6.0
 
@@ -136,7 +139,7 @@ class _Pairs:
         implied = self._implied[0](iri), self._implied[1](other_iri)
         best = _UNLIKE, None
         for one, other in names or product(self._source.phrases[iri][:3], self._target.phrases[other_iri][:3]):
-            overlap = self._lexicon.overlap(one.bag, other.bag, *implied)
+            overlap = self._lexicon.overlap(one.words, other.words, *implied)
             if (weight := clues.name_weight(one, other, overlap)) > best[0]:
                 best = weight, (one, other, overlap)
         self._names[pair] = best
@@ -162,16 +165,22 @@ class _Pairs:
         self.note("instances", ((p, 8 * like**0.5, f"instances overlap by {like:.0%}") for p, like in found))
 
     def weigh(self) -> list[Candidate]:
-        believed = self._exact
-        for round_ in range(_ROUNDS):
-            structure = Structure(*self._around, believed)
-            for pair in structure.suggestions():
-                self.add(pair)
-            alone = {p: w + sum(c[0] for c in self._clues.get(p, {}).values()) for p, (w, _) in self._names.items()}
-            findings = {pair: structure.findings(pair) for pair in alone}
-            weights = {pair: weight + sum(f[0] for f in findings[pair]) for pair, weight in alone.items()}
-            chances = _marginals({pair: weight for pair, weight in weights.items() if weight > -5})
-            believed = dict(pair for pair, chance in chances.items() if chance > 0.5)
+        priors = _priors(self._source.ontology, self._target.ontology, self._exact)
+        entities = self._source.ontology.entities
+
+        def alone(pair: Pair) -> float:
+            prior = priors[family(entities[pair[0]])]
+            return self._names[pair][0] + prior + sum([weight for weight, _ in self._clues.get(pair, {}).values()])
+
+        hopeful = {pair: weight for pair in self._names if (weight := alone(pair)) > _HOPELESS}
+        chances = _marginals(hopeful)
+        for _ in range(_ROUNDS):
+            structure = Structure(*self._around, dict(pair for pair, chance in chances.items() if chance > 0.5))
+            self.note("code", structure.abbreviations())
+            hopeful |= {pair: alone(pair) for pair in (*structure.suggestions(), *self._clues) if self.add(pair)}
+            findings = {pair: structure.findings(pair) for pair in hopeful}
+            weights = {pair: weight + sum([f[0] for f in findings[pair]]) for pair, weight in hopeful.items()}
+            chances = _marginals(weights)
         source, target = self._source.ontology, self._target.ontology
         candidates = []
         for pair, chance in chances.items():
@@ -185,14 +194,22 @@ class _Pairs:
         return sorted(candidates, key=lambda found: (-found.probability, found.source, found.target))
 
 
+def _priors(source: Ontology, target: Ontology, exact: dict[Term, Term]) -> dict[str, float]:
+    """The more of two ontologies matches exactly, the likelier it is that the rest matches too."""
+    sizes, other_sizes = (Counter(map(family, side.entities.values())) for side in (source, target))
+    matched = Counter(family(source.entities[iri]) for iri in exact)
+    shares = {kind: (matched[kind] + 3) / (min(sizes[kind], other_sizes[kind]) + 10) for kind in sizes}
+    return {kind: min(max(math.log(2 * share / (1 - share)) / 2, -1.5), 1) for kind, share in shares.items()}
+
+
 def _implied(side: Side, around: Surroundings) -> Callable[[Term], frozenset[str]]:
     """The words of the names just above an entity."""
 
     @cache
     def words(iri: Term) -> frozenset[str]:
-        return frozenset().union(
-            *(phrase.bag for above in around.near(iri) for phrase in side.phrases.get(above, ())[:1])
-        )
+        entity = side.ontology.entities[iri]
+        context = (*around.near(iri), *entity.domains, *entity.ranges)
+        return frozenset(word for term in context for phrase in side.phrases.get(term, ())[:1] for word in phrase.words)
 
     return words
 
@@ -205,4 +222,5 @@ def _marginals(weights: dict[Pair, float]) -> dict[Pair, float]:
     for _ in range(30):
         offers = odds / (1 + np.bincount(rows, claims)[rows] - claims)
         claims = odds / (1 + np.bincount(columns, offers)[columns] - offers)
-    return dict(zip(weights, (claims / (1 + np.bincount(rows, claims)[rows])).tolist(), strict=True))
+    chances = 0.95 * claims / (1 + np.bincount(rows, claims)[rows]) + 0.05 * odds / (1 + odds)
+    return dict(zip(weights, chances.tolist(), strict=True))

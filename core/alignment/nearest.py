@@ -10,6 +10,8 @@ Neighbours = Iterator[tuple[int, int, float]]
 
 # A feature may bring up this many pairs for each item that has it, which keeps the work linear.
 _PAIRS_PER_ITEM = 20
+# A partner counts among the best only with this share of the best one's likeness.
+_CLOSE = 0.6
 _BLOCK = 1 << 22
 
 
@@ -62,5 +64,8 @@ def _best(rows: np.ndarray, columns: np.ndarray, cosines: np.ndarray, count: int
     for items in (rows, columns):
         order = np.lexsort((-cosines, items))
         ranked = items[order]
-        keep[order[np.arange(len(order)) - np.searchsorted(ranked, ranked) < count]] = True
+        firsts = np.searchsorted(ranked, ranked)
+        keep[order[(np.arange(len(order)) - firsts < count) & (cosines[order] >= _CLOSE * cosines[order[firsts]])]] = (
+            True
+        )
     return zip(rows[keep].tolist(), columns[keep].tolist(), cosines[keep].tolist(), strict=True)

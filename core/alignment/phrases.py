@@ -52,7 +52,7 @@ def phrases_of(entity: Entity, unwanted: Collection[str | None] = ()) -> list[Ph
     for name in names:
         if words := words_of(name.text):
             content = content_words(words, of_property=is_property)
-            key = spelt(content if is_property else words)
+            key = spelt(words, of_property=is_property)
             # Beside a label, a local name is often an old name or a code.
             trust = _TRUST["other synonym" if name.role == "local name" and found else name.role]
             if (key, name.language) not in found or found[key, name.language].trust < trust:

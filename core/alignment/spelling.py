@@ -2,16 +2,16 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
-from os.path import commonprefix
 
 import Stemmer
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Prefix
 
 from .ontology import grouped
 
 _ARTICLES = frozenset(["a", "an", "the", "s"])
+_THE = frozenset(["the"])
 _AUXILIARIES = frozenset(["has", "have", "had", "is", "are", "was", "were", "be", "been"])
 _PREPOSITIONS = frozenset(["of", "by", "in", "on", "at", "to", "for", "from", "with", "as"])
 _FUNCTION_WORDS = _ARTICLES | _AUXILIARIES | _PREPOSITIONS | {"and", "or"}
@@ -34,11 +34,15 @@ _NUMBERS = {"x" * (n // 10) + _UNITS[n % 10]: str(n) for n in range(1, 40)} | {
 }
 _PLURALS = re.compile(r"(?<=[a-z]{2})ies$|(?:(?<=ss)|(?<=[sc]h)|(?<=x))es$|(?<=[a-z]{2}[^sui])s$")
 _BRITISH = re.compile(
-    r"(?<=.{3}[iy])s(?=e[dr]?$|ing$|ation)|(?<=.{3}o)u(?=r)|(?<=[^ao][tb])re$|(?<=og)ue$|[ao](?=e[^r].{2})"
+    r"(?<=.{3}[iy])s(?=e[dr]?$|ing$|ation)|(?<=.{3}o)u(?=r)|(?<=[^ao][tb])re$|(?<=og)ue$|[ao](?=e[^r].{2})|^grey"
 )
-_AMERICAN = {"s": "z", "re": "er"}
+_AMERICAN = {"s": "z", "re": "er", "grey": "gray"}
+# Endings of the Latin and Greek nouns that English has borrowed: "nucleus" and "nuclei", "zona" and "zone".
+_CLASSICAL = re.compile(r"(?<=.{3})(?:us|um|is|on|ae|a|e|i)$")
+_AGENT = re.compile(r"[eo]r$|ist$|ant$|ee$")
 # How many words on either side, in alphabetical order, a word is compared with.
 _WINDOW = 8
+_SLIP = 0.85
 
 
 def words_of(name: str) -> list[str]:
@@ -59,18 +63,28 @@ def _usual_form(word: str) -> str:
     return _BRITISH.sub(lambda found: _AMERICAN.get(found[0], ""), singular)
 
 
-def spelt(words: list[str]) -> str:
-    """A name without its spaces, except those that keep numbers apart."""
+def spelt(words: list[str], *, of_property: bool = False) -> str:
+    """A name without its articles and spaces, except those that keep numbers apart."""
+    silent = _ARTICLES | _AUXILIARIES if of_property else _THE
+    if not silent.isdisjoint(words):
+        words = [*(word for word in words[:-1] if word not in silent), words[-1]]
     joined = "".join(words)
     return joined if joined.isalpha() else "".join(f"{word} " if word[0].isdigit() else word for word in words)
 
 
 def content_words(words: list[str], *, of_property: bool = False) -> list[str]:
-    """The last word of a class name always counts, as in "vitamin A"."""
-    kept = [word for word in words if word not in _FUNCTION_WORDS]
-    if not kept or words[-1] not in _FUNCTION_WORDS:
-        return kept or words
-    return [*kept, TURNED if of_property and words[-1] in _PREPOSITIONS else words[-1]]
+    """The words that carry meaning, with the head last: "lobe of the lung" gives "lung", "lobe".
+
+    The last word of a class name always counts, as in "vitamin A".
+    """
+    if _FUNCTION_WORDS.isdisjoint(words):
+        return words
+    *rest, last = words
+    if last in _PREPOSITIONS and of_property:
+        last = TURNED
+    cut = next((at for at, word in enumerate(rest) if at and word in _PREPOSITIONS), len(words))
+    kept = [*(word if word not in _FUNCTION_WORDS else "" for word in rest), last]
+    return [word for word in (*kept[cut:], *kept[:cut]) if word]
 
 
 def is_number(word: str) -> bool:
@@ -90,27 +104,45 @@ def split_compound(word: str, known: Collection[str]) -> list[str]:
 
 
 def spelt_alike(words: Collection[str]) -> Iterator[tuple[str, str, float]]:
-    """Pairs of words with one stem, one value, a long common start or one slip between them."""
+    """Pairs of words with their likeness from 0 to 1. One who does a thing is not the thing done."""
+    for one, other, likeness in _spelt_alike(words):
+        is_agent = likeness < _SLIP and bool(_AGENT.search(one)) != bool(_AGENT.search(other))
+        yield one, other, min(likeness, 0.6) if is_agent else likeness
+
+
+def _spelt_alike(words: Collection[str]) -> Iterator[tuple[str, str, float]]:
     ordered = sorted(word for word in words if word.isalpha())
-    stems = Stemmer.Stemmer("english", 0).stemWords(ordered)
-    values = ((_NUMBERS.get(word, word), word) for word in sorted(words) if is_number(word))
-    for group in (*grouped(zip(stems, ordered, strict=True)).values(), *grouped(values).values()):
-        yield from ((a, b, 0.9) for at, a in enumerate(group) for b in group[at + 1 : at + _WINDOW])
+    for forms, likeness in (
+        (zip(Stemmer.Stemmer("english", 0).stemWords(ordered), ordered, strict=True), 0.8),
+        (((_CLASSICAL.sub("", word), word) for word in ordered), 0.85),
+        (((_NUMBERS.get(word, word), word) for word in sorted(words) if is_number(word)), 0.9),
+    ):
+        for group in grouped(forms).values():
+            if len(group) > 1:
+                yield from ((a, b, likeness) for at, a in enumerate(group) for b in group[at + 1 : at + _WINDOW])
 
     long = [word for word in ordered if len(word) > 3]
     for at, word in enumerate(long):
         for other in long[at + 1 : at + _WINDOW]:
             if word[:3] != other[:3]:
                 break
-            common = len(commonprefix((word, other)))
+            common = Prefix.similarity(word, other)
             shorter, longer = sorted((len(word), len(other)))
-            if shorter - common <= 2 and longer - common <= 5 and 2 * common >= longer + (common == 3):
-                yield word, other, 0.8 if common > 4 else 0.7 if common == 4 else 0.5
+            if shorter - common <= 3 and longer - common <= 5 and 2 * common >= longer:
+                yield word, other, 0.75 if common > 3 and shorter - common <= 2 else 0.5
 
     # One slip leaves either the start or the end of a word as it was.
     long = [word for word in long if len(word) > 5]
     for ranked in (long, sorted(long, key=lambda word: word[::-1])):
-        for at, word in enumerate(ranked):
-            for other in ranked[at + 1 : at + _WINDOW // 2]:
+        for distance in range(1, _WINDOW // 2):
+            for word, other in zip(ranked, ranked[distance:], strict=False):
                 if word[0] == other[0] and OSA.distance(word, other, score_cutoff=1) == 1:
-                    yield word, other, 0.85
+                    yield word, other, _SLIP if word[-1] == other[-1] else 0.8
+
+
+def abbreviates(code: str, words: Sequence[str]) -> float:
+    """How well a few letters stand for a name, from 0 to 1: as its initials, its start or some of its letters."""
+    if code == "".join(word[0] for word in words) or words[0].startswith(code):
+        return 1 if len(code) > 1 else 0.5
+    letters = iter(words[0][1:])
+    return 0.5 if code[0] == words[0][0] and all(letter in letters for letter in code[1:]) else 0

@@ -9,12 +9,15 @@ from ..rdf.terms import Term
 from .clues import Pair
 from .nearest import nearest_bags
 from .ontology import Ontology, grouped
+from .spelling import abbreviates, words_of
 
 # A weight in log-odds, a wording with two gaps, and the terms whose labels fill them.
 Finding = tuple[float, str, Term, Term]
 
 # Unmatched children of a matched pair are compared all with all, if that makes no more pairs than this.
 _SIBLING_PAIRS = 16
+# Fewer short names than this among siblings are ordinary words, not a set of codes.
+_CODES = 8
 
 
 class Surroundings:
@@ -26,6 +29,9 @@ class Surroundings:
         self.down = grouped((above, iri) for iri, found in self.up.items() for above in found)
         self.near = cache(lambda iri: self._above(iri, 2))
         self.far = cache(lambda iri: self._above(iri, 8))
+
+    def words(self, iris: Sequence[Term]) -> dict[Term, list[str]]:
+        return {iri: words for iri in iris if (words := words_of(self.ontology.label(iri)))}
 
     def _above(self, iri: Term, steps: int) -> dict[Term, None]:
         found: dict[Term, None] = {}
@@ -59,12 +65,22 @@ class Structure:
             if len(left) * len(right) <= _SIBLING_PAIRS:
                 yield from product(left, right)
 
+    def abbreviations(self) -> Iterator[tuple[Pair, float, str]]:
+        """Where most children of a matched class go by short codes, the counterpart's children that each could stand for."""
+        for iri, other in self._believed.items():
+            left = [child for child in self._source.down.get(iri, ()) if child not in self._believed]
+            right = [child for child in self._target.down.get(other, ()) if child not in self._taken] if left else []
+            if min(len(left), len(right)) >= _CODES:
+                names, other_names = self._source.words(left), self._target.words(right)
+                yield from _spelt_out(names, other_names)
+                yield from (((b, a), weight, wording) for (a, b), weight, wording in _spelt_out(other_names, names))
+
     def findings(self, pair: Pair) -> list[Finding]:
         found = [*self._above(*pair)]
         if children := self._matched_children.get(pair):
             sizes = len(self._source.down[pair[0]]) + len(self._target.down[pair[1]])
             wording = "children match: {} = {}" + (f" and {len(children) - 1} more" if len(children) > 1 else "")
-            found.append((1 + 4 * len(children) / (sizes + 2), wording, children[0], self._believed[children[0]]))
+            found.append((0.5 + 6 * len(children) / (sizes + 2), wording, children[0], self._believed[children[0]]))
         one, other = self._source.ontology.entities[pair[0]], self._target.ontology.entities[pair[1]]
         if one.domains or one.ranges:
             found += self._ends("domains", one.domains, other.domains)
@@ -94,7 +110,7 @@ class Structure:
         source, target, believed = self._source.ontology, self._target.ontology, self._believed
         if ends[0] not in source.entities or other_ends[0] not in target.entities:
             # Datatypes and imported classes.
-            yield from [(0.5, which + " match: {} = {}", end, end) for end in ends if end in other_ends][:1]
+            yield from [(0, which + " match: {} = {}", end, end) for end in ends if end in other_ends][:1]
             return
         for end in ends:
             if believed.get(end) in other_ends:
@@ -102,10 +118,21 @@ class Structure:
                 return
         for end, other in product(ends, other_ends):
             if believed.get(end) in target.ancestors(other) or other in map(believed.get, source.ancestors(end)):
-                yield -0.5, which + " differ in breadth: {} and {}", end, other
+                yield -2.5, which + " differ in breadth: {} and {}", end, other
                 return
         is_known = ends[0] in believed or other_ends[0] in self._taken
-        yield -2.5 if is_known else -1, which + " differ: {} and {}", ends[0], other_ends[0]
+        yield -6 if is_known else -3, which + " differ: {} and {}", ends[0], other_ends[0]
+
+
+def _spelt_out(short: dict[Term, list[str]], long: dict[Term, list[str]]) -> Iterator[tuple[Pair, float, str]]:
+    codes = {iri: words[0] for iri, words in short.items() if len(words) == 1 and len(words[0]) <= 3}
+    if len(codes) < _CODES or 2 * len(codes) < len(short):
+        return
+    by_initial = grouped((words[0][0], iri) for iri, words in long.items() if len("".join(words)) > 3)
+    for iri, code in codes.items():
+        for other in by_initial.get(code[0], ())[:50]:
+            if code.isalpha() and (fit := abbreviates(code, long[other])):
+                yield (iri, other), 6 + 4 * fit, f"'{code}' may be short for '{' '.join(long[other])}'"
 
 
 def same_shapes(source: Ontology, target: Ontology) -> Iterator[tuple[Pair, float]]:

@@ -1,9 +1,11 @@
 """Removing the matches that would damage the merged ontology.
 
 Matches join the merged hierarchy one at a time, the strongest first. One that would do harm is
-left out, so it is always the weakest of its conflict, and none goes because of another that went.
+left out, so none goes because of another that went. A match that keeps out several others, which
+together are worth more, is tried again after them.
 """
 
+import math
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -17,6 +19,7 @@ ConflictKind = Literal["one-to-many", "criss-cross", "disjointness"]
 
 # Probabilities that are closer than this do not say which side is right.
 TIE = 0.02
+_RETRIES = 3
 
 
 @dataclass(frozen=True)
@@ -53,21 +56,51 @@ def validate(
     held = frozenset(held)
     matches = {pair: Candidate(*pair, 1.0, False, ("accepted by a person",)) for pair in held}
     matches |= {(match.source, match.target): match for match in sorted(accepted, key=lambda m: m.probability)}
-    merged = _Merged(source, target)
+    ranked = [matches[pair] for pair in sorted(matches, key=lambda p: (p not in held, -matches[p].probability, p))]
+    result = _admit(ranked, _Merged(source, target), held)
+    # One wrong match high in the hierarchy can be in conflict with many right ones below it.
+    for _ in range(_RETRIES):
+        if not (outweighed := _outweighed(result, held)):
+            break
+        ranked.sort(key=lambda match: match in outweighed)
+        retried = _admit(ranked, _Merged(source, target), held)
+        if _worth(retried.kept) <= _worth(result.kept):
+            break
+        result = retried
+    return result
+
+
+def _admit(ranked: list[Candidate], merged: "_Merged", held: frozenset[tuple[Term, Term]]) -> Validation:
     result = Validation([], [])
-    for pair in sorted(matches, key=lambda pair: (pair not in held, -matches[pair].probability, pair)):
-        match = matches[pair]
+    for match in ranked:
+        is_held = (match.source, match.target) in held
         if harm := merged.harm(match):
             rivals = [rival.probability for rival in harm.against if (rival.source, rival.target) not in held]
             tie = any(probability - match.probability < TIE for probability in rivals)
             others = f", with {' and '.join(map(merged.describe, harm.against))}," if harm.against else ""
             explanation = f"{merged.describe(match)}{others} would {harm.effect}"
             conflict = Conflict(harm.kind, match, tuple(harm.against), tie, explanation)
-            (result.overruled if pair in held else result.conflicts).append(conflict)
-        if not harm or pair in held:
+            (result.overruled if is_held else result.conflicts).append(conflict)
+        if not harm or is_held:
             merged.add(match)
             result.kept.append(match)
     return result
+
+
+def _outweighed(result: Validation, held: frozenset[tuple[Term, Term]]) -> set[Candidate]:
+    """The kept matches that are worth less than the matches that they keep out."""
+    structural = (conflict for conflict in result.conflicts if conflict.kind != "one-to-many")
+    losers = grouped((rival, conflict.removed) for conflict in structural for rival in conflict.against)
+    return {
+        rival
+        for rival, lost in losers.items()
+        if (rival.source, rival.target) not in held and _worth(lost) > _worth([rival]) + TIE
+    }
+
+
+def _worth(matches: Iterable[Candidate]) -> float:
+    """How many more of them are expected to be right than wrong."""
+    return math.fsum(2 * match.probability - 1 for match in matches)
 
 
 class _Merged:
