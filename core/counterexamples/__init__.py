@@ -1,0 +1,1 @@
+"""A small graph that breaks each constraint of each shape."""
