@@ -8,7 +8,7 @@ from ..rdf.terms import Term, Triple
 from ..store import Store
 from .answer import Ambiguous, Answer
 from .closest import closest_facts
-from .ellipsis import follow
+from .ellipsis import follow, lacks_owner
 from .english import tokens
 from .follow_ups import leans_back
 from .knowledge import Knowledge
@@ -46,7 +46,10 @@ class Answerer:
         if not 0 < len(asked) <= _MOST_WORDS:
             return None
         with self.reading() as known:
-            found = read(known, asked, focus, chosen)
+            found = (
+                read(known, (*asked, *tokens(" of it")), focus, chosen) if focus and lacks_owner(known, asked) else None
+            )
+            found = found or read(known, asked, focus, chosen)
             return found.result if found else follow(known, asked, previous, focus, chosen)
 
     def closest(self, question: str, terms: Sequence[Term], most: int = 12) -> list[Triple]:
@@ -63,4 +66,6 @@ class Answerer:
 
     def is_follow_up(self, question: str) -> bool:
         """Whether the question may mean something else after another turn. In doubt, it may."""
-        return leans_back([token.word for token in tokens(question)])
+        asked = tokens(question)
+        with self.reading() as known:
+            return leans_back([token.word for token in asked]) or lacks_owner(known, asked)

@@ -7,8 +7,8 @@ from ..owl.hierarchy import DOMAIN_INCLUDES, RANGE_INCLUDES
 from ..rdf.terms import Term, Triple, is_blank, is_iri, is_literal, local_name, text, words
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
 from .answer import Answer
+from .axioms import Facts
 from .knowledge import Knowledge
-from .taxonomy import Facts
 from .wording import joined, with_article
 
 _DEFINING = ("definition", "IAO_0000115", "hasDefinition", "description", "comment", "scopeNote")

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 
 from ..rdf.terms import Term, is_literal
 from .answer import Ambiguous, Answer
-from .english import PREPOSITIONS, tokens
+from .english import PREPOSITIONS, singular_phrases, tokens
+from .grammar import TABLES
 from .knowledge import Knowledge
-from .patterns import Span
+from .patterns import Span, matches
 from .reading import Reading, Tokens, read
 from .structure import sort_of
 
@@ -22,7 +23,21 @@ _LIST = (
     "who are they",
     "which are they",
 )
+_OWNERLESS = "what_is_the|what_are_the|what_'s_the|who_is_the|who_are_the|how_many|which N"
+_WHOLE_GRAPH = ("classes", "properties", "individuals", "instances")
 _ROLES = {"X": "XY", "Y": "XY", "K": "K", "A": "A"}
+
+
+def lacks_owner(known: Knowledge, asked: Tokens) -> bool:
+    """Whether the question names a property and nobody who has it: "What is the price?"."""
+    words = tuple(token.word for token in asked)
+
+    def fills(_: str, start: int, end: int) -> object:
+        said = words[start:end]
+        is_topic = any(form in TABLES["H"] for form in (said, *singular_phrases(said))) and said[-1] not in _WHOLE_GRAPH
+        return is_topic or (len(said) < 4 and known.relations.noun(said))
+
+    return any(matches(_OWNERLESS, words, 0, fills))
 
 
 def follow(
@@ -36,7 +51,7 @@ def follow(
         return None
     before = read(known, tokens(previous), focus[:1], chosen) if previous else None
     if before and isinstance(before.result, Ambiguous):
-        picked = {before.result.mention: term for term in focus[:1]}
+        picked = {before.result.mention: focus[0]} if focus else {}
         before = read(known, tokens(previous), focus[:1], {**picked, **chosen})
     if before and isinstance(before.result, Answer):
         # What the earlier turn settled is written out in this form of it.
@@ -65,9 +80,9 @@ def _changed(
             continue
         again = (*before.tokens[:start], new[0]._replace(joined=" "), *new[1:], *before.tokens[end:])
         found = read(known, again, focus, chosen)
-        if found and (now := _slot_at(found.spans, (start, start + len(new)))):
-            if now in _ROLES.get(slot, "NVWTHCQ"):
-                ranked.append((_likeness(known, _filler(before, slot), _filler(found, now)), found))
+        now = _slot_at(found.spans, (start, start + len(new))) if found else ""
+        if found and now and now in _ROLES.get(slot, "NSVWTHCQ"):
+            ranked.append((_likeness(known, _filler(before, slot), _filler(found, now)), found))
     ranked.sort(key=lambda entry: -entry[0])
     return ranked[0][1] if ranked and all(score < ranked[0][0] for score, _ in ranked[1:]) else None
 

@@ -22,7 +22,10 @@ _EMPTY = FUNCTION_WORDS | word_set(
 _THE_GRAPH = re.compile(r"\bthis (?:ontology|graph|knowledge graph|vocabulary|file|dataset|thesaurus|schema)\b")
 _POINTING = re.compile(
     r"(?:^|\b(?:is|are|was|does|did|do|of|in|for|about|to|by|with|has|have|from|on|at) )that\b|\bthat(?: one| 's|$)"
-    r"|\b(?:which|the|each|first|second|third|last|next) one\b|(?<!are )(?<!is )(?<!were )\bthere$|\bthe (?:first|second|third|last|above)$"
+    r"|\b(?:which|the|each|first|second|third|last|next) one\b|(?<!are )(?<!is )(?<!were )\bthere$"
+    # A choice among things that go unnamed: "Which is cheaper?", "Who is the oldest?", "In Paris?".
+    r"|^(?:which|how many) (?:is|are|was|were|has|have|do|does|can)\b|\bthe (?:first|second|third|last|above|\w+est)$"
+    r"|\bthe (?:most|least) \w+$|^(?:in|at|on|for|by|from|to|of) (?!which|what|whom|how)|^(?:sort|order|filter) by\b"
 )
 
 

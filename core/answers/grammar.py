@@ -1,7 +1,8 @@
 """The questions that are understood: an opening, and then a pattern that takes every remaining word.
 
-The slots are X and Y (things; Y may be a value), K (a class), A (a class by its adjective), N, V and T (a property
-as a noun, a verb, or the verb of a "when"), and H, C and Q (the words of the three tables below).
+The slots are X and Y (things; Y may be a value), K (a class), A (a class by its adjective), N, S, V, W and T (a
+property as a noun, as a quality like "colour", as a verb, or as the verb of a "where" or a "when"), and H, C and Q (the
+words of the three tables below).
 """
 
 from collections.abc import Callable
@@ -10,10 +11,12 @@ from typing import NamedTuple
 
 from . import structure, values, verdicts
 from .answer import Answer
+from .census import census
 from .english import Words
 from .knowledge import Knowledge
 from .patterns import vocabulary
 from .query import Query
+from .signatures import properties_at
 
 Reader = Callable[[Knowledge, Query], Answer | None]
 
@@ -37,7 +40,8 @@ TABLES = {
         descendants=f"descendant,{_all_of('descendant', _NODES)},{_BELOW}",
         kinds="kinds,types,sorts,varieties",
         types="type,class,classes,kind,sort",
-        instances="instance,individual,member",
+        instances="instance,individual",
+        members="member",
         examples="example",
         siblings="sibling,sibling class",
         domain="domain",
@@ -101,7 +105,7 @@ def _with(reader: Reader, topic: str) -> Reader:
 
 def _at(known: Knowledge, query: Query) -> Answer | None:
     is_side = query.topic in ("domain", "range") and not query.count
-    return structure.properties_at(known, query) if is_side else None
+    return properties_at(known, query) if is_side else None
 
 
 def _adjective(reader: Reader) -> Reader:
@@ -140,7 +144,7 @@ def _noun_forms(slot: str) -> tuple[str, ...]:
 _DEFINE = _about("definition")
 # After "what", "which", "who", "list" or "how many", or with no opening. The first to find something wins.
 LISTS = _patterns(
-    (structure.census, f"{_BE}? {_THE} C {_THERE}"),
+    (census, f"{_BE}? {_THE} C {_THERE}"),
     (structure.members, f"are|were the|all_the|all|our K {_THERE}"),
     (
         _DEFINE,
@@ -151,7 +155,7 @@ LISTS = _patterns(
         "do_you_know_about X",
     ),
     (structure.structure, *_noun_forms("H"), f"H {_BE} {_UNDER} X"),
-    (values.objects, *_noun_forms("N"), f"{_BE}? {_THE} N {_BE}? there? on|in X", f"N {_BE} X"),
+    (values.objects, *_noun_forms("N"), f"{_BE}? {_THE} N {_BE}? there? on|in X", f"S {_BE} X"),
     (structure.topic, *_noun_forms("H")),
     (structure.members, f"{_THE} K {_THERE}"),
     (structure.classification, f"kind_of|type_of|sort_of K? thing? {_BE} X", f"{_BE} X a_kind_of|a_type_of"),
@@ -211,6 +215,7 @@ YES_NO = _patterns(
     (verdicts.relation, f"{_DO} {_EVERY} X {_HAVE} Y as? their|its|a|an|the? N"),
     (verdicts.presence, f"{_DO} {_EVERY} X {_HAVE} a|an|any? N"),
     (verdicts.possession, f"{_DO} {_EVERY} X {_HAVE}|contain Y on_it|in_it?", f"{_BE} there Y on X"),
+    (verdicts.flag, f"{_BE} X V"),
     (verdicts.containment, f"{_BE} X in Y"),
     (_adjective(verdicts.subsumption), f"{_BE} {_EVERY} X A"),
     (verdicts.subsumption, f"{_BE} {_EVERY} X also? Y"),
@@ -227,6 +232,7 @@ class Opening(NamedTuple):
 OPENINGS = [
     Opening("how_many|count|what_is_the_number_of|what_is_the_total_number_of|the_number_of|number_of", LISTS, "count"),
     Opening("define|describe|explain|about|tell_me_about|tell_me_more_about|more_about|look_up|information_on", BARE),
+    Opening("who", _patterns((structure.members, "is the|a|an|our K"))),
     Opening("what|which|who|whom|list|name|show_me|show|give_me|find|get|tell_me|enumerate", LISTS),
     Opening("show_me|show|find", BARE),
     Opening("where", WHERE),

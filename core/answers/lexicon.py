@@ -1,7 +1,8 @@
 """The things that a run of words names. A name has to fit whole: resemblance is for retrieval, not for answers."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
+from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -13,13 +14,14 @@ from ..graph.names import is_label
 from ..graph.notation import named_term
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
-from ..rdf.terms import Term, is_iri, is_literal, local_name, text
-from ..rdf.vocabulary import OWL, RDF, RDFS, is_built_in
+from ..rdf.terms import Term, datatype, is_iri, is_literal, literal, local_name, text
+from ..rdf.vocabulary import OWL, RDF, RDFS, XSD, is_built_in
 from .english import FUNCTION_WORDS, Token, Words, key, singular_phrases, word_set, words_of, written
 from .taxonomy import Taxonomy
 from .wording import personal_name
 
 _LONGEST_NAME = 200
+_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _CODES = word_set("id identifier notation code")
 _SYNONYMS = word_set("hasExactSynonym hasSynonym synonym alternateName title")
 _NEAR_SYNONYMS = word_set("hasRelatedSynonym hiddenLabel")
@@ -132,13 +134,17 @@ class Lexicon:
         # "a typical cell" is no atypical cell.
         if len(words) > 1 and words[0] in ("a", "an"):
             return [term for term in self._exact.get(key(words), ()) if words in self._names[term]]
-        return self._look_up(self._exact, words) or self._look_up(self._other, words)
+        found = self._look_up(self._exact, words) or self._look_up(self._other, words)
+        # A property "events" does not hide the class Event.
+        if self._taxonomy.properties.issuperset(found):
+            found += [term for one in singular_phrases(words) for term in self._exact.get(key(one), ())]
+        return found
 
     def _look_up(self, index: _Index, words: Words) -> list[Term]:
         return [*index.get(key(words), ())] or [t for one in singular_phrases(words) for t in index.get(key(one), ())]
 
     def _qualified(self, words: Words) -> list[Term]:
-        """A name beside what it is: "the Marketing department", "the class Pizza"."""
+        """A name beside what it is: "the Marketing department", "the class Pizza". Or a name beside a code."""
         found = []
         for cut in range(1, len(words)):
             for name, kind in ((words[:cut], words[cut:]), (words[cut:], words[:cut])):
@@ -147,16 +153,20 @@ class Lexicon:
                 kinds = self.whole(kind)
                 for term in self.whole(name) if name and (sort or kinds or kind == ("concept",)) else ():
                     is_concept = kind == ("concept",) and self._taxonomy.is_concept(term)
-                    if term in sort or is_concept or any(k != term and k in self._taxonomy.told(term) for k in kinds):
+                    renamed = term in kinds and key(kind) != key(name)
+                    is_one = any(k != term and k in self._taxonomy.told(term) for k in kinds)
+                    if term in sort or is_concept or renamed or is_one:
                         found.append(term)
         return found
 
-    def _distinct(self, terms: Iterable[Term]) -> tuple[Term, ...]:
+    def _distinct(self, terms: Collection[Term]) -> tuple[Term, ...]:
         """One of each group that the graph says are the same thing."""
         kept: list[Term] = []
         seen: set[Term] = set()
         graph = self._graph
-        for term in sorted(set(terms), key=lambda term: (not graph.about(term), term)):
+        # An ontology is often named after its main class, and a term may link to an outside namesake.
+        found = set(terms).difference(graph.subjects(RDF.type, OWL.Ontology)) or set(terms)
+        for term in sorted([term for term in found if graph.about(term)] or found):
             if term not in seen:
                 kept.append(term)
                 for link in (OWL.sameAs, OWL.equivalentClass, OWL.equivalentProperty):
@@ -165,13 +175,18 @@ class Lexicon:
 
     def literals(self, span: tuple[Token, ...]) -> tuple[Term, ...]:
         """The values that are written so."""
-        return tuple(self._literals.get(words_of(written(span)), ()))
+        said = written(span)
+        if _NUMBER.fullmatch(said):
+            found = [*self._literals.get(words_of(said), ()), *self._literals.get(_amount(said), ())]
+            return tuple(dict.fromkeys(found or [literal(said, XSD.decimal)]))
+        return tuple(self._literals.get(words_of(said), ()))
 
     @cached_property
     def _literals(self) -> dict[Words, list[Term]]:
         found: dict[Words, list[Term]] = {}
         for value in {o: None for _, _, o in self._graph if is_literal(o) and len(o) < _LONGEST_NAME}:
-            found.setdefault(words_of(text(value)), []).append(value)
+            is_number = datatype(value) not in (XSD.string, RDF.langString) and _NUMBER.fullmatch(text(value))
+            found.setdefault(_amount(text(value)) if is_number else words_of(text(value)), []).append(value)
         return found
 
     def corrections(self, word: str, also: frozenset[str]) -> Iterator[str]:
@@ -197,6 +212,11 @@ class Lexicon:
         for word in sorted(filter(str.isalpha, self._words)):
             found.setdefault(word[0], []).append(word)
         return found
+
+
+def _amount(number: str) -> Words:
+    """One key for 5, 05 and 5.0."""
+    return ("", str(Fraction(number)))
 
 
 def _holds_text(predicate: Term) -> bool:

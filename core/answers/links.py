@@ -8,7 +8,8 @@ from ..rdf.terms import Term, is_blank, is_literal
 from ..rdf.vocabulary import OWL, RDF, RDFS
 from ..shapes.paths import Step
 from ..shapes.taxonomy import EVERYTHING
-from .taxonomy import Facts, Taxonomy
+from .axioms import Facts
+from .taxonomy import Taxonomy
 
 
 class Link(NamedTuple):
@@ -16,6 +17,7 @@ class Link(NamedTuple):
     facts: Facts
     step: Step  # from the subject of the sentence that states the link
     outward: bool  # whether that subject is the thing asked about, or the value
+    of_member: bool = False  # whether it holds of an instance of the class asked about, and not of the class
 
 
 def linked(taxonomy: Taxonomy, anchor: Term, step: Step, *, any_member: bool = False) -> list[Link]:
@@ -24,9 +26,11 @@ def linked(taxonomy: Taxonomy, anchor: Term, step: Step, *, any_member: bool = F
     for chain in [one for one in taxonomy.narrower_steps(step) if is_transitive(taxonomy, one)]:
         reached = {link.value: link for link in _direct(taxonomy, anchor, chain, any_member)}
         # The closure has chained the triples already, but not the restrictions.
-        for link in (waiting := [link for link in reached.values() if not _is_triple(taxonomy, link)]):
+        restricted = any(taxonomy.graph.subjects(OWL.onProperty, p) for p, *_ in taxonomy.narrower_steps(chain))
+        for link in (waiting := list(reached.values()) if restricted else []):
             for onward in _direct(taxonomy, link.value, chain, any_member):
-                if onward.value not in reached and onward.outward == link.outward and onward.value != anchor:
+                follows = onward.outward == link.outward or not taxonomy.is_class(link.value)
+                if follows and onward.value not in reached and onward.value != anchor:
                     reached[onward.value] = link._replace(value=onward.value, facts=(*link.facts, *onward.facts))
                     waiting.append(reached[onward.value])
         found = reached | found
@@ -37,16 +41,12 @@ def is_transitive(taxonomy: Taxonomy, step: Step) -> bool:
     return (step.predicate, RDF.type, OWL.TransitiveProperty) in taxonomy.graph
 
 
-def _is_triple(taxonomy: Taxonomy, link: Link) -> bool:
-    return not taxonomy.is_class(link.value) and all(fact[1] != RDF.type for fact in link.facts)
-
-
 def _direct(taxonomy: Taxonomy, anchor: Term, step: Step, any_member: bool) -> list[Link]:
     is_class = taxonomy.is_class(anchor)
     members = taxonomy.members(anchor) if is_class and any_member else {}
     stated, outward = Step(step.predicate), not step.inverse
     found = [
-        Link(value, (*facts, *typing), stated, outward)
+        Link(value, (*facts, *typing), stated, outward, member != anchor)
         for member, typing in ({anchor: ()} | members).items()
         for value, facts in taxonomy.values(member, step).items()
     ]
@@ -104,5 +104,6 @@ def may_start(taxonomy: Taxonomy, anchor: Term, step: Step) -> bool:
     if taxonomy.is_class(anchor):
         return any(graph.subjects(OWL.onProperty, one.predicate) for one in taxonomy.narrower_steps(step))
     kinds = set(taxonomy.types(anchor))
+    kinds.update(taxonomy.most_specific(cls for cls in taxonomy.named(taxonomy.told(anchor)) if cls not in kinds))
     holders = (pair[one.inverse] for one in taxonomy.narrower_steps(step) for pair in graph.pairs(one.predicate))
     return any(not kinds or not kinds.isdisjoint(graph.objects(holder, RDF.type)) for holder in holders)

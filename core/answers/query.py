@@ -13,6 +13,7 @@ class Query:
     thing: Term = ""  # X, what the question is about
     value: tuple[Term, ...] = ()  # Y, a second thing, with the literals that are written like it
     kind: Term = ""  # K, the class that the results must be in
-    steps: Steps = ()  # N, V or T: a noun, a verb or the verb of a "when"
+    steps: Steps = ()  # the properties that a noun or a verb may mean
     topic: str = ""  # H or C: a word of the ontology's own structure
     count: bool = False
+    who: bool = False

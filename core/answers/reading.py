@@ -26,6 +26,7 @@ class Reading(NamedTuple):
     spans: dict[str, Span]
     query: Query
     opening: int  # the number of words in it
+    guessed: bool
 
 
 def read(known: Knowledge, tokens: Tokens, focus: Sequence[Term], chosen: Mapping[str, Term]) -> Reading | None:
@@ -57,6 +58,8 @@ def _read(known: Knowledge, tokens: Tokens, focus: Sequence[Term], chosen: Mappi
     silent = None
     for variant in dict.fromkeys((tokens, _plain(tokens))):
         for reading in _readings(Slots(known, variant, focus, chosen)):
+            if silent and reading.guessed and not silent.guessed:
+                continue
             if isinstance(reading.result, Ambiguous) or reading.result.values:
                 return reading
             silent = silent or reading
@@ -103,16 +106,16 @@ def _readings(slots: Slots) -> Iterator[Reading]:
                 things = [slot for slot in spans if slot in "XYKA"]
                 for fillings in product(*(slots.things(slot, *spans[slot]) for slot in things)):
                     if found := _resolve(slots, opening, pattern, spans, dict(zip(things, fillings, strict=True))):
-                        yield Reading(found[0], slots.tokens, spans, found[1], start)
+                        yield Reading(found[0], slots.tokens, spans, found[1], start, any(f.guessed for f in fillings))
 
 
 def _resolve(
     slots: Slots, opening: Opening, pattern: Pattern, spans: dict[str, Span], fillings: dict[str, Filling]
 ) -> tuple[Answer | Ambiguous, Query] | None:
     """Try each thing that the names may mean. The question settles a name if only one of them makes sense in it."""
-    steps = next((slots.steps(slot, *span) for slot, span in spans.items() if slot in "NVWT"), ())
+    steps = next((slots.steps(slot, *span) for slot, span in spans.items() if slot in "NSVWT"), ())
     topic = next((slots.topic(slot, *span) for slot, span in spans.items() if slot in TABLES), "")
-    base = Query(steps=steps, topic=topic, count=opening.mode == "count")
+    base = Query(steps=steps, topic=topic, count=opening.mode == "count", who=slots.words[0] in ("who", "whom"))
     picks = list(islice(product(*(filling.terms or ("",) for filling in fillings.values())), _MOST_TRIED + 1))
     if len(picks) > _MOST_TRIED:
         crowded = max(fillings.values(), key=lambda filling: len(filling.terms))

@@ -114,6 +114,10 @@ class Relations:
         forms = [words, *singular_phrases(words)]
         forms += [same for group in _SAME_NOUNS if any(form in group for form in forms) for same in group]
         found = [step for form in forms for index in (self._nouns, self._whole) for step in index.get(key(form), ())]
+        if not {("parent",), ("child",)}.isdisjoint(forms):
+            upward = [step for word in ("parent", "mother", "father") for step in self._nouns.get(word, ())]
+            upward += _turned(step for word in ("child", "son", "daughter") for step in self._nouns.get(word, ()))
+            found += upward if ("parent",) in forms else _turned(upward)
         doers = [stem for form in forms if len(form) == 1 and (stem := doer_stem(form[0]))]
         return tuple(dict.fromkeys(found or _turned(step for stem in doers for step in self._verbs.get(stem, ()))))
 

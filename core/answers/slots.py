@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from ..rdf.terms import Term
 from ..shapes.paths import Step
-from .english import ARTICLES, BE, Token, key, singular_phrases, words_of, written
+from .english import ARTICLES, BE, Token, key, singular_phrases, singulars, words_of, written
 from .follow_ups import POSSESSIVES, PRONOUNS
-from .grammar import TABLES
+from .grammar import TABLES, WORDS
 from .knowledge import Knowledge
 from .relations import Steps
+from .values import inside
 
 _PLACING = ("in", "at", "for")
 
@@ -54,6 +55,11 @@ class Slots:
         if slot == "W":
             forms = [words] if words[-1] in _PLACING else [(*words, last) for last in _PLACING]
             return tuple(dict.fromkeys(step for form in forms for step in relations.verb(form)))
+        if slot == "S":
+            # "What colour is X?" asks for X's colour, but "Which toppings are X?" not for X's toppings.
+            is_kind, single = self.known.lexicon.is_kind(words), self.known.taxonomy.single_valued
+            steps = () if singulars(words[-1]) else relations.noun(words)
+            return tuple(step for step in steps if not is_kind or single(step))
         if slot == "V":
             return relations.verb(words, after_be=not BE.isdisjoint(self.words[:start]))
         return relations.noun(words) if slot == "N" else relations.time(words)
@@ -75,7 +81,11 @@ class Slots:
             span, named = span[1:], self._named(start + 1, end)
         literals = lexicon.literals(span) if slot == "Y" and not named.pronoun else ()
         alone = [Filling(written(span), (), literals)] * bool(literals and (named.guessed or not named.terms))
-        return (*alone, *[self._settled(named._replace(literals=() if alone else literals))] * bool(named.terms))
+        ways = [named._replace(literals=() if alone else literals)] * bool(named.terms)
+        # "Mushroom" is a pizza, but a pizza with mushrooms has MushroomTopping.
+        if not named.guessed and not named.pronoun and (short := lexicon.shortened(tuple(t.word for t in span))):
+            ways.append(Filling(written(span), short, guessed=True))
+        return (*alone, *map(self._settled, ways))
 
     def _find(self, start: int, end: int) -> Filling:
         span = self.tokens[start:end]
@@ -84,7 +94,23 @@ class Slots:
         if (pointing or (len(words) == 1 and words[0] in PRONOUNS | POSSESSIVES)) and mention != "IT":
             return Filling(mention, self._focus, pronoun=True)
         terms, guessed = self.known.lexicon.find(span)
-        return Filling(mention, terms, guessed=guessed)
+        if guessed and len(words) == 1 and words[0] in WORDS:
+            terms = ()
+        return Filling(mention, terms, guessed=guessed) if terms else self._placed(start, end)
+
+    def _placed(self, start: int, end: int) -> Filling:
+        """ "Ada in Sales", where there are several of that name."""
+        taxonomy, mention = self.known.taxonomy, written(self.tokens[start:end])
+        for at in (at for at in range(start + 1, end - 1) if self.words[at] in ("in", "from")):
+            if len(namesakes := self._named(start, at).terms) > 1:
+                ways = self.things("Y", at + 1, end)
+                places = [term for way in ways if not way.guessed for term in (*way.terms, *way.literals)]
+                steps = [(place, step) for place in places for step in inside(self.known, place)]
+                found = [
+                    term for term in namesakes if any(place in taxonomy.values(term, step) for place, step in steps)
+                ]
+                return Filling(mention, tuple(found), guessed=True)
+        return Filling(mention, ())
 
     def _settled(self, filling: Filling) -> Filling:
         pick = self._chosen.get(key(words_of(filling.mention)))

@@ -3,7 +3,8 @@
 from ..rdf.terms import Term, is_iri
 from ..rdf.vocabulary import RDFS, SKOS, is_built_in
 from ..shapes.paths import Step
-from .taxonomy import Facts, Reached, Taxonomy
+from .axioms import Facts, Reached
+from .taxonomy import Taxonomy
 
 
 def relatives(taxonomy: Taxonomy, term: Term, upward: bool) -> tuple[Reached, list[Term]]:

@@ -5,16 +5,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ..rdf.terms import Term, is_blank, is_literal, text
+from ..rdf.vocabulary import OWL
 from ..shapes.paths import Step
 from ..shapes.taxonomy import EVERYTHING
 from .answer import Answer, number
+from .axioms import Facts, Restriction
+from .english import word_set
 from .knowledge import Knowledge
 from .links import Link, ends, is_transitive, linked, may_start
 from .query import INCOMPLETE, Query
 from .relations import Steps
-from .taxonomy import Facts, Restriction
 from .wording import counted, joined
 
+_SOMEBODY = word_set("person human agent employee member user customer student")
 _NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?")
 
 
@@ -31,7 +34,7 @@ def objects(known: Knowledge, query: Query) -> Answer | None:
         ]
     elif any(not taxonomy.is_class(link.value) or not link.outward for link in links):
         return _answer(known, thing, _one_level(known, links), query)
-    if bounds:
+    if bounds and (not links or any(link.outward and taxonomy.is_class(link.value) for link in links)):
         return _with_bounds(known, thing, links, bounds, query)
     return _answer(known, thing, links, query) if links else _silence(known, thing, query.steps, query)
 
@@ -53,12 +56,15 @@ def subjects(known: Knowledge, query: Query) -> Answer | None:
 
 def owned(known: Knowledge, query: Query) -> Answer | None:
     """Which cheeses does X have: the property goes unnamed."""
-    return _if_found(objects(known, replace(query, steps=fitting(known, query.kind))))
+    steps = fitting(known, query.kind)
+    if query.thing not in known.taxonomy.classes:  # having a father is not having a man
+        steps = tuple(step for step in steps if step.inverse or ends(known.taxonomy, step))
+    return _if_found(objects(known, replace(query, steps=steps)))
 
 
 def owners(known: Knowledge, query: Query) -> Answer | None:
     """Which pizzas have Y."""
-    return _if_found(subjects(known, replace(query, steps=fitting(known, query.value[0]))))
+    return _if_fitting(known, query, subjects(known, replace(query, steps=fitting(known, query.value[0]))))
 
 
 def holders(known: Knowledge, query: Query) -> Answer | None:
@@ -85,7 +91,7 @@ def container(known: Knowledge, query: Query) -> Answer | None:
 
 def contents(known: Knowledge, query: Query) -> Answer | None:
     """Who is in Y."""
-    return _if_found(subjects(known, replace(query, steps=inside(known, query.value[0]))))
+    return _if_fitting(known, query, subjects(known, replace(query, steps=inside(known, query.value[0]))))
 
 
 def place(known: Knowledge, query: Query) -> Answer | None:
@@ -112,6 +118,17 @@ def fitting(known: Knowledge, value: Term) -> Steps:
 def _if_found(answer: Answer | None) -> Answer | None:
     """Where the property was only guessed at, finding nothing shows nothing."""
     return answer if answer and answer.values and answer.facts else None
+
+
+def _if_fitting(known: Knowledge, query: Query, answer: Answer | None) -> Answer | None:
+    """The cities in France do not answer "Who is in France?"."""
+
+    def is_somebody(term: Term) -> bool:
+        return any(name[-1] in _SOMEBODY for cls in known.taxonomy.told(term) for name in known.lexicon.names(cls))
+
+    return (
+        _if_found(answer) if answer and (not query.who or query.kind or all(map(is_somebody, answer.values))) else None
+    )
 
 
 def _gather(known: Knowledge, anchors: Sequence[Term], steps: Steps, kind: Term, any_member: bool) -> list[Link]:
@@ -170,7 +187,7 @@ def _with_bounds(
 
 
 def _allowed(known: Knowledge, has: Restriction) -> set[Term]:
-    return set(is_blank(has.filler) and known.taxonomy.alternatives(has.filler) or [has.filler])
+    return set(known.taxonomy.parts(has.filler))
 
 
 def _how_many_required(
@@ -196,19 +213,23 @@ def _how_many_required(
 
 def _answer(known: Knowledge, anchor: Term, links: list[Link], query: Query) -> Answer:
     taxonomy, wording = known.taxonomy, known.wording
+    # "How many pages does it have?" asks for the value, when that is a number.
+    amounts = [link for link in links if query.count and is_literal(link.value) and _NUMBER.fullmatch(text(link.value))]
+    links = amounts or links
     values = tuple(link.value for link in links)
+    values = tuple(value for value in values if not (is_blank(value) and taxonomy.is_class(value))) or values
     said, facts = " ".join(_sentences(known, anchor, links)), _facts(link.facts for link in links)
     defined = [
         term for term in (query.kind, *query.value[:1]) if term in taxonomy.classes and taxonomy.is_defined(term)
     ]
-    notes = [INCOMPLETE.format(wording.name(term)) for term in defined if not taxonomy.is_primitive(term)]
+    notes = [INCOMPLETE.format(wording.name(term)) for term in defined]
     notes += _unchained(known, links)
     about = () if is_literal(anchor) else (anchor,)
     if len(values) == 1 and not is_literal(values[0]) and not taxonomy.is_class(values[0]):
         about = tuple(dict.fromkeys((*about, *values)))
-    # "How many pages does it have?" asks for the value, when that is a number.
-    if query.count and not all(is_literal(value) and _NUMBER.fullmatch(text(value)) for value in values):
-        return Answer(f"{len(values):,}. {said}", "count", about, (number(len(values)),), facts, tuple(notes))
+    if query.count and not amounts:
+        said = said if said.startswith(f"Each of these {len(values):,} ") else f"{len(values):,}. {said}"
+        return Answer(said, "count", about, (number(len(values)),), facts, tuple(notes))
     by_class = any(taxonomy.is_class(value) for value in values) or taxonomy.is_class(anchor)
     return Answer(said, "restrictions" if by_class else "values", about, values, facts, tuple(notes))
 
@@ -217,33 +238,29 @@ def _unchained(known: Knowledge, links: list[Link]) -> list[str]:
     taxonomy, values = known.taxonomy, {link.value for link in links}
     for link in links[:50]:
         onward = link.step if link.outward else link.step.reversed()
-        if link.value in taxonomy.classes and not is_transitive(taxonomy, onward):
-            if any(more.value not in values for more in linked(taxonomy, link.value, onward)):
-                return [f"{_properties(known, (onward,))} is not declared transitive, so its chains are not followed."]
+        stops = link.value in taxonomy.classes and not is_transitive(taxonomy, onward)
+        if stops and any(more.value not in values for more in linked(taxonomy, link.value, onward)):
+            return [f"{_properties(known, (onward,))} is not declared transitive, so its chains are not followed."]
     return []
 
 
 def _sentences(known: Knowledge, anchor: Term, links: list[Link]) -> list[str]:
     wording, groups = known.wording, {}
     for link in links:
-        groups.setdefault((not link.outward, link.step), []).append(link.value)
+        groups.setdefault((not link.outward, link.step, link.of_member), []).append(link.value)
     said = []
-    for (inward, step), values in sorted(groups.items()):
-        verb, name = wording.step(step), wording.name(anchor)
+    for (inward, step, of_member), values in sorted(groups.items()):
+        verb, name = wording.step(step), "some " * of_member + wording.name(anchor)
         values = sorted(values, key=lambda value: wording.name(value).casefold()) if len(values) < 1000 else values
         if not inward:
-            subject = _subject(known, anchor) if any(map(known.taxonomy.is_class, values)) else name
-            subject = _subject(known, anchor) if _by_restriction(links) else subject
+            annotated = all(link.facts and link.facts[0][1] == step.predicate for link in links)
+            subject = f"S{name[1:]}" if of_member else name if annotated else _subject(known, anchor)
             said.append(f"{subject} {verb} {wording.names(values)}")
         elif len(values) == 1:
             said.append(f"{_subject(known, values[0])} {verb} {name}")
         else:
             said.append(f"Each of these {len(values):,} {verb} {name}: {wording.names(values)}")
     return [sentence.removesuffix(".") + "." for sentence in said]
-
-
-def _by_restriction(links: list[Link]) -> bool:
-    return any(is_blank(fact[2]) for fact in links[0].facts)
 
 
 def _subject(known: Knowledge, term: Term) -> str:
@@ -258,7 +275,8 @@ def _silence(known: Knowledge, anchor: Term, steps: Steps, query: Query) -> Answ
         query.kind and not _covers(known, query.kind, steps) and not _below_range(known, query.kind, steps)
     ):
         return None
-    if taxonomy.is_class(anchor) and taxonomy.members(anchor) and not query.value:
+    restricted = any(known.graph.subjects(OWL.onProperty, step.predicate) for step in steps)
+    if taxonomy.is_class(anchor) and (not restricted or (taxonomy.members(anchor) and not query.value)):
         return None
     verb, name = wording.step(Step(steps[0].predicate)), wording.name(anchor)
     what = f"any {wording.name(query.kind)}" if query.kind else "anything"

@@ -2,24 +2,26 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import product
 
 from ..rdf.literals import value_of
-from ..rdf.terms import Term, is_literal, text, words
-from ..rdf.vocabulary import OWL, RDF
+from ..rdf.terms import Term, is_blank, is_iri, is_literal, text, words
+from ..rdf.vocabulary import OWL, RDF, RDFS
 from ..shapes.paths import Step
 from .answer import Answer, truth
+from .axioms import Facts
 from .english import words_of
 from .knowledge import Knowledge
 from .links import ends, linked, may_start
 from .query import Query
 from .relations import Steps
 from .structure import sort_of, topic
-from .taxonomy import Facts
 from .trees import relatives
 from .values import fitting, inside, objects
 from .wording import with_article
 
 _MOST_REASONS = 4
+_NOTHING = ("", "0", "0.0", "false", "no", "none")
 
 
 def _verdict(known: Knowledge, query: Query, claim: str, yes: Facts | None, no: Facts | None = None) -> Answer:
@@ -29,8 +31,9 @@ def _verdict(known: Knowledge, query: Query, claim: str, yes: Facts | None, no: 
     if yes is not None:
         notes = ("The graph also rules this out, so it contradicts itself here.",) * (no is not None)
         return Answer(f"Yes, {claim}.".replace("..", "."), "yes/no", about, (truth(True),), yes, notes)
-    reasons = [known.wording.say(fact) for fact in dict.fromkeys(no or ())]
-    shown = reasons if len(reasons) <= _MOST_REASONS else [reasons[0], *reasons[1 - _MOST_REASONS :]]
+    reasons = [fact for fact in dict.fromkeys(no or ()) if is_iri(fact[0]) or fact[1] == OWL.members]
+    telling = [fact for fact in reasons if fact[1] != RDFS.subClassOf or is_blank(fact[2])]
+    shown = map(known.wording.say, (reasons if len(reasons) <= _MOST_REASONS else telling)[:_MOST_REASONS])
     return Answer(" ".join(["No.", *shown]), "yes/no", about, (truth(False),), no or ())
 
 
@@ -47,7 +50,7 @@ def subsumption(known: Knowledge, query: Query) -> Answer | None:
         if not answer.values and lower in taxonomy.classes and (converse := taxonomy.falls_under(upper, lower)):
             said = f"{answer.text} It says that {_subject(known, upper)} is {with_article(wording.name(lower))}."
             return replace(answer, text=said, facts=converse)
-        if not answer.values and taxonomy.is_defined(upper) and not taxonomy.is_primitive(upper):
+        if not answer.values and taxonomy.is_defined(upper):
             note = f"{wording.name(upper)} is defined by conditions, and a full OWL reasoner may be able to tell."
             return replace(answer, notes=(note,))
         return answer
@@ -147,7 +150,21 @@ def containment(known: Knowledge, query: Query) -> Answer | None:
 
 def presence(known: Knowledge, query: Query) -> Answer | None:
     """Does X have a manager."""
-    return existence(objects(known, query))
+    listing = objects(known, query)
+    # A property "children" with the value 0 does not give anybody children.
+    if listing and any(is_literal(value) and text(value).lower() in _NOTHING for value in listing.values):
+        return None
+    return existence(listing)
+
+
+def flag(known: Knowledge, query: Query) -> Answer | None:
+    """Is X active, where a property holds true or false."""
+    listing = objects(known, query)
+    if listing is None or listing.values not in ((truth(True),), (truth(False),)):
+        return None
+    return replace(
+        listing, text=f"{'Yes' if listing.values[0] == truth(True) else 'No'}. {listing.text}", intent="yes/no"
+    )
 
 
 def existence(listing: Answer | None) -> Answer | None:
@@ -165,19 +182,18 @@ def _claim(known: Knowledge, query: Query, step: Step) -> str:
 
 
 def _affirmed(known: Knowledge, query: Query, steps: Steps) -> Answer | None:
-    taxonomy = known.taxonomy
+    taxonomy, wording, thing = known.taxonomy, known.wording, query.thing
     for step in sorted(steps, key=lambda step: (len(taxonomy.narrower_steps(step)), step.inverse)):
-        for link in linked(taxonomy, query.thing, step):
-            for value in query.value:
-                # That every A points at some X says nothing of each X, unless the question names both as they stand.
+        for link, value in product(linked(taxonomy, thing, step), query.value):
+            is_value = value in taxonomy.aliases(link.value)
+            if link.outward or not taxonomy.is_class(thing):
                 within = taxonomy.falls_under(link.value, value) if value in taxonomy.classes else None
-                sound = link.outward or not taxonomy.is_class(query.thing)
-                if link.value == value or value in taxonomy.aliases(link.value) or (within is not None and sound):
-                    if sound or taxonomy.is_stated_of(value, step.reversed(), query.thing):
-                        claim = _claim(known, query, step)
-                        if not sound:
-                            claim = f"{_subject(known, value)} {known.wording.step(link.step)} {known.wording.name(query.thing)}"
-                        return _verdict(known, query, claim, (*link.facts, *(within or ())))
+                if is_value or within is not None:
+                    return _verdict(known, query, _claim(known, query, step), (*link.facts, *(within or ())))
+            # That every car has a wheel is no fact about every wheel, so the answer says it the way that it holds.
+            elif is_value:
+                claim = f"{_subject(known, value)} {wording.step(link.step)} {wording.name(thing)}"
+                return _verdict(known, query, claim, link.facts)
     return None
 
 
@@ -185,6 +201,10 @@ def _may_end(known: Knowledge, value: Term, step: Step) -> bool:
     taxonomy = known.taxonomy
     if is_literal(value):
         return not step.inverse and any(is_literal(o) for _, o in known.graph.pairs(step.predicate))
+    if classes := ends(taxonomy, step):
+        kinds = [value] if value in taxonomy.classes else taxonomy.types(value)
+        wider = any(kind in taxonomy.told(cls) for kind in kinds for cls in classes)
+        return wider or any(taxonomy.falls_under(value, cls) is not None for cls in classes)
     return (step.predicate, RDF.type, OWL.DatatypeProperty) not in taxonomy.graph
 
 

@@ -1,7 +1,9 @@
 """Terms, class expressions and facts in words."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from ..graph.names import best_text, label_of
 from ..owl.hierarchy import listed, step_of
@@ -80,7 +82,7 @@ class Wording:
         if english := [o for o in labels if is_literal(o) and (language(o) or "en").split("-")[0] == "en"]:
             preferred = [o for o in english if (term, SKOS.prefLabel, o) in graph]
             return text(min(preferred or english))
-        if labels and is_iri(term) and local_name(term).replace("_", "").isalpha():
+        if labels and is_iri(term) and local_name(term)[:-1].replace("_", "").isalpha():
             return None
         return label_of(graph, term) or personal_name(graph, term)
 
@@ -103,13 +105,14 @@ class Wording:
         if predicate in _VERBS:
             return _VERBS[predicate]
         said = self.property_words(predicate)
-        said = said[:1].lower() + said[1:] if said[1:2].islower() else said
+        said = " ".join(word.lower() if word.istitle() else word for word in said.split())
         first, last = (said.split() or [""])[0], (said.split() or [""])[-1]
         if first in BE | HAVE:
             return said
-        if last in PREPOSITIONS or first in PREPOSITIONS:
+        if last in PREPOSITIONS or first in PREPOSITIONS or (first in PAST and PREPOSITIONS & set(said.split())):
             return said if first.endswith("s") and is_verb_form(first) and first != "as" else f"is {said}"
         takes_text = (predicate, RDF.type, OWL.DatatypeProperty) in self.graph
+        takes_text = takes_text or any(is_literal(value) for _, value in islice(self.graph.pairs(predicate), 1))
         return said if first in PAST or (is_verb_form(first) and not takes_text) else f"has {said}"
 
     def step(self, step: Step) -> str:
@@ -122,10 +125,16 @@ class Wording:
         graph = self.graph
         if is_blank(node) and depth < _MOST_DEPTH:
             if step := step_of(graph, graph.value(node, OWL.onProperty)):
-                return f"{self.step(step)} {self._amounts(node, depth)}"
+                verb, amounts = self.step(step), self._amounts(node, depth)
+                if verb.startswith("has ") and re.fullmatch(r"(?:at least|at most|exactly) \d+", amounts):
+                    return f"has {amounts} {verb.removeprefix('has ')}{' values' * (not amounts.endswith(' 1'))}"
+                return f"{verb} {amounts}"
             if parts := listed(graph, node, OWL.intersectionOf):
                 return joined([self.condition(part, depth + 1) for part in parts])
             if other := graph.value(node, OWL.complementOf):
+                said = self.condition(other, depth + 1)
+                if said.startswith("has ") and OWL.someValuesFrom in graph.about(other):
+                    return f"does not have {said.removeprefix('has ').replace(' some ', ' ', 1)}"
                 return f"is not {self._one(other, depth + 1)}"
         return f"is {self._one(node, depth)}"
 
@@ -148,7 +157,7 @@ class Wording:
         graph, about = self.graph, self.graph.about(node)
         if OWL.onProperty in about or OWL.intersectionOf in about or OWL.complementOf in about:
             said = f"something that {self.condition(node, depth)}"
-            return f"({said})" if depth > 1 and OWL.intersectionOf in about else said
+            return f"({said})" if depth > 1 else said
         for operator, conjunction in _OPERATORS.items():
             if operator in about:
                 return joined([self.name(part, depth) for part in listed(graph, node, operator)], conjunction)
@@ -172,7 +181,8 @@ class Wording:
             said = f"Every {self.name(s)} {self.condition(o)}" if is_iri(s) else f"{subject} {self.condition(o)}"
         elif p in _OPERATORS:
             members = joined([self.name(part) for part in self.graph.items(o)], _OPERATORS[p])
-            said = f"{subject} is {'whatever is both ' * (p == OWL.intersectionOf)}{members}"
+            both = joined([self.condition(part, 1) for part in self.graph.items(o)])
+            said = f"{subject} is whatever {both}" if p == OWL.intersectionOf else f"{subject} is {members}"
         elif p == OWL.members and (s, RDF.type, OWL.AllDisjointClasses) in self.graph:
             said = f"{self.name(o)} are disjoint"
         else:

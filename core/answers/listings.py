@@ -1,0 +1,47 @@
+"""A set of terms as an answer."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ..rdf.terms import Term
+from .answer import Answer, number
+from .axioms import Reached
+from .knowledge import Knowledge
+from .query import INCOMPLETE, Query
+from .wording import counted
+
+
+def counting(answer: Answer | None, query: Query) -> Answer | None:
+    if answer is None or not query.count:
+        return answer
+    if query.topic in ("definition", "restrictions"):
+        return None
+    unsure = not answer.values and any("incomplete" in note for note in answer.notes)
+    return replace(answer, intent="count", values=() if unsure else (number(len(answer.values)),))
+
+
+def listing(known: Knowledge, query: Query, found: Reached, said: str, notes: Iterable[str] = ()) -> Answer:
+    facts = tuple(fact for group in found.values() for fact in group)
+    return Answer(said, query.topic, (query.thing,) if query.thing else (), tuple(found), facts, tuple(notes))
+
+
+def listing_of(known: Knowledge, query: Query, found: Reached, one: str, many: str = "") -> Answer:
+    wording = known.wording
+    name = wording.name(query.thing)
+    if not found:
+        return listing(known, query, found, f"The graph gives no {one} of {name}.")
+    said = f"{name} has {counted(len(found), one, many)}: {in_order(known, found)}"
+    return listing(known, query, found, said.removesuffix(".") + ".")
+
+
+def in_order(known: Knowledge, terms: Iterable[Term]) -> str:
+    terms = list(terms)
+    return known.wording.names(
+        sorted(terms, key=lambda t: known.wording.name(t).casefold()) if len(terms) < 1000 else terms
+    )
+
+
+def incomplete(known: Knowledge, cls: Term) -> list[str]:
+    taxonomy = known.taxonomy
+    unsure = cls in taxonomy.classes and taxonomy.is_defined(cls)
+    return [INCOMPLETE.format(known.wording.name(cls))] * unsure
