@@ -6,7 +6,9 @@ DATA/TASK holds source.*, target.* and reference.rdf.
 """
 
 import argparse
+import gc
 import random
+import re
 import time
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
@@ -125,3 +127,91 @@ def read_task(folder: Path) -> tuple[Ontology, Ontology, list[tuple[Term, Term]]
 def matched(source: Ontology, target: Ontology) -> dict[Term, Term]:
     likely = (candidate for candidate in match(source, target).candidates if candidate.probability > 0.5)
     return {kept.source: kept.target for kept in validate(likely, source, target).kept}
+
+
+def enlarged(ontology: Ontology, times: int) -> Ontology:
+    """Copies of the hierarchy side by side, each with words of its own."""
+
+    def reworded(text: str, copy: int) -> str:
+        return re.sub(r"[^\W_]{4,}", lambda word: chr(ord("a") + copy) + word[0].lower(), text)
+
+    entities = [
+        replace(
+            entity,
+            iri=_copied(entity.iri, copy),
+            label=reworded(entity.label, copy),
+            names=tuple(name._replace(text=reworded(name.text, copy)) for name in entity.names),
+            definitions=tuple(reworded(definition, copy) for definition in entity.definitions),
+            parents=tuple(_copied(parent, copy) for parent in entity.parents),
+            wholes=tuple(_copied(whole, copy) for whole in entity.wholes),
+        )
+        for copy in range(times)
+        for entity in ontology.entities.values()
+    ]
+    disjoint = tuple(tuple(_copied(t, copy) for t in group) for copy in range(times) for group in ontology.disjoint)
+    return Ontology(ontology.name, {entity.iri: entity for entity in entities}, ontology.part_of, disjoint)
+
+
+def _copied(term: Term, copy: int) -> Term:
+    return f"{term[:-1]}-{copy}>"
+
+
+def _seconds(source: Ontology, target: Ontology, matches: Mapping[Term, Term], times: int) -> float:
+    """The least CPU time, of three runs, for the edges of both sides and every placement."""
+    forth = {_copied(a, copy): _copied(b, copy) for copy in range(times) for a, b in matches.items()}
+    back = {b: a for a, b in forth.items()}
+    taken = []
+    for _ in range(3):
+        one, other = enlarged(source, times), enlarged(target, times)
+        gc.collect()
+        start = time.process_time()
+        propose_edges(one, other=other, counterparts=forth)
+        propose_edges(other, other=one, counterparts=back)
+        place(one, other, forth)
+        taken.append(time.process_time() - start)
+    return min(taken)
+
+
+def _print(name: str, runs: list[dict[str, float]]) -> None:
+    print(f"{name:58}", *(f"{key} {mean(run[key] for run in runs):.3f}" for key in runs[0]), sep="  ")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--task", default="anatomy")
+    parser.add_argument("--first-seed", type=int, default=0)
+    arguments = parser.parse_args()
+    source, target, reference = read_task(arguments.data / arguments.task)
+    seeds = range(arguments.first_seed, arguments.first_seed + SEEDS)
+
+    for side, ontology, other in (("source", source, target), ("target", target, source)):
+        runs: dict[str, list[dict[str, float]]] = {}
+        for seed in seeds:
+            hidden = hide_edges(ontology, seed)
+            helped = {"other": other, "counterparts": matched(hidden.ontology, other)}
+            for name, given in (
+                ("alone, classes named", {"about": hidden.about}),
+                ("with the other, classes named", {"about": hidden.about, **helped}),
+                ("alone, all classes", {}),
+                ("with the other, all classes", helped),
+            ):
+                proposed = likely_edges(propose_edges(hidden.ontology, **given))
+                runs.setdefault(name, []).append(score_edges(proposed, hidden))
+        for name, scores in runs.items():
+            _print(f"Extraction, {side} {name}", scores)
+
+    scores = []
+    for seed in seeds:
+        removed = remove_classes(target, reference, seed)
+        placements = place(source, removed.target, matched(source, removed.target), removed.about)
+        scores.append(score_placements(best_parents(placements), removed))
+    _print(f"Placement of {len(removed.about)} classes", scores)
+
+    matches = matched(source, target)
+    small, large = (_seconds(source, target, matches, times) for times in (1, 10))
+    print(f"Both sides' edges and all placements: {small:.2f} s of CPU; ten times the classes: {large / small:.1f}x")
+
+
+if __name__ == "__main__":
+    main()

@@ -12,9 +12,9 @@ import numpy as np
 
 from ..rdf.terms import Term
 from .choice import Choices, shares
-from .hints import Hints, Rule, Subjects, analogies, contained_names, defined, from_abroad, similar_names, votes
 from .columns import Floats, Ints, among, best, find, paired
 from .growth import Growth
+from .hints import Hints, Rule, Subjects, analogies, contained_names, defined, from_abroad, similar_names, votes
 from .ontology import Ontology
 from .options import Options, Trait, pooled, spread
 from .taxonomy import Links, Taxonomy, taxonomy
@@ -26,8 +26,8 @@ _EXAMPLES = 700
 _MIN_PROBABILITY = 0.1
 _MAX_PER_CLASS = 3
 _PHRASES = 3
-# Assumed, since no ontology shows what it leaves out.
-_SHARE_MISSING = 0.05
+# Bounds on how many edges are taken to be missing for each that is asserted.
+_LEAST_MISSING, _MOST_MISSING = 0.05, 0.3
 
 
 @dataclass(frozen=True)
@@ -64,13 +64,14 @@ def propose_edges(
     abroad = taxonomy(other) if other and counterparts else None
     found = pooled(_hints(home, subjects, abroad, counterparts))
     implied = home.implied(subjects.told)
-    options = Options(home, home.edges, subjects, _possible(home, subjects, implied, found))
+    found = _possible(home, subjects, implied, found)
+    options = Options(home, home.edges, subjects, found, None if abroad is None else (abroad, "the other ontology"))
     is_example = np.arange(len(selves)) >= len(asked)
     scores = options.weigh(_traits(home, subjects, implied, options), is_example, answers)
     chances = shares(options.subjects, scores)
     if about is None:
         chances *= _lacking(home, subjects, options.subjects, scores)[options.subjects]
-    return _edges(Growth(ontology), home, selves, options, np.where(is_example[options.subjects], 0, chances), abroad)
+    return _edges(Growth(ontology), home, selves, options, np.where(is_example[options.subjects], 0, chances))
 
 
 def _hints(
@@ -125,21 +126,26 @@ def _lacking(home: Taxonomy, subjects: Subjects, rows: Ints, scores: Floats) -> 
     size = len(subjects.selves)
     pull = np.log1p(np.bincount(rows, np.exp(np.minimum(scores, 30)), size))
     is_loose = np.bincount(subjects.told.owners, minlength=size) == 0
-    table = np.column_stack([np.ones(size), pull, is_loose])
+    below = np.log1p(np.bincount(home.closure.links >> 1, minlength=len(home)))[subjects.selves]
+    # A class with no edge has probably lost one, unless much is under it: then it is a root.
+    table = np.column_stack([np.ones(size), pull, is_loose, is_loose * below])
     at, columns = np.nonzero(table)
     choices = Choices(np.arange(size), at, columns, table[at, columns])
-    defaults = np.array([-4.0, 1.0, 3.0])
+    defaults = np.array([-4.0, 1.0, 3.0, -0.7])
     if size == len(home):
         return shares(choices.questions, choices.scores(defaults))
-    oversampled = np.log((size - len(home)) / (_SHARE_MISSING * len(home.edges.links)))
-    defaults[0] += oversampled
-    weights = choices.fit(np.ones(size, bool), np.arange(size) >= len(home), defaults)
-    return shares(choices.questions, choices.scores(weights) - oversampled)
+    sampled = (size - len(home)) / len(home.edges.links)
+    defaults[0] += np.log(sampled / _LEAST_MISSING)
+    signs = choices.scores(choices.fit(np.ones(size, bool), np.arange(size) >= len(home), defaults))
+
+    # Classes that look like the clearest quarter of the examples mostly do lack an edge, which gives the base rate.
+    examples = np.sort(signs[len(home) :])
+    clear = (signs[: len(home)] > examples[3 * len(examples) // 4]).sum()
+    missing = np.clip(3 * clear / len(home.edges.links), _LEAST_MISSING, _MOST_MISSING)
+    return shares(choices.questions, signs + np.log(missing / sampled))
 
 
-def _edges(
-    growth: Growth, home: Taxonomy, selves: Ints, options: Options, chances: Floats, other: Taxonomy | None
-) -> list[Edge]:
+def _edges(growth: Growth, home: Taxonomy, selves: Ints, options: Options, chances: Floats) -> list[Edge]:
     # Rounding down keeps sums below one, and the last bits of the arithmetic out of the output.
     chances = np.floor(chances * 1000) / 1000
     likely = np.flatnonzero(chances >= _MIN_PROBABILITY)
@@ -152,10 +158,10 @@ def _edges(
         object, part = home.entities[options.links[option] >> 1].iri, bool(options.links[option] & 1)
         if (subject, object) in edges or not growth.allows(subject, object, part=part):
             continue
-        probabilities = {_RELATIONS[part]: float(chances[option])}
+        probabilities: dict[Relation, float] = {_RELATIONS[part]: float(chances[option])}
         if twin >= 0 and chances[twin] and growth.allows(subject, object, part=not part):
             probabilities[_RELATIONS[not part]] = float(chances[twin])
-        edges[subject, object] = Edge(subject, object, probabilities, options.evidence(option, other, _PHRASES))
+        edges[subject, object] = Edge(subject, object, probabilities, options.evidence(option, _PHRASES))
         if chances[option] > 0.5:
             growth.add(subject, object, part=part)
     return list(edges.values())

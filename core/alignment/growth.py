@@ -53,4 +53,5 @@ class Growth:
 
 
 def clash(one: dict[int, list[Term]], other: dict[int, list[Term]]) -> bool:
-    return any(group in other and len({*members, *other[group]}) > 1 for group, members in one.items())
+    """Whether joining the first to the second brings two members of a group together."""
+    return any(len({*members, *other.get(group, ())}) > 1 for group, members in one.items())

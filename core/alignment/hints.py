@@ -32,7 +32,7 @@ class Rule(Enum):
     SHARED_WORD = "{hits} of {trials} names that share a word are {link}, such as '{witness}'", 0.0, 0.0, 1.5
     SIBLINGS = "{hits} of {trials} classes beside it are {link}, such as '{witness}'", 0.0, 0.0, 2.0
     CHILDREN = "{hits} of {trials} classes below it are {link}, such as '{witness}'", 0.0, 0.0, 1.0
-    DEFINITION = "its definition opens with '{object}'", 0.5, 0.0, 1.5
+    DEFINITION = "its definition opens with '{object}'", 1.0, 0.0, 2.5
     ABOVE_ABROAD = "in {other} it is {relation} '{witness}', which matches '{object}'", 1.5, 1.5, 3.0
     CROSSED_ABROAD = "in {other} it is {crossed} '{witness}', which matches '{object}'", 0.0, 0.0, 1.0
     NEAR_ABROAD = "'{object}' is under '{witness}', which matches a class above it in {other}", 0.0, 0.0, 1.5
@@ -55,7 +55,7 @@ class Hints(NamedTuple):
     trials: Ints
 
     def where(self, keep: np.ndarray) -> "Hints":
-        return Hints(*(values[keep] for values in self))
+        return Hints._make(values[keep] for values in self)
 
 
 def hints(rule: Rule, subjects: Ints, links: Ints, strengths: np.ndarray, *details: Ints) -> Hints:
@@ -180,7 +180,7 @@ def _name_groups(words: Ints) -> Iterator[tuple[Rule, Links]]:
     whole, last = words.sum(axis=1)[rows], places == MAX_WORDS - 1
     yield Rule.SAME_HEAD, Links(rows, whole - before + word)
     yield Rule.SAME_START, Links(rows, before)
-    yield Rule.ONE_WORD_OFF, Links(rows, whole - word + last).where(whole != word)
+    yield Rule.ONE_WORD_OFF, Links(rows, whole - word + last).where(words[rows, -3] != 0)
     yield Rule.SHARED_WORD, Links(rows, word).where(~last)
 
 
@@ -211,7 +211,7 @@ def votes(rule: Rule, members: Links, ballots: Links, askers: Links, selves: Int
     keep = keep[hits[keep] > _MIN_SHARE * trials[keep]]
     first, last = cast_by[starts[at]], cast_by[starts[at] + counts[at] - 1]
     witnesses = np.where(first == selves[rows], last, first)
-    return hints(rule, rows, links, hits / (trials + 1), witnesses, hits, trials).where(keep)
+    return hints(rule, rows, links, hits / (trials + 2), witnesses, hits, trials).where(keep)
 
 
 def from_abroad(other: Taxonomy, homes: Ints, edges: Links, there: Ints, selves: Ints) -> Iterator[Hints]:

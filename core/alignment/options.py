@@ -6,12 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from .choice import Choices
-from .hints import RULES, Hints, Rule, Subjects
 from .columns import Flags, Floats, Ints, among, best, firsts, paired, unpaired
+from .hints import RULES, Hints, Rule, Subjects
 from .taxonomy import Links, Taxonomy
 
 # A value for each option, and its default weights for subClassOf and for part_of.
 Trait = tuple[np.ndarray, float, float]
+# The other ontology, and what evidence calls it.
+Abroad = tuple[Taxonomy, str]
 
 _MAX_OPTIONS = 8
 _DEFAULTS = np.array([rule.value[1:] for rule in RULES])
@@ -25,7 +27,8 @@ def pooled(found: Iterable[Hints]) -> Hints:
 class Options:
     """One option for each subject and link, sorted by both. Only the strongest hint of each rule counts."""
 
-    def __init__(self, home: Taxonomy, edges: Links, subjects: Subjects, found: Hints) -> None:
+    def __init__(self, home: Taxonomy, edges: Links, subjects: Subjects, found: Hints, abroad: Abroad | None) -> None:
+        self._abroad = abroad
         self._home, self._edges, self._subjects = home, edges, subjects
         keys = paired(found.subjects, found.links * len(RULES) + found.rules)
         order = np.argsort(keys, kind="stable")
@@ -63,12 +66,12 @@ class Options:
         self._worth = weights[columns[0]] + weights[columns[1]] * found.strengths
         return choices.scores(weights)
 
-    def evidence(self, option: int, other: Taxonomy | None, limit: int) -> tuple[str, ...]:
+    def evidence(self, option: int, limit: int) -> tuple[str, ...]:
         """The hints that counted most for an option, once all are weighed."""
         worth, bounds = self._ranking
         ranked = sorted(range(bounds[option], bounds[option + 1]), key=lambda at: -worth[at])
         telling = ranked[:1] + [at for at in ranked[1:limit] if worth[at] > 0.3]
-        return tuple(dict.fromkeys(self._phrase(at, other) for at in telling))
+        return tuple(dict.fromkeys(self._phrase(at) for at in telling))
 
     @cached_property
     def _ranking(self) -> tuple[list[float], list[int]]:
@@ -95,8 +98,9 @@ class Options:
             (np.log1p(np.bincount(home.closure.owners, minlength=len(home)))[objects], 0.0, 0.0),
         ]
 
-    def _phrase(self, at: int, other: Taxonomy | None) -> str:
+    def _phrase(self, at: int) -> str:
         home, found = self._home, self._hints
+        other, other_name = self._abroad or (home, "")
         rule, link, witness = RULES[found.rules.item(at)], found.links.item(at), found.witnesses.item(at)
         relation, crossed = ("part of", "under") if link & 1 else ("under", "part of")
         name = home.label(link >> 1)
@@ -104,16 +108,14 @@ class Options:
             lower, upper = home.label(self._edges.owners[witness]), home.label(self._edges.links[witness] >> 1)
             named = f"'{lower}' {relation} '{upper}'"
         else:
-            named = (other if other is not None and rule in (Rule.ABOVE_ABROAD, Rule.CROSSED_ABROAD) else home).label(
-                witness
-            )
+            named = (other if rule in (Rule.ABOVE_ABROAD, Rule.CROSSED_ABROAD) else home).label(witness)
         return _PHRASES[found.rules.item(at)].format(
             object=name,
             link=f"{relation} '{name}'",
             relation=relation,
             crossed=crossed,
             witness=named,
-            other="" if other is None else other.name,
+            other=other_name,
             hits=found.hits.item(at),
             trials=found.trials.item(at),
         )

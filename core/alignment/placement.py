@@ -12,21 +12,21 @@ import numpy as np
 
 from ..rdf.terms import Term
 from .choice import shares
+from .columns import Ints, among, best, find, paired
+from .growth import Growth, clash
 from .hints import (
     RULES,
     Hints,
     Rule,
     Subjects,
     analogies,
-    hints,
     contained_names,
     defined,
     from_abroad,
+    hints,
     similar_names,
     votes,
 )
-from .columns import Ints, among, best, find, paired
-from .growth import Growth, clash
 from .ontology import Ontology
 from .options import Options, Trait, pooled, spread
 from .taxonomy import Links, Taxonomy, taxonomy
@@ -66,11 +66,11 @@ def place(
     examples = np.flatnonzero(among(homes, edges.owners))
     there = np.concatenate([asked, examples[spread(len(examples), _EXAMPLES)]])
     selves = homes[there]
-    subjects = Subjects(other.words[there], selves, _carried(other.edges.at(there), homes))
+    subjects = Subjects(home.reading(other, there), selves, _carried(other.edges.at(there), homes))
 
     found = pooled(_hints(home, edges, subjects, other, homes, there))
     found = _without_selves(found.where(found.links & 1 == 0), edges, selves)
-    options = Options(home, edges, subjects, found)
+    options = Options(home, edges, subjects, found, (other, "the source"))
     inherited = _carried(other.closure.at(there), homes)
     scores = options.weigh(_traits(home, subjects, inherited, options), selves >= 0, edges.at(selves))
     chances = np.floor(shares(options.subjects, scores) * 1000) / 1000
@@ -84,9 +84,7 @@ def place(
     for option, row, number, chance in zip(*(values.tolist() for values in columns), strict=True):
         parent = home.entities[number].iri
         if len(parents[row]) < _MAX_PARENTS and fits(terms[row], parent):
-            parents[row].append(
-                Parent(parent, chance, options.evidence(option, other, 1 if parents[row] else _PHRASES))
-            )
+            parents[row].append(Parent(parent, chance, options.evidence(option, 1 if parents[row] else _PHRASES)))
     return [Placement(term, tuple(found)) for term, found in zip(terms, parents, strict=True)]
 
 

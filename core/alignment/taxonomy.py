@@ -14,7 +14,7 @@ import numpy as np
 from ..rdf.terms import Term
 from .columns import Ints, column, distinct, find, join, paired, unpaired
 from .ontology import Entity, Ontology
-from .spelling import content_words, words_of
+from .spelling import content_words, split_compound, words_of
 
 MAX_WORDS = 8
 # Evidence looks no higher, which keeps it linear on any hierarchy. What is proposed is checked to the top.
@@ -52,7 +52,7 @@ class Links(NamedTuple):
 
 class Taxonomy:
     def __init__(self, ontology: Ontology) -> None:
-        self.name, self.has_parts = ontology.name, ontology.part_of is not None
+        self.has_parts = ontology.part_of is not None
         self.entities = [e for _, e in sorted(ontology.entities.items()) if e.kind in ("class", "concept")]
         self.numbers = numbers = {entity.iri: number for number, entity in enumerate(self.entities)}
         self.edges = Links.of(
@@ -84,6 +84,16 @@ class Taxonomy:
         """The class whose name has these words in any order, or -1. A label goes before a synonym."""
         names, classes = self._names
         return np.append(classes, -1)[find(keys, names)]
+
+    def reading(self, other: "Taxonomy", numbers: Ints) -> Ints:
+        """The words of classes from elsewhere, with one-word names such as "sportsevent" taken apart."""
+        words = other.words[numbers]
+        known = {word for entity in self.entities for word in _words(entity.label)}
+        single = np.flatnonzero((words[:, -2] == 0) & (words[:, -1] != 0))
+        names = (content_words(_words(other.label(number)))[0] for number in numbers[single].tolist())
+        parts = ([name] if name in known else split_compound(name, known) for name in names)
+        words[single] = word_table([list(map(_code, name)) for name in parts])
+        return words
 
     def implied(self, links: Links) -> Links:
         """These links and all that they entail."""
