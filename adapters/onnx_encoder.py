@@ -71,7 +71,7 @@ class OnnxEncoder:
 
 def hub_folder(repository: str, settings: Settings) -> Path:
     """Where a repository's files are, in the Hub's own cache. Only if they are not there is the network used."""
-    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
     from huggingface_hub.errors import EntryNotFoundError, HFValidationError
 
     try:
@@ -91,6 +91,8 @@ def hub_folder(repository: str, settings: Settings) -> Path:
         raise EmbedderError(f"the embedder {repository} is not downloaded, and allowed_hosts would need {hosts}.")
     _log.warning("Downloading the embedder %s from %s, once, to %s.", repository, host, constants.HF_HUB_CACHE)
     try:
+        # A download would try an unreachable Hub again for half a minute, and this asks once.
+        get_hf_file_metadata(hf_hub_url(repository, _TOKENIZER), timeout=settings.http_timeout)
         folder = Path(hf_hub_download(repository, _TOKENIZER)).parent
         # The weights come last: with them, the download counts as complete.
         for name in (_POOLING, *_WEIGHTS):

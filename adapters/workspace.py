@@ -16,7 +16,7 @@ from ..core.recall.concept_graph import ConceptGraph
 from ..core.recall.contents import content_key, open_store, prefixes_of, triples_of
 from ..core.recall.evidence import Harness
 from ..core.recall.hits import Hit, Passage, Retrieval
-from ..core.recall.lexical import question_words
+from ..core.recall.lexical import LONGEST_QUESTION, question_words
 from ..core.recall.ranking import Ranker
 from ..core.recall.refinement import merged_concepts
 from ..core.recall.vectors import Likeness, Space, fused, graph_embeddings, text_of
@@ -31,8 +31,6 @@ if TYPE_CHECKING:
 __all__ = ["Hit", "Passage", "Retrieval", "Workspace", "open_workspace"]
 
 T = TypeVar("T")
-
-_LONGEST_QUESTION = 2000
 
 
 class _once(Generic[T]):
@@ -58,11 +56,12 @@ class Workspace:
         self._loaded, self._settings, self._embeddings = loaded, settings, embeddings
         self._make_index = index_maker(settings.retrieval.index)
         self._notes: dict[str, None] = {}
+        self._failure: list[str] = []  # of the latest question, as a served embedder may come back
 
     @property
     def notes(self) -> list[str]:
         """What a user should know of the parts built so far: read it after answering."""
-        return list(self._notes)
+        return [*self._notes, *self._failure]
 
     @_once
     def graph(self) -> Graph:
@@ -118,6 +117,7 @@ class Workspace:
 
     def retrieve(self, question: str, k: int = 10) -> Retrieval:
         """At most k terms and k individuals."""
+        question = question[:LONGEST_QUESTION]
         near = self._near(question)
         by_spelling = near is None or self._settings.retrieval.mode == "fused"
         return self._ranker.rank(question, max(k, 0), near or (Likeness(), Likeness()), by_spelling)
@@ -137,11 +137,12 @@ class Workspace:
         words = {at: word.written for at, word in enumerate(question_words(question)) if word.has_meaning}
         try:
             terms, individuals = self._spaces
-            whole = self.embedder.embed_question(question[:_LONGEST_QUESTION])
+            whole = self.embedder.embed_question(question)
             by_word = dict(zip(words, self.embedder.embed(list(words.values())), strict=True))
         except EmbedderError as error:
-            self._note(f"Search was lexical only: {error}")
+            self._failure = [f"Search was lexical only: {error}"]
             return None
+        self._failure = []
         return terms.likeness(whole, by_word), individuals.likeness(whole, by_word)
 
     @_once

@@ -34,7 +34,7 @@ class Catalogue:
         paths = [o for _, o in graph.pairs(SH.path)] + [s for p in DOMAIN_INCLUDES for s, _ in graph.pairs(p)]
         classes = described_classes(graph) | used_classes(graph) | set(filter(_is_own, shaped))
         properties = described_properties(graph) | used_properties(graph) | set(filter(_is_own, paths))
-        self.terms: dict[Term, Kind] = {term: "class" for term in sorted(classes - properties)}
+        self.terms: dict[Term, Kind] = dict.fromkeys(sorted(classes - properties), "class")
         self.terms.update((term, "property") for term in sorted(properties))
 
     @cached_property
@@ -56,7 +56,7 @@ class Catalogue:
 
     @cached_property
     def uses(self) -> Counter[Term]:
-        """How many individuals a class has, with those of classes below it, and how many triples of theirs a property."""
+        """For a class, its individuals and those of the classes below it. For a property, its triples in the data."""
         graph, uses = self.graph, Counter[Term]()
         for s in graph.all_subjects():
             if s in self.individuals or not is_iri(s):

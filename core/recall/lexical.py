@@ -2,9 +2,9 @@
 
 import math
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
@@ -14,19 +14,19 @@ from rapidfuzz.distance import OSA
 from ..graph.names import stems
 from ..rdf.terms import Term, split_words
 
-MOST_WORDS = 64
+LONGEST_QUESTION, _MOST_WORDS = 2000, 100
 _TOKEN = re.compile(r"[^\W_]+(?:['’]s\b)?")
-# They still count towards a name that has them, but very little.
+# They still count towards a name that has them, but very little. Those that are English nouns or verbs are left out.
 _FUNCTION_WORDS = frozenset(
-    stems(
-        """a about all also an and any are as at be been both but by can could did do does each every for from get give
-        had has have how i if in into is it its list many me more most much my need no not of on or our per please show
-        so some tell than that the their them there these they this those to us want was we were what when where which
-        who whom whose why will with would you your
-        das dem den der des die ein eine einer es gibt haben hat im ist mit sind und viele von was welche welcher wer wie
+    _TOKEN.findall(
+        """a about all also an and any are as at be been both but by can could did do does each every for from get
+        give had has have how i if in into is it its list many me more most much my need no not of on or our per
+        please show so some tell than that the their them there these they this those to us want was we were what
+        when where which who whom whose why will with would you your
+        das dem der des ein eine einer es gibt haben im ist mit sind und viele von welche welcher wer wie
         au aux ce combien dans de du est et la le les ont qu que quel quelle qui sont un une
-        con cual cuales cuantos del el en las los para por quien son tiene una y
-        che di il quale quali da do dos em o os qual quais tem um uma een het van wat welke zijn"""
+        cual cuales cuantos del el en las los para por quien tiene una y
+        che di il quale quali da dos em o os qual quais tem um uma een het wat welke zijn"""
     )
 )
 _FUNCTION_WEIGHT = 0.05
@@ -50,23 +50,29 @@ class Match(NamedTuple):
     words: dict[int, float]  # by a word's place in the question: how alike, times how rare
 
 
+def _tokens(phrase: str) -> list[str]:
+    return _TOKEN.findall(unicodedata.normalize("NFC", phrase))
+
+
 def name_stems(name: str) -> tuple[str, ...]:
-    return stems(" ".join(split_words(token) if token.isalpha() else token for token in _TOKEN.findall(name)) or name)
+    return stems(" ".join(split_words(token) if token.isalpha() else token for token in _tokens(name)) or name)
 
 
 def question_words(question: str) -> list[Word]:
-    """Each once, in order. A function word in capitals is taken as an abbreviation: US, IT, WHO."""
+    """Each once, in order. A function word with a capital in mid-question is taken as a name: US, WHO, Will."""
     found: dict[str, Word] = {}
-    for token in _TOKEN.findall(question):
-        if re.fullmatch(r"[A-Z]{2,}s", token):
-            token = token[:-1]
-        shouted = len(token) > 1 and token.isupper() and not question.isupper()
+    for place, token in enumerate(_tokens(question[:LONGEST_QUESTION])):
+        token = re.sub(r"['’]s$|(?<=[A-Z]{2})s$", "", token)
+        is_name = len(token) > 1 and not question.isupper() and (token.isupper() or (place > 0 and token.istitle()))
         parts = name_stems(token)
         for stem in parts:
-            word = Word(token if len(parts) == 1 else stem, stem, shouted or stem not in _FUNCTION_WORDS)
+            written = token if len(parts) == 1 else stem
+            # "Shows" is no function word though its stem is, and "does" is one though its stem is not.
+            plain = stem if len(stem) == len(written) else written.casefold()
+            word = Word(written, stem, is_name or plain not in _FUNCTION_WORDS)
             if stem not in found or word.is_content > found[stem].is_content:
                 found[stem] = word
-    return list(found.values())[:MOST_WORDS]
+    return list(found.values())[:_MOST_WORDS]
 
 
 class LexicalIndex:
@@ -147,7 +153,7 @@ class LexicalIndex:
 
 def _same_root(a: str, b: str) -> float:
     """Endings are not listed by language: a long shared start is taken for a shared root."""
-    shared = len(commonprefix((a, b)))
+    shared = next((at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
     short, long = sorted((len(a), len(b)))
     if shared == short and max(a, b, key=len)[shared:] in ("e", "s", "es", "en", "n", "x"):
         return _INFLECTED if shared > 3 else _MISSPELT

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations, islice
 
+from ..graph.names import is_label
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, text
 from .catalogue import Catalogue
@@ -21,7 +22,7 @@ from .vectors import Likeness, Scores
 _CANDIDATES, _SEEDS, _SAMPLE = 60, 8, 200
 _UNUSED = 0.55
 _BY_DEFINITION, _BY_THING, _BY_ROUTE, _BY_NEIGHBOUR = 0.3, 0.7, 0.6, 0.3
-_REPEAT = 0.6
+_REPEAT, _OWN = 0.6, 0.5
 _BY_WORD, _BY_QUESTION = 0.8, 0.5
 # Below these cosines, a likeness is taken for chance.
 _TERM_FLOOR, _THING_FLOOR, _QUESTION_FLOOR = 0.3, 0.5, 0.15
@@ -65,9 +66,8 @@ class Ranker:
         things = _diverse(named, catalogue.individuals, max(k, 5))
         for matches, best in ((named, list(things)[:5]), (values, _diverse(values, {}, 5))):
             for match in (match for match in matches if match.key in best):
-                around = self._around(match.key)
-                for place in match.words:
-                    _raise(votes[place], _scaled(around, _BY_THING * match.coverage))
+                # A name votes once, however many words it has.
+                _raise(votes[max(match.words)], _scaled(self._around(match.key), _BY_THING * match.coverage))
         whole = self._weighted(_scaled(_above(near[0].whole, _QUESTION_FLOOR), _BY_QUESTION))
         terms = _either(*map(self._contested, votes.values()), whole)
         things = _either(things, _scaled(_above(near[1].whole, _THING_FLOOR), _BY_QUESTION))
@@ -91,13 +91,15 @@ class Ranker:
         """A word means one thing, so its weaker readings give way to its best."""
         weighted = self._weighted(scores)
         best = max(weighted.values(), default=0)
-        return {term: 0.9 * score * score / best for term, score in weighted.items() if score}
+        return {term: 0.9 * score * (score / best) ** 2 for term, score in weighted.items() if score}
 
     def _around(self, thing: Term) -> Scores:
         """The terms that a query about an individual or a value is likely to need."""
         catalogue, graph = self._catalogue, self._catalogue.graph
         leading = catalogue.values.get(thing) or [p for p in self._concepts.objects if graph.subjects(p, thing)]
-        around = dict.fromkeys(catalogue.types(thing), 0.8) | dict.fromkeys(leading, 1 / len(leading or "1") ** 0.25)
+        around = {p: _OWN for p in graph.about(thing) if p in catalogue.terms}
+        around |= dict.fromkeys(catalogue.types(thing), 0.8)
+        around |= {p: _OWN if is_label(p) else len(leading) ** -0.25 for p in leading}
         for p in leading:
             holders = Counter(cls for s in islice(graph.subjects(p, thing), _SAMPLE) for cls in catalogue.types(s))
             _raise(around, {cls: 0.7 * around[p] for cls, _ in holders.most_common(1)})
@@ -114,7 +116,7 @@ class Ranker:
         near = []
         for seed in seeds:
             others = self._concepts.neighbours[seed]
-            strength = _BY_NEIGHBOUR * scores[seed] / max(len(others), 1) ** 0.25
+            strength = _BY_NEIGHBOUR * scores[seed] / math.pow(max(len(others), 1), 0.25)
             near.append(self._weighted(dict.fromkeys(others, strength)))
         return _either(scores, joining, *near) | {term: 1.0 for term in seeds if scores[term] == 1}
 
@@ -135,7 +137,9 @@ def _votes(labelled: Sequence[Match], defined: Sequence[Match], near: Likeness) 
         for place, alike in match.words.items():
             _raise(votes[place], {match.key: _BY_DEFINITION * alike})
     for place, cosines in near.by_word.items():
-        _raise(votes[place], _scaled(_above(cosines, _TERM_FLOOR), _BY_WORD))
+        _raise(
+            votes[place], {term: _BY_WORD * math.sqrt(alike) for term, alike in _above(cosines, _TERM_FLOOR).items()}
+        )
     return votes
 
 
