@@ -4,7 +4,7 @@ Every weight is in log-odds: 0 is an even chance, 2 is about 0.9 and -2 about 0.
 """
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
 
@@ -112,10 +112,13 @@ def name_evidence(one: Phrase, other: Phrase, overlap: Overlap) -> str:
 
 
 def similar_texts(
-    source: Iterable[Entity], target: Iterable[Entity], features: Callable[[Entity], Collection[str]], floor: float
+    source: Side, target: Side, features: Callable[[Entity], Collection[str]], floor: float
 ) -> Iterator[tuple[Pair, float]]:
-    left = {entity.iri: bag for entity in source if (bag := features(entity))}
-    right = {entity.iri: bag for entity in target if (bag := features(entity))} if left else {}
+    def bags(side: Side) -> dict[Term, Collection[str]]:
+        return {iri: bag for iri in side.phrases if (bag := features(side.ontology.entities[iri]))}
+
+    left = bags(source)
+    right = bags(target) if left else {}
     iris, other_iris = list(left), list(right)
     for i, j, cosine in nearest_bags(list(left.values()), list(right.values()), 3, floor):
         yield (iris[i], other_iris[j]), cosine

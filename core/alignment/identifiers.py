@@ -13,6 +13,8 @@ from .phrases import SETTLING, Phrase, family, phrases_of
 _CODED = re.compile(r"(?:^|[/#])([A-Za-z][\w.]*)[:_]([A-Za-z]?\d{3,})$")
 _ADDRESS = re.compile(r"^https?://(?:www\.)?|/$")
 _LENT = 0.9
+# The weight of one entity naming the other, and no third.
+DIRECT = 9
 
 
 def identifier(reference: str) -> str:
@@ -23,15 +25,16 @@ def identifier(reference: str) -> str:
 
 def same_identifiers(source: Side, target: Side, background: Sequence[Ontology]) -> Iterator[tuple[Pair, float, str]]:
     """Pairs with a weight in log-odds and the evidence in words."""
+    yield from (((iri, iri), 12, "same IRI") for iri in source.phrases if iri in target.phrases)
     sides = [list(side.ontology.entities.values()) for side in (source, target)]
     if not background and not any(entity.xrefs for entities in sides for entity in entities):
         return
     own, other_own = (grouped((identifier(text(e.iri)), e.iri) for e in entities) for entities in sides)
     cited, other_cited = (grouped((i, e.iri) for e in entities for i in _cited(e)) for entities in sides)
     for left, right, weight, wording in (
-        (own, other_cited, 8, "one refers to the other as"),
-        (cited, other_own, 8, "one refers to the other as"),
-        (cited, other_cited, 6, "both refer to"),
+        (own, other_cited, DIRECT, "one refers to the other as"),
+        (cited, other_own, DIRECT, "one refers to the other as"),
+        (cited, other_cited, 7, "both refer to"),
     ):
         for key, iris in left.items():
             if 0 < (count := len(iris) * len(others := right.get(key, ()))) <= CROWD:
@@ -45,7 +48,7 @@ def same_identifiers(source: Side, target: Side, background: Sequence[Ontology])
             )
             if 0 < (count := len(iris) * len(others)) <= CROWD:
                 evidence = f"both are linked to '{mediator.label}' in {ontology.name}"
-                yield from ((pair, 6 / count**0.5, evidence) for pair in product(iris, others))
+                yield from ((pair, 7 / count**0.5, evidence) for pair in product(iris, others))
 
 
 def lend_names(sides: Sequence[Side], lender: Ontology) -> list[list[Phrase]]:

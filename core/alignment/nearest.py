@@ -42,14 +42,18 @@ def nearest_bags(left: Bags, right: Bags, count: int, floor: float, extras: tupl
     return _best(rows[enough], columns[enough], cosines[enough], count)
 
 
-def nearest_vectors(left: np.ndarray, right: np.ndarray, count: int) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-    """For each left row, the nearest right rows and their cosines, a block at a time."""
+def nearest_vectors(left: np.ndarray, right: np.ndarray, count: int) -> tuple[list[list[int]], list[list[float]]]:
+    """For each left row, the nearest right rows and their cosines, the nearest first. Memory stays within a block."""
     count = min(count, len(right))
     step = max(1, _BLOCK // len(right))
+    places, cosines = [], []
     for start in range(0, len(left), step):
-        cosines = left[start : start + step] @ right.T
-        best = np.argpartition(-cosines, count - 1, axis=1)[:, :count]
-        yield from zip(range(start, len(left)), best, np.take_along_axis(cosines, best, axis=1), strict=False)
+        block = left[start : start + step] @ right.T
+        best = np.argpartition(-block, count - 1, axis=1)[:, :count]
+        best = np.take_along_axis(best, np.argsort(-np.take_along_axis(block, best, axis=1), kind="stable"), axis=1)
+        places += best.tolist()
+        cosines += np.take_along_axis(block, best, axis=1).tolist()
+    return places, cosines
 
 
 def _postings(bags: Bags, numbers: dict[Hashable, int]) -> np.ndarray:

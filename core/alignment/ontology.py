@@ -71,7 +71,7 @@ class Ontology:
 
     def label(self, iri: Term) -> str:
         entity = self.entities.get(iri)
-        return entity.label if entity else self.labels.get(iri, iri)
+        return entity.label if entity else self.labels.get(iri) or local_name(iri)
 
     def parents(self, iri: Term) -> tuple[Term, ...]:
         entity = self.entities.get(iri)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
+from typing import NamedTuple
 from zlib import crc32
 
 from ..rdf.terms import Term
@@ -11,9 +12,18 @@ from .nearest import nearest_bags
 from .ontology import Ontology, grouped
 from .spelling import abbreviates, words_of
 
-# A weight in log-odds, a wording with two gaps, and the terms whose labels fill them.
-Finding = tuple[float, str, Term, Term]
 
+class Finding(NamedTuple):
+    # In log-odds.
+    weight: float
+    # Has a gap for the label of each term.
+    wording: str
+    source: Term
+    target: Term
+
+
+# A finding of this weight, or less, puts even a pair of equal names in doubt.
+CONTRARY = -2.5
 # Unmatched children of a matched pair are compared all with all, if that makes no more pairs than this.
 _SIBLING_PAIRS = 16
 # Fewer short names than this among siblings are ordinary words, not a set of codes.
@@ -80,7 +90,8 @@ class Structure:
         if children := self._matched_children.get(pair):
             sizes = len(self._source.down[pair[0]]) + len(self._target.down[pair[1]])
             wording = "children match: {} = {}" + (f" and {len(children) - 1} more" if len(children) > 1 else "")
-            found.append((0.5 + 6 * len(children) / (sizes + 2), wording, children[0], self._believed[children[0]]))
+            weight = 0.5 + 6 * len(children) / (sizes + 2)
+            found.append(Finding(weight, wording, children[0], self._believed[children[0]]))
         one, other = self._source.ontology.entities[pair[0]], self._target.ontology.entities[pair[1]]
         if one.domains or one.ranges:
             found += self._ends("domains", one.domains, other.domains)
@@ -92,17 +103,17 @@ class Structure:
         for above in source.up[iri]:
             if believed.get(above) in target.up[other]:
                 wording = "parents" if above in source.ontology.parents(iri) else "wholes"
-                yield 1, wording + " match: {} = {}", above, believed[above]
+                yield Finding(1, wording + " match: {} = {}", above, believed[above])
                 return
         near = target.near(other)
         for above in source.near(iri):
             if believed.get(above) in near:
-                yield 0.5, "both are below {} = {}", above, believed[above]
+                yield Finding(0.5, "both are below {} = {}", above, believed[above])
                 return
         above = next((term for term in source.near(iri) if term in believed), None)
         other_above = next((term for term in near if term in self._taken), None)
         if above and other_above and target.far(other).keys().isdisjoint(map(believed.get, source.far(iri))):
-            yield -1, "in different branches: below {} and below {}", above, other_above
+            yield Finding(-1, "in different branches: below {} and below {}", above, other_above)
 
     def _ends(self, which: str, ends: Sequence[Term], other_ends: Sequence[Term]) -> Iterator[Finding]:
         if not ends or not other_ends:
@@ -110,18 +121,18 @@ class Structure:
         source, target, believed = self._source.ontology, self._target.ontology, self._believed
         if ends[0] not in source.entities or other_ends[0] not in target.entities:
             # Datatypes and imported classes.
-            yield from [(0, which + " match: {} = {}", end, end) for end in ends if end in other_ends][:1]
+            yield from [Finding(0, which + " match: {} = {}", end, end) for end in ends if end in other_ends][:1]
             return
         for end in ends:
             if believed.get(end) in other_ends:
-                yield 1, which + " match: {} = {}", end, believed[end]
+                yield Finding(1, which + " match: {} = {}", end, believed[end])
                 return
         for end, other in product(ends, other_ends):
             if believed.get(end) in target.ancestors(other) or other in map(believed.get, source.ancestors(end)):
-                yield -2.5, which + " differ in breadth: {} and {}", end, other
+                yield Finding(CONTRARY, which + " differ in breadth: {} and {}", end, other)
                 return
         is_known = ends[0] in believed or other_ends[0] in self._taken
-        yield -6 if is_known else -3, which + " differ: {} and {}", ends[0], other_ends[0]
+        yield Finding(-6 if is_known else -3, which + " differ: {} and {}", ends[0], other_ends[0])
 
 
 def _spelt_out(short: dict[Term, list[str]], long: dict[Term, list[str]]) -> Iterator[tuple[Pair, float, str]]:
@@ -135,11 +146,11 @@ def _spelt_out(short: dict[Term, list[str]], long: dict[Term, list[str]]) -> Ite
                 yield (iri, other), 6 + 4 * fit, f"'{code}' may be short for '{' '.join(long[other])}'"
 
 
-def same_shapes(source: Ontology, target: Ontology) -> Iterator[tuple[Pair, float]]:
-    """Entities that sit alike in their hierarchies, whatever they are called, with the likeness from 0 to 1."""
+def same_shapes(source: Ontology, target: Ontology) -> Iterator[tuple[Pair, float, str]]:
+    """Entities that sit alike in their hierarchies, whatever they are called: enough to ask, never to accept."""
     iris, other_iris = list(source.entities), list(target.entities)
     for i, j, cosine in nearest_bags(_shapes(source), _shapes(target), 3, 0.1):
-        yield (iris[i], other_iris[j]), cosine
+        yield (iris[i], other_iris[j]), 2.5 * cosine - 3, f"linked alike in the two ontologies ({cosine:.0%})"
 
 
 def _shapes(ontology: Ontology) -> list[list[str]]:
