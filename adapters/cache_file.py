@@ -75,11 +75,11 @@ class CacheFile:
                 Path(f"{self._path}{suffix}").unlink()
 
 
-def cache_file(folder: Path) -> CacheFile:
+def cache_file(home: Path, folder: Path | None) -> CacheFile:
     """Opening costs more than a hit, so a process keeps its connection. A forked one must not use its parent's."""
-    return _kept(folder, os.getpid())
+    return _kept(home, folder, os.getpid())
 
 
 @lru_cache(maxsize=8)
-def _kept(folder: Path, _process: int) -> CacheFile:
-    return CacheFile(folder.expanduser() / FILE_NAME)
+def _kept(home: Path, folder: Path | None, _process: int) -> CacheFile:
+    return CacheFile((folder or home / "answers").expanduser() / FILE_NAME)

@@ -31,7 +31,8 @@ UPDATE uses SET sightings = sightings + 1, touched = ?,
 WHERE id = ?"""
 _MEMBERS = {"hot": "hot", "short-term": "term = 'short-term'", "long-term": "term = 'long-term'"}
 
-_stored_wording = lru_cache(maxsize=4096)(wording)
+# Each tier reads the new question, and most read every stored one.
+_read = lru_cache(maxsize=4096)(wording)
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class QueryCache:
     def __init__(self, settings: Settings, scope: str) -> None:
         self._settings, self._scope = settings.cache, scope
         self._policy = eviction(settings.cache.eviction)
-        self._file = cache_file(settings.cache.folder or settings.home / "answers")
+        self._file = cache_file(settings.home, settings.cache.folder)
 
     def hot(self, question: str) -> Replay | None:
         """The answer to the same words, whatever their spacing, courtesy and, where it names nothing, case."""
@@ -71,15 +72,16 @@ class QueryCache:
         return self._replay("harness", offered.get(harness(question, list(offered)) or "")) if offered else None
 
     def replay(self, question: str, concepts: Sequence[str], words: Collection[str]) -> Replay | None:
-        """The answer to a question that means the same, and whose retrieval began with the same concept.
+        """The answer to a question that means the same, and whose best concept is among `concepts`.
 
-        `concepts` are ranked, best first. A typo reorders the later ones, so the whole branch of the trie is read.
+        A typo reorders what is retrieved, so the trie is not walked to a leaf: each concept's whole branch is read.
         """
         if not (asked := self._wording(question)):
             return None
-        branch = _path(concepts[:1])
+        branches = [_path([concept]) for concept in concepts] or [""]
         for tier in ("long-term", "short-term"):
-            found = self._stored(f"{_MEMBERS[tier]} AND path >= ? AND path < ?", branch, f"{branch}\x7f")
+            within = f"{_MEMBERS[tier]} AND path >= ? AND path < ?"
+            found = (each for branch in branches for each in self._stored(within, branch, f"{branch}~"))
             if match := next((each for each in found if mended(asked, each, words)), None):
                 return self._replay(tier, match)
         return None
@@ -88,9 +90,8 @@ class QueryCache:
         """What was retrieved for a question that names the same things, even if it asks something else of them."""
         if not (asked := self._wording(question)):
             return None
-        found = (
-            each for each in self._stored("TRUE") if same_subject(asked, each, words) or mended(asked, each, words)
-        )
+        retrieved = self._stored("retrieval != 'null'")
+        found = (each for each in retrieved if same_subject(asked, each, words) or mended(asked, each, words))
         capture = self._capture(match) if (match := next(found, None)) else None
         return json.loads(capture[1]) if capture else None
 
@@ -122,7 +123,7 @@ class QueryCache:
     def _wording(self, question: str) -> Wording | None:
         if not self._settings.enabled or len(question) > LONGEST_QUESTION:
             return None
-        asked = wording(question)
+        asked = _read(question)
         return asked if asked.typed else None
 
     def _stored(self, condition: str, *values: str) -> list[Stored]:
@@ -130,7 +131,7 @@ class QueryCache:
         query = f"SELECT id, question, cased FROM captures JOIN uses USING (id) WHERE scope = ? AND {condition}"
         rows = self._file.run(lambda db: db.execute(query, (self._scope, *values)).fetchall()) or []
         return [
-            Stored(number, question, _stored_wording(question), frozenset(cased.split()))
+            Stored(number, question, _read(question), frozenset(cased.split()))
             for number, question, cased in sorted(rows, key=lambda row: -row[0])
             if isinstance(question, str) and isinstance(cased, str)
         ]

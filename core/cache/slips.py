@@ -13,7 +13,7 @@ _PLAIN = re.compile(r"([^\W\d_]{3,40})((?:'s)?[?.;:]?)")
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _KEYS = {key: (row, column + row / 2) for row, keys in enumerate(_KEY_ROWS) for column, key in enumerate(keys)}
 _VOWELS = frozenset("aeiouy")
-_ENDINGS = ("", "s", "es", "ed", "ing", "ies")
+_ENDINGS = ("", "s", "es", "ed", "ing", "ies", "est", "ly")
 _PREFIX = 3
 _SHORTEST_SMALL_WORD, _SHORTEST_WORD, _LONG_WORD, _LONG_NAME = 4, 5, 7, 10
 
@@ -28,6 +28,8 @@ def is_slip(typed: str, meant: str, capitalised: bool, words: Collection[str]) -
         return False
     if not _is_likely(typed, meant, edit, capitalised, meant.casefold() in words):
         return False
+    if _undoubled(typed) == _undoubled(meant) and len(typed) > len(meant):
+        return not _is_word(typed)
     rivals = (word for word in _neighbours(typed) if word.removesuffix("s") != meant.removesuffix("s"))
     return not any(word in words or word in FUNCTION_WORDS for word in rivals) and not _is_word(typed)
 
@@ -59,7 +61,7 @@ def _is_likely(typed: str, meant: str, edit: tuple[str, int], capitalised: bool,
     if in_graph and len(meant) < _LONG_WORD and kind != "swap" and _undoubled(typed) != _undoubled(meant):
         return False  # a name in lower case may pass for a word: frank and franik
     vowels = kind == "change" and set(touched) <= _VOWELS  # methanol and methanal
-    return len(meant) >= _SHORTEST_WORD and near and not vowels
+    return len(meant) >= _SHORTEST_WORD and not vowels and (near or (len(meant) > _LONG_WORD and place >= _PREFIX))
 
 
 def _inflects(word: str) -> bool:

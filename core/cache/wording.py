@@ -23,7 +23,7 @@ _OPENING = re.compile(
 _CLOSING = re.compile(rf"(?:[,.?!]\s*(?i:{_PLEASE}|thanks|thank you|danke|merci|gracias)|\s(?:{_PLEASE}))$")
 _VERBATIM = re.compile(r"""["`]|^'|\w[:/#]\S""")
 _LETTERS = re.compile(r"\w+")
-_LONGEST_UNIT = 3
+_MEASURE = re.compile(r"[-+<>=~]*[\d.,]*\d ?(?!(?:st|nd|rd|th)\b)[^\W\d]{1,4}[²³?.]?")
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def _case_matters(asked: Wording, stored: Wording, place: int, cased: Collection
     word = asked.lower[place]
     if _VERBATIM.search(word) or any(part in cased for part in parts(word)):
         return True
-    measure = word[0].isdigit() or (place > 0 and asked.lower[place - 1][-1].isdigit() and len(word) <= _LONGEST_UNIT)
+    measure = _MEASURE.fullmatch(word) or _MEASURE.fullmatch(" ".join(asked.lower[max(place - 1, 0) : place + 1]))
     if measure and word not in FUNCTION_WORDS:  # mW and MW
         return True
     for one, other in ((asked, stored), (stored, asked)):

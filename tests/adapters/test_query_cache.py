@@ -70,14 +70,15 @@ def test_the_harness_is_not_called_without_a_hot_candidate(opened):
 def test_a_short_question_with_a_typo_is_replayed_and_promoted_at_the_third_sighting(cache):
     cache.remember("Define Margherita", CONCEPTS, None, ANSWER)
     assert cache.similar("Define Margerita", WORDS) is None
-    assert cache.replay("Define Margerita", CONCEPTS[::-1], WORDS) is None
-    tiers = [cache.replay("Define Margerita", CONCEPTS[:1], WORDS).tier for _ in range(3)]
+    assert cache.replay("Define Margerita", CONCEPTS[1:], WORDS) is None
+    tiers = [cache.replay("Define Margerita", CONCEPTS[::-1], WORDS).tier for _ in range(3)]
     assert tiers == ["short-term", "short-term", "long-term"]
 
 
 def test_a_retrieval_is_reused_where_its_answer_is_not(cache):
     negated = "Which toppings does a Margherita not have?"
     assert cache.replay(negated, CONCEPTS, WORDS) is None
+    cache.remember("List the toppings of a Margherita", CONCEPTS, None, ANSWER)
     assert cache.retrieval(negated, WORDS) == {"hits": [1]}
     assert cache.retrieval("Which toppings does a Marinara have?", WORDS) is None
 
