@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Any
 
 from ..core.errors import InputError
-from ..core.inputs import Inputs
 from ..core.rdf.content import family, unpacked
 from ..core.rdf.document import Document, Loaded
-from ..core.rdf.graph import Graph
+from ..core.rdf.graph import Graph, from_lines, to_lines
 from ..core.rdf.imports import imported_iris
 from ..core.recall.contents import open_store as store_of_files
 from ..core.store import Refused, Store
+from ..core.store.contents import Change
 from ..core.store.state import from_state
 from ..state.ask import GraphReference
 from ..state.settings import Settings
@@ -30,14 +30,16 @@ from .store_file import is_store, open_store
 from .workspace import Workspace, open_workspace
 
 FORMAT = 1
-_CODE = ("core", "adapters", "nodes", "tools", "prompts")
+_PACKAGES = ("adapters", "core", "nodes/ask", "tools")
+_CORE = ("answers", "cache", "graph", "owl", "rdf", "recall", "store")
+_CODE = (*(f"{name}/*.py" for name in _PACKAGES), *(f"core/{name}/*.py" for name in _CORE), "prompts/*.md")
 
 
 @cache
 def code_version() -> str:
     """What other code has read or answered is not reused, whatever the version number says."""
     root = Path(str(files(__package__))).parent
-    paths = sorted(path for part in _CODE for path in (root / part).rglob("*") if path.suffix in (".py", ".md"))
+    paths = sorted(path for pattern in _CODE for path in root.glob(pattern))
     return hashlib.sha256(b"\0".join(path.read_bytes() for path in paths)).hexdigest()
 
 
@@ -78,7 +80,12 @@ def open_snapshot(content: str, settings: Settings, embeddings: Any = None) -> W
     stored = json.loads(Artifacts(settings.home).get(content))
     if stored["format"] > FORMAT:
         raise InputError("this conversation was stored by a newer owlsmith. Upgrade to carry it on.")
-    loaded = Inputs.loads(stored["files"]).ontologies
+    loaded = Loaded(
+        tuple(
+            Document(name, Graph(from_lines(lines)), prefixes, frozenset(typed))
+            for name, lines, prefixes, typed in stored["files"]
+        )
+    )
     changes = [(name, from_state(state)) for name, state in stored["stores"]]
     held = (Document(name, Graph(fact[:3] for fact in c.facts), dict(c.prefixes)) for name, c in changes)
     workspace = open_workspace(replace(loaded, roots=(*held, *loaded.roots)), settings, embeddings)
@@ -91,7 +98,7 @@ def open_snapshot(content: str, settings: Settings, embeddings: Any = None) -> W
     return workspace
 
 
-def _restore(store: Store, change: Any, name: str) -> None:
+def _restore(store: Store, change: Change, name: str) -> None:
     try:
         store.restore(change)
     except Refused as refusal:
@@ -113,7 +120,7 @@ def _read(sources: Sequence[Source], settings: Settings) -> tuple[GraphReference
     named = [replace(d, name=d.path.name) if d.path and taken[d.path.name] == 1 else d for d in loaded.documents]
     content = {
         "format": FORMAT,
-        "files": Inputs(Loaded(tuple(named)), Loaded()).dumps(),
+        "files": [(d.name, to_lines(d.graph), d.prefixes, sorted(d.typed_strings)) for d in named],
         "stores": [(path.name, state) for path, state in stores.items()],
     }
     given = [str(path.absolute()) if path else source for source, path in zip(sources, local, strict=True)]

@@ -17,11 +17,12 @@ from ..core.budget import Budget
 from ..core.errors import InputError
 from ..graphs.asking import build_ask
 from ..nodes.ask.clarifying import understood
+from ..state.ask import GraphReference
 from ..state.settings import Settings
 from .answer_text import answer_lines, proof_lines
 from .graph_store import one_line, print_json
 from .output import say
-from .summary import progress
+from .progress import progress
 
 _HELP = "Ask a question. /why shows the proofs of the last answer, /new forgets the conversation, /quit ends it."
 
@@ -48,26 +49,26 @@ def answer_one(settings: Settings, request: dict[str, Any], as_json: bool) -> in
 
 def chat(settings: Settings, request: dict[str, Any], as_json: bool) -> int:
     """A question that cannot be asked does not end the chat. The budget is for the whole of it."""
-    take_snapshot(request["ontologies"], settings)  # a bad file is refused before anyone types
+    # Taken now, so that a bad file is refused before anyone types.
+    snapshot = take_snapshot(request["ontologies"], settings)
     graph, lines, status = build_ask(settings, InMemorySaver()), _Lines(), 0
     budget = Budget(request["max_calls"], request["max_tokens"], request["max_dollars"])
-    thread, last = uuid4().hex, None
-    say(*[_HELP] * sys.stdin.isatty())
+    config, last = _new_thread(graph, snapshot), None
+    say(*(f"Note: {one_line(note)}" for note in snapshot["notes"]), *[_HELP] * sys.stdin.isatty())
     for line in lines:
         command = line.lower()
         if command in ("/quit", "/exit"):
             break
         if command == "/new":
-            thread, last = uuid4().hex, None
+            config, last = _new_thread(graph, snapshot), None
         elif command == "/why":
             proofs = proof_lines(last) if last else ["Nothing has been asked yet."]
             _print([json.dumps({"why": proofs})] if as_json else [*proofs, ""])
         elif command.startswith("/"):
             say(_HELP)
         else:
-            config = {"configurable": {"thread_id": thread}}
             turn = request | {f"max_{name}": left for name, left in asdict(budget).items()}
-            turn |= {"question": line, "clarify": True} | ({"ontologies": []} if last else {})
+            turn |= {"ontologies": [], "question": line, "clarify": True}
             try:
                 last = _clarified(graph, turn, config, settings, lines)
             except InputError as error:
@@ -76,9 +77,16 @@ def chat(settings: Settings, request: dict[str, Any], as_json: bool) -> int:
                 status = 2
                 continue
             budget = budget.minus(used for entry in graph.get_state(config).values["ledger"] for used in entry["usage"])
-            _print([json.dumps({"question": line, **last})] if as_json else [*answer_lines(last), ""])
+            news = last | {"notes": [note for note in last["notes"] if note not in snapshot["notes"]]}
+            _print([json.dumps({"question": line, **last})] if as_json else [*answer_lines(news), ""])
             status = max(status, _status(last))
     return status
+
+
+def _new_thread(graph: Any, snapshot: GraphReference) -> Any:
+    config = {"configurable": {"thread_id": uuid4().hex}}
+    graph.update_state(config, {"graph": snapshot}, as_node="observe")
+    return config
 
 
 def _clarified(graph: Any, turn: dict[str, Any], config: Any, settings: Settings, lines: _Lines) -> dict[str, Any]:

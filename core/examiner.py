@@ -5,12 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from .errors import InputError
-from .graph.names import stems
 from .graph.notation import Written, notation_of
 from .graph.results import Results
 from .graph.sparql import select
 from .graph.typos import absent
-from .grounding import check_rows, check_vocabulary, is_on_topic, names, polarity, restriction_for, wording_problems
+from .grounding import check_rows, check_vocabulary, is_named, is_on_topic, polarity, restriction_for, wording_problems
 from .rdf.literals import value_of
 from .rdf.terms import Term, Triple, literal
 from .rdf.vocabulary import XSD
@@ -124,16 +123,15 @@ class Examiner:
         findings = [*answer.values, *(term for s, _, o in answer.claims for term in (s, o))]
         asked, stance = f"{self.question} {self.earlier}", polarity(answer.text)
         with self.store.reading() as graph:
-            if not answer.outside and not is_on_topic(graph, asked, answer.cited):
-                return ["nothing that you cite has to do with the question. If the graph lacks it, set known to false."]
+            # Any model can copy a true line from the evidence. A query may rightly use other words than the question.
+            if not (answer.query or answer.outside) and not is_on_topic(graph, asked, answer.cited):
+                return ["your claims have nothing to do with the question. Give a query, or set known to false."]
             problems = wording_problems(graph, answer.text, self.question, answer.cited, findings, more)
             if stance is not None:
                 answer.values = [literal(str(stance).lower(), XSD.boolean)]
             elif not answer.values:
-                said, given = set(stems(answer.text)), set(stems(self.question))
-                named = {term: [own for name in names(graph, term) if (own := set(stems(name)))] for term in findings}
                 news = [
-                    t for t, all_ in named.items() if any(n <= said for n in all_) and not any(n <= given for n in all_)
+                    t for t in findings if is_named(graph, t, answer.text) and not is_named(graph, t, self.question)
                 ]
                 answer.values = news or [o for _, _, o in answer.claims]
         return problems

@@ -1,8 +1,10 @@
 """Whether what a model wrote rests on the graph: its queries, its claims, and the names and numbers of its text."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from fractions import Fraction
 
 from .errors import InputError
 from .graph.grammar import for_mirror
@@ -31,22 +33,29 @@ _COMMON = frozenset(
     )
 )
 _SPELT = "zero one two three four five six seven eight nine ten eleven twelve"
-_SMALL = {word: Decimal(number) for number, word in enumerate(_SPELT.split())}
+_SMALL = {word: Fraction(number) for number, word in enumerate(_SPELT.split())}
 
 
 def check_vocabulary(store: Store, query: str) -> list[Term]:
-    """The IRIs in a query's patterns. One that the graph lacks would match nothing, and so count as a plausible 0."""
-    terms = [term for term in dict.fromkeys(for_mirror(query, store.prefixes.namespaces).pattern_terms) if is_iri(term)]
+    """The graph's terms in a query's patterns. An IRI that it lacks would match nothing, and give a plausible 0."""
+    terms = list(dict.fromkeys(for_mirror(query, store.prefixes.namespaces).pattern_terms))
     if unknown := absent(store, (term for term in terms if not is_built_in(term))):
         raise InputError(f"{' '.join(unknown)} Find the right terms with ontology_lookup or link_entity.")
-    return terms
+    with store.reading() as graph:
+        return [term for term in terms if is_iri(term) or is_mentioned(graph, term)]
 
 
 def check_rows(graph: Graph, query: str, values: Iterable[Term]) -> None:
     """A query can return what was written into it, which is no finding."""
-    invented = (term for term in values if is_iri(term) and not is_mentioned(graph, term))
-    if _GIVEN_COLUMN.search(query) or next(invented, None):
+    written = (term for term in values if is_iri(term) or _is_quoted(term, query))
+    if _GIVEN_COLUMN.search(query) or not all(is_mentioned(graph, term) for term in written):
         raise InputError("the query returns a value that you wrote into it. Select only what the graph holds.")
+
+
+def _is_quoted(term: Term, query: str) -> bool:
+    """The branches of an IF are words for a finding, such as "yes" and "no"."""
+    said = text(term)
+    return (f'"{said}"' in query or f"'{said}'" in query) and not re.search(r"(?i)\b(?:IF|COALESCE)\s*\(", query)
 
 
 def restriction_for(graph: Graph, claim: Triple) -> list[Triple]:
@@ -67,6 +76,11 @@ def names(graph: Graph, term: Term) -> list[str]:
     return [*labels, words(term), re.split("[#/]", text(term))[-1]]
 
 
+def is_named(graph: Graph, term: Term, said: str) -> bool:
+    spoken = set(stems(said))
+    return any(spoken.issuperset(own) for name in names(graph, term) if (own := stems(name)))
+
+
 def wording_problems(
     graph: Graph, said: str, question: str, cited: Sequence[Term], findings: Sequence[Term], more: Sequence[str] = ()
 ) -> list[str]:
@@ -74,10 +88,11 @@ def wording_problems(
     texts = [*more, *(name for term in cited for name in names(graph, term))]
     texts += (text(term) for term in cited if is_iri(term) and text(term) in said)
     texts += (name for term in cited for cls in graph.objects(term, RDF.type) for name in names(graph, cls))
-    # A yes would vouch for the names in the question, so they need support like any other.
-    texts += [question] * (polarity(said) is not True)
     problems = []
-    if strangers := _unsupported(said, texts, cited):
+    strangers = _unsupported(said, [*texts, question], cited)
+    if polarity(said):  # a yes vouches for the names in the question, so they need support like any other
+        strangers += (word for word in _unsupported(question, texts, cited) if word[0].isupper())
+    if strangers:
         problems.append(f"nothing that you cite has {', '.join(strangers[:8])}. Cite it, or leave it out.")
     elif findings and polarity(said) is None and not _reports(graph, said, question, findings, more):
         problems.append("the text names nothing of what you cite. Say what the claims or the rows say.")
@@ -92,17 +107,20 @@ def is_on_topic(graph: Graph, question: str, cited: Iterable[Term]) -> bool:
 
 
 def polarity(said: str) -> bool | None:
-    found = re.match(r"(?i)\W*(yes|no)\s*(?:[,.:;!—–-]|$)", said)
+    found = re.match(r"(?i)\W*(yes|no)[\s*]*(?:[,.:;!—–-]|$)", said)
     return found[1].lower() == "yes" if found else None
 
 
 def _unsupported(said: str, texts: Sequence[str], cited: Iterable[Term]) -> list[str]:
     known = {stem for one in texts for stem in stems(one)} | {"".join(stems(one)) for one in texts}
-    numbers = {number for one in texts for number in _numbers(one)} | set(_values(cited))
+    numbers = {number for one in texts for number in _numbers(one)} | {*_values(cited)}
     strangers = [found for found in _NUMBER.findall(said) if not _rounds_from(found, numbers)]
     for found in _WORD.finditer(said):
         word, own = found[0], set(stems(found[0]))
-        if word[0].isdigit() or own <= known or own <= _COMMON or word.lower() in _SMALL:
+        if word[0].isdigit() or own <= known or own <= _COMMON:
+            continue
+        if word.lower() in _SMALL:
+            strangers += [word] * (_SMALL[word.lower()] not in {*numbers, 1})
             continue
         # Any word has a capital at the start of a sentence, but few besides names come before these.
         opens = _SENTENCE_START.search(said[: found.start()])
@@ -120,19 +138,24 @@ def _reports(graph: Graph, said: str, question: str, findings: Sequence[Term], m
     counted = any(_rounds_from(found, numbers) for found in _NUMBER.findall(said))
     counted = counted or any(_SMALL[word] in numbers for word in own & _SMALL.keys())
     # In a choice between things that the question names, the answer has no new word.
-    chosen = any(name and name <= own for term in findings for name in map(set, map(stems, names(graph, term))))
+    chosen = any(is_named(graph, term, said) for term in findings)
     return counted or any(new & own for new in news) or (chosen and "or" in asked) or not any(news)
 
 
-def _numbers(written: str) -> list[Decimal]:
-    return [Decimal(found.replace(",", "")) for found in _NUMBER.findall(written)]
+def _number(written: str) -> Fraction:
+    return Fraction(Decimal(written.replace(",", "")))
 
 
-def _values(terms: Iterable[Term]) -> list[Decimal]:
+def _numbers(written: str) -> list[Fraction]:
+    return [*map(_number, _NUMBER.findall(written))]
+
+
+def _values(terms: Iterable[Term]) -> list[Fraction]:
     parsed = (parse(term) for term in terms if is_literal(term))
-    return [abs(Decimal(float(value.point))) for value in parsed if value and value.space == "number"]
+    points = (value.point for value in parsed if value and value.space == "number")
+    return [abs(Fraction(point)) for point in points if not isinstance(point, float) or math.isfinite(point)]
 
 
-def _rounds_from(written: str, numbers: Iterable[Decimal]) -> bool:
-    number, places = Decimal(written.replace(",", "")), len(written.partition(".")[2])
-    return any(other.is_finite() and abs(number - other) * 2 <= Decimal(10) ** -places for other in numbers)
+def _rounds_from(written: str, numbers: Iterable[Fraction]) -> bool:
+    number, step = _number(written), Fraction(1, 10 ** len(written.partition(".")[2]))
+    return any(abs(number - other) * 2 <= step for other in numbers)

@@ -21,7 +21,7 @@ from ...tools.answering import answerer_tools
 from ..conversation import converse, spare_room
 from .library import Library, Opened
 from .replays import retrieved
-from .results import result_of
+from .results import noted, result_of
 
 _TURNS_SHOWN, _TERMS_SHOWN = 3, 20
 _REMINDER = "Nobody sees that. Call final_answer with your answer and what it rests on, or with known set to false."
@@ -72,10 +72,10 @@ def agree(library: Library, state: AskState) -> dict[str, Any]:
     votes = Counter(one["substance"] for one in attempts if one["outcome"] != "refused")
     if not votes:
         notes = [f"The model's answer was not accepted: {one['reason']}" for one in attempts[-1:]]
-        return {"result": fallback | {"notes": [*fallback["notes"], *notes]}, "reusable": False}
+        return {"result": noted(fallback, *notes), "reusable": False}
     substance = max(votes, key=lambda substance: (votes[substance], bool(substance)))
     result = next((one["result"] for one in attempts if one["result"] and one["substance"] == substance), None)
-    result = result or fallback | {"notes": [*fallback["notes"], "The model found no answer in the graph either."]}
+    result = result or noted(fallback, "The model found no answer in the graph either.")
     return {"result": result | {"confidence": votes[substance] / len(attempts) if len(attempts) > 1 else None}}
 
 

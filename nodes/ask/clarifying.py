@@ -14,7 +14,7 @@ from .library import Library
 from .results import result_of
 
 _LISTED = 20
-_WORDS = dict.fromkeys(("yes", "y", "yeah", "yep", "true"), True) | dict.fromkeys(("no", "n", "nope", "false"), False)
+_YES, _NO = ("yes", "y", "yeah", "yep", "true"), ("no", "n", "nope", "false")
 
 
 def narrow(library: Library, state: AskState) -> dict[str, Any]:
@@ -51,8 +51,10 @@ def ask_user(library: Library, state: AskState) -> dict[str, Any]:
 def understood(reply: Any, candidates: Sequence[Mapping[str, Any]]) -> bool | str | None:
     """Yes, no, the IRI of the one candidate that the reply names, or None."""
     word = str(reply).strip().casefold()
+    if (plain := word.rstrip(".!")) in _YES + _NO:
+        return plain in _YES
     named = [one["iri"] for one in candidates if word in (one["iri"].casefold(), one["label"].casefold())]
-    return _WORDS.get(word.rstrip(".!"), named[0] if len(named) == 1 else None)
+    return named[0] if len(named) == 1 else None
 
 
 def list_candidates(library: Library, state: AskState) -> dict[str, Any]:

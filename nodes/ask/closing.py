@@ -11,13 +11,14 @@ from ...state.ask import AskState
 from ...state.events import emit, recording
 from .library import Library
 from .replays import concepts
+from .results import noted
 
 _TERMS_REMEMBERED = 200
 
 Step = Callable[[Library, Any], dict[str, Any]]
 
 
-def observed(step: Step, library: Library) -> Callable[[Any], dict[str, Any]]:
+def observed(step: Step, library: Library) -> Callable[..., dict[str, Any]]:
     """The step, with the events that it sends added to the state, where the observer finds them."""
 
     def run(state: Any) -> dict[str, Any]:
@@ -33,7 +34,7 @@ def give_answer(library: Library, state: AskState) -> dict[str, Any]:
     assert result
     if not state["cache"]:
         opened = library.opened(state)
-        result = result | {"notes": [*result["notes"], *opened.workspace.notes]}
+        result = noted(result, *opened.workspace.notes)
         if state["reusable"] and (cache := library.cache(state)):
             named = concepts(state) or [*map(iri, result["about"])]
             cache.remember(turn["question"], named, state["retrieval"], dict(result), opened.case_twins)

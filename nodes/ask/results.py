@@ -42,6 +42,10 @@ def result_of(
     return result
 
 
+def noted(result: Result, *notes: str) -> Result:
+    return {**result, "notes": [*result["notes"], *notes]}
+
+
 def _addresses(terms: Iterable[Term]) -> list[str]:
     return [text(term) for term in dict.fromkeys(terms) if is_iri(term) and not is_built_in(term)]
 
