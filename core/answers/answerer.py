@@ -8,7 +8,7 @@ from ..rdf.terms import Term, Triple
 from ..store import Store
 from .answer import Ambiguous, Answer
 from .closest import closest_facts
-from .ellipsis import follow, lacks_owner
+from .ellipsis import follow, lacks_owner, lacks_referent
 from .english import tokens
 from .follow_ups import leans_back
 from .knowledge import Knowledge
@@ -68,4 +68,5 @@ class Answerer:
         """Whether the question may mean something else after another turn. In doubt, it may."""
         asked = tokens(question)
         with self.reading() as known:
-            return leans_back([token.word for token in asked]) or lacks_owner(known, asked)
+            words = [token.word for token in asked]
+            return leans_back(words) or lacks_owner(known, asked) or lacks_referent(known, asked)

@@ -12,7 +12,7 @@ from ..owl.hierarchy import listed, step_of
 from ..owl.manchester import COUNTS
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple, is_blank, is_iri, text
-from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
+from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
 from ..shapes.paths import Step
 
 Facts = tuple[Triple, ...]
@@ -42,7 +42,12 @@ class Restriction(NamedTuple):
 class Axioms:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
+        implied = (
+            cls for p in (RDFS.domain, OWL.someValuesFrom, OWL.allValuesFrom, OWL.onClass) for _, cls in graph.pairs(p)
+        )
+        datatypes = graph.subjects(RDF.type, RDFS.Datatype)
         self.classes = described_classes(graph) | used_classes(graph)
+        self.classes |= {cls for cls in implied if is_iri(cls) and not is_built_in(cls) and cls not in datatypes}
         self.properties = described_properties(graph) | used_properties(graph)
         self._up: dict[Term, dict[Term, Triple]] = {}
         self._down: dict[Term, list[Term]] = {}

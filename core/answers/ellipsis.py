@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from ..rdf.terms import Term, is_literal
 from .answer import Ambiguous, Answer
-from .english import PREPOSITIONS, singular_phrases, tokens
+from .english import BE, PREPOSITIONS, singular_phrases, tokens
 from .grammar import TABLES
 from .knowledge import Knowledge
 from .patterns import Span, matches
@@ -38,6 +38,13 @@ def lacks_owner(known: Knowledge, asked: Tokens) -> bool:
         return is_topic or (len(said) < 4 and known.relations.noun(said))
 
     return any(matches(_OWNERLESS, words, 0, fills))
+
+
+def lacks_referent(known: Knowledge, asked: Tokens) -> bool:
+    """Whether the question ends in "of the department", and does not say which."""
+    words = tuple(token.word for token in asked)
+    starts = (at for at in range(max(len(words) - 4, 2), len(words)) if words[at] == "the" and words[at - 1] not in BE)
+    return any(known.lexicon.is_particular(words[at:]) for at in starts)
 
 
 def follow(

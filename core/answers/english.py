@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 Words = tuple[str, ...]
@@ -88,6 +89,7 @@ def key(words: Words) -> str:
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(words))
 
 
+@lru_cache(maxsize=4096)
 def singulars(word: str) -> list[str]:
     """What the word may be the plural of."""
     if word in _PLURALS:

@@ -192,6 +192,7 @@ LISTS = _patterns(
     (values.objects, f"{_KIND}? has|have X V", f"{_KIND} {_BE} {_THE} N of X"),
     (values.holders, f"{_KIND} that|which|who? {_HAVE}|with a|an|any? N"),
     (values.owned, f"{_KIND} {_DO} X {_HAVE}|contain", f"{_KIND} {_BE} on X"),
+    (values.by_range, f"{_BE}? the? K of X", f"{_BE}? X 's K"),
     (values.owners, f"{_WHICH} {_HAVE}|with|contain|contains|containing Y on_it|on_them|in_it|in_them?"),
     (values.container, f"K {_BE} X in"),
     (values.contents, f"{_WHICH} {_BE}? in Y"),

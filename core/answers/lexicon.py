@@ -110,6 +110,11 @@ class Lexicon:
         """Whether something has this very name, and not only its singular."""
         return key(words) in self._exact
 
+    def is_particular(self, words: Words) -> bool:
+        """Whether the words, like "the department", mean one instance of a class and do not say which."""
+        named = self._exact.get(key(words[1:]), ()) if words[:1] == ("the",) else ()
+        return any(term in self._taxonomy.classes and self._taxonomy.graph.subjects(RDF.type, term) for term in named)
+
     def shortened(self, words: Words) -> tuple[Term, ...]:
         return self._distinct(self._look_up(self._short, words))
 
@@ -149,7 +154,7 @@ class Lexicon:
         for cut in range(1, len(words)):
             for name, kind in ((words[:cut], words[cut:]), (words[cut:], words[:cut])):
                 name = name[1:] if name[0] in ("named", "called") else name
-                sort = {("class",): self._taxonomy.classes, ("property",): self._taxonomy.properties}.get(kind, ())
+                sort = {"class": self._taxonomy.classes, "property": self._taxonomy.properties}.get(key(kind), ())
                 kinds = self.whole(kind)
                 for term in self.whole(name) if name and (sort or kinds or kind == ("concept",)) else ():
                     is_concept = kind == ("concept",) and self._taxonomy.is_concept(term)

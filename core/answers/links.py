@@ -94,13 +94,20 @@ def ends(taxonomy: Taxonomy, step: Step) -> list[Term]:
     return [cls for cls in dict.fromkeys(found) if cls not in EVERYTHING]
 
 
+def may_be(taxonomy: Taxonomy, term: Term, classes: list[Term]) -> bool:
+    """Whether a thing is in one of the classes, or is of a kind that one of them narrows: a person may be an author."""
+    kinds = [term] if term in taxonomy.classes else taxonomy.types(term)
+    wider = any(kind in taxonomy.told(cls) for kind in kinds for cls in classes)
+    return wider or any(taxonomy.falls_under(term, cls) is not None for cls in classes)
+
+
 def may_start(taxonomy: Taxonomy, anchor: Term, step: Step) -> bool:
     """Whether such a thing can have the property: it is in the domain, or others of its kind have a value."""
     graph = taxonomy.graph
     if is_literal(anchor):
         return False
     if starts := ends(taxonomy, step.reversed()):
-        return any(taxonomy.falls_under(anchor, cls) is not None for cls in starts)
+        return may_be(taxonomy, anchor, starts)
     if taxonomy.is_class(anchor):
         return any(graph.subjects(OWL.onProperty, one.predicate) for one in taxonomy.narrower_steps(step))
     kinds = set(taxonomy.types(anchor))

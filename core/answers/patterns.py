@@ -30,6 +30,12 @@ def _parts(pattern: str) -> tuple[_Part, ...]:
     )
 
 
+@cache
+def _needed(pattern: str) -> list[frozenset[str]]:
+    """A question must have a word of each of these sets, which is far quicker to see than whether it fits."""
+    return [frozenset(c[-1] for c in part.choices) for part in _parts(pattern) if part.choices and not part.optional]
+
+
 def vocabulary(pattern: str) -> set[str]:
     return {word for part in _parts(pattern) for choice in part.choices for word in choice}
 
@@ -43,6 +49,8 @@ def matches(
     [{'N': (1, 2), 'X': (3, 4)}]
     """
     parts = _parts(pattern)
+    if any(needed.isdisjoint(words) for needed in _needed(pattern)):
+        return iter(())
 
     def rest(place: int, at: int) -> Iterator[dict[str, Span]]:
         if place == len(parts):

@@ -76,16 +76,14 @@ class Relations:
 
     def _add(self, step: Step, name: Words) -> None:
         self._whole.setdefault(key(name), {})[step] = None
-        words = tuple(word for word in name[name[0] in BE :] if word not in ARTICLES)
-        if not words:
-            return
+        words: Words = tuple(word for word in name[name[0] in BE :] if word not in ARTICLES) or name
         if len(words) == 2 and len(event := [word for word in words if word not in _TIMES]) == 1:
             self._times.setdefault(verb_stem(_EVENTS.get(event[0], event[0])), {})[step] = None
         if words[0] in HAVE and len(words) > 1:
             self._add_noun(step, words[1:])
-        elif words[:2] == ("number", "of") and len(words) > 2:
+        elif " ".join(words).startswith("number of "):
             self._add_noun(step, words[2:])
-        elif words[-1] == "of" and len(words) > 1:
+        elif " ".join(words).endswith(" of"):
             self._add_verb(step, words)
             self._add_noun(step.reversed(), words[:-1])
         elif words[-1] in PREPOSITIONS or words[0] in PREPOSITIONS or is_verb_form(words[0]):
@@ -122,7 +120,7 @@ class Relations:
         return tuple(dict.fromkeys(found or _turned(step for stem in doers for step in self._verbs.get(stem, ()))))
 
     def verb(self, words: Words, after_be: bool = False) -> Steps:
-        words = words[1:] if words[0] in ARTICLES and len(words) > 2 else words
+        words = tuple(word for word in words if word not in ARTICLES) if words[-1] == "of" else words
         # "X is taught Y" is not "X taught Y".
         if after_be and len(words) == 1 and (words[0] in PAST or words[0].endswith("ed")):
             return ()

@@ -78,6 +78,8 @@ class Slots:
         named = self._named(start, end)
         determiners = ARTICLES | {"our"} | ({"any", "some"} if slot == "Y" else set())
         if not named.terms and span[0].word in determiners and len(span) > 1:
+            if slot == "Y" and lexicon.is_particular(self.words[start:end]):
+                return ()
             span, named = span[1:], self._named(start + 1, end)
         literals = lexicon.literals(span) if slot == "Y" and not named.pronoun else ()
         alone = [Filling(written(span), (), literals)] * bool(literals and (named.guessed or not named.terms))

@@ -32,6 +32,8 @@ def _classes(taxonomy: Taxonomy, cls: Term, upward: bool) -> tuple[Reached, list
     if upward:
         above = taxonomy.above(cls)
         found = {upper: above[upper] for upper in sorted(taxonomy.named(above)) if cls not in taxonomy.told(upper)}
-        return found, taxonomy.most_specific(found)
+        # A parent that the graph states stays one when the class also meets a definition below it.
+        stated = taxonomy.most_specific(upper for upper in found if upper in taxonomy.told(cls))
+        return found, sorted({*stated, *taxonomy.most_specific(found)})
     below, told = taxonomy.below(cls), taxonomy.told
     return below, [lower for lower in below if all(lower in told(upper) for upper in told(lower) if upper in below)]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ..rdf.terms import Term, is_blank, is_literal, text
-from ..rdf.vocabulary import OWL
+from ..rdf.vocabulary import OWL, RDFS
 from ..shapes.paths import Step
 from ..shapes.taxonomy import EVERYTHING
 from .answer import Answer, number
@@ -60,6 +60,15 @@ def owned(known: Knowledge, query: Query) -> Answer | None:
     if query.thing not in known.taxonomy.classes:  # having a father is not having a man
         steps = tuple(step for step in steps if step.inverse or ends(known.taxonomy, step))
     return _if_found(objects(known, replace(query, steps=steps)))
+
+
+def by_range(known: Knowledge, query: Query) -> Answer | None:
+    """The author of X, if just one of the properties that X can have leads to authors."""
+    taxonomy = known.taxonomy
+    steps = [Step(p) for p in known.graph.subjects(RDFS.range, query.kind) if may_start(taxonomy, query.thing, Step(p))]
+    if len(steps) != 1 or query.thing in taxonomy.classes:
+        return None
+    return _if_found(objects(known, replace(query, steps=tuple(steps), kind="")))
 
 
 def owners(known: Knowledge, query: Query) -> Answer | None:

@@ -12,7 +12,7 @@ from .answer import Answer, truth
 from .axioms import Facts
 from .english import words_of
 from .knowledge import Knowledge
-from .links import ends, linked, may_start
+from .links import ends, linked, may_be, may_start
 from .query import Query
 from .relations import Steps
 from .structure import sort_of, topic
@@ -202,9 +202,7 @@ def _may_end(known: Knowledge, value: Term, step: Step) -> bool:
     if is_literal(value):
         return not step.inverse and any(is_literal(o) for _, o in known.graph.pairs(step.predicate))
     if classes := ends(taxonomy, step):
-        kinds = [value] if value in taxonomy.classes else taxonomy.types(value)
-        wider = any(kind in taxonomy.told(cls) for kind in kinds for cls in classes)
-        return wider or any(taxonomy.falls_under(value, cls) is not None for cls in classes)
+        return may_be(taxonomy, value, classes)
     return (step.predicate, RDF.type, OWL.DatatypeProperty) not in taxonomy.graph
 
 

@@ -84,7 +84,8 @@ class Wording:
             return text(min(preferred or english))
         if labels and is_iri(term) and local_name(term)[:-1].replace("_", "").isalpha():
             return None
-        return label_of(graph, term) or personal_name(graph, term)
+        titles = [p for p in graph.about(term) if local_name(p) == "title"]
+        return label_of(graph, term) or personal_name(graph, term) or best_text(graph, term, titles)
 
     def names(self, terms: Iterable[Term], conjunction: str = "and") -> str:
         """Only those that are shown are put into words. Namesakes get their IRIs."""
@@ -183,6 +184,7 @@ class Wording:
             members = joined([self.name(part) for part in self.graph.items(o)], _OPERATORS[p])
             both = joined([self.condition(part, 1) for part in self.graph.items(o)])
             said = f"{subject} is whatever {both}" if p == OWL.intersectionOf else f"{subject} is {members}"
+            said = f"Every {subject} is exactly one of {members}" if p == OWL.disjointUnionOf else said
         elif p == OWL.members and (s, RDF.type, OWL.AllDisjointClasses) in self.graph:
             said = f"{self.name(o)} are disjoint"
         else:
