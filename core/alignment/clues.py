@@ -84,16 +84,24 @@ def similar_names(source: Phrases, target: Phrases, lexicon: Lexicon) -> dict[Pa
     return grouped(((left[i][0], right[j][0]), (left[i][1], right[j][1])) for i, j, _ in found)
 
 
-def name_weight(one: Phrase, other: Phrase, overlap: Overlap) -> float:
+def name_weight(one: Phrase, other: Phrase, overlap: Overlap, lexicon: Lexicon) -> float:
     if one.key == other.key:
         return 10 * _SLOPE * (trust(one, other) - _EVEN) + 1
     weight = 10 * _SLOPE * (overlap.score * trust(one, other) - _EVEN)
     if overlap.left and overlap.right:
         # Each name says something that the other does not, as the names of siblings do.
-        return weight - (3 if any(map(is_number, overlap.left)) and any(map(is_number, overlap.right)) else 1)
+        if any(map(is_number, overlap.left)) and any(map(is_number, overlap.right)):
+            return weight - 3
+        is_close = weight > -3 and len(overlap.left) == len(overlap.right) == 1
+        return weight - (2.5 if is_close and lexicon.are_opposed(*overlap.left, *overlap.right) else 1)
+    if any(word[0].isdigit() for word in (*overlap.left, *overlap.right)):
+        return weight - 2
     # A head word says what kind of thing is meant: a zinc alloy is not zinc, but a music album is an album.
     if one.words[-1] in overlap.left or other.words[-1] in overlap.right:
         return weight - 0.5
+    # Long names overlap well even where one more modifier makes a narrower thing.
+    if (overlap.left or overlap.right) and min(len(one.words), len(other.words)) > 1:
+        return min(weight + 1, 0)
     return weight + 1
 
 
@@ -128,6 +136,12 @@ def definition_words(entity: Entity) -> set[str]:
     """Nothing for a definition so short that it is a note or a stand-in."""
     words = {word for text in entity.definitions[:2] for word in content_words(words_of(text[:500]))}
     return words if len(words) >= 4 else set()
+
+
+def letter_triples(entity: Entity) -> set[str]:
+    """Related languages share parts of words: "Konferenz", "conference"."""
+    spelling = f" {' '.join(words_of(entity.label))} ".replace("k", "c").replace("z", "c")
+    return {spelling[at : at + 3] for at in range(len(spelling) - 2)}
 
 
 def instance_names(entity: Entity) -> set[str]:

@@ -10,7 +10,7 @@ from .ontology import Entity, Ontology, grouped
 from .phrases import SETTLING, Phrase, family, phrases_of
 
 # UBERON:0000948, .../UBERON_0000948 and ...#UBERON_0000948 are one identifier.
-_CODED = re.compile(r"(?:^|[/#])([A-Za-z][\w.]*)[:_]([A-Za-z]?\d{3,})$")
+_CODED = re.compile(r"(?:^([A-Za-z][\w.]*):|(?:^|[/#])([A-Z]{2}\w*)_)([A-Za-z]?\d{3,})$")
 _ADDRESS = re.compile(r"^https?://(?:www\.)?|/$")
 _LENT = 0.9
 # The weight of one entity naming the other, and no third.
@@ -19,7 +19,7 @@ DIRECT = 9
 
 def identifier(reference: str) -> str:
     if coded := _CODED.search(reference):
-        return f"{coded[1]}:{coded[2]}".upper()
+        return f"{coded[1] or coded[2]}:{coded[3]}".upper()
     return _ADDRESS.sub("", reference).replace("wikidata.org/wiki/", "wikidata.org/entity/")
 
 
@@ -34,7 +34,7 @@ def same_identifiers(source: Side, target: Side, background: Sequence[Ontology])
     for left, right, weight, wording in (
         (own, other_cited, DIRECT, "one refers to the other as"),
         (cited, other_own, DIRECT, "one refers to the other as"),
-        (cited, other_cited, 7, "both refer to"),
+        (cited, other_cited, 8, "both refer to"),
     ):
         for key, iris in left.items():
             if 0 < (count := len(iris) * len(others := right.get(key, ()))) <= CROWD:
@@ -48,7 +48,7 @@ def same_identifiers(source: Side, target: Side, background: Sequence[Ontology])
             )
             if 0 < (count := len(iris) * len(others)) <= CROWD:
                 evidence = f"both are linked to '{mediator.label}' in {ontology.name}"
-                yield from ((pair, 7 / count**0.5, evidence) for pair in product(iris, others))
+                yield from ((pair, 8 / count**0.5, evidence) for pair in product(iris, others))
 
 
 def lend_names(sides: Sequence[Side], lender: Ontology) -> list[list[Phrase]]:

@@ -3,7 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import combinations
+from functools import cache
+from itertools import chain, combinations
 from typing import NamedTuple
 
 from .ontology import grouped
@@ -13,6 +14,7 @@ Bag = frozenset[str]
 
 # An entity with very many synonyms would teach little for the square of their number.
 _NAMES_COMPARED = 12
+_NAMES_SAMPLED = 100
 _INITIALS = 0.7
 _NONE: dict[str, float] = {}
 
@@ -33,15 +35,35 @@ class Lexicon:
     names belong to different groups ("left lung", "right lung"), it cannot.
     """
 
-    def __init__(self, groups: Sequence[Collection[Bag]]) -> None:
+    def __init__(self, groups: Sequence[Collection[Bag]], ontologies: Sequence[Collection[int]]) -> None:
+        """``ontologies`` holds, for each ontology, the numbers of the groups that stand for its entities."""
         counts = Counter(word for group in groups for word in frozenset().union(*group))
         self._weights = {word: math.log(1 + len(groups) / count) for word, count in counts.items()}
+        self._owners = [{bag: number for number in numbers for bag in groups[number]} for numbers in ontologies]
+        self._holding = grouped((word, bag) for bag in dict.fromkeys(chain(*groups)) for word in bag)
+        self._contrasts = cache(self._count_contrasts)
         self.alike: dict[str, dict[str, float]] = {}
         self._paraphrases: dict[str, dict[Bag, None]] = {}
         self._optional: dict[str, float] = {}
         for a, b, likeness in spelt_alike(counts):
-            self._relate(a, b, likeness)
+            self._relate(a, b, likeness / 2 if self._contrasts(a, b) else likeness)
         self._learn(groups)
+
+    def are_opposed(self, a: str, b: str) -> bool:
+        """Whether an ontology tells its own entities apart by these words, more than once."""
+        return self._contrasts(a, b) > 1
+
+    def _count_contrasts(self, *words: str) -> int:
+        """How often two entities of one ontology are named alike but for these words."""
+        change = frozenset(words)
+        count = 0
+        for bag in min([self._holding[word] for word in words], key=len)[:_NAMES_SAMPLED]:
+            changed = bag ^ change
+            for owners in self._owners:
+                if changed in owners and owners.get(bag, owners[changed]) != owners[changed]:
+                    count += 1
+                    break
+        return count
 
     def _relate(self, a: str, b: str, likeness: float) -> None:
         if likeness > self.alike.get(a, _NONE).get(b, 0):
@@ -65,17 +87,11 @@ class Lexicon:
                 swapped.update(swaps)
                 dropped.update(drops)
 
-        owners = {bag: number for number, group in enumerate(groups) for bag in group}
-        holding = grouped((word, bag) for bag in owners for word in bag)
         for (a, b), together in swapped.items():
             if not (a[0].isdigit() and b[0].isdigit()):
-                change = {a, b}
-                rarer = min(holding[a], holding[b], key=len)
-                apart = sum(owners.get(bag ^ change, owners[bag]) != owners[bag] for bag in rarer[:100])
-                self._relate(a, b, together / (together + 0.3 + apart / 2))
+                self._relate(a, b, together / (together + 0.3 + self._contrasts(a, b) / 2))
         for word, together in dropped.items():
-            change = {word}
-            apart = sum(owners.get(bag - change, owners[bag]) != owners[bag] for bag in holding[word])
+            apart = self._contrasts(word) * max(1, len(self._holding[word]) / _NAMES_SAMPLED)
             self._optional[word] = together / (together + apart + 2)
 
     def overlap(self, one: Sequence[str], other: Sequence[str], implied: Bag, other_implied: Bag) -> Overlap:

@@ -53,10 +53,10 @@ def match(
     pairs.note("identifier", references)
 
     foreign = _is_foreign(left, right, spoken, other_spoken)
-    if embed:
-        pairs.reread(similar_meanings(*pairs.open_sides(), embed), 1 if foreign else 0.5)
-    elif foreign:
-        pairs.reread(same_shapes(source, target), 1)
+    if foreign:
+        _search_across_languages(pairs, embed)
+    elif embed:
+        pairs.reread(similar_meanings(*pairs.open_sides(), embed, even=0.7), share=0.5)
     candidates = [
         Candidate(*pair, min(round(chance, 4), _SUREST), pairs.is_settled(pair), tuple(pairs.evidence(pair)))
         for pair, chance in pairs.chances(doubt=1 if not foreign else 0.25 if embed else 0).items()
@@ -74,6 +74,23 @@ def _search(pairs: Pairs) -> None:
     pairs.note("definition", ((pair, 8 * (like - 0.2), f"definitions overlap by {like:.0%}") for pair, like in found))
     found = clues.similar_texts(left, right, clues.instance_names, 0.05)
     pairs.note("instances", ((pair, 8 * like**0.5, f"instances overlap by {like:.0%}") for pair, like in found))
+
+
+def _search_across_languages(pairs: Pairs, embed: Embed | None) -> None:
+    """Spelling and shape give a model something to be asked about. Only vectors are enough for a match."""
+    left, right = pairs.open_sides()
+    found = clues.similar_texts(left, right, clues.letter_triples, 0.2)
+    readings = [(pair, 6 * like - 3.5, f"names are spelt alike ({like:.0%})") for pair, like in found]
+    shapes = [
+        (p, like, f"linked alike in both ontologies ({like:.0%})")
+        for p, like in same_shapes(left.ontology, right.ontology)
+    ]
+    if embed:
+        readings += similar_meanings(left, right, embed, even=0.5)
+        pairs.note("shape", ((pair, 2 * like, wording) for pair, like, wording in shapes))
+    else:
+        readings += ((pair, 2.5 * like - 3, wording) for pair, like, wording in shapes)
+    pairs.reread(readings, share=1)
 
 
 def _sides(source: Ontology, target: Ontology, spoken: set[str | None], other: set[str | None]) -> tuple[Side, Side]:
@@ -110,6 +127,10 @@ def _is_foreign(source: Side, target: Side, spoken: set[str | None], other: set[
     if None not in spoken | other:
         return True
     words, other_words = vocabulary(source.phrases), vocabulary(target.phrases)
+    is_english = spoken | other <= {None, "en"} and "".join(words | other_words).isascii()
+    # Two small English ontologies may well have no word in common.
+    if is_english and min(len(words), len(other_words)) < 20:
+        return False
     return 20 * len(words & other_words) < min(len(words), len(other_words))
 
 

@@ -35,9 +35,7 @@ class Pairs:
         self._taken = set(exact.values())
         self._around = Surroundings(source.ontology), Surroundings(target.ontology)
         self._implied = [cache(partial(_implied, *view)) for view in zip((source, target), self._around, strict=True)]
-        groups = [found + target.phrases[exact[i]] if i in exact else found for i, found in source.phrases.items()]
-        groups += [found for iri, found in target.phrases.items() if iri not in self._taken]
-        self.lexicon = Lexicon([dict.fromkeys([phrase.bag for phrase in group]) for group in (*groups, *synonyms)])
+        self.lexicon = _lexicon(source, target, exact, synonyms)
         self._priors = _priors(source, target, exact)
         self._weights: dict[Pair, float] = {}
         self._names: dict[Pair, tuple[Phrase, Phrase, Overlap]] = {}
@@ -64,7 +62,7 @@ class Pairs:
         best = _UNLIKE
         for one, other in names or product(self._source.phrases[iri][:3], self._target.phrases[other_iri][:3]):
             overlap = self.lexicon.overlap(one.words, other.words, *implied)
-            if (weight := name_weight(one, other, overlap)) > best:
+            if (weight := name_weight(one, other, overlap, self.lexicon)) > best:
                 best, self._names[pair] = weight, (one, other, overlap)
         self._weights[pair] = best
         return True
@@ -117,6 +115,17 @@ class Pairs:
     def _alone(self, pair: Pair) -> float:
         weight = self._weights[pair] + self._priors[family(self._source.ontology.entities[pair[0]])]
         return weight + sum(clue[0] for clue in self._clues[pair].values()) if pair in self._clues else weight
+
+
+def _lexicon(source: Side, target: Side, exact: dict[Term, Term], synonyms: Sequence[list[Phrase]]) -> Lexicon:
+    groups = [found + target.phrases[exact[iri]] if iri in exact else found for iri, found in source.phrases.items()]
+    numbers = {exact[iri]: number for number, iri in enumerate(source.phrases) if iri in exact}
+    for iri, found in target.phrases.items():
+        if iri not in numbers:
+            numbers[iri] = len(groups)
+            groups.append(found)
+    bags = [dict.fromkeys([phrase.bag for phrase in group]) for group in (*groups, *synonyms)]
+    return Lexicon(bags, (range(len(source.phrases)), numbers.values(), range(len(groups), len(bags))))
 
 
 def _implied(side: Side, around: Surroundings, iri: Term) -> Bag:

@@ -13,6 +13,8 @@ from .spelling import content_words, spelt, split_compound, words_of
 _TRUST = {"label": 1.0, "local name": 1.0, "exact synonym": 0.95, "other synonym": 0.9}
 # Names that are trusted this much can settle a match.
 SETTLING = _TRUST["exact synonym"]
+# Of a label that is a whole text, only so many words are compared one by one.
+_LONGEST = 40
 
 
 class Phrase(NamedTuple):
@@ -51,7 +53,7 @@ def phrases_of(entity: Entity, unwanted: Collection[str | None] = ()) -> list[Ph
     found: dict[tuple[str, str | None], Phrase] = {}
     for name in names:
         if words := words_of(name.text):
-            content = content_words(words, of_property=is_property)
+            content = content_words(words, of_property=is_property)[-_LONGEST:]
             key = spelt(words, of_property=is_property)
             # Beside a label, a local name is often an old name or a code.
             trust = _TRUST["other synonym" if name.role == "local name" and found else name.role]

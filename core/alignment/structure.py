@@ -146,11 +146,11 @@ def _spelt_out(short: dict[Term, list[str]], long: dict[Term, list[str]]) -> Ite
                 yield (iri, other), 6 + 4 * fit, f"'{code}' may be short for '{' '.join(long[other])}'"
 
 
-def same_shapes(source: Ontology, target: Ontology) -> Iterator[tuple[Pair, float, str]]:
-    """Entities that sit alike in their hierarchies, whatever they are called: enough to ask, never to accept."""
+def same_shapes(source: Ontology, target: Ontology) -> Iterator[tuple[Pair, float]]:
+    """Entities that sit alike in their hierarchies, whatever they are called, with the likeness from 0 to 1."""
     iris, other_iris = list(source.entities), list(target.entities)
     for i, j, cosine in nearest_bags(_shapes(source), _shapes(target), 3, 0.1):
-        yield (iris[i], other_iris[j]), 2.5 * cosine - 3, f"linked alike in the two ontologies ({cosine:.0%})"
+        yield (iris[i], other_iris[j]), cosine
 
 
 def _shapes(ontology: Ontology) -> list[list[str]]:

@@ -15,8 +15,11 @@ Embed = Callable[[list[str]], np.ndarray]
 _NEIGHBOURS = 5
 
 
-def similar_meanings(source: Side, target: Side, embed: Embed) -> Iterator[tuple[Pair, float, str]]:
-    """Each entity's nearest counterparts, with a weight in log-odds and the evidence in words."""
+def similar_meanings(source: Side, target: Side, embed: Embed, even: float) -> Iterator[tuple[Pair, float, str]]:
+    """Each entity's nearest counterparts, with a weight in log-odds and the evidence in words.
+
+    ``even`` is the likeness, from 0 to 1, that makes an even chance.
+    """
     names, other_names = _names(source), _names(target)
     if not names or not other_names:
         return
@@ -32,7 +35,7 @@ def similar_meanings(source: Side, target: Side, embed: Embed) -> Iterator[tuple
             for i, j, cosine, lead in _neighbours(left[rows], right[columns]):
                 likeness = (cosine - unrelated) / max(1 - unrelated, 0.01)
                 # A pair that stands out from its rivals is likelier than one in a crowd of near-synonyms.
-                weight = 10 * (likeness - 0.7) + 10 * lead / max(1 - unrelated, 0.01)
+                weight = 10 * (likeness - even) + 10 * lead / max(1 - unrelated, 0.01)
                 wording = f"'{names[iris[rows[i]]]}' and '{other_names[other_iris[columns[j]]]}'"
                 yield (iris[rows[i]], other_iris[columns[j]]), weight, f"close in meaning ({cosine:.2f}): {wording}"
 
