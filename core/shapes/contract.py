@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ..rdf.terms import Term
-from .model import Shape
+from .model import Property, Shape
 from .paths import Step
 from .taxonomy import Taxonomy
 
@@ -74,6 +74,9 @@ class Contract:
     rules: list[Rule] = field(default_factory=list)
     disjoint: list[Disjoint] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)  # axioms that have no reading as a shape
+    # What each node of a shapes graph was read as.
+    shapes: dict[Term, Shape] = field(default_factory=dict)
+    properties: dict[Term, Property] = field(default_factory=dict)
 
     def targeted(self) -> list[Shape]:
         groups = (*self.by_class.values(), *self.by_step.values(), *self.by_node.values(), self.everywhere)

@@ -32,7 +32,7 @@ Translator = Callable[[Term, str], Sequence[Shape]]
 
 def read_contract(shapes: Graph, taxonomy: Taxonomy, prefixes: Prefixes, translate: Translator) -> Contract:
     reader = _Reader(shapes, prefixes, translate)
-    contract = Contract(taxonomy)
+    contract = Contract(taxonomy, shapes=reader.shapes, properties=reader.properties)
     targets: list[tuple[Term, dict, object]] = []
     for node, cls in (*shapes.pairs(SH.targetClass), *((cls, cls) for cls in _implicit_targets(shapes))):
         targets.append((node, contract.by_class, cls))
