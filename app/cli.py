@@ -171,6 +171,8 @@ app.command()(lookups)
 def main() -> None:
     # A run builds millions of small objects and frees few, so frequent collections only cost time.
     gc.set_threshold(200_000, 30, 100)
+    # Our matrices are small, and threads that spin while they wait for more only take time from other work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app()
     except InputError as error:
