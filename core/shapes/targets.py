@@ -36,6 +36,10 @@ class Targets:
         """The active shapes that have a target."""
         return self._index.all_subjects()
 
+    def of(self, shape: Term) -> list[tuple[Term, Term]]:
+        """The kind and value of each of a shape's targets, an implicit one included."""
+        return [(kind, target) for _, kind, target in self._index.triples(shape)]
+
     def find(self, view: View, focus: Collection[Term] | None = None) -> dict[Term, list[Term]]:
         """Each targeted node, among the focus if one is given, with its shapes."""
         if focus is None:

@@ -1,0 +1,111 @@
+"""Counterexamples for some files, and the folder that holds them."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from ..core.counterexamples.suite import FORMAT, Suite, build_suite
+from ..core.errors import InputError
+from ..core.inputs import Schema
+from ..core.owl.hierarchy import Reasoner
+from ..state.settings import Settings, load_settings
+from .artifacts import digest
+from .files import check_output, write_atomically
+from .loader import Source
+from .schemas import load_inputs, open_schema
+
+MANIFEST, UNBROKEN, VALID = "manifest.json", "unbroken.json", "valid.ttl"
+_CASE_NAME = re.compile(r"[A-Za-z0-9_-]+\.ttl")
+
+
+def counterexamples(
+    ontologies: Sequence[Source] = (),
+    shapes: Sequence[Source] = (),
+    folder: str | Path | None = None,
+    *,
+    seed: int = 0,
+    reasoner: Reasoner = "owl",
+    settings: Settings | None = None,
+) -> Suite:
+    """A case for each constraint of the shapes, or else of the ontologies. They are written if a folder is given."""
+    schema = read_schema(ontologies, shapes, reasoner, settings or load_settings())
+    return build_suite(schema, seed) if folder is None else write_suite(schema, Path(folder), seed)[0]
+
+
+def read_schema(
+    ontologies: Sequence[Source], shapes: Sequence[Source], reasoner: Reasoner, settings: Settings
+) -> Schema:
+    return open_schema(load_inputs(ontologies, shapes, settings).sorted_by_content(), reasoner, settings)
+
+
+def write_suite(
+    schema: Schema, folder: Path, seed: int, progress: Callable[[int, int], None] = lambda *_: None
+) -> tuple[Suite, list[str]]:
+    """Also returns the stale cases that were kept, because someone has changed them."""
+    inputs = schema.inputs.paths
+    for name in (MANIFEST, UNBROKEN, VALID):
+        check_output(folder / name, inputs)
+    earlier = _earlier(folder)
+    suite = build_suite(schema, seed, progress)
+    entries = [case.entry | {"sha256": digest(case.turtle)} for case in suite.cases]
+    files = {case.entry["file"]: case.turtle for case in suite.cases} | {VALID: suite.valid}
+    files[UNBROKEN] = _json({"format": FORMAT, "valid_sha256": digest(suite.valid), "constraints": suite.unbroken})
+    for name, content in files.items():
+        check_output(folder / name, inputs)
+        if name != UNBROKEN and _fingerprint(folder / name) not in (None, earlier.get(name), digest(content)):
+            raise _not_ours(folder / name)
+    stale = [name for name in earlier if name not in files and (folder / name).exists()]
+    kept = [name for name in stale if _fingerprint(folder / name) != earlier[name] or _is_among(folder / name, inputs)]
+    # Removed first: where names ignore case, a stale file and a new one may be the same file.
+    for name in stale:
+        if name not in kept:
+            (folder / name).unlink()
+    for name, content in (files | {MANIFEST: _json(entries)}).items():
+        if _fingerprint(folder / name) != digest(content):
+            write_atomically(folder / name, content)
+    return suite, kept
+
+
+def _earlier(folder: Path) -> dict[str, str]:
+    """The files that an earlier run wrote here, with their hashes."""
+    found: dict[str, str] = {}
+    for path in (path for name in (MANIFEST, UNBROKEN) if (path := folder / name).exists()):
+        try:
+            stored = json.loads(path.read_bytes())
+            if path.name == UNBROKEN:
+                stored = [{"file": VALID, "sha256": stored["valid_sha256"], "format": stored["format"]}]
+            if not isinstance(stored, list):
+                raise _not_ours(path)
+            if any(entry["format"] > FORMAT for entry in stored):
+                raise InputError("was written by a newer owlsmith. Upgrade, or choose another folder.", str(path))
+            found |= {entry["file"]: entry["sha256"] for entry in stored if _CASE_NAME.fullmatch(entry["file"])}
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            if isinstance(error, InputError):
+                raise
+            raise _not_ours(path) from error
+    return found
+
+
+def _fingerprint(path: Path) -> str | None:
+    """Blind to the line endings that Git may have changed."""
+    if not path.exists():
+        return None
+    try:
+        return digest(path.read_text(encoding="utf-8", errors="replace"))
+    except OSError:
+        return "unreadable"
+
+
+def _is_among(path: Path, inputs: Iterable[Path]) -> bool:
+    return any(source.exists() and path.samefile(source) for source in inputs)
+
+
+def _not_ours(path: Path) -> InputError:
+    return InputError(
+        "is not as owlsmith wrote it, and would be replaced. Move it, or choose another folder.", str(path)
+    )
+
+
+def _json(content: object) -> str:
+    return json.dumps(content, indent=2, ensure_ascii=False) + "\n"

@@ -1,0 +1,58 @@
+"""The last word: pySHACL's own driver on the text that is written, read as its command line reads it."""
+
+from typing import Any, NamedTuple
+
+import rdflib
+from pyshacl import ShapesGraph
+from pyshacl.errors import ReportableRuntimeError
+from pyshacl.pytypes import SHACLExecutor
+
+from ..rdf.graph import Graph
+from ..rdf.terms import Term
+from ..rdf.vocabulary import SH
+from ..shapes.bridge import to_node, to_term
+from ..shapes.targets import Targets
+from ..shapes.view import View
+
+_FIELDS = [to_node(key) for key in (SH.sourceShape, SH.sourceConstraintComponent, SH.sourceConstraint)]
+
+
+class Report(NamedTuple):
+    """What tells one constraint's results from another's."""
+
+    shape: Term
+    component: Term
+    query: Term | None
+
+
+class Confirmer:
+    """Reads the shapes once, which is most of what one run of pySHACL on a small graph costs."""
+
+    def __init__(self, shapes: Graph, targets: Targets) -> None:
+        graph = rdflib.Graph(bind_namespaces="none")
+        for s, p, o in shapes:
+            graph.add((to_node(s), to_node(p), to_node(o)))
+        self._shapes = {to_term(shape.node): shape for shape in ShapesGraph(graph).shapes}
+        self._targets = targets
+
+    def reports(self, turtle: str) -> set[Report] | None:
+        """None if pySHACL gives up, as it does on deep recursion and on values that have no order."""
+        data = rdflib.Graph(bind_namespaces="none").parse(data=turtle, format="turtle")
+        view = View(Graph((to_term(s), to_term(p), to_term(o)) for s, p, o in data))
+        # Most shapes target nothing in a small graph, and asking each would take longer than the rest.
+        concerned = {shape for shapes in self._targets.find(view).values() for shape in shapes}
+        found: set[Report] = set()
+        try:
+            for shape in sorted(concerned & self._shapes.keys()):
+                _, results = self._shapes[shape].validate(SHACLExecutor(), data)
+                found.update(_report(node, triples) for _, node, triples in results)
+        except (ReportableRuntimeError, RecursionError, TypeError, ArithmeticError):
+            return None
+        return found
+
+
+def _report(result: Any, triples: list[Any]) -> Report:
+    about = {p: to_term(o[1] if isinstance(o, tuple) else o) for s, p, o in triples if s == result and p in _FIELDS}
+    shape, component, query = _FIELDS
+    is_query = about[component] == SH.SPARQLConstraintComponent
+    return Report(about[shape], about[component], about.get(query) if is_query else None)

@@ -1,0 +1,188 @@
+"""Try changes until one breaks a constraint and nothing else, then cut the graph down."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, partial
+from itertools import islice
+from random import Random
+from typing import NamedTuple
+
+from ..rdf.terms import Term, Triple, is_iri, is_literal
+from ..rdf.vocabulary import RDF, SH
+from ..shapes.engine import Check
+from ..synthesis.brief import DEFAULT_BASE
+from .catalogue import Constraint, Route
+from .checks import Checker, Data, Failure, Look
+from .edits import added, connected, fresh, renamed, without
+from .mutations import Mutator
+from .proofs import Proofs
+from .seeds import Seeds
+
+# Limits on graphs, not on time, so that the outcome is the same on every machine.
+_BATCHES, _BATCHES_ONCE_FOUND, _CHANGES, _HITS, _MENDS = 24, 4, 130, 12, 4
+
+
+class Score(NamedTuple):
+    """Lower is better."""
+
+    others: int  # constraints that are reported beside the one in question
+    unexplained: int  # those of them that do not imply it
+    elsewhere: int  # those of them that belong to another shape
+    inside: int  # constraints needlessly broken within the reported one
+    gap: int  # how far the count of values is below the boundary
+    repeats: int  # results beyond the first of each constraint
+
+    @property
+    def is_enough(self) -> bool:
+        return not (self.unexplained or self.inside or self.gap)
+
+
+@dataclass(frozen=True)
+class Hit:
+    """A graph that breaks the constraint."""
+
+    data: Data
+    route: Route
+    root: Term
+    chain: list[Failure]  # from the one that is reported down to the constraint's own
+    failures: list[Failure]
+    score: Score
+    required: frozenset[Triple] = frozenset()
+
+
+class Search:
+    def __init__(self, checker: Checker, seeds: Seeds, proofs: Proofs, seed: int) -> None:
+        self._checker, self._seeds, self._proofs, self._seed = checker, seeds, proofs, seed
+        self._catalogue, self._mutator = checker.catalogue, Mutator(checker, seeds)
+        self._named = [node for _, node in self._catalogue.shapes.pairs(SH.targetNode)]
+        self._floors = cache(self._read_floors)
+
+    def hits(self, constraint: Constraint) -> Iterator[Hit]:
+        """The best found first. The search goes on only for as long as more are asked for."""
+        rng, kept, seen = Random(self._seed), list[Hit](), set()
+        routes = self._catalogue.routes.get(constraint.shape, [])
+        batches = ((route, batch) for route in routes for batch in self._mutator.batches(route, constraint, rng))
+        since = 0
+        for route, batch in islice(batches, _BATCHES):
+            found: list[Hit] = []
+            for data in islice(batch, _CHANGES):
+                if (route, data) in seen or len(found) >= _HITS:
+                    continue
+                seen.add((route, data))
+                if hit := self.weigh(self._checker.look(data), data, route, constraint):
+                    if hit.score.is_enough:
+                        yield self._shrunk(hit)
+                    else:
+                        found.append(hit)
+            for hit in sorted(found, key=lambda hit: hit.score)[:2]:
+                kept.append(hit := self._shrunk(self._mended(hit)))
+                if hit.score.is_enough:
+                    yield kept.pop()
+            since += bool(kept)
+            if since >= _BATCHES_ONCE_FOUND:
+                break
+        yield from sorted(kept, key=lambda hit: (hit.score, len(hit.data)))
+
+    def weigh(self, look: Look, data: Data, route: Route, constraint: Constraint) -> Hit | None:
+        if not (found := look.chain(route, constraint)):
+            return None
+        root, chain = found
+        failures = look.failures()
+        others = {failure.constraint for failure in failures} - {chain[0].constraint}
+        unexplained = {failure.constraint for failure in failures if not self.explains(failure, chain)}
+        score = Score(
+            len(others),
+            len(unexplained),
+            sum(other.shape != chain[0].constraint.shape for other in others),
+            self._inside(look, route, chain),
+            self._gap(look, chain[-1]),
+            len(failures) - len(others) - 1,
+        )
+        return Hit(data, route, root, chain, failures, score, self._required(look))
+
+    def explains(self, failure: Failure, chain: list[Failure]) -> bool:
+        """Whether a failure is on the chain, or comes with it because its constraint implies one there."""
+        return any(
+            failure.constraint == link.constraint
+            or (failure.focus == link.focus and self._proofs.implies(failure.constraint, link.constraint))
+            for link in chain
+        )
+
+    def within(self, look: Look, route: Route, chain: list[Failure]) -> list[Failure]:
+        """What is broken in the nested shapes that the route passes through."""
+        hops = [hop for hop in route.hops if hop.constraint]
+        checks = (
+            Check(hop.child, link.value or below.focus)
+            for hop, link, below in zip(hops, chain, chain[1:], strict=False)
+        )
+        return [failure for check in checks for failure in look.failures_of(check)]
+
+    def _inside(self, look: Look, route: Route, chain: list[Failure]) -> int:
+        needless = {f.constraint for f in self.within(look, route, chain) if not self.explains(f, chain)}
+        constraint, _, value = chain[-1]
+        if constraint.parameter not in (SH.node, SH["and"]) or value is None:
+            return len(needless)
+        below = {f.constraint for m in self._catalogue.members(constraint) for f in look.failures_of(Check(m, value))}
+        return len(needless) + max(len(below) - 1, 0)
+
+    def _gap(self, look: Look, failure: Failure) -> int:
+        constraint = failure.constraint
+        if constraint.parameter not in (SH.minCount, SH.qualifiedMinCount):
+            return 0
+        values = look.values(Check(constraint.shape, failure.focus))
+        counted = [v for v in values if constraint.parameter == SH.minCount or look.matches(constraint, v)]
+        return max(constraint.number - 1 - len(counted), 0)
+
+    def _read_floors(self, shape: Term) -> list[tuple[Term, int]]:
+        shapes = self._catalogue.shapes
+        parts = filter(self._catalogue.is_active, shapes.objects(shape, SH.property))
+        floors = (c for part in parts for c in self._catalogue.of(part) if c.parameter == SH.minCount)
+        return [(path, c.number) for c in floors for path in shapes.objects(c.shape, SH.path) if is_iri(path)]
+
+    def _required(self, look: Look) -> frozenset[Triple]:
+        """Triples that there is no use in trying to do without."""
+        objects = look.view.data.objects
+        floors = ((node, *floor) for node, shapes in look.targeted.items() for s in shapes for floor in self._floors(s))
+        return frozenset((s, p, o) for s, p, least in floors if len(objects(s, p)) == least for o in objects(s, p))
+
+    def _changed(self, hit: Hit, data: Data) -> Hit | None:
+        """The hit that other data gives, unless it is worse."""
+        new = self.weigh(self._checker.look(data), data, hit.route, hit.chain[-1].constraint)
+        return new if new and new.score <= hit.score else None
+
+    def _shrunk(self, hit: Hit) -> Hit:
+        """Take out one triple after another, each with whatever only it led to."""
+        joined = partial(connected, roots=[hit.root, *self._named])
+        if len(core := joined(hit.data)) < len(hit.data):
+            hit = self._changed(hit, core) or hit
+        size = None
+        while size != (size := len(hit.data)):
+            for triple in hit.data:
+                if triple in hit.data and triple not in hit.required:
+                    rest = without(hit.data, [triple])
+                    loose = set(joined(hit.data)) - set(joined(rest))
+                    hit = self._changed(hit, without(rest, loose)) or hit
+        return hit
+
+    def _mended(self, hit: Hit) -> Hit:
+        """Give the nodes that a change brought in, or gave a new type, what their shapes ask of them."""
+        for constraint, focus, value in [f for f in hit.failures if not self.explains(f, hit.chain)][:_MENDS]:
+            if constraint.parameter == SH["class"] and value and not is_literal(value):
+                data = self._completed(added(hit.data, [(value, RDF.type, constraint.value)]), value)
+            else:
+                data = self._completed(hit.data, focus)
+            if data != hit.data and (new := self._changed(hit, data)) and new.score < hit.score:
+                hit = new
+        return hit
+
+    def _completed(self, data: Data, node: Term) -> Data:
+        classes = tuple(o for s, p, o in data if (s, p) == (node, RDF.type) and is_iri(o))
+        model = classes and self._seeds.instance(classes)
+        if not model:
+            return data
+        used = {s for s, _, _ in data} | {o for _, _, o in data}
+        for old in dict.fromkeys(s for s, _, _ in model[1:] if s in used and s != model[0][0]):
+            if old.startswith(f"<{DEFAULT_BASE}"):
+                model = renamed(model, old, next(fresh((*data, *model), "part")))
+        model, present = renamed(model, model[0][0], node), {p for s, p, _ in data if s == node}
+        return added(data, connected(tuple(t for t in model if t[0] != node or t[1] not in present), [node]))
