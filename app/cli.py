@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 from ..core.errors import InputError
 from .ask import ask
+from .counterexamples import counterexamples
 from .graph import graph, mcp
 from .integrate import integrate
 from .lookups import lookups
@@ -162,6 +163,7 @@ def resume(
     raise typer.Exit(carry_on(run, output, given_answer(answer, plan), offline, quiet))
 
 
+app.command()(counterexamples)
 app.command()(ask)
 app.add_typer(graph, name="graph")
 app.command()(mcp)
