@@ -16,7 +16,7 @@ from ..nodes.generate.report import report
 from ..nodes.generate.workshop import Workshop
 from ..state.generate import GenerateContext, GenerateInput, GenerateOutput, GenerateState
 from ..state.settings import Settings
-from .steps import self_limiting
+from .steps import forget_input, self_limiting
 
 
 def build_generate(
@@ -28,6 +28,7 @@ def build_generate(
     """With no settings, each run reads the environment and owlsmith.toml."""
     shop = Workshop(settings, crew or Crew(), limits or StallLimits())
     graph = StateGraph(GenerateState, GenerateContext, input_schema=GenerateInput, output_schema=GenerateOutput)
+    forget_input(graph)
     graph.add_node("prepare", partial(prepare, shop), input_schema=GenerateInput)
     steps = (plan, people.approve_plan, rounds.delegate, rounds.work, rounds.evaluate, rounds.grow_scope, rounds.reopen)
     for step in (*steps, closing.finalise, closing.review, people.approve_data, report):

@@ -14,7 +14,7 @@ from ..nodes.integrate.report import report
 from ..nodes.integrate.workshop import Workshop
 from ..state.integrate import IntegrateContext, IntegrateInput, IntegrateOutput, IntegrateState
 from ..state.settings import Settings
-from .steps import self_limiting
+from .steps import forget_input, self_limiting
 
 
 def build_integrate(
@@ -23,6 +23,7 @@ def build_integrate(
     """With no settings, each run reads the environment and owlsmith.toml."""
     shop = Workshop(settings)
     graph = StateGraph(IntegrateState, IntegrateContext, input_schema=IntegrateInput, output_schema=IntegrateOutput)
+    forget_input(graph)
     graph.add_node("prepare", partial(prepare, shop), input_schema=IntegrateInput)
     for step in (subagents.matching, orchestrator.test_models, orchestrator.plan_round, human_review, report):
         graph.add_node(step.__name__, partial(step, shop))

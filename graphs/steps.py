@@ -1,13 +1,11 @@
-"""A LangChain chain hands its step limit of 25 to whatever it calls, and a run needs more.
-
-Our graphs end by their own rules, so that default is lifted. Any other limit holds.
-"""
+"""How long input and steps last, where LangGraph's defaults do not suit a job."""
 
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import DEFAULT_RECURSION_LIMIT, ensure_config
-from langgraph.graph.state import CompiledStateGraph
+from langgraph.channels import EphemeralValue
+from langgraph.graph.state import CompiledStateGraph, StateGraph
 
 MOST_STEPS = 10_000
 
@@ -26,5 +24,14 @@ class _SelfLimiting(CompiledStateGraph):
 
 
 def self_limiting(graph: Any) -> Any:
-    """The same compiled graph, usable inside a chain."""
+    """The same compiled graph, usable inside a LangChain chain, which hands a limit of 25 steps to what it calls.
+
+    Our graphs end by their own rules, so that default is lifted. Any other limit holds.
+    """
     return _SelfLimiting(**{name: value for name, value in vars(graph).items() if name != "__orig_class__"})
+
+
+def forget_input(graph: StateGraph[Any, Any, Any, Any]) -> None:
+    """Input lasts for the first step alone, or a later run on the thread would inherit what it leaves out."""
+    for name in graph.input_schema.model_fields:
+        graph.channels[name] = EphemeralValue(graph.channels[name].ValueType)

@@ -63,7 +63,7 @@ class Brief(TypedDict):
 class IntegrateState(IntegrateOutput):
     brief: Brief
     read: list[str]  # the local files that were read, imports included
-    decisions: list[Any]  # people's
+    decided: list[Any]  # by people
 
     questions: dict[Task, str]  # each subagent's, as keys of the artifact store
     posed: list[Task]  # the tasks that the orchestrator is working on

@@ -27,7 +27,7 @@ def human_review(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
     while True:
         try:
             decisions = _decisions(interrupt(question | {"queue": items}), items, terms)
-            return {"decisions": state["decisions"] + [list(decision) for decision in decisions], "reviewed": True}
+            return {"decided": state["decided"] + [list(decision) for decision in decisions], "reviewed": True}
         except InputError as error:
             question["problem"] = str(error)
 

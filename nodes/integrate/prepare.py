@@ -56,7 +56,7 @@ def prepare(shop: Workshop, state: IntegrateInput) -> dict[str, Any]:
     return {
         "brief": brief,
         "read": [str(path.absolute()) for part in loaded for path in part.paths],
-        "decisions": [list(decision) for decision in decisions],
+        "decided": [list(decision) for decision in decisions],
         "local_trust": settings.integrate.local_trust,
         "rounds": 0,
         "reviewed": False,

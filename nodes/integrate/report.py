@@ -73,7 +73,7 @@ def _model(board: Blackboard, model: Model, name: str) -> dict[str, Any]:
 
     answers = board.answers[model].values()
     counts = {"cached": sum(a.cached for a in answers), "unanswered": sum(a.option is None for a in answers)}
-    return {"name": name} | counts | {task: on(task) for task in TASKS}
+    return {"name": name} | counts | {task: on(task) for task in TASKS if board.of(task)}
 
 
 def _model_notes(state: IntegrateState, board: Blackboard) -> list[str]:

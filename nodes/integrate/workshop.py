@@ -73,7 +73,7 @@ class Workshop(Station[IntegrateContext]):
         )
 
     def settling(self, state: IntegrateState) -> Settling:
-        sides, decisions = self.sides(state["brief"]["sides"]), [Decision(*stored) for stored in state["decisions"]]
+        sides, decisions = self.sides(state["brief"]["sides"]), [Decision(*stored) for stored in state["decided"]]
         names, starved = state["brief"]["models"], set(state["starved"])
         return Settling(self.board(state), sides.source, sides.target, decisions, names, starved)
 
