@@ -1,6 +1,6 @@
 """The event stream: what a graph tells its caller while it runs, with stream_mode="custom"."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any, Literal
@@ -10,6 +10,7 @@ from typing_extensions import TypedDict
 
 Kind = Literal[
     "progress",
+    "stage.measured",
     "model.replied",
     "model.routed",
     "tool.called",
@@ -47,6 +48,11 @@ def recording() -> Iterator[list[Event]]:
 
 def announce(stage: str, message: str, done: int = 0, total: int = 0) -> None:
     _send(Event(kind="progress", stage=stage, message=message, done=done, total=total, data={}))
+
+
+def measure(stage: str, message: str, /, findings: Sequence[str] = (), **figures: int) -> None:
+    """Where the run stands after a piece of work, such as its triples and violations. Each is a snapshot."""
+    emit("stage.measured", stage, message, figures=figures, findings=list(findings))
 
 
 def emit(kind: Kind, stage: str, message: str, /, **data: Any) -> Event:

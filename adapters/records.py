@@ -1,0 +1,125 @@
+"""What a run did, kept in its folder: every event, and the snapshots that follow from them."""
+
+import json
+import logging
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import Any, BinaryIO, Self
+
+from filelock import FileLock, Timeout
+
+from ..core.errors import InputError
+from ..core.timeline import BEGAN, Snapshot, Timeline
+
+FORMAT = 1
+EVENTS, SNAPSHOTS = "events.jsonl", "snapshots.jsonl"
+LONGEST_TEXT = 8000
+MOST_ITEMS = 200
+
+
+class Recorder:
+    """A record that cannot be written is given up with a warning, and the run goes on."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._open = ExitStack()
+        self._files: tuple[BinaryIO, BinaryIO] | None = None
+        self._timeline, self._seq = Timeline(), 0
+
+    def __enter__(self) -> Self:
+        with self._forgiving():
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._open.enter_context(run_lock(self.folder).acquire(timeout=2))
+            earlier = read_events(self.folder)
+            # Unbuffered, so that a process that is killed loses at most the line that it was writing.
+            events = self._open.enter_context((self.folder / EVENTS).open("a+b", buffering=0))
+            events.seek(0)
+            whole = events.read().rpartition(b"\n")
+            events.truncate(len(whole[0]) + len(whole[1]))
+            self._seq = whole[0].count(b"\n") + len(whole[1])
+            self._files = events, self._open.enter_context((self.folder / SNAPSHOTS).open("wb", buffering=0))
+            self._keep([taken for event in earlier for taken in self._timeline.add(event)])
+        self.observe({"kind": BEGAN, "stage": "run", "message": "Resumed" if self._seq else "Started"})
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._forgiving():
+            self._keep(self._timeline.close())
+        self._files = None
+        self._open.close()
+
+    def observe(self, event: Mapping[str, Any]) -> None:
+        if not self._files:
+            return
+        with self._forgiving():
+            self._seq += 1
+            stamp = {"format": FORMAT, "seq": self._seq, "time": round(time.time(), 3)}
+            record = stamp | {"done": 0, "total": 0, "data": {}} | _clipped(event)
+            self._files[0].write(_line(record))
+            self._keep(self._timeline.add(record))
+
+    def _keep(self, snapshots: list[Snapshot]) -> None:
+        if self._files and snapshots:
+            self._files[1].write(b"".join(_line({"format": FORMAT, **snapshot}) for snapshot in snapshots))
+
+    @contextmanager
+    def _forgiving(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # no fault of the record is worth the run
+            self._files = None
+            logging.getLogger(__name__).warning("The rest of this run is not recorded: %s", error)
+
+
+def read_events(folder: Path, after: int = 0) -> list[dict[str, Any]]:
+    """The events whose `seq` is above `after`. A line that is half written or damaged is passed over."""
+    try:
+        with (folder / EVENTS).open("rb") as file:
+            # An event's number is its line's, so the earlier ones need not be parsed.
+            events = [event for line in islice(file, max(after, 0), None) if (event := _parsed(line))]
+    except FileNotFoundError:
+        return []
+    if any(event["format"] > FORMAT for event in events):
+        raise InputError("this run was recorded by a newer owlsmith. Upgrade to read it.", str(folder / EVENTS))
+    return events
+
+
+def run_lock(folder: Path) -> FileLock:
+    """Held while a run is recorded. The system frees it when the process ends, however it ends."""
+    return FileLock(folder / "running.lock", thread_local=False)
+
+
+def is_running(folder: Path) -> bool:
+    if not Path(run_lock(folder).lock_file).exists():
+        return False
+    try:
+        with run_lock(folder).acquire(timeout=0):
+            return False
+    except Timeout:
+        return True
+
+
+def _parsed(line: bytes) -> dict[str, Any] | None:
+    try:
+        event = json.loads(line) if line.endswith(b"\n") else None
+    except ValueError:
+        return None
+    return event if isinstance(event, dict) and isinstance(event.get("format"), int) else None
+
+
+def _line(record: Mapping[str, Any]) -> bytes:
+    return json.dumps(record, default=str, separators=(",", ":")).encode() + b"\n"
+
+
+def _clipped(value: Any) -> Any:
+    """A tool can return a whole file, which the record has no need of."""
+    if isinstance(value, str) and len(value) > LONGEST_TEXT:
+        return f"{value[:LONGEST_TEXT]}… ({len(value) - LONGEST_TEXT:,} more characters)"
+    if isinstance(value, Mapping):
+        return {str(key): _clipped(item) for key, item in islice(value.items(), MOST_ITEMS)}
+    if isinstance(value, list | tuple):
+        return [_clipped(item) for item in value[:MOST_ITEMS]]
+    return value
