@@ -10,20 +10,20 @@ from urllib.parse import unquote
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from ..graph.names import is_label
+from ..graph.names import is_label, label_of
 from ..graph.notation import named_term
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, datatype, is_iri, is_literal, literal, local_name, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, XSD, is_built_in
-from .english import FUNCTION_WORDS, Token, Words, key, singular_phrases, word_set, words_of, written
+from .english import FUNCTION_WORDS, Token, Words, key, singular_phrases, singulars, word_set, words_of, written
 from .taxonomy import Taxonomy
 from .wording import personal_name
 
 _LONGEST_NAME = 200
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _CODES = word_set("id identifier notation code")
-_SYNONYMS = word_set("hasExactSynonym hasSynonym synonym alternateName title")
+_SYNONYMS = word_set("hasExactSynonym hasSynonym synonym alternateName")
 _NEAR_SYNONYMS = word_set("hasRelatedSynonym hiddenLabel")
 _TITLES = word_set("mr mrs ms miss dr prof")
 _Index = dict[str, dict[Term, None]]
@@ -63,6 +63,10 @@ class Lexicon:
                     if is_iri(s) and s not in holders and not is_built_in(s):
                         for value in [o] if is_literal(o) else filter(is_literal, graph.objects(o, RDFS.label)):
                             self._add(s, text(value), index)
+        for s, o in (pair for p in graph.all_predicates() if local_name(p) == "title" for pair in graph.pairs(p)):
+            # Of a thing with another name, a title is more likely "Dr".
+            if is_iri(s) and is_literal(o) and not label_of(graph, s) and not personal_name(graph, s):
+                self._add(s, text(o), self._exact)
         for term, names in self._names.items():
             self._add_shortened(term, names)
 
@@ -103,8 +107,18 @@ class Lexicon:
         return any(term in self._taxonomy.classes for term in self.whole(words)) or words in self._heads
 
     @cached_property
-    def _heads(self) -> set[Words]:
-        return {name[-1:] for cls in self._taxonomy.classes for name in self.names(cls)}
+    def _heads(self) -> dict[Words, set[Term]]:
+        found: dict[Words, set[Term]] = {}
+        for cls in self._taxonomy.classes:
+            for name in self.names(cls):
+                found.setdefault(name[-1:], set()).add(cls)
+        return found
+
+    def _headed(self, words: Words) -> tuple[Term, ...]:
+        """A topping is a PizzaTopping, if there are other toppings and all are below that one."""
+        classes = {cls for form in (words, *singular_phrases(words)) for cls in self._heads.get(form, ())}
+        tops = classes.intersection(*map(self._taxonomy.told, classes)) if len(classes) > 2 else ()
+        return self._distinct(tops)
 
     def is_spelt(self, words: Words) -> bool:
         """Whether something has this very name, and not only its singular."""
@@ -129,7 +143,7 @@ class Lexicon:
             return Named()
         if found := self.whole(words) or self._qualified(words):
             return Named(self._distinct(found))
-        if found := self.shortened(words):
+        if found := self.shortened(words) or self._headed(words):
             return Named(found, guessed=True)
         if len(words) > 1 and words[0] in _TITLES:
             return Named(self._distinct(self.whole(words[1:]) or self._parts.get(" ".join(words[1:]), ())), True)
@@ -196,10 +210,11 @@ class Lexicon:
 
     def corrections(self, word: str, also: frozenset[str]) -> Iterator[str]:
         """The known words that an unknown one is a slip for. Its start must be right: adduct is not abduct."""
-        known = word in self._words or word in also or word in self._literal_words
-        if known or len(word) < 4 or not word.isalpha() or any(o[0] in self._words for o in singular_phrases((word,))):
+        forms = (word, *singulars(word))
+        known = any(form in self._words or form in also for form in forms)
+        if known or len(word) < 4 or not word.isalpha() or word in self._literal_words:
             return
-        for form in (word, *(one[0] for one in singular_phrases((word,)))):
+        for form in forms:
             pool = [*self._by_initial.get(form[0], ()), *sorted(also)]
             near = process.extract(form, pool, scorer=OSA.distance, score_cutoff=2, limit=None)
             slips = [(distance, meant) for meant, distance, _ in near if _is_slip(form, meant, int(distance))]

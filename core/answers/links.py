@@ -8,8 +8,10 @@ from ..rdf.terms import Term, is_blank, is_literal
 from ..rdf.vocabulary import OWL, RDF, RDFS
 from ..shapes.paths import Step
 from ..shapes.taxonomy import EVERYTHING
-from .axioms import Facts
+from .axioms import Facts, Restriction
 from .taxonomy import Taxonomy
+
+_POINTING = (OWL.someValuesFrom, OWL.hasValue, OWL.onClass, OWL.allValuesFrom)
 
 
 class Link(NamedTuple):
@@ -52,6 +54,14 @@ def _direct(taxonomy: Taxonomy, anchor: Term, step: Step, any_member: bool) -> l
     ]
     if not is_literal(anchor):
         required = [(has, facts) for has, facts in taxonomy.stated(anchor, step) if has.requires and has.node != anchor]
+        # What must have a base, and has only thin ones, has a thin one.
+        required += [
+            (limit._replace(kind="some", step=has.step), (*facts, *more))
+            for has, facts in required
+            for limit, more in taxonomy.limits(taxonomy.above(anchor), has.step)
+            if has.kind != "value" and limit.filler in taxonomy.classes
+            if all(taxonomy.falls_under(other.filler, limit.filler) is None for other, _ in required)
+        ]
         exact = [has.filler for has, _ in required if has.kind == "value"] + [link.value for link in found]
         # "Some Topping" adds nothing to "some Ham", nor to a value that is known.
         kinds = taxonomy.most_specific(has.filler for has, _ in required if has.kind != "value")
@@ -69,16 +79,21 @@ def _inward(taxonomy: Taxonomy, anchor: Term, step: Step, members: Iterable[Term
     if taxonomy.is_class(anchor):
         fillers = list(dict.fromkeys((*taxonomy.told_below(anchor), *taxonomy.below(anchor), *fillers)))
     for filler in fillers:
-        for node in (n for p in (OWL.someValuesFrom, OWL.hasValue, OWL.onClass) for n in graph.subjects(p, filler)):
+        for node in (node for p in _POINTING for node in graph.subjects(p, filler)):
             for has in taxonomy.restrictions_at(node):
-                if has.requires and has.filler == filler and has.step in steps:
-                    within = taxonomy.falls_under(filler, anchor) or () if filler != anchor else ()
-                    for lower in taxonomy.told_below(node):
-                        path = taxonomy.told(lower).get(node, ())
-                        if not is_blank(lower):
-                            yield Link(lower, (*path, *within), has.step, False)
-                        for member in graph.subjects(RDF.type, lower):
-                            yield Link(member, ((member, RDF.type, lower), *path, *within), has.step, False)
+                if (has.requires or has.kind == "only") and has.filler == filler and has.step in steps:
+                    within = (taxonomy.falls_under(filler, anchor) or ()) if filler != anchor else ()
+                    yield from (Link(term, (*facts, *within), has.step, False) for term, facts in _bound(taxonomy, has))
+
+
+def _bound(taxonomy: Taxonomy, has: Restriction) -> Iterator[tuple[Term, Facts]]:
+    """The classes and individuals under a restriction. For an "only", those that also have some value."""
+    for lower in taxonomy.told_below(has.node):
+        path = taxonomy.told(lower).get(has.node, ())
+        found = [(member, ((member, RDF.type, lower), *path)) for member in taxonomy.graph.subjects(RDF.type, lower)]
+        for term, facts in found if is_blank(lower) else [(lower, path), *found]:
+            reasons = [()] if has.requires else [why for one, why in taxonomy.stated(term, has.step) if one.requires]
+            yield from ((term, (*facts, *why)) for why in reasons[:1])
 
 
 def ends(taxonomy: Taxonomy, step: Step) -> list[Term]:

@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import islice, product
 from typing import NamedTuple
 
-from ..rdf.terms import Term, local_name
+from ..owl.expressions import CONSTRUCTORS
+from ..rdf.terms import Term, is_blank, local_name
 from .answer import Ambiguous, Answer
 from .english import PREPOSITIONS, Token, written
 from .follow_ups import POSSESSIVES
@@ -166,6 +167,7 @@ def _finished(
     return replace(
         answer,
         text=" ".join([*guesses, answer.text]),
-        facts=tuple(dict.fromkeys(answer.facts)),
+        # The inside of an unnamed expression is spelt out with the fact that uses it.
+        facts=tuple(f for f in dict.fromkeys(answer.facts) if not (is_blank(f[0]) and f[1] in CONSTRUCTORS)),
         question=written(tuple(tokens)),
     )

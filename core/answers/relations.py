@@ -77,16 +77,19 @@ class Relations:
     def _add(self, step: Step, name: Words) -> None:
         self._whole.setdefault(key(name), {})[step] = None
         words: Words = tuple(word for word in name[name[0] in BE :] if word not in ARTICLES) or name
+        first, last = words[0], words[-1]
         if len(words) == 2 and len(event := [word for word in words if word not in _TIMES]) == 1:
             self._times.setdefault(verb_stem(_EVENTS.get(event[0], event[0])), {})[step] = None
-        if words[0] in HAVE and len(words) > 1:
+        if first in HAVE and len(words) > 1:
             self._add_noun(step, words[1:])
         elif " ".join(words).startswith("number of "):
             self._add_noun(step, words[2:])
-        elif " ".join(words).endswith(" of"):
+        elif last == "of" and len(words) > 1:
             self._add_verb(step, words)
             self._add_noun(step.reversed(), words[:-1])
-        elif words[-1] in PREPOSITIONS or words[0] in PREPOSITIONS or is_verb_form(words[0]):
+        elif key(words) in ("related", "linked", "connected"):
+            self._add_verb(step, (*words, "to"))
+        elif last in PREPOSITIONS or first in PREPOSITIONS or is_verb_form(first):
             self._add_verb(step, words)
         elif name[0] not in BE:
             self._add_noun(step, words)

@@ -169,7 +169,7 @@ def _covers(known: Knowledge, kind: Term, steps: Steps) -> bool:
 def _bounds(known: Knowledge, thing: Term, steps: Steps) -> list[tuple[Restriction, Facts]]:
     """The restrictions that say "only" or how many."""
     taxonomy = known.taxonomy
-    found = taxonomy.restrictions(taxonomy.above(thing))
+    found = taxonomy.restrictions(taxonomy.told(thing))
     same = [one for step in steps for one in taxonomy.narrower_steps(step) if step in taxonomy.narrower_steps(one)]
     return [(has, facts) for has, facts in found if has.kind not in ("some", "value") and has.step in same]
 
@@ -291,7 +291,7 @@ def _silence(known: Knowledge, anchor: Term, steps: Steps, query: Query) -> Answ
     what = f"any {wording.name(query.kind)}" if query.kind else "anything"
     claim = f"{what} {verb} {name}" if steps[0].inverse else f"{name} {verb} {what}"
     if not steps[0].inverse and not query.kind and verb.startswith("has "):
-        claim = f"{name} has any {verb.removeprefix('has ')}"
+        claim = f"{'every ' * (anchor in taxonomy.classes)}{name} has any {verb.removeprefix('has ')}"
     return Answer(f"The graph does not say that {claim}.", "values", (anchor,))
 
 

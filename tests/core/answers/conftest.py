@@ -32,6 +32,7 @@ MENU = """
 :Parisien rdfs:subClassOf :Sandwich, [ owl:onProperty :hasFilling ; owl:someValuesFrom :HamFilling ] .
 :Croque rdfs:subClassOf :Parisien, [ owl:onProperty :hasFilling ; owl:someValuesFrom :BrieFilling ] .
 :Tomato rdfs:subClassOf :Sandwich, [ owl:onProperty :hasFilling ; owl:someValuesFrom :TomatoFilling ] .
+:Reuben rdfs:subClassOf :Sandwich, [ owl:onProperty :hasBread ; owl:allValuesFrom :Rye ] . :Rye rdfs:subClassOf :Bread .
 :MeatySandwich owl:equivalentClass
     [ owl:intersectionOf ( :Sandwich [ owl:onProperty :hasFilling ; owl:someValuesFrom :MeatFilling ] ) ] .
 :VegetarianSandwich owl:equivalentClass [ owl:intersectionOf

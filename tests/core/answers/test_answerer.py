@@ -58,6 +58,8 @@ def test_a_thing_is_defined_under_any_of_its_names(menu, question):
         ("Which sandwiches have ham?", "Croque Parisien"),
         ("Which sandwiches have tomatoes?", "Caprese Tomato"),
         ("Which sandwiches have cheese?", "Caprese Croque"),
+        ("Which sandwiches have rye?", "Reuben"),
+        ("Which bread does a Reuben have?", "Rye"),
         ("What is the crust part of?", "Loaf Slice"),
         ("What are the parts of a loaf?", "Crust Slice"),
         ("What are the parts of a slice?", "Crust"),
@@ -276,3 +278,15 @@ def test_the_hierarchy_agrees_with_reachability(asking, links):
         below = [other for other in nodes if node in above(other)]
         for word, expected in (("ancestors", above(node)), ("parents", parents), ("descendants", below)):
             assert answerer.values(f"{word} of K{node}") == " ".join(f"K{n}" for n in sorted(expected))
+
+
+def test_a_definition_that_a_class_meets_adds_nothing_to_its_values(asking):
+    answerer = asking("""
+        :Salad rdfs:subClassOf :Dish, [ owl:onProperty :hasPart ; owl:someValuesFrom :Leaf ],
+            [ owl:onProperty :hasPart ; owl:allValuesFrom :Leaf ] .
+        :Leaf rdfs:subClassOf :Food . :Green owl:equivalentClass
+            [ owl:intersectionOf ( :Food [ owl:unionOf ( :Leaf :Stem ) ] ) ] .
+        :GreenDish owl:equivalentClass
+            [ owl:intersectionOf ( :Dish [ owl:onProperty :hasPart ; owl:allValuesFrom :Green ] ) ] .""")
+    assert answerer.values("Is a salad a green dish?") == "true"
+    assert answerer.answer("Which parts does a salad have?").text == "Every Salad has part Leaf, and only that."
