@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from ..rdf.graph import Graph
-from ..rdf.terms import Term, is_iri, is_literal, language, local_name, split_words, text
+from ..rdf.terms import Term, is_blank, is_iri, is_literal, language, local_name, split_words, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, Namespace
 
 Role = Literal["label", "exact synonym", "other synonym", "local name"]
@@ -20,8 +20,8 @@ _SKOS_XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
 _SPELLINGS: dict[_Use, str] = {
     "label": "label preflabel preferredlabel preferredname preferredterm name title p108",
     "exact synonym": "altlabel alternativelabel alternativeterm alternativename alternatename synonym synonyms "
-    "exactsynonym hasexactsynonym fullsyn editorpreferredterm editorpreferredlabel iao0000111 iao0000118 p90"
-    " hassynonym",
+    "hassynonym exactsynonym hasexactsynonym fullsyn editorpreferredterm editorpreferredlabel iao0000111 "
+    "iao0000118 p90",
     "other synonym": "hiddenlabel relatedsynonym hasrelatedsynonym broadsynonym hasbroadsynonym narrowsynonym "
     "hasnarrowsynonym abbreviation acronym symbol",
     "definition": "definition hasdefinition def comment description scopenote elucidation iao0000115 iao0000600 p97",
@@ -29,6 +29,8 @@ _SPELLINGS: dict[_Use, str] = {
 }
 _USES: dict[str, _Use] = {spelling: use for use, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _ROLES: tuple[Role, ...] = ("label", "exact synonym", "other synonym", "local name")
+_LABELS = (SKOS.prefLabel, RDFS.label)
+_ENGLISH_FIRST = {"en": 0, "": 1}
 _CODE = re.compile(r"\d{3}|^[A-Za-z]{0,2}[\W_]?\d+$|(?:\d+[A-Za-z]+){3}")
 
 
@@ -46,32 +48,35 @@ class Annotations:
 
     def of(self, term: Term) -> tuple[tuple[Name, ...], tuple[str, ...], tuple[str, ...]]:
         """Names (the best first), definitions (English first) and cross-references."""
-        names, definitions, xrefs = set(), set(), set()
+        names, definitions, xrefs = [], [], set()
         for predicate, values in self._graph.about(term).items():
             if (use := self._uses.get(predicate)) is None:
                 continue
+            if use == "xref":
+                xrefs.update(reference for value in values for reference in self._references(predicate, value))
+                continue
             for value in values:
-                literals = (value,) if is_literal(value) else self._wording(value)
-                if use == "xref":
-                    is_address = is_iri(value) and (not literals or predicate not in OBO_IN_OWL)
-                    xrefs.update([text(value)] if is_address else map(text, literals))
-                    continue
-                for literal in literals:
-                    if wording := " ".join(text(literal).split()):
-                        tag = tag.partition("-")[0] if (tag := language(literal)) else None
-                        if use == "definition":
-                            definitions.add((_foreign(tag), predicate == RDFS.comment, wording))
-                        else:
-                            rank = _ROLES.index(use), _foreign(tag), predicate not in (SKOS.prefLabel, RDFS.label)
-                            names.add((*rank, wording, tag or "", Name(wording, tag, use)))
-        ranked = [entry[-1] for entry in sorted(names)]
+                for literal in (value,) if is_literal(value) else self._wording(value):
+                    tag = (language(literal) or "").partition("-")[0] if literal[-1] != '"' else ""
+                    if not (wording := " ".join(text(literal).split())):
+                        continue
+                    if use == "definition":
+                        definitions.append((_ENGLISH_FIRST.get(tag, 2), predicate == RDFS.comment, wording))
+                    else:
+                        rank = _ROLES.index(use), _ENGLISH_FIRST.get(tag, 2), predicate not in _LABELS
+                        names.append((rank, wording, tag, use))
+        ranked = {Name(wording, tag or None, role): None for _, wording, tag, role in sorted(names)}
         local = unquote(local_name(term))
         if local and not (ranked and _CODE.search(local)):
-            ranked.append(Name(local, None, "local name"))
-        return tuple(dict.fromkeys(ranked)), tuple(entry[-1] for entry in sorted(definitions)), tuple(sorted(xrefs))
+            ranked[Name(local, None, "local name")] = None
+        return tuple(ranked), tuple({entry[-1]: None for entry in sorted(definitions)}), tuple(sorted(xrefs))
 
     def names_of(self, terms: Collection[Term]) -> tuple[str, ...]:
         return tuple(sorted({display_label(term, self.of(term)[0]) for term in terms if is_iri(term)})) if terms else ()
+
+    def _references(self, predicate: Term, value: Term) -> list[str]:
+        wording = self._wording(value) if predicate in OBO_IN_OWL else []
+        return [text(found) for found in wording or [value] if not is_blank(found)]
 
     def _wording(self, node: Term) -> list[Term]:
         """Older OBO exports and SKOS-XL keep the text on a node of its own."""
@@ -105,7 +110,3 @@ def is_deprecated(graph: Graph, term: Term) -> bool:
         or OBO_IN_OWL.ObsoleteClass in about.get(RDFS.subClassOf, ())
         or any(cls in (OWL.DeprecatedClass, OWL.DeprecatedProperty) for cls in about.get(RDF.type, ()))
     )
-
-
-def _foreign(tag: str | None) -> int:
-    return 0 if tag == "en" else 1 if tag is None else 2

@@ -101,7 +101,7 @@ def name_weight(one: Phrase, other: Phrase, overlap: Overlap, lexicon: Lexicon) 
         return weight - 0.5
     # Long names overlap well even where one more modifier makes a narrower thing.
     if (overlap.left or overlap.right) and min(len(one.words), len(other.words)) > 1:
-        return min(weight + 1, 0)
+        return min(weight + 1, 0.5)
     return weight + 1
 
 

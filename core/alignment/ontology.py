@@ -129,8 +129,8 @@ def read_ontology(loaded: Loaded) -> Ontology:
     name = ", ".join(root.name for root in loaded.roots)
     graph = loaded.roots[0].graph if len(loaded.documents) == 1 else loaded.merged()
     kinds = _kinds(graph)
-    current = {term: kind for term, kind in kinds.items() if not is_deprecated(graph, term)}
-    matchable = {term: kind for term, kind in current.items() if _is_own(term, loaded)} or current
+    current = [term for term in kinds if not is_deprecated(graph, term)]
+    matchable = set([term for term in current if loaded.imports and _is_own(term, loaded)] or current)
     if not matchable:
         missing = "".join(f" The import {lost.iri} could not be read: {lost.reason}" for lost in loaded.missing)
         raise InputError(
@@ -144,12 +144,14 @@ def read_ontology(loaded: Loaded) -> Ontology:
     told = {term: _told(graph, term) for term in kinds}
     above = {term: [node for node in nodes if node in kinds] for term, nodes in told.items()}
 
-    def nearest(terms: Iterable[Term], of: Term) -> tuple[Term, ...]:
-        found = reached(terms, lambda term: () if term in matchable else above.get(term, ()))
-        return tuple(term for term in found if term in matchable and term != of)
+    def nearest(terms: list[Term], of: Term) -> tuple[Term, ...]:
+        if not matchable.issuperset(terms):
+            terms = reached(terms, lambda term: () if term in matchable else above.get(term, ()))
+        return tuple({term: None for term in terms if term in matchable and term != of})
 
     entities = {}
-    for term, kind in sorted(matchable.items()):
+    for term in sorted(matchable):
+        kind = kinds[term]
         names, definitions, xrefs = annotations.of(term)
         wholes = [w for node in told[term] for w in _wholes(graph, node, part_properties)]
         wholes += [w for p in part_properties for w in graph.objects(term, p)]
@@ -212,7 +214,10 @@ def _told(graph: Graph, term: Term) -> list[Term]:
     about = graph.about(term)
     direct = [node for predicate in _UPWARD for node in about.get(predicate, ())]
     direct += graph.subjects(SKOS.narrower, term)
-    direct += filter(is_blank, (*about.get(OWL.equivalentClass, ()), *graph.subjects(OWL.equivalentClass, term)))
+    direct += filter(is_blank, graph.subjects(OWL.equivalentClass, term))
+    direct += filter(is_blank, about.get(OWL.equivalentClass, ()))
+    if OWL.intersectionOf not in graph.all_predicates():
+        return direct
     direct += _members(graph, term, OWL.intersectionOf)
     return reached(direct, lambda node: _members(graph, node, OWL.intersectionOf) if is_blank(node) else ())
 

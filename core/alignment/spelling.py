@@ -92,10 +92,10 @@ def is_number(word: str) -> bool:
 
 
 def split_compound(word: str, known: Collection[str]) -> list[str]:
-    """A word that runs two or three known words together, taken apart. One part may be new if both are long."""
+    """A word that runs two known words together, taken apart. One part may be new if both are long."""
     cuts = [(word[:cut], word[cut:]) for cut in range(3, len(word) - 2)] if len(word) < 40 else []
     for start, end in cuts:
-        if _usual_form(start) in known and end in known:
+        if end in known and _usual_form(start) in known:
             return [_usual_form(start), end]
     for start, end in cuts:
         if min(len(start), len(end)) > 4 and (start in known or end in known):

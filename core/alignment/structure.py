@@ -1,6 +1,6 @@
 """What the surroundings of two entities say, given the matches believed so far."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
 from typing import NamedTuple
@@ -45,13 +45,12 @@ class Surroundings:
 
     def _above(self, iri: Term, steps: int) -> dict[Term, None]:
         found: dict[Term, None] = {}
-        level = self.up.get(iri, ())
+        level: Iterable[Term] = (iri,)
         for _ in range(steps):
-            level = [term for term in level if term not in found]
+            level = {above: None for term in level for above in self.up.get(term, ()) if above not in found}
             if not level:
                 break
-            found.update(dict.fromkeys(level))
-            level = [above for term in level for above in self.up.get(term, ())]
+            found |= level
         return found
 
 
@@ -76,7 +75,7 @@ class Structure:
                 yield from product(left, right)
 
     def abbreviations(self) -> Iterator[tuple[Pair, float, str]]:
-        """Where most children of a matched class go by short codes, the counterpart's children that each could stand for."""
+        """Where most children of a matched class go by short codes: the names across that each could stand for."""
         for iri, other in self._believed.items():
             left = [child for child in self._source.down.get(iri, ()) if child not in self._believed]
             right = [child for child in self._target.down.get(other, ()) if child not in self._taken] if left else []
@@ -103,12 +102,12 @@ class Structure:
         for above in source.up[iri]:
             if believed.get(above) in target.up[other]:
                 wording = "parents" if above in source.ontology.parents(iri) else "wholes"
-                yield Finding(1, wording + " match: {} = {}", above, believed[above])
+                yield Finding(1.5, wording + " match: {} = {}", above, believed[above])
                 return
         near = target.near(other)
         for above in source.near(iri):
             if believed.get(above) in near:
-                yield Finding(0.5, "both are below {} = {}", above, believed[above])
+                yield Finding(1, "both are below {} = {}", above, believed[above])
                 return
         above = next((term for term in source.near(iri) if term in believed), None)
         other_above = next((term for term in near if term in self._taken), None)

@@ -1,0 +1,175 @@
+"""Score the matcher with no model: pairs above 0.5, then validation.
+
+python evals/matching.py DATA [--ablate] [--judge] [--scale 3000]
+
+DATA has a folder for each task, with source.*, target.* and reference.rdf, or with ontologies/NAME.owl and
+references/NAME-NAME.rdf, whose pairs are pooled.
+"""
+
+import argparse
+import gc
+import random
+import resource
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+from itertools import accumulate
+from pathlib import Path
+from statistics import mean
+from typing import NamedTuple
+from xml.etree import ElementTree
+
+from owlsmith.adapters.loader import load
+from owlsmith.core.alignment.matching import Candidate, match
+from owlsmith.core.alignment.ontology import Entity, Name, Ontology, read_ontology
+from owlsmith.core.alignment.validation import validate
+from owlsmith.state.settings import Settings
+
+Pair = tuple[str, str]
+
+ABLATIONS: dict[str, Callable[[Entity], Entity]] = {
+    "synonyms": lambda e: replace(e, names=tuple(name for name in e.names if "synonym" not in name.role)),
+    "definitions": lambda e: replace(e, definitions=()),
+    "xrefs": lambda e: replace(e, xrefs=()),
+    "instances": lambda e: replace(e, instances=()),
+    "hierarchy": lambda e: replace(e, parents=(), wholes=()),
+    "part_of": lambda e: replace(e, wholes=()),
+    "domains": lambda e: replace(e, domains=(), ranges=()),
+}
+QUESTIONS, ERROR_RATE, SEEDS = 260, 0.1, 10
+
+
+class Case(NamedTuple):
+    source: Ontology
+    target: Ontology
+    reference: set[Pair]
+    # Pairs that the reference leaves open, which count for nothing.
+    open: set[Pair]
+
+
+@cache
+def ontology_at(path: Path) -> Ontology:
+    return read_ontology(load([str(path)], Settings(offline=True)))
+
+
+def case_of(source: Path, target: Path, reference: Path) -> Case:
+    cells: dict[str, set[Pair]] = {"=": set(), "?": set()}
+    for cell in ElementTree.parse(reference).iterfind(".//{*}Cell"):
+        one, other = (f"<{next(iter(cell.findall(f'{{*}}entity{n}')[0].attrib.values()))}>" for n in (1, 2))
+        cells.setdefault(cell.findtext("{*}relation", "=").strip(), set()).add((one, other))
+    return Case(ontology_at(source), ontology_at(target), cells["="], cells["?"])
+
+
+def tasks(data: Path) -> Iterator[tuple[str, list[Case]]]:
+    for folder in sorted(data.iterdir()):
+        if (reference := folder / "reference.rdf").exists():
+            yield folder.name, [case_of(next(folder.glob("source.*")), next(folder.glob("target.*")), reference)]
+        elif references := sorted(folder.glob("references/*.rdf")):
+            sides = ([folder / "ontologies" / f"{name}.owl" for name in path.stem.split("-")] for path in references)
+            yield folder.name, [case_of(one, other, path) for (one, other), path in zip(sides, references, strict=True)]
+
+
+def score(cases: list[Case], candidates: list[list[Candidate]]) -> tuple[float, float, float]:
+    right = proposed = wanted = 0
+    for case, found in zip(cases, candidates, strict=True):
+        kept = validate([c for c in found if c.probability > 0.5], case.source, case.target).kept
+        pairs = {(c.source, c.target) for c in kept} - case.open
+        right += len(pairs & case.reference)
+        proposed += len(pairs)
+        wanted += len(case.reference)
+    return right / max(proposed, 1), right / wanted, 2 * right / (proposed + wanted)
+
+
+def without(change: Callable[[Entity], Entity], ontology: Ontology) -> Ontology:
+    return replace(ontology, entities={iri: change(entity) for iri, entity in ontology.entities.items()})
+
+
+def judged(case: Case, candidates: list[Candidate], rng: random.Random) -> list[Candidate]:
+    """A simulated judge answers about the least certain pairs, and Bayes' rule weighs its answers."""
+    ranked = sorted(candidates, key=lambda c: (c.exact, abs(c.probability - 0.5)))
+    for at, candidate in enumerate(ranked[:QUESTIONS]):
+        if not candidate.exact:
+            says_yes = ((candidate.source, candidate.target) in case.reference) != (rng.random() < ERROR_RATE)
+            likelihood = 1 - ERROR_RATE if says_yes else ERROR_RATE
+            yes, no = candidate.probability * likelihood, (1 - candidate.probability) * (1 - likelihood)
+            ranked[at] = replace(candidate, probability=yes / (yes + no))
+    return ranked
+
+
+def synthetic(size: int) -> tuple[Ontology, Ontology]:
+    """Two views of one hierarchy, named from a Zipf vocabulary: a third each the same, reworded and unrelated."""
+    rng = random.Random(size)
+    syllables = [consonant + vowel for consonant in "bcdfghklmnprstv" for vowel in "aeiou"]
+    words = ["".join(rng.choices(syllables, k=rng.randint(2, 4))) for _ in range(size)]
+    frequencies = list(accumulate(1 / rank for rank in range(1, size + 1)))
+
+    def some(count: int) -> list[str]:
+        return rng.choices(words, cum_weights=frequencies, k=count)
+
+    sides: tuple[dict[str, Entity], dict[str, Entity]] = {}, {}
+    names = [some(2)]
+    for number in range(size):
+        parent, whole = (rng.randrange(number // 8, number // 4 + 1) for _ in range(2))
+        names.append(name := [*some(rng.randint(1, 2)), *names[parent][-rng.randint(1, 2) :]])
+        reworded = rng.choice([[*name, *some(1)], name[::-1], [name[0] + "l", *name[1:]]])
+        for side, label in enumerate((name, rng.choice([name, reworded, some(3)]))):
+            iri, above, around = (f"<http://example.org/{side}/{n}>" for n in (number, parent, whole))
+            synonyms = [Name(" ".join([*some(1), *label[1:]]), "en", "other synonym")] * (rng.random() < 0.3)
+            sides[side][iri] = Entity(
+                iri,
+                "class",
+                " ".join(label),
+                (Name(" ".join(label), "en"), *synonyms),
+                (" ".join(label + some(8)),) * (rng.random() < 0.3),
+                parents=(above,) * (number > 0),
+                wholes=(around,) * (number % 3 == 1),
+            )
+    disjoint = (tuple(f"<http://example.org/1/{n}>" for n in range(16, 32)),)
+    return Ontology("source", sides[0]), Ontology("target", sides[1], disjoint=disjoint)
+
+
+def seconds(size: int) -> float:
+    source, target = synthetic(size)
+    start = time.process_time()
+    validate([c for c in match(source, target).candidates if c.probability > 0.5], source, target)
+    return time.process_time() - start
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--ablate", action="store_true", help="F1 without each kind of evidence")
+    parser.add_argument("--judge", action="store_true", help="F1 after asking a simulated judge")
+    parser.add_argument("--scale", type=int, metavar="CLASSES", help="time this many classes against ten times as many")
+    options = parser.parse_args()
+    # As the command line sets it.
+    gc.set_threshold(200_000, 30, 100)
+
+    columns = ["precision", "recall", "F1"] + ["simulated"] * options.judge
+    columns += [f"-{kind}" for kind in ABLATIONS if options.ablate]
+    print(f"{'task':24}", *(f"{column:>12}" for column in columns))
+    for name, cases in tasks(options.data):
+        found = [match(case.source, case.target).candidates for case in cases]
+        figures = list(score(cases, found))
+        if options.judge:
+            streams = map(random.Random, range(SEEDS))
+            runs = ([judged(*asked, rng) for asked in zip(cases, found, strict=True)] for rng in streams)
+            figures.append(mean(score(cases, run)[2] for run in runs))
+        for change in ABLATIONS.values() if options.ablate else ():
+            ablated = [match(without(change, case.source), without(change, case.target)).candidates for case in cases]
+            figures.append(score(cases, ablated)[2])
+        print(f"{name:24}", *(f"{figure:12.3f}" for figure in figures))
+    if options.judge:
+        print(f"simulated: {QUESTIONS} questions a pair of ontologies, {ERROR_RATE:.0%} wrong, mean of {SEEDS} seeds")
+    if options.scale:
+        small, large = mean(seconds(options.scale) for _ in range(3)), seconds(10 * options.scale)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+        print(
+            f"{options.scale} classes: {small:.2f} s of CPU; ten times as many: {large:.2f} s, {large / small:.1f} times"
+        )
+        print(f"peak memory of this script: {peak} MB")
+
+
+if __name__ == "__main__":
+    main()
