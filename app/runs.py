@@ -55,6 +55,7 @@ def execute(
     from langgraph.types import Command
     from langsmith import tracing_context
 
+    from ..adapters.records import Recorder
     from ..state.checkpoints import open_checkpointer
 
     config: Any = {"configurable": {"thread_id": run.id}}
@@ -69,10 +70,11 @@ def execute(
         begun = before.created_at is not None
         request: Any = Command(resume=answer) if answer is not None else None if begun else run.request
         try:
-            with progress(shown=not quiet and sys.stderr.isatty()) as show:
+            with Recorder(runs.folder(run)) as recorder, progress(shown=not quiet and sys.stderr.isatty()) as show:
                 for event in graph.stream(
                     request, config, context=run.context, stream_mode="custom", durability="sync"
                 ):
+                    recorder.observe(event)
                     show(event)
         except KeyboardInterrupt:
             say(f"Interrupted. To carry on: owlsmith resume {run.id}")

@@ -43,7 +43,7 @@ class Timeline:
             self._seconds += max(event["time"] - self._clock, 0)
         self._clock = event["time"]
         taken = []
-        if kind in ("progress", "stage.measured", "answer.given"):
+        if kind in ("progress", "stage.measured"):
             if event["stage"] != self._stage:
                 taken += self.close()
                 self._enter(event["stage"])

@@ -1,12 +1,15 @@
 """The event stream: what a graph tells its caller while it runs, with stream_mode="custom"."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from itertools import islice
 from typing import Any, Literal
 
 from langgraph.config import get_stream_writer
 from typing_extensions import TypedDict
+
+_FINDINGS = 10
 
 Kind = Literal[
     "progress",
@@ -50,9 +53,9 @@ def announce(stage: str, message: str, done: int = 0, total: int = 0) -> None:
     _send(Event(kind="progress", stage=stage, message=message, done=done, total=total, data={}))
 
 
-def measure(stage: str, message: str, /, findings: Sequence[str] = (), **figures: int) -> None:
+def measure(stage: str, message: str, /, findings: Iterable[str] = (), **figures: int) -> None:
     """Where the run stands after a piece of work, such as its triples and violations. Each is a snapshot."""
-    emit("stage.measured", stage, message, figures=figures, findings=list(findings))
+    emit("stage.measured", stage, message, figures=figures, findings=list(islice(findings, _FINDINGS)))
 
 
 def emit(kind: Kind, stage: str, message: str, /, **data: Any) -> Event:

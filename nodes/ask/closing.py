@@ -8,7 +8,7 @@ from ...core.budget import totals
 from ...core.rdf.terms import iri
 from ...core.thoughts import TURNS_KEPT, episode_of, thought_graph
 from ...state.ask import AskState
-from ...state.events import emit, recording
+from ...state.events import emit, measure, recording
 from .library import Library
 from .replays import concepts
 from .results import noted
@@ -24,7 +24,7 @@ def observed(step: Step, library: Library) -> Callable[..., dict[str, Any]]:
     def run(state: Any) -> dict[str, Any]:
         with recording() as events:
             update = step(library, state)
-        return update | {"events": [event for event in events if event["kind"] != "progress"]}
+        return update | {"events": [event for event in events if event["kind"] not in ("progress", "stage.measured")]}
 
     return run
 
@@ -50,6 +50,7 @@ def give_answer(library: Library, state: AskState) -> dict[str, Any]:
         values=[value["term"] for value in result["values"][:_TERMS_REMEMBERED]],
         cited=[*map(iri, result["evidence"][:_TERMS_REMEMBERED] if result["answered"] else ())],
     )
+    measure("answer", result["answer"], facts=len(result["facts"]))
     notes = [
         *result["notes"],
         *(note for entry in state["ledger"] for note in entry["notes"]),

@@ -4,9 +4,10 @@ from dataclasses import asdict
 from typing import Any
 
 from ...core.rdf.parse import parse
+from ...core.rdf.vocabulary import SH
 from ...core.synthesis.crew import Feedback
 from ...core.synthesis.rounds import Stall
-from ...state.events import announce
+from ...state.events import announce, measure
 from ...state.generate import GenerateState
 from .reviewer import opinion
 from .supervisor import edit
@@ -52,6 +53,9 @@ def review(shop: Workshop, state: GenerateState) -> dict[str, Any]:
         feedback, by, ledger = judged or feedback, "model" if judged else "rules", [line.entry]
     if feedback.decision == "REVISION_REQUESTED" and attempt >= REVIEW_ATTEMPTS:
         feedback = Feedback("REJECTED", f"{feedback.reason}, after {attempt} reviews")
+    failing = [f"{found.root_name}: {found.problem}" for found in verdict.violations if found.severity == SH.Violation]
+    said = ": ".join(filter(None, (feedback.decision.capitalize().replace("_", " "), feedback.reason)))
+    measure("review", said, failing, triples=len(data), violations=len(failing))
     revising = feedback.decision == "REVISION_REQUESTED"
     if revising and not verdict.conforms:
         verdict = job.schema.validator.validate(data)  # under the names that workers know the nodes by

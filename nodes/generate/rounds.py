@@ -13,7 +13,7 @@ from ...core.shapes.verdict import Violation
 from ...core.synthesis.crew import Task
 from ...core.synthesis.job import Job
 from ...core.synthesis.rounds import Round
-from ...state.events import announce
+from ...state.events import announce, measure
 from ...state.generate import Assignment, GenerateState, Patch
 from ...state.ledger import memory_of
 from .supervisor import delegation
@@ -103,7 +103,8 @@ def evaluate(shop: Workshop, state: GenerateState) -> dict[str, Any]:
     merged |= {node: "" for patch in patches for node, text in patch["nodes"].items() if not text}
     draft = state["draft"] | merged
     pending = job.pending(draft)
-    verdict = job.schema.validator.screen(job.graph(draft, pending), list(merged) if pending else None)
+    data = job.graph(draft, pending)
+    verdict = job.schema.validator.screen(data, list(merged) if pending else None)
     earlier = [found for found in state["violations"] if pending and found["focus"] not in merged]
     violations = earlier + [asdict(found) for found in verdict.violations]
     failing = [found for found in violations if found["severity"] == SH.Violation]
@@ -118,6 +119,9 @@ def evaluate(shop: Workshop, state: GenerateState) -> dict[str, Any]:
         violations=len(failing),
         signature=digest(str((len(pending), sorted({found["focus"] for found in failing})))),
     )
+    said = f"Round {len(state['history']) + 1}: {outcome['completed']} of {len(job.layout.units)} shapes are complete"
+    figures = {"triples": len(data), "violations": len(failing), "shapes": outcome["completed"]}
+    measure("generate", said, map(_explained, failing), **figures)
     return {
         "draft": merged,
         "patches": None,

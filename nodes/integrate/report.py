@@ -11,7 +11,7 @@ from ...core.alignment.questions import TASKS, Model, Task
 from ...core.alignment.trust import NEVER
 from ...core.budget import totals
 from ...core.rdf.graph import from_lines
-from ...state.events import announce
+from ...state.events import announce, measure
 from ...state.integrate import IntegrateState
 from .workshop import Workshop, rulings_of
 
@@ -53,6 +53,7 @@ def report(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
         reference = Reference(*([tuple(pair) for pair in pairs] for pairs in brief["reference"]))
         summary["score"] = score([(match.subject, match.object) for match in found["matches"]], reference)
     files = sides.files(rulings, from_lines(state["bridge"]))
+    measure("report", "Wrote the results", **{name: summary[name] for name in (*found, "review")})
     return {
         **{name: [*map(sides.row, held)] for name, held in (found | {"queue": queue(rulings)}).items()},
         "status": "accepted",

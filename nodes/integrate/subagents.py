@@ -14,7 +14,7 @@ from ...core.alignment.questions import Question, Side, Task, edge_questions, ma
 from ...core.errors import InputError
 from ...core.rdf.graph import to_lines
 from ...core.rdf.terms import Term
-from ...state.events import announce
+from ...state.events import announce, measure
 from ...state.integrate import IntegrateState
 from .checks import Toolbox
 from .workshop import Workshop, counterparts
@@ -34,6 +34,7 @@ def matching(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
         found = match(sides.source, sides.target, background=[*background, *as_backgrounds(named)], embed=embed)
     exact = {candidate.source: candidate.target for candidate in found.candidates if candidate.exact}
     questions = _posed(shop, state, "match", match_questions(found.candidates), exact)
+    measure("matching", f"Found {len(found.candidates):,} candidates", candidates=len(found.candidates))
     return {"questions": questions, "posed": ["match"], "notes": [*found.notes, *notes]}
 
 
@@ -50,6 +51,9 @@ def validation(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
     kept = axioms(sorted((ruling.subject, ruling.object) for ruling in rulings if ruling.holds))
     losers = axioms([(f"<{c['match'][0]}>", f"<{c['match'][1]}>") for c in conflicts if c["removed"]])
     verdict = tools.draft(kept + losers, losers)
+    figures = {"matches": sum(ruling.holds for ruling in rulings), "conflicts": len(conflicts)}
+    said = "Kept {matches:,} matches, after {conflicts:,} conflicts".format(**figures)
+    measure("validation", said, (conflict["explanation"] for conflict in conflicts), **figures)
     return {
         "rulings": {"match": [vars(ruling) for ruling in tools.with_rivals(rulings)]},
         "conflicts": conflicts,

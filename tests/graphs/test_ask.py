@@ -182,7 +182,7 @@ def test_each_event_is_sent_once_and_ends_in_the_trace(zoo):
 
     events = [event for turn in turns for event in chat.stream(turn, THREAD, stream_mode="custom")]
 
-    kinds = [event["kind"] for event in events if event["kind"] != "progress"]
+    kinds = [event["kind"] for event in events if event["kind"] not in ("progress", "stage.measured")]
     assert kinds == ["question.asked", "question.asked", "answer.given"]
     (saved,) = (Settings().home / "traces").rglob("*.json")
     assert all(part in saved.read_text() for part in (SAM, "Is it a Keeper?", "leads to", "111"))
