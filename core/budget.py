@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from fractions import Fraction
 from typing import Any, TypedDict
 
@@ -46,6 +46,11 @@ class Budget:
             None if self.tokens is None else max(self.tokens - spent["tokens"], 0),
             None if self.dollars is None else max(self.dollars - dollars, 0.0),
         )
+
+    def within(self, cap: "Budget") -> "Budget":
+        """The lower of each two limits."""
+        limits = zip(astuple(self), astuple(cap), strict=True)
+        return Budget(*(min((limit for limit in pair if limit is not None), default=None) for pair in limits))
 
     def split(self, weights: Sequence[float]) -> list["Budget"]:
         """One share for each weight. Together they never exceed this budget.

@@ -10,6 +10,9 @@ from langgraph.runtime import get_runtime
 from pydantic import BaseModel
 
 from ..adapters.models import Gateway
+from ..core.budget import Budget
+from ..state.policy import check_choices
+from ..state.requests import Request
 from ..state.settings import Settings, load_settings
 
 T = TypeVar("T")
@@ -49,19 +52,35 @@ class Station(Generic[Context]):
 
     @property
     def context(self) -> Context:
-        return get_runtime(self._context).context or self._context()
+        """The current run's choices. No step sees one that the operator does not allow."""
+        return self._allowed(self._operators())
 
     @property
     def settings(self) -> Settings:
         """The operator's settings, with the current run's context on top."""
-        chosen = self.context.model_dump(include={"workers", "batch_size", "offline"})
-        return self._operators().model_copy(update={name: value for name, value in chosen.items() if value})
+        settings = self._operators()
+        chosen = self._allowed(settings).model_dump(include={"workers", "batch_size", "offline"})
+        return settings.model_copy(update={name: value for name, value in chosen.items() if value})
+
+    @property
+    def cap(self) -> Budget:
+        """The most that the operator lets one run spend."""
+        settings = self._operators()
+        return Budget(settings.max_calls, settings.max_tokens, settings.max_dollars)
+
+    def budget(self, request: Request) -> Budget:
+        return Budget(request.max_calls, request.max_tokens, request.max_dollars).within(self.cap)
 
     def gateway_for(self, models: Mapping[str, Any]) -> Gateway:
         """Runs with the same models share a gateway, and so its cap on concurrent calls."""
         settings, models = self._operators(), {role: model for role, model in models.items() if model}
         names = tuple((role, model if isinstance(model, str) else id(model)) for role, model in models.items())
         return self._gateways.get((repr(settings), names), lambda: Gateway(settings, models))
+
+    def _allowed(self, settings: Settings) -> Context:
+        context = get_runtime(self._context).context or self._context()
+        check_choices(dict(context), settings)
+        return context
 
     def _operators(self) -> Settings:
         return self._settings or load_settings()

@@ -52,6 +52,7 @@ class Brief(TypedDict):
     background: list[str]
     models: dict[Model, str]
     budget: dict[str, Any]
+    cap: dict[str, Any]  # the operator's, for all tiers together
     policy: Policy
     tasks: list[Task]
     about: list[str] | None

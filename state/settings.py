@@ -23,9 +23,10 @@ from .sections.agents import ToolSettings, WorkerSettings
 from .sections.ask import AskSettings
 from .sections.cache import CacheSettings
 from .sections.integrate import IntegrateSettings
-from .sections.lookups import LookupSettings
+from .sections.lookups import LookupSettings, Names
 from .sections.retrieval import RetrievalSettings
 from .sections.runtime import RuntimeSettings
+from .sections.serve import ServeSettings
 
 SETTINGS_FILE = "owlsmith.toml"
 
@@ -54,6 +55,10 @@ class Settings(BaseSettings):
     allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ("*",)
     allow_private_addresses: bool = True
     allow_local_files: bool = True
+    allowed_models: Annotated[Names | None, NoDecode] = None
+    max_calls: int | None = Field(default=None, ge=0)
+    max_tokens: int | None = Field(default=None, ge=0)
+    max_dollars: float | None = Field(default=None, ge=0)
 
     http_timeout: float = Field(default=10, gt=0, le=86_400)
     http_deadline: float = Field(default=60, gt=0, le=86_400)
@@ -78,6 +83,7 @@ class Settings(BaseSettings):
     cache: CacheSettings = CacheSettings()
     runtime: RuntimeSettings = RuntimeSettings()
     lookups: LookupSettings = LookupSettings()
+    serve: ServeSettings = ServeSettings()
 
     @field_validator("home")
     @classmethod

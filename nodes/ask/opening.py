@@ -10,7 +10,7 @@ from langgraph.config import get_config
 from ...adapters.loader import Source
 from ...adapters.models.providers import split_name
 from ...adapters.snapshots import refreshed, take_snapshot
-from ...core.budget import Budget, totals
+from ...core.budget import totals
 from ...core.errors import InputError
 from ...state.ask import LONGEST_QUESTION, AskOpening, Turn
 from ...state.events import announce, emit
@@ -39,7 +39,7 @@ def open_graph(library: Library, state: AskOpening) -> dict[str, Any]:
         samples=state.samples,
         clarify=state.clarify,
         use_cache=state.use_cache,
-        budget=asdict(Budget(state.max_calls, state.max_tokens, state.max_dollars)),
+        budget=asdict(library.budget(state)),
         model=model,
         follow_up=bool(opened and opened.answerer.is_follow_up(question)),
     )

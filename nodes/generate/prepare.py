@@ -8,7 +8,6 @@ from ...adapters.artifacts import Artifacts
 from ...adapters.context import load_context
 from ...adapters.loader import Source, load_rules
 from ...adapters.schemas import load_inputs
-from ...core.budget import Budget
 from ...core.errors import InputError
 from ...core.synthesis.job import namespace_of
 from ...core.synthesis.untargeted import with_example_targets
@@ -54,7 +53,7 @@ def prepare(shop: Workshop, state: GenerateInput) -> dict[str, Any]:
 def _commission(shop: Workshop, state: GenerateInput) -> Commission:
     """Whatever is wrong with the models or their tools is found before any is called."""
     settings, gateway, prompt = shop.settings, shop.gateway, (state.prompt or "").strip()
-    budget = Budget(state.max_calls, state.max_tokens, state.max_dollars)
+    budget = shop.budget(state)
     models = {role: name for role in GENERATE_ROLES if (name := gateway.name(role))}
     if (prompt or state.documents) and not models.keys() & {"supervisor", "worker"}:
         raise InputError(

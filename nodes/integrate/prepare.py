@@ -26,7 +26,7 @@ from .workshop import Workshop
 
 def prepare(shop: Workshop, state: IntegrateInput) -> dict[str, Any]:
     settings, cap = shop.settings, shop.settings.integrate.call_cap if state.policy == "capped" else None
-    budget = Budget(cap if state.max_calls is None else state.max_calls, state.max_tokens, state.max_dollars)
+    budget = shop.budget(state).within(Budget(cap if state.max_calls is None else None))
     models = _models(shop, state, budget)
 
     announce("prepare", "Reading the ontologies")
@@ -46,6 +46,7 @@ def prepare(shop: Workshop, state: IntegrateInput) -> dict[str, Any]:
         background=keys[2:],
         models=models,
         budget=asdict(budget),
+        cap=asdict(shop.cap),
         policy=state.policy,
         tasks=state.tasks,
         about=[term for name in state.about for term in terms.named(name)] or None,

@@ -91,4 +91,4 @@ def remaining(state: IntegrateState, model: Model) -> Budget:
     whole, highest = Budget(**state["brief"]["budget"]), list(state["brief"]["models"])[-1]
     used = [usage for entry in state["ledger"] for usage in entry["usage"]]
     own = whole.minus(usage for usage in used if usage["role"] == model) if model == highest else Budget()
-    return Budget(own.calls, own.tokens, whole.minus(used).dollars)
+    return Budget(own.calls, own.tokens, whole.minus(used).dollars).within(Budget(**state["brief"]["cap"]).minus(used))

@@ -1,0 +1,49 @@
+"""What a run may choose for itself, when whoever starts it is not the operator."""
+
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import InputError
+from .settings import Settings
+
+_MODEL_FIELDS = ("model", "local", "api")
+
+
+def served(settings: Settings) -> Settings:
+    """The settings for graphs that others call: no local files, no private addresses, no unlisted models."""
+    closed = {"allow_local_files": False, "allow_private_addresses": False}
+    return settings.model_copy(update=closed | {"allowed_models": settings.allowed_models or ()})
+
+
+def own_models(settings: Settings) -> list[str]:
+    """The chat models that the operator has named, which a run may always choose."""
+    runtime = settings.runtime
+    return list(dict.fromkeys(filter(None, (settings.model, *settings.models.values(), *runtime.routes))))
+
+
+def check_choices(context: Mapping[str, Any], settings: Settings) -> None:
+    """Refuse a run's context if it names a model or an embedder that the operator does not offer."""
+    if settings.allowed_models is not None:
+        for model in filter(None, (*map(context.get, _MODEL_FIELDS), *(context.get("models") or {}).values())):
+            _require("model", model, own_models(settings), settings.allowed_models)
+    embedder, own = context.get("embeddings"), settings.retrieval.embedder
+    if not embedder or embedder is True or embedder == own:
+        return
+    if settings.allowed_models is not None:
+        _require("embedder", embedder, [own], settings.allowed_models)
+    if not settings.allow_local_files and isinstance(embedder, str) and _is_folder(embedder.strip()):
+        raise InputError("local files may not be read here, so an embedder cannot be a folder.")
+
+
+def _require(what: str, choice: Any, own: list[str], patterns: tuple[str, ...]) -> None:
+    if isinstance(choice, str) and (choice in own or any(fnmatchcase(choice, pattern) for pattern in patterns)):
+        return
+    offered = f"Choose from: {', '.join((*own, *patterns))}." if own or patterns else "None is."
+    raise InputError(f"this {what} is not offered here. {offered} The operator lists them in allowed_models.")
+
+
+def _is_folder(name: str) -> bool:
+    """What looks like a path counts as one, so that the answer does not tell which folders exist."""
+    return name.startswith(("/", "~", ".")) or ".." in name or "\\" in name or Path(name[:200]).is_dir()
