@@ -130,8 +130,7 @@ class Examiner:
             if stance is not None:
                 answer.values = [literal(str(stance).lower(), XSD.boolean)]
             elif not answer.values:
-                news = [
-                    t for t in findings if is_named(graph, t, answer.text) and not is_named(graph, t, self.question)
-                ]
-                answer.values = news or [o for _, _, o in answer.claims]
+                spoken = [term for term in findings if is_named(graph, term, answer.text)]
+                news = [term for term in spoken if not is_named(graph, term, self.question)]
+                answer.values = news or spoken or [o for _, _, o in answer.claims]
         return problems

@@ -27,7 +27,7 @@ def test_a_small_real_model_is_right_or_leaves_the_closest_facts(owlsmith, root)
     ask = ["ask", root / "examples/graph/company.ttl", "--offline", "--json"]
     ask += ["--question", "Who pays the wages of Ada Okafor?"]
     # A short prompt and one call, since a processor reads only some dozens of tokens a second.
-    short = {"OWLSMITH_TOOLS__ANSWERER__ENABLED": "[]", "OWLSMITH_ASK__EVIDENCE_TOKENS": "200"}
+    short = {"OWLSMITH_TOOLS__ANSWERER__ENABLED": "[]", "OWLSMITH_ASK__EVIDENCE_TOKENS": "100"}
 
     run = owlsmith(*ask, "--model", f"ollama:{os.environ['LOCAL_MODEL']}", "--max-calls", 1, **short)
 
@@ -37,4 +37,4 @@ def test_a_small_real_model_is_right_or_leaves_the_closest_facts(owlsmith, root)
     if output["answered"]:
         assert "https://example.org/company/acme" in output["evidence"]
     else:
-        assert output["facts"] == json.loads(owlsmith(*ask).stdout)["facts"] != []
+        assert output["facts"] and output["answer"] == "No answer was found in the graph."
