@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +37,7 @@ _CODE = (*(f"{name}/*.py" for name in _PACKAGES), *(f"core/{name}/*.py" for name
 @cache
 def code_version() -> str:
     """What other code has read or answered is not reused, whatever the version number says."""
-    root = Path(str(files(__package__))).parent
+    root = Path(__file__).parent.parent
     paths = sorted(path for pattern in _CODE for path in root.glob(pattern))
     return hashlib.sha256(b"\0".join(path.read_bytes() for path in paths)).hexdigest()
 
