@@ -15,6 +15,7 @@ from .graph import graph, mcp
 from .integrate import integrate
 from .lookups import lookups
 from .options import AsJson, MaxCalls, MaxDollars, MaxTokens, Model, Offline, Quiet, Shapes
+from .serve import serve
 
 app = typer.Typer(
     help="Generate example data for an ontology or a SHACL profile, integrate two ontologies, and ask about one.",
@@ -166,6 +167,7 @@ def resume(
 app.command()(counterexamples)
 app.command()(ask)
 app.add_typer(graph, name="graph")
+app.command()(serve)
 app.command()(mcp)
 app.command()(lookups)
 
@@ -185,3 +187,6 @@ def main() -> None:
             raise
         print(f"error: owlsmith failed on this input: {error!r}. OWLSMITH_DEBUG=1 shows where.", file=sys.stderr)
         sys.exit(1)
+    finally:
+        # Or the interpreter would search all of them for cycles once more as it exits.
+        gc.freeze()

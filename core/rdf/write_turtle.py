@@ -58,6 +58,9 @@ class _Writer:
         statements = []
         for predicate, objects in self._layout.about(subject):
             verb = "a" if predicate == RDF.type else self._term(predicate)
+            if len(objects) == 1 and not is_blank(objects[0]):
+                statements.append(f"{verb} {self._term(objects[0])}")
+                continue
             # Brackets open on the predicate's line and close under it. Other values hang below it.
             hug = len(objects) == 1 or all(o in self._layout.nested for o in objects)
             inner = indent if hug else indent + _INDENT
