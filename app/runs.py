@@ -16,8 +16,7 @@ from ..state.settings import Settings, load_settings
 from .output import STANDARD_OUTPUT, say
 from .progress import progress
 
-# For each graph, the module that drives it, and the inputs that name a run of it.
-_JOBS = {"generate": ("generate", ("ontologies", "shapes")), "integrate": ("integration", ("source", "target"))}
+_DRIVERS = {"generate": "generate", "integrate": "integration"}
 
 
 def list_runs(as_json: bool) -> None:
@@ -26,9 +25,8 @@ def list_runs(as_json: bool) -> None:
         print(json.dumps([asdict(run) for run in runs], indent=2))
         return
     for run in runs:
-        given = (run.request[key] for key in _JOBS[run.graph][1])
-        inputs = " ".join(name for value in given for name in (value if isinstance(value, list) else [value]))
-        print(f"{run.id}  {run.status:<{len(UNFINISHED)}}  {run.graph} {inputs} -> {run.output}")
+        what = f"{run.title} (over HTTP)" if run.served else f"{' '.join(run.inputs)} -> {run.output}"
+        print(f"{run.id}  {run.status:<{len(UNFINISHED)}}  {run.graph} {what}")
     say(*["There are no runs yet."] * (not runs))
 
 
@@ -36,6 +34,10 @@ def carry_on(name: str, output: str | None, answer: Any, offline: bool, quiet: b
     settings = load_settings()
     runs = Runs(settings.home)
     run = runs.find(name)
+    if run.served:
+        if output:
+            raise InputError(f"{run.id} came over HTTP, and has no output file. Download its files from the server.")
+        return _carry_on_served(runs, run, load_settings(offline=offline or None), answer)
     if output:
         run = replace(run, output=output if output == STANDARD_OUTPUT else str(Path(output).absolute()))
     elif run.status == "accepted" and Path(run.directory, run.output).exists():
@@ -45,7 +47,23 @@ def carry_on(name: str, output: str | None, answer: Any, offline: bool, quiet: b
         raise InputError(f"the folder that this run was started in is gone: {run.directory}")
     os.chdir(run.directory)
     flags = run.settings | {"home": settings.home} | ({"offline": True} if offline else {})
-    return import_module(f".{_JOBS[run.graph][0]}", __package__).drive(runs, run, load_settings(**flags), quiet, answer)
+    return import_module(f".{_DRIVERS[run.graph]}", __package__).drive(runs, run, load_settings(**flags), quiet, answer)
+
+
+def _carry_on_served(runs: Runs, run: Run, settings: Settings, answer: Any) -> int:
+    """Its input is still a stranger's, so the server's rules hold."""
+    from .. import graphs
+    from ..state.policy import served
+    from .server.performing import perform
+
+    settings = served(settings)
+    with runs.held(run):
+        run = runs.requeue(runs.get(run.id), answer)
+    run = perform(runs, run, settings, lambda name: getattr(graphs, f"build_{name}")(settings))
+    if run.error:
+        raise InputError(run.error)
+    say(f"{run.id} is {run.status}. See {runs.folder(run) / 'result.json'}")
+    return 0 if run.status in ("accepted", "answered") else 1
 
 
 def execute(
@@ -58,15 +76,18 @@ def execute(
     from ..adapters.records import Recorder
     from ..state.checkpoints import open_checkpointer
 
+    runs.claim(run)
     config: Any = {"configurable": {"thread_id": run.id}}
     with (
         tracing_context(enabled=False) if settings.offline else nullcontext(),
-        open_checkpointer(runs.folder(run) / "checkpoints.sqlite") as checkpointer,
+        open_checkpointer(runs.checkpoints(run)) as checkpointer,
     ):
         graph = build(settings, checkpointer)
         before = graph.get_state(config)
         if answer is not None and not before.interrupts:
             raise InputError(f"{run.id} is not waiting for an answer.")
+        if answer is not None:
+            runs.update(run, status=UNFINISHED)
         begun = before.created_at is not None
         request: Any = Command(resume=answer) if answer is not None else None if begun else run.request
         try:
@@ -86,4 +107,5 @@ def execute(
                 runs.forget(run)
             raise
         after = graph.get_state(config)
+        runs.keep_result(run, graph.output_channels, after)
         return after.values, after.interrupts[0].value if after.interrupts else None

@@ -1,1 +1,1 @@
-"""The three graphs over HTTP."""
+"""The three graphs over HTTP: `api.create_app`, and `listening` to put it on a port."""

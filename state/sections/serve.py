@@ -15,4 +15,4 @@ class ServeSettings(Section):
     max_batch: int = Field(default=32, ge=1)
     max_running: int = Field(default=4, ge=1, le=256)
     max_queued: int = Field(default=100, ge=0)
-    run_timeout: float = Field(default=3600, gt=0, le=30 * 86_400)
+    run_timeout: float = Field(default=3600, gt=0, le=14 * 86_400)

@@ -1,0 +1,128 @@
+"""The routes under /runs."""
+
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Body, Depends, Header, Query, Request, Response
+from pydantic import BaseModel, ConfigDict, Field
+from starlette.concurrency import run_in_threadpool
+
+from .downloads import download, files_of
+from .following import KEEP_ALIVE, EventStream, events, message
+from .jobs import Order
+from .refusal import Refusal
+from .registry import Registry
+
+
+async def registry_of(request: Request) -> Registry:
+    return request.app.state.registry
+
+
+Known = Annotated[Registry, Depends(registry_of)]
+ThreadId = Annotated[str, Field(min_length=1, max_length=200, coerce_numbers_to_str=True)]
+router = APIRouter(prefix="/runs", tags=["runs"])
+
+
+class NewRun(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    graph: Literal["generate", "integrate", "ask"]
+    input: dict[str, Any] = Field(description="As /GRAPH/input_schema describes it.")
+    context: dict[str, Any] | None = Field(default=None, description="Such as the model. See /GRAPH/config_schema.")
+    thread_id: ThreadId | None = None
+
+
+class Answer(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    answer: Any = Field(default=None, description="Without one, a failed or cancelled run carries on.")
+
+
+class RunSummary(BaseModel):
+    id: str
+    graph: str
+    thread_id: str
+    started: str
+    title: str
+    status: str = Field(description="queued, running, waiting, cancelled, failed, or the graph's own.")
+    error: str | None
+    served: bool = Field(description="False for a run of the command line, which only that can resume or stop.")
+
+
+class RunView(RunSummary):
+    interrupt: dict[str, Any] | None = Field(description="The question, while the run waits.")
+    output: dict[str, Any] | None = Field(description="As /GRAPH/output_schema describes it, once the run has ended.")
+    files: list[str] = Field(description="What can be downloaded.")
+
+
+def _shown(registry: Registry, run: Any) -> RunView:
+    view = registry.view(run)
+    return RunView(**view, files=[*files_of(run.graph, view["output"])])
+
+
+@router.post("", status_code=202)
+def start_run(new: NewRun, registry: Known, response: Response) -> RunView:
+    [run] = registry.start([Order(new.graph, new.input, new.context or {}, new.thread_id)])
+    response.headers["location"] = f"/runs/{run.id}"
+    return _shown(registry, run)
+
+
+@router.get("")
+def list_runs(
+    registry: Known, limit: Annotated[int | None, Query(ge=1)] = None, thread_id: str | None = None
+) -> list[RunSummary]:
+    """Newest first."""
+    runs, shown = [run for run in registry.runs.all() if thread_id in (None, run.thread_id)], []
+    for run in runs[:limit]:
+        with suppress(Refusal):  # deleted meanwhile
+            shown.append(RunSummary(**registry.summary(run)))
+    return shown
+
+
+@router.get("/{id}")
+def get_run(id: str, registry: Known) -> RunView:
+    return _shown(registry, registry.get(id))
+
+
+@router.get("/{id}/events", response_class=EventStream)
+def run_events(
+    id: str,
+    registry: Known,
+    after: Annotated[int, Query(ge=0, lt=2**63)] = 0,
+    last_event_id: Annotated[int, Header(ge=0, lt=2**63)] = 0,
+) -> EventStream:
+    """Each event whose `seq` is above `after`, live. Then `end`, with the run's summary, once it ends or waits."""
+    run = registry.get(id)
+
+    async def messages() -> AsyncIterator[str]:
+        # Without an `end`, a browser connects again, and finds the next server or a 404.
+        with suppress(Refusal):
+            async for event in events(registry, run, max(after, last_event_id)):
+                yield message(None, event, event["seq"]) if event else KEEP_ALIVE
+            yield message("end", await run_in_threadpool(lambda: registry.summary(registry.get(id))))
+
+    return EventStream(messages())
+
+
+@router.post("/{id}/resume", status_code=202)
+def resume_run(id: str, registry: Known, given: Annotated[Answer | None, Body()] = None) -> RunView:
+    return _shown(registry, registry.resume(id, given.answer if given else None))
+
+
+@router.post("/{id}/cancel")
+def cancel_run(id: str, registry: Known) -> RunView:
+    """When this returns, the work has stopped."""
+    return _shown(registry, registry.cancel(id))
+
+
+@router.delete("/{id}", status_code=204)
+def delete_run(id: str, registry: Known) -> None:
+    """Stop the run and delete its folder."""
+    registry.delete(id)
+
+
+@router.get("/{id}/files/{name}", response_class=Response)
+def run_file(id: str, name: str, registry: Known) -> Response:
+    run = registry.get(id)
+    return download(files_of(run.graph, registry.view(run)["output"]), name)

@@ -1,0 +1,161 @@
+"""What every request passes before a route sees it: its host, origin, token and body."""
+
+import hashlib
+import hmac
+import secrets
+from ipaddress import ip_address
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic_core import from_json
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ...state.sections.serve import ServeSettings
+from .refusal import Refusal
+from .sign_in import sign_in_page
+
+DEEPEST = 32
+_HEADERS = {
+    "cache-control": "no-store",
+    "content-security-policy": "frame-ancestors 'none'",
+    "cross-origin-resource-policy": "same-origin",
+    "referrer-policy": "same-origin",
+    "x-content-type-options": "nosniff",
+    "x-frame-options": "DENY",
+}
+
+
+def is_loopback(host: str) -> bool:
+    return host.lower() == "localhost" or bool((address := _address(host)) and address.is_loopback)
+
+
+def _address(host: str) -> Any:
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return None
+    return getattr(address, "ipv4_mapped", None) or address
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, limits: ServeSettings, token: str | None) -> None:
+        self._app, self._limits, self._token = app, limits, token
+        # A browser gets this in place of the token. It is worth nothing once this server has stopped.
+        self._session = secrets.token_urlsafe(32)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        if scope["type"] != "http":
+            return await send({"type": "websocket.close"})
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                for name, value in _HEADERS.items():
+                    MutableHeaders(scope=message).setdefault(name, value)
+            await send(message)
+
+        async def replay() -> Message:
+            return {"type": "http.request", "body": unread.pop()} if unread else await receive()
+
+        request, app, unread = Request(scope, receive), self._app, []
+        try:
+            self._check_address(request)
+            self._check_token(request)
+            unread.append(await self._body(request))
+            if (request.method, scope["path"]) == ("POST", "/session"):
+                app = self._signed_in(request)
+        except ClientDisconnect:
+            return None
+        except Refusal as refusal:
+            browsing = request.method == "GET" and "text/html" in request.headers.get("accept", "")
+            app = sign_in_page() if refusal.status == 401 and browsing else refused(refusal)
+        return await app(scope, replay, send_with_headers)
+
+    def _check_address(self, request: Request) -> None:
+        host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
+        name = _host_name(host)
+        # Only a name can be pointed at us by a stranger's DNS.
+        if not (is_loopback(name) or name in map(str.lower, self._limits.hosts) or (self._token and _address(name))):
+            raise Refusal(403, "this server does not answer to that host name. The operator lists them in serve.hosts.")
+        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
+            raise Refusal(403, "pages of another origin may not use this server.")
+        elsewhere = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
+        if elsewhere and (request.method, request.headers.get("sec-fetch-mode")) != ("GET", "navigate"):
+            raise Refusal(403, "pages of another origin may not use this server.")
+
+    def _check_token(self, request: Request) -> None:
+        if self._token is None:
+            peer = request.client and _address(request.client.host)
+            if peer and not peer.is_loopback:
+                raise Refusal(403, "a server without a token answers only its own machine.")
+            return
+        scheme, _, given = request.headers.get("authorization", "").partition(" ")
+        has_token = scheme.lower() == "bearer" and _same(given.strip(), self._token)
+        has_session = _same(request.cookies.get(_cookie(request), ""), self._session)
+        if not (has_token or has_session or request.scope["path"] == "/health"):
+            raise Refusal(401, "this server needs its token, as the header Authorization: Bearer TOKEN.")
+
+    def _signed_in(self, request: Request) -> Response:
+        response, secure = Response(status_code=204), request.headers.get("origin", "").startswith("https:")
+        response.set_cookie(_cookie(request), self._session, httponly=True, samesite="strict", secure=secure)
+        return response
+
+    async def _body(self, request: Request) -> bytes:
+        limit, declared = self._limits.max_body_size, request.headers.get("content-length", "")
+        too_large = Refusal(413, f"the request is larger than {limit:,} bytes, which is serve.max_body_size.")
+        if declared.isdecimal() and int(declared) > limit:
+            raise too_large
+        body = bytearray()
+        async for chunk in request.stream():
+            if len(body) + len(chunk) > limit:
+                raise too_large
+            body += chunk
+        # No form, and no script of another origin that has not asked first, can send this type.
+        kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
+        if kind != "application/json" and (body or (kind and request.method == "POST")):
+            raise Refusal(415, "send JSON, with the header Content-Type: application/json.")
+        if body:
+            await run_in_threadpool(_check_json, body)
+        return bytes(body)
+
+
+def refused(refusal: Refusal) -> Response:
+    headers = {401: {"www-authenticate": "Bearer"}, 429: {"retry-after": "5"}}.get(refusal.status)
+    return JSONResponse({"detail": str(refusal)}, refusal.status, headers)
+
+
+def _host_name(host: str) -> str:
+    try:
+        parts = urlsplit(f"//{host}")
+    except ValueError:
+        return ""
+    return (parts.hostname or "") if parts.netloc == host and "@" not in host else ""
+
+
+def _cookie(request: Request) -> str:
+    """Browsers share cookies among the ports of a host."""
+    return f"owlsmith-{(request.scope.get('server') or ('', 0))[1]}"
+
+
+def _same(given: str, secret: str) -> bool:
+    return hmac.compare_digest(*(hashlib.sha256(text.encode()).digest() for text in (given, secret)))
+
+
+def _check_json(body: bytearray) -> None:
+    """Refuse what Python would read, but a checkpoint could not hold: half characters, NaN, depth and huge numbers."""
+    try:
+        level = [from_json(body.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=False)]
+    except ValueError as error:
+        raise Refusal(400, f"the request is not JSON in UTF-8: {error}.") from error
+    for _ in range(DEEPEST + 1):
+        if any(isinstance(value, int | float) and abs(value) >= 2**63 for value in level):
+            raise Refusal(400, "the request has a number of 2^63 or more.")
+        holders = (value for value in level if isinstance(value, dict | list))
+        level = [item for holder in holders for item in (holder.values() if isinstance(holder, dict) else holder)]
+    if level:
+        raise Refusal(400, f"the request's JSON is nested more than {DEEPEST} deep.")

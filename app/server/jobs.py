@@ -1,0 +1,68 @@
+"""What each graph takes, and what can be refused before a run starts."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, ValidationError
+
+from ...adapters.http import is_url
+from ...core.errors import InputError
+from ...state.ask import AskContext, AskInput, AskOutput
+from ...state.generate import GenerateContext, GenerateInput, GenerateOutput
+from ...state.integrate import IntegrateContext, IntegrateInput, IntegrateOutput
+from ...state.policy import check_choices
+from ...state.requests import File, Request
+from ...state.settings import Settings
+
+LONGEST_NAME = 255
+
+
+class Job(NamedTuple):
+    input: type[Request]
+    context: type[BaseModel]
+    output: type
+
+
+JOBS = {
+    "generate": Job(GenerateInput, GenerateContext, GenerateOutput),
+    "integrate": Job(IntegrateInput, IntegrateContext, IntegrateOutput),
+    "ask": Job(AskInput, AskContext, AskOutput),
+}
+
+
+class Order(NamedTuple):
+    graph: str
+    input: dict[str, Any]
+    context: dict[str, Any]
+    thread_id: str | None = None
+
+
+def checked(order: Order, settings: Settings) -> Order:
+    """The order as the graph will read it. The graph keeps these rules too, but only once its turn has come."""
+    job = JOBS[order.graph]
+    _only(job.input.model_fields, order.input, "input")
+    _only(job.context.model_fields, order.context, "context")
+    request = job.input(**order.input).model_dump(mode="json", exclude_unset=True)
+    try:
+        context = job.context(**order.context).model_dump(exclude_unset=True)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"{problem['loc'][0]} cannot be {problem['input']!r:.60}: {problem['msg']}.") from error
+    check_choices(context, settings)
+    for file in _files(job, request):
+        if isinstance(file, str) and not is_url(file):
+            raise InputError("local files may not be read here. Send the file's content instead.", file[:80])
+        if isinstance(file, Mapping) and len(file["name"]) > LONGEST_NAME:
+            raise InputError(f"a file's name may have at most {LONGEST_NAME} characters.", file["name"][:80])
+    return order._replace(input=request, context=context)
+
+
+def _only(known: Iterable[str], given: Mapping[str, Any], what: str) -> None:
+    if unknown := given.keys() - set(known):
+        raise InputError(f"the {what} has no field {min(unknown)[:60]!r}. There are: {', '.join(known)}.")
+
+
+def _files(job: Job, request: Mapping[str, Any]) -> Iterable[Any]:
+    for name, value in request.items():
+        if value and job.input.model_fields[name].annotation in (File, File | None, list[File]):
+            yield from value if isinstance(value, list) else [value]

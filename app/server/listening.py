@@ -1,0 +1,82 @@
+"""Putting the application on a port."""
+
+import os
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+from fastapi import FastAPI
+
+from ...adapters.files import read_file
+from ...core.errors import InputError
+from ...core.rdf.content import decoded
+from ...state.settings import Settings
+from ..output import say
+from .api import create_app
+from .guard import is_loopback
+from .processes import TOKEN_VARIABLE
+
+_LARGEST_TOKEN_FILE = 4096
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, app: FastAPI) -> None:
+        super().__init__(uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=5))
+        self._scheduler = app.state.registry.scheduler
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Uvicorn waits for open requests, and those that follow a run end only when they see this."""
+        self._scheduler.close()
+        await super().shutdown(sockets)
+
+
+def serve(settings: Settings, host: str, port: int) -> None:
+    token = token_of(settings)
+    if token is None and (not is_loopback(host) or settings.serve.hosts):
+        raise InputError(
+            f"a server that other machines can reach needs a token. Set {TOKEN_VARIABLE}, or serve.token_file."
+        )
+    if not (is_loopback(host) or host in settings.serve.hosts):
+        hosts = {"hosts": (*settings.serve.hosts, host)}
+        settings = settings.model_copy(update={"serve": settings.serve.model_copy(update=hosts)})
+    app = create_app(settings, token)
+    with _listener(host, port) as listener:
+        say(f"Serving on {_address(listener)}{', with a token' * bool(token)}. Ctrl-C stops it.")
+        _Server(app).run([listener])
+
+
+@contextmanager
+def in_background(settings: Settings, port: int = 0, *, adopt: bool = False) -> Iterator[str]:
+    """Serve on loopback for as long as the block runs, and give the address. Port 0 is any free one."""
+    server = _Server(create_app(settings, token_of(settings), adopt=adopt))
+    with _listener("127.0.0.1", port) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            yield _address(listener)
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def token_of(settings: Settings) -> str | None:
+    if token := os.environ.get(TOKEN_VARIABLE, "").strip():
+        return token
+    path = settings.serve.token_file
+    return path and decoded(read_file(path.expanduser(), _LARGEST_TOKEN_FILE), str(path)).strip()
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        raise InputError(f"cannot listen on {host}, port {port}: {reason}. Choose another --host or --port.") from error
+
+
+def _address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"

@@ -1,0 +1,110 @@
+"""The runs of one home folder, as the server sees them. It is `app.state.registry`. Every method may block."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ...adapters.runs import ACTIVE, CANCELLED, FAILED, RUNNING, UNFINISHED, WAITING, Run, Runs, thread_waits
+from ...core.errors import InputError
+from ...state.settings import Settings
+from .jobs import Order, checked
+from .refusal import Refusal
+from .scheduler import Scheduler
+
+
+class Registry:
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.runs = settings, Runs(settings.home)
+        self.scheduler = Scheduler(self.runs, settings)
+        self._admitting = threading.Lock()
+
+    def adopt(self) -> None:
+        """Take up what an earlier server left. A run that a live one has is left to it for as long as it lives."""
+        for run in reversed(self.runs.all()):
+            if run.served and run.status in ACTIVE:
+                self.scheduler.add(run)
+
+    def get(self, name: str) -> Run:
+        try:
+            return self.runs.get(name)
+        except InputError as error:
+            raise Refusal(404, error.cause) from error
+
+    def folder(self, name: str) -> Path:
+        return self.runs.folder(self.get(name))
+
+    def current(self, run: Run) -> Run:
+        """With the status that the API gives. A command's record does not say whether the command still lives."""
+        if run.status != UNFINISHED:
+            return run
+        if self.runs.is_held(run):
+            return replace(run, status=RUNNING)
+        run, error = self.get(run.id), f"its command ended early. To carry on: owlsmith resume {run.id}"
+        return replace(run, status=FAILED, error=error) if run.status == UNFINISHED else run
+
+    def summary(self, run: Run) -> dict[str, Any]:
+        run = self.current(run)
+        shown = {name: getattr(run, name) for name in ("id", "graph", "started", "title", "status", "error")}
+        return shown | {"thread_id": run.thread_id or run.id, "served": run.served}
+
+    def view(self, run: Run) -> dict[str, Any]:
+        shown = self.summary(run)
+        result = {} if shown["status"] in (*ACTIVE, CANCELLED, FAILED) else self.runs.result(run)
+        return shown | {"interrupt": result.get("interrupt"), "output": result.get("output")}
+
+    def start(self, orders: Sequence[Order]) -> list[Run]:
+        """All of them, or none."""
+        orders = [checked(order, self.settings) for order in orders]
+        with self._admitting:
+            self._make_room(len(orders))
+            for order in orders:
+                if waiting := self.waiting(order.graph, order.thread_id):
+                    raise Refusal(409, thread_waits(waiting))
+            started = [self.runs.enqueue(*order) for order in orders]
+            for run in started:
+                self.scheduler.add(run)
+        return started
+
+    def waiting(self, graph: str, thread: str | None) -> Run | None:
+        return next((run for run in self.runs.of_thread(graph, thread) if run.status == WAITING), None)
+
+    def resume(self, name: str, answer: Any = None) -> Run:
+        """Answer a run that waits. With no answer, carry on with one that failed or was cancelled."""
+        run = self._own(name)
+        if run.status in ACTIVE:
+            raise Refusal(409, f"{run.id} is {run.status}, and not waiting for an answer.")
+        with self._admitting:
+            self._make_room(1)
+            with self.runs.held(run):
+                run = self.runs.requeue(self.get(name), answer)
+            self.scheduler.add(run)
+        return run
+
+    def cancel(self, name: str) -> Run:
+        """When this returns, the work has stopped. A run that has ended stays as it is."""
+        run = self._own(name)
+        with self.scheduler.withdrawn(run), self.runs.held(run):
+            run = self.get(name)
+            return self.runs.update(run, status=CANCELLED) if run.status in (*ACTIVE, WAITING) else run
+
+    def delete(self, name: str) -> None:
+        run = self.get(name)
+        with self.scheduler.withdrawn(run), self.runs.held(run):
+            self.runs.forget(run)
+
+    def _own(self, name: str) -> Run:
+        """A command's run reads and writes its user's files, which a request must not set off."""
+        run = self.get(name)
+        if not run.served:
+            raise Refusal(409, f"{run.id} belongs to the command line. Stop it there, or: owlsmith resume {run.id}")
+        return run
+
+    def _make_room(self, wanted: int) -> None:
+        limits = self.settings.serve
+        if self.scheduler.closed:
+            raise Refusal(503, "the server is stopping.")
+        if sum(self.scheduler.load.values()) + wanted > limits.max_running + limits.max_queued:
+            full = f"{limits.max_running} runs may be under way and {limits.max_queued} queued"
+            raise Refusal(429, f"the server is full: {full}. Try again later.")

@@ -1,0 +1,136 @@
+"""One graph's routes, in the format of LangServe."""
+
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+
+import anyio
+from fastapi import APIRouter, Request
+from pydantic import TypeAdapter
+from starlette.concurrency import run_in_threadpool
+from starlette.responses import JSONResponse
+
+from ...adapters.records import read_events
+from ...adapters.runs import ACTIVE, CANCELLED, FAILED, WAITING, Run
+from ...core.errors import InputError
+from .background import Known
+from .following import KEEP_ALIVE, EventStream, events, message, states
+from .jobs import JOBS, Order
+from .refusal import Refusal
+from .registry import Registry
+from .wire import formats, is_resume, order_of
+
+
+def routes(graph: str) -> APIRouter:
+    router, job, wire = APIRouter(prefix=f"/{graph}", tags=[graph]), JOBS[graph], formats(graph)
+
+    @router.post("/invoke", response_model=wire.invoked)
+    async def invoke(call: wire.call, request: Request, registry: Known) -> JSONResponse:  # pyright: ignore[reportInvalidTypeForm]
+        """Run to the end, or to a question. To answer it, send `{"resume": ANSWER}` as the input on that thread."""
+        [run] = await run_in_threadpool(_begin, registry, [order_of(graph, call.input, call.config, call.kwargs)])
+        [output] = await _outputs(registry, [run], request)
+        return JSONResponse({"output": output, "metadata": {"run_id": run.id, "thread_id": run.thread_id}})
+
+    @router.post("/batch", response_model=wire.batched)
+    async def batch(calls: wire.calls, request: Request, registry: Known) -> JSONResponse:  # pyright: ignore[reportInvalidTypeForm]
+        """If one run fails, the batch fails and the rest is cancelled."""
+        inputs, most = calls.inputs, registry.settings.serve.max_batch
+        if len(inputs) > most:
+            raise Refusal(413, f"a batch may have at most {most} inputs, which is serve.max_batch.")
+        configs = calls.config if isinstance(calls.config, list) else [calls.config] * len(inputs)
+        if len(configs) != len(inputs):
+            raise InputError(f"there are {len(inputs)} inputs, but {len(configs)} configs.")
+        orders = [order_of(graph, *given, calls.kwargs) for given in zip(inputs, configs, strict=True)]
+        runs = await run_in_threadpool(_begin, registry, orders)
+        outputs = await _outputs(registry, runs, request)
+        return JSONResponse({"output": outputs, "metadata": {"run_ids": [run.id for run in runs]}})
+
+    @router.post("/stream", response_class=EventStream)
+    def stream(call: wire.call, registry: Known) -> EventStream:  # pyright: ignore[reportInvalidTypeForm]
+        """`{"events": [EVENT]}` for each event, and then the output."""
+        order = order_of(graph, call.input, call.config, call.kwargs)
+        waiting = registry.waiting(graph, order.thread_id)
+        seen = read_events(registry.runs.folder(waiting)) if waiting else []
+        [run] = _begin(registry, [order])
+        return EventStream(_chunks(registry, run, seen[-1]["seq"] if seen else 0))
+
+    @router.get("/input_schema")
+    def input_schema() -> dict[str, Any]:
+        return job.input.model_json_schema()
+
+    @router.get("/output_schema")
+    def output_schema() -> dict[str, Any]:
+        return TypeAdapter(job.output).json_schema()
+
+    @router.get("/config_schema")
+    def config_schema() -> dict[str, Any]:
+        return wire.config.model_json_schema()
+
+    return router
+
+
+def _begin(registry: Registry, orders: Sequence[Order]) -> list[Run]:
+    answered = {
+        at: registry.waiting(order.graph, order.thread_id) for at, order in enumerate(orders) if is_resume(order)
+    }
+    if not all(answered.values()):
+        raise Refusal(409, "no run waits for an answer on this thread. Give config.configurable.thread_id.")
+    new = iter(registry.start([order for at, order in enumerate(orders) if at not in answered]))
+    return [
+        registry.resume(run.id, order.input["resume"]) if (run := answered.get(at)) else next(new)
+        for at, order in enumerate(orders)
+    ]
+
+
+async def _outputs(registry: Registry, runs: list[Run], request: Request) -> list[dict[str, Any]]:
+    outputs = []
+    async with _while_wanted(registry, runs):
+        for run in runs:
+            async for _ in states(registry, run.id):
+                if await request.is_disconnected():
+                    raise Refusal(409, "the client has gone.")
+            outputs.append(await run_in_threadpool(_output, registry, run.id))
+    return outputs
+
+
+async def _chunks(registry: Registry, run: Run, after: int) -> AsyncIterator[str]:
+    try:
+        async with _while_wanted(registry, [run]):
+            yield message("metadata", {"run_id": run.id, "thread_id": run.thread_id})
+            async for event in events(registry, run, after):
+                yield message("data", {"events": [event]}) if event else KEEP_ALIVE
+        yield message("data", await run_in_threadpool(_output, registry, run.id))
+        yield message("end", None)
+    except Refusal as refusal:
+        yield message("error", {"status_code": refusal.status, "message": str(refusal)})
+
+
+@asynccontextmanager
+async def _while_wanted(registry: Registry, runs: list[Run]) -> AsyncIterator[None]:
+    """Nothing more is spent on an output that nobody will get. If the server stops, the next one carries on."""
+
+    def cancel() -> None:
+        for run in reversed(runs):
+            with suppress(Refusal, InputError):
+                if not registry.scheduler.closed and registry.get(run.id).status in ACTIVE:
+                    registry.cancel(run.id)
+
+    try:
+        yield
+    except BaseException:
+        with anyio.CancelScope(shield=True):
+            await run_in_threadpool(cancel)
+        raise
+
+
+def _output(registry: Registry, name: str) -> dict[str, Any]:
+    run = registry.get(name)
+    if run.status == FAILED:
+        raise Refusal(run.error_status or 500, run.error or "")
+    if run.status == CANCELLED:
+        raise Refusal(409, f"the run {run.id} was cancelled.")
+    result = registry.runs.result(run)
+    if run.status != WAITING:
+        return result["output"]
+    question = {"id": result["interrupt_id"], "value": result["interrupt"]}
+    return {"status": WAITING, "thread_id": run.thread_id, "__interrupt__": [question]}

@@ -1,0 +1,73 @@
+"""The bodies that LangServe's clients send and expect."""
+
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel, Field, SkipValidation, TypeAdapter, ValidationError, create_model
+
+from ...core.errors import InputError
+from .background import ThreadId
+from .jobs import JOBS, Order
+
+
+class Resume(BaseModel):
+    resume: Any = Field(description="The answer to the question that the thread waits on.")
+
+
+class Waiting(BaseModel):
+    status: Literal["waiting"]
+    thread_id: str
+    questions: list[dict[str, Any]] = Field(alias="__interrupt__", description="Each has an id and a value.")
+
+
+class Formats(NamedTuple):
+    config: type[BaseModel]
+    call: type[BaseModel]
+    calls: type[BaseModel]
+    invoked: type[BaseModel]
+    batched: type[BaseModel]
+
+
+def formats(graph: str) -> Formats:
+    """For the schemas. What is inside a call is checked by `order_of`, in the words of the command line."""
+    job, name = JOBS[graph], graph.capitalize()
+    chosen: Any = create_model(f"{name}Configurable", __base__=job.context, thread_id=(ThreadId | None, None))
+    config: Any = create_model(f"{name}Config", configurable=(chosen, Field(default_factory=dict)))
+    given: Any = SkipValidation[job.input | Resume]
+    output: Any = job.output | Waiting
+    kwargs: Any = (dict[str, Any] | None, Field(default=None, description="Must be empty."))
+    one, several = SkipValidation[config | None], SkipValidation[config | list[config] | None]
+    return Formats(
+        config,
+        create_model(f"{name}Call", input=(given, ...), config=(one, None), kwargs=kwargs),
+        create_model(f"{name}Calls", inputs=(list[given], ...), config=(several, None), kwargs=kwargs),
+        create_model(f"{name}Result", output=(output, ...), metadata=(dict[str, str], ...)),
+        create_model(f"{name}Results", output=(list[output], ...), metadata=(dict[str, list[str]], ...)),
+    )
+
+
+def order_of(graph: str, input: Any, config: Any, kwargs: Any) -> Order:
+    """Of the config, only the thread and the graph's context get through."""
+    if kwargs:
+        raise InputError("kwargs must be empty.")
+    configurable = _object(_object(config or {}, "config").get("configurable") or {}, "config.configurable")
+    # A RemoteRunnable that is a node of another graph sends that graph's own keys along.
+    context = {key: value for key, value in configurable.items() if not key.startswith(("__", "checkpoint_"))}
+    try:
+        thread = TypeAdapter(ThreadId | None).validate_python(context.pop("thread_id", None))
+    except ValidationError as error:
+        raise InputError("a thread_id is a text of 1 to 200 characters.") from error
+    order = Order(graph, _object(input, "input"), context, thread)
+    # This is also how a Command of LangGraph arrives, with its other fields empty.
+    if is_resume(order) and any(value for key, value in input.items() if key != "resume"):
+        raise InputError("an input that resumes a run may hold nothing else.")
+    return order
+
+
+def is_resume(order: Order) -> bool:
+    return "resume" in order.input
+
+
+def _object(value: Any, what: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise InputError(f"the {what} must be a JSON object.")
+    return value
