@@ -165,9 +165,7 @@ def main() -> None:
     if options.scale:
         small, large = mean(seconds(options.scale) for _ in range(3)), seconds(10 * options.scale)
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-        print(
-            f"{options.scale} classes: {small:.2f} s of CPU; ten times as many: {large:.2f} s, {large / small:.1f} times"
-        )
+        print(f"{options.scale} classes: {small:.2f} s of CPU; tenfold: {large:.2f} s, {large / small:.1f} times")
         print(f"peak memory of this script: {peak} MB")
 
 

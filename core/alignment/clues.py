@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import product
 
 from ..rdf.terms import Term
 from .lexicon import Bag, Lexicon, Overlap
@@ -30,15 +31,22 @@ class Side:
 
 
 def same_names(source: Side, target: Side) -> dict[Pair, tuple[Phrase, Phrase]]:
-    """The pairs that have a name in common, each with its most trusted one."""
-    index = grouped((phrase.key, (iri, phrase)) for iri, found in target.phrases.items() for phrase in found)
+    """The pairs that have a name in common, each with its most trusted one. A crowd is left to the structure."""
+    left, right = (
+        grouped((phrase.key, (iri, phrase)) for iri, found in side.phrases.items() for phrase in found)
+        for side in (source, target)
+    )
     best: dict[Pair, tuple[Phrase, Phrase]] = {}
-    for iri, found in source.phrases.items():
-        for phrase in found:
-            for other_iri, other in index.get(phrase.key, ())[: CROWD * CROWD]:
-                pair = iri, other_iri
-                if comparable(source, target, pair) and (pair not in best or trust(phrase, other) > trust(*best[pair])):
-                    best[pair] = phrase, other
+    for key, ones in left.items():
+        others = right.get(key, ())
+        if len(ones) * len(others) > 2 * CROWD:
+            ones, others = (list({i: (i, p) for i, p in named if p.trust == 1}.values()) for named in (ones, others))
+        if len(ones) * len(others) > 2 * CROWD:
+            continue
+        for (iri, phrase), (other_iri, other) in product(ones, others):
+            pair = iri, other_iri
+            if comparable(source, target, pair) and (pair not in best or trust(phrase, other) > trust(*best[pair])):
+                best[pair] = phrase, other
     return best
 
 
@@ -72,16 +80,25 @@ def similar_names(source: Phrases, target: Phrases, lexicon: Lexicon) -> dict[Pa
         alike = lexicon.alike.get(word, {})
         return sorted((w for w in alike if alike[w] >= 0.5 and w in counts), key=lambda w: (-alike[w], w))[:4]
 
-    def outlines(bag: Bag) -> list[Bag]:
-        """The index passes over common words, but names that differ in only one still share an outline."""
-        return [bag, *(bag - {word} for word in bag)] if 2 < len(bag) < 10 else [bag]
-
+    acronyms = {word for _, phrase in (*left, *right) for word in phrase.words if 1 < len(word) < 6}
     extras = (
-        [[*{v for word in p.bag for v in variants(word)} - p.bag, *outlines(p.bag)] for _, p in left],
-        [outlines(phrase.bag) for _, phrase in right],
+        [{v for word in p.bag for v in variants(word)} - p.bag | _outlines(p, acronyms) for _, p in left],
+        [_outlines(phrase, acronyms) for _, phrase in right],
     )
     found = nearest_bags([p.bag for _, p in left], [p.bag for _, p in right], 3, 0.4, extras)
-    return grouped(((left[i][0], right[j][0]), (left[i][1], right[j][1])) for i, j, _ in found)
+    named = (((left[i][0], right[j][0]), (left[i][1], right[j][1])) for i, j, _ in found)
+    return grouped((pair, (one, other)) for pair, (one, other) in named if one.key != other.key)
+
+
+def _outlines(phrase: Phrase, acronyms: Collection[str]) -> set[Bag]:
+    """The index passes over common words, but names that differ in one word or an acronym still share an outline."""
+    words, bag = phrase.words, phrase.bag
+    outlines = {bag, *(bag - {word} for word in bag)} if 2 < len(bag) < 10 else {bag}
+    initials = "".join([word[0] for word in words])
+    for end in (len(words) - 1, len(words)):
+        if initials[:end] in acronyms:
+            outlines.add(Bag((initials[:end], *words[end:])))
+    return outlines
 
 
 def name_weight(one: Phrase, other: Phrase, overlap: Overlap, lexicon: Lexicon) -> float:

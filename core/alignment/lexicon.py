@@ -14,7 +14,7 @@ Bag = frozenset[str]
 
 # An entity with very many synonyms would teach little for the square of their number.
 _NAMES_COMPARED = 12
-_NAMES_SAMPLED = 100
+_NAMES_SAMPLED = 50
 _INITIALS = 0.7
 _NONE: dict[str, float] = {}
 
@@ -44,9 +44,10 @@ class Lexicon:
         self._contrasts = cache(self._count_contrasts)
         self.alike: dict[str, dict[str, float]] = {}
         self._paraphrases: dict[str, dict[Bag, None]] = {}
+        self._swapped: Counter[tuple[str, str]] = Counter()
         self._optional: dict[str, float] = {}
         for a, b, likeness in spelt_alike(counts):
-            self._relate(a, b, likeness / 2 if self._contrasts(a, b) else likeness)
+            self._relate(a, b, likeness)
         self._learn(groups)
 
     def are_opposed(self, a: str, b: str) -> bool:
@@ -70,7 +71,6 @@ class Lexicon:
             self.alike.setdefault(a, {})[b] = self.alike.setdefault(b, {})[a] = likeness
 
     def _learn(self, groups: Sequence[Collection[Bag]]) -> None:
-        swapped: Counter[tuple[str, str]] = Counter()
         dropped: Counter[str] = Counter()
         for group in groups:
             if len(group) > 1:
@@ -84,10 +84,10 @@ class Lexicon:
                     elif len(differing) == 3 and abs(len(one) - len(other)) == 1:
                         (word,), words = sorted((one - other, other - one), key=len)
                         self._paraphrases.setdefault(word, {})[words] = None
-                swapped.update(swaps)
+                self._swapped.update(swaps)
                 dropped.update(drops)
 
-        for (a, b), together in swapped.items():
+        for (a, b), together in self._swapped.items():
             if not (a[0].isdigit() and b[0].isdigit()):
                 self._relate(a, b, together / (together + 0.3 + self._contrasts(a, b) / 2))
         for word, together in dropped.items():
@@ -108,6 +108,10 @@ class Lexicon:
                 whole += 2 * weights[word]
             elif (alike := self.alike.get(word)) and not alike.keys().isdisjoint(right):
                 likeness, partner = max((alike.get(partner, 0), partner) for partner in right)
+                both = (word, partner) if word < partner else (partner, word)
+                if both not in self._swapped and self._contrasts(*both):
+                    # "Adductor" is no misspelling of "abductor" where an ontology has both.
+                    likeness /= 2
                 weight = weights[word] + weights[partner]
                 shared += likeness * weight
                 whole += weight

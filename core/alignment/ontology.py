@@ -204,9 +204,10 @@ def _kinds(graph: Graph) -> dict[Term, Kind]:
 
 def _is_own(term: Term, loaded: Loaded) -> bool:
     """A bare declaration of an imported term, which editors write for each one used, does not make it one's own."""
-    if not any(document.graph.about(term) for document in loaded.imports):
-        return True
-    return any(p != RDF.type for root in loaded.roots for p in root.graph.about(term))
+    graphs = [root.graph for root in loaded.roots]
+    if any(document.graph.about(term) for document in loaded.imports):
+        return any(p != RDF.type for graph in graphs for p in graph.about(term))
+    return any(graph.about(term) or graph.subjects(p, term) for graph in graphs for p in (*_UPWARD, SKOS.narrower))
 
 
 def _told(graph: Graph, term: Term) -> list[Term]:

@@ -23,7 +23,10 @@ Clue = tuple[Pair, float, str]
 _UNLIKE = -6.0
 # A pair that weighs less than this is looked at again only if the structure suggests it.
 _HOPELESS = -4.5
-_SETTLED = 3.0
+# With its surroundings weighed in, a pair below this is dropped.
+_IMPLAUSIBLE = -4.0
+# The least weight of a settled pair, and of one that has the name for it but stays open.
+_SETTLED, _OPEN = 3.0, -2.0
 _ROUNDS = 2
 # The chance that an ontology says one thing twice, so that its rivals do not rule a pair out.
 _DUPLICATES = 0.05
@@ -38,7 +41,7 @@ class Pairs:
         self.lexicon = _lexicon(source, target, exact, synonyms)
         self._priors = _priors(source, target, exact)
         self._weights: dict[Pair, float] = {}
-        self._names: dict[Pair, tuple[Phrase, Phrase, Overlap]] = {}
+        self._names: dict[Pair, tuple[Phrase, Phrase]] = {}
         self._clues: dict[Pair, dict[str, tuple[float, str]]] = {}
         self._findings: dict[Pair, list[Finding]] = {}
 
@@ -58,12 +61,11 @@ class Pairs:
         is_open = iri not in self._exact and other_iri not in self._taken
         if not (comparable(self._source, self._target, pair) if is_open else self._exact.get(iri) == other_iri):
             return False
-        implied = (self._implied[0](iri), self._implied[1](other_iri)) if is_open else (Bag(), Bag())
         best = _UNLIKE
         for one, other in names or product(self._source.phrases[iri][:3], self._target.phrases[other_iri][:3]):
-            overlap = self.lexicon.overlap(one.words, other.words, *implied)
+            overlap = self._overlap(pair, one, other)
             if (weight := name_weight(one, other, overlap, self.lexicon)) > best:
-                best, self._names[pair] = weight, (one, other, overlap)
+                best, self._names[pair] = weight, (one, other)
         self._weights[pair] = best
         return True
 
@@ -89,12 +91,15 @@ class Pairs:
             self.note("code", codes)
             suggested = (*structure.suggestions(), *(clue[0] for clue in codes))
             hopeful |= {pair: self._alone(pair) for pair in suggested if self.add(pair)}
-            self._findings = {pair: structure.findings(pair) for pair in hopeful}
-            weights = {}
+            self._findings, weights = {}, {}
             for pair, weight in hopeful.items():
-                for finding in self._findings[pair]:
+                findings = structure.findings(pair)
+                for finding in findings:
                     weight += finding.weight if finding.weight > 0 else doubt * finding.weight
-                weights[pair] = max(weight, _SETTLED) if self.is_settled(pair) else weight
+                is_exact = self._exact.get(pair[0]) == pair[1]
+                if is_exact or weight > _IMPLAUSIBLE:
+                    self._findings[pair] = findings
+                    weights[pair] = max(weight, _SETTLED if self.is_settled(pair) else _OPEN) if is_exact else weight
             chances = _marginals(weights)
         return chances
 
@@ -106,11 +111,16 @@ class Pairs:
 
     def evidence(self, pair: Pair) -> Iterator[str]:
         if pair in self._names:
-            yield name_evidence(*self._names[pair])
+            yield name_evidence(*self._names[pair], self._overlap(pair, *self._names[pair]))
         yield from (wording for _, wording in self._clues.get(pair, {}).values())
         source, target = self._source.ontology, self._target.ontology
         for finding in self._findings[pair]:
             yield finding.wording.format(f"'{source.label(finding.source)}'", f"'{target.label(finding.target)}'")
+
+    def _overlap(self, pair: Pair, one: Phrase, other: Phrase) -> Overlap:
+        if one.key == other.key:
+            return Overlap(1, (), (), ())
+        return self.lexicon.overlap(one.words, other.words, self._implied[0](pair[0]), self._implied[1](pair[1]))
 
     def _alone(self, pair: Pair) -> float:
         weight = self._weights[pair] + self._priors[family(self._source.ontology.entities[pair[0]])]
@@ -150,7 +160,7 @@ def _marginals(weights: dict[Pair, float]) -> dict[Pair, float]:
     rows, columns = (_numbered([pair[end] for pair in weights]) for end in (0, 1))
     odds = np.exp(np.minimum(np.fromiter(weights.values(), float), 20))
     claims = odds
-    for _ in range(30):
+    for _ in range(20):
         offers = odds / (1 + np.bincount(rows, claims)[rows] - claims)
         claims = odds / (1 + np.bincount(columns, offers)[columns] - offers)
     exclusive = claims / (1 + np.bincount(rows, claims)[rows])

@@ -25,7 +25,7 @@ class Finding(NamedTuple):
 # A finding of this weight, or less, puts even a pair of equal names in doubt.
 CONTRARY = -2.5
 # Unmatched children of a matched pair are compared all with all, if that makes no more pairs than this.
-_SIBLING_PAIRS = 16
+_SIBLING_PAIRS = 9
 # Fewer short names than this among siblings are ordinary words, not a set of codes.
 _CODES = 8
 
@@ -65,7 +65,7 @@ class Structure:
         )
 
     def suggestions(self) -> Iterator[Pair]:
-        """Unmatched parents of matched children, and the last unmatched children of matched parents."""
+        """Unmatched parents of matched children, and children of matched parents that are left over or namesakes."""
         believed, taken = self._believed, self._taken
         yield from (pair for pair in self._matched_children if pair[0] not in believed and pair[1] not in taken)
         for iri, other in believed.items():
@@ -73,6 +73,10 @@ class Structure:
             right = [child for child in self._target.down.get(other, ()) if child not in taken] if left else []
             if len(left) * len(right) <= _SIBLING_PAIRS:
                 yield from product(left, right)
+            else:
+                named = {self._target.ontology.label(child).casefold(): child for child in right}
+                labels = ((child, self._source.ontology.label(child).casefold()) for child in left)
+                yield from ((child, named[label]) for child, label in labels if label in named)
 
     def abbreviations(self) -> Iterator[tuple[Pair, float, str]]:
         """Where most children of a matched class go by short codes: the names across that each could stand for."""
