@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..core.errors import InputError
+from ..state.settings import Settings
 from .files import write_atomically
 
 
@@ -16,8 +17,8 @@ def digest(text: str) -> str:
 
 
 class Artifacts:
-    def __init__(self, home: Path) -> None:
-        self.folder = home / "artifacts"
+    def __init__(self, settings: Settings) -> None:
+        self.folder = settings.artifacts or settings.home / "artifacts"
 
     def put(self, text: str) -> str:
         """Store a text and return the reference to it."""

@@ -44,7 +44,7 @@ def code_version() -> str:
 
 def take_snapshot(sources: Sequence[Source], settings: Settings) -> GraphReference:
     """Local files that depend on nothing else are parsed once: after that, their bytes lead to the snapshot."""
-    artifacts = Artifacts(settings.home)
+    artifacts = Artifacts(settings)
     paths = [path for source in sources if (path := _local(source, settings))]
     if len(paths) < len(sources):
         return _read(sources, settings)[0]
@@ -72,11 +72,11 @@ def refreshed(reference: GraphReference, settings: Settings) -> GraphReference:
         return reference
     if _stamps(paths, settings) == reference["stamps"]:
         return reference
-    return take_snapshot(json.loads(Artifacts(settings.home).get(reference["sources"])), settings)
+    return take_snapshot(json.loads(Artifacts(settings).get(reference["sources"])), settings)
 
 
 def open_snapshot(content: str, settings: Settings, embeddings: Any = None) -> Workspace:
-    stored = json.loads(Artifacts(settings.home).get(content))
+    stored = json.loads(Artifacts(settings).get(content))
     if stored["format"] > FORMAT:
         raise InputError("this conversation was stored by a newer owlsmith. Upgrade to carry it on.")
     loaded = Loaded(
@@ -123,7 +123,7 @@ def _read(sources: Sequence[Source], settings: Settings) -> tuple[GraphReference
         "stores": [(path.name, state) for path, state in stores.items()],
     }
     given = [str(path.absolute()) if path else source for source, path in zip(sources, local, strict=True)]
-    artifacts = Artifacts(settings.home)
+    artifacts = Artifacts(settings)
     reference = GraphReference(
         content=artifacts.put(json.dumps(content)),
         sources=artifacts.put(json.dumps(given, default=str)),

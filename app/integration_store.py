@@ -22,7 +22,7 @@ _BY: dict[str, By] = {"person": "person", "local": "model", "api": "model"}
 
 def commit(path: str, state: Mapping[str, Any], settings: Settings) -> str:
     """A store never forgets, so a match that is in doubt waits in the queue instead."""
-    keys, artifacts = state["brief"]["sides"], Artifacts(settings.home)
+    keys, artifacts = state["brief"]["sides"], Artifacts(settings)
     one, other = (Loaded.from_json(json.loads(artifacts.get(key))) for key in keys)
     sides, origin = Sides((one, other)), f"<urn:owlsmith:integrated:{digest(' '.join(keys))[:16]}>"
     rulings = [Ruling(**stored) for found in state["rulings"].values() for stored in found]

@@ -44,6 +44,7 @@ class Settings(BaseSettings):
     )
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("owlsmith", appauthor=False))
+    artifacts: Path | None = None
     workers: int = Field(default=4, ge=1)
     batch_size: int | None = Field(default=None, ge=1)
 
@@ -85,10 +86,10 @@ class Settings(BaseSettings):
     lookups: LookupSettings = LookupSettings()
     serve: ServeSettings = ServeSettings()
 
-    @field_validator("home")
+    @field_validator("home", "artifacts")
     @classmethod
-    def _absolute_home(cls, home: Path) -> Path:
-        return home.expanduser().absolute()
+    def _absolute(cls, folder: Path | None) -> Path | None:
+        return folder and folder.expanduser().absolute()
 
     @field_validator("allowed_hosts", mode="before")
     @classmethod

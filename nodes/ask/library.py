@@ -74,7 +74,7 @@ class Library(Station[AskContext]):
     def line(self, role: str, state: AskState, step: str) -> Line:
         turn = state["turn"]
         left = Budget(**turn["budget"]).minus(usage for entry in state["ledger"] for usage in entry["usage"])
-        return Line(self.gateway(state["routed"]), role, left, Artifacts(self.settings.home), f"{turn['run']} {step}")
+        return Line(self.gateway(state["routed"]), role, left, Artifacts(self.settings), f"{turn['run']} {step}")
 
     def decider(self, purpose: Purpose, line: Line) -> Decider | None:
         return decider_for(self.settings, purpose, line.ask)

@@ -34,7 +34,7 @@ def scenario(job: Job, commission: Commission) -> str:
 
 
 def documents(commission: Commission, settings: Settings) -> dict[str, str]:
-    return {name: Artifacts(settings.home).get(reference) for name, reference in commission["documents"].items()}
+    return {name: Artifacts(settings).get(reference) for name, reference in commission["documents"].items()}
 
 
 def equip(

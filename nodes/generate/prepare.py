@@ -29,7 +29,7 @@ def prepare(shop: Workshop, state: GenerateInput) -> dict[str, Any]:
     rules = [asdict(rule) for file in state.rules for rule in load_rules(cast(Source, file), settings, prefixes)]
     options = state.model_dump(include={"seed", "richness", "locale", "base"}) | {"counts": counts}
     reference = JobReference(
-        inputs=Artifacts(settings.home).put(inputs.dumps()),
+        inputs=Artifacts(settings).put(inputs.dumps()),
         reasoner=state.reasoner,
         options=options,
         rules=rules,
@@ -67,7 +67,7 @@ def _commission(shop: Workshop, state: GenerateInput) -> Commission:
     for role in models:
         gateway.check(role, budget)
     texts = (load_context(cast(Source, file), settings) for file in state.documents)
-    stored = {f"{n}. {name}": Artifacts(settings.home).put(text) for n, (name, text) in enumerate(texts, 1)}
+    stored = {f"{n}. {name}": Artifacts(settings).put(text) for n, (name, text) in enumerate(texts, 1)}
     human = state.review == "human"
     return Commission(
         run=uuid4().hex, prompt=prompt, documents=stored, budget=asdict(budget), models=models, human=human

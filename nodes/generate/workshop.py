@@ -45,7 +45,7 @@ class Workshop(Station[GenerateContext]):
             budget, seconds = remaining(state), None
         else:
             budget, seconds = Budget(**state["budget"]), settings.worker.timeout
-        return Line(self.gateway, role, budget, Artifacts(settings.home), f"{commission['run']} {step}", seconds)
+        return Line(self.gateway, role, budget, Artifacts(settings), f"{commission['run']} {step}", seconds)
 
     def growth(self, job: Job) -> int:
         """How many shapes join the scope in a round."""
@@ -62,7 +62,7 @@ class Workshop(Station[GenerateContext]):
 
         def build() -> Job:
             settings = self.settings
-            stored = inputs or Inputs.loads(Artifacts(settings.home).get(reference["inputs"]))
+            stored = inputs or Inputs.loads(Artifacts(settings).get(reference["inputs"]))
             schema, rules = open_schema(stored, reference["reasoner"], settings), reference["rules"]
             options = Options(**reference["options"])
             options = replace(options, locale=reference["plan_locale"] or options.locale)

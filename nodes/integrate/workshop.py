@@ -30,7 +30,7 @@ class Workshop(Station[IntegrateContext]):
 
     @property
     def artifacts(self) -> Artifacts:
-        return Artifacts(self.settings.home)
+        return Artifacts(self.settings)
 
     @property
     def rules(self) -> Rules:
