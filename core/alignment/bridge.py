@@ -16,14 +16,12 @@ from ..store import Fact, Store
 from .ontology import Ontology, grouped, reached
 
 _LINKS = (OWL.equivalentClass, OWL.equivalentProperty, SKOS.exactMatch)
-_ANY_LINK = f"[ sh:alternativePath ( {' '.join(_LINKS)} ) ]"
-_SHAPES = f"""
-@prefix sh: <http://www.w3.org/ns/shacl#> .
-<urn:owlsmith:OneTarget> sh:targetSubjectsOf {", ".join(_LINKS)} ;
-    sh:property [ sh:path {_ANY_LINK} ; sh:maxCount 1 ] .
-<urn:owlsmith:OneSource> sh:targetObjectsOf {", ".join(_LINKS)} ;
-    sh:property [ sh:path [ sh:inversePath {_ANY_LINK} ] ; sh:maxCount 1 ] .
-"""
+_SHAPES = "@prefix sh: <http://www.w3.org/ns/shacl#> ." + "".join(
+    f"<urn:owlsmith:OneTarget> sh:targetSubjectsOf {link} ; sh:property [ sh:path {link} ; sh:maxCount 1 ] ."
+    f"<urn:owlsmith:OneSource> sh:targetObjectsOf {link} ;"
+    f" sh:property [ sh:path [ sh:inversePath {link} ] ; sh:maxCount 1 ] ."
+    for link in _LINKS
+)
 
 
 def axiom(source: Ontology, target: Ontology, one: Term, other: Term) -> Triple:

@@ -132,11 +132,11 @@ class Terms:
 
     def named(self, name: str) -> list[Term]:
         """The classes and concepts with this IRI, CURIE, label or local name."""
-        entities = [*self.source.entities.values(), *self.target.entities.values()]
-        term, folded = self.prefixes.expand(name) or f"<{name.strip('<>')}>", name.strip().casefold()
-        found = [entity.iri for entity in entities if entity.iri == term] or [
-            entity.iri for entity in entities if folded in (entity.label.casefold(), local_name(entity.iri).casefold())
-        ]
+        term = self.prefixes.expand(name) or f"<{name.strip('<>')}>"
+        if term in self.source.entities or term in self.target.entities:
+            return [term]
+        entities, folded = (*self.source.entities.values(), *self.target.entities.values()), name.strip().casefold()
+        found = [e.iri for e in entities if folded in (e.label.casefold(), local_name(e.iri).casefold())]
         if not found:
             raise InputError(f"neither ontology has a class {name!r:.80}. Give its IRI, CURIE or label.")
         return found

@@ -6,7 +6,7 @@ from typing import Literal
 
 from ..rdf.terms import Term
 from .blackboard import Blackboard
-from .questions import NO, NONE, YES, Model, Question, Side, Task
+from .questions import NONE, Model, Question, Side, Task
 
 Tier = Literal["evidence", "local", "api", "budget", "person"]
 Key = tuple[Term, str, Term]
@@ -66,8 +66,9 @@ def rule(
 
     evidence, doubt = list(question.evidence.get(best, ())), ""
     if heard:
-        said = {YES: "yes", NO: "no", NONE: "none", best: "this"}.get(str(heard.option), "another candidate")
-        said = str(heard.option) if question.task == "edge" else said
+        said = heard.option
+        if question.task == "place" and said != NONE:
+            said = "this parent" if said == best else "another parent"
         outweighed = "" if agrees else ", which was outweighed"
         evidence.append(f"{_TITLES[heard.model]} {names[heard.model]} said {said} ({heard.confidence:.2f}){outweighed}")
         doubt = "the model and the evidence disagree" if changed or not agrees else ""

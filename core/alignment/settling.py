@@ -7,6 +7,7 @@ from typing import Any
 
 from .blackboard import Blackboard
 from .decisions import Decision
+from .growth import Growth
 from .matching import Candidate
 from .ontology import Ontology
 from .questions import RELATIONS, YES, Model, Question, Task
@@ -71,6 +72,18 @@ class Settling:
             "source" if at_home else "target",
             comment=decision.comment,
         )
+
+    def edges(self) -> list[Ruling]:
+        """Those that hold or that a person should see. Models rule on one edge at a time, so the surest go first."""
+        growth, rulings = {"source": Growth(self.source), "target": Growth(self.target)}, []
+        for ruling in sorted(self.rulings("edge"), key=lambda ruling: (ruling.tier != "person", -ruling.confidence)):
+            edge, part = (ruling.subject, ruling.object), ruling.relation == "part_of"
+            if ruling.holds and (ruling.tier == "person" or growth[ruling.side].allows(*edge, part=part)):
+                growth[ruling.side].add(*edge, part=part)
+            elif ruling.holds:
+                continue
+            rulings.append(ruling)
+        return [ruling for ruling in rulings if ruling.holds or ruling.doubt or ruling.tier == "person"]
 
     def matches(self) -> tuple[list[Ruling], list[dict[str, Any]]]:
         """The matches that hold or that a person should see, and the conflicts among them."""

@@ -86,7 +86,7 @@ def check_proposals(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
     announce("validation", "Checking the proposals against the merge")
     sides, settling = shop.sides(state["brief"]["sides"]), shop.settling(state)
     tools = Toolbox(Bridge(sides.source, sides.target, sides.prefixes, from_lines(state["bridge"])))
-    edges = [r for r in settling.rulings("edge") if r.holds or r.doubt or r.tier == "person"]
+    edges = settling.edges()
     placements = [r if r.holds or r.tier == "person" else replace(r, object="") for r in settling.rulings("place")]
     unchecked = [r for r in edges if r.holds and r.relation == "subClassOf" and r.tier != "person"]
     unchecked += [r for r in placements if r.holds and r.tier not in ("person", "evidence")]

@@ -1,0 +1,127 @@
+import csv
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+from pairs import Pair, answering
+from scripted_model import Hang, ScriptedModel
+
+from owlsmith.adapters.store_file import open_store
+from owlsmith.core.graph.review_queue import ReviewQueue
+from owlsmith.core.rdf.vocabulary import OWL
+
+FILES = {
+    "alignment.rdf",
+    "mappings.sssom.tsv",
+    "edges.tsv",
+    "placements.tsv",
+    "review.tsv",
+    "merged.ttl",
+    "report.json",
+}
+SHOP, LIB = "https://example.org/bookshop#", "https://example.org/library#"
+
+
+@pytest.fixture
+def command(root, library):
+    return ("integrate", root / "examples" / "bookshop.ttl", library, "-o", "out")
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_the_same_input_gives_the_same_files_and_a_score(owlsmith, command, tmp_path):
+    first = owlsmith(*command, PYTHONHASHSEED="1")
+    written = contents(tmp_path / "out")
+    second = owlsmith(*command[:-1], "again", PYTHONHASHSEED="2")
+    scored = owlsmith(*command, "--reference", "again/alignment.rdf", "--quiet")
+
+    assert (first.returncode, second.returncode) == (0, 0), first.stderr
+    assert "Decided with no model." in first.stderr
+    assert written.keys() == FILES
+    assert contents(tmp_path / "again") == written
+    assert (scored.stdout, scored.stderr) == ("precision 1.000  recall 1.000  F1 1.000\n", "")
+
+
+def test_an_edited_review_is_never_lost_and_then_holds(owlsmith, command, tmp_path):
+    owlsmith(*command)
+    path = tmp_path / "out" / "review.tsv"
+    rows = list(csv.DictReader(path.read_text().splitlines(), delimiter="\t"))
+    rows.append(rows[0] | {"subject_id": f"{SHOP}ClubMember", "object_id": f"{LIB}Member"})
+    for row, decision in ((rows[0], "Accept"), (rows[-1], "REJECT")):
+        row |= {"decision": decision, "comment": "Zoë; sure"}
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file, delimiter=";").writerows([[name.upper() for name in rows[0]], *(row.values() for row in rows)])
+    edited = path.read_bytes()
+
+    forgotten = owlsmith(*command)
+    assert forgotten.returncode == 2
+    assert "holds decisions that this run would overwrite" in forgotten.stderr
+    assert path.read_bytes() == edited
+
+    run = owlsmith(*command, "--decisions", path)
+    assert run.returncode == 0, run.stderr
+    alignment = (tmp_path / "out" / "alignment.rdf").read_text()
+    assert "PostalAddress" in alignment
+    assert "ClubMember" not in alignment
+    assert path.read_text().count('"Zoë; sure"') == 2
+    assert Path(run.stderr.split("A copy is at ")[1].strip()).read_bytes() == edited
+
+
+def test_an_input_in_the_output_folder_is_not_overwritten(owlsmith, library, tmp_path):
+    (tmp_path / "merged.ttl").write_text(original := Path(library).read_text())
+
+    run = owlsmith("integrate", "merged.ttl", library, "-o", ".")
+
+    assert run.returncode == 2
+    assert (tmp_path / "merged.ttl").read_text() == original
+
+
+def test_a_store_gets_the_sure_matches_and_queues_the_doubts(owlsmith, command, tmp_path):
+    run = owlsmith(*command, "--store", "store.db")
+
+    assert run.returncode == 0, run.stderr
+    address = (f"<{SHOP}PostalAddress>", OWL.equivalentClass, f"<{LIB}Address>")
+    with open_store(tmp_path / "store.db") as store:
+        assert store.why(
+            "<https://example.org/bookshop#Book>", OWL.equivalentClass, "<https://example.org/library#Book>"
+        )
+        assert not store.why(*address)
+        queue = ReviewQueue(store)
+        queue.decide(next(item.id for item in queue.items() if "postal address" in item.summary), "approved")
+        assert store.why(*address)
+
+
+def test_the_budget_holds_across_a_kill_in_the_middle_of_calls(owlsmith, tmp_path):
+    pair, stuck = Pair(30), threading.Event()
+    for side in pair.terms:
+        (tmp_path / f"{side}.ttl").write_text(pair.turtle(side))
+
+    def script(request):
+        if len(server.requests) == 4:
+            stuck.set()
+            return Hang()
+        return answering(pair.truth)(request)
+
+    with ScriptedModel(script) as server:
+        options = ["-o", "out", "--api", "openai:large", "--max-calls", "7"]
+        command = [Path(sys.executable).with_name("owlsmith"), "integrate", "source.ttl", "target.ttl", *options]
+        with subprocess.Popen(
+            command, cwd=tmp_path, env=os.environ | server.env() | {"OWLSMITH_WORKERS": "1"}
+        ) as process:
+            assert stuck.wait(120)
+            process.send_signal(signal.SIGKILL)
+        listed = owlsmith("runs")
+        run = owlsmith("resume", "last", **server.env())
+
+    assert "unfinished  integrate source.ttl target.ttl -> out" in listed.stdout
+    assert run.returncode == 0, run.stderr
+    report = json.loads((tmp_path / "out" / "report.json").read_text())
+    assert len(server.requests) == report["usage"]["calls"] == 7
+    assert report["models"]["api"]["match"]["answers"] == 5 * 19

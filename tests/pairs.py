@@ -1,0 +1,71 @@
+"""Two made-up ontologies that leave the evidence in doubt, and scripted models that are asked about them."""
+
+import json
+import random
+
+HEADER = """@prefix : <http://example.org/{side}#> .
+@prefix owl: <http://www.w3.org/2002/07/owl#> .
+@prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+"""
+
+
+class Pair:
+    """Each family has a head and two members with the same name on both sides, and six that differ in one word.
+
+    Half of those six are counterparts, and nothing in the files tells which half.
+    """
+
+    def __init__(self, families):
+        draw = random.Random(0)
+
+        def word():
+            return "".join(draw.choice("bdfgklmnprtvz") + draw.choice("aiou") for _ in range(4)) + "k"
+
+        self.terms, self.same = {"source": [], "target": []}, set()
+        for _ in range(families):
+            head = word()
+            alike = [(head, head, None, True)] + [(name := f"{word()} {head}", name, head, True) for _ in range(2)]
+            for member in range(6):
+                stem = f"{word()} {word()} {head}"
+                alike.append((f"{word()} {stem}", f"{word()} {stem}", head, member % 2 == 0))
+            for one, other, parent, same in alike:
+                self.terms["source"].append((one, parent))
+                self.terms["target"].append((other, parent))
+                self.same |= {(one, other)} if same else set()
+
+    def turtle(self, side):
+        return HEADER.format(side=side) + "".join(
+            f':{name.replace(" ", "_")} a owl:Class ; rdfs:label "{name}" {f"; rdfs:subClassOf :{up}" * bool(up)}.\n'
+            for name, up in self.terms[side]
+        )
+
+    @property
+    def request(self):
+        files = {side: {"name": f"{side}.ttl", "content": self.turtle(side)} for side in self.terms}
+        return files | {"tasks": ["match"]}
+
+    def truth(self, question):
+        if "source" in question:
+            one, other = question["source"]["name"], question["target"]["name"]
+            return "yes" if (one, other) in self.same or one == other else "no"
+        head = question["class"]["name"].split()[-1]
+        if "candidate" in question:
+            return "subClassOf" if question["candidate"]["name"] == head != question["class"]["name"] else "none"
+        return next((code for code, option in question["candidates"].items() if option["name"] == head), "none")
+
+    def mistakes(self, result):
+        return len(self.same ^ {(match["subject_label"], match["object_label"]) for match in result["matches"]})
+
+
+def questions_in(request):
+    return [json.loads(line) for line in request.text.split("\n") if line.startswith('{"id": ')]
+
+
+def answering(answer, confidence=lambda _: 0.9):
+    """A script that gives `answer(question)` to each question, and leaves out those for which that is None."""
+
+    def script(request):
+        answers = [{"id": q["id"], "answer": answer(q), "confidence": confidence(q)} for q in questions_in(request)]
+        return {"answers": [entry for entry in answers if entry["answer"]]}
+
+    return script
