@@ -14,7 +14,8 @@ from .counterexamples import counterexamples
 from .graph import graph, mcp
 from .integrate import integrate
 from .lookups import lookups
-from .options import AsJson, MaxCalls, MaxDollars, MaxTokens, Model, Offline, Quiet, Shapes
+from .options import AsJson, MaxCalls, MaxDollars, MaxTokens, Model, Offline, Quiet, Shapes, WebUi
+from .records import runs
 from .serve import serve
 
 app = typer.Typer(
@@ -59,6 +60,10 @@ def generate(
     count: Annotated[
         list[str] | None, Option(metavar="CLASS=N", help="Make exactly N instances of a class. Repeatable.")
     ] = None,
+    triples: Annotated[
+        int | None, Option(min=1, metavar="N", help="Make N triples, in bulk. --count then sets proportions.")
+    ] = None,
+    shard: Annotated[str | None, Option(metavar="I/N", help="Write only part I of N of the bulk data.")] = None,
     seed: Annotated[int, Option(metavar="N", help="The same input and seed give the same bytes.")] = 0,
     locale: Annotated[str, Option(help="The locale of names, addresses and language tags.")] = "en_US",
     base: Annotated[
@@ -83,6 +88,7 @@ def generate(
     workers: Annotated[
         int | None, Option(min=1, metavar="N", help="Workers in a round. The data stays the same.")
     ] = None,
+    web_ui: WebUi = False,
     offline: Offline = False,
     quiet: Quiet = False,
 ) -> None:
@@ -100,9 +106,9 @@ def generate(
     request |= {"seed": seed, "richness": richness, "locale": locale, "reasoner": reasoner}
     request |= {"base": base} if base else {}
     request |= {"max_calls": max_calls, "max_tokens": max_tokens, "max_dollars": max_dollars}
-    request |= {"documents": context or [], "review": review}
+    request |= {"documents": context or [], "review": review, "triples": triples, "shard": shard}
     flags = {"offline": offline or None, "workers": workers, "model": model}
-    raise typer.Exit(start(request, Targets(output, report, store), flags, quiet))
+    raise typer.Exit(start(request, Targets(output, report, store), flags, quiet, web_ui))
 
 
 app.command()(integrate)
@@ -139,14 +145,6 @@ def validate(
 
 
 @app.command()
-def runs(as_json: AsJson = False) -> None:
-    """List runs, newest first."""
-    from .runs import list_runs
-
-    list_runs(as_json)
-
-
-@app.command()
 def resume(
     run: Annotated[str, Argument(metavar="RUN", help="Its name, the start of its name, or 'last'.")],
     output: Annotated[str | None, Option("--output", "-o", metavar="DATA", help="Write here instead.")] = None,
@@ -166,6 +164,7 @@ def resume(
 
 app.command()(counterexamples)
 app.command()(ask)
+app.add_typer(runs, name="runs")
 app.add_typer(graph, name="graph")
 app.command()(serve)
 app.command()(mcp)

@@ -11,11 +11,13 @@ from ..core.errors import InputError
 from ..core.rdf.parse import parse, parse_quads
 from ..core.rdf.write import serialise
 from ..state.settings import Settings, load_settings
+from .bulk import drive_bulk, format_of
 from .graph_store import opened
 from .output import deliver, refuse_overwriting, say, syntax_of
 from .questions import put
 from .runs import execute
 from .summary import summary
+from .web_ui import watched
 
 
 def parse_counts(options: list[str]) -> dict[str, int]:
@@ -30,14 +32,18 @@ def parse_counts(options: list[str]) -> dict[str, int]:
     return counts
 
 
-def start(request: dict[str, Any], targets: Targets, flags: dict[str, Any], quiet: bool) -> int:
+def start(request: dict[str, Any], targets: Targets, flags: dict[str, Any], quiet: bool, web_ui: bool) -> int:
     settings = load_settings(**flags)
+    if request.get("triples"):
+        if targets.store:
+            raise InputError("--store does not go with --triples. Write a file, and add it with `owlsmith graph add`.")
+        request = request | {"format": format_of(targets.output)}
     _check_outputs(targets, [*request["ontologies"], *request["shapes"], *request["rules"], *request["documents"]])
     # A run resumes with the models that it began with, whatever the environment says by then.
     flags = flags | {"model": settings.model, "models": settings.models or None}
     runs = Runs(settings.home)
     run = runs.start("generate", request, targets, flags)
-    return drive(runs, run, settings, quiet)
+    return watched(drive, runs, run, settings, quiet) if web_ui else drive(runs, run, settings, quiet)
 
 
 def _check_outputs(targets: Targets, inputs: list[str]) -> None:
@@ -60,6 +66,8 @@ def _commit(path: str, turtle: str, quiet: bool) -> None:
 def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = None) -> int:
     from ..graphs import build_generate
 
+    if run.request.get("triples"):
+        return drive_bulk(runs, run, settings, quiet, answer)
     state, question = execute(build_generate, runs, run, settings, quiet, answer)
     while question:
         runs.finish(run, "waiting")

@@ -10,8 +10,9 @@ from langgraph.types import Checkpointer
 from ..core.synthesis.crew import Crew
 from ..core.synthesis.rounds import StallLimits
 from ..nodes.generate import closing, people, rounds, routers
+from ..nodes.generate.bulk import Outlet, cast
+from ..nodes.generate.bulk_order import stock, take_order
 from ..nodes.generate.planner import plan
-from ..nodes.generate.prepare import prepare
 from ..nodes.generate.report import report
 from ..nodes.generate.workshop import Workshop
 from ..state.generate import GenerateContext, GenerateInput, GenerateOutput, GenerateState
@@ -24,15 +25,17 @@ def build_generate(
     checkpointer: Checkpointer = None,
     crew: Crew | None = None,
     limits: StallLimits | None = None,
+    outlet: Outlet | None = None,
 ) -> CompiledStateGraph[GenerateState, GenerateContext, GenerateInput, GenerateOutput]:
     """With no settings, each run reads the environment and owlsmith.toml."""
     shop = Workshop(settings, crew or Crew(), limits or StallLimits())
     graph = StateGraph(GenerateState, GenerateContext, input_schema=GenerateInput, output_schema=GenerateOutput)
     forget_input(graph)
-    graph.add_node("prepare", partial(prepare, shop), input_schema=GenerateInput)
+    graph.add_node("prepare", partial(take_order, shop), input_schema=GenerateInput)
     steps = (plan, people.approve_plan, rounds.delegate, rounds.work, rounds.evaluate, rounds.grow_scope, rounds.reopen)
-    for step in (*steps, closing.finalise, closing.review, people.approve_data, report):
+    for step in (*steps, closing.finalise, closing.review, people.approve_data, report, stock):
         graph.add_node(step.__name__, partial(step, shop))
+    graph.add_node("cast", partial(cast, outlet or Outlet(), shop))
 
     graph.add_edge(START, "prepare")
     graph.add_conditional_edges("prepare", routers.after_prepare)
@@ -50,6 +53,8 @@ def build_generate(
     graph.add_conditional_edges("review", routers.after_review)
     graph.add_conditional_edges("approve_data", routers.after_data_approval)
     graph.add_edge("report", END)
+    graph.add_edge("stock", "cast")
+    graph.add_edge("cast", END)
     # By default there are only a few threads more than cores, and workers mostly wait for a model.
     return self_limiting(graph.compile(checkpointer, name="generate")).with_config(max_concurrency=256)
 

@@ -7,6 +7,7 @@ from langgraph.channels import DeltaChannel
 from pydantic import BaseModel, Field, NonNegativeInt
 from typing_extensions import TypedDict
 
+from ..core.bulk.writing import Format
 from ..core.owl.hierarchy import Reasoner
 from ..core.synthesis.brief import DEFAULT_BASE, Richness
 from ..core.synthesis.rounds import Round
@@ -29,11 +30,16 @@ class GenerateInput(Request):
     locale: str = Field(default="en_US", description="The locale of names, addresses and language tags.")
     base: str = Field(default=DEFAULT_BASE, description="The namespace of generated nodes.")
     reasoner: Reasoner = Field(default="owl", description="How much is inferred when shapes are derived.")
+    triples: int | None = Field(default=None, ge=1, description="Make this many triples, in bulk, into a file.")
+    shard: str | None = Field(
+        default=None, pattern=r"^[0-9]{1,6}/[0-9]{1,6}$", description="I/N: only part I of N of the bulk data."
+    )
+    format: Format = Field(default="nt.gz", description="The syntax of bulk data.")
 
 
 class GenerateOutput(TypedDict):
     status: Status
-    data: str  # Turtle; the best there was, if the status is not "accepted"
+    data: str  # Turtle; the best there was, if the status is not "accepted". In bulk, the path of the file
     report: dict[str, Any]
 
 
@@ -70,6 +76,16 @@ class Commission(TypedDict):
     human: bool
 
 
+class BulkOrder(TypedDict):
+    triples: int
+    shard: int
+    shards: int
+    format: Format
+    richness: Richness
+    counts: dict[str, int]  # proportions, by class
+    pools: dict[str, dict[str, list[str]]]  # a model's texts, by class and property
+
+
 class Patch(TypedDict):
     unit: str
     nodes: dict[str, str]  # N-Triples for each node that it describes anew
@@ -100,6 +116,7 @@ def patched(draft: dict[str, str], patches: Sequence[dict[str, str] | None]) -> 
 
 class GenerateState(GenerateOutput):
     job: JobReference
+    bulk: BulkOrder | None
     files: list[str]  # the local files that were read, imports included
     draft: Annotated[dict[str, str], DeltaChannel(patched)]
     patches: Annotated[list[Patch], collected]

@@ -21,6 +21,7 @@ from ..core.rdf.content import MAX_SIZE, decoded
 from .sections import Section
 from .sections.agents import ToolSettings, WorkerSettings
 from .sections.ask import AskSettings
+from .sections.bulk import BulkSettings
 from .sections.cache import CacheSettings
 from .sections.integrate import IntegrateSettings
 from .sections.lookups import LookupSettings, Names
@@ -81,6 +82,7 @@ class Settings(BaseSettings):
     integrate: IntegrateSettings = IntegrateSettings()
     ask: AskSettings = AskSettings()
     retrieval: RetrievalSettings = RetrievalSettings()
+    bulk: BulkSettings = BulkSettings()
     cache: CacheSettings = CacheSettings()
     runtime: RuntimeSettings = RuntimeSettings()
     lookups: LookupSettings = LookupSettings()

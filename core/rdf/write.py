@@ -91,7 +91,7 @@ def serialise(
     """Write triples, spelling out ``^^xsd:string`` on the ``typed_strings``."""
     if syntax not in _WRITERS:
         raise InputError(f'there is no syntax "{syntax}". Choose from {", ".join(_WRITERS)}.')
-    return _WRITERS[syntax](triples, _legal(prefixes or {}), frozenset(typed_strings))
+    return _WRITERS[syntax](triples, legal_prefixes(prefixes or {}), frozenset(typed_strings))
 
 
 def serialise_quads(
@@ -102,12 +102,12 @@ def serialise_quads(
 ) -> str:
     """As ``serialise``, with named graphs. A syntax that would lose their names is refused if there are any."""
     if syntax in _QUAD_WRITERS:
-        return _QUAD_WRITERS[syntax](quads, _legal(prefixes or {}), frozenset(typed_strings))
+        return _QUAD_WRITERS[syntax](quads, legal_prefixes(prefixes or {}), frozenset(typed_strings))
     quads = list(quads)
     if syntax in _WRITERS and any(graph for *_, graph in quads):
         raise InputError(f"{syntax} cannot hold named graphs. Use TriG (.trig), N-Quads (.nq) or JSON-LD (.jsonld).")
     return serialise((quad[:3] for quad in quads), syntax, prefixes, typed_strings)
 
 
-def _legal(prefixes: Mapping[str, str]) -> Prefixes:
+def legal_prefixes(prefixes: Mapping[str, str]) -> Prefixes:
     return Prefixes({name: to for name, to in prefixes.items() if _PREFIX.fullmatch(name) and _is_valid_iri(to)})

@@ -40,6 +40,10 @@ class Targets:
         """The kind and value of each of a shape's targets, an implicit one included."""
         return [(kind, target) for _, kind, target in self._index.triples(shape)]
 
+    def declared(self, shape: Term) -> list[Triple]:
+        """A shape's targets, with an implicit class target spelt out."""
+        return self._index.triples(shape)
+
     def find(self, view: View, focus: Collection[Term] | None = None) -> dict[Term, list[Term]]:
         """Each targeted node, among the focus if one is given, with its shapes."""
         if focus is None:

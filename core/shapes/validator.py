@@ -10,6 +10,7 @@ from ..rdf.terms import Term, Triple
 from .affected import Watch
 from .bridge import rdflib_alone
 from .engine import Check, Engine, Run
+from .line_screen import LineScreen
 from .screen import Screen
 from .targets import Targets
 from .verdict import Verdict, Violation
@@ -61,6 +62,20 @@ class Validator:
         with rdflib_alone():
             return Verdict(self._violations(run, self._suspects(run, targeted)), len(targeted))
 
+    def screen_triples(self, triples: Sequence[Triple]) -> tuple[Violation, ...]:
+        """The results that `screen` gives. The triples are not even indexed if the Rust engine clears them all."""
+        screen = self._line_screen
+        with rdflib_alone():
+            reported = screen.reported(triples)
+            if reported is None:
+                return self.screen(Graph(triples)).violations
+            if not (reported or screen.unfinished):
+                return ()
+            run = Run(self._engine, View(Graph(triples), self._background))
+            targeted = self._targets.find(run.view, None if screen.unfinished else reported)
+            checks = (Check(shape, node) for node, shapes in targeted.items() for shape in shapes)
+            return self._violations(run, (c for c in checks if c.node in reported or screen.fails_rest(run, c)))
+
     def revalidate(self, data: Graph, added: Sequence[Triple]) -> Verdict:
         """Every violation in data that had none before these triples were added, at a cost that follows them.
 
@@ -101,6 +116,10 @@ class Validator:
     @cached_property
     def _screen(self) -> Screen:
         return Screen(self._engine, self._targets.shapes)
+
+    @cached_property
+    def _line_screen(self) -> LineScreen:
+        return LineScreen(self._engine, self._targets, self._background)
 
     def _violations(self, run: Run, checks: Iterable[Check]) -> tuple[Violation, ...]:
         found = [

@@ -18,7 +18,9 @@ STALL_STEPS: dict[Stall, AfterRound] = {
 }
 
 
-def after_prepare(state: GenerateState) -> Literal["plan", "delegate"]:
+def after_prepare(state: GenerateState) -> Literal["plan", "delegate", "stock", "cast"]:
+    if state.get("bulk"):
+        return "stock" if "worker" in state["commission"]["models"] else "cast"
     return "plan" if "supervisor" in state["commission"]["models"] else "delegate"
 
 

@@ -1,0 +1,294 @@
+"""Fill one chunk with copies of a mould's patterns.
+
+Copies are made in clusters: a root, and the nodes that its links bring in. Within a cluster each pattern has one copy,
+so a cluster is a piece of the scenario and keeps its counts. Any other link leads to an earlier node of the chunk or
+of the core, and favours the earliest, which makes for a few hubs and a long tail.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cache
+from random import Random
+
+from ..rdf.terms import Term, Triple
+from ..rdf.vocabulary import RDFS
+from ..synthesis.values import admits
+from .keys import Numbering
+from .mould import Link, Mould, Pattern
+
+FREE, EXACT, SURROUNDED, ONCE, BANNED = range(5)
+_GROWTH = (0.3, 0.15, 0.05, 0.0)  # the chance that a link gets a new node, by its distance from the root
+_FURTHER = 0.2  # the chance that a property has more values than in the scenario
+_REFERENCES = 4
+_CORE_DAYS, _DAYS = 120, 1400  # dates move back by up to their sum, and advance as a chunk fills
+_PATIENCE = 60
+
+
+@dataclass
+class Caution:
+    """What validation has taught about the patterns."""
+
+    pinned: set[tuple[int, Term]] = field(default_factory=set)  # properties that stay as in the scenario
+    levels: dict[int, int] = field(default_factory=dict)
+
+
+@dataclass
+class Casting:
+    triples: list[Triple]
+    copies: list[list[Term]]  # by pattern, the core's first
+    numbers: dict[str, int]  # for each stem or series, the next
+    made: list[tuple[int, Term]]  # the pattern and name of each node of this chunk
+    keys: list[tuple[str, Term]]
+    closed: set[int]  # the patterns of which there can be no more copies
+
+
+class _NoCopy(Exception):
+    """A pattern cannot be copied again, and with it fails the cluster that needs it."""
+
+
+def pour(mould: Mould, caution: Caution, quota: int, core: Casting | None = None, at: int = 0, of: int = 1) -> Casting:
+    """The core, or chunk number `at` of the `of` that follow it."""
+    pourer = _Pourer(mould, caution, quota, core, at, of)
+    if core is None:
+        pourer.found()
+    pourer.fill()
+    return pourer.casting
+
+
+@cache
+def _day(ordinal: int) -> str:
+    return date.fromordinal(ordinal).isoformat()
+
+
+class _Pourer:
+    def __init__(self, mould: Mould, caution: Caution, quota: int, core: Casting | None, at: int, of: int) -> None:
+        self.mould, self.quota, self.is_core, self.stride = mould, quota, core is None, of
+        self.patterns = [_cautious(place, pattern, caution) for place, pattern in enumerate(mould.patterns)]
+        self.levels = caution.levels
+        self.rng = Random(f"{mould.seed} {'core' if core is None else at}")
+        # Chunks take turns at the numbers that the core left, so no two can use the same one.
+        numbers = {name: number + at for name, number in (core.numbers if core else mould.first_numbers).items()}
+        self.first = at
+        copies = [list(names) for names in core.copies] if core else [[] for _ in mould.patterns]
+        closed = {place for place, level in caution.levels.items() if level >= (ONCE if core else BANNED)}
+        if core:
+            closed |= core.closed | {place for place, pattern in enumerate(mould.patterns) if pattern.single}
+        self.casting = Casting([], copies, numbers, [], [], closed)
+        self.counted = [[cls for cls in mould.counts if cls in pattern.classes] for pattern in mould.patterns]
+        self.tally: Counter[Term] = Counter()
+        self.waiting: list[tuple[int, Term, int, int]] = []
+        self.cluster: dict[int, Term] = {}
+        self.whole = self.lean = False
+        self.shift = 0
+
+    def found(self) -> None:
+        """Begin the core: target nodes, the scenarios in full if there is room, and some of each reference."""
+        self.whole = self.quota >= self.mould.size
+        wanted = [place for place, p in enumerate(self.patterns) if p.targeted or (self.whole and not p.borrowed)]
+        for place in wanted:
+            if place not in self.cluster:
+                self._cluster(place, None)
+        self.whole = False
+        for place in [place for place, p in enumerate(self.patterns) if p.reference and wanted] * _REFERENCES:
+            self.cluster = {}
+            self._cluster(place, min(self.quota, self.mould.size * 3 // 2))
+
+    def fill(self) -> None:
+        triples, failures, slack = self.casting.triples, 0, self.quota // 400
+        for root in self._roots():
+            if len(triples) >= self.quota or failures > _PATIENCE + len(self.patterns):
+                break
+            self.cluster, self.lean = {}, failures > 3
+            failures = 0 if self._cluster(root, self.quota + slack) else failures + 1
+        if not triples and self.is_core:
+            any(self._cluster(root, None) for root in sorted(self._free_roots(), key=self._least))
+
+    def _least(self, place: int) -> int:
+        return sum(part.chance == 1 for part in (*self.patterns[place].values, *self.patterns[place].links))
+
+    def _free_roots(self) -> list[int]:
+        """A node that only others lead to is made when they ask for it."""
+        pointed = {link.targets[0]: link.owned for pattern in self.patterns for link in pattern.links}
+        usable = [place for place, p in enumerate(self.patterns) if not p.single and place not in self.casting.closed]
+        roots = [
+            place
+            for place in usable
+            if not (pattern := self.patterns[place]).reference
+            and (place not in pointed or pattern.brings or (pattern.links and not pointed[place]))
+        ]
+        linked = [place for place in roots if self.patterns[place].links or self.patterns[place].brings]
+        return [*roots, *linked * 4] or usable
+
+    def _roots(self) -> Iterator[int]:
+        """In turn, but a counted class goes first whenever it is behind its share."""
+        counts, closed, rng = self.mould.counts, self.casting.closed, self.rng
+        free = [place for place in self._free_roots() if not self.counted[place]]
+        kinds = len({self.patterns[place].stem for place in free}) or 1
+        members = {cls: self._members(cls) for cls in counts}
+        rounds, turns = 0.0, []
+        while members or free:
+            behind = min(members, key=lambda cls: (self.tally[cls] + 0.5) / counts[cls], default=None)
+            if behind and (not free or self.tally[behind] + 0.5 <= rounds * counts[behind]):
+                if open_ := [place for place in members[behind] if place not in closed]:
+                    yield rng.choice(open_)
+                else:
+                    del members[behind]
+                continue
+            if not turns:
+                free = [place for place in free if place not in closed]
+                turns = rng.sample(free, len(free))
+            rounds += 1 / kinds
+            if turns and (root := turns.pop()) not in closed:
+                yield root
+
+    def _members(self, cls: Term) -> list[int]:
+        """The patterns of a class, without those that a narrower count governs if there are others."""
+        places = [place for place, counted in enumerate(self.counted) if cls in counted]
+        fewest = min((len(self.counted[place]) for place in places), default=0)
+        return [place for place in places if len(self.counted[place]) == fewest]
+
+    def _cluster(self, root: int, limit: int | None) -> bool:
+        """Make a root and all that follows from it, or leave no trace."""
+        casting = self.casting
+        marks = len(casting.triples), len(casting.made), len(casting.keys)
+        filled = min(marks[0] / self.quota, 1)
+        self.shift = int((_CORE_DAYS * filled - _CORE_DAYS - _DAYS) if self.is_core else _DAYS * (filled - 1))
+        try:
+            self._make(root, 0)
+            while self.waiting:
+                self._describe(*self.waiting.pop())
+            if limit is None or len(casting.triples) <= limit:
+                return True
+        except _NoCopy:
+            casting.closed.add(root)
+        for place, _ in reversed(casting.made[marks[1] :]):
+            casting.copies[place].pop()
+            self.cluster.pop(place, None)
+            self.tally.subtract(self.counted[place])
+        del casting.triples[marks[0] :], casting.made[marks[1] :], casting.keys[marks[2] :], self.waiting[:]
+        return False
+
+    def _number(self, series: str) -> int:
+        numbers = self.casting.numbers
+        number = numbers.get(series, self.first)
+        numbers[series] = number + self.stride
+        return number
+
+    def _unique(self, numbering: Numbering, value: Term) -> Term | None:
+        if self.casting.numbers.get(numbering.series, self.first) >= numbering.capacity:
+            return None
+        value = numbering.spell(self._number(numbering.series), value)
+        self.casting.keys.append((numbering.series, value))
+        return value
+
+    def _can_make(self, place: int) -> bool:
+        once = self.patterns[place].single or self.levels.get(place) == ONCE
+        return place not in self.casting.closed and not (once and self.casting.copies[place])
+
+    def _make(self, place: int, depth: int) -> Term:
+        pattern, casting = self.patterns[place], self.casting
+        if not self._can_make(place):
+            raise _NoCopy
+        if stem := pattern.stem:
+            number = self._number(stem) + 1
+            name = f"{stem}{number}>" if stem[0] == "<" else f"{stem}{number}"
+        else:
+            number = self._number(pattern.solved) + 1
+            name = self._unique(pattern.numbering, pattern.solved) if pattern.numbering else pattern.solved
+            if name is None:
+                casting.closed.add(place)
+                raise _NoCopy
+        self.cluster[place] = name
+        casting.copies[place].append(name)
+        casting.made.append((place, name))
+        for cls in self.counted[place]:
+            self.tally[cls] += 1
+        self.waiting.append((place, name, number, depth))
+        return name
+
+    def _describe(self, place: int, name: Term, number: int, depth: int) -> None:
+        pattern, random = self.patterns[place], self.rng.random
+        whole, lean = self.whole, self.lean
+        templates = samples = fields = ()
+        if stencils := pattern.stencils:
+            templates, samples, pools, days, distinct = stencils[int(random() * len(stencils))]
+            draws = [pool[int(random() * len(pool))] for pool in pools]
+            dates = [_day(day + self.shift) for day in days] if days else days
+            fields = (number, f" ({number})" if number > distinct else "", dates, *draws)
+        written = []
+        for predicate, chance, value, at, options, limits, key in pattern.values:
+            if chance < 1 and not whole and (lean or random() > chance):
+                continue
+            if at >= 0:
+                value = templates[at].format(*fields)
+                if limits and not admits(limits, value):
+                    value = samples[at]
+            elif len(options) > 1:
+                value = options[int(random() * random() * len(options))]
+            if key and (value := self._unique(key, value)) is None:
+                if chance < 1:
+                    continue
+                self.casting.closed.add(place)
+                raise _NoCopy
+            written.append((name, predicate, value))
+        links = pattern.links
+        # A root has at least one link, which ties its cluster to the rest.
+        anchor = links[int(random() * len(links))] if links and not depth else None
+        for link in links:
+            if link.chance < 1 and not whole and link is not anchor and (lean or random() > link.chance):
+                continue
+            if (target := self._target(link, depth, link is anchor)) is None:
+                if link.chance < 1:
+                    continue
+                self.casting.closed.add(place)
+                raise _NoCopy
+            written.append((name, link.predicate, target))
+            if link.room and not (whole or lean) and random() < _FURTHER:
+                further = (self._existing(link) for _ in range(min(int(self.rng.paretovariate(1.3)), link.room)))
+                written += [(name, link.predicate, other) for other in further if other and other != name]
+        for source in pattern.brings:
+            if source not in self.cluster:
+                self._make(source, depth + 1)
+        self.casting.triples += dict.fromkeys(written)
+
+    def _target(self, link: Link, depth: int, anchor: bool) -> Term | None:
+        first = link.targets[0]
+        if first in self.cluster:
+            return self.cluster[first]
+        pattern = self.patterns[first]
+        if not (link.owned or self.whole):
+            shared = self.counted[first] or (pattern.reference and not self.is_core) or anchor or self.lean
+            if pattern.single and len(link.targets) > 1 and self.is_core:
+                first = self.rng.choice(link.targets)
+                return (self.casting.copies[first] or [self._make(first, depth + 1)])[0]
+            if (shared or self.rng.random() >= _GROWTH[min(depth, 3)]) and (found := self._existing(link)):
+                return found
+        if self._can_make(first) and not (self.lean and link.chance < 1):
+            return self._make(first, depth + 1)
+        return None if link.exclusive else self._existing(link)
+
+    def _existing(self, link: Link) -> Term | None:
+        random, targets, copies = self.rng.random, link.targets, self.casting.copies
+        names = copies[targets[int(random() * random() * len(targets))]] or copies[targets[0]]
+        return names[int(random() ** 2 * len(names))] if names else None
+
+
+def _cautious(place: int, pattern: Pattern, caution: Caution) -> Pattern:
+    """The pattern, with less freedom where its copies have failed."""
+    exact = caution.levels.get(place, FREE) >= EXACT
+
+    def is_pinned(predicate: Term) -> bool:
+        return (place, predicate) in caution.pinned or (exact and predicate != RDFS.label)
+
+    if not any(is_pinned(part.predicate) for part in (*pattern.values, *pattern.links)):
+        return pattern
+    values = [v._replace(chance=1, place=-1, options=()) if is_pinned(v.predicate) else v for v in pattern.values]
+    links = [
+        Link(link.predicate, 1, link.targets[:1], link.owned or exact, link.exclusive)
+        if is_pinned(link.predicate)
+        else link
+        for link in pattern.links
+    ]
+    return Pattern(**{**vars(pattern), "values": values, "links": links})

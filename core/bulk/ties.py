@@ -1,0 +1,105 @@
+"""What the contract allows a copy of a scenario's triple to do differently."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from ..rdf.terms import Term
+from ..shapes.contract import Rule
+from ..shapes.model import Key, Property, Shape, conjuncts
+from ..shapes.paths import Step
+from ..synthesis.evaluate import Evaluation
+from ..synthesis.layout import Layout
+from ..synthesis.world import Duty
+
+
+class Ties:
+    def __init__(self, layout: Layout, s: Term, p: Term, o: Term) -> None:
+        self.layout, self.world = layout, layout.world
+        self.steps = self.world.contract.roles.implied(Step(p))
+        back = [step.reversed() for step in self.steps]
+        self.ahead = [prop for step in self.steps for prop in self.world.on_step.get(s, {}).get(step, ())]
+        self.behind = [prop for step in back for prop in self.world.on_step.get(o, {}).get(step, ())]
+        self.readers = [duty for step in self.steps for duty in self._readers(s, step)]
+        self.back_readers = [duty for step in back for duty in self._readers(o, step)]
+
+    def _readers(self, node: Term, step: Step) -> Iterator[Duty]:
+        watching = self.layout.watchers.get((node, step), ())
+        return (duty for focus, duty in watching if duty in self.world.duties.get(focus, ()))
+
+    @cached_property
+    def compared(self) -> bool:
+        """Whether anything looks at the value other than to count it and to test it on its own."""
+        paired = any(p.equals or p.less or p.disjoint or p.unique_language or p.has_values for p in self.ahead)
+        return paired or any(not isinstance(duty, Key) for duty in (*self.readers, *self.back_readers))
+
+    @property
+    def required(self) -> bool:
+        """An OWL definition that reads the triple does not need it: with less said, less follows."""
+        read = any(not isinstance(duty, Rule) for duty in self.readers)
+        return read or self.needed_by_object or any(prop.floor or prop.equals for prop in self.ahead)
+
+    @property
+    def needed_by_object(self) -> bool:
+        return self._far_reaching(self.back_readers) or any(prop.floor for prop in self.behind)
+
+    @property
+    def exclusive(self) -> bool:
+        """Whether the object has a limit on the nodes that point at it."""
+        return self._far_reaching(self.back_readers) or any(map(_has_ceiling, self.behind))
+
+    @property
+    def on_a_path(self) -> bool:
+        return any(isinstance(duty, Property) and not isinstance(duty.path, Step) for duty in self.readers)
+
+    @property
+    def keys(self) -> list[Key]:
+        return [duty for duty in self.readers if isinstance(duty, Key)]
+
+    @property
+    def series(self) -> Term:
+        """The widest property within which the value has to be unique."""
+        limited = {prop.path.predicate for prop in self.behind if isinstance(prop.path, Step) and _has_ceiling(prop)}
+        limited |= {step.predicate for key in self.keys for step in key.steps}
+        return next((step.predicate for step in self.steps[::-1] if step.predicate in limited), self.steps[0].predicate)
+
+    @property
+    def room(self) -> int | None:
+        """The most values that the property may have, or 0 if it has to keep those that it has."""
+        if self.compared or self.exclusive or self.needed_by_object or self.keys:
+            return 0
+        limits = [prop.most for prop in self.ahead if prop.most is not None]
+        counted = any(q.most is not None for prop in self.ahead for q in prop.qualified)
+        return 0 if counted or (limits and len(self.steps) > 1) else min(limits, default=None)
+
+    @property
+    def replaceable(self) -> bool:
+        return not (self.compared or self.behind or self.keys or any(prop.qualified for prop in self.ahead))
+
+    @cached_property
+    def demands(self) -> list[Shape]:
+        """The shapes that any value has to meet."""
+        by_step = self.world.contract.by_step
+        targeting = (shape for step in self.steps for shape in by_step.get(step.reversed(), ()))
+        return conjuncts((*(prop.each for prop in self.ahead if prop.each), *targeting))
+
+    def met_by(self, layout: Layout, value: Term) -> bool:
+        """Whether a term, or every copy of a node whatever it leaves out, would do as the value."""
+        look, duties = Evaluation(layout.world), layout.world.duties.get(value, ())
+        if any(layout.world.on_step.get(value, {}).get(step.reversed()) for step in self.steps):
+            return False
+        return all(shape in duties or (_is_flat(shape) and look.holds(value, shape)) for shape in self.demands)
+
+    @staticmethod
+    def _far_reaching(readers: list[Duty]) -> bool:
+        return any(isinstance(duty, Property | Shape) for duty in readers)
+
+
+def _has_ceiling(prop: Property) -> bool:
+    return prop.most is not None or any(q.most is not None for q in prop.qualified)
+
+
+def _is_flat(shape: Shape, depth: int = 4) -> bool:
+    """Whether a node's name and types decide."""
+    if shape.properties or shape.loops or shape.keys or shape.closed is not None or not depth:
+        return False
+    return all(_is_flat(part, depth - 1) for part in shape.parts())

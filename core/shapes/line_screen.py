@@ -1,0 +1,68 @@
+"""The screen for data by the million: the Rust engine finds its own targets, so no Python runs for a node that passes.
+
+It is trusted with the same constraints as in `Screen`.
+"""
+
+from collections.abc import Collection, Sequence
+from importlib import import_module
+
+from ..rdf.graph import Graph, to_lines
+from ..rdf.terms import Term, Triple
+from ..rdf.vocabulary import RDF, RDFS, SH
+from .bridge import to_node
+from .engine import Check, Engine, Run
+from .screen import Screen
+from .targets import Targets
+from .view import Background
+
+
+class LineScreen(Screen):
+    def __init__(self, engine: Engine, targets: Targets, background: Background) -> None:
+        super().__init__(engine, targets.shapes)
+        self._background = background
+        self._descends = bool(self._given.subjects(SH.inversePath, RDFS.subClassOf))
+        # The shapes of which pySHACL has to check a part on every node.
+        self.unfinished = {
+            shape
+            for shape in targets.shapes
+            if (share := self._shares.get(shape)) is None or share.kept_back or not share.has_own
+        }
+        aimed = Graph(self._given)
+        for shape, share in self._shares.items():
+            for triple in self._given.triples(share.link):
+                aimed.discard(*triple)
+            aimed.add(share.link, SH.node, self._given.value(share.link, SH.node) or shape)
+            aimed.update((share.link, kind, target) for _, kind, target in targets.declared(shape))
+        self._compiled = import_module("shacl").Shapes.from_turtle(to_lines(aimed)) if self._shares else None
+
+    def reported(self, triples: Sequence[Triple]) -> Collection[Term] | None:
+        """The nodes that fail in the Rust engine, or None if it cannot judge this data or name them all."""
+        values = {o for _, p, o in triples if p != RDF.type}
+        if self._compiled is None or any(
+            getattr(to_node(value), "ill_typed", False) for value in values if value[0] == '"' and value[-1] == ">"
+        ):
+            return None
+        types, tree = self._background.types, self._background.tree
+        lent = [triple for node in sorted(values & set(types.all_subjects())) for triple in types.triples(node)]
+        # That engine is slow on a large class tree, so it gets the part above the classes that are used.
+        used = values | {o for _, p, o in (*triples, *lent) if p == RDF.type}
+        classes = [cls for cls in tree.all_subjects() if self._descends or cls in used]
+        seen = set(classes)
+        for cls in classes:
+            lent += tree.triples(cls)
+            classes += [above for above in tree.objects(cls, RDFS.subClassOf) if above not in seen]
+            seen.update(classes[len(seen) :])
+        try:
+            report = self._compiled.validate_text(to_lines(triples) + to_lines(lent), "ntriples")
+        except ValueError:
+            return None
+        nodes = dict.fromkeys(result.focus_node for result in report.results)
+        return nodes if all(node[0] == "<" and "\\" not in node for node in nodes) else None
+
+    def fails_rest(self, run: Run, check: Check) -> bool:
+        return check.shape in self.unfinished and self._fails_rest(run, check)
+
+    def _membership(self, cls: Term) -> Term:
+        shape = self._classes.setdefault(cls, f"<urn:owlsmith:screen:class{len(self._classes)}>")
+        self._given.add(shape, SH["class"], cls)
+        return shape

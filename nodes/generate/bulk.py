@@ -1,0 +1,120 @@
+"""The steps of a run that asks for a number of triples. The data goes to a file, and never into the state."""
+
+import json
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from ...adapters.artifacts import Artifacts, digest
+from ...adapters.bulk_output import Output, to_file, to_stream
+from ...adapters.chunk_workers import ChunkWorkers, cores
+from ...adapters.files import check_output
+from ...core.budget import totals
+from ...core.bulk.chunks import Foundry
+from ...core.bulk.patterns import compile_mould
+from ...core.bulk.report import describe
+from ...core.bulk.scenarios import Scenario, scenarios
+from ...core.bulk.stencils import Cutter
+from ...core.errors import InputError
+from ...core.synthesis.job import Options
+from ...state.events import announce
+from ...state.generate import BulkOrder, GenerateState
+from ...state.settings import Settings
+from .workshop import Workshop
+
+_WORTH_A_PROCESS = 10_000  # triples
+_TOLERANCE = 0.02
+_ONE_NODE = 30  # triples by which the smallest orders may be missed
+
+
+@dataclass(frozen=True)
+class Outlet:
+    """Where the builder of a graph wants bulk data. A run cannot choose: its default is the artifact store."""
+
+    target: Path | BinaryIO | None = None
+    stop: threading.Event = field(default_factory=threading.Event)  # set it to end a run after the current chunk
+
+
+def cast(outlet: Outlet, shop: Workshop, state: GenerateState) -> dict[str, Any]:
+    order, settings = state["bulk"], shop.settings
+    assert order, "the router comes here only with an order"
+    target = outlet.target or _artifact(state, order, settings)
+    if isinstance(target, Path):
+        check_output(target, map(Path, state["files"]))
+    with ChunkWorkers(_processes(order, settings)) as workers:
+        announce("bulk", "Compiling the plan")
+        scenario, foundry = _found(shop, state, order)
+        mine = range(order["shard"] - 1, foundry.chunks, order["shards"])
+        recipe = f"{foundry.fingerprint} {order['format']} {mine}"
+        with (
+            to_file(target, state["commission"]["run"], recipe)
+            if isinstance(target, Path)
+            else to_stream(target) as out
+        ):
+            tasks = [(number, order["format"], number == mine[0]) for number in mine[out.done :]]
+            quota, fault = sum(map(foundry.quota, mine)), None
+            for chunk in workers.make(foundry, tasks):
+                if outlet.stop.is_set():
+                    raise InputError("the run was stopped.")
+                if chunk.violations:
+                    fault = f"a chunk could not be made to conform: {chunk.violations[0]}"
+                    break
+                out.append(chunk)
+                announce("bulk", f"Wrote and validated {out.tally.triples:,} triples", out.done, len(mine))
+            fault = fault or _fault(out, quota)
+            out.keep = not fault
+    status = "rejected" if fault else "accepted"
+    usage = totals(usage for entry in state["ledger"] for usage in entry["usage"])
+    summary = describe(scenario, foundry.mould, out.tally)
+    report = {
+        "status": status,
+        "reason": fault or "the data conforms",
+        "contract": "published shapes" if scenario.job.schema.published else "derived shapes",
+        **summary,
+        "notes": [*summary["notes"], *dict.fromkeys(note for entry in state["ledger"] for note in entry["notes"])],
+        "chunks": {"written": out.done, "total": foundry.chunks},
+        "fingerprint": foundry.fingerprint,
+        "pools": {noun: {name: len(texts) for name, texts in pools.items()} for noun, pools in order["pools"].items()},
+        "models": {role: name for role, name in state["commission"]["models"].items() if role == "worker"},
+        "tokens": usage["tokens"],
+        "usage": usage,
+        "options": {**state["job"]["options"], "reasoner": state["job"]["reasoner"], **_without(order, "pools")},
+    }
+    return {"status": status, "data": str(target) if isinstance(target, Path) and not fault else "", "report": report}
+
+
+def _artifact(state: GenerateState, order: BulkOrder, settings: Settings) -> Path:
+    """The shards of one job share a folder."""
+    job = digest(json.dumps([state["job"], _without(order, "shard", "format")], sort_keys=True))
+    name = f"{order['shard']}-of-{order['shards']}.{order['format']}"
+    return Artifacts(settings).folder / "bulk" / job[:32] / name
+
+
+def _without(order: Mapping[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in order.items() if key not in keys}
+
+
+def _processes(order: BulkOrder, settings: Settings) -> int:
+    """The default number of workers is meant for models, so it counts here only if someone chose it."""
+    chosen = settings.workers if "workers" in settings.model_fields_set else cores()
+    worth = order["triples"] // order["shards"] // _WORTH_A_PROCESS
+    return min(chosen, settings.bulk.processes or cores(), worth) if worth > 1 else 0
+
+
+def _found(shop: Workshop, state: GenerateState, order: BulkOrder) -> tuple[Scenario, Foundry]:
+    job, options = shop.job(state["job"]), Options(**state["job"]["options"])
+    solved = scenarios(job, options, order["triples"])
+    cutter = Cutter(options.seed, options.locale, order["pools"])
+    mould = compile_mould(solved, cutter, order["counts"], order["richness"], order["triples"])
+    return solved[0], Foundry(mould, order["triples"], job.schema, job.prefixes)
+
+
+def _fault(out: Output, quota: int) -> str | None:
+    made = out.tally.triples
+    if quota - made > max(_TOLERANCE * quota, _ONE_NODE) or (quota and not made):
+        return f"the shapes allow only {made:,} of the {quota:,} triples: no node can be copied any more"
+    announce("bulk", "Checking keys across the chunks")
+    repeated = out.repeated_keys()
+    return f"{repeated:,} values that have to be unique were repeated" if repeated else None

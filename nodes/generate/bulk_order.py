@@ -1,0 +1,106 @@
+"""Take an order for a number of triples, and stock up on a model's values for it."""
+
+import json
+from typing import Any
+
+from ...adapters.artifacts import Artifacts, digest
+from ...adapters.bulk_output import agreed
+from ...core.bulk.stock import VALUES, accepted, orders
+from ...core.errors import InputError
+from ...core.inputs import EXAMPLE_TARGETS
+from ...core.rdf.terms import Term, text
+from ...core.synthesis.brief import check_counts, resolve_counts
+from ...core.synthesis.job import Job
+from ...prompts import blocks, prompt
+from ...state.events import announce
+from ...state.generate import BulkOrder, GenerateInput, GenerateState
+from ..line import Line
+from .prepare import prepare
+from .workshop import Workshop
+
+_REPLY_TOKENS = 4000
+
+
+def take_order(shop: Workshop, state: GenerateInput) -> dict[str, Any]:
+    """Prepare any run. For bulk, the scenario has every property, so that each copy can choose among them."""
+    if state.triples is None:
+        if state.shard:
+            raise InputError("a shard is a part of a bulk run. Say how many triples there are in all, with --triples.")
+        return prepare(shop, state) | {"bulk": None}
+    shard, shards = map(int, (state.shard or "1/1").split("/"))
+    _refuse(state, shop, state.triples, shard, shards)
+    absent = {name: 0 for name, number in state.counts.items() if not number}
+    richness = "minimal" if state.richness == "minimal" else "rich"
+    update = prepare(shop, state.model_copy(update={"counts": absent, "richness": richness}))
+    if state.prompt and "worker" not in update["commission"]["models"]:
+        raise InputError("with --triples, a prompt needs a model for the worker role.")
+    job = shop.job(update["job"])
+    if any(document.name == EXAMPLE_TARGETS for document in job.schema.inputs.documents):
+        raise InputError(
+            "no shape has a target. For --triples, give a shape an sh:targetClass.", job.schema.inputs.names
+        )
+    counts = _proportions(job, state.counts)
+    wishes = {"richness": state.richness, "format": state.format, "counts": counts, "pools": {}}
+    return update | {"bulk": BulkOrder(triples=state.triples, shard=shard, shards=shards, **wishes)}
+
+
+def _refuse(state: GenerateInput, shop: Workshop, triples: int, shard: int, shards: int) -> None:
+    if triples > (most := shop.settings.bulk.max_triples):
+        raise InputError(f"{triples:,} triples are more than the limit of {most:,}.")
+    if not 1 <= shard <= shards:
+        raise InputError(f"there is no shard {shard} of {shards}. They are counted from 1, as in --shard 1/4.")
+    if state.review == "human":
+        raise InputError("--review human does not go with --triples. Review a small run, and then scale it up.")
+    if state.rules:
+        raise InputError("--rules does not go with --triples, since a rule may read any part of the data.")
+    if state.documents:
+        raise InputError("--context does not go with --triples. Say what the values are about with --prompt.")
+
+
+def _proportions(job: Job, counts: dict[str, int]) -> dict[Term, int]:
+    resolved = {
+        cls: number
+        for name, number in counts.items()
+        for cls in resolve_counts({name: 1}, job.known_classes, job.glossary, job.prefixes)
+    }
+    check_counts(resolved, job.schema.contract, job.prefixes)
+    for cls, number in resolved.items():
+        if number and not job.layout.world.pools.get(cls):
+            clash = job.layout.failures.get(cls)
+            cause = clash.problem if clash else "the solver makes no new instance of it"
+            raise InputError(f"cannot count {job.prefixes.shorten(cls)}: {cause}.")
+    return {cls: number for cls, number in sorted(resolved.items()) if number}
+
+
+def stock(shop: Workshop, state: GenerateState) -> dict[str, Any]:
+    """The shards of a job must all have the same pools, so those of the first to finish are kept for the others."""
+    order, commission, line = state["bulk"], state["commission"], shop.line("worker", state, "stock")
+    assert order and line, "the router comes here only with an order and a model"
+    job = [state["job"], order["triples"], order["counts"], order["shards"], commission["prompt"], commission["models"]]
+    shared = Artifacts(shop.settings).folder / "bulk" / f"pools-1-{digest(json.dumps(job, sort_keys=True))}.json"
+    sharded = order["shards"] > 1
+    pools = {} if sharded and shared.exists() else _ask(line, shop.job(state["job"]), order, state)
+    pools = json.loads(agreed(shared, json.dumps(pools))) if sharded else pools
+    if not pools:
+        line.note("it gave no usable values, so all are the solver's.")
+    return {"bulk": order | {"pools": pools}, "ledger": [line.entry]}
+
+
+def _ask(line: Line, job: Job, order: BulkOrder, state: GenerateState) -> dict[str, dict[str, list[str]]]:
+    pools, wanted = {}, orders(job, order["counts"])
+    for done, each in enumerate(wanted):
+        announce("stock", f"Asking for values of {each.noun}", done, len(wanted))
+        task = blocks(
+            request=state["commission"]["prompt"],
+            locale=state["job"]["options"]["locale"],
+            kind=f"{each.noun}. {each.definition}".strip(),
+            properties="\n".join(f"{name}: {text(usual)[:200]}" for name, (_, usual) in each.fields.items()),
+        )
+        system = prompt("stock").format(number=VALUES)
+        messages = [{"role": "system", "content": system}, {"role": "user", "content": task}]
+        reply = line.ask(messages, line.reply_size(_REPLY_TOKENS), schema=each.schema)
+        if line.over_budget or line.entry["timeouts"]:
+            break
+        if reply and (found := accepted(each, reply["value"])):
+            pools[each.noun] = found
+    return pools
