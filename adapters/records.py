@@ -9,8 +9,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
-from filelock import FileLock, Timeout
-
 from ..core.errors import InputError
 from ..core.timeline import BEGAN, Snapshot, Timeline
 
@@ -21,7 +19,7 @@ MOST_ITEMS = 200
 
 
 class Recorder:
-    """A record that cannot be written is given up with a warning, and the run goes on."""
+    """For whoever holds the run. A record that cannot be written is given up with a warning, and the run goes on."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -32,7 +30,6 @@ class Recorder:
     def __enter__(self) -> Self:
         with self._forgiving():
             self.folder.mkdir(parents=True, exist_ok=True)
-            self._open.enter_context(run_lock(self.folder).acquire(timeout=2))
             earlier = read_events(self.folder)
             # Unbuffered, so that a process that is killed loses at most the line that it was writing.
             events = self._open.enter_context((self.folder / EVENTS).open("a+b", buffering=0))
@@ -85,21 +82,6 @@ def read_events(folder: Path, after: int = 0) -> list[dict[str, Any]]:
     if any(event["format"] > FORMAT for event in events):
         raise InputError("this run was recorded by a newer owlsmith. Upgrade to read it.", str(folder / EVENTS))
     return events
-
-
-def run_lock(folder: Path) -> FileLock:
-    """Held while a run is recorded. The system frees it when the process ends, however it ends."""
-    return FileLock(folder / "running.lock", thread_local=False)
-
-
-def is_running(folder: Path) -> bool:
-    if not Path(run_lock(folder).lock_file).exists():
-        return False
-    try:
-        with run_lock(folder).acquire(timeout=0):
-            return False
-    except Timeout:
-        return True
 
 
 def _parsed(line: bytes) -> dict[str, Any] | None:

@@ -2,9 +2,10 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 from uuid import uuid4
 
@@ -12,6 +13,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 from langsmith import tracing_context
 
+from ..adapters.records import Recorder
+from ..adapters.runs import Runs, Targets
 from ..adapters.snapshots import take_snapshot
 from ..core.budget import Budget
 from ..core.errors import InputError
@@ -39,7 +42,7 @@ class _Lines(Iterator[str]):
 
 
 def answer_one(settings: Settings, request: dict[str, Any], as_json: bool) -> int:
-    output = _run(build_ask(settings), request, {}, settings)
+    output = _recorded(build_ask(settings), request, {}, settings, _Lines())
     if as_json:
         print_json({"question": request["question"], **output})
     else:
@@ -70,7 +73,7 @@ def chat(settings: Settings, request: dict[str, Any], as_json: bool) -> int:
             turn = request | {f"max_{name}": left for name, left in asdict(budget).items()}
             turn |= {"ontologies": [], "question": line, "clarify": True}
             try:
-                last = _clarified(graph, turn, config, settings, lines)
+                last = _recorded(graph, turn, config, settings, lines)
             except InputError as error:
                 say(f"error: {one_line(str(error))}")
                 _print([json.dumps({"question": line, "error": str(error)})] * as_json)
@@ -89,24 +92,40 @@ def _new_thread(graph: Any, snapshot: GraphReference) -> Any:
     return config
 
 
-def _clarified(graph: Any, turn: dict[str, Any], config: Any, settings: Settings, lines: _Lines) -> dict[str, Any]:
-    output = _run(graph, turn, config, settings)
+def _recorded(graph: Any, turn: dict[str, Any], config: Any, settings: Settings, lines: _Lines) -> dict[str, Any]:
+    """Each question is a run. One that ends early cannot be resumed, so it is not kept."""
+    runs = Runs(settings.home)
+    run = runs.start("ask", {"question": turn["question"]}, Targets(""), {})
+    try:
+        with Recorder(runs.folder(run)) as recorder:
+            output = _clarified(partial(_run, graph, config, settings, recorder), turn, lines)
+    except BaseException:
+        runs.forget(run)
+        raise
+    runs.keep_output(run, output)
+    runs.finish(run, "answered" if output["answered"] else "unanswered")
+    return output
+
+
+def _clarified(send: Callable[[Any], dict[str, Any]], turn: dict[str, Any], lines: _Lines) -> dict[str, Any]:
+    output = send(turn)
     while waiting := output.get("__interrupt__"):
         asked = waiting[0].value
         say(f"{one_line(asked['question'])} (yes, no, skip, or the name that you mean)")
         reply = next(lines, "skip")
         if reply.lower() != "skip" and understood(reply, asked["candidates"]) is None:
             lines.held.append(reply)  # not a reply, but the next question
-        output = _run(graph, Command(resume=reply), config, settings)
+        output = send(Command(resume=reply))
     return output
 
 
-def _run(graph: Any, request: Any, config: Any, settings: Settings) -> dict[str, Any]:
+def _run(graph: Any, config: Any, settings: Settings, recorder: Recorder, request: Any) -> dict[str, Any]:
     output: dict[str, Any] = {}
     with tracing_context(enabled=False) if settings.offline else nullcontext(), progress(sys.stderr.isatty()) as show:
         parts = graph.stream(request, config, stream_mode=["custom", "values"], output_keys=graph.output_channels)
         for mode, part in parts:
             if mode == "custom":
+                recorder.observe(part)
                 show(part)
             else:
                 output = part

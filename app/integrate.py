@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from .options import MaxCalls, MaxDollars, MaxTokens, Offline, Quiet
+from .options import MaxCalls, MaxDollars, MaxTokens, Offline, Quiet, WebUi
 
 Policy = Literal["routed", "capped", "local", "api", "evidence"]
 
@@ -38,6 +38,7 @@ def integrate(
     store: Annotated[
         str | None, Option("--store", metavar="STORE", help="Also commit the merge, and queue the rest for review.")
     ] = None,
+    web_ui: WebUi = False,
     offline: Offline = False,
     quiet: Quiet = False,
 ) -> None:
@@ -50,4 +51,4 @@ def integrate(
     request |= {"tasks": tasks.lower().replace(",", " ").split()}
     request |= {"max_calls": max_calls, "max_tokens": max_tokens, "max_dollars": max_dollars}
     context = {"local": local, "api": api, "embeddings": embedder or embeddings or None}
-    raise typer.Exit(start(request, context, Targets(output, store=store), offline, quiet))
+    raise typer.Exit(start(request, context, Targets(output, store=store), offline, quiet, web_ui))

@@ -15,16 +15,20 @@ from ..state.settings import Settings, load_settings
 from .graph_store import one_line
 from .output import STANDARD_OUTPUT, say, section
 from .runs import execute
+from .web_ui import watched
 
 
-def start(request: dict[str, Any], context: dict[str, Any], targets: Targets, offline: bool, quiet: bool) -> int:
+def start(
+    request: dict[str, Any], context: dict[str, Any], targets: Targets, offline: bool, quiet: bool, web_ui: bool
+) -> int:
     settings = load_settings(offline=offline or None)
     inputs = (request["source"], request["target"], request["reference"], *request["background"])
     _check_folder(targets, filter(None, inputs), request["decisions"], settings)
     # A run resumes with the models that it began with, whatever the environment says by then.
     flags = {"offline": offline or None, "model": settings.model, "models": settings.models or None}
     runs = Runs(settings.home)
-    return drive(runs, runs.start("integrate", request, targets, flags, context), settings, quiet)
+    run = runs.start("integrate", request, targets, flags, context)
+    return watched(drive, runs, run, settings, quiet) if web_ui else drive(runs, run, settings, quiet)
 
 
 def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = None) -> int:

@@ -9,6 +9,7 @@ Shapes = Annotated[
     list[str] | None, Option("--shapes", metavar="FILE", help="SHACL shapes, which are then the contract. Repeatable.")
 ]
 Quiet = Annotated[bool, Option("--quiet", "-q", help="Print nothing unless something is wrong.")]
+WebUi = Annotated[bool, Option("--web-ui", help="Show the run in the dashboard, which stays up until Ctrl-C.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Model = Annotated[str | None, Option(metavar="M", help="A model as provider:name, such as ollama:qwen3:8b.")]
 MaxCalls = Annotated[int | None, Option(min=0, metavar="N", help="The most model calls to make.")]

@@ -26,6 +26,7 @@ def list_runs(as_json: bool) -> None:
         return
     for run in runs:
         what = f"{run.title} (over HTTP)" if run.served else f"{' '.join(run.inputs)} -> {run.output}"
+        what = what if run.served or run.output else run.title
         print(f"{run.id}  {run.status:<{len(UNFINISHED)}}  {run.graph} {what}")
     say(*["There are no runs yet."] * (not runs))
 
@@ -33,11 +34,14 @@ def list_runs(as_json: bool) -> None:
 def carry_on(name: str, output: str | None, answer: Any, offline: bool, quiet: bool) -> int:
     settings = load_settings()
     runs = Runs(settings.home)
-    run = runs.find(name)
+    resumable = (run.id for run in runs.all() if run.served or run.graph in _DRIVERS)
+    run = runs.find(next(resumable, name) if name == "last" else name)
     if run.served:
         if output:
             raise InputError(f"{run.id} came over HTTP, and has no output file. Download its files from the server.")
         return _carry_on_served(runs, run, load_settings(offline=offline or None), answer)
+    if run.graph not in _DRIVERS:
+        raise InputError(f"{run.id} was a question, which has nothing to resume. Ask it again.")
     if output:
         run = replace(run, output=output if output == STANDARD_OUTPUT else str(Path(output).absolute()))
     elif run.status == "accepted" and Path(run.directory, run.output).exists():

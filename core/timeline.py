@@ -6,6 +6,7 @@ from typing import Any, TypedDict
 
 LIVE = "LIVE"
 LIVE_SECONDS = 2.0
+COUNTS = ("messages", "tool_calls", "tokens")
 
 # The kind of event that marks where a sitting starts: the time before it was a pause, not work.
 BEGAN = "run.began"
@@ -60,7 +61,7 @@ class Timeline:
             if self._stage == "review":
                 self._stage = ""  # the next review is another iteration, even with nothing between them
         elif self._seconds - (self._last["seconds"] if self._last else 0) >= LIVE_SECONDS:
-            taken += self.tick()
+            taken += self._tick()
         return taken
 
     def close(self) -> list[Snapshot]:
@@ -69,7 +70,7 @@ class Timeline:
         taken = last and last["stage"] == self._title and last["figures"] == self._figures()
         return [self._take(self._title)] if self._stage and not taken else []
 
-    def tick(self) -> list[Snapshot]:
+    def _tick(self) -> list[Snapshot]:
         before = self._last["figures"] if self._last else {}
         changed = any(before.get(name, 0) != count for name, count in self._figures().items())
         return [self._take(LIVE)] if changed else []
@@ -81,8 +82,7 @@ class Timeline:
             self._title += f"_{self._reviews}"
 
     def _figures(self) -> dict[str, int]:
-        names = ("messages", "tool_calls", "tokens")
-        return {name: sum(counts[name] for counts in self._agents.values()) for name in names} | self._measured
+        return {name: sum(counts[name] for counts in self._agents.values()) for name in COUNTS} | self._measured
 
     def _take(self, stage: str) -> Snapshot:
         self._last = Snapshot(

@@ -14,6 +14,7 @@ from ...adapters.runs import OutOfTurn
 from ...core.errors import InputError
 from ...state.policy import served
 from ...state.settings import Settings
+from .. import dashboard
 from . import background, runnables
 from .guard import Guard, refused
 from .jobs import JOBS
@@ -57,6 +58,7 @@ def create_app(settings: Settings, token: str | None = None, *, adopt: bool = Tr
     for graph in JOBS:
         app.include_router(runnables.routes(graph))
     app.include_router(background.router)
+    app.include_router(dashboard.router)
     return app
 
 

@@ -10,6 +10,7 @@ from .lookups import Names
 
 class ServeSettings(Section):
     token_file: Path | None = None
+    store: Path | None = None
     hosts: Names = ()
     max_body_size: ByteSize = Field(default=ByteSize(64_000_000), gt=0)
     max_batch: int = Field(default=32, ge=1)

@@ -1,0 +1,10 @@
+"""The dashboard: a page of plain ES modules, and the views of runs and of the store that it reads."""
+
+from fastapi import APIRouter
+
+from . import page, queue, runs, uploads
+
+# These routes serve our own page, and are no part of the API.
+router = APIRouter(include_in_schema=False)
+for part in (page, runs, queue, uploads):
+    router.include_router(part.router)

@@ -1,0 +1,133 @@
+"""A graph of any size as small pictures: the nodes around one node, and what is said about it."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from heapq import nsmallest
+from itertools import islice
+from typing import Any
+
+from ...core.rdf.document import Document
+from ...core.rdf.graph import Graph
+from ...core.rdf.prefixes import Prefixes
+from ...core.rdf.terms import Term, is_blank, is_literal, language, local_name, text
+from ...core.rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
+
+MOST_NODES, MOST_EDGES = 50, 300
+_MOST_VALUES, _MOST_FOUND, _LONGEST_TEXT = 20, 12, 500
+_FILLERS = (OWL.someValuesFrom, OWL.allValuesFrom, OWL.hasValue, OWL.onClass)
+
+Link = tuple[Term, Term]  # a predicate, and the term at its other end
+
+
+def label_of(term: Term, graph: Graph) -> str:
+    labels = [label for kind in (RDFS.label, SKOS.prefLabel) for label in graph.objects(term, kind)]
+    best = min(labels, key=lambda label: not is_literal(label) or (language(label) or "en")[:2] != "en", default=None)
+    return ((best and text(best).strip()) or (term if is_blank(term) else local_name(term) or text(term)))[
+        :_LONGEST_TEXT
+    ]
+
+
+class Neighbourhoods:
+    """Types colour the nodes and are not drawn. An OWL restriction is drawn as one edge to its filler."""
+
+    def __init__(self, document: Document) -> None:
+        self._graph, self._prefixes = document.graph, Prefixes(document.prefixes)
+        self._out: dict[Term, list[Link]] = defaultdict(list)
+        self._in: dict[Term, list[Link]] = defaultdict(list)
+        subjects = dict.fromkeys(term for term in self._graph.all_subjects() if not self._is_syntax(term))
+        for subject in subjects:
+            for predicate, other in self._links(subject):
+                self._out[subject].append((predicate, other))
+                self._in[other].append((predicate, subject))
+        self._nodes = subjects | dict.fromkeys(self._in)
+
+    def __contains__(self, term: Term) -> bool:
+        return term in self._nodes
+
+    def around(self, centre: Term | None = None) -> dict[str, Any]:
+        """The first node is the centre. With none given, the busiest nodes are taken until the picture is full."""
+        starts = [centre] if centre else nsmallest(MOST_NODES, self._nodes, key=lambda term: -self._degree(term))
+        shown = dict.fromkeys(islice(self._walk(starts), MOST_NODES))
+        edges = (
+            {"source": term, "label": label_of(predicate, self._graph), "target": other}
+            for term in shown
+            for predicate, other in self._out.get(term, ())
+            if other in shown
+        )
+        return {"nodes": [*map(self._node, shown)], "edges": [*islice(edges, MOST_EDGES)], "total": len(self._nodes)}
+
+    def describe(self, term: Term) -> dict[str, Any]:
+        said = [(p, o) for _, p, o in self._graph.triples(term) if o not in self._nodes or p == RDF.type]
+        outgoing = [*((p, o) for p, o in said if not is_blank(o)), *self._out.get(term, ())]
+        return self._node(term) | {"outgoing": self._rows(outgoing), "incoming": self._rows(self._in.get(term, ()))}
+
+    def search(self, words: str) -> list[dict[str, str]]:
+        """By label or IRI. Labels that hold the words come first, the shortest of them at the top."""
+        wanted = words.casefold().split()
+
+        def ranked() -> Iterator[tuple[bool, int, Term]]:
+            for term in self._nodes:
+                label = label_of(term, self._graph).casefold()
+                names = f"{label} {term} {self._prefixes.shorten(term)}".casefold()
+                if all(word in names for word in wanted):
+                    yield not all(word in label for word in wanted), len(label), term
+
+        return [self._node(term) for *_, term in nsmallest(_MOST_FOUND, ranked())]
+
+    def _walk(self, starts: Iterable[Term]) -> Iterator[Term]:
+        """Each node that is reached gives one neighbour in its turn, so that a hub cannot fill the picture."""
+        seen: set[Term] = set()
+        for start in starts:
+            turns = deque([iter([start])])
+            while turns:
+                offers = turns.popleft()
+                if term := next((other for other in offers if other not in seen), None):
+                    seen.add(term)
+                    yield term
+                    turns += (offers, (other for _, other in (*self._out.get(term, ()), *self._in.get(term, ()))))
+
+    def _links(self, subject: Term) -> Iterator[Link]:
+        graph = self._graph
+        for _, predicate, other in graph.triples(subject):
+            if is_blank(other) and (restricted := graph.value(other, OWL.onProperty)):
+                ends = [(restricted, filler) for kind in _FILLERS for filler in graph.objects(other, kind)]
+            else:
+                ends = [(predicate, end) for end in (graph.items(other) if self._is_cell(other) else [other])]
+            yield from ((p, end) for p, end in ends if p != RDF.type and not (is_literal(end) or self._is_syntax(end)))
+
+    def _is_cell(self, term: Term) -> bool:
+        return is_blank(term) and RDF.first in self._graph.about(term)
+
+    def _is_syntax(self, term: Term) -> bool:
+        if not is_blank(term):
+            return is_built_in(term)
+        return self._is_cell(term) or any(map(is_built_in, self._graph.objects(term, RDF.type)))
+
+    def _degree(self, term: Term) -> int:
+        return len(self._out.get(term, ())) + len(self._in.get(term, ()))
+
+    def _node(self, term: Term) -> dict[str, str]:
+        """A node with no class of the user's is grouped by its namespace, which tells two merged ontologies apart."""
+        name, split = self._prefixes.shorten(term), self._prefixes.split(term)
+        kinds = [kind for kind in self._graph.objects(term, RDF.type) if not (is_built_in(kind) or is_blank(kind))]
+        group = label_of(kinds[0], self._graph) if kinds else f"{split[0]}:" if split else "Untyped"
+        return {"term": term, "label": label_of(term, self._graph), "name": name, "group": group}
+
+    def _rows(self, links: Iterable[Link]) -> list[dict[str, Any]]:
+        grouped = defaultdict(list)
+        for predicate, other in links:
+            grouped[predicate].append(other)
+        return [
+            {
+                "predicate": self._prefixes.shorten(predicate),
+                "values": [*map(self._value, others[:_MOST_VALUES])],
+                "more": max(len(others) - _MOST_VALUES, 0),
+            }
+            for predicate, others in grouped.items()
+        ]
+
+    def _value(self, term: Term) -> dict[str, str]:
+        if term in self._nodes:
+            return {"term": term, "label": label_of(term, self._graph)}
+        shown = text(term) if is_literal(term) else self._prefixes.shorten(term)
+        return {"label": shown[:_LONGEST_TEXT] + "…" * (len(shown) > _LONGEST_TEXT)}

@@ -1,0 +1,61 @@
+"""The review queue of the store that the operator has named."""
+
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from ...adapters.store_file import open_store
+from ...core.graph.mappings import KIND as MAPPING
+from ...core.graph.review_queue import Decision, Item, ReviewQueue
+from ...core.rdf.terms import text
+from ...core.store import Refused, Store
+from ..server.background import Known
+from ..server.refusal import Refusal
+from .neighbourhood import label_of
+
+_KNOWN_FACTS = 4
+
+router = APIRouter(prefix="/dashboard/queue")
+
+
+class Verdict(BaseModel):
+    decision: Decision
+
+
+@router.get("")
+def pending(registry: Known) -> list[dict[str, Any]]:
+    with open_store(_path(registry), read_only=True) as store, store.reading():
+        return [{"id": item.id, "status": item.status} | _row(item, store) for item in ReviewQueue(store).items()]
+
+
+@router.post("/{id}")
+def decide(id: str, verdict: Verdict, registry: Known) -> dict[str, str]:
+    with open_store(_path(registry)) as store:
+        try:
+            return {"status": ReviewQueue(store).decide(id, verdict.decision).status}
+        except Refused as refusal:
+            raise Refusal(409, f"the store refused this, so it still waits: {' '.join(refusal.problems)}") from refusal
+
+
+def _path(registry: Known) -> Path:
+    if not (path := registry.settings.serve.store):
+        raise Refusal(404, "this server has no store. Start it with: owlsmith serve --store FILE")
+    return path.expanduser()
+
+
+def _row(item: Item, store: Store) -> dict[str, Any]:
+    """In the columns of integrate's review table."""
+    short, payload = store.prefixes.shorten, item.payload
+    if item.kind == "integration":
+        # Nothing that waits here is in the store, whatever the run made of it.
+        return {**payload, "now": None}
+    adds = [f"Adds {' '.join(map(short, f.triple))} (by a {f.by}, source {f.source})" for f in item.facts]
+    row = {"reason": item.kind, "evidence": [*filter(None, [payload.get("reason")]), *adds]}
+    if item.kind != MAPPING:
+        return row | {"subject_label": item.summary}
+    term = payload["iri"]
+    known = [f"The store has {short(p)} {short(o)}" for _, p, o in sorted(store.closure.triples(term))[:_KNOWN_FACTS]]
+    claim = {"subject_label": payload["term"], "relation": "is another name for", "object_id": text(term)}
+    return row | claim | {"object_label": label_of(term, store.closure), "evidence": row["evidence"] + known}

@@ -1,0 +1,42 @@
+// Building elements. A string only ever becomes a text node or an attribute's value, never markup.
+
+export function h(selector, ...parts) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag || "div");
+  element.classList.add(...classes);
+  if (parts[0]?.constructor === Object) {
+    for (const [name, value] of Object.entries(parts.shift())) {
+      if (typeof value === "function") element.addEventListener(name.slice(2), value);
+      else if (value === true) element.setAttribute(name, "");
+      else if (value !== false && value != null) element.setAttribute(name, value);
+    }
+  }
+  return fill(element, parts);
+}
+
+export function fill(element, ...children) {
+  const shown = children.flat(Infinity).filter((child) => child != null && child !== false && child !== "");
+  element.replaceChildren(...shown);
+  return element;
+}
+
+/** Fill an element whose controls are built anew, and keep the keyboard on the one with the same data-key. */
+export function refill(element, ...children) {
+  const key = element.contains(document.activeElement) && document.activeElement.dataset.key;
+  fill(element, children);
+  if (key) element.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus();
+  return element;
+}
+
+export function speak(text) {
+  document.getElementById("spoken").textContent = text;
+}
+
+/** Call `step` now, and again after the milliseconds that it returns, until the signal aborts. */
+export async function repeat(signal, step) {
+  while (!signal.aborted) {
+    const pause = await step();
+    if (!pause) return;
+    await new Promise((resolve) => setTimeout(resolve, pause));
+  }
+}

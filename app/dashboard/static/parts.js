@@ -1,0 +1,81 @@
+// Pieces that several views are made of.
+
+import { fill, h, refill } from "./dom.js";
+import { number, titled } from "./words.js";
+
+export const pill = (text, tone = "") => h("span.pill", { "data-tone": tone }, text);
+export const card = (title, ...content) => h("section.card", title && h("h2", title), content);
+export const empty = (title, advice) => h(".empty", h("h2", title), h("p", advice));
+export const problem = (error) => h("p.problem", { role: "alert" }, error.message ?? error);
+export const bullets = (items) => h("ul.bullets", items.map((item) => h("li", item)));
+export const block = (text) => h("pre", { tabindex: 0 }, text);
+export const folded = (summary, ...content) => h("details", h("summary", summary), content);
+export const field = (label, control, hint) => h("label.field", h("span", label), control, hint && h("small", hint));
+
+const TONES = { queued: "busy", running: "busy", waiting: "warn", accepted: "good", answered: "good", unanswered: "", cancelled: "" };
+export const toneOf = (status) => TONES[status] ?? "bad";
+export const statusName = (status) => (status === "waiting" ? "Waiting for you" : titled(status));
+
+export function tiles(entries) {
+  const tile = ([name, value]) => h(".tile", h("dt", name), h("dd", typeof value === "number" ? number(value) : value));
+  return h("dl.tiles", entries.filter(Boolean).map(tile));
+}
+
+export function table(name, columns, rows) {
+  const head = h("tr", columns.map((column) => h("th", { scope: "col" }, column)));
+  const body = rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))));
+  return h(".scrolls", { tabindex: 0, role: "group", "aria-label": name }, h("table", h("thead", head), h("tbody", body)));
+}
+
+/** Previous and next. At either end a button stays focusable, so that the keyboard keeps its place. */
+export function pager(page, pages, caption, turn) {
+  const button = (name, to) => {
+    const beyond = to < 0 || to >= pages;
+    return h("button", { type: "button", "data-key": name, "aria-disabled": `${beyond}`, onclick: () => beyond || turn(to) }, name);
+  };
+  return h(".pager", h("span.quiet", caption), pages > 1 && [button("Previous", page - 1), button("Next", page + 1)]);
+}
+
+/** A long list, a page at a time, with a filter when it needs one. */
+export function paged(items, size, render, wordsOf = JSON.stringify) {
+  const body = h(".stack");
+  let found = items;
+  function show(page) {
+    const [from, to] = [page * size, Math.min((page + 1) * size, found.length)];
+    const caption = found.length ? `${number(from + 1)}–${number(to)} of ${number(found.length)}` : "Nothing matches.";
+    refill(body, found.length > 0 && render(found.slice(from, to)), items.length > size && pager(page, Math.ceil(found.length / size), caption, show));
+  }
+  function filter({ target }) {
+    found = items.filter((item) => wordsOf(item).toLowerCase().includes(target.value.trim().toLowerCase()));
+    show(0);
+  }
+  show(0);
+  return h(".stack", items.length > size && h("input.filter", { type: "search", placeholder: "Filter", "aria-label": "Filter", oninput: filter }), body);
+}
+
+/** A form that runs one action at a time, and shows why it failed. */
+export function form(selector, action, ...content) {
+  const failure = h("");
+  const element = h(`form${selector}`, content, failure);
+  element.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (element.ariaBusy === "true") return;
+    element.ariaBusy = "true";
+    fill(failure);
+    try {
+      await action(event.submitter?.value);
+    } catch (error) {
+      fill(failure, problem(error));
+      failure.scrollIntoView({ block: "nearest" });
+    }
+    element.ariaBusy = "false";
+  });
+  return element;
+}
+
+/** An element that fills itself when `load` is done. */
+export function loading(load) {
+  const element = h(".stack", h("p.quiet", "Loading…"));
+  load().then((content) => fill(element, content), (error) => fill(element, problem(error)));
+  return element;
+}
