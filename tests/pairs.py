@@ -32,6 +32,16 @@ class Pair:
                 self.terms["source"].append((one, parent))
                 self.terms["target"].append((other, parent))
                 self.same |= {(one, other)} if same else set()
+        self.parents = dict(self.terms["source"] + self.terms["target"])
+
+    def scatter(self):
+        """Put every other member under the next family's head, and hide where each family's last two belong."""
+        heads = [name for name, parent in self.terms["source"] if not parent]
+        for side, terms in self.terms.items():
+            for at, (name, parent) in enumerate(terms):
+                self.parents[name] = parent and heads[(at // 9 + at % 9 % 2) % len(heads)]
+                terms[at] = (name, None if side == "source" and at % 9 > 6 else self.parents[name])
+        return [name for at, (name, _) in enumerate(self.terms["source"]) if at % 9 > 6]
 
     def turtle(self, side):
         return HEADER.format(side=side) + "".join(
@@ -48,9 +58,9 @@ class Pair:
         if "source" in question:
             one, other = question["source"]["name"], question["target"]["name"]
             return "yes" if (one, other) in self.same or one == other else "no"
-        head = question["class"]["name"].split()[-1]
+        head = self.parents.get(question["class"]["name"])
         if "candidate" in question:
-            return "subClassOf" if question["candidate"]["name"] == head != question["class"]["name"] else "none"
+            return "subClassOf" if question["candidate"]["name"] == head else "none"
         return next((code for code, option in question["candidates"].items() if option["name"] == head), "none")
 
     def mistakes(self, result):

@@ -41,7 +41,10 @@ def write_sssom(matches: Sequence[Ruling], source: Ontology, target: Ontology, p
     table = write_table([*_COLUMNS.split(), "confidence", "comment"], rows)
     metadata = [
         "curie_map:",
-        *(f"  {json.dumps(prefix)}: {json.dumps(namespace, ensure_ascii=False)}" for prefix, namespace in sorted(curies.used.items())),
+        *(
+            f"  {json.dumps(prefix)}: {json.dumps(namespace, ensure_ascii=False)}"
+            for prefix, namespace in sorted(curies.used.items())
+        ),
         f"mapping_set_id: urn:owlsmith:mappings:{sha256(table.encode()).hexdigest()[:16]}",
         f"license: {_NO_LICENCE}",
         "mapping_tool: owlsmith",

@@ -181,17 +181,16 @@ def test_answers_are_cached_for_one_model_alone(serving):
 
 def test_edges_and_placements_are_asked_about_too(serving):
     pair = Pair(20)
-    # Half of each family's doubtful members lose their parent, so that the evidence cannot be sure of any.
-    orphans = {name for at, (name, _) in enumerate(pair.terms["source"]) if at % 9 > 5}
-    pair.terms["source"] = [(name, None if name in orphans else up) for name, up in pair.terms["source"]]
-    settings = Settings(integrate={"accept": 1, "reject": 0})
+    about = pair.scatter()
+    request = pair.request | {"tasks": ["edge", "place"], "about": about}
 
     with serving(answering(pair.truth)):
-        request = pair.request | {"tasks": ["edge", "place"], "about": sorted(orphans)[:30]}
-        result = build_integrate(settings).invoke(request, context=API)
+        before, after = integrate.invoke(request), integrate.invoke(request, context=API)
 
-    assert len(result["edges"]) == len(result["placements"]) == 30
-    for rows in (result["edges"], result["placements"]):
-        assert all(row["subject_label"].split()[-1] == row["object_label"] for row in rows)
-        assert "api" in {row["tier"] for row in rows}
-    assert result["report"]["models"]["api"]["match"]["answers"] == 0
+    for rows in ("edges", "placements"):
+        right = [
+            sum(pair.parents[r["subject_label"]] == r["object_label"] for r in run[rows]) for run in (before, after)
+        ]
+        assert right[0] < right[1]
+        assert "api" in {row["tier"] for row in after[rows]}
+    assert after["report"]["models"]["api"]["match"]["answers"] == 0
