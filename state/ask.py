@@ -4,11 +4,12 @@ from typing import Annotated, Any, Literal
 
 from langgraph.channels import EphemeralValue
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
 from .events import Event
 from .ledger import Entry, collected
-from .requests import File, Request
+from .requests import File, ModelChoice, Request
 
 Tier = Literal["graph", "model", "none"]
 
@@ -55,8 +56,8 @@ class AskOutput(Result):
 class AskContext(BaseModel):
     """Choices for one run. None of them widens what the operator's settings allow."""
 
-    model: Any = Field(default=None, description="provider:name, such as ollama:qwen3:8b, or a LangChain chat model.")
-    embeddings: Any = Field(default=None, description="A LangChain embedder, in place of the operator's.")
+    model: ModelChoice = Field(default=None, description="provider:name, such as ollama:qwen3:8b, or a chat model.")
+    embeddings: SkipJsonSchema[Any] = Field(default=None, description="A LangChain embedder to use instead.")
     offline: bool = Field(default=False, description="Fetch no imports and no embedder, and use no lookups.")
 
 

@@ -12,7 +12,7 @@ from ..core.owl.hierarchy import Reasoner
 from ..core.synthesis.brief import DEFAULT_BASE, Richness
 from ..core.synthesis.rounds import Round
 from .ledger import Entry, collected
-from .requests import File, Request
+from .requests import File, ModelChoice, Request
 
 Status = Literal["accepted", "rejected", "stalled"]
 
@@ -46,8 +46,8 @@ class GenerateOutput(TypedDict):
 class GenerateContext(BaseModel):
     """Choices for one run. None of them widens what the operator's settings allow."""
 
-    model: Any = Field(default=None, description="provider:name, such as ollama:qwen3:8b, or a LangChain chat model.")
-    models: dict[str, Any] = Field(default={}, description="A model for the supervisor, worker or reviewer alone.")
+    model: ModelChoice = Field(default=None, description="provider:name, such as ollama:qwen3:8b, or a chat model.")
+    models: dict[str, ModelChoice] = Field(default={}, description="A model by role: supervisor, worker or reviewer.")
 
     workers: int | None = Field(default=None, ge=1, le=256, description="Workers that run in parallel.")
     batch_size: int | None = Field(default=None, ge=1, description="Shapes that a worker gets in one round.")

@@ -8,7 +8,7 @@ from typing_extensions import TypedDict
 from ..core.alignment.questions import TASKS, Model, Task
 from ..core.alignment.routing import Policy
 from .ledger import Entry, collected
-from .requests import File, Request
+from .requests import EmbedderChoice, File, ModelChoice, Request
 
 Row = dict[str, Any]
 
@@ -38,9 +38,9 @@ class IntegrateOutput(TypedDict):
 class IntegrateContext(BaseModel):
     """Choices for one run. None of them widens what the operator's settings allow."""
 
-    local: Any = Field(default=None, description="The cheap model: provider:name, or a LangChain chat model.")
-    api: Any = Field(default=None, description="The model that gets what the local one is unsure of.")
-    embeddings: Any = Field(default=None, description="True, an embedder's name, or a LangChain Embeddings.")
+    local: ModelChoice = Field(default=None, description="The cheap model: provider:name, or a LangChain chat model.")
+    api: ModelChoice = Field(default=None, description="The model that gets what the local one is unsure of.")
+    embeddings: EmbedderChoice = Field(default=None, description="True, an embedder's name, or a LangChain Embeddings.")
     offline: bool = Field(default=False, description="Do not fetch imports, look anything up or download an embedder.")
 
 

@@ -1,9 +1,10 @@
 """What the inputs of all graphs have in common."""
 
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+from pydantic import BaseModel, Field, NonNegativeInt, ValidationError, WithJsonSchema
+from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
 from ..core.errors import InputError
@@ -14,7 +15,10 @@ class InlineFile(TypedDict):
     content: str
 
 
-File = str | Path | InlineFile
+# Forms are built from the JSON schema, so it shows only what JSON can hold. Python may also pass the objects.
+File = str | SkipJsonSchema[Path] | InlineFile
+ModelChoice = Annotated[Any, WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "null"}]})]
+EmbedderChoice = Annotated[Any, WithJsonSchema({"anyOf": [{"type": "boolean"}, {"type": "string"}, {"type": "null"}]})]
 
 
 class Request(BaseModel):
