@@ -10,7 +10,7 @@ from langgraph.graph.state import CompiledStateGraph, StateGraph
 MOST_STEPS = 10_000
 
 
-class _SelfLimiting(CompiledStateGraph):
+class SelfLimiting(CompiledStateGraph):
     def _lifted(self, config: RunnableConfig | None) -> RunnableConfig | None:
         if ensure_config(config).get("recursion_limit") != DEFAULT_RECURSION_LIMIT:
             return config
@@ -28,7 +28,7 @@ def self_limiting(graph: Any) -> Any:
 
     Our graphs end by their own rules, so that default is lifted. Any other limit holds.
     """
-    return _SelfLimiting(**{name: value for name, value in vars(graph).items() if name != "__orig_class__"})
+    return SelfLimiting(**{name: value for name, value in vars(graph).items() if name != "__orig_class__"})
 
 
 def forget_input(graph: StateGraph[Any, Any, Any, Any]) -> None:

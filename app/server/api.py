@@ -24,10 +24,15 @@ from .registry import Registry
 SHORTEST_TOKEN = 16
 
 
+def check_token(token: str) -> None:
+    if not (len(token) >= SHORTEST_TOKEN and token.isascii() and token.isprintable()):
+        raise InputError(f"the token needs at least {SHORTEST_TOKEN} ASCII characters. Make one: openssl rand -hex 32")
+
+
 def create_app(settings: Settings, token: str | None = None, *, adopt: bool = True) -> FastAPI:
     """With `adopt`, it starts a worker at once and finishes the runs that an earlier server left."""
-    if token is not None and not (len(token) >= SHORTEST_TOKEN and token.isascii() and token.isprintable()):
-        raise InputError(f"the token needs at least {SHORTEST_TOKEN} ASCII characters. Make one: openssl rand -hex 32")
+    if token is not None:
+        check_token(token)
     registry = Registry(served(settings))
 
     @asynccontextmanager

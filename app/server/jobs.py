@@ -41,20 +41,25 @@ def checked(order: Order, settings: Settings) -> Order:
     """The order as the graph will read it. The graph keeps these rules too, but only once its turn has come."""
     job = JOBS[order.graph]
     _only(job.input.model_fields, order.input, "input")
-    _only(job.context.model_fields, order.context, "context")
+    context = checked_context(order.graph, order.context, settings)
     request = job.input(**order.input).model_dump(mode="json", exclude_unset=True)
-    try:
-        context = job.context(**order.context).model_dump(exclude_unset=True)
-    except ValidationError as error:
-        problem = error.errors()[0]
-        raise InputError(f"{problem['loc'][0]} cannot be {problem['input']!r:.60}: {problem['msg']}.") from error
-    check_choices(context, settings)
     for file in _files(job, request):
         if isinstance(file, str) and not is_url(file):
             raise InputError("local files may not be read here. Send the file's content instead.", file[:80])
         if isinstance(file, Mapping) and len(file["name"]) > LONGEST_NAME:
             raise InputError(f"a file's name may have at most {LONGEST_NAME} characters.", file["name"][:80])
     return order._replace(input=request, context=context)
+
+
+def checked_context(graph: str, given: Mapping[str, Any], settings: Settings) -> dict[str, Any]:
+    _only(JOBS[graph].context.model_fields, given, "context")
+    try:
+        context = JOBS[graph].context(**given).model_dump(exclude_unset=True)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"{problem['loc'][0]} cannot be {problem['input']!r:.60}: {problem['msg']}.") from error
+    check_choices(context, settings)
+    return context
 
 
 def _only(known: Iterable[str], given: Mapping[str, Any], what: str) -> None:
