@@ -17,6 +17,7 @@ from .lookups import lookups
 from .options import AsJson, MaxCalls, MaxDollars, MaxTokens, Model, Offline, Quiet, Shapes, WebUi
 from .records import runs
 from .serve import serve
+from .worker import worker
 
 app = typer.Typer(
     help="Generate example data for an ontology or a SHACL profile, integrate two ontologies, and ask about one.",
@@ -167,6 +168,7 @@ app.command()(ask)
 app.add_typer(runs, name="runs")
 app.add_typer(graph, name="graph")
 app.command()(serve)
+app.command()(worker)
 app.command()(mcp)
 app.command()(lookups)
 

@@ -1,0 +1,1 @@
+"""The graphs on Aegra, under the rules of `owlsmith serve`. Only worker.py and database.py need Aegra."""
