@@ -1,4 +1,4 @@
-"""Which constraints a small graph breaks. The search asks this thousands of times, so answers are remembered."""
+"""Which constraints a small graph breaks."""
 
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -7,13 +7,12 @@ from typing import NamedTuple
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple, is_iri
 from ..rdf.vocabulary import RDF, RDFS, SH
-from ..shapes.engine import Check, Result, Run
+from ..shapes.engine import Check, Result
 from ..shapes.view import Background, View
-from .catalogue import COMPONENTS, OF_A_VALUE, Catalogue, Constraint, Route
+from .catalogue import Catalogue, Constraint, Route
+from .replay import Memory, ReplayedRun
 
 Data = tuple[Triple, ...]
-# The verdict of these follows from the values, and from the classes that those are in.
-_LOCAL = {COMPONENTS[key] for key in (*OF_A_VALUE, SH.minCount, SH.maxCount, SH.hasValue, SH.uniqueLang)}
 
 
 class Failure(NamedTuple):
@@ -27,9 +26,9 @@ class Checker:
 
     def __init__(self, catalogue: Catalogue, background: Graph) -> None:
         self.catalogue, self.background = catalogue, Background(background)
-        self.remembered: dict[object, list[Result]] = {}
+        self.memory = Memory()
         self._tree = Background(self.background.tree)
-        self.alone, self.is_local = cache(self._alone), cache(self._is_local)
+        self.alone = cache(self._alone)
 
     def look(self, data: Data) -> "Look":
         """The data with the background."""
@@ -64,27 +63,14 @@ class Checker:
         shapes.add(shape, constraint.parameter, constraint.value)
         return shape
 
-    def _is_local(self, shape: Term) -> bool:
-        own = self.catalogue.of(shape)
-        return bool(own) and all(constraint.component in _LOCAL for constraint in own)
 
-
-class Look(Run):
+class Look(ReplayedRun):
     """One graph under examination."""
 
     def __init__(self, checker: Checker, view: View) -> None:
-        super().__init__(checker.catalogue.engine, view)
+        super().__init__(checker.catalogue.engine, view, checker.memory)
         self._checker, self._catalogue = checker, checker.catalogue
         self.targeted = self._catalogue.targets.find(view)
-
-    def own_results(self, check: Check) -> list[Result]:
-        if not self._checker.is_local(check.shape):
-            return super().own_results(check)
-        values, classes = self.values(check), self._catalogue.shapes.objects(check.shape, SH["class"])
-        key = (check, *values, *(self.view.is_instance(value, cls) for value in values for cls in classes))
-        if key not in self._checker.remembered:
-            self._checker.remembered[key] = super().own_results(check)
-        return self._checker.remembered[key]
 
     def failures(self) -> list[Failure]:
         """What a validator reports."""

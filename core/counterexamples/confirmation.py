@@ -10,7 +10,7 @@ from pyshacl.pytypes import SHACLExecutor
 from ..rdf.graph import Graph
 from ..rdf.terms import Term
 from ..rdf.vocabulary import SH
-from ..shapes.bridge import to_node, to_term
+from ..shapes.bridge import Bridge, to_node, to_term
 from ..shapes.targets import Targets
 from ..shapes.view import View
 
@@ -25,6 +25,12 @@ class Report(NamedTuple):
     query: Term | None
 
 
+class _Data(rdflib.Graph):
+    """pySHACL sends the same query for every case, and parsing it takes far longer than running it."""
+
+    query = Bridge.query  # pyright: ignore[reportAssignmentType]
+
+
 class Confirmer:
     """Reads the shapes once, which is most of what one run of pySHACL on a small graph costs."""
 
@@ -37,7 +43,7 @@ class Confirmer:
 
     def reports(self, turtle: str) -> set[Report] | None:
         """None if pySHACL gives up, as it does on deep recursion and on values that have no order."""
-        data = rdflib.Graph(bind_namespaces="none").parse(data=turtle, format="turtle")
+        data = _Data(bind_namespaces="none").parse(data=turtle, format="turtle")
         view = View(Graph((to_term(s), to_term(p), to_term(o)) for s, p, o in data))
         # Most shapes target nothing in a small graph, and asking each would take longer than the rest.
         concerned = {shape for shapes in self._targets.find(view).values() for shape in shapes}

@@ -81,7 +81,7 @@ class Mutator:
             yield Shape(all_of=(having(path), having(Step(constraint.value))))
         if path != SELF and constraint.parameter != SH.minCount:
             yield having(path)
-        yield Shape()
+        yield having(SELF)
 
     def _changes(self, route: Route, constraint: Constraint, data: Data, rng: Random) -> Iterator[Data]:
         data = self._checker.typed(data)

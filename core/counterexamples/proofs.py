@@ -15,6 +15,7 @@ from .checks import Checker
 
 _LISTS = (SH["in"], SH.languageIn)
 _FLOORS, _CEILINGS = (SH.minCount, SH.minLength), (SH.maxCount, SH.maxLength)
+_OF_EACH = {*OF_A_VALUE, SH.maxCount, SH.node, SH["or"], SH["not"]}
 _DEPTH = 4
 
 
@@ -26,7 +27,10 @@ class Proofs:
 
     def _implies(self, strong: Constraint, weak: Constraint) -> bool:
         """Whether a node that meets the first meets the second, given the input's class tree and individuals."""
-        return self._catalogue.path(strong.shape) == self._catalogue.path(weak.shape) and self._entails(strong, weak)
+        wide, narrow = (_alternatives(self._catalogue.path(c.shape)) for c in (strong, weak))
+        # What holds of all the values of a path holds of some of them, unless it is a demand for more.
+        carries = weak.parameter in _OF_EACH and strong.parameter in _OF_EACH
+        return (narrow <= wide if carries else narrow == wide) and self._entails(strong, weak)
 
     def _entails(self, strong: Constraint, weak: Constraint, depth: int = 0) -> bool:
         has, wants, shapes = strong.parameter, weak.parameter, self._shapes
@@ -40,7 +44,7 @@ class Proofs:
                 return all(self._checker.admits(weak, member) for member in shapes.items(strong.value))
             if has in (SH.node, SH["and"], SH["or"], SH.xone) and depth < _DEPTH:
                 members = self._catalogue.members(strong)
-                meets = (any(self._entails(c, weak, depth + 1) for c in self._of_the_node(m)) for m in members)
+                meets = (self._ensures(member, weak, depth + 1) for member in members)
                 return any(meets) if has in (SH.node, SH["and"]) else all(meets)
         if wants == SH.nodeKind:
             return self._kinds(strong) <= NODE_KINDS[weak.value]
@@ -57,6 +61,14 @@ class Proofs:
         return (pair == (SH.languageIn, SH.datatype) and weak.value == RDF.langString) or (
             pair == (SH.lessThan, SH.lessThanOrEquals) and strong.value == weak.value
         )
+
+    def _ensures(self, shape: Term, weak: Constraint, depth: int) -> bool:
+        """Whether a value that conforms to a shape meets a constraint on single values."""
+        path, own = self._catalogue.path(shape), self._catalogue.of(shape)
+        if self._catalogue.is_active(shape) and isinstance(path, Step) and not path.inverse:
+            is_a_subject = any(c.parameter in (SH.minCount, SH.qualifiedMinCount) and c.number for c in own)
+            return is_a_subject and weak.parameter == SH.nodeKind and NODE_KINDS[weak.value] >= RESOURCE
+        return any(self._entails(c, weak, depth) for c in self._of_the_node(shape))
 
     def _is_stricter(self, one: Term, other: Term, depth: int) -> bool:
         """Whether a node that conforms to one shape conforms to the other."""
@@ -182,3 +194,7 @@ def _ends_at_a_subject(path: Path) -> bool:
             return all(map(_ends_at_a_subject, parts))
         case Repeat(inner, optional):
             return not optional and _ends_at_a_subject(inner)
+
+
+def _alternatives(path: Path) -> set[Path]:
+    return set(path.parts) if isinstance(path, Alternative) else {path}

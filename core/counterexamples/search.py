@@ -1,12 +1,13 @@
 """Try changes until one breaks a constraint and nothing else, then cut the graph down."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
 from itertools import islice
 from random import Random
 from typing import NamedTuple
 
+from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple, is_iri, is_literal
 from ..rdf.vocabulary import RDF, SH
 from ..shapes.engine import Check
@@ -19,7 +20,7 @@ from .proofs import Proofs
 from .seeds import Seeds
 
 # Limits on graphs, not on time, so that the outcome is the same on every machine.
-_BATCHES, _BATCHES_ONCE_FOUND, _CHANGES, _HITS, _MENDS = 24, 4, 130, 12, 4
+_BATCHES, _BATCHES_ONCE_FOUND, _CHANGES, _HITS, _MENDS, _SUSPECTS = 24, 4, 130, 8, 4, 8
 
 
 class Score(NamedTuple):
@@ -47,7 +48,6 @@ class Hit:
     chain: list[Failure]  # from the one that is reported down to the constraint's own
     failures: list[Failure]
     score: Score
-    required: frozenset[Triple] = frozenset()
 
 
 class Search:
@@ -55,7 +55,7 @@ class Search:
         self._checker, self._seeds, self._proofs, self._seed = checker, seeds, proofs, seed
         self._catalogue, self._mutator = checker.catalogue, Mutator(checker, seeds)
         self._named = [node for _, node in self._catalogue.shapes.pairs(SH.targetNode)]
-        self._floors = cache(self._read_floors)
+        self._needed: set[Hashable] = set()
 
     def hits(self, constraint: Constraint) -> Iterator[Hit]:
         """The best found first. The search goes on only for as long as more are asked for."""
@@ -75,13 +75,13 @@ class Search:
                     else:
                         found.append(hit)
             for hit in sorted(found, key=lambda hit: hit.score)[:2]:
-                kept.append(hit := self._shrunk(self._mended(hit)))
+                kept.append(hit := self._eased(self._mended(hit)))
                 if hit.score.is_enough:
-                    yield kept.pop()
+                    yield self._shrunk(kept.pop())
             since += bool(kept)
             if since >= _BATCHES_ONCE_FOUND:
                 break
-        yield from sorted(kept, key=lambda hit: (hit.score, len(hit.data)))
+        yield from map(self._shrunk, sorted(kept, key=lambda hit: (hit.score, len(hit.data))))
 
     def weigh(self, look: Look, data: Data, route: Route, constraint: Constraint) -> Hit | None:
         if not (found := look.chain(route, constraint)):
@@ -98,7 +98,7 @@ class Search:
             self._gap(look, chain[-1]),
             len(failures) - len(others) - 1,
         )
-        return Hit(data, route, root, chain, failures, score, self._required(look))
+        return Hit(data, route, root, chain, failures, score)
 
     def explains(self, failure: Failure, chain: list[Failure]) -> bool:
         """Whether a failure is on the chain, or comes with it because its constraint implies one there."""
@@ -133,18 +133,6 @@ class Search:
         counted = [v for v in values if constraint.parameter == SH.minCount or look.matches(constraint, v)]
         return max(constraint.number - 1 - len(counted), 0)
 
-    def _read_floors(self, shape: Term) -> list[tuple[Term, int]]:
-        shapes = self._catalogue.shapes
-        parts = filter(self._catalogue.is_active, shapes.objects(shape, SH.property))
-        floors = (c for part in parts for c in self._catalogue.of(part) if c.parameter == SH.minCount)
-        return [(path, c.number) for c in floors for path in shapes.objects(c.shape, SH.path) if is_iri(path)]
-
-    def _required(self, look: Look) -> frozenset[Triple]:
-        """Triples that there is no use in trying to do without."""
-        objects = look.view.data.objects
-        floors = ((node, *floor) for node, shapes in look.targeted.items() for s in shapes for floor in self._floors(s))
-        return frozenset((s, p, o) for s, p, least in floors if len(objects(s, p)) == least for o in objects(s, p))
-
     def _changed(self, hit: Hit, data: Data) -> Hit | None:
         """The hit that other data gives, unless it is worse."""
         new = self.weigh(self._checker.look(data), data, hit.route, hit.chain[-1].constraint)
@@ -152,16 +140,36 @@ class Search:
 
     def _shrunk(self, hit: Hit) -> Hit:
         """Take out one triple after another, each with whatever only it led to."""
-        joined = partial(connected, roots=[hit.root, *self._named])
-        if len(core := joined(hit.data)) < len(hit.data):
+        if len(core := connected(hit.data, [hit.root, *self._named])) < len(hit.data):
             hit = self._changed(hit, core) or hit
         size = None
         while size != (size := len(hit.data)):
+            settings = _settings(hit.data)
             for triple in hit.data:
-                if triple in hit.data and triple not in hit.required:
-                    rest = without(hit.data, [triple])
-                    loose = set(joined(hit.data)) - set(joined(rest))
-                    hit = self._changed(hit, without(rest, loose)) or hit
+                if triple not in hit.data or settings[triple] in self._needed:
+                    continue
+                new = self._less(hit, triple)
+                if new and new.score <= hit.score:
+                    hit = new
+                elif new and new.score.others > hit.score.others:
+                    # Many cases start from the same data, and each would find this out again.
+                    self._needed.add(settings[triple])
+        return hit
+
+    def _less(self, hit: Hit, triple: Triple) -> Hit | None:
+        rest, roots = without(hit.data, [triple]), [hit.root, *self._named]
+        data = without(rest, set(connected(hit.data, roots)) - set(connected(rest, roots)))
+        return self.weigh(self._checker.look(data), data, hit.route, hit.chain[-1].constraint)
+
+    def _eased(self, hit: Hit) -> Hit:
+        """Drop the types and links that bring on other results."""
+        others = [f for f in hit.failures if not self.explains(f, hit.chain)]
+        nodes = {node for failure in others for node in (failure.focus, failure.value)}
+        suspects = [t for t in hit.data if t[0] in nodes and (t[1] == RDF.type or t[2] in nodes)]
+        suspects += [t for t in hit.data if t[2] in nodes and t[0] not in nodes]
+        for triple in suspects[:_SUSPECTS]:
+            if triple in hit.data and (new := self._less(hit, triple)) and new.score < hit.score:
+                hit = new
         return hit
 
     def _mended(self, hit: Hit) -> Hit:
@@ -186,3 +194,21 @@ class Search:
                 model = renamed(model, old, next(fresh((*data, *model), "part")))
         model, present = renamed(model, model[0][0], node), {p for s, p, _ in data if s == node}
         return added(data, connected(tuple(t for t in model if t[0] != node or t[1] not in present), [node]))
+
+
+def _settings(data: Data) -> dict[Triple, Hashable]:
+    """What mostly decides whether a triple is needed: its subject's types, its rivals, and what points at it."""
+    graph, incoming = Graph(data), defaultdict(set)
+    for _, p, o in data:
+        incoming[o].add(p)
+    return {
+        (s, p, o): (
+            s,
+            p,
+            is_literal(o) or o,
+            len(graph.objects(s, p)),
+            *graph.objects(s, RDF.type),
+            frozenset(incoming[s]),
+        )
+        for s, p, o in data
+    }

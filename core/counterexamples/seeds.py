@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import islice
 
 from ..rdf.graph import Graph
@@ -29,6 +29,7 @@ Target = tuple[Term, Term]
 _TRIES, _TARGETS, _SUBCLASSES = 3, 3, 12
 
 
+@lru_cache(maxsize=256)
 def having(path: Path, least: int = 1, shape: Shape | None = None) -> Shape:
     """Asks for values at the end of a path."""
     if path == SELF:
@@ -50,6 +51,7 @@ class Seeds:
         self._casting = Casting(self._contract, glossary, subject_matter(self._contract, shapes, glossary)[0])
         self._renew()
         self.instance, self._usable_targets = cache(self._instance), cache(self._find_targets)
+        self._grown = lru_cache(maxsize=256)(self._grow)
 
     def _renew(self) -> None:
         """A supply remembers what it has worked out from the shapes."""
@@ -67,11 +69,15 @@ class Seeds:
         has_rivals = any(c.parameter == SH["or"] for c in route.enclosing)
         for target in self._usable_targets(route.start):
             for exclusive in (True, False)[not has_rivals :]:
-                with self._lifting(lifted):
-                    data = self._solve(partial(self._plant, target, self._along(route, goal, exclusive)))
-                if data is not None:
+                if (data := self._grown(route, goal, lifted, target, exclusive)) is not None:
                     yield data
                     break
+
+    def _grow(
+        self, route: Route, goal: Shape, lifted: Constraint | None, target: Target, exclusive: bool
+    ) -> Data | None:
+        with self._lifting(lifted):
+            return self._solve(partial(self._plant, target, self._along(route, goal, exclusive)))
 
     def skeleton(self, route: Route) -> Data:
         """Only the nodes of the route, for when nothing conformant could be found."""
