@@ -9,7 +9,7 @@ from .clues import Pair, Side
 from .identifiers import DIRECT, lend_names, same_identifiers
 from .ontology import Ontology
 from .pairs import Clue, Pairs
-from .phrases import Phrase, languages, phrases_of, vocabulary, with_compounds_split
+from .phrases import Phrase, in_shared_languages, languages, phrases_of, vocabulary, with_compounds_split
 from .structure import same_shapes
 from .vectors import Embed, similar_meanings
 
@@ -94,12 +94,12 @@ def _search_across_languages(pairs: Pairs, embed: Embed | None) -> None:
 
 
 def _sides(source: Ontology, target: Ontology, spoken: set[str | None], other: set[str | None]) -> tuple[Side, Side]:
-    def phrases(ontology: Ontology, own: set[str | None], others: set[str | None]) -> dict[Term, list[Phrase]]:
-        unwanted = own - others - {None} if None not in others and own & others else ()
-        return {iri: phrases_of(entity, unwanted) for iri, entity in ontology.entities.items()}
-
-    left, right = phrases(source, spoken, other), phrases(target, other, spoken)
+    left, right = ({iri: phrases_of(entity) for iri, entity in side.entities.items()} for side in (source, target))
     words, other_words = vocabulary(left), vocabulary(right)
+    left, right = (
+        in_shared_languages(left, spoken, other, other_words),
+        in_shared_languages(right, other, spoken, words),
+    )
     return (
         Side(source, with_compounds_split(left, words, other_words)),
         Side(target, with_compounds_split(right, other_words, words)),

@@ -129,8 +129,9 @@ def read_ontology(loaded: Loaded) -> Ontology:
     name = ", ".join(root.name for root in loaded.roots)
     graph = loaded.roots[0].graph if len(loaded.documents) == 1 else loaded.merged()
     kinds = _kinds(graph)
+    aliases = _aliases(graph)
     current = [term for term in kinds if not is_deprecated(graph, term)]
-    matchable = set([term for term in current if loaded.imports and _is_own(term, loaded)] or current)
+    matchable = set([term for term in current if term not in aliases and _is_own(term, loaded)] or current)
     if not matchable:
         missing = "".join(f" The import {lost.iri} could not be read: {lost.reason}" for lost in loaded.missing)
         raise InputError(
@@ -202,8 +203,21 @@ def _kinds(graph: Graph) -> dict[Term, Kind]:
     return {t: kind for t, kind in found.items() if is_iri(t) and t not in others and not t.startswith(_SCAFFOLDING)}
 
 
+def _aliases(graph: Graph) -> set[Term]:
+    """Terms of other vocabularies that the file only names as equivalents. They are cross-references."""
+    return {
+        other
+        for predicate in (OWL.equivalentClass, OWL.equivalentProperty)
+        for term, other in graph.pairs(predicate)
+        if is_iri(term) and is_iri(other) and set(graph.about(other)) <= {RDF.type}
+        if term.removesuffix(f"{local_name(term)}>") != other.removesuffix(f"{local_name(other)}>")
+    }
+
+
 def _is_own(term: Term, loaded: Loaded) -> bool:
     """A bare declaration of an imported term, which editors write for each one used, does not make it one's own."""
+    if not loaded.imports:
+        return True
     graphs = [root.graph for root in loaded.roots]
     if any(document.graph.about(term) for document in loaded.imports):
         return any(p != RDF.type for graph in graphs for p in graph.about(term))

@@ -44,14 +44,10 @@ def languages(ontology: Ontology) -> set[str | None]:
     return {language for language, count in counts.items() if 20 * count >= len(ontology.entities)}
 
 
-def phrases_of(entity: Entity, unwanted: Collection[str | None] = ()) -> list[Phrase]:
-    """Names in unwanted languages are left out, unless the entity has no others."""
-    names = entity.names
-    if unwanted:
-        names = [name for name in names if name.language not in unwanted] or names
+def phrases_of(entity: Entity) -> list[Phrase]:
     is_property = entity.kind.endswith("property")
     found: dict[tuple[str, str | None], Phrase] = {}
-    for name in names:
+    for name in entity.names:
         if words := words_of(name.text):
             content = content_words(words, of_property=is_property)[-_LONGEST:]
             key = spelt(words, of_property=is_property)
@@ -64,6 +60,23 @@ def phrases_of(entity: Entity, unwanted: Collection[str | None] = ()) -> list[Ph
 
 def vocabulary(phrases: Phrases) -> set[str]:
     return {word for found in phrases.values() for phrase in found for word in phrase.words}
+
+
+def in_shared_languages(phrases: Phrases, own: set[str | None], other: set[str | None], words: set[str]) -> Phrases:
+    """Leave out names in languages that the other ontology, which has these words, lacks, where there are others.
+
+    Its untagged names are taken to be in the languages that share the most words with it.
+    """
+    if len(own - {None}) < 2:
+        return phrases
+    shared = own & other
+    if None in other:
+        hits = Counter(
+            p.name.language for found in phrases.values() for p in found if p.name.language and p.bag <= words
+        )
+        shared |= {language for language, count in hits.items() if 2 * count >= max(hits.values())}
+    unwanted = own - shared - {None} if shared else ()
+    return {iri: [p for p in found if p.name.language not in unwanted] or found for iri, found in phrases.items()}
 
 
 def with_compounds_split(phrases: Phrases, own: Collection[str], other: Collection[str]) -> Phrases:

@@ -212,6 +212,12 @@ def test_any_shared_language_serves_and_a_false_friend_does_not(read):
     assert not result.notes
 
 
+def test_untagged_names_are_compared_with_the_language_that_fits_them(found):
+    pairs = [("house", "maison"), ("tree", "arbre"), ("dog", "chien"), ("bread", "pain")]
+    source = " ".join(f':c{n} a owl:Class ; rdfs:label "{en}"@en, "{fr}"@fr .' for n, (en, fr) in enumerate(pairs))
+    assert accepted(found(source, classes("house", "tree", "dog", "pain"))) == {"c0=c0", "c1=c1", "c2=c2"}
+
+
 GERMAN, ENGLISH = ["Tier", "Hund", "Vogel", "Amsel"], ["animal", "dog", "bird", "blackbird"]
 TREE = ":c1 rdfs:subClassOf :c0 . :c2 rdfs:subClassOf :c0 . :c3 rdfs:subClassOf :c2 ."
 

@@ -131,3 +131,11 @@ def test_ancestors_cope_with_a_long_cycle_and_follow_a_changed_copy():
     cut = replace(ring, entities=ring.entities | {"1": Entity("1", "class", "")})
     assert cut.ancestors("0") == {"1"}
     assert not cut.children("2")
+
+
+def test_a_foreign_term_named_as_equivalent_is_only_a_cross_reference(read):
+    ontology = read(
+        ":Person owl:equivalentClass <http://example.com/Person> . <http://example.com/Person> a owl:Class ."
+    )
+    assert list(ontology.entities) == [ex("Person")]
+    assert ontology.entities[ex("Person")].xrefs == ("http://example.com/Person",)
