@@ -19,12 +19,13 @@ from ...core.bulk.scenarios import Scenario, scenarios
 from ...core.bulk.stencils import Cutter
 from ...core.errors import InputError
 from ...core.synthesis.job import Options
-from ...state.events import announce
+from ...state.events import announce, measure
 from ...state.generate import BulkOrder, GenerateState
 from ...state.settings import Settings
 from .workshop import Workshop
 
 _WORTH_A_PROCESS = 10_000  # triples
+_MOST_SNAPSHOTS = 100
 _TOLERANCE = 0.02
 _ONE_NODE = 30  # triples by which the smallest orders may be missed
 
@@ -62,7 +63,10 @@ def cast(outlet: Outlet, shop: Workshop, state: GenerateState) -> dict[str, Any]
                     fault = f"a chunk could not be made to conform: {chunk.violations[0]}"
                     break
                 out.append(chunk)
-                announce("bulk", f"Wrote and validated {out.tally.triples:,} triples", out.done, len(mine))
+                said = f"Wrote and validated {out.tally.triples:,} triples"
+                announce("bulk", said, out.done, len(mine))
+                if (len(mine) - out.done) % (len(mine) // _MOST_SNAPSHOTS + 1) == 0:
+                    measure("bulk", said, triples=out.tally.triples)
             fault = fault or _fault(out, quota)
             out.keep = not fault
     status = "rejected" if fault else "accepted"
