@@ -32,6 +32,7 @@ def aegra_variables(settings: Settings, config: Path) -> dict[str, str]:
         "AEGRA_CONFIG": str(config.absolute()),
         "REDIS_BROKER_ENABLED": "true",
         "CRON_ENABLED": "false",
+        "ENV_MODE": "PRODUCTION",  # a line of JSON for each entry of the log
         "WORKER_COUNT": "1",
         "N_JOBS_PER_WORKER": str(settings.serve.max_running),
         "BG_JOB_TIMEOUT_SECS": str(math.ceil(settings.serve.run_timeout)),

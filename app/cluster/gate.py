@@ -120,10 +120,11 @@ def _check_checkpoint(request: Mapping[str, Any]) -> None:
 
 
 def _part(holder: Mapping[str, Any], name: str, keys: Iterable[str] | None = None, why: str = "") -> dict[str, Any]:
-    """Clients send the fields that they do not use as null or empty."""
+    """Clients send the fields that they do not use as null or empty. To LangGraph's own keys, even that matters."""
     part = holder.get(name) or {}
     if not isinstance(part, dict):
         raise InputError(f"the {name} must be a JSON object.")
-    if keys and (others := {key for key, value in part.items() if value not in (None, [], {})} - set(keys)):
+    used = {key for key, value in part.items() if value not in (None, [], {}) or key.startswith("__")}
+    if keys and (others := used - set(keys)):
         raise InputError(f"the {name} may not hold {min(others)[:60]!r} here.{why}")
     return part
