@@ -33,9 +33,10 @@ def build_generate(
     forget_input(graph)
     graph.add_node("prepare", partial(take_order, shop), input_schema=GenerateInput)
     steps = (plan, people.approve_plan, rounds.delegate, rounds.work, rounds.evaluate, rounds.grow_scope, rounds.reopen)
-    for step in (*steps, closing.finalise, closing.review, people.approve_data, report, stock):
+    for step in (*steps, closing.finalise, closing.review, people.approve_data, report):
         graph.add_node(step.__name__, partial(step, shop))
-    graph.add_node("cast", partial(cast, outlet or Outlet(), shop))
+    graph.add_node("collect_values", partial(stock, shop))
+    graph.add_node("write_bulk", partial(cast, outlet or Outlet(), shop))
 
     graph.add_edge(START, "prepare")
     graph.add_conditional_edges("prepare", routers.after_prepare)
@@ -53,8 +54,8 @@ def build_generate(
     graph.add_conditional_edges("review", routers.after_review)
     graph.add_conditional_edges("approve_data", routers.after_data_approval)
     graph.add_edge("report", END)
-    graph.add_edge("stock", "cast")
-    graph.add_edge("cast", END)
+    graph.add_edge("collect_values", "write_bulk")
+    graph.add_edge("write_bulk", END)
     # By default there are only a few threads more than cores, and workers mostly wait for a model.
     return self_limiting(graph.compile(checkpointer, name="generate")).with_config(max_concurrency=256)
 

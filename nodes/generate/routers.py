@@ -18,9 +18,9 @@ STALL_STEPS: dict[Stall, AfterRound] = {
 }
 
 
-def after_prepare(state: GenerateState) -> Literal["plan", "delegate", "stock", "cast"]:
+def after_prepare(state: GenerateState) -> Literal["plan", "delegate", "collect_values", "write_bulk"]:
     if state.get("bulk"):
-        return "stock" if "worker" in state["commission"]["models"] else "cast"
+        return "collect_values" if "worker" in state["commission"]["models"] else "write_bulk"
     return "plan" if "supervisor" in state["commission"]["models"] else "delegate"
 
 

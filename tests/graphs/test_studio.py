@@ -130,7 +130,7 @@ def test_every_node_is_drawn_on_a_way_from_the_start_to_the_end(studio, graph):
             reached |= more
         assert reached == nodes
     # A router whose targets are not declared is drawn as if it led to the end.
-    assert {source for source, target in edges if target == "__end__"} <= {"report", "cast", "observe"}
+    assert {source for source, target in edges if target == "__end__"} <= {"report", "write_bulk", "observe"}
 
 
 def test_generate_waits_for_approval_of_the_data(studio):
@@ -165,7 +165,7 @@ def test_generate_in_bulk_leaves_a_file(studio):
     output = thread.run(ontologies=[LIBRARY], triples=500, format="nt")
 
     assert len(Path(output["data"]).read_text().splitlines()) == output["report"]["triples"] > 400
-    thread.assert_kept_to_the_drawing("cast")
+    thread.assert_kept_to_the_drawing("write_bulk")
 
 
 def test_integrate_waits_for_the_review_queue(studio):
