@@ -1,7 +1,9 @@
 """The graphs that a worker hands to Aegra."""
 
+import threading
 from collections.abc import AsyncIterator
 from contextlib import aclosing
+from contextvars import ContextVar
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -9,11 +11,19 @@ from langchain_core.runnables import RunnableConfig
 from ... import graphs
 from ...core.errors import InputError
 from ...graphs.steps import SelfLimiting
+from ...nodes.generate.bulk import Outlet
 from ...state.policy import served
 from ...state.settings import Settings
-from ..server.jobs import JOBS
 
 _offered: dict[str, "Resuming"] = {}
+_ended: ContextVar[threading.Event] = ContextVar("ended")
+
+
+class _RunEnded(threading.Event):
+    """Whether the run of the step that asks has been cancelled, has run out of time or has gone to another worker."""
+
+    def is_set(self) -> bool:
+        return _ended.get().is_set()
 
 
 class Resuming(SelfLimiting):
@@ -27,14 +37,20 @@ class Resuming(SelfLimiting):
         run = config.get("configurable", {})["run_id"]
         config = {**config, "metadata": config.get("metadata", {}) | {"run_id": run}}
         begun = ((await self.aget_state(config)).metadata or {}).get("run_id") == run
-        async with aclosing(super().astream(None if begun else input, config, **options)) as chunks:
-            async for chunk in chunks:
-                yield chunk
+        _ended.set(ended := threading.Event())
+        try:
+            async with aclosing(super().astream(None if begun else input, config, **options)) as chunks:
+                async for chunk in chunks:
+                    yield chunk
+        finally:
+            ended.set()
 
 
 def offer(settings: Settings) -> None:
-    for name in JOBS:
-        _offered[name] = Resuming(**vars(getattr(graphs, f"build_{name}")(served(settings))))
+    settings = served(settings)
+    generate = graphs.build_generate(settings, outlet=Outlet(stop=_RunEnded()))
+    for graph in (generate, graphs.build_integrate(settings), graphs.build_ask(settings)):
+        _offered[graph.name] = Resuming(**vars(graph))
 
 
 def offered(name: str) -> Resuming:

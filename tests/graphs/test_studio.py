@@ -133,6 +133,17 @@ def test_every_node_is_drawn_on_a_way_from_the_start_to_the_end(studio, graph):
     assert {source for source, target in edges if target == "__end__"} <= {"report", "write_bulk", "observe"}
 
 
+def test_of_web_pages_only_studio_may_read_answers(studio):
+    """The graphs read local files here, and by default any page that the user has open could ask for them."""
+
+    def allowed(origin):
+        asking = {"origin": origin, "access-control-request-method": "POST"}
+        return studio.http.client.options("/runs/wait", headers=asking).headers.get("access-control-allow-origin")
+
+    assert allowed("https://smith.langchain.com") == "https://smith.langchain.com"
+    assert not allowed("https://smith.langchain.com.example.org")
+
+
 def test_generate_waits_for_approval_of_the_data(studio):
     request = {"ontologies": [{"name": "library.ttl", "content": Path(LIBRARY).read_text()}], "seed": 3}
     thread = Thread(studio, "generate", workers=2, batch_size=1)

@@ -81,6 +81,23 @@ def test_a_retried_approval_of_the_plan_does_not_approve_the_data(worker, upload
         assert run(graph, Command(resume="reject"), "3").values["status"] == "rejected"
 
 
+def test_bulk_output_stops_when_its_run_does(worker, upload, tmp_path):
+    graph = worker("generate", bulk={"processes": 1})
+    request = {"ontologies": [upload("library.ttl")], "triples": 300_000}
+
+    async def leave_early():
+        config = {"configurable": {"thread_id": "t", "run_id": "1"}}
+        async with aclosing(graph.astream(request, config, stream_mode="custom")) as events:
+            async for event in events:
+                if event["stage"] == "bulk":
+                    break
+
+    asyncio.run(leave_early())  # which waits for the step's thread
+
+    assert not [*tmp_path.glob("shared/bulk/*/1-of-1.*")]
+    assert [*tmp_path.glob("shared/bulk/*/*.part")]
+
+
 def test_the_graphs_keep_the_rules_themselves(worker, library, upload):
     graph = worker("generate")
 
