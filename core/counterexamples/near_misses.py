@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 from random import Random
+from urllib.parse import quote
 
 from ..rdf.graph import Graph
 from ..rdf.literals import well_formed
@@ -80,9 +81,11 @@ def past(bound: Term, side: int, like: Term, or_at: bool = False) -> Iterator[Te
         step = Fraction(1, 10**places) if like in FRACTIONAL else 1 if like in NUMBERS else _tick(like)
         for multiple in (0, 1, 2, 10)[not or_at :]:
             try:
-                yield literal(scales.spell(point + side * multiple * step, like), like)
+                spelling = scales.spell(point + side * multiple * step, like)
             except (OverflowError, ValueError):  # past the ends of the calendar
                 break
+            # A time with a zone and one without are not always comparable.
+            yield literal(spelling if _ZONE.search(text(bound)) else spelling.removesuffix("Z"), like)
     yield from [bound] * or_at
 
 
@@ -150,8 +153,8 @@ def _other_kinds(value: Term) -> Iterator[Term]:
     if not is_literal(value):
         yield "_:unnamed" if is_iri(value) else iri(f"{DEFAULT_BASE}named")
         yield literal(text(value))
-    elif is_address(text(value)):
-        yield iri(text(value))
+    else:
+        yield from map(iri, filter(is_address, (text(value), f"urn:example:{quote(text(value))}")))
 
 
 def _slips(lexical: str) -> list[str]:

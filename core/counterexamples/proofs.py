@@ -169,9 +169,14 @@ class Proofs:
         )
 
     def follows_from_target(self, constraint: Constraint) -> bool:
-        """Whether being targeted is enough to meet it, for a node shape that no other shape uses."""
+        """Whether being targeted is enough to meet it."""
         shape, parameter, value, _ = constraint
-        if self._catalogue.path(shape) != SELF or self._catalogue.users(shape):
+        users, targets = self._catalogue.users(shape), self._catalogue.targets.of
+        if parameter == SH.minCount and constraint.number == 1:
+            own = (SH.targetSubjectsOf, self._shapes.value(shape, SH.path))
+            direct = all((user, SH.property, shape) in self._shapes and self._is_outermost(user) for user, _ in users)
+            return direct and all(target == own for s in (shape, *dict(users)) for target in targets(s))
+        if not self._is_outermost(shape):
             return False
 
         def meets(kind: Term, target: Term) -> bool:
@@ -181,7 +186,10 @@ class Proofs:
                 return kind == SH.targetClass and value == target
             return parameter == SH.nodeKind and kind != SH.targetObjectsOf and NODE_KINDS[value] >= RESOURCE
 
-        return all(meets(*target) for target in self._catalogue.targets.of(shape))
+        return all(meets(*target) for target in targets(shape))
+
+    def _is_outermost(self, shape: Term) -> bool:
+        return self._catalogue.path(shape) == SELF and not self._catalogue.users(shape)
 
 
 def _ends_at_a_subject(path: Path) -> bool:

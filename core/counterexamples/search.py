@@ -21,6 +21,7 @@ from .seeds import Seeds
 
 # Limits on graphs, not on time, so that the outcome is the same on every machine.
 _BATCHES, _BATCHES_ONCE_FOUND, _CHANGES, _HITS, _MENDS, _SUSPECTS = 24, 4, 130, 8, 4, 8
+_WORK = 600  # triples looked at, after which a graph that breaks more than it should will do
 
 
 class Score(NamedTuple):
@@ -55,6 +56,7 @@ class Search:
         self._checker, self._seeds, self._proofs, self._seed = checker, seeds, proofs, seed
         self._catalogue, self._mutator = checker.catalogue, Mutator(checker, seeds)
         self._named = [node for _, node in self._catalogue.shapes.pairs(SH.targetNode)]
+        self._work = 0
         self._needed: set[Hashable] = set()
 
     def hits(self, constraint: Constraint) -> Iterator[Hit]:
@@ -62,7 +64,7 @@ class Search:
         rng, kept, seen = Random(self._seed), list[Hit](), set()
         routes = self._catalogue.routes.get(constraint.shape, [])
         batches = ((route, batch) for route in routes for batch in self._mutator.batches(route, constraint, rng))
-        since = 0
+        since, start = 0, self._work
         for route, batch in islice(batches, _BATCHES):
             found: list[Hit] = []
             for data in islice(batch, _CHANGES):
@@ -79,11 +81,12 @@ class Search:
                 if hit.score.is_enough:
                     yield self._shrunk(kept.pop())
             since += bool(kept)
-            if since >= _BATCHES_ONCE_FOUND:
+            if since >= _BATCHES_ONCE_FOUND or self._work - start > _WORK * (1 if kept else 8):
                 break
         yield from map(self._shrunk, sorted(kept, key=lambda hit: (hit.score, len(hit.data))))
 
     def weigh(self, look: Look, data: Data, route: Route, constraint: Constraint) -> Hit | None:
+        self._work += len(data)
         if not (found := look.chain(route, constraint)):
             return None
         root, chain = found
@@ -179,15 +182,18 @@ class Search:
                 data = self._completed(added(hit.data, [(value, RDF.type, constraint.value)]), value)
             else:
                 data = self._completed(hit.data, focus)
-            if data != hit.data and (new := self._changed(hit, data)) and new.score < hit.score:
+            if len(data) > len(hit.data) and (new := self._changed(hit, data)) and new.score < hit.score:
                 hit = new
         return hit
 
     def _completed(self, data: Data, node: Term) -> Data:
-        classes = tuple(o for s, p, o in data if (s, p) == (node, RDF.type) and is_iri(o))
-        model = classes and self._seeds.instance(classes)
-        if not model:
-            return data
+        for cls in [o for s, p, o in data if (s, p) == (node, RDF.type) and is_iri(o)]:
+            if model := self._seeds.instance(cls):
+                data = self._grafted(data, node, model)
+        return data
+
+    def _grafted(self, data: Data, node: Term, model: Data) -> Data:
+        """With the properties of the model's first node that this one lacks."""
         used = {s for s, _, _ in data} | {o for _, _, o in data}
         for old in dict.fromkeys(s for s, _, _ in model[1:] if s in used and s != model[0][0]):
             if old.startswith(f"<{DEFAULT_BASE}"):

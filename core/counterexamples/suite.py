@@ -62,7 +62,7 @@ class _Builder:
         # Derived shapes spell out the class tree and the individuals.
         background = schema.graph if schema.published else Graph()
         self.checker = Checker(self.catalogue, background)
-        self.seeds = Seeds(self.catalogue, background, schema.prefixes, seed)
+        self.seeds = Seeds(self.catalogue, schema, background, seed)
         proofs = Proofs(self.checker, self.seeds.taxonomy)
         self.search = Search(self.checker, self.seeds, proofs, seed)
         self.reasons = Reasons(self.catalogue, proofs, schema.shapes)

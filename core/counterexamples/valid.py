@@ -4,6 +4,7 @@ from ..errors import InputError
 from ..inputs import Schema
 from ..rdf.vocabulary import RDF
 from ..synthesis.job import Job, Options
+from ..synthesis.repair import repair
 from .checks import Checker, Data
 from .edits import added, without
 
@@ -14,7 +15,10 @@ def valid_data(schema: Schema, checker: Checker, seed: int) -> Data:
         job = Job(schema, Options(seed))
     except InputError:  # the shapes target no class that can have instances
         return ()
-    data = checker.typed(tuple(job.graph(job.described)))
+    draft = job.described
+    if violations := schema.validator.screen(job.graph(draft)).violations:
+        draft = {**draft, **repair(job, draft, violations, attempt=1)}
+    data = checker.typed(tuple(job.graph(draft)))
     while failures := checker.look_plainly(whole := added(data, checker.tree(data))).failures():
         links = {(f.focus, f.value) for f in failures if f.value not in (None, f.focus)}
         wrong = {t for t in data if (t[0], t[2]) in links and t[1] != RDF.type}

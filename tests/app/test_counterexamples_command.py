@@ -1,0 +1,20 @@
+import json
+
+
+def test_the_same_input_gives_the_same_bytes(owlsmith, root, tmp_path):
+    shapes = root / "examples" / "loan-shapes.ttl"
+    runs = [owlsmith("counterexamples", "--shapes", shapes, "-o", n, "--offline", PYTHONHASHSEED=n) for n in "12"]
+    assert [run.returncode for run in runs] == [0, 0], runs[0].stderr
+    first, second = ({path.name: path.read_bytes() for path in (tmp_path / n).iterdir()} for n in "12")
+    assert first == second
+    manifest = json.loads(first["manifest.json"])
+    assert first.keys() == {"manifest.json", "unbroken.json", "valid.ttl", *(entry["file"] for entry in manifest)}
+    assert f"Wrote cases for {len(manifest)} of {len(manifest) + 1} constraints" in runs[0].stderr
+    assert "sh:minCount 0 always holds" in runs[0].stderr
+
+
+def test_a_file_is_refused_as_the_folder(owlsmith, library, tmp_path):
+    (tmp_path / "cases").write_text("mine")
+    run = owlsmith("counterexamples", library, "-o", "cases")
+    assert (run.returncode, (tmp_path / "cases").read_text()) == (2, "mine")
+    assert "is a file, not a folder" in run.stderr
