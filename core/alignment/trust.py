@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate
 
 from .questions import Question
@@ -15,9 +15,11 @@ AGREEMENT, EXAMPLES = 0.9, 10
 LUCK = 0.01
 _BEST = 0.95
 _POOLED = 4  # how many answers' weight the overall rate has in each of its two parts
-_FITS = 8
+_FITS = 12
+_LEAST_CREDIT = 0.25
 
 Answered = tuple[Question, str]
+_Weighed = tuple[Question, str, dict[str, float]]  # with the chance that each option is the truth
 
 
 @dataclass(frozen=True)
@@ -26,12 +28,18 @@ class Reliability:
 
     sensitivity: float
     specificity: float
+    # What is left of the evidence's odds on the questions asked, if the answers show that it overstates them.
+    credit: float = 1.0
 
     def likelihood(self, question: Question, answer: str) -> dict[str, float]:
-        """For each option, the chance of this answer if that option is the truth."""
+        """For each option, how much this answer speaks for it."""
         others = max(len(question.prior) - 1, 1)
-        right = dict.fromkeys(question.prior, self.sensitivity) | {question.fallback: self.specificity}
-        return {truth: chance if truth == answer else (1 - chance) / others for truth, chance in right.items()}
+
+        def chance(truth: str, right: float) -> float:
+            return right if truth == answer else (1 - right) / others
+
+        held = {truth: self.credit * chance(truth, self.sensitivity) for truth in question.prior}
+        return held | {question.fallback: chance(question.fallback, self.specificity)}
 
     def posterior(self, question: Question, answer: str) -> dict[str, float]:
         likelihood = self.likelihood(question, answer)
@@ -39,7 +47,7 @@ class Reliability:
 
     def value(self, question: Question) -> float:
         """How much asking raises the chance of a right decision. It is 0 if no answer could change the decision."""
-        likelihoods = (self.likelihood(question, answer) for answer in question.prior)
+        likelihoods = (replace(self, credit=1.0).likelihood(question, answer) for answer in question.prior)
         asked = sum(max(p * given[truth] for truth, p in question.prior.items()) for given in likelihoods)
         return asked - max(question.prior.values())
 
@@ -73,12 +81,21 @@ def reliability(probes: Sequence[Answered], others: Sequence[Answered] = ()) -> 
     known = [(probe, answer, {str(probe.truth): 1.0}) for probe, answer in probes]
     fitted = _rates(known)
     for _ in range(_FITS if others else 0):
-        fitted = _rates([*known, *((q, answer, fitted.posterior(q, answer)) for q, answer in others)])
+        weighed = [(question, answer, fitted.posterior(question, answer)) for question, answer in others]
+        fitted = replace(_rates([*known, *weighed]), credit=_credit(weighed, fitted.credit))
     chance = sum(1 / len(probe.prior) for probe, _ in probes) / len(probes)
     return fitted if min(fitted.sensitivity, fitted.specificity) > chance else None
 
 
-def _rates(answers: Iterable[tuple[Question, str, dict[str, float]]]) -> Reliability:
+def _credit(answers: Sequence[_Weighed], credit: float) -> float:
+    """Moved towards where the evidence expects as much to hold as does. Never above 1: models lean towards yes."""
+    holding = sum(1 - truth[question.fallback] for question, _, truth in answers)
+    against = [question.prior[question.fallback] for question, _, _ in answers]
+    expected = sum(credit * (1 - p) / (credit * (1 - p) + p) for p in against)
+    return min(max(credit * (holding + 2) / (expected + 2 * credit), _LEAST_CREDIT), 1.0)
+
+
+def _rates(answers: Iterable[_Weighed]) -> Reliability:
     seen, right = [0.0, 0.0], [0.0, 0.0]
     for question, answer, truth in answers:
         nothing = truth.get(question.fallback, 0.0)

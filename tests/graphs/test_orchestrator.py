@@ -187,10 +187,10 @@ def test_edges_and_placements_are_asked_about_too(serving):
     with serving(answering(pair.truth)):
         before, after = integrate.invoke(request), integrate.invoke(request, context=API)
 
-    for rows in ("edges", "placements"):
-        right = [
-            sum(pair.parents[r["subject_label"]] == r["object_label"] for r in run[rows]) for run in (before, after)
-        ]
-        assert right[0] < right[1]
-        assert "api" in {row["tier"] for row in after[rows]}
+    right = [
+        sum(pair.parents[e["subject_label"]] == e["object_label"] for e in run["edges"]) for run in (before, after)
+    ]
+    assert right[0] < right[1] == len(after["edges"]) == len(about)
+    assert {edge["tier"] for edge in after["edges"]} == {"api"}
+    assert any("the API model openai:large said" in row["evidence"][-1] for row in after["placements"])
     assert after["report"]["models"]["api"]["match"]["answers"] == 0

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from owlsmith.core.alignment.blackboard import Blackboard
 from owlsmith.core.alignment.questions import Answer, Question
 from owlsmith.core.alignment.routing import Round, Rules, batches, has_dried_up, next_round, open_questions
+from owlsmith.core.alignment.rulings import rule
 from owlsmith.core.alignment.trust import NEVER, Reliability, local_trust, luck, reliability
 
 quick = settings(derandomize=True, max_examples=100, deadline=None)
@@ -103,3 +104,24 @@ def test_batches_keep_their_rank_and_lose_their_order():
 
     assert [{q.id for q in batch} for batch in cut] == [{q.id for q in questions[n : n + 20]} for n in (0, 20, 40)]
     assert cut[0] != questions[:20]
+
+
+def test_evidence_that_overstates_its_case_is_not_held_against_the_model():
+    sceptical = [(question(n, 0.3 + n % 5 / 10), "yes" if n % 5 == 4 else "no") for n in range(150)]
+
+    trusted = reliability(probes(20), sceptical)
+
+    assert trusted.credit < 0.5
+    assert trusted.sensitivity > 0.8
+
+
+@pytest.mark.parametrize(
+    ("said", "parent", "holds", "tier"),
+    [("<t:b>", "<t:b>", True, "api"), ("none", "<t:a>", False, "api"), ("<t:c>", "<t:a>", True, "evidence")],
+)
+def test_an_answer_moves_or_withdraws_a_placement_unless_it_is_outweighed(said, parent, holds, tier):
+    asked = Question("place", "<s:x>", "", {"<t:a>": 0.5, "<t:b>": 0.3, "<t:c>": 0.001, "none": 0.199}, {})
+
+    ruling = rule(board([asked], [(asked, said)]), asked, {"api": "m"})
+
+    assert (ruling.object, ruling.holds, ruling.tier) == (parent, holds, tier)
