@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
 from hashlib import blake2b
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ..inputs import Schema
@@ -55,6 +56,7 @@ class Chunk(NamedTuple):
 
 class _Checked(NamedTuple):
     casting: Casting
+    lines: str
     caution: Caution
     results: Sequence[Violation]
     objections: dict[int, str]
@@ -69,6 +71,8 @@ class Foundry:
         self.background = schema.graph
         constants = (term for p in mould.patterns for value in p.values for term in (value.solved, *value.options))
         self.typed_strings = schema.typed_strings.intersection(constants)
+        types = {value.solved for p in mould.patterns for value in p.values if value.predicate == RDF.type}
+        self._individuals = {node for node, _ in schema.graph.pairs(RDF.type)} - types
         self._core_quota = max(_SMALLEST, mould.size * 8 // 5)
         if is_whole := triples < self._core_quota + _SMALLEST:
             self._core_quota = triples
@@ -76,7 +80,7 @@ class Foundry:
         self._rest = 0 if is_whole else max(0, triples - len(self.core.casting.triples))
         # It follows from the input alone, so that neither workers nor shards change the data.
         self.chunks = 1 + max(-(-self._rest // _LARGEST), min(_USUAL_NUMBER, self._rest // _SMALLEST))
-        self.fingerprint = _digest(f"{triples} {to_lines(self.core.casting.triples)}").hex()
+        self.fingerprint = _digest(f"{triples} {self.core.lines}").hex()
 
     def __getstate__(self) -> dict[str, Any]:
         """A validator cannot be sent to another process, and is made again there."""
@@ -95,19 +99,19 @@ class Foundry:
         checked = self.core
         if number:
             checked = self._checked(deepcopy(checked.caution), self.quota(number), self.core, number - 1)
-        casting, _, results, objections = checked
-        pointed_at = {o for _, p, o in casting.triples if p != RDF.type}.intersection(self.background.all_subjects())
+        casting, lines, _, results, objections = checked
+        pointed_at = self._individuals.intersection(map(itemgetter(2), casting.triples))
         tally = Tally(
             len(casting.triples),
-            Counter(str(place) for place, _ in casting.made),
-            sorted({p for _, p, _ in casting.triples}),
+            {str(place): number for place, number in Counter(map(itemgetter(0), casting.made)).items()},
+            sorted(set(map(itemgetter(1), casting.triples))),
             sorted({cls for node in pointed_at for cls in self.background.objects(node, RDF.type)}),
             sorted(casting.closed),
             {str(place): reason for place, reason in objections.items()},
             Counter(found.root_name for found in results if found.severity != SH.Violation),
         )
         return Chunk(
-            Writer(format, self.prefixes.namespaces, self.typed_strings).write(casting.triples, opens),
+            Writer(format, self.prefixes.namespaces, self.typed_strings).write(casting.triples, lines, opens),
             b"".join(_digest(f"{series} {value}") for series, value in casting.keys),
             tally,
             [_reason(found) for found in results if found.severity == SH.Violation],
@@ -120,12 +124,14 @@ class Foundry:
         turn = 0
         while True:
             casting = pour(self.mould, caution, quota, shared, at, self.chunks - 1 if core else 1)
-            found = self.validator.screen_triples([*(shared.triples if shared else ()), *casting.triples])
+            lines = to_lines(casting.triples)
+            whole = (core.casting.triples + casting.triples, core.lines + lines) if core else (casting.triples, lines)
+            found = self.validator.screen_triples(*whole)
             results = [result for result in found if result not in known]
             violations = [result for result in results if result.severity == SH.Violation]
             blamed = _blamed(casting, violations) if violations else {}
             if not blamed or (turn := turn + 1) == _TRIES:
-                return _Checked(casting, caution, results, objections)
+                return _Checked(casting, lines, caution, results, objections)
             for place, faults in blamed.items():
                 objections.setdefault(place, _reason(faults[0]))
                 self._restrain(caution, place, faults, ONCE if turn > _GENTLE_TRIES else FREE)

@@ -55,7 +55,8 @@ class _Compiler:
         queries = [re.findall(r"[:#/](\w+)", query) for _, query in job.schema.validator.shapes.pairs(SH.select)]
         self.twice = {name for names in queries for name in names if names.count(name) > 1}
         literals = sum(is_literal(o) for _, data in scenarios for _, _, o in data)
-        self.stencils = max(2, min(16, max(1500, min(triples // 500, 20_000)) // max(literals, 1)))
+        # The author takes a third of a millisecond for a value, which a longer run can afford more often.
+        self.stencils = max(2, min(24, min(max(triples // 500, min(triples // 8, 2800)), 20_000) // max(literals, 1)))
 
     def mould(self) -> Mould:
         for number, (job, data) in enumerate(self.scenarios):
@@ -131,7 +132,7 @@ class _Compiler:
         slots = {(p, old): free[p, old] for (p, _), old in plain.items() if (p, old) in free}
         if slots:
             compared = [ties[slot].compared for slot, old in plain.items() if (slot[0], old) in slots]
-            pattern.stencils = self.cutter.cut(job.filler, node, slots, compared, self.stencils)
+            pattern.stencils = self.cutter.cut(job, node, slots, compared, self.stencils)
         places = {slot: at for at, slot in enumerate(slots)}
         wants = {(p, o): want for (p, o), old in plain.items() if (want := world.about(node)[p][old])}
         keyed = self._keyed(ties, wants)

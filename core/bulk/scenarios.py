@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from ..rdf.graph import Graph
+from ..rdf.graph import Graph, to_lines
 from ..rdf.vocabulary import SH
 from ..synthesis.job import Job, Options
 from ..synthesis.repair import LAST_RESORT, repair
@@ -31,7 +31,8 @@ def scenarios(job: Job, options: Options, triples: int) -> list[Scenario]:
 def _solved(job: Job) -> Scenario:
     draft = dict(job.described)
     for attempt in range(1, LAST_RESORT + 2):
-        found = job.schema.validator.screen_triples(list(job.graph(draft)))
+        triples = list(job.graph(draft))
+        found = job.schema.validator.screen_triples(triples, to_lines(triples))
         if not (violations := [result for result in found if result.severity == SH.Violation]):
             break
         draft |= repair(job, draft, violations, attempt)

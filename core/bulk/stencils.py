@@ -5,17 +5,19 @@ The words that a name is made of are swapped wherever they occur, so a node's va
 
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from functools import cache
+from itertools import product
 from random import Random
 from typing import Any
 
 from ..rdf.terms import Term, datatype, is_iri, literal
 from ..rdf.vocabulary import RDF, XSD
-from ..synthesis.fill import Filler, Slot
+from ..synthesis.fill import Slot
+from ..synthesis.job import Job
 from ..synthesis.values import Subject, Want, admits
 from ..synthesis.values.identity import Identity, class_noun, identify, street
 from ..synthesis.values.locales import Locale
@@ -32,11 +34,13 @@ Words = list[tuple[str, ...]]  # for each word that can be drawn, the forms in w
 _ORDINAL = 7919  # stands for the node's number: no year, and unlikely to turn up by chance
 _FIRST_DRAW = 3
 _PEOPLE = 1500
+_RANKS = 12  # enough to go through the templates for a name, and too few to run out of words
 _MARK = 0xF0000  # private use
 _DATES = {XSD.date: 10, XSD.dateTime: 10, XSD.dateTimeStamp: 10, XSD.gYearMonth: 7, XSD.gYear: 4}
 _TEXTS = (XSD.string, RDF.langString)
 _PLACED = re.compile(r"lat|long|geometry|wkt|coordinat|post|zip|phone|address|region|locality|city", re.IGNORECASE)
 _NUMBER = re.compile(r"(\d{1,15})(?:\.(\d{1,6}))?")
+_TWO_NAMES = re.compile(r"(?:^|(?<=by ))([A-Z][a-z]+) ([A-Z][a-z]+)(?=[.,]|$)")
 _CODE = re.compile(r"(?<![0-9A-Za-z%])[0-9a-f]{8,}(?![0-9A-Za-z])|(?<![0-9%])[0-9]{3,}(?![0-9])(?=\W*$)")
 
 
@@ -44,14 +48,15 @@ class Cutter:
     def __init__(self, seed: int, locale: str, pools: Pools) -> None:
         self.seed, self.locale, self.pools = seed, Locale(locale), pools
         self.words = cache(self._words)
+        self.known = cache(lambda name, gender: {forms[0] for forms in self.words(name, gender)})
         self.forms = cache(self._forms)
-        self._ranks = 0
+        self._ranks: Counter[tuple[str, ...]] = Counter()
 
     def cut(
-        self, filler: Filler, node: Term, slots: Mapping[Slot, Want], compared: Sequence[bool], number: int
+        self, job: Job, node: Term, slots: Mapping[Slot, Want], compared: Sequence[bool], number: int
     ) -> list[Stencil]:
         """Some stencils for the copies of a node. A value that shapes compare with others is varied with care."""
-        drafts = [self._describe(filler, node, slots) for _ in range(number)]
+        drafts = [self._describe(job, node, slots) for _ in range(number)]
         wants = list(slots.values())
         related = {place for pair in ceilings(wants).items() for place in pair}
         ranges = {
@@ -67,11 +72,12 @@ class Cutter:
             for turn, (subject, identity, values) in enumerate(drafts)
         ]
 
-    def _describe(self, filler: Filler, node: Term, slots: Mapping[Slot, Want]) -> tuple[Subject, Identity, list[Term]]:
+    def _describe(self, job: Job, node: Term, slots: Mapping[Slot, Want]) -> tuple[Subject, Identity, list[Term]]:
         """Without its neighbours, which each copy has others of."""
-        self._ranks += 1
+        filler, subject = job.filler, job.filler.subject(node)
+        rank = self._ranks[subject.classes] = self._ranks[subject.classes] + 1
         alone = {"links": (), "linked_from": (), "wording": "", "shared": ()}
-        subject = replace(filler.subject(node), id=f"_:{self._ranks}", ordinal=_ORDINAL, rank=self._ranks, **alone)
+        subject = replace(subject, id=f"{node} {rank}", ordinal=_ORDINAL, rank=(rank - 1) % _RANKS + 1, **alone)
         chosen: dict[Slot, Term] = {}
         for draw in range(3):
             proposed = zip(slots, filler.author.describe(subject, list(slots.values()), 0, draw), strict=True)
@@ -81,7 +87,7 @@ class Cutter:
                 break
             for slot, value in offered.items():
                 chosen |= {slot: value} if filler.accepts(node, chosen | {slot: value}) else {}
-        return subject, identify(subject, self.seed, self.locale), [chosen.get(slot, slot[1]) for slot in slots]
+        return subject, identify(subject, job.brief.seed, self.locale), [chosen.get(slot, slot[1]) for slot in slots]
 
     def _words(self, name: str, gender: str) -> Words:
         rng = Random(f"{self.seed} {name} {gender}")
@@ -159,6 +165,7 @@ class _Sheet:
                 self.swaps.append((str(row), self._date(date(int(row), 7, 1).toordinal(), 4), True))
             elif pick not in ("year", "gender") and not (pick == "town" and placed):
                 names *= self._learn_word(pick, row)
+        self._learn_compounds()
         self.swaps.sort(key=lambda swap: -len(swap[0]))
         if NAME in self.written and me.kind.family != "person":
             own = self._draw([_escaped(text) for text in self.written[NAME]]) + self._field("1")
@@ -186,6 +193,21 @@ class _Sheet:
                 self.swaps.append((given[form] + joint + old[_SLUG], handle, True))
         return len(words)
 
+    def _learn_compounds(self) -> None:
+        """Words that the name joins into one, as in "Clearhurst"."""
+        name = self.me.name.lower()
+        inside = [swap for swap in self.swaps if swap[0].lower() in name]
+        for (first, a, fit), (second, b, also) in product(inside, repeat=2):
+            if fit == also and (first + second).lower() in name:
+                self.swaps.append((first + second, a + b, fit))
+
+    def _someone(self, found: re.Match[str]) -> str:
+        """A person whom a text mentions in passing."""
+        for gender in ("female", "male"):
+            if found[1] in self.cutter.known("given", gender) and found[2] in self.cutter.known("family", gender):
+                return " ".join(self._draw(self.cutter.words(part, gender), "[0]") for part in ("given", "family"))
+        return found[0]
+
     def _text(self, want: Want, value: Term, kind: Term) -> str:
         opening, lexical, closing = split(value)
         addressed = kind == XSD.anyURI or (" " not in lexical and ("@" in lexical or "://" in lexical))
@@ -193,6 +215,10 @@ class _Sheet:
         for old, new, fit in self.swaps:
             if old in varied and (fit or not addressed):
                 varied = _swapped(varied, old, new)
+        if re.fullmatch(r"\d+\.\d+\.\d+", lexical):
+            varied = ".".join(self._draw(range(low, 13)) for low in (1, 0, 0))
+        elif " " in lexical and self.cutter.locale.language == "en":
+            varied = _TWO_NAMES.sub(self._someone, varied)
         if " " not in lexical or re.fullmatch(r"[+\d ()-]+", lexical):
             varied = varied if "\\" in varied else _CODE.sub(self._code, varied)
         offered = self.written.get(want.name, ()) if kind in _TEXTS and lexical != _escaped(self.me.name) else ()

@@ -36,10 +36,12 @@ class Writer:
     namespaces: Mapping[str, str]
     typed_strings: frozenset[Term]  # those that the input writes with ^^xsd:string
 
-    def write(self, triples: Sequence[Triple], opens: bool) -> bytes:
+    def write(self, triples: Sequence[Triple], lines: str, opens: bool) -> bytes:
+        """`lines` has the same triples as N-Triples."""
         if typed := self.typed_strings:
             triples = [(s, p, f"{o}^^{XSD.string}" if o in typed else o) for s, p, o in triples]
-        text = "".join(self._turtle(triples, opens)) if self.format.startswith("ttl") else to_lines(triples)
+            lines = to_lines(triples)
+        text = "".join(self._turtle(triples, opens)) if self.format.startswith("ttl") else lines
         # A gzip file may have any number of members (RFC 1952, 2.2).
         return gzip.compress(text.encode(), 3, mtime=0) if self.format.endswith(".gz") else text.encode()
 

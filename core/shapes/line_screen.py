@@ -3,17 +3,31 @@
 It is trusted with the same constraints as in `Screen`.
 """
 
+import re
 from collections.abc import Collection, Sequence
 from importlib import import_module
+from itertools import chain
 
 from ..rdf.graph import Graph, to_lines
 from ..rdf.terms import Term, Triple
-from ..rdf.vocabulary import RDF, RDFS, SH
+from ..rdf.vocabulary import RDF, RDFS, SH, XSD
 from .bridge import to_node
 from .engine import Check, Engine, Run
 from .screen import Screen
 from .targets import Targets
 from .view import Background
+
+_DAY = r"[12][0-9]{3}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30))"
+_FORMS = {
+    XSD.integer: r"[0-9]{1,15}",
+    XSD.nonNegativeInteger: r"[0-9]{1,15}",
+    XSD.decimal: r"[0-9]{1,12}\.[0-9]{1,6}",
+    XSD.date: _DAY,
+    XSD.dateTime: rf"{_DAY}T(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]Z?",
+    XSD.anyURI: r"https://[a-z0-9./-]+",
+}
+# Literals so ordinary that rdflib need not be asked whether they are well formed.
+_ORDINARY = re.compile("|".join(rf'"{form}"\^\^{re.escape(kind)}' for kind, form in _FORMS.items()))
 
 
 class LineScreen(Screen):
@@ -35,25 +49,25 @@ class LineScreen(Screen):
             aimed.update((share.link, kind, target) for _, kind, target in targets.declared(shape))
         self._compiled = import_module("shacl").Shapes.from_turtle(to_lines(aimed)) if self._shares else None
 
-    def reported(self, triples: Sequence[Triple]) -> Collection[Term] | None:
+    def reported(self, triples: Sequence[Triple], lines: str) -> Collection[Term] | None:
         """The nodes that fail in the Rust engine, or None if it cannot judge this data or name them all."""
-        values = {o for _, p, o in triples if p != RDF.type}
-        if self._compiled is None or any(
-            getattr(to_node(value), "ill_typed", False) for value in values if value[0] == '"' and value[-1] == ">"
-        ):
+        typing = RDF.type
+        values = {o for _, p, o in triples if p != typing}
+        typed = [value for value in values if value[-1] == ">" and value[0] == '"' and not _ORDINARY.fullmatch(value)]
+        if self._compiled is None or any(getattr(to_node(value), "ill_typed", False) for value in typed):
             return None
         types, tree = self._background.types, self._background.tree
-        lent = [triple for node in sorted(values & set(types.all_subjects())) for triple in types.triples(node)]
+        lent = [triple for node in sorted(values.intersection(types.all_subjects())) for triple in types.triples(node)]
         # That engine is slow on a large class tree, so it gets the part above the classes that are used.
-        used = values | {o for _, p, o in (*triples, *lent) if p == RDF.type}
-        classes = [cls for cls in tree.all_subjects() if self._descends or cls in used]
+        used = {o for _, p, o in chain(triples, lent) if p == typing}
+        classes = [cls for cls in tree.all_subjects() if self._descends or cls in used or cls in values]
         seen = set(classes)
         for cls in classes:
             lent += tree.triples(cls)
             classes += [above for above in tree.objects(cls, RDFS.subClassOf) if above not in seen]
             seen.update(classes[len(seen) :])
         try:
-            report = self._compiled.validate_text(to_lines(triples) + to_lines(lent), "ntriples")
+            report = self._compiled.validate_text(lines + to_lines(lent), "ntriples")
         except ValueError:
             return None
         nodes = dict.fromkeys(result.focus_node for result in report.results)

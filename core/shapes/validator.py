@@ -62,11 +62,14 @@ class Validator:
         with rdflib_alone():
             return Verdict(self._violations(run, self._suspects(run, targeted)), len(targeted))
 
-    def screen_triples(self, triples: Sequence[Triple]) -> tuple[Violation, ...]:
-        """The results that `screen` gives. The triples are not even indexed if the Rust engine clears them all."""
+    def screen_triples(self, triples: Sequence[Triple], lines: str) -> tuple[Violation, ...]:
+        """The results that `screen` gives, for triples that are also at hand as N-Triples.
+
+        They are not even indexed if the Rust engine clears them all.
+        """
         screen = self._line_screen
         with rdflib_alone():
-            reported = screen.reported(triples)
+            reported = screen.reported(triples, lines)
             if reported is None:
                 return self.screen(Graph(triples)).violations
             if not (reported or screen.unfinished):

@@ -1,0 +1,249 @@
+import gzip
+import re
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, given, seed, settings
+from hypothesis import strategies as st
+from scripted_model import ScriptedModel
+
+from owlsmith.core.bulk import chunks
+from owlsmith.core.errors import InputError
+from owlsmith.core.rdf.graph import Graph, from_lines
+from owlsmith.core.rdf.parse import parse
+from owlsmith.core.rdf.terms import text
+from owlsmith.core.rdf.vocabulary import RDF, RDFS
+from owlsmith.core.shapes.validator import Validator
+from owlsmith.graphs import build_generate, generate
+from owlsmith.state.settings import load_settings
+
+SHOP = """
+:PersonShape sh:targetClass :Person ;
+  sh:property [ sh:path :givenName ; sh:datatype xsd:string ; sh:minCount 1 ; sh:maxCount 1 ],
+    [ sh:path :card ; sh:datatype xsd:string ; sh:pattern "^[A-Z]{2}[0-9]{4}$" ; sh:minCount 1 ; sh:maxCount 1 ;
+      sh:node [ sh:property [ sh:path [ sh:inversePath :card ] ; sh:maxCount 1 ] ] ],
+    [ sh:path :address ; sh:nodeKind sh:BlankNode ; sh:minCount 1 ;
+      sh:node [ sh:property [ sh:path :street ; sh:datatype xsd:string ; sh:minCount 1 ] ] ] .
+:OrderShape sh:targetClass :Order ;
+  sh:property [ sh:path :buyer ; sh:class :Person ; sh:minCount 1 ; sh:maxCount 1 ],
+    [ sh:path :item ; sh:class :Gadget ; sh:minCount 1 ],
+    [ sh:path :state ; sh:in ( "open" "paid" "sent" ) ; sh:minCount 1 ; sh:maxCount 1 ],
+    [ sh:path :placed ; sh:datatype xsd:date ; sh:minCount 1 ; sh:maxCount 1 ; sh:lessThan :delivered ],
+    [ sh:path :delivered ; sh:datatype xsd:date ; sh:maxCount 1 ],
+    [ sh:path :receipt ; sh:class :Receipt ; sh:maxCount 1 ] .
+:ReceiptShape sh:targetClass :Receipt ;
+  sh:property [ sh:path [ sh:inversePath :receipt ] ; sh:class :Order ; sh:minCount 1 ; sh:maxCount 1 ] .
+:GadgetShape sh:targetClass :Gadget ;
+  sh:property [ sh:path :weight ; sh:datatype xsd:integer ; sh:minInclusive 1 ; sh:maxInclusive 900 ; sh:maxCount 1 ] .
+"""
+
+
+def term(name):
+    return f"<http://example.org/ns#{name}>"
+
+
+@pytest.fixture
+def bulk(inline):
+    def run(turtle=SHOP, triples=6500, graph=generate, kind="shapes", **request):
+        result = graph.invoke({kind: [inline(turtle)], "triples": triples, "format": "nt", **request})
+        lines = Path(result["data"]).read_text() if result["data"] else ""
+        return lines, Graph(from_lines(lines)), result["report"]
+
+    return run
+
+
+def instances(data, name):
+    return list(data.subjects(RDF.type, term(name)))
+
+
+def test_the_whole_file_conforms_and_is_varied_and_linked(bulk, plain_pyshacl):
+    lines, data, report = bulk()
+
+    conforms, said = plain_pyshacl(lines, SHOP)
+    assert conforms, said
+    assert report["chunks"]["written"] > 2
+    assert report["restrained"] == {}
+    assert report["triples"] == len(data) == lines.count("\n") == pytest.approx(6500, rel=0.02)
+    orders, people = instances(data, "Order"), instances(data, "Person")
+    assert report["instances"][":Order"] == len(orders)
+    assert {text(o) for _, o in data.pairs(term("state"))} == {"open", "paid", "sent"}
+    assert 0.1 < sum(bool(data.objects(order, term("delivered"))) for order in orders) / len(orders) < 0.9
+    assert len({len(data.objects(order, term("item"))) for order in orders}) > 3
+    names = [text(data.value(person, RDFS.label)) for person in people]
+    assert len(set(names)) > 0.95 * len(names)
+    assert all(name.startswith(text(data.value(p, term("givenName")))) for p, name in zip(people, names, strict=True))
+    buyers = Counter(o for _, o in data.pairs(term("buyer")))
+    assert max(buyers.values()) > 4 * len(orders) / len(buyers)
+    assert len({o for _, o in data.pairs(term("address"))}) == len(people)
+    first, last = (
+        Graph(from_lines("".join(part))) for part in (lines.splitlines(True)[:1900], lines.splitlines(True)[-1900:])
+    )
+    assert any(o in first.all_subjects() for _, o in last.pairs(term("buyer")))
+
+
+def test_shards_are_disjoint_and_add_up_to_the_whole(bulk):
+    whole = bulk()[0].splitlines()
+    shards = [bulk(shard=f"{number}/5")[0].splitlines() for number in range(1, 6)]
+    assert sorted(line for shard in shards for line in shard) == sorted(whole)
+    assert [bool(shard) for shard in shards] == [True, True, True, False, False]
+
+
+def test_turtle_in_gzip_holds_the_same_triples(bulk, inline):
+    shapes = SHOP.replace("sh:BlankNode", "sh:IRI").replace('"open"', '"open"^^xsd:string')
+    path = generate.invoke({"shapes": [inline(shapes)], "triples": 4500, "format": "ttl.gz"})["data"]
+    turtle = gzip.decompress(Path(path).read_bytes()).decode()
+    assert '"open"^^xsd:string' in turtle
+    assert set(parse(turtle, "data.ttl").graph) == set(parse(bulk(shapes, 4500)[0], "data.nt").graph)
+
+
+def test_counts_set_proportions(bulk):
+    _, data, report = bulk(counts={"Order": 50_000, "Person": 5000, "Receipt": 0})
+    assert len(instances(data, "Order")) / len(instances(data, "Person")) == pytest.approx(10, rel=0.1)
+    assert not instances(data, "Receipt")
+    assert report["notes"] == []
+
+
+def test_proportions_that_the_shapes_forbid_are_noted(bulk):
+    assert "did not allow the proportions" in bulk(triples=1000, counts={"Order": 1, "Receipt": 5})[2]["notes"][0]
+
+
+@pytest.mark.parametrize("triples", [1, 60, 500])
+def test_small_numbers_give_small_valid_data(bulk, plain_pyshacl, triples):
+    lines, data, report = bulk(triples=triples)
+    assert report["status"] == "accepted"
+    assert len(data) == pytest.approx(triples, abs=5)
+    assert plain_pyshacl(lines, SHOP)[0]
+
+
+KEYS = """
+:Member a owl:Class ; owl:hasKey ( :club :number ) ; rdfs:subClassOf
+  [ a owl:Restriction ; owl:onProperty :club ; owl:cardinality 1 ],
+  [ a owl:Restriction ; owl:onProperty :number ; owl:cardinality 1 ] .
+:Club a owl:Class ; rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :mailbox ; owl:cardinality 1 ] .
+:club a owl:ObjectProperty ; rdfs:domain :Member ; rdfs:range :Club .
+:number a owl:DatatypeProperty ; rdfs:domain :Member ; rdfs:range xsd:integer .
+:mailbox a owl:DatatypeProperty, owl:InverseFunctionalProperty ; rdfs:domain :Club ; rdfs:range xsd:string .
+:chair a owl:ObjectProperty, owl:InverseFunctionalProperty ; rdfs:domain :Club ; rdfs:range :Member .
+"""
+
+
+def test_owl_keys_hold_across_chunks(bulk):
+    _, data, report = bulk(KEYS, 4200, kind="ontologies")
+    assert (report["chunks"]["written"], report["restrained"]) == (2, {})
+    members = instances(data, "Member")
+    assert len({(data.value(m, term("club")), data.value(m, term("number"))) for m in members}) == len(members) > 100
+    for name in ("mailbox", "chair"):
+        values = [o for _, o in data.pairs(term(name))]
+        assert len(set(values)) == len(values) > 50
+
+
+def test_a_key_that_is_repeated_in_another_chunk_rejects_the_run(bulk, monkeypatch):
+    pour = chunks.pour
+    monkeypatch.setattr(
+        chunks, "pour", lambda mould, caution, quota, core, at, of: pour(mould, caution, quota, core, 0, of)
+    )
+    lines, _, report = bulk()
+    assert (lines, report["status"]) == ("", "rejected")
+    assert "have to be unique were repeated" in report["reason"]
+
+
+def test_a_class_stops_growing_when_its_keys_run_out(bulk, plain_pyshacl):
+    shapes = SHOP.replace("[A-Z]{2}[0-9]{4}", "[A-E]{2}")
+    lines, data, report = bulk(shapes, 4500)
+    assert len(instances(data, "Person")) == 25
+    assert len(data) == pytest.approx(4500, rel=0.02)
+    assert "limited the number of these nodes: person" in report["notes"][0]
+    assert plain_pyshacl(lines, shapes)[0]
+
+
+def test_shapes_that_allow_too_little_reject_the_run(bulk):
+    lines, _, report = bulk(":S sh:targetNode :one ; sh:property [ sh:path :p ; sh:minCount 1 ] .", 1000)
+    assert (lines, report["status"]) == ("", "rejected")
+    assert "allow only" in report["reason"]
+
+
+def test_what_validation_finds_in_a_chunk_is_mended_and_the_query_is_named(bulk):
+    query = "SELECT $this WHERE { $this <http://example.org/ns#item> ?a, ?b FILTER (STR(?a) < STR(?b)) }"
+    _, data, report = bulk(SHOP + f':OrderShape sh:sparql [ sh:select "{query}" ] .', 1000)
+    assert {len(data.objects(order, term("item"))) for order in instances(data, "Order")} == {1}
+    assert list(report["restrained"]) == ["order"]
+    assert report["checked_within_chunks"] == [":OrderShape"]
+
+
+bounds = st.sampled_from(["", "sh:minCount 1", "sh:maxCount 1", "sh:minCount 1 ; sh:maxCount 2", "sh:maxCount 3"])
+classes = st.sampled_from([":A", ":B", ":C"])
+
+
+@seed(3)
+@settings(max_examples=8, deadline=None, database=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.tuples(classes, classes, bounds, bounds), min_size=2, max_size=4))
+def test_counts_in_both_directions_hold_across_chunks(bulk, inline, links):
+    shapes = "".join(
+        f"[] sh:targetClass {source} ; sh:property [ sh:path :p{n} ; sh:class {target} ; {ahead} ] ."
+        f"[] sh:targetClass {target} ; sh:property [ sh:path [ sh:inversePath :p{n} ] ; sh:class {source} ; {back} ] ."
+        for n, (source, target, ahead, back) in enumerate(links)
+    )
+    _, data, report = bulk(shapes, 6100)
+    assert report["triples"] == len(data) == pytest.approx(6100, rel=0.02)
+    assert Validator(parse(inline(shapes)["content"], "shapes.ttl").graph).screen(data).conforms
+
+
+@pytest.mark.parametrize(
+    ("request_", "message"),
+    [
+        ({"triples": 10**9 + 1}, "limit of 1,000,000,000"),
+        ({"triples": 0}, "triples cannot be 0"),
+        ({"shard": "0/2"}, "counted from 1"),
+        ({"shard": "3/2"}, "no shard 3 of 2"),
+        ({"shard": "1/2", "triples": None}, "with --triples"),
+        ({"review": "human"}, "--review human does not go"),
+        ({"rules": ["rules.rq"]}, "--rules does not go"),
+        ({"counts": {"Ordre": 3}}, "Did you mean :Order"),
+        ({"turtle": ":S a sh:NodeShape ; sh:property [ sh:path :p ] ."}, "no shape has a target"),
+    ],
+)
+def test_what_cannot_be_done_is_refused(bulk, request_, message):
+    with pytest.raises(InputError, match=message):
+        bulk(**request_)
+
+
+def test_the_operator_can_lower_the_limit(bulk):
+    with pytest.raises(InputError, match="limit of 100"):
+        bulk(triples=101, graph=build_generate(load_settings(bulk={"max_triples": 100})))
+
+
+NAMES = [f"{size} {thing}" for size in ("Pocket", "Desk", "Travel") for thing in ("lamp", "fan", "radio", "kettle")]
+
+
+@pytest.fixture
+def with_model(bulk, monkeypatch):
+    def run(names, **request):
+        with ScriptedModel(lambda asked: dict.fromkeys(asked.schema["properties"], names)) as model:
+            for name, value in model.env().items():
+                monkeypatch.setenv(name, value)
+            return *bulk(graph=build_generate(load_settings(model="openai:scripted")), **request), len(model.requests)
+
+    return run
+
+
+def test_a_model_supplies_names_in_as_many_calls_whatever_the_size(with_model):
+    *_, few = with_model(NAMES, triples=300)
+    _, data, report, calls = with_model([*NAMES, "N/A", "<b>Fan</b>", 7], triples=4500)
+    labels = [text(data.value(gadget, RDFS.label)) for gadget in instances(data, "Gadget")]
+    assert {re.sub(r" \(\d+\)$", "", label) for label in labels} == set(NAMES)
+    assert len(set(labels)) > 0.95 * len(labels)
+    assert calls == few == report["usage"]["calls"]
+    assert report["pools"]["gadget"] == {"name": len(NAMES)}
+
+
+def test_a_weak_model_changes_nothing_and_the_budget_holds(with_model, bulk):
+    lines, _, report, calls = with_model([f"Item {n}" for n in range(30)], triples=300, max_calls=2)
+    assert lines == bulk(triples=300)[0]
+    assert (calls, report["pools"]) == (2, {})
+
+
+def test_shards_share_the_pools_of_the_first(with_model):
+    *_, first, _ = with_model(NAMES, triples=4500, shard="1/2")
+    *_, second, calls = with_model([f"Old {name}" for name in NAMES], triples=4500, shard="2/2")
+    assert (second["fingerprint"], calls) == (first["fingerprint"], 0)
