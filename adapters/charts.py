@@ -35,7 +35,9 @@ def draw(history: Sequence[Snapshot], title: str, kind: str) -> bytes:
             taken = [snapshot for snapshot in history if name in snapshot["figures"]]
             seconds, counts = [one["seconds"] for one in taken], [one["figures"][name] for one in taken]
             axes = figure.add_subplot(rows, columns, at)
-            axes.step(seconds, counts, ".-", where="post", color=_INK, clip_on=False)
+            axes.step(
+                [0, *seconds], [0, *counts], ".-", markevery=slice(1, None), where="post", color=_INK, clip_on=False
+            )
             axes.set(title=f"{name.replace('_', ' ').capitalize()}: {counts[-1]:,}", xlabel="seconds")
             axes.set(xlim=(0, max(history[-1]["seconds"], 0.01) * 1.03), ylim=(0, max(*counts, 1) * 1.08))
             axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))

@@ -68,7 +68,7 @@ class Timeline:
         """The stage as it stands, unless it has been taken and nothing has changed since."""
         last = self._last
         taken = last and last["stage"] == self._title and last["figures"] == self._figures()
-        return [self._take(self._title)] if self._stage and not taken else []
+        return [self._take(self._title)] if self._title and not taken else []
 
     def _tick(self) -> list[Snapshot]:
         before = self._last["figures"] if self._last else {}

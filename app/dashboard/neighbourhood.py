@@ -110,7 +110,7 @@ class Neighbourhoods:
         """A node with no class of the user's is grouped by its namespace, which tells two merged ontologies apart."""
         name, split = self._prefixes.shorten(term), self._prefixes.split(term)
         kinds = [kind for kind in self._graph.objects(term, RDF.type) if not (is_built_in(kind) or is_blank(kind))]
-        group = label_of(kinds[0], self._graph) if kinds else f"{split[0]}:" if split else "Untyped"
+        group = label_of(kinds[0], self._graph) if kinds else f"{split[0]}: terms" if split else "Untyped"
         return {"term": term, "label": label_of(term, self._graph), "name": name, "group": group}
 
     def _rows(self, links: Iterable[Link]) -> list[dict[str, Any]]:

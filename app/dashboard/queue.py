@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from ...adapters.store_file import open_store
 from ...core.graph.mappings import KIND as MAPPING
 from ...core.graph.review_queue import Decision, Item, ReviewQueue
-from ...core.rdf.terms import text
+from ...core.rdf.terms import is_blank, text
 from ...core.store import Refused, Store
 from ..server.background import Known
 from ..server.refusal import Refusal
@@ -56,6 +56,7 @@ def _row(item: Item, store: Store) -> dict[str, Any]:
     if item.kind != MAPPING:
         return row | {"subject_label": item.summary}
     term = payload["iri"]
-    known = [f"The store has {short(p)} {short(o)}" for _, p, o in sorted(store.closure.triples(term))[:_KNOWN_FACTS]]
+    stored = sorted(triple for triple in store.closure.triples(term) if not is_blank(triple[2]))
+    known = [f"In the store: {' '.join(map(short, triple))}" for triple in stored[:_KNOWN_FACTS]]
     claim = {"subject_label": payload["term"], "relation": "is another name for", "object_id": text(term)}
     return row | claim | {"object_label": label_of(term, store.closure), "evidence": row["evidence"] + known}

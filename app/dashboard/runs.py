@@ -1,7 +1,8 @@
-"""Runs as the page shows them: without their bulk, which it fetches a piece at a time."""
+"""Runs as the page shows them: without their data, which it fetches a piece at a time."""
 
 from contextlib import suppress
 from functools import lru_cache
+from http import HTTPStatus
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
@@ -19,7 +20,7 @@ from .data import Data
 
 Count = Annotated[int, Query(ge=0, lt=2**31)]
 Words = Annotated[str, Query(max_length=500)]
-_BULK = ("data", "files")
+_HEAVY = ("data", "files")
 _MAIN_FILES = ("data.ttl", "alignment.rdf")
 
 router = APIRouter(prefix="/dashboard")
@@ -92,16 +93,30 @@ def _phased(summary: dict[str, Any]) -> dict[str, Any]:
 def _shown(registry: Registry, run: Run) -> dict[str, Any]:
     view = registry.view(run)
     light = {
-        part: view[part] and {key: value for key, value in view[part].items() if key not in _BULK}
+        part: view[part] and {key: value for key, value in view[part].items() if key not in _HEAVY}
         for part in ("interrupt", "output")
     }
-    files = sorted(files_of(run.graph, view["output"]), key=lambda name: name not in _MAIN_FILES)
-    asked = {"question": run.request.get("question"), "context": run.context if run.served else {}}
-    return _phased(view) | light | asked | {"files": files, "has_data": bool(_turtle(view))}
+    files = ["report.json"] if _is_bulk(view) else files_of(run.graph, view["output"])
+    return {
+        **_phased(view),
+        **light,
+        "question": run.request.get("question"),
+        "context": run.context if run.served else {},
+        "files": sorted(files, key=lambda name: name not in _MAIN_FILES),
+        "bulk": _is_bulk(view),
+        "has_data": bool(_turtle(view)),
+        # Input that was refused would be refused again.
+        "may_resume": run.error_status != HTTPStatus.UNPROCESSABLE_ENTITY,
+    }
+
+
+def _is_bulk(view: dict[str, Any]) -> bool:
+    """Its `data` is then the name of a file."""
+    return "chunks" in (view["output"] or {}).get("report", {})
 
 
 def _turtle(view: dict[str, Any]) -> str:
-    result = view["output"] or view["interrupt"] or {}
+    result = {} if _is_bulk(view) else view["output"] or view["interrupt"] or {}
     return result.get("data") or result.get("files", {}).get("merged.ttl", "")
 
 

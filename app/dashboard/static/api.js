@@ -10,7 +10,12 @@ async function call(method, path, body) {
   const content = await reply.json().catch(() => null);
   if (reply.ok) return content;
   const said = content?.detail ?? `the server answered with status ${reply.status}.`;
-  throw Object.assign(new Error(said.replace(/^[a-z]+ /, (word) => (word === "owlsmith " ? word : word[0].toUpperCase() + word.slice(1)))), { status: reply.status });
+  throw Object.assign(
+    new Error(
+      said.replace(/^[a-z]+ /, (word) => (word === "owlsmith " ? word : word[0].toUpperCase() + word.slice(1))),
+    ),
+    { status: reply.status },
+  );
 }
 
 export const get = (path) => call("GET", path);

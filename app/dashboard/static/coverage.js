@@ -4,14 +4,33 @@ import { h } from "./dom.js";
 import { bullets, card, folded, paged, pill, table } from "./parts.js";
 import { counted, number, percent, titled } from "./words.js";
 
-const GAPS = { no_range: "Properties with no range", no_label: "Terms with no label", nothing_links_to: "Classes that nothing links to" };
-const terms = (names) => paged(names, 60, (some) => h("ul.terms", some.map((name) => h("li", h("code", name)))));
+const GAPS = {
+  no_range: "Properties with no range",
+  no_label: "Terms with no label",
+  nothing_links_to: "Classes that nothing links to",
+};
+const terms = (names) =>
+  paged(names, 60, (some) =>
+    h(
+      "ul.terms",
+      some.map((name) => h("li", h("code", name))),
+    ),
+  );
 const plain = (entry) => (typeof entry === "string" ? entry : Object.values(entry).join(": "));
 
 function covered(name, { covered, total, missing }) {
-  const figure = h(".spread", h("strong.large", total ? percent(Math.floor((covered / total) * 100) / 100) : "–"), h("span.quiet", `${number(covered)} of ${number(total)}`));
+  const figure = h(
+    ".spread",
+    h("strong.large", total ? percent(Math.floor((covered / total) * 100) / 100) : "–"),
+    h("span.quiet", `${number(covered)} of ${number(total)}`),
+  );
   const bar = h("progress", { value: covered, max: total || 1, "aria-label": `${name} covered` });
-  return card(name, figure, bar, missing.length > 0 && folded(`${number(missing.length)} not in the data`, terms(missing)));
+  return card(
+    name,
+    figure,
+    bar,
+    missing.length > 0 && folded(`${number(missing.length)} not in the data`, terms(missing)),
+  );
 }
 
 function findings(report) {
@@ -21,22 +40,57 @@ function findings(report) {
     [found.problem, found.message && h("p.quiet", found.message)],
     folded(counted(found.count, "node"), terms(found.nodes)),
   ];
-  const clean = report.status === "accepted" ? `None. The data conforms to the ${report.contract}.` : "None.";
-  return card("Findings", report.findings.length ? paged(report.findings, 25, (some) => table("Findings", ["Severity", "Shape", "Problem", "Where"], some.map(row))) : h("p.quiet", clean));
+  const clean = report.status === "accepted" ? `The data conforms to the ${report.contract}.` : "None were recorded.";
+  return card(
+    "Findings",
+    report.findings.length
+      ? paged(report.findings, 25, (some) =>
+          table("Findings", ["Severity", "Shape", "Problem", "Where"], some.map(row)),
+        )
+      : h("p.quiet", clean),
+  );
 }
 
 export function coverageView({ run }) {
-  const { report } = run.output;
+  // A bulk run's report has none of these three.
+  const report = { findings: [], underspecified: {}, reviews: [], ...run.output.report };
+  const warnings = Object.entries(report.warnings ?? {}).map(([shape, count]) => `${shape}: ${number(count)}`);
   const gaps = Object.entries(report.underspecified).filter(([, names]) => names.length);
-  const leftOut = (some) => table("Left out", ["Term", "Why"], some.map((entry) => [h("code", entry.name), entry.reason]));
-  const lists = { Notes: report.notes, "Missing imports": report.missing_imports, "Skipped shapes": report.skipped_shapes, "Ignored axioms": report.ignored_axioms };
-  const element = h(".stack",
+  const leftOut = (some) =>
+    table(
+      "Left out",
+      ["Term", "Why"],
+      some.map((entry) => [h("code", entry.name), entry.reason]),
+    );
+  const lists = {
+    Warnings: warnings,
+    Notes: report.notes,
+    "Missing imports": report.missing_imports,
+    "Skipped shapes": report.skipped_shapes,
+    "Ignored axioms": report.ignored_axioms,
+  };
+  const element = h(
+    ".stack",
     h(".pair", covered("Classes", report.classes), covered("Properties", report.properties)),
     findings(report),
     report.left_out.length > 0 && card("Left out", paged(report.left_out, 25, leftOut)),
-    gaps.length > 0 && card("Where the ontology says too little", gaps.map(([gap, names]) => [h("h3", GAPS[gap] ?? titled(gap)), terms(names)])),
-    Object.entries(lists).map(([title, entries]) => entries.length > 0 && card(title, paged(entries.map(plain), 25, bullets))),
-    report.reviews.length > 0 && card("Reviews", table("Reviews", ["Decision", "By", "Reason"], report.reviews.map((one) => [titled(one.decision), one.by, one.reason]))),
+    gaps.length > 0 &&
+      card(
+        "Where the ontology says too little",
+        gaps.map(([gap, names]) => [h("h3", GAPS[gap] ?? titled(gap)), terms(names)]),
+      ),
+    Object.entries(lists).map(
+      ([title, entries]) => entries.length > 0 && card(title, paged(entries.map(plain), 25, bullets)),
+    ),
+    report.reviews.length > 0 &&
+      card(
+        "Reviews",
+        table(
+          "Reviews",
+          ["Decision", "By", "Reason"],
+          report.reviews.map((one) => [titled(one.decision), one.by, one.reason]),
+        ),
+      ),
   );
   return { element };
 }

@@ -23,7 +23,12 @@ async function inline(file, kind) {
 
 export function dropZone({ label, hint, many = true, kind = "rdf" }) {
   let files = [];
-  const input = h("input.unseen", { type: "file", multiple: many, "aria-label": label, onchange: () => add([...input.files]) });
+  const input = h("input.unseen", {
+    type: "file",
+    multiple: many,
+    "aria-label": label,
+    onchange: () => add([...input.files]),
+  });
   const list = h("ul.files");
   const prompt = h("span", `Drop ${many ? "files" : "a file"} here, or `, h("u", "choose"));
   const element = h(".zone", h("label.drop", input, h("strong", label), prompt, h("small", hint)), list);
@@ -44,8 +49,17 @@ export function dropZone({ label, hint, many = true, kind = "rdf" }) {
 
   function show() {
     const row = (file) => {
-      const button = h("button.plain", { type: "button", "aria-label": `Remove ${file.name}`, onclick: () => remove(file) }, "×");
-      return h("li", h("span", file.name), h("small", `${Math.ceil(file.size / 1000).toLocaleString("en")} kB`), button);
+      const button = h(
+        "button.plain",
+        { type: "button", "aria-label": `Remove ${file.name}`, onclick: () => remove(file) },
+        "×",
+      );
+      return h(
+        "li",
+        h("span", file.name),
+        h("small", `${Math.ceil(file.size / 1000).toLocaleString("en")} kB`),
+        button,
+      );
     };
     fill(list, files.map(row));
   }
@@ -57,5 +71,10 @@ export function dropZone({ label, hint, many = true, kind = "rdf" }) {
     element.classList.remove("over");
     add([...event.dataTransfer.files]);
   });
-  return { element, add, isEmpty: () => !files.length, read: () => Promise.all(files.map((file) => inline(file, kind))) };
+  return {
+    element,
+    add,
+    isEmpty: () => !files.length,
+    read: () => Promise.all(files.map((file) => inline(file, kind))),
+  };
 }

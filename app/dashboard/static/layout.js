@@ -24,12 +24,22 @@ function separate(nodes) {
 /** Gives each node x and y, for a picture with this ratio of width to height. */
 export function arrange(nodes, links, ratio) {
   // A spiral in place of d3's random start gives the same picture each time.
-  nodes.forEach((node, at) => Object.assign(node, { x: 30 * Math.sqrt(at) * Math.cos(at * 2.4), y: 30 * Math.sqrt(at) * Math.sin(at * 2.4) }));
-  const force = d3.layout.force().nodes(nodes).links(links).size([0, 0]).charge(-420).linkDistance(62).gravity(0.14).start();
+  nodes.forEach((node, at) =>
+    Object.assign(node, { x: 30 * Math.sqrt(at) * Math.cos(at * 2.4), y: 30 * Math.sqrt(at) * Math.sin(at * 2.4) }),
+  );
+  const force = d3.layout
+    .force()
+    .nodes(nodes)
+    .links(links)
+    .size([0, 0])
+    .charge(-420)
+    .linkDistance(62)
+    .gravity(0.14)
+    .start();
   for (let tick = 0; tick < TICKS; tick++) force.tick();
   force.stop();
   const span = (axis) => Math.max(d3.max(nodes, (node) => node[axis]) - d3.min(nodes, (node) => node[axis]), 100);
-  const stretch = Math.min(Math.max(Math.sqrt((ratio * span("y")) / span("x")), 0.7), 1.5);
+  const stretch = Math.min(Math.max(Math.sqrt((ratio * span("y")) / span("x")), 0.7), 1.6);
   for (const node of nodes) [node.x, node.y] = [node.x * stretch, node.y / stretch];
   separate(nodes);
 }

@@ -28,7 +28,9 @@ function route() {
     const leaving = new AbortController();
     document.title = "owlsmith";
     const isRun = place === "runs" && /^[\w-]+$/.test(id ?? "");
-    const page = isRun ? runPage(id, leaving.signal, refresh) : { element: place === "queue" ? storePage(overview.store) : startPage(leaving.signal) };
+    const page = isRun
+      ? runPage(id, leaving.signal, refresh)
+      : { element: place === "queue" ? storePage(overview.store) : startPage(leaving.signal) };
     shown = { key: `${place}/${id}`, leaving, ...page };
     fill(main, page.element);
     if (moved) {
@@ -41,10 +43,17 @@ function route() {
 }
 
 // By itself, a browser leaves the page to show a file that is dropped on it.
-for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+for (const name of ["dragover", "drop"])
+  addEventListener(name, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
 addEventListener("hashchange", route);
 document.getElementById("skip").addEventListener("click", () => main.focus());
 await refresh();
-document.body.append(h("datalist", { id: "models" }, overview.models.map((name) => h("option", name))));
+document.body.append(
+  h(
+    "datalist",
+    { id: "models" },
+    overview.models.map((name) => h("option", name)),
+  ),
+);
 route();
 repeat(new AbortController().signal, refresh);

@@ -5,7 +5,8 @@ import { bullets, card, empty, paged, pill, table } from "./parts.js";
 import { percent } from "./words.js";
 
 const term = (label, id) => h("span", { title: id }, label);
-const wordsOf = (row) => [row.subject_label, row.subject_id, row.object_label, row.object_id, row.tier, ...row.evidence].join(" ");
+const wordsOf = (row) =>
+  [row.subject_label, row.subject_id, row.object_label, row.object_id, row.tier, ...row.evidence].join(" ");
 
 function rows(title, found) {
   const cells = (row) => [
@@ -17,18 +18,34 @@ function rows(title, found) {
     h("span.quiet", row.evidence.join("; ")),
   ];
   const columns = ["Subject", "Relation", "Object", "Confidence", "Decided by", "Evidence"];
-  return found.length > 0 && card(title, paged(found, 25, (some) => table(title, columns, some.map(cells)), wordsOf));
+  return (
+    found.length > 0 &&
+    card(
+      title,
+      paged(found, 25, (some) => table(title, columns, some.map(cells)), wordsOf),
+    )
+  );
 }
 
 export function matchesView({ run }) {
   const { matches, edges, placements, queue, report } = run.output;
-  const conflict = (one) => [pill(one.removed ? "Removed" : "Kept by a person", one.removed ? "" : "warn"), " ", one.explanation];
-  const element = h(".stack",
-    rows("Matches", matches) || empty("No matches", "Nothing in one ontology was found to be the same as something in the other."),
+  const conflict = (one) => [
+    pill(one.removed ? "Removed" : "Kept by a person", one.removed ? "" : "warn"),
+    " ",
+    one.explanation,
+  ];
+  const element = h(
+    ".stack.rulings",
+    rows("Matches", matches) ||
+      empty("No matches", "Nothing in one ontology was found to be the same as something in the other."),
     rows("Still in doubt", queue),
     rows("Proposed edges", edges),
     rows("Placements", placements),
-    report.conflicts.length > 0 && card("Conflicts", paged(report.conflicts, 25, (some) => bullets(some.map(conflict)))),
+    report.conflicts.length > 0 &&
+      card(
+        "Conflicts",
+        paged(report.conflicts, 25, (some) => bullets(some.map(conflict))),
+      ),
     report.notes.length + report.log.length > 0 && card("Notes", paged([...report.notes, ...report.log], 25, bullets)),
   );
   return { element };

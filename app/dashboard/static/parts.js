@@ -7,12 +7,24 @@ export const pill = (text, tone = "") => h("span.pill", { "data-tone": tone }, t
 export const card = (title, ...content) => h("section.card", title && h("h2", title), content);
 export const empty = (title, advice) => h(".empty", h("h2", title), h("p", advice));
 export const problem = (error) => h("p.problem", { role: "alert" }, error.message ?? error);
-export const bullets = (items) => h("ul.bullets", items.map((item) => h("li", item)));
+export const bullets = (items) =>
+  h(
+    "ul.bullets",
+    items.map((item) => h("li", item)),
+  );
 export const block = (text) => h("pre", { tabindex: 0 }, text);
 export const folded = (summary, ...content) => h("details", h("summary", summary), content);
 export const field = (label, control, hint) => h("label.field", h("span", label), control, hint && h("small", hint));
 
-const TONES = { queued: "busy", running: "busy", waiting: "warn", accepted: "good", answered: "good", unanswered: "", cancelled: "" };
+const TONES = {
+  queued: "busy",
+  running: "busy",
+  waiting: "warn",
+  accepted: "good",
+  answered: "good",
+  unanswered: "",
+  cancelled: "",
+};
 export const toneOf = (status) => TONES[status] ?? "bad";
 export const statusName = (status) => (status === "waiting" ? "Waiting for you" : titled(status));
 
@@ -22,16 +34,32 @@ export function tiles(entries) {
 }
 
 export function table(name, columns, rows) {
-  const head = h("tr", columns.map((column) => h("th", { scope: "col" }, column)));
-  const body = rows.map((cells) => h("tr", cells.map((cell) => h("td", cell))));
-  return h(".scrolls", { tabindex: 0, role: "group", "aria-label": name }, h("table", h("thead", head), h("tbody", body)));
+  const head = h(
+    "tr",
+    columns.map((column) => h("th", { scope: "col" }, column)),
+  );
+  const body = rows.map((cells) =>
+    h(
+      "tr",
+      cells.map((cell) => h("td", cell)),
+    ),
+  );
+  return h(
+    ".scrolls",
+    { tabindex: 0, role: "group", "aria-label": name },
+    h("table", h("thead", head), h("tbody", body)),
+  );
 }
 
 /** Previous and next. At either end a button stays focusable, so that the keyboard keeps its place. */
 export function pager(page, pages, caption, turn) {
   const button = (name, to) => {
     const beyond = to < 0 || to >= pages;
-    return h("button", { type: "button", "data-key": name, "aria-disabled": `${beyond}`, onclick: () => beyond || turn(to) }, name);
+    return h(
+      "button",
+      { type: "button", "data-key": name, "aria-disabled": `${beyond}`, onclick: () => beyond || turn(to) },
+      name,
+    );
   };
   return h(".pager", h("span.quiet", caption), pages > 1 && [button("Previous", page - 1), button("Next", page + 1)]);
 }
@@ -43,14 +71,23 @@ export function paged(items, size, render, wordsOf = JSON.stringify) {
   function show(page) {
     const [from, to] = [page * size, Math.min((page + 1) * size, found.length)];
     const caption = found.length ? `${number(from + 1)}–${number(to)} of ${number(found.length)}` : "Nothing matches.";
-    refill(body, found.length > 0 && render(found.slice(from, to)), items.length > size && pager(page, Math.ceil(found.length / size), caption, show));
+    refill(
+      body,
+      found.length > 0 && render(found.slice(from, to)),
+      items.length > size && pager(page, Math.ceil(found.length / size), caption, show),
+    );
   }
   function filter({ target }) {
     found = items.filter((item) => wordsOf(item).toLowerCase().includes(target.value.trim().toLowerCase()));
     show(0);
   }
   show(0);
-  return h(".stack", items.length > size && h("input.filter", { type: "search", placeholder: "Filter", "aria-label": "Filter", oninput: filter }), body);
+  return h(
+    ".stack",
+    items.length > size &&
+      h("input.filter", { type: "search", placeholder: "Filter", "aria-label": "Filter", oninput: filter }),
+    body,
+  );
 }
 
 /** A form that runs one action at a time, and shows why it failed. */
@@ -76,6 +113,9 @@ export function form(selector, action, ...content) {
 /** An element that fills itself when `load` is done. */
 export function loading(load) {
   const element = h(".stack", h("p.quiet", "Loading…"));
-  load().then((content) => fill(element, content), (error) => fill(element, problem(error)));
+  load().then(
+    (content) => fill(element, content),
+    (error) => fill(element, problem(error)),
+  );
   return element;
 }

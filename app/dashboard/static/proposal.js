@@ -8,8 +8,24 @@ const side = (label, id) => h(".term", h("strong", label), id && h("code.quiet",
 
 /** `row` has the columns of integrate's review table. */
 export function proposal(row, controls) {
-  const claim = h(".claim", side(row.subject_label, row.subject_id), row.relation && [h("span.relation", row.relation), side(row.object_label, row.object_id)]);
-  const standing = [row.confidence != null && `${percent(row.confidence)} confident`, row.now && `now ${row.now}`].filter(Boolean).join(", ");
-  const evidence = h(".evidence", h(".row", row.reason && pill(titled(row.reason), "warn"), h("small", standing)), row.evidence.length ? bullets(row.evidence) : h("p.quiet", "No evidence was given."));
-  return h("li.card.proposal", { "aria-label": [row.subject_label, row.relation, row.object_label].join(" ") }, claim, evidence, h(".verdict", controls));
+  const claim = h(
+    ".claim",
+    side(row.subject_label, row.subject_id),
+    row.relation && [h("span.relation", row.relation), side(row.object_label, row.object_id)],
+  );
+  const standing = [row.confidence != null && `${percent(row.confidence)} confident`, row.now && `now ${row.now}`]
+    .filter(Boolean)
+    .join(", ");
+  const evidence = h(
+    ".evidence",
+    h(".row", row.reason && pill(titled(row.reason), "warn"), h("small", standing)),
+    row.evidence.length ? bullets(row.evidence) : h("p.quiet", "No evidence was given."),
+  );
+  return h(
+    "li.card.proposal",
+    { "aria-label": [row.subject_label, row.relation, row.object_label].join(" ") },
+    claim,
+    evidence,
+    h(".verdict", controls),
+  );
 }

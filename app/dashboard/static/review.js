@@ -11,10 +11,16 @@ function queue(watch) {
   const choices = (watch.choices ??= new Map());
   const tally = h("span", { role: "status" });
   const chosen = (word) => items.filter((item) => choices.get(item.id) === word).map((item) => item.id);
-  const count = () => fill(tally, `${number(chosen("accept").length)} accepted, ${number(chosen("reject").length)} rejected, ${number(items.length - choices.size)} left as they are`);
+  const count = () =>
+    fill(
+      tally,
+      `${number(chosen("accept").length)} accepted, ${number(chosen("reject").length)} rejected, ${number(items.length - choices.size)} left as they are`,
+    );
 
   function controls(item) {
-    const buttons = ["accept", "reject"].map((word) => h(`button.${word}`, { type: "button", value: word, onclick: () => choose(word) }, titled(word)));
+    const buttons = ["accept", "reject"].map((word) =>
+      h(`button.${word}`, { type: "button", value: word, onclick: () => choose(word) }, titled(word)),
+    );
     const show = () => buttons.forEach((button) => (button.ariaPressed = `${choices.get(item.id) === button.value}`));
     function choose(word) {
       if (choices.get(item.id) === word) choices.delete(item.id);
@@ -28,10 +34,19 @@ function queue(watch) {
 
   count();
   const send = () => watch.answer({ accept: chosen("accept"), reject: chosen("reject") });
-  return h(".stack",
-    h("p.quiet", `${counted(items.length, "proposal is", "proposals are")} in doubt. What you decide holds, and the rest stays as it is now.`),
+  return h(
+    ".stack",
+    h(
+      "p.quiet",
+      `${counted(items.length, "proposal is", "proposals are")} in doubt. What you decide holds, and the rest stays as it is now.`,
+    ),
     problem && h("p.problem", { role: "alert" }, problem),
-    paged(items, 20, (some) => h("ul.stack", some.map((item) => proposal(item, controls(item))))),
+    paged(items, 20, (some) =>
+      h(
+        "ul.stack",
+        some.map((item) => proposal(item, controls(item))),
+      ),
+    ),
     form(".card.stack.sticky", send, h(".spread", tally, h("button.primary", "Finish the run"))),
   );
 }
@@ -40,11 +55,18 @@ function verdict(watch, hint, edited = () => null) {
   const wishes = h("textarea", { rows: 2 });
   function send(word) {
     if (word === "change" && !wishes.value.trim()) throw new Error("Say what should change.");
-    if (word === "approve" && wishes.value.trim()) throw new Error("You have written what to change. Ask for the changes, or clear the text to approve.");
+    if (word === "approve" && wishes.value.trim())
+      throw new Error("You have written what to change. Ask for the changes, or clear the text to approve.");
     return watch.answer({ approve: () => edited() ?? true, reject: () => false, change: () => wishes.value }[word]());
   }
-  const buttons = [h("button.primary", { value: "approve" }, "Approve"), h("button", { value: "change" }, "Ask for changes"), h("button.reject", { value: "reject" }, "Reject")];
-  return watch.run.served && form(".card.stack", send, field("What should change?", wishes, hint), h(".actions", buttons));
+  const buttons = [
+    h("button.primary", { value: "approve" }, "Approve"),
+    h("button", { value: "change" }, "Ask for changes"),
+    h("button.reject", { value: "reject" }, "Reject"),
+  ];
+  return (
+    watch.run.served && form(".card.stack", send, field("What should change?", wishes, hint), h(".actions", buttons))
+  );
 }
 
 function plan(watch) {
@@ -58,11 +80,32 @@ function plan(watch) {
     if (!changed?.things) throw new Error('The edited plan has no "things".');
     return changed === plan ? null : changed;
   }
-  return h(".stack",
-    card("The plan", h("p.said", plan.story), plan.counts.length > 0 && bullets(plan.counts.map((one) => `${one.class}: ${one.count}`)), watch.run.served && folded("Edit it as JSON", editor)),
-    h(".pair",
-      card("Things", table("Things", ["Label", "Class"], plan.things.map((thing) => [thing.label, h("code", thing.class)]))),
-      card("Links", table("Links", ["From", "By", "To"], plan.links.map((link) => [named(link.subject), h("code", link.property), named(link.object)]))),
+  return h(
+    ".stack",
+    card(
+      "The plan",
+      h("p.said", plan.story),
+      plan.counts.length > 0 && bullets(plan.counts.map((one) => `${one.class}: ${one.count}`)),
+      watch.run.served && folded("Edit it as JSON", editor),
+    ),
+    h(
+      ".pair",
+      card(
+        "Things",
+        table(
+          "Things",
+          ["Label", "Class"],
+          plan.things.map((thing) => [thing.label, h("code", thing.class)]),
+        ),
+      ),
+      card(
+        "Links",
+        table(
+          "Links",
+          ["From", "By", "To"],
+          plan.links.map((link) => [named(link.subject), h("code", link.property), named(link.object)]),
+        ),
+      ),
     ),
     left_out.length > 0 && card("Left out of the plan", bullets(left_out)),
     verdict(watch, "The planner tries again with your words.", edited),
@@ -72,8 +115,19 @@ function plan(watch) {
 function draft(watch) {
   const { reviewer } = watch.run.interrupt;
   const tab = (name) => h("a", { href: `#/runs/${watch.run.id}/${name.toLowerCase()}` }, name);
-  const said = h("p", `It has passed validation. The reviewer's verdict is “${titled(reviewer.decision)}”: ${reviewer.reason}.`);
-  return h(".stack", card("The data is ready for your approval", said, h("p.quiet", "Look at it under ", tab("Graph"), " or ", tab("Turtle"), ".")), verdict(watch, "Name nodes to have only those revised."));
+  const said = h(
+    "p",
+    `It has passed validation. The reviewer's verdict is “${titled(reviewer.decision)}”: ${reviewer.reason.replace(/\.$/, "")}.`,
+  );
+  return h(
+    ".stack",
+    card(
+      "The data is ready for your approval",
+      said,
+      h("p.quiet", "Look at it under ", tab("Graph"), " or ", tab("Turtle"), "."),
+    ),
+    verdict(watch, "Name nodes to have only those revised."),
+  );
 }
 
 export function reviewView(watch) {

@@ -32,42 +32,81 @@ function figures({ run, snapshots }) {
   const report = run.output?.report;
   if (!report) return null;
   const share = ({ covered, total }) => [number(covered), h("small", ` of ${number(total)}`)];
-  const own = report.classes
-    ? [["Triples", report.triples], ["Classes", share(report.classes)], ["Properties", share(report.properties)], ["Violations", report.violations]]
-    : [["Matches", report.matches], ["Edges", report.edges], ["Placements", report.placements], ["In doubt", report.review]];
-  return tiles([...own, ["Tokens", report.tokens], snapshots.length > 0 && ["Time", duration(snapshots.at(-1).seconds)]]);
+  const own =
+    run.graph === "generate"
+      ? [
+          ["Triples", report.triples],
+          ["Classes", share(report.classes)],
+          ["Properties", share(report.properties)],
+          "violations" in report && ["Violations", report.violations],
+        ]
+      : [
+          ["Matches", report.matches],
+          ["Edges", report.edges],
+          ["Placements", report.placements],
+          ["In doubt", report.review],
+        ];
+  return tiles([
+    ...own,
+    ["Tokens", report.tokens],
+    snapshots.length > 0 && ["Time", duration(snapshots.at(-1).seconds)],
+  ]);
 }
 
 function downloads(run) {
   const [first, ...others] = run.files;
-  const link = (selector, name, label = name) => h(selector, { href: `runs/${run.id}/files/${encodeURIComponent(name)}`, download: name }, label);
-  const menu = h("details.menu", h("summary", "Other files"), h(".card", others.map((name) => link("a", name))));
+  const link = (selector, name, label = name) =>
+    h(selector, { href: `runs/${run.id}/files/${encodeURIComponent(name)}`, download: name }, label);
+  const menu = h(
+    "details.menu",
+    h("summary", "Other files"),
+    h(
+      ".card",
+      others.map((name) => link("a", name)),
+    ),
+  );
   menu.addEventListener("focusout", ({ relatedTarget }) => menu.contains(relatedTarget) || (menu.open = false));
   menu.addEventListener("keydown", ({ key }) => {
     if (key !== "Escape") return;
     menu.open = false;
     menu.firstChild.focus();
   });
-  return [first && link(run.graph === "ask" ? "a.button" : "a.button.primary", first, `Download ${first}`), others.length > 0 && menu];
+  return [
+    first && link(run.graph === "ask" ? "a.button" : "a.button.primary", first, `Download ${first}`),
+    others.length > 0 && menu,
+  ];
 }
 
 function actions(run, refresh) {
   async function act(name) {
     if (name !== "delete") return post(`runs/${run.id}/${name}`).then(refresh);
     if (!confirm(run.graph === "ask" ? "Delete this conversation?" : "Delete this run and its results?")) return;
-    for (const turn of run.graph === "ask" ? await get(`dashboard/runs/${run.id}/thread`) : [run]) await remove(`runs/${turn.id}`);
+    for (const turn of run.graph === "ask" ? await get(`dashboard/runs/${run.id}/thread`) : [run])
+      await remove(`runs/${turn.id}`);
     location.hash = "#/";
   }
   // Only the command line can stop or resume a run of its own.
-  const steering = run.served && { running: "cancel", waiting: "cancel", cancelled: "resume", failed: "resume" }[run.phase];
-  const buttons = [steering, run.phase !== "running" && "delete"].map((name) => name && h("button", { value: name }, titled(name)));
+  const steering =
+    run.served &&
+    { running: "cancel", waiting: "cancel", cancelled: "resume", failed: run.may_resume && "resume" }[run.phase];
+  const buttons = [steering, run.phase !== "running" && "delete"].map(
+    (name) => name && h("button", { value: name }, titled(name)),
+  );
   return form(".stack", act, h(".actions", downloads(run), buttons));
 }
 
 function outcome(run) {
   const report = run.output?.report;
   if (run.error && run.graph !== "ask") return problem(run.error);
-  if (run.interrupt && !run.served) return h("p.card", "This run belongs to the command line. Answer it there, or with ", h("code", `owlsmith resume ${run.id}`), ".");
+  if (run.interrupt && !run.served)
+    return h(
+      "p.card",
+      "This run belongs to the command line. Answer it there, or with ",
+      h("code", `owlsmith resume ${run.id}`),
+      ".",
+    );
+  if (run.bulk && run.status === "accepted")
+    return h("p.quiet", "Bulk data goes straight to its file, so it is not shown here.");
   return report?.reason && report.status !== "accepted" && problem(`The data was not accepted: ${report.reason}.`);
 }
 
@@ -75,7 +114,9 @@ export function runPage(id, signal, changed) {
   const [head, tabs, panel] = [h("header.stack"), h("nav.tabs", { "aria-label": "Views" }), h("")];
   const element = h(".page", head, tabs, panel);
   const watch = { run: null, events: [], snapshots: [], answer };
-  let wanted, view, pending = Promise.resolve();
+  let wanted,
+    view,
+    pending = Promise.resolve();
 
   async function answer(reply) {
     await post(`runs/${id}/resume`, { answer: reply });
@@ -90,7 +131,12 @@ export function runPage(id, signal, changed) {
     if (!watch.run) return;
     const all = tabsOf(watch.run);
     const [name, build] = all.find(([name]) => name === wanted) ?? all[0];
-    refill(tabs, all.map(([one]) => h("a", { href: `#/runs/${id}/${one}`, "data-key": one, "aria-current": one === name && "page" }, titled(one))));
+    refill(
+      tabs,
+      all.map(([one]) =>
+        h("a", { href: `#/runs/${id}/${one}`, "data-key": one, "aria-current": one === name && "page" }, titled(one)),
+      ),
+    );
     view = build(watch);
     fill(panel, view.element);
   }
@@ -98,8 +144,21 @@ export function runPage(id, signal, changed) {
   function redraw() {
     const { run } = watch;
     const status = run.status;
-    const title = h(".title", h("p.quiet", `${titled(run.graph)} · ${moment(run.started)}`), h(".row", h("h1", run.title), pill(statusName(status), toneOf(status))));
-    fill(head, h(".spread", title, actions(run, () => refresh(true))), outcome(run), figures(watch));
+    const title = h(
+      ".title",
+      h("p.quiet", `${titled(run.graph)} · ${moment(run.started)}`),
+      h(".row", h("h1", run.title), pill(statusName(status), toneOf(status))),
+    );
+    fill(
+      head,
+      h(
+        ".spread",
+        title,
+        actions(run, () => refresh(true)),
+      ),
+      outcome(run),
+      figures(watch),
+    );
     show(wanted);
     if (document.activeElement === document.body) document.getElementById("main").focus({ preventScroll: true });
     document.title = `${run.title} · owlsmith`;
@@ -110,10 +169,15 @@ export function runPage(id, signal, changed) {
   async function look(anew) {
     const news = await get(`dashboard/runs/${id}/activity?after=${watch.events.at(-1)?.seq ?? 0}`);
     // A run can stop at its next question between two looks, with the same status as before.
-    const moved = anew || news.status !== watch.run?.status || (watch.run.phase !== "running" && news.events.length > 0);
+    const moved =
+      anew || news.status !== watch.run?.status || (watch.run.phase !== "running" && news.events.length > 0);
     const run = moved ? await get(`dashboard/runs/${id}`) : watch.run;
     if (signal.aborted) return;
-    Object.assign(watch, { run, events: watch.events.concat(news.events), snapshots: news.snapshots ?? watch.snapshots });
+    Object.assign(watch, {
+      run,
+      events: watch.events.concat(news.events),
+      snapshots: news.snapshots ?? watch.snapshots,
+    });
     if (moved) redraw();
     else if (news.events.length) view.update?.();
   }

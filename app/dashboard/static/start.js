@@ -6,11 +6,16 @@ import { dropZone } from "./files.js";
 import { field, folded, form } from "./parts.js";
 
 const FORMATS = "Turtle, RDF/XML, JSON-LD, OWL or OBO, gzipped or not";
-const select = (...names) => h("select", names.map((name) => h("option", name)));
+const select = (...names) =>
+  h(
+    "select",
+    names.map((name) => h("option", name)),
+  );
 const model = () => h("input", { list: "models", placeholder: "The server's default", spellcheck: "false" });
 const limit = () => h("input", { type: "number", min: 0, placeholder: "No limit" });
 const check = (box, label) => h("label.check", box, label);
-const given = (values) => Object.fromEntries(Object.entries(values).filter(([, value]) => value !== "" && !Number.isNaN(value)));
+const given = (values) =>
+  Object.fromEntries(Object.entries(values).filter(([, value]) => value !== "" && !Number.isNaN(value)));
 
 function need(condition, advice) {
   if (!condition) throw new Error(advice);
@@ -22,20 +27,37 @@ function counts(text) {
     need(found, `Counts: write a class and a whole number, such as Person=20, not “${part.trim()}”.`);
     return [found[1], Number(found[2])];
   };
-  return Object.fromEntries(text.split(",").filter((part) => part.trim()).map(entry));
+  return Object.fromEntries(
+    text
+      .split(",")
+      .filter((part) => part.trim())
+      .map(entry),
+  );
 }
 
 function generate() {
   const ontologies = dropZone({ label: "Ontologies", hint: FORMATS });
   const shapes = dropZone({ label: "SHACL shapes", hint: "Optional. When given, they are the contract" });
-  const documents = dropZone({ label: "Background for the model", hint: "Text, Markdown, HTML or PDF", kind: "document" });
+  const documents = dropZone({
+    label: "Background for the model",
+    hint: "Text, Markdown, HTML or PDF",
+    kind: "document",
+  });
   const rules = dropZone({ label: "Rules", hint: "CONSTRUCT queries, whose conclusions are written too" });
   const [richness, seed] = [select("balanced", "minimal", "rich"), h("input", { type: "number", value: 0 })];
   const [wanted, locale] = [h("input", { placeholder: "Person=20, Book=50" }), h("input", { value: "en_US" })];
-  const [prompt, chosen, calls, human] = [h("textarea", { rows: 2 }), model(), limit(), h("input", { type: "checkbox" })];
+  const [prompt, chosen, calls, human] = [
+    h("textarea", { rows: 2 }),
+    model(),
+    limit(),
+    h("input", { type: "checkbox" }),
+  ];
   return {
     zones: [ontologies, shapes],
-    fields: [h(".fields", field("Richness", richness), field("Counts", wanted), field("Seed", seed)), check(human, "Stop for my approval")],
+    fields: [
+      h(".fields", field("Richness", richness), field("Counts", wanted), field("Seed", seed)),
+      check(human, "Stop for my approval"),
+    ],
     more: [
       field("Scenario", prompt, "The story that the data should tell. It needs a model."),
       h(".fields", field("Model", chosen), field("Most model calls", calls), field("Locale", locale)),
@@ -43,19 +65,41 @@ function generate() {
     ],
     async request() {
       need(!ontologies.isEmpty() || !shapes.isEmpty(), "Add an ontology or a SHACL file first.");
-      const files = { ontologies: await ontologies.read(), shapes: await shapes.read(), rules: await rules.read(), documents: await documents.read() };
-      const options = { richness: richness.value, seed: seed.valueAsNumber, locale: locale.value.trim(), counts: counts(wanted.value) };
-      const asked = { prompt: prompt.value.trim(), max_calls: calls.valueAsNumber, review: human.checked ? "human" : "auto" };
+      const files = {
+        ontologies: await ontologies.read(),
+        shapes: await shapes.read(),
+        rules: await rules.read(),
+        documents: await documents.read(),
+      };
+      const options = {
+        richness: richness.value,
+        seed: seed.valueAsNumber,
+        locale: locale.value.trim(),
+        counts: counts(wanted.value),
+      };
+      const asked = {
+        prompt: prompt.value.trim(),
+        max_calls: calls.valueAsNumber,
+        review: human.checked ? "human" : "auto",
+      };
       return { input: given({ ...files, ...options, ...asked }), context: given({ model: chosen.value.trim() }) };
     },
   };
 }
 
 function integrate() {
-  const source = dropZone({ label: "Source ontology", hint: "Its unmatched classes are placed in the target", many: false });
+  const source = dropZone({
+    label: "Source ontology",
+    hint: "Its unmatched classes are placed in the target",
+    many: false,
+  });
   const target = dropZone({ label: "Target ontology", hint: FORMATS, many: false });
   const background = dropZone({ label: "Background ontologies", hint: "Their synonyms can link the two" });
-  const decisions = dropZone({ label: "Earlier decisions", hint: "An edited review.tsv, or an SSSOM file", kind: "table" });
+  const decisions = dropZone({
+    label: "Earlier decisions",
+    hint: "An edited review.tsv, or an SSSOM file",
+    kind: "table",
+  });
   const [local, api, calls, human] = [model(), model(), limit(), h("input", { type: "checkbox", checked: true })];
   return {
     zones: [source, target],
@@ -67,7 +111,12 @@ function integrate() {
     async request() {
       need(!source.isEmpty() && !target.isEmpty(), "Add a source and a target ontology first.");
       const [[one], [other]] = [await source.read(), await target.read()];
-      const files = { source: one, target: other, background: await background.read(), decisions: await decisions.read() };
+      const files = {
+        source: one,
+        target: other,
+        background: await background.read(),
+        decisions: await decisions.read(),
+      };
       const input = given({ ...files, max_calls: calls.valueAsNumber, review: human.checked ? "human" : "auto" });
       return { input, context: given({ local: local.value.trim(), api: api.value.trim() }) };
     },
@@ -91,8 +140,16 @@ function ask() {
 }
 
 const JOBS = {
-  generate: { build: generate, name: "Generate", does: "Linked example data that conforms to your ontology or shapes." },
-  integrate: { build: integrate, name: "Integrate", does: "Match two ontologies, remove conflicts and place the rest." },
+  generate: {
+    build: generate,
+    name: "Generate",
+    does: "Linked example data that conforms to your ontology or shapes.",
+  },
+  integrate: {
+    build: integrate,
+    name: "Integrate",
+    does: "Match two ontologies, remove conflicts and place the rest.",
+  },
   ask: { build: ask, name: "Ask", does: "Answers from your graph, each with the proof that it rests on." },
 };
 
@@ -102,9 +159,15 @@ function jobForm(graph) {
     const run = await post("runs", { graph, ...(await job.request()) });
     location.hash = `#/runs/${run.id}`;
   }
-  const zones = h(".zones", job.zones.map((zone) => zone.element));
+  const zones = h(
+    ".zones",
+    job.zones.map((zone) => zone.element),
+  );
   const button = h(".actions", h("button.primary", JOBS[graph].name));
-  return { zones: job.zones, element: form(".card.stack", start, zones, job.fields, folded("More options", h(".stack", job.more)), button) };
+  return {
+    zones: job.zones,
+    element: form(".card.stack", start, zones, job.fields, folded("More options", h(".stack", job.more)), button),
+  };
 }
 
 export function startPage(signal) {
@@ -113,7 +176,12 @@ export function startPage(signal) {
   const holder = h("", shown.element);
   const choice = ([graph, job]) => {
     const onchange = () => fill(holder, (shown = forms[graph]).element);
-    return h("label.job", h("input.unseen", { type: "radio", name: "job", checked: graph === "generate", onchange }), h("strong", job.name), h("span", job.does));
+    return h(
+      "label.job",
+      h("input.unseen", { type: "radio", name: "job", checked: graph === "generate", onchange }),
+      h("strong", job.name),
+      h("span", job.does),
+    );
   };
   // A file that misses every zone goes to the first one that is free.
   function dropped(event) {
@@ -123,5 +191,14 @@ export function startPage(signal) {
   }
   addEventListener("drop", dropped, { signal });
   const jobs = h(".jobs", { role: "radiogroup", "aria-label": "Job" }, Object.entries(JOBS).map(choice));
-  return h(".page.narrow", h("header", h("h1", "New run"), h("p.quiet", "Choose a job and drop in your files. None of the three needs a model.")), jobs, holder);
+  return h(
+    ".page.narrow",
+    h(
+      "header",
+      h("h1", "New run"),
+      h("p.quiet", "Choose a job and drop in your files. None of the three needs a model."),
+    ),
+    jobs,
+    holder,
+  );
 }

@@ -13,16 +13,33 @@ function controls(item) {
     settled().focus();
     speak(holder.textContent);
   }
-  const buttons = h(".row", h("button.accept", { value: "approved" }, "Accept"), h("button.reject", { value: "rejected" }, "Reject"));
+  const buttons = h(
+    ".row",
+    h("button.accept", { value: "approved" }, "Accept"),
+    h("button.reject", { value: "rejected" }, "Reject"),
+  );
   return item.status === "pending" ? fill(holder, form(".stack", decide, buttons)) : settled();
 }
 
 export function storePage(name) {
   async function load() {
     const items = await get("dashboard/queue");
-    if (!items.length) return empty("Nothing waits for a decision", "Proposed mappings, and what integrate --store is unsure of, appear here.");
-    return paged(items, 20, (some) => h("ul.stack", some.map((item) => proposal(item, controls(item)))));
+    if (!items.length)
+      return empty(
+        "Nothing waits for a decision",
+        "Proposed mappings, and what integrate --store is unsure of, appear here.",
+      );
+    return paged(items, 20, (some) =>
+      h(
+        "ul.stack",
+        some.map((item) => proposal(item, controls(item))),
+      ),
+    );
   }
-  const header = h("header", h("h1", "Review queue"), h("p.quiet", `What waits in ${name ?? "the store"}. Each decision is written at once, and is final.`));
+  const header = h(
+    "header",
+    h("h1", "Review queue"),
+    h("p.quiet", `What waits in ${name ?? "the store"}. Each decision is written at once, and is final.`),
+  );
   return h(".page", header, loading(load));
 }

@@ -16,10 +16,19 @@ export function turtleView({ run }) {
 
   async function show(query) {
     const page = await get(`dashboard/runs/${run.id}/turtle?${new URLSearchParams(query)}`);
-    const line = (content, at) => h(page.first + at === page.hit ? "span.code.hit" : "span.code", { "data-line": page.first + at }, coloured(content), "\n");
+    const line = (content, at) =>
+      h(
+        page.first + at === page.hit ? "span.code.hit" : "span.code",
+        { "data-line": page.first + at },
+        coloured(content),
+        "\n",
+      );
     fill(text, page.lines.map(line));
     const caption = `Lines ${number(page.first)}–${number(page.first + page.lines.length - 1)} of ${number(page.total)}`;
-    refill(pages, pager(page.page, page.pages, caption, (to) => turn(to)));
+    refill(
+      pages,
+      pager(page.page, page.pages, caption, (to) => turn(to)),
+    );
     hit = page.hit ?? 0;
     text.scrollTop = (text.querySelector(".hit")?.offsetTop ?? 0) - 80;
     if (hit) speak(`Line ${hit}: ${page.lines[hit - page.first]}`);
@@ -27,5 +36,15 @@ export function turtleView({ run }) {
   const turn = (page) => show({ page }).catch((error) => fill(pages, problem(error)));
 
   turn(0);
-  return { element: h(".card.stack", h(".spread", form("", () => show({ find: words.value, after: hit }), words), pages), text) };
+  return {
+    element: h(
+      ".card.stack",
+      h(
+        ".spread",
+        form("", () => show({ find: words.value, after: hit }), words),
+        pages,
+      ),
+      text,
+    ),
+  };
 }

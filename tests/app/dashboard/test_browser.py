@@ -1,0 +1,291 @@
+"""The dashboard in Chromium, against a real server. Every test also fails on a script error or a foreign request."""
+
+import gzip
+import re
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from cast import EMPTY_PLAN, cast, fill
+from playwright.sync_api import expect, sync_playwright
+from scripted_model import Call, ScriptedModel
+
+from owlsmith.adapters.store_file import open_store
+from owlsmith.app.server.listening import in_background
+from owlsmith.core.graph.mappings import MappingProposals
+from owlsmith.core.graph.review_queue import ReviewQueue
+from owlsmith.core.rdf.parse import parse, parse_quads
+from owlsmith.core.rdf.vocabulary import SKOS
+from owlsmith.state.settings import load_settings
+
+CHROMIUM = shutil.which("chromium")
+pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
+expect.set_options(timeout=60_000)
+
+TOKEN = "a-token-for-these-tests"
+MARKUP = "<script>window.ran=1</script><img src=x onerror=window.ran=1>"
+OWL = "<http://example.org/ns#Owl>"
+ZOO = """
+:Owl a owl:Class . :Keeper a owl:Class . :Vet a owl:Class .
+:phone a owl:DatatypeProperty ; rdfs:label "phone" ; rdfs:domain :Keeper ; rdfs:range xsd:string .
+"""
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    home, working = tmp_path_factory.mktemp("served"), threading.Event()
+    with open_store(home / "zoo.db", create=True) as store:
+        store.add_dataset(parse_quads(f"{OWL} a <http://www.w3.org/2002/07/owl#Class> .", "zoo.ttl"), "<urn:zoo>")
+        for name in ("hoot", MARKUP):
+            MappingProposals(store, autonomy=False).propose(name, OWL, "<urn:guide>", f"The guide says {name}")
+    script = cast(
+        plan=EMPTY_PLAN | {"story": MARKUP, "things": [{"id": "o", "class": ":Owl", "label": "Hedwig", "note": ""}]},
+        fill=lambda request: working.wait(120) and fill(request),
+        review=Call("output_feedback", {"state": "ACCEPTED", "feedback": MARKUP}),
+    )
+    with ScriptedModel(script) as model, pytest.MonkeyPatch.context() as patch:
+        for name, value in (model.env() | {"OWLSMITH_TOKEN": TOKEN}).items():
+            patch.setenv(name, value)
+        own = {"retrieval": {"embedder": "none"}, "serve": {"store": home / "zoo.db"}}
+        with in_background(load_settings(home=home, offline=True, allowed_models=["openai:scripted"], **own)) as url:
+            yield SimpleNamespace(url=url, store=home / "zoo.db", working=working, model=model)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as browser:
+        yield browser
+
+
+@pytest.fixture
+def visit(browser):
+    with browser.new_context() as context:
+        page, asked, faults, origins = context.new_page(), [], [], []
+        page.set_default_timeout(60_000)
+        context.on("request", lambda request: asked.append(request.url))
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        # What the page's policy blocks is an error here. So is a refusal by the server, which some tests bring about.
+        page.on("console", lambda said: said.type != "error" or "status of 4" in said.text or faults.append(said.text))
+
+        def go(url):
+            origins.append(url.partition("/#")[0])
+            page.goto(url)
+            return page
+
+        yield go
+    assert [url for url in asked if not url.startswith(f"{origins[0]}/")] == []
+    assert faults == []
+
+
+@pytest.fixture
+def page(visit, server, monkeypatch):
+    # The server starts its workers when it needs them, in the environment of that moment.
+    for name, value in server.model.env().items():
+        monkeypatch.setenv(name, value)
+    page = visit(server.url)
+    page.get_by_label("token").press_sequentially(f"{TOKEN}\n")
+    expect(page.get_by_role("heading", name="New run")).to_be_visible()
+    return page
+
+
+@pytest.fixture
+def file(inline):
+    def made(turtle, name="zoo.ttl", encode=str.encode):
+        return {"name": name, "mimeType": "text/turtle", "buffer": encode(inline(turtle)["content"])}
+
+    return made
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def tab(page, name):
+    page.get_by_role("navigation", name="Views").get_by_role("link", name=name).click()
+
+
+def choose(page, job):
+    page.locator(".job").filter(has=page.get_by_text(job, exact=True)).click()
+
+
+def downloaded(page, name):
+    with page.expect_download() as download:
+        page.get_by_role("link", name=name).click()
+    return Path(download.value.path()).read_text()
+
+
+def assert_inert(page):
+    expect(page.get_by_role("main")).to_contain_text(MARKUP)
+    assert page.locator("main :is(script, img), [href^='javascript' i]").count() == 0
+    assert page.evaluate("window.ran") is None
+
+
+def test_a_dropped_ontology_becomes_data_to_browse_and_download(page, library):
+    content = list(gzip.compress(Path(library).read_bytes()))
+    carry = """bytes => {
+        const carried = new DataTransfer();
+        carried.items.add(new File([new Uint8Array(bytes)], "l.ttl.gz"));
+        return carried;
+    }"""
+    page.locator(".zone").first.dispatch_event("drop", {"dataTransfer": page.evaluate_handle(carry, content)})
+    page.get_by_label("Counts").fill("Book=70")
+    press(page, "Generate")
+
+    data = parse(downloaded(page, "Download data.ttl"), "data.ttl").graph
+    expect(page.locator(".tile", has_text="Triples")).to_contain_text(f"{len(data):,}")
+    expect(page.locator(".map")).to_contain_text(re.compile(r"50 of \d{3} nodes"))
+    page.get_by_label("Find a node").press_sequentially("ex:book-60\n")
+    page.locator(".results button").click()
+    expect(page.get_by_role("complementary", name="Node")).to_contain_text("ex:book-60")
+    tab(page, "Turtle")
+    page.get_by_label("Find in the text").press_sequentially("ex:book-60 a\n")
+    expect(page.locator(".hit")).to_be_in_viewport()
+    tab(page, "Coverage")
+    expect(page.get_by_text("conforms to the derived shapes")).to_be_visible()
+    page.on("dialog", lambda dialog: dialog.accept())
+    press(page, "Delete")
+    expect(page.get_by_role("link", name="l.ttl.gz")).to_have_count(0)
+
+
+def test_a_run_is_watched_as_it_goes_and_its_questions_are_answered(page, server, file):
+    page.get_by_label("Ontologies", exact=True).set_input_files(file(ZOO))
+    page.get_by_label("Stop for my approval").check()
+    page.get_by_text("More options").click()
+    page.get_by_label("Model", exact=True).fill("openai:scripted")
+    press(page, "Generate")
+    expect(page.get_by_role("cell", name="Hedwig")).to_be_visible()
+    assert_inert(page)
+    page.get_by_text("Edit it as JSON").click()
+    editor = page.get_by_label("The plan as JSON")
+    editor.fill(editor.input_value().replace("Hedwig", "Errol"))
+    press(page, "Approve")
+
+    expect(page.locator("[aria-current=step]")).to_contain_text("Generate")
+    expect(page.locator("figure", has_text="Tokens").locator(".line")).to_be_attached()
+    expect(page.locator("figure", has_text="Triples")).to_have_count(0)
+    tab(page, "Agents")
+    expect(page.locator(".feed")).to_contain_text("delegate_tasks")
+    server.working.set()
+    page.get_by_role("button", name="Reviewer").click()
+    expect(page.locator(".feed")).not_to_contain_text("delegate_tasks")
+    assert_inert(page)
+
+    tab(page, "Review")
+    assert_inert(page)
+    press(page, "Approve")
+    assert "Errol" in downloaded(page, "Download data.ttl")
+
+
+def test_a_match_is_settled_by_keyboard_alone(page, root, library):
+    def reach(locator):
+        expect(locator).to_be_attached()
+        for _ in range(40):
+            if locator.evaluate("element => element === document.activeElement"):
+                return
+            page.keyboard.press("Tab")
+        pytest.fail(f"Tab never reached {locator}")
+
+    def enter(role, name):
+        reach(page.get_by_role(role, name=name, exact=True))
+        page.keyboard.press("Enter")
+
+    reach(page.get_by_role("radio", name="Generate"))
+    page.keyboard.press("ArrowRight")
+    chosen = [root / "examples/bookshop.ttl", library]
+    page.on("filechooser", lambda chooser: chooser.set_files(chosen.pop()))
+    for label, name in (("Source ontology", "library.ttl"), ("Target ontology", "bookshop.ttl")):
+        reach(page.get_by_label(label))
+        page.keyboard.press("Space")
+        expect(page.get_by_role("button", name=f"Remove {name}")).to_be_visible()
+    enter("button", "Integrate")
+    expect(page.get_by_role("listitem", name="Address equivalent postal address")).to_contain_text("similar names")
+    enter("button", "Accept")
+    enter("button", "Finish the run")
+    expect(page.get_by_role("row", name="postal address").first).to_contain_text("accepted by a person")
+
+    enter("link", "Graph")
+    reach(page.locator(".node[aria-pressed=true]"))
+    first = page.locator(".node:focus").get_attribute("aria-label")
+    page.keyboard.press("ArrowLeft")
+    page.keyboard.press("Enter")
+    expect(page.locator(".node[aria-pressed=true]:focus")).not_to_have_attribute("aria-label", first)
+
+
+def test_the_mappings_of_a_store_are_settled(page, server):
+    page.get_by_role("link", name="Review queue").click()
+    assert_inert(page)
+    for name, button, result in (("hoot", "Accept", "Accepted"), ("onerror", "Reject", "Rejected")):
+        item = page.get_by_role("listitem", name=name)
+        expect(item).to_contain_text("The guide says")
+        item.get_by_role("button", name=button).click()
+        expect(item).to_contain_text(result)
+    with open_store(server.store, read_only=True) as store:
+        assert list(store.closure.objects(OWL, SKOS.altLabel)) == ['"hoot"']
+        assert ReviewQueue(store).items() == []
+
+
+def test_a_question_is_clarified_followed_up_and_proved(page, file):
+    people = ':a rdfs:label "Sam Reed" ; :phone "111" . :b a :Vet ; rdfs:label "Sam Reed" ; :phone "222" .'
+    choose(page, "Ask")
+    page.get_by_label("Ontologies and data").set_input_files(file(ZOO + people, encode=lambda t: t.encode("utf-16")))
+    page.get_by_label("Question").press_sequentially("What is the phone of Sam Reed?\n")
+    page.locator(".results button[value$='#b']").click()
+    expect(page.locator(".answer")).to_contain_text("222")
+    page.get_by_label("Follow-up").press_sequentially("Is it a Keeper?\n")
+
+    fact = page.locator(".turn").nth(1).locator("details", has_text=":b rdf:type :Keeper")
+    expect(fact.locator(".proof")).to_be_hidden()
+    fact.locator("summary").click()
+    expect(fact.get_by_text("inferred by RDFS-DOMAIN")).to_be_visible()
+    expect(fact.locator(".proof li li").first).to_contain_text("asserted by a file")
+
+
+def test_markup_in_a_label_an_iri_or_a_file_name_stays_text(page, file):
+    shapes = f"""
+    :Owl a owl:Class, sh:NodeShape ; sh:property [ sh:path rdfs:label ; sh:hasValue "{MARKUP}" ; sh:maxCount 1 ],
+        [ sh:path :page ; sh:hasValue <javascript:window.ran=1> ] ."""
+    name = "<img src=x onerror=window.ran=1>.ttl"
+    page.get_by_label("SHACL shapes").set_input_files(file(shapes, name))
+    press(page, "Generate")
+    expect(page.get_by_role("heading", level=1)).to_have_text(name)
+    page.get_by_role("button", name=MARKUP).first.hover()
+    expect(page.locator(".node title").filter(has_text=MARKUP).first).to_be_attached()
+    page.locator(".facts button", has_text="window.ran=1").first.click()
+    assert_inert(page)
+    tab(page, "Turtle")
+    expect(page.locator(".turtle")).to_be_visible()
+    assert_inert(page)
+
+
+def test_a_bad_file_is_explained(page, file):
+    press(page, "Generate")
+    expect(page.get_by_role("alert")).to_contain_text("Add an ontology")
+    choice = page.get_by_label("Ontologies", exact=True)
+    choice.set_input_files(file(':a rdfs:label "Zoë" .', encode=lambda text: text.encode("latin-1")))
+    press(page, "Generate")
+    expect(page.get_by_role("alert")).to_contain_text("zoo.ttl, line 9: is not UTF-8")
+    choice.set_input_files(file(":a :b ."))
+    press(page, "Generate")
+    expect(page.get_by_role("alert")).to_contain_text("zoo.ttl, line 9: Turtle syntax error")
+
+
+def test_web_ui_shows_a_command_s_run_until_it_is_interrupted(visit, file, tmp_path):
+    (tmp_path / "zoo.ttl").write_bytes(file(ZOO)["buffer"])
+    command = [Path(sys.executable).with_name("owlsmith"), "generate", "zoo.ttl", "-o", "data.ttl", "-q", "--web-ui"]
+    # A test runner in the background may have been told to ignore Ctrl-C, and would pass that on.
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as process:
+        signal.signal(signal.SIGINT, usual)
+        try:
+            page = visit(process.stderr.readline().split()[-1])
+            assert "stays up" in process.stderr.readline()
+            assert downloaded(page, "Download data.ttl") == (tmp_path / "data.ttl").read_text()
+            page.goto("about:blank")
+        finally:
+            process.send_signal(signal.SIGINT)
+    assert process.returncode == 0
