@@ -124,6 +124,14 @@ class Catalogue:
             return list(self.shapes.objects(shape, SH.qualifiedValueShape))
         return [child for *key, child in references(self.shapes, shape) if key == [parameter, value]]
 
+    def constants(self, constraint: Constraint) -> Iterator[tuple[Term, Term]]:
+        """The classes and values that the shapes inside a constraint name."""
+        shapes, waiting = self.shapes, self.members(constraint)
+        for shape in waiting:
+            yield from ((key, term) for key in (SH["class"], SH.hasValue) for term in shapes.objects(shape, key))
+            yield from ((SH["in"], term) for head in shapes.objects(shape, SH["in"]) for term in shapes.items(head)[:3])
+            waiting += [child for _, _, child in references(shapes, shape) if child not in waiting]
+
     def _routes(self) -> dict[Term, list[Route]]:
         """A few for each shape. Those that hide a result under the fewest other constraints come first."""
         found: dict[Term, list[Route]] = defaultdict(list)

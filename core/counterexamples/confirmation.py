@@ -4,7 +4,6 @@ from typing import Any, NamedTuple
 
 import rdflib
 from pyshacl import ShapesGraph
-from pyshacl.errors import ReportableRuntimeError
 from pyshacl.pytypes import SHACLExecutor
 
 from ..rdf.graph import Graph
@@ -43,17 +42,19 @@ class Confirmer:
 
     def reports(self, turtle: str) -> set[Report] | None:
         """None if pySHACL gives up, as it does on deep recursion and on values that have no order."""
-        data = _Data(bind_namespaces="none").parse(data=turtle, format="turtle")
+        try:
+            return self._reports(_Data(bind_namespaces="none").parse(data=turtle, format="turtle"))
+        except Exception:  # rdflib raises anything from within a query
+            return None
+
+    def _reports(self, data: rdflib.Graph) -> set[Report]:
         view = View(Graph((to_term(s), to_term(p), to_term(o)) for s, p, o in data))
         # Most shapes target nothing in a small graph, and asking each would take longer than the rest.
         concerned = {shape for shapes in self._targets.find(view).values() for shape in shapes}
         found: set[Report] = set()
-        try:
-            for shape in sorted(concerned & self._shapes.keys()):
-                _, results = self._shapes[shape].validate(SHACLExecutor(), data)
-                found.update(_report(node, triples) for _, node, triples in results)
-        except (ReportableRuntimeError, RecursionError, TypeError, ArithmeticError):
-            return None
+        for shape in sorted(concerned & self._shapes.keys()):
+            _, results = self._shapes[shape].validate(SHACLExecutor(), data)
+            found.update(_report(node, triples) for _, node, triples in results)
         return found
 
 

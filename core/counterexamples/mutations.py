@@ -9,7 +9,6 @@ from ..rdf.terms import Term, datatype, iri, is_literal, language, literal, text
 from ..rdf.vocabulary import RDF, RDFS, SH
 from ..shapes.model import Shape
 from ..shapes.paths import SELF, TYPE, Step
-from ..shapes.syntax import references
 from ..synthesis.brief import DEFAULT_BASE
 from .catalogue import Constraint, Route
 from .checks import Checker, Data
@@ -143,7 +142,7 @@ class Mutator:
             yield swapped(data, place, next(fresh(data)))
             yield untyped
             yield added(untyped, [(old, RDF.type, cls) for cls in self._seeds.taxonomy.parents[constraint.value]])
-        constants = list(islice(self._constants(constraint), _CONSTANTS))
+        constants = list(islice(self._catalogue.constants(constraint), _CONSTANTS))
         yield from (added(data, [(old, RDF.type, cls)]) for key, cls in constants if key == SH["class"])
         terms = [term for key, term in constants if key != SH["class"]]
         for new in dict.fromkeys((*terms, *near_misses(self._shapes, constraint, old, rng))):
@@ -154,14 +153,6 @@ class Mutator:
                 yield linked(data, focus, path, new)
             if place and constraint.parameter == SH["not"]:
                 yield swapped(data, place, new)
-
-    def _constants(self, constraint: Constraint) -> Iterator[tuple[Term, Term]]:
-        """The classes and values that the shapes inside a constraint name."""
-        shapes, waiting = self._shapes, self._catalogue.members(constraint)
-        for shape in waiting:
-            yield from ((key, term) for key in (SH["class"], SH.hasValue) for term in shapes.objects(shape, key))
-            yield from ((SH["in"], term) for head in shapes.objects(shape, SH["in"]) for term in shapes.items(head)[:3])
-            waiting += [child for _, _, child in references(shapes, shape) if child not in waiting]
 
     def _crowded(self, constraint: Constraint, data: Data, focus: Term, values: list[Place]) -> Iterator[Data]:
         """With one value too many, where the solver found no way to have so many."""

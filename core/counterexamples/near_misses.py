@@ -47,7 +47,7 @@ def near_misses(shapes: Graph, constraint: Constraint, value: Term, rng: Random)
         beyond = Bound(argument, parameter in (SH.minExclusive, SH.maxExclusive))
         want = replace(want, low=None, high=beyond) if parameter in LOWS else replace(want, low=beyond, high=None)
     elif parameter in (SH.minLength, SH.maxLength):
-        size = constraint.number + (1 if parameter == SH.maxLength else -1)
+        size = constraint.number + 1 if parameter == SH.maxLength else max(constraint.number - 1, 0)
         if size > MOST_CHARACTERS:
             return
         lexical = text(value)

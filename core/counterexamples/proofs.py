@@ -127,7 +127,7 @@ class Proofs:
         """Why no node at all can break a constraint, if none can."""
         shape, parameter, value, _ = constraint
         name, members = f"sh:{local_name(parameter)}", self._catalogue.members(constraint)
-        if parameter in (SH.minCount, SH.qualifiedMinCount, SH.minLength) and value == ZERO:
+        if parameter in (SH.minCount, SH.qualifiedMinCount) and value == ZERO:
             return f"{name} 0 always holds"
         if parameter == SH.minCount and constraint.number == 1 and may_stay(self._catalogue.path(shape)):
             return "the path always leads to the focus node itself"

@@ -64,7 +64,8 @@ class ReplayedRun(Run):
     def own_results(self, check: Check) -> list[Result]:
         if (results := self._memory.recall(check, self._answer)) is None:
             self._reads = reads = {}
-            results = super().own_results(check)
+            # pySHACL goes through the values as a set, whose order follows the hash seed.
+            results = sorted(super().own_results(check), key=lambda r: (r.component, r.source or "", r.value or ""))
             self._reads = None
             self._memory.keep(check, reads, results)
         return results

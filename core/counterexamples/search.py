@@ -178,8 +178,10 @@ class Search:
     def _mended(self, hit: Hit) -> Hit:
         """Give the nodes that a change brought in, or gave a new type, what their shapes ask of them."""
         for constraint, focus, value in [f for f in hit.failures if not self.explains(f, hit.chain)][:_MENDS]:
-            if constraint.parameter == SH["class"] and value and not is_literal(value):
-                data = self._completed(added(hit.data, [(value, RDF.type, constraint.value)]), value)
+            named = [(constraint.parameter, constraint.value), *islice(self._catalogue.constants(constraint), 1)]
+            classes = [cls for key, cls in named if key == SH["class"] and constraint.parameter != SH["not"]]
+            if classes and value and not is_literal(value):
+                data = self._completed(added(hit.data, [(value, RDF.type, classes[0])]), value)
             else:
                 data = self._completed(hit.data, focus)
             if len(data) > len(hit.data) and (new := self._changed(hit, data)) and new.score < hit.score:
