@@ -77,11 +77,13 @@ class Remote:
         path = folder.joinpath(*steps)
         names = (f"{path}{suffix}{zipped}" for suffix in ("", *EXTENSIONS) for zipped in ("", ".gz"))
         found = next((file for file in map(Path, names) if file.is_relative_to(folder) and is_file(file)), None)
+        # Whoever may not read local files is not told where they are, either.
+        name = str(found or path) if self._settings.allow_local_files else (found or path).name
         if found is None:
-            yield InputError("is not in the mirror.", str(path))
+            yield InputError("is not in the mirror.", name)
             return
         try:
-            yield Copy(str(found), read_file(found, self._settings.max_file_size), path=found)
+            yield Copy(name, read_file(found, self._settings.max_file_size), path=found)
         except InputError as error:
             yield error
 

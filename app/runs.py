@@ -56,14 +56,12 @@ def carry_on(name: str, output: str | None, answer: Any, offline: bool, quiet: b
 
 def _carry_on_served(runs: Runs, run: Run, settings: Settings, answer: Any) -> int:
     """Its input is still a stranger's, so the server's rules hold."""
-    from .. import graphs
     from ..state.policy import served
     from .server.performing import perform
 
-    settings = served(settings)
     with runs.held(run):
         run = runs.requeue(runs.get(run.id), answer)
-    run = perform(runs, run, settings, lambda name: getattr(graphs, f"build_{name}")(settings))
+    run = perform(runs, run, served(settings))
     if run.error:
         raise InputError(run.error)
     say(f"{run.id} is {run.status}. See {runs.folder(run) / 'result.json'}")

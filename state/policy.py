@@ -8,13 +8,17 @@ from typing import Any
 from ..core.errors import InputError
 from .settings import Settings
 
+MOST_SERVED_TRIPLES = 10_000_000
 _MODEL_FIELDS = ("model", "local", "api")
 
 
 def served(settings: Settings) -> Settings:
     """The settings for graphs that others call: no local files, no private addresses, no unlisted models."""
     closed = {"allow_local_files": False, "allow_private_addresses": False}
-    return settings.model_copy(update=closed | {"allowed_models": settings.allowed_models or ()})
+    bulk = settings.bulk
+    if "max_triples" not in bulk.model_fields_set:
+        bulk = bulk.model_copy(update={"max_triples": MOST_SERVED_TRIPLES})
+    return settings.model_copy(update=closed | {"allowed_models": settings.allowed_models or (), "bulk": bulk})
 
 
 def own_models(settings: Settings) -> list[str]:

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Body, Depends, Header, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.concurrency import run_in_threadpool
 
+from ...adapters.runs import Run
 from .downloads import download, files_of
 from .following import KEEP_ALIVE, EventStream, events, message
 from .jobs import Order
@@ -56,7 +57,7 @@ class RunView(RunSummary):
     files: list[str] = Field(description="What can be downloaded.")
 
 
-def _shown(registry: Registry, run: Any) -> RunView:
+def _shown(registry: Registry, run: Run) -> RunView:
     view = registry.view(run)
     return RunView(**view, files=[*files_of(run.graph, view["output"])])
 
@@ -125,4 +126,4 @@ def delete_run(id: str, registry: Known) -> None:
 @router.get("/{id}/files/{name}", response_class=Response)
 def run_file(id: str, name: str, registry: Known) -> Response:
     run = registry.get(id)
-    return download(files_of(run.graph, registry.view(run)["output"]), name)
+    return download(files_of(run.graph, registry.view(run)["output"]), name, registry.runs.folder(run))

@@ -2,38 +2,58 @@
 
 import json
 from collections.abc import Mapping
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
-from starlette.responses import Response
+from starlette.responses import FileResponse, Response
 
 from .refusal import Refusal
 
 _TYPES = {
+    ".gz": "application/gzip",
     ".json": "application/json",
+    ".nq": "application/n-quads",
+    ".nt": "application/n-triples",
     ".rdf": "application/rdf+xml",
     ".tsv": "text/tab-separated-values",
     ".ttl": "text/turtle",
 }
 
 
+def is_bulk(output: Mapping[str, Any]) -> bool:
+    """Whether `data` says where the triples are, in place of holding them."""
+    return "chunks" in output.get("report", {})
+
+
+def bulk_name(format: str) -> str:
+    return f"data.{format}"
+
+
+def bulk_address(run: str, name: str) -> str:
+    return f"/runs/{run}/files/{name}"
+
+
 def files_of(graph: str, output: Mapping[str, Any] | None) -> dict[str, Any]:
+    """The content of each, by name. None is a file in the run's folder."""
     if not output:
         return {}
-    if graph == "integrate":
-        return output["files"]
-    return (
-        {"data.ttl": output["data"], "report.json": output["report"]}
-        if graph == "generate"
-        else {"answer.json": output}
-    )
+    if graph != "generate":
+        return output["files"] if graph == "integrate" else {"answer.json": output}
+    if not is_bulk(output):
+        return {"data.ttl": output["data"], "report.json": output["report"]}
+    data = {bulk_name(output["report"]["options"]["format"]): None} if output["data"] else {}
+    return data | {"report.json": output["report"]}
 
 
-def download(files: Mapping[str, Any], name: str) -> Response:
-    if name not in files:
-        raise Refusal(404, f"this run has no such file. It has: {', '.join(files) or 'none yet'}.")
-    content = files[name]
-    text = content if isinstance(content, str) else json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+def download(files: Mapping[str, Any], name: str, folder: Path) -> Response:
+    if name not in files or (files[name] is None and not (folder / name).is_file()):
+        raise Refusal(
+            404, f"this run has no such file. It has: {', '.join(sorted(files.keys() - {name})) or 'none yet'}."
+        )
     # The text is a stranger's, so a browser must save it and never run it.
     headers = {"content-disposition": f'attachment; filename="{name}"', "content-security-policy": "sandbox"}
-    return Response(text, headers=headers, media_type=_TYPES.get(PurePosixPath(name).suffix, "text/plain"))
+    content, kind = files[name], _TYPES.get(PurePosixPath(name).suffix, "text/plain")
+    if content is None:
+        return FileResponse(folder / name, headers=headers, media_type=kind)
+    text = content if isinstance(content, str) else json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+    return Response(text, headers=headers, media_type=kind)

@@ -19,6 +19,7 @@ from .refusal import Refusal
 from .sign_in import sign_in_page
 
 DEEPEST = 32
+WIDEST = 1_000_000
 _HEADERS = {
     "cache-control": "no-store",
     "content-security-policy": "frame-ancestors 'none'",
@@ -153,6 +154,8 @@ def _check_json(body: bytearray) -> None:
     except ValueError as error:
         raise Refusal(400, f"the request is not JSON in UTF-8: {error}.") from error
     for _ in range(DEEPEST + 1):
+        if len(level) > WIDEST:
+            raise Refusal(400, f"the request's JSON has more than {WIDEST:,} values at one depth.")
         if any(isinstance(value, int | float) and abs(value) >= 2**63 for value in level):
             raise Refusal(400, "the request has a number of 2^63 or more.")
         holders = (value for value in level if isinstance(value, dict | list))

@@ -12,7 +12,7 @@ from ...state.settings import Settings
 
 TOKEN_VARIABLE = "OWLSMITH_TOKEN"
 
-Outcome = Literal["ready", "done", "busy", "late", "died"]
+Outcome = Literal["ready", "done", "busy", "unrecorded", "late", "died"]
 
 
 class Worker:

@@ -1,5 +1,6 @@
 """Why a request is not served."""
 
+import re
 from pathlib import Path
 
 from ...state.settings import Settings
@@ -14,6 +15,7 @@ class Refusal(Exception):
 def without_paths(message: str, settings: Settings) -> str:
     """A message is written for the operator, and may name their folders."""
     folders = {str(settings.home): "OWLSMITH_HOME", str(Path.cwd()): ".", str(Path.home()): "~"}
+    folders |= {str(settings.artifacts): "OWLSMITH_ARTIFACTS"} if settings.artifacts else {}
     for folder in sorted(folders, key=len, reverse=True):
-        message = message.replace(f"{folder}/", f"{folders[folder]}/") if folder != "/" else message
+        message = re.sub(rf"(?<!\S){re.escape(folder)}(?=[/:])", folders[folder], message)
     return message

@@ -1,5 +1,6 @@
 """The runs of one home folder, as the server sees them. It is `app.state.registry`. Every method may block."""
 
+import logging
 import threading
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,9 +10,12 @@ from typing import Any
 from ...adapters.runs import ACTIVE, CANCELLED, FAILED, RUNNING, UNFINISHED, WAITING, Run, Runs, thread_waits
 from ...core.errors import InputError
 from ...state.settings import Settings
+from .downloads import is_bulk
 from .jobs import Order, checked
 from .refusal import Refusal
 from .scheduler import Scheduler
+
+_UNWRITABLE = "the server cannot write its runs to disk. The log says why."
 
 
 class Registry:
@@ -37,6 +41,8 @@ class Registry:
 
     def current(self, run: Run) -> Run:
         """With the status that the API gives. A command's record does not say whether the command still lives."""
+        if run.status in ACTIVE and run.id in self.scheduler.unrecorded:
+            return replace(run, status=FAILED, error=_UNWRITABLE, error_status=507)
         if run.status != UNFINISHED:
             return run
         if self.runs.is_held(run):
@@ -52,6 +58,8 @@ class Registry:
     def view(self, run: Run) -> dict[str, Any]:
         shown = self.summary(run)
         result = {} if shown["status"] in (*ACTIVE, CANCELLED, FAILED) else self.runs.result(run)
+        if not run.served and is_bulk(result.get("output", {})):
+            result["output"]["data"] = ""  # it is the path of the user's own file
         return shown | {"interrupt": result.get("interrupt"), "output": result.get("output")}
 
     def start(self, orders: Sequence[Order]) -> list[Run]:
@@ -62,7 +70,15 @@ class Registry:
             for order in orders:
                 if waiting := self.waiting(order.graph, order.thread_id):
                     raise Refusal(409, thread_waits(waiting))
-            started = [self.runs.enqueue(*order) for order in orders]
+            started: list[Run] = []
+            try:
+                for order in orders:
+                    started.append(self.runs.enqueue(*order))
+            except InputError as error:
+                logging.getLogger(__name__).warning("%s", error)
+                for run in started:
+                    self.runs.forget(run)
+                raise Refusal(507, _UNWRITABLE) from error
             for run in started:
                 self.scheduler.add(run)
         return started
@@ -73,7 +89,7 @@ class Registry:
     def resume(self, name: str, answer: Any = None) -> Run:
         """Answer a run that waits. With no answer, carry on with one that failed or was cancelled."""
         run = self._own(name)
-        if run.status in ACTIVE:
+        if self.current(run).status in ACTIVE:
             raise Refusal(409, f"{run.id} is {run.status}, and not waiting for an answer.")
         with self._admitting:
             self._make_room(1)

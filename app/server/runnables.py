@@ -124,7 +124,7 @@ async def _while_wanted(registry: Registry, runs: list[Run]) -> AsyncIterator[No
 
 
 def _output(registry: Registry, name: str) -> dict[str, Any]:
-    run = registry.get(name)
+    run = registry.current(registry.get(name))
     if run.status == FAILED:
         raise Refusal(run.error_status or 500, run.error or "")
     if run.status == CANCELLED:

@@ -5,10 +5,10 @@ import threading
 import time
 from bisect import insort
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ...adapters.runs import ACTIVE, QUEUED, Run, Runs
+from ...adapters.runs import ACTIVE, QUEUED, Busy, Run, Runs
 from ...core.errors import InputError
 from ...state.settings import Settings
 from .processes import Outcome, Worker
@@ -36,6 +36,7 @@ class Scheduler:
         self._idle: list[Worker] = []
         self._slots: list[threading.Thread] = []
         self.closed = False
+        self.unrecorded: set[str] = set()  # runs that have ended, though their records could not be told so
 
     @property
     def load(self) -> dict[str, int]:
@@ -49,6 +50,7 @@ class Scheduler:
 
     def add(self, run: Run) -> None:
         with self._changed:
+            self.unrecorded.discard(run.id)
             insort(self._turns, _Turn(run), key=lambda turn: turn.run.started)
             if len(self._slots) < self._settings.serve.max_running:
                 self._slots.append(threading.Thread(target=self._serve, daemon=True))
@@ -94,17 +96,18 @@ class Scheduler:
         while turn := self._next():
             assert turn.worker
             outcome = turn.worker.perform(turn.run.id, self._settings.serve.run_timeout)
-            again = outcome == "busy"
             if outcome in ("late", "died"):
                 turn.worker.close()
-                again = self._after_death(turn, outcome)
+                outcome = self._after_death(turn, outcome)
+            if outcome == "unrecorded":
+                self.unrecorded.add(turn.run.id)
             with self._changed:
                 if turn.stopped or not turn.worker.alive:
                     turn.worker.close()
                 else:
                     self._idle.append(turn.worker)
                 turn.worker, turn.not_before = None, time.monotonic() + _LOOK_AGAIN
-                if not again and turn in self._turns:
+                if outcome != "busy" and turn in self._turns:
                     self._turns.remove(turn)
                 self._changed.notify_all()
 
@@ -138,20 +141,27 @@ class Scheduler:
             worker.close()
         return Worker(self._settings)
 
-    def _after_death(self, turn: _Turn, outcome: Outcome) -> bool:
-        """Whether the run is to be tried again."""
+    def _after_death(self, turn: _Turn, outcome: Outcome) -> Outcome:
+        """With "busy", the run is tried again."""
         turn.deaths += not turn.stopped
-        # If the run cannot be had, it is gone, or has passed to another process.
-        with suppress(InputError), self._runs.held(turn.run):
-            run = self._runs.get(turn.run.id)
-            if run.status not in ACTIVE:
-                return False
-            if outcome == "late":
-                limit = self._settings.serve.run_timeout
-                self._runs.fail(run, 504, f"the run was stopped after {limit:g} s, which is serve.run_timeout.")
-                return False
-            if turn.deaths >= MOST_DEATHS:
-                self._runs.fail(run, 500, f"this run ended its worker {MOST_DEATHS} times. It may need more memory.")
-                return False
-            self._runs.update(run, status=QUEUED)
-        return turn.deaths < MOST_DEATHS
+        try:
+            with self._runs.held(turn.run):
+                run = self._runs.get(turn.run.id)
+                if run.status not in ACTIVE:
+                    return "done"
+                if outcome == "late":
+                    limit = self._settings.serve.run_timeout
+                    self._runs.fail(run, 504, f"the run was stopped after {limit:g} s, which is serve.run_timeout.")
+                elif turn.deaths >= MOST_DEATHS:
+                    self._runs.fail(
+                        run, 500, f"this run ended its worker {MOST_DEATHS} times. It may need more memory."
+                    )
+                else:
+                    self._runs.update(run, status=QUEUED)
+                    return "busy"
+        except Busy:
+            return "busy"
+        except (InputError, OSError) as error:
+            logging.getLogger(__name__).warning("%s", error)
+            return "unrecorded"
+        return "done"

@@ -1,5 +1,6 @@
 """The bodies that LangServe's clients send and expect."""
 
+from types import GenericAlias
 from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field, SkipValidation, TypeAdapter, ValidationError, create_model
@@ -32,16 +33,15 @@ def formats(graph: str) -> Formats:
     job, name = JOBS[graph], graph.capitalize()
     chosen: Any = create_model(f"{name}Configurable", __base__=job.context, thread_id=(ThreadId | None, None))
     config: Any = create_model(f"{name}Config", configurable=(chosen, Field(default_factory=dict)))
-    given: Any = SkipValidation[job.input | Resume]
-    output: Any = job.output | Waiting
+    given, output = SkipValidation[job.input | Resume], job.output | Waiting
     kwargs: Any = (dict[str, Any] | None, Field(default=None, description="Must be empty."))
     one, several = SkipValidation[config | None], SkipValidation[config | list[config] | None]
     return Formats(
         config,
         create_model(f"{name}Call", input=(given, ...), config=(one, None), kwargs=kwargs),
-        create_model(f"{name}Calls", inputs=(list[given], ...), config=(several, None), kwargs=kwargs),
+        create_model(f"{name}Calls", inputs=(GenericAlias(list, given), ...), config=(several, None), kwargs=kwargs),
         create_model(f"{name}Result", output=(output, ...), metadata=(dict[str, str], ...)),
-        create_model(f"{name}Results", output=(list[output], ...), metadata=(dict[str, list[str]], ...)),
+        create_model(f"{name}Results", output=(GenericAlias(list, output), ...), metadata=(dict[str, list[str]], ...)),
     )
 
 
@@ -49,7 +49,9 @@ def order_of(graph: str, input: Any, config: Any, kwargs: Any) -> Order:
     """Of the config, only the thread and the graph's context get through."""
     if kwargs:
         raise InputError("kwargs must be empty.")
-    configurable = _object(_object(config or {}, "config").get("configurable") or {}, "config.configurable")
+    configurable = _object(
+        _object({} if config is None else config, "config").get("configurable") or {}, "config.configurable"
+    )
     # A RemoteRunnable that is a node of another graph sends that graph's own keys along.
     context = {key: value for key, value in configurable.items() if not key.startswith(("__", "checkpoint_"))}
     try:

@@ -4,9 +4,7 @@ import gc
 import logging
 import os
 import pickle
-from functools import cache
 
-from ... import graphs
 from ...adapters.runs import Busy, Runs
 from ...core.errors import InputError
 from .performing import perform
@@ -19,18 +17,18 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     settings = pickle.load(orders)
-    runs, built = Runs(settings.home), cache(lambda name: getattr(graphs, f"build_{name}")(settings))
-    built("generate")
+    runs = Runs(settings.home)
     replies.write(b"ready\n")
     for line in orders:
         try:
-            perform(runs, runs.get(line.decode().strip()), settings, built)
+            perform(runs, runs.get(line.decode().strip()), settings)
         except Busy:
             replies.write(b"busy\n")
-            continue
-        except InputError as error:
+        except (InputError, OSError) as error:
             logging.warning("%s", error)
-        replies.write(b"done\n")
+            replies.write(b"unrecorded\n")
+        else:
+            replies.write(b"done\n")
 
 
 if __name__ == "__main__":
