@@ -72,7 +72,7 @@ class Gate:
                 elif part := _BULK.fullmatch(route):
                     app = await run_in_threadpool(self._bulk_file, *part.groups())
                 elif _OPEN.fullmatch(route):
-                    await run_in_threadpool(lambda: _check_checkpoint(_parsed(body)))
+                    await run_in_threadpool(_check_other, body)
                 else:
                     raise Refusal(403, "this route is closed. Threads can be read, and runs started and resumed.")
             except InputError as error:
@@ -112,6 +112,17 @@ def _parsed(body: bytes) -> dict[str, Any]:
     if not isinstance(request, dict):
         raise InputError("the request must be a JSON object.")
     return request
+
+
+def _check_other(body: bytes) -> None:
+    request = _parsed(body)
+    _check_checkpoint(request)
+    check_retention(_part(request, "ttl").get("strategy"))
+
+
+def check_retention(strategy: str | None) -> None:
+    if strategy == "keep_latest":
+        raise InputError("keep_latest would lose a draft, which is spread over its thread's checkpoints. Use delete.")
 
 
 def _check_checkpoint(request: Mapping[str, Any]) -> None:

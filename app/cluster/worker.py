@@ -7,6 +7,7 @@ import faulthandler
 import logging
 import os
 import socket
+import sys
 from pathlib import Path
 
 import uvicorn
@@ -17,7 +18,7 @@ from ..server.guard import Guard
 from ..server.jobs import JOBS
 from ..server.processes import TOKEN_VARIABLE
 from .environment import aegra_variables, require_aegra, required_token
-from .gate import Gate
+from .gate import Gate, check_retention
 from .graphs import offer
 from .steps import StepThreads
 
@@ -31,15 +32,19 @@ def work(settings: Settings, config: Path, host: str, port: int) -> None:
     os.environ.pop(TOKEN_VARIABLE, None)
     require_aegra()
     offer(settings)
+    # Requests and heartbeats wait this long behind each busy step, after every read and write. The default is 5 ms.
+    sys.setswitchinterval(0.001)
 
     # Aegra reads its variables as it is imported.
     from aegra_api.main import app
+    from aegra_api.services.thread_ttl import get_thread_ttl_config
     from aegra_api.settings import settings as aegra
     from aegra_api.utils.assistants import resolve_assistant_id
     from psycopg import OperationalError
 
     from .database import Database
 
+    check_retention((retention := get_thread_ttl_config()) and retention.strategy)
     database, threads = Database(aegra.db.database_url_sync, settings.serve.max_queued), StepThreads()
     gate = Gate(app, settings, {resolve_assistant_id(name, JOBS): name for name in JOBS}, database.admission)
     guard = Guard(gate, settings.serve.model_copy(update={"hosts": (*settings.serve.hosts, host)}), token)

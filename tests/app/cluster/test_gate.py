@@ -121,6 +121,12 @@ def test_threads_and_runs_can_be_followed(gate, events, route):
     assert (gate.request(*route.split()).status_code, events) == (200, ["queued", "answered"])
 
 
+def test_a_thread_may_expire_but_not_lose_its_earlier_checkpoints(gate):
+    replies = [gate.post("/threads", json={"ttl": {"ttl": 60, "strategy": way}}) for way in ("delete", "keep_latest")]
+
+    assert [reply.status_code for reply in replies] == [200, 422]
+
+
 def test_an_unknown_assistant_is_told_the_known(gate):
     reply = gate.post("/runs", json=RUN | {"assistant_id": "other"})
 
