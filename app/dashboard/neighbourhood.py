@@ -28,12 +28,13 @@ def label_of(term: Term, graph: Graph) -> str:
 
 
 class Neighbourhoods:
-    """Types colour the nodes and are not drawn. An OWL restriction is drawn as one edge to its filler."""
+    """Types and annotations are not edges. An OWL restriction is drawn as one edge to its filler."""
 
     def __init__(self, document: Document) -> None:
         self._graph, self._prefixes = document.graph, Prefixes(document.prefixes)
         self._out: dict[Term, list[Link]] = defaultdict(list)
         self._in: dict[Term, list[Link]] = defaultdict(list)
+        self._undrawn = {RDF.type, *self._graph.subjects(RDF.type, OWL.AnnotationProperty)}
         subjects = dict.fromkeys(term for term in self._graph.all_subjects() if not self._is_syntax(term))
         for subject in subjects:
             for predicate, other in self._links(subject):
@@ -57,7 +58,7 @@ class Neighbourhoods:
         return {"nodes": [*map(self._node, shown)], "edges": [*islice(edges, MOST_EDGES)], "total": len(self._nodes)}
 
     def describe(self, term: Term) -> dict[str, Any]:
-        said = [(p, o) for _, p, o in self._graph.triples(term) if o not in self._nodes or p == RDF.type]
+        said = [(p, o) for _, p, o in self._graph.triples(term) if o not in self._nodes or p in self._undrawn]
         outgoing = [*((p, o) for p, o in said if not is_blank(o)), *self._out.get(term, ())]
         return self._node(term) | {"outgoing": self._rows(outgoing), "incoming": self._rows(self._in.get(term, ()))}
 
@@ -93,7 +94,9 @@ class Neighbourhoods:
                 ends = [(restricted, filler) for kind in _FILLERS for filler in graph.objects(other, kind)]
             else:
                 ends = [(predicate, end) for end in (graph.items(other) if self._is_cell(other) else [other])]
-            yield from ((p, end) for p, end in ends if p != RDF.type and not (is_literal(end) or self._is_syntax(end)))
+            for p, end in ends:
+                if not (p in self._undrawn or is_literal(end) or self._is_syntax(end)):
+                    yield p, end
 
     def _is_cell(self, term: Term) -> bool:
         return is_blank(term) and RDF.first in self._graph.about(term)

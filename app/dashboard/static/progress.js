@@ -62,7 +62,7 @@ export function progressView(watch) {
       duration(at.seconds),
       ...names.map((name) => (name in at.figures ? number(at.figures[name]) : "–")),
     ];
-    const found = events.findLast((event) => event.data.findings?.length);
+    const found = events.findLast(({ data }) => (data.figures?.violations ?? data.figures?.conflicts) != null);
     fill(list, stages(watch));
     fill(
       charts,
@@ -77,7 +77,11 @@ export function progressView(watch) {
       rows,
       table("Snapshots", ["Snapshot", "Time", ...names.map(figureName)], snapshots.slice(-MOST_ROWS).map(cells)),
     );
-    fill(findings, found && card("Latest findings", h("p.quiet", found.message), bullets(found.data.findings)));
+    fill(
+      findings,
+      found?.data.findings.length > 0 &&
+        card("Latest findings", h("p.quiet", found.message), bullets(found.data.findings)),
+    );
   }
   update();
   return { element, update };

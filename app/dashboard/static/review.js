@@ -7,8 +7,9 @@ import { counted, number, titled } from "./words.js";
 
 function queue(watch) {
   const { queue: items, problem } = watch.run.interrupt;
-  // The choices outlive this view, since one looks at other tabs while deciding.
-  const choices = (watch.choices ??= new Map());
+  // A long queue is not settled in one sitting, so the browser keeps the choices until they are sent.
+  const kept = `choices ${watch.run.id}`;
+  const choices = new Map(JSON.parse(localStorage.getItem(kept)));
   const tally = h("span", { role: "status" });
   const chosen = (word) => items.filter((item) => choices.get(item.id) === word).map((item) => item.id);
   const count = () =>
@@ -25,6 +26,7 @@ function queue(watch) {
     function choose(word) {
       if (choices.get(item.id) === word) choices.delete(item.id);
       else choices.set(item.id, word);
+      localStorage.setItem(kept, JSON.stringify([...choices]));
       show();
       count();
     }
@@ -33,7 +35,10 @@ function queue(watch) {
   }
 
   count();
-  const send = () => watch.answer({ accept: chosen("accept"), reject: chosen("reject") });
+  async function send() {
+    await watch.answer({ accept: chosen("accept"), reject: chosen("reject") });
+    if (!watch.run.interrupt) localStorage.removeItem(kept);
+  }
   return h(
     ".stack",
     h(

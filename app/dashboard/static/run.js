@@ -120,7 +120,6 @@ export function runPage(id, signal, changed) {
 
   async function answer(reply) {
     await post(`runs/${id}/resume`, { answer: reply });
-    watch.choices = null;
     wanted = undefined;
     history.replaceState(null, "", `#/runs/${id}`);
     await refresh(true);

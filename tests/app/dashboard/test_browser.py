@@ -57,40 +57,42 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def window(server):
+    """One for all tests, since each new one costs a process."""
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as browser:
-        yield browser
-
-
-@pytest.fixture
-def visit(browser):
-    with browser.new_context() as context:
-        page, asked, faults, origins = context.new_page(), [], [], []
+        page = browser.new_page()
         page.set_default_timeout(60_000)
-        context.on("request", lambda request: asked.append(request.url))
-        page.on("pageerror", lambda error: faults.append(error.stack))
-        # What the page's policy blocks is an error here. So is a refusal by the server, which some tests bring about.
-        page.on("console", lambda said: said.type != "error" or "status of 4" in said.text or faults.append(said.text))
-
-        def go(url):
-            origins.append(url.partition("/#")[0])
-            page.goto(url)
-            return page
-
-        yield go
-    assert [url for url in asked if not url.startswith(f"{origins[0]}/")] == []
-    assert faults == []
+        page.goto(server.url)
+        page.get_by_label("token").press_sequentially(f"{TOKEN}\n")
+        expect(page.get_by_role("heading", name="New run")).to_be_visible()
+        seen = SimpleNamespace(page=page, asked=[], faults=[])
+        page.on("request", lambda request: seen.asked.append(request.url))
+        page.on("pageerror", lambda error: seen.faults.append(error.stack))
+        page.on("console", lambda said: said.type == "error" and seen.faults.append(said.text))
+        page.on("dialog", lambda dialog: dialog.accept())
+        yield seen
 
 
 @pytest.fixture
-def page(visit, server, monkeypatch):
-    # The server starts its workers when it needs them, in the environment of that moment.
-    for name, value in server.model.env().items():
-        monkeypatch.setenv(name, value)
-    page = visit(server.url)
-    page.get_by_label("token").press_sequentially(f"{TOKEN}\n")
-    expect(page.get_by_role("heading", name="New run")).to_be_visible()
-    return page
+def visit(window):
+    origins = []
+
+    def go(url):
+        window.page.goto("about:blank")
+        window.asked, window.faults = [], []
+        origins.append(url.partition("/#")[0])
+        window.page.goto(url)
+        return window.page
+
+    yield go
+    assert {url.startswith(f"{origins[0]}/") for url in window.asked} == {True}
+    # What the page's policy blocks is an error here. So is a refusal by the server, which some tests bring about.
+    assert [fault for fault in window.faults if "status of 4" not in fault] == []
+
+
+@pytest.fixture
+def page(visit, server):
+    return visit(server.url)
 
 
 @pytest.fixture
@@ -147,7 +149,6 @@ def test_a_dropped_ontology_becomes_data_to_browse_and_download(page, library):
     expect(page.locator(".hit")).to_be_in_viewport()
     tab(page, "Coverage")
     expect(page.get_by_text("conforms to the derived shapes")).to_be_visible()
-    page.on("dialog", lambda dialog: dialog.accept())
     press(page, "Delete")
     expect(page.get_by_role("link", name="l.ttl.gz")).to_have_count(0)
 
@@ -205,6 +206,8 @@ def test_a_match_is_settled_by_keyboard_alone(page, root, library):
     enter("button", "Integrate")
     expect(page.get_by_role("listitem", name="Address equivalent postal address")).to_contain_text("similar names")
     enter("button", "Accept")
+    page.reload()
+    expect(page.get_by_role("button", name="Accept", pressed=True)).to_be_visible()
     enter("button", "Finish the run")
     expect(page.get_by_role("row", name="postal address").first).to_contain_text("accepted by a person")
 

@@ -25,7 +25,8 @@ def test_a_hub_does_not_fill_the_picture(graph):
 def test_owl_syntax_is_drawn_as_edges_and_blank_data_as_nodes(graph):
     view = graph("""
         :Owl rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :eats ; owl:someValuesFrom :Mouse ] .
-        :Bird owl:disjointUnionOf ( :Owl :Wren ) . :hedwig a :Owl ; :nest [ a :Nest ] .""").around()
+        :Bird owl:disjointUnionOf ( :Owl :Wren ) . :hedwig a :Owl ; :nest [ a :Nest ] .
+        :editor a owl:AnnotationProperty . :Owl :editor :Wren .""").around()
     names = {node["term"]: node["group"] if node["term"][0] == "_" else node["label"] for node in view["nodes"]}
     assert {(names[edge["source"]], edge["label"], names[edge["target"]]) for edge in view["edges"]} == {
         ("Owl", "eats", "Mouse"),
