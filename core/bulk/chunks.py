@@ -1,6 +1,5 @@
 """Make one chunk and validate it. A chunk links only to itself and to the core, so the two are validated together."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from copy import deepcopy
@@ -14,13 +13,13 @@ from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term
 from ..rdf.vocabulary import RDF, SH
 from ..shapes.validator import Validator, Violation
-from ..synthesis.requirements import predicates_in
+from .caution import FREE, ONCE, Caution, restrain
 from .mould import Mould
-from .pouring import BANNED, EXACT, FREE, ONCE, SURROUNDED, Casting, Caution, pour
+from .pouring import Casting, pour
 from .writing import Format, Writer
 
 KEY_SIZE = 16
-_SMALLEST, _LARGEST, _USUAL_NUMBER = 2000, 50_000, 16
+_SMALLEST, _LARGEST, _USUAL_NUMBER = 2000, 32_000, 16
 _GENTLE_TRIES, _TRIES = 6, 12
 
 
@@ -134,19 +133,7 @@ class Foundry:
                 return _Checked(casting, lines, caution, results, objections)
             for place, faults in blamed.items():
                 objections.setdefault(place, _reason(faults[0]))
-                self._restrain(caution, place, faults, ONCE if turn > _GENTLE_TRIES else FREE)
-
-    def _restrain(self, caution: Caution, place: int, faults: Sequence[Violation], least: int) -> None:
-        pattern = self.mould.patterns[place]
-        paths = {(fault.query, fault.path or "") for fault in faults}
-        named = {p for query, path in paths for p in (predicates_in(query) if query else re.findall(r"<[^>]*>", path))}
-        pins = {(place, part.predicate) for part in (*pattern.values, *pattern.links) if part.predicate in named}
-        if pins - caution.pinned and not least:
-            caution.pinned |= pins
-            return
-        level = caution.levels[place] = min(max(caution.levels.get(place, FREE) + 1, least), BANNED)
-        for link in pattern.links if level >= SURROUNDED else ():
-            caution.levels[link.targets[0]] = max(caution.levels.get(link.targets[0], FREE), EXACT)
+                restrain(caution, place, self.mould.patterns[place], faults, ONCE if turn > _GENTLE_TRIES else FREE)
 
 
 def _blamed(casting: Casting, violations: Sequence[Violation]) -> dict[int, list[Violation]]:

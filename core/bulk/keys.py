@@ -38,7 +38,8 @@ class Numbering(NamedTuple):
         if self.form == "appended":
             before, lexical, after = split(value)
             head, at, host = lexical.partition("@") if " " not in lexical else (lexical, "", "")
-            return f"{before}{head}{' ' if ' ' in head else '-'}{number + 1}{at}{host}{after}"
+            joint = "" if head.endswith("/") else " " if " " in head else "-"
+            return f"{before}{head}{joint}{number + 1}{at}{host}{after}"
         spelt = []
         for alphabet in reversed(self.places):
             number, digit = divmod(number, len(alphabet))

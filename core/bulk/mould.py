@@ -64,6 +64,12 @@ class Pattern:
     def single(self) -> bool:
         return not (self.stem or self.numbering)
 
+    @property
+    def burden(self) -> tuple[int, int]:
+        """The other nodes that a copy needs, and then the values."""
+        needed = sum(link.chance == 1 for link in self.links) + len(self.brings)
+        return needed, sum(value.chance == 1 for value in self.values)
+
 
 @dataclass(frozen=True)
 class Mould:

@@ -14,6 +14,7 @@ from ..synthesis.brief import Richness
 from ..synthesis.casting import Role
 from ..synthesis.needs import Need
 from ..synthesis.values import Want
+from ..synthesis.world import World
 from .keys import Numbering, numbering
 from .mould import Link, Mould, Pattern, Value
 from .scenarios import Scenario
@@ -31,6 +32,13 @@ def compile_mould(
     scenarios: Sequence[Scenario], cutter: Cutter, counts: Mapping[Term, int], richness: Richness, triples: int
 ) -> Mould:
     return _Compiler(scenarios, cutter, counts, richness, triples).mould()
+
+
+def _drawn(world: World, node: Term) -> Want | None:
+    """What was asked of a made-up address, such as a home page, that then had to be described."""
+    incoming = (step for step in world.links.get(node, ()) if step.inverse)
+    wants = (world.about(s).get(step.predicate, {}).get(node) for step in incoming for s in world.values(node, step))
+    return next(filter(None, wants), None)
 
 
 class _Compiler:
@@ -98,6 +106,8 @@ class _Compiler:
             coded = SKOS.Concept in pattern.classes or any(map(casting.is_code_list, world.values(node, TYPE)))
             pattern.reference = coded and bool(facts.noun or SKOS.Concept not in self.job.brief.classes)
             pattern.reference &= pattern.classes.isdisjoint(self.counts)
+        elif facts and facts.role == "named" and (want := _drawn(world, node)):
+            pattern.numbering = self._numbering("names", want, node)
         if pattern.single and node in self.singles:
             self.places[number, node] = self.singles[node]
             return
@@ -152,7 +162,7 @@ class _Compiler:
                 key = Numbering(tie.series, "listed", len(choices), places=choices)
             bounded = want and (want.patterns or want.low or want.high or want.min_length or want.max_length)
             options = () if want or pattern.single else self._options(pattern, p, o, tie, tie.replaceable)
-            pattern.values.append(Value(p, chance, o, at, options, want if bounded else None, key))
+            pattern.values.append(Value(p, chance, o, at, options * (len(options) > 1), want if bounded else None, key))
 
     def _keyed(self, ties: Mapping[tuple[Term, Term], Ties], wants: Mapping[tuple[Term, Term], Want]) -> set[tuple]:
         """For each key, the values of the one of its properties that is easiest to keep unique."""

@@ -7,31 +7,24 @@ of the core, and favours the earliest, which makes for a few hubs and a long tai
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date
 from functools import cache
+from math import inf
 from random import Random
 
 from ..rdf.terms import Term, Triple
-from ..rdf.vocabulary import RDFS
+from ..rdf.vocabulary import RDF
 from ..synthesis.values import admits
+from .caution import BANNED, ONCE, Caution, cautious
 from .keys import Numbering
 from .mould import Link, Mould, Pattern
 
-FREE, EXACT, SURROUNDED, ONCE, BANNED = range(5)
-_GROWTH = (0.3, 0.15, 0.05, 0.0)  # the chance that a link gets a new node, by its distance from the root
+_GROWTH = (0.3, 0.15, 0.05)  # the chance that a link gets a new node, by its distance from the root
 _FURTHER = 0.2  # the chance that a property has more values than in the scenario
 _REFERENCES = 4
 _CORE_DAYS, _DAYS = 120, 1400  # dates move back by up to their sum, and advance as a chunk fills
 _PATIENCE = 60
-
-
-@dataclass
-class Caution:
-    """What validation has taught about the patterns."""
-
-    pinned: set[tuple[int, Term]] = field(default_factory=set)  # properties that stay as in the scenario
-    levels: dict[int, int] = field(default_factory=dict)
 
 
 @dataclass
@@ -65,8 +58,10 @@ def _day(ordinal: int) -> str:
 class _Pourer:
     def __init__(self, mould: Mould, caution: Caution, quota: int, core: Casting | None, at: int, of: int) -> None:
         self.mould, self.quota, self.is_core, self.stride = mould, quota, core is None, of
-        self.patterns = [_cautious(place, pattern, caution) for place, pattern in enumerate(mould.patterns)]
-        self.levels = caution.levels
+        self.patterns = [cautious(place, pattern, caution) for place, pattern in enumerate(mould.patterns)]
+        places = list(enumerate(mould.patterns))
+        self.once = {place for place, pattern in places if pattern.single or caution.levels.get(place) == ONCE}
+        self.may_repeat = {place for place, pattern in places if _repeats(pattern)}
         self.rng = Random(f"{mould.seed} {'core' if core is None else at}")
         # Chunks take turns at the numbers that the core left, so no two can use the same one.
         numbers = {name: number + at for name, number in (core.numbers if core else mould.first_numbers).items()}
@@ -74,9 +69,11 @@ class _Pourer:
         copies = [list(names) for names in core.copies] if core else [[] for _ in mould.patterns]
         closed = {place for place, level in caution.levels.items() if level >= (ONCE if core else BANNED)}
         if core:
-            closed |= core.closed | {place for place, pattern in enumerate(mould.patterns) if pattern.single}
+            closed |= core.closed | self.once
         self.casting = Casting([], copies, numbers, [], [], closed)
         self.counted = [[cls for cls in mould.counts if cls in pattern.classes] for pattern in mould.patterns]
+        # Links do not bring about more of these: counts govern them, or the core has them all.
+        self.shared = {place for place, pattern in places if self.counted[place] or (core and pattern.reference)}
         self.tally: Counter[Term] = Counter()
         self.waiting: list[tuple[int, Term, int, int]] = []
         self.cluster: dict[int, Term] = {}
@@ -103,10 +100,10 @@ class _Pourer:
             self.cluster, self.lean = {}, failures > 3
             failures = 0 if self._cluster(root, self.quota + slack) else failures + 1
         if not triples and self.is_core:
-            any(self._cluster(root, None) for root in sorted(self._free_roots(), key=self._least))
-
-    def _least(self, place: int) -> int:
-        return sum(part.chance == 1 for part in (*self.patterns[place].values, *self.patterns[place].links))
+            # Too few triples were asked for to hold any cluster.
+            self.cluster, self.lean = {}, True
+            typed = [place for place, pattern in enumerate(self.patterns) if pattern.classes] or self._free_roots()
+            any(self._cluster(root, None) for root in sorted(typed, key=lambda place: self.patterns[place].burden))
 
     def _free_roots(self) -> list[int]:
         """A node that only others lead to is made when they ask for it."""
@@ -153,7 +150,7 @@ class _Pourer:
         """Make a root and all that follows from it, or leave no trace."""
         casting = self.casting
         marks = len(casting.triples), len(casting.made), len(casting.keys)
-        filled = min(marks[0] / self.quota, 1)
+        filled, closed = min(marks[0] / self.quota, 1), len(casting.closed)
         self.shift = int((_CORE_DAYS * filled - _CORE_DAYS - _DAYS) if self.is_core else _DAYS * (filled - 1))
         try:
             self._make(root, 0)
@@ -162,7 +159,8 @@ class _Pourer:
             if limit is None or len(casting.triples) <= limit:
                 return True
         except _NoCopy:
-            casting.closed.add(root)
+            # Once the pattern that failed is closed, the root may do without it.
+            casting.closed.update([root] * (len(casting.closed) == closed))
         for place, _ in reversed(casting.made[marks[1] :]):
             casting.copies[place].pop()
             self.cluster.pop(place, None)
@@ -184,22 +182,19 @@ class _Pourer:
         return value
 
     def _can_make(self, place: int) -> bool:
-        once = self.patterns[place].single or self.levels.get(place) == ONCE
-        return place not in self.casting.closed and not (once and self.casting.copies[place])
+        return place not in self.casting.closed and not (place in self.once and self.casting.copies[place])
 
     def _make(self, place: int, depth: int) -> Term:
         pattern, casting = self.patterns[place], self.casting
-        if not self._can_make(place):
+        if place in casting.closed or (place in self.once and casting.copies[place]):
             raise _NoCopy
-        if stem := pattern.stem:
-            number = self._number(stem) + 1
+        stem = pattern.stem
+        number = self._number(stem or pattern.solved) + 1
+        if stem:
             name = f"{stem}{number}>" if stem[0] == "<" else f"{stem}{number}"
-        else:
-            number = self._number(pattern.solved) + 1
-            name = self._unique(pattern.numbering, pattern.solved) if pattern.numbering else pattern.solved
-            if name is None:
-                casting.closed.add(place)
-                raise _NoCopy
+        elif (name := self._unique(pattern.numbering, pattern.solved) if pattern.numbering else pattern.solved) is None:
+            casting.closed.add(place)
+            raise _NoCopy
         self.cluster[place] = name
         casting.copies[place].append(name)
         casting.made.append((place, name))
@@ -209,61 +204,67 @@ class _Pourer:
         return name
 
     def _describe(self, place: int, name: Term, number: int, depth: int) -> None:
-        pattern, random = self.patterns[place], self.rng.random
-        whole, lean = self.whole, self.lean
+        """This runs for every node of the data, so it keeps its calls few."""
+        pattern, random, triples = self.patterns[place], self.rng.random, self.casting.triples
+        write, start, odds = triples.append, len(triples), 0.0 if self.whole else inf if self.lean else 1.0
         templates = samples = fields = ()
         if stencils := pattern.stencils:
             templates, samples, pools, days, distinct = stencils[int(random() * len(stencils))]
-            draws = [pool[int(random() * len(pool))] for pool in pools]
-            dates = [_day(day + self.shift) for day in days] if days else days
-            fields = (number, f" ({number})" if number > distinct else "", dates, *draws)
-        written = []
+            dates = days and [_day(day + self.shift) for day in days]
+            fields = [number, f" ({number})" if number > distinct else "", dates]
+            for pool in pools:
+                fields.append(pool[int(random() * len(pool))])
         for predicate, chance, value, at, options, limits, key in pattern.values:
-            if chance < 1 and not whole and (lean or random() > chance):
+            if chance < 1 and random() * odds > chance:
                 continue
             if at >= 0:
                 value = templates[at].format(*fields)
                 if limits and not admits(limits, value):
                     value = samples[at]
-            elif len(options) > 1:
+            elif options:
                 value = options[int(random() * random() * len(options))]
             if key and (value := self._unique(key, value)) is None:
-                if chance < 1:
-                    continue
-                self.casting.closed.add(place)
-                raise _NoCopy
-            written.append((name, predicate, value))
+                self._do_without(place, chance)
+            else:
+                write((name, predicate, value))
         links = pattern.links
         # A root has at least one link, which ties its cluster to the rest.
-        anchor = links[int(random() * len(links))] if links and not depth else None
+        anchor = links[int(random() * len(links))] if links and not (depth or self.lean) else None
         for link in links:
-            if link.chance < 1 and not whole and link is not anchor and (lean or random() > link.chance):
+            predicate, chance, _, _, _, room = link
+            if chance < 1 and link is not anchor and random() * odds > chance:
                 continue
             if (target := self._target(link, depth, link is anchor)) is None:
-                if link.chance < 1:
-                    continue
-                self.casting.closed.add(place)
-                raise _NoCopy
-            written.append((name, link.predicate, target))
-            if link.room and not (whole or lean) and random() < _FURTHER:
-                further = (self._existing(link) for _ in range(min(int(self.rng.paretovariate(1.3)), link.room)))
-                written += [(name, link.predicate, other) for other in further if other and other != name]
+                self._do_without(place, chance)
+                continue
+            write((name, predicate, target))
+            if room and odds == 1 and random() < _FURTHER:
+                further = (self._existing(link) for _ in range(min(int(self.rng.paretovariate(1.3)), room)))
+                others = dict.fromkeys(other for other in further if other and other not in (name, target))
+                triples += [(name, predicate, other) for other in others]
         for source in pattern.brings:
             if source not in self.cluster:
+                if not self._can_make(source):
+                    self._do_without(place, 1)
                 self._make(source, depth + 1)
-        self.casting.triples += dict.fromkeys(written)
+        if place in self.may_repeat:
+            triples[start:] = dict.fromkeys(triples[start:])
+
+    def _do_without(self, place: int, chance: float) -> None:
+        if chance == 1:
+            self.casting.closed.add(place)
+            raise _NoCopy
 
     def _target(self, link: Link, depth: int, anchor: bool) -> Term | None:
         first = link.targets[0]
         if first in self.cluster:
             return self.cluster[first]
-        pattern = self.patterns[first]
         if not (link.owned or self.whole):
-            shared = self.counted[first] or (pattern.reference and not self.is_core) or anchor or self.lean
-            if pattern.single and len(link.targets) > 1 and self.is_core:
+            if self.is_core and self.patterns[first].single and len(link.targets) > 1:
                 first = self.rng.choice(link.targets)
                 return (self.casting.copies[first] or [self._make(first, depth + 1)])[0]
-            if (shared or self.rng.random() >= _GROWTH[min(depth, 3)]) and (found := self._existing(link)):
+            grows = depth < len(_GROWTH) and not (anchor or self.lean or first in self.shared)
+            if not (grows and self.rng.random() < _GROWTH[depth]) and (found := self._existing(link)):
                 return found
         if self._can_make(first) and not (self.lean and link.chance < 1):
             return self._make(first, depth + 1)
@@ -271,24 +272,12 @@ class _Pourer:
 
     def _existing(self, link: Link) -> Term | None:
         random, targets, copies = self.rng.random, link.targets, self.casting.copies
-        names = copies[targets[int(random() * random() * len(targets))]] or copies[targets[0]]
-        return names[int(random() ** 2 * len(names))] if names else None
+        names = (len(targets) > 1 and copies[targets[int(random() * random() * len(targets))]]) or copies[targets[0]]
+        early = random()
+        return names[int(early * early * len(names))] if names else None
 
 
-def _cautious(place: int, pattern: Pattern, caution: Caution) -> Pattern:
-    """The pattern, with less freedom where its copies have failed."""
-    exact = caution.levels.get(place, FREE) >= EXACT
-
-    def is_pinned(predicate: Term) -> bool:
-        return (place, predicate) in caution.pinned or (exact and predicate != RDFS.label)
-
-    if not any(is_pinned(part.predicate) for part in (*pattern.values, *pattern.links)):
-        return pattern
-    values = [v._replace(chance=1, place=-1, options=()) if is_pinned(v.predicate) else v for v in pattern.values]
-    links = [
-        Link(link.predicate, 1, link.targets[:1], link.owned or exact, link.exclusive)
-        if is_pinned(link.predicate)
-        else link
-        for link in pattern.links
-    ]
-    return Pattern(**{**vars(pattern), "values": values, "links": links})
+def _repeats(pattern: Pattern) -> bool:
+    """Whether two of its values for one property might come out the same."""
+    predicates = [part.predicate for part in (*pattern.values, *pattern.links) if part.predicate != RDF.type]
+    return len(set(predicates)) < len(predicates)

@@ -6,7 +6,7 @@ from functools import cached_property
 from ..rdf.terms import Term
 from ..shapes.contract import Rule
 from ..shapes.model import Key, Property, Shape, conjuncts
-from ..shapes.paths import Step
+from ..shapes.paths import Alternative, Step
 from ..synthesis.evaluate import Evaluation
 from ..synthesis.layout import Layout
 from ..synthesis.world import Duty
@@ -23,8 +23,11 @@ class Ties:
         self.back_readers = [duty for step in back for duty in self._readers(o, step)]
 
     def _readers(self, node: Term, step: Step) -> Iterator[Duty]:
+        """The duties that read a step as part of something more than the step's own values."""
         watching = self.layout.watchers.get((node, step), ())
-        return (duty for focus, duty in watching if duty in self.world.duties.get(focus, ()))
+        direct = [prop for prop in self.world.on_step.get(node, {}).get(step, ()) if _is_one_step(prop)]
+        live = ((focus, duty) for focus, duty in watching if duty in self.world.duties.get(focus, ()))
+        return (duty for focus, duty in live if not (focus == node and duty in direct))
 
     @cached_property
     def compared(self) -> bool:
@@ -49,7 +52,9 @@ class Ties:
 
     @property
     def on_a_path(self) -> bool:
-        return any(isinstance(duty, Property) and not isinstance(duty.path, Step) for duty in self.readers)
+        """Whether a longer path is counted or compared, so that it matters where its branches meet."""
+        paths = [duty for duty in self.readers if isinstance(duty, Property) and not isinstance(duty.path, Step)]
+        return any(_has_ceiling(prop) or prop.floor > 1 or prop.equals or prop.disjoint or prop.less for prop in paths)
 
     @property
     def keys(self) -> list[Key]:
@@ -69,7 +74,8 @@ class Ties:
             return 0
         limits = [prop.most for prop in self.ahead if prop.most is not None]
         counted = any(q.most is not None for prop in self.ahead for q in prop.qualified)
-        return 0 if counted or (limits and len(self.steps) > 1) else min(limits, default=None)
+        shared = len(self.steps) > 1 or any(isinstance(prop.path, Alternative) for prop in self.ahead)
+        return 0 if counted or (limits and shared) else min(limits, default=None)
 
     @property
     def replaceable(self) -> bool:
@@ -92,6 +98,12 @@ class Ties:
     @staticmethod
     def _far_reaching(readers: list[Duty]) -> bool:
         return any(isinstance(duty, Property | Shape) for duty in readers)
+
+
+def _is_one_step(prop: Property) -> bool:
+    """A choice of predicates whose values are only counted and tested."""
+    choice = isinstance(prop.path, Alternative) and all(isinstance(part, Step) for part in prop.path.parts)
+    return choice and not (prop.equals or prop.less or prop.disjoint or prop.qualified)
 
 
 def _has_ceiling(prop: Property) -> bool:

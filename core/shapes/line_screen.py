@@ -42,11 +42,18 @@ class LineScreen(Screen):
             if (share := self._shares.get(shape)) is None or share.kept_back or not share.has_own
         }
         aimed = Graph(self._given)
+        # A result of a property shape within another would name the value as its focus, and not the targeted node.
+        nests = any(SH.path in aimed.about(shape) for shape, _ in aimed.pairs(SH.property))
+        for cls, member in self._classes.items():
+            for user in list(aimed.subjects(SH.node, member)):
+                aimed.discard(user, SH.node, member)
+                aimed.add(user, SH["class"], cls)
         for shape, share in self._shares.items():
             for triple in self._given.triples(share.link):
                 aimed.discard(*triple)
-            aimed.add(share.link, SH.node, self._given.value(share.link, SH.node) or shape)
-            aimed.update((share.link, kind, target) for _, kind, target in targets.declared(shape))
+            part = self._given.value(share.link, SH.node) or shape
+            aimed.update([(share.link, SH.node, part)] * nests)
+            aimed.update((share.link if nests else part, kind, target) for _, kind, target in targets.declared(shape))
         self._compiled = import_module("shacl").Shapes.from_turtle(to_lines(aimed)) if self._shares else None
 
     def reported(self, triples: Sequence[Triple], lines: str) -> Collection[Term] | None:
@@ -77,6 +84,5 @@ class LineScreen(Screen):
         return check.shape in self.unfinished and self._fails_rest(run, check)
 
     def _membership(self, cls: Term) -> Term:
-        shape = self._classes.setdefault(cls, f"<urn:owlsmith:screen:class{len(self._classes)}>")
-        self._given.add(shape, SH["class"], cls)
-        return shape
+        """A stand-in, until sh:class is put back."""
+        return self._classes.setdefault(cls, f"<urn:owlsmith:screen:class{len(self._classes)}>")

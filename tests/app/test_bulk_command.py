@@ -9,10 +9,21 @@ from pathlib import Path
 
 import pytest
 
+from owlsmith.adapters.runs import Targets
+from owlsmith.app.generate import start
+from owlsmith.core.errors import InputError
+
 SHAPES = """
 @prefix : <http://example.org/ns#> . @prefix sh: <http://www.w3.org/ns/shacl#> .
 :A sh:targetClass :Order ; sh:property [ sh:path :buyer ; sh:class :Person ; sh:minCount 1 ] .
 :B sh:targetClass :Person ; sh:property [ sh:path :name ; sh:nodeKind sh:Literal ] .
+"""
+UNGUARDED_SCRIPT = """
+from concurrent.futures import ThreadPoolExecutor
+from owlsmith.graphs import generate
+request = {"shapes": ["shapes.ttl"], "triples": 20_000, "format": "nt"}
+result = ThreadPoolExecutor().submit(generate.invoke, request, context={"workers": 1}).result()
+print(open(result["data"]).read(), end="")
 """
 GENERATE = ["generate", "--shapes", "shapes.ttl", "--triples"]
 OWLSMITH = Path(sys.executable).with_name("owlsmith")
@@ -28,7 +39,7 @@ def files(folder):
     return sorted(path.name for path in folder.iterdir())
 
 
-def test_a_full_disk_keeps_the_old_file_and_resume_gives_the_bytes_of_any_other_run(owlsmith, tmp_path):
+def test_a_full_disk_keeps_the_old_file_and_resume_gives_the_bytes_of_a_run_from_a_thread(owlsmith, tmp_path):
     (tmp_path / "data.nt").write_text("old")
     full = subprocess.run(
         [OWLSMITH, *GENERATE, "20000", "-o", "data.nt", "--workers", "2", "--report", "report.json"],
@@ -50,7 +61,8 @@ def test_a_full_disk_keeps_the_old_file_and_resume_gives_the_bytes_of_any_other_
     assert resumed.returncode == 0, resumed.stderr
     assert files(tmp_path) == ["data.nt", "report.json", "shapes.ttl"]
 
-    streamed = owlsmith(*GENERATE, "20000", "-o", "-", "--workers", "1", PYTHONHASHSEED="3").stdout
+    (tmp_path / "script.py").write_text(UNGUARDED_SCRIPT)
+    streamed = subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, text=True)
     assert (tmp_path / "data.nt").read_text() == "!" + streamed[1:]
     assert json.loads((tmp_path / "report.json").read_text())["triples"] == streamed.count("\n")
 
@@ -89,23 +101,10 @@ def test_workers_end_with_their_parent(tmp_path, how):
     assert not (tmp_path / "data.nt.gz").exists()
 
 
-def test_a_script_needs_no_main_guard_and_may_call_from_a_thread(tmp_path):
-    (tmp_path / "script.py").write_text(
-        "from concurrent.futures import ThreadPoolExecutor\n"
-        "from owlsmith.graphs import generate\n"
-        "print('started')\n"
-        "request = {'shapes': ['shapes.ttl'], 'triples': 20_000}\n"
-        "print(ThreadPoolExecutor().submit(generate.invoke, request, context={'workers': 1}).result()['status'])\n"
-    )
-    run = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True, text=True)
-    assert run.stdout.split() == ["started", "accepted"], run.stderr
-
-
 @pytest.mark.parametrize(
-    ("options", "message"),
-    [(["-o", "data.rdf"], ".nt, .nq or .ttl"), (["-o", "data.nt", "--store", "s.db"], "--store does not go")],
+    ("targets", "message"),
+    [(Targets("data.rdf"), ".nt, .nq or .ttl"), (Targets("data.nt", store="s.db"), "--store does not go")],
 )
-def test_what_cannot_stream_is_refused(owlsmith, tmp_path, options, message):
-    run = owlsmith(*GENERATE, "100", *options)
-    assert (run.returncode, files(tmp_path)) == (2, ["shapes.ttl"])
-    assert message in run.stderr
+def test_what_cannot_stream_is_refused(targets, message):
+    with pytest.raises(InputError, match=message):
+        start({"triples": 100}, targets, {}, quiet=True, web_ui=False)

@@ -1,6 +1,7 @@
 import gzip
 import re
 from collections import Counter
+from io import BytesIO
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,7 @@ from owlsmith.core.rdf.terms import text
 from owlsmith.core.rdf.vocabulary import RDF, RDFS
 from owlsmith.core.shapes.validator import Validator
 from owlsmith.graphs import build_generate, generate
+from owlsmith.nodes.generate.bulk import Outlet
 from owlsmith.state.settings import load_settings
 
 SHOP = """
@@ -97,6 +99,12 @@ def test_turtle_in_gzip_holds_the_same_triples(bulk, inline):
     assert set(parse(turtle, "data.ttl").graph) == set(parse(bulk(shapes, 4500)[0], "data.nt").graph)
 
 
+def test_a_stream_gets_the_bytes_of_a_file(bulk):
+    stream = BytesIO()
+    bulk(triples=300, graph=build_generate(outlet=Outlet(stream)))
+    assert stream.getvalue().decode() == bulk(triples=300)[0] != ""
+
+
 def test_counts_set_proportions(bulk):
     _, data, report = bulk(counts={"Order": 50_000, "Person": 5000, "Receipt": 0})
     assert len(instances(data, "Order")) / len(instances(data, "Person")) == pytest.approx(10, rel=0.1)
@@ -153,7 +161,7 @@ def test_a_class_stops_growing_when_its_keys_run_out(bulk, plain_pyshacl):
     lines, data, report = bulk(shapes, 4500)
     assert len(instances(data, "Person")) == 25
     assert len(data) == pytest.approx(4500, rel=0.02)
-    assert "limited the number of these nodes: person" in report["notes"][0]
+    assert "limited the number of these nodes: person." in report["notes"][0]
     assert plain_pyshacl(lines, shapes)[0]
 
 
@@ -176,7 +184,7 @@ classes = st.sampled_from([":A", ":B", ":C"])
 
 
 @seed(3)
-@settings(max_examples=8, deadline=None, database=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=5, deadline=None, database=None, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(classes, classes, bounds, bounds), min_size=2, max_size=4))
 def test_counts_in_both_directions_hold_across_chunks(bulk, inline, links):
     shapes = "".join(

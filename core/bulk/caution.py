@@ -1,0 +1,54 @@
+"""How a pattern loses its freedom, step by step, when its copies fail validation."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from ..rdf.terms import Term
+from ..rdf.vocabulary import RDFS
+from ..shapes.verdict import Violation
+from ..synthesis.requirements import predicates_in
+from .mould import Link, Pattern
+
+# A copy may vary; is as in the scenario; so are the nodes that it links to; there is one copy; there is none.
+FREE, EXACT, SURROUNDED, ONCE, BANNED = range(5)
+
+
+@dataclass
+class Caution:
+    """What validation has taught about the patterns."""
+
+    pinned: set[tuple[int, Term]] = field(default_factory=set)  # properties that stay as in the scenario
+    levels: dict[int, int] = field(default_factory=dict)
+
+
+def restrain(caution: Caution, place: int, pattern: Pattern, faults: Sequence[Violation], least: int) -> None:
+    """Pin the properties that the faults name, or if that has been tried, go up a level."""
+    paths = {(fault.query, fault.path or "") for fault in faults}
+    named = {p for query, path in paths for p in (predicates_in(query) if query else re.findall(r"<[^>]*>", path))}
+    pins = {(place, part.predicate) for part in (*pattern.values, *pattern.links) if part.predicate in named}
+    if pins - caution.pinned and not least:
+        caution.pinned |= pins
+        return
+    level = caution.levels[place] = min(max(caution.levels.get(place, FREE) + 1, least), BANNED)
+    for link in pattern.links if level >= SURROUNDED else ():
+        caution.levels[link.targets[0]] = max(caution.levels.get(link.targets[0], FREE), EXACT)
+
+
+def cautious(place: int, pattern: Pattern, caution: Caution) -> Pattern:
+    """The pattern, with less freedom where its copies have failed."""
+    exact = caution.levels.get(place, FREE) >= EXACT
+
+    def is_pinned(predicate: Term) -> bool:
+        return (place, predicate) in caution.pinned or (exact and predicate != RDFS.label)
+
+    if not any(is_pinned(part.predicate) for part in (*pattern.values, *pattern.links)):
+        return pattern
+    values = [v._replace(chance=1, place=-1, options=()) if is_pinned(v.predicate) else v for v in pattern.values]
+    links = [
+        Link(link.predicate, 1, link.targets[:1], link.owned or exact, link.exclusive)
+        if is_pinned(link.predicate)
+        else link
+        for link in pattern.links
+    ]
+    return replace(pattern, values=values, links=links)
