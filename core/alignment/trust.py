@@ -17,6 +17,7 @@ _BEST = 0.95
 _POOLED = 4  # how many answers' weight the overall rate has in each of its two parts
 _FITS = 12
 _LEAST_CREDIT = 0.25
+_INERTIA = 8  # how many answers' weight the evidence's own odds have
 
 Answered = tuple[Question, str]
 _Weighed = tuple[Question, str, dict[str, float]]  # with the chance that each option is the truth
@@ -92,7 +93,7 @@ def _credit(answers: Sequence[_Weighed], credit: float) -> float:
     holding = sum(1 - truth[question.fallback] for question, _, truth in answers)
     against = [question.prior[question.fallback] for question, _, _ in answers]
     expected = sum(credit * (1 - p) / (credit * (1 - p) + p) for p in against)
-    return min(max(credit * (holding + 2) / (expected + 2 * credit), _LEAST_CREDIT), 1.0)
+    return min(max(credit * (holding + _INERTIA) / (expected + _INERTIA * credit), _LEAST_CREDIT), 1.0)
 
 
 def _rates(answers: Iterable[_Weighed]) -> Reliability:
