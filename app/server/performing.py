@@ -51,7 +51,7 @@ def _advance(runs: Runs, run: Run, settings: Settings) -> str:
     request: Any = runs.request(run)
     bulk = request.get("triples") and bulk_name(GenerateInput(**request).format)
     if bulk:  # into the run's folder, so that it is deleted with the run
-        graph = build_generate(settings, outlet=Outlet(runs.folder(run) / bulk))
+        graph: Any = build_generate(settings, outlet=Outlet(runs.folder(run) / bulk))
     else:
         graph = _built.get((run.graph, repr(settings)), lambda: getattr(graphs, f"build_{run.graph}")(settings))
     # Checkpoints carry the metadata, which tells this run's from those of the runs before it on the thread.

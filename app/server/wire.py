@@ -1,6 +1,5 @@
 """The bodies that LangServe's clients send and expect."""
 
-from types import GenericAlias
 from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field, SkipValidation, TypeAdapter, ValidationError, create_model
@@ -31,17 +30,18 @@ class Formats(NamedTuple):
 def formats(graph: str) -> Formats:
     """For the schemas. What is inside a call is checked by `order_of`, in the words of the command line."""
     job, name = JOBS[graph], graph.capitalize()
-    chosen: Any = create_model(f"{name}Configurable", __base__=job.context, thread_id=(ThreadId | None, None))
-    config: Any = create_model(f"{name}Config", configurable=(chosen, Field(default_factory=dict)))
+    model: Any = create_model  # a type checker cannot follow types that are made at run time
+    chosen = model(f"{name}Configurable", __base__=job.context, thread_id=(ThreadId | None, None))
+    config = model(f"{name}Config", configurable=(chosen, Field(default_factory=dict)))
     given, output = SkipValidation[job.input | Resume], job.output | Waiting
-    kwargs: Any = (dict[str, Any] | None, Field(default=None, description="Must be empty."))
+    kwargs = dict[str, Any] | None, Field(default=None, description="Must be empty.")
     one, several = SkipValidation[config | None], SkipValidation[config | list[config] | None]
     return Formats(
         config,
-        create_model(f"{name}Call", input=(given, ...), config=(one, None), kwargs=kwargs),
-        create_model(f"{name}Calls", inputs=(GenericAlias(list, given), ...), config=(several, None), kwargs=kwargs),
-        create_model(f"{name}Result", output=(output, ...), metadata=(dict[str, str], ...)),
-        create_model(f"{name}Results", output=(GenericAlias(list, output), ...), metadata=(dict[str, list[str]], ...)),
+        model(f"{name}Call", input=given, config=(one, None), kwargs=kwargs),
+        model(f"{name}Calls", inputs=list[given], config=(several, None), kwargs=kwargs),
+        model(f"{name}Result", output=output, metadata=dict[str, str]),
+        model(f"{name}Results", output=list[output], metadata=dict[str, list[str]]),
     )
 
 
