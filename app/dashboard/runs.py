@@ -13,7 +13,7 @@ from ...adapters.runs import ACTIVE, CANCELLED, FAILED, RUNNING, WAITING, Run
 from ...core.timeline import snapshots
 from ...state.policy import own_models
 from ..server.background import Known
-from ..server.downloads import files_of
+from ..server.downloads import files_of, is_bulk
 from ..server.refusal import Refusal
 from ..server.registry import Registry
 from .data import Data
@@ -21,7 +21,7 @@ from .data import Data
 Count = Annotated[int, Query(ge=0, lt=2**31)]
 Words = Annotated[str, Query(max_length=500)]
 _HEAVY = ("data", "files")
-_MAIN_FILES = ("data.ttl", "alignment.rdf")
+_MAIN_FILES = ("data.", "alignment.")
 
 router = APIRouter(prefix="/dashboard")
 
@@ -96,27 +96,22 @@ def _shown(registry: Registry, run: Run) -> dict[str, Any]:
         part: view[part] and {key: value for key, value in view[part].items() if key not in _HEAVY}
         for part in ("interrupt", "output")
     }
-    files = ["report.json"] if _is_bulk(view) else files_of(run.graph, view["output"])
+    files = files_of(run.graph, view["output"])
     return {
         **_phased(view),
         **light,
         "question": run.request.get("question"),
         "context": run.context if run.served else {},
-        "files": sorted(files, key=lambda name: name not in _MAIN_FILES),
-        "bulk": _is_bulk(view),
+        "files": sorted(files, key=lambda name: not name.startswith(_MAIN_FILES)),
+        "bulk": is_bulk(view["output"] or {}),
         "has_data": bool(_turtle(view)),
         # Input that was refused would be refused again.
         "may_resume": run.error_status != HTTPStatus.UNPROCESSABLE_ENTITY,
     }
 
 
-def _is_bulk(view: dict[str, Any]) -> bool:
-    """Its `data` is then the name of a file."""
-    return "chunks" in (view["output"] or {}).get("report", {})
-
-
 def _turtle(view: dict[str, Any]) -> str:
-    result = {} if _is_bulk(view) else view["output"] or view["interrupt"] or {}
+    result = {} if is_bulk(view["output"] or {}) else view["output"] or view["interrupt"] or {}
     return result.get("data") or result.get("files", {}).get("merged.ttl", "")
 
 

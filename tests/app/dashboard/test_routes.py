@@ -71,3 +71,13 @@ def test_the_dashboard_is_behind_the_guard(path):
 
 def test_a_server_with_no_store_has_no_queue():
     assert "--store" in client().get("/dashboard/queue").json()["detail"]
+
+
+def test_bulk_data_is_counted_and_not_shown(owlsmith, inline, tmp_path):
+    (tmp_path / "zoo.ttl").write_text(inline(":Owl a owl:Class .")["content"])
+    assert owlsmith("generate", "zoo.ttl", "-o", "data.nt", "--triples", 200).returncode == 0
+    served = client()
+    address = f"/dashboard/runs/{served.get('/dashboard/overview').json()['runs'][0]['id']}"
+    run, last = served.get(address).json(), served.get(f"{address}/activity").json()["snapshots"][-1]
+    assert (run["bulk"], run["has_data"], run["files"]) == (True, False, ["report.json"])
+    assert last["figures"]["triples"] == len((tmp_path / "data.nt").read_text().splitlines())
