@@ -7,13 +7,15 @@ from urllib.parse import unquote
 
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, is_blank, is_iri, is_literal, language, local_name, split_words, text
-from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, Namespace
+from ..rdf.vocabulary import OWL, RDF, RDFS, SCHEMA_ORG, SKOS, Namespace
 
 Role = Literal["label", "exact synonym", "other synonym", "local name"]
 _Use = Literal["label", "exact synonym", "other synonym", "definition", "xref"]
 
 OBO_IN_OWL = Namespace("http://www.geneontology.org/formats/oboInOwl#")
 _SKOS_XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
+_STATUS = Namespace("http://www.w3.org/2003/06/sw-vocab-status/ns#").term_status
+_SUPERSEDED = tuple(schema.supersededBy for schema in SCHEMA_ORG)
 
 # Annotation properties are known by their local name or label, without case and punctuation, as
 # each community has minted its own. The codes are those of IAO and the NCI Thesaurus.
@@ -109,4 +111,6 @@ def is_deprecated(graph: Graph, term: Term) -> bool:
         any(text(flag).lower() in ("true", "1") for flag in about.get(OWL.deprecated, ()))
         or OBO_IN_OWL.ObsoleteClass in about.get(RDFS.subClassOf, ())
         or any(cls in (OWL.DeprecatedClass, OWL.DeprecatedProperty) for cls in about.get(RDF.type, ()))
+        or not about.keys().isdisjoint(_SUPERSEDED)
+        or (_STATUS in about and any(text(status).lower() in ("deprecated", "archaic") for status in about[_STATUS]))
     )

@@ -14,6 +14,7 @@ from ..shapes.validator import Validator
 from ..shapes.verdict import Verdict
 from ..store import Fact, Store
 from .ontology import Ontology, grouped, reached
+from .phrases import can_match
 
 _LINKS = (OWL.equivalentClass, OWL.equivalentProperty, SKOS.exactMatch)
 _SHAPES = "@prefix sh: <http://www.w3.org/ns/shacl#> ." + "".join(
@@ -25,11 +26,11 @@ _SHAPES = "@prefix sh: <http://www.w3.org/ns/shacl#> ." + "".join(
 
 
 def axiom(source: Ontology, target: Ontology, one: Term, other: Term) -> Triple:
-    """OWL's equivalences hold only between two classes, or two properties of one kind."""
-    kind = source.entities[one].kind
-    if kind == "concept" or kind != target.entities[other].kind:
+    """OWL's equivalences hold only between two classes, or two properties that are not of different kinds."""
+    kinds = source.entities[one].kind, target.entities[other].kind
+    if "concept" in kinds or not can_match(*kinds):
         return one, SKOS.exactMatch, other
-    return one, OWL.equivalentClass if kind == "class" else OWL.equivalentProperty, other
+    return one, OWL.equivalentClass if "class" in kinds else OWL.equivalentProperty, other
 
 
 class Bridge(Pad):
@@ -69,8 +70,7 @@ class Bridge(Pad):
         facts = []
         for side, ontology in (("source", self.source), ("target", self.target)):
             origin = f"<urn:owlsmith:{side}>"
-            links = [(iri, parent) for iri, entity in ontology.entities.items() for parent in entity.parents]
-            facts += (Fact(a, RDFS.subClassOf, b, source=origin, by="file") for a, b in (*links, *ontology.links))
+            facts += (Fact(a, RDFS.subClassOf, b, source=origin, by="file") for a, b in ontology.subsumptions)
         pairs = (pair for s, _, o in self.data for pair in ((s, o), (o, s)))
         facts += (Fact(a, RDFS.subClassOf, b, source="<urn:owlsmith:matches>", by="rule") for a, b in pairs)
         upward = grouped((fact.subject, fact) for fact in facts)

@@ -13,8 +13,8 @@ from ..rdf.terms import Term
 from .lexicon import Bag, Lexicon, Overlap
 from .nearest import nearest_bags
 from .ontology import Entity, Ontology, grouped
-from .phrases import SETTLING, Phrase, Phrases, family
-from .spelling import content_words, is_number, words_of
+from .phrases import SETTLING, Phrase, Phrases, can_match, family
+from .spelling import TURNED, content_words, is_number, words_of
 
 Pair = tuple[Term, Term]
 
@@ -51,7 +51,7 @@ def same_names(source: Side, target: Side) -> dict[Pair, tuple[Phrase, Phrase]]:
 
 
 def comparable(source: Side, target: Side, pair: Pair) -> bool:
-    return family(source.ontology.entities[pair[0]]) == family(target.ontology.entities[pair[1]])
+    return can_match(family(source.ontology.entities[pair[0]]), family(target.ontology.entities[pair[1]]))
 
 
 def trust(one: Phrase, other: Phrase) -> float:
@@ -105,6 +105,8 @@ def name_weight(one: Phrase, other: Phrase, overlap: Overlap, lexicon: Lexicon) 
     if one.key == other.key:
         return 10 * _SLOPE * (trust(one, other) - _EVEN) + 1
     weight = 10 * _SLOPE * (overlap.score * trust(one, other) - _EVEN)
+    if (TURNED in one.bag or TURNED in other.bag) and _point_apart(one, other):
+        return weight - 5
     if overlap.left and overlap.right:
         # Each name says something that the other does not, as the names of siblings do.
         if any(map(is_number, overlap.left)) and any(map(is_number, overlap.right)):
@@ -120,6 +122,12 @@ def name_weight(one: Phrase, other: Phrase, overlap: Overlap, lexicon: Lexicon) 
     if (overlap.left or overlap.right) and min(len(one.words), len(other.words)) > 1:
         return min(weight + 1, 0.5)
     return weight + 1
+
+
+def _point_apart(one: Phrase, other: Phrase) -> bool:
+    """Whether a preposition tells two properties apart: "member" and "member of", "sent to" and "sent by"."""
+    a, b = (words_of(phrase.name.text)[-1] if TURNED in phrase.bag else "" for phrase in (one, other))
+    return one.bag ^ other.bag <= {TURNED} and a != b and (bool(a and b) or a + b in ("of", "by"))
 
 
 def name_evidence(one: Phrase, other: Phrase, overlap: Overlap) -> str:

@@ -111,10 +111,8 @@ class Terms:
                 raise InputError("this pair is both accepted and rejected.", name, line)
         if foreign and not found:
             raise InputError("none of its mappings links these two ontologies. Check its curie_map.", name)
-        notes = [f"{name}: {foreign:,} mappings are not between these ontologies, and were passed over."] * bool(
-            foreign
-        )
-        return list(found.values()), notes + [f"{name}: no row has a decision."] * (not rows)
+        passed = f"{name}: {foreign:,} mappings are not between these ontologies, and were passed over."
+        return list(found.values()), [passed] * bool(foreign) + [f"{name}: no row has a decision."] * (not rows)
 
     def _oriented(self, decision: Decision) -> Decision | str:
         """The decision with the source's term first, or what is wrong with it."""

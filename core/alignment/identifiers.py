@@ -7,7 +7,7 @@ from itertools import product
 from ..rdf.terms import Term, text
 from .clues import CROWD, Pair, Side
 from .ontology import Entity, Ontology, grouped
-from .phrases import SETTLING, Phrase, family, phrases_of
+from .phrases import SETTLING, Phrase, can_match, family, phrases_of
 
 # UBERON:0000948, .../UBERON_0000948 and ...#UBERON_0000948 are one identifier.
 _CODED = re.compile(r"(?:^([A-Za-z][\w.]*):|(?:^|[/#])([A-Z]{2}\w*)_)([A-Za-z]?\d{3,})$")
@@ -69,7 +69,7 @@ def lend_names(sides: Sequence[Side], lender: Ontology) -> list[list[Phrase]]:
                 or _look_up(index, keys)
                 or _look_up(loose, keys)
             )
-            if len(mediators) == 1 and family(lender.entities[mediator := mediators.pop()]) == family(entity):
+            if len(mediators) == 1 and can_match(family(lender.entities[mediator := mediators.pop()]), family(entity)):
                 known = {phrase.key for phrase in found}
                 found += [
                     phrase._replace(trust=_LENT * min(1, phrase.trust / SETTLING), lender=lender.name)

@@ -139,4 +139,4 @@ def _foreign_note(spoken: set[str | None], other: set[str | None], *, embedded: 
     cause = f"The two ontologies {'seem to ' if None in spoken | other else ''}share no language ({left} and {right})"
     if embedded:
         return f"{cause}, so names were compared through the embeddings. Their model must be a multilingual one."
-    return f"{cause}, so names say little. Pass --embeddings with a multilingual model, or a model (--local, --api)."
+    return f"{cause}, so names say little. Pass a multilingual --embedder, or a model (--local, --api)."

@@ -14,7 +14,8 @@ from ..rdf.terms import Term, is_blank, is_iri, local_name, split_words
 from ..rdf.vocabulary import OWL, RDF, RDFS, SCHEMA_ORG, SH, SKOS, XSD
 from .annotations import OBO_IN_OWL, Annotations, Name, display_label, is_deprecated
 
-Kind = Literal["class", "object property", "data property", "concept"]
+# A plain "property" is an rdf:Property that does not say whether its values are things or data.
+Kind = Literal["class", "object property", "data property", "property", "concept"]
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
@@ -90,6 +91,11 @@ class Ontology:
         return self._ancestors[iri]
 
     @cached_property
+    def subsumptions(self) -> list[tuple[Term, Term]]:
+        """Every (narrower, broader) link."""
+        return [*((iri, parent) for iri, entity in self.entities.items() for parent in entity.parents), *self.links]
+
+    @cached_property
     def _ancestors(self) -> dict[Term, frozenset[Term]]:
         return {}
 
@@ -136,7 +142,7 @@ def read_ontology(loaded: Loaded) -> Ontology:
         missing = "".join(f" The import {lost.iri} could not be read: {lost.reason}" for lost in loaded.missing)
         raise InputError(
             "there is nothing to match: it has no classes, properties or SKOS concepts that are not deprecated. "
-            f"Give an ontology or a thesaurus, not instance data.{missing}",
+            f"Give an ontology or a thesaurus, not instance data or shapes alone.{missing}",
             name,
         )
 
@@ -193,11 +199,12 @@ def _kinds(graph: Graph) -> dict[Term, Kind]:
         note(graph.subjects(RDF.type, declared), kind)
     for subclass in reached([SKOS.Concept], lambda cls: graph.subjects(RDFS.subClassOf, cls)):
         note(graph.subjects(RDF.type, subclass), "concept")
+    for term in (*graph.subjects(RDF.type, RDF.Property), *(p for p, _ in graph.pairs(RDFS.range))):
+        ranges = [node for node in graph.objects(term, RDFS.range) if node != RDFS.Resource]
+        holds_data = any(node in XSD or node in (RDFS.Literal, RDF.langString) for node in ranges)
+        note([term], "data property" if holds_data else "object property" if ranges else "property")
     note(linked(RDFS.subClassOf, OWL.equivalentClass, OWL.disjointWith), "class")
     note(linked(SKOS.broader, SKOS.narrower), "concept")
-    for term in (*graph.subjects(RDF.type, RDF.Property), *(p for p, _ in graph.pairs(RDFS.range))):
-        holds_data = any(r in XSD or r in (RDFS.Literal, RDF.langString) for r in graph.objects(term, RDFS.range))
-        note([term], "data property" if holds_data else "object property")
 
     others = {term for cls in _NOT_ENTITIES for term in graph.subjects(RDF.type, cls)}
     return {t: kind for t, kind in found.items() if is_iri(t) and t not in others and not t.startswith(_SCAFFOLDING)}

@@ -91,7 +91,10 @@ class Sides:
 
     def _merged(self, axioms: Iterable[Triple]) -> str:
         documents = [document for side in self.loaded for document in side.documents]
-        triples = [triple for document in documents for triple in document.graph]
+        # An import that is in the file would be fetched again by whoever opens it, perhaps in another version.
+        missing = {f"<{lost.iri}>" for side in self.loaded for lost in side.missing}
+        imports, stated = OWL.imports, (triple for document in documents for triple in document.graph)
+        triples = [triple for triple in stated if triple[1] != imports or triple[2] in missing]
         typed = frozenset().union(*(document.typed_strings for document in documents))
         prefixes = {"owl": str(OWL), "skos": str(SKOS)} | self.prefixes
         return serialise([*triples, *axioms], "turtle", prefixes, typed)

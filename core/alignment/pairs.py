@@ -14,7 +14,7 @@ import numpy as np
 from ..rdf.terms import Term
 from .clues import Pair, Side, comparable, name_evidence, name_weight
 from .lexicon import Bag, Lexicon, Overlap
-from .phrases import Phrase, family
+from .phrases import Phrase, can_match, family
 from .structure import CONTRARY, Finding, Structure, Surroundings
 
 Clue = tuple[Pair, float, str]
@@ -149,9 +149,8 @@ def _priors(source: Side, target: Side, exact: dict[Term, Term]) -> dict[str, fl
     """The more of two ontologies matches exactly, the likelier it is that the rest matches too. A third is neutral."""
     sizes, other_sizes = (Counter(map(family, side.ontology.entities.values())) for side in (source, target))
     matched = Counter(family(source.ontology.entities[iri]) for iri in exact)
-    odds = {
-        kind: (matched[kind] + 3) / (max(min(sizes[kind], other_sizes[kind]) - matched[kind], 0) + 7) for kind in sizes
-    }
+    rivals = {kind: sum(size for other, size in other_sizes.items() if can_match(kind, other)) for kind in sizes}
+    odds = {kind: (matched[kind] + 3) / (max(min(sizes[kind], rivals[kind]) - matched[kind], 0) + 7) for kind in sizes}
     return {kind: min(max(math.log(2 * odds[kind]) / 2, -1.5), 1) for kind in sizes}
 
 

@@ -32,8 +32,12 @@ Phrases = dict[Term, list[Phrase]]
 
 
 def family(entity: Entity) -> str:
-    """Entities can match only within their family."""
     return "class" if entity.kind == "concept" else entity.kind
+
+
+def can_match(one: str, other: str) -> bool:
+    """Entities match within their family, and a plain property matches any property."""
+    return one == other or ("property" in (one, other) and "class" not in (one, other))
 
 
 def languages(ontology: Ontology) -> set[str | None]:

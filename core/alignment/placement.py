@@ -6,14 +6,13 @@ weighed by how well it finds that counterpart's parents.
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 
 from ..rdf.terms import Term
 from .choice import shares
 from .columns import Ints, among, best, find, paired
-from .growth import Growth, clash
+from .hierarchy import Hierarchy
 from .hints import (
     RULES,
     Hints,
@@ -77,13 +76,13 @@ def place(
 
     likely = np.flatnonzero((options.subjects < len(asked)) & (chances >= _MIN_PROBABILITY))
     likely = likely[best(options.subjects[likely], chances[likely], 2 * _MAX_PARENTS)]
-    fits = _Fit(source, target, matches)
+    joined = Hierarchy([source, target], matches.items())
     terms = [other.entities[number].iri for number in asked]
     parents: list[list[Parent]] = [[] for _ in terms]
     columns = likely, options.subjects[likely], options.links[likely] >> 1, chances[likely]
     for option, row, number, chance in zip(*(values.tolist() for values in columns), strict=True):
         parent = home.entities[number].iri
-        if len(parents[row]) < _MAX_PARENTS and fits(terms[row], parent):
+        if len(parents[row]) < _MAX_PARENTS and joined.can_go_under(terms[row], parent):
             parents[row].append(Parent(parent, chance, options.evidence(option, 1 if parents[row] else _PHRASES)))
     return [Placement(term, tuple(found)) for term, found in zip(terms, parents, strict=True)]
 
@@ -145,20 +144,3 @@ def _traits(home: Taxonomy, subjects: Subjects, inherited: Links, options: Optio
         (agreeing / np.maximum(np.bincount(beyond.owners, minlength=len(links)), 1), 0.0, 0.0),
         (some(covered >= 0), 0.0, 0.0),
     ]
-
-
-class _Fit:
-    """Whether a source class can go under a target class, once the two ontologies are joined by the matches."""
-
-    def __init__(self, source: Ontology, target: Ontology, matches: Mapping[Term, Term]) -> None:
-        joined = Growth(source, target)
-        for here, there in matches.items():
-            joined.add(here, there, part=False)
-            joined.add(there, here, part=False)
-        self._above = cache(lambda term: set(joined.above([term])))
-        self._sides = cache(lambda term: joined.sides([term]))
-        self._sides_below = cache(lambda term: joined.sides(joined.below([term])))
-
-    def __call__(self, subject: Term, parent: Term) -> bool:
-        sides = self._sides(parent)
-        return subject not in self._above(parent) and not (sides and clash(sides, self._sides_below(subject)))

@@ -20,12 +20,14 @@ NEGATIONS = frozenset(["no", "non", "not", "without"])
 TURNED = "<"
 
 _CASE_BREAK = re.compile(r"(?<=[a-zà-öø-ÿа-я])(?=[A-ZÀ-ÖØ-ÞА-Я])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# As in "C++" and "CD4- cell", but not in "pre- and postnatal".
+_SIGN = r"[+#]+|(?<=\w)-(?=\)|$)|(?<=\d)-(?= )"
 # Chinese and Japanese put no spaces between words, so each character counts as one. The range
 # from U+0900 lets in the vowel signs of Indic scripts and Thai, which \w leaves out.
 _WORD = re.compile(
-    r"\d+(?:\.\d+)?|[\u3040-\u30ff\u3400-\u9fff]|(?:[^\W\d_\u3040-\u30ff\u3400-\u9fff]|[\u0900-\u109f])+|[+#]+|(?<=\w)-(?=\)|$)"
+    r"\d+(?:\.\d+)?|[\u3040-\u30ff\u3400-\u9fff]|(?:[^\W\d_\u3040-\u30ff\u3400-\u9fff]|[\u0900-\u109f])+|" + _SIGN
 )
-_ASCII_WORD = re.compile(r"[a-z]+|\d+(?:\.\d+)?|[+#]+|(?<=\w)-(?=\)|$)")
+_ASCII_WORD = re.compile(r"[a-z]+|\d+(?:\.\d+)?|" + _SIGN)
 _ACCENTS = re.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")

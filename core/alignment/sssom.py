@@ -3,8 +3,10 @@
 import csv
 import json
 import re
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from hashlib import sha256
+from itertools import count
 
 from ..rdf.terms import Term, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
@@ -19,6 +21,7 @@ _TYPES: dict[Kind, str] = {
     "class": "owl class",
     "object property": "owl object property",
     "data property": "owl data property",
+    "property": "rdf property",
     "concept": "skos concept",
 }
 _NO_LICENCE = "https://w3id.org/sssom/license/unspecified"
@@ -64,18 +67,20 @@ class _Curies:
     def __init__(self, declared: dict[str, str]) -> None:
         self.used = {prefix: str(namespace) for prefix, namespace in _BUILT_IN.items()}
         self._wanted = {to: name for name, to in declared.items() if re.fullmatch(r"[A-Za-z][\w-]*", name, re.A)}
+        self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
         self._given = {namespace: prefix for prefix, namespace in self.used.items()}
 
     def of(self, term: Term, side: str) -> str:
         address = text(term)
         obo = _OBO.match(address)
         namespace = obo[0] if obo else re.sub(r"[^#/:]*[#/:]*$", "", address) or address[:-1]
+        stem = obo[1] if obo else self._wanted.get(namespace, side)
+        if not address[len(namespace) :].isascii():
+            # sssom-py drops a row whose CURIE is not ASCII, and percent-encoding would name another term.
+            namespace = address
         if namespace not in self._given:
-            stem = obo[1] if obo else self._wanted.get(namespace, side)
-            free = (
-                name for n in range(1, len(self.used) + 2) if (name := f"{stem}{n if n > 1 else ''}") not in self.used
-            )
-            self._given[namespace] = prefix = next(free)
+            names = (f"{stem}{n if n > 1 else ''}" for n in self._numbers[stem])
+            self._given[namespace] = prefix = next(name for name in names if name not in self.used)
             self.used[prefix] = namespace
         return f"{self._given[namespace]}:{address[len(namespace) :]}"
 

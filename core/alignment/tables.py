@@ -11,7 +11,7 @@ from ..errors import InputError
 
 _FORMULA = ("=", "+", "-", "@")
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
-_TITLE_LINES = 2000  # SSSOM lists its prefixes above the header
+_TITLE_LINES = 2000
 
 
 def write_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -20,9 +20,9 @@ def write_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def _cell(text: str) -> str:
     """A spreadsheet may split on commas and semicolons too, and would run a cell that starts like a formula."""
-    text = _UNPRINTABLE.sub(" ", text).strip()
+    text = (text if text.isprintable() else _UNPRINTABLE.sub(" ", text)).strip()
     text = f"'{text}" if text.startswith(_FORMULA) else text
-    return '"' + text.replace('"', '""') + '"' if re.search(r'[",;]', text) else text
+    return '"' + text.replace('"', '""') + '"' if "," in text or ";" in text or '"' in text else text
 
 
 def table_text(content: bytes | str) -> str:
@@ -36,8 +36,9 @@ def read_table(
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """Each row with its line number. The header is the first line that `is_header` knows, by any separator."""
     lines = io.StringIO(text, newline="").readlines()
+    comments = sum(line.startswith(("#", '"#')) for line in lines)  # SSSOM lists its prefixes above the header
     try:
-        for start, line in enumerate(islice(lines, _TITLE_LINES)):
+        for start, line in enumerate(islice(lines, _TITLE_LINES + comments)):
             for separator in "\t;,":
                 header = [_column(cell) for cell in next(csv.reader([line], delimiter=separator), [])]
                 if is_header(header):

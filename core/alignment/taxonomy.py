@@ -3,6 +3,7 @@
 A *link* is the far end of an edge: twice the number of a class, plus one if the relation is part_of.
 """
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from hashlib import blake2b
@@ -14,12 +15,13 @@ import numpy as np
 from ..rdf.terms import Term
 from .columns import Ints, column, distinct, find, join, paired, unpaired
 from .ontology import Entity, Ontology
-from .spelling import content_words, split_compound, words_of
+from .spelling import NEGATIONS, content_words, split_compound, words_of
 
 MAX_WORDS = 8
 # Evidence looks no higher, which keeps it linear on any hierarchy. What is proposed is checked to the top.
 _MAX_HEIGHT = 12
 _LINKING_WORDS = frozenset(("of", "for", "to", "in", "with", "from", "on", "by", "at"))
+_NEGATED = re.compile(r"\b(non|not|no) ")
 
 
 class Links(NamedTuple):
@@ -134,6 +136,9 @@ def taxonomy(ontology: Ontology) -> Taxonomy:
 def head_last(name: str) -> list[int]:
     """The words of a name as numbers, with the head at the end: "wall of the heart" reads "heart wall"."""
     words = _words(name)
+    if not NEGATIONS.isdisjoint(words):
+        # A negation joins the next word, or "non-metal" would have the head "metal".
+        words = _NEGATED.sub(r"\1", " ".join(words)).split()
     if not _LINKING_WORDS.isdisjoint(words[1:-1]):
         cut = next(position for position, word in enumerate(words[1:], 1) if word in _LINKING_WORDS)
         words = words[cut:] + words[:cut]

@@ -6,12 +6,13 @@ together are worth more, is tried again after them.
 """
 
 import math
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from ..rdf.terms import Term
+from .hierarchy import Hierarchy
 from .matching import Candidate
 from .ontology import Ontology, grouped, reached
 
@@ -57,13 +58,14 @@ def validate(
     matches = {pair: Candidate(*pair, 1.0, False, ("accepted by a person",)) for pair in held}
     matches |= {(match.source, match.target): match for match in sorted(accepted, key=lambda m: m.probability)}
     ranked = [matches[pair] for pair in sorted(matches, key=lambda p: (p not in held, -matches[p].probability, p))]
-    result = _admit(ranked, _Merged(source, target), held)
+    knots = Hierarchy([source, target], matches).knots
+    result = _admit(ranked, _Merged(source, target, knots), held)
     # One wrong match high in the hierarchy can be in conflict with many right ones below it.
     for _ in range(_RETRIES):
         if not (outweighed := _outweighed(result, held)):
             break
         ranked.sort(key=lambda match: match in outweighed)
-        retried = _admit(ranked, _Merged(source, target), held)
+        retried = _admit(ranked, _Merged(source, target, knots), held)
         if _worth(retried.kept) <= _worth(result.kept):
             break
         result = retried
@@ -106,10 +108,10 @@ def _worth(matches: Iterable[Candidate]) -> float:
 class _Merged:
     """Both hierarchies and the matches so far. A term that both ontologies use is one node, as it is in RDF."""
 
-    def __init__(self, source: Ontology, target: Ontology) -> None:
-        self._source, self._target = source, target
-        links = [(iri, p) for side in (source, target) for iri, e in side.entities.items() for p in e.parents]
-        links += (*source.links, *target.links)
+    def __init__(self, source: Ontology, target: Ontology, knots: Mapping[Term, int]) -> None:
+        """``knots`` are those that all the matches would make together. No cycle can leave one."""
+        self._source, self._target, self._knots = source, target, knots
+        links = [*source.subsumptions, *target.subsumptions]
         self._up = grouped(links)
         self._down = grouped((broader, narrower) for narrower, broader in links)
         self._by_source: dict[Term, Candidate] = {}
@@ -148,12 +150,13 @@ class _Merged:
         return _Harm("one-to-many", rivals, f"give '{self._label(shared)}' two counterparts")
 
     def _cycle(self, match: Candidate) -> _Harm | None:
-        upward, downward = (self._path(one, other) for one, other in _both_ways(match))
+        knot = self._knots[match.source]
+        upward, downward = (self._path(one, other, knot) for one, other in _both_ways(match))
         # With a path each way the two are equivalent already.
         if bool(upward) == bool(downward):
             return None
         path = upward or downward
-        low, high = next(link for link in pairwise(path) if not self._path(link[1], link[0]))
+        low, high = next(link for link in pairwise(path) if not self._path(link[1], link[0], knot))
         effect = f"make '{self._label(low)}' the same as '{self._label(high)}', which is above it"
         return _Harm("criss-cross", self._matches_on(path), effect)
 
@@ -191,8 +194,8 @@ class _Merged:
         for cls in self._lacking(top, marks):
             self._marks.setdefault(cls, set()).update(marks)
 
-    def _path(self, start: Term, end: Term) -> list[Term]:
-        """A shortest way up from one class to another, or nothing."""
+    def _path(self, start: Term, end: Term, knot: int | None = None) -> list[Term]:
+        """A shortest way up from one class to another, within the knot if one is given, or nothing."""
         if start != end and end not in self._down:
             return []
         came_from, queue = {start: start}, [start]
@@ -203,7 +206,7 @@ class _Merged:
                     path.append(came_from[path[-1]])
                 return path[::-1]
             for parent in self._up.get(node, ()):
-                if parent not in came_from:
+                if parent not in came_from and knot in (None, self._knots[parent]):
                     came_from[parent] = node
                     queue.append(parent)
         return []

@@ -8,7 +8,7 @@ from ..rdf.terms import Term, split_words
 from .clues import Pair, Side
 from .nearest import nearest_vectors
 from .ontology import grouped
-from .phrases import family
+from .phrases import can_match, family
 
 Embed = Callable[[list[str]], np.ndarray]
 
@@ -31,7 +31,7 @@ def similar_meanings(source: Side, target: Side, embed: Embed, even: float) -> I
     iris, other_iris = list(names), list(other_names)
     other_rows = _rows(target, other_iris)
     for kind, rows in _rows(source, iris).items():
-        if columns := other_rows.get(kind):
+        if columns := [row for other, found in other_rows.items() if can_match(kind, other) for row in found]:
             for i, j, cosine, lead in _neighbours(left[rows], right[columns]):
                 likeness = (cosine - unrelated) / max(1 - unrelated, 0.01)
                 # A pair that stands out from its rivals is likelier than one in a crowd of near-synonyms.

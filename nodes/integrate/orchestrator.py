@@ -46,7 +46,7 @@ def test_models(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
                 asking.ask(probes)
             outcome = _outcome(update["dropped"], asking)
             update = {name: value if name == "dropped" else update[name] + value for name, value in outcome.items()}
-            if asking.answers:
+            if any(answer.option for answer in asking.answers) or (asking.answers and not asking.failed):
                 update["log"].append(_verdict(shop.board(state, update["answers"]), model, task, asking.name))
     return update
 

@@ -8,6 +8,7 @@ from uuid import uuid4
 from ...adapters.loader import Source, load, read_source
 from ...core.alignment.alignment_format import Reference, read_alignment
 from ...core.alignment.decisions import Terms, read_rows
+from ...core.alignment.ontology import grouped
 from ...core.alignment.outputs import Sides
 from ...core.alignment.questions import Model
 from ...core.alignment.routing import MODELS
@@ -17,6 +18,7 @@ from ...core.errors import InputError
 from ...core.rdf.content import head
 from ...core.rdf.document import Loaded
 from ...core.rdf.prefixes import Prefixes
+from ...core.shapes.findings import counted
 from ...state.events import announce
 from ...state.integrate import Brief, IntegrateInput
 from ...state.requests import File
@@ -79,8 +81,12 @@ def _models(shop: Workshop, state: IntegrateInput, budget: Budget) -> dict[Model
 
 
 def _missing(loaded: list[Loaded]) -> list[str]:
-    lost = {missing.iri: missing.reason for part in loaded for missing in part.missing}
-    return [f"The import {iri} could not be loaded: {reason}" for iri, reason in lost.items()]
+    """One note for each reason, so that a dozen imports do not crowd out the other notes."""
+    lost = grouped(dict.fromkeys((missing.reason, missing.iri) for part in loaded for missing in part.missing))
+    return [
+        f"{counted(len(iris), 'import')} could not be loaded: {reason.rstrip('.')} ({', '.join(iris)})."
+        for reason, iris in lost.items()
+    ]
 
 
 def _reference(file: File, terms: Terms, settings: Settings) -> Reference:

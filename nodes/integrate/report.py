@@ -35,6 +35,7 @@ def report(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
         }
     summary |= {name: len(held) for name, held in found.items()}
     summary |= {
+        "likely_placements": sum(ruling.confidence > 0.5 for ruling in found["placements"]),
         "unplaced": len(unplaced(rulings)),
         "review": len(queue(rulings)),
         "tiers": {name: dict(Counter(ruling.tier for ruling in held)) for name, held in found.items()},

@@ -6,6 +6,7 @@ from typing import Any
 from ...core.alignment.background import as_backgrounds, unmatched_labels
 from ...core.alignment.bridge import Bridge, axiom
 from ...core.alignment.extraction import propose_edges
+from ...core.alignment.hierarchy import disagreements
 from ...core.alignment.matching import match
 from ...core.alignment.ontology import Ontology, read_ontology
 from ...core.alignment.placement import place
@@ -35,7 +36,8 @@ def matching(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
     exact = {candidate.source: candidate.target for candidate in found.candidates if candidate.exact}
     questions = _posed(shop, state, "match", match_questions(found.candidates), exact)
     measure("matching", f"Found {len(found.candidates):,} candidates", candidates=len(found.candidates))
-    return {"questions": questions, "posed": ["match"], "notes": [*found.notes, *notes]}
+    notes = [*found.notes, *disagreements(sides.source, sides.target), *notes]
+    return {"questions": questions, "posed": ["match"], "notes": notes}
 
 
 def validation(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
@@ -73,7 +75,10 @@ def extraction(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
         return edge_questions(propose_edges(own, other=other, counterparts=across, about=wanted), side)
 
     questions = within("source", sides.source, sides.target, forward)
-    questions += within("target", sides.target, sides.source, {other: one for one, other in forward.items()})
+    # Two ontologies that share their terms can lack the same edge.
+    asked = {(question.subject, question.object) for question in questions}
+    back = within("target", sides.target, sides.source, {other: one for one, other in forward.items()})
+    questions += [question for question in back if (question.subject, question.object) not in asked]
     return {"questions": _posed(shop, state, "edge", questions, forward)}
 
 

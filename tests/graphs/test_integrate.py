@@ -245,3 +245,33 @@ def test_the_report_is_the_file(examples):
     result = integrate.invoke(examples)
 
     assert json.loads(result["files"]["report.json"]) == result["report"]
+
+
+def test_the_merge_imports_only_what_it_does_not_hold(inline, library, tmp_path):
+    (tmp_path / "base.ttl").write_text(inline(":Thing a owl:Class .")["content"])
+    own = ":o a owl:Ontology ; owl:imports <base.ttl>, <urn:gone:1>, <urn:gone:2> . :Book a owl:Class ."
+    (tmp_path / "own.ttl").write_text(inline(own)["content"])
+
+    result = integrate.invoke({"source": str(tmp_path / "own.ttl"), "target": library}, context={"offline": True})
+
+    merged = rdflib.Graph().parse(data=result["files"]["merged.ttl"], format="turtle")
+    assert {*map(str, merged.objects(None, rdflib.OWL.imports))} == {"urn:gone:1", "urn:gone:2"}
+    assert (rdflib.URIRef("http://example.org/ns#Thing"), None, None) in merged
+    assert [note[:30] for note in result["report"]["notes"]] == ["2 imports could not be loaded:"]
+
+
+def test_an_edge_that_two_versions_lack_is_proposed_once(examples):
+    result = integrate.invoke(examples | {"target": examples["source"], "about": ["phrase book"]})
+
+    assert [row["subject_label"] for row in result["edges"]] == ["phrase book"]
+
+
+def test_curies_are_ascii_and_still_name_the_very_terms(inline):
+    turtle = ":心臓 a owl:Class . :Größe a owl:Class ."
+    request = {"source": inline(turtle), "target": other(inline, turtle)}
+
+    sssom = integrate.invoke(request)["files"]["mappings.sssom.tsv"]
+
+    assert all(line.split("\t")[0].isascii() for line in sssom.splitlines() if not line.startswith("#"))
+    again = integrate.invoke(request | {"decisions": [{"name": "m.tsv", "content": sssom}]})
+    assert again["report"]["tiers"]["matches"] == {"person": 2}

@@ -225,7 +225,7 @@ TREE = ":c1 rdfs:subClassOf :c0 . :c2 rdfs:subClassOf :c0 . :c3 rdfs:subClassOf 
 def test_no_shared_language_gives_a_note_and_questions_but_no_match(read):
     result = match(read(classes(*GERMAN, language="@de") + TREE, "s"), read(classes(*ENGLISH) + TREE, "t"))
     assert "share no language" in result.notes[0]
-    assert "--embeddings" in result.notes[0]
+    assert "--embedder" in result.notes[0]
     assert all(candidate.probability < 0.5 for candidate in result.candidates)
     assert sum(local_name(c.source) == local_name(c.target) for c in result.candidates) == 4
 
@@ -291,3 +291,21 @@ def test_any_names_give_probabilities_that_allow_for_rivals(source, target):
         rivals = [c for c in candidates if iri in (c.source, c.target)]
         assert sum(c.probability for c in rivals) < 1.2
         assert len(rivals) == 1 or not any(c.exact for c in rivals)
+
+
+def test_a_plain_property_matches_either_kind_of_property_but_no_class(found):
+    typed = ":name a owl:DatatypeProperty . :knows a owl:ObjectProperty . :event a owl:Class ."
+    plain = ":name a rdf:Property . :knows a rdf:Property . :event a rdf:Property ."
+    assert accepted(found(typed, plain)) == accepted(found(plain, typed)) == {"name=name", "knows=knows"}
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [("hadMember", "isMemberOf", False), ("sentTo", "sentBy", False), ("authorOf", "isTheAuthorOf", True)],
+)
+def test_a_preposition_can_turn_a_property_round(found, one, other, same):
+    assert bool(accepted(found(f":{one} a owl:ObjectProperty .", f":{other} a owl:ObjectProperty ."))) == same
+
+
+def test_a_sign_after_a_code_tells_names_apart(found):
+    assert accepted(found(classes("CD4+ T cell"), classes("CD4- T cell"))) == set()

@@ -139,3 +139,19 @@ def test_a_foreign_term_named_as_equivalent_is_only_a_cross_reference(read):
     )
     assert list(ontology.entities) == [ex("Person")]
     assert ontology.entities[ex("Person")].xrefs == ("http://example.com/Person",)
+
+
+def test_a_declared_property_is_no_class_and_may_leave_its_kind_open(read):
+    entities = read(
+        ":price a rdf:Property ; owl:equivalentClass :Amount . :by a rdf:Property ; rdfs:range :A ."
+    ).entities
+    assert (entities[ex("price")].kind, entities[ex("by")].kind) == ("property", "object property")
+
+
+def test_superseded_and_archaic_terms_are_deprecated(read):
+    status = "<http://www.w3.org/2003/06/sw-vocab-status/ns#term_status>"
+    ontology = read(f"""
+        :members a rdf:Property ; <https://schema.org/supersededBy> :member .
+        :member a rdf:Property ; {status} "stable" . :fellow a rdf:Property ; {status} "archaic" .
+    """)
+    assert list(ontology.entities) == [ex("member")]

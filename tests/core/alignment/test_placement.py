@@ -80,3 +80,8 @@ def test_every_parent_is_harmless_and_they_are_ranked(source, target):
             assert parent.iri in target.entities and parent.evidence
             assert (parent.iri, "subClassOf", placement.subject) not in known
             assert contradictions(merged | {(placement.subject, "subClassOf", parent.iri)}, disjoint) == broken
+
+
+def test_a_negated_name_is_not_put_under_what_it_negates():
+    target = hierarchy(["vegetarian dish < dish"], "b")
+    assert next(iter(parents("non-vegetarian dish", hierarchy(["non-vegetarian dish"]), target))) == "dish"

@@ -1,0 +1,152 @@
+"""The joint hierarchy of ontologies and their matches, indexed so that a check does not walk its whole depth."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, reduce
+from itertools import chain
+from operator import or_
+
+from ..rdf.terms import Term
+from .ontology import Ontology, grouped, reached
+
+Link = tuple[Term, Term]
+
+
+class Hierarchy:
+    """Classes that are under each other form one *knot*. Knots are numbered from the bottom up."""
+
+    def __init__(self, ontologies: Sequence[Ontology], matches: Iterable[Link] = ()) -> None:
+        self._groups = [group for ontology in ontologies for group in ontology.disjoint]
+        self._links = [link for ontology in ontologies for link in ontology.subsumptions]
+        self._links += (link for one, other in matches for link in ((one, other), (other, one)))
+        self._down = grouped((broader, narrower) for narrower, broader in self._links)
+        entities = (entity for ontology in ontologies for entity in ontology.entities.values())
+        roots = (entity.iri for entity in entities if not entity.parents)
+        others = chain(self._down, *self._groups, *(ontology.entities for ontology in ontologies))
+        self.knots, self._firsts = _knots(chain(roots, others), self._down)
+
+    def is_above(self, high: Term, low: Term) -> bool:
+        """Or the same. In a tree the numbers alone decide, and elsewhere they prune the search."""
+        top, lowest = self.knots[high], self._lowest
+
+        def may_be_below(knots: Iterable[int]) -> Iterator[int]:
+            return (knot for knot in knots if knot <= top and lowest[knot] >= lowest[top])
+
+        def step(knot: int) -> Iterable[int]:
+            return () if knot >= self._firsts[top] else may_be_below(self._up.get(knot, ()))
+
+        return any(knot >= self._firsts[top] for knot in reached(may_be_below([self.knots[low]]), step))
+
+    def can_go_under(self, subject: Term, parent: Term) -> bool:
+        """Whether that closes no cycle, and puts no class under two disjoint classes."""
+        if self._groups:
+            under, barred, beneath = self._disjointness
+            if barred[knot := self.knots[parent]] & (under[knot] | beneath[self.knots[subject]]):
+                return False
+        return not self.is_above(subject, parent)
+
+    def is_contradictory(self, term: Term) -> bool:
+        """Whether a class is under two disjoint classes."""
+        if not self._groups or term not in self.knots:
+            return False
+        under, barred, _ = self._disjointness
+        return bool(under[self.knots[term]] & barred[self.knots[term]])
+
+    def are_same(self, one: Term, other: Term) -> bool:
+        return one in self.knots and self.knots[one] == self.knots.get(other)
+
+    @cached_property
+    def _edges(self) -> list[tuple[int, int]]:
+        knots = self.knots
+        return sorted({(knots[low], knots[high]) for low, high in self._links if knots[low] != knots[high]})
+
+    @cached_property
+    def _up(self) -> dict[int, list[int]]:
+        return grouped(self._edges)
+
+    @cached_property
+    def _lowest(self) -> list[int]:
+        """The least number at or below each knot."""
+        lowest = list(range(len(self._firsts)))
+        for low, high in self._edges:
+            lowest[high] = min(lowest[high], lowest[low])
+        return lowest
+
+    @cached_property
+    def _disjointness(self) -> tuple[list[int], list[int], list[int]]:
+        """Sets of classes as bits: those that a knot is under, is disjoint with, and has something under."""
+        bits = {term: 1 << at for at, term in enumerate(dict.fromkeys(chain(*self._groups)))}
+        under, barred = [0] * len(self._firsts), [0] * len(self._firsts)
+        for group in self._groups:
+            everyone = reduce(or_, map(bits.__getitem__, group))
+            for term in group:
+                under[self.knots[term]] |= bits[term]
+                barred[self.knots[term]] |= everyone ^ bits[term]
+        for low, high in reversed(self._edges):
+            under[low] |= under[high]
+            barred[low] |= barred[high]
+        beneath = under.copy()
+        for low, high in self._edges:
+            beneath[high] |= beneath[low]
+        return under, barred, beneath
+
+
+def _knots(starts: Iterable[Term], down: Mapping[Term, Sequence[Term]]) -> tuple[dict[Term, int], list[int]]:
+    """Strongly connected components by Gabow's path-based search, without recursion.
+
+    Also gives each knot's first number: all knots from there up to its own are at or below it.
+    """
+    knots: dict[Term, int] = {}
+    firsts: list[int] = []
+    places: dict[Term, int] = {}
+    pending: list[Term] = []
+    bounds: list[tuple[int, int]] = []
+    path: list[tuple[int, Iterator[Term]]] = [(-1, iter(starts))]
+    while path:
+        place, children = path[-1]
+        for child in children:
+            if child in knots:
+                continue
+            if child in places:
+                while bounds[-1][0] > places[child]:
+                    bounds.pop()
+                continue
+            places[child] = len(pending)
+            bounds.append((len(pending), len(firsts)))
+            path.append((len(pending), iter(down.get(child, ()))))
+            pending.append(child)
+            break
+        else:
+            path.pop()
+            if bounds and bounds[-1][0] == place:
+                while len(pending) > place:
+                    knots[pending.pop()] = len(firsts)
+                firsts.append(bounds.pop()[1])
+    return knots, firsts
+
+
+def disagreements(source: Ontology, target: Ontology) -> list[str]:
+    """The harm that two ontologies do each other through the IRIs that both use, which no match can be removed for."""
+    if {*source.entities, *source.labels}.isdisjoint(chain(target.entities, target.labels)):
+        return []
+    both = Hierarchy([source, target])
+    cycles = [(side, a, b) for side in (source, target) for a, b in side.subsumptions if both.are_same(a, b)]
+    clashes = [(side, term) for side in (source, target) for term in side.entities if both.is_contradictory(term)]
+    alone = [Hierarchy([side]) for side in (source, target)] if cycles or clashes else []
+    effects = (
+        [
+            f"makes '{side.label(low)}' the same as '{side.label(high)}', which is above it in {side.name}"
+            for side, low, high in cycles
+            if not any(own.are_same(low, high) for own in alone)
+        ],
+        [
+            f"puts '{side.label(term)}' under two disjoint classes"
+            for side, term in clashes
+            if not any(own.is_contradictory(term) for own in alone)
+        ],
+    )
+    return [
+        f"The ontologies disagree about terms that both use, so even without matches the merge {found[0]}"
+        + (f" (one of {len(set(found)):,} such cases)." if len(set(found)) > 1 else ".")
+        for found in effects
+        if found
+    ]
