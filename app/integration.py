@@ -1,7 +1,9 @@
 """Drive the integrate graph, and deliver what it found without losing anyone's review."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +11,7 @@ from ..adapters.files import check_output, read_file, write_atomically
 from ..adapters.runs import Run, Runs, Targets
 from ..core.alignment.decisions import read_rows
 from ..core.alignment.outputs import FILES, REVIEW, TABLES
+from ..core.alignment.rulings import Key
 from ..core.errors import InputError
 from ..core.shapes.findings import counted
 from ..state.settings import Settings, load_settings
@@ -23,7 +26,8 @@ def start(
 ) -> int:
     settings = load_settings(offline=offline or None)
     inputs = (request["source"], request["target"], request["reference"], *request["background"])
-    _check_folder(targets, filter(None, inputs), request["decisions"], settings)
+    _check_paths(targets, filter(None, inputs), request["decisions"])
+    _check_tables(Path(targets.output), request["decisions"], settings, _outline)
     # A run resumes with the models that it began with, whatever the environment says by then.
     flags = {"offline": offline or None, "model": settings.model, "models": settings.models or None}
     runs = Runs(settings.home)
@@ -36,7 +40,8 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
 
     state, _ = execute(build_integrate, runs, run, settings, quiet, answer)
     folder, given = Path(run.output), run.request["decisions"]
-    _check_folder(Targets(run.output, store=run.store), state["read"], given, settings)
+    _check_paths(Targets(run.output, store=run.store), state["read"], given)
+    _check_tables(folder, given, settings, tuple, (decision[:3] for decision in state["decided"]))
     kept = []
     for name in FILES:
         if _is_among(folder / name, given):
@@ -48,7 +53,8 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
     if run.store:
         from .integration_store import commit
 
-        say(*[commit(run.store, state, settings)] * (not quiet))
+        done, *warnings = commit(run.store, state, settings)
+        say(*[done] * (not quiet), *warnings)
     if score := state["report"].get("score"):
         print("precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}".format(**score))
     runs.finish(run, state["status"])
@@ -59,7 +65,7 @@ def _is_among(path: Path, files: Iterable[str]) -> bool:
     return path.exists() and any(Path(file).exists() and path.samefile(file) for file in files)
 
 
-def _check_folder(targets: Targets, inputs: Iterable[str], decisions: list[str], settings: Settings) -> None:
+def _check_paths(targets: Targets, inputs: Iterable[str], decisions: list[str]) -> None:
     if targets.output == STANDARD_OUTPUT:
         raise InputError("integrate writes several files. Give -o a folder.")
     paths, folder = [*map(Path, inputs)], Path(targets.output)
@@ -67,22 +73,33 @@ def _check_folder(targets: Targets, inputs: Iterable[str], decisions: list[str],
         check_output(folder / name, [*paths, *map(Path, filter(None, [targets.store]))])
     if targets.store:
         check_output(Path(targets.store), [*paths, *map(Path, decisions)])
-    known = set()
-    for file in decisions:
-        known |= _decisions_in(Path(file), settings)
+
+
+def _check_tables(
+    folder: Path, files: list[str], settings: Settings, form: Callable[[Key], Hashable], used: Iterable[Key] = ()
+) -> None:
+    """Refuse to replace a decision that is neither in the files nor among those that the run used."""
+    known = {*map(form, chain(used, *(_decisions_in(Path(file), settings) or () for file in files)))}
     for path in (folder / name for name in TABLES):
-        if path.exists() and not _is_among(path, decisions) and _decisions_in(path, settings, True) - known:
+        if not path.exists() or _is_among(path, files):
+            continue
+        # A table of ours that cannot be read has been edited.
+        if (held := _decisions_in(path, settings)) is None or not known.issuperset(map(form, held)):
             raise InputError(
                 f"holds decisions that this run would overwrite. Add --decisions {path}, or choose another folder.",
                 str(path),
             )
 
 
-def _decisions_in(path: Path, settings: Settings, strictly: bool = False) -> set[tuple]:
-    """A table of ours that cannot be read has been edited. What is wrong with any other, the graph will say."""
+def _outline(key: Key) -> Hashable:
+    """What all spellings of a decision share. Until the ontologies are read, a CURIE cannot be expanded."""
+    return key[1], frozenset(re.split(r"[#/:_]", term.casefold())[-1] for term in key[::2])
+
+
+def _decisions_in(path: Path, settings: Settings) -> list[Key] | None:
     with suppress(InputError):
-        return {row.decision[:3] for row in read_rows(read_file(path, settings.max_file_size), str(path))}
-    return {()} if strictly else set()
+        return [row.decision.key for row in read_rows(read_file(path, settings.max_file_size), str(path))]
+    return None
 
 
 def _summary(report: Mapping[str, Any], folder: Path) -> list[str]:
@@ -93,12 +110,13 @@ def _summary(report: Mapping[str, Any], folder: Path) -> list[str]:
     spent = (
         f"{counted(usage['calls'], 'model call')}, {'about ' * usage['estimated']}{usage['tokens']:,} tokens, {price}."
     )
+    likely = f" ({report['likely_placements']:,} above 0.5)" * bool(report["placements"])
     return [
         *section("Notes", [*map(one_line, report["notes"])], 10),
         *section("Accepted by a person, although they conflict", held),
         *section("Models", report["log"], 12),
         f"Matched {counted(report['matches'], 'pair')}{tiers and f' ({tiers})'}. Conflicts removed {removed:,}.",
-        f"Proposed {counted(report['edges'], 'edge')} and {counted(report['placements'], 'placement')}."
+        f"Proposed {counted(report['edges'], 'edge')} and {counted(report['placements'], 'placement')}{likely}."
         + f" Found no place for {report['unplaced']:,}." * bool(report["unplaced"]),
         spent if report["models"] else "Decided with no model.",
         f"Wrote {folder}, with {counted(report['review'], 'row')} to review in {REVIEW}.",

@@ -15,13 +15,14 @@ from ..core.rdf.vocabulary import OWL, RDF, RDFS, SKOS
 from ..core.store import Fact
 from ..core.store.facts import By
 from ..state.settings import Settings
-from .graph_store import opened
+from .graph_store import one_line, opened
 
+_KIND = "integration"
 _BY: dict[str, By] = {"person": "person", "local": "model", "api": "model"}
 
 
-def commit(path: str, state: Mapping[str, Any], settings: Settings) -> str:
-    """A store never forgets, so a match that is in doubt waits in the queue instead."""
+def commit(path: str, state: Mapping[str, Any], settings: Settings) -> list[str]:
+    """A summary, then warnings. A store never forgets, so a match that is in doubt waits in the queue instead."""
     keys, artifacts = state["brief"]["sides"], Artifacts(settings)
     one, other = (Loaded.from_json(json.loads(artifacts.get(key))) for key in keys)
     sides, origin = Sides((one, other)), f"<urn:owlsmith:integrated:{digest(' '.join(keys))[:16]}>"
@@ -39,13 +40,25 @@ def commit(path: str, state: Mapping[str, Any], settings: Settings) -> str:
             )
             store.add_dataset(dataset, f"<urn:owlsmith:ontology:{key[:16]}>")
         store.add(fact for ruling in sure for fact in facts(ruling))
+        queue, decided = ReviewQueue(store), [(r, sides.row(r)) for r in rulings if r.tier == "person"]
+        waiting = {_statement(item.payload): item.id for item in queue.items(kind=_KIND)}
+        for ruling, row in decided:
+            if id := waiting.get(_statement(row)):
+                queue.decide(id, "approved" if ruling.holds else "rejected", ruling.comment)
+        regretted = [row for r, row in decided if not r.holds and store.why(*_triples(r, sides)[0])]
         for ruling in doubts:
             row = sides.row(ruling)
             summary = "{subject_label} {relation} {object_label} ({reason})".format(**row)
-            ReviewQueue(store).submit(
-                "integration", summary, facts=facts(ruling), payload=row, key=" ".join(ruling.key)
-            )
-    return f"Committed both ontologies and {len(sure):,} rulings to {path}, and queued {len(doubts):,} for review."
+            queue.submit(_KIND, summary, facts=facts(ruling), payload=row, key=" ".join(ruling.key))
+    kept = "The store still holds '{subject_label}' {relation} '{object_label}', which you rejected. Use a new store."
+    return [
+        f"Committed both ontologies and {len(sure):,} rulings to {path}, and queued {len(doubts):,} for review.",
+        *(one_line(kept.format(**row)) for row in regretted),
+    ]
+
+
+def _statement(row: Mapping[str, Any]) -> tuple[str, ...]:
+    return row["subject_id"], row["relation"], row["object_id"]
 
 
 def _triples(ruling: Ruling, sides: Sides) -> list[Triple]:

@@ -18,15 +18,13 @@ from itertools import accumulate
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
-from xml.etree import ElementTree
 
 from owlsmith.adapters.loader import load
+from owlsmith.core.alignment.alignment_format import Reference, read_alignment, score
 from owlsmith.core.alignment.matching import Candidate, match
 from owlsmith.core.alignment.ontology import Entity, Name, Ontology, read_ontology
 from owlsmith.core.alignment.validation import validate
 from owlsmith.state.settings import Settings
-
-Pair = tuple[str, str]
 
 ABLATIONS: dict[str, Callable[[Entity], Entity]] = {
     "synonyms": lambda e: replace(e, names=tuple(name for name in e.names if "synonym" not in name.role)),
@@ -43,9 +41,7 @@ QUESTIONS, ERROR_RATE, SEEDS = 260, 0.1, 10
 class Case(NamedTuple):
     source: Ontology
     target: Ontology
-    reference: set[Pair]
-    # Pairs that the reference leaves open, which count for nothing.
-    open: set[Pair]
+    reference: Reference
 
 
 @cache
@@ -54,11 +50,7 @@ def ontology_at(path: Path) -> Ontology:
 
 
 def case_of(source: Path, target: Path, reference: Path) -> Case:
-    cells: dict[str, set[Pair]] = {"=": set(), "?": set()}
-    for cell in ElementTree.parse(reference).iterfind(".//{*}Cell"):
-        one, other = (f"<{next(iter(cell.findall(f'{{*}}entity{n}')[0].attrib.values()))}>" for n in (1, 2))
-        cells.setdefault(cell.findtext("{*}relation", "=").strip(), set()).add((one, other))
-    return Case(ontology_at(source), ontology_at(target), cells["="], cells["?"])
+    return Case(ontology_at(source), ontology_at(target), read_alignment(reference.read_bytes(), str(reference)))
 
 
 def tasks(data: Path) -> Iterator[tuple[str, list[Case]]]:
@@ -70,15 +62,15 @@ def tasks(data: Path) -> Iterator[tuple[str, list[Case]]]:
             yield folder.name, [case_of(one, other, path) for (one, other), path in zip(sides, references, strict=True)]
 
 
-def score(cases: list[Case], candidates: list[list[Candidate]]) -> tuple[float, float, float]:
-    right = proposed = wanted = 0
+def pooled(cases: list[Case], candidates: list[list[Candidate]]) -> tuple[float, float, float]:
+    pairs, reference = [], Reference([], [])
     for case, found in zip(cases, candidates, strict=True):
         kept = validate([c for c in found if c.probability > 0.5], case.source, case.target).kept
-        pairs = {(c.source, c.target) for c in kept} - case.open
-        right += len(pairs & case.reference)
-        proposed += len(pairs)
-        wanted += len(case.reference)
-    return right / max(proposed, 1), right / wanted, 2 * right / (proposed + wanted)
+        pairs += ((c.source, c.target) for c in kept)
+        reference.pairs.extend(case.reference.pairs)
+        reference.undecided.extend(case.reference.undecided)
+    figures = score(pairs, reference)
+    return figures["precision"], figures["recall"], figures["f1"]
 
 
 def without(change: Callable[[Entity], Entity], ontology: Ontology) -> Ontology:
@@ -90,7 +82,7 @@ def judged(case: Case, candidates: list[Candidate], rng: random.Random) -> list[
     ranked = sorted(candidates, key=lambda c: (c.exact, abs(c.probability - 0.5)))
     for at, candidate in enumerate(ranked[:QUESTIONS]):
         if not candidate.exact:
-            says_yes = ((candidate.source, candidate.target) in case.reference) != (rng.random() < ERROR_RATE)
+            says_yes = ((candidate.source, candidate.target) in case.reference.pairs) != (rng.random() < ERROR_RATE)
             likelihood = 1 - ERROR_RATE if says_yes else ERROR_RATE
             yes, no = candidate.probability * likelihood, (1 - candidate.probability) * (1 - likelihood)
             ranked[at] = replace(candidate, probability=yes / (yes + no))
@@ -151,14 +143,14 @@ def main() -> None:
     print(f"{'task':24}", *(f"{column:>12}" for column in columns))
     for name, cases in tasks(options.data):
         found = [match(case.source, case.target).candidates for case in cases]
-        figures = list(score(cases, found))
+        figures = list(pooled(cases, found))
         if options.judge:
             streams = map(random.Random, range(SEEDS))
             runs = ([judged(*asked, rng) for asked in zip(cases, found, strict=True)] for rng in streams)
-            figures.append(mean(score(cases, run)[2] for run in runs))
+            figures.append(mean(pooled(cases, run)[2] for run in runs))
         for change in ABLATIONS.values() if options.ablate else ():
             ablated = [match(without(change, case.source), without(change, case.target)).candidates for case in cases]
-            figures.append(score(cases, ablated)[2])
+            figures.append(pooled(cases, ablated)[2])
         print(f"{name:24}", *(f"{figure:12.3f}" for figure in figures))
     if options.judge:
         print(f"simulated: {QUESTIONS} questions a pair of ontologies, {ERROR_RATE:.0%} wrong, mean of {SEEDS} seeds")

@@ -125,3 +125,17 @@ def test_the_budget_holds_across_a_kill_in_the_middle_of_calls(owlsmith, tmp_pat
     report = json.loads((tmp_path / "out" / "report.json").read_text())
     assert len(server.requests) == report["usage"]["calls"] == 7
     assert report["models"]["api"]["match"]["answers"] == 5 * 19
+
+
+def test_decisions_in_any_spelling_can_be_given_again_and_reach_the_store(owlsmith, command, tmp_path):
+    rows = ["subject_id,object_id,decision", "lib:Address,shop:PostalAddress,reject", "shop:Book,lib:Book,reject"]
+    (tmp_path / "mine.csv").write_text("\n".join(rows))
+
+    owlsmith(*command, "--store", "store.db")
+    owlsmith(*command, "--decisions", "mine.csv")
+    again = owlsmith(*command, "--decisions", "mine.csv", "--store", "store.db", "--quiet")
+
+    assert again.returncode == 0, again.stderr
+    assert again.stderr == "The store still holds 'book' equivalent 'Book', which you rejected. Use a new store.\n"
+    with open_store(tmp_path / "store.db") as store:
+        assert [item.payload["object_label"] for item in ReviewQueue(store).items("rejected")] == ["Address"]
