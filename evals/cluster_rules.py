@@ -6,6 +6,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 from typing import Any
 
@@ -51,8 +53,9 @@ def _starting(trial: Trial) -> None:
 
 def _routes() -> list[tuple[str, str]]:
     """Every route that the installed Aegra has."""
-    from aegra_api.api import assistants, crons, event_streaming, runs, stateless_runs, store, threads
-    from aegra_api.core import health
+    with redirect_stdout(StringIO()):  # it logs as it is imported
+        from aegra_api.api import assistants, crons, event_streaming, runs, stateless_runs, store, threads
+        from aegra_api.core import health
 
     modules = (assistants, crons, event_streaming, runs, stateless_runs, store, threads, health)
     routes = [(method, route.path) for m in modules for route in m.router.routes for method in route.methods]
