@@ -1,5 +1,6 @@
 """Where chunks go: a stream, or a hidden file that takes the output's name only when it is complete."""
 
+import gzip
 import json
 import os
 import stat
@@ -91,6 +92,8 @@ def to_file(path: Path, run: str, recipe: str) -> Iterator[Output]:
                 stack.enter_context(part.open("r+b")), stack.enter_context(keys.open("r+b")), journal, recipe
             )
             yield output
+        if not output.done and path.suffix.lower() == ".gz":
+            part.write_bytes(gzip.compress(b"", mtime=0))  # an empty file is not valid gzip
         if output.keep:
             part.replace(target)
         for file in scratch:

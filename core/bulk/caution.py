@@ -8,7 +8,7 @@ from ..rdf.terms import Term
 from ..rdf.vocabulary import RDFS
 from ..shapes.verdict import Violation
 from ..synthesis.requirements import predicates_in
-from .mould import Link, Pattern
+from .mould import Pattern
 
 # A copy may vary; is as in the scenario; so are the nodes that it links to; there is one copy; there is none.
 FREE, EXACT, SURROUNDED, ONCE, BANNED = range(5)
@@ -46,7 +46,7 @@ def cautious(place: int, pattern: Pattern, caution: Caution) -> Pattern:
         return pattern
     values = [v._replace(chance=1, place=-1, options=()) if is_pinned(v.predicate) else v for v in pattern.values]
     links = [
-        Link(link.predicate, 1, link.targets[:1], link.owned or exact, link.exclusive)
+        link._replace(chance=1, targets=link.targets[:1], owned=link.owned or exact, room=0)
         if is_pinned(link.predicate)
         else link
         for link in pattern.links

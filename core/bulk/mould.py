@@ -43,6 +43,7 @@ class Link(NamedTuple):
     owned: bool = False  # it leads to a new copy, if there can be one
     exclusive: bool = False  # and nothing else will do
     room: int = 0  # for further values
+    local: bool = False  # it stays within its chunk
 
 
 @dataclass

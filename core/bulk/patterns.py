@@ -19,12 +19,13 @@ from .keys import Numbering, numbering
 from .mould import Link, Mould, Pattern, Value
 from .scenarios import Scenario
 from .stencils import Cutter
-from .ties import Ties
+from .ties import Ties, delicate_steps
 
 _CHANCES = {"minimal": (1.0, 1.0), "balanced": (0.2, 0.8), "rich": (0.7, 0.98)}  # of an optional property
 _MOST_TARGETS = 24
 _MOST_FURTHER = 15
 _IDENTIFIER = re.compile(r"(?:has )?(?:id|identifier|uuid)$", re.IGNORECASE)
+_MADE_UP = re.compile(r"<https?://[^/]*\bexample\.(?:org|net|com)/")  # unlike the address of a real licence or code
 _NUMBERED = re.compile(r"(.*-)([0-9]+)>?")
 
 
@@ -53,6 +54,7 @@ class _Compiler:
         self.scenarios, self.cutter, self.counts, self.triples = scenarios, cutter, counts, triples
         self.job = job = scenarios[0].job
         self.chances = _CHANCES[richness]
+        self.delicate = delicate_steps(job.schema.contract)
         self.patterns: list[Pattern] = []
         self.places: dict[tuple[int, Term], int] = {}
         self.singles: dict[Term, int] = {}
@@ -103,6 +105,8 @@ class _Compiler:
                 pattern.numbering = way if way.form != "appended" or minted else None
             elif minted:
                 pattern.stem = minted[1]
+            elif _MADE_UP.match(node):
+                pattern.numbering = self._numbering("names", Want("", "iri"), node)
             coded = SKOS.Concept in pattern.classes or any(map(casting.is_code_list, world.values(node, TYPE)))
             pattern.reference = coded and bool(facts.noun or SKOS.Concept not in self.job.brief.classes)
             pattern.reference &= pattern.classes.isdisjoint(self.counts)
@@ -208,11 +212,14 @@ class _Compiler:
         role = Role(tuple(world.values(o, TYPE))[:1], facts.noun if facts else "")
         personal = is_blank(o) or job.layout.offers.casting.is_personal(role)
         personal = personal and not target.reference and target.classes.isdisjoint(self.counts)
+        local = not target.single and any(step.reversed() in self.delicate for step in tie.steps)
         if exclusive or mutual or personal or tie.on_a_path:
-            return Link(p, 1.0 if mutual else chance, (at,), owned=True, exclusive=exclusive)
+            return Link(p, 1.0 if mutual else chance, (at,), owned=True, exclusive=exclusive, local=local)
         room = _MOST_FURTHER if tie.room is None else (tie.room - values) // values
-        others = self._others(place, at, p, tie) if tie.replaceable and values == 1 else []
-        return Link(p, chance, (at, *others), room=0 if target.reference or target.single else max(room, 0))
+        others = self._others(place, at, p, tie) if tie.replaceable and values == 1 and not local else []
+        return Link(
+            p, chance, (at, *others), room=0 if target.reference or target.single else max(room, 0), local=local
+        )
 
     def _others(self, place: int, at: int, p: Term, tie: Ties) -> list[int]:
         """Other patterns that a link could lead to: subclasses, other branches, and other scenarios' nodes."""

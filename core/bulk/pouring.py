@@ -6,7 +6,7 @@ of the core, and favours the earliest, which makes for a few hubs and a long tai
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cache
@@ -67,6 +67,7 @@ class _Pourer:
         numbers = {name: number + at for name, number in (core.numbers if core else mould.first_numbers).items()}
         self.first = at
         copies = [list(names) for names in core.copies] if core else [[] for _ in mould.patterns]
+        self.in_core = [len(names) for names in copies]
         closed = {place for place, level in caution.levels.items() if level >= (ONCE if core else BANNED)}
         if core:
             closed |= core.closed | self.once
@@ -77,6 +78,7 @@ class _Pourer:
         self.tally: Counter[Term] = Counter()
         self.waiting: list[tuple[int, Term, int, int]] = []
         self.cluster: dict[int, Term] = {}
+        self.adopted: dict[int, Term] = {}
         self.whole = self.lean = False
         self.shift = 0
 
@@ -152,6 +154,7 @@ class _Pourer:
         marks = len(casting.triples), len(casting.made), len(casting.keys)
         filled, closed = min(marks[0] / self.quota, 1), len(casting.closed)
         self.shift = int((_CORE_DAYS * filled - _CORE_DAYS - _DAYS) if self.is_core else _DAYS * (filled - 1))
+        self.adopted = {}
         try:
             self._make(root, 0)
             while self.waiting:
@@ -207,7 +210,9 @@ class _Pourer:
         """This runs for every node of the data, so it keeps its calls few."""
         pattern, random, triples = self.patterns[place], self.rng.random, self.casting.triples
         write, start, odds = triples.append, len(triples), 0.0 if self.whole else inf if self.lean else 1.0
-        templates = samples = fields = ()
+        templates: Sequence[str] = ()
+        samples: Sequence[Term] = ()
+        fields = []
         if stencils := pattern.stencils:
             templates, samples, pools, days, distinct = stencils[int(random() * len(stencils))]
             dates = days and [_day(day + self.shift) for day in days]
@@ -231,7 +236,7 @@ class _Pourer:
         # A root has at least one link, which ties its cluster to the rest.
         anchor = links[int(random() * len(links))] if links and not (depth or self.lean) else None
         for link in links:
-            predicate, chance, _, _, _, room = link
+            predicate, chance, _, _, _, room, _ = link
             if chance < 1 and link is not anchor and random() * odds > chance:
                 continue
             if (target := self._target(link, depth, link is anchor)) is None:
@@ -259,12 +264,17 @@ class _Pourer:
         first = link.targets[0]
         if first in self.cluster:
             return self.cluster[first]
+        if first in self.adopted and not (link.exclusive or link.local):
+            return self.adopted[first]
         if not (link.owned or self.whole):
             if self.is_core and self.patterns[first].single and len(link.targets) > 1:
                 first = self.rng.choice(link.targets)
                 return (self.casting.copies[first] or [self._make(first, depth + 1)])[0]
             grows = depth < len(_GROWTH) and not (anchor or self.lean or first in self.shared)
             if not (grows and self.rng.random() < _GROWTH[depth]) and (found := self._existing(link)):
+                # A new copy, later in this cluster, would lack the link that has just gone elsewhere.
+                if self.patterns[first].brings and len(link.targets) == 1 and not link.local:
+                    self.adopted[first] = found
                 return found
         if self._can_make(first) and not (self.lean and link.chance < 1):
             return self._make(first, depth + 1)
@@ -273,8 +283,8 @@ class _Pourer:
     def _existing(self, link: Link) -> Term | None:
         random, targets, copies = self.rng.random, link.targets, self.casting.copies
         names = (len(targets) > 1 and copies[targets[int(random() * random() * len(targets))]]) or copies[targets[0]]
-        early = random()
-        return names[int(early * early * len(names))] if names else None
+        early, start = random(), self.in_core[targets[0]] if link.local else 0
+        return names[start + int(early * early * (len(names) - start))] if len(names) > start else None
 
 
 def _repeats(pattern: Pattern) -> bool:

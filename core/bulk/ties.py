@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ..rdf.terms import Term
-from ..shapes.contract import Rule
-from ..shapes.model import Key, Property, Shape, conjuncts
-from ..shapes.paths import Alternative, Step
+from ..shapes.contract import Contract, Rule
+from ..shapes.model import Key, Property, Shape, conjuncts, reachable
+from ..shapes.paths import Alternative, Step, steps_in
 from ..synthesis.evaluate import Evaluation
 from ..synthesis.layout import Layout
 from ..synthesis.world import Duty
@@ -98,6 +98,23 @@ class Ties:
     @staticmethod
     def _far_reaching(readers: list[Duty]) -> bool:
         return any(isinstance(duty, Property | Shape) for duty in readers)
+
+
+def delicate_steps(contract: Contract) -> set[Step]:
+    """The steps whose values, if two chunks each added some, could break a shape that neither chunk breaks.
+
+    Those are the steps within a choice, a negation, a counted shape, a definition or a longer path.
+    """
+    shapes = reachable([*contract.targeted(), *(rule.consequence for rule in contract.rules if rule.consequence)])
+    props = [prop for shape in shapes for prop in shape.properties]
+    nested = [part for shape in shapes for group in (shape.none_of, *shape.any_of) for part in group]
+    nested += [q.shape for prop in props for q in prop.qualified if q.most is not None]
+    inner = [
+        prop for shape in reachable((*nested, *(r.condition for r in contract.rules))) for prop in shape.properties
+    ]
+    compared = [prop for prop in props if prop.equals or prop.less or prop.disjoint]
+    long = [prop for prop in props if not (isinstance(prop.path, Step) or _is_one_step(prop))]
+    return {step for prop in (*inner, *compared, *long) for step in steps_in(prop.path)}
 
 
 def _is_one_step(prop: Property) -> bool:

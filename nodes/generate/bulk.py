@@ -9,7 +9,7 @@ from typing import Any, BinaryIO
 
 from ...adapters.artifacts import Artifacts, digest
 from ...adapters.bulk_output import Output, to_file, to_stream
-from ...adapters.chunk_workers import ChunkWorkers, cores
+from ...adapters.chunk_workers import ChunkWorkers, Task, cores
 from ...adapters.files import check_output
 from ...core.budget import totals
 from ...core.bulk.chunks import Foundry
@@ -54,7 +54,7 @@ def cast(outlet: Outlet, shop: Workshop, state: GenerateState) -> dict[str, Any]
             if isinstance(target, Path)
             else to_stream(target) as out
         ):
-            tasks = [(number, order["format"], number == mine[0]) for number in mine[out.done :]]
+            tasks: list[Task] = [(number, order["format"], number == mine[0]) for number in mine[out.done :]]
             quota, fault = sum(map(foundry.quota, mine)), None
             for chunk in workers.make(foundry, tasks):
                 if outlet.stop.is_set():

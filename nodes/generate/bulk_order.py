@@ -76,7 +76,13 @@ def stock(shop: Workshop, state: GenerateState) -> dict[str, Any]:
     """The shards of a job must all have the same pools, so those of the first to finish are kept for the others."""
     order, commission, line = state["bulk"], state["commission"], shop.line("worker", state, "stock")
     assert order and line, "the router comes here only with an order and a model"
-    job = [state["job"], order["triples"], order["counts"], order["shards"], commission["prompt"], commission["models"]]
+    job = [
+        state["job"],
+        order["triples"],
+        order["counts"],
+        order["shards"],
+        *map(commission.get, ("prompt", "models", "budget")),
+    ]
     shared = Artifacts(shop.settings).folder / "bulk" / f"pools-1-{digest(json.dumps(job, sort_keys=True))}.json"
     sharded = order["shards"] > 1
     pools = {} if sharded and shared.exists() else _ask(line, shop.job(state["job"]), order, state)

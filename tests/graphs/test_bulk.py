@@ -179,6 +179,14 @@ def test_what_validation_finds_in_a_chunk_is_mended_and_the_query_is_named(bulk)
     assert report["checked_within_chunks"] == [":OrderShape"]
 
 
+def test_a_link_that_is_read_backwards_within_a_choice_stays_in_its_chunk(bulk):
+    either = "sh:or ( [ sh:path :code ; sh:minCount 1 ] [ sh:path [ sh:inversePath :item ] ; sh:maxCount 99 ] )"
+    lines, data, _ = bulk(SHOP + f":GadgetShape {either} .", 4500)
+    place = {line.partition(" ")[0]: number for number, line in enumerate(lines.splitlines())}
+    later = [place[gadget] for order, gadget in data.pairs(term("item")) if place[order] > 2100]
+    assert min(later) > 1900
+
+
 bounds = st.sampled_from(["", "sh:minCount 1", "sh:maxCount 1", "sh:minCount 1 ; sh:maxCount 2", "sh:maxCount 3"])
 classes = st.sampled_from([":A", ":B", ":C"])
 
