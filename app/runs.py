@@ -2,9 +2,10 @@
 
 import json
 import os
+import signal
 import sys
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, replace
 from importlib import import_module
 from pathlib import Path
@@ -68,6 +69,25 @@ def _carry_on_served(runs: Runs, run: Run, settings: Settings, answer: Any) -> i
     return 0 if run.status in ("accepted", "answered") else 1
 
 
+@contextmanager
+def _drained_by_ctrl_c() -> Iterator[Any]:
+    """A step runs in another thread and is waited for, so a long one has to be told to make no more calls."""
+    from langgraph.runtime import RunControl
+
+    control, usual = RunControl(), signal.getsignal(signal.SIGINT)
+
+    def interrupt(number: int, frame: Any) -> None:
+        if callable(usual):
+            control.request_drain("Ctrl-C")
+            usual(number, frame)
+
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield control
+    finally:
+        signal.signal(signal.SIGINT, usual)
+
+
 def execute(
     build: Callable[..., Any], runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any
 ) -> tuple[dict[str, Any], Any]:
@@ -83,6 +103,7 @@ def execute(
     with (
         tracing_context(enabled=False) if settings.offline else nullcontext(),
         open_checkpointer(runs.checkpoints(run)) as checkpointer,
+        _drained_by_ctrl_c() as control,
     ):
         graph = build(settings, checkpointer)
         before = graph.get_state(config)
@@ -95,7 +116,7 @@ def execute(
         try:
             with Recorder(runs.folder(run)) as recorder, progress(shown=not quiet and sys.stderr.isatty()) as show:
                 for event in graph.stream(
-                    request, config, context=run.context, stream_mode="custom", durability="sync"
+                    request, config, context=run.context, stream_mode="custom", durability="sync", control=control
                 ):
                     recorder.observe(event)
                     show(event)

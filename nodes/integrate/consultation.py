@@ -7,6 +7,8 @@ from functools import partial
 from uuid import uuid4
 
 from langchain_core.runnables.config import ContextThreadPoolExecutor
+from langgraph.errors import GraphDrained
+from langgraph.runtime import get_runtime
 
 from ...adapters.answer_cache import AnswerCache
 from ...adapters.models import ModelUnavailable
@@ -60,6 +62,8 @@ class Consultation:
 
         waiting = batches([q for q, found in zip(questions, known, strict=True) if not found], self._size)
         while waiting and self._failures < 2:
+            if reason := get_runtime().drain_reason:
+                raise GraphDrained(reason)
             left = self._budget.minus(usage for entry in self.ledger for usage in entry["usage"])
             # What a call costs is known only after it, and a local server takes calls in turn anyway.
             in_turn = self.model == "local" or left.tokens is not None or left.dollars is not None

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 import pytest
@@ -139,3 +140,29 @@ def test_decisions_in_any_spelling_can_be_given_again_and_reach_the_store(owlsmi
     assert again.stderr == "The store still holds 'book' equivalent 'Book', which you rejected. Use a new store.\n"
     with open_store(tmp_path / "store.db") as store:
         assert [item.payload["object_label"] for item in ReviewQueue(store).items("rejected")] == ["Address"]
+
+
+def test_ctrl_c_starts_no_further_call_and_loses_no_answer(owlsmith, tmp_path):
+    pair = Pair(30)
+    for side in pair.terms:
+        (tmp_path / f"{side}.ttl").write_text(pair.turtle(side))
+
+    def script(request):
+        if len(server.requests) == 3:
+            process.send_signal(signal.SIGINT)
+            time.sleep(1)  # so that the signal is handled while this call is under way
+        return answering(pair.truth)(request)
+
+    with ScriptedModel(script) as server:
+        options = ["-o", "out", "--api", "openai:large", "--max-calls", "7"]
+        command = [Path(sys.executable).with_name("owlsmith"), "integrate", "source.ttl", "target.ttl", *options]
+        # A shell starts a background job with Ctrl-C ignored, and a child would inherit that.
+        usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+        process = subprocess.Popen(command, cwd=tmp_path, env=os.environ | server.env() | {"OWLSMITH_WORKERS": "1"})
+        signal.signal(signal.SIGINT, usual)
+        assert (process.wait(120), len(server.requests)) == (130, 3)
+        run = owlsmith("resume", "last", **server.env())
+
+    assert run.returncode == 0, run.stderr
+    assert len(server.requests) == 7
+    assert json.loads((tmp_path / "out" / "report.json").read_text())["models"]["api"]["match"]["answers"] == 6 * 19
