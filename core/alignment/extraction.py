@@ -71,6 +71,8 @@ def propose_edges(
     chances = shares(options.subjects, scores)
     if about is None:
         chances *= _lacking(home, subjects, options.subjects, scores)[options.subjects]
+        # The parents of a borrowed term are stated elsewhere.
+        chances[np.array([entity.borrowed for entity in home.entities])[selves[options.subjects]]] = 0
     return _edges(Growth(ontology), home, selves, options, np.where(is_example[options.subjects], 0, chances))
 
 

@@ -54,6 +54,8 @@ class Entity:
     ranges: tuple[Term, ...] = ()
     # The names of a class's individuals.
     instances: tuple[str, ...] = ()
+    # A term of another vocabulary, which the file mentions but does not describe.
+    borrowed: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -156,7 +158,7 @@ def read_ontology(loaded: Loaded) -> Ontology:
             terms = reached(terms, lambda term: () if term in matchable else above.get(term, ()))
         return tuple({term: None for term in terms if term in matchable and term != of})
 
-    entities = {}
+    entities, borrowed = {}, _borrowed(graph, matchable)
     for term in sorted(matchable):
         kind = kinds[term]
         names, definitions, xrefs = annotations.of(term)
@@ -175,6 +177,7 @@ def read_ontology(loaded: Loaded) -> Ontology:
             _ends(graph, term, (RDFS.domain, *_DOMAIN_INCLUDES)) if is_property else (),
             _ends(graph, term, (RDFS.range, *_RANGE_INCLUDES)) if is_property else (),
             annotations.names_of(graph.subjects(RDF.type, term)),
+            term in borrowed,
         )
 
     links = [(a, b) for a, parents in above.items() for b in parents if a not in matchable or b not in matchable]
@@ -217,8 +220,18 @@ def _aliases(graph: Graph) -> set[Term]:
         for predicate in (OWL.equivalentClass, OWL.equivalentProperty)
         for term, other in graph.pairs(predicate)
         if is_iri(term) and is_iri(other) and set(graph.about(other)) <= {RDF.type}
-        if term.removesuffix(f"{local_name(term)}>") != other.removesuffix(f"{local_name(other)}>")
+        if _namespace(term) != _namespace(other)
     }
+
+
+def _borrowed(graph: Graph, terms: set[Term]) -> set[Term]:
+    bare = {term for term in terms if graph.about(term).keys() <= {RDF.type}}
+    described = {*map(_namespace, terms - bare)} if bare else ()
+    return {term for term in bare if _namespace(term) not in described} if described else set()
+
+
+def _namespace(term: Term) -> str:
+    return term.removesuffix(f"{local_name(term)}>")
 
 
 def _is_own(term: Term, loaded: Loaded) -> bool:

@@ -55,8 +55,8 @@ def phrases_of(entity: Entity) -> list[Phrase]:
         if words := words_of(name.text):
             content = content_words(words, of_property=is_property)[-_LONGEST:]
             key = spelt(words, of_property=is_property)
-            # Beside a label, a local name is often an old name or a code.
-            trust = _TRUST["other synonym" if name.role == "local name" and found else name.role]
+            # Beside a label, a local name is often an old name or a code. A borrowed term yields to an own one.
+            trust = _TRUST["other synonym" if name.role == "local name" and (found or entity.borrowed) else name.role]
             if (key, name.language) not in found or found[key, name.language].trust < trust:
                 found[key, name.language] = Phrase(name, key, content, frozenset(content), trust)
     return list(found.values())

@@ -47,9 +47,8 @@ class Toolbox:
 
     def with_rivals(self, rulings: Sequence[Ruling]) -> Iterator[Ruling]:
         """Whoever reviews a match that was left out needs to know what its term got instead."""
-        matched = {ruling.subject for ruling in rulings if ruling.holds}
         for ruling in rulings:
-            if ruling.doubt and not ruling.holds and ruling.subject in matched:
+            if ruling.doubt and not ruling.holds:
                 held = json.loads(self._call("triplestore_read", subject=ruling.subject))["triples"]
                 rivals = (self._bridge.target.label(self._bridge.term(line.split()[-1])) for line in held)
                 yield replace(ruling, evidence=(*ruling.evidence, *(f"now matched with '{r}'" for r in rivals)))

@@ -275,3 +275,14 @@ def test_curies_are_ascii_and_still_name_the_very_terms(inline):
     assert all(line.split("\t")[0].isascii() for line in sssom.splitlines() if not line.startswith("#"))
     again = integrate.invoke(request | {"decisions": [{"name": "m.tsv", "content": sssom}]})
     assert again["report"]["tiers"]["matches"] == {"person": 2}
+
+
+def test_no_edge_is_proposed_for_a_class_of_another_vocabulary(inline):
+    def subjects(door):
+        kinds = " ".join(f":{kind}Door rdfs:subClassOf :Door ." for kind in ("Front", "Back", "Barn"))
+        source = inline(f"{kinds} {door} a owl:Class .")
+        result = integrate.invoke({"source": source, "target": other(inline, ":Owl a owl:Class .")})
+        return [row["subject_label"] for row in result["edges"]]
+
+    assert subjects(":SlidingDoor") == ["sliding door"]
+    assert subjects("<http://elsewhere.example/SlidingDoor>") == []

@@ -309,3 +309,10 @@ def test_a_preposition_can_turn_a_property_round(found, one, other, same):
 
 def test_a_sign_after_a_code_tells_names_apart(found):
     assert accepted(found(classes("CD4+ T cell"), classes("CD4- T cell"))) == set()
+
+
+def test_a_term_that_is_only_mentioned_yields_to_the_ontologys_own(found):
+    target = ':latitude a rdf:Property ; rdfs:label "latitude" ; rdfs:subPropertyOf <urn:geo#hasLatitude> .'
+    candidates = found(":latitude a owl:DatatypeProperty .", target + " <urn:geo#hasLatitude> a rdf:Property .")
+    assert accepted(candidates) == {"latitude=latitude"}
+    assert candidates["latitude=latitude"].exact
