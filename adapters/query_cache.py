@@ -13,6 +13,7 @@ from typing import Any, Literal
 from ..core.cache.eviction import Use, eviction
 from ..core.cache.meaning import Stored, may_paraphrase, mended, same_subject
 from ..core.cache.shingles import clear_match
+from ..core.cache.slips import GraphWords
 from ..core.cache.wording import Wording, case_twins, parts, same_case, wording
 from ..core.rdf.terms import local_name
 from ..state.settings import Settings
@@ -43,7 +44,7 @@ class Replay:
 
 
 class QueryCache:
-    """Safe to share between threads. `words` are the case-folded words of the graph's names and values."""
+    """Safe to share between threads."""
 
     def __init__(self, settings: Settings, scope: str) -> None:
         self._settings, self._scope = settings.cache, scope
@@ -58,7 +59,7 @@ class QueryCache:
         same = (each for each in found if each.wording.lower == asked.lower)
         return self._replay("hot", next((each for each in same if same_case(asked, each.wording, each.cased)), None))
 
-    def similar(self, question: str, words: Collection[str], harness: Harness | None = None) -> Replay | None:
+    def similar(self, question: str, words: GraphWords, harness: Harness | None = None) -> Replay | None:
         """The answer that the shingle checksum finds, or else the harness."""
         if not (asked := self._wording(question)):
             return None
@@ -66,32 +67,34 @@ class QueryCache:
             return self._replay("shingle", match)
         if harness is None:
             return None
-        passed = [each for each in self._stored("hot") if may_paraphrase(asked, each, words)]
+        passed = [each for each in self._stored("hot") if may_paraphrase(asked, each, words.known)]
         passed.sort(key=lambda each: -len(set(asked.lower) & set(each.wording.lower)))
         offered = {each.question: each for each in passed[:_MOST_OFFERED]}
         return self._replay("harness", offered.get(harness(question, list(offered)) or "")) if offered else None
 
-    def replay(self, question: str, concepts: Sequence[str], words: Collection[str]) -> Replay | None:
+    def replay(self, question: str, concepts: Sequence[str], words: GraphWords) -> Replay | None:
         """The answer to a question that means the same, and whose best concept is among `concepts`.
 
         A typo reorders what is retrieved, so the trie is not walked to a leaf: each concept's whole branch is read.
+        With no concepts the whole trie is, and a question may have one typo. The same concepts vouch for a second.
         """
         if not (asked := self._wording(question)):
             return None
         branches = [_path([concept]) for concept in concepts] or [""]
+        typos = 2 if concepts else 1
         for tier in ("long-term", "short-term"):
             within = f"{_MEMBERS[tier]} AND path >= ? AND path < ?"
             found = (each for branch in branches for each in self._stored(within, branch, f"{branch}~"))
-            if match := next((each for each in found if mended(asked, each, words)), None):
+            if match := next((each for each in found if mended(asked, each, words, typos)), None):
                 return self._replay(tier, match)
         return None
 
-    def retrieval(self, question: str, words: Collection[str]) -> Any | None:
+    def retrieval(self, question: str, words: GraphWords) -> Any | None:
         """What was retrieved for a question that names the same things, even if it asks something else of them."""
         if not (asked := self._wording(question)):
             return None
         retrieved = self._stored("retrieval != 'null'")
-        found = (each for each in retrieved if same_subject(asked, each, words) or mended(asked, each, words))
+        found = (each for each in retrieved if same_subject(asked, each, words.known) or mended(asked, each, words))
         capture = self._capture(match) if (match := next(found, None)) else None
         return json.loads(capture[1]) if capture else None
 

@@ -1,20 +1,28 @@
 """Nearest-neighbour search over vectors of length 1, and the registry of its back ends."""
 
+import io
+import os
 import tempfile
 import threading
-import uuid
 import weakref
+import zipfile
 from collections.abc import Callable, Sequence
-from functools import cache
+from contextlib import suppress
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..core.errors import InputError
 from ..core.recall.vectors import VectorIndex
+from .files import write_atomically
 
 MakeIndex = Callable[[np.ndarray], VectorIndex]
 
+VERSION = 1
+_KEPT = 16
 _CHROMA_TURN = threading.Lock()
 
 
@@ -27,45 +35,92 @@ class ExactIndex:
 
 
 class ChromaIndex:
-    def __init__(self, vectors: np.ndarray) -> None:
-        with _CHROMA_TURN:
-            client, _ = _chroma()
-        name, self._size = uuid.uuid4().hex, len(vectors)
-        # With no embedding function: Chroma's own would download a model.
-        self._collection = client.create_collection(
-            name, configuration={"hnsw": {"space": "ip", "ef_search": 400}}, embedding_function=None
-        )
-        weakref.finalize(self, client.delete_collection, name).atexit = False
-        for start in range(0, len(vectors), most := client.get_max_batch_size()):
-            part = vectors[start : start + most]
-            self._collection.add(ids=list(map(str, range(start, start + len(part)))), embeddings=part)
+    """Two processes cannot share a Chroma folder, so a built one is kept as an archive and each opens its own copy."""
+
+    def __init__(self, vectors: np.ndarray, home: Path) -> None:
+        import chromadb
+
+        key = sha256(f"{chromadb.__version__} {vectors.shape} {vectors.dtype}".encode() + vectors.tobytes())
+        archive = home / "indexes" / f"v{VERSION}" / f"{key.hexdigest()[:32]}.zip"
+        if not (folder := _unpacked(archive)):
+            folder = _built(vectors)
+            with suppress(OSError, InputError):  # an index that cannot be kept costs time, and nothing else
+                _keep(Path(folder.name), archive)
+        client = _client(folder)
+        self._collection, self._size = client.get_collection("vectors", embedding_function=None), len(vectors)
+        weakref.finalize(self, _discard, client, folder)
 
     def nearest(self, queries: np.ndarray, k: int) -> Sequence[Sequence[int]]:
         found = self._collection.query(query_embeddings=queries, n_results=min(k, self._size), include=[])
         return [list(map(int, ids)) for ids in found["ids"]]
 
 
-@cache
-def _chroma() -> tuple[Any, tempfile.TemporaryDirectory]:
-    """A folder of this process alone. Two processes cannot share one, and the in-memory client is the application's."""
+def _scratch() -> tempfile.TemporaryDirectory:
+    return tempfile.TemporaryDirectory(prefix="owlsmith-chroma-", ignore_cleanup_errors=True)
+
+
+def _client(folder: tempfile.TemporaryDirectory) -> Any:
     import chromadb
     from chromadb.config import Settings
 
-    folder = tempfile.TemporaryDirectory(prefix="owlsmith-chroma-", ignore_cleanup_errors=True)
     # Chroma would otherwise take a server's address from the environment or from a .env file.
     local = Settings(anonymized_telemetry=False, chroma_api_impl="chromadb.api.rust.RustBindingsAPI")
-    return chromadb.PersistentClient(folder.name, local), folder
+    with _CHROMA_TURN:
+        return chromadb.PersistentClient(folder.name, local)
 
 
-_BACK_ENDS: dict[str, MakeIndex] = {"chroma": ChromaIndex, "exact": ExactIndex}
+def _discard(client: Any, folder: tempfile.TemporaryDirectory) -> None:
+    client.close()
+    folder.cleanup()
+
+
+def _built(vectors: np.ndarray) -> tempfile.TemporaryDirectory:
+    folder = _scratch()
+    with _client(folder) as client:
+        # With no embedding function: Chroma's own would download a model.
+        collection = client.create_collection(
+            "vectors", configuration={"hnsw": {"space": "ip", "ef_search": 400}}, embedding_function=None
+        )
+        for start in range(0, len(vectors), most := client.get_max_batch_size()):
+            part = vectors[start : start + most]
+            collection.add(ids=list(map(str, range(start, start + len(part)))), embeddings=part)
+    return folder
+
+
+def _unpacked(archive: Path) -> tempfile.TemporaryDirectory | None:
+    """None if it is missing, or if its checksums show damage."""
+    folder = _scratch()
+    try:
+        with zipfile.ZipFile(archive) as packed:
+            packed.extractall(folder.name)
+    except (OSError, zipfile.BadZipFile):
+        folder.cleanup()
+        return None
+    with suppress(OSError):
+        os.utime(archive)
+    return folder
+
+
+def _keep(folder: Path, archive: Path) -> None:
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as packed:
+        for file in sorted(folder.rglob("*")):
+            packed.write(file, file.relative_to(folder))
+    write_atomically(archive, content.getvalue())
+    for unused in sorted(archive.parent.glob("*.zip"), key=os.path.getmtime)[:-_KEPT]:
+        unused.unlink(missing_ok=True)
+
+
+_REGISTERED: dict[str, MakeIndex] = {}
 
 
 def register_index(name: str, make: MakeIndex) -> None:
     """Make a back end available to ``settings.retrieval.index``. It is given one or more vectors, a row each."""
-    _BACK_ENDS[name] = make
+    _REGISTERED[name] = make
 
 
-def index_maker(name: str) -> MakeIndex:
-    if name not in _BACK_ENDS:
-        raise InputError(f"the setting retrieval.index cannot be {name!r}. There are: {', '.join(_BACK_ENDS)}.")
-    return _BACK_ENDS[name]
+def index_maker(name: str, home: Path) -> MakeIndex:
+    back_ends = {"chroma": partial(ChromaIndex, home=home), "exact": ExactIndex, **_REGISTERED}
+    if name not in back_ends:
+        raise InputError(f"the setting retrieval.index cannot be {name!r}. There are: {', '.join(back_ends)}.")
+    return back_ends[name]

@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
+from ..core.cache.slips import GraphWords
+from ..core.cache.wording import case_twins
+from ..core.graph.names import is_label
 from ..core.rdf.document import Loaded
 from ..core.rdf.graph import Graph
 from ..core.rdf.prefixes import Prefixes
-from ..core.rdf.terms import Term
+from ..core.rdf.terms import Term, is_iri, is_literal, local_name, text
 from ..core.recall.catalogue import Catalogue
 from ..core.recall.concept_graph import ConceptGraph
 from ..core.recall.contents import content_key, open_store, prefixes_of, triples_of
@@ -54,7 +57,7 @@ class Workspace:
 
     def __init__(self, loaded: Loaded, settings: Settings, embeddings: "str | Embeddings | None" = None) -> None:
         self._loaded, self._settings, self._embeddings = loaded, settings, embeddings
-        self._make_index = index_maker(settings.retrieval.index)
+        self._make_index = index_maker(settings.retrieval.index, settings.home)
         self._notes: dict[str, None] = {}
         self._failure: list[str] = []  # of the latest question, as a served embedder may come back
 
@@ -85,9 +88,18 @@ class Workspace:
         return store
 
     @_once
-    def words(self) -> frozenset[str]:
-        """The case-folded words of all names and short literals."""
-        return self.catalogue.words()
+    def words(self) -> GraphWords:
+        return GraphWords(self.catalogue.words(), self.catalogue.term_words())
+
+    @_once
+    def case_twins(self) -> frozenset[str]:
+        """The words by whose case alone the names of two things differ."""
+        graph = self.graph
+        names = {term: [local_name(term)] for term in graph.all_subjects() if is_iri(term)}
+        for term, label in (pair for p in filter(is_label, graph.all_predicates()) for pair in graph.pairs(p)):
+            if term in names and is_literal(label):
+                names[term].append(text(label))
+        return case_twins(names)
 
     @_once
     def catalogue(self) -> Catalogue:

@@ -19,7 +19,8 @@ from statistics import median
 from string import ascii_lowercase
 
 from owlsmith.adapters.query_cache import Harness, QueryCache, open_cache
-from owlsmith.core.cache.slips import one_edit_apart
+from owlsmith.core.cache.slips import GraphWords
+from owlsmith.core.spelling import edit
 from owlsmith.state.settings import Settings
 
 THINGS = ("Margherita", "Sensor", "Hardware Department")
@@ -70,11 +71,11 @@ FRAMES = {
 }
 SWAPS = ("Is {} a subclass of {}?", "Does {} depend on {} in any of the plans?", "Ist {} ein Teil von {}?")
 # Of the names one letter apart, only the first is in the graph.
-_GRAPH_TEXT = (
+_TERMS = (
     "margherita sensor hardware department product products supplier suppliers part parts price rating contract "
-    "topping toppings employee manager k367 jon kirsten gambia iran methanol co event polish"
+    "topping toppings employee manager methanol event"
 )
-WORDS = frozenset(_GRAPH_TEXT.split())
+WORDS = GraphWords({*_TERMS.split(), "k367", "jon", "kirsten", "gambia", "iran", "co", "polish"}, {*_TERMS.split()})
 QUESTIONS = (
     "Which toppings does a X have?",
     "What are the parents of X?",
@@ -120,12 +121,12 @@ def mistyped(word: str, chance: random.Random) -> str:
 def served(
     cache: QueryCache,
     question: str,
-    words: Collection[str],
+    words: GraphWords,
     retrieve: Callable[[str], Sequence[str]],
     harness: Harness | None = None,
 ) -> str | None:
     """The question whose answer is replayed."""
-    hit = cache.hot(question) or cache.similar(question, words, harness)
+    hit = cache.hot(question) or cache.similar(question, words, harness) or cache.replay(question, (), words)
     hit = hit or cache.replay(question, cache.retrieval(question, words) or retrieve(question), words)
     return hit.answer["to"] if hit else None
 
@@ -133,11 +134,13 @@ def served(
 _scopes = count()
 
 
-def holding(settings: Settings, questions: Sequence[str], retrieve: Callable[[str], Sequence[str]]) -> QueryCache:
+def holding(
+    settings: Settings, questions: Sequence[str], retrieve: Callable[[str], Sequence[str]], cased: Collection[str] = ()
+) -> QueryCache:
     cache = open_cache(settings, f"graph {next(_scopes)}", "", "")
     for question in questions:
         concepts = retrieve(question)
-        cache.remember(question, concepts, concepts, {"to": question, "text": "an answer " * 200})
+        cache.remember(question, concepts, concepts, {"to": question, "text": "an answer " * 200}, cased)
     return cache
 
 
@@ -156,11 +159,12 @@ def wrong_replays(settings: Settings) -> list[tuple[str, str, str]]:
 def hit_rates(
     settings: Settings,
     questions: Sequence[str] = tuple(frame.replace("X", thing) for frame in QUESTIONS for thing in THINGS),
-    words: Collection[str] = WORDS,
+    words: GraphWords = WORDS,
     retrieve: Callable[[str], Sequence[str]] = same_concepts,
+    cased: Collection[str] = (),
 ) -> dict[str, Counter[str]]:
     """For each kind of variant, how many were a hit, a miss or wrong. All the questions are in one cache."""
-    cache, chance = holding(settings, questions, retrieve), random.Random(0)
+    cache, chance = holding(settings, questions, retrieve, cased), random.Random(0)
     outcomes: dict[str, Counter[str]] = defaultdict(Counter)
     for question in questions:
         for kind, variant in variants(question, chance):
@@ -180,12 +184,13 @@ def confused_names(settings: Settings) -> None:
         for place in range(len(name) + 1):
             alike[name[:place] + name[place + 1 :]].add(name)
     close = {pair for names in alike.values() for pair in combinations(sorted(names), 2)}
-    pairs = sorted(pair for pair in close if one_edit_apart(*pair))
-    for style in (str, str.lower):
+    pairs = sorted(pair for pair in close if edit(*pair))
+    for style in (str, str.lower, "{} Stone".format):
         wrong = []
         for one, other in (ordered for pair in pairs for ordered in (pair, pair[::-1])):
             cache = holding(settings, [f"Who manages {style(one)}?"], same_concepts)
-            if served(cache, f"Who manages {style(other)}?", {one.casefold()}, same_concepts):
+            words = GraphWords(style(one).casefold().split(), ())
+            if served(cache, f"Who manages {style(other)}?", words, same_concepts):
                 wrong.append(f"{style(one)}/{style(other)}")
         print(f"  {len(wrong)} of {2 * len(pairs)} confused, written like {style('Anna')}", *wrong[:8])
 
@@ -204,7 +209,7 @@ def on_ck25(settings: Settings, folder: Path) -> None:
         found = workspace.retrieve(question)
         return [hit.iri for hit in (*found.terms, *found.individuals)]
 
-    outcomes = hit_rates(settings, questions, workspace.words, retrieve)
+    outcomes = hit_rates(settings, questions, workspace.words, retrieve, workspace.case_twins)
     print(f"CK25, {len(questions)} questions, with {settings.retrieval.mode} retrieval", *workspace.notes)
     show(outcomes)
     wrong = 0

@@ -59,7 +59,10 @@ def _class(known: Knowledge, cls: Term) -> _Said:
     kind = f"a kind of {wording.names(parents)}" if parents else "a class"
     yield f"{name} is {kind}.", tuple(fact for parent in parents for fact in told[parent])
     if same:
-        yield f"It is equivalent to {wording.names(same)}.", tuple(fact for other in same for fact in told[other])
+        yield (
+            f"It is equivalent to {wording.names(same, beside=cls)}.",
+            tuple(fact for other in same for fact in told[other]),
+        )
     defining = [(cls, OWL.equivalentClass, o) for o in graph.objects(cls, OWL.equivalentClass) if is_blank(o)]
     defining += [
         t for t in graph.triples(cls) if t[1] in (OWL.intersectionOf, OWL.unionOf, OWL.disjointUnionOf, OWL.oneOf)

@@ -16,6 +16,7 @@ from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, datatype, is_iri, is_literal, literal, local_name, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, XSD, is_built_in
+from ..spelling import is_english, may_be_slip
 from .english import FUNCTION_WORDS, Token, Words, key, singular_phrases, singulars, word_set, words_of, written
 from .taxonomy import Taxonomy
 from .wording import personal_name
@@ -209,10 +210,10 @@ class Lexicon:
         return found
 
     def corrections(self, word: str, also: frozenset[str]) -> Iterator[str]:
-        """The known words that an unknown one is a slip for. Its start must be right: adduct is not abduct."""
+        """The known words that an unknown one is a slip for. An English word is none: sulfite is not sulfate."""
         forms = (word, *singulars(word))
         known = any(form in self._words or form in also for form in forms)
-        if known or len(word) < 4 or not word.isalpha() or word in self._literal_words:
+        if known or len(word) < 3 or not word.isalpha() or word in self._literal_words or is_english(word):
             return
         for form in forms:
             pool = [*self._by_initial.get(form[0], ()), *sorted(also)]
@@ -246,5 +247,4 @@ def _holds_text(predicate: Term) -> bool:
 def _is_slip(typed: str, meant: str, distance: int) -> bool:
     if distance == 2:
         return len(typed) >= 9 and typed[:4] == meant[:4] and abs(len(typed) - len(meant)) < 2
-    swapped = sorted(typed) == sorted(meant)
-    return len(meant) >= 5 and typed[0] == meant[0] and (swapped or typed[1] == meant[1] or len(typed) != len(meant))
+    return (len(meant) >= 5 or sorted(typed) == sorted(meant)) and may_be_slip(typed, meant)

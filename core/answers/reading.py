@@ -1,12 +1,13 @@
 """From the words of a question to its answer: the first pattern that takes them all and finds something."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, product
 from typing import NamedTuple
 
 from ..owl.expressions import CONSTRUCTORS
-from ..rdf.terms import Term, is_blank, local_name
+from ..rdf.terms import Term, is_blank, local_name, text
 from .answer import Ambiguous, Answer
 from .english import PREPOSITIONS, Token, written
 from .follow_ups import POSSESSIVES
@@ -166,8 +167,16 @@ def _finished(
             tokens[slice(*spans[slot])] = [Token(pick[slot], pick[slot])]
     return replace(
         answer,
-        text=" ".join([*guesses, answer.text]),
+        text=" ".join([*guesses, *_total(answer), answer.text]),
         # The inside of an unnamed expression is spelt out with the fact that uses it.
         facts=tuple(f for f in dict.fromkeys(answer.facts) if not (is_blank(f[0]) and f[1] in CONSTRUCTORS)),
         question=written(tuple(tokens)),
     )
+
+
+def _total(answer: Answer) -> list[str]:
+    """A count leads with its number, unless that is nearly all it says."""
+    if answer.intent != "count" or not answer.values or not answer.facts or re.match(r"[\d,]+ kinds?\.", answer.text):
+        return []
+    total = f"{int(text(answer.values[0])):,}"
+    return [] if answer.text.endswith(f": {total}.") else [f"{total} in all."]

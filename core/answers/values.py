@@ -237,7 +237,7 @@ def _answer(known: Knowledge, anchor: Term, links: list[Link], query: Query) -> 
     if len(values) == 1 and not is_literal(values[0]) and not taxonomy.is_class(values[0]):
         about = tuple(dict.fromkeys((*about, *values)))
     if query.count and not amounts:
-        said = said if said.startswith(f"Each of these {len(values):,} ") else f"{len(values):,}. {said}"
+        said = said.replace(f"Each of these {len(values):,} ", "Each ", 1)
         return Answer(said, "count", about, (number(len(values)),), facts, tuple(notes))
     by_class = any(taxonomy.is_class(value) for value in values) or taxonomy.is_class(anchor)
     return Answer(said, "restrictions" if by_class else "values", about, values, facts, tuple(notes))

@@ -87,12 +87,13 @@ class Wording:
         titles = [p for p in graph.about(term) if local_name(p) == "title"]
         return label_of(graph, term) or personal_name(graph, term) or best_text(graph, term, titles)
 
-    def names(self, terms: Iterable[Term], conjunction: str = "and") -> str:
-        """Only those that are shown are put into words. Namesakes get their IRIs."""
+    def names(self, terms: Iterable[Term], conjunction: str = "and", beside: Term = "") -> str:
+        """Only those that are shown are put into words. Namesakes, also of the term `beside`, get their IRIs."""
         terms = list(terms)
         shown = [self.name(term) for term in terms[:MOST_LISTED]]
+        taken = [*shown, self.name(beside)] if beside else shown
         told = [
-            f"{name} ({self.prefixes.shorten(term)})" if shown.count(name) > 1 and is_iri(term) else name
+            f"{name} ({self.prefixes.shorten(term)})" if taken.count(name) > 1 and is_iri(term) else name
             for name, term in zip(shown, terms, strict=False)
         ]
         return joined([*told, *terms[MOST_LISTED:]], conjunction)

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from ..spelling import edit, is_english
 from .grammar import COMMANDS, EXCHANGEABLE, FUNCTION_WORDS, GLUE, NUMBERS, SENSES
-from .slips import is_english, is_slip, one_edit_apart
-from .wording import Wording, parts, same_case
+from .slips import GraphWords, is_slip
+from .wording import Wording, same_case
 
 _FILLERS = ("please", "actually", "bitte")
 _ROOT = 4
@@ -22,27 +23,23 @@ class Stored:
     cased: frozenset[str]
 
 
-def mended(asked: Wording, stored: Stored, words: Collection[str]) -> tuple[str, ...] | None:
-    """The words asked, with their one typo corrected, if they mean what the stored question means.
+def mended(asked: Wording, stored: Stored, words: GraphWords, typos: int = 1) -> tuple[str, ...] | None:
+    """The words asked, with at most so many typos corrected, if they mean what the stored question means.
 
-    Only the new question may hold the typo: the answer to a misspelt one may be the worse for it.
+    Only the new question may hold a typo: the answer to a misspelt one may be the worse for it.
     """
     new, old = asked.without(_FILLERS), stored.wording.without(_FILLERS)
     if len(new.lower) != len(old.lower):
         return None
     places = [place for place, (one, other) in enumerate(zip(new.lower, old.lower, strict=True)) if one != other]
-    if len(places) > 1 or not same_case(new, old, stored.cased):
+    if len(places) > typos or not same_case(new, old, stored.cased):
         return None
-    if not places:
-        return asked.lower
-    [place] = places
-    typed, meant = new.lower[place], old.lower[place]
-    # A capital that the first word has, or every word, may still be a name's.
-    suspect = meant not in FUNCTION_WORDS and any(part.casefold() in words for part in parts(meant))
-    capitalised = any(side.is_capitalised(place) or (suspect and side.typed[place][0].isupper()) for side in (new, old))
-    if meant in stored.cased or not is_slip(typed, meant, capitalised, words):
-        return None
-    return tuple(meant if word == typed else word for word in asked.lower)
+    for place in places:
+        other_case = old.lower[place] in stored.cased and _capitals(new.typed[place]) != _capitals(old.typed[place])
+        if other_case or not is_slip(new.lower[place], old, place, words):
+            return None
+    corrections = {new.lower[place]: old.lower[place] for place in places}
+    return tuple(corrections.get(word, word) for word in asked.lower)
 
 
 def same_subject(asked: Wording, stored: Stored, words: Collection[str]) -> bool:
@@ -114,6 +111,10 @@ def _read(question: Wording, cased: Collection[str]) -> _Reading:
     return reading
 
 
+def _capitals(word: str) -> tuple[bool, bool]:
+    return word[0].isupper(), word[1:].islower()
+
+
 def _is_glue(question: Wording, place: int) -> bool:
     """A final "have" says what "of" says, and "how many" what "count" does."""
     word, following = question.lower[place], question.lower[place + 1 : place + 2]
@@ -122,7 +123,7 @@ def _is_glue(question: Wording, place: int) -> bool:
 
 def _akin(one: str, other: str) -> bool:
     """Legal and illegal, import and export, employer and employee."""
-    return one[:_ROOT] == other[:_ROOT] or one[-_ROOT:] == other[-_ROOT:] or one_edit_apart(one, other)
+    return one[:_ROOT] == other[:_ROOT] or one[-_ROOT:] == other[-_ROOT:] or edit(one, other) is not None
 
 
 def _names_something(question: Wording, place: int, words: Collection[str]) -> bool:

@@ -1,8 +1,9 @@
 """The shingle checksum: which stored question a new one is, by their runs of three words."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from .meaning import Stored, mended
+from .slips import GraphWords
 from .wording import Wording
 
 OVERLAP = 0.75
@@ -20,7 +21,7 @@ def overlap(one: Shingles, other: Shingles) -> float:
     return len(one & other) / max(len(one), len(other), 1)
 
 
-def clear_match(asked: Wording, stored: Sequence[Stored], words: Collection[str]) -> Stored | None:
+def clear_match(asked: Wording, stored: Sequence[Stored], words: GraphWords) -> Stored | None:
     """The question that overlaps enough, leads all others, and means the same."""
     if len(shingles(asked.lower)) < FEWEST:
         return None

@@ -24,6 +24,7 @@ _CLOSING = re.compile(rf"(?:[,.?!]\s*(?i:{_PLEASE}|thanks|thank you|danke|merci|
 _VERBATIM = re.compile(r"""["`]|^'|\w[:/#]\S""")
 _LETTERS = re.compile(r"\w+")
 _MEASURE = re.compile(r"[-+<>=~]*[\d.,]*\d ?(?!(?:st|nd|rd|th)\b)[^\W\d]{1,4}[²³?.]?")
+_LONGEST_ACRONYM = 4
 
 
 @dataclass(frozen=True)
@@ -86,12 +87,20 @@ def parts(word: str) -> list[str]:
 
 def _case_matters(asked: Wording, stored: Wording, place: int, cased: Collection[str]) -> bool:
     word = asked.lower[place]
-    if _VERBATIM.search(word) or any(part in cased for part in parts(word)):
+    if _VERBATIM.search(word):
         return True
+    if any(part in cased for part in parts(word)):  # shouting picks no twin, unless it may be an acronym
+        return not (asked.shouted and stored.typed[place] == word and len(word) > _LONGEST_ACRONYM)
     measure = _MEASURE.fullmatch(word) or _MEASURE.fullmatch(" ".join(asked.lower[max(place - 1, 0) : place + 1]))
-    if measure and word not in FUNCTION_WORDS:  # mW and MW
-        return True
-    for one, other in ((asked, stored), (stored, asked)):
+    sides = ((asked, stored), (stored, asked))
+    if measure and word not in FUNCTION_WORDS:  # mW and MW, though a shouted MM is mm
+        return not any(one.shouted and other.typed[place] == word for one, other in sides)
+    # Typed with no capital at all, "us suppliers" are still US suppliers, but "to us" may be to us.
+    following = "".join(asked.lower[place + 1 : place + 2])
+    is_plural = following.endswith("s") and following not in FUNCTION_WORDS
+    if is_plural and asked.typed == asked.lower and stored.typed[0] != stored.lower[0]:
+        return False
+    for one, other in sides:
         tail = one.typed[place][1:]
         deliberate = tail != tail.lower() and not one.shouted
         if deliberate and (word in FUNCTION_WORDS or other.is_capitalised(place)):  # US and us, CO and Co

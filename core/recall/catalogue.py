@@ -92,6 +92,11 @@ class Catalogue:
             found.union(*(_WORD.findall(text(o).casefold()) for o in long_names if len(o) > LONGEST_VALUE))
         )
 
+    def term_words(self) -> frozenset[str]:
+        """The words in the names of classes and properties."""
+        names = (f"{local_name(term)} {words(term)} {self.label(term)}" for term in self.terms)
+        return frozenset(word for name in names for word in _WORD.findall(name.casefold()))
+
     def kind(self, term: Term) -> Kind:
         return self.terms.get(term, "individual")
 

@@ -37,7 +37,7 @@ def give_answer(library: Library, state: AskState) -> dict[str, Any]:
         result = noted(result, *opened.workspace.notes)
         if state["reusable"] and (cache := library.cache(state)):
             named = concepts(state) or [*map(iri, result["about"])]
-            cache.remember(turn["question"], named, state["retrieval"], dict(result), opened.case_twins)
+            cache.remember(turn["question"], named, state["retrieval"], dict(result), opened.workspace.case_twins)
     emit(
         "answer.given",
         "answer",

@@ -12,9 +12,6 @@ from ...adapters.snapshots import code_version, open_snapshot
 from ...adapters.workspace import Workspace
 from ...core.answers import Answerer
 from ...core.budget import Budget
-from ...core.cache.wording import case_twins
-from ...core.graph.names import is_label
-from ...core.rdf.terms import is_iri, is_literal, local_name, text
 from ...state.ask import AskContext, AskState
 from ...state.settings import Settings
 from ..line import Line
@@ -32,15 +29,6 @@ class Opened:
     @cached_property
     def answerer(self) -> Answerer:
         return Answerer(self.workspace.store)
-
-    @cached_property
-    def case_twins(self) -> frozenset[str]:
-        graph = self.workspace.graph
-        names = {term: [local_name(term)] for term in graph.all_subjects() if is_iri(term)}
-        for term, label in (pair for p in filter(is_label, graph.all_predicates()) for pair in graph.pairs(p)):
-            if term in names and is_literal(label):
-                names[term].append(text(label))
-        return case_twins(names)
 
 
 class Library(Station[AskContext]):

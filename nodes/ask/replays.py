@@ -1,15 +1,16 @@
 """The first tier: answers that were given before. The cheaper tests come first."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import Any, cast
 
 from ...adapters.deciders import harness
 from ...adapters.query_cache import Replay
 from ...adapters.workspace import Hit, Retrieval
 from ...core.thoughts import thought_graph
-from ...state.ask import AskState
+from ...state.ask import AskState, Result
 from ...state.events import announce, emit
 from .library import Library
+from .results import noted
 
 
 def replay_exact(library: Library, state: AskState) -> dict[str, Any]:
@@ -18,8 +19,11 @@ def replay_exact(library: Library, state: AskState) -> dict[str, Any]:
 
 
 def replay_similar(library: Library, state: AskState) -> dict[str, Any]:
-    cache = library.cache(state)
-    return _replayed(state, cache and cache.similar(state["turn"]["question"], library.opened(state).workspace.words))
+    """A question too short for the shingle checksum is looked for in the trie."""
+    if not (cache := library.cache(state)):
+        return {}
+    question, words = state["turn"]["question"], library.opened(state).workspace.words
+    return _replayed(state, cache.similar(question, words) or cache.replay(question, (), words))
 
 
 def replay_paraphrase(library: Library, state: AskState) -> dict[str, Any]:
@@ -69,4 +73,5 @@ def _replayed(state: AskState, replay: Replay | None) -> dict[str, Any]:
     if not replay or (replay.answer["candidates"] and state["turn"]["clarify"]):
         return {}
     emit("cache.hit", "cache", f"Replayed from the {replay.tier} tier", tier=replay.tier, question=replay.question)
-    return {"result": replay.answer, "cache": replay.tier}
+    notes = [f"This is the answer to the earlier question “{replay.question}”"] * (replay.tier != "hot")
+    return {"result": noted(cast(Result, replay.answer), *notes), "cache": replay.tier}

@@ -11,10 +11,11 @@ import pytest
 from owlsmith.adapters.cache_file import FILE_NAME
 from owlsmith.adapters.query_cache import Replay, open_cache
 from owlsmith.core.cache.eviction import register_eviction
+from owlsmith.core.cache.slips import GraphWords
 from owlsmith.core.errors import InputError
 from owlsmith.state.settings import Settings
 
-WORDS = {"margherita", "toppings"}
+WORDS = GraphWords({"margherita", "toppings"}, {"margherita", "toppings"})
 CONCEPTS = ["<http://example.org/Margherita>", "<http://example.org/hasTopping>"]
 QUESTION = "Which toppings does a Margherita have?"
 ANSWER = {"answer": "Tomato", "share": 0.5}
@@ -48,7 +49,8 @@ def test_no_near_miss_is_replayed(evaluation):
 def test_repeats_always_hit_and_typos_often(evaluation):
     outcomes = evaluation["hit_rates"](Settings())
     assert all(set(outcomes[kind]) == {"hit"} for kind in ("repeat", "case", "spacing", "courtesy"))
-    assert all(set(outcomes[kind]) == {"hit", "miss"} for kind in ("typo in a word", "typo in a name"))
+    assert not any(counts["wrong"] for counts in outcomes.values())
+    assert all(outcomes[kind]["hit"] >= 0.8 * outcomes[kind].total() for kind in ("typo in a word", "typo in a name"))
 
 
 def test_each_tier_names_itself(cache):
@@ -75,6 +77,12 @@ def test_a_short_question_with_a_typo_is_replayed_and_promoted_at_the_third_sigh
     assert tiers == ["short-term", "short-term", "long-term"]
 
 
+def test_a_second_typo_needs_the_same_concepts(cache):
+    twice = "Whcih topings does a Margherita have?"
+    assert cache.replay(twice, (), WORDS) is None
+    assert cache.replay(twice, CONCEPTS, WORDS).question == QUESTION
+
+
 def test_a_retrieval_is_reused_where_its_answer_is_not(cache):
     negated = "Which toppings does a Margherita not have?"
     assert cache.replay(negated, CONCEPTS, WORDS) is None
@@ -89,6 +97,12 @@ def test_case_counts_where_it_picks_a_thing(cache):
     assert cache.hot("what is Event") and not cache.hot("What is event?") and not cache.hot("What is polish?")
     cache.remember("What is polish?", CONCEPTS, None, {"is": "a wax"}, cased={"polish"})
     assert [cache.hot(f"what is {name}").answer["is"] for name in ("Polish", "polish")] == ["a language", "a wax"]
+
+
+def test_a_twin_may_be_shouted_or_mistyped_in_its_own_case(cache):
+    cache.remember("List the toppings", CONCEPTS, None, ANSWER, cased={"toppings"})
+    assert cache.hot("LIST THE TOPPINGS") and cache.replay("List the topings", (), WORDS)
+    assert not cache.hot("List the Toppings") and not cache.replay("List the Topings", (), WORDS)
 
 
 @pytest.mark.parametrize("changed", ["graph", "model", "prompt"])

@@ -67,7 +67,7 @@ def test_a_graph_that_contradicts_itself_opens_whole_with_a_note(opened):
 
 
 def test_words_are_those_of_names_and_short_values(opened):
-    words = opened(CLINIC + f':ada :story "{"verbose " * 30}" .').words
+    words = opened(CLINIC + f':ada :story "{"verbose " * 30}" .').words.known
     assert {"okafor", "toulouse", "works", "worksat", "grippe"} <= words
     assert "verbose" not in words
 

@@ -252,3 +252,10 @@ def test_every_step_is_drawn_with_a_way_in_and_a_way_out():
 
     assert {edge.source for edge in drawn.edges} == drawn.nodes.keys() - {"__end__"}
     assert {edge.target for edge in drawn.edges} == drawn.nodes.keys() - {"__start__"}
+
+
+@pytest.mark.parametrize("mistyped", ["Define Keepr", "Defnie Keeper", "Define Keeeper"])
+def test_a_short_question_with_a_typo_is_replayed_and_says_which_it_answers(zoo, mistyped):
+    first, again = (ask.invoke(zoo | {"question": question}) for question in ("Define Keeper", mistyped))
+    assert (again["cache"], again["answer"]) == ("short-term", first["answer"])
+    assert again["notes"] == ["This is the answer to the earlier question “Define Keeper”"]

@@ -4,9 +4,11 @@ from hypothesis import strategies as st
 
 from owlsmith.core.cache.meaning import Stored, may_paraphrase, mended, same_subject
 from owlsmith.core.cache.shingles import clear_match
+from owlsmith.core.cache.slips import GraphWords
 from owlsmith.core.cache.wording import case_twins, wording
 
-WORDS = {"margherita", "topping", "toppings", "pizza", "anna", "supplier", "customer", "petersson", "frank", "methanol"}
+TERMS = {"margherita", "topping", "toppings", "pizza", "supplier", "customer", "methanol", "microtubule", "sulfate"}
+WORDS = TERMS | {"anna", "petersson", "frank", "norman", "heinrich", "hoch", "daniel", "france", "brca", "viii"}
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 
 
@@ -15,7 +17,7 @@ def stored(question):
 
 
 def same(first, second, words=WORDS):
-    return mended(wording(second), stored(first), words) is not None
+    return mended(wording(second), stored(first), GraphWords(words, TERMS)) is not None
 
 
 @pytest.mark.parametrize(
@@ -55,10 +57,37 @@ def test_case_spacing_courtesy_and_a_typo_leave_the_meaning(question):
         ("what is methanol", "what is methanal"),
         ("Which toppings does a pizza have?", "Whcih topings does a pizza have?"),
         ("List the topings", "List the toppings"),
+        ("who manages norman", "who manages norrman"),
+        ("Who manages Daniel Hoch?", "Who manages Daniele Hoch?"),
+        ("Who manages Heinrich Hoch?", "Who manages Heinrich Huch?"),
+        ("What is a microtubule?", "What is a macrotubule?"),
+        ("What is sulfate?", "What is sulfite?"),
+        ("What is BRCA for?", "What is BRAC for?"),
+        ("What is factor viii?", "What is factor viiii?"),
+        ("Who sells pizza to US?", "who sells pizza to us?"),
+        ("Which draw 5 mW?", "WHICH DRAW 5 MW?"),
     ],
 )
 def test_what_may_be_another_question_is_one(first, second):
     assert not same(first, second)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        *(("Define Margherita", f"Define {name}") for name in ("Margerita", "Margheritta", "Marhgerita", "Marghxrita")),
+        *(("Who is Heinrich Hoch?", f"Who is {name}?") for name in ("Heinrch Hoch", "Heinrich Hocch", "Hienrich Hoch")),
+        ("What is the pizza?", "What is teh pizza?"),
+        ("What is a pizza?", "Wht is a pizza?"),
+        ("Which are in France?", "Which are in Frannce?"),
+        ("List the pizza's toppings", "List the pizzza's toppings"),
+        ("List the low-cost suppliers", "List the low-csot suppliers"),
+        ("List our US suppliers", "list our us suppliers"),
+        ("Which are under 50 mm?", "WHICH ARE UNDER 50 MM?"),
+    ],
+)
+def test_a_slip_in_a_term_a_full_name_or_a_small_word_leaves_the_meaning(first, second):
+    assert same(first, second)
 
 
 def test_a_word_of_the_graph_is_never_a_typo():
@@ -68,7 +97,9 @@ def test_a_word_of_the_graph_is_never_a_typo():
 
 def test_a_typo_that_could_be_two_words_of_the_graph_is_neither():
     assert same("List the toppings", "List the topings")
-    assert not same("List the toppings", "List the topings", WORDS | {"tobings"})
+    assert not same("List the toppings", "List the topings", WORDS | {"toplings"})
+    assert not same("List the toppings", "List the topxings", WORDS | {"toplings"})
+    assert same("List the toppings", "List the toppnigs", WORDS | {"toppkigs"})
 
 
 def test_twins_are_names_of_different_things():
@@ -112,7 +143,9 @@ def test_a_subject_is_the_things_named():
 
 def test_the_checksum_needs_four_shingles_enough_overlap_and_a_lead():
     def matches(question, *questions):
-        return clear_match(wording(question), [stored(each) for each in questions], WORDS) is not None
+        return (
+            clear_match(wording(question), [stored(each) for each in questions], GraphWords(WORDS, TERMS)) is not None
+        )
 
     assert matches("List the topings of a pizza", "List the toppings of a pizza")
     assert not matches("List the topings of pizza", "List the toppings of pizza")
