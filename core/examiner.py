@@ -127,6 +127,8 @@ class Examiner:
             if not (answer.query or answer.outside) and not is_on_topic(graph, asked, answer.cited):
                 return ["your claims have nothing to do with the question. Give a query, or set known to false."]
             problems = wording_problems(graph, answer.text, self.question, answer.cited, findings, more)
+            if problems and answer.rows and len(answer.rows.rows) > 1:
+                problems.append(f"The query gives {len(answer.rows.rows):,} rows.")
             if stance is not None:
                 answer.values = [literal(str(stance).lower(), XSD.boolean)]
             elif not answer.values:

@@ -4,26 +4,33 @@ import json
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from langchain_core.tools import BaseTool, ToolException
+from langchain_core.tools import BaseTool
 from pydantic import BaseModel, Field
 
-from ..core.errors import InputError
 from ..core.examiner import Examiner
+from ..core.graph.names import label_of
+from ..core.graph.sparql import select
+from ..core.graph.typos import absent_from_query
 from ..core.grounding import check_vocabulary
+from ..core.rdf.terms import is_iri
 from ..core.store import Store
 from ..state.settings import Settings
 from .graph_reading import (
+    ROWS,
     Object,
     Predicate,
     Subject,
     claim_check_tool,
     link_entity_tool,
+    noted,
     ontology_lookup_tool,
     sparql_select_tool,
 )
 from .lookups import lookup_tools
-from .replies import as_tool
+from .replies import as_tool, table
 from .roles import allowed
+
+_LABELLED = 20
 
 
 class Statement(BaseModel):
@@ -34,7 +41,7 @@ class Statement(BaseModel):
 
 def answerer_tools(examiner: Examiner, settings: Settings) -> dict[str, BaseTool]:
     store = examiner.store
-    queries = _checking_vocabulary(sparql_select_tool(store, timeout=settings.ask.query_timeout), store)
+    queries = _query_tool(store, settings)
     reading = {
         t.name: t for t in (ontology_lookup_tool(store), link_entity_tool(store), queries, claim_check_tool(store))
     }
@@ -62,17 +69,25 @@ def final_answer_tool(examiner: Examiner) -> BaseTool:
     return as_tool(final_answer)
 
 
-def _checking_vocabulary(tool: BaseTool, store: Store) -> BaseTool:
-    run = _function(tool)
+def _query_tool(store: Store, settings: Settings) -> BaseTool:
+    """sparql_select with the vocabulary checked, and with what a final answer has to say: names, and how many."""
 
-    def checked(query: str) -> str:
-        try:
-            check_vocabulary(store, query)
-        except InputError as error:
-            raise ToolException(f"Error: {error}") from error
-        return run(query)
+    def sparql_select(query: str) -> dict[str, Any]:
+        check_vocabulary(store, query)
+        results = select(store, query, max_rows=settings.ask.max_rows, timeout=settings.ask.query_timeout)
+        reply = table(results, store.prefixes) | noted(absent_from_query(store, query, results))
+        if len(results.rows) > ROWS:
+            reply |= {"rows": reply["rows"][:ROWS], "truncated": True}
+        if results.boolean is None and not results.truncated:
+            reply["count"] = len(results.rows)
+        things = [*dict.fromkeys(term for row in results for term in row.values() if is_iri(term))][:_LABELLED]
+        with store.reading() as graph:
+            labels = [[store.prefixes.shorten(term), label] for term in things if (label := label_of(graph, term))]
+        return reply | ({"labels": labels} if labels else {})
 
-    return tool.model_copy(update={"func": checked})
+    plain = sparql_select_tool(store)
+    sparql_select.__doc__ = plain.description
+    return plain.model_copy(update={"func": _function(as_tool(sparql_select))})
 
 
 def _witnessed(tool: BaseTool, examiner: Examiner) -> BaseTool:

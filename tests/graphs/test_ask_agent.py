@@ -240,3 +240,15 @@ def test_the_harness_replays_a_paraphrase(stage):
     output = play.ask(question="Who is the payer of the wages of Ada Okafor?")
 
     assert (output["cache"], output["usage"]["calls"], output["answered"]) == ("harness", 1, True)
+
+
+def test_the_model_is_told_the_names_and_the_number_of_its_rows(stage):
+    play = stage(Call("sparql_select", {"query": QUERY}), final(query=QUERY))
+    assert play.ask()["answered"]
+    assert '"count": 1' in play.last_told(1) and '["ex:acme", "Acme Corporation"]' in play.last_told(1)
+
+
+def test_a_text_that_reports_nothing_goes_back_with_the_number_of_rows(stage):
+    play = stage(final("See the rows.", query="SELECT ?s ?p ?o { ?s ?p ?o ; ex:worksFor ?any } LIMIT 3"), UNKNOWN)
+    play.ask()
+    assert "The query gives 3 rows." in play.last_told(1)
