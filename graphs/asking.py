@@ -10,7 +10,7 @@ from ..nodes.ask.library import Library
 from ..nodes.ask.opening import open_graph
 from ..state.ask import AskContext, AskInput, AskOpening, AskOutput, AskState
 from ..state.settings import Settings
-from .steps import self_limiting
+from .steps import forget_input, self_limiting
 
 _ON_A_MISS = {
     replays.replay_exact: "replay_similar",
@@ -27,6 +27,7 @@ def build_ask(
     library = Library(settings)
     graph = StateGraph(AskState, AskContext, input_schema=AskInput, output_schema=AskOutput)
     graph.add_node("open_graph", observed(open_graph, library), input_schema=AskOpening)
+    forget_input(graph)
     doubts = (clarifying.narrow, clarifying.ask_user, clarifying.list_candidates)
     model = (replays.retrieve, closure.closest_facts, agent.route_model, agent.consult_model, agent.agree)
     for step in (*_ON_A_MISS, closure.ask_graph, *doubts, *model, give_answer, observe):

@@ -2,7 +2,6 @@
 
 from typing import Annotated, Any, Literal
 
-from langgraph.channels import EphemeralValue
 from pydantic import BaseModel, Field
 from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
@@ -117,16 +116,6 @@ def _this_turn(events: list[Event], more: list[Event]) -> list[Event]:
 
 
 class AskState(AskOutput):
-    # Input lasts for one step, or a later turn of the thread would inherit it.
-    ontologies: Annotated[list[File], EphemeralValue]
-    question: Annotated[str, EphemeralValue]
-    samples: Annotated[int, EphemeralValue]
-    clarify: Annotated[bool, EphemeralValue]
-    use_cache: Annotated[bool, EphemeralValue]
-    max_calls: Annotated[int | None, EphemeralValue]
-    max_tokens: Annotated[int | None, EphemeralValue]
-    max_dollars: Annotated[float | None, EphemeralValue]
-
     # These last as long as the thread.
     conversation: str
     graph: GraphReference
