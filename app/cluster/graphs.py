@@ -50,7 +50,7 @@ def offer(settings: Settings) -> None:
     settings = served(settings)
     generate = graphs.build_generate(settings, outlet=Outlet(stop=_RunEnded()))
     for graph in (generate, graphs.build_integrate(settings), graphs.build_ask(settings)):
-        _offered[graph.name] = Resuming(**vars(graph))
+        _offered[graph.get_name()] = Resuming(**vars(graph))
 
 
 def offered(name: str) -> Resuming:
