@@ -282,8 +282,9 @@ class _Pourer:
 
     def _existing(self, link: Link) -> Term | None:
         random, targets, copies = self.rng.random, link.targets, self.casting.copies
-        names = (len(targets) > 1 and copies[targets[int(random() * random() * len(targets))]]) or copies[targets[0]]
-        early, start = random(), self.in_core[targets[0]] if link.local else 0
+        first = targets[0]
+        names = (len(targets) > 1 and copies[targets[int(random() * random() * len(targets))]]) or copies[first]
+        early, start = random(), self.in_core[first] if link.local else 0
         return names[start + int(early * early * (len(names) - start))] if len(names) > start else None
 
 
