@@ -34,7 +34,7 @@ generator.load_shacl_schema(sys.argv[1])
 generator.generate()
 """
 GRAPH_GEN = "from rdf_graph_gen.script import main; main()"
-TRIAL_SCALES = {"pyrudof": 5000, "rdf-graph-gen": 500}
+TRIAL_SCALES = {"pyrudof": 5000, "rdf-graph-gen": 50}
 
 
 class Measure(NamedTuple):
@@ -111,7 +111,7 @@ def main() -> int:
     parser.add_argument("--peer", required=True, type=lambda name: str(Path(name).absolute()))
     parser.add_argument("--triples", type=int, default=1_000_000)
     parser.add_argument("--times", type=int, default=10, help="the size of a second run of ours; 0 for none")
-    parser.add_argument("--patience", type=float, default=300, help="the seconds that a peer may take")
+    parser.add_argument("--patience", type=float, default=600, help="the seconds that a peer may take")
     args = parser.parse_args()
     shapes = str(args.folder / "shapes.ttl")
 
