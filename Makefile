@@ -8,7 +8,7 @@ demo: install
 	@echo; head -n 32 out/library-data.ttl
 
 test: install
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
 
 check: install
 	$(BIN)/ruff check .
@@ -22,4 +22,5 @@ install: .venv/installed
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "owlsmith needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	$(BIN)/python -m compileall -q adapters app core graphs nodes prompts state tools
 	@touch $@

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from .options import MaxCalls, MaxDollars, MaxTokens, Offline, Quiet, WebUi
+from .options import MaxDollars, MaxTokens, Offline, Quiet, WebUi
 
 Policy = Literal["routed", "capped", "local", "api", "evidence"]
 
@@ -21,7 +21,9 @@ def integrate(
     local: Annotated[str | None, Option(metavar="M", help="The cheap model, such as ollama:qwen3:8b.")] = None,
     api: Annotated[str | None, Option(metavar="M", help="The model for what the local one is unsure of.")] = None,
     policy: Annotated[Policy, Option(case_sensitive=False, help="Which tiers may answer.")] = "routed",
-    max_calls: MaxCalls = None,
+    max_calls: Annotated[
+        int | None, Option(min=0, metavar="N", help="The most calls to the API model, or to a local one that is alone.")
+    ] = None,
     max_tokens: MaxTokens = None,
     max_dollars: MaxDollars = None,
     decisions: Annotated[list[str] | None, _files("An edited review.tsv, or an SSSOM file.")] = None,

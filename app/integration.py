@@ -107,9 +107,9 @@ def _summary(report: Mapping[str, Any], folder: Path) -> list[str]:
     removed, usage = sum(conflict["removed"] for conflict in report["conflicts"]), report["usage"]
     held = [one_line(conflict["explanation"]) for conflict in report["conflicts"] if not conflict["removed"]]
     price = "price unknown" if usage["dollars"] is None else f"${usage['dollars']:.4f} at list price"
-    spent = (
-        f"{counted(usage['calls'], 'model call')}, {'about ' * usage['estimated']}{usage['tokens']:,} tokens, {price}."
-    )
+    titles = {"local": "local call", "api": "API call"}
+    calls = " and ".join(counted(used["calls"], titles[tier]) for tier, used in usage["roles"].items()) or "No calls"
+    spent = f"{calls}, {'about ' * usage['estimated']}{usage['tokens']:,} tokens, {price}."
     likely = f" ({report['likely_placements']:,} above 0.5)" * bool(report["placements"])
     return [
         *section("Notes", [*map(one_line, report["notes"])], 10),
