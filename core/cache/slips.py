@@ -90,7 +90,7 @@ def _misspells_name(meant: str, found: Edit, has_companion: bool) -> bool:
     """Names have spellings that no dictionary lists: Petersson and Pettersson are two people."""
     at_end = found.place + (found.kind == "swapped") >= len(meant) - (found.kind not in ("added", "doubled"))
     if has_companion:  # but a family shares a surname: Daniel and Daniela
-        is_variant = found.is_other_vowel or (at_end and VOWELS.intersection(found.letters))
+        is_variant = found.place == 0 or found.is_other_vowel or (at_end and VOWELS.intersection(found.letters))
         return found.kind in ("swapped", "doubled") or not is_variant
     if found.kind == "doubled":
         return found.letters in "hjqwxy" or meant[: found.place].endswith(found.letters * 2)
