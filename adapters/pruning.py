@@ -1,27 +1,68 @@
-"""Deleting old runs. Artifacts stay: a checkpoint that is kept elsewhere may need any of them."""
+"""Deleting old runs, and the artifacts that no remaining run needs."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 from ..core.errors import InputError
 from .runs import ACTIVE, WAITING, Run, Runs
 
+_REFERENCE = re.compile(rb"[0-9a-f]{64}")
+# The folder is a setting, and may hold other things than what the store wrote.
+_STORED = re.compile(r"(cache-)?[0-9a-f]{64}\.gz|bulk/([0-9a-f]{32}/[^/]+|pools-[^/]+\.json)")
 
-def pruned(runs: Runs, age: timedelta, keep: int, dry_run: bool) -> Iterator[tuple[Run, int]]:
-    """Delete each run that is older than `age` and not among the newest `keep`, and give it with its bytes."""
-    now = datetime.now(UTC)
-    for run in runs.all()[keep:]:
-        if now - datetime.fromisoformat(run.started) >= age and (size := _delete(runs, run, dry_run)) is not None:
+
+def old_runs(runs: Runs, age: timedelta, keep: int) -> list[Run]:
+    """Those older than `age` and not among the newest `keep`, oldest first."""
+    before = datetime.now(UTC) - age
+    return [run for run in reversed(runs.all()[keep:]) if datetime.fromisoformat(run.started) <= before]
+
+
+def pruned(runs: Runs, old: Iterable[Run], unfinished: bool, dry_run: bool) -> Iterator[tuple[Run, int]]:
+    """Delete each run that may go, and give it with the bytes that this frees."""
+    gone = set()
+    for run in old:
+        # The run cannot be had while a process works on it. It is read again, as it may have been resumed.
+        with suppress(InputError), runs.held(run):
+            run = runs.get(run.id)
+            if run.status in (*ACTIVE, WAITING) or (runs.was_cut_short(run) and not unfinished):
+                continue
+            gone.add(run.id)
+            folders = {runs.folder(run)}
+            if {other.id for other in runs.of_thread(run.graph, run.thread_id)} <= gone:
+                folders.add(runs.checkpoints(run).parent)
+            size = sum(path.stat().st_size for folder in folders for path in folder.rglob("*") if path.is_file())
+            if not dry_run:
+                runs.forget(run)
             yield run, size
 
 
-def _delete(runs: Runs, run: Run, dry_run: bool) -> int | None:
-    # The run cannot be had while a process works on it. Its status is read again, as it may have been resumed.
-    with suppress(InputError), runs.held(run):
-        if runs.get(run.id).status not in (*ACTIVE, WAITING):
-            size = sum(path.stat().st_size for path in runs.folder(run).iterdir())
+def swept(folder: Path, runs: Runs, kept: Sequence[Run], age: timedelta, dry_run: bool) -> list[int]:
+    """Delete the artifacts older than `age` that no kept run needs, and give the bytes of each."""
+    if busy := next((run for run in kept if run.status in ACTIVE or runs.is_held(run)), None):
+        raise InputError(f"the artifacts were left, since {busy.id} is under way. Try again when it has ended.")
+    # No checkpoint names the replies that a run has paid for, so all that is newer than such a run stays.
+    paused = (run for run in kept if run.status == WAITING or runs.was_cut_short(run))
+    before = min([datetime.now(UTC) - age, *(datetime.fromisoformat(run.started) for run in paused)]).timestamp()
+    needed = {name for path in set(map(runs.checkpoints, kept)) if path.exists() for name in _references(path)}
+    sizes = []
+    for path in sorted(folder.rglob("*")):
+        stored = _STORED.fullmatch(path.relative_to(folder).as_posix())
+        if stored and path.stem not in needed and (found := path.stat()).st_mtime < before:
+            sizes.append(found.st_size)
             if not dry_run:
-                runs.forget(run)
-            return size
-    return None
+                path.unlink(missing_ok=True)
+    return sizes
+
+
+def _references(checkpoints: Path) -> Iterator[str]:
+    query = "SELECT checkpoint FROM checkpoints UNION ALL SELECT value FROM writes"
+    try:
+        with closing(sqlite3.connect(checkpoints)) as connection:
+            for (state,) in connection.execute(query):
+                yield from map(bytes.decode, _REFERENCE.findall(state or b""))
+    except sqlite3.DatabaseError as error:
+        raise InputError(f"cannot be read ({error}), so the artifacts were left.", str(checkpoints)) from error

@@ -3,19 +3,22 @@
 import json
 import logging
 import time
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, Self
 
 from ..core.errors import InputError
-from ..core.timeline import BEGAN, Snapshot, Timeline
+from ..core.timeline import BEGAN, COUNTED, Snapshot, Timeline
 
 FORMAT = 1
 EVENTS, SNAPSHOTS = "events.jsonl", "snapshots.jsonl"
 LONGEST_TEXT = 8000
 MOST_ITEMS = 200
+# What `Recorder.follow` needs of a graph's stream. A checkpoint is announced as each step begins.
+STREAM_MODES: Any = ["custom", "checkpoints"]
 
 
 class Recorder:
@@ -26,6 +29,8 @@ class Recorder:
         self._open = ExitStack()
         self._files: tuple[BinaryIO, BinaryIO] | None = None
         self._timeline, self._seq = Timeline(), 0
+        self._step: int | None = None
+        self._recorded = Counter[bytes]()  # by earlier sittings, and not yet met again
 
     def __enter__(self) -> Self:
         with self._forgiving():
@@ -39,6 +44,7 @@ class Recorder:
             self._seq = whole[0].count(b"\n") + len(whole[1])
             self._files = events, self._open.enter_context((self.folder / SNAPSHOTS).open("wb", buffering=0))
             self._keep([taken for event in earlier for taken in self._timeline.add(event)])
+            self._recorded.update(_deed(event) for event in earlier if "step" in event and event["kind"] in COUNTED)
         self.observe({"kind": BEGAN, "stage": "run", "message": "Resumed" if self._seq else "Started"})
         return self
 
@@ -48,13 +54,27 @@ class Recorder:
         self._files = None
         self._open.close()
 
+    def follow(self, stream: Iterable[Any]) -> Iterator[Any]:
+        """Record the events of a stream in STREAM_MODES, and pass them on."""
+        for mode, part in stream:
+            if mode == "checkpoints":
+                self._step = part["metadata"]["step"]
+            else:
+                self.observe(part)
+                yield part
+
     def observe(self, event: Mapping[str, Any]) -> None:
         if not self._files:
             return
         with self._forgiving():
+            stamp = {"format": FORMAT, "seq": self._seq + 1, "time": round(time.time(), 3)}
+            step = {} if self._step is None else {"step": self._step}
+            record = stamp | step | {"done": 0, "total": 0, "data": {}} | _clipped(event)
+            # A step that runs again takes its replies from the journal, and calls the same tools.
+            if self._recorded and self._recorded[deed := _deed(record)]:
+                self._recorded[deed] -= 1
+                return
             self._seq += 1
-            stamp = {"format": FORMAT, "seq": self._seq, "time": round(time.time(), 3)}
-            record = stamp | {"done": 0, "total": 0, "data": {}} | _clipped(event)
             self._files[0].write(_line(record))
             self._keep(self._timeline.add(record))
 
@@ -94,6 +114,10 @@ def _parsed(line: bytes) -> dict[str, Any] | None:
 
 def _line(record: Mapping[str, Any]) -> bytes:
     return json.dumps(record, default=str, separators=(",", ":")).encode() + b"\n"
+
+
+def _deed(record: Mapping[str, Any]) -> bytes:
+    return _line({key: record.get(key) for key in ("step", "kind", "stage", "data")})
 
 
 def _clipped(value: Any) -> Any:

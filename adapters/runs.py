@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -123,6 +124,13 @@ class Runs:
         if run.status not in ACTIVE and self._was_overtaken(run):
             raise OutOfTurn(f"the thread of {run.id} has moved on. Start the run again.")
         return self.update(run, status=QUEUED, error=None, error_status=None)
+
+    def was_cut_short(self, run: Run) -> bool:
+        """Whether a resume could finish it. Input that was refused would be refused again."""
+        if not run.served:
+            return run.status == UNFINISHED and run.graph != "ask"
+        refused = run.error_status == HTTPStatus.UNPROCESSABLE_ENTITY
+        return run.status in (FAILED, CANCELLED) and not refused and not self._was_overtaken(run)
 
     def update(self, run: Run, **changes: Any) -> Run:
         return self._save(replace(run, **changes))

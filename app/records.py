@@ -52,22 +52,40 @@ def chart(
 def prune(
     older_than: Annotated[str | None, Option(metavar="AGE", help="Such as 12h, 30d or 8w.")] = None,
     keep: Annotated[int | None, Option(min=0, metavar="N", help="Spare the newest N runs.")] = None,
+    unfinished: Annotated[bool, Option("--unfinished", help="Also runs that could still be resumed.")] = False,
+    artifacts: Annotated[
+        bool,
+        Option("--artifacts", help="Also stored inputs, replies and bulk data of that age that no run here needs."),
+    ] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="List what would be deleted, and delete nothing.")] = False,
 ) -> None:
     """Delete old runs. One that is queued, running or waiting always stays."""
-    from ..adapters.pruning import pruned
+    from ..adapters.artifacts import Artifacts
+    from ..adapters.pruning import old_runs, pruned, swept
     from ..adapters.runs import Runs
     from ..core.shapes.findings import counted
     from ..state.settings import load_settings
     from .output import say
 
+    def tell(sizes: list[int], noun: str) -> None:
+        say(f"{'Would delete' if dry_run else 'Deleted'} {counted(len(sizes), noun)}, {sum(sizes) / 1e6:,.1f} MB.")
+
+    if older_than is None and artifacts:
+        raise InputError("--artifacts needs an age, such as --older-than 30d.")
     if older_than is None and keep is None:
         raise InputError("say which runs to delete: --older-than 30d, --keep 20, or both.")
-    age, sizes = timedelta() if older_than is None else _age(older_than), []
-    for run, size in pruned(Runs(load_settings().home), age, keep or 0, dry_run):
+    settings, age = load_settings(), timedelta() if older_than is None else _age(older_than)
+    known, sizes = Runs(settings.home), {}
+    old = old_runs(known, age, keep or 0)
+    for run, size in pruned(known, old, unfinished, dry_run):
         print(f"{run.id}  {run.status}  {run.graph} {run.title}")
-        sizes.append(size)
-    say(f"{'Would delete' if dry_run else 'Deleted'} {counted(len(sizes), 'run')}, {sum(sizes) / 1e6:,.1f} MB.")
+        sizes[run.id] = size
+    tell([*sizes.values()], "run")
+    if spared := sum(run.id not in sizes and known.was_cut_short(run) and not known.is_held(run) for run in old):
+        say(f"Kept {counted(spared, 'run')} that can still be resumed. To delete those too, add --unfinished.")
+    if artifacts:
+        kept = [run for run in known.all() if run.id not in sizes]
+        tell(swept(Artifacts(settings).folder, known, kept, age, dry_run), "artifact")
 
 
 def _age(written: str) -> timedelta:

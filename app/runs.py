@@ -95,7 +95,7 @@ def execute(
     from langgraph.types import Command
     from langsmith import tracing_context
 
-    from ..adapters.records import Recorder
+    from ..adapters.records import STREAM_MODES, Recorder
     from ..state.checkpoints import open_checkpointer
 
     runs.claim(run)
@@ -115,10 +115,10 @@ def execute(
         request: Any = Command(resume=answer) if answer is not None else None if begun else run.request
         try:
             with Recorder(runs.folder(run)) as recorder, progress(shown=not quiet and sys.stderr.isatty()) as show:
-                for event in graph.stream(
-                    request, config, context=run.context, stream_mode="custom", durability="sync", control=control
-                ):
-                    recorder.observe(event)
+                stream = graph.stream(
+                    request, config, context=run.context, stream_mode=STREAM_MODES, durability="sync", control=control
+                )
+                for event in recorder.follow(stream):
                     show(event)
         except KeyboardInterrupt:
             say(f"Interrupted. To carry on: owlsmith resume {run.id}")

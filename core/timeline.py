@@ -7,12 +7,12 @@ from typing import Any, TypedDict
 LIVE = "LIVE"
 LIVE_SECONDS = 2.0
 COUNTS = ("messages", "tool_calls", "tokens")
+COUNTED = {"model.replied": "messages", "tool.called": "tool_calls", "tool.blocked": "tool_calls"}
 
 # The kind of event that marks where a sitting starts: the time before it was a pause, not work.
 BEGAN = "run.began"
 
 _TITLES = {"finalise": "FINALIZING", "review": "REVIEW_ITERATION"}
-_COUNTED = {"model.replied": "messages", "tool.called": "tool_calls", "tool.blocked": "tool_calls"}
 
 
 class Snapshot(TypedDict):
@@ -43,17 +43,17 @@ class Timeline:
         if self._clock is not None and kind != BEGAN:
             self._seconds += max(event["time"] - self._clock, 0)
         self._clock = event["time"]
-        taken = []
+        taken = self._tick() if kind == BEGAN else []  # or what was done just before a stop would be dated after it
         if kind in ("progress", "stage.measured"):
             if event["stage"] != self._stage:
                 taken += self.close()
                 self._enter(event["stage"])
             self._message = event["message"]
         self._seq = event["seq"]
-        if kind in _COUNTED:
+        if kind in COUNTED:
             usage = data.get("usage", {})
             counts = self._agents.setdefault(event["stage"], Counter(messages=0, tool_calls=0, tokens=0))
-            counts[_COUNTED[kind]] += 1
+            counts[COUNTED[kind]] += 1
             counts["tokens"] += usage.get("input_tokens", 0) + usage.get("output_tokens", 0)
         if kind == "stage.measured":
             self._measured |= data["figures"]

@@ -21,10 +21,10 @@ PATIENCE = 180
 
 
 def until(condition):
-    deadline = time.monotonic() + PATIENCE
+    deadline, pause = time.monotonic() + PATIENCE, 0.02
     while not (found := condition()):
         assert time.monotonic() < deadline
-        time.sleep(0.05)
+        time.sleep(pause := min(pause * 1.3, 0.25))
     return found
 
 
@@ -44,7 +44,8 @@ def workers_of(process):
 
 class Client(httpx.Client):
     def __init__(self, url, headers=BEARER):
-        super().__init__(base_url=url, headers=headers, timeout=PATIENCE, trust_env=False)
+        # It is plain HTTP, and loading certificates costs more than most tests do.
+        super().__init__(base_url=url, headers=headers, timeout=PATIENCE, trust_env=False, verify=False)
         self.url = url
 
     def start(self, graph, input, **more):

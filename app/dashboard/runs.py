@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from functools import lru_cache
-from http import HTTPStatus
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
@@ -33,7 +32,8 @@ def overview(registry: Known) -> JSONResponse:
         with suppress(Refusal):  # deleted meanwhile
             runs.append(_phased(registry.summary(run)))
     store = settings.serve.store and settings.serve.store.name
-    return JSONResponse({"runs": runs, "store": store, "models": own_models(settings)})
+    listed = (name for name in settings.allowed_models or () if not set(name) & set("*?["))
+    return JSONResponse({"runs": runs, "store": store, "models": [*dict.fromkeys([*own_models(settings), *listed])]})
 
 
 @router.get("/runs/{id}")
@@ -105,8 +105,7 @@ def _shown(registry: Registry, run: Run) -> dict[str, Any]:
         "files": sorted(files, key=lambda name: not name.startswith(_MAIN_FILES)),
         "bulk": is_bulk(view["output"] or {}),
         "has_data": bool(_turtle(view)),
-        # Input that was refused would be refused again.
-        "may_resume": run.error_status != HTTPStatus.UNPROCESSABLE_ENTITY,
+        "may_resume": registry.runs.was_cut_short(registry.current(run)),
     }
 
 

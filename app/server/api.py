@@ -55,6 +55,7 @@ def create_app(settings: Settings, token: str | None = None, *, adopt: bool = Tr
     app.add_middleware(Guard, limits=settings.serve, token=token)
     for kind in (Refusal, InputError, RequestValidationError, Exception):
         app.add_exception_handler(kind, _explain)
+    app.add_exception_handler(404, _no_route)
 
     @app.get("/health")
     def health() -> dict[str, Any]:
@@ -65,6 +66,10 @@ def create_app(settings: Settings, token: str | None = None, *, adopt: bool = Tr
     app.include_router(background.router)
     app.include_router(dashboard.router)
     return app
+
+
+async def _no_route(_request: Request, _error: Exception) -> Response:
+    return refused(Refusal(404, "there is no such route. /openapi.json lists them, and the dashboard is at /."))
 
 
 async def _explain(request: Request, error: Exception) -> Response:

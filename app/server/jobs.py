@@ -15,6 +15,7 @@ from ...state.requests import File, Request
 from ...state.settings import Settings
 
 LONGEST_NAME = 255
+_INLINE = '{"name": NAME, "content": TEXT}'
 
 
 class Job(NamedTuple):
@@ -40,14 +41,13 @@ class Order(NamedTuple):
 def checked(order: Order, settings: Settings) -> Order:
     """The order as the graph will read it. The graph keeps these rules too, but only once its turn has come."""
     job = JOBS[order.graph]
+    if misplaced := order.input.keys() & job.context.model_fields.keys():
+        raise InputError(f"{min(misplaced)} goes beside the input: in config.configurable, or for /runs in context.")
     _only(job.input.model_fields, order.input, "input")
     context = checked_context(order.graph, order.context, settings)
+    for field, file in _files(job, order.input):
+        _check_file(field, file)
     request = job.input(**order.input).model_dump(mode="json", exclude_unset=True)
-    for file in _files(job, request):
-        if isinstance(file, str) and not is_url(file):
-            raise InputError("local files may not be read here. Send the file's content instead.", file[:80])
-        if isinstance(file, Mapping) and len(file["name"]) > LONGEST_NAME:
-            raise InputError(f"a file's name may have at most {LONGEST_NAME} characters.", file["name"][:80])
     return order._replace(input=request, context=context)
 
 
@@ -67,7 +67,20 @@ def _only(known: Iterable[str], given: Mapping[str, Any], what: str) -> None:
         raise InputError(f"the {what} has no field {min(unknown)[:60]!r}. There are: {', '.join(known)}.")
 
 
-def _files(job: Job, request: Mapping[str, Any]) -> Iterable[Any]:
+def _files(job: Job, request: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:
     for name, value in request.items():
-        if value and job.input.model_fields[name].annotation in (File, File | None, list[File]):
-            yield from value if isinstance(value, list) else [value]
+        if value is not None and job.input.model_fields[name].annotation in (File, File | None, list[File]):
+            yield from ((name, file) for file in (value if isinstance(value, list) else [value]))
+
+
+def _check_file(field: str, file: Any) -> None:
+    match file:
+        case str() if is_url(file):
+            pass
+        case str() if "\n" not in file:
+            raise InputError(f"local files may not be read here. Send the file as {_INLINE}.", field)
+        case {"name": str(name), "content": str()}:
+            if len(name) > LONGEST_NAME:
+                raise InputError(f"a file's name may have at most {LONGEST_NAME} characters.", name[:80])
+        case _:
+            raise InputError(f"a file is {_INLINE}, or a URL.", field)

@@ -1,6 +1,7 @@
 """Take a run that came over HTTP from wherever it stands to its end, or to its next question."""
 
 import logging
+from collections import deque
 from contextlib import nullcontext
 from typing import Any
 
@@ -9,7 +10,7 @@ from langsmith import tracing_context
 
 from ... import graphs
 from ...adapters.models.errors import ModelUnavailable
-from ...adapters.records import Recorder
+from ...adapters.records import STREAM_MODES, Recorder
 from ...adapters.runs import ACTIVE, RUNNING, WAITING, Busy, Run, Runs, thread_waits
 from ...core.errors import InputError
 from ...graphs import build_generate
@@ -67,8 +68,8 @@ def _advance(runs: Runs, run: Run, settings: Settings) -> str:
             # An answer is tied to its question, so that after a crash it cannot be taken for the next one's.
             asked = {question.id for question in before.interrupts}
             request = Command(resume=run.answer) if run.answer and run.answer.keys() & asked else None
-        for event in graph.stream(request, config, context=run.context, stream_mode="custom", durability="sync"):
-            recorder.observe(event)
+        stream = graph.stream(request, config, context=run.context, stream_mode=STREAM_MODES, durability="sync")
+        deque(recorder.follow(stream), maxlen=0)
         after = graph.get_state(config)
     if bulk and after.values.get("data"):
         after.values["data"] = bulk_address(run.id, bulk)

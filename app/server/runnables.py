@@ -74,7 +74,9 @@ def _begin(registry: Registry, orders: Sequence[Order]) -> list[Run]:
         at: registry.waiting(order.graph, order.thread_id) for at, order in enumerate(orders) if is_resume(order)
     }
     if not all(answered.values()):
-        raise Refusal(409, "no run waits for an answer on this thread. Give config.configurable.thread_id.")
+        named = all(orders[at].thread_id for at in answered)
+        hint = "GET /runs?thread_id= lists its runs." if named else "Give config.configurable.thread_id."
+        raise Refusal(409, f"no run waits for an answer on this thread. {hint}")
     new = iter(registry.start([order for at, order in enumerate(orders) if at not in answered]))
     return [
         registry.resume(run.id, order.input["resume"]) if (run := answered.get(at)) else next(new)

@@ -2,12 +2,16 @@ import json
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, StateGraph
 
-from owlsmith.adapters.records import EVENTS, LONGEST_TEXT, SNAPSHOTS, Recorder, read_events
+from owlsmith.adapters.records import EVENTS, LONGEST_TEXT, SNAPSHOTS, STREAM_MODES, Recorder, read_events
 from owlsmith.core.errors import InputError
 from owlsmith.core.timeline import snapshots
+from owlsmith.state.events import announce, emit
 
 
 def measured(triples):
@@ -41,6 +45,26 @@ with Recorder(pathlib.Path({str(tmp_path)!r})) as recorder:
     kept = [json.loads(line) for line in (tmp_path / SNAPSHOTS).read_text().splitlines()]
     assert kept == [{"format": 1, **snapshot} for snapshot in snapshots(events)]
     assert [snapshot["figures"]["triples"] for snapshot in kept] == [5, 9]
+
+
+def test_a_step_that_runs_again_is_counted_once_and_its_like_in_another_step_again(tmp_path):
+    calls, config = [1, 2, 3, 3], {"configurable": {"thread_id": "1"}}
+
+    def work(_):
+        announce("generate", "Working")
+        for _ in range(made := calls.pop(0)):
+            emit("tool.called", "worker", "Called read", args=("the same",))
+        if made < 3:
+            raise TimeoutError
+
+    steps = StateGraph(dict).add_sequence([("one", work), ("two", work)]).add_edge(START, "one")
+    graph, counts = steps.compile(InMemorySaver()), []
+    for request in ({}, None, None):
+        with suppress(TimeoutError), Recorder(tmp_path) as recorder:
+            list(recorder.follow(graph.stream(request, config, stream_mode=STREAM_MODES)))
+        counts.append(snapshots(read_events(tmp_path))[-1]["figures"]["tool_calls"])
+
+    assert counts == [1, 2, 6]
 
 
 def test_a_damaged_line_costs_only_itself(tmp_path):

@@ -64,6 +64,12 @@ def test_the_wait_for_a_person_is_not_work():
     assert history(progress("plan"), 1, reply("supervisor"), 3600, resumed, 1, progress("generate"))[-1]["seconds"] == 2
 
 
+def test_what_was_done_before_a_stop_keeps_its_time():
+    resumed = {"kind": "run.began", "stage": "run", "data": {}}
+    first = history(progress("plan"), 1, reply("supervisor"), 60, resumed, 5, reply("supervisor"))[0]
+    assert (first["seconds"], first["figures"]["messages"]) == (1, 1)
+
+
 STAGES, ROLES = st.sampled_from(["generate", "finalise", "review"]), st.sampled_from(["worker", "reviewer"])
 STEPS = st.one_of(
     STAGES.map(progress),

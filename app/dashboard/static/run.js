@@ -86,9 +86,7 @@ function actions(run, refresh) {
     location.hash = "#/";
   }
   // Only the command line can stop or resume a run of its own.
-  const steering =
-    run.served &&
-    { running: "cancel", waiting: "cancel", cancelled: "resume", failed: run.may_resume && "resume" }[run.phase];
+  const steering = run.served && (run.may_resume ? "resume" : ["running", "waiting"].includes(run.phase) && "cancel");
   const buttons = [steering, run.phase !== "running" && "delete"].map(
     (name) => name && h("button", { value: name }, titled(name)),
   );

@@ -60,7 +60,7 @@ def server(tmp_path_factory):
 def window(server):
     """One for all tests, since each new one costs a process."""
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as browser:
-        page = browser.new_page()
+        page = browser.new_page(reduced_motion="reduce")  # with no GPU, a pulsing dot keeps a core busy
         page.set_default_timeout(60_000)
         page.goto(server.url)
         page.get_by_label("token").press_sequentially(f"{TOKEN}\n")
@@ -159,6 +159,9 @@ def test_a_run_is_watched_as_it_goes_and_its_questions_are_answered(page, server
     page.get_by_text("More options").click()
     page.get_by_label("Model", exact=True).fill("openai:scripted")
     press(page, "Generate")
+    expect(page.get_by_role("cell", name="Hedwig")).to_be_visible()
+    press(page, "Cancel")
+    press(page, "Resume")
     expect(page.get_by_role("cell", name="Hedwig")).to_be_visible()
     assert_inert(page)
     page.get_by_text("Edit it as JSON").click()

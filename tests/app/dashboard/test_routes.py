@@ -3,7 +3,9 @@ import gzip
 
 import pytest
 from fastapi.testclient import TestClient
+from typer.testing import CliRunner
 
+from owlsmith.app.cli import app
 from owlsmith.app.server.api import create_app
 from owlsmith.core.rdf.parse import parse
 from owlsmith.state.settings import load_settings
@@ -69,13 +71,19 @@ def test_the_dashboard_is_behind_the_guard(path):
     assert client().get(path, headers={"host": "other.example"}).status_code == 403
 
 
+def test_the_models_that_the_operator_lists_are_suggested():
+    served = client(model="ollama:own", allowed_models=["ollama:*", "openai:listed"])
+    assert served.get("/dashboard/overview").json()["models"] == ["ollama:own", "openai:listed"]
+
+
 def test_a_server_with_no_store_has_no_queue():
     assert "--store" in client().get("/dashboard/queue").json()["detail"]
 
 
-def test_bulk_data_is_counted_and_not_shown(owlsmith, inline, tmp_path):
+def test_bulk_data_is_counted_and_not_shown(inline, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "zoo.ttl").write_text(inline(":Owl a owl:Class .")["content"])
-    assert owlsmith("generate", "zoo.ttl", "-o", "data.nt", "--triples", 200).returncode == 0
+    assert CliRunner().invoke(app, "generate zoo.ttl -o data.nt --triples 200").exit_code == 0
     served = client()
     address = f"/dashboard/runs/{served.get('/dashboard/overview').json()['runs'][0]['id']}"
     run, last = served.get(address).json(), served.get(f"{address}/activity").json()["snapshots"][-1]

@@ -91,6 +91,7 @@ def test_cancelling_stops_a_hanging_model_call_and_frees_its_thread(server, mode
     assert sum(map(is_gone, workers)) == 1
     assert server.ended(second)["output"] == generate.invoke({"ontologies": [zoo]})
     assert server.run(third)["status"] == "cancelled"
+    assert [server.get(f"/dashboard/runs/{id}").json()["may_resume"] for id in (first, third)] == [False, True]
     assert "has moved on" in server.post(f"/runs/{first}/resume").json()["detail"]
     assert server.post(f"/runs/{third}/resume").status_code == 202
     assert server.ended(third)["status"] == "accepted"
@@ -105,6 +106,7 @@ def local_run(server, zoo, tmp_path):
 
 def test_the_command_line_and_the_server_see_each_others_runs(server, zoo, local_run):
     asked = server.start("ask", {"ontologies": [zoo], "question": "What is\x1b an Owl?"})
+    assert server.ended(asked)["status"] == "answered"
     served = server.start("generate", {"ontologies": [zoo], "review": "human"})
 
     assert server.run(local_run)["interrupt"]["stage"] == server.ended(served)["interrupt"]["stage"] == "review"
@@ -113,5 +115,4 @@ def test_the_command_line_and_the_server_see_each_others_runs(server, zoo, local
     assert server.run(local_run)["output"]["data"] == (server.home / "out.ttl").read_text()
     assert (server.run(local_run)["title"], server.run(served)["status"]) == ("zoo.ttl", "accepted")
     assert "Reading the input" in [event["message"] for event in server.events(local_run)[0]]
-    assert server.ended(asked)["status"] == "answered"
     assert f"{asked}  answered    ask What is  an Owl? (over HTTP)" in command(server, "runs").stdout

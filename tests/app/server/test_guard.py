@@ -6,7 +6,7 @@ import pytest
 from fastapi.testclient import TestClient
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from live_server import BEARER, TOKEN, Client, workers_of
+from live_server import BEARER, TOKEN, Client
 
 from owlsmith.app.server.api import create_app
 from owlsmith.app.server.guard import DEEPEST
@@ -24,6 +24,15 @@ def tokenless(tmp_path_factory):
     with in_background(Settings(home=tmp_path_factory.mktemp("home"), serve=limits)) as url, Client(url, {}) as client:
         yield client
         assert client.get("/runs").json() == []
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """With a token. It runs nothing, so it needs no process of its own."""
+    home = tmp_path_factory.mktemp("home")
+    (home / "token").write_text(TOKEN)
+    with in_background(Settings(home=home, serve={"token_file": home / "token"})) as url, Client(url) as client:
+        yield client
 
 
 @pytest.mark.parametrize(
@@ -68,13 +77,6 @@ def test_every_route_but_health_needs_the_token(server):
             assert {stranger.request(verb, path).status_code for path in paths for verb in ("GET", "POST")} == {401}
             assert stranger.get("/runs", params={"token": TOKEN}).status_code == 401
             assert stranger.get("/health").status_code == 200
-    assert TOKEN not in server.log.read_text()
-
-
-def test_a_worker_does_not_get_the_token(server, zoo):
-    server.ended(server.start("generate", {"ontologies": [zoo]}))
-
-    assert {"OWLSMITH_TOKEN" in worker.environ() for worker in workers_of(server.process)} == {False}
 
 
 def test_a_browser_trades_the_token_for_a_cookie_that_no_other_site_can_use(server):

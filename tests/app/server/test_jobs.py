@@ -1,7 +1,7 @@
 """What a request may not ask for. tests/graphs/test_policy.py has the same rules without the server."""
 
 import pytest
-from live_server import LIBRARY
+from live_server import LIBRARY, TOKEN, workers_of
 
 from owlsmith.app.server.refusal import without_paths
 from owlsmith.state.settings import Settings
@@ -79,6 +79,14 @@ def test_nothing_is_smuggled_through_config_kwargs_or_a_command(server, zoo):
     assert loaded.json()["output"] == plain.json()["output"]
     assert "kwargs must be empty" in refusal(server, "generate", kwargs={"interrupt_before": ["report"]})
     assert "nothing else" in refusal(server, "generate", steering)
+
+
+def test_neither_a_worker_nor_the_log_gets_the_token(server, zoo):
+    server.ended(server.start("generate", {"ontologies": [zoo]}))
+
+    assert {"OWLSMITH_TOKEN" in worker.environ() for worker in workers_of(server.process)} == {False}
+    assert server.get("/runs", params={"token": TOKEN}, headers={"authorization": f"Basic {TOKEN}"}).status_code == 401
+    assert TOKEN not in server.log.read_text()
 
 
 def test_an_error_does_not_name_the_servers_folders():

@@ -10,7 +10,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, StateGraph
 from langgraph.types import Command
 from langserve import RemoteRunnable
-from live_server import BEARER, LIBRARY, until
+from live_server import BEARER, LIBRARY
 
 from owlsmith.graphs import generate, integrate
 
@@ -19,7 +19,8 @@ PARENTS, SAM = "What are the parents of Owl?", "What is the phone of Sam Reed?"
 
 @pytest.fixture
 def remote(server):
-    return lambda graph: RemoteRunnable(f"{server.url}/{graph}", headers=BEARER, client_kwargs={"trust_env": False})
+    plain = {"headers": BEARER, "verify": False, "client_kwargs": {"trust_env": False}}
+    return lambda graph: RemoteRunnable(f"{server.url}/{graph}", **plain)
 
 
 def on(thread, **context):
@@ -76,7 +77,7 @@ def test_an_interrupt_shows_in_the_output_and_is_resumed_on_its_thread(remote, z
     assert waiting["__interrupt__"][0]["value"]["question"].endswith("Is it a Keeper?")
     assert phone in output["answer"]
     assert chunks[0]["events"][0]["message"] == "Resumed"
-    with pytest.raises(httpx.HTTPStatusError, match="no run waits"):
+    with pytest.raises(httpx.HTTPStatusError, match=r"no run waits.*lists its runs"):
         client.invoke(answer, on(waiting["thread_id"]))
 
 
@@ -104,6 +105,10 @@ def test_a_runs_error_reaches_the_client_with_its_status(remote, zoo):
         ("/generate/invoke", {"input": "text"}, "the input must be a JSON object"),
         ("/generate/invoke", {"input": {"seed": "many"}}, "seed cannot be 'many'"),
         ("/generate/invoke", {"input": {"ontology": []}}, "There are: max_calls"),
+        ("/generate/invoke", {"input": {"model": "ollama:m"}}, "model goes beside the input"),
+        ("/generate/invoke", {"input": {"ontologies": ["a.ttl"]}}, 'Send the file as {"name"'),
+        ("/generate/invoke", {"input": {"ontologies": ["<a> a <B> .\n"]}}, 'ontologies: a file is {"name"'),
+        ("/integrate/invoke", {"input": {"source": {"content": ""}}}, 'source: a file is {"name"'),
         ("/generate/invoke", {"input": {"self": 1}}, "no field 'self'"),
         ("/generate/invoke", {"input": {}, "config": []}, "the config must be a JSON object"),
         ("/generate/stream", {"input": {}, "config": on("x", workers=0)}, "workers cannot be 0"),
@@ -118,20 +123,6 @@ def test_bad_input_is_a_422_that_names_the_cause(server, path, body, said):
     response = server.post(path, json=body)
 
     assert (response.status_code, said in response.json()["detail"]) == (422, True), response.text
-
-
-def test_a_client_that_hangs_up_cancels_its_run(server, model, zoo):
-    body = {"input": {"ontologies": [zoo]}, "config": on("gone", model="ollama:silent")}
-
-    with server.stream("POST", "/generate/stream", json=body) as response:
-        next(response.iter_lines())
-    with pytest.raises(httpx.ReadTimeout):
-        server.post("/generate/invoke", json=body, timeout=httpx.Timeout(60, read=0.3))
-
-    def statuses():
-        return [run["status"] for run in server.get("/runs", params={"thread_id": "gone"}).json()]
-
-    until(lambda: statuses() == ["cancelled"] * 2)
 
 
 def test_the_schemas_describe_each_graph(server):
@@ -151,3 +142,4 @@ def test_the_schemas_describe_each_graph(server):
         assert {"$ref": f"#/components/schemas/{name}Input"} in schemas[f"{name}Call"]["properties"]["input"]["anyOf"]
         assert got in schemas[f"{name}Output"]["properties"]
     assert server.get("/docs").status_code == server.get("/redoc").status_code == 404
+    assert "/openapi.json" in server.get("/docs").json()["detail"]

@@ -3,15 +3,17 @@
 import threading
 from collections import Counter
 
+import httpx
 import psutil
 import pytest
-from cast import cast, part_of
+from cast import cast, part_of, turn
 from live_server import Client, command, is_gone, live_server, until, workers_of
-from scripted_model import Hang, ScriptedModel
+from scripted_model import Call, Hang, ScriptedModel
 
 from owlsmith.adapters.runs import Runs, Targets
 from owlsmith.app.server.listening import in_background
 from owlsmith.app.server.scheduler import MOST_DEATHS
+from owlsmith.core.timeline import snapshots
 from owlsmith.graphs import generate
 from owlsmith.state.settings import Settings
 
@@ -24,7 +26,7 @@ RUNAWAY = f"""
 @pytest.fixture
 def small_server():
     with (
-        in_background(Settings(serve={"max_running": 1, "max_queued": 1, "run_timeout": 2})) as url,
+        in_background(Settings(serve={"max_running": 1, "max_queued": 1, "run_timeout": 1})) as url,
         Client(url) as client,
     ):
         others = workers_of(psutil.Process())
@@ -43,10 +45,24 @@ def test_the_time_limit_stops_a_runaway_pattern_and_a_full_queue_refuses(small_s
     run = server.ended(first)
 
     assert (full.status_code, too_many.status_code, full.headers["retry-after"]) == (429, 429, "5")
-    assert (run["status"], run["error"]) == ("failed", "the run was stopped after 2 s, which is serve.run_timeout.")
+    assert (run["status"], run["error"]) == ("failed", "the run was stopped after 1 s, which is serve.run_timeout.")
     assert is_gone(worker)
     assert [run["id"] for run in server.get("/runs").json()] == [first]
     until(lambda: server.get("/health").json() == {"status": "ok", "running": 0, "queued": 0})
+
+
+def test_a_client_that_hangs_up_cancels_its_run(small_server, inline):
+    server, body = small_server, {"input": {"shapes": [inline(RUNAWAY)]}}
+
+    def statuses():
+        return [run["status"] for run in server.get("/runs").json()]
+
+    with server.stream("POST", "/generate/stream", json=body) as response:
+        next(response.iter_lines())
+    with pytest.raises(httpx.ReadTimeout):
+        server.post("/generate/invoke", json=body, timeout=httpx.Timeout(60, read=0.3))
+
+    until(lambda: statuses() == ["cancelled"] * 2)
 
 
 def test_a_run_whose_worker_keeps_dying_fails(small_server, inline):
@@ -84,6 +100,8 @@ def test_a_killed_server_loses_nothing_and_two_never_share_a_run(tmp_path, zoo):
     reached, killed = threading.Event(), threading.Event()
 
     def review(request):
+        if not turn(request):  # so that the step has a reply to its name when it is killed
+            return Call("no_such_tool")
         reached.set()
         return cast()(request) if killed.is_set() else Hang()
 
@@ -94,6 +112,7 @@ def test_a_killed_server_loses_nothing_and_two_never_share_a_run(tmp_path, zoo):
             running = first.start("generate", {"ontologies": [zoo], "prompt": "Owls"}, context={"model": "ollama:m"})
             queued = first.start("generate", {"ontologies": [zoo], "seed": 5})
             until(reached.is_set)
+            until(lambda: "no_such_tool" in (tmp_path / "runs" / running / "events.jsonl").read_text())
             question, children = first.run(waiting)["interrupt"], first.process.children()
             before = Counter(map(part_of, model.requests))
 
@@ -108,6 +127,9 @@ def test_a_killed_server_loses_nothing_and_two_never_share_a_run(tmp_path, zoo):
                 assert second.ended(running)["status"] == "accepted"
                 assert all(map(is_gone, children))
                 assert Counter(map(part_of, model.requests)) - before == {"review": 1}
+                paid = second.run(running)["output"]["report"]["usage"]
+                counted = snapshots(second.events(running)[0])[-1]["figures"]
+                assert (counted["messages"], counted["tokens"]) == (paid["calls"], paid["tokens"])
                 assert second.run(waiting)["interrupt"] == question
                 second.post(f"/runs/{waiting}/resume", json={"answer": "approve"})
                 assert second.ended(waiting)["output"]["data"] == question["data"]
