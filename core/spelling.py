@@ -3,7 +3,9 @@
 import gzip
 import re
 from functools import cache, lru_cache
+from importlib import import_module
 from importlib.resources import files
+from pkgutil import iter_modules
 from typing import Literal, NamedTuple
 
 VOWELS = frozenset("aeiouy")
@@ -45,7 +47,11 @@ def edit(typed: str, meant: str) -> Edit | None:
 
 
 def may_be_slip(typed: str, meant: str) -> bool:
-    """Whether `typed` is no English word, and one edit from `meant` of a kind that makes no new term."""
+    """Whether `typed` is no English word or other person's name, and one edit from `meant` that makes no new term."""
+    return _is_harmless(typed, meant) and not (len(meant) > 3 and {typed, meant} <= personal_names())
+
+
+def _is_harmless(typed: str, meant: str) -> bool:
     found = edit(typed, meant)
     # Accents and other scripts have rules that we do not know.
     if not found or not found.letters.isascii() or _ROMAN.fullmatch(meant) or is_english(typed):
@@ -75,6 +81,15 @@ def inflects(word: str) -> bool:
     stems = {word.removesuffix(ending) for ending in _ENDINGS}
     forms = {stem + ending for stem in stems for ending in _ENDINGS} - {word}
     return is_english(word) and any(map(is_english, forms))
+
+
+@cache
+def personal_names() -> frozenset[str]:
+    """The given names and surnames of all Faker's locales, in lower case."""
+    people = import_module("faker.providers.person")
+    providers = (import_module(f"{people.__name__}.{found.name}").Provider for found in iter_modules(people.__path__))
+    lists = (names for provider in providers for key, names in vars(provider).items() if "names" in key)
+    return frozenset(name.lower() for names in lists if isinstance(names, list | tuple | dict) for name in names)
 
 
 def _opposed(typed: str, meant: str, one: str, other: str) -> bool:

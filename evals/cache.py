@@ -17,6 +17,7 @@ from itertools import combinations, count, permutations
 from pathlib import Path
 from statistics import median
 from string import ascii_lowercase
+from unittest.mock import patch
 
 from owlsmith.adapters.query_cache import Harness, QueryCache, open_cache
 from owlsmith.core.cache.slips import GraphWords
@@ -247,6 +248,9 @@ def main() -> None:
         show(hit_rates(settings))
         print("Faker's names, one edit apart")
         confused_names(settings)
+        print("The same, as if no list held them")
+        with patch("owlsmith.core.spelling.personal_names", frozenset):
+            confused_names(settings)
         if len(sys.argv) > 1:
             on_ck25(settings, Path(sys.argv[1]))
 

@@ -60,6 +60,7 @@ def test_case_spacing_courtesy_and_a_typo_leave_the_meaning(question):
         ("who manages norman", "who manages norrman"),
         ("Who manages Daniel Hoch?", "Who manages Daniele Hoch?"),
         ("Who manages Heinrich Hoch?", "Who manages Heinrich Huch?"),
+        ("Who manages Ann Olson?", "Who manages Ann Olsson?"),
         ("Who manages Frank Hoch?", "Who manages Krank Hoch?"),
         ("What is a microtubule?", "What is a macrotubule?"),
         ("What is sulfate?", "What is sulfite?"),
