@@ -99,6 +99,8 @@ class Guard:
         has_token = scheme.lower() == "bearer" and _same(given.strip(), self._token)
         has_session = _same(request.cookies.get(_cookie(request), ""), self._session)
         if not (has_token or has_session or request.scope["path"] == "/health"):
+            if scheme.lower() == "bearer":
+                raise Refusal(401, "that is not this server's token.")
             raise Refusal(401, "this server needs its token, as the header Authorization: Bearer TOKEN.")
 
     def _signed_in(self, request: Request) -> Response:

@@ -77,6 +77,7 @@ def test_every_route_but_health_needs_the_token(server):
             assert {stranger.request(verb, path).status_code for path in paths for verb in ("GET", "POST")} == {401}
             assert stranger.get("/runs", params={"token": TOKEN}).status_code == 401
             assert stranger.get("/health").status_code == 200
+    assert "not this server's token" in server.get("/runs", headers={"authorization": "Bearer x"}).text
 
 
 def test_a_browser_trades_the_token_for_a_cookie_that_no_other_site_can_use(server):
