@@ -3,7 +3,8 @@
 import gc
 import os
 import sys
-from typing import Annotated, Literal
+from io import TextIOWrapper
+from typing import Annotated, Literal, cast
 
 import typer
 from typer import Argument, Option
@@ -178,6 +179,8 @@ def main() -> None:
     gc.set_threshold(200_000, 30, 100)
     # Our matrices are small, and threads that spin while they wait for more only take time from other work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A label must not end a command on a terminal that cannot show it.
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         app()
     except InputError as error:

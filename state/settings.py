@@ -134,7 +134,11 @@ def load_settings(**overrides: Any) -> Settings:
             raise InputError(
                 f"there is no setting {name}. There are: {', '.join(Settings.model_fields)}.", source
             ) from error
-        where = "" if overrides.get(name) is not None else f" (from OWLSMITH_{name.upper()} or {SETTINGS_FILE})"
+        where = (
+            ""
+            if overrides.get(name) is not None
+            else f" (from OWLSMITH_{name.upper().replace('.', '__')} or {SETTINGS_FILE})"
+        )
         reason = problem["msg"].removeprefix("Value error, ")
         raise InputError(f"the setting {name}{where} cannot be {problem['input']!r}: {reason}.") from error
 

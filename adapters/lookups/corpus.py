@@ -1,9 +1,7 @@
 """Searching documents that are at hand: a list, or a file of text, CSV, TSV, JSON or JSON Lines."""
 
-import csv
-import io
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +9,7 @@ from ...core.errors import InputError
 from ...core.graph.names import stems
 from ...core.outside import Found, entry, plain
 from ...core.rdf.content import decoded, extension, unpacked
+from ...core.tables import read_table
 from ..files import read_file
 from .lookup import checked
 
@@ -58,28 +57,14 @@ def read_documents(path: Path, limit: int) -> list[Any]:
     if "\0" in text or text.startswith("%PDF-"):
         raise InputError("is not a text file. Save it as text, CSV, TSV, JSON or JSON Lines.", name)
     if kind in (".csv", ".tsv"):
-        return [*_rows(text, name)]
+        columns = (*_TEXTS, *_TITLES)
+        rows = read_table(
+            text, name, lambda cells: len({*cells} & {*columns}), f"one of the columns {', '.join(columns)}"
+        )
+        return [row for _, row in rows]
     if kind in (".json", ".jsonl", ".ndjson"):
         return _records(text, name)
     return text.split("\n")
-
-
-def _rows(text: str, name: str) -> Iterator[dict[str, str]]:
-    text = text.lstrip("\n")
-    # Spreadsheets separate with semicolons where the comma is the decimal mark.
-    delimiter = max("\t" if extension(name) == ".tsv" else ",;\t", key=text.partition("\n")[0].count)
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    try:
-        header = next(rows, [])
-        for row in rows:
-            if any(row[len(header) :]):
-                raise csv.Error("it has more cells than the first line")
-            if any(row):
-                yield dict(zip(header, row + [""] * len(header), strict=False))
-    except csv.Error as error:
-        cause = f"cannot be read ({error}). Put quotes around a cell that holds {delimiter!r}, and double its own."
-        raise InputError(cause, name, rows.line_num) from error
 
 
 def _records(text: str, name: str) -> list[Any]:

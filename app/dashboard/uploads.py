@@ -7,9 +7,9 @@ from lxml import etree
 from pydantic import Base64Bytes, BaseModel, Field
 
 from ...adapters.context import load_context
-from ...core.alignment.tables import table_text
 from ...core.rdf.content import decoded, extension, family, unpacked
 from ...core.rdf.read_xml import xml_root
+from ...core.tables import table_text
 from ..server.background import Known
 from ..server.jobs import LONGEST_NAME
 

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, local_name
+from ..tables import read_table, table_text
 from .ontology import Ontology, grouped
 from .questions import RELATIONS
 from .rulings import MATCH, PLACE, Key
 from .sssom import declared_prefixes
-from .tables import read_table, table_text
 
 _WORDS = {
     **dict.fromkeys(("accept", "accepted", "approve", "approved", "yes", "y", "true", "1", "ok"), True),
@@ -23,6 +23,7 @@ _RELATIONS = {relation.casefold().replace("_", ""): relation for relation in (MA
 _RELATIONS |= {"": MATCH, "=": MATCH, "'=": MATCH}
 _SAME = ("exactmatch", "equivalentclass", "equivalentproperty", "sameas")
 _DIFFERENT = ("differentfrom", "disjointwith")
+_HEADER = "subject_id, object_id and either decision or predicate_id. Give a review.tsv or an SSSOM table, as text"
 _ZIP = "PK\x03\x04"
 
 
@@ -51,7 +52,7 @@ def read_rows(content: bytes | str, name: str) -> list[Row]:
     if text.startswith(_ZIP):
         raise InputError("is a workbook. Save the sheet as text (TSV or CSV).", name)
     prefixes = Prefixes(declared_prefixes(text))
-    return list(rows_of(read_table(text, name, _is_header), name, prefixes))
+    return list(rows_of(read_table(text, name, _is_header, _HEADER), name, prefixes))
 
 
 def _is_header(cells: Collection[str]) -> bool:

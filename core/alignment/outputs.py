@@ -10,11 +10,11 @@ from ..rdf.naming import with_prefixes_for
 from ..rdf.terms import Triple, is_iri, text
 from ..rdf.vocabulary import OWL, RDF, SKOS
 from ..rdf.write import serialise
+from ..tables import write_table
 from .alignment_format import write_alignment
 from .ontology import Ontology, read_ontology
 from .rulings import Ruling
 from .sssom import write_sssom
-from .tables import write_table
 
 REVIEW, SSSOM, REPORT = "review.tsv", "mappings.sssom.tsv", "report.json"
 TABLES = (REVIEW, "edges.tsv", "placements.tsv")

@@ -10,9 +10,9 @@ from itertools import count
 
 from ..rdf.terms import Term, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
+from ..tables import write_table
 from .ontology import Kind, Ontology
 from .rulings import Ruling
-from .tables import write_table
 
 _COLUMNS = "subject_id subject_label predicate_id object_id object_label mapping_justification subject_type object_type"
 _BUILT_IN = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "skos": SKOS}

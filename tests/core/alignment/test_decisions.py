@@ -10,9 +10,9 @@ from owlsmith.core.alignment.interview import Card, read_answers
 from owlsmith.core.alignment.ontology import Entity, Ontology
 from owlsmith.core.alignment.rulings import Ruling
 from owlsmith.core.alignment.sssom import write_sssom
-from owlsmith.core.alignment.tables import write_table
 from owlsmith.core.errors import InputError
 from owlsmith.core.rdf.prefixes import Prefixes
+from owlsmith.core.tables import write_table
 
 quick = settings(derandomize=True, max_examples=100, deadline=None)
 A, B, X = "<http://s.example/A>", "<http://s.example/B>", "<http://t.example/X>"
@@ -101,7 +101,7 @@ def test_no_cell_becomes_a_formula_or_another_cell(cells, separator):
         (f"{HEADER}{A}\tlikes\t{X}\tyes\n", "the relation 'likes'"),
         (f"{HEADER}{A}\t\t{X}\tyes\n{X}\t\t{A}\tno\n", "both accepted and rejected"),
         (f"{HEADER}{A}\t\t{B}\tyes\n", "links a term of the source to a term of the target"),
-        (f'{HEADER}"{A}\t\t{X}\tyes\n', "not a well-formed table"),
+        (f'{HEADER}"{A}\t\t{X}\tyes\n', "Put quotes around a cell"),
         (f"{SSSOM}q:A\tskos:exactMatch\tt:X\n", "Check its curie_map"),
     ],
 )
