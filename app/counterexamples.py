@@ -1,5 +1,6 @@
 """`owlsmith counterexamples`. Its work is imported when it runs, so that --help is quick."""
 
+import sys
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -9,6 +10,7 @@ from typer import Argument, Option
 
 from ..core.errors import InputError
 from .options import Offline, Quiet, Shapes
+from .progress import progress
 
 if TYPE_CHECKING:
     from ..core.counterexamples.suite import Suite
@@ -26,22 +28,20 @@ def counterexamples(
     quiet: Quiet = False,
 ) -> None:
     """Write a small invalid graph for each constraint, to test shapes and validators with."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     from ..adapters.counterexamples import VALID, read_schema, write_suite
     from ..state.settings import load_settings
     from .output import STANDARD_OUTPUT, missing_imports, say, section
 
     if output in (STANDARD_OUTPUT, ""):
         raise InputError("the cases are many files, so -o needs the name of a folder.")
-    schema = read_schema(ontologies or [], shapes or [], reasoner, load_settings(offline=offline or None))
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=quiet or not console.is_terminal) as bar:
-        task = bar.add_task("Breaking constraints", total=None)
-        suite, kept = write_suite(
-            schema, Path(output), seed, lambda done, total: bar.update(task, completed=done, total=total)
-        )
+    with progress(shown=not quiet and sys.stderr.isatty()) as show:
+
+        def count(done: int, total: int) -> None:
+            message = f"Breaking constraint {done + 1:,} of {total:,}"
+            show({"kind": "progress", "message": message, "done": done, "total": total})
+
+        schema = read_schema(ontologies or [], shapes or [], reasoner, load_settings(offline=offline or None))
+        suite, kept = write_suite(schema, Path(output), seed, count)
     say(*missing_imports(schema.inputs.missing), *section("Stale cases kept, as they were changed", kept))
     if not quiet:
         say(*section("Shapes left out", [f"{shape['shape']}: {shape['reason']}" for shape in schema.skipped_shapes]))

@@ -30,14 +30,26 @@ class _Data(rdflib.Graph):
     query = Bridge.query  # pyright: ignore[reportAssignmentType]
 
 
+class _Shapes(rdflib.Graph):
+    """pySHACL reads a shape's lists again for each node that it checks."""
+
+    def __init__(self, shapes: Graph) -> None:
+        super().__init__(bind_namespaces="none")
+        for s, p, o in shapes:
+            self.add((to_node(s), to_node(p), to_node(o)))
+        self._lists: dict[Any, tuple[Any, ...]] = {}
+
+    def items(self, list: Any) -> Any:
+        if list not in self._lists:
+            self._lists[list] = tuple(super().items(list))
+        return iter(self._lists[list])
+
+
 class Confirmer:
     """Reads the shapes once, which is most of what one run of pySHACL on a small graph costs."""
 
     def __init__(self, shapes: Graph, targets: Targets) -> None:
-        graph = rdflib.Graph(bind_namespaces="none")
-        for s, p, o in shapes:
-            graph.add((to_node(s), to_node(p), to_node(o)))
-        self._shapes = {to_term(shape.node): shape for shape in ShapesGraph(graph).shapes}
+        self._shapes = {to_term(shape.node): shape for shape in ShapesGraph(_Shapes(shapes)).shapes}
         self._targets = targets
 
     def reports(self, turtle: str) -> set[Report] | None:
