@@ -68,13 +68,16 @@ def _summary(report: Mapping[str, Any], output: str) -> list[str]:
     if report["status"] != "accepted":
         left = "Discard what was written to standard output." if streamed else "Nothing was written."
         return [*lines, f"Rejected: {one_line(report['reason']).rstrip('.')}.", left]
+    where = "standard output" if streamed else output
     part = f" (shard {options['shard']} of {options['shards']})" * (options["shards"] > 1)
+    if not report["chunks"]["written"]:
+        chunks = counted(report["chunks"]["total"], "chunk")
+        return [*lines, f"Wrote no triples to {where}{part}: the whole data set is only {chunks}."]
     classes, properties = ("{covered:,} of {total:,}".format(**report[key]) for key in ("classes", "properties"))
     stocked = sum(number for pools in report["pools"].values() for number in pools.values())
     return [
         *lines,
-        f"Wrote {counted(report['triples'], 'triple')} about {counted(report['nodes'], 'node')} to "
-        f"{'standard output' if streamed else output}{part}.",
+        f"Wrote {counted(report['triples'], 'triple')} about {counted(report['nodes'], 'node')} to {where}{part}.",
         f"Conforms to the {report['contract']}: {counted(report['chunks']['written'], 'chunk')}, each validated.",
         f"{report['models']['worker']} supplied {counted(stocked, 'value')} in {counted(usage['calls'], 'call')} and "
         f"{usage['tokens']:,} tokens, and the solver the rest."

@@ -3,13 +3,14 @@
 import math
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
 from ..rdf.terms import Term, datatype, is_iri, text
 from ..rdf.vocabulary import RDF, XSD
 from ..synthesis.values import Want, admits
+from .codes import codes_like
 
 _PLENTY = 10**12
 _ALPHABETS = (string.digits, string.ascii_uppercase, string.ascii_lowercase, "123456789", "0123456789abcdef")
@@ -25,7 +26,7 @@ class Numbering(NamedTuple):
     after: str = ""
     start: int = 0
     width: int = 0
-    places: tuple[str, ...] = ()  # the characters that each place may have, or the terms that are listed
+    places: Sequence[str] = ()  # the characters that each place may have, or the values that are listed
 
     def spell(self, number: int, value: Term = "") -> Term:
         """The term for a number. Only the appended form makes use of the value that the node would have had."""
@@ -34,7 +35,7 @@ class Numbering(NamedTuple):
         if self.form == "days":
             return f"{self.before}{date.min + timedelta(self.start + number)}{self.after}"
         if self.form == "listed":
-            return self.places[number]
+            return self.before + self.places[number] + self.after
         if self.form == "appended":
             before, lexical, after = split(value)
             head, at, host = lexical.partition("@") if " " not in lexical else (lexical, "", "")
@@ -67,6 +68,9 @@ def numbering(series: str, want: Want, sample: Term, needed: int) -> Numbering:
 def _ways(series: str, want: Want, sample: Term) -> Iterator[Numbering]:
     opening, lexical, closing = split(sample)
     is_text = is_iri(sample) or datatype(sample) in _TEXTS
+    # A pattern may rule out some codes, such as those that end in X.
+    if (codes := codes_like(want.name, lexical)) and all(admits(want, opening + codes[n] + closing) for n in range(60)):
+        yield Numbering(series, "listed", min(len(codes), _PLENTY), opening, closing, places=codes)
     lows = [text(want.low.value)] if want.low else []
     if not is_text and re.match(r"\d{4}-\d\d-\d\d", lexical):
         for first in (lexical, *(low for low in lows if re.match(r"\d{4}-\d\d-\d\d", low))):

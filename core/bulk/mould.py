@@ -12,6 +12,8 @@ from ..rdf.terms import Term
 from ..synthesis.values import Want
 from .keys import Numbering
 
+DAYS_BACK = 1520  # the most by which a copy's dates are earlier than its stencil's
+
 
 class Stencil(NamedTuple):
     """One description of a node, as format strings: {0} is its number, {1} what tells it from namesakes, {2} its
@@ -22,6 +24,7 @@ class Stencil(NamedTuple):
     pools: tuple[Sequence[Any], ...] = ()
     days: tuple[int, ...] = ()
     distinct: int = 1 << 62  # after this many nodes, names are likely to repeat
+    slowness: int = 1  # divides the days by which dates move, to keep them above a bound
 
 
 class Value(NamedTuple):

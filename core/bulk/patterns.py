@@ -2,16 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from random import Random
 
+from ..rdf.graph import Graph
 from ..rdf.terms import Term, is_blank, is_iri, is_literal, local_name
-from ..rdf.vocabulary import RDF, RDFS, SH, SKOS
-from ..shapes.model import Key, Shape
+from ..rdf.vocabulary import OWL, RDF, RDFS, SH, SKOS
+from ..shapes.model import Shape
 from ..shapes.paths import TYPE
 from ..synthesis.brief import Richness
 from ..synthesis.casting import Role
+from ..synthesis.fill import Slot
 from ..synthesis.needs import Need
 from ..synthesis.values import Want
 from ..synthesis.world import World
@@ -42,6 +44,12 @@ def _drawn(world: World, node: Term) -> Want | None:
     return next(filter(None, wants), None)
 
 
+def _declared_keys(graph: Graph) -> list[tuple[Term, frozenset[Term]]]:
+    """Published shapes seldom repeat these, but a reasoner would merge any two nodes that shared one."""
+    keys = [(cls, frozenset(graph.items(head))) for cls, head in graph.pairs(OWL.hasKey)]
+    return keys + [(OWL.Thing, frozenset([p])) for p in graph.subjects(RDF.type, OWL.InverseFunctionalProperty)]
+
+
 class _Compiler:
     def __init__(
         self,
@@ -64,6 +72,7 @@ class _Compiler:
         # A query that names a property twice may be looking for two nodes with one value.
         queries = [re.findall(r"[:#/](\w+)", query) for _, query in job.schema.validator.shapes.pairs(SH.select)]
         self.twice = {name for names in queries for name in names if names.count(name) > 1}
+        self.declared = _declared_keys(job.schema.graph) if job.schema.published else []
         literals = sum(is_literal(o) for _, data in scenarios for _, _, o in data)
         # The author takes a third of a millisecond for a value, which a longer run can afford more often.
         self.stencils = max(2, min(24, min(max(triples // 500, min(triples // 8, 2800)), 20_000) // max(literals, 1)))
@@ -149,7 +158,7 @@ class _Compiler:
             pattern.stencils = self.cutter.cut(job, node, slots, compared, self.stencils)
         places = {slot: at for at, slot in enumerate(slots)}
         wants = {(p, o): want for (p, o), old in plain.items() if (want := world.about(node)[p][old])}
-        keyed = self._keyed(ties, wants)
+        keyed = self._keyed(pattern, ties, wants)
         for (p, o), tie in ties.items():
             chance = 1.0 if tie.required or p == RDFS.label or pattern.single else self._chance(pattern, p)
             if (pattern.scenario, o) in self.places:
@@ -168,14 +177,18 @@ class _Compiler:
             options = () if want or pattern.single else self._options(pattern, p, o, tie, tie.replaceable)
             pattern.values.append(Value(p, chance, o, at, options * (len(options) > 1), want if bounded else None, key))
 
-    def _keyed(self, ties: Mapping[tuple[Term, Term], Ties], wants: Mapping[tuple[Term, Term], Want]) -> set[tuple]:
+    def _keyed(self, pattern: Pattern, ties: Mapping[Slot, Ties], wants: Mapping[Slot, Want]) -> set[Slot]:
         """For each key, the values of the one of its properties that is easiest to keep unique."""
-        parts: dict[Key, list[tuple[Term, Term]]] = defaultdict(list)
+        parts: dict[Hashable, list[Slot]] = defaultdict(list)
         for slot, tie in ties.items():
             for key in tie.keys:
                 parts[key].append(slot)
+        for cls, predicates in self.declared:
+            slots = [slot for slot in wants if slot[0] in predicates and not ties[slot].compared]
+            if (cls == OWL.Thing or cls in pattern.classes) and {p for p, _ in slots} == predicates:
+                parts[cls, predicates] = slots
 
-        def ease(slot: tuple[Term, Term]) -> int:
+        def ease(slot: Slot) -> int:
             if slot in wants:
                 return min(self._numbering(ties[slot].series, wants[slot], slot[1]).capacity, self.triples)
             return self.triples - 1 if slot[1] in ties[slot].world.own_nodes() else 0

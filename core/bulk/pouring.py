@@ -18,12 +18,13 @@ from ..rdf.vocabulary import RDF
 from ..synthesis.values import admits
 from .caution import BANNED, ONCE, Caution, cautious
 from .keys import Numbering
-from .mould import Link, Mould, Pattern
+from .mould import DAYS_BACK, Link, Mould, Pattern
 
 _GROWTH = (0.3, 0.15, 0.05)  # the chance that a link gets a new node, by its distance from the root
 _FURTHER = 0.2  # the chance that a property has more values than in the scenario
 _REFERENCES = 4
-_CORE_DAYS, _DAYS = 120, 1400  # dates move back by up to their sum, and advance as a chunk fills
+_CORE_DAYS = 120  # dates advance as a chunk fills, and the core has the earliest
+_DAYS = DAYS_BACK - _CORE_DAYS
 _PATIENCE = 60
 
 
@@ -55,6 +56,13 @@ def _day(ordinal: int) -> str:
     return date.fromordinal(ordinal).isoformat()
 
 
+def _excess(mould: Mould, core: Casting, at: int, of: int) -> Counter[Term]:
+    """A chunk's part of the instances that the core's scenarios have beyond the proportions."""
+    made = {cls: sum(cls in mould.patterns[place].classes for place, _ in core.made) for cls in mould.counts}
+    rounds = min(made[cls] / number for cls, number in mould.counts.items())
+    return Counter({cls: (made[cls] - round(rounds * number) + at) // of for cls, number in mould.counts.items()})
+
+
 class _Pourer:
     def __init__(self, mould: Mould, caution: Caution, quota: int, core: Casting | None, at: int, of: int) -> None:
         self.mould, self.quota, self.is_core, self.stride = mould, quota, core is None, of
@@ -75,7 +83,7 @@ class _Pourer:
         self.counted = [[cls for cls in mould.counts if cls in pattern.classes] for pattern in mould.patterns]
         # Links do not bring about more of these: counts govern them, or the core has them all.
         self.shared = {place for place, pattern in places if self.counted[place] or (core and pattern.reference)}
-        self.tally: Counter[Term] = Counter()
+        self.tally = _excess(mould, core, at, of) if core and mould.counts else Counter[Term]()
         self.waiting: list[tuple[int, Term, int, int]] = []
         self.cluster: dict[int, Term] = {}
         self.adopted: dict[int, Term] = {}
@@ -214,8 +222,8 @@ class _Pourer:
         samples: Sequence[Term] = ()
         fields = []
         if stencils := pattern.stencils:
-            templates, samples, pools, days, distinct = stencils[int(random() * len(stencils))]
-            dates = days and [_day(day + self.shift) for day in days]
+            templates, samples, pools, days, distinct, slowness = stencils[int(random() * len(stencils))]
+            dates = days and [_day(day + self.shift // slowness) for day in days]
             fields = [number, f" ({number})" if number > distinct else "", dates]
             for pool in pools:
                 fields.append(pool[int(random() * len(pool))])

@@ -24,8 +24,9 @@ from ..synthesis.values.locales import Locale
 from ..synthesis.values.pairs import ceilings
 from ..synthesis.values.phrases import capital, title
 from ..synthesis.values.rules import table
+from .codes import codes_like
 from .keys import split
-from .mould import Stencil
+from .mould import DAYS_BACK, Stencil
 
 NAME = "name"
 Pools = Mapping[str, Mapping[str, Sequence[str]]]  # a model's texts, by class and then by property
@@ -35,6 +36,7 @@ _ORDINAL = 7919  # stands for the node's number: no year, and unlikely to turn u
 _FIRST_DRAW = 3
 _PEOPLE = 1500
 _RANKS = 12  # enough to go through the templates for a name, and too few to run out of words
+_SLOWNESS = (1, 2, 4, 8, 16, 32, 64)
 _MARK = 0xF0000  # private use
 _DATES = {XSD.date: 10, XSD.dateTime: 10, XSD.dateTimeStamp: 10, XSD.gYearMonth: 7, XSD.gYear: 4}
 _TEXTS = (XSD.string, RDF.langString)
@@ -135,8 +137,8 @@ class _Sheet:
     ) -> Stencil:
         dated = [(want, value) for want, value in zip(wants, values, strict=True) if _day(value)]
         # Dates move together or not at all, so they keep their order.
-        moving = not any(want.low or want.high or want.patterns for want, _ in dated)
-        moving = moving and not any(re.search(r"\bage\b", want.name) for want in wants)
+        slowness = next((n for n in _SLOWNESS if all(_can_go_back(*pair, -(-DAYS_BACK // n)) for pair in dated)), 0)
+        moving = bool(slowness) and not any(re.search(r"\bage\b", want.name) for want in wants)
         distinct = self._learn_name(any(_PLACED.search(want.name) for want in wants), moving)
         templates = []
         for place, (want, value) in enumerate(zip(wants, values, strict=True)):
@@ -144,6 +146,8 @@ class _Sheet:
             kind = XSD.anyURI if is_iri(value) else datatype(value)
             if day := _day(value):
                 lexical = self._date(day, _DATES[kind]) + lexical[_DATES[kind] :] if moving else lexical
+            elif codes := codes_like(want.name, lexical):
+                lexical = self._draw(codes)
             elif place in ranges and (number := _NUMBER.fullmatch(lexical)):
                 digits = len(number[2] or "")
                 fraction = f".{self._draw(range(10**digits), f':0{digits}')}" if digits else ""
@@ -153,7 +157,7 @@ class _Sheet:
             elif kind in (*_TEXTS, XSD.anyURI, XSD.hexBinary, XSD.token, XSD.normalizedString):
                 lexical = self._text(want, value, kind)
             templates.append((opening + lexical + closing).translate(self.fields))
-        return Stencil(tuple(templates), tuple(values), tuple(self.pools), tuple(self.days), distinct)
+        return Stencil(tuple(templates), tuple(values), tuple(self.pools), tuple(self.days), distinct, slowness or 1)
 
     def _learn_name(self, placed: bool, moving: bool) -> int:
         """Work out the swaps, and return how many nodes can have a name before it needs a number."""
@@ -270,6 +274,14 @@ def _day(value: Term) -> int | None:
         return None
     found = re.match(r'"([12]\d{3})(?:-(\d\d)(?!:))?(?:-(\d\d)(?!:))?(?!\d)', value)
     return date(int(found[1]), int(found[2] or 7), int(found[3] or 1)).toordinal() if found else None
+
+
+def _can_go_back(want: Want, value: Term, days: int) -> bool:
+    if want.patterns or not want.low:
+        return not want.patterns
+    (opening, lexical, closing), length = split(value), _DATES[datatype(value)]
+    earliest = date.fromordinal((_day(value) or 0) - days).isoformat()
+    return admits(want, opening + earliest[:length] + lexical[length:] + closing)
 
 
 def _range(values: Sequence[Term]) -> range | None:

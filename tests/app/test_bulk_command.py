@@ -67,6 +67,14 @@ def test_a_full_disk_keeps_the_old_file_and_resume_gives_the_bytes_of_a_run_from
     assert json.loads((tmp_path / "report.json").read_text())["triples"] == streamed.count("\n")
 
 
+def test_an_empty_shard_says_why(tmp_path, capsys):
+    request = {"shapes": [str(tmp_path / "shapes.ttl")], "triples": 50, "shard": "2/2"}
+    request |= {"ontologies": [], "rules": [], "documents": []}
+    assert start(request, Targets(str(tmp_path / "data.nt")), {}, quiet=False, web_ui=False) == 0
+    assert "(shard 2 of 2): the whole data set is only 1 chunk." in capsys.readouterr().err
+    assert (tmp_path / "data.nt").read_text() == ""
+
+
 def parent(pid):
     """None once the process has ended."""
     try:

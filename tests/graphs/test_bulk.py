@@ -86,9 +86,9 @@ def test_the_whole_file_conforms_and_is_varied_and_linked(bulk, plain_pyshacl):
 
 def test_shards_are_disjoint_and_add_up_to_the_whole(bulk):
     whole = bulk()[0].splitlines()
-    shards = [bulk(shard=f"{number}/5")[0].splitlines() for number in range(1, 6)]
-    assert sorted(line for shard in shards for line in shard) == sorted(whole)
-    assert [bool(shard) for shard in shards] == [True, True, True, False, False]
+    first, second = (bulk(shard=f"{number}/2")[0].splitlines() for number in (1, 2))
+    assert sorted(first + second) == sorted(whole)
+    assert len(first) > len(second) > 0
 
 
 def test_turtle_in_gzip_holds_the_same_triples(bulk, inline):
@@ -110,6 +110,11 @@ def test_counts_set_proportions(bulk):
     assert len(instances(data, "Order")) / len(instances(data, "Person")) == pytest.approx(10, rel=0.1)
     assert not instances(data, "Receipt")
     assert report["notes"] == []
+
+
+def test_later_chunks_make_up_for_the_proportions_of_the_core(bulk):
+    report = bulk(triples=4200, counts={"Order": 20, "Person": 1})[2]
+    assert report["instances"][":Order"] / report["instances"][":Person"] == pytest.approx(20, rel=0.1)
 
 
 def test_proportions_that_the_shapes_forbid_are_noted(bulk):
@@ -144,6 +149,35 @@ def test_owl_keys_hold_across_chunks(bulk):
     for name in ("mailbox", "chair"):
         values = [o for _, o in data.pairs(term(name))]
         assert len(set(values)) == len(values) > 50
+
+
+BOOKS = """
+:BookShape sh:targetClass :Book ;
+  sh:property [ sh:path :isbn ; sh:datatype xsd:string ; sh:minCount 1 ; sh:maxCount 1 ],
+    [ sh:path :gtin ; sh:datatype xsd:string ; sh:minCount 1 ; sh:maxCount 1 ],
+    [ sh:path :shelf ; sh:datatype xsd:string ; sh:pattern "^S[0-9]{3}$" ; sh:minCount 1 ; sh:maxCount 1 ],
+    [ sh:path :place ; sh:datatype xsd:integer ; sh:minCount 1 ; sh:maxCount 1 ],
+    [ sh:path :bought ; sh:datatype xsd:date ; sh:minInclusive "2020-01-01"^^xsd:date ; sh:minCount 1 ] .
+"""
+BOOK_KEYS = """
+:Book a owl:Class ; owl:hasKey ( :shelf ) .
+:isbn a owl:InverseFunctionalProperty . :place a owl:InverseFunctionalProperty .
+"""
+
+
+def test_an_ontology_s_keys_hold_beside_shapes_with_right_check_digits_and_bounded_dates_vary(bulk, inline):
+    _, data, report = bulk(BOOKS, 4200, ontologies=[inline(BOOK_KEYS) | {"name": "keys.ttl"}])
+    assert (report["chunks"]["written"], report["restrained"]) == (2, {})
+    found = {
+        name: [text(o) for _, o in data.pairs(term(name))] for name in ("isbn", "gtin", "shelf", "place", "bought")
+    }
+    for name in ("isbn", "shelf", "place"):
+        assert len(set(found[name])) == len(instances(data, "Book")) > 400
+    for code in (*found["isbn"], *found["gtin"]):
+        assert (sum(map(int, code[::2])) + 3 * sum(map(int, code[1::2]))) % 10 == 0
+    assert len(set(found["gtin"])) > 400
+    assert len(set(found["bought"])) > 200
+    assert min(found["bought"]) >= "2020-01-01"
 
 
 def test_a_key_that_is_repeated_in_another_chunk_rejects_the_run(bulk, monkeypatch):
@@ -245,7 +279,7 @@ def with_model(bulk, monkeypatch):
 
 def test_a_model_supplies_names_in_as_many_calls_whatever_the_size(with_model):
     *_, few = with_model(NAMES, triples=300)
-    _, data, report, calls = with_model([*NAMES, "N/A", "<b>Fan</b>", 7], triples=4500)
+    _, data, report, calls = with_model([*NAMES, "N/A", "<b>Fan</b>", 7], triples=1500)
     labels = [text(data.value(gadget, RDFS.label)) for gadget in instances(data, "Gadget")]
     assert {re.sub(r" \(\d+\)$", "", label) for label in labels} == set(NAMES)
     assert len(set(labels)) > 0.95 * len(labels)
@@ -260,6 +294,6 @@ def test_a_weak_model_changes_nothing_and_the_budget_holds(with_model, bulk):
 
 
 def test_shards_share_the_pools_of_the_first(with_model):
-    *_, first, _ = with_model(NAMES, triples=4500, shard="1/2")
-    *_, second, calls = with_model([f"Old {name}" for name in NAMES], triples=4500, shard="2/2")
+    *_, first, _ = with_model(NAMES, triples=300, shard="1/2")
+    *_, second, calls = with_model([f"Old {name}" for name in NAMES], triples=300, shard="2/2")
     assert (second["fingerprint"], calls) == (first["fingerprint"], 0)

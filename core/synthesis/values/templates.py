@@ -15,6 +15,7 @@ import uuid
 from collections.abc import Callable
 from typing import Any
 
+from .check_digits import german_iban, gs1, modulo_11, orcid
 from .phrases import capital, initials, slug, title
 from .rules import table
 from .scales import TODAY, Point, Span, calendar
@@ -168,34 +169,22 @@ class Facts:
         return self.rng.randbytes(digits // 2).hex()
 
     def fact_isbn(self) -> str:
-        return _with_gs1_check("9781" + masked("99999999", self.rng))
+        return gs1("9781" + masked("99999999", self.rng))
 
     def fact_short_isbn(self) -> str:
-        digits = masked("199999999", self.rng)
-        return digits + "0123456789X"[sum(place * int(digit) for place, digit in enumerate(digits, 1)) % 11]
+        return modulo_11(masked("199999999", self.rng))
 
     def fact_gtin(self) -> str:
         size = re.search(r"(8|12|14)$", self.property)
-        return _with_gs1_check(masked("N".ljust(int(size[1]) - 1 if size else 12, "9"), self.rng))
+        return gs1(masked("N".ljust(int(size[1]) - 1 if size else 12, "9"), self.rng))
 
     def fact_issn(self) -> str:
-        digits = masked("N999999", self.rng)
-        check = -sum(int(digit) * weight for digit, weight in zip(digits, range(8, 1, -1), strict=True)) % 11
-        return f"{digits[:4]}-{digits[4:]}{'0123456789X'[check]}"
+        digits = modulo_11(masked("N999999", self.rng))
+        return f"{digits[:4]}-{digits[4:]}"
 
     def fact_orcid(self) -> str:
-        """An ORCID iD or ISNI, with the check digit of ISO 7064 MOD 11-2."""
-        digits, total = masked("000000029999999", self.rng), 0
-        for digit in digits:
-            total = (total + int(digit)) * 2
-        digits += "0123456789X"[(12 - total) % 11]
+        digits = orcid(masked("000000029999999", self.rng))
         return "-".join(digits[start : start + 4] for start in range(0, 16, 4))
 
     def fact_iban(self) -> str:
-        account = masked("N".ljust(18, "9"), self.rng)
-        return f"DE{98 - int(account + '131400') % 97:02}{account}"  # D is 13 and E is 14
-
-
-def _with_gs1_check(digits: str) -> str:
-    total = sum(int(digit) * (1 if place % 2 else 3) for place, digit in enumerate(reversed(digits)))
-    return digits + str(-total % 10)
+        return "DE" + german_iban(masked("N".ljust(18, "9"), self.rng))
