@@ -29,7 +29,7 @@ def dataset(folder, name, content):
         ("a.json", LINES),
         ("a.jsonl", f"\ufeff{LINES}\n\n"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_corpus_reads_the_same_however_it_was_saved(tmp_path, name, content):
     corpus = dataset(tmp_path, name, content)
