@@ -19,6 +19,7 @@ class Caution:
     """What validation has taught about the patterns."""
 
     pinned: set[tuple[int, Term]] = field(default_factory=set)  # properties that stay as in the scenario
+    tied: set[tuple[int, int]] = field(default_factory=set)  # the first's copies link to the second's in their cluster
     levels: dict[int, int] = field(default_factory=dict)
 
 
@@ -26,6 +27,11 @@ def restrain(caution: Caution, place: int, pattern: Pattern, faults: Sequence[Vi
     """Pin the properties that the faults name, or if that has been tried, go up a level."""
     paths = {(fault.query, fault.path or "") for fault in faults}
     named = {p for query, path in paths for p in (predicates_in(query) if query else re.findall(r"<[^>]*>", path))}
+    # A node lacks a link that it needs if the cluster's source gave it to an earlier node, before this one was made.
+    ties = {(source, place) for source in pattern.brings if any("^" in path for _, path in paths)}
+    if ties - caution.tied and not least:
+        caution.tied |= ties
+        return
     pins = {(place, part.predicate) for part in (*pattern.values, *pattern.links) if part.predicate in named}
     if pins - caution.pinned and not least:
         caution.pinned |= pins
@@ -42,11 +48,16 @@ def cautious(place: int, pattern: Pattern, caution: Caution) -> Pattern:
     def is_pinned(predicate: Term) -> bool:
         return (place, predicate) in caution.pinned or (exact and predicate != RDFS.label)
 
+    if caution.tied:
+        tied = [
+            k._replace(owned=True, local=True) if (place, k.targets[0]) in caution.tied else k for k in pattern.links
+        ]
+        pattern = replace(pattern, links=tied)
     if not any(is_pinned(part.predicate) for part in (*pattern.values, *pattern.links)):
         return pattern
     values = [v._replace(chance=1, place=-1, options=()) if is_pinned(v.predicate) else v for v in pattern.values]
     links = [
-        link._replace(chance=1, targets=link.targets[:1], owned=link.owned or exact, room=0)
+        link._replace(chance=1, targets=link.targets[:1], owned=link.owned or exact, room=0, sharers=0)
         if is_pinned(link.predicate)
         else link
         for link in pattern.links

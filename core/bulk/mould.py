@@ -47,6 +47,7 @@ class Link(NamedTuple):
     exclusive: bool = False  # and nothing else will do
     room: int = 0  # for further values
     local: bool = False  # it stays within its chunk
+    sharers: int = 0  # how many copies may lead to one exclusive target, if that is more than one
 
 
 @dataclass

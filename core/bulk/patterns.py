@@ -227,7 +227,10 @@ class _Compiler:
         personal = personal and not target.reference and target.classes.isdisjoint(self.counts)
         local = not target.single and any(step.reversed() in self.delicate for step in tie.steps)
         if exclusive or mutual or personal or tie.on_a_path:
-            return Link(p, 1.0 if mutual else chance, (at,), owned=True, exclusive=exclusive, local=local)
+            link = Link(p, 1.0 if mutual else chance, (at,), owned=True, exclusive=exclusive, local=local)
+            if keyed or mutual or personal or target.single or len(data.subjects(p, o)) > 1 or tie.sharers < 2:
+                return link
+            return link._replace(sharers=min(tie.sharers, _MOST_FURTHER))
         room = _MOST_FURTHER if tie.room is None else (tie.room - values) // values
         others = self._others(place, at, p, tie) if tie.replaceable and values == 1 and not local else []
         return Link(

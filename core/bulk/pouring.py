@@ -22,6 +22,7 @@ from .mould import DAYS_BACK, Link, Mould, Pattern
 
 _GROWTH = (0.3, 0.15, 0.05)  # the chance that a link gets a new node, by its distance from the root
 _FURTHER = 0.2  # the chance that a property has more values than in the scenario
+_SHARING = 0.6  # the chance that a link takes a place that is left at a node with a maximum count
 _REFERENCES = 4
 _CORE_DAYS = 120  # dates advance as a chunk fills, and the core has the earliest
 _DAYS = DAYS_BACK - _CORE_DAYS
@@ -87,6 +88,7 @@ class _Pourer:
         self.waiting: list[tuple[int, Term, int, int]] = []
         self.cluster: dict[int, Term] = {}
         self.adopted: dict[int, Term] = {}
+        self.vacant: dict[Link, list[Term]] = {}  # nodes of this chunk, once for each further link that they will take
         self.whole = self.lean = False
         self.shift = 0
 
@@ -172,6 +174,7 @@ class _Pourer:
         except _NoCopy:
             # Once the pattern that failed is closed, the root may do without it.
             casting.closed.update([root] * (len(casting.closed) == closed))
+        self.vacant.clear()
         for place, _ in reversed(casting.made[marks[1] :]):
             casting.copies[place].pop()
             self.cluster.pop(place, None)
@@ -244,7 +247,7 @@ class _Pourer:
         # A root has at least one link, which ties its cluster to the rest.
         anchor = links[int(random() * len(links))] if links and not (depth or self.lean) else None
         for link in links:
-            predicate, chance, _, _, _, room, _ = link
+            predicate, chance, _, _, _, room, _, _ = link
             if chance < 1 and link is not anchor and random() * odds > chance:
                 continue
             if (target := self._target(link, depth, link is anchor)) is None:
@@ -284,9 +287,21 @@ class _Pourer:
                 if self.patterns[first].brings and len(link.targets) == 1 and not link.local:
                     self.adopted[first] = found
                 return found
+        if link.sharers and not self.whole and (found := self._shared(link, depth)):
+            return found
         if self._can_make(first) and not (self.lean and link.chance < 1):
             return self._make(first, depth + 1)
         return None if link.exclusive else self._existing(link)
+
+    def _shared(self, link: Link, depth: int) -> Term | None:
+        vacant, random = self.vacant.setdefault(link, []), self.rng.random
+        if vacant and random() < _SHARING:
+            return vacant.pop(int(random() * len(vacant)))
+        if self.lean or not self._can_make(link.targets[0]):
+            return None
+        name = self._make(link.targets[0], depth + 1)
+        vacant += [name] * int(random() ** 2 * link.sharers)
+        return name
 
     def _existing(self, link: Link) -> Term | None:
         random, targets, copies = self.rng.random, link.targets, self.casting.copies

@@ -51,6 +51,14 @@ class Ties:
         return self._far_reaching(self.back_readers) or any(map(_has_ceiling, self.behind))
 
     @property
+    def sharers(self) -> int:
+        """The most nodes that may point at the object, where that plain count is its only constraint."""
+        plain = len(self.steps) == 1 and all(isinstance(p.path, Step) and not p.qualified for p in self.behind)
+        if not plain or self.compared or any(p.floor or p.equals or p.less or p.disjoint for p in self.behind):
+            return 0
+        return min((prop.most for prop in self.behind if prop.most is not None), default=0)
+
+    @property
     def on_a_path(self) -> bool:
         """Whether a longer path is counted or compared, so that it matters where its branches meet."""
         paths = [duty for duty in self.readers if isinstance(duty, Property) and not isinstance(duty.path, Step)]

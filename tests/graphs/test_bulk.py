@@ -221,6 +221,30 @@ def test_a_link_that_is_read_backwards_within_a_choice_stays_in_its_chunk(bulk):
     assert min(later) > 1900
 
 
+def test_nodes_are_shared_up_to_their_maximum_count(bulk):
+    shapes = """
+    :OrderShape sh:targetClass :Order ; sh:property [ sh:path :buyer ; sh:class :Club ; sh:minCount 1 ] .
+    :ClubShape sh:targetClass :Club ; sh:property [ sh:path [ sh:inversePath :buyer ] ; sh:maxCount 5 ] .
+    """
+    _, data, report = bulk(shapes, 4200)
+    assert (report["chunks"]["written"], report["restrained"]) == (2, {})
+    assert set(Counter(o for _, o in data.pairs(term("buyer"))).values()) == {1, 2, 3, 4, 5}
+
+
+def test_a_node_that_needs_two_kinds_of_link_gets_both(bulk, plain_pyshacl):
+    shapes = """
+    :A sh:targetClass :Team ; sh:property [ sh:path :likes ; sh:class :Pitch ],
+      [ sh:path :uses ; sh:class :Pitch ; sh:minCount 1 ; sh:maxCount 3 ] .
+    :B sh:targetClass :Keeper ; sh:property [ sh:path :mows ; sh:class :Pitch ; sh:minCount 1 ] .
+    :C sh:targetClass :Pitch ; sh:property [ sh:path [ sh:inversePath :likes ] ; sh:class :Team ; sh:minCount 1 ],
+      [ sh:path [ sh:inversePath :uses ] ; sh:class :Team ; sh:minCount 2 ; sh:maxCount 4 ],
+      [ sh:path [ sh:inversePath :mows ] ; sh:class :Keeper ; sh:maxCount 2 ] .
+    """
+    lines, data, report = bulk(shapes, 1500)
+    assert (report["notes"], len(data)) == ([], pytest.approx(1500, rel=0.02))
+    assert plain_pyshacl(lines, shapes)[0]
+
+
 bounds = st.sampled_from(["", "sh:minCount 1", "sh:maxCount 1", "sh:minCount 1 ; sh:maxCount 2", "sh:maxCount 3"])
 classes = st.sampled_from([":A", ":B", ":C"])
 
