@@ -41,11 +41,12 @@ def as_file(ontology: Ontology, name: str) -> dict[str, str]:
             for whole in entity.wholes:
                 node = f"_:b{len(nodes)}"
                 nodes.append(node)
-                yield from ((iri, RDFS.subClassOf, node), (node, OWL.onProperty, str(ontology.part_of)))
+                yield from ((iri, RDFS.subClassOf, node), (node, OWL.onProperty, part_of))
                 yield node, OWL.someValuesFrom, whole
         yield from ((a, OWL.disjointWith, b) for group in ontology.disjoint for a in group for b in group if a < b)
 
     nodes: list[str] = []
+    part_of = ontology.part_of or "<http://purl.obolibrary.org/obo/BFO_0000050>"
     return {"name": f"{name}.nt", "content": to_lines(triples())}
 
 
