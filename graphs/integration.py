@@ -1,6 +1,7 @@
 """The integrate graph."""
 
 from functools import partial
+from typing import Any
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
@@ -24,7 +25,8 @@ def build_integrate(
     shop = Workshop(settings)
     graph = StateGraph(IntegrateState, IntegrateContext, input_schema=IntegrateInput, output_schema=IntegrateOutput)
     forget_input(graph)
-    graph.add_node("prepare", partial(prepare, shop), input_schema=IntegrateInput)
+    first: Any = partial(prepare, shop)  # it takes the input, and every other step the state
+    graph.add_node("prepare", first, input_schema=IntegrateInput)
     for step in (subagents.matching, orchestrator.test_models, orchestrator.plan_round, human_review, report):
         graph.add_node(step.__name__, partial(step, shop))
     for steps in (
