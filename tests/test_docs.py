@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from owlsmith.adapters.lookups import providers
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -19,6 +21,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    for registry in ("PROVIDERS", "_FACTORIES"):  # what an example registers is not for later tests
+        monkeypatch.setattr(providers, registry, dict(getattr(providers, registry)))
     names = {"__name__": "example"}
     for language, code in BLOCK.findall(page.read_text()):
         if language == "python":
