@@ -18,6 +18,7 @@ from .english import BE, HAVE, PAST, PREPOSITIONS, is_verb_form
 MOST_LISTED = 40
 _MOST_DEPTH, _LONGEST_TEXT = 7, 600
 _AMOUNTS = {"min": "at least", "max": "at most", "exactly": "exactly"}
+_BARE_COUNTS = re.compile(r"(?:(?:at least|at most|exactly) \d+(?:, | and |$))+")
 _VERBS = {
     RDFS.subClassOf: "is a kind of",
     RDFS.subPropertyOf: "is a subproperty of",
@@ -128,8 +129,11 @@ class Wording:
         if is_blank(node) and depth < _MOST_DEPTH:
             if step := step_of(graph, graph.value(node, OWL.onProperty)):
                 verb, amounts = self.step(step), self._amounts(node, depth)
-                if verb.startswith("has ") and re.fullmatch(r"(?:at least|at most|exactly) \d+", amounts):
-                    return f"has {amounts} {verb.removeprefix('has ')}{' values' * (not amounts.endswith(' 1'))}"
+                if _BARE_COUNTS.fullmatch(amounts):
+                    one = amounts.endswith(" 1")
+                    if verb.startswith("has "):
+                        return f"has {amounts} {verb.removeprefix('has ')}{'' if one else ' values'}"
+                    amounts += " thing" if one else " things"
                 return f"{verb} {amounts}"
             if parts := listed(graph, node, OWL.intersectionOf):
                 return joined([self.condition(part, depth + 1) for part in parts])

@@ -19,3 +19,15 @@ def test_the_closest_facts_start_with_those_that_share_the_questions_words(staff
 def test_the_closest_facts_of_a_class_include_the_restrictions_that_point_to_it(menu):
     facts = menu.closest("Which sandwich has the most ham?", ["<http://example.org/HamFilling>"])
     assert any(menu.say(fact).endswith("has filling some HamFilling.") for fact in facts)
+
+
+def test_a_count_with_no_class_still_counts_something(asking):
+    loans = asking(
+        ":Loan rdfs:subClassOf [ owl:onProperty :item ; owl:minCardinality 1 ; owl:maxCardinality 5 ],"
+        " [ owl:onProperty :issuedBy ; owl:cardinality 1 ] . :Loan a owl:Class ."
+    )
+
+    said = loans.answer("What is a Loan?").text
+
+    assert "has at least 1 and at most 5 item values" in said
+    assert "is issued by exactly 1 thing" in said
