@@ -80,7 +80,9 @@ def main() -> int:
     folders = [f for f in sorted(args.folder.iterdir()) if f.is_dir() and (not args.only or f.name in args.only)]
     with tempfile.TemporaryDirectory() as temporary:
         scratch = Path(temporary)
-        start_up = min(measured([sys.executable, "-c", "from owlsmith.graphs import generate"], scratch)[1] for _ in range(3))
+        start_up = min(
+            measured([sys.executable, "-c", "from owlsmith.graphs import generate"], scratch)[1] for _ in range(3)
+        )
         print(f"Importing the graph: {start_up:.2f} s. --help: {measured([OWLSMITH, '--help'], scratch)[1]:.2f} s.\n")
         print("|", " | ".join(COLUMNS), "|\n" + "|---" * len(COLUMNS) + "|")
         faulty = 0

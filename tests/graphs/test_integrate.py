@@ -115,6 +115,8 @@ def test_an_edge_that_the_other_ontology_rules_out_is_withdrawn(inline):
 
     assert ("Order Book", "Book") in {(a.title(), b.title()) for a, b in pairs(free["edges"])}
     assert [edge for edge in barred["edges"] if "/ns#" in edge["subject_id"]] == []
+    assert barred["report"]["checks"]["proposals_withdrawn"] == 1
+    assert "'Ledger' and 'Book', which are disjoint" in barred["queue"][0]["evidence"][-1]
 
 
 def test_decisions_hold_against_the_evidence(examples):
