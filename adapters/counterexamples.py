@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..core.counterexamples.suite import FORMAT, Suite, build_suite
@@ -11,7 +11,7 @@ from ..core.inputs import Schema
 from ..core.owl.hierarchy import Reasoner
 from ..state.settings import Settings, load_settings
 from .artifacts import digest
-from .files import check_output, write_atomically
+from .files import check_output, is_among, write_atomically
 from .loader import Source
 from .schemas import load_inputs, open_schema
 
@@ -56,7 +56,7 @@ def write_suite(
         if name != UNBROKEN and _fingerprint(folder / name) not in (None, earlier.get(name), digest(content)):
             raise _not_ours(folder / name)
     stale = [name for name in earlier if name not in files and (folder / name).exists()]
-    kept = [name for name in stale if _fingerprint(folder / name) != earlier[name] or _is_among(folder / name, inputs)]
+    kept = [name for name in stale if _fingerprint(folder / name) != earlier[name] or is_among(folder / name, inputs)]
     # Removed first: where names ignore case, a stale file and a new one may be the same file.
     for name in stale:
         if name not in kept:
@@ -95,10 +95,6 @@ def _fingerprint(path: Path) -> str | None:
         return digest(path.read_text(encoding="utf-8", errors="replace"))
     except OSError:
         return "unreadable"
-
-
-def _is_among(path: Path, inputs: Iterable[Path]) -> bool:
-    return any(source.exists() and path.samefile(source) for source in inputs)
 
 
 def _not_ours(path: Path) -> InputError:

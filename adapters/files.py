@@ -46,6 +46,10 @@ def check_output(path: Path, inputs: Iterable[Path]) -> None:
         raise InputError(f"cannot be written: {_reason(error)}.", str(path)) from error
 
 
+def is_among(path: Path, files: Iterable[str | Path]) -> bool:
+    return path.exists() and any(Path(file).exists() and path.samefile(file) for file in files)
+
+
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Replace a file in one step, gzipped if its name ends in .gz."""
     data = content.encode() if isinstance(content, str) else content

@@ -127,7 +127,7 @@ def _read(sources: Sequence[Source], settings: Settings) -> tuple[GraphReference
     reference = GraphReference(
         content=artifacts.put(json.dumps(content)),
         sources=artifacts.put(json.dumps(given, default=str)),
-        stamps=_stamps(filter(is_file, loaded.paths), settings) | stamps,
+        stamps=stamps | _stamps((p for p in loaded.paths if str(p.absolute()) not in stamps and is_file(p)), settings),
         notes=[f"The import {entry.iri} could not be loaded: {entry.reason}" for entry in loaded.missing],
     )
     alone = all(_stands_alone(document, settings) for document in loaded.documents)

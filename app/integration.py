@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from ..adapters.files import check_output, read_file, write_atomically
+from ..adapters.files import check_output, is_among, read_file, write_atomically
 from ..adapters.runs import Run, Runs, Targets
 from ..core.alignment.decisions import read_rows
 from ..core.alignment.outputs import FILES, REVIEW, TABLES
@@ -44,7 +44,7 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
     _check_tables(folder, given, settings, tuple, (decision[:3] for decision in state["decided"]))
     kept = []
     for name in FILES:
-        if _is_among(folder / name, given):
+        if is_among(folder / name, given):
             write_atomically(copy := runs.folder(run) / name, read_file(folder / name, settings.max_file_size))
             kept.append(f"Your {name} was replaced, and its decisions carried into {REVIEW}. A copy is at {copy}")
         write_atomically(folder / name, state["files"][name])
@@ -59,10 +59,6 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
         print("precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}".format(**score))
     runs.finish(run, state["status"])
     return 0
-
-
-def _is_among(path: Path, files: Iterable[str]) -> bool:
-    return path.exists() and any(Path(file).exists() and path.samefile(file) for file in files)
 
 
 def _check_paths(targets: Targets, inputs: Iterable[str], decisions: list[str]) -> None:
@@ -81,7 +77,7 @@ def _check_tables(
     """Refuse to replace a decision that is neither in the files nor among those that the run used."""
     known = {*map(form, chain(used, *(_decisions_in(Path(file), settings) or () for file in files)))}
     for path in (folder / name for name in TABLES):
-        if not path.exists() or _is_among(path, files):
+        if not path.exists() or is_among(path, files):
             continue
         # A table of ours that cannot be read has been edited.
         if (held := _decisions_in(path, settings)) is None or not known.issuperset(map(form, held)):

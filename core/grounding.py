@@ -138,8 +138,8 @@ def _reports(graph: Graph, said: str, question: str, findings: Sequence[Term], m
     counted = any(_rounds_from(found, numbers) for found in _NUMBER.findall(said))
     counted = counted or any(_SMALL[word] in numbers for word in own & _SMALL.keys())
     # In a choice between things that the question names, the answer has no new word.
-    chosen = any(is_named(graph, term, said) for term in findings)
-    return counted or any(new & own for new in news) or (chosen and "or" in asked) or not any(news)
+    chosen = "or" in asked and any(is_named(graph, term, said) for term in findings)
+    return counted or any(new & own for new in news) or chosen or not any(news)
 
 
 def _number(written: str) -> Fraction:

@@ -33,7 +33,7 @@ def as_file(ontology: Ontology, name: str) -> dict[str, str]:
             yield iri, RDF.type, OWL.Class
             for text, _, role in entity.names:
                 if role != "local name":
-                    kind = {"label": "label", "exact synonym": "hasExactSynonym"}.get(role, "hasRelatedSynonym")
+                    kind = "hasExactSynonym" if role == "exact synonym" else "hasRelatedSynonym"
                     obo = f"<http://www.geneontology.org/formats/oboInOwl#{kind}>"
                     yield iri, RDFS.label if role == "label" else obo, literal(text)
             yield from ((iri, SKOS.definition, literal(text)) for text in entity.definitions)

@@ -8,26 +8,26 @@ from ...core.errors import InputError
 from ...core.graph.results import Results
 from ...core.outside import Found, entry
 from ...core.rdf.terms import Term, language, literal, text
+from ...core.rdf.vocabulary import RDFS, SKOS
 from ..remote_sparql import Auth, RemoteSparql
 from .connection import Connection, first, listed, texts
 
 SPARQL_TOKEN = "OWLSMITH_SPARQL_LOOKUP_TOKEN"
 _PAGE = 50
-_SKOS, _RDFS = "http://www.w3.org/2004/02/skos/core#", "http://www.w3.org/2000/01/rdf-schema#"
 # In order of preference.
 _NAMES = (
-    f"<{_SKOS}prefLabel>",
-    f"<{_RDFS}label>",
+    SKOS.prefLabel,
+    RDFS.label,
     "<http://schema.org/name>",
     "<https://schema.org/name>",
     "<http://xmlns.com/foaf/0.1/name>",
-    f"<{_SKOS}altLabel>",
+    SKOS.altLabel,
     "<http://www.geneontology.org/formats/oboInOwl#hasExactSynonym>",
 )
 _DESCRIPTIONS = (
-    f"<{_SKOS}definition>",
+    SKOS.definition,
     "<http://purl.obolibrary.org/obo/IAO_0000115>",
-    f"<{_RDFS}comment>",
+    RDFS.comment,
     "<http://purl.org/dc/terms/description>",
     "<http://schema.org/description>",
     "<https://schema.org/description>",

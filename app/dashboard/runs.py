@@ -52,8 +52,9 @@ def thread(id: str, registry: Known) -> JSONResponse:
 @router.get("/runs/{id}/activity")
 def activity(id: str, registry: Known, after: Count = 0) -> JSONResponse:
     # The status is read first, so that a run that has stopped comes with all its events.
-    status, folder = registry.current(registry.get(id)).status, registry.folder(id)
-    events = read_events(folder) if read_events(folder, after) else []
+    run = registry.current(registry.get(id))
+    status, folder = run.status, registry.runs.folder(run)
+    events = read_events(folder) if not after or read_events(folder, after) else []
     news = [event for event in events if event["seq"] > after]
     return JSONResponse({"status": status, "events": news, "snapshots": snapshots(events) if events else None})
 

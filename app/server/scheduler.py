@@ -25,6 +25,11 @@ class _Turn:
     deaths: int = 0
     not_before: float = 0
 
+    def stop(self) -> None:
+        self.stopped = True
+        if self.worker:
+            self.worker.kill()
+
 
 class Scheduler:
     """It holds nothing that is not also on disk, so it may end at any moment."""
@@ -63,9 +68,7 @@ class Scheduler:
         with self._changed:
             turns = [turn for turn in self._turns if turn.run.id == run.id]
             for turn in turns:
-                turn.stopped = True
-                if turn.worker:
-                    turn.worker.kill()
+                turn.stop()
             self._changed.wait_for(lambda: not any(turn.worker for turn in turns))
         gone = []
         try:
@@ -83,9 +86,7 @@ class Scheduler:
         with self._changed:
             self.closed = True
             for turn in self._turns:
-                turn.stopped = True
-                if turn.worker:
-                    turn.worker.kill()
+                turn.stop()
             self._changed.notify_all()
         for slot in self._slots:
             slot.join()

@@ -8,6 +8,8 @@ from ...core.errors import InputError
 from .background import ThreadId
 from .jobs import JOBS, Order
 
+_THREAD: TypeAdapter[str | None] = TypeAdapter(ThreadId | None)
+
 
 class Resume(BaseModel):
     resume: Any = Field(description="The answer to the question that the thread waits on.")
@@ -55,7 +57,7 @@ def order_of(graph: str, input: Any, config: Any, kwargs: Any) -> Order:
     # A RemoteRunnable that is a node of another graph sends that graph's own keys along.
     context = {key: value for key, value in configurable.items() if not key.startswith(("__", "checkpoint_"))}
     try:
-        thread = TypeAdapter(ThreadId | None).validate_python(context.pop("thread_id", None))
+        thread = _THREAD.validate_python(context.pop("thread_id", None))
     except ValidationError as error:
         raise InputError("a thread_id is a text of 1 to 200 characters.") from error
     order = Order(graph, _object(input, "input"), context, thread)

@@ -281,7 +281,7 @@ def _wholes(graph: Graph, node: Term, part_properties: Sequence[Term]) -> Iterab
 
 def _ends(graph: Graph, term: Term, predicates: Iterable[Term]) -> tuple[Term, ...]:
     told = [node for predicate in predicates for node in graph.objects(term, predicate)]
-    found = reached(told, lambda node: _members(graph, node, OWL.unionOf) if is_blank(node) else ())
+    found = _alternatives(graph, *told)
     return tuple(node for node in found if is_iri(node) and node != OWL.Thing)
 
 
@@ -310,5 +310,5 @@ def _disjoint(graph: Graph, told: dict[Term, list[Term]]) -> Iterator[tuple[Term
     return iter(dict.fromkeys(group for group in named if len(group) > 1))
 
 
-def _alternatives(graph: Graph, node: Term) -> list[Term]:
-    return reached([node], lambda union: _members(graph, union, OWL.unionOf) if is_blank(union) else ())
+def _alternatives(graph: Graph, *nodes: Term) -> list[Term]:
+    return reached(nodes, lambda union: _members(graph, union, OWL.unionOf) if is_blank(union) else ())

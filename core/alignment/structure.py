@@ -68,9 +68,7 @@ class Structure:
         """Unmatched parents of matched children, and children of matched parents that are left over or namesakes."""
         believed, taken = self._believed, self._taken
         yield from (pair for pair in self._matched_children if pair[0] not in believed and pair[1] not in taken)
-        for iri, other in believed.items():
-            left = [child for child in self._source.down.get(iri, ()) if child not in believed]
-            right = [child for child in self._target.down.get(other, ()) if child not in taken] if left else []
+        for left, right in self._unmatched_children():
             if len(left) * len(right) <= _SIBLING_PAIRS:
                 yield from product(left, right)
             else:
@@ -80,13 +78,16 @@ class Structure:
 
     def abbreviations(self) -> Iterator[tuple[Pair, float, str]]:
         """Where most children of a matched class go by short codes: the names across that each could stand for."""
-        for iri, other in self._believed.items():
-            left = [child for child in self._source.down.get(iri, ()) if child not in self._believed]
-            right = [child for child in self._target.down.get(other, ()) if child not in self._taken] if left else []
+        for left, right in self._unmatched_children():
             if min(len(left), len(right)) >= _CODES:
                 names, other_names = self._source.words(left), self._target.words(right)
                 yield from _spelt_out(names, other_names)
                 yield from (((b, a), weight, wording) for (a, b), weight, wording in _spelt_out(other_names, names))
+
+    def _unmatched_children(self) -> Iterator[tuple[list[Term], list[Term]]]:
+        for iri, other in self._believed.items():
+            if left := [child for child in self._source.down.get(iri, ()) if child not in self._believed]:
+                yield left, [child for child in self._target.down.get(other, ()) if child not in self._taken]
 
     def findings(self, pair: Pair) -> list[Finding]:
         found = [*self._above(*pair)]

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict
 from typing import Any
 
 from ..rdf.terms import Term, text
@@ -38,9 +37,7 @@ def describe(scenario: Scenario, mould: Mould, tally: Tally) -> dict[str, Any]:
             short(cls): members[cls] for cls in dict.fromkeys((*mould.counts, *brief.classes)) if members[cls]
         },
         "left_out": [entry for entry in solved["left_out"] if entry["kind"] != "property"],
-        "skipped_shapes": schema.skipped_shapes,
-        "ignored_axioms": schema.contract.ignored,
-        "missing_imports": [asdict(missing) for missing in schema.inputs.missing],
+        **{key: solved[key] for key in ("skipped_shapes", "ignored_axioms", "missing_imports")},
         "notes": [*schema.notes, *_notes(scenario, mould, members, tally)],
         "warnings": tally.warnings,
         "restrained": restrained,

@@ -31,9 +31,9 @@ def scenarios(job: Job, options: Options, triples: int) -> list[Scenario]:
 def _solved(job: Job) -> Scenario:
     draft = dict(job.described)
     for attempt in range(1, LAST_RESORT + 2):
-        triples = list(job.graph(draft))
+        triples = list(data := job.graph(draft))
         found = job.schema.validator.screen_triples(triples, to_lines(triples))
         if not (violations := [result for result in found if result.severity == SH.Violation]):
-            break
+            return Scenario(job, data)
         draft |= repair(job, draft, violations, attempt)
     return Scenario(job, job.graph(draft))

@@ -47,9 +47,9 @@ def retrieve(library: Library, state: AskState) -> dict[str, Any]:
 
 
 def replay_concepts(library: Library, state: AskState) -> dict[str, Any]:
-    cache, words = library.cache(state), library.opened(state).workspace.words
-    if not cache or state["chosen"]:
+    if not (cache := library.cache(state)) or state["chosen"]:
         return {}
+    words = library.opened(state).workspace.words
     return _replayed(state, cache.replay(state["turn"]["question"], concepts(state), words))
 
 

@@ -60,7 +60,8 @@ class Toolbox:
         self._bridge.bring_into_store(term for ruling in proposals for term in (ruling.subject, ruling.object))
         found = {}
         for start in range(0, len(proposals), _PAIRS):
-            rows = " ".join(f"({n} {r.subject} {r.object})" for n, r in enumerate(proposals[start:][:_PAIRS], start))
+            batch = proposals[start : start + _PAIRS]
+            rows = " ".join(f"({n} {r.subject} {r.object})" for n, r in enumerate(batch, start))
             for row in json.loads(self._call("sparql_select", query=_HARM.format(rows=rows)))["rows"]:
                 ruling = proposals[int(row["n"].split('"')[1])]
                 found[ruling] = self._explained(ruling, row)

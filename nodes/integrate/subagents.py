@@ -32,7 +32,8 @@ def matching(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
         announce("matching", "Looking up the unmatched terms")
         labels = unmatched_labels(sides.source, sides.target, found.candidates)
         named, notes = outside_names(enabled_lookups(settings), labels, settings.integrate.lookups)
-        found = match(sides.source, sides.target, background=[*background, *as_backgrounds(named)], embed=embed)
+        if outside := as_backgrounds(named):
+            found = match(sides.source, sides.target, background=[*background, *outside], embed=embed)
     exact = {candidate.source: candidate.target for candidate in found.candidates if candidate.exact}
     questions = _posed(shop, state, "match", match_questions(found.candidates), exact)
     measure("matching", f"Found {len(found.candidates):,} candidates", candidates=len(found.candidates))
