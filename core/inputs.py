@@ -119,6 +119,14 @@ class Schema:
     def skipped_shapes(self) -> list[dict[str, str]]:
         return [{"shape": shape.name, "reason": shape.reason} for shape in self.validator.left_out]
 
+    @property
+    def unchecked(self) -> list[str]:
+        """Each reason why a verdict under this schema does not cover all that the input demands."""
+        return [
+            *(f"the import {missing.iri} could not be loaded" for missing in self.inputs.missing),
+            *(f"{shape.name} was left out" for shape in self.validator.left_out),
+        ]
+
     def with_individuals(self, data: Graph) -> Graph:
         """The data, and what the input says of the individuals that it leads to."""
         whole, reached = Graph(data), list({o: None for _, p, o in data if p != RDF.type})

@@ -54,6 +54,8 @@ class Settings(BaseSettings):
     import_cache_days: float = Field(default=7, ge=0)
     max_file_size: ByteSize = Field(default=ByteSize(MAX_SIZE), gt=0)
 
+    reasoner_timeout: float = Field(default=20, gt=0, le=86_400)
+
     allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ("*",)
     allow_private_addresses: bool = True
     allow_local_files: bool = True
