@@ -11,8 +11,9 @@ from ..core.inputs import Schema
 from ..core.owl.hierarchy import Reasoner
 from ..state.settings import Settings, load_settings
 from .artifacts import digest
-from .files import check_output, is_among, write_atomically
+from .files import check_output, is_among
 from .loader import Source
+from .outputs import Outputs
 from .schemas import load_inputs, open_schema
 
 MANIFEST, UNBROKEN, VALID = "manifest.json", "unbroken.json", "valid.ttl"
@@ -29,8 +30,11 @@ def counterexamples(
     settings: Settings | None = None,
 ) -> Suite:
     """A case for each constraint of the shapes, or else of the ontologies. They are written if a folder is given."""
-    schema = read_schema(ontologies, shapes, reasoner, settings or load_settings())
-    return build_suite(schema, seed) if folder is None else write_suite(schema, Path(folder), seed)[0]
+    settings = settings or load_settings()
+    schema = read_schema(ontologies, shapes, reasoner, settings)
+    if folder is None:
+        return build_suite(schema, seed)
+    return write_suite(schema, Path(folder), seed, Outputs(settings.home))[0]
 
 
 def read_schema(
@@ -40,9 +44,9 @@ def read_schema(
 
 
 def write_suite(
-    schema: Schema, folder: Path, seed: int, progress: Callable[[int, int], None] = lambda *_: None
-) -> tuple[Suite, list[str]]:
-    """Also returns the stale cases that were kept, because someone has changed them."""
+    schema: Schema, folder: Path, seed: int, outputs: Outputs, progress: Callable[[int, int], None] = lambda *_: None
+) -> tuple[Suite, list[str], list[str]]:
+    """Also returns the stale cases that were kept because someone changed them, and a line for each file set aside."""
     inputs = schema.inputs.paths
     for name in (MANIFEST, UNBROKEN, VALID):
         check_output(folder / name, inputs)
@@ -61,10 +65,11 @@ def write_suite(
     for name in stale:
         if name not in kept:
             (folder / name).unlink()
+    set_aside = []
     for name, content in (files | {MANIFEST: _json(entries)}).items():
-        if _fingerprint(folder / name) != digest(content):
-            write_atomically(folder / name, content)
-    return suite, kept
+        if (found := _fingerprint(folder / name)) != digest(content):
+            set_aside += outputs.write(folder / name, content, unedited=found == earlier.get(name))
+    return suite, kept, set_aside
 
 
 def _earlier(folder: Path) -> dict[str, str]:
@@ -92,8 +97,8 @@ def _fingerprint(path: Path) -> str | None:
     if not path.exists():
         return None
     try:
-        return digest(path.read_text(encoding="utf-8", errors="replace"))
-    except OSError:
+        return digest(path.read_text(encoding="utf-8"))
+    except (OSError, UnicodeDecodeError):
         return "unreadable"
 
 

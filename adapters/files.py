@@ -4,8 +4,8 @@ import gzip
 import os
 import secrets
 import stat
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..core.errors import InputError
@@ -32,9 +32,9 @@ def read_file(path: Path, limit: int) -> bytes:
 def check_output(path: Path, inputs: Iterable[Path]) -> None:
     """Refuse, before any work is done, an output that would replace an input or could not be written."""
     try:
-        target = _target(path)
+        target = real_path(path)
         for source in inputs:
-            if _target(source) == target or (target.exists() and source.exists() and target.samefile(source)):
+            if real_path(source) == target or (target.exists() and source.exists() and target.samefile(source)):
                 raise InputError(f"would overwrite the input {source}. Choose another output file.", str(path))
         _check_replaceable(target, path)
         folder = next(parent for parent in target.parents if parent.exists())
@@ -51,11 +51,18 @@ def is_among(path: Path, files: Iterable[str | Path]) -> bool:
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
-    """Replace a file in one step, gzipped if its name ends in .gz."""
+    """Replace a file in one step, gzipped if its name ends in .gz. A user's output goes through `outputs.Outputs`."""
+    with drafted(path, content) as draft:
+        draft.replace(real_path(path))
+
+
+@contextmanager
+def drafted(path: Path, content: str | bytes) -> Iterator[Path]:
+    """A hidden file with the content and the mode that `path` should have, for the caller to rename."""
     data = content.encode() if isinstance(content, str) else content
     if path.suffix.lower() == ".gz":
         data = gzip.compress(data, compresslevel=6, mtime=0)
-    target = _target(path)
+    target = real_path(path)
     # In the same folder, because a rename is atomic only within one file system.
     draft = target.parent / f".owlsmith-{secrets.token_hex(8)}.tmp"
     try:
@@ -67,7 +74,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(target)
+        yield draft
     except OSError as error:
         raise InputError(f"cannot be written: {_reason(error)}.", str(path)) from error
     finally:
@@ -75,7 +82,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             draft.unlink()
 
 
-def _target(path: Path) -> Path:
+def real_path(path: Path) -> Path:
     # Unlike Path.resolve before Python 3.13, this does not raise on a loop of links.
     return Path(os.path.realpath(path))
 

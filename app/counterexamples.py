@@ -29,6 +29,7 @@ def counterexamples(
 ) -> None:
     """Write a small invalid graph for each constraint, to test shapes and validators with."""
     from ..adapters.counterexamples import VALID, read_schema, write_suite
+    from ..adapters.outputs import Outputs
     from ..state.settings import load_settings
     from .output import STANDARD_OUTPUT, missing_imports, say, section
 
@@ -40,9 +41,10 @@ def counterexamples(
             message = f"Breaking constraint {done + 1:,} of {total:,}"
             show({"kind": "progress", "message": message, "done": done, "total": total})
 
-        schema = read_schema(ontologies or [], shapes or [], reasoner, load_settings(offline=offline or None))
-        suite, kept = write_suite(schema, Path(output), seed, count)
-    say(*missing_imports(schema.inputs.missing), *section("Stale cases kept, as they were changed", kept))
+        settings = load_settings(offline=offline or None)
+        schema = read_schema(ontologies or [], shapes or [], reasoner, settings)
+        suite, kept, set_aside = write_suite(schema, Path(output), seed, Outputs(settings.home), count)
+    say(*missing_imports(schema.inputs.missing), *section("Stale cases kept, as they were changed", kept), *set_aside)
     if not quiet:
         say(*section("Shapes left out", [f"{shape['shape']}: {shape['reason']}" for shape in schema.skipped_shapes]))
         say(*section("Notes", schema.notes), *_summary(suite, output))

@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from ..adapters.files import check_output, read_file, write_atomically
+from ..adapters.files import check_output, read_file
 from ..adapters.store_file import is_store, save_store
 from ..core.errors import InputError
 from ..core.graph.sparql import select
@@ -12,7 +12,7 @@ from ..core.rdf.content import decoded
 from ..core.store.migration import migrate, read_spec
 from ..state.settings import load_settings
 from .graph_store import opened, print_json
-from .output import say
+from .output import deliver, say
 
 
 def run(path: str, spec_file: str, output: str, report_file: str | None, keep_failed: bool, as_json: bool) -> int:
@@ -35,7 +35,7 @@ def run(path: str, spec_file: str, output: str, report_file: str | None, keep_fa
     if new:
         save_store(new, output)
     if report_file:
-        write_atomically(Path(report_file), json.dumps(report.as_dict(), indent=2) + "\n")
+        deliver(Path(report_file), json.dumps(report.as_dict(), indent=2) + "\n")
     if as_json:
         print_json(report.as_dict())
     else:

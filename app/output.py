@@ -4,9 +4,11 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from ..adapters.files import check_output, write_atomically
+from ..adapters.files import check_output
+from ..adapters.outputs import Outputs
 from ..core.rdf.document import MissingImport
 from ..core.rdf.write import syntax_for
+from ..state.settings import load_settings
 
 STANDARD_OUTPUT = "-"
 _NAMED = 5
@@ -21,12 +23,13 @@ def refuse_overwriting(output: str, inputs: Iterable[str | Path]) -> None:
         check_output(Path(output), map(Path, inputs))
 
 
-def deliver(output: str, text: str) -> None:
+def deliver(output: str | Path, content: str | bytes) -> None:
+    """Write a result. A file there that a person has edited is set aside, and a line says so even under --quiet."""
     if output == STANDARD_OUTPUT:
-        sys.stdout.buffer.write(text.encode())
+        sys.stdout.buffer.write(content.encode() if isinstance(content, str) else content)
         sys.stdout.buffer.flush()
     else:
-        write_atomically(Path(output), text)
+        say(*Outputs(load_settings().home).write(Path(output), content))
 
 
 def say(*lines: str) -> None:

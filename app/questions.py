@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..adapters.files import read_file, write_atomically
+from ..adapters.files import read_file
 from ..adapters.runs import Run
 from ..core.errors import InputError
 from .graph_store import one_line
-from .output import say, section
+from .output import deliver, say, section
 
 _LARGEST_PLAN = 1_000_000
 
@@ -33,7 +33,7 @@ def put(question: Mapping[str, Any], run: Run, folder: Path) -> str | None:
     """The answer, or None if nobody is there to give one."""
     if question["stage"] == "plan":
         plan, path = question["plan"], folder / "plan.json"
-        write_atomically(path, json.dumps(plan, indent=2, ensure_ascii=False))
+        deliver(path, json.dumps(plan, indent=2, ensure_ascii=False))
         things = [f"{thing['label']} ({thing['class']})" for thing in plan["things"]]
         labels = {thing["id"]: thing["label"] for thing in plan["things"]}
         links = [
@@ -45,7 +45,7 @@ def put(question: Mapping[str, Any], run: Run, folder: Path) -> str | None:
         say(plan["story"], *parts, *section("Left out", question["left_out"]))
         say(f"The whole plan is in {path}. To use an edited copy: owlsmith resume {run.id} --plan FILE")
     else:
-        write_atomically(path := folder / "draft.ttl", question["data"])
+        deliver(path := folder / "draft.ttl", question["data"])
         verdict = question["reviewer"]
         say(f"The data is in {path}", f"Reviewer: {verdict['decision']}, {one_line(verdict['reason'])}")
     if sys.stdin.isatty():

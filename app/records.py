@@ -31,12 +31,11 @@ def chart(
 ) -> None:
     """Draw a run's stages and trends as an image."""
     from ..adapters.charts import KINDS, draw
-    from ..adapters.files import write_atomically
     from ..adapters.records import read_events
     from ..adapters.runs import Runs
     from ..core.timeline import snapshots
     from ..state.settings import load_settings
-    from .output import say
+    from .output import deliver, say
 
     if (kind := output.suffix.lower().removeprefix(".")) not in KINDS:
         raise InputError("the image's name must end in .png, .svg or .pdf.", str(output))
@@ -44,7 +43,7 @@ def chart(
     found = known.find(run)
     if not (history := snapshots(read_events(known.folder(found)))):
         raise InputError(f"{found.id} has recorded no stage, so there is nothing to draw.")
-    write_atomically(output, draw(history, f"{found.graph}: {found.title:.80}", kind))
+    deliver(output, draw(history, f"{found.graph}: {found.title:.80}", kind))
     say(f"Wrote {output}.")
 
 
