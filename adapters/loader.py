@@ -10,30 +10,38 @@ from itertools import chain
 from pathlib import Path
 
 from ..core.errors import InputError
-from ..core.rdf.content import decoded, family, head, unpacked
+from ..core.rdf.content import decoded, family, unpacked
 from ..core.rdf.document import Dataset, Document, Loaded, MissingImport
 from ..core.rdf.graph import Graph
 from ..core.rdf.imports import BUILT_IN, declared_keys, imported_iris, ontology_key
-from ..core.rdf.parse import LOCAL_BASE, parse, parse_quads
+from ..core.rdf.parse import parse, parse_quads
+from ..core.rdf.relative_iris import LOCAL_BASE, Location
 from ..core.store.rules import Rule, read_rules
 from ..state.settings import Settings
 from .files import read_file
 from .http import is_url
-from .neighbours import Folder, file_path, is_file, relative_file
+from .locations import Locations, Source, inline_name
+from .neighbours import Folder, file_path, is_file
 from .remote import ACCEPT_CONTEXT, Copy, Remote
-
-Source = str | Path | Mapping[str, str]
 
 MAX_IMPORTS = 500
 _PARALLEL_FETCHES = 40
 
 
-def load(sources: Sequence[Source], settings: Settings, *, scope: str = "b", follow_imports: bool = True) -> Loaded:
+def load(
+    sources: Sequence[Source],
+    settings: Settings,
+    *,
+    scope: str = "b",
+    follow_imports: bool = True,
+    among: Sequence[Source] = (),
+) -> Loaded:
     """Read each source: a path, a URL or ``{name, content}``.
 
-    A source that cannot be read raises InputError. An import that cannot is listed as missing.
+    A source that cannot be read raises InputError. An import that cannot is listed as missing. `among` are the job's
+    other sources, so that two inline files of one name keep their relative IRIs apart.
     """
-    closure = _Closure(settings, scope)
+    closure = _Closure(settings, scope, [*sources, *among])
     for source in sources:
         closure.add_root(source)
     roots = len(closure.documents)
@@ -46,7 +54,7 @@ def load_dataset(source: Source, settings: Settings) -> Dataset:
     closure = _Closure(settings, "b")
     copy = closure.open(source)
     fetch = partial(closure.context, user=copy)
-    return parse_quads(copy.content, copy.name, copy.base, fetch=fetch, max_size=settings.max_file_size)
+    return parse_quads(copy.content, copy.name, closure.base(copy), fetch=fetch, max_size=settings.max_file_size)
 
 
 def read_source(source: Source, settings: Settings) -> tuple[str, bytes | str]:
@@ -77,9 +85,10 @@ class _Import:
 class _Closure:
     """The documents read so far, and the imports that they still need."""
 
-    def __init__(self, settings: Settings, scope: str) -> None:
+    def __init__(self, settings: Settings, scope: str, sources: Sequence[Source] = ()) -> None:
         self._settings, self._scope = settings, scope
         self._remote = Remote(settings)
+        self._locations = Locations(settings.local_root, sources)
         self._folders: dict[Path, Folder] = {}
         self._known = set(BUILT_IN)
         self._places: set[str] = set()
@@ -93,7 +102,7 @@ class _Closure:
         if isinstance(source, Mapping):
             if not isinstance(source.get("content"), str | bytes):
                 raise InputError('an inline file needs its text under "content".', source.get("name"))
-            copy = Copy(str(source.get("name") or "inline"), source["content"])
+            copy = Copy(inline_name(source), source["content"])
         elif isinstance(source, str) and is_url(source):
             copy = self._remote.latest(source)
             self._known.add(ontology_key(source))
@@ -182,9 +191,17 @@ class _Closure:
     def _parse(self, copy: Copy, scope: str) -> Document:
         limit = self._settings.max_file_size
         document = parse(
-            copy.content, copy.name, copy.base, scope=scope, fetch=lambda url: self.context(url, copy), max_size=limit
+            copy.content,
+            copy.name,
+            self.base(copy),
+            scope=scope,
+            fetch=lambda url: self.context(url, copy),
+            max_size=limit,
         )
         return replace(document, path=copy.path)
+
+    def base(self, copy: Copy) -> str | Location:
+        return copy.base or self._locations.of(copy.name, copy.content, copy.path)
 
     def context(self, url: str, user: Copy) -> bytes:
         """A JSON-LD context is found much as an import is, under the policy of the document that names it."""
@@ -214,7 +231,8 @@ class _Closure:
         try:
             for path in self._local_paths(wanted):
                 # Relative IRIs mean what they would at the imported address, but never give away a local path.
-                base = wanted.iri.partition("#")[0] if is_url(wanted.iri) else None
+                on_the_web = is_url(wanted.iri) and not wanted.iri.startswith(LOCAL_BASE)
+                base = wanted.iri.partition("#")[0] if on_the_web else None
                 try:
                     yield self._local(path, wanted.by.folders, base)
                 except InputError as error:
@@ -241,8 +259,7 @@ class _Closure:
         """The file that a local document names by a relative or a file: IRI."""
         by = wanted.by
         if by.folders and wanted.iri.startswith(LOCAL_BASE):
-            written = head(unpacked(by.content, by.name, self._settings.max_file_size))
-            return next(filter(None, (relative_file(wanted.iri, folder, written) for folder in by.folders)), None)
+            return self._locations.file(wanted.iri, by.folders)
         path = file_path(wanted.iri) if by.folders else None
         return path if path and is_file(path) else None
 
@@ -257,7 +274,8 @@ class _Closure:
             if document.path == path:
                 return document.graph
         limit = self._settings.max_file_size
-        return parse(read_file(path, limit), str(path), max_size=limit).graph
+        copy = self._local(path, ())
+        return parse(copy.content, copy.name, self.base(copy), max_size=limit).graph
 
 
 def _reason(wanted: _Import) -> str:

@@ -13,15 +13,14 @@ from ..core.errors import InputError
 from ..core.rdf.content import HEAD_SIZE, extension, head
 from ..core.rdf.graph import Graph
 from ..core.rdf.imports import declared_keys, ontology_key
-from ..core.rdf.parse import LOCAL_BASE
 from ..core.rdf.read_xml import xml_root
+from ..core.rdf.relative_iris import LOCAL_BASE
 from ..core.rdf.terms import is_iri, text
 from .files import read_file
 
 CATALOG = "catalog-v001.xml"
 EXTENSIONS = (".ttl", ".owl", ".rdf", ".rdfs", ".xml", ".jsonld", ".json", ".nt", ".nq", ".trig", ".n3")
 EXTENSIONS += (".owx", ".ofn", ".omn", ".obo")
-_LEVELS_UP = 8
 
 
 def file_path(iri: str) -> Path | None:
@@ -36,16 +35,6 @@ def file_path(iri: str) -> Path | None:
 def is_file(path: Path) -> bool:
     # Path.is_file raises for a name that is too long, and names come from documents.
     return os.path.isfile(path)  # noqa: PTH113
-
-
-def relative_file(iri: str, folder: Path, written: str) -> Path | None:
-    """The file that a relative IRI meant. Resolving it lost any leading ../, which the ``written`` text still has."""
-    if not iri.startswith(LOCAL_BASE):
-        return None
-    relative = urlsplit(iri).path.lstrip("/")
-    climbs = (up for up in ("../" * level for level in range(_LEVELS_UP, 0, -1)) if up + relative in written)
-    path = folder / next(climbs, "") / unquote(relative)
-    return path if is_file(path) else None
 
 
 @dataclass(frozen=True)

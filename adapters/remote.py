@@ -9,7 +9,7 @@ from pathlib import Path
 from urllib.parse import unquote, urljoin, urlsplit
 
 from ..core.errors import InputError
-from ..core.rdf.parse import LOCAL_BASE
+from ..core.rdf.relative_iris import LOCAL_BASE
 from ..state.settings import Settings
 from .files import read_file
 from .http import HttpClient, is_url

@@ -17,7 +17,9 @@ from .loader import Source, load
 def load_inputs(ontologies: Sequence[Source], shapes: Sequence[Source], settings: Settings) -> Inputs:
     if not (ontologies or shapes):
         raise InputError("give at least one ontology or one shapes file.")
-    return Inputs(load(ontologies, settings, scope="o"), load(shapes, settings, scope="s"))
+    return Inputs(
+        load(ontologies, settings, scope="o", among=shapes), load(shapes, settings, scope="s", among=ontologies)
+    )
 
 
 def open_schema(inputs: Inputs, reasoner: Reasoner, settings: Settings) -> Schema:

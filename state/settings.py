@@ -51,6 +51,7 @@ class Settings(BaseSettings):
 
     offline: bool = False
     mirrors: dict[str, str] = Field(default_factory=dict)
+    local_root: Path | None = None
     import_cache_days: float = Field(default=7, ge=0)
     max_file_size: ByteSize = Field(default=ByteSize(MAX_SIZE), gt=0)
 
@@ -90,7 +91,7 @@ class Settings(BaseSettings):
     lookups: LookupSettings = LookupSettings()
     serve: ServeSettings = ServeSettings()
 
-    @field_validator("home", "artifacts")
+    @field_validator("home", "artifacts", "local_root")
     @classmethod
     def _absolute(cls, folder: Path | None) -> Path | None:
         return folder and folder.expanduser().absolute()

@@ -46,9 +46,8 @@ def with_prefixes_for(terms: Iterable[Term], declared: Mapping[str, str], graph:
     for owner, prefix in graph.pairs(_VANN.preferredNamespacePrefix):
         usual[text(graph.value(owner, _VANN.preferredNamespaceUri) or owner)] = text(prefix)
     for namespace, _ in sorted(Counter(bare).items(), key=lambda entry: (-entry[1], entry[0])):
-        words = [
-            word for word in re.findall(r"[a-z]{2}[a-z0-9-]*(?<!-)", namespace.lower()) if word not in _EMPTY_WORDS
-        ]
+        telling = re.sub(r"/[0-9a-f]{16}/", "/", namespace.lower())  # without the digest of a local folder
+        words = [word for word in re.findall(r"[a-z]{2}[a-z0-9-]*(?<!-)", telling) if word not in _EMPTY_WORDS]
         free = [
             name for name in (usual.get(namespace), *words[::-1]) if name and name not in {**known.namespaces, **named}
         ]

@@ -1,8 +1,5 @@
 """One entry point for every RDF and OWL syntax. It reads no file and opens no connection."""
 
-import re
-from urllib.parse import quote
-
 from ..errors import InputError
 from .content import MAX_SIZE, decoded, family, line_at, unpacked
 from .document import Dataset, Document
@@ -12,23 +9,25 @@ from .read_jsonld import Fetch, read_json_ld
 from .read_owl import OWL_XML_ROOT, read_owl, read_owl_xml
 from .read_turtle import read_turtle
 from .read_xml import attributes, read_rdf_xml, xml_root
+from .relative_iris import LOCAL_BASE, Location, path_of
 
-# Stands for the folder of a file that declares no base. The domain is reserved, so it is nobody's.
-LOCAL_BASE = "https://local.example/"
+__all__ = ["LOCAL_BASE", "parse", "parse_quads"]
 
 
 def parse(
     content: bytes | str,
     name: str,
-    base: str | None = None,
+    base: str | Location | None = None,
     *,
     scope: str = "b",
     fetch: Fetch | None = None,
     max_size: int = MAX_SIZE,
 ) -> Document:
-    """Read one file into one graph. ``name`` is for messages, and ``fetch`` gets remote JSON-LD contexts.
+    """Read one file into one graph. ``fetch`` gets remote JSON-LD contexts.
 
-    >>> list(parse("<#a> <#knows> [] .", "/any/folder/people.ttl").graph)
+    ``name`` is for messages, and with no ``base`` it is also the file's location.
+
+    >>> list(parse("<#a> <#knows> [] .", "people.ttl").graph)
     [('<https://local.example/people.ttl#a>', '<https://local.example/people.ttl#knows>', '_:b1')]
     """
     dataset = parse_quads(content, name, base, scope=scope, fetch=fetch, max_size=max_size)
@@ -38,7 +37,7 @@ def parse(
 def parse_quads(
     content: bytes | str,
     name: str,
-    base: str | None = None,
+    base: str | Location | None = None,
     *,
     scope: str = "b",
     fetch: Fetch | None = None,
@@ -48,7 +47,14 @@ def parse_quads(
     content = unpacked(content, name, max_size)
     if isinstance(content, str):
         _check_unicode(content, name)
-    base = legal_iri(base) if base else local_base(name)
+    if base and isinstance(base, str):
+        return _read(content, name, legal_iri(base), scope, fetch, max_size)
+    location = base if isinstance(base, Location) else Location(path_of(name))
+    located = (lambda url: fetch(location.address(url))) if fetch else None
+    return location.resolved(_read(content, name, location.base, scope, located, max_size))
+
+
+def _read(content: bytes | str, name: str, base: str, scope: str, fetch: Fetch | None, max_size: int) -> Dataset:
     match family(content, name):
         case "turtle":
             return read_turtle(decoded(content, name), name, base, scope)
@@ -60,11 +66,6 @@ def parse_quads(
             return (read_owl_xml if is_owl_xml else read_rdf_xml)(root, name, base, scope)
         case syntax:
             return read_owl(decoded(content, name), syntax, name, base, scope)
-
-
-def local_base(name: str) -> str:
-    file_name = re.sub(r"(?i)\.gz$", "", re.split(r"[/\\]", name)[-1])
-    return LOCAL_BASE + quote(file_name, errors="replace")
 
 
 def _check_unicode(text: str, name: str) -> None:

@@ -92,7 +92,6 @@ class _Contexts:
         return parts
 
     def _remote(self, reference: str, via: tuple[str, ...]) -> list[Any]:
-        url = reference
         try:
             url = urljoin(via[-1], reference)
             if url not in self._fetched:
@@ -104,7 +103,7 @@ class _Contexts:
             if len(via) > 1:
                 raise
             cause = error.cause if isinstance(error, InputError) else f"{error}."
-            raise InputError(f"needs the JSON-LD context {url}: {cause}", self._name) from error
+            raise InputError(f"needs the JSON-LD context {reference}: {cause}", self._name) from error
         parts, size = self._fetched[url]
         self._size += size
         if self._size > self._limit:

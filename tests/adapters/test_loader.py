@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 import threading
 
 import pytest
@@ -117,7 +118,8 @@ def test_relative_imports_follow_the_folders_without_showing_them(write, offline
         write(name, ontology(""))
     loaded = offline(root)
     assert names(loaded.imports) == ["b.ttl", "c.ttl", "d.ttl"]
-    assert [missing.iri for missing in loaded.missing] == ["https://local.example/stray.ttl"]
+    (missing,) = loaded.missing
+    assert re.fullmatch("https://local.example/[0-9a-f]{16}/stray.ttl", missing.iri)
     assert tmp_path.name not in str(list(loaded.merged()))
 
 

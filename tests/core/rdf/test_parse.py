@@ -111,10 +111,12 @@ def test_blank_nodes_are_numbered_as_they_appear():
     assert list(graph) == [("_:s1", "<urn:p>", "_:s2"), ("_:s2", "<urn:p>", "_:s3")]
 
 
-def test_relative_iris_do_not_depend_on_the_folder():
+def test_relative_iris_depend_on_the_folder_and_do_not_show_it():
     names = ["/home/ann/my shop.ttl", "C:\\work\\my shop.ttl", "my shop.ttl.gz"]
-    found = {triple[0] for name in names for triple in parse("<#a> <#p> 1 .", name).graph}
-    assert found == {"<https://local.example/my%20shop.ttl#a>"}
+    found = [triple[0] for name in names for triple in parse("<#a> <#p> 1 .", name).graph]
+    assert found[2] == "<https://local.example/my%20shop.ttl#a>"
+    assert len(set(found)) == 3
+    assert not any(word in term for term in found for word in ("home", "ann", "work"))
     assert next(iter(parse("<#a> <#p> 1 .", "x", "http://example.org/d").graph))[0] == "<http://example.org/d#a>"
 
 
