@@ -1,21 +1,17 @@
-"""Drive the integrate graph, and deliver what it found without losing anyone's review."""
+"""Drive the integrate graph, and say what it found."""
 
-import re
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from contextlib import suppress
-from itertools import chain
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..adapters.files import check_output, is_among, read_file, write_atomically
+from ..adapters.files import check_output
 from ..adapters.runs import Run, Runs, Targets
-from ..core.alignment.decisions import read_rows
-from ..core.alignment.outputs import FILES, REVIEW, TABLES
-from ..core.alignment.rulings import Key
+from ..core.alignment.outputs import FILES, REVIEW
 from ..core.errors import InputError
 from ..core.shapes.findings import counted
 from ..state.settings import Settings, load_settings
 from .graph_store import one_line
+from .integration_folder import check_folder, write_folder
 from .output import STANDARD_OUTPUT, say, section
 from .runs import execute
 from .web_ui import watched
@@ -27,7 +23,7 @@ def start(
     settings = load_settings(offline=offline or None)
     inputs = (request["source"], request["target"], request["reference"], *request["background"])
     _check_paths(targets, filter(None, inputs), request["decisions"])
-    _check_tables(Path(targets.output), request["decisions"], settings, _outline)
+    check_folder(Path(targets.output), request["decisions"], settings)
     # A run resumes with the models that it began with, whatever the environment says by then.
     flags = {"offline": offline or None, "model": settings.model, "models": settings.models or None}
     runs = Runs(settings.home)
@@ -41,20 +37,15 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
     state, _ = execute(build_integrate, runs, run, settings, quiet, answer)
     folder, given = Path(run.output), run.request["decisions"]
     _check_paths(Targets(run.output, store=run.store), state["read"], given)
-    _check_tables(folder, given, settings, tuple, (decision[:3] for decision in state["decided"]))
-    kept = []
-    for name in FILES:
-        if is_among(folder / name, given):
-            write_atomically(copy := runs.folder(run) / name, read_file(folder / name, settings.max_file_size))
-            kept.append(f"Your {name} was replaced, and its decisions carried into {REVIEW}. A copy is at {copy}")
-        write_atomically(folder / name, state["files"][name])
+    set_aside = write_folder(folder, state, given, settings)
     if not quiet:
-        say(*_summary(state["report"], folder), *kept)
+        say(*_summary(state["report"], folder))
+    say(*set_aside)
     if run.store:
         from .integration_store import commit
 
         done, *warnings = commit(run.store, state, settings)
-        say(*[done] * (not quiet), *warnings)
+        say(*([] if quiet else [done]), *warnings)
     if score := state["report"].get("score"):
         print("precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}".format(**score))
     runs.finish(run, state["status"])
@@ -69,33 +60,6 @@ def _check_paths(targets: Targets, inputs: Iterable[str], decisions: list[str]) 
         check_output(folder / name, [*paths, *map(Path, filter(None, [targets.store]))])
     if targets.store:
         check_output(Path(targets.store), [*paths, *map(Path, decisions)])
-
-
-def _check_tables(
-    folder: Path, files: list[str], settings: Settings, form: Callable[[Key], Hashable], used: Iterable[Key] = ()
-) -> None:
-    """Refuse to replace a decision that is neither in the files nor among those that the run used."""
-    known = {*map(form, chain(used, *(_decisions_in(Path(file), settings) or () for file in files)))}
-    for path in (folder / name for name in TABLES):
-        if not path.exists() or is_among(path, files):
-            continue
-        # A table of ours that cannot be read has been edited.
-        if (held := _decisions_in(path, settings)) is None or not known.issuperset(map(form, held)):
-            raise InputError(
-                f"holds decisions that this run would overwrite. Add --decisions {path}, or choose another folder.",
-                str(path),
-            )
-
-
-def _outline(key: Key) -> Hashable:
-    """What all spellings of a decision share. Until the ontologies are read, a CURIE cannot be expanded."""
-    return key[1], frozenset(re.split(r"[#/:_]", term.casefold())[-1] for term in key[::2])
-
-
-def _decisions_in(path: Path, settings: Settings) -> list[Key] | None:
-    with suppress(InputError):
-        return [row.decision.key for row in read_rows(read_file(path, settings.max_file_size), str(path))]
-    return None
 
 
 def _summary(report: Mapping[str, Any], folder: Path) -> list[str]:

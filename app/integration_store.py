@@ -1,21 +1,21 @@
 """`integrate --store`: the merge as attributed facts, and the doubts in the store's review queue."""
 
-import json
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from ..adapters.artifacts import Artifacts, digest
+from ..adapters.artifacts import digest
 from ..core.alignment.bridge import axiom
 from ..core.alignment.outputs import Sides
 from ..core.alignment.rulings import Ruling
 from ..core.graph.review_queue import ReviewQueue
-from ..core.rdf.document import Dataset, Loaded
+from ..core.rdf.document import Dataset
 from ..core.rdf.terms import Triple
 from ..core.rdf.vocabulary import OWL, RDF, RDFS, SKOS
 from ..core.store import Fact
 from ..core.store.facts import By
 from ..state.settings import Settings
 from .graph_store import one_line, opened
+from .integration_folder import stored_sides
 
 _KIND = "integration"
 _BY: dict[str, By] = {"person": "person", "local": "model", "api": "model"}
@@ -23,9 +23,8 @@ _BY: dict[str, By] = {"person": "person", "local": "model", "api": "model"}
 
 def commit(path: str, state: Mapping[str, Any], settings: Settings) -> list[str]:
     """A summary, then warnings. A store never forgets, so a match that is in doubt waits in the queue instead."""
-    keys, artifacts = state["brief"]["sides"], Artifacts(settings)
-    one, other = (Loaded.from_json(json.loads(artifacts.get(key))) for key in keys)
-    sides, origin = Sides((one, other)), f"<urn:owlsmith:integrated:{digest(' '.join(keys))[:16]}>"
+    keys = state["brief"]["sides"]
+    sides, origin = stored_sides(state, settings), f"<urn:owlsmith:integrated:{digest(' '.join(keys))[:16]}>"
     rulings = [Ruling(**stored) for found in state["rulings"].values() for stored in found]
 
     def facts(ruling: Ruling) -> Iterator[Fact]:

@@ -65,6 +65,7 @@ class IntegrateState(IntegrateOutput):
     brief: Brief
     read: list[str]  # the local files that were read, imports included
     decided: list[Any]  # by people
+    tables: list[list[str]]  # the name and the artifact key of each file of decisions
 
     questions: dict[Task, str]  # each subagent's, as keys of the artifact store
     posed: list[Task]  # the tasks that the orchestrator is working on

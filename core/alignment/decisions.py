@@ -3,12 +3,13 @@
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from ..errors import InputError
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, local_name
-from ..tables import read_table, table_text
+from ..tables import Table, parse_table, table_text
 from .ontology import Ontology, grouped
 from .questions import RELATIONS
 from .rulings import MATCH, PLACE, Key
@@ -18,13 +19,12 @@ _WORDS = {
     **dict.fromkeys(("accept", "accepted", "approve", "approved", "yes", "y", "true", "1", "ok"), True),
     **dict.fromkeys(("reject", "rejected", "no", "n", "false", "0"), False),
 }
-_UNDECIDED = ("", "?", "-", "skip", "unsure", "pending")
+UNDECIDED = ("", "?", "-", "skip", "unsure", "pending")
 _RELATIONS = {relation.casefold().replace("_", ""): relation for relation in (MATCH, PLACE, *RELATIONS)}
 _RELATIONS |= {"": MATCH, "=": MATCH, "'=": MATCH}
 _SAME = ("exactmatch", "equivalentclass", "equivalentproperty", "sameas")
 _DIFFERENT = ("differentfrom", "disjointwith")
 _HEADER = "subject_id, object_id and either decision or predicate_id. Give a review.tsv or an SSSOM table, as text"
-_ZIP = "PK\x03\x04"
 
 
 class Decision(NamedTuple):
@@ -48,11 +48,13 @@ class Row(NamedTuple):
 
 
 def read_rows(content: bytes | str, name: str) -> list[Row]:
-    text = table_text(content)
-    if text.startswith(_ZIP):
-        raise InputError("is a workbook. Save the sheet as text (TSV or CSV).", name)
-    prefixes = Prefixes(declared_prefixes(text))
-    return list(rows_of(read_table(text, name, _is_header, _HEADER), name, prefixes))
+    table = read_statements(content, name)
+    return list(rows_of(table.records(), name, Prefixes(declared_prefixes(table.preamble))))
+
+
+def read_statements(content: bytes | str, name: str) -> Table:
+    """A review table or an SSSOM file, as it was typed."""
+    return parse_table(table_text(content, name), name, _is_header, _HEADER)
 
 
 def _is_header(cells: Collection[str]) -> bool:
@@ -61,24 +63,40 @@ def _is_header(cells: Collection[str]) -> bool:
 
 def rows_of(records: Iterable[tuple[int | None, Mapping[str, str]]], name: str, prefixes: Prefixes) -> Iterator[Row]:
     for line, record in records:
+        if record.get("subject_id", "").startswith("#"):
+            continue
         word, is_sssom = record.get("decision", "").strip().casefold(), "predicate_id" in record
-        if word not in (*_WORDS, *_UNDECIDED):
+        if word not in (*_WORDS, *UNDECIDED):
             raise InputError(f"the decision {record['decision']!r:.40} is neither accept nor reject.", name, line)
         accepted, relation = _WORDS.get(word), MATCH
         if is_sssom:
-            predicate = re.split(r"[:#/]", record["predicate_id"].strip("<>"))[-1].casefold()
-            negated = record.get("predicate_modifier", "").casefold() == "not"
-            stated = not negated if predicate in _SAME else False if predicate in _DIFFERENT and not negated else None
+            stated = stated_by(record)
             accepted = stated if accepted is None or not stated else accepted
         elif accepted is not None:
-            relation = _RELATIONS.get(re.sub(r"[\s_-]", "", record.get("relation", "")).casefold(), "")
+            relation = relation_of(record)
             if not relation:
                 known = ", ".join((MATCH, *RELATIONS, PLACE))
                 raise InputError(f"the relation {record['relation']!r:.40} is none of {known}.", name, line)
         if accepted is not None:
-            ends = [record.get(column, "").strip().strip("<>") for column in ("subject_id", "object_id")]
-            subject, other = (prefixes.expand(end) or f"<{end}>" for end in ends)
+            subject, other = ends_of(record, prefixes)
             yield Row(Decision(subject, relation, other, accepted, record.get("comment", "")), line, is_sssom)
+
+
+def stated_by(mapping: Mapping[str, str]) -> bool | None:
+    """Whether an SSSOM row says that its terms are the same, or that they are not. None if it says something else."""
+    predicate = re.split(r"[:#/]", mapping["predicate_id"].strip("<>"))[-1].casefold()
+    negated = mapping.get("predicate_modifier", "").casefold() == "not"
+    return not negated if predicate in _SAME else False if predicate in _DIFFERENT and not negated else None
+
+
+def relation_of(record: Mapping[str, str]) -> str:
+    """The relation of a row in its usual spelling, or nothing if it is unknown."""
+    return _RELATIONS.get(re.sub(r"[\s_-]", "", record.get("relation", "")).casefold(), "")
+
+
+def ends_of(record: Mapping[str, str], prefixes: Prefixes) -> list[Term]:
+    ends = (record.get(column, "").strip().strip("<>") for column in ("subject_id", "object_id"))
+    return [prefixes.expand(end) or f"<{end}>" for end in ends]
 
 
 @dataclass(frozen=True)
@@ -92,18 +110,8 @@ class Terms:
     def decisions(self, rows: Iterable[Row], name: str) -> tuple[list[Decision], list[str]]:
         """The decisions of one file, and notes on it."""
         rows, found, foreign = list(rows), {}, 0
-        folded = grouped(
-            (term.casefold(), term) for term in dict.fromkeys((*self.source.entities, *self.target.entities))
-        )
-
-        def known(term: Term) -> Term:
-            for spelling in (term, self.prefixes.expand(term[1:-1]) or term):
-                if spelling in (terms := folded.get(spelling.casefold(), [])) or len(terms) == 1:
-                    return spelling if spelling in terms else terms[0]
-            return term
-
         for written, line, is_sssom in rows:
-            decision = self._oriented(written._replace(subject=known(written.subject), object=known(written.object)))
+            decision = self._oriented(written)
             if isinstance(decision, str):
                 if not is_sssom:
                     raise InputError(decision, name, line)
@@ -115,9 +123,26 @@ class Terms:
         passed = f"{name}: {foreign:,} mappings are not between these ontologies, and were passed over."
         return list(found.values()), [passed] * bool(foreign) + [f"{name}: no row has a decision."] * (not rows)
 
+    def key(self, subject: Term, relation: str, other: Term) -> Key:
+        """A statement as the results spell it, as far as the ontologies know its terms."""
+        found = self._oriented(Decision(subject, relation, other, True))
+        return (self._known(subject), relation, self._known(other)) if isinstance(found, str) else found.key
+
+    def _known(self, term: Term) -> Term:
+        for spelling in (term, self.prefixes.expand(term[1:-1]) or term):
+            if spelling in (terms := self._folded.get(spelling.casefold(), [])) or len(terms) == 1:
+                return spelling if spelling in terms else terms[0]
+        return term
+
+    @cached_property
+    def _folded(self) -> dict[str, list[Term]]:
+        terms = dict.fromkeys((*self.source.entities, *self.target.entities))
+        return grouped((term.casefold(), term) for term in terms)
+
     def _oriented(self, decision: Decision) -> Decision | str:
         """The decision with the source's term first, or what is wrong with it."""
-        subject, other, sides = decision.subject, decision.object, (self.source.entities, self.target.entities)
+        subject, other = self._known(decision.subject), self._known(decision.object)
+        decision, sides = decision._replace(subject=subject, object=other), (self.source.entities, self.target.entities)
         if unknown := [term for term in (subject, other) if not any(term in side for side in sides)]:
             return f"neither ontology has the term {unknown[0]}. Mend the row, or clear its decision."
         if decision.relation in RELATIONS:

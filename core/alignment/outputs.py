@@ -7,11 +7,13 @@ from typing import Any
 
 from ..rdf.document import Loaded
 from ..rdf.naming import with_prefixes_for
+from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Triple, is_iri, text
 from ..rdf.vocabulary import OWL, RDF, SKOS
 from ..rdf.write import serialise
 from ..tables import write_table
 from .alignment_format import write_alignment
+from .decisions import Terms
 from .ontology import Ontology, read_ontology
 from .rulings import Ruling
 from .sssom import write_sssom
@@ -48,6 +50,10 @@ class Sides:
             declared |= {name: to for name, to in document.prefixes.items() if name and name not in declared}
         terms = (*self.source.entities, *self.target.entities)
         return with_prefixes_for(terms, declared, self.loaded[0].roots[0].graph)
+
+    @cached_property
+    def terms(self) -> Terms:
+        return Terms(self.source, self.target, Prefixes(self.prefixes))
 
     def row(self, ruling: Ruling) -> dict[str, Any]:
         home = self.source if ruling.side == "source" else self.target

@@ -1,10 +1,9 @@
 """Matches as an SSSOM table: https://mapping-commons.github.io/sssom/."""
 
-import csv
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 from itertools import count
 
@@ -14,7 +13,10 @@ from ..tables import write_table
 from .ontology import Kind, Ontology
 from .rulings import Ruling
 
-_COLUMNS = "subject_id subject_label predicate_id object_id object_label mapping_justification subject_type object_type"
+COLUMNS = (
+    *("subject_id", "subject_label", "predicate_id", "object_id", "object_label", "mapping_justification"),
+    *("subject_type", "object_type", "confidence", "comment"),
+)
 _BUILT_IN = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "skos": SKOS}
 _BUILT_IN |= {"semapv": "https://w3id.org/semapv/vocab/", "sssom": "https://w3id.org/sssom/"}
 _TYPES: dict[Kind, str] = {
@@ -24,8 +26,17 @@ _TYPES: dict[Kind, str] = {
     "property": "rdf property",
     "concept": "skos concept",
 }
-_NO_LICENCE = "https://w3id.org/sssom/license/unspecified"
-_PREFIX = re.compile(r"""^["']?#\s+["']?([\w.-]+)["']?\s*:\s+["']*([a-z][\w+.-]*:[^\s"']*?)[\s"',;]*$""", re.M | re.I)
+_UNNAMED = "urn:owlsmith:mappings:"
+_SET_ID = re.compile(f"(?<=mapping_set_id: ){_UNNAMED}[0-9a-f]*$")
+METADATA = [
+    "#curie_map:",
+    f"#mapping_set_id: {_UNNAMED}",
+    "#license: https://w3id.org/sssom/license/unspecified",
+    "#mapping_tool: owlsmith",
+]
+_CURIE_MAP = re.compile(r"""#(\s*)["']?curie_map["']?\s*:\s*$""", re.I)
+_KEY = re.compile(r"#(\s*)\w+:")
+_PREFIX = re.compile(r"""#\s+["']?([\w.-]+)["']?\s*:\s+["']*([a-z][\w+.-]*:[^\s"']*?)[\s"',;]*(?:\s#.*)?$""", re.I)
 _OBO = re.compile(r"http://purl\.obolibrary\.org/obo/([A-Za-z]+)_(?=\w+$)")
 
 
@@ -41,18 +52,46 @@ def write_sssom(matches: Sequence[Ruling], source: Ontology, target: Ontology, p
                 f"{match.tier}: {'; '.join(match.evidence)}",
             )
         )
-    table = write_table([*_COLUMNS.split(), "confidence", "comment"], rows)
-    metadata = [
-        "curie_map:",
-        *(
-            f"  {json.dumps(prefix)}: {json.dumps(namespace, ensure_ascii=False)}"
-            for prefix, namespace in sorted(curies.used.items())
-        ),
-        f"mapping_set_id: urn:owlsmith:mappings:{sha256(table.encode()).hexdigest()[:16]}",
-        f"license: {_NO_LICENCE}",
-        "mapping_tool: owlsmith",
-    ]
-    return "".join(f"#{line}\n" for line in metadata) + table
+    table = write_table(COLUMNS, rows)
+    return with_metadata(table, curies.used, METADATA)
+
+
+def with_metadata(table: str, prefixes: Mapping[str, str], metadata: Sequence[str]) -> str:
+    """The whole file. The prefixes go under `curie_map`, and a set that we named is named after the table's content."""
+    typed = _entries(metadata)
+    kept = {line: prefix for line, (prefix, namespace) in typed.items() if prefixes.get(prefix, namespace) == namespace}
+    lines = []
+    for line in (line for line in metadata if line in kept or line not in typed):
+        lines.append(_SET_ID.sub(_set_id(table), line))
+        if opening := _CURIE_MAP.match(line):
+            indent = next((re.split(r"[^#\s]", entry)[0] for entry in kept), f"#{opening[1]}  ")
+            lines += (indent + _entry(*entry) for entry in sorted(prefixes.items()) if entry[0] not in kept.values())
+    return "".join(f"{line}\n" for line in lines) + table
+
+
+def _entry(prefix: str, namespace: str) -> str:
+    return f"{json.dumps(prefix)}: {json.dumps(namespace, ensure_ascii=False)}"
+
+
+def _set_id(table: str) -> str:
+    return f"{_UNNAMED}{sha256(table.encode()).hexdigest()[:16]}"
+
+
+def is_as_written(text: str) -> bool:
+    """Whether the rows of a file are those that its set was named after."""
+    rows = re.sub(r"\A(?:#.*\n)*", "", text)
+    return f"{_set_id(rows)}\n" in text
+
+
+def is_ours(preamble: Iterable[str]) -> bool:
+    return any(_UNNAMED in line or re.search(r"mapping_tool:\s*owlsmith", line) for line in preamble)
+
+
+def metadata_lines(preamble: Sequence[str]) -> list[str]:
+    """The lines above a table's header, in the form of METADATA: without the prefixes and the name that we gave."""
+    entries = {line for line, entry in _entries(preamble).items() if line.endswith(_entry(*entry))}
+    lines = [_SET_ID.sub(_UNNAMED, f"#{line.removeprefix('#')}") for line in preamble if line not in entries]
+    return lines if any(map(_CURIE_MAP.match, lines)) else [*lines, *METADATA[: 1 if lines else None]]
 
 
 def _justification(match: Ruling) -> str:
@@ -85,8 +124,19 @@ class _Curies:
         return f"{self._given[namespace]}:{address[len(namespace) :]}"
 
 
-def declared_prefixes(table: str) -> dict[str, str]:
-    """The curie_map, also after a spreadsheet has quoted and padded its lines."""
-    lines = (line for line in table.splitlines() if line.lstrip('"').startswith("#"))
-    plain = (next(csv.reader([line], delimiter="\t"))[0] if line.startswith('"') else line for line in lines)
-    return dict(_PREFIX.findall("\n".join(plain)))
+def declared_prefixes(preamble: Sequence[str]) -> dict[str, str]:
+    """The curie_map in the lines above a table's header."""
+    return dict(_entries(preamble).values())
+
+
+def _entries(preamble: Sequence[str]) -> dict[str, tuple[str, str]]:
+    """The lines that are indented under curie_map, each with its prefix and namespace."""
+    entries, margin = {}, None
+    for line in preamble:
+        if opening := _CURIE_MAP.match(line):
+            margin = len(opening[1])
+        elif margin is not None and (key := _KEY.match(line)) and len(key[1]) <= margin:
+            margin = None
+        elif margin is not None and (entry := _PREFIX.match(line)):
+            entries[line] = entry[1], entry[2]
+    return entries

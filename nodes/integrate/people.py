@@ -9,7 +9,6 @@ from ...core.alignment.decisions import Decision, Terms, rows_of
 from ...core.alignment.outputs import queue
 from ...core.alignment.questions import TASKS
 from ...core.errors import InputError
-from ...core.rdf.prefixes import Prefixes
 from ...state.integrate import IntegrateState
 from .workshop import Workshop, rulings_of
 
@@ -23,7 +22,7 @@ def human_review(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
     """An answer that cannot be used is asked for again, since an error would leave it stuck in the checkpoint."""
     sides = shop.sides(state["brief"]["sides"])
     items = [{"id": id} | sides.row(ruling) for id, ruling in enumerate(queue(rulings_of(state, *TASKS)), 1)]
-    terms, question = Terms(sides.source, sides.target, Prefixes(sides.prefixes)), {"stage": "review", "how": _HOW}
+    terms, question = sides.terms, {"stage": "review", "how": _HOW}
     while True:
         try:
             decisions = _decisions(interrupt(question | {"queue": items}), items, terms)

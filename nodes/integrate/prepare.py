@@ -17,8 +17,8 @@ from ...core.budget import Budget
 from ...core.errors import InputError
 from ...core.rdf.content import head
 from ...core.rdf.document import Loaded
-from ...core.rdf.prefixes import Prefixes
 from ...core.shapes.findings import counted
+from ...core.tables import table_text
 from ...state.events import announce
 from ...state.integrate import Brief, IntegrateInput
 from ...state.requests import File
@@ -35,10 +35,11 @@ def prepare(shop: Workshop, state: IntegrateInput) -> dict[str, Any]:
     files = {"s": state.source, "t": state.target} | {f"g{n}-": file for n, file in enumerate(state.background)}
     loaded = [load([cast(Source, file)], settings, scope=scope) for scope, file in files.items()]
     sides = Sides((loaded[0], loaded[1]))
-    terms, decisions, notes = Terms(sides.source, sides.target, Prefixes(sides.prefixes)), [], []
+    terms, decisions, notes, tables = sides.terms, [], [], []
     for name, content in (read_source(cast(Source, file), settings) for file in state.decisions):
         found, said = terms.decisions(read_rows(content, name), name)
         decisions, notes = decisions + found, notes + said
+        tables.append([name, shop.artifacts.put(table_text(content, name))])
 
     keys = [shop.artifacts.put(json.dumps(part.to_json())) for part in loaded]
     shop.sides(keys[:2], sides)
@@ -60,6 +61,7 @@ def prepare(shop: Workshop, state: IntegrateInput) -> dict[str, Any]:
         "brief": brief,
         "read": [str(path.absolute()) for part in loaded for path in part.paths],
         "decided": [list(decision) for decision in decisions],
+        "tables": tables,
         "local_trust": settings.integrate.local_trust,
         "rounds": 0,
         "reviewed": False,

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from typing import Any
 
+from ...core.alignment.additions import with_additions
 from ...core.alignment.alignment_format import Reference, score
 from ...core.alignment.blackboard import Blackboard
 from ...core.alignment.outputs import REPORT, of_task, queue, unplaced
@@ -53,7 +54,9 @@ def report(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
     if brief["reference"]:
         reference = Reference(*([tuple(pair) for pair in pairs] for pairs in brief["reference"]))
         summary["score"] = score([(match.subject, match.object) for match in found["matches"]], reference)
-    files = sides.files(rulings, from_lines(state["bridge"]))
+    # A run that an earlier version began has no tables.
+    given = [(name, shop.artifacts.get(key)) for name, key in state.get("tables", ())]
+    files = with_additions(sides.files(rulings, from_lines(state["bridge"])), given, lambda: sides.terms)
     measure("report", "Wrote the results", **{name: summary[name] for name in (*found, "review")})
     return {
         **{name: [*map(sides.row, held)] for name, held in (found | {"queue": queue(rulings)}).items()},

@@ -72,7 +72,41 @@ def test_an_edited_review_is_never_lost_and_then_holds(owlsmith, command, tmp_pa
     assert "PostalAddress" in alignment
     assert "ClubMember" not in alignment
     assert path.read_text().count('"Zoë; sure"') == 2
-    assert Path(run.stderr.split("A copy is at ")[1].strip()).read_bytes() == edited
+    assert "review.tsv.bak" in run.stderr
+    assert path.with_name("review.tsv.bak").read_bytes() == edited
+
+
+def test_every_edited_file_is_kept_and_added_columns_last_through_reruns(owlsmith, command, tmp_path):
+    owlsmith(*command)
+    out = tmp_path / "out"
+    for name in FILES:
+        first, *rest = (out / name).read_text().splitlines(keepends=True)
+        if first.startswith("subject"):
+            first, rest = first.replace("\n", "\towner\n"), [line.replace("\n", "\tZoë\n") for line in rest]
+        (out / name).write_text("".join(["# checked\n", first, *rest]))
+    edited = contents(out)
+
+    second = owlsmith(*command, "--quiet")
+    written = contents(out)
+    third = owlsmith(*command, "--quiet")
+
+    assert second.returncode == 0, second.stderr
+    for name in FILES:
+        assert written[name if name.endswith(".tsv") else f"{name}.bak"] == edited[name]
+    assert len(second.stderr.splitlines()) == 3
+    assert (third.returncode, third.stderr, contents(out)) == (0, "", written)
+
+
+def test_a_table_that_is_not_utf8_stops_the_run_and_stays(owlsmith, command, tmp_path):
+    (tmp_path / "out").mkdir()
+    saved = "subject_id\tobject_id\tdecision\tcomment\nshop:Book\tlib:Book\t\tgeprüft\n".encode("cp1252")
+    (tmp_path / "out" / "review.tsv").write_bytes(saved)
+
+    run = owlsmith(*command)
+
+    assert run.returncode == 2
+    assert "review.tsv, line 2: is not UTF-8 text" in run.stderr
+    assert contents(tmp_path / "out") == {"review.tsv": saved}
 
 
 def test_an_input_in_the_output_folder_is_not_overwritten(owlsmith, library, tmp_path):
@@ -119,8 +153,13 @@ def test_the_budget_holds_across_a_kill_in_the_middle_of_calls(owlsmith, tmp_pat
             assert stuck.wait(120)
             process.send_signal(signal.SIGKILL)
         listed = owlsmith("runs")
+        (tmp_path / "out").mkdir()
+        (tmp_path / "out" / "merged.ttl").write_text("# mine")
+        (tmp_path / "out" / "review.tsv").write_text("subject_id,object_id,decision,comment\nurn:a,urn:b,,later\n")
         run = owlsmith("resume", "last", **server.env())
 
+    assert (tmp_path / "out" / "merged.ttl.bak").read_text() == "# mine"
+    assert "urn:a\turn:b\tlater\n" in (tmp_path / "out" / "review.tsv").read_text()
     assert "unfinished  integrate source.ttl target.ttl -> out" in listed.stdout
     assert run.returncode == 0, run.stderr
     report = json.loads((tmp_path / "out" / "report.json").read_text())

@@ -39,7 +39,7 @@ def saved(text, separator, quoting=csv.QUOTE_MINIMAL):
 @quick
 @given(
     st.sampled_from("\t;,"),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
     st.sampled_from([str, str.upper, str.lower, str.title]),
     st.sampled_from(["", "Révision, 2026\n\n", "sep=;\n"]),
     st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
@@ -92,10 +92,16 @@ def test_no_cell_becomes_a_formula_or_another_cell(cells, separator):
     assert not any(cell.startswith(("=", "+", "-", "@")) for cell in split)
 
 
+def test_a_signed_number_stays_a_number():
+    assert write_table(["x"], [["-1", "+0.5", "-1+A1"]]) == "x\n-1\t+0.5\t'-1+A1\n"
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
         ("a\tb\n1\t2\n", "has no header"),
+        (f"{HEADER}{A}\t\t{X}\tyes\ngeprüft\n".encode("cp1252"), r"f, line 3: is not UTF-8 text \(byte 0xFC\)"),
+        (b"\xd0\xcf\x11\xe0\xa1", "is a workbook"),
         (b"PK\x03\x04", "is a workbook"),
         (f"{HEADER}{A}\t\t{X}\tmaybe so\n", r"f.*2.*'maybe so' is neither accept nor reject"),
         (f"{HEADER}{A}\tlikes\t{X}\tyes\n", "the relation 'likes'"),
