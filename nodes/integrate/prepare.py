@@ -33,7 +33,8 @@ def prepare(shop: Workshop, state: IntegrateInput) -> dict[str, Any]:
 
     announce("prepare", "Reading the ontologies")
     files = {"s": state.source, "t": state.target} | {f"g{n}-": file for n, file in enumerate(state.background)}
-    loaded = [load([cast(Source, file)], settings, scope=scope) for scope, file in files.items()]
+    among = cast(list[Source], [*files.values()])
+    loaded = [load([cast(Source, file)], settings, scope=scope, among=among) for scope, file in files.items()]
     sides = Sides((loaded[0], loaded[1]))
     terms, decisions, notes, tables = sides.terms, [], [], []
     for name, content in (read_source(cast(Source, file), settings) for file in state.decisions):
