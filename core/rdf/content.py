@@ -30,7 +30,11 @@ _STARTS: dict[Family, re.Pattern[str]] = {
     "json": re.compile(r'(?:\[\s*)?\{\s*(?:"|\}\s*\]?\s*$)|\[\s*\]\s*$'),
     "ofn": re.compile(r"(?:Prefix|Ontology)\s*\("),
     "omn": re.compile(r"(?:Prefix|Ontology|Class|ObjectProperty|DataProperty|Individual):(?:\s|<|$)"),
-    "obo": re.compile(r"(?:format-version|data-version|ontology|default-namespace):\s|\[(?:Term|Typedef|Instance)\]"),
+    "obo": re.compile(
+        r"(?:format-version|data-version|ontology|default-namespace):\s|format-version:[0-9]"
+        # A header may start with any tag, and Turtle with a prefixed name. Only OBO has stanzas.
+        r"|(?:[\w-]+:.*\n(?:(?:[\w-]+:.*|!.*|[^\S\n]*)\n)*+)?\[(?:Term|Typedef|Instance)\]"
+    ),
 }
 _LFS_POINTER = "version https://git-lfs"
 
@@ -108,4 +112,4 @@ def family(content: bytes | str, name: str) -> Family:
     # Broken JSON can start like TriG, and is better explained by the JSON parser.
     if extension(name) in (".json", ".jsonld") and text.startswith("{", start):
         return "json"
-    return "turtle"
+    return "obo" if extension(name) == ".obo" and re.match(r"[\w-]+:\s", text[start:]) else "turtle"

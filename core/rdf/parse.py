@@ -6,6 +6,7 @@ from .document import Dataset, Document
 from .graph import Graph
 from .quads import legal_iri
 from .read_jsonld import Fetch, read_json_ld
+from .read_obo import read_obo
 from .read_owl import OWL_XML_ROOT, read_owl, read_owl_xml
 from .read_turtle import read_turtle
 from .read_xml import attributes, read_rdf_xml, xml_root
@@ -64,6 +65,8 @@ def _read(content: bytes | str, name: str, base: str, scope: str, fetch: Fetch |
             root = xml_root(content, name)
             is_owl_xml = root.tag == OWL_XML_ROOT and not any(key.endswith("}about") for key, _ in attributes(root))
             return (read_owl_xml if is_owl_xml else read_rdf_xml)(root, name, base, scope)
+        case "obo":
+            return read_obo(decoded(content, name), name, base, scope)
         case syntax:
             return read_owl(decoded(content, name), syntax, name, base, scope)
 

@@ -1,4 +1,4 @@
-"""Reading OWL/XML, functional syntax, Manchester syntax and OBO, through the `owl` extra."""
+"""Reading OWL/XML, functional syntax and Manchester syntax, through the `owl` extra."""
 
 import json
 import re
@@ -20,7 +20,7 @@ from .vocabulary import OWL, RDF, STANDARD_PREFIXES, XSD
 OWL_XML_ROOT = f"{{{OWL}}}Ontology"
 TIME_LIMIT = 120
 
-_TITLES = {"owx": "OWL/XML", "ofn": "OWL functional syntax", "omn": "Manchester syntax", "obo": "OBO format"}
+_TITLES = {"owx": "OWL/XML", "ofn": "OWL functional syntax", "omn": "Manchester syntax"}
 # OWL 2 predeclares these, and horned-owl does not.
 _PREDECLARED = {prefix: STANDARD_PREFIXES[prefix] for prefix in ("rdf", "rdfs", "xsd", "owl")}
 _DECLARATIONS = {"ofn": "Prefix({}:=<{}>) ", "omn": "Prefix: {}: <{}> "}
@@ -33,10 +33,9 @@ _TOKEN = re.compile(
 
 
 def read_owl(text: str, syntax: str, name: str, base: str, scope: str) -> Dataset:
-    if syntax in _DECLARATIONS:
-        # On the first line, so that line numbers stay the user's. The file's own declarations come later and win.
-        declared = "".join(_DECLARATIONS[syntax].format(*entry) for entry in _PREDECLARED.items())
-        text = declared + _with_full_iris(text, name, base)
+    # On the first line, so that line numbers stay the user's. The file's own declarations come later and win.
+    declared = "".join(_DECLARATIONS[syntax].format(*entry) for entry in _PREDECLARED.items())
+    text = declared + _with_full_iris(text, name, base)
     answer = _convert(text if text.endswith("\n") else text + "\n", syntax, name)
     if "error" in answer:
         line, cause = _understood(answer["error"], text)

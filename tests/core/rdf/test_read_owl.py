@@ -41,7 +41,6 @@ DisjointClasses: Cat, Dog, Eel""",
 <DisjointClasses><Class IRI="#Cat"/><Class IRI="#Dog"/><Class IRI="#Eel"/></DisjointClasses>
 </Ontology>""",
 }
-OBO = "format-version: 1.2\nontology: zoo\n\n[Term]\nid: ZOO:1\nname: cat\nis_a: ZOO:2 ! animal"
 
 
 @pytest.mark.parametrize("syntax", SAMPLES)
@@ -56,12 +55,6 @@ def test_owl_syntaxes_map_to_the_standard_triples(syntax):
     assert set(graph.about(restriction)) == {RDF.type, OWL.onProperty, OWL.maxCardinality}
     ((_, members),) = graph.pairs(OWL.members)
     assert graph.items(members) == [cat, f"<{EX}Dog>", f"<{EX}Eel>"]
-
-
-def test_obo_terms_become_classes():
-    graph, obo = parse(OBO, "zoo.owl").graph, "http://purl.obolibrary.org/obo/"
-    assert (f"<{obo}ZOO_1>", RDFS.subClassOf, f"<{obo}ZOO_2>") in graph
-    assert graph.value(f"<{obo}ZOO_1>", RDFS.label) == '"cat"'
 
 
 def test_anonymous_individuals_stay_apart_from_restrictions():
@@ -80,11 +73,10 @@ def test_anonymous_individuals_stay_apart_from_restrictions():
         (SAMPLES["functional"].replace(":Dog", "pets:Dog"), 9, "undefined prefix in pets:Dog"),
         (SAMPLES["manchester"].replace("SubClassOf", "Under"), 8, 'Manchester syntax: unexpected "Under'),
         (SAMPLES["owl/xml"].replace("DisjointClasses", "Apart"), 13, "OWL/XML: Unexpected tag"),
-        (OBO.replace("id: ZOO", "id ZOO"), 5, "OBO format"),
         ("Ontology(\nSubClassOf(<a> " + "ObjectComplementOf(" * 200, 2, "128 levels"),
         ("Ontology:\nClass: <a> SubClassOf: " + "<p> some " * 50_000 + "<b>", None, "very deep nesting"),
     ],
-    ids=range(7),
+    ids=range(6),
 )
 def test_errors_point_into_the_users_file(content, line, cause):
     with pytest.raises(InputError, match=cause) as raised:
@@ -92,7 +84,7 @@ def test_errors_point_into_the_users_file(content, line, cause):
     assert raised.value.line == line
 
 
-@pytest.mark.parametrize("content", [*SAMPLES.values(), OBO], ids=[*SAMPLES, "obo"])
+@pytest.mark.parametrize("content", SAMPLES.values(), ids=SAMPLES)
 def test_without_the_extra_the_message_names_it(content, monkeypatch):
     monkeypatch.setattr(read_owl, "find_spec", lambda name: None)
     with pytest.raises(InputError, match="install owlsmith's `owl` extra"):
