@@ -10,6 +10,7 @@ from pathlib import Path
 from ..core.errors import InputError
 from ..state.settings import Settings
 from .files import write_atomically
+from .home import private
 
 
 def digest(text: str) -> str:
@@ -18,7 +19,7 @@ def digest(text: str) -> str:
 
 class Artifacts:
     def __init__(self, settings: Settings) -> None:
-        self.folder = settings.artifacts or settings.home / "artifacts"
+        self.folder = settings.artifacts or private(settings.home, "artifacts")
 
     def put(self, text: str) -> str:
         """Store a text and return the reference to it."""

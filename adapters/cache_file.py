@@ -9,6 +9,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
 
+from .home import private
+
 T = TypeVar("T")
 
 # A release that changes the tables, or what makes two questions the same, changes this name.
@@ -35,8 +37,8 @@ CREATE TABLE IF NOT EXISTS uses (
 
 
 class CacheFile:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, home: Path, folder: Path | None) -> None:
+        self._home, self._path = None if folder else home, cache_path(home, folder)
         self._lock = threading.Lock()
         self._connection: sqlite3.Connection | None = None
         self._inode = 0
@@ -57,6 +59,8 @@ class CacheFile:
             if self._connection and self._path.stat().st_ino == self._inode:
                 return self._connection
         self._close()
+        if self._home:
+            private(self._home, "answers")
         self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._connection = sqlite3.connect(self._path, _PATIENCE, isolation_level="IMMEDIATE", check_same_thread=False)
         self._connection.executescript(_SETUP)
@@ -75,6 +79,10 @@ class CacheFile:
                 Path(f"{self._path}{suffix}").unlink()
 
 
+def cache_path(home: Path, folder: Path | None) -> Path:
+    return (folder or home / "answers").expanduser() / FILE_NAME
+
+
 def cache_file(home: Path, folder: Path | None) -> CacheFile:
     """Opening costs more than a hit, so a process keeps its connection. A forked one must not use its parent's."""
     return _kept(home, folder, os.getpid())
@@ -82,4 +90,4 @@ def cache_file(home: Path, folder: Path | None) -> CacheFile:
 
 @lru_cache(maxsize=8)
 def _kept(home: Path, folder: Path | None, _process: int) -> CacheFile:
-    return CacheFile((folder or home / "answers").expanduser() / FILE_NAME)
+    return CacheFile(home, folder)

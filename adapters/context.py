@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ..core.errors import InputError
-from ..core.rdf.content import decoded, extension, head, unpacked
+from ..core.rdf.content import decoded, extension, head, not_unicode, unpacked
 from ..core.rdf.parse import parse
 from ..core.rdf.write import serialise
 from ..state.settings import Settings
@@ -44,11 +44,11 @@ def load_context(source: Source, settings: Settings) -> tuple[str, str]:
     elif "\0" in start or start.startswith("PK\x03\x04"):
         raise InputError("is not text, Markdown, HTML, RDF or PDF. Export it as one of these.", name)
     elif "html" in media_type or kind in (".html", ".htm", ".xhtml") or _HTML.match(start):
-        text = _from_html(_text(content, name, media_type, start))
+        text = _from_html(declared_text(content, name, media_type, start))
     elif _is_rdf(kind, media_type, start):
         text = _from_rdf(content, name, settings)
     else:
-        text = _text(content, name, media_type)
+        text = declared_text(content, name, media_type)
     text = text.strip().encode(errors="replace").decode()
     if not text:
         raise InputError("holds no text.", name)
@@ -85,11 +85,15 @@ def _is_rdf(kind: str, media_type: str, start: str) -> bool:
     return kind in EXTENSIONS or (not kind and bool(_RDF_START.match(start) or _RDF_IN_DATA.match(start)))
 
 
-def _text(content: bytes | str, name: str, media_type: str, markup: str = "") -> str:
+def declared_text(content: bytes | str, name: str, media_type: str, markup: str = "") -> str:
+    """The text in the character set that its media type or its markup names, or else as Unicode."""
     declared = re.search(r"""charset=["']?([\w-]+)""", f"{media_type} {markup[:1024]}", re.I)
     if declared and isinstance(content, bytes):
         try:
-            content = content.decode(declared[1], "replace")
+            content = content.decode(declared[1])
+        except UnicodeDecodeError as error:
+            error.encoding = declared[1]  # a code page calls itself "charmap"
+            raise not_unicode(error, name) from error
         except LookupError as error:
             raise InputError(f"declares the unknown encoding {declared[1]}. Save it as UTF-8.", name) from error
     return decoded(content, name)

@@ -2,12 +2,16 @@
 
 import logging
 import sqlite3
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
+
+from .dated_rows import connect
+from .home import private
 
 VERSION = 1
 _log = logging.getLogger(__name__)
@@ -18,7 +22,7 @@ class EmbeddingMemory:
 
     def __init__(self, home: Path, embedder: str) -> None:
         self.path = home / "embeddings" / f"v{VERSION}" / f"{_digest(embedder).hex()[:24]}.sqlite"
-        self._warned = False
+        self._home, self._warned = home, False
 
     def recall(self, texts: Sequence[str]) -> dict[str, np.ndarray]:
         found = {}
@@ -30,15 +34,14 @@ class EmbeddingMemory:
         return found
 
     def keep(self, vectors: Mapping[str, np.ndarray]) -> None:
-        rows = [(_digest(text), vector.astype("<f4").tobytes()) for text, vector in vectors.items()]
+        rows = [(_digest(text), vector.astype("<f4").tobytes(), time.time()) for text, vector in vectors.items()]
         with self._warning_on_failure(), closing(self._connect()) as database, database:
-            database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+            database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?, ?)", rows)
 
     def _connect(self) -> sqlite3.Connection:
+        private(self._home, "embeddings")
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        database = sqlite3.connect(self.path, timeout=30)
-        database.execute("CREATE TABLE IF NOT EXISTS vectors (text BLOB PRIMARY KEY, vector BLOB NOT NULL)")
-        return database
+        return connect(self.path, "vectors", "text BLOB PRIMARY KEY, vector BLOB NOT NULL")
 
     @contextmanager
     def _warning_on_failure(self) -> Iterator[None]:

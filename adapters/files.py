@@ -11,6 +11,8 @@ from pathlib import Path
 from ..core.errors import InputError
 from ..core.rdf.content import too_large
 
+DRAFT = r"\.owlsmith-[0-9a-f]{16}\.tmp"  # the name of what a killed process may leave of a write
+
 
 def read_file(path: Path, limit: int) -> bytes:
     try:

@@ -13,6 +13,7 @@ from itertools import count
 from pathlib import Path
 
 from .files import drafted, real_path
+from .home import private
 
 FORMAT = 1
 _ATTRIBUTE = f"user.owlsmith.v{FORMAT}.sha256"
@@ -22,7 +23,7 @@ class Outputs:
     """Each method that writes returns the line that the user has to see, if a file was set aside."""
 
     def __init__(self, home: Path) -> None:
-        self._digests = home / "outputs" / f"v{FORMAT}"
+        self._home, self._digests = home, home / "output-digests" / f"v{FORMAT}"
 
     def write(self, path: Path, content: str | bytes, *, unedited: bool = False) -> list[str]:
         """`unedited` is for a caller that has its own proof, such as a manifest, that the file there is ours."""
@@ -53,8 +54,9 @@ class Outputs:
 
     def _record(self, draft: Path, digest: str) -> None:
         """Where neither record can be made, the price is a needless backup."""
+        private(self._home, "output-digests")
         with suppress(OSError):
-            self._digests.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._digests.mkdir(exist_ok=True)
             (self._digests / digest).touch(mode=0o600)
         if sys.platform == "linux":
             with suppress(OSError):

@@ -1,6 +1,7 @@
-"""Deleting old runs, and the artifacts that no remaining run needs."""
+"""Deleting old runs, the artifacts that no remaining run needs, and all other old copies of users' data."""
 
 import re
+import shutil
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, suppress
@@ -8,11 +9,18 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from ..core.errors import InputError
+from ..state.settings import Settings
+from . import answer_cache
+from .cache_file import cache_path
+from .dated_rows import prune_rows, prune_table
+from .files import DRAFT
 from .runs import ACTIVE, WAITING, Run, Runs
+from .traces import prune_traces
+from .web_cache import WebCache
 
 _REFERENCE = re.compile(rb"[0-9a-f]{64}")
 # The folder is a setting, and may hold other things than what the store wrote.
-_STORED = re.compile(r"(cache-)?[0-9a-f]{64}\.gz|bulk/([0-9a-f]{32}/[^/]+|pools-[^/]+\.json)")
+_STORED = re.compile(rf"(cache-)?[0-9a-f]{{64}}\.gz|bulk/([0-9a-f]{{32}}/[^/]+|pools-[^/]+\.json)|{DRAFT}")
 
 
 def old_runs(runs: Runs, age: timedelta, keep: int) -> list[Run]:
@@ -56,6 +64,39 @@ def swept(folder: Path, runs: Runs, kept: Sequence[Run], age: timedelta, dry_run
             if not dry_run:
                 path.unlink(missing_ok=True)
     return sizes
+
+
+def prune_copies(settings: Settings, runs: Runs, age: timedelta, dry_run: bool) -> Iterator[tuple[str, int]]:
+    """Delete what else holds users' data and is older than `age`, and give each kind with how many went."""
+    home, before = settings.home, (datetime.now(UTC) - age).timestamp()
+    yield "trace", prune_traces(settings, before, dry_run)
+
+    unused = "id NOT IN (SELECT id FROM uses WHERE touched / 1e9 >= ?)"
+    caches = filter(Path.exists, {cache_path(home, None), cache_path(home, settings.cache.folder)})
+    answers = sum(prune_rows(path, "captures", unused, before, dry_run) for path in caches)
+    if (judgements := home / answer_cache.FILE_NAME).exists():
+        answers += prune_table(judgements, "answers", before, dry_run)
+    yield "cached answer", answers
+
+    embeddings = _named(home / "embeddings", r"[0-9a-f]{24}\.sqlite")
+    yield "embedding", sum(prune_table(path, "vectors", before, dry_run) for path in embeddings)
+    yield "index file", _delete(_named(home / "indexes", rf"[0-9a-f]{{32}}\.zip|{DRAFT}"), before, dry_run)
+    yield "download", _delete([*WebCache(home).files(), *WebCache(home, "lookups").files()], before, dry_run)
+    yield "damaged run", _delete(runs.damaged(), before, dry_run)
+
+
+def _named(folder: Path, pattern: str) -> list[Path]:
+    return [path for path in folder.glob("v*/*") if re.fullmatch(pattern, path.name)]
+
+
+def _delete(paths: Iterable[Path], before: float, dry_run: bool) -> int:
+    old = [path for path in paths if path.stat().st_mtime < before]
+    for path in () if dry_run else old:
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+    return len(old)
 
 
 def _references(checkpoints: Path) -> Iterator[str]:

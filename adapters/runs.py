@@ -17,6 +17,7 @@ from filelock import FileLock, Timeout
 from ..core.errors import InputError
 from .artifacts import digest
 from .files import write_atomically
+from .home import private, restrict
 
 FORMAT = 1
 UNFINISHED = "unfinished"  # a command's run, whether or not the command still lives
@@ -85,7 +86,8 @@ def thread_waits(run: Run) -> str:
 
 class Runs:
     def __init__(self, home: Path) -> None:
-        self.root, self._threads = home / "runs", home / "threads"
+        self._home, self.root, self._threads = home, home / "runs", home / "threads"
+        restrict(home)
         self._claims: dict[str, ExitStack] = {}
 
     def start(
@@ -97,6 +99,7 @@ class Runs:
         context: dict[str, Any] | None = None,
     ) -> Run:
         """A command's run, which is this process's until `finish`."""
+        private(self._home, "runs")
         name, now = _new_name()
         run = self._save(Run(name, graph, now, str(Path.cwd()), request, *targets, settings, context or {}))
         self.claim(run)
@@ -104,6 +107,8 @@ class Runs:
 
     def enqueue(self, graph: str, request: dict[str, Any], context: dict[str, Any], thread: str | None) -> Run:
         """A served run. Its record only names the files, so that listing runs does not read every upload."""
+        private(self._home, "runs")
+        private(self._home, "threads")
         name, now = _new_name()
         outline = {key: _named(request[key]) for key in (*_NAMING_INPUTS, "question") if key in request}
         run = Run(name, graph, now, "", outline, "", context=context, status=QUEUED, thread_id=thread or name)
@@ -207,6 +212,11 @@ class Runs:
         """Newest first. A record that cannot be read is passed over here, and explained by `find`."""
         return self._readable(self.root.glob("*/run.json"))
 
+    def damaged(self) -> list[Path]:
+        """The folders of runs whose record is missing or is not JSON, and which `all` therefore passes over."""
+        folders = (path for path in self.root.glob("*") if re.fullmatch(r"\d{8}-\d{6}-[0-9a-f]{8}", path.name))
+        return [folder for folder in folders if not _is_json(folder / "run.json")]
+
     def get(self, name: str) -> Run:
         """A run by its whole name, which may be a stranger's text."""
         if not (re.fullmatch(r"[\w-]{1,64}", name, re.ASCII) and (self.root / name / "run.json").exists()):
@@ -257,6 +267,12 @@ class Runs:
     def _save(self, run: Run) -> Run:
         write_atomically(self.folder(run) / "run.json", json.dumps(asdict(run), indent=2))
         return run
+
+
+def _is_json(path: Path) -> bool:
+    with suppress(FileNotFoundError, ValueError):
+        return isinstance(json.loads(path.read_bytes()), dict)
+    return False
 
 
 def _new_name() -> tuple[str, str]:

@@ -18,6 +18,7 @@ import numpy as np
 from ..core.errors import InputError
 from ..core.recall.vectors import VectorIndex
 from .files import write_atomically
+from .home import private
 
 MakeIndex = Callable[[np.ndarray], VectorIndex]
 
@@ -41,7 +42,7 @@ class ChromaIndex:
         import chromadb
 
         key = sha256(f"{chromadb.__version__} {vectors.shape} {vectors.dtype}".encode() + vectors.tobytes())
-        archive = home / "indexes" / f"v{VERSION}" / f"{key.hexdigest()[:32]}.zip"
+        archive = private(home, "indexes") / f"v{VERSION}" / f"{key.hexdigest()[:32]}.zip"
         if not (folder := _unpacked(archive)):
             folder = _built(vectors)
             with suppress(OSError, InputError):  # an index that cannot be kept costs time, and nothing else

@@ -143,7 +143,8 @@ def _typed() -> Iterator[str]:
                 if line := input("> " if sys.stdout.isatty() else "").strip():
                     yield line
     else:
-        typed = (raw.decode("utf-8-sig", "replace").strip() for raw in sys.stdin.buffer)
+        # A byte that is not UTF-8 is kept as it is, and the question that holds it is refused.
+        typed = (raw.decode("utf-8-sig", "surrogateescape").strip() for raw in sys.stdin.buffer)
         yield from filter(None, typed)
 
 

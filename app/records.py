@@ -54,20 +54,22 @@ def prune(
     unfinished: Annotated[bool, Option("--unfinished", help="Also runs that could still be resumed.")] = False,
     artifacts: Annotated[
         bool,
-        Option("--artifacts", help="Also stored inputs, replies and bulk data of that age that no run here needs."),
+        Option("--artifacts", help="Also all other data of that age: inputs, traces, answers, embeddings, indexes."),
     ] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="List what would be deleted, and delete nothing.")] = False,
 ) -> None:
     """Delete old runs. One that is queued, running or waiting always stays."""
     from ..adapters.artifacts import Artifacts
-    from ..adapters.pruning import old_runs, pruned, swept
+    from ..adapters.pruning import old_runs, prune_copies, pruned, swept
     from ..adapters.runs import Runs
     from ..core.shapes.findings import counted
     from ..state.settings import load_settings
     from .output import say
 
+    verb = "Would delete" if dry_run else "Deleted"
+
     def tell(sizes: list[int], noun: str) -> None:
-        say(f"{'Would delete' if dry_run else 'Deleted'} {counted(len(sizes), noun)}, {sum(sizes) / 1e6:,.1f} MB.")
+        say(f"{verb} {counted(len(sizes), noun)}, {sum(sizes) / 1e6:,.1f} MB.")
 
     if older_than is None and artifacts:
         raise InputError("--artifacts needs an age, such as --older-than 30d.")
@@ -85,6 +87,9 @@ def prune(
     if artifacts:
         kept = [run for run in known.all() if run.id not in sizes]
         tell(swept(Artifacts(settings).folder, known, kept, age, dry_run), "artifact")
+        for noun, count in prune_copies(settings, known, age, dry_run):
+            if count:
+                say(f"{verb} {counted(count, noun)}.")
 
 
 def _age(written: str) -> timedelta:

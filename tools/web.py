@@ -6,6 +6,7 @@ from typing import Literal
 
 from langchain_core.tools import BaseTool
 
+from ..adapters.context import declared_text
 from ..adapters.http import HttpClient
 from ..core.errors import InputError
 from ..state.settings import Settings
@@ -31,7 +32,7 @@ def http_call_tool(settings: Settings, once: Once = lambda _, call: call()) -> B
         def call() -> str:
             kind = "application/json" if body.lstrip()[:1] in ("{", "[") else "text/plain"
             response = client.get(url) if method == "GET" else client.post(url, body, headers={"content-type": kind})
-            text = response.content.decode(errors="replace")
+            text = declared_text(response.content, url, response.headers.get("content-type", ""))
             return text[:MAX_REPLY] + f"\n(Cut: {len(text) - MAX_REPLY} more characters.)" * (len(text) > MAX_REPLY)
 
         return once(f"{method} {url} {body}", call)

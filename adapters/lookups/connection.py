@@ -111,7 +111,10 @@ class Connection:
         return self.address.rstrip("/") + path if path else self.address
 
     def _parsed(self, content: bytes) -> Any:
-        body = self._hidden(content.decode("utf-8-sig", "replace"))
+        try:
+            body = self._hidden(content.decode("utf-8-sig"))
+        except UnicodeDecodeError:
+            raise InputError("the reply is not JSON: it is not UTF-8 text.") from None
         try:
             reply = json.loads(body)
         except ValueError:

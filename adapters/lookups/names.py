@@ -46,7 +46,7 @@ def outside_names(
 
 def _ask(lookup: Lookup, asked: dict[str, str]) -> tuple[dict[str, list[Found]], list[str]]:
     options = lookup.connection.options
-    cache = WebCache(lookup.connection.settings.home / "lookups")
+    cache = WebCache(lookup.connection.settings.home, "lookups")
     own = {name: value for name, value in options if name.startswith(lookup.name)}
     scope = [_FORMAT, lookup.name, lookup.connection.address, options.language, own]
     answers: dict[str, list[Found]] = {}

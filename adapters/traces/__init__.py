@@ -4,29 +4,47 @@ from importlib import import_module
 
 from ...core.errors import InputError
 from ...state.settings import Settings
+from ..home import private
 from .json_files import JsonTraces
 from .records import TraceStore
 
-__all__ = ["TraceStore", "trace_store"]
+__all__ = ["TraceStore", "prune_traces", "trace_store"]
+
+_DUCKDB = "traces.duckdb"
 
 
 def trace_store(settings: Settings) -> TraceStore | None:
     runtime = settings.runtime
-    folder = (runtime.trace_folder or settings.home / "traces").expanduser()
     if runtime.traces == "none":
         return None
+    folder = runtime.trace_folder.expanduser() if runtime.trace_folder else private(settings.home, "traces")
     if runtime.traces == "json":
         return JsonTraces(folder)
-    try:
-        import_module("duckdb" if runtime.traces == "duckdb" else "boto3")
-    except ImportError as error:
-        raise InputError(
-            f"traces in {runtime.traces} need an extra: pip install 'owlsmith[{runtime.traces}]'."
-        ) from error
+    _require(runtime.traces)
     if runtime.traces == "duckdb":
         from .duckdb_file import DuckTraces
 
-        return DuckTraces(folder / "traces.duckdb")
+        return DuckTraces(folder / _DUCKDB)
     from .dynamodb_table import DynamoTraces
 
     return DynamoTraces(settings)
+
+
+def prune_traces(settings: Settings, before: float, dry_run: bool) -> int:
+    """Delete and count the traces on this machine that were saved before a time, whichever store is now chosen."""
+    count = 0
+    for folder in {(settings.runtime.trace_folder or settings.home / "traces").expanduser(), settings.home / "traces"}:
+        count += JsonTraces(folder).prune(before, dry_run)
+        if (folder / _DUCKDB).exists():
+            _require("duckdb")
+            from .duckdb_file import DuckTraces
+
+            count += DuckTraces(folder / _DUCKDB).prune(before, dry_run)
+    return count
+
+
+def _require(extra: str) -> None:
+    try:
+        import_module("duckdb" if extra == "duckdb" else "boto3")
+    except ImportError as error:
+        raise InputError(f"traces in {extra} need an extra: pip install 'owlsmith[{extra}]'.") from error

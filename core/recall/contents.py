@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
-from urllib.parse import quote
 
 from ..errors import InputError
 from ..rdf.document import Document, Loaded
 from ..rdf.graph import Graph
 from ..rdf.naming import with_prefixes_for
 from ..rdf.prefixes import Prefixes
+from ..rdf.relative_iris import escaped
 from ..rdf.terms import Term, Triple, is_address, is_iri, text
 from ..rdf.vocabulary import RDF
 from ..store import Fact, Refused, Store, canonical
@@ -83,4 +83,4 @@ def _source(document: Document) -> Term:
     if document.path:
         return f"<{document.path.absolute().as_uri()}>"
     named = f"<{document.name}>"
-    return named if is_address(text(named)) and canonical(named) else f"<urn:owlsmith:file:{quote(document.name)}>"
+    return named if is_address(text(named)) and canonical(named) else f"<urn:owlsmith:file:{escaped(document.name)}>"

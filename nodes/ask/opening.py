@@ -59,7 +59,9 @@ def open_graph(library: Library, state: AskOpening) -> dict[str, Any]:
 
 
 def _checked(question: str) -> str:
-    visible = "".join(char for char in " ".join(question.split()) if unicodedata.category(char) not in ("Cc", "Cs"))
+    if any(unicodedata.category(char) == "Cs" for char in question):
+        raise InputError("the question is not UTF-8 text. Set the terminal, or save the file of questions, as UTF-8.")
+    visible = "".join(char for char in " ".join(question.split()) if unicodedata.category(char) != "Cc")
     question = unicodedata.normalize("NFC", visible.replace("\ufeff", "").replace("\u200b", "")).strip()
     if not question:
         raise InputError("the question is empty.")

@@ -107,3 +107,9 @@ def test_a_url_is_read_by_its_media_type_and_obeys_the_policy():
             with pytest.raises(InputError, match=r"offline|allowed hosts|private"):
                 load_context(url, Settings(**policy))
         assert load_context(f"{url}?key=secret", Settings()) == (url, "Öfen")
+
+
+def test_bytes_that_the_declared_encoding_lacks_are_refused_by_name():
+    page = {"name": "a.html", "content": b'<html><meta charset="utf-8">\n<p>gepr\xfcft'}
+    with pytest.raises(InputError, match="line 2: is not UTF-8 text"):
+        load_context(page, Settings())

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 
@@ -99,3 +100,8 @@ def test_a_model_that_cannot_be_reached_is_an_error_beside_the_closest_facts(ask
         run = ask("--model", "ollama:x", "--question", "Why do owls hoot?", **model.env())
 
     assert run.exit_code == 2 and run.stderr.startswith("error: ") and "Closest facts" in run.stdout
+
+
+def test_a_question_that_is_not_utf_8_is_refused_and_not_shortened(owlsmith, library):
+    done = owlsmith("ask", library, "--question", os.fsdecode(b"Who is Ren\xe9?"))
+    assert (done.returncode, "not UTF-8" in done.stderr) == (2, True)
