@@ -1,0 +1,43 @@
+"""What the reasoner is asked, what it found, and what it left out."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from ..rdf.prefixes import Prefixes
+from ..rdf.terms import Term, Triple
+
+
+@dataclass(frozen=True)
+class Question:
+    ontology: list[Triple]
+    data: list[Triple]
+    prefixes: Prefixes
+    classes: Collection[Term] | None = ()  # whose satisfiability is asked; None for all
+    explain: int = 0  # how many unsatisfiable classes get a justification
+
+    @property
+    def size(self) -> int:
+        return len(self.ontology) + len(self.data)
+
+    @property
+    def subject(self) -> str:
+        return "consistency with the ontology" if self.classes == () else "the satisfiability of the classes"
+
+
+@dataclass(frozen=True)
+class Justification:
+    """Axioms that contradict each other, or that leave a class without instances."""
+
+    axioms: tuple[str, ...]  # in words, with prefixes
+    triples: tuple[Triple, ...]  # the main triple of each, as in the input
+
+    def __str__(self) -> str:
+        return "; ".join(self.axioms)
+
+
+@dataclass(frozen=True)
+class Consistency:
+    conflicts: tuple[Justification, ...] = ()  # each uses some of the data
+    ontology_conflicts: tuple[Justification, ...] = ()  # the ontology alone is inconsistent
+    unsatisfiable: dict[Term, Justification | None] = field(default_factory=dict)
+    unchecked: tuple[str, ...] = ()  # why the absence of a conflict proves less than it should
