@@ -89,7 +89,7 @@ class Workspace:
 
     @_once
     def words(self) -> GraphWords:
-        return GraphWords(self.catalogue.words(), self.catalogue.term_words())
+        return GraphWords(self.catalogue.words(), self.catalogue.term_words(), self.catalogue.name_words())
 
     @_once
     def case_twins(self) -> frozenset[str]:

@@ -1,11 +1,8 @@
 """What spelling alone says of a word that may be mistyped. One letter also parts sulfite from sulfate."""
 
-import gzip
 import re
-from functools import cache, lru_cache
-from importlib import import_module
-from importlib.resources import files
-from pkgutil import iter_modules
+from collections.abc import Container
+from functools import cache
 from typing import Literal, NamedTuple
 
 VOWELS = frozenset("aeiouy")
@@ -47,11 +44,10 @@ def edit(typed: str, meant: str) -> Edit | None:
 
 
 def may_be_slip(typed: str, meant: str) -> bool:
-    """Whether `typed` is no English word or other person's name, and one edit from `meant` that makes no new term."""
-    return _is_harmless(typed, meant) and not (len(meant) > 3 and {typed, meant} <= personal_names())
+    """Whether `typed` is no English word, and one edit from `meant` that makes no new term.
 
-
-def _is_harmless(typed: str, meant: str) -> bool:
+    Not for names: no rule or list can tell a typo of Olson from Olsson.
+    """
     found = edit(typed, meant)
     # Accents and other scripts have rules that we do not know.
     if not found or not found.letters.isascii() or _ROMAN.fullmatch(meant) or is_english(typed):
@@ -65,15 +61,8 @@ def _is_harmless(typed: str, meant: str) -> bool:
     return not (found.is_other_vowel and _SUFFIX.fullmatch(meant, found.place))
 
 
-@lru_cache(maxsize=4096)
 def is_english(word: str) -> bool:
-    return _entry(word) in _dictionary("en.json.gz")
-
-
-def is_word(word: str) -> bool:
-    """In any of pyspellchecker's languages."""
-    languages = (file.name for file in files("spellchecker").joinpath("resources").iterdir())
-    return any(_entry(word) in _dictionary(name) for name in languages if name.endswith(".json.gz"))
+    return word in _dictionary()
 
 
 def inflects(word: str) -> bool:
@@ -83,24 +72,12 @@ def inflects(word: str) -> bool:
     return is_english(word) and any(map(is_english, forms))
 
 
-@cache
-def personal_names() -> frozenset[str]:
-    """The given names and surnames of all Faker's locales, in lower case."""
-    people = import_module("faker.providers.person")
-    providers = (import_module(f"{people.__name__}.{found.name}").Provider for found in iter_modules(people.__path__))
-    lists = (names for provider in providers for key, names in vars(provider).items() if "names" in key)
-    return frozenset(name.lower() for names in lists if isinstance(names, list | tuple | dict) for name in names)
-
-
 def _opposed(typed: str, meant: str, one: str, other: str) -> bool:
     return any(typed.startswith(a) and meant.startswith(b) for a, b in ((one, other), (other, one)))
 
 
-def _entry(word: str) -> bytes:
-    return f'"{word}":'.encode()
-
-
 @cache
-def _dictionary(name: str) -> bytes:
-    """pyspellchecker's word counts as unparsed JSON: parsing every language takes seconds, and a search does not."""
-    return gzip.decompress(files("spellchecker").joinpath("resources", name).read_bytes())
+def _dictionary() -> Container[str]:
+    from spellchecker import SpellChecker
+
+    return SpellChecker(language="en")

@@ -13,11 +13,10 @@ import tempfile
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import combinations, count, permutations
+from itertools import combinations, count, permutations, product
 from pathlib import Path
 from statistics import median
 from string import ascii_lowercase
-from unittest.mock import patch
 
 from owlsmith.adapters.query_cache import Harness, QueryCache, open_cache
 from owlsmith.core.cache.slips import GraphWords
@@ -107,7 +106,7 @@ def variants(question: str, chance: random.Random) -> Iterator[tuple[str, str]]:
     yield from (("courtesy", polite) for polite in (f"Please, {question}", f"{question.rstrip('?.')}? Thanks!"))
     found = list(re.finditer(r"\b[A-Za-z]{4,}\b", question))
     for word in chance.sample(found, min(4, len(found))):
-        kind = "typo in a name" if word.start() and word[0][0].isupper() else "typo in a word"
+        kind = "typo in a capitalised word" if word.start() and word[0][0].isupper() else "typo in a word"
         yield kind, question[: word.start()] + mistyped(word[0], chance) + question[word.end() :]
 
 
@@ -186,14 +185,15 @@ def confused_names(settings: Settings) -> None:
             alike[name[:place] + name[place + 1 :]].add(name)
     close = {pair for names in alike.values() for pair in combinations(sorted(names), 2)}
     pairs = sorted(pair for pair in close if edit(*pair))
-    for style in (str, str.lower, "{} Stone".format):
+    for style, is_term in product((str, str.lower, "{} Stone".format), (False, True)):
         wrong = []
         for one, other in (ordered for pair in pairs for ordered in (pair, pair[::-1])):
             cache = holding(settings, [f"Who manages {style(one)}?"], same_concepts)
-            words = GraphWords(style(one).casefold().split(), ())
+            words = GraphWords(name := style(one).casefold().split(), name if is_term else (), name)
             if served(cache, f"Who manages {style(other)}?", words, same_concepts):
                 wrong.append(f"{style(one)}/{style(other)}")
-        print(f"  {len(wrong)} of {2 * len(pairs)} confused, written like {style('Anna')}", *wrong[:8])
+        also = ", and also the name of a class" if is_term else ""
+        print(f"  {len(wrong)} of {2 * len(pairs)} confused, written like {style('Anna')}{also}", *wrong[:8])
 
 
 def on_ck25(settings: Settings, folder: Path) -> None:
@@ -248,9 +248,6 @@ def main() -> None:
         show(hit_rates(settings))
         print("Faker's names, one edit apart")
         confused_names(settings)
-        print("The same, as if no list held them")
-        with patch("owlsmith.core.spelling.personal_names", frozenset):
-            confused_names(settings)
         if len(sys.argv) > 1:
             on_ck25(settings, Path(sys.argv[1]))
 

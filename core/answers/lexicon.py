@@ -16,7 +16,7 @@ from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, datatype, is_iri, is_literal, literal, local_name, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, XSD, is_built_in
-from ..spelling import is_english, may_be_slip
+from ..spelling import inflects, is_english, may_be_slip
 from .english import FUNCTION_WORDS, Token, Words, key, singular_phrases, singulars, word_set, words_of, written
 from .taxonomy import Taxonomy
 from .wording import personal_name
@@ -213,15 +213,27 @@ class Lexicon:
         """The known words that an unknown one is a slip for. An English word is none: sulfite is not sulfate."""
         forms = (word, *singulars(word))
         known = any(form in self._words or form in also for form in forms)
-        if known or len(word) < 3 or not word.isalpha() or word in self._literal_words or is_english(word):
+        if known or len(word) < 3 or not word.isalpha() or word in self._literal_words:
             return
         for form in forms:
             pool = [*self._by_initial.get(form[0], ()), *sorted(also)]
             near = process.extract(form, pool, scorer=OSA.distance, score_cutoff=2, limit=None)
             slips = [(distance, meant) for meant, distance, _ in near if _is_slip(form, meant, int(distance))]
-            if slips:
+            if slips and not is_english(word):
                 yield from sorted({meant for distance, meant in slips if distance == min(slips)[0]})
                 return
+
+    def is_in_proper_name(self, typed: Token, meant: str, term: Term) -> bool:
+        """Whether `meant` is in the name of an individual or in a value, and is no common noun such as "sulfate"."""
+        taxonomy = self._taxonomy
+        if term in taxonomy.classes or term in taxonomy.properties or taxonomy.is_concept(term):
+            return False
+        if is_literal(term):
+            return meant in words_of(text(term))
+        if not any(meant in (*name, key(name)) for name in self.names(term)):
+            return False
+        shown = personal_name(self._graph, term) or label_of(self._graph, term) or local_name(term)
+        return not (typed.written.islower() and meant in shown.split() and inflects(meant))
 
     @cached_property
     def _literal_words(self) -> set[str]:

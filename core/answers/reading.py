@@ -47,6 +47,11 @@ def read(known: Knowledge, tokens: Tokens, focus: Sequence[Term], chosen: Mappin
             t._replace(word=fixes[at], written=fixes[at]) if at in fixes else t for at, t in enumerate(tokens)
         )
         if found := _read(known, again, focus, chosen):
+            # One letter also parts two people, and no rule can tell a typo of Olson from Olsson.
+            candidates = found.result.candidates if isinstance(found.result, Ambiguous) else ()
+            named = [*filter(None, (found.query.thing, *found.query.value, *candidates))]
+            if any(known.lexicon.is_in_proper_name(tokens[at], fixes[at], term) for at in fixes for term in named):
+                return None
             mended.append((found, " ".join(f"Read “{tokens[at].written}” as “{word}”." for at, word in fixes.items())))
     if len({getattr(found.result, "values", found.result) for found, _ in mended}) != 1:
         return None

@@ -97,6 +97,23 @@ class Catalogue:
         names = (f"{local_name(term)} {words(term)} {self.label(term)}" for term in self.terms)
         return frozenset(word for name in names for word in _WORD.findall(name.casefold()))
 
+    def name_words(self) -> frozenset[str]:
+        """The words in the names of individuals, but for a name such as "Pump 1", which only counts its class."""
+        graph, found = self.graph, set[str]()
+        naming = {p for p in graph.all_predicates() if is_label(p) or "name" in local_name(p).lower()}
+        for term in (s for s in graph.all_subjects() if s in self.individuals or not is_iri(s)):
+            about = graph.about(term)
+            names = [text(o) for p in naming.intersection(about) for o in about[p] if is_literal(o)]
+            for name in names or ([words(term)] if is_iri(term) else []):
+                spelt = re.findall(r"[^\W\d_]+", name.casefold())
+                if not (re.search(r"\d", name) and " ".join(spelt) in self._class_names(term)):
+                    found.update(spelt)
+        return frozenset(found)
+
+    def _class_names(self, individual: Term) -> set[str]:
+        classes = self.graph.objects(individual, RDF.type)
+        return {name.casefold() for cls in classes if is_iri(cls) for name in (words(cls), self.label(cls))}
+
     def kind(self, term: Term) -> Kind:
         return self.terms.get(term, "individual")
 

@@ -259,3 +259,14 @@ def test_a_short_question_with_a_typo_is_replayed_and_says_which_it_answers(zoo,
     first, again = (ask.invoke(zoo | {"question": question}) for question in ("Define Keeper", mistyped))
     assert (again["cache"], again["answer"]) == ("short-term", first["answer"])
     assert again["notes"] == ["This is the answer to the earlier question “Define Keeper”"]
+
+
+@pytest.mark.parametrize("other", ["Ann Bakker", "ann bakker", "Anm Baker"])
+def test_one_persons_name_is_never_a_typo_of_anothers(inline, other):
+    staff = inline(':Baker a owl:Class . :p1 a :Baker ; rdfs:label "Ann Baker" ; :phone "555 01" .')
+    first, second = (
+        ask.invoke({"ontologies": [staff], "question": f"What is the phone of {name}?"})
+        for name in ("Ann Baker", other)
+    )
+    assert first["answered"]
+    assert (second["cache"], second["answered"]) == (None, False)

@@ -9,7 +9,7 @@ LAB = b"""
 @prefix other: <http://example.com/> .
 :Chemical a owl:Class ; owl:equivalentClass other:Chemical .
 :sulfate a :Chemical ; :charge -2 ; :storedIn :cellar . :methanol a :Chemical ; :charge 0 ; :storedIn :cellar .
-:maria :age 41 .
+:maria :age 41 . :p1 <http://www.w3.org/2000/01/rdf-schema#label> "Ann Olson" ; :age 30 .
 """
 
 
@@ -20,7 +20,10 @@ def lab():
     return Answerer(store)
 
 
-@pytest.mark.parametrize("asked", ["charge of sulfite", "charge of methanal", "age of Mario"])
+@pytest.mark.parametrize(
+    "asked",
+    ["charge of sulfite", "charge of methanal", "age of Mario", "age of Ann Olsson", "age of olsson", "age of Mariah"],
+)
 def test_another_thing_one_letter_away_is_no_typo(lab, asked):
     assert lab.answer(f"What is the {asked}?") is None
 

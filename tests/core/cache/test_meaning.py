@@ -62,6 +62,9 @@ def test_case_spacing_courtesy_and_a_typo_leave_the_meaning(question):
         ("Who manages Heinrich Hoch?", "Who manages Heinrich Huch?"),
         ("Who manages Ann Olson?", "Who manages Ann Olsson?"),
         ("Who manages Frank Hoch?", "Who manages Krank Hoch?"),
+        *(("Who is Heinrich Hoch?", f"Who is {name}?") for name in ("Heinrch Hoch", "Heinrich Hocch", "Hienrich Hoch")),
+        ("Which are in France?", "Which are in Frannce?"),
+        ("Was ist Sulfate?", "Was ist Sulfaet?"),
         ("What is a microtubule?", "What is a macrotubule?"),
         ("What is sulfate?", "What is sulfite?"),
         ("What is BRCA for?", "What is BRAC for?"),
@@ -78,18 +81,28 @@ def test_what_may_be_another_question_is_one(first, second):
     ("first", "second"),
     [
         *(("Define Margherita", f"Define {name}") for name in ("Margerita", "Margheritta", "Marhgerita", "Marghxrita")),
-        *(("Who is Heinrich Hoch?", f"Who is {name}?") for name in ("Heinrch Hoch", "Heinrich Hocch", "Hienrich Hoch")),
         ("What is the pizza?", "What is teh pizza?"),
         ("What is a pizza?", "Wht is a pizza?"),
-        ("Which are in France?", "Which are in Frannce?"),
         ("List the pizza's toppings", "List the pizzza's toppings"),
         ("List the low-cost suppliers", "List the low-csot suppliers"),
         ("List our US suppliers", "list our us suppliers"),
         ("Which are under 50 mm?", "WHICH ARE UNDER 50 MM?"),
     ],
 )
-def test_a_slip_in_a_term_a_full_name_or_a_small_word_leaves_the_meaning(first, second):
+def test_a_slip_in_a_term_or_a_small_word_leaves_the_meaning(first, second):
     assert same(first, second)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("who manages ann baker", "who manages ann bakker"), ("Will Stone works where?", "Willl Stone works where?")],
+)
+def test_a_term_or_a_small_word_has_no_typos_if_it_is_also_in_a_name(first, second):
+    def replays(names):
+        return mended(wording(second), stored(first), GraphWords({"baker", "stone"}, {"baker"}, names)) is not None
+
+    assert replays(())
+    assert not replays({"ann", "baker", "will", "stone"})
 
 
 def test_a_word_of_the_graph_is_never_a_typo():
