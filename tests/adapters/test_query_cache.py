@@ -50,7 +50,10 @@ def test_repeats_always_hit_and_typos_often(evaluation):
     outcomes = evaluation["hit_rates"](Settings())
     assert all(set(outcomes[kind]) == {"hit"} for kind in ("repeat", "case", "spacing", "courtesy"))
     assert not any(counts["wrong"] for counts in outcomes.values())
-    assert all(outcomes[kind]["hit"] >= 0.8 * outcomes[kind].total() for kind in ("typo in a word", "typo in a name"))
+    assert all(
+        outcomes[kind]["hit"] >= 0.8 * outcomes[kind].total()
+        for kind in ("typo in a word", "typo in a capitalised word")
+    )
 
 
 def test_each_tier_names_itself(cache):
