@@ -82,6 +82,8 @@ def check_classes(
 
 
 def _ask(question: Question, seconds: float) -> Consistency:
+    if not question.may_clash:
+        return Consistency()
     seconds *= max(1, question.size / TRIPLES_PER_LIMIT)
     found, failure = Consistency(), "its process was ended, perhaps for lack of memory"
     try:

@@ -16,7 +16,7 @@ from .graph_store import opened
 from .output import deliver, refuse_overwriting, say, syntax_of
 from .questions import put
 from .runs import execute
-from .summary import summary
+from .summary import summary, unchecked
 from .web_ui import watched
 
 
@@ -60,7 +60,8 @@ def _commit(path: str, turtle: str, quiet: bool) -> None:
     source = f"<urn:owlsmith:generated:{digest(turtle)[:16]}>"
     with opened(path, create=True) as store:
         committed = store.add_dataset(parse_quads(turtle, "data.ttl"), source, by="rule")
-    say(*[f"Committed {committed.committed:,} facts to {path}, with the source {source}."] * (not quiet))
+    if not quiet:
+        say(f"Committed {committed.committed:,} facts to {path}, with the source {source}.")
 
 
 def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = None) -> int:
@@ -78,6 +79,7 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
     # Data that failed never replaces the user's file.
     output = run.output if accepted else str(runs.folder(run) / "best.ttl")
     _check_outputs(Targets(output, run.report, run.store), state["files"])
+    say(*unchecked(report))
     deliver(output, _in_syntax(state["data"], syntax_of(output)))
     if run.report:
         deliver(run.report, json.dumps(report, indent=2, ensure_ascii=False) + "\n")

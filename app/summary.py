@@ -6,7 +6,7 @@ from typing import Any
 from ..core.rdf.document import MissingImport
 from ..core.shapes.findings import counted
 from .graph_store import one_line
-from .output import STANDARD_OUTPUT, missing_imports, section
+from .output import STANDARD_OUTPUT, missing_imports, not_fully_checked, section
 
 _GAPS = {
     "no_range": ("property has no range", "properties have no range"),
@@ -16,17 +16,12 @@ _GAPS = {
 
 
 def summary(report: Mapping[str, Any], output: str, report_file: str | None) -> list[str]:
-    left_out = [
-        "\n      ".join([f"{entry['name']} {entry['reason']}", *entry["axioms"]]) for entry in report["left_out"]
-    ]
     findings = [
         f"{f['severity']} of {f['shape']} on {counted(f['count'], 'node')}: {f['problem']}" for f in report["findings"]
     ]
     gaps = [f"{len(terms)} {_GAPS[gap][len(terms) > 1]}" for gap, terms in report["underspecified"].items() if terms]
     lines = [
-        *missing_imports(MissingImport(**entry) for entry in report["missing_imports"]),
-        *section("Shapes left out", [f"{shape['shape']}: {shape['reason']}" for shape in report["skipped_shapes"]]),
-        *section("Not generated", left_out),
+        *omissions(report),
         *section("Findings", findings),
         *section("Parts of the plan that could not be built", report["plan_left_out"]),
         *section("Notes", report["notes"]),
@@ -47,7 +42,8 @@ def summary(report: Mapping[str, Any], output: str, report_file: str | None) -> 
     return [
         *lines,
         f"Wrote {counted(report['triples'], 'triple')} to {where}: {counted(report['nodes'], 'node')} in {parts}.",
-        f"Conforms to the {report['contract']}, checked with pySHACL.",
+        f"{conformance(report)}.",
+        *consistency(report),
         _made_by(report),
         f"Covers {classes} classes and {properties} properties.",
         *(
@@ -55,6 +51,39 @@ def summary(report: Mapping[str, Any], output: str, report_file: str | None) -> 
             if gaps
             else []
         ),
+    ]
+
+
+def conformance(report: Mapping[str, Any]) -> str:
+    if report.get("unchecked"):
+        return f"No violation of the {report['contract']} in what was checked"
+    return f"Conforms to the {report['contract']}"
+
+
+def consistency(report: Mapping[str, Any], extent: str = "") -> list[str]:
+    """The reasoner's line, if it has anything to say. `extent` names the part of the data that it saw."""
+    found = report.get("consistency")
+    if not found or not (found["repairs"] or (found["has_ontology"] and found["consistent"])):
+        return []
+    repairs = f", after {counted(found['repairs'], 'repair')}" if found["repairs"] else ""
+    verdict = "Consistent with the ontology" if found["consistent"] else "No conflict with the ontology is known"
+    return [f"{verdict}{extent}{repairs}."]
+
+
+def unchecked(report: Mapping[str, Any]) -> list[str]:
+    """The line that comes before all others, even under --quiet."""
+    return not_fully_checked(report.get("unchecked", []))
+
+
+def omissions(report: Mapping[str, Any]) -> list[str]:
+    """What of the input was not applied or not generated."""
+    left_out = ["\n      ".join([f"{e['name']} {e['reason']}", *e["axioms"]]) for e in report["left_out"]]
+    reasoner = report.get("consistency", {}).get("unchecked", []) if len(report.get("unchecked", ())) > 1 else []
+    return [
+        *missing_imports(MissingImport(**entry) for entry in report["missing_imports"]),
+        *section("Shapes left out", [f"{shape['shape']}: {shape['reason']}" for shape in report["skipped_shapes"]]),
+        *section("Not checked by the reasoner", reasoner),
+        *section("Not generated", left_out),
     ]
 
 

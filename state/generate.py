@@ -1,7 +1,7 @@
 """What goes into the generate graph, what it keeps in checkpoints, and what comes out."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 from langgraph.channels import DeltaChannel
 from pydantic import BaseModel, Field, NonNegativeInt
@@ -63,6 +63,7 @@ class JobReference(TypedDict):
     rules: list[dict[str, str]]
     plan: dict[str, Any] | None
     plan_locale: str | None
+    empty_classes: NotRequired[dict[str, list[str]]]  # those that can have no instance, with the axioms that show it
 
 
 class Commission(TypedDict):
@@ -84,6 +85,15 @@ class BulkOrder(TypedDict):
     richness: Richness
     counts: dict[str, int]  # proportions, by class
     pools: dict[str, dict[str, list[str]]]  # a model's texts, by class and property
+
+
+class ConsistencyRecord(TypedDict):
+    """What the reasoner found in the reviewed data. Each list of texts is the axioms of one justification."""
+
+    conflicts: list[list[str]]  # those that could not be repaired
+    unchecked: list[str]  # why the check was not complete
+    repairs: list[list[str]]
+    removed: dict[str, list[str]]  # by the class that lost its last instance
 
 
 class Patch(TypedDict):
@@ -132,6 +142,7 @@ class GenerateState(GenerateOutput):
     history: list[Round]
     edits: list[bool]  # whether each try at finalising held
     reviews: list[dict[str, Any]]
+    consistency: NotRequired[ConsistencyRecord | None]  # None until the first review
     revision: dict[str, Any]  # the reason and the nodes of a revision that is under way
     reason: str
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple, is_blank, is_iri, is_literal, local_name
-from ..rdf.vocabulary import OWL, RDF, RDFS, SH, Namespace, is_built_in
+from ..rdf.vocabulary import OWL, RDF, RDFS, SH, is_built_in
 from .axioms import NOTHING, THING, Axiom, inverse
 from .expressions import DEFINING, Expressions, UnreadError
+from .verdict import SWRL
 
-SWRL = Namespace("http://www.w3.org/2003/11/swrl#")
 _Statement = tuple[str, tuple[Any, ...]]
 _CHARACTERISTICS = {
     OWL.FunctionalProperty: "functional",

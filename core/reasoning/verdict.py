@@ -5,6 +5,11 @@ from dataclasses import dataclass, field
 
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple
+from ..rdf.vocabulary import OWL, RDFS, Namespace
+
+SWRL = Namespace("http://www.w3.org/2003/11/swrl#")
+_DECLARATIONS = ("Class", "ObjectProperty", "DatatypeProperty", "AnnotationProperty", "NamedIndividual", "Ontology")
+_HARMLESS = {OWL[name] for name in (*_DECLARATIONS, "Thing", "imports", "versionInfo", "versionIRI", "deprecated")}
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,13 @@ class Question:
     @property
     def size(self) -> int:
         return len(self.ontology) + len(self.data)
+
+    @property
+    def may_clash(self) -> bool:
+        """Without OWL, rules or ranges, anything is consistent, and no reasoner has to be started."""
+        terms = {p for triples in (self.ontology, self.data) for _, p, _ in triples}
+        terms |= {o for triples in (self.ontology, self.data) for _, _, o in triples if o in OWL}
+        return any(term in OWL or term in SWRL or term == RDFS.range for term in terms - _HARMLESS)
 
     @property
     def subject(self) -> str:

@@ -9,7 +9,7 @@ from ..rdf.terms import Term, local_name, words
 from ..rdf.vocabulary import OWL, RDF
 from .axioms import Axiom
 from .expressions import DEFINING
-from .reading import SWRL
+from .verdict import SWRL
 
 _LISTS = {OWL.propertyChainAxiom: " o ", OWL.hasKey: ", ", OWL.disjointUnionOf: ", "}
 _MOST_MEMBERS = 12

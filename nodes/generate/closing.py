@@ -1,14 +1,22 @@
 """After the rounds: finalise and review."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
+from ...core.rdf.graph import Graph
 from ...core.rdf.parse import parse
 from ...core.rdf.vocabulary import SH
+from ...core.shapes.findings import counted
+from ...core.shapes.verdict import Verdict
+from ...core.synthesis.consistency import make_consistent
 from ...core.synthesis.crew import Feedback
+from ...core.synthesis.job import Job
 from ...core.synthesis.rounds import Stall
 from ...state.events import announce, measure
 from ...state.generate import GenerateState
+from .consistency import check, recorded
 from .reviewer import opinion
 from .supervisor import edit
 from .workshop import Workshop
@@ -35,15 +43,29 @@ def finalise(shop: Workshop, state: GenerateState) -> dict[str, Any]:
 
 
 def review(shop: Workshop, state: GenerateState) -> dict[str, Any]:
-    """Validates the very text that will be written. The reviewer cannot overrule that, or ask for ever."""
+    """Makes the data consistent, whoever wrote it, and validates the very text that will be written.
+
+    The reviewer cannot overrule that, or ask for ever.
+    """
     job, attempt = shop.job(state["job"]), len(state["reviews"]) + 1
-    announce("review", "Validating with pySHACL")
+    announce("review", "Validating, and checking consistency")
+    reason = partial(check, job.schema, job.prefixes, shop.settings.reasoner_timeout)
     data = job.graph(state["draft"])
-    turtle = job.turtle(data)
-    verdict = job.schema.validator.validate(parse(turtle, "data.ttl").graph if len(data) else data)
+    with ThreadPoolExecutor(1) as beside:
+        found = beside.submit(reason, data)
+        turtle, verdict = _validated(job, data)
+    if conflicts := found.result().conflicts:
+        announce("review", f"Repairing {counted(len(conflicts), 'conflict')} with the ontology")
+    repaired = make_consistent(job, state["draft"], found.result(), reason)
+    if repaired.patch:
+        state = {**state, "draft": {**state["draft"], **repaired.patch}}
+        data = job.graph(state["draft"])
+        turtle, verdict = _validated(job, data)
     feedback = shop.crew.review(job, data, verdict)
     if feedback.decision == "ACCEPTED" and not verdict.conforms:
         feedback = Feedback("REVISION_REQUESTED", "the data does not conform")
+    if feedback.decision == "ACCEPTED" and repaired.found.conflicts:
+        feedback = Feedback("REJECTED", f"the data is inconsistent with the ontology: {repaired.found.conflicts[0]}")
     if silent := _silent_role(state):
         feedback = Feedback("REJECTED", f"the {silent}'s model timed out on every call")
     valid, by, ledger = feedback.decision == "ACCEPTED", "rules", []
@@ -60,6 +82,8 @@ def review(shop: Workshop, state: GenerateState) -> dict[str, Any]:
     if revising and not verdict.conforms:
         verdict = job.schema.validator.validate(data)  # under the names that workers know the nodes by
     return {
+        "draft": dict(repaired.patch),
+        "consistency": recorded(repaired, state.get("consistency")),
         "data": turtle,
         "violations": [asdict(found) for found in verdict.violations],
         "reviews": [
@@ -71,6 +95,11 @@ def review(shop: Workshop, state: GenerateState) -> dict[str, Any]:
         "reason": feedback.reason,
         "ledger": ledger,
     }
+
+
+def _validated(job: Job, data: Graph) -> tuple[str, Verdict]:
+    turtle = job.turtle(data)
+    return turtle, job.schema.validator.validate(parse(turtle, "data.ttl").graph if len(data) else data)
 
 
 def _silent_role(state: GenerateState) -> str | None:

@@ -14,6 +14,7 @@ from ...core.synthesis.untargeted import with_example_targets
 from ...state.events import announce
 from ...state.generate import Commission, GenerateInput, JobReference
 from ...tools.roles import GENERATE_ROLES, allowed
+from .consistency import empty_classes, refuse_counts
 from .workshop import Workshop
 
 LONGEST_PROMPT = 8000
@@ -37,12 +38,17 @@ def prepare(shop: Workshop, state: GenerateInput) -> dict[str, Any]:
         plan_locale=None,
     )
     announce("prepare", "Laying out the scenario")
+    job = shop.job(reference, inputs)
+    announce("prepare", "Checking the classes with the reasoner")
+    if empty := empty_classes(job, settings.reasoner_timeout):
+        refuse_counts(job, job.brief.counts, empty)
+        reference["empty_classes"] = empty
     return {
         **shop.first_round(shop.job(reference, inputs)),
         "job": reference,
         "commission": commission,
         "files": [str(path.absolute()) for path in inputs.paths],
-        **dict.fromkeys(("draft", "patches", "ledger")),
+        **dict.fromkeys(("draft", "patches", "ledger", "consistency")),
         **dict.fromkeys(("verdict", "wishes", "edit_problems"), ""),
         **{name: [] for name in ("reopened", "batches", "digest", "violations", "history", "edits", "reviews")},
         **{name: {} for name in ("attempts", "withdrawn", "revision")},

@@ -11,6 +11,7 @@ from ...core.shapes.findings import group
 from ...core.shapes.verdict import Violation
 from ...core.synthesis.report import summarise, value_triples
 from ...state.generate import GenerateState
+from .consistency import reported
 from .workshop import Workshop
 
 
@@ -30,6 +31,7 @@ def report(shop: Workshop, state: GenerateState) -> dict[str, Any]:
             "reason": state["reason"],
             "contract": "published shapes" if job.schema.published else "derived shapes",
             **summary,
+            **reported(job, state.get("consistency"), state["job"].get("empty_classes", {}), summary),
             "notes": [*summary["notes"], *dict.fromkeys(note for entry in ledger for note in entry["notes"])],
             "violations": sum(found["severity"] == SH.Violation for found in state["violations"]),
             "findings": [asdict(finding) for finding in findings],

@@ -64,12 +64,18 @@ class Workshop(Station[GenerateContext]):
             settings = self.settings
             stored = inputs or Inputs.loads(Artifacts(settings).get(reference["inputs"]))
             schema, rules = open_schema(stored, reference["reasoner"], settings), reference["rules"]
-            options = Options(**reference["options"])
-            options = replace(options, locale=reference["plan_locale"] or options.locale)
+            options = options_of(reference)
             plan = Plan.model_validate(reference["plan"] or {})
             return Job(schema, options, [Rule(**rule) for rule in rules], plan)
 
         return self._jobs.get(json.dumps(reference, sort_keys=True), build)
+
+
+def options_of(reference: JobReference) -> Options:
+    """What the user asked for, in the plan's locale and without the classes that can have no instance."""
+    options = Options(**reference["options"])
+    counts = {**options.counts, **dict.fromkeys(reference.get("empty_classes", ()), 0)}
+    return replace(options, counts=counts, locale=reference["plan_locale"] or options.locale)
 
 
 def remaining(state: GenerateState) -> Budget:

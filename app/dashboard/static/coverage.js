@@ -40,7 +40,10 @@ function findings(report) {
     [found.problem, found.message && h("p.quiet", found.message)],
     folded(counted(found.count, "node"), terms(found.nodes)),
   ];
-  const clean = report.status === "accepted" ? `The data conforms to the ${report.contract}.` : "None were recorded.";
+  const verdict = report.unchecked.length
+    ? `No violation of the ${report.contract} in what was checked.`
+    : `The data conforms to the ${report.contract}.`;
+  const clean = report.status === "accepted" ? verdict : "None were recorded.";
   return card(
     "Findings",
     report.findings.length
@@ -52,17 +55,19 @@ function findings(report) {
 }
 
 export function coverageView({ run }) {
-  // A bulk run's report has none of these three.
-  const report = { findings: [], underspecified: {}, reviews: [], ...run.output.report };
+  // A bulk run's report has none of the first three, and one that was stored earlier may lack the last.
+  const report = { findings: [], underspecified: {}, reviews: [], unchecked: [], ...run.output.report };
   const warnings = Object.entries(report.warnings ?? {}).map(([shape, count]) => `${shape}: ${number(count)}`);
   const gaps = Object.entries(report.underspecified).filter(([, names]) => names.length);
   const leftOut = (some) =>
     table(
       "Left out",
       ["Term", "Why"],
-      some.map((entry) => [h("code", entry.name), entry.reason]),
+      some.map((entry) => [h("code", entry.name), [entry.reason, entry.axioms?.length > 0 && bullets(entry.axioms)]]),
     );
   const lists = {
+    "Not checked": report.unchecked,
+    "Repaired, to be consistent with the ontology": (report.consistency?.repaired ?? []).map((one) => one.join("; ")),
     Warnings: warnings,
     Notes: report.notes,
     "Missing imports": report.missing_imports,

@@ -108,6 +108,12 @@ function outcome(run) {
   return report?.reason && report.status !== "accepted" && problem(`The data was not accepted: ${report.reason}.`);
 }
 
+function unchecked(run) {
+  const [first, ...others] = run.output?.report?.unchecked ?? [];
+  const more = others.length ? `, and ${number(others.length)} more` : "";
+  return first && h("p.card", pill("Not fully checked", "warn"), ` ${first[0].toUpperCase()}${first.slice(1)}${more}.`);
+}
+
 export function runPage(id, signal, changed) {
   const [head, tabs, panel] = [h("header.stack"), h("nav.tabs", { "aria-label": "Views" }), h("")];
   const element = h(".page", head, tabs, panel);
@@ -153,6 +159,7 @@ export function runPage(id, signal, changed) {
         title,
         actions(run, () => refresh(true)),
       ),
+      unchecked(run),
       outcome(run),
       figures(watch),
     );
