@@ -2,6 +2,7 @@
 
 import hashlib
 import hmac
+import os
 import secrets
 from ipaddress import ip_address
 from typing import Any
@@ -15,6 +16,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ...state.sections.serve import ServeSettings
+from .peers import peer_user
 from .refusal import Refusal
 from .sign_in import sign_in_page
 
@@ -94,6 +96,8 @@ class Guard:
             peer = request.client and _address(request.client.host)
             if peer and not peer.is_loopback:
                 raise Refusal(403, "a server without a token answers only its own machine.")
+            if peer and request.scope["path"] != "/health" and _is_another_user(request):
+                raise Refusal(403, "a server without a token answers only the user who started it. Give it a token.")
             return
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         has_token = scheme.lower() == "bearer" and _same(given.strip(), self._token)
@@ -125,6 +129,15 @@ class Guard:
         if body:
             await run_in_threadpool(_check_json, body)
         return bytes(body)
+
+
+def _is_another_user(request: Request) -> bool:
+    """The server would show what the home keeps private. Root can read that anyway."""
+    if "x-forwarded-for" in request.headers:  # uvicorn has put that address in place of the socket's
+        return True
+    client, server = request.scope["client"], request.scope.get("server")
+    user = peer_user(client, server) if server and server[1] else None
+    return user is not None and user not in (0, os.geteuid())
 
 
 def refused(refusal: Refusal) -> Response:

@@ -17,7 +17,7 @@ from .graph import from_lines, to_lines
 from .terms import Triple
 from .vocabulary import OWL, RDF, RDFS
 
-_STAND_IN = "urn:owlsmith:all-disjoint"
+_STAND_IN = "urn:owlsmith:all-disjoint:"
 _UNQUALIFIED = {
     OWL.minQualifiedCardinality: OWL.minCardinality,
     OWL.maxQualifiedCardinality: OWL.maxCardinality,
@@ -39,21 +39,29 @@ def convert(text: str, syntax: Any) -> dict[str, Any]:
 
 def _keep_disjointness(ontology: pyhornedowl.PyIndexedOntology) -> None:
     """horned-owl makes only the first class disjoint from the others. A disjoint union keeps the whole list."""
-    for annotated in ontology.get_axioms():
-        axiom = annotated.component
-        if isinstance(axiom, model.DisjointClasses) and len(axiom.first) > 2:
-            ontology.remove_component(axiom)
-            ontology.add_component(model.DisjointUnion(model.Class(model.IRI.parse(_STAND_IN)), axiom.first))
+    for number, annotated in enumerate(sorted(filter(_is_all_disjoint, ontology.get_axioms()), key=str)):
+        axiom: Any = annotated.component
+        stand_in = model.IRI.parse(f"{_STAND_IN}{number}")
+        ontology.remove_component(axiom)
+        ontology.add_component(model.DisjointUnion(model.Class(stand_in), axiom.first))
+        for annotation in annotated.ann:
+            ontology.add_component(model.AnnotationAssertion(stand_in, annotation))
+
+
+def _is_all_disjoint(annotated: model.AnnotatedComponent) -> bool:
+    return isinstance(annotated.component, model.DisjointClasses) and len(annotated.component.first) > 2
 
 
 def _corrected(triples: list[Triple]) -> Iterator[Triple]:
     any_literal = {s for s, p, o in triples if p == OWL.onDataRange and o == RDFS.Literal}
-    for number, (s, p, o) in enumerate(triples):
+    for s, p, o in triples:
         # An anonymous individual keeps the _: of its name, and gets another.
         s, o = (re.sub(r"^_:_:", "_:named", term) for term in (s, o))
-        if s == f"<{_STAND_IN}>":
-            yield f"_:disjoint{number}", RDF.type, OWL.AllDisjointClasses
-            yield f"_:disjoint{number}", OWL.members, o
+        if stands_in := s.startswith(f"<{_STAND_IN}"):
+            s = f"_:disjoint{s[len(_STAND_IN) + 1 : -1]}"
+        if stands_in and p == OWL.disjointUnionOf:
+            yield s, RDF.type, OWL.AllDisjointClasses
+            yield s, OWL.members, o
         elif s in any_literal:
             if p != OWL.onDataRange:
                 yield s, _UNQUALIFIED.get(p, p), o

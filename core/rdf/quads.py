@@ -1,5 +1,6 @@
 """From pyoxigraph's quads to exact terms."""
 
+import logging
 import re
 from collections.abc import Iterable, Mapping
 from urllib.parse import quote, urljoin
@@ -45,7 +46,7 @@ class Collector:
         self._name, self._base, self._scope = name, base, scope
         self._quads: dict[Quad, None] = {}
         self._terms: dict[str, Term] = {}
-        self._blanks = 0
+        self._blanks = self._directions = 0
         self._typed_strings: set[Term] = set()
 
     def add(self, quads: Iterable[ox.Quad]) -> None:
@@ -63,6 +64,8 @@ class Collector:
             raise InputError("holds a single value larger than the limit of 16 MB.", self._name) from error
 
     def dataset(self, prefixes: Mapping[str, str]) -> Dataset:
+        if self._directions:
+            logging.getLogger(__name__).warning("%s: RDF 1.1 has no text directions, so they were dropped.", self._name)
         namespaces = {prefix: self._address(namespace) for prefix, namespace in sorted(prefixes.items())}
         return Dataset(tuple(self._quads), namespaces, frozenset(self._typed_strings))
 
@@ -94,6 +97,8 @@ class Collector:
         quoted, tail = written[:end], written[end:]
         if tail[0] == "@":
             # Exports from Java and .NET write locales, such as en_GB. RDF 1.2 appends a text direction.
+            if "--" in tail:
+                self._directions += 1
             tag = tail[1:].partition("--")[0].strip().lower().replace("_", "-")
             if tag and not _LANGUAGE.fullmatch(tag):
                 raise InputError(f'"{tail[1:]}" is not a language tag, on {quoted[:60]}.', self._name)

@@ -1,5 +1,6 @@
 """Reading Turtle, TriG, N-Triples, N-Quads and N3."""
 
+import logging
 import re
 from collections.abc import Iterator
 
@@ -36,7 +37,7 @@ def read_turtle(text: str, name: str, base: str, scope: str) -> Dataset:
         collector = Collector(name, base, scope)
         parser = ox.parse(text, syntax, base_iri=base, lenient=True)
         try:
-            collector.add(_asserted(parser) if syntax == ox.RdfFormat.N3 else parser)
+            collector.add(_asserted(parser, name) if syntax == ox.RdfFormat.N3 else parser)
         except SyntaxError as error:
             failures.append((error.lineno or 0, explained(error)))
             continue
@@ -87,9 +88,9 @@ def _scanned(text: str, name: str) -> tuple[str, InputError | None]:
     return "".join([*pieces, text[done:]]), None
 
 
-def _asserted(parser: ox.QuadParser) -> list[ox.Quad]:
+def _asserted(parser: ox.QuadParser, name: str) -> list[ox.Quad]:
     """The plain RDF of an N3 file. A formula is quoted, not asserted, so rules are left out."""
-    quads = []
+    quads, skipped = [], False
     while True:
         try:
             quads.append(next(parser))
@@ -99,8 +100,9 @@ def _asserted(parser: ox.QuadParser) -> list[ox.Quad]:
             # A statement that is good N3 but not RDF, such as one with a variable, has no position.
             if error.lineno is not None:
                 raise
+            skipped = True
     formulas = {quad.graph_name for quad in quads}
-    return [
+    plain = [
         quad
         for quad in quads
         if isinstance(quad.graph_name, ox.DefaultGraph)
@@ -108,3 +110,6 @@ def _asserted(parser: ox.QuadParser) -> list[ox.Quad]:
         and quad.object not in formulas
         and quad.predicate.value != "http://www.w3.org/2000/10/swap/log#implies"
     ]
+    if skipped or len(plain) < len(quads):
+        logging.getLogger(__name__).warning("%s: its N3 rules and formulas are not RDF, and were left out.", name)
+    return plain

@@ -63,9 +63,10 @@ class Catalogue:
                 for p, values in graph.about(s).items():
                     uses.update(list(values) if p == RDF.type else {p: len(values)})
         for cls, count in list(uses.items()):
-            above = [cls]
+            above, seen = [cls], {cls}
             for lower in above:
-                above += [parent for parent in self.parents(lower) if parent not in above]
+                above += (new := [parent for parent in self.parents(lower) if parent not in seen])
+                seen.update(new)
             uses.update(dict.fromkeys(above[1:], count))
         return uses
 

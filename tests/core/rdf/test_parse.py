@@ -230,3 +230,12 @@ def test_external_entities_are_not_read(tmp_path):
     doctype = f'<!DOCTYPE r [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
     with pytest.raises(InputError, match="external entities are never read"):
         parse(rdf_xml("<A><p>&x;</p></A>", doctype), "a")
+
+
+@pytest.mark.parametrize(
+    ("more", "said"),
+    [("", None), ("{ ?x <p> ?y } => { ?y <p> ?x } .", "N3 rules"), ('<a> <p> "x"@ar--rtl .', "text directions")],
+)
+def test_what_rdf_cannot_hold_is_not_left_out_in_silence(caplog, more, said):
+    assert len(parse(f'<a> <p> "x"@ar . {more}', "a.n3").graph) == 1
+    assert [said in message for message in caplog.messages] == ([True] if said else [])

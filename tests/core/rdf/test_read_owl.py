@@ -89,3 +89,10 @@ def test_without_the_extra_the_message_names_it(content, monkeypatch):
     monkeypatch.setattr(read_owl, "find_spec", lambda name: None)
     with pytest.raises(InputError, match="install owlsmith's `owl` extra"):
         parse(content, "zoo.owl")
+
+
+def test_each_group_of_disjoint_classes_keeps_its_annotations():
+    groups = (f'DisjointClasses(Annotation(rdfs:comment "{last}") <urn:a> <urn:b> <urn:{last}>)' for last in "cd")
+    graph = parse(f"Ontology({' '.join(groups)})", "a.ofn").graph
+    found = {graph.value(node, RDFS.comment): graph.items(members)[2] for node, members in graph.pairs(OWL.members)}
+    assert found == {'"c"': "<urn:c>", '"d"': "<urn:d>"}
