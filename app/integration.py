@@ -6,15 +6,22 @@ from typing import Any
 
 from ..adapters.files import check_output
 from ..adapters.runs import Run, Runs, Targets
+from ..core.alignment.coherence import coherence_in
 from ..core.alignment.outputs import FILES, REVIEW
 from ..core.errors import InputError
 from ..core.shapes.findings import counted
 from ..state.settings import Settings, load_settings
 from .graph_store import one_line
 from .integration_folder import check_folder, write_folder
-from .output import STANDARD_OUTPUT, say, section
+from .output import STANDARD_OUTPUT, not_fully_checked, say, section
 from .runs import execute
 from .web_ui import watched
+
+_CAUSES = {
+    "the ontologies": "even with no match",
+    "accepted matches": "because of matches that a person accepted",
+    "unknown": "and the reasoner did not find a match to withdraw",
+}
 
 
 def start(
@@ -38,9 +45,7 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
     folder, given = Path(run.output), run.request["decisions"]
     _check_paths(Targets(run.output, store=run.store), state["read"], given)
     set_aside = write_folder(folder, state, given, settings)
-    if not quiet:
-        say(*_summary(state["report"], folder))
-    say(*set_aside)
+    say(*_warnings(state["report"]), *([] if quiet else _summary(state["report"], folder)), *set_aside)
     if run.store:
         from .integration_store import commit
 
@@ -62,6 +67,19 @@ def _check_paths(targets: Targets, inputs: Iterable[str], decisions: list[str]) 
         check_output(Path(targets.store), [*paths, *map(Path, decisions)])
 
 
+def _warnings(report: Mapping[str, Any]) -> list[str]:
+    """What is wrong with the merge, or may be. It is said even under --quiet."""
+    coherence, lines = coherence_in(report), []
+    for cause, why in _CAUSES.items():
+        conflicts = ["; ".join(fault["axioms"]) for fault in coherence["inconsistencies"] if fault["cause"] == cause]
+        faults = (fault for fault in coherence["unsatisfiable"] if fault["cause"] == cause)
+        classes = [f"'{fault['label']}': {'; '.join(fault['axioms'])}".removesuffix(": ") for fault in faults]
+        many = "1 class of merged.ttl is" if len(classes) == 1 else f"{len(classes):,} classes of merged.ttl are"
+        lines += section(f"Warning: merged.ttl is inconsistent {why}", [*map(one_line, conflicts)])
+        lines += section(f"Warning: {many} unsatisfiable {why}", [*map(one_line, classes)])
+    return [*not_fully_checked(coherence["unchecked"]), *lines]
+
+
 def _summary(report: Mapping[str, Any], folder: Path) -> list[str]:
     tiers = ", ".join(f"{count:,} by {tier}" for tier, count in report["tiers"]["matches"].items())
     removed, usage = sum(conflict["removed"] for conflict in report["conflicts"]), report["usage"]
@@ -69,15 +87,20 @@ def _summary(report: Mapping[str, Any], folder: Path) -> list[str]:
     price = "price unknown" if usage["dollars"] is None else f"${usage['dollars']:.4f} at list price"
     titles = {"local": "local call", "api": "API call"}
     calls = " and ".join(counted(used["calls"], titles[tier]) for tier, used in usage["roles"].items()) or "No calls"
-    spent = f"{calls}, {'about ' * usage['estimated']}{usage['tokens']:,} tokens, {price}."
-    likely = f" ({report['likely_placements']:,} above 0.5)" * bool(report["placements"])
+    spent = f"{calls}, {'about ' if usage['estimated'] else ''}{usage['tokens']:,} tokens, {price}."
+    likely = f" ({report['likely_placements']:,} above 0.5)" if report["placements"] else ""
+    unplaced = f" Found no place for {report['unplaced']:,}." if report["unplaced"] else ""
+    withdrawn = [one_line(c["explanation"]) for c in report["conflicts"] if c["removed"] and c.get("axioms")]
+    is_coherent = coherence_in(report)["status"] == "coherent"
     return [
         *section("Notes", [*map(one_line, report["notes"])], 10),
         *section("Accepted by a person, although they conflict", held),
+        *section("Withdrawn by the reasoner, and sent to review", withdrawn),
         *section("Models", report["log"], 12),
         f"Matched {counted(report['matches'], 'pair')}{tiers and f' ({tiers})'}. Conflicts removed {removed:,}.",
+        *(["The reasoner found the merge consistent, and no class unsatisfiable."] if is_coherent else []),
         f"Proposed {counted(report['edges'], 'edge')} and {counted(report['placements'], 'placement')}{likely}."
-        + f" Found no place for {report['unplaced']:,}." * bool(report["unplaced"]),
+        + unplaced,
         spent if report["models"] else "Decided with no model.",
         f"Wrote {folder}, with {counted(report['review'], 'row')} to review in {REVIEW}.",
     ]

@@ -44,12 +44,18 @@ def commit(path: str, state: Mapping[str, Any], settings: Settings) -> list[str]
         for ruling, row in decided:
             if id := waiting.get(_statement(row)):
                 queue.decide(id, "approved" if ruling.holds else "rejected", ruling.comment)
-        regretted = [row for r, row in decided if not r.holds and store.why(*_triples(r, sides)[0])]
+        conflicting = {(f"<{c['match'][0]}>", f"<{c['match'][1]}>") for c in state["conflicts"] if c.get("axioms")}
+        regretted = [
+            sides.row(r) | {"why": "you rejected" if r.tier == "person" else "the reasoner withdrew"}
+            for r in rulings
+            if not r.holds and (r.tier == "person" or (r.task == "match" and (r.subject, r.object) in conflicting))
+            if store.why(*_triples(r, sides)[0])
+        ]
         for ruling in doubts:
             row = sides.row(ruling)
             summary = "{subject_label} {relation} {object_label} ({reason})".format(**row)
             queue.submit(_KIND, summary, facts=facts(ruling), payload=row, key=" ".join(ruling.key))
-    kept = "The store still holds '{subject_label}' {relation} '{object_label}', which you rejected. Use a new store."
+    kept = "The store still holds '{subject_label}' {relation} '{object_label}', which {why}. Use a new store."
     return [
         f"Committed both ontologies and {len(sure):,} rulings to {path}, and queued {len(doubts):,} for review.",
         *(one_line(kept.format(**row)) for row in regretted),

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
+from ..core.alignment.coherence import Coherence
 from ..core.alignment.questions import TASKS, Model, Task
 from ..core.alignment.routing import Policy
 from .ledger import Entry, collected
@@ -79,6 +80,7 @@ class IntegrateState(IntegrateOutput):
 
     rulings: dict[Task, list[dict[str, Any]]]
     conflicts: list[dict[str, Any]]
+    coherence: Coherence  # what the reasoner found in the merge
     bridge: str  # the matches as N-Triples
     checks: dict[str, Any]
     reviewed: bool

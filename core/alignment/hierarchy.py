@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, reduce
-from itertools import chain
+from itertools import chain, pairwise
 from operator import or_
 
 from ..rdf.terms import Term
@@ -22,7 +22,7 @@ class Hierarchy:
         entities = (entity for ontology in ontologies for entity in ontology.entities.values())
         roots = (entity.iri for entity in entities if not entity.parents)
         others = chain(self._down, *self._groups, *(ontology.entities for ontology in ontologies))
-        self.knots, self._firsts = _knots(chain(roots, others), self._down)
+        self.knots, self._firsts = strong_components(chain(roots, others), self._down)
 
     def is_above(self, high: Term, low: Term) -> bool:
         """Or the same. In a tree the numbers alone decide, and elsewhere they prune the search."""
@@ -50,6 +50,11 @@ class Hierarchy:
             return False
         under, barred, _ = self._disjointness
         return bool(under[self.knots[term]] & barred[self.knots[term]])
+
+    def may_share_a_subclass(self, terms: Iterable[Term]) -> bool:
+        """False only if no class is at or below two of them. In a tree the answer is exact."""
+        spans = sorted((self._lowest[self.knots[term]], self.knots[term]) for term in terms)
+        return any(start <= end for (_, end), (start, _) in pairwise(spans))
 
     def are_same(self, one: Term, other: Term) -> bool:
         return one in self.knots and self.knots[one] == self.knots.get(other)
@@ -90,7 +95,7 @@ class Hierarchy:
         return under, barred, beneath
 
 
-def _knots(starts: Iterable[Term], down: Mapping[Term, Sequence[Term]]) -> tuple[dict[Term, int], list[int]]:
+def strong_components(starts: Iterable[Term], down: Mapping[Term, Sequence[Term]]) -> tuple[dict[Term, int], list[int]]:
     """Strongly connected components by Gabow's path-based search, without recursion.
 
     Also gives each knot's first number: all knots from there up to its own are at or below it.

@@ -88,18 +88,12 @@ class Ontology:
 
     def ancestors(self, iri: Term) -> frozenset[Term]:
         """Everything above an entity, without itself, even on a cycle."""
-        if iri not in self._ancestors:
-            self._ancestors[iri] = frozenset(reached([iri], self.parents)[1:])
-        return self._ancestors[iri]
+        return frozenset(reached([iri], self.parents)[1:])
 
     @cached_property
     def subsumptions(self) -> list[tuple[Term, Term]]:
         """Every (narrower, broader) link."""
         return [*((iri, parent) for iri, entity in self.entities.items() for parent in entity.parents), *self.links]
-
-    @cached_property
-    def _ancestors(self) -> dict[Term, frozenset[Term]]:
-        return {}
 
     @cached_property
     def _children(self) -> dict[Term, list[Term]]:

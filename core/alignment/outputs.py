@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from ..rdf.document import Loaded
+from ..rdf.document import Document, Loaded
 from ..rdf.naming import with_prefixes_for
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Triple, is_iri, text
@@ -34,6 +34,10 @@ class Sides:
 
     loaded: tuple[Loaded, Loaded]
 
+    @property
+    def documents(self) -> list[Document]:
+        return [document for side in self.loaded for document in side.documents]
+
     @cached_property
     def source(self) -> Ontology:
         return replace(read_ontology(self.loaded[0]), name="the source")
@@ -46,7 +50,7 @@ class Sides:
     def prefixes(self) -> dict[str, str]:
         """Where the files bind one prefix differently, the first keeps it and the other namespace gets a new one."""
         declared: dict[str, str] = {}
-        for document in (document for side in self.loaded for document in side.documents):
+        for document in self.documents:
             declared |= {name: to for name, to in document.prefixes.items() if name and name not in declared}
         terms = (*self.source.entities, *self.target.entities)
         return with_prefixes_for(terms, declared, self.loaded[0].roots[0].graph)
@@ -96,7 +100,7 @@ class Sides:
         return write_table(columns.split(), ([row[column] for column in columns.split()] for row in rows))
 
     def _merged(self, axioms: Iterable[Triple]) -> str:
-        documents = [document for side in self.loaded for document in side.documents]
+        documents = self.documents
         # An import that is in the file would be fetched again by whoever opens it, perhaps in another version.
         missing = {f"<{lost.iri}>" for side in self.loaded for lost in side.missing}
         imports, stated = OWL.imports, (triple for document in documents for triple in document.graph)
@@ -117,7 +121,10 @@ def unplaced(rulings: Sequence[Ruling]) -> list[Ruling]:
 
 def queue(rulings: Iterable[Ruling]) -> list[Ruling]:
     """What a person should look at: matches first, and the rivals for one term side by side."""
-    return sorted((r for r in rulings if r.doubt), key=lambda r: (r.task != "match", r.task, r.doubt != "a tie", r.key))
+    return sorted(
+        (r for r in rulings if r.doubt),
+        key=lambda r: (r.task != "match", r.task, not r.doubt.startswith("a tie"), r.key),
+    )
 
 
 def _ontology_iri(loaded: Loaded) -> str:

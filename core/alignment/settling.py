@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from .alignment_format import Pair
 from .blackboard import Blackboard
 from .decisions import Decision
 from .growth import Growth
@@ -12,9 +13,14 @@ from .matching import Candidate
 from .ontology import Ontology
 from .questions import RELATIONS, YES, Model, Question, Task
 from .rulings import MATCH, PLACE, Key, Ruling, key_of, rule
-from .validation import Conflict, validate
+from .validation import Clash, Conflict, Validation, validate
 
 _TASKS: dict[str, Task] = {MATCH: "match", PLACE: "place", "subClassOf": "edge", "part_of": "edge"}
+_DOUBTS = {
+    "one-to-many": "",
+    "unsatisfiable class": "it makes a class unsatisfiable",
+    "inconsistency": "it makes the merge inconsistent",
+}
 
 
 @dataclass(frozen=True)
@@ -85,22 +91,39 @@ class Settling:
             rulings.append(ruling)
         return [ruling for ruling in rulings if ruling.holds or ruling.doubt or ruling.tier == "person"]
 
-    def matches(self) -> tuple[list[Ruling], list[dict[str, Any]]]:
+    @cached_property
+    def _match_rulings(self) -> dict[Pair, Ruling]:
+        return {(ruling.subject, ruling.object): ruling for ruling in self.rulings("match")}
+
+    @cached_property
+    def held(self) -> set[Pair]:
+        """The matches that people have accepted."""
+        return {pair for pair, ruling in self._match_rulings.items() if ruling.holds and ruling.tier == "person"}
+
+    def kept(self, clashes: Sequence[Clash]) -> list[Pair]:
+        return [(match.source, match.target) for match in self._validated(clashes).kept]
+
+    def _validated(self, clashes: Sequence[Clash]) -> Validation:
+        accepted = (
+            Candidate(*pair, r.confidence, r.exact, r.evidence) for pair, r in self._match_rulings.items() if r.holds
+        )
+        return validate(accepted, self.source, self.target, self.held, clashes)
+
+    def matches(self, clashes: Sequence[Clash]) -> tuple[list[Ruling], list[dict[str, Any]]]:
         """The matches that hold or that a person should see, and the conflicts among them."""
-        rulings = {(ruling.subject, ruling.object): ruling for ruling in self.rulings("match")}
-        accepted = [Candidate(*pair, r.confidence, r.exact, r.evidence) for pair, r in rulings.items() if r.holds]
-        held = [pair for pair, ruling in rulings.items() if ruling.holds and ruling.tier == "person"]
-        found = validate(accepted, self.source, self.target, held)
+        rulings, found = dict(self._match_rulings), self._validated(clashes)
 
         def amend(match: Candidate, said: str, **changes: Any) -> None:
             ruling = rulings[match.source, match.target]
             rulings[match.source, match.target] = replace(ruling, evidence=(*ruling.evidence, said), **changes)
 
         for conflict in found.conflicts:
-            doubt = "a tie" if conflict.tie else "" if conflict.kind == "one-to-many" else "removed in a conflict"
+            doubt = _DOUBTS.get(conflict.kind, "removed in a conflict")
+            if conflict.tie:
+                doubt = f"a tie, and {doubt}" if conflict.axioms else "a tie"
             amend(conflict.removed, f"removed: {conflict.explanation}", holds=False, doubt=doubt)
             for rival in conflict.against if conflict.tie else ():
-                if (rival.source, rival.target) not in held:
+                if (rival.source, rival.target) not in self.held:
                     amend(rival, f"kept in a tie: {conflict.explanation}", doubt="a tie")
         for conflict in found.overruled:
             amend(conflict.removed, f"kept although {conflict.explanation}", doubt="it conflicts")
@@ -113,4 +136,4 @@ class Settling:
 def _record(conflict: Conflict, removed: bool) -> dict[str, Any]:
     pairs = [[match.source[1:-1], match.target[1:-1]] for match in (conflict.removed, *conflict.against)]
     about = {"kind": conflict.kind, "match": pairs[0], "against": pairs[1:], "explanation": conflict.explanation}
-    return about | {"removed": removed, "tie": conflict.tie}
+    return about | {"removed": removed, "tie": conflict.tie, "axioms": list(conflict.axioms)}

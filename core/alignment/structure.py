@@ -1,13 +1,15 @@
 """What the surroundings of two entities say, given the matches believed so far."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from dataclasses import replace
+from functools import cache, cached_property
 from itertools import product
 from typing import NamedTuple
 from zlib import crc32
 
 from ..rdf.terms import Term
 from .clues import Pair
+from .hierarchy import Hierarchy
 from .nearest import nearest_bags
 from .ontology import Ontology, grouped
 from .spelling import abbreviates, words_of
@@ -40,6 +42,15 @@ class Surroundings:
         self.near = cache(lambda iri: self._above(iri, 2))
         self.far = cache(lambda iri: self._above(iri, 8))
 
+    def is_under(self, low: Term, high: Term | None) -> bool:
+        """Through parents, at any distance."""
+        entities = self.ontology.entities
+        return low in entities and high in entities and self._hierarchy.is_above(high, low)
+
+    @cached_property
+    def _hierarchy(self) -> Hierarchy:
+        return Hierarchy([replace(self.ontology, links=())])
+
     def words(self, iris: Sequence[Term]) -> dict[Term, list[str]]:
         return {iri: words for iri in iris if (words := words_of(self.ontology.label(iri)))}
 
@@ -57,7 +68,7 @@ class Surroundings:
 class Structure:
     def __init__(self, source: Surroundings, target: Surroundings, believed: Mapping[Term, Term]) -> None:
         self._source, self._target, self._believed = source, target, believed
-        self._taken = set(believed.values())
+        self._taken = grouped((other, iri) for iri, other in believed.items())
         self._matched_children = grouped(
             ((above, other_above), iri)
             for iri, other in believed.items()
@@ -132,7 +143,8 @@ class Structure:
                 yield Finding(1, which + " match: {} = {}", end, believed[end])
                 return
         for end, other in product(ends, other_ends):
-            if believed.get(end) in target.ancestors(other) or other in map(believed.get, source.ancestors(end)):
+            is_narrower = any(self._source.is_under(end, here) for here in self._taken.get(other, ()))
+            if is_narrower or self._target.is_under(other, believed.get(end)):
                 yield Finding(CONTRARY, which + " differ in breadth: {} and {}", end, other)
                 return
         is_known = ends[0] in believed or other_ends[0] in self._taken

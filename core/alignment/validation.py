@@ -6,21 +6,31 @@ together are worth more, is tried again after them.
 """
 
 import math
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from ..rdf.terms import Term
+from .cycles import Ways
 from .hierarchy import Hierarchy
 from .matching import Candidate
 from .ontology import Ontology, grouped, reached
 
-ConflictKind = Literal["one-to-many", "criss-cross", "disjointness"]
+ConflictKind = Literal["one-to-many", "criss-cross", "disjointness", "unsatisfiable class", "inconsistency"]
 
 # Probabilities that are closer than this do not say which side is right.
 TIE = 0.02
 _RETRIES = 3
+
+
+@dataclass(frozen=True)
+class Clash:
+    """Matches that the reasoner has shown cannot all be kept, with the axioms that show it."""
+
+    matches: frozenset[tuple[Term, Term]]
+    unsatisfiable: str | None  # the label of that class, or None if the merge is inconsistent
+    axioms: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -31,6 +41,7 @@ class Conflict:
     against: tuple[Candidate, ...]
     tie: bool
     explanation: str
+    axioms: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -45,27 +56,39 @@ class _Harm(NamedTuple):
     kind: ConflictKind
     against: list[Candidate]
     effect: str
+    axioms: tuple[str, ...] = ()
 
 
 def validate(
-    accepted: Iterable[Candidate], source: Ontology, target: Ontology, held: Collection[tuple[Term, Term]] = ()
+    accepted: Iterable[Candidate],
+    source: Ontology,
+    target: Ontology,
+    held: Collection[tuple[Term, Term]] = (),
+    clashes: Sequence[Clash] = (),
 ) -> Validation:
     """Keep the matches that are one-to-one, add no subclass cycle and put nothing under two disjoint classes.
 
-    Held pairs are always kept, whether or not they are among the accepted.
+    No clash is kept whole, but held pairs are always kept, whether or not they are among the accepted.
     """
     held = frozenset(held)
     matches = {pair: Candidate(*pair, 1.0, False, ("accepted by a person",)) for pair in held}
     matches |= {(match.source, match.target): match for match in sorted(accepted, key=lambda m: m.probability)}
     ranked = [matches[pair] for pair in sorted(matches, key=lambda p: (p not in held, -matches[p].probability, p))]
-    knots = Hierarchy([source, target], matches).knots
-    result = _admit(ranked, _Merged(source, target, knots), held)
+    whole = Hierarchy([source, target], matches)
+    ways = Ways(whole, [*source.subsumptions, *target.subsumptions], sorted(matches))
+    # Disjointness that all the matches together do not breach needs no watching.
+    disjoint = [group for group in (*source.disjoint, *target.disjoint) if whole.may_share_a_subclass(group)]
+
+    def admitted() -> Validation:
+        return _admit(ranked, _Merged(source, target, ways.emptied(), disjoint, clashes), held)
+
+    result = admitted()
     # One wrong match high in the hierarchy can be in conflict with many right ones below it.
     for _ in range(_RETRIES):
         if not (outweighed := _outweighed(result, held)):
             break
         ranked.sort(key=lambda match: match in outweighed)
-        retried = _admit(ranked, _Merged(source, target, knots), held)
+        retried = admitted()
         if _worth(retried.kept) <= _worth(result.kept):
             break
         result = retried
@@ -81,7 +104,7 @@ def _admit(ranked: list[Candidate], merged: "_Merged", held: frozenset[tuple[Ter
             tie = any(probability - match.probability < TIE for probability in rivals)
             others = f", with {' and '.join(map(merged.describe, harm.against))}," if harm.against else ""
             explanation = f"{merged.describe(match)}{others} would {harm.effect}"
-            conflict = Conflict(harm.kind, match, tuple(harm.against), tie, explanation)
+            conflict = Conflict(harm.kind, match, tuple(harm.against), tie, explanation, harm.axioms)
             (result.overruled if is_held else result.conflicts).append(conflict)
         if not harm or is_held:
             merged.add(match)
@@ -108,18 +131,25 @@ def _worth(matches: Iterable[Candidate]) -> float:
 class _Merged:
     """Both hierarchies and the matches so far. A term that both ontologies use is one node, as it is in RDF."""
 
-    def __init__(self, source: Ontology, target: Ontology, knots: Mapping[Term, int]) -> None:
-        """``knots`` are those that all the matches would make together. No cycle can leave one."""
-        self._source, self._target, self._knots = source, target, knots
+    def __init__(
+        self,
+        source: Ontology,
+        target: Ontology,
+        ways: Ways,
+        disjoint: Sequence[Sequence[Term]],
+        clashes: Sequence[Clash],
+    ) -> None:
+        self._source, self._target, self._ways = source, target, ways
         links = [*source.subsumptions, *target.subsumptions]
         self._up = grouped(links)
         self._down = grouped((broader, narrower) for narrower, broader in links)
         self._by_source: dict[Term, Candidate] = {}
         self._by_target: dict[Term, Candidate] = {}
         self._by_link: dict[tuple[Term, Term], Candidate] = {}
+        self._by_pair: dict[tuple[Term, Term], Candidate] = {}
+        self._clashes = grouped((pair, clash) for clash in clashes for pair in clash.matches)
 
-        groups = enumerate((*source.disjoint, *target.disjoint))
-        memberships = grouped((member, number) for number, group in groups for member in group)
+        memberships = grouped((member, number) for number, group in enumerate(disjoint) for member in group)
         self._groups = {member: frozenset(numbers) for member, numbers in memberships.items()}
         # For each class, those at or above it that are disjoint with something.
         self._marks: dict[Term, set[Term]] = {}
@@ -130,6 +160,8 @@ class _Merged:
         return f"'{self._source.label(match.source)}' = '{self._target.label(match.target)}'"
 
     def add(self, match: Candidate) -> None:
+        self._by_pair[match.source, match.target] = match
+        self._ways.add((match.source, match.target))
         self._by_source.setdefault(match.source, match)
         self._by_target.setdefault(match.target, match)
         for one, other in _both_ways(match):
@@ -140,7 +172,18 @@ class _Merged:
             self._by_link[one, other] = match
 
     def harm(self, match: Candidate) -> _Harm | None:
-        return self._rivalry(match) or self._cycle(match) or self._contradiction(match)
+        return self._rivalry(match) or self._cycle(match) or self._contradiction(match) or self._completed_clash(match)
+
+    def _completed_clash(self, match: Candidate) -> _Harm | None:
+        pair = match.source, match.target
+        for clash in self._clashes.get(pair, ()):
+            if (others := clash.matches - {pair}) <= self._by_pair.keys():
+                against, since = [self._by_pair[other] for other in sorted(others)], "; ".join(clash.axioms)
+                if clash.unsatisfiable is None:
+                    return _Harm("inconsistency", against, f"make the merge inconsistent: {since}", clash.axioms)
+                effect = f"make '{clash.unsatisfiable}' unsatisfiable: {since}"
+                return _Harm("unsatisfiable class", against, effect, clash.axioms)
+        return None
 
     def _rivalry(self, match: Candidate) -> _Harm | None:
         rivals = [r for r in (self._by_source.get(match.source), self._by_target.get(match.target)) if r]
@@ -150,30 +193,28 @@ class _Merged:
         return _Harm("one-to-many", rivals, f"give '{self._label(shared)}' two counterparts")
 
     def _cycle(self, match: Candidate) -> _Harm | None:
-        knot = self._knots[match.source]
-        upward, downward = (self._path(one, other, knot) for one, other in _both_ways(match))
-        # With a path each way the two are equivalent already.
-        if bool(upward) == bool(downward):
+        upward, downward = (self._ways.up(one, other) for one, other in _both_ways(match))
+        # With a way up from each the two are equivalent already.
+        if not (way := upward or downward) or (upward and downward):
             return None
-        path = upward or downward
-        low, high = next(link for link in pairwise(path) if not self._path(link[1], link[0], knot))
+        low, high = next((low, high) for low, high in way.climbs if not self._ways.up(high, low))
         effect = f"make '{self._label(low)}' the same as '{self._label(high)}', which is above it"
-        return _Harm("criss-cross", self._matches_on(path), effect)
+        return _Harm("criss-cross", [self._by_pair[pair] for pair in way.matches], effect)
 
     def _contradiction(self, match: Candidate) -> _Harm | None:
         for one, other in _both_ways(match):
             gained = self._gained(one, other)
             for cls in self._lacking(one, gained):
                 had = self._marks.get(cls, set())
-                clash = self._clash(gained - had, had | gained)
-                if clash and not self._clash(had, had):
-                    paths = [self._path(cls, end) or self._path(cls, one) + self._path(other, end) for end in clash]
-                    first, second = map(self._label, clash)
+                pair = self._disjoint_pair(gained - had, had | gained)
+                if pair and not self._disjoint_pair(had, had):
+                    paths = [self._path(cls, end) or self._path(cls, one) + self._path(other, end) for end in pair]
+                    first, second = map(self._label, pair)
                     effect = f"put '{self._label(cls)}' under both '{first}' and '{second}', which are disjoint"
                     return _Harm("disjointness", self._matches_on(*paths), effect)
         return None
 
-    def _clash(self, some: set[Term], others: set[Term]) -> tuple[Term, Term] | None:
+    def _disjoint_pair(self, some: set[Term], others: set[Term]) -> tuple[Term, Term] | None:
         groups = self._groups
         return min(
             ((a, b) for a in some for b in others if a != b and not groups[a].isdisjoint(groups[b])), default=None
@@ -194,8 +235,8 @@ class _Merged:
         for cls in self._lacking(top, marks):
             self._marks.setdefault(cls, set()).update(marks)
 
-    def _path(self, start: Term, end: Term, knot: int | None = None) -> list[Term]:
-        """A shortest way up from one class to another, within the knot if one is given, or nothing."""
+    def _path(self, start: Term, end: Term) -> list[Term]:
+        """A shortest way up from one class to another, or nothing."""
         if start != end and end not in self._down:
             return []
         came_from, queue = {start: start}, [start]
@@ -206,7 +247,7 @@ class _Merged:
                     path.append(came_from[path[-1]])
                 return path[::-1]
             for parent in self._up.get(node, ()):
-                if parent not in came_from and knot in (None, self._knots[parent]):
+                if parent not in came_from:
                     came_from[parent] = node
                     queue.append(parent)
         return []

@@ -7,6 +7,7 @@ from typing import Any
 from ...core.alignment.additions import with_additions
 from ...core.alignment.alignment_format import Reference, score
 from ...core.alignment.blackboard import Blackboard
+from ...core.alignment.coherence import coherence_in
 from ...core.alignment.outputs import REPORT, of_task, queue, unplaced
 from ...core.alignment.questions import TASKS, Model, Task
 from ...core.alignment.trust import NEVER
@@ -41,6 +42,7 @@ def report(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
         "review": len(queue(rulings)),
         "tiers": {name: dict(Counter(ruling.tier for ruling in held)) for name, held in found.items()},
         "conflicts": state["conflicts"],
+        "coherence": coherence_in(state),
         "checks": state["checks"],
         "models": {model: _model(board, model, name) for model, name in brief["models"].items()},
         "local_trust": "NEVER" if state["local_trust"] == NEVER else state["local_trust"],

@@ -18,6 +18,7 @@ from ...core.rdf.terms import Term
 from ...state.events import announce, measure
 from ...state.integrate import IntegrateState
 from .checks import Toolbox
+from .coherence import check_merge
 from .workshop import Workshop, counterparts
 
 
@@ -44,7 +45,9 @@ def matching(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
 def validation(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
     announce("validation", "Removing conflicts")
     sides = shop.sides(state["brief"]["sides"])
-    rulings, conflicts = shop.settling(state).matches()
+    settling = shop.settling(state)
+    clashes, coherence = check_merge(sides, settling, shop.settings.reasoner_timeout)
+    rulings, conflicts = settling.matches(clashes)
     bridge = Bridge(sides.source, sides.target, sides.prefixes)
     tools = Toolbox(bridge)
 
@@ -60,6 +63,7 @@ def validation(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
     return {
         "rulings": {"match": [vars(ruling) for ruling in tools.with_rivals(rulings)]},
         "conflicts": conflicts,
+        "coherence": coherence,
         "bridge": to_lines(bridge.data),
         "checks": {"one_to_one": verdict},
     }

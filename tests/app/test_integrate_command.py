@@ -205,3 +205,24 @@ def test_ctrl_c_starts_no_further_call_and_loses_no_answer(owlsmith, tmp_path):
     assert run.returncode == 0, run.stderr
     assert len(server.requests) == 7
     assert json.loads((tmp_path / "out" / "report.json").read_text())["models"]["api"]["match"]["answers"] == 6 * 19
+
+
+def test_what_is_wrong_with_the_merge_or_unchecked_is_said_even_when_quiet(owlsmith, inline, tmp_path):
+    code = ":code a owl:DatatypeProperty ; rdfs:range xsd:{} ."
+    source = inline(f":Deal rdfs:subClassOf [ owl:onProperty :code ; owl:cardinality 1 ] . {code.format('string')}")
+    (tmp_path / "a.ttl").write_text(source["content"])
+    (tmp_path / "b.ttl").write_text(inline(code.format("integer"))["content"].replace("/ns#", "/other#"))
+    ends = "http://example.org/ns#code,http://example.org/other#code"
+    (tmp_path / "mine.csv").write_text(f"subject_id,object_id,decision\n{ends},accept")
+    command = ("integrate", "a.ttl", "b.ttl", "-o")
+
+    hurried = owlsmith(*command, "1", "--quiet", "--store", "s.db", OWLSMITH_REASONER_TIMEOUT="0.000001")
+    repaired = owlsmith(*command, "2", "--store", "s.db")
+    overruled = owlsmith(*command, "3", "--quiet", "--decisions", "mine.csv")
+
+    assert (hurried.returncode, repaired.returncode, overruled.returncode) == (0, 0, 0)
+    assert hurried.stderr.startswith("Not fully checked: the reasoner ran out of time")
+    assert "'code' = 'code' would make 'deal' unsatisfiable" in repaired.stderr
+    assert "The store still holds 'code' equivalent 'code', which the reasoner withdrew" in repaired.stderr
+    warning = "Warning: 1 class of merged.ttl is unsatisfiable because of matches that a person accepted:\n  'deal': "
+    assert overruled.stderr.startswith(warning)

@@ -1,0 +1,154 @@
+"""Finding the sets of matches that make the merge inconsistent, or a class newly unsatisfiable.
+
+The reasoner is given the matches that would be kept. Each justification that it returns names a set that cannot be
+kept whole. The matches are then chosen again around all known sets, until the reasoner finds no new one. So a match
+is only ever left out because of matches that stay.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Any, Literal
+
+from typing_extensions import TypedDict
+
+from ..owl.declarations import declared_classes
+from ..rdf.terms import Term, Triple, local_name, text
+from ..reasoning.verdict import Consistency, Justification
+from ..shapes.findings import counted
+from .alignment_format import Pair
+from .bridge import axiom
+from .outputs import Sides
+from .validation import Clash
+
+# Takes the triples, and the classes to look at if not all of them.
+Check = Callable[[list[Triple], Collection[Term] | None], Consistency]
+Cause = Literal["the ontologies", "accepted matches", "unknown"]
+
+_NAME = re.compile(r"<[^\s<>]+>|[\w.-]*:[\w.-]*\w")
+_MOST_AXIOMS = 30
+
+
+class Coherence(TypedDict):
+    """What is known of merged.ttl. The faults are those that no withdrawal removed, each with its cause."""
+
+    status: Literal["coherent", "unsatisfiable classes", "inconsistent", "not fully checked"]
+    unchecked: list[str]
+    inconsistencies: list[dict[str, Any]]
+    unsatisfiable: list[dict[str, Any]]
+
+
+def coherence_in(stored: Mapping[str, Any]) -> Coherence:
+    """That of a state or a report, which has none if a version with no reasoner made it."""
+    reason = "an earlier version chose the matches, with no reasoner. Run integrate again"
+    unknown = Coherence(status="not fully checked", unchecked=[reason], inconsistencies=[], unsatisfiable=[])
+    return stored.get("coherence") or unknown
+
+
+def find_clashes(
+    sides: Sides, choose: Callable[[Sequence[Clash]], list[Pair]], held: Collection[Pair], check: Check
+) -> tuple[list[Clash], Coherence]:
+    """`choose` gives the matches to keep, given the clashes. It always keeps those that are `held`."""
+    search, kept = _Search(sides, check), choose([])
+    found = search.check(kept)
+    if found.ontology_conflicts or found.unsatisfiable:
+        search.note_faults([], "the ontologies")
+        if held:
+            search.note_faults(held, "accepted matches")
+        if search.inconsistencies or search.unsatisfiable:
+            found = search.check(kept)
+        while search.learn(found, kept):
+            kept = choose(search.clashes)
+            found = search.check(kept)
+        search.note(found, "unknown")
+    return search.clashes, search.coherence(found.unchecked)
+
+
+class _Search:
+    def __init__(self, sides: Sides, check: Check) -> None:
+        self._sides, self._check = sides, check
+        self._stated = [triple for document in sides.documents for triple in document.graph]
+        # One axiom of each inconsistency that stays, without which the rest can still be checked.
+        self._set_aside: set[Triple] = set()
+        self._seen: set[Term] = set()
+        self.clashes: list[Clash] = []
+        self.inconsistencies: list[dict[str, Any]] = []
+        self.unsatisfiable: dict[Term, dict[str, Any]] = {}
+
+    def check(self, matches: Iterable[Pair]) -> Consistency:
+        """Classes that are known to stay unsatisfiable are not asked about again."""
+        triples, classes = [t for t in (*self._stated, *self._axioms(matches)) if t not in self._set_aside], None
+        if self.unsatisfiable:
+            declared = (declared_classes(document.graph) for document in self._sides.documents)
+            classes = sorted(self._seen.union(*declared).difference(self.unsatisfiable))
+        found = self._check(triples, classes)
+        self._seen.update(found.unsatisfiable)
+        return found
+
+    def note_faults(self, matches: Collection[Pair], cause: Cause) -> None:
+        """Record what is wrong with these matches alone, so that no other match is blamed for it."""
+        axioms = self._axioms(matches)
+        while True:
+            found = self.check(matches)
+            self.learn(found, matches)
+            self.note(found, cause)
+            if not found.ontology_conflicts:
+                return
+            for conflict in found.ontology_conflicts:
+                self._set_aside.add(next((t for t in conflict.triples if t in axioms), conflict.triples[-1]))
+
+    def note(self, found: Consistency, cause: Cause) -> None:
+        self.inconsistencies += ({"cause": cause, "axioms": self._readable(j)} for j in found.ontology_conflicts)
+        for cls, why in found.unsatisfiable.items():
+            about = {"class": text(cls), "label": self._label(cls), "cause": cause}
+            self.unsatisfiable.setdefault(cls, about | {"axioms": self._readable(why) if why else []})
+
+    def learn(self, found: Consistency, matches: Iterable[Pair]) -> bool:
+        """Add a clash for each justification that has matches in it, and say whether one was new."""
+        axioms, known = self._axioms(matches), {clash.matches for clash in self.clashes}
+        faults = [*((None, why) for why in found.ontology_conflicts), *found.unsatisfiable.items()]
+        before = len(known)
+        for cls, why in faults:
+            blamed = frozenset(axioms[triple] for triple in why.triples if triple in axioms) if why else None
+            if why and blamed and blamed not in known and cls not in self.unsatisfiable:
+                known.add(blamed)
+                self.clashes.append(Clash(blamed, cls and self._label(cls), tuple(self._readable(why))))
+        return len(known) > before
+
+    def coherence(self, reasons: Iterable[str]) -> Coherence:
+        unchecked = [*reasons]
+        if missing := {lost.iri for side in self._sides.loaded for lost in side.missing}:
+            unchecked.append(f"the reasoner lacked the axioms of {counted(len(missing), 'missing import')}")
+        if self.inconsistencies or self.unsatisfiable:
+            status = "inconsistent" if self.inconsistencies else "unsatisfiable classes"
+        else:
+            status = "not fully checked" if unchecked else "coherent"
+        explained_first = sorted(self.unsatisfiable.values(), key=lambda fault: not fault["axioms"])
+        return Coherence(
+            status=status, unchecked=unchecked, inconsistencies=self.inconsistencies, unsatisfiable=explained_first
+        )
+
+    def _axioms(self, matches: Iterable[Pair]) -> Mapping[Triple, Pair]:
+        """A match that an ontology states already adds nothing, and so is never to blame."""
+        source, target, documents = self._sides.source, self._sides.target, self._sides.documents
+        axioms = {axiom(source, target, *pair): pair for pair in sorted(matches) if pair[0] != pair[1]}
+        return {
+            (s, p, o): pair
+            for (s, p, o), pair in axioms.items()
+            if not any((s, p, o) in d.graph or (o, p, s) in d.graph for d in documents)
+        }
+
+    def _label(self, term: Term) -> str:
+        source = self._sides.source
+        return (source if term in source.entities or term in source.labels else self._sides.target).label(term)
+
+    def _readable(self, justification: Justification) -> list[str]:
+        """Its axioms, with the label after each name that is a code."""
+
+        def labelled(found: re.Match[str]) -> str:
+            term = self._sides.terms.prefixes.expand(found[0]) or found[0]
+            is_code = term.startswith("<") and re.search(r"\d{3}", local_name(term))
+            return f"{found[0]} '{label}'" if is_code and (label := self._label(term)) != local_name(term) else found[0]
+
+        shown, rest = justification.axioms[:_MOST_AXIOMS], justification.axioms[_MOST_AXIOMS:]
+        more = [f"and {counted(len(rest), 'more axiom')}"] if rest else []
+        return [*(_NAME.sub(labelled, axiom) for axiom in shown), *more]

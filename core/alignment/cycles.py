@@ -1,0 +1,80 @@
+"""Ways up the merged hierarchy between the ends of matches, found without walking its depth.
+
+Each end knows the ends that are above it with no match, as bits. A search then takes one step for each match that
+leads somewhere new, however many classes lie between.
+"""
+
+from collections.abc import Sequence
+from copy import copy
+from typing import NamedTuple
+
+from ..rdf.terms import Term
+from .hierarchy import Hierarchy, Link, strong_components
+from .ontology import grouped
+
+
+class Way(NamedTuple):
+    """`climbs` are the stretches inside the ontologies, each from low to high. The `matches` lie between them."""
+
+    climbs: list[Link]
+    matches: list[Link]
+
+
+class Ways:
+    """Only for two ends that the matches all together would make equivalent, since no cycle can hold others."""
+
+    def __init__(self, merged: Hierarchy, links: Sequence[Link], matches: Sequence[Link]) -> None:
+        """`merged` has all the `matches`, and `links` are the ontologies' own (narrower, broader) pairs."""
+        self._knots = knots = merged.knots
+        inner = [(low, high) for low, high in links if knots[low] == knots[high]]
+        down = grouped((high, low) for low, high in inner)
+        self._own, firsts = strong_components([*down, *(end for match in matches for end in match)], down)
+        # Within each knot, matches are numbered from the top down.
+        ordered = sorted(matches, key=lambda match: -self._own[match[0]])
+        self._matches = grouped((knots[match[0]], match) for match in ordered)
+        self._numbers = {match: at for within in self._matches.values() for at, match in enumerate(within)}
+        self._places = {term: (at, side) for match, at in self._numbers.items() for side, term in enumerate(match)}
+        self._above = [0] * len(firsts), [0] * len(firsts)
+        for match, at in self._numbers.items():
+            for above, term in zip(self._above, match, strict=True):
+                above[self._own[term]] |= 1 << at
+        for low, high in sorted({(self._own[low], self._own[high]) for low, high in inner}, reverse=True):
+            for above in self._above:
+                above[low] |= above[high]
+        self._added: dict[int, int] = {}
+
+    def emptied(self) -> "Ways":
+        """The same index, with no match added."""
+        other = copy(self)
+        other._added = {}
+        return other
+
+    def add(self, match: Link) -> None:
+        knot = self._knots[match[0]]
+        self._added[knot] = self._added.get(knot, 0) | 1 << self._numbers[match]
+
+    def up(self, start: Term, end: Term) -> Way | None:
+        """A way from one end up to another, over the matches that were added."""
+        knot = self._knots[start]
+        matches, added = self._matches[knot], self._added.get(knot, 0)
+        # Each term that the search has started from, with the match and its other end that led there.
+        entered: dict[Term, tuple[Link, Term] | None] = {start: None}
+        term, sources, targets = start, 0, 0
+        while not self._is_above(end, term):
+            sources, targets = sources | self._above[0][self._own[term]], targets | self._above[1][self._own[term]]
+            if not (half_reached := (sources ^ targets) & added):
+                return None
+            match = matches[lowest := half_reached.bit_length() - 1]
+            near, term = match if sources >> lowest & 1 else match[::-1]
+            entered[term] = match, near
+        way = Way([(term, end)], [])
+        while step := entered[term]:
+            match, near = step
+            term = next(low for low in entered if self._is_above(near, low))
+            way.climbs.insert(0, (term, near))
+            way.matches.insert(0, match)
+        return way
+
+    def _is_above(self, high: Term, low: Term) -> bool:
+        at, side = self._places[high]
+        return bool(self._above[side][self._own[low]] >> at & 1)

@@ -1,0 +1,31 @@
+"""Validation's use of the OWL reasoner."""
+
+from collections.abc import Collection
+from itertools import count
+from time import monotonic
+
+from ...adapters.reasoner import TRIPLES_PER_LIMIT, check_classes
+from ...core.alignment.coherence import Coherence, find_clashes
+from ...core.alignment.outputs import Sides
+from ...core.alignment.settling import Settling
+from ...core.alignment.validation import Clash
+from ...core.rdf.terms import Term, Triple
+from ...core.reasoning.verdict import Consistency
+from ...state.events import announce
+
+# No further round is begun once the rounds together have taken this many times the limit of one.
+_LIMITS = 4
+
+
+def check_merge(sides: Sides, settling: Settling, limit: float) -> tuple[list[Clash], Coherence]:
+    start, rounds = monotonic(), count(1)
+
+    def check(triples: list[Triple], classes: Collection[Term] | None) -> Consistency:
+        number, allowed = next(rounds), _LIMITS * limit * max(1, len(triples) / TRIPLES_PER_LIMIT)
+        if number > 1 and monotonic() - start > allowed:
+            reason = f"the reasoner ran out of time ({allowed:.3g} s, see reasoner_timeout) while withdrawing matches"
+            return Consistency(unchecked=(reason,))
+        announce("validation", "Reasoning over the merge" + (f", round {number}" if number > 1 else ""))
+        return check_classes(triples, sides.terms.prefixes, limit, classes)
+
+    return find_clashes(sides, settling.kept, settling.held, check)
