@@ -14,11 +14,21 @@ from ..shapes.paths import SELF, Step, steps_in
 from ..shapes.taxonomy import EVERYTHING
 from . import manchester
 from .expressions import CONSTRUCTORS, Expressions, UnreadableError
-from .hierarchy import DOMAIN_INCLUDES, RANGE_INCLUDES, Reasoner, class_tree, listed, property_tree, step_of
+from .hierarchy import (
+    DOMAIN_INCLUDES,
+    RANGE_INCLUDES,
+    Reasoner,
+    check_depth,
+    class_tree,
+    listed,
+    property_tree,
+    step_of,
+)
 
 
 def derive_contract(graph: Graph, reasoner: Reasoner, prefixes: Prefixes) -> Contract:
     deriver = _Deriver(graph, reasoner, prefixes)
+    check_depth(deriver.contract.taxonomy, prefixes)
     deriver.read_classes()
     deriver.read_disjointness()
     deriver.read_properties()

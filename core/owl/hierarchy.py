@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from typing import Literal
 
+from ..errors import InputError
 from ..rdf.graph import Graph
+from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_blank, is_iri
 from ..rdf.vocabulary import OWL, RDF, RDFS, SCHEMA_ORG
 from ..shapes.contract import Roles
@@ -12,6 +14,7 @@ from ..shapes.taxonomy import EVERYTHING, Taxonomy
 
 Reasoner = Literal["none", "rdfs", "owl"]
 
+MOST_SUPERCLASSES = 1000
 DOMAIN_INCLUDES = tuple(schema.domainIncludes for schema in SCHEMA_ORG)
 RANGE_INCLUDES = tuple(schema.rangeIncludes for schema in SCHEMA_ORG)
 
@@ -50,6 +53,15 @@ def class_tree(graph: Graph, reasoner: Reasoner) -> Taxonomy:
 
     named = ((cls, parent) for cls in above if is_iri(cls) for parent in named_parents(cls))
     return Taxonomy(pair for pair in named if EVERYTHING.isdisjoint(pair) and OWL.Nothing not in pair)
+
+
+def check_depth(taxonomy: Taxonomy, prefixes: Prefixes) -> None:
+    """Each class inherits from all above it, so time and memory grow with the square of a tree's depth."""
+    if cls := taxonomy.with_more_ancestors_than(MOST_SUPERCLASSES):
+        raise InputError(
+            f"{prefixes.shorten(cls)} has {len(taxonomy.ancestors(cls)) - 1:,} superclasses, and the limit is "
+            f"{MOST_SUPERCLASSES:,}. Look for a mistake in its rdfs:subClassOf chain, or use a part of the ontology."
+        )
 
 
 def property_tree(graph: Graph, reasoner: Reasoner) -> Roles:

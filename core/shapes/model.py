@@ -45,6 +45,8 @@ class Shape:
     keys: tuple["Key", ...] = ()
     advisory: bool = False  # breaking it gives a warning, not a violation
     usual_classes: tuple[Term, ...] = ()  # the classes that this shape targets
+    incomplete: bool = False  # its source demands more than this says, as with a SPARQL constraint
+    approximate: bool = False  # it steers the search, and may demand more than its source does
 
     @property
     def is_about_the_term(self) -> bool:
@@ -89,6 +91,7 @@ class Property:
     has_values: tuple[Term, ...] = ()
     qualified: tuple[Qualified, ...] = ()
     unique_language: bool = False
+    unique_members: bool = False  # on rdf:first: no other cell of the list has the same value
     equals: tuple[Step, ...] = ()
     disjoint: tuple[Step, ...] = ()
     less: tuple[Order, ...] = ()

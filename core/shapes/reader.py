@@ -1,12 +1,14 @@
 """Read a well-formed shapes graph into a contract (SHACL sections 2 and 4)."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_iri, is_literal, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, SH, SKOS
 from .contract import Contract
+from .list_cells import list_shape
 from .model import ANY_KIND, BLANK, IRI, LITERAL, Limit, Order, Property, Qualified, Shape
 from .paths import SELF, Alternative, Chain, Path, Repeat, Step, reverse, spell
 from .taxonomy import Taxonomy
@@ -20,6 +22,8 @@ NODE_KINDS = {
     SH.IRIOrLiteral: frozenset({IRI, LITERAL}),
 }
 REPEATS = {SH.zeroOrMorePath: (True, True), SH.oneOrMorePath: (False, True), SH.zeroOrOnePath: (True, False)}
+# Its meaning is known even where DASH is not imported.
+_DASH_LIST = "<http://datashapes.org/dash#ListShape>"
 _VALUE_PARAMETERS = frozenset(
     SH[name]
     for name in """class datatype nodeKind in minInclusive minExclusive maxInclusive maxExclusive minLength maxLength
@@ -88,6 +92,9 @@ class _Reader:
         self.shapes: dict[Term, Shape] = {}
         self.properties: dict[Term, Property] = {}
         self.unfilled: list[Callable[[], None]] = []
+        # The parameters of constraints that only the validator can check.
+        custom = (path for _, parameter in graph.pairs(SH.parameter) for path in graph.objects(parameter, SH.path))
+        self.unread = {SH.sparql, SH.expression, SH.js, *custom}
 
     def finish(self) -> None:
         for fill in self.unfilled:
@@ -112,7 +119,9 @@ class _Reader:
         equals, disjoint = self.steps(node, SH.equals), self.steps(node, SH.disjoint)
         if equals or disjoint:
             shape.properties += (Property(SELF, name, equals=equals, disjoint=disjoint),)
-        shape.all_of += tuple(self.translate(node, name))
+        if node == _DASH_LIST:
+            shape.all_of += (replace(list_shape(name), approximate=True),)
+        shape.all_of += tuple(replace(part, approximate=True) for part in self.translate(node, name))
 
     def fill(self, shape: Shape, node: Term, name: str) -> None:
         """Read the constraints that apply to each value node."""
@@ -124,6 +133,7 @@ class _Reader:
         def limits(inclusive: Term, exclusive: Term) -> tuple[Limit, ...]:
             return tuple(Limit(v, p == inclusive) for p in (inclusive, exclusive) for v in graph.objects(node, p))
 
+        shape.incomplete = not self.unread.isdisjoint(graph.about(node))
         shape.kinds = NODE_KINDS.get(graph.value(node, SH.nodeKind) or "", ANY_KIND)
         shape.classes = tuple(sorted(graph.objects(node, SH["class"])))
         if datatype := graph.value(node, SH.datatype):
@@ -176,7 +186,7 @@ class _Reader:
             description=self.words(node, SH.description) or self.words(node, RDFS.comment),
             examples=tuple(v for p in (SKOS.example, SH.defaultValue) for v in sorted(graph.objects(node, p))),
         )
-        if not _VALUE_PARAMETERS.isdisjoint(graph.about(node)):
+        if not (_VALUE_PARAMETERS | self.unread).isdisjoint(graph.about(node)):
             each = prop.each = Shape(origin=name)
             self.unfilled.append(lambda: self.fill(each, node, name))
         return prop

@@ -33,6 +33,13 @@ class Taxonomy:
             self._above[cls] = _distances(cls, self.parents)
         return self._above[cls]
 
+    def with_more_ancestors_than(self, limit: int) -> Term | None:
+        """A class that has more superclasses than this, if any does."""
+        if len(self.parents) < limit:
+            return None
+        leaves = [cls for cls in self.parents if cls not in self.children]
+        return next((cls for cls in (*leaves, *self.parents) if len(self.ancestors(cls)) > limit + 1), None)
+
     def descendants(self, cls: Term) -> Mapping[Term, int]:
         """The class and all below it, nearest first, with their distances."""
         if cls not in self._below:

@@ -13,11 +13,11 @@ from ..rdf.literals import is_datatype
 from ..rdf.terms import Term
 from ..rdf.vocabulary import OWL, RDF, RDFS, SCHEMA_ORG, SKOS, is_built_in
 from ..shapes.contract import Contract
+from ..shapes.list_cells import FIRST, REST
 from ..shapes.model import BLANK, LITERAL, conjuncts
-from ..shapes.paths import Step, steps_in
+from ..shapes.paths import TYPE, Path, Step, steps_in
 from .glossary import Glossary
 from .needs import Need
-from .unfolding import FIRST, MEMBERS, REST
 
 
 def _words(text: str) -> frozenset[str]:
@@ -51,6 +51,10 @@ class Role:
     peer: bool = False  # something like the subject
 
 
+def _first_step(path: Path) -> Step | None:
+    return next(steps_in(path), None)
+
+
 class Casting:
     def __init__(self, contract: Contract, glossary: Glossary, wanted: Collection[Term]) -> None:
         self.contract, self.glossary, self.taxonomy = contract, glossary, contract.taxonomy
@@ -66,13 +70,14 @@ class Casting:
             for prop in (prop for shape in conjuncts(shapes) for prop in shape.properties if prop.most != 0):
                 if isinstance(prop.path, Step) and not prop.path.inverse:
                     self._users[prop.path.predicate].append(cls)
-        self.members = cache(self._members)
         self.roles = cache(self._roles)
         self.is_general = cache(self._is_general)
         self.is_vague = cache(self._is_vague)
         self.is_concrete = cache(self._is_concrete)
         self.concrete_below = cache(self._concrete_below)
         self.is_code_list = cache(self._is_code_list)
+        self.is_enumerated = cache(self._is_enumerated)
+        self.affinity = cache(self._affinity)
 
     def _is_concrete(self, cls: Term) -> bool:
         """A class gets instances of its own unless it divides into subclasses that can stand for it."""
@@ -95,8 +100,10 @@ class Casting:
         below = self.taxonomy.descendants(classes[0]).items()
         return {sub: far for sub, far in below if self.is_concrete(sub) and all(cls in above(sub) for cls in classes)}
 
-    def is_enumerated(self, cls: Term) -> bool:
+    def _is_enumerated(self, cls: Term) -> bool:
         """Whether the input lists all of a class's members."""
+        if self.glossary.code_lists.enumeration(cls) is not None:
+            return True
         for above in self.taxonomy.ancestors(cls):
             if any(shape.among is not None for shape in conjuncts(self.contract.by_class.get(above, ()))):
                 return True
@@ -151,32 +158,26 @@ class Casting:
         share = sum(cls in self.wanted for cls in self.taxonomy.descendants(role.classes[0]))
         return share > max(8, 0.6 * len(self.wanted))
 
-    def _members(self, need: Need) -> tuple[Term, ...]:
-        """The input's individuals that a need picks out by a fixed value, as with the concepts of one scheme."""
-        graph = self.glossary.graph
-        props = (prop for part in need.parts for prop in part.properties if isinstance(prop.path, Step))
-        fixed = [
-            (step.predicate, v)
-            for prop in props
-            for step in steps_in(prop.path)
-            for v in prop.has_values
-            if not step.inverse
-        ]
-        found = graph.subjects(*fixed[0]) if fixed else ()
-        return tuple(
-            sorted(i for i in found if self.glossary.is_individual(i) and all((i, *pair) in graph for pair in fixed))
-        )
+    def _list_classes(self, step: Step, need: Need) -> tuple[Term, ...] | None:
+        """The types to write, if the value is to be an RDF list."""
+        above, starts = self.taxonomy.ancestors, (_first_step(p.path) for part in need.parts for p in part.properties)
+        if step == REST or any(RDF.List in above(cls) for cls in need.classes) or {FIRST, REST} & {*starts}:
+            return tuple(self.taxonomy.narrowest(need.classes))
+        ranges = () if need.classes or step.inverse else self.glossary.graph.objects(step.predicate, RDFS.range)
+        return tuple(sorted(cls for cls in ranges if RDF.List in above(cls))[:1]) or None
 
     def _roles(self, step: Step, need: Need) -> tuple[Role, ...]:
         """The nodes that could meet a need, the likeliest first; none if it calls for a literal or an address."""
         glossary, predicate = self.glossary, step.predicate
-        if need.kinds == {LITERAL} or need.among is not None or predicate in (RDF.type, OWL.sameAs, RDFS.seeAlso):
+        if need.kinds == {LITERAL} or need.among is not None or step == TYPE or predicate in (OWL.sameAs, RDFS.seeAlso):
             return ()
-        if step == REST or any(prop.path in (FIRST, MEMBERS) for part in need.parts for prop in part.properties):
-            return (Role(need.classes, LIST),)
+        if (classes := self._list_classes(step, need)) is not None:
+            return (Role(classes, LIST),)
         if need.classes:
             return (self._role(step, need.classes),)
-        thing = need.described or step.inverse or need.kinds <= {BLANK, LITERAL}
+        paths = [prop.path for part in need.parts for prop in part.properties if prop.floor]
+        is_member = any(s.predicate in glossary.code_lists.to_list for path in paths for s in steps_in(path))
+        thing = need.described or is_member or step.inverse or need.kinds <= {BLANK, LITERAL}
         link = LITERAL not in need.kinds or glossary.declared_as(predicate, OWL.ObjectProperty)
         address = need.patterns or not _ADDRESSES.isdisjoint(glossary.name(predicate).lower().split())
         usual = [cls for part in need.parts for cls in part.usual_classes]
@@ -217,7 +218,7 @@ class Casting:
         heads = self._by_head.get(words[-1], []) if len(words) == 1 and words[-1] not in _TOO_COMMON else []
         return heads if len(heads) == 1 else []
 
-    def affinity(self, cls: Term, predicate: Term) -> int:
+    def _affinity(self, cls: Term, predicate: Term) -> int:
         """How many of a class's words a property's name has."""
         return len(
             set(self.glossary.name(cls).lower().split()) & set(self.glossary.name(predicate).lower().split()) - _FILLER

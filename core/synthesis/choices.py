@@ -1,22 +1,20 @@
 """Meet the duties that leave a choice: alternatives, negations and missing values."""
 
 from collections.abc import Callable, Collection, Iterator
-from functools import lru_cache, partial
+from functools import partial
+from itertools import chain
 
 from ..rdf.terms import Term, is_literal
 from ..shapes.model import RESOURCE, Property, Qualified, Shape, conjuncts
 from ..shapes.paths import Alternative, Chain, Path, Repeat, Step, follow, may_stay, single_steps, spell, steps_in
 from .clash import amount
+from .complement import exactly
 from .evaluate import Evaluation, term_fits
 from .negation import triple_breakers
 from .solver import Solver
-from .supply import Supply
+from .supply import Request, Supply
+from .unfolding import list_for
 from .world import Duty
-
-
-@lru_cache(maxsize=4096)
-def exactly(value: Term) -> Shape:
-    return Shape(among=(value,))
 
 
 class Choices:
@@ -81,8 +79,8 @@ class Choices:
         if isinstance(path, Chain) and len(path.parts) == 2 and len(reached()) + 1 < prop.least and solver.retrying:
             # The first step may allow only one value, which then has to lead to all that are needed.
             onward = Shape(kinds=RESOURCE, properties=(Property(path.parts[1], least=prop.least),))
-            solver.attempt(partial(self.extend, node, path.parts[0], (onward,)))
-        while len(values := reached()) < prop.least:
+            solver.attempt(partial(self.extend, node, path.parts[0], (onward,), urgent=True))
+        while not list_for(prop) and len(values := reached()) < prop.least:
             self.extend(node, path, (*each, *_other_than(path, values)))
         for step in prop.equals:
             for value in list(reached()):
@@ -115,37 +113,37 @@ class Choices:
                     seen.discard(value)
 
                 added = partial(self.extend, node, path, (*each, shape, *_other_than(path, values)))
-                adapted = [partial(adapt, value) for value in values if value not in counted]
-                solver.first_of((added, *adapted), f"{spell(path, solver.short)} needs {amount(least, 'such value')}")
+                adapted = (partial(adapt, value) for value in values if value not in counted)
+                needs = f"{spell(path, solver.short)} needs {amount(least, 'such value')}"
+                solver.first_of(chain([added], adapted), needs)
 
-    def extend(self, node: Term, path: Path, shapes: tuple[Shape, ...]) -> None:
+    def extend(self, node: Term, path: Path, shapes: tuple[Shape, ...], urgent: bool = False) -> None:
         """Give a path one more value."""
         if isinstance(path, Step):
-            self.supply.add(node, path._replace(told=False), shapes)
+            self.supply.add(Request(node, path._replace(told=False), shapes, urgent=urgent))
         else:
-            self.solver.first_of(self.routes(node, path, shapes), f"{spell(path, self.solver.short)} leads nowhere")
+            routes = self.routes(node, path, shapes, urgent)
+            self.solver.first_of(routes, f"{spell(path, self.solver.short)} leads nowhere")
 
-    def routes(self, node: Term, path: Path, shapes: tuple[Shape, ...]) -> Iterator[Callable[[], None]]:
-        values = self.world.values
+    def routes(self, node: Term, path: Path, shapes: tuple[Shape, ...], urgent: bool) -> Iterator[Callable[[], None]]:
+        values, extend = self.world.values, partial(self.extend, shapes=shapes, urgent=urgent)
         match path:
             case Alternative(parts):
-                yield from (
-                    partial(self.extend, node, part, shapes) for part in self.solver.rng.sample(parts, len(parts))
-                )
+                yield from (partial(extend, node, part) for part in self.solver.rng.sample(parts, len(parts)))
             case Repeat(inner, _, many):
                 ends = [end for end in follow(node, path, values) if many and not is_literal(end)]
-                yield from (partial(self.extend, start, inner, shapes) for start in dict.fromkeys([node, *ends]))
+                yield from (partial(extend, start, inner) for start in dict.fromkeys([node, *ends]))
             case Chain((only,)):
-                yield partial(self.extend, node, only, shapes)
+                yield partial(extend, node, only)
             case Chain((first, *others)):
                 rest = others[0] if len(others) == 1 else Chain(tuple(others))
                 if may_stay(rest) and single_steps(path):
-                    yield partial(self.extend, node, first, shapes)
+                    yield partial(extend, node, first)
                 for middle in list(follow(node, first, values)):
                     if not is_literal(middle):
-                        yield partial(self.extend, middle, rest, shapes)
+                        yield partial(extend, middle, rest)
                 onward = Property(rest, qualified=(Qualified(Shape(all_of=shapes), 1),))
-                yield partial(self.extend, node, first, (Shape(kinds=RESOURCE, properties=(onward,)),))
+                yield partial(self.extend, node, first, (Shape(kinds=RESOURCE, properties=(onward,)),), urgent=True)
 
 
 def _other_than(path: Path, values: Collection[Term]) -> tuple[Shape, ...]:

@@ -1,20 +1,24 @@
 """What a new value of a property would have to be, worked out before the value is chosen."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from itertools import chain, count
 
 from ..rdf.literals import is_datatype
 from ..rdf.terms import Term, is_literal, language, split_words
 from ..rdf.vocabulary import RDF
+from ..shapes.list_cells import FIRST, REST
 from ..shapes.model import IRI, LITERAL, Limit, Property, Shape, conjuncts
 from ..shapes.paths import Step, follow, single_steps
+from .complement import other_than
 from .evaluate import Evaluation
 from .needs import Need, options, tightest
 from .solver import Solver
 from .values import Bound, Want
 
 _MORE_LANGUAGES = ("en", "de", "fr", "es", "nl", "it", "pt", "sv", "pl", "da", "fi", "cs")
+_REGIONS = ("ca", "ch", "be", "us", "gb", "ie", "au")
 
 
 class Demands:
@@ -23,7 +27,6 @@ class Demands:
         self.options = cache(options)
         self.triggered = cache(self._triggered)
         self._pinned = cache(_pinned)
-        self._negated = cache(lambda shape: Shape(none_of=(shape,)))
         self.keyed = {step for shape in solver.shapes for key in shape.keys for step in key.steps}
 
     def _triggered(self, step: Step, lenient: bool) -> tuple[tuple[Property, ...], tuple[Shape, ...]]:
@@ -52,7 +55,7 @@ class Demands:
         look = Evaluation(self.world)
         for path, (shape, _, most) in ((prop.path, q) for prop in props for q in prop.qualified):
             if node and most is not None and look.count(follow(node, path, self.world.values), shape) >= most:
-                shapes.append(self._negated(shape))
+                shapes.append(other_than(shape))
         for single in (prop.path for prop in props if prop.most == 1 and isinstance(prop.path, Step)):
             # The only value there can be must be the one that everybody asks for.
             shapes += [shape for prop in props if prop.path == single for shape in self._pinned(prop)]
@@ -87,7 +90,7 @@ class Demands:
         """Descriptions of a free value, the most fitting first."""
         glossary, predicate, props = self.glossary, step.predicate, self.constraints(node, step)
         low, high = tightest(need.lows, 1), tightest(need.highs, -1)
-        name = glossary.name(predicate)
+        name = glossary.name(self._list_property(node) if step == FIRST else predicate)
         if not any(len(word) > 2 and word.isalpha() for word in name.split()):
             name = next((split_words(prop.name) for prop in props if prop.name), name)
         implied = self.contract.roles.implied(step)
@@ -121,8 +124,15 @@ class Demands:
             typed = replace(want, kind="literal", datatype=datatype) if datatype else want
             if datatype == RDF.langString and want.index and any(prop.unique_language for prop in props):
                 used = {language(value) for value in self.world.values(node, step)}
-                typed = replace(typed, languages=tuple(t for t in need.languages or _MORE_LANGUAGES if t not in used))
+                typed = replace(typed, languages=_unused_languages(need.languages, used))
             yield typed
+
+    def _list_property(self, cell: Term) -> Term:
+        """The property whose value a list is, which says what its members are."""
+        while earlier := self.world.values(cell, REST.reversed()):
+            cell = next(iter(earlier))
+        incoming = (step for step, owners in self.world.links[cell].items() if step.inverse and owners)
+        return next(incoming, FIRST).predicate
 
     def _datatypes(self, node: Term, step: Step) -> list[Term]:
         written = [v[v.rindex("^^") + 2 :] for v in self.world.values(node, step) if is_literal(v) and v.endswith(">")]
@@ -145,6 +155,15 @@ class Demands:
                             found += [Limit(value, inclusive and not strict) for value, inclusive in bounds]
         low, high = tightest(limits[1], 1), tightest(limits[-1], -1)
         return replace(want, low=low and Bound(*low), high=high and Bound(*high))
+
+
+def _unused_languages(ranges: Sequence[str] | None, used: Collection[str | None]) -> tuple[str, ...]:
+    """A range also admits its regional and private-use tags, so there is always one more."""
+    plain = [tag for tag in ranges or () if tag != "*"] or _MORE_LANGUAGES
+    regional = (f"{tag}-{region}" for region in _REGIONS for tag in plain)
+    further = chain(regional, (f"{plain[0]}-x-{number}" for number in count(1)))
+    unused = tuple(tag for tag in plain if tag.lower() not in used)
+    return unused or (next(tag for tag in further if tag.lower() not in used),)
 
 
 def _pinned(prop: Property) -> list[Shape]:

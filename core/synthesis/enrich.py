@@ -11,10 +11,11 @@ from ..shapes.paths import TYPE, Step, steps_in
 from .casting import Role
 from .clash import Clash
 from .offers import Offers
+from .supply import Request
 
 _TELLING = ("name", "title", "description", "definition", "pref label", "preferred label")
 _QUOTAS = {"balanced": (2, 5), "rich": (4, 10)}  # links and attributes for one node
-_HOSTS_TRIED = 6
+HOSTS_TRIED = 6
 
 # Makes an instance of these classes.
 Instantiate = Callable[[tuple[Term, ...], Step], Term]
@@ -87,7 +88,7 @@ def exhaust(offers: Offers, properties: Collection[Term], instantiate: Instantia
             for step in (Step(predicate), Step(predicate, True)):
                 if world.uses[predicate] or not (hosts[step] or step in offers.domains):
                     continue
-                chosen = solver.rng.sample(hosts[step], min(len(hosts[step]), _HOSTS_TRIED))
+                chosen = solver.rng.sample(hosts[step], min(len(hosts[step]), HOSTS_TRIED))
                 if clash := use_somewhere(offers, step, chosen, instantiate):
                     clashes[predicate] = clash
     return clashes
@@ -101,7 +102,7 @@ def use_somewhere(offers: Offers, step: Step, hosts: list[Term], instantiate: In
     types = [tuple(world.values(host, TYPE)) for host in hosts[:2]]
 
     def on_new(classes: tuple[Term, ...]) -> None:
-        offers.supply.add(instantiate(classes, step), step)
+        offers.supply.add(Request(instantiate(classes, step), step))
 
     tries = [partial(offers.use, host, step, optional=optional) for optional in (True, False) for host in hosts]
     fresh = dict.fromkeys((*types, *offers.domains.get(step, ())[:3])) or [()]
@@ -122,8 +123,8 @@ def _likely_hosts(offers: Offers, step: Step) -> list[Term]:
     places = {cls: said.find(f" {glossary.name(cls).lower()} ") for cls in offers.casting.wanted if world.pools[cls]}
     mentioned = sorted((cls in leads_to, place, cls) for cls, place in places.items() if place >= 0)
     nodes = world.own_nodes()
-    typed = [node for node in rng.sample(nodes, min(len(nodes), 3 * _HOSTS_TRIED)) if world.shown[node]]
-    return [*(rng.choice(world.pools[cls]) for *_, cls in mentioned), *typed][:_HOSTS_TRIED]
+    typed = [node for node in rng.sample(nodes, min(len(nodes), 3 * HOSTS_TRIED)) if world.shown[node]]
+    return [*(rng.choice(world.pools[cls]) for *_, cls in mentioned), *typed][:HOSTS_TRIED]
 
 
 def _take_other_branches(offers: Offers, node: Term, tried: Counter[object]) -> None:
@@ -132,7 +133,7 @@ def _take_other_branches(offers: Offers, node: Term, tried: Counter[object]) -> 
 
     def worth_a_try(item: Shape | Property, props: Collection[Property]) -> bool:
         tried[item] += 1
-        return tried[item] <= _HOSTS_TRIED and any(not world.uses[s.predicate] for p in props for s in steps_in(p.path))
+        return tried[item] <= HOSTS_TRIED and any(not world.uses[s.predicate] for p in props for s in steps_in(p.path))
 
     for duty in [] if solver.contract.from_owl else list(world.duties[node]):
         if isinstance(duty, Shape):

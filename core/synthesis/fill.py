@@ -18,6 +18,7 @@ from .values import Author, Subject, Want
 Slot = tuple[Term, Term]  # a predicate, and the plain value that holds the place
 _ATTEMPTS = 6
 _MOST_LINKS = 12
+_MOST_VALUES = 50  # of one property. Each swap is checked against all the others, so the rest stay plain.
 
 
 class Filler:
@@ -28,7 +29,7 @@ class Filler:
 
     def describe(self, node: Term, attempt: int = 0) -> list[Triple]:
         """All the triples of a node. Another attempt gives other values."""
-        slots = self.slots(node)
+        slots = {slot: want for slot, want in self.slots(node).items() if want.index < _MOST_VALUES}
         subject, wants = self.subject(node), list(slots.values())
         chosen: dict[Slot, Term] = {}
         # Values that are proposed together fit together, so those that are accepted at first are kept.

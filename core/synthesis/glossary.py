@@ -11,6 +11,7 @@ from ..rdf.literals import is_datatype
 from ..rdf.terms import Term, is_iri, is_literal, language, local_name, split_words, text, words
 from ..rdf.vocabulary import DCT, OWL, RDF, RDFS, SCHEMA_ORG, SKOS, Namespace, is_built_in
 from ..shapes.taxonomy import EVERYTHING, Taxonomy
+from .code_lists import CodeLists
 
 _OBO = Namespace("http://purl.obolibrary.org/obo/")
 _NAMES = (SKOS.prefLabel, RDFS.label, DCT.title, *(schema.name for schema in SCHEMA_ORG))
@@ -38,6 +39,7 @@ class Glossary:
             side: [p for p in graph.all_predicates() if local_name(p) == f"{side}Includes"]
             for side in ("domain", "range")
         }
+        self.code_lists = CodeLists(graph, taxonomy)
         self.name = cache(self._name)
         self.expected = cache(self._expected)
 
@@ -84,6 +86,10 @@ class Glossary:
 
     def is_individual(self, term: Term) -> bool:
         return is_iri(term) and RDF.type in self.graph.about(term)
+
+    def describes(self, term: Term) -> bool:
+        """Whether the input says anything of a term, if only that a code list has it."""
+        return is_iri(term) and (bool(self.graph.about(term)) or term in self.code_lists.all_members)
 
     def classes_of(self, individual: Term) -> set[Term]:
         return {kind for cls in self.graph.objects(individual, RDF.type) for kind in self.taxonomy.ancestors(cls)}

@@ -7,6 +7,7 @@ from functools import cached_property
 from ..errors import InputError
 from ..inputs import Schema
 from ..owl.declarations import declared_classes
+from ..owl.hierarchy import check_depth
 from ..rdf.graph import Graph, to_lines
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_address
@@ -17,7 +18,7 @@ from .brief import DEFAULT_BASE, Brief, Richness, check_counts, resolve_counts, 
 from .draft import Draft, graph_of
 from .fill import Filler
 from .glossary import Glossary
-from .layout import lay_out
+from .layout import Progress, lay_out
 from .plan import Plan, Thing
 from .templates import templated_iris
 from .values import Author
@@ -33,13 +34,21 @@ class Options:
 
 
 class Job:
-    def __init__(self, schema: Schema, options: Options, rules: Sequence[Rule] = (), plan: Plan | None = None) -> None:
+    def __init__(
+        self,
+        schema: Schema,
+        options: Options,
+        rules: Sequence[Rule] = (),
+        plan: Plan | None = None,
+        progress: Progress = lambda *_: None,
+    ) -> None:
         base = namespace_of(options.base)
         author = Author(options.seed, options.locale)
         self.plan = plan = plan or Plan()
         self.schema, contract = schema, schema.contract
         self.rules = rules
         self.prefixes = _with_base(schema.prefixes, base)
+        check_depth(contract.taxonomy, self.prefixes)
         self.glossary = Glossary(schema.graph, contract.taxonomy, author.language)
         classes, properties = subject_matter(contract, schema.own, self.glossary)
         if not (classes or (schema.published and (contract.by_node or contract.by_step))):
@@ -53,7 +62,7 @@ class Job:
         counts = plan.counts | resolve_counts(options.counts, known, self.glossary, self.prefixes)
         check_counts(counts if not plan.counts else {}, contract, self.prefixes)
         self.brief = Brief(tuple(classes), tuple(properties), counts, options.richness, options.seed, base, plan)
-        self.layout = lay_out(contract, self.glossary, self.prefixes, self.brief)
+        self.layout = lay_out(contract, self.glossary, self.prefixes, self.brief, progress)
         self.filler = Filler(self.layout, self.glossary, author)
 
     @cached_property

@@ -11,24 +11,29 @@ from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_blank, is_iri, is_literal
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
 from ..shapes.contract import Contract
-from ..shapes.model import LITERAL, Shape, conjuncts
-from ..shapes.paths import TYPE, Step
+from ..shapes.model import LITERAL, Property, Shape, conjuncts
+from ..shapes.paths import TYPE, Step, steps_in
 from .brief import Brief
 from .casting import Casting, Role
 from .choices import Choices
-from .clash import Clash, NoRoom, amount
+from .clash import Clash, NoRoom, Unsatisfiable, amount
 from .connect import Connector
-from .enrich import enrich, exhaust, use_somewhere
+from .enrich import HOSTS_TRIED, enrich, exhaust, use_somewhere
 from .glossary import Glossary
-from .minting import mint
+from .minting import NODE_LIMIT, mint
 from .offers import Offers
+from .search import DEPTH_LIMIT
 from .seeding import Seeder
 from .solver import Solver
-from .supply import Supply
+from .supply import Request, Supply
 from .templates import template_properties
 from .world import Duty, Node, World
 
+# Is told what is being done, and how many of how many parts of it are done. A total of 0 is not known.
+Progress = Callable[[str, int, int], None]
+Refute = Callable[[Term], Unsatisfiable | None]
 _TRIES = 8
+_NODES_PER_REPORT = 500
 _SMALL_SCENARIO = 36  # a vocabulary with fewer classes than this gets several instances of each
 
 
@@ -45,11 +50,12 @@ class Layout:
     failures: Mapping[Term, Clash]  # classes, target nodes and properties that could not be used
 
 
-def lay_out(contract: Contract, glossary: Glossary, prefixes: Prefixes, brief: Brief) -> Layout:
-    builder = _Builder(contract, glossary, prefixes, brief)
+def lay_out(contract: Contract, glossary: Glossary, prefixes: Prefixes, brief: Brief, progress: Progress) -> Layout:
+    builder = _Builder(contract, glossary, prefixes, brief, progress)
     builder.populate()
     builder.embellish()
     builder.polish()
+    builder.explain()
     world = builder.world
     units = defaultdict(list)
     for node, facts in world.nodes.items():
@@ -67,7 +73,10 @@ def lay_out(contract: Contract, glossary: Glossary, prefixes: Prefixes, brief: B
 
 
 class _Builder:
-    def __init__(self, contract: Contract, glossary: Glossary, prefixes: Prefixes, brief: Brief) -> None:
+    def __init__(
+        self, contract: Contract, glossary: Glossary, prefixes: Prefixes, brief: Brief, progress: Progress
+    ) -> None:
+        self.progress, self._reported = progress, 0
         self.contract, self.glossary, self.brief, self.taxonomy = contract, glossary, brief, contract.taxonomy
         self.solver = Solver(contract, glossary, prefixes, brief.counts)
         self.world = self.solver.world
@@ -75,7 +84,9 @@ class _Builder:
         self.supply = Supply(self.solver, self.casting, brief.base)
         self.solver.choose = Choices(self.solver, self.supply)
         self.offers = Offers(self.supply, self._offered())
+        self.refuter = self.supply.refuter
         self.failures: dict[Term, Clash] = {}
+        self._tried_classes: set[Term] = set()
         self.seeder = Seeder(self.offers, self.instantiate)
         if contract.from_owl:
             self._learn_individuals()
@@ -102,21 +113,50 @@ class _Builder:
     def stream(self, *purpose: object) -> None:
         self.solver.rng.seed("|".join(map(str, (self.brief.seed, *purpose))))
 
-    def insist(self, goal: Term, change: Callable[[], object]) -> bool:
+    def insist(self, goal: Term, change: Callable[[], object], refute: Refute) -> bool:
         """Try for a goal several times, and at last without the shapes that only warn."""
         solver, first = self.solver, None
         for turn in range(_TRIES):
+            # One impossible class may be needed by many, and a refutation finds that sooner than a search.
+            if (turn == 1 or (turn == 0 and self.refuter.refuted)) and (proof := refute(goal)):
+                self.failures[goal] = proof
+                return False
             self.stream(goal, len(self.world.pools[goal]), turn)
             solver.retrying, solver.lenient = turn > 0, turn >= _TRIES - 2 and not self.contract.from_owl
             clash = solver.attempt(change)
             solver.retrying = solver.lenient = False
             if clash is None:
                 self.failures.pop(goal, None)
+                self._report_progress()
                 return True
             first = clash if turn == _TRIES - 2 else first or clash
+            if clash.limit == NODE_LIMIT:
+                self.failures[goal] = clash
+                return False
         if first:
-            self.failures[goal] = self._blame_counts(change) or first
+            self.failures[goal] = self._blame_counts(change) or _after_tries(first)
         return False
+
+    def _report_progress(self) -> None:
+        if len(self.world.nodes) >= self._reported + _NODES_PER_REPORT:
+            self._reported, classes = len(self.world.nodes), self.brief.classes
+            done = sum(bool(self.world.pools.get(cls)) for cls in classes)
+            self.progress(f"Laying out the scenario: {self._reported:,} nodes", done, len(classes))
+
+    def explain(self) -> None:
+        """Replace each failed search by a refutation, where there is one. A refuted class may help to refute others."""
+        known, refuter = -1, self.refuter
+        while known < (known := len(refuter.refuted)):
+            for goal, clash in self.failures.items():
+                if isinstance(clash, Unsatisfiable):
+                    continue
+                if goal in self.contract.by_node and goal not in self.casting.wanted:
+                    proof = refuter.of_node(goal)
+                elif goal in self._tried_classes:
+                    proof = refuter.of_class(goal, thorough=True)
+                else:
+                    proof, clash = refuter.of_property(goal), _after_tries(clash, f"{HOSTS_TRIED} nodes to use it on")
+                self.failures[goal] = proof or clash
 
     def _blame_counts(self, change: Callable[[], object]) -> Clash | None:
         """A goal that can be met once the counts are lifted is not the input's fault."""
@@ -144,7 +184,8 @@ class _Builder:
         )
 
     def add_instance(self, cls: Term) -> bool:
-        return self.insist(cls, partial(self.instantiate, (cls,)))
+        self._tried_classes.add(cls)
+        return self.insist(cls, partial(self.instantiate, (cls,)), self.refuter.of_class)
 
     def covered(self, cls: Term) -> bool:
         individuals = self.glossary.individuals.get(cls, ())
@@ -153,10 +194,13 @@ class _Builder:
     def populate(self) -> None:
         """Everything that is required: counted classes, target nodes and an instance of each class."""
         brief, pools = self.brief, self.world.pools
+        for node, shapes in self.contract.by_node.items():
+            if maximums := _maximums(shapes):
+                self.solver.attempt(partial(self._satisfy, node, [Shape(properties=maximums)]))
         self.stream("plan")
         self.seeder.sow(brief.plan)
         for node, shapes in self.contract.by_node.items():
-            self.insist(node, partial(self._satisfy, node, shapes))
+            self.insist(node, partial(self._satisfy, node, shapes), self.refuter.of_node)
         goals = sorted(filter(self.casting.is_concrete, brief.classes), key=self._weight)
         goals = [cls for cls in goals if not self.casting.is_code_list(cls)]
         self._meet_counts()
@@ -164,14 +208,16 @@ class _Builder:
             if not pools[cls]:
                 self.add_instance(cls)
         # What was too deep to build from scratch may be in reach once its parts exist.
-        while [
-            cls
-            for cls in goals
-            if not pools[cls] and "too deep" in self.failures[cls].problem and self.add_instance(cls)
-        ]:
+        while [c for c in goals if not pools[c] and self.failures[c].limit == DEPTH_LIMIT and self.add_instance(c)]:
             pass
+        if not self.world.own_nodes() and self.glossary.code_lists.all_members:
+            # The shapes describe nothing but the entries of a list, so those are the data that is asked for.
+            self.solver.triple_rules.extensible.update(brief.classes)
+            for cls in filter(self.casting.is_concrete, brief.classes):
+                self.add_instance(cls)
         if brief.richness != "minimal" and not self.seeder.nodes:
-            self._pad(goals)
+            with self.solver.without_inventing():
+                self._pad(goals)
         self._cover_the_rest(lambda cls: not self.casting.is_code_list(cls))
 
     def _pad(self, goals: list[Term]) -> None:
@@ -229,7 +275,9 @@ class _Builder:
                     offers.use(node, step)
         if brief.richness != "minimal":
             self.stream("enrich")
-            enrich(offers, brief.richness, 3 + sum(brief.counts.values()))
+            self.progress("Adding optional properties", 0, 0)
+            with self.solver.without_inventing():
+                enrich(offers, brief.richness, 3 + sum(brief.counts.values()))
         self._reach_targets()
         if brief.richness == "rich":
             self.stream("exhaust")
@@ -244,7 +292,9 @@ class _Builder:
                 )
         if brief.richness != "minimal":
             self._cover_the_rest(lambda cls: not self.casting.is_enumerated(cls))
-            connector.connect()
+            self.progress("Connecting the parts", 0, 0)
+            with self.solver.without_inventing():
+                connector.connect()
 
     def _reach_targets(self) -> None:
         """Give a focus node to each shape that targets the subjects or objects of a predicate."""
@@ -261,19 +311,32 @@ class _Builder:
                 self.failures[step.predicate] = clash
 
     def polish(self) -> None:
-        """Labels, list ends, and the supertypes that sh:class needs when no class tree is loaded."""
+        """Labels, and the supertypes that sh:class needs when no class tree is loaded."""
         world, solver = self.world, self.solver
         self.stream("polish")
         for node in world.own_nodes():
-            if RDF.first in world.about(node):
-                if RDF.rest not in world.about(node):
-                    self.offers.gently(partial(solver.link, node, Step(RDF.rest), RDF.nil))
-            elif RDFS.label not in world.about(node) and (world.nodes[node].role == "new" or world.about(node)):
-                self.offers.gently(partial(self.supply.add, node, Step(RDFS.label), (_TEXT,)))
+            about = world.about(node)
+            is_ours = world.nodes[node].role == "new" or (about and not self.offers.belongs_to_input(node))
+            if is_ours and node != RDF.nil and RDF.first not in about and RDFS.label not in about:
+                self.offers.gently(partial(self.supply.add, Request(node, Step(RDFS.label), (_TEXT,))))
             needed = (cls for duty in world.duties[node] if isinstance(duty, Shape) for cls in duty.classes)
             for cls in () if self.contract.from_owl else sorted(set(needed)):
                 if cls not in world.values(node, TYPE):
                     solver.attempt(partial(solver.link, node, TYPE, cls))
+
+
+def _after_tries(clash: Clash, tries: str = f"{_TRIES} tries") -> Clash:
+    return clash if clash.limit else Clash(clash.problem, *clash.causes, limit=tries)
+
+
+def _maximums(shapes: list[Shape]) -> tuple[Property, ...]:
+    """The upper bounds of a target node, which may be on the instances of a class and so have to be known first."""
+    return tuple(
+        Property(prop.path, prop.origin, most=prop.most, qualified=tuple(q._replace(least=0) for q in prop.qualified))
+        for shape in conjuncts(shapes)
+        for prop in shape.properties
+        if not (shape.advisory or prop.advisory) and TYPE.reversed() in steps_in(prop.path)
+    )
 
 
 _TEXT = Shape(kinds=frozenset({LITERAL}))

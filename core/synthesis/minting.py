@@ -8,6 +8,7 @@ from ..rdf.terms import Term, iri
 from ..rdf.vocabulary import RDF, RDFS, is_built_in
 from ..shapes.model import IRI, Shape, conjuncts
 from ..shapes.paths import TYPE
+from .clash import GaveUp
 from .evaluate import term_fits
 from .needs import Need
 from .solver import Solver
@@ -15,6 +16,7 @@ from .values import Want, addresses, witnesses
 from .world import Node
 
 MOST_NODES = 100_000
+NODE_LIMIT = f"{MOST_NODES:,} nodes"
 _MOST_PROPERTIES_OF_A_CODE = 3
 
 
@@ -30,7 +32,7 @@ def mint(
     """Make a node of these classes. Its name already suits the shapes that will apply to it."""
     world, contract = solver.world, solver.contract
     if len(world.nodes) >= MOST_NODES:
-        raise solver.clash(f"it needs more than {MOST_NODES:,} nodes")
+        raise GaveUp("the scenario is full", solver.cause, limit=NODE_LIMIT)
     name = noun or solver.glossary.name(classes[0] if classes else unit)
     stem = slug(name)
     above = [kind for cls in classes for kind in contract.taxonomy.ancestors(cls)]

@@ -8,6 +8,7 @@ from itertools import islice
 from ..rdf.literals import compare, language_matches
 from ..rdf.terms import Term
 from ..rdf.vocabulary import RDF
+from ..shapes.list_cells import FIRST
 from ..shapes.model import ANY_KIND, BLANK, LITERAL, RESOURCE, Limit, Shape, conjuncts
 from .evaluate import term_fits
 from .negation import term_breakers
@@ -37,7 +38,11 @@ class Need:
     @cached_property
     def among(self) -> tuple[Term, ...] | None:
         lists = [part.among for part in self.parts if part.among is not None]
-        return tuple(v for v in min(lists, key=len) if all(term_fits(v, p) for p in self.parts)) if lists else None
+        if not lists:
+            return None
+        is_cell = any(prop.path == FIRST and prop.floor for part in self.parts for prop in part.properties)
+        allowed = (value for value in min(lists, key=len) if not (is_cell and value == RDF.nil))
+        return tuple(value for value in allowed if all(term_fits(value, part) for part in self.parts))
 
     @cached_property
     def languages(self) -> tuple[str, ...] | None:

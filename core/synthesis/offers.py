@@ -76,10 +76,21 @@ class Offers:
             self.solver.settled = outer
 
     def use(self, node: Term, step: Step, grow: bool = True, optional: bool = True) -> Clash | None:
-        return self.gently(partial(self.supply.add, node, step, optional=optional, grow=grow))
+        if self.belongs_to_input(node):
+            return self.solver.clash(f"the input does not say that of {self.solver.short(node)}")
+        return self.gently(partial(self.supply.add, Request(node, step, optional=optional, grow=grow)))
+
+    def belongs_to_input(self, node: Term) -> bool:
+        """Whether a node is one of the input's own, or a code list. Nothing optional is said of those."""
+        if node not in self.glossary.terms or node in self.solver.contract.by_node:
+            return False
+        to_list = self.glossary.code_lists.to_list.values()
+        return self.glossary.describes(node) or any(self.world.values(node, step.reversed()) for step in to_list)
 
     def join(self, node: Term, step: Step, need: Need, value: Term) -> bool:
         if value == node or value in self.world.values(node, step) or self.demands.full(node, step):
+            return False
+        if self.belongs_to_input(value if step.inverse else node):
             return False
         return not self.gently(partial(self.supply.place, Request(node, step), need, value))
 

@@ -21,13 +21,13 @@ LAST_RESORT = 2
 
 def repair(job: Job, draft: Draft, violations: Sequence[Violation], attempt: int) -> Draft:
     """A patch that leaves fewer violations on these nodes. It depends on nothing but its arguments."""
-    mender = _Mender(job, draft, attempt)
+    mender = Mender(job, draft, attempt)
     for node in dict.fromkeys(violation.focus for violation in violations):
         mender.mend(node)
     return {node: to_lines(mender.data.triples(node)) for node in mender.changed}
 
 
-class _Mender:
+class Mender:
     def __init__(self, job: Job, draft: Draft, attempt: int) -> None:
         self.job, self.attempt = job, attempt
         self.data, self.world = graph_of(draft, job.layout.world.nodes), job.layout.world
@@ -92,6 +92,23 @@ class _Mender:
             for dropped in [triple for triple in triples if triple[1] == p]:
                 yield {n: [triple for triple in triples if triple != dropped]}
             yield {n: [triple for triple in triples if triple[1] != p]}
+        yield from self.merged(node, found)
+
+    def merged(self, node: Term, found: Sequence[Violation]) -> Iterator[Change]:
+        """Fewer instances of the node's class, or of the node if it is a class, for a query that counts them."""
+        classes = [node, *self.data.objects(node, RDF.type)] if any(violation.query for violation in found) else []
+        for cls in classes:
+            kinds = self.world.contract.taxonomy.descendants(cls)
+            typed = {member for kind in kinds for member in self.data.subjects(RDF.type, kind)}
+            instances = [n for n, facts in self.world.nodes.items() if n in typed and facts.role == "new"]
+            for number in range(min(len(instances) - 1, _MOST_NEIGHBOURS), 0, -1):
+                yield self.replacing({old: instances[at % number] for at, old in enumerate(instances[number:])})
+
+    def replacing(self, substitutes: Mapping[Term, Term]) -> Change:
+        """Remove some nodes, and point the links to each at its substitute."""
+        others = (other for old in substitutes for other in self.referrers(old))
+        change = {n: [(s, p, substitutes.get(o, o)) for s, p, o in self.data.triples(n)] for n in others}
+        return change | {old: [] for old in substitutes}
 
     def redrawn(self, node: Term, attempt: int) -> list[Triple]:
         free = {p for p, _ in self.job.filler.slots(node)} & set(self.data.about(node))
@@ -101,6 +118,8 @@ class _Mender:
     def relinked(self, node: Term, predicate: Term) -> Iterator[Change]:
         """Point a link at another node of the same class, or at another value that the property has elsewhere."""
         world, triples = self.world, self.data.triples(node)
+        if predicate in self.job.glossary.code_lists.to_list:
+            return
         for old in list(self.data.objects(node, predicate)):
             if world.about(node).get(predicate, {}).get(old) is None:
                 alike = [other for cls in self.data.objects(old, RDF.type) for other in world.pools.get(cls, ())]

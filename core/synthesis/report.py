@@ -11,10 +11,7 @@ from ..rdf.terms import Term, Triple, is_literal, text
 from ..rdf.vocabulary import RDF, RDFS, SH
 from ..shapes.model import reachable
 from ..shapes.paths import Step, steps_in
-from .clash import GaveUp, NoRoom
 from .job import Job
-
-_VERBS: dict[type, str] = {GaveUp: "was not solved within the search limit", NoRoom: "does not fit the counts"}
 
 
 def instances(job: Job, data: Graph) -> dict[Term, set[Term]]:
@@ -65,11 +62,24 @@ def summarise(job: Job, data: Graph, withdrawn: Mapping[Term, str]) -> dict[str,
         "properties": _coverage(brief.properties, unused),
         "left_out": list(_left_out(job, uncovered, unused, withdrawn)),
         "skipped_shapes": schema.skipped_shapes,
-        "notes": schema.notes,
+        "notes": [*schema.notes, *_added_members(job, data)],
         "ignored_axioms": schema.contract.ignored,
         "missing_imports": [asdict(missing) for missing in schema.inputs.missing],
         "underspecified": {gap: [*map(short, terms)] for gap, terms in _gaps(job).items()},
     }
+
+
+def _added_members(job: Job, data: Graph) -> Iterator[str]:
+    lists, world = job.glossary.code_lists, job.layout.world
+    extended = dict.fromkeys(whole for whole, _ in lists.additions(data, job.glossary.terms))
+    named = sorted(whole for whole in extended if whole not in world.nodes or world.nodes[whole].role != "new")
+    if absent := [job.prefixes.shorten(whole) for whole in named if not lists.members(whole)]:
+        yield (
+            f"The shapes require members of {', '.join(absent)}, and the input lists none, so the data has made-up "
+            "stand-ins. Give each code list as an ontology file to use its real members."
+        )
+    if asked := [job.prefixes.shorten(whole) for whole in named if lists.members(whole)]:
+        yield f"The instances that were asked for are new members of {', '.join(asked)}."
 
 
 def _coverage(wanted: Collection[Term], missing: Collection[Term]) -> dict[str, Any]:
@@ -94,8 +104,7 @@ def _left_out(job: Job, uncovered: list[Term], unused: list[Term], withdrawn: Ma
 
     def entry(kind: str, term: Term, otherwise: str) -> dict[str, Any]:
         clash = failures.get(term)
-        verb = _VERBS.get(type(clash), "cannot be satisfied")
-        reason = f"{verb}: {clash.problem}" if clash else otherwise
+        reason = clash.reason if clash else otherwise
         name = job.prefixes.shorten(term)
         return {
             "kind": kind,

@@ -6,52 +6,41 @@ Last come the choices (which branch, which value), each inside an `attempt` that
 """
 
 import heapq
-from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from itertools import count
 from random import Random
 
 from ..rdf.prefixes import Prefixes
-from ..rdf.terms import Term, is_iri, is_literal
-from ..rdf.vocabulary import RDF, RDFS, is_built_in
+from ..rdf.terms import Term, is_literal
+from ..rdf.vocabulary import RDF, is_built_in
 from ..shapes.contract import Contract, Rule
+from ..shapes.list_cells import NON_EMPTY_LIST
 from ..shapes.model import Key, Property, Shape, conjuncts, reachable
-from ..shapes.paths import TYPE, Step, follow, single_steps, spell
-from .clash import Clash, GaveUp, amount
+from ..shapes.paths import TYPE, Repeat, Step, follow, single_steps, spell, steps_in
+from .clash import Clash, amount
 from .evaluate import ANY_STEP, Evaluation, term_fits
 from .glossary import Glossary
 from .negation import as_ceiling
-from .unfolding import unfold
+from .search import Search
+from .triple_rules import TripleRules
+from .unfolding import limits_along, list_for
 from .values import Want
 from .world import Cause, Duty, Node, World, triple_of
 
-MOST_DEPTH = 80
-# A goal is given up after this many failed attempts. One that wasted much work counts as several.
-_PATIENCE = 400
-_WORK_PER_FAILURE = 100
 
-Chooser = Callable[[Term, Duty], None]
-
-
-class Solver:
+class Solver(Search):
     def __init__(self, contract: Contract, glossary: Glossary, prefixes: Prefixes, caps: Mapping[Term, int]) -> None:
+        super().__init__(World(contract, glossary.classes_of))
         self.contract, self.glossary, self.short, self.caps = contract, glossary, prefixes.shorten, caps
-        self.world = World(contract, glossary.classes_of)
         self.rng = Random(0)
-        self.choose: Chooser  # set by whoever makes the choices
         self.lenient = False  # skip shapes that only warn
         self.retrying = False  # an earlier try at this goal has failed
         self.settled = 0  # nodes older than this may not gain classes
-        self.cause: Cause = None
-        self.depth = 0
+        self.may_invent = True  # whether the data may say of a term of the input what the input does not
         # Who read what: (node, step) to the duties that must be checked again when it changes.
         self.watchers: dict[tuple[Term, Step], dict[tuple[Term, Duty], None]] = defaultdict(dict)
-        self._checks: deque[tuple[Term, Duty, Term | None]] = deque()
-        self._choices: list[tuple[tuple[int, ...], Term, Duty]] = []
-        self._order = count()
-        self._failures = self._start = 0
         self.groups: dict[Term, list[int]] = defaultdict(list)
         for index, group in enumerate(contract.disjoint):
             for cls in group.classes:
@@ -60,74 +49,20 @@ class Solver:
         for rule in contract.rules:
             self._rules[next((cls for part in conjuncts([rule.condition]) for cls in part.classes), None)].append(rule)
         self.shapes = reachable([*contract.targeted(), *(r.consequence for r in contract.rules if r.consequence)])
+        props = [prop for shape in self.shapes for prop in shape.properties]
         # Terms that the shapes themselves demand: there is no alternative to making them fit.
-        self.constants = {value for shape in self.shapes for value in shape.among or ()} | {*contract.by_node}
-        self.constants |= {value for shape in self.shapes for prop in shape.properties for value in prop.has_values}
-
-    def clash(self, problem: str, *others: Cause) -> Clash:
-        return Clash(problem, self.cause, *others)
+        self.constants = dict.fromkeys((RDF.nil, *contract.by_node, *(v for prop in props for v in prop.has_values)))
+        self.constants |= dict.fromkeys(value for shape in self.shapes for value in shape.among or ())
+        self.triple_rules = TripleRules(self.world, glossary, self.short, self.constants, caps)
+        self._counts_instances = any(TYPE.reversed() in steps_in(prop.path) for prop in props)
 
     @contextmanager
-    def because(self, origin: str) -> Iterator[None]:
-        outer = self.cause
-        self.cause = (origin, outer) if origin else outer
+    def without_inventing(self) -> Iterator[None]:
+        outer, self.may_invent = self.may_invent, False
         try:
             yield
         finally:
-            self.cause = outer
-
-    def attempt(self, change: Callable[[], object], choose: bool = True) -> Clash | None:
-        """Make a change and all that follows from it, or leave no trace and say why not.
-
-        Without `choose`, the choices that it calls for are left to the enclosing attempt.
-        """
-        world = self.world
-        mark, outer = len(world.trail), (self._checks, self._choices, self.cause)
-        if self.depth == 0:
-            self._failures, self._start = 0, mark
-        elif self.depth > MOST_DEPTH:
-            return self.clash("what it requires is nested too deep")
-        self._checks, self._choices = deque(), []
-        self.depth += 1
-        try:
-            change()
-            self._settle(choose)
-            for choice in self._choices:
-                heapq.heappush(outer[1], choice)
-        except Clash as clash:
-            self._failures += 1 + (len(world.trail) - mark) // _WORK_PER_FAILURE
-            world.undo(mark)
-            if self.depth > 1 and isinstance(clash, GaveUp):
-                raise
-            if self.depth > 1 and self._failures > _PATIENCE + (mark - self._start) // 20:
-                raise GaveUp(clash.problem, *clash.causes) from None
-            return clash.with_traceback(None)
-        finally:
-            self._checks, self._choices, self.cause = outer
-            self.depth -= 1
-        return None
-
-    def first_of(self, changes: Iterable[Callable[[], object]], otherwise: str, *causes: Cause) -> None:
-        """Keep the first change that works."""
-        first = None
-        for change in changes:
-            clash = self.attempt(change)
-            if clash is None:
-                return
-            first = first or clash
-        raise first or self.clash(otherwise, *causes)
-
-    def _settle(self, choose: bool) -> None:
-        while self._checks or (choose and self._choices):
-            if self._checks:
-                node, duty, value = self._checks.popleft()
-                if duty in self.world.duties[node]:
-                    self.cause = self.world.duties[node][duty]
-                    self._check(node, duty, value)
-            else:
-                _, node, duty = heapq.heappop(self._choices)
-                self.cause = self.world.duties[node][duty]
-                self.choose(node, duty)
+            self.may_invent = outer
 
     def _defer(self, node: Term, duty: Duty) -> None:
         """Branches first, since they add duties; then fixed values; then the most specific demands."""
@@ -145,26 +80,22 @@ class Solver:
     def admit(self, node: Term, unit: Term) -> None:
         """Make a node of a term that the input names."""
         if node not in self.world.nodes:
-            given = self.glossary.is_individual(node)
+            given = self.glossary.describes(node)
             self.world.put(self.world.nodes, node, Node("given" if given else "named", len(self.world.nodes), unit))
             for cls in sorted(self.glossary.graph.objects(node, RDF.type)):
                 self._classify(node, cls)
+                if self._counts_instances and not is_built_in(cls):
+                    self.link(node, TYPE, cls)  # the validator sees this type, so a bound on the class has to
 
     def link(self, node: Term, step: Step, value: Term, want: Want | None = None) -> None:
         """Write a triple."""
         world = self.world
         triple = s, p, o = triple_of(node, step, value)
-        if is_literal(s) or (p == RDF.type and not is_iri(o)):
-            raise self.clash(f"{self.short(s if is_literal(s) else o)} cannot be used with {self.short(p)} in this way")
-        if p == RDFS.subClassOf or (p == RDF.type and o not in self.glossary.terms and o not in self.constants):
-            raise self.clash("it would take a change to the class tree")
-        if s == RDF.nil or (p in (RDF.first, RDF.rest) and any(other != o for other in world.about(s).get(p, ()))):
-            raise self.clash("a list would be malformed")
-        if RDF.first in world.about(o) and any(step.inverse and nodes for step, nodes in world.links[o].items()):
-            raise self.clash("two lists would share a cell")
+        if problem := self.triple_rules.problem(triple, self.may_invent):
+            raise self.clash(problem)
         unit = world.nodes[node].unit if node in world.nodes else p
         self.admit(s, unit)
-        if p != RDF.type and self.glossary.is_individual(o):
+        if p != RDF.type and self.glossary.describes(o):
             self.admit(o, unit)
         if world.is_given(s) and not self._restates(s, p, o):
             self._reopen(s)
@@ -173,6 +104,8 @@ class Solver:
         holding = world.hold(s, Step(p), o)
         if p == RDF.type:
             self._classify(s, o, written=True)
+        if p in (RDF.first, RDF.rest):
+            self.require(s, NON_EMPTY_LIST)
         for held in holding:
             for start, end, taken in ((s, o, held), (o, s, held.reversed())):
                 self._target(start, self.contract.by_step.get(taken, ()))
@@ -184,7 +117,7 @@ class Solver:
     def _reopen(self, node: Term) -> None:
         """Say something new about an individual of the input, which then has to conform like any node."""
         world = self.world
-        if node not in self.constants:
+        if node not in self.constants or not self.may_invent:
             raise self.clash(f"the input does not say that of {self.short(node)}")
         old = world.nodes[node]
         world.replace(world.nodes, node, Node("named", old.serial, old.unit))
@@ -218,6 +151,8 @@ class Solver:
         for kind in dict.fromkeys((*shown, *gained) if contract.from_owl else shown):
             self._target(node, (shape for shape in contract.by_class.get(kind, ()) if proven not in shape.all_of))
         self._target(node, contract.everywhere if written else ())
+        if RDF.List in gained and not given and node != RDF.nil:
+            self.require(node, NON_EMPTY_LIST)
         for kind in () if given or not gained else (*gained, None):
             for rule in self._rules.get(kind, ()):
                 self._register(node, rule)
@@ -249,32 +184,40 @@ class Solver:
 
     def require(self, node: Term, shape: Shape, top: bool = False, vouched: bool = False) -> None:
         """Bind a node to a shape."""
+        outer, waiting = self.cause, [(shape, self.cause)]
+        try:
+            while waiting:
+                part, cause = waiting.pop()
+                if part not in self.world.duties.get(node, ()):
+                    self.cause = cause = (part.origin, cause) if part.origin else cause
+                    self._bind(node, part, top and part is shape, vouched)
+                    waiting += [(inner, cause) for inner in reversed(part.all_of)]
+        finally:
+            self.cause = outer
+
+    def _bind(self, node: Term, shape: Shape, top: bool, vouched: bool) -> None:
+        """Register a shape's own constraints."""
         world = self.world
-        if shape in world.duties.get(node, ()):
+        if not term_fits(node, shape):
+            raise self.clash(f"{self.short(node) if node not in world.nodes else 'a node'} is not an allowed value")
+        if is_literal(node) and shape.classes:
+            raise self.clash(f"a literal cannot be a {self.short(shape.classes[0])}")
+        if shape.is_about_the_term:
             return
-        with self.because(shape.origin):
-            if not term_fits(node, shape):
-                raise self.clash(f"{self.short(node) if node not in world.nodes else 'a node'} is not an allowed value")
-            if is_literal(node) and shape.classes:
-                raise self.clash(f"a literal cannot be a {self.short(shape.classes[0])}")
-            if shape.is_about_the_term:
-                return
-            world.put(world.duties[node], shape, self.cause)
-            for cls in shape.classes:
-                self._require_class(node, cls)
-            for part in shape.all_of:
-                self.require(node, part, vouched=vouched)
-            for prop in (*shape.properties, *filter(None, map(as_ceiling, shape.none_of))):
-                if not (top and self.lenient and prop.advisory):
-                    self._register(node, prop, vouched)
-            for key in () if vouched else shape.keys:
-                self._register(node, key)
-            if shape.properties and node in world.nodes and not top:
-                world.push(world.pools[shape], node)
-            if shape.any_of or shape.loops:
-                self._defer(node, shape)
-            if shape.none_of or shape.closed is not None:
-                self._checks.append((node, shape, None))
+        world.put(world.duties[node], shape, self.cause)
+        for cls in shape.classes:
+            self._require_class(node, cls)
+        for prop in (*shape.properties, *filter(None, map(as_ceiling, shape.none_of))):
+            if not (top and self.lenient and prop.advisory):
+                self._register(node, prop, vouched)
+        for key in () if vouched else shape.keys:
+            self._register(node, key)
+        if shape.properties and node in world.nodes and not top:
+            world.push(world.pools[shape], node)
+        if shape.any_of or shape.loops:
+            self._defer(node, shape)
+        if shape.none_of or shape.closed is not None:
+            self._checks.append((node, shape, None))
 
     def _require_class(self, node: Term, cls: Term) -> None:
         world = self.world
@@ -309,11 +252,11 @@ class Solver:
             self._compare_counts(node, duty.path)
         if vouched:
             return
-        for part in unfold(duty):
+        for part in (*limits_along(duty), *list_for(duty)):
             self._register(node, part)
         if not isinstance(duty.path, Step) or duty.equals or world.values(node, duty.path):
             self._checks.append((node, duty, None))
-        if duty.floor:
+        if duty.has_values or any(q.least for q in duty.qualified) or (duty.least and not list_for(duty)):
             self._defer(node, duty)
 
     def _compare_counts(self, node: Term, step: Step) -> None:
@@ -359,6 +302,8 @@ class Solver:
             self.require(node, rule.consequence)
 
     def _check_property(self, node: Term, prop: Property, new: Term | None, look: Evaluation) -> None:
+        if self.contract.from_owl and isinstance(prop.path, Repeat) and prop.each is None:
+            return  # a transitive property has no maximum, and its required values are written out
         direct = isinstance(prop.path, Step)
         values = follow(node, prop.path, self.world.values if direct else look.values)
         if prop.most is not None and len(values) > prop.most:

@@ -6,26 +6,33 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
-from ..rdf.terms import Term, is_iri
-from ..rdf.vocabulary import RDF, XSD, is_built_in
+from ..rdf.terms import Term, is_blank, is_iri
+from ..rdf.vocabulary import RDF, SKOS, XSD, is_built_in
+from ..shapes.list_cells import FIRST, NON_EMPTY_LIST, REST
 from ..shapes.model import BLANK, IRI, LITERAL, Shape
 from ..shapes.paths import TYPE, Alternative, Chain, Repeat, Step, follow, spell
 from .casting import LIST, WIDE, Casting, Role
 from .clash import Clash, amount
 from .demands import Demands
-from .evaluate import Evaluation, term_fits
+from .evaluate import Evaluation
+from .further_values import FurtherValues
+from .members import Members
 from .minting import mint
 from .needs import Need
+from .refutation import Refuter
+from .reuse import SAMPLE, Reuse
 from .solver import Solver
-from .unfolding import FIRST, REST
 from .values import Want, witnesses
 
 Change = Callable[[], None]
-_SAMPLE = 24  # candidates looked at, so that a large pool costs no more than a small one
 _TRIED = 5
 _CROWDED = 4  # links into one node, after which another like it is worth making
+_ROOM_FOR_VARIETY = 1500  # nodes, besides those that counts ask for. A larger scenario makes none for that reason.
 _SHALLOW = 16
+_DEEP = 48  # nested attempts, below which a new node's requirements are postponed
+_USUAL_LIST, _LONG_LIST = 2, 30
 _BLANK_NODE = Shape(kinds=frozenset({BLANK}))
+_WHOLE_LIST = Chain((Repeat(Alternative((REST, REST.reversed())), optional=True, many=True), FIRST))
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,7 @@ class Request:
     extra: tuple[Shape, ...] = ()
     optional: bool = False  # then only a natural choice will do
     grow: bool = True  # whether nodes may be made for it
+    urgent: bool = False  # a longer path goes on from the value, so what the value requires cannot be postponed
 
 
 class Supply:
@@ -45,18 +53,19 @@ class Supply:
         self.failed: Counter[Term] = Counter()  # classes that did not work out
         # The nodes that a plan names. It says how many there are, and how they relate to each other.
         self.planned: Collection[Term] = ()
-        self._making: list[Role] = []
+        self.refuter = Refuter(solver.contract, solver.glossary, solver.short)
+        self.members, self.reuse = Members(solver.contract, solver.glossary), Reuse(solver, casting)
+        self._further = FurtherValues()
+        self._room = _ROOM_FOR_VARIETY + _CROWDED * sum(solver.caps.values())
 
-    def add(
-        self, node: Term, step: Step, extra: tuple[Shape, ...] = (), optional: bool = False, grow: bool = True
-    ) -> None:
-        solver, request = self.solver, Request(node, step, extra, optional, grow)
+    def add(self, request: Request) -> None:
+        solver, node, step = self.solver, request.node, request.step
         name = spell(step, solver.short)
         if full := self.demands.full(node, step):
             problem = f"{name} allows at most {amount(full.most or 0, 'value')} and needs more"
             raise solver.clash(problem, self.world.duties[node].get(full) or (full.origin, None))
-        needs = self.demands.needs(node, step, extra)
-        changes = (change for need in self._ordered(step, needs) for change in self._changes(request, need))
+        needs = self.demands.needs(node, step, request.extra)
+        changes = (change for need in self._ordered(node, step, needs) for change in self._changes(request, need))
         props, duties = self.demands.constraints(node, step), self.world.duties[node]
         # The node's own restrictions on the value are part of whatever goes wrong with it.
         own = [duties[prop] for prop in props if prop in duties and (prop.each or prop.most == 1) and not prop.origin]
@@ -72,52 +81,105 @@ class Supply:
         for shape in (*need.branches, *request.extra):
             self.solver.require(value, shape)
 
-    def _ordered(self, step: Step, needs: Sequence[Need]) -> Sequence[Need]:
+    def _ordered(self, node: Term, step: Step, needs: Sequence[Need]) -> Sequence[Need]:
         """Links at random, and before literals; literals in their author's order, but XSD's types first."""
         if len(needs) < 2:
             return needs
+        ends = [need for need in needs if need.among == (RDF.nil,)]
+        length = len(self.reuse.chain(node, REST.reversed(), _LONG_LIST)) if step == REST else 0
+        if ends and length >= _LONG_LIST:
+            return ends
 
         def rank(need: Need) -> float:
-            if step == REST and need.among is not None:
-                return -1  # a list ends as soon as it may
+            if need in ends:
+                return -1 if length >= _USUAL_LIST else 2
             if self.casting.roles(step, need) or need.among is not None:
                 return self.solver.rng.random() * 1.2
             return 1.0 if not need.datatypes or need.datatypes[0] in XSD else 1.5
 
-        return sorted(needs, key=rank)[:_SAMPLE]
+        return sorted(needs, key=rank)[: None if self.solver.retrying else SAMPLE]
 
     def _changes(self, request: Request, need: Need) -> Iterator[Change]:
-        node, step, rng = request.node, request.step, self.solver.rng
-        taken = self._taken(node, step)
+        node, step = request.node, request.step
+        if step == FIRST:
+            yield from self._options(request, need, follow(node, _WHOLE_LIST, self._within_list))
+            if any(prop.unique_members for prop in self.demands.constraints(node, step)):
+                return
+        yield from self._options(request, need, self.world.values(node, step))
+
+    def _within_list(self, cell: Term, step: Step) -> Collection[Term]:
+        return () if cell == RDF.nil else self.world.values(cell, step)
+
+    def _options(self, request: Request, need: Need, taken: Collection[Term]) -> Iterator[Change]:
+        """The ways to a value other than those taken, the best first."""
+        node, step, rng, sample = request.node, request.step, self.solver.rng, self.reuse.sample
         if need.among is not None or step == TYPE:
             constants = need.among if need.among is not None else sorted(self.casting.wanted)
-            unused = [value for value in constants if value not in taken]
-            yield from (
-                partial(self.place, request, need, v) for v in rng.sample(unused, min(len(unused), 2 * _SAMPLE))
-            )
+            yield from self._constants(request, need, [value for value in constants if value not in taken])
             return
-        members = [member for member in self._sample(self.casting.members(need)) if member not in taken]
-        yield from (partial(self.place, request, need, member) for member in members[:_TRIED])
-        roles = self.casting.roles(step, need)
+        stated = [value for value in self.members.values(node, step) if not is_blank(value)]
+        picked = self.members.picked(need)
+        for known in (stated, picked.fitting, picked.others):
+            yield from (partial(self._as_it_is, request, need, value) for value in sample(known, taken)[:_TRIED])
+        if picked.closed or (picked.fitting and request.optional):
+            lacking = sample([*picked.fitting, *picked.others], taken)[:_TRIED] if self.solver.may_invent else ()
+            yield from (partial(self._amended, request, need, member) for member in lacking)
+            yield partial(self._refuse, f"{spell(step, self.solver.short)} needs a member that its code list lacks")
+            return
+        roles = (Role((node,)),) if step == TYPE.reversed() and is_iri(node) else self.casting.roles(step, need)
         hinted = [role for role in roles if role.classes]
         for role in (*rng.sample(hinted, len(hinted))[:_TRIED], *(role for role in roles if not role.classes)):
-            yield from self._nodes(request, need, role)
+            yield from self._nodes(request, need, role, taken)
         if need.classes or step.inverse or (roles and request.optional and not roles[0].peer):
             return
         if LITERAL in need.kinds or (IRI in need.kinds and not need.described):
-            for want in self.demands.wants(node, step, need):
-                drawn = witnesses(self.demands.in_order(node, step, want), rng)
-                fitting = (value for value in drawn if value not in taken and self._suits(request, need, value))
-                yield from (partial(self.place, request, need, value, want) for value in islice(fitting, 2 * _TRIED))
+            yield from self._free_values(request, need, taken)
         if not (roles or request.optional) and need.kinds != {LITERAL}:
-            yield from self._nodes(request, need, Role(noun=self.casting.noun(step)))
+            yield from self._nodes(request, need, Role(noun=self.casting.noun(step)), taken)
 
-    def _taken(self, node: Term, step: Step) -> Collection[Term]:
-        """The values that the node has. For a cell, those that its list has."""
-        if step != FIRST:
-            return self.world.values(node, step)
-        either_way = Repeat(Alternative((REST, REST.reversed())), optional=True, many=True)
-        return follow(node, Chain((either_way, FIRST)), lambda n, s: () if n == RDF.nil else self.world.values(n, s))
+    def _constants(self, request: Request, need: Need, values: list[Term]) -> Iterator[Change]:
+        """Those of which the input says all that is needed come first."""
+        self.solver.rng.shuffle(values)
+        if len(values) > 1 and any(not part.is_about_the_term for part in need.parts):
+            known = [v for v in values if self.glossary.describes(v) and self.members.fits(v, need)]
+            yield from (partial(self._as_it_is, request, need, value) for value in known[:_TRIED])
+        tried = values if self.solver.retrying else values[: 2 * SAMPLE]
+        yield from (partial(self.place, request, need, value) for value in tried)
+
+    def _as_it_is(self, request: Request, need: Need, value: Term) -> None:
+        with self.solver.without_inventing():
+            clash = self.solver.attempt(partial(self.place, request, need, value))
+        if clash:
+            raise clash
+
+    def _amended(self, request: Request, need: Need, member: Term) -> None:
+        """Use a member of a code list, with whatever the shapes demand of it and the input leaves out."""
+        self.world.put(self.solver.constants, member)
+        self.place(request, need, member)
+
+    def _refuse(self, problem: str) -> None:
+        raise self.solver.clash(problem)
+
+    def _free_values(self, request: Request, need: Need, taken: Collection[Term]) -> Iterator[Change]:
+        node, step = request.node, request.step
+        # A value that has to differ from those of other cells is not swapped for another later.
+        fixed = any(prop.unique_members for prop in self.demands.constraints(node, step))
+
+        def usable(value: Term) -> bool:
+            return value not in taken and self._suits(request, need, value)
+
+        for want in self.demands.wants(node, step, need):
+            narrowed, place = self.demands.in_order(node, step, want), partial(self.place, request, need)
+            drawn = filter(usable, witnesses(narrowed, self.solver.rng) if len(taken) < 2 * SAMPLE else ())
+            offered = 0
+            for value in islice(drawn, 2 * _TRIED):
+                offered += 1
+                yield partial(place, value, None if fixed else want)
+            if want.unique or (taken and offered < 2 * _TRIED):
+                unused = (v for v in self._further.of(narrowed) if v not in taken)
+                unused = (v for v in unused if not (want.unique and self.world.values(v, step.reversed())))
+                further = filter(usable, islice(unused, 2 * SAMPLE))
+                yield from (partial(place, value, None if fixed else want) for value in islice(further, _TRIED))
 
     def _suits(self, request: Request, need: Need, value: Term) -> bool:
         """Rule out a drawn value cheaply, where that can be done before it is linked."""
@@ -125,17 +187,24 @@ class Supply:
         banned = (shape for part in need.parts for shape in part.none_of if not shape.properties)
         return value not in self.world.nodes and not any(look.holds(value, shape) for shape in banned)
 
-    def _nodes(self, request: Request, need: Need, role: Role) -> Iterator[Change]:
-        node, step, casting = request.node, request.step, self.casting
+    def _nodes(self, request: Request, need: Need, role: Role, taken: Collection[Term]) -> Iterator[Change]:
+        node, step, casting, solver = request.node, request.step, self.casting, self.solver
         if role.peer:
             peers = tuple(self.world.values(node, TYPE))[:1]
             role = Role(tuple(self._wide_enough(cls) for cls in peers))
             if not peers:
                 return
-        existing = [] if role.noun == LIST else self._existing(request, need, role)
-        # A link that closes a circle, as in a part of its own part, is the last resort.
-        natural = [value for value in existing if node not in self._chain(value, step)]
-        recursion = 0 if role.noun == LIST else self._making.count(role)
+        if role.noun == LIST:
+            if request.grow:
+                yield partial(self._make, request, need, role, role.classes)
+            return
+        listed = any(casting.is_code_list(cls) for cls in role.classes)
+        sifted = listed and need.described and role.classes[0] != SKOS.Concept
+        members = self.members.of_class(role.classes[0], need) if sifted else ()
+        yield from (partial(self._as_it_is, request, need, v) for v in self.reuse.sample(members, taken)[:_TRIED])
+        avoided = self.planned if request.optional and casting.joins_peers(step) else ()
+        natural, circular = self.reuse.candidates(node, step, need, role, request.extra, taken, avoided)
+        recursion = solver.making.count(role)
 
         def reuse(values: Iterable[Term]) -> Iterator[Change]:
             return (partial(self.place, request, need, value) for value in islice(values, _TRIED))
@@ -145,12 +214,10 @@ class Supply:
             for classes in [] if closed or not request.grow else self._classes(step, role, only_uncovered):
                 yield partial(self._make, request, need, role, classes)
 
-        listed = any(casting.is_code_list(cls) for cls in role.classes)
-        eager = not listed and not recursion and self.solver.depth < _SHALLOW
+        eager = not listed and not recursion and solver.depth < _SHALLOW
         personal = casting.is_personal(role) and not listed
-        crowded = not self.planned and all(
-            len(self.world.values(value, step.reversed())) >= _CROWDED for value in natural[:1]
-        )
+        busy = all(len(self.world.values(value, step.reversed())) >= _CROWDED for value in natural[:1])
+        crowded = busy and not self.planned and (not natural or len(self.world.nodes) < self._room)
         if eager or (personal and not recursion):
             yield from make(only_uncovered=not (personal or (crowded and not request.optional)))
         if not (personal and request.optional and not casting.joins_peers(step)):
@@ -158,83 +225,25 @@ class Supply:
         if recursion < 2 and not (request.optional and (natural or listed)):
             yield from make()
         if not request.optional:
-            yield from reuse(value for value in existing if value not in natural and value != node)
+            # A link that closes a circle, as in a part of its own part, is the last resort.
+            yield from reuse(value for value in circular if value != node)
             if 2 <= recursion < 5:
                 yield from make()
-            yield from reuse([node] if node in existing or not role.classes else [])
+            yield from reuse([node] if node not in taken and (node in circular or not role.classes) else [])
             # A node that exists may take on the role: one that is not yet of the class, or any where none is named.
-            if self.solver.caps or (self.solver.retrying and not role.classes):
-                yield from reuse(
-                    v for v in self._sample(self.world.own_nodes()) if v not in self.world.values(node, step)
-                )
+            if solver.caps or (solver.retrying and not role.classes):
+                yield from reuse(self.reuse.sample(self.world.own_nodes(), taken))
 
     def _wide_enough(self, cls: Term) -> Term:
         """The nearest class above this one that has other instances."""
         return next((kind for kind in self.taxonomy.ancestors(cls) if len(self.world.pools[kind]) > 1), cls)
 
-    def _sample(self, pool: Sequence[Term]) -> list[Term]:
-        return self.solver.rng.sample(pool, min(len(pool), _SAMPLE))
-
-    def _existing(self, request: Request, need: Need, role: Role) -> list[Term]:
-        """Nodes and individuals that already are what the role asks for, the most suitable first."""
-        world, node, step, rng = self.world, request.node, request.step, self.solver.rng
-        if role.noun:
-            # One property may mean different things to different classes, as dct:type does.
-            alike = set(world.values(node, TYPE))
-            used = [
-                t
-                for t in world.uses[step.predicate][-_SAMPLE:]
-                if not alike or step.inverse or alike & set(world.values(t[0], TYPE))
-            ]
-            pool = [end for s, _, o in used if (end := s if step.inverse else o) in world.nodes]
-            pool += [] if role.classes else [n for part in need.parts for n in self._sample(world.pools.get(part, ()))]
-        else:
-            pool = self._sample(min((world.pools[cls] for cls in role.classes), key=len))
-            # What was made as one property's code is no use to another, unless the counts leave no choice.
-            pool = [other for other in pool if self.solver.caps or not world.nodes[other].noun]
-        individuals = min((self.glossary.individuals.get(cls, []) for cls in role.classes), key=len, default=[])
-        if not role.noun:
-            pool += self._sample(individuals)
-        taken, near = self._taken(node, step), set(islice(world.neighbours(node), 200))
-        below = self.taxonomy.descendants(role.classes[0]) if role.classes else {}
-        listed = any(self.casting.is_code_list(cls) for cls in role.classes)
-        look = Evaluation(world)
-
-        def cost(value: Term) -> float:
-            given = value not in world.nodes or world.is_given(value)
-            types = self.glossary.graph.objects(value, TYPE.predicate) if given else world.values(value, TYPE)
-            return (
-                (0 if given == listed else 3)
-                + 4 * (value in near)
-                + 20 * (not all(look.meets(value, part) for part in request.extra) and not given)
-                + min((below[cls] for cls in types if cls in below), default=0) / 2
-                - max((self.casting.affinity(cls, step.predicate) for cls in types), default=0)
-                + min(len(world.values(value, step.reversed())), 6)
-                + 2 * len(self._chain(value, step))
-                + rng.random()
-            )
-
-        def fits(value: Term) -> bool:
-            typed = value not in world.nodes or all(cls in world.classes(value) for cls in role.classes)
-            # To call something a version or a part of a planned thing would change the story.
-            unasked = request.optional and value in self.planned and self.casting.joins_peers(step)
-            return value not in taken and typed and not unasked and all(term_fits(value, part) for part in need.parts)
-
-        return sorted(filter(fits, dict.fromkeys(pool)), key=cost)
-
-    def _chain(self, value: Term, step: Step) -> list[Term]:
-        """A node and those that it reaches by repeating a step, as far as is worth looking."""
-        reached = [value]
-        if step.reversed() not in self.solver.contract.roles.implied(step):
-            for current in reached:
-                ends = islice(self.world.values(current, step), _SAMPLE - len(reached))
-                reached += [end for end in ends if end not in reached]
-        return reached
-
-    def _classes(self, step: Step, role: Role, only_uncovered: bool) -> list[tuple[Term, ...]]:
+    def _classes(self, step: Step, role: Role, only_uncovered: bool) -> Iterator[tuple[Term, ...]]:
         """The types to try for a new node: subclasses that have no instance yet come first."""
+        plain = [role.classes, role.classes] if self.solver.retrying else [role.classes]
         if not role.classes or role.noun:
-            return [] if only_uncovered else [role.classes] * (1 + self.solver.retrying)
+            yield from () if only_uncovered else plain
+            return
         below = self.casting.concrete_below(role.classes)
         pools, rng = self.world.pools, self.solver.rng
         hopeful = [] if len(below) > WIDE else [cls for cls in below if self.failed[cls] < 3]
@@ -248,31 +257,39 @@ class Supply:
                 + rng.random()
             )
         )
-        options = [(cls,) for cls in hopeful[:3]]
+        yield from ((cls,) for cls in hopeful[:3])
         if only_uncovered:
-            return options
+            return
+        yield from plain
         # A class may be abstract without saying so in a way that can be read.
         others = [cls for cls in self.taxonomy.descendants(role.classes[0]) if cls not in hopeful[:3]][1:]
         others = [cls for cls in others if is_iri(cls) and not is_built_in(cls) and not self.glossary.is_retired(cls)]
         others.sort(key=lambda cls: (self.failed[cls], cls not in below))
-        plain = [role.classes] * (1 + self.solver.retrying)
-        return [*options, *plain, *((cls, *role.classes[1:]) for cls in others[:3])]
+        yield from ((cls, *role.classes[1:]) for cls in others[:3])
 
     def _make(self, request: Request, need: Need, role: Role, classes: tuple[Term, ...]) -> None:
         """Settles on its own, so that the node's requirements are met while it counts as being made."""
-        parent = self.world.nodes.get(request.node)
+        solver, parent = self.solver, self.world.nodes.get(request.node)
         unit = classes[0] if classes else parent.unit if parent else request.step.predicate
-
-        cell = [_BLANK_NODE] * (role.noun == LIST and BLANK in need.kinds)
+        is_cell = role.noun == LIST
+        parts = (*need.parts, _BLANK_NODE) if is_cell and BLANK in need.kinds else need.parts
+        # Nodes that each need many of their own kind can only be linked once there are enough of them.
+        many_alike = role in solver.making and len(self.world.values(request.node, request.step)) > 1
+        postponed = (solver.depth > _DEEP or many_alike) and not request.urgent
 
         def create() -> None:
-            self.place(request, need, mint(self.solver, self.base, classes, (*need.parts, *cell), unit, role.noun))
+            if not is_cell:
+                solver.making += (role,)
+            value = mint(solver, self.base, classes, parts, unit, role.noun)
+            self.place(request, need, value)
+            if is_cell:
+                solver.require(value, NON_EMPTY_LIST)
+            if postponed:
+                solver.postpone()
 
-        self._making.append(role)
-        try:
-            clash = self.solver.attempt(create)
-        finally:
-            self._making.pop()
-        if clash:
+        # A clash in what is postponed would cost the whole goal, so after one the classes are examined first.
+        wary = postponed and (solver.retrying or self.refuter.refuted)
+        refuted = next(filter(None, map(self.refuter.of_class, classes)), None) if wary else None
+        if clash := Clash(refuted.problem, *refuted.causes) if refuted else solver.attempt(create):
             self.failed.update(classes[:1])
             raise clash

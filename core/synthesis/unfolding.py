@@ -2,33 +2,36 @@
 
 from functools import lru_cache
 
-from ..rdf.vocabulary import RDF
+from ..shapes.list_cells import MEMBERS, list_shape
 from ..shapes.model import Property, Qualified, Shape
-from ..shapes.paths import Chain, Path, Repeat, Step
+from ..shapes.paths import Chain, Path
 
-FIRST, REST = Step(RDF.first), Step(RDF.rest)
-MEMBERS = Chain((Repeat(REST, optional=True, many=True), FIRST))
-# Longer lists would nest deeper than the solver does.
-_LONGEST_LIST = 25
+
+def split(path: Path) -> tuple[Path, Path] | None:
+    """The first part of a sequence path, and the remainder."""
+    if not isinstance(path, Chain) or len(path.parts) < 2:
+        return None
+    first, *others = path.parts
+    return first, others[0] if len(others) == 1 else Chain(tuple(others))
 
 
 @lru_cache(maxsize=4096)
-def unfold(prop: Property) -> tuple[Property, ...]:
-    if not isinstance(prop.path, Chain) or len(prop.path.parts) < 2:
+def limits_along(prop: Property) -> tuple[Property, ...]:
+    """What every node after the first part of the path has to keep to."""
+    parts = split(prop.path)
+    if parts is None or not (prop.each or prop.most is not None):
         return ()
-    first, *others = prop.path.parts
-    rest: Path = others[0] if len(others) == 1 else Chain(tuple(others))
-    found = []
-    if prop.each or prop.most is not None:
-        found.append(Property(first, each=Shape(properties=(Property(rest, most=prop.most, each=prop.each),))))
-    if prop.path == MEMBERS and 0 < prop.least <= _LONGEST_LIST:
-        found.append(Property(FIRST, least=1, each=prop.each))
-        if prop.least > 1:
-            found.append(_leading_to(REST, Property(MEMBERS, least=prop.least - 1, each=prop.each)))
-    elif rest == MEMBERS and prop.least:
-        found.append(_leading_to(first, Property(MEMBERS, least=prop.least, each=prop.each)))
-    return tuple(found)
+    onward = Property(parts[1], most=prop.most, each=prop.each)
+    return (Property(parts[0], each=Shape(properties=(onward,))),)
 
 
-def _leading_to(path: Path, onward: Property) -> Property:
-    return Property(path, qualified=(Qualified(Shape(properties=(onward,)), 1),))
+@lru_cache(maxsize=4096)
+def list_for(prop: Property) -> tuple[Property, ...]:
+    """Constraints that build one list with as many members as a path through rdf:rest*/rdf:first needs."""
+    parts = split(prop.path)
+    if parts is None or not prop.least or MEMBERS not in (prop.path, parts[1]):
+        return ()
+    cells = list_shape(prop.origin, prop.least, member=prop.each, unique=True)
+    if prop.path == MEMBERS:
+        return cells.all_of[0].properties
+    return (Property(parts[0], qualified=(Qualified(cells, 1),)),)

@@ -17,7 +17,6 @@ Duty = Shape | Property | Rule | Key
 # Why something was required: an axiom in words, and why that axiom applied.
 Cause = tuple[str, "Cause"] | None
 _NOTHING: dict = {}
-_SUBCLASS = Step(RDFS.subClassOf)
 
 
 @dataclass(frozen=True)
@@ -90,8 +89,9 @@ class World:
             self.push(self.uses[p], triple)
 
     def values(self, node: Term, step: Step) -> Collection[Term]:
-        if step == _SUBCLASS and node in self.contract.taxonomy.parents:
-            return self.contract.taxonomy.parents[node]
+        if step.predicate == RDFS.subClassOf:
+            taxonomy = self.contract.taxonomy
+            return (taxonomy.children if step.inverse else taxonomy.parents).get(node, ())
         return self.links.get(node, _NOTHING).get(step, _NOTHING)
 
     def classes(self, node: Term) -> Collection[Term]:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 
 from ...adapters.artifacts import Artifacts
 from ...adapters.models import Gateway
@@ -14,6 +15,7 @@ from ...core.synthesis.crew import Crew
 from ...core.synthesis.job import Job, Options
 from ...core.synthesis.plan import Plan
 from ...core.synthesis.rounds import StallLimits, batch_size
+from ...state.events import announce
 from ...state.generate import Assignment, GenerateContext, GenerateState, JobReference
 from ...state.settings import Settings
 from ...tools.roles import GENERATE_ROLES, Role
@@ -66,7 +68,7 @@ class Workshop(Station[GenerateContext]):
             schema, rules = open_schema(stored, reference["reasoner"], settings), reference["rules"]
             options = options_of(reference)
             plan = Plan.model_validate(reference["plan"] or {})
-            return Job(schema, options, [Rule(**rule) for rule in rules], plan)
+            return Job(schema, options, [Rule(**rule) for rule in rules], plan, partial(announce, "prepare"))
 
         return self._jobs.get(json.dumps(reference, sort_keys=True), build)
 

@@ -33,3 +33,9 @@ def made(inline, plain_pyshacl):
         )
 
     return run
+
+
+@pytest.fixture
+def generate_report(inline):
+    """The report of a run on some shapes, whatever its status, for data that plain pySHACL cannot judge."""
+    return lambda shapes, **options: generate.invoke({"shapes": [inline(shapes)], **options})["report"]

@@ -1,0 +1,39 @@
+"""RDF lists as shapes on their cells, which is the form in which the solver builds them."""
+
+from ..rdf.vocabulary import RDF
+from .model import RESOURCE, Property, Shape
+from .paths import Chain, Repeat, Step
+
+FIRST, REST = Step(RDF.first), Step(RDF.rest)
+MEMBERS = Chain((Repeat(REST, optional=True, many=True), FIRST))
+# Each counted cell has a shape of its own, so a bound beyond this is left to validation.
+LONGEST_LIST = 10_000
+
+_END = Shape(among=(RDF.nil,), properties=(Property(FIRST, most=0), Property(REST, most=0)))
+
+
+def list_shape(
+    origin: str, least: int = 0, most: int | None = None, member: Shape | None = None, unique: bool = False
+) -> Shape:
+    """A well-formed list of a length within these bounds, each member of which meets a shape."""
+    first = Property(FIRST, origin, least=1, most=1, each=member, unique_members=unique)
+
+    def cell(rest: Shape) -> Shape:
+        return Shape(kinds=RESOURCE, properties=(first, Property(REST, origin, least=1, most=1, each=rest)))
+
+    if most is not None and most < least:
+        return Shape(origin, among=())
+    if most is None or most > LONGEST_LIST:
+        tail = Shape()
+        tail.any_of = ((_END, cell(tail)),)
+    else:
+        tail = _END
+        for _ in range(most - least):
+            tail = Shape(any_of=((_END, cell(tail)),))
+    for _ in range(min(least, LONGEST_LIST)):
+        tail = cell(tail)
+    # Shapes on cells cannot say that a list has no circle, or that its members differ.
+    return Shape(origin, all_of=(tail,), incomplete=True)
+
+
+NON_EMPTY_LIST = list_shape("", least=1)

@@ -1,0 +1,57 @@
+"""As many distinct values as a Want allows, for counts that one draw of witnesses does not reach."""
+
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cmp_to_key
+from itertools import count, islice, pairwise
+from random import Random
+
+from ..rdf.literals import compare, value_of
+from ..rdf.terms import Term, datatype, is_literal
+from .values import Bound, Want, witnesses
+from .values.targets import ORDERED
+
+# Random draws stop once this many in a row bring nothing new.
+_IDLE_DRAWS = 40
+
+
+class FurtherValues:
+    """Each Want has one sequence of values, which is drawn as far as it is needed and shared by all nodes."""
+
+    def __init__(self) -> None:
+        self._sequences: dict[Want, tuple[list[Term], Iterator[Term]]] = {}
+
+    def of(self, want: Want) -> Iterator[Term]:
+        want = replace(want, index=0)
+        if want not in self._sequences:
+            self._sequences[want] = [], _distinct(want, Random(want.predicate))
+        drawn, more = self._sequences[want]
+        for place in count():
+            if place == len(drawn):
+                drawn += islice(more, 1)
+            if place == len(drawn):
+                return
+            yield drawn[place]
+
+
+def _distinct(want: Want, rng: Random) -> Iterator[Term]:
+    """Numbers, dates and durations are looked for between those already found, which misses none of a finite range."""
+    seen: set[object] = set()
+    waiting, idle = deque([want]), 0
+    while idle < _IDLE_DRAWS:
+        current = waiting.popleft() if waiting else replace(want, index=len(seen))
+        fresh = [term for term in witnesses(current, rng) if value_of(term) not in seen]
+        seen.update(map(value_of, fresh))
+        yield from fresh
+        idle = 0 if fresh or waiting else idle + 1
+        ordered = [term for term in fresh if is_literal(term) and datatype(term) in ORDERED]
+        if not ordered:
+            continue
+        kind = datatype(ordered[0])
+        ordered = [term for term in ordered if datatype(term) == kind]
+        cuts = [Bound(term, False) for term in sorted(ordered, key=cmp_to_key(lambda a, b: compare(a, b) or 0))]
+        waiting += (
+            replace(current, kind="literal", datatype=kind, low=low, high=high)
+            for low, high in list(pairwise((current.low, *cuts, current.high)))[::-1]
+        )

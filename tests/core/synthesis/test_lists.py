@@ -1,0 +1,66 @@
+import pytest
+from rdflib import RDF, XSD
+
+MEMBERS = "[ sh:zeroOrMorePath rdf:rest ] rdf:first"
+
+
+def shape(constraints, more=""):
+    return f":S a sh:NodeShape; sh:targetClass :A; sh:property [ sh:path :p; sh:minCount 1; {constraints} ] {more} .\n"
+
+
+def members(graph, head):
+    """Fails unless each cell has one rdf:first and one rdf:rest, and the last leads to rdf:nil."""
+    found = []
+    while head != RDF.nil:
+        (first,), (head,) = graph.objects(head, RDF.first), graph.objects(head, RDF.rest)
+        found.append(first)
+        assert len(found) < 1000
+    return found
+
+
+def lists(data):
+    assert data.used("p")
+    return [members(data.graph, head) for head in data.used("p")]
+
+
+SOME = ":A a owl:Class; rdfs:subClassOf [ owl:onProperty :p; owl:minCardinality 1 ] .\n"
+INPUTS = {
+    "sh:class": (shape("sh:class rdf:List"), None),
+    "a named list": (shape("sh:class rdf:List; sh:nodeKind sh:IRI"), None),
+    "a subclass": (shape("sh:class :Menu"), ":Menu rdfs:subClassOf rdf:List ."),
+    "a range beside shapes": (shape(""), ":p rdfs:range rdf:List ."),
+    "dash:ListShape": (shape("sh:node <http://datashapes.org/dash#ListShape>"), None),
+    "a path": (shape("", f"; sh:property [ sh:path (:p {MEMBERS}); sh:datatype xsd:date ]"), None),
+    "a path from the list": (shape(f"sh:node [ sh:property [ sh:path ({MEMBERS}); sh:class :B ] ]"), None),
+    "only rdf:first": (shape("sh:property [ sh:path rdf:first; sh:minCount 1 ]"), None),
+    "typed tails": (
+        shape("sh:class rdf:List") + ":L sh:targetSubjectsOf rdf:rest; sh:path rdf:rest; sh:class rdf:List .",
+        None,
+    ),
+    "an OWL range": (None, SOME + ":p rdfs:range rdf:List ."),
+    "an optional OWL range": (None, ":A a owl:Class . :p a owl:ObjectProperty; rdfs:domain :A; rdfs:range rdf:List ."),
+    "an OWL subclass": (None, SOME + ":p rdfs:range :Menu . :Menu a owl:Class; rdfs:subClassOf rdf:List ."),
+}
+
+
+@pytest.mark.parametrize("name", INPUTS)
+def test_a_list_is_well_formed_and_has_members(made, name):
+    data = made(*INPUTS[name])
+    assert all(lists(data))
+    assert all(members(data.graph, menu) for menu in data.of("Menu"))
+
+
+@pytest.mark.parametrize("tail", [":Menu", "[ owl:unionOf (:Menu [ owl:oneOf (rdf:nil) ]) ]"])
+def test_the_members_of_an_owl_list_have_their_class(made, tail):
+    ontology = f"""{SOME} :p rdfs:range :Menu . :Dish a owl:Class . :Menu a owl:Class; rdfs:subClassOf rdf:List,
+        [ owl:onProperty rdf:first; owl:allValuesFrom :Dish ],
+        [ owl:onProperty rdf:rest; owl:allValuesFrom {tail} ] ."""
+    data = made(ontology=ontology)
+    assert all(found and set(found) <= set(data.of("Dish")) for found in lists(data))
+
+
+def test_a_path_may_ask_for_a_long_list(made):
+    long = f"; sh:property [ sh:path (:p {MEMBERS}); sh:datatype xsd:integer; sh:minCount 80 ]"
+    (found,) = lists(made(shape("sh:maxCount 1", long), richness="minimal"))
+    assert len(set(found)) == 80
+    assert {member.datatype for member in found} == {XSD.integer}
