@@ -25,7 +25,7 @@ from ..core.reasoning.verdict import Consistency, Question
 
 # The time limit is for this many triples, and grows in proportion beyond.
 TRIPLES_PER_LIMIT = 100_000
-_FREE_BYTES, _BYTES_PER_TRIPLE = 900 << 20, 10_000
+_FREE_BYTES, _BYTES_PER_TRIPLE = 700 << 20, 4_000
 _MOST_IDLE = 2
 _START = f"import signal; signal.signal(signal.SIGINT, signal.SIG_DFL); from {__name__} import serve; serve()"
 # When its own search stalls, rustdl answers "consistent" and says so only in its trace.

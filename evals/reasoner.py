@@ -1,12 +1,13 @@
 """Compare the reasoner's verdicts with HermiT's, on random ontologies. Needs a JDK.
 
-python -m evals.reasoner [--first SEED] [--number N]
+python evals/reasoner.py [--first SEED] [--number N]
 """
 
 import argparse
 import importlib.util
 import os
 import subprocess
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -16,7 +17,8 @@ from owlsmith.core.rdf.graph import Graph, to_lines
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.prefixes import Prefixes
 
-from .random_ontologies import random_ontology
+sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
+from random_ontologies import random_ontology
 
 
 def hermit(graphs: list[Graph]) -> list[str]:

@@ -6,18 +6,20 @@ from typing import NamedTuple
 
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple, is_iri
-from .axioms import ASSERTIONS, NOTHING, THING, Axiom, class_expressions, subexpressions
+from .axioms import ASSERTIONS, NOTHING, THING, Axiom, class_expressions, signature, subexpressions
 from .data_ranges import BUILT_IN, range_axioms
 from .functional import Document
 from .modules import module
 from .reading import read_axioms
 from .tableau import Outcome, search
+from .told import Undecided
 from .verdict import Consistency, Justification, Question
 from .wording import in_words
 
 # Inferences that a search may make: for any input, for each axiom, and for each axiom while minimising.
 _EFFORT, _EFFORT_PER_AXIOM, _EFFORT_TO_MINIMISE = 300_000, 300, 3_000
 _MOST_CONFLICTS, _MOST_SET_ASIDE = 300, 25
+_MOST_MINIMISED = 150
 _GAVE_UP = "the reasoner could not decide {}"
 
 
@@ -48,17 +50,9 @@ class _Check:
         yield self._found
 
     def _consistency(self) -> Iterator[Consistency]:
-        subject = "consistency with the ontology"
         while len(self._found.ontology_conflicts) < _MOST_SET_ASIDE:
             axioms = _prepared(self._axioms)
-            outcome = _search(axioms, _MOST_CONFLICTS)
-            cores: Iterable[list[Axiom]] = (self._minimal(core, _refutes) for core in outcome.cores)
-            if not (outcome.cores or outcome.is_complete):
-                verdict = self._backend.is_consistent(Document(axioms).text())
-                if verdict is False:
-                    cores = [self._minimal(axioms, self._is_inconsistent)]
-                else:
-                    self._note_fallback(axioms, bool(verdict), subject)
+            cores, outcome, fallback = self._cores(axioms, _MOST_CONFLICTS)
             set_aside: set[Triple] = set()
             conflicts: dict[Justification, None] = {}
             for core in cores:
@@ -71,6 +65,8 @@ class _Check:
                     yield self._found
             if not set_aside:
                 self._found = replace(self._found, conflicts=tuple(conflicts))
+                if fallback is not None and not conflicts:
+                    self._note_fallback(axioms, fallback, "consistency with the ontology")
                 return self._note_omissions(axioms, outcome)
             self._axioms = [axiom for axiom in self._axioms if axiom.triple not in set_aside]
 
@@ -84,44 +80,57 @@ class _Check:
         return max(stated, key=lambda axiom: axiom.kind in ASSERTIONS).triple
 
     def _classes(self) -> Iterator[Consistency]:
-        """Give each class an instance, all in one model. Those that clash only with each other take turns."""
         asked = self._question.classes
-        waiting = _named_classes(self._axioms) if asked is None else sorted(asked)
-        cores: dict[Term, list[Axiom] | None] = {}
-        while waiting:
-            batch, waiting = dict.fromkeys(waiting), []
-            while True:
-                axioms = _prepared([*self._axioms, *map(_probe, batch)])
-                outcome = _search(axioms, len(batch) + _MOST_CONFLICTS)
-                self._note_omissions(axioms, outcome)
-                size = len(batch)
-                for core in outcome.cores:
-                    shortest = core if len(_probed(core)) == 1 else self._minimal(core, _refutes)
-                    probed = _probed(shortest)
-                    if len(probed) == 1 and probed[0] in batch:
-                        cores[probed[0]] = shortest
-                        del batch[probed[0]]
-                    elif len(probed) > 1 and all(cls in batch for cls in probed):
-                        waiting.append(probed[-1])
-                        del batch[probed[-1]]
-                self._found = replace(self._found, unsatisfiable=dict.fromkeys(cores))
-                yield self._found
-                if len(batch) == size:
-                    break
-            if outcome.cores or not outcome.is_complete:
-                cores |= dict.fromkeys(self._classify([*batch, *waiting]))
-                break
-        self._found = replace(self._found, unsatisfiable=dict.fromkeys(cores))
-        yield self._found
-        # The shortest explanations are those of the classes from which the others inherit the fault.
-        for cls in sorted(cores, key=lambda cls: len(cores[cls] or self._axioms))[: self._question.explain]:
-            if core := cores[cls]:
-                core = self._minimal(core, _refutes)
-            elif self._is_inconsistent(axioms := _prepared([*self._axioms, _probe(cls)])):
-                core = self._minimal(axioms, self._is_inconsistent)
+        classes = _named_classes(self._axioms) if asked is None else sorted(asked)
+        self._axioms = [axiom for axiom in module([*self._axioms, *map(_probe, classes)]) if not _probed([axiom])]
+        used = {term for axiom in self._axioms for term in signature(axiom)}
+        # A class that the module does not name can hold of everything.
+        undecided = Undecided(self._axioms, (cls for cls in classes if cls in used))
+        while undecided.classes:
+            if not self._test(undecided):
+                undecided.empty += self._classify(list(undecided.classes))
+                undecided.classes.clear()
+            self._found = replace(self._found, unsatisfiable=dict.fromkeys(sorted(undecided.empty)))
+            yield self._found
+        roots = undecided.topmost_empty()
+        ordered = sorted(undecided.empty, key=lambda cls: (cls not in roots, undecided.rank[cls]))
+        for cls in ordered[: self._question.explain]:
+            core = next(self._cores(_prepared([*self._axioms, _probe(cls)]), 1)[0], None)
             explained = {cls: self._justification(core) if core else None}
             self._found = replace(self._found, unsatisfiable=self._found.unsatisfiable | explained)
             yield self._found
+
+    def _test(self, undecided: Undecided) -> bool:
+        """Give some classes an instance, all in one model, and say whether that settled any.
+
+        Those that clash only with each other wait for another turn.
+        """
+        batch, before = dict.fromkeys(undecided.next_to_test()), len(undecided.classes)
+        while batch:
+            axioms = _prepared([*undecided.axioms, *map(_probe, batch)])
+            outcome, size = _search(axioms, len(batch) + _MOST_CONFLICTS), len(batch)
+            self._note_omissions(axioms, outcome)
+            for core in outcome.cores:
+                probed = _probed(core if len(_probed(core)) == 1 else self._minimal(core, _refutes))
+                if len(probed) == 1:
+                    undecided.settle(probed[0], is_satisfiable=False)
+                if probed and all(cls in batch for cls in probed):
+                    del batch[probed[-1]]
+            if outcome.is_complete and not outcome.cores:
+                for cls in batch:
+                    undecided.settle(cls, is_satisfiable=True)
+            if len(batch) == size:
+                break
+        return len(undecided.classes) < before
+
+    def _cores(self, axioms: list[Axiom], most: int) -> tuple[Iterator[list[Axiom]], Outcome, bool | None]:
+        """Minimal inconsistent sets; the search's outcome; and whether rustdl, if it was asked, came to a verdict."""
+        outcome = _search(axioms, most)
+        if outcome.cores or outcome.is_complete:
+            return (self._minimal(core, _refutes) for core in outcome.cores), outcome, None
+        verdict = self._backend.is_consistent(Document(axioms).text())
+        cores = [self._minimal(axioms, self._is_inconsistent)] if verdict is False else []
+        return iter(cores), outcome, verdict is not None
 
     def _classify(self, classes: list[Term]) -> list[Term]:
         axioms = _prepared([*self._axioms, *map(_probe, classes)])
@@ -140,6 +149,8 @@ class _Check:
 
     def _minimal(self, core: list[Axiom], fails: Callable[[Sequence[Axiom]], bool]) -> list[Axiom]:
         """Data is dropped first, so that a fault of the ontology is not put down to it."""
+        if fails is _refutes and len(core) > _MOST_MINIMISED:
+            return core  # every axiom of a long refutation was used, and to try without each takes too long
         return _quick_xplain([], sorted(core, key=lambda axiom: axiom.triple in self._data), fails)
 
     def _justification(self, core: list[Axiom]) -> Justification:
@@ -191,6 +202,7 @@ def _quick_xplain(kept: list[Axiom], rest: list[Axiom], fails: Callable[[Sequenc
 
 def _named_classes(axioms: Sequence[Axiom]) -> list[Term]:
     found = (inner for axiom in axioms for outer in class_expressions(axiom) for inner in subexpressions(outer))
+    found = (*found, *(term for axiom in axioms if axiom.kind == "unread" for term in signature(axiom)))
     return sorted({cls for cls in found if isinstance(cls, str) and is_iri(cls)} - {THING, NOTHING})
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple, is_blank, is_iri, is_literal, local_name
-from ..rdf.vocabulary import OWL, RDF, RDFS, SH, is_built_in
+from ..rdf.vocabulary import OWL, RDF, RDFS, is_built_in
 from .axioms import NOTHING, THING, Axiom, inverse
 from .expressions import DEFINING, Expressions, UnreadError
 from .verdict import SWRL
@@ -74,7 +74,7 @@ class _Reader:
                 yield from self._property_axioms(s, p, o)
             if p in (OWL.sameAs, OWL.differentFrom) and not is_literal(o):
                 yield "same" if p == OWL.sameAs else "different", (s, o)
-        elif not (p in RDF or p in SH or p in SWRL) and self._is_assertion(s, p, o):
+        elif not (is_built_in(p) or p in SWRL) and self._is_assertion(s, p, o):
             yield "link", triple
 
     def _is_assertion(self, s: Term, p: Term, o: Term) -> bool:

@@ -8,6 +8,7 @@ from ..rdf.terms import Term, Triple
 from ..rdf.vocabulary import OWL, RDFS, Namespace
 
 SWRL = Namespace("http://www.w3.org/2003/11/swrl#")
+_MOST_SPELT = 20
 _DECLARATIONS = ("Class", "ObjectProperty", "DatatypeProperty", "AnnotationProperty", "NamedIndividual", "Ontology")
 _HARMLESS = {OWL[name] for name in (*_DECLARATIONS, "Thing", "imports", "versionInfo", "versionIRI", "deprecated")}
 
@@ -44,7 +45,8 @@ class Justification:
     triples: tuple[Triple, ...]  # the main triple of each, as in the input
 
     def __str__(self) -> str:
-        return "; ".join(self.axioms)
+        more = [f"and {len(self.axioms) - _MOST_SPELT:,} more"] if len(self.axioms) > _MOST_SPELT else []
+        return "; ".join([*self.axioms[:_MOST_SPELT], *more])
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import { h } from "./dom.js";
 import { bullets, card, empty, paged, pill, table } from "./parts.js";
-import { percent } from "./words.js";
+import { percent, titled } from "./words.js";
 
 const term = (label, id) => h("span", { title: id }, label);
 const wordsOf = (row) =>
@@ -27,6 +27,12 @@ function rows(title, found) {
   );
 }
 
+function coherence({ status, unchecked, inconsistencies, unsatisfiable }) {
+  const explained = (one) => [one.label ?? one.class, one.cause, one.axioms?.join("; ")].filter(Boolean).join(": ");
+  const lines = [...unchecked, ...inconsistencies.map(explained), ...unsatisfiable.map(explained)];
+  return card("The merged ontology", h("p", pill(titled(status), "warn")), paged(lines, 25, bullets));
+}
+
 export function matchesView({ run }) {
   const { matches, edges, placements, queue, report } = run.output;
   const conflict = (one) => [
@@ -36,6 +42,7 @@ export function matchesView({ run }) {
   ];
   const element = h(
     ".stack.rulings",
+    report.coherence && report.coherence.status !== "coherent" && coherence(report.coherence),
     rows("Matches", matches) ||
       empty("No matches", "Nothing in one ontology was found to be the same as something in the other."),
     rows("Still in doubt", queue),
