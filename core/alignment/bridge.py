@@ -65,19 +65,27 @@ class Bridge(Pad):
     def store(self) -> Store:
         return self._store
 
-    def bring_into_store(self, terms: Iterable[Term]) -> None:
-        """All that is above these terms once the ontologies are merged. The closure of the rest would be wasted."""
-        facts = []
-        for side, ontology in (("source", self.source), ("target", self.target)):
-            origin = f"<urn:owlsmith:{side}>"
-            facts += (Fact(a, RDFS.subClassOf, b, source=origin, by="file") for a, b in ontology.subsumptions)
-        pairs = (pair for s, _, o in self.data for pair in ((s, o), (o, s)))
-        facts += (Fact(a, RDFS.subClassOf, b, source="<urn:owlsmith:matches>", by="rule") for a, b in pairs)
-        upward = grouped((fact.subject, fact) for fact in facts)
-        above = dict.fromkeys(reached(terms, lambda term: (fact.object for fact in upward.get(term, ()))))
-        facts = [fact for term in above for fact in upward.get(term, ())]
-        for side, ontology in (("source", self.source), ("target", self.target)):
-            groups = ([term for term in group if term in above] for group in ontology.disjoint)
-            pairs = (pair for group in groups for pair in combinations(group, 2))
-            facts += (Fact(a, OWL.disjointWith, b, source=f"<urn:owlsmith:{side}>", by="file") for a, b in pairs)
-        self._store.add(facts)
+    def fill_store(self, terms: Iterable[Term]) -> None:
+        """Replace the store's facts by the merged hierarchy among these terms and the disjoint classes above them.
+
+        The classes in between are left out, since the closure of a deep hierarchy grows with the square of its depth.
+        """
+        terms, upward = list(terms), self._upward
+        above = set(reached(terms, lambda term: upward.get(term, ())))
+        groups = ([term for term in group if term in above] for group in (*self.source.disjoint, *self.target.disjoint))
+        disjoint = [pair for group in groups for pair in combinations(group, 2)]
+        shown = dict.fromkeys((*terms, *(term for pair in disjoint for term in pair)))
+
+        def nearest(term: Term) -> list[Term]:
+            found = reached(upward.get(term, ()), lambda high: () if high in shown else upward.get(high, ()))
+            return [high for high in found if high in shown and high != term]
+
+        facts = [(low, RDFS.subClassOf, high) for low in shown for high in nearest(low)]
+        facts += ((one, OWL.disjointWith, other) for one, other in disjoint)
+        self._store = Store(prefixes=self.namespaces)
+        self._store.add([Fact(*triple, source="<urn:owlsmith:merge>", by="rule") for triple in facts])
+
+    @cached_property
+    def _upward(self) -> dict[Term, list[Term]]:
+        matches = (pair for s, _, o in self.data for pair in ((s, o), (o, s)))
+        return grouped((*self.source.subsumptions, *self.target.subsumptions, *matches))

@@ -57,15 +57,10 @@ class Toolbox:
 
     def harms(self, proposals: Sequence[Ruling]) -> dict[Ruling, str]:
         """The proposed parents that would close a cycle, or be disjoint with what the class is already."""
-        self._bridge.bring_into_store(term for ruling in proposals for term in (ruling.subject, ruling.object))
-        found = {}
-        for start in range(0, len(proposals), _PAIRS):
-            batch = proposals[start : start + _PAIRS]
-            rows = " ".join(f"({n} {r.subject} {r.object})" for n, r in enumerate(batch, start))
-            for row in json.loads(self._call("sparql_select", query=_HARM.format(rows=rows)))["rows"]:
-                ruling = proposals[int(row["n"].split('"')[1])]
-                found[ruling] = self._explained(ruling, row)
-        return found
+        self._bridge.fill_store(term for ruling in proposals for term in (ruling.subject, ruling.object))
+        rows = " ".join(f"({n} {r.subject} {r.object})" for n, r in enumerate(proposals))
+        found = json.loads(self._call("sparql_select", query=_HARM.format(rows=rows)))["rows"]
+        return {(r := proposals[int(row["n"].split('"')[1])]): self._explained(r, row) for row in found}
 
     def _explained(self, ruling: Ruling, row: dict[str, str]) -> str:
         if "one" in row:
@@ -74,6 +69,7 @@ class Toolbox:
         return f"the merge puts '{self._label(ruling.object)}' under '{self._label(ruling.subject)}'"
 
     def is_entailed(self, ruling: Ruling) -> bool:
+        """For one of the proposals that `harms` was last given."""
         claim = {"subject": ruling.subject, "predicate": "rdfs:subClassOf", "object": ruling.object}
         return json.loads(self._call("claim_check", **claim))["verdict"] == "grounded"
 
@@ -91,15 +87,18 @@ def check_proposals(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
     placements = [r if r.holds or r.tier == "person" else replace(r, object="") for r in settling.rulings("place")]
     unchecked = [r for r in edges if r.holds and r.relation == "subClassOf" and r.tier != "person"]
     unchecked += [r for r in placements if r.holds and r.tier not in ("person", "evidence")]
-    harms = tools.harms(unchecked)
-    amended = {
-        r: replace(r, holds=False, doubt="it conflicts", evidence=(*r.evidence, why)) for r, why in harms.items()
-    }
-    for ruling in unchecked:
-        if ruling.task == "edge" and ruling not in harms and tools.is_entailed(ruling):
-            amended[ruling] = replace(ruling, doubt="", evidence=(*ruling.evidence, "the merge entails it"))
+    amended, withdrawn = {}, 0
+    for start in range(0, len(unchecked), _PAIRS):
+        announce("validation", "Checking the proposals against the merge", start, len(unchecked))
+        harms = tools.harms(batch := unchecked[start : start + _PAIRS])
+        withdrawn += len(harms)
+        for r in batch:
+            if r in harms:
+                amended[r] = replace(r, holds=False, doubt="it conflicts", evidence=(*r.evidence, harms[r]))
+            elif r.task == "edge" and tools.is_entailed(r):
+                amended[r] = replace(r, doubt="", evidence=(*r.evidence, "the merge entails it"))
     stored = {
         task: [vars(amended.get(r, r)) for r in found] for task, found in (("edge", edges), ("place", placements))
     }
-    checks = {"proposals_checked": len(unchecked), "proposals_withdrawn": len(harms)}
+    checks = {"proposals_checked": len(unchecked), "proposals_withdrawn": withdrawn}
     return {"rulings": state["rulings"] | stored, "checks": state["checks"] | checks}

@@ -136,7 +136,7 @@ def test_a_match_that_an_ontology_states_itself_is_not_blamed():
     ("source", "reason"),
     [
         (":o a owl:Ontology ; owl:imports <urn:gone:1> .", "1 missing import"),
-        (CONTRACT.replace("1 ]", '"some" ], :Party'), "left out an axiom"),
+        (CONTRACT.replace("1 ]", '"some" ]'), "left out an axiom"),
     ],
 )
 def test_less_than_all_is_never_called_coherent(source, reason):

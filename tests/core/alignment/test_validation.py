@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from owlsmith.core.alignment.matching import Candidate
 from owlsmith.core.alignment.ontology import Entity, Ontology
-from owlsmith.core.alignment.validation import validate
+from owlsmith.core.alignment.validation import Clash, validate
 
 
 def ontology(names, edges=(), disjoint=(), links=()):
@@ -66,6 +66,15 @@ def test_held_pairs_win_and_their_own_conflicts_are_only_reported():
     assert pairs(result.kept) == {"aX", "aY"}
     assert [(c.removed.target, c.tie) for c in result.conflicts] == [("Z", False)]
     assert [c.kind for c in result.overruled] == ["one-to-many"]
+
+
+def test_a_clash_loses_its_weakest_and_no_match_goes_for_one_that_went():
+    clashes = [Clash(frozenset(map(tuple, both)), "c", ("why",)) for both in (("aW", "bX"), ("bX", "cY"))]
+
+    result = validate(matches(aW=0.95, bX=0.8, cY=0.7, bZ=0.6), ontology("abc"), ontology("WXYZ"), clashes=clashes)
+
+    assert pairs(result.kept) == {"aW", "cY", "bZ"}
+    assert [c.explanation for c in result.conflicts] == ["'b' = 'X', with 'a' = 'W', would make 'c' unsatisfiable: why"]
 
 
 # "s" is a term of both ontologies.
