@@ -31,7 +31,9 @@ app = typer.Typer(
 Richness = Literal["minimal", "balanced", "rich"]
 Reasoner = Literal["none", "rdfs", "owl"]
 
-Reasoning = Annotated[Reasoner, Option(case_sensitive=False, help="How much to infer when deriving shapes.")]
+Reasoning = Annotated[
+    Reasoner, Option(case_sensitive=False, help="How much to infer. With owl, consistency is checked too.")
+]
 _OUTPUT = "The extension decides the syntax. - is standard output."
 
 
@@ -137,13 +139,16 @@ def validate(
     ] = None,
     shapes: Shapes = None,
     reasoner: Reasoning = "owl",
+    allow_unchecked: Annotated[
+        bool, Option("--allow-unchecked", help="Exit 0 if nothing is violated, even if a part could not be checked.")
+    ] = False,
     as_json: AsJson = False,
     offline: Offline = False,
 ) -> None:
     """Check data against shapes or an ontology."""
-    from .shapes import check
+    from .validate import check
 
-    raise typer.Exit(check(data, ontology or [], shapes or [], reasoner, as_json, offline))
+    raise typer.Exit(check(data, ontology or [], shapes or [], reasoner, allow_unchecked, as_json, offline))
 
 
 @app.command()
@@ -187,6 +192,9 @@ def main() -> None:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
     except Exception as error:
+        if isinstance(error, UnicodeEncodeError) and any("\udc80" <= char <= "\udcff" for char in "".join(sys.argv)):
+            print("error: an argument holds bytes that are not UTF-8. Set the terminal to UTF-8.", file=sys.stderr)
+            sys.exit(2)
         if os.environ.get("OWLSMITH_DEBUG"):
             raise
         print(f"error: owlsmith failed on this input: {error!r}. OWLSMITH_DEBUG=1 shows where.", file=sys.stderr)

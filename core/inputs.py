@@ -19,14 +19,16 @@ from .rdf.terms import Term, is_iri
 from .rdf.vocabulary import RDF, RDFS, SH, is_built_in
 from .shapes.contract import Contract
 from .shapes.reader import read_contract
-from .shapes.slips import slips
 from .shapes.taxonomy import Taxonomy
+from .shapes.time_limits import QUERY_SECONDS
+from .shapes.unknown_terms import likely_mistakes
 from .shapes.validator import Validator
 from .synthesis.requirements import requirements
 
 FORMAT = 1
 EXAMPLE_TARGETS = "example targets"
-TARGETS = (SH.targetClass, SH.targetNode, SH.targetSubjectsOf, SH.targetObjectsOf)
+TARGETS = (SH.targetClass, SH.targetNode, SH.targetSubjectsOf, SH.targetObjectsOf, SH.target)
+_SHAPES_NOT_APPLIED = "the ontology's own SHACL shapes were not applied"
 
 # Returns the text stored under a key, or makes and stores it.
 Cache = Callable[[str, Callable[[], str]], str]
@@ -90,8 +92,14 @@ def _merged(documents: tuple[Document, ...]) -> Graph:
 class Schema:
     """Published shapes are the contract. Without any, it is derived from the ontologies."""
 
-    def __init__(self, inputs: Inputs, reasoner: Reasoner = "owl", cache: Cache = lambda _, make: make()) -> None:
-        self.inputs, self._cache = inputs, cache
+    def __init__(
+        self,
+        inputs: Inputs,
+        reasoner: Reasoner = "owl",
+        cache: Cache = lambda _, make: make(),
+        query_seconds: float = QUERY_SECONDS,
+    ) -> None:
+        self.inputs, self._cache, self._query_seconds = inputs, cache, query_seconds
         self.reasoner: Reasoner = reasoner
         self.published = bool(inputs.shapes.roots)
         self.graph = _merged(inputs.documents)
@@ -110,10 +118,14 @@ class Schema:
         if self.published:
             examples = any(document.name == EXAMPLE_TARGETS for document in self.inputs.documents)
             said = ["No shape has a target, so each outermost shape was applied to example nodes named after it."]
-            return said * examples + slips(self.shapes, self.prefixes)
-        if not any(target in self.own.all_predicates() for target in (*TARGETS, SH.property)):
+            return (said if examples else []) + likely_mistakes(self.shapes, self.prefixes)
+        if not self._has_unapplied_shapes:
             return []
         return ["The ontology also holds SHACL shapes, which were not applied. Give it with --shapes to apply them."]
+
+    @property
+    def _has_unapplied_shapes(self) -> bool:
+        return not self.published and any(key in self.own.all_predicates() for key in (*TARGETS, SH.property))
 
     @property
     def skipped_shapes(self) -> list[dict[str, str]]:
@@ -124,7 +136,8 @@ class Schema:
         """Each reason why a verdict under this schema does not cover all that the input demands."""
         return [
             *(f"the import {missing.iri} could not be loaded" for missing in self.inputs.missing),
-            *(f"{shape.name} was left out" for shape in self.validator.left_out),
+            *self.validator.unchecked,
+            *([_SHAPES_NOT_APPLIED] if self._has_unapplied_shapes else []),
         ]
 
     def with_individuals(self, data: Graph) -> Graph:
@@ -156,4 +169,4 @@ class Schema:
 
     @cached_property
     def validator(self) -> Validator:
-        return Validator(self.shapes, self.graph, self.prefixes)
+        return Validator(self.shapes, self.graph, self.prefixes, self._query_seconds)

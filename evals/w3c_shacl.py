@@ -31,7 +31,7 @@ SHT = Namespace("http://www.w3.org/ns/shacl-test#")
 Row = tuple[str | None, ...]
 
 KNOWN_FAILURES = {
-    "sparql/pre-binding/shapesGraph-001": "$shapesGraph is optional in SHACL and pySHACL lacks it, so it is left out",
+    "sparql/pre-binding/shapesGraph-001": "$shapesGraph is optional in SHACL, and is left out",
 }
 
 

@@ -8,20 +8,13 @@ from typing import NamedTuple
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, literal, text
 from ..rdf.vocabulary import SH, XSD
-from ..shapes.bridge import to_term
+from ..shapes.components import COMPONENTS
 from ..shapes.engine import Engine
 from ..shapes.paths import SELF, Path
 from ..shapes.reader import read_path
-from ..shapes.syntax import TRUE, references, shapes_in
+from ..shapes.syntax import TRUE, parameters_of, references, shapes_in
 from ..shapes.targets import Targets
 
-# sh:property is not among them: it has no results but those of its shape.
-COMPONENTS = {
-    SH[name]: SH[f"{name[0].upper()}{name[1:]}ConstraintComponent"]
-    for name in """class datatype nodeKind minCount maxCount minExclusive minInclusive maxExclusive maxInclusive
-    minLength maxLength pattern languageIn uniqueLang equals disjoint lessThan lessThanOrEquals not and or xone node
-    qualifiedMinCount qualifiedMaxCount closed hasValue in""".split()  # noqa: SIM905
-} | {SH.sparql: SH.SPARQLConstraintComponent}
 LOWS, HIGHS = (SH.minInclusive, SH.minExclusive), (SH.maxInclusive, SH.maxExclusive)
 # Those that look at one value at a time, and at no other shape.
 OF_A_VALUE = frozenset(
@@ -76,9 +69,9 @@ class Catalogue:
     def _of(self, shape: Term) -> list[Constraint]:
         about = self.shapes.about(shape)
         found = [Constraint(shape, key, value, COMPONENTS[key]) for key in COMPONENTS for value in about.get(key, ())]
-        for kind in self.engine.load(shape).find_custom_constraints() if self.engine.custom_constraints else ():
-            key = min(key for parameter in kind.parameters if (key := to_term(parameter.path())) in about)
-            found.append(Constraint(shape, key, next(iter(about[key])), to_term(kind.node)))
+        for component in self.engine.custom_components(shape):
+            key = min(key for key in parameters_of(self.shapes, component) if key in about)
+            found.append(Constraint(shape, key, next(iter(about[key])), component))
         return sorted(found, key=lambda c: "" if c.component in SH else c.component)
 
     def _path(self, shape: Term) -> Path:

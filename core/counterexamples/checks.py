@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple, is_iri
 from ..rdf.vocabulary import RDF, RDFS, SH
-from ..shapes.engine import Check, Result
+from ..shapes.results import Check, Result
 from ..shapes.view import Background, View
 from .catalogue import Catalogue, Constraint, Route
 from .replay import Memory, ReplayedRun
@@ -28,7 +28,7 @@ class Checker:
         self.catalogue, self.background = catalogue, Background(background)
         self.memory = Memory()
         self._tree = Background(self.background.tree)
-        self.alone = cache(self._alone)
+        self._alone = cache(self._shape_with_only)
 
     def look(self, data: Data) -> "Look":
         """The data with the background."""
@@ -52,14 +52,12 @@ class Checker:
     def admits(self, constraint: Constraint, value: Term) -> bool:
         """Whether a constraint on single values accepts this one, given only what the input says of it."""
         look = self.look(((constraint.shape, RDF.value, value),))
-        return not look.own_results(Check(self.alone(constraint, with_path=False), value))
+        return not look.own_results(Check(self._alone(constraint), value))
 
-    def _alone(self, constraint: Constraint, with_path: bool = True) -> Term:
-        """A shape with only this constraint, as a result does not say which of a parameter's values it is about."""
+    def _shape_with_only(self, constraint: Constraint) -> Term:
         shapes = self.catalogue.engine.source
         shape = f"_:alone{len(shapes)}"
-        kept = (SH.flags, SH.path) if with_path else (SH.flags,)
-        shapes.update([(shape, key, value) for key in kept for value in shapes.objects(constraint.shape, key)])
+        shapes.update([(shape, SH.flags, flags) for flags in shapes.objects(constraint.shape, SH.flags)])
         shapes.add(shape, constraint.parameter, constraint.value)
         return shape
 
@@ -69,7 +67,7 @@ class Look(ReplayedRun):
 
     def __init__(self, checker: Checker, view: View) -> None:
         super().__init__(checker.catalogue.engine, view, checker.memory)
-        self._checker, self._catalogue = checker, checker.catalogue
+        self._catalogue = checker.catalogue
         self.targeted = self._catalogue.targets.find(view)
 
     def failures(self) -> list[Failure]:
@@ -115,9 +113,6 @@ class Look(ReplayedRun):
     def _attributed(self, results: Iterable[Result]) -> Iterator[Failure]:
         for result in results:
             alike = [c for c in self._catalogue.of(result.shape) if c.component == result.component]
-            if len(alike) > 1 and result.source:
-                alike = [c for c in alike if c.value == result.source]
-            elif len(alike) > 1:
-                apart = {c: self.outcome(Check(self._checker.alone(c), result.focus)) for c in alike}
-                alike = [c for c in alike if any(isinstance(r, Result) and r.value == result.value for r in apart[c])]
+            if len(alike) > 1:
+                alike = [c for c in alike if c.value in (result.source, result.argument)]
             yield from (Failure(constraint, result.focus, result.value) for constraint in alike)

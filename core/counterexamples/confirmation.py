@@ -1,19 +1,30 @@
 """The last word: pySHACL's own driver on the text that is written, read as its command line reads it."""
 
+import re
+import warnings
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import rdflib
 from pyshacl import ShapesGraph
 from pyshacl.pytypes import SHACLExecutor
+from rdflib.plugins.sparql import prepareQuery
 
 from ..rdf.graph import Graph
-from ..rdf.terms import Term
+from ..rdf.terms import Term, Triple, literal, text
 from ..rdf.vocabulary import SH
-from ..shapes.bridge import Bridge, to_node, to_term
+from ..shapes.bridge import to_node, to_term
+from ..shapes.patterns import to_python
 from ..shapes.targets import Targets
+from ..shapes.time_limits import TimeLimits
 from ..shapes.view import View
 
 _FIELDS = [to_node(key) for key in (SH.sourceShape, SH.sourceConstraintComponent, SH.sourceConstraint)]
+
+
+_prepared = lru_cache(maxsize=2048)(prepareQuery)
+# pySHACL looks for these keywords in the raw text, and so also refuses ?service and "plus or minus 1".
+_LOOKS_FORBIDDEN = re.compile(r"(servic|minu|value)((?<=c)e|(?<=[ue])s)(?=[\s<{])", re.IGNORECASE)
 
 
 class Report(NamedTuple):
@@ -27,7 +38,8 @@ class Report(NamedTuple):
 class _Data(rdflib.Graph):
     """pySHACL sends the same query for every case, and parsing it takes far longer than running it."""
 
-    query = Bridge.query  # pyright: ignore[reportAssignmentType]
+    def query(self, query_object: Any, *arguments: Any, **options: Any) -> Any:
+        return super().query(_prepared(query_object), *arguments, **options)
 
 
 class _Shapes(rdflib.Graph):
@@ -35,7 +47,8 @@ class _Shapes(rdflib.Graph):
 
     def __init__(self, shapes: Graph) -> None:
         super().__init__(bind_namespaces="none")
-        for s, p, o in shapes:
+        for triple in shapes:
+            s, p, o = _readable(triple)
             self.add((to_node(s), to_node(p), to_node(o)))
         self._lists: dict[Any, tuple[Any, ...]] = {}
 
@@ -43,6 +56,21 @@ class _Shapes(rdflib.Graph):
         if list not in self._lists:
             self._lists[list] = tuple(super().items(list))
         return iter(self._lists[list])
+
+
+def _readable(triple: Triple) -> Triple:
+    """The triple, respelt if pySHACL would refuse it."""
+    s, p, o = triple
+    if p in (SH.select, SH.ask):
+        # SPARQL reads \u escapes before anything else, so this changes no meaning.
+        return s, p, literal(_LOOKS_FORBIDDEN.sub(lambda word: f"{word[1]}\\u{ord(word[2]):04X}", text(o)))
+    if p == SH.pattern:
+        try:
+            with warnings.catch_warnings(action="ignore", category=FutureWarning):
+                re.compile(text(o))
+        except re.error:
+            return s, p, literal(to_python(text(o)))
+    return triple
 
 
 class Confirmer:
@@ -67,6 +95,11 @@ class Confirmer:
         for shape in sorted(concerned & self._shapes.keys()):
             _, results = self._shapes[shape].validate(SHACLExecutor(), data)
             found.update(_report(node, triples) for _, node, triples in results)
+        # pySHACL runs SPARQL targets only in its advanced mode, so it is told which nodes they select.
+        for node, shapes in self._targets.selected(view, TimeLimits()).items() if self._targets.has_queries else ():
+            for shape in self._shapes.keys() & shapes:
+                _, results = self._shapes[shape].validate(SHACLExecutor(), data, focus=[to_node(node)])
+                found.update(_report(result, triples) for _, result, triples in results)
         return found
 
 

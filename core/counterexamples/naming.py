@@ -10,7 +10,7 @@ from ..rdf.terms import Term, is_blank, is_iri, local_name, text
 from ..rdf.vocabulary import SH
 from ..shapes.paths import steps_in
 from ..shapes.reader import read_path
-from ..shapes.syntax import TAKES_SHAPES, TARGETS, WRITTEN_PATTERN, path_text, references, shapes_in
+from ..shapes.syntax import TAKES_SHAPES, TARGETS, path_text, references, shapes_in
 from .catalogue import Constraint
 
 Entry = dict[str, Any]
@@ -89,9 +89,7 @@ class Names:
         return " > ".join((*parts, f"{short(constraint.parameter)} {self._argument(constraint)}".strip()))
 
     def _argument(self, constraint: Constraint) -> str:
-        shape, parameter, value, _ = constraint
-        if parameter == SH.pattern and (shape, parameter, value) not in self._written:
-            value = self._shapes.value(shape, WRITTEN_PATTERN) or value
+        value = constraint.value
         if not is_blank(value):
             return (
                 self._short(value)

@@ -12,7 +12,7 @@ from ..rdf.graph import Graph
 from ..rdf.literals import well_formed
 from ..rdf.terms import Term, datatype, iri, is_address, is_blank, is_iri, is_literal, language, literal, text
 from ..rdf.vocabulary import RDF, SH, XSD
-from ..shapes.patterns import compile_pattern
+from ..shapes.patterns import trial_match
 from ..synthesis.brief import DEFAULT_BASE
 from ..synthesis.values import Bound, Want, scales, witnesses
 from ..synthesis.values.targets import FRACTIONAL, NUMBERS, ORDERED
@@ -55,10 +55,9 @@ def near_misses(shapes: Graph, constraint: Constraint, value: Term, rng: Random)
         yield from (term for spelling in sized if (term := respelled(value, spelling)))
         want = replace(want, min_length=size, max_length=size)
     elif parameter == SH.pattern:
-        pattern = compile_pattern(text(argument), text(shapes.value(shape, SH.flags) or '""'))
-        misses = [
-            t for spelling in _slips(text(value)) if not pattern.search(spelling) and (t := respelled(value, spelling))
-        ]
+        pattern = text(argument), text(shapes.value(shape, SH.flags) or '""')
+        refused = (spelling for spelling in _slips(text(value)) if trial_match(spelling, *pattern) is None)
+        misses = [term for spelling in refused if (term := respelled(value, spelling))]
         yield from sorted(misses, key=lambda term: is_literal(term) and not well_formed(term))[:_DRAWN]
         want = replace(want, patterns=tuple(other for other in want.patterns if other[0] != text(argument)))
     elif parameter == SH.languageIn:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from ..rdf.graph import Graph
 from ..rdf.vocabulary import SH
-from ..shapes.syntax import TARGETS, shapes_in
+from ..shapes.components import COMPONENTS
+from ..shapes.syntax import LIST_PARAMETERS, TARGETS, shapes_in
 from ..shapes.wellformed import LeftOut
-from .catalogue import COMPONENTS, Catalogue, Constraint, reached
+from .catalogue import Catalogue, Constraint, reached
 from .mutations import MOST_VALUES
 from .near_misses import MOST_CHARACTERS
 from .proofs import Proofs
@@ -37,9 +38,11 @@ class Reasons:
         if not self._catalogue.is_active(shape) or (shape in self._dormant and not is_live):
             return Reason("deactivated", True, "its shape, or every shape that leads to it, is deactivated")
         if not is_live and shape in self._as_written:
-            return Reason("left-out", False, "only sh:target or an ill-formed shape leads to it, and neither is run")
+            return Reason("left-out", False, "only an ill-formed target or shape leads to it")
         if not is_live:
             return Reason("untargeted", True, "no target reaches its shape")
+        if constraint.parameter in LIST_PARAMETERS:
+            return Reason("unconfirmed", False, "pySHACL, which confirms each case, has no constraints on lists")
         if why := self._proofs.vacuous(constraint):
             return Reason("always-holds", True, why)
         if (shape, True) not in self._live:
@@ -67,7 +70,8 @@ class Reasons:
         for shape in shapes_in(written):
             for key, values in written.about(shape).items():
                 kept = shapes.objects(shape, key)
-                if key not in COMPONENTS or len(kept) >= len(values):
+                is_list = key in (SH["class"], SH.datatype) and any(map(written.items, values))  # now an sh:or
+                if key not in COMPONENTS or len(kept) >= len(values) or is_list:
                     continue
                 said = "; ".join(entry.reason for entry in left_out if entry.shape == shape)
                 reason = Reason("left-out", False, said or "it is ill-formed, or repeats another value")

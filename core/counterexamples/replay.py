@@ -1,7 +1,7 @@
 """Checks that are not made again while all that they read is unchanged.
 
 The graphs of a search differ by a triple or two. What a check reads next depends only on the answers that it has had,
-so its runs form a tree of questions, and following that tree is much quicker than running pySHACL.
+so its runs form a tree of questions, and following that tree is much quicker than making the check.
 """
 
 from collections.abc import Callable, Hashable
@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, cast
 
-from ..shapes.engine import Check, Engine, Outcome, Result, Run
+from ..shapes.engine import Engine, Run
+from ..shapes.results import Check, Outcome, Result
 from ..shapes.view import View
 
 Question = tuple[str, tuple[Any, ...]]  # a method of the view, or "outcome", and its arguments
@@ -52,6 +53,8 @@ class _Overheard:
     def __init__(self, read: Callable[..., Hashable]) -> None:
         self.objects, self.predicates = partial(read, "objects"), partial(read, "predicates")
         self.match, self.ancestors = partial(read, "match"), partial(read, "ancestors")
+        self.subjects, self.uses = partial(read, "subjects"), partial(read, "uses")
+        self.is_instance = partial(read, "is_instance")
 
 
 class ReplayedRun(Run):
@@ -64,7 +67,6 @@ class ReplayedRun(Run):
     def own_results(self, check: Check) -> list[Result]:
         if (results := self._memory.recall(check, self._answer)) is None:
             self._reads = reads = {}
-            # pySHACL goes through the values as a set, whose order follows the hash seed.
             results = sorted(super().own_results(check), key=lambda r: (r.component, r.source or "", r.value or ""))
             self._reads = None
             self._memory.keep(check, reads, results)
@@ -89,5 +91,6 @@ class ReplayedRun(Run):
         if method == "outcome":
             return bool(self.outcome(cast(Check, arguments)))
         if (answer := self._answers.get(question)) is None:
-            answer = self._answers[question] = tuple(getattr(self.seen, method)(*arguments))
+            found = getattr(self.seen, method)(*arguments)
+            answer = self._answers[question] = found if isinstance(found, bool) else tuple(found)
         return answer

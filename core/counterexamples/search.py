@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple, is_iri, is_literal
 from ..rdf.vocabulary import RDF, SH
-from ..shapes.engine import Check
+from ..shapes.results import Check
 from ..synthesis.brief import DEFAULT_BASE
 from .catalogue import Constraint, Route
 from .checks import Checker, Data, Failure, Look

@@ -96,7 +96,7 @@ class Seeds:
         declared = self._catalogue.targets.of(shape)
         classes = (cls for kind, cls in declared if kind == SH.targetClass)
         below = [(SH.targetClass, sub) for cls in classes for sub in self.taxonomy.descendants(cls)]
-        found = dict.fromkeys((*declared, *below))
+        found = dict.fromkeys(target for target in (*declared, *below) if target[0] != SH.target)
         return [(kind, term) for kind, term in found if kind != SH.targetClass or is_iri(term)][:_SUBCLASSES]
 
     def _along(self, route: Route, goal: Shape, exclusive: bool) -> Shape:

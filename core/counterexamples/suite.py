@@ -96,12 +96,20 @@ class _Builder:
             found = True
             if not (alone := self._self_contained(hit)):
                 continue
+            if self.schema.validator.inferred(Graph(alone.data)) and not self._fails_with_rules(alone):
+                continue
             reports = self.confirmer.reports(turtle := self._turtle(alone.data))
             if reports == {_report(failure.constraint) for failure in alone.failures}:
                 return self._written(hit, alone, turtle, alone.failures)
             if reports and not second_best and _report(alone.chain[0].constraint) in reports and len(alone.chain) == 1:
                 second_best = self._written(hit, alone, turtle, self._as_reported(alone, reports))
         return second_best or self.reasons.afterwards(constraint, unconfirmed=found)
+
+    def _fails_with_rules(self, hit: Hit) -> bool:
+        """Whether the case still stands once the shapes' rules, which the search does not apply, have added to it."""
+        shape, _, _, component = hit.chain[0].constraint
+        violations = self.schema.validator.validate(Graph(hit.data)).violations
+        return any((found.shape, found.component) == (shape, component) for found in violations)
 
     def _as_reported(self, hit: Hit, reports: set[Report]) -> list[Failure]:
         """Where rdflib rewrites a literal as it reads, pySHACL's results are not quite the specification's."""

@@ -1,4 +1,7 @@
-"""The values of literals: XSD 1.1 lexical spaces and SPARQL's ordering.
+"""The values of literals: XSD 1.1's lexical spaces, SPARQL's ordering and OWL's identity.
+
+The grammars are those of XSD 1.1 Part 2. They are not taken from rdflib or elementpath, which pass ill-formed dates,
+round fractions of a second, and get leap days wrong beyond the year 9999.
 
 >>> from owlsmith.core.rdf.terms import literal
 >>> value_of(literal("01", XSD.int)) == value_of(literal("1.0", XSD.decimal))
@@ -7,9 +10,11 @@ True
 False
 """
 
+import math
 import re
+import struct
 from base64 import b64decode
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
@@ -35,6 +40,7 @@ INTEGER_LIMITS: dict[Term, tuple[int | None, int | None]] = {
     XSD.unsignedByte: (0, 2**8 - 1),
 }
 DAY = 86_400
+_WIDEST_ZONE = 14 * 3600
 
 # XML 1.0's NameStartChar and NameChar without the colon, as the inside of a character class.
 NAME_START = (
@@ -45,6 +51,7 @@ NAME_REST = NAME_START + "\\-.0-9\xb7\u0300-\u036f\u203f-\u2040"
 
 _NCNAME = f"[{NAME_START}][{NAME_REST}]*"
 _DECIMAL = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)"
+_FLOAT = rf"{_DECIMAL}(?:[Ee][+-]?[0-9]+)?|[+-]?INF|NaN"
 _YEAR = r"(?P<year>-?(?:[1-9][0-9]{3,}|0[0-9]{3}))"
 _MONTH = r"(?P<month>0[1-9]|1[0-2])"
 _DAY = r"(?P<day>0[1-9]|[12][0-9]|3[01])"
@@ -66,7 +73,8 @@ class Value(NamedTuple):
 
     # "number", "string", "boolean", "duration", or the primitive datatype.
     space: str
-    # Dates and times are seconds since the start of year 1; a duration is (months, seconds).
+    # Dates and times are seconds since the start of year 1: a date by its own clock, and a time in UTC if it has a
+    # zone. A duration is (months, seconds).
     point: Any
     zone: int | None = None  # minutes east of UTC
 
@@ -96,7 +104,7 @@ def _moment(space: Term, found: re.Match[str]) -> Value | None:
         zone = 0 if written == "Z" else int(written[:3]) * 60 + int(written[0] + written[4:])
     point = clock % DAY if space == XSD.time else days * DAY + clock
     if "clock" in parts and zone is not None:
-        return Value(space, point - zone * 60, 0)
+        point -= zone * 60
     return Value(space, point, zone)
 
 
@@ -111,14 +119,23 @@ def _string(found: re.Match[str]) -> Value:
     return Value("string", found[0])
 
 
-def _float(found: re.Match[str]) -> Value:
-    return Value("NaN", "NaN") if found[0] == "NaN" else Value("number", float(found[0]))
+def single_precision(number: Any) -> float:
+    """The nearest xsd:float."""
+    try:
+        return struct.unpack("<f", struct.pack("<f", float(number)))[0]
+    except OverflowError:
+        return math.inf if number > 0 else -math.inf
+
+
+def _float(rounded: Callable[[float], float], found: re.Match[str]) -> Value:
+    return Value("NaN", "NaN") if found[0] == "NaN" else Value("number", rounded(float(found[0])))
 
 
 _LEXICAL: dict[Term, tuple[str, Callable[[re.Match[str]], Value | None]]] = {
     **{kind: (r"[+-]?[0-9]+", partial(_integer, *limits)) for kind, limits in INTEGER_LIMITS.items()},
     XSD.decimal: (_DECIMAL, lambda found: Value("number", Decimal(found[0]))),
-    **dict.fromkeys((XSD.float, XSD.double), (rf"{_DECIMAL}(?:[Ee][+-]?[0-9]+)?|[+-]?INF|NaN", _float)),
+    XSD.float: (_FLOAT, partial(_float, single_precision)),
+    XSD.double: (_FLOAT, partial(_float, float)),
     OWL.rational: (
         r"([+-]?[0-9]+)/(0*[1-9][0-9]*)",
         lambda found: Value("number", Fraction(Decimal(found[1])) / Fraction(Decimal(found[2]))),
@@ -174,28 +191,55 @@ def well_formed(term: Term) -> bool:
 
 
 def value_of(term: Term) -> Hashable:
-    """Something equal for all spellings of one value."""
-    return parse(term) or term
+    """Something equal for all literals of equal value: 1 and 1.0e0, or one instant in two time zones."""
+    value = parse(term)
+    if value is None:
+        return term
+    return value if value.zone is None else Value(value.space, _instant(value), 0)
+
+
+def owl_value(term: Term) -> Hashable:
+    """Something equal for the literals that OWL counts as one value (OWL 2 Structural Specification, section 4).
+
+    That is stricter than `value_of`: a float, a double and a decimal are never the same value, nor are 0 and -0, nor
+    times with different offsets.
+    """
+    value = parse(term)
+    if value is not None and datatype(term) in (XSD.float, XSD.double):
+        return datatype(term), repr(value.point)
+    return value or term
 
 
 def compare(a: Term, b: Term) -> int | None:
     """-1, 0 or 1 as `a` is below, at or above `b`; None when they have no order.
 
-    A time with a zone has no order against one without, and a date's zone is ignored: both as in pySHACL.
+    Numbers are promoted as in SPARQL. Dates, times and durations have the partial order of XSD.
     """
     left, right = parse(a), parse(b)
     if left is None or right is None or left.space != right.space:
         return None
     if left.space in ("NaN", XSD.hexBinary, XSD.base64Binary, XSD.QName):
         return None
-    if left.space in (XSD.dateTime, XSD.time) and left.zone != right.zone:
-        return None
     if left.space == "duration":
-        signs = {_sign(_after(start, *left.point), _after(start, *right.point)) for start in _DURATION_STARTS}
-        return signs.pop() if len(signs) == 1 else None
+        return _agreed(_sign(_after(start, *left.point), _after(start, *right.point)) for start in _DURATION_STARTS)
     if isinstance(left.point, float) or isinstance(right.point, float):
-        return _sign(float(left.point), float(right.point))
-    return _sign(left.point, right.point)
+        promote = float if XSD.double in (datatype(a), datatype(b)) else single_precision
+        return _sign(promote(left.point), promote(right.point))
+    if (left.zone is None) != (right.zone is None):
+        # A time with no zone could be in any, so it has an order only if all of them give the same.
+        return _agreed(_sign(_instant(left) + shift, _instant(right)) for shift in (-_WIDEST_ZONE, _WIDEST_ZONE))
+    return _sign(_instant(left), _instant(right))
+
+
+def _instant(value: Value) -> Any:
+    """The point, in UTC if it has a zone. A date stands for its first instant."""
+    has_offset = value.zone and value.space not in (XSD.dateTime, XSD.time)
+    return value.point - (value.zone or 0) * 60 if has_offset else value.point
+
+
+def _agreed(signs: Iterable[int]) -> int | None:
+    first, *others = set(signs)
+    return None if others else first
 
 
 # Months differ in length, so XSD orders two durations only if they agree from these four starts.
@@ -209,6 +253,11 @@ def _after(start: tuple[int, int], months: int, seconds: Fraction) -> Fraction:
 
 def _sign(a: Any, b: Any) -> int:
     return (a > b) - (a < b)
+
+
+def has_lexical_space(term: Term) -> bool:
+    """Whether the literals of a datatype are checked and have values."""
+    return term in _LEXICAL
 
 
 def is_datatype(term: Term) -> bool:

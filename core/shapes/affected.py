@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from pyshacl.helper.sparql_query_helper import SPARQLQueryHelper
-
 from ..rdf.graph import Graph
-from ..rdf.terms import Term, Triple, is_blank, text
+from ..rdf.terms import Term, Triple, text
 from ..rdf.vocabulary import RDF, RDFS, SH
-from .engine import Check, Run
-from .paths import SELF, Alternative, Chain, Path, Repeat, Step, reverse
+from .engine import Run
+from .paths import SELF, Path, Step, reverse
 from .query_reads import Read, query_reads, reads_along
+from .reader import read_path
+from .results import Check
 from .routes import any_but, is_open, walk
-from .syntax import PATH_OPERATORS, TRUE, path_text, references
+from .syntax import TRUE, references, with_path
 from .targets import Targets, instances
 
 _PAIRED = (SH.equals, SH.disjoint, SH.lessThan, SH.lessThanOrEquals)
@@ -20,7 +20,7 @@ _VALIDATORS = (SH.validator, SH.nodeValidator, SH.propertyValidator)
 
 
 class Watch:
-    """What each shape reads. Build it, and use it, inside ``rdflib_alone``."""
+    """What each shape reads."""
 
     def __init__(self, shapes: Graph, targets: Targets) -> None:
         self._shapes, self._targets = shapes, targets
@@ -87,7 +87,7 @@ class Watch:
             if shape in self._paths:
                 continue
             path = self._shapes.value(shape, SH.path)
-            self._paths[shape] = _path(self._shapes, path) if path else SELF
+            self._paths[shape] = read_path(self._shapes, path) if path else SELF
             for inner, negates in self._references(shape):
                 uses[shape].append(inner)
                 self._users[inner].append(shape)
@@ -115,7 +115,7 @@ class Watch:
         for holder in (*shapes.objects(shape, SH.sparql), *self._custom_validators(shape)):
             for form in (SH.select, SH.ask):
                 for written in shapes.objects(holder, form):
-                    yield from query_reads(self._with_path(text(written), shape), path if form == SH.ask else None)
+                    yield from query_reads(with_path(text(written), shapes, shape), path if form == SH.ask else None)
 
     def _custom_validators(self, shape: Term) -> Iterator[Term]:
         shapes = self._shapes
@@ -123,11 +123,6 @@ class Watch:
         for component, parameter in shapes.pairs(SH.parameter):
             if shapes.value(parameter, SH.path) in shapes.about(shape):
                 yield from (node for role in _VALIDATORS if role != unused for node in shapes.objects(component, role))
-
-    def _with_path(self, query: str, shape: Term) -> str:
-        path = self._shapes.value(shape, SH.path)
-        written = path_text(self._shapes, path) if path else "<urn:owlsmith:no-path>"
-        return SPARQLQueryHelper.bind_path_regex.sub(lambda found: f"{found[1]}({written})", query)
 
 
 def _memberships(run: Run, added: Sequence[Triple]) -> Iterator[tuple[Term, Term]]:
@@ -146,17 +141,3 @@ def _spread(starts: Iterable[Term], links: dict[Term, list[Term]]) -> list[Term]
         found += (linked for linked in dict.fromkeys(links.get(shape, ())) if linked not in seen)
         seen.update(links.get(shape, ()))
     return found
-
-
-def _path(shapes: Graph, node: Term, inverse: bool = False) -> Path:
-    """A well-formed path as pySHACL follows it: it inverts each step of a sequence, and keeps their order."""
-    if not is_blank(node):
-        return Step(node, inverse)
-    if steps := shapes.items(node):
-        return Chain(tuple(_path(shapes, step, inverse) for step in steps))
-    operator, inner = next((key, value) for key in PATH_OPERATORS for value in shapes.objects(node, key))
-    if operator == SH.inversePath:
-        return _path(shapes, inner, not inverse)
-    if operator == SH.alternativePath:
-        return Alternative(tuple(_path(shapes, part, inverse) for part in shapes.items(inner)))
-    return Repeat(_path(shapes, inner, inverse), operator != SH.oneOrMorePath, operator != SH.zeroOrOnePath)

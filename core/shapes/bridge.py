@@ -1,21 +1,19 @@
-"""Our terms and graphs as rdflib's, read-only and without copying, for pySHACL to work on."""
+"""Our terms and graphs as rdflib's, read-only and without copying, for its SPARQL engine to work on."""
 
 import logging
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
 import rdflib
-from rdflib.paths import Path
-from rdflib.plugins.sparql.evaluate import evalQuery
-from rdflib.plugins.sparql.processor import SPARQLResult
+from rdflib.paths import MulPath, Path
 
+from ..rdf.literals import compare
 from ..rdf.terms import Term, datatype, iri, is_blank, is_iri, language, literal, text
-from ..rdf.vocabulary import RDFS, XSD
-from .queries import prepare
+from ..rdf.vocabulary import XSD
 from .view import View
 
 Node = rdflib.URIRef | rdflib.BNode | rdflib.Literal
@@ -44,6 +42,20 @@ def rdflib_alone() -> Iterator[None]:
             logger.removeFilter(from_elsewhere)
 
 
+class _Literal(rdflib.Literal):
+    """A literal that ORDER BY, MIN and MAX put in XSD's order, where it has one."""
+
+    __slots__ = ()
+
+    def __gt__(self, other: Any) -> bool:
+        order = compare(to_term(self), to_term(other)) if isinstance(other, rdflib.Literal) else None
+        return super().__gt__(other) if order is None else order > 0
+
+    def __lt__(self, other: Any) -> bool:
+        order = compare(to_term(self), to_term(other)) if isinstance(other, rdflib.Literal) else None
+        return super().__lt__(other) if order is None else order < 0
+
+
 @lru_cache(maxsize=1 << 16)
 def to_node(term: Term) -> Node:
     written = text(term)
@@ -55,45 +67,46 @@ def to_node(term: Term) -> Node:
     read = rdflib.Literal(written, datatype=None if tag or kind == XSD.string else text(kind), normalize=False)
     # Even when told not to normalise, the constructor rewrites the spaces of an xsd:token. It also refuses
     # language tags that a lenient parser lets through.
-    exact = str.__new__(rdflib.Literal, written)
+    exact = str.__new__(_Literal, written)
     exact._language, exact._datatype, exact._value, exact._ill_typed = tag, read.datatype, read.value, read.ill_typed
     return exact
 
 
 def to_term(node: Any) -> Term:
-    kind = type(node)
-    if kind is rdflib.Literal:
+    if isinstance(node, rdflib.Literal):
         return literal(str(node), iri(node.datatype) if node.datatype else None, node.language)
-    return f"_:{node}" if kind is rdflib.BNode else f"<{node}>"
+    return f"_:{node}" if type(node) is rdflib.BNode else f"<{node}>"
 
 
 class Bridge(rdflib.Graph):
-    """Every way of reading an rdflib graph goes through ``triples``. The other methods are short cuts."""
+    """Every way of reading an rdflib graph goes through ``triples``. ``tick`` is called at each step of the work."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, tick: Callable[[], None]) -> None:
         super().__init__(identifier="urn:owlsmith:view", bind_namespaces="none")
-        self._view = view
+        self._view, self.tick = view, tick
 
     def triples(self, triple: Any) -> Any:
         s, p, o = triple
-        if isinstance(p, Path):
-            return ((start, p, end) for start, end in p.eval(self, s, o))
-        found = self._view.match(*(None if node is None else to_term(node) for node in triple))
-        return ((to_node(s), to_node(p), to_node(o)) for s, p, o in found)
+        self.tick()
+        if isinstance(p, MulPath) and p.more and (s, o) != (None, None):
+            yield from ((start, p, end) for start, end in self._repeated(s, p, o))
+        elif isinstance(p, Path):
+            yield from ((start, p, end) for start, end in p.eval(self, s, o))
+        else:
+            for found in self._view.match(*(None if node is None else to_term(node) for node in triple)):
+                self.tick()
+                yield tuple(map(to_node, found))
 
-    def objects(self, subject: Any = None, predicate: Any = None, unique: bool = False) -> Any:
-        if subject is None or type(predicate) is not rdflib.URIRef:
-            return super().objects(subject, predicate, unique)
-        return map(to_node, self._view.objects(to_term(subject), to_term(predicate)))
-
-    def transitive_objects(self, subject: Any, predicate: Any, remember: Any = None) -> Any:
-        if to_term(predicate) != RDFS.subClassOf:
-            return super().transitive_objects(subject, predicate, remember)
-        return map(to_node, self._view.ancestors(to_term(subject)))
-
-    def query(self, query_object: Any, *_: Any, initBindings: Any = None, **__: Any) -> SPARQLResult:  # pyright: ignore[reportIncompatibleMethodOverride]
-        """pySHACL sends the same text for every focus node, and it is parsed once."""
-        return SPARQLResult(evalQuery(self, prepare(query_object.strip()), initBindings))
+    def _repeated(self, s: Any, path: MulPath, o: Any) -> Iterator[tuple[Any, Any]]:
+        """rdflib follows * and + by recursion, which a long chain exhausts."""
+        start = o if s is None else s
+        reached, waiting = dict.fromkeys([start] if path.zero else []), [start]
+        for node in waiting:
+            for near, _, far in self.triples((None, path.path, node) if s is None else (node, path.path, None)):
+                if (end := near if s is None else far) not in reached:
+                    reached[end] = None
+                    waiting.append(end)
+        return ((end, o) if s is None else (s, end) for end in reached if s is None or o is None or end == o)
 
     def __len__(self) -> int:
         return sum(1 for _ in self._view.match())

@@ -1,34 +1,23 @@
-"""Runs pySHACL's constraint components, which decide every result, without its driver.
+"""Checks nodes against usable shapes. A shape is built once, and a node is checked once against it.
 
-That driver rebuilds each component for each node, writes a report for results that an enclosing sh:or throws
-away, and gives up on deep or recursive shapes. Here a component is built once, and a node is checked once against a
-shape. Nothing in pySHACL or rdflib is patched: only objects made here are changed.
+Recursive shapes, which SHACL leaves undefined, are followed to any depth.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, partial
-from itertools import product
-from typing import Any, NamedTuple
-
-from pyshacl import Shape, ShapesGraph
-from pyshacl.constraints import CONSTRAINT_PARAMETERS_MAP
-from pyshacl.constraints.sparql.sparql_based_constraint_components import (
-    AskConstraintValidator,
-    BoundShapeValidatorComponent,
-    SelectConstraintValidator,
-)
-from pyshacl.pytypes import SHACLExecutor
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
 
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, is_iri
 from ..rdf.vocabulary import SH
-from .bridge import Bridge, to_node, to_term
-from .syntax import TRUE
+from .components import Constraint, core_constraints
+from .paths import SELF, Path, Step, follow
+from .reader import read_path
+from .results import Check, Outcome, Result
+from .syntax import TRUE, custom_components, parameters_of
+from .time_limits import TimeLimits
 from .view import View
 
-_COMPONENTS = {to_term(key): kind for key, kind in CONSTRAINT_PARAMETERS_MAP.items() if to_term(key) != SH.property}
 # The core parameters that a property with no values can violate.
 _FAIL_WHEN_ABSENT = {SH.minCount, SH.hasValue, SH.qualifiedMinCount, SH.equals, SH.sparql}
 # Shapes nested deeper than this wait their turn, so a long chain cannot exhaust Python's stack.
@@ -37,38 +26,19 @@ _NESTING = 24
 _CHANGES_OF_MIND = 8
 
 
-class Check(NamedTuple):
-    shape: Term
-    node: Term
+class _Built(NamedTuple):
+    path: Path
+    constraints: list[Constraint]
 
 
-@dataclass(frozen=True)
-class Result:
-    shape: Term
-    component: Term
-    focus: Term
-    value: Term | None = None
-    path: Term | None = None  # where it is not the shape's own
-    source: Term | None = None  # the SPARQL constraint or validator
-    bindings: Mapping[str, Term] = field(default_factory=dict)
-    error: str = ""  # why pySHACL could not decide
-
-
-# Empty when the node conforms. A check stands for the results of a property shape that failed.
-Outcome = Sequence[Result | Check]
-
-
-class Engine(ShapesGraph):
-    """A usable shapes graph, each shape of which is loaded when the data first needs it."""
-
-    system_triples = []  # noqa: RUF012  (pySHACL would write these into the graph; Targets covers their purpose)
+class Engine:
+    """A usable shapes graph, each shape of which is built when the data first needs it."""
 
     def __init__(self, shapes: Graph) -> None:
-        super().__init__(Bridge(View(shapes)))
         self.source = shapes
-        self._loaded: dict[Term, _Shape] = {}
-        custom = {to_term(parameter.path()) for kind in self.custom_constraints for parameter in kind.parameters}
-        self.fail_when_absent = _FAIL_WHEN_ABSENT | custom
+        self._built: dict[Term, _Built] = {}
+        self._custom = {component: parameters_of(shapes, component) for component in custom_components(shapes)}
+        self.fail_when_absent = _FAIL_WHEN_ABSENT.union(*self._custom.values())
         # The property shapes that have nothing to say about a node without their predicate.
         self.optional = {
             shape: path
@@ -76,81 +46,25 @@ class Engine(ShapesGraph):
             if is_iri(path) and self.fail_when_absent.isdisjoint(shapes.about(shape))
         }
 
-    def load(self, shape: Term) -> "_Shape":
-        if shape not in self._loaded:
-            self._loaded[shape] = _Shape(self, shape)
-        return self._loaded[shape]
+    def custom_components(self, shape: Term) -> list[Term]:
+        """Those for which the shape has every required parameter."""
+        about = self.source.about(shape)
+        return [
+            component
+            for component, parameters in self._custom.items()
+            if all(key in about for key, is_required in parameters.items() if is_required)
+        ]
 
-    def lookup_shape_from_node(self, node: Any) -> Shape:
-        return self.load(to_term(node))
+    def built(self, shape: Term) -> _Built:
+        if shape not in self._built:
+            shapes, path = self.source, self.source.value(shape, SH.path)
+            constraints = list(core_constraints(shapes, shape))
+            if (custom := self.custom_components(shape)) or SH.sparql in shapes.about(shape):
+                from .sparql_constraints import sparql_constraints  # loads rdflib's SPARQL parser, which takes a while
 
-
-class _Shape(Shape):
-    def __init__(self, engine: Engine, term: Term) -> None:
-        path: Any = engine.source.value(term, SH.path)
-        super().__init__(engine, to_node(term), p=path is not None, path=path and to_node(path))  # pyright: ignore[reportArgumentType]
-        self.engine, self.term = engine, term
-        self.predicate: Term | None = path if path and is_iri(path) else None
-
-    def validate(self, executor: Any, target_graph: Any, focus: Any = None, _evaluation_path: Any = None) -> Any:
-        """What sh:node, sh:or and their like ask of the shapes they refer to."""
-        return not executor.validator.outcome(Check(self.term, to_term(focus))), []
-
-    @cached_property
-    def components(self) -> list[Any]:
-        kinds = dict.fromkeys(_COMPONENTS[key] for key in self.engine.source.about(self.term) if key in _COMPONENTS)
-        built: list[Any] = [kind(self) for kind in kinds]
-        for component in built:
-            component.make_v_result = partial(self._result, to_term(component.shacl_constraint_component))
-            for query in getattr(component, "sparql_constraints", ()):
-                _trust(query)
-        for kind in self.find_custom_constraints():
-            built += self._custom(kind)
-        return built
-
-    def _custom(self, kind: Any) -> Iterator[Any]:
-        """One constraint for each value of a parameter (SHACL 2.1.1), of which pySHACL would pick one by chance."""
-        selects = kind.property_validators if self.is_property_shape else kind.node_validators
-        (node,) = selects or kind.validators
-        validator = (SelectConstraintValidator if selects else AskConstraintValidator)(self.sg, node)
-        given = {key.localname: values for key in kind.parameters if (values := list(self.objects(key.path())))}
-        for values in product(*given.values()):
-            component: Any = BoundShapeValidatorComponent(kind, self, validator)
-            component.shacl_constraint_component = kind.node
-            component.query_helper.param_bind_map = bound = dict(zip(given, values, strict=True))
-            component.make_v_result = partial(
-                self._result, to_term(kind.node), source_constraint=node, bound_vars=bound
-            )
-            _trust(component.query_helper)
-            yield component
-
-    def _result(
-        self,
-        component: Term,
-        _graph: Any,
-        focus: Any,
-        value_node: Any = None,
-        result_path: Any = None,
-        constraint_component: Any = None,
-        source_constraint: Any = None,
-        extra_messages: Any = None,
-        bound_vars: Any = None,
-    ) -> tuple[str, Result, list]:
-        """Stands in for ``make_v_result``, and keeps its form of text, result and triples."""
-        value, path, source, exact = (
-            None if node is None else to_term(node)
-            for node in (value_node, result_path, source_constraint, constraint_component)
-        )
-        variables = bound_vars[-1] if isinstance(bound_vars, tuple) else bound_vars or {}
-        bindings = {name: to_term(node) for name, node in variables.items()}
-        return "", Result(self.term, exact or component, to_term(focus), value, path, source, bindings), []
-
-
-def _trust(query: Any) -> None:
-    """A usable query has been checked and declares its prefixes, and its messages are filled in later."""
-    query.check_invalid_sparql = lambda *_, **__: True
-    query.prefixes = {}
-    query.unbound_messages = set()
+                constraints += sparql_constraints(shapes, shape, custom)
+            self._built[shape] = _Built(read_path(shapes, path) if path else SELF, constraints)
+        return self._built[shape]
 
 
 class Run:
@@ -160,9 +74,11 @@ class Run:
     again. So a cycle conforms unless something on it is wrong, wherever the run enters it.
     """
 
-    def __init__(self, engine: Engine, view: View) -> None:
-        self.view = view
-        self._engine, self._graph, self._executor = engine, Bridge(view), SHACLExecutor(validator=self)
+    def __init__(self, engine: Engine, view: View, limits: TimeLimits | None = None) -> None:
+        self.view, self.limits = view, limits or TimeLimits()
+        # The results that say "could not be evaluated", by their check. Under sh:not they would pass for a success.
+        self.errors: dict[Check, list[Result]] = {}
+        self._engine = engine
         self._outcomes: dict[Check, Outcome] = {}
         self._under_way: list[Check] = []
         self._waiting: list[Check] = []
@@ -197,20 +113,11 @@ class Run:
 
     def own_results(self, check: Check) -> list[Result]:
         """The results of the shape's constraints other than sh:property."""
-        shape, found = self._engine.load(check.shape), []
-        if not shape.components:
-            return found
-        values = {to_node(check.node): set(map(to_node, self.values(check)))}
-        for component in shape.components:
-            try:
-                found += (entry[1] for entry in component.evaluate(self._executor, self._graph, values, [])[1])
-            except RecursionError:
-                raise
-            except Exception as error:
-                # pySHACL raises for values that have no order, such as blank nodes and NaN, and rdflib raises
-                # anything from within a query. What cannot be shown to conform is a result.
-                cause = str(getattr(error, "message", error)).partition("\n")[0] or type(error).__name__
-                found.append(Result(shape.term, to_term(component.shacl_constraint_component), check.node, error=cause))
+        constraints = self._engine.built(check.shape).constraints
+        values = self.values(check) if constraints else ()
+        found = [result for constraint in constraints for result in constraint(self, check.node, values)]
+        if found and (errors := [result for result in found if result.error]):
+            self.errors[check] = errors
         return found
 
     def property_checks(self, shapes: Iterable[Term], node: Term) -> list[Check]:
@@ -218,14 +125,17 @@ class Run:
         present, optional = self.view.predicates(node), self._engine.optional
         return [Check(shape, node) for shape in shapes if shape not in optional or optional[shape] in present]
 
-    def values(self, check: Check) -> Sequence[Term]:
-        shape = self._engine.load(check.shape)
-        if shape.predicate:
-            return list(self.view.objects(check.node, shape.predicate))
-        if not shape.is_property_shape:
-            return [check.node]
-        (found,) = shape.value_nodes(self._graph, [to_node(check.node)]).values()
-        return sorted(map(to_term, found))
+    def values(self, check: Check) -> list[Term]:
+        path = self._engine.built(check.shape).path
+        if type(path) is Step and not path.inverse:
+            return list(self.view.objects(check.node, path.predicate))
+        return [check.node] if path is SELF else sorted(self.follow(check.node, path))
+
+    def follow(self, node: Term, path: Path) -> Collection[Term]:
+        return follow(node, path, self._step)
+
+    def _step(self, node: Term, step: Step) -> Collection[Term]:
+        return self.view.subjects(step.predicate, node) if step.inverse else self.view.objects(node, step.predicate)
 
     def _make(self, check: Check) -> None:
         if (check.shape, SH.deactivated, TRUE) in self._engine.source:

@@ -1,7 +1,7 @@
 """A verdict as a person reads it: by shape, then by problem."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -53,18 +53,34 @@ def group(violations: Iterable[Violation], prefixes: Prefixes) -> list[Finding]:
     return sorted(findings, key=lambda f: (gravest[f.shape], f.shape, _rank(f.severity), -f.count, f.problem))
 
 
-def describe(verdict: Verdict, prefixes: Prefixes) -> str:
-    if not verdict.focus_count:
-        return _NOTHING_TARGETED
-    findings, lines = group(verdict.violations, prefixes), []
+def describe(verdict: Verdict, prefixes: Prefixes, inconsistencies: Sequence[Sequence[str]] = ()) -> str:
+    """Each inconsistency is given as the axioms and facts that cannot all be true."""
+    findings, lines = group(verdict.violations, prefixes), not_fully_checked(verdict.unchecked)
+    for axioms in inconsistencies:
+        lines += ["Inconsistent with the ontology. These cannot all be true:", *(f"  {axiom}" for axiom in axioms), ""]
+    if not (verdict.focus_count or inconsistencies):
+        return "\n".join([*lines, _NOTHING_TARGETED])
     for shape, of_shape in groupby(findings, key=lambda finding: finding.shape):
         lines += [shape, *(line for finding in of_shape for line in _lines(finding)), ""]
     totals: Counter[str] = Counter()
     for finding in sorted(findings, key=lambda finding: _rank(finding.severity)):
         totals[_NOUNS.get(finding.severity, "other result")] += finding.count
     tally = "".join(f", {counted(count, noun)}" for noun, count in totals.items())
-    outcome = "Valid" if verdict.conforms else "Not valid"
+    if inconsistencies:
+        tally += f", {len(inconsistencies):,} {'inconsistency' if len(inconsistencies) == 1 else 'inconsistencies'}"
+    if inconsistencies or not verdict.conforms:
+        outcome = "Not valid"
+    else:
+        outcome = "No violation of the rest" if verdict.unchecked else "Valid"
     return "\n".join([*lines, f"{outcome}: {counted(verdict.focus_count, 'node')} checked{tally}."])
+
+
+def not_fully_checked(reasons: Sequence[str]) -> list[str]:
+    """The line that opens a verdict which covers less than the input demands, or no line."""
+    if not reasons:
+        return []
+    more = f", and {len(reasons) - 1:,} more" if len(reasons) > 1 else ""
+    return [f"Not fully checked: {reasons[0]}{more}."]
 
 
 def _lines(finding: Finding) -> Iterable[str]:

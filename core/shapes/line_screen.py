@@ -11,9 +11,9 @@ from itertools import chain
 from ..rdf.graph import Graph, to_lines
 from ..rdf.terms import Term, Triple
 from ..rdf.vocabulary import RDF, RDFS, SH, XSD
-from .bridge import to_node
-from .engine import Check, Engine, Run
-from .screen import Screen
+from .engine import Engine, Run
+from .results import Check
+from .screen import Screen, has_ill_formed
 from .targets import Targets
 from .view import Background
 
@@ -26,7 +26,7 @@ _FORMS = {
     XSD.dateTime: rf"{_DAY}T(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]Z?",
     XSD.anyURI: r"https://[a-z0-9./-]+",
 }
-# Literals so ordinary that rdflib need not be asked whether they are well formed.
+# Literals so ordinary that they need not be parsed to know that they are well formed.
 _ORDINARY = re.compile("|".join(rf'"{form}"\^\^{re.escape(kind)}' for kind, form in _FORMS.items()))
 
 
@@ -35,7 +35,7 @@ class LineScreen(Screen):
         super().__init__(engine, targets.shapes)
         self._background = background
         self._descends = bool(self._given.subjects(SH.inversePath, RDFS.subClassOf))
-        # The shapes of which pySHACL has to check a part on every node.
+        # The shapes of which our engine has to check a part on every node.
         self.unfinished = {
             shape
             for shape in targets.shapes
@@ -60,8 +60,8 @@ class LineScreen(Screen):
         """The nodes that fail in the Rust engine, or None if it cannot judge this data or name them all."""
         typing = RDF.type
         values = {o for _, p, o in triples if p != typing}
-        typed = [value for value in values if value[-1] == ">" and value[0] == '"' and not _ORDINARY.fullmatch(value)]
-        if self._compiled is None or any(getattr(to_node(value), "ill_typed", False) for value in typed):
+        typed = [value for value in values if value[0] == '"' and not _ORDINARY.fullmatch(value)]
+        if self._compiled is None or has_ill_formed(typed):
             return None
         types, tree = self._background.types, self._background.tree
         lent = [triple for node in sorted(values.intersection(types.all_subjects())) for triple in types.triples(node)]

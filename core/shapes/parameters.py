@@ -1,7 +1,7 @@
 """The syntax rules for the values of SHACL Core's parameters (SHACL, appendix B).
 
-A rule returns the value in its standard spelling, or raises IllFormedError. Where pySHACL accepts more than the
-specification, so do the rules.
+A rule returns the value in its standard spelling, or raises IllFormedError. A value that the specification does not
+allow is accepted if it has one clear meaning.
 """
 
 import re
@@ -15,7 +15,7 @@ from .syntax import PATH_OPERATORS, TAKES_SHAPE, TAKES_SHAPES, TRUE, is_list, re
 FALSE = literal("false", XSD.boolean)
 _NODE_KINDS = {SH.IRI, SH.BlankNode, SH.Literal, SH.BlankNodeOrIRI, SH.BlankNodeOrLiteral, SH.IRIOrLiteral}
 _INTEGER_TYPE = re.compile(rf"<{re.escape(str(XSD))}(\w*[iI]nteger|(unsigned)?(?i:long|int|short|byte))>")
-_PATH_DEPTH = 10  # pySHACL's limit, towards which each step of a sequence counts
+_MOST_PATH_PARTS = 200
 
 
 class IllFormedError(ValueError):
@@ -41,14 +41,19 @@ def _boolean(_: Graph, value: Term) -> Term:
 
 
 def _switch(_: Graph, value: Term) -> Term:
-    """For sh:closed and sh:deactivated pySHACL takes any literal, and any text at all is true."""
-    _require(is_literal(value), value, "true or false")
-    is_text = datatype(value) in (XSD.string, RDF.langString)
-    return TRUE if (text(value) if is_text else text(value).lower() in ("true", "1")) else FALSE
+    """A boolean, or its spelling as a string."""
+    _require(is_literal(value) and text(value).lower() in ("true", "false", "1", "0"), value, "true or false")
+    return TRUE if text(value).lower() in ("true", "1") else FALSE
 
 
 def _iri(_: Graph, value: Term) -> Term:
     return _require(is_iri(value), value, "an IRI")
+
+
+def _one_or_list(single: Callable[[Graph, Term], Term]) -> Callable[[Graph, Term], Term]:
+    """SHACL 1.2 allows a list of alternatives."""
+    listed = _list_of("an IRI or a list of IRIs", is_iri)
+    return lambda graph, value: (listed if RDF.first in graph.about(value) else single)(graph, value)
 
 
 def _resource(_: Graph, value: Term) -> Term:
@@ -73,15 +78,17 @@ def _list_of(wanted: str, fits: Callable[[Term], bool]) -> Callable[[Graph, Term
 
 RULES: dict[Term, Callable[[Graph, Term], Term]] = {
     **dict.fromkeys((SH.minCount, SH.maxCount, SH.minLength, SH.maxLength), _count),
-    **dict.fromkeys((SH.qualifiedMinCount, SH.qualifiedMaxCount), _count),
+    **dict.fromkeys((SH.qualifiedMinCount, SH.qualifiedMaxCount, SH.minListLength, SH.maxListLength), _count),
     **dict.fromkeys((SH.uniqueLang, SH.qualifiedValueShapesDisjoint), _boolean),
-    **dict.fromkeys((SH.closed, SH.deactivated), _switch),
-    **dict.fromkeys((SH.datatype, SH.equals, SH.disjoint, SH.lessThan, SH.lessThanOrEquals, SH.severity), _iri),
+    **dict.fromkeys((SH.closed, SH.deactivated, SH.uniqueMembers), _switch),
+    **dict.fromkeys((SH.equals, SH.disjoint, SH.lessThan, SH.lessThanOrEquals, SH.severity), _iri),
     **dict.fromkeys((SH.targetSubjectsOf, SH.targetObjectsOf), _iri),
-    **dict.fromkeys((SH["class"], SH.targetClass, SH.sparql, *TAKES_SHAPE), _resource),
+    **dict.fromkeys((SH.targetClass, SH.sparql, *TAKES_SHAPE), _resource),
     **dict.fromkeys((SH.minInclusive, SH.maxInclusive, SH.minExclusive, SH.maxExclusive, SH.message), _literal),
     **dict.fromkeys((SH.pattern, SH.flags), _string),
     **dict.fromkeys(TAKES_SHAPES, _list_of("a list of shapes", lambda member: not is_literal(member))),
+    SH["class"]: _one_or_list(_resource),
+    SH.datatype: _one_or_list(_iri),
     SH.nodeKind: _node_kind,
     SH["in"]: _list_of("a list", bool),
     SH.ignoredProperties: _list_of("a list", bool),
@@ -90,29 +97,29 @@ RULES: dict[Term, Callable[[Graph, Term], Term]] = {
 SINGLE_VALUED = {
     *(SH.minCount, SH.maxCount, SH.minLength, SH.maxLength, SH.qualifiedMinCount, SH.qualifiedMaxCount),
     *(SH.datatype, SH.nodeKind, SH["in"], SH.languageIn, SH.uniqueLang, SH.flags),
-    *(SH.closed, SH.deactivated, SH.severity),
+    *(SH.closed, SH.deactivated, SH.severity, SH.minListLength, SH.maxListLength, SH.uniqueMembers),
 }
 NEED_A_PATH = {SH.minCount, SH.maxCount, SH.uniqueLang, SH.lessThan, SH.lessThanOrEquals, SH.qualifiedValueShape}
 
 
-def check_path(graph: Graph, path: Term, above: tuple[Term, ...] = (), depth: int = 0) -> None:
-    """Raise for an ill-formed path. A node that spells two paths keeps the one that pySHACL follows."""
-    _require(not is_literal(path) and path != RDF.nil, path, "is neither a property nor a path")
-    if not is_blank(path):
-        return
-    _require(path not in above, path, "contains itself")
-    forms = [form for form in (RDF.first, *PATH_OPERATORS) if graph.objects(path, form)]
-    _require(forms and len(graph.objects(path, forms[0])) == 1, path, "is neither a property nor a path")
-    form, *unused = forms
-    (inner,) = graph.objects(path, form)
-    parts, is_sequence = [inner], form == RDF.first
-    if is_sequence or form == SH.alternativePath:
-        head = path if is_sequence else inner
-        parts = graph.items(_require(is_list(graph, head), head, "has a broken list"))
-        _require(len(parts) > 1 or (is_sequence and above), path, "has a list of fewer than two paths")
-    for place, part in enumerate(parts):
-        level = depth + (place if is_sequence else 0)
-        _require(level < _PATH_DEPTH, path, f"goes more than {_PATH_DEPTH} steps deep")
-        check_path(graph, part, (*above, path), level + 1)
-    for other in unused:
-        replace(graph, path, other)
+def check_path(graph: Graph, path: Term) -> None:
+    """Raise for an ill-formed path. A node that spells two paths keeps the first."""
+    waiting: list[tuple[Term, tuple[Term, ...]]] = [(path, ())]
+    for node, above in waiting:
+        _require(len(waiting) <= _MOST_PATH_PARTS, node, f"has more than {_MOST_PATH_PARTS} parts")
+        _require(not is_literal(node) and node != RDF.nil, node, "is neither a property nor a path")
+        if not is_blank(node):
+            continue
+        _require(node not in above, node, "contains itself")
+        forms = [form for form in (RDF.first, *PATH_OPERATORS) if graph.objects(node, form)]
+        _require(forms and len(graph.objects(node, forms[0])) == 1, node, "is neither a property nor a path")
+        form, *unused = forms
+        (inner,) = graph.objects(node, form)
+        parts, is_sequence = [inner], form == RDF.first
+        if is_sequence or form == SH.alternativePath:
+            head = node if is_sequence else inner
+            parts = graph.items(_require(is_list(graph, head), head, "has a broken list"))
+            _require(len(parts) > 1 or (is_sequence and above), node, "has a list of fewer than two paths")
+        waiting += ((part, (*above, node)) for part in parts)
+        for other in unused:
+            replace(graph, node, other)

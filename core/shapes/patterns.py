@@ -1,149 +1,149 @@
-r"""The regular expressions of sh:pattern, in Python's dialect.
+r"""The regular expressions of SHACL and SPARQL (XPath Functions and Operators, 5.6.1), and those of XSD's facets.
 
-SHACL takes them from XPath (Functions and Operators, 5.6.1). Only what Python lacks is rewritten;
-where both dialects have a construct, such as ``\w`` or ``$``, Python's meaning stands, as in pySHACL.
+A pattern is respelt for Python token by token, with elementpath's character classes, and run by `regex`, which can be
+stopped. elementpath's own translation of a whole pattern is not used: it leaves ``\w`` and ``\s`` with Python's
+meaning, and gets classes such as ``[\D\S]`` wrong. What XPath lacks and authors write anyway, such as a lookahead,
+keeps its usual meaning.
 
->>> to_python("[a-z-[aeiou]]+", "i")
-'(?i)(?:(?![aeiou])[a-z])+'
+>>> to_python("[a-z-[aeiou]]+$", "i")
+'(?i)(?:(?![aeiou])[a-z])+\\Z'
+>>> from_facet("[0-9]+$")
+'^([0-9]+\\$)$'
 """
 
 import re
 import sys
-import unicodedata
-from collections.abc import Iterable
+import warnings
 from functools import cache, lru_cache
-from itertools import groupby
 
-from ..rdf.literals import NAME_REST, NAME_START
+import regex
 
-Span = tuple[int, int]
-
-_BLOCKS: dict[str, Span] = {
-    "BasicLatin": (0x0000, 0x007F),
-    "Latin-1Supplement": (0x0080, 0x00FF),
-    "LatinExtended-A": (0x0100, 0x017F),
-    "LatinExtended-B": (0x0180, 0x024F),
-    "IPAExtensions": (0x0250, 0x02AF),
-    "SpacingModifierLetters": (0x02B0, 0x02FF),
-    "CombiningDiacriticalMarks": (0x0300, 0x036F),
-    "Greek": (0x0370, 0x03FF),
-    "GreekandCoptic": (0x0370, 0x03FF),
-    "Cyrillic": (0x0400, 0x04FF),
-    "CyrillicSupplement": (0x0500, 0x052F),
-    "Armenian": (0x0530, 0x058F),
-    "Hebrew": (0x0590, 0x05FF),
-    "Arabic": (0x0600, 0x06FF),
-    "Devanagari": (0x0900, 0x097F),
-    "Bengali": (0x0980, 0x09FF),
-    "Tamil": (0x0B80, 0x0BFF),
-    "Thai": (0x0E00, 0x0E7F),
-    "Georgian": (0x10A0, 0x10FF),
-    "HangulJamo": (0x1100, 0x11FF),
-    "Ethiopic": (0x1200, 0x137F),
-    "LatinExtendedAdditional": (0x1E00, 0x1EFF),
-    "GreekExtended": (0x1F00, 0x1FFF),
-    "GeneralPunctuation": (0x2000, 0x206F),
-    "SuperscriptsandSubscripts": (0x2070, 0x209F),
-    "CurrencySymbols": (0x20A0, 0x20CF),
-    "LetterlikeSymbols": (0x2100, 0x214F),
-    "NumberForms": (0x2150, 0x218F),
-    "Arrows": (0x2190, 0x21FF),
-    "MathematicalOperators": (0x2200, 0x22FF),
-    "CJKSymbolsandPunctuation": (0x3000, 0x303F),
-    "Hiragana": (0x3040, 0x309F),
-    "Katakana": (0x30A0, 0x30FF),
-    "CJKUnifiedIdeographs": (0x4E00, 0x9FFF),
-    "HangulSyllables": (0xAC00, 0xD7AF),
-    "PrivateUse": (0xE000, 0xF8FF),
-    "PrivateUseArea": (0xE000, 0xF8FF),
-    "HalfwidthandFullwidthForms": (0xFF00, 0xFFEF),
-}
 _TOKEN = re.compile(r"\\[pP]\{[^}]*\}|\\.|.", re.DOTALL)
-_CLASS_ESCAPE = re.compile(r"\\(?:[pP]\{.*\}|[icIC])")
+_CLASS_ESCAPE = re.compile(r"\\(?:[pP]\{.*\}|[iIcCwWsS])")
+_INLINE_FLAGS = re.compile(r"\(\?([imsx]+)\)")
+_PERL_ESCAPES = (r"\w", r"\W", r"\s", r"\S")
+_LINE_ANCHORS = {"^": r"(?:\A|(?<=\n)(?!\Z))", "$": r"(?:(?=\n)|(?<!\n)\Z)"}
+# For a value that is only being tried. A validator allows much longer.
+_TRIAL_SECONDS = 0.1
+
+
+class PatternError(ValueError):
+    """Says why a text is not a regular expression."""
 
 
 @lru_cache(maxsize=4096)
-def to_python(pattern: str, flags: str = "") -> str:
-    """The same expression for `re`, flags included. Raises re.error for an unknown category or block."""
+def to_python(pattern: str, flags: str = "", *, perl_escapes: bool = False) -> str:
+    r"""The same expression for `re` and `regex`, flags included.
+
+    With `perl_escapes`, ``\w`` and ``\s`` mean what most other validators take them to.
+    """
+    if unknown := re.sub("[smixq]", "", flags):
+        raise PatternError(f'"{unknown}" is not among the flags s, m, i, x and q')
     if "q" in flags:
         return ("(?i)" if "i" in flags else "") + re.escape(pattern)
+    if inline := _INLINE_FLAGS.match(pattern):
+        return to_python(pattern[inline.end() :], flags + inline[1], perl_escapes=perl_escapes)
+    meanings = {".": r"[\s\S]" if "s" in flags else r"[^\n\r]"} | (_LINE_ANCHORS if "m" in flags else {"$": r"\Z"})
+    kept = _PERL_ESCAPES if perl_escapes else ()
     tokens, parts, at = _TOKEN.findall(pattern), [], 0
     while at < len(tokens):
         token, at = tokens[at], at + 1
         if token == "[":
-            token, at = _character_class(tokens, at)
+            token, at = _character_class(tokens, at, "i" in flags, kept)
         elif _CLASS_ESCAPE.fullmatch(token):
-            token = f"[{_members(token)}]"
+            token, _ = _character_class([token, "]"], 0, "i" in flags, kept)
         elif "x" in flags and token in " \t\n\r":
             continue  # Not (?x), under which Python would read "#" as a comment.
-        parts.append(token)
-    inline = "".join(flag for flag in "ims" if flag in flags)
-    return (f"(?{inline})" if inline else "") + "".join(parts)
+        parts.append(meanings.get(token, token))
+    return ("(?i)" if "i" in flags else "") + "".join(parts)
+
+
+def from_facet(pattern: str) -> str:
+    """An xsd:pattern as an sh:pattern. The facet matches the whole value, and ^ and $ are ordinary characters in it."""
+    tokens, parts, at = _TOKEN.findall(pattern), [], 0
+    while at < len(tokens):
+        end = _character_class(tokens, at + 1, False, ())[1] if tokens[at] == "[" else at + 1
+        parts += ["\\", tokens[at]] if tokens[at] in ("^", "$") else tokens[at:end]
+        at = end
+    return f"^({''.join(parts)})$"
 
 
 @lru_cache(maxsize=4096)
-def compile_pattern(pattern: str, flags: str = "") -> re.Pattern[str]:
-    """Raises re.error for a pattern that is not a regular expression."""
-    return re.compile(to_python(pattern, flags))
+def compile_pattern(pattern: str, flags: str = "", *, perl_escapes: bool = False) -> regex.Pattern[str]:
+    """Raises PatternError. Search with a timeout, since a pattern can backtrack for years."""
+    translated = to_python(pattern, flags, perl_escapes=perl_escapes)
+    try:
+        # `regex` alone would read a stray brace as fuzzy matching, where `re` is as strict as XPath.
+        with warnings.catch_warnings(action="ignore", category=FutureWarning):
+            re.compile(translated)
+        return regex.compile(translated)
+    except (re.error, regex.error) as error:
+        raise PatternError(str(error).partition(" at position")[0]) from error
+    except (OverflowError, RecursionError) as error:
+        raise PatternError("it is too large or too deeply nested") from error
 
 
-def _character_class(tokens: list[str], at: int) -> tuple[str, int]:
+def trial_match(value: str, pattern: str, flags: str = "", *, perl_escapes: bool = False) -> str | None:
+    """The part of a candidate value that matches. One on which the pattern is slow is taken not to."""
+    try:
+        found = compile_pattern(pattern, flags, perl_escapes=perl_escapes).search(value, timeout=_TRIAL_SECONDS)
+    except TimeoutError:
+        return None
+    return found[0] if found else None
+
+
+def _character_class(tokens: list[str], at: int, any_case: bool, kept: tuple[str, ...]) -> tuple[str, int]:
     """Translate the class whose "[" is just before `at`, and say where it ends."""
-    inside = ""
-    while at < len(tokens):
+    is_negated = tokens[at : at + 1] == ["^"]
+    first = at = at + 1 if is_negated else at
+    inside, exact_case, excluded = "", "", ""
+    while tokens[at : at + 1] != ["]"] or at == first:
+        if at == len(tokens):
+            raise PatternError("a [ is not closed")
         token, at = tokens[at], at + 1
-        is_first = inside in ("", "^")
-        if token == "]" and not is_first:
-            return f"[{inside}]", at
-        if token == "-" and not is_first and tokens[at : at + 1] == ["["]:
-            excluded, end = _character_class(tokens, at + 1)
+        if token == "-" and at > first + 1 and tokens[at : at + 1] == ["["]:
+            subtracted, end = _character_class(tokens, at + 1, any_case, kept)
             if tokens[end : end + 1] == ["]"]:
-                return f"(?:(?!{excluded})[{inside}])", end + 1
+                excluded, at = subtracted, end
+                continue
         if _CLASS_ESCAPE.fullmatch(token):
-            token = _members(token)
-        elif token == "[" or (token in "&|~" and inside.endswith(token)):
-            token = "\\" + token  # Python warns that these may become set operators.
-        inside += token
-    return f"[{inside}", at
+            members = token if token in kept else _members(token)
+            # The flag i leaves a category as it is: \p{Lu} still takes only capitals.
+            inside, exact_case = (inside, exact_case + members) if any_case else (inside + members, exact_case)
+        elif token == "-":
+            beside_escape = any(map(_is_multiple, (tokens[at - 2], *tokens[at : at + 1])))
+            inside += r"\-" if beside_escape or inside.endswith("-") else token
+        else:
+            inside += f"\\{token}" if token in "[]^&|~" else token  # Python may take these for set operators
+    if exact_case:
+        either = f"(?-i:[{exact_case}])" + (f"|[{inside}]" if inside else "")
+        whole = rf"(?:(?!{either})[\s\S])" if is_negated else f"(?>{either})"
+    else:
+        whole = f"[^{inside}]" if is_negated else f"[{inside}]"
+    return f"(?:(?!{excluded}){whole})" if excluded else whole, at + 1
+
+
+def _is_multiple(token: str) -> bool:
+    return token in (r"\d", r"\D") or bool(_CLASS_ESCAPE.fullmatch(token))
 
 
 @cache
 def _members(escape: str) -> str:
-    """What a category, block or XML name escape stands for, as the inside of a character class."""
-    letter, name = escape[1], escape[3:-1]
-    if letter in "icIC":
-        ranges = re.findall(r"\\?(.)(?:-(.))?", ":" + (NAME_START if letter in "iI" else NAME_REST))
-        spans = [(ord(first), ord(last or first)) for first, last in ranges]
-    elif name.startswith("Is") and name[2:] in _BLOCKS:
-        spans = [_BLOCKS[name[2:]]]
-    else:
-        spans = [span for category, span in _categories() if name in (category, category[0])]
-    if not spans:
-        raise re.error(f"unknown Unicode category or block {escape}")
-    # The complement of the complement has its neighbouring spans merged.
-    outside = _complement(spans)
-    spans = outside if letter.isupper() else _complement(outside)
-    return "".join(_spell(first) + ("" if first == last else f"-{_spell(last)}") for first, last in spans)
+    """What an escape for many characters stands for, as the inside of a character class."""
+    from elementpath.regex import CharacterClass, RegexError, unicode_subset  # slow to load, and seldom needed
 
-
-def _complement(spans: Iterable[Span]) -> list[Span]:
-    gaps, start = [], 0
-    for first, last in [*sorted(spans), (sys.maxunicode + 1, 0)]:
-        if first > start:
-            gaps.append((start, first - 1))
-        start = max(start, last + 1)
-    return gaps
+    try:
+        subset = unicode_subset(escape[3:-1]) if escape[2:] else CharacterClass(escape.lower()).positive
+    except RegexError as error:
+        raise PatternError(f"{escape} is no Unicode category or block") from error
+    spans = [(item, item + 1) if isinstance(item, int) else item for item in subset.codepoints]
+    if escape[1] in "iIcC":
+        spans.append((0x10000, 0xF0000))  # XML names may use these too, and elementpath stops short of them
+    if escape[1].isupper():
+        edges = [0, *(edge for span in spans for edge in span), sys.maxunicode + 1]
+        spans = [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
+    return "".join(_spell(start) + (f"-{_spell(end - 1)}" if end > start + 1 else "") for start, end in spans)
 
 
 def _spell(code: int) -> str:
     return f"\\u{code:04x}" if code <= 0xFFFF else f"\\U{code:08x}"
-
-
-@cache
-def _categories() -> list[tuple[str, Span]]:
-    runs, start = [], 0
-    for category, run in groupby(map(unicodedata.category, map(chr, range(sys.maxunicode + 1)))):
-        size = len(list(run))
-        runs.append((category, (start, start + size - 1)))
-        start += size
-    return runs

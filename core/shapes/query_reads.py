@@ -13,7 +13,7 @@ from rdflib import paths as sparql
 from rdflib.plugins.sparql.parserutils import CompValue
 
 from ..rdf.terms import Term
-from .bridge import to_term
+from .bridge import rdflib_alone, to_term
 from .paths import SELF, Alternative, Chain, Path, Repeat, Step, may_stay, reverse
 from .queries import prepare
 from .routes import any_but, splits
@@ -35,9 +35,10 @@ def reads_along(route: Path | None, path: Path) -> Iterator[Read]:
 
 
 def query_reads(query: str, values: Path | None) -> list[Read]:
-    """``values`` leads to what ``$value`` is bound to, if it is. Call this inside ``rdflib_alone``."""
+    """``values`` leads to what ``$value`` is bound to, if it is."""
     given = {rdflib.Variable("this"): SELF, **({rdflib.Variable("value"): values} if values else {})}
-    return list(dict.fromkeys(_reads(prepare(query).algebra.p, given, given)))
+    with rdflib_alone():
+        return list(dict.fromkeys(_reads(prepare(query).algebra.p, given, given)))
 
 
 def _reads(node: Any, outer: _Anchors, given: _Anchors) -> Iterator[Read]:

@@ -1,7 +1,7 @@
-"""Clears most checks in bulk with the Rust ``shacl`` engine, and leaves the rest to pySHACL.
+"""Clears most checks in bulk with the Rust ``shacl`` engine, and leaves the rest to ours.
 
 A wrong report from that engine costs a recheck, but a wrong pass would be a wrong verdict. So it is only given
-constraints on which it is at least as strict as pySHACL. It never sees SPARQL, patterns, comparisons, recursion or
+constraints on which it is at least as strict as SHACL. It never sees SPARQL, patterns, comparisons, recursion or
 deep nesting, and it finds no targets of its own.
 """
 
@@ -12,17 +12,18 @@ from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from ..rdf.graph import Graph, to_lines
+from ..rdf.literals import well_formed
 from ..rdf.terms import Term, Triple, is_blank, is_iri
 from ..rdf.vocabulary import RDF, SH
-from .bridge import to_node
-from .engine import Check, Engine, Run
+from .engine import Engine, Run
 from .parameters import RULES, SINGLE_VALUED
+from .results import Check
 from .syntax import PATH_OPERATORS, TAKES_SHAPE, TAKES_SHAPES, TARGETS, references
 
 _EXACT = {
     *(SH["class"], SH.nodeKind, SH.minCount, SH.maxCount, SH["in"], SH.hasValue, SH.equals, SH.disjoint),
     *(SH.qualifiedMinCount, SH.qualifiedMaxCount, *TAKES_SHAPE, *TAKES_SHAPES),
-}
+} - {SH.memberShape}
 # Here it refuses a little more, such as very long decimals. Under a negation that would be accepting more.
 _STRICTER = {SH.datatype, SH.closed, SH.ignoredProperties, SH.minLength, SH.maxLength}
 _CONSTRAINTS = {*RULES, SH.hasValue} - {*TARGETS, SH.severity, SH.message}
@@ -38,6 +39,12 @@ class _Share(NamedTuple):
     link: Term  # ties the nodes to be checked to the Rust engine's part
     has_own: bool  # whether that part includes the constraints other than sh:property
     kept_back: list[Term]  # the property shapes that it does not include
+
+
+def has_ill_formed(terms: Iterable[Term]) -> bool:
+    """The Rust engine passes some literals that are not in their datatype's lexical space."""
+    # A plain string can be ill-formed only by a character that is written as an escape.
+    return any(term[0] == '"' and (term[-1] == ">" or "\\u" in term) and not well_formed(term) for term in terms)
 
 
 class Screen:
@@ -67,9 +74,7 @@ class Screen:
     def _reported(self, run: Run, checks: Sequence[Check]) -> set[int] | None:
         """The places of the checks that fail in the Rust engine, or None if it cannot judge this data."""
         triples = list(run.view.match())
-        typed = {value for _, _, value in triples if value[0] == '"' and value[-1] == ">"}
-        # The engines do not refuse quite the same literals.
-        if any(getattr(to_node(value), "ill_typed", False) for value in typed):
+        if has_ill_formed({value for _, _, value in triples}):
             return None
         asked = cache(lambda kind: [cls for cls in run.view.ancestors(kind) if cls in self._classes])
         triples += ((cls, _HAS, node) for node, _, kind in run.view.match(p=RDF.type) for cls in asked(kind))
@@ -118,7 +123,7 @@ class Screen:
     def _is_trusted(self, shape: Term, may_be_stricter: bool, depth: int) -> bool:
         """A recursive shape runs out of depth."""
         path = self._shapes.value(shape, SH.path)
-        # pySHACL does not reverse the steps of an inverted sequence, and the Rust engine is slow on long repeats.
+        # The Rust engine is slow on long repeats, and has been tested only with the inverse of a single step.
         risky = path and any(
             link in (SH.zeroOrMorePath, SH.oneOrMorePath) or (link == SH.inversePath and is_blank(inner))
             for _, link, inner in self._structure(path)

@@ -1,29 +1,36 @@
 """How a shapes graph is laid out: which nodes are shapes, what they refer to and what to call them."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_blank, is_iri, is_literal, literal
-from ..rdf.vocabulary import RDF, SH, XSD
+from ..rdf.vocabulary import RDF, RDFS, SH, XSD
+from .view import View
 
 TRUE = literal("true", XSD.boolean)
 TARGETS = (SH.targetClass, SH.targetNode, SH.targetSubjectsOf, SH.targetObjectsOf)
-TAKES_SHAPE = (SH.property, SH.node, SH["not"], SH.qualifiedValueShape)
+TAKES_SHAPE = (SH.property, SH.node, SH["not"], SH.qualifiedValueShape, SH.memberShape)
 TAKES_SHAPES = (SH["and"], SH["or"], SH.xone)
-# In the order in which pySHACL looks for them, which decides for a node that has several.
+LIST_PARAMETERS = (SH.memberShape, SH.minListLength, SH.maxListLength, SH.uniqueMembers)
+TRIPLE_PARTS = (SH.subject, SH.predicate, SH.object)
+# For a node that has several, the first counts.
 PATH_OPERATORS = (SH.inversePath, SH.alternativePath, SH.zeroOrMorePath, SH.oneOrMorePath, SH.zeroOrOnePath)
-# Keeps the author's spelling of a pattern that had to be translated for Python.
+# The author's spelling of a pattern, in a store of format 1 that holds it translated for Python.
 WRITTEN_PATTERN = "<urn:owlsmith:writtenPattern>"
+
+PATH_VARIABLE = re.compile(r"[$?]PATH\b")
 
 _REPEATS = {SH.zeroOrMorePath: "*", SH.oneOrMorePath: "+", SH.zeroOrOnePath: "?"}
 
 
 def shapes_in(graph: Graph) -> list[Term]:
-    """The nodes that pySHACL takes for shapes."""
+    """The nodes that are declared or used as shapes."""
     found = [*graph.subjects(RDF.type, SH.NodeShape), *graph.subjects(RDF.type, SH.PropertyShape)]
-    found += (shape for key in (*TARGETS, SH.property, SH.node) for shape, _ in graph.pairs(key))
-    found += (shape for key in TAKES_SHAPE for _, shape in graph.pairs(key))
+    only_on_shapes = (*TARGETS, SH.target, SH.rule, SH.sparql, SH.property, SH.node)
+    found += (shape for key in only_on_shapes for shape, _ in graph.pairs(key))
+    found += (shape for key in (*TAKES_SHAPE, SH.condition, SH.filterShape) for _, shape in graph.pairs(key))
     found += (shape for key in TAKES_SHAPES for _, head in graph.pairs(key) for shape in graph.items(head))
     return [shape for shape in dict.fromkeys(found) if not is_literal(shape)]
 
@@ -37,16 +44,21 @@ def references(graph: Graph, shape: Term) -> Iterator[tuple[Term, Term, Term]]:
             yield from ((parameter, head, member) for head in values for member in graph.items(head))
 
 
-def is_list(graph: Graph, head: Term) -> bool:
-    """Whether each cell has one member and one rest, and the list ends."""
-    seen = set()
+def list_members(graph: Graph | View, head: Term) -> list[Term] | None:
+    """The members of a list, or None unless each cell has one member and one rest, and the list ends."""
+    members, seen = [], set()
     while head != RDF.nil:
-        rest = graph.objects(head, RDF.rest)
-        if head in seen or len(rest) != 1 or len(graph.objects(head, RDF.first)) != 1:
-            return False
+        first, rest = graph.objects(head, RDF.first), graph.objects(head, RDF.rest)
+        if head in seen or len(first) != 1 or len(rest) != 1:
+            return None
         seen.add(head)
+        members += first
         (head,) = rest
-    return True
+    return members
+
+
+def is_list(graph: Graph, head: Term) -> bool:
+    return list_members(graph, head) is not None
 
 
 def add_list(graph: Graph, label: str, members: list[Term]) -> Term:
@@ -80,6 +92,33 @@ def path_text(graph: Graph, path: Term, name: Callable[[Term], str] = str) -> st
     if operator == SH.alternativePath:
         return "|".join(map(operand, graph.items(inner)))
     return f"^{operand(inner)}" if operator == SH.inversePath else operand(inner) + _REPEATS[operator]
+
+
+def with_path(query: str, graph: Graph, shape: Term) -> str:
+    """The query with the shape's path in place of $PATH."""
+    if (path := graph.value(shape, SH.path)) is None:
+        return query
+    return PATH_VARIABLE.sub(lambda _: f"({path_text(graph, path)})" if is_blank(path) else path, query)
+
+
+def custom_components(graph: Graph) -> list[Term]:
+    """The constraint components that the graph declares, other than SHACL's own."""
+    kinds = (SH.ConstraintComponent, *graph.subjects(RDFS.subClassOf, SH.ConstraintComponent))
+    return list({node: None for kind in kinds for node in graph.subjects(RDF.type, kind) if node not in SH})
+
+
+def parameters_of(graph: Graph, owner: Term) -> dict[Term, bool]:
+    """The predicate of each parameter of a constraint component or a target type, and whether it is required."""
+    return {
+        path: {TRUE, literal("1", XSD.boolean)}.isdisjoint(graph.objects(parameter, SH.optional))
+        for parameter in graph.objects(owner, SH.parameter)
+        for path in graph.objects(parameter, SH.path)
+    }
+
+
+def target_query(graph: Graph, target: Term) -> Term | None:
+    """The node that has the query of a SPARQL-based target: the target itself, or its type."""
+    return next((node for node in (target, *graph.objects(target, RDF.type)) if SH.select in graph.about(node)), None)
 
 
 def shape_name(graph: Graph, shape: Term, prefixes: Prefixes) -> str:

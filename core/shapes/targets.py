@@ -1,13 +1,17 @@
 """Which shapes apply to a node (SHACL 2.1.3), asked from the node's side so that one node costs little."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
+from functools import partial
 
+from ..errors import InputError
 from ..rdf.graph import Graph
-from ..rdf.terms import Term, Triple
+from ..rdf.terms import Term, Triple, local_name, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, SH
 from .paths import Chain, Repeat, Step
 from .routes import walk
-from .syntax import TARGETS, TRUE, shapes_in
+from .syntax import TARGETS, TRUE, parameters_of, shapes_in, target_query
+from .time_limits import TimeLimits
 from .view import View
 
 _INSTANCES = Chain(
@@ -19,16 +23,25 @@ def instances(data: Graph, classes: Iterable[Term]) -> Collection[Term]:
     return walk(data, dict.fromkeys(classes), _INSTANCES)
 
 
+def sparql_target(shapes: Graph, target: Term) -> tuple[str, dict[str, Term]]:
+    """The query of a usable value of sh:target, and the variables that its parameters bind."""
+    holder = target_query(shapes, target) or target
+    given = {local_name(key): value for key in parameters_of(shapes, holder) for value in shapes.objects(target, key)}
+    return text(shapes.value(holder, SH.select) or '""'), given
+
+
 class Targets:
     def __init__(self, shapes: Graph) -> None:
         metaclasses = {RDFS.Class, OWL.Class, *shapes.subjects(RDFS.subClassOf, RDFS.Class)}
-        declared = [(shape, kind, target) for kind in TARGETS for shape, target in shapes.pairs(kind)]
+        declared = [(shape, kind, target) for kind in (*TARGETS, SH.target) for shape, target in shapes.pairs(kind)]
         implicit = [
             (shape, SH.targetClass, shape)
             for shape in shapes_in(shapes)
             if not metaclasses.isdisjoint(shapes.objects(shape, RDF.type))
         ]
         self._index = Graph(entry for entry in declared + implicit if (entry[0], SH.deactivated, TRUE) not in shapes)
+        self._shapes = shapes
+        self.has_queries = SH.target in self._index.all_predicates()
         self._incoming = list(dict.fromkeys(link for _, link in self._index.pairs(SH.targetObjectsOf)))
 
     @property
@@ -44,15 +57,35 @@ class Targets:
         """A shape's targets, with an implicit class target spelt out."""
         return self._index.triples(shape)
 
-    def find(self, view: View, focus: Collection[Term] | None = None) -> dict[Term, list[Term]]:
+    def find(
+        self, view: View, focus: Collection[Term] | None = None, limits: TimeLimits | None = None
+    ) -> dict[Term, list[Term]]:
         """Each targeted node, among the focus if one is given, with its shapes."""
+        selected = self.selected(view, limits or TimeLimits()) if self.has_queries else {}
         if focus is None:
             focus = [
                 *view.data.all_subjects(),
                 *(node for link in self._incoming for _, node in view.data.pairs(link)),
                 *(node for _, node in self._index.pairs(SH.targetNode)),
+                *selected,
             ]
-        return {node: shapes for node in dict.fromkeys(focus) if (shapes := self._shapes_of(view, node))}
+        found = ((node, self._shapes_of(view, node, selected.get(node, ()))) for node in dict.fromkeys(focus))
+        return {node: shapes for node, shapes in found if shapes}
+
+    def selected(self, view: View, limits: TimeLimits) -> dict[Term, list[Term]]:
+        """Each node that a SPARQL-based target selects (SHACL Advanced Features, 3), with its shapes."""
+        from .queries import QueryError, solutions  # loads rdflib's SPARQL parser, which takes a while
+
+        found = defaultdict(list)
+        for shape, target in self._index.pairs(SH.target):
+            query, given = sparql_target(self._shapes, target)
+            try:
+                rows = limits.query(shape, query, partial(solutions, query, view, given))
+            except QueryError as error:
+                raise InputError(f"the target of {limits.name(shape)} could not be evaluated: {error}.") from error
+            for node in sorted({row["this"] for row in rows if "this" in row and not view.is_borrowed(row["this"])}):
+                found[node].append(shape)
+        return found
 
     def gained(self, added: Iterable[Triple], memberships: Iterable[tuple[Term, Term]]) -> Iterator[tuple[Term, Term]]:
         """The shapes and nodes that new triples, and new memberships of classes, bring together."""
@@ -63,17 +96,18 @@ class Targets:
             yield from ((shape, o) for shape in shapes(SH.targetObjectsOf, p))
 
     def nodes_of(self, data: Graph, shape: Term) -> Iterator[Term]:
-        """The nodes that one shape targets, in data that has no background."""
+        """The nodes that one shape's Core targets give, in data that has no background."""
         targets = self._index.objects
         yield from targets(shape, SH.targetNode)
         yield from instances(data, targets(shape, SH.targetClass))
         yield from (s for link in targets(shape, SH.targetSubjectsOf) for s, _ in data.pairs(link))
         yield from (o for link in targets(shape, SH.targetObjectsOf) for _, o in data.pairs(link))
 
-    def _shapes_of(self, view: View, node: Term) -> list[Term]:
+    def _shapes_of(self, view: View, node: Term, selecting: Iterable[Term]) -> list[Term]:
         reasons = [(SH.targetNode, node)]
         if not view.is_borrowed(node):
             reasons += ((SH.targetClass, up) for cls in view.objects(node, RDF.type) for up in view.ancestors(cls))
             reasons += ((SH.targetSubjectsOf, link) for link in view.predicates(node))
             reasons += ((SH.targetObjectsOf, link) for link in self._incoming if view.subjects(link, node))
-        return list(dict.fromkeys(shape for kind, target in reasons for shape in self._index.subjects(kind, target)))
+        declared = (shape for kind, target in reasons for shape in self._index.subjects(kind, target))
+        return list(dict.fromkeys((*declared, *selecting)))

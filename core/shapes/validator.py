@@ -2,21 +2,27 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple
-from .affected import Watch
-from .bridge import rdflib_alone
-from .engine import Check, Engine, Run
+from .engine import Engine, Run
 from .line_screen import LineScreen
+from .results import Check
 from .screen import Screen
+from .shacl_rules import Rules
+from .syntax import LIST_PARAMETERS, shape_name
 from .targets import Targets
+from .time_limits import QUERY_SECONDS, TimeLimits
 from .verdict import Verdict, Violation
 from .view import Background, View
 from .wellformed import usable
 from .wording import Wording
+
+if TYPE_CHECKING:
+    from .affected import Watch
 
 __all__ = ["Validator", "Verdict", "Violation"]
 
@@ -27,93 +33,120 @@ class Validator:
     """Validates any number of graphs, or states of one graph, against one set of shapes.
 
     The background is the ontology and shapes files merged. The shapes see its class tree, and the types of those
-    of its individuals that the data points at. Threads may share a validator, and take turns.
+    of its individuals that the data points at. They also see what their own rules infer. Threads may share a validator.
+
+    A pattern that runs too long, or a query that takes over ``query_seconds``, raises TooSlowError.
     """
 
-    def __init__(self, shapes: Graph, background: Graph | None = None, prefixes: Prefixes | None = None) -> None:
+    def __init__(
+        self,
+        shapes: Graph,
+        background: Graph | None = None,
+        prefixes: Prefixes | None = None,
+        query_seconds: float = QUERY_SECONDS,
+    ) -> None:
         prefixes = prefixes or Prefixes()
         self.shapes, self.left_out = usable(shapes, prefixes)
+        self.unchecked = tuple(f"in {part.name}, {part.reason}" for part in self.left_out)
         self._background = Background(background or Graph())
         self._targets = Targets(self.shapes)
         self._wording = Wording(self.shapes, prefixes)
-        with rdflib_alone():
-            self._engine = Engine(self.shapes)
+        self._engine = Engine(self.shapes)
+        self._rules = Rules(self._engine, self._targets)
+        self._limits = partial(TimeLimits, partial(shape_name, self.shapes, prefixes=prefixes), seconds=query_seconds)
+
+    @property
+    def reads_whole_graph(self) -> bool:
+        """Whether rules or SPARQL targets make every validation look at all of the data, whatever its focus."""
+        return bool(self._rules) or self._targets.has_queries
+
+    def inferred(self, data: Graph) -> list[Triple]:
+        """What the shapes' rules add to the data."""
+        return [triple for triple in self._run(data).view.data if triple not in data] if self._rules else []
+
+    def targeted(self, data: Graph) -> dict[Term, list[Term]]:
+        """Each focus node, with the shapes that target it."""
+        return self._targeted(self._run(data))
 
     def validate(self, data: Graph, focus: Collection[Term] | None = None) -> Verdict:
-        """pySHACL's verdict on all targeted nodes, or on those among the focus at a cost that follows their number.
+        """The verdict on all targeted nodes, or on those among the focus at a cost that follows their number.
 
         After a change, the focus should include the nodes that point at a changed one.
         """
-        run = Run(self._engine, View(data, self._background))
-        targeted = self._targets.find(run.view, focus)
-        checks = (Check(shape, node) for node, shapes in targeted.items() for shape in shapes)
-        with rdflib_alone():
-            return Verdict(self._violations(run, checks), len(targeted))
+        run = self._run(data)
+        targeted = self._targeted(run, focus)
+        return Verdict(self._violations(run, _checks(targeted)), len(targeted), self.unchecked)
 
     def screen(self, data: Graph, focus: Collection[Term] | None = None) -> Verdict:
-        """The same verdict, sooner: pySHACL only makes the checks that the Rust engine does not clear.
+        """The same verdict, sooner: our engine only makes the checks that the Rust engine does not clear.
 
         That engine reads the whole graph, so with a focus it would save nothing.
         """
         if focus is not None:
             return self.validate(data, focus)
-        run = Run(self._engine, View(data, self._background))
-        targeted = self._targets.find(run.view)
-        with rdflib_alone():
-            return Verdict(self._violations(run, self._suspects(run, targeted)), len(targeted))
+        run = self._run(data)
+        targeted = self._targeted(run)
+        return Verdict(self._violations(run, self._suspects(run, targeted)), len(targeted), self.unchecked)
 
     def screen_triples(self, triples: Sequence[Triple], lines: str) -> tuple[Violation, ...]:
         """The results that `screen` gives, for triples that are also at hand as N-Triples.
 
         They are not even indexed if the Rust engine clears them all.
         """
+        reported = None if self.reads_whole_graph else self._line_screen.reported(triples, lines)
+        if reported is None:
+            return self.screen(Graph(triples)).violations
         screen = self._line_screen
-        with rdflib_alone():
-            reported = screen.reported(triples, lines)
-            if reported is None:
-                return self.screen(Graph(triples)).violations
-            if not (reported or screen.unfinished):
-                return ()
-            run = Run(self._engine, View(Graph(triples), self._background))
-            targeted = self._targets.find(run.view, None if screen.unfinished else reported)
-            checks = (Check(shape, node) for node, shapes in targeted.items() for shape in shapes)
-            return self._violations(run, (c for c in checks if c.node in reported or screen.fails_rest(run, c)))
+        if not (reported or screen.unfinished):
+            return ()
+        run = self._run(Graph(triples))
+        checks = _checks(self._targeted(run, None if screen.unfinished else reported))
+        return self._violations(run, (c for c in checks if c.node in reported or screen.fails_rest(run, c)))
 
     def revalidate(self, data: Graph, added: Sequence[Triple]) -> Verdict:
         """Every violation in data that had none before these triples were added, at a cost that follows them.
 
-        A background can come into view with a triple, so with one the whole is screened.
+        Where one triple can matter anywhere, as with a background, rules or lists, the whole is screened.
         """
-        if len(self._background.graph):
+        has_lists = any(parameter in self.shapes.all_predicates() for parameter in LIST_PARAMETERS)
+        if len(self._background.graph) or self.reads_whole_graph or has_lists:
             return self.screen(data)
-        run = Run(self._engine, View(data))
-        with rdflib_alone():
-            checks = self._watch.checks(run, added)
-            return Verdict(self._violations(run, checks), len({check.node for check in checks}))
+        run = self._run(data)
+        checks = self._watch.checks(run, added)
+        return Verdict(self._violations(run, checks), len({check.node for check in checks}), self.unchecked)
 
     def by_shape(self, data: Graph) -> dict[Term, list[Violation]]:
         """Every result, under the targeted shape that it came from, in little memory however large the data is.
 
-        The Rust engine would hold a second copy of the data, so large data goes to pySHACL, some nodes at a time.
+        The Rust engine would hold a second copy of the data, so large data is checked here, some nodes at a time.
         """
-        view, is_large = View(data, self._background), len(data) > _SCREENED
-        targeted = list(self._targets.find(view).items())
+        whole, is_large = self._run(data), len(data) > _SCREENED
+        targeted = list(self._targeted(whole).items())
         size, found = _BATCH if is_large else len(targeted) or 1, defaultdict(list)
         for start in range(0, len(targeted), size):
-            run, batch = Run(self._engine, view), dict(targeted[start : start + size])
-            checks = (Check(shape, node) for node, shapes in batch.items() for shape in shapes)
-            with rdflib_alone():
-                for check in filter(run.outcome, checks if is_large else self._suspects(run, batch)):
+            run, batch = Run(self._engine, whole.view, whole.limits), dict(targeted[start : start + size])
+            for check in _checks(batch) if is_large else self._suspects(run, batch):
+                if run.outcome(check) or run.errors:
                     found[check.shape] += self._violations(run, [check])
         return dict(found)
 
+    def _run(self, data: Graph) -> Run:
+        limits = self._limits(len(data))
+        whole = self._rules.applied(data, self._background, limits) if self._rules else data
+        return Run(self._engine, View(whole, self._background), limits)
+
+    def _targeted(self, run: Run, focus: Collection[Term] | None = None) -> dict[Term, list[Term]]:
+        return self._targets.find(run.view, focus, run.limits)
+
     def _suspects(self, run: Run, targeted: Mapping[Term, list[Term]]) -> Iterable[Check]:
-        checks = [Check(shape, node) for node, shapes in targeted.items() for shape in shapes]
+        checks = list(_checks(targeted))
         # Handing a shape to the Rust engine costs more than making one check.
         return self._screen.suspects(run, checks) if len(checks) >= len(self._targets.shapes) else checks
 
     @cached_property
-    def _watch(self) -> Watch:
+    def _watch(self) -> "Watch":
+        from .affected import Watch  # loads rdflib's SPARQL parser, which takes a while
+
         return Watch(self.shapes, self._targets)
 
     @cached_property
@@ -125,11 +158,21 @@ class Validator:
         return LineScreen(self._engine, self._targets, self._background)
 
     def _violations(self, run: Run, checks: Iterable[Check]) -> tuple[Violation, ...]:
-        found = [
-            self._wording.violation(run, result, root)
+        results = [
+            (result, root)
             for check in checks
             if run.outcome(check)
             for result, root in run.results(check)
             if result.focus == check.node or not run.view.is_borrowed(result.focus)
         ]
+        found = [self._wording.violation(run, result, root) for result, root in results]
+        # What could not be evaluated is reported even from within an sh:not or an sh:or that holds.
+        reported = {id(result) for result, _ in results}
+        hidden = [error for errors in run.errors.values() for error in errors if id(error) not in reported]
+        run.errors.clear()
+        found += (self._wording.violation(run, error, error.shape) for error in hidden)
         return tuple(sorted(found, key=lambda violation: [part or "" for part in vars(violation).values()]))
+
+
+def _checks(targeted: Mapping[Term, list[Term]]) -> Iterable[Check]:
+    return (Check(shape, node) for node, shapes in targeted.items() for shape in shapes)

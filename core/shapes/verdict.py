@@ -27,8 +27,9 @@ class Violation:
 class Verdict:
     violations: tuple[Violation, ...]
     focus_count: int
+    unchecked: tuple[str, ...] = ()  # why the verdict covers less than the shapes demand
 
     @property
     def conforms(self) -> bool:
-        """Warnings pass. Data that no shape looked at does not."""
+        """Whether what was checked holds. Warnings pass, and data that no shape looked at does not."""
         return self.focus_count > 0 and all(found.severity != SH.Violation for found in self.violations)

@@ -37,6 +37,7 @@ class View:
         self.data = data
         self._background = background or Background(Graph())
         self._pointed_at: dict[Term, bool] = {}
+        self._uses: dict[tuple[Term, Term | None], bool] = {}
         self._ancestors: dict[Term, Collection[Term]] = {}
 
     def objects(self, s: Term, p: Term) -> Collection[Term]:
@@ -57,6 +58,12 @@ class View:
 
     def predicates(self, s: Term) -> Collection[Term]:
         return dict.fromkeys((*self.data.about(s), *(p for p in (RDF.type, RDFS.subClassOf) if self.objects(s, p))))
+
+    def uses(self, p: Term, o: Term | None = None) -> bool:
+        """Whether any triple has this predicate, and this object if one is given."""
+        if (p, o) not in self._uses:
+            self._uses[p, o] = any(self.match(None, p, o))
+        return self._uses[p, o]
 
     def match(self, s: Term | None = None, p: Term | None = None, o: Term | None = None) -> Iterator[Triple]:
         if p is None:

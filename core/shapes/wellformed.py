@@ -1,28 +1,33 @@
 """Makes a published shapes graph usable: what is ill-formed is named and left out, and the rest still applies."""
 
-import re
-import warnings
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
+from typing import TYPE_CHECKING
 
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_blank, is_iri, literal, text
-from ..rdf.vocabulary import RDF, RDFS, SH
+from ..rdf.vocabulary import RDF, SH
 from .parameters import FALSE, NEED_A_PATH, RULES, SINGLE_VALUED, IllFormedError, check_path
-from .patterns import compile_pattern
-from .syntax import TAKES_SHAPES, WRITTEN_PATTERN, add_list, references, replace, shape_name, shapes_in
+from .patterns import PatternError, compile_pattern
+from .syntax import TAKES_SHAPES, TRUE, add_list, custom_components, references, replace, shape_name, shapes_in
+from .unknown_terms import unknown_terms
+from .wellformed_rules import check_triple_rule
+
+if TYPE_CHECKING:
+    from .wellformed_sparql import QueryRepair
 
 _EXTENSIONS = {
-    SH.target: "sh:target is a SHACL-AF target, which is not run",
-    SH.expression: "sh:expression is a SHACL-AF constraint, which is not run",
-    SH.js: "sh:js is a SHACL-JS constraint, which is not run",
+    SH.expression: "is a SHACL-AF constraint, which is not run",
+    SH.js: "is a SHACL-JS constraint, which is not run",
 }
 _QUALIFIED_COUNTS = (SH.qualifiedMinCount, SH.qualifiedMaxCount)
 # A shape that asks less makes these ask more.
 _NEGATING = {SH["not"]: SH["not"], SH.xone: SH.xone, SH.qualifiedValueShape: SH.qualifiedMaxCount}
-_BAD_PATTERN = (re.error, OverflowError, RecursionError)
+# Without these, a shape asks as much of a node as before.
+_NOT_CONSTRAINTS = (SH.message, SH.severity, SH.qualifiedValueShape, SH.rule, RDF.type)
 
 
 @dataclass(frozen=True)
@@ -33,10 +38,11 @@ class LeftOut:
 
 
 def usable(shapes: Graph, prefixes: Prefixes) -> tuple[Graph, list[LeftOut]]:
-    """A copy that pySHACL runs without raising, and what had to go.
+    """A copy that the engine can run, and what had to go.
 
-    In the copy, counts are xsd:integer, a switch is ``true`` or absent, patterns compile in Python, sh:property
-    leads to shapes with one well-formed path and sh:node to shapes with none, and queries declare their prefixes.
+    In the copy, counts are xsd:integer, a switch is ``true`` or absent, patterns compile, a list in sh:class or
+    sh:datatype is an sh:or, sh:property leads to shapes with one well-formed path and sh:node to shapes with none, and
+    queries declare their prefixes.
     """
     repair = _Repair(shapes, prefixes)
     repair.run()
@@ -54,26 +60,30 @@ class _Repair:
     def run(self) -> None:
         graph = self.graph
         shapes = list(dict.fromkeys([*shapes_in(graph), *(parameter for _, parameter in graph.pairs(SH.parameter))]))
+        self._unknown(shapes)
         for shape in shapes:
             self._path(shape)
         for shape in shapes:
             self._parameters(shape)
             self._patterns(shape)
             self._references(shape)
-        self._extensions()
+            self._alternatives(shape)
         self._sparql(shapes)
         self._negations(shapes)
+        self._targets()
+        self._rules()
         for shape in shapes:
             self._companions(shape)
 
     def _name(self, shape: Term, reason: str) -> None:
-        self.left_out[LeftOut(shape, shape_name(self._written, shape, self._prefixes), reason)] = None
+        if (shape, SH.deactivated, TRUE) not in self._written:
+            self.left_out[LeftOut(shape, shape_name(self._written, shape, self._prefixes), reason)] = None
 
     def _drop(self, shape: Term, parameter: Term, reason: str, value: Term | None = None) -> None:
         kept = [other for other in self.graph.objects(shape, parameter) if value not in (None, other)]
         replace(self.graph, shape, parameter, *kept)
         self._name(shape, f"{self._prefixes.shorten(parameter)} {reason}")
-        if parameter not in (SH.message, SH.severity, SH.qualifiedValueShape) and "target" not in parameter:
+        if parameter not in _NOT_CONSTRAINTS and "target" not in parameter:
             self._weakened[shape] = None
 
     def _path(self, shape: Term) -> None:
@@ -125,33 +135,43 @@ class _Repair:
         for switch in (SH.closed, SH.deactivated, SH.uniqueLang, SH.qualifiedValueShapesDisjoint):
             graph.discard(shape, switch, FALSE)
 
-    def _patterns(self, shape: Term) -> None:
-        """A pattern that Python reads stays as it is, and so means what it means to pySHACL."""
+    def _unknown(self, shapes: list[Term]) -> None:
         graph = self.graph
-        if not (patterns := list(graph.objects(shape, SH.pattern))):
-            return
+        for node, predicate, reason in list(unknown_terms(graph, shapes, self._prefixes)):
+            self._name(node, reason)
+            if predicate == SH.severity:
+                replace(graph, node, predicate)
+            elif predicate not in _NOT_CONSTRAINTS:
+                self._weakened[node] = None
+        for parameter, reason in _EXTENSIONS.items():
+            for shape, value in list(graph.pairs(parameter)):
+                self._drop(shape, parameter, reason, value)
+        for owner, regime in graph.pairs(SH.entailment):
+            if regime != SH.Rules:
+                self._name(owner, f"sh:entailment {self._prefixes.shorten(regime)} is not applied")
+
+    def _patterns(self, shape: Term) -> None:
+        graph = self.graph
         flags = text(graph.value(shape, SH.flags) or '""').lower()
-        for pattern in patterns:
+        for pattern in list(graph.objects(shape, SH.pattern)):
             try:
-                with warnings.catch_warnings(action="ignore", category=FutureWarning):
-                    re.compile(text(pattern))
-            except _BAD_PATTERN:
-                try:
-                    translated = literal(compile_pattern(text(pattern), flags).pattern)
-                except _BAD_PATTERN as error:
-                    self._drop(shape, SH.pattern, f"{pattern} is not a regular expression ({error})", pattern)
-                else:
-                    graph.discard(shape, SH.pattern, pattern)
-                    graph.add(shape, SH.pattern, translated)
-                    graph.update((shape, WRITTEN_PATTERN, written) for written in patterns)
-            else:
-                if unknown := re.sub("[im]", "", flags):
-                    self._name(shape, f'sh:flags "{unknown}" is not applied: only i and m are')
-        known = re.sub("[^im]", "", flags)
-        replace(graph, shape, SH.flags, *([literal(known)] if known else []))
+                compile_pattern(text(pattern), flags)
+            except PatternError as error:
+                self._drop(shape, SH.pattern, f"{pattern} is not a regular expression ({error})", pattern)
+        replace(graph, shape, SH.flags, *([literal(flags)] if flags and graph.objects(shape, SH.pattern) else []))
+
+    def _alternatives(self, shape: Term) -> None:
+        """A list of classes or datatypes (SHACL 1.2) says what an sh:or says."""
+        graph = self.graph
+        for parameter in (SH["class"], SH.datatype):
+            for head in [head for head in graph.objects(shape, parameter) if RDF.first in graph.about(head)]:
+                options = [(next(self._labels), parameter, member) for member in graph.items(head)]
+                graph.update(options)
+                graph.discard(shape, parameter, head)
+                graph.add(shape, SH["or"], add_list(graph, next(self._labels), [option for option, _, _ in options]))
 
     def _references(self, shape: Term) -> None:
-        """Respell what has a clear meaning but makes pySHACL raise."""
+        """Respell what has a clear meaning, though SHACL or other validators refuse it."""
         graph = self.graph
         for inner in [inner for inner in graph.objects(shape, SH.node) if graph.objects(inner, SH.path)]:
             holder = next(self._labels)
@@ -170,34 +190,44 @@ class _Repair:
         elif counts and not self._written.objects(shape, SH.qualifiedValueShape):
             self._drop(shape, counts[0], "has no sh:qualifiedValueShape")
 
-    def _extensions(self) -> None:
-        for parameter, reason in _EXTENSIONS.items():
-            for shape, value in list(self.graph.pairs(parameter)):
-                self.graph.discard(shape, parameter, value)
-                self._name(shape, reason)
-        # Some vocabularies have a rule for every class, and one line says it as well as a thousand.
-        if with_rules := list(dict.fromkeys(shape for shape, _ in self.graph.pairs(SH.rule))):
-            name = shape_name(self._written, with_rules[0], self._prefixes)
-            others = f" and {len(with_rules) - 1:,} more" if len(with_rules) > 1 else ""
-            self.left_out[LeftOut(with_rules[0], name + others, "sh:rule is a SHACL-AF rule, which is not run")] = None
-            for shape in with_rules:
-                replace(self.graph, shape, SH.rule)
-
-    def _sparql(self, shapes: list[Term]) -> None:
-        graph = self.graph
-        kinds = (SH.ConstraintComponent, *graph.subjects(RDFS.subClassOf, SH.ConstraintComponent))
-        components = [node for kind in kinds for node in graph.subjects(RDF.type, kind) if node not in SH]
-        if not components and SH.sparql not in graph.all_predicates():
-            return
+    @cached_property
+    def _queries(self) -> "QueryRepair":
         from .wellformed_sparql import QueryRepair  # loads rdflib's SPARQL parser, which takes a while
 
-        queries = QueryRepair(graph, self._prefixes)
-        for shape, constraint, reason in queries.unusable_constraints(shapes):
+        return QueryRepair(self.graph, self._prefixes)
+
+    def _sparql(self, shapes: list[Term]) -> None:
+        components = custom_components(self.graph)
+        if not components and SH.sparql not in self.graph.all_predicates():
+            return
+        for shape, constraint, reason in self._queries.unusable_constraints(shapes):
             self._drop(shape, SH.sparql, reason, constraint)
-        for component in dict.fromkeys(components):
-            for node, reason in queries.repair_component(component, shapes):
+        for component in components:
+            for node, reason in self._queries.repair_component(component, shapes):
                 self._name(node, reason)
-        self._weakened.update(queries.weakened)
+        self._weakened.update(self._queries.weakened)
+
+    def _targets(self) -> None:
+        for shape, target in list(self.graph.pairs(SH.target)):
+            try:
+                self._queries.repair_target(target)
+            except IllFormedError as error:
+                self._drop(shape, SH.target, str(error), target)
+
+    def _rules(self) -> None:
+        graph = self.graph
+        for shape, rule in list(graph.pairs(SH.rule)):
+            try:
+                if (rule, SH.deactivated, TRUE) in graph:
+                    graph.discard(shape, SH.rule, rule)
+                elif not self._weakened.keys().isdisjoint(graph.objects(rule, SH.condition)):
+                    raise IllFormedError("has a condition of which a part is left out")
+                elif SH.construct in graph.about(rule):
+                    self._queries.repair_rule(rule)
+                else:
+                    check_triple_rule(graph, rule)
+            except IllFormedError as error:
+                self._drop(shape, SH.rule, str(error), rule)
 
     def _negations(self, shapes: list[Term]) -> None:
         """Leaving something out must not turn good data into violations."""
@@ -216,9 +246,10 @@ class _Repair:
                 if shape not in seen:
                     seen.add(shape)
                     waiting.append(shape)
+        self._weakened.update(dict.fromkeys(waiting))
 
     def _companions(self, shape: Term) -> None:
-        """Remove the parameters that say nothing alone, which pySHACL refuses."""
+        """Remove the parameters that say nothing alone."""
         about = self.graph.about(shape)
         if SH.closed not in about:
             replace(self.graph, shape, SH.ignoredProperties)

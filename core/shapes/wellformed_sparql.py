@@ -1,22 +1,23 @@
-"""The part of making shapes usable that concerns SHACL-SPARQL (SHACL 5 and 6)."""
+"""The part of making shapes usable that concerns their queries: constraints, components, targets and rules."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 import rdflib
-from pyshacl.errors import ValidationFailure
-from pyshacl.helper.sparql_query_helper import SPARQLQueryHelper, invalid_parameter_names
+from rdflib.plugins.sparql.sparql import Query
 
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_iri, is_literal, language, literal, local_name, text
-from ..rdf.vocabulary import OWL, RDF, SH, XSD
+from ..rdf.vocabulary import OWL, RDF, SH
 from .bridge import rdflib_alone
-from .queries import QueryError, prepare
-from .syntax import TRUE, replace
+from .parameters import IllFormedError
+from .queries import QueryError, check_pre_binding, prepare
+from .syntax import PATH_VARIABLE, TRUE, parameters_of, replace, target_query
 
 _ROLES = {SH.validator: SH.ask, SH.nodeValidator: SH.select, SH.propertyValidator: SH.select}
-_FORMS = {SH.select: "SelectQuery", SH.ask: "AskQuery"}
+_FORMS = {SH.select: "SelectQuery", SH.ask: "AskQuery", SH.construct: "ConstructQuery"}
+_RESERVED = {"this", "shapesGraph", "currentShape", "path", "PATH", "value"}
 _KINDS = {SH.select: SH.SPARQLSelectValidator, SH.ask: SH.SPARQLAskValidator}
 _DECLARING_LINE = re.compile(r"^[^#\n]*?\bPREFIX\b.*", re.IGNORECASE | re.MULTILINE)
 _DECLARATION = re.compile(r"\bPREFIX\s*([\w.-]*):\s*<([^<>]*)>", re.IGNORECASE)
@@ -24,9 +25,6 @@ _DECLARATION = re.compile(r"\bPREFIX\s*([\w.-]*):\s*<([^<>]*)>", re.IGNORECASE)
 _USED = re.compile(
     r"""("{3}|'{3}|"|')(?:\\.|[^\\])*?\1|<[^<>\s]*>|#[^\n]*|[?$]\w+|_:|(?P<prefix>(?:[^\W\d_][\w.-]*)?):[\w:%-]*"""
 )
-# pySHACL looks for these keywords in the raw text, and so also refuses dcat:accessService and "plus or minus 1".
-_LOOKS_FORBIDDEN = re.compile(r"(?<![$?])(servic|minu|value)((?<=c)e|(?<=[ue])s)(?=[\s<{])", re.IGNORECASE)
-_ALWAYS_PASSES = "_:repair-always-passes"
 
 
 class QueryRepair:
@@ -36,7 +34,7 @@ class QueryRepair:
         self.weakened: dict[Term, None] = {}
         self._graph, self._prefixes = graph, prefixes
         # A prefix that sh:prefixes does not give is taken from any declaration, from the file, or from those that
-        # rdflib binds in every graph and so lends to pySHACL.
+        # rdflib binds in every graph and on which authors who test with pySHACL come to rely.
         self._namespaces = {prefix: str(namespace) for prefix, namespace in rdflib.Graph().namespaces()}
         self._namespaces |= prefixes.namespaces | self._declared([owner for owner, _ in graph.pairs(SH.declare)])
 
@@ -50,7 +48,7 @@ class QueryRepair:
                     continue
                 replace(graph, constraint, SH.deactivated)
                 try:
-                    self._repair_query(constraint, SH.select, has_path=bool(graph.objects(shape, SH.path)))
+                    self._repair_query(constraint, SH.select, (), has_path=bool(graph.objects(shape, SH.path)))
                 except QueryError as error:
                     unusable.append((shape, constraint, f"has a query that {error}"))
         return unusable
@@ -69,7 +67,8 @@ class QueryRepair:
             working = []
             for validator in graph.objects(component, role) if required else ():
                 try:
-                    self._repair_query(validator, form, has_path=role != SH.nodeValidator, parameters=names)
+                    given = [*names, "value"] if form == SH.ask else names
+                    self._repair_query(validator, form, given, has_path=role != SH.nodeValidator)
                 except QueryError as error:
                     faults.append(f"{self._prefixes.shorten(role)} has a query that {error}")
                     self.weakened.update(dict.fromkeys(users))
@@ -77,55 +76,71 @@ class QueryRepair:
                     working.append(validator)
                     replace(graph, validator, RDF.type, _KINDS[form])
             replace(graph, component, role, *working[:1])
-        yield from ((component, fault) for fault in faults)
+        # A library of components, such as DASH, has many that these shapes do not use.
+        yield from ((component, fault) for fault in faults if users or not required)
         if not any(graph.objects(component, role) for role in _ROLES):
             replace(graph, component, RDF.type)
+            self.weakened.update(dict.fromkeys(users))
             return
         for shape in users if not graph.objects(component, SH.validator) else ():
             kind = "property" if graph.objects(shape, SH.path) else "node"
             if not graph.objects(component, SH[f"{kind}Validator"]):
-                # The specification ignores the constraint, and pySHACL raises unless it finds something to run.
-                graph.update([(component, SH.validator, _ALWAYS_PASSES), (_ALWAYS_PASSES, SH.ask, literal("ASK {}"))])
+                self.weakened[shape] = None
                 yield shape, f"{self._prefixes.shorten(component)} has no validator for a {kind} shape"
+
+    def repair_target(self, target: Term) -> None:
+        """Raises IllFormedError for a value of sh:target that cannot be run."""
+        graph = self._graph
+        if (holder := target_query(graph, target)) is None:
+            raise IllFormedError("has no sh:select, and no type that has one")
+        for key, is_required in parameters_of(graph, holder).items():
+            if len(graph.objects(target, key)) not in ((1,) if is_required else (0, 1)):
+                raise IllFormedError(f"needs one value for {self._prefixes.shorten(key)}")
+        try:
+            if rdflib.Variable("this") not in self._repair_query(holder, SH.select).algebra.PV:
+                raise QueryError("does not return ?this")
+        except QueryError as error:
+            raise IllFormedError(f"has a query that {error}") from error
+
+    def repair_rule(self, rule: Term) -> None:
+        """Raises IllFormedError for a SPARQL rule that cannot be run."""
+        try:
+            self._repair_query(rule, SH.construct)
+        except QueryError as error:
+            raise IllFormedError(f"has a query that {error}") from error
 
     def _parameters(self, component: Term) -> tuple[list[str], list[Term]]:
         """The variable names of all parameters and the predicates of the required ones; none if one is ill-formed."""
-        graph, names, required = self._graph, [], []
-        for parameter in graph.objects(component, SH.parameter):
-            path = graph.value(parameter, SH.path)
-            if not (path and is_iri(path) and re.search("[#/]", path)) or local_name(path) in invalid_parameter_names:
-                return [], []
-            names.append(local_name(path))
-            optional = {TRUE, literal("1", XSD.boolean)} & {*graph.objects(parameter, SH.optional)}
-            replace(graph, parameter, SH.optional, *([TRUE] if optional else []))
-            replace(graph, parameter, SH.order)
-            if not optional:
-                required.append(path)
-        return names, required
+        parameters = parameters_of(self._graph, component)
+        names = [local_name(path) for path in parameters if is_iri(path) and local_name(path) not in _RESERVED]
+        if len(names) != len(self._graph.objects(component, SH.parameter)):
+            return [], []
+        return names, [path for path, is_required in parameters.items() if is_required]
 
-    def _repair_query(self, node: Term, form: Term, *, has_path: bool, parameters: Sequence[str] | None = None) -> None:
+    def _repair_query(
+        self, node: Term, form: Term, pre_bound: Sequence[str] | None = None, *, has_path: bool = False
+    ) -> Query:
+        """``pre_bound`` names what a constraint is given besides $this. Targets and rules may use MINUS and VALUES."""
         graph = self._graph
         written = list(graph.objects(node, form))
         if len(written) != 1 or not is_literal(written[0]):
             raise QueryError(f"is not given as one {self._prefixes.shorten(form)} string")
         query = self._with_prefixes(node, text(written[0]).strip())
-        if SPARQLQueryHelper.bind_sg_regex.search(query):
+        if re.search(r"[$?]shapesGraph\b", query):
             raise QueryError("uses $shapesGraph, which is not supported")
-        if not has_path and SPARQLQueryHelper.bind_path_regex.search(query):
+        if not has_path and PATH_VARIABLE.search(query):
             raise QueryError("uses $PATH in a shape with no path")
         with rdflib_alone():
-            prepared = prepare(SPARQLQueryHelper.bind_path_regex.sub(r"\1<urn:path>", query))
-        if prepared.algebra.name != _FORMS[form]:
-            raise QueryError(f"is not of the form {local_name(form).upper()}")
-        if _refusal(query, parameters):
-            # SPARQL reads \u escapes before anything else, so this changes no meaning.
-            query = _LOOKS_FORBIDDEN.sub(lambda word: f"{word[1]}\\u{ord(word[2]):04X}", query)
-            if refusal := _refusal(query, parameters):
-                raise QueryError(f"breaks SHACL's rules on pre-bound variables ({refusal})")
+            prepared = prepare(runnable := PATH_VARIABLE.sub("<urn:path>", query))
+            if prepared.algebra.name != _FORMS[form]:
+                raise QueryError(f"is not of the form {local_name(form).upper()}")
+            if pre_bound is not None:
+                check_pre_binding(runnable, ["this", "currentShape", *pre_bound])
         replace(graph, node, form, literal(query))
         replace(graph, node, SH.prefixes)
         messages = filter(is_literal, graph.objects(node, SH.message))
         replace(graph, node, SH.message, *(literal(text(message), language=language(message)) for message in messages))
+        return prepared
 
     def _with_prefixes(self, node: Term, query: str) -> str:
         owners = list(self._graph.objects(node, SH.prefixes))
@@ -155,12 +170,3 @@ class QueryRepair:
             for prefix in graph.objects(declaration, SH.prefix)
             for namespace in graph.objects(declaration, SH.namespace)
         }
-
-
-def _refusal(query: str, parameters: Sequence[str] | None) -> str:
-    """Why pySHACL would not run the query. Only a component's validator has parameters, and $value with them."""
-    try:
-        SPARQLQueryHelper(None, None, query).check_invalid_sparql(query, valuenode=parameters, extravars=parameters)
-    except ValidationFailure as failure:
-        return failure.message.partition("\n")[0].rstrip(".")
-    return ""

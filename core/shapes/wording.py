@@ -9,8 +9,9 @@ from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_blank, is_iri, is_literal, language, local_name, text
 from ..rdf.vocabulary import SH, XSD
-from .engine import Check, Result, Run
-from .syntax import TAKES_SHAPES, WRITTEN_PATTERN, path_text, shape_name
+from .engine import Run
+from .results import Check, Result
+from .syntax import LIST_PARAMETERS, TAKES_SHAPES, TRUE, WRITTEN_PATTERN, list_members, path_text, shape_name
 from .verdict import Violation
 
 _KINDS = {
@@ -29,6 +30,8 @@ _DEMANDS = {
     SH.maxExclusive: "be less than {}",
     SH.minLength: "have a length of at least {}",
     SH.maxLength: "have a length of at most {}",
+    SH.minListLength: "be a list of at least {}",
+    SH.maxListLength: "be a list of at most {}",
     SH.equals: "have the same values as {}",
     SH.disjoint: "share no value with {}",
     SH.lessThan: "be less than {}",
@@ -59,7 +62,7 @@ class Wording:
             component=result.component,
             shape=result.shape,
             root=root,
-            severity=shapes.value(result.shape, SH.severity) or SH.Violation,
+            severity=SH.Violation if result.error else shapes.value(result.shape, SH.severity) or SH.Violation,
             message=self._message(result),
             query=text(query) if query else "",
             problem=self._problem(run, result, _DEPTH),
@@ -85,7 +88,8 @@ class Wording:
         shape = result.shape
         subject = self._term(result.path) if result.path else self._path(shape) or "the node"
         if result.error:
-            return f"{subject} could not be checked against {self._term(result.component)}: {result.error}"
+            against = "a SPARQL constraint" if result.component in SH else self._term(result.component)
+            return f"{subject} could not be checked against {against}: {result.error}"
         if result.component == SH.SPARQLConstraintComponent:
             named = result.source and is_iri(result.source)
             return f"{subject} fails " + (self._term(result.source or "") if named else "a SPARQL constraint")
@@ -93,45 +97,34 @@ class Wording:
             return f"{subject} fails {self._term(result.component)}"
         name = local_name(result.component).removesuffix("ConstraintComponent")
         parameter = SH[name[0].lower() + name[1:]]
-        values = list(self._shapes.objects(shape, parameter))
+        argument = result.argument or TRUE
         if parameter == SH.closed:
             return f"{subject} is not allowed here, as the shape is closed"
         if parameter in _COUNTS:
             has = len(run.values(Check(shape, result.focus)))
-            if text(values[0]) == "0":
+            if text(argument) == "0":
                 return f"{subject} allows no value and has {has}"
             verb = "needs" if parameter == SH.minCount else "allows"
-            return f"{subject} {verb} {_COUNTS[parameter]} {_values(values[0])} and has {has}"
+            return f"{subject} {verb} {_COUNTS[parameter]} {_values(argument)} and has {has}"
         if parameter in _QUALIFIED:
             verb = "needs" if parameter == SH.qualifiedMinCount else "allows"
-            return f"{subject} {verb} {_QUALIFIED[parameter]} {_values(values[0])} to {self._qualifier(shape, depth)}"
-        values = [value for value in values if self._is_broken(run, result, parameter, value)] or values
-        demands = _listing((self._demand(shape, parameter, value, _DEPTH) for value in values), "and")
-        if parameter == SH.datatype and result.value and result.value.endswith(f"^^{values[0]}"):
-            return f"{subject} must be a well-formed {self._term(values[0])}"
-        inside = self._inside(run, result, parameter, values, depth) if depth else ""
-        return f"{subject} must {demands}" + (f" ({inside})" if inside else "")
+            return f"{subject} {verb} {_QUALIFIED[parameter]} {_values(argument)} to {self._qualifier(shape, depth)}"
+        if parameter in LIST_PARAMETERS and list_members(run.view, result.value or result.focus) is None:
+            return f"{subject} must be a well-formed list"
+        if parameter == SH.datatype and result.value and result.value.endswith(f"^^{argument}"):
+            return f"{subject} must be a well-formed {self._term(argument)}"
+        inside = self._inside(run, result, parameter, argument, depth) if depth else ""
+        return f"{subject} must {self._demand(shape, parameter, argument, _DEPTH)}" + (f" ({inside})" if inside else "")
 
-    def _is_broken(self, run: Run, result: Result, parameter: Term, value: Term) -> bool:
-        """pySHACL does not say which of a parameter's values a result is about."""
-        node = result.value or result.focus
-        if parameter == SH["class"]:
-            return not run.view.is_instance(node, value)
-        if parameter == SH.hasValue:
-            return value not in run.values(Check(result.shape, result.focus))
-        if parameter in (SH.node, SH["not"]):
-            return bool(run.outcome(Check(value, node))) == (parameter == SH.node)
-        if parameter in TAKES_SHAPES:
-            passed = [not run.outcome(Check(member, node)) for member in self._shapes.items(value)]
-            return not {SH["and"]: all(passed), SH["or"]: any(passed), SH.xone: sum(passed) == 1}[parameter]
-        return True
-
-    def _inside(self, run: Run, result: Result, parameter: Term, values: list[Term], depth: int) -> str:
+    def _inside(self, run: Run, result: Result, parameter: Term, argument: Term, depth: int) -> str:
         """What is wrong within the shapes referred to, unless the demand has already said it."""
-        if parameter != SH.node and parameter not in TAKES_SHAPES:
-            return ""
-        members = values if parameter == SH.node else [member for head in values for member in self._shapes.items(head)]
-        checks = [Check(member, result.value or result.focus) for member in members]
+        node = result.value or result.focus
+        if parameter == SH.memberShape:
+            checks = [*filter(run.outcome, (Check(argument, member) for member in list_members(run.view, node) or ()))]
+        elif parameter in TAKES_SHAPES:
+            checks = [Check(member, node) for member in self._shapes.items(argument)]
+        else:
+            checks = [Check(argument, node)] if parameter == SH.node else []
         if parameter == SH.xone and (met := sum(not run.outcome(check) for check in checks)) > 1:
             return f"{met} of these hold"
         problems = []
@@ -145,7 +138,12 @@ class Wording:
         """What one constraint asks of each value, as words that follow "must"."""
         shapes = self._shapes
         if parameter in _DEMANDS:
-            return _DEMANDS[parameter].format(self._term(value))
+            size = f" member{'' if text(value) == '1' else 's'}" if parameter in LIST_PARAMETERS else ""
+            return _DEMANDS[parameter].format(self._term(value) + size)
+        if parameter == SH.memberShape:
+            return f"be a list, and each member must {self._summary(value, depth - 1)}"
+        if parameter == SH.uniqueMembers:
+            return "be a list with no member twice" if value == TRUE else "be a list"
         if parameter in (SH["class"], SH.datatype):
             name = self._term(value) if is_iri(value) else "member of an unnamed class"
             return f"be {'an' if name.startswith(('xsd:', 'rdf', *'aeiou')) else 'a'} {name}"

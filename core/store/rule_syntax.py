@@ -20,8 +20,8 @@ from ..errors import InputError
 from ..rdf.terms import literal
 from ..rdf.vocabulary import STANDARD_PREFIXES, XSD
 from ..shapes.bridge import rdflib_alone, to_node, to_term
+from ..shapes.sparql_values import mended
 from .facts import canonical
-from .rule_values import mended
 
 _TAKEN_BACK = "so a later fact could take a conclusion back, and a store never deletes"
 _UNSTABLE = "whose value would differ each time the store is opened"

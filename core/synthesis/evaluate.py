@@ -6,7 +6,7 @@ from ..rdf.literals import compare, language_matches, value_of, well_formed
 from ..rdf.terms import Term, datatype, is_blank, is_iri, is_literal, language, text
 from ..shapes.model import BLANK, IRI, LITERAL, Key, Property, Shape, conjuncts
 from ..shapes.paths import TYPE, Step, follow
-from ..shapes.patterns import compile_pattern
+from ..shapes.patterns import trial_match
 from .world import World
 
 Values = Callable[[Term, Step], Collection[Term]]
@@ -37,7 +37,7 @@ def term_fits(term: Term, shape: Shape) -> bool:
             return False
         if shape.max_length is not None and len(spelling) > shape.max_length:
             return False
-        if not all(compile_pattern(*pattern).search(spelling) for pattern in shape.patterns):
+        if any(trial_match(spelling, *pattern) is None for pattern in shape.patterns):
             return False
     if shape.languages is None:
         return True

@@ -20,7 +20,7 @@ from ..rdf.vocabulary import SH
 from ..shapes.bridge import rdflib_alone
 from ..shapes.model import IRI, LITERAL, Limit, Property, Qualified, Shape
 from ..shapes.paths import Alternative, Chain, Path, Repeat, Step, reverse
-from ..shapes.patterns import compile_pattern
+from ..shapes.patterns import PatternError, compile_pattern
 from ..shapes.queries import prepare
 
 Pattern = tuple[Any, Any, Any]
@@ -170,7 +170,7 @@ def _opposite(test: Any) -> tuple[Any, Shape] | None:
         variable = subject.arg if getattr(subject, "name", "") == "Builtin_STR" else subject
         if isinstance(variable, Variable) and isinstance(part, Literal):
             pattern = str(part) if operator == "Builtin_REGEX" else _TEXT_TESTS[operator].format(re.escape(str(part)))
-            with suppress(re.error):
+            with suppress(PatternError):
                 compile_pattern(pattern, flags := str(inner.flags or ""))
                 return variable, Shape(patterns=((pattern, flags),))
     if name == "RelationalExpression" and operator == "Builtin_DATATYPE" and test.op == "!=":

@@ -3,7 +3,7 @@
 from ...rdf.literals import compare, language_matches, well_formed
 from ...rdf.terms import Term, datatype, is_iri, is_literal, language, text
 from ...rdf.vocabulary import RDFS
-from ...shapes.patterns import compile_pattern
+from ...shapes.patterns import trial_match
 from .wants import Bound, Want
 
 
@@ -21,7 +21,16 @@ def admits(want: Want, term: Term) -> bool:
         and (not want.languages or any(language_matches(language(term), wanted) for wanted in want.languages))
         and _within(term, want.low, 1)
         and _within(term, want.high, -1)
-        and all(compile_pattern(*pattern).search(lexical) for pattern in want.patterns)
+        and matches_patterns(want, lexical)
+    )
+
+
+def matches_patterns(want: Want, lexical: str) -> bool:
+    r"""Under XPath's meaning of ``\w`` and ``\s``, and under the one that other validators give them."""
+    return all(
+        trial_match(lexical, *pattern, perl_escapes=reading) is not None
+        for pattern in want.patterns
+        for reading in (False, True)
     )
 
 

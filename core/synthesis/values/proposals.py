@@ -8,8 +8,9 @@ from fractions import Fraction
 from ...rdf.literals import DAY, INTEGER_LIMITS
 from ...rdf.terms import Term
 from ...rdf.vocabulary import GEO, XSD
-from ...shapes.patterns import compile_pattern
+from ...shapes.patterns import trial_match
 from . import scales
+from .admission import matches_patterns
 from .geometry import geometry
 from .hints import described_values, example_values, imitate
 from .phrases import property_name
@@ -116,10 +117,9 @@ def _texts(want: Want, like: Term, rules: list[Rule], facts: Facts) -> Iterator[
 
 def _by_format(want: Want, facts: Facts) -> Iterator[Proposal]:
     """A pattern often spells out a well-known format, of which a real value beats a random match."""
-    patterns = [compile_pattern(*pattern) for pattern in want.patterns]
-    for template in _FORMATS if patterns else ():
+    for template in _FORMATS if want.patterns else ():
         for lexical, tag in _filled((template,), want, facts):
-            if not all(pattern.search(lexical) for pattern in patterns) or _by_accident(lexical, want):
+            if not matches_patterns(want, lexical) or _by_accident(lexical, want):
                 break
             yield lexical, tag
 
@@ -148,8 +148,8 @@ def _by_rule(rule: Rule, want: Want, like: Term, facts: Facts) -> Iterator[Propo
 
 def _by_accident(lexical: str, want: Want) -> bool:
     """Whether a pattern that was meant for a number only finds one somewhere in a text."""
-    found = (compile_pattern(*pattern).search(lexical) for pattern in want.patterns)
-    return any(match and match[0] != lexical and re.fullmatch(r"[\d.]*\d", match[0]) for match in found)
+    found = (trial_match(lexical, *pattern) for pattern in want.patterns)
+    return any(match and match != lexical and re.fullmatch(r"[\d.]*\d", match) for match in found)
 
 
 def _numbers(want: Want, like: Term, rules: list[Rule], facts: Facts) -> Iterator[Proposal]:

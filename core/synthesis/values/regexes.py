@@ -45,7 +45,7 @@ def sample(pattern: tuple[str, str], rng: random.Random, *, daring: bool = False
 
 @lru_cache(maxsize=1024)
 def _compile(pattern: str, flags: str) -> tuple[_Step, int]:
-    tree = _parser.parse(to_python(pattern, flags))
+    tree = _parser.parse(to_python(pattern, flags, perl_escapes=True))
     return _sequence(tree), tree.getwidth()[0]
 
 

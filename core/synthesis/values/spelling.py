@@ -30,10 +30,11 @@ _FILLER = " with further details as recorded in the accompanying documentation"
 
 def fit(lexical: str, want: Want, target: Target, tag: str = "en") -> Term | None:
     """The first spelling of a lexical form that the Want admits. `tag` is the language that it is in."""
-    for spelling in _spellings(lexical, want, target):
-        if term := exactly(spelling, want, target, tag):
-            return term
-    return None
+    admitted = filter(None, (exactly(spelling, want, target, tag) for spelling in _spellings(lexical, want, target)))
+    first = next(admitted, None)
+    if first and target.like in _CLOCKS and doubtful(want, first):
+        return next((term for term in admitted if not doubtful(want, term)), first)
+    return first
 
 
 def exactly(lexical: str, want: Want, target: Target, tag: str = "en") -> Term | None:
@@ -88,7 +89,7 @@ def doubtful(want: Want, term: Term) -> bool:
         if ours.space == "number":
             # pySHACL compares a double with a decimal exactly, where SPARQL rounds the decimal first.
             seen = (ours.point > theirs.point) - (ours.point < theirs.point)
-        elif kind != datatype(bound.value):
+        elif kind != datatype(bound.value) or (kind in _CLOCKS and (ours.zone is None) != (theirs.zone is None)):
             return True
         elif kind in DURATIONS and order and (ours.point[0] or theirs.point[0]):
             seen = 1 if text(term) > text(bound.value) else -1  # It compares durations with months as text.

@@ -1,6 +1,6 @@
 import pytest
 
-from owlsmith.core.rdf.literals import compare, is_datatype, language_matches, value_of, well_formed
+from owlsmith.core.rdf.literals import compare, is_datatype, language_matches, owl_value, value_of, well_formed
 from owlsmith.core.rdf.terms import iri, literal
 from owlsmith.core.rdf.vocabulary import GEO, OWL, RDF, RDFS, XSD
 
@@ -19,7 +19,11 @@ def typed(written: str) -> str:
         ("decimal", ["1.", ".5", "-3"], ["1e3", ".", "NaN"]),
         ("double", ["1e3", "-INF", "+INF", "NaN"], ["inf", "1e", "nan"]),
         ("boolean", ["true", "0"], ["True", "yes"]),
-        ("date", ["2024-02-29", "0000-02-29", "-0044-03-15", "12024-01-01Z"], ["1900-02-29", "24-01-01", "2024-1-1"]),
+        (
+            "date",
+            ["2024-02-29", "0000-02-29", "-0044-03-15", "12024-02-29Z"],
+            ["12023-02-29", "1900-02-29", "24-01-01", "2024-1-1"],
+        ),
         (
             "dateTime",
             ["2024-01-01T24:00:00", "2024-01-01T10:00:00.5-14:00"],
@@ -61,6 +65,16 @@ def test_an_unknown_datatype_takes_any_form():
         ("dateTime 2024-01-01T12:00:00+02:00", "dateTimeStamp 2024-01-01T10:00:00Z", 0),
         ("dateTime 2024-01-01T00:00:00-00:30", "dateTime 2024-01-01T00:00:00Z", 1),
         ("dateTime 2024-01-01T12:00:00", "dateTime 2024-01-01T10:00:00Z", None),
+        ("dateTime 2024-01-02T00:00:00", "dateTime 2024-01-01T10:00:00Z", None),
+        ("dateTime 2024-01-02T00:00:01", "dateTime 2024-01-01T10:00:00Z", 1),
+        ("dateTime 2024-01-01T00:00:00.0000001", "dateTime 2024-01-01T00:00:00", 1),
+        ("dateTime -0001-12-31T24:00:00", "dateTime 0000-01-01T00:00:00", 0),
+        ("date 2024-01-01+02:00", "date 2024-01-01Z", -1),
+        ("date 2024-01-01", "date 2024-01-01Z", None),
+        ("float 0.1", "decimal 0.1", 0),
+        ("float 0.1", "double 0.1", 1),
+        ("float 1e39", "double INF", 0),
+        (f"integer {'9' * 400}", "double 1e308", 1),
         ("date 2024-01-01", "dateTime 2025-01-01T00:00:00", None),
         ("gYear -0100", "gYear 0001", -1),
         ("duration P1M", "dayTimeDuration P27D", 1),
@@ -89,6 +103,13 @@ def test_spellings_of_one_value_are_equal():
     assert all(len({value_of(typed(a)), value_of(typed(b))}) == 1 for a, b in same)
     different = [typed("integer 1"), typed("boolean 1"), typed("string 1"), literal("1", language="en"), iri("urn:x:1")]
     assert len(set(map(value_of, different))) == len(different)
+
+
+def test_owl_keeps_apart_some_values_that_are_equal():
+    assert len({owl_value(typed(one)) for one in ("int 05", "integer 5", "decimal 5.0")}) == 1
+    assert owl_value(typed("double NaN")) == owl_value(typed("double NaN"))
+    apart = ["integer 0", "double 0", "double -0", "float 0", "time 10:00:00Z", "time 11:00:00+01:00", "time 10:00:00"]
+    assert len({owl_value(typed(one)) for one in apart}) == len(apart)
 
 
 def test_datatypes_are_told_from_classes():

@@ -150,7 +150,7 @@ def test_each_value_of_a_components_parameter_is_a_constraint():
 
 def test_values_that_have_no_order_are_a_violation_and_not_an_error():
     (found,) = verdict(":S sh:targetNode :a ; sh:path :p ; sh:lessThan :q .", ":a :p [] ; :q 1 .").violations
-    assert found.component == SH.LessThanConstraintComponent and "could not be checked" in found.problem
+    assert found.component == SH.LessThanConstraintComponent and found.problem == ":p must be less than :q"
 
 
 def test_ill_typed_literals_are_reported_without_noise_or_changed_settings(caplog, recwarn):
@@ -175,7 +175,7 @@ def test_threads_get_the_answers_that_one_would():
         assert list(pool.map(count, range(12))) == list(range(12))
 
 
-def test_screening_spares_pyshacl_the_nodes_that_pass(monkeypatch):
+def test_screening_spares_the_engine_the_nodes_that_pass(monkeypatch):
     pytest.importorskip("shacl")
     checked, own_results = set(), Run.own_results
     monkeypatch.setattr(Run, "own_results", lambda run, check: checked.add(check.node) or own_results(run, check))

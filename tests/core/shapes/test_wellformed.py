@@ -1,8 +1,5 @@
-import pyshacl
 import pytest
-import rdflib
 
-from owlsmith.core.rdf.graph import to_lines
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.prefixes import Prefixes
 from owlsmith.core.shapes.validator import Validator
@@ -20,12 +17,9 @@ def turtle(content):
 
 
 def outcome(shapes):
-    """What is left out and what is wrong with the data, on which plain pySHACL must agree."""
+    """What is left out and what is wrong with the data."""
     validator, data = Validator(turtle(SOUND + shapes), prefixes=PREFIXES), turtle(DATA)
     problems = [found.problem for found in validator.validate(data).violations]
-    plain_data, plain_shapes = (rdflib.Graph().parse(data=to_lines(g), format="nt") for g in (data, validator.shapes))
-    _, report, _ = pyshacl.validate(plain_data, shacl_graph=plain_shapes)
-    assert len(list(report.objects(None, rdflib.SH.result))) == len(problems)
     problems.remove(NO_NAME)
     return [f"{entry.name}: {entry.reason}" for entry in validator.left_out], problems
 
@@ -47,7 +41,7 @@ def select(query):
         (":S sh:property [ sh:path 'p' ; sh:minCount 5 ] .", "neither a property nor a path"),
         (":S sh:property [ sh:path ( :p ) ; sh:minCount 5 ] .", "fewer than two"),
         (":S sh:property [ sh:path _:loop ] . _:loop sh:inversePath _:loop .", "contains itself"),
-        (f":S sh:property [ sh:path ( {':p ' * 11} ) ] .", "more than 10 steps"),
+        (f":S sh:property [ sh:path ( {':p ' * 200} ) ] .", "more than 200 parts"),
         (on_p("sh:minCount 'two'"), 'the :p property shape of :S: sh:minCount must be an integer from 0 up, not "two"'),
         (on_p("sh:maxCount -1"), "sh:maxCount must be an integer"),
         (on_p("sh:minCount 2, 3"), "sh:minCount has 2 values and allows one"),
@@ -57,13 +51,34 @@ def select(query):
         (on_p("sh:or _:ring") + "_:ring rdf:first :S ; rdf:rest _:ring .", "sh:or must be a list of shapes"),
         (on_p("sh:languageIn ( 1 )"), "list of strings"),
         (on_p("sh:pattern '[a-'"), "is not a regular expression"),
-        (on_p("sh:pattern 'x' ; sh:flags 'ix'"), 'sh:flags "x" is not applied'),
+        (on_p("sh:pattern 'x' ; sh:flags 'ig'"), '"g" is not among the flags'),
+        (on_p("sh:class ( :A 1 )"), "must be an IRI or a list of IRIs"),
+        (on_p("sh:closed 'yes'"), "sh:closed must be true or false"),
+        (on_p("sh:closed sh:ByTypes"), "sh:closed must be true or false"),
+        (on_p("sh:mincount 2"), "sh:mincount is not a property of SHACL (did you mean sh:minCount?)"),
+        (on_p("sh:Class :A"), "did you mean sh:class?"),
+        (on_p("sh:value 1"), "sh:value is not a property of shapes (did you mean sh:hasValue?)"),
+        (on_p("sh:singleLine true"), "SHACL 1.2"),
+        (on_p("<http://datashapes.org/dash#singleLine> true"), "needs DASH's shapes"),
+        (on_p("<https://www.w3.org/ns/shacl#minCount> 2"), "not in SHACL's namespace"),
+        (on_p("sh:expression [ sh:path :q ]"), "sh:expression"),
+        (":T sh:targetclass :A .", "did you mean sh:targetClass?"),
+        (":T a sh:Nodeshape .", "did you mean sh:NodeShape?"),
+        (":shapes sh:entailment <http://www.w3.org/ns/entailment/RDFS> .", "sh:entailment"),
+        (select("SELECT $this { $this :p ?o FILTER :isOdd(?o) }"), "calls <http://example.org/isOdd>"),
+        (select("SELECT $this { $this :p ?o FILTER REGEX(?o, '(') }"), "not a regular expression"),
+        (select("SELECT $this { $this :p ?o VALUES ?o { 1 } }"), "uses VALUES"),
+        (select("SELECT $this { $this :p ?o FILTER NOT EXISTS { ?o :q ?r MINUS { ?r :q ?o } } }"), "uses MINUS"),
+        (select("SELECT $this { { SELECT ?o { ?s :p ?o } } }"), "subquery"),
+        (":S sh:target [ sh:select 'SELECT ?x { ?x ?p ?o }' ] .", "does not return ?this"),
+        (":S sh:rule [ sh:construct 'CONSTRUCT { ?s ?p ?o } { SERVICE <urn:x> { ?s ?p ?o } }' ] .", "uses SERVICE"),
+        (":S sh:rule [ sh:subject sh:this ; sh:predicate :q ; sh:object [ :sum ( 1 2 ) ] ] .", "has an expression"),
         (on_p("sh:minInclusive :ten"), "must be a literal"),
         (on_p("sh:qualifiedMinCount 2"), "has no sh:qualifiedValueShape"),
         (on_p("sh:qualifiedValueShape :S"), "has no sh:qualifiedMinCount"),
         (":S sh:maxCount 0 .", "sh:maxCount needs a shape with an sh:path"),
-        (":S sh:target [ a sh:SPARQLTarget ] .", "SHACL-AF target"),
-        (":S sh:rule [] . :T sh:rule [] .", ":S and 1 more: sh:rule"),
+        (":S sh:target [ a sh:SPARQLTarget ] .", "sh:target has no sh:select"),
+        (":S sh:rule [] .", ":S: sh:rule needs either"),
         (":S sh:sparql [] .", "not given as one sh:select"),
         (select("SELECT $this WHERE {"), "does not parse"),
         (select("SELECT $this WHERE { $this unheard:of ?o }"), "unheard"),
@@ -97,6 +112,8 @@ def test_what_is_ill_formed_is_named_and_the_rest_applies(shapes, said):
         (on_p(r"sh:pattern '^\\p{L}+$'"), r":p must match the pattern ^\p{L}+$"),
         (on_p("a sh:NodeShape ; sh:maxCount 0"), ":p allows no value and has 1"),
         (on_p("sh:or () ; sh:and () ; sh:ignoredProperties ( :q )"), ":p must be in an empty list"),
+        (on_p("sh:deactivated 'false' ; sh:maxCount 0"), ":p allows no value and has 1"),
+        (select("SELECT $this { $this :p ?service . ?minus :p ?values }"), "the node fails a SPARQL constraint"),
         (":S sh:node [ sh:path :q ; sh:minCount 1 ] .", "the node must have at least 1 :q"),
         (select("SELECT $this WHERE { $this :accessService ?o }"), "the node fails a SPARQL constraint"),
         (
@@ -138,3 +155,14 @@ def test_sound_shapes_come_back_unchanged_and_the_input_is_never_changed():
     assert list(repaired) == list(sound) and left_out == []
     before = list(sloppy)
     assert list(usable(sloppy, PREFIXES)[0]) != before == list(sloppy)
+
+
+def test_a_misspelt_severity_does_not_turn_a_violation_into_a_pass():
+    validator = Validator(turtle(SOUND + ":S sh:class :A ; sh:severity sh:violation ."), prefixes=PREFIXES)
+    assert "did you mean sh:Violation?" in validator.left_out[0].reason
+    assert not validator.validate(turtle(":a :name 'A' .")).conforms
+
+
+def test_what_no_shape_uses_is_not_named():
+    unused = ":C a sh:ConstraintComponent ; sh:parameter [ sh:path :k ] . :Off sh:deactivated true ; sh:mincount 1 ."
+    assert outcome(unused + on_p("sh:name 'p' ; sh:order 1 ; sh:intent 'none'")) == ([], [])

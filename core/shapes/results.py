@@ -1,0 +1,29 @@
+"""What the engine asks and finds, before it is put into words."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ..rdf.terms import Term
+
+
+class Check(NamedTuple):
+    shape: Term
+    node: Term
+
+
+@dataclass(frozen=True)
+class Result:
+    shape: Term
+    component: Term
+    focus: Term
+    value: Term | None = None
+    path: Term | None = None  # where it is not the shape's own
+    argument: Term | None = None  # the value of the parameter that is broken
+    source: Term | None = None  # the SPARQL constraint or validator
+    bindings: Mapping[str, Term] = field(default_factory=dict)
+    error: str = ""  # why the constraint could not be evaluated
+
+
+# Empty when the node conforms. A check stands for the results of a property shape that failed.
+Outcome = Sequence[Result | Check]
