@@ -27,7 +27,7 @@ def open_schema(inputs: Inputs, reasoner: Reasoner, settings: Settings) -> Schem
         content = [(to_lines(document.graph), document.prefixes) for document in inputs.documents]
         return Artifacts(settings).cached(f"{_deriver()} {key} {content}", make)
 
-    return Schema(inputs, reasoner, cached)
+    return Schema(inputs, reasoner, cached, settings.shapes_timeout)
 
 
 @cache

@@ -31,9 +31,7 @@ app = typer.Typer(
 Richness = Literal["minimal", "balanced", "rich"]
 Reasoner = Literal["none", "rdfs", "owl"]
 
-Reasoning = Annotated[
-    Reasoner, Option(case_sensitive=False, help="How much to infer. With owl, consistency is checked too.")
-]
+Reasoning = Annotated[Reasoner, Option(case_sensitive=False, help="How much to infer. Only owl checks consistency.")]
 _OUTPUT = "The extension decides the syntax. - is standard output."
 
 

@@ -45,11 +45,3 @@ def section(title: str, lines: list[str], most: int = _NAMED) -> list[str]:
 
 def missing_imports(missing: Iterable[MissingImport]) -> list[str]:
     return section("Imports that could not be loaded", [f"{entry.iri}: {entry.reason}" for entry in missing])
-
-
-def not_fully_checked(reasons: list[str]) -> list[str]:
-    """The line that opens a verdict which covers less than the input demands, or no line."""
-    if not reasons:
-        return []
-    more = f", and {len(reasons) - 1:,} more" if len(reasons) > 1 else ""
-    return [f"Not fully checked: {reasons[0]}{more}."]

@@ -55,6 +55,7 @@ class Settings(BaseSettings):
     import_cache_days: float = Field(default=7, ge=0)
     max_file_size: ByteSize = Field(default=ByteSize(MAX_SIZE), gt=0)
 
+    shapes_timeout: float = Field(default=10, gt=0, le=86_400)
     reasoner_timeout: float = Field(default=20, gt=0, le=86_400)
 
     allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ("*",)

@@ -35,6 +35,14 @@ class Graph:
         for s, p, o in triples:
             self.add(s, p, o)
 
+    def copy(self) -> "Graph":
+        other = Graph()
+        other._spo, other._pos = (
+            {a: {b: dict(cs) for b, cs in bs.items()} for a, bs in index.items()} for index in (self._spo, self._pos)
+        )
+        other._size = self._size
+        return other
+
     def discard(self, s: Term, p: Term, o: Term) -> None:
         if (s, p, o) in self:
             _unlink(self._spo, s, p, o)

@@ -83,6 +83,15 @@ def _has_star_without_this(query: str) -> bool:
     )
 
 
+@lru_cache(maxsize=2048)
+def is_pattern(query: str) -> bool:
+    """Whether the query only matches triples from ?this and filters them, so that binding ?this just narrows it."""
+    node = _plan(query).query.algebra.p
+    while node.name in ("Distinct", "Reduced", "Project", "Filter"):
+        node = node.p
+    return node.name == "BGP" and any(_THIS in triple for triple in node.triples)
+
+
 def has_chance(query: str, view: View) -> bool:
     """False if the data lacks something that every solution needs, whatever is pre-bound."""
     return all(view.uses(predicate, value) for predicate, value in _plan(query).needed)

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..rdf.graph import Graph
 from ..rdf.literals import parse
 from ..rdf.terms import Term, Triple, is_blank, is_iri, is_literal, text
-from ..rdf.vocabulary import SH
+from ..rdf.vocabulary import RDF, SH
 from .engine import Engine, Run
 from .reader import read_path
 from .results import Check
@@ -32,8 +32,9 @@ class _Rule(NamedTuple):
 class Rules:
     """The rules of usable shapes, in stages: by the sh:order of their shapes, and then by their own."""
 
-    def __init__(self, engine: Engine, targets: Targets) -> None:
-        self._engine, self._targets, shapes = engine, targets, engine.source
+    def __init__(self, engine: Engine) -> None:
+        self._engine, shapes = engine, engine.source
+        self._targets = targets = Targets(shapes, {shape: None for shape, _ in shapes.pairs(SH.rule)})
         stages: dict[tuple[float, float], dict[Term, list[Term]]] = defaultdict(lambda: defaultdict(list))
         for shape, rule in shapes.pairs(SH.rule):
             if shape in targets.shapes and (rule, SH.deactivated, TRUE) not in shapes:
@@ -43,12 +44,22 @@ class Rules:
     def __bool__(self) -> bool:
         return bool(self._stages)
 
-    def applied(self, data: Graph, background: Background, limits: TimeLimits) -> Graph:
-        """A copy of the data, with what the rules infer from it."""
-        inference = _Inference(self._engine, self._targets, Graph(data), background, limits)
+    def applied(
+        self, data: Graph, background: Background, limits: TimeLimits, near: Collection[Term] | None = None
+    ) -> Graph:
+        """A copy of the data with what the rules infer, at every node or only at these and at their neighbours."""
+        focus = None if near is None else _neighbourhood(data, near)
+        inference = _Inference(self._engine, self._targets, data.copy(), background, limits, focus)
         while sum(map(inference.exhaust, self._stages)) and len(self._stages) > 1:
             pass
         return inference.graph
+
+
+def _neighbourhood(data: Graph, nodes: Collection[Term]) -> list[Term]:
+    links = [link for link in data.all_predicates() if link != RDF.type]
+    after = (value for node in nodes for _, p, value in data.triples(node) if p != RDF.type)
+    before = (owner for node in nodes for link in links for owner in data.subjects(link, node))
+    return list(dict.fromkeys((*nodes, *after, *before)))
 
 
 def _order(shapes: Graph, node: Term) -> float:
@@ -58,9 +69,15 @@ def _order(shapes: Graph, node: Term) -> float:
 
 class _Inference:
     def __init__(
-        self, engine: Engine, targets: Targets, graph: Graph, background: Background, limits: TimeLimits
+        self,
+        engine: Engine,
+        targets: Targets,
+        graph: Graph,
+        background: Background,
+        limits: TimeLimits,
+        focus: list[Term] | None,
     ) -> None:
-        self.graph, self._shapes, self._targets = graph, engine.source, targets
+        self.graph, self._shapes, self._targets, self._focus = graph, engine.source, targets, focus
         self._new_run = lambda: Run(engine, View(graph, background), limits)
         self._labels = (f"_:inferred{number}" for number in count())
         # For each node, the rules that make new terms and have fired for it, or for a node that it was made from.
@@ -71,7 +88,7 @@ class _Inference:
         start, size = len(self.graph), None
         while size != (size := len(self.graph)):
             run, nodes = self._new_run(), defaultdict(list)
-            for node, shapes in self._targets.find(run.view, limits=run.limits).items():
+            for node, shapes in self._targets.find(run.view, self._focus, run.limits).items():
                 for shape in shapes:
                     nodes[shape].append(node)
             for shape in filter(nodes.__contains__, stage):

@@ -14,6 +14,7 @@ from .syntax import TARGETS, TRUE, parameters_of, shapes_in, target_query
 from .time_limits import TimeLimits
 from .view import View
 
+_FEW = 200
 _INSTANCES = Chain(
     (Repeat(Step(RDFS.subClassOf, inverse=True), optional=True, many=True), Step(RDF.type, inverse=True))
 )
@@ -31,15 +32,18 @@ def sparql_target(shapes: Graph, target: Term) -> tuple[str, dict[str, Term]]:
 
 
 class Targets:
-    def __init__(self, shapes: Graph) -> None:
+    """The targets of all shapes, or only of some."""
+
+    def __init__(self, shapes: Graph, only: Collection[Term] | None = None) -> None:
         metaclasses = {RDFS.Class, OWL.Class, *shapes.subjects(RDFS.subClassOf, RDFS.Class)}
         declared = [(shape, kind, target) for kind in (*TARGETS, SH.target) for shape, target in shapes.pairs(kind)]
         implicit = [
             (shape, SH.targetClass, shape)
-            for shape in shapes_in(shapes)
+            for shape in (shapes_in(shapes) if only is None else only)
             if not metaclasses.isdisjoint(shapes.objects(shape, RDF.type))
         ]
-        self._index = Graph(entry for entry in declared + implicit if (entry[0], SH.deactivated, TRUE) not in shapes)
+        wanted = (entry for entry in declared + implicit if only is None or entry[0] in only)
+        self._index = Graph(entry for entry in wanted if (entry[0], SH.deactivated, TRUE) not in shapes)
         self._shapes = shapes
         self.has_queries = SH.target in self._index.all_predicates()
         self._incoming = list(dict.fromkeys(link for _, link in self._index.pairs(SH.targetObjectsOf)))
@@ -61,7 +65,7 @@ class Targets:
         self, view: View, focus: Collection[Term] | None = None, limits: TimeLimits | None = None
     ) -> dict[Term, list[Term]]:
         """Each targeted node, among the focus if one is given, with its shapes."""
-        selected = self.selected(view, limits or TimeLimits()) if self.has_queries else {}
+        selected = self.selected(view, limits or TimeLimits(), focus) if self.has_queries else {}
         if focus is None:
             focus = [
                 *view.data.all_subjects(),
@@ -72,15 +76,20 @@ class Targets:
         found = ((node, self._shapes_of(view, node, selected.get(node, ()))) for node in dict.fromkeys(focus))
         return {node: shapes for node, shapes in found if shapes}
 
-    def selected(self, view: View, limits: TimeLimits) -> dict[Term, list[Term]]:
+    def selected(self, view: View, limits: TimeLimits, focus: Collection[Term] | None = None) -> dict[Term, list[Term]]:
         """Each node that a SPARQL-based target selects (SHACL Advanced Features, 3), with its shapes."""
-        from .queries import QueryError, solutions  # loads rdflib's SPARQL parser, which takes a while
+        from .queries import QueryError, is_pattern, solutions  # loads rdflib's SPARQL parser, which takes a while
 
         found = defaultdict(list)
         for shape, target in self._index.pairs(SH.target):
             query, given = sparql_target(self._shapes, target)
             try:
-                rows = limits.query(shape, query, partial(solutions, query, view, given))
+                # Asking about each of a few nodes is quicker than listing all, and for a mere pattern it is the same.
+                is_local = focus is not None and len(focus) <= _FEW and is_pattern(query)
+                asked = [given | {"this": node} for node in focus or ()] if is_local else [given]
+                rows = [
+                    row for one in asked for row in limits.query(shape, query, partial(solutions, query, view, one))
+                ]
             except QueryError as error:
                 raise InputError(f"the target of {limits.name(shape)} could not be evaluated: {error}.") from error
             for node in sorted({row["this"] for row in rows if "this" in row and not view.is_borrowed(row["this"])}):

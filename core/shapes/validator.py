@@ -52,12 +52,12 @@ class Validator:
         self._targets = Targets(self.shapes)
         self._wording = Wording(self.shapes, prefixes)
         self._engine = Engine(self.shapes)
-        self._rules = Rules(self._engine, self._targets)
+        self._rules = Rules(self._engine)
         self._limits = partial(TimeLimits, partial(shape_name, self.shapes, prefixes=prefixes), seconds=query_seconds)
 
     @property
     def reads_whole_graph(self) -> bool:
-        """Whether rules or SPARQL targets make every validation look at all of the data, whatever its focus."""
+        """Whether rules or SPARQL targets let a triple anywhere decide what is checked at a node."""
         return bool(self._rules) or self._targets.has_queries
 
     def inferred(self, data: Graph) -> list[Triple]:
@@ -71,9 +71,10 @@ class Validator:
     def validate(self, data: Graph, focus: Collection[Term] | None = None) -> Verdict:
         """The verdict on all targeted nodes, or on those among the focus at a cost that follows their number.
 
-        After a change, the focus should include the nodes that point at a changed one.
+        After a change, the focus should include the nodes that point at a changed one. With a focus, rules fire only at
+        those nodes and their neighbours, so end with a validation of the whole.
         """
-        run = self._run(data)
+        run = self._run(data, focus)
         targeted = self._targeted(run, focus)
         return Verdict(self._violations(run, _checks(targeted)), len(targeted), self.unchecked)
 
@@ -130,9 +131,9 @@ class Validator:
                     found[check.shape] += self._violations(run, [check])
         return dict(found)
 
-    def _run(self, data: Graph) -> Run:
+    def _run(self, data: Graph, focus: Collection[Term] | None = None) -> Run:
         limits = self._limits(len(data))
-        whole = self._rules.applied(data, self._background, limits) if self._rules else data
+        whole = self._rules.applied(data, self._background, limits, focus) if self._rules else data
         return Run(self._engine, View(whole, self._background), limits)
 
     def _targeted(self, run: Run, focus: Collection[Term] | None = None) -> dict[Term, list[Term]]:
