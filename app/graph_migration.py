@@ -5,10 +5,12 @@ import os
 from pathlib import Path
 
 from ..adapters.files import check_output, read_file
+from ..adapters.locations import Locations
 from ..adapters.store_file import is_store, save_store
 from ..core.errors import InputError
 from ..core.graph.sparql import select
 from ..core.rdf.content import decoded
+from ..core.rdf.relative_iris import Location
 from ..core.store.migration import migrate, read_spec
 from ..state.settings import load_settings
 from .graph_store import opened, print_json
@@ -16,18 +18,23 @@ from .output import deliver, say
 
 
 def run(path: str, spec_file: str, output: str, report_file: str | None, keep_failed: bool, as_json: bool) -> int:
-    limit, inputs = load_settings().max_file_size, [Path(path), Path(spec_file)]
+    settings = load_settings()
+    limit, inputs = settings.max_file_size, [Path(path), Path(spec_file)]
 
     def beside(name: str) -> bytes:
         inputs.append(Path(spec_file).parent / name)
         return read_file(inputs[-1], limit)
+
+    def locate(name: str) -> Location:
+        return Locations(settings.local_root).of(name, b"", Path(spec_file).parent / name)
 
     if os.path.lexists(output):
         raise InputError("already exists, and a migration replaces nothing. Choose another name.", output)
     if report_file and is_store(report_file):
         raise InputError("is a store, and the report would overwrite it. Choose another name.", report_file)
     with opened(path) as store:
-        spec = read_spec(decoded(read_file(Path(spec_file), limit), spec_file), spec_file, store.prefixes, beside)
+        written = decoded(read_file(Path(spec_file), limit), spec_file)
+        spec = read_spec(written, spec_file, store.prefixes, beside, locate)
         check_output(Path(output), inputs)
         if report_file:
             check_output(Path(report_file), [*inputs, Path(output)])

@@ -35,14 +35,6 @@ class Graph:
         for s, p, o in triples:
             self.add(s, p, o)
 
-    def copy(self) -> "Graph":
-        other = Graph()
-        other._spo, other._pos = (
-            {a: {b: dict(cs) for b, cs in bs.items()} for a, bs in index.items()} for index in (self._spo, self._pos)
-        )
-        other._size = self._size
-        return other
-
     def discard(self, s: Term, p: Term, o: Term) -> None:
         if (s, p, o) in self:
             _unlink(self._spo, s, p, o)
@@ -94,6 +86,23 @@ class Graph:
 
     def __len__(self) -> int:
         return self._size
+
+
+class Extension(Graph):
+    """A graph that starts as another, and copies only the parts of it that it adds to. Neither may lose a triple."""
+
+    def __init__(self, base: Graph) -> None:
+        self._base, self._spo, self._pos, self._size = base, dict(base._spo), dict(base._pos), len(base)
+
+    def add(self, s: Term, p: Term, o: Term) -> bool:
+        if (s, p, o) in self:
+            return False
+        for index, shared, a, b in ((self._spo, self._base._spo, s, p), (self._pos, self._base._pos, p, o)):
+            if a in shared and index[a] is shared[a]:
+                index[a] = dict(shared[a])
+            if b in shared.get(a, ()) and index[a][b] is shared[a][b]:
+                index[a][b] = dict(shared[a][b])
+        return super().add(s, p, o)
 
 
 def _unlink(index: _Index, a: Term, b: Term, c: Term) -> None:

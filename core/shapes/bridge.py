@@ -18,7 +18,7 @@ from .view import View
 
 Node = rdflib.URIRef | rdflib.BNode | rdflib.Literal
 
-_TURN = threading.RLock()
+RDFLIB_LOCK = threading.RLock()
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def rdflib_alone() -> Iterator[None]:
     def from_elsewhere(record: logging.LogRecord) -> bool:
         return record.thread != thread
 
-    with _TURN, warnings.catch_warnings():
+    with RDFLIB_LOCK, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module=r"(rdflib|pyshacl)\b")
         logger.addFilter(from_elsewhere)
         try:
@@ -64,7 +64,11 @@ def to_node(term: Term) -> Node:
     if is_blank(term):
         return rdflib.BNode(written)
     tag, kind = language(term), datatype(term)
-    read = rdflib.Literal(written, datatype=None if tag or kind == XSD.string else text(kind), normalize=False)
+    if tag or kind == XSD.string:
+        read = rdflib.Literal(written)
+    else:
+        with rdflib_alone():
+            read = rdflib.Literal(written, datatype=text(kind), normalize=False)
     # Even when told not to normalise, the constructor rewrites the spaces of an xsd:token. It also refuses
     # language tags that a lenient parser lets through.
     exact = str.__new__(_Literal, written)

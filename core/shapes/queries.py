@@ -14,7 +14,7 @@ from rdflib.plugins.sparql.parserutils import CompValue, Expr
 from rdflib.plugins.sparql.sparql import Prologue, Query, QueryContext
 
 from ..rdf.terms import Term, Triple, is_blank, literal
-from .bridge import Bridge, rdflib_alone, to_node, to_term
+from .bridge import RDFLIB_LOCK, Bridge, rdflib_alone, to_node, to_term
 from .patterns import PatternError, compile_pattern
 from .sparql_values import is_cast, mended
 from .view import View
@@ -102,7 +102,7 @@ def solutions(query: str, view: View, given: Mapping[str, Term], seconds: float)
     if not has_chance(query, view):
         return []
     plan = _plan(query)
-    with rdflib_alone():
+    with RDFLIB_LOCK:
         bound: Any = {rdflib.Variable(name): to_node(term) for name, term in given.items()}
         context = QueryContext(Bridge(view, _ticker(seconds)), initBindings=bound)
         context.prologue, found = plan.query.prologue, []

@@ -11,7 +11,7 @@ from itertools import count, product
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..rdf.graph import Graph
+from ..rdf.graph import Extension, Graph
 from ..rdf.literals import parse
 from ..rdf.terms import Term, Triple, is_blank, is_iri, is_literal, text
 from ..rdf.vocabulary import RDF, SH
@@ -47,9 +47,9 @@ class Rules:
     def applied(
         self, data: Graph, background: Background, limits: TimeLimits, near: Collection[Term] | None = None
     ) -> Graph:
-        """A copy of the data with what the rules infer, at every node or only at these and at their neighbours."""
+        """The data with what the rules infer, at every node or only at these and at their neighbours."""
         focus = None if near is None else _neighbourhood(data, near)
-        inference = _Inference(self._engine, self._targets, data.copy(), background, limits, focus)
+        inference = _Inference(self._engine, self._targets, Extension(data), background, limits, focus)
         while sum(map(inference.exhaust, self._stages)) and len(self._stages) > 1:
             pass
         return inference.graph

@@ -1,13 +1,13 @@
 """Triples that cannot all be true: two values of a functional property, or a member of two disjoint classes.
 
-Two names are two things unless owl:sameAs links them, and two literals are one if OWL counts their values as one.
+Two names are two things unless owl:sameAs links them, and two literals are one if their values are equal.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
 from ..rdf.graph import Graph
-from ..rdf.literals import owl_value
+from ..rdf.literals import value_of
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple, is_literal
 from ..rdf.vocabulary import OWL, RDF, RDFS
@@ -63,8 +63,8 @@ def functional_clashes(graph: Graph, added: Iterable[Triple], prefixes: Prefixes
 
 def _two_values(graph: Graph, names: Trails, link: Term, prefixes: Prefixes) -> Clash | None:
     first, *others = [(name, link, value) for name in names for value in graph.objects(name, link)]
-    same: set[Hashable] = {owl_value(name) for name in aliases(graph, first[2])} if others else set()
-    second = next((other for other in others if owl_value(other[2]) not in same), None)
+    same: set[Hashable] = {value_of(name) for name in aliases(graph, first[2])} if others else set()
+    second = next((other for other in others if value_of(other[2]) not in same), None)
     if second is None:
         return None
     one, prop, old, other, new = (spelt([term], prefixes) for term in (*first, second[0], second[2]))

@@ -16,6 +16,7 @@ from ..rdf.document import Dataset
 from ..rdf.graph import Graph
 from ..rdf.parse import parse_quads
 from ..rdf.prefixes import Prefixes
+from ..rdf.relative_iris import Location
 from ..rdf.terms import Term, iri
 from .contents import COMMON_PREFIXES
 from .facts import canonical
@@ -132,9 +133,16 @@ class _File(_Table):
 
 
 def read_spec(
-    text: str, name: str, prefixes: Prefixes | None = None, read: Callable[[str], bytes] | None = None
+    text: str,
+    name: str,
+    prefixes: Prefixes | None = None,
+    read: Callable[[str], bytes] | None = None,
+    locate: Callable[[str], Location] | None = None,
 ) -> Spec:
-    """``prefixes`` are the store's, which the spec may use. ``read`` gets a file that the spec names."""
+    """``prefixes`` are the store's, which the spec may use.
+
+    ``read`` gets a file that the spec names, and ``locate`` the base of its relative IRIs.
+    """
     try:
         tables = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
@@ -146,7 +154,7 @@ def read_spec(
     except ValidationError as error:
         raise InputError(" ".join(dict.fromkeys(map(_explained, error.errors()))), name) from error
     known = prefixes.namespaces if prefixes else COMMON_PREFIXES
-    return _Reader(name, Prefixes({**known, **file.prefixes}), read).spec(file)
+    return _Reader(name, Prefixes({**known, **file.prefixes}), read, locate).spec(file)
 
 
 def _explained(error: Mapping[str, Any]) -> str:
@@ -164,8 +172,14 @@ def _explained(error: Mapping[str, Any]) -> str:
 
 
 class _Reader:
-    def __init__(self, name: str, prefixes: Prefixes, read: Callable[[str], bytes] | None) -> None:
-        self._name, self._prefixes, self._read = name, prefixes, read
+    def __init__(
+        self,
+        name: str,
+        prefixes: Prefixes,
+        read: Callable[[str], bytes] | None,
+        locate: Callable[[str], Location] | None,
+    ) -> None:
+        self._name, self._prefixes, self._read, self._locate = name, prefixes, read, locate
         self._parsed = 0
 
     def spec(self, file: _File) -> Spec:
@@ -225,7 +239,8 @@ class _Reader:
             self._parsed += 1
             body, name = self._content(content, key)
             body = self._with_prefixes(body) if isinstance(body, str) else body
-            found.append(parse_quads(body, name, scope=f"m{self._parsed}b"))
+            base = self._locate(content.file) if self._locate and content.file else None
+            found.append(parse_quads(body, name, base, scope=f"m{self._parsed}b"))
         return found
 
     def _rules(self, content: _Content) -> list[Rule]:
