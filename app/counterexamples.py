@@ -30,6 +30,7 @@ def counterexamples(
     """Write a small invalid graph for each constraint, to test shapes and validators with."""
     from ..adapters.counterexamples import VALID, read_schema, write_suite
     from ..adapters.outputs import Outputs
+    from ..core.shapes.findings import not_fully_checked
     from ..state.settings import load_settings
     from .output import STANDARD_OUTPUT, missing_imports, say, section
 
@@ -44,6 +45,7 @@ def counterexamples(
         settings = load_settings(offline=offline or None)
         schema = read_schema(ontologies or [], shapes or [], reasoner, settings)
         suite, kept, set_aside = write_suite(schema, Path(output), seed, Outputs(settings.home), count)
+    say(*not_fully_checked(schema.unchecked))
     say(*missing_imports(schema.inputs.missing), *section("Stale cases kept, as they were changed", kept), *set_aside)
     if not quiet:
         say(*section("Shapes left out", [f"{shape['shape']}: {shape['reason']}" for shape in schema.skipped_shapes]))

@@ -34,7 +34,8 @@ def check(
     prefixes = Prefixes(schema.prefixes.namespaces | document.prefixes | schema.prefixes.namespaces)
     graph, stopped = schema.with_individuals(document.graph), []
     try:
-        verdict = schema.validator.screen(graph if schema.published else with_one_spelling(graph, schema.graph))
+        graph = graph if schema.published else with_one_spelling(graph, schema.graph)
+        verdict = schema.validator_for(document).screen(graph)
     except TooSlowError as error:
         verdict, stopped = Verdict((), 0), [str(error).rstrip(".")]
     inconsistencies, undecided = [], ()
@@ -61,7 +62,10 @@ def check(
         print(line, flush=True)
     skipped = [f"{shape['shape']}: {shape['reason']}" for shape in schema.skipped_shapes]
     say(*missing_imports(schema.inputs.missing), *section("Shapes left out", skipped, len(skipped)))
-    say(*section("Not checked by the reasoner", [*undecided]), *section("Notes", schema.notes, len(schema.notes)))
+    say(
+        *section("Consistency", [*undecided] if len(verdict.unchecked) > 1 else []),
+        *section("Notes", schema.notes, len(schema.notes)),
+    )
     if not stopped:
         print(*describe(verdict, prefixes, inconsistencies).split("\n")[len(opening) :], sep="\n")
         if verdict.conforms and not (passes or inconsistencies):

@@ -152,6 +152,13 @@ class Schema:
                 seen.update(reached[len(seen) :])
         return whole
 
+    def validator_for(self, data: Document) -> Validator:
+        """The input's own individuals are not validated, unless their file is itself given as the data."""
+        others = tuple(d for d in self.inputs.documents if d.path is None or d.path != data.path)
+        if len(others) == len(self.inputs.documents):
+            return self.validator
+        return Validator(self.shapes, _merged(others), self.prefixes, self._query_seconds)
+
     @cached_property
     def contract(self) -> Contract:
         if not self.published:
