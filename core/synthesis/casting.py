@@ -40,6 +40,7 @@ _TOO_COMMON = _words("type value name id code status number text title date time
 # A class with more below it than this is too wide for an arbitrary member to make sense.
 WIDE = 60
 LIST = "list cell"
+_MOST_ROLES = 100  # for one property, which in a large ontology may have thousands of fillers
 
 
 @dataclass(frozen=True)
@@ -195,6 +196,7 @@ class Casting:
         hints = usual[:1] or [cls for cls in expected if not is_datatype(cls) and not glossary.is_retired(cls)]
         peers = link and self.joins_peers(step)
         hints = hints or (self._users[predicate] if step.inverse else [] if peers else self._named_in(predicate))
+        hints = hints[:: len(hints) // _MOST_ROLES + 1]
         peers = peers or (step.inverse and self.contract.from_owl)
         roles = [self._role(step, (cls,)) for cls in hints] or [Role(peer=True)] * peers
         if thing or (link and self.contract.from_owl):

@@ -54,18 +54,20 @@ class Connector:
         self.offers, self.instantiate = offers, instantiate
         self.world, self.solver, self.casting = offers.world, offers.solver, offers.casting
         self.sharing = False  # whether something personal, such as an address, may get a second owner
+        self.everyone: list[Term] = []  # the nodes that there were when the current round of joining began
         self.pointers: dict[Term, list[Pointer]] = defaultdict(list)
         alike: dict[object, list[Term]] = defaultdict(list)
         for node in self.world.own_nodes():
             alike[tuple(self.world.values(node, TYPE)) or self.world.nodes[node].noun].append(node)
-        hosts: dict[tuple[Step, Need, Role], list[Term]] = defaultdict(list)
+        hosts: dict[tuple[Step, Need], list[Term]] = defaultdict(list)
         for nodes in alike.values():
             for step in offers.of(nodes[0]):
-                for need, role in offers.roles(nodes[0], step):
-                    hosts[step, need, role] += nodes
-        for (step, need, role), nodes in hosts.items():
-            if role.classes:
-                self.pointers[role.classes[0]].append(Pointer(nodes, step, need, role))
+                for need in offers.demands.needs(nodes[0], step):
+                    hosts[step, need] += nodes
+        for (step, need), nodes in hosts.items():
+            for role in self.casting.roles(step, need):
+                if role.classes:
+                    self.pointers[role.classes[0]].append(Pointer(nodes, step, need, role))
 
     def some(self, items: Sequence[Term], number: int = _LOOKED_AT) -> list[Term]:
         return self.solver.rng.sample(items, min(len(items), number))
@@ -90,7 +92,7 @@ class Connector:
             self.vaguely,
         ):
             self.sharing |= join == self.vaguely
-            groups = islands(self.world)
+            groups, self.everyone = islands(self.world), self.world.own_nodes()
             home = {node: group for group in groups for node in group}
             for group in groups[1:]:
                 if group and (other := join(self.some(group), partial(_distance, home, group, groups[0]))):
@@ -183,8 +185,7 @@ class Connector:
 
     def vaguely(self, nodes: Sequence[Term], distance: Callable[[Term], float | None]) -> Term | None:
         """Use properties that have no domain, and those that relate any two things."""
-        everyone = self.world.own_nodes()
-        links = []
+        everyone, links = self.everyone, []
         for node in nodes:
             for step in (*self.offers.of(node), *self.offers.anywhere):
                 for need, role in self.offers.roles(node, step):
