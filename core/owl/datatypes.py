@@ -66,10 +66,6 @@ def datatype_shape(kind: Term) -> Shape:
     return Shape(datatypes=tuple(_DERIVED.descendants(XSD.decimal if kind in OWL else kind)))
 
 
-def plain_integers(kind: Term) -> Shape | None:
-    return in_wider_types(kind) if kind in INTEGER_LIMITS and kind != XSD.integer else None
-
-
 def in_wider_types(kind: Term) -> Shape | None:
     """The literals of wider datatypes whose values lie in this one, as that of 5.0 lies in xsd:int."""
     if kind in _WITHIN:

@@ -8,7 +8,7 @@ from ..rdf.terms import Term, is_iri, is_literal, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, XSD
 from ..shapes.model import LITERAL, Limit, Property, Qualified, Shape
 from ..shapes.paths import Path, Repeat, Step
-from ..shapes.patterns import compile_pattern
+from ..shapes.patterns import PatternError, compile_pattern, from_facet
 from ..shapes.taxonomy import EVERYTHING
 from .datatypes import datatype_shape, schema_org_datatypes
 from .hierarchy import Reasoner, listed, step_of
@@ -170,11 +170,10 @@ def _add_facet(shape: Shape, name: Term, value: Term) -> None:
     elif name == RDF.langRange:
         shape.languages = (text(value),)
     elif name == XSD.pattern:
-        # An XSD pattern matches the whole value, and sh:pattern any part of it.
-        shape.patterns += ((f"^({text(value)})$", ""),)
         try:
+            shape.patterns += ((from_facet(text(value)), ""),)
             compile_pattern(*shape.patterns[-1])
-        except re.error as error:
+        except PatternError as error:
             raise UnreadableError(f"{value} is not a regular expression") from error
     elif name in (XSD.totalDigits, XSD.fractionDigits) and (digits := _count(value)) < 1000:
         total = rf"^[+-]?0*(\.?[0-9]){{0,{digits}}}(\.0*)?$"

@@ -13,10 +13,10 @@ from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, iri, is_iri, literal, local_name
 from ..rdf.vocabulary import RDF, SH, XSD
 from ..shapes.contract import Contract, Rule
-from ..shapes.model import ANY_KIND, Key, Property, Shape, conjuncts, reachable
+from ..shapes.model import ANY_KIND, Key, Property, Qualified, Shape, conjuncts, reachable
 from ..shapes.paths import SELF, Path, Repeat, Step, spell, steps_in
 from ..shapes.reader import NODE_KINDS
-from .datatypes import plain_integers
+from .datatypes import in_wider_types, other_spellings
 from .declarations import declared_classes
 
 SHAPES_NAMESPACE = "urn:owlsmith:shape:"
@@ -145,14 +145,19 @@ class _Writer:
 
     def datatype_test(self, datatypes: Sequence[Term]) -> Body:
         options: list[Body] = [[(SH.datatype, datatype)] for datatype in datatypes]
-        if integers := plain_integers(datatypes[0]):
-            options.append([(SH.datatype, XSD.integer), *self.facets(integers)])
+        if wider := in_wider_types(datatypes[0]):
+            options.append(self.body(wider))
         if len(options) == 1:
             return options[0]
         key = " ".join(datatypes)
         if key not in self.shared:
             self.shared[key] = self.node(self.either(options), f"{local_name(datatypes[0])}-value")
         return [(SH.node, self.shared[key])]
+
+    def value_test(self, values: Sequence[Term]) -> Body:
+        """OWL compares literals by value, and sh:in by spelling."""
+        listed, others = other_spellings(values)
+        return self.either([[(SH["in"], self.items(dict.fromkeys([*values, *listed])))], *map(self.body, others)])
 
     def facets(self, shape: Shape) -> Body:
         body = [(SH.minInclusive if low.inclusive else SH.minExclusive, low.value) for low in shape.lows]
@@ -167,7 +172,7 @@ class _Writer:
         parts += [[(SH.nodeKind, _KIND_NAMES[shape.kinds])]] if shape.kinds != ANY_KIND else []
         parts += [self.class_test(cls) for cls in shape.classes]
         parts += [self.datatype_test(shape.datatypes)] if shape.datatypes else []
-        parts += [[(SH["in"], self.items(shape.among))]] if shape.among is not None else []
+        parts += [self.value_test(shape.among)] if shape.among is not None else []
         parts += [self.body(part) for part in shape.all_of]
         parts += [self.either([self.body(option) for option in group]) for group in shape.any_of]
         parts += [[(SH["not"], self.node(self.body(part)))] for part in shape.none_of]
@@ -190,12 +195,13 @@ class _Writer:
             return self.disjoint_values(prop)
         plain: Body = [(SH.minCount, _integer(prop.least))] if prop.least else []
         plain += [(SH.maxCount, _integer(prop.most))] if prop.most is not None else []
-        plain += [(SH.hasValue, value) for value in prop.has_values]
+        by_value = [value for value in prop.has_values if any(other_spellings([value]))]
+        plain += [(SH.hasValue, value) for value in prop.has_values if value not in by_value]
         if prop.each and (each := self.body(prop.each)):
             nested = any(p in (SH.property, SH.sparql, SH.disjoint) for p, _ in each)
             plain += [(SH.node, self.node(each))] if nested else each
         bodies = [plain] if plain else []
-        for shape, least, most in prop.qualified:
+        for shape, least, most in (*prop.qualified, *(Qualified(Shape(among=(v,)), 1) for v in by_value)):
             counts = [(SH.qualifiedMinCount, _integer(least))] if least else []
             counts += [(SH.qualifiedMaxCount, _integer(most))] if most is not None else []
             bodies += [[(SH.qualifiedValueShape, self.node(self.body(shape))), *counts]] if counts else []

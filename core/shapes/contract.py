@@ -70,6 +70,7 @@ class Contract:
     # A forward step targets the subjects of its predicate, and an inverse step the objects.
     by_step: dict[Step, list[Shape]] = field(default_factory=dict)
     by_node: dict[Term, list[Shape]] = field(default_factory=dict)
+    by_query: dict[Term, Shape] = field(default_factory=dict)  # the shapes that have a SPARQL target, by their nodes
     everywhere: list[Shape] = field(default_factory=list)  # said of owl:Thing
     rules: list[Rule] = field(default_factory=list)
     disjoint: list[Disjoint] = field(default_factory=list)
@@ -80,4 +81,4 @@ class Contract:
 
     def targeted(self) -> list[Shape]:
         groups = (*self.by_class.values(), *self.by_step.values(), *self.by_node.values(), self.everywhere)
-        return [shape for group in groups for shape in group]
+        return [*(shape for group in groups for shape in group), *self.by_query.values()]

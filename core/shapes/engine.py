@@ -11,7 +11,7 @@ from ..rdf.graph import Graph
 from ..rdf.terms import Term, is_iri
 from ..rdf.vocabulary import SH
 from .components import Constraint, core_constraints
-from .paths import SELF, Path, Step, follow
+from .paths import SELF, Path, Repeat, Step, follow
 from .reader import read_path
 from .results import Check, Outcome, Result
 from .syntax import TRUE, custom_components, parameters_of
@@ -20,6 +20,10 @@ from .view import View
 
 # The core parameters that a property with no values can violate.
 _FAIL_WHEN_ABSENT = {SH.minCount, SH.hasValue, SH.qualifiedMinCount, SH.equals, SH.sparql}
+_LOWER_BOUNDS = {
+    *(SH.minCount, SH.hasValue, SH.qualifiedMinCount, SH.qualifiedValueShape),
+    *(SH.path, SH.message, SH.severity, SH.name, SH.description),
+}
 # Shapes nested deeper than this wait their turn, so a long chain cannot exhaust Python's stack.
 _NESTING = 24
 # Recursion through sh:not may have no stable answer, and SHACL leaves it undefined.
@@ -29,6 +33,8 @@ _CHANGES_OF_MIND = 8
 class _Built(NamedTuple):
     path: Path
     constraints: list[Constraint]
+    # Set for lower bounds on a repeated path. If its first step meets them, the rest need not be followed.
+    first_step: Path | None
 
 
 class Engine:
@@ -63,7 +69,10 @@ class Engine:
                 from .sparql_constraints import sparql_constraints  # loads rdflib's SPARQL parser, which takes a while
 
                 constraints += sparql_constraints(shapes, shape, custom)
-            self._built[shape] = _Built(read_path(shapes, path) if path else SELF, constraints)
+            route = read_path(shapes, path) if path else SELF
+            bounds_only = not custom and all(key in _LOWER_BOUNDS for key in shapes.about(shape) if key in SH)
+            first_step = route.path if bounds_only and isinstance(route, Repeat) else None
+            self._built[shape] = _Built(route, constraints, first_step)
         return self._built[shape]
 
 
@@ -113,7 +122,11 @@ class Run:
 
     def own_results(self, check: Check) -> list[Result]:
         """The results of the shape's constraints other than sh:property."""
-        constraints = self._engine.built(check.shape).constraints
+        _, constraints, first_step = self._engine.built(check.shape)
+        if first_step:
+            nearest = sorted(self.follow(check.node, first_step))
+            if not any(result for constraint in constraints for result in constraint(self, check.node, nearest)):
+                return []
         values = self.values(check) if constraints else ()
         found = [result for constraint in constraints for result in constraint(self, check.node, values)]
         if found and (errors := [result for result in found if result.error]):

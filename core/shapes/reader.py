@@ -11,6 +11,7 @@ from .contract import Contract
 from .list_cells import list_shape
 from .model import ANY_KIND, BLANK, IRI, LITERAL, Limit, Order, Property, Qualified, Shape
 from .paths import SELF, Alternative, Chain, Path, Repeat, Step, reverse, spell
+from .syntax import LIST_PARAMETERS
 from .taxonomy import Taxonomy
 
 NODE_KINDS = {
@@ -50,6 +51,8 @@ def read_contract(shapes: Graph, taxonomy: Taxonomy, prefixes: Prefixes, transla
                 index[key].append(shape)
             if index is contract.by_class and isinstance(key, str):
                 shape.usual_classes += (key,)
+    for node in sorted({node for node, _ in shapes.pairs(SH.target) if not reader.flag(node, SH.deactivated)}):
+        contract.by_query[node] = reader.shape(node, "the shape with a SPARQL target")
     reader.finish()
     return contract
 
@@ -151,6 +154,8 @@ class _Reader:
             *(self.shape(part, name) for part in graph.objects(node, SH.node)),
             *(part for group in members(SH["and"]) for part in group),
         )
+        if not graph.about(node).keys().isdisjoint(LIST_PARAMETERS):
+            shape.all_of += (self.list_constraints(node, name),)
         shape.any_of = (*members(SH["or"]), *(_exactly_one(group, name) for group in members(SH.xone)))
         shape.none_of = tuple(self.shape(part, name) for part in graph.objects(node, SH["not"]))
         declared = graph.objects(node, SH.property)
@@ -159,6 +164,12 @@ class _Reader:
         if self.flag(node, SH.closed):
             ignored = (p for head in graph.objects(node, SH.ignoredProperties) for p in graph.items(head))
             shape.closed = frozenset((*ignored, *(path for part in declared for path in graph.objects(part, SH.path))))
+
+    def list_constraints(self, node: Term, name: str) -> Shape:
+        members = tuple(self.shape(member, name) for member in self.graph.objects(node, SH.memberShape))
+        least, most = (self.count(node, bound) for bound in (SH.minListLength, SH.maxListLength))
+        member = Shape(all_of=members) if members else None
+        return list_shape(name, least or 0, most, member, unique=self.flag(node, SH.uniqueMembers))
 
     def property(self, node: Term, owner: str) -> Property:
         if node in self.properties:
@@ -186,7 +197,7 @@ class _Reader:
             description=self.words(node, SH.description) or self.words(node, RDFS.comment),
             examples=tuple(v for p in (SKOS.example, SH.defaultValue) for v in sorted(graph.objects(node, p))),
         )
-        if not (_VALUE_PARAMETERS | self.unread).isdisjoint(graph.about(node)):
+        if not _VALUE_PARAMETERS.union(LIST_PARAMETERS, self.unread).isdisjoint(graph.about(node)):
             each = prop.each = Shape(origin=name)
             self.unfilled.append(lambda: self.fill(each, node, name))
         return prop

@@ -60,9 +60,9 @@ class Validator:
         """Whether rules or SPARQL targets let a triple anywhere decide what is checked at a node."""
         return bool(self._rules) or self._targets.has_queries
 
-    def inferred(self, data: Graph) -> list[Triple]:
-        """What the shapes' rules add to the data."""
-        return [triple for triple in self._run(data).view.data if triple not in data] if self._rules else []
+    def inferred(self, data: Graph, focus: Collection[Term] | None = None) -> list[Triple]:
+        """What the shapes' rules add to the data, everywhere or at the focus and its neighbours."""
+        return [triple for triple in self._run(data, focus).view.data if triple not in data] if self._rules else []
 
     def targeted(self, data: Graph) -> dict[Term, list[Term]]:
         """Each focus node, with the shapes that target it."""

@@ -66,11 +66,11 @@ class Casting:
             self._by_name[glossary.name(cls).lower()].append(cls)
             self._by_head[glossary.name(cls).lower().split()[-1]].append(cls)
         self.is_personal = cache(self._is_personal)
-        self._users: dict[Term, list[Term]] = defaultdict(list)  # the classes whose shapes mention a property
+        self.users: dict[Term, list[Term]] = defaultdict(list)  # the classes whose shapes mention a property
         for cls, shapes in contract.by_class.items():
             for prop in (prop for shape in conjuncts(shapes) for prop in shape.properties if prop.most != 0):
                 if isinstance(prop.path, Step) and not prop.path.inverse:
-                    self._users[prop.path.predicate].append(cls)
+                    self.users[prop.path.predicate].append(cls)
         self.roles = cache(self._roles)
         self.is_general = cache(self._is_general)
         self.is_vague = cache(self._is_vague)
@@ -195,7 +195,7 @@ class Casting:
             return ()
         hints = usual[:1] or [cls for cls in expected if not is_datatype(cls) and not glossary.is_retired(cls)]
         peers = link and self.joins_peers(step)
-        hints = hints or (self._users[predicate] if step.inverse else [] if peers else self._named_in(predicate))
+        hints = hints or (self.users[predicate] if step.inverse else [] if peers else self._named_in(predicate))
         hints = hints[:: len(hints) // _MOST_ROLES + 1]
         peers = peers or (step.inverse and self.contract.from_owl)
         roles = [self._role(step, (cls,)) for cls in hints] or [Role(peer=True)] * peers

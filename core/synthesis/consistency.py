@@ -18,8 +18,7 @@ from ..rdf.vocabulary import RDF, SH
 from ..reasoning.verdict import Consistency, Justification
 from .draft import Draft
 from .job import Job
-from .repair import LAST_RESORT, Change
-from .repair import Mender as Mender
+from .repair import LAST_RESORT, Change, Mender
 
 Check = Callable[[Graph], Consistency]
 # How many replacements for one property of one node go to the reasoner, and how many are looked at to find each.

@@ -1,6 +1,6 @@
 """What a new value of a property would have to be, worked out before the value is chosen."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import chain, count
@@ -27,6 +27,7 @@ class Demands:
         self.options = cache(options)
         self.triggered = cache(self._triggered)
         self._pinned = cache(_pinned)
+        self.copies: Mapping[Step, Sequence[Step]] = {}  # the steps that a rule copies the values of each to
         self.keyed = {step for shape in solver.shapes for key in shape.keys for step in key.steps}
 
     def _triggered(self, step: Step, lenient: bool) -> tuple[tuple[Property, ...], tuple[Shape, ...]]:
@@ -50,6 +51,7 @@ class Demands:
         """Every shape that the next value of a step must meet, as far as is known."""
         props = self.constraints(node, step)
         twins = [twin for _, twin, order in self._compared(node, step) if order == 0]
+        twins += self.copies.get(step, ())
         props += [prop for twin in twins for prop in self.constraints(node, twin)]
         shapes = [prop.each for prop in props if prop.each]
         look = Evaluation(self.world)

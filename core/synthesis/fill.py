@@ -27,9 +27,9 @@ class Filler:
     def __init__(self, layout: Layout, glossary: Glossary, author: Author) -> None:
         self.layout, self.world, self.glossary, self.author = layout, layout.world, glossary, author
 
-    def describe(self, node: Term, attempt: int = 0) -> list[Triple]:
+    def describe(self, node: Term, attempt: int = 0, with_pinned: bool = False) -> list[Triple]:
         """All the triples of a node. Another attempt gives other values."""
-        slots = {slot: want for slot, want in self.slots(node).items() if want.index < _MOST_VALUES}
+        slots = {slot: want for slot, want in self.slots(node, with_pinned).items() if want.index < _MOST_VALUES}
         subject, wants = self.subject(node), list(slots.values())
         chosen: dict[Slot, Term] = {}
         # Values that are proposed together fit together, so those that are accepted at first are kept.
@@ -44,11 +44,12 @@ class Filler:
                     chosen[slot] = value
         return [(s, p, chosen.get((p, o), o)) for s, p, o in self.world.triples(node)]
 
-    def slots(self, node: Term) -> dict[Slot, Want]:
+    def slots(self, node: Term, with_pinned: bool = False) -> dict[Slot, Want]:
         """The values that can change without any other node's duties noticing."""
         return {
             (predicate, value): want
             for predicate, values in self.world.about(node).items()
+            if with_pinned or predicate not in self.layout.pinned
             for value, want in values.items()
             if want and value not in self.world.nodes and not self._is_read_by_others(node, predicate, value)
         }

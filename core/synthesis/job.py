@@ -14,6 +14,7 @@ from ..rdf.terms import Term, is_address
 from ..rdf.write import serialise
 from ..shapes.model import reachable
 from ..store import Rule, apply_rules
+from .advanced_features import AdvancedFeatures
 from .brief import DEFAULT_BASE, Brief, Richness, check_counts, resolve_counts, subject_matter
 from .draft import Draft, graph_of
 from .fill import Filler
@@ -51,9 +52,12 @@ class Job:
         check_depth(contract.taxonomy, self.prefixes)
         self.glossary = Glossary(schema.graph, contract.taxonomy, author.language)
         classes, properties = subject_matter(contract, schema.own, self.glossary)
-        if not (classes or (schema.published and (contract.by_node or contract.by_step))):
+        if not (classes or (schema.published and (contract.by_node or contract.by_step or contract.by_query))):
             raise InputError(_NO_TARGETS if schema.published else _NO_CLASSES, schema.inputs.names)
+        is_advanced = schema.published and schema.validator.reads_whole_graph
+        self.features = AdvancedFeatures(contract, schema.validator) if is_advanced else None
         known = {
+            *(cls for target in (self.features.targets if self.features else ()) for cls in target.pattern.classes),
             *classes,
             *declared_classes(schema.graph),
             *(c for s in reachable(contract.targeted()) for c in s.classes),
@@ -62,7 +66,7 @@ class Job:
         counts = plan.counts | resolve_counts(options.counts, known, self.glossary, self.prefixes)
         check_counts(counts if not plan.counts else {}, contract, self.prefixes)
         self.brief = Brief(tuple(classes), tuple(properties), counts, options.richness, options.seed, base, plan)
-        self.layout = lay_out(contract, self.glossary, self.prefixes, self.brief, progress)
+        self.layout = lay_out(contract, self.glossary, self.prefixes, self.brief, self.features, progress)
         self.filler = Filler(self.layout, self.glossary, author)
 
     @cached_property

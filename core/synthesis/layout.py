@@ -13,6 +13,7 @@ from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
 from ..shapes.contract import Contract
 from ..shapes.model import LITERAL, Property, Shape, conjuncts
 from ..shapes.paths import TYPE, Step, steps_in
+from .advanced_features import AdvancedFeatures
 from .brief import Brief
 from .casting import Casting, Role
 from .choices import Choices
@@ -47,14 +48,29 @@ class Layout:
     offers: Offers
     planned: Mapping[str, Term]  # the node of each thing that the plan names
     refused: Sequence[str]  # the parts of the plan that could not be built, and why
-    failures: Mapping[Term, Clash]  # classes, target nodes and properties that could not be used
+    failures: Mapping[Term, Clash]  # classes, target nodes, properties and SPARQL targets that could not be used
+    pinned: Collection[Term]  # predicates whose values decide which shapes apply, and so stay as they are
 
 
-def lay_out(contract: Contract, glossary: Glossary, prefixes: Prefixes, brief: Brief, progress: Progress) -> Layout:
+def lay_out(
+    contract: Contract,
+    glossary: Glossary,
+    prefixes: Prefixes,
+    brief: Brief,
+    features: AdvancedFeatures | None,
+    progress: Progress,
+) -> Layout:
     builder = _Builder(contract, glossary, prefixes, brief, progress)
+    if features:
+        builder.supply.demands.copies = features.copies
+        builder.solver.constants |= dict.fromkeys(term for target in features.targets for term in sorted(target.terms))
     builder.populate()
+    if features:
+        builder.reach_query_targets(features)
     builder.embellish()
     builder.polish()
+    if features and builder.bind_selected(features):
+        builder.polish()
     builder.explain()
     world = builder.world
     units = defaultdict(list)
@@ -69,6 +85,7 @@ def lay_out(contract: Contract, glossary: Glossary, prefixes: Prefixes, brief: B
         builder.seeder.nodes,
         builder.seeder.refused,
         builder.failures,
+        features.selecting if features else (),
     )
 
 
@@ -148,7 +165,7 @@ class _Builder:
         known, refuter = -1, self.refuter
         while known < (known := len(refuter.refuted)):
             for goal, clash in self.failures.items():
-                if isinstance(clash, Unsatisfiable):
+                if isinstance(clash, Unsatisfiable) or goal in self.contract.by_query:
                     continue
                 if goal in self.contract.by_node and goal not in self.casting.wanted:
                     proof = refuter.of_node(goal)
@@ -265,6 +282,44 @@ class _Builder:
                 others = [c for c in self.taxonomy.descendants(cls) if c not in self.casting.wanted and is_iri(c)]
                 if any(self.add_instance(other) for other in others[:5] if not self.glossary.is_retired(other)):
                     del self.failures[cls]
+
+    def reach_query_targets(self, features: AdvancedFeatures) -> None:
+        """Give each SPARQL target a focus node, before optional values can stand in the way of its shape."""
+        world, solver = self.world, self.solver
+        if features.targets:
+            self.bind_selected(features)
+        for name, shape, pattern, _ in features.targets:
+            if any(shape in duties for duties in world.duties.values()):
+                continue
+            both = Shape(all_of=(pattern, shape))
+            classes = pattern.classes or self._classes_with(pattern)
+            hosts = [node for cls in classes[:1] for node in world.pools[cls]][:HOSTS_TRIED]
+            self.stream(name)
+            if not any(self.offers.gently(partial(solver.require, host, both)) is None for host in hosts):
+                noun = "" if classes else self.glossary.name(name).removesuffix(" shape") if is_iri(name) else "node"
+                self.insist(name, partial(self._example, both, classes, name, noun), lambda _: None)
+
+    def _classes_with(self, pattern: Shape) -> tuple[Term, ...]:
+        """A class whose shapes mention a property of the pattern, if there is one."""
+        steps = (step for prop in pattern.properties for step in steps_in(prop.path) if not step.inverse)
+        return tuple(cls for step in steps for cls in self.casting.users.get(step.predicate, ()))[:1]
+
+    def _example(self, shape: Shape, classes: tuple[Term, ...], unit: Term, noun: str) -> None:
+        self.solver.require(mint(self.solver, self.brief.base, classes, (shape,), unit, noun), shape)
+
+    def bind_selected(self, features: AdvancedFeatures) -> bool:
+        """Make the nodes that a query or a rule brings under a shape meet it. Returns whether data was added."""
+        world, solver, tried = self.world, self.solver, set()
+        start = size = sum(map(len, world.uses.values()))
+        for _ in range(_TRIES if features.adds_focus_nodes else 0):
+            for node, shape in [pair for pair in features.unbound(world) if pair not in tried]:
+                tried.add((node, shape))
+                self.stream(node, shape.origin)
+                solver.attempt(partial(solver.require, node, shape, top=True))
+            before, size = size, sum(map(len, world.uses.values()))
+            if size == before:
+                break
+        return size > start
 
     def embellish(self) -> None:
         brief, offers = self.brief, self.offers

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ..rdf.graph import to_lines
-from ..rdf.terms import Term, Triple, is_literal
+from ..rdf.terms import Term, Triple, is_blank, is_literal
 from ..rdf.vocabulary import RDF, SH
 from ..shapes.paths import Step
 from ..shapes.verdict import Violation
@@ -74,6 +74,11 @@ class Mender:
         mentioned = {
             p for v in found for p in (predicates_in(v.query) if v.query else re.findall(r"<[^>]*>", v.path or ""))
         }
+        if features := self.job.features:
+            yield from self.inferred(node, sorted(mentioned & features.written))
+            premises = features.premises(mentioned)
+            yield from self.dropped([(node, p) for p in self.data.about(node) if p in premises and p != RDF.type])
+            mentioned |= premises | features.selecting if mentioned else set()
         around = [o for _, p, o in self.data.triples(node) if p in mentioned and o in self.world.nodes]
         around += self.referrers(node) if is_literal(node) or node not in self.world.nodes else []
         nodes = [n for n in dict.fromkeys((node, *around[:_MOST_NEIGHBOURS])) if not self.world.is_given(n)]
@@ -81,18 +86,35 @@ class Mender:
             (n, p) for n in nodes for p in self.data.about(n) if p != RDF.type and (p in mentioned or not mentioned)
         ]
         drawn = [
-            n for n in nodes if n in self.world.nodes and any((n, p) in involved for p, _ in self.job.filler.slots(n))
+            n
+            for n in nodes
+            if n in self.world.nodes and any((n, p) in involved for p, _ in self.job.filler.slots(n, with_pinned=True))
         ]
         for turn in range(_REDRAWS if drawn else 0):
             yield {n: self.redrawn(n, self.attempt * _REDRAWS + turn) for n in drawn}
         for n, p in involved:
             yield from self.relinked(n, p)
-        for n, p in involved:
-            triples = self.data.triples(n)
-            for dropped in [triple for triple in triples if triple[1] == p]:
-                yield {n: [triple for triple in triples if triple != dropped]}
-            yield {n: [triple for triple in triples if triple[1] != p]}
+        yield from self.dropped(involved)
         yield from self.merged(node, found)
+
+    def dropped(self, involved: Sequence[tuple[Term, Term]]) -> Iterator[Change]:
+        """Each of these nodes without one value of a predicate, and then without all."""
+        for node, predicate in involved:
+            triples = self.data.triples(node)
+            values = [triple for triple in triples if triple[1] == predicate]
+            for gone in values[:_MOST_NEIGHBOURS] if len(values) > 1 else ():
+                yield {node: [triple for triple in triples if triple != gone]}
+            yield {node: [triple for triple in triples if triple[1] != predicate]}
+
+    def inferred(self, node: Term, predicates: Sequence[Term]) -> Iterator[Change]:
+        """What a SHACL rule works out, in place of made-up values. It is written, for validators that run no rules."""
+        for predicate in (p for p in predicates if p != RDF.type and p in self.data.about(node)):
+            kept = [triple for triple in self.data.triples(node) if triple[1] != predicate]
+            undo = self.apply({node: kept})
+            found = self.job.schema.validator.inferred(self.data, [node])
+            self.apply(undo)
+            if values := [t for t in found if t[:2] == (node, predicate) and not is_blank(t[2])]:
+                yield {node: kept + sorted(values)}
 
     def merged(self, node: Term, found: Sequence[Violation]) -> Iterator[Change]:
         """Fewer instances of the node's class, or of the node if it is a class, for a query that counts them."""
@@ -111,8 +133,8 @@ class Mender:
         return change | {old: [] for old in substitutes}
 
     def redrawn(self, node: Term, attempt: int) -> list[Triple]:
-        free = {p for p, _ in self.job.filler.slots(node)} & set(self.data.about(node))
-        fresh = [triple for triple in self.job.filler.describe(node, attempt) if triple[1] in free]
+        free = {p for p, _ in self.job.filler.slots(node, with_pinned=True)} & set(self.data.about(node))
+        fresh = [triple for triple in self.job.filler.describe(node, attempt, with_pinned=True) if triple[1] in free]
         return [triple for triple in self.data.triples(node) if triple[1] not in free] + fresh
 
     def relinked(self, node: Term, predicate: Term) -> Iterator[Change]:

@@ -122,6 +122,9 @@ def _left_out(job: Job, uncovered: list[Term], unused: list[Term], withdrawn: Ma
         listed = f"is a code list, and no link of this {job.brief.richness} graph leads to one of its members"
         yield entry("class", cls, f"could not be repaired: {problem}" if problem else listed)
     yield from (entry("node", node, "") for node in contract.by_node if node in failures)
+    for name, shape in contract.by_query.items():
+        if name in failures:
+            yield entry("shape", name, "") | {"name": shape.origin}
     targeted = [step.predicate for step in contract.by_step if not contract.from_owl]
     for predicate in dict.fromkeys((*unused, *(p for p in targeted if not job.layout.world.uses.get(p)))):
         if predicate in failures or (job.brief.richness == "rich" and predicate in unused):

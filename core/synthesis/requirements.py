@@ -29,7 +29,7 @@ _TEXT_TESTS = {"Builtin_STRSTARTS": "^{}", "Builtin_STRENDS": "{}$", "Builtin_CO
 _KIND_TESTS = {"Builtin_isIRI": IRI, "Builtin_isURI": IRI, "Builtin_isLITERAL": LITERAL}
 
 
-class _OtherForm(Exception):
+class OtherForm(Exception):
     pass
 
 
@@ -42,7 +42,7 @@ def requirements(shapes: Graph, node: Term, name: str) -> list[Shape]:
                 algebra = prepare(query).algebra
             try:
                 shape = _Translation(algebra, f"a SPARQL constraint of {name}").shape()
-            except _OtherForm:
+            except OtherForm:
                 continue
             found.append(shape)
     return found
@@ -90,7 +90,7 @@ class _Translation:
                 self.read(part.p)
                 self.read_filter(part.expr)
             case _:
-                raise _OtherForm
+                raise OtherForm
 
     def read_filter(self, test: Any) -> None:
         name = getattr(test, "name", "")
@@ -100,42 +100,42 @@ class _Translation:
         elif name == "ConditionalOrExpression":
             # Any one test is enough to fail, so the value must exist and pass all the others.
             self.read_filter(test.expr)
-            for variable, shape in filter(None, map(_opposite, test.other)):
+            for variable, shape in filter(None, map(failing_values, test.other)):
                 self.tests[variable].append(shape)
         elif name == "Builtin_NOTEXISTS":
             self.absent.append(_patterns(test.graph))
         elif name == "UnaryNot" and getattr(test.expr, "name", "") == "Builtin_BOUND":
             blocks = [block for block in self.optional if any(test.expr.arg in pattern for pattern in block)]
             self.absent.append(_only(blocks))
-        elif opposite := _opposite(test):
+        elif opposite := failing_values(test):
             self.escapes.append(opposite)
         else:
-            raise _OtherForm
+            raise OtherForm
 
     def shape(self) -> Shape:
         bound = {_THIS, *(term for pattern in self.present for term in pattern if isinstance(term, Variable))}
         anchors = {term for block in self.absent for pattern in block for term in pattern if term in bound}
         self.anchor = _only([*anchors | {variable for variable, _ in self.escapes}])
         if self.anchor not in bound:
-            raise _OtherForm
+            raise OtherForm
         unread = list(self.present)
         shape = self.passing(_THIS, unread)
         if unread:
-            raise _OtherForm
+            raise OtherForm
         return shape
 
     def passing(self, variable: Any, unread: list[Pattern]) -> Shape:
         """The shape of a node for which the query has no solution."""
         ways = [self.having(variable, list(block), whole=True) for block in self.absent if variable == self.anchor]
         ways += [Shape(all_of=(shape, *self.tests[v])) for v, shape in self.escapes if v == variable]
-        for step, end in _take(variable, unread):
+        for step, end in take_patterns(variable, unread):
             if isinstance(end, Variable):
                 each = self.passing(end, unread)
                 ways.append(
                     Shape(properties=(Property(step, each=each) if each.among != () else Property(step, most=0),))
                 )
             else:
-                ways.append(Shape(none_of=(Shape(properties=(Property(step, has_values=(_term(end),)),)),)))
+                ways.append(Shape(none_of=(Shape(properties=(Property(step, has_values=(term_of(end),)),)),)))
         ways = [way for way in ways if way.among != ()]
         if len(ways) == 1:
             return Shape(self.origin, all_of=(ways[0],))
@@ -144,20 +144,20 @@ class _Translation:
 
     def having(self, variable: Any, unread: list[Pattern], whole: bool = False) -> Shape:
         properties = []
-        for step, end in _take(variable, unread):
+        for step, end in take_patterns(variable, unread):
             if isinstance(end, Variable):
                 inner = self.having(end, unread)
                 each = Shape(all_of=tuple(self.tests[end])) if self.tests[end] else None
                 further = (Qualified(inner, 1),) if inner.properties else ()
                 properties.append(Property(step, least=1, each=each, qualified=further))
             else:
-                properties.append(Property(step, has_values=(_term(end),)))
+                properties.append(Property(step, has_values=(term_of(end),)))
         if whole and unread:
-            raise _OtherForm
+            raise OtherForm
         return Shape(properties=tuple(properties))
 
 
-def _opposite(test: Any) -> tuple[Any, Shape] | None:
+def failing_values(test: Any) -> tuple[Any, Shape] | None:
     """For a simple test of one variable: the variable, and the values for which the test is false."""
     name, inner = getattr(test, "name", ""), getattr(test, "expr", None)
     operator = getattr(inner, "name", "")
@@ -174,22 +174,22 @@ def _opposite(test: Any) -> tuple[Any, Shape] | None:
                 compile_pattern(pattern, flags := str(inner.flags or ""))
                 return variable, Shape(patterns=((pattern, flags),))
     if name == "RelationalExpression" and operator == "Builtin_DATATYPE" and test.op == "!=":
-        return inner.arg, Shape(datatypes=(_term(test.other),))
+        return inner.arg, Shape(datatypes=(term_of(test.other),))
     if name == "RelationalExpression" and isinstance(inner, Variable) and isinstance(test.other, Literal):
-        limit = (Limit(_term(test.other), inclusive="=" not in test.op),)
+        limit = (Limit(term_of(test.other), inclusive="=" not in test.op),)
         if test.op[0] in "<>":
             return inner, Shape(lows=limit) if test.op[0] == "<" else Shape(highs=limit)
     return None
 
 
-def _take(variable: Any, unread: list[Pattern]) -> list[tuple[Path, Any]]:
+def take_patterns(variable: Any, unread: list[Pattern]) -> list[tuple[Path, Any]]:
     """Remove the patterns that touch a variable, and return each one's step and far end."""
     touching = sorted((pattern for pattern in unread if variable in (pattern[0], pattern[2])), key=str)
     unread[:] = [pattern for pattern in unread if pattern not in touching]
     steps = [(_path(p), o) if s == variable else (reverse(_path(p)), s) for s, p, o in touching]
     ends = [variable, *(end for _, end in steps if isinstance(end, Variable))]
     if len(set(ends)) < len(ends):
-        raise _OtherForm  # the patterns form a cycle, which no tree of shapes can say
+        raise OtherForm  # the patterns form a cycle, which no tree of shapes can say
     return steps
 
 
@@ -205,26 +205,26 @@ def _path(path: Any) -> Path:
             return Alternative(tuple(map(_path, path.args)))
         case MulPath():
             return Repeat(_path(path.path), optional=path.zero, many=path.more)
-    raise _OtherForm
+    raise OtherForm
 
 
 def _patterns(part: Any) -> list[Pattern]:
     if part.name == "Join":
         return _patterns(part.p1) + _patterns(part.p2)
     if part.name != "BGP":
-        raise _OtherForm
+        raise OtherForm
     return list(part.triples)
 
 
 def _only(items: list[Any]) -> Any:
     if len(items) != 1:
-        raise _OtherForm
+        raise OtherForm
     return items[0]
 
 
-def _term(node: Any) -> Term:
+def term_of(node: Any) -> Term:
     if isinstance(node, Literal):
         return literal(str(node), node.datatype and iri(str(node.datatype)), node.language)
     if not isinstance(node, URIRef):
-        raise _OtherForm
+        raise OtherForm
     return iri(str(node))

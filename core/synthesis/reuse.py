@@ -12,18 +12,27 @@ from .needs import Need
 from .solver import Solver
 
 SAMPLE = 24  # candidates looked at, so that a large pool costs no more than a small one
+_FEW = 8
+_ROOM, _ROOM_PER_INSTANCE = 1500, 4  # nodes, and more for each instance that a count asks for
 
 
 class Reuse:
     def __init__(self, solver: Solver, casting: Casting) -> None:
         self.solver, self.casting = solver, casting
         self.world, self.glossary, self.taxonomy = solver.world, solver.glossary, solver.contract.taxonomy
+        self._room = _ROOM + _ROOM_PER_INSTANCE * sum(solver.caps.values())
+
+    @property
+    def is_large(self) -> bool:
+        """A large scenario makes no node for the sake of variety, and spends less on each choice."""
+        return len(self.world.nodes) >= self._room
 
     def sample(self, pool: Sequence[Term], taken: Collection[Term] = ()) -> list[Term]:
         """Some of a pool at random, without those that are taken."""
-        if len(taken) > SAMPLE // 2:
+        size = _FEW if self.is_large else SAMPLE
+        if len(taken) > size // 2:
             pool = [value for value in pool if value not in taken]
-        return [value for value in self.solver.rng.sample(pool, min(len(pool), SAMPLE)) if value not in taken]
+        return [value for value in self.solver.rng.sample(pool, min(len(pool), size)) if value not in taken]
 
     def candidates(
         self,
@@ -89,8 +98,9 @@ class Reuse:
         reached, waiting = {value: None}, [value]
         if step.reversed() in self.solver.contract.roles.implied(step):
             return reached
+        links = self.world.links
         for current in waiting:
-            for end in self.world.values(current, step):
+            for end in links[current].get(step, ()):
                 if len(reached) == most:
                     return reached
                 if end not in reached:

@@ -27,7 +27,6 @@ from .values import Want, witnesses
 Change = Callable[[], None]
 _TRIED = 5
 _CROWDED = 4  # links into one node, after which another like it is worth making
-_ROOM_FOR_VARIETY = 1500  # nodes, besides those that counts ask for. A larger scenario makes none for that reason.
 _SHALLOW = 16
 _DEEP = 48  # nested attempts, below which a new node's requirements are postponed
 _USUAL_LIST, _LONG_LIST = 2, 30
@@ -56,7 +55,6 @@ class Supply:
         self.refuter = Refuter(solver.contract, solver.glossary, solver.short)
         self.members, self.reuse = Members(solver.contract, solver.glossary), Reuse(solver, casting)
         self._further = FurtherValues()
-        self._room = _ROOM_FOR_VARIETY + _CROWDED * sum(solver.caps.values())
 
     def add(self, request: Request) -> None:
         solver, node, step = self.solver, request.node, request.step
@@ -217,7 +215,7 @@ class Supply:
         eager = not listed and not recursion and solver.depth < _SHALLOW
         personal = casting.is_personal(role) and not listed
         busy = all(len(self.world.values(value, step.reversed())) >= _CROWDED for value in natural[:1])
-        crowded = busy and not self.planned and (not natural or len(self.world.nodes) < self._room)
+        crowded = busy and not self.planned and not (natural and self.reuse.is_large)
         if eager or (personal and not recursion):
             yield from make(only_uncovered=not (personal or (crowded and not request.optional)))
         if not (personal and request.optional and not casting.joins_peers(step)):

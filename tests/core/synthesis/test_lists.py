@@ -64,3 +64,37 @@ def test_a_path_may_ask_for_a_long_list(made):
     (found,) = lists(made(shape("sh:maxCount 1", long), richness="minimal"))
     assert len(set(found)) == 80
     assert {member.datatype for member in found} == {XSD.integer}
+
+
+@pytest.mark.parametrize(
+    ("constraints", "lengths", "distinct"),
+    [
+        ("sh:memberShape [ sh:datatype xsd:date ]", range(1, 4), None),
+        ("sh:minListLength 5; sh:maxListLength 5", [5], None),
+        ("sh:minListLength 70; sh:memberShape [ sh:class :B ]; sh:uniqueMembers true", [70], 70),
+        ("sh:maxListLength 1", [1], 1),
+        ("sh:maxListLength 0", [0], 0),
+        ("sh:minListLength 4; sh:memberShape [ sh:in (1 2) ]", [4], 2),
+        ("sh:minListLength 3; sh:memberShape [ sh:in (1 2 3) ]; sh:uniqueMembers true", [3], 3),
+        ("sh:minListLength 9; sh:uniqueMembers true; sh:memberShape [ sh:pattern '^[1-9]$' ]", [9], 9),
+        ("sh:minListLength 3; sh:node [ sh:maxListLength 3; sh:memberShape [ sh:minListLength 2 ] ]", [3], 3),
+    ],
+)
+def test_the_list_constraints_of_shacl_1_2_are_met(made, constraints, lengths, distinct):
+    data = made(shape(constraints))
+    assert data.report["rounds"] == 1, "the solver needed no repair"
+    for found in lists(data):
+        assert len(found) in lengths
+        assert distinct in (None, len(set(found)))
+
+
+def test_a_focus_node_may_be_a_list(made):
+    data = made(":S sh:targetClass :A; sh:memberShape [ sh:class :B ]; sh:minListLength 3 .")
+    assert [len(members(data.graph, head)) for head in data.of("A")] == [3, 3, 3]
+
+
+def test_list_lengths_that_clash_are_refuted(made):
+    data = made(
+        shape("sh:minListLength 3; sh:node [ sh:maxListLength 2 ]") + ":T sh:targetClass :B; sh:nodeKind sh:IRI ."
+    )
+    assert data.left_out[":A"]["reason"].startswith("cannot be satisfied")

@@ -176,6 +176,6 @@ def test_shapes_with_no_target_are_applied_to_example_nodes(made):
 
 
 def test_misspelt_terms_are_pointed_out(made):
-    notes = made(shape("sh:property [ sh:path :p; sh:mincount 1; sh:node :Nowhere ]")).report["notes"]
-    assert "Did you mean sh:minCount?" in notes[0]
-    assert ":Nowhere" in notes[1]
+    report = made(shape("sh:property [ sh:path :p; sh:mincount 1; sh:node :Nowhere ]")).report
+    assert "did you mean sh:minCount?" in report["skipped_shapes"][0]["reason"]
+    assert ":Nowhere" in report["notes"][0]
