@@ -6,17 +6,20 @@ from typing import NamedTuple
 
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, is_blank, is_iri, text
-from ..rdf.vocabulary import RDF, SH
+from ..rdf.vocabulary import RDF, RDFS, SH, is_built_in
 from ..shapes.contract import Contract
-from ..shapes.model import Shape
-from ..shapes.paths import Step
+from ..shapes.model import Shape, reachable
+from ..shapes.paths import Step, steps_in
 from ..shapes.queries import construction, parts, prepare
 from ..shapes.syntax import TRUE
 from ..shapes.targets import sparql_target
 from ..shapes.validator import Validator
+from .complement import tests_term
 from .query_patterns import pattern_shape
 from .requirements import predicates_in
 from .world import World
+
+_ONTOLOGY_LINKS = (RDFS.subClassOf, RDFS.subPropertyOf)
 
 
 class QueryTarget(NamedTuple):
@@ -24,6 +27,14 @@ class QueryTarget(NamedTuple):
     shape: Shape  # what a selected node has to meet
     pattern: Shape  # what a node needs in order to be selected
     terms: Collection[Term]  # the IRIs in the query and its parameters
+
+    @property
+    def wants_example(self) -> bool:
+        """Not if it selects classes or properties of the ontology, or if its shape only holds rules."""
+        shapes = reachable([self.pattern])
+        steps = (step for shape in shapes for prop in shape.properties for step in steps_in(prop.path))
+        on_ontology = any(s.predicate in _ONTOLOGY_LINKS for s in steps) or any(map(is_built_in, self.pattern.classes))
+        return not on_ontology and (self.shape.incomplete or tests_term(self.shape) or not self.shape.is_about_the_term)
 
 
 class _Rule(NamedTuple):

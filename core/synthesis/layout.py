@@ -286,9 +286,9 @@ class _Builder:
     def reach_query_targets(self, features: AdvancedFeatures) -> None:
         """Give each SPARQL target a focus node, before optional values can stand in the way of its shape."""
         world, solver = self.world, self.solver
-        if features.targets:
+        if targets := [target for target in features.targets if target.wants_example]:
             self.bind_selected(features)
-        for name, shape, pattern, _ in features.targets:
+        for name, shape, pattern, _ in targets:
             if any(shape in duties for duties in world.duties.values()):
                 continue
             both = Shape(all_of=(pattern, shape))
