@@ -9,11 +9,11 @@ from ..adapters.runs import Run, Runs, Targets
 from ..core.alignment.coherence import coherence_in
 from ..core.alignment.outputs import FILES, REVIEW
 from ..core.errors import InputError
-from ..core.shapes.findings import counted
+from ..core.shapes.findings import counted, not_fully_checked
 from ..state.settings import Settings, load_settings
 from .graph_store import one_line
 from .integration_folder import check_folder, write_folder
-from .output import STANDARD_OUTPUT, not_fully_checked, say, section
+from .output import STANDARD_OUTPUT, say, section
 from .runs import execute
 from .web_ui import watched
 

@@ -50,16 +50,16 @@ def find_clashes(
     """`choose` gives the matches to keep, given the clashes. It always keeps those that are `held`."""
     search, kept = _Search(sides, check), choose([])
     found = search.check(kept)
-    if found.ontology_conflicts or found.unsatisfiable:
-        search.note_faults([], "the ontologies")
-        if held:
-            search.note_faults(held, "accepted matches")
-        if search.inconsistencies or search.unsatisfiable:
-            found = search.check(kept)
-        while search.learn(found, kept):
+    while search.has_new_faults(found):
+        if search.excuse(found, held):
+            if not search.has_new_faults(found):
+                break
+        elif search.learn(found, kept):
             kept = choose(search.clashes)
-            found = search.check(kept)
-        search.note(found, "unknown")
+        else:
+            search.note(found, "unknown")
+            break
+        found = search.check(kept)
     return search.clashes, search.coherence(found.unchecked)
 
 
@@ -69,26 +69,37 @@ class _Search:
         self._stated = [triple for document in sides.documents for triple in document.graph]
         # One axiom of each inconsistency that stays, without which the rest can still be checked.
         self._set_aside: set[Triple] = set()
-        self._seen: set[Term] = set()
+        self._examined: set[Term] | None = None
         self.clashes: list[Clash] = []
         self.inconsistencies: list[dict[str, Any]] = []
         self.unsatisfiable: dict[Term, dict[str, Any]] = {}
 
-    def check(self, matches: Iterable[Pair]) -> Consistency:
+    def check(self, matches: Iterable[Pair], classes: Iterable[Term] | None = None) -> Consistency:
         """Classes that are known to stay unsatisfiable are not asked about again."""
-        triples, classes = [t for t in (*self._stated, *self._axioms(matches)) if t not in self._set_aside], None
-        if self.unsatisfiable:
+        triples = [t for t in (*self._stated, *self._axioms(matches)) if t not in self._set_aside]
+        if classes is None and self.unsatisfiable:
             declared = (declared_classes(document.graph) for document in self._sides.documents)
-            classes = sorted(self._seen.union(*declared).difference(self.unsatisfiable))
-        found = self._check(triples, classes)
-        self._seen.update(found.unsatisfiable)
-        return found
+            classes = set(self._examined or ()).union(*declared)
+        return self._check(triples, None if classes is None else sorted({*classes}.difference(self.unsatisfiable)))
 
-    def note_faults(self, matches: Collection[Pair], cause: Cause) -> None:
-        """Record what is wrong with these matches alone, so that no other match is blamed for it."""
+    def has_new_faults(self, found: Consistency) -> bool:
+        return bool(found.ontology_conflicts or found.unsatisfiable.keys() - self.unsatisfiable.keys())
+
+    def excuse(self, found: Consistency, held: Collection[Pair]) -> bool:
+        """Record those faults that no withdrawal would remove, and say whether there were any."""
+        before = len(self.inconsistencies), len(self.unsatisfiable)
+        suspects = found.unsatisfiable.keys() - (self._examined or ())
+        if suspects or self._examined is None:
+            self._examined = suspects.union(self._examined or ())
+            self._note_faults([], suspects, "the ontologies")
+            if held:
+                self._note_faults(held, suspects, "accepted matches")
+        return (len(self.inconsistencies), len(self.unsatisfiable)) != before
+
+    def _note_faults(self, matches: Collection[Pair], classes: Collection[Term], cause: Cause) -> None:
         axioms = self._axioms(matches)
         while True:
-            found = self.check(matches)
+            found = self.check(matches, classes)
             self.learn(found, matches)
             self.note(found, cause)
             if not found.ontology_conflicts:
