@@ -5,7 +5,7 @@ import json
 import os
 import stat
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -77,7 +77,9 @@ def to_stream(stream: BinaryIO) -> Iterator[Output]:
 
 
 @contextmanager
-def to_file(path: Path, run: str, recipe: str) -> Iterator[Output]:
+def to_file(
+    path: Path, run: str, recipe: str, install: Callable[[Path, Path], object] = Path.replace
+) -> Iterator[Output]:
     """The file appears if the output is kept. After an error, what is finished stays for the run to resume from."""
     target = Path(os.path.realpath(path))
     part, keys, journal = scratch = [target.with_name(f".owlsmith-{run}.{end}") for end in ("part", "keys", "json")]
@@ -95,7 +97,7 @@ def to_file(path: Path, run: str, recipe: str) -> Iterator[Output]:
         if not output.done and path.suffix.lower() == ".gz":
             part.write_bytes(gzip.compress(b"", mtime=0))  # an empty file is not valid gzip
         if output.keep:
-            part.replace(target)
+            install(part, target)
         for file in scratch:
             file.unlink(missing_ok=True)
     except OSError as error:

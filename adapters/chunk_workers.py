@@ -66,11 +66,14 @@ class ChunkWorkers:
             try:
                 process.stdin.write(unsent + pickle.dumps(task))
                 process.stdin.flush()
-                return pickle.load(process.stdout)
+                answer = pickle.load(process.stdout)
             except (OSError, EOFError, pickle.UnpicklingError) as error:
                 raise InputError("a worker process was ended, perhaps for lack of memory.") from error
             finally:
                 idle.put((process, b""))
+            if isinstance(answer, InputError):
+                raise answer
+            return answer
 
         submitted = (self._threads.submit(ask, task) for task in tasks)
         ahead: deque[Future[Chunk]] = deque(islice(submitted, len(self._processes) + 2))
@@ -101,7 +104,13 @@ def serve() -> None:
     gc.freeze()
     with suppress(BrokenPipeError):
         while True:
-            pickle.dump(foundry.chunk(*messages.get()), answers)
+            if isinstance(message := messages.get(), Foundry):
+                foundry = message
+                continue
+            try:
+                pickle.dump(foundry.chunk(*message), answers)
+            except InputError as error:  # such as a query that runs too long
+                pickle.dump(error, answers)
             answers.flush()
             # Once a chunk, when there is least to look at.
             gc.collect()

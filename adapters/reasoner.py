@@ -111,7 +111,7 @@ def _ask(question: Question, seconds: float) -> Consistency:
     reason = f"the reasoner failed to check {question.subject}: {failure}"
     if timed_out.is_set():
         reason = f"the reasoner ran out of time ({seconds:.3g} s, see reasoner_timeout) on {question.subject}"
-    return replace(found, unchecked=(*found.unchecked, reason))
+    return replace(found, unchecked=(*found.unchecked, reason), is_cut_short=True)
 
 
 def _take_child() -> _Child:

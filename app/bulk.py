@@ -8,15 +8,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..adapters.outputs import Outputs
 from ..adapters.runs import Run, Runs
 from ..core.bulk.writing import Format, format_for
 from ..core.errors import InputError
-from ..core.rdf.document import MissingImport
 from ..core.shapes.findings import counted
 from ..state.settings import Settings
 from .graph_store import one_line
-from .output import STANDARD_OUTPUT, deliver, missing_imports, refuse_overwriting, say, section
+from .output import STANDARD_OUTPUT, deliver, refuse_overwriting, say, section
 from .runs import execute
+from .summary import conformance, consistency, omissions, unchecked
 
 
 def format_of(output: str) -> Format:
@@ -33,7 +34,11 @@ def drive_bulk(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: An
         # The data has left the run's hands, so it is made again.
         for file in runs.folder(run).glob("checkpoints.sqlite*"):
             file.unlink()
-    outlet = Outlet(sys.stdout.buffer if run.output == STANDARD_OUTPUT else Path(run.output))
+    set_aside: list[str] = []
+    outlet = Outlet(
+        sys.stdout.buffer if run.output == STANDARD_OUTPUT else Path(run.output),
+        install=lambda part, path: set_aside.extend(Outputs(settings.home).install(part, path)),
+    )
 
     def interrupt(*_: object) -> None:
         """The graph waits for the step that is under way, so that step has to be told."""
@@ -47,6 +52,7 @@ def drive_bulk(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: An
         signal.signal(signal.SIGINT, usual)
     report, accepted = state["report"], state["status"] == "accepted"
     runs.finish(run, state["status"])
+    say(*unchecked(report), *set_aside)
     if run.report:
         refuse_overwriting(run.report, state["files"])
         deliver(run.report, json.dumps(report, indent=2, ensure_ascii=False) + "\n")
@@ -55,13 +61,20 @@ def drive_bulk(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: An
     return 0 if accepted else 1
 
 
+def _extent(report: Mapping[str, Any]) -> str:
+    """The part of the data that the reasoner saw."""
+    seen, total = report.get("consistency", {}).get("chunks", 0), report["chunks"]["total"]
+    if total <= 3:
+        return ""
+    if seen == total:
+        return " in each chunk, taken with the core"
+    return f" in the core and a sample of {seen - 1} of the {total - 1:,} other chunks"
+
+
 def _summary(report: Mapping[str, Any], output: str) -> list[str]:
     lines = [
-        *missing_imports(MissingImport(**entry) for entry in report["missing_imports"]),
-        *section("Shapes left out", [f"{shape['shape']}: {shape['reason']}" for shape in report["skipped_shapes"]]),
-        *section("Not generated", [f"{entry['name']} {entry['reason']}" for entry in report["left_out"]]),
+        *omissions(report),
         *section("Warnings", [f"{shape}: {number:,}" for shape, number in report["warnings"].items()]),
-        *section("SPARQL constraints, checked within each chunk and not across them", report["checked_within_chunks"]),
         *section("Notes", report["notes"]),
     ]
     streamed, options, usage = output == STANDARD_OUTPUT, report["options"], report["usage"]
@@ -69,16 +82,19 @@ def _summary(report: Mapping[str, Any], output: str) -> list[str]:
         left = "Discard what was written to standard output." if streamed else "Nothing was written."
         return [*lines, f"Rejected: {one_line(report['reason']).rstrip('.')}.", left]
     where = "standard output" if streamed else output
-    part = f" (shard {options['shard']} of {options['shards']})" * (options["shards"] > 1)
+    part = f" (shard {options['shard']} of {options['shards']})" if options["shards"] > 1 else ""
     if not report["chunks"]["written"]:
         chunks = counted(report["chunks"]["total"], "chunk")
         return [*lines, f"Wrote no triples to {where}{part}: the whole data set is only {chunks}."]
     classes, properties = ("{covered:,} of {total:,}".format(**report[key]) for key in ("classes", "properties"))
+    whole = report.get("checked_as_whole")
+    together = f", and {counted(len(whole), 'shape')} on the whole" if whole else ""
     stocked = sum(number for pools in report["pools"].values() for number in pools.values())
     return [
         *lines,
         f"Wrote {counted(report['triples'], 'triple')} about {counted(report['nodes'], 'node')} to {where}{part}.",
-        f"Conforms to the {report['contract']}: {counted(report['chunks']['written'], 'chunk')}, each validated.",
+        f"{conformance(report)}: {counted(report['chunks']['written'], 'chunk')}, each validated{together}.",
+        *consistency(report, _extent(report)),
         f"{report['models']['worker']} supplied {counted(stocked, 'value')} in {counted(usage['calls'], 'call')} and "
         f"{usage['tokens']:,} tokens, and the solver the rest."
         if report["models"]

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..core.rdf.document import MissingImport
-from ..core.shapes.findings import counted
+from ..core.shapes.findings import counted, not_fully_checked
 from .graph_store import one_line
-from .output import STANDARD_OUTPUT, missing_imports, not_fully_checked, section
+from .output import STANDARD_OUTPUT, missing_imports, section
 
 _GAPS = {
     "no_range": ("property has no range", "properties have no range"),

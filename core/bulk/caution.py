@@ -21,6 +21,7 @@ class Caution:
     pinned: set[tuple[int, Term]] = field(default_factory=set)  # properties that stay as in the scenario
     tied: set[tuple[int, int]] = field(default_factory=set)  # the first's copies link to the second's in their cluster
     levels: dict[int, int] = field(default_factory=dict)
+    core_only: set[tuple[int, Term]] = field(default_factory=set)  # properties that no later chunk writes
 
 
 def restrain(caution: Caution, place: int, pattern: Pattern, faults: Sequence[Violation], least: int) -> None:
@@ -41,6 +42,13 @@ def restrain(caution: Caution, place: int, pattern: Pattern, faults: Sequence[Vi
         caution.levels[link.targets[0]] = max(caution.levels.get(link.targets[0], FREE), EXACT)
 
 
+def keep_to_core(caution: Caution, place: int, pattern: Pattern, predicate: Term) -> None:
+    """Let no later chunk write a property of a pattern. If its copies need the property, the core has the only ones."""
+    caution.core_only.add((place, predicate))
+    if any(part.predicate == predicate and part.chance == 1 for part in (*pattern.values, *pattern.links)):
+        caution.levels[place] = max(caution.levels.get(place, FREE), ONCE)
+
+
 def cautious(place: int, pattern: Pattern, caution: Caution) -> Pattern:
     """The pattern, with less freedom where its copies have failed."""
     exact = caution.levels.get(place, FREE) >= EXACT
@@ -48,6 +56,10 @@ def cautious(place: int, pattern: Pattern, caution: Caution) -> Pattern:
     def is_pinned(predicate: Term) -> bool:
         return (place, predicate) in caution.pinned or (exact and predicate != RDFS.label)
 
+    if caution.core_only:
+        values = [value for value in pattern.values if (place, value.predicate) not in caution.core_only]
+        links = [link for link in pattern.links if (place, link.predicate) not in caution.core_only]
+        pattern = replace(pattern, values=values, links=links)
     if caution.tied:
         tied = [
             k._replace(owned=True, local=True) if (place, k.targets[0]) in caution.tied else k for k in pattern.links

@@ -73,12 +73,12 @@ class _Compiler:
         queries = [re.findall(r"[:#/](\w+)", query) for _, query in job.schema.validator.shapes.pairs(SH.select)]
         self.twice = {name for names in queries for name in names if names.count(name) > 1}
         self.declared = _declared_keys(job.schema.graph) if job.schema.published else []
-        literals = sum(is_literal(o) for _, data in scenarios for _, _, o in data)
+        literals = sum(is_literal(o) for _, data, _ in scenarios for _, _, o in data)
         # The author takes a third of a millisecond for a value, which a longer run can afford more often.
         self.stencils = max(2, min(24, min(max(triples // 500, min(triples // 8, 2800)), 20_000) // max(literals, 1)))
 
     def mould(self) -> Mould:
-        for number, (job, data) in enumerate(self.scenarios):
+        for number, (job, data, _) in enumerate(self.scenarios):
             nodes = job.layout.world.nodes
             linked = (o for _, p, o in data if p != RDF.type and o in nodes and nodes[o].role == "new")
             for node in dict.fromkeys((*data.all_subjects(), *linked)):
@@ -137,7 +137,7 @@ class _Compiler:
 
     def _describe(self, place: int) -> None:
         pattern = self.patterns[place]
-        job, data = self.scenarios[pattern.scenario]
+        job, data, _ = self.scenarios[pattern.scenario]
         node, world = pattern.solved, job.layout.world
         triples = data.triples(node)
         pattern.values = [Value(p, 1, o) for _, p, o in triples if p == RDF.type]
@@ -200,7 +200,7 @@ class _Compiler:
 
     def _options(self, pattern: Pattern, p: Term, o: Term, tie: Ties, free: bool) -> tuple[Term, ...]:
         """The other members of a list or a code list that would do as well."""
-        job, data = self.scenarios[pattern.scenario]
+        job, data, _ = self.scenarios[pattern.scenario]
         if not free or len(data.objects(pattern.solved, p)) > 1:
             return (o,)
         glossary = job.glossary
@@ -215,7 +215,7 @@ class _Compiler:
 
     def _link(self, place: int, p: Term, o: Term, tie: Ties, chance: float, keyed: bool) -> Link:
         pattern = self.patterns[place]
-        job, data = self.scenarios[pattern.scenario]
+        job, data, _ = self.scenarios[pattern.scenario]
         world, at = job.layout.world, self.places[pattern.scenario, o]
         target, values = self.patterns[at], len(data.objects(pattern.solved, p))
         mutual = not target.single and any(pattern.solved in found for found in data.about(o).values())

@@ -9,14 +9,15 @@ from ..rdf.vocabulary import HYDRA, SH
 from ..shapes.paths import Step
 from ..shapes.syntax import shape_name
 from ..synthesis.report import summarise
-from .chunks import Tally
+from .chunks import Foundry, Tally
 from .mould import Mould
 from .scenarios import Scenario
 
 _RATIO_SLACK = 1.1
 
 
-def describe(scenario: Scenario, mould: Mould, tally: Tally) -> dict[str, Any]:
+def describe(scenario: Scenario, foundry: Foundry, tally: Tally) -> dict[str, Any]:
+    mould = foundry.mould
     job, short = scenario.job, scenario.job.prefixes.shorten
     schema, brief = job.schema, job.brief
     copies = {int(place): number for place, number in tally.copies.items()}
@@ -28,6 +29,8 @@ def describe(scenario: Scenario, mould: Mould, tally: Tally) -> dict[str, Any]:
     used = {held.predicate for p in tally.predicates for held in schema.contract.roles.implied(Step(p))}
     solved = summarise(job, scenario.data, {})
     restrained = {_noun(mould, int(place)): reason for place, reason in tally.restrained.items()}
+    whole = sorted({shape_name(foundry.shapes, shape, job.prefixes) for shape in foundry.crossing})
+    limits = [f"Only the core has what this shape reads, as more would break it: {why}" for why in foundry.limited_by]
     return {
         "triples": tally.triples,
         "nodes": sum(number for place, number in copies.items() if not mould.patterns[place].borrowed),
@@ -38,10 +41,11 @@ def describe(scenario: Scenario, mould: Mould, tally: Tally) -> dict[str, Any]:
         },
         "left_out": [entry for entry in solved["left_out"] if entry["kind"] != "property"],
         **{key: solved[key] for key in ("skipped_shapes", "ignored_axioms", "missing_imports")},
-        "notes": [*schema.notes, *_notes(scenario, mould, members, tally)],
+        "notes": [*schema.notes, *_notes(scenario, mould, members, tally), *limits],
         "warnings": tally.warnings,
         "restrained": restrained,
-        "checked_within_chunks": _queries(scenario),
+        "checked_within_chunks": [name for name in _queries(scenario) if name not in whole],
+        "checked_as_whole": whole,
     }
 
 
@@ -56,12 +60,12 @@ def _coverage(wanted: tuple[Term, ...], present: set[Term]) -> dict[str, Any]:
 
 
 def _queries(scenario: Scenario) -> list[str]:
-    """The shapes with SPARQL, which can read anything. Those derived from keys are checked across the file."""
+    """The shapes with SPARQL, but for those derived from keys."""
     schema = scenario.job.schema
     shapes = schema.validator.shapes
     custom = {path for _, parameter in shapes.pairs(SH.parameter) for path in shapes.objects(parameter, SH.path)}
-    users = [shape for key in (SH.sparql, *sorted(custom)) for shape, _ in shapes.pairs(key)] * schema.published
-    return sorted({shape_name(shapes, shape, scenario.job.prefixes) for shape in users})
+    users = [shape for key in (SH.sparql, *sorted(custom)) for shape, _ in shapes.pairs(key)]
+    return sorted({shape_name(shapes, shape, scenario.job.prefixes) for shape in users}) if schema.published else []
 
 
 def _notes(scenario: Scenario, mould: Mould, members: Counter[Term], tally: Tally) -> Iterator[str]:

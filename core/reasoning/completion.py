@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Hashable
 from typing import Any
 
-from ..rdf.literals import value_of as owl_value
+from ..rdf.literals import owl_value
 from ..rdf.terms import Term
 from .data_ranges import contains
 from .normal_form import BOTTOM, DIFFERENT, TOP, NormalForm

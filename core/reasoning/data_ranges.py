@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from itertools import permutations
 
-from ..rdf.literals import INTEGER_LIMITS, compare, language_matches, parse, well_formed
+from ..rdf.literals import INTEGER_LIMITS, compare, has_lexical_space, language_matches, parse, well_formed
 from ..rdf.terms import Term, datatype, language, literal, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, XSD
-from ..shapes.patterns import compile_pattern
+from ..shapes.patterns import compile_pattern, from_facet
 from .axioms import NOTHING, Axiom, Expression
 
 ANY_LITERAL = ("data", RDFS.Literal, ())
@@ -43,7 +43,7 @@ def is_applicable(facet: Term, limit: Term) -> bool:
     """Whether a facet is one of XSD's or RDF's, with a value that it can have."""
     if facet == XSD.pattern:
         try:
-            compile_pattern(f"^({text(limit)})$")
+            compile_pattern(from_facet(text(limit)))
         except ValueError:
             return False
         return True
@@ -84,7 +84,7 @@ def _ancestors(kind: Term) -> list[Term]:
 
 def _primitive(kind: Term) -> Term | None:
     root = _ancestors(kind)[-1]
-    return root if root in XSD or root in _OTHER_PRIMITIVES else None
+    return root if has_lexical_space(root) or root in _OTHER_PRIMITIVES else None
 
 
 def _in_datatype(kind: Term, value: Term) -> bool | None:
@@ -113,7 +113,7 @@ def _meets(facet: Term, limit: Term, value: Term) -> bool:
     if facet == XSD.whiteSpace:
         return True
     if facet == XSD.pattern:
-        return bool(compile_pattern(f"^({text(limit)})$").search(text(value)))
+        return bool(compile_pattern(from_facet(text(limit))).search(text(value)))
     most, point = int(text(limit)), found.point if (found := parse(value)) else None
     if facet in _LENGTHS:
         length = len(point if isinstance(point, bytes) else text(value))

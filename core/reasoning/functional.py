@@ -6,7 +6,7 @@ New names keep a punned term apart from itself, give blank nodes a name, and lea
 from collections.abc import Hashable, Iterable
 from itertools import product
 
-from ..rdf.literals import value_of as owl_value
+from ..rdf.literals import owl_value
 from ..rdf.terms import Term, is_literal
 from .axioms import NOTHING, THING, Axiom, Expression, Role
 from .data_ranges import ANY_LITERAL, BUILT_IN, contains

@@ -55,3 +55,4 @@ class Consistency:
     ontology_conflicts: tuple[Justification, ...] = ()  # the ontology alone is inconsistent
     unsatisfiable: dict[Term, Justification | None] = field(default_factory=dict)
     unchecked: tuple[str, ...] = ()  # why the absence of a conflict proves less than it should
+    is_cut_short: bool = False  # time ran out or the reasoner failed, so a like question is not worth asking

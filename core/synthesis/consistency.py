@@ -14,8 +14,8 @@ from itertools import count, islice
 from ..rdf.graph import Graph, to_lines
 from ..rdf.literals import parse, well_formed
 from ..rdf.terms import Term, Triple, datatype, is_blank, is_literal, literal
-from ..rdf.vocabulary import RDF, SH
-from ..reasoning.verdict import Consistency, Justification
+from ..rdf.vocabulary import RDF, RDFS, SH
+from ..reasoning.verdict import SWRL, Consistency, Justification
 from .draft import Draft
 from .job import Job
 from .repair import LAST_RESORT, Change, Mender
@@ -142,9 +142,9 @@ class _Repairer:
     def _constants(self, conflict: Justification) -> list[Term]:
         """The literals in a justification's axioms."""
         graph = self.job.schema.graph
-        reached = list(dict.fromkeys(term for triple in conflict.triples for term in triple[::2]))
+        reached = list(dict.fromkeys(term for triple in conflict.triples if triple in graph for term in triple[::2]))
         for term in reached:
-            if is_blank(term):
+            if is_blank(term) or not {SWRL.Imp, RDFS.Datatype}.isdisjoint(graph.objects(term, RDF.type)):
                 reached += [o for o in dict.fromkeys(o for _, _, o in graph.triples(term)) if o not in reached]
         return list(filter(is_literal, reached))
 

@@ -2,8 +2,9 @@
 
 import json
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -11,6 +12,7 @@ from ...adapters.artifacts import Artifacts, digest
 from ...adapters.bulk_output import Output, to_file, to_stream
 from ...adapters.chunk_workers import ChunkWorkers, Task, cores
 from ...adapters.files import check_output
+from ...adapters.reasoner import check_consistency
 from ...core.budget import totals
 from ...core.bulk.chunks import Foundry
 from ...core.bulk.patterns import compile_mould
@@ -18,11 +20,13 @@ from ...core.bulk.report import describe
 from ...core.bulk.scenarios import Scenario, scenarios
 from ...core.bulk.stencils import Cutter
 from ...core.errors import InputError
-from ...core.synthesis.job import Options
+from ...core.reasoning.verdict import Question
 from ...state.events import announce, measure
 from ...state.generate import BulkOrder, GenerateState
 from ...state.settings import Settings
-from .workshop import Workshop
+from .bulk_whole import validated_chunks
+from .consistency import check, is_on, recorded, reported
+from .workshop import Workshop, options_of
 
 _WORTH_A_PROCESS = 10_000  # triples
 _MOST_SNAPSHOTS = 100
@@ -36,6 +40,11 @@ class Outlet:
 
     target: Path | BinaryIO | None = None
     stop: threading.Event = field(default_factory=threading.Event)  # set it to end a run after the current chunk
+    install: Callable[[Path, Path], object] | None = None  # puts the finished file in place; by default, a rename
+
+    def check_stop(self) -> None:
+        if self.stop.is_set():
+            raise InputError("the run was stopped.")
 
 
 def cast(outlet: Outlet, shop: Workshop, state: GenerateState) -> dict[str, Any]:
@@ -50,15 +59,15 @@ def cast(outlet: Outlet, shop: Workshop, state: GenerateState) -> dict[str, Any]
         mine = range(order["shard"] - 1, foundry.chunks, order["shards"])
         recipe = f"{foundry.fingerprint} {order['format']} {mine}"
         with (
-            to_file(target, state["commission"]["run"], recipe)
+            to_file(target, state["commission"]["run"], recipe, outlet.install or Path.replace)
             if isinstance(target, Path)
             else to_stream(target) as out
         ):
             tasks: list[Task] = [(number, order["format"], number == mine[0]) for number in mine[out.done :]]
             quota, fault = sum(map(foundry.quota, mine)), None
-            for chunk in workers.make(foundry, tasks):
-                if outlet.stop.is_set():
-                    raise InputError("the run was stopped.")
+            chunks = validated_chunks(foundry, workers, tasks, order["format"], outlet.check_stop)
+            for chunk in () if foundry.fault else chunks:
+                outlet.check_stop()
                 if chunk.violations:
                     fault = f"a chunk could not be made to conform: {chunk.violations[0]}"
                     break
@@ -67,16 +76,24 @@ def cast(outlet: Outlet, shop: Workshop, state: GenerateState) -> dict[str, Any]
                 announce("bulk", said, out.done, len(mine))
                 if (len(mine) - out.done) % (len(mine) // _MOST_SNAPSHOTS + 1) == 0:
                     measure("bulk", said, triples=out.tally.triples)
-            fault = fault or _fault(out, quota)
+            fault = fault or foundry.fault or _fault(out, quota, foundry.limited_by)
             out.keep = not fault
     status = "rejected" if fault else "accepted"
     usage = totals(usage for entry in state["ledger"] for usage in entry["usage"])
-    summary = describe(scenario, foundry.mould, out.tally)
+    summary = describe(scenario, foundry, out.tally)
+    unchecked = list(dict.fromkeys((*foundry.unchecked, *out.tally.unchecked)))
+    record = recorded(scenario.repaired)
+    record["conflicts"], record["unchecked"] = [], unchecked
+    reasoned = reported(scenario.job, None if fault else record, state["job"].get("empty_classes", {}), summary)
+    reasoned["consistency"]["chunks"] = (
+        foundry.chunks if foundry.reasons_over_all or not foundry.sample else 1 + len(foundry.sample)
+    )
     report = {
         "status": status,
         "reason": fault or "the data conforms",
         "contract": "published shapes" if scenario.job.schema.published else "derived shapes",
         **summary,
+        **reasoned,
         "notes": [*summary["notes"], *dict.fromkeys(note for entry in state["ledger"] for note in entry["notes"])],
         "chunks": {"written": out.done, "total": foundry.chunks},
         "fingerprint": foundry.fingerprint,
@@ -108,17 +125,22 @@ def _processes(order: BulkOrder, settings: Settings) -> int:
 
 
 def _found(shop: Workshop, state: GenerateState, order: BulkOrder) -> tuple[Scenario, Foundry]:
-    job, options = shop.job(state["job"]), Options(**state["job"]["options"])
-    solved = scenarios(job, options, order["triples"])
+    job, options = shop.job(state["job"]), options_of(state["job"])
+    seconds = shop.settings.reasoner_timeout
+    solved = scenarios(job, options, order["triples"], partial(check, job.schema, job.prefixes, seconds))
     cutter = Cutter(options.seed, options.locale, order["pools"])
     mould = compile_mould(solved, cutter, order["counts"], order["richness"], order["triples"])
-    return solved[0], Foundry(mould, order["triples"], job.schema, job.prefixes)
+    reasoner = partial(check_consistency, prefixes=job.prefixes, seconds=seconds)
+    is_needed = is_on(job.schema) and Question(list(job.schema.graph), [], job.prefixes).may_clash
+    checks = (reasoner if is_needed else None, shop.settings.shapes_timeout)
+    return solved[0], Foundry(mould, order["triples"], job.schema, job.prefixes, *checks)
 
 
-def _fault(out: Output, quota: int) -> str | None:
+def _fault(out: Output, quota: int, limited_by: list[str]) -> str | None:
     made = out.tally.triples
     if quota - made > max(_TOLERANCE * quota, _ONE_NODE) or (quota and not made):
-        return f"the shapes allow only {made:,} of the {quota:,} triples: no node can be copied any more"
+        why = f"more would break {limited_by[0]}" if limited_by else "no node can be copied any more"
+        return f"the shapes allow only {made:,} of the {quota:,} triples: {why}"
     announce("bulk", "Checking keys across the chunks")
     repeated = out.repeated_keys()
     return f"{repeated:,} values that have to be unique were repeated" if repeated else None

@@ -15,6 +15,7 @@ from ...prompts import blocks, prompt
 from ...state.events import announce
 from ...state.generate import BulkOrder, GenerateInput, GenerateState
 from ..line import Line
+from .consistency import refuse_counts
 from .prepare import prepare
 from .workshop import Workshop
 
@@ -39,7 +40,7 @@ def take_order(shop: Workshop, state: GenerateInput) -> dict[str, Any]:
         raise InputError(
             "no shape has a target. For --triples, give a shape an sh:targetClass.", job.schema.inputs.names
         )
-    counts = _proportions(job, state.counts)
+    counts = _proportions(job, state.counts, update["job"].get("empty_classes", {}))
     wishes = {"richness": state.richness, "format": state.format, "counts": counts, "pools": {}}
     return update | {"bulk": BulkOrder(triples=state.triples, shard=shard, shards=shards, **wishes)}
 
@@ -57,12 +58,13 @@ def _refuse(state: GenerateInput, shop: Workshop, triples: int, shard: int, shar
         raise InputError("--context does not go with --triples. Say what the values are about with --prompt.")
 
 
-def _proportions(job: Job, counts: dict[str, int]) -> dict[Term, int]:
+def _proportions(job: Job, counts: dict[str, int], empty: dict[Term, list[str]]) -> dict[Term, int]:
     resolved = {
         cls: number
         for name, number in counts.items()
         for cls in resolve_counts({name: 1}, job.known_classes, job.glossary, job.prefixes)
     }
+    refuse_counts(job, resolved, empty)
     check_counts(resolved, job.schema.contract, job.prefixes)
     for cls, number in resolved.items():
         if number and not job.layout.world.pools.get(cls):

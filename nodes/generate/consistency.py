@@ -9,6 +9,7 @@ from ...core.inputs import Schema
 from ...core.rdf.prefixes import Prefixes
 from ...core.rdf.terms import Term, Triple, text
 from ...core.reasoning.verdict import Consistency
+from ...core.synthesis.clash import NoRoom
 from ...core.synthesis.consistency import Repaired
 from ...core.synthesis.job import Job
 from ...state.generate import ConsistencyRecord
@@ -16,14 +17,21 @@ from ...state.generate import ConsistencyRecord
 _MOST_EXPLAINED, _MOST_REPORTED = 200, 50
 
 
+def is_on(schema: Schema) -> bool:
+    """--reasoner rdfs and --reasoner none ask for no OWL reasoning."""
+    return schema.reasoner == "owl"
+
+
 def check(schema: Schema, prefixes: Prefixes, seconds: float, data: Iterable[Triple]) -> Consistency:
-    return check_consistency(schema.graph, data, prefixes, seconds)
+    return check_consistency(schema.graph, data, prefixes, seconds) if is_on(schema) else Consistency()
 
 
 def empty_classes(job: Job, seconds: float) -> dict[Term, list[str]]:
     """The classes that the layout gave an instance though they can have none, each with the axioms that show it."""
     made = [cls for cls in job.known_classes if job.layout.world.pools.get(cls)]
-    found = check_classes(job.schema.graph, job.prefixes, seconds, made, _MOST_EXPLAINED) if made else Consistency()
+    if not (made and is_on(job.schema)):
+        return {}
+    found = check_classes(job.schema.graph, job.prefixes, seconds, made, _MOST_EXPLAINED)
     return {cls: list(why.axioms) if why else [] for cls, why in sorted(found.unsatisfiable.items())}
 
 
@@ -53,7 +61,7 @@ def reported(
     consistent = None
     if record and record["conflicts"]:
         consistent = False
-    elif record and not (record["unchecked"] or job.schema.inputs.missing):
+    elif record and is_on(job.schema) and not (record["unchecked"] or job.schema.inputs.missing):
         consistent = True
     record = record or ConsistencyRecord(conflicts=[], unchecked=[], repairs=[], removed={})
     missing = set(summary["classes"]["missing"])
@@ -61,6 +69,11 @@ def reported(
         **{cls: ("was left out: no consistent instance was found", why) for cls, why in record["removed"].items()},
         **{cls: ("can have no instance, by these axioms:", why) for cls, why in empty.items()},
     }
+    if empty and len(job.brief.counts) == len(empty):
+        # The solver was told of the empty classes as counts of zero, which nobody asked for.
+        crowded_out = (cls for cls, clash in job.layout.failures.items() if isinstance(clash, NoRoom))
+        needing = "needs an instance of a class that can have none"
+        reasons = {cls: (needing, job.layout.failures[cls].axioms) for cls in crowded_out} | reasons
     entries = {
         text(cls): {"kind": "class", "term": text(cls), "name": job.prefixes.shorten(cls), "reason": r, "axioms": why}
         for cls, (r, why) in reasons.items()
