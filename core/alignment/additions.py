@@ -146,7 +146,12 @@ class _NewTables:
                 key = self._terms().key(*key)
             at = new.positions.get(key)
             if old.is_sssom and _COMMENT in cells:
-                cells |= _take_note(cells.pop(_COMMENT), None if at is None else new.rows[at], as_written)
+                target = None if at is None else new.rows[at]
+                note = _note(cells.pop(_COMMENT), self._evidence(key), as_written)
+                if note and target is None:
+                    cells[_COMMENT] = note
+                elif note and target and _NOTE not in target[_COMMENT]:
+                    target[_COMMENT] += _NOTE + note
             if at is not None:
                 new.fill(new.rows[at], cells, old.header)
                 new.inserted.setdefault(at, []).extend(waiting)
@@ -154,6 +159,13 @@ class _NewTables:
             elif cells and not foreign:
                 self.opened[REVIEW].fill(self._in_review(key, row), cells, old.header)
         new.inserted.setdefault(None, []).extend(waiting)
+
+    def _evidence(self, match: Key) -> str:
+        """What the new tables say in its favour, whether or not it holds."""
+        for name, column in ((SSSOM, _COMMENT), (REVIEW, ("evidence", 0))):
+            if (at := self.opened[name].positions.get(match)) is not None:
+                return _TIER.sub("", self.opened[name].rows[at].get(column, "").partition(_NOTE)[0], count=1)
+        return ""
 
     def _in_review(self, key: Key, old: Cells) -> Cells:
         """The statement's row in the review table, which is added if it has none."""
@@ -169,20 +181,16 @@ class _NewTables:
         return review.rows[review.positions[key]]
 
 
-def _take_note(comment: str, row: Cells | None, as_written: bool) -> Cells:
-    """Append a person's part of an SSSOM comment to that of the new row. If there is no such row, return it."""
-    evidence, _, note = comment.partition(_NOTE)
-    if not as_written:
-        if tier := _TIER.match(evidence):
-            evidence = evidence[tier.end() :]
-            for piece in _TIER.sub("", (row or {}).get(_COMMENT, "").partition(_NOTE)[0], 1).split("; "):
-                evidence = evidence.removeprefix(piece).lstrip(" ;,.|")
-        note = "; ".join(filter(None, (evidence, note)))
-    if note and row is None:
-        return {_COMMENT: note}
-    if note and row and _NOTE not in row[_COMMENT]:
-        row[_COMMENT] += _NOTE + note
-    return {}
+def _note(comment: str, evidence: str, as_written: bool) -> str:
+    """A person's part of an SSSOM comment. In an edited file, that is all that is not the evidence as it is now."""
+    start, _, note = comment.partition(_NOTE)
+    if as_written:
+        return note
+    if tier := _TIER.match(start):
+        start = start[tier.end() :]
+        for piece in evidence.split("; "):
+            start = start.removeprefix(piece).lstrip(" ;,.|")
+    return "; ".join(filter(None, (start, note)))
 
 
 def _share_prefixes(old: _EditableTable, new: _EditableTable, added: list[Column]) -> None:

@@ -1,5 +1,6 @@
 import csv
 import io
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -88,6 +89,14 @@ def test_what_was_added_to_a_row_that_is_gone_moves_to_review(name):
     statement = (f"{S}A", "equivalent", f"{T}A") if name == SSSOM else (f"{S}B", "subClassOf", f"{S}A")
     assert (moved["subject_id"], moved["relation"], moved["object_id"]) == statement
     assert (moved["ticket"], moved["now"], moved["decision"]) == ("T-7", "left out", "")
+
+
+def test_old_evidence_is_not_taken_for_a_comment_when_a_match_is_withdrawn():
+    withdrawn = replace(SURE, holds=False, doubt="it conflicts", evidence=(*SURE.evidence, "removed"))
+
+    files = rerun({SSSOM: with_column(FIRST[SSSOM], "ticket", "T-7")}, [withdrawn, CLOSE])
+
+    assert [(row["ticket"], row["comment"]) for row in rows(files[REVIEW])] == [("T-7", ""), ("", "")]
 
 
 def test_a_table_of_ones_own_adds_to_the_review_in_any_spelling():
