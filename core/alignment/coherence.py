@@ -6,6 +6,7 @@ is only ever left out because of matches that stay.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
@@ -26,6 +27,8 @@ Cause = Literal["the ontologies", "accepted matches", "unknown"]
 
 _NAME = re.compile(r"<[^\s<>]+>|[\w.-]*:[\w.-]*\w")
 _MOST_AXIOMS = 30
+# An axiom in this many inconsistencies is set aside in place of the facts, of which there may be thousands.
+_WIDELY_BREACHED = 10
 
 
 class Coherence(TypedDict):
@@ -104,8 +107,11 @@ class _Search:
             self.note(found, cause)
             if not found.ontology_conflicts:
                 return
+            uses = Counter(triple for conflict in found.ontology_conflicts for triple in conflict.triples)
             for conflict in found.ontology_conflicts:
-                self._set_aside.add(next((t for t in conflict.triples if t in axioms), conflict.triples[-1]))
+                # Facts come first in a justification. To go on without one hides least from the later checks.
+                preferred = (t for t in conflict.triples if t in axioms or uses[t] >= _WIDELY_BREACHED)
+                self._set_aside.add(next(preferred, conflict.triples[0]))
 
     def note(self, found: Consistency, cause: Cause) -> None:
         self.inconsistencies += ({"cause": cause, "axioms": self._readable(j)} for j in found.ontology_conflicts)

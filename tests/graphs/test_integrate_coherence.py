@@ -108,6 +108,7 @@ def test_an_accepted_match_stays_and_its_harm_is_named_while_other_harm_is_remov
     [
         (":Lease rdfs:subClassOf :Party, [ owl:complementOf :Party ] .", "unsatisfiable classes", "unsatisfiable"),
         (":al a :Party, [ owl:complementOf :Party ] .", "inconsistent", "inconsistencies"),
+        (":al :code 1 .", "inconsistent", "inconsistencies"),
     ],
 )
 def test_what_was_wrong_before_is_reported_and_costs_no_match(flaw, status, kept_as):
@@ -116,7 +117,7 @@ def test_what_was_wrong_before_is_reported_and_costs_no_match(flaw, status, kept
     coherence = result["report"]["coherence"]
     assert matched(result) == {"Party"}
     assert (coherence["status"], [fault["cause"] for fault in coherence[kept_as]]) == (status, ["the ontologies"])
-    assert "a:Party" in " ".join(coherence[kept_as][0]["axioms"])
+    assert f"a{flaw.split()[0]}" in " ".join(coherence[kept_as][0]["axioms"])
 
 
 def test_a_class_that_was_unsatisfiable_is_no_reason_to_withdraw_a_match():
