@@ -109,7 +109,7 @@ class _Reads(Watch):
             if shape not in self._far:
                 self._far[shape] = self._far_reads(shape)
             nodes = [node for kind, node in self._targets.of(root) if kind == SH.targetNode and is_iri(node)]
-            is_fixed = len(nodes) == len(self._targets.of(root)) and self._always_applies(shape, set())
+            is_fixed = len(nodes) == len(self._targets.of(root)) and self._always_applies(shape, RDF.type)
             for read in self._far[shape]:
                 if is_fixed and read.route is not None and _leads_to_subclasses(read.route, read.step):
                     # Only what points at these very nodes is read, or is an instance of these classes.
@@ -167,17 +167,19 @@ class _Reads(Watch):
         keys = {key for key in self._shapes.about(shape) if key in SH}
         if shape in self._negated or any(self._custom_validators(shape)):
             return along
+        if keys <= _MONOTONE:
+            return []
         each_value = _is_one_step(self._paths[shape]) and keys.isdisjoint(_ON_ALL_VALUES)
-        return [] if keys <= _MONOTONE or (each_value and self._always_applies(shape, set())) else along
+        return [read for read in along if not (each_value and self._always_applies(shape, read.step.predicate))]
 
-    def _always_applies(self, shape: Term, seen: set[Term]) -> bool:
-        """Whether a shape is applied to a node of the core, if at all, with every chunk."""
-        if shape in seen or not self._has_own_focus(shape):
+    def _always_applies(self, shape: Term, predicate: Term, seen: frozenset[Term] = frozenset()) -> bool:
+        """Whether a shape is applied to a shared node, if at all, with every chunk that points at it by a predicate."""
+        if shape in seen or not (self._has_own_focus(shape) or (SH.targetObjectsOf, predicate) in self._targets.of(shape)):
             return False
         return all(
             self._paths[user] == SELF
             and any((user, key, shape) in self._shapes for key in (SH.property, SH.node))
-            and self._always_applies(user, seen | {shape})
+            and self._always_applies(user, predicate, seen | {shape})
             for user in self._users.get(shape, ())
         )
 

@@ -77,6 +77,13 @@ def test_too_much_to_validate_at_once_is_not_passed(bulk, monkeypatch):
     assert "too many to validate at once" in bulk(ORDERS + TOTAL % 10**6)[1]["reason"]
 
 
+def test_inverse_properties_of_an_ontology_need_no_look_at_the_whole(inline):
+    ontology = inline(""":Order a owl:Class . :Shop a owl:Class . :sold a owl:ObjectProperty; owl:inverseOf :shop .
+        :shop a owl:ObjectProperty; rdfs:domain :Order; rdfs:range :Shop .""")
+    report = generate.invoke({"ontologies": [ontology], "triples": 4500})["report"]
+    assert (report["status"], report["checked_as_whole"]) == ("accepted", [])
+
+
 def test_local_shapes_need_no_look_at_the_whole(bulk):
     shapes = f"""{ORDERS} :OrderShape sh:property [ sh:path :shop; sh:class :Shop; sh:minCount 1 ];
             sh:sparql [ sh:select "SELECT $this {{ $this <{NS}amount> ?a FILTER (?a > 9) }}" ] .
