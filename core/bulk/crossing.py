@@ -174,7 +174,9 @@ class _Reads(Watch):
 
     def _always_applies(self, shape: Term, predicate: Term, seen: frozenset[Term] = frozenset()) -> bool:
         """Whether a shape is applied to a shared node, if at all, with every chunk that points at it by a predicate."""
-        if shape in seen or not (self._has_own_focus(shape) or (SH.targetObjectsOf, predicate) in self._targets.of(shape)):
+        if shape in seen or not (
+            self._has_own_focus(shape) or (SH.targetObjectsOf, predicate) in self._targets.of(shape)
+        ):
             return False
         return all(
             self._paths[user] == SELF

@@ -233,8 +233,14 @@ class CompletionGraph:
         if x[0] == y[0] == '"':
             self.clashes.append((LOGIC, fact))
             return
-        # A literal stays before a name, a name before a node without one, and otherwise the one with more to it.
-        kept, gone = sorted((x, y), key=lambda node: ('"<_?'.index(node[0]), -len(self.labels[node])))
+        # A literal stays before a name, a name before a node without one, and otherwise the one with more links.
+        kept, gone = sorted((x, y), key=lambda n: ('"<_?'.index(n[0]), -sum(map(len, self.links[n].values()))))
+        # To move the links of a node that many point at is slow, so a merge that is sure to fail is not begun.
+        for number in self.labels[gone]:
+            for group, axiom in self.form.disjoint.get(number, ()):
+                for other in (group & self.labels[kept]) - {number}:
+                    self.clashes.append((axiom, fact, (gone, LABEL, number), (kept, LABEL, other)))
+                    return
         self.merged[gone] = (kept, fact)
         for number in sorted(self.labels[gone]):
             self.add(kept, LABEL, number, (LOGIC, fact, (gone, LABEL, number)))

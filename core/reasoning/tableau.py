@@ -67,16 +67,18 @@ class _Search:
             forms = self._form.forms
             graph.open = [fact for fact in reversed(graph.reasons) if fact[1] == EITHER or self._may_choose(fact)]
             graph.open.sort(key=lambda fact: fact[1] == LABEL and forms[fact[2]][0] == "max")
-            while graph.open and not self._should_stop():
-                self._settle(graph.open.pop())
+            self._settle_open()
             if graph.work == before:
                 self._decide_non_horn()
-                self._propagate()
             if graph.work == before:
                 break
         cores = [[self._axioms[number] for number in sorted(core)] for core in self._cores]
         unapplied = [self._axioms[number] for number in self._rules.unapplied]
         return Outcome(cores, not self._gave_up and not self._should_stop(), unapplied)
+
+    def _settle_open(self) -> None:
+        while self._graph.open and not self._should_stop():
+            self._settle(self._graph.open.pop())
 
     def _should_stop(self) -> bool:
         graph = self._graph
@@ -216,7 +218,8 @@ class _Search:
                 shared = f"{mark}{role} {filler} {len(members)} {variant}"
                 if shared not in graph.labels:
                     self._depths[shared] = depth + 1
-                yield option(shared)
+                if shared not in graph.merged or depth >= _SHARED_DEPTH:
+                    yield option(shared)
         if depth >= _MOST_DEPTH:
             yield ()
             return
@@ -228,16 +231,28 @@ class _Search:
     def _decide_non_horn(self) -> None:
         """Where a node is in an expression only because nothing says otherwise, make that a choice."""
         graph, form = self._graph, self._form
-        nodes = [node for node in graph.labels if node not in graph.merged]
-        for number in list(form.non_horn):
-            word, *operands = form.forms[number]
-            named = {operand for operand in operands if word == "and" and form.forms[operand][0] == "class"}
-            of_values = self._is_data_range(number)
-            for x in nodes:
-                labels = graph.labels[x]
-                if number not in labels and named <= labels and of_values == is_value(x) and self._holds(x, number):
+        # An expression with a complement comes last, since another choice may yet put the node in that class.
+        numbers = sorted(form.non_horn, key=self._complements)
+        tests = [(number, self._named_operands(number), self._is_data_range(number)) for number in numbers]
+        for x in list(graph.labels) if tests else ():
+            for number, named, of_values in tests:
+                labels = graph.labels.get(x)
+                if labels is None or not named <= labels or number in labels or x in graph.merged:
+                    continue
+                if of_values == is_value(x) and self._holds(x, number) and not self._should_stop():
                     options = (((x, LABEL, number),), ((x, LABEL, form.negation(number)),))
                     graph.add(x, EITHER, options, (LOGIC, (x, LABEL, TOP)))
+                    self._propagate()
+                    self._settle_open()
+
+    def _named_operands(self, number: int) -> set[int]:
+        word, *operands = self._form.forms[number]
+        return {operand for operand in operands if word == "and" and self._form.forms[operand][0] == "class"}
+
+    def _complements(self, number: int) -> int:
+        """How many complements apply to the node itself."""
+        word, *operands = self._form.forms[number]
+        return sum(map(self._complements, operands)) if word in ("and", "or") else int(word == "not")
 
     def _is_data_range(self, number: int) -> bool:
         word, *operands = self._form.forms[number]
