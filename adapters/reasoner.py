@@ -198,10 +198,16 @@ def _is_consistent(document: str) -> bool | None:
     with tempfile.TemporaryDirectory(prefix="owlsmith-reasoner-") as folder, tempfile.TemporaryFile() as trace:
         path = Path(folder, "question.ofn")
         path.write_text(document, encoding="utf-8")
+        usual = os.dup(2)
         os.dup2(trace.fileno(), 2)
         os.environ["RUSTDL_TRACE"] = "1"
-        if not rustdl.is_consistent(str(path)):
-            return False
+        try:
+            if not rustdl.is_consistent(str(path)):
+                return False
+        finally:
+            del os.environ["RUSTDL_TRACE"]
+            os.dup2(usual, 2)
+            os.close(usual)
         trace.seek(0)
         return None if any(_STALLED in line for line in trace) or rustdl.dropped_axioms(str(path)) else True
 

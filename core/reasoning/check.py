@@ -42,6 +42,7 @@ class _Check:
         self._data = {triple for triple in question.data if self._graph.add(*triple)}
         self._axioms = read_axioms(self._graph)
         self._found = Consistency()
+        self._most_tested: int | None = None  # classes in one model, once a search with more has given up
 
     def answers(self) -> Iterator[Consistency]:
         yield from self._consistency()
@@ -105,7 +106,7 @@ class _Check:
 
         Those that clash only with each other wait for another turn.
         """
-        batch, before = dict.fromkeys(undecided.next_to_test()), len(undecided.classes)
+        batch, before = dict.fromkeys(undecided.next_to_test()[: self._most_tested]), len(undecided.classes)
         while batch:
             axioms = _prepared([*undecided.axioms, *map(_probe, batch)])
             outcome, size = _search(axioms, len(batch) + _MOST_CONFLICTS), len(batch)
@@ -120,7 +121,10 @@ class _Check:
                 for cls in batch:
                     undecided.settle(cls, is_satisfiable=True)
             if len(batch) == size:
-                break
+                if outcome.is_complete or size == 1:
+                    break
+                self._most_tested = size // 8 + 1
+                batch = dict.fromkeys(list(batch)[: self._most_tested])
         return len(undecided.classes) < before
 
     def _cores(self, axioms: list[Axiom], most: int) -> tuple[Iterator[list[Axiom]], Outcome, bool | None]:

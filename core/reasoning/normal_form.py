@@ -49,6 +49,7 @@ class NormalForm:
         self.non_horn: dict[int, None] = {}  # those that no links and labels can show, only their absence
 
         self.limits: dict[int, set[int]] = defaultdict(set)  # role: its "only" and "max" expressions
+        self.unions: set[int] = set()
         self.counted: set[int] = set()  # the roles with a maximum, their own or a super-role's
         self.data_roles: set[int] = set()  # those whose existentials ask for a data value
         self._read(axioms)
@@ -89,6 +90,8 @@ class NormalForm:
             self.limits[form[1]].add(number)
         if form[0] == "max":
             self.counted.add(form[1])
+        if form[0] == "or":
+            self.unions.add(number)
         if form[0] == "not":
             self._make_disjoint([number, form[1]], -1)
         return number

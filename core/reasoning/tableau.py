@@ -16,7 +16,8 @@ from .normal_form import DIFFERENT, TOP, NormalForm
 from .rules import RuleEngine
 
 Option = tuple[Fact, ...]
-# A new node at a greater distance from the named ones is first shared, and at last not made.
+_MOST_SHARED = 4  # nodes that are offered to all who need the same kind of successor
+# By its distance from the named nodes, a node is shared even if its role has a maximum, and at last is not made.
 _SHARED_DEPTH, _MOST_DEPTH = 2, 6
 _GAVE_UP = 1 << 62  # among the sources of a failure, if not every option was tried
 _FREE_FACTS, _FACTS_PER_AXIOM = 1_000_000, 20
@@ -41,6 +42,10 @@ class _Choice:
 def search(axioms: Sequence[Axiom], effort: int, most_cores: int) -> Outcome:
     """`effort` bounds the number of inferences, so that the outcome does not depend on the machine."""
     return _Search(axioms, effort, most_cores).run()
+
+
+def _is_forced(options: object) -> bool:
+    return isinstance(options, list) and len(options) == 1
 
 
 class _Search:
@@ -157,10 +162,13 @@ class _Search:
         if (need := self._need(fact)) is None:
             return
         premises, options = need
-        if isinstance(options, list) and len(options) == 1:
+        if not _is_forced(options) and (narrowest := self._narrowest_union(fact[0])) and narrowest != fact:
+            graph.open += [fact, narrowest]
+            return
+        if _is_forced(options):
             # What is forced may still clash, and must then not be tried for ever.
             size = len(graph.reasons)
-            for forced in options[0]:
+            for forced in next(iter(options)) or ():
                 graph.add(*forced, premises)
             if len(graph.reasons) == size:
                 return
@@ -168,6 +176,14 @@ class _Search:
             self._choices.append(_Choice(fact, len(graph.reasons), premises, iter(options)))
             self._take_option()
         self._propagate()
+
+    def _narrowest_union(self, x: Term) -> Fact | None:
+        """The node's open choice of classes with the fewest options. Made first, it often settles the wider ones."""
+        forms, labels = self._form.forms, self._graph.labels[x]
+        unions = (n for n in labels & self._form.unions if labels.isdisjoint(forms[n][1:]))
+        facts = [(x, LABEL, number) for number in unions if (x, LABEL, number) not in self._abandoned]
+        is_live = x not in self._graph.merged
+        return min(facts, key=lambda fact: (len(forms[fact[2]]), fact[2]), default=None) if is_live else None
 
     def _need(self, fact: Fact) -> tuple[Reason, list[Option] | Iterator[Option | None]] | None:
         """Why something must be added for a fact to hold, and the ways to do so."""
@@ -213,18 +229,17 @@ class _Search:
         mark = '?"' if role in self._form.data_roles else "?"
         if role in counted:
             yield from (option(y) for y in graph.neighbours(x, role) if y not in members and y[0] == "?")
-        if role ^ 1 not in counted or depth >= _SHARED_DEPTH:
-            for variant in range(1 if depth < _SHARED_DEPTH else 3):
-                shared = f"{mark}{role} {filler} {len(members)} {variant}"
-                if shared not in graph.labels:
-                    self._depths[shared] = depth + 1
-                if shared not in graph.merged or depth >= _SHARED_DEPTH:
-                    yield option(shared)
-        if depth >= _MOST_DEPTH:
+        new = f"{mark}{next(self._serial)}" if depth < _MOST_DEPTH else None
+        for variant in range(_MOST_SHARED if role ^ 1 not in counted or depth >= _SHARED_DEPTH else 0):
+            if (shared := f"{mark}{role} {filler} {len(members)} {variant}") not in graph.labels:
+                new = shared
+                break
+            if shared not in graph.merged or depth >= _SHARED_DEPTH:
+                yield option(shared)
+        if new is None:
             yield ()
             return
         yield None
-        new = f"{mark}{next(self._serial)}"
         self._depths[new] = depth + 1
         yield option(new)
 

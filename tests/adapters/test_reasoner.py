@@ -9,11 +9,15 @@ import pytest
 import rustdl
 from random_ontologies import random_ontology
 
+from owlsmith.adapters import reasoner
 from owlsmith.adapters.reasoner import check_classes, check_consistency
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.prefixes import Prefixes
+from owlsmith.core.reasoning import check as reasoning
 from owlsmith.core.reasoning.functional import Document
 from owlsmith.core.reasoning.reading import read_axioms
+from owlsmith.core.reasoning.tableau import Outcome
+from owlsmith.core.reasoning.verdict import Consistency, Question
 
 PREFIXES = Prefixes({"": "http://example.org/ns#"})
 SWRL = """@prefix swrl: <http://www.w3.org/2003/11/swrl#> . @prefix swrlb: <http://www.w3.org/2003/11/swrlb#> .
@@ -194,12 +198,24 @@ def test_classes_that_only_exclude_each_other_are_satisfiable(graph):
     assert (found.unsatisfiable, found.unchecked) == ({}, ())
 
 
-def test_rustdl_decides_what_has_no_small_model(check, graph):
-    deep = "".join(f":C{n} rdfs:subClassOf [ owl:onProperty :p; owl:someValuesFrom :C{n + 1} ] ." for n in range(9))
-    found = check(f"{deep} :C9 rdfs:subClassOf :A, :B . {DISJOINT} :Other a owl:Class .", ":a a :C0 .")
-    assert [len(conflict.axioms) for conflict in found.conflicts] == [13]
-    empty = check_classes(graph(f"{deep} :C9 rdfs:subClassOf :A, :B . {DISJOINT}"), PREFIXES, 60, explain=0)
-    assert (len(empty.unsatisfiable), empty.unchecked) == (10, ())
+def test_rustdl_decides_what_has_only_infinite_models(check, graph):
+    ontology = """:next a owl:InverseFunctionalProperty . :First rdfs:subClassOf :Step,
+            [ owl:onProperty [ owl:inverseOf :next ]; owl:maxCardinality 0 ] .
+        :Step rdfs:subClassOf [ owl:onProperty :next; owl:someValuesFrom :Step ] ."""
+    assert check(ontology, ":a a :First .") == Consistency()
+    assert check_classes(graph(ontology), PREFIXES, 60) == Consistency()
+    (reason,) = check(ontology + ":Step owl:hasKey ( :next ) .", ":a a :First .").unchecked
+    assert reason.endswith("under its rules and keys")
+
+
+@pytest.mark.parametrize("name", ["blank nodes", "a long chain", "counts", "one value", "a pattern", "a defined class"])
+def test_rustdl_is_given_axioms_that_it_can_decide(graph, monkeypatch, name):
+    monkeypatch.setattr(reasoning, "search", lambda *_: Outcome([], False, []))
+    ontology, bad, good = CASES[name]
+    backend = reasoning.Backend(reasoner._is_consistent, reasoner._unsatisfiable)
+    for data, expected in ((bad, 1), (good, 0)):
+        *_, found = reasoning.answers(Question([], list(graph(ontology + data)), PREFIXES), backend)
+        assert (len(found.conflicts), found.unchecked) == (expected, ())
 
 
 def test_no_verdict_is_claimed_when_time_runs_out_and_the_next_question_is_answered(check):
