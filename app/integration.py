@@ -77,7 +77,8 @@ def _warnings(report: Mapping[str, Any]) -> list[str]:
         many = "1 class of merged.ttl is" if len(classes) == 1 else f"{len(classes):,} classes of merged.ttl are"
         lines += section(f"Warning: merged.ttl is inconsistent {why}", [*map(one_line, conflicts)])
         lines += section(f"Warning: {many} unsatisfiable {why}", [*map(one_line, classes)])
-    return [*not_fully_checked(coherence["unchecked"]), *lines]
+    unchecked = [*map(one_line, coherence["unchecked"])]
+    return [*not_fully_checked(unchecked), *section("Also not checked", unchecked[1:]), *lines]
 
 
 def _summary(report: Mapping[str, Any], folder: Path) -> list[str]:

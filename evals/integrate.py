@@ -75,7 +75,10 @@ def quality(data: Path, out: Path) -> bool:
         judged = [hermit(out / pair / "merged.ttl") for pair in pairs]
         both = zip(reported, judged, strict=True)
         agrees &= all(ours != "coherent" or theirs in ("coherent", "no verdict") for ours, theirs in both)
-        figures = ["{precision:.3f} | {recall:.3f} | {f1:.3f}".format(**score(found, wanted)), len(conflicts)]
+        figures = [
+            "{precision:.3f} | {recall:.3f} | {f1:.3f}".format(**score(found, wanted)) if wanted.pairs else "| |"
+        ]
+        figures += [len(conflicts)]
         figures += [sum(bool(conflict["axioms"]) for conflict in conflicts), f"{median(seconds):.0f}"]
         figures += [
             ", ".join(f"{n} {word}" for word, n in Counter(verdicts).items()) for verdicts in (reported, judged)

@@ -27,8 +27,7 @@ Cause = Literal["the ontologies", "accepted matches", "unknown"]
 
 _NAME = re.compile(r"<[^\s<>]+>|[\w.-]*:[\w.-]*\w")
 _MOST_AXIOMS = 30
-# An axiom in this many inconsistencies is set aside in place of the facts, of which there may be thousands.
-_WIDELY_BREACHED = 10
+_MANY = 10  # inconsistencies
 
 
 class Coherence(TypedDict):
@@ -53,9 +52,9 @@ def find_clashes(
     """`choose` gives the matches to keep, given the clashes. It always keeps those that are `held`."""
     search, kept = _Search(sides, check), choose([])
     found = search.check(kept)
-    while search.has_new_faults(found):
+    while found.ontology_conflicts or found.unsatisfiable:
         if search.excuse(found, held):
-            if not search.has_new_faults(found):
+            if search.is_explained(found):
                 break
         elif search.learn(found, kept):
             kept = choose(search.clashes)
@@ -72,6 +71,8 @@ class _Search:
         self._stated = [triple for document in sides.documents for triple in document.graph]
         # One axiom of each inconsistency that stays, without which the rest can still be checked.
         self._set_aside: set[Triple] = set()
+        self._recorded: set[Justification] = set()
+        # The classes that were also checked without the matches, or None before the first such check.
         self._examined: set[Term] | None = None
         self.clashes: list[Clash] = []
         self.inconsistencies: list[dict[str, Any]] = []
@@ -85,8 +86,11 @@ class _Search:
             classes = set(self._examined or ()).union(*declared)
         return self._check(triples, None if classes is None else sorted({*classes}.difference(self.unsatisfiable)))
 
-    def has_new_faults(self, found: Consistency) -> bool:
-        return bool(found.ontology_conflicts or found.unsatisfiable.keys() - self.unsatisfiable.keys())
+    def is_explained(self, found: Consistency) -> bool:
+        """Whether all its faults are recorded. After many inconsistencies the reasoner stops, so more may be behind."""
+        conflicts = found.ontology_conflicts
+        are_known = len(conflicts) < _MANY and self._recorded.issuperset(conflicts)
+        return are_known and found.unsatisfiable.keys() <= self.unsatisfiable.keys()
 
     def excuse(self, found: Consistency, held: Collection[Pair]) -> bool:
         """Record those faults that no withdrawal would remove, and say whether there were any."""
@@ -109,11 +113,12 @@ class _Search:
                 return
             uses = Counter(triple for conflict in found.ontology_conflicts for triple in conflict.triples)
             for conflict in found.ontology_conflicts:
-                # Facts come first in a justification. To go on without one hides least from the later checks.
-                preferred = (t for t in conflict.triples if t in axioms or uses[t] >= _WIDELY_BREACHED)
+                # Facts come first in a justification. To go on without one hides least, unless there are many.
+                preferred = (t for t in conflict.triples if t in axioms or uses[t] >= _MANY)
                 self._set_aside.add(next(preferred, conflict.triples[0]))
 
     def note(self, found: Consistency, cause: Cause) -> None:
+        self._recorded.update(found.ontology_conflicts)
         self.inconsistencies += ({"cause": cause, "axioms": self._readable(j)} for j in found.ontology_conflicts)
         for cls, why in found.unsatisfiable.items():
             about = {"class": text(cls), "label": self._label(cls), "cause": cause}

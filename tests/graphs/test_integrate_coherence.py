@@ -120,6 +120,14 @@ def test_what_was_wrong_before_is_reported_and_costs_no_match(flaw, status, kept
     assert f"a{flaw.split()[0]}" in " ".join(coherence[kept_as][0]["axioms"])
 
 
+def test_a_flood_of_inconsistent_facts_does_not_hide_a_harmful_match():
+    facts = " ".join(f':p{number} :age "{number}" .' for number in range(80))
+
+    result = run(f"{CONTRACT} {TEXT} :age rdfs:range xsd:integer . {facts}", NUMBER)
+
+    assert (matched(result), result["report"]["coherence"]["status"]) == ({"Party"}, "inconsistent")
+
+
 def test_a_class_that_was_unsatisfiable_is_no_reason_to_withdraw_a_match():
     result = run(f"{CONTRACT} {TEXT} :Contract rdfs:subClassOf owl:Nothing .", NUMBER)
 
