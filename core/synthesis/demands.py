@@ -77,6 +77,12 @@ class Demands:
                 return prop
         return None
 
+    def is_worked_out(self, node: Term, step: Step) -> bool:
+        """Whether a rule would make a value of this step compete with one that the node has."""
+        sources = (source for source, targets in self.copies.items() if step in targets)
+        competing = (self.full(node, target) for target in self.copies.get(step, ()))
+        return any(competing) or any(self.world.values(node, source) for source in sources)
+
     def _compared(self, node: Term | None, step: Step) -> Iterator[tuple[bool, Step, int]]:
         """Whether strictly, which other step, and whether this one lies below (-1), at (0) or above (1) it."""
         for prop in self.world.comparisons.get(node, ()) if node else ():

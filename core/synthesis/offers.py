@@ -78,6 +78,8 @@ class Offers:
     def use(self, node: Term, step: Step, grow: bool = True, optional: bool = True) -> Clash | None:
         if self.belongs_to_input(node):
             return self.solver.clash(f"the input does not say that of {self.solver.short(node)}")
+        if optional and self.demands.is_worked_out(node, step):
+            return self.solver.clash("a rule copies its value to or from a property that the node has")
         return self.gently(partial(self.supply.add, Request(node, step, optional=optional, grow=grow)))
 
     def belongs_to_input(self, node: Term) -> bool:
