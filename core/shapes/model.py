@@ -46,6 +46,7 @@ class Shape:
     advisory: bool = False  # breaking it gives a warning, not a violation
     usual_classes: tuple[Term, ...] = ()  # the classes that this shape targets
     incomplete: bool = False  # its source demands more than this says, as with a SPARQL constraint
+    negation: "Shape | None" = field(default=None, init=False)  # made when it is first needed
     approximate: bool = False  # it steers the search, and may demand more than its source does
 
     @property

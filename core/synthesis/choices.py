@@ -7,9 +7,10 @@ from itertools import chain
 from ..rdf.terms import Term, is_literal
 from ..shapes.model import RESOURCE, Property, Qualified, Shape, conjuncts
 from ..shapes.paths import Alternative, Chain, Path, Repeat, Step, follow, may_stay, single_steps, spell, steps_in
-from .clash import amount
-from .complement import exactly
+from .clash import GaveUp, amount
+from .complement import exactly, other_than
 from .evaluate import Evaluation, term_fits
+from .minting import MOST_NODES
 from .negation import triple_breakers
 from .solver import Solver
 from .supply import Request, Supply
@@ -34,7 +35,9 @@ class Choices:
         for group in shape.any_of:
             if not any(option in self.world.duties[node] for option in group):
                 branches = (partial(solver.require, node, option) for option in self.ranked(node, group))
-                solver.first_of(branches, "none of its alternatives can be met")
+                solver.first_of(
+                    (partial(solver.lazily, branch) for branch in branches), "none of its alternatives can be met"
+                )
         for banned in shape.none_of:
             if solver.watching(node, shape).holds(node, banned):
                 ways = [] if is_literal(node) else list(triple_breakers(banned))
@@ -50,7 +53,7 @@ class Choices:
         def rank(option: Shape) -> tuple[int, float]:
             parts = conjuncts([option])
             classes = [cls for part in parts for cls in part.classes]
-            if (classes or node not in world.nodes) and look.meets(node, option):
+            if (classes or node not in world.nodes) and look.plainly_meets(node, option):
                 return 0, 0
             asks = classes or any(prop.floor for part in parts for prop in part.properties)
             # Late in a search, any branch may be the one that fits the rest.
@@ -67,6 +70,9 @@ class Choices:
         def reached() -> Collection[Term]:
             return follow(node, path, world.values)
 
+        if prop.floor > MOST_NODES:
+            needs = f"{spell(path, solver.short)} needs {amount(prop.floor, 'value')}"
+            raise GaveUp(needs, solver.cause, limit=f"{MOST_NODES:,} values of one property")
         if world.is_given(node):
             self.restate(node, path)
         siblings = world.on_step[node].get(path, ()) if isinstance(path, Step) else ()
@@ -81,11 +87,9 @@ class Choices:
             onward = Shape(kinds=RESOURCE, properties=(Property(path.parts[1], least=prop.least),))
             solver.attempt(partial(self.extend, node, path.parts[0], (onward,), urgent=True))
         while not list_for(prop) and len(values := reached()) < prop.least:
-            self.extend(node, path, (*each, *_other_than(path, values)))
-        for step in prop.equals:
-            for value in list(reached()):
-                if value not in world.values(node, step):
-                    solver.link(node, step, value)
+            self.extend(node, path, (*each, *_unlike(path, values)))
+        for qualified in prop.qualified:
+            self.keep_within(node, prop, qualified)
 
     def restate(self, node: Term, path: Path) -> None:
         """Copy what the input says of its individual, so that the data conforms without the input."""
@@ -104,7 +108,7 @@ class Choices:
             for value in values:
                 if value not in seen and len(counted) < least:
                     seen.add(value)
-                    if look.meets(value, shape) and not solver.attempt(partial(solver.require, value, shape)):
+                    if look.plainly_meets(value, shape) and not solver.attempt(partial(solver.require, value, shape)):
                         counted[value] = None
             if len(counted) < least:
 
@@ -112,10 +116,21 @@ class Choices:
                     solver.require(value, shape)
                     seen.discard(value)
 
-                added = partial(self.extend, node, path, (*each, shape, *_other_than(path, values)))
+                added = partial(self.extend, node, path, (*each, shape, *_unlike(path, values)))
                 adapted = (partial(adapt, value) for value in values if value not in counted)
                 needs = f"{spell(path, solver.short)} needs {amount(least, 'such value')}"
                 solver.first_of(chain([added], adapted), needs)
+
+    def keep_within(self, node: Term, prop: Property, qualified: Qualified) -> None:
+        """Make values break a shape until few enough meet it. A new node meets many shapes by having nothing."""
+        solver, (shape, _, most) = self.solver, qualified
+        while most is not None:
+            counted = solver.counted(follow(node, prop.path, self.world.values), shape, Evaluation(self.world))
+            if len(counted) <= most:
+                return
+            free = (value for value in reversed(counted) if shape not in self.world.duties.get(value, ()))
+            if not any(solver.attempt(partial(solver.require, value, other_than(shape))) is None for value in free):
+                raise solver.too_many(prop, most)
 
     def extend(self, node: Term, path: Path, shapes: tuple[Shape, ...], urgent: bool = False) -> None:
         """Give a path one more value."""
@@ -146,6 +161,6 @@ class Choices:
                 yield partial(self.extend, node, first, (Shape(kinds=RESOURCE, properties=(onward,)),), urgent=True)
 
 
-def _other_than(path: Path, values: Collection[Term]) -> tuple[Shape, ...]:
+def _unlike(path: Path, values: Collection[Term]) -> tuple[Shape, ...]:
     """A step never repeats a value, but two routes along a longer path may end at the same one."""
     return () if isinstance(path, Step) or not values else (Shape(none_of=(Shape(among=tuple(values)),)),)

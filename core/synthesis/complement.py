@@ -12,9 +12,11 @@ def exactly(value: Term) -> Shape:
     return Shape(among=(value,))
 
 
-@lru_cache(maxsize=4096)
 def other_than(shape: Shape) -> Shape:
-    return Shape(none_of=(shape,))
+    """Always the same object for one shape, since duties are told apart by identity."""
+    if shape.negation is None:
+        shape.negation = Shape(none_of=(shape,))
+    return shape.negation
 
 
 def is_atomic(shape: Shape) -> bool:

@@ -7,10 +7,10 @@ from itertools import chain, count
 
 from ..rdf.literals import is_datatype
 from ..rdf.terms import Term, is_literal, language, split_words
-from ..rdf.vocabulary import RDF
+from ..rdf.vocabulary import RDF, XSD
 from ..shapes.list_cells import FIRST, REST
 from ..shapes.model import IRI, LITERAL, Limit, Property, Shape, conjuncts
-from ..shapes.paths import Step, follow, single_steps
+from ..shapes.paths import Path, Step, follow, single_steps
 from .complement import other_than
 from .evaluate import Evaluation
 from .needs import Need, options, tightest
@@ -83,6 +83,13 @@ class Demands:
         competing = (self.full(node, target) for target in self.copies.get(step, ()))
         return any(competing) or any(self.world.values(node, source) for source in sources)
 
+    def apart(self, node: Term, step: Step) -> list[Term]:
+        """The values that sh:disjoint keeps from this step."""
+        others: list[Path] = []
+        for prop in self.world.comparisons.get(node, ()):
+            others += prop.disjoint if prop.path == step else (prop.path,) if step in prop.disjoint else ()
+        return [value for path in others for value in follow(node, path, self.world.values)]
+
     def _compared(self, node: Term | None, step: Step) -> Iterator[tuple[bool, Step, int]]:
         """Whether strictly, which other step, and whether this one lies below (-1), at (0) or above (1) it."""
         for prop in self.world.comparisons.get(node, ()) if node else ():
@@ -98,7 +105,8 @@ class Demands:
         """Descriptions of a free value, the most fitting first."""
         glossary, predicate, props = self.glossary, step.predicate, self.constraints(node, step)
         low, high = tightest(need.lows, 1), tightest(need.highs, -1)
-        name = glossary.name(self._list_property(node) if step == FIRST else predicate)
+        is_text = step == FIRST and (need.datatypes or (XSD.string,))[0] in (XSD.string, RDF.langString)
+        name = "name" if is_text else glossary.name(self.list_step(node, step).predicate)
         if not any(len(word) > 2 and word.isalpha() for word in name.split()):
             name = next((split_words(prop.name) for prop in props if prop.name), name)
         implied = self.contract.roles.implied(step)
@@ -135,12 +143,14 @@ class Demands:
                 typed = replace(typed, languages=_unused_languages(need.languages, used))
             yield typed
 
-    def _list_property(self, cell: Term) -> Term:
-        """The property whose value a list is, which says what its members are."""
-        while earlier := self.world.values(cell, REST.reversed()):
-            cell = next(iter(earlier))
-        incoming = (step for step, owners in self.world.links[cell].items() if step.inverse and owners)
-        return next(incoming, FIRST).predicate
+    def list_step(self, node: Term, step: Step) -> Step:
+        """For a step within a list, the step that leads to the list, which says what its members are."""
+        if step not in (FIRST, REST):
+            return step
+        while earlier := self.world.values(node, REST.reversed()):
+            node = next(iter(earlier))
+        incoming = (back for back, owners in self.world.links[node].items() if back.inverse and owners)
+        return next(incoming, step.reversed()).reversed()
 
     def _datatypes(self, node: Term, step: Step) -> list[Term]:
         written = [v[v.rindex("^^") + 2 :] for v in self.world.values(node, step) if is_literal(v) and v.endswith(">")]

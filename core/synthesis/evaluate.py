@@ -60,6 +60,14 @@ class Evaluation:
         """As `holds`, but a shape that the node is already bound to counts as met."""
         return shape in self.world.duties.get(node, ()) or self.holds(node, shape)
 
+    def plainly_meets(self, node: Term, shape: Shape) -> bool:
+        """As `meets`, for choosing among nodes. It is False where the shape nests too deep to tell."""
+        try:
+            return self.meets(node, shape)
+        except RecursionError:
+            self._verdicts.clear()
+            return False
+
     def holds(self, node: Term, shape: Shape) -> bool:
         if (node, shape) not in self._verdicts:
             self._verdicts[node, shape] = True  # a shape that comes back to itself is assumed to hold

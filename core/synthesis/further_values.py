@@ -22,17 +22,20 @@ class FurtherValues:
     def __init__(self) -> None:
         self._sequences: dict[Want, tuple[list[Term], Iterator[Term]]] = {}
 
-    def of(self, want: Want) -> Iterator[Term]:
+    def of(self, want: Want, start: int) -> Iterator[Term]:
+        """The whole sequence, beginning at the place where its unused values are expected."""
         want = replace(want, index=0)
         if want not in self._sequences:
             self._sequences[want] = [], _distinct(want, Random(want.predicate))
         drawn, more = self._sequences[want]
-        for place in count():
+        start = min(start, len(drawn))
+        for place in count(start):
             if place == len(drawn):
                 drawn += islice(more, 1)
             if place == len(drawn):
-                return
+                break
             yield drawn[place]
+        yield from islice(drawn, start)
 
 
 def _distinct(want: Want, rng: Random) -> Iterator[Term]:
@@ -40,7 +43,7 @@ def _distinct(want: Want, rng: Random) -> Iterator[Term]:
     seen: set[object] = set()
     waiting, idle = deque([want]), 0
     while idle < _IDLE_DRAWS:
-        current = waiting.popleft() if waiting else replace(want, index=len(seen))
+        current = waiting.popleft() if waiting else _redrawn(want, len(seen), idle)
         fresh = [term for term in witnesses(current, rng) if value_of(term) not in seen]
         seen.update(map(value_of, fresh))
         yield from fresh
@@ -55,3 +58,10 @@ def _distinct(want: Want, rng: Random) -> Iterator[Term]:
             replace(current, kind="literal", datatype=kind, low=low, high=high)
             for low, high in list(pairwise((current.low, *cuts, current.high)))[::-1]
         )
+
+
+def _redrawn(want: Want, found: int, idle: int) -> Want:
+    """Once the usual short texts run out, every other draw takes any letters and digits."""
+    if idle % 2 and want.max_length and not want.patterns:
+        return replace(want, patterns=((f"^[A-Za-z0-9]{{{max(want.min_length, 1)},{want.max_length}}}$", ""),))
+    return replace(want, index=found)

@@ -19,7 +19,8 @@ from .brief import DEFAULT_BASE, Brief, Richness, check_counts, resolve_counts, 
 from .draft import Draft, graph_of
 from .fill import Filler
 from .glossary import Glossary
-from .layout import Progress, lay_out
+from .goals import Progress
+from .layout import lay_out
 from .plan import Plan, Thing
 from .templates import templated_iris
 from .values import Author

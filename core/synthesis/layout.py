@@ -17,24 +17,21 @@ from .advanced_features import AdvancedFeatures
 from .brief import Brief
 from .casting import Casting, Role
 from .choices import Choices
-from .clash import Clash, NoRoom, Unsatisfiable, amount
+from .clash import Clash
 from .connect import Connector
-from .enrich import HOSTS_TRIED, enrich, exhaust, use_somewhere
+from .enrich import enrich, exhaust, use_somewhere
 from .glossary import Glossary
-from .minting import NODE_LIMIT, mint
+from .goals import Goals, Progress
+from .minting import mint
 from .offers import Offers
 from .search import DEPTH_LIMIT
 from .seeding import Seeder
+from .selection import Selector
 from .solver import Solver
 from .supply import Request, Supply
 from .templates import template_properties
 from .world import Duty, Node, World
 
-# Is told what is being done, and how many of how many parts of it are done. A total of 0 is not known.
-Progress = Callable[[str, int, int], None]
-Refute = Callable[[Term], Unsatisfiable | None]
-_TRIES = 8
-_NODES_PER_REPORT = 500
 _SMALL_SCENARIO = 36  # a vocabulary with fewer classes than this gets several instances of each
 
 
@@ -61,17 +58,15 @@ def lay_out(
     progress: Progress,
 ) -> Layout:
     builder = _Builder(contract, glossary, prefixes, brief, progress)
-    if features:
-        builder.supply.demands.copies = features.copies
-        builder.solver.constants |= dict.fromkeys(term for target in features.targets for term in sorted(target.terms))
+    selector = Selector(features, builder.offers, builder.goals) if features else None
     builder.populate()
-    if features:
-        builder.reach_query_targets(features)
+    if selector:
+        selector.reach_targets()
     builder.embellish()
     builder.polish()
-    if features and builder.bind_selected(features):
+    if selector and selector.bind_selected():
         builder.polish()
-    builder.explain()
+    builder.goals.explain()
     world = builder.world
     units = defaultdict(list)
     for node, facts in world.nodes.items():
@@ -93,7 +88,7 @@ class _Builder:
     def __init__(
         self, contract: Contract, glossary: Glossary, prefixes: Prefixes, brief: Brief, progress: Progress
     ) -> None:
-        self.progress, self._reported = progress, 0
+        self.progress = progress
         self.contract, self.glossary, self.brief, self.taxonomy = contract, glossary, brief, contract.taxonomy
         self.solver = Solver(contract, glossary, prefixes, brief.counts)
         self.world = self.solver.world
@@ -101,9 +96,8 @@ class _Builder:
         self.supply = Supply(self.solver, self.casting, brief.base)
         self.solver.choose = Choices(self.solver, self.supply)
         self.offers = Offers(self.supply, self._offered())
-        self.refuter = self.supply.refuter
-        self.failures: dict[Term, Clash] = {}
-        self._tried_classes: set[Term] = set()
+        self.goals = Goals(self.supply, brief, progress)
+        self.failures = self.goals.failures
         self.seeder = Seeder(self.offers, self.instantiate)
         if contract.from_owl:
             self._learn_individuals()
@@ -127,65 +121,6 @@ class _Builder:
                     if self.glossary.is_individual(s) and not is_blank(o):
                         self.world.hold(s, Step(predicate), o)
 
-    def stream(self, *purpose: object) -> None:
-        self.solver.rng.seed("|".join(map(str, (self.brief.seed, *purpose))))
-
-    def insist(self, goal: Term, change: Callable[[], object], refute: Refute) -> bool:
-        """Try for a goal several times, and at last without the shapes that only warn."""
-        solver, first = self.solver, None
-        for turn in range(_TRIES):
-            # One impossible class may be needed by many, and a refutation finds that sooner than a search.
-            if (turn == 1 or (turn == 0 and self.refuter.refuted)) and (proof := refute(goal)):
-                self.failures[goal] = proof
-                return False
-            self.stream(goal, len(self.world.pools[goal]), turn)
-            solver.retrying, solver.lenient = turn > 0, turn >= _TRIES - 2 and not self.contract.from_owl
-            clash = solver.attempt(change)
-            solver.retrying = solver.lenient = False
-            if clash is None:
-                self.failures.pop(goal, None)
-                self._report_progress()
-                return True
-            first = clash if turn == _TRIES - 2 else first or clash
-            if clash.limit == NODE_LIMIT:
-                self.failures[goal] = clash
-                return False
-        if first:
-            self.failures[goal] = self._blame_counts(change) or _after_tries(first)
-        return False
-
-    def _report_progress(self) -> None:
-        if len(self.world.nodes) >= self._reported + _NODES_PER_REPORT:
-            self._reported, classes = len(self.world.nodes), self.brief.classes
-            done = sum(bool(self.world.pools.get(cls)) for cls in classes)
-            self.progress(f"Laying out the scenario: {self._reported:,} nodes", done, len(classes))
-
-    def explain(self) -> None:
-        """Replace each failed search by a refutation, where there is one. A refuted class may help to refute others."""
-        known, refuter = -1, self.refuter
-        while known < (known := len(refuter.refuted)):
-            for goal, clash in self.failures.items():
-                if isinstance(clash, Unsatisfiable) or goal in self.contract.by_query:
-                    continue
-                if goal in self.contract.by_node and goal not in self.casting.wanted:
-                    proof = refuter.of_node(goal)
-                elif goal in self._tried_classes:
-                    proof = refuter.of_class(goal, thorough=True)
-                else:
-                    proof, clash = refuter.of_property(goal), _after_tries(clash, f"{HOSTS_TRIED} nodes to use it on")
-                self.failures[goal] = proof or clash
-
-    def _blame_counts(self, change: Callable[[], object]) -> Clash | None:
-        """A goal that can be met once the counts are lifted is not the input's fault."""
-        solver, mark = self.solver, len(self.world.trail)
-        caps, solver.caps = solver.caps, {}
-        possible = caps and solver.attempt(change) is None
-        exceeded = [cls for cls, number in caps.items() if len(self.world.pools[cls]) > number]
-        self.world.undo(mark)
-        solver.caps = caps
-        limits = (f"{solver.short(cls)} is limited to {amount(caps[cls], 'instance')}" for cls in exceeded)
-        return NoRoom(" and ".join(limits)) if possible and exceeded else None
-
     def instantiate(self, classes: tuple[Term, ...], step: Step | None = None) -> Term:
         shapes = self.contract.by_step.get(step, []) if step else []
         if not classes and step:
@@ -201,8 +136,7 @@ class _Builder:
         )
 
     def add_instance(self, cls: Term) -> bool:
-        self._tried_classes.add(cls)
-        return self.insist(cls, partial(self.instantiate, (cls,)), self.refuter.of_class)
+        return self.goals.insist(cls, "class", partial(self.instantiate, (cls,)))
 
     def covered(self, cls: Term) -> bool:
         individuals = self.glossary.individuals.get(cls, ())
@@ -214,10 +148,10 @@ class _Builder:
         for node, shapes in self.contract.by_node.items():
             if maximums := _maximums(shapes):
                 self.solver.attempt(partial(self._satisfy, node, [Shape(properties=maximums)]))
-        self.stream("plan")
+        self.goals.stream("plan")
         self.seeder.sow(brief.plan)
         for node, shapes in self.contract.by_node.items():
-            self.insist(node, partial(self._satisfy, node, shapes), self.refuter.of_node)
+            self.goals.insist(node, "node", partial(self._satisfy, node, shapes))
         goals = sorted(filter(self.casting.is_concrete, brief.classes), key=self._weight)
         goals = [cls for cls in goals if not self.casting.is_code_list(cls)]
         self._meet_counts()
@@ -244,7 +178,7 @@ class _Builder:
         for each in range(2, min(3, _SMALL_SCENARIO // max(len(goals), 1)) + 1):
             for cls in free:
                 if 0 < len(pools[cls]) < each and not (self.casting.is_personal(Role((cls,))) or cls == SKOS.Concept):
-                    self.stream(cls, each)
+                    self.goals.stream(cls, each)
                     self.solver.attempt(partial(self.instantiate, (cls,)))
 
     def _satisfy(self, node: Term, shapes: list[Shape]) -> None:
@@ -283,61 +217,23 @@ class _Builder:
                 if any(self.add_instance(other) for other in others[:5] if not self.glossary.is_retired(other)):
                     del self.failures[cls]
 
-    def reach_query_targets(self, features: AdvancedFeatures) -> None:
-        """Give each SPARQL target a focus node, before optional values can stand in the way of its shape."""
-        world, solver = self.world, self.solver
-        if targets := [target for target in features.targets if target.wants_example]:
-            self.bind_selected(features)
-        for name, shape, pattern, _ in targets:
-            if any(shape in duties for duties in world.duties.values()):
-                continue
-            both = Shape(all_of=(pattern, shape))
-            classes = pattern.classes or self._classes_with(pattern)
-            hosts = [node for cls in classes[:1] for node in world.pools[cls]][:HOSTS_TRIED]
-            self.stream(name)
-            if not any(self.offers.gently(partial(solver.require, host, both)) is None for host in hosts):
-                noun = "" if classes else self.glossary.name(name).removesuffix(" shape") if is_iri(name) else "node"
-                self.insist(name, partial(self._example, both, classes, name, noun), lambda _: None)
-
-    def _classes_with(self, pattern: Shape) -> tuple[Term, ...]:
-        """A class whose shapes mention a property of the pattern, if there is one."""
-        steps = (step for prop in pattern.properties for step in steps_in(prop.path) if not step.inverse)
-        return tuple(cls for step in steps for cls in self.casting.users.get(step.predicate, ()))[:1]
-
-    def _example(self, shape: Shape, classes: tuple[Term, ...], unit: Term, noun: str) -> None:
-        self.solver.require(mint(self.solver, self.brief.base, classes, (shape,), unit, noun), shape)
-
-    def bind_selected(self, features: AdvancedFeatures) -> bool:
-        """Make the nodes that a query or a rule brings under a shape meet it. Returns whether data was added."""
-        world, solver, tried = self.world, self.solver, set()
-        start = size = sum(map(len, world.uses.values()))
-        for _ in range(_TRIES if features.adds_focus_nodes else 0):
-            for node, shape in [pair for pair in features.unbound(world) if pair not in tried]:
-                tried.add((node, shape))
-                self.stream(node, shape.origin)
-                solver.attempt(partial(solver.require, node, shape, top=True))
-            before, size = size, sum(map(len, world.uses.values()))
-            if size == before:
-                break
-        return size > start
-
     def embellish(self) -> None:
         brief, offers = self.brief, self.offers
-        self.stream("templates")
+        self.goals.stream("templates")
         for node in self.world.own_nodes():
             for step in template_properties(self.glossary, self.world.shown[node]):
                 if step in offers.of(node) and not self.world.values(node, step):
                     offers.use(node, step)
         if brief.richness != "minimal":
-            self.stream("enrich")
+            self.goals.stream("enrich")
             self.progress("Adding optional properties", 0, 0)
             with self.solver.without_inventing():
                 enrich(offers, brief.richness, 3 + sum(brief.counts.values()))
         self._reach_targets()
         if brief.richness == "rich":
-            self.stream("exhaust")
+            self.goals.stream("exhaust")
             self.failures |= exhaust(offers, brief.properties, self.instantiate)
-        self.stream("connect")
+        self.goals.stream("connect")
         connector = Connector(offers, self.instantiate)
         for cls in sorted(brief.classes, key=lambda cls: (-len(self.taxonomy.ancestors(cls)), cls)):
             if brief.richness != "minimal" and self.casting.is_code_list(cls) and not self.covered(cls):
@@ -360,7 +256,7 @@ class _Builder:
             )
             if self.world.uses[step.predicate] or not says_something or self.glossary.is_retired(step.predicate):
                 continue
-            self.stream(step)
+            self.goals.stream(step)
             hosts = [node for node in self.world.own_nodes() if step in self.offers.of(node)][:6]
             if clash := use_somewhere(self.offers, step, hosts, self.instantiate):
                 self.failures[step.predicate] = clash
@@ -368,7 +264,7 @@ class _Builder:
     def polish(self) -> None:
         """Labels, and the supertypes that sh:class needs when no class tree is loaded."""
         world, solver = self.world, self.solver
-        self.stream("polish")
+        self.goals.stream("polish")
         for node in world.own_nodes():
             about = world.about(node)
             is_ours = world.nodes[node].role == "new" or (about and not self.offers.belongs_to_input(node))
@@ -378,10 +274,6 @@ class _Builder:
             for cls in () if self.contract.from_owl else sorted(set(needed)):
                 if cls not in world.values(node, TYPE):
                     solver.attempt(partial(solver.link, node, TYPE, cls))
-
-
-def _after_tries(clash: Clash, tries: str = f"{_TRIES} tries") -> Clash:
-    return clash if clash.limit else Clash(clash.problem, *clash.causes, limit=tries)
 
 
 def _maximums(shapes: list[Shape]) -> tuple[Property, ...]:

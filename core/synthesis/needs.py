@@ -10,6 +10,7 @@ from ..rdf.terms import Term
 from ..rdf.vocabulary import RDF
 from ..shapes.list_cells import FIRST
 from ..shapes.model import ANY_KIND, BLANK, LITERAL, RESOURCE, Limit, Shape, conjuncts
+from ..shapes.paths import Step
 from .evaluate import term_fits
 from .negation import term_breakers
 
@@ -82,7 +83,8 @@ class Need:
         kinds = ANY_KIND.intersection(*(part.kinds for part in self.parts))
         if self.datatypes is not None or self.lows or self.highs:
             kinds &= {LITERAL}
-        if self.classes:
+        props = (prop for part in self.parts for prop in part.properties if prop.floor and not prop.advisory)
+        if self.classes or any(isinstance(prop.path, Step) and not prop.path.inverse for prop in props):
             kinds &= RESOURCE
         return kinds - {BLANK} if self.patterns or self.min_length or self.max_length is not None else kinds
 

@@ -7,7 +7,7 @@ from ..shapes.model import ANY_KIND, Limit, Property, Qualified, Shape, conjunct
 from ..shapes.paths import SELF, Step
 
 _COMMON_DATATYPES = (XSD.string, XSD.integer, XSD.date, XSD.boolean)
-_NOTES = ("origin", "advisory", "usual_classes", "name", "description", "examples")
+_NOTES = ("origin", "advisory", "usual_classes", "name", "description", "examples", "negation")
 
 
 @lru_cache(maxsize=4096)

@@ -64,7 +64,7 @@ class Reuse:
             return (
                 (0 if given == listed else 3)
                 + (4 if value in near else 0)
-                + (0 if given or all(look.meets(value, part) for part in extra) else 20)
+                + (0 if given or all(look.plainly_meets(value, part) for part in extra) else 20)
                 + min((below[cls] for cls in types if cls in below), default=0) / 2
                 - max((self.casting.affinity(cls, step.predicate) for cls in types), default=0)
                 + min(len(world.values(value, step.reversed())), 6)

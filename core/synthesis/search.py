@@ -12,6 +12,7 @@ from .world import Cause, Duty, World
 
 MOST_DEPTH = 80
 DEPTH_LIMIT = f"{MOST_DEPTH} nested choices"
+_DEEP = 48
 # A goal is given up after this many failed attempts. One that wasted much work counts as several.
 _PATIENCE = 400
 _WORK_PER_FAILURE = 100
@@ -23,6 +24,7 @@ class Search(ABC):
     def __init__(self, world: World) -> None:
         self.world = world
         self.choose: Chooser  # set by whoever makes the choices
+        self.on_resume: Callable[[], None] = lambda: None  # lets a long search report its progress
         self.cause: Cause = None
         self.depth = 0
         self.making: tuple[Hashable, ...] = ()  # the roles of the new nodes whose requirements are being met
@@ -97,8 +99,19 @@ class Search(ABC):
             self.world.push(self._postponed, (node, duty, self.making))
         self._choices.clear()
 
+    @property
+    def is_deep(self) -> bool:
+        return self.depth > _DEEP
+
+    def lazily(self, change: Callable[[], object]) -> None:
+        """Make a change, and postpone its choices if the search is deep."""
+        change()
+        if self.is_deep:
+            self.postpone()
+
     def _resume(self) -> None:
         for node, duty, making in self._postponed:
+            self.on_resume()
             self.making = making
             self._decide(node, duty)
             self._settle(choose=True)

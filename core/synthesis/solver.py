@@ -20,9 +20,10 @@ from ..shapes.list_cells import NON_EMPTY_LIST
 from ..shapes.model import Key, Property, Shape, conjuncts, reachable
 from ..shapes.paths import TYPE, Repeat, Step, follow, single_steps, spell, steps_in
 from .clash import Clash, amount
+from .complement import other_than
 from .evaluate import ANY_STEP, Evaluation, term_fits
 from .glossary import Glossary
-from .negation import as_ceiling
+from .negation import as_ceiling, triple_breakers
 from .search import Search
 from .triple_rules import TripleRules
 from .unfolding import limits_along, list_for
@@ -246,7 +247,7 @@ class Solver(Search):
             return
         for step in single_steps(duty.path):
             world.push(world.on_step[node].setdefault(step, []), duty)
-        if duty.equals or duty.less:
+        if duty.equals or duty.less or duty.disjoint:
             world.push(world.comparisons[node], duty)
         if isinstance(duty.path, Step) and (duty.floor or duty.most is not None):
             self._compare_counts(node, duty.path)
@@ -316,7 +317,20 @@ class Solver(Search):
             for value in (new,) if direct and new else list(values):
                 self.require(value, prop.each)
         for shape, _, most in prop.qualified:
-            if most is not None and look.count(values, shape) > most:
-                raise self.clash(f"{spell(prop.path, self.short)} allows at most {amount(most, 'value')} of that kind")
-        if any(set(values) != set(look.values(node, step)) for step in prop.equals):
-            self._defer(node, prop)
+            if most is not None and len(self.counted(values, shape, look)) > most:
+                if self.contract.from_owl or not triple_breakers(shape):
+                    raise self.too_many(prop, most)
+                self._defer(node, prop)
+        for step in prop.equals:
+            for value in [value for value in values if value not in look.values(node, step)]:
+                self.link(node, step, value)
+            if len(look.values(node, step)) > len(values):
+                self._defer(node, prop)
+
+    def counted(self, values: Collection[Term], shape: Shape, look: Evaluation) -> list[Term]:
+        """The values that meet a shape, but for those that are bound to break it."""
+        excused, duties = other_than(shape), self.world.duties
+        return [value for value in values if look.meets(value, shape) and excused not in duties.get(value, ())]
+
+    def too_many(self, prop: Property, most: int) -> Clash:
+        return self.clash(f"{spell(prop.path, self.short)} allows at most {amount(most, 'value')} of that kind")

@@ -28,7 +28,6 @@ Change = Callable[[], None]
 _TRIED = 5
 _CROWDED = 4  # links into one node, after which another like it is worth making
 _SHALLOW = 16
-_DEEP = 48  # nested attempts, below which a new node's requirements are postponed
 _USUAL_LIST, _LONG_LIST = 2, 30
 _BLANK_NODE = Shape(kinds=frozenset({BLANK}))
 _WHOLE_LIST = Chain((Repeat(Alternative((REST, REST.reversed())), optional=True, many=True), FIRST))
@@ -64,6 +63,7 @@ class Supply:
             raise solver.clash(problem, self.world.duties[node].get(full) or (full.origin, None))
         needs = self.demands.needs(node, step, request.extra)
         changes = (change for need in self._ordered(node, step, needs) for change in self._changes(request, need))
+        changes = changes if request.urgent else (partial(solver.lazily, change) for change in changes)
         props, duties = self.demands.constraints(node, step), self.world.duties[node]
         # The node's own restrictions on the value are part of whatever goes wrong with it.
         own = [duties[prop] for prop in props if prop in duties and (prop.each or prop.most == 1) and not prop.origin]
@@ -103,7 +103,10 @@ class Supply:
             yield from self._options(request, need, follow(node, _WHOLE_LIST, self._within_list))
             if any(prop.unique_members for prop in self.demands.constraints(node, step)):
                 return
-        yield from self._options(request, need, self.world.values(node, step))
+        taken = self.world.values(node, step)
+        yield from self._options(
+            request, need, {*taken, *apart} if (apart := self.demands.apart(node, step)) else taken
+        )
 
     def _within_list(self, cell: Term, step: Step) -> Collection[Term]:
         return () if cell == RDF.nil else self.world.values(cell, step)
@@ -174,7 +177,8 @@ class Supply:
                 offered += 1
                 yield partial(place, value, None if fixed else want)
             if want.unique or (taken and offered < 2 * _TRIED):
-                unused = (v for v in self._further.of(narrowed) if v not in taken)
+                used = len(self.world.uses[step.predicate] if want.unique else taken)
+                unused = (v for v in self._further.of(narrowed, max(used - 4 * SAMPLE, 0)) if v not in taken)
                 unused = (v for v in unused if not (want.unique and self.world.values(v, step.reversed())))
                 further = filter(usable, islice(unused, 2 * SAMPLE))
                 yield from (partial(place, value, None if fixed else want) for value in islice(further, _TRIED))
@@ -213,7 +217,9 @@ class Supply:
                 yield partial(self._make, request, need, role, classes)
 
         eager = not listed and not recursion and solver.depth < _SHALLOW
-        personal = casting.is_personal(role) and not listed
+        # Several values of its own at each level of a deep shape would multiply without end.
+        multiplying = taken and solver.making and self.reuse.is_large
+        personal = casting.is_personal(role) and not listed and not multiplying
         busy = all(len(self.world.values(value, step.reversed())) >= _CROWDED for value in natural[:1])
         crowded = busy and not self.planned and not (natural and self.reuse.is_large)
         if eager or (personal and not recursion):
@@ -273,12 +279,13 @@ class Supply:
         parts = (*need.parts, _BLANK_NODE) if is_cell and BLANK in need.kinds else need.parts
         # Nodes that each need many of their own kind can only be linked once there are enough of them.
         many_alike = role in solver.making and len(self.world.values(request.node, request.step)) > 1
-        postponed = (solver.depth > _DEEP or many_alike) and not request.urgent
+        postponed = (solver.is_deep or many_alike) and not request.urgent
 
         def create() -> None:
             if not is_cell:
                 solver.making += (role,)
-            value = mint(solver, self.base, classes, parts, unit, role.noun)
+            noun = self.casting.noun(self.demands.list_step(request.node, request.step)) if is_cell else role.noun
+            value = mint(solver, self.base, classes, parts, unit, noun)
             self.place(request, need, value)
             if is_cell:
                 solver.require(value, NON_EMPTY_LIST)

@@ -17,6 +17,9 @@ VALUES = {name: f"sh:datatype xsd:{name}" for name in DATATYPES.split()} | {
     "a narrow decimal range": "sh:datatype xsd:decimal; sh:minExclusive 0; sh:maxExclusive 0.01",
     "a pattern": 'sh:pattern "^[A-M][0-9]$"',
     "all of sh:in": f"sh:in ({' '.join(map(str, range(120)))})",
+    "equal to another property": "sh:datatype xsd:integer; sh:equals :q",
+    "half of a range each": "sh:datatype xsd:unsignedByte; sh:disjoint :q ], [ sh:path :q; sh:minCount 120;"
+    " sh:datatype xsd:unsignedByte",
     "languages": "sh:datatype rdf:langString; sh:uniqueLang true",
     "one language range": 'sh:languageIn ("en"); sh:uniqueLang true',
 }
@@ -53,9 +56,17 @@ def test_a_key_can_use_up_a_range(made):
     assert sorted(map(int, made(ontology=ontology, counts={"A": 150}).used("n"))) == list(range(1, 151))
 
 
-@pytest.mark.parametrize("path", [":p", "(:q :p)"])
-def test_shapes_may_nest_to_any_depth(generate_report, path):
-    links = "".join(f":S{n} sh:property [ sh:path {path}; sh:minCount 1; sh:node :S{n + 1} ] ." for n in range(200))
+@pytest.mark.parametrize(
+    "level",
+    [
+        "sh:property [ sh:path :p; sh:minCount 1; sh:node {} ]",
+        "sh:property [ sh:path (:q :p); sh:minCount 1; sh:node {} ]",
+        "sh:property [ sh:path :p; sh:qualifiedMinCount 1; sh:qualifiedValueShape {} ]",
+        "sh:or ([ sh:nodeKind sh:Literal ] {})",
+    ],
+)
+def test_shapes_may_nest_to_any_depth(generate_report, level):
+    links = "".join(f":S{n} {level.format(f':S{n + 1}')} ." for n in range(200))
     report = generate_report(f":S0 sh:targetClass :A . :S200 sh:nodeKind sh:IRI . {links}", richness="minimal")
     assert (report["status"], report["left_out"]) == ("accepted", [])
 

@@ -55,6 +55,8 @@ CONSTRAINTS = {
     + ";".join(
         f"sh:property [ sh:path :p; sh:qualifiedValueShape [ sh:class :{c} ]; sh:qualifiedMinCount 1 ]" for c in "BC"
     ),
+    "qualified maximum of a shape that an empty node meets": "sh:property [ sh:path :p; sh:minCount 3; sh:class :B;"
+    " sh:qualifiedValueShape [ sh:path :q; sh:maxCount 1 ]; sh:qualifiedMaxCount 1 ]",
     "recursive": one("sh:class :A; sh:maxCount 1"),
     "recursive by shape": one("sh:node :AShape; sh:maxCount 1"),
     "pattern on the node": 'sh:pattern "^https://id\\\\.example\\\\.com/[0-9]{4}$"; ' + one(""),
