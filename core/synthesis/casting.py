@@ -159,6 +159,13 @@ class Casting:
         share = sum(cls in self.wanted for cls in self.taxonomy.descendants(role.classes[0]))
         return share > max(8, 0.6 * len(self.wanted))
 
+    def suits_tail(self, cls: Term) -> bool:
+        """Whether a class of lists says what the first member is, and nothing that its tails could not meet too."""
+        shapes = conjuncts(s for kind in self.taxonomy.ancestors(cls) for s in self.contract.by_class.get(kind, ()))
+        props = [prop for shape in shapes for prop in shape.properties]
+        longer = any(prop.floor and REST in steps_in(prop.path) for prop in props)
+        return not longer and any(prop.path == FIRST for prop in props)
+
     def _list_classes(self, step: Step, need: Need) -> tuple[Term, ...] | None:
         """The types to write, if the value is to be an RDF list."""
         above, starts = self.taxonomy.ancestors, (_first_step(p.path) for part in need.parts for p in part.properties)

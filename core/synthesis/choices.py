@@ -5,6 +5,7 @@ from functools import partial
 from itertools import chain
 
 from ..rdf.terms import Term, is_literal
+from ..shapes.list_cells import REST
 from ..shapes.model import RESOURCE, Property, Qualified, Shape, conjuncts
 from ..shapes.paths import Alternative, Chain, Path, Repeat, Step, follow, may_stay, single_steps, spell, steps_in
 from .clash import GaveUp, amount
@@ -14,7 +15,6 @@ from .minting import MOST_NODES
 from .negation import triple_breakers
 from .solver import Solver
 from .supply import Request, Supply
-from .unfolding import list_for
 from .world import Duty
 
 
@@ -32,6 +32,11 @@ class Choices:
         solver = self.solver
         for step in shape.loops:
             solver.link(node, step, node)
+        if self._places_members(node, shape):
+            # One cell holds one member, so all that want a place in this list are decided together.
+            rivals = tuple(d for d in self.world.duties[node] if isinstance(d, Shape) and self._places_members(node, d))
+            together = (Shape(all_of=need.branches) for need in self.supply.demands.options(rivals))
+            solver.first_of((partial(solver.require, node, way) for way in together), "its list has no room")
         for group in shape.any_of:
             if not any(option in self.world.duties[node] for option in group):
                 branches = (partial(solver.require, node, option) for option in self.ranked(node, group))
@@ -45,6 +50,11 @@ class Choices:
                 classes = [solver.short(cls) for part in conjuncts([banned]) for cls in part.classes]
                 problem = f"it must not be a {classes[0]}, and is" if classes else "it meets a shape that it must not"
                 solver.first_of((partial(solver.require, node, way) for way in ways), problem)
+
+    def _places_members(self, node: Term, shape: Shape) -> bool:
+        """Whether a shape has undecided alternatives that all go on along a list."""
+        undecided = (group for group in shape.any_of if self.world.duties[node].keys().isdisjoint(group))
+        return any(group and all(any(p.path == REST for p in o.properties) for o in group) for group in undecided)
 
     def ranked(self, node: Term, group: tuple[Shape, ...]) -> list[Shape]:
         """What the node already is comes first, and what asks for nothing last."""
@@ -76,6 +86,7 @@ class Choices:
         if world.is_given(node):
             self.restate(node, path)
         siblings = world.on_step[node].get(path, ()) if isinstance(path, Step) else ()
+        siblings = [other for other in siblings if other.path == path or solver.contract.from_owl]
         fixed = [value for other in (prop, *siblings) for value in other.has_values]
         for value in (*fixed, *(value for step in prop.equals for value in world.values(node, step))):
             if value not in reached():
@@ -86,7 +97,7 @@ class Choices:
             # The first step may allow only one value, which then has to lead to all that are needed.
             onward = Shape(kinds=RESOURCE, properties=(Property(path.parts[1], least=prop.least),))
             solver.attempt(partial(self.extend, node, path.parts[0], (onward,), urgent=True))
-        while not list_for(prop) and len(values := reached()) < prop.least:
+        while len(values := reached()) < prop.least:
             self.extend(node, path, (*each, *_unlike(path, values)))
         for qualified in prop.qualified:
             self.keep_within(node, prop, qualified)

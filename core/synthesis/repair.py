@@ -94,6 +94,7 @@ class Mender:
             yield {n: self.redrawn(n, self.attempt * _REDRAWS + turn) for n in drawn}
         for n, p in involved:
             yield from self.relinked(n, p)
+            yield from self.to_members(n, p, mentioned)
         yield from self.dropped(involved)
         yield from self.merged(node, found)
 
@@ -151,6 +152,17 @@ class Mender:
                 for new in [other for other in dict.fromkeys(alike) if other not in (old, node)][:_REDRAWS]:
                     if new not in world.nodes or world.is_given(new) or self.data.about(new):
                         yield {node: [(s, p, new if (p, o) == (predicate, old) else o) for s, p, o in triples]}
+
+    def to_members(self, node: Term, predicate: Term, mentioned: Collection[Term]) -> Iterator[Change]:
+        """Point a link at a member of a code list that a query names, and copy the triples that make it one."""
+        glossary, triples = self.job.glossary, self.data.triples(node)
+        listed = [(whole, member) for whole in sorted(mentioned) for member in glossary.code_lists.members(whole)]
+        for old in [value for value in self.data.objects(node, predicate) if not is_literal(value)]:
+            for whole, member in listed[:_REDRAWS]:
+                facts = [t for t in glossary.graph.triples(member) if t[1] == RDF.type or t[1] in mentioned]
+                facts += [t for t in glossary.graph.triples(whole) if t[2] == member]
+                change = {s: self.data.triples(s) + [t for t in facts if t[0] == s] for s, _, _ in facts}
+                yield change | {node: [(s, p, member if (p, o) == (predicate, old) else o) for s, p, o in triples]}
 
     def withdraw(self, node: Term) -> None:
         """Remove a node, and those that cannot do without it."""

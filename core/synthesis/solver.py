@@ -16,7 +16,7 @@ from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_literal
 from ..rdf.vocabulary import RDF, is_built_in
 from ..shapes.contract import Contract, Rule
-from ..shapes.list_cells import NON_EMPTY_LIST
+from ..shapes.list_cells import FIRST, NON_EMPTY_LIST, REST
 from ..shapes.model import Key, Property, Shape, conjuncts, reachable
 from ..shapes.paths import TYPE, Repeat, Step, follow, single_steps, spell, steps_in
 from .clash import Clash, amount
@@ -76,6 +76,8 @@ class Solver(Search):
             rank = (0, 0, 0, 0)
         if self.retrying:
             rank = (min(rank[0], 2), self.rng.randrange(100), 0, 0)
+        if isinstance(duty, Property) and duty.path in (FIRST, REST):
+            rank = (0, 1, 0, 0)  # a path along the cells must not end the list before it is long enough
         heapq.heappush(self._choices, ((*rank, next(self._order)), node, duty))
 
     def admit(self, node: Term, unit: Term) -> None:
@@ -130,6 +132,10 @@ class Solver(Search):
         for cls in sorted(self.glossary.graph.objects(node, RDF.type)):
             if not is_built_in(cls):
                 self.link(node, TYPE, cls)
+        # These already hold, so no choice would write them, and derived shapes see only what is written.
+        for _, p, value in sorted(self.glossary.graph.triples(node)) if self.contract.from_owl else ():
+            if value in world.values(node, Step(p)):
+                self.link(node, Step(p), value)
 
     def _wake(self, node: Term, step: Step, value: Term | None) -> None:
         for prop in self.world.on_step.get(node, {}).get(step, ()):
@@ -253,11 +259,13 @@ class Solver(Search):
             self._compare_counts(node, duty.path)
         if vouched:
             return
-        for part in (*limits_along(duty), *list_for(duty)):
+        for part in limits_along(duty):
             self._register(node, part)
         if not isinstance(duty.path, Step) or duty.equals or world.values(node, duty.path):
             self._checks.append((node, duty, None))
-        if duty.has_values or any(q.least for q in duty.qualified) or (duty.least and not list_for(duty)):
+        if cells := list_for(duty):
+            self.require(node, cells)
+        elif duty.floor:
             self._defer(node, duty)
 
     def _compare_counts(self, node: Term, step: Step) -> None:

@@ -81,12 +81,15 @@ class Supply:
 
     def _ordered(self, node: Term, step: Step, needs: Sequence[Need]) -> Sequence[Need]:
         """Links at random, and before literals; literals in their author's order, but XSD's types first."""
-        if len(needs) < 2:
-            return needs
         ends = [need for need in needs if need.among == (RDF.nil,)]
         length = len(self.reuse.chain(node, REST.reversed(), _LONG_LIST)) if step == REST else 0
-        if ends and length >= _LONG_LIST:
-            return ends
+        if length >= _LONG_LIST:
+            # A cell that asks of its tail what was asked of it brings the end no nearer.
+            earlier = next(iter(self.world.values(node, REST.reversed())))
+            if ends or self.demands.shapes(earlier, REST) == self.demands.shapes(node, REST):
+                return ends
+        if len(needs) < 2 or (step == REST and not ends):
+            return needs
 
         def rank(need: Need) -> float:
             if need in ends:
@@ -197,8 +200,9 @@ class Supply:
             if not peers:
                 return
         if role.noun == LIST:
-            if request.grow:
-                yield partial(self._make, request, need, role, role.classes)
+            inherited = tuple(filter(casting.suits_tail, self.world.values(node, TYPE))) if step == REST else ()
+            for classes in dict.fromkeys((role.classes or inherited, role.classes)) if request.grow else ():
+                yield partial(self._make, request, need, role, classes)
             return
         listed = any(casting.is_code_list(cls) for cls in role.classes)
         sifted = listed and need.described and role.classes[0] != SKOS.Concept

@@ -2,9 +2,10 @@
 
 from functools import lru_cache
 
-from ..shapes.list_cells import MEMBERS, list_shape
-from ..shapes.model import Property, Qualified, Shape
+from ..shapes.list_cells import MEMBERS, list_shape, list_with
+from ..shapes.model import Property, Shape
 from ..shapes.paths import Chain, Path
+from .complement import exactly
 
 
 def split(path: Path) -> tuple[Path, Path] | None:
@@ -26,12 +27,12 @@ def limits_along(prop: Property) -> tuple[Property, ...]:
 
 
 @lru_cache(maxsize=4096)
-def list_for(prop: Property) -> tuple[Property, ...]:
-    """Constraints that build one list with as many members as a path through rdf:rest*/rdf:first needs."""
+def list_for(prop: Property) -> Shape | None:
+    """A shape that builds a list with the members that a path through rdf:rest*/rdf:first requires."""
     parts = split(prop.path)
-    if parts is None or not prop.least or MEMBERS not in (prop.path, parts[1]):
-        return ()
-    cells = list_shape(prop.origin, prop.least, member=prop.each, unique=True)
-    if prop.path == MEMBERS:
-        return cells.all_of[0].properties
-    return (Property(parts[0], qualified=(Qualified(cells, 1),)),)
+    if parts is None or not prop.floor or MEMBERS not in (prop.path, parts[1]):
+        return None
+    wanted = [*((exactly(value), 1) for value in prop.has_values), *((q.shape, q.least) for q in prop.qualified)]
+    cells = list_shape(prop.origin, prop.floor, member=prop.each, unique=prop.floor > 1)
+    whole = Shape(all_of=(cells, *(list_with(member, number) for member, number in wanted if number)))
+    return whole if prop.path == MEMBERS else Shape(properties=(Property(parts[0], least=1, each=whole),))

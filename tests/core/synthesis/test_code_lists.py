@@ -121,3 +121,21 @@ def test_shapes_for_nothing_but_the_entries_of_a_list_give_example_entries(made)
     )
     assert data.of("A")
     assert "new members of :Levels" in data.report["notes"][0]
+
+
+def test_a_member_stands_for_a_class_that_is_defined_by_its_scheme(made):
+    ontology = """:A a owl:Class; rdfs:subClassOf [ owl:onProperty :p; owl:someValuesFrom :Level ] .
+        :Level owl:equivalentClass [ owl:onProperty skos:inScheme; owl:hasValue :Levels ] ."""
+    data = made(ontology=ontology + SCHEME)
+    assert data.used("p")
+    assert {*data.used("p"), *data.graph.subjects(SKOS.inScheme)} <= {NS.high, NS.low}
+
+
+@pytest.mark.parametrize(
+    "pattern", ["?c skos:inScheme :Levels", "{ ?c :in :Levels } UNION { ?c skos:inScheme :Levels }"]
+)
+def test_a_list_that_a_query_names_is_used(made, pattern):
+    query = f"PREFIX : <{NS}> PREFIX skos: <{SKOS}> SELECT $this {{ $this :p ?c FILTER NOT EXISTS {{ {pattern} }} }}"
+    data = made(needs("sh:nodeKind sh:IRI") + f':S sh:sparql [ sh:select "{query}" ] .', SCHEME)
+    assert len(data.of("A")) == 3
+    assert set(data.used("p")) <= {NS.high, NS.low}

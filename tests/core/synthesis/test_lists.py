@@ -50,7 +50,7 @@ def test_a_list_is_well_formed_and_has_members(made, name):
     assert all(members(data.graph, menu) for menu in data.of("Menu"))
 
 
-@pytest.mark.parametrize("tail", [":Menu", "[ owl:unionOf (:Menu [ owl:oneOf (rdf:nil) ]) ]"])
+@pytest.mark.parametrize("tail", ["owl:Thing", ":Menu", "[ owl:unionOf (:Menu [ owl:oneOf (rdf:nil) ]) ]"])
 def test_the_members_of_an_owl_list_have_their_class(made, tail):
     ontology = f"""{SOME} :p rdfs:range :Menu . :Dish a owl:Class . :Menu a owl:Class; rdfs:subClassOf rdf:List,
         [ owl:onProperty rdf:first; owl:allValuesFrom :Dish ],
@@ -98,3 +98,24 @@ def test_list_lengths_that_clash_are_refuted(made):
         shape("sh:minListLength 3; sh:node [ sh:maxListLength 2 ]") + ":T sh:targetClass :B; sh:nodeKind sh:IRI ."
     )
     assert data.left_out[":A"]["reason"].startswith("cannot be satisfied")
+
+
+@pytest.mark.parametrize("start", ["", ":p"])
+def test_a_list_has_the_members_that_several_paths_ask_for(made, start):
+    on_members = f"sh:property [ sh:path ({start} {MEMBERS}); {{}} ]".format
+    dates = "sh:qualifiedMinCount 2; sh:qualifiedValueShape [ sh:datatype xsd:date ]"
+    asked = "; ".join(map(on_members, ("sh:hasValue 1, 2", "sh:hasValue 3", dates, "sh:minCount 6")))
+    data = made(shape("sh:maxCount 1", f"; {asked}") if start else shape(f"sh:maxCount 1; {asked}"))
+    assert all(len(found) >= 6 for found in lists(data))
+
+
+def test_a_list_is_not_ended_early_by_a_shape_that_asks_for_its_end(made):
+    ends = "sh:property [ sh:path [ sh:oneOrMorePath rdf:rest ]; sh:hasValue () ]"
+    data = made(shape(f"{ends}; sh:property [ sh:path ({MEMBERS}); sh:minCount 3 ]"))
+    assert all(len(found) >= 3 for found in lists(data))
+
+
+def test_a_list_that_could_never_end_is_given_up(made):
+    endless = ":L sh:property [ sh:path rdf:first; sh:minCount 1 ], [ sh:path rdf:rest; sh:minCount 1; sh:node :L ] ."
+    data = made(shape("sh:node :L") + endless + ":T sh:targetClass :B; sh:nodeKind sh:IRI .")
+    assert data.left_out[":A"]["reason"].startswith("was not solved")

@@ -8,7 +8,12 @@ import pytest
 import rdflib
 from rdflib import SH
 
+from owlsmith.adapters.schemas import load_inputs
+from owlsmith.core.inputs import Schema
+from owlsmith.core.synthesis.glossary import Glossary
+from owlsmith.core.synthesis.refutation import Refuter
 from owlsmith.graphs import generate
+from owlsmith.state.settings import load_settings
 
 CLASSES = [":A", ":B", ":C", ":D"]
 LINKS = [":p", ":q", ":r"]
@@ -109,3 +114,7 @@ def test_data_for_random_satisfiable_shapes_covers_every_class_and_passes_pyshac
     assert conforms, text
     assert result["status"] == "accepted"
     assert [entry for entry in result["report"]["left_out"] if entry["kind"] == "class"] == []
+
+    schema = Schema(load_inputs([], [inline(shapes)], load_settings()))
+    refuter = Refuter(schema.contract, Glossary(schema.graph, schema.contract.taxonomy), str)
+    assert not any(refuter.of_class(cls, thorough=True) for cls in schema.contract.by_class)
