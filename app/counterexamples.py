@@ -1,6 +1,5 @@
 """`owlsmith counterexamples`. Its work is imported when it runs, so that --help is quick."""
 
-import sys
 from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -36,7 +35,7 @@ def counterexamples(
 
     if output in (STANDARD_OUTPUT, ""):
         raise InputError("the cases are many files, so -o needs the name of a folder.")
-    with progress(shown=not quiet and sys.stderr.isatty()) as show:
+    with progress(shown=not quiet) as show:
 
         def count(done: int, total: int) -> None:
             message = f"Breaking constraint {done + 1:,} of {total:,}"

@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, replace
@@ -114,7 +113,7 @@ def execute(
         begun = before.created_at is not None
         request: Any = Command(resume=answer) if answer is not None else None if begun else run.request
         try:
-            with Recorder(runs.folder(run)) as recorder, progress(shown=not quiet and sys.stderr.isatty()) as show:
+            with Recorder(runs.folder(run)) as recorder, progress(shown=not quiet) as show:
                 stream = graph.stream(
                     request, config, context=run.context, stream_mode=STREAM_MODES, durability="sync", control=control
                 )

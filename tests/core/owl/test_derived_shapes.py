@@ -3,6 +3,7 @@
 import pytest
 
 from owlsmith.adapters.schemas import load_inputs, open_schema
+from owlsmith.core.errors import InputError
 from owlsmith.core.rdf.write import serialise
 from owlsmith.state.settings import load_settings
 
@@ -188,3 +189,10 @@ def test_derived_shapes_are_cached_by_content(derive):
     again, other = derive(":p rdfs:domain :A ."), derive(":p rdfs:domain :B .")
     assert turtle(again) == first != turtle(other)
     assert "contract" not in vars(again), "nothing was derived a second time"
+
+
+def test_a_class_tree_beyond_the_limit_is_refused_by_name(inline):
+    chain = "".join(f":C{n + 1} rdfs:subClassOf :C{n} ." for n in range(1001))
+    settings = load_settings()
+    with pytest.raises(InputError, match=":C1001 has 1,001 superclasses, and the limit is 1,000"):
+        _ = open_schema(load_inputs([inline(chain)], [], settings), "owl", settings).shapes
