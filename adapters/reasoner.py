@@ -21,6 +21,7 @@ from typing import Any
 
 from ..core.rdf.prefixes import Prefixes
 from ..core.rdf.terms import Term, Triple
+from ..core.rdf.vocabulary import SH
 from ..core.reasoning.verdict import Consistency, Question
 
 # The time limit is for this many triples, and grows in proportion beyond.
@@ -67,7 +68,7 @@ def check_consistency(
     ontology: Iterable[Triple], data: Iterable[Triple], prefixes: Prefixes, seconds: float
 ) -> Consistency:
     """Whether the data contradicts the ontology, and by which axioms."""
-    return _ask(Question(list(ontology), list(data), prefixes), seconds)
+    return _ask(Question(_logical(ontology), list(data), prefixes), seconds)
 
 
 def check_classes(
@@ -78,7 +79,13 @@ def check_classes(
     explain: int = 20,
 ) -> Consistency:
     """Whether an ontology is consistent, and which of its classes, or of `classes`, can have no instance."""
-    return _ask(Question(list(ontology), [], prefixes, None if classes is None else tuple(classes), explain), seconds)
+    asked = None if classes is None else tuple(classes)
+    return _ask(Question(_logical(ontology), [], prefixes, asked, explain), seconds)
+
+
+def _logical(ontology: Iterable[Triple]) -> list[Triple]:
+    """Shapes can be half of a file, and say nothing to a reasoner."""
+    return [triple for triple in ontology if triple[1] not in SH]
 
 
 def _ask(question: Question, seconds: float) -> Consistency:
