@@ -42,7 +42,19 @@ class Filler:
             for slot, value in open_slots.items():
                 if self.accepts(node, chosen | {slot: value}):
                     chosen[slot] = value
+        for slot, value in self._copied(node, slots, chosen):
+            if self.accepts(node, chosen | {slot: value}):
+                chosen[slot] = value
         return [(s, p, chosen.get((p, o), o)) for s, p, o in self.world.triples(node)]
+
+    def _copied(self, node: Term, slots: Collection[Slot], chosen: Mapping[Slot, Term]) -> list[tuple[Slot, Term]]:
+        """The value that a rule will copy into each slot, so that the two are one value."""
+        found: list[tuple[Slot, Term]] = []
+        for source, targets in self.layout.copies.items():
+            values = [chosen.get((source.predicate, v), v) for v in self.world.values(node, source)]
+            for target in targets if values else ():
+                found += zip((slot for slot in slots if slot[0] == target.predicate), values, strict=False)
+        return found
 
     def slots(self, node: Term, with_pinned: bool = False) -> dict[Slot, Want]:
         """The values that can change without any other node's duties noticing."""

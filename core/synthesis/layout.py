@@ -47,6 +47,7 @@ class Layout:
     refused: Sequence[str]  # the parts of the plan that could not be built, and why
     failures: Mapping[Term, Clash]  # classes, target nodes, properties and SPARQL targets that could not be used
     pinned: Collection[Term]  # predicates whose values decide which shapes apply, and so stay as they are
+    copies: Mapping[Step, Sequence[Step]]  # the steps that a rule copies the values of each to
 
 
 def lay_out(
@@ -81,6 +82,7 @@ def lay_out(
         builder.seeder.refused,
         builder.failures,
         features.selecting if features else (),
+        builder.supply.demands.copies,
     )
 
 

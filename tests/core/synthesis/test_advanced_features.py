@@ -76,6 +76,7 @@ def test_a_value_that_a_rule_copies_suits_both_properties(made, copy):
     data = made(f":S sh:targetClass :A; sh:property [ sh:path :raw; sh:minCount 1 ]; {number('n')}; {copy} .")
     assert len(data.of("A")) == 3
     assert all(data.values(node, "raw") == data.values(node, "n") for node in data.of("A"))
+    assert data.report["rounds"] == 1, "the solver needed no repair"
 
 
 def test_an_optional_premise_goes_if_its_conclusion_is_forbidden(made):
