@@ -1,17 +1,20 @@
 """Whether a node of the world meets a shape as things stand."""
 
 from collections.abc import Callable, Collection, Mapping
+from itertools import islice
 
 from ..rdf.literals import compare, language_matches, value_of, well_formed
 from ..rdf.terms import Term, datatype, is_blank, is_iri, is_literal, language, text
 from ..shapes.model import BLANK, IRI, LITERAL, Key, Property, Shape, conjuncts
-from ..shapes.paths import TYPE, Step, follow
+from ..shapes.paths import TYPE, Repeat, Step, follow
 from ..shapes.patterns import trial_match
 from .world import World
 
 Values = Callable[[Term, Step], Collection[Term]]
 # Stands for "any predicate" where reads are recorded.
 ANY_STEP = Step("*")
+# Each definition would otherwise watch every whole above a part. What lies further is left to the reasoner.
+_MOST_FOLLOWED = 6
 
 
 def kind_of(term: Term) -> str:
@@ -153,7 +156,7 @@ class Evaluation:
         return any(own.get(group, sup) != sup for sup in above for group in groups.get(sup, ()))
 
     def _proves_property(self, node: Term, prop: Property, groups: Mapping[Term, Collection[int]]) -> bool:
-        values = follow(node, prop.path, self.values)
+        values = self._nearby(node, prop)
         if len({value_of(v) if is_literal(v) else v for v in values}) < prop.least:
             return False
         if not all(value in values for value in prop.has_values):
@@ -169,6 +172,18 @@ class Evaluation:
         capped = prop.most is None or any(other.most is not None and other.most <= prop.most for other in bound)
         typed = prop.each is None or any(other.each and self._narrower(other.each, prop.each) for other in bound)
         return capped and typed and all(q.most is None for q in prop.qualified)
+
+    def _nearby(self, node: Term, prop: Property) -> Collection[Term]:
+        """The values of a path, or the nearest of a transitive property's. Fewer can only prove less."""
+        if not isinstance(prop.path, Repeat):
+            return follow(node, prop.path, self.values)
+        found: dict[Term, None] = {}
+        starts = [node]
+        for start in islice(starts, _MOST_FOLLOWED):
+            further = [end for end in follow(start, prop.path.path, self.values) if end not in found]
+            found |= dict.fromkeys(further)
+            starts += further
+        return found
 
     def _narrower(self, narrow: Shape, wide: Shape) -> bool:
         """A structural subsumption test for classes, unions and enumerations."""

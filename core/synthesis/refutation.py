@@ -137,8 +137,9 @@ class Refuter:
 
     def _narrow(self, facts: NodeFacts, thorough: bool) -> Generator[Question, Unsatisfiable | None, NodeFacts]:
         """Take each alternative on its own, and adopt its last branch once the others are refuted."""
-        size = 0
-        while size < (size := len(facts.shapes)):
+        before = None
+        while facts is not before:
+            before = facts
             rules = [rule for rule in self.contract.rules if thorough and _may_apply(rule, facts)]
             defined = [(self._as_alternatives(rule), (rule.origin, None)) for rule in rules]
             for group, cause in (*facts.open_alternatives(), *defined):
@@ -152,7 +153,7 @@ class Refuter:
                         left.append(option)
                 if not left:
                     raise _of_all(clashes, cause)
-                if len(left) == 1 and left[0] not in facts.shapes:
+                if len(left) == 1 and left[0] not in facts.shapes and not left[0].approximate:
                     facts = facts.extended([(left[0], cause, False)])
                     yield from self._examine(facts)
         return facts

@@ -19,6 +19,7 @@ Proof = Generator[Question, Unsatisfiable | None, None]
 Asking = Generator[Question, Unsatisfiable | None, Unsatisfiable | None]
 
 _MOST_COMPARED = 30
+_BECAUSE = " is possible: "
 
 
 class Demand(NamedTuple):
@@ -50,9 +51,8 @@ class ValueCounts:
             self._compare(facts, demand, on_path)
         for demand in required:
             if clash := (yield from _ask(demand.shapes)):
-                problem = clash.problem
-                if problem.startswith(("it", "no", "each")) and not problem.startswith("no value of"):
-                    problem = f"no value of {self._name(demand.path)} is possible: {problem}"
+                # Along a chain of required values, only the first link is named.
+                problem = f"no value of {self._name(demand.path)}{_BECAUSE}{clash.problem.rpartition(_BECAUSE)[2]}"
                 raise Unsatisfiable(problem, *clash.causes[:6], demand.cause)
             self._check_size(demand)
         for path, props in on_path.items():
