@@ -64,7 +64,7 @@ def drive_bulk(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: An
 def _extent(report: Mapping[str, Any]) -> str:
     """The part of the data that the reasoner saw."""
     seen, total = report.get("consistency", {}).get("chunks", 0), report["chunks"]["total"]
-    if total <= 3:
+    if total <= 3 or not seen:
         return ""
     if seen == total:
         return " in each chunk, taken with the core"

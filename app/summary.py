@@ -66,7 +66,7 @@ def consistency(report: Mapping[str, Any], extent: str = "") -> list[str]:
     if not found or not (found["repairs"] or (found["has_ontology"] and found["consistent"])):
         return []
     repairs = f", after {counted(found['repairs'], 'repair')}" if found["repairs"] else ""
-    verdict = "Consistent with the ontology" if found["consistent"] else "No conflict with the ontology is known"
+    verdict = "Consistent with the ontology" if found["consistent"] else "Free of known conflicts with the ontology"
     return [f"{verdict}{extent}{repairs}."]
 
 

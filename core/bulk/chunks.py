@@ -12,7 +12,7 @@ from ..rdf.graph import Graph, to_lines
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple
 from ..rdf.vocabulary import RDF, SH
-from ..reasoning.verdict import Consistency
+from ..reasoning.verdict import SWRL, Consistency
 from ..shapes.syntax import shape_name
 from ..shapes.time_limits import QUERY_SECONDS
 from ..shapes.validator import Validator, Violation
@@ -98,8 +98,8 @@ class Foundry:
         self._core_quota = max(_SMALLEST, mould.size * 8 // 5)
         if is_whole := triples < self._core_quota + _SMALLEST:
             self._core_quota = triples
-        # Once the reasoner has objected to anything, it sees every chunk.
-        self.reasons_over_all = False
+        # The reasoner sees every chunk once it has objected to anything, or if a rule could turn on a rare value.
+        self.reasons_over_all = bool(reasoner and schema.graph.subjects(RDF.type, SWRL.Imp))
         self.core = self._checked(Caution(), self._core_quota, None, 0)
         self._caution, self._objections = deepcopy(self.core.caution), {}  # for the chunks after the core
         self.fault: str | None = None  # why the chunks cannot be made to fit together
@@ -128,6 +128,13 @@ class Foundry:
 
     def _validator(self, shapes: Graph) -> Validator:
         return Validator(shapes, self.background, self.prefixes, self._query_seconds)
+
+    @property
+    def reasoned_chunks(self) -> int:
+        """How many chunks the reasoner checks."""
+        if not self._reasoner:
+            return 0
+        return self.chunks if self.reasons_over_all else 1 + len(self.sample)
 
     def quota(self, number: int) -> int:
         if not number:

@@ -4,7 +4,6 @@ A chunk links only to itself and the core, so whatever a shape reads forwards fr
 chunks if it reads triples from anywhere, or backwards from something that chunks share, and chunks write such triples.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +13,8 @@ from ..rdf.terms import Term, is_blank, is_iri, text
 from ..rdf.vocabulary import RDF, RDFS, SH
 from ..shapes.affected import Watch
 from ..shapes.paths import SELF, Alternative, Path, Step, steps_in
-from ..shapes.queries import construction
+from ..shapes.queries import construction, prepare
+from ..shapes.queries import parts as parts_of
 from ..shapes.query_reads import Read, query_reads, reads_along
 from ..shapes.routes import admits, any_but, is_open
 from ..shapes.syntax import TARGETS, TRIPLE_PARTS
@@ -31,7 +31,6 @@ _MONOTONE = {
     )
 }
 _ON_ALL_VALUES = (SH.maxCount, SH.qualifiedMaxCount, SH.uniqueLang)
-_SLICED = re.compile(r"\b(LIMIT|OFFSET)\s+[0-9]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -193,14 +192,13 @@ class _Reads(Watch):
         for kind, target in self._targets.of(root):
             if kind == SH.target:
                 query, _ = sparql_target(self._shapes, target)
-                reads = query_reads(query, None)
-                yield from (read._replace(route=None) for read in reads) if _SLICED.search(query) else reads
+                yield from _free_reads(query)
 
     def rule_reads(self) -> Iterator[Read]:
         shapes = self._shapes
         for _, rule in self._rules:
             for query in shapes.objects(rule, SH.construct):
-                yield from query_reads(text(query), None)
+                yield from _free_reads(text(query))
             # A node expression starts from the focus node or from a constant, which is in the core.
             nodes = [node for part in TRIPLE_PARTS for node in shapes.objects(rule, part) if is_blank(node)]
             for node in nodes:
@@ -216,6 +214,15 @@ class _Reads(Watch):
         if query := self._shapes.value(rule, SH.construct):
             return list(construction(text(query))[0])
         return [tuple(self._shapes.value(rule, part) or SH.this for part in TRIPLE_PARTS)]
+
+
+def _free_reads(query: str) -> list[Read]:
+    """The reads of a target's or a rule's query, which may use what a constraint may not."""
+    used = {part.name for part in parts_of(prepare(query).algebra)}
+    if not used.isdisjoint(("values", "Minus")):
+        return [Read(None, any_but())]
+    reads = query_reads(query, None)
+    return [read._replace(route=None) for read in reads] if "Slice" in used else reads
 
 
 def _is_far(read: Read) -> bool:

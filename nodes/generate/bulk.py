@@ -85,9 +85,7 @@ def cast(outlet: Outlet, shop: Workshop, state: GenerateState) -> dict[str, Any]
     record = recorded(scenario.repaired)
     record["conflicts"], record["unchecked"] = [], unchecked
     reasoned = reported(scenario.job, None if fault else record, state["job"].get("empty_classes", {}), summary)
-    reasoned["consistency"]["chunks"] = (
-        foundry.chunks if foundry.reasons_over_all or not foundry.sample else 1 + len(foundry.sample)
-    )
+    reasoned["consistency"]["chunks"] = foundry.reasoned_chunks
     report = {
         "status": status,
         "reason": fault or "the data conforms",

@@ -59,7 +59,7 @@ def test_a_full_disk_keeps_the_old_file_and_resume_gives_the_bytes_of_a_run_from
         file.write(b"!")
     resumed = owlsmith("resume", "last", PYTHONHASHSEED="2")
     assert resumed.returncode == 0, resumed.stderr
-    assert files(tmp_path) == ["data.nt", "report.json", "shapes.ttl"]
+    assert files(tmp_path) == ["data.nt", "data.nt.bak", "report.json", "shapes.ttl"]
 
     (tmp_path / "script.py").write_text(UNGUARDED_SCRIPT)
     streamed = subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, text=True)

@@ -59,6 +59,13 @@ def test_a_limit_that_the_whole_meets_changes_nothing(bulk):
     assert lines.count("#amount>") > 3000
 
 
+def test_a_target_whose_reads_are_not_known_is_validated_on_the_whole(bulk):
+    query = f"SELECT ?this {{ VALUES ?p {{ <{NS}amount> }} ?this ?p ?a }}"
+    shape = f':Paid sh:class :Order; sh:target [ a sh:SPARQLTarget; sh:select "{query}" ] .'
+    report = bulk(ORDERS + shape, triples=4500)[1]
+    assert (report["status"], report["checked_as_whole"]) == ("accepted", [":Paid"])
+
+
 def test_shards_make_the_same_repair(bulk):
     shapes = ORDERS + NOTES + ACROSS["a sum"]
     parts = [bulk(shapes, shard=f"{number}/2")[0].splitlines() for number in (1, 2)]
