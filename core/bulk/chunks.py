@@ -17,6 +17,7 @@ from ..shapes.syntax import shape_name
 from ..shapes.time_limits import QUERY_SECONDS
 from ..shapes.validator import Validator, Violation
 from .caution import FREE, ONCE, Caution, keep_to_core, restrain
+from .link_axioms import link_axioms
 from .mould import Mould
 from .pouring import Casting, pour
 from .writing import Format, Writer
@@ -100,6 +101,7 @@ class Foundry:
             self._core_quota = triples
         # The reasoner sees every chunk once it has objected to anything, or if a rule could turn on a rare value.
         self.reasons_over_all = bool(reasoner and schema.graph.subjects(RDF.type, SWRL.Imp))
+        self._link_axioms = link_axioms(schema.graph) if reasoner and not is_whole else None
         self.core = self._checked(Caution(), self._core_quota, None, 0)
         self._caution, self._objections = deepcopy(self.core.caution), {}  # for the chunks after the core
         self.fault: str | None = None  # why the chunks cannot be made to fit together
@@ -216,10 +218,14 @@ class Foundry:
                 self._objections.setdefault(place, _reason(faults[0]))
                 restrain(self._caution, place, self.mould.patterns[place], faults, _least(turn))
 
-    def _conflicts(self, triples: list[Triple]) -> tuple[list[Violation], Sequence[str]]:
+    def _conflicts(self, triples: list[Triple], in_full: bool = True) -> tuple[list[Violation], Sequence[str]]:
         """Each triple of the data that is part of an inconsistency, as a result for its subject and property."""
-        found = self._reasoner(self.background, triples) if self._reasoner else Consistency()
-        self.reasons_over_all |= bool(found.conflicts)
+        found = Consistency()
+        if self._reasoner and in_full:
+            found = self._reasoner(self.background, triples)
+            self.reasons_over_all |= bool(found.conflicts)
+        elif self._reasoner and self._link_axioms and (suspects := self._link_axioms.suspects(triples)):
+            found = self._reasoner(self._link_axioms.ontology, suspects)
         if found.is_cut_short and not found.conflicts:
             self._reasoner = None
         results = [
@@ -241,8 +247,8 @@ class Foundry:
             whole = (core.casting.triples + casting.triples, core.lines + lines) if core else (casting.triples, lines)
             found = self.validator.screen_triples(*whole)
             results, unchecked = [result for result in found if result not in known], ()
-            if (not core or self.reasons_over_all) and all(result.severity != SH.Violation for result in results):
-                conflicts, unchecked = self._conflicts(whole[0])
+            if all(result.severity != SH.Violation for result in results):
+                conflicts, unchecked = self._conflicts(whole[0], in_full=not core or self.reasons_over_all)
                 results += conflicts
             violations = [result for result in results if result.severity == SH.Violation]
             blamed = _blamed(casting, violations) if violations else {}

@@ -7,6 +7,7 @@ import pytest
 from owlsmith.adapters.reasoner import check_consistency
 from owlsmith.adapters.runs import Targets
 from owlsmith.app.generate import start
+from owlsmith.core.bulk import chunks
 from owlsmith.core.errors import InputError
 from owlsmith.core.rdf.graph import Graph, from_lines, to_lines
 from owlsmith.core.rdf.parse import parse
@@ -134,3 +135,20 @@ def test_the_first_line_says_what_was_not_checked(inline, tmp_path, capsys, quie
     assert "Conforms" not in said
     assert "Consistent" not in said
     assert (tmp_path / "data.nt.bak").read_text() == "# a person's notes\n"
+
+
+def test_links_that_clash_by_chance_are_found_outside_the_sample(run, monkeypatch):
+    pour, a, b = chunks.pour, "<urn:a>", "<urn:b>"
+
+    def with_a_mutual_link(mould, caution, quota, core, at, of):
+        casting = pour(mould, caution, quota, core, at, of)
+        if core and at == 1 and not (caution.pinned or caution.levels):
+            casting.triples += [(a, term("answers"), b), (b, term("cites"), a)]
+            casting.made += [(0, a), (0, b)]
+        return casting
+
+    monkeypatch.setattr(chunks, "pour", with_a_mutual_link)
+    ontology = ":answers rdfs:subPropertyOf :cites . :cites a owl:AsymmetricProperty ."
+    report, _ = run(ontology, ":S sh:targetClass :Note .", triples=8500, format="nt")
+    assert (report["chunks"]["total"], report["consistency"]["chunks"]) == (4, 3)
+    assert "inconsistent with the ontology" in report["restrained"]["note"]
