@@ -81,7 +81,10 @@ class _Compiler:
         for number, (job, data, _) in enumerate(self.scenarios):
             nodes = job.layout.world.nodes
             linked = (o for _, p, o in data if p != RDF.type and o in nodes and nodes[o].role == "new")
-            for node in dict.fromkeys((*data.all_subjects(), *linked)):
+            # A member of a code list may have no triple of its own, and still need the one that lists it.
+            given = job.layout.world.is_given
+            listed = (o for s, p, o in data if p != RDF.type and given(o) and s in nodes and nodes[s].role != "new")
+            for node in dict.fromkeys((*data.all_subjects(), *linked, *listed)):
                 self._enter(number, node)
         for (number, node), place in self.places.items():
             for _, predicate, value in self.scenarios[number].data.triples(node):
@@ -100,13 +103,19 @@ class _Compiler:
         job = self.scenarios[number].job
         world, casting = job.layout.world, job.layout.offers.casting
         facts = world.nodes.get(node)
-        pattern = Pattern(node, number, borrowed=world.is_given(node), targeted=node in world.contract.by_node)
+        # A target node that counts the instances of a class has counted this one.
+        classes = (cls for cls in world.values(node, TYPE) if cls in world.contract.by_node)
+        counted = any(world.on_step.get(cls, {}).get(TYPE.reversed()) for cls in classes)
+        targeted = node in world.contract.by_node or (counted and not world.is_given(node))
+        pattern = Pattern(node, number, borrowed=world.is_given(node), targeted=targeted)
         if not pattern.borrowed:
             above = world.contract.taxonomy.ancestors
             types = self.scenarios[number].data.objects(node, RDF.type)
             pattern.classes = frozenset(kind for cls in types for kind in above(cls))
         need = Need(tuple(duty for duty in world.duties.get(node, ()) if isinstance(duty, Shape)))
-        if facts and facts.role == "new" and not pattern.targeted:
+        lists = (whole for step in job.glossary.code_lists.to_list.values() for whole in world.values(node, step))
+        is_stand_in = facts and facts.noun and any(whole in job.glossary.terms for whole in lists)
+        if facts and facts.role == "new" and not (pattern.targeted or is_stand_in):
             minted = _NUMBERED.fullmatch(node) if is_blank(node) or node.startswith(f"<{job.brief.base}") else None
             if is_iri(node) and (need.patterns or need.max_length is not None):
                 want = Want("", "iri", min_length=need.min_length, max_length=need.max_length, patterns=need.patterns)

@@ -14,7 +14,7 @@ from owlsmith.core.errors import InputError
 from owlsmith.core.rdf.graph import Graph, from_lines
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.terms import text
-from owlsmith.core.rdf.vocabulary import RDF, RDFS
+from owlsmith.core.rdf.vocabulary import RDF, RDFS, SKOS
 from owlsmith.core.shapes.validator import Validator
 from owlsmith.graphs import build_generate, generate
 from owlsmith.nodes.generate.bulk import Outlet
@@ -321,3 +321,20 @@ def test_shards_share_the_pools_of_the_first(with_model):
     *_, first, _ = with_model(NAMES, triples=300, shard="1/2")
     *_, second, calls = with_model([f"Old {name}" for name in NAMES], triples=300, shard="2/2")
     assert (second["fingerprint"], calls) == (first["fingerprint"], 0)
+
+
+@pytest.mark.parametrize(("listed", "most"), [(":Levels skos:member :high, :low .", 2), ("", 3)])
+def test_copies_share_the_members_of_a_code_list(bulk, listed, most):
+    member = "sh:node [ sh:path [ sh:inversePath skos:member ]; sh:hasValue :Levels ]"
+    shapes = f":S sh:targetClass :Park; sh:property [ sh:path :level; sh:minCount 1; {member} ] . {listed}"
+    _, data, _ = bulk(shapes, 900)
+    assert len(instances(data, "Park")) > 100
+    assert len(list(data.pairs(SKOS.member))) <= most
+
+
+def test_copies_share_the_one_instance_that_a_class_may_have(bulk):
+    shapes = """:One sh:targetNode :Register; sh:path [ sh:inversePath rdf:type ]; sh:minCount 1; sh:maxCount 1 .
+        :S sh:targetClass :Entry; sh:property [ sh:path :in; sh:minCount 1; sh:class :Register ] ."""
+    _, data, _ = bulk(shapes, 900)
+    assert len(instances(data, "Entry")) > 100
+    assert len(instances(data, "Register")) == 1
