@@ -9,11 +9,10 @@ import numpy as np
 
 from ..core.cache.slips import GraphWords
 from ..core.cache.wording import case_twins
-from ..core.graph.names import is_label
 from ..core.rdf.document import Loaded
 from ..core.rdf.graph import Graph
 from ..core.rdf.prefixes import Prefixes
-from ..core.rdf.terms import Term, is_iri, is_literal, local_name, text
+from ..core.rdf.terms import Term, is_iri, local_name
 from ..core.recall.catalogue import Catalogue
 from ..core.recall.concept_graph import ConceptGraph
 from ..core.recall.contents import content_key, open_store, prefixes_of, triples_of
@@ -94,12 +93,8 @@ class Workspace:
     @_once
     def case_twins(self) -> frozenset[str]:
         """The words by whose case alone the names of two things differ."""
-        graph = self.graph
-        names = {term: [local_name(term)] for term in graph.all_subjects() if is_iri(term)}
-        for term, label in (pair for p in filter(is_label, graph.all_predicates()) for pair in graph.pairs(p)):
-            if term in names and is_literal(label):
-                names[term].append(text(label))
-        return case_twins(names)
+        ontology, terms = self.catalogue.ontology, filter(is_iri, self.graph.all_subjects())
+        return case_twins({term: [local_name(term), *(name.text for name in ontology.names(term))] for term in terms})
 
     @_once
     def catalogue(self) -> Catalogue:

@@ -8,30 +8,26 @@ from fractions import Fraction
 
 from .errors import InputError
 from .graph.grammar import for_mirror
-from .graph.names import is_label, stems
 from .graph.notation import is_mentioned
 from .graph.typos import absent
+from .ontology import Ontology
 from .rdf.graph import Graph
 from .rdf.literals import parse
 from .rdf.terms import Term, Triple, is_iri, is_literal, text, words
 from .rdf.vocabulary import OWL, RDF, RDFS, is_built_in
 from .store import Store
+from .text.stemming import singular, singular_words
+from .text.stop_words import stop_words, word_set
 
 _NUMBER = re.compile(r"(?<![^\W\d])\d+(?:,\d{3})*(?:\.\d+)?")
 _WORD = re.compile(r"[^\W_]+")
 _SENTENCE_START = re.compile(r"""(?:^|[.!?:\n])[\s"'*(-]*$""")
 _GIVEN_COLUMN = re.compile(r"""(?i)\(\s*(?:"[^"]*"|'[^']*'|[-+\d.]+)(?:@[\w-]+|\^\^\S+)?\s+AS\s""")
 # Words that start sentences, or say nothing of what a question is about.
-_COMMON = frozenset(
-    stems(
-        """a about according across after all also altogether among an and another any apart are as at based because
-        besides between both but by can currently did do does dr each either every except for from give has have he her
-        here his how however i if in is it its list many me more most mr mrs ms much neither no nobody none not nothing
-        of on only or other our out outside overall per please see several she show since so some such tell than that
-        the their them there therefore these they this those to together under was we were what when where which while
-        who whom whose why with within yes you"""
-    )
-)
+_OTHER_SENTENCE_STARTS = """according across after altogether among another apart based because besides between
+currently dr either except he her here his however mr mrs ms neither nobody none nothing only other out outside overall
+see several she since such therefore together under while within yes"""
+_COMMON = frozenset(map(singular, stop_words("en") | word_set(_OTHER_SENTENCE_STARTS)))
 _SPELT = "zero one two three four five six seven eight nine ten eleven twelve"
 _SMALL = {word: Fraction(number) for number, word in enumerate(_SPELT.split())}
 
@@ -72,13 +68,13 @@ def restriction_for(graph: Graph, claim: Triple) -> list[Triple]:
 def names(graph: Graph, term: Term) -> list[str]:
     if not is_iri(term):
         return [text(term)] if is_literal(term) else []
-    labels = (text(o) for _, p, o in graph.triples(term) if is_label(p) and is_literal(o))
+    labels = (name.text for name in Ontology(graph).names(term))
     return [*labels, words(term), re.split("[#/]", text(term))[-1]]
 
 
 def is_named(graph: Graph, term: Term, said: str) -> bool:
-    spoken = set(stems(said))
-    return any(spoken.issuperset(own) for name in names(graph, term) if (own := stems(name)))
+    spoken = set(singular_words(said))
+    return any(spoken.issuperset(own) for name in names(graph, term) if (own := singular_words(name)))
 
 
 def wording_problems(
@@ -101,9 +97,9 @@ def wording_problems(
 
 def is_on_topic(graph: Graph, question: str, cited: Iterable[Term]) -> bool:
     """Whether anything cited shares a word with the question. A true fact on another subject is no answer."""
-    wanted = {stem[:4] for stem in stems(question) if stem not in _COMMON}
+    wanted = {stem[:4] for stem in singular_words(question) if stem not in _COMMON}
     terms = {*cited, *(cls for term in cited for cls in graph.objects(term, RDF.type))}
-    return any(stem[:4] in wanted for term in terms for name in names(graph, term) for stem in stems(name))
+    return any(stem[:4] in wanted for term in terms for name in names(graph, term) for stem in singular_words(name))
 
 
 def polarity(said: str) -> bool | None:
@@ -112,11 +108,11 @@ def polarity(said: str) -> bool | None:
 
 
 def _unsupported(said: str, texts: Sequence[str], cited: Iterable[Term]) -> list[str]:
-    known = {stem for one in texts for stem in stems(one)} | {"".join(stems(one)) for one in texts}
+    known = {stem for one in texts for stem in singular_words(one)} | {"".join(singular_words(one)) for one in texts}
     numbers = {number for one in texts for number in _numbers(one)} | {*_values(cited)}
     strangers = [found for found in _NUMBER.findall(said) if not _rounds_from(found, numbers)]
     for found in _WORD.finditer(said):
-        word, own = found[0], set(stems(found[0]))
+        word, own = found[0], set(singular_words(found[0]))
         if word[0].isdigit() or own <= known or own <= _COMMON:
             continue
         if word.lower() in _SMALL:
@@ -131,9 +127,9 @@ def _unsupported(said: str, texts: Sequence[str], cited: Iterable[Term]) -> list
 
 
 def _reports(graph: Graph, said: str, question: str, findings: Sequence[Term], more: Sequence[str]) -> bool:
-    own, asked = set(stems(said)), set(stems(question))
-    news = [set(stems(name)) - asked - _COMMON for term in findings for name in names(graph, term)]
-    news += (set(stems(one)) - asked - _COMMON for one in more)
+    own, asked = set(singular_words(said)), set(singular_words(question))
+    news = [set(singular_words(name)) - asked - _COMMON for term in findings for name in names(graph, term)]
+    news += (set(singular_words(one)) - asked - _COMMON for one in more)
     numbers = {*_values(findings), *(number for one in more for number in _numbers(one))}
     counted = any(_rounds_from(found, numbers) for found in _NUMBER.findall(said))
     counted = counted or any(_SMALL[word] in numbers for word in own & _SMALL.keys())

@@ -20,7 +20,7 @@ from string import ascii_lowercase
 
 from owlsmith.adapters.query_cache import Harness, QueryCache, open_cache
 from owlsmith.core.cache.slips import GraphWords
-from owlsmith.core.spelling import edit
+from owlsmith.core.text.typos import edit
 from owlsmith.state.settings import Settings
 
 THINGS = ("Margherita", "Sensor", "Hardware Department")

@@ -20,7 +20,6 @@ import yaml
 
 from owlsmith.adapters.loader import load
 from owlsmith.adapters.workspace import Workspace, open_workspace
-from owlsmith.core.graph.names import label_of
 from owlsmith.core.rdf.document import Loaded
 from owlsmith.core.rdf.prefixes import Prefixes
 from owlsmith.core.rdf.terms import Term, local_name
@@ -55,7 +54,9 @@ def ck25(folder: Path, workspace: Workspace) -> list[Question]:
         names = re.findall(r"<[^\s<>]+>|[\w-]*:[\w-]+", re.sub(_PREFIX, "", query))
         used = {name if name[0] == "<" else prefixes.expand(name) or "" for name in names}
         listed = {default.expand(name) or name for name in entry.get("classes", []) + entry.get("properties", [])}
-        individuals = {one for one in used & workspace.catalogue.individuals.keys() if label_of(workspace.graph, one)}
+        individuals = {
+            one for one in used & workspace.catalogue.individuals.keys() if workspace.catalogue.ontology.label(one)
+        }
         terms = used & workspace.catalogue.terms.keys()
         questions.append(
             Question(entry["question"]["en"], terms, {t for t in listed if not is_built_in(t)}, individuals)

@@ -8,10 +8,10 @@ from langchain_core.tools import BaseTool
 from pydantic import BaseModel, Field
 
 from ..core.examiner import Examiner
-from ..core.graph.names import label_of
 from ..core.graph.sparql import select
 from ..core.graph.typos import absent_from_query
 from ..core.grounding import check_vocabulary
+from ..core.ontology import Ontology
 from ..core.rdf.terms import is_iri
 from ..core.store import Store
 from ..state.settings import Settings
@@ -82,7 +82,8 @@ def _query_tool(store: Store, settings: Settings) -> BaseTool:
             reply["count"] = len(results.rows)
         things = [*dict.fromkeys(term for row in results for term in row.values() if is_iri(term))][:_LABELLED]
         with store.reading() as graph:
-            labels = [[store.prefixes.shorten(term), label] for term in things if (label := label_of(graph, term))]
+            ontology = Ontology(graph)
+            labels = [[store.prefixes.shorten(term), label] for term in things if (label := ontology.label(term))]
         return reply | ({"labels": labels} if labels else {})
 
     plain = sparql_select_tool(store)

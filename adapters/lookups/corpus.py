@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import InputError
-from ...core.graph.names import stems
 from ...core.outside import Found, entry, plain
 from ...core.rdf.content import decoded, extension, unpacked
 from ...core.tables import read_table
+from ...core.text.stemming import singular_words
 from ..files import read_file
 from .lookup import checked
 
@@ -99,4 +99,4 @@ def _fields(document: Any, number: int, source: str) -> tuple[str, str, str]:
 
 
 def _spaced(text: str) -> str:
-    return f" {' '.join(stems(text))} "
+    return f" {' '.join(singular_words(text))} "

@@ -6,32 +6,14 @@ from itertools import count
 
 from ...core.errors import InputError
 from ...core.graph.results import Results
+from ...core.ontology.annotation_properties import COMMON_DEFINITIONS, COMMON_NAMES
 from ...core.outside import Found, entry
 from ...core.rdf.terms import Term, language, literal, text
-from ...core.rdf.vocabulary import RDFS, SKOS
 from ..remote_sparql import Auth, RemoteSparql
 from .connection import Connection, first, listed, texts
 
 SPARQL_TOKEN = "OWLSMITH_SPARQL_LOOKUP_TOKEN"
 _PAGE = 50
-# In order of preference.
-_NAMES = (
-    SKOS.prefLabel,
-    RDFS.label,
-    "<http://schema.org/name>",
-    "<https://schema.org/name>",
-    "<http://xmlns.com/foaf/0.1/name>",
-    SKOS.altLabel,
-    "<http://www.geneontology.org/formats/oboInOwl#hasExactSynonym>",
-)
-_DESCRIPTIONS = (
-    SKOS.definition,
-    "<http://purl.obolibrary.org/obo/IAO_0000115>",
-    RDFS.comment,
-    "<http://purl.org/dc/terms/description>",
-    "<http://schema.org/description>",
-    "<https://schema.org/description>",
-)
 
 
 def wikidata(connection: Connection, query: str, limit: int) -> Iterator[list[Found]]:
@@ -65,7 +47,7 @@ def sparql(connection: Connection, query: str, limit: int) -> Iterator[list[Foun
     """First the names that equal the text, which an index finds. Then those that hold it, which takes a scan."""
     spellings = dict.fromkeys((query, query.lower(), query.capitalize(), query.title()))
     names = " ".join(literal(name, None, tag) for name in spellings for tag in (None, connection.options.language))
-    named = f"VALUES ?naming {{ {' '.join(_NAMES)} }} ?term ?naming ?name . FILTER (isIRI(?term))"
+    named = f"VALUES ?naming {{ {' '.join(COMMON_NAMES)} }} ?term ?naming ?name . FILTER (isIRI(?term))"
     patterns = [f"VALUES ?name {{ {names} }} {named}"]
     if connection.options.sparql_scan:
         patterns.append(f"{named} FILTER (isLiteral(?name) && CONTAINS(LCASE(STR(?name)), LCASE({literal(query)})))")
@@ -82,7 +64,7 @@ def sparql(connection: Connection, query: str, limit: int) -> Iterator[list[Foun
 
 
 def _described(connection: Connection, terms: list[Term]) -> list[Found]:
-    given = f"VALUES ?term {{ {' '.join(terms)} }} VALUES ?property {{ {' '.join(_NAMES + _DESCRIPTIONS)} }}"
+    given = f"VALUES ?term {{ {' '.join(terms)} }} VALUES ?property {{ {' '.join(COMMON_NAMES + COMMON_DEFINITIONS)} }}"
     rows = _select(connection, f"SELECT DISTINCT * {{ {given} ?term ?property ?value FILTER (isLiteral(?value)) }}")
     values: defaultdict[tuple[Term, Term], list[Term]] = defaultdict(list)
     for row in rows:
@@ -94,7 +76,10 @@ def _described(connection: Connection, terms: list[Term]) -> list[Found]:
         own = [value for value in every if (language(value) or wanted).partition("-")[0] == wanted]
         return [*map(text, own or every)]
 
-    return [entry(connection.name, text(term), best(term, _NAMES), first(best(term, _DESCRIPTIONS))) for term in terms]
+    return [
+        entry(connection.name, text(term), best(term, COMMON_NAMES), first(best(term, COMMON_DEFINITIONS)))
+        for term in terms
+    ]
 
 
 def _select(connection: Connection, query: str) -> Results:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from ..graph.names import is_label, stems
+from ..ontology.annotation_properties import is_naming
 from ..rdf.terms import Term, Triple, is_blank, is_iri
 from ..rdf.vocabulary import OWL, RDF, RDFS, is_built_in
+from ..text.stemming import singular_words
 from .english import FUNCTION_WORDS, verb_stem
 from .taxonomy import Taxonomy
 from .wording import Wording
@@ -18,14 +19,14 @@ _SAME_TERM, _SAME_PROPERTY = 0.9, 0.75
 def closest_facts(
     taxonomy: Taxonomy, wording: Wording, question: str, terms: Sequence[Term], most: int
 ) -> list[Triple]:
-    asked = {verb_stem(stem) for stem in stems(question) if stem not in FUNCTION_WORDS}
+    asked = {verb_stem(stem) for stem in singular_words(question) if stem not in FUNCTION_WORDS}
     ranks = {term: 1 / (1 + place / 3) for place, term in enumerate(list(dict.fromkeys(terms))[:_MOST_TERMS])}
     shared: dict[Term, set[str]] = {}
 
     def overlap(term: Term) -> set[str]:
         if term not in shared:
             name = wording.verb(term) if term in taxonomy.properties or is_built_in(term) else wording.name(term)
-            shared[term] = asked.intersection(map(verb_stem, stems(name)))
+            shared[term] = asked.intersection(map(verb_stem, singular_words(name)))
         return shared[term]
 
     def relevance(triple: Triple) -> float:
@@ -51,7 +52,7 @@ def _around(taxonomy: Taxonomy, term: Term) -> Iterator[Triple]:
     for s, p, o in near:
         if is_blank(s) and p in (OWL.someValuesFrom, OWL.allValuesFrom, OWL.hasValue, OWL.onProperty):
             yield from ((c, RDFS.subClassOf, s) for c in islice(graph.subjects(RDFS.subClassOf, s), 1) if is_iri(c))
-        elif is_iri(s) and not is_label(p) and not (p in (RDF.type, RDFS.subClassOf) and is_built_in(o)) and s != o:
+        elif is_iri(s) and not is_naming(p) and not (p in (RDF.type, RDFS.subClassOf) and is_built_in(o)) and s != o:
             yield s, p, o
-    if not any(is_iri(s) and not is_label(p) and not is_built_in(o) for s, p, o in near):
+    if not any(is_iri(s) and not is_naming(p) and not is_built_in(o) for s, p, o in near):
         yield from graph.triples(term)[:2]

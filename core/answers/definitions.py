@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from ..graph.names import best_text, is_label
+from ..ontology.annotation_properties import is_defining, is_naming
+from ..ontology.model import Facts
 from ..owl.hierarchy import DOMAIN_INCLUDES, RANGE_INCLUDES
-from ..rdf.terms import Term, Triple, is_blank, is_iri, is_literal, local_name, text, words
+from ..rdf.terms import Term, Triple, is_blank, is_iri, words
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
+from ..text.english import with_article
 from .answer import Answer
-from .axioms import Facts
 from .knowledge import Knowledge
-from .wording import joined, with_article
+from .wording import joined
 
-_DEFINING = ("definition", "IAO_0000115", "hasDefinition", "description", "comment", "scopeNote")
 _MOST_PROPERTIES, _MOST_VALUES = 15, 8
 _Said = Iterator[tuple[str, Facts]]
 
@@ -28,13 +28,9 @@ def definition(known: Knowledge, term: Term) -> Answer | None:
 
 
 def _prose(known: Knowledge, term: Term) -> _Said:
-    graph = known.graph
-    defining = [p for p in graph.about(term) if local_name(p) in _DEFINING]
-    for p in sorted(defining, key=lambda p: (_DEFINING.index(local_name(p)), p))[:1]:
-        best = best_text(graph, term, [p])
-        value = min(graph.objects(term, p), key=lambda o: (not is_literal(o) or text(o) != best, o))
-        said = known.wording.name(value)
-        yield said + "." * (not said.endswith((".", "!", "?"))), ((term, p, value),)
+    for best in known.taxonomy.annotations(term, ["definition"])[:1]:
+        said = known.wording.name(best.literal)
+        yield said if said.endswith((".", "!", "?")) else f"{said}.", (best.fact,)
 
 
 def conditions(known: Knowledge, term: Term) -> dict[Term, Facts]:
@@ -93,7 +89,7 @@ def _individual(known: Knowledge, term: Term) -> _Said:
     if types:
         facts = tuple(fact for cls in types for fact in taxonomy.told(term)[cls])
         yield f"{name} is {joined([with_article(wording.name(cls)) for cls in types])}.", facts
-    shown = [p for p in known.graph.about(term) if p != RDF.type and not is_label(p) and local_name(p) not in _DEFINING]
+    shown = [p for p in known.graph.about(term) if p != RDF.type and not is_naming(p) and not is_defining(p)]
     shown.sort(key=lambda p: (p != SKOS.broader, is_built_in(p), p))
     for place, (said, facts) in enumerate(_values(known, term, shown[:_MOST_PROPERTIES])):
         yield said if types or place else name + said.removeprefix("It"), facts

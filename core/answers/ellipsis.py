@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from ..rdf.terms import Term, is_literal
+from ..text.stop_words import BE, PREPOSITIONS
 from .answer import Ambiguous, Answer
-from .english import BE, PREPOSITIONS, singular_phrases, tokens
+from .english import singular_phrases, tokens
 from .grammar import TABLES
 from .knowledge import Knowledge
 from .patterns import Span, matches

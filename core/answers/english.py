@@ -1,28 +1,20 @@
 """The little English that reading a question takes: words, plurals and verb forms."""
 
 import re
-import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
+from ..text.stop_words import ARTICLES, BE, CONJUNCTIONS, HAVE, PREPOSITIONS, QUESTION_WORDS
+from ..text.tokens import fold, split_case
+
 Words = tuple[str, ...]
-
-
-def word_set(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
 
 
 def _pairs(listed: str) -> dict[str, str]:
     return {pair.split(":")[0]: pair.split(":")[1] for pair in listed.split()}
 
 
-ARTICLES = word_set("a an the")
-BE = word_set("is are was were")
-HAVE = word_set("has have had")
-PREPOSITIONS = word_set("of in at on for to by with from into as under within about")
-FUNCTION_WORDS = (
-    ARTICLES | BE | HAVE | PREPOSITIONS | word_set("what which who whom whose where when how why do does did and or 's")
-)
+FUNCTION_WORDS = ARTICLES | BE | HAVE | PREPOSITIONS | QUESTION_WORDS | CONJUNCTIONS | {"'s"}
 _PLURALS = _pairs(
     "people:person children:child men:man women:woman feet:foot teeth:tooth mice:mouse criteria:criterion "
     "indices:index vertices:vertex matrices:matrix phalanges:phalanx foramina:foramen ganglia:ganglion"
@@ -48,7 +40,6 @@ _TOKEN = re.compile(
     r"|(?P<owner>(?<=[\w>.])['’][sS]\b|(?<=s)['’](?=\s+\w))"
     r"|(?<!\w)-(?=\d)|(?:[^\W_]|[\u0300-\u036f]|(?<=\d)[.,](?=\d))+|!=|[<>=≠≤≥+#%$€£&¬~]"
 )
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 
 
 class Token(NamedTuple):
@@ -73,15 +64,9 @@ def written(span: tuple[Token, ...]) -> str:
     return "".join(token.joined * bool(place) + token.written for place, token in enumerate(span))
 
 
-def fold(word: str) -> str:
-    if word.isascii():
-        return word.lower()
-    return "".join(char for char in unicodedata.normalize("NFKD", word.casefold()) if not unicodedata.combining(char))
-
-
 def words_of(name: str) -> Words:
     """The words of a name, which may be in camel case."""
-    return tuple(token.word for token in tokens(_HUMP.sub(" ", name.replace(":", " "))))
+    return tuple(token.word for token in tokens(split_case(name.replace(":", " "))))
 
 
 def key(words: Words) -> str:

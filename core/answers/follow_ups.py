@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from .english import FUNCTION_WORDS, word_set
+from ..text.stop_words import word_set
+from .english import FUNCTION_WORDS
 
 PRONOUNS = word_set("it he she him her this that")
 POSSESSIVES = word_set("its his her")

@@ -7,25 +7,21 @@ from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
-
-from ..graph.names import is_label, label_of
 from ..graph.notation import named_term
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, datatype, is_iri, is_literal, literal, local_name, text
-from ..rdf.vocabulary import OWL, RDF, RDFS, XSD, is_built_in
-from ..spelling import inflects, is_english, may_be_slip
-from .english import FUNCTION_WORDS, Token, Words, key, singular_phrases, singulars, word_set, words_of, written
+from ..rdf.vocabulary import OWL, RDF, XSD, is_built_in
+from ..text.fuzzy import within_edits
+from ..text.stop_words import word_set
+from ..text.typos import inflects, is_english, may_be_slip
+from .english import FUNCTION_WORDS, Token, Words, key, singular_phrases, singulars, words_of, written
 from .taxonomy import Taxonomy
 from .wording import personal_name
 
 _LONGEST_NAME = 200
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _CODES = word_set("id identifier notation code")
-_SYNONYMS = word_set("hasExactSynonym hasSynonym synonym alternateName")
-_NEAR_SYNONYMS = word_set("hasRelatedSynonym hiddenLabel")
 _TITLES = word_set("mr mrs ms miss dr prof")
 _Index = dict[str, dict[Term, None]]
 
@@ -47,26 +43,21 @@ class Lexicon:
         self._index()
 
     def _index(self) -> None:
-        graph = self._graph
-        # OBO files keep a synonym or a definition on a node of its own, which is no thing to ask about.
-        holders = {o for p in graph.all_predicates() if _holds_text(p) for _, o in graph.pairs(p)}
+        graph, ontology = self._graph, self._taxonomy
         terms = {term: None for triple in graph for term in triple if is_iri(term)}
-        for term in terms:
-            if not is_built_in(term) and term not in holders:
-                self._add(term, unquote(local_name(term)), self._exact)
-                if name := personal_name(graph, term):
-                    self._add(term, name, self._exact)
-        for p in graph.all_predicates():
-            local = local_name(p)
-            if local in _CODES | _NEAR_SYNONYMS or is_label(p) or local in _SYNONYMS:
-                index = self._other if local in _CODES | _NEAR_SYNONYMS else self._exact
-                for s, o in graph.pairs(p):
-                    if is_iri(s) and s not in holders and not is_built_in(s):
-                        for value in [o] if is_literal(o) else filter(is_literal, graph.objects(o, RDFS.label)):
-                            self._add(s, text(value), index)
+        for term in [term for term in terms if not is_built_in(term) and term not in ontology.text_nodes]:
+            self._add(term, unquote(local_name(term)), self._exact)
+            if name := personal_name(graph, term):
+                self._add(term, name, self._exact)
+            # A broader or a narrower synonym names something else.
+            for name in ontology.annotations(term, ("label", "exact synonym", "related synonym")):
+                self._add(term, name.text, self._other if name.use == "related synonym" else self._exact)
+            for _, p, code in graph.triples(term):
+                if is_literal(code) and local_name(p) in _CODES:
+                    self._add(term, text(code), self._other)
         for s, o in (pair for p in graph.all_predicates() if local_name(p) == "title" for pair in graph.pairs(p)):
             # Of a thing with another name, a title is more likely "Dr".
-            if is_iri(s) and is_literal(o) and not label_of(graph, s) and not personal_name(graph, s):
+            if is_iri(s) and is_literal(o) and not ontology.label(s) and not personal_name(graph, s):
                 self._add(s, text(o), self._exact)
         for term, names in self._names.items():
             self._add_shortened(term, names)
@@ -217,8 +208,8 @@ class Lexicon:
             return
         for form in forms:
             pool = [*self._by_initial.get(form[0], ()), *sorted(also)]
-            near = process.extract(form, pool, scorer=OSA.distance, score_cutoff=2, limit=None)
-            slips = [(distance, meant) for meant, distance, _ in near if _is_slip(form, meant, int(distance))]
+            near = within_edits(form, pool, 2)
+            slips = [(distance, meant) for meant, distance in near if _is_slip(form, meant, distance)]
             if slips and not is_english(word):
                 yield from sorted({meant for distance, meant in slips if distance == min(slips)[0]})
                 return
@@ -232,7 +223,7 @@ class Lexicon:
             return meant in words_of(text(term))
         if not any(meant in (*name, key(name)) for name in self.names(term)):
             return False
-        shown = personal_name(self._graph, term) or label_of(self._graph, term) or local_name(term)
+        shown = personal_name(self._graph, term) or taxonomy.label(term) or local_name(term)
         return not (typed.written.islower() and meant in shown.split() and inflects(meant))
 
     @cached_property
@@ -250,10 +241,6 @@ class Lexicon:
 def _amount(number: str) -> Words:
     """One key for 5, 05 and 5.0."""
     return ("", str(Fraction(number)))
-
-
-def _holds_text(predicate: Term) -> bool:
-    return "oboInOwl#has" in predicate and predicate.endswith(("Synonym>", "Definition>", "DbXref>"))
 
 
 def _is_slip(typed: str, meant: str, distance: int) -> bool:

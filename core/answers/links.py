@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ..ontology.model import Facts, Restriction
 from ..owl.hierarchy import DOMAIN_INCLUDES, RANGE_INCLUDES
 from ..rdf.terms import Term, is_blank, is_literal
 from ..rdf.vocabulary import OWL, RDF, RDFS
 from ..shapes.paths import Step
 from ..shapes.taxonomy import EVERYTHING
-from .axioms import Facts, Restriction
 from .taxonomy import Taxonomy
 
 _POINTING = (OWL.someValuesFrom, OWL.hasValue, OWL.onClass, OWL.allValuesFrom)

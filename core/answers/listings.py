@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from ..ontology.model import Reached
 from ..rdf.terms import Term
+from ..text.english import counted
 from .answer import Answer, number
-from .axioms import Reached
 from .knowledge import Knowledge
 from .query import INCOMPLETE, Query
-from .wording import counted
 
 
 def counting(answer: Answer | None, query: Query) -> Answer | None:

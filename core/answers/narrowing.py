@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from ..graph.names import is_label
+from ..ontology.annotation_properties import is_naming
 from ..rdf.terms import Term, is_blank, is_literal, text
 from ..rdf.vocabulary import RDF, RDFS, is_built_in
-from .wording import with_article
+from ..text.english import with_article
 
 if TYPE_CHECKING:
     from .answerer import Answerer
@@ -90,7 +90,7 @@ def _traits(known: "Knowledge", term: Term) -> Iterator[_Trait]:
         kind = f"a kind of {wording.name(cls)}" if is_class else with_article(wording.name(cls))
         yield _Trait(0 if cls in nearest else 2, f"Is it {kind}?", kind)
     for p, values in taxonomy.graph.about(term).items():
-        if p in (RDF.type, RDFS.subClassOf) or is_label(p) or (is_built_in(p) and p not in (RDFS.domain, RDFS.range)):
+        if p in (RDF.type, RDFS.subClassOf) or is_naming(p) or (is_built_in(p) and p not in (RDFS.domain, RDFS.range)):
             continue
         for value in sorted(values)[:_EACH_PROPERTY]:
             if not is_blank(value) and not (is_literal(value) and len(text(value)) > _LONGEST_VALUE):

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from ..owl.expressions import CONSTRUCTORS
 from ..rdf.terms import Term, is_blank, local_name, text
+from ..text.stop_words import PREPOSITIONS
 from .answer import Ambiguous, Answer
-from .english import PREPOSITIONS, Token, written
+from .english import Token, written
 from .follow_ups import POSSESSIVES
 from .grammar import BARE, LEAD, OPENINGS, TABLES, TAIL, WORDS, Opening, Pattern
 from .knowledge import Knowledge

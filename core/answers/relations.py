@@ -7,20 +7,8 @@ from collections.abc import Iterable
 
 from ..rdf.terms import Term
 from ..shapes.paths import Step
-from .english import (
-    ARTICLES,
-    BE,
-    HAVE,
-    PAST,
-    PREPOSITIONS,
-    Words,
-    doer_stem,
-    is_verb_form,
-    key,
-    singular_phrases,
-    verb_stem,
-    word_set,
-)
+from ..text.stop_words import ARTICLES, BE, HAVE, PREPOSITIONS, word_set
+from .english import PAST, Words, doer_stem, is_verb_form, key, singular_phrases, verb_stem
 from .lexicon import Lexicon
 from .taxonomy import Taxonomy
 

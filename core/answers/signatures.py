@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
+from ..ontology.model import Facts
 from ..owl.hierarchy import DOMAIN_INCLUDES, RANGE_INCLUDES
 from ..rdf.terms import Term, is_blank, is_iri
 from ..rdf.vocabulary import OWL, RDFS
+from ..text.english import counted
 from .answer import Answer
-from .axioms import Facts
 from .definitions import definition
 from .knowledge import Knowledge
 from .listings import in_order, listing, listing_of
 from .query import Query
-from .wording import counted
 
 
 def domain_or_range(known: Knowledge, query: Query) -> Answer | None:

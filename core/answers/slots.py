@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from ..rdf.terms import Term
 from ..shapes.paths import Step
-from .english import ARTICLES, BE, Token, key, singular_phrases, singulars, words_of, written
+from ..text.stop_words import ARTICLES, BE
+from .english import Token, key, singular_phrases, singulars, words_of, written
 from .follow_ups import POSSESSIVES, PRONOUNS
 from .grammar import TABLES, WORDS
 from .knowledge import Knowledge

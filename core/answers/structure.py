@@ -3,18 +3,17 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..graph.names import is_label
-from ..rdf.terms import Term, is_blank, is_iri, is_literal, local_name, text
-from ..rdf.vocabulary import OWL, RDFS, SKOS
+from ..ontology.model import Facts
+from ..rdf.terms import Term, is_blank, is_iri
+from ..rdf.vocabulary import OWL, SKOS
+from ..text.english import counted
 from .answer import Answer
-from .axioms import Facts
 from .definitions import conditions, definition
 from .knowledge import Knowledge
 from .listings import counting, in_order, incomplete, listing, listing_of
 from .query import Query
 from .signatures import domain_or_range, properties_at
 from .trees import relatives
-from .wording import counted
 
 _NOUNS = {
     "class": ("superclass", "superclasses", "subclass", "subclasses"),
@@ -208,13 +207,10 @@ def _either_way(one: str, *links: Term) -> Callable[[Knowledge, Query], Answer |
 
 
 def _labels(known: Knowledge, query: Query) -> Answer | None:
-    graph, term = known.graph, query.thing
-    facts = [fact for fact in graph.triples(term) if is_label(fact[1]) or local_name(fact[1]).endswith("Synonym")]
     found: dict[Term, Facts] = {}
-    for fact in facts:
-        for value in [fact[2]] if is_literal(fact[2]) else graph.objects(fact[2], RDFS.label):
-            if query.topic == "labels" or text(value) != known.wording.name(term):
-                found.setdefault(value, (fact,))
+    for name in known.taxonomy.names(query.thing):
+        if query.topic == "labels" or name.text != known.wording.name(query.thing):
+            found.setdefault(name.literal, (name.fact,))
     return listing_of(known, query, found, query.topic[:-1]) if found or query.topic != "labels" else None
 
 

@@ -7,19 +7,19 @@ entailed, given that two names are two things, but it is no complete OWL reasone
 from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
+from ..ontology.model import UNIONS, Facts, Ontology, Reached, Restriction
 from ..owl.hierarchy import listed
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, is_blank, is_iri, is_literal
 from ..rdf.vocabulary import OWL, RDF, RDFS, XSD
 from ..shapes.paths import Step
 from ..shapes.taxonomy import EVERYTHING
-from .axioms import UNIONS, Axioms, Facts, Reached, Restriction
 
 # How far definitions are applied inside the fillers of other definitions, and how deep an expression is read.
 _DEPTH, _NESTING = 2, 12
 
 
-class Taxonomy(Axioms):
+class Taxonomy(Ontology):
     def __init__(self, graph: Graph) -> None:
         super().__init__(graph)
         self._above = cache(self._classify)
@@ -48,7 +48,7 @@ class Taxonomy(Axioms):
         return (node for node in nodes if node not in EVERYTHING)
 
     def _sufficient_for(self, node: Term) -> Iterator[Term]:
-        return (upper for upper, fact in self._up.get(node, {}).items() if fact[1] != OWL.intersectionOf)
+        return (upper for upper, fact in self.links_up.get(node, {}).items() if fact[1] != OWL.intersectionOf)
 
     @cached_property
     def _by_genus(self) -> dict[Term | None, list[Term]]:
@@ -65,7 +65,7 @@ class Taxonomy(Axioms):
             size = len(known)
             for node in [node for genus in (None, *known) for node in self._by_genus.get(genus, ())]:
                 if node not in known and (facts := self._meets_body(term, known, node, depth, 0)) is not None:
-                    self._spread(known, {node: facts})
+                    known = known | self.with_superclasses({node: facts}) | known
         return known
 
     def falls_under(self, term: Term, node: Term, depth: int = _DEPTH, nesting: int = 0) -> Facts | None:

@@ -1,9 +1,9 @@
 """The three hierarchies, of classes, of properties and of SKOS concepts, read alike."""
 
+from ..ontology.model import Facts, Reached
 from ..rdf.terms import Term, is_iri
 from ..rdf.vocabulary import RDFS, SKOS, is_built_in
 from ..shapes.paths import Step
-from .axioms import Facts, Reached
 from .taxonomy import Taxonomy
 
 

@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import product
 
+from ..ontology.model import Facts
 from ..rdf.literals import value_of
 from ..rdf.terms import Term, is_blank, is_iri, is_literal, text, words
 from ..rdf.vocabulary import OWL, RDF, RDFS
 from ..shapes.paths import Step
+from ..text.english import with_article
 from .answer import Answer, truth
-from .axioms import Facts
 from .english import words_of
 from .knowledge import Knowledge
 from .links import ends, linked, may_be, may_start
@@ -18,7 +19,6 @@ from .relations import Steps
 from .structure import sort_of, topic
 from .trees import relatives
 from .values import fitting, inside, objects
-from .wording import with_article
 
 _MOST_REASONS = 4
 _NOTHING = ("", "0", "0.0", "false", "no", "none")

@@ -1,19 +1,25 @@
 """Terms, class expressions and facts in words."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
-from ..graph.names import best_text, label_of
+from ..ontology import Ontology
+from ..ontology.annotations import best_text
 from ..owl.hierarchy import listed, step_of
 from ..owl.manchester import COUNTS, spell
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
-from ..rdf.terms import Term, Triple, is_blank, is_iri, is_literal, language, local_name, split_words, text, words
+from ..rdf.terms import Term, Triple, is_blank, is_iri, is_literal, local_name, text, words
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
 from ..shapes.paths import Step
-from .english import BE, HAVE, PAST, PREPOSITIONS, is_verb_form
+from ..text import english
+from ..text.english import with_article
+from ..text.stop_words import BE, HAVE, PREPOSITIONS
+from ..text.tokens import split_identifier
+from .english import PAST, is_verb_form
 
 MOST_LISTED = 40
 _MOST_DEPTH, _LONGEST_TEXT = 7, 600
@@ -39,22 +45,18 @@ _PERSONAL = (("givenName", "firstName"), ("familyName", "lastName", "surname"))
 
 
 def joined(parts: Sequence[str], conjunction: str = "and") -> str:
-    if len(parts) > MOST_LISTED:
-        return f"{', '.join(parts[:MOST_LISTED])} {conjunction} {len(parts) - MOST_LISTED:,} more"
-    return f"{', '.join(parts[:-1])} {conjunction} {parts[-1]}" if len(parts) > 1 else "".join(parts)
+    return english.joined(parts, conjunction, MOST_LISTED)
 
 
-def with_article(noun: str) -> str:
-    return f"{'an' if noun[:1].lower() in tuple('aeio') else 'a'} {noun}"
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"
+def _value_named(graph: Graph, term: Term, local_names: Collection[str]) -> str:
+    return best_text(
+        value for p, values in graph.about(term).items() if local_name(p) in local_names for value in values
+    )
 
 
 def personal_name(graph: Graph, term: Term) -> str | None:
     """A given name and a family name, for people who have no label."""
-    parts = [best_text(graph, term, [p for p in graph.about(term) if local_name(p) in names]) for names in _PERSONAL]
+    parts = [_value_named(graph, term, names) for names in _PERSONAL]
     return " ".join(filter(None, parts)) if all(parts) else None
 
 
@@ -77,16 +79,13 @@ class Wording:
         return (local_name(term) if named else "") or text(term)
 
     def _label(self, term: Term) -> str | None:
-        """In English if it can be: a local name reads better than the Portuguese label that is the only one."""
-        graph = self.graph
-        labels = [*graph.objects(term, SKOS.prefLabel), *graph.objects(term, RDFS.label)]
-        if english := [o for o in labels if is_literal(o) and (language(o) or "en").split("-")[0] == "en"]:
-            preferred = [o for o in english if (term, SKOS.prefLabel, o) in graph]
-            return text(min(preferred or english))
-        if labels and is_iri(term) and local_name(term)[:-1].replace("_", "").isalpha():
-            return None
-        titles = [p for p in graph.about(term) if local_name(p) == "title"]
-        return label_of(graph, term) or personal_name(graph, term) or best_text(graph, term, titles)
+        ontology, graph = self._ontology, self.graph
+        label = ontology.label(term, any_language=not ontology.names_in_iri(term))
+        return label or personal_name(graph, term) or _value_named(graph, term, ["title"])
+
+    @cached_property
+    def _ontology(self) -> Ontology:
+        return Ontology(self.graph)
 
     def names(self, terms: Iterable[Term], conjunction: str = "and", beside: Term = "") -> str:
         """Only those that are shown are put into words. Namesakes, also of the term `beside`, get their IRIs."""
@@ -101,7 +100,7 @@ class Wording:
 
     def property_words(self, predicate: Term) -> str:
         label = self._label(predicate)
-        return (label if " " in label else split_words(label)) if label else words(predicate)
+        return (label if " " in label else split_identifier(label)) if label else words(predicate)
 
     def verb(self, predicate: Term) -> str:
         """What stands between a subject and a value: "has topping", "is part of", "knows"."""

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from ..spelling import edit, is_english
+from ..text.typos import edit, is_english
 from .grammar import COMMANDS, EXCHANGEABLE, FUNCTION_WORDS, GLUE, NUMBERS, SENSES
 from .slips import GraphWords, is_slip
 from .wording import Wording, same_case

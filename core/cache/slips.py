@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from ..spelling import Edit, edit, is_english, may_be_slip
+from ..text.typos import Edit, edit, is_english, may_be_slip
 from .grammar import FUNCTION_WORDS, NUMBERS
 from .wording import Wording
 

@@ -3,15 +3,17 @@
 import weakref
 from collections.abc import Callable, Iterable
 
+from ..ontology import Ontology
+from ..ontology.annotation_properties import is_naming
 from ..rdf.terms import Triple, is_literal, text
 from ..store import Store
-from .names import Names, is_label
+from .names import Names
 
 _LONGEST_INDEXED = 2000
 
 
 class _Follower:
-    def __init__(self, feed: Callable[[Names, Iterable[Triple]], None]) -> None:
+    def __init__(self, feed: Callable[[Names, Ontology, Iterable[Triple]], None]) -> None:
         self._feed = feed
         self._known: weakref.WeakKeyDictionary[Store, tuple[int, Names]] = weakref.WeakKeyDictionary()
 
@@ -19,13 +21,13 @@ class _Follower:
         """Call this, and use what it returns, inside ``store.reading()``."""
         revision, names = self._known.pop(store, None) or (0, Names())
         changes = store.changes_since(revision)
-        self._feed(names, changes.triples)
+        self._feed(names, Ontology(store.closure), changes.triples)
         self._known[store] = changes.revision, names
         return names
 
 
-def _add_values(names: Names, triples: Iterable[Triple]) -> None:
-    for value in dict.fromkeys(o for _, p, o in triples if is_literal(o) and not is_label(p)):
+def _add_values(names: Names, _: Ontology, triples: Iterable[Triple]) -> None:
+    for value in dict.fromkeys(o for _, p, o in triples if is_literal(o) and not is_naming(p)):
         names.add(value, text(value)[:_LONGEST_INDEXED], is_label=False)
 
 

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from ..errors import InputError
+from ..ontology.declarations import used_classes
 from ..rdf.graph import Graph
 from ..rdf.literals import well_formed
 from ..rdf.terms import Term, datatype, is_blank, is_iri, is_literal, literal, local_name
 from ..rdf.vocabulary import OWL, RDF, RDFS, SH, XSD, Namespace
 from ..shapes.validator import Validator
-from .vocabulary import used_classes
 
 OBSERVED = Namespace("urn:owlsmith:observed:")
 _NODE_KINDS = (("BlankNode", is_blank), ("IRI", is_iri), ("Literal", is_literal))

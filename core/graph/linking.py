@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 from ..errors import InputError
+from ..ontology import Ontology
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, is_iri, is_literal
 from ..rdf.vocabulary import OWL, RDF, is_built_in
 from ..store import Store
 from .index import names_of
-from .names import label_of
 from .notation import named_term
 
 MAX_MENTION = 1000
@@ -39,7 +39,7 @@ class EntityLinker:
             for term, score, matched in candidates:
                 if term not in seen and len(linked) < k:
                     seen.update(group := same_as_group(graph, term))
-                    label = next(filter(None, (label_of(graph, member) for member in group)), None)
+                    label = next(filter(None, (Ontology(graph).label(member) for member in group)), None)
                     types = {cls for member in group for cls in graph.objects(member, RDF.type) if is_iri(cls)}
                     linked.append(LinkedEntity(group[0], label, score, matched, group, tuple(sorted(types))))
             return linked

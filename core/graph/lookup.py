@@ -3,24 +3,19 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from ..ontology import Ontology
+from ..ontology.declarations import described_classes, described_properties, used_classes
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, is_iri
-from ..rdf.vocabulary import DCT, OWL, RDF, RDFS, SH, SKOS, Namespace
+from ..rdf.vocabulary import OWL, RDF, RDFS, SH
 from ..store import Store
+from ..text.stemming import singular_words
 from .index import names_of
 from .linking import check_search
-from .names import best_text, label_of, stems
 from .notation import named_term
-from .vocabulary import described_classes, described_properties, used_classes
 
 Kind = Literal["class", "property"]
 
-_DEFINITIONS = (
-    SKOS.definition,
-    Namespace("http://purl.obolibrary.org/obo/").IAO_0000115,
-    RDFS.comment,
-    DCT.description,
-)
 _BY_DEFINITION = 0.2
 
 
@@ -43,6 +38,7 @@ def lookup(store: Store, phrase: str, kind: Kind | None = None, limit: int = 10)
     """Best first: by label and local name, and then by the words of a definition."""
     check_search(phrase, limit)
     with store.reading() as graph:
+        ontology = Ontology(graph)
         kinds: dict[Term, Kind] = {}
         if kind != "property":
             kinds |= dict.fromkeys(described_classes(graph) | used_classes(graph), "class")
@@ -52,20 +48,22 @@ def lookup(store: Store, phrase: str, kind: Kind | None = None, limit: int = 10)
             scores = {exact: 1.0} if exact in kinds else {}
         else:
             scores = {name.term: score for score, name in names_of(store).search(phrase, kinds.__contains__)}
-            if len(scores) < limit and (wanted := set(stems(phrase))):
-                defined = (t for t in sorted(kinds) if wanted <= set(stems(best_text(graph, t, _DEFINITIONS) or "")))
+            if len(scores) < limit and (wanted := set(singular_words(phrase))):
+                defined = (t for t in sorted(kinds) if wanted <= set(singular_words(ontology.definition(t))))
                 scores = dict.fromkeys(defined, _BY_DEFINITION) | scores
         best = sorted(scores, key=lambda term: -scores[term])[:limit]
-        return [_entry(graph, store.shapes, term, kinds[term], scores[term]) for term in best]
+        return [_entry(ontology, store.shapes, term, kinds[term], scores[term]) for term in best]
 
 
-def _entry(graph: Graph, shapes: Graph, term: Term, kind: Kind, score: float) -> Entry:
+def _entry(ontology: Ontology, shapes: Graph, term: Term, kind: Kind, score: float) -> Entry:
+    graph = ontology.graph
+
     def named(subjects: tuple[Term, ...], predicate: Term) -> tuple[Term, ...]:
         return tuple(sorted({o for s in subjects for o in graph.objects(s, predicate) if is_iri(o)} - {term}))
 
     parents = named((term,), RDFS.subClassOf if kind == "class" else RDFS.subPropertyOf)
     lineage = (term, *parents)
-    common = (term, kind, label_of(graph, term), score, best_text(graph, term, _DEFINITIONS), parents)
+    common = (term, kind, ontology.label(term) or None, score, ontology.definition(term) or None, parents)
     if kind == "property":
         functional = any((p, RDF.type, OWL.FunctionalProperty) in graph for p in lineage)
         return Entry(*common, named(lineage, RDFS.domain), named(lineage, RDFS.range), functional)

@@ -1,58 +1,17 @@
 """Finding terms by what they are called."""
 
 import math
-import re
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from difflib import get_close_matches
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
-from ..rdf.graph import Graph
-from ..rdf.terms import Term, Triple, is_iri, is_literal, language, local_name, split_words, text, words
-from ..rdf.vocabulary import DCT, RDFS, SKOS
+from ..ontology import Ontology
+from ..rdf.terms import Term, Triple, is_iri, words
+from ..text.fuzzy import closest
+from ..text.stemming import singular_words
+from ..text.tokens import split_identifier
 
-_LABELS = ("prefLabel", "label", "name", "altLabel", "hiddenLabel", "hasExactSynonym")
-# Chinese and Japanese put no spaces between words, so each of their characters counts as one.
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_\u3040-\u30ff\u3400-\u9fff]+")
 _CANDIDATES = 2000
-
-
-@lru_cache(maxsize=4096)
-def is_label(predicate: Term) -> bool:
-    return local_name(predicate) in _LABELS or predicate == DCT.title
-
-
-def best_text(graph: Graph, term: Term, predicates: Iterable[Term]) -> str | None:
-    """The value of the first of these predicates that has one, in English if there is a choice."""
-    for predicate in predicates:
-        if values := [value for value in graph.objects(term, predicate) if is_literal(value)]:
-            return text(min(values, key=lambda value: ((language(value) or "en").split("-")[0] != "en", value)))
-    return None
-
-
-def label_of(graph: Graph, term: Term) -> str | None:
-    others = sorted(filter(is_label, graph.about(term)), key=lambda p: (local_name(p) not in _LABELS[:3], p))
-    return best_text(graph, term, (SKOS.prefLabel, RDFS.label, *others))
-
-
-def stems(phrase: str) -> tuple[str, ...]:
-    """Words without case, accents or an English plural.
-
-    >>> stems("Société Générale's companies")
-    ('societe', 'generale', 'company')
-    """
-    plain = "".join(
-        char for char in unicodedata.normalize("NFKD", phrase.casefold()) if not unicodedata.combining(char)
-    )
-    return tuple(map(_singular, _WORD.findall(re.sub(r"['’]s\b", "", plain))))
-
-
-def _singular(word: str) -> str:
-    if len(word) > 4 and word.endswith(("ies", "sses")):
-        return word[:-3] + "y" if word.endswith("ies") else word[:-2]
-    return word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith("ss") else word
 
 
 class Name(NamedTuple):
@@ -76,18 +35,18 @@ class Names:
         self._by_stem: dict[str, list[Name]] = {}
         self._by_letters: dict[str, list[Name]] = {}
 
-    def update(self, triples: Iterable[Triple]) -> None:
+    def update(self, ontology: Ontology, triples: Iterable[Triple]) -> None:
+        """Take in the names that these triples of the ontology's graph bring."""
         for triple in triples:
             for term in triple:
                 if is_iri(term) and term not in self._seen:
                     self._seen.add(term)
                     self.add(term, words(term), is_label=False)
-            s, p, o = triple
-            if is_iri(s) and is_literal(o) and is_label(p):
-                self.add(s, text(o), is_label=True)
+            for term, name in ontology.names_given_by(triple):
+                self.add(term, name, is_label=True)
 
     def add(self, term: Term, written: str, is_label: bool) -> None:
-        name = Name(term, written, stems(written), is_label)
+        name = Name(term, written, singular_words(written), is_label)
         self._count += 1
         self._by_letters.setdefault("".join(name.stems) or written, []).append(name)
         for stem in dict.fromkeys(name.stems):
@@ -103,10 +62,10 @@ class Names:
 
     def search(self, phrase: str, among: Callable[[Term], bool] = bool) -> list[Match]:
         """The best name of each term that resembles the phrase, best first. Only the label itself scores 1."""
-        letters, folded = "".join(stems(phrase)) or phrase.strip(), phrase.casefold().split()
-        asked = list(dict.fromkeys(stems(phrase)))
+        letters, folded = "".join(singular_words(phrase)) or phrase.strip(), phrase.casefold().split()
+        asked = list(dict.fromkeys(singular_words(phrase)))
         if len(asked) == 1 and asked[0] not in self._by_stem:
-            asked = list(dict.fromkeys(stems(split_words(phrase))))
+            asked = list(dict.fromkeys(singular_words(split_identifier(phrase))))
         variants = {stem: self._variants(stem) for stem in asked[:20]}
         matches = [
             Match(0.95 if not name.is_label else 1.0 if name.written.casefold().split() == folded else 0.97, name)
@@ -127,7 +86,7 @@ class Names:
         near = [known for known in self._by_stem if known[0] == stem[0]]
         longer = sorted((known for known in near if known.startswith(stem)), key=len)[:10]
         endings = [stem[start:] for start in range(1, len(stem) - 4) if stem[start:] in self._by_stem]
-        return dict.fromkeys([*longer, *endings, *get_close_matches(stem, near, 5, 0.78)], 0.8)
+        return dict.fromkeys([*longer, *endings, *closest(stem, near, 0.78, 5)], 0.8)
 
     def _overlap(self, variants: dict[str, dict[str, float]], name: Name) -> float:
         """Dice's coefficient, with rare words weighing more."""

@@ -13,14 +13,14 @@ import re
 from dataclasses import dataclass
 
 from ..errors import InputError
+from ..ontology.annotation_properties import is_defining, is_naming
 from ..rdf.graph import Graph
 from ..rdf.literals import is_datatype, well_formed
 from ..rdf.prefixes import Prefixes
 from ..rdf.quads import ABSOLUTE, legal_iri
 from ..rdf.terms import Term, Triple, iri, is_literal, literal, text
-from ..rdf.vocabulary import OWL, RDF, RDFS, SH, SKOS, XSD
+from ..rdf.vocabulary import OWL, RDF, RDFS, SH, XSD
 from ..store import Store
-from .names import is_label
 from .scanner import Scanner
 
 Written = str | int | float | bool
@@ -86,7 +86,7 @@ class Notation:
                 takes = f"{self.prefixes.shorten(p)} takes {self.prefixes.shorten(kind)}"
                 raise InputError(f"{takes}, and {_shown(bare)} is not one.")
             return value
-        if is_label(p) or p in (RDFS.comment, SKOS.definition):
+        if is_naming(p) or is_defining(p):
             return literal(written)
         if self._is_link(p) or _BARE_IRI.fullmatch(bare) or _CURIE.fullmatch(bare):
             return self.iri(bare, "object")

@@ -4,21 +4,17 @@ from collections.abc import Iterator
 from itertools import islice
 from urllib.parse import quote
 
+from ..ontology.annotation_properties import is_defining
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple, is_iri
-from ..rdf.vocabulary import RDFS, SKOS, is_built_in
+from ..rdf.vocabulary import is_built_in
 from ..store import Fact, Store
+from ..text.stemming import singular, singular_words
+from ..text.stop_words import stop_words
 from .index import names_of, values_of
 from .linking import same_as_group
-from .names import stems
 
-_STOP_WORDS = frozenset(
-    stems(
-        "a about all an and any are as at be been but by can could did do does for from had has have how i if in is it "
-        "its know me my no not of on or our please so tell than that the their them there these they this to us was we "
-        "were what when where which who whom whose why will with would you your"
-    )
-)
+_STOP_WORDS = frozenset(map(singular, stop_words("en"))) | {"know"}
 _LONGEST_TURN = 8000
 _TERMS = 30
 _OF_A_KIND = 20
@@ -33,7 +29,7 @@ def recall(store: Store, turn: str, top: int = 8) -> list[Fact]:
     """Best first. A fact scores for each word of the turn that names one of its terms, and more for a rare word."""
     half = _LONGEST_TURN // 2
     turn = turn if len(turn) <= _LONGEST_TURN else f"{turn[:half]} {turn[-half:]}"
-    wanted = dict.fromkeys(stem for stem in stems(turn) if stem not in _STOP_WORDS)
+    wanted = dict.fromkeys(stem for stem in singular_words(turn) if stem not in _STOP_WORDS)
     with store.reading() as graph:
         evidence: dict[Term, Evidence] = {}
         names = names_of(store)
@@ -64,7 +60,7 @@ def recall(store: Store, turn: str, top: int = 8) -> list[Fact]:
 def _defined_properties(graph: Graph, texts: list[Term]) -> Iterator[tuple[Term, Term]]:
     """A question often uses the words of a property's definition, such as "employer" for worksFor."""
     for definition in texts:
-        for p in (RDFS.comment, SKOS.definition):
+        for p in filter(is_defining, graph.all_predicates()):
             defined = islice(graph.subjects(p, definition), _OF_A_KIND)
             yield from ((term, definition) for term in defined if term in graph.all_predicates())
 

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
+from ..ontology import Ontology
+from ..ontology.declarations import described_classes, described_properties, used_classes, used_properties
 from ..rdf.graph import Graph
 from ..rdf.terms import Term
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
 from ..store import Store
-from .names import label_of
-from .vocabulary import described_classes, described_properties, used_classes, used_properties
 
 GAPS = ("undeclared", "unused", "unlabeled", "missing_domain", "missing_range")
 
@@ -37,12 +37,13 @@ class Review:
 
 def review(store: Store) -> Review:
     with store.reading() as graph:
+        ontology = Ontology(graph)
         asserted = {fact.triple for fact in store.facts()}
 
         def usage(term: Term, uses: int) -> Usage:
             stated = graph.triples(term)
             axioms = sum(triple in asserted and _is_axiom(triple[1]) for triple in stated)
-            return Usage(term, label_of(graph, term), uses, axioms)
+            return Usage(term, ontology.label(term) or None, uses, axioms)
 
         own_classes, own_properties = described_classes(graph), described_properties(graph)
         # The store itself writes SKOS labels, when a mapping is accepted.

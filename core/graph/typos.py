@@ -1,17 +1,17 @@
 """Notes on IRIs that a store has never seen. A mistyped one is legal RDF, so nothing else would give it away."""
 
 from collections.abc import Iterable
-from difflib import get_close_matches
 from functools import cached_property
 
+from ..ontology.declarations import described_classes, described_properties
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple, is_iri, local_name
 from ..rdf.vocabulary import RDF
 from ..store import Store
+from ..text.fuzzy import closest
 from .grammar import for_mirror
 from .notation import is_mentioned
 from .results import Results
-from .vocabulary import described_classes, described_properties
 
 _MOST = 5
 _LIKENESS = 0.82
@@ -62,7 +62,7 @@ class _Known:
 
     def word_like(self, term: Term) -> Term | None:
         """A class or a property, in any namespace, since the wrong prefix is as common as a wrong letter."""
-        close = get_close_matches(local_name(term).casefold(), self._words, 1, _LIKENESS)
+        close = closest(local_name(term).casefold(), self._words, _LIKENESS)
         return self._words[close[0]] if close else None
 
     def thing_like(self, term: Term) -> Term | None:

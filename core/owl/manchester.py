@@ -6,7 +6,7 @@ from ..rdf.terms import Term, is_blank, local_name, text
 from ..rdf.vocabulary import OWL
 from .hierarchy import listed
 
-_FILLERS = {OWL.someValuesFrom: "some", OWL.allValuesFrom: "only", OWL.hasValue: "value"}
+FILLERS = {OWL.someValuesFrom: "some", OWL.allValuesFrom: "only", OWL.hasValue: "value"}
 COUNTS = {
     OWL.minCardinality: "min",
     OWL.maxCardinality: "max",
@@ -40,7 +40,7 @@ def spell_body(graph: Graph, node: Term, prefixes: Prefixes, depth: int = 0) -> 
     about = graph.about(node)
     if OWL.onProperty in about:
         on = "".join(f" {inner(c)}" for p in (OWL.onClass, OWL.onDataRange) for c in graph.objects(node, p))
-        clauses = [f"{word} {inner(v)}" for p, word in _FILLERS.items() for v in graph.objects(node, p)]
+        clauses = [f"{word} {inner(v)}" for p, word in FILLERS.items() for v in graph.objects(node, p)]
         clauses += [f"{word} {text(v)}{on}" for p, word in COUNTS.items() for v in graph.objects(node, p)]
         clauses += ["Self"] * (OWL.hasSelf in about)
         return f"{' '.join(map(inner, about[OWL.onProperty]))} {', '.join(clauses)}"

@@ -14,6 +14,7 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote
 
+from ..text.tokens import split_identifier
 from .vocabulary import RDF, XSD
 
 Term = str
@@ -26,7 +27,6 @@ _ESCAPES = {code: f"\\u{code:04X}" for code in (*range(0x20), 0x7F, 0xFFFE, 0xFF
 _UNESCAPES = {escape: chr(code) for code, escape in _ESCAPES.items()}
 _ESCAPE = re.compile(r"\\(?:u[0-9A-F]{4}|.)")
 _ADDRESS = re.compile(r"""[A-Za-z][A-Za-z0-9+.-]*:[^\s<>"{}|^`\\]+""")
-_WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})")
 
 
 def iri(value: str) -> Term:
@@ -85,13 +85,10 @@ def local_name(term: Term) -> str:
     return re.split(r"[#/:]", text(term).rstrip("#/"))[-1]
 
 
-def split_words(name: str) -> str:
-    """Turn camelCase or snake_case into lower-case words, keeping acronyms."""
-    parts = (part for part in _WORD_BREAK.split(name) if part)
-    return " ".join(part if len(part) > 1 and part.isupper() else part.lower() for part in parts)
-
-
 @lru_cache(maxsize=1 << 16)
 def words(term: Term) -> str:
     """The local name of an IRI as words."""
-    return split_words(unquote(local_name(term)))
+    return split_identifier(unquote(local_name(term)))
+
+
+split_words = split_identifier

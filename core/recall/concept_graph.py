@@ -85,7 +85,7 @@ class ConceptGraph:
                 for head in graph.objects(term, operator):
                     yield Hyperedge("restriction", (term, *self._terms_in(head)))
             if kind == "property":
-                domains, ranges = catalogue.ends(term)
+                domains, ranges = catalogue.ontology.domains(term), catalogue.ontology.ranges(term)
                 yield from (Hyperedge("domain", (term, cls)) for end in domains for cls in self._terms_in(end))
                 yield from (Hyperedge("range", (term, cls)) for end in ranges for cls in self._terms_in(end))
                 yield from (Hyperedge("subject", (term, cls)) for cls in self.subjects.get(term, ()))

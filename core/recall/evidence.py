@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ..budget import estimate_tokens
-from ..graph.names import is_label
+from ..ontology.annotation_properties import is_defining, is_naming
 from ..owl.manchester import spell
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_blank, is_literal, literal, local_name, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, SH
-from .catalogue import DEFINITIONS, Catalogue
+from .catalogue import Catalogue
 from .concept_graph import ConceptGraph, mentioned
 from .hits import Hit, Passage, Retrieval
 
@@ -80,7 +80,7 @@ class Harness:
         near = [p for p in self.concepts.neighbours[term] if catalogue.kind(p) == "property"]
         used = [p for p in near if term in self.concepts.subjects.get(p, ())]
         shapes = (term, *graph.subjects(SH.targetClass, term))
-        declared = [p for p in near if term in catalogue.ends(p)[0]]
+        declared = [p for p in near if term in catalogue.ontology.domains(p)]
         declared += [p for s in shapes for part in graph.objects(s, SH.property) for p in graph.objects(part, SH.path)]
         yield self._list("Properties", _first([p for p in used or declared if not is_blank(p)], relevant), _MOST_FACTS)
         yield self._definition(term)
@@ -91,7 +91,7 @@ class Harness:
 
     def _of_property(self, term: Term, values: Sequence[Term]) -> Iterator[str]:
         graph = self.catalogue.graph
-        domains, ranges = self.catalogue.ends(term)
+        domains, ranges = self.catalogue.ontology.domains(term), self.catalogue.ontology.ranges(term)
         ends = (self._list("Domain", domains, 4), self._list("Range", ranges, 4))
         yield " ".join(filter(None, (f"{self._named(term)} is a property.", *ends)))
         named = [value for value in values if graph.subjects(term, value)]
@@ -121,7 +121,7 @@ class Harness:
         yield self._list("It is the object of", _first(leading, relevant))
         about = graph.about(term)
         for p in _first(about, relevant)[:_MOST_FACTS]:
-            is_said = p in (RDF.type, *DEFINITIONS) or (is_label(p) and len(about[p]) == 1 and p not in relevant)
+            is_said = p == RDF.type or is_defining(p) or (is_naming(p) and len(about[p]) == 1 and p not in relevant)
             yield "" if is_said else self._list(self._spelt(p), about[p], 4)
         yield self._definition(term)
 
@@ -132,7 +132,7 @@ class Harness:
         return short if is_plain else f"{short} {self._spelt(literal(label))}"
 
     def _definition(self, term: Term) -> str:
-        definition = self.catalogue.definition(term)
+        definition = self.catalogue.ontology.definition(term)
         return definition and f"Definition: {self._spelt(literal(definition))}."
 
     def _list(self, title: str, terms: Collection[Term], most: int = _MOST_LISTED) -> str:

@@ -8,27 +8,17 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
-from ..graph.names import stems
-from ..rdf.terms import Term, split_words
+from ..rdf.terms import Term
+from ..text.fuzzy import within_edits
+from ..text.stemming import singular_words
+from ..text.stop_words import stop_words
+from ..text.tokens import split_identifier
 
 LONGEST_QUESTION, _MOST_WORDS = 2000, 100
 _TOKEN = re.compile(r"[^\W_]+(?:['’]s\b)?")
-# They still count towards a name that has them, but very little. Those that are English nouns or verbs are left out.
-_FUNCTION_WORDS = frozenset(
-    _TOKEN.findall(
-        """a about all also an and any are as at be been both but by can could did do does each every for from get
-        give had has have how i if in into is it its list many me more most much my need no not of on or our per
-        please show so some tell than that the their them there these they this those to us want was we were what
-        when where which who whom whose why will with would you your
-        das dem der des ein eine einer es gibt haben im ist mit sind und viele von welche welcher wer wie
-        au aux ce combien dans de du est et la le les ont qu que quel quelle qui sont un une
-        cual cuales cuantos del el en las los para por quien tiene una y
-        che di il quale quali da dos em o os qual quais tem um uma een het wat welke zijn"""
-    )
-)
+# They still count towards a name that has them, but very little.
+_FUNCTION_WORDS = stop_words()
 _FUNCTION_WEIGHT = 0.05
 _INFLECTED, _DERIVED, _MISSPELT, _PART = 0.95, 0.8, 0.8, 0.6
 
@@ -55,7 +45,9 @@ def _tokens(phrase: str) -> list[str]:
 
 
 def name_stems(name: str) -> tuple[str, ...]:
-    return stems(" ".join(split_words(token) if token.isalpha() else token for token in _tokens(name)) or name)
+    return singular_words(
+        " ".join(split_identifier(token) if token.isalpha() else token for token in _tokens(name)) or name
+    )
 
 
 def question_words(question: str) -> list[Word]:
@@ -142,8 +134,8 @@ class LexicalIndex:
                 found |= {part: _PART for part in parts if part in self._postings}
             if not known and len(stem) > 3:
                 slips = 1 if len(stem) < 8 else 2
-                near = process.extract(stem, self._spelt, scorer=OSA.distance, score_cutoff=slips, limit=5)
-                found |= {other: _MISSPELT for other, distance, _ in near if distance == near[0][1]}
+                near = within_edits(stem, self._spelt, slips, limit=5)
+                found |= {other: _MISSPELT for other, distance in near if distance == near[0][1]}
             start = stem[:3] if len(stem) < 6 else stem[:4]
             for other in self._spelt[bisect_left(self._spelt, start) : bisect_left(self._spelt, start + "\U0010ffff")]:
                 if alike := _same_root(stem, other):

@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations, islice
 
-from ..graph.names import is_label
+from ..ontology.annotation_properties import is_naming
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, text
 from .catalogue import Catalogue
@@ -38,7 +38,7 @@ class Ranker:
         self._merged_into = {other: term for term, others in merged.items() for other in others}
         self._catalogue, self._concepts, self._prefixes = catalogue, concepts, prefixes
         self._terms = LexicalIndex((term, name) for term in catalogue.terms for name in catalogue.names(term))
-        self._definitions = LexicalIndex((term, catalogue.definition(term)[:300]) for term in catalogue.terms)
+        self._definitions = LexicalIndex((term, catalogue.ontology.definition(term)[:300]) for term in catalogue.terms)
         self._individuals = LexicalIndex((one, name) for one in catalogue.individuals for name in catalogue.names(one))
         self._values = LexicalIndex((value, text(value)) for value in catalogue.values)
         self.weights = _weights(catalogue)
@@ -99,7 +99,7 @@ class Ranker:
         leading = catalogue.values.get(thing) or [p for p in self._concepts.objects if graph.subjects(p, thing)]
         around = {p: _OWN for p in graph.about(thing) if p in catalogue.terms}
         around |= dict.fromkeys(catalogue.types(thing), 0.8)
-        around |= {p: _OWN if is_label(p) else len(leading) ** -0.25 for p in leading}
+        around |= {p: _OWN if is_naming(p) else len(leading) ** -0.25 for p in leading}
         for p in leading:
             holders = Counter(cls for s in islice(graph.subjects(p, thing), _SAMPLE) for cls in catalogue.types(s))
             _raise(around, {cls: 0.7 * around[p] for cls, _ in holders.most_common(1)})

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 
-from ..owl.hierarchy import listed
+from ..ontology import Ontology
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, is_blank
 from ..rdf.vocabulary import OWL, RDF, RDFS
@@ -23,7 +23,7 @@ def merged_concepts(catalogue: Catalogue) -> dict[Term, list[Term]]:
     """
     groups: dict[Term, list[Term]] = {}
     first_with: dict[Hashable, Term] = {}
-    apart = _disjoint(catalogue.graph)
+    apart = _disjoint(catalogue.ontology)
     for term in catalogue.terms:
         for sign in _signs(catalogue, term):
             other = first_with.setdefault((catalogue.kind(term), sign), term)
@@ -57,15 +57,12 @@ def _form(graph: Graph, node: Term, via: Term | None = None, depth: int = 0) -> 
     return parts or node
 
 
-def _disjoint(graph: Graph) -> dict[Term, set[Hashable]]:
+def _disjoint(ontology: Ontology) -> dict[Term, set[Hashable]]:
     """For each term, the disjointness axioms that it is in."""
-    axioms = [list(pair) for p in (OWL.disjointWith, OWL.propertyDisjointWith) for pair in graph.pairs(p)]
-    for kind in (OWL.AllDisjointClasses, OWL.AllDisjointProperties):
-        axioms += [listed(graph, node, OWL.members) for node in graph.subjects(RDF.type, kind)]
     found: dict[Term, set[Hashable]] = {}
-    for number, members in enumerate(axioms):
+    for members, fact in ontology.disjoint_classes + ontology.disjoint_properties:
         for member in members:
-            found.setdefault(member, set()).add(number)
+            found.setdefault(member, set()).add(fact)
     return found
 
 
