@@ -8,7 +8,6 @@ from ..adapters.files import check_output
 from ..adapters.outputs import Outputs
 from ..core.rdf.document import MissingImport
 from ..core.rdf.write import syntax_for
-from ..core.shapes.findings import not_fully_checked as not_fully_checked
 from ..state.settings import load_settings
 
 STANDARD_OUTPUT = "-"

@@ -20,10 +20,11 @@ from owlsmith.adapters.loader import load
 from owlsmith.core.alignment.alignment_format import read_alignment
 from owlsmith.core.alignment.extraction import Edge, Relation, propose_edges
 from owlsmith.core.alignment.matching import match
-from owlsmith.core.alignment.ontology import Ontology, reached, read_ontology
+from owlsmith.core.alignment.ontology import Ontology, read_ontology
 from owlsmith.core.alignment.placement import Placement, place
 from owlsmith.core.alignment.validation import validate
 from owlsmith.core.rdf.terms import Term
+from owlsmith.core.rdf.traversal import reachable
 from owlsmith.state.settings import Settings
 
 Triple = tuple[Term, Relation, Term]
@@ -79,7 +80,7 @@ def remove_classes(target: Ontology, reference: Iterable[tuple[Term, Term]], see
     gone = set(lost.values())
 
     def remaining(parents: Iterable[Term]) -> tuple[Term, ...]:
-        return tuple(p for p in reached(parents, lambda p: target.parents(p) if p in gone else ()) if p not in gone)
+        return tuple(p for p in reachable(parents, lambda p: target.parents(p) if p in gone else ()) if p not in gone)
 
     entities = {
         iri: replace(e, parents=remaining(e.parents), wholes=tuple(w for w in e.wholes if w not in gone))
@@ -89,7 +90,7 @@ def remove_classes(target: Ontology, reference: Iterable[tuple[Term, Term]], see
     disjoint = tuple(tuple(term for term in group if term not in gone) for group in target.disjoint)
     links = tuple(link for link in target.links if gone.isdisjoint(link))
     above = frozenset().union(*map(target.ancestors, gone))
-    vast = {iri for iri in above if len(reached([iri], target.children)) > len(classes) / 2}
+    vast = {iri for iri in above if len(reachable([iri], target.children)) > len(classes) / 2}
     parents = {here: frozenset(target.parents(there)) for here, there in lost.items()}
     ancestors = {here: target.ancestors(there) - vast | parents[here] for here, there in lost.items()}
     return Removed(replace(target, entities=entities, disjoint=disjoint, links=links), parents, ancestors)

@@ -9,7 +9,8 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 
-from owlsmith.core.alignment.ontology import Ontology, grouped, reached
+from owlsmith.core.alignment.ontology import Ontology
+from owlsmith.core.rdf.traversal import grouped, reachable
 
 
 class Oracle:
@@ -31,7 +32,7 @@ class Oracle:
                 "none",
             ]
         target = self._sides[1]
-        above = reached((p for iri in self._across(question["class"]) for p in target.parents(iri)), target.parents)
+        above = reachable((p for iri in self._across(question["class"]) for p in target.parents(iri)), target.parents)
         letters = {candidate["name"]: letter for letter, candidate in question["candidates"].items()}
         nearest = next((letters[label] for label in map(target.label, above) if label in letters), "none")
         return nearest, [*question["candidates"], "none"]
@@ -45,7 +46,7 @@ class Oracle:
                 wanted, entities = set(named.get(upper, ())), side.entities
                 if wanted & side.ancestors(iri):
                     return "subClassOf"
-                if wanted & set(reached([iri], lambda term, e=entities: (*e[term].parents, *e[term].wholes))[1:]):
+                if wanted & set(reachable([iri], lambda term, e=entities: (*e[term].parents, *e[term].wholes))[1:]):
                     return "part_of"
         return "none"
 

@@ -2,8 +2,7 @@
 
 from hypothesis import strategies as st
 
-from owlsmith.core.alignment.annotations import Name
-from owlsmith.core.alignment.ontology import Entity, Ontology
+from owlsmith.core.alignment.ontology import Entity, Name, Ontology
 
 
 def iri(label, side="a"):

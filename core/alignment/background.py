@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 
 from ..outside import Found
-from .annotations import Name
+from ..rdf.traversal import grouped
 from .matching import Candidate
-from .ontology import Entity, Ontology, grouped
+from .ontology import Entity, Name, Ontology
 
 
 def unmatched_labels(source: Ontology, target: Ontology, candidates: Iterable[Candidate]) -> list[str]:

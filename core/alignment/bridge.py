@@ -9,11 +9,12 @@ from ..errors import InputError
 from ..rdf.graph import Graph
 from ..rdf.parse import parse
 from ..rdf.terms import Term, Triple
+from ..rdf.traversal import grouped, reachable
 from ..rdf.vocabulary import OWL, RDFS, SKOS
 from ..shapes.validator import Validator
 from ..shapes.verdict import Verdict
 from ..store import Fact, Store
-from .ontology import Ontology, grouped, reached
+from .ontology import Ontology
 from .phrases import can_match
 
 _LINKS = (OWL.equivalentClass, OWL.equivalentProperty, SKOS.exactMatch)
@@ -71,13 +72,13 @@ class Bridge(Pad):
         The classes in between are left out, since the closure of a deep hierarchy grows with the square of its depth.
         """
         terms, upward = list(terms), self._upward
-        above = set(reached(terms, lambda term: upward.get(term, ())))
+        above = set(reachable(terms, lambda term: upward.get(term, ())))
         groups = ([term for term in group if term in above] for group in (*self.source.disjoint, *self.target.disjoint))
         disjoint = [pair for group in groups for pair in combinations(group, 2)]
         shown = dict.fromkeys((*terms, *(term for pair in disjoint for term in pair)))
 
         def nearest(term: Term) -> list[Term]:
-            found = reached(upward.get(term, ()), lambda high: () if high in shown else upward.get(high, ()))
+            found = reachable(upward.get(term, ()), lambda high: () if high in shown else upward.get(high, ()))
             return [high for high in found if high in shown and high != term]
 
         facts = [(low, RDFS.subClassOf, high) for low in shown for high in nearest(low)]

@@ -10,9 +10,10 @@ from functools import cache
 from itertools import product
 
 from ..rdf.terms import Term
+from ..rdf.traversal import grouped
 from .lexicon import Bag, Lexicon, Overlap
 from .nearest import nearest_bags
-from .ontology import Entity, Ontology, grouped
+from .ontology import Entity, Ontology
 from .phrases import SETTLING, Phrase, Phrases, can_match, family
 from .spelling import TURNED, content_words, is_number, words_of
 

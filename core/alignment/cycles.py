@@ -9,8 +9,8 @@ from copy import copy
 from typing import NamedTuple
 
 from ..rdf.terms import Term
+from ..rdf.traversal import grouped
 from .hierarchy import Hierarchy, Link, strong_components
-from .ontology import grouped
 
 
 class Way(NamedTuple):

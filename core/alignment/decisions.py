@@ -9,8 +9,9 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, local_name
+from ..rdf.traversal import grouped
 from ..tables import Table, parse_table, table_text
-from .ontology import Ontology, grouped
+from .ontology import Ontology
 from .questions import RELATIONS
 from .rulings import MATCH, PLACE, Key
 from .sssom import declared_prefixes

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from ..rdf.terms import Term
-from .ontology import Ontology, grouped, reached
+from ..rdf.traversal import grouped, reachable
+from .ontology import Ontology
 
 
 class Growth:
@@ -20,25 +21,25 @@ class Growth:
 
     def allows(self, subject: Term, object: Term, *, part: bool) -> bool:
         """The edge is news, closes no cycle and puts no class under two disjoint classes."""
-        if subject in reached([object], self._above) or self._entails(subject, object, part=part):
+        if subject in reachable([object], self._above) or self._entails(subject, object, part=part):
             return False
         if part or not self._disjoint or not (sides := self._sides([object])):
             return True
-        own = self._sides(reached([subject], lambda term: self._children.get(term, ())))
+        own = self._sides(reachable([subject], lambda term: self._children.get(term, ())))
         return all(len({*members, *own.get(group, ())}) == 1 for group, members in sides.items())
 
     def _entails(self, subject: Term, object: Term, *, part: bool) -> bool:
         kinds = self._kinds([subject])
         if not part:
             return object in kinds
-        return object in reached((whole for kind in kinds for whole in self._wholes.get(kind, ())), self._above)
+        return object in reachable((whole for kind in kinds for whole in self._wholes.get(kind, ())), self._above)
 
     def _sides(self, terms: Iterable[Term]) -> dict[int, list[Term]]:
         """For each group of disjoint classes, the members that these terms fall under."""
         return grouped((group, term) for term in self._kinds(terms) for group in self._disjoint.get(term, ()))
 
     def _kinds(self, terms: Iterable[Term]) -> list[Term]:
-        return reached(terms, lambda term: self._parents.get(term, ()))
+        return reachable(terms, lambda term: self._parents.get(term, ()))
 
     def _above(self, term: Term) -> Iterable[Term]:
         return *self._parents.get(term, ()), *self._wholes.get(term, ())

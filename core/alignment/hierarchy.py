@@ -6,7 +6,8 @@ from itertools import chain, pairwise
 from operator import or_
 
 from ..rdf.terms import Term
-from .ontology import Ontology, grouped, reached
+from ..rdf.traversal import grouped, reachable
+from .ontology import Ontology
 
 Link = tuple[Term, Term]
 
@@ -34,7 +35,7 @@ class Hierarchy:
         def step(knot: int) -> Iterable[int]:
             return () if knot >= self._firsts[top] else may_be_below(self._up.get(knot, ()))
 
-        return any(knot >= self._firsts[top] for knot in reached(may_be_below([self.knots[low]]), step))
+        return any(knot >= self._firsts[top] for knot in reachable(may_be_below([self.knots[low]]), step))
 
     def can_go_under(self, subject: Term, parent: Term) -> bool:
         """Whether that closes no cycle, and puts no class under two disjoint classes."""

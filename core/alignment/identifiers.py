@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 
 from ..rdf.terms import Term, text
+from ..rdf.traversal import grouped
 from .clues import CROWD, Pair, Side
-from .ontology import Entity, Ontology, grouped
+from .ontology import Entity, Ontology
 from .phrases import SETTLING, Phrase, can_match, family, phrases_of
 
 # UBERON:0000948, .../UBERON_0000948 and ...#UBERON_0000948 are one identifier.

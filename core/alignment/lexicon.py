@@ -7,8 +7,9 @@ from functools import cache
 from itertools import chain, combinations
 from typing import NamedTuple
 
-from .ontology import grouped
-from .spelling import NEGATIONS, spelt_alike
+from ..rdf.traversal import grouped
+from ..text.stop_words import NEGATIONS
+from .spelling import spelt_alike
 
 Bag = frozenset[str]
 

@@ -2,22 +2,27 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, TypeVar
+from itertools import product
+from typing import Literal, NamedTuple
+from urllib.parse import unquote
 
+from .. import ontology as shared
 from ..errors import InputError
+from ..ontology.annotation_properties import OBO_IN_OWL
+from ..owl.hierarchy import listed
 from ..rdf.document import Loaded
 from ..rdf.graph import Graph
-from ..rdf.terms import Term, is_blank, is_iri, local_name, split_words
-from ..rdf.vocabulary import OWL, RDF, RDFS, SCHEMA_ORG, SH, SKOS, XSD
-from .annotations import OBO_IN_OWL, Annotations, Name, display_label, is_deprecated
+from ..rdf.terms import Term, is_blank, is_iri, local_name
+from ..rdf.traversal import grouped, reachable
+from ..rdf.vocabulary import OWL, RDF, RDFS, SH, SKOS, XSD
+from ..text.tokens import split_identifier
 
 # A plain "property" is an rdf:Property that does not say whether its values are things or data.
 Kind = Literal["class", "object property", "data property", "property", "concept"]
-K = TypeVar("K", bound=Hashable)
-V = TypeVar("V")
+Role = Literal["label", "exact synonym", "other synonym", "local name"]
 
 _DECLARATIONS: tuple[tuple[Term, Kind], ...] = (
     (OWL.Class, "class"),
@@ -31,9 +36,16 @@ _DECLARATIONS: tuple[tuple[Term, Kind], ...] = (
 _NOT_ENTITIES = (OWL.AnnotationProperty, RDFS.Datatype, SKOS.ConceptScheme)
 _SCAFFOLDING = tuple(f"<{namespace}" for namespace in (RDF, RDFS, OWL, XSD, SH, SKOS, OBO_IN_OWL))
 _UPWARD = (RDFS.subClassOf, RDFS.subPropertyOf, SKOS.broader)
-_DOMAIN_INCLUDES = tuple(schema.domainIncludes for schema in SCHEMA_ORG)
-_RANGE_INCLUDES = tuple(schema.rangeIncludes for schema in SCHEMA_ORG)
 _PART_OF = re.compile(r"^bfo 0000050$|^(?!has |not )(?:\w+ )*(?<!not )part ?of$|^ispartof$")
+_ROLES: dict[str, Role] = {"label": "label", "exact synonym": "exact synonym"}
+_CODE = re.compile(r"\d{3}|^[A-Za-z]{0,2}[\W_]?\d+$|(?:\d+[A-Za-z]+){3}")
+
+
+class Name(NamedTuple):
+    text: str
+    # The primary subtag ("en" for en-GB), or None where the file gives none.
+    language: str | None = None
+    role: Role = "label"
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +100,7 @@ class Ontology:
 
     def ancestors(self, iri: Term) -> frozenset[Term]:
         """Everything above an entity, without itself, even on a cycle."""
-        return frozenset(reached([iri], self.parents)[1:])
+        return frozenset(reachable([iri], self.parents)[1:])
 
     @cached_property
     def subsumptions(self) -> list[tuple[Term, Term]]:
@@ -104,25 +116,6 @@ class Ontology:
         return grouped((whole, iri) for iri, entity in self.entities.items() for whole in entity.wholes)
 
 
-def reached(starts: Iterable[K], step: Callable[[K], Iterable[K]]) -> list[K]:
-    """The starts and all that steps lead to, nearest first."""
-    queue = list(dict.fromkeys(starts))
-    seen = set(queue)
-    for node in queue:
-        for other in step(node):
-            if other not in seen:
-                seen.add(other)
-                queue.append(other)
-    return queue
-
-
-def grouped(pairs: Iterable[tuple[K, V]]) -> dict[K, list[V]]:
-    groups: dict[K, list[V]] = {}
-    for key, value in pairs:
-        groups.setdefault(key, []).append(value)
-    return groups
-
-
 def read_ontology(loaded: Loaded) -> Ontology:
     """The roots' own entities, or those of the imports if the roots have none.
 
@@ -130,9 +123,9 @@ def read_ontology(loaded: Loaded) -> Ontology:
     """
     name = ", ".join(root.name for root in loaded.roots)
     graph = loaded.roots[0].graph if len(loaded.documents) == 1 else loaded.merged()
-    kinds = _kinds(graph)
+    model, kinds = shared.Ontology(graph), _kinds(graph)
     aliases = _aliases(graph)
-    current = [term for term in kinds if not is_deprecated(graph, term)]
+    current = [term for term in kinds if not model.is_retired(term)]
     matchable = set([term for term in current if term not in aliases and _is_own(term, loaded)] or current)
     if not matchable:
         missing = "".join(f" The import {lost.iri} could not be read: {lost.reason}" for lost in loaded.missing)
@@ -142,43 +135,54 @@ def read_ontology(loaded: Loaded) -> Ontology:
             name,
         )
 
-    annotations = Annotations(graph)
-    part_properties = [p for p in _restricted_properties(graph) if _means_part_of(p, annotations)]
+    part_properties = [p for p in _restricted_properties(graph) if _means_part_of(p, model)]
     told = {term: _told(graph, term) for term in kinds}
     above = {term: [node for node in nodes if node in kinds] for term, nodes in told.items()}
 
     def nearest(terms: list[Term], of: Term) -> tuple[Term, ...]:
         if not matchable.issuperset(terms):
-            terms = reached(terms, lambda term: () if term in matchable else above.get(term, ()))
+            terms = reachable(terms, lambda term: () if term in matchable else above.get(term, ()))
         return tuple({term: None for term in terms if term in matchable and term != of})
 
     entities, borrowed = {}, _borrowed(graph, matchable)
     for term in sorted(matchable):
         kind = kinds[term]
-        names, definitions, xrefs = annotations.of(term)
         wholes = [w for node in told[term] for w in _wholes(graph, node, part_properties)]
         wholes += [w for p in part_properties for w in graph.objects(term, p)]
         is_property = kind.endswith("property")
         entities[term] = Entity(
             term,
             kind,
-            display_label(term, names),
-            names,
-            definitions,
-            xrefs,
+            _label(model, term),
+            _names(model, term),
+            tuple(model.definitions(term)),
+            tuple(model.cross_references(term)),
             nearest(above[term], term),
             tuple(whole for whole in dict.fromkeys(wholes) if whole in matchable and whole != term),
-            _ends(graph, term, (RDFS.domain, *_DOMAIN_INCLUDES)) if is_property else (),
-            _ends(graph, term, (RDFS.range, *_RANGE_INCLUDES)) if is_property else (),
-            annotations.names_of(graph.subjects(RDF.type, term)),
+            _named(model, model.domains(term)) if is_property else (),
+            _named(model, model.ranges(term)) if is_property else (),
+            tuple(sorted({_label(model, member) for member in graph.subjects(RDF.type, term) if is_iri(member)})),
             term in borrowed,
         )
 
     links = [(a, b) for a, parents in above.items() for b in parents if a not in matchable or b not in matchable]
     links += [(a, b) for a, b in _implied_links(graph) if a in kinds and b in kinds and a != b]
-    labels = {term: display_label(term, annotations.of(term)[0]) for term in kinds if term not in matchable}
+    labels = {term: _label(model, term) for term in kinds if term not in matchable}
     part_of = part_properties[0] if part_properties else None
-    return Ontology(name, entities, part_of, tuple(_disjoint(graph, told)), tuple(dict.fromkeys(links)), labels)
+    return Ontology(name, entities, part_of, tuple(_disjoint(model, told)), tuple(dict.fromkeys(links)), labels)
+
+
+def _names(model: shared.Ontology, term: Term) -> tuple[Name, ...]:
+    """The best first. The local name counts unless it is a code and the term has others."""
+    names = [Name(one.text, one.language or None, _ROLES.get(one.use, "other synonym")) for one in model.names(term)]
+    if (local := unquote(local_name(term))) and not (names and _CODE.search(local)):
+        names.append(Name(local, None, "local name"))
+    return tuple(dict.fromkeys(names))
+
+
+def _label(model: shared.Ontology, term: Term) -> str:
+    name = model.display_name(term)
+    return name if " " in name else name.replace("_", " ")
 
 
 def _kinds(graph: Graph) -> dict[Term, Kind]:
@@ -194,7 +198,7 @@ def _kinds(graph: Graph) -> dict[Term, Kind]:
 
     for declared, kind in _DECLARATIONS:
         note(graph.subjects(RDF.type, declared), kind)
-    for subclass in reached([SKOS.Concept], lambda cls: graph.subjects(RDFS.subClassOf, cls)):
+    for subclass in reachable([SKOS.Concept], lambda cls: graph.subjects(RDFS.subClassOf, cls)):
         note(graph.subjects(RDF.type, subclass), "concept")
     for term in (*graph.subjects(RDF.type, RDF.Property), *(p for p, _ in graph.pairs(RDFS.range))):
         ranges = [node for node in graph.objects(term, RDFS.range) if node != RDFS.Resource]
@@ -247,12 +251,8 @@ def _told(graph: Graph, term: Term) -> list[Term]:
     direct += filter(is_blank, about.get(OWL.equivalentClass, ()))
     if OWL.intersectionOf not in graph.all_predicates():
         return direct
-    direct += _members(graph, term, OWL.intersectionOf)
-    return reached(direct, lambda node: _members(graph, node, OWL.intersectionOf) if is_blank(node) else ())
-
-
-def _members(graph: Graph, node: Term, operator: Term) -> list[Term]:
-    return [member for head in graph.objects(node, operator) for member in graph.items(head)]
+    direct += listed(graph, term, OWL.intersectionOf)
+    return reachable(direct, lambda node: listed(graph, node, OWL.intersectionOf) if is_blank(node) else ())
 
 
 def _restricted_properties(graph: Graph) -> list[Term]:
@@ -262,9 +262,9 @@ def _restricted_properties(graph: Graph) -> list[Term]:
     return sorted(filter(is_iri, known), key=lambda p: (-uses[p], p))
 
 
-def _means_part_of(term: Term, annotations: Annotations) -> bool:
-    spellings = [local_name(term), *(name.text for name in annotations.of(term)[0] if name.role == "label")]
-    return any(_PART_OF.search(split_words(spelling).lower()) for spelling in spellings)
+def _means_part_of(term: Term, model: shared.Ontology) -> bool:
+    spellings = [local_name(term), *(name.text for name in model.annotations(term, ["label"]))]
+    return any(_PART_OF.search(split_identifier(spelling).lower()) for spelling in spellings)
 
 
 def _wholes(graph: Graph, node: Term, part_properties: Sequence[Term]) -> Iterable[Term]:
@@ -273,10 +273,8 @@ def _wholes(graph: Graph, node: Term, part_properties: Sequence[Term]) -> Iterab
     return ()
 
 
-def _ends(graph: Graph, term: Term, predicates: Iterable[Term]) -> tuple[Term, ...]:
-    told = [node for predicate in predicates for node in graph.objects(term, predicate)]
-    found = _alternatives(graph, *told)
-    return tuple(node for node in found if is_iri(node) and node != OWL.Thing)
+def _named(model: shared.Ontology, ends: list[Term]) -> tuple[Term, ...]:
+    return tuple(node for node in model.union_members(ends) if is_iri(node) and node != OWL.Thing)
 
 
 def _implied_links(graph: Graph) -> Iterator[tuple[Term, Term]]:
@@ -290,19 +288,13 @@ def _implied_links(graph: Graph) -> Iterator[tuple[Term, Term]]:
             yield from ((member, whole) for member in graph.items(head) for whole in broader)
 
 
-def _disjoint(graph: Graph, told: dict[Term, list[Term]]) -> Iterator[tuple[Term, ...]]:
-    pairs = [pair for p in (OWL.disjointWith, OWL.complementOf, OWL.propertyDisjointWith) for pair in graph.pairs(p)]
-    negated = dict(graph.pairs(OWL.complementOf))
-    pairs += [(term, negated[node]) for term, nodes in told.items() for node in nodes if node in negated]
-    groups: list[Sequence[Term]] = [
-        (a, b) for one, other in pairs for a in _alternatives(graph, one) for b in _alternatives(graph, other)
-    ]
-    for cls in (OWL.AllDisjointClasses, OWL.AllDisjointProperties):
-        groups += [_members(graph, axiom, OWL.members) for axiom in graph.subjects(RDF.type, cls)]
-    groups += [graph.items(head) for _, head in graph.pairs(OWL.disjointUnionOf)]
+def _disjoint(model: shared.Ontology, told: dict[Term, list[Term]]) -> Iterator[tuple[Term, ...]]:
+    stated = [group.members for group in (*model.disjoint_classes, *model.complements, *model.disjoint_properties)]
+    negated = dict(model.graph.pairs(OWL.complementOf))
+    stated += [[term, negated[node]] for term, nodes in told.items() for node in nodes if node in negated]
+    groups: list[Sequence[Term]] = []
+    for members in stated:
+        # What is disjoint with a union is disjoint with each of its members.
+        groups += product(*(model.union_members([one]) for one in members)) if len(members) == 2 else [members]
     named = (tuple(sorted({term for term in group if term in told})) for group in groups)
     return iter(dict.fromkeys(group for group in named if len(group) > 1))
-
-
-def _alternatives(graph: Graph, *nodes: Term) -> list[Term]:
-    return reached(nodes, lambda union: _members(graph, union, OWL.unionOf) if is_blank(union) else ())

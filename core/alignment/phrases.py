@@ -5,9 +5,8 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ..rdf.terms import Term
-from .annotations import Name
 from .lexicon import Bag
-from .ontology import Entity, Ontology
+from .ontology import Entity, Name, Ontology
 from .spelling import content_words, spelt, split_compound, words_of
 
 _TRUST = {"label": 1.0, "local name": 1.0, "exact synonym": 0.95, "other synonym": 0.9}

@@ -7,7 +7,8 @@ from itertools import chain, islice, zip_longest
 from rapidfuzz.fuzz import token_set_ratio
 
 from ..rdf.terms import Term
-from .ontology import Ontology, reached
+from ..rdf.traversal import reachable
+from .ontology import Ontology
 from .questions import NO, NONE, RELATIONS, YES, Question, Side, Task
 
 MOST = 200
@@ -69,7 +70,7 @@ def _edges(ontology: Ontology, side: Side, draw: random.Random) -> Iterator[Ques
 
     for (lower, upper, relation), (child, parent, _) in zip(edges, reversed(edges), strict=True):
         stranger = next((term for term in _siblings(ontology, child) if draw.random() < 0.5), parent)
-        if child not in reached([stranger], upward):
+        if child not in reachable([stranger], upward):
             yield _probe("edge", lower, upper, options, relation, side)
             yield _probe("edge", stranger, child, options, NONE, side)
 

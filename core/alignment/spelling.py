@@ -1,44 +1,26 @@
 """Names as words, and the words that are spelt alike."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
-import Stemmer
-from rapidfuzz.distance import OSA, Prefix
+from ..rdf.traversal import grouped
+from ..text.fuzzy import is_one_edit, shared_start
+from ..text.stemming import american, singular, stem_words
+from ..text.stop_words import ARTICLES, AUXILIARIES, CONJUNCTIONS, NAME_PREPOSITIONS
+from ..text.tokens import split_case, tokenise
 
-from .ontology import grouped
-
-_ARTICLES = frozenset(["a", "an", "the", "s"])
+_ARTICLES = ARTICLES | {"s"}  # what is left of a possessive
 _THE = frozenset(["the"])
-_AUXILIARIES = frozenset(["has", "have", "had", "is", "are", "was", "were", "be", "been"])
-_PREPOSITIONS = frozenset(["of", "by", "in", "on", "at", "to", "for", "from", "with", "as"])
-_FUNCTION_WORDS = _ARTICLES | _AUXILIARIES | _PREPOSITIONS | {"and", "or"}
-NEGATIONS = frozenset(["no", "non", "not", "without"])
+_FUNCTION_WORDS = _ARTICLES | AUXILIARIES | NAME_PREPOSITIONS | CONJUNCTIONS
 # Stands for the preposition that turns a property round, as in "author of" or "written by".
 TURNED = "<"
 
-_CASE_BREAK = re.compile(r"(?<=[a-zà-öø-ÿа-я])(?=[A-ZÀ-ÖØ-ÞА-Я])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-# As in "C++" and "CD4- cell", but not in "pre- and postnatal".
-_SIGN = r"[+#]+|(?<=\w)-(?=\)|$)|(?<=\d)-(?= )"
-# Chinese and Japanese put no spaces between words, so each character counts as one. The range
-# from U+0900 lets in the vowel signs of Indic scripts and Thai, which \w leaves out.
-_WORD = re.compile(
-    r"\d+(?:\.\d+)?|[\u3040-\u30ff\u3400-\u9fff]|(?:[^\W\d_\u3040-\u30ff\u3400-\u9fff]|[\u0900-\u109f])+|" + _SIGN
-)
-_ASCII_WORD = re.compile(r"[a-z]+|\d+(?:\.\d+)?|" + _SIGN)
-_ACCENTS = re.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _NUMBERS = {"x" * (n // 10) + _UNITS[n % 10]: str(n) for n in range(1, 40)} | {
     word: str(n) for n, word in enumerate(_ORDINALS, 1)
 }
-_PLURALS = re.compile(r"(?<=[a-z]{2})ies$|(?:(?<=ss)|(?<=[sc]h)|(?<=x))es$|(?<=[a-z]{2}[^sui])s$")
-_BRITISH = re.compile(
-    r"(?<=.{3}[iy])s(?=e[dr]?$|ing$|ation)|(?<=.{3}o)u(?=r)|(?<=[^ao][tb])re$|(?<=og)ue$|[ao](?=e[^r].{2})|^grey"
-)
-_AMERICAN = {"s": "z", "re": "er", "grey": "gray"}
 # Endings of the Latin and Greek nouns that English has borrowed: "nucleus" and "nuclei", "zona" and "zone".
 _CLASSICAL = re.compile(r"(?<=.{3})(?:us|um|is|on|ae|a|e|i)$")
 _AGENT = re.compile(r"[eo]r$|ist$|ant$|ee$")
@@ -49,25 +31,17 @@ _SLIP = 0.85
 
 def words_of(name: str) -> list[str]:
     """The words of a name, whatever its case, accents, number and side of the Atlantic."""
-    if not name.islower():
-        name = _CASE_BREAK.sub(" ", name)
-    if name.isascii():
-        return list(map(_usual_form, _ASCII_WORD.findall(name.lower())))
-    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", name.casefold()))
-    return list(map(_usual_form, _WORD.findall(unicodedata.normalize("NFC", bare))))
+    return list(map(_usual_form, tokenise(split_case(name), symbols=True)))
 
 
 @lru_cache(maxsize=1 << 17)
 def _usual_form(word: str) -> str:
-    if len(word) < 4 or word in _FUNCTION_WORDS:
-        return word
-    singular = _PLURALS.sub(lambda ending: "y" if ending[0] == "ies" else "", word)
-    return _BRITISH.sub(lambda found: _AMERICAN.get(found[0], ""), singular)
+    return word if word in _FUNCTION_WORDS else american(singular(word))
 
 
 def spelt(words: list[str], *, of_property: bool = False) -> str:
     """A name without its articles and spaces, except those that keep numbers apart."""
-    silent = _ARTICLES | _AUXILIARIES if of_property else _THE
+    silent = _ARTICLES | AUXILIARIES if of_property else _THE
     if not silent.isdisjoint(words):
         words = [*(word for word in words[:-1] if word not in silent), words[-1]]
     joined = "".join(words)
@@ -82,9 +56,9 @@ def content_words(words: list[str], *, of_property: bool = False) -> list[str]:
     if _FUNCTION_WORDS.isdisjoint(words):
         return words
     *rest, last = words
-    if last in _PREPOSITIONS and of_property:
+    if last in NAME_PREPOSITIONS and of_property:
         last = TURNED
-    cut = next((at for at, word in enumerate(rest) if at and word in _PREPOSITIONS), len(words))
+    cut = next((at for at, word in enumerate(rest) if at and word in NAME_PREPOSITIONS), len(words))
     kept = [*(word if word not in _FUNCTION_WORDS else "" for word in rest), last]
     return [word for word in (*kept[cut:], *kept[:cut]) if word]
 
@@ -115,7 +89,7 @@ def spelt_alike(words: Collection[str]) -> Iterator[tuple[str, str, float]]:
 def _spelt_alike(words: Collection[str]) -> Iterator[tuple[str, str, float]]:
     ordered = sorted(word for word in words if word.isalpha())
     for forms, likeness in (
-        (zip(Stemmer.Stemmer("english", 0).stemWords(ordered), ordered, strict=True), 0.8),
+        (zip(stem_words(ordered), ordered, strict=True), 0.8),
         (((_CLASSICAL.sub("", word), word) for word in ordered), 0.85),
         (((_NUMBERS.get(word, word), word) for word in sorted(words) if is_number(word)), 0.9),
     ):
@@ -128,7 +102,7 @@ def _spelt_alike(words: Collection[str]) -> Iterator[tuple[str, str, float]]:
         for other in long[at + 1 : at + _WINDOW]:
             if word[:3] != other[:3]:
                 break
-            common = Prefix.similarity(word, other)
+            common = shared_start(word, other)
             shorter, longer = sorted((len(word), len(other)))
             if shorter - common <= 3 and longer - common <= 5 and 2 * common >= longer:
                 yield word, other, 0.75 if common > 3 and shorter - common <= 2 else 0.5
@@ -138,7 +112,7 @@ def _spelt_alike(words: Collection[str]) -> Iterator[tuple[str, str, float]]:
     for ranked in (long, sorted(long, key=lambda word: word[::-1])):
         for distance in range(1, _WINDOW // 2):
             for word, other in zip(ranked, ranked[distance:], strict=False):
-                if word[0] == other[0] and OSA.distance(word, other, score_cutoff=1) == 1:
+                if word[0] == other[0] and is_one_edit(word, other):
                     yield word, other, _SLIP if word[-1] == other[-1] else 0.8
 
 

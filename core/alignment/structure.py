@@ -8,10 +8,11 @@ from typing import NamedTuple
 from zlib import crc32
 
 from ..rdf.terms import Term
+from ..rdf.traversal import grouped
 from .clues import Pair
 from .hierarchy import Hierarchy
 from .nearest import nearest_bags
-from .ontology import Ontology, grouped
+from .ontology import Ontology
 from .spelling import abbreviates, words_of
 
 

@@ -13,9 +13,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..rdf.terms import Term
+from ..text.stop_words import NEGATIONS
 from .columns import Ints, column, distinct, find, join, paired, unpaired
 from .ontology import Entity, Ontology
-from .spelling import NEGATIONS, content_words, split_compound, words_of
+from .spelling import content_words, split_compound, words_of
 
 MAX_WORDS = 8
 # Evidence looks no higher, which keeps it linear on any hierarchy. What is proposed is checked to the top.

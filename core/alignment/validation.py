@@ -12,10 +12,11 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from ..rdf.terms import Term
+from ..rdf.traversal import grouped, reachable
 from .cycles import Ways
 from .hierarchy import Hierarchy
 from .matching import Candidate
-from .ontology import Ontology, grouped, reached
+from .ontology import Ontology
 
 ConflictKind = Literal["one-to-many", "criss-cross", "disjointness", "unsatisfiable class", "inconsistency"]
 
@@ -229,7 +230,7 @@ class _Merged:
         def step(cls: Term) -> Iterator[Term]:
             return (child for child in self._down.get(cls, ()) if not marks <= self._marks.get(child, frozenset()))
 
-        return reached([top], step) if marks else []
+        return reachable([top], step) if marks else []
 
     def _mark(self, top: Term, marks: set[Term]) -> None:
         for cls in self._lacking(top, marks):

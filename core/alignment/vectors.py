@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ..rdf.terms import Term, split_words
+from ..rdf.terms import Term
+from ..rdf.traversal import grouped
+from ..text.tokens import split_identifier
 from .clues import Pair, Side
 from .nearest import nearest_vectors
-from .ontology import grouped
 from .phrases import can_match, family
 
 Embed = Callable[[list[str]], np.ndarray]
@@ -43,7 +44,8 @@ def similar_meanings(source: Side, target: Side, embed: Embed, even: float) -> I
 def _names(side: Side) -> dict[Term, str]:
     texts = {iri: found[0].name.text for iri, found in side.phrases.items() if found}
     return {
-        iri: (split_words(text) if text.isascii() else text.replace("_", " ")) or text for iri, text in texts.items()
+        iri: (split_identifier(text) if text.isascii() else text.replace("_", " ")) or text
+        for iri, text in texts.items()
     }
 
 

@@ -77,11 +77,12 @@ class Annotations:
         return _best(self.annotations(term, ("label",), language), language, any_language)
 
     def display_name(self, term: Term, language: str = "en") -> str:
-        """What to call a term for a reader: its label, or else its local name in words."""
+        """What to call a term for a reader: its label, or else a synonym, or else its local name in words."""
         if not is_iri(term):
             return text(term) if is_literal(term) else self.label(term, language) or term
-        label = self.label(term, language, any_language=not self.names_in_iri(term))
-        return label or words(term) or text(term)
+        any_language = not self.names_in_iri(term)
+        names = (_best(self.annotations(term, [use], language), language, any_language) for use in NAMING[:2])
+        return next(filter(None, names), "") or words(term) or text(term)
 
     def names_in_iri(self, term: Term) -> bool:
         """Whether the term's local name is its English name, as in an ontology whose labels are only translations."""
@@ -157,8 +158,8 @@ class Annotations:
             labels = (text(label) for label in graph.objects(predicate, RDFS.label) if text(label).lower() != "title")
             told = (*map(use_by_spelling, labels), *map(standard_use, graph.objects(predicate, RDFS.subPropertyOf)))
             # What only the graph says of a property ranks below what its name says.
-            derived = next(((use, rank + 100) for use, rank in filter(None, told)), None)
-            self._uses[predicate] = standard_use(predicate) or derived
+            derived = next(filter(None, told), None)
+            self._uses[predicate] = standard_use(predicate) or (derived and (derived[0], derived[1] + 100))
         return self._uses[predicate]
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..rdf.terms import Term
-from ..text.fuzzy import within_edits
+from ..text.fuzzy import shared_start, within_edits
 from ..text.stemming import singular_words
 from ..text.stop_words import stop_words
 from ..text.tokens import split_identifier
@@ -145,7 +145,7 @@ class LexicalIndex:
 
 def _same_root(a: str, b: str) -> float:
     """Endings are not listed by language: a long shared start is taken for a shared root."""
-    shared = next((at for at, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+    shared = shared_start(a, b)
     short, long = sorted((len(a), len(b)))
     if shared == short and max(a, b, key=len)[shared:] in ("e", "s", "es", "en", "n", "x"):
         return _INFLECTED if shared > 3 else _MISSPELT

@@ -59,6 +59,11 @@ def _reads(node: Any, outer: _Anchors, given: _Anchors) -> Iterator[Read]:
             yield from _reads(node.p1, outer, given)
             yield from _reads(node.p2, left, given)
             yield from _exists_reads(node.expr, {**left, **_bound(node.p2, left, given)}, given)
+        case "Minus":
+            yield from _reads(node.p1, outer, given)
+            yield from _reads(node.p2, {}, {})
+        case "values":
+            return
         case "Project":
             yield from _reads(node.p, given, given)
         case _:
@@ -96,7 +101,7 @@ def _bound(node: Any, outer: _Anchors, given: _Anchors) -> dict[Any, Path]:
         case "Union":
             left, right = _bound(node.p1, outer, given), _bound(node.p2, outer, given)
             return {name: Alternative((route, right[name])) for name, route in left.items() if name in right}
-        case "LeftJoin":
+        case "LeftJoin" | "Minus":
             return _bound(node.p1, outer, given)
         case "Project":
             return {name: route for name, route in _bound(node.p, given, given).items() if name in node.PV}
@@ -104,7 +109,7 @@ def _bound(node: Any, outer: _Anchors, given: _Anchors) -> dict[Any, Path]:
             inner = _bound(node.p, outer, given)
             alias = {**given, **inner}.get(node.expr) if isinstance(node.expr, rdflib.Variable) else None
             return inner | ({node.var: alias} if alias else {})
-        case "AggregateJoin":
+        case "AggregateJoin" | "values":
             return {}
         case _:
             return _bound(node.p, outer, given)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA, Indel
+from rapidfuzz.distance import OSA, Indel, Prefix
 
 
 def closest(word: str, known: Iterable[str], likeness: float = 0.6, limit: int = 1) -> list[str]:
@@ -27,3 +27,8 @@ def within_edits(word: str, known: Collection[str], edits: int, limit: int | Non
 
 def is_one_edit(word: str, other: str) -> bool:
     return OSA.distance(word, other, score_cutoff=1) == 1
+
+
+def shared_start(word: str, other: str) -> int:
+    """The number of letters with which both words begin."""
+    return Prefix.similarity(word, other)

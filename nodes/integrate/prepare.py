@@ -8,7 +8,6 @@ from uuid import uuid4
 from ...adapters.loader import Source, load, read_source
 from ...core.alignment.alignment_format import Reference, read_alignment
 from ...core.alignment.decisions import Terms, read_rows
-from ...core.alignment.ontology import grouped
 from ...core.alignment.outputs import Sides
 from ...core.alignment.questions import Model
 from ...core.alignment.routing import MODELS
@@ -17,6 +16,7 @@ from ...core.budget import Budget
 from ...core.errors import InputError
 from ...core.rdf.content import head
 from ...core.rdf.document import Loaded
+from ...core.rdf.traversal import grouped
 from ...core.shapes.findings import counted
 from ...core.tables import table_text
 from ...state.events import announce
