@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ..core.shapes.findings import counted
+from ..core.text.english import counted
 from .graph_store import one_line
 from .output import section
 

@@ -12,7 +12,7 @@ from ..adapters.outputs import Outputs
 from ..adapters.runs import Run, Runs
 from ..core.bulk.writing import Format, format_for
 from ..core.errors import InputError
-from ..core.shapes.findings import counted
+from ..core.text.english import counted
 from ..state.settings import Settings
 from .graph_store import one_line
 from .output import STANDARD_OUTPUT, deliver, refuse_overwriting, say, section

@@ -9,7 +9,8 @@ from ..adapters.runs import Run, Runs, Targets
 from ..core.alignment.coherence import coherence_in
 from ..core.alignment.outputs import FILES, REVIEW
 from ..core.errors import InputError
-from ..core.shapes.findings import counted, not_fully_checked
+from ..core.shapes.findings import not_fully_checked
+from ..core.text.english import counted
 from ..state.settings import Settings, load_settings
 from .graph_store import one_line
 from .integration_folder import check_folder, write_folder

@@ -62,7 +62,7 @@ def prune(
     from ..adapters.artifacts import Artifacts
     from ..adapters.pruning import old_runs, prune_copies, pruned, swept
     from ..adapters.runs import Runs
-    from ..core.shapes.findings import counted
+    from ..core.text.english import counted
     from ..state.settings import load_settings
     from .output import say
 

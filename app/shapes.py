@@ -2,7 +2,7 @@
 
 from ..adapters.schemas import load_inputs, open_schema
 from ..core.errors import InputError
-from ..core.owl.declarations import declared_classes, declared_properties
+from ..core.ontology.declarations import declared_classes, declared_properties
 from ..core.owl.hierarchy import Reasoner
 from ..core.rdf.terms import is_iri
 from ..core.rdf.write import serialise

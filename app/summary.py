@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..core.rdf.document import MissingImport
-from ..core.shapes.findings import counted, not_fully_checked
+from ..core.shapes.findings import not_fully_checked
+from ..core.text.english import counted
 from .graph_store import one_line
 from .output import STANDARD_OUTPUT, missing_imports, section
 

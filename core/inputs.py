@@ -7,8 +7,8 @@ from functools import cached_property, partial
 from pathlib import Path
 
 from .errors import InputError
+from .ontology.declarations import declared_classes, declared_properties
 from .owl.axioms import derive_contract
-from .owl.declarations import declared_classes, declared_properties
 from .owl.hierarchy import Reasoner
 from .owl.shacl import SHAPES_NAMESPACE, to_shacl
 from .rdf.document import Document, Loaded, MissingImport

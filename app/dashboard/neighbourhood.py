@@ -6,11 +6,11 @@ from heapq import nsmallest
 from itertools import islice
 from typing import Any
 
+from ...core.ontology import Ontology
 from ...core.rdf.document import Document
-from ...core.rdf.graph import Graph
 from ...core.rdf.prefixes import Prefixes
-from ...core.rdf.terms import Term, is_blank, is_literal, language, local_name, text
-from ...core.rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
+from ...core.rdf.terms import Term, is_blank, is_literal, text
+from ...core.rdf.vocabulary import OWL, RDF, is_built_in
 
 MOST_NODES, MOST_EDGES = 50, 300
 _MOST_VALUES, _MOST_FOUND, _LONGEST_TEXT = 20, 12, 500
@@ -19,12 +19,8 @@ _FILLERS = (OWL.someValuesFrom, OWL.allValuesFrom, OWL.hasValue, OWL.onClass)
 Link = tuple[Term, Term]  # a predicate, and the term at its other end
 
 
-def label_of(term: Term, graph: Graph) -> str:
-    labels = [label for kind in (RDFS.label, SKOS.prefLabel) for label in graph.objects(term, kind)]
-    best = min(labels, key=lambda label: not is_literal(label) or (language(label) or "en")[:2] != "en", default=None)
-    return ((best and text(best).strip()) or (term if is_blank(term) else local_name(term) or text(term)))[
-        :_LONGEST_TEXT
-    ]
+def short_name(ontology: Ontology, term: Term) -> str:
+    return ontology.display_name(term)[:_LONGEST_TEXT]
 
 
 class Neighbourhoods:
@@ -32,6 +28,7 @@ class Neighbourhoods:
 
     def __init__(self, document: Document) -> None:
         self._graph, self._prefixes = document.graph, Prefixes(document.prefixes)
+        self._ontology = Ontology(document.graph)
         self._out: dict[Term, list[Link]] = defaultdict(list)
         self._in: dict[Term, list[Link]] = defaultdict(list)
         self._undrawn = {RDF.type, *self._graph.subjects(RDF.type, OWL.AnnotationProperty)}
@@ -50,7 +47,7 @@ class Neighbourhoods:
         starts = [centre] if centre else nsmallest(MOST_NODES, self._nodes, key=lambda term: -self._degree(term))
         shown = dict.fromkeys(islice(self._walk(starts), MOST_NODES))
         edges = (
-            {"source": term, "label": label_of(predicate, self._graph), "target": other}
+            {"source": term, "label": short_name(self._ontology, predicate), "target": other}
             for term in shown
             for predicate, other in self._out.get(term, ())
             if other in shown
@@ -68,7 +65,7 @@ class Neighbourhoods:
 
         def ranked() -> Iterator[tuple[bool, int, Term]]:
             for term in self._nodes:
-                label = label_of(term, self._graph).casefold()
+                label = short_name(self._ontology, term).casefold()
                 names = f"{label} {term} {self._prefixes.shorten(term)}".casefold()
                 if all(word in names for word in wanted):
                     yield not all(word in label for word in wanted), len(label), term
@@ -113,8 +110,8 @@ class Neighbourhoods:
         """A node with no class of the user's is grouped by its namespace, which tells two merged ontologies apart."""
         name, split = self._prefixes.shorten(term), self._prefixes.split(term)
         kinds = [kind for kind in self._graph.objects(term, RDF.type) if not (is_built_in(kind) or is_blank(kind))]
-        group = label_of(kinds[0], self._graph) if kinds else f"{split[0]}: terms" if split else "Untyped"
-        return {"term": term, "label": label_of(term, self._graph), "name": name, "group": group}
+        group = short_name(self._ontology, kinds[0]) if kinds else f"{split[0]}: terms" if split else "Untyped"
+        return {"term": term, "label": short_name(self._ontology, term), "name": name, "group": group}
 
     def _rows(self, links: Iterable[Link]) -> list[dict[str, Any]]:
         grouped = defaultdict(list)
@@ -131,6 +128,6 @@ class Neighbourhoods:
 
     def _value(self, term: Term) -> dict[str, str]:
         if term in self._nodes:
-            return {"term": term, "label": label_of(term, self._graph)}
+            return {"term": term, "label": short_name(self._ontology, term)}
         shown = text(term) if is_literal(term) else self._prefixes.shorten(term)
         return {"label": shown[:_LONGEST_TEXT] + "…" * (len(shown) > _LONGEST_TEXT)}

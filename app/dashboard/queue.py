@@ -9,11 +9,12 @@ from pydantic import BaseModel
 from ...adapters.store_file import open_store
 from ...core.graph.mappings import KIND as MAPPING
 from ...core.graph.review_queue import Decision, Item, ReviewQueue
+from ...core.ontology import Ontology
 from ...core.rdf.terms import is_blank, text
 from ...core.store import Refused, Store
 from ..server.background import Known
 from ..server.refusal import Refusal
-from .neighbourhood import label_of
+from .neighbourhood import short_name
 
 _KNOWN_FACTS = 4
 
@@ -59,4 +60,6 @@ def _row(item: Item, store: Store) -> dict[str, Any]:
     stored = sorted(triple for triple in store.closure.triples(term) if not is_blank(triple[2]))
     known = [f"In the store: {' '.join(map(short, triple))}" for triple in stored[:_KNOWN_FACTS]]
     claim = {"subject_label": payload["term"], "relation": "is another name for", "object_id": text(term)}
-    return row | claim | {"object_label": label_of(term, store.closure), "evidence": row["evidence"] + known}
+    return (
+        row | claim | {"object_label": short_name(Ontology(store.closure), term), "evidence": row["evidence"] + known}
+    )

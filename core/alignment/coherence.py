@@ -12,10 +12,10 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
-from ..owl.declarations import declared_classes
+from ..ontology.declarations import declared_classes
 from ..rdf.terms import Term, Triple, local_name, text
 from ..reasoning.verdict import Consistency, Justification
-from ..shapes.findings import counted
+from ..text.english import counted
 from .alignment_format import Pair
 from .bridge import axiom
 from .outputs import Sides

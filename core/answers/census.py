@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 
-from ..owl.declarations import declared_classes, declared_properties
+from ..ontology.declarations import declared_classes, declared_properties
 from ..rdf.terms import Term, is_iri
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
 from ..shapes.paths import Step

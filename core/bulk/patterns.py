@@ -219,7 +219,7 @@ class _Compiler:
         )
         alike = (other for other in fellows[:500] if set(glossary.graph.objects(other, RDF.type)) == set(kinds))
         lists = [shape.among for shape in tie.demands if shape.among is not None]
-        usable = (other for other in (lists[0] if lists else alike) if not glossary.is_retired(other))
+        usable = (other for other in (lists[0] if lists else alike) if not glossary.ontology.is_retired(other))
         return tuple(dict.fromkeys((o, *(other for other in usable if tie.met_by(job.layout, other)))))
 
     def _link(self, place: int, p: Term, o: Term, tie: Ties, chance: float, keyed: bool) -> Link:

@@ -22,8 +22,8 @@ from ..synthesis.values import Subject, Want, admits
 from ..synthesis.values.identity import Identity, class_noun, identify, street
 from ..synthesis.values.locales import Locale
 from ..synthesis.values.pairs import ceilings
-from ..synthesis.values.phrases import capital, title
 from ..synthesis.values.rules import table
+from ..text.english import capital, title
 from .codes import codes_like
 from .keys import split
 from .mould import DAYS_BACK, Stencil

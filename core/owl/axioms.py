@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from ..ontology import Ontology
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_iri, local_name
@@ -20,7 +21,6 @@ from .hierarchy import (
     Reasoner,
     check_depth,
     class_tree,
-    listed,
     property_tree,
     step_of,
 )
@@ -51,6 +51,7 @@ def derive_contract(graph: Graph, reasoner: Reasoner, prefixes: Prefixes) -> Con
 class _Deriver:
     def __init__(self, graph: Graph, reasoner: Reasoner, prefixes: Prefixes) -> None:
         self.graph, self.reasoner, self.prefixes = graph, reasoner, prefixes
+        self.ontology = Ontology(graph)
         self.expressions = Expressions(graph, reasoner)
         self.contract = Contract(class_tree(graph, reasoner), from_owl=True, roles=property_tree(graph, reasoner))
 
@@ -119,11 +120,7 @@ class _Deriver:
             self.contract.rules.append(Rule(condition, cls, origin=origin))
 
     def read_disjointness(self) -> None:
-        graph = self.graph
-        groups = [list(pair) for pair in graph.pairs(OWL.disjointWith)]
-        groups += [listed(graph, node, OWL.members) for node in graph.subjects(RDF.type, OWL.AllDisjointClasses)]
-        groups += [graph.items(head) for _, head in graph.pairs(OWL.disjointUnionOf)]
-        for members in groups:
+        for members, _ in self.ontology.disjoint_classes:
             named = tuple(sorted({member for member in members if is_iri(member)}))
             shown = [*map(self.spell, (*named, *(m for m in members if not is_iri(m))))]
             origin = " DisjointWith ".join(shown) if len(shown) == 2 else f"DisjointClasses {', '.join(shown[:8])}"
@@ -159,9 +156,7 @@ class _Deriver:
                 if kind not in _SORTS or not all(sort in kinds for sort in _SORTS):
                     target, prop = _CHARACTERISTICS[kind](Step(predicate))
                     self.on_step(target, _having(prop), f"{self.spell(predicate)} is an owl:{local_name(kind)}")
-        groups = [list(pair) for pair in graph.pairs(OWL.propertyDisjointWith)]
-        groups += [listed(graph, node, OWL.members) for node in graph.subjects(RDF.type, OWL.AllDisjointProperties)]
-        for members in groups:
+        for members, _ in self.ontology.disjoint_properties:
             steps = [step for member in members if (step := step_of(graph, member))]
             origin = f"DisjointProperties {', '.join(map(self.spell, members))}"
             for i, step in enumerate(steps[:-1]):

@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
+from ..ontology.declarations import declared_classes
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, iri, is_iri, literal, local_name
@@ -17,7 +18,6 @@ from ..shapes.model import ANY_KIND, Key, Property, Qualified, Shape, conjuncts,
 from ..shapes.paths import SELF, Path, Repeat, Step, spell, steps_in
 from ..shapes.reader import NODE_KINDS
 from .datatypes import in_wider_types, other_spellings
-from .declarations import declared_classes
 
 SHAPES_NAMESPACE = "urn:owlsmith:shape:"
 Body = list[tuple[Term, Term]]

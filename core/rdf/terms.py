@@ -89,6 +89,3 @@ def local_name(term: Term) -> str:
 def words(term: Term) -> str:
     """The local name of an IRI as words."""
     return split_identifier(unquote(local_name(term)))
-
-
-split_words = split_identifier

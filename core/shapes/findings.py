@@ -8,6 +8,7 @@ from itertools import groupby
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import local_name
 from ..rdf.vocabulary import SH
+from ..text.english import counted
 from .verdict import Verdict, Violation
 
 _SEVERITIES = {SH.Violation: "violation", SH.Warning: "warning", SH.Info: "info"}
@@ -97,7 +98,3 @@ def _lines(finding: Finding) -> Iterable[str]:
 
 def _rank(severity: str) -> int:
     return _RANKS.get(severity, len(_RANKS))
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from ..ontology import Ontology
+from ..ontology.annotations import best_text
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
-from ..rdf.terms import Term, is_iri, is_literal, text
-from ..rdf.vocabulary import OWL, RDF, RDFS, SH, SKOS
+from ..rdf.terms import Term, is_iri, text
+from ..rdf.vocabulary import OWL, RDF, RDFS, SH
 from .contract import Contract
 from .list_cells import list_shape
 from .model import ANY_KIND, BLANK, IRI, LITERAL, Limit, Order, Property, Qualified, Shape
@@ -92,6 +94,7 @@ class _Reader:
 
     def __init__(self, graph: Graph, prefixes: Prefixes, translate: Translator) -> None:
         self.graph, self.prefixes, self.translate = graph, prefixes, translate
+        self.ontology = Ontology(graph)
         self.shapes: dict[Term, Shape] = {}
         self.properties: dict[Term, Property] = {}
         self.unfilled: list[Callable[[], None]] = []
@@ -194,8 +197,8 @@ class _Reader:
             ),
             advisory=self.is_advisory(node),
             name=self.words(node, SH.name),
-            description=self.words(node, SH.description) or self.words(node, RDFS.comment),
-            examples=tuple(v for p in (SKOS.example, SH.defaultValue) for v in sorted(graph.objects(node, p))),
+            description=self.words(node, SH.description) or self.ontology.definition(node),
+            examples=(*self.ontology.examples(node), *sorted(graph.objects(node, SH.defaultValue))),
         )
         if not _VALUE_PARAMETERS.union(LIST_PARAMETERS, self.unread).isdisjoint(graph.about(node)):
             each = prop.each = Shape(origin=name)
@@ -234,8 +237,7 @@ class _Reader:
 
     def words(self, node: Term, parameter: Term) -> str:
         """A literal's text, in English where there is a choice."""
-        values = [value for value in self.graph.objects(node, parameter) if is_literal(value)]
-        return text(min(values, key=lambda value: (not value.endswith(('"', "@en")), value))) if values else ""
+        return best_text(self.graph.objects(node, parameter))
 
 
 def _exactly_one(group: tuple[Shape, ...], origin: str) -> tuple[Shape, ...]:

@@ -1,6 +1,5 @@
 """Terms of a shapes graph that a validator would pass over in silence: misspelt ones, and those of extensions."""
 
-import difflib
 from collections.abc import Iterable, Iterator
 
 from rdflib import namespace
@@ -10,6 +9,7 @@ from ..rdf.literals import is_datatype
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, iri, is_iri, local_name, text
 from ..rdf.vocabulary import RDF, RDFS, SH, XSD, Namespace
+from ..text.fuzzy import closest
 from .parameters import RULES
 from .syntax import TARGETS, custom_components, parameters_of
 
@@ -92,5 +92,5 @@ def likely_mistakes(shapes: Graph, prefixes: Prefixes) -> list[str]:
 
 def _suggestion(term: Term, known: set[Term], prefixes: Prefixes) -> str:
     spellings = {local_name(other).lower(): other for other in sorted(known)}
-    near = difflib.get_close_matches(text(term).partition("#")[2].lower(), spellings, n=1, cutoff=0.7)
+    near = closest(text(term).partition("#")[2].lower(), spellings, 0.7)
     return f" (did you mean {prefixes.shorten(spellings[near[0]])}?)" if near else ""

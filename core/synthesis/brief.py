@@ -1,14 +1,13 @@
 """What to generate: the request's options, and the classes and properties that the input is about."""
 
-import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import filterfalse
 from typing import Literal
 
 from ..errors import InputError
+from ..ontology.declarations import declared_classes, declared_properties
 from ..owl.datatypes import schema_org_datatypes
-from ..owl.declarations import declared_classes, declared_properties
 from ..rdf.graph import Graph
 from ..rdf.literals import is_datatype
 from ..rdf.prefixes import Prefixes
@@ -17,6 +16,7 @@ from ..rdf.vocabulary import RDF, RDFS, is_built_in
 from ..shapes.contract import Contract
 from ..shapes.model import conjuncts, reachable
 from ..shapes.paths import steps_in
+from ..text.fuzzy import closest
 from .glossary import Glossary
 from .plan import Plan
 
@@ -52,7 +52,9 @@ def subject_matter(contract: Contract, own: Graph, glossary: Glossary) -> tuple[
         classes = {cls for cls in classes if not is_built_in(cls)} or classes
         paths = (prop.path for shape in reachable(contract.targeted()) for prop in shape.properties if prop.most != 0)
         properties = {step.predicate for path in paths for step in steps_in(path) if not is_built_in(step.predicate)}
-    return sorted(filterfalse(glossary.is_retired, classes)), sorted(filterfalse(glossary.is_retired, properties))
+    return sorted(filterfalse(glossary.ontology.is_retired, classes)), sorted(
+        filterfalse(glossary.ontology.is_retired, properties)
+    )
 
 
 def check_total(counts: Mapping[str, int]) -> None:
@@ -82,7 +84,7 @@ def resolve_counts(
             raise InputError(f"the class name {name!r} is ambiguous: write {' or '.join(map(prefixes.shorten, found))}")
         if not found:
             by_name = {local_name(cls).casefold(): prefixes.shorten(cls) for cls in sorted(known)}
-            near = difflib.get_close_matches(local_name(iri(folded)), by_name)
+            near = closest(local_name(iri(folded)), by_name, limit=3)
             hint = f". Did you mean {' or '.join(by_name[match] for match in near)}?" if near else ""
             raise InputError(f"cannot count {name!r}: the input has no such class{hint}")
         resolved[found[0]] = number

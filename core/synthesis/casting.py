@@ -200,7 +200,7 @@ class Casting:
         )
         if not (thing or link) and any(map(is_datatype, expected)):
             return ()
-        hints = usual[:1] or [cls for cls in expected if not is_datatype(cls) and not glossary.is_retired(cls)]
+        hints = usual[:1] or [cls for cls in expected if not is_datatype(cls) and not glossary.ontology.is_retired(cls)]
         peers = link and self.joins_peers(step)
         hints = hints or (self.users[predicate] if step.inverse else [] if peers else self._named_in(predicate))
         hints = hints[:: len(hints) // _MOST_ROLES + 1]

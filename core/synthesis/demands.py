@@ -6,11 +6,12 @@ from functools import cache
 from itertools import chain, count
 
 from ..rdf.literals import is_datatype
-from ..rdf.terms import Term, is_literal, language, split_words
+from ..rdf.terms import Term, is_literal, language
 from ..rdf.vocabulary import RDF, XSD
 from ..shapes.list_cells import FIRST, REST
 from ..shapes.model import IRI, LITERAL, Limit, Property, Shape, conjuncts
 from ..shapes.paths import Path, Step, follow, single_steps
+from ..text.tokens import split_identifier
 from .complement import other_than
 from .evaluate import Evaluation
 from .needs import Need, options, tightest
@@ -108,7 +109,7 @@ class Demands:
         is_text = step == FIRST and (need.datatypes or (XSD.string,))[0] in (XSD.string, RDF.langString)
         name = "name" if is_text else glossary.name(self.list_step(node, step).predicate)
         if not any(len(word) > 2 and word.isalpha() for word in name.split()):
-            name = next((split_words(prop.name) for prop in props if prop.name), name)
+            name = next((split_identifier(prop.name) for prop in props if prop.name), name)
         implied = self.contract.roles.implied(step)
         want = Want(
             predicate,
@@ -124,7 +125,10 @@ class Demands:
             index=len(self.world.values(node, step)),
             name=name,
             description=next((prop.description for prop in props if prop.description), glossary.definition(predicate)),
-            examples=(*(example for prop in props for example in prop.examples), *glossary.examples(predicate)),
+            examples=(
+                *(example for prop in props for example in prop.examples),
+                *glossary.ontology.examples(predicate),
+            ),
             unit=glossary.unit(predicate),
         )
         if want.kind == "iri":

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ..errors import InputError
 from ..inputs import Schema
-from ..owl.declarations import declared_classes
+from ..ontology.declarations import declared_classes
 from ..owl.hierarchy import check_depth
 from ..rdf.graph import Graph, to_lines
 from ..rdf.prefixes import Prefixes

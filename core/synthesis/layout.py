@@ -216,7 +216,9 @@ class _Builder:
         for cls in sorted(self.brief.classes, key=lambda cls: (-len(above(cls)), cls)):
             if allowed(cls) and not self.covered(cls) and (cls in self.failures or not self.add_instance(cls)):
                 others = [c for c in self.taxonomy.descendants(cls) if c not in self.casting.wanted and is_iri(c)]
-                if any(self.add_instance(other) for other in others[:5] if not self.glossary.is_retired(other)):
+                if any(
+                    self.add_instance(other) for other in others[:5] if not self.glossary.ontology.is_retired(other)
+                ):
                     del self.failures[cls]
 
     def embellish(self) -> None:
@@ -256,7 +258,11 @@ class _Builder:
             says_something = any(
                 s.properties or s.classes or s.any_of or s.patterns or s.datatypes for s in conjuncts(shapes)
             )
-            if self.world.uses[step.predicate] or not says_something or self.glossary.is_retired(step.predicate):
+            if (
+                self.world.uses[step.predicate]
+                or not says_something
+                or self.glossary.ontology.is_retired(step.predicate)
+            ):
                 continue
             self.goals.stream(step)
             hosts = [node for node in self.world.own_nodes() if step in self.offers.of(node)][:6]

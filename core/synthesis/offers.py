@@ -59,7 +59,7 @@ class Offers:
         return {held for step in written for held in self.solver.contract.roles.implied(step)[1:]}
 
     def _is_usable(self, predicate: Term) -> bool:
-        if predicate in (RDF.type, RDFS.label) or self.glossary.is_retired(predicate):
+        if predicate in (RDF.type, RDFS.label) or self.glossary.ontology.is_retired(predicate):
             return False
         return not is_built_in(predicate) or predicate in _WORTH_WRITING or predicate == RDF.value
 

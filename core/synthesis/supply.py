@@ -271,7 +271,9 @@ class Supply:
         yield from plain
         # A class may be abstract without saying so in a way that can be read.
         others = [cls for cls in self.taxonomy.descendants(role.classes[0]) if cls not in hopeful[:3]][1:]
-        others = [cls for cls in others if is_iri(cls) and not is_built_in(cls) and not self.glossary.is_retired(cls)]
+        others = [
+            cls for cls in others if is_iri(cls) and not is_built_in(cls) and not self.glossary.ontology.is_retired(cls)
+        ]
         others.sort(key=lambda cls: (self.failed[cls], cls not in below))
         yield from ((cls, *role.classes[1:]) for cls in others[:3])
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ..inputs import EXAMPLE_TARGETS, TARGETS, Inputs
-from ..owl.declarations import declared_classes
+from ..ontology.declarations import declared_classes
 from ..rdf.document import Document
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes

@@ -42,9 +42,9 @@ def with_article(phrase: str) -> str:
     return f"{'an' if is_vowel else 'a'} {phrase}"
 
 
-def capitalised(phrase: str) -> str:
+def capital(phrase: str) -> str:
     return phrase[:1].upper() + phrase[1:]
 
 
-def title_case(phrase: str) -> str:
-    return capitalised(" ".join(word if word in UNCAPITALISED else capitalised(word) for word in phrase.split()))
+def title(phrase: str) -> str:
+    return capital(" ".join(word if word in UNCAPITALISED else capital(word) for word in phrase.split()))

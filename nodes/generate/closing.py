@@ -8,12 +8,12 @@ from typing import Any
 from ...core.rdf.graph import Graph
 from ...core.rdf.parse import parse
 from ...core.rdf.vocabulary import SH
-from ...core.shapes.findings import counted
 from ...core.shapes.verdict import Verdict
 from ...core.synthesis.consistency import make_consistent
 from ...core.synthesis.crew import Feedback
 from ...core.synthesis.job import Job
 from ...core.synthesis.rounds import Stall
+from ...core.text.english import counted
 from ...state.events import announce, measure
 from ...state.generate import GenerateState
 from .consistency import check, recorded

@@ -17,8 +17,8 @@ from ...core.errors import InputError
 from ...core.rdf.content import head
 from ...core.rdf.document import Loaded
 from ...core.rdf.traversal import grouped
-from ...core.shapes.findings import counted
 from ...core.tables import table_text
+from ...core.text.english import counted
 from ...state.events import announce
 from ...state.integrate import Brief, IntegrateInput
 from ...state.requests import File

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ...rdf.terms import Term
+from ...text.english import capital
 from .identity import Identity, class_noun
 from .kinds import ALONE, NUMBERED, kind_of
-from .phrases import capital, head_last, noun, plain
+from .phrases import head_last, noun, plain
 from .rules import table
 from .wants import Subject
 

@@ -3,11 +3,11 @@
 import locale as python_locale
 import random
 import threading
-from difflib import get_close_matches
 from functools import cached_property
 from typing import Any
 
 from ...errors import InputError
+from ...text.fuzzy import closest
 from .phrases import slug
 from .rules import table
 
@@ -89,5 +89,5 @@ def _resolve(name: str) -> str:
         wanted = [python_locale.normalize(language).partition(".")[0], *same_language]
     if code := next((code for code in wanted if code in known), None):
         return code
-    near = same_language or get_close_matches(name, known, cutoff=0.4) or ["en_US", "de_DE", "fr_FR"]
+    near = same_language or closest(name, known, 0.4, limit=3) or ["en_US", "de_DE", "fr_FR"]
     raise InputError(f"there is no locale {name!r}. Try {', '.join(near)}.")

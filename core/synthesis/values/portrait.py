@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
+from ...text.english import capital, with_article
 from .identity import Identity, person, street
 from .locales import Locale, Town
-from .phrases import capital, head_last, initials, plain, with_article
+from .phrases import head_last, initials, plain
 from .rules import table
 from .scales import Point, Span, calendar
 from .sentences import defined_as, verb

@@ -7,7 +7,8 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from ...rdf.literals import INTEGER_LIMITS
-from ...rdf.terms import Term, split_words, words
+from ...rdf.terms import Term, words
+from ...text.tokens import split_identifier
 from .hints import example_values
 from .phrases import head_last, plain, property_name
 from .rules import Rule, rules_within, table
@@ -63,7 +64,7 @@ def _span(ends: tuple[float, float]) -> Span:
 def unit_named(name: str) -> Unit | None:
     """The unit with this symbol, English name or QUDT local name."""
     last = re.split(r"[#/]", name.strip("<>"))[-1] if "://" in name else name
-    spellings = (last.strip().lower(), split_words(last).lower().replace(" ", ""))
+    spellings = (last.strip().lower(), split_identifier(last).lower().replace(" ", ""))
     return next((unit for names, unit in _units() if any(map(names.fullmatch, spellings))), None)
 
 

@@ -15,8 +15,9 @@ import uuid
 from collections.abc import Callable
 from typing import Any
 
+from ...text.english import capital, title
 from .check_digits import german_iban, gs1, modulo_11, orcid
-from .phrases import capital, initials, slug, title
+from .phrases import initials, slug
 from .rules import table
 from .scales import TODAY, Point, Span, calendar
 from .wants import Subject
