@@ -9,7 +9,7 @@ from typing import Any
 from ...core.ontology import Ontology
 from ...core.rdf.document import Document
 from ...core.rdf.prefixes import Prefixes
-from ...core.rdf.terms import Term, is_blank, is_literal, text
+from ...core.rdf.terms import Term, is_blank, is_literal, local_name, text
 from ...core.rdf.vocabulary import OWL, RDF, is_built_in
 
 MOST_NODES, MOST_EDGES = 50, 300
@@ -20,7 +20,8 @@ Link = tuple[Term, Term]  # a predicate, and the term at its other end
 
 
 def short_name(ontology: Ontology, term: Term) -> str:
-    return ontology.display_name(term)[:_LONGEST_TEXT]
+    """A label, or else the local name as it is written, since the page shows the graph's own spelling."""
+    return (ontology.label(term) or (term if is_blank(term) else local_name(term) or text(term)))[:_LONGEST_TEXT]
 
 
 class Neighbourhoods:
@@ -57,7 +58,9 @@ class Neighbourhoods:
     def describe(self, term: Term) -> dict[str, Any]:
         said = [(p, o) for _, p, o in self._graph.triples(term) if o not in self._nodes or p in self._undrawn]
         outgoing = [*((p, o) for p, o in said if not is_blank(o)), *self._out.get(term, ())]
-        return self._node(term) | {"outgoing": self._rows(outgoing), "incoming": self._rows(self._in.get(term, ()))}
+        meaning = {"definition": self._ontology.definition(term), "retired": self._ontology.is_retired(term)}
+        links = {"outgoing": self._rows(outgoing), "incoming": self._rows(self._in.get(term, ()))}
+        return self._node(term) | meaning | links
 
     def search(self, words: str) -> list[dict[str, str]]:
         """By label or IRI. Labels that hold the words come first, the shortest of them at the top."""

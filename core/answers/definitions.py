@@ -31,6 +31,8 @@ def _prose(known: Knowledge, term: Term) -> _Said:
     for best in known.taxonomy.annotations(term, ["definition"])[:1]:
         said = known.wording.name(best.literal)
         yield said if said.endswith((".", "!", "?")) else f"{said}.", (best.fact,)
+    if facts := known.taxonomy.retirement(term):
+        yield "It is deprecated.", facts
 
 
 def conditions(known: Knowledge, term: Term) -> dict[Term, Facts]:

@@ -32,6 +32,7 @@ class Entry:
     functional: bool = False
     # Of a class: those whose domain it falls in, and those that an adopted shape gives it.
     properties: tuple[Term, ...] = ()
+    retired: bool = False
 
 
 def lookup(store: Store, phrase: str, kind: Kind | None = None, limit: int = 10) -> list[Entry]:
@@ -62,14 +63,14 @@ def _entry(ontology: Ontology, shapes: Graph, term: Term, kind: Kind, score: flo
         return tuple(sorted({o for s in subjects for o in graph.objects(s, predicate) if is_iri(o)} - {term}))
 
     parents = named((term,), RDFS.subClassOf if kind == "class" else RDFS.subPropertyOf)
-    lineage = (term, *parents)
+    lineage, retired = (term, *parents), ontology.is_retired(term)
     common = (term, kind, ontology.label(term) or None, score, ontology.definition(term) or None, parents)
     if kind == "property":
         functional = any((p, RDF.type, OWL.FunctionalProperty) in graph for p in lineage)
-        return Entry(*common, named(lineage, RDFS.domain), named(lineage, RDFS.range), functional)
+        return Entry(*common, named(lineage, RDFS.domain), named(lineage, RDFS.range), functional, retired=retired)
     holders = [shape for cls in lineage for shape in (cls, *shapes.subjects(SH.targetClass, cls))]
     paths = {
         p for shape in holders for part in shapes.objects(shape, SH.property) for p in shapes.objects(part, SH.path)
     }
     paths.update(p for cls in lineage for p in graph.subjects(RDFS.domain, cls))
-    return Entry(*common, properties=tuple(sorted(filter(is_iri, paths))))
+    return Entry(*common, properties=tuple(sorted(filter(is_iri, paths))), retired=retired)

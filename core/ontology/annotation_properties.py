@@ -5,11 +5,12 @@ those of IAO and the NCI Thesaurus.
 """
 
 import re
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Literal
 
-from ..rdf.terms import Term, local_name
-from ..rdf.vocabulary import DCT, OWL, RDFS, SCHEMA_ORG, SKOS, Namespace
+from ..rdf.terms import Term, local_name, text
+from ..rdf.vocabulary import DCT, OWL, RDF, RDFS, SCHEMA_ORG, SKOS, Namespace
 
 Use = Literal["label", "exact synonym", "related synonym", "other synonym", "definition", "example", "xref"]
 NAMING: tuple[Use, ...] = ("label", "exact synonym", "related synonym", "other synonym")
@@ -17,9 +18,17 @@ NAMING: tuple[Use, ...] = ("label", "exact synonym", "related synonym", "other s
 OBO = Namespace("http://purl.obolibrary.org/obo/")
 OBO_IN_OWL = Namespace("http://www.geneontology.org/formats/oboInOwl#")
 SKOS_XL = Namespace("http://www.w3.org/2008/05/skos-xl#")
-TERM_STATUS = Namespace("http://www.w3.org/2003/06/sw-vocab-status/ns#").term_status
-SUPERSEDED_BY = tuple(schema.supersededBy for schema in SCHEMA_ORG)
-RETIRED_KINDS = (OWL.DeprecatedClass, OWL.DeprecatedProperty)
+_TERM_STATUS = Namespace("http://www.w3.org/2003/06/sw-vocab-status/ns#").term_status
+
+# Each property that can mark a term as retired, with a test of its value.
+RETIRING: dict[Term, Callable[[Term], bool]] = {
+    OWL.deprecated: lambda flag: text(flag).lower() in ("true", "1"),
+    RDF.type: lambda kind: kind in (OWL.DeprecatedClass, OWL.DeprecatedProperty),
+    RDFS.subClassOf: lambda parent: parent == OBO_IN_OWL.ObsoleteClass,
+    RDFS.subPropertyOf: lambda parent: parent == OBO_IN_OWL.ObsoleteProperty,
+    _TERM_STATUS: lambda status: text(status).lower() in ("deprecated", "archaic"),
+    **{schema.supersededBy: bool for schema in SCHEMA_ORG},
+}
 
 # For a query to an outside endpoint, which needs whole IRIs. In order of preference.
 COMMON_NAMES = (

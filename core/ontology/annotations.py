@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple, is_blank, is_iri, is_literal, language, local_name, text, words
-from ..rdf.vocabulary import OWL, RDF, RDFS
+from ..rdf.vocabulary import RDF, RDFS
 from .annotation_properties import (
     NAMING,
     OBO_IN_OWL,
-    RETIRED_KINDS,
+    RETIRING,
     SKOS_XL,
-    SUPERSEDED_BY,
-    TERM_STATUS,
     Use,
     is_naming,
     standard_use,
@@ -107,15 +105,12 @@ class Annotations:
 
     def is_retired(self, term: Term) -> bool:
         """Whether the term is deprecated, obsolete, archaic or superseded, in any of the ways to say so."""
+        return bool(self.retirement(term))
+
+    def retirement(self, term: Term) -> tuple[Triple, ...]:
+        """The facts that mark the term as retired."""
         about = self.graph.about(term)
-        return (
-            any(text(flag).lower() in ("true", "1") for flag in about.get(OWL.deprecated, ()))
-            or OBO_IN_OWL.ObsoleteClass in about.get(RDFS.subClassOf, ())
-            or OBO_IN_OWL.ObsoleteProperty in about.get(RDFS.subPropertyOf, ())
-            or any(kind in about.get(RDF.type, ()) for kind in RETIRED_KINDS)
-            or any(link in about for link in SUPERSEDED_BY)
-            or any(text(status).lower() in ("deprecated", "archaic") for status in about.get(TERM_STATUS, ()))
-        )
+        return tuple((term, p, o) for p, marks in RETIRING.items() if p in about for o in about[p] if marks(o))
 
     @cached_property
     def text_nodes(self) -> set[Term]:

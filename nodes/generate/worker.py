@@ -8,9 +8,10 @@ from ...core.agents.form import Form
 from ...core.agents.notebook import Notebook
 from ...core.agents.vocabulary import Vocabulary
 from ...core.budget import estimate_tokens
+from ...core.ontology import Ontology
 from ...core.rdf.graph import Graph, to_lines
-from ...core.rdf.terms import Term, is_literal
-from ...core.rdf.vocabulary import RDF, RDFS
+from ...core.rdf.terms import Term, is_literal, literal
+from ...core.rdf.vocabulary import RDF
 from ...core.synthesis.crew import Task, solve
 from ...core.synthesis.draft import Draft, graph_of
 from ...core.synthesis.job import Job
@@ -175,7 +176,7 @@ class ModelWorker:
 
         def introduced(node: Term) -> str:
             # Another worker is about to replace a stand-in's label, so it must not be copied.
-            written = data.value(node, RDFS.label) if node in draft else None
+            written = literal(name) if node in draft and (name := Ontology(data).label(node)) else None
             label = written or (f'"{things[node].label}"' if node in things else "")
             return f"{desk.shown(node)} a {', '.join(map(desk.shown, data.objects(node, RDF.type)))} {label}".strip()
 

@@ -82,6 +82,8 @@ export function graphView({ run }) {
     refill(
       about,
       h("", h("h2", { tabindex: -1 }, node.label), h("code.quiet", node.name)),
+      node.retired && h("p.quiet", "Deprecated"),
+      node.definition !== "" && h("p", node.definition),
       centred,
       rows(node.outgoing),
       node.incoming.length > 0 && [h("h3", "Linked from"), rows(node.incoming)],
