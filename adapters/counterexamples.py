@@ -5,16 +5,16 @@ import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ..core.counterexamples.suite import FORMAT, Suite, build_suite
 from ..core.errors import InputError
-from ..core.inputs import Schema
-from ..core.owl.hierarchy import Reasoner
+from ..core.generation.counterexamples.suite import FORMAT, Suite, build_suite
+from ..core.ontology.inferred_hierarchy import Reasoner
+from ..core.shapes.schema import Schema
 from ..state.settings import Settings, load_settings
-from .artifacts import digest
-from .files import check_output, is_among
 from .loader import Source
-from .outputs import Outputs
-from .schemas import load_inputs, open_schema
+from .loading.schemas import load_inputs, open_schema
+from .storage.artifacts import digest
+from .storage.files import check_output, is_among
+from .storage.outputs import Outputs
 
 MANIFEST, UNBROKEN, VALID = "manifest.json", "unbroken.json", "valid.ttl"
 _CASE_NAME = re.compile(r"[A-Za-z0-9_-]+\.ttl")

@@ -18,11 +18,11 @@ from ..core.rdf.parse import parse, parse_quads
 from ..core.rdf.relative_iris import LOCAL_BASE, Location
 from ..core.store.rules import Rule, read_rules
 from ..state.settings import Settings
-from .files import read_file
 from .http import is_url
-from .locations import Locations, Source, inline_name
-from .neighbours import Folder, file_path, is_file
-from .remote import ACCEPT_CONTEXT, Copy, Remote
+from .loading.download import ACCEPT_CONTEXT, Copy, Remote
+from .loading.import_resolver import Folder, file_path, is_file
+from .loading.locations import Locations, Source, inline_name
+from .storage.files import read_file
 
 MAX_IMPORTS = 500
 _PARALLEL_FETCHES = 40

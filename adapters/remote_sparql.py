@@ -9,12 +9,12 @@ from typing import Any
 from urllib.parse import unquote
 
 from ..core.errors import InputError
-from ..core.graph.grammar import check_reads_only, declared_prefixes
 from ..core.graph.results import MAX_ROWS, TIMEOUT, Results, check_limits
 from ..core.rdf.quads import legal_iri
 from ..core.rdf.terms import Term, iri, literal
 from ..core.rdf.vocabulary import STANDARD_PREFIXES
-from ..core.store.prologue import check_prefixes, declarations, used_in
+from ..core.sparql.parser import check_reads_only, declared_prefixes
+from ..core.sparql.prologue import check_prefixes, declarations, used_in
 from ..state.settings import Settings, load_settings
 from .http import HttpClient, HttpError, Response, is_url, without_credentials
 

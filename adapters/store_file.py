@@ -17,9 +17,9 @@ from pathlib import Path
 
 from ..core.errors import InputError
 from ..core.store import Fact, Store
+from ..core.store.change_format import from_state, to_state
 from ..core.store.contents import Change
-from ..core.store.state import from_state, to_state
-from .files import check_output
+from .storage.files import check_output
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"OWLS")

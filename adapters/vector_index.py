@@ -15,10 +15,10 @@ from typing import Any
 
 import numpy as np
 
+from ..core.answers.retrieval.vectors import VectorIndex
 from ..core.errors import InputError
-from ..core.recall.vectors import VectorIndex
-from .files import write_atomically
-from .home import private
+from .storage.files import write_atomically
+from .storage.home import private
 
 MakeIndex = Callable[[np.ndarray], VectorIndex]
 

@@ -7,24 +7,24 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
-from ..core.cache.slips import GraphWords
-from ..core.cache.wording import case_twins
+from ..core.answers.retrieval.concept_graph import ConceptGraph
+from ..core.answers.retrieval.duplicate_terms import merged_concepts
+from ..core.answers.retrieval.evidence import Harness
+from ..core.answers.retrieval.file_store import content_key, open_store, prefixes_of, triples_of
+from ..core.answers.retrieval.hits import Hit, Passage, Retrieval
+from ..core.answers.retrieval.lexical import LONGEST_QUESTION, question_words
+from ..core.answers.retrieval.ranking import Ranker
+from ..core.answers.retrieval.searchable_terms import Catalogue
+from ..core.answers.retrieval.vectors import Likeness, Space, fused, graph_embeddings, text_of
+from ..core.cache.question_text import case_twins
+from ..core.cache.typos import GraphWords
 from ..core.rdf.document import Loaded
 from ..core.rdf.graph import Graph
 from ..core.rdf.prefixes import Prefixes
 from ..core.rdf.terms import Term, is_iri, local_name
-from ..core.recall.catalogue import Catalogue
-from ..core.recall.concept_graph import ConceptGraph
-from ..core.recall.contents import content_key, open_store, prefixes_of, triples_of
-from ..core.recall.evidence import Harness
-from ..core.recall.hits import Hit, Passage, Retrieval
-from ..core.recall.lexical import LONGEST_QUESTION, question_words
-from ..core.recall.ranking import Ranker
-from ..core.recall.refinement import merged_concepts
-from ..core.recall.vectors import Likeness, Space, fused, graph_embeddings, text_of
 from ..core.store import Store
 from ..state.settings import Settings
-from .embeddings import Embedder, EmbedderError, open_embedder
+from .embedding.embedders import Embedder, EmbedderError, open_embedder
 from .vector_index import index_maker
 
 if TYPE_CHECKING:

@@ -34,7 +34,7 @@ def server_for(tools: Sequence[BaseTool]) -> Server:
     return Server(
         "owlsmith",
         version=version("owlsmith"),
-        instructions=files(prompts).joinpath("graph_server.md").read_text(encoding="utf-8"),
+        instructions=files(prompts).joinpath("agent/graph_server.md").read_text(encoding="utf-8"),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )

@@ -18,8 +18,8 @@ from pathlib import Path
 from statistics import median
 from string import ascii_lowercase
 
-from owlsmith.adapters.query_cache import Harness, QueryCache, open_cache
-from owlsmith.core.cache.slips import GraphWords
+from owlsmith.adapters.cache.query_cache import Harness, QueryCache, open_cache
+from owlsmith.core.cache.typos import GraphWords
 from owlsmith.core.text.typos import edit
 from owlsmith.state.settings import Settings
 

@@ -23,7 +23,7 @@ from owlsmith.core.graph.sparql import select
 from owlsmith.core.rdf.literals import parse
 from owlsmith.core.rdf.parse import parse_quads
 from owlsmith.core.rdf.terms import Term, iri
-from owlsmith.core.shapes.bridge import to_node, to_term
+from owlsmith.core.sparql.rdflib_bridge import to_node, to_term
 from owlsmith.core.store import Store
 
 

@@ -18,11 +18,11 @@ from typing import NamedTuple
 
 from owlsmith.adapters.loader import load
 from owlsmith.core.alignment.alignment_format import read_alignment
-from owlsmith.core.alignment.extraction import Edge, Relation, propose_edges
+from owlsmith.core.alignment.conflicts import validate
+from owlsmith.core.alignment.entities import Ontology, read_ontology
 from owlsmith.core.alignment.matching import match
-from owlsmith.core.alignment.ontology import Ontology, read_ontology
+from owlsmith.core.alignment.missing_edges import Edge, Relation, propose_edges
 from owlsmith.core.alignment.placement import Placement, place
-from owlsmith.core.alignment.validation import validate
 from owlsmith.core.rdf.terms import Term
 from owlsmith.core.rdf.traversal import reachable
 from owlsmith.state.settings import Settings

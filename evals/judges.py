@@ -9,7 +9,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 
-from owlsmith.core.alignment.ontology import Ontology
+from owlsmith.core.alignment.entities import Ontology
 from owlsmith.core.rdf.traversal import grouped, reachable
 
 

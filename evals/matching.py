@@ -21,9 +21,9 @@ from typing import NamedTuple
 
 from owlsmith.adapters.loader import load
 from owlsmith.core.alignment.alignment_format import Reference, read_alignment, score
+from owlsmith.core.alignment.conflicts import validate
+from owlsmith.core.alignment.entities import Entity, Name, Ontology, read_ontology
 from owlsmith.core.alignment.matching import Candidate, match
-from owlsmith.core.alignment.ontology import Entity, Name, Ontology, read_ontology
-from owlsmith.core.alignment.validation import validate
 from owlsmith.state.settings import Settings
 
 ABLATIONS: dict[str, Callable[[Entity], Entity]] = {

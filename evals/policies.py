@@ -15,7 +15,7 @@ from typing import Any
 from completion import hide_edges, read_task, remove_classes, score_edges, score_placements
 from judges import Judge, Oracle
 
-from owlsmith.core.alignment.ontology import Ontology
+from owlsmith.core.alignment.entities import Ontology
 from owlsmith.core.rdf.graph import to_lines
 from owlsmith.core.rdf.terms import literal
 from owlsmith.core.rdf.vocabulary import OWL, RDF, RDFS, SKOS

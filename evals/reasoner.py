@@ -12,7 +12,7 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from owlsmith.adapters.reasoner import check_classes
+from owlsmith.adapters.processes.reasoner import check_classes
 from owlsmith.core.rdf.graph import Graph, to_lines
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.prefixes import Prefixes

@@ -4,19 +4,19 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
-from ..nodes.ask import agent, clarifying, closure, replays, routers
-from ..nodes.ask.closing import give_answer, observe, observed
-from ..nodes.ask.library import Library
-from ..nodes.ask.opening import open_graph
+from ..nodes.ask import agent, cache_lookup, clarifying, graph_answer, routers
+from ..nodes.ask.end_turn import give_answer, observe, observed
+from ..nodes.ask.resources import Library
+from ..nodes.ask.start_turn import open_graph
 from ..state.ask import AskContext, AskInput, AskOpening, AskOutput, AskState
 from ..state.settings import Settings
 from .steps import forget_input, self_limiting
 
 _ON_A_MISS = {
-    replays.replay_exact: "replay_similar",
-    replays.replay_similar: "ask_graph",
-    replays.replay_paraphrase: "retrieve",
-    replays.replay_concepts: "closest_facts",
+    cache_lookup.replay_exact: "replay_similar",
+    cache_lookup.replay_similar: "ask_graph",
+    cache_lookup.replay_paraphrase: "retrieve",
+    cache_lookup.replay_concepts: "closest_facts",
 }
 
 
@@ -29,8 +29,8 @@ def build_ask(
     graph.add_node("open_graph", observed(open_graph, library), input_schema=AskOpening)
     forget_input(graph)
     doubts = (clarifying.narrow, clarifying.ask_user, clarifying.list_candidates)
-    model = (replays.retrieve, closure.closest_facts, agent.route_model, agent.consult_model, agent.agree)
-    for step in (*_ON_A_MISS, closure.ask_graph, *doubts, *model, give_answer, observe):
+    model = (cache_lookup.retrieve, graph_answer.closest_facts, agent.route_model, agent.consult_model, agent.agree)
+    for step in (*_ON_A_MISS, graph_answer.ask_graph, *doubts, *model, give_answer, observe):
         graph.add_node(step.__name__, observed(step, library))
 
     graph.add_edge(START, "open_graph")

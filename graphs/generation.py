@@ -7,14 +7,14 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
-from ..core.synthesis.crew import Crew
-from ..core.synthesis.rounds import StallLimits
-from ..nodes.generate import closing, people, rounds, routers
+from ..core.generation.default_roles import Crew
+from ..core.generation.rounds import StallLimits
+from ..nodes.generate import finalise, human_review, rounds, routers
 from ..nodes.generate.bulk import Outlet, cast
 from ..nodes.generate.bulk_order import stock, take_order
 from ..nodes.generate.planner import plan
 from ..nodes.generate.report import report
-from ..nodes.generate.workshop import Workshop
+from ..nodes.generate.resources import Workshop
 from ..state.generate import GenerateContext, GenerateInput, GenerateOutput, GenerateState
 from ..state.settings import Settings
 from .steps import forget_input, self_limiting
@@ -32,8 +32,16 @@ def build_generate(
     graph = StateGraph(GenerateState, GenerateContext, input_schema=GenerateInput, output_schema=GenerateOutput)
     forget_input(graph)
     graph.add_node("prepare", partial(take_order, shop), input_schema=GenerateInput)
-    steps = (plan, people.approve_plan, rounds.delegate, rounds.work, rounds.evaluate, rounds.grow_scope, rounds.reopen)
-    for step in (*steps, closing.finalise, closing.review, people.approve_data, report):
+    steps = (
+        plan,
+        human_review.approve_plan,
+        rounds.delegate,
+        rounds.work,
+        rounds.evaluate,
+        rounds.grow_scope,
+        rounds.reopen,
+    )
+    for step in (*steps, finalise.finalise, finalise.review, human_review.approve_data, report):
         graph.add_node(step.__name__, partial(step, shop))
     graph.add_node("collect_values", partial(stock, shop))
     graph.add_node("write_bulk", partial(cast, outlet or Outlet(), shop))
@@ -48,7 +56,7 @@ def build_generate(
     graph.add_edge("work", "evaluate")
     graph.add_conditional_edges("evaluate", partial(routers.after_round, shop), list(get_args(routers.AfterRound)))
     for cause, name in routers.STALL_STEPS.items():
-        graph.add_node(name, partial(closing.stop, cause, shop))
+        graph.add_node(name, partial(finalise.stop, cause, shop))
         graph.add_edge(name, "report")
     graph.add_conditional_edges("finalise", routers.after_finalise)
     graph.add_conditional_edges("review", routers.after_review)

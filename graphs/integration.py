@@ -9,10 +9,10 @@ from langgraph.types import Checkpointer
 
 from ..nodes.integrate import orchestrator, routers, subagents
 from ..nodes.integrate.checks import check_proposals
-from ..nodes.integrate.people import human_review
+from ..nodes.integrate.human_review import human_review
 from ..nodes.integrate.prepare import prepare
 from ..nodes.integrate.report import report
-from ..nodes.integrate.workshop import Workshop
+from ..nodes.integrate.resources import Workshop
 from ..state.integrate import IntegrateContext, IntegrateInput, IntegrateOutput, IntegrateState
 from ..state.settings import Settings
 from .steps import forget_input, self_limiting

@@ -6,6 +6,7 @@ from importlib.resources import files
 
 @cache
 def prompt(name: str) -> str:
+    """The text of a prompt, by its folder and name, such as "generate/plan"."""
     return files(__name__).joinpath(f"{name}.md").read_text(encoding="utf-8").strip()
 
 

@@ -7,10 +7,10 @@ from langgraph.channels import DeltaChannel
 from pydantic import BaseModel, Field, NonNegativeInt
 from typing_extensions import TypedDict
 
-from ..core.bulk.writing import Format
-from ..core.owl.hierarchy import Reasoner
-from ..core.synthesis.brief import DEFAULT_BASE, Richness
-from ..core.synthesis.rounds import Round
+from ..core.generation.bulk.writing import Format
+from ..core.generation.rounds import Round
+from ..core.generation.scope import DEFAULT_BASE, Richness
+from ..core.ontology.inferred_hierarchy import Reasoner
 from .ledger import Entry, collected
 from .requests import File, ModelChoice, Request
 

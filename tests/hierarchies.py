@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from owlsmith.core.alignment.ontology import Entity, Name, Ontology
+from owlsmith.core.alignment.entities import Entity, Name, Ontology
 
 
 def iri(label, side="a"):

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 from langchain_core.tools import BaseTool
 from pydantic import BaseModel, Field
 
-from ..core.examiner import Examiner
+from ..core.answers.answer_verifier import Examiner
+from ..core.answers.grounding import check_vocabulary
 from ..core.graph.sparql import select
-from ..core.graph.typos import absent_from_query
-from ..core.grounding import check_vocabulary
+from ..core.graph.unknown_terms import absent_from_query
 from ..core.ontology import Ontology
 from ..core.rdf.terms import is_iri
 from ..core.store import Store

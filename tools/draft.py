@@ -5,8 +5,8 @@ from typing import Annotated, Any
 from langchain_core.tools import BaseTool
 from pydantic import Field
 
-from ..core.agents.desk import Desk
 from ..core.errors import InputError
+from ..core.generation.agents.working_copy import Desk
 from .replies import MAX_REPLY, as_tool
 from .triples import Turtle, outcome, triple_tools
 

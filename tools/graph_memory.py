@@ -10,12 +10,12 @@ from langchain_core.messages import AnyMessage, HumanMessage
 
 from .. import prompts
 from ..core.errors import InputError
-from ..core.graph.recall import recall
+from ..core.graph.relevant_facts import recall
 from ..core.store import Store
 from .replies import bounded
 
 FORMAT, VERSION = "owlsmith-memory", 1
-_PREAMBLE = files(prompts).joinpath("graph_memory.md").read_text(encoding="utf-8")
+_PREAMBLE = files(prompts).joinpath("agent/graph_memory.md").read_text(encoding="utf-8")
 
 
 class GraphMemory(AgentMiddleware):

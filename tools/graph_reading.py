@@ -8,13 +8,13 @@ from pydantic import Field
 
 from ..core.errors import InputError
 from ..core.graph.induction import OBSERVED, induce, shacl
+from ..core.graph.inventory import GAPS, review
 from ..core.graph.linking import EntityLinker
 from ..core.graph.lookup import Kind, lookup
-from ..core.graph.notation import Written, notation_of
 from ..core.graph.results import check_limits
-from ..core.graph.self_review import GAPS, review
 from ..core.graph.sparql import select
-from ..core.graph.typos import absent, absent_from_query
+from ..core.graph.typed_terms import Written, notation_of
+from ..core.graph.unknown_terms import absent, absent_from_query
 from ..core.rdf.write import serialise
 from ..core.store import Store
 from .replies import MAX_REPLY, as_tool, record, table

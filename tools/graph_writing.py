@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 
 from ..core.errors import InputError
 from ..core.graph.mappings import MappingProposals
-from ..core.graph.notation import notation_of
-from ..core.graph.typos import lookalikes
+from ..core.graph.typed_terms import notation_of
+from ..core.graph.unknown_terms import lookalikes
 from ..core.store import Fact, Refused, Store
 from .graph_reading import Object, Predicate, Subject, noted
 from .replies import as_tool

@@ -10,9 +10,9 @@ from .graph_reading import claim_check_tool, ontology_lookup_tool, sparql_select
 from .triples import triple_tools
 
 if TYPE_CHECKING:
-    from ..core.agents.desk import Desk
-    from ..core.agents.notebook import Notebook
-    from ..core.alignment.bridge import Bridge
+    from ..core.alignment.bridge_axioms import Bridge
+    from ..core.generation.agents.agent_context import Notebook
+    from ..core.generation.agents.working_copy import Desk
     from .web import Once
 
 Role = Literal["supervisor", "worker", "reviewer", "answerer"]
@@ -64,8 +64,8 @@ def allowed(role: Role, settings: Settings) -> list[str]:
 
 def tools_for(role: Role, settings: Settings, desk: "Desk", book: "Notebook", once: "Once") -> dict[str, BaseTool]:
     # These bring in the whole solver, which the other graphs should not wait for.
+    from .agent_context import team_tools
     from .draft import draft_tools
-    from .team import team_tools
     from .web import http_call_tool
 
     graph = (factory(desk.store) for factory in (ontology_lookup_tool, sparql_select_tool, claim_check_tool))

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from langchain_core.tools import BaseTool
 from pydantic import Field
 
-from ..core.agents.pad import Pad
+from ..core.shapes.draft_graph import Pad
 from ..core.shapes.findings import describe
 from .replies import MAX_REPLY, as_tool
 

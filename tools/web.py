@@ -6,8 +6,8 @@ from typing import Literal
 
 from langchain_core.tools import BaseTool
 
-from ..adapters.context import declared_text
 from ..adapters.http import HttpClient
+from ..adapters.loading.background_text import declared_text
 from ..core.errors import InputError
 from ..state.settings import Settings
 from .replies import MAX_REPLY, as_tool

@@ -1,6 +1,6 @@
 """Outside services that know about terms and things. Each is off until the operator enables it."""
 
-from ...core.outside import Found, LookupFailed, SearchProvider, normalised_google_distance
+from ...core.graph.lookup_results import Found, LookupFailed, SearchProvider, normalised_google_distance
 from .catalogue import enabled_lookups
 from .lookup import Lookup
 from .names import outside_names

@@ -13,7 +13,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ...core.errors import InputError
-from ...core.outside import LookupFailed, one_line, plain
+from ...core.graph.lookup_results import LookupFailed, one_line, plain
 from ...state.sections.lookups import LookupSettings
 from ...state.settings import Settings
 from ..http import HttpClient, HttpError, is_throttled

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import InputError
-from ...core.outside import Found, entry, plain
+from ...core.graph.lookup_results import Found, entry, plain
 from ...core.rdf.content import decoded, extension, unpacked
-from ...core.tables import read_table
 from ...core.text.stemming import singular_words
-from ..files import read_file
+from ...core.text.tables import read_table
+from ..storage.files import read_file
 from .lookup import checked
 
 _TITLES = ("title", "label", "name")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlsplit
 
 from ...core.errors import InputError
-from ...core.outside import Found, entry, one_line
+from ...core.graph.lookup_results import Found, entry, one_line
 from ..http import check_host
 from .connection import Connection, first, listed
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import count
 
 from ...core.errors import InputError
+from ...core.graph.lookup_results import Found, entry
 from ...core.graph.results import Results
 from ...core.ontology.annotation_properties import COMMON_DEFINITIONS, COMMON_NAMES
-from ...core.outside import Found, entry
 from ...core.rdf.terms import Term, language, literal, text
 from ..remote_sparql import Auth, RemoteSparql
 from .connection import Connection, first, listed, texts

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ...core.errors import InputError
-from ...core.outside import Found, one_line
+from ...core.graph.lookup_results import Found, one_line
 from .connection import Connection
 
 MAX_TEXT = 256  # GitHub's limit. Wikipedia's is 300.

@@ -6,8 +6,8 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from ...core.outside import Found, LookupFailed, one_line
-from ..web_cache import Download, WebCache
+from ...core.graph.lookup_results import Found, LookupFailed, one_line
+from ..cache.downloads import Download, WebCache
 from .lookup import MAX_TEXT, Lookup
 
 _FORMAT = 2

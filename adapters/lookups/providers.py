@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import InputError
-from ...core.outside import SearchProvider
+from ...core.graph.lookup_results import SearchProvider
 from ...state.settings import Settings
 from . import web
 from .connection import Connection, Service

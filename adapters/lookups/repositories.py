@@ -6,7 +6,7 @@ from itertools import count
 from typing import Any
 
 from ...core.errors import InputError
-from ...core.outside import Found, entry
+from ...core.graph.lookup_results import Found, entry
 from ...core.rdf.terms import iri, words
 from .connection import Connection, bare_words, first, listed, texts
 

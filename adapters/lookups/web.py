@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urljoin
 
-from ...core.outside import Found, entry
+from ...core.graph.lookup_results import Found, entry
 from .connection import Connection, bare_words, first, listed, texts
 from .lookup import Lookup, checked
 

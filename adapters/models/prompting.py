@@ -38,7 +38,7 @@ def as_request(question: Question, able: Abilities, reasoning_tokens: int) -> Re
         messages = _instructed(messages, _tool_instructions(tools, schema))
         schema, tools = calls_schema(tools, schema), []
     elif schema and (tools or able.reply_format != "schema" or not able.sees_schema):
-        messages = _instructed(messages, prompt("reply_json").format(form=sketch(schema)))
+        messages = _instructed(messages, prompt("agent/reply_json").format(form=sketch(schema)))
     # A grammar for the reply would leave a model no way to call a tool.
     form = able.reply_format if schema and not tools else "text"
     tools = [tool | {"function": tool["function"] | {"parameters": parameters_of(tool)}} for tool in tools]
@@ -86,7 +86,9 @@ def _tool_instructions(tools: list[Json], answer: Json | None) -> str:
         f"- {tool['function']['name']} {sketch(parameters_of(tool))}: {tool['function'].get('description', '')}"
         for tool in tools
     )
-    return prompt("reply_tools").format(tools="\n".join(lines), answer=sketch(answer) if answer else '"your answer"')
+    return prompt("agent/reply_tools").format(
+        tools="\n".join(lines), answer=sketch(answer) if answer else '"your answer"'
+    )
 
 
 def _without_tool_turns(messages: list[Json]) -> list[Json]:

@@ -4,7 +4,7 @@ from importlib import import_module
 
 from ...core.errors import InputError
 from ...state.settings import Settings
-from ..home import private
+from ..storage.home import private
 from .json_files import JsonTraces
 from .records import TraceStore
 

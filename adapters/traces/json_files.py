@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.rdf.content import MAX_SIZE
-from ..files import DRAFT, read_file, write_atomically
+from ..storage.files import DRAFT, read_file, write_atomically
 from .records import Record, key_of, read, written
 
 _OURS = re.compile(rf"[0-9a-f]{{32}}/(?:[0-9]+\.json|{DRAFT})")

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ...adapters.artifacts import Artifacts
+from ...adapters.storage.artifacts import Artifacts
 from ...core.errors import InputError
 from ...state.policy import served
 from ...state.settings import Settings

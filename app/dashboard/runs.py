@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query
 from starlette.responses import JSONResponse
 
 from ...adapters.records import read_events
-from ...adapters.runs import ACTIVE, CANCELLED, FAILED, RUNNING, WAITING, Run
+from ...adapters.storage.runs import ACTIVE, CANCELLED, FAILED, RUNNING, WAITING, Run
 from ...core.timeline import snapshots
 from ...state.policy import own_models
 from ..server.background import Known

@@ -6,10 +6,10 @@ from fastapi import APIRouter
 from lxml import etree
 from pydantic import Base64Bytes, BaseModel, Field
 
-from ...adapters.context import load_context
+from ...adapters.loading.background_text import load_context
 from ...core.rdf.content import decoded, extension, family, unpacked
 from ...core.rdf.read_xml import xml_root
-from ...core.tables import table_text
+from ...core.text.tables import table_text
 from ..server.background import Known
 from ..server.jobs import LONGEST_NAME
 

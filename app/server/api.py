@@ -10,7 +10,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.security import HTTPBearer
 from starlette.concurrency import run_in_threadpool
 
-from ...adapters.runs import OutOfTurn
+from ...adapters.storage.runs import OutOfTurn
 from ...core.errors import InputError
 from ...state.policy import served
 from ...state.settings import Settings

@@ -8,9 +8,9 @@ from fastapi import APIRouter, Body, Depends, Header, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.concurrency import run_in_threadpool
 
-from ...adapters.runs import Run
+from ...adapters.storage.runs import Run
 from .downloads import download, files_of
-from .following import KEEP_ALIVE, EventStream, events, message
+from .event_feed import KEEP_ALIVE, EventStream, events, message
 from .jobs import Order
 from .refusal import Refusal
 from .registry import Registry

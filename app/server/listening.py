@@ -9,11 +9,11 @@ from contextlib import contextmanager
 import uvicorn
 from fastapi import FastAPI
 
-from ...adapters.files import read_file
+from ...adapters.storage.files import read_file
 from ...core.errors import InputError
 from ...core.rdf.content import decoded
 from ...state.settings import Settings
-from ..output import say
+from ..cli.output import say
 from .api import create_app
 from .guard import is_loopback
 from .processes import TOKEN_VARIABLE

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...adapters.runs import ACTIVE, CANCELLED, FAILED, RUNNING, UNFINISHED, WAITING, Run, Runs, thread_waits
+from ...adapters.storage.runs import ACTIVE, CANCELLED, FAILED, RUNNING, UNFINISHED, WAITING, Run, Runs, thread_waits
 from ...core.errors import InputError
 from ...state.settings import Settings
 from .downloads import is_bulk

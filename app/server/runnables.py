@@ -11,14 +11,14 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import JSONResponse
 
 from ...adapters.records import read_events
-from ...adapters.runs import ACTIVE, CANCELLED, FAILED, WAITING, Run
+from ...adapters.storage.runs import ACTIVE, CANCELLED, FAILED, WAITING, Run
 from ...core.errors import InputError
 from .background import Known
-from .following import KEEP_ALIVE, EventStream, events, message, states
+from .event_feed import KEEP_ALIVE, EventStream, events, message, states
 from .jobs import JOBS, Order
+from .langserve_format import formats, is_resume, order_of
 from .refusal import Refusal
 from .registry import Registry
-from .wire import formats, is_resume, order_of
 
 
 def routes(graph: str) -> APIRouter:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from ...adapters.runs import ACTIVE, QUEUED, Busy, Run, Runs
+from ...adapters.storage.runs import ACTIVE, QUEUED, Busy, Run, Runs
 from ...core.errors import InputError
 from ...state.settings import Settings
 from .processes import Outcome, Worker

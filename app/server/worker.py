@@ -5,9 +5,9 @@ import logging
 import os
 import pickle
 
-from ...adapters.runs import Busy, Runs
+from ...adapters.storage.runs import Busy, Runs
 from ...core.errors import InputError
-from .performing import perform
+from .execution import perform
 
 
 def main() -> None:

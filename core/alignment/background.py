@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
 
-from ..outside import Found
+from ..graph.lookup_results import Found
 from ..rdf.traversal import grouped
+from .entities import Entity, Name, Ontology
 from .matching import Candidate
-from .ontology import Entity, Name, Ontology
 
 
 def unmatched_labels(source: Ontology, target: Ontology, candidates: Iterable[Candidate]) -> list[str]:

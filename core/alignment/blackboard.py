@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
 from ..rdf.terms import Term
+from .model_reliability import EXAMPLES, Answered, Reliability, normalised, reliability
 from .questions import NO, YES, Answer, Model, Question, Task
-from .trust import EXAMPLES, Answered, Reliability, normalised, reliability
 
 # What is left for "none of these candidates", however sure the evidence is of one of them.
 _UNMATCHED = 0.02

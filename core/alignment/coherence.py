@@ -13,13 +13,13 @@ from typing import Any, Literal
 from typing_extensions import TypedDict
 
 from ..ontology.declarations import declared_classes
+from ..ontology.reasoning.verdict import Consistency, Justification
 from ..rdf.terms import Term, Triple, local_name, text
-from ..reasoning.verdict import Consistency, Justification
 from ..text.english import counted
 from .alignment_format import Pair
-from .bridge import axiom
+from .bridge_axioms import axiom
+from .conflicts import Clash
 from .outputs import Sides
-from .validation import Clash
 
 # Takes the triples, and the classes to look at if not all of them.
 Check = Callable[[list[Triple], Collection[Term] | None], Consistency]

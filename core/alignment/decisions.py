@@ -10,8 +10,8 @@ from ..errors import InputError
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, local_name
 from ..rdf.traversal import grouped
-from ..tables import Table, parse_table, table_text
-from .ontology import Ontology
+from ..text.tables import Table, parse_table, table_text
+from .entities import Ontology
 from .questions import RELATIONS
 from .rulings import MATCH, PLACE, Key
 from .sssom import declared_prefixes

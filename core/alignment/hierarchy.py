@@ -7,7 +7,7 @@ from operator import or_
 
 from ..rdf.terms import Term
 from ..rdf.traversal import grouped, reachable
-from .ontology import Ontology
+from .entities import Ontology
 
 Link = tuple[Term, Term]
 

@@ -6,8 +6,8 @@ from itertools import product
 
 from ..rdf.terms import Term, text
 from ..rdf.traversal import grouped
-from .clues import CROWD, Pair, Side
-from .ontology import Entity, Ontology
+from .entities import Entity, Ontology
+from .lexical_evidence import CROWD, Pair, Side
 from .phrases import SETTLING, Phrase, can_match, family, phrases_of
 
 # UBERON:0000948, .../UBERON_0000948 and ...#UBERON_0000948 are one identifier.

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..rdf.terms import Term
-from . import clues
-from .clues import Pair, Side
+from . import lexical_evidence
+from .entities import Ontology
 from .identifiers import DIRECT, lend_names, same_identifiers
-from .ontology import Ontology
+from .lexical_evidence import Pair, Side
 from .pairs import Clue, Pairs
 from .phrases import Phrase, in_shared_languages, languages, phrases_of, vocabulary, with_compounds_split
-from .structure import same_shapes
+from .structural_evidence import same_shapes
 from .vectors import Embed, similar_meanings
 
 # Less likely pairs are not reported.
@@ -44,7 +44,7 @@ def match(
     spoken, other_spoken = languages(source), languages(target)
     left, right = _sides(source, target, spoken, other_spoken)
     synonyms = [group for ontology in background for group in lend_names((left, right), ontology)]
-    same = clues.same_names(left, right)
+    same = lexical_evidence.same_names(left, right)
     references = list(same_identifiers(left, right, background))
     pairs = Pairs(left, right, _settled(same, references), synonyms)
     for pair, phrases in same.items():
@@ -68,18 +68,18 @@ def match(
 
 def _search(pairs: Pairs) -> None:
     left, right = pairs.open_sides()
-    for pair, names in clues.similar_names(left.phrases, right.phrases, pairs.lexicon).items():
+    for pair, names in lexical_evidence.similar_names(left.phrases, right.phrases, pairs.lexicon).items():
         pairs.add(pair, names)
-    found = clues.similar_texts(left, right, clues.definition_words, 0.3)
+    found = lexical_evidence.similar_texts(left, right, lexical_evidence.definition_words, 0.3)
     pairs.note("definition", ((pair, 8 * (like - 0.2), f"definitions overlap by {like:.0%}") for pair, like in found))
-    found = clues.similar_texts(left, right, clues.instance_names, 0.05)
+    found = lexical_evidence.similar_texts(left, right, lexical_evidence.instance_names, 0.05)
     pairs.note("instances", ((pair, 8 * like**0.5, f"instances overlap by {like:.0%}") for pair, like in found))
 
 
 def _search_across_languages(pairs: Pairs, embed: Embed | None) -> None:
     """Spelling and shape give a model something to be asked about. Only vectors are enough for a match."""
     left, right = pairs.open_sides()
-    found = clues.similar_texts(left, right, clues.letter_triples, 0.2)
+    found = lexical_evidence.similar_texts(left, right, lexical_evidence.letter_triples, 0.2)
     readings = [(pair, 6 * like - 3.5, f"names are spelt alike ({like:.0%})") for pair, like in found]
     shapes = [
         (p, like, f"linked alike in both ontologies ({like:.0%})")
@@ -117,7 +117,7 @@ def _settled(same: dict[Pair, tuple[Phrase, Phrase]], references: list[Clue]) ->
         if iri not in shared and other not in shared
         if (iri, other) in direct or (iri not in sources and other not in targets)
     }
-    return shared | dict(clues.unambiguous(undisputed))
+    return shared | dict(lexical_evidence.unambiguous(undisputed))
 
 
 def _is_foreign(source: Side, target: Side, spoken: set[str | None], other: set[str | None]) -> bool:

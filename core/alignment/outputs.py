@@ -6,15 +6,15 @@ from functools import cached_property
 from typing import Any
 
 from ..rdf.document import Document, Loaded
-from ..rdf.naming import with_prefixes_for
+from ..rdf.invented_prefixes import with_prefixes_for
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Triple, is_iri, text
 from ..rdf.vocabulary import OWL, RDF, SKOS
 from ..rdf.write import serialise
-from ..tables import write_table
+from ..text.tables import write_table
 from .alignment_format import write_alignment
 from .decisions import Terms
-from .ontology import Ontology, read_ontology
+from .entities import Ontology, read_ontology
 from .rulings import Ruling
 from .sssom import write_sssom
 

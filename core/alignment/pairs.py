@@ -12,10 +12,10 @@ from itertools import product
 import numpy as np
 
 from ..rdf.terms import Term
-from .clues import Pair, Side, comparable, name_evidence, name_weight
-from .lexicon import Bag, Lexicon, Overlap
+from .lexical_evidence import Pair, Side, comparable, name_evidence, name_weight
 from .phrases import Phrase, can_match, family
-from .structure import CONTRARY, Finding, Structure, Surroundings
+from .structural_evidence import CONTRARY, Finding, Structure, Surroundings
+from .word_weights import Bag, Lexicon, Overlap
 
 Clue = tuple[Pair, float, str]
 

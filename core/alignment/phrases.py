@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ..rdf.terms import Term
-from .lexicon import Bag
-from .ontology import Entity, Name, Ontology
-from .spelling import content_words, spelt, split_compound, words_of
+from .entities import Entity, Name, Ontology
+from .name_words import content_words, spelt, split_compound, words_of
+from .word_weights import Bag
 
 _TRUST = {"label": 1.0, "local name": 1.0, "exact synonym": 0.95, "other synonym": 0.9}
 # Names that are trusted this much can settle a match.

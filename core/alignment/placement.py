@@ -10,10 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..rdf.terms import Term
-from .choice import shares
 from .columns import Ints, among, best, find, paired
+from .conditional_logit import shares
+from .entities import Ontology
 from .hierarchy import Hierarchy
-from .hints import (
+from .numbered_taxonomy import Links, Taxonomy, taxonomy
+from .placement_evidence import (
     RULES,
     Hints,
     Rule,
@@ -26,9 +28,7 @@ from .hints import (
     similar_names,
     votes,
 )
-from .ontology import Ontology
-from .options import Options, Trait, pooled, spread
-from .taxonomy import Links, Taxonomy, taxonomy
+from .placement_options import Options, Trait, pooled, spread
 
 _EXAMPLES = 500
 _MAX_PARENTS = 6

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ..rdf.terms import Term
-from .extraction import Edge
 from .matching import Candidate
+from .missing_edges import Edge
 from .placement import Placement
 
 Task = Literal["match", "edge", "place"]

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from .blackboard import Blackboard
+from .model_reliability import LUCK, luck
 from .questions import YES, Model, Question, Task
-from .trust import LUCK, luck
 
 Policy = Literal["routed", "capped", "local", "api", "evidence"]
 

@@ -9,8 +9,8 @@ from itertools import count
 
 from ..rdf.terms import Term, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
-from ..tables import write_table
-from .ontology import Kind, Ontology
+from ..text.tables import write_table
+from .entities import Kind, Ontology
 from .rulings import Ruling
 
 COLUMNS = (

@@ -7,13 +7,13 @@ from types import MappingProxyType
 from ..rdf.terms import Term, Triple
 from ..store import Store
 from .answer import Ambiguous, Answer
-from .closest import closest_facts
+from .closest_facts import closest_facts
+from .disambiguation import describe
 from .ellipsis import follow, lacks_owner, lacks_referent
-from .english import tokens
 from .follow_ups import leans_back
-from .knowledge import Knowledge
-from .narrowing import describe
-from .reading import read
+from .indexes import Knowledge
+from .question_parser import read
+from .question_words import tokens
 
 _LONGEST, _MOST_WORDS = 2000, 40
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from ..ontology.annotation_properties import is_defining, is_naming
+from ..ontology.inferred_hierarchy import DOMAIN_INCLUDES, RANGE_INCLUDES
 from ..ontology.model import Facts
-from ..owl.hierarchy import DOMAIN_INCLUDES, RANGE_INCLUDES
 from ..rdf.terms import Term, Triple, is_blank, is_iri, words
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
 from ..text.english import with_article
 from .answer import Answer
-from .knowledge import Knowledge
-from .wording import joined
+from .indexes import Knowledge
+from .verbalisation import joined
 
 _MOST_PROPERTIES, _MOST_VALUES = 15, 8
 _Said = Iterator[tuple[str, Facts]]

@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 from ..rdf.terms import Term, is_literal
 from ..text.stop_words import BE, PREPOSITIONS
 from .answer import Ambiguous, Answer
-from .english import singular_phrases, tokens
 from .grammar import TABLES
-from .knowledge import Knowledge
+from .indexes import Knowledge
 from .patterns import Span, matches
-from .reading import Reading, Tokens, read
+from .question_parser import Reading, Tokens, read
+from .question_words import singular_phrases, tokens
 from .structure import sort_of
 
 _CONTINUATIONS = ("and what about", "and how about", "what about", "how about", "same for", "and", "now", "then")

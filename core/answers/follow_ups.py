@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ..text.stop_words import word_set
-from .english import FUNCTION_WORDS
+from .question_words import FUNCTION_WORDS
 
 PRONOUNS = word_set("it he she him her this that")
 POSSESSIVES = word_set("its his her")

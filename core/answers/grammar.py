@@ -9,14 +9,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from . import structure, values, verdicts
+from . import structure, values, yes_no
 from .answer import Answer
-from .census import census
-from .english import Words
-from .knowledge import Knowledge
+from .domains_and_ranges import properties_at
+from .graph_summary import census
+from .indexes import Knowledge
 from .patterns import vocabulary
 from .query import Query
-from .signatures import properties_at
+from .question_words import Words
 
 Reader = Callable[[Knowledge, Query], Answer | None]
 
@@ -204,23 +204,23 @@ WHERE = _patterns((values.place, f"{_BE} X located|situated|based?"), (values.ob
 WHEN = _patterns((values.objects, f"{_BE}|{_DO} X T"))
 WHOSE = _patterns((values.subjects, f"N {_BE} Y"))
 YES_NO = _patterns(
-    (verdicts.characteristic, f"{_BE} X a|an? Q property?"),
-    (verdicts.subsumption, f"{_BE} {_EVERY} X also? a_kind_of|a_type_of|a_sort_of|{_UNDER} Y"),
-    (verdicts.disjointness, f"{_BE} X {_DISJOINT} Y", f"{_BE} X and Y disjoint"),
-    (verdicts.sameness, f"{_BE} X {_SAME} Y", f"{_BE} X and Y the_same|equivalent"),
-    (_with(verdicts.among, "ancestors"), f"{_BE} Y {_ABOVE_WORDS} X"),
-    (verdicts.among_structure, f"{_BE} Y {_THE} H of X", f"{_BE} the H of X Y"),
-    (verdicts.relation, f"{_BE} Y {_THE} N of X", f"{_BE} Y X 's N", f"{_BE} X 's N Y", f"{_BE} the N of X Y"),
-    (verdicts.among, f"{_BE} Y {_THE} H of X"),
-    (verdicts.relation, f"{_BE}|{_DO}|has {_EVERY} X V Y", f"{_DO} {_EVERY} X {_HAVE} {_THE} N of? Y"),
-    (verdicts.relation, f"{_DO} {_EVERY} X {_HAVE} Y as? their|its|a|an|the? N"),
-    (verdicts.presence, f"{_DO} {_EVERY} X {_HAVE} a|an|any? N"),
-    (verdicts.possession, f"{_DO} {_EVERY} X {_HAVE}|contain Y on_it|in_it?", f"{_BE} there Y on X"),
-    (verdicts.flag, f"{_BE} X V"),
-    (verdicts.containment, f"{_BE} X in Y"),
-    (_adjective(verdicts.subsumption), f"{_BE} {_EVERY} X A"),
-    (verdicts.subsumption, f"{_BE} {_EVERY} X also? Y"),
-    (lambda known, query: verdicts.existence(structure.topic(known, query)), f"{_DO} X {_HAVE} a|an|any? H"),
+    (yes_no.characteristic, f"{_BE} X a|an? Q property?"),
+    (yes_no.subsumption, f"{_BE} {_EVERY} X also? a_kind_of|a_type_of|a_sort_of|{_UNDER} Y"),
+    (yes_no.disjointness, f"{_BE} X {_DISJOINT} Y", f"{_BE} X and Y disjoint"),
+    (yes_no.sameness, f"{_BE} X {_SAME} Y", f"{_BE} X and Y the_same|equivalent"),
+    (_with(yes_no.among, "ancestors"), f"{_BE} Y {_ABOVE_WORDS} X"),
+    (yes_no.among_structure, f"{_BE} Y {_THE} H of X", f"{_BE} the H of X Y"),
+    (yes_no.relation, f"{_BE} Y {_THE} N of X", f"{_BE} Y X 's N", f"{_BE} X 's N Y", f"{_BE} the N of X Y"),
+    (yes_no.among, f"{_BE} Y {_THE} H of X"),
+    (yes_no.relation, f"{_BE}|{_DO}|has {_EVERY} X V Y", f"{_DO} {_EVERY} X {_HAVE} {_THE} N of? Y"),
+    (yes_no.relation, f"{_DO} {_EVERY} X {_HAVE} Y as? their|its|a|an|the? N"),
+    (yes_no.presence, f"{_DO} {_EVERY} X {_HAVE} a|an|any? N"),
+    (yes_no.possession, f"{_DO} {_EVERY} X {_HAVE}|contain Y on_it|in_it?", f"{_BE} there Y on X"),
+    (yes_no.flag, f"{_BE} X V"),
+    (yes_no.containment, f"{_BE} X in Y"),
+    (_adjective(yes_no.subsumption), f"{_BE} {_EVERY} X A"),
+    (yes_no.subsumption, f"{_BE} {_EVERY} X also? Y"),
+    (lambda known, query: yes_no.existence(structure.topic(known, query)), f"{_DO} X {_HAVE} a|an|any? H"),
 )
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from ..graph.notation import named_term
+from ..graph.typed_terms import named_term
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, datatype, is_iri, is_literal, literal, local_name, text
@@ -15,9 +15,9 @@ from ..rdf.vocabulary import OWL, RDF, XSD, is_built_in
 from ..text.fuzzy import within_edits
 from ..text.stop_words import word_set
 from ..text.typos import inflects, is_english, may_be_slip
-from .english import FUNCTION_WORDS, Token, Words, key, singular_phrases, singulars, words_of, written
-from .taxonomy import Taxonomy
-from .wording import personal_name
+from .classification import Taxonomy
+from .question_words import FUNCTION_WORDS, Token, Words, key, singular_phrases, singulars, words_of, written
+from .verbalisation import personal_name
 
 _LONGEST_NAME = 200
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ..ontology.class_hierarchy import EVERYTHING
+from ..ontology.inferred_hierarchy import DOMAIN_INCLUDES, RANGE_INCLUDES
 from ..ontology.model import Facts, Restriction
-from ..owl.hierarchy import DOMAIN_INCLUDES, RANGE_INCLUDES
+from ..rdf.paths import Step
 from ..rdf.terms import Term, is_blank, is_literal
 from ..rdf.vocabulary import OWL, RDF, RDFS
-from ..shapes.paths import Step
-from ..shapes.taxonomy import EVERYTHING
-from .taxonomy import Taxonomy
+from .classification import Taxonomy
 
 _POINTING = (OWL.someValuesFrom, OWL.hasValue, OWL.onClass, OWL.allValuesFrom)
 

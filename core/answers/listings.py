@@ -7,7 +7,7 @@ from ..ontology.model import Reached
 from ..rdf.terms import Term
 from ..text.english import counted
 from .answer import Answer, number
-from .knowledge import Knowledge
+from .indexes import Knowledge
 from .query import INCOMPLETE, Query
 
 

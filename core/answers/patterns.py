@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-from .english import Words
+from .question_words import Words
 
 Span = tuple[int, int]
 _LONGEST_SLOT = 24

@@ -5,12 +5,12 @@ A noun leads from the owner: "the manager of X" starts at X. A verb leads from i
 
 from collections.abc import Iterable
 
+from ..rdf.paths import Step
 from ..rdf.terms import Term
-from ..shapes.paths import Step
 from ..text.stop_words import ARTICLES, BE, HAVE, PREPOSITIONS, word_set
-from .english import PAST, Words, doer_stem, is_verb_form, key, singular_phrases, verb_stem
+from .classification import Taxonomy
 from .lexicon import Lexicon
-from .taxonomy import Taxonomy
+from .question_words import PAST, Words, doer_stem, is_verb_form, key, singular_phrases, verb_stem
 
 Steps = tuple[Step, ...]
 _Index = dict[str, dict[Step, None]]

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from ..rdf.paths import Step
 from ..rdf.terms import Term
-from ..shapes.paths import Step
 from ..text.stop_words import ARTICLES, BE
-from .english import Token, key, singular_phrases, singulars, words_of, written
 from .follow_ups import POSSESSIVES, PRONOUNS
 from .grammar import TABLES, WORDS
-from .knowledge import Knowledge
+from .indexes import Knowledge
+from .question_words import Token, key, singular_phrases, singulars, words_of, written
 from .relations import Steps
 from .values import inside
 

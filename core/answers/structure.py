@@ -9,11 +9,11 @@ from ..rdf.vocabulary import OWL, SKOS
 from ..text.english import counted
 from .answer import Answer
 from .definitions import conditions, definition
-from .knowledge import Knowledge
+from .domains_and_ranges import domain_or_range, properties_at
+from .hierarchies import relatives
+from .indexes import Knowledge
 from .listings import counting, in_order, incomplete, listing, listing_of
 from .query import Query
-from .signatures import domain_or_range, properties_at
-from .trees import relatives
 
 _NOUNS = {
     "class": ("superclass", "superclasses", "subclass", "subclasses"),

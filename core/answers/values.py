@@ -4,19 +4,19 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from ..ontology.class_hierarchy import EVERYTHING
 from ..ontology.model import Facts, Restriction
+from ..rdf.paths import Step
 from ..rdf.terms import Term, is_blank, is_literal, text
 from ..rdf.vocabulary import OWL, RDFS
-from ..shapes.paths import Step
-from ..shapes.taxonomy import EVERYTHING
 from ..text.english import counted
 from ..text.stop_words import word_set
 from .answer import Answer, number
-from .knowledge import Knowledge
+from .indexes import Knowledge
 from .links import Link, ends, is_transitive, linked, may_start
 from .query import INCOMPLETE, Query
 from .relations import Steps
-from .wording import joined
+from .verbalisation import joined
 
 _SOMEBODY = word_set("person human agent employee member user customer student")
 _NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?")

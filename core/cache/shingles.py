@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from .meaning import Stored, mended
-from .slips import GraphWords
-from .wording import Wording
+from .equivalence import Stored, mended
+from .question_text import Wording
+from .typos import GraphWords
 
 OVERLAP = 0.75
 LEAD = 0.15

@@ -8,8 +8,8 @@ from ..rdf.graph import Graph
 from ..rdf.terms import Term, is_iri, is_literal
 from ..rdf.vocabulary import OWL, RDF, is_built_in
 from ..store import Store
-from .index import names_of
-from .notation import named_term
+from .store_indexes import names_of
+from .typed_terms import named_term
 
 MAX_MENTION = 1000
 

@@ -10,9 +10,9 @@ from ..rdf.terms import Term, is_iri
 from ..rdf.vocabulary import OWL, RDF, RDFS, SH
 from ..store import Store
 from ..text.stemming import singular_words
-from .index import names_of
 from .linking import check_search
-from .notation import named_term
+from .store_indexes import names_of
+from .typed_terms import named_term
 
 Kind = Literal["class", "property"]
 

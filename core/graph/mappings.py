@@ -5,8 +5,8 @@ from ..rdf.terms import Term, literal
 from ..rdf.vocabulary import SKOS
 from ..store import By, Fact, Refused, Store
 from .linking import MAX_MENTION
-from .notation import is_mentioned
 from .review_queue import Decision, Item, ReviewQueue
+from .typed_terms import is_mentioned
 
 KIND = "mapping"
 

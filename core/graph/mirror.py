@@ -32,7 +32,7 @@ class _Mirror:
     def catch_up(self, changes: Changes) -> None:
         if self.process is None:
             # -P, so that a module in the working directory cannot stand in for a library.
-            command = [sys.executable, "-P", "-m", f"{__package__}.engine"]
+            command = [sys.executable, "-P", "-m", f"{__package__}.query_process"]
             pipe = subprocess.PIPE
             self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
         quads: list[Quad] = [(*triple, None) for triple in changes.triples]

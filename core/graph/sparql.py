@@ -1,8 +1,8 @@
 """SPARQL 1.1 over a store."""
 
 from ..errors import InputError
+from ..sparql.parser import for_mirror
 from ..store import Store
-from .grammar import for_mirror
 from .mirror import run
 from .results import MAX_ROWS, TIMEOUT, Results, check_limits
 

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
-from ..owl.hierarchy import listed, step_of
-from ..owl.manchester import COUNTS, FILLERS
 from ..rdf.graph import Graph
+from ..rdf.paths import Step
 from ..rdf.terms import Term, Triple, is_blank, is_iri, local_name, text
 from ..rdf.traversal import grouped, paths, reachable
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
-from ..shapes.paths import Step
 from .annotations import Annotations
 from .declarations import described_classes, described_properties, used_classes, used_properties
+from .inferred_hierarchy import listed, step_of
+from .manchester import COUNTS, FILLERS
 
 Facts = tuple[Triple, ...]
 Reached = Mapping[Term, Facts]  # each term with the facts that lead to it

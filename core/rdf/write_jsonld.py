@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from .document import Quad
-from .layout import Layout, graph_layouts
+from .nesting import Layout, graph_layouts
 from .prefixes import Prefixes
 from .terms import Term, Triple, datatype, is_blank, is_iri, is_literal, language, text
 from .vocabulary import RDF, XSD

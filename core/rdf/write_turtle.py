@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 
 from .document import Quad
-from .layout import Layout, graph_layouts
+from .nesting import Layout, graph_layouts
 from .prefixes import Prefixes
 from .terms import Term, Triple, datatype, is_blank, is_iri
 from .vocabulary import RDF, XSD

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from xml.sax.saxutils import escape, quoteattr
 
 from ..errors import InputError
-from .layout import Layout
+from .nesting import Layout
 from .prefixes import Prefixes
 from .terms import Term, Triple, datatype, is_blank, is_iri, language, text
 from .vocabulary import RDF, XSD

@@ -11,13 +11,13 @@ from typing import Protocol
 
 from ..rdf.graph import Graph
 from ..rdf.literals import compare, language_matches, well_formed
+from ..rdf.patterns import compile_pattern
 from ..rdf.terms import Term, datatype, is_blank, is_literal, language, text
 from ..rdf.vocabulary import SH
-from .patterns import compile_pattern
+from .data_view import View
 from .results import Check, Outcome, Result
 from .syntax import TRUE, list_members
 from .time_limits import TimeLimits
-from .view import View
 
 
 class Context(Protocol):

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from ..ontology.class_hierarchy import Taxonomy
+from ..rdf.paths import Step
 from ..rdf.terms import Term
 from .model import Property, Shape
-from .paths import Step
-from .taxonomy import Taxonomy
 
 
 class Roles:

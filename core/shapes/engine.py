@@ -8,15 +8,15 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from ..rdf.graph import Graph
+from ..rdf.paths import SELF, Path, Repeat, Step, follow
 from ..rdf.terms import Term, is_iri
 from ..rdf.vocabulary import SH
 from .components import Constraint, core_constraints
-from .paths import SELF, Path, Repeat, Step, follow
+from .data_view import View
 from .reader import read_path
 from .results import Check, Outcome, Result
 from .syntax import TRUE, custom_components, parameters_of
 from .time_limits import TimeLimits
-from .view import View
 
 # The core parameters that a property with no values can violate.
 _FAIL_WHEN_ABSENT = {SH.minCount, SH.hasValue, SH.qualifiedMinCount, SH.equals, SH.sparql}

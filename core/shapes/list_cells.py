@@ -1,8 +1,8 @@
 """RDF lists as shapes on their cells, which is the form in which the solver builds them."""
 
+from ..rdf.paths import Chain, Repeat, Step
 from ..rdf.vocabulary import RDF
 from .model import RESOURCE, Property, Shape
-from .paths import Chain, Repeat, Step
 
 FIRST, REST = Step(RDF.first), Step(RDF.rest)
 MEMBERS = Chain((Repeat(REST, optional=True, many=True), FIRST))

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..rdf.paths import Path, Step
 from ..rdf.terms import Term
-from .paths import Path, Step
 
 IRI, BLANK, LITERAL = "iri", "blank", "literal"
 ANY_KIND = frozenset({IRI, BLANK, LITERAL})

@@ -5,16 +5,16 @@ from dataclasses import replace
 
 from ..ontology import Ontology
 from ..ontology.annotations import best_text
+from ..ontology.class_hierarchy import Taxonomy
 from ..rdf.graph import Graph
+from ..rdf.paths import SELF, Alternative, Chain, Path, Repeat, Step, reverse, spell
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_iri, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, SH
 from .contract import Contract
 from .list_cells import list_shape
 from .model import ANY_KIND, BLANK, IRI, LITERAL, Limit, Order, Property, Qualified, Shape
-from .paths import SELF, Alternative, Chain, Path, Repeat, Step, reverse, spell
 from .syntax import LIST_PARAMETERS
-from .taxonomy import Taxonomy
 
 NODE_KINDS = {
     SH.IRI: frozenset({IRI}),

@@ -15,13 +15,13 @@ from ..rdf.graph import Extension, Graph
 from ..rdf.literals import parse
 from ..rdf.terms import Term, Triple, is_blank, is_iri, is_literal, text
 from ..rdf.vocabulary import RDF, SH
+from .data_view import Background, View
 from .engine import Engine, Run
 from .reader import read_path
 from .results import Check
 from .syntax import TRIPLE_PARTS, TRUE
 from .targets import Targets
 from .time_limits import TimeLimits
-from .view import Background, View
 
 
 class _Rule(NamedTuple):
@@ -111,7 +111,7 @@ class _Inference:
             yield from product(subjects, predicates, objects)
 
     def _constructed(self, run: Run, rule: _Rule, query: str, nodes: Iterable[Term]) -> Iterator[Triple]:
-        from .queries import QueryError, construction, has_chance, solutions  # loads rdflib's SPARQL parser
+        from ..sparql.algebra import QueryError, construction, has_chance, solutions  # loads rdflib's SPARQL parser
 
         template, makes_terms = construction(query)
         for node in nodes if has_chance(query, run.view) else ():

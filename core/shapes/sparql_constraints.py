@@ -8,8 +8,8 @@ from itertools import product
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, is_iri, local_name, text
 from ..rdf.vocabulary import SH
+from ..sparql.algebra import QueryError, Solution, solutions
 from .components import Context
-from .queries import QueryError, Solution, solutions
 from .results import Result
 from .syntax import TRUE, parameters_of, with_path
 

@@ -7,7 +7,7 @@ from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_blank, is_iri, is_literal, literal
 from ..rdf.vocabulary import RDF, RDFS, SH, XSD
-from .view import View
+from .data_view import View
 
 TRUE = literal("true", XSD.boolean)
 TARGETS = (SH.targetClass, SH.targetNode, SH.targetSubjectsOf, SH.targetObjectsOf)

@@ -6,13 +6,13 @@ from functools import partial
 
 from ..errors import InputError
 from ..rdf.graph import Graph
+from ..rdf.path_search import walk
+from ..rdf.paths import Chain, Repeat, Step
 from ..rdf.terms import Term, Triple, local_name, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, SH
-from .paths import Chain, Repeat, Step
-from .routes import walk
+from .data_view import View
 from .syntax import TARGETS, TRUE, parameters_of, shapes_in, target_query
 from .time_limits import TimeLimits
-from .view import View
 
 _FEW = 200
 _INSTANCES = Chain(
@@ -78,7 +78,11 @@ class Targets:
 
     def selected(self, view: View, limits: TimeLimits, focus: Collection[Term] | None = None) -> dict[Term, list[Term]]:
         """Each node that a SPARQL-based target selects (SHACL Advanced Features, 3), with its shapes."""
-        from .queries import QueryError, is_pattern, solutions  # loads rdflib's SPARQL parser, which takes a while
+        from ..sparql.algebra import (  # loads rdflib's SPARQL parser, which takes a while
+            QueryError,
+            is_pattern,
+            solutions,
+        )
 
         found = defaultdict(list)
         for shape, target in self._index.pairs(SH.target):

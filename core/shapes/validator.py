@@ -8,21 +8,21 @@ from typing import TYPE_CHECKING
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple
+from .bulk_prefilter import LineScreen
+from .data_view import Background, View
 from .engine import Engine, Run
-from .line_screen import LineScreen
+from .messages import Wording
+from .prefilter import Screen
 from .results import Check
-from .screen import Screen
 from .shacl_rules import Rules
 from .syntax import LIST_PARAMETERS, shape_name
 from .targets import Targets
 from .time_limits import QUERY_SECONDS, TimeLimits
 from .verdict import Verdict, Violation
-from .view import Background, View
 from .wellformed import usable
-from .wording import Wording
 
 if TYPE_CHECKING:
-    from .affected import Watch
+    from .incremental import Watch
 
 __all__ = ["Validator", "Verdict", "Violation"]
 
@@ -146,7 +146,7 @@ class Validator:
 
     @cached_property
     def _watch(self) -> "Watch":
-        from .affected import Watch  # loads rdflib's SPARQL parser, which takes a while
+        from .incremental import Watch  # loads rdflib's SPARQL parser, which takes a while
 
         return Watch(self.shapes, self._targets)
 

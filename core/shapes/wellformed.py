@@ -7,11 +7,11 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from ..rdf.graph import Graph
+from ..rdf.patterns import PatternError, compile_pattern
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_blank, is_iri, literal, text
 from ..rdf.vocabulary import RDF, SH
 from .parameters import FALSE, NEED_A_PATH, RULES, SINGLE_VALUED, IllFormedError, check_path
-from .patterns import PatternError, compile_pattern
 from .syntax import TAKES_SHAPES, TRUE, add_list, custom_components, references, replace, shape_name, shapes_in
 from .unknown_terms import unknown_terms
 from .wellformed_rules import check_triple_rule

@@ -10,9 +10,9 @@ from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_iri, is_literal, language, literal, local_name, text
 from ..rdf.vocabulary import OWL, RDF, SH
-from .bridge import rdflib_alone
+from ..sparql.algebra import QueryError, check_pre_binding, prepare
+from ..sparql.rdflib_bridge import rdflib_alone
 from .parameters import IllFormedError
-from .queries import QueryError, check_pre_binding, prepare
 from .syntax import PATH_VARIABLE, TRUE, parameters_of, replace, target_query
 
 _ROLES = {SH.validator: SH.ask, SH.nodeValidator: SH.select, SH.propertyValidator: SH.select}

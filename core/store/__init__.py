@@ -2,8 +2,8 @@
 
 from .adoption import Adoption
 from .facts import By, Committed, Fact, Refused, Source, canonical
-from .firing import apply_rules
 from .proofs import Claim, Proof
+from .rule_engine import apply_rules
 from .rules import Rule, read_rules
 from .store import Changes, Store
 

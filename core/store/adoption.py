@@ -10,9 +10,9 @@ from ..rdf.vocabulary import RDF, SH
 from ..shapes.syntax import TARGETS, references, shape_name, shapes_in
 from ..shapes.targets import Targets
 from ..shapes.wellformed import usable
-from .admission import violations_in_words
 from .contents import Contents
 from .facts import Refused, blank_labels
+from .write_validation import violations_in_words
 
 # An offer may add constraints to an adopted shape, but none of these.
 _LOOSENING = (SH.deactivated, SH.severity, SH.ignoredProperties, SH.flags)

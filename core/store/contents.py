@@ -8,11 +8,11 @@ from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple
 from ..rdf.vocabulary import DCT, SKOS
+from .asserted_facts import Ledger
 from .facts import Fact
-from .firing import run_rules
-from .ledger import Ledger
 from .proofs import Proof, prove
 from .reasoner import Reasoner
+from .rule_engine import run_rules
 from .rules import Rule
 
 if TYPE_CHECKING:

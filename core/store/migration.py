@@ -13,11 +13,11 @@ from ..rdf.terms import Term, Triple, is_blank
 from ..rdf.vocabulary import SH
 from ..shapes.syntax import references, shapes_in
 from .adoption import enforceable, reach
-from .battery import Outcome, Select, run_battery
 from .contents import Change
 from .facts import Fact, Refused, spelt
+from .migration_checks import Outcome, Select, run_battery
+from .migration_edits import renamed, renamed_query, renamed_shapes, retractions
 from .migration_spec import Check, Deprecation, Spec, merged, read_spec
-from .rewriting import renamed, renamed_query, renamed_shapes, retractions
 from .rules import Rule
 from .store import Store, dataset_facts
 

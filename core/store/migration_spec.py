@@ -18,9 +18,9 @@ from ..rdf.parse import parse_quads
 from ..rdf.prefixes import Prefixes
 from ..rdf.relative_iris import Location
 from ..rdf.terms import Term, iri
+from ..sparql.prologue import check_prefixes, declarations, used_in
 from .contents import COMMON_PREFIXES
 from .facts import canonical
-from .prologue import check_prefixes, declarations, used_in
 from .rules import Rule, read_rules
 
 FORMAT_VERSION = 1

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..errors import InputError
 from .contents import Change
-from .log import Log
+from .write_log import Log
 
 
 class Notes:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from ..rdf.terms import Term, Triple
+from .asserted_facts import Ledger
 from .facts import Source
-from .ledger import Ledger
 from .reasoner import Reasoner
 
 

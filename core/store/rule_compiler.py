@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import rdflib
 from rdflib.plugins.sparql.parserutils import CompValue
 
-from ..shapes.bridge import to_term
-from ..shapes.paths import Alternative, Chain, Path, Repeat, Step, reverse
-from ..shapes.routes import any_but, is_open
-from .plans import Branch, Pattern, Plan, Table, Test
+from ..rdf.path_search import any_but, is_open
+from ..rdf.paths import Alternative, Chain, Path, Repeat, Step, reverse
+from ..sparql.rdflib_bridge import to_term
+from .rule_plans import Branch, Pattern, Plan, Table, Test
 from .rule_syntax import RuleError, parse_rule, parts
 from .rule_values import computer
 

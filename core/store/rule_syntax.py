@@ -19,8 +19,8 @@ from rdflib.plugins.sparql.sparql import Prologue
 from ..errors import InputError
 from ..rdf.terms import literal
 from ..rdf.vocabulary import STANDARD_PREFIXES, XSD
-from ..shapes.bridge import rdflib_alone, to_node, to_term
-from ..shapes.sparql_values import mended
+from ..sparql.functions import mended
+from ..sparql.rdflib_bridge import rdflib_alone, to_node, to_term
 from .facts import canonical
 
 _TAKEN_BACK = "so a later fact could take a conclusion back, and a store never deletes"

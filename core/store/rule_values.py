@@ -7,11 +7,11 @@ from rdflib.plugins.sparql.sparql import Prologue
 
 from ..errors import InputError
 from ..rdf.terms import Term
-from ..shapes.bridge import rdflib_alone, to_node, to_term
-from ..shapes.sparql_values import evaluate, truth
 from ..shapes.time_limits import PATTERN_SECONDS
+from ..sparql.functions import evaluate, truth
+from ..sparql.rdflib_bridge import rdflib_alone, to_node, to_term
 from .facts import canonical
-from .plans import Bindings
+from .rule_plans import Bindings
 
 
 class _Row(dict):

@@ -8,8 +8,8 @@ from pathlib import PurePath
 
 from ..errors import InputError
 from ..rdf.vocabulary import STANDARD_PREFIXES
-from .plans import Plan
-from .prologue import declarations, used_in
+from ..sparql.prologue import declarations, used_in
+from .rule_plans import Plan
 
 MAX_RULE = 100_000
 

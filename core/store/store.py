@@ -11,17 +11,17 @@ from ..rdf.document import Dataset
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple
-from ..shapes.view import View
-from .admission import problems
+from ..shapes.data_view import View
 from .adoption import Adoption, consider, enforceable
+from .change_format import from_state, to_state
 from .claims import judge
 from .contents import Change, Contents
 from .facts import By, Committed, Fact, Intake, Refused, blank_labels, canonical
-from .log import Journal, Log, NoJournal
 from .notes import Notes
 from .proofs import Claim, Proof
 from .rules import Rule, check_rules
-from .state import from_state, to_state
+from .write_log import Journal, Log, NoJournal
+from .write_validation import problems
 
 
 class Changes(NamedTuple):

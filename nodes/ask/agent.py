@@ -6,21 +6,21 @@ from typing import Any
 
 from langchain_core.tools import BaseTool
 
-from ...adapters.artifacts import digest
-from ...adapters.deciders import Decider, gate, route
 from ...adapters.models import ModelUnavailable
+from ...adapters.models.deciders import Decider, gate, route
+from ...adapters.storage.artifacts import digest
+from ...core.answers.answer_verifier import Examiner, Grounded
+from ...core.answers.conversation_memory import thought_graph
 from ...core.budget import Budget, estimate_tokens
-from ...core.examiner import Examiner, Grounded
 from ...core.rdf.terms import is_iri, text
 from ...core.rdf.vocabulary import is_built_in
-from ...core.thoughts import thought_graph
 from ...prompts import blocks, prompt
 from ...state.ask import AskState, Attempt, Result
 from ...state.events import announce, emit
 from ...tools.answering import answerer_tools
-from ..conversation import converse, spare_room
-from .library import Library, Opened
-from .replays import retrieved
+from ..agent_loop import converse, spare_room
+from .cache_lookup import retrieved
+from .resources import Library, Opened
 from .results import noted, result_of
 
 _TURNS_SHOWN, _TERMS_SHOWN = 3, 20
@@ -46,7 +46,7 @@ def consult_model(library: Library, state: AskState) -> dict[str, Any]:
     line.gateway.check("answerer", Budget(**turn["budget"]))
     earlier, limits = _earlier(opened, state), (settings.ask.max_rows, settings.ask.query_timeout)
     examiner = Examiner(opened.workspace.store, turn["question"], *limits, earlier if turn["follow_up"] else "")
-    tools, system, blocked = answerer_tools(examiner, settings), prompt("answer"), []
+    tools, system, blocked = answerer_tools(examiner, settings), prompt("ask/answer"), []
     decider, error = library.decider("gate", router), None
     guard = partial(_gate, decider, turn["question"], blocked) if decider else None
     try:

@@ -5,12 +5,12 @@ from typing import Any
 
 from langgraph.types import interrupt
 
-from ...core.answers.narrowing import narrowing_questions
+from ...core.answers.conversation_memory import thought_graph
+from ...core.answers.disambiguation import narrowing_questions
 from ...core.rdf.terms import iri, text
-from ...core.thoughts import thought_graph
 from ...state.ask import AskState, Doubt
 from ...state.events import emit
-from .library import Library
+from .resources import Library
 from .results import result_of
 
 _LISTED = 20

@@ -6,7 +6,7 @@ from typing import Any
 from ...core.rdf.terms import Term, Triple, is_iri, text
 from ...core.rdf.vocabulary import is_built_in
 from ...state.ask import Result, Tier
-from .library import Opened
+from .resources import Opened
 
 MOST_FACTS, _MOST_STEPS = 200, 40
 

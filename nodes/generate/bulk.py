@@ -8,25 +8,25 @@ from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ...adapters.artifacts import Artifacts, digest
-from ...adapters.bulk_output import Output, to_file, to_stream
-from ...adapters.chunk_workers import ChunkWorkers, Task, cores
-from ...adapters.files import check_output
-from ...adapters.reasoner import check_consistency
+from ...adapters.processes.chunk_workers import ChunkWorkers, Task, cores
+from ...adapters.processes.reasoner import check_consistency
+from ...adapters.storage.artifacts import Artifacts, digest
+from ...adapters.storage.bulk_output import Output, to_file, to_stream
+from ...adapters.storage.files import check_output
 from ...core.budget import totals
-from ...core.bulk.chunks import Foundry
-from ...core.bulk.patterns import compile_mould
-from ...core.bulk.report import describe
-from ...core.bulk.scenarios import Scenario, scenarios
-from ...core.bulk.stencils import Cutter
 from ...core.errors import InputError
-from ...core.reasoning.verdict import Question
+from ...core.generation.bulk.chunks import Foundry
+from ...core.generation.bulk.report import describe
+from ...core.generation.bulk.scenarios import Scenario, scenarios
+from ...core.generation.bulk.template_compiler import compile_mould
+from ...core.generation.bulk.value_templates import Cutter
+from ...core.ontology.reasoning.verdict import Question
 from ...state.events import announce, measure
 from ...state.generate import BulkOrder, GenerateState
 from ...state.settings import Settings
-from .bulk_whole import validated_chunks
+from .bulk_validation import validated_chunks
 from .consistency import check, is_on, recorded, reported
-from .workshop import Workshop, options_of
+from .resources import Workshop, options_of
 
 _WORTH_A_PROCESS = 10_000  # triples
 _MOST_SNAPSHOTS = 100

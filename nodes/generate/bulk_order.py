@@ -3,21 +3,21 @@
 import json
 from typing import Any
 
-from ...adapters.artifacts import Artifacts, digest
-from ...adapters.bulk_output import agreed
-from ...core.bulk.stock import VALUES, accepted, orders
+from ...adapters.storage.artifacts import Artifacts, digest
+from ...adapters.storage.bulk_output import agreed
 from ...core.errors import InputError
-from ...core.inputs import EXAMPLE_TARGETS
+from ...core.generation.bulk.value_pools import VALUES, accepted, orders
+from ...core.generation.job import Job
+from ...core.generation.scope import check_counts, resolve_counts
 from ...core.rdf.terms import Term, text
-from ...core.synthesis.brief import check_counts, resolve_counts
-from ...core.synthesis.job import Job
+from ...core.shapes.schema import EXAMPLE_TARGETS
 from ...prompts import blocks, prompt
 from ...state.events import announce
 from ...state.generate import BulkOrder, GenerateInput, GenerateState
-from ..line import Line
+from ..model_session import Line
 from .consistency import refuse_counts
 from .prepare import prepare
-from .workshop import Workshop
+from .resources import Workshop
 
 _REPLY_TOKENS = 4000
 
@@ -104,7 +104,7 @@ def _ask(line: Line, job: Job, order: BulkOrder, state: GenerateState) -> dict[s
             kind=f"{each.noun}. {each.definition}".strip(),
             properties="\n".join(f"{name}: {text(usual)[:200]}" for name, (_, usual) in each.fields.items()),
         )
-        system = prompt("stock").format(number=VALUES)
+        system = prompt("generate/value_pools").format(number=VALUES)
         messages = [{"role": "system", "content": system}, {"role": "user", "content": task}]
         reply = line.ask(messages, line.reply_size(_REPLY_TOKENS), schema=each.schema)
         if line.over_budget or line.entry["timeouts"]:

@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ...adapters.reasoner import check_classes, check_consistency
+from ...adapters.processes.reasoner import check_classes, check_consistency
 from ...core.errors import InputError
-from ...core.inputs import Schema
+from ...core.generation.consistency import Repaired
+from ...core.generation.job import Job
+from ...core.generation.solver.clash import NoRoom
+from ...core.ontology.reasoning.verdict import Consistency
 from ...core.rdf.prefixes import Prefixes
 from ...core.rdf.terms import Term, Triple, text
-from ...core.reasoning.verdict import Consistency
-from ...core.synthesis.clash import NoRoom
-from ...core.synthesis.consistency import Repaired
-from ...core.synthesis.job import Job
+from ...core.shapes.schema import Schema
 from ...state.generate import ConsistencyRecord
 
 _MOST_EXPLAINED, _MOST_REPORTED = 200, 50

@@ -6,19 +6,19 @@ from contextlib import suppress
 from typing import Any
 
 from ...adapters.models import ModelUnavailable
-from ...core.agents.planning import as_written, harmful_counts, plan_schema, read_plan
-from ...core.agents.vocabulary import Vocabulary
 from ...core.budget import estimate_tokens
 from ...core.errors import InputError
-from ...core.synthesis.job import Options
-from ...core.synthesis.plan import Plan
-from ...core.synthesis.values import Author
+from ...core.generation.agents.plan_reading import as_written, harmful_counts, plan_schema, read_plan
+from ...core.generation.agents.vocabulary_text import Vocabulary
+from ...core.generation.job import Options
+from ...core.generation.plan import Plan
+from ...core.generation.values import Author
 from ...prompts import blocks, prompt
 from ...state.events import announce
 from ...state.generate import GenerateState, JobReference
-from ..line import Line, Message
-from .briefing import WHOLE_VOCABULARY_TOKENS, documents
-from .workshop import Workshop
+from ..model_session import Line, Message
+from .agent_brief import WHOLE_VOCABULARY_TOKENS, documents
+from .resources import Workshop
 
 _REPLY_TOKENS = 5000
 _DOCUMENT_TOKENS = 30_000
@@ -101,7 +101,10 @@ def _opening(shop: Workshop, state: GenerateState, line: Line, schema: dict, len
     }
 
     def messages(**sections: str) -> list[Message]:
-        return [{"role": "system", "content": prompt("plan")}, {"role": "user", "content": blocks(**sections, **fixed)}]
+        return [
+            {"role": "system", "content": prompt("generate/plan")},
+            {"role": "user", "content": blocks(**sections, **fixed)},
+        ]
 
     room = line.room(length) - line.size(messages(), schema=schema) - 100
     if room < 100:

@@ -4,18 +4,18 @@ from dataclasses import asdict
 from typing import Any, cast
 from uuid import uuid4
 
-from ...adapters.artifacts import Artifacts
-from ...adapters.context import load_context
 from ...adapters.loader import Source, load_rules
-from ...adapters.schemas import load_inputs
+from ...adapters.loading.background_text import load_context
+from ...adapters.loading.schemas import load_inputs
+from ...adapters.storage.artifacts import Artifacts
 from ...core.errors import InputError
-from ...core.synthesis.job import namespace_of
-from ...core.synthesis.untargeted import with_example_targets
+from ...core.generation.job import namespace_of
+from ...core.generation.untargeted import with_example_targets
 from ...state.events import announce
 from ...state.generate import Commission, GenerateInput, JobReference
 from ...tools.roles import GENERATE_ROLES, allowed
 from .consistency import empty_classes, refuse_counts
-from .workshop import Workshop
+from .resources import Workshop
 
 LONGEST_PROMPT = 8000
 

@@ -3,16 +3,16 @@
 from dataclasses import asdict
 from typing import Any
 
-from ...core.agents.planning import as_written
 from ...core.budget import totals
+from ...core.generation.agents.plan_reading import as_written
+from ...core.generation.report import summarise, value_triples
 from ...core.rdf.graph import from_lines
 from ...core.rdf.vocabulary import SH
 from ...core.shapes.findings import group
 from ...core.shapes.verdict import Violation
-from ...core.synthesis.report import summarise, value_triples
 from ...state.generate import GenerateState
 from .consistency import reported
-from .workshop import Workshop
+from .resources import Workshop
 
 
 def report(shop: Workshop, state: GenerateState) -> dict[str, Any]:

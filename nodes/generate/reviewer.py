@@ -1,16 +1,16 @@
 """The reviewer with a model. It is asked only about data that has passed the rules."""
 
-from ...core.agents.desk import Desk
-from ...core.agents.notebook import Notebook
-from ...core.synthesis.crew import Feedback
-from ...core.synthesis.job import Job
+from ...core.generation.agents.agent_context import Notebook
+from ...core.generation.agents.working_copy import Desk
+from ...core.generation.default_roles import Feedback
+from ...core.generation.job import Job
 from ...prompts import blocks, prompt
 from ...state.generate import GenerateState
 from ...state.ledger import memory_of
 from ...state.settings import Settings
-from ..conversation import converse, spare_room
-from ..line import Line
-from .briefing import data_in_view, equip, guesses, scenario
+from ..agent_loop import converse, spare_room
+from ..model_session import Line
+from .agent_brief import data_in_view, equip, guesses, scenario
 
 _TURNS = 4
 
@@ -26,10 +26,10 @@ def opinion(line: Line, job: Job, state: GenerateState, settings: Settings, last
         "note": "This is the last review: answer ACCEPTED or REJECTED." * last,
     }
     if "output_feedback" in tools:
-        room = spare_room(line, prompt("review") + blocks(**sections), tools)
+        room = spare_room(line, prompt("generate/review") + blocks(**sections), tools)
         task = blocks(**sections, data=data_in_view(desk, room))
         reminder = "Give your verdict with the output_feedback tool."
-        converse(line, prompt("review"), task, tools, lambda: book.feedback is not None, _TURNS, reminder)
+        converse(line, prompt("generate/review"), task, tools, lambda: book.feedback is not None, _TURNS, reminder)
     # A call that was never answered has left its own note.
     if book.feedback is None and (line.entry["answers"] or not line.entry["notes"]):
         line.note("it gave no usable verdict, so the rules decided.")

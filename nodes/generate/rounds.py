@@ -7,18 +7,18 @@ from typing import Any
 
 from langgraph.types import Send
 
-from ...adapters.artifacts import digest
+from ...adapters.storage.artifacts import digest
+from ...core.generation.default_roles import Task
+from ...core.generation.job import Job
+from ...core.generation.rounds import Round
 from ...core.rdf.vocabulary import SH
 from ...core.shapes.verdict import Violation
-from ...core.synthesis.crew import Task
-from ...core.synthesis.job import Job
-from ...core.synthesis.rounds import Round
 from ...state.events import announce, measure
 from ...state.generate import Assignment, GenerateState, Patch
 from ...state.ledger import memory_of
+from .resources import Workshop, remaining
 from .supervisor import delegation
 from .worker import ModelWorker
-from .workshop import Workshop, remaining
 
 
 def delegate(shop: Workshop, state: GenerateState) -> dict[str, Any]:

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from ...core.synthesis.rounds import Stall, stall
+from ...core.generation.rounds import Stall, stall
 from ...state.generate import GenerateState
-from .closing import FINALISE_TRIES
+from .finalise import FINALISE_TRIES
+from .resources import Workshop
 from .rounds import to_mend
-from .workshop import Workshop
 
 AfterRound = Literal[
     "grow_scope", "reopen", "finalise", "review", "stall_empty_delegation", "stall_no_progress", "stall_same_violations"

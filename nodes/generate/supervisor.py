@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...core.agents.desk import Desk
-from ...core.agents.notebook import Notebook
+from ...core.generation.agents.agent_context import Notebook
+from ...core.generation.agents.working_copy import Desk
+from ...core.generation.draft import Draft, graph_of
+from ...core.generation.job import Job
+from ...core.generation.solver.clash import amount
 from ...core.rdf.graph import to_lines
 from ...core.rdf.terms import Term
-from ...core.synthesis.clash import amount
-from ...core.synthesis.draft import Draft, graph_of
-from ...core.synthesis.job import Job
 from ...prompts import blocks, prompt
 from ...state.generate import GenerateState
 from ...state.ledger import memory_of
 from ...state.settings import Settings
-from ..conversation import converse, spare_room
-from ..line import Line
-from .briefing import data_in_view, equip, guesses, scenario
+from ..agent_loop import converse, spare_room
+from ..model_session import Line
+from .agent_brief import data_in_view, equip, guesses, scenario
 
 _DELEGATION_TURNS, _EDITING_TURNS = 2, 3
 _EDITING = ("output_data_writer", "output_data_append", "output_data_replace")
@@ -57,7 +57,7 @@ def delegation(
         waiting_shapes="\n".join(map(described, todo)),
         workers=f"Numbered 1 to {settings.workers}.",
     )
-    converse(line, prompt("delegate"), task, tools, lambda: not book.waiting, _DELEGATION_TURNS)
+    converse(line, prompt("generate/delegate"), task, tools, lambda: not book.waiting, _DELEGATION_TURNS)
     return [book.delegated[worker] for worker in sorted(book.delegated)]
 
 
@@ -67,7 +67,7 @@ def edit(line: Line, job: Job, state: GenerateState, settings: Settings) -> tupl
     tools = equip(line, desk, book, state["commission"], settings, without=("delegate_tasks",))
     if not any(name in tools for name in _EDITING):
         return {}, ""
-    system = prompt("finalise")
+    system = prompt("generate/finalise")
     sections = {
         "scenario": scenario(job, state["commission"]),
         "guessed_links": guesses(desk, line),

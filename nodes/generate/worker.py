@@ -2,25 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...core.agents.desk import Desk
-from ...core.agents.fields import fields_of
-from ...core.agents.form import Form
-from ...core.agents.notebook import Notebook
-from ...core.agents.vocabulary import Vocabulary
 from ...core.budget import estimate_tokens
+from ...core.generation.agents.agent_context import Notebook
+from ...core.generation.agents.fields import fields_of
+from ...core.generation.agents.form import Form
+from ...core.generation.agents.vocabulary_text import Vocabulary
+from ...core.generation.agents.working_copy import Desk
+from ...core.generation.default_roles import Task, solve
+from ...core.generation.draft import Draft, graph_of
+from ...core.generation.job import Job
 from ...core.ontology import Ontology
 from ...core.rdf.graph import Graph, to_lines
 from ...core.rdf.terms import Term, is_literal, literal
 from ...core.rdf.vocabulary import RDF
-from ...core.synthesis.crew import Task, solve
-from ...core.synthesis.draft import Draft, graph_of
-from ...core.synthesis.job import Job
 from ...prompts import blocks, prompt
 from ...state.generate import Assignment
 from ...state.settings import Settings
-from ..conversation import converse, spare_room
-from ..line import Line, Message
-from .briefing import WHOLE_VOCABULARY_TOKENS, equip, guesses, scenario
+from ..agent_loop import converse, spare_room
+from ..model_session import Line, Message
+from .agent_brief import WHOLE_VOCABULARY_TOKENS, equip, guesses, scenario
 
 _FILL_ATTEMPTS = 2
 _NODES_A_CALL, _NODES_A_CONVERSATION = 24, 12
@@ -104,7 +104,7 @@ class ModelWorker:
         ontology = Vocabulary(self.job).whole(min(WHOLE_VOCABULARY_TOKENS, self.line.room(0) // 3)) if whole else ""
         sections = {"vocabulary": ontology, "definitions": form.glossary(keys), "reviewer_feedback": feedback}
         task = blocks(**self._sections(), **sections, nodes=form.text(keys))
-        return [{"role": "system", "content": prompt("fill")}, {"role": "user", "content": task}]
+        return [{"role": "system", "content": prompt("generate/fill")}, {"role": "user", "content": task}]
 
     def _reply_size(self, form: Form, keys: Sequence[str]) -> int:
         return 100 + _TOKENS_A_VALUE * sum(len(field.held) for key in keys for field in form.open[key].values())
@@ -128,7 +128,7 @@ class ModelWorker:
         desk = Desk(self.job, self.view(), own, scope=f"w{self.assignment['step']}-{len(self.reports)}")
         book = Notebook(memory={**self.assignment["memory"], **self.line.entry["memory"]})
         tools = equip(self.line, desk, book, self.assignment["commission"], self.settings)
-        room = spare_room(self.line, prompt("work"), tools)
+        room = spare_room(self.line, prompt("generate/work"), tools)
         while (
             estimate_tokens(blocks(**(sections := self._desk_sections(desk, own, goal)))) > room * 2 // 3
             and len(own) > 1
@@ -149,7 +149,7 @@ class ModelWorker:
             blocked = (book.progress or "").startswith("BLOCKED")
             return blocked or (book.progress is not None and not desk.validate().violations and not desk.dangling())
 
-        converse(self.line, prompt("work"), task, tools, done, self.settings.worker.max_turns)
+        converse(self.line, prompt("generate/work"), task, tools, done, self.settings.worker.max_turns)
         undone = desk.undo_harm() if self.fallback else []
         if desk.changed():
             self.patch |= {

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ...core.alignment.bridge import Bridge
+from ...core.alignment.bridge_axioms import Bridge
 from ...core.alignment.rulings import Ruling
 from ...core.errors import InputError
 from ...core.rdf.graph import from_lines, to_lines
@@ -13,7 +13,7 @@ from ...core.rdf.terms import Term, Triple
 from ...state.events import announce, emit
 from ...state.integrate import IntegrateState
 from ...tools.roles import validation_tools
-from .workshop import Workshop
+from .resources import Workshop
 
 _PAIRS = 50  # a tool's reply has room for this many rows
 _SHOWN = 300

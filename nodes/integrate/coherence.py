@@ -4,13 +4,13 @@ from collections.abc import Collection
 from itertools import count
 from time import monotonic
 
-from ...adapters.reasoner import TRIPLES_PER_LIMIT, check_classes
+from ...adapters.processes.reasoner import TRIPLES_PER_LIMIT, check_classes
 from ...core.alignment.coherence import Coherence, find_clashes
+from ...core.alignment.conflicts import Clash
+from ...core.alignment.final_rulings import Settling
 from ...core.alignment.outputs import Sides
-from ...core.alignment.settling import Settling
-from ...core.alignment.validation import Clash
+from ...core.ontology.reasoning.verdict import Consistency
 from ...core.rdf.terms import Term, Triple
-from ...core.reasoning.verdict import Consistency
 from ...state.events import announce
 
 # No further round is begun once the rounds together have taken this many times the limit of one.

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from ...core.alignment import routing, trust
+from ...core.alignment import model_reliability, routing
 from ...core.alignment.blackboard import Blackboard
 from ...core.alignment.questions import Model, Question, Task
 from ...core.alignment.routing import Round
 from ...state.events import announce, emit
 from ...state.integrate import IntegrateState
-from .consultation import Consultation
-from .workshop import Workshop, remaining
+from .model_judge import Consultation
+from .resources import Workshop, remaining
 
 TITLES = {"local": "local model", "api": "API model", "match": "matches", "edge": "edges", "place": "placements"}
 
@@ -104,7 +104,7 @@ def ask_api(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
     board, round = shop.board(state), Round(*state["round"] or ())
     if not board.reliability("api", round.task):
         return {}
-    threshold = state["local_trust"] if board.reliability("local", round.task) else trust.NEVER
+    threshold = state["local_trust"] if board.reliability("local", round.task) else model_reliability.NEVER
     doubtful, audit = routing.escalated(board, round, threshold, shop.rules)
     if "api" in state["dropped"]:
         return {"starved": [question.id for question in doubtful] * _is_spent(state, board, "api")}
@@ -118,9 +118,9 @@ def ask_api(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
 def recalibrate(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
     board, round, before = shop.board(state), Round(*state["round"] or ()), state["local_trust"]
     comparisons, log, name = board.comparisons(), [], f"Round {state['rounds']}"
-    after = trust.local_trust(comparisons) if comparisons else before
+    after = model_reliability.local_trust(comparisons) if comparisons else before
     if after != before:
-        old, new = ("NEVER" if level == trust.NEVER else f"{level:.2f}" for level in (before, after))
+        old, new = ("NEVER" if level == model_reliability.NEVER else f"{level:.2f}" for level in (before, after))
         log.append(f"{name}: local_trust went from {old} to {new}, on {len(comparisons)} comparisons.")
         emit("trust.changed", "orchestrator", log[-1], local_trust=after)
     for model in state["brief"]["models"]:

@@ -17,13 +17,13 @@ from ...core.errors import InputError
 from ...core.rdf.content import head
 from ...core.rdf.document import Loaded
 from ...core.rdf.traversal import grouped
-from ...core.tables import table_text
 from ...core.text.english import counted
+from ...core.text.tables import table_text
 from ...state.events import announce
 from ...state.integrate import Brief, IntegrateInput
 from ...state.requests import File
 from ...state.settings import Settings
-from .workshop import Workshop
+from .resources import Workshop
 
 
 def prepare(shop: Workshop, state: IntegrateInput) -> dict[str, Any]:

@@ -4,18 +4,18 @@ import json
 from collections import Counter
 from typing import Any
 
-from ...core.alignment.additions import with_additions
 from ...core.alignment.alignment_format import Reference, score
 from ...core.alignment.blackboard import Blackboard
 from ...core.alignment.coherence import coherence_in
+from ...core.alignment.model_reliability import NEVER
 from ...core.alignment.outputs import REPORT, of_task, queue, unplaced
 from ...core.alignment.questions import TASKS, Model, Task
-from ...core.alignment.trust import NEVER
+from ...core.alignment.table_additions import with_additions
 from ...core.budget import totals
 from ...core.rdf.graph import from_lines
 from ...state.events import announce, measure
 from ...state.integrate import IntegrateState
-from .workshop import Workshop, rulings_of
+from .resources import Workshop, rulings_of
 
 FORMAT = 1
 

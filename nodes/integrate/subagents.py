@@ -4,14 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from ...core.alignment.background import as_backgrounds, unmatched_labels
-from ...core.alignment.bridge import Bridge, axiom
-from ...core.alignment.extraction import propose_edges
+from ...core.alignment.bridge_axioms import Bridge, axiom
+from ...core.alignment.entities import Ontology, read_ontology
 from ...core.alignment.hierarchy import disagreements
 from ...core.alignment.matching import match
-from ...core.alignment.ontology import Ontology, read_ontology
+from ...core.alignment.missing_edges import propose_edges
 from ...core.alignment.placement import place
-from ...core.alignment.probes import probes
 from ...core.alignment.questions import Question, Side, Task, edge_questions, match_questions, place_questions
+from ...core.alignment.test_questions import probes
 from ...core.errors import InputError
 from ...core.rdf.graph import to_lines
 from ...core.rdf.terms import Term
@@ -19,7 +19,7 @@ from ...state.events import announce, measure
 from ...state.integrate import IntegrateState
 from .checks import Toolbox
 from .coherence import check_merge
-from .workshop import Workshop, counterparts
+from .resources import Workshop, counterparts
 
 
 def matching(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
@@ -108,7 +108,7 @@ def _posed(
 def _embedder(shop: Workshop) -> Callable[[list[str]], Any] | None:
     if not (choice := shop.context.embeddings):
         return None
-    from ...adapters.embeddings import open_embedder
+    from ...adapters.embedding.embedders import open_embedder
 
     reasons: list[str] = []
     embedder = open_embedder(shop.settings, None if choice is True else choice, reasons)

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from ...core.recall.hits import Mode
+from ...core.answers.retrieval.hits import Mode
 from . import Section
 
 

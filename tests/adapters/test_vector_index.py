@@ -3,8 +3,8 @@ import pytest
 
 from owlsmith.adapters import vector_index
 from owlsmith.adapters.vector_index import index_maker
+from owlsmith.core.answers.retrieval.vectors import unit
 from owlsmith.core.errors import InputError
-from owlsmith.core.recall.vectors import unit
 
 VECTORS = unit(np.random.default_rng(0).normal(size=(200, 16)).astype(np.float32))
 

@@ -2,7 +2,7 @@ import sys
 from queue import Queue
 from types import SimpleNamespace
 
-from owlsmith.app.progress import log_lines
+from owlsmith.app.cli.progress import log_lines
 from owlsmith.graphs import generate
 
 

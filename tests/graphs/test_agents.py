@@ -20,7 +20,7 @@ from scripted_model import Call, Fail, Hang, ScriptedModel, Truncated, in_turn
 
 from owlsmith.adapters.models import ModelUnavailable
 from owlsmith.core.errors import InputError
-from owlsmith.core.synthesis.rounds import Stall
+from owlsmith.core.generation.rounds import Stall
 from owlsmith.graphs import build_generate
 from owlsmith.state.settings import load_settings
 from owlsmith.tools.roles import GENERATE_ROLES, TOOLS

@@ -10,7 +10,7 @@ from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
-from owlsmith.adapters import snapshots
+from owlsmith.adapters.storage import snapshots
 from owlsmith.adapters.store_file import open_store
 from owlsmith.core.errors import InputError
 from owlsmith.core.store import Fact

@@ -9,8 +9,8 @@ from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 from scripted_model import ScriptedModel
 
-from owlsmith.core.bulk import chunks
 from owlsmith.core.errors import InputError
+from owlsmith.core.generation.bulk import chunks
 from owlsmith.core.rdf.graph import Graph, from_lines
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.terms import text

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from owlsmith.core.bulk import chunks
+from owlsmith.core.generation.bulk import chunks
 from owlsmith.core.rdf.graph import Graph, from_lines
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.shapes.validator import Validator

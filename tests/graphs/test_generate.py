@@ -8,9 +8,9 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.errors import GraphRecursionError
 
 from owlsmith.core.errors import InputError
+from owlsmith.core.generation.default_roles import Crew, Feedback, solve
+from owlsmith.core.generation.rounds import Stall
 from owlsmith.core.rdf.vocabulary import RDF
-from owlsmith.core.synthesis.crew import Crew, Feedback, solve
-from owlsmith.core.synthesis.rounds import Stall
 from owlsmith.graphs import build_generate, generate
 from owlsmith.state.settings import load_settings
 

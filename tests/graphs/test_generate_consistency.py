@@ -4,17 +4,17 @@ from pathlib import Path
 
 import pytest
 
-from owlsmith.adapters.reasoner import check_consistency
-from owlsmith.adapters.runs import Targets
-from owlsmith.app.generate import start
-from owlsmith.core.bulk import chunks
+from owlsmith.adapters.processes.reasoner import check_consistency
+from owlsmith.adapters.storage.runs import Targets
+from owlsmith.app.cli.generate import start
 from owlsmith.core.errors import InputError
+from owlsmith.core.generation.bulk import chunks
+from owlsmith.core.generation.default_roles import Crew
 from owlsmith.core.rdf.graph import Graph, from_lines, to_lines
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.prefixes import Prefixes
 from owlsmith.core.rdf.terms import text
 from owlsmith.core.rdf.vocabulary import RDF
-from owlsmith.core.synthesis.crew import Crew
 from owlsmith.graphs import build_generate, generate
 from owlsmith.state.settings import load_settings
 

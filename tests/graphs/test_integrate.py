@@ -9,9 +9,9 @@ from langgraph.types import Command
 from pairs import Pair
 from rdflib.compare import isomorphic
 
-from owlsmith.core.agents.desk import Desk
-from owlsmith.core.agents.notebook import Notebook
 from owlsmith.core.errors import InputError
+from owlsmith.core.generation.agents.agent_context import Notebook
+from owlsmith.core.generation.agents.working_copy import Desk
 from owlsmith.graphs import build_integrate, integrate
 from owlsmith.state.settings import Settings
 from owlsmith.tools.roles import tools_for

@@ -3,7 +3,7 @@ from itertools import combinations
 
 import pytest
 
-from owlsmith.adapters.reasoner import check_classes
+from owlsmith.adapters.processes.reasoner import check_classes
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.prefixes import Prefixes
 from owlsmith.graphs import integrate

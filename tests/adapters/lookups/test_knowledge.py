@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from owlsmith.adapters.lookups import Found, LookupFailed, enabled_lookups
 from owlsmith.adapters.remote_sparql import RemoteSparql
-from owlsmith.core.outside import one_line
+from owlsmith.core.graph.lookup_results import one_line
 from owlsmith.core.rdf.terms import literal
 from owlsmith.state.settings import Settings
 

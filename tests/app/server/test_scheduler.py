@@ -10,7 +10,7 @@ from cast import cast, part_of, turn
 from live_server import Client, command, is_gone, live_server, until, workers_of
 from scripted_model import Call, Hang, ScriptedModel
 
-from owlsmith.adapters.runs import Runs, Targets
+from owlsmith.adapters.storage.runs import Runs, Targets
 from owlsmith.app.server.listening import in_background
 from owlsmith.app.server.scheduler import MOST_DEATHS
 from owlsmith.core.timeline import snapshots

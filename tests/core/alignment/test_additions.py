@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 import yaml
 
-from owlsmith.core.alignment.additions import with_additions
 from owlsmith.core.alignment.decisions import read_rows
 from owlsmith.core.alignment.outputs import REVIEW, SSSOM, TABLES, Sides
 from owlsmith.core.alignment.rulings import Ruling
+from owlsmith.core.alignment.table_additions import with_additions
 from owlsmith.core.rdf.document import Loaded
 from owlsmith.core.rdf.parse import parse
 

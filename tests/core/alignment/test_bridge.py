@@ -1,5 +1,5 @@
-from owlsmith.core.alignment.bridge import Bridge
-from owlsmith.core.alignment.ontology import Entity, Ontology
+from owlsmith.core.alignment.bridge_axioms import Bridge
+from owlsmith.core.alignment.entities import Entity, Ontology
 from owlsmith.core.rdf.vocabulary import OWL, RDFS
 
 

@@ -1,6 +1,6 @@
 import numpy as np
 
-from owlsmith.core.alignment.choice import Choices
+from owlsmith.core.alignment.conditional_logit import Choices
 
 
 def test_the_weights_behind_simulated_choices_are_recovered():

@@ -6,13 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from owlsmith.core.alignment.decisions import Decision, Terms, read_rows
-from owlsmith.core.alignment.interview import Card, read_answers
-from owlsmith.core.alignment.ontology import Entity, Ontology
+from owlsmith.core.alignment.entities import Entity, Ontology
+from owlsmith.core.alignment.judge_prompts import Card, read_answers
 from owlsmith.core.alignment.rulings import Ruling
 from owlsmith.core.alignment.sssom import write_sssom
 from owlsmith.core.errors import InputError
 from owlsmith.core.rdf.prefixes import Prefixes
-from owlsmith.core.tables import write_table
+from owlsmith.core.text.tables import write_table
 
 quick = settings(derandomize=True, max_examples=100, deadline=None)
 A, B, X = "<http://s.example/A>", "<http://s.example/B>", "<http://t.example/X>"

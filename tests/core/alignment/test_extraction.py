@@ -4,7 +4,7 @@ import pytest
 from hierarchies import contradictions, edges_of, entailed, hierarchies, hierarchy, iri
 from hypothesis import given, settings
 
-from owlsmith.core.alignment.extraction import propose_edges
+from owlsmith.core.alignment.missing_edges import propose_edges
 
 ROOMS = ["kitchen", "cellar", "attic", "garage", "pantry", "study", "porch", "hall"]
 

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from owlsmith.adapters.loader import load
+from owlsmith.core.alignment.entities import Entity, Name, Ontology, read_ontology
 from owlsmith.core.alignment.matching import match
-from owlsmith.core.alignment.ontology import Entity, Name, Ontology, read_ontology
 from owlsmith.core.rdf.terms import local_name
 from owlsmith.state.settings import Settings
 
@@ -240,7 +240,7 @@ def test_vectors_match_across_languages(found):
 def test_the_hash_seed_changes_nothing():
     script = """if True:
         from owlsmith.core.alignment.matching import match
-        from owlsmith.core.alignment.ontology import Entity, Name, Ontology
+        from owlsmith.core.alignment.entities import Entity, Name, Ontology
         import random
         rng, words = random.Random(1), "left right lung lobe lobar upper vein venous wall tissue".split()
         def side(tag):

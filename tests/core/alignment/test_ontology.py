@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from owlsmith.adapters.loader import load
-from owlsmith.core.alignment.ontology import Entity, Name, Ontology, read_ontology
+from owlsmith.core.alignment.entities import Entity, Name, Ontology, read_ontology
 from owlsmith.core.errors import InputError
 from owlsmith.core.rdf.document import Loaded
 from owlsmith.state.settings import Settings

@@ -5,10 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from owlsmith.core.alignment.blackboard import Blackboard
+from owlsmith.core.alignment.model_reliability import NEVER, Reliability, local_trust, luck, reliability
 from owlsmith.core.alignment.questions import Answer, Question
 from owlsmith.core.alignment.routing import Round, Rules, batches, has_dried_up, next_round, open_questions
 from owlsmith.core.alignment.rulings import rule
-from owlsmith.core.alignment.trust import NEVER, Reliability, local_trust, luck, reliability
 
 quick = settings(derandomize=True, max_examples=100, deadline=None)
 

@@ -3,9 +3,9 @@ from itertools import combinations, product
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from owlsmith.core.alignment.conflicts import Clash, validate
+from owlsmith.core.alignment.entities import Entity, Ontology
 from owlsmith.core.alignment.matching import Candidate
-from owlsmith.core.alignment.ontology import Entity, Ontology
-from owlsmith.core.alignment.validation import Clash, validate
 
 
 def ontology(names, edges=(), disjoint=(), links=()):

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from owlsmith.core.answers.narrowing import narrowing_questions
+from owlsmith.core.answers.disambiguation import narrowing_questions
 
 JOS = [f"<http://example.org/jo{n}>" for n in (1, 2, 3)]
 THINGS = [f"<http://example.org/t{n}>" for n in range(8)]

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from owlsmith.core.cache.meaning import Stored, may_paraphrase, mended, same_subject
+from owlsmith.core.cache.equivalence import Stored, may_paraphrase, mended, same_subject
+from owlsmith.core.cache.question_text import case_twins, wording
 from owlsmith.core.cache.shingles import clear_match
-from owlsmith.core.cache.slips import GraphWords
-from owlsmith.core.cache.wording import case_twins, wording
+from owlsmith.core.cache.typos import GraphWords
 
 TERMS = {"margherita", "topping", "toppings", "pizza", "supplier", "customer", "methanol", "microtubule", "sulfate"}
 WORDS = TERMS | {"anna", "petersson", "frank", "norman", "heinrich", "hoch", "daniel", "france", "brca", "viii"}

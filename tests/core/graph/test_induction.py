@@ -5,7 +5,7 @@ import pytest
 import rdflib
 
 from owlsmith.core.graph.induction import induce, shacl
-from owlsmith.core.graph.self_review import review
+from owlsmith.core.graph.inventory import review
 from owlsmith.core.rdf.graph import to_lines
 from owlsmith.core.rdf.terms import local_name, text
 from owlsmith.core.store import Fact, Refused

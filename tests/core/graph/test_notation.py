@@ -1,7 +1,7 @@
 import pytest
 
 from owlsmith.core.errors import InputError
-from owlsmith.core.graph.notation import notation_of
+from owlsmith.core.graph.typed_terms import notation_of
 
 SCHEMA = """:born rdfs:range xsd:date . :code rdfs:range xsd:string . :boss a owl:ObjectProperty .
 :a :motto "Salut"@fr ."""

@@ -4,13 +4,13 @@ import re
 import pytest
 
 from owlsmith.app.dashboard.neighbourhood import Neighbourhoods
-from owlsmith.core.alignment.ontology import read_ontology
+from owlsmith.core.alignment.entities import read_ontology
+from owlsmith.core.generation.vocabulary_hints import Glossary
 from owlsmith.core.ontology import Ontology
+from owlsmith.core.ontology.class_hierarchy import Taxonomy
 from owlsmith.core.rdf.document import Loaded
 from owlsmith.core.rdf.parse import parse, parse_quads
-from owlsmith.core.shapes.taxonomy import Taxonomy
 from owlsmith.core.store import Store
-from owlsmith.core.synthesis.glossary import Glossary
 from owlsmith.graphs import ask, generate
 from owlsmith.tools.graph import ontology_lookup_tool
 

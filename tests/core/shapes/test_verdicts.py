@@ -194,7 +194,7 @@ PART = "{ SELECT DISTINCT $this ?X { ?X :p ?y } }"
 )
 def test_what_runs_too_long_ends_with_the_name_of_its_shape(constraint, monkeypatch):
     monkeypatch.setattr(time_limits, "PATTERN_SECONDS", 0.05)
-    monkeypatch.setattr("owlsmith.core.shapes.sparql_values.PATTERN_SECONDS", 0.05)
+    monkeypatch.setattr("owlsmith.core.sparql.functions.PATTERN_SECONDS", 0.05)
     data = f":a :q '{'a' * 80}b' . " + "".join(f":n{i} :p {i} . " for i in range(60))
     with pytest.raises(TooSlowError, match="of :Slow ran too long"):
         violations(f":Slow sh:targetNode :a ; {constraint} .", data, query_seconds=0.05)

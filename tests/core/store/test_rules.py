@@ -5,7 +5,7 @@ import pytest
 
 from owlsmith.core.errors import InputError
 from owlsmith.core.rdf.graph import Graph, to_lines
-from owlsmith.core.store import Fact, Refused, Rule, Store, apply_rules, firing, read_rules
+from owlsmith.core.store import Fact, Refused, Rule, Store, apply_rules, read_rules, rule_engine
 
 QUERIES = [
     "CONSTRUCT { ?a :r ?c } WHERE { ?a :p ?b . ?b :q ?c }",
@@ -110,7 +110,7 @@ def test_a_rule_that_is_not_monotone_or_not_self_contained_is_refused(where, cau
     ],
 )
 def test_runaway_invention_is_refused(query, excess, ttl, everything, monkeypatch):
-    monkeypatch.setattr(firing, "FREE_FIRINGS", 1500)
+    monkeypatch.setattr(rule_engine, "FREE_FIRINGS", 1500)
     store = ttl.store(":m rdfs:subPropertyOf :n .", rules=[ttl.rule(query)])
     before = everything(store)
     with pytest.raises(Refused, match=f"The rule r@1 makes new values out of its own, .*{excess}"):
@@ -119,7 +119,7 @@ def test_runaway_invention_is_refused(query, excess, ttl, everything, monkeypatc
 
 
 def test_many_computed_values_are_not_taken_for_a_runaway(ttl, monkeypatch):
-    monkeypatch.setattr(firing, "MAX_GENERATIONS", 5)
+    monkeypatch.setattr(rule_engine, "MAX_GENERATIONS", 5)
     rule = ttl.rule("CONSTRUCT { ?a :next ?w } { ?a :n ?v BIND (?v + 1 AS ?w) }")
     store = ttl.store("".join(f":x{n} :n {n} ." for n in range(20)), rules=[rule])
     assert len(store.closure) == 40

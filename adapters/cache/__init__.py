@@ -1,0 +1,1 @@
+"""What is kept on disk so that it need not be computed, fetched or paid for twice."""

@@ -1,0 +1,103 @@
+"""Reading local files within a limit, and writing them without ever leaving half of one."""
+
+import gzip
+import os
+import secrets
+import stat
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from ...core.errors import InputError
+from ...core.rdf.content import too_large
+
+DRAFT = r"\.owlsmith-[0-9a-f]{16}\.tmp"  # the name of what a killed process may leave of a write
+
+
+def read_file(path: Path, limit: int) -> bytes:
+    try:
+        if path.is_dir():
+            raise InputError("is a folder, not a file.", str(path))
+        if path.stat().st_size > limit:
+            raise too_large(str(path), limit)
+        with path.open("rb") as file:
+            content = file.read(limit + 1)  # a pipe has no size to check beforehand
+    except FileNotFoundError as error:
+        raise InputError("no such file.", str(path)) from error
+    except OSError as error:
+        raise InputError(f"cannot be read: {_reason(error)}.", str(path)) from error
+    if len(content) > limit:
+        raise too_large(str(path), limit)
+    return content
+
+
+def check_output(path: Path, inputs: Iterable[Path]) -> None:
+    """Refuse, before any work is done, an output that would replace an input or could not be written."""
+    try:
+        target = real_path(path)
+        for source in inputs:
+            if real_path(source) == target or (target.exists() and source.exists() and target.samefile(source)):
+                raise InputError(f"would overwrite the input {source}. Choose another output file.", str(path))
+        _check_replaceable(target, path)
+        folder = next(parent for parent in target.parents if parent.exists())
+        if not folder.is_dir():
+            raise InputError(f"cannot be written: {folder} is a file, not a folder.", str(path))
+        if not os.access(folder, os.W_OK | os.X_OK):
+            raise InputError(f"cannot be written: no permission to write in {folder}.", str(path))
+    except OSError as error:
+        raise InputError(f"cannot be written: {_reason(error)}.", str(path)) from error
+
+
+def is_among(path: Path, files: Iterable[str | Path]) -> bool:
+    return path.exists() and any(Path(file).exists() and path.samefile(file) for file in files)
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace a file in one step, gzipped if its name ends in .gz. A user's output goes through `outputs.Outputs`."""
+    with drafted(path, content) as draft:
+        draft.replace(real_path(path))
+
+
+@contextmanager
+def drafted(path: Path, content: str | bytes) -> Iterator[Path]:
+    """A hidden file with the content and the mode that `path` should have, for the caller to rename."""
+    data = content.encode() if isinstance(content, str) else content
+    if path.suffix.lower() == ".gz":
+        data = gzip.compress(data, compresslevel=6, mtime=0)
+    target = real_path(path)
+    # In the same folder, because a rename is atomic only within one file system.
+    draft = target.parent / f".owlsmith-{secrets.token_hex(8)}.tmp"
+    try:
+        _check_replaceable(target, path)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("xb") as file:
+            if target.exists():
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        yield draft
+    except OSError as error:
+        raise InputError(f"cannot be written: {_reason(error)}.", str(path)) from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def real_path(path: Path) -> Path:
+    # Unlike Path.resolve before Python 3.13, this does not raise on a loop of links.
+    return Path(os.path.realpath(path))
+
+
+def _check_replaceable(target: Path, path: Path) -> None:
+    if target.is_dir():
+        raise InputError("is a folder. Give the name of a file to write.", str(path))
+    if os.path.lexists(target) and not target.is_file():
+        raise InputError("is not a regular file, so it cannot be replaced.", str(path))
+    # A rename would succeed, and so ignore that someone protected the file.
+    if target.exists() and not os.access(target, os.W_OK):
+        raise InputError("cannot be written: the file is read-only.", str(path))
+
+
+def _reason(error: OSError) -> str:
+    return (error.strerror or str(error)).lower()

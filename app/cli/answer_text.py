@@ -1,0 +1,64 @@
+"""An answer as a person reads it. Every text in it may come from the ontology, so none can steer the terminal."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ...core.text.english import counted
+from .graph.shared import one_line
+from .output import section
+
+_FACTS, _ROWS = 12, 100
+
+Output = Mapping[str, Any]
+
+
+def answer_lines(output: Output) -> list[str]:
+    facts = [_fact(fact) for fact in output["facts"]]
+    parts = (
+        [one_line(line) for line in output["answer"].splitlines()],
+        *(_query(query) for query in output["queries"]),
+        section("Evidence" if output["answered"] else "Closest facts, which are not an answer", facts, _FACTS),
+        section("From outside the graph", [one_line(f"{c['service']}: {c['id']}") for c in output["outside"]], _FACTS),
+        [*(f"Note: {one_line(note)}" for note in output["notes"]), _origin(output)],
+    )
+    return "\n\n".join("\n".join(part) for part in parts if part).split("\n")
+
+
+def proof_lines(output: Output) -> list[str]:
+    lines = [
+        line
+        for fact in output["facts"]
+        for line in (one_line(fact["text"]), *(f"  {_indented(step)}" for step in fact["proof"]))
+    ]
+    lines += (line for query in output["queries"] for line in _query(query))
+    return lines or ["That rests on no fact of the graph."]
+
+
+def _fact(fact: Mapping[str, Any]) -> str:
+    return one_line(fact["text"]) + " (inferred)" * fact["inferred"]
+
+
+def _query(query: Mapping[str, Any]) -> list[str]:
+    rows = [" | ".join(map(one_line, row)) for row in query["labels"]]
+    title = f"The first {len(rows):,} rows" if query["truncated"] else "Rows"
+    text = [f"  {_indented(line)}" for line in query["sparql"].strip().splitlines()]
+    return [*section(title, rows, _ROWS), "Query:", *text]
+
+
+def _indented(line: str) -> str:
+    return " " * (len(line) - len(line.lstrip())) + one_line(line)
+
+
+def _origin(output: Output) -> str:
+    usage, confidence = output["usage"], output["confidence"]
+    said = {
+        "graph": "Answered from the graph",
+        "model": "Answered by the model and checked against the graph",
+        "none": "Not answered",
+    }[output["tier"]]
+    details = [
+        *[f"replayed from the cache ({output['cache']})"] * bool(output["cache"]),
+        *([] if confidence is None else [f"{confidence:.0%} of the samples agree"]),
+        f"{counted(usage['calls'], 'model call')}, {usage['tokens']:,} tokens" if usage["calls"] else "no model call",
+    ]
+    return f"{said}; {'; '.join(details)}."

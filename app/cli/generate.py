@@ -1,0 +1,108 @@
+"""`owlsmith generate`: drive the generate graph and deliver what it made."""
+
+import json
+import re
+from pathlib import Path
+from typing import Any
+
+from ...adapters.storage.artifacts import digest
+from ...adapters.storage.runs import Run, Runs, Targets
+from ...core.errors import InputError
+from ...core.rdf.parse import parse, parse_quads
+from ...core.rdf.write import serialise
+from ...state.settings import Settings, load_settings
+from .generate_bulk import drive_bulk, format_of
+from .generate_summary import summary, unchecked
+from .graph.shared import opened
+from .human_review import put
+from .output import deliver, refuse_overwriting, say, syntax_of
+from .resume import execute
+from .web_ui import watched
+
+
+def parse_counts(options: list[str]) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for option in options:
+        found = re.fullmatch(r"\s*(.+?)\s*=\s*([0-9][0-9_]{0,17})\s*", option)
+        if not found:
+            raise InputError(f"--count {option}: write a class and a whole number, such as --count Person=20")
+        number = int(found[2].replace("_", ""))
+        if counts.setdefault(found[1], number) != number:
+            raise InputError(f"--count gives {found[1]} two different numbers")
+    return counts
+
+
+def start(request: dict[str, Any], targets: Targets, flags: dict[str, Any], quiet: bool, web_ui: bool) -> int:
+    settings = load_settings(**flags)
+    if request.get("triples"):
+        if targets.store:
+            raise InputError("--store does not go with --triples. Write a file, and add it with `owlsmith graph add`.")
+        request = request | {"format": format_of(targets.output)}
+    _check_outputs(targets, [*request["ontologies"], *request["shapes"], *request["rules"], *request["documents"]])
+    # A run resumes with the models that it began with, whatever the environment says by then.
+    flags = flags | {"model": settings.model, "models": settings.models or None}
+    runs = Runs(settings.home)
+    run = runs.start("generate", request, targets, flags)
+    return watched(drive, runs, run, settings, quiet) if web_ui else drive(runs, run, settings, quiet)
+
+
+def _check_outputs(targets: Targets, inputs: list[str]) -> None:
+    syntax_of(targets.output)
+    named = list(filter(None, targets))
+    if len({Path(name).resolve() for name in named}) < len(named):
+        raise InputError("the data, the report and the store need a file each.")
+    for name in named:
+        refuse_overwriting(name, inputs)
+
+
+def _commit(path: str, turtle: str, quiet: bool) -> None:
+    """The source is named by the content, so committing the same data twice adds nothing."""
+    source = f"<urn:owlsmith:generated:{digest(turtle)[:16]}>"
+    with opened(path, create=True) as store:
+        committed = store.add_dataset(parse_quads(turtle, "data.ttl"), source, by="rule")
+    if not quiet:
+        say(f"Committed {committed.committed:,} facts to {path}, with the source {source}.")
+
+
+def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = None) -> int:
+    from ...graphs import build_generate
+
+    if run.request.get("triples"):
+        return drive_bulk(runs, run, settings, quiet, answer)
+    state, question = execute(build_generate, runs, run, settings, quiet, answer)
+    while question:
+        runs.finish(run, "waiting")
+        if (answer := put(question, run, runs.folder(run))) is None:
+            return 1
+        state, question = execute(build_generate, runs, run, settings, quiet, answer)
+    report, accepted = state["report"], state["status"] == "accepted"
+    # Data that failed never replaces the user's file.
+    output = run.output if accepted else str(runs.folder(run) / "best.ttl")
+    _check_outputs(Targets(output, run.report, run.store), state["files"])
+    say(*unchecked(report))
+    deliver(output, _in_syntax(state["data"], syntax_of(output)))
+    if run.report:
+        deliver(run.report, json.dumps(report, indent=2, ensure_ascii=False) + "\n")
+    if not (quiet and accepted):
+        say(*summary(report, output, run.report))
+    if accepted and run.store:
+        _commit(run.store, state["data"], quiet)
+    runs.finish(run, state["status"])
+    return 0 if accepted else 1
+
+
+def _in_syntax(turtle: str, syntax: str) -> str:
+    """The graph validated this Turtle. Another syntax is written only if it reads back as the same triples."""
+    if syntax == "turtle":
+        return turtle
+    document = parse(turtle, "data.ttl")
+    text = serialise(document.graph, syntax, document.prefixes, document.typed_strings)
+
+    def outline(content: str) -> list[tuple[str, ...]]:
+        return sorted(
+            tuple("_:" if term[0] == "_" else term for term in triple) for triple in parse(content, "data").graph
+        )
+
+    if outline(text) != outline(turtle):
+        raise InputError(f"this data cannot be written exactly as {syntax}. Write Turtle instead.")
+    return text

@@ -1,0 +1,1 @@
+"""`owlsmith graph`: the commands on a store."""

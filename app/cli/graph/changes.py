@@ -1,0 +1,131 @@
+"""`owlsmith graph add`, `assert`, `adopt`, `rules` and `validate`."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from ....adapters.loader import load, load_dataset, load_rules
+from ....adapters.store_file import is_store
+from ....core.errors import InputError
+from ....core.graph.typed_terms import Notation, notation_of
+from ....core.graph.unknown_terms import lookalikes
+from ....core.rdf.document import Dataset
+from ....core.rdf.graph import Graph
+from ....core.rdf.prefixes import Prefixes
+from ....core.rdf.terms import Term
+from ....core.rdf.vocabulary import OWL, SH
+from ....core.shapes.syntax import shapes_in
+from ....core.store import Committed, Fact, Store
+from ....core.store.store import dataset_facts
+from ....state.settings import load_settings
+from ..output import missing_imports, say, section
+from .shared import PROBLEMS_SHOWN, opened, prefixes_from, print_json
+
+_TRIAL = "<urn:owlsmith:trial>"
+
+
+def add_file(path: str, file: str, source: str, graph: str | None, named: list[str], offline: bool) -> None:
+    given = prefixes_from(named)
+    dataset = load_dataset(_not_a_store(file), load_settings(offline=offline or None))
+    dataset = replace(dataset, prefixes=dataset.prefixes | given)
+
+    def origin(store: Store) -> tuple[Term, Term | None]:
+        notation = Notation(Prefixes(store.prefixes.namespaces | dataset.prefixes), Graph())
+        return notation.iri(source, "source"), notation.iri(graph, "graph") if graph else None
+
+    if not Path(path).exists():
+        origin(Store())  # so that a mistyped source leaves no empty store behind
+    with opened(path, create=True) as store:
+        cited, into = origin(store)
+        _tell(store.add_dataset(dataset, cited, graph=into))
+        say(*_prefixes_lost(dataset, store.prefixes), *_shapes_as_data(dataset))
+    imports = [o for _, p, o, _ in dataset.quads if p == OWL.imports]
+    say(*section("Imports are not added. Add those that you want, each with its own source", imports))
+
+
+def add_fact(path: str, typed: tuple[str, str, str], source: str, graph: str | None) -> None:
+    with opened(path, write=True) as store:
+        notation = notation_of(store)
+        into = notation.iri(graph, "graph") if graph else None
+        triple = notation.triple(*typed)
+        notes = lookalikes(store, [triple])
+        _tell(store.add([Fact(*triple, into, notation.iri(source, "source"))]))
+    say(*notes)
+
+
+def adopt(path: str, file: str, as_json: bool, offline: bool) -> int:
+    loaded = load([_not_a_store(file)], load_settings(offline=offline or None), scope="s")
+    if not shapes_in(shapes := loaded.merged()):
+        raise InputError("holds no SHACL shapes. `owlsmith shapes` derives them from an ontology.", file)
+    declared = {name: space for document in loaded.documents[::-1] for name, space in document.prefixes.items()}
+    with opened(path, create=True) as store:
+        adoption = store.adopt(shapes, declared)
+        shorten = Prefixes(store.prefixes.namespaces | declared).shorten
+    say(*missing_imports(loaded.missing))
+    if as_json:
+        print_json(adoption._asdict())
+    else:
+        for shape, reasons in adoption.rejected.items():
+            print(*section(f"Rejected {shorten(shape)}", reasons), sep="\n")
+        say(*section("Ill-formed, and so not enforced", adoption.left_out, PROBLEMS_SHOWN))
+        print(f"Shapes adopted: {len(adoption.accepted):,}. Rejected: {len(adoption.rejected):,}.")
+    return int(bool(adoption.rejected or adoption.left_out))
+
+
+def validate(path: str, file: str | None, as_json: bool, offline: bool) -> int:
+    dataset = load_dataset(_not_a_store(file), load_settings(offline=offline or None)) if file else None
+    with opened(path) as store:
+        problems = store.validate(dataset_facts(dataset, _TRIAL, "file", None) if dataset else ())
+        caveat = "" if len(store.shapes) else " No shapes are adopted, so only conflicts were looked for."
+    if as_json:
+        print_json({"conforms": not problems, "problems": problems})
+    else:
+        print(*section("Not valid", problems, len(problems)) or [f"Valid.{caveat}"], sep="\n")
+    say(*_shapes_as_data(dataset) if dataset else ())
+    return int(bool(problems))
+
+
+def add_rules(path: str, file: str, as_json: bool, offline: bool) -> None:
+    _not_a_store(file)
+    with opened(path, write=True) as store:
+        rules = load_rules(file, load_settings(offline=offline or None), store.prefixes.namespaces)
+        inferred = store.add_rules(rules).inferred
+    if as_json:
+        print_json({"rules": [rule.tag for rule in rules], "inferred": inferred})
+    else:
+        print(f"Applying {', '.join(rule.tag for rule in rules)}. Inferred: {inferred:,}.")
+
+
+def list_rules(path: str, as_json: bool) -> None:
+    with opened(path) as store:
+        rules = store.rules
+    if as_json:
+        print_json([*map(asdict, rules)])
+    elif rules:
+        print(*(f"RULE {rule.id} VERSION {rule.version}\n{rule.query}" for rule in rules), sep="\n\n")
+    else:
+        say("The store has only the built-in rules.")
+
+
+def _not_a_store(file: str) -> str:
+    if is_store(file):
+        raise InputError("is a store. Give the store first and then the file, or export this one to get RDF.", file)
+    return file
+
+
+def _prefixes_lost(dataset: Dataset, kept: Prefixes) -> list[str]:
+    lost = [
+        f"{name}: stays <{kept.namespaces[name]}>, not <{space}>"
+        for name, space in dataset.prefixes.items()
+        if space not in kept.namespaces.values()
+    ]
+    return section("Prefixes that were taken. To name the new namespace, add again with --prefix NAME=IRI", lost)
+
+
+def _shapes_as_data(dataset: Dataset) -> list[str]:
+    if any(p in (SH.targetClass, SH.property) for _, p, _, _ in dataset.quads):
+        return ["The file's SHACL shapes were read as facts. To enforce them, use `graph adopt`."]
+    return []
+
+
+def _tell(write: Committed) -> None:
+    print(f"Committed: {write.committed:,}. Inferred: {write.inferred:,}.")

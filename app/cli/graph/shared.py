@@ -1,0 +1,44 @@
+"""What the graph commands share: opening the store, and printing."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import typer
+
+from ....adapters.store_file import open_store
+from ....core.errors import InputError
+from ....core.sparql.prologue import check_prefixes
+from ....core.store import Refused, Store
+from ..output import say, section
+
+PROBLEMS_SHOWN = 20
+
+
+@contextmanager
+def opened(path: str, *, write: bool = False, create: bool = False) -> Iterator[Store]:
+    """A write that is refused ends the command with its reasons."""
+    with open_store(path, create=create, read_only=not (write or create)) as store:
+        try:
+            yield store
+        except Refused as refusal:
+            say(*section("Refused, and nothing was written", refusal.problems, PROBLEMS_SHOWN))
+            raise typer.Exit(1) from refusal
+
+
+def prefixes_from(options: list[str]) -> dict[str, str]:
+    if faulty := [entry for entry in options if "=" not in entry]:
+        raise InputError(f"--prefix takes NAME=IRI, not {faulty[0]!r}.")
+    prefixes = {name.removesuffix(":"): space for name, _, space in (entry.partition("=") for entry in options)}
+    check_prefixes(prefixes)
+    return prefixes
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def one_line(text: str) -> str:
+    """Text from the data, which must not steer the terminal."""
+    return "".join(filter(str.isprintable, " ".join(text.split())))

@@ -1,0 +1,82 @@
+"""Writing the output folder of `integrate` without losing what people have put into it."""
+
+import json
+import re
+from collections.abc import Hashable, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ...adapters.loader import read_source
+from ...adapters.storage.artifacts import Artifacts
+from ...adapters.storage.files import is_among, read_file
+from ...adapters.storage.outputs import Outputs
+from ...core.alignment.decisions import Decision, read_rows, read_statements
+from ...core.alignment.outputs import FILES, SSSOM, TABLES, Sides
+from ...core.alignment.table_additions import with_additions
+from ...core.errors import InputError
+from ...core.rdf.document import Loaded
+from ...core.text.tables import table_text
+from ...state.settings import Settings
+
+
+def check_folder(folder: Path, given: list[str], settings: Settings) -> None:
+    """Refuse, before any work is done, to replace a table that cannot be read or whose decisions were not given."""
+    tables = _tables(folder, settings)
+    # A URL or a pipe is read only once, by the graph. Its decisions are compared when the folder is written.
+    if tables and all(Path(file).is_file() for file in given):
+        sources = (read_source(file, settings) for file in given)
+        known = {_outline(row.decision) for name, content in sources for row in read_rows(content, name)}
+        for path, text in tables.items():
+            if not known.issuperset(map(_outline, _decisions(path, text))):
+                raise _not_given(path)
+
+
+def write_folder(folder: Path, state: Mapping[str, Any], given: list[str], settings: Settings) -> list[str]:
+    """Returns a line for each edited file that was set aside. The folder may have changed since the run began."""
+    tables, terms = _tables(folder, settings), cache(lambda: stored_sides(state, settings).terms)
+    used = {tuple(decision[:4]) for decision in state["decided"]}
+    for path, text in tables.items():
+        # A file of decisions may overrule an old table, but a table that was given has to be as the run read it.
+        verdicts = () if is_among(path, given) else (True, False)
+        for decision in (d for d in _decisions(path, text) if d[:4] not in used):
+            key = terms().key(*decision.key)
+            if used.isdisjoint((*key, verdict) for verdict in (decision.accepted, *verdicts)):
+                raise _not_given(path)
+    files = with_additions(state["files"], [(str(path), text) for path, text in tables.items()], terms)
+    outputs = Outputs(settings.home)
+    return [line for name in FILES for line in outputs.write(folder / name, files[name])]
+
+
+def stored_sides(state: Mapping[str, Any], settings: Settings) -> Sides:
+    one, other = (Loaded.from_json(json.loads(Artifacts(settings).get(key))) for key in state["brief"]["sides"])
+    return Sides((one, other))
+
+
+def _tables(folder: Path, settings: Settings) -> dict[Path, str]:
+    """The text of each table that is there and holds something."""
+    tables = {}
+    for path in (folder / name for name in (SSSOM, *TABLES)):
+        if path.is_file() and (text := table_text(read_file(path, settings.max_file_size), str(path))).strip():
+            try:
+                read_statements(text, str(path))
+            except InputError as error:
+                cause = f"{error.cause} This run would replace it, so mend it, move it or choose another folder."
+                raise InputError(cause, error.source, error.line) from error
+            tables[path] = text
+    return tables
+
+
+def _decisions(path: Path, text: str) -> list[Decision]:
+    """Every row of the SSSOM file reads as a decision, but only if a person gives the file back."""
+    return [] if path.name == SSSOM else [row.decision for row in read_rows(text, str(path))]
+
+
+def _outline(decision: Decision) -> Hashable:
+    """What all spellings of a decision share. Until the ontologies are read, a CURIE cannot be expanded."""
+    return decision.relation, frozenset(re.split(r"[#/:_]", term.casefold())[-1] for term in decision.key[::2])
+
+
+def _not_given(path: Path) -> InputError:
+    cause = f"holds decisions that this run would overwrite. Add --decisions {path}, or choose another folder."
+    return InputError(cause, str(path))

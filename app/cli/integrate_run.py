@@ -1,0 +1,108 @@
+"""Drive the integrate graph, and say what it found."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ...adapters.storage.files import check_output
+from ...adapters.storage.runs import Run, Runs, Targets
+from ...core.alignment.coherence import coherence_in
+from ...core.alignment.outputs import FILES, REVIEW
+from ...core.errors import InputError
+from ...core.shapes.findings import not_fully_checked
+from ...core.text.english import counted
+from ...state.settings import Settings, load_settings
+from .graph.shared import one_line
+from .integrate_folder import check_folder, write_folder
+from .output import STANDARD_OUTPUT, say, section
+from .resume import execute
+from .web_ui import watched
+
+_CAUSES = {
+    "the ontologies": "even with no match",
+    "accepted matches": "because of matches that a person accepted",
+    "unknown": "and the reasoner did not find a match to withdraw",
+}
+
+
+def start(
+    request: dict[str, Any], context: dict[str, Any], targets: Targets, offline: bool, quiet: bool, web_ui: bool
+) -> int:
+    settings = load_settings(offline=offline or None)
+    inputs = (request["source"], request["target"], request["reference"], *request["background"])
+    _check_paths(targets, filter(None, inputs), request["decisions"])
+    check_folder(Path(targets.output), request["decisions"], settings)
+    # A run resumes with the models that it began with, whatever the environment says by then.
+    flags = {"offline": offline or None, "model": settings.model, "models": settings.models or None}
+    runs = Runs(settings.home)
+    run = runs.start("integrate", request, targets, flags, context)
+    return watched(drive, runs, run, settings, quiet) if web_ui else drive(runs, run, settings, quiet)
+
+
+def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = None) -> int:
+    from ...graphs import build_integrate
+
+    state, _ = execute(build_integrate, runs, run, settings, quiet, answer)
+    folder, given = Path(run.output), run.request["decisions"]
+    _check_paths(Targets(run.output, store=run.store), state["read"], given)
+    set_aside = write_folder(folder, state, given, settings)
+    say(*_warnings(state["report"]), *([] if quiet else _summary(state["report"], folder)), *set_aside)
+    if run.store:
+        from .integrate_store import commit
+
+        done, *warnings = commit(run.store, state, settings)
+        say(*([] if quiet else [done]), *warnings)
+    if score := state["report"].get("score"):
+        print("precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}".format(**score))
+    runs.finish(run, state["status"])
+    return 0
+
+
+def _check_paths(targets: Targets, inputs: Iterable[str], decisions: list[str]) -> None:
+    if targets.output == STANDARD_OUTPUT:
+        raise InputError("integrate writes several files. Give -o a folder.")
+    paths, folder = [*map(Path, inputs)], Path(targets.output)
+    for name in FILES:
+        check_output(folder / name, [*paths, *map(Path, filter(None, [targets.store]))])
+    if targets.store:
+        check_output(Path(targets.store), [*paths, *map(Path, decisions)])
+
+
+def _warnings(report: Mapping[str, Any]) -> list[str]:
+    """What is wrong with the merge, or may be. It is said even under --quiet."""
+    coherence, lines = coherence_in(report), []
+    for cause, why in _CAUSES.items():
+        conflicts = ["; ".join(fault["axioms"]) for fault in coherence["inconsistencies"] if fault["cause"] == cause]
+        faults = (fault for fault in coherence["unsatisfiable"] if fault["cause"] == cause)
+        classes = [f"'{fault['label']}': {'; '.join(fault['axioms'])}".removesuffix(": ") for fault in faults]
+        many = "1 class of merged.ttl is" if len(classes) == 1 else f"{len(classes):,} classes of merged.ttl are"
+        lines += section(f"Warning: merged.ttl is inconsistent {why}", [*map(one_line, conflicts)])
+        lines += section(f"Warning: {many} unsatisfiable {why}", [*map(one_line, classes)])
+    unchecked = [*map(one_line, coherence["unchecked"])]
+    return [*not_fully_checked(unchecked), *section("Also not checked", unchecked[1:]), *lines]
+
+
+def _summary(report: Mapping[str, Any], folder: Path) -> list[str]:
+    tiers = ", ".join(f"{count:,} by {tier}" for tier, count in report["tiers"]["matches"].items())
+    removed, usage = sum(conflict["removed"] for conflict in report["conflicts"]), report["usage"]
+    held = [one_line(conflict["explanation"]) for conflict in report["conflicts"] if not conflict["removed"]]
+    price = "price unknown" if usage["dollars"] is None else f"${usage['dollars']:.4f} at list price"
+    titles = {"local": "local call", "api": "API call"}
+    calls = " and ".join(counted(used["calls"], titles[tier]) for tier, used in usage["roles"].items()) or "No calls"
+    spent = f"{calls}, {'about ' if usage['estimated'] else ''}{usage['tokens']:,} tokens, {price}."
+    likely = f" ({report['likely_placements']:,} above 0.5)" if report["placements"] else ""
+    unplaced = f" Found no place for {report['unplaced']:,}." if report["unplaced"] else ""
+    withdrawn = [one_line(c["explanation"]) for c in report["conflicts"] if c["removed"] and c.get("axioms")]
+    is_coherent = coherence_in(report)["status"] == "coherent"
+    return [
+        *section("Notes", [*map(one_line, report["notes"])], 10),
+        *section("Accepted by a person, although they conflict", held),
+        *section("Withdrawn by the reasoner, and sent to review", withdrawn),
+        *section("Models", report["log"], 12),
+        f"Matched {counted(report['matches'], 'pair')}{tiers and f' ({tiers})'}. Conflicts removed {removed:,}.",
+        *(["The reasoner found the merge consistent, and no class unsatisfiable."] if is_coherent else []),
+        f"Proposed {counted(report['edges'], 'edge')} and {counted(report['placements'], 'placement')}{likely}."
+        + unplaced,
+        spent if report["models"] else "Decided with no model.",
+        f"Wrote {folder}, with {counted(report['review'], 'row')} to review in {REVIEW}.",
+    ]

@@ -1,0 +1,47 @@
+"""Where results go: a file named by the user, or standard output."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from ...adapters.storage.files import check_output
+from ...adapters.storage.outputs import Outputs
+from ...core.rdf.document import MissingImport
+from ...core.rdf.write import syntax_for
+from ...state.settings import load_settings
+
+STANDARD_OUTPUT = "-"
+_NAMED = 5
+
+
+def syntax_of(output: str) -> str:
+    return "turtle" if output == STANDARD_OUTPUT else syntax_for(output)
+
+
+def refuse_overwriting(output: str, inputs: Iterable[str | Path]) -> None:
+    if output != STANDARD_OUTPUT:
+        check_output(Path(output), map(Path, inputs))
+
+
+def deliver(output: str | Path, content: str | bytes) -> None:
+    """Write a result. A file there that a person has edited is set aside, and a line says so even under --quiet."""
+    if output == STANDARD_OUTPUT:
+        sys.stdout.buffer.write(content.encode() if isinstance(content, str) else content)
+        sys.stdout.buffer.flush()
+    else:
+        say(*Outputs(load_settings().home).write(Path(output), content))
+
+
+def say(*lines: str) -> None:
+    """Everything but the result goes to standard error."""
+    for line in lines:
+        print(line, file=sys.stderr)
+
+
+def section(title: str, lines: list[str], most: int = _NAMED) -> list[str]:
+    more = [f"  and {len(lines) - most} more"] * (len(lines) > most)
+    return [f"{title}:", *(f"  {line}" for line in lines[:most]), *more] if lines else []
+
+
+def missing_imports(missing: Iterable[MissingImport]) -> list[str]:
+    return section("Imports that could not be loaded", [f"{entry.iri}: {entry.reason}" for entry in missing])

@@ -1,0 +1,232 @@
+"""Hints at where a class belongs in a taxonomy. A class's own edges never count as evidence about it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .columns import Floats, Ints, among, best, distinct, find, firsts, join, paired, unpaired
+from .numbered_taxonomy import MAX_WORDS, Links, Taxonomy
+
+_LINKS_PER_GROUP = 3
+_MIN_SHARE = 0.1
+_ANALOGIES_PER_PHRASE = 6
+_MAX_STEPS_ABROAD = 4
+
+
+class Rule(Enum):
+    """A phrase, and default weights: for subClassOf, for part_of, and for the hint's strength from 0 to 1."""
+
+    HEAD = "the name's head is '{object}'", 1.5, -1.0, 3.0
+    MODIFIER = "the name's modifier is '{object}'", -0.5, 1.0, 1.5
+    INSIDE = "the name contains '{object}'", 0.0, 0.5, 0.5
+    SHORTENED = "the name without its middle is '{object}'", 2.0, 0.0, 0.5
+    ANALOGY = "names differ as in {witness} ({hits} of {trials} such pairs)", 0.0, 0.0, 3.0
+    BROADER_PHRASE = "'{object}' is the name with '{witness}' made more general", 2.0, 0.0, 1.0
+    SAME_HEAD = "{hits} of {trials} names that end alike are {link}, such as '{witness}'", 0.0, 0.0, 3.0
+    SAME_START = "{hits} of {trials} names that start alike are {link}, such as '{witness}'", -0.5, 0.0, 2.0
+    ONE_WORD_OFF = "{hits} of {trials} names that differ by a word are {link}, such as '{witness}'", 0.0, 0.0, 2.0
+    SHARED_WORD = "{hits} of {trials} names that share a word are {link}, such as '{witness}'", 0.0, 0.0, 1.5
+    SIBLINGS = "{hits} of {trials} classes beside it are {link}, such as '{witness}'", 0.0, 0.0, 2.0
+    CHILDREN = "{hits} of {trials} classes below it are {link}, such as '{witness}'", 0.0, 0.0, 1.0
+    DEFINITION = "its definition opens with '{object}'", 1.0, 0.0, 2.5
+    ABOVE_ABROAD = "in {other} it is {relation} '{witness}', which matches '{object}'", 1.5, 1.5, 3.0
+    CROSSED_ABROAD = "in {other} it is {crossed} '{witness}', which matches '{object}'", 0.0, 0.0, 1.0
+    NEAR_ABROAD = "'{object}' is under '{witness}', which matches a class above it in {other}", 0.0, 0.0, 1.5
+    SIBLINGS_ABROAD = "{hits} of {trials} matched siblings in {other} are {link}, such as '{witness}'", 0.5, 0.5, 3.0
+    CHILDREN_ABROAD = "{hits} of {trials} matched subclasses in {other} are {link}, such as '{witness}'", 1.0, 0.5, 3.0
+    PARTS_ABROAD = "{hits} of {trials} matched parts in {other} are {link}, such as '{witness}'", 0.0, 0.5, 1.0
+
+
+RULES = tuple(Rule)
+
+
+class Hints(NamedTuple):
+    subjects: Ints
+    links: Ints
+    rules: Ints
+    strengths: Floats
+    # What the phrase names: a class, or for an analogy an edge.
+    witnesses: Ints
+    hits: Ints
+    trials: Ints
+
+    def where(self, keep: np.ndarray) -> "Hints":
+        return Hints._make(values[keep] for values in self)
+
+
+def hints(rule: Rule, subjects: Ints, links: Ints, strengths: np.ndarray, *details: Ints) -> Hints:
+    blanks = [np.zeros(len(links), np.int64)] * (3 - len(details))
+    return Hints(subjects, links, np.full(len(links), RULES.index(rule)), strengths.astype(float), *details, *blanks)
+
+
+def _either(rule: Rule, subjects: Ints, objects: Ints, strengths: np.ndarray) -> Iterator[Hints]:
+    """A hint that may mean either relation."""
+    return (hints(rule, subjects, 2 * objects + is_part, strengths) for is_part in (0, 1))
+
+
+class Runs(NamedTuple):
+    """Every run of words in a table of names, with its key and the columns where it starts and stops."""
+
+    rows: Ints
+    keys: Ints
+    starts: Ints
+    stops: Ints
+
+    @classmethod
+    def of(cls, words: Ints) -> "Runs":
+        starts, lasts = np.triu_indices(MAX_WORDS)
+        rows, runs = np.nonzero((words != 0)[:, starts])
+        sums = np.cumsum(words, axis=1)
+        starts, lasts = starts[runs], lasts[runs]
+        return cls(rows, sums[rows, lasts] - sums[rows, starts] + words[rows, starts], starts, lasts + 1)
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """The classes asked about, which may come from another ontology."""
+
+    words: Ints
+    # The class of the taxonomy that each one is or stands for, or -1. Its edges are left out.
+    selves: Ints
+    # The links that each is taken to have.
+    told: Links
+
+    @cached_property
+    def runs(self) -> Runs:
+        return Runs.of(self.words)
+
+
+def contained_names(home: Taxonomy, subjects: Subjects) -> Iterator[Hints]:
+    rows, keys, starts, stops = subjects.runs
+    wholes, sizes = subjects.words.sum(axis=1)[rows], (subjects.words != 0).sum(axis=1)[rows]
+    opens, closes = starts == MAX_WORDS - sizes, stops == MAX_WORDS
+    named, middle = home.named(keys), ~opens & ~closes
+    shortened = np.full(len(rows), -1)
+    shortened[middle] = home.named((wholes - keys)[middle])
+    for rule, objects, fits, lengths in (
+        (Rule.HEAD, named, closes & ~opens, stops - starts),
+        (Rule.MODIFIER, named, opens & ~closes, stops - starts),
+        (Rule.INSIDE, named, middle, stops - starts),
+        (Rule.SHORTENED, shortened, middle, sizes - stops + starts),
+    ):
+        at = np.flatnonzero(fits & (objects >= 0) & (objects != subjects.selves[rows]))
+        longest = np.zeros(len(subjects.selves), np.int64)
+        np.maximum.at(longest, rows[at], lengths[at])
+        yield from _either(rule, rows[at], objects[at], lengths[at] == longest[rows[at]])
+
+    # "hand skin" is under "limb skin" if a hand is a limb or part of one.
+    at = np.flatnonzero((named >= 0) & (opens != closes))
+    step = home.edges.at(named[at])
+    for near, (positions, links) in ((1, step), (0, step.then(home.edges))):
+        run = at[positions]
+        objects = home.named(wholes[run] - keys[run] + home.words[links >> 1].sum(axis=1))
+        run, objects = run[objects >= 0], objects[objects >= 0]
+        yield hints(Rule.BROADER_PHRASE, rows[run], 2 * objects, np.full(len(run), near), named[run])
+
+
+def defined(home: Taxonomy, openings: Ints, selves: Ints) -> Iterator[Hints]:
+    """The first class that a definition names, which by custom is the genus."""
+    rows, keys, starts, stops = Runs.of(openings)
+    named = home.named(keys)
+    at = np.flatnonzero((named >= 0) & (named != selves[rows]))
+    at = at[best(rows[at], stops[at] + MAX_WORDS * (MAX_WORDS - starts[at]), 1)]
+    skipped = starts[at] - (openings == 0).sum(axis=1)[rows[at]]
+    yield from _either(Rule.DEFINITION, rows[at], named[at], 1 / (1 + skipped))
+
+
+def analogies(home: Taxonomy, edges: Links, subjects: Subjects) -> Iterator[Hints]:
+    """Exchanges of words that edges show ("X epithelium" is part of "X mucosa"), with how often each holds."""
+    lower, upper = home.words[edges.owners], home.words[edges.links >> 1]
+    dropped = np.where((lower[:, :, None] == upper[:, None, :]).any(axis=2), 0, lower).sum(axis=1)
+    examples = np.flatnonzero((dropped != 0) & (dropped != lower.sum(axis=1)))
+    changes = (upper.sum(axis=1) - lower.sum(axis=1))[examples]
+    exchanges = 2 * (3 * changes + dropped[examples]) + (edges.links[examples] & 1)
+    _, first, uses = np.unique(exchanges, return_index=True, return_counts=True)
+    known = distinct(dropped[examples])
+    first = first[best(find(dropped[examples[first]], known), uses, _ANALOGIES_PER_PHRASE)]
+    examples, changes = examples[first], changes[first]
+
+    def applied(words: Ints, runs: Runs) -> tuple[Ints, Ints, Ints]:
+        at, exchange = join(find(runs.keys, known), find(dropped[examples], known))
+        rows, names = runs.rows[at], words.sum(axis=1)
+        objects = home.named(names[rows] + changes[exchange])
+        keep = (objects >= 0) & (runs.keys[at] != names[rows])
+        return rows[keep], exchange[keep], 2 * objects[keep] + (edges.links[examples[exchange[keep]]] & 1)
+
+    classes, exchange, links = applied(home.words, Runs.of(home.words))
+    holds = among(paired(classes, links), edges.keys)
+    tried, held = distinct(paired(classes, exchange)), distinct(paired(classes, exchange)[holds])
+    rows, exchange, links = applied(subjects.words, subjects.runs)
+    own = paired(subjects.selves[rows], exchange)
+    hits, trials = (
+        np.bincount(unpaired(cases)[1], minlength=len(examples))[exchange] - among(own, cases)
+        for cases in (held, tried)
+    )
+    yield hints(Rule.ANALOGY, rows, links, hits / (trials + 1), examples[exchange], hits, trials).where(hits > 0)
+
+
+def similar_names(home: Taxonomy, edges: Links, subjects: Subjects) -> Iterator[Hints]:
+    for (rule, members), (_, askers) in zip(_name_groups(home.words), _name_groups(subjects.words), strict=True):
+        yield votes(rule, members, edges, askers, subjects.selves)
+
+
+def _name_groups(words: Ints) -> Iterator[tuple[Rule, Links]]:
+    rows, places = np.nonzero(words)
+    word, before = words[rows, places], np.cumsum(words, axis=1)[rows, places]
+    whole, last = words.sum(axis=1)[rows], places == MAX_WORDS - 1
+    yield Rule.SAME_HEAD, Links(rows, whole - before + word)
+    yield Rule.SAME_START, Links(rows, before)
+    yield Rule.ONE_WORD_OFF, Links(rows, whole - word + last).where(words[rows, -3] != 0)
+    yield Rule.SHARED_WORD, Links(rows, word).where(~last)
+
+
+def votes(rule: Rule, members: Links, ballots: Links, askers: Links, selves: Ints) -> Hints:
+    """The commonest ballots in each group that a subject asks. Here the links of members and askers name groups."""
+    names, numbers = np.unique(np.concatenate([members.links, askers.links]), return_inverse=True)
+    groups, asked = numbers[: len(members.links)], numbers[len(members.links) :]
+    membership = Links.of(paired(groups, members.owners))
+    groups, voters = membership
+    positions, links = ballots.at(voters)
+    cast = paired(groups[positions], links)
+    order = np.argsort(cast, kind="stable")
+    cast, cast_by = cast[order], voters[positions[order]]
+    starts = np.flatnonzero(firsts(cast))
+    counts = np.diff(starts, append=len(cast))
+    sizes = np.bincount(groups, minlength=len(names))
+    top = np.flatnonzero(counts > _MIN_SHARE * (sizes[cast[starts] >> 32] - 1))
+    top = top[best(cast[starts[top]] >> 32, counts[top], _LINKS_PER_GROUP + 1)]
+
+    positions, at = join(asked, cast[starts[top]] >> 32)
+    rows, at = askers.owners[positions], top[at]
+    links = unpaired(cast[starts[at]])[1]
+    belongs = among(paired(selves[askers.owners], asked), distinct(paired(voters, groups)))[positions]
+    hits = counts[at] - (belongs & among(paired(selves[rows], links), ballots.keys))
+    trials = sizes[asked[positions]] - belongs
+    # One more than wanted was kept, so that a subject's own ballot cannot decide which links it is offered.
+    keep = best(positions, (hits + 1) * (links.max(initial=0) + 1) - links, _LINKS_PER_GROUP)
+    keep = keep[hits[keep] > _MIN_SHARE * trials[keep]]
+    first, last = cast_by[starts[at]], cast_by[starts[at] + counts[at] - 1]
+    witnesses = np.where(first == selves[rows], last, first)
+    return hints(rule, rows, links, hits / (trials + 2), witnesses, hits, trials).where(keep)
+
+
+def from_abroad(other: Taxonomy, homes: Ints, edges: Links, there: Ints, selves: Ints) -> Iterator[Hints]:
+    """What another ontology says. ``there`` numbers the subjects in it, and ``homes`` leads back from it."""
+    frontier = other.edges.at(there)
+    for steps in range(1, _MAX_STEPS_ABROAD + 1):
+        matched = homes[frontier.links >> 1] >= 0
+        rows, foreign = frontier.where(matched)
+        links, nearness = 2 * homes[foreign >> 1] + (foreign & 1), np.full(len(rows), 1 / steps)
+        yield hints(Rule.ABOVE_ABROAD, rows, links, nearness, foreign >> 1)
+        yield hints(Rule.CROSSED_ABROAD, rows, links ^ 1, nearness, foreign >> 1)
+        frontier = Links.of(frontier.where(~matched).then(other.edges).keys)
+
+    members = Links(homes[other.edges.owners], other.edges.links).where(homes[other.edges.owners] >= 0)
+    yield votes(Rule.SIBLINGS_ABROAD, members, edges, other.edges.at(there), selves)
+    rows = np.flatnonzero(there >= 0)
+    for is_part, rule in enumerate((Rule.CHILDREN_ABROAD, Rule.PARTS_ABROAD)):
+        yield votes(rule, members, edges, Links(rows, 2 * there[rows] + is_part), selves)

@@ -1,0 +1,99 @@
+"""Questions that the evidence has settled, disguised as open ones, to test a model with."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, islice, zip_longest
+
+from rapidfuzz.fuzz import token_set_ratio
+
+from ..rdf.terms import Term
+from ..rdf.traversal import reachable
+from .entities import Ontology
+from .questions import NO, NONE, RELATIONS, YES, Question, Side, Task
+
+MOST = 200
+_DISTRACTORS = 4
+_NEIGHBOURS = 30
+
+
+def probes(task: Task, source: Ontology, target: Ontology, exact: Mapping[Term, Term]) -> list[Question]:
+    """In the order to ask them. Those where something holds take turns with those where nothing does."""
+    draw = random.Random(0)
+    pairs = draw.sample(sorted(exact.items()), len(exact))
+    if task == "match":
+        found = chain(_matches(source, target, pairs), _identities(source, draw))
+    elif task == "edge":
+        found = chain(_edges(source, "source", draw), _edges(target, "target", draw))
+    else:
+        found = _placements(source, target, pairs, draw)
+    return list({probe.id: probe for probe in islice(found, MOST)}.values())
+
+
+def _probe(
+    task: Task, subject: Term, other: Term, options: Sequence[str], truth: str, side: Side = "source"
+) -> Question:
+    return Question(task, subject, other, dict.fromkeys(options, 1 / len(options)), {}, side, truth=truth)
+
+
+def _matches(source: Ontology, target: Ontology, pairs: list[tuple[Term, Term]]) -> Iterator[Question]:
+    """Pairs whose labels differ come first, and a wrong partner is the neighbour that looks most like the right one."""
+    taken = {t: s for s, t in pairs}
+    ranked = sorted(pairs, key=lambda pair: _bare(source.label(pair[0])) == _bare(target.label(pair[1])))
+    for (s, t), (other, its_own) in zip(ranked, reversed(pairs), strict=True):
+        rivals = [near for near in _siblings(target, its_own) if near in taken] or [t] * (t != its_own)
+        if rivals:
+            rival = max(rivals, key=lambda near: token_set_ratio(source.label(other), target.label(near)))
+            yield _probe("match", s, t, (YES, NO), YES)
+            yield _probe("match", other, rival, (YES, NO), NO)
+
+
+def _identities(ontology: Ontology, draw: random.Random) -> Iterator[Question]:
+    """For want of exact matches: a term is itself, and is no other term of its ontology."""
+    terms = draw.sample(list(ontology.entities), len(ontology.entities))
+    for term, other in zip(terms, [*terms[1:], terms[0]], strict=True):
+        rival = next(iter(_siblings(ontology, other)), term)
+        if _bare(ontology.label(rival)) != _bare(ontology.label(other)):
+            yield _probe("match", term, term, (YES, NO), YES)
+            yield _probe("match", other, rival, (YES, NO), NO)
+
+
+def _edges(ontology: Ontology, side: Side, draw: random.Random) -> Iterator[Question]:
+    """An asserted edge holds, and none runs from a class down to one of its own parts or subclasses."""
+    classes = [entity for entity in ontology.entities.values() if not entity.kind.endswith("property")]
+    above = [(e.iri, parent, RELATIONS[0]) for e in classes for parent in e.parents if parent not in e.wholes]
+    within = [(e.iri, whole, RELATIONS[1]) for e in classes for whole in e.wholes if whole not in e.parents]
+    mixed = zip_longest(draw.sample(above, len(above)), draw.sample(within, len(within)))
+    edges, options = [edge for both in mixed for edge in both if edge], (*RELATIONS, NONE)
+
+    def upward(term: Term) -> tuple[Term, ...]:
+        return (*ontology.entities[term].parents, *ontology.entities[term].wholes)
+
+    for (lower, upper, relation), (child, parent, _) in zip(edges, reversed(edges), strict=True):
+        stranger = next((term for term in _siblings(ontology, child) if draw.random() < 0.5), parent)
+        if child not in reachable([stranger], upward):
+            yield _probe("edge", lower, upper, options, relation, side)
+            yield _probe("edge", stranger, child, options, NONE, side)
+
+
+def _placements(
+    source: Ontology, target: Ontology, pairs: list[tuple[Term, Term]], draw: random.Random
+) -> Iterator[Question]:
+    """A matched class belongs under its counterpart's parent, which one question in three leaves out."""
+    placed = [(s, t) for s, t in pairs if target.parents(t) and not source.entities[s].kind.endswith("property")]
+    parents = sorted({parent for _, t in placed for parent in target.parents(t)})
+    for turn, (s, t) in enumerate(placed):
+        parent, own = target.parents(t)[0], {t, *target.ancestors(t)}
+        near = chain(_siblings(target, parent)[:2], draw.sample(parents, min(len(parents), 2 * _DISTRACTORS)))
+        wrong = [term for term in dict.fromkeys(near) if term not in own][:_DISTRACTORS]
+        if wrong:
+            offered = wrong if turn % 3 == 2 else [parent, *wrong]
+            yield _probe("place", s, "", (*offered, NONE), parent if parent in offered else NONE)
+
+
+def _siblings(ontology: Ontology, term: Term) -> list[Term]:
+    beside = (other for parent in ontology.parents(term) for other in ontology.children(parent) if other != term)
+    return list(islice(beside, _NEIGHBOURS))
+
+
+def _bare(label: str) -> str:
+    return "".join(filter(str.isalnum, label.casefold()))

@@ -1,0 +1,237 @@
+"""What a class or an individual falls under, with the facts that show it.
+
+Beyond what is told, this compares restrictions and values with the definitions of classes. What it concludes is
+entailed, given that two names are two things, but it is no complete OWL reasoner.
+"""
+
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property
+
+from ..ontology.class_hierarchy import EVERYTHING
+from ..ontology.inferred_hierarchy import listed
+from ..ontology.model import UNIONS, Facts, Ontology, Reached, Restriction
+from ..rdf.graph import Graph
+from ..rdf.paths import Step
+from ..rdf.terms import Term, is_blank, is_iri, is_literal
+from ..rdf.vocabulary import OWL, RDF, RDFS, XSD
+
+# How far definitions are applied inside the fillers of other definitions, and how deep an expression is read.
+_DEPTH, _NESTING = 2, 12
+
+
+class Taxonomy(Ontology):
+    def __init__(self, graph: Graph) -> None:
+        super().__init__(graph)
+        self._above = cache(self._classify)
+        self.below, self.members = cache(self._below), cache(self._members)
+
+    def above(self, term: Term) -> Reached:
+        """What is told, and the defined classes whose conditions the term meets."""
+        return self._above(term, _DEPTH)
+
+    @cached_property
+    def _definitions(self) -> dict[Term, Term | None]:
+        """Each expression that is enough for membership of a named class, with a class that it starts from."""
+        graph = self.graph
+        nodes = {
+            s: None
+            for p in (OWL.intersectionOf, OWL.onProperty, OWL.complementOf, OWL.oneOf)
+            for s, _ in graph.pairs(p)
+        }
+        return {
+            node: next(filter(is_iri, self._own(listed(graph, node, OWL.intersectionOf))), None)
+            for node in nodes
+            if is_iri(node) or any(upper in self.classes for upper in self._sufficient_for(node))
+        }
+
+    def _own(self, nodes: Iterable[Term]) -> Iterator[Term]:
+        return (node for node in nodes if node not in EVERYTHING)
+
+    def _sufficient_for(self, node: Term) -> Iterator[Term]:
+        return (upper for upper, fact in self.links_up.get(node, {}).items() if fact[1] != OWL.intersectionOf)
+
+    @cached_property
+    def _by_genus(self) -> dict[Term | None, list[Term]]:
+        found: dict[Term | None, list[Term]] = {}
+        for node, genus in self._definitions.items():
+            found.setdefault(genus, []).append(node)
+        return found
+
+    def _classify(self, term: Term, depth: int) -> Reached:
+        if not depth or not self._definitions:
+            return self.told(term)
+        known, size = dict(self.told(term)), -1
+        while size < len(known):
+            size = len(known)
+            for node in [node for genus in (None, *known) for node in self._by_genus.get(genus, ())]:
+                if node not in known and (facts := self._meets_body(term, known, node, depth, 0)) is not None:
+                    known = known | self.with_superclasses({node: facts}) | known
+        return known
+
+    def falls_under(self, term: Term, node: Term, depth: int = _DEPTH, nesting: int = 0) -> Facts | None:
+        """The facts by which a class or an individual is in a class or an expression, or None."""
+        if is_literal(term) or nesting > _NESTING:
+            return None
+        found = self._meets(term, self._above(term, depth), node, depth, nesting)
+        if found is None and (parts := self.alternatives(term)):
+            return _all(self.falls_under(part, node, depth, nesting + 1) for part in parts)
+        return found
+
+    def _meets(self, term: Term, known: Reached, node: Term, depth: int, nesting: int) -> Facts | None:
+        if node in known or node in EVERYTHING:
+            return known.get(node, ())
+        return (
+            self._meets_body(term, known, node, depth, nesting + 1) if is_blank(node) and nesting < _NESTING else None
+        )
+
+    def _meets_body(self, term: Term, known: Reached, node: Term, depth: int, nesting: int) -> Facts | None:
+        graph = self.graph
+        if parts := listed(graph, node, OWL.intersectionOf):
+            return _all(self._meets(term, known, part, depth, nesting) for part in parts)
+        if parts := [part for union in UNIONS for part in listed(graph, node, union)]:
+            return _any(self._meets(term, known, part, depth, nesting) for part in parts)
+        if head := graph.value(node, OWL.oneOf):
+            return ((node, OWL.oneOf, head),) if term in graph.items(head) else None
+        if not depth:
+            return None
+        if other := graph.value(node, OWL.complementOf):
+            return self._excluded(term, known, other, depth - 1, nesting)
+        wanted = self.restrictions_at(node) if OWL.hasSelf not in graph.about(node) else ()
+        return _all(_any(self._meeting(term, known, one, depth - 1, nesting)) for one in wanted) if wanted else None
+
+    def _meeting(
+        self, term: Term, known: Reached, want: Restriction, depth: int, nesting: int
+    ) -> Iterator[Facts | None]:
+        def within(filler: Term) -> Facts | None:
+            return () if want.filler == OWL.Thing else self.falls_under(filler, want.filler, depth, nesting + 1)
+
+        existential = want.kind == "some" or (want.kind, want.amount) == ("min", 1)
+        for has, facts in self._stated(term, known, want.step):
+            if want.kind == "value" and has.kind == "value" and has.filler == want.filler:
+                yield facts
+            elif has.requires and (existential or (want.kind == "min" and has.amount >= want.amount)):
+                yield _all([facts, within(has.filler)])
+            elif want.kind == "only" and has.requires and has.filler != OWL.Thing:
+                yield _all([facts, self.single_valued(want.step), within(has.filler)])
+        if want.kind == "only":
+            yield from (_all([facts, within(has.filler)]) for has, facts in self.limits(known, want.step))
+
+    def _stated(self, term: Term, known: Reached, step: Step) -> Iterator[tuple[Restriction, Facts]]:
+        """The restrictions on a property or one below it. An individual's values count as such."""
+        steps = self.narrower_steps(step)
+        yield from ((has, facts) for has, facts in self.restrictions(known) if has.step in steps)
+        if not self.is_class(term):
+            yield from ((Restriction(term, step, "value", v), facts) for v, facts in self.values(term, step).items())
+
+    def stated(self, term: Term, step: Step) -> list[tuple[Restriction, Facts]]:
+        return list(self._stated(term, self.above(term), step))
+
+    def limits(self, known: Reached, step: Step) -> Iterator[tuple[Restriction, Facts]]:
+        """The "only" restrictions that bind a property."""
+        found = self.restrictions(known)
+        return ((has, facts) for has, facts in found if has.kind == "only" and step in self.narrower_steps(has.step))
+
+    def excluded_from(self, term: Term, node: Term, depth: int = _DEPTH, nesting: int = 0) -> Facts | None:
+        """The facts by which a class or an individual cannot be in a class or an expression, or None."""
+        if is_literal(term) or is_literal(node) or nesting > _NESTING:
+            return None
+        found = self._excluded(term, self._above(term, depth), node, depth, nesting)
+        if found is None and (parts := self.alternatives(term)):
+            return _all(self.excluded_from(part, node, depth, nesting + 1) for part in parts)
+        return found
+
+    def _excluded(self, term: Term, known: Reached, node: Term, depth: int, nesting: int) -> Facts | None:
+        for upper, path in self.told(node).items():
+            for group, fact in self.disjoint.get(upper, ()):
+                for other in group:
+                    met = self._meets(term, known, other, depth, nesting + 1) if other != upper else None
+                    if met is not None:
+                        return (*met, *path, fact)
+            for want in self.restrictions_at(upper) if depth else ():
+                if (clash := _any(self._clashes(term, known, want, depth - 1, nesting + 1))) is not None:
+                    return (*clash, *path)
+        parts = [part for union in UNIONS for part in listed(self.graph, node, union)] if nesting < _NESTING else []
+        return _all(self._excluded(term, known, part, depth, nesting + 1) for part in parts) if parts else None
+
+    def cannot_have(self, term: Term, step: Step, value: Term) -> Facts | None:
+        want = Restriction(term, step, "some" if self.is_class(value) else "value", value)
+        return _any(self._clashes(term, self.above(term), want, _DEPTH - 1, 0))
+
+    def _clashes(
+        self, term: Term, known: Reached, want: Restriction, depth: int, nesting: int
+    ) -> Iterator[Facts | None]:
+        def apart(a: Term, b: Term) -> Facts | None:
+            if self.is_class(b):
+                return self.excluded_from(a, b, depth, nesting)
+            if self.is_class(a):
+                return self.excluded_from(b, a, depth, nesting)
+            # As in the store, two names are two things unless owl:sameAs links them.
+            things = is_iri(a) and is_iri(b) and want.kind == "value" and OWL.Thing not in (a, b)
+            return () if things and a not in self.aliases(b) and not _is_datatype(a) else None
+
+        if want.requires:
+            yield from (_all([facts, apart(has.filler, want.filler)]) for has, facts in self.limits(known, want.step))
+        single = self.single_valued(want.step) if want.requires else () if want.kind == "only" else None
+        for has, facts in self._stated(term, known, want.step) if single is not None else ():
+            if has.requires:
+                yield _all([facts, single, apart(has.filler, want.filler)])
+
+    def is_defined(self, cls: Term) -> bool:
+        """Whether something can be in the class by meeting conditions, which these rules may not see."""
+        inside = set(self.told_below(cls))
+        # A definition that starts from a class inside this one, or lists its members, can bring in nothing unseen.
+        return any(
+            self._definitions[node] not in inside
+            and not any(OWL.oneOf in self.graph.about(up) for up in self.told(node))
+            for node in inside
+            if node in self._definitions
+        )
+
+    def _suspects(self, cls: Term) -> list[Term] | None:
+        """The classes whose members may meet a definition at or below this one. None stands for all."""
+        found = dict.fromkeys(self.told_below(cls))
+        for node in (waiting := list(found)):
+            if node in self._definitions:
+                if (genus := self._definitions[node]) is None:
+                    return None
+                more = [lower for lower in self.told_below(genus) if lower not in found] if genus not in found else []
+                found.update(dict.fromkeys(more))
+                waiting += more
+        return list(found)
+
+    def _below(self, cls: Term) -> dict[Term, Facts]:
+        """The named classes strictly below a class."""
+        suspects = self._suspects(cls)
+        told, same = set(self.told_below(cls)), self.told(cls)
+        classes = sorted(self.classes if suspects is None else self.named(suspects))
+        found = ((c, (self.told(c) if c in told else self.above(c)).get(cls)) for c in classes if c not in same)
+        return {lower: facts for lower, facts in found if facts is not None}
+
+    def _members(self, cls: Term) -> dict[Term, Facts]:
+        graph, found = self.graph, {}
+        for lower in self.told_below(cls):
+            for member in graph.subjects(RDF.type, lower):
+                found.setdefault(member, ((member, RDF.type, lower), *self.told(lower).get(cls, ())))
+        suspects = self._suspects(cls)
+        pool = self.individuals if suspects is None else [m for c in suspects for m in graph.subjects(RDF.type, c)]
+        for member in pool:
+            if member not in found and not self.is_class(member) and cls in self.above(member):
+                found[member] = self.above(member)[cls]
+        return dict(sorted(found.items()))
+
+
+def _is_datatype(term: Term) -> bool:
+    return term in XSD or term in RDFS or term in RDF
+
+
+def _all(parts: Iterable[Facts | None]) -> Facts | None:
+    found: Facts = ()
+    for part in parts:
+        if part is None:
+            return None
+        found += part
+    return found
+
+
+def _any(parts: Iterable[Facts | None]) -> Facts | None:
+    return next((part for part in parts if part is not None), None)

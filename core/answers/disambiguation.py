@@ -1,0 +1,103 @@
+"""The query optimiser: the yes/no questions that best tell some candidates apart."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from ..ontology.annotation_properties import is_naming
+from ..rdf.terms import Term, is_blank, is_literal, text
+from ..rdf.vocabulary import RDF, RDFS, is_built_in
+from ..text.english import with_article
+
+if TYPE_CHECKING:
+    from .answerer import Answerer
+    from .indexes import Knowledge
+
+_LONGEST_VALUE, _EACH_PROPERTY = 60, 20
+
+
+class Split(NamedTuple):
+    text: str
+    yes: frozenset[Term]
+
+
+class _Trait(NamedTuple):
+    effort: int  # people know what kind of thing they mean sooner than they know its numbers
+    question: str
+    statement: str
+
+
+def narrowing_questions(
+    answerer: "Answerer", candidates: Sequence[Term], budget: int, weights: Mapping[Term, float] | None = None
+) -> list[Split]:
+    """At most ``budget`` questions. Each gains the most information, given the answers to those before it.
+
+    ``weights`` say how likely each candidate is; one that is left out weighs 1.
+    """
+    weight = {term: max((weights or {}).get(term, 1.0), 1e-9) for term in candidates}
+    holders: dict[_Trait, set[Term]] = {}
+    with answerer.reading() as known:
+        for term in weight:
+            for trait in _traits(known, term):
+                holders.setdefault(trait, set()).add(term)
+    options: dict[frozenset[Term], str] = {}
+    for trait in sorted(holders):
+        options.setdefault(frozenset(holders[trait]), trait.question)
+    groups, picked = dict.fromkeys(weight, 0), []
+
+    def gain(yes: frozenset[Term]) -> float:
+        inside: dict[int, list[float]] = {}
+        for term in yes:
+            inside.setdefault(groups[term], []).append(weight[term])
+        parts = [(math.fsum(found), totals[group]) for group, found in inside.items() if len(found) < sizes[group]]
+        return round(math.fsum(whole * _entropy(part / whole) for part, whole in parts) / sum(totals.values()), 13)
+
+    while len(picked) < budget and options:
+        totals, sizes = dict.fromkeys(groups.values(), 0.0), dict.fromkeys(groups.values(), 0)
+        for term, group in groups.items():
+            totals[group] += weight[term]
+            sizes[group] += 1
+        if not gain(best := max(options, key=gain)):
+            break
+        picked.append(Split(options.pop(best), best))
+        groups = {term: 2 * group + (term in best) for term, group in groups.items()}
+    return picked
+
+
+def describe(answerer: "Answerer", term: Term, among: Sequence[Term] = ()) -> str:
+    """A name, what it is, the facts that the other candidates lack, and the IRI, which no other has."""
+    with answerer.reading() as known:
+        others = {trait for other in among if other != term for trait in _traits(known, other)}
+        traits = sorted(set(_traits(known, term)))
+        kinds = [trait for trait in traits if trait.effort == 0] or [trait for trait in traits if trait.effort == 1]
+        own = [trait for trait in traits if trait.effort in (3, 4) and trait not in others]
+        said = "; ".join(trait.statement for trait in (*kinds[:2], *own[:2]))
+        return f"{known.wording.name(term)} ({known.wording.prefixes.shorten(term)})" + (f": {said}" if said else "")
+
+
+def _entropy(chance: float) -> float:
+    return -sum(part * math.log2(part) for part in (chance, 1 - chance) if part > 0)
+
+
+def _traits(known: "Knowledge", term: Term) -> Iterator[_Trait]:
+    taxonomy, wording = known.taxonomy, known.wording
+    is_class = term in taxonomy.classes
+    sort = "a class" if is_class else "a property" if term in taxonomy.properties else "an individual"
+    yield _Trait(1, f"Is it {sort}?", sort)
+    kinds = [cls for cls in taxonomy.named(taxonomy.told(term)) if cls != term]
+    nearest = taxonomy.most_specific(kinds)
+    for cls in kinds:
+        kind = f"a kind of {wording.name(cls)}" if is_class else with_article(wording.name(cls))
+        yield _Trait(0 if cls in nearest else 2, f"Is it {kind}?", kind)
+    for p, values in taxonomy.graph.about(term).items():
+        if p in (RDF.type, RDFS.subClassOf) or is_naming(p) or (is_built_in(p) and p not in (RDFS.domain, RDFS.range)):
+            continue
+        for value in sorted(values)[:_EACH_PROPERTY]:
+            if not is_blank(value) and not (is_literal(value) and len(text(value)) > _LONGEST_VALUE):
+                said, name = wording.verb(p), wording.name(value)
+                verb, _, rest = said.partition(" ")
+                asked = {"has": f"Is its {rest} {name}?", "is": f"Is it {rest} {name}?"}
+                question = asked.get(verb) if rest and (len(values) == 1 or verb == "is") else None
+                yield _Trait(3 + is_literal(value), question or f"Is it true that it {said} {name}?", f"{said} {name}")
+    yield _Trait(5, f"Is it called “{wording.name(term)}”?", "")
+    yield _Trait(6, f"Is it {wording.prefixes.shorten(term)}?", "")

@@ -1,0 +1,48 @@
+"""Answers about the graph as a whole."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from ..ontology.declarations import declared_classes, declared_properties
+from ..rdf.paths import Step
+from ..rdf.terms import Term, is_iri
+from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
+from .answer import Answer, number
+from .indexes import Knowledge
+from .listings import counting, in_order, listing
+from .query import Query
+
+
+def census(known: Knowledge, query: Query) -> Answer | None:
+    """The classes, properties or individuals of the whole graph."""
+    graph, taxonomy, what = known.graph, known.taxonomy, query.topic
+    # A school's graph has classes of its own.
+    own = [cls for cls in known.lexicon.whole((what,)) if {RDFS.Class, RDF.Property}.isdisjoint(taxonomy.told(cls))]
+    if any(map(taxonomy.members, own)):
+        return None
+    if what == "triples":
+        said = f"The graph has {len(graph):,} triples, with those that its rules infer."
+        return Answer(said, "count", (), (number(len(graph)),)) if query.count else None
+    classes = declared_classes(graph) & taxonomy.classes or taxonomy.classes
+    concepts = (
+        [term for term in graph.all_subjects() if is_iri(term) and taxonomy.is_concept(term)]
+        if "concept" in what
+        else []
+    )
+    kinds: Mapping[str, Callable[[], Iterable[Term]]] = {
+        "classes": lambda: classes,
+        "concepts": lambda: concepts or classes,
+        "top classes": lambda: (
+            c for c in classes if all(c in taxonomy.told(up) for up in taxonomy.named(taxonomy.told(c)))
+        ),
+        "top concepts": lambda: (
+            [c for c in concepts if not taxonomy.values(c, Step(SKOS.broader))] or kinds["top classes"]()
+        ),
+        "properties": lambda: declared_properties(graph) & taxonomy.properties or taxonomy.properties,
+        "individuals": lambda: taxonomy.individuals,
+    }
+    declared = OWL[f"{what.split()[0].title()}Property"]
+    terms = kinds[what]() if what in kinds else filter(is_iri, graph.subjects(RDF.type, declared))
+    found = {t: tuple((t, RDF.type, c) for c in list(graph.objects(t, RDF.type))[:1]) for t in sorted(terms)}
+    said = f"{what.capitalize()} in the graph: {len(found):,}."
+    said += "" if query.count or not found else f" {in_order(known, found)}."
+    return counting(listing(known, query, found, said), query)

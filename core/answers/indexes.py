@@ -1,0 +1,29 @@
+"""The indexes of one revision of a store."""
+
+from functools import cached_property
+
+from ..rdf.graph import Graph
+from ..rdf.prefixes import Prefixes
+from .classification import Taxonomy
+from .lexicon import Lexicon
+from .relations import Relations
+from .verbalisation import Wording
+
+
+class Knowledge:
+    """Each part is built when it is first used."""
+
+    def __init__(self, graph: Graph, prefixes: Prefixes) -> None:
+        self.graph, self.wording = graph, Wording(graph, prefixes)
+
+    @cached_property
+    def taxonomy(self) -> Taxonomy:
+        return Taxonomy(self.graph)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.graph, self.wording.prefixes, self.taxonomy)
+
+    @cached_property
+    def relations(self) -> Relations:
+        return Relations(self.taxonomy, self.lexicon)

@@ -1,0 +1,70 @@
+"""Which classes and properties are one concept under several IRIs."""
+
+from collections.abc import Hashable, Iterator
+
+from ...ontology import Ontology
+from ...rdf.graph import Graph
+from ...rdf.terms import Term, is_blank
+from ...rdf.vocabulary import OWL, RDF, RDFS
+from .lexical import name_stems
+from .searchable_terms import Catalogue
+
+_EQUIVALENCES = (OWL.equivalentClass, OWL.equivalentProperty)
+_DEFINING = (OWL.intersectionOf, OWL.unionOf, OWL.oneOf, OWL.complementOf)
+_STRUCTURAL = (RDFS.subClassOf, RDFS.subPropertyOf, RDFS.domain, RDFS.range, OWL.inverseOf)
+_DEEPEST = 8
+
+
+def merged_concepts(catalogue: Catalogue) -> dict[Term, list[Term]]:
+    """For each group, the term that the data uses most and then the others.
+
+    Terms are merged if they are declared equivalent, if they have the same full definition, or if they have the same
+    label and the same axioms. Axioms alone are not enough: siblings share a parent, and often a restriction too.
+    """
+    groups: dict[Term, list[Term]] = {}
+    first_with: dict[Hashable, Term] = {}
+    apart = _disjoint(catalogue.ontology)
+    for term in catalogue.terms:
+        for sign in _signs(catalogue, term):
+            other = first_with.setdefault((catalogue.kind(term), sign), term)
+            ours, theirs = groups.setdefault(term, [term]), groups[other]
+            if ours is not theirs and not any(a & b for a in _sets(apart, ours) for b in _sets(apart, theirs)):
+                theirs += ours
+                groups.update(dict.fromkeys(ours, theirs))
+    distinct = (group for term, group in groups.items() if len(group) > 1 and term == group[0])
+    ordered = (sorted(group, key=lambda term: (-catalogue.uses[term], term)) for group in distinct)
+    return {first: others for first, *others in ordered}
+
+
+def _signs(catalogue: Catalogue, term: Term) -> Iterator[Hashable]:
+    """Two terms that share a sign are the same."""
+    graph = catalogue.graph
+    yield term
+    yield from (_form(graph, other) for p in _EQUIVALENCES for other in graph.objects(term, p))
+    yield from (parent for parent in catalogue.parents(term) if term in catalogue.parents(parent))
+    yield from (frozenset({(p, _form(graph, o, p))}) for p in _DEFINING for o in graph.objects(term, p))
+    if axioms := frozenset((p, _form(graph, o)) for p in _STRUCTURAL for o in graph.objects(term, p)):
+        yield name_stems(catalogue.label(term)), axioms
+
+
+def _form(graph: Graph, node: Term, via: Term | None = None, depth: int = 0) -> Hashable:
+    """An expression without the labels of its blank nodes, or the order of its operands."""
+    if not is_blank(node) or depth > _DEEPEST:
+        return node
+    if via in _DEFINING and (members := graph.items(node)):
+        return frozenset(_form(graph, member, None, depth + 1) for member in members)
+    parts = frozenset((p, _form(graph, o, p, depth + 1)) for _, p, o in graph.triples(node) if p != RDF.type)
+    return parts or node
+
+
+def _disjoint(ontology: Ontology) -> dict[Term, set[Hashable]]:
+    """For each term, the disjointness axioms that it is in."""
+    found: dict[Term, set[Hashable]] = {}
+    for members, fact in ontology.disjoint_classes + ontology.disjoint_properties:
+        for member in members:
+            found.setdefault(member, set()).add(fact)
+    return found
+
+
+def _sets(apart: dict[Term, set[Hashable]], group: list[Term]) -> list[set[Hashable]]:
+    return [apart[term] for term in group if term in apart]

@@ -1,0 +1,233 @@
+"""Yes/no questions. "No" needs a reason in the graph: what it leaves out may still be true."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import product
+
+from ..ontology.model import Facts
+from ..rdf.literals import value_of
+from ..rdf.paths import Step
+from ..rdf.terms import Term, is_blank, is_iri, is_literal, text, words
+from ..rdf.vocabulary import OWL, RDF, RDFS
+from ..text.english import with_article
+from .answer import Answer, truth
+from .hierarchies import relatives
+from .indexes import Knowledge
+from .links import ends, linked, may_be, may_start
+from .query import Query
+from .question_words import words_of
+from .relations import Steps
+from .structure import sort_of, topic
+from .values import fitting, inside, objects
+
+_MOST_REASONS = 4
+_NOTHING = ("", "0", "0.0", "false", "no", "none")
+
+
+def _verdict(known: Knowledge, query: Query, claim: str, yes: Facts | None, no: Facts | None = None) -> Answer:
+    about = (query.thing,)
+    if yes is None and no is None:
+        return Answer(f"The graph does not say whether {claim}.", "yes/no", about)
+    if yes is not None:
+        notes = ("The graph also rules this out, so it contradicts itself here.",) * (no is not None)
+        return Answer(f"Yes, {claim}.".replace("..", "."), "yes/no", about, (truth(True),), yes, notes)
+    reasons = [fact for fact in dict.fromkeys(no or ()) if is_iri(fact[0]) or fact[1] == OWL.members]
+    telling = [fact for fact in reasons if fact[1] != RDFS.subClassOf or is_blank(fact[2])]
+    shown = map(known.wording.say, (reasons if len(reasons) <= _MOST_REASONS else telling)[:_MOST_REASONS])
+    return Answer(" ".join(["No.", *shown]), "yes/no", about, (truth(False),), no or ())
+
+
+def _subject(known: Knowledge, term: Term) -> str:
+    return f"{'every ' * (term in known.taxonomy.classes)}{known.wording.name(term)}"
+
+
+def subsumption(known: Knowledge, query: Query) -> Answer | None:
+    """Is X a Y; is X a kind of Y."""
+    taxonomy, wording, lower, upper = known.taxonomy, known.wording, query.thing, query.value[0]
+    if upper in taxonomy.classes and lower not in taxonomy.properties:
+        claim = f"{_subject(known, lower)} is {with_article(wording.name(upper))}"
+        answer = _verdict(known, query, claim, taxonomy.falls_under(lower, upper), taxonomy.excluded_from(lower, upper))
+        if not answer.values and lower in taxonomy.classes and (converse := taxonomy.falls_under(upper, lower)):
+            said = f"{answer.text} It says that {_subject(known, upper)} is {with_article(wording.name(lower))}."
+            return replace(answer, text=said, facts=converse)
+        if not answer.values and taxonomy.is_defined(upper):
+            note = f"{wording.name(upper)} is defined by conditions, and a full OWL reasoner may be able to tell."
+            return replace(answer, notes=(note,))
+        return answer
+    if is_literal(upper) or sort_of(known, lower) != sort_of(known, upper) or sort_of(known, lower) == "individual":
+        return None
+    claim = f"{wording.name(lower)} is under {wording.name(upper)}"
+    return _verdict(known, query, claim, relatives(taxonomy, lower, upward=True)[0].get(upper))
+
+
+def among_structure(known: Knowledge, query: Query) -> Answer | None:
+    return among(known, query) if sort_of(known, query.thing) != "individual" else None
+
+
+def among(known: Knowledge, query: Query) -> Answer | None:
+    """Is Y a parent of X; is Y the domain of X."""
+    other, wording = query.value[0], known.wording
+    turned = replace(query, thing=other, value=(query.thing,))
+    is_individual = is_literal(other) or sort_of(known, other) == "individual"
+    if query.topic in ("descendants", "kinds", "types", "examples") or (query.topic == "instances" and is_individual):
+        strict = query.topic == "descendants" and is_individual
+        return None if strict or is_literal(other) else subsumption(known, turned)
+    if query.topic == "ancestors" and sort_of(known, query.thing) != "individual":
+        return subsumption(known, query)
+    if query.topic in ("definition", "restrictions", "iri") or (listing := topic(known, query)) is None:
+        return None
+    if held := [value for value in query.value if value in listing.values]:
+        facts = tuple(fact for fact in listing.facts if held[0] in fact) or listing.facts
+        return Answer(f"Yes. {listing.text}", "yes/no", (query.thing,), (truth(True),), facts)
+    said = f"The graph does not say that of {wording.name(other)}. {listing.text}"
+    return Answer(said, "yes/no", (query.thing,), (), listing.facts)
+
+
+def disjointness(known: Knowledge, query: Query) -> Answer | None:
+    taxonomy, a, b = known.taxonomy, query.thing, query.value[0]
+    if a not in taxonomy.classes or b not in taxonomy.classes:
+        return None
+    yes = taxonomy.excluded_from(a, b) or taxonomy.excluded_from(b, a)
+    shared = [m for m in taxonomy.members(a) if m in taxonomy.members(b)]
+    no = (*taxonomy.members(a)[shared[0]], *taxonomy.members(b)[shared[0]]) if shared else None
+    no = no or (None if yes else taxonomy.falls_under(a, b) or taxonomy.falls_under(b, a))
+    return _verdict(known, query, f"{known.wording.names([a, b])} are disjoint", yes, no)
+
+
+def sameness(known: Knowledge, query: Query) -> Answer | None:
+    taxonomy, a, b = known.taxonomy, query.thing, query.value[0]
+    if is_literal(b) or sort_of(known, a) != sort_of(known, b) or a in taxonomy.properties:
+        return None
+    claim = f"{known.wording.names([a, b])} are the same"
+    if a in taxonomy.classes:
+        down, up = taxonomy.falls_under(a, b), taxonomy.falls_under(b, a)
+        return _verdict(
+            known, query, claim, None if down is None or up is None else down + up, taxonomy.excluded_from(a, b)
+        )
+    apart = tuple(fact for fact in ((a, OWL.differentFrom, b), (b, OWL.differentFrom, a)) if fact in known.graph)
+    return _verdict(known, query, claim, taxonomy.aliases(a).get(b), apart or None)
+
+
+def characteristic(known: Knowledge, query: Query) -> Answer | None:
+    """Is X transitive."""
+    if query.thing not in known.taxonomy.properties:
+        return None
+    fact = (query.thing, RDF.type, OWL[f"{query.topic.title().replace(' ', '')}Property"])
+    claim = f"{known.wording.name(query.thing)} is {with_article(words(fact[2]))}"
+    return _verdict(known, query, claim, (fact,) if fact in known.graph else None)
+
+
+def relation(known: Knowledge, query: Query) -> Answer | None:
+    """Is X part of Y; does X have topping Y."""
+    if found := _affirmed(known, query, query.steps):
+        return found
+    taxonomy, thing = known.taxonomy, query.thing
+    steps = [step for step in query.steps if may_start(taxonomy, thing, step) or taxonomy.stated(thing, step)]
+    steps = [step for step in steps if any(_may_end(known, value, step) for value in query.value)]
+    return _denied(known, query, steps) if steps else None
+
+
+def possession(known: Knowledge, query: Query) -> Answer | None:
+    """Does X have Y. "No" is said of the narrowest properties that are declared for such a value."""
+    taxonomy, steps = known.taxonomy, fitting(known, query.value[0])
+    if found := _affirmed(known, query, steps):
+        return found
+    if is_literal(query.value[0]):
+        return None
+    declared = [step for step in steps if ends(taxonomy, step) and may_start(taxonomy, query.thing, step)]
+    declared = declared or [step for step in steps if any(taxonomy.stated(query.thing, step))]
+    narrowest = [
+        a for a in declared if all(a in taxonomy.narrower_steps(b) for b in declared if b in taxonomy.narrower_steps(a))
+    ]
+    alike = all(step in taxonomy.narrower_steps(narrowest[0]) for step in narrowest)
+    return _denied(known, query, narrowest) if narrowest and alike else None
+
+
+def containment(known: Knowledge, query: Query) -> Answer | None:
+    """Is X in Y."""
+    return _affirmed(known, query, inside(known, query.value[0]))
+
+
+def presence(known: Knowledge, query: Query) -> Answer | None:
+    """Does X have a manager."""
+    listing = objects(known, query)
+    # A property "children" with the value 0 does not give anybody children.
+    if listing and any(is_literal(value) and text(value).lower() in _NOTHING for value in listing.values):
+        return None
+    return existence(listing)
+
+
+def flag(known: Knowledge, query: Query) -> Answer | None:
+    """Is X active, where a property holds true or false."""
+    listing = objects(known, query)
+    if listing is None or listing.values not in ((truth(True),), (truth(False),)):
+        return None
+    return replace(
+        listing, text=f"{'Yes' if listing.values[0] == truth(True) else 'No'}. {listing.text}", intent="yes/no"
+    )
+
+
+def existence(listing: Answer | None) -> Answer | None:
+    """A list as the answer to "Are there any...?"."""
+    if listing is None or not listing.values:
+        return listing
+    return replace(listing, text=f"Yes. {listing.text}", intent="yes/no", values=(truth(True),))
+
+
+def _claim(known: Knowledge, query: Query, step: Step) -> str:
+    verb, value = known.wording.verb(step.predicate), known.wording.name(query.value[0])
+    if step.inverse:
+        return f"{value} {verb} {known.wording.name(query.thing)}"
+    return f"{_subject(known, query.thing)} {verb} {value}"
+
+
+def _affirmed(known: Knowledge, query: Query, steps: Steps) -> Answer | None:
+    taxonomy, wording, thing = known.taxonomy, known.wording, query.thing
+    for step in sorted(steps, key=lambda step: (len(taxonomy.narrower_steps(step)), step.inverse)):
+        for link, value in product(linked(taxonomy, thing, step), query.value):
+            is_value = value in taxonomy.aliases(link.value)
+            if link.outward or not taxonomy.is_class(thing):
+                within = taxonomy.falls_under(link.value, value) if value in taxonomy.classes else None
+                if is_value or within is not None:
+                    return _verdict(known, query, _claim(known, query, step), (*link.facts, *(within or ())))
+            # That every car has a wheel is no fact about every wheel, so the answer says it the way that it holds.
+            elif is_value:
+                claim = f"{_subject(known, value)} {wording.step(link.step)} {wording.name(thing)}"
+                return _verdict(known, query, claim, link.facts)
+    return None
+
+
+def _may_end(known: Knowledge, value: Term, step: Step) -> bool:
+    taxonomy = known.taxonomy
+    if is_literal(value):
+        return not step.inverse and any(is_literal(o) for _, o in known.graph.pairs(step.predicate))
+    if classes := ends(taxonomy, step):
+        return may_be(taxonomy, value, classes)
+    return (step.predicate, RDF.type, OWL.DatatypeProperty) not in taxonomy.graph
+
+
+def _denied(known: Knowledge, query: Query, steps: list[Step]) -> Answer:
+    reasons = [next(_reasons(known, query, step), None) for step in steps]
+    no = tuple(fact for facts in reasons for fact in facts or ()) if all(reasons) else None
+    answer = _verdict(known, query, _claim(known, query, steps[0]), None, no)
+    if no is None and (listing := objects(known, replace(query, steps=tuple(steps), value=()))) and listing.values:
+        return replace(answer, text=f"{answer.text} {listing.text}", facts=listing.facts)
+    return answer
+
+
+def _reasons(known: Knowledge, query: Query, step: Step) -> Iterator[Facts]:
+    taxonomy, value = known.taxonomy, query.value[0]
+    held = taxonomy.values(query.thing, step)
+    if held and all(map(is_literal, held)) and (single := taxonomy.single_valued(step)):
+        if _differ(held, query.value):
+            yield (*next(iter(held.values())), *single)
+    elif not is_literal(value) and (facts := taxonomy.cannot_have(query.thing, step, value)):
+        yield facts
+
+
+def _differ(held: Iterable[Term], asked: Iterable[Term]) -> bool:
+    """Only values of one kind can be told apart: "1990" may be meant as the year of 1990-05-01."""
+    literals = [value for value in asked if is_literal(value)]
+    pairs = [(a, b) for a in held for b in literals]
+    alike = any(value_of(a) == value_of(b) or set(words_of(text(b))) <= set(words_of(text(a))) for a, b in pairs)
+    return bool(pairs) and not alike

@@ -1,0 +1,1 @@
+"""The generate job: the solver, realistic values, bulk data, counterexamples and the drafts that agents edit."""

@@ -1,0 +1,34 @@
+"""Hold a value that an agent wrote as Turtle to the standard of one that it filled into a form."""
+
+from ...rdf.graph import Graph
+from ...rdf.literals import INTEGER_LIMITS, well_formed
+from ...rdf.terms import Term, Triple, datatype, is_literal, literal, text
+from ...rdf.vocabulary import RDF, XSD
+from ..job import Job
+from .plausibility import absurdity
+
+_NUMBERS = (*INTEGER_LIMITS, XSD.decimal, XSD.double, XSD.float)
+_BARE_NUMBERS = (XSD.integer, XSD.decimal, XSD.double)
+
+
+def retyped(triple: Triple, draft: Graph) -> Term:
+    """A bare number or text takes the datatype that the property has in the draft, if it is a value of that."""
+    s, p, o = triple
+    if not is_literal(o) or triple in draft or datatype(o) not in (XSD.string, *_BARE_NUMBERS):
+        return o
+    held = draft.objects(s, p) or [value for _, value in draft.pairs(p)]
+    kinds = {datatype(value) for value in held if is_literal(value)}
+    if len(kinds) != 1 or (kind := kinds.pop()) in (XSD.string, RDF.langString):
+        return o
+    if datatype(o) != XSD.string and kind not in (*_NUMBERS, XSD.gYear):
+        return o
+    return typed if well_formed(typed := literal(text(o), kind)) else o
+
+
+def absurd(triple: Triple, draft: Graph, job: Job) -> str | None:
+    """Only a free value is judged: one that the shapes list or fix is as the shapes want it."""
+    s, p, o = triple
+    slots = job.filler.slots(s) if s in job.layout.world.nodes else {}
+    wants = [want for (predicate, _), want in slots.items() if predicate == p]
+    usual = draft.value(s, p)
+    return absurdity(o, usual, any(want.high or want.patterns for want in wants)) if wants and usual else None

@@ -1,0 +1,54 @@
+"""The axioms that copies break only by chance, as when two nodes happen to point at each other.
+
+A sample of chunks would miss that. These axioms concern few triples, so every chunk is checked against them.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ...ontology.reasoning.axioms import signature
+from ...ontology.reasoning.reading import read_axioms
+from ...rdf.graph import Graph
+from ...rdf.terms import Term, Triple, is_blank
+from ...rdf.vocabulary import OWL, RDF
+
+_FORBIDDING = ("asymmetric", "irreflexive", "disjoint properties")
+_COMPOSING = ("chain", "transitive")
+_MARKS = (OWL.AsymmetricProperty, OWL.IrreflexiveProperty, OWL.AllDisjointProperties)
+
+
+@dataclass(frozen=True)
+class LinkAxioms:
+    ontology: Graph  # the axioms that forbid a link, and those that imply such links
+    properties: frozenset[Term]
+    composed: frozenset[Term]  # those that a chain or transitivity may join to others
+
+    def suspects(self, triples: Sequence[Triple]) -> list[Triple]:
+        """The links that could break an axiom: loops, two between one pair of nodes, and parts of a longer path."""
+        links = [triple for triple in triples if triple[1] in self.properties]
+        pairs = Counter(frozenset(link[::2]) for link in links)
+        return [(s, p, o) for s, p, o in links if s == o or p in self.composed or pairs[frozenset((s, o))] > 1]
+
+
+def link_axioms(graph: Graph) -> LinkAxioms | None:
+    if OWL.propertyDisjointWith not in graph.all_predicates() and not any(graph.subjects(RDF.type, m) for m in _MARKS):
+        return None
+    axioms = [axiom for axiom in read_axioms(graph) if axiom.kind in (*_FORBIDDING, *_COMPOSING, "subproperty")]
+    related: dict[Term, list[Term]] = defaultdict(list)
+    for terms in map(signature, axioms):
+        for term in terms:
+            related[term] += terms
+
+    def around(kinds: tuple[str, ...]) -> frozenset[Term]:
+        found = {term for axiom in axioms if axiom.kind in kinds for term in signature(axiom)}
+        while more := {other for term in found for other in related[term]} - found:
+            found |= more
+        return frozenset(found)
+
+    properties, ontology = around(_FORBIDDING), Graph()
+    triples = [axiom.triple for axiom in axioms if not properties.isdisjoint(signature(axiom))]
+    for triple in triples:
+        if ontology.add(*triple):
+            triples += [inner for node in triple[::2] if is_blank(node) for inner in graph.triples(node)]
+    return LinkAxioms(ontology, properties, around(_COMPOSING))

@@ -1,0 +1,80 @@
+"""What a bulk run produced, from the tally of its chunks."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from ...rdf.paths import Step
+from ...rdf.terms import Term, text
+from ...rdf.vocabulary import HYDRA, SH
+from ...shapes.syntax import shape_name
+from ..report import summarise
+from .chunks import Foundry, Tally
+from .scenarios import Scenario
+from .template import Mould
+
+_RATIO_SLACK = 1.1
+
+
+def describe(scenario: Scenario, foundry: Foundry, tally: Tally) -> dict[str, Any]:
+    mould = foundry.mould
+    job, short = scenario.job, scenario.job.prefixes.shorten
+    schema, brief = job.schema, job.brief
+    copies = {int(place): number for place, number in tally.copies.items()}
+    members: Counter[Term] = Counter()
+    for place, number in copies.items():
+        members.update(dict.fromkeys(mould.patterns[place].classes, number))
+    ancestors = schema.contract.taxonomy.ancestors
+    lent = {kind for cls in tally.lent for kind in ancestors(cls)}
+    used = {held.predicate for p in tally.predicates for held in schema.contract.roles.implied(Step(p))}
+    solved = summarise(job, scenario.data, {})
+    restrained = {_noun(mould, int(place)): reason for place, reason in tally.restrained.items()}
+    whole = sorted({shape_name(foundry.shapes, shape, job.prefixes) for shape in foundry.crossing})
+    limits = [f"Only the core has what this shape reads, as more would break it: {why}" for why in foundry.limited_by]
+    return {
+        "triples": tally.triples,
+        "nodes": sum(number for place, number in copies.items() if not mould.patterns[place].borrowed),
+        "classes": _coverage(brief.classes, {*members, *lent}),
+        "properties": _coverage(brief.properties, used),
+        "instances": {
+            short(cls): members[cls] for cls in dict.fromkeys((*mould.counts, *brief.classes)) if members[cls]
+        },
+        "left_out": [entry for entry in solved["left_out"] if entry["kind"] != "property"],
+        **{key: solved[key] for key in ("skipped_shapes", "ignored_axioms", "missing_imports")},
+        "notes": [*schema.notes, *_notes(scenario, mould, members, tally), *limits],
+        "warnings": tally.warnings,
+        "restrained": restrained,
+        "checked_within_chunks": [name for name in _queries(scenario) if name not in whole],
+        "checked_as_whole": whole,
+    }
+
+
+def _noun(mould: Mould, place: int) -> str:
+    pattern = mould.patterns[place]
+    return pattern.stem.rpartition("/")[2].strip("<_:-") or text(pattern.solved)
+
+
+def _coverage(wanted: tuple[Term, ...], present: set[Term]) -> dict[str, Any]:
+    missing = [text(term) for term in wanted if term not in present]
+    return {"covered": len(wanted) - len(missing), "total": len(wanted), "missing": missing}
+
+
+def _queries(scenario: Scenario) -> list[str]:
+    """The shapes with SPARQL, but for those derived from keys."""
+    schema = scenario.job.schema
+    shapes = schema.validator.shapes
+    custom = {path for _, parameter in shapes.pairs(SH.parameter) for path in shapes.objects(parameter, SH.path)}
+    users = [shape for key in (SH.sparql, *sorted(custom)) for shape, _ in shapes.pairs(key)]
+    return sorted({shape_name(shapes, shape, scenario.job.prefixes) for shape in users}) if schema.published else []
+
+
+def _notes(scenario: Scenario, mould: Mould, members: Counter[Term], tally: Tally) -> Iterator[str]:
+    job = scenario.job
+    shares = [members[cls] / number for cls, number in mould.counts.items()]
+    if shares and max(shares) > min(shares) * _RATIO_SLACK:
+        made = ", ".join(f"{members[cls]:,} {job.prefixes.shorten(cls)}" for cls in mould.counts)
+        yield f"The shapes or the size did not allow the proportions that were asked for: there are {made}."
+    if limited := sorted({_noun(mould, place) for place in tally.closed if not mould.patterns[place].single}):
+        yield f"Keys or constraints limited the number of these nodes: {', '.join(limited[:12])}."
+    if HYDRA.template in job.schema.graph.all_predicates():
+        yield "IRI templates are not applied to bulk data: nodes are numbered under the base."

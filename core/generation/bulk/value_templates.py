@@ -1,0 +1,295 @@
+"""Turn what the author writes of a node into format strings, so that a copy's values cost a few draws.
+
+The words that a name is made of are swapped wherever they occur, so a node's values still agree with each other.
+"""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date
+from functools import cache
+from itertools import product
+from random import Random
+from typing import Any
+
+from ...rdf.terms import Term, datatype, is_iri, literal
+from ...rdf.vocabulary import RDF, XSD
+from ...text.english import capital, title
+from ..fill_values import Slot
+from ..job import Job
+from ..values import Subject, Want, admits
+from ..values.entity_name import Identity, class_noun, identify, street
+from ..values.locales import Locale
+from ..values.ordered_numbers import ceilings
+from ..values.rules import table
+from .check_digit_codes import codes_like
+from .template import DAYS_BACK, Stencil
+from .unique_values import split
+
+NAME = "name"
+Pools = Mapping[str, Mapping[str, Sequence[str]]]  # a model's texts, by class and then by property
+Words = list[tuple[str, ...]]  # for each word that can be drawn, the forms in which it is written
+
+_ORDINAL = 7919  # stands for the node's number: no year, and unlikely to turn up by chance
+_FIRST_DRAW = 3
+_PEOPLE = 1500
+_RANKS = 12  # enough to go through the templates for a name, and too few to run out of words
+_SLOWNESS = (1, 2, 4, 8, 16, 32, 64)
+_MARK = 0xF0000  # private use
+_DATES = {XSD.date: 10, XSD.dateTime: 10, XSD.dateTimeStamp: 10, XSD.gYearMonth: 7, XSD.gYear: 4}
+_TEXTS = (XSD.string, RDF.langString)
+_PLACED = re.compile(r"lat|long|geometry|wkt|coordinat|post|zip|phone|address|region|locality|city", re.IGNORECASE)
+_NUMBER = re.compile(r"(\d{1,15})(?:\.(\d{1,6}))?")
+_TWO_NAMES = re.compile(r"(?:^|(?<=by ))([A-Z][a-z]+) ([A-Z][a-z]+)(?=[.,]|$)")
+_CODE = re.compile(r"(?<![0-9A-Za-z%])[0-9a-f]{8,}(?![0-9A-Za-z])|(?<![0-9%])[0-9]{3,}(?![0-9])(?=\W*$)")
+
+
+class Cutter:
+    def __init__(self, seed: int, locale: str, pools: Pools) -> None:
+        self.seed, self.locale, self.pools = seed, Locale(locale), pools
+        self.words = cache(self._words)
+        self.known = cache(lambda name, gender: {forms[0] for forms in self.words(name, gender)})
+        self.forms = cache(self._forms)
+        self._ranks: Counter[tuple[str, ...]] = Counter()
+
+    def cut(
+        self, job: Job, node: Term, slots: Mapping[Slot, Want], compared: Sequence[bool], number: int
+    ) -> list[Stencil]:
+        """Some stencils for the copies of a node. A value that shapes compare with others is varied with care."""
+        drafts = [self._describe(job, node, slots) for _ in range(number)]
+        wants = list(slots.values())
+        related = {place for pair in ceilings(wants).items() for place in pair}
+        ranges = {
+            place: found
+            for place, want in enumerate(wants)
+            if not (compared[place] or place in related or _PLACED.search(want.name))
+            and (found := _range([values[place] for _, _, values in drafts]))
+        }
+        return [
+            _Sheet(self, identity, self.pools.get(class_noun(subject), {}), turn).stencil(
+                wants, values, compared, ranges
+            )
+            for turn, (subject, identity, values) in enumerate(drafts)
+        ]
+
+    def _describe(self, job: Job, node: Term, slots: Mapping[Slot, Want]) -> tuple[Subject, Identity, list[Term]]:
+        """Without its neighbours, which each copy has others of."""
+        filler, subject = job.filler, job.filler.subject(node)
+        rank = self._ranks[subject.classes] = self._ranks[subject.classes] + 1
+        alone = {"links": (), "linked_from": (), "wording": "", "shared": ()}
+        subject = replace(subject, id=f"{node} {rank}", ordinal=_ORDINAL, rank=(rank - 1) % _RANKS + 1, **alone)
+        chosen: dict[Slot, Term] = {}
+        for draw in range(3):
+            proposed = zip(slots, filler.author.describe(subject, list(slots.values()), 0, draw), strict=True)
+            offered = {slot: value for slot, value in proposed if value and slot not in chosen}
+            if filler.accepts(node, chosen | offered):
+                chosen |= offered
+                break
+            for slot, value in offered.items():
+                chosen |= {slot: value} if filler.accepts(node, chosen | {slot: value}) else {}
+        return subject, identify(subject, job.brief.seed, self.locale), [chosen.get(slot, slot[1]) for slot in slots]
+
+    def _words(self, name: str, gender: str) -> Words:
+        rng = Random(f"{self.seed} {name} {gender}")
+        rows: Sequence[Any]
+        if name in ("given", "family"):
+            what = f"{'first' if name == 'given' else 'last'}_name_{gender}"
+            rows = list(dict.fromkeys(self.locale.fake(what, rng) for _ in range(_PEOPLE)))
+        elif name == "street":
+            rows = [street(self.locale, rng) for _ in range(_PEOPLE)]
+        elif name == "town":
+            rows = self.locale.towns
+        else:
+            rows = name.split("|") if "|" in name else table("words").get(name, [])
+        spelt = [self.spellings(name, row) for row in rows]
+        return [forms for forms in spelt if len(forms) == len(spelt[0])]
+
+    def spellings(self, name: str, row: Any) -> tuple[str, ...]:
+        if not isinstance(row, dict):
+            return self.forms(str(row))
+        cells = [row[column] for column in (("name", "region") if name == "town" else sorted(row))]
+        texts = (cell[at % len(cell)] if isinstance(cell, list) else cell for cell in cells for at in range(3))
+        return tuple(form for text in texts for form in self.forms(str(text)))
+
+    def _forms(self, word: str) -> tuple[str, ...]:
+        """The last two are fit for an address: its slug, and that slug's initial."""
+        slug = self.locale.latin(word)
+        return (*(_escaped(form) for form in (word, capital(word), title(word), word.lower())), slug, slug[:1])
+
+
+_FORMS, _SLUG, _INITIAL = 6, 4, 5
+
+
+class _Sheet:
+    """One stencil while it is cut. Until the end a field is one private character, which no swap can match."""
+
+    def __init__(self, cutter: Cutter, identity: Identity, written: Mapping[str, Sequence[str]], turn: int) -> None:
+        self.cutter, self.me, self.written, self.turn = cutter, identity, written, turn
+        self.pools: list[Sequence[Any]] = []
+        self.days: list[int] = []
+        self.fields: dict[int, str] = {ord("{"): "{{", ord("}"): "}}"}
+        self.swaps: list[tuple[str, str, bool]] = []  # old text, new text, and whether it is fit for an address
+
+    def stencil(
+        self, wants: Sequence[Want], values: Sequence[Term], compared: Sequence[bool], ranges: Mapping[int, range]
+    ) -> Stencil:
+        dated = [(want, value) for want, value in zip(wants, values, strict=True) if _day(value)]
+        # Dates move together or not at all, so they keep their order.
+        slowness = next((n for n in _SLOWNESS if all(_can_go_back(*pair, -(-DAYS_BACK // n)) for pair in dated)), 0)
+        moving = bool(slowness) and not any(re.search(r"\bage\b", want.name) for want in wants)
+        distinct = self._learn_name(any(_PLACED.search(want.name) for want in wants), moving)
+        templates = []
+        for place, (want, value) in enumerate(zip(wants, values, strict=True)):
+            opening, lexical, closing = split(value)
+            kind = XSD.anyURI if is_iri(value) else datatype(value)
+            if day := _day(value):
+                lexical = self._date(day, _DATES[kind]) + lexical[_DATES[kind] :] if moving else lexical
+            elif codes := codes_like(want.name, lexical):
+                lexical = self._draw(codes)
+            elif place in ranges and (number := _NUMBER.fullmatch(lexical)):
+                digits = len(number[2] or "")
+                fraction = f".{self._draw(range(10**digits), f':0{digits}')}" if digits else ""
+                lexical = self._draw(ranges[place]) + fraction
+            elif kind == XSD.boolean and not compared[place]:
+                lexical = self._draw(("true", "false"))
+            elif kind in (*_TEXTS, XSD.anyURI, XSD.hexBinary, XSD.token, XSD.normalizedString):
+                lexical = self._text(want, value, kind)
+            templates.append((opening + lexical + closing).translate(self.fields))
+        return Stencil(tuple(templates), tuple(values), tuple(self.pools), tuple(self.days), distinct, slowness or 1)
+
+    def _learn_name(self, placed: bool, moving: bool) -> int:
+        """Work out the swaps, and return how many nodes can have a name before it needs a number."""
+        me, name = self.me, _escaped(self.me.name)
+        self.swaps = [(str(_ORDINAL), self._field("0"), True)]
+        names = 1
+        for pick, row in me.picks.items():
+            if pick == "year" and moving:
+                self.swaps.append((str(row), self._date(date(int(row), 7, 1).toordinal(), 4), True))
+            elif pick not in ("year", "gender") and not (pick == "town" and placed):
+                names *= self._learn_word(pick, row)
+        self._learn_compounds()
+        self.swaps.sort(key=lambda swap: -len(swap[0]))
+        if NAME in self.written and me.kind.family != "person":
+            own = self._draw([_escaped(text) for text in self.written[NAME]]) + self._field("1")
+            self.swaps[:0] = [(old, own, False) for old in (f"the {name}", _escaped(me.mention), name)]
+            return len(self.written[NAME]) // 4
+        if me.kind.family != "person" and str(_ORDINAL) not in name and "street" not in me.picks:
+            self.swaps.insert(0, (name, name + self._field("1"), False))
+        return names // 4
+
+    def _learn_word(self, pick: str, row: Any) -> int:
+        words, old = self.cutter.words(pick, self.me.picks.get("gender", "")), self.cutter.spellings(pick, row)
+        if not words or len(words[0]) != len(old):
+            return 1
+        self.pools.append(words)
+        at, seen = len(self.pools) - 1 + _FIRST_DRAW, set()
+        for place, form in enumerate(old):
+            slug = place % _FORMS == _SLUG
+            if place % _FORMS != _INITIAL and (form, slug) not in seen and len(form) > (2 if form.isascii() else 0):
+                seen.add((form, slug))
+                self.swaps.append((form, self._field(f"{at}[{place}]"), slug))
+        if pick == "family" and (given := self.cutter.forms(self.me.picks["given"])):
+            first, family = at - 1, self._field(f"{at}[{_SLUG}]")
+            for form, joint in ((_INITIAL, "."), (_INITIAL, ""), (_SLUG, "")):
+                handle = self._field(f"{first}[{form}]") + joint + family
+                self.swaps.append((given[form] + joint + old[_SLUG], handle, True))
+        return len(words)
+
+    def _learn_compounds(self) -> None:
+        """Words that the name joins into one, as in "Clearhurst"."""
+        name = self.me.name.lower()
+        inside = [swap for swap in self.swaps if swap[0].lower() in name]
+        for (first, a, fit), (second, b, also) in product(inside, repeat=2):
+            if fit == also and (first + second).lower() in name:
+                self.swaps.append((first + second, a + b, fit))
+
+    def _someone(self, found: re.Match[str]) -> str:
+        """A person whom a text mentions in passing."""
+        for gender in ("female", "male"):
+            if found[1] in self.cutter.known("given", gender) and found[2] in self.cutter.known("family", gender):
+                return " ".join(self._draw(self.cutter.words(part, gender), "[0]") for part in ("given", "family"))
+        return found[0]
+
+    def _text(self, want: Want, value: Term, kind: Term) -> str:
+        opening, lexical, closing = split(value)
+        addressed = kind == XSD.anyURI or (" " not in lexical and ("@" in lexical or "://" in lexical))
+        varied = lexical
+        for old, new, fit in self.swaps:
+            if old in varied and (fit or not addressed):
+                varied = _swapped(varied, old, new)
+        if re.fullmatch(r"\d+\.\d+\.\d+", lexical):
+            varied = ".".join(self._draw(range(low, 13)) for low in (1, 0, 0))
+        elif " " in lexical and self.cutter.locale.language == "en":
+            varied = _TWO_NAMES.sub(self._someone, varied)
+        if " " not in lexical or re.fullmatch(r"[+\d ()-]+", lexical):
+            varied = varied if "\\" in varied else _CODE.sub(self._code, varied)
+        offered = self.written.get(want.name, ()) if kind in _TEXTS and lexical != _escaped(self.me.name) else ()
+        fitting = [text for text in map(_escaped, offered) if admits(want, opening + text + closing)]
+        # A model's few texts take turns with the solver's where those differ from node to node.
+        return self._draw(fitting) if fitting and (varied == lexical or self.turn % 2) else varied
+
+    def _code(self, found: re.Match[str]) -> str:
+        """Other digits at the end of a code, or all through a digest."""
+        code = found[0]
+        if not code.isdigit():
+            sizes = [len(code[start : start + 8]) for start in range(0, len(code), 8)]
+            return "".join(self._draw(range(16**size), f":0{size}x") for size in sizes)
+        if len(code) == 4 and code[:2] in ("19", "20"):
+            return code
+        # A telephone number stays among those that are kept for fiction.
+        size = 2 if found.string.startswith("+") else min(len(code) - 1, 6)
+        return code[:-size] + self._draw(range(10**size), f":0{size}")
+
+    def _date(self, day: int, length: int) -> str:
+        self.days.append(day)
+        return self._field(f"2[{len(self.days) - 1}]:.{length}")
+
+    def _draw(self, pool: Sequence[Any], spec: str = "") -> str:
+        self.pools.append(pool)
+        return self._field(f"{len(self.pools) - 1 + _FIRST_DRAW}{spec}")
+
+    def _field(self, field: str) -> str:
+        self.fields[_MARK + len(self.fields)] = f"{{{field}}}"
+        return chr(_MARK + len(self.fields) - 1)
+
+
+def _escaped(text: str) -> str:
+    return literal(text)[1:-1]
+
+
+def _swapped(text: str, old: str, new: str) -> str:
+    """Only where the old text is not part of a longer word. Scripts without spaces have no such test."""
+    first, *rest = text.split(old)
+    for part in rest:
+        around = (first[-1:], part[:1])
+        inside = first.endswith("\\") or any(char.isalnum() and char.isascii() for char in around)
+        first += (old if inside else new) + part
+    return first
+
+
+def _day(value: Term) -> int | None:
+    if is_iri(value) or datatype(value) not in _DATES:
+        return None
+    found = re.match(r'"([12]\d{3})(?:-(\d\d)(?!:))?(?:-(\d\d)(?!:))?(?!\d)', value)
+    return date(int(found[1]), int(found[2] or 7), int(found[3] or 1)).toordinal() if found else None
+
+
+def _can_go_back(want: Want, value: Term, days: int) -> bool:
+    if want.patterns or not want.low:
+        return not want.patterns
+    (opening, lexical, closing), length = split(value), _DATES[datatype(value)]
+    earliest = date.fromordinal((_day(value) or 0) - days).isoformat()
+    return admits(want, opening + earliest[:length] + lexical[length:] + closing)
+
+
+def _range(values: Sequence[Term]) -> range | None:
+    """The whole numbers between the least and the greatest of some values."""
+    numbers = defaultdict(list)
+    for value in values:
+        if not is_iri(value) and datatype(value) not in (*_TEXTS, *_DATES) and _NUMBER.fullmatch(split(value)[1]):
+            numbers[datatype(value)].append(float(split(value)[1]))
+    found = next(iter(numbers.values()), [])
+    span = range(math.ceil(min(found)), math.floor(max(found))) if len(found) == len(values) else range(0)
+    return span if len(span) > 1 else None

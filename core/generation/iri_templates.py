@@ -1,0 +1,68 @@
+"""IRIs from the hydra:IriTemplate that a class declares with hydra:search."""
+
+import uuid
+from collections.abc import Iterable
+from random import Random
+from urllib.parse import urljoin
+
+from uritemplate import URITemplate
+
+from ..rdf.graph import Graph
+from ..rdf.paths import Step
+from ..rdf.terms import Term, iri, is_literal, local_name, text
+from ..rdf.vocabulary import HYDRA, RDF
+from ..shapes.model import Shape
+from .solver.evaluate import term_fits
+from .solver.working_graph import World
+from .vocabulary_hints import Glossary
+
+_NOT_IN_AN_IRI = str.maketrans({char: f"%{ord(char):02X}" for char in ' <>"{}|^`\\\n\r\t'})
+
+
+def _declared(glossary: Glossary, classes: Iterable[Term]) -> tuple[str, dict[str, Term]] | None:
+    """The template of the first class that has one, and the property behind each variable."""
+    graph = glossary.graph
+    for search in (search for cls in classes for search in graph.objects(cls, HYDRA.search)):
+        if template := graph.value(search, HYDRA.template):
+            mappings = (
+                (graph.value(m, HYDRA.variable), graph.value(m, HYDRA.property))
+                for m in graph.objects(search, HYDRA.mapping)
+            )
+            return text(template), {text(variable): prop for variable, prop in mappings if variable and prop}
+    return None
+
+
+def template_of(glossary: Glossary, classes: Iterable[Term]) -> str | None:
+    declared = _declared(glossary, classes)
+    return declared and declared[0]
+
+
+def template_properties(glossary: Glossary, classes: Iterable[Term]) -> list[Step]:
+    declared = _declared(glossary, classes)
+    return [Step(predicate) for predicate in sorted(declared[1].values())] if declared else []
+
+
+def templated_iris(draft: Graph, world: World, glossary: Glossary, seed: int, base: str) -> dict[Term, Term]:
+    """The new name of each node whose class has a template. A variable with no value gets an identifier."""
+    renamed: dict[Term, Term] = {}
+    taken = {*world.nodes, *draft.all_subjects()}
+    for node in [node for node in draft.all_subjects() if node.startswith(f"<{base}")]:
+        above = world.contract.taxonomy.ancestors
+        declared = _declared(glossary, (kind for cls in draft.objects(node, RDF.type) for kind in above(cls)))
+        if declared is None or node in glossary.terms:
+            continue
+        template, rng = URITemplate(declared[0]), Random(f"{seed}|{node}")
+        values = {}
+        for variable in sorted(template.variable_names):
+            value = min(draft.objects(node, declared[1].get(variable, "")), default=None)
+            made_up = uuid.UUID(int=rng.getrandbits(128), version=4) if "uuid" in variable.lower() else local_name(node)
+            values[variable] = (
+                str(made_up) if value is None else text(value) if is_literal(value) else local_name(value)
+            )
+        address = urljoin(base, template.expand(values)).translate(_NOT_IN_AN_IRI)
+        name = iri(address) if iri(address) not in taken else iri(f"{address}-{local_name(node)}")
+        fits = all(term_fits(name, duty) for duty in world.duties.get(node, ()) if isinstance(duty, Shape))
+        if fits and name not in taken and name not in glossary.terms:
+            taken.add(name)
+            renamed[node] = name
+    return renamed

@@ -1,0 +1,139 @@
+"""One generation job: all that follows from the inputs and the options, so any process can rebuild it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from ..errors import InputError
+from ..ontology.declarations import declared_classes
+from ..ontology.inferred_hierarchy import check_depth
+from ..rdf.graph import Graph, to_lines
+from ..rdf.prefixes import Prefixes
+from ..rdf.terms import Term, is_address
+from ..rdf.write import serialise
+from ..shapes.model import reachable
+from ..shapes.schema import Schema
+from ..store import Rule, apply_rules
+from .draft import Draft, graph_of
+from .fill_values import Filler
+from .iri_templates import templated_iris
+from .plan import Plan, Thing
+from .rules_and_targets import AdvancedFeatures
+from .scope import DEFAULT_BASE, Brief, Richness, check_counts, resolve_counts, subject_matter
+from .solver.goals import Progress
+from .solver.scenario_layout import lay_out
+from .values import Author
+from .vocabulary_hints import Glossary
+
+
+@dataclass(frozen=True)
+class Options:
+    seed: int = 0
+    richness: Richness = "balanced"
+    counts: Mapping[str, int] = field(default_factory=dict)
+    locale: str = "en_US"
+    base: str = DEFAULT_BASE
+
+
+class Job:
+    def __init__(
+        self,
+        schema: Schema,
+        options: Options,
+        rules: Sequence[Rule] = (),
+        plan: Plan | None = None,
+        progress: Progress = lambda *_: None,
+    ) -> None:
+        base = namespace_of(options.base)
+        author = Author(options.seed, options.locale)
+        self.plan = plan = plan or Plan()
+        self.schema, contract = schema, schema.contract
+        self.rules = rules
+        self.prefixes = _with_base(schema.prefixes, base)
+        check_depth(contract.taxonomy, self.prefixes)
+        self.glossary = Glossary(schema.graph, contract.taxonomy, author.language)
+        classes, properties = subject_matter(contract, schema.own, self.glossary)
+        if not (classes or (schema.published and (contract.by_node or contract.by_step or contract.by_query))):
+            raise InputError(_NO_TARGETS if schema.published else _NO_CLASSES, schema.inputs.names)
+        is_advanced = schema.published and schema.validator.reads_whole_graph
+        self.features = AdvancedFeatures(contract, schema.validator) if is_advanced else None
+        known = {
+            *(cls for target in (self.features.targets if self.features else ()) for cls in target.pattern.classes),
+            *classes,
+            *declared_classes(schema.graph),
+            *(c for s in reachable(contract.targeted()) for c in s.classes),
+        }
+        self.known_classes = known
+        counts = plan.counts | resolve_counts(options.counts, known, self.glossary, self.prefixes)
+        check_counts(counts if not plan.counts else {}, contract, self.prefixes)
+        self.brief = Brief(tuple(classes), tuple(properties), counts, options.richness, options.seed, base, plan)
+        self.layout = lay_out(contract, self.glossary, self.prefixes, self.brief, self.features, progress)
+        self.filler = Filler(self.layout, self.glossary, author)
+
+    @cached_property
+    def things(self) -> dict[Term, Thing]:
+        """The plan's things that were built, by their nodes."""
+        nodes = self.layout.planned
+        return {nodes[thing.id]: thing for thing in self.plan.things if thing.id in nodes}
+
+    def describe(self, unit: Term, attempt: int = 0) -> Draft:
+        return {node: to_lines(self.filler.describe(node, attempt)) for node in self.layout.units[unit]}
+
+    @cached_property
+    def described(self) -> Draft:
+        """Every node as the solver describes it, which is what a model's values fall back to."""
+        return {node: text for unit in self.layout.units for node, text in self.describe(unit).items()}
+
+    def graph(self, draft: Draft, pending: Collection[Term] = ()) -> Graph:
+        """The draft's triples. Units that no worker has had yet stand in with the layout's plain values."""
+        world = self.layout.world
+        plain = {node: to_lines(world.triples(node)) for unit in pending for node in self.layout.units[unit]}
+        return self.concluded(graph_of(plain | dict(draft), world.nodes))
+
+    def concluded(self, data: Graph) -> Graph:
+        """The data with what the rules conclude. A value that a rule works out replaces one that was made up."""
+        if not self.rules:
+            return data
+        about = self.layout.world.about
+        worked_out = {(s, p) for s, p, _ in apply_rules(data, self.schema.graph, self.rules)}
+        made_up = {(s, p) for s, p in worked_out if about(s).get(p) and all(about(s)[p].values())}
+        kept = Graph(triple for triple in data if triple[:2] not in made_up)
+        kept.update(apply_rules(kept, self.schema.graph, self.rules))
+        return kept
+
+    def pending(self, draft: Draft) -> list[Term]:
+        """The units that have a node with no description yet."""
+        return [unit for unit, nodes in self.layout.units.items() if not all(node in draft for node in nodes)]
+
+    def unit_of(self, focus: Term) -> Term:
+        """Who answers for a focus node: its own unit, or for a bare value that of a node which has it."""
+        world, units = self.layout.world, self.layout.units
+        owners = (world.nodes[node].unit for node in (focus, *world.neighbours(focus)) if node in world.nodes)
+        return next((unit for unit in owners if unit in units), next(iter(units), focus))
+
+    def final_names(self, data: Graph) -> dict[Term, Term]:
+        return templated_iris(data, self.layout.world, self.glossary, self.brief.seed, self.brief.base)
+
+    def turtle(self, data: Graph) -> str:
+        names = self.final_names(data)
+        triples = ((names.get(s, s), p, names.get(o, o)) for s, p, o in data)
+        return serialise(triples, "turtle", self.prefixes.namespaces, self.schema.typed_strings)
+
+
+def namespace_of(base: str) -> str:
+    if not is_address(base):
+        raise InputError(f"the base {base!r} is not an absolute IRI, such as {DEFAULT_BASE}")
+    return base if base.endswith(("/", "#", ":")) else f"{base}/"
+
+
+def _with_base(prefixes: Prefixes, base: str) -> Prefixes:
+    taken = prefixes.namespaces
+    free = next(name for name in ("ex", "data", *(f"data{n}" for n in range(len(taken)))) if name not in taken)
+    return prefixes if base in taken.values() else Prefixes(taken | {free: base})
+
+
+_NO_CLASSES = "there are no classes to generate from. Declare one with owl:Class or rdfs:Class, or give SHACL shapes."
+_NO_TARGETS = (
+    "no shape has a target, so there is nothing to generate. Give a shape an sh:targetClass, "
+    "or pass an ontology without --shapes."
+)

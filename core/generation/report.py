@@ -1,0 +1,172 @@
+"""What a run produced, computed from its data: coverage, what was left out, and gaps in the vocabulary."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from ..ontology.inferred_hierarchy import RANGE_INCLUDES
+from ..rdf.graph import Graph
+from ..rdf.paths import Step, steps_in
+from ..rdf.terms import Term, Triple, is_literal, text
+from ..rdf.vocabulary import RDF, RDFS, SH
+from ..shapes.model import reachable
+from .job import Job
+
+
+def instances(job: Job, data: Graph) -> dict[Term, set[Term]]:
+    """The nodes of each class. The input's individuals count where the data points at them."""
+    ancestors = job.schema.contract.taxonomy.ancestors
+    used = {o for _, p, o in data if p != RDF.type and not is_literal(o)}
+    typing = [*data.pairs(RDF.type), *((i, cls) for i in used for cls in job.schema.graph.objects(i, RDF.type))]
+    members: dict[Term, set[Term]] = defaultdict(set)
+    for node, cls in typing:
+        for kind in ancestors(cls):
+            members[kind].add(node)
+    return members
+
+
+def unmet_counts(job: Job, data: Graph) -> dict[Term, str]:
+    members, short = instances(job, data), job.prefixes.shorten
+    made = {cls: sum(not job.layout.world.is_given(node) for node in members[cls]) for cls in job.brief.counts}
+    return {
+        cls: f"{short(cls)} has {made[cls]} instances, not the {number} asked for"
+        + (f": {job.layout.failures[cls].problem}" if cls in job.layout.failures else "")
+        for cls, number in job.brief.counts.items()
+        if made[cls] != number
+    }
+
+
+def value_triples(job: Job, data: Graph) -> set[Triple]:
+    """The literals, addresses and choices, as against the types and the links between new nodes."""
+    own = {node for node in data.all_subjects() if not job.layout.world.is_given(node)}
+    return {(s, p, o) for s, p, o in data if s in own and p != RDF.type and o not in own}
+
+
+def summarise(job: Job, data: Graph, withdrawn: Mapping[Term, str]) -> dict[str, Any]:
+    """`withdrawn` says, for each class or shape that lost nodes in repair, what was wrong with them."""
+    brief, schema, short = job.brief, job.schema, job.prefixes.shorten
+    members = instances(job, data)
+    implied = schema.contract.roles.implied
+    used = {held.predicate for p in data.all_predicates() for held in implied(Step(p))}
+    uncovered = [cls for cls in brief.classes if not members[cls]]
+    unused = [p for p in brief.properties if p not in used]
+    nodes = [node for node in data.all_subjects() if not job.layout.world.is_given(node)]
+    sizes = _island_sizes(job, data, nodes)
+    return {
+        "triples": len(data),
+        "nodes": len(nodes),
+        "components": len(sizes),
+        "largest_component": max(sizes, default=0),
+        "classes": _coverage(brief.classes, uncovered),
+        "properties": _coverage(brief.properties, unused),
+        "left_out": list(_left_out(job, uncovered, unused, withdrawn)),
+        "skipped_shapes": schema.skipped_shapes,
+        "notes": [*schema.notes, *_added_members(job, data)],
+        "ignored_axioms": schema.contract.ignored,
+        "missing_imports": [asdict(missing) for missing in schema.inputs.missing],
+        "underspecified": {gap: [*map(short, terms)] for gap, terms in _gaps(job).items()},
+    }
+
+
+def _added_members(job: Job, data: Graph) -> Iterator[str]:
+    lists, world = job.glossary.code_lists, job.layout.world
+    extended = dict.fromkeys(whole for whole, _ in lists.additions(data, job.glossary.terms))
+    named = sorted(whole for whole in extended if whole not in world.nodes or world.nodes[whole].role != "new")
+    if absent := [job.prefixes.shorten(whole) for whole in named if not lists.members(whole)]:
+        yield (
+            f"The shapes require members of {', '.join(absent)}, and the input lists none, so the data has made-up "
+            "stand-ins. Give each code list as an ontology file to use its real members."
+        )
+    if asked := [job.prefixes.shorten(whole) for whole in named if lists.members(whole)]:
+        yield f"The instances that were asked for are new members of {', '.join(asked)}."
+
+
+def _coverage(wanted: Collection[Term], missing: Collection[Term]) -> dict[str, Any]:
+    return {"covered": len(wanted) - len(missing), "total": len(wanted), "missing": [*map(text, missing)]}
+
+
+def _island_sizes(job: Job, data: Graph, nodes: Collection[Term]) -> list[int]:
+    """How many new nodes each connected part has. Pointing at the same individual of the input connects two."""
+    given = (o for _, p, o in data if p != RDF.type and job.layout.world.is_given(o))
+    home, new = {node: [node] for node in (*nodes, *given)}, set(nodes)
+    for s, p, o in data:
+        if p != RDF.type and s in home and o in home and home[s] is not home[o]:
+            small, large = sorted((home[s], home[o]), key=len)
+            large += small
+            home |= dict.fromkeys(small, large)
+    sizes = (len(new.intersection(group)) for node, group in home.items() if group[0] == node)
+    return [size for size in sizes if size]
+
+
+def _left_out(job: Job, uncovered: list[Term], unused: list[Term], withdrawn: Mapping[Term, str]) -> Iterator[dict]:
+    failures, contract = job.layout.failures, job.schema.contract
+
+    def entry(kind: str, term: Term, otherwise: str) -> dict[str, Any]:
+        clash = failures.get(term)
+        reason = clash.reason if clash else otherwise
+        name = job.prefixes.shorten(term)
+        return {
+            "kind": kind,
+            "term": text(term),
+            "name": name,
+            "reason": reason,
+            "axioms": clash.axioms if clash else [],
+        }
+
+    for cls in uncovered:
+        above = contract.taxonomy.ancestors(cls)
+        if any(job.brief.counts.get(kind) == 0 for kind in above):
+            continue
+        problem = next((withdrawn[kind] for kind in contract.taxonomy.descendants(cls) if kind in withdrawn), None)
+        listed = f"is a code list, and no link of this {job.brief.richness} graph leads to one of its members"
+        yield entry("class", cls, f"could not be repaired: {problem}" if problem else listed)
+    yield from (entry("node", node, "") for node in contract.by_node if node in failures)
+    for name, shape in contract.by_query.items():
+        if name in failures:
+            yield entry("shape", name, "") | {"name": shape.origin}
+    targeted = [step.predicate for step in contract.by_step if not contract.from_owl]
+    for predicate in dict.fromkeys((*unused, *(p for p in targeted if not job.layout.world.uses.get(p)))):
+        if predicate in failures or (job.brief.richness == "rich" and predicate in unused):
+            yield entry("property", predicate, "was not used: no node that it applies to could have it")
+
+
+def _gaps(job: Job) -> dict[str, list[Term]]:
+    """Where the input says too little for the data to be anything but a guess."""
+    graph, glossary, brief, contract = job.schema.graph, job.glossary, job.brief, job.schema.contract
+    shapes = reachable(contract.targeted())
+    props = [prop for shape in shapes for prop in shape.properties]
+    typed, linked = set(), set()
+    for prop in props:
+        values = reachable(filter(None, (prop.each, *(q.shape for q in prop.qualified))))
+        if prop.has_values or any(v.classes or v.datatypes or v.among or v.patterns or v.properties for v in values):
+            typed |= {step.predicate for step in steps_in(prop.path)}
+        linked |= {cls for value in values for cls in (*value.classes, *value.usual_classes)}
+    inverse_domains = (
+        shape
+        for step, found in contract.by_step.items()
+        for shape in found
+        if step.inverse or any(s.inverse for s in contract.roles.implied(step))
+    )
+    linked |= {cls for shape in reachable(inverse_domains) for cls in shape.classes}
+    linked |= {cls for p in brief.properties for cls in glossary.expected(p, "range")}
+
+    def has_range(predicate: Term) -> bool:
+        held = contract.roles.implied(Step(predicate))
+        said = (RDFS.range, *RANGE_INCLUDES)
+        return any(
+            s.predicate in typed or any(k in graph.about(s.predicate) for k in ((RDFS.domain,) if s.inverse else said))
+            for s in held
+        )
+
+    named = {o for s, o in graph.pairs(SH.path) if SH.name in graph.about(s)}
+    described = [term for term in (*brief.classes, *brief.properties) if graph.about(term)]
+    return {
+        "no_range": [p for p in brief.properties if not has_range(p)],
+        "no_label": [term for term in described if term not in named and not glossary.label(term)],
+        "nothing_links_to": [
+            cls
+            for cls in brief.classes
+            if linked.isdisjoint({**contract.taxonomy.ancestors(cls), **contract.taxonomy.descendants(cls)})
+        ],
+    }

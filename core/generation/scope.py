@@ -1,0 +1,103 @@
+"""What to generate: the request's options, and the classes and properties that the input is about."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import filterfalse
+from typing import Literal
+
+from ..errors import InputError
+from ..ontology.declarations import declared_classes, declared_properties
+from ..rdf.graph import Graph
+from ..rdf.literals import is_datatype
+from ..rdf.paths import steps_in
+from ..rdf.prefixes import Prefixes
+from ..rdf.terms import Term, iri, is_iri, local_name
+from ..rdf.vocabulary import RDF, RDFS, is_built_in
+from ..shapes.contract import Contract
+from ..shapes.from_owl.datatypes import schema_org_datatypes
+from ..shapes.model import conjuncts, reachable
+from ..text.fuzzy import closest
+from .plan import Plan
+from .vocabulary_hints import Glossary
+
+Richness = Literal["minimal", "balanced", "rich"]
+DEFAULT_BASE = "https://example.org/data/"
+MOST_INSTANCES = 20_000
+
+
+@dataclass(frozen=True)
+class Brief:
+    classes: tuple[Term, ...]
+    properties: tuple[Term, ...]
+    counts: Mapping[Term, int]
+    richness: Richness
+    seed: int
+    base: str
+    plan: Plan
+
+
+def subject_matter(contract: Contract, own: Graph, glossary: Glossary) -> tuple[list[Term], list[Term]]:
+    """The classes and properties to cover. Of an ontology those are its own, not its imports'."""
+    if contract.from_owl:
+        source = own if declared_classes(own) else glossary.graph
+        datatypes = schema_org_datatypes(glossary.graph)
+        classes = {
+            cls
+            for cls in declared_classes(source)
+            if not (cls in datatypes or is_datatype(cls) or (cls, RDF.type, RDFS.Datatype) in glossary.graph)
+        }
+        properties = declared_properties(source)
+    else:
+        classes = {cls for cls in contract.by_class if is_iri(cls)}
+        classes = {cls for cls in classes if not is_built_in(cls)} or classes
+        paths = (prop.path for shape in reachable(contract.targeted()) for prop in shape.properties if prop.most != 0)
+        properties = {step.predicate for path in paths for step in steps_in(path) if not is_built_in(step.predicate)}
+    return sorted(filterfalse(glossary.ontology.is_retired, classes)), sorted(
+        filterfalse(glossary.ontology.is_retired, properties)
+    )
+
+
+def check_total(counts: Mapping[str, int]) -> None:
+    if sum(counts.values()) > MOST_INSTANCES:
+        raise InputError(f"the counts add up to more than the limit of {MOST_INSTANCES:,} instances")
+
+
+def resolve_counts(
+    counts: Mapping[str, int], known: set[Term], glossary: Glossary, prefixes: Prefixes
+) -> dict[Term, int]:
+    """Find the class behind each name: an IRI, a prefixed name, a local name or a label."""
+    check_total(counts)
+    resolved = {}
+    for name, number in counts.items():
+        exact = {iri(name.strip("<>")), prefixes.expand(name)} & known
+        folded = name.casefold()
+        found = sorted(
+            exact
+            or {cls for cls in known if local_name(cls) == name}
+            or {
+                cls
+                for cls in known
+                if folded in map(str.casefold, (local_name(cls), prefixes.shorten(cls), glossary.label(cls)))
+            }
+        )
+        if len(found) > 1:
+            raise InputError(f"the class name {name!r} is ambiguous: write {' or '.join(map(prefixes.shorten, found))}")
+        if not found:
+            by_name = {local_name(cls).casefold(): prefixes.shorten(cls) for cls in sorted(known)}
+            near = closest(local_name(iri(folded)), by_name, limit=3)
+            hint = f". Did you mean {' or '.join(by_name[match] for match in near)}?" if near else ""
+            raise InputError(f"cannot count {name!r}: the input has no such class{hint}")
+        resolved[found[0]] = number
+    return dict(sorted(resolved.items()))
+
+
+def check_counts(counts: Mapping[Term, int], contract: Contract, prefixes: Prefixes) -> None:
+    for cls, number in counts.items():
+        for above in contract.taxonomy.ancestors(cls):
+            narrow, wide = prefixes.shorten(cls), prefixes.shorten(above)
+            if counts.get(above, number) < number:
+                raise InputError(
+                    f"every {narrow} is a {wide}, so there cannot be {number} of one and {counts[above]} of the other"
+                )
+            if number and any(shape.among is not None for shape in conjuncts(contract.by_class.get(above, ()))):
+                raise InputError(f"cannot count {narrow}: the input lists all the members of {wide}")

@@ -1,0 +1,98 @@
+"""Try for each goal of a layout, and record what is known of those that fail."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from ...rdf.terms import Term
+from ..scope import Brief
+from .clash import Clash, NoRoom, Unsatisfiable, amount
+from .new_nodes import NODE_LIMIT
+from .richness import HOSTS_TRIED
+from .value_selection import Supply
+
+# Is told what is being done, and how many of how many parts of it are done. A total of 0 is not known.
+Progress = Callable[[str, int, int], None]
+Kind = Literal["class", "node", "property", "shape"]
+_TRIES = 8
+_NODES_PER_REPORT = 500
+
+
+class Goals:
+    def __init__(self, supply: Supply, brief: Brief, progress: Progress) -> None:
+        self.solver, self.world, self.refuter = supply.solver, supply.world, supply.refuter
+        self.brief, self._progress, self._reported = brief, progress, 0
+        self.failures: dict[Term, Clash] = {}
+        self._kinds: dict[Term, Kind] = {}  # any other failure is that of a property
+        self.solver.on_resume = self._report_progress
+
+    def stream(self, *purpose: object) -> None:
+        self.solver.rng.seed("|".join(map(str, (self.brief.seed, *purpose))))
+
+    def insist(self, goal: Term, kind: Kind, change: Callable[[], object]) -> bool:
+        """Try for a goal several times, and at last without the shapes that only warn."""
+        solver, first = self.solver, None
+        self._kinds[goal] = kind
+        for turn in range(_TRIES):
+            # One impossible class may be needed by many, and a refutation finds that sooner than a search.
+            if (turn == 1 or (turn == 0 and self.refuter.refuted)) and (proof := self._refute(goal, thorough=False)):
+                self.failures[goal] = proof
+                return False
+            self.stream(goal, len(self.world.pools[goal]), turn)
+            solver.retrying, solver.lenient = turn > 0, turn >= _TRIES - 2 and not solver.contract.from_owl
+            clash = solver.attempt(change)
+            solver.retrying = solver.lenient = False
+            if clash is None:
+                self.failures.pop(goal, None)
+                self.world.trail.clear()  # a goal that was met is never undone
+                self._report_progress()
+                return True
+            first = clash if turn == _TRIES - 2 else first or clash
+            if clash.limit == NODE_LIMIT:
+                self.failures[goal] = clash
+                return False
+        if first:
+            self.failures[goal] = self._blame_counts(change) or _limited(first, f"{_TRIES} tries")
+        return False
+
+    def explain(self) -> None:
+        """Replace each failed search by a refutation, where there is one. A refuted class may help to refute others."""
+        while True:
+            known = len(self.refuter.refuted)
+            for goal, clash in self.failures.items():
+                if not isinstance(clash, Unsatisfiable):
+                    searched = clash if goal in self._kinds else _limited(clash, f"{HOSTS_TRIED} nodes to use it on")
+                    self.failures[goal] = self._refute(goal, thorough=True) or searched
+            if len(self.refuter.refuted) == known:
+                return
+
+    def _refute(self, goal: Term, thorough: bool) -> Unsatisfiable | None:
+        match self._kinds.get(goal, "property"):
+            case "class":
+                return self.refuter.of_class(goal, thorough)
+            case "node":
+                return self.refuter.of_node(goal)
+            case "property":
+                return self.refuter.of_property(goal)
+            case "shape":
+                return None  # a SPARQL target may select nodes in ways that its pattern does not show
+
+    def _report_progress(self) -> None:
+        if len(self.world.nodes) >= self._reported + _NODES_PER_REPORT:
+            self._reported, classes = len(self.world.nodes), self.brief.classes
+            done = sum(bool(self.world.pools.get(cls)) for cls in classes)
+            self._progress(f"Laying out the scenario: {self._reported:,} nodes", done, len(classes))
+
+    def _blame_counts(self, change: Callable[[], object]) -> Clash | None:
+        """A goal that can be met once the counts are lifted is not the input's fault."""
+        solver, mark = self.solver, len(self.world.trail)
+        caps, solver.caps = solver.caps, {}
+        possible = caps and solver.attempt(change) is None
+        exceeded = [cls for cls, number in caps.items() if len(self.world.pools[cls]) > number]
+        self.world.undo(mark)
+        solver.caps = caps
+        limits = (f"{solver.short(cls)} is limited to {amount(caps[cls], 'instance')}" for cls in exceeded)
+        return NoRoom(" and ".join(limits)) if possible and exceeded else None
+
+
+def _limited(clash: Clash, limit: str) -> Clash:
+    return clash if clash.limit else Clash(clash.problem, *clash.causes, limit=limit)

@@ -1,0 +1,82 @@
+"""New nodes, with readable IRIs."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from ...rdf.paths import TYPE
+from ...rdf.terms import Term, iri
+from ...rdf.vocabulary import RDF, RDFS, is_built_in
+from ...shapes.model import IRI, Shape, conjuncts
+from ..values import Want, addresses, witnesses
+from .clash import GaveUp
+from .evaluate import term_fits
+from .solver import Solver
+from .value_options import Need
+from .working_graph import Node
+
+MOST_NODES = 100_000
+NODE_LIMIT = f"{MOST_NODES:,} nodes"
+_MOST_PROPERTIES_OF_A_CODE = 3
+
+
+def slug(name: str) -> str:
+    """Accents are dropped, and letters of other scripts are kept."""
+    letters = (unicodedata.normalize("NFKD", char)[0] if char < "\u0250" else char for char in name.lower())
+    return re.sub(r"[\W_]+", "-", "".join(letters)).strip("-")[:60].strip("-") or "node"
+
+
+def mint(
+    solver: Solver, base: str, classes: Sequence[Term], shapes: Sequence[Shape], unit: Term, noun: str = ""
+) -> Term:
+    """Make a node of these classes. Its name already suits the shapes that will apply to it."""
+    world, contract = solver.world, solver.contract
+    if len(world.nodes) >= MOST_NODES:
+        raise GaveUp("the scenario is full", solver.cause, limit=NODE_LIMIT)
+    name = noun or solver.glossary.name(classes[0] if classes else unit)
+    stem = slug(name)
+    above = [kind for cls in classes for kind in contract.taxonomy.ancestors(cls)]
+    need = Need(tuple(conjuncts((*shapes, *(shape for kind in above for shape in contract.by_class.get(kind, ()))))))
+
+    def usable(term: Term) -> bool:
+        return not (term in solver.glossary.terms or term in world.nodes or any(world.links.get(term, {}).values()))
+
+    ordinal = len(world.minted[stem]) + 1
+    node = f"_:{stem}-{ordinal}"
+    if IRI in need.kinds:
+        while not usable(node := iri(f"{base}{stem}-{ordinal}")):
+            ordinal += 1
+        known = filter(usable, _known_addresses(solver, noun, above))
+        node = next((term for term in known if all(term_fits(term, part) for part in need.parts)), node)
+        if need.among is not None:
+            node = next((term for term in need.among if term not in world.nodes), node)
+        elif not all(term_fits(node, part) for part in need.parts):
+            want = Want(
+                unit, "iri", min_length=need.min_length, max_length=need.max_length, patterns=need.patterns, name=name
+            )
+            node = next(filter(usable, witnesses(want, solver.rng)), node)
+    if need.among is not None and node in need.among:
+        solver.admit(node, unit)
+    else:
+        world.put(world.nodes, node, Node("new", len(world.nodes), unit, noun, ordinal))
+    while len(world.minted[stem]) < ordinal:
+        world.push(world.minted[stem], node)
+    for cls in classes:
+        solver.link(node, TYPE, cls)
+    return node
+
+
+def _known_addresses(solver: Solver, noun: str, classes: Sequence[Term]) -> Iterable[Term]:
+    """What people would call the node, if it stands for a web page or a well-known code."""
+    names = (solver.glossary.name(cls) for cls in classes if not is_built_in(cls))
+    known = addresses(tuple(dict.fromkeys(filter(None, (noun, *names)))))
+    return known if known and (noun or not _is_described(solver, classes[0])) else ()
+
+
+def _is_described(solver: Solver, cls: Term) -> bool:
+    """A class with properties of its own is more than a code, as a timetable's Frequency is."""
+    shapes = conjuncts(solver.contract.by_class.get(cls, ()))
+    if sum(len(shape.properties) for shape in shapes) > _MOST_PROPERTIES_OF_A_CODE:
+        return True
+    # A class in a list is most often part of a union that is a domain.
+    return any(any(solver.glossary.graph.subjects(predicate, cls)) for predicate in (RDFS.domain, RDF.first))

@@ -1,0 +1,63 @@
+"""Put a plan's things and links into the world, before the solver adds what they require."""
+
+from collections.abc import Callable
+from functools import partial
+
+from ...rdf.paths import Step
+from ...rdf.terms import Term
+from ..plan import Link, Plan, Thing
+from .clash import Clash
+from .optional_properties import Offers
+
+_TRIES = 3
+
+
+class Seeder:
+    def __init__(self, offers: Offers, instantiate: Callable[[tuple[Term, ...]], Term]) -> None:
+        self.offers, self.instantiate, self.solver = offers, instantiate, offers.solver
+        self.nodes: dict[str, Term] = {}
+        self.refused: list[str] = []
+
+    def sow(self, plan: Plan) -> None:
+        """All at once where that works, so that the plan's links are the ones that meet the requirements."""
+        solver = self.solver
+        for turn in range(_TRIES if plan.things else 0):
+            solver.retrying = turn > 0
+            clash = solver.attempt(partial(self._place, plan, choose=False))
+            solver.retrying = False
+            if clash is None:
+                return
+        self._place(plan, choose=True)
+
+    def _place(self, plan: Plan, choose: bool) -> None:
+        solver, short = self.solver, self.solver.short
+        self.nodes, self.refused = {}, []
+        for thing in plan.things:
+            if clash := solver.attempt(partial(self._make, thing), choose):
+                self.nodes.pop(thing.id, None)
+                self._refuse(f"{thing.id} (a {short(thing.cls)})", clash)
+        self.offers.supply.planned = set(self.nodes.values())
+        # A link may not change what the plan says a thing is.
+        solver.settled = len(solver.world.nodes)
+        try:
+            for link in plan.links:
+                usable = link.subject in self.nodes and (link.object in self.nodes or link.object.startswith("<"))
+                if usable and (clash := solver.attempt(partial(self._link, link), choose)):
+                    self._refuse(f"{link.subject} {short(link.predicate)} {self._shown(link.object)}", clash)
+        finally:
+            solver.settled = 0
+
+    def _make(self, thing: Thing) -> None:
+        self.nodes[thing.id] = self.instantiate((thing.cls,))
+
+    def _link(self, link: Link) -> None:
+        self.solver.link(self.nodes[link.subject], Step(link.predicate), self.nodes.get(link.object, link.object))
+
+    def _shown(self, name: str) -> str:
+        return self.solver.short(name) if name.startswith("<") else name
+
+    def _refuse(self, what: str, clash: Clash) -> None:
+        problem = clash.problem
+        for name, node in sorted(self.nodes.items(), key=lambda entry: -len(entry[1])):
+            problem = problem.replace(self.solver.short(node), name)
+        self.refused.append(f"{what}: {problem}" + "".join(f" ({axiom})" for axiom in clash.axioms[:1]))

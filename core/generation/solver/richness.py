@@ -1,0 +1,145 @@
+"""Add what is optional: `balanced` gives each node some links and attributes, `rich` uses every property."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection
+from functools import partial
+
+from ...rdf.paths import TYPE, Step, steps_in
+from ...rdf.terms import Term
+from ...shapes.model import Property, Qualified, Shape, conjuncts
+from .clash import Clash
+from .optional_properties import Offers
+from .range_heuristics import Role
+from .value_selection import Request
+
+_TELLING = ("name", "title", "description", "definition", "pref label", "preferred label")
+_QUOTAS = {"balanced": (2, 5), "rich": (4, 10)}  # links and attributes for one node
+HOSTS_TRIED = 6
+
+# Makes an instance of these classes.
+Instantiate = Callable[[tuple[Term, ...], Step], Term]
+
+
+def enrich(offers: Offers, richness: str, new_nodes_per_property: int) -> None:
+    world, glossary, rng = offers.world, offers.glossary, offers.solver.rng
+    casting = offers.casting
+    first = world.own_nodes()
+    spread = Counter(step for node in first for step in offers.of(node))
+    telling = [step for step in offers.anywhere if glossary.name(step.predicate) in _TELLING]
+
+    def cost(step: Step) -> float:
+        """Unused and specific properties first; one that has subproperties says less than they do."""
+        return (
+            min(len(world.uses[step.predicate]), 12) / 3
+            + math.log1p(spread[step]) / 2
+            + 3 * casting.is_general(step)
+            + 2 * step.inverse
+            - 20 * (glossary.name(step.predicate) in _TELLING)
+            + rng.random()
+        )
+
+    def describes(role: Role) -> bool:
+        return bool(role.noun) or casting.is_personal(role) or any(map(casting.is_code_list, role.classes))
+
+    def says_nothing(node: Term, step: Step) -> bool:
+        """A link to a node that has neither a class nor a shape."""
+        return not any(role.classes or need.described for need, role in offers.roles(node, step))
+
+    def furnish(node: Term, grow: bool) -> None:
+        links, attributes = _QUOTAS[richness]
+        planned = node in offers.supply.planned
+        for step in sorted((*offers.of(node), *telling), key=cost):
+            if not (links or attributes):
+                return
+            if world.values(node, step) or offers.demands.full(node, step):
+                continue
+            roles = [role for _, role in offers.roles(node, step)]
+            if not roles:
+                attributes -= bool(attributes) and not offers.use(node, step)
+            elif planned and not all(map(describes, roles)):
+                continue  # the plan has said what it is linked to
+            elif links and not (casting.is_general(step) or casting.is_vague(roles[0]) or says_nothing(node, step)):
+                links -= not offers.use(node, step, grow and len(world.uses[step.predicate]) < new_nodes_per_property)
+
+    done = 0
+    for grow in (True, True, False):
+        nodes = world.own_nodes()
+        for node in nodes[done:]:
+            furnish(node, grow)
+        done = len(nodes)
+
+
+def exhaust(offers: Offers, properties: Collection[Term], instantiate: Instantiate) -> dict[Term, Clash]:
+    """Use each property that is still unused, and say why for those that cannot be."""
+    world, solver = offers.world, offers.solver
+    clashes: dict[Term, Clash] = {}
+    hosts: dict[Step, list[Term]] = defaultdict(list)
+    tried: Counter[object] = Counter()
+    seen = 0
+    # A property may only apply to a kind of node that using another property brings in.
+    while seen < len(nodes := world.own_nodes()):
+        for node in nodes[seen:]:
+            _take_other_branches(offers, node, tried)
+            for step in offers.of(node):
+                hosts[step].append(node)
+        seen = len(nodes)
+        for predicate in sorted(properties):
+            for step in (Step(predicate), Step(predicate, True)):
+                if world.uses[predicate] or not (hosts[step] or step in offers.domains):
+                    continue
+                chosen = solver.rng.sample(hosts[step], min(len(hosts[step]), HOSTS_TRIED))
+                if clash := use_somewhere(offers, step, chosen, instantiate):
+                    clashes[predicate] = clash
+    return clashes
+
+
+def use_somewhere(offers: Offers, step: Step, hosts: list[Term], instantiate: Instantiate) -> Clash | None:
+    """Use a property on one of these nodes, or on a new one."""
+    world = offers.world
+    if step in offers.anywhere or (not hosts and offers.solver.contract.from_owl and not offers.domains.get(step)):
+        hosts = _likely_hosts(offers, step)
+    types = [tuple(world.values(host, TYPE)) for host in hosts[:2]]
+
+    def on_new(classes: tuple[Term, ...]) -> None:
+        offers.supply.add(Request(instantiate(classes, step), step))
+
+    tries = [partial(offers.use, host, step, optional=optional) for optional in (True, False) for host in hosts]
+    fresh = dict.fromkeys((*types, *offers.domains.get(step, ())[:3])) or [()]
+    first = None
+    for attempt in (*tries, *(partial(offers.gently, partial(on_new, classes)) for classes in fresh)):
+        clash = attempt()
+        if clash is None:
+            return None
+        first = first or clash
+    return first
+
+
+def _likely_hosts(offers: Offers, step: Step) -> list[Term]:
+    """For a property with no domain: nodes of the classes that its name or definition mentions."""
+    glossary, world, rng = offers.glossary, offers.world, offers.solver.rng
+    said = f" {glossary.name(step.predicate)} {glossary.definition(step.predicate)} ".lower().replace(".", " ")
+    leads_to = {cls for need in offers.demands.needs(None, step) for cls in need.classes}
+    places = {cls: said.find(f" {glossary.name(cls).lower()} ") for cls in offers.casting.wanted if world.pools[cls]}
+    mentioned = sorted((cls in leads_to, place, cls) for cls, place in places.items() if place >= 0)
+    nodes = world.own_nodes()
+    typed = [node for node in rng.sample(nodes, min(len(nodes), 3 * HOSTS_TRIED)) if world.shown[node]]
+    return [*(rng.choice(world.pools[cls]) for *_, cls in mentioned), *typed][:HOSTS_TRIED]
+
+
+def _take_other_branches(offers: Offers, node: Term, tried: Counter[object]) -> None:
+    """Reach the properties that only an unchosen alternative or a longer path mentions."""
+    world, solver = offers.world, offers.solver
+
+    def worth_a_try(item: Shape | Property, props: Collection[Property]) -> bool:
+        tried[item] += 1
+        return tried[item] <= HOSTS_TRIED and any(not world.uses[s.predicate] for p in props for s in steps_in(p.path))
+
+    for duty in [] if solver.contract.from_owl else list(world.duties[node]):
+        if isinstance(duty, Shape):
+            for option in (option for group in duty.any_of for option in group):
+                if worth_a_try(option, [prop for part in conjuncts([option]) for prop in part.properties]):
+                    offers.gently(partial(solver.require, node, option))
+        elif isinstance(duty, Property) and not isinstance(duty.path, Step) and worth_a_try(duty, [duty]):
+            one = Property(duty.path, qualified=(Qualified(duty.each or Shape(), 1),))
+            offers.gently(partial(solver.require, node, Shape(properties=(one,))))

@@ -1,0 +1,344 @@
+"""Constraint propagation and backtracking over a world that only grows.
+
+A node takes on *duties*: shapes that it must meet. Registering a duty never chooses anything. Checks
+then push consequences to values and catch conflicts, and run again when something they read changes.
+Last come the choices (which branch, which value), each inside an `attempt` that is undone if it clashes.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from random import Random
+
+from ...rdf.paths import TYPE, Repeat, Step, follow, single_steps, spell, steps_in
+from ...rdf.prefixes import Prefixes
+from ...rdf.terms import Term, is_literal
+from ...rdf.vocabulary import RDF, is_built_in
+from ...shapes.contract import Contract, Rule
+from ...shapes.list_cells import FIRST, NON_EMPTY_LIST, REST
+from ...shapes.model import Key, Property, Shape, conjuncts, reachable
+from ..values import Want
+from ..vocabulary_hints import Glossary
+from .clash import Clash, amount
+from .complement import other_than
+from .evaluate import ANY_STEP, Evaluation, term_fits
+from .negation import as_ceiling, triple_breakers
+from .path_unfolding import limits_along, list_for
+from .search import Search
+from .triple_rules import TripleRules
+from .working_graph import Cause, Duty, Node, World, triple_of
+
+
+class Solver(Search):
+    def __init__(self, contract: Contract, glossary: Glossary, prefixes: Prefixes, caps: Mapping[Term, int]) -> None:
+        super().__init__(World(contract, glossary.classes_of))
+        self.contract, self.glossary, self.short, self.caps = contract, glossary, prefixes.shorten, caps
+        self.rng = Random(0)
+        self.lenient = False  # skip shapes that only warn
+        self.retrying = False  # an earlier try at this goal has failed
+        self.settled = 0  # nodes older than this may not gain classes
+        self.may_invent = True  # whether the data may say of a term of the input what the input does not
+        # Who read what: (node, step) to the duties that must be checked again when it changes.
+        self.watchers: dict[tuple[Term, Step], dict[tuple[Term, Duty], None]] = defaultdict(dict)
+        self.groups: dict[Term, list[int]] = defaultdict(list)
+        for index, group in enumerate(contract.disjoint):
+            for cls in group.classes:
+                self.groups[cls].append(index)
+        self._rules: dict[Term | None, list[Rule]] = defaultdict(list)
+        for rule in contract.rules:
+            self._rules[next((cls for part in conjuncts([rule.condition]) for cls in part.classes), None)].append(rule)
+        self.shapes = reachable([*contract.targeted(), *(r.consequence for r in contract.rules if r.consequence)])
+        props = [prop for shape in self.shapes for prop in shape.properties]
+        # Terms that the shapes themselves demand: there is no alternative to making them fit.
+        self.constants = dict.fromkeys((RDF.nil, *contract.by_node, *(v for prop in props for v in prop.has_values)))
+        self.constants |= dict.fromkeys(value for shape in self.shapes for value in shape.among or ())
+        self.triple_rules = TripleRules(self.world, glossary, self.short, self.constants, caps)
+        self._counts_instances = any(TYPE.reversed() in steps_in(prop.path) for prop in props)
+
+    @contextmanager
+    def without_inventing(self) -> Iterator[None]:
+        outer, self.may_invent = self.may_invent, False
+        try:
+            yield
+        finally:
+            self.may_invent = outer
+
+    def _defer(self, node: Term, duty: Duty) -> None:
+        """Branches first, since they add duties; then fixed values; then the most specific demands."""
+        if isinstance(duty, Property):
+            above = self.contract.taxonomy.ancestors
+            depth = max((len(above(cls)) for q in duty.qualified for cls in q.shape.classes), default=0)
+            narrow = max((len(self.contract.roles.implied(step)) for step in single_steps(duty.path)), default=0)
+            rank = (1 if duty.has_values else 2, -narrow, not duty.qualified, -depth)
+        else:
+            rank = (0, 0, 0, 0)
+        if self.retrying:
+            rank = (min(rank[0], 2), self.rng.randrange(100), 0, 0)
+        if isinstance(duty, Property) and duty.path in (FIRST, REST):
+            rank = (0, 1, 0, 0)  # a path along the cells must not end the list before it is long enough
+        heapq.heappush(self._choices, ((*rank, next(self._order)), node, duty))
+
+    def admit(self, node: Term, unit: Term) -> None:
+        """Make a node of a term that the input names."""
+        if node not in self.world.nodes:
+            given = self.glossary.describes(node)
+            self.world.put(self.world.nodes, node, Node("given" if given else "named", len(self.world.nodes), unit))
+            for cls in sorted(self.glossary.graph.objects(node, RDF.type)):
+                self._classify(node, cls)
+                if self._counts_instances and not is_built_in(cls):
+                    self.link(node, TYPE, cls)  # the validator sees this type, so a bound on the class has to
+
+    def link(self, node: Term, step: Step, value: Term, want: Want | None = None) -> None:
+        """Write a triple."""
+        world = self.world
+        triple = s, p, o = triple_of(node, step, value)
+        if problem := self.triple_rules.problem(triple, self.may_invent):
+            raise self.clash(problem)
+        unit = world.nodes[node].unit if node in world.nodes else p
+        self.admit(s, unit)
+        if p != RDF.type and self.glossary.describes(o):
+            self.admit(o, unit)
+        if world.is_given(s) and not self._restates(s, p, o):
+            self._reopen(s)
+        world.state(triple, want)
+        self._wake(s, ANY_STEP, o)
+        holding = world.hold(s, Step(p), o)
+        if p == RDF.type:
+            self._classify(s, o, written=True)
+        if p in (RDF.first, RDF.rest):
+            self.require(s, NON_EMPTY_LIST)
+        for held in holding:
+            for start, end, taken in ((s, o, held), (o, s, held.reversed())):
+                self._target(start, self.contract.by_step.get(taken, ()))
+                self._wake(start, taken, end)
+
+    def _restates(self, s: Term, p: Term, o: Term) -> bool:
+        return (s, p, o) in self.glossary.graph or (p == RDF.type and o in self.world.kinds[s])
+
+    def _reopen(self, node: Term) -> None:
+        """Say something new about an individual of the input, which then has to conform like any node."""
+        world = self.world
+        if node not in self.constants or not self.may_invent:
+            raise self.clash(f"the input does not say that of {self.short(node)}")
+        old = world.nodes[node]
+        world.replace(world.nodes, node, Node("named", old.serial, old.unit))
+        for duty in world.duties[node]:
+            if isinstance(duty, Shape | Property):
+                self._defer(node, duty)
+        for cls in list(world.kinds[node]):
+            self._check_disjointness(node, cls)
+        for cls in sorted(self.glossary.graph.objects(node, RDF.type)):
+            if not is_built_in(cls):
+                self.link(node, TYPE, cls)
+        # These already hold, so no choice would write them, and derived shapes see only what is written.
+        for _, p, value in sorted(self.glossary.graph.triples(node)) if self.contract.from_owl else ():
+            if value in world.values(node, Step(p)):
+                self.link(node, Step(p), value)
+
+    def _wake(self, node: Term, step: Step, value: Term | None) -> None:
+        for prop in self.world.on_step.get(node, {}).get(step, ()):
+            self._checks.append((node, prop, value))
+        self._checks.extend((focus, duty, None) for focus, duty in self.watchers.get((node, step), ()))
+
+    def _classify(self, node: Term, cls: Term, written: bool = False, proven: Shape | None = None) -> None:
+        """Put a node in a class. The definition that proved it a member asks nothing more of it."""
+        world, contract, given = self.world, self.contract, self.world.is_given(node)
+        above = contract.taxonomy.ancestors(cls)
+        gained = [kind for kind in above if world.put(world.kinds[node], kind, self.cause)]
+        shown = [kind for kind in above if written and world.put(world.shown[node], kind)]
+        for kind in () if given else gained:
+            self._check_disjointness(node, kind)
+        for kind in () if given else shown:
+            world.push(world.pools[kind], node)
+            if kind in self.caps and len(world.pools[kind]) > self.caps[kind]:
+                raise self.clash(f"{self.short(kind)} is limited to {amount(self.caps[kind], 'instance')}")
+        # OWL's axioms hold for every class that a node is in, and SHACL's targets for those that are written.
+        for kind in dict.fromkeys((*shown, *gained) if contract.from_owl else shown):
+            self._target(node, (shape for shape in contract.by_class.get(kind, ()) if proven not in shape.all_of))
+        self._target(node, contract.everywhere if written else ())
+        if RDF.List in gained and not given and node != RDF.nil:
+            self.require(node, NON_EMPTY_LIST)
+        for kind in () if given or not gained else (*gained, None):
+            for rule in self._rules.get(kind, ()):
+                self._register(node, rule)
+        self._checks.extend((focus, duty, None) for focus, duty in self.watchers.get((node, TYPE), ()))
+
+    def _check_disjointness(self, node: Term, cls: Term) -> None:
+        groups = self.world.groups[node]
+        for index in self.groups.get(cls, ()):
+            if not self.world.put(groups, index, cls):
+                raise Clash(
+                    f"it would be both a {self.short(groups[index])} and a {self.short(cls)}, which are disjoint",
+                    (self.contract.disjoint[index].origin, None),
+                    *(self._lineage(node, clashing) for clashing in (groups[index], cls)),
+                )
+
+    def _lineage(self, node: Term, cls: Term) -> Cause:
+        """Why a node is in a class, with the subclass link that put it there."""
+        cause = self.world.kinds[node][cls]
+        above = self.contract.taxonomy.ancestors
+        narrow = next(kind for kind in self.world.kinds[node] if cls in above(kind))
+        return cause if narrow == cls else (f"{self.short(narrow)} SubClassOf {self.short(cls)}", cause)
+
+    def _target(self, node: Term, shapes: Iterable[Shape]) -> None:
+        # An ontology answers for its own individuals: only what is added to them is checked.
+        vouched = self.contract.from_owl and self.world.is_given(node)
+        for shape in shapes:
+            if not (self.lenient and shape.advisory):
+                self.require(node, shape, top=True, vouched=vouched)
+
+    def require(self, node: Term, shape: Shape, top: bool = False, vouched: bool = False) -> None:
+        """Bind a node to a shape."""
+        outer, waiting = self.cause, [(shape, self.cause)]
+        try:
+            while waiting:
+                part, cause = waiting.pop()
+                if part not in self.world.duties.get(node, ()):
+                    self.cause = cause = (part.origin, cause) if part.origin else cause
+                    self._bind(node, part, top and part is shape, vouched)
+                    waiting += [(inner, cause) for inner in reversed(part.all_of)]
+        finally:
+            self.cause = outer
+
+    def _bind(self, node: Term, shape: Shape, top: bool, vouched: bool) -> None:
+        """Register a shape's own constraints."""
+        world = self.world
+        if not term_fits(node, shape):
+            raise self.clash(f"{self.short(node) if node not in world.nodes else 'a node'} is not an allowed value")
+        if is_literal(node) and shape.classes:
+            raise self.clash(f"a literal cannot be a {self.short(shape.classes[0])}")
+        if shape.is_about_the_term:
+            return
+        world.put(world.duties[node], shape, self.cause)
+        for cls in shape.classes:
+            self._require_class(node, cls)
+        for prop in (*shape.properties, *filter(None, map(as_ceiling, shape.none_of))):
+            if not (top and self.lenient and prop.advisory):
+                self._register(node, prop, vouched)
+        for key in () if vouched else shape.keys:
+            self._register(node, key)
+        if shape.properties and node in world.nodes and not top:
+            world.push(world.pools[shape], node)
+        if shape.any_of or shape.loops:
+            self._defer(node, shape)
+        if shape.none_of or shape.closed is not None:
+            self._checks.append((node, shape, None))
+
+    def _require_class(self, node: Term, cls: Term) -> None:
+        world = self.world
+        self.admit(node, cls)
+        if cls in world.shown[node]:
+            return
+        if world.is_given(node) and cls in world.kinds[node]:
+            # Derived shapes know the input's individuals. Published ones need the type written.
+            clash = None if self.contract.from_owl else self.attempt(partial(self.link, node, TYPE, cls))
+            if clash and node not in self.constants:
+                raise clash
+            if clash:
+                world.state((node, RDF.type, cls))
+        elif world.nodes[node].serial < self.settled and cls not in world.kinds[node]:
+            raise self.clash(f"{self.short(node)} is not a {self.short(cls)}")
+        else:
+            self.link(node, TYPE, cls)
+
+    def _register(self, node: Term, duty: Property | Rule | Key, vouched: bool = False) -> None:
+        world = self.world
+        cause = (duty.origin, self.cause) if duty.origin else self.cause
+        if not world.put(world.duties[node], duty, cause):
+            return
+        if not isinstance(duty, Property):
+            self._checks.append((node, duty, None))
+            return
+        for step in single_steps(duty.path):
+            world.push(world.on_step[node].setdefault(step, []), duty)
+        if duty.equals or duty.less or duty.disjoint:
+            world.push(world.comparisons[node], duty)
+        if isinstance(duty.path, Step) and (duty.floor or duty.most is not None):
+            self._compare_counts(node, duty.path)
+        if vouched:
+            return
+        for part in limits_along(duty):
+            self._register(node, part)
+        if not isinstance(duty.path, Step) or duty.equals or world.values(node, duty.path):
+            self._checks.append((node, duty, None))
+        if cells := list_for(duty):
+            self.require(node, cells)
+        elif duty.floor:
+            self._defer(node, duty)
+
+    def _compare_counts(self, node: Term, step: Step) -> None:
+        props = self.world.on_step[node][step]
+        low = max((prop for prop in props if prop.path == step), key=lambda prop: prop.floor)
+        for high in props:
+            if high.most is not None and high.most < low.floor:
+                needs = f"needs at least {amount(low.floor, 'value')}"
+                raise Clash(
+                    f"{spell(step, self.short)} {needs} and allows at most {high.most}",
+                    *(self.world.duties[node][prop] for prop in (low, high)),
+                )
+
+    def watching(self, node: Term, duty: Duty) -> Evaluation:
+        def values(read: Term, step: Step) -> Collection[Term]:
+            self.watchers[read, step][node, duty] = None
+            return self.world.values(read, step)
+
+        return Evaluation(self.world, values)
+
+    def _check(self, node: Term, duty: Duty, new: Term | None) -> None:
+        look = self.watching(node, duty)
+        match duty:
+            case Property():
+                self._check_property(node, duty, new, look)
+            case Shape():
+                if duty.closed is not None and not look.stays_within(node, duty.closed):
+                    extra = next(p for p in self.world.about(node) if p not in duty.closed)
+                    raise self.clash(f"a closed shape does not allow {self.short(extra)}")
+                if any(look.holds(node, banned) for banned in duty.none_of):
+                    self._defer(node, duty)
+            case Key():
+                if not look.key_holds(node, duty):
+                    raise self.clash("two nodes would share a key")
+            case Rule():
+                if duty.cls not in self.world.kinds[node] and look.proves(node, duty.condition, self.groups):
+                    self._fire(node, duty)
+
+    def _fire(self, node: Term, rule: Rule) -> None:
+        if rule.cls:
+            self._classify(node, rule.cls, proven=rule.condition)
+        elif rule.consequence:
+            self.require(node, rule.consequence)
+
+    def _check_property(self, node: Term, prop: Property, new: Term | None, look: Evaluation) -> None:
+        if self.contract.from_owl and isinstance(prop.path, Repeat) and prop.each is None:
+            return  # a transitive property has no maximum, and its required values are written out
+        direct = isinstance(prop.path, Step)
+        values = follow(node, prop.path, self.world.values if direct else look.values)
+        if prop.most is not None and len(values) > prop.most:
+            raise self.clash(
+                f"{spell(prop.path, self.short)} allows at most {amount(prop.most, 'value')} and needs more"
+            )
+        if problem := look.conflict(node, prop, values):
+            raise self.clash(f"{spell(prop.path, self.short)}: {problem}")
+        if prop.each:
+            for value in (new,) if direct and new else list(values):
+                self.require(value, prop.each)
+        for shape, _, most in prop.qualified:
+            if most is not None and len(self.counted(values, shape, look)) > most:
+                if self.contract.from_owl or not triple_breakers(shape):
+                    raise self.too_many(prop, most)
+                self._defer(node, prop)
+        for step in prop.equals:
+            for value in [value for value in values if value not in look.values(node, step)]:
+                self.link(node, step, value)
+            if len(look.values(node, step)) > len(values):
+                self._defer(node, prop)
+
+    def counted(self, values: Collection[Term], shape: Shape, look: Evaluation) -> list[Term]:
+        """The values that meet a shape, but for those that are bound to break it."""
+        excused, duties = other_than(shape), self.world.duties
+        return [value for value in values if look.meets(value, shape) and excused not in duties.get(value, ())]
+
+    def too_many(self, prop: Property, most: int) -> Clash:
+        return self.clash(f"{spell(prop.path, self.short)} allows at most {amount(most, 'value')} of that kind")

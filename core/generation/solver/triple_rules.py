@@ -1,0 +1,63 @@
+"""The triples that the solver never writes, whatever the shapes would allow."""
+
+from collections.abc import Callable, Collection, Iterable
+
+from ...rdf.paths import Repeat, follow
+from ...rdf.terms import Term, Triple, is_iri, is_literal
+from ...rdf.vocabulary import RDF, RDFS
+from ...shapes.list_cells import REST
+from ..vocabulary_hints import Glossary
+from .working_graph import World
+
+_TAILS = Repeat(REST, optional=True, many=True)
+
+
+class TripleRules:
+    def __init__(
+        self,
+        world: World,
+        glossary: Glossary,
+        short: Callable[[Term], str],
+        constants: Collection[Term],
+        counted: Iterable[Term],
+    ) -> None:
+        self.world, self.glossary, self.short, self.constants = world, glossary, short, constants
+        # New instances of these classes were asked for, so they may join the list that their shapes name.
+        self.extensible = set(counted)
+
+    def problem(self, triple: Triple, may_invent: bool) -> str | None:
+        """Why a triple may not be written."""
+        s, p, o = triple
+        if is_literal(s) or (p == RDF.type and not is_iri(o)):
+            return f"{self.short(s if is_literal(s) else o)} cannot be used with {self.short(p)} in this way"
+        if p == RDFS.subClassOf or (p == RDF.type and o not in self.glossary.terms and o not in self.constants):
+            return "it would take a change to the class tree"
+        if o in self.world.about(s).get(p, ()):
+            return None
+        return self._breaks_list(triple) or self._extends_code_list(triple, may_invent)
+
+    def _breaks_list(self, triple: Triple) -> str | None:
+        world, (s, p, o) = self.world, triple
+        if s == RDF.nil and not (p == RDF.type and RDF.List in world.contract.taxonomy.ancestors(o)):
+            return "a list would be malformed"
+        if p in (RDF.first, RDF.rest) and p in world.about(s):
+            return "a list would be malformed"
+        if p == RDF.rest and s in follow(o, _TAILS, world.values):
+            return "a list would never end"
+        if RDF.first in world.about(o) and any(step.inverse and nodes for step, nodes in world.links[o].items()):
+            return "two lists would share a cell"
+        return None
+
+    def _extends_code_list(self, triple: Triple, may_invent: bool) -> str | None:
+        """Where the input names a list and gives none of its members, a required value needs a stand-in."""
+        lists, (s, p, o) = self.glossary.code_lists, triple
+        if p == RDF.type and (members := lists.enumeration(o)) is not None and s not in members:
+            return None if o in self.glossary.classes_of(s) else f"the input lists all members of {self.short(o)}"
+        for whole, member in lists.additions([triple], self.glossary.terms):
+            if whole in self.world.nodes and self.world.nodes[whole].role == "new":
+                return None
+            if is_literal(member) and member not in self.constants:
+                return f"a literal is no member of the code list {self.short(whole)}"
+            if not may_invent or (lists.members(whole) and self.extensible.isdisjoint(self.world.shown[member])):
+                return f"it would add a member to the code list {self.short(whole)}"
+        return None

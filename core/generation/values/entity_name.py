@@ -1,0 +1,140 @@
+"""Who or what a node is: its name, and the picks that the name commits it to."""
+
+import math
+import random
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from .addresses import picks_at
+from .kinds import ALONE, NUMBERED, Kind, kind_of
+from .locales import Locale, Town, towns_of
+from .phrases import head_last, plain
+from .rules import table
+from .templates import CASES, FIELD, column
+from .value_spec import Subject
+
+_GENDERS = {
+    **dict.fromkeys(("woman", "female", "girl", "mother", "daughter", "sister", "wife", "actress"), "female"),
+    **dict.fromkeys(("man", "male", "boy", "father", "son", "brother", "husband"), "male"),
+}
+_RAW_NAME = re.compile(r"_|^\w*[a-z][A-Z]\w*$|^[\W\d]+$|[a-z]\d+$")  # the end of an IRI, standing in for a label
+
+
+@dataclass(frozen=True)
+class Identity:
+    kind: Kind
+    noun: str  # its class, in words
+    name: str
+    town: Town
+    native: bool = False  # the name is in the locale's language, not in English
+    numbered: bool = False  # the name is only its class, and a number unless it is the only one
+    common: bool = False  # the name starts with its class, as "Loan to Ada Byron" does
+    picks: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def proper(self) -> bool:
+        """Whether the name tells a reader something."""
+        return not self.numbered and not _RAW_NAME.search(self.name)
+
+    @property
+    def mention(self) -> str:
+        """The name as it stands inside a sentence."""
+        if not self.common:
+            is_title = self.kind.family == "work" and re.search("[,:]| in ", self.name)
+            return f"“{self.name}”" if is_title else self.name
+        rest = self.name[len(self.noun) :]
+        return f"{self.noun}{rest}" if self.numbered and rest else f"the {self.noun}{rest}"
+
+
+def class_noun(subject: Subject) -> str:
+    return (plain(subject.classes[0]) if subject.classes else "") or "item"
+
+
+def identify(subject: Subject, seed: int, locale: Locale) -> Identity:
+    """Depends on nothing that differs between a node and the same node seen as a neighbour."""
+    kind, noun = kind_of(subject.classes), class_noun(subject)
+    rng = random.Random(f"{seed} identity {subject.id}")
+    fixed = {
+        name: row for name, wanted in subject.shared for row in _options(name, locale) if column(row, "", rng) == wanted
+    }
+    fixed |= picks_at(kind.address, subject.id)
+    town = fixed.get("town", rng.choice(locale.towns))
+    if kind.family == "person":
+        picks = person(locale, rng, _GENDERS.get(head_last(noun).rpartition(" ")[2], ""))
+        if subject.label:
+            given, _, family = subject.label.rpartition(" ")
+            picks |= {"given": given or family, "family": family}
+        return Identity(kind, noun, subject.label or locale.name_order.format(**picks), town, True, picks=picks)
+    if subject.label:
+        return Identity(kind, noun, subject.label, town)
+    if kind.name == "address":
+        line = street(locale, rng)
+        return Identity(kind, noun, line, town, True, picks={"street": line})
+    if kind.abroad and locale.language != "en":
+        return Identity(kind, noun, locale.fake(kind.abroad, rng), town, True)
+    templates = (subject.wording,) if subject.wording else kind.names
+    numbered = templates in (NUMBERED, (ALONE,))
+    if numbered:
+        name, picks = CASES["cap"](noun) + ("" if subject.wording else f" {subject.ordinal}"), fixed
+    else:
+        name, picks = _compose(templates, subject, fixed, seed, locale)
+    town = picks.get("nation", picks.get("town", town))
+    common = all(template.startswith(ALONE) for template in templates)
+    return Identity(kind, noun, name, town, templates == ("{town}",), numbered, common, picks)
+
+
+def person(locale: Locale, rng: random.Random, gender: str = "") -> dict[str, Any]:
+    gender = gender or rng.choice(("female", "male"))
+    given, family = (locale.fake(f"{part}_name_{gender}", rng) for part in ("first", "last"))
+    return {"gender": gender, "given": given, "family": family}
+
+
+def street(locale: Locale, rng: random.Random) -> str:
+    return _american_street(rng) if locale.country == "US" else locale.fake("street_address", rng)
+
+
+def _american_street(rng: random.Random) -> str:
+    # Faker's are on the lines of "00123 Kevin Throughway Apt. 045".
+    words = table("words")
+    return f"{rng.randint(2, 2400)} {rng.choice(words['landmark'])} {rng.choice(words['way'])}"
+
+
+def _compose(
+    templates: tuple[str, ...], subject: Subject, fixed: dict[str, Any], seed: int, locale: Locale
+) -> tuple[str, dict[str, Any]]:
+    """The n-th name from some templates. No two ranks get the same combination of template and words."""
+    noun = class_noun(subject)
+    known = {"class": noun, "n": subject.ordinal, **fixed}
+    rng = random.Random(f"{seed} names {kind_of(subject.classes).series(noun)}")
+    turn, which = divmod((subject.rank or subject.ordinal) - 1, len(templates))
+    template = templates[(which + rng.randrange(len(templates))) % len(templates)]
+    fields = [found.partition(":")[0].partition(".")[0] for found in FIELD.findall(template)]
+    lists = {name: _options(name, locale) for name in fields if name not in known}
+    size = math.prod(map(len, lists.values()))
+    # A stride near the golden section, and coprime to the size, visits every combination once, far apart.
+    stride = next(stride for stride in range(int(size * 0.618) + 1, size + 2) if math.gcd(stride, size) == 1)
+    code = (random.Random(f"{rng.random()} {template}").randrange(size) + turn * stride) % size
+    picks: dict[str, Any] = {}
+    for name, options in lists.items():
+        code, index = divmod(code, len(options))
+        picks[name] = options[index]
+
+    own = random.Random(f"{seed} {subject.id}")
+
+    def fill(found: Any) -> str:
+        path, _, case = found[1].partition(":")
+        name, _, part = path.partition(".")
+        return CASES[case](column((known | picks)[name], part, own))
+
+    # Where neighbours or an address have a say in the name, it is for them to keep it distinct.
+    lap = 0 if subject.wording or fixed.keys() & set(fields) or "{n}" in template else turn // size
+    return FIELD.sub(fill, template).strip() + (f" {lap + 1}" if lap else ""), fixed | picks
+
+
+def _options(name: str, locale: Locale) -> list[Any]:
+    if name == "town":
+        return locale.towns
+    if name == "nation":
+        return [towns_of(code)[0] for code in table("places")]
+    return name.split("|") if "|" in name else table("words")[name]

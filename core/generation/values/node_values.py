@@ -1,0 +1,126 @@
+"""Realistic values for all of a node's properties at once."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache
+from math import inf
+
+from ...rdf.literals import value_of
+from ...rdf.terms import Term
+from ...rdf.vocabulary import RDFS, SKOS
+from .dataset_context import Links, settle
+from .datatype_choice import DURATIONS, NUMBERS, targets
+from .entity_name import Identity, identify
+from .entity_profile import Portrait
+from .lexical_forms import doubtful, fit
+from .locales import Locale
+from .natural_values import proposals
+from .ordered_numbers import ceilings, read
+from .scales import Point, Span, position, window
+from .value_spec import Subject, Want
+
+# A repair makes a dozen attempts, numbered from 12, so its first few still look for natural values.
+_FIRST_SPREAD = 16
+_WIDEST_SPREAD = 12
+# SKOS forbids a node to have one text as two of these.
+_SKOS_LABELS = {SKOS.prefLabel, SKOS.altLabel, SKOS.hiddenLabel}
+
+
+class Author:
+    """Names and describes nodes. Every result depends only on the arguments, the seed and the locale."""
+
+    def __init__(self, seed: int, locale: str = "en_US") -> None:
+        self._seed, self._locale = seed, Locale(locale)
+        self.language = self._locale.language
+        self._identities = lru_cache(maxsize=1 << 14)(lambda subject: identify(subject, seed, self._locale))
+
+    def name(self, subject: Subject) -> str:
+        """The node's display name, whatever its links."""
+        return self._identify(subject).name
+
+    def settle(
+        self, subjects: Mapping[Term, Subject], links: Mapping[Term, Links], sources: Mapping[Term, Links]
+    ) -> dict[Term, Subject]:
+        """The subjects, with what their names and dates owe to each other."""
+        return settle(subjects, links, sources, self._identify)
+
+    def _identify(self, subject: Subject) -> Identity:
+        linked = subject.links or subject.linked_from
+        return self._identities(replace(subject, links=(), linked_from=()) if linked else subject)
+
+    def describe(self, subject: Subject, wants: Sequence[Want], attempt: int = 0, draw: int = 0) -> list[Term | None]:
+        """A value for each Want, or None where nothing good fits.
+
+        The name is always the same. Another `draw` gives other values; a late `attempt` also less usual ones.
+        """
+        if not wants:
+            return []
+        rng = random.Random(f"{self._seed} values {subject.id} {attempt} {draw}")
+        facts = Portrait(subject, wants, self._identify, self._locale, rng)
+        facts.spread = min(max(0, attempt - _FIRST_SPREAD + 1), _WIDEST_SPREAD)
+        amounts = [at for at, want in enumerate(wants) if targets(want)[0].like in NUMBERS | DURATIONS]
+        above = {amounts[low]: amounts[high] for low, high in ceilings([wants[at] for at in amounts]).items()}
+        values: list[Term | None] = [None] * len(wants)
+        written: Counter[Hashable] = Counter()
+
+        def turn(at: int) -> tuple[bool, bool, bool, int]:
+            """The label has first claim on the name; a whole comes before its parts, and their ratio last."""
+            want = wants[at]
+            return want.predicate != RDFS.label, read(want).role == "fullness", at in above, want.index
+
+        for at in sorted(range(len(wants)), key=turn):
+            facts.narrow = _narrowing(at, wants, values, above) if at in amounts else None
+            values[at] = _choose(wants[at], facts, written)
+        return values
+
+
+def _choose(want: Want, facts: Portrait, written: Counter[Hashable]) -> Term | None:
+    """The first proposal that fits and does not repeat. `written` counts the node's values, and its texts."""
+    slot = SKOS.prefLabel if want.predicate in _SKOS_LABELS else want.predicate
+    for target in targets(want):
+        for lexical, tag in proposals(want, target, facts):
+            term = fit(lexical, want, target, tag)
+            if not term or written[slot, value_of(term)] or doubtful(want, term):
+                continue
+            # A sentence is said once; the name twice, as the label and as one name or title.
+            said = (lexical, want.languages)
+            if written[said] >= (2 if lexical == facts.me.name else 1 if lexical.endswith(".") else inf):
+                continue
+            written.update([(slot, value_of(term)), said])
+            return term
+    return None
+
+
+def _narrowing(
+    at: int, wants: Sequence[Want], values: list[Term | None], above: dict[int, int]
+) -> Callable[[Span], Span] | None:
+    """How the numbers that are already chosen, or still to come, move this one's usual range."""
+
+    def point(place: int) -> Point | None:
+        return position(term) if (term := values[place]) else None
+
+    role = read(wants[at]).role
+    if at in above and (ceiling := point(above[at])) is not None:
+        if role in ("free", "taken"):
+            used = sum(point(other) or 0 for other, whole in above.items() if whole == above[at] and other != at)
+            left = max(0, ceiling - used)
+            return lambda _: (left, left) if used else (Fraction(left) / 10, Fraction(left) * 9 / 10)
+        return lambda usual: (
+            (usual[0], min(usual[1], ceiling))
+            if usual[0] < ceiling
+            else (ceiling - abs(Fraction(ceiling)) / 2, ceiling)
+        )
+    if role == "fullness":
+        for part, whole in above.items():
+            part_role, size, capacity = read(wants[part]).role, point(part), point(whole)
+            if part_role in ("free", "taken") and size is not None and capacity:
+                full = Fraction(capacity - size if part_role == "free" else size) / capacity
+                percent, fraction = round(full * 100, 1), round(full, 2)
+                return lambda usual: (percent, percent) if usual[1] > 1 else (fraction, fraction)
+    floors = [window(wants[low], targets(wants[low])[0].like).low for low, high in above.items() if high == at]
+    if floor := max((floor for floor in floors if floor is not None), default=None):
+        return lambda usual: (max(usual[0], floor), max(usual[1], floor + abs(floor)))
+    return None

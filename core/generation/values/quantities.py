@@ -1,0 +1,141 @@
+"""What size a number usually has, given its name and unit."""
+
+import re
+from collections.abc import Iterator
+from fractions import Fraction
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from ...rdf.literals import INTEGER_LIMITS
+from ...rdf.terms import Term, words
+from ...text.tokens import split_identifier
+from .documented_values import example_values
+from .phrases import head_last, plain, property_name
+from .rules import Rule, rules_within, table
+from .scales import Span, Window
+from .templates import Facts
+from .value_spec import Subject, Want
+
+_IN_UNIT = re.compile(r"\bin ((?:[\w°%/²³]+ ?){1,3})|[(\[]([^)\]]{1,20})[)\]]")
+# Properties that leave it to the node to say what is measured.
+_BARE = re.compile(r"(?:.*\b)?(?:value|result|reading|magnitude|measurement)")
+
+
+class Unit(NamedTuple):
+    symbol: str
+    dimension: str
+    size: Fraction  # in the dimension's first unit
+    zero: Fraction
+    usual: Span
+
+
+class Size(NamedTuple):
+    span: Span
+    places: int = 1
+    symbol: str = ""
+
+
+@cache
+def _units() -> list[tuple[re.Pattern[str], Unit]]:
+    return [
+        (
+            re.compile(f"(?:{row['names']})s?|{re.escape(row['symbol'].lower())}"),
+            Unit(row["symbol"], dimension, exact(row.get("size", 1)), exact(row.get("zero", 0)), _span(row["usual"])),
+        )
+        for dimension, rows in table("units").items()
+        for row in rows
+    ]
+
+
+def exact(number: float | str) -> Fraction:
+    return Fraction(str(number))
+
+
+@lru_cache(maxsize=1024)
+def _exact_span(low: float, high: float) -> Span:
+    return exact(low), exact(high)
+
+
+def _span(ends: tuple[float, float]) -> Span:
+    return _exact_span(*ends)
+
+
+@lru_cache(maxsize=4096)
+def unit_named(name: str) -> Unit | None:
+    """The unit with this symbol, English name or QUDT local name."""
+    last = re.split(r"[#/]", name.strip("<>"))[-1] if "://" in name else name
+    spellings = (last.strip().lower(), split_identifier(last).lower().replace(" ", ""))
+    return next((unit for names, unit in _units() if any(map(names.fullmatch, spellings))), None)
+
+
+@lru_cache(maxsize=4096)
+def _stated_unit(unit: str, name: str, description: str) -> Unit | None:
+    candidates = [unit]
+    for source in (name, description):
+        for found in _IN_UNIT.finditer(source):
+            parts = (found[1] or found[2]).split()
+            candidates += [" ".join(parts[:end]) for end in range(len(parts), 0, -1) if parts[0] not in ("a", "A")]
+    # A single letter at the end of a name is more often an axis or a label than a unit.
+    candidates += [word for word in name.split()[1:][-1:] if len(word) > 1 and word not in ("min", "second")]
+    return next(filter(None, map(unit_named, filter(None, candidates))), None)
+
+
+def unit_of(want: Want, subject: Subject | None) -> Unit | None:
+    stated = _stated_unit(want.unit, want.name or words(want.predicate), want.description)
+    if stated or not subject or not _is_bare(want):
+        return stated
+    linked = (node.label or words(node.id) for name, node in subject.links if re.search(r"\bunits?\b", name.lower()))
+    return next(filter(None, map(unit_named, linked)), None)
+
+
+def _is_bare(want: Want) -> bool:
+    return bool(_BARE.fullmatch(head_last(property_name(want))))
+
+
+def example_size(want: Want) -> Size | None:
+    numerals = [value for value in example_values(want.examples) if re.fullmatch(r"-?\d{1,30}(?:\.\d{1,12})?", value)]
+    if not numerals:
+        return None
+    low, high = min(map(exact, numerals)), max(map(exact, numerals))
+    places = max(len(numeral.partition(".")[2]) for numeral in numerals)
+    if places == 0 and low >= 1800 and high <= 2100:
+        return Size((low - 5, high), 0)  # a year
+    return Size((low - abs(low) / 4, high + abs(high) / 4), places)
+
+
+def sizes(want: Want, like: Term, window: Window, facts: Facts) -> Iterator[Size]:
+    """Sizes for a number whose name did not end in a known quantity."""
+    phrases = [property_name(want), plain(words(want.predicate))]
+    if facts.subject and _is_bare(want):
+        around = [node for _, node in (*facts.subject.links, *facts.subject.linked_from)]
+        phrases += [plain(node.label or "".join(node.classes[:1])) for node in (facts.subject, *around[:6])]
+    for phrase in phrases:
+        for rule in rules_within(phrase):
+            if not rule.vague and rule.suits(facts.descriptors):
+                yield size_by(rule, want, like, window, facts)
+    if unit := unit_of(want, facts.subject):
+        yield Size(unit.usual, 1, unit.symbol)
+    low, high = window
+    if want.low and want.high and low is not None and high is not None and high - low <= 10_000:
+        yield Size((low, high))
+    yield Size((1, 50) if like in INTEGER_LIMITS else (1, 100))
+
+
+def size_by(rule: Rule, want: Want, like: Term, window: Window, facts: Facts) -> Size:
+    assert rule.range
+    low, high = _span(rule.range)
+    unit, own = unit_of(want, facts.subject), unit_named(rule.unit) if rule.unit else None
+    if rule.share:
+        if window.high is not None and want.high:
+            percent = window.high > 1
+        else:
+            percent = like in INTEGER_LIMITS or bool(
+                re.search("percent(?!ile)|%", f"{want.name} {want.unit} {want.description}".lower())
+            )
+        return Size((low, high), 1, "%") if percent else Size((Fraction(low) / 100, Fraction(high) / 100), 2)
+    if unit and own and unit.dimension == own.dimension:
+        low, high = ((end * own.size + own.zero - unit.zero) / unit.size for end in (low, high))
+        return Size((low, high), rule.places + (high < 10 and unit != own), unit.symbol)
+    if unit and rule.places:
+        return Size(unit.usual, rule.places, unit.symbol)
+    return Size((low, high), rule.places, own.symbol if own else "")

@@ -1,0 +1,81 @@
+"""What generation takes from the ontology model: nouns for terms, units, individuals to reuse and expected classes."""
+
+import re
+from collections import defaultdict
+from functools import cache
+
+from ..ontology import Ontology
+from ..ontology.class_hierarchy import EVERYTHING, Taxonomy
+from ..ontology.inferred_hierarchy import listed
+from ..rdf.graph import Graph
+from ..rdf.literals import is_datatype
+from ..rdf.terms import Term, is_iri, is_literal, local_name, text, words
+from ..rdf.vocabulary import OWL, RDF, RDFS, is_built_in
+from ..text.tokens import split_identifier
+from .code_lists import CodeLists
+
+_UNIT_NAMES = frozenset(
+    {"unit", "hasUnit", "unitOfMeasure", "hasUnitOfMeasure", "unitCode", "unitText", "applicableUnit"}
+)
+_WORDY = re.compile(r"[^\W\d_]{3}")
+_SERIAL = re.compile(r"\d{4}")
+_CODE = re.compile(r"^[A-Z]{1,3}\d+[a-z]? |^[a-z]\d+[a-z]? ")
+
+
+class Glossary:
+    def __init__(self, graph: Graph, taxonomy: Taxonomy, tongue: str = "en") -> None:
+        self.graph, self.taxonomy, self.tongue = graph, taxonomy, tongue.split("-")[0].lower()
+        self.ontology = Ontology(graph)
+        self.terms = {term for triple in graph for term in triple if is_iri(term)}
+        self.individuals: dict[Term, list[Term]] = defaultdict(list)
+        for individual, cls in sorted(graph.pairs(RDF.type)):
+            if is_iri(individual) and not self.ontology.is_retired(individual) and not is_built_in(individual):
+                for ancestor in taxonomy.ancestors(RDFS.Class if cls == OWL.Class else cls):
+                    if self.individuals[ancestor][-1:] != [individual]:
+                        self.individuals[ancestor].append(individual)
+        self.code_lists = CodeLists(graph, taxonomy)
+        self.name = cache(self._name)
+        self.expected = cache(self._expected)
+
+    def label(self, term: Term) -> str:
+        """A term's label in the locale's language, or else in English."""
+        return self.ontology.label(term, self.tongue, any_language=False)
+
+    def definition(self, term: Term) -> str:
+        """In English, the only language in which the rules for values read it."""
+        return self.ontology.definition(term, any_language=False)
+
+    def _name(self, term: Term) -> str:
+        """A class or property as words. Its local name is the steadier guide, unless that is a code."""
+        name = _CODE.sub("", words(term))
+        if not _WORDY.search(name) or _SERIAL.search(name):
+            name = split_identifier(self.ontology.label(term)) or name
+        return name or "thing"
+
+    def unit(self, predicate: Term) -> str:
+        units = (v for p, values in self.graph.about(predicate).items() if local_name(p) in _UNIT_NAMES for v in values)
+        unit = min(units, default=None)
+        return "" if unit is None else text(unit) if is_literal(unit) else self.label(unit) or local_name(unit)
+
+    def is_individual(self, term: Term) -> bool:
+        return is_iri(term) and RDF.type in self.graph.about(term)
+
+    def describes(self, term: Term) -> bool:
+        """Whether the input says anything of a term, if only that a code list has it."""
+        return is_iri(term) and (bool(self.graph.about(term)) or term in self.code_lists.all_members)
+
+    def classes_of(self, individual: Term) -> set[Term]:
+        return {kind for cls in self.graph.objects(individual, RDF.type) for kind in self.taxonomy.ancestors(cls)}
+
+    def declared_as(self, predicate: Term, kind: Term) -> bool:
+        return (predicate, RDF.type, kind) in self.graph
+
+    def _expected(self, predicate: Term, side: str) -> tuple[Term, ...]:
+        """The named classes and datatypes that the input suggests as a "domain" or "range"."""
+        said = self.ontology.domains(predicate) if side == "domain" else self.ontology.ranges(predicate)
+        if not said and side == "range":
+            restrictions = self.graph.subjects(OWL.onProperty, predicate)
+            fillers = (OWL.someValuesFrom, OWL.allValuesFrom, OWL.onClass)
+            said = [c for restriction in restrictions for p in fillers for c in self.graph.objects(restriction, p)]
+        members = {member for cls in said for member in (cls, *listed(self.graph, cls, OWL.unionOf)) if is_iri(member)}
+        return tuple(sorted(m for m in members - EVERYTHING if is_datatype(m) or not is_built_in(m)))

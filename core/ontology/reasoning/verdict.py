@@ -1,0 +1,58 @@
+"""What the reasoner is asked, what it found, and what it left out."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from ...rdf.prefixes import Prefixes
+from ...rdf.terms import Term, Triple
+from ...rdf.vocabulary import OWL, RDFS, Namespace
+
+SWRL = Namespace("http://www.w3.org/2003/11/swrl#")
+_MOST_SPELT = 20
+_DECLARATIONS = ("Class", "ObjectProperty", "DatatypeProperty", "AnnotationProperty", "NamedIndividual", "Ontology")
+_HARMLESS = {OWL[name] for name in (*_DECLARATIONS, "Thing", "imports", "versionInfo", "versionIRI", "deprecated")}
+
+
+@dataclass(frozen=True)
+class Question:
+    ontology: list[Triple]
+    data: list[Triple]
+    prefixes: Prefixes
+    classes: Collection[Term] | None = ()  # whose satisfiability is asked; None for all
+    explain: int = 0  # how many unsatisfiable classes get a justification
+
+    @property
+    def size(self) -> int:
+        return len(self.ontology) + len(self.data)
+
+    @property
+    def may_clash(self) -> bool:
+        """Without OWL, rules or ranges, anything is consistent, and no reasoner has to be started."""
+        terms = {p for triples in (self.ontology, self.data) for _, p, _ in triples}
+        terms |= {o for triples in (self.ontology, self.data) for _, _, o in triples if o in OWL}
+        return any(term in OWL or term in SWRL or term == RDFS.range for term in terms - _HARMLESS)
+
+    @property
+    def subject(self) -> str:
+        return "consistency with the ontology" if self.classes == () else "the satisfiability of the classes"
+
+
+@dataclass(frozen=True)
+class Justification:
+    """Axioms that contradict each other, or that leave a class without instances."""
+
+    axioms: tuple[str, ...]  # in words, with prefixes
+    triples: tuple[Triple, ...]  # the main triple of each, as in the input
+
+    def __str__(self) -> str:
+        more = [f"and {len(self.axioms) - _MOST_SPELT:,} more"] if len(self.axioms) > _MOST_SPELT else []
+        return "; ".join([*self.axioms[:_MOST_SPELT], *more])
+
+
+@dataclass(frozen=True)
+class Consistency:
+    conflicts: tuple[Justification, ...] = ()  # each uses some of the data
+    ontology_conflicts: tuple[Justification, ...] = ()  # the ontology alone is inconsistent
+    unsatisfiable: dict[Term, Justification | None] = field(default_factory=dict)
+    unchecked: tuple[str, ...] = ()  # why the absence of a conflict proves less than it should
+    is_cut_short: bool = False  # time ran out or the reasoner failed, so a like question is not worth asking

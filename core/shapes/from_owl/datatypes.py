@@ -1,0 +1,117 @@
+"""What a datatype in an ontology lets a literal be."""
+
+from collections.abc import Hashable, Iterable
+
+from ...ontology.class_hierarchy import Taxonomy
+from ...rdf.graph import Graph
+from ...rdf.literals import INTEGER_LIMITS, NAME_REST, NAME_START, owl_value, parse
+from ...rdf.terms import Term, datatype, is_literal, literal, local_name
+from ...rdf.vocabulary import OWL, RDF, RDFS, SCHEMA_ORG, XSD
+from ..model import IRI, LITERAL, Limit, Shape
+
+# XSD's derivation tree. OWL compares values, so a range of xsd:decimal admits an xsd:int.
+_DERIVED = Taxonomy(
+    (XSD[child], XSD[parent])
+    for parent, children in {
+        "decimal": "integer",
+        "integer": "long nonNegativeInteger nonPositiveInteger",
+        "long": "int",
+        "int": "short",
+        "short": "byte",
+        "nonNegativeInteger": "positiveInteger unsignedLong",
+        "nonPositiveInteger": "negativeInteger",
+        "unsignedLong": "unsignedInt",
+        "unsignedInt": "unsignedShort",
+        "unsignedShort": "unsignedByte",
+        "string": "normalizedString",
+        "normalizedString": "token",
+        "token": "language Name NMTOKEN",
+        "Name": "NCName",
+        "dateTime": "dateTimeStamp",
+        "duration": "dayTimeDuration yearMonthDuration",
+    }.items()
+    for child in children.split()
+)
+# The lexical forms of a wider datatype whose values lie in a narrower one.
+_WITHIN = {
+    XSD.integer: (XSD.decimal, r"^[^.]*(\.0*)?$"),
+    XSD.normalizedString: (XSD.string, r"^[^\t\n\r]*$"),
+    XSD.token: (XSD.string, r"^([^ \t\n\r]+( [^ \t\n\r]+)*)?$"),
+    XSD.language: (XSD.string, "^[a-zA-Z]{1,8}(-[a-zA-Z0-9]{1,8})*$"),
+    XSD.Name: (XSD.string, f"^[:{NAME_START}][:{NAME_REST}]*$"),
+    XSD.NCName: (XSD.string, f"^[{NAME_START}][{NAME_REST}]*$"),
+    XSD.NMTOKEN: (XSD.string, f"^[:{NAME_REST}]+$"),
+    XSD.dateTimeStamp: (XSD.dateTime, "(Z|[+-][0-9]{2}:[0-9]{2})$"),
+}
+_TEXT = (XSD.string, RDF.langString)
+_NUMBER = (*_DERIVED.descendants(XSD.decimal), XSD.double, XSD.float)
+_SCHEMA_ORG_TYPES = {
+    "Text": _TEXT,
+    "URL": (XSD.anyURI, XSD.string),
+    "Boolean": (XSD.boolean,),
+    "Date": (XSD.date, XSD.gYearMonth, XSD.gYear),
+    "DateTime": (XSD.dateTime, XSD.dateTimeStamp),
+    "Time": (XSD.time,),
+    "Number": _NUMBER,
+    "Float": _NUMBER,
+    "Integer": tuple(_DERIVED.descendants(XSD.integer)),
+}
+
+
+def datatype_shape(kind: Term) -> Shape:
+    if kind in (RDFS.Literal, XSD.anySimpleType, XSD.anyAtomicType, XSD.anyType):
+        return Shape(kinds=frozenset({LITERAL}))
+    if kind == RDF.PlainLiteral:
+        return Shape(datatypes=_TEXT)
+    return Shape(datatypes=tuple(_DERIVED.descendants(XSD.decimal if kind in OWL else kind)))
+
+
+def in_wider_types(kind: Term) -> Shape | None:
+    """The literals of wider datatypes whose values lie in this one, as that of 5.0 lies in xsd:int."""
+    if kind in _WITHIN:
+        wider, pattern = _WITHIN[kind]
+        family = _DERIVED.descendants(wider) if wider == XSD.string else [wider]
+        return Shape(datatypes=tuple(family), patterns=((pattern, ""),))
+    if kind not in INTEGER_LIMITS:
+        return None
+    lows, highs = (() if n is None else (Limit(literal(str(n), XSD.integer), True),) for n in INTEGER_LIMITS[kind])
+    return Shape(datatypes=tuple(_DERIVED.descendants(XSD.integer)), lows=lows, highs=highs)
+
+
+def other_spellings(terms: Iterable[Term]) -> tuple[list[Term], list[Shape]]:
+    """Further terms, and shapes, for the literals that have the same value as a boolean or a number among these."""
+    listed, shapes = [], []
+    for term in terms:
+        if (value := parse(term)) and value.space == "boolean":
+            listed += (literal(form, XSD.boolean) for form in (("true", "1") if value.point else ("false", "0")))
+        elif value and value.space == "number":
+            family = (datatype(term),) if isinstance(value.point, float) else tuple(_DERIVED.descendants(XSD.decimal))
+            shapes.append(Shape(datatypes=family, lows=(Limit(term, True),), highs=(Limit(term, True),)))
+    return listed, shapes
+
+
+def with_one_spelling(data: Graph, ontology: Graph) -> Graph:
+    """The data with each value spelt one way, the ontology's if it has one, since SHACL counts and compares terms."""
+    spellings: dict[Hashable, Term] = {}
+
+    def spelling(term: Term) -> Term:
+        return spellings.setdefault(owl_value(term), term) if is_literal(term) else term
+
+    for link in (OWL.hasValue, RDF.first):
+        for _, constant in ontology.pairs(link):
+            spelling(constant)
+    return Graph((s, p, spelling(o)) for s, p, o in data)
+
+
+def schema_org_datatypes(graph: Graph) -> dict[Term, Shape]:
+    """schema.org declares its datatypes as classes. Data writes them as XSD literals, and URLs also as IRIs."""
+    tree = Taxonomy.asserted(graph)
+    shapes = {}
+    for schema in SCHEMA_ORG:
+        shapes[schema.DataType] = Shape(kinds=frozenset({LITERAL}))
+        for name, datatypes in _SCHEMA_ORG_TYPES.items():
+            for cls in tree.descendants(schema[name]):
+                shapes[cls] = Shape(datatypes=(*datatypes, cls))
+                if local_name(cls) == "URL":
+                    shapes[cls] = Shape(any_of=((Shape(kinds=frozenset({IRI})), shapes[cls]),))
+    return shapes

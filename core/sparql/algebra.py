@@ -1,0 +1,212 @@
+"""The SPARQL in a shapes graph: parsed once, refused if it could look beyond the data, and run within a time limit."""
+
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+import rdflib
+from pyparsing import ParseException, ParseResults
+from rdflib.plugins.sparql.algebra import translatePrologue, translateQuery, traverse
+from rdflib.plugins.sparql.evaluate import evalPart
+from rdflib.plugins.sparql.parser import parseQuery
+from rdflib.plugins.sparql.parserutils import CompValue, Expr
+from rdflib.plugins.sparql.sparql import Prologue, Query, QueryContext
+
+from ..rdf.patterns import PatternError, compile_pattern
+from ..rdf.terms import Term, Triple, is_blank, literal
+from ..shapes.data_view import View
+from .functions import is_cast, mended
+from .rdflib_bridge import RDFLIB_LOCK, Bridge, rdflib_alone, to_node, to_term
+
+Solution = dict[str, Term]
+
+# By their names in rdflib's grammar.
+_REFUSED = {
+    "ServiceGraphPattern": "uses SERVICE, which would reach the network",
+    "DatasetClause": "uses FROM, which would read other files",
+    "GraphGraphPattern": "uses GRAPH, and the data is one graph",
+}
+_NOT_WITH_PRE_BINDING = {"Minus": "MINUS", "values": "VALUES"}
+_THIS = rdflib.Variable("this")
+_STEPS_BETWEEN_LOOKS = 200  # at the clock
+
+
+class QueryError(ValueError):
+    """Completes the sentence "the query ..."."""
+
+
+class _Plan(NamedTuple):
+    query: Query
+    needed: list[tuple[Term, Term | None]]  # predicates, some with an object, without which there is no solution
+    is_grouped: bool
+
+
+@lru_cache(maxsize=2048)
+def prepare(query: str) -> Query:
+    """Call this, and run what it returns, inside ``rdflib_alone``."""
+    try:
+        tree: Any = parseQuery(query)
+        refusal = next((_REFUSED[part.name] for part in parts(tree) if part.name in _REFUSED), None)
+        tree[1] = traverse(tree[1], visitPost=partial(_exact, translatePrologue(tree[0], None)))
+        prepared = translateQuery(tree)
+    except ParseException as error:
+        raise QueryError(f"does not parse near '{error.line.strip()[:60]}'") from error
+    except Exception as error:  # rdflib raises a bare Exception for an unknown prefix
+        raise QueryError(f"does not parse ({error})") from error
+    if refusal := refusal or next(_never_true(prepared.algebra), None):
+        raise QueryError(refusal)
+    return prepared
+
+
+def check_pre_binding(query: str, variables: Collection[str]) -> None:
+    """Raise for what SHACL forbids in a constraint's query, where these variables are given (appendix A)."""
+    algebra = prepare(query).algebra
+    for part in parts(algebra):
+        if keyword := _NOT_WITH_PRE_BINDING.get(part.name):
+            raise QueryError(f"uses {keyword}, which SHACL forbids")
+        if part.name == "Extend" and str(part.var) in variables and not str(part.expr).startswith("__agg_"):
+            raise QueryError(f"assigns to ${part.var}, which is pre-bound")
+        # A subquery that aggregates has one clear meaning without $this, and is common.
+        is_plain = part.name == "ToMultiSet" and all(inner.name != "AggregateJoin" for inner in parts(part))
+        projected = next((inner.PV for inner in parts(part) if inner.name == "Project"), None) if is_plain else None
+        if projected is not None and (_THIS not in projected or _has_star_without_this(query)):
+            raise QueryError("has a subquery that does not return $this, which is pre-bound")
+
+
+def _has_star_without_this(query: str) -> bool:
+    """SELECT * returns only what its patterns bind. In rdflib's algebra it returns every variable that is mentioned."""
+    starred = (part for part in parts(parseQuery(query)) if part.name == "SubSelect" and not part.projection)
+    return any(
+        not any(_THIS in list(run) for block in parts(select) if block.name == "TriplesBlock" for run in block.triples)
+        for select in starred
+    )
+
+
+@lru_cache(maxsize=2048)
+def is_pattern(query: str) -> bool:
+    """Whether the query only matches triples from ?this and filters them, so that binding ?this just narrows it."""
+    node = _plan(query).query.algebra.p
+    while node.name in ("Distinct", "Reduced", "Project", "Filter"):
+        node = node.p
+    return node.name == "BGP" and any(_THIS in triple for triple in node.triples)
+
+
+def has_chance(query: str, view: View) -> bool:
+    """False if the data lacks something that every solution needs, whatever is pre-bound."""
+    return all(view.uses(predicate, value) for predicate, value in _plan(query).needed)
+
+
+def solutions(query: str, view: View, given: Mapping[str, Term], seconds: float) -> list[Solution]:
+    """The solutions of a query of any form. Raises TimeoutError, or QueryError if it cannot be evaluated."""
+    if not has_chance(query, view):
+        return []
+    plan = _plan(query)
+    with RDFLIB_LOCK:
+        bound: Any = {rdflib.Variable(name): to_node(term) for name, term in given.items()}
+        context = QueryContext(Bridge(view, _ticker(seconds)), initBindings=bound)
+        context.prologue, found = plan.query.prologue, []
+        try:
+            for row in evalPart(context, plan.query.algebra.p):
+                solution = {str(name): to_term(node) for name, node in row.items() if isinstance(node, rdflib.Node)}
+                # rdflib makes one empty group where there is nothing to group.
+                if solution or not plan.is_grouped:
+                    found.append(solution)
+                if found and plan.query.algebra.name == "AskQuery":
+                    break
+        except TimeoutError:
+            raise
+        except Exception as error:  # rdflib raises anything from within a query
+            raise QueryError(str(error).partition("\n")[0] or type(error).__name__) from error
+    return found
+
+
+@lru_cache(maxsize=2048)
+def construction(query: str) -> tuple[list[Triple], bool]:
+    """The template of a CONSTRUCT, with variables as "?name", and whether it can make terms that the data lacks."""
+    with rdflib_alone():
+        algebra = prepare(query).algebra
+
+    def term(node: Any) -> Term:
+        return f"?{node}" if isinstance(node, rdflib.Variable) else to_term(node)
+
+    # CONSTRUCT WHERE has no template but its pattern.
+    written = algebra.template or next((part.triples for part in parts(algebra) if part.name == "BGP"), ())
+    template = [(term(s), term(p), term(o)) for s, p, o in written]
+    computed = {term(part.var) for part in parts(algebra) if part.name == "Extend"}
+    return template, any(is_blank(place) or place in computed for triple in template for place in triple)
+
+
+def parts(tree: Any) -> Iterator[CompValue]:
+    """Each node of a parse tree or of an algebra."""
+    if isinstance(tree, CompValue):
+        yield tree
+        # rdflib keeps the algebra of an EXISTS in an attribute, beside the parse tree.
+        tree = [vars(tree)["graph"]] if "graph" in vars(tree) else list(tree.values())
+    if isinstance(tree, list | ParseResults):
+        for branch in tree:
+            yield from parts(branch)
+
+
+def _exact(prologue: Prologue, node: Any) -> Any:
+    """Literals stay as they are written, where rdflib would rewrite 01 as 1, and functions follow the standard."""
+    if isinstance(node, CompValue) and node.name == "literal":
+        kind = node.datatype and to_term(prologue.absolutize(node.datatype))
+        return to_node(literal(str(node.string), kind, node.lang))
+    return mended(node)
+
+
+def _never_true(algebra: Any) -> Iterator[str]:
+    """What would be an error for every solution, so that a filter would quietly find nothing."""
+    for part in parts(algebra):
+        if part.name == "Function" and not is_cast(to_term(part.iri)):
+            yield f"calls {to_term(part.iri)}, which is not one of SPARQL's functions"
+        elif part.name in ("Builtin_REGEX", "Builtin_REPLACE") and isinstance(part.pattern, rdflib.Literal):
+            try:
+                compile_pattern(str(part.pattern), str(part.flags) if isinstance(part.flags, rdflib.Literal) else "")
+            except PatternError as error:
+                yield f'has "{part.pattern}", which is not a regular expression ({error})'
+
+
+@lru_cache(maxsize=2048)
+def _plan(query: str) -> _Plan:
+    with rdflib_alone():
+        prepared = prepare(query)
+        needed = list(_needed(prepared.algebra.p))
+        if any(part.name == "Join" and not part.lazy for part in parts(prepared.algebra)):
+            # Such a join reads no triple while it pairs its rows, so it would never look at the clock.
+            prepared = prepare.__wrapped__(query)
+            for join in [part for part in parts(prepared.algebra) if part.name == "Join" and not part.lazy]:
+                join["p1"] = CompValue("Filter", expr=Expr("Tick", _tick), p=join.p1)
+    return _Plan(prepared, needed, any(part.name == "Group" and part.expr for part in parts(prepared.algebra)))
+
+
+def _needed(node: Any) -> Iterator[tuple[Term, Term | None]]:
+    if node.name == "BGP":
+        for _, p, o in node.triples:
+            if isinstance(p, rdflib.URIRef):
+                yield to_term(p), to_term(o) if isinstance(o, rdflib.URIRef) else None
+    elif node.name in ("Join", "LeftJoin", "Minus"):
+        yield from _needed(node.p1)
+        yield from _needed(node.p2) if node.name == "Join" else ()
+    elif node.name in ("Project", "Distinct", "Reduced", "Filter", "Extend", "OrderBy", "Slice"):
+        yield from _needed(node.p)
+
+
+def _tick(_: Any, row: Any) -> rdflib.Literal:
+    row.ctx.graph.tick()
+    return rdflib.Literal(True)
+
+
+def _ticker(seconds: float) -> Callable[[], None]:
+    steps, deadline = 0, None
+
+    def tick() -> None:
+        nonlocal steps, deadline
+        steps += 1
+        if steps % _STEPS_BETWEEN_LOOKS == 0:
+            deadline = deadline or time.thread_time() + seconds
+            if time.thread_time() > deadline:
+                raise TimeoutError
+
+    return tick

@@ -1,0 +1,77 @@
+"""The checks that a store must pass before and after a migration."""
+
+from collections.abc import Callable, Iterator, Sequence, Sized
+from dataclasses import dataclass
+from typing import Protocol
+
+from ..errors import InputError
+from ..rdf.prefixes import Prefixes
+from .facts import Refused
+from .migration_spec import Check, When, merged
+from .store import Store
+from .write_validation import violations_in_words
+
+
+class Answer(Protocol):
+    """What a SPARQL engine gives. ``boolean`` is the answer of an ASK, which counts as one row or none."""
+
+    @property
+    def rows(self) -> Sized: ...
+    @property
+    def truncated(self) -> bool: ...
+    @property
+    def boolean(self) -> bool | None: ...
+
+
+Select = Callable[[Store, str], Answer | int]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    passed: bool
+    rows: int | None
+    problems: list[str]
+    reason: str  # the author's, for why the check matters
+
+
+def run_battery(store: Store, battery: Sequence[Check], when: When, select: Select) -> list[Outcome]:
+    return [_run(store, check, select) for check in battery if check.when in (when, "both")]
+
+
+def _run(store: Store, check: Check, select: Select) -> Outcome:
+    rows, problems = None, []
+    if check.ask is not None:
+        try:
+            answer = select(store, check.ask)
+        except InputError as error:
+            problems.append(f"The query cannot be run: {error.cause}")
+        else:
+            rows = answer if isinstance(answer, int) else len(answer.rows) + bool(answer.boolean)
+            problems += _count_problems(check, rows, not isinstance(answer, int) and answer.truncated)
+    if check.shapes:
+        problems += Refused(_shape_problems(store, check)).problems
+    return Outcome(check.name, not problems, rows, problems, check.reason)
+
+
+def _count_problems(check: Check, rows: int, is_cut: bool) -> Iterator[str]:
+    counted = f"The query gives {'more than ' * is_cut}{rows:,} row{'s' * (rows != 1)}"
+    if check.max_rows is not None and rows + is_cut > check.max_rows:
+        yield f"{counted}, and may give at most {check.max_rows:,}."
+    elif is_cut and (check.max_rows is not None or rows + 1 < check.min_rows):
+        yield f"{counted}, too many to count. Make it an ASK that compares a COUNT."
+    elif rows + is_cut < check.min_rows:
+        yield f"{counted}, and must give at least {check.min_rows:,}."
+
+
+def _shape_problems(store: Store, check: Check) -> Iterator[str]:
+    from ..shapes.validator import Validator  # loads pySHACL
+
+    shapes, declared = merged(check.shapes)
+    prefixes = Prefixes({**store.prefixes.namespaces, **declared})
+    validator = Validator(shapes, prefixes=prefixes)
+    with store.reading() as closure:
+        results = validator.by_shape(closure)
+    # A check that was not made has not passed.
+    yield from (f"{part.name}: {part.reason}." for part in validator.left_out)
+    yield from (line for found in results.values() for line in violations_in_words(found, prefixes))

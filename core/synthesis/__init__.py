@@ -1,1 +1,0 @@
-"""The solver that builds data from shapes."""

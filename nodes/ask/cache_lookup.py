@@ -1,0 +1,77 @@
+"""The first tier: answers that were given before. The cheaper tests come first."""
+
+from dataclasses import asdict
+from typing import Any, cast
+
+from ...adapters.cache.query_cache import Replay
+from ...adapters.models.deciders import harness
+from ...adapters.workspace import Hit, Retrieval
+from ...core.answers.conversation_memory import thought_graph
+from ...state.ask import AskState, Result
+from ...state.events import announce, emit
+from .resources import Library
+from .results import noted
+
+
+def replay_exact(library: Library, state: AskState) -> dict[str, Any]:
+    cache = library.cache(state)
+    return _replayed(state, cache and cache.hot(state["turn"]["question"]))
+
+
+def replay_similar(library: Library, state: AskState) -> dict[str, Any]:
+    """A question too short for the shingle checksum is looked for in the trie."""
+    if not (cache := library.cache(state)):
+        return {}
+    question, words = state["turn"]["question"], library.opened(state).workspace.words
+    return _replayed(state, cache.similar(question, words) or cache.replay(question, (), words))
+
+
+def replay_paraphrase(library: Library, state: AskState) -> dict[str, Any]:
+    """The harness may cost a call, so it comes after the graph's own answers."""
+    cache, line = library.cache(state), library.line("router", state, "harness")
+    if not cache or state["chosen"] or not (decider := library.decider("harness", line)):
+        return {}
+    replay = cache.similar(state["turn"]["question"], library.opened(state).workspace.words, harness(decider))
+    return _replayed(state, replay) | {"ledger": [line.entry]}
+
+
+def retrieve(library: Library, state: AskState) -> dict[str, Any]:
+    question, cache, workspace = state["turn"]["question"], library.cache(state), library.opened(state).workspace
+    retrieval = cache and cache.retrieval(question, workspace.words)
+    if not retrieval:
+        announce("retrieve", "Searching the graph")
+        retrieval = asdict(workspace.retrieve(" ".join([question, *map(workspace.label, in_mind(state))])))
+    hits = [*retrieval["terms"], *retrieval["individuals"]]
+    emit("concepts.retrieved", "retrieve", f"Retrieved {len(hits)} terms", terms=[hit["iri"] for hit in hits])
+    return {"retrieval": retrieval}
+
+
+def replay_concepts(library: Library, state: AskState) -> dict[str, Any]:
+    if not (cache := library.cache(state)) or state["chosen"]:
+        return {}
+    words = library.opened(state).workspace.words
+    return _replayed(state, cache.replay(state["turn"]["question"], concepts(state), words))
+
+
+def in_mind(state: AskState) -> list[str]:
+    """The terms that the question means without naming them."""
+    focus = thought_graph(state["memory"]).focus() if state["turn"]["follow_up"] else []
+    return [*state["chosen"].values(), *focus[:5]]
+
+
+def retrieved(state: AskState) -> Retrieval:
+    stored = state["retrieval"] or {}
+    return Retrieval(*([Hit(**hit) for hit in stored.get(part, ())] for part in ("terms", "individuals")))
+
+
+def concepts(state: AskState) -> list[str]:
+    return [hit.iri for hit in retrieved(state).terms]
+
+
+def _replayed(state: AskState, replay: Replay | None) -> dict[str, Any]:
+    # A list of candidates was the best that could be done without asking, and now we may ask.
+    if not replay or (replay.answer["candidates"] and state["turn"]["clarify"]):
+        return {}
+    emit("cache.hit", "cache", f"Replayed from the {replay.tier} tier", tier=replay.tier, question=replay.question)
+    notes = [f"This is the answer to the earlier question “{replay.question}”"] * (replay.tier != "hot")
+    return {"result": noted(cast(Result, replay.answer), *notes), "cache": replay.tier}

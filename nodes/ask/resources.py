@@ -1,0 +1,68 @@
+"""What the steps of one compiled ask graph share: open workspaces, the cache, and lines to models."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+from ...adapters.cache.query_cache import QueryCache, open_cache
+from ...adapters.models import Gateway
+from ...adapters.models.deciders import Decider, Purpose, decider_for
+from ...adapters.storage.artifacts import Artifacts, digest
+from ...adapters.storage.snapshots import code_version, open_snapshot
+from ...adapters.workspace import Workspace
+from ...core.answers import Answerer
+from ...core.budget import Budget
+from ...state.ask import AskContext, AskState
+from ...state.settings import Settings
+from ..model_session import Line
+from ..resources import Recent, Station
+
+_OPEN_AT_ONCE = 4
+_SHAPING = {"ask", "retrieval", "runtime", "lookups", "offline", "context_tokens", "native_tools"}
+
+
+@dataclass
+class Opened:
+    workspace: Workspace
+    embeddings: object  # held so that its id, which is part of this entry's key, is not given to another
+
+    @cached_property
+    def answerer(self) -> Answerer:
+        return Answerer(self.workspace.store)
+
+
+class Library(Station[AskContext]):
+    def __init__(self, settings: Settings | None) -> None:
+        super().__init__(settings, AskContext)
+        self._opened: Recent[Opened] = Recent(_OPEN_AT_ONCE)
+
+    def opened(self, state: AskState) -> Opened:
+        """A workspace is derived state: one that is not in memory is rebuilt from the artifact store."""
+        content, settings, embeddings = state["graph"]["content"], self.settings, self.context.embeddings
+        key = (content, repr(settings), id(embeddings))
+        return self._opened.get(key, lambda: Opened(open_snapshot(content, settings, embeddings), embeddings))
+
+    def cache(self, state: AskState) -> QueryCache | None:
+        """None for a question whose meaning may depend on the turns before it."""
+        turn, settings, embeddings = state["turn"], self.settings, self.context.embeddings
+        if not turn["use_cache"] or turn["follow_up"]:
+            return None
+        embedder = [
+            type(embeddings).__name__,
+            *(str(getattr(embeddings, name, "")) for name in ("model", "model_name")),
+        ]
+        shaping = [code_version(), settings.model_dump_json(include=_SHAPING), repr(settings.tools.answerer), embedder]
+        prompt = digest(json.dumps([*shaping, turn["samples"] if turn["model"] else 1]))
+        return open_cache(settings, state["graph"]["content"], turn["model"] or "", prompt)
+
+    def gateway(self, routed: str | None = None) -> Gateway:
+        models = {"default": self.context.model, "answerer": routed, "router": self.settings.runtime.router_model}
+        return self.gateway_for(models)
+
+    def line(self, role: str, state: AskState, step: str) -> Line:
+        turn = state["turn"]
+        left = Budget(**turn["budget"]).minus(usage for entry in state["ledger"] for usage in entry["usage"])
+        return Line(self.gateway(state["routed"]), role, left, Artifacts(self.settings), f"{turn['run']} {step}")
+
+    def decider(self, purpose: Purpose, line: Line) -> Decider | None:
+        return decider_for(self.settings, purpose, line.ask)

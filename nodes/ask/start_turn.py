@@ -1,0 +1,81 @@
+"""Begin a turn: check the question, take a snapshot of the files, and clear what the last turn left."""
+
+import unicodedata
+from dataclasses import asdict
+from typing import Any, cast
+from uuid import uuid4
+
+from langgraph.config import get_config
+
+from ...adapters.loader import Source
+from ...adapters.models.providers import split_name
+from ...adapters.storage.snapshots import refreshed, take_snapshot
+from ...core.budget import totals
+from ...core.errors import InputError
+from ...state.ask import LONGEST_QUESTION, AskOpening, Turn
+from ...state.events import announce, emit
+from ...tools.roles import allowed
+from .resources import Library
+from .results import unanswered
+
+
+def open_graph(library: Library, state: AskOpening) -> dict[str, Any]:
+    question, settings = _checked(state.question), library.settings
+    model = _model(library)
+    allowed("answerer", settings)
+    announce("open", "Reading the files")
+    if state.ontologies:
+        graph = take_snapshot(cast(list[Source], state.ontologies), settings)
+    elif state.graph:
+        graph = refreshed(state.graph, settings)
+    else:
+        raise InputError("the input needs ontologies. Only a later turn of a thread can do without.")
+    memory = state.memory if state.graph and state.graph["sources"] == graph["sources"] else []
+    opened = library.opened(cast(Any, {"graph": graph})) if memory else None
+    turn = Turn(
+        run=uuid4().hex,
+        number=state.turn["number"] + 1 if state.turn else 1,
+        question=question,
+        samples=state.samples,
+        clarify=state.clarify,
+        use_cache=state.use_cache,
+        budget=asdict(library.budget(state)),
+        model=model,
+        follow_up=bool(opened and opened.answerer.is_follow_up(question)),
+    )
+    emit("question.asked", "open", question, by="user")
+    thread = get_config().get("configurable", {}).get("thread_id")
+    return {
+        "conversation": state.conversation or str(thread or uuid4().hex),
+        "graph": graph,
+        "memory": memory,
+        "turn": turn,
+        "chosen": {},
+        "reusable": True,
+        "usage": totals(()),
+        **unanswered(),
+        **dict.fromkeys(("cache", "error", "doubt", "retrieval", "routed", "result", "attempts", "ledger")),
+    }
+
+
+def _checked(question: str) -> str:
+    if any(unicodedata.category(char) == "Cs" for char in question):
+        raise InputError("the question is not UTF-8 text. Set the terminal, or save the file of questions, as UTF-8.")
+    visible = "".join(char for char in " ".join(question.split()) if unicodedata.category(char) != "Cc")
+    question = unicodedata.normalize("NFC", visible.replace("\ufeff", "").replace("\u200b", "")).strip()
+    if not question:
+        raise InputError("the question is empty.")
+    if len(question) > LONGEST_QUESTION:
+        raise InputError(f"the question is longer than {LONGEST_QUESTION:,} characters. Ask one thing at a time.")
+    return question
+
+
+def _model(library: Library) -> str | None:
+    """Only its name is checked here, since importing a client takes longer than most answers do."""
+    embeddings = library.context.embeddings
+    if embeddings is not None and not hasattr(embeddings, "embed_documents"):
+        raise InputError("embeddings in the context must be a LangChain embedder. To name one, set retrieval.embedder.")
+    model = library.gateway().name("answerer")
+    if model and not hasattr(library.context.model, "invoke"):
+        split_name(model)
+    return model

@@ -1,0 +1,67 @@
+"""What every agent of a run is told, and can look up."""
+
+from collections.abc import Collection
+from typing import cast
+
+from langchain_core.tools import BaseTool
+
+from ...adapters.storage.artifacts import Artifacts
+from ...core.budget import estimate_tokens
+from ...core.generation.agents.agent_context import Notebook
+from ...core.generation.agents.vocabulary_text import Vocabulary
+from ...core.generation.agents.working_copy import Desk
+from ...core.generation.job import Job
+from ...state.generate import Commission
+from ...state.settings import Settings
+from ...tools.draft import numbered
+from ...tools.roles import Role, tools_for
+from ..model_session import Line
+
+WHOLE_VOCABULARY_TOKENS = 16_000
+_DATA_TOKENS = 11_000
+_TOKENS_A_GUESS, _MOST_GUESSES = 25, 60
+
+
+def scenario(job: Job, commission: Commission) -> str:
+    plan = job.plan
+    parts = {
+        "Request": commission["prompt"],
+        "Story": plan.story,
+        "Language": plan.language,
+        "Cast": "; ".join(plan.cast),
+    }
+    return "\n".join(f"{title}: {text}" for title, text in parts.items() if text)
+
+
+def documents(commission: Commission, settings: Settings) -> dict[str, str]:
+    return {name: Artifacts(settings).get(reference) for name, reference in commission["documents"].items()}
+
+
+def equip(
+    line: Line, desk: Desk, book: Notebook, commission: Commission, settings: Settings, without: Collection[str] = ()
+) -> dict[str, BaseTool]:
+    """Fill an agent's notebook and give it its role's tools, less those that this step has no use for."""
+    vocabulary = Vocabulary(desk.job)
+    book.contexts = {"Ontology Summary": vocabulary.summary(), "Plan": scenario(desk.job, commission)}
+    if line.role != "worker" or settings.worker.ontology == "whole":
+        book.contexts["Ontology"] = vocabulary.of(desk.job.brief.classes, 10 * WHOLE_VOCABULARY_TOKENS, attributes=True)
+    book.contexts |= documents(commission, settings)
+    book.remembered = line.entry["memory"]
+    tools = tools_for(cast(Role, line.role), settings, desk, book, line.once)
+    return {name: tool for name, tool in tools.items() if name not in without}
+
+
+def guesses(desk: Desk, line: Line) -> str:
+    """The guessed links of the nodes that this agent answers for, in at most a tenth of its context."""
+    links = [link for link in desk.guessed_links() if desk.own is None or link[0] in desk.own]
+    most = min(line.room(0) // 10 // _TOKENS_A_GUESS, _MOST_GUESSES)
+    return "\n".join([*(" ".join(map(desk.shown, link)) for link in links[:most]), *["..."] * (len(links) > most)])
+
+
+def data_in_view(desk: Desk, room: int) -> str:
+    """The start of the file, where the plan's things are. The last line says if more follows."""
+    room = min(room, _DATA_TOKENS)
+    characters = 3 * room
+    while estimate_tokens(view := numbered(desk, 1, characters)) > room and characters > 200:
+        characters = characters * 4 // 5
+    return view

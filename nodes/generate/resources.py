@@ -1,0 +1,84 @@
+"""What the steps of one compiled graph share: the operator's settings, the crew, and recent jobs."""
+
+import json
+from dataclasses import replace
+from functools import partial
+
+from ...adapters.loading.schemas import open_schema
+from ...adapters.models import Gateway
+from ...adapters.storage.artifacts import Artifacts
+from ...core.budget import Budget
+from ...core.errors import InputError
+from ...core.generation.default_roles import Crew
+from ...core.generation.job import Job, Options
+from ...core.generation.plan import Plan
+from ...core.generation.rounds import StallLimits, batch_size
+from ...core.shapes.schema import Inputs
+from ...core.store import Rule
+from ...state.events import announce
+from ...state.generate import Assignment, GenerateContext, GenerateState, JobReference
+from ...state.settings import Settings
+from ...tools.roles import GENERATE_ROLES, Role
+from ..model_session import Line
+from ..resources import Recent, Station
+
+
+class Workshop(Station[GenerateContext]):
+    def __init__(self, settings: Settings | None, crew: Crew, limits: StallLimits) -> None:
+        super().__init__(settings, GenerateContext)
+        self.crew, self.limits = crew, limits
+        self._jobs: Recent[Job] = Recent()
+
+    @property
+    def gateway(self) -> Gateway:
+        models = {"default": self.context.model} | self.context.models
+        if unknown := models.keys() - {"default", *GENERATE_ROLES}:
+            raise InputError(f"there is no role {min(unknown)}. There are: {', '.join(GENERATE_ROLES)}.")
+        return self.gateway_for(models)
+
+    def line(self, role: Role, state: GenerateState | Assignment, step: str) -> Line | None:
+        """None if the role has no model. A worker has the share of the budget that was reserved for it."""
+        commission, settings = state["commission"], self.settings
+        if role not in commission["models"]:
+            return None
+        if self.gateway.name(role) is None:
+            raise InputError(f"this run was started with the model {commission['models'][role]}. Give it again.")
+        if "ledger" in state:
+            budget, seconds = remaining(state), None
+        else:
+            budget, seconds = Budget(**state["budget"]), settings.worker.timeout
+        return Line(self.gateway, role, budget, Artifacts(settings), f"{commission['run']} {step}", seconds)
+
+    def growth(self, job: Job) -> int:
+        """How many shapes join the scope in a round."""
+        settings, with_model = self.settings, bool(self.gateway.name("worker"))
+        return settings.workers * (
+            settings.batch_size or batch_size(len(job.layout.units), settings.workers, with_model)
+        )
+
+    def first_round(self, job: Job) -> dict[str, int]:
+        return {"scope": self.growth(job), "pending": len(job.layout.units)}
+
+    def job(self, reference: JobReference, inputs: Inputs | None = None) -> Job:
+        """A job is derived state: one that is not in memory is rebuilt from the artifact store."""
+
+        def build() -> Job:
+            settings = self.settings
+            stored = inputs or Inputs.loads(Artifacts(settings).get(reference["inputs"]))
+            schema, rules = open_schema(stored, reference["reasoner"], settings), reference["rules"]
+            options = options_of(reference)
+            plan = Plan.model_validate(reference["plan"] or {})
+            return Job(schema, options, [Rule(**rule) for rule in rules], plan, partial(announce, "prepare"))
+
+        return self._jobs.get(json.dumps(reference, sort_keys=True), build)
+
+
+def options_of(reference: JobReference) -> Options:
+    """What the user asked for, in the plan's locale and without the classes that can have no instance."""
+    options = Options(**reference["options"])
+    counts = {**options.counts, **dict.fromkeys(reference.get("empty_classes", ()), 0)}
+    return replace(options, counts=counts, locale=reference["plan_locale"] or options.locale)
+
+
+def remaining(state: GenerateState) -> Budget:
+    return Budget(**state["commission"]["budget"]).minus(usage for entry in state["ledger"] for usage in entry["usage"])

@@ -1,0 +1,94 @@
+"""What the steps of the integrate graph derive from its state. Any process can rebuild all of it."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+from ...adapters.models import Gateway
+from ...adapters.storage.artifacts import Artifacts
+from ...core.alignment.blackboard import Blackboard
+from ...core.alignment.decisions import Decision
+from ...core.alignment.final_rulings import Settling
+from ...core.alignment.outputs import Sides
+from ...core.alignment.questions import Model, Question, Task
+from ...core.alignment.routing import Rules
+from ...core.alignment.rulings import Ruling
+from ...core.budget import Budget
+from ...core.rdf.document import Loaded
+from ...core.rdf.terms import Term
+from ...state.integrate import IntegrateContext, IntegrateState
+from ...state.settings import Settings
+from ..resources import Recent, Station
+
+
+class Workshop(Station[IntegrateContext]):
+    def __init__(self, settings: Settings | None) -> None:
+        super().__init__(settings, IntegrateContext)
+        self._sides: Recent[Sides] = Recent(4)
+        self._questions: Recent[list[Question]] = Recent(12)
+
+    @property
+    def artifacts(self) -> Artifacts:
+        return Artifacts(self.settings)
+
+    @property
+    def rules(self) -> Rules:
+        return Rules(**self.settings.integrate.model_dump(include={field.name for field in fields(Rules)}))
+
+    def named_models(self) -> dict[Model, Any]:
+        """A model that is set for every job is the API tier, unless a tier has one of its own."""
+        context, settings = self.context, self.settings
+        tiers: dict[Model, Any] = {"local": context.local, "api": context.api}
+        named: dict[Model, Any] = {
+            tier: m for tier, given in tiers.items() if (m := given or settings.models.get(tier))
+        }
+        return named or ({"api": settings.model} if settings.model else {})
+
+    @property
+    def gateway(self) -> Gateway:
+        return self.gateway_for({str(tier): model for tier, model in self.named_models().items()})
+
+    def loaded(self, key: str) -> Loaded:
+        return Loaded.from_json(json.loads(self.artifacts.get(key)))
+
+    def sides(self, keys: Sequence[str], ready: Sides | None = None) -> Sides:
+        return self._sides.get(tuple(keys), lambda: ready or Sides((self.loaded(keys[0]), self.loaded(keys[1]))))
+
+    def pose(self, state: IntegrateState, task: Task, questions: list[Question]) -> dict[Task, str]:
+        """The blackboard's questions, with these as the task's."""
+        records = [[getattr(question, name) for name in Question.__slots__] for question in questions]
+        key = self.artifacts.put(json.dumps(records))
+        self._questions.get(key, lambda: questions)
+        return {**state["questions"], task: key}
+
+    def board(self, state: IntegrateState, answers: Sequence[Any] = ()) -> Blackboard:
+        def stored(key: str) -> list[Question]:
+            return self._questions.get(
+                key, lambda: [Question(*record) for record in json.loads(self.artifacts.get(key))]
+            )
+
+        return Blackboard(
+            (q for key in state["questions"].values() for q in stored(key)), [*state["answers"], *answers]
+        )
+
+    def settling(self, state: IntegrateState) -> Settling:
+        sides, decisions = self.sides(state["brief"]["sides"]), [Decision(*stored) for stored in state["decided"]]
+        names, starved = state["brief"]["models"], set(state["starved"])
+        return Settling(self.board(state), sides.source, sides.target, decisions, names, starved)
+
+
+def rulings_of(state: IntegrateState, *tasks: Task) -> list[Ruling]:
+    return [Ruling(**stored) for task in tasks for stored in state["rulings"].get(task, ())]
+
+
+def counterparts(state: IntegrateState) -> dict[Term, Term]:
+    return {ruling.subject: ruling.object for ruling in rulings_of(state, "match") if ruling.holds}
+
+
+def remaining(state: IntegrateState, model: Model) -> Budget:
+    """Every dollar counts. Calls and tokens are those of the highest tier, since a local model below it is free."""
+    whole, highest = Budget(**state["brief"]["budget"]), list(state["brief"]["models"])[-1]
+    used = [usage for entry in state["ledger"] for usage in entry["usage"]]
+    own = whole.minus(usage for usage in used if usage["role"] == model) if model == highest else Budget()
+    return Budget(own.calls, own.tokens, whole.minus(used).dollars).within(Budget(**state["brief"]["cap"]).minus(used))

@@ -1,0 +1,49 @@
+import pytest
+from hypothesis import given, seed, settings
+from hypothesis import strategies as st
+
+from owlsmith.core.generation.bulk.unique_values import numbering
+from owlsmith.core.generation.values import Bound, Want, admits
+from owlsmith.core.rdf.terms import literal
+from owlsmith.core.rdf.vocabulary import XSD
+
+
+def number(value):
+    return literal(str(value), XSD.integer)
+
+
+def matching(pattern):
+    return Want("<urn:p>", patterns=((pattern, ""),))
+
+
+CASES = [
+    (Want("<urn:p>"), '"Ada \\"Byron\\""@en', 10**6),
+    (Want("<urn:p>", "iri"), "<mailto:ada@example.org>", 10**6),
+    (matching("^[A-Z]{2}-[0-9]{4}$"), '"AB-1234"', 10**6),
+    (matching("^[A-C]{2}$"), '"AB"', 9),
+    (Want("<urn:p>", max_length=3), '"abc"', 26**3),
+    (Want("<urn:p>", datatype=XSD.integer, low=Bound(number(10)), high=Bound(number(99))), number(57), 90),
+    (Want("<urn:p>", datatype=XSD.byte), literal("100", XSD.byte), 127),
+    (Want("<urn:p>", datatype=XSD.dateTime), literal("2020-02-29T10:00:00Z", XSD.dateTime), 10**6),
+]
+
+
+@pytest.mark.parametrize(("want", "sample", "room"), CASES)
+def test_different_numbers_give_different_values_that_fit(want, sample, room):
+    way = numbering("series", want, sample, 10**6)
+    assert min(way.capacity, 10**6) == room
+
+    @seed(1)
+    @settings(max_examples=15, deadline=None, database=None)
+    @given(st.sets(st.integers(0, room - 1), min_size=2, max_size=9))
+    def holds(numbers):
+        values = {way.spell(n, sample) for n in numbers}
+        assert len(values) == len(numbers)
+        assert all(admits(want, value) for value in values)
+
+    holds()
+
+
+def test_a_mailbox_is_numbered_before_its_host():
+    way = numbering("series", Want("<urn:p>"), '"ada@example.org"', 100)
+    assert way.spell(6, '"grace@example.org"') == '"grace-7@example.org"'

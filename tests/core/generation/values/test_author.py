@@ -1,0 +1,369 @@
+import os
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import date
+from decimal import Decimal
+from random import Random
+
+import pytest
+
+from owlsmith.core.errors import InputError
+from owlsmith.core.generation.values import Author, Bound, Subject, Want
+from owlsmith.core.generation.values.entity_name import identify
+from owlsmith.core.generation.values.entity_profile import Portrait
+from owlsmith.core.generation.values.locales import Locale
+from owlsmith.core.generation.values.rules import all_rules, table
+from owlsmith.core.generation.values.templates import FIELD
+from owlsmith.core.rdf.literals import compare
+from owlsmith.core.rdf.terms import language, literal, text
+from owlsmith.core.rdf.vocabulary import GEO, RDF, RDFS, SKOS, XSD
+
+AUTHOR = Author(7)
+ORDINALS = range(1, 26)
+
+
+def node(*classes: str, ordinal: int = 1, **rest) -> Subject:
+    return Subject(f"<http://example.org/{classes[0].replace(' ', '-')}-{ordinal}>", classes, ordinal, **rest)
+
+
+def want(name: str, datatype: str | None = XSD.string, **rest) -> Want:
+    return Want(f"<http://example.org/{name.replace(' ', '_')}>", datatype=datatype, name=name, **rest)
+
+
+def terms(subject: Subject, *wants: Want, author: Author = AUTHOR, attempt: int = 0) -> list[str]:
+    values = author.describe(subject, wants, attempt)
+    assert None not in values
+    return [value for value in values if value]
+
+
+def told(subject: Subject, *wants: Want | str, **options) -> list[str]:
+    return [text(term) for term in terms(subject, *(want(w) if isinstance(w, str) else w for w in wants), **options)]
+
+
+def test_a_person_has_one_name_throughout():
+    for ordinal in ORDINALS:
+        person = node("graduate student", "person", ordinal=ordinal)
+        label, given, family, email, page = told(person, Want(RDFS.label), "given name", "surname", "email", "homepage")
+        assert label == AUTHOR.name(person) == f"{given} {family}"
+        assert re.fullmatch(rf"{given[0]}\w*\.?{family}@example\.org".lower(), email)
+        assert page == f"https://example.org/people/{given}-{family}".lower()
+
+
+def test_people_share_their_organisation_s_host():
+    university = node("university")
+    [site] = told(university, "homepage")
+    [email] = told(node("person", links=(("works for", university),)), "email")
+    assert site == f"https://{email.partition('@')[2]}/" != "https://example.org/"
+
+
+@pytest.mark.parametrize(
+    ("classes", "form"),
+    [
+        (("zone air temperature sensor", "sensor", "point"), "Zone air temperature sensor 2"),
+        (("E12 production", "E7 activity"), "Production 2"),
+        (("CO2 sensor",), "CO2 sensor 2"),
+        (("company topping", "pizza topping", "food"), "Company topping 2"),
+        (("cleaning agent",), "Cleaning agent 2"),
+        (("chair", "furniture"), "Chair 2"),
+        (("workshop", "room"), "Workshop 2"),
+        (("fan status", "status", "point"), "Fan status 2"),
+        (("order status", "concept"), "Active|Completed|Pending|Under review|Withdrawn"),
+        (("person count",), "Person count 2"),
+        (("chair", "professor"), r"[A-Z]\w+ [A-Z]\w+"),
+        (("E21 person", "E39 actor"), r"[A-Z]\w+ [A-Z]\w+"),
+        (("hair salon", "local business", "organization"), r"\w+ Hair Salon"),
+        (("department", "organization"), "Department of .+"),
+        (("dataset",), r"[\w ]+ in \w+, 20\d\d"),
+    ],
+)
+def test_names_follow_head_nouns_and_ancestors(classes, form):
+    assert re.fullmatch(form, AUTHOR.name(node(*classes, ordinal=2)))
+
+
+@pytest.mark.parametrize("noun", ["dataset", "department", "city", "university", "course", "organization", "valve"])
+def test_the_nodes_of_a_class_have_distinct_names(noun):
+    assert len({AUTHOR.name(node(noun, ordinal=ordinal)) for ordinal in range(1, 801)}) == 800
+
+
+def test_a_name_ignores_links_and_attempts_and_keeps_a_given_label():
+    alone = node("project")
+    linked = replace(alone, links=(("funder", node("company")),))
+    assert told(linked, "title", attempt=4) == [Author(7).name(alone)]
+    assert told(node("person", label="Ada Lovelace"), "name", "family name") == ["Ada Lovelace", "Lovelace"]
+
+
+@pytest.mark.parametrize(("locale", "country"), [("en_US", "US"), ("de", "DE"), ("nl-NL", "NL")])
+def test_an_address_belongs_to_one_town(locale, country):
+    author, towns = Author(1, locale), {row[0]: row for row in table("places")[country]["towns"]}
+    for ordinal in ORDINALS:
+        wants = (
+            "city",
+            "region",
+            "postal code",
+            "country code",
+            want("latitude", XSD.double),
+            want("as WKT", GEO.wktLiteral),
+        )
+        city, region, postcode, code, latitude, point = told(node("site", ordinal=ordinal), *wants, author=author)
+        assert (region, code) == (towns[city][1], country)
+        assert postcode.startswith(towns[city][2].partition("{")[0])
+        assert float(latitude) == pytest.approx(towns[city][4], abs=0.02)
+        assert float(point.rstrip(")").split()[1]) == float(latitude)
+
+
+@pytest.mark.parametrize("noun", ["meeting", "contract"])
+@pytest.mark.parametrize("kind", [XSD.date, XSD.dateTime])
+@pytest.mark.parametrize(
+    ("first", "last"),
+    [
+        ("start date", "end date"),
+        ("created", "modified"),
+        ("date of birth", "date of death"),
+        ("valid from", "valid until"),
+        ("planned start", "planned end"),
+        ("date of admission", "date of discharge"),
+    ],
+)
+def test_dates_are_in_their_natural_order(noun, kind, first, last):
+    for ordinal in ORDINALS:
+        later, earlier = terms(node(noun, ordinal=ordinal), want(last, kind), want(first, kind))
+        assert compare(earlier, later) in ((-1,) if kind == XSD.dateTime else (-1, 0))
+
+
+def test_a_bound_on_one_date_moves_the_others():
+    end = want("end date", XSD.date, high=Bound(literal("1950-01-01", XSD.date)))
+    for ordinal in ORDINALS:
+        start, finish = told(node("reign", ordinal=ordinal), want("start date", XSD.date), end)
+        assert start < finish <= "1950-01-01"
+
+
+def test_age_suits_the_birth_date_and_its_own_bounds():
+    minor = want("age", XSD.integer, low=Bound(literal("6", XSD.integer)), high=Bound(literal("17", XSD.integer)))
+    for ordinal in ORDINALS:
+        age, born = told(node("person", ordinal=ordinal), minor, want("birth date", XSD.date))
+        assert int(age) == (date(2025, 1, 1) - date.fromisoformat(born)).days // 365.2425
+
+
+@pytest.mark.parametrize(
+    ("low", "high"),
+    [
+        ("min price", "max price"),
+        ("minimum width", "maximum width"),
+        ("begin range", "end range"),
+        ("available seats", "capacity"),
+    ],
+)
+def test_a_lower_number_stays_below_its_upper(low, high):
+    for ordinal in ORDINALS:
+        lower, upper = told(node("offer", ordinal=ordinal), want(low, XSD.integer), want(high, XSD.integer))
+        assert 0 <= int(lower) <= int(upper)
+
+
+def test_an_occupancy_rate_is_worked_out_from_the_counts():
+    wants = (want("occupancy rate", XSD.decimal), want("available spaces", XSD.int), want("total capacity", XSD.int))
+    for ordinal in ORDINALS:
+        rate, free, capacity = map(Decimal, told(node("garage", ordinal=ordinal), *wants))
+        assert abs(rate - (1 - free / capacity)) <= Decimal("0.005")
+
+
+@pytest.mark.parametrize(
+    ("subject", "wanted", "low", "high"),
+    [
+        (node("person"), want("height", XSD.decimal), 150, 200),
+        (node("person"), want("height", XSD.decimal, unit="M"), 1.5, 2),
+        (node("person"), want("height in metres", XSD.decimal), 1.5, 2),
+        (node("room"), want("temperature", XSD.decimal, description="Measured in degrees Fahrenheit."), 60, 82),
+        (node("track"), want("maximum speed empty", XSD.integer, unit="KiloM-PER-HR"), 40, 200),
+        (node("reading", links=(("has unit", node("unit", label="hPa")),)), want("value", XSD.double), 985, 1035),
+        (node("air temperature observation"), want("has simple result", None), 16, 27),
+        (node("battery"), want("charge percentage", XSD.decimal), 5, 100),
+        (node("risk"), want("probability", XSD.decimal), 0, 1),
+        (node("risk"), want("share", XSD.decimal, high=Bound(literal("100", XSD.integer))), 5, 100),
+        (node("wine"), want("year value", XSD.positiveInteger), 2010, 2025),
+        (node("part"), want("gizmos", XSD.integer, examples=(literal("4000"),)), 3000, 5000),
+    ],
+)
+def test_numbers_suit_name_class_and_unit(subject, wanted, low, high):
+    for attempt in range(3):
+        assert low <= float(told(subject, wanted, attempt=attempt)[0]) <= high
+
+
+@pytest.mark.parametrize(
+    ("wanted", "form"),
+    [
+        (want("price", XSD.decimal), r"\d+\.\d\d"),
+        (want("price currency"), "USD"),
+        (want("version"), r"\d+\.\d+\.\d+"),
+        (want("mbox sha1sum"), "[0-9a-f]{40}"),
+        (want("checksum value", XSD.hexBinary), "[0-9a-f]{64}"),
+        (want("telephone"), r"\+1 \d{3} 555 01\d\d"),
+        (want("telephone", None, kind="iri"), r"tel:\+1-\d{3}-555-01\d\d"),
+        (want("DOI"), r"10\.5555/\d+"),
+        (want("license", None), r"https://(creativecommons|opendatacommons)\.org/.+"),
+        (want("language", XSD.language), "en"),
+        (want("P3 has breathing pattern"), "Breathing pattern of widget 1"),
+        (want("asset code", examples=(literal("NL-0457-X"),)), r"NL-0\d{3}-X"),
+        (
+            want("finish", examples=(literal("The finish of a table is matt."), literal("ex:a ex:finish ex:b ."))),
+            "Finish of widget 1",
+        ),
+        (want("coating type", description="The coating, e.g. 'matt' or 'gloss'."), "matt|gloss"),
+        (want("coating", description="The coating (e.g., zinc, powder coat, etc.)."), "zinc|powder coat"),
+    ],
+)
+def test_texts_suit_name_and_hints(wanted, form):
+    assert re.fullmatch(form, told(node("widget"), wanted)[0])
+
+
+def test_check_digits_are_right():
+    isbn, orcid, iban = told(node("book"), "ISBN", "ORCID", "IBAN")
+    [short] = told(node("book"), "ISBN10")
+    assert sum((10 - place) * "0123456789X".index(char) for place, char in enumerate(short)) % 11 == 0
+    assert sum(int(digit) * (3 if place % 2 else 1) for place, digit in enumerate(isbn)) % 10 == 0
+    digits = [10 if char == "X" else int(char) for char in orcid.replace("-", "")]
+    assert sum(digit * 2**power for power, digit in enumerate(reversed(digits))) % 11 == 1
+    assert int("".join(str(int(char, 36)) for char in iban[4:] + iban[:4])) % 97 == 1
+
+
+def test_a_file_s_name_format_and_address_agree():
+    for ordinal in ORDINALS:
+        title, media, address = told(node("distribution", ordinal=ordinal), "title", "media type", "download URL")
+        [row] = [row for row in table("words")["format"] if row["media"] == media]
+        assert title.startswith(row["name"]) and address.endswith("." + row["extension"])
+
+
+@pytest.mark.parametrize(
+    ("link", "sentence"),
+    [
+        ("is part of", "Valve 1 is part of Acme."),
+        ("feeds", "Valve 1 feeds Acme."),
+        ("has location", "Valve 1 is located in Acme."),
+        ("member of", "Valve 1 is a member of Acme."),
+        ("P55 installed in", "Valve 1 is installed in Acme."),
+        ("manufacturer", "Valve 1 is made by Acme."),
+        ("qualified attribution", "Valve 1 is an example of a valve."),
+    ],
+)
+def test_a_description_tells_of_links_whose_wording_is_known(link, sentence):
+    assert told(node("valve", links=((link, node("plant", label="Acme")),)), "description") == [sentence]
+
+
+def test_a_description_leaves_out_neighbours_that_have_no_real_name():
+    links = (("feeds", node("air handler")), ("is part of", node("plant", label="plant_07")))
+    assert told(node("valve", "actuator", links=links), "description") == ["Valve 1 is an actuator."]
+
+
+def test_a_description_without_links_uses_the_definition_or_the_parent():
+    defined = node("valve", definition="A valve is a device that controls a flow. It may leak.")
+    assert told(defined, "comment") == ["Valve 1 is a device that controls a flow."]
+    assert told(node("valve", "actuator"), "comment") == ["Valve 1 is an actuator."]
+
+
+def test_english_is_tagged_as_english_unless_another_language_is_forced():
+    wants = (
+        want("name", RDF.langString),
+        want("description", RDF.langString),
+        want("comment", None, languages=("de", "en")),
+        want("abstract", None, languages=("de",)),
+    )
+    assert list(map(language, terms(node("person"), *wants, author=Author(1, "de")))) == ["de", "en", "en", "de"]
+
+
+@pytest.mark.parametrize("name", ["title", "keyword", "email", "description", "gizmo", "homepage"])
+def test_the_values_of_one_property_differ(name):
+    assert len(set(told(node("dataset"), *(want(name, index=index) for index in range(3))))) == 3
+
+
+def test_a_node_does_not_repeat_itself():
+    valve = node("valve", links=(("checksum", node("checksum")), ("verified using", node("hash"))))
+    name, title, label, summary, comment = told(valve, "name", "title", Want(RDFS.label), "summary", "comment")
+    assert label == name == "Valve 1" != title
+    assert summary == "Valve 1 is an example of a valve." != comment
+
+
+def test_skos_labels_differ():
+    labels = [Want(predicate, name="label") for predicate in (SKOS.prefLabel, SKOS.altLabel, SKOS.hiddenLabel)]
+    assert len(set(told(node("concept"), *labels))) == 3
+
+
+def test_a_long_text_is_cut_between_words_and_a_hopeless_want_gets_none():
+    subject = node("dataset")
+    [short] = told(subject, want("title", max_length=20))
+    assert AUTHOR.name(subject).startswith(short + " ")
+    assert AUTHOR.describe(subject, [want("title", patterns=(("^Q{7}$", ""),))]) == [None]
+
+
+def test_only_late_attempts_spread_numbers_and_dates():
+    wants = (want("price", XSD.decimal), want("issued", XSD.date))
+    early, late = ([told(node("offer"), *wants, attempt=at) for at in span] for span in (range(16), range(16, 28)))
+    assert max(abs(float(price)) for price, _ in early) <= 500 < max(abs(float(price)) for price, _ in late)
+    assert all("2021" < issued < "2025" for _, issued in early)
+    assert any(not "2015" < issued < "2030" for _, issued in late)
+
+
+def test_every_draw_keeps_a_due_date_some_weeks_after_the_start():
+    wants = (want("start date", XSD.date), want("due date", XSD.date))
+    for draw in range(12):
+        start, due = (date.fromisoformat(text(value)) for value in AUTHOR.describe(node("loan"), wants, 0, draw))
+        assert (due - start).days in (14, 21, 28)
+
+
+def test_a_class_may_settle_a_person_s_gender():
+    assert {told(node("mother", ordinal=ordinal), "gender")[0] for ordinal in ORDINALS} == {"female"}
+
+
+def test_threads_and_order_change_nothing():
+    wants = [want(name) for name in ("name", "street", "publisher", "description")]
+    people = [node("person", ordinal=ordinal, links=(("knows", node("person")),)) for ordinal in range(2, 200)]
+    serial, threaded = Author(5, "fr"), Author(5, "fr")
+    with ThreadPoolExecutor(4) as pool:
+        backwards = list(pool.map(lambda person: threaded.describe(person, wants), people[::-1]))
+    assert backwards[::-1] == [serial.describe(person, wants) for person in people]
+
+
+EVERY_LOCALE = """
+from faker.config import AVAILABLE_LOCALES
+from owlsmith.core.generation.values import Author, Subject, Want
+names = "name email street postcode phone city latitude publisher created description".split()
+wants = [Want(f"<urn:x:{name}>") for name in names]
+for locale in [code for code in AVAILABLE_LOCALES if "_" in code and code != "fr_QC"]:
+    author = Author(1, locale)
+    for ordinal in range(1, 5):
+        values = author.describe(Subject(f"<urn:x:{ordinal}>", ("person",), ordinal), wants)
+        assert all(values), (locale, values)
+        print(locale, ascii(values))
+"""
+
+
+def test_every_locale_gives_the_same_values_under_any_hash_seed_and_time_zone():
+    def run(seed: str, zone: str) -> list[str]:
+        environment = os.environ | {"PYTHONHASHSEED": seed, "TZ": zone}
+        return subprocess.check_output([sys.executable, "-c", EVERY_LOCALE], env=environment, text=True).splitlines()
+
+    assert run("1", "UTC") == run("2", "Asia/Tokyo")
+
+
+def test_locales_are_read_loosely_and_a_wrong_one_gets_suggestions():
+    person = node("person")
+    assert len({Author(1, name).name(person) for name in ("de", "de-DE", "DE_de")}) == 1
+    assert Author(1, "pt-br").language == "pt"
+    with pytest.raises(InputError, match="de_AT"):
+        Author(1, "de_XX")
+
+
+def test_every_template_can_be_filled():
+    locale = Locale("en_US")
+    facts = Portrait(node("widget"), [], lambda subject: identify(subject, 1, locale), locale, Random(1))
+    templates = [template for rule in all_rules() for template in rule.say + rule.iri]
+    templates += [template for kind in table("kinds").values() for template in kind.get("about", ())]
+    filled = [facts.fill(template) for template in templates]
+    assert all(filled)
+    assert {field for value in filled for field in FIELD.findall(value)} == {"id"}  # from the URI template
+    hosts = {host for value in filled for host in re.findall(r"(?://|@)([a-z][\w.-]+)", value)}
+    assert {host for host in hosts if not re.search(r"(^|\.)example\.(org|com|net)$", host)} <= {
+        *("creativecommons.org", "opendatacommons.org", "doi.org"),
+        *("publications.europa.eu", "www.iana.org", "qudt.org"),
+    }
