@@ -14,7 +14,7 @@ from ..core.answers.retrieval.file_store import content_key, open_store, prefixe
 from ..core.answers.retrieval.hits import Hit, Passage, Retrieval
 from ..core.answers.retrieval.lexical import LONGEST_QUESTION, question_words
 from ..core.answers.retrieval.ranking import Ranker
-from ..core.answers.retrieval.searchable_terms import Catalogue
+from ..core.answers.retrieval.searchable_terms import SearchableTerms
 from ..core.answers.retrieval.vectors import Likeness, Space, fused, graph_embeddings, text_of
 from ..core.cache.question_text import case_twins
 from ..core.cache.typos import GraphWords
@@ -97,8 +97,8 @@ class Workspace:
         return case_twins({term: [local_name(term), *(name.text for name in ontology.names(term))] for term in terms})
 
     @_once
-    def catalogue(self) -> Catalogue:
-        return Catalogue(self.graph)
+    def catalogue(self) -> SearchableTerms:
+        return SearchableTerms(self.graph)
 
     @_once
     def concepts(self) -> ConceptGraph:

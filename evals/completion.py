@@ -19,7 +19,7 @@ from typing import NamedTuple
 from owlsmith.adapters.loader import load
 from owlsmith.core.alignment.alignment_format import read_alignment
 from owlsmith.core.alignment.conflicts import validate
-from owlsmith.core.alignment.entities import Ontology, read_ontology
+from owlsmith.core.alignment.entities import EntitySet, read_ontology
 from owlsmith.core.alignment.matching import match
 from owlsmith.core.alignment.missing_edges import Edge, Relation, propose_edges
 from owlsmith.core.alignment.placement import Placement, place
@@ -32,7 +32,7 @@ SEEDS = 5
 
 
 class Hidden(NamedTuple):
-    ontology: Ontology
+    ontology: EntitySet
     edges: frozenset[Triple]
 
     @property
@@ -41,7 +41,7 @@ class Hidden(NamedTuple):
 
 
 class Removed(NamedTuple):
-    target: Ontology
+    target: EntitySet
     # For each source class that lost its counterpart: the counterpart's parents, and its ancestors that count.
     parents: dict[Term, frozenset[Term]]
     ancestors: dict[Term, frozenset[Term]]
@@ -51,7 +51,7 @@ class Removed(NamedTuple):
         return sorted(self.parents)
 
 
-def hide_edges(ontology: Ontology, seed: int, count: int = 150) -> Hidden:
+def hide_edges(ontology: EntitySet, seed: int, count: int = 150) -> Hidden:
     """Take away random direct edges, at most a fifth of them."""
     edges: list[Triple] = [
         (iri, relation, end)
@@ -71,7 +71,7 @@ def hide_edges(ontology: Ontology, seed: int, count: int = 150) -> Hidden:
     return Hidden(replace(ontology, entities=entities), hidden)
 
 
-def remove_classes(target: Ontology, reference: Iterable[tuple[Term, Term]], seed: int, count: int = 100) -> Removed:
+def remove_classes(target: EntitySet, reference: Iterable[tuple[Term, Term]], seed: int, count: int = 100) -> Removed:
     """Take away random matched classes that have a parent, at most a third of them. Children move up."""
     classes = {iri for iri, entity in target.entities.items() if entity.kind in ("class", "concept")}
     sources = {there: here for here, there in sorted(reference) if there in classes and target.parents(there)}
@@ -117,7 +117,7 @@ def score_placements(chosen: Mapping[Term, Term], removed: Removed) -> dict[str,
     }
 
 
-def read_task(folder: Path) -> tuple[Ontology, Ontology, list[tuple[Term, Term]]]:
+def read_task(folder: Path) -> tuple[EntitySet, EntitySet, list[tuple[Term, Term]]]:
     source, target = (
         read_ontology(load([next(folder.glob(f"{side}.*"))], Settings(offline=True))) for side in ("source", "target")
     )
@@ -125,12 +125,12 @@ def read_task(folder: Path) -> tuple[Ontology, Ontology, list[tuple[Term, Term]]
     return source, target, list(read_alignment(reference.read_bytes(), str(reference)).pairs)
 
 
-def matched(source: Ontology, target: Ontology) -> dict[Term, Term]:
+def matched(source: EntitySet, target: EntitySet) -> dict[Term, Term]:
     likely = (candidate for candidate in match(source, target).candidates if candidate.probability > 0.5)
     return {kept.source: kept.target for kept in validate(likely, source, target).kept}
 
 
-def enlarged(ontology: Ontology, times: int) -> Ontology:
+def enlarged(ontology: EntitySet, times: int) -> EntitySet:
     """Copies of the hierarchy side by side, each with words of its own."""
 
     def reworded(text: str, copy: int) -> str:
@@ -150,14 +150,14 @@ def enlarged(ontology: Ontology, times: int) -> Ontology:
         for entity in ontology.entities.values()
     ]
     disjoint = tuple(tuple(_copied(t, copy) for t in group) for copy in range(times) for group in ontology.disjoint)
-    return Ontology(ontology.name, {entity.iri: entity for entity in entities}, ontology.part_of, disjoint)
+    return EntitySet(ontology.name, {entity.iri: entity for entity in entities}, ontology.part_of, disjoint)
 
 
 def _copied(term: Term, copy: int) -> Term:
     return f"{term[:-1]}-{copy}>"
 
 
-def _seconds(source: Ontology, target: Ontology, matches: Mapping[Term, Term], times: int) -> float:
+def _seconds(source: EntitySet, target: EntitySet, matches: Mapping[Term, Term], times: int) -> float:
     """The least CPU time, of three runs, for the edges of both sides and every placement."""
     forth = {_copied(a, copy): _copied(b, copy) for copy in range(times) for a, b in matches.items()}
     back = {b: a for a, b in forth.items()}

@@ -9,14 +9,14 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 
-from owlsmith.core.alignment.entities import Ontology
+from owlsmith.core.alignment.entities import EntitySet
 from owlsmith.core.rdf.traversal import grouped, reachable
 
 
 class Oracle:
     """Knows the reference, and both ontologies before anything was taken from them."""
 
-    def __init__(self, source: Ontology, target: Ontology, reference: Iterable[tuple[str, str]]) -> None:
+    def __init__(self, source: EntitySet, target: EntitySet, reference: Iterable[tuple[str, str]]) -> None:
         self._sides, self._counterparts = (source, target), grouped(reference)
         self._named = [grouped((e.label[:120], iri) for iri, e in side.entities.items()) for side in self._sides]
 

@@ -22,7 +22,7 @@ from typing import NamedTuple
 from owlsmith.adapters.loader import load
 from owlsmith.core.alignment.alignment_format import Reference, read_alignment, score
 from owlsmith.core.alignment.conflicts import validate
-from owlsmith.core.alignment.entities import Entity, Name, Ontology, read_ontology
+from owlsmith.core.alignment.entities import Entity, EntitySet, Name, read_ontology
 from owlsmith.core.alignment.matching import Candidate, match
 from owlsmith.state.settings import Settings
 
@@ -39,13 +39,13 @@ QUESTIONS, ERROR_RATE, SEEDS = 260, 0.1, 10
 
 
 class Case(NamedTuple):
-    source: Ontology
-    target: Ontology
+    source: EntitySet
+    target: EntitySet
     reference: Reference
 
 
 @cache
-def ontology_at(path: Path) -> Ontology:
+def ontology_at(path: Path) -> EntitySet:
     return read_ontology(load([str(path)], Settings(offline=True)))
 
 
@@ -73,7 +73,7 @@ def pooled(cases: list[Case], candidates: list[list[Candidate]]) -> tuple[float,
     return figures["precision"], figures["recall"], figures["f1"]
 
 
-def without(change: Callable[[Entity], Entity], ontology: Ontology) -> Ontology:
+def without(change: Callable[[Entity], Entity], ontology: EntitySet) -> EntitySet:
     return replace(ontology, entities={iri: change(entity) for iri, entity in ontology.entities.items()})
 
 
@@ -89,7 +89,7 @@ def judged(case: Case, candidates: list[Candidate], rng: random.Random) -> list[
     return ranked
 
 
-def synthetic(size: int) -> tuple[Ontology, Ontology]:
+def synthetic(size: int) -> tuple[EntitySet, EntitySet]:
     """Two views of one hierarchy, named from a Zipf vocabulary: a third each the same, reworded and unrelated."""
     rng = random.Random(size)
     syllables = [consonant + vowel for consonant in "bcdfghklmnprstv" for vowel in "aeiou"]
@@ -118,7 +118,7 @@ def synthetic(size: int) -> tuple[Ontology, Ontology]:
                 wholes=(around,) * (number % 3 == 1),
             )
     disjoint = (tuple(f"<http://example.org/1/{n}>" for n in range(16, 32)),)
-    return Ontology("source", sides[0]), Ontology("target", sides[1], disjoint=disjoint)
+    return EntitySet("source", sides[0]), EntitySet("target", sides[1], disjoint=disjoint)
 
 
 def seconds(size: int) -> float:

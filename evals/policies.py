@@ -15,7 +15,7 @@ from typing import Any
 from completion import hide_edges, read_task, remove_classes, score_edges, score_placements
 from judges import Judge, Oracle
 
-from owlsmith.core.alignment.entities import Ontology
+from owlsmith.core.alignment.entities import EntitySet
 from owlsmith.core.rdf.graph import to_lines
 from owlsmith.core.rdf.terms import literal
 from owlsmith.core.rdf.vocabulary import OWL, RDF, RDFS, SKOS
@@ -23,7 +23,7 @@ from owlsmith.graphs import build_integrate
 from owlsmith.state.settings import Settings
 
 
-def as_file(ontology: Ontology, name: str) -> dict[str, str]:
+def as_file(ontology: EntitySet, name: str) -> dict[str, str]:
     """The classes of a changed ontology, for the graph to read."""
 
     def triples() -> Iterator[tuple[str, str, str]]:

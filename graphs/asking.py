@@ -6,7 +6,7 @@ from langgraph.types import Checkpointer
 
 from ..nodes.ask import agent, cache_lookup, clarifying, graph_answer, routers
 from ..nodes.ask.end_turn import give_answer, observe, observed
-from ..nodes.ask.resources import Library
+from ..nodes.ask.resources import AskResources
 from ..nodes.ask.start_turn import open_graph
 from ..state.ask import AskContext, AskInput, AskOpening, AskOutput, AskState
 from ..state.settings import Settings
@@ -24,7 +24,7 @@ def build_ask(
     settings: Settings | None = None, checkpointer: Checkpointer = None
 ) -> CompiledStateGraph[AskState, AskContext, AskInput, AskOutput]:
     """With no settings, each run reads the environment and owlsmith.toml. With a checkpointer, a thread is a chat."""
-    library = Library(settings)
+    library = AskResources(settings)
     graph = StateGraph(AskState, AskContext, input_schema=AskInput, output_schema=AskOutput)
     graph.add_node("open_graph", observed(open_graph, library), input_schema=AskOpening)
     forget_input(graph)

@@ -7,14 +7,14 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
-from ..core.generation.default_roles import Crew
+from ..core.generation.default_roles import DefaultRoles
 from ..core.generation.rounds import StallLimits
 from ..nodes.generate import finalise, human_review, rounds, routers
 from ..nodes.generate.bulk import Outlet, cast
 from ..nodes.generate.bulk_order import stock, take_order
 from ..nodes.generate.planner import plan
 from ..nodes.generate.report import report
-from ..nodes.generate.resources import Workshop
+from ..nodes.generate.resources import GenerateResources
 from ..state.generate import GenerateContext, GenerateInput, GenerateOutput, GenerateState
 from ..state.settings import Settings
 from .steps import forget_input, self_limiting
@@ -23,12 +23,12 @@ from .steps import forget_input, self_limiting
 def build_generate(
     settings: Settings | None = None,
     checkpointer: Checkpointer = None,
-    crew: Crew | None = None,
+    crew: DefaultRoles | None = None,
     limits: StallLimits | None = None,
     outlet: Outlet | None = None,
 ) -> CompiledStateGraph[GenerateState, GenerateContext, GenerateInput, GenerateOutput]:
     """With no settings, each run reads the environment and owlsmith.toml."""
-    shop = Workshop(settings, crew or Crew(), limits or StallLimits())
+    shop = GenerateResources(settings, crew or DefaultRoles(), limits or StallLimits())
     graph = StateGraph(GenerateState, GenerateContext, input_schema=GenerateInput, output_schema=GenerateOutput)
     forget_input(graph)
     graph.add_node("prepare", partial(take_order, shop), input_schema=GenerateInput)

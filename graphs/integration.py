@@ -12,7 +12,7 @@ from ..nodes.integrate.checks import check_proposals
 from ..nodes.integrate.human_review import human_review
 from ..nodes.integrate.prepare import prepare
 from ..nodes.integrate.report import report
-from ..nodes.integrate.resources import Workshop
+from ..nodes.integrate.resources import IntegrateResources
 from ..state.integrate import IntegrateContext, IntegrateInput, IntegrateOutput, IntegrateState
 from ..state.settings import Settings
 from .steps import forget_input, self_limiting
@@ -22,7 +22,7 @@ def build_integrate(
     settings: Settings | None = None, checkpointer: Checkpointer = None
 ) -> CompiledStateGraph[IntegrateState, IntegrateContext, IntegrateInput, IntegrateOutput]:
     """With no settings, each run reads the environment and owlsmith.toml."""
-    shop = Workshop(settings)
+    shop = IntegrateResources(settings)
     graph = StateGraph(IntegrateState, IntegrateContext, input_schema=IntegrateInput, output_schema=IntegrateOutput)
     forget_input(graph)
     first: Any = partial(prepare, shop)  # it takes the input, and every other step the state

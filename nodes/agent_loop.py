@@ -9,7 +9,7 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from ..adapters.models import ToolCall
 from ..prompts import blocks, prompt
 from ..state.events import emit
-from .model_session import Line, Message
+from .model_session import Message, ModelSession
 
 REPLY_TOKENS = 3000
 _SUMMARY_TOKENS = 300
@@ -24,14 +24,14 @@ def specs(tools: Mapping[str, BaseTool]) -> list[dict]:
     return [convert_to_openai_tool(tool) for tool in tools.values()]
 
 
-def spare_room(line: Line, system: str, tools: Mapping[str, BaseTool]) -> int:
+def spare_room(line: ModelSession, system: str, tools: Mapping[str, BaseTool]) -> int:
     """Tokens for the task, leaving some for the turns that follow."""
     taken = line.size([{"role": "system", "content": system}], tools=specs(tools))
     return max(line.room(line.reply_size(REPLY_TOKENS)) - taken, 0) * 3 // 4
 
 
 def converse(
-    line: Line,
+    line: ModelSession,
     system: str,
     task: str,
     tools: Mapping[str, BaseTool],
@@ -86,7 +86,7 @@ def _result(role: str, call: ToolCall, tools: Mapping[str, BaseTool], gate: Gate
     return str(said.content), said.status == "error" and bool((tool.metadata or {}).get("writes"))
 
 
-def _compacted(line: Line, messages: list[Message], offered: list[dict], room: int) -> list[Message]:
+def _compacted(line: ModelSession, messages: list[Message], offered: list[dict], room: int) -> list[Message]:
     """Older turns give way to a summary. If none can be had, they are dropped and the model is told so."""
     starts = [at for at, message in enumerate(messages) if message["role"] == "assistant"]
     opening, latest = messages[:_OPENING], messages[starts[-1] :] if starts else []

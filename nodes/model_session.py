@@ -10,12 +10,12 @@ from ..adapters.models import Gateway, ModelTimeout, PromptTooLong, Reply
 from ..adapters.storage.artifacts import Artifacts
 from ..core.budget import Budget, OverBudget
 from ..state.events import emit
-from ..state.ledger import Entry
+from ..state.ledger import LedgerEntry
 
 Message = dict[str, Any]
 
 
-class Line:
+class ModelSession:
     def __init__(
         self, gateway: Gateway, role: str, budget: Budget, journal: Artifacts, step: str, seconds: float | None = None
     ) -> None:
@@ -23,7 +23,7 @@ class Line:
         self.gateway, self.budget, self.journal, self.step = gateway, budget, journal, step
         self.role = role
         self.deadline = None if seconds is None else time.monotonic() + seconds
-        self.entry = Entry(role=role, usage=[], answers=0, timeouts=0, notes=[], memory={}, authored="")
+        self.entry = LedgerEntry(role=role, usage=[], answers=0, timeouts=0, notes=[], memory={}, authored="")
         self.over_budget = False
         self._turns = count()
 

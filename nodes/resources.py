@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from ..adapters.models import Gateway
 from ..core.budget import Budget
 from ..state.policy import check_choices
-from ..state.requests import Request
+from ..state.requests import GraphInput
 from ..state.settings import Settings, load_settings
 
 T = TypeVar("T")
@@ -44,7 +44,7 @@ class Recent(Generic[T]):
             return slot.held[0]
 
 
-class Station(Generic[Context]):
+class GraphResources(Generic[Context]):
     def __init__(self, settings: Settings | None, context: type[Context]) -> None:
         """With no settings, each run reads the environment and owlsmith.toml."""
         self._settings, self._context = settings, context
@@ -68,7 +68,7 @@ class Station(Generic[Context]):
         settings = self._operators()
         return Budget(settings.max_calls, settings.max_tokens, settings.max_dollars)
 
-    def budget(self, request: Request) -> Budget:
+    def budget(self, request: GraphInput) -> Budget:
         return Budget(request.max_calls, request.max_tokens, request.max_dollars).within(self.cap)
 
     def gateway_for(self, models: Mapping[str, Any]) -> Gateway:

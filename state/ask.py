@@ -7,8 +7,8 @@ from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
 from .events import Event
-from .ledger import Entry, collected
-from .requests import File, ModelChoice, Request
+from .ledger import LedgerEntry, collected
+from .requests import File, GraphInput, ModelChoice
 
 Tier = Literal["graph", "model", "none"]
 
@@ -16,7 +16,7 @@ LONGEST_QUESTION = 2000
 MOST_SAMPLES = 20
 
 
-class AskInput(Request):
+class AskInput(GraphInput):
     ontologies: list[File] = Field(
         default=[],
         description="RDF or OWL files: a path, a URL or {name, content}. A later turn of a thread needs none.",
@@ -27,7 +27,7 @@ class AskInput(Request):
     use_cache: bool = Field(default=True, description="With false, no answer is replayed and none is kept.")
 
 
-class Result(TypedDict):
+class AskResult(TypedDict):
     """An answer, as the cache keeps it. docs/ask.md describes each field."""
 
     answer: str
@@ -46,7 +46,7 @@ class Result(TypedDict):
     notes: list[str]
 
 
-class AskOutput(Result):
+class AskOutput(AskResult):
     cache: str | None
     error: str | None  # why the model could not be reached
     usage: dict[str, Any]
@@ -97,7 +97,7 @@ class Attempt(TypedDict):
 
     outcome: Literal["answer", "unknown", "refused", "stopped"]
     substance: str  # the same for answers that agree
-    result: Result | None
+    result: AskResult | None
     reason: str  # why it was refused
 
 
@@ -127,7 +127,7 @@ class AskState(AskOutput):
     retrieval: dict[str, Any] | None
     routed: str | None  # the model that the router chose
     attempts: Annotated[list[Attempt], collected]
-    result: Result | None
+    result: AskResult | None
     reusable: bool  # whether the result would be the same for this question asked alone
     events: Annotated[list[Event], _this_turn]
-    ledger: Annotated[list[Entry], collected]
+    ledger: Annotated[list[LedgerEntry], collected]

@@ -11,13 +11,13 @@ from ..core.generation.bulk.writing import Format
 from ..core.generation.rounds import Round
 from ..core.generation.scope import DEFAULT_BASE, Richness
 from ..core.ontology.inferred_hierarchy import Reasoner
-from .ledger import Entry, collected
-from .requests import File, ModelChoice, Request
+from .ledger import LedgerEntry, collected
+from .requests import File, GraphInput, ModelChoice
 
 Status = Literal["accepted", "rejected", "stalled"]
 
 
-class GenerateInput(Request):
+class GenerateInput(GraphInput):
     ontologies: list[File] = Field(default=[], description="OWL or RDFS files: a path, a URL or {name, content}.")
     shapes: list[File] = Field(default=[], description="SHACL files. When given, they are the contract.")
     rules: list[File] = Field(default=[], description="Files of CONSTRUCT rules, whose conclusions are written too.")
@@ -66,7 +66,7 @@ class JobReference(TypedDict):
     empty_classes: NotRequired[dict[str, list[str]]]  # those that can have no instance, with the axioms that show it
 
 
-class Commission(TypedDict):
+class RunConfig(TypedDict):
     """What the user asked of the models."""
 
     run: str  # tells this run's journal of replies from another's
@@ -109,7 +109,7 @@ class Assignment(TypedDict):
     tasks: list[dict[str, Any]]
     draft: dict[str, str]  # empty unless the worker needs it
     step: str
-    commission: Commission
+    commission: RunConfig
     instructions: str
     revision: dict[str, Any]
     memory: dict[str, str]
@@ -146,8 +146,8 @@ class GenerateState(GenerateOutput):
     revision: dict[str, Any]  # the reason and the nodes of a revision that is under way
     reason: str
 
-    commission: Commission
-    ledger: Annotated[list[Entry], collected]
+    commission: RunConfig
+    ledger: Annotated[list[LedgerEntry], collected]
     plan_problems: list[str]
     edit_problems: str
     verdict: str  # a person's, on the plan

@@ -8,13 +8,13 @@ from typing_extensions import TypedDict
 from ..core.alignment.coherence import Coherence
 from ..core.alignment.questions import TASKS, Model, Task
 from ..core.alignment.routing import Policy
-from .ledger import Entry, collected
-from .requests import EmbedderChoice, File, ModelChoice, Request
+from .ledger import LedgerEntry, collected
+from .requests import EmbedderChoice, File, GraphInput, ModelChoice
 
 Row = dict[str, Any]
 
 
-class IntegrateInput(Request):
+class IntegrateInput(GraphInput):
     source: File = Field(description="The ontology to match and place: a path, a URL or {name, content}.")
     target: File = Field(description="The ontology to match it against.")
     background: list[File] = Field(default=[], description="Other ontologies, whose synonyms can link the two.")
@@ -45,7 +45,7 @@ class IntegrateContext(BaseModel):
     offline: bool = Field(default=False, description="Do not fetch imports, look anything up or download an embedder.")
 
 
-class Brief(TypedDict):
+class IntegrateRequest(TypedDict):
     """What the user asked for. Ontologies are keys of the artifact store."""
 
     run: str  # tells this run's journal of replies from another's
@@ -63,7 +63,7 @@ class Brief(TypedDict):
 
 
 class IntegrateState(IntegrateOutput):
-    brief: Brief
+    brief: IntegrateRequest
     read: list[str]  # the local files that were read, imports included
     decided: list[Any]  # by people
     tables: list[list[str]]  # the name and the artifact key of each file of decisions
@@ -85,6 +85,6 @@ class IntegrateState(IntegrateOutput):
     checks: dict[str, Any]
     reviewed: bool
 
-    ledger: Annotated[list[Entry], collected]
+    ledger: Annotated[list[LedgerEntry], collected]
     log: Annotated[list[str], collected]
     notes: Annotated[list[str], collected]

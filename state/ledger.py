@@ -6,7 +6,7 @@ from typing import Any
 from typing_extensions import TypedDict
 
 
-class Entry(TypedDict):
+class LedgerEntry(TypedDict):
     """What one step of one role had from its model."""
 
     role: str
@@ -18,7 +18,7 @@ class Entry(TypedDict):
     authored: str  # N-Triples
 
 
-def memory_of(ledger: Sequence[Entry], role: str) -> dict[str, str]:
+def memory_of(ledger: Sequence[LedgerEntry], role: str) -> dict[str, str]:
     return {key: note for entry in ledger if entry["role"] == role for key, note in entry["memory"].items()}
 
 

@@ -21,7 +21,7 @@ ModelChoice = Annotated[Any, WithJsonSchema({"anyOf": [{"type": "string"}, {"typ
 EmbedderChoice = Annotated[Any, WithJsonSchema({"anyOf": [{"type": "boolean"}, {"type": "string"}, {"type": "null"}]})]
 
 
-class Request(BaseModel):
+class GraphInput(BaseModel):
     max_calls: NonNegativeInt | None = Field(default=None, description="The most model calls to make.")
     max_tokens: NonNegativeInt | None = Field(default=None, description="The most tokens to spend.")
     max_dollars: float | None = Field(

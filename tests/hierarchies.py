@@ -2,7 +2,7 @@
 
 from hypothesis import strategies as st
 
-from owlsmith.core.alignment.entities import Entity, Name, Ontology
+from owlsmith.core.alignment.entities import Entity, EntitySet, Name
 
 
 def iri(label, side="a"):
@@ -31,7 +31,7 @@ def hierarchy(lines, side="a", *, disjoint=(), kind="class", parts=True, definit
         for label, ends in edges.items()
     ]
     groups = tuple(tuple(iri(label, side) for label in group) for group in disjoint)
-    return Ontology(side, {e.iri: e for e in entities}, iri("part of", side) if parts else None, groups)
+    return EntitySet(side, {e.iri: e for e in entities}, iri("part of", side) if parts else None, groups)
 
 
 @st.composite

@@ -6,8 +6,8 @@ from langchain_core.tools import BaseTool
 from pydantic import Field
 
 from ..core.errors import InputError
-from ..core.generation.agents.agent_context import Notebook
-from ..core.generation.agents.working_copy import Desk
+from ..core.generation.agents.agent_context import AgentContext
+from ..core.generation.agents.working_copy import WorkingCopy
 from ..core.generation.default_roles import Decision, Feedback
 from .replies import as_tool
 
@@ -16,7 +16,7 @@ _LONGEST_NOTE, _MOST_NOTES = 2000, 100
 _SHORTEST_COMPLAINT = 4
 
 
-def team_tools(book: Notebook, desk: Desk) -> list[BaseTool]:
+def team_tools(book: AgentContext, desk: WorkingCopy) -> list[BaseTool]:
     def context_reader(name: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -> str:
         """Read one of your reference texts from a character offset. With no name, list them."""
         if name not in book.contexts:

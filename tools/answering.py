@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from langchain_core.tools import BaseTool
 from pydantic import BaseModel, Field
 
-from ..core.answers.answer_verifier import Examiner
+from ..core.answers.answer_verifier import AnswerVerifier
 from ..core.answers.grounding import check_vocabulary
 from ..core.graph.sparql import select
 from ..core.graph.unknown_terms import absent_from_query
@@ -33,13 +33,13 @@ from .roles import allowed
 _LABELLED = 20
 
 
-class Statement(BaseModel):
+class ClaimedTriple(BaseModel):
     subject: Subject
     predicate: Predicate
     object: Object
 
 
-def answerer_tools(examiner: Examiner, settings: Settings) -> dict[str, BaseTool]:
+def answerer_tools(examiner: AnswerVerifier, settings: Settings) -> dict[str, BaseTool]:
     store = examiner.store
     queries = _query_tool(store, settings)
     reading = {
@@ -50,12 +50,12 @@ def answerer_tools(examiner: Examiner, settings: Settings) -> dict[str, BaseTool
     return {tool.name: tool for tool in tools}
 
 
-def final_answer_tool(examiner: Examiner) -> BaseTool:
+def final_answer_tool(examiner: AnswerVerifier) -> BaseTool:
     def final_answer(
         text: Annotated[str, Field(description="The answer, in one or two sentences.")],
         query: Annotated[str | None, Field(description="A SELECT or ASK query whose result is the answer.")] = None,
         claims: Annotated[
-            list[Statement] | None,
+            list[ClaimedTriple] | None,
             Field(description="Facts of the graph that give the answer. 'C: p some D' is the claim C, p, D."),
         ] = None,
         outside: Annotated[list[str] | None, Field(description="The id of each outside result that you used.")] = None,
@@ -91,7 +91,7 @@ def _query_tool(store: Store, settings: Settings) -> BaseTool:
     return plain.model_copy(update={"func": _function(as_tool(sparql_select))})
 
 
-def _witnessed(tool: BaseTool, examiner: Examiner) -> BaseTool:
+def _witnessed(tool: BaseTool, examiner: AnswerVerifier) -> BaseTool:
     """Only what a lookup really returned can be cited."""
     run = _function(tool)
 

@@ -6,12 +6,12 @@ from langchain_core.tools import BaseTool
 from pydantic import Field
 
 from ..core.errors import InputError
-from ..core.generation.agents.working_copy import Desk
+from ..core.generation.agents.working_copy import WorkingCopy
 from .replies import MAX_REPLY, as_tool
 from .triples import Turtle, outcome, triple_tools
 
 
-def numbered(desk: Desk, start: int, most: int) -> str:
+def numbered(desk: WorkingCopy, start: int, most: int) -> str:
     """Whole lines from `start`, within a number of characters, and what follows them."""
     shown, lines = [], desk.lines
     for number in range(start, len(lines) + 1):
@@ -23,7 +23,7 @@ def numbered(desk: Desk, start: int, most: int) -> str:
     return "\n".join(shown)
 
 
-def draft_tools(desk: Desk) -> list[BaseTool]:
+def draft_tools(desk: WorkingCopy) -> list[BaseTool]:
     def output_data_reader(start_line: Annotated[int, Field(ge=1)] = 1) -> str:
         """Read the data as a Turtle file with line numbers."""
         return numbered(desk, start_line, MAX_REPLY) or f"The file has {len(desk.lines)} lines."

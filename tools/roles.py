@@ -10,9 +10,9 @@ from .graph_reading import claim_check_tool, ontology_lookup_tool, sparql_select
 from .triples import triple_tools
 
 if TYPE_CHECKING:
-    from ..core.alignment.bridge_axioms import Bridge
-    from ..core.generation.agents.agent_context import Notebook
-    from ..core.generation.agents.working_copy import Desk
+    from ..core.alignment.bridge_axioms import BridgeAxioms
+    from ..core.generation.agents.agent_context import AgentContext
+    from ..core.generation.agents.working_copy import WorkingCopy
     from .web import Once
 
 Role = Literal["supervisor", "worker", "reviewer", "answerer"]
@@ -62,7 +62,9 @@ def allowed(role: Role, settings: Settings) -> list[str]:
     return [name for name in TOOLS[role] if name not in off and (lists.enabled is None or name in lists.enabled)]
 
 
-def tools_for(role: Role, settings: Settings, desk: "Desk", book: "Notebook", once: "Once") -> dict[str, BaseTool]:
+def tools_for(
+    role: Role, settings: Settings, desk: "WorkingCopy", book: "AgentContext", once: "Once"
+) -> dict[str, BaseTool]:
     # These bring in the whole solver, which the other graphs should not wait for.
     from .agent_context import team_tools
     from .draft import draft_tools
@@ -76,7 +78,7 @@ def tools_for(role: Role, settings: Settings, desk: "Desk", book: "Notebook", on
     return {name: by_name[name] for name in allowed(role, settings)}
 
 
-def validation_tools(bridge: "Bridge") -> dict[str, BaseTool]:
+def validation_tools(bridge: "BridgeAxioms") -> dict[str, BaseTool]:
     """Integration's validation is code, not a model, so no setting takes a tool from it."""
     tools = (*triple_tools(bridge), sparql_select_tool(bridge.store), claim_check_tool(bridge.store))
     return {tool.name: tool for tool in tools}

@@ -5,19 +5,19 @@ from typing import Annotated, Any
 from langchain_core.tools import BaseTool
 from pydantic import Field
 
-from ..core.shapes.draft_graph import Pad
+from ..core.shapes.draft_graph import DraftGraph
 from ..core.shapes.findings import describe
 from .replies import MAX_REPLY, as_tool
 
 Turtle = Annotated[str, Field(description="Turtle. The prefixes you have seen need no declaring.")]
 
 
-def outcome(pad: Pad, counts: tuple[int, int]) -> dict[str, Any]:
+def outcome(pad: DraftGraph, counts: tuple[int, int]) -> dict[str, Any]:
     """Each edit is validated at once, which saves the model a turn."""
     return {"removed": counts[0], "added": counts[1], "problems": list(dict.fromkeys(pad.problems()))}
 
 
-def triple_tools(pad: Pad) -> list[BaseTool]:
+def triple_tools(pad: DraftGraph) -> list[BaseTool]:
     def triplestore_add(turtle: Turtle, replace: bool = False) -> dict[str, Any]:
         """Add triples to the draft. With replace, they take the place of the values that each subject has for each
         property you give. The reply lists any constraint that is now broken."""

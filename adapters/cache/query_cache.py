@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from ...core.cache.equivalence import Stored, may_paraphrase, mended, same_subject
 from ...core.cache.eviction import Use, eviction
-from ...core.cache.question_text import Wording, case_twins, parts, same_case, wording
+from ...core.cache.question_text import QuestionText, case_twins, parts, same_case, wording
 from ...core.cache.shingles import clear_match
 from ...core.cache.typos import GraphWords
 from ...core.rdf.terms import local_name
@@ -123,7 +123,7 @@ class QueryCache:
 
         self._file.run(write)
 
-    def _wording(self, question: str) -> Wording | None:
+    def _wording(self, question: str) -> QuestionText | None:
         if not self._settings.enabled or len(question) > LONGEST_QUESTION:
             return None
         asked = _read(question)
@@ -170,7 +170,7 @@ def open_cache(settings: Settings, graph_key: str, model: str, prompt: str) -> Q
     return QueryCache(settings, _digest([graph_key, model, prompt]))
 
 
-def _key(asked: Wording) -> str:
+def _key(asked: QuestionText) -> str:
     return _digest(asked.lower)
 
 

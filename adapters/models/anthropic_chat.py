@@ -5,7 +5,7 @@ import os
 from langchain_anthropic import ChatAnthropic
 
 from ...core.errors import InputError
-from .backend import Answer, Request
+from .backend import ProviderReply, ProviderRequest
 from .chat import Chat
 
 
@@ -13,7 +13,7 @@ class Anthropic(Chat):
     if_unreachable = "Check the network, and ANTHROPIC_BASE_URL if you set it."
     if_unauthorised = "Check ANTHROPIC_API_KEY."
 
-    def send(self, request: Request, seconds: float) -> Answer:
+    def send(self, request: ProviderRequest, seconds: float) -> ProviderReply:
         return self._invoke(self._chat, request, max_tokens=request.max_tokens, timeout=seconds)
 
 

@@ -33,7 +33,7 @@ class Abilities:
 
 
 @dataclass(frozen=True)
-class Request:
+class ProviderRequest:
     """A prompt in the form that the abilities allow."""
 
     messages: list[Json]
@@ -45,7 +45,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Answer:
+class ProviderReply:
     """A reply as the provider gave it."""
 
     text: str = ""
@@ -84,9 +84,9 @@ class Backend(ABC):
         """``context`` is the window that the operator has set."""
 
     @abstractmethod
-    def send(self, request: Request, seconds: float) -> Answer: ...
+    def send(self, request: ProviderRequest, seconds: float) -> ProviderReply: ...
 
-    def lowered(self, request: Request, complaint: str) -> Abilities | None:
+    def lowered(self, request: ProviderRequest, complaint: str) -> Abilities | None:
         """The abilities without the one that the server complains about, if it names one that the request used."""
         able = request.abilities
         if (request.schema or request.json_mode) and _ABOUT_FORMAT.search(complaint):

@@ -10,7 +10,7 @@ from langchain_core.runnables import Runnable
 from pydantic import SecretStr
 
 from ..http import without_credentials
-from .backend import ASSUMED_CONTEXT, Abilities, Answer, Backend, Request
+from .backend import ASSUMED_CONTEXT, Abilities, Backend, ProviderReply, ProviderRequest
 from .prices import listed_context
 
 _LIMIT_FIELDS = ("max_tokens", "max_output_tokens", "max_new_tokens", "max_completion_tokens", "num_predict")
@@ -38,21 +38,21 @@ class Chat(Backend):
             longest_reply=profile.get("max_output_tokens"),
         )
 
-    def send(self, request: Request, seconds: float) -> Answer:
+    def send(self, request: ProviderRequest, seconds: float) -> ProviderReply:
         limits = {name: request.max_tokens for name in _LIMIT_FIELDS if name in type(self._chat).model_fields}
         return self._invoke(self._chat.model_copy(update=limits) if limits else self._chat, request)
 
-    def _invoke(self, chat: BaseChatModel, request: Request, **options: Any) -> Answer:
+    def _invoke(self, chat: BaseChatModel, request: ProviderRequest, **options: Any) -> ProviderReply:
         runnable: Runnable[Any, AIMessage] = chat.bind_tools(request.tools) if request.tools else chat
         messages = convert_to_messages([turn | {"content": turn.get("content") or ""} for turn in request.messages])
         return self._read(runnable.invoke(messages, **options), request)
 
-    def _read(self, message: AIMessage, request: Request) -> Answer:
+    def _read(self, message: AIMessage, request: ProviderRequest) -> ProviderReply:
         about, usage = message.response_metadata, message.usage_metadata or {}
         reasons = {str(about.get(key)).lower() for key in ("finish_reason", "done_reason", "stop_reason")}
         reasons.add((about.get("incomplete_details") or {}).get("reason", ""))
         refusal = message.additional_kwargs.get("refusal")
-        return Answer(
+        return ProviderReply(
             text=refusal or str(message.text),
             tool_calls=[dict(call) for call in (*message.tool_calls, *message.invalid_tool_calls)],
             ending="refused" if refusal or reasons & _REFUSED else "truncated" if reasons & _TRUNCATED else "complete",

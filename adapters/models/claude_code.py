@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...core.errors import InputError
-from .backend import Abilities, Answer, Backend, Rejected, Request
+from .backend import Abilities, Backend, ProviderReply, ProviderRequest, Rejected
 from .prompting import transcript
 
 _CONTEXT = 200_000
@@ -31,7 +31,7 @@ class ClaudeCode(Backend):
     def abilities(self, context: int | None, seconds: float) -> Abilities:
         return Abilities(context=context or _CONTEXT, reasons=True)
 
-    def send(self, request: Request, seconds: float) -> Answer:
+    def send(self, request: ProviderRequest, seconds: float) -> ProviderReply:
         system, prompt = transcript(request.messages)
         with TemporaryDirectory() as folder:
             instructions = Path(folder, "system.txt")
@@ -57,7 +57,7 @@ class ClaudeCode(Backend):
         def total(*kinds: str) -> int:
             return sum(used.get(kind, 0) for used in (result.get("modelUsage") or {}).values() for kind in kinds)
 
-        return Answer(
+        return ProviderReply(
             result.get("result") or "",
             input_tokens=total("inputTokens", "cacheReadInputTokens", "cacheCreationInputTokens"),
             output_tokens=total("outputTokens"),

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ...core.errors import InputError
-from .backend import ASSUMED_CONTEXT, Abilities, Answer, Backend, Rejected, Request
+from .backend import ASSUMED_CONTEXT, Abilities, Backend, ProviderReply, ProviderRequest, Rejected
 from .prices import listed_context
 from .prompting import transcript
 
@@ -31,11 +31,11 @@ class Copilot(Backend):
     def abilities(self, context: int | None, seconds: float) -> Abilities:
         return Abilities(context=context or listed_context(self) or ASSUMED_CONTEXT, reasons=True)
 
-    def send(self, request: Request, seconds: float) -> Answer:
+    def send(self, request: ProviderRequest, seconds: float) -> ProviderReply:
         with TemporaryDirectory() as folder:
             return asyncio.run(asyncio.wait_for(self._converse(request, folder, seconds), seconds))
 
-    async def _converse(self, request: Request, folder: str, seconds: float) -> Answer:
+    async def _converse(self, request: ProviderRequest, folder: str, seconds: float) -> ProviderReply:
         system, prompt = transcript(request.messages)
         events: list[Any] = []
         connection = self._sdk.RuntimeConnection.for_stdio(path=os.path.realpath(str(self._program)))
@@ -59,7 +59,7 @@ class Copilot(Backend):
                         raise Rejected(event.data.message, event.data.status_code) from None
                 raise
         used = [event.data for event in events if event.type.value == "assistant.usage"]
-        return Answer(
+        return ProviderReply(
             reply.data.content if reply else "",
             ending="truncated" if used and used[-1].finish_reason == "length" else "complete",
             input_tokens=sum(call.input_tokens or 0 for call in used),

@@ -25,7 +25,7 @@ _DROPPED = {"ReadError", "WriteError", "RemoteProtocolError", "ConnectionResetEr
 
 
 @dataclass(frozen=True)
-class Failure:
+class ProviderFailure:
     kind: Kind
     status: int | None
     detail: str
@@ -56,7 +56,7 @@ class Failure:
         return ModelUnavailable(f"the model {backend.name}{where} {cause}{often} ({self.detail[:240]}). {way_out}")
 
 
-def diagnose(error: BaseException, secrets: Iterable[str]) -> Failure:
+def diagnose(error: BaseException, secrets: Iterable[str]) -> ProviderFailure:
     chain = list(_causes(error))
     kinds = {kind.__name__ for link in chain for kind in type(link).__mro__}
     status = getattr(error, "status_code", None)
@@ -66,15 +66,15 @@ def diagnose(error: BaseException, secrets: Iterable[str]) -> Failure:
     # Ollama's exception drops the headers, but the one that it replaces has them.
     headers = next(filter(None, (getattr(getattr(link, "response", None), "headers", None) for link in chain)), {})
     if kinds & _CONNECT:
-        return Failure("unreachable", None, detail)
+        return ProviderFailure("unreachable", None, detail)
     if kinds & _TIMEOUT:
-        return Failure("timeout", None, detail)
+        return ProviderFailure("timeout", None, detail)
     if "ContextOverflowError" in kinds or status == 413 or (status != 429 and _TOO_LONG.search(detail)):
-        return Failure("too long", status, detail)
+        return ProviderFailure("too long", status, detail)
     passing = status in (408, 429) or (status or 0) >= 500 or bool(kinds & _DROPPED)
     if passing and getattr(error, "code", None) != "insufficient_quota":
-        return Failure("passing", status, detail, _retry_after(headers))
-    return Failure("final", status, detail)
+        return ProviderFailure("passing", status, detail, _retry_after(headers))
+    return ProviderFailure("final", status, detail)
 
 
 def hidden(text: str, secrets: Iterable[str], shortest: int = 4) -> str:

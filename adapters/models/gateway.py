@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ...core.budget import Budget, Usage, estimate_tokens
 from ...core.errors import InputError
 from ...state.settings import Settings
-from .backend import Abilities, Answer, Backend, Json, Request
+from .backend import Abilities, Backend, Json, ProviderReply, ProviderRequest
 from .errors import ModelTimeout, PromptTooLong
-from .failures import Failure, diagnose, hidden
+from .failures import ProviderFailure, diagnose, hidden
 from .prices import price
-from .prompting import PER_PROMPT, Question, as_request, prompt_size, reply_limit, schema_size
+from .prompting import PER_PROMPT, ModelRequest, as_request, prompt_size, reply_limit, schema_size
 from .providers import backend_for
 from .replies import Reply, read_reply
 from .schemas import inlined
@@ -70,7 +70,7 @@ class Gateway:
         self, role: str, messages: list[Json], *, schema: Json | None = None, tools: list[Json] | None = None
     ) -> int:
         """How much of the ``room`` a prompt takes, counted as ``ask`` counts it."""
-        question = Question(messages, schema and inlined(schema), tools or [], 0)
+        question = ModelRequest(messages, schema and inlined(schema), tools or [], 0)
         return prompt_size(as_request(question, self._abilities(self._backend(role)), 0)) - PER_PROMPT
 
     def ask(
@@ -90,17 +90,17 @@ class Gateway:
         """
         self.check(role, budget)
         backend = self._backend(role)
-        question = Question(messages, schema and inlined(schema), tools or [], max_tokens)
+        question = ModelRequest(messages, schema and inlined(schema), tools or [], max_tokens)
         able, tries, lasting = self._abilities(backend, deadline), 0, False
         while True:
             request = as_request(question, able, self._settings.reasoning_tokens)
             size = self._admit(backend, request, budget)
             outcome, seconds = self._attempt(backend, partial(backend.send, request), deadline)
-            if isinstance(outcome, Answer):
+            if isinstance(outcome, ProviderReply):
                 break
             if outcome.kind == "timeout":
                 # The server may finish, and charge for, a reply that nobody waits for.
-                worst = Answer(input_tokens=size, output_tokens=request.max_tokens)
+                worst = ProviderReply(input_tokens=size, output_tokens=request.max_tokens)
                 usage = self._usage(role, worst, size, seconds)
                 usage["estimated"] = True
                 raise _timed_out(backend, seconds, usage)
@@ -123,7 +123,7 @@ class Gateway:
         """What to count for a call whose reply was never seen."""
         size = self.prompt_tokens(role, messages, **parts) + PER_PROMPT
         longest = reply_limit(max_tokens, self._abilities(self._backend(role)), self._settings.reasoning_tokens)
-        usage = self._usage(role, Answer(input_tokens=size, output_tokens=longest), size, 0.0)
+        usage = self._usage(role, ProviderReply(input_tokens=size, output_tokens=longest), size, 0.0)
         usage["estimated"] = True
         return usage
 
@@ -154,7 +154,7 @@ class Gateway:
                 self._pause(backend, outcome, tries := tries + 1, deadline)
         return self._known[backend]
 
-    def _admit(self, backend: Backend, request: Request, budget: Budget) -> int:
+    def _admit(self, backend: Backend, request: ProviderRequest, budget: Budget) -> int:
         """The size of a prompt that fits both the context and the budget."""
         size, context = prompt_size(request), request.abilities.context
         if size + request.max_tokens > context:
@@ -168,7 +168,7 @@ class Gateway:
 
     def _attempt(
         self, backend: Backend, work: Callable[[float], T], deadline: float | None
-    ) -> tuple[T | Failure, float]:
+    ) -> tuple[T | ProviderFailure, float]:
         """The outcome and its seconds. A failure is a value, so that no exception that holds a key is ever chained."""
         if not self._slots.acquire(timeout=None if deadline is None else max(deadline - time.monotonic(), 0)):
             raise ModelTimeout(f"the time ran out while waiting for a turn with {backend.name}.")
@@ -177,7 +177,7 @@ class Gateway:
             seconds = min(self._settings.model_timeout, float("inf") if deadline is None else deadline - start)
             if seconds <= 0:
                 raise ModelTimeout(f"the time ran out before {backend.name} was asked.")
-            outcome: Future[T | Failure] = Future()
+            outcome: Future[T | ProviderFailure] = Future()
 
             def run() -> None:
                 try:
@@ -188,11 +188,11 @@ class Gateway:
             # A client times each read, and so would wait for ever on a server that trickles.
             threading.Thread(target=copy_context().run, args=(run,), daemon=True).start()
             done = wait([outcome], seconds).done
-            return outcome.result() if done else Failure("timeout", None, ""), time.monotonic() - start
+            return outcome.result() if done else ProviderFailure("timeout", None, ""), time.monotonic() - start
         finally:
             self._slots.release()
 
-    def _pause(self, backend: Backend, failure: Failure, tries: int, deadline: float | None) -> None:
+    def _pause(self, backend: Backend, failure: ProviderFailure, tries: int, deadline: float | None) -> None:
         """Wait for the next try, or raise if there is to be none."""
         pause = max(failure.retry_after, min(FIRST_PAUSE * 2 ** (tries - 1), 30) * random.uniform(0.75, 1.25))
         hopeless = failure.kind != "passing" or failure.retry_after > self._settings.model_timeout
@@ -202,7 +202,7 @@ class Gateway:
             raise ModelTimeout(f"{backend.name} failed ({failure.detail[:240]}), with no time left to try again.")
         time.sleep(pause)
 
-    def _usage(self, role: str, answer: Answer, size: int, seconds: float) -> Usage:
+    def _usage(self, role: str, answer: ProviderReply, size: int, seconds: float) -> Usage:
         backend = self._backend(role)
         written = answer.text + "".join(json.dumps(call, default=str) for call in answer.tool_calls)
         sent, received = answer.input_tokens or size, answer.output_tokens or estimate_tokens(written)

@@ -8,7 +8,7 @@ from dataclasses import replace
 import httpx
 from langchain_ollama import ChatOllama
 
-from .backend import Abilities, Answer, Request
+from .backend import Abilities, ProviderReply, ProviderRequest
 from .chat import Chat
 from .schemas import portable, shallow_tool
 
@@ -43,7 +43,7 @@ class Ollama(Chat):
             reasons=bool(self._thinking),
         )
 
-    def send(self, request: Request, seconds: float) -> Answer:
+    def send(self, request: ProviderRequest, seconds: float) -> ProviderReply:
         _seconds.set(seconds)
         window = request.abilities.context
         chat = self._ollama.model_copy(

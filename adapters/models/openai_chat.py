@@ -12,7 +12,7 @@ from pydantic import SecretStr
 
 from ...core.errors import InputError
 from ..http import is_url, without_credentials
-from .backend import Abilities, Answer, Json, Request
+from .backend import Abilities, Json, ProviderReply, ProviderRequest
 from .chat import Chat, basic_authorisation, credentials
 from .schemas import portable, strict
 
@@ -35,7 +35,7 @@ class OpenAI(Chat):
         reasons = able.reasons or bool(_REASONING_MODELS.match(self.model))
         return replace(able, reply_format="schema", sees_schema=self._own, reasons=reasons)
 
-    def send(self, request: Request, seconds: float) -> Answer:
+    def send(self, request: ProviderRequest, seconds: float) -> ProviderReply:
         refused = request.abilities.refused_parameters
         options: Json = {"timeout": seconds}
         if self._own or "max_tokens" in refused:
@@ -54,20 +54,20 @@ class OpenAI(Chat):
         try:
             return self._invoke(self._chat, request, **options)
         except openai.ContentFilterFinishReasonError:
-            return Answer(ending="refused")
+            return ProviderReply(ending="refused")
         except openai.LengthFinishReasonError as error:
             text, usage = error.completion.choices[0].message.content or "", error.completion.usage
             sent, received = (usage.prompt_tokens, usage.completion_tokens) if usage else (0, 0)
-            return Answer(text, ending="truncated", input_tokens=sent, output_tokens=received)
+            return ProviderReply(text, ending="truncated", input_tokens=sent, output_tokens=received)
 
-    def lowered(self, request: Request, complaint: str) -> Abilities | None:
+    def lowered(self, request: ProviderRequest, complaint: str) -> Abilities | None:
         refused = request.abilities.refused_parameters
         for parameter, sign in (("max_tokens", "max_completion_tokens"), ("reasoning_effort", "effort")):
             if sign in complaint and parameter not in refused:
                 return replace(request.abilities, refused_parameters=refused | {parameter})
         return super().lowered(request, complaint)
 
-    def _read(self, message: AIMessage, request: Request) -> Answer:
+    def _read(self, message: AIMessage, request: ProviderRequest) -> ProviderReply:
         answer = super()._read(message, request)
         # Ollama's /v1 takes no window, and shows that it cut a prompt only by reporting exactly its own.
         from_ollama = message.response_metadata.get("system_fingerprint") == "fp_ollama"

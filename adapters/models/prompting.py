@@ -6,7 +6,7 @@ from typing import Any
 
 from ...core.budget import estimate_tokens
 from ...prompts import prompt
-from .backend import Abilities, Json, Request
+from .backend import Abilities, Json, ProviderRequest
 from .schemas import parameters_of, sketch, strict
 
 # What a chat template adds: markers around each message, a default system prompt, and how to call tools.
@@ -14,7 +14,7 @@ _PER_MESSAGE, PER_PROMPT, _PER_TOOLSET = 8, 48, 128
 
 
 @dataclass(frozen=True)
-class Question:
+class ModelRequest:
     messages: list[Json]
     schema: Json | None
     tools: list[Json]
@@ -30,7 +30,7 @@ def reply_limit(max_tokens: int, able: Abilities, reasoning_tokens: int) -> int:
     return min(limit, able.longest_reply or limit)
 
 
-def as_request(question: Question, able: Abilities, reasoning_tokens: int) -> Request:
+def as_request(question: ModelRequest, able: Abilities, reasoning_tokens: int) -> ProviderRequest:
     messages, schema, tools = question.messages, question.schema, question.tools
     if not (tools and able.tools):
         messages = _without_tool_turns(messages)
@@ -43,10 +43,10 @@ def as_request(question: Question, able: Abilities, reasoning_tokens: int) -> Re
     form = able.reply_format if schema and not tools else "text"
     tools = [tool | {"function": tool["function"] | {"parameters": parameters_of(tool)}} for tool in tools]
     limit = reply_limit(question.max_tokens, able, reasoning_tokens)
-    return Request(messages, schema if form == "schema" else None, form == "json", tools, limit, able)
+    return ProviderRequest(messages, schema if form == "schema" else None, form == "json", tools, limit, able)
 
 
-def prompt_size(request: Request) -> int:
+def prompt_size(request: ProviderRequest) -> int:
     size = PER_PROMPT
     for message in request.messages:
         size += _PER_MESSAGE + estimate_tokens(_content(message))
@@ -56,7 +56,7 @@ def prompt_size(request: Request) -> int:
     return size + (schema_size(request) if request.abilities.sees_schema else 0)
 
 
-def schema_size(request: Request) -> int:
+def schema_size(request: ProviderRequest) -> int:
     return estimate_tokens(_json(strict(request.schema) or request.schema)) if request.schema else 0
 
 

@@ -5,8 +5,8 @@ from typing import Any, TypedDict
 from uuid import uuid4
 
 from ...core.budget import Usage
-from .backend import Answer, Json
-from .prompting import Question
+from .backend import Json, ProviderReply
+from .prompting import ModelRequest
 from .recovery import find_object, storable, without_thoughts
 from .schemas import parameters_of, without_absent
 
@@ -25,7 +25,7 @@ class Reply(TypedDict):
     usage: Usage
 
 
-def read_reply(answer: Answer, question: Question, emulated: bool, usage: Usage) -> Reply:
+def read_reply(answer: ProviderReply, question: ModelRequest, emulated: bool, usage: Usage) -> Reply:
     text, calls, value, problem = without_thoughts(answer.text), answer.tool_calls, None, None
     if emulated:
         text, calls, problem = _unwrapped(text, question)
@@ -43,7 +43,7 @@ def read_reply(answer: Answer, question: Question, emulated: bool, usage: Usage)
     return storable(Reply(text=text, value=value, tool_calls=tool_calls, problem=problem, usage=usage))
 
 
-def _unwrapped(text: str, question: Question) -> tuple[str, list[Any], str | None]:
+def _unwrapped(text: str, question: ModelRequest) -> tuple[str, list[Any], str | None]:
     """The answer and the calls in a structured reply."""
     value, problem = find_object(text)
     if value is None:

@@ -22,7 +22,7 @@ _PROBABILITY = {"type": "number", "minimum": 0, "maximum": 1}
 
 
 @dataclass(frozen=True)
-class Question:
+class TypedQuestion:
     type: Literal["choice", "score", "noul"]
     instructions: str
     # For a choice, each option with its description; for a score, the levels in order.
@@ -30,17 +30,17 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Decision:
+class TypedAnswer:
     number: float  # the confidence in a choice, a score counted from 0, or the probability of yes
     choice: str | None = None
 
 
-class Undecided(Exception):
+class NoDecisionError(Exception):
     """No usable decision came. The message says why."""
 
 
 class Decider(Protocol):
-    def decide(self, state: Mapping[str, Any], questions: Mapping[str, Question]) -> dict[str, Decision]:
+    def decide(self, state: Mapping[str, Any], questions: Mapping[str, TypedQuestion]) -> dict[str, TypedAnswer]:
         """A decision for each question, by its name. Raises Undecided."""
         ...
 
@@ -51,16 +51,16 @@ class SystemOne:
         # It is a model that the operator configured, and those are reached even offline.
         self._http = HttpClient(settings.model_copy(update={"offline": False}))
 
-    def decide(self, state: Mapping[str, Any], questions: Mapping[str, Question]) -> dict[str, Decision]:
+    def decide(self, state: Mapping[str, Any], questions: Mapping[str, TypedQuestion]) -> dict[str, TypedAnswer]:
         body = json.dumps({"model": self._model, "state": state, "questions": _on_the_wire(questions)}, default=str)
         try:
             response = self._http.post(self._url, body, headers=self._headers(), repeatable=True, allow_private=True)
             answers = json.loads(response.content)["answers"]
             return {name: _decision(question, answers[name]) for name, question in questions.items()}
         except InputError as error:
-            raise Undecided(str(error)) from error
+            raise NoDecisionError(str(error)) from error
         except (ValueError, LookupError, TypeError) as error:
-            raise Undecided("the server's reply does not answer the questions.") from error
+            raise NoDecisionError("the server's reply does not answer the questions.") from error
 
     def _headers(self) -> dict[str, str]:
         hosted = urlsplit(self._url)[:2] == ("https", "api.typesafe.ai")  # its key goes to nobody else
@@ -72,7 +72,7 @@ class ChatDecider:
     def __init__(self, ask: Ask) -> None:
         self._ask = ask
 
-    def decide(self, state: Mapping[str, Any], questions: Mapping[str, Question]) -> dict[str, Decision]:
+    def decide(self, state: Mapping[str, Any], questions: Mapping[str, TypedQuestion]) -> dict[str, TypedAnswer]:
         asked = blocks(
             situation=json.dumps(state, ensure_ascii=False, default=str),
             questions=json.dumps(_on_the_wire(questions), ensure_ascii=False),
@@ -82,9 +82,9 @@ class ChatDecider:
         try:
             reply = self._ask(messages, _TOKENS_A_QUESTION * len(questions), schema=schema)
         except (ModelError, InputError) as error:
-            raise Undecided(str(error)) from error
+            raise NoDecisionError(str(error)) from error
         if reply is None:
-            raise Undecided("there was no budget, time or room to ask the router model.")
+            raise NoDecisionError("there was no budget, time or room to ask the router model.")
         value = reply["value"] or {}
         try:
             return {
@@ -92,10 +92,10 @@ class ChatDecider:
                 for name, question in questions.items()
             }
         except (ValueError, LookupError, TypeError) as error:
-            raise Undecided("the router model's reply does not answer the questions.") from error
+            raise NoDecisionError("the router model's reply does not answer the questions.") from error
 
 
-def _on_the_wire(questions: Mapping[str, Question]) -> dict[str, Any]:
+def _on_the_wire(questions: Mapping[str, TypedQuestion]) -> dict[str, Any]:
     return {
         name: {"type": each.type, "instructions": each.instructions}
         | ({"criteria": each.criteria} if each.criteria else {})
@@ -103,19 +103,19 @@ def _on_the_wire(questions: Mapping[str, Question]) -> dict[str, Any]:
     }
 
 
-def _decision(question: Question, answer: Any) -> Decision:
+def _decision(question: TypedQuestion, answer: Any) -> TypedAnswer:
     number = answer["confidence" if question.type == "choice" else question.type]
     highest = len(question.criteria) - 1 if question.type == "score" else 1
     if isinstance(number, bool) or not 0 <= number <= highest:
         raise ValueError(number)
     if question.type != "choice":
-        return Decision(number)
+        return TypedAnswer(number)
     if answer["choice"] not in question.criteria:
         raise ValueError(answer["choice"])
-    return Decision(number, answer["choice"])
+    return TypedAnswer(number, answer["choice"])
 
 
-def _schema(question: Question) -> dict[str, Any]:
+def _schema(question: TypedQuestion) -> dict[str, Any]:
     if question.type == "choice":
         return _object({"choice": {"type": "string", "enum": list(question.criteria)}, "confidence": _PROBABILITY})
     return _PROBABILITY if question.type == "noul" else {"type": "integer", "enum": list(range(len(question.criteria)))}

@@ -19,7 +19,7 @@ from queue import SimpleQueue
 from typing import Any, Self
 
 from ...core.errors import InputError
-from ...core.generation.bulk.chunks import Chunk, Foundry
+from ...core.generation.bulk.chunks import Chunk, ChunkMaker
 from ...core.generation.bulk.writing import Format
 
 Task = tuple[int, Format, bool]  # the arguments of Foundry.chunk
@@ -51,7 +51,7 @@ class ChunkWorkers:
             with suppress(OSError), process:
                 pass
 
-    def make(self, foundry: Foundry, tasks: Sequence[Task]) -> Iterator[Chunk]:
+    def make(self, foundry: ChunkMaker, tasks: Sequence[Task]) -> Iterator[Chunk]:
         """In order, and never far ahead of whoever takes them."""
         if not self._processes:
             yield from (foundry.chunk(*task) for task in tasks)
@@ -100,11 +100,11 @@ def serve() -> None:
             os._exit(0)
 
     threading.Thread(target=watch, daemon=True).start()
-    foundry: Foundry = messages.get()
+    foundry: ChunkMaker = messages.get()
     gc.freeze()
     with suppress(BrokenPipeError):
         while True:
-            if isinstance(message := messages.get(), Foundry):
+            if isinstance(message := messages.get(), ChunkMaker):
                 foundry = message
                 continue
             try:

@@ -19,7 +19,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ...core.ontology.reasoning.verdict import Consistency, Question
+from ...core.ontology.reasoning.verdict import Consistency, ReasoningTask
 from ...core.rdf.prefixes import Prefixes
 from ...core.rdf.terms import Term, Triple
 from ...core.rdf.vocabulary import SH
@@ -68,7 +68,7 @@ def check_consistency(
     ontology: Iterable[Triple], data: Iterable[Triple], prefixes: Prefixes, seconds: float
 ) -> Consistency:
     """Whether the data contradicts the ontology, and by which axioms."""
-    return _ask(Question(_logical(ontology), list(data), prefixes), seconds)
+    return _ask(ReasoningTask(_logical(ontology), list(data), prefixes), seconds)
 
 
 def check_classes(
@@ -80,7 +80,7 @@ def check_classes(
 ) -> Consistency:
     """Whether an ontology is consistent, and which of its classes, or of `classes`, can have no instance."""
     asked = None if classes is None else tuple(classes)
-    return _ask(Question(_logical(ontology), [], prefixes, asked, explain), seconds)
+    return _ask(ReasoningTask(_logical(ontology), [], prefixes, asked, explain), seconds)
 
 
 def _logical(ontology: Iterable[Triple]) -> list[Triple]:
@@ -88,7 +88,7 @@ def _logical(ontology: Iterable[Triple]) -> list[Triple]:
     return [triple for triple in ontology if triple[1] not in SH]
 
 
-def _ask(question: Question, seconds: float) -> Consistency:
+def _ask(question: ReasoningTask, seconds: float) -> Consistency:
     if not question.may_clash:
         return Consistency()
     seconds *= max(1, question.size / TRIPLES_PER_LIMIT)
@@ -148,7 +148,7 @@ def serve() -> None:
     """In the child: answer each question with ever fuller verdicts, and then None, or the text of an error."""
     import gc
 
-    from ...core.ontology.reasoning.check import Backend, answers
+    from ...core.ontology.reasoning.check import FallbackReasoner, answers
 
     gc.disable()
     _end_with_parent(int(sys.argv[1]))
@@ -159,7 +159,7 @@ def serve() -> None:
             ending = None
             with _limited(seconds, _FREE_BYTES + _BYTES_PER_TRIPLE * question.size):
                 try:
-                    for found in answers(question, Backend(_is_consistent, _unsatisfiable)):
+                    for found in answers(question, FallbackReasoner(_is_consistent, _unsatisfiable)):
                         pickle.dump(found, replies)
                         replies.flush()
                 except BaseException as error:  # a panic in Rust is no Exception

@@ -38,7 +38,7 @@ class Busy(OutOfTurn):
     """Another process has the run or its thread."""
 
 
-class Targets(NamedTuple):
+class Destinations(NamedTuple):
     output: str
     report: str | None = None
     store: str | None = None
@@ -94,7 +94,7 @@ class Runs:
         self,
         graph: str,
         request: dict[str, Any],
-        targets: Targets,
+        targets: Destinations,
         settings: dict[str, Any],
         context: dict[str, Any] | None = None,
     ) -> Run:

@@ -95,7 +95,7 @@ def generate(
     quiet: Quiet = False,
 ) -> None:
     """Generate linked example data that conforms."""
-    from ...adapters.storage.runs import Targets
+    from ...adapters.storage.runs import Destinations
     from .generate import parse_counts, start
 
     request = {
@@ -110,7 +110,7 @@ def generate(
     request |= {"max_calls": max_calls, "max_tokens": max_tokens, "max_dollars": max_dollars}
     request |= {"documents": context or [], "review": review, "triples": triples, "shard": shard}
     flags = {"offline": offline or None, "workers": workers, "model": model}
-    raise typer.Exit(start(request, Targets(output, report, store), flags, quiet, web_ui))
+    raise typer.Exit(start(request, Destinations(output, report, store), flags, quiet, web_ui))
 
 
 app.command()(integrate)

@@ -14,7 +14,7 @@ from langgraph.types import Command
 from langsmith import tracing_context
 
 from ...adapters.records import Recorder
-from ...adapters.storage.runs import Runs, Targets
+from ...adapters.storage.runs import Destinations, Runs
 from ...adapters.storage.snapshots import take_snapshot
 from ...core.budget import Budget
 from ...core.errors import InputError
@@ -95,7 +95,7 @@ def _new_thread(graph: Any, snapshot: GraphReference) -> Any:
 def _recorded(graph: Any, turn: dict[str, Any], config: Any, settings: Settings, lines: _Lines) -> dict[str, Any]:
     """Each question is a run. One that ends early cannot be resumed, so it is not kept."""
     runs = Runs(settings.home)
-    run = runs.start("ask", {"question": turn["question"]}, Targets(""), {})
+    run = runs.start("ask", {"question": turn["question"]}, Destinations(""), {})
     try:
         with Recorder(runs.folder(run)) as recorder:
             output = _clarified(partial(_run, graph, config, settings, recorder), turn, lines)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...adapters.storage.artifacts import digest
-from ...adapters.storage.runs import Run, Runs, Targets
+from ...adapters.storage.runs import Destinations, Run, Runs
 from ...core.errors import InputError
 from ...core.rdf.parse import parse, parse_quads
 from ...core.rdf.write import serialise
@@ -32,7 +32,7 @@ def parse_counts(options: list[str]) -> dict[str, int]:
     return counts
 
 
-def start(request: dict[str, Any], targets: Targets, flags: dict[str, Any], quiet: bool, web_ui: bool) -> int:
+def start(request: dict[str, Any], targets: Destinations, flags: dict[str, Any], quiet: bool, web_ui: bool) -> int:
     settings = load_settings(**flags)
     if request.get("triples"):
         if targets.store:
@@ -46,7 +46,7 @@ def start(request: dict[str, Any], targets: Targets, flags: dict[str, Any], quie
     return watched(drive, runs, run, settings, quiet) if web_ui else drive(runs, run, settings, quiet)
 
 
-def _check_outputs(targets: Targets, inputs: list[str]) -> None:
+def _check_outputs(targets: Destinations, inputs: list[str]) -> None:
     syntax_of(targets.output)
     named = list(filter(None, targets))
     if len({Path(name).resolve() for name in named}) < len(named):
@@ -78,7 +78,7 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
     report, accepted = state["report"], state["status"] == "accepted"
     # Data that failed never replaces the user's file.
     output = run.output if accepted else str(runs.folder(run) / "best.ttl")
-    _check_outputs(Targets(output, run.report, run.store), state["files"])
+    _check_outputs(Destinations(output, run.report, run.store), state["files"])
     say(*unchecked(report))
     deliver(output, _in_syntax(state["data"], syntax_of(output)))
     if run.report:

@@ -45,7 +45,7 @@ def integrate(
     quiet: Quiet = False,
 ) -> None:
     """Match two ontologies, remove conflicts, propose missing edges and place what is unmatched."""
-    from ...adapters.storage.runs import Targets
+    from ...adapters.storage.runs import Destinations
     from .integrate_run import start
 
     request = {"source": source, "target": target, "policy": policy, "reference": reference}
@@ -53,4 +53,4 @@ def integrate(
     request |= {"tasks": tasks.lower().replace(",", " ").split()}
     request |= {"max_calls": max_calls, "max_tokens": max_tokens, "max_dollars": max_dollars}
     context = {"local": local, "api": api, "embeddings": embedder or embeddings or None}
-    raise typer.Exit(start(request, context, Targets(output, store=store), offline, quiet, web_ui))
+    raise typer.Exit(start(request, context, Destinations(output, store=store), offline, quiet, web_ui))

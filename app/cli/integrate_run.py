@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ...adapters.storage.files import check_output
-from ...adapters.storage.runs import Run, Runs, Targets
+from ...adapters.storage.runs import Destinations, Run, Runs
 from ...core.alignment.coherence import coherence_in
 from ...core.alignment.outputs import FILES, REVIEW
 from ...core.errors import InputError
@@ -26,7 +26,7 @@ _CAUSES = {
 
 
 def start(
-    request: dict[str, Any], context: dict[str, Any], targets: Targets, offline: bool, quiet: bool, web_ui: bool
+    request: dict[str, Any], context: dict[str, Any], targets: Destinations, offline: bool, quiet: bool, web_ui: bool
 ) -> int:
     settings = load_settings(offline=offline or None)
     inputs = (request["source"], request["target"], request["reference"], *request["background"])
@@ -44,7 +44,7 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
 
     state, _ = execute(build_integrate, runs, run, settings, quiet, answer)
     folder, given = Path(run.output), run.request["decisions"]
-    _check_paths(Targets(run.output, store=run.store), state["read"], given)
+    _check_paths(Destinations(run.output, store=run.store), state["read"], given)
     set_aside = write_folder(folder, state, given, settings)
     say(*_warnings(state["report"]), *([] if quiet else _summary(state["report"], folder)), *set_aside)
     if run.store:
@@ -58,7 +58,7 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
     return 0
 
 
-def _check_paths(targets: Targets, inputs: Iterable[str], decisions: list[str]) -> None:
+def _check_paths(targets: Destinations, inputs: Iterable[str], decisions: list[str]) -> None:
     if targets.output == STANDARD_OUTPUT:
         raise InputError("integrate writes several files. Give -o a folder.")
     paths, folder = [*map(Path, inputs)], Path(targets.output)

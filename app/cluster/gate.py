@@ -16,7 +16,7 @@ from ...core.errors import InputError
 from ...state.policy import served
 from ...state.settings import Settings
 from ..server.guard import refused
-from ..server.jobs import JOBS, Order, checked, checked_context
+from ..server.jobs import JOBS, RunRequest, checked, checked_context
 from ..server.refusal import Refusal
 
 # Entered with a new run's thread, if it has one. It refuses the run, or keeps others out until this one is queued.
@@ -98,7 +98,7 @@ class Gate:
         if request.get("input") is None or (request["input"] == {} and request.get("command")):
             checked_context(graph, context, self._settings)
         else:
-            checked(Order(graph, _part(request, "input"), context), self._settings)
+            checked(RunRequest(graph, _part(request, "input"), context), self._settings)
 
     def _bulk_file(self, job: str, name: str) -> Response:
         path = Artifacts(self._settings).folder / "bulk" / job / name

@@ -21,7 +21,7 @@ _KNOWN_FACTS = 4
 router = APIRouter(prefix="/dashboard/queue")
 
 
-class Verdict(BaseModel):
+class ReviewDecision(BaseModel):
     decision: Decision
 
 
@@ -32,7 +32,7 @@ def pending(registry: Known) -> list[dict[str, Any]]:
 
 
 @router.post("/{id}")
-def decide(id: str, verdict: Verdict, registry: Known) -> dict[str, str]:
+def decide(id: str, verdict: ReviewDecision, registry: Known) -> dict[str, str]:
     with open_store(_path(registry)) as store:
         try:
             return {"status": ReviewQueue(store).decide(id, verdict.decision).status}

@@ -11,7 +11,7 @@ from starlette.concurrency import run_in_threadpool
 from ...adapters.storage.runs import Run
 from .downloads import download, files_of
 from .event_feed import KEEP_ALIVE, EventStream, events, message
-from .jobs import Order
+from .jobs import RunRequest
 from .refusal import Refusal
 from .registry import Registry
 
@@ -34,7 +34,7 @@ class NewRun(BaseModel):
     thread_id: ThreadId | None = None
 
 
-class Answer(BaseModel):
+class ResumeBody(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     answer: Any = Field(default=None, description="Without one, a failed or cancelled run carries on.")
@@ -64,7 +64,7 @@ def _shown(registry: Registry, run: Run) -> RunView:
 
 @router.post("", status_code=202)
 def start_run(new: NewRun, registry: Known, response: Response) -> RunView:
-    [run] = registry.start([Order(new.graph, new.input, new.context or {}, new.thread_id)])
+    [run] = registry.start([RunRequest(new.graph, new.input, new.context or {}, new.thread_id)])
     response.headers["location"] = f"/runs/{run.id}"
     return _shown(registry, run)
 
@@ -107,7 +107,7 @@ def run_events(
 
 
 @router.post("/{id}/resume", status_code=202)
-def resume_run(id: str, registry: Known, given: Annotated[Answer | None, Body()] = None) -> RunView:
+def resume_run(id: str, registry: Known, given: Annotated[ResumeBody | None, Body()] = None) -> RunView:
     return _shown(registry, registry.resume(id, given.answer if given else None))
 
 

@@ -11,34 +11,34 @@ from ...state.ask import AskContext, AskInput, AskOutput
 from ...state.generate import GenerateContext, GenerateInput, GenerateOutput
 from ...state.integrate import IntegrateContext, IntegrateInput, IntegrateOutput
 from ...state.policy import check_choices
-from ...state.requests import File, Request
+from ...state.requests import File, GraphInput
 from ...state.settings import Settings
 
 LONGEST_NAME = 255
 _INLINE = '{"name": NAME, "content": TEXT}'
 
 
-class Job(NamedTuple):
-    input: type[Request]
+class ServedGraph(NamedTuple):
+    input: type[GraphInput]
     context: type[BaseModel]
     output: type
 
 
 JOBS = {
-    "generate": Job(GenerateInput, GenerateContext, GenerateOutput),
-    "integrate": Job(IntegrateInput, IntegrateContext, IntegrateOutput),
-    "ask": Job(AskInput, AskContext, AskOutput),
+    "generate": ServedGraph(GenerateInput, GenerateContext, GenerateOutput),
+    "integrate": ServedGraph(IntegrateInput, IntegrateContext, IntegrateOutput),
+    "ask": ServedGraph(AskInput, AskContext, AskOutput),
 }
 
 
-class Order(NamedTuple):
+class RunRequest(NamedTuple):
     graph: str
     input: dict[str, Any]
     context: dict[str, Any]
     thread_id: str | None = None
 
 
-def checked(order: Order, settings: Settings) -> Order:
+def checked(order: RunRequest, settings: Settings) -> RunRequest:
     """The order as the graph will read it. The graph keeps these rules too, but only once its turn has come."""
     job = JOBS[order.graph]
     if misplaced := order.input.keys() & job.context.model_fields.keys():
@@ -67,7 +67,7 @@ def _only(known: Iterable[str], given: Mapping[str, Any], what: str) -> None:
         raise InputError(f"the {what} has no field {min(unknown)[:60]!r}. There are: {', '.join(known)}.")
 
 
-def _files(job: Job, request: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:
+def _files(job: ServedGraph, request: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:
     for name, value in request.items():
         if value is not None and job.input.model_fields[name].annotation in (File, File | None, list[File]):
             yield from ((name, file) for file in (value if isinstance(value, list) else [value]))

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, SkipValidation, TypeAdapter, ValidationEr
 
 from ...core.errors import InputError
 from .background import ThreadId
-from .jobs import JOBS, Order
+from .jobs import JOBS, RunRequest
 
 _THREAD: TypeAdapter[str | None] = TypeAdapter(ThreadId | None)
 
@@ -47,7 +47,7 @@ def formats(graph: str) -> Formats:
     )
 
 
-def order_of(graph: str, input: Any, config: Any, kwargs: Any) -> Order:
+def order_of(graph: str, input: Any, config: Any, kwargs: Any) -> RunRequest:
     """Of the config, only the thread and the graph's context get through."""
     if kwargs:
         raise InputError("kwargs must be empty.")
@@ -60,14 +60,14 @@ def order_of(graph: str, input: Any, config: Any, kwargs: Any) -> Order:
         thread = _THREAD.validate_python(context.pop("thread_id", None))
     except ValidationError as error:
         raise InputError("a thread_id is a text of 1 to 200 characters.") from error
-    order = Order(graph, _object(input, "input"), context, thread)
+    order = RunRequest(graph, _object(input, "input"), context, thread)
     # This is also how a Command of LangGraph arrives, with its other fields empty.
     if is_resume(order) and any(value for key, value in input.items() if key != "resume"):
         raise InputError("an input that resumes a run may hold nothing else.")
     return order
 
 
-def is_resume(order: Order) -> bool:
+def is_resume(order: RunRequest) -> bool:
     return "resume" in order.input
 
 

@@ -11,7 +11,7 @@ from ...adapters.storage.runs import ACTIVE, CANCELLED, FAILED, RUNNING, UNFINIS
 from ...core.errors import InputError
 from ...state.settings import Settings
 from .downloads import is_bulk
-from .jobs import Order, checked
+from .jobs import RunRequest, checked
 from .refusal import Refusal
 from .scheduler import Scheduler
 
@@ -62,7 +62,7 @@ class Registry:
             result["output"]["data"] = ""  # it is the path of the user's own file
         return shown | {"interrupt": result.get("interrupt"), "output": result.get("output")}
 
-    def start(self, orders: Sequence[Order]) -> list[Run]:
+    def start(self, orders: Sequence[RunRequest]) -> list[Run]:
         """All of them, or none."""
         orders = [checked(order, self.settings) for order in orders]
         with self._admitting:

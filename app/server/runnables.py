@@ -15,7 +15,7 @@ from ...adapters.storage.runs import ACTIVE, CANCELLED, FAILED, WAITING, Run
 from ...core.errors import InputError
 from .background import Known
 from .event_feed import KEEP_ALIVE, EventStream, events, message, states
-from .jobs import JOBS, Order
+from .jobs import JOBS, RunRequest
 from .langserve_format import formats, is_resume, order_of
 from .refusal import Refusal
 from .registry import Registry
@@ -69,7 +69,7 @@ def routes(graph: str) -> APIRouter:
     return router
 
 
-def _begin(registry: Registry, orders: Sequence[Order]) -> list[Run]:
+def _begin(registry: Registry, orders: Sequence[RunRequest]) -> list[Run]:
     answered = {
         at: registry.waiting(order.graph, order.thread_id) for at, order in enumerate(orders) if is_resume(order)
     }

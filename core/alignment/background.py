@@ -5,11 +5,11 @@ from itertools import zip_longest
 
 from ..graph.lookup_results import Found
 from ..rdf.traversal import grouped
-from .entities import Entity, Name, Ontology
+from .entities import Entity, EntitySet, Name
 from .matching import Candidate
 
 
-def unmatched_labels(source: Ontology, target: Ontology, candidates: Iterable[Candidate]) -> list[str]:
+def unmatched_labels(source: EntitySet, target: EntitySet, candidates: Iterable[Candidate]) -> list[str]:
     """Of both sides in turn, the near misses first, since only some will be looked up."""
     best: dict[str, float] = {}
     for candidate in sorted(candidates, key=lambda candidate: candidate.probability):
@@ -21,11 +21,11 @@ def unmatched_labels(source: Ontology, target: Ontology, candidates: Iterable[Ca
     return list(dict.fromkeys(entity.label for both in zip_longest(*sides) for entity in both if entity))
 
 
-def as_backgrounds(found: Mapping[str, Sequence[Found]]) -> list[Ontology]:
+def as_backgrounds(found: Mapping[str, Sequence[Found]]) -> list[EntitySet]:
     """One for each service, named so that the evidence shows where it came from."""
     services = grouped((entry.service, entry) for entries in found.values() for entry in entries)
     return [
-        Ontology(f"{service} (outside)", {f"<{entry.id}>": _entity(entry) for entry in entries})
+        EntitySet(f"{service} (outside)", {f"<{entry.id}>": _entity(entry) for entry in entries})
         for service, entries in services.items()
     ]
 

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 from ..rdf.terms import Term
 from .model_reliability import EXAMPLES, Answered, Reliability, normalised, reliability
-from .questions import NO, YES, Answer, Model, Question, Task
+from .questions import NO, YES, AlignmentQuestion, Judgement, Model, Task
 
 # What is left for "none of these candidates", however sure the evidence is of one of them.
 _UNMATCHED = 0.02
@@ -15,19 +15,19 @@ _UNMATCHED = 0.02
 class Blackboard:
     """A reading of the state at one moment. Every answer is weighed with all that is known of its model by then."""
 
-    def __init__(self, questions: Iterable[Question], answers: Iterable[Sequence]) -> None:
+    def __init__(self, questions: Iterable[AlignmentQuestion], answers: Iterable[Sequence]) -> None:
         self.questions = {question.id: question for question in questions}
-        self.answers: dict[Model, dict[str, Answer]] = {"local": {}, "api": {}}
-        for answer in (Answer(*stored) for stored in answers):
+        self.answers: dict[Model, dict[str, Judgement]] = {"local": {}, "api": {}}
+        for answer in (Judgement(*stored) for stored in answers):
             # A person's decision can change the options of a placement after it was asked.
             if answer.question in self.questions and answer.option in (None, *self.questions[answer.question].prior):
                 self.answers[answer.model][answer.question] = answer
         self.reliability = cache(self._reliability)
 
-    def of(self, task: Task, *, probes: bool = False) -> list[Question]:
+    def of(self, task: Task, *, probes: bool = False) -> list[AlignmentQuestion]:
         return [q for q in self.questions.values() if q.task == task and (q.truth is not None) == probes]
 
-    def unasked_probes(self, task: Task, models: Iterable[Model]) -> list[Question]:
+    def unasked_probes(self, task: Task, models: Iterable[Model]) -> list[AlignmentQuestion]:
         asked = [self.answers[model] for model in models]
         return [probe for probe in self.of(task, probes=True) if not any(probe.id in given for given in asked)]
 
@@ -44,7 +44,7 @@ class Blackboard:
             return None
         return reliability(self.answered(model, self.test_of(task), probes=True), self.answered(model, task))
 
-    def heard(self, question: Question) -> Answer | None:
+    def heard(self, question: AlignmentQuestion) -> Judgement | None:
         """The answer that counts: that of the highest tier which gave one and can be trusted."""
         for model in ("api", "local"):
             answer = self.answers[model].get(question.id)
@@ -52,12 +52,12 @@ class Blackboard:
                 return answer
         return None
 
-    def likelihood(self, question: Question) -> dict[str, float]:
+    def likelihood(self, question: AlignmentQuestion) -> dict[str, float]:
         answer = self.heard(question)
         trusted = answer and self.reliability(answer.model, question.task)
         return trusted.likelihood(question, str(answer.option)) if answer and trusted else {}
 
-    def belief(self, question: Question) -> dict[str, float]:
+    def belief(self, question: AlignmentQuestion) -> dict[str, float]:
         """The chance of each option, given the evidence and the answers."""
         likelihood = self.likelihood(question)
         weights = {option: prior * likelihood.get(option, 1.0) for option, prior in question.prior.items()}
@@ -65,7 +65,7 @@ class Blackboard:
             weights[YES] *= self._room(question, 0) * self._room(question, 1)
         return weights if weights == question.prior else normalised(weights)
 
-    def _room(self, question: Question, end: int) -> float:
+    def _room(self, question: AlignmentQuestion, end: int) -> float:
         """A term has one counterpart at most, so an answer against a rival speaks for this one, and the reverse."""
         term = (question.subject, question.object)[end]
         rivals = [rival for rival in self._rivals[end, term] if rival is not question]
@@ -77,7 +77,7 @@ class Blackboard:
         return (free + sum(chances)) / (free + sum(p * factor for p, factor in zip(chances, odds, strict=True)))
 
     @cached_property
-    def _rivals(self) -> dict[tuple[int, Term], list[Question]]:
+    def _rivals(self) -> dict[tuple[int, Term], list[AlignmentQuestion]]:
         rivals = defaultdict(list)
         for question in self.of("match"):
             rivals[0, question.subject].append(question)

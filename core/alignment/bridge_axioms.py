@@ -10,11 +10,11 @@ from ..rdf.parse import parse
 from ..rdf.terms import Term, Triple
 from ..rdf.traversal import grouped, reachable
 from ..rdf.vocabulary import OWL, RDFS, SKOS
-from ..shapes.draft_graph import Pad
+from ..shapes.draft_graph import DraftGraph
 from ..shapes.validator import Validator
 from ..shapes.verdict import Verdict
 from ..store import Fact, Store
-from .entities import Ontology
+from .entities import EntitySet
 from .phrases import can_match
 
 _LINKS = (OWL.equivalentClass, OWL.equivalentProperty, SKOS.exactMatch)
@@ -26,7 +26,7 @@ _SHAPES = "@prefix sh: <http://www.w3.org/ns/shacl#> ." + "".join(
 )
 
 
-def axiom(source: Ontology, target: Ontology, one: Term, other: Term) -> Triple:
+def axiom(source: EntitySet, target: EntitySet, one: Term, other: Term) -> Triple:
     """OWL's equivalences hold only between two classes, or two properties that are not of different kinds."""
     kinds = source.entities[one].kind, target.entities[other].kind
     if "concept" in kinds or not can_match(*kinds):
@@ -34,9 +34,9 @@ def axiom(source: Ontology, target: Ontology, one: Term, other: Term) -> Triple:
     return one, OWL.equivalentClass if "class" in kinds else OWL.equivalentProperty, other
 
 
-class Bridge(Pad):
+class BridgeAxioms(DraftGraph):
     def __init__(
-        self, source: Ontology, target: Ontology, prefixes: Mapping[str, str], axioms: Iterable[Triple] = ()
+        self, source: EntitySet, target: EntitySet, prefixes: Mapping[str, str], axioms: Iterable[Triple] = ()
     ) -> None:
         super().__init__(Graph(axioms), prefixes)
         self.source, self.target = source, target

@@ -18,7 +18,7 @@ from ..rdf.terms import Term, Triple, local_name, text
 from ..text.english import counted
 from .alignment_format import Pair
 from .bridge_axioms import axiom
-from .conflicts import Clash
+from .conflicts import ConflictSet
 from .outputs import Sides
 
 # Takes the triples, and the classes to look at if not all of them.
@@ -47,8 +47,8 @@ def coherence_in(stored: Mapping[str, Any]) -> Coherence:
 
 
 def find_clashes(
-    sides: Sides, choose: Callable[[Sequence[Clash]], list[Pair]], held: Collection[Pair], check: Check
-) -> tuple[list[Clash], Coherence]:
+    sides: Sides, choose: Callable[[Sequence[ConflictSet]], list[Pair]], held: Collection[Pair], check: Check
+) -> tuple[list[ConflictSet], Coherence]:
     """`choose` gives the matches to keep, given the clashes. It always keeps those that are `held`."""
     search, kept = _Search(sides, check), choose([])
     found = search.check(kept)
@@ -74,7 +74,7 @@ class _Search:
         self._recorded: set[Justification] = set()
         # The classes that were also checked without the matches, or None before the first such check.
         self._examined: set[Term] | None = None
-        self.clashes: list[Clash] = []
+        self.clashes: list[ConflictSet] = []
         self.inconsistencies: list[dict[str, Any]] = []
         self.unsatisfiable: dict[Term, dict[str, Any]] = {}
 
@@ -133,7 +133,7 @@ class _Search:
             blamed = frozenset(axioms[triple] for triple in why.triples if triple in axioms) if why else None
             if why and blamed and blamed not in known and cls not in self.unsatisfiable:
                 known.add(blamed)
-                self.clashes.append(Clash(blamed, cls and self._label(cls), tuple(self._readable(why))))
+                self.clashes.append(ConflictSet(blamed, cls and self._label(cls), tuple(self._readable(why))))
         return len(known) > before
 
     def coherence(self, reasons: Iterable[str]) -> Coherence:

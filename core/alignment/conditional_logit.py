@@ -12,7 +12,7 @@ _PULL_TO_DEFAULT = 1.0
 
 
 @dataclass(frozen=True)
-class Choices:
+class ChoiceSets:
     """Options, sorted by question. Each question also has "none of these", which scores 0."""
 
     questions: Ints

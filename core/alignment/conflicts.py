@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 from ..rdf.terms import Term
 from ..rdf.traversal import grouped, reachable
 from .cycles import Ways
-from .entities import Ontology
+from .entities import EntitySet
 from .hierarchy import Hierarchy
 from .matching import Candidate
 
@@ -26,7 +26,7 @@ _RETRIES = 3
 
 
 @dataclass(frozen=True)
-class Clash:
+class ConflictSet:
     """Matches that the reasoner has shown cannot all be kept, with the axioms that show it."""
 
     matches: frozenset[tuple[Term, Term]]
@@ -62,10 +62,10 @@ class _Harm(NamedTuple):
 
 def validate(
     accepted: Iterable[Candidate],
-    source: Ontology,
-    target: Ontology,
+    source: EntitySet,
+    target: EntitySet,
     held: Collection[tuple[Term, Term]] = (),
-    clashes: Sequence[Clash] = (),
+    clashes: Sequence[ConflictSet] = (),
 ) -> Validation:
     """Keep the matches that are one-to-one, add no subclass cycle and put nothing under two disjoint classes.
 
@@ -134,11 +134,11 @@ class _Merged:
 
     def __init__(
         self,
-        source: Ontology,
-        target: Ontology,
+        source: EntitySet,
+        target: EntitySet,
         ways: Ways,
         disjoint: Sequence[Sequence[Term]],
-        clashes: Sequence[Clash],
+        clashes: Sequence[ConflictSet],
     ) -> None:
         self._source, self._target, self._ways = source, target, ways
         links = [*source.subsumptions, *target.subsumptions]

@@ -11,7 +11,7 @@ from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, local_name
 from ..rdf.traversal import grouped
 from ..text.tables import Table, parse_table, table_text
-from .entities import Ontology
+from .entities import EntitySet
 from .questions import RELATIONS
 from .rulings import MATCH, PLACE, Key
 from .sssom import declared_prefixes
@@ -104,8 +104,8 @@ def ends_of(record: Mapping[str, str], prefixes: Prefixes) -> list[Term]:
 class Terms:
     """Finds the term that a person means."""
 
-    source: Ontology
-    target: Ontology
+    source: EntitySet
+    target: EntitySet
     prefixes: Prefixes
 
     def decisions(self, rows: Iterable[Row], name: str) -> tuple[list[Decision], list[str]]:

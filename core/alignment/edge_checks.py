@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from ..rdf.terms import Term
 from ..rdf.traversal import grouped, reachable
-from .entities import Ontology
+from .entities import EntitySet
 
 
-class Growth:
-    def __init__(self, ontology: Ontology) -> None:
+class EdgeChecks:
+    def __init__(self, ontology: EntitySet) -> None:
         self._parents = grouped(ontology.subsumptions)
         self._children = grouped((parent, child) for child, parent in ontology.subsumptions)
         self._wholes = {iri: list(entity.wholes) for iri, entity in ontology.entities.items() if entity.wholes}

@@ -9,8 +9,8 @@ from itertools import product
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
-from .. import ontology as shared
 from ..errors import InputError
+from ..ontology import Ontology
 from ..ontology.annotation_properties import OBO_IN_OWL
 from ..ontology.inferred_hierarchy import listed
 from ..rdf.document import Loaded
@@ -71,7 +71,7 @@ class Entity:
 
 
 @dataclass(frozen=True, eq=False)
-class Ontology:
+class EntitySet:
     """Look-ups are cached, so change an ontology with ``dataclasses.replace`` and never in place."""
 
     name: str
@@ -116,14 +116,14 @@ class Ontology:
         return grouped((whole, iri) for iri, entity in self.entities.items() for whole in entity.wholes)
 
 
-def read_ontology(loaded: Loaded) -> Ontology:
+def read_ontology(loaded: Loaded) -> EntitySet:
     """The roots' own entities, or those of the imports if the roots have none.
 
     Raises InputError if there is nothing to match.
     """
     name = ", ".join(root.name for root in loaded.roots)
     graph = loaded.roots[0].graph if len(loaded.documents) == 1 else loaded.merged()
-    model, kinds = shared.Ontology(graph), _kinds(graph)
+    model, kinds = Ontology(graph), _kinds(graph)
     aliases = _aliases(graph)
     current = [term for term in kinds if not model.is_retired(term)]
     matchable = set([term for term in current if term not in aliases and _is_own(term, loaded)] or current)
@@ -169,10 +169,10 @@ def read_ontology(loaded: Loaded) -> Ontology:
     links += [(a, b) for a, b in _implied_links(graph) if a in kinds and b in kinds and a != b]
     labels = {term: _label(model, term) for term in kinds if term not in matchable}
     part_of = part_properties[0] if part_properties else None
-    return Ontology(name, entities, part_of, tuple(_disjoint(model, told)), tuple(dict.fromkeys(links)), labels)
+    return EntitySet(name, entities, part_of, tuple(_disjoint(model, told)), tuple(dict.fromkeys(links)), labels)
 
 
-def _names(model: shared.Ontology, term: Term) -> tuple[Name, ...]:
+def _names(model: Ontology, term: Term) -> tuple[Name, ...]:
     """The best first. The local name counts unless it is a code and the term has others."""
     names = [Name(one.text, one.language or None, _ROLES.get(one.use, "other synonym")) for one in model.names(term)]
     if (local := unquote(local_name(term))) and not (names and _CODE.search(local)):
@@ -180,7 +180,7 @@ def _names(model: shared.Ontology, term: Term) -> tuple[Name, ...]:
     return tuple(dict.fromkeys(names))
 
 
-def _label(model: shared.Ontology, term: Term) -> str:
+def _label(model: Ontology, term: Term) -> str:
     name = model.display_name(term)
     return name if " " in name else name.replace("_", " ")
 
@@ -262,7 +262,7 @@ def _restricted_properties(graph: Graph) -> list[Term]:
     return sorted(filter(is_iri, known), key=lambda p: (-uses[p], p))
 
 
-def _means_part_of(term: Term, model: shared.Ontology) -> bool:
+def _means_part_of(term: Term, model: Ontology) -> bool:
     spellings = [local_name(term), *(name.text for name in model.annotations(term, ["label"]))]
     return any(_PART_OF.search(split_identifier(spelling).lower()) for spelling in spellings)
 
@@ -273,7 +273,7 @@ def _wholes(graph: Graph, node: Term, part_properties: Sequence[Term]) -> Iterab
     return ()
 
 
-def _named(model: shared.Ontology, ends: list[Term]) -> tuple[Term, ...]:
+def _named(model: Ontology, ends: list[Term]) -> tuple[Term, ...]:
     return tuple(node for node in model.union_members(ends) if is_iri(node) and node != OWL.Thing)
 
 
@@ -288,7 +288,7 @@ def _implied_links(graph: Graph) -> Iterator[tuple[Term, Term]]:
             yield from ((member, whole) for member in graph.items(head) for whole in broader)
 
 
-def _disjoint(model: shared.Ontology, told: dict[Term, list[Term]]) -> Iterator[tuple[Term, ...]]:
+def _disjoint(model: Ontology, told: dict[Term, list[Term]]) -> Iterator[tuple[Term, ...]]:
     stated = [group.members for group in (*model.disjoint_classes, *model.complements, *model.disjoint_properties)]
     negated = dict(model.graph.pairs(OWL.complementOf))
     stated += [[term, negated[node]] for term, nodes in told.items() for node in nodes if node in negated]

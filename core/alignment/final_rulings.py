@@ -7,12 +7,12 @@ from typing import Any
 
 from .alignment_format import Pair
 from .blackboard import Blackboard
-from .conflicts import Clash, Conflict, Validation, validate
+from .conflicts import Conflict, ConflictSet, Validation, validate
 from .decisions import Decision
-from .edge_checks import Growth
-from .entities import Ontology
+from .edge_checks import EdgeChecks
+from .entities import EntitySet
 from .matching import Candidate
-from .questions import RELATIONS, YES, Model, Question, Task
+from .questions import RELATIONS, YES, AlignmentQuestion, Model, Task
 from .rulings import MATCH, PLACE, Key, Ruling, key_of, rule
 
 _TASKS: dict[str, Task] = {MATCH: "match", PLACE: "place", "subClassOf": "edge", "part_of": "edge"}
@@ -24,10 +24,10 @@ _DOUBTS = {
 
 
 @dataclass(frozen=True)
-class Settling:
+class FinalRulings:
     board: Blackboard
-    source: Ontology
-    target: Ontology
+    source: EntitySet
+    target: EntitySet
     decisions: Sequence[Decision]  # a later one overrides an earlier
     names: Mapping[Model, str]
     starved: Collection[str]
@@ -43,7 +43,7 @@ class Settling:
         claims = [(_TASKS[d.relation], d.subject, d.object if d.relation in RELATIONS else "") for d in accepted]
         return {*claims, *(("match", "", d.object) for d in accepted if d.relation == MATCH)}
 
-    def is_decided(self, question: Question) -> bool:
+    def is_decided(self, question: AlignmentQuestion) -> bool:
         """Whether people have left nothing for a model to say."""
         task, subject, other = question.task, question.subject, question.object
         taken = not self._claimed.isdisjoint(((task, subject, other), (task, subject, ""), (task, "", other)))
@@ -81,7 +81,7 @@ class Settling:
 
     def edges(self) -> list[Ruling]:
         """Those that hold or that a person should see. Models rule on one edge at a time, so the surest go first."""
-        growth, rulings = {"source": Growth(self.source), "target": Growth(self.target)}, []
+        growth, rulings = {"source": EdgeChecks(self.source), "target": EdgeChecks(self.target)}, []
         for ruling in sorted(self.rulings("edge"), key=lambda ruling: (ruling.tier != "person", -ruling.confidence)):
             edge, part = (ruling.subject, ruling.object), ruling.relation == "part_of"
             if ruling.holds and (ruling.tier == "person" or growth[ruling.side].allows(*edge, part=part)):
@@ -100,16 +100,16 @@ class Settling:
         """The matches that people have accepted."""
         return {pair for pair, ruling in self._match_rulings.items() if ruling.holds and ruling.tier == "person"}
 
-    def kept(self, clashes: Sequence[Clash]) -> list[Pair]:
+    def kept(self, clashes: Sequence[ConflictSet]) -> list[Pair]:
         return [(match.source, match.target) for match in self._validated(clashes).kept]
 
-    def _validated(self, clashes: Sequence[Clash]) -> Validation:
+    def _validated(self, clashes: Sequence[ConflictSet]) -> Validation:
         accepted = (
             Candidate(*pair, r.confidence, r.exact, r.evidence) for pair, r in self._match_rulings.items() if r.holds
         )
         return validate(accepted, self.source, self.target, self.held, clashes)
 
-    def matches(self, clashes: Sequence[Clash]) -> tuple[list[Ruling], list[dict[str, Any]]]:
+    def matches(self, clashes: Sequence[ConflictSet]) -> tuple[list[Ruling], list[dict[str, Any]]]:
         """The matches that hold or that a person should see, and the conflicts among them."""
         rulings, found = dict(self._match_rulings), self._validated(clashes)
 

@@ -7,7 +7,7 @@ from operator import or_
 
 from ..rdf.terms import Term
 from ..rdf.traversal import grouped, reachable
-from .entities import Ontology
+from .entities import EntitySet
 
 Link = tuple[Term, Term]
 
@@ -15,7 +15,7 @@ Link = tuple[Term, Term]
 class Hierarchy:
     """Classes that are under each other form one *knot*. Knots are numbered from the bottom up."""
 
-    def __init__(self, ontologies: Sequence[Ontology], matches: Iterable[Link] = ()) -> None:
+    def __init__(self, ontologies: Sequence[EntitySet], matches: Iterable[Link] = ()) -> None:
         self._groups = [group for ontology in ontologies for group in ontology.disjoint]
         self._links = [link for ontology in ontologies for link in ontology.subsumptions]
         self._links += (link for one, other in matches for link in ((one, other), (other, one)))
@@ -130,7 +130,7 @@ def strong_components(starts: Iterable[Term], down: Mapping[Term, Sequence[Term]
     return knots, firsts
 
 
-def disagreements(source: Ontology, target: Ontology) -> list[str]:
+def disagreements(source: EntitySet, target: EntitySet) -> list[str]:
     """The harm that two ontologies do each other through the IRIs that both use, which no match can be removed for."""
     if {*source.entities, *source.labels}.isdisjoint(chain(target.entities, target.labels)):
         return []

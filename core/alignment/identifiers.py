@@ -6,7 +6,7 @@ from itertools import product
 
 from ..rdf.terms import Term, text
 from ..rdf.traversal import grouped
-from .entities import Entity, Ontology
+from .entities import Entity, EntitySet
 from .lexical_evidence import CROWD, Pair, Side
 from .phrases import SETTLING, Phrase, can_match, family, phrases_of
 
@@ -24,7 +24,7 @@ def identifier(reference: str) -> str:
     return _ADDRESS.sub("", reference).replace("wikidata.org/wiki/", "wikidata.org/entity/")
 
 
-def same_identifiers(source: Side, target: Side, background: Sequence[Ontology]) -> Iterator[tuple[Pair, float, str]]:
+def same_identifiers(source: Side, target: Side, background: Sequence[EntitySet]) -> Iterator[tuple[Pair, float, str]]:
     """Pairs with a weight in log-odds and the evidence in words."""
     yield from (((iri, iri), 12, "same IRI") for iri in source.phrases if iri in target.phrases)
     sides = [list(side.ontology.entities.values()) for side in (source, target)]
@@ -52,7 +52,7 @@ def same_identifiers(source: Side, target: Side, background: Sequence[Ontology])
                 yield from ((pair, 8 / count**0.5, evidence) for pair in product(iris, others))
 
 
-def lend_names(sides: Sequence[Side], lender: Ontology) -> list[list[Phrase]]:
+def lend_names(sides: Sequence[Side], lender: EntitySet) -> list[list[Phrase]]:
     """Give each entity the names of the one background entity that has its name or identifier.
 
     Returns the background's groups of synonyms.

@@ -9,8 +9,8 @@ from string import ascii_uppercase
 from typing import Any
 
 from ..rdf.terms import Term
-from .entities import Ontology
-from .questions import NO, NONE, RELATIONS, YES, Question, Task
+from .entities import EntitySet
+from .questions import NO, NONE, RELATIONS, YES, AlignmentQuestion, Task
 
 _LISTED, _NAME, _DEFINITION = 3, 120, 200
 _SPELLINGS = {"true": YES, "false": NO}
@@ -28,7 +28,7 @@ class Card:
         return json.dumps(self.content, ensure_ascii=False)
 
 
-def card(question: Question, source: Ontology, target: Ontology) -> Card:
+def card(question: AlignmentQuestion, source: EntitySet, target: EntitySet) -> Card:
     home, subject, other = source if question.side == "source" else target, question.subject, question.object
     if question.task == "match":
         # The synonym that settled a probe would give its answer away.
@@ -44,7 +44,7 @@ def card(question: Question, source: Ontology, target: Ontology) -> Card:
     return Card({"class": _described(source, subject), "candidates": offered}, codes | {NONE: NONE})
 
 
-def _described(ontology: Ontology, term: Term, brief: bool = False, hide: Term = "") -> dict[str, Any]:
+def _described(ontology: EntitySet, term: Term, brief: bool = False, hide: Term = "") -> dict[str, Any]:
     entity = ontology.entities[term]
 
     def named(terms: Sequence[Term]) -> list[str]:

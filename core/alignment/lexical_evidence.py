@@ -11,11 +11,11 @@ from itertools import product
 
 from ..rdf.terms import Term
 from ..rdf.traversal import grouped
-from .entities import Entity, Ontology
+from .entities import Entity, EntitySet
 from .name_words import TURNED, content_words, is_number, words_of
 from .nearest import nearest_bags
 from .phrases import SETTLING, Phrase, Phrases, can_match, family
-from .word_weights import Bag, Lexicon, Overlap
+from .word_weights import Bag, Overlap, WordWeights
 
 Pair = tuple[Term, Term]
 
@@ -27,7 +27,7 @@ CROWD = 8
 
 @dataclass(frozen=True)
 class Side:
-    ontology: Ontology
+    ontology: EntitySet
     phrases: Phrases
 
 
@@ -72,7 +72,7 @@ def unambiguous(names: dict[Pair, tuple[Phrase, Phrase]]) -> list[Pair]:
     ]
 
 
-def similar_names(source: Phrases, target: Phrases, lexicon: Lexicon) -> dict[Pair, list[tuple[Phrase, Phrase]]]:
+def similar_names(source: Phrases, target: Phrases, lexicon: WordWeights) -> dict[Pair, list[tuple[Phrase, Phrase]]]:
     left, right = ([(iri, phrase) for iri, found in side.items() for phrase in found] for side in (source, target))
     counts = Counter(word for _, phrase in right for word in phrase.bag)
 
@@ -102,7 +102,7 @@ def _outlines(phrase: Phrase, acronyms: Collection[str]) -> set[Bag]:
     return outlines
 
 
-def name_weight(one: Phrase, other: Phrase, overlap: Overlap, lexicon: Lexicon) -> float:
+def name_weight(one: Phrase, other: Phrase, overlap: Overlap, lexicon: WordWeights) -> float:
     if one.key == other.key:
         return 10 * _SLOPE * (trust(one, other) - _EVEN) + 1
     weight = 10 * _SLOPE * (overlap.score * trust(one, other) - _EVEN)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ..rdf.terms import Term
 from . import lexical_evidence
-from .entities import Ontology
+from .entities import EntitySet
 from .identifiers import DIRECT, lend_names, same_identifiers
 from .lexical_evidence import Pair, Side
 from .pairs import Clue, Pairs
@@ -38,7 +38,7 @@ class Matching:
 
 
 def match(
-    source: Ontology, target: Ontology, *, background: Sequence[Ontology] = (), embed: Embed | None = None
+    source: EntitySet, target: EntitySet, *, background: Sequence[EntitySet] = (), embed: Embed | None = None
 ) -> Matching:
     """Find and weigh the plausible pairs. ``embed`` turns texts into rows of unit length."""
     spoken, other_spoken = languages(source), languages(target)
@@ -93,7 +93,7 @@ def _search_across_languages(pairs: Pairs, embed: Embed | None) -> None:
     pairs.reread(readings, share=1)
 
 
-def _sides(source: Ontology, target: Ontology, spoken: set[str | None], other: set[str | None]) -> tuple[Side, Side]:
+def _sides(source: EntitySet, target: EntitySet, spoken: set[str | None], other: set[str | None]) -> tuple[Side, Side]:
     left, right = ({iri: phrases_of(entity) for iri, entity in side.entities.items()} for side in (source, target))
     words, other_words = vocabulary(left), vocabulary(right)
     left, right = (

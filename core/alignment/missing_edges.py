@@ -12,13 +12,13 @@ import numpy as np
 
 from ..rdf.terms import Term
 from .columns import Floats, Ints, among, best, find, paired
-from .conditional_logit import Choices, shares
-from .edge_checks import Growth
-from .entities import Ontology
-from .numbered_taxonomy import Links, Taxonomy, taxonomy
+from .conditional_logit import ChoiceSets, shares
+from .edge_checks import EdgeChecks
+from .entities import EntitySet
+from .numbered_taxonomy import Links, NumberedTaxonomy, taxonomy
 from .placement_evidence import (
+    EvidenceKind,
     Hints,
-    Rule,
     Subjects,
     analogies,
     contained_names,
@@ -27,7 +27,7 @@ from .placement_evidence import (
     similar_names,
     votes,
 )
-from .placement_options import Options, Trait, pooled, spread
+from .placement_options import PlacementOptions, Trait, pooled, spread
 
 Relation = Literal["subClassOf", "part_of"]
 _RELATIONS: tuple[Relation, ...] = ("subClassOf", "part_of")
@@ -51,9 +51,9 @@ class Edge:
 
 
 def propose_edges(
-    ontology: Ontology,
+    ontology: EntitySet,
     *,
-    other: Ontology | None = None,
+    other: EntitySet | None = None,
     counterparts: Mapping[Term, Term] = MappingProxyType({}),
     about: Collection[Term] | None = None,
 ) -> list[Edge]:
@@ -75,7 +75,9 @@ def propose_edges(
     found = pooled(_hints(home, subjects, abroad, counterparts))
     implied = home.implied(subjects.told)
     found = _possible(home, subjects, implied, found)
-    options = Options(home, home.edges, subjects, found, None if abroad is None else (abroad, "the other ontology"))
+    options = PlacementOptions(
+        home, home.edges, subjects, found, None if abroad is None else (abroad, "the other ontology")
+    )
     is_example = np.arange(len(selves)) >= len(asked)
     scores = options.weigh(_traits(home, subjects, implied, options), is_example, answers)
     chances = shares(options.subjects, scores)
@@ -83,25 +85,25 @@ def propose_edges(
         chances *= _lacking(home, subjects, options.subjects, scores)[options.subjects]
         # The parents of a borrowed term are stated elsewhere.
         chances[np.array([entity.borrowed for entity in home.entities])[selves[options.subjects]]] = 0
-    return _edges(Growth(ontology), home, selves, options, np.where(is_example[options.subjects], 0, chances))
+    return _edges(EdgeChecks(ontology), home, selves, options, np.where(is_example[options.subjects], 0, chances))
 
 
 def _hints(
-    home: Taxonomy, subjects: Subjects, other: Taxonomy | None, counterparts: Mapping[Term, Term]
+    home: NumberedTaxonomy, subjects: Subjects, other: NumberedTaxonomy | None, counterparts: Mapping[Term, Term]
 ) -> Iterator[Hints]:
     edges, selves = home.edges, subjects.selves
     yield from contained_names(home, subjects)
     yield from analogies(home, edges, subjects)
     yield from similar_names(home, edges, subjects)
     yield from defined(home, home.openings[selves], selves)
-    yield votes(Rule.SIBLINGS, edges, edges, subjects.told, selves)
-    yield votes(Rule.CHILDREN, edges, edges, Links(np.arange(len(selves)), 2 * selves), selves)
+    yield votes(EvidenceKind.SIBLINGS, edges, edges, subjects.told, selves)
+    yield votes(EvidenceKind.CHILDREN, edges, edges, Links(np.arange(len(selves)), 2 * selves), selves)
     if other is not None:
         homes = other.towards(home, {there: here for here, there in sorted(counterparts.items())})
         yield from from_abroad(other, homes, edges, home.towards(other, counterparts)[selves], selves)
 
 
-def _possible(home: Taxonomy, subjects: Subjects, implied: Links, found: Hints) -> Hints:
+def _possible(home: NumberedTaxonomy, subjects: Subjects, implied: Links, found: Hints) -> Hints:
     selves, objects = subjects.selves[found.subjects], found.links >> 1
     keep = (objects != selves) & (home.is_concept[objects] == home.is_concept[selves])
     keep &= ~among(paired(found.subjects, found.links), implied.keys)
@@ -111,7 +113,7 @@ def _possible(home: Taxonomy, subjects: Subjects, implied: Links, found: Hints) 
     return found.where(keep)
 
 
-def _traits(home: Taxonomy, subjects: Subjects, implied: Links, options: Options) -> list[Trait]:
+def _traits(home: NumberedTaxonomy, subjects: Subjects, implied: Links, options: PlacementOptions) -> list[Trait]:
     told, rows, links = subjects.told, options.subjects, options.links
     held = np.bincount(2 * told.owners + (told.links & 1), minlength=2 * len(subjects.selves)) > 0
     beyond = Links(np.arange(len(links)), links).then(home.edges)
@@ -133,7 +135,7 @@ def _traits(home: Taxonomy, subjects: Subjects, implied: Links, options: Options
     ]
 
 
-def _lacking(home: Taxonomy, subjects: Subjects, rows: Ints, scores: Floats) -> Floats:
+def _lacking(home: NumberedTaxonomy, subjects: Subjects, rows: Ints, scores: Floats) -> Floats:
     """The probability that each subject lacks an edge, from how classes with one hidden differ from the rest."""
     size = len(subjects.selves)
     pull = np.log1p(np.bincount(rows, np.exp(np.minimum(scores, 30)), size))
@@ -142,7 +144,7 @@ def _lacking(home: Taxonomy, subjects: Subjects, rows: Ints, scores: Floats) -> 
     # A class with no edge has probably lost one, unless much is under it: then it is a root.
     table = np.column_stack([np.ones(size), pull, is_loose, is_loose * below])
     at, columns = np.nonzero(table)
-    choices = Choices(np.arange(size), at, columns, table[at, columns])
+    choices = ChoiceSets(np.arange(size), at, columns, table[at, columns])
     defaults = np.array([-4.0, 1.0, 3.0, -0.7])
     if size == len(home):
         return shares(choices.questions, choices.scores(defaults))
@@ -157,7 +159,9 @@ def _lacking(home: Taxonomy, subjects: Subjects, rows: Ints, scores: Floats) -> 
     return shares(choices.questions, signs + np.log(missing / sampled))
 
 
-def _edges(growth: Growth, home: Taxonomy, selves: Ints, options: Options, chances: Floats) -> list[Edge]:
+def _edges(
+    growth: EdgeChecks, home: NumberedTaxonomy, selves: Ints, options: PlacementOptions, chances: Floats
+) -> list[Edge]:
     # Rounding down keeps sums below one, and the last bits of the arithmetic out of the output.
     chances = np.floor(chances * 1000) / 1000
     likely = np.flatnonzero(chances >= _MIN_PROBABILITY)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from .questions import Question
+from .questions import AlignmentQuestion
 
 # Above every confidence, so that no local answer is kept.
 NEVER = 1.01
@@ -19,8 +19,8 @@ _FITS = 12
 _LEAST_CREDIT = 0.25
 _INERTIA = 8  # how many answers' weight the evidence's own odds have
 
-Answered = tuple[Question, str]
-_Weighed = tuple[Question, str, dict[str, float]]  # with the chance that each option is the truth
+Answered = tuple[AlignmentQuestion, str]
+_Weighed = tuple[AlignmentQuestion, str, dict[str, float]]  # with the chance that each option is the truth
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Reliability:
     # What is left of the evidence's odds on the questions asked, if the answers show that it overstates them.
     credit: float = 1.0
 
-    def likelihood(self, question: Question, answer: str) -> dict[str, float]:
+    def likelihood(self, question: AlignmentQuestion, answer: str) -> dict[str, float]:
         """For each option, how much this answer speaks for it."""
         others = max(len(question.prior) - 1, 1)
 
@@ -42,11 +42,11 @@ class Reliability:
         held = {truth: self.credit * chance(truth, self.sensitivity) for truth in question.prior}
         return held | {question.fallback: chance(question.fallback, self.specificity)}
 
-    def posterior(self, question: Question, answer: str) -> dict[str, float]:
+    def posterior(self, question: AlignmentQuestion, answer: str) -> dict[str, float]:
         likelihood = self.likelihood(question, answer)
         return normalised({truth: prior * likelihood[truth] for truth, prior in question.prior.items()})
 
-    def value(self, question: Question) -> float:
+    def value(self, question: AlignmentQuestion) -> float:
         """How much asking raises the chance of a right decision. It is 0 if no answer could change the decision."""
         likelihoods = (replace(self, credit=1.0).likelihood(question, answer) for answer in question.prior)
         asked = sum(max(p * given[truth] for truth, p in question.prior.items()) for given in likelihoods)

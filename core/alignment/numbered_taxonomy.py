@@ -15,7 +15,7 @@ import numpy as np
 from ..rdf.terms import Term
 from ..text.stop_words import NEGATIONS
 from .columns import Ints, column, distinct, find, join, paired, unpaired
-from .entities import Entity, Ontology
+from .entities import Entity, EntitySet
 from .name_words import content_words, split_compound, words_of
 
 MAX_WORDS = 8
@@ -53,8 +53,8 @@ class Links(NamedTuple):
         return Links(self.owners[positions], links | self.links[positions] & 1)
 
 
-class Taxonomy:
-    def __init__(self, ontology: Ontology) -> None:
+class NumberedTaxonomy:
+    def __init__(self, ontology: EntitySet) -> None:
         self.has_parts = ontology.part_of is not None
         self.entities = [e for _, e in sorted(ontology.entities.items()) if e.kind in ("class", "concept")]
         self.numbers = numbers = {entity.iri: number for number, entity in enumerate(self.entities)}
@@ -79,7 +79,7 @@ class Taxonomy:
     def numbered(self, terms: Iterable[Term]) -> Ints:
         return distinct(column(self.numbers[term] for term in terms if term in self.numbers))
 
-    def towards(self, other: "Taxonomy", counterparts: Mapping[Term, Term]) -> Ints:
+    def towards(self, other: "NumberedTaxonomy", counterparts: Mapping[Term, Term]) -> Ints:
         """The number of each class's counterpart, or -1."""
         return column(other.numbers.get(counterparts.get(entity.iri, ""), -1) for entity in self.entities)
 
@@ -88,7 +88,7 @@ class Taxonomy:
         names, classes = self._names
         return np.append(classes, -1)[find(keys, names)]
 
-    def reading(self, other: "Taxonomy", numbers: Ints) -> Ints:
+    def reading(self, other: "NumberedTaxonomy", numbers: Ints) -> Ints:
         """The words of classes from elsewhere, with one-word names such as "sportsevent" taken apart."""
         words = other.words[numbers]
         known = {word for entity in self.entities for word in _words(entity.label)}
@@ -124,13 +124,13 @@ class Taxonomy:
         return keys[order], classes[order]
 
 
-_TAXONOMIES: WeakKeyDictionary[Ontology, Taxonomy] = WeakKeyDictionary()
+_TAXONOMIES: WeakKeyDictionary[EntitySet, NumberedTaxonomy] = WeakKeyDictionary()
 
 
-def taxonomy(ontology: Ontology) -> Taxonomy:
+def taxonomy(ontology: EntitySet) -> NumberedTaxonomy:
     """Built once for as long as the ontology lives, since each side is used three times."""
     if ontology not in _TAXONOMIES:
-        _TAXONOMIES[ontology] = Taxonomy(ontology)
+        _TAXONOMIES[ontology] = NumberedTaxonomy(ontology)
     return _TAXONOMIES[ontology]
 
 

@@ -14,7 +14,7 @@ from ..rdf.write import serialise
 from ..text.tables import write_table
 from .alignment_format import write_alignment
 from .decisions import Terms
-from .entities import Ontology, read_ontology
+from .entities import EntitySet, read_ontology
 from .rulings import Ruling
 from .sssom import write_sssom
 
@@ -39,11 +39,11 @@ class Sides:
         return [document for side in self.loaded for document in side.documents]
 
     @cached_property
-    def source(self) -> Ontology:
+    def source(self) -> EntitySet:
         return replace(read_ontology(self.loaded[0]), name="the source")
 
     @cached_property
-    def target(self) -> Ontology:
+    def target(self) -> EntitySet:
         return replace(read_ontology(self.loaded[1]), name="the target")
 
     @cached_property

@@ -14,8 +14,8 @@ import numpy as np
 from ..rdf.terms import Term
 from .lexical_evidence import Pair, Side, comparable, name_evidence, name_weight
 from .phrases import Phrase, can_match, family
-from .structural_evidence import CONTRARY, Finding, Structure, Surroundings
-from .word_weights import Bag, Lexicon, Overlap
+from .structural_evidence import CONTRARY, StructuralEvidence, Structure, Surroundings
+from .word_weights import Bag, Overlap, WordWeights
 
 Clue = tuple[Pair, float, str]
 
@@ -43,7 +43,7 @@ class Pairs:
         self._weights: dict[Pair, float] = {}
         self._names: dict[Pair, tuple[Phrase, Phrase]] = {}
         self._clues: dict[Pair, dict[str, tuple[float, str]]] = {}
-        self._findings: dict[Pair, list[Finding]] = {}
+        self._findings: dict[Pair, list[StructuralEvidence]] = {}
 
     def open_sides(self) -> tuple[Side, Side]:
         """The entities that no exact match has settled."""
@@ -127,7 +127,7 @@ class Pairs:
         return weight + sum(clue[0] for clue in self._clues[pair].values()) if pair in self._clues else weight
 
 
-def _lexicon(source: Side, target: Side, exact: dict[Term, Term], synonyms: Sequence[list[Phrase]]) -> Lexicon:
+def _lexicon(source: Side, target: Side, exact: dict[Term, Term], synonyms: Sequence[list[Phrase]]) -> WordWeights:
     groups = [found + target.phrases[exact[iri]] if iri in exact else found for iri, found in source.phrases.items()]
     numbers = {exact[iri]: number for number, iri in enumerate(source.phrases) if iri in exact}
     for iri, found in target.phrases.items():
@@ -135,7 +135,7 @@ def _lexicon(source: Side, target: Side, exact: dict[Term, Term], synonyms: Sequ
             numbers[iri] = len(groups)
             groups.append(found)
     bags = [dict.fromkeys([phrase.bag for phrase in group]) for group in (*groups, *synonyms)]
-    return Lexicon(bags, (range(len(source.phrases)), numbers.values(), range(len(groups), len(bags))))
+    return WordWeights(bags, (range(len(source.phrases)), numbers.values(), range(len(groups), len(bags))))
 
 
 def _implied(side: Side, around: Surroundings, iri: Term) -> Bag:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ..rdf.terms import Term
-from .entities import Entity, Name, Ontology
+from .entities import Entity, EntitySet, Name
 from .name_words import content_words, spelt, split_compound, words_of
 from .word_weights import Bag
 
@@ -39,7 +39,7 @@ def can_match(one: str, other: str) -> bool:
     return one == other or ("property" in (one, other) and "class" not in (one, other))
 
 
-def languages(ontology: Ontology) -> set[str | None]:
+def languages(ontology: EntitySet) -> set[str | None]:
     """The languages that at least one entity in twenty has a name in. None stands for names without a tag."""
     counts: Counter[str | None] = Counter()
     for entity in ontology.entities.values():

@@ -12,13 +12,13 @@ import numpy as np
 from ..rdf.terms import Term
 from .columns import Ints, among, best, find, paired
 from .conditional_logit import shares
-from .entities import Ontology
+from .entities import EntitySet
 from .hierarchy import Hierarchy
-from .numbered_taxonomy import Links, Taxonomy, taxonomy
+from .numbered_taxonomy import Links, NumberedTaxonomy, taxonomy
 from .placement_evidence import (
     RULES,
+    EvidenceKind,
     Hints,
-    Rule,
     Subjects,
     analogies,
     contained_names,
@@ -28,7 +28,7 @@ from .placement_evidence import (
     similar_names,
     votes,
 )
-from .placement_options import Options, Trait, pooled, spread
+from .placement_options import PlacementOptions, Trait, pooled, spread
 
 _EXAMPLES = 500
 _MAX_PARENTS = 6
@@ -53,7 +53,7 @@ class Placement:
 
 
 def place(
-    source: Ontology, target: Ontology, matches: Mapping[Term, Term], about: Collection[Term] | None = None
+    source: EntitySet, target: EntitySet, matches: Mapping[Term, Term], about: Collection[Term] | None = None
 ) -> list[Placement]:
     """A placement for each unmatched class or concept of the source, or for those of them in ``about``."""
     other, home = taxonomy(source), taxonomy(target)
@@ -69,7 +69,7 @@ def place(
 
     found = pooled(_hints(home, edges, subjects, other, homes, there))
     found = _without_selves(found.where(found.links & 1 == 0), edges, selves)
-    options = Options(home, edges, subjects, found, (other, "the source"))
+    options = PlacementOptions(home, edges, subjects, found, (other, "the source"))
     inherited = _carried(other.closure.at(there), homes)
     scores = options.weigh(_traits(home, subjects, inherited, options), selves >= 0, edges.at(selves))
     chances = np.floor(shares(options.subjects, scores) * 1000) / 1000
@@ -93,14 +93,14 @@ def _carried(foreign: Links, homes: Ints) -> Links:
 
 
 def _hints(
-    home: Taxonomy, edges: Links, subjects: Subjects, other: Taxonomy, homes: Ints, there: Ints
+    home: NumberedTaxonomy, edges: Links, subjects: Subjects, other: NumberedTaxonomy, homes: Ints, there: Ints
 ) -> Iterator[Hints]:
     selves = subjects.selves
     yield from contained_names(home, subjects)
     yield from analogies(home, edges, subjects)
     yield from similar_names(home, edges, subjects)
     yield from defined(home, other.openings[there], selves)
-    yield votes(Rule.SIBLINGS, home.edges, edges, subjects.told, selves)
+    yield votes(EvidenceKind.SIBLINGS, home.edges, edges, subjects.told, selves)
     abroad = pooled(from_abroad(other, homes, edges, there, selves))
     yield abroad
 
@@ -108,12 +108,12 @@ def _hints(
     sizes = np.bincount(edges.links >> 1, minlength=len(home))[edges.owners]
     largest = best(edges.links, sizes, _BRANCHES)
     branches = Links(edges.links[largest] >> 1, 2 * edges.owners[largest]).where(sizes[largest] > 0)
-    anchors = abroad.where((abroad.rules == RULES.index(Rule.ABOVE_ABROAD)) & (abroad.links & 1 == 0))
+    anchors = abroad.where((abroad.rules == RULES.index(EvidenceKind.ABOVE_ABROAD)) & (abroad.links & 1 == 0))
     level = Links(np.arange(len(anchors.links)), anchors.links)
     for depth in (1, 2):
         at, links = level = level.then(branches)
         near = hints(
-            Rule.NEAR_ABROAD, anchors.subjects[at], links, anchors.strengths[at] / depth, anchors.links[at] >> 1
+            EvidenceKind.NEAR_ABROAD, anchors.subjects[at], links, anchors.strengths[at] / depth, anchors.links[at] >> 1
         )
         yield near.where(links >> 1 != selves[near.subjects])
 
@@ -121,12 +121,12 @@ def _hints(
 def _without_selves(found: Hints, edges: Links, selves: Ints) -> Hints:
     """Were an example's counterpart not there, what is under it would be under its parents."""
     is_own = found.links >> 1 == selves[found.subjects]
-    own = found.where(is_own & (found.trials > 0) & (found.rules != RULES.index(Rule.ANALOGY)))
+    own = found.where(is_own & (found.trials > 0) & (found.rules != RULES.index(EvidenceKind.ANALOGY)))
     positions, links = edges.at(selves[own.subjects])
     return pooled([found.where(~is_own), own.where(positions)._replace(links=links)])
 
 
-def _traits(home: Taxonomy, subjects: Subjects, inherited: Links, options: Options) -> list[Trait]:
+def _traits(home: NumberedTaxonomy, subjects: Subjects, inherited: Links, options: PlacementOptions) -> list[Trait]:
     rows, links = options.subjects, options.links
     beyond = Links(np.arange(len(links)), links).then(home.edges)
     keys = paired(rows[beyond.owners], beyond.links)

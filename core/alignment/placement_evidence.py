@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .columns import Floats, Ints, among, best, distinct, find, firsts, join, paired, unpaired
-from .numbered_taxonomy import MAX_WORDS, Links, Taxonomy
+from .numbered_taxonomy import MAX_WORDS, Links, NumberedTaxonomy
 
 _LINKS_PER_GROUP = 3
 _MIN_SHARE = 0.1
@@ -17,7 +17,7 @@ _ANALOGIES_PER_PHRASE = 6
 _MAX_STEPS_ABROAD = 4
 
 
-class Rule(Enum):
+class EvidenceKind(Enum):
     """A phrase, and default weights: for subClassOf, for part_of, and for the hint's strength from 0 to 1."""
 
     HEAD = "the name's head is '{object}'", 1.5, -1.0, 3.0
@@ -41,7 +41,7 @@ class Rule(Enum):
     PARTS_ABROAD = "{hits} of {trials} matched parts in {other} are {link}, such as '{witness}'", 0.0, 0.5, 1.0
 
 
-RULES = tuple(Rule)
+RULES = tuple(EvidenceKind)
 
 
 class Hints(NamedTuple):
@@ -58,17 +58,17 @@ class Hints(NamedTuple):
         return Hints._make(values[keep] for values in self)
 
 
-def hints(rule: Rule, subjects: Ints, links: Ints, strengths: np.ndarray, *details: Ints) -> Hints:
+def hints(rule: EvidenceKind, subjects: Ints, links: Ints, strengths: np.ndarray, *details: Ints) -> Hints:
     blanks = [np.zeros(len(links), np.int64)] * (3 - len(details))
     return Hints(subjects, links, np.full(len(links), RULES.index(rule)), strengths.astype(float), *details, *blanks)
 
 
-def _either(rule: Rule, subjects: Ints, objects: Ints, strengths: np.ndarray) -> Iterator[Hints]:
+def _either(rule: EvidenceKind, subjects: Ints, objects: Ints, strengths: np.ndarray) -> Iterator[Hints]:
     """A hint that may mean either relation."""
     return (hints(rule, subjects, 2 * objects + is_part, strengths) for is_part in (0, 1))
 
 
-class Runs(NamedTuple):
+class WordRuns(NamedTuple):
     """Every run of words in a table of names, with its key and the columns where it starts and stops."""
 
     rows: Ints
@@ -77,7 +77,7 @@ class Runs(NamedTuple):
     stops: Ints
 
     @classmethod
-    def of(cls, words: Ints) -> "Runs":
+    def of(cls, words: Ints) -> "WordRuns":
         starts, lasts = np.triu_indices(MAX_WORDS)
         rows, runs = np.nonzero((words != 0)[:, starts])
         sums = np.cumsum(words, axis=1)
@@ -96,11 +96,11 @@ class Subjects:
     told: Links
 
     @cached_property
-    def runs(self) -> Runs:
-        return Runs.of(self.words)
+    def runs(self) -> WordRuns:
+        return WordRuns.of(self.words)
 
 
-def contained_names(home: Taxonomy, subjects: Subjects) -> Iterator[Hints]:
+def contained_names(home: NumberedTaxonomy, subjects: Subjects) -> Iterator[Hints]:
     rows, keys, starts, stops = subjects.runs
     wholes, sizes = subjects.words.sum(axis=1)[rows], (subjects.words != 0).sum(axis=1)[rows]
     opens, closes = starts == MAX_WORDS - sizes, stops == MAX_WORDS
@@ -108,10 +108,10 @@ def contained_names(home: Taxonomy, subjects: Subjects) -> Iterator[Hints]:
     shortened = np.full(len(rows), -1)
     shortened[middle] = home.named((wholes - keys)[middle])
     for rule, objects, fits, lengths in (
-        (Rule.HEAD, named, closes & ~opens, stops - starts),
-        (Rule.MODIFIER, named, opens & ~closes, stops - starts),
-        (Rule.INSIDE, named, middle, stops - starts),
-        (Rule.SHORTENED, shortened, middle, sizes - stops + starts),
+        (EvidenceKind.HEAD, named, closes & ~opens, stops - starts),
+        (EvidenceKind.MODIFIER, named, opens & ~closes, stops - starts),
+        (EvidenceKind.INSIDE, named, middle, stops - starts),
+        (EvidenceKind.SHORTENED, shortened, middle, sizes - stops + starts),
     ):
         at = np.flatnonzero(fits & (objects >= 0) & (objects != subjects.selves[rows]))
         longest = np.zeros(len(subjects.selves), np.int64)
@@ -125,20 +125,20 @@ def contained_names(home: Taxonomy, subjects: Subjects) -> Iterator[Hints]:
         run = at[positions]
         objects = home.named(wholes[run] - keys[run] + home.words[links >> 1].sum(axis=1))
         run, objects = run[objects >= 0], objects[objects >= 0]
-        yield hints(Rule.BROADER_PHRASE, rows[run], 2 * objects, np.full(len(run), near), named[run])
+        yield hints(EvidenceKind.BROADER_PHRASE, rows[run], 2 * objects, np.full(len(run), near), named[run])
 
 
-def defined(home: Taxonomy, openings: Ints, selves: Ints) -> Iterator[Hints]:
+def defined(home: NumberedTaxonomy, openings: Ints, selves: Ints) -> Iterator[Hints]:
     """The first class that a definition names, which by custom is the genus."""
-    rows, keys, starts, stops = Runs.of(openings)
+    rows, keys, starts, stops = WordRuns.of(openings)
     named = home.named(keys)
     at = np.flatnonzero((named >= 0) & (named != selves[rows]))
     at = at[best(rows[at], stops[at] + MAX_WORDS * (MAX_WORDS - starts[at]), 1)]
     skipped = starts[at] - (openings == 0).sum(axis=1)[rows[at]]
-    yield from _either(Rule.DEFINITION, rows[at], named[at], 1 / (1 + skipped))
+    yield from _either(EvidenceKind.DEFINITION, rows[at], named[at], 1 / (1 + skipped))
 
 
-def analogies(home: Taxonomy, edges: Links, subjects: Subjects) -> Iterator[Hints]:
+def analogies(home: NumberedTaxonomy, edges: Links, subjects: Subjects) -> Iterator[Hints]:
     """Exchanges of words that edges show ("X epithelium" is part of "X mucosa"), with how often each holds."""
     lower, upper = home.words[edges.owners], home.words[edges.links >> 1]
     dropped = np.where((lower[:, :, None] == upper[:, None, :]).any(axis=2), 0, lower).sum(axis=1)
@@ -150,14 +150,14 @@ def analogies(home: Taxonomy, edges: Links, subjects: Subjects) -> Iterator[Hint
     first = first[best(find(dropped[examples[first]], known), uses, _ANALOGIES_PER_PHRASE)]
     examples, changes = examples[first], changes[first]
 
-    def applied(words: Ints, runs: Runs) -> tuple[Ints, Ints, Ints]:
+    def applied(words: Ints, runs: WordRuns) -> tuple[Ints, Ints, Ints]:
         at, exchange = join(find(runs.keys, known), find(dropped[examples], known))
         rows, names = runs.rows[at], words.sum(axis=1)
         objects = home.named(names[rows] + changes[exchange])
         keep = (objects >= 0) & (runs.keys[at] != names[rows])
         return rows[keep], exchange[keep], 2 * objects[keep] + (edges.links[examples[exchange[keep]]] & 1)
 
-    classes, exchange, links = applied(home.words, Runs.of(home.words))
+    classes, exchange, links = applied(home.words, WordRuns.of(home.words))
     holds = among(paired(classes, links), edges.keys)
     tried, held = distinct(paired(classes, exchange)), distinct(paired(classes, exchange)[holds])
     rows, exchange, links = applied(subjects.words, subjects.runs)
@@ -166,25 +166,27 @@ def analogies(home: Taxonomy, edges: Links, subjects: Subjects) -> Iterator[Hint
         np.bincount(unpaired(cases)[1], minlength=len(examples))[exchange] - among(own, cases)
         for cases in (held, tried)
     )
-    yield hints(Rule.ANALOGY, rows, links, hits / (trials + 1), examples[exchange], hits, trials).where(hits > 0)
+    yield hints(EvidenceKind.ANALOGY, rows, links, hits / (trials + 1), examples[exchange], hits, trials).where(
+        hits > 0
+    )
 
 
-def similar_names(home: Taxonomy, edges: Links, subjects: Subjects) -> Iterator[Hints]:
+def similar_names(home: NumberedTaxonomy, edges: Links, subjects: Subjects) -> Iterator[Hints]:
     for (rule, members), (_, askers) in zip(_name_groups(home.words), _name_groups(subjects.words), strict=True):
         yield votes(rule, members, edges, askers, subjects.selves)
 
 
-def _name_groups(words: Ints) -> Iterator[tuple[Rule, Links]]:
+def _name_groups(words: Ints) -> Iterator[tuple[EvidenceKind, Links]]:
     rows, places = np.nonzero(words)
     word, before = words[rows, places], np.cumsum(words, axis=1)[rows, places]
     whole, last = words.sum(axis=1)[rows], places == MAX_WORDS - 1
-    yield Rule.SAME_HEAD, Links(rows, whole - before + word)
-    yield Rule.SAME_START, Links(rows, before)
-    yield Rule.ONE_WORD_OFF, Links(rows, whole - word + last).where(words[rows, -3] != 0)
-    yield Rule.SHARED_WORD, Links(rows, word).where(~last)
+    yield EvidenceKind.SAME_HEAD, Links(rows, whole - before + word)
+    yield EvidenceKind.SAME_START, Links(rows, before)
+    yield EvidenceKind.ONE_WORD_OFF, Links(rows, whole - word + last).where(words[rows, -3] != 0)
+    yield EvidenceKind.SHARED_WORD, Links(rows, word).where(~last)
 
 
-def votes(rule: Rule, members: Links, ballots: Links, askers: Links, selves: Ints) -> Hints:
+def votes(rule: EvidenceKind, members: Links, ballots: Links, askers: Links, selves: Ints) -> Hints:
     """The commonest ballots in each group that a subject asks. Here the links of members and askers name groups."""
     names, numbers = np.unique(np.concatenate([members.links, askers.links]), return_inverse=True)
     groups, asked = numbers[: len(members.links)], numbers[len(members.links) :]
@@ -214,19 +216,19 @@ def votes(rule: Rule, members: Links, ballots: Links, askers: Links, selves: Int
     return hints(rule, rows, links, hits / (trials + 2), witnesses, hits, trials).where(keep)
 
 
-def from_abroad(other: Taxonomy, homes: Ints, edges: Links, there: Ints, selves: Ints) -> Iterator[Hints]:
+def from_abroad(other: NumberedTaxonomy, homes: Ints, edges: Links, there: Ints, selves: Ints) -> Iterator[Hints]:
     """What another ontology says. ``there`` numbers the subjects in it, and ``homes`` leads back from it."""
     frontier = other.edges.at(there)
     for steps in range(1, _MAX_STEPS_ABROAD + 1):
         matched = homes[frontier.links >> 1] >= 0
         rows, foreign = frontier.where(matched)
         links, nearness = 2 * homes[foreign >> 1] + (foreign & 1), np.full(len(rows), 1 / steps)
-        yield hints(Rule.ABOVE_ABROAD, rows, links, nearness, foreign >> 1)
-        yield hints(Rule.CROSSED_ABROAD, rows, links ^ 1, nearness, foreign >> 1)
+        yield hints(EvidenceKind.ABOVE_ABROAD, rows, links, nearness, foreign >> 1)
+        yield hints(EvidenceKind.CROSSED_ABROAD, rows, links ^ 1, nearness, foreign >> 1)
         frontier = Links.of(frontier.where(~matched).then(other.edges).keys)
 
     members = Links(homes[other.edges.owners], other.edges.links).where(homes[other.edges.owners] >= 0)
-    yield votes(Rule.SIBLINGS_ABROAD, members, edges, other.edges.at(there), selves)
+    yield votes(EvidenceKind.SIBLINGS_ABROAD, members, edges, other.edges.at(there), selves)
     rows = np.flatnonzero(there >= 0)
-    for is_part, rule in enumerate((Rule.CHILDREN_ABROAD, Rule.PARTS_ABROAD)):
+    for is_part, rule in enumerate((EvidenceKind.CHILDREN_ABROAD, EvidenceKind.PARTS_ABROAD)):
         yield votes(rule, members, edges, Links(rows, 2 * there[rows] + is_part), selves)

@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from .columns import Flags, Floats, Ints, among, best, firsts, paired, unpaired
-from .conditional_logit import Choices
-from .numbered_taxonomy import Links, Taxonomy
-from .placement_evidence import RULES, Hints, Rule, Subjects
+from .conditional_logit import ChoiceSets
+from .numbered_taxonomy import Links, NumberedTaxonomy
+from .placement_evidence import RULES, EvidenceKind, Hints, Subjects
 
 # A value for each option, and its default weights for subClassOf and for part_of.
 Trait = tuple[np.ndarray, float, float]
 # The other ontology, and what evidence calls it.
-Abroad = tuple[Taxonomy, str]
+Abroad = tuple[NumberedTaxonomy, str]
 
 _MAX_OPTIONS = 8
 _DEFAULTS = np.array([rule.value[1:] for rule in RULES])
@@ -24,10 +24,12 @@ def pooled(found: Iterable[Hints]) -> Hints:
     return Hints(*map(np.concatenate, zip(*found, strict=True)))
 
 
-class Options:
+class PlacementOptions:
     """One option for each subject and link, sorted by both. Only the strongest hint of each rule counts."""
 
-    def __init__(self, home: Taxonomy, edges: Links, subjects: Subjects, found: Hints, abroad: Abroad | None) -> None:
+    def __init__(
+        self, home: NumberedTaxonomy, edges: Links, subjects: Subjects, found: Hints, abroad: Abroad | None
+    ) -> None:
         self._abroad = abroad
         self._home, self._edges, self._subjects = home, edges, subjects
         keys = paired(found.subjects, found.links * len(RULES) + found.rules)
@@ -61,7 +63,7 @@ class Options:
             columns.append(len(defaults) + (self.links[at] & 1))
             values.append(trait[at])
             defaults += weights
-        choices = Choices(self.subjects, *map(np.concatenate, (rows, columns, values)))
+        choices = ChoiceSets(self.subjects, *map(np.concatenate, (rows, columns, values)))
         weights = choices.fit(examples[self.subjects], among(self.keys, answers.keys), np.array(defaults))
         self._worth = weights[columns[0]] + weights[columns[1]] * found.strengths
         return choices.scores(weights)
@@ -104,11 +106,11 @@ class Options:
         rule, link, witness = RULES[found.rules.item(at)], found.links.item(at), found.witnesses.item(at)
         relation, crossed = ("part of", "under") if link & 1 else ("under", "part of")
         name = home.label(link >> 1)
-        if rule is Rule.ANALOGY:
+        if rule is EvidenceKind.ANALOGY:
             lower, upper = home.label(self._edges.owners[witness]), home.label(self._edges.links[witness] >> 1)
             named = f"'{lower}' {relation} '{upper}'"
         else:
-            named = (other if rule in (Rule.ABOVE_ABROAD, Rule.CROSSED_ABROAD) else home).label(witness)
+            named = (other if rule in (EvidenceKind.ABOVE_ABROAD, EvidenceKind.CROSSED_ABROAD) else home).label(witness)
         return _PHRASES[found.rules.item(at)].format(
             object=name,
             link=f"{relation} '{name}'",

@@ -21,7 +21,7 @@ _LEAST = 0.001
 
 
 @dataclass(frozen=True, slots=True)
-class Question:
+class AlignmentQuestion:
     """The options are yes and no, the relations and none, or the candidate parents and none. The fallback is last."""
 
     task: Task
@@ -42,7 +42,7 @@ class Question:
         return NO if self.task == "match" else NONE
 
 
-class Answer(NamedTuple):
+class Judgement(NamedTuple):
     question: str
     model: Model
     option: str | None  # None if the model failed, or left the question out
@@ -50,16 +50,18 @@ class Answer(NamedTuple):
     cached: bool = False
 
 
-def match_questions(candidates: Iterable[Candidate]) -> list[Question]:
+def match_questions(candidates: Iterable[Candidate]) -> list[AlignmentQuestion]:
     return [
-        Question("match", c.source, c.target, _prior({YES: c.probability}, NO), {YES: [*c.evidence]}, exact=c.exact)
+        AlignmentQuestion(
+            "match", c.source, c.target, _prior({YES: c.probability}, NO), {YES: [*c.evidence]}, exact=c.exact
+        )
         for c in candidates
     ]
 
 
-def edge_questions(edges: Iterable[Edge], side: Side) -> list[Question]:
+def edge_questions(edges: Iterable[Edge], side: Side) -> list[AlignmentQuestion]:
     return [
-        Question(
+        AlignmentQuestion(
             "edge",
             edge.subject,
             edge.object,
@@ -71,9 +73,9 @@ def edge_questions(edges: Iterable[Edge], side: Side) -> list[Question]:
     ]
 
 
-def place_questions(placements: Iterable[Placement]) -> list[Question]:
+def place_questions(placements: Iterable[Placement]) -> list[AlignmentQuestion]:
     return [
-        Question(
+        AlignmentQuestion(
             "place",
             placement.subject,
             "",

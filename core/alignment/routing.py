@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from .blackboard import Blackboard
 from .model_reliability import LUCK, luck
-from .questions import YES, Model, Question, Task
+from .questions import YES, AlignmentQuestion, Model, Task
 
 Policy = Literal["routed", "capped", "local", "api", "evidence"]
 
@@ -28,7 +28,7 @@ _SETTLED = 0.9
 
 
 @dataclass(frozen=True)
-class Rules:
+class RoutingRules:
     accept: float = 0.95
     reject: float = 0.05
     local_trust: float = 0.8
@@ -40,18 +40,18 @@ class Rules:
     def batch(self, model: Model) -> int:
         return self.local_batch if model == "local" else self.api_batch
 
-    def is_open(self, question: Question) -> bool:
+    def is_open(self, question: AlignmentQuestion) -> bool:
         """Whether the evidence leaves it to a model."""
         best = max((p for option, p in question.prior.items() if option != question.fallback), default=0.0)
         return not question.exact and self.reject < best < self.accept
 
 
-class Round(NamedTuple):
+class QuestionRound(NamedTuple):
     task: Task
     questions: list[str]  # the most valuable first
 
 
-def next_test(board: Blackboard, model: Model, task: Task, rules: Rules) -> list[Question]:
+def next_test(board: Blackboard, model: Model, task: Task, rules: RoutingRules) -> list[AlignmentQuestion]:
     """The probes to ask before any open question: whole batches, and a second lot if the first leaves doubt."""
     task = board.test_of(task)
     size = -(-TEST_SIZE // rules.batch(model)) * rules.batch(model)
@@ -61,8 +61,8 @@ def next_test(board: Blackboard, model: Model, task: Task, rules: Rules) -> list
 
 
 def open_questions(
-    board: Blackboard, task: Task, rules: Rules, is_decided: Callable[[Question], bool]
-) -> list[Question]:
+    board: Blackboard, task: Task, rules: RoutingRules, is_decided: Callable[[AlignmentQuestion], bool]
+) -> list[AlignmentQuestion]:
     """Those that no tier has been asked, and whose terms nobody has settled."""
     questions, settled = board.of(task), set()
     if task == "match":
@@ -78,7 +78,9 @@ def open_questions(
     ]
 
 
-def worth_asking(board: Blackboard, questions: Sequence[Question], model: Model) -> list[tuple[float, Question]]:
+def worth_asking(
+    board: Blackboard, questions: Sequence[AlignmentQuestion], model: Model
+) -> list[tuple[float, AlignmentQuestion]]:
     """With their values, the highest first."""
     valued = (
         (trusted.value(replace(q, prior=board.belief(q))), q)
@@ -89,10 +91,10 @@ def worth_asking(board: Blackboard, questions: Sequence[Question], model: Model)
 
 
 def next_round(
-    board: Blackboard, waiting: Mapping[Task, Sequence[Question]], models: Sequence[Model], rules: Rules
-) -> Round | None:
+    board: Blackboard, waiting: Mapping[Task, Sequence[AlignmentQuestion]], models: Sequence[Model], rules: RoutingRules
+) -> QuestionRound | None:
     """The most valuable questions of the task that has the most to gain, with a few more probes among them."""
-    ranked: dict[Task, list[tuple[float, Question]]] = {}
+    ranked: dict[Task, list[tuple[float, AlignmentQuestion]]] = {}
     for task, questions in waiting.items():
         trusted: list[Model] = [model for model in models if board.reliability(model, task)]
         if trusted and (valued := worth_asking(board, questions, trusted[-1])):
@@ -105,10 +107,12 @@ def next_round(
         if len(chosen) % _PROBE_SHARE == _PROBE_SHARE - 1 and probes:
             chosen.append(probes.pop(0).id)
         chosen.append(question.id)
-    return Round(task, chosen[: rules.round_size])
+    return QuestionRound(task, chosen[: rules.round_size])
 
 
-def escalated(board: Blackboard, round: Round, trust: float, rules: Rules) -> tuple[list[Question], list[Question]]:
+def escalated(
+    board: Blackboard, round: QuestionRound, trust: float, rules: RoutingRules
+) -> tuple[list[AlignmentQuestion], list[AlignmentQuestion]]:
     """The questions that the local model did not settle, and the audit: a random share of those that it did."""
     doubtful, kept = [], []
     for id in round.questions:
@@ -119,13 +123,13 @@ def escalated(board: Blackboard, round: Round, trust: float, rules: Rules) -> tu
     return doubtful, draw.sample(kept, min(int(len(kept) * rules.audit + draw.random()), len(kept)))
 
 
-def batches(questions: Sequence[Question], size: int) -> list[list[Question]]:
+def batches(questions: Sequence[AlignmentQuestion], size: int) -> list[list[AlignmentQuestion]]:
     """Earlier batches hold earlier questions, but a question's place in its batch gives nothing away."""
     cut = [questions[start : start + size] for start in range(0, len(questions), size)]
     return [random.Random(batch[0].id).sample(batch, len(batch)) for batch in cut]
 
 
-def has_dried_up(board: Blackboard, round: Round) -> bool:
+def has_dried_up(board: Blackboard, round: QuestionRound) -> bool:
     """Whether a round's answers changed so few decisions that the less valuable rest cannot pay."""
     heard = [q for id in round.questions if (q := board.questions[id]).truth is None and board.heard(q)]
     changed = sum(_best(board.belief(question)) != _best(question.prior) for question in heard)

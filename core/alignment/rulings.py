@@ -6,7 +6,7 @@ from typing import Literal
 
 from ..rdf.terms import Term
 from .blackboard import Blackboard
-from .questions import NONE, Model, Question, Side, Task
+from .questions import NONE, AlignmentQuestion, Model, Side, Task
 
 Tier = Literal["evidence", "local", "api", "budget", "person"]
 Key = tuple[Term, str, Term]
@@ -38,7 +38,7 @@ class Ruling:
         return self.subject, self.relation, self.object
 
 
-def key_of(question: Question, option: str) -> Key:
+def key_of(question: AlignmentQuestion, option: str) -> Key:
     if question.task == "place":
         return question.subject, PLACE, option
     return question.subject, MATCH if question.task == "match" else option, question.object
@@ -46,7 +46,7 @@ def key_of(question: Question, option: str) -> Key:
 
 def rule(
     board: Blackboard,
-    question: Question,
+    question: AlignmentQuestion,
     names: Mapping[Model, str],
     starved: Collection[str] = (),
     refused: Collection[Key] = (),
@@ -90,7 +90,7 @@ def rule(
     )
 
 
-def _holds(question: Question, chances: Mapping[str, float], best: str, declined: bool) -> bool:
+def _holds(question: AlignmentQuestion, chances: Mapping[str, float], best: str, declined: bool) -> bool:
     """Any parent is better than none, unless a model that saw them all says otherwise."""
     if question.task == "place":
         return not declined or chances[best] > chances[NONE]

@@ -10,7 +10,7 @@ from itertools import count
 from ..rdf.terms import Term, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
 from ..text.tables import write_table
-from .entities import Kind, Ontology
+from .entities import EntitySet, Kind
 from .rulings import Ruling
 
 COLUMNS = (
@@ -40,7 +40,7 @@ _PREFIX = re.compile(r"""#\s+["']?([\w.-]+)["']?\s*:\s+["']*([a-z][\w+.-]*:[^\s"
 _OBO = re.compile(r"http://purl\.obolibrary\.org/obo/([A-Za-z]+)_(?=\w+$)")
 
 
-def write_sssom(matches: Sequence[Ruling], source: Ontology, target: Ontology, prefixes: dict[str, str]) -> str:
+def write_sssom(matches: Sequence[Ruling], source: EntitySet, target: EntitySet, prefixes: dict[str, str]) -> str:
     curies, rows = _Curies(prefixes), []
     for match in matches:
         one, other = source.entities[match.subject], target.entities[match.object]

@@ -9,14 +9,14 @@ from zlib import crc32
 
 from ..rdf.terms import Term
 from ..rdf.traversal import grouped
-from .entities import Ontology
+from .entities import EntitySet
 from .hierarchy import Hierarchy
 from .lexical_evidence import Pair
 from .name_words import abbreviates, words_of
 from .nearest import nearest_bags
 
 
-class Finding(NamedTuple):
+class StructuralEvidence(NamedTuple):
     # In log-odds.
     weight: float
     # Has a gap for the label of each term.
@@ -36,7 +36,7 @@ _CODES = 8
 class Surroundings:
     """One ontology's hierarchy, with parts and wholes counted as children and parents."""
 
-    def __init__(self, ontology: Ontology) -> None:
+    def __init__(self, ontology: EntitySet) -> None:
         self.ontology = ontology
         self.up = {iri: (*entity.parents, *entity.wholes) for iri, entity in ontology.entities.items()}
         self.down = grouped((above, iri) for iri, found in self.up.items() for above in found)
@@ -101,55 +101,57 @@ class Structure:
             if left := [child for child in self._source.down.get(iri, ()) if child not in self._believed]:
                 yield left, [child for child in self._target.down.get(other, ()) if child not in self._taken]
 
-    def findings(self, pair: Pair) -> list[Finding]:
+    def findings(self, pair: Pair) -> list[StructuralEvidence]:
         found = [*self._above(*pair)]
         if children := self._matched_children.get(pair):
             sizes = len(self._source.down[pair[0]]) + len(self._target.down[pair[1]])
             wording = "children match: {} = {}" + (f" and {len(children) - 1} more" if len(children) > 1 else "")
             weight = 0.5 + 6 * len(children) / (sizes + 2)
-            found.append(Finding(weight, wording, children[0], self._believed[children[0]]))
+            found.append(StructuralEvidence(weight, wording, children[0], self._believed[children[0]]))
         one, other = self._source.ontology.entities[pair[0]], self._target.ontology.entities[pair[1]]
         if one.domains or one.ranges:
             found += self._ends("domains", one.domains, other.domains)
             found += self._ends("ranges", one.ranges, other.ranges)
         return found
 
-    def _above(self, iri: Term, other: Term) -> Iterator[Finding]:
+    def _above(self, iri: Term, other: Term) -> Iterator[StructuralEvidence]:
         source, target, believed = self._source, self._target, self._believed
         for above in source.up[iri]:
             if believed.get(above) in target.up[other]:
                 wording = "parents" if above in source.ontology.parents(iri) else "wholes"
-                yield Finding(1.5, wording + " match: {} = {}", above, believed[above])
+                yield StructuralEvidence(1.5, wording + " match: {} = {}", above, believed[above])
                 return
         near = target.near(other)
         for above in source.near(iri):
             if believed.get(above) in near:
-                yield Finding(1, "both are below {} = {}", above, believed[above])
+                yield StructuralEvidence(1, "both are below {} = {}", above, believed[above])
                 return
         above = next((term for term in source.near(iri) if term in believed), None)
         other_above = next((term for term in near if term in self._taken), None)
         if above and other_above and target.far(other).keys().isdisjoint(map(believed.get, source.far(iri))):
-            yield Finding(-1, "in different branches: below {} and below {}", above, other_above)
+            yield StructuralEvidence(-1, "in different branches: below {} and below {}", above, other_above)
 
-    def _ends(self, which: str, ends: Sequence[Term], other_ends: Sequence[Term]) -> Iterator[Finding]:
+    def _ends(self, which: str, ends: Sequence[Term], other_ends: Sequence[Term]) -> Iterator[StructuralEvidence]:
         if not ends or not other_ends:
             return
         source, target, believed = self._source.ontology, self._target.ontology, self._believed
         if ends[0] not in source.entities or other_ends[0] not in target.entities:
             # Datatypes and imported classes.
-            yield from [Finding(0, which + " match: {} = {}", end, end) for end in ends if end in other_ends][:1]
+            yield from [
+                StructuralEvidence(0, which + " match: {} = {}", end, end) for end in ends if end in other_ends
+            ][:1]
             return
         for end in ends:
             if believed.get(end) in other_ends:
-                yield Finding(1, which + " match: {} = {}", end, believed[end])
+                yield StructuralEvidence(1, which + " match: {} = {}", end, believed[end])
                 return
         for end, other in product(ends, other_ends):
             is_narrower = any(self._source.is_under(end, here) for here in self._taken.get(other, ()))
             if is_narrower or self._target.is_under(other, believed.get(end)):
-                yield Finding(CONTRARY, which + " differ in breadth: {} and {}", end, other)
+                yield StructuralEvidence(CONTRARY, which + " differ in breadth: {} and {}", end, other)
                 return
         is_known = ends[0] in believed or other_ends[0] in self._taken
-        yield Finding(-6 if is_known else -3, which + " differ: {} and {}", ends[0], other_ends[0])
+        yield StructuralEvidence(-6 if is_known else -3, which + " differ: {} and {}", ends[0], other_ends[0])
 
 
 def _spelt_out(short: dict[Term, list[str]], long: dict[Term, list[str]]) -> Iterator[tuple[Pair, float, str]]:
@@ -163,14 +165,14 @@ def _spelt_out(short: dict[Term, list[str]], long: dict[Term, list[str]]) -> Ite
                 yield (iri, other), 6 + 4 * fit, f"'{code}' may be short for '{' '.join(long[other])}'"
 
 
-def same_shapes(source: Ontology, target: Ontology) -> Iterator[tuple[Pair, float]]:
+def same_shapes(source: EntitySet, target: EntitySet) -> Iterator[tuple[Pair, float]]:
     """Entities that sit alike in their hierarchies, whatever they are called, with the likeness from 0 to 1."""
     iris, other_iris = list(source.entities), list(target.entities)
     for i, j, cosine in nearest_bags(_shapes(source), _shapes(target), 3, 0.1):
         yield (iris[i], other_iris[j]), cosine
 
 
-def _shapes(ontology: Ontology) -> list[list[str]]:
+def _shapes(ontology: EntitySet) -> list[list[str]]:
     """Each entity's kinds of link, then its neighbours' kinds, and so on outwards."""
     links: list[tuple[Term, tuple[str, Term]]] = []
     for iri, entity in ontology.entities.items():

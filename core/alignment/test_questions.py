@@ -8,15 +8,15 @@ from rapidfuzz.fuzz import token_set_ratio
 
 from ..rdf.terms import Term
 from ..rdf.traversal import reachable
-from .entities import Ontology
-from .questions import NO, NONE, RELATIONS, YES, Question, Side, Task
+from .entities import EntitySet
+from .questions import NO, NONE, RELATIONS, YES, AlignmentQuestion, Side, Task
 
 MOST = 200
 _DISTRACTORS = 4
 _NEIGHBOURS = 30
 
 
-def probes(task: Task, source: Ontology, target: Ontology, exact: Mapping[Term, Term]) -> list[Question]:
+def probes(task: Task, source: EntitySet, target: EntitySet, exact: Mapping[Term, Term]) -> list[AlignmentQuestion]:
     """In the order to ask them. Those where something holds take turns with those where nothing does."""
     draw = random.Random(0)
     pairs = draw.sample(sorted(exact.items()), len(exact))
@@ -31,11 +31,11 @@ def probes(task: Task, source: Ontology, target: Ontology, exact: Mapping[Term, 
 
 def _probe(
     task: Task, subject: Term, other: Term, options: Sequence[str], truth: str, side: Side = "source"
-) -> Question:
-    return Question(task, subject, other, dict.fromkeys(options, 1 / len(options)), {}, side, truth=truth)
+) -> AlignmentQuestion:
+    return AlignmentQuestion(task, subject, other, dict.fromkeys(options, 1 / len(options)), {}, side, truth=truth)
 
 
-def _matches(source: Ontology, target: Ontology, pairs: list[tuple[Term, Term]]) -> Iterator[Question]:
+def _matches(source: EntitySet, target: EntitySet, pairs: list[tuple[Term, Term]]) -> Iterator[AlignmentQuestion]:
     """Pairs whose labels differ come first, and a wrong partner is the neighbour that looks most like the right one."""
     taken = {t: s for s, t in pairs}
     ranked = sorted(pairs, key=lambda pair: _bare(source.label(pair[0])) == _bare(target.label(pair[1])))
@@ -47,7 +47,7 @@ def _matches(source: Ontology, target: Ontology, pairs: list[tuple[Term, Term]])
             yield _probe("match", other, rival, (YES, NO), NO)
 
 
-def _identities(ontology: Ontology, draw: random.Random) -> Iterator[Question]:
+def _identities(ontology: EntitySet, draw: random.Random) -> Iterator[AlignmentQuestion]:
     """For want of exact matches: a term is itself, and is no other term of its ontology."""
     terms = draw.sample(list(ontology.entities), len(ontology.entities))
     for term, other in zip(terms, [*terms[1:], terms[0]], strict=True):
@@ -57,7 +57,7 @@ def _identities(ontology: Ontology, draw: random.Random) -> Iterator[Question]:
             yield _probe("match", other, rival, (YES, NO), NO)
 
 
-def _edges(ontology: Ontology, side: Side, draw: random.Random) -> Iterator[Question]:
+def _edges(ontology: EntitySet, side: Side, draw: random.Random) -> Iterator[AlignmentQuestion]:
     """An asserted edge holds, and none runs from a class down to one of its own parts or subclasses."""
     classes = [entity for entity in ontology.entities.values() if not entity.kind.endswith("property")]
     above = [(e.iri, parent, RELATIONS[0]) for e in classes for parent in e.parents if parent not in e.wholes]
@@ -76,8 +76,8 @@ def _edges(ontology: Ontology, side: Side, draw: random.Random) -> Iterator[Ques
 
 
 def _placements(
-    source: Ontology, target: Ontology, pairs: list[tuple[Term, Term]], draw: random.Random
-) -> Iterator[Question]:
+    source: EntitySet, target: EntitySet, pairs: list[tuple[Term, Term]], draw: random.Random
+) -> Iterator[AlignmentQuestion]:
     """A matched class belongs under its counterpart's parent, which one question in three leaves out."""
     placed = [(s, t) for s, t in pairs if target.parents(t) and not source.entities[s].kind.endswith("property")]
     parents = sorted({parent for _, t in placed for parent in target.parents(t)})
@@ -90,7 +90,7 @@ def _placements(
             yield _probe("place", s, "", (*offered, NONE), parent if parent in offered else NONE)
 
 
-def _siblings(ontology: Ontology, term: Term) -> list[Term]:
+def _siblings(ontology: EntitySet, term: Term) -> list[Term]:
     beside = (other for parent in ontology.parents(term) for other in ontology.children(parent) if other != term)
     return list(islice(beside, _NEIGHBOURS))
 

@@ -29,7 +29,7 @@ class Overlap(NamedTuple):
     swaps: Sequence[tuple[str, str]]
 
 
-class Lexicon:
+class WordWeights:
     """Learnt from groups of names that mean the same: an entity's synonyms, joined by those of its exact match.
 
     Where two names of a group differ in one word, that word can be swapped or left out. Where such

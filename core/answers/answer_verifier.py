@@ -41,7 +41,7 @@ class Grounded:
 
 
 @dataclass
-class Examiner:
+class AnswerVerifier:
     store: Store
     question: str
     max_rows: int

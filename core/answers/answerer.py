@@ -11,7 +11,7 @@ from .closest_facts import closest_facts
 from .disambiguation import describe
 from .ellipsis import follow, lacks_owner, lacks_referent
 from .follow_ups import leans_back
-from .indexes import Knowledge
+from .indexes import AnswerIndexes
 from .question_parser import read
 from .question_words import tokens
 
@@ -23,14 +23,14 @@ class Answerer:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._known: tuple[tuple[int, int], Knowledge] | None = None
+        self._known: tuple[tuple[int, int], AnswerIndexes] | None = None
 
     @contextmanager
-    def reading(self) -> Iterator[Knowledge]:
+    def reading(self) -> Iterator[AnswerIndexes]:
         with self._store.reading() as graph:
             version = self._store.revision, len(graph)
             if self._known is None or self._known[0] != version:
-                self._known = version, Knowledge(graph, self._store.prefixes)
+                self._known = version, AnswerIndexes(graph, self._store.prefixes)
             yield self._known[1]
 
     def answer(

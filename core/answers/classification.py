@@ -19,7 +19,7 @@ from ..rdf.vocabulary import OWL, RDF, RDFS, XSD
 _DEPTH, _NESTING = 2, 12
 
 
-class Taxonomy(Ontology):
+class Classifier(Ontology):
     def __init__(self, graph: Graph) -> None:
         super().__init__(graph)
         self._above = cache(self._classify)

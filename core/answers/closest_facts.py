@@ -7,9 +7,9 @@ from ..ontology.annotation_properties import is_naming
 from ..rdf.terms import Term, Triple, is_blank, is_iri
 from ..rdf.vocabulary import OWL, RDF, RDFS, is_built_in
 from ..text.stemming import singular_words
-from .classification import Taxonomy
+from .classification import Classifier
 from .question_words import FUNCTION_WORDS, verb_stem
-from .verbalisation import Wording
+from .verbalisation import Verbaliser
 
 _EACH_PROPERTY, _MOST_TERMS = 25, 30
 # Each further fact of one term, and of one of its properties, counts for less, so that neither fills the list.
@@ -17,7 +17,7 @@ _SAME_TERM, _SAME_PROPERTY = 0.9, 0.75
 
 
 def closest_facts(
-    taxonomy: Taxonomy, wording: Wording, question: str, terms: Sequence[Term], most: int
+    taxonomy: Classifier, wording: Verbaliser, question: str, terms: Sequence[Term], most: int
 ) -> list[Triple]:
     asked = {verb_stem(stem) for stem in singular_words(question) if stem not in FUNCTION_WORDS}
     ranks = {term: 1 / (1 + place / 3) for place, term in enumerate(list(dict.fromkeys(terms))[:_MOST_TERMS])}
@@ -44,7 +44,7 @@ def closest_facts(
     return sorted(scores, key=lambda fact: (-scores[fact], fact))[: max(most, 0)]
 
 
-def _around(taxonomy: Taxonomy, term: Term) -> Iterator[Triple]:
+def _around(taxonomy: Classifier, term: Term) -> Iterator[Triple]:
     graph = taxonomy.graph
     near = [(term, p, o) for p, values in graph.about(term).items() for o in islice(values, _EACH_PROPERTY)]
     near += [(s, p, term) for p in graph.all_predicates() for s in islice(graph.subjects(p, term), _EACH_PROPERTY)]

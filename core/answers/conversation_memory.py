@@ -48,7 +48,7 @@ class Thought(NamedTuple):
     text: str
 
 
-class Link(NamedTuple):
+class ThoughtLink(NamedTuple):
     source: str  # a thought
     relation: str
     target: str  # a thought, or a term of the ontology
@@ -60,7 +60,7 @@ class ThoughtGraph:
     """Questions, the steps that they led to, their answers, and the terms that each touched."""
 
     thoughts: tuple[Thought, ...]
-    links: tuple[Link, ...]
+    links: tuple[ThoughtLink, ...]
 
     def focus(self, relation: str = "is about") -> list[Term]:
         """What "it" or "they" would mean now: the terms of the last answer that was about anything."""
@@ -86,17 +86,17 @@ class ThoughtGraph:
 
 def thought_graph(memory: Sequence[Episode]) -> ThoughtGraph:
     thoughts: list[Thought] = []
-    links: list[Link] = []
+    links: list[ThoughtLink] = []
     for episode in memory:
         turn = episode["turn"]
         said = [(step["kind"], step["message"]) for step in episode["steps"]]
         said = [("question", episode["question"]), *said, ("answer", episode["answer"])]
         chain = [Thought(f"{turn}.{at}", kind, text) for at, (kind, text) in enumerate(said)]
         if thoughts and episode["follow_up"]:
-            links.append(Link(chain[0].id, "follows up", thoughts[-1].id, turn))
-        links += (Link(a.id, "leads to", b.id, turn) for a, b in pairwise(chain))
-        links += (Link(chain[0].id, "retrieves", term, turn) for term in episode["retrieved"])
+            links.append(ThoughtLink(chain[0].id, "follows up", thoughts[-1].id, turn))
+        links += (ThoughtLink(a.id, "leads to", b.id, turn) for a, b in pairwise(chain))
+        links += (ThoughtLink(chain[0].id, "retrieves", term, turn) for term in episode["retrieved"])
         for relation, field in (("is about", "about"), ("gives", "values"), ("cites", "cited")):
-            links += (Link(chain[-1].id, relation, term, turn) for term in episode[field])
+            links += (ThoughtLink(chain[-1].id, relation, term, turn) for term in episode[field])
         thoughts += chain
     return ThoughtGraph(tuple(thoughts), tuple(links))

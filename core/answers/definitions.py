@@ -9,14 +9,14 @@ from ..rdf.terms import Term, Triple, is_blank, is_iri, words
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
 from ..text.english import with_article
 from .answer import Answer
-from .indexes import Knowledge
+from .indexes import AnswerIndexes
 from .verbalisation import joined
 
 _MOST_PROPERTIES, _MOST_VALUES = 15, 8
 _Said = Iterator[tuple[str, Facts]]
 
 
-def definition(known: Knowledge, term: Term) -> Answer | None:
+def definition(known: AnswerIndexes, term: Term) -> Answer | None:
     taxonomy = known.taxonomy
     tell = _class if term in taxonomy.classes else _property if term in taxonomy.properties else _individual
     first, *others = [*tell(known, term)] or [("", ())]
@@ -27,7 +27,7 @@ def definition(known: Knowledge, term: Term) -> Answer | None:
     return Answer(" ".join(said for said, _ in parts), "definition", (term,), (term,), tuple(facts))
 
 
-def _prose(known: Knowledge, term: Term) -> _Said:
+def _prose(known: AnswerIndexes, term: Term) -> _Said:
     for best in known.taxonomy.annotations(term, ["definition"])[:1]:
         said = known.wording.name(best.literal)
         yield said if said.endswith((".", "!", "?")) else f"{said}.", (best.fact,)
@@ -35,7 +35,7 @@ def _prose(known: Knowledge, term: Term) -> _Said:
         yield "It is deprecated.", facts
 
 
-def conditions(known: Knowledge, term: Term) -> dict[Term, Facts]:
+def conditions(known: AnswerIndexes, term: Term) -> dict[Term, Facts]:
     """The restrictions, own and inherited, and the other expressions that a class or an individual is under."""
     graph, taxonomy = known.graph, known.taxonomy
     told = taxonomy.told(term)
@@ -49,7 +49,7 @@ def conditions(known: Knowledge, term: Term) -> dict[Term, Facts]:
     }
 
 
-def _class(known: Knowledge, cls: Term) -> _Said:
+def _class(known: AnswerIndexes, cls: Term) -> _Said:
     graph, taxonomy, wording = known.graph, known.taxonomy, known.wording
     name, told = wording.name(cls), taxonomy.told(cls)
     same = [other for other in taxonomy.named(told) if other != cls and cls in taxonomy.told(other)]
@@ -72,7 +72,7 @@ def _class(known: Knowledge, cls: Term) -> _Said:
         yield f"Every {name} {said}{'; ...' * (len(rest) > _MOST_PROPERTIES)}.", sum(rest.values(), ())
 
 
-def _property(known: Knowledge, p: Term) -> _Said:
+def _property(known: AnswerIndexes, p: Term) -> _Said:
     graph, wording = known.graph, known.wording
     kinds = [kind for kind in graph.objects(p, RDF.type) if kind in OWL]
     adjectives = ", ".join(sorted((words(kind).removesuffix(" property") for kind in kinds), key=len, reverse=True))
@@ -84,7 +84,7 @@ def _property(known: Knowledge, p: Term) -> _Said:
     yield from _values(known, p, [OWL.inverseOf, OWL.equivalentProperty])
 
 
-def _individual(known: Knowledge, term: Term) -> _Said:
+def _individual(known: AnswerIndexes, term: Term) -> _Said:
     taxonomy, wording = known.taxonomy, known.wording
     types = taxonomy.types(term)
     name = wording.name(term)
@@ -97,7 +97,7 @@ def _individual(known: Knowledge, term: Term) -> _Said:
         yield said if types or place else name + said.removeprefix("It"), facts
 
 
-def _values(known: Knowledge, term: Term, predicates: list[Term]) -> _Said:
+def _values(known: AnswerIndexes, term: Term, predicates: list[Term]) -> _Said:
     for p in predicates:
         values = sorted(o for o in known.graph.objects(term, p) if not (is_iri(o) and o == term))
         if values:

@@ -11,7 +11,7 @@ from ..text.english import with_article
 
 if TYPE_CHECKING:
     from .answerer import Answerer
-    from .indexes import Knowledge
+    from .indexes import AnswerIndexes
 
 _LONGEST_VALUE, _EACH_PROPERTY = 60, 20
 
@@ -79,7 +79,7 @@ def _entropy(chance: float) -> float:
     return -sum(part * math.log2(part) for part in (chance, 1 - chance) if part > 0)
 
 
-def _traits(known: "Knowledge", term: Term) -> Iterator[_Trait]:
+def _traits(known: "AnswerIndexes", term: Term) -> Iterator[_Trait]:
     taxonomy, wording = known.taxonomy, known.wording
     is_class = term in taxonomy.classes
     sort = "a class" if is_class else "a property" if term in taxonomy.properties else "an individual"

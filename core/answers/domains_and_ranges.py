@@ -9,12 +9,12 @@ from ..rdf.vocabulary import OWL, RDFS
 from ..text.english import counted
 from .answer import Answer
 from .definitions import definition
-from .indexes import Knowledge
+from .indexes import AnswerIndexes
 from .listings import in_order, listing, listing_of
-from .query import Query
+from .query import ParsedQuestion
 
 
-def domain_or_range(known: Knowledge, query: Query) -> Answer | None:
+def domain_or_range(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """A property without a domain of its own has that of a superproperty, or the range of its inverse."""
     graph, taxonomy, p = known.graph, known.taxonomy, query.thing
     if p not in taxonomy.properties:
@@ -34,7 +34,7 @@ def domain_or_range(known: Knowledge, query: Query) -> Answer | None:
     return listing(known, query, parts, said)
 
 
-def properties_at(known: Knowledge, query: Query) -> Answer | None:
+def properties_at(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """The properties whose domain, or range, a class is in."""
     graph, taxonomy = known.graph, known.taxonomy
     if query.thing not in taxonomy.classes:

@@ -6,7 +6,7 @@ from ..rdf.terms import Term, is_literal
 from ..text.stop_words import BE, PREPOSITIONS
 from .answer import Ambiguous, Answer
 from .grammar import TABLES
-from .indexes import Knowledge
+from .indexes import AnswerIndexes
 from .patterns import Span, matches
 from .question_parser import Reading, Tokens, read
 from .question_words import singular_phrases, tokens
@@ -29,7 +29,7 @@ _WHOLE_GRAPH = ("classes", "properties", "individuals", "instances")
 _ROLES = {"X": "XY", "Y": "XY", "K": "K", "A": "A"}
 
 
-def lacks_owner(known: Knowledge, asked: Tokens) -> bool:
+def lacks_owner(known: AnswerIndexes, asked: Tokens) -> bool:
     """Whether the question names a property and nobody who has it: "What is the price?"."""
     words = tuple(token.word for token in asked)
 
@@ -41,7 +41,7 @@ def lacks_owner(known: Knowledge, asked: Tokens) -> bool:
     return any(matches(_OWNERLESS, words, 0, fills))
 
 
-def lacks_referent(known: Knowledge, asked: Tokens) -> bool:
+def lacks_referent(known: AnswerIndexes, asked: Tokens) -> bool:
     """Whether the question ends in "of the department", and does not say which."""
     words = tuple(token.word for token in asked)
     starts = (at for at in range(max(len(words) - 4, 2), len(words)) if words[at] == "the" and words[at - 1] not in BE)
@@ -49,7 +49,7 @@ def lacks_referent(known: Knowledge, asked: Tokens) -> bool:
 
 
 def follow(
-    known: Knowledge, asked: Tokens, previous: str, focus: Sequence[Term], chosen: Mapping[str, Term]
+    known: AnswerIndexes, asked: Tokens, previous: str, focus: Sequence[Term], chosen: Mapping[str, Term]
 ) -> Answer | Ambiguous | None:
     """The answer to a question that could not be read by itself."""
     said = " ".join(token.word for token in asked)
@@ -77,7 +77,7 @@ def follow(
 
 
 def _changed(
-    known: Knowledge, before: Reading, part: Tokens, focus: Sequence[Term], chosen: Mapping[str, Term]
+    known: AnswerIndexes, before: Reading, part: Tokens, focus: Sequence[Term], chosen: Mapping[str, Term]
 ) -> Reading | None:
     """The earlier question with the part in the slot that it fits best."""
     ranked: list[tuple[float, Reading]] = []
@@ -106,7 +106,7 @@ def _filler(reading: Reading, slot: str) -> Term:
     )
 
 
-def _likeness(known: Knowledge, old: Term, new: Term) -> float:
+def _likeness(known: AnswerIndexes, old: Term, new: Term) -> float:
     """A thing takes the place of the one that it has most in common with."""
     if not old or not new or is_literal(old) or is_literal(new):
         return 1.1

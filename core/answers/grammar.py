@@ -13,12 +13,12 @@ from . import structure, values, yes_no
 from .answer import Answer
 from .domains_and_ranges import properties_at
 from .graph_summary import census
-from .indexes import Knowledge
+from .indexes import AnswerIndexes
 from .patterns import vocabulary
-from .query import Query
+from .query import ParsedQuestion
 from .question_words import Words
 
-Reader = Callable[[Knowledge, Query], Answer | None]
+Reader = Callable[[AnswerIndexes, ParsedQuestion], Answer | None]
 
 
 def _table(**topics: str) -> dict[Words, str]:
@@ -103,7 +103,7 @@ def _with(reader: Reader, topic: str) -> Reader:
     return lambda known, query: reader(known, replace(query, topic=topic))
 
 
-def _at(known: Knowledge, query: Query) -> Answer | None:
+def _at(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     is_side = query.topic in ("domain", "range") and not query.count
     return properties_at(known, query) if is_side else None
 
@@ -111,7 +111,7 @@ def _at(known: Knowledge, query: Query) -> Answer | None:
 def _adjective(reader: Reader) -> Reader:
     """In "Is Margherita vegetarian?" the class is VegetarianPizza, not VegetarianTopping: it has the same head."""
 
-    def read(known: Knowledge, query: Query) -> Answer | None:
+    def read(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
         taxonomy, cls = known.taxonomy, query.value[0]
         heads = {name[-1] for name in known.lexicon.names(cls)}
         kinds = taxonomy.named(taxonomy.told(query.thing or query.kind))
@@ -122,13 +122,13 @@ def _adjective(reader: Reader) -> Reader:
     return read
 
 
-class Pattern(NamedTuple):
+class QuestionPattern(NamedTuple):
     words: str
     read: Reader
 
 
-def _patterns(*rows: tuple[Reader, *tuple[str, ...]]) -> list[Pattern]:
-    return [Pattern(words, read) for read, *forms in rows for words in forms]
+def _patterns(*rows: tuple[Reader, *tuple[str, ...]]) -> list[QuestionPattern]:
+    return [QuestionPattern(words, read) for read, *forms in rows for words in forms]
 
 
 def _noun_forms(slot: str) -> tuple[str, ...]:
@@ -226,7 +226,7 @@ YES_NO = _patterns(
 
 class Opening(NamedTuple):
     words: str
-    patterns: list[Pattern]
+    patterns: list[QuestionPattern]
     mode: str = ""  # count, or exists
 
 

@@ -7,12 +7,12 @@ from ..rdf.paths import Step
 from ..rdf.terms import Term, is_iri
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
 from .answer import Answer, number
-from .indexes import Knowledge
+from .indexes import AnswerIndexes
 from .listings import counting, in_order, listing
-from .query import Query
+from .query import ParsedQuestion
 
 
-def census(known: Knowledge, query: Query) -> Answer | None:
+def census(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """The classes, properties or individuals of the whole graph."""
     graph, taxonomy, what = known.graph, known.taxonomy, query.topic
     # A school's graph has classes of its own.

@@ -4,10 +4,10 @@ from ..ontology.model import Facts, Reached
 from ..rdf.paths import Step
 from ..rdf.terms import Term, is_iri
 from ..rdf.vocabulary import RDFS, SKOS, is_built_in
-from .classification import Taxonomy
+from .classification import Classifier
 
 
-def relatives(taxonomy: Taxonomy, term: Term, upward: bool) -> tuple[Reached, list[Term]]:
+def relatives(taxonomy: Classifier, term: Term, upward: bool) -> tuple[Reached, list[Term]]:
     """All that is strictly above or below a term, and those among them that are next to it."""
     if term in taxonomy.classes:
         return _classes(taxonomy, term, upward)
@@ -28,7 +28,7 @@ def relatives(taxonomy: Taxonomy, term: Term, upward: bool) -> tuple[Reached, li
     return dict(sorted(found.items())), sorted(direct.intersection(found))
 
 
-def _classes(taxonomy: Taxonomy, cls: Term, upward: bool) -> tuple[Reached, list[Term]]:
+def _classes(taxonomy: Classifier, cls: Term, upward: bool) -> tuple[Reached, list[Term]]:
     if upward:
         above = taxonomy.above(cls)
         found = {upper: above[upper] for upper in sorted(taxonomy.named(above)) if cls not in taxonomy.told(upper)}

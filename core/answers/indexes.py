@@ -4,21 +4,21 @@ from functools import cached_property
 
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
-from .classification import Taxonomy
+from .classification import Classifier
 from .lexicon import Lexicon
 from .relations import Relations
-from .verbalisation import Wording
+from .verbalisation import Verbaliser
 
 
-class Knowledge:
+class AnswerIndexes:
     """Each part is built when it is first used."""
 
     def __init__(self, graph: Graph, prefixes: Prefixes) -> None:
-        self.graph, self.wording = graph, Wording(graph, prefixes)
+        self.graph, self.wording = graph, Verbaliser(graph, prefixes)
 
     @cached_property
-    def taxonomy(self) -> Taxonomy:
-        return Taxonomy(self.graph)
+    def taxonomy(self) -> Classifier:
+        return Classifier(self.graph)
 
     @cached_property
     def lexicon(self) -> Lexicon:

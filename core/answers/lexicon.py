@@ -15,8 +15,8 @@ from ..rdf.vocabulary import OWL, RDF, XSD, is_built_in
 from ..text.fuzzy import within_edits
 from ..text.stop_words import word_set
 from ..text.typos import inflects, is_english, may_be_slip
-from .classification import Taxonomy
-from .question_words import FUNCTION_WORDS, Token, Words, key, singular_phrases, singulars, words_of, written
+from .classification import Classifier
+from .question_words import FUNCTION_WORDS, QuestionToken, Words, key, singular_phrases, singulars, words_of, written
 from .verbalisation import personal_name
 
 _LONGEST_NAME = 200
@@ -32,7 +32,7 @@ class Named(NamedTuple):
 
 
 class Lexicon:
-    def __init__(self, graph: Graph, prefixes: Prefixes, taxonomy: Taxonomy) -> None:
+    def __init__(self, graph: Graph, prefixes: Prefixes, taxonomy: Classifier) -> None:
         self._graph, self._prefixes, self._taxonomy = graph, prefixes, taxonomy
         self._exact: _Index = {}
         self._other: _Index = {}  # codes, loose synonyms, and the singular of a name in the plural
@@ -124,7 +124,7 @@ class Lexicon:
     def shortened(self, words: Words) -> tuple[Term, ...]:
         return self._distinct(self._look_up(self._short, words))
 
-    def find(self, span: tuple[Token, ...]) -> Named:
+    def find(self, span: tuple[QuestionToken, ...]) -> Named:
         """The things that the words name best."""
         words = tuple(token.word for token in span)
         if len(span) == 1 and ":" in words[0]:
@@ -184,7 +184,7 @@ class Lexicon:
                     seen.update(graph.objects(term, link), graph.subjects(link, term))
         return tuple(kept)
 
-    def literals(self, span: tuple[Token, ...]) -> tuple[Term, ...]:
+    def literals(self, span: tuple[QuestionToken, ...]) -> tuple[Term, ...]:
         """The values that are written so."""
         said = written(span)
         if _NUMBER.fullmatch(said):
@@ -214,7 +214,7 @@ class Lexicon:
                 yield from sorted({meant for distance, meant in slips if distance == min(slips)[0]})
                 return
 
-    def is_in_proper_name(self, typed: Token, meant: str, term: Term) -> bool:
+    def is_in_proper_name(self, typed: QuestionToken, meant: str, term: Term) -> bool:
         """Whether `meant` is in the name of an individual or in a value, and is no common noun such as "sulfate"."""
         taxonomy = self._taxonomy
         if term in taxonomy.classes or term in taxonomy.properties or taxonomy.is_concept(term):

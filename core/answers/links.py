@@ -9,12 +9,12 @@ from ..ontology.model import Facts, Restriction
 from ..rdf.paths import Step
 from ..rdf.terms import Term, is_blank, is_literal
 from ..rdf.vocabulary import OWL, RDF, RDFS
-from .classification import Taxonomy
+from .classification import Classifier
 
 _POINTING = (OWL.someValuesFrom, OWL.hasValue, OWL.onClass, OWL.allValuesFrom)
 
 
-class Link(NamedTuple):
+class PropertyValue(NamedTuple):
     value: Term
     facts: Facts
     step: Step  # from the subject of the sentence that states the link
@@ -22,7 +22,7 @@ class Link(NamedTuple):
     of_member: bool = False  # whether it holds of an instance of the class asked about, and not of the class
 
 
-def linked(taxonomy: Taxonomy, anchor: Term, step: Step, *, any_member: bool = False) -> list[Link]:
+def linked(taxonomy: Classifier, anchor: Term, step: Step, *, any_member: bool = False) -> list[PropertyValue]:
     """With ``any_member``, a class also stands for each of its instances, as in "Who wrote a book?"."""
     found = {link.value: link for link in reversed(_direct(taxonomy, anchor, step, any_member))}
     for chain in [one for one in taxonomy.narrower_steps(step) if is_transitive(taxonomy, one)]:
@@ -39,16 +39,16 @@ def linked(taxonomy: Taxonomy, anchor: Term, step: Step, *, any_member: bool = F
     return sorted(found.values())
 
 
-def is_transitive(taxonomy: Taxonomy, step: Step) -> bool:
+def is_transitive(taxonomy: Classifier, step: Step) -> bool:
     return (step.predicate, RDF.type, OWL.TransitiveProperty) in taxonomy.graph
 
 
-def _direct(taxonomy: Taxonomy, anchor: Term, step: Step, any_member: bool) -> list[Link]:
+def _direct(taxonomy: Classifier, anchor: Term, step: Step, any_member: bool) -> list[PropertyValue]:
     is_class = taxonomy.is_class(anchor)
     members = taxonomy.members(anchor) if is_class and any_member else {}
     stated, outward = Step(step.predicate), not step.inverse
     found = [
-        Link(value, (*facts, *typing), stated, outward, member != anchor)
+        PropertyValue(value, (*facts, *typing), stated, outward, member != anchor)
         for member, typing in ({anchor: ()} | members).items()
         for value, facts in taxonomy.values(member, step).items()
     ]
@@ -68,11 +68,15 @@ def _direct(taxonomy: Taxonomy, anchor: Term, step: Step, any_member: bool) -> l
         kinds = [
             k for k in kinds if k not in EVERYTHING and not any(is_literal(v) or k in taxonomy.told(v) for v in exact)
         ]
-        found += [Link(has.filler, facts, has.step, True) for has, facts in required if has.filler in (*kinds, *exact)]
+        found += [
+            PropertyValue(has.filler, facts, has.step, True)
+            for has, facts in required
+            if has.filler in (*kinds, *exact)
+        ]
     return found + list(_inward(taxonomy, anchor, step, members))
 
 
-def _inward(taxonomy: Taxonomy, anchor: Term, step: Step, members: Iterable[Term]) -> Iterator[Link]:
+def _inward(taxonomy: Classifier, anchor: Term, step: Step, members: Iterable[Term]) -> Iterator[PropertyValue]:
     """The classes, and their instances, that have a restriction which points at the anchor."""
     graph, steps = taxonomy.graph, taxonomy.narrower_steps(step.reversed())
     fillers = [anchor, *members]
@@ -83,10 +87,12 @@ def _inward(taxonomy: Taxonomy, anchor: Term, step: Step, members: Iterable[Term
             for has in taxonomy.restrictions_at(node):
                 if (has.requires or has.kind == "only") and has.filler == filler and has.step in steps:
                     within = (taxonomy.falls_under(filler, anchor) or ()) if filler != anchor else ()
-                    yield from (Link(term, (*facts, *within), has.step, False) for term, facts in _bound(taxonomy, has))
+                    yield from (
+                        PropertyValue(term, (*facts, *within), has.step, False) for term, facts in _bound(taxonomy, has)
+                    )
 
 
-def _bound(taxonomy: Taxonomy, has: Restriction) -> Iterator[tuple[Term, Facts]]:
+def _bound(taxonomy: Classifier, has: Restriction) -> Iterator[tuple[Term, Facts]]:
     """The classes and individuals under a restriction. For an "only", those that also have some value."""
     for lower in taxonomy.told_below(has.node):
         path = taxonomy.told(lower).get(has.node, ())
@@ -96,7 +102,7 @@ def _bound(taxonomy: Taxonomy, has: Restriction) -> Iterator[tuple[Term, Facts]]
             yield from ((term, (*facts, *why)) for why in reasons[:1])
 
 
-def ends(taxonomy: Taxonomy, step: Step) -> list[Term]:
+def ends(taxonomy: Classifier, step: Step) -> list[Term]:
     """The classes that are declared for where a step arrives."""
     graph = taxonomy.graph
     ways = [step, *(one for one in taxonomy.narrower_steps(step) if step in taxonomy.narrower_steps(one))]
@@ -109,14 +115,14 @@ def ends(taxonomy: Taxonomy, step: Step) -> list[Term]:
     return [cls for cls in dict.fromkeys(found) if cls not in EVERYTHING]
 
 
-def may_be(taxonomy: Taxonomy, term: Term, classes: list[Term]) -> bool:
+def may_be(taxonomy: Classifier, term: Term, classes: list[Term]) -> bool:
     """Whether a thing is in one of the classes, or is of a kind that one of them narrows: a person may be an author."""
     kinds = [term] if term in taxonomy.classes else taxonomy.types(term)
     wider = any(kind in taxonomy.told(cls) for kind in kinds for cls in classes)
     return wider or any(taxonomy.falls_under(term, cls) is not None for cls in classes)
 
 
-def may_start(taxonomy: Taxonomy, anchor: Term, step: Step) -> bool:
+def may_start(taxonomy: Classifier, anchor: Term, step: Step) -> bool:
     """Whether such a thing can have the property: it is in the domain, or others of its kind have a value."""
     graph = taxonomy.graph
     if is_literal(anchor):

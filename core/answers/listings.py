@@ -7,11 +7,11 @@ from ..ontology.model import Reached
 from ..rdf.terms import Term
 from ..text.english import counted
 from .answer import Answer, number
-from .indexes import Knowledge
-from .query import INCOMPLETE, Query
+from .indexes import AnswerIndexes
+from .query import INCOMPLETE, ParsedQuestion
 
 
-def counting(answer: Answer | None, query: Query) -> Answer | None:
+def counting(answer: Answer | None, query: ParsedQuestion) -> Answer | None:
     if answer is None or not query.count:
         return answer
     if query.topic in ("definition", "restrictions"):
@@ -20,12 +20,14 @@ def counting(answer: Answer | None, query: Query) -> Answer | None:
     return replace(answer, intent="count", values=() if unsure else (number(len(answer.values)),))
 
 
-def listing(known: Knowledge, query: Query, found: Reached, said: str, notes: Iterable[str] = ()) -> Answer:
+def listing(
+    known: AnswerIndexes, query: ParsedQuestion, found: Reached, said: str, notes: Iterable[str] = ()
+) -> Answer:
     facts = tuple(fact for group in found.values() for fact in group)
     return Answer(said, query.topic, (query.thing,) if query.thing else (), tuple(found), facts, tuple(notes))
 
 
-def listing_of(known: Knowledge, query: Query, found: Reached, one: str, many: str = "") -> Answer:
+def listing_of(known: AnswerIndexes, query: ParsedQuestion, found: Reached, one: str, many: str = "") -> Answer:
     wording = known.wording
     name = wording.name(query.thing)
     if not found:
@@ -34,14 +36,14 @@ def listing_of(known: Knowledge, query: Query, found: Reached, one: str, many: s
     return listing(known, query, found, said.removesuffix(".") + ".")
 
 
-def in_order(known: Knowledge, terms: Iterable[Term]) -> str:
+def in_order(known: AnswerIndexes, terms: Iterable[Term]) -> str:
     terms = list(terms)
     return known.wording.names(
         sorted(terms, key=lambda t: known.wording.name(t).casefold()) if len(terms) < 1000 else terms
     )
 
 
-def incomplete(known: Knowledge, cls: Term) -> list[str]:
+def incomplete(known: AnswerIndexes, cls: Term) -> list[str]:
     taxonomy = known.taxonomy
     unsure = cls in taxonomy.classes and taxonomy.is_defined(cls)
     return [INCOMPLETE.format(known.wording.name(cls))] * unsure

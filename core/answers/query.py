@@ -9,7 +9,7 @@ INCOMPLETE = "The list may be incomplete: {} is defined by conditions, and a ful
 
 
 @dataclass(frozen=True)
-class Query:
+class ParsedQuestion:
     thing: Term = ""  # X, what the question is about
     value: tuple[Term, ...] = ()  # Y, a second thing, with the literals that are written like it
     kind: Term = ""  # K, the class that the results must be in

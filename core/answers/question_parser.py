@@ -11,15 +11,15 @@ from ..shapes.from_owl.expressions import CONSTRUCTORS
 from ..text.stop_words import PREPOSITIONS
 from .answer import Ambiguous, Answer
 from .follow_ups import POSSESSIVES
-from .grammar import BARE, LEAD, OPENINGS, TABLES, TAIL, WORDS, Opening, Pattern
-from .indexes import Knowledge
+from .grammar import BARE, LEAD, OPENINGS, TABLES, TAIL, WORDS, Opening, QuestionPattern
+from .indexes import AnswerIndexes
 from .patterns import Span, matches
-from .query import Query
-from .question_words import Token, written
+from .query import ParsedQuestion
+from .question_words import QuestionToken, written
 from .slots import Filling, Slots
 from .yes_no import existence
 
-Tokens = tuple[Token, ...]
+Tokens = tuple[QuestionToken, ...]
 _MOST_TRIED, _MOST_TYPOS = 64, 2
 
 
@@ -27,12 +27,12 @@ class Reading(NamedTuple):
     result: Answer | Ambiguous
     tokens: Tokens
     spans: dict[str, Span]
-    query: Query
+    query: ParsedQuestion
     opening: int  # the number of words in it
     guessed: bool
 
 
-def read(known: Knowledge, tokens: Tokens, focus: Sequence[Term], chosen: Mapping[str, Term]) -> Reading | None:
+def read(known: AnswerIndexes, tokens: Tokens, focus: Sequence[Term], chosen: Mapping[str, Term]) -> Reading | None:
     """As typed if that can be read, and else with its typos mended, if there is just one way to."""
     if found := _read(known, tokens, focus, chosen):
         return found
@@ -62,7 +62,7 @@ def read(known: Knowledge, tokens: Tokens, focus: Sequence[Term], chosen: Mappin
     return found
 
 
-def _read(known: Knowledge, tokens: Tokens, focus: Sequence[Term], chosen: Mapping[str, Term]) -> Reading | None:
+def _read(known: AnswerIndexes, tokens: Tokens, focus: Sequence[Term], chosen: Mapping[str, Term]) -> Reading | None:
     silent = None
     for variant in dict.fromkeys((tokens, _plain(tokens))):
         for reading in _readings(Slots(known, variant, focus, chosen)):
@@ -87,7 +87,7 @@ def _plain(tokens: Tokens) -> Tokens:
         tokens = tokens[: next(ends, None)]
     if len(tokens) > 2 and tokens[0].word in PREPOSITIONS and tokens[1].word in ("which", "what", "whom", "how"):
         tokens = (*tokens[1:], tokens[0]._replace(joined=" "))
-    owner = Token("'s", "'s", "")
+    owner = QuestionToken("'s", "'s", "")
     return tuple(
         part
         for at, token in enumerate(tokens, 1)
@@ -118,17 +118,19 @@ def _readings(slots: Slots) -> Iterator[Reading]:
 
 
 def _resolve(
-    slots: Slots, opening: Opening, pattern: Pattern, spans: dict[str, Span], fillings: dict[str, Filling]
-) -> tuple[Answer | Ambiguous, Query] | None:
+    slots: Slots, opening: Opening, pattern: QuestionPattern, spans: dict[str, Span], fillings: dict[str, Filling]
+) -> tuple[Answer | Ambiguous, ParsedQuestion] | None:
     """Try each thing that the names may mean. The question settles a name if only one of them makes sense in it."""
     steps = next((slots.steps(slot, *span) for slot, span in spans.items() if slot in "NSVWT"), ())
     topic = next((slots.topic(slot, *span) for slot, span in spans.items() if slot in TABLES), "")
-    base = Query(steps=steps, topic=topic, count=opening.mode == "count", who=slots.words[0] in ("who", "whom"))
+    base = ParsedQuestion(
+        steps=steps, topic=topic, count=opening.mode == "count", who=slots.words[0] in ("who", "whom")
+    )
     picks = list(islice(product(*(filling.terms or ("",) for filling in fillings.values())), _MOST_TRIED + 1))
     if len(picks) > _MOST_TRIED:
         crowded = max(fillings.values(), key=lambda filling: len(filling.terms))
         return Ambiguous(crowded.mention, crowded.terms), base
-    found: list[tuple[dict[str, Term], Query, Answer]] = []
+    found: list[tuple[dict[str, Term], ParsedQuestion, Answer]] = []
     for terms in picks:
         pick = dict(zip(fillings, terms, strict=True))
         value = [term for slot in "YA" if slot in pick for term in (pick[slot], *fillings[slot].literals) if term]
@@ -147,8 +149,8 @@ def _resolve(
 
 
 def _preferred(
-    known: Knowledge, found: list[tuple[dict[str, Term], Query, Answer]], fillings: dict[str, Filling]
-) -> list[tuple[dict[str, Term], Query, Answer]]:
+    known: AnswerIndexes, found: list[tuple[dict[str, Term], ParsedQuestion, Answer]], fillings: dict[str, Filling]
+) -> list[tuple[dict[str, Term], ParsedQuestion, Answer]]:
     """Of a class Supplier and a property supplier, "a supplier" is the class. An unused namesake is no rival."""
     taxonomy = known.taxonomy
     if "K" in fillings:
@@ -170,7 +172,7 @@ def _finished(
     guesses = [f"Read “{f.mention}” as {wording.name(pick[slot])}." for slot, f in fillings.items() if f.guessed]
     for slot in sorted(fillings, key=spans.__getitem__, reverse=True):
         if fillings[slot].pronoun and slot != "A":
-            tokens[slice(*spans[slot])] = [Token(pick[slot], pick[slot])]
+            tokens[slice(*spans[slot])] = [QuestionToken(pick[slot], pick[slot])]
     return replace(
         answer,
         text=" ".join([*guesses, *_total(answer), answer.text]),

@@ -42,25 +42,25 @@ _TOKEN = re.compile(
 )
 
 
-class Token(NamedTuple):
+class QuestionToken(NamedTuple):
     word: str
     written: str
     joined: str = " "  # what stood before it
 
 
-def tokens(sentence: str) -> tuple[Token, ...]:
+def tokens(sentence: str) -> tuple[QuestionToken, ...]:
     """
     >>> [token.word for token in tokens("Is Zoë's ex:Cat > 1.5?")]
     ['is', 'zoe', "'s", 'ex:cat', '>', '1.5']
     """
     found, end = [], 0
     for match in _TOKEN.finditer(sentence):
-        found.append(Token("'s" if match["owner"] else fold(match[0]), match[0], sentence[end : match.start()]))
+        found.append(QuestionToken("'s" if match["owner"] else fold(match[0]), match[0], sentence[end : match.start()]))
         end = match.end()
     return tuple(found)
 
 
-def written(span: tuple[Token, ...]) -> str:
+def written(span: tuple[QuestionToken, ...]) -> str:
     return "".join(token.joined * bool(place) + token.written for place, token in enumerate(span))
 
 

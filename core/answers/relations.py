@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from ..rdf.paths import Step
 from ..rdf.terms import Term
 from ..text.stop_words import ARTICLES, BE, HAVE, PREPOSITIONS, word_set
-from .classification import Taxonomy
+from .classification import Classifier
 from .lexicon import Lexicon
 from .question_words import PAST, Words, doer_stem, is_verb_form, key, singular_phrases, verb_stem
 
@@ -49,7 +49,7 @@ def _turned(steps: Iterable[Step]) -> Steps:
 
 
 class Relations:
-    def __init__(self, taxonomy: Taxonomy, lexicon: Lexicon) -> None:
+    def __init__(self, taxonomy: Classifier, lexicon: Lexicon) -> None:
         self._taxonomy, self._lexicon = taxonomy, lexicon
         self._whole: _Index = {}
         self._nouns: _Index = {}

@@ -9,8 +9,8 @@ from ..rdf.terms import Term
 from ..text.stop_words import ARTICLES, BE
 from .follow_ups import POSSESSIVES, PRONOUNS
 from .grammar import TABLES, WORDS
-from .indexes import Knowledge
-from .question_words import Token, key, singular_phrases, singulars, words_of, written
+from .indexes import AnswerIndexes
+from .question_words import QuestionToken, key, singular_phrases, singulars, words_of, written
 from .relations import Steps
 from .values import inside
 
@@ -29,7 +29,7 @@ class Filling(NamedTuple):
 
 class Slots:
     def __init__(
-        self, known: Knowledge, tokens: Sequence[Token], focus: Sequence[Term], chosen: Mapping[str, Term]
+        self, known: AnswerIndexes, tokens: Sequence[QuestionToken], focus: Sequence[Term], chosen: Mapping[str, Term]
     ) -> None:
         self.known, self.tokens, self._focus = known, tuple(tokens), tuple(dict.fromkeys(focus))
         self.words = tuple(token.word for token in tokens)

@@ -11,9 +11,9 @@ from .answer import Answer
 from .definitions import conditions, definition
 from .domains_and_ranges import domain_or_range, properties_at
 from .hierarchies import relatives
-from .indexes import Knowledge
+from .indexes import AnswerIndexes
 from .listings import counting, in_order, incomplete, listing, listing_of
-from .query import Query
+from .query import ParsedQuestion
 
 _NOUNS = {
     "class": ("superclass", "superclasses", "subclass", "subclasses"),
@@ -22,23 +22,23 @@ _NOUNS = {
 }
 
 
-def structure(known: Knowledge, query: Query) -> Answer | None:
+def structure(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """For a class, a property or a concept. An individual's "parents" and "type" are first looked for as properties."""
     return topic(known, query) if sort_of(known, query.thing) in _NOUNS else None
 
 
-def topic(known: Knowledge, query: Query) -> Answer | None:
+def topic(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     return counting(_TOPICS[query.topic](known, query), query)
 
 
-def sort_of(known: Knowledge, term: Term) -> str:
+def sort_of(known: AnswerIndexes, term: Term) -> str:
     taxonomy = known.taxonomy
     if term in taxonomy.classes or term in taxonomy.properties:
         return "class" if term in taxonomy.classes else "property"
     return "concept" if taxonomy.is_concept(term) else "individual"
 
 
-def _tree(known: Knowledge, query: Query) -> Answer | None:
+def _tree(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     if (sort := sort_of(known, query.thing)) not in _NOUNS:
         return None
     upward, name = query.topic in ("parents", "ancestors"), known.wording.name(query.thing)
@@ -66,7 +66,7 @@ def _tree(known: Knowledge, query: Query) -> Answer | None:
     return listing(known, query, found, said, notes)
 
 
-def _kinds(known: Knowledge, query: Query) -> Answer | None:
+def _kinds(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """The types of a class are below it, and those of an individual above. Grapes may be a class's instances."""
     if sort_of(known, query.thing) == "individual":
         return _types(known, query)
@@ -76,7 +76,7 @@ def _kinds(known: Knowledge, query: Query) -> Answer | None:
     return answer
 
 
-def _instances(known: Knowledge, query: Query) -> Answer | None:
+def _instances(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     taxonomy, cls = known.taxonomy, query.thing
     if cls not in taxonomy.classes:
         return None
@@ -95,7 +95,7 @@ def _instances(known: Knowledge, query: Query) -> Answer | None:
     return replace(answer, notes=tuple(notes))
 
 
-def _examples(known: Knowledge, query: Query) -> Answer | None:
+def _examples(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     if known.taxonomy.members(query.thing) or (
         query.thing in known.taxonomy.classes and not known.taxonomy.below(query.thing)
     ):
@@ -108,17 +108,17 @@ def _examples(known: Knowledge, query: Query) -> Answer | None:
     return answer
 
 
-def _class_members(known: Knowledge, query: Query) -> Answer | None:
+def _class_members(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Where groups have members, the members of a Group are not the groups."""
     return None if known.relations.noun(("member",)) else _instances(known, replace(query, topic="instances"))
 
 
-def members(known: Knowledge, query: Query) -> Answer | None:
+def members(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Which pizzas are there: the instances, or failing those the kinds."""
     return topic(known, replace(query, thing=query.kind, topic="examples"))
 
 
-def members_of_both(known: Knowledge, query: Query) -> Answer | None:
+def members_of_both(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Which toppings are spicy."""
     taxonomy, wording = known.taxonomy, known.wording
     if query.thing not in taxonomy.classes or query.thing == query.kind:
@@ -135,7 +135,7 @@ def members_of_both(known: Knowledge, query: Query) -> Answer | None:
     return members(known, replace(query, kind=query.thing)) if query.kind in taxonomy.told(query.thing) else None
 
 
-def _types(known: Knowledge, query: Query) -> Answer | None:
+def _types(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     taxonomy, term = known.taxonomy, query.thing
     if term in taxonomy.classes:
         return None
@@ -146,7 +146,7 @@ def _types(known: Knowledge, query: Query) -> Answer | None:
     return listing(known, query, found, f"{known.wording.name(term)} is an instance of {in_order(known, found)}.")
 
 
-def classification(known: Knowledge, query: Query) -> Answer | None:
+def classification(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """What kind of pizza is X."""
     if query.kind and known.taxonomy.falls_under(query.thing, query.kind) is None:
         return None
@@ -154,7 +154,7 @@ def classification(known: Knowledge, query: Query) -> Answer | None:
     return None if query.count else topic(known, replace(query, topic="types" if is_individual else "parents"))
 
 
-def _siblings(known: Knowledge, query: Query) -> Answer | None:
+def _siblings(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     if sort_of(known, query.thing) not in _NOUNS:
         return None
     above, parents = relatives(known.taxonomy, query.thing, upward=True)
@@ -166,7 +166,7 @@ def _siblings(known: Knowledge, query: Query) -> Answer | None:
     return listing_of(known, query, found, "sibling")
 
 
-def _restrictions(known: Knowledge, query: Query) -> Answer | None:
+def _restrictions(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     taxonomy, wording, term = known.taxonomy, known.wording, query.thing
     if term not in taxonomy.classes:
         return None
@@ -178,7 +178,7 @@ def _restrictions(known: Knowledge, query: Query) -> Answer | None:
     return replace(listing(known, query, found, said), values=values)
 
 
-def _disjoint(known: Knowledge, query: Query) -> Answer | None:
+def _disjoint(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     taxonomy = known.taxonomy
     if query.thing not in taxonomy.classes:
         return None
@@ -196,8 +196,8 @@ def _disjoint(known: Knowledge, query: Query) -> Answer | None:
     )
 
 
-def _either_way(one: str, *links: Term) -> Callable[[Knowledge, Query], Answer | None]:
-    def answer(known: Knowledge, query: Query) -> Answer | None:
+def _either_way(one: str, *links: Term) -> Callable[[AnswerIndexes, ParsedQuestion], Answer | None]:
+    def answer(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
         graph, term = known.graph, query.thing
         found = {o: ((term, p, o),) for p in links for o in graph.objects(term, p)}
         found |= {s: ((s, p, term),) for p in links for s in graph.subjects(p, term)}
@@ -206,7 +206,7 @@ def _either_way(one: str, *links: Term) -> Callable[[Knowledge, Query], Answer |
     return answer
 
 
-def _labels(known: Knowledge, query: Query) -> Answer | None:
+def _labels(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     found: dict[Term, Facts] = {}
     for name in known.taxonomy.names(query.thing):
         if query.topic == "labels" or name.text != known.wording.name(query.thing):
@@ -214,12 +214,12 @@ def _labels(known: Knowledge, query: Query) -> Answer | None:
     return listing_of(known, query, found, query.topic[:-1]) if found or query.topic != "labels" else None
 
 
-def _address(known: Knowledge, query: Query) -> Answer:
+def _address(known: AnswerIndexes, query: ParsedQuestion) -> Answer:
     said = f"The IRI of {known.wording.name(query.thing)} is {query.thing}."
     return listing(known, query, {query.thing: tuple(known.graph.triples(query.thing)[:1])}, said)
 
 
-_TOPICS: dict[str, Callable[[Knowledge, Query], Answer | None]] = {
+_TOPICS: dict[str, Callable[[AnswerIndexes, ParsedQuestion], Answer | None]] = {
     **dict.fromkeys(("parents", "ancestors", "children", "descendants"), _tree),
     "kinds": _kinds,
     "types": _types,

@@ -12,9 +12,9 @@ from ..rdf.vocabulary import OWL, RDFS
 from ..text.english import counted
 from ..text.stop_words import word_set
 from .answer import Answer, number
-from .indexes import Knowledge
-from .links import Link, ends, is_transitive, linked, may_start
-from .query import INCOMPLETE, Query
+from .indexes import AnswerIndexes
+from .links import PropertyValue, ends, is_transitive, linked, may_start
+from .query import INCOMPLETE, ParsedQuestion
 from .relations import Steps
 from .verbalisation import joined
 
@@ -22,7 +22,7 @@ _SOMEBODY = word_set("person human agent employee member user customer student")
 _NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?")
 
 
-def objects(known: Knowledge, query: Query) -> Answer | None:
+def objects(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """The manager of X; what X is part of."""
     taxonomy, thing = known.taxonomy, query.thing
     links = _gather(known, [thing], query.steps, query.kind, any_member=False)
@@ -40,7 +40,7 @@ def objects(known: Knowledge, query: Query) -> Answer | None:
     return _answer(known, thing, links, query) if links else _silence(known, thing, query.steps, query)
 
 
-def subjects(known: Knowledge, query: Query) -> Answer | None:
+def subjects(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Who manages Y; which pizzas have topping Y."""
     steps = tuple(step.reversed() for step in query.steps)
     links = _gather(known, query.value, steps, query.kind, any_member=True)
@@ -55,7 +55,7 @@ def subjects(known: Knowledge, query: Query) -> Answer | None:
     return answer
 
 
-def owned(known: Knowledge, query: Query) -> Answer | None:
+def owned(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Which cheeses does X have: the property goes unnamed."""
     steps = fitting(known, query.kind)
     if query.thing not in known.taxonomy.classes:  # having a father is not having a man
@@ -63,7 +63,7 @@ def owned(known: Knowledge, query: Query) -> Answer | None:
     return _if_found(objects(known, replace(query, steps=steps)))
 
 
-def by_range(known: Knowledge, query: Query) -> Answer | None:
+def by_range(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """The author of X, if just one of the properties that X can have leads to authors."""
     taxonomy = known.taxonomy
     steps = [Step(p) for p in known.graph.subjects(RDFS.range, query.kind) if may_start(taxonomy, query.thing, Step(p))]
@@ -72,12 +72,12 @@ def by_range(known: Knowledge, query: Query) -> Answer | None:
     return _if_found(objects(known, replace(query, steps=tuple(steps), kind="")))
 
 
-def owners(known: Knowledge, query: Query) -> Answer | None:
+def owners(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Which pizzas have Y."""
     return _if_fitting(known, query, subjects(known, replace(query, steps=fitting(known, query.value[0]))))
 
 
-def holders(known: Knowledge, query: Query) -> Answer | None:
+def holders(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Which employees have a manager."""
     taxonomy, wording = known.taxonomy, known.wording
     found = {
@@ -94,27 +94,27 @@ def holders(known: Knowledge, query: Query) -> Answer | None:
     return Answer(said, "count" if query.count else "values", (query.kind,), values, _facts(found.values()))
 
 
-def container(known: Knowledge, query: Query) -> Answer | None:
+def container(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """In which department is X."""
     return _if_found(objects(known, replace(query, steps=known.relations.inside([query.kind]))))
 
 
-def contents(known: Knowledge, query: Query) -> Answer | None:
+def contents(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Who is in Y."""
     return _if_fitting(known, query, subjects(known, replace(query, steps=inside(known, query.value[0]))))
 
 
-def place(known: Knowledge, query: Query) -> Answer | None:
+def place(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     return _if_found(objects(known, replace(query, steps=known.relations.place())))
 
 
-def inside(known: Knowledge, value: Term) -> Steps:
+def inside(known: AnswerIndexes, value: Term) -> Steps:
     """A property named after a place or a group puts a thing in it. One named "manager" does not."""
     kinds = [] if is_literal(value) else known.taxonomy.named(known.taxonomy.told(value))
     return known.relations.inside(kinds)
 
 
-def fitting(known: Knowledge, value: Term) -> Steps:
+def fitting(known: AnswerIndexes, value: Term) -> Steps:
     """The properties that a bare "has" may mean before this value: those whose range it is in, or that have none."""
     taxonomy = known.taxonomy
 
@@ -130,7 +130,7 @@ def _if_found(answer: Answer | None) -> Answer | None:
     return answer if answer and answer.values and answer.facts else None
 
 
-def _if_fitting(known: Knowledge, query: Query, answer: Answer | None) -> Answer | None:
+def _if_fitting(known: AnswerIndexes, query: ParsedQuestion, answer: Answer | None) -> Answer | None:
     """The cities in France do not answer "Who is in France?"."""
 
     def is_somebody(term: Term) -> bool:
@@ -141,7 +141,9 @@ def _if_fitting(known: Knowledge, query: Query, answer: Answer | None) -> Answer
     )
 
 
-def _gather(known: Knowledge, anchors: Sequence[Term], steps: Steps, kind: Term, any_member: bool) -> list[Link]:
+def _gather(
+    known: AnswerIndexes, anchors: Sequence[Term], steps: Steps, kind: Term, any_member: bool
+) -> list[PropertyValue]:
     taxonomy, found = known.taxonomy, {}
     # The narrowest property first, so that a topping is not called an ingredient.
     for step in sorted(steps, key=lambda step: (len(taxonomy.narrower_steps(step)), step)):
@@ -158,16 +160,16 @@ def _gather(known: Knowledge, anchors: Sequence[Term], steps: Steps, kind: Term,
     return distinct
 
 
-def _one_level(known: Knowledge, links: list[Link]) -> list[Link]:
+def _one_level(known: AnswerIndexes, links: list[PropertyValue]) -> list[PropertyValue]:
     """Individuals and classes do not add up, so classes are the answer only where there are no individuals."""
     return [link for link in links if not known.taxonomy.is_class(link.value)] or links
 
 
-def _covers(known: Knowledge, kind: Term, steps: Steps) -> bool:
+def _covers(known: AnswerIndexes, kind: Term, steps: Steps) -> bool:
     return any(kind in known.taxonomy.told(cls) for step in steps for cls in ends(known.taxonomy, step))
 
 
-def _bounds(known: Knowledge, thing: Term, steps: Steps) -> list[tuple[Restriction, Facts]]:
+def _bounds(known: AnswerIndexes, thing: Term, steps: Steps) -> list[tuple[Restriction, Facts]]:
     """The restrictions that say "only" or how many."""
     taxonomy = known.taxonomy
     found = taxonomy.restrictions(taxonomy.told(thing))
@@ -176,7 +178,11 @@ def _bounds(known: Knowledge, thing: Term, steps: Steps) -> list[tuple[Restricti
 
 
 def _with_bounds(
-    known: Knowledge, thing: Term, links: list[Link], bounds: list[tuple[Restriction, Facts]], query: Query
+    known: AnswerIndexes,
+    thing: Term,
+    links: list[PropertyValue],
+    bounds: list[tuple[Restriction, Facts]],
+    query: ParsedQuestion,
 ) -> Answer | None:
     taxonomy, wording = known.taxonomy, known.wording
     if query.count:
@@ -196,12 +202,12 @@ def _with_bounds(
     return replace(answer, text=" ".join(said), intent="restrictions", facts=_facts([answer.facts, *shown]))
 
 
-def _allowed(known: Knowledge, has: Restriction) -> set[Term]:
+def _allowed(known: AnswerIndexes, has: Restriction) -> set[Term]:
     return set(known.taxonomy.parts(has.filler))
 
 
 def _how_many_required(
-    known: Knowledge, thing: Term, links: list[Link], bounds: list[tuple[Restriction, Facts]]
+    known: AnswerIndexes, thing: Term, links: list[PropertyValue], bounds: list[tuple[Restriction, Facts]]
 ) -> Answer | None:
     """Restrictions give a number only if they state one, or close the list of kinds."""
     wording, values = known.wording, {link.value for link in links}
@@ -221,7 +227,7 @@ def _how_many_required(
     return Answer(" ".join(said), "count", (thing,), (), _facts([*(k.facts for k in links), *(f for _, f in bounds)]))
 
 
-def _answer(known: Knowledge, anchor: Term, links: list[Link], query: Query) -> Answer:
+def _answer(known: AnswerIndexes, anchor: Term, links: list[PropertyValue], query: ParsedQuestion) -> Answer:
     taxonomy, wording = known.taxonomy, known.wording
     # "How many pages does it have?" asks for the value, when that is a number.
     amounts = [link for link in links if query.count and is_literal(link.value) and _NUMBER.fullmatch(text(link.value))]
@@ -244,7 +250,7 @@ def _answer(known: Knowledge, anchor: Term, links: list[Link], query: Query) -> 
     return Answer(said, "restrictions" if by_class else "values", about, values, facts, tuple(notes))
 
 
-def _unchained(known: Knowledge, links: list[Link]) -> list[str]:
+def _unchained(known: AnswerIndexes, links: list[PropertyValue]) -> list[str]:
     taxonomy, values = known.taxonomy, {link.value for link in links}
     for link in links[:50]:
         onward = link.step if link.outward else link.step.reversed()
@@ -254,7 +260,7 @@ def _unchained(known: Knowledge, links: list[Link]) -> list[str]:
     return []
 
 
-def _sentences(known: Knowledge, anchor: Term, links: list[Link]) -> list[str]:
+def _sentences(known: AnswerIndexes, anchor: Term, links: list[PropertyValue]) -> list[str]:
     wording, groups = known.wording, {}
     for link in links:
         groups.setdefault((not link.outward, link.step, link.of_member), []).append(link.value)
@@ -273,11 +279,11 @@ def _sentences(known: Knowledge, anchor: Term, links: list[Link]) -> list[str]:
     return [sentence.removesuffix(".") + "." for sentence in said]
 
 
-def _subject(known: Knowledge, term: Term) -> str:
+def _subject(known: AnswerIndexes, term: Term) -> str:
     return f"{'Every ' * (term in known.taxonomy.classes)}{known.wording.name(term)}"
 
 
-def _silence(known: Knowledge, anchor: Term, steps: Steps, query: Query) -> Answer | None:
+def _silence(known: AnswerIndexes, anchor: Term, steps: Steps, query: ParsedQuestion) -> Answer | None:
     """Said only where the property is one that the thing could have. Elsewhere the question means something else."""
     taxonomy, wording = known.taxonomy, known.wording
     steps = tuple(step for step in steps if may_start(taxonomy, anchor, step))
@@ -296,11 +302,11 @@ def _silence(known: Knowledge, anchor: Term, steps: Steps, query: Query) -> Answ
     return Answer(f"The graph does not say that {claim}.", "values", (anchor,))
 
 
-def _below_range(known: Knowledge, kind: Term, steps: Steps) -> bool:
+def _below_range(known: AnswerIndexes, kind: Term, steps: Steps) -> bool:
     return any(cls in known.taxonomy.told(kind) for step in steps for cls in ends(known.taxonomy, step))
 
 
-def _properties(known: Knowledge, steps: Steps) -> str:
+def _properties(known: AnswerIndexes, steps: Steps) -> str:
     return joined(list(dict.fromkeys(f"“{known.wording.property_words(step.predicate)}”" for step in steps)), "or")
 
 

@@ -61,7 +61,7 @@ def personal_name(graph: Graph, term: Term) -> str | None:
 
 
 @dataclass(frozen=True)
-class Wording:
+class Verbaliser:
     graph: Graph
     prefixes: Prefixes
 

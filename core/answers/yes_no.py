@@ -12,9 +12,9 @@ from ..rdf.vocabulary import OWL, RDF, RDFS
 from ..text.english import with_article
 from .answer import Answer, truth
 from .hierarchies import relatives
-from .indexes import Knowledge
+from .indexes import AnswerIndexes
 from .links import ends, linked, may_be, may_start
-from .query import Query
+from .query import ParsedQuestion
 from .question_words import words_of
 from .relations import Steps
 from .structure import sort_of, topic
@@ -24,7 +24,9 @@ _MOST_REASONS = 4
 _NOTHING = ("", "0", "0.0", "false", "no", "none")
 
 
-def _verdict(known: Knowledge, query: Query, claim: str, yes: Facts | None, no: Facts | None = None) -> Answer:
+def _verdict(
+    known: AnswerIndexes, query: ParsedQuestion, claim: str, yes: Facts | None, no: Facts | None = None
+) -> Answer:
     about = (query.thing,)
     if yes is None and no is None:
         return Answer(f"The graph does not say whether {claim}.", "yes/no", about)
@@ -37,11 +39,11 @@ def _verdict(known: Knowledge, query: Query, claim: str, yes: Facts | None, no: 
     return Answer(" ".join(["No.", *shown]), "yes/no", about, (truth(False),), no or ())
 
 
-def _subject(known: Knowledge, term: Term) -> str:
+def _subject(known: AnswerIndexes, term: Term) -> str:
     return f"{'every ' * (term in known.taxonomy.classes)}{known.wording.name(term)}"
 
 
-def subsumption(known: Knowledge, query: Query) -> Answer | None:
+def subsumption(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Is X a Y; is X a kind of Y."""
     taxonomy, wording, lower, upper = known.taxonomy, known.wording, query.thing, query.value[0]
     if upper in taxonomy.classes and lower not in taxonomy.properties:
@@ -60,11 +62,11 @@ def subsumption(known: Knowledge, query: Query) -> Answer | None:
     return _verdict(known, query, claim, relatives(taxonomy, lower, upward=True)[0].get(upper))
 
 
-def among_structure(known: Knowledge, query: Query) -> Answer | None:
+def among_structure(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     return among(known, query) if sort_of(known, query.thing) != "individual" else None
 
 
-def among(known: Knowledge, query: Query) -> Answer | None:
+def among(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Is Y a parent of X; is Y the domain of X."""
     other, wording = query.value[0], known.wording
     turned = replace(query, thing=other, value=(query.thing,))
@@ -83,7 +85,7 @@ def among(known: Knowledge, query: Query) -> Answer | None:
     return Answer(said, "yes/no", (query.thing,), (), listing.facts)
 
 
-def disjointness(known: Knowledge, query: Query) -> Answer | None:
+def disjointness(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     taxonomy, a, b = known.taxonomy, query.thing, query.value[0]
     if a not in taxonomy.classes or b not in taxonomy.classes:
         return None
@@ -94,7 +96,7 @@ def disjointness(known: Knowledge, query: Query) -> Answer | None:
     return _verdict(known, query, f"{known.wording.names([a, b])} are disjoint", yes, no)
 
 
-def sameness(known: Knowledge, query: Query) -> Answer | None:
+def sameness(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     taxonomy, a, b = known.taxonomy, query.thing, query.value[0]
     if is_literal(b) or sort_of(known, a) != sort_of(known, b) or a in taxonomy.properties:
         return None
@@ -108,7 +110,7 @@ def sameness(known: Knowledge, query: Query) -> Answer | None:
     return _verdict(known, query, claim, taxonomy.aliases(a).get(b), apart or None)
 
 
-def characteristic(known: Knowledge, query: Query) -> Answer | None:
+def characteristic(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Is X transitive."""
     if query.thing not in known.taxonomy.properties:
         return None
@@ -117,7 +119,7 @@ def characteristic(known: Knowledge, query: Query) -> Answer | None:
     return _verdict(known, query, claim, (fact,) if fact in known.graph else None)
 
 
-def relation(known: Knowledge, query: Query) -> Answer | None:
+def relation(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Is X part of Y; does X have topping Y."""
     if found := _affirmed(known, query, query.steps):
         return found
@@ -127,7 +129,7 @@ def relation(known: Knowledge, query: Query) -> Answer | None:
     return _denied(known, query, steps) if steps else None
 
 
-def possession(known: Knowledge, query: Query) -> Answer | None:
+def possession(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Does X have Y. "No" is said of the narrowest properties that are declared for such a value."""
     taxonomy, steps = known.taxonomy, fitting(known, query.value[0])
     if found := _affirmed(known, query, steps):
@@ -143,12 +145,12 @@ def possession(known: Knowledge, query: Query) -> Answer | None:
     return _denied(known, query, narrowest) if narrowest and alike else None
 
 
-def containment(known: Knowledge, query: Query) -> Answer | None:
+def containment(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Is X in Y."""
     return _affirmed(known, query, inside(known, query.value[0]))
 
 
-def presence(known: Knowledge, query: Query) -> Answer | None:
+def presence(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Does X have a manager."""
     listing = objects(known, query)
     # A property "children" with the value 0 does not give anybody children.
@@ -157,7 +159,7 @@ def presence(known: Knowledge, query: Query) -> Answer | None:
     return existence(listing)
 
 
-def flag(known: Knowledge, query: Query) -> Answer | None:
+def flag(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Is X active, where a property holds true or false."""
     listing = objects(known, query)
     if listing is None or listing.values not in ((truth(True),), (truth(False),)):
@@ -174,14 +176,14 @@ def existence(listing: Answer | None) -> Answer | None:
     return replace(listing, text=f"Yes. {listing.text}", intent="yes/no", values=(truth(True),))
 
 
-def _claim(known: Knowledge, query: Query, step: Step) -> str:
+def _claim(known: AnswerIndexes, query: ParsedQuestion, step: Step) -> str:
     verb, value = known.wording.verb(step.predicate), known.wording.name(query.value[0])
     if step.inverse:
         return f"{value} {verb} {known.wording.name(query.thing)}"
     return f"{_subject(known, query.thing)} {verb} {value}"
 
 
-def _affirmed(known: Knowledge, query: Query, steps: Steps) -> Answer | None:
+def _affirmed(known: AnswerIndexes, query: ParsedQuestion, steps: Steps) -> Answer | None:
     taxonomy, wording, thing = known.taxonomy, known.wording, query.thing
     for step in sorted(steps, key=lambda step: (len(taxonomy.narrower_steps(step)), step.inverse)):
         for link, value in product(linked(taxonomy, thing, step), query.value):
@@ -197,7 +199,7 @@ def _affirmed(known: Knowledge, query: Query, steps: Steps) -> Answer | None:
     return None
 
 
-def _may_end(known: Knowledge, value: Term, step: Step) -> bool:
+def _may_end(known: AnswerIndexes, value: Term, step: Step) -> bool:
     taxonomy = known.taxonomy
     if is_literal(value):
         return not step.inverse and any(is_literal(o) for _, o in known.graph.pairs(step.predicate))
@@ -206,7 +208,7 @@ def _may_end(known: Knowledge, value: Term, step: Step) -> bool:
     return (step.predicate, RDF.type, OWL.DatatypeProperty) not in taxonomy.graph
 
 
-def _denied(known: Knowledge, query: Query, steps: list[Step]) -> Answer:
+def _denied(known: AnswerIndexes, query: ParsedQuestion, steps: list[Step]) -> Answer:
     reasons = [next(_reasons(known, query, step), None) for step in steps]
     no = tuple(fact for facts in reasons for fact in facts or ()) if all(reasons) else None
     answer = _verdict(known, query, _claim(known, query, steps[0]), None, no)
@@ -215,7 +217,7 @@ def _denied(known: Knowledge, query: Query, steps: list[Step]) -> Answer:
     return answer
 
 
-def _reasons(known: Knowledge, query: Query, step: Step) -> Iterator[Facts]:
+def _reasons(known: AnswerIndexes, query: ParsedQuestion, step: Step) -> Iterator[Facts]:
     taxonomy, value = known.taxonomy, query.value[0]
     held = taxonomy.values(query.thing, step)
     if held and all(map(is_literal, held)) and (single := taxonomy.single_valued(step)):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ..text.typos import edit, is_english
 from .function_words import COMMANDS, EXCHANGEABLE, FUNCTION_WORDS, GLUE, NUMBERS, SENSES
-from .question_text import Wording, same_case
+from .question_text import QuestionText, same_case
 from .typos import GraphWords, is_slip
 
 _FILLERS = ("please", "actually", "bitte")
@@ -19,11 +19,11 @@ class Stored:
 
     id: int
     question: str
-    wording: Wording
+    wording: QuestionText
     cased: frozenset[str]
 
 
-def mended(asked: Wording, stored: Stored, words: GraphWords, typos: int = 1) -> tuple[str, ...] | None:
+def mended(asked: QuestionText, stored: Stored, words: GraphWords, typos: int = 1) -> tuple[str, ...] | None:
     """The words asked, with at most so many typos corrected, if they mean what the stored question means.
 
     Only the new question may hold a typo: the answer to a misspelt one may be the worse for it.
@@ -42,7 +42,7 @@ def mended(asked: Wording, stored: Stored, words: GraphWords, typos: int = 1) ->
     return tuple(corrections.get(word, word) for word in asked.lower)
 
 
-def same_subject(asked: Wording, stored: Stored, words: Collection[str]) -> bool:
+def same_subject(asked: QuestionText, stored: Stored, words: Collection[str]) -> bool:
     """Whether two questions name the same things in the same order, whatever they ask about them."""
     one, other = (
         [word for place, word in enumerate(side.typed) if _names_something(side, place, words)]
@@ -51,7 +51,7 @@ def same_subject(asked: Wording, stored: Stored, words: Collection[str]) -> bool
     return bool(one) and one == other
 
 
-def may_paraphrase(asked: Wording, stored: Stored, words: Collection[str]) -> bool:
+def may_paraphrase(asked: QuestionText, stored: Stored, words: Collection[str]) -> bool:
     """False if code can see that two questions differ. True leaves the judgement to the harness."""
     new, old = _read(asked, stored.cased), _read(stored.wording, stored.cased)
     if Counter(new.senses) != Counter(old.senses):
@@ -89,7 +89,7 @@ class _Reading:
         return [word for word in self.all if word not in own]
 
 
-def _read(question: Wording, cased: Collection[str]) -> _Reading:
+def _read(question: QuestionText, cased: Collection[str]) -> _Reading:
     reading = _Reading([], {}, set(), [], [])
     for place, word in enumerate(question.lower):
         typed, capitalised = question.typed[place], question.is_capitalised(place) and word != "i"
@@ -115,7 +115,7 @@ def _capitals(word: str) -> tuple[bool, bool]:
     return word[0].isupper(), word[1:].islower()
 
 
-def _is_glue(question: Wording, place: int) -> bool:
+def _is_glue(question: QuestionText, place: int) -> bool:
     """A final "have" says what "of" says, and "how many" what "count" does."""
     word, following = question.lower[place], question.lower[place + 1 : place + 2]
     return word in GLUE or (place == 0 and word in COMMANDS) or (word, *following) in (("have",), ("how", "many"))
@@ -126,7 +126,7 @@ def _akin(one: str, other: str) -> bool:
     return one[:_ROOT] == other[:_ROOT] or one[-_ROOT:] == other[-_ROOT:] or edit(one, other) is not None
 
 
-def _names_something(question: Wording, place: int, words: Collection[str]) -> bool:
+def _names_something(question: QuestionText, place: int, words: Collection[str]) -> bool:
     word = question.lower[place]
     if word not in FUNCTION_WORDS or question.is_capitalised(place):
         return word != ","

@@ -28,7 +28,7 @@ _LONGEST_ACRONYM = 4
 
 
 @dataclass(frozen=True)
-class Wording:
+class QuestionText:
     typed: tuple[str, ...]
     # Not casefold, which makes one word of Maße and Masse.
     lower: tuple[str, ...]
@@ -45,11 +45,11 @@ class Wording:
     def is_capitalised(self, place: int) -> bool:
         return place > 0 and self.typed[place] != self.lower[place] and not self.styled
 
-    def without(self, fillers: Collection[str]) -> "Wording":
+    def without(self, fillers: Collection[str]) -> "QuestionText":
         return _of(word for word in self.typed if word not in fillers)
 
 
-def wording(question: str) -> Wording:
+def wording(question: str) -> QuestionText:
     text = _unpunctuated(unicodedata.normalize("NFC", question).translate(_STRAIGHT).lstrip().lstrip("¿¡"))
     opening = _OPENING.match(text)
     bare = text[opening.end() if opening else 0 :]
@@ -58,7 +58,7 @@ def wording(question: str) -> Wording:
     return _of(_WORD.findall(bare or text))
 
 
-def same_case(asked: Wording, stored: Wording, cased: Collection[str]) -> bool:
+def same_case(asked: QuestionText, stored: QuestionText, cased: Collection[str]) -> bool:
     """Whether the capitals of two equally long questions can be ignored. `cased` is from `case_twins`."""
     return not any(
         one != other and one.lower() == other.lower() and _case_matters(asked, stored, place, cased)
@@ -85,7 +85,7 @@ def parts(word: str) -> list[str]:
     return _LETTERS.findall(word)
 
 
-def _case_matters(asked: Wording, stored: Wording, place: int, cased: Collection[str]) -> bool:
+def _case_matters(asked: QuestionText, stored: QuestionText, place: int, cased: Collection[str]) -> bool:
     word = asked.lower[place]
     if _VERBATIM.search(word):
         return True
@@ -114,6 +114,6 @@ def _unpunctuated(text: str) -> str:
     return f"{bare}!" if factorial else bare
 
 
-def _of(words: Iterable[str]) -> Wording:
+def _of(words: Iterable[str]) -> QuestionText:
     typed = tuple(words)
-    return Wording(typed, tuple(word.lower() for word in typed))
+    return QuestionText(typed, tuple(word.lower() for word in typed))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from .equivalence import Stored, mended
-from .question_text import Wording
+from .question_text import QuestionText
 from .typos import GraphWords
 
 OVERLAP = 0.75
@@ -21,7 +21,7 @@ def overlap(one: Shingles, other: Shingles) -> float:
     return len(one & other) / max(len(one), len(other), 1)
 
 
-def clear_match(asked: Wording, stored: Sequence[Stored], words: GraphWords) -> Stored | None:
+def clear_match(asked: QuestionText, stored: Sequence[Stored], words: GraphWords) -> Stored | None:
     """The question that overlaps enough, leads all others, and means the same."""
     if len(shingles(asked.lower)) < FEWEST:
         return None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..text.typos import Edit, edit, is_english, may_be_slip
 from .function_words import FUNCTION_WORDS, NUMBERS
-from .question_text import Wording
+from .question_text import QuestionText
 
 _PLAIN = re.compile(r"\(?[^\W\d_]{1,40}(?:[-_'][^\W\d_]{1,40}){0,9}[)?.;:]?")
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -25,7 +25,7 @@ class GraphWords(NamedTuple):
     names: Collection[str] = ()  # of the names of individuals
 
 
-def is_slip(typed: str, stored: Wording, place: int, words: GraphWords) -> bool:
+def is_slip(typed: str, stored: QuestionText, place: int, words: GraphWords) -> bool:
     """Whether `typed`, in lower case, is no word at all and can only be the stored question's word at this place.
 
     The name of an individual has no typos: one letter also parts two people.
@@ -52,7 +52,7 @@ def is_slip(typed: str, stored: Wording, place: int, words: GraphWords) -> bool:
     return all(_RARITY[rival.kind] > _RARITY[found.kind] for rival in _rivals(typed, meant, words))
 
 
-def _may_be_name(meant: str, stored: Wording, place: int, words: GraphWords) -> bool:
+def _may_be_name(meant: str, stored: QuestionText, place: int, words: GraphWords) -> bool:
     """All may be, but for small words, the ontology's terms, and ordinary words that the graph does not hold."""
     forms = {meant, meant.removesuffix("s")}
     if any(form in words.terms for form in forms) or (meant in FUNCTION_WORDS and not stored.is_capitalised(place)):
@@ -60,7 +60,7 @@ def _may_be_name(meant: str, stored: Wording, place: int, words: GraphWords) -> 
     return stored.is_capitalised(place) or any(form in words.known for form in forms) or not is_english(meant)
 
 
-def _is_in_english(stored: Wording, place: int, words: GraphWords) -> bool:
+def _is_in_english(stored: QuestionText, place: int, words: GraphWords) -> bool:
     """Only in English can a typo be told from another word: Wien is not a slip for Wein."""
     others = (word for at, word in enumerate(stored.lower) if at != place and not stored.is_capitalised(at))
     return all(

@@ -18,7 +18,7 @@ from ..rdf.terms import Term, Triple, datatype, is_blank, is_literal, literal
 from ..rdf.vocabulary import RDF, RDFS, SH
 from .draft import Draft
 from .job import Job
-from .repair import LAST_RESORT, Change, Mender
+from .repair import LAST_RESORT, Change, Repairer
 
 Check = Callable[[Graph], Consistency]
 # How many replacements for one property of one node go to the reasoner, and how many are looked at to find each.
@@ -49,7 +49,7 @@ def make_consistent(job: Job, draft: Draft, found: Consistency, check: Check) ->
 
 class _Repairer:
     def __init__(self, job: Job, draft: Draft) -> None:
-        self.job, self.mender = job, Mender(job, draft, LAST_RESORT)
+        self.job, self.mender = job, Repairer(job, draft, LAST_RESORT)
         self.data, self.world = self.mender.data, job.layout.world
         self.repairs: list[Justification] = []
         self.removed: dict[Term, Justification] = {}

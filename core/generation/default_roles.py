@@ -52,7 +52,7 @@ def judge(job: Job, data: Graph, verdict: Verdict) -> Feedback:
 
 
 @dataclass(frozen=True)
-class Crew:
+class DefaultRoles:
     """Whatever a member says, completion and conformance are computed from the data."""
 
     assign: Callable[[Sequence[Term], int], Sequence[Sequence[Term]]] = batches

@@ -8,12 +8,12 @@ from itertools import islice
 from ..rdf.paths import Step
 from ..rdf.terms import Term, Triple, is_literal, local_name
 from ..rdf.vocabulary import RDF, is_built_in
-from ..shapes.contract import Rule
+from ..shapes.contract import Implication
 from ..shapes.model import Key, Property, Shape
 from .solver.evaluate import Evaluation
-from .solver.scenario_layout import Layout
-from .values import Author, Subject, Want
-from .vocabulary_hints import Glossary
+from .solver.scenario_layout import ScenarioLayout
+from .values import NodeValueWriter, Subject, ValueSpec
+from .vocabulary_hints import VocabularyHints
 
 Slot = tuple[Term, Term]  # a predicate, and the plain value that holds the place
 _ATTEMPTS = 6
@@ -24,7 +24,7 @@ _MOST_VALUES = 50  # of one property. Each swap is checked against all the other
 class Filler:
     """Reads the layout and never changes it, so any number of workers can share one."""
 
-    def __init__(self, layout: Layout, glossary: Glossary, author: Author) -> None:
+    def __init__(self, layout: ScenarioLayout, glossary: VocabularyHints, author: NodeValueWriter) -> None:
         self.layout, self.world, self.glossary, self.author = layout, layout.world, glossary, author
 
     def describe(self, node: Term, attempt: int = 0, with_pinned: bool = False) -> list[Triple]:
@@ -56,7 +56,7 @@ class Filler:
                 found += zip((slot for slot in slots if slot[0] == target.predicate), values, strict=False)
         return found
 
-    def slots(self, node: Term, with_pinned: bool = False) -> dict[Slot, Want]:
+    def slots(self, node: Term, with_pinned: bool = False) -> dict[Slot, ValueSpec]:
         """The values that can change without any other node's duties noticing."""
         return {
             (predicate, value): want
@@ -101,7 +101,7 @@ class Filler:
                 return False
             if isinstance(duty, Key) and not look.key_holds(node, duty):
                 return False
-            if isinstance(duty, Rule) and not self._keeps_verdict(node, duty, look):
+            if isinstance(duty, Implication) and not self._keeps_verdict(node, duty, look):
                 return False
         targeted = (
             (new, s)
@@ -113,7 +113,7 @@ class Filler:
             changes.values()
         )
 
-    def _keeps_verdict(self, node: Term, rule: Rule, look: Evaluation) -> bool:
+    def _keeps_verdict(self, node: Term, rule: Implication, look: Evaluation) -> bool:
         """A new value must not move a node into or out of a defined class."""
         return look.holds(node, rule.condition) == Evaluation(self.world).holds(node, rule.condition)
 

@@ -13,13 +13,13 @@ from ..rdf.terms import Term, iri, is_literal, local_name, text
 from ..rdf.vocabulary import HYDRA, RDF
 from ..shapes.model import Shape
 from .solver.evaluate import term_fits
-from .solver.working_graph import World
-from .vocabulary_hints import Glossary
+from .solver.working_graph import WorkingGraph
+from .vocabulary_hints import VocabularyHints
 
 _NOT_IN_AN_IRI = str.maketrans({char: f"%{ord(char):02X}" for char in ' <>"{}|^`\\\n\r\t'})
 
 
-def _declared(glossary: Glossary, classes: Iterable[Term]) -> tuple[str, dict[str, Term]] | None:
+def _declared(glossary: VocabularyHints, classes: Iterable[Term]) -> tuple[str, dict[str, Term]] | None:
     """The template of the first class that has one, and the property behind each variable."""
     graph = glossary.graph
     for search in (search for cls in classes for search in graph.objects(cls, HYDRA.search)):
@@ -32,17 +32,19 @@ def _declared(glossary: Glossary, classes: Iterable[Term]) -> tuple[str, dict[st
     return None
 
 
-def template_of(glossary: Glossary, classes: Iterable[Term]) -> str | None:
+def template_of(glossary: VocabularyHints, classes: Iterable[Term]) -> str | None:
     declared = _declared(glossary, classes)
     return declared and declared[0]
 
 
-def template_properties(glossary: Glossary, classes: Iterable[Term]) -> list[Step]:
+def template_properties(glossary: VocabularyHints, classes: Iterable[Term]) -> list[Step]:
     declared = _declared(glossary, classes)
     return [Step(predicate) for predicate in sorted(declared[1].values())] if declared else []
 
 
-def templated_iris(draft: Graph, world: World, glossary: Glossary, seed: int, base: str) -> dict[Term, Term]:
+def templated_iris(
+    draft: Graph, world: WorkingGraph, glossary: VocabularyHints, seed: int, base: str
+) -> dict[Term, Term]:
     """The new name of each node whose class has a template. A variable with no value gets an identifier."""
     renamed: dict[Term, Term] = {}
     taken = {*world.nodes, *draft.all_subjects()}

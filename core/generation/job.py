@@ -19,11 +19,11 @@ from .fill_values import Filler
 from .iri_templates import templated_iris
 from .plan import Plan, Thing
 from .rules_and_targets import AdvancedFeatures
-from .scope import DEFAULT_BASE, Brief, Richness, check_counts, resolve_counts, subject_matter
+from .scope import DEFAULT_BASE, Richness, Scope, check_counts, resolve_counts, subject_matter
 from .solver.goals import Progress
 from .solver.scenario_layout import lay_out
-from .values import Author
-from .vocabulary_hints import Glossary
+from .values import NodeValueWriter
+from .vocabulary_hints import VocabularyHints
 
 
 @dataclass(frozen=True)
@@ -45,13 +45,13 @@ class Job:
         progress: Progress = lambda *_: None,
     ) -> None:
         base = namespace_of(options.base)
-        author = Author(options.seed, options.locale)
+        author = NodeValueWriter(options.seed, options.locale)
         self.plan = plan = plan or Plan()
         self.schema, contract = schema, schema.contract
         self.rules = rules
         self.prefixes = _with_base(schema.prefixes, base)
         check_depth(contract.taxonomy, self.prefixes)
-        self.glossary = Glossary(schema.graph, contract.taxonomy, author.language)
+        self.glossary = VocabularyHints(schema.graph, contract.taxonomy, author.language)
         classes, properties = subject_matter(contract, schema.own, self.glossary)
         if not (classes or (schema.published and (contract.by_node or contract.by_step or contract.by_query))):
             raise InputError(_NO_TARGETS if schema.published else _NO_CLASSES, schema.inputs.names)
@@ -66,7 +66,7 @@ class Job:
         self.known_classes = known
         counts = plan.counts | resolve_counts(options.counts, known, self.glossary, self.prefixes)
         check_counts(counts if not plan.counts else {}, contract, self.prefixes)
-        self.brief = Brief(tuple(classes), tuple(properties), counts, options.richness, options.seed, base, plan)
+        self.brief = Scope(tuple(classes), tuple(properties), counts, options.richness, options.seed, base, plan)
         self.layout = lay_out(contract, self.glossary, self.prefixes, self.brief, self.features, progress)
         self.filler = Filler(self.layout, self.glossary, author)
 

@@ -16,7 +16,7 @@ class Thing(BaseModel):
     note: str = ""
 
 
-class Link(BaseModel):
+class PlannedLink(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     subject: str  # a thing's id
@@ -31,5 +31,5 @@ class Plan(BaseModel):
     language: str = ""
     cast: list[str] = []  # names, places and dates that every worker should use
     things: list[Thing] = []
-    links: list[Link] = []
+    links: list[PlannedLink] = []
     counts: dict[Term, int] = {}

@@ -21,13 +21,13 @@ LAST_RESORT = 2
 
 def repair(job: Job, draft: Draft, violations: Sequence[Violation], attempt: int) -> Draft:
     """A patch that leaves fewer violations on these nodes. It depends on nothing but its arguments."""
-    mender = Mender(job, draft, attempt)
+    mender = Repairer(job, draft, attempt)
     for node in dict.fromkeys(violation.focus for violation in violations):
         mender.mend(node)
     return {node: to_lines(mender.data.triples(node)) for node in mender.changed}
 
 
-class Mender:
+class Repairer:
     def __init__(self, job: Job, draft: Draft, attempt: int) -> None:
         self.job, self.attempt = job, attempt
         self.data, self.world = graph_of(draft, job.layout.world.nodes), job.layout.world

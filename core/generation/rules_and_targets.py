@@ -17,7 +17,7 @@ from ..shapes.validator import Validator
 from ..sparql.algebra import construction, parts, prepare
 from .solver.complement import tests_term
 from .solver.query_patterns import pattern_shape
-from .solver.working_graph import World
+from .solver.working_graph import WorkingGraph
 
 _ONTOLOGY_LINKS = (RDFS.subClassOf, RDFS.subPropertyOf)
 
@@ -87,7 +87,7 @@ class AdvancedFeatures:
             found |= wanted
         return found
 
-    def unbound(self, world: World) -> list[tuple[Term, Shape]]:
+    def unbound(self, world: WorkingGraph) -> list[tuple[Term, Shape]]:
         """Each node that a shape targets, by a query or through a rule, and that the solver has not bound to it."""
         data = Graph(triple for node in world.nodes for triple in world.triples(node))
         known = self.contract.shapes

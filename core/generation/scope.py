@@ -18,7 +18,7 @@ from ..shapes.from_owl.datatypes import schema_org_datatypes
 from ..shapes.model import conjuncts, reachable
 from ..text.fuzzy import closest
 from .plan import Plan
-from .vocabulary_hints import Glossary
+from .vocabulary_hints import VocabularyHints
 
 Richness = Literal["minimal", "balanced", "rich"]
 DEFAULT_BASE = "https://example.org/data/"
@@ -26,7 +26,7 @@ MOST_INSTANCES = 20_000
 
 
 @dataclass(frozen=True)
-class Brief:
+class Scope:
     classes: tuple[Term, ...]
     properties: tuple[Term, ...]
     counts: Mapping[Term, int]
@@ -36,7 +36,7 @@ class Brief:
     plan: Plan
 
 
-def subject_matter(contract: Contract, own: Graph, glossary: Glossary) -> tuple[list[Term], list[Term]]:
+def subject_matter(contract: Contract, own: Graph, glossary: VocabularyHints) -> tuple[list[Term], list[Term]]:
     """The classes and properties to cover. Of an ontology those are its own, not its imports'."""
     if contract.from_owl:
         source = own if declared_classes(own) else glossary.graph
@@ -63,7 +63,7 @@ def check_total(counts: Mapping[str, int]) -> None:
 
 
 def resolve_counts(
-    counts: Mapping[str, int], known: set[Term], glossary: Glossary, prefixes: Prefixes
+    counts: Mapping[str, int], known: set[Term], glossary: VocabularyHints, prefixes: Prefixes
 ) -> dict[Term, int]:
     """Find the class behind each name: an IRI, a prefixed name, a local name or a label."""
     check_total(counts)

@@ -22,7 +22,7 @@ _SERIAL = re.compile(r"\d{4}")
 _CODE = re.compile(r"^[A-Z]{1,3}\d+[a-z]? |^[a-z]\d+[a-z]? ")
 
 
-class Glossary:
+class VocabularyHints:
     def __init__(self, graph: Graph, taxonomy: Taxonomy, tongue: str = "en") -> None:
         self.graph, self.taxonomy, self.tongue = graph, taxonomy, tongue.split("-")[0].lower()
         self.ontology = Ontology(graph)

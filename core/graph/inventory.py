@@ -13,7 +13,7 @@ GAPS = ("undeclared", "unused", "unlabeled", "missing_domain", "missing_range")
 
 
 @dataclass(frozen=True)
-class Usage:
+class TermUsage:
     """``uses`` counts instances or statements, inferred ones too. ``axioms`` counts what is asserted of the term."""
 
     iri: Term
@@ -26,8 +26,8 @@ class Usage:
 class Review:
     asserted: int
     closure: int
-    classes: tuple[Usage, ...]
-    properties: tuple[Usage, ...]
+    classes: tuple[TermUsage, ...]
+    properties: tuple[TermUsage, ...]
     undeclared: tuple[Term, ...]
     unused: tuple[Term, ...]
     unlabeled: tuple[Term, ...]
@@ -40,10 +40,10 @@ def review(store: Store) -> Review:
         ontology = Ontology(graph)
         asserted = {fact.triple for fact in store.facts()}
 
-        def usage(term: Term, uses: int) -> Usage:
+        def usage(term: Term, uses: int) -> TermUsage:
             stated = graph.triples(term)
             axioms = sum(triple in asserted and _is_axiom(triple[1]) for triple in stated)
-            return Usage(term, ontology.label(term) or None, uses, axioms)
+            return TermUsage(term, ontology.label(term) or None, uses, axioms)
 
         own_classes, own_properties = described_classes(graph), described_properties(graph)
         # The store itself writes SKOS labels, when a mapping is accepted.

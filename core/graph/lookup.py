@@ -20,7 +20,7 @@ _BY_DEFINITION = 0.2
 
 
 @dataclass(frozen=True)
-class Entry:
+class TermEntry:
     iri: Term
     kind: Kind
     label: str | None
@@ -35,7 +35,7 @@ class Entry:
     retired: bool = False
 
 
-def lookup(store: Store, phrase: str, kind: Kind | None = None, limit: int = 10) -> list[Entry]:
+def lookup(store: Store, phrase: str, kind: Kind | None = None, limit: int = 10) -> list[TermEntry]:
     """Best first: by label and local name, and then by the words of a definition."""
     check_search(phrase, limit)
     with store.reading() as graph:
@@ -56,7 +56,7 @@ def lookup(store: Store, phrase: str, kind: Kind | None = None, limit: int = 10)
         return [_entry(ontology, store.shapes, term, kinds[term], scores[term]) for term in best]
 
 
-def _entry(ontology: Ontology, shapes: Graph, term: Term, kind: Kind, score: float) -> Entry:
+def _entry(ontology: Ontology, shapes: Graph, term: Term, kind: Kind, score: float) -> TermEntry:
     graph = ontology.graph
 
     def named(subjects: tuple[Term, ...], predicate: Term) -> tuple[Term, ...]:
@@ -67,10 +67,10 @@ def _entry(ontology: Ontology, shapes: Graph, term: Term, kind: Kind, score: flo
     common = (term, kind, ontology.label(term) or None, score, ontology.definition(term) or None, parents)
     if kind == "property":
         functional = any((p, RDF.type, OWL.FunctionalProperty) in graph for p in lineage)
-        return Entry(*common, named(lineage, RDFS.domain), named(lineage, RDFS.range), functional, retired=retired)
+        return TermEntry(*common, named(lineage, RDFS.domain), named(lineage, RDFS.range), functional, retired=retired)
     holders = [shape for cls in lineage for shape in (cls, *shapes.subjects(SH.targetClass, cls))]
     paths = {
         p for shape in holders for part in shapes.objects(shape, SH.property) for p in shapes.objects(part, SH.path)
     }
     paths.update(p for cls in lineage for p in graph.subjects(RDFS.domain, cls))
-    return Entry(*common, properties=tuple(sorted(filter(is_iri, paths))), retired=retired)
+    return TermEntry(*common, properties=tuple(sorted(filter(is_iri, paths))), retired=retired)

@@ -14,26 +14,26 @@ from ..text.tokens import split_identifier
 _CANDIDATES = 2000
 
 
-class Name(NamedTuple):
+class IndexedName(NamedTuple):
     term: Term
     written: str
     stems: tuple[str, ...]
     is_label: bool
 
 
-class Match(NamedTuple):
+class NameMatch(NamedTuple):
     score: float
-    name: Name
+    name: IndexedName
 
 
-class Names:
+class NameIndex:
     """Every label and local name, by its words. It only grows, as a store does."""
 
     def __init__(self) -> None:
         self._seen: set[Term] = set()
         self._count = 0
-        self._by_stem: dict[str, list[Name]] = {}
-        self._by_letters: dict[str, list[Name]] = {}
+        self._by_stem: dict[str, list[IndexedName]] = {}
+        self._by_letters: dict[str, list[IndexedName]] = {}
 
     def update(self, ontology: Ontology, triples: Iterable[Triple]) -> None:
         """Take in the names that these triples of the ontology's graph bring."""
@@ -46,7 +46,7 @@ class Names:
                 self.add(term, name, is_label=True)
 
     def add(self, term: Term, written: str, is_label: bool) -> None:
-        name = Name(term, written, singular_words(written), is_label)
+        name = IndexedName(term, written, singular_words(written), is_label)
         self._count += 1
         self._by_letters.setdefault("".join(name.stems) or written, []).append(name)
         for stem in dict.fromkeys(name.stems):
@@ -55,12 +55,12 @@ class Names:
     def rarity(self, stem: str) -> float:
         return math.log(1 + (self._count + 1) / max(len(self._by_stem.get(stem, ())), 1))
 
-    def sharing(self, wanted: Iterable[str], among: Callable[[Term], bool] = bool) -> Iterator[Name]:
+    def sharing(self, wanted: Iterable[str], among: Callable[[Term], bool] = bool) -> Iterator[IndexedName]:
         """A bounded number of names with one of these stems, starting with the rarest."""
         lists = sorted((self._by_stem.get(stem, []) for stem in dict.fromkeys(wanted)), key=len)
         return islice((name for names in lists for name in names if among(name.term)), _CANDIDATES)
 
-    def search(self, phrase: str, among: Callable[[Term], bool] = bool) -> list[Match]:
+    def search(self, phrase: str, among: Callable[[Term], bool] = bool) -> list[NameMatch]:
         """The best name of each term that resembles the phrase, best first. Only the label itself scores 1."""
         letters, folded = "".join(singular_words(phrase)) or phrase.strip(), phrase.casefold().split()
         asked = list(dict.fromkeys(singular_words(phrase)))
@@ -68,13 +68,13 @@ class Names:
             asked = list(dict.fromkeys(singular_words(split_identifier(phrase))))
         variants = {stem: self._variants(stem) for stem in asked[:20]}
         matches = [
-            Match(0.95 if not name.is_label else 1.0 if name.written.casefold().split() == folded else 0.97, name)
+            NameMatch(0.95 if not name.is_label else 1.0 if name.written.casefold().split() == folded else 0.97, name)
             for name in self._by_letters.get(letters, ())
             if among(name.term)
         ]
         candidates = self.sharing((variant for found in variants.values() for variant in found), among)
-        matches += (Match(round(0.9 * self._overlap(variants, name), 3), name) for name in candidates)
-        best: dict[Term, Match] = {}
+        matches += (NameMatch(round(0.9 * self._overlap(variants, name), 3), name) for name in candidates)
+        best: dict[Term, NameMatch] = {}
         for match in sorted(matches, key=lambda match: (-match.score, not match.name.is_label, match.name)):
             best.setdefault(match.name.term, match)
         return list(best.values())
@@ -88,7 +88,7 @@ class Names:
         endings = [stem[start:] for start in range(1, len(stem) - 4) if stem[start:] in self._by_stem]
         return dict.fromkeys([*longer, *endings, *closest(stem, near, 0.78, 5)], 0.8)
 
-    def _overlap(self, variants: dict[str, dict[str, float]], name: Name) -> float:
+    def _overlap(self, variants: dict[str, dict[str, float]], name: IndexedName) -> float:
         """Dice's coefficient, with rare words weighing more."""
         own = dict.fromkeys(name.stems)
         shared, total = 0.0, sum(map(self.rarity, own))

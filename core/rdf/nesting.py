@@ -13,7 +13,7 @@ MAX_DEPTH = 20
 _FIRST = {RDF.type: 0, RDFS.label: 1}
 
 
-class Layout:
+class Nesting:
     """A blank node that is used once is written where it is used, as a list if it is a well-formed one.
 
     ``resource_lists`` is for RDF/XML, whose collections hold neither literals nor collections. ``labels`` is shared
@@ -100,7 +100,7 @@ class Layout:
         return cells
 
 
-def graph_layouts(quads: Iterable[Quad]) -> dict[Term | None, Layout]:
+def graph_layouts(quads: Iterable[Quad]) -> dict[Term | None, Nesting]:
     """A layout for each graph of one document. The default graph comes first, even if it is empty."""
     graphs: dict[Term | None, list[Triple]] = {None: []}
     homes: dict[Term, Term | None] = {}
@@ -110,4 +110,4 @@ def graph_layouts(quads: Iterable[Quad]) -> dict[Term | None, Layout]:
         shared.update((node, None) for node in (s, o) if is_blank(node) and homes.setdefault(node, name) != name)
     shared.update((name, None) for name in graphs if name and is_blank(name))
     labels = {node: f"b{number}" for number, node in enumerate(shared, 1)}
-    return {name: Layout(triples, labels=labels) for name, triples in graphs.items()}
+    return {name: Nesting(triples, labels=labels) for name, triples in graphs.items()}

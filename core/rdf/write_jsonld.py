@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from .document import Quad
-from .nesting import Layout, graph_layouts
+from .nesting import Nesting, graph_layouts
 from .prefixes import Prefixes
 from .terms import Term, Triple, datatype, is_blank, is_iri, is_literal, language, text
 from .vocabulary import RDF, XSD
@@ -38,7 +38,7 @@ def _usable(prefixes: Prefixes, quads: list[Quad]) -> Prefixes:
 
 class _Writer:
     def __init__(
-        self, graphs: Mapping[Term | None, Layout], prefixes: Prefixes, typed_strings: Collection[Term]
+        self, graphs: Mapping[Term | None, Nesting], prefixes: Prefixes, typed_strings: Collection[Term]
     ) -> None:
         self._graphs, self._prefixes, self._typed_strings = graphs, prefixes, typed_strings
         self._layout = graphs[None]  # that of the graph being written

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 
 from .document import Quad
-from .nesting import Layout, graph_layouts
+from .nesting import Nesting, graph_layouts
 from .prefixes import Prefixes
 from .terms import Term, Triple, datatype, is_blank, is_iri
 from .vocabulary import RDF, XSD
@@ -22,7 +22,7 @@ _ESCAPE = re.compile(r'(\\n|\\"(?!\\"|$))|\\.')
 
 
 def write_turtle(triples: Iterable[Triple], prefixes: Prefixes, typed_strings: Collection[Term]) -> str:
-    return _Writer({None: Layout(triples)}, prefixes, typed_strings).document()
+    return _Writer({None: Nesting(triples)}, prefixes, typed_strings).document()
 
 
 def write_trig(quads: Iterable[Quad], prefixes: Prefixes, typed_strings: Collection[Term]) -> str:
@@ -31,7 +31,7 @@ def write_trig(quads: Iterable[Quad], prefixes: Prefixes, typed_strings: Collect
 
 class _Writer:
     def __init__(
-        self, graphs: Mapping[Term | None, Layout], prefixes: Prefixes, typed_strings: Collection[Term]
+        self, graphs: Mapping[Term | None, Nesting], prefixes: Prefixes, typed_strings: Collection[Term]
     ) -> None:
         self._graphs, self._prefixes, self._typed_strings = graphs, prefixes, typed_strings
         self._layout = graphs[None]  # that of the graph being written

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from xml.sax.saxutils import escape, quoteattr
 
 from ..errors import InputError
-from .nesting import Layout
+from .nesting import Nesting
 from .prefixes import Prefixes
 from .terms import Term, Triple, datatype, is_blank, is_iri, language, text
 from .vocabulary import RDF, XSD
@@ -26,11 +26,11 @@ _RESERVED = {RDF[name] for name in _SYNTAX.split()}
 
 
 def write_rdf_xml(triples: Iterable[Triple], prefixes: Prefixes, typed_strings: Collection[Term]) -> str:
-    return _Writer(Layout(triples, resource_lists=True), prefixes, typed_strings).document()
+    return _Writer(Nesting(triples, resource_lists=True), prefixes, typed_strings).document()
 
 
 class _Writer:
-    def __init__(self, layout: Layout, prefixes: Prefixes, typed_strings: Collection[Term]) -> None:
+    def __init__(self, layout: Nesting, prefixes: Prefixes, typed_strings: Collection[Term]) -> None:
         self._layout, self._typed_strings = layout, typed_strings
         self._offered = {
             namespace: prefix

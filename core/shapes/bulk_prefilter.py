@@ -1,6 +1,6 @@
 """The screen for data by the million: the Rust engine finds its own targets, so no Python runs for a node that passes.
 
-It is trusted with the same constraints as in `Screen`.
+It is trusted with the same constraints as in `Prefilter`.
 """
 
 import re
@@ -12,8 +12,8 @@ from ..rdf.graph import Graph, to_lines
 from ..rdf.terms import Term, Triple
 from ..rdf.vocabulary import RDF, RDFS, SH, XSD
 from .data_view import Background
-from .engine import Engine, Run
-from .prefilter import Screen, has_ill_formed
+from .engine import Engine, ValidationRun
+from .prefilter import Prefilter, has_ill_formed
 from .results import Check
 from .targets import Targets
 
@@ -30,7 +30,7 @@ _FORMS = {
 _ORDINARY = re.compile("|".join(rf'"{form}"\^\^{re.escape(kind)}' for kind, form in _FORMS.items()))
 
 
-class LineScreen(Screen):
+class BulkPrefilter(Prefilter):
     def __init__(self, engine: Engine, targets: Targets, background: Background) -> None:
         super().__init__(engine, targets.shapes)
         self._background = background
@@ -80,7 +80,7 @@ class LineScreen(Screen):
         nodes = dict.fromkeys(result.focus_node for result in report.results)
         return nodes if all(node[0] == "<" and "\\" not in node for node in nodes) else None
 
-    def fails_rest(self, run: Run, check: Check) -> bool:
+    def fails_rest(self, run: ValidationRun, check: Check) -> bool:
         return check.shape in self.unfinished and self._fails_rest(run, check)
 
     def _membership(self, cls: Term) -> Term:

@@ -43,7 +43,7 @@ def _closure(start: Step, links: dict[Step, list[Step]]) -> list[Step]:
 
 
 @dataclass(eq=False, repr=False)
-class Rule:
+class Implication:
     """Whatever provably meets the condition is in the class, or else must meet the consequence."""
 
     condition: Shape
@@ -72,7 +72,7 @@ class Contract:
     by_node: dict[Term, list[Shape]] = field(default_factory=dict)
     by_query: dict[Term, Shape] = field(default_factory=dict)  # the shapes that have a SPARQL target, by their nodes
     everywhere: list[Shape] = field(default_factory=list)  # said of owl:Thing
-    rules: list[Rule] = field(default_factory=list)
+    rules: list[Implication] = field(default_factory=list)
     disjoint: list[Disjoint] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)  # axioms that have no reading as a shape
     # What each node of a shapes graph was read as.

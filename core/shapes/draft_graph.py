@@ -14,7 +14,7 @@ from .verdict import Verdict
 _BLANK = "urn:blank:"
 
 
-class Pad(ABC):
+class DraftGraph(ABC):
     def __init__(self, data: Graph, namespaces: Mapping[str, str], scope: str = "m") -> None:
         self.data, self.scope = data, scope
         self.namespaces = {**namespaces, "blank": _BLANK}

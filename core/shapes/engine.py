@@ -76,7 +76,7 @@ class Engine:
         return self._built[shape]
 
 
-class Run:
+class ValidationRun:
     """The checks made on one state of the data.
 
     A check that is under way or waiting is taken to pass. If it then fails, the checks that relied on it are made

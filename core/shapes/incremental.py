@@ -9,7 +9,7 @@ from ..rdf.paths import SELF, Path, Step, reverse
 from ..rdf.terms import Term, Triple, text
 from ..rdf.vocabulary import RDF, RDFS, SH
 from ..sparql.read_sets import Read, query_reads, reads_along
-from .engine import Run
+from .engine import ValidationRun
 from .reader import read_path
 from .results import Check
 from .syntax import TRUE, references, with_path
@@ -19,7 +19,7 @@ _PAIRED = (SH.equals, SH.disjoint, SH.lessThan, SH.lessThanOrEquals)
 _VALIDATORS = (SH.validator, SH.nodeValidator, SH.propertyValidator)
 
 
-class Watch:
+class ShapeDependencies:
     """What each shape reads."""
 
     def __init__(self, shapes: Graph, targets: Targets) -> None:
@@ -38,7 +38,7 @@ class Watch:
             for cls in shapes.objects(shape, SH["class"]) if shape in self._negated else ():
                 self._class_readers[cls].append(shape)
 
-    def checks(self, run: Run, added: Sequence[Triple]) -> list[Check]:
+    def checks(self, run: ValidationRun, added: Sequence[Triple]) -> list[Check]:
         """The checks of targeted nodes that may fail now, if all passed before these triples came."""
         memberships = list(_memberships(run, added))
         touched, everywhere = self._touched(run, added, memberships)
@@ -51,7 +51,7 @@ class Watch:
         return [Check(*check) for check in dict.fromkeys(found)]
 
     def _touched(
-        self, run: Run, added: Sequence[Triple], memberships: list[tuple[Term, Term]]
+        self, run: ValidationRun, added: Sequence[Triple], memberships: list[tuple[Term, Term]]
     ) -> tuple[list[Check], list[Term]]:
         """The checks whose outcome may have changed, and the shapes for which that is so at any node."""
         starts: dict[tuple[Term, Path], dict[Term, None]] = defaultdict(dict)
@@ -125,7 +125,7 @@ class Watch:
                 yield from (node for role in _VALIDATORS if role != unused for node in shapes.objects(component, role))
 
 
-def _memberships(run: Run, added: Sequence[Triple]) -> Iterator[tuple[Term, Term]]:
+def _memberships(run: ValidationRun, added: Sequence[Triple]) -> Iterator[tuple[Term, Term]]:
     """Each node with each class that it may have become an instance of."""
     for s, p, o in added:
         if p == RDF.type:

@@ -9,7 +9,7 @@ from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_blank, is_iri, is_literal, language, local_name, text
 from ..rdf.vocabulary import SH, XSD
-from .engine import Run
+from .engine import ValidationRun
 from .results import Check, Result
 from .syntax import LIST_PARAMETERS, TAKES_SHAPES, TRUE, WRITTEN_PATTERN, list_members, path_text, shape_name
 from .verdict import Violation
@@ -45,13 +45,13 @@ _LISTED = 5
 _DEPTH = 3
 
 
-class Wording:
+class Messages:
     def __init__(self, shapes: Graph, prefixes: Prefixes) -> None:
         self._shapes, self._prefixes = shapes, prefixes
         self._demand = cache(self._word_demand)
         self._root_name = cache(lambda root: shape_name(shapes, root, prefixes))
 
-    def violation(self, run: Run, result: Result, root: Term) -> Violation:
+    def violation(self, run: ValidationRun, result: Result, root: Term) -> Violation:
         shapes, source = self._shapes, result.source
         path = result.path or shapes.value(result.shape, SH.path)
         query = source and (shapes.value(source, SH.select) or shapes.value(source, SH.ask))
@@ -84,7 +84,7 @@ class Wording:
         english = min(messages, key=lambda message: (not (language(message) or "en").startswith("en"), message))
         return _PLACEHOLDER.sub(fill, text(english))
 
-    def _problem(self, run: Run, result: Result, depth: int) -> str:
+    def _problem(self, run: ValidationRun, result: Result, depth: int) -> str:
         shape = result.shape
         subject = self._term(result.path) if result.path else self._path(shape) or "the node"
         if result.error:
@@ -116,7 +116,7 @@ class Wording:
         inside = self._inside(run, result, parameter, argument, depth) if depth else ""
         return f"{subject} must {self._demand(shape, parameter, argument, _DEPTH)}" + (f" ({inside})" if inside else "")
 
-    def _inside(self, run: Run, result: Result, parameter: Term, argument: Term, depth: int) -> str:
+    def _inside(self, run: ValidationRun, result: Result, parameter: Term, argument: Term, depth: int) -> str:
         """What is wrong within the shapes referred to, unless the demand has already said it."""
         node = result.value or result.focus
         if parameter == SH.memberShape:

@@ -15,7 +15,7 @@ from ..rdf.graph import Graph, to_lines
 from ..rdf.literals import well_formed
 from ..rdf.terms import Term, Triple, is_blank, is_iri
 from ..rdf.vocabulary import RDF, SH
-from .engine import Engine, Run
+from .engine import Engine, ValidationRun
 from .parameters import RULES, SINGLE_VALUED
 from .results import Check
 from .syntax import PATH_OPERATORS, TAKES_SHAPE, TAKES_SHAPES, TARGETS, references
@@ -47,7 +47,7 @@ def has_ill_formed(terms: Iterable[Term]) -> bool:
     return any(term[0] == '"' and (term[-1] == ">" or "\\u" in term) and not well_formed(term) for term in terms)
 
 
-class Screen:
+class Prefilter:
     def __init__(self, engine: Engine, targeted: Iterable[Term]) -> None:
         self._shapes = engine.source
         self._constraints = _CONSTRAINTS | engine.fail_when_absent
@@ -64,14 +64,14 @@ class Screen:
             except ValueError:  # such as an IRI with a space, or a count beyond 32 bits
                 self._shares = {}
 
-    def suspects(self, run: Run, checks: Sequence[Check]) -> Iterable[Check]:
+    def suspects(self, run: ValidationRun, checks: Sequence[Check]) -> Iterable[Check]:
         """The checks that may fail."""
         reported = self._reported(run, checks) if self._shares else None
         if reported is None:
             return checks
         return (check for place, check in enumerate(checks) if place in reported or self._fails_rest(run, check))
 
-    def _reported(self, run: Run, checks: Sequence[Check]) -> set[int] | None:
+    def _reported(self, run: ValidationRun, checks: Sequence[Check]) -> set[int] | None:
         """The places of the checks that fail in the Rust engine, or None if it cannot judge this data."""
         triples = list(run.view.match())
         if has_ill_formed({value for _, _, value in triples}):
@@ -88,7 +88,7 @@ class Screen:
             return None
         return {int(result.focus_node[len(_NAME) : -1]) for result in report.results}
 
-    def _fails_rest(self, run: Run, check: Check) -> bool:
+    def _fails_rest(self, run: ValidationRun, check: Check) -> bool:
         share = self._shares.get(check.shape)
         if share is None or (not share.has_own and run.own_results(check)):
             return True

@@ -16,7 +16,7 @@ from ..rdf.literals import parse
 from ..rdf.terms import Term, Triple, is_blank, is_iri, is_literal, text
 from ..rdf.vocabulary import RDF, SH
 from .data_view import Background, View
-from .engine import Engine, Run
+from .engine import Engine, ValidationRun
 from .reader import read_path
 from .results import Check
 from .syntax import TRIPLE_PARTS, TRUE
@@ -29,7 +29,7 @@ class _Rule(NamedTuple):
     node: Term
 
 
-class Rules:
+class ShaclRules:
     """The rules of usable shapes, in stages: by the sh:order of their shapes, and then by their own."""
 
     def __init__(self, engine: Engine) -> None:
@@ -78,7 +78,7 @@ class _Inference:
         focus: list[Term] | None,
     ) -> None:
         self.graph, self._shapes, self._targets, self._focus = graph, engine.source, targets, focus
-        self._new_run = lambda: Run(engine, View(graph, background), limits)
+        self._new_run = lambda: ValidationRun(engine, View(graph, background), limits)
         self._labels = (f"_:inferred{number}" for number in count())
         # For each node, the rules that make new terms and have fired for it, or for a node that it was made from.
         self._fired: dict[Term, frozenset[Term]] = defaultdict(frozenset)
@@ -98,7 +98,7 @@ class _Inference:
                         run = self._new_run()
         return len(self.graph) - start
 
-    def _inferred(self, run: Run, rule: _Rule, nodes: Iterable[Term]) -> Iterator[Triple]:
+    def _inferred(self, run: ValidationRun, rule: _Rule, nodes: Iterable[Term]) -> Iterator[Triple]:
         shapes = self._shapes
         conditions = shapes.objects(rule.node, SH.condition)
         nodes = (node for node in nodes if not any(run.outcome(Check(shape, node)) for shape in conditions))
@@ -110,7 +110,7 @@ class _Inference:
             subjects, predicates, objects = (self._nodes(run, expression, node) for expression in expressions)
             yield from product(subjects, predicates, objects)
 
-    def _constructed(self, run: Run, rule: _Rule, query: str, nodes: Iterable[Term]) -> Iterator[Triple]:
+    def _constructed(self, run: ValidationRun, rule: _Rule, query: str, nodes: Iterable[Term]) -> Iterator[Triple]:
         from ..sparql.algebra import QueryError, construction, has_chance, solutions  # loads rdflib's SPARQL parser
 
         template, makes_terms = construction(query)
@@ -136,7 +136,7 @@ class _Inference:
     def _is_known(self, term: Term) -> bool:
         return bool(self.graph.about(term)) or any(self.graph.subjects(p, term) for p in self.graph.all_predicates())
 
-    def _nodes(self, run: Run, expression: Term, focus: Term) -> Collection[Term]:
+    def _nodes(self, run: ValidationRun, expression: Term, focus: Term) -> Collection[Term]:
         """The value of a node expression (section 6)."""
         shapes = self._shapes
         if not is_blank(expression):

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple
-from .bulk_prefilter import LineScreen
+from .bulk_prefilter import BulkPrefilter
 from .data_view import Background, View
-from .engine import Engine, Run
-from .messages import Wording
-from .prefilter import Screen
+from .engine import Engine, ValidationRun
+from .messages import Messages
+from .prefilter import Prefilter
 from .results import Check
-from .shacl_rules import Rules
+from .shacl_rules import ShaclRules
 from .syntax import LIST_PARAMETERS, shape_name
 from .targets import Targets
 from .time_limits import QUERY_SECONDS, TimeLimits
@@ -22,7 +22,7 @@ from .verdict import Verdict, Violation
 from .wellformed import usable
 
 if TYPE_CHECKING:
-    from .incremental import Watch
+    from .incremental import ShapeDependencies
 
 __all__ = ["Validator", "Verdict", "Violation"]
 
@@ -50,9 +50,9 @@ class Validator:
         self.unchecked = tuple(f"in {part.name}, {part.reason}" for part in self.left_out)
         self._background = Background(background or Graph())
         self._targets = Targets(self.shapes)
-        self._wording = Wording(self.shapes, prefixes)
+        self._wording = Messages(self.shapes, prefixes)
         self._engine = Engine(self.shapes)
-        self._rules = Rules(self._engine)
+        self._rules = ShaclRules(self._engine)
         self._limits = partial(TimeLimits, partial(shape_name, self.shapes, prefixes=prefixes), seconds=query_seconds)
 
     @property
@@ -125,40 +125,40 @@ class Validator:
         targeted = list(self._targeted(whole).items())
         size, found = _BATCH if is_large else len(targeted) or 1, defaultdict(list)
         for start in range(0, len(targeted), size):
-            run, batch = Run(self._engine, whole.view, whole.limits), dict(targeted[start : start + size])
+            run, batch = ValidationRun(self._engine, whole.view, whole.limits), dict(targeted[start : start + size])
             for check in _checks(batch) if is_large else self._suspects(run, batch):
                 if run.outcome(check) or run.errors:
                     found[check.shape] += self._violations(run, [check])
         return dict(found)
 
-    def _run(self, data: Graph, focus: Collection[Term] | None = None) -> Run:
+    def _run(self, data: Graph, focus: Collection[Term] | None = None) -> ValidationRun:
         limits = self._limits(len(data))
         whole = self._rules.applied(data, self._background, limits, focus) if self._rules else data
-        return Run(self._engine, View(whole, self._background), limits)
+        return ValidationRun(self._engine, View(whole, self._background), limits)
 
-    def _targeted(self, run: Run, focus: Collection[Term] | None = None) -> dict[Term, list[Term]]:
+    def _targeted(self, run: ValidationRun, focus: Collection[Term] | None = None) -> dict[Term, list[Term]]:
         return self._targets.find(run.view, focus, run.limits)
 
-    def _suspects(self, run: Run, targeted: Mapping[Term, list[Term]]) -> Iterable[Check]:
+    def _suspects(self, run: ValidationRun, targeted: Mapping[Term, list[Term]]) -> Iterable[Check]:
         checks = list(_checks(targeted))
         # Handing a shape to the Rust engine costs more than making one check.
         return self._screen.suspects(run, checks) if len(checks) >= len(self._targets.shapes) else checks
 
     @cached_property
-    def _watch(self) -> "Watch":
-        from .incremental import Watch  # loads rdflib's SPARQL parser, which takes a while
+    def _watch(self) -> "ShapeDependencies":
+        from .incremental import ShapeDependencies  # loads rdflib's SPARQL parser, which takes a while
 
-        return Watch(self.shapes, self._targets)
-
-    @cached_property
-    def _screen(self) -> Screen:
-        return Screen(self._engine, self._targets.shapes)
+        return ShapeDependencies(self.shapes, self._targets)
 
     @cached_property
-    def _line_screen(self) -> LineScreen:
-        return LineScreen(self._engine, self._targets, self._background)
+    def _screen(self) -> Prefilter:
+        return Prefilter(self._engine, self._targets.shapes)
 
-    def _violations(self, run: Run, checks: Iterable[Check]) -> tuple[Violation, ...]:
+    @cached_property
+    def _line_screen(self) -> BulkPrefilter:
+        return BulkPrefilter(self._engine, self._targets, self._background)
+
+    def _violations(self, run: ValidationRun, checks: Iterable[Check]) -> tuple[Violation, ...]:
         results = [
             (result, root)
             for check in checks

@@ -17,7 +17,7 @@ from ..rdf.patterns import PatternError, compile_pattern
 from ..rdf.terms import Term, Triple, is_blank, literal
 from ..shapes.data_view import View
 from .functions import is_cast, mended
-from .rdflib_bridge import RDFLIB_LOCK, Bridge, rdflib_alone, to_node, to_term
+from .rdflib_bridge import RDFLIB_LOCK, RdflibGraph, rdflib_alone, to_node, to_term
 
 Solution = dict[str, Term]
 
@@ -104,7 +104,7 @@ def solutions(query: str, view: View, given: Mapping[str, Term], seconds: float)
     plan = _plan(query)
     with RDFLIB_LOCK:
         bound: Any = {rdflib.Variable(name): to_node(term) for name, term in given.items()}
-        context = QueryContext(Bridge(view, _ticker(seconds)), initBindings=bound)
+        context = QueryContext(RdflibGraph(view, _ticker(seconds)), initBindings=bound)
         context.prologue, found = plan.query.prologue, []
         try:
             for row in evalPart(context, plan.query.algebra.p):

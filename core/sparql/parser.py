@@ -19,7 +19,7 @@ _CODE_POINT = re.compile(r"\\(?:u|U0000)(00[0-7][0-9A-Fa-f])")
 
 
 @dataclass(frozen=True)
-class Query:
+class ParsedQuery:
     text: str
     # In the order of their first mention, which is the order that SELECT * should give them.
     variables: tuple[str, ...]
@@ -27,7 +27,7 @@ class Query:
     pattern_terms: tuple[Term, ...]
 
 
-def for_mirror(query: str, prefixes: Mapping[str, str]) -> Query:
+def for_mirror(query: str, prefixes: Mapping[str, str]) -> ParsedQuery:
     """The query as the mirror must run it. What could look beyond the store is refused."""
     return _QueryReader(query, prefixes, local=True).read()
 
@@ -47,7 +47,7 @@ def declared_prefixes(request: str) -> Collection[str]:
 
 
 class _QueryReader(ExpressionReader):
-    def read(self) -> Query:
+    def read(self) -> ParsedQuery:
         tokens = self.tokens
         self.prologue()
         if tokens.at(*_UPDATES):
@@ -61,7 +61,7 @@ class _QueryReader(ExpressionReader):
             raise InputError("is nested too deeply.", "query") from None
         tokens.expect_kind("end", "the end of the query")
         base = f"BASE <{self.base}> " if self.base else ""
-        return Query(
+        return ParsedQuery(
             f"{base}{form} {head} {body}", tuple(self.variables), head.endswith("*"), tuple(self.pattern_terms)
         )
 

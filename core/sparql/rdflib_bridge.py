@@ -82,7 +82,7 @@ def to_term(node: Any) -> Term:
     return f"_:{node}" if type(node) is rdflib.BNode else f"<{node}>"
 
 
-class Bridge(rdflib.Graph):
+class RdflibGraph(rdflib.Graph):
     """Every way of reading an rdflib graph goes through ``triples``. ``tick`` is called at each step of the work."""
 
     def __init__(self, view: View, tick: Callable[[], None]) -> None:

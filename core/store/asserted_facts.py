@@ -6,7 +6,7 @@ from ..rdf.terms import Term, Triple
 from .facts import Fact, Source
 
 
-class Ledger:
+class AssertedFacts:
     def __init__(self) -> None:
         self._sources: dict[Triple, tuple[Source, ...]] = {}
         # Most triples have one source and share it with many others, so they share one tuple too.

@@ -17,7 +17,7 @@ from .facts import spelt
 Trails = dict[Term, tuple[Term | None, Triple] | None]
 
 
-class Clash(NamedTuple):
+class Contradiction(NamedTuple):
     problem: str
     sides: tuple[Triple, Triple]
     axioms: tuple[Triple, ...]  # what makes the sides clash, and the links between their subjects
@@ -37,7 +37,7 @@ def trail(trails: Trails, node: Term | None) -> list[Triple]:
     return found
 
 
-def functional_clashes(graph: Graph, added: Iterable[Triple], prefixes: Prefixes) -> Iterator[Clash]:
+def functional_clashes(graph: Graph, added: Iterable[Triple], prefixes: Prefixes) -> Iterator[Contradiction]:
     """The conflicts that these triples bring to a graph that had none."""
     functional = graph.subjects(RDF.type, OWL.FunctionalProperty)
     if not functional:
@@ -61,7 +61,7 @@ def functional_clashes(graph: Graph, added: Iterable[Triple], prefixes: Prefixes
                 yield clash
 
 
-def _two_values(graph: Graph, names: Trails, link: Term, prefixes: Prefixes) -> Clash | None:
+def _two_values(graph: Graph, names: Trails, link: Term, prefixes: Prefixes) -> Contradiction | None:
     first, *others = [(name, link, value) for name in names for value in graph.objects(name, link)]
     same: set[Hashable] = {value_of(name) for name in aliases(graph, first[2])} if others else set()
     second = next((other for other in others if value_of(other[2]) not in same), None)
@@ -74,10 +74,10 @@ def _two_values(graph: Graph, names: Trails, link: Term, prefixes: Prefixes) -> 
     if not is_literal(first[2]) and not is_literal(second[2]):
         problem += ". If these are two names for one thing, link them with owl:sameAs"
     links = (*trail(names, first[0]), *trail(names, second[0]))
-    return Clash(f"{problem}.", (first, second), ((link, RDF.type, OWL.FunctionalProperty), *links))
+    return Contradiction(f"{problem}.", (first, second), ((link, RDF.type, OWL.FunctionalProperty), *links))
 
 
-def disjoint_clashes(graph: Graph, added: list[Triple], prefixes: Prefixes) -> Iterator[Clash]:
+def disjoint_clashes(graph: Graph, added: list[Triple], prefixes: Prefixes) -> Iterator[Contradiction]:
     """The memberships of disjoint classes that these triples have a part in."""
     new = set(added)
     nodes = [s for s, p, _ in added if p in (RDF.type, OWL.sameAs)]
@@ -102,7 +102,7 @@ def disjoint_clashes(graph: Graph, added: list[Triple], prefixes: Prefixes) -> I
                 if not new.isdisjoint((first, second, *axioms, *left, *right, *links)):
                     subject, one, two = (spelt([term], prefixes) for term in (node, cls, other))
                     problem = f"{subject} would be in both {one} and {two}, which are disjoint classes."
-                    yield Clash(problem, (first, second), (*axioms, *left, *right, *links))
+                    yield Contradiction(problem, (first, second), (*axioms, *left, *right, *links))
 
 
 def _disjoint_with(graph: Graph, cls: Term) -> Iterator[tuple[Term, tuple[Triple, ...]]]:

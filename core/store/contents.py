@@ -8,7 +8,7 @@ from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple
 from ..rdf.vocabulary import DCT, SKOS
-from .asserted_facts import Ledger
+from .asserted_facts import AssertedFacts
 from .facts import Fact
 from .proofs import Proof, prove
 from .reasoner import Reasoner
@@ -41,7 +41,7 @@ class Change:
         return any(vars(self).values())
 
 
-class Schema:
+class StoreSchema:
     """The parts that seldom change. A change replaces the whole, so what was built from it stays right."""
 
     def __init__(self, shapes: Graph, rules: tuple[Rule, ...], declared: Mapping[str, str]) -> None:
@@ -65,9 +65,9 @@ class Mark(NamedTuple):
 
 class Contents:
     def __init__(self) -> None:
-        self.ledger, self.reasoner = Ledger(), Reasoner()
+        self.ledger, self.reasoner = AssertedFacts(), Reasoner()
         self.closure = self.reasoner.closure
-        self.schema = Schema(Graph(), (), {})
+        self.schema = StoreSchema(Graph(), (), {})
         self.notes: dict[str, dict[str, str]] = {}
         self.typed_strings: dict[Term, None] = {}
         self._replaced_notes: list[tuple[str, str, str | None]] = []
@@ -84,7 +84,7 @@ class Contents:
         # A prefix keeps its first meaning, so that a query written yesterday asks the same today.
         prefixes = {name: space for name, space in change.prefixes.items() if name not in old.declared}
         if shapes or rules or prefixes:
-            self.schema = Schema(Graph([*old.shapes, *shapes]), (*old.rules, *rules), {**old.declared, **prefixes})
+            self.schema = StoreSchema(Graph([*old.shapes, *shapes]), (*old.rules, *rules), {**old.declared, **prefixes})
         typed_strings = [term for term in change.typed_strings if term not in self.typed_strings]
         self.typed_strings.update(dict.fromkeys(typed_strings))
         for kind, key, value in change.notes:
@@ -112,10 +112,10 @@ class Contents:
     def sizes(self) -> Mark:
         return Mark(len(self.ledger), len(self.reasoner.order), len(self._replaced_notes), len(self.typed_strings))
 
-    def mark(self) -> tuple[Mark, Schema]:
+    def mark(self) -> tuple[Mark, StoreSchema]:
         return self.sizes(), self.schema
 
-    def rewind(self, mark: tuple[Mark, Schema]) -> None:
+    def rewind(self, mark: tuple[Mark, StoreSchema]) -> None:
         sizes, self.schema = mark
         self.ledger.rewind(sizes.facts)
         self.reasoner.rewind(sizes.triples)

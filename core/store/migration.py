@@ -15,17 +15,26 @@ from ..shapes.syntax import references, shapes_in
 from .adoption import enforceable, reach
 from .contents import Change
 from .facts import Fact, Refused, spelt
-from .migration_checks import Outcome, Select, run_battery
+from .migration_checks import CheckOutcome, Select, run_battery
 from .migration_edits import renamed, renamed_query, renamed_shapes, retractions
-from .migration_spec import Check, Deprecation, Spec, merged, read_spec
+from .migration_spec import Deprecation, MigrationCheck, Spec, merged, read_spec
 from .rules import Rule
 from .store import Store, dataset_facts
 
-__all__ = ["Check", "Deprecation", "Migration", "Outcome", "Report", "Spec", "migrate", "read_spec"]
+__all__ = [
+    "CheckOutcome",
+    "Deprecation",
+    "Migration",
+    "MigrationCheck",
+    "MigrationReport",
+    "Spec",
+    "migrate",
+    "read_spec",
+]
 
 
 @dataclass
-class Report:
+class MigrationReport:
     """The status is aborted if the old store fails its battery, and failed if the new one is invalid or does."""
 
     from_version: str
@@ -38,8 +47,8 @@ class Report:
     rewritten: int = 0
     warnings: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
-    before: list[Outcome] = field(default_factory=list)
-    after: list[Outcome] = field(default_factory=list)
+    before: list[CheckOutcome] = field(default_factory=list)
+    after: list[CheckOutcome] = field(default_factory=list)
 
     def as_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -56,13 +65,13 @@ class Report:
 
 
 class Migration(NamedTuple):
-    report: Report
+    report: MigrationReport
     store: Store | None  # in memory
 
 
 def migrate(store: Store, spec: Spec, select: Select, *, keep_failed: bool = False) -> Migration:
     """Build the next store. With ``keep_failed`` it is returned even if it fails its battery, but never if invalid."""
-    report = Report(spec.from_version, spec.to_version, spec.graph)
+    report = MigrationReport(spec.from_version, spec.to_version, spec.graph)
     # One view for the battery and the copy, whatever other writers do meanwhile.
     with store.reading():
         report.before = run_battery(store, spec.battery, "before", select)
@@ -89,7 +98,7 @@ def migrate(store: Store, spec: Spec, select: Select, *, keep_failed: bool = Fal
     return Migration(report, new if keep_failed or not report.errors else None)
 
 
-def _failures(outcomes: list[Outcome], stage: str) -> Iterator[str]:
+def _failures(outcomes: list[CheckOutcome], stage: str) -> Iterator[str]:
     for outcome in outcomes:
         why = f" ({outcome.reason})" if outcome.reason else ""
         yield from (f"{outcome.name}{why} fails {stage} the migration. {problem}" for problem in outcome.problems)
@@ -98,7 +107,7 @@ def _failures(outcomes: list[Outcome], stage: str) -> Iterator[str]:
 class _Rebuild:
     """Works out what the new store holds, and fills in the report."""
 
-    def __init__(self, old: Change, spec: Spec, prefixes: Prefixes, report: Report) -> None:
+    def __init__(self, old: Change, spec: Spec, prefixes: Prefixes, report: MigrationReport) -> None:
         self._old, self._spec, self._prefixes, self._report = old, spec, prefixes, report
         replaced = {old.term: old.replacement for old in spec.deprecations if old.replacement}
         self._renames = {**spec.renames, **replaced}
@@ -201,7 +210,7 @@ class _Rebuild:
         return [*rules, *spec.rules]
 
 
-def _uses(check: Check, term: Term) -> bool:
+def _uses(check: MigrationCheck, term: Term) -> bool:
     return check.ask is not None and renamed_query(check.ask, {term: ""}) != check.ask
 
 

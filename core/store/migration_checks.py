@@ -7,12 +7,12 @@ from typing import Protocol
 from ..errors import InputError
 from ..rdf.prefixes import Prefixes
 from .facts import Refused
-from .migration_spec import Check, When, merged
+from .migration_spec import MigrationCheck, When, merged
 from .store import Store
 from .write_validation import violations_in_words
 
 
-class Answer(Protocol):
+class QueryAnswer(Protocol):
     """What a SPARQL engine gives. ``boolean`` is the answer of an ASK, which counts as one row or none."""
 
     @property
@@ -23,11 +23,11 @@ class Answer(Protocol):
     def boolean(self) -> bool | None: ...
 
 
-Select = Callable[[Store, str], Answer | int]
+Select = Callable[[Store, str], QueryAnswer | int]
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CheckOutcome:
     name: str
     passed: bool
     rows: int | None
@@ -35,11 +35,11 @@ class Outcome:
     reason: str  # the author's, for why the check matters
 
 
-def run_battery(store: Store, battery: Sequence[Check], when: When, select: Select) -> list[Outcome]:
+def run_battery(store: Store, battery: Sequence[MigrationCheck], when: When, select: Select) -> list[CheckOutcome]:
     return [_run(store, check, select) for check in battery if check.when in (when, "both")]
 
 
-def _run(store: Store, check: Check, select: Select) -> Outcome:
+def _run(store: Store, check: MigrationCheck, select: Select) -> CheckOutcome:
     rows, problems = None, []
     if check.ask is not None:
         try:
@@ -51,10 +51,10 @@ def _run(store: Store, check: Check, select: Select) -> Outcome:
             problems += _count_problems(check, rows, not isinstance(answer, int) and answer.truncated)
     if check.shapes:
         problems += Refused(_shape_problems(store, check)).problems
-    return Outcome(check.name, not problems, rows, problems, check.reason)
+    return CheckOutcome(check.name, not problems, rows, problems, check.reason)
 
 
-def _count_problems(check: Check, rows: int, is_cut: bool) -> Iterator[str]:
+def _count_problems(check: MigrationCheck, rows: int, is_cut: bool) -> Iterator[str]:
     counted = f"The query gives {'more than ' * is_cut}{rows:,} row{'s' * (rows != 1)}"
     if check.max_rows is not None and rows + is_cut > check.max_rows:
         yield f"{counted}, and may give at most {check.max_rows:,}."
@@ -64,7 +64,7 @@ def _count_problems(check: Check, rows: int, is_cut: bool) -> Iterator[str]:
         yield f"{counted}, and must give at least {check.min_rows:,}."
 
 
-def _shape_problems(store: Store, check: Check) -> Iterator[str]:
+def _shape_problems(store: Store, check: MigrationCheck) -> Iterator[str]:
     from ..shapes.validator import Validator  # loads pySHACL
 
     shapes, declared = merged(check.shapes)

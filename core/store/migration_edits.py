@@ -8,7 +8,7 @@ from ..rdf.graph import Graph
 from ..rdf.quads import ABSOLUTE
 from ..rdf.terms import Term, Triple, datatype, is_blank, is_literal, literal, text
 from ..rdf.vocabulary import SH, STANDARD_PREFIXES
-from .rule_plans import Branch, Pattern, premises, solutions
+from .rule_plans import Branch, TriplePattern, premises, solutions
 
 # Strings, comments and variables are matched only so that a name in them is passed over.
 _TOKEN = re.compile(
@@ -64,7 +64,7 @@ def retractions(removed: Graph, asserted: Graph) -> Iterator[tuple[Triple, list[
     structure only if it spells out all that is said of each of its blank nodes.
     """
     for statement in _statements(removed):
-        patterns = [Pattern(*(f"?{term}" if is_blank(term) else term for term in triple)) for triple in statement]
+        patterns = [TriplePattern(*(f"?{term}" if is_blank(term) else term for term in triple)) for triple in statement]
         found: dict[Triple, None] = {}
         for bindings, trails in solutions(Branch(tuple(patterns)), asserted, None):
             matched = premises(trails)

@@ -35,7 +35,7 @@ class Deprecation(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Check:
+class MigrationCheck:
     """A query whose row count must lie in a range, shapes that the closure must meet, or both."""
 
     name: str
@@ -63,7 +63,7 @@ class Spec:
     rules: Sequence[Rule] = ()
     drop_shapes: Sequence[Term] | Literal["all"] = ()
     drop_rules: Sequence[str] = ()
-    battery: Sequence[Check] = ()
+    battery: Sequence[MigrationCheck] = ()
     prefixes: Mapping[str, str] = field(default_factory=dict)
 
 
@@ -223,7 +223,7 @@ class _Reader:
             raise InputError(f'"{written}" is neither an IRI nor a name with a known prefix.', self._name)
         return str(term)
 
-    def _check(self, check: _Check, key: str) -> Check:
+    def _check(self, check: _Check, key: str) -> MigrationCheck:
         least = (0 if check.max_rows == 0 else 1) if check.min_rows is None else check.min_rows
         if check.ask is None and (not check.shapes or (check.min_rows, check.max_rows) != (None, None)):
             raise InputError(f"{key} needs a query under ask, or only shapes.", self._name)
@@ -231,7 +231,7 @@ class _Reader:
             raise InputError(f"{key} can never pass: max_rows is below min_rows.", self._name)
         ask = check.ask and self._with_prefixes(check.ask)
         shapes = self._datasets(check.shapes, f"{key}.shapes")
-        return Check(check.name or key, ask, least, check.max_rows, shapes, check.reason, check.when)
+        return MigrationCheck(check.name or key, ask, least, check.max_rows, shapes, check.reason, check.when)
 
     def _datasets(self, contents: Sequence[_Content], key: str) -> list[Dataset]:
         found = []

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from ..rdf.terms import Term, Triple
-from .asserted_facts import Ledger
+from .asserted_facts import AssertedFacts
 from .facts import Source
 from .reasoner import Reasoner
 
@@ -74,7 +74,7 @@ class Claim(NamedTuple):
     reason: str
 
 
-def prove(triple: Triple, reasoner: Reasoner, ledger: Ledger) -> Proof:
+def prove(triple: Triple, reasoner: Reasoner, ledger: AssertedFacts) -> Proof:
     """The proof of a triple that holds."""
     done: dict[Triple, Proof] = {}
     waiting = [triple]

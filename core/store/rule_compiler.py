@@ -12,7 +12,7 @@ from rdflib.plugins.sparql.parserutils import CompValue
 from ..rdf.path_search import any_but, is_open
 from ..rdf.paths import Alternative, Chain, Path, Repeat, Step, reverse
 from ..sparql.rdflib_bridge import to_term
-from .rule_plans import Branch, Pattern, Plan, Table, Test
+from .rule_plans import Branch, InlineData, RulePlan, Test, TriplePattern
 from .rule_syntax import RuleError, parse_rule, parts
 from .rule_values import computer
 
@@ -30,7 +30,7 @@ class _Scope(NamedTuple):
     outer: frozenset[str] = frozenset()  # what an EXISTS sees of the solution around it
 
 
-def compile_rule(query: str) -> Plan:
+def compile_rule(query: str) -> RulePlan:
     tree, prologue = parse_rule(query)
     # In CONSTRUCT WHERE, one list of triples is both.
     blocks = [tree.template] if tree.template else [] if tree.where is None else _short_form(tree.where)
@@ -52,7 +52,7 @@ def compile_rule(query: str) -> Plan:
     if blanks and any(used & branch.optional for branch in branches):
         raise RuleError("has both a blank node and an OPTIONAL variable in its template. Make it two rules")
     computed = {test.target for branch in branches for test in branch.tests}
-    return Plan(branches, template, bool(blanks or used & computed))
+    return RulePlan(branches, template, bool(blanks or used & computed))
 
 
 def _short_form(where: Any) -> list[Any]:
@@ -109,7 +109,7 @@ class _Compiler:
                 return path.predicate
             return path or slot(node)
 
-        patterns = tuple(Pattern(slot(s), link(p), slot(o)) for s, p, o in _triples(block))
+        patterns = tuple(TriplePattern(slot(s), link(p), slot(o)) for s, p, o in _triples(block))
         names = (name for pattern in patterns for name in pattern if isinstance(name, str) and name[0] == "?")
         return Branch(patterns, names=frozenset(names))
 
@@ -122,7 +122,7 @@ class _Compiler:
                 raise RuleError(f"has a row of {len(cells)} VALUES for {len(variables)} variables")
             given = {scope.name(v): to_term(c) for v, c in zip(variables, cells, strict=True) if type(c) is not str}
             tables.setdefault(tuple(given), []).append(tuple(given.values()))
-        return [Branch((Table(names, rows),), names=frozenset(names)) for names, rows in tables.items()]
+        return [Branch((InlineData(names, rows),), names=frozenset(names)) for names, rows in tables.items()]
 
     def _optional(self, left: Branch, group: Any, scope: _Scope) -> list[Branch]:
         """The left side alone concludes a part of what it concludes with a match, so it can be kept beside them."""

@@ -17,13 +17,13 @@ Solution = tuple[Bindings, tuple[Trail, ...]]
 _UNBOUNDED = 1 << 60
 
 
-class Pattern(NamedTuple):
+class TriplePattern(NamedTuple):
     subject: str
     link: str | Path
     object: str
 
 
-class Table(NamedTuple):
+class InlineData(NamedTuple):
     """VALUES."""
 
     names: tuple[str, ...]
@@ -42,13 +42,13 @@ class Test(NamedTuple):
 class Branch:
     """A conjunction. A WHERE clause is a union of these."""
 
-    sources: tuple[Pattern | Table, ...] = ()
+    sources: tuple[TriplePattern | InlineData, ...] = ()
     tests: tuple[Test, ...] = ()
     names: frozenset[str] = frozenset()  # the variables in scope
     optional: frozenset[str] = frozenset()  # those that only an OPTIONAL binds, matched or not
 
 
-class Plan(NamedTuple):
+class RulePlan(NamedTuple):
     branches: Sequence[Branch]
     template: Sequence[Triple]
     invents: bool  # whether it can conclude a term that is neither in the graph nor in the rule
@@ -60,7 +60,7 @@ def solutions(branch: Branch, graph: Graph, added: Mapping[Term, Sequence[Triple
         yield from _extend(graph, branch.sources, branch.tests, {}, ())
         return
     for place, source in enumerate(branch.sources):
-        if isinstance(source, Pattern):
+        if isinstance(source, TriplePattern):
             rest = branch.sources[:place] + branch.sources[place + 1 :]
             for bindings, trails in _new_matches(graph, source, added):
                 yield from _extend(graph, rest, branch.tests, bindings, trails)
@@ -71,7 +71,11 @@ def premises(trails: Iterable[Trail]) -> tuple[Triple, ...]:
 
 
 def _extend(
-    graph: Graph, sources: Sequence[Pattern | Table], tests: Sequence[Test], known: Bindings, trails: tuple[Trail, ...]
+    graph: Graph,
+    sources: Sequence[TriplePattern | InlineData],
+    tests: Sequence[Test],
+    known: Bindings,
+    trails: tuple[Trail, ...],
 ) -> Iterator[Solution]:
     waiting = []
     for test in tests:
@@ -102,9 +106,9 @@ def _fixed(slot: str, known: Bindings) -> Term | None:
     return known.get(slot) if slot[0] == "?" else slot
 
 
-def _cost(graph: Graph, source: Pattern | Table, known: Bindings) -> int:
+def _cost(graph: Graph, source: TriplePattern | InlineData, known: Bindings) -> int:
     """About how many matches there are."""
-    if isinstance(source, Table):
+    if isinstance(source, InlineData):
         return len(source.rows)
     s, o = _fixed(source.subject, known), _fixed(source.object, known)
     p = _fixed(source.link, known) if isinstance(source.link, str) else None
@@ -115,9 +119,9 @@ def _cost(graph: Graph, source: Pattern | Table, known: Bindings) -> int:
     return 20 if s else 200 if o else _UNBOUNDED + (p is None)
 
 
-def _matches(graph: Graph, source: Pattern | Table, known: Bindings) -> Iterator[tuple[Bindings, Trail]]:
+def _matches(graph: Graph, source: TriplePattern | InlineData, known: Bindings) -> Iterator[tuple[Bindings, Trail]]:
     found: Iterable[tuple[Sequence[Term], Trail]]
-    if isinstance(source, Table):
+    if isinstance(source, InlineData):
         slots, found = source.names, ((row, None) for row in source.rows)
     else:
         s, o, link = _fixed(source.subject, known), _fixed(source.object, known), source.link
@@ -158,7 +162,7 @@ def _nodes(triples: Iterable[Triple]) -> dict[Term, Trail]:
     return {node: (triple, None) for triple in triples for node in (triple[0], triple[2])}
 
 
-def _new_matches(graph: Graph, pattern: Pattern, added: Mapping[Term, Sequence[Triple]]) -> Iterator[Solution]:
+def _new_matches(graph: Graph, pattern: TriplePattern, added: Mapping[Term, Sequence[Triple]]) -> Iterator[Solution]:
     s, link, o = pattern
     if isinstance(link, str):
         for triple in _all(added, added if link[0] == "?" else [link]):

@@ -9,7 +9,7 @@ from pathlib import PurePath
 from ..errors import InputError
 from ..rdf.vocabulary import STANDARD_PREFIXES
 from ..sparql.prologue import declarations, used_in
-from .rule_plans import Plan
+from .rule_plans import RulePlan
 
 MAX_RULE = 100_000
 
@@ -40,12 +40,12 @@ class Rule:
         return f"{self.id}@{self.version}"
 
     @property
-    def plan(self) -> Plan:
+    def plan(self) -> RulePlan:
         return _compiled(self.query)
 
 
 @lru_cache(maxsize=4096)
-def _compiled(query: str) -> Plan:
+def _compiled(query: str) -> RulePlan:
     from .rule_compiler import compile_rule  # loads rdflib's SPARQL parser, which takes a while
 
     if len(query) > MAX_RULE:

@@ -7,27 +7,27 @@ from typing import Any
 from langchain_core.tools import BaseTool
 
 from ...adapters.models import ModelUnavailable
-from ...adapters.models.deciders import Decider, gate, route
+from ...adapters.models.deciders import ThresholdDecider, gate, route
 from ...adapters.storage.artifacts import digest
-from ...core.answers.answer_verifier import Examiner, Grounded
+from ...core.answers.answer_verifier import AnswerVerifier, Grounded
 from ...core.answers.conversation_memory import thought_graph
 from ...core.budget import Budget, estimate_tokens
 from ...core.rdf.terms import is_iri, text
 from ...core.rdf.vocabulary import is_built_in
 from ...prompts import blocks, prompt
-from ...state.ask import AskState, Attempt, Result
+from ...state.ask import AskResult, AskState, Attempt
 from ...state.events import announce, emit
 from ...tools.answering import answerer_tools
 from ..agent_loop import converse, spare_room
 from .cache_lookup import retrieved
-from .resources import Library, Opened
+from .resources import AskResources, Opened
 from .results import noted, result_of
 
 _TURNS_SHOWN, _TERMS_SHOWN = 3, 20
 _REMINDER = "Nobody sees that. Call final_answer with your answer and what it rests on, or with known set to false."
 
 
-def route_model(library: Library, state: AskState) -> dict[str, Any]:
+def route_model(library: AskResources, state: AskState) -> dict[str, Any]:
     line = library.line("router", state, "route")
     if not (decider := library.decider("routing", line)):
         return {}
@@ -37,7 +37,7 @@ def route_model(library: Library, state: AskState) -> dict[str, Any]:
     return {"routed": routed.model, "ledger": [line.entry]}
 
 
-def consult_model(library: Library, state: AskState) -> dict[str, Any]:
+def consult_model(library: AskResources, state: AskState) -> dict[str, Any]:
     """One sample. It sees nothing of the others."""
     turn, settings, opened, number = state["turn"], library.settings, library.opened(state), len(state["attempts"])
     announce("model", "Asking the model", number, turn["samples"])
@@ -45,7 +45,7 @@ def consult_model(library: Library, state: AskState) -> dict[str, Any]:
     router.entry["usage"] = line.entry["usage"]  # the gate's calls come out of the same budget
     line.gateway.check("answerer", Budget(**turn["budget"]))
     earlier, limits = _earlier(opened, state), (settings.ask.max_rows, settings.ask.query_timeout)
-    examiner = Examiner(opened.workspace.store, turn["question"], *limits, earlier if turn["follow_up"] else "")
+    examiner = AnswerVerifier(opened.workspace.store, turn["question"], *limits, earlier if turn["follow_up"] else "")
     tools, system, blocked = answerer_tools(examiner, settings), prompt("ask/answer"), []
     decider, error = library.decider("gate", router), None
     guard = partial(_gate, decider, turn["question"], blocked) if decider else None
@@ -65,7 +65,7 @@ def consult_model(library: Library, state: AskState) -> dict[str, Any]:
     return {"attempts": [attempt], "ledger": [line.entry], "error": error, "reusable": state["reusable"] and alone}
 
 
-def agree(library: Library, state: AskState) -> dict[str, Any]:
+def agree(library: AskResources, state: AskState) -> dict[str, Any]:
     """The answer that most samples gave. Without one, the result of the tiers before stands."""
     attempts, fallback = [one for one in state["attempts"] if one["outcome"] != "stopped"], state["result"]
     assert fallback
@@ -79,7 +79,9 @@ def agree(library: Library, state: AskState) -> dict[str, Any]:
     return {"result": result | {"confidence": votes[substance] / len(attempts) if len(attempts) > 1 else None}}
 
 
-def _gate(decider: Decider, question: str, blocked: list[str], tool: BaseTool, args: dict[str, Any]) -> str | None:
+def _gate(
+    decider: ThresholdDecider, question: str, blocked: list[str], tool: BaseTool, args: dict[str, Any]
+) -> str | None:
     reason = None if tool.name == "final_answer" else gate(decider, tool.name, tool.description, args, question)
     blocked.extend([tool.name] * bool(reason))
     return reason
@@ -105,7 +107,7 @@ def _task(opened: Opened, state: AskState, earlier: str, room: int, most: int) -
     return blocks(evidence="\n".join(passage.text for passage in passages), **rest)
 
 
-def _result(opened: Opened, answer: Grounded) -> Result:
+def _result(opened: Opened, answer: Grounded) -> AskResult:
     with opened.answerer.reading() as known:
         things = [term for term in dict.fromkeys(answer.cited) if is_iri(term) and not is_built_in(term)]
         things = [term for term in things if term not in known.taxonomy.properties and term not in answer.values]

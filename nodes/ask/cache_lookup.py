@@ -7,18 +7,18 @@ from ...adapters.cache.query_cache import Replay
 from ...adapters.models.deciders import harness
 from ...adapters.workspace import Hit, Retrieval
 from ...core.answers.conversation_memory import thought_graph
-from ...state.ask import AskState, Result
+from ...state.ask import AskResult, AskState
 from ...state.events import announce, emit
-from .resources import Library
+from .resources import AskResources
 from .results import noted
 
 
-def replay_exact(library: Library, state: AskState) -> dict[str, Any]:
+def replay_exact(library: AskResources, state: AskState) -> dict[str, Any]:
     cache = library.cache(state)
     return _replayed(state, cache and cache.hot(state["turn"]["question"]))
 
 
-def replay_similar(library: Library, state: AskState) -> dict[str, Any]:
+def replay_similar(library: AskResources, state: AskState) -> dict[str, Any]:
     """A question too short for the shingle checksum is looked for in the trie."""
     if not (cache := library.cache(state)):
         return {}
@@ -26,7 +26,7 @@ def replay_similar(library: Library, state: AskState) -> dict[str, Any]:
     return _replayed(state, cache.similar(question, words) or cache.replay(question, (), words))
 
 
-def replay_paraphrase(library: Library, state: AskState) -> dict[str, Any]:
+def replay_paraphrase(library: AskResources, state: AskState) -> dict[str, Any]:
     """The harness may cost a call, so it comes after the graph's own answers."""
     cache, line = library.cache(state), library.line("router", state, "harness")
     if not cache or state["chosen"] or not (decider := library.decider("harness", line)):
@@ -35,7 +35,7 @@ def replay_paraphrase(library: Library, state: AskState) -> dict[str, Any]:
     return _replayed(state, replay) | {"ledger": [line.entry]}
 
 
-def retrieve(library: Library, state: AskState) -> dict[str, Any]:
+def retrieve(library: AskResources, state: AskState) -> dict[str, Any]:
     question, cache, workspace = state["turn"]["question"], library.cache(state), library.opened(state).workspace
     retrieval = cache and cache.retrieval(question, workspace.words)
     if not retrieval:
@@ -46,7 +46,7 @@ def retrieve(library: Library, state: AskState) -> dict[str, Any]:
     return {"retrieval": retrieval}
 
 
-def replay_concepts(library: Library, state: AskState) -> dict[str, Any]:
+def replay_concepts(library: AskResources, state: AskState) -> dict[str, Any]:
     if not (cache := library.cache(state)) or state["chosen"]:
         return {}
     words = library.opened(state).workspace.words
@@ -74,4 +74,4 @@ def _replayed(state: AskState, replay: Replay | None) -> dict[str, Any]:
         return {}
     emit("cache.hit", "cache", f"Replayed from the {replay.tier} tier", tier=replay.tier, question=replay.question)
     notes = [f"This is the answer to the earlier question “{replay.question}”"] * (replay.tier != "hot")
-    return {"result": noted(cast(Result, replay.answer), *notes), "cache": replay.tier}
+    return {"result": noted(cast(AskResult, replay.answer), *notes), "cache": replay.tier}

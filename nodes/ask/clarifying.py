@@ -10,14 +10,14 @@ from ...core.answers.disambiguation import narrowing_questions
 from ...core.rdf.terms import iri, text
 from ...state.ask import AskState, Doubt
 from ...state.events import emit
-from .resources import Library
+from .resources import AskResources
 from .results import result_of
 
 _LISTED = 20
 _YES, _NO = ("yes", "y", "yeah", "yep", "true"), ("no", "n", "nope", "false")
 
 
-def narrow(library: Library, state: AskState) -> dict[str, Any]:
+def narrow(library: AskResources, state: AskState) -> dict[str, Any]:
     """The question is chosen apart from the step that waits, which runs again when the reply comes."""
     doubt = _doubt(state)
     left = library.settings.ask.narrowing_questions - doubt["asked"]
@@ -34,7 +34,7 @@ def narrow(library: Library, state: AskState) -> dict[str, Any]:
     return {"doubt": doubt | {"split": split}}
 
 
-def ask_user(library: Library, state: AskState) -> dict[str, Any]:
+def ask_user(library: AskResources, state: AskState) -> dict[str, Any]:
     doubt = _doubt(state)
     split = doubt["split"] or {}
     shown = {"question": split["question"], "mention": doubt["mention"], "candidates": split["candidates"]}
@@ -57,7 +57,7 @@ def understood(reply: Any, candidates: Sequence[Mapping[str, Any]]) -> bool | st
     return named[0] if len(named) == 1 else None
 
 
-def list_candidates(library: Library, state: AskState) -> dict[str, Any]:
+def list_candidates(library: AskResources, state: AskState) -> dict[str, Any]:
     doubt = _doubt(state)
     candidates, count = _described(library, state, doubt["candidates"]), len(doubt["candidates"])
     lines = [f"- {one['description']}" for one in candidates] + [f"- and {count - _LISTED:,} more"] * (count > _LISTED)
@@ -66,7 +66,7 @@ def list_candidates(library: Library, state: AskState) -> dict[str, Any]:
     return {"result": result | {"candidates": candidates}}
 
 
-def _described(library: Library, state: AskState, terms: Sequence[str]) -> list[dict[str, str]]:
+def _described(library: AskResources, state: AskState, terms: Sequence[str]) -> list[dict[str, str]]:
     opened, shown = library.opened(state), terms[:_LISTED]
     return [
         {"iri": text(term), "label": opened.workspace.label(term), "description": opened.answerer.describe(term, shown)}

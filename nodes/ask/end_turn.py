@@ -10,15 +10,15 @@ from ...core.rdf.terms import iri
 from ...state.ask import AskState
 from ...state.events import emit, measure, recording
 from .cache_lookup import concepts
-from .resources import Library
+from .resources import AskResources
 from .results import noted
 
 _TERMS_REMEMBERED = 200
 
-Step = Callable[[Library, Any], dict[str, Any]]
+Step = Callable[[AskResources, Any], dict[str, Any]]
 
 
-def observed(step: Step, library: Library) -> Callable[..., dict[str, Any]]:
+def observed(step: Step, library: AskResources) -> Callable[..., dict[str, Any]]:
     """The step, with the events that it sends added to the state, where the observer finds them."""
 
     def run(state: Any) -> dict[str, Any]:
@@ -29,7 +29,7 @@ def observed(step: Step, library: Library) -> Callable[..., dict[str, Any]]:
     return run
 
 
-def give_answer(library: Library, state: AskState) -> dict[str, Any]:
+def give_answer(library: AskResources, state: AskState) -> dict[str, Any]:
     result, turn = state["result"], state["turn"]
     assert result
     if not state["cache"]:
@@ -60,7 +60,7 @@ def give_answer(library: Library, state: AskState) -> dict[str, Any]:
     return {**result, "notes": list(dict.fromkeys(notes)), "usage": usage}
 
 
-def observe(library: Library, state: AskState) -> dict[str, Any]:
+def observe(library: AskResources, state: AskState) -> dict[str, Any]:
     number, notes = state["turn"]["number"], state["notes"]
     episode = episode_of(state["events"]) | {"turn": number}
     memory = [*state["memory"], episode][-TURNS_KEPT:]

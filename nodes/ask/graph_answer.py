@@ -8,11 +8,11 @@ from ...core.answers.conversation_memory import thought_graph
 from ...state.ask import AskState, Doubt
 from ...state.events import announce
 from .cache_lookup import in_mind, retrieved
-from .resources import Library
+from .resources import AskResources
 from .results import result_of
 
 
-def ask_graph(library: Library, state: AskState) -> dict[str, Any]:
+def ask_graph(library: AskResources, state: AskState) -> dict[str, Any]:
     announce("graph", "Reasoning")
     opened, turn, earlier = library.opened(state), state["turn"], {}
     if turn["follow_up"]:
@@ -30,7 +30,7 @@ def ask_graph(library: Library, state: AskState) -> dict[str, Any]:
     return {"doubt": None, "result": result}
 
 
-def closest_facts(library: Library, state: AskState) -> dict[str, Any]:
+def closest_facts(library: AskResources, state: AskState) -> dict[str, Any]:
     """What stands unless a model does better. A question that was understood has its own words for not knowing."""
     if state["result"]:
         return {}

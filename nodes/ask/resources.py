@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ...adapters.cache.query_cache import QueryCache, open_cache
 from ...adapters.models import Gateway
-from ...adapters.models.deciders import Decider, Purpose, decider_for
+from ...adapters.models.deciders import Purpose, ThresholdDecider, decider_for
 from ...adapters.storage.artifacts import Artifacts, digest
 from ...adapters.storage.snapshots import code_version, open_snapshot
 from ...adapters.workspace import Workspace
@@ -14,8 +14,8 @@ from ...core.answers import Answerer
 from ...core.budget import Budget
 from ...state.ask import AskContext, AskState
 from ...state.settings import Settings
-from ..model_session import Line
-from ..resources import Recent, Station
+from ..model_session import ModelSession
+from ..resources import GraphResources, Recent
 
 _OPEN_AT_ONCE = 4
 _SHAPING = {"ask", "retrieval", "runtime", "lookups", "offline", "context_tokens", "native_tools"}
@@ -31,7 +31,7 @@ class Opened:
         return Answerer(self.workspace.store)
 
 
-class Library(Station[AskContext]):
+class AskResources(GraphResources[AskContext]):
     def __init__(self, settings: Settings | None) -> None:
         super().__init__(settings, AskContext)
         self._opened: Recent[Opened] = Recent(_OPEN_AT_ONCE)
@@ -59,10 +59,12 @@ class Library(Station[AskContext]):
         models = {"default": self.context.model, "answerer": routed, "router": self.settings.runtime.router_model}
         return self.gateway_for(models)
 
-    def line(self, role: str, state: AskState, step: str) -> Line:
+    def line(self, role: str, state: AskState, step: str) -> ModelSession:
         turn = state["turn"]
         left = Budget(**turn["budget"]).minus(usage for entry in state["ledger"] for usage in entry["usage"])
-        return Line(self.gateway(state["routed"]), role, left, Artifacts(self.settings), f"{turn['run']} {step}")
+        return ModelSession(
+            self.gateway(state["routed"]), role, left, Artifacts(self.settings), f"{turn['run']} {step}"
+        )
 
-    def decider(self, purpose: Purpose, line: Line) -> Decider | None:
+    def decider(self, purpose: Purpose, line: ModelSession) -> ThresholdDecider | None:
         return decider_for(self.settings, purpose, line.ask)

@@ -5,15 +5,15 @@ from typing import Any
 
 from ...core.rdf.terms import Term, Triple, is_iri, text
 from ...core.rdf.vocabulary import is_built_in
-from ...state.ask import Result, Tier
+from ...state.ask import AskResult, Tier
 from .resources import Opened
 
 MOST_FACTS, _MOST_STEPS = 200, 40
 
 
-def unanswered(said: str = "") -> Result:
+def unanswered(said: str = "") -> AskResult:
     lists: Any = {name: [] for name in ("evidence", "about", "values", "facts", "queries", "claims", "outside")}
-    return Result(
+    return AskResult(
         answer=said, answered=False, tier="none", reading="", candidates=[], confidence=None, notes=[], **lists
     )
 
@@ -26,7 +26,7 @@ def result_of(
     values: Sequence[Term] = (),
     facts: Sequence[Triple] = (),
     cited: Sequence[Term] = (),
-) -> Result:
+) -> AskResult:
     facts = list(dict.fromkeys(facts))
     result = unanswered(said)
     result["answered"], result["tier"] = tier != "none", tier
@@ -42,7 +42,7 @@ def result_of(
     return result
 
 
-def noted(result: Result, *notes: str) -> Result:
+def noted(result: AskResult, *notes: str) -> AskResult:
     return {**result, "notes": [*result["notes"], *notes]}
 
 

@@ -15,11 +15,11 @@ from ...core.errors import InputError
 from ...state.ask import LONGEST_QUESTION, AskOpening, Turn
 from ...state.events import announce, emit
 from ...tools.roles import allowed
-from .resources import Library
+from .resources import AskResources
 from .results import unanswered
 
 
-def open_graph(library: Library, state: AskOpening) -> dict[str, Any]:
+def open_graph(library: AskResources, state: AskOpening) -> dict[str, Any]:
     question, settings = _checked(state.question), library.settings
     model = _model(library)
     allowed("answerer", settings)
@@ -70,7 +70,7 @@ def _checked(question: str) -> str:
     return question
 
 
-def _model(library: Library) -> str | None:
+def _model(library: AskResources) -> str | None:
     """Only its name is checked here, since importing a client takes longer than most answers do."""
     embeddings = library.context.embeddings
     if embeddings is not None and not hasattr(embeddings, "embed_documents"):

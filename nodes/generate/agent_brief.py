@@ -7,22 +7,22 @@ from langchain_core.tools import BaseTool
 
 from ...adapters.storage.artifacts import Artifacts
 from ...core.budget import estimate_tokens
-from ...core.generation.agents.agent_context import Notebook
+from ...core.generation.agents.agent_context import AgentContext
 from ...core.generation.agents.vocabulary_text import Vocabulary
-from ...core.generation.agents.working_copy import Desk
+from ...core.generation.agents.working_copy import WorkingCopy
 from ...core.generation.job import Job
-from ...state.generate import Commission
+from ...state.generate import RunConfig
 from ...state.settings import Settings
 from ...tools.draft import numbered
 from ...tools.roles import Role, tools_for
-from ..model_session import Line
+from ..model_session import ModelSession
 
 WHOLE_VOCABULARY_TOKENS = 16_000
 _DATA_TOKENS = 11_000
 _TOKENS_A_GUESS, _MOST_GUESSES = 25, 60
 
 
-def scenario(job: Job, commission: Commission) -> str:
+def scenario(job: Job, commission: RunConfig) -> str:
     plan = job.plan
     parts = {
         "Request": commission["prompt"],
@@ -33,12 +33,17 @@ def scenario(job: Job, commission: Commission) -> str:
     return "\n".join(f"{title}: {text}" for title, text in parts.items() if text)
 
 
-def documents(commission: Commission, settings: Settings) -> dict[str, str]:
+def documents(commission: RunConfig, settings: Settings) -> dict[str, str]:
     return {name: Artifacts(settings).get(reference) for name, reference in commission["documents"].items()}
 
 
 def equip(
-    line: Line, desk: Desk, book: Notebook, commission: Commission, settings: Settings, without: Collection[str] = ()
+    line: ModelSession,
+    desk: WorkingCopy,
+    book: AgentContext,
+    commission: RunConfig,
+    settings: Settings,
+    without: Collection[str] = (),
 ) -> dict[str, BaseTool]:
     """Fill an agent's notebook and give it its role's tools, less those that this step has no use for."""
     vocabulary = Vocabulary(desk.job)
@@ -51,14 +56,14 @@ def equip(
     return {name: tool for name, tool in tools.items() if name not in without}
 
 
-def guesses(desk: Desk, line: Line) -> str:
+def guesses(desk: WorkingCopy, line: ModelSession) -> str:
     """The guessed links of the nodes that this agent answers for, in at most a tenth of its context."""
     links = [link for link in desk.guessed_links() if desk.own is None or link[0] in desk.own]
     most = min(line.room(0) // 10 // _TOKENS_A_GUESS, _MOST_GUESSES)
     return "\n".join([*(" ".join(map(desk.shown, link)) for link in links[:most]), *["..."] * (len(links) > most)])
 
 
-def data_in_view(desk: Desk, room: int) -> str:
+def data_in_view(desk: WorkingCopy, room: int) -> str:
     """The start of the file, where the plan's things are. The last line says if more follows."""
     room = min(room, _DATA_TOKENS)
     characters = 3 * room

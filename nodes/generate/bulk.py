@@ -15,18 +15,18 @@ from ...adapters.storage.bulk_output import Output, to_file, to_stream
 from ...adapters.storage.files import check_output
 from ...core.budget import totals
 from ...core.errors import InputError
-from ...core.generation.bulk.chunks import Foundry
+from ...core.generation.bulk.chunks import ChunkMaker
 from ...core.generation.bulk.report import describe
 from ...core.generation.bulk.scenarios import Scenario, scenarios
 from ...core.generation.bulk.template_compiler import compile_mould
-from ...core.generation.bulk.value_templates import Cutter
-from ...core.ontology.reasoning.verdict import Question
+from ...core.generation.bulk.value_templates import ValueTemplateCompiler
+from ...core.ontology.reasoning.verdict import ReasoningTask
 from ...state.events import announce, measure
 from ...state.generate import BulkOrder, GenerateState
 from ...state.settings import Settings
 from .bulk_validation import validated_chunks
 from .consistency import check, is_on, recorded, reported
-from .resources import Workshop, options_of
+from .resources import GenerateResources, options_of
 
 _WORTH_A_PROCESS = 10_000  # triples
 _MOST_SNAPSHOTS = 100
@@ -47,7 +47,7 @@ class Outlet:
             raise InputError("the run was stopped.")
 
 
-def cast(outlet: Outlet, shop: Workshop, state: GenerateState) -> dict[str, Any]:
+def cast(outlet: Outlet, shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
     order, settings = state["bulk"], shop.settings
     assert order, "the router comes here only with an order"
     target = outlet.target or _artifact(state, order, settings)
@@ -122,16 +122,16 @@ def _processes(order: BulkOrder, settings: Settings) -> int:
     return min(chosen, settings.bulk.processes or cores(), worth) if worth > 1 else 0
 
 
-def _found(shop: Workshop, state: GenerateState, order: BulkOrder) -> tuple[Scenario, Foundry]:
+def _found(shop: GenerateResources, state: GenerateState, order: BulkOrder) -> tuple[Scenario, ChunkMaker]:
     job, options = shop.job(state["job"]), options_of(state["job"])
     seconds = shop.settings.reasoner_timeout
     solved = scenarios(job, options, order["triples"], partial(check, job.schema, job.prefixes, seconds))
-    cutter = Cutter(options.seed, options.locale, order["pools"])
+    cutter = ValueTemplateCompiler(options.seed, options.locale, order["pools"])
     mould = compile_mould(solved, cutter, order["counts"], order["richness"], order["triples"])
     reasoner = partial(check_consistency, prefixes=job.prefixes, seconds=seconds)
-    is_needed = is_on(job.schema) and Question(list(job.schema.graph), [], job.prefixes).may_clash
+    is_needed = is_on(job.schema) and ReasoningTask(list(job.schema.graph), [], job.prefixes).may_clash
     checks = (reasoner if is_needed else None, shop.settings.shapes_timeout)
-    return solved[0], Foundry(mould, order["triples"], job.schema, job.prefixes, *checks)
+    return solved[0], ChunkMaker(mould, order["triples"], job.schema, job.prefixes, *checks)
 
 
 def _fault(out: Output, quota: int, limited_by: list[str]) -> str | None:

@@ -14,15 +14,15 @@ from ...core.shapes.schema import EXAMPLE_TARGETS
 from ...prompts import blocks, prompt
 from ...state.events import announce
 from ...state.generate import BulkOrder, GenerateInput, GenerateState
-from ..model_session import Line
+from ..model_session import ModelSession
 from .consistency import refuse_counts
 from .prepare import prepare
-from .resources import Workshop
+from .resources import GenerateResources
 
 _REPLY_TOKENS = 4000
 
 
-def take_order(shop: Workshop, state: GenerateInput) -> dict[str, Any]:
+def take_order(shop: GenerateResources, state: GenerateInput) -> dict[str, Any]:
     """Prepare any run. For bulk, the scenario has every property, so that each copy can choose among them."""
     if state.triples is None:
         if state.shard:
@@ -45,7 +45,7 @@ def take_order(shop: Workshop, state: GenerateInput) -> dict[str, Any]:
     return update | {"bulk": BulkOrder(triples=state.triples, shard=shard, shards=shards, **wishes)}
 
 
-def _refuse(state: GenerateInput, shop: Workshop, triples: int, shard: int, shards: int) -> None:
+def _refuse(state: GenerateInput, shop: GenerateResources, triples: int, shard: int, shards: int) -> None:
     if triples > (most := shop.settings.bulk.max_triples):
         raise InputError(f"{triples:,} triples are more than the limit of {most:,}.")
     if not 1 <= shard <= shards:
@@ -74,7 +74,7 @@ def _proportions(job: Job, counts: dict[str, int], empty: dict[Term, list[str]])
     return {cls: number for cls, number in sorted(resolved.items()) if number}
 
 
-def stock(shop: Workshop, state: GenerateState) -> dict[str, Any]:
+def stock(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
     """The shards of a job must all have the same pools, so those of the first to finish are kept for the others."""
     order, commission, line = state["bulk"], state["commission"], shop.line("worker", state, "stock")
     assert order and line, "the router comes here only with an order and a model"
@@ -94,7 +94,7 @@ def stock(shop: Workshop, state: GenerateState) -> dict[str, Any]:
     return {"bulk": order | {"pools": pools}, "ledger": [line.entry]}
 
 
-def _ask(line: Line, job: Job, order: BulkOrder, state: GenerateState) -> dict[str, dict[str, list[str]]]:
+def _ask(line: ModelSession, job: Job, order: BulkOrder, state: GenerateState) -> dict[str, dict[str, list[str]]]:
     pools, wanted = {}, orders(job, order["counts"])
     for done, each in enumerate(wanted):
         announce("stock", f"Asking for values of {each.noun}", done, len(wanted))

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 from ...adapters.processes.chunk_workers import ChunkWorkers, Task
 from ...core.errors import InputError
-from ...core.generation.bulk.chunks import Chunk, Foundry
+from ...core.generation.bulk.chunks import Chunk, ChunkMaker
 from ...core.generation.bulk.writing import Format
 from ...core.rdf.graph import Graph, from_lines
 from ...state.events import announce
 
 
 def validated_chunks(
-    foundry: Foundry, workers: ChunkWorkers, tasks: Sequence[Task], format: Format, check_stop: Callable[[], None]
+    foundry: ChunkMaker, workers: ChunkWorkers, tasks: Sequence[Task], format: Format, check_stop: Callable[[], None]
 ) -> Iterator[Chunk]:
     """The chunks of `tasks`. If a shape reads across chunks, all are made first, those of other shards too.
 

@@ -17,7 +17,7 @@ from ...core.text.english import counted
 from ...state.events import announce, measure
 from ...state.generate import GenerateState
 from .consistency import check, recorded
-from .resources import Workshop
+from .resources import GenerateResources
 from .reviewer import opinion
 from .supervisor import edit
 
@@ -25,7 +25,7 @@ FINALISE_TRIES = 3
 REVIEW_ATTEMPTS = 3
 
 
-def finalise(shop: Workshop, state: GenerateState) -> dict[str, Any]:
+def finalise(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
     """The supervisor edits what several workers wrote. An edit that breaks the data is dropped."""
     job = shop.job(state["job"])
     announce("finalise", "Finalising")
@@ -42,7 +42,7 @@ def finalise(shop: Workshop, state: GenerateState) -> dict[str, Any]:
     return {"draft": patch if held else {}, "edits": [*state["edits"], held]}
 
 
-def review(shop: Workshop, state: GenerateState) -> dict[str, Any]:
+def review(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
     """Makes the data consistent, whoever wrote it, and validates the very text that will be written.
 
     The reviewer cannot overrule that, or ask for ever.
@@ -108,6 +108,6 @@ def _silent_role(state: GenerateState) -> str | None:
     return next((entry["role"] for entry in state["ledger"] if entry["timeouts"] and entry["role"] not in heard), None)
 
 
-def stop(cause: Stall, shop: Workshop, state: GenerateState) -> dict[str, Any]:
+def stop(cause: Stall, shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
     job = shop.job(state["job"])
     return {"status": "stalled", "reason": cause.value, "data": job.turtle(job.graph(state["draft"]))}

@@ -10,7 +10,7 @@ from ...core.generation.agents.plan_reading import as_written
 from ...core.rdf.terms import local_name
 from ...state.generate import GenerateState
 from .planner import adopt
-from .resources import Workshop
+from .resources import GenerateResources
 
 _APPROVE, _REJECT = ("approve", "accept", "yes", "y", "ok", "true"), ("reject", "no", "n", "false")
 
@@ -25,7 +25,7 @@ def _answer(question: dict[str, Any], editable: bool) -> Any:
             return True if word.lower() in _APPROVE else False if word.lower() in _REJECT else word
 
 
-def approve_plan(shop: Workshop, state: GenerateState) -> dict[str, Any]:
+def approve_plan(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
     job = shop.job(state["job"])
     question = {
         "stage": "plan",
@@ -42,7 +42,7 @@ def approve_plan(shop: Workshop, state: GenerateState) -> dict[str, Any]:
     return {"verdict": "approved"} if answer is True else {"verdict": "revise", "wishes": answer}
 
 
-def approve_data(shop: Workshop, state: GenerateState) -> dict[str, Any]:
+def approve_data(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
     """Only data that has passed validation gets here, so a person may overrule the model either way."""
     latest = state["reviews"][-1]
     question = {

@@ -12,13 +12,13 @@ from ...core.generation.agents.plan_reading import as_written, harmful_counts, p
 from ...core.generation.agents.vocabulary_text import Vocabulary
 from ...core.generation.job import Options
 from ...core.generation.plan import Plan
-from ...core.generation.values import Author
+from ...core.generation.values import NodeValueWriter
 from ...prompts import blocks, prompt
 from ...state.events import announce
 from ...state.generate import GenerateState, JobReference
-from ..model_session import Line, Message
+from ..model_session import Message, ModelSession
 from .agent_brief import WHOLE_VOCABULARY_TOKENS, documents
-from .resources import Workshop
+from .resources import GenerateResources
 
 _REPLY_TOKENS = 5000
 _DOCUMENT_TOKENS = 30_000
@@ -26,7 +26,7 @@ _ATTEMPTS = 2
 _PROBLEMS_SHOWN = 15
 
 
-def plan(shop: Workshop, state: GenerateState) -> dict[str, Any]:
+def plan(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
     announce("plan", "Planning the scenario")
     line = shop.line("supervisor", state, f"plan {len(state['ledger'])}")
     assert line, "the router comes here only with a supervisor"
@@ -57,7 +57,7 @@ def plan(shop: Workshop, state: GenerateState) -> dict[str, Any]:
     return best | {"ledger": [line.entry]}
 
 
-def adopt(shop: Workshop, state: GenerateState, written: Mapping[str, Any]) -> dict[str, Any]:
+def adopt(shop: GenerateResources, state: GenerateState, written: Mapping[str, Any]) -> dict[str, Any]:
     """The state update that makes a written plan the run's, less what cannot be built."""
     reference = _unplanned(state["job"])
     plain = shop.job(reference)
@@ -82,16 +82,18 @@ def _planned(reference: JobReference, chosen: Plan) -> JobReference:
     locale = None
     if chosen.language and not chosen.language.startswith("en") and reference["options"]["locale"] == Options.locale:
         with suppress(InputError):
-            locale = Author(0, chosen.language) and chosen.language
+            locale = NodeValueWriter(0, chosen.language) and chosen.language
     return {**reference, "plan": chosen.model_dump() if chosen != Plan() else None, "plan_locale": locale}
 
 
-def _worth(shop: Workshop, update: Mapping[str, Any]) -> int:
+def _worth(shop: GenerateResources, update: Mapping[str, Any]) -> int:
     job = shop.job(update["job"])
     return bool(job.plan.story) + len(job.plan.things) + len(job.plan.links) - len(job.layout.refused)
 
 
-def _opening(shop: Workshop, state: GenerateState, line: Line, schema: dict, length: int) -> list[Message]:
+def _opening(
+    shop: GenerateResources, state: GenerateState, line: ModelSession, schema: dict, length: int
+) -> list[Message]:
     commission, job = state["commission"], shop.job(_unplanned(state["job"]))
     fixed = {
         "request": commission["prompt"],
@@ -118,7 +120,7 @@ def _opening(shop: Workshop, state: GenerateState, line: Line, schema: dict, len
     return messages(vocabulary=vocabulary, documents=excerpts)
 
 
-def _excerpt(line: Line, name: str, text: str, room: int) -> str:
+def _excerpt(line: ModelSession, name: str, text: str, room: int) -> str:
     kept = text[: 5 * max(room, 0)]
     while estimate_tokens(kept) > max(room, 0):
         kept = kept[: len(kept) * 9 // 10]

@@ -12,15 +12,15 @@ from ...core.errors import InputError
 from ...core.generation.job import namespace_of
 from ...core.generation.untargeted import with_example_targets
 from ...state.events import announce
-from ...state.generate import Commission, GenerateInput, JobReference
+from ...state.generate import GenerateInput, JobReference, RunConfig
 from ...tools.roles import GENERATE_ROLES, allowed
 from .consistency import empty_classes, refuse_counts
-from .resources import Workshop
+from .resources import GenerateResources
 
 LONGEST_PROMPT = 8000
 
 
-def prepare(shop: Workshop, state: GenerateInput) -> dict[str, Any]:
+def prepare(shop: GenerateResources, state: GenerateInput) -> dict[str, Any]:
     commission = _commission(shop, state)
     settings = shop.settings
     announce("prepare", "Reading the input")
@@ -56,7 +56,7 @@ def prepare(shop: Workshop, state: GenerateInput) -> dict[str, Any]:
     }
 
 
-def _commission(shop: Workshop, state: GenerateInput) -> Commission:
+def _commission(shop: GenerateResources, state: GenerateInput) -> RunConfig:
     """Whatever is wrong with the models or their tools is found before any is called."""
     settings, gateway, prompt = shop.settings, shop.gateway, (state.prompt or "").strip()
     budget = shop.budget(state)
@@ -75,6 +75,6 @@ def _commission(shop: Workshop, state: GenerateInput) -> Commission:
     texts = (load_context(cast(Source, file), settings) for file in state.documents)
     stored = {f"{n}. {name}": Artifacts(settings).put(text) for n, (name, text) in enumerate(texts, 1)}
     human = state.review == "human"
-    return Commission(
+    return RunConfig(
         run=uuid4().hex, prompt=prompt, documents=stored, budget=asdict(budget), models=models, human=human
     )

@@ -12,10 +12,10 @@ from ...core.shapes.findings import group
 from ...core.shapes.verdict import Violation
 from ...state.generate import GenerateState
 from .consistency import reported
-from .resources import Workshop
+from .resources import GenerateResources
 
 
-def report(shop: Workshop, state: GenerateState) -> dict[str, Any]:
+def report(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
     job, ledger, models = shop.job(state["job"]), state["ledger"], state["commission"]["models"]
     data = job.graph(state["draft"])
     summary = summarise(job, data, state["withdrawn"])

@@ -9,7 +9,7 @@ from ...adapters.models import Gateway
 from ...adapters.storage.artifacts import Artifacts
 from ...core.budget import Budget
 from ...core.errors import InputError
-from ...core.generation.default_roles import Crew
+from ...core.generation.default_roles import DefaultRoles
 from ...core.generation.job import Job, Options
 from ...core.generation.plan import Plan
 from ...core.generation.rounds import StallLimits, batch_size
@@ -19,12 +19,12 @@ from ...state.events import announce
 from ...state.generate import Assignment, GenerateContext, GenerateState, JobReference
 from ...state.settings import Settings
 from ...tools.roles import GENERATE_ROLES, Role
-from ..model_session import Line
-from ..resources import Recent, Station
+from ..model_session import ModelSession
+from ..resources import GraphResources, Recent
 
 
-class Workshop(Station[GenerateContext]):
-    def __init__(self, settings: Settings | None, crew: Crew, limits: StallLimits) -> None:
+class GenerateResources(GraphResources[GenerateContext]):
+    def __init__(self, settings: Settings | None, crew: DefaultRoles, limits: StallLimits) -> None:
         super().__init__(settings, GenerateContext)
         self.crew, self.limits = crew, limits
         self._jobs: Recent[Job] = Recent()
@@ -36,7 +36,7 @@ class Workshop(Station[GenerateContext]):
             raise InputError(f"there is no role {min(unknown)}. There are: {', '.join(GENERATE_ROLES)}.")
         return self.gateway_for(models)
 
-    def line(self, role: Role, state: GenerateState | Assignment, step: str) -> Line | None:
+    def line(self, role: Role, state: GenerateState | Assignment, step: str) -> ModelSession | None:
         """None if the role has no model. A worker has the share of the budget that was reserved for it."""
         commission, settings = state["commission"], self.settings
         if role not in commission["models"]:
@@ -47,7 +47,7 @@ class Workshop(Station[GenerateContext]):
             budget, seconds = remaining(state), None
         else:
             budget, seconds = Budget(**state["budget"]), settings.worker.timeout
-        return Line(self.gateway, role, budget, Artifacts(settings), f"{commission['run']} {step}", seconds)
+        return ModelSession(self.gateway, role, budget, Artifacts(settings), f"{commission['run']} {step}", seconds)
 
     def growth(self, job: Job) -> int:
         """How many shapes join the scope in a round."""

@@ -1,7 +1,7 @@
 """The reviewer with a model. It is asked only about data that has passed the rules."""
 
-from ...core.generation.agents.agent_context import Notebook
-from ...core.generation.agents.working_copy import Desk
+from ...core.generation.agents.agent_context import AgentContext
+from ...core.generation.agents.working_copy import WorkingCopy
 from ...core.generation.default_roles import Feedback
 from ...core.generation.job import Job
 from ...prompts import blocks, prompt
@@ -9,15 +9,15 @@ from ...state.generate import GenerateState
 from ...state.ledger import memory_of
 from ...state.settings import Settings
 from ..agent_loop import converse, spare_room
-from ..model_session import Line
+from ..model_session import ModelSession
 from .agent_brief import data_in_view, equip, guesses, scenario
 
 _TURNS = 4
 
 
-def opinion(line: Line, job: Job, state: GenerateState, settings: Settings, last: bool) -> Feedback | None:
-    desk = Desk(job, job.graph(state["draft"]))
-    book = Notebook(memory=memory_of(state["ledger"], "reviewer"), last_review=last)
+def opinion(line: ModelSession, job: Job, state: GenerateState, settings: Settings, last: bool) -> Feedback | None:
+    desk = WorkingCopy(job, job.graph(state["draft"]))
+    book = AgentContext(memory=memory_of(state["ledger"], "reviewer"), last_review=last)
     tools = equip(line, desk, book, state["commission"], settings)
     sections = {
         "scenario": scenario(job, state["commission"]),

@@ -16,12 +16,12 @@ from ...core.shapes.verdict import Violation
 from ...state.events import announce, measure
 from ...state.generate import Assignment, GenerateState, Patch
 from ...state.ledger import memory_of
-from .resources import Workshop, remaining
+from .resources import GenerateResources, remaining
 from .supervisor import delegation
 from .worker import ModelWorker
 
 
-def delegate(shop: Workshop, state: GenerateState) -> dict[str, Any]:
+def delegate(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
     job, settings = shop.job(state["job"]), shop.settings
     units = list(job.layout.units)
     in_scope = set(units[: state["scope"]])
@@ -43,7 +43,7 @@ def delegate(shop: Workshop, state: GenerateState) -> dict[str, Any]:
     return {"batches": [b[0] for b in chosen], "instructions": [b[1] for b in chosen], "ledger": [line.entry]}
 
 
-def fan_out(shop: Workshop, state: GenerateState) -> list[Send] | str:
+def fan_out(shop: GenerateResources, state: GenerateState) -> list[Send] | str:
     job, batches = shop.job(state["job"]), state["batches"]
     found = by_unit(job, state["violations"]) if state["reopened"] else {}
     needs_draft = state["reopened"] or (
@@ -77,7 +77,7 @@ def fan_out(shop: Workshop, state: GenerateState) -> list[Send] | str:
     return [Send("work", assignment(at)) for at in range(len(batches))] or "evaluate"
 
 
-def work(shop: Workshop, state: Assignment) -> dict[str, Any]:
+def work(shop: GenerateResources, state: Assignment) -> dict[str, Any]:
     job = shop.job(state["job"])
     tasks = [Task(t["unit"], t["attempt"], tuple(Violation(**v) for v in t["violations"])) for t in state["tasks"]]
     line = shop.line("worker", state, f"work {state['step']}")
@@ -94,7 +94,7 @@ def work(shop: Workshop, state: Assignment) -> dict[str, Any]:
     return {"patches": [Patch(unit=tasks[0].unit, nodes=nodes, report=report), *others], "ledger": [line.entry]}
 
 
-def evaluate(shop: Workshop, state: GenerateState) -> dict[str, Any]:
+def evaluate(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
     """Merge the patches in a fixed order, and work out from the data alone how far the run has come."""
     job = shop.job(state["job"])
     patches = sorted(state["patches"], key=lambda patch: patch["unit"])
@@ -142,16 +142,16 @@ def _explained(found: dict[str, Any]) -> str:
     return f"{found['root_name']}: {found['problem']}{said}{hint}"
 
 
-def grow_scope(shop: Workshop, state: GenerateState) -> dict[str, Any]:
+def grow_scope(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
     return {"scope": state["scope"] + shop.growth(shop.job(state["job"])) * bool(state["history"][-1]["fresh"])}
 
 
-def reopen(shop: Workshop, state: GenerateState) -> dict[str, Any]:
+def reopen(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
     asked = map(shop.job(state["job"]).unit_of, state["revision"].get("nodes", ()))
     return {"reopened": sorted({*to_mend(shop, state), *asked})}
 
 
-def to_mend(shop: Workshop, state: GenerateState) -> list[str]:
+def to_mend(shop: GenerateResources, state: GenerateState) -> list[str]:
     """Units with a violation, and those with a warning that no repair has been tried on."""
     return [
         unit

@@ -5,7 +5,7 @@ from typing import Literal
 from ...core.generation.rounds import Stall, stall
 from ...state.generate import GenerateState
 from .finalise import FINALISE_TRIES
-from .resources import Workshop
+from .resources import GenerateResources
 from .rounds import to_mend
 
 AfterRound = Literal[
@@ -40,7 +40,7 @@ def after_plan_approval(state: GenerateState) -> Literal["delegate", "plan", "ap
     return "delegate"
 
 
-def after_round(shop: Workshop, state: GenerateState) -> AfterRound:
+def after_round(shop: GenerateResources, state: GenerateState) -> AfterRound:
     if not state["pending"] and not to_mend(shop, state):
         return "finalise" if shop.settings.workers > 1 and not state["reviews"] else "review"
     if cause := stall(state["history"], shop.limits):

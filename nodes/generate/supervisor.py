@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ...core.generation.agents.agent_context import Notebook
-from ...core.generation.agents.working_copy import Desk
+from ...core.generation.agents.agent_context import AgentContext
+from ...core.generation.agents.working_copy import WorkingCopy
 from ...core.generation.draft import Draft, graph_of
 from ...core.generation.job import Job
 from ...core.generation.solver.clash import amount
@@ -15,7 +15,7 @@ from ...state.generate import GenerateState
 from ...state.ledger import memory_of
 from ...state.settings import Settings
 from ..agent_loop import converse, spare_room
-from ..model_session import Line
+from ..model_session import ModelSession
 from .agent_brief import data_in_view, equip, guesses, scenario
 
 _DELEGATION_TURNS, _EDITING_TURNS = 2, 3
@@ -23,14 +23,14 @@ _EDITING = ("output_data_writer", "output_data_append", "output_data_replace")
 _PROBLEMS_SHOWN = 3
 
 
-def _notebook(job: Job, state: GenerateState) -> Notebook:
+def _notebook(job: Job, state: GenerateState) -> AgentContext:
     total, completed = len(job.layout.units), state["history"][-1]["completed"] if state["history"] else 0
     status = {"shapes": total, "completed": completed, "remaining": total - completed}
-    return Notebook(memory=memory_of(state["ledger"], "supervisor"), status=status)
+    return AgentContext(memory=memory_of(state["ledger"], "supervisor"), status=status)
 
 
 def delegation(
-    line: Line,
+    line: ModelSession,
     job: Job,
     state: GenerateState,
     todo: Sequence[Term],
@@ -39,7 +39,7 @@ def delegation(
 ) -> list[tuple[list[Term], str]]:
     """Each worker's shapes and instructions. The supervisor may leave some shapes out."""
     short = job.prefixes.shorten
-    desk, book = Desk(job, job.graph(state["draft"], job.pending(state["draft"]))), _notebook(job, state)
+    desk, book = WorkingCopy(job, job.graph(state["draft"], job.pending(state["draft"]))), _notebook(job, state)
     book.waiting, book.workers = {short(unit): unit for unit in todo}, settings.workers
     tools = equip(line, desk, book, state["commission"], settings, without=_EDITING)
     if "delegate_tasks" not in tools:
@@ -61,9 +61,9 @@ def delegation(
     return [book.delegated[worker] for worker in sorted(book.delegated)]
 
 
-def edit(line: Line, job: Job, state: GenerateState, settings: Settings) -> tuple[Draft, str]:
+def edit(line: ModelSession, job: Job, state: GenerateState, settings: Settings) -> tuple[Draft, str]:
     """The edits that hold, and what was wrong with the others."""
-    desk, book = Desk(job, graph_of(state["draft"], job.layout.world.nodes), scope="edit"), _notebook(job, state)
+    desk, book = WorkingCopy(job, graph_of(state["draft"], job.layout.world.nodes), scope="edit"), _notebook(job, state)
     tools = equip(line, desk, book, state["commission"], settings, without=("delegate_tasks",))
     if not any(name in tools for name in _EDITING):
         return {}, ""

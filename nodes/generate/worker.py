@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from ...core.budget import estimate_tokens
-from ...core.generation.agents.agent_context import Notebook
+from ...core.generation.agents.agent_context import AgentContext
 from ...core.generation.agents.fields import fields_of
 from ...core.generation.agents.form import Form
 from ...core.generation.agents.vocabulary_text import Vocabulary
-from ...core.generation.agents.working_copy import Desk
+from ...core.generation.agents.working_copy import WorkingCopy
 from ...core.generation.default_roles import Task, solve
 from ...core.generation.draft import Draft, graph_of
 from ...core.generation.job import Job
@@ -19,7 +19,7 @@ from ...prompts import blocks, prompt
 from ...state.generate import Assignment
 from ...state.settings import Settings
 from ..agent_loop import converse, spare_room
-from ..model_session import Line, Message
+from ..model_session import Message, ModelSession
 from .agent_brief import WHOLE_VOCABULARY_TOKENS, equip, guesses, scenario
 
 _FILL_ATTEMPTS = 2
@@ -31,7 +31,7 @@ _NEIGHBOURS = 40
 
 
 class ModelWorker:
-    def __init__(self, line: Line, job: Job, assignment: Assignment, settings: Settings) -> None:
+    def __init__(self, line: ModelSession, job: Job, assignment: Assignment, settings: Settings) -> None:
         self.line, self.job, self.assignment, self.settings = line, job, assignment, settings
         self.mode, self.fallback = settings.worker.mode, settings.worker.fallback
         self.patch: dict[Term, str] = {}
@@ -125,8 +125,8 @@ class ModelWorker:
 
     def use_tools(self, nodes: Sequence[Term], goal: str) -> None:
         own = list(nodes[:_NODES_A_CONVERSATION])
-        desk = Desk(self.job, self.view(), own, scope=f"w{self.assignment['step']}-{len(self.reports)}")
-        book = Notebook(memory={**self.assignment["memory"], **self.line.entry["memory"]})
+        desk = WorkingCopy(self.job, self.view(), own, scope=f"w{self.assignment['step']}-{len(self.reports)}")
+        book = AgentContext(memory={**self.assignment["memory"], **self.line.entry["memory"]})
         tools = equip(self.line, desk, book, self.assignment["commission"], self.settings)
         room = spare_room(self.line, prompt("generate/work"), tools)
         while (
@@ -168,7 +168,7 @@ class ModelWorker:
         if len(own) < len(nodes):
             self.use_tools(nodes[len(own) :], goal)
 
-    def _desk_sections(self, desk: Desk, own: Sequence[Term], goal: str) -> dict[str, str]:
+    def _desk_sections(self, desk: WorkingCopy, own: Sequence[Term], goal: str) -> dict[str, str]:
         job, data, draft = self.job, desk.data, self.draft
         things = job.things
         near = [o for node in own for p, objects in data.about(node).items() if p != RDF.type for o in objects]
@@ -193,7 +193,7 @@ class ModelWorker:
         }
 
 
-def _limits(desk: Desk, nodes: Sequence[Term]) -> str:
+def _limits(desk: WorkingCopy, nodes: Sequence[Term]) -> str:
     """Patterns and bounds, which the vocabulary does not show and which would cost a turn to find out."""
     lines = (
         f"{desk.shown(desk.job.layout.world.nodes[node].unit)} {desk.shown(field.predicate)}: {', '.join(limits)}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ...core.alignment.bridge_axioms import Bridge
+from ...core.alignment.bridge_axioms import BridgeAxioms
 from ...core.alignment.rulings import Ruling
 from ...core.errors import InputError
 from ...core.rdf.graph import from_lines, to_lines
@@ -13,7 +13,7 @@ from ...core.rdf.terms import Term, Triple
 from ...state.events import announce, emit
 from ...state.integrate import IntegrateState
 from ...tools.roles import validation_tools
-from .resources import Workshop
+from .resources import IntegrateResources
 
 _PAIRS = 50  # a tool's reply has room for this many rows
 _SHOWN = 300
@@ -27,7 +27,7 @@ _HARM = """SELECT ?n (SAMPLE(?a) AS ?one) (SAMPLE(?b) AS ?other) WHERE {{
 
 
 class Toolbox:
-    def __init__(self, bridge: Bridge) -> None:
+    def __init__(self, bridge: BridgeAxioms) -> None:
         self._bridge, self._tools = bridge, validation_tools(bridge)
 
     def _call(self, name: str, **args: str) -> str:
@@ -78,11 +78,11 @@ class Toolbox:
         return self._bridge.target.label(term) if label == term else label
 
 
-def check_proposals(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
+def check_proposals(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     """Extraction saw one ontology at a time, and a model sees less, so their parents are checked in the merge."""
     announce("validation", "Checking the proposals against the merge")
     sides, settling = shop.sides(state["brief"]["sides"]), shop.settling(state)
-    tools = Toolbox(Bridge(sides.source, sides.target, sides.prefixes, from_lines(state["bridge"])))
+    tools = Toolbox(BridgeAxioms(sides.source, sides.target, sides.prefixes, from_lines(state["bridge"])))
     edges = settling.edges()
     placements = [r if r.holds or r.tier == "person" else replace(r, object="") for r in settling.rulings("place")]
     unchecked = [r for r in edges if r.holds and r.relation == "subClassOf" and r.tier != "person"]

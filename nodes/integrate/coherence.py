@@ -6,8 +6,8 @@ from time import monotonic
 
 from ...adapters.processes.reasoner import TRIPLES_PER_LIMIT, check_classes
 from ...core.alignment.coherence import Coherence, find_clashes
-from ...core.alignment.conflicts import Clash
-from ...core.alignment.final_rulings import Settling
+from ...core.alignment.conflicts import ConflictSet
+from ...core.alignment.final_rulings import FinalRulings
 from ...core.alignment.outputs import Sides
 from ...core.ontology.reasoning.verdict import Consistency
 from ...core.rdf.terms import Term, Triple
@@ -17,7 +17,7 @@ from ...state.events import announce
 _LIMITS = 4
 
 
-def check_merge(sides: Sides, settling: Settling, limit: float) -> tuple[list[Clash], Coherence]:
+def check_merge(sides: Sides, settling: FinalRulings, limit: float) -> tuple[list[ConflictSet], Coherence]:
     start, rounds = monotonic(), count(1)
 
     def check(triples: list[Triple], classes: Collection[Term] | None) -> Consistency:

@@ -10,7 +10,7 @@ from ...core.alignment.outputs import queue
 from ...core.alignment.questions import TASKS
 from ...core.errors import InputError
 from ...state.integrate import IntegrateState
-from .resources import Workshop, rulings_of
+from .resources import IntegrateResources, rulings_of
 
 _HOW = (
     'Resume with {"accept": [ids], "reject": [ids]}, or with a list of rows that have subject_id, object_id, '
@@ -18,7 +18,7 @@ _HOW = (
 )
 
 
-def human_review(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
+def human_review(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     """An answer that cannot be used is asked for again, since an error would leave it stuck in the checkpoint."""
     sides = shop.sides(state["brief"]["sides"])
     items = [{"id": id} | sides.row(ruling) for id, ruling in enumerate(queue(rulings_of(state, *TASKS)), 1)]

@@ -13,23 +13,23 @@ from langgraph.runtime import get_runtime
 from ...adapters.cache.model_answers import AnswerCache
 from ...adapters.models import ModelUnavailable
 from ...core.alignment.judge_prompts import Card, card, read_answers, reply_schema, sheet
-from ...core.alignment.questions import Answer, Model, Question
+from ...core.alignment.questions import AlignmentQuestion, Judgement, Model
 from ...core.alignment.routing import batches
 from ...core.budget import Budget
 from ...core.errors import InputError
 from ...prompts import blocks, prompt
 from ...state.integrate import IntegrateState
-from ...state.ledger import Entry
-from ..model_session import Line
-from .resources import Workshop, remaining
+from ...state.ledger import LedgerEntry
+from ..model_session import ModelSession
+from .resources import IntegrateResources, remaining
 
 Replies = list[tuple[str, float] | None]
 
 _TOKENS_AN_ANSWER = 40
 
 
-class Consultation:
-    def __init__(self, shop: Workshop, state: IntegrateState, model: Model, step: str) -> None:
+class ModelJudge:
+    def __init__(self, shop: IntegrateResources, state: IntegrateState, model: Model, step: str) -> None:
         self.model: Model = model
         self.name = state["brief"]["models"][model]
         if model not in shop.named_models() or shop.gateway.name(model) != self.name:
@@ -37,8 +37,8 @@ class Consultation:
         self._gateway, self._settings, self._journal = shop.gateway, shop.settings, shop.artifacts
         self._sides, self._size = shop.sides(state["brief"]["sides"]), shop.rules.batch(model)
         self._step, self._budget = f"{state['brief']['run']} {step} {state['rounds']} {model}", remaining(state, model)
-        self.answers: list[Answer] = []
-        self.ledger: list[Entry] = []
+        self.answers: list[Judgement] = []
+        self.ledger: list[LedgerEntry] = []
         self.starved: list[str] = []
         self._tries, self._failures = Counter[str](), 0
 
@@ -47,7 +47,7 @@ class Consultation:
         """Each failed call has been retried already, so the only one or two in a row are enough."""
         return self._failures >= min(len(self.ledger), 2) > 0
 
-    def ask(self, questions: Sequence[Question]) -> None:
+    def ask(self, questions: Sequence[AlignmentQuestion]) -> None:
         """The questions are of one task, the most valuable first."""
         if not questions:
             return
@@ -58,7 +58,7 @@ class Consultation:
         look = partial(cache.get, texts) if self._settings.integrate.cache else lambda: [None] * len(texts)
         known = json.loads(self._journal.cached(f"{step} cached", lambda: json.dumps(look())))
         for (id, held), found in zip(cards.items(), known, strict=True):
-            self.answers += [Answer(id, self.model, held.options[found[0]], found[1], cached=True)] if found else []
+            self.answers += [Judgement(id, self.model, held.options[found[0]], found[1], cached=True)] if found else []
 
         waiting = batches([q for q, found in zip(questions, known, strict=True) if not found], self._size)
         while waiting and self._failures < 2:
@@ -85,12 +85,12 @@ class Consultation:
                 return
 
     def _call(
-        self, cards: dict[str, Card], left: Budget, step: str, batch: list[Question]
-    ) -> tuple[Line, Replies | None]:
+        self, cards: dict[str, Card], left: Budget, step: str, batch: list[AlignmentQuestion]
+    ) -> tuple[ModelSession, Replies | None]:
         """No replies if a process that died had sent the batch. Then it counts as spent, and may be sent again."""
         self._tries[batch[0].id] += 1
         step = f"{step} {batch[0].id} {self._tries[batch[0].id]}"
-        line, task = Line(self._gateway, self.model, left, self._journal, step), batch[0].task
+        line, task = ModelSession(self._gateway, self.model, left, self._journal, step), batch[0].task
         asked, reply = [cards[question.id] for question in batch], None
         messages = [
             {"role": "system", "content": prompt(f"integrate/{task}")},
@@ -110,12 +110,14 @@ class Consultation:
             line.note(str(error))
         return line, read_answers(reply and reply["value"], asked)
 
-    def _record(self, batch: list[Question], replies: Replies, cards: dict[str, Card], cache: AnswerCache) -> None:
+    def _record(
+        self, batch: list[AlignmentQuestion], replies: Replies, cards: dict[str, Card], cache: AnswerCache
+    ) -> None:
         for question, reply in zip(batch, replies, strict=True):
             option, confidence = (cards[question.id].options[reply[0]], reply[1]) if reply else (None, 0.0)
-            self.answers.append(Answer(question.id, self.model, option, confidence))
+            self.answers.append(Judgement(question.id, self.model, option, confidence))
         if self._settings.integrate.cache:
             cache.put({cards[question.id].text: reply for question, reply in zip(batch, replies, strict=True) if reply})
 
-    def _starve(self, waiting: list[list[Question]]) -> None:
+    def _starve(self, waiting: list[list[AlignmentQuestion]]) -> None:
         self.starved += [question.id for batch in waiting for question in batch]

@@ -4,12 +4,12 @@ from typing import Any
 
 from ...core.alignment import model_reliability, routing
 from ...core.alignment.blackboard import Blackboard
-from ...core.alignment.questions import Model, Question, Task
-from ...core.alignment.routing import Round
+from ...core.alignment.questions import AlignmentQuestion, Model, Task
+from ...core.alignment.routing import QuestionRound
 from ...state.events import announce, emit
 from ...state.integrate import IntegrateState
-from .model_judge import Consultation
-from .resources import Workshop, remaining
+from .model_judge import ModelJudge
+from .resources import IntegrateResources, remaining
 
 TITLES = {"local": "local model", "api": "API model", "match": "matches", "edge": "edges", "place": "placements"}
 
@@ -18,16 +18,16 @@ def available(state: IntegrateState) -> list[Model]:
     return [model for model in state["brief"]["models"] if model not in state["dropped"]]
 
 
-def _waiting(shop: Workshop, state: IntegrateState, board: Blackboard) -> dict[Task, list[Question]]:
+def _waiting(shop: IntegrateResources, state: IntegrateState, board: Blackboard) -> dict[Task, list[AlignmentQuestion]]:
     settling = shop.settling(state)
     tasks: list[Task] = [t for t in state["posed"] if t in state["brief"]["tasks"] and t not in state["dried_up"]]
-    found: dict[Task, list[Question]] = {
+    found: dict[Task, list[AlignmentQuestion]] = {
         t: routing.open_questions(board, t, shop.rules, settling.is_decided) for t in tasks
     }
     return {task: questions for task, questions in found.items() if questions}
 
 
-def test_models(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
+def test_models(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     """No answer counts until its model has beaten guessing on questions that the evidence has settled."""
     update: dict[str, Any] = {"answers": [], "ledger": [], "starved": [], "log": [], "dropped": state["dropped"]}
     for task in _waiting(shop, state, shop.board(state)):
@@ -37,7 +37,7 @@ def test_models(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
             # A test that leaves no call for a question would be paid for nothing.
             if model in update["dropped"] or (calls is not None and calls < 2):
                 continue
-            asking = Consultation(shop, now, model, f"test {task}")
+            asking = ModelJudge(shop, now, model, f"test {task}")
             while not (asking.failed or asking.starved):
                 board = shop.board(state, update["answers"] + asking.answers)
                 if not (probes := routing.next_test(board, model, task, shop.rules)):
@@ -60,7 +60,7 @@ def _verdict(board: Blackboard, model: Model, task: Task, name: str) -> str:
     return said
 
 
-def _outcome(dropped: list[Model], asking: Consultation) -> dict[str, Any]:
+def _outcome(dropped: list[Model], asking: ModelJudge) -> dict[str, Any]:
     why = "keeps failing" if asking.failed else "has used up the budget" if asking.starved else ""
     return {
         "answers": [list(answer) for answer in asking.answers],
@@ -71,7 +71,7 @@ def _outcome(dropped: list[Model], asking: Consultation) -> dict[str, Any]:
     }
 
 
-def plan_round(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
+def plan_round(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     board = shop.board(state)
     waiting = _waiting(shop, state, board)
     if round := routing.next_round(board, waiting, available(state), shop.rules):
@@ -90,18 +90,18 @@ def _trusted(state: IntegrateState, board: Blackboard, task: Task) -> list[Model
     return [model for model in available(state) if board.reliability(model, task)]
 
 
-def ask_local(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
-    board, round = shop.board(state), Round(*state["round"] or ())
+def ask_local(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
+    board, round = shop.board(state), QuestionRound(*state["round"] or ())
     if "local" not in _trusted(state, board, round.task):
         return {}
     announce("orchestrator", f"Round {state['rounds']}: {len(round.questions)} {TITLES[round.task]} to the local model")
-    asking = Consultation(shop, state, "local", "round")
+    asking = ModelJudge(shop, state, "local", "round")
     asking.ask([board.questions[id] for id in round.questions])
     return _outcome(state["dropped"], asking)
 
 
-def ask_api(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
-    board, round = shop.board(state), Round(*state["round"] or ())
+def ask_api(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
+    board, round = shop.board(state), QuestionRound(*state["round"] or ())
     if not board.reliability("api", round.task):
         return {}
     threshold = state["local_trust"] if board.reliability("local", round.task) else model_reliability.NEVER
@@ -109,14 +109,14 @@ def ask_api(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
     if "api" in state["dropped"]:
         return {"starved": [question.id for question in doubtful] * _is_spent(state, board, "api")}
     announce("orchestrator", f"Round {state['rounds']}: {len(doubtful)} {TITLES[round.task]} to the API model")
-    asking = Consultation(shop, state, "api", "round")
+    asking = ModelJudge(shop, state, "api", "round")
     asking.ask([*doubtful, *audit])
     audited = {question.id for question in audit}
     return _outcome(state["dropped"], asking) | {"starved": [id for id in asking.starved if id not in audited]}
 
 
-def recalibrate(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
-    board, round, before = shop.board(state), Round(*state["round"] or ()), state["local_trust"]
+def recalibrate(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
+    board, round, before = shop.board(state), QuestionRound(*state["round"] or ()), state["local_trust"]
     comparisons, log, name = board.comparisons(), [], f"Round {state['rounds']}"
     after = model_reliability.local_trust(comparisons) if comparisons else before
     if after != before:

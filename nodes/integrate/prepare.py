@@ -20,13 +20,13 @@ from ...core.rdf.traversal import grouped
 from ...core.text.english import counted
 from ...core.text.tables import table_text
 from ...state.events import announce
-from ...state.integrate import Brief, IntegrateInput
+from ...state.integrate import IntegrateInput, IntegrateRequest
 from ...state.requests import File
 from ...state.settings import Settings
-from .resources import Workshop
+from .resources import IntegrateResources
 
 
-def prepare(shop: Workshop, state: IntegrateInput) -> dict[str, Any]:
+def prepare(shop: IntegrateResources, state: IntegrateInput) -> dict[str, Any]:
     settings, cap = shop.settings, shop.settings.integrate.call_cap if state.policy == "capped" else None
     budget = shop.budget(state).within(Budget(cap if state.max_calls is None else None))
     models = _models(shop, state, budget)
@@ -44,7 +44,7 @@ def prepare(shop: Workshop, state: IntegrateInput) -> dict[str, Any]:
 
     keys = [shop.artifacts.put(json.dumps(part.to_json())) for part in loaded]
     shop.sides(keys[:2], sides)
-    brief = Brief(
+    brief = IntegrateRequest(
         run=uuid4().hex,
         sides=keys[:2],
         background=keys[2:],
@@ -72,7 +72,7 @@ def prepare(shop: Workshop, state: IntegrateInput) -> dict[str, Any]:
     }
 
 
-def _models(shop: Workshop, state: IntegrateInput, budget: Budget) -> dict[Model, str]:
+def _models(shop: IntegrateResources, state: IntegrateInput, budget: Budget) -> dict[Model, str]:
     named, gateway = shop.named_models(), shop.gateway
     models: dict[Model, str] = {tier: str(gateway.name(tier)) for tier in MODELS[state.policy] if tier in named}
     if state.policy in ("local", "api", "capped") and not models:

@@ -15,12 +15,12 @@ from ...core.budget import totals
 from ...core.rdf.graph import from_lines
 from ...state.events import announce, measure
 from ...state.integrate import IntegrateState
-from .resources import Workshop, rulings_of
+from .resources import IntegrateResources, rulings_of
 
 FORMAT = 1
 
 
-def report(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
+def report(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     announce("report", "Writing the results")
     brief, rulings, board = state["brief"], rulings_of(state, *TASKS), shop.board(state)
     sides, usage = shop.sides(brief["sides"]), totals(u for entry in state["ledger"] for u in entry["usage"])

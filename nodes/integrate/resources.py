@@ -9,32 +9,34 @@ from ...adapters.models import Gateway
 from ...adapters.storage.artifacts import Artifacts
 from ...core.alignment.blackboard import Blackboard
 from ...core.alignment.decisions import Decision
-from ...core.alignment.final_rulings import Settling
+from ...core.alignment.final_rulings import FinalRulings
 from ...core.alignment.outputs import Sides
-from ...core.alignment.questions import Model, Question, Task
-from ...core.alignment.routing import Rules
+from ...core.alignment.questions import AlignmentQuestion, Model, Task
+from ...core.alignment.routing import RoutingRules
 from ...core.alignment.rulings import Ruling
 from ...core.budget import Budget
 from ...core.rdf.document import Loaded
 from ...core.rdf.terms import Term
 from ...state.integrate import IntegrateContext, IntegrateState
 from ...state.settings import Settings
-from ..resources import Recent, Station
+from ..resources import GraphResources, Recent
 
 
-class Workshop(Station[IntegrateContext]):
+class IntegrateResources(GraphResources[IntegrateContext]):
     def __init__(self, settings: Settings | None) -> None:
         super().__init__(settings, IntegrateContext)
         self._sides: Recent[Sides] = Recent(4)
-        self._questions: Recent[list[Question]] = Recent(12)
+        self._questions: Recent[list[AlignmentQuestion]] = Recent(12)
 
     @property
     def artifacts(self) -> Artifacts:
         return Artifacts(self.settings)
 
     @property
-    def rules(self) -> Rules:
-        return Rules(**self.settings.integrate.model_dump(include={field.name for field in fields(Rules)}))
+    def rules(self) -> RoutingRules:
+        return RoutingRules(
+            **self.settings.integrate.model_dump(include={field.name for field in fields(RoutingRules)})
+        )
 
     def named_models(self) -> dict[Model, Any]:
         """A model that is set for every job is the API tier, unless a tier has one of its own."""
@@ -55,27 +57,27 @@ class Workshop(Station[IntegrateContext]):
     def sides(self, keys: Sequence[str], ready: Sides | None = None) -> Sides:
         return self._sides.get(tuple(keys), lambda: ready or Sides((self.loaded(keys[0]), self.loaded(keys[1]))))
 
-    def pose(self, state: IntegrateState, task: Task, questions: list[Question]) -> dict[Task, str]:
+    def pose(self, state: IntegrateState, task: Task, questions: list[AlignmentQuestion]) -> dict[Task, str]:
         """The blackboard's questions, with these as the task's."""
-        records = [[getattr(question, name) for name in Question.__slots__] for question in questions]
+        records = [[getattr(question, name) for name in AlignmentQuestion.__slots__] for question in questions]
         key = self.artifacts.put(json.dumps(records))
         self._questions.get(key, lambda: questions)
         return {**state["questions"], task: key}
 
     def board(self, state: IntegrateState, answers: Sequence[Any] = ()) -> Blackboard:
-        def stored(key: str) -> list[Question]:
+        def stored(key: str) -> list[AlignmentQuestion]:
             return self._questions.get(
-                key, lambda: [Question(*record) for record in json.loads(self.artifacts.get(key))]
+                key, lambda: [AlignmentQuestion(*record) for record in json.loads(self.artifacts.get(key))]
             )
 
         return Blackboard(
             (q for key in state["questions"].values() for q in stored(key)), [*state["answers"], *answers]
         )
 
-    def settling(self, state: IntegrateState) -> Settling:
+    def settling(self, state: IntegrateState) -> FinalRulings:
         sides, decisions = self.sides(state["brief"]["sides"]), [Decision(*stored) for stored in state["decided"]]
         names, starved = state["brief"]["models"], set(state["starved"])
-        return Settling(self.board(state), sides.source, sides.target, decisions, names, starved)
+        return FinalRulings(self.board(state), sides.source, sides.target, decisions, names, starved)
 
 
 def rulings_of(state: IntegrateState, *tasks: Task) -> list[Ruling]:

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from ...core.alignment.background import as_backgrounds, unmatched_labels
-from ...core.alignment.bridge_axioms import Bridge, axiom
-from ...core.alignment.entities import Ontology, read_ontology
+from ...core.alignment.bridge_axioms import BridgeAxioms, axiom
+from ...core.alignment.entities import EntitySet, read_ontology
 from ...core.alignment.hierarchy import disagreements
 from ...core.alignment.matching import match
 from ...core.alignment.missing_edges import propose_edges
 from ...core.alignment.placement import place
-from ...core.alignment.questions import Question, Side, Task, edge_questions, match_questions, place_questions
+from ...core.alignment.questions import AlignmentQuestion, Side, Task, edge_questions, match_questions, place_questions
 from ...core.alignment.test_questions import probes
 from ...core.errors import InputError
 from ...core.rdf.graph import to_lines
@@ -19,10 +19,10 @@ from ...state.events import announce, measure
 from ...state.integrate import IntegrateState
 from .checks import Toolbox
 from .coherence import check_merge
-from .resources import Workshop, counterparts
+from .resources import IntegrateResources, counterparts
 
 
-def matching(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
+def matching(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     announce("matching", "Comparing names and structure")
     sides, settings, embed = shop.sides(state["brief"]["sides"]), shop.settings, _embedder(shop)
     background = [read_ontology(shop.loaded(key)) for key in state["brief"]["background"]]
@@ -42,13 +42,13 @@ def matching(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
     return {"questions": questions, "posed": ["match"], "notes": notes}
 
 
-def validation(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
+def validation(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     announce("validation", "Removing conflicts")
     sides = shop.sides(state["brief"]["sides"])
     settling = shop.settling(state)
     clashes, coherence = check_merge(sides, settling, shop.settings.reasoner_timeout)
     rulings, conflicts = settling.matches(clashes)
-    bridge = Bridge(sides.source, sides.target, sides.prefixes)
+    bridge = BridgeAxioms(sides.source, sides.target, sides.prefixes)
     tools = Toolbox(bridge)
 
     def axioms(pairs: list[tuple[Term, Term]]) -> list[tuple[str, str, str]]:
@@ -69,13 +69,13 @@ def validation(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
     }
 
 
-def extraction(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
+def extraction(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     if "edge" not in state["brief"]["tasks"]:
         return {}
     announce("extraction", "Looking for missing edges")
     sides, about, forward = shop.sides(state["brief"]["sides"]), state["brief"]["about"], counterparts(state)
 
-    def within(side: Side, own: Ontology, other: Ontology, across: dict[Term, Term]) -> list[Question]:
+    def within(side: Side, own: EntitySet, other: EntitySet, across: dict[Term, Term]) -> list[AlignmentQuestion]:
         wanted = about and [term for term in about if term in own.entities]
         return edge_questions(propose_edges(own, other=other, counterparts=across, about=wanted), side)
 
@@ -87,7 +87,7 @@ def extraction(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
     return {"questions": _posed(shop, state, "edge", questions, forward)}
 
 
-def reasoning(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
+def reasoning(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     if "place" not in state["brief"]["tasks"]:
         return {"posed": ["edge"]}
     announce("reasoning", "Placing the unmatched classes")
@@ -98,14 +98,18 @@ def reasoning(shop: Workshop, state: IntegrateState) -> dict[str, Any]:
 
 
 def _posed(
-    shop: Workshop, state: IntegrateState, task: Task, questions: list[Question], settled: dict[Term, Term]
+    shop: IntegrateResources,
+    state: IntegrateState,
+    task: Task,
+    questions: list[AlignmentQuestion],
+    settled: dict[Term, Term],
 ) -> dict[Task, str]:
     sides = shop.sides(state["brief"]["sides"])
     tests = probes(task, sides.source, sides.target, settled) if state["brief"]["models"] else []
     return shop.pose(state, task, [*questions, *tests])
 
 
-def _embedder(shop: Workshop) -> Callable[[list[str]], Any] | None:
+def _embedder(shop: IntegrateResources) -> Callable[[list[str]], Any] | None:
     if not (choice := shop.context.embeddings):
         return None
     from ...adapters.embedding.embedders import open_embedder

@@ -5,11 +5,11 @@ from pathlib import Path
 import pytest
 
 from owlsmith.adapters.processes.reasoner import check_consistency
-from owlsmith.adapters.storage.runs import Targets
+from owlsmith.adapters.storage.runs import Destinations
 from owlsmith.app.cli.generate import start
 from owlsmith.core.errors import InputError
 from owlsmith.core.generation.bulk import chunks
-from owlsmith.core.generation.default_roles import Crew
+from owlsmith.core.generation.default_roles import DefaultRoles
 from owlsmith.core.rdf.graph import Graph, from_lines, to_lines
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.prefixes import Prefixes
@@ -104,7 +104,7 @@ def test_an_edit_that_conforms_and_is_inconsistent_is_repaired(run):
         links = [(child, term("memberOf"), team), (team, term("unitOf"), bank)]
         return {link[0]: draft[link[0]] + to_lines([link]) for link in links}
 
-    report, _ = run(CHAIN, graph=build_generate(crew=Crew(edit=edit)), richness="minimal")
+    report, _ = run(CHAIN, graph=build_generate(crew=DefaultRoles(edit=edit)), richness="minimal")
     assert (report["finalised"], report["consistency"]["repairs"]) == (True, 1)
 
 
@@ -129,7 +129,7 @@ def test_the_first_line_says_what_was_not_checked(inline, tmp_path, capsys, quie
     source.write_text(inline(":A a owl:Class . : a owl:Ontology; owl:imports <http://example.org/gone> .")["content"])
     (output := tmp_path / "data.nt").write_text("# a person's notes\n")
     request = {"ontologies": [str(source)], "shapes": [], "rules": [], "documents": []} | bulk
-    assert start(request, Targets(str(output)), {"offline": True}, quiet=quiet, web_ui=False) == 0
+    assert start(request, Destinations(str(output)), {"offline": True}, quiet=quiet, web_ui=False) == 0
     said = capsys.readouterr().err
     assert said.startswith("Not fully checked: the import http://example.org/gone could not be loaded.\n")
     assert "Conforms" not in said

@@ -10,8 +10,8 @@ from pairs import Pair
 from rdflib.compare import isomorphic
 
 from owlsmith.core.errors import InputError
-from owlsmith.core.generation.agents.agent_context import Notebook
-from owlsmith.core.generation.agents.working_copy import Desk
+from owlsmith.core.generation.agents.agent_context import AgentContext
+from owlsmith.core.generation.agents.working_copy import WorkingCopy
 from owlsmith.graphs import build_integrate, integrate
 from owlsmith.state.settings import Settings
 from owlsmith.tools.roles import tools_for
@@ -85,7 +85,7 @@ def test_it_calls_the_very_tools_that_generation_gives_its_agents(inline, monkey
         "sparql_select",
     )
     assert set(called) == set(wanted)
-    workers = tools_for("worker", Settings(), object.__new__(Desk), object.__new__(Notebook), None)
+    workers = tools_for("worker", Settings(), object.__new__(WorkingCopy), object.__new__(AgentContext), None)
     for name in wanted:
         assert called[name].func.__wrapped__.__code__ is workers[name].func.__wrapped__.__code__
 

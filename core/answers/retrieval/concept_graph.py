@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from ...rdf.graph import Graph
 from ...rdf.terms import Term, is_blank, is_literal
 from ...rdf.vocabulary import OWL, RDF, RDFS, SH
-from .searchable_terms import Catalogue
+from .searchable_terms import SearchableTerms
 
 Relation = Literal["parent", "equivalent", "inverse", "domain", "range", "restriction", "subject", "object"]
 
@@ -31,7 +31,7 @@ class Hyperedge(NamedTuple):
 
 
 class ConceptGraph:
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, catalogue: SearchableTerms) -> None:
         self._catalogue = catalogue
         # For each property, how many of its triples have a subject, or an object, of each class.
         self.subjects: dict[Term, Counter[Term]] = {}

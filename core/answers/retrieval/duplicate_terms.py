@@ -7,7 +7,7 @@ from ...rdf.graph import Graph
 from ...rdf.terms import Term, is_blank
 from ...rdf.vocabulary import OWL, RDF, RDFS
 from .lexical import name_stems
-from .searchable_terms import Catalogue
+from .searchable_terms import SearchableTerms
 
 _EQUIVALENCES = (OWL.equivalentClass, OWL.equivalentProperty)
 _DEFINING = (OWL.intersectionOf, OWL.unionOf, OWL.oneOf, OWL.complementOf)
@@ -15,7 +15,7 @@ _STRUCTURAL = (RDFS.subClassOf, RDFS.subPropertyOf, RDFS.domain, RDFS.range, OWL
 _DEEPEST = 8
 
 
-def merged_concepts(catalogue: Catalogue) -> dict[Term, list[Term]]:
+def merged_concepts(catalogue: SearchableTerms) -> dict[Term, list[Term]]:
     """For each group, the term that the data uses most and then the others.
 
     Terms are merged if they are declared equivalent, if they have the same full definition, or if they have the same
@@ -36,7 +36,7 @@ def merged_concepts(catalogue: Catalogue) -> dict[Term, list[Term]]:
     return {first: others for first, *others in ordered}
 
 
-def _signs(catalogue: Catalogue, term: Term) -> Iterator[Hashable]:
+def _signs(catalogue: SearchableTerms, term: Term) -> Iterator[Hashable]:
     """Two terms that share a sign are the same."""
     graph = catalogue.graph
     yield term

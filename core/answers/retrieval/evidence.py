@@ -13,7 +13,7 @@ from ...rdf.terms import Term, is_blank, is_literal, literal, local_name, text
 from ...rdf.vocabulary import OWL, RDF, RDFS, SH
 from .concept_graph import ConceptGraph, mentioned
 from .hits import Hit, Passage, Retrieval
-from .searchable_terms import Catalogue
+from .searchable_terms import SearchableTerms
 
 _LONGEST_TEXT, _MOST_LISTED, _MOST_FACTS = 200, 8, 14
 # The share of the budget that is kept for saying more about the best things, and not spent on naming further ones.
@@ -23,7 +23,7 @@ _WEAKEST = 0.2
 
 @dataclass(frozen=True)
 class Harness:
-    catalogue: Catalogue
+    catalogue: SearchableTerms
     concepts: ConceptGraph
     prefixes: Prefixes
     merged: Mapping[Term, Sequence[Term]]

@@ -34,7 +34,7 @@ class Word(NamedTuple):
         return self.is_content and self.stem.isalpha()
 
 
-class Match(NamedTuple):
+class LexicalMatch(NamedTuple):
     key: Term
     coverage: float  # how much of the name the question has
     words: dict[int, float]  # by a word's place in the question: how alike, times how rare
@@ -90,7 +90,7 @@ class LexicalIndex:
     def has(self, word: Word) -> bool:
         return word.stem in self._postings
 
-    def search(self, words: Sequence[Word], known: Sequence[bool], limit: int) -> list[Match]:
+    def search(self, words: Sequence[Word], known: Sequence[bool], limit: int) -> list[LexicalMatch]:
         """The best matches for each word. ``known`` says which words are spelt right, as the graph has them."""
         covered, amount = np.zeros(len(self._keys)), np.zeros(len(self._keys))
         columns: dict[int, tuple[np.ndarray, np.ndarray]] = {}
@@ -109,12 +109,12 @@ class LexicalIndex:
         coverage = np.minimum(covered / np.maximum(self._totals, 1e-9), 1)
         worth = amount * coverage
         chosen = {row for hit, _ in columns.values() for row in hit[np.argsort(-worth[hit], kind="stable")[:limit]]}
-        best: dict[Term, Match] = {}
+        best: dict[Term, LexicalMatch] = {}
         for row in sorted(chosen, key=lambda row: (-worth[row], row)):
             if (key := self._keys[row]) not in best:
                 at = ((place, hit, alike, np.searchsorted(hit, row)) for place, (hit, alike) in columns.items())
                 matched = {place: float(alike[i]) for place, hit, alike, i in at if i < len(hit) and hit[i] == row}
-                best[key] = Match(key, float(coverage[row]), matched)
+                best[key] = LexicalMatch(key, float(coverage[row]), matched)
         return list(best.values())
 
     def _rarity(self, stem: str) -> float:

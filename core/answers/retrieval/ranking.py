@@ -15,8 +15,8 @@ from ...rdf.prefixes import Prefixes
 from ...rdf.terms import Term, text
 from .concept_graph import ConceptGraph
 from .hits import Hit, Retrieval
-from .lexical import LexicalIndex, Match, Word, question_words
-from .searchable_terms import Catalogue
+from .lexical import LexicalIndex, LexicalMatch, Word, question_words
+from .searchable_terms import SearchableTerms
 from .vectors import Likeness, Scores
 
 _CANDIDATES, _SEEDS, _SAMPLE = 60, 8, 200
@@ -33,7 +33,11 @@ class Ranker:
     """It changes nothing once built, so threads may share it."""
 
     def __init__(
-        self, catalogue: Catalogue, concepts: ConceptGraph, prefixes: Prefixes, merged: Mapping[Term, Sequence[Term]]
+        self,
+        catalogue: SearchableTerms,
+        concepts: ConceptGraph,
+        prefixes: Prefixes,
+        merged: Mapping[Term, Sequence[Term]],
     ) -> None:
         self._merged_into = {other: term for term, others in merged.items() for other in others}
         self._catalogue, self._concepts, self._prefixes = catalogue, concepts, prefixes
@@ -57,7 +61,7 @@ class Ranker:
             for index in (self._individuals, self._values, self._definitions, self._terms)
         )
         named += (
-            Match(thing, alike**0.25, {place: alike})
+            LexicalMatch(thing, alike**0.25, {place: alike})
             for place, cosines in near[1].by_word.items()
             for thing, alike in _above(cosines, _THING_FLOOR).items()
             if not (by_spelling and known[place])
@@ -127,7 +131,7 @@ class Ranker:
         return [Hit(t, catalogue.label(t), catalogue.kind(t), round(scores[t], 4)) for t in _best(scores, k)]
 
 
-def _votes(labelled: Sequence[Match], defined: Sequence[Match], near: Likeness) -> dict[int, Scores]:
+def _votes(labelled: Sequence[LexicalMatch], defined: Sequence[LexicalMatch], near: Likeness) -> dict[int, Scores]:
     """For each word of the question, the terms that it may name."""
     votes: dict[int, Scores] = defaultdict(dict)
     for match in labelled:
@@ -143,7 +147,7 @@ def _votes(labelled: Sequence[Match], defined: Sequence[Match], near: Likeness) 
     return votes
 
 
-def _weights(catalogue: Catalogue) -> Scores:
+def _weights(catalogue: SearchableTerms) -> Scores:
     """Where there is data, a term counts for more if the data uses it, or at least its vocabulary."""
     spaces = {term: re.sub(r"[^#/:]*$", "", term) for term in catalogue.terms}
     by_space = Counter[str]()
@@ -158,12 +162,12 @@ def _weights(catalogue: Catalogue) -> Scores:
     }
 
 
-def _diverse(matches: Sequence[Match], links: Mapping[Term, int], k: int) -> Scores:
+def _diverse(matches: Sequence[LexicalMatch], links: Mapping[Term, int], k: int) -> Scores:
     """The best in turn, where a word counts for less each time that it has been used. Well-linked things win ties."""
     left: dict[int, float] = defaultdict(lambda: 1.0)
     waiting, chosen = list(matches), {}
 
-    def worth(match: Match) -> float:
+    def worth(match: LexicalMatch) -> float:
         amount = sum(alike * left[place] for place, alike in match.words.items())
         return amount * match.coverage**2 * (1 + math.log1p(links.get(match.key, 0)) / 20)
 

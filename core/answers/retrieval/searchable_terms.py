@@ -19,7 +19,7 @@ LONGEST_VALUE, LONGEST_NAME = 100, 300
 _NOT_INDIVIDUALS = (OWL.Ontology, RDFS.Datatype, SH.NodeShape, SH.PropertyShape)
 
 
-class Catalogue:
+class SearchableTerms:
     """Of the asserted triples. Every order in it is independent of the hash seed."""
 
     def __init__(self, graph: Graph) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...rdf.terms import Term, words
 from .concept_graph import Hyperedge
-from .searchable_terms import LONGEST_NAME, Catalogue
+from .searchable_terms import LONGEST_NAME, SearchableTerms
 
 Scores = dict[Term, float]
 
@@ -51,7 +51,7 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
-def text_of(catalogue: Catalogue, thing: Term) -> str:
+def text_of(catalogue: SearchableTerms, thing: Term) -> str:
     """What is embedded. It says nothing of the neighbours, so that a change to one thing re-embeds only that."""
     label = catalogue.label(thing)[:LONGEST_NAME]
     return label if label.strip() else words(thing)

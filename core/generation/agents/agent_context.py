@@ -8,7 +8,7 @@ from ..default_roles import Feedback
 
 
 @dataclass
-class Notebook:
+class AgentContext:
     contexts: dict[str, str] = field(default_factory=dict)
     memory: dict[str, str] = field(default_factory=dict)
     remembered: dict[str, str] = field(default_factory=dict)  # what this conversation added to the memory

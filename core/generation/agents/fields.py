@@ -9,7 +9,7 @@ from ...rdf.paths import Step
 from ...rdf.terms import Term, datatype, iri, is_address, is_iri, is_literal, language, literal, local_name, text
 from ...rdf.vocabulary import RDF, XSD
 from ..job import Job
-from ..values import Want, admits
+from ..values import ValueSpec, admits
 from .plausibility import absurdity
 
 _MOST_OPTIONS = 30
@@ -25,7 +25,7 @@ class Field:
     predicate: Term
     held: tuple[Term, ...]  # the values that the draft has now
     # A free value has the layout's placeholder and what is wanted of it; a choice has options by name.
-    slots: tuple[tuple[Term, Want], ...] = ()
+    slots: tuple[tuple[Term, ValueSpec], ...] = ()
     options: dict[str, Term] = field(default_factory=dict)
 
     @property
@@ -112,7 +112,7 @@ def _spelled(answer: str | int | float, kind: Term | None) -> str:
 
 def fields_of(job: Job, node: Term, held: dict[Term, list[Term]]) -> list[Field]:
     """`held` is what the draft says of the node, by predicate."""
-    slots: dict[Term, list[tuple[Term, Want]]] = {}
+    slots: dict[Term, list[tuple[Term, ValueSpec]]] = {}
     for (predicate, placeholder), want in job.filler.slots(node).items():
         slots.setdefault(predicate, []).append((placeholder, want))
     fields = []

@@ -8,7 +8,7 @@ from typing import Any
 from ...errors import InputError
 from ...rdf.terms import Term, iri, local_name
 from ..job import Job
-from ..plan import Link, Plan, Thing
+from ..plan import Plan, PlannedLink, Thing
 from ..report import unmet_counts
 from ..scope import resolve_counts
 
@@ -129,7 +129,7 @@ class _Reader:
         candidates = (self.job.prefixes.expand(name), iri(name.strip("<>")))
         return next((term for term in candidates if term in self.job.glossary.terms), None)
 
-    def links(self, records: list[Mapping[str, Any]], things: Mapping[str, Thing]) -> list[Link]:
+    def links(self, records: list[Mapping[str, Any]], things: Mapping[str, Thing]) -> list[PlannedLink]:
         links = []
         properties = self.job.brief.properties
         for record in records:
@@ -143,7 +143,7 @@ class _Reader:
                 unknown = subject if subject not in things else target
                 self.problems.append(f"{subject} {name} {target}: {unknown!r} is not the id of a thing in the plan")
             else:
-                links.append(Link(subject=subject, predicate=named[0], object=end))
+                links.append(PlannedLink(subject=subject, predicate=named[0], object=end))
         return list(dict.fromkeys(links))
 
     def counts(self, records: list[Mapping[str, Any]], things: Mapping[str, Thing]) -> dict[Term, int]:

@@ -10,7 +10,7 @@ from ...rdf.paths import Step
 from ...rdf.terms import Term, Triple, is_blank, is_iri, is_literal, text
 from ...rdf.vocabulary import RDF, RDFS, SH
 from ...rdf.write import serialise
-from ...shapes.draft_graph import Pad, named
+from ...shapes.draft_graph import DraftGraph, named
 from ...shapes.verdict import Verdict
 from ...store import Fact, Store
 from ..draft import Draft
@@ -23,7 +23,7 @@ _ALWAYS_ALLOWED = (RDF.type, RDFS.label, RDFS.comment, RDF.first, RDF.rest)
 MOST_NEW_TRIPLES = 2000
 
 
-class Desk(Pad):
+class WorkingCopy(DraftGraph):
     def __init__(self, job: Job, data: Graph, own: Collection[Term] | None = None, scope: str = "m") -> None:
         """An agent may change the nodes in `own`, or any if that is None, and make new ones."""
         super().__init__(data, job.prefixes.namespaces, scope)

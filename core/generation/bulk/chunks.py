@@ -16,14 +16,14 @@ from ...shapes.schema import Schema
 from ...shapes.syntax import shape_name
 from ...shapes.time_limits import QUERY_SECONDS
 from ...shapes.validator import Validator, Violation
-from .fallback_levels import FREE, ONCE, Caution, keep_to_core, restrain
-from .instantiate import Casting, pour
+from .fallback_levels import FREE, ONCE, FallbackLevels, keep_to_core, restrain
+from .instantiate import Instances, pour
 from .link_axioms import link_axioms
-from .template import Mould
+from .template import BulkTemplate
 from .writing import Format, Writer
 
 if TYPE_CHECKING:
-    from .cross_chunk_shapes import Crossing
+    from .cross_chunk_shapes import CrossChunkShapes
 
 KEY_SIZE = 16
 _SMALLEST, _LARGEST, _USUAL_NUMBER = 2000, 32_000, 16
@@ -69,20 +69,20 @@ class Chunk(NamedTuple):
 
 
 class _Checked(NamedTuple):
-    casting: Casting
+    casting: Instances
     lines: str
-    caution: Caution
+    caution: FallbackLevels
     results: Sequence[Violation]
     objections: dict[int, str]
     unchecked: Sequence[str]
 
 
-class Foundry:
+class ChunkMaker:
     """All that a process needs to make any chunk. Chunk 0 is the core: the nodes that all the others share."""
 
     def __init__(
         self,
-        mould: Mould,
+        mould: BulkTemplate,
         triples: int,
         schema: Schema,
         prefixes: Prefixes,
@@ -102,7 +102,7 @@ class Foundry:
         # The reasoner sees every chunk once it has objected to anything, or if a rule could turn on a rare value.
         self.reasons_over_all = bool(reasoner and schema.graph.subjects(RDF.type, SWRL.Imp))
         self._link_axioms = link_axioms(schema.graph) if reasoner and not is_whole else None
-        self.core = self._checked(Caution(), self._core_quota, None, 0)
+        self.core = self._checked(FallbackLevels(), self._core_quota, None, 0)
         self._caution, self._objections = deepcopy(self.core.caution), {}  # for the chunks after the core
         self.fault: str | None = None  # why the chunks cannot be made to fit together
         self.unchecked = list(self.core.unchecked)
@@ -189,7 +189,7 @@ class Foundry:
         if SH.rule not in self.shapes.all_predicates():  # what rules infer may cross chunks all the same
             self.crossing = {root: parts for root, parts in self.crossing.items() if parts - self._caution.core_only}
 
-    def _find_crossing(self, with_queries: bool) -> "Crossing | None":
+    def _find_crossing(self, with_queries: bool) -> "CrossChunkShapes | None":
         far = (SH.inversePath, SH.rule, SH.target, *((SH.select, SH.ask) if with_queries else ()))
         if self.chunks == 1 or not any(key in self.shapes.all_predicates() for key in far):
             return None
@@ -236,7 +236,7 @@ class Foundry:
         ]
         return results, found.unchecked
 
-    def _checked(self, caution: Caution, quota: int, core: _Checked | None, at: int) -> _Checked:
+    def _checked(self, caution: FallbackLevels, quota: int, core: _Checked | None, at: int) -> _Checked:
         """A chunk with a violation is made again, with the patterns at fault kept closer to the scenario."""
         shared, known = (core.casting, set(core.results)) if core else (None, set())
         objections: dict[int, str] = {}
@@ -263,7 +263,7 @@ def _least(turn: int) -> int:
     return ONCE if turn > _GENTLE_TRIES else FREE
 
 
-def _blamed(casting: Casting, violations: Sequence[Violation]) -> dict[int, list[Violation]]:
+def _blamed(casting: Instances, violations: Sequence[Violation]) -> dict[int, list[Violation]]:
     """By pattern. For a literal or a node of the core, the nodes that point at it answer."""
     places = {name: place for place, name in casting.made}
     outside = {v.focus: v for v in violations if v.focus not in places and v.root_name != _INCONSISTENT}

@@ -13,13 +13,13 @@ from ...rdf.path_search import admits, any_but, is_open
 from ...rdf.paths import SELF, Alternative, Path, Step, steps_in
 from ...rdf.terms import Term, is_blank, is_iri, text
 from ...rdf.vocabulary import RDF, RDFS, SH
-from ...shapes.incremental import Watch
+from ...shapes.incremental import ShapeDependencies
 from ...shapes.syntax import TARGETS, TRIPLE_PARTS
 from ...shapes.targets import Targets, sparql_target
 from ...sparql.algebra import construction, prepare
 from ...sparql.algebra import parts as parts_of
 from ...sparql.read_sets import Read, query_reads, reads_along
-from .template import Link, Mould, Value
+from .template import BulkTemplate, LinkTemplate, ValueSlot
 
 Part = tuple[int, Term]  # a pattern's place, and one of its properties
 # More values can only help to meet these, and the rest of a property shape constrains nothing.
@@ -34,17 +34,17 @@ _ON_ALL_VALUES = (SH.maxCount, SH.qualifiedMaxCount, SH.uniqueLang)
 
 
 @dataclass(frozen=True)
-class Crossing:
+class CrossChunkShapes:
     parts: dict[Term, set[Part]]  # by targeted shape: what chunks write, and it reads across them
     shapes: Graph  # with the targets of these shapes alone
     predicates: frozenset[Term] | None  # all that these shapes read; None for everything
 
 
-def find_crossing(shapes: Graph, mould: Mould, with_queries: bool) -> Crossing:
+def find_crossing(shapes: Graph, mould: BulkTemplate, with_queries: bool) -> CrossChunkShapes:
     """Without `with_queries`, SPARQL constraints are passed over: those of derived shapes are keys, checked apart."""
     targets = Targets(shapes)
     reads = _Reads(shapes, targets, with_queries)
-    written: dict[Term, list[tuple[int, Value | Link]]] = defaultdict(list)
+    written: dict[Term, list[tuple[int, ValueSlot | LinkTemplate]]] = defaultdict(list)
     for place, pattern in enumerate(mould.patterns):
         for part in (*pattern.values, *pattern.links) if not pattern.single else ():
             written[part.predicate].append((place, part))
@@ -59,33 +59,33 @@ def find_crossing(shapes: Graph, mould: Mould, with_queries: bool) -> Crossing:
     if any(any(parts_for(read)) for read in reads.of_rules) or reads.infers_across():
         # What a rule infers across chunks can matter to any shape.
         premises = {part for read in reads.rule_premises() for part in parts_for(read)}
-        return Crossing({root: found | premises for root, found in parts.items()}, shapes, None)
+        return CrossChunkShapes({root: found | premises for root, found in parts.items()}, shapes, None)
     parts = {root: found for root, found in parts.items() if found}
     if SH.rule in shapes.all_predicates():
-        return Crossing(parts, shapes, None)
+        return CrossChunkShapes(parts, shapes, None)
     aims = {RDF.type, SH.target, *TARGETS}
     others = set(targets.shapes) - parts.keys()
     own = Graph(triple for triple in shapes if not (triple[0] in others and triple[1] in aims)) if parts else Graph()
     steps = [step for root in parts for step in reads.steps(root)]
     predicates = frozenset((RDF.type, RDFS.subClassOf, RDF.first, RDF.rest, *(step.predicate for step in steps)))
-    return Crossing(parts, own, None if any(map(is_open, steps)) else predicates)
+    return CrossChunkShapes(parts, own, None if any(map(is_open, steps)) else predicates)
 
 
-def _crosses(read: Read, mould: Mould, place: int, part: Value | Link) -> bool:
+def _crosses(read: Read, mould: BulkTemplate, place: int, part: ValueSlot | LinkTemplate) -> bool:
     if read.route is None:
         if not read.end or read.step.inverse:
             return True
-        if isinstance(part, Link):
+        if isinstance(part, LinkTemplate):
             return any(mould.patterns[target].solved == read.end for target in part.targets)
         is_kind = part.predicate == RDF.type and read.end in mould.patterns[place].classes
         return is_kind or part.place >= 0 or bool(part.key) or read.end in (part.solved, *part.options)
-    if isinstance(part, Link):
+    if isinstance(part, LinkTemplate):
         return not (part.exclusive or part.local)
     # No two nodes have the same key, but it may equal a value of another property.
     return not part.key or any(step.predicate != part.predicate for step in list(steps_in(read.route))[-1:])
 
 
-class _Reads(Watch):
+class _Reads(ShapeDependencies):
     """What each targeted shape reads, through the shapes that it refers to, its targets and its rules."""
 
     def __init__(self, shapes: Graph, targets: Targets, with_queries: bool) -> None:

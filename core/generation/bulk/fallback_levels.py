@@ -8,14 +8,14 @@ from ...rdf.terms import Term
 from ...rdf.vocabulary import RDFS
 from ...shapes.sparql_as_shapes import predicates_in
 from ...shapes.verdict import Violation
-from .template import Pattern
+from .template import NodeTemplate
 
 # A copy may vary; is as in the scenario; so are the nodes that it links to; there is one copy; there is none.
 FREE, EXACT, SURROUNDED, ONCE, BANNED = range(5)
 
 
 @dataclass
-class Caution:
+class FallbackLevels:
     """What validation has taught about the patterns."""
 
     pinned: set[tuple[int, Term]] = field(default_factory=set)  # properties that stay as in the scenario
@@ -24,7 +24,9 @@ class Caution:
     core_only: set[tuple[int, Term]] = field(default_factory=set)  # properties that no later chunk writes
 
 
-def restrain(caution: Caution, place: int, pattern: Pattern, faults: Sequence[Violation], least: int) -> None:
+def restrain(
+    caution: FallbackLevels, place: int, pattern: NodeTemplate, faults: Sequence[Violation], least: int
+) -> None:
     """Pin the properties that the faults name, or if that has been tried, go up a level."""
     paths = {(fault.query, fault.path or "") for fault in faults}
     named = {p for query, path in paths for p in (predicates_in(query) if query else re.findall(r"<[^>]*>", path))}
@@ -42,14 +44,14 @@ def restrain(caution: Caution, place: int, pattern: Pattern, faults: Sequence[Vi
         caution.levels[link.targets[0]] = max(caution.levels.get(link.targets[0], FREE), EXACT)
 
 
-def keep_to_core(caution: Caution, place: int, pattern: Pattern, predicate: Term) -> None:
+def keep_to_core(caution: FallbackLevels, place: int, pattern: NodeTemplate, predicate: Term) -> None:
     """Let no later chunk write a property of a pattern. If its copies need the property, the core has the only ones."""
     caution.core_only.add((place, predicate))
     if any(part.predicate == predicate and part.chance == 1 for part in (*pattern.values, *pattern.links)):
         caution.levels[place] = max(caution.levels.get(place, FREE), ONCE)
 
 
-def cautious(place: int, pattern: Pattern, caution: Caution) -> Pattern:
+def cautious(place: int, pattern: NodeTemplate, caution: FallbackLevels) -> NodeTemplate:
     """The pattern, with less freedom where its copies have failed."""
     exact = caution.levels.get(place, FREE) >= EXACT
 

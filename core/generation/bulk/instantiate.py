@@ -16,8 +16,8 @@ from random import Random
 from ...rdf.terms import Term, Triple
 from ...rdf.vocabulary import RDF
 from ..values import admits
-from .fallback_levels import BANNED, ONCE, Caution, cautious
-from .template import DAYS_BACK, Link, Mould, Pattern
+from .fallback_levels import BANNED, ONCE, FallbackLevels, cautious
+from .template import DAYS_BACK, BulkTemplate, LinkTemplate, NodeTemplate
 from .unique_values import Numbering
 
 _GROWTH = (0.3, 0.15, 0.05)  # the chance that a link gets a new node, by its distance from the root
@@ -30,7 +30,7 @@ _PATIENCE = 60
 
 
 @dataclass
-class Casting:
+class Instances:
     triples: list[Triple]
     copies: list[list[Term]]  # by pattern, the core's first
     numbers: dict[str, int]  # for each stem or series, the next
@@ -43,7 +43,9 @@ class _NoCopy(Exception):
     """A pattern cannot be copied again, and with it fails the cluster that needs it."""
 
 
-def pour(mould: Mould, caution: Caution, quota: int, core: Casting | None = None, at: int = 0, of: int = 1) -> Casting:
+def pour(
+    mould: BulkTemplate, caution: FallbackLevels, quota: int, core: Instances | None = None, at: int = 0, of: int = 1
+) -> Instances:
     """The core, or chunk number `at` of the `of` that follow it."""
     pourer = _Pourer(mould, caution, quota, core, at, of)
     if core is None:
@@ -57,7 +59,7 @@ def _day(ordinal: int) -> str:
     return date.fromordinal(ordinal).isoformat()
 
 
-def _excess(mould: Mould, core: Casting, at: int, of: int) -> Counter[Term]:
+def _excess(mould: BulkTemplate, core: Instances, at: int, of: int) -> Counter[Term]:
     """A chunk's part of the instances that the core's scenarios have beyond the proportions."""
     made = {cls: sum(cls in mould.patterns[place].classes for place, _ in core.made) for cls in mould.counts}
     rounds = min(made[cls] / number for cls, number in mould.counts.items())
@@ -65,7 +67,9 @@ def _excess(mould: Mould, core: Casting, at: int, of: int) -> Counter[Term]:
 
 
 class _Pourer:
-    def __init__(self, mould: Mould, caution: Caution, quota: int, core: Casting | None, at: int, of: int) -> None:
+    def __init__(
+        self, mould: BulkTemplate, caution: FallbackLevels, quota: int, core: Instances | None, at: int, of: int
+    ) -> None:
         self.mould, self.quota, self.is_core, self.stride = mould, quota, core is None, of
         self.patterns = [cautious(place, pattern, caution) for place, pattern in enumerate(mould.patterns)]
         places = list(enumerate(mould.patterns))
@@ -80,7 +84,7 @@ class _Pourer:
         closed = {place for place, level in caution.levels.items() if level >= (ONCE if core else BANNED)}
         if core:
             closed |= core.closed | self.once
-        self.casting = Casting([], copies, numbers, [], [], closed)
+        self.casting = Instances([], copies, numbers, [], [], closed)
         self.counted = [[cls for cls in mould.counts if cls in pattern.classes] for pattern in mould.patterns]
         # Links do not bring about more of these: counts govern them, or the core has them all.
         self.shared = {place for place, pattern in places if self.counted[place] or (core and pattern.reference)}
@@ -88,7 +92,9 @@ class _Pourer:
         self.waiting: list[tuple[int, Term, int, int]] = []
         self.cluster: dict[int, Term] = {}
         self.adopted: dict[int, Term] = {}
-        self.vacant: dict[Link, list[Term]] = {}  # nodes of this chunk, once for each further link that they will take
+        self.vacant: dict[
+            LinkTemplate, list[Term]
+        ] = {}  # nodes of this chunk, once for each further link that they will take
         self.whole = self.lean = False
         self.shift = 0
 
@@ -271,7 +277,7 @@ class _Pourer:
             self.casting.closed.add(place)
             raise _NoCopy
 
-    def _target(self, link: Link, depth: int, anchor: bool) -> Term | None:
+    def _target(self, link: LinkTemplate, depth: int, anchor: bool) -> Term | None:
         first = link.targets[0]
         if first in self.cluster:
             return self.cluster[first]
@@ -293,7 +299,7 @@ class _Pourer:
             return self._make(first, depth + 1)
         return None if link.exclusive else self._existing(link)
 
-    def _shared(self, link: Link, depth: int) -> Term | None:
+    def _shared(self, link: LinkTemplate, depth: int) -> Term | None:
         vacant, random = self.vacant.setdefault(link, []), self.rng.random
         if vacant and random() < _SHARING:
             return vacant.pop(int(random() * len(vacant)))
@@ -303,7 +309,7 @@ class _Pourer:
         vacant += [name] * int(random() ** 2 * link.sharers)
         return name
 
-    def _existing(self, link: Link) -> Term | None:
+    def _existing(self, link: LinkTemplate) -> Term | None:
         random, targets, copies = self.rng.random, link.targets, self.casting.copies
         first = targets[0]
         names = (len(targets) > 1 and copies[targets[int(random() * random() * len(targets))]]) or copies[first]
@@ -311,7 +317,7 @@ class _Pourer:
         return names[start + int(early * early * (len(names) - start))] if len(names) > start else None
 
 
-def _repeats(pattern: Pattern) -> bool:
+def _repeats(pattern: NodeTemplate) -> bool:
     """Whether two of its values for one property might come out the same."""
     predicates = [part.predicate for part in (*pattern.values, *pattern.links) if part.predicate != RDF.type]
     return len(set(predicates)) < len(predicates)

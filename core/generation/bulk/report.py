@@ -9,14 +9,14 @@ from ...rdf.terms import Term, text
 from ...rdf.vocabulary import HYDRA, SH
 from ...shapes.syntax import shape_name
 from ..report import summarise
-from .chunks import Foundry, Tally
+from .chunks import ChunkMaker, Tally
 from .scenarios import Scenario
-from .template import Mould
+from .template import BulkTemplate
 
 _RATIO_SLACK = 1.1
 
 
-def describe(scenario: Scenario, foundry: Foundry, tally: Tally) -> dict[str, Any]:
+def describe(scenario: Scenario, foundry: ChunkMaker, tally: Tally) -> dict[str, Any]:
     mould = foundry.mould
     job, short = scenario.job, scenario.job.prefixes.shorten
     schema, brief = job.schema, job.brief
@@ -49,7 +49,7 @@ def describe(scenario: Scenario, foundry: Foundry, tally: Tally) -> dict[str, An
     }
 
 
-def _noun(mould: Mould, place: int) -> str:
+def _noun(mould: BulkTemplate, place: int) -> str:
     pattern = mould.patterns[place]
     return pattern.stem.rpartition("/")[2].strip("<_:-") or text(pattern.solved)
 
@@ -68,7 +68,7 @@ def _queries(scenario: Scenario) -> list[str]:
     return sorted({shape_name(shapes, shape, scenario.job.prefixes) for shape in users}) if schema.published else []
 
 
-def _notes(scenario: Scenario, mould: Mould, members: Counter[Term], tally: Tally) -> Iterator[str]:
+def _notes(scenario: Scenario, mould: BulkTemplate, members: Counter[Term], tally: Tally) -> Iterator[str]:
     job = scenario.job
     shares = [members[cls] / number for cls, number in mould.counts.items()]
     if shares and max(shares) > min(shares) * _RATIO_SLACK:

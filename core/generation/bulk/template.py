@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ...rdf.terms import Term
-from ..values import Want
+from ..values import ValueSpec
 from .unique_values import Numbering
 
 DAYS_BACK = 1520  # the most by which a copy's dates are earlier than its stencil's
 
 
-class Stencil(NamedTuple):
+class ValueTemplate(NamedTuple):
     """One description of a node, as format strings: {0} is its number, {1} what tells it from namesakes, {2} its
     dates, and each further field a draw from one of the pools."""
 
@@ -27,7 +27,7 @@ class Stencil(NamedTuple):
     slowness: int = 1  # divides the days by which dates move, to keep them above a bound
 
 
-class Value(NamedTuple):
+class ValueSlot(NamedTuple):
     """A literal, or an address that the data does not describe."""
 
     predicate: Term
@@ -35,11 +35,11 @@ class Value(NamedTuple):
     solved: Term  # as in the scenario
     place: int = -1  # among a stencil's templates
     options: tuple[Term, ...] = ()  # to choose from, if it has no place
-    limits: Want | None = None  # what a filled template has to be checked against
+    limits: ValueSpec | None = None  # what a filled template has to be checked against
     key: Numbering | None = None
 
 
-class Link(NamedTuple):
+class LinkTemplate(NamedTuple):
     predicate: Term
     chance: float
     targets: tuple[int, ...]  # the scenario's pattern first, then others that would do
@@ -51,7 +51,7 @@ class Link(NamedTuple):
 
 
 @dataclass
-class Pattern:
+class NodeTemplate:
     solved: Term
     scenario: int
     stem: str = ""  # what comes before a copy's number; with neither this nor a numbering there is one copy
@@ -60,10 +60,10 @@ class Pattern:
     borrowed: bool = False  # one of the input's individuals, written only where a link leads to it
     targeted: bool = False  # by sh:targetNode
     reference: bool = False  # a code or the like: there are a few, which all the data shares
-    values: list[Value] = field(default_factory=list)
-    links: list[Link] = field(default_factory=list)
+    values: list[ValueSlot] = field(default_factory=list)
+    links: list[LinkTemplate] = field(default_factory=list)
     brings: list[int] = field(default_factory=list)  # the patterns that have to link to each copy
-    stencils: list[Stencil] = field(default_factory=list)
+    stencils: list[ValueTemplate] = field(default_factory=list)
 
     @property
     def single(self) -> bool:
@@ -77,8 +77,8 @@ class Pattern:
 
 
 @dataclass(frozen=True)
-class Mould:
-    patterns: list[Pattern]
+class BulkTemplate:
+    patterns: list[NodeTemplate]
     seed: int
     counts: dict[Term, int]  # the proportions that were asked for
     first_numbers: dict[str, int]  # by stem, where the input has names of its own under it

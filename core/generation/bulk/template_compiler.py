@@ -15,13 +15,13 @@ from ..fill_values import Slot
 from ..scope import Richness
 from ..solver.range_heuristics import Role
 from ..solver.value_options import Need
-from ..solver.working_graph import World
-from ..values import Want
+from ..solver.working_graph import WorkingGraph
+from ..values import ValueSpec
 from .scenarios import Scenario
-from .template import Link, Mould, Pattern, Value
+from .template import BulkTemplate, LinkTemplate, NodeTemplate, ValueSlot
 from .unique_values import Numbering, numbering
-from .value_templates import Cutter
-from .variation_limits import Ties, delicate_steps
+from .value_templates import ValueTemplateCompiler
+from .variation_limits import VariationLimits, delicate_steps
 
 _CHANCES = {"minimal": (1.0, 1.0), "balanced": (0.2, 0.8), "rich": (0.7, 0.98)}  # of an optional property
 _MOST_TARGETS = 24
@@ -32,12 +32,16 @@ _NUMBERED = re.compile(r"(.*-)([0-9]+)>?")
 
 
 def compile_mould(
-    scenarios: Sequence[Scenario], cutter: Cutter, counts: Mapping[Term, int], richness: Richness, triples: int
-) -> Mould:
+    scenarios: Sequence[Scenario],
+    cutter: ValueTemplateCompiler,
+    counts: Mapping[Term, int],
+    richness: Richness,
+    triples: int,
+) -> BulkTemplate:
     return _Compiler(scenarios, cutter, counts, richness, triples).mould()
 
 
-def _drawn(world: World, node: Term) -> Want | None:
+def _drawn(world: WorkingGraph, node: Term) -> ValueSpec | None:
     """What was asked of a made-up address, such as a home page, that then had to be described."""
     incoming = (step for step in world.links.get(node, ()) if step.inverse)
     wants = (world.about(s).get(step.predicate, {}).get(node) for step in incoming for s in world.values(node, step))
@@ -54,7 +58,7 @@ class _Compiler:
     def __init__(
         self,
         scenarios: Sequence[Scenario],
-        cutter: Cutter,
+        cutter: ValueTemplateCompiler,
         counts: Mapping[Term, int],
         richness: Richness,
         triples: int,
@@ -63,10 +67,10 @@ class _Compiler:
         self.job = job = scenarios[0].job
         self.chances = _CHANCES[richness]
         self.delicate = delicate_steps(job.schema.contract)
-        self.patterns: list[Pattern] = []
+        self.patterns: list[NodeTemplate] = []
         self.places: dict[tuple[int, Term], int] = {}
         self.singles: dict[Term, int] = {}
-        self.numberings: dict[tuple[Term, Want], Numbering] = {}
+        self.numberings: dict[tuple[Term, ValueSpec], Numbering] = {}
         self.by_class: dict[Term, list[int]] = defaultdict(list)
         self.by_predicate: dict[Term, dict[int, None]] = defaultdict(dict)
         # A query that names a property twice may be looking for two nodes with one value.
@@ -77,7 +81,7 @@ class _Compiler:
         # The author takes a third of a millisecond for a value, which a longer run can afford more often.
         self.stencils = max(2, min(24, min(max(triples // 500, min(triples // 8, 2800)), 20_000) // max(literals, 1)))
 
-    def mould(self) -> Mould:
+    def mould(self) -> BulkTemplate:
         for number, (job, data, _) in enumerate(self.scenarios):
             nodes = job.layout.world.nodes
             linked = (o for _, p, o in data if p != RDF.type and o in nodes and nodes[o].role == "new")
@@ -97,7 +101,9 @@ class _Compiler:
         stems = {pattern.stem for pattern in self.patterns}
         taken = (found for term in self.job.glossary.terms if (found := _NUMBERED.fullmatch(term)))
         first = sorted((int(found[2]), found[1]) for found in taken if found[1] in stems)
-        return Mould(self.patterns, self.job.brief.seed, dict(self.counts), {stem: number for number, stem in first})
+        return BulkTemplate(
+            self.patterns, self.job.brief.seed, dict(self.counts), {stem: number for number, stem in first}
+        )
 
     def _enter(self, number: int, node: Term) -> None:
         job = self.scenarios[number].job
@@ -107,7 +113,7 @@ class _Compiler:
         classes = (cls for cls in world.values(node, TYPE) if cls in world.contract.by_node)
         counted = any(world.on_step.get(cls, {}).get(TYPE.reversed()) for cls in classes)
         targeted = node in world.contract.by_node or (counted and not world.is_given(node))
-        pattern = Pattern(node, number, borrowed=world.is_given(node), targeted=targeted)
+        pattern = NodeTemplate(node, number, borrowed=world.is_given(node), targeted=targeted)
         if not pattern.borrowed:
             above = world.contract.taxonomy.ancestors
             types = self.scenarios[number].data.objects(node, RDF.type)
@@ -118,13 +124,15 @@ class _Compiler:
         if facts and facts.role == "new" and not (pattern.targeted or is_stand_in):
             minted = _NUMBERED.fullmatch(node) if is_blank(node) or node.startswith(f"<{job.brief.base}") else None
             if is_iri(node) and (need.patterns or need.max_length is not None):
-                want = Want("", "iri", min_length=need.min_length, max_length=need.max_length, patterns=need.patterns)
+                want = ValueSpec(
+                    "", "iri", min_length=need.min_length, max_length=need.max_length, patterns=need.patterns
+                )
                 way = self._numbering("names", want, node)
                 pattern.numbering = way if way.form != "appended" or minted else None
             elif minted:
                 pattern.stem = minted[1]
             elif _MADE_UP.match(node):
-                pattern.numbering = self._numbering("names", Want("", "iri"), node)
+                pattern.numbering = self._numbering("names", ValueSpec("", "iri"), node)
             coded = SKOS.Concept in pattern.classes or any(map(casting.is_code_list, world.values(node, TYPE)))
             pattern.reference = coded and bool(facts.noun or SKOS.Concept not in self.job.brief.classes)
             pattern.reference &= pattern.classes.isdisjoint(self.counts)
@@ -138,7 +146,7 @@ class _Compiler:
             self.singles[node] = len(self.patterns)
         self.patterns.append(pattern)
 
-    def _numbering(self, series: Term, want: Want, sample: Term) -> Numbering:
+    def _numbering(self, series: Term, want: ValueSpec, sample: Term) -> Numbering:
         alike = series, replace(want, index=0)
         if alike not in self.numberings:
             self.numberings[alike] = numbering(series, want, sample, self.triples)
@@ -149,8 +157,8 @@ class _Compiler:
         job, data, _ = self.scenarios[pattern.scenario]
         node, world = pattern.solved, job.layout.world
         triples = data.triples(node)
-        pattern.values = [Value(p, 1, o) for _, p, o in triples if p == RDF.type]
-        ties = {(p, o): Ties(job.layout, node, p, o) for _, p, o in triples if p != RDF.type}
+        pattern.values = [ValueSlot(p, 1, o) for _, p, o in triples if p == RDF.type]
+        ties = {(p, o): VariationLimits(job.layout, node, p, o) for _, p, o in triples if p != RDF.type}
         free = job.filler.slots(node) if node in world.nodes and not pattern.single else {}
         # The scenario has the author's values where the layout has plain ones, in the same order.
         plain = {
@@ -160,7 +168,7 @@ class _Compiler:
             for o, old in zip(objects, olds, strict=True)
             if world.about(node)[p][old]
         }
-        ties |= {(p, o): Ties(job.layout, node, p, old) for (p, o), old in plain.items()}
+        ties |= {(p, o): VariationLimits(job.layout, node, p, old) for (p, o), old in plain.items()}
         slots = {(p, old): free[p, old] for (p, _), old in plain.items() if (p, old) in free}
         if slots:
             compared = [ties[slot].compared for slot, old in plain.items() if (slot[0], old) in slots]
@@ -184,9 +192,13 @@ class _Compiler:
                 key = Numbering(tie.series, "listed", len(choices), places=choices)
             bounded = want and (want.patterns or want.low or want.high or want.min_length or want.max_length)
             options = () if want or pattern.single else self._options(pattern, p, o, tie, tie.replaceable)
-            pattern.values.append(Value(p, chance, o, at, options * (len(options) > 1), want if bounded else None, key))
+            pattern.values.append(
+                ValueSlot(p, chance, o, at, options * (len(options) > 1), want if bounded else None, key)
+            )
 
-    def _keyed(self, pattern: Pattern, ties: Mapping[Slot, Ties], wants: Mapping[Slot, Want]) -> set[Slot]:
+    def _keyed(
+        self, pattern: NodeTemplate, ties: Mapping[Slot, VariationLimits], wants: Mapping[Slot, ValueSpec]
+    ) -> set[Slot]:
         """For each key, the values of the one of its properties that is easiest to keep unique."""
         parts: dict[Hashable, list[Slot]] = defaultdict(list)
         for slot, tie in ties.items():
@@ -204,10 +216,10 @@ class _Compiler:
 
         return {slot for slots in parts.values() for slot in slots if slot[0] == max(slots, key=ease)[0]}
 
-    def _chance(self, pattern: Pattern, predicate: Term) -> float:
+    def _chance(self, pattern: NodeTemplate, predicate: Term) -> float:
         return Random(f"{self.job.brief.seed} {pattern.stem} {predicate}").uniform(*self.chances)
 
-    def _options(self, pattern: Pattern, p: Term, o: Term, tie: Ties, free: bool) -> tuple[Term, ...]:
+    def _options(self, pattern: NodeTemplate, p: Term, o: Term, tie: VariationLimits, free: bool) -> tuple[Term, ...]:
         """The other members of a list or a code list that would do as well."""
         job, data, _ = self.scenarios[pattern.scenario]
         if not free or len(data.objects(pattern.solved, p)) > 1:
@@ -222,7 +234,7 @@ class _Compiler:
         usable = (other for other in (lists[0] if lists else alike) if not glossary.ontology.is_retired(other))
         return tuple(dict.fromkeys((o, *(other for other in usable if tie.met_by(job.layout, other)))))
 
-    def _link(self, place: int, p: Term, o: Term, tie: Ties, chance: float, keyed: bool) -> Link:
+    def _link(self, place: int, p: Term, o: Term, tie: VariationLimits, chance: float, keyed: bool) -> LinkTemplate:
         pattern = self.patterns[place]
         job, data, _ = self.scenarios[pattern.scenario]
         world, at = job.layout.world, self.places[pattern.scenario, o]
@@ -236,17 +248,17 @@ class _Compiler:
         personal = personal and not target.reference and target.classes.isdisjoint(self.counts)
         local = not target.single and any(step.reversed() in self.delicate for step in tie.steps)
         if exclusive or mutual or personal or tie.on_a_path:
-            link = Link(p, 1.0 if mutual else chance, (at,), owned=True, exclusive=exclusive, local=local)
+            link = LinkTemplate(p, 1.0 if mutual else chance, (at,), owned=True, exclusive=exclusive, local=local)
             if keyed or mutual or personal or target.single or len(data.subjects(p, o)) > 1 or tie.sharers < 2:
                 return link
             return link._replace(sharers=min(tie.sharers, _MOST_FURTHER))
         room = _MOST_FURTHER if tie.room is None else (tie.room - values) // values
         others = self._others(place, at, p, tie) if tie.replaceable and values == 1 and not local else []
-        return Link(
+        return LinkTemplate(
             p, chance, (at, *others), room=0 if target.reference or target.single else max(room, 0), local=local
         )
 
-    def _others(self, place: int, at: int, p: Term, tie: Ties) -> list[int]:
+    def _others(self, place: int, at: int, p: Term, tie: VariationLimits) -> list[int]:
         """Other patterns that a link could lead to: subclasses, other branches, and other scenarios' nodes."""
         source, target = self.patterns[place], self.patterns[at]
         if target.borrowed:
@@ -270,10 +282,10 @@ class _Compiler:
                 others.append(other)
         return others[:_MOST_TARGETS]
 
-    def _borrowed(self, like: Pattern, individual: Term) -> int:
+    def _borrowed(self, like: NodeTemplate, individual: Term) -> int:
         if individual not in self.singles:
             data = self.scenarios[like.scenario].data
-            types = [Value(RDF.type, 1, cls) for cls in data.objects(like.solved, RDF.type)]
+            types = [ValueSlot(RDF.type, 1, cls) for cls in data.objects(like.solved, RDF.type)]
             self.singles[individual] = len(self.patterns)
-            self.patterns.append(Pattern(individual, like.scenario, borrowed=True, values=types))
+            self.patterns.append(NodeTemplate(individual, like.scenario, borrowed=True, values=types))
         return self.singles[individual]

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from ...rdf.terms import Term, datatype, is_iri, text
 from ...rdf.vocabulary import RDF, XSD
-from ..values import Want, admits
+from ..values import ValueSpec, admits
 from .check_digit_codes import codes_like
 
 _PLENTY = 10**12
@@ -54,7 +54,7 @@ def split(term: Term) -> tuple[str, str, str]:
     return term[0], term[1:end], term[end:]
 
 
-def numbering(series: str, want: Want, sample: Term, needed: int) -> Numbering:
+def numbering(series: str, want: ValueSpec, sample: Term, needed: int) -> Numbering:
     """The most natural way to have as many values as are needed, or else the way that gives the most."""
     best = Numbering(series, "letters", 1, sample)
     for way in _ways(series, want, sample):
@@ -65,7 +65,7 @@ def numbering(series: str, want: Want, sample: Term, needed: int) -> Numbering:
     return best
 
 
-def _ways(series: str, want: Want, sample: Term) -> Iterator[Numbering]:
+def _ways(series: str, want: ValueSpec, sample: Term) -> Iterator[Numbering]:
     opening, lexical, closing = split(sample)
     is_text = is_iri(sample) or datatype(sample) in _TEXTS
     # A pattern may rule out some codes, such as those that end in X.
@@ -100,14 +100,14 @@ def _ways(series: str, want: Want, sample: Term) -> Iterator[Numbering]:
             )
 
 
-def _alphabet(want: Want, term: Term, at: int) -> str:
+def _alphabet(want: ValueSpec, term: Term, at: int) -> str:
     """The characters of its own sort that one character of a term can be swapped for."""
     own = (alphabet for alphabet in _ALPHABETS if term[at] in alphabet)
     fitting = ("".join(c for c in alphabet if admits(want, term[:at] + c + term[at + 1 :])) for alphabet in own)
     return max(fitting, key=len, default="") or term[at]
 
 
-def _room(way: Numbering, want: Want, sample: Term) -> int:
+def _room(way: Numbering, want: ValueSpec, sample: Term) -> int:
     """How many numbers from 0 give values that fit. Those in between are left to validation."""
     fits, fails = -1, way.capacity
     for probe in (0, *(10**power for power in range(13)), way.capacity - 1):

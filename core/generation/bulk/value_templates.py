@@ -19,13 +19,13 @@ from ...rdf.vocabulary import RDF, XSD
 from ...text.english import capital, title
 from ..fill_values import Slot
 from ..job import Job
-from ..values import Subject, Want, admits
+from ..values import Subject, ValueSpec, admits
 from ..values.entity_name import Identity, class_noun, identify, street
 from ..values.locales import Locale
 from ..values.ordered_numbers import ceilings
 from ..values.rules import table
 from .check_digit_codes import codes_like
-from .template import DAYS_BACK, Stencil
+from .template import DAYS_BACK, ValueTemplate
 from .unique_values import split
 
 NAME = "name"
@@ -46,7 +46,7 @@ _TWO_NAMES = re.compile(r"(?:^|(?<=by ))([A-Z][a-z]+) ([A-Z][a-z]+)(?=[.,]|$)")
 _CODE = re.compile(r"(?<![0-9A-Za-z%])[0-9a-f]{8,}(?![0-9A-Za-z])|(?<![0-9%])[0-9]{3,}(?![0-9])(?=\W*$)")
 
 
-class Cutter:
+class ValueTemplateCompiler:
     def __init__(self, seed: int, locale: str, pools: Pools) -> None:
         self.seed, self.locale, self.pools = seed, Locale(locale), pools
         self.words = cache(self._words)
@@ -55,8 +55,8 @@ class Cutter:
         self._ranks: Counter[tuple[str, ...]] = Counter()
 
     def cut(
-        self, job: Job, node: Term, slots: Mapping[Slot, Want], compared: Sequence[bool], number: int
-    ) -> list[Stencil]:
+        self, job: Job, node: Term, slots: Mapping[Slot, ValueSpec], compared: Sequence[bool], number: int
+    ) -> list[ValueTemplate]:
         """Some stencils for the copies of a node. A value that shapes compare with others is varied with care."""
         drafts = [self._describe(job, node, slots) for _ in range(number)]
         wants = list(slots.values())
@@ -74,7 +74,7 @@ class Cutter:
             for turn, (subject, identity, values) in enumerate(drafts)
         ]
 
-    def _describe(self, job: Job, node: Term, slots: Mapping[Slot, Want]) -> tuple[Subject, Identity, list[Term]]:
+    def _describe(self, job: Job, node: Term, slots: Mapping[Slot, ValueSpec]) -> tuple[Subject, Identity, list[Term]]:
         """Without its neighbours, which each copy has others of."""
         filler, subject = job.filler, job.filler.subject(node)
         rank = self._ranks[subject.classes] = self._ranks[subject.classes] + 1
@@ -125,7 +125,9 @@ _FORMS, _SLUG, _INITIAL = 6, 4, 5
 class _Sheet:
     """One stencil while it is cut. Until the end a field is one private character, which no swap can match."""
 
-    def __init__(self, cutter: Cutter, identity: Identity, written: Mapping[str, Sequence[str]], turn: int) -> None:
+    def __init__(
+        self, cutter: ValueTemplateCompiler, identity: Identity, written: Mapping[str, Sequence[str]], turn: int
+    ) -> None:
         self.cutter, self.me, self.written, self.turn = cutter, identity, written, turn
         self.pools: list[Sequence[Any]] = []
         self.days: list[int] = []
@@ -133,8 +135,8 @@ class _Sheet:
         self.swaps: list[tuple[str, str, bool]] = []  # old text, new text, and whether it is fit for an address
 
     def stencil(
-        self, wants: Sequence[Want], values: Sequence[Term], compared: Sequence[bool], ranges: Mapping[int, range]
-    ) -> Stencil:
+        self, wants: Sequence[ValueSpec], values: Sequence[Term], compared: Sequence[bool], ranges: Mapping[int, range]
+    ) -> ValueTemplate:
         dated = [(want, value) for want, value in zip(wants, values, strict=True) if _day(value)]
         # Dates move together or not at all, so they keep their order.
         slowness = next((n for n in _SLOWNESS if all(_can_go_back(*pair, -(-DAYS_BACK // n)) for pair in dated)), 0)
@@ -157,7 +159,9 @@ class _Sheet:
             elif kind in (*_TEXTS, XSD.anyURI, XSD.hexBinary, XSD.token, XSD.normalizedString):
                 lexical = self._text(want, value, kind)
             templates.append((opening + lexical + closing).translate(self.fields))
-        return Stencil(tuple(templates), tuple(values), tuple(self.pools), tuple(self.days), distinct, slowness or 1)
+        return ValueTemplate(
+            tuple(templates), tuple(values), tuple(self.pools), tuple(self.days), distinct, slowness or 1
+        )
 
     def _learn_name(self, placed: bool, moving: bool) -> int:
         """Work out the swaps, and return how many nodes can have a name before it needs a number."""
@@ -212,7 +216,7 @@ class _Sheet:
                 return " ".join(self._draw(self.cutter.words(part, gender), "[0]") for part in ("given", "family"))
         return found[0]
 
-    def _text(self, want: Want, value: Term, kind: Term) -> str:
+    def _text(self, want: ValueSpec, value: Term, kind: Term) -> str:
         opening, lexical, closing = split(value)
         addressed = kind == XSD.anyURI or (" " not in lexical and ("@" in lexical or "://" in lexical))
         varied = lexical
@@ -276,7 +280,7 @@ def _day(value: Term) -> int | None:
     return date(int(found[1]), int(found[2] or 7), int(found[3] or 1)).toordinal() if found else None
 
 
-def _can_go_back(want: Want, value: Term, days: int) -> bool:
+def _can_go_back(want: ValueSpec, value: Term, days: int) -> bool:
     if want.patterns or not want.low:
         return not want.patterns
     (opening, lexical, closing), length = split(value), _DATES[datatype(value)]

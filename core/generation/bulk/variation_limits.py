@@ -5,15 +5,15 @@ from functools import cached_property
 
 from ...rdf.paths import Alternative, Step, steps_in
 from ...rdf.terms import Term
-from ...shapes.contract import Contract, Rule
+from ...shapes.contract import Contract, Implication
 from ...shapes.model import Key, Property, Shape, conjuncts, reachable
 from ..solver.evaluate import Evaluation
-from ..solver.scenario_layout import Layout
+from ..solver.scenario_layout import ScenarioLayout
 from ..solver.working_graph import Duty
 
 
-class Ties:
-    def __init__(self, layout: Layout, s: Term, p: Term, o: Term) -> None:
+class VariationLimits:
+    def __init__(self, layout: ScenarioLayout, s: Term, p: Term, o: Term) -> None:
         self.layout, self.world = layout, layout.world
         self.steps = self.world.contract.roles.implied(Step(p))
         back = [step.reversed() for step in self.steps]
@@ -38,7 +38,7 @@ class Ties:
     @property
     def required(self) -> bool:
         """An OWL definition that reads the triple does not need it: with less said, less follows."""
-        read = any(not isinstance(duty, Rule) for duty in self.readers)
+        read = any(not isinstance(duty, Implication) for duty in self.readers)
         return read or self.needed_by_object or any(prop.floor or prop.equals for prop in self.ahead)
 
     @property
@@ -96,7 +96,7 @@ class Ties:
         targeting = (shape for step in self.steps for shape in by_step.get(step.reversed(), ()))
         return conjuncts((*(prop.each for prop in self.ahead if prop.each), *targeting))
 
-    def met_by(self, layout: Layout, value: Term) -> bool:
+    def met_by(self, layout: ScenarioLayout, value: Term) -> bool:
         """Whether a term, or every copy of a node whatever it leaves out, would do as the value."""
         look, duties = Evaluation(layout.world), layout.world.duties.get(value, ())
         if any(layout.world.on_step.get(value, {}).get(step.reversed()) for step in self.steps):

@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any, cast
 
 from ...shapes.data_view import View
-from ...shapes.engine import Engine, Run
+from ...shapes.engine import Engine, ValidationRun
 from ...shapes.results import Check, Outcome, Result
 
 Question = tuple[str, tuple[Any, ...]]  # a method of the view, or "outcome", and its arguments
@@ -57,7 +57,7 @@ class _Overheard:
         self.is_instance = partial(read, "is_instance")
 
 
-class ReplayedRun(Run):
+class ReplayedRun(ValidationRun):
     def __init__(self, engine: Engine, view: View, memory: Memory) -> None:
         super().__init__(engine, cast(View, _Overheard(self._read)))
         self.seen, self._memory = view, memory

@@ -10,12 +10,12 @@ from ...rdf.vocabulary import RDF, RDFS, SH
 from ...shapes.data_view import Background, View
 from ...shapes.results import Check, Result
 from .cached_checks import Memory, ReplayedRun
-from .constraints import Catalogue, Constraint, Route
+from .constraints import Constraint, ConstraintIndex, Route
 
 Data = tuple[Triple, ...]
 
 
-class Failure(NamedTuple):
+class BrokenConstraint(NamedTuple):
     constraint: Constraint
     focus: Term
     value: Term | None
@@ -24,18 +24,18 @@ class Failure(NamedTuple):
 class Checker:
     """The background is what the input says of classes and individuals, and a plain validator does not see."""
 
-    def __init__(self, catalogue: Catalogue, background: Graph) -> None:
+    def __init__(self, catalogue: ConstraintIndex, background: Graph) -> None:
         self.catalogue, self.background = catalogue, Background(background)
         self.memory = Memory()
         self._tree = Background(self.background.tree)
         self._alone = cache(self._shape_with_only)
 
-    def look(self, data: Data) -> "Look":
+    def look(self, data: Data) -> "CheckedGraph":
         """The data with the background."""
-        return Look(self, View(Graph(self.typed(data)), self._tree))
+        return CheckedGraph(self, View(Graph(self.typed(data)), self._tree))
 
-    def look_plainly(self, data: Data) -> "Look":
-        return Look(self, View(Graph(data)))
+    def look_plainly(self, data: Data) -> "CheckedGraph":
+        return CheckedGraph(self, View(Graph(data)))
 
     def typed(self, data: Data) -> Data:
         """With the types of the input's individuals that it points at."""
@@ -62,7 +62,7 @@ class Checker:
         return shape
 
 
-class Look(ReplayedRun):
+class CheckedGraph(ReplayedRun):
     """One graph under examination."""
 
     def __init__(self, checker: Checker, view: View) -> None:
@@ -70,26 +70,26 @@ class Look(ReplayedRun):
         self._catalogue = checker.catalogue
         self.targeted = self._catalogue.targets.find(view)
 
-    def failures(self) -> list[Failure]:
+    def failures(self) -> list[BrokenConstraint]:
         """What a validator reports."""
         checks = (Check(shape, node) for node, shapes in self.targeted.items() for shape in shapes)
         return list(dict.fromkeys(failure for check in checks for failure in self.failures_of(check)))
 
-    def failures_of(self, check: Check) -> list[Failure]:
+    def failures_of(self, check: Check) -> list[BrokenConstraint]:
         """Those of a shape and of its property shapes."""
         return list(self._attributed(result for result, _ in self.results(check))) if self.outcome(check) else []
 
     def roots(self, route: Route) -> list[Term]:
         return [node for node, shapes in self.targeted.items() if route.start in shapes]
 
-    def chain(self, route: Route, constraint: Constraint) -> tuple[Term, list[Failure]] | None:
+    def chain(self, route: Route, constraint: Constraint) -> tuple[Term, list[BrokenConstraint]] | None:
         """A targeted node, and the failures that lead from it down to the constraint, if it is broken that way."""
         for root in self.roots(route):
             if chain := self._descend(Check(route.start, root), route, 0, constraint):
                 return root, chain
         return None
 
-    def _descend(self, check: Check, route: Route, depth: int, constraint: Constraint) -> list[Failure]:
+    def _descend(self, check: Check, route: Route, depth: int, constraint: Constraint) -> list[BrokenConstraint]:
         outcome = self.outcome(check)
         own = list(self._attributed(entry for entry in outcome if isinstance(entry, Result) and not entry.error))
         if depth == len(route.hops):
@@ -110,9 +110,9 @@ class Look(ReplayedRun):
         """How many of the shapes that a constraint refers to the value conforms to."""
         return sum(not self.outcome(Check(member, value)) for member in self._catalogue.members(constraint))
 
-    def _attributed(self, results: Iterable[Result]) -> Iterator[Failure]:
+    def _attributed(self, results: Iterable[Result]) -> Iterator[BrokenConstraint]:
         for result in results:
             alike = [c for c in self._catalogue.of(result.shape) if c.component == result.component]
             if len(alike) > 1:
                 alike = [c for c in alike if c.value in (result.source, result.argument)]
-            yield from (Failure(constraint, result.focus, result.value) for constraint in alike)
+            yield from (BrokenConstraint(constraint, result.focus, result.value) for constraint in alike)

@@ -27,7 +27,7 @@ _prepared = lru_cache(maxsize=2048)(prepareQuery)
 _LOOKS_FORBIDDEN = re.compile(r"(servic|minu|value)((?<=c)e|(?<=[ue])s)(?=[\s<{])", re.IGNORECASE)
 
 
-class Report(NamedTuple):
+class ResultKey(NamedTuple):
     """What tells one constraint's results from another's."""
 
     shape: Term
@@ -80,18 +80,18 @@ class Confirmer:
         self._shapes = {to_term(shape.node): shape for shape in ShapesGraph(_Shapes(shapes)).shapes}
         self._targets = targets
 
-    def reports(self, turtle: str) -> set[Report] | None:
+    def reports(self, turtle: str) -> set[ResultKey] | None:
         """None if pySHACL gives up, as it does on deep recursion and on values that have no order."""
         try:
             return self._reports(_Data(bind_namespaces="none").parse(data=turtle, format="turtle"))
         except Exception:  # rdflib raises anything from within a query
             return None
 
-    def _reports(self, data: rdflib.Graph) -> set[Report]:
+    def _reports(self, data: rdflib.Graph) -> set[ResultKey]:
         view = View(Graph((to_term(s), to_term(p), to_term(o)) for s, p, o in data))
         # Most shapes target nothing in a small graph, and asking each would take longer than the rest.
         concerned = {shape for shapes in self._targets.find(view).values() for shape in shapes}
-        found: set[Report] = set()
+        found: set[ResultKey] = set()
         for shape in sorted(concerned & self._shapes.keys()):
             _, results = self._shapes[shape].validate(SHACLExecutor(), data)
             found.update(_report(node, triples) for _, node, triples in results)
@@ -103,8 +103,8 @@ class Confirmer:
         return found
 
 
-def _report(result: Any, triples: list[Any]) -> Report:
+def _report(result: Any, triples: list[Any]) -> ResultKey:
     about = {p: to_term(o[1] if isinstance(o, tuple) else o) for s, p, o in triples if s == result and p in _FIELDS}
     shape, component, query = _FIELDS
     is_query = about[component] == SH.SPARQLConstraintComponent
-    return Report(about[shape], about[component], about.get(query) if is_query else None)
+    return ResultKey(about[shape], about[component], about.get(query) if is_query else None)

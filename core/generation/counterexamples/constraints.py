@@ -59,7 +59,7 @@ class Route(NamedTuple):
         return Route(self.start, (*self.hops, *hops))
 
 
-class Catalogue:
+class ConstraintIndex:
     def __init__(self, shapes: Graph) -> None:
         self.shapes, self.targets = shapes, Targets(shapes)
         self.engine = Engine(Graph(shapes))

@@ -22,7 +22,7 @@ def plain(term: Term | None) -> str | None:
     return text(term) if term and is_iri(term) else term
 
 
-class Names:
+class ConstraintNames:
     def __init__(self, shapes: Graph, written: Graph, prefixes: Prefixes) -> None:
         self._shapes, self._written, self._short = shapes, written, prefixes.shorten
         self._parents: dict[Term, tuple[Term, str]] = {}

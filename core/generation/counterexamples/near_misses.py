@@ -14,7 +14,7 @@ from ...rdf.patterns import trial_match
 from ...rdf.terms import Term, datatype, iri, is_address, is_blank, is_iri, is_literal, language, literal, text
 from ...rdf.vocabulary import RDF, SH, XSD
 from ..scope import DEFAULT_BASE
-from ..values import Bound, Want, scales, witnesses
+from ..values import Bound, ValueSpec, scales, witnesses
 from ..values.datatype_choice import FRACTIONAL, NUMBERS, ORDERED
 from .constraints import HIGHS, LOWS, Constraint
 
@@ -111,7 +111,7 @@ def respelled(value: Term, spelling: str) -> Term | None:
     return iri(spelling) if is_iri(value) and is_address(spelling) else None
 
 
-def _want(shapes: Graph, shape: Term, value: Term) -> Want:
+def _want(shapes: Graph, shape: Term, value: Term) -> ValueSpec:
     """What the shape asks of a term like this one."""
 
     def bound(parameters: tuple[Term, Term]) -> Bound | None:
@@ -119,7 +119,7 @@ def _want(shapes: Graph, shape: Term, value: Term) -> Want:
 
     least, most = (shapes.value(shape, parameter) for parameter in (SH.minLength, SH.maxLength))
     flags, path = text(shapes.value(shape, SH.flags) or '""'), shapes.value(shape, SH.path)
-    return Want(
+    return ValueSpec(
         path if path and is_iri(path) else RDF.value,
         "literal" if is_literal(value) else "iri",
         datatype(value) if is_literal(value) else None,

@@ -12,7 +12,7 @@ from ...rdf.terms import Term, Triple, is_iri, is_literal
 from ...rdf.vocabulary import RDF, SH
 from ...shapes.results import Check
 from ..scope import DEFAULT_BASE
-from .checks import Checker, Data, Failure, Look
+from .checks import BrokenConstraint, CheckedGraph, Checker, Data
 from .constraints import Constraint, Route
 from .edits import added, connected, fresh, renamed, without
 from .mutations import Mutator
@@ -40,18 +40,18 @@ class Score(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Hit:
+class BreakingGraph:
     """A graph that breaks the constraint."""
 
     data: Data
     route: Route
     root: Term
-    chain: list[Failure]  # from the one that is reported down to the constraint's own
-    failures: list[Failure]
+    chain: list[BrokenConstraint]  # from the one that is reported down to the constraint's own
+    failures: list[BrokenConstraint]
     score: Score
 
 
-class Search:
+class CaseSearch:
     def __init__(self, checker: Checker, seeds: Seeds, proofs: Proofs, seed: int) -> None:
         self._checker, self._seeds, self._proofs, self._seed = checker, seeds, proofs, seed
         self._catalogue, self._mutator = checker.catalogue, Mutator(checker, seeds)
@@ -59,14 +59,14 @@ class Search:
         self._work = 0
         self._needed: set[Hashable] = set()
 
-    def hits(self, constraint: Constraint) -> Iterator[Hit]:
+    def hits(self, constraint: Constraint) -> Iterator[BreakingGraph]:
         """The best found first. The search goes on only for as long as more are asked for."""
-        rng, kept, seen = Random(self._seed), list[Hit](), set()
+        rng, kept, seen = Random(self._seed), list[BreakingGraph](), set()
         routes = self._catalogue.routes.get(constraint.shape, [])
         batches = ((route, batch) for route in routes for batch in self._mutator.batches(route, constraint, rng))
         since, start = 0, self._work
         for route, batch in islice(batches, _BATCHES):
-            found: list[Hit] = []
+            found: list[BreakingGraph] = []
             for data in islice(batch, _CHANGES):
                 if (route, data) in seen or len(found) >= _HITS:
                     continue
@@ -85,7 +85,7 @@ class Search:
                 break
         yield from map(self._shrunk, sorted(kept, key=lambda hit: (hit.score, len(hit.data))))
 
-    def weigh(self, look: Look, data: Data, route: Route, constraint: Constraint) -> Hit | None:
+    def weigh(self, look: CheckedGraph, data: Data, route: Route, constraint: Constraint) -> BreakingGraph | None:
         self._work += len(data)
         if not (found := look.chain(route, constraint)):
             return None
@@ -101,9 +101,9 @@ class Search:
             self._gap(look, chain[-1]),
             len(failures) - len(others) - 1,
         )
-        return Hit(data, route, root, chain, failures, score)
+        return BreakingGraph(data, route, root, chain, failures, score)
 
-    def explains(self, failure: Failure, chain: list[Failure]) -> bool:
+    def explains(self, failure: BrokenConstraint, chain: list[BrokenConstraint]) -> bool:
         """Whether a failure is on the chain, or comes with it because its constraint implies one there."""
         return any(
             failure.constraint == link.constraint
@@ -111,7 +111,7 @@ class Search:
             for link in chain
         )
 
-    def within(self, look: Look, route: Route, chain: list[Failure]) -> list[Failure]:
+    def within(self, look: CheckedGraph, route: Route, chain: list[BrokenConstraint]) -> list[BrokenConstraint]:
         """What is broken in the nested shapes that the route passes through."""
         hops = [hop for hop in route.hops if hop.constraint]
         checks = (
@@ -120,7 +120,7 @@ class Search:
         )
         return [failure for check in checks for failure in look.failures_of(check)]
 
-    def _inside(self, look: Look, route: Route, chain: list[Failure]) -> int:
+    def _inside(self, look: CheckedGraph, route: Route, chain: list[BrokenConstraint]) -> int:
         needless = {f.constraint for f in self.within(look, route, chain) if not self.explains(f, chain)}
         constraint, _, value = chain[-1]
         if constraint.parameter not in (SH.node, SH["and"]) or value is None:
@@ -128,7 +128,7 @@ class Search:
         below = {f.constraint for m in self._catalogue.members(constraint) for f in look.failures_of(Check(m, value))}
         return len(needless) + max(len(below) - 1, 0)
 
-    def _gap(self, look: Look, failure: Failure) -> int:
+    def _gap(self, look: CheckedGraph, failure: BrokenConstraint) -> int:
         constraint = failure.constraint
         if constraint.parameter not in (SH.minCount, SH.qualifiedMinCount):
             return 0
@@ -136,12 +136,12 @@ class Search:
         counted = [v for v in values if constraint.parameter == SH.minCount or look.matches(constraint, v)]
         return max(constraint.number - 1 - len(counted), 0)
 
-    def _changed(self, hit: Hit, data: Data) -> Hit | None:
+    def _changed(self, hit: BreakingGraph, data: Data) -> BreakingGraph | None:
         """The hit that other data gives, unless it is worse."""
         new = self.weigh(self._checker.look(data), data, hit.route, hit.chain[-1].constraint)
         return new if new and new.score <= hit.score else None
 
-    def _shrunk(self, hit: Hit) -> Hit:
+    def _shrunk(self, hit: BreakingGraph) -> BreakingGraph:
         """Take out one triple after another, each with whatever only it led to."""
         if len(core := connected(hit.data, [hit.root, *self._named])) < len(hit.data):
             hit = self._changed(hit, core) or hit
@@ -159,12 +159,12 @@ class Search:
                     self._needed.add(settings[triple])
         return hit
 
-    def _less(self, hit: Hit, triple: Triple) -> Hit | None:
+    def _less(self, hit: BreakingGraph, triple: Triple) -> BreakingGraph | None:
         rest, roots = without(hit.data, [triple]), [hit.root, *self._named]
         data = without(rest, set(connected(hit.data, roots)) - set(connected(rest, roots)))
         return self.weigh(self._checker.look(data), data, hit.route, hit.chain[-1].constraint)
 
-    def _eased(self, hit: Hit) -> Hit:
+    def _eased(self, hit: BreakingGraph) -> BreakingGraph:
         """Drop the types and links that bring on other results."""
         others = [f for f in hit.failures if not self.explains(f, hit.chain)]
         nodes = {node for failure in others for node in (failure.focus, failure.value)}
@@ -175,7 +175,7 @@ class Search:
                 hit = new
         return hit
 
-    def _mended(self, hit: Hit) -> Hit:
+    def _mended(self, hit: BreakingGraph) -> BreakingGraph:
         """Give the nodes that a change brought in, or gave a new type, what their shapes ask of them."""
         for constraint, focus, value in [f for f in hit.failures if not self.explains(f, hit.chain)][:_MENDS]:
             named = [(constraint.parameter, constraint.value), *islice(self._catalogue.constants(constraint), 1)]

@@ -15,9 +15,9 @@ from ...shapes.reader import read_contract
 from ...shapes.schema import Schema
 from ...shapes.sparql_as_shapes import requirements
 from .checks import Data
-from .constraints import Catalogue, Constraint, Route
+from .constraints import Constraint, ConstraintIndex, Route
 from .edits import fresh, linked
-from .seed_solver import Planter, Target
+from .seed_solver import SeedSolver, Target
 
 _TARGETS, _SUBCLASSES = 3, 12
 
@@ -35,14 +35,14 @@ def having(path: Path, least: int = 1, shape: Shape | None = None) -> Shape:
 class Seeds:
     """Has a contract of its own, as it lifts a constraint from it for a while."""
 
-    def __init__(self, catalogue: Catalogue, schema: Schema, background: Graph, seed: int) -> None:
+    def __init__(self, catalogue: ConstraintIndex, schema: Schema, background: Graph, seed: int) -> None:
         self._catalogue, shapes, prefixes = catalogue, catalogue.shapes, schema.prefixes
         self.taxonomy = Taxonomy.asserted(background)
         self._contract = read_contract(shapes, self.taxonomy, prefixes, partial(requirements, shapes))
         known = Graph((*background, *(triple for triple in shapes if triple[1] != RDF.type)))
-        self._lifter = Planter(self._contract, known, prefixes, seed)
+        self._lifter = SeedSolver(self._contract, known, prefixes, seed)
         # The solver does better with an ontology's axioms than with the shapes that spell them out.
-        self._planter = self._lifter if schema.published else Planter(schema.contract, schema.graph, prefixes, seed)
+        self._planter = self._lifter if schema.published else SeedSolver(schema.contract, schema.graph, prefixes, seed)
         self.instance, self._grown = self._planter.instance, lru_cache(maxsize=256)(self._grow)
 
     def model(self, shape: Term) -> Shape:

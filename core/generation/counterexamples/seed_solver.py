@@ -13,29 +13,29 @@ from ...shapes.model import Property, Qualified, Shape
 from ..scope import DEFAULT_BASE, subject_matter
 from ..solver.choices import Choices
 from ..solver.new_nodes import mint
-from ..solver.range_heuristics import Casting
+from ..solver.range_heuristics import RangeHeuristics
 from ..solver.solver import Solver
-from ..solver.value_selection import Supply
-from ..vocabulary_hints import Glossary
+from ..solver.value_selection import ValueSelector
+from ..vocabulary_hints import VocabularyHints
 from .checks import Data
 
 Target = tuple[Term, Term]  # a kind, such as sh:targetClass, and its value
 _TRIES = 3
 
 
-class Planter:
+class SeedSolver:
     def __init__(self, contract: Contract, graph: Graph, prefixes: Prefixes, seed: int) -> None:
         self.contract, self._seed = contract, seed
-        glossary = Glossary(graph, contract.taxonomy)
+        glossary = VocabularyHints(graph, contract.taxonomy)
         self._solver = Solver(contract, glossary, prefixes, {})
-        self._casting = Casting(contract, glossary, subject_matter(contract, graph, glossary)[0])
+        self._casting = RangeHeuristics(contract, glossary, subject_matter(contract, graph, glossary)[0])
         self.renew()
         self.instance = cache(self._instance)
         self.abstract: set[Term] = set()  # classes of which no instance could be made
 
     def renew(self) -> None:
         """For when the contract has changed, as a supply remembers what it has worked out from it."""
-        self._supply = Supply(self._solver, self._casting, DEFAULT_BASE)
+        self._supply = ValueSelector(self._solver, self._casting, DEFAULT_BASE)
         self._solver.choose = Choices(self._solver, self._supply)
 
     def plant(self, target: Target, goal: Shape) -> Data | None:

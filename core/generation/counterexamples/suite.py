@@ -13,14 +13,14 @@ from ...rdf.write import serialise
 from ...shapes.schema import Schema
 from ...sparql.rdflib_bridge import rdflib_alone
 from ..scope import DEFAULT_BASE
-from .checks import Checker, Data, Failure
-from .confirmation import Confirmer, Report
-from .constraints import Catalogue, Constraint
+from .checks import BrokenConstraint, Checker, Data
+from .confirmation import Confirmer, ResultKey
+from .constraints import Constraint, ConstraintIndex
 from .edits import added, without
-from .naming import Entry, Names, plain
+from .naming import ConstraintNames, Entry, plain
 from .proofs import Proofs
-from .reasons import Reason, Reasons
-from .search import Hit, Search
+from .reasons import NoCaseReason, Reasons
+from .search import BreakingGraph, CaseSearch
 from .seed_graphs import Seeds
 from .valid_graph import valid_data
 
@@ -47,8 +47,8 @@ def build_suite(schema: Schema, seed: int = 0, progress: Callable[[int, int], No
         return _Builder(schema, seed).build(progress)
 
 
-def _report(constraint: Constraint) -> Report:
-    return Report(
+def _report(constraint: Constraint) -> ResultKey:
+    return ResultKey(
         constraint.shape, constraint.component, constraint.value if constraint.parameter == SH.sparql else None
     )
 
@@ -56,7 +56,7 @@ def _report(constraint: Constraint) -> Report:
 class _Builder:
     def __init__(self, schema: Schema, seed: int) -> None:
         self.schema, self.seed, shapes = schema, seed, schema.validator.shapes
-        self.catalogue = Catalogue(shapes)
+        self.catalogue = ConstraintIndex(shapes)
         if not self.catalogue.targets.shapes:
             raise InputError(_NO_TARGETS if schema.published else _NO_CLASSES, schema.inputs.names)
         # Derived shapes spell out the class tree and the individuals.
@@ -64,12 +64,12 @@ class _Builder:
         self.checker = Checker(self.catalogue, background)
         self.seeds = Seeds(self.catalogue, schema, background, seed)
         proofs = Proofs(self.checker, self.seeds.taxonomy)
-        self.search = Search(self.checker, self.seeds, proofs, seed)
+        self.search = CaseSearch(self.checker, self.seeds, proofs, seed)
         self.reasons = Reasons(self.catalogue, proofs, schema.shapes)
         self.confirmer = Confirmer(shapes, self.catalogue.targets)
         taken = schema.prefixes.namespaces
         self.prefixes = Prefixes({"data" if "ex" in taken else "ex": DEFAULT_BASE} | taken)
-        self.names = Names(shapes, schema.shapes, self.prefixes)
+        self.names = ConstraintNames(shapes, schema.shapes, self.prefixes)
         self.ontology = schema.inputs.ontologies.merged()
 
     def build(self, progress: Callable[[int, int], None]) -> Suite:
@@ -90,7 +90,7 @@ class _Builder:
         conforms = bool(self.checker.look_plainly(data).targeted) and self.confirmer.reports(valid) == set()
         return Suite(valid, conforms, cases, [self.names.entry(c) | reason._asdict() for c, reason in unbroken])
 
-    def _case(self, constraint: Constraint) -> Case | Reason:
+    def _case(self, constraint: Constraint) -> Case | NoCaseReason:
         found, second_best = False, None
         for hit in islice(self.search.hits(constraint), _CONFIRMATIONS):
             found = True
@@ -105,25 +105,25 @@ class _Builder:
                 second_best = self._written(hit, alone, turtle, self._as_reported(alone, reports))
         return second_best or self.reasons.afterwards(constraint, unconfirmed=found)
 
-    def _fails_with_rules(self, hit: Hit) -> bool:
+    def _fails_with_rules(self, hit: BreakingGraph) -> bool:
         """Whether the case still stands once the shapes' rules, which the search does not apply, have added to it."""
         shape, _, _, component = hit.chain[0].constraint
         violations = self.schema.validator.validate(Graph(hit.data)).violations
         return any((found.shape, found.component) == (shape, component) for found in violations)
 
-    def _as_reported(self, hit: Hit, reports: set[Report]) -> list[Failure]:
+    def _as_reported(self, hit: BreakingGraph, reports: set[ResultKey]) -> list[BrokenConstraint]:
         """Where rdflib rewrites a literal as it reads, pySHACL's results are not quite the specification's."""
         agreed = [failure for failure in hit.failures if _report(failure.constraint) in reports]
         more = sorted(reports - {_report(failure.constraint) for failure in agreed}, key=str)
         return agreed + [
-            Failure(next(c for c in self.catalogue.of(report.shape) if _report(c) == report), "", None)
+            BrokenConstraint(next(c for c in self.catalogue.of(report.shape) if _report(c) == report), "", None)
             for report in more
         ]
 
-    def _self_contained(self, hit: Hit) -> Hit | None:
+    def _self_contained(self, hit: BreakingGraph) -> BreakingGraph | None:
         """With as much of the background written in as a validator needs that has only the file."""
 
-        def weigh(data: Data) -> Hit | None:
+        def weigh(data: Data) -> BreakingGraph | None:
             return self.search.weigh(self.checker.look_plainly(data), data, hit.route, hit.chain[-1].constraint)
 
         typed = self.checker.typed(hit.data)
@@ -142,11 +142,11 @@ class _Builder:
     def _turtle(self, triples: Iterable[Triple]) -> str:
         return serialise(triples, "turtle", self.prefixes.namespaces, self.schema.typed_strings)
 
-    def _written(self, hit: Hit, alone: Hit, turtle: str, failures: list[Failure]) -> Case:
+    def _written(self, hit: BreakingGraph, alone: BreakingGraph, turtle: str, failures: list[BrokenConstraint]) -> Case:
         chain, names = alone.chain, self.names
         own, reported = chain[-1], chain[0]
 
-        def listed(found: Iterable[Failure], known: Iterable[Failure]) -> list[Entry]:
+        def listed(found: Iterable[BrokenConstraint], known: Iterable[BrokenConstraint]) -> list[Entry]:
             skipped = {failure.constraint for failure in known}
             others = {failure.constraint: failure for failure in found if failure.constraint not in skipped}
             return [names.entry(c) | {"implies_it": self.search.explains(f, chain)} for c, f in others.items()]

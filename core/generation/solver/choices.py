@@ -14,12 +14,12 @@ from .evaluate import Evaluation, term_fits
 from .negation import triple_breakers
 from .new_nodes import MOST_NODES
 from .solver import Solver
-from .value_selection import Request, Supply
+from .value_selection import ValueRequest, ValueSelector
 from .working_graph import Duty
 
 
 class Choices:
-    def __init__(self, solver: Solver, supply: Supply) -> None:
+    def __init__(self, solver: Solver, supply: ValueSelector) -> None:
         self.solver, self.supply, self.world = solver, supply, solver.world
 
     def __call__(self, node: Term, duty: Duty) -> None:
@@ -146,7 +146,7 @@ class Choices:
     def extend(self, node: Term, path: Path, shapes: tuple[Shape, ...], urgent: bool = False) -> None:
         """Give a path one more value."""
         if isinstance(path, Step):
-            self.supply.add(Request(node, path._replace(told=False), shapes, urgent=urgent))
+            self.supply.add(ValueRequest(node, path._replace(told=False), shapes, urgent=urgent))
         else:
             routes = self.routes(node, path, shapes, urgent)
             self.solver.first_of(routes, f"{spell(path, self.solver.short)} leads nowhere")

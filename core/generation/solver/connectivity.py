@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
-from .optional_properties import Offers
+from .optional_properties import OptionalProperties
 from .range_heuristics import Role
 from .richness import Instantiate
 from .value_options import Need
-from .working_graph import World
+from .working_graph import WorkingGraph
 
 _LOOKED_AT = 8
 _TRIED = 25
@@ -26,14 +26,14 @@ class Pointer(NamedTuple):
     role: Role
 
 
-class Link(NamedTuple):
+class PossibleLink(NamedTuple):
     node: Term
     step: Step
     need: Need
     value: Term
 
 
-def islands(world: World) -> list[list[Term]]:
+def islands(world: WorkingGraph) -> list[list[Term]]:
     """The groups of generated nodes that are linked to each other, the largest first."""
     seen: set[Term] = set()
     groups = []
@@ -50,7 +50,7 @@ def islands(world: World) -> list[list[Term]]:
 
 
 class Connector:
-    def __init__(self, offers: Offers, instantiate: Instantiate) -> None:
+    def __init__(self, offers: OptionalProperties, instantiate: Instantiate) -> None:
         self.offers, self.instantiate = offers, instantiate
         self.world, self.solver, self.casting = offers.world, offers.solver, offers.casting
         self.sharing = False  # whether something personal, such as an address, may get a second owner
@@ -105,7 +105,7 @@ class Connector:
         return self.first_link([*self.links_from(nodes), *self.links_to(nodes)], nodes, distance)
 
     def first_link(
-        self, links: list[tuple[float, Link]], nodes: Sequence[Term], distance: Callable[[Term], float | None]
+        self, links: list[tuple[float, PossibleLink]], nodes: Sequence[Term], distance: Callable[[Term], float | None]
     ) -> Term | None:
         """Make the cheapest link that works, and return the node at its far end."""
         ranked = []
@@ -136,23 +136,23 @@ class Connector:
         owned = self.casting.is_personal(role) and any(v for step, v in links.items() if step.inverse)
         return (self.sharing or not owned) and all(cls in self.world.shown[value] for cls in role.classes)
 
-    def links_from(self, nodes: Sequence[Term]) -> Iterator[tuple[float, Link]]:
+    def links_from(self, nodes: Sequence[Term]) -> Iterator[tuple[float, PossibleLink]]:
         for node in nodes:
             for step in self.offers.of(node):
                 for need, role in self.offers.roles(node, step):
                     for value in self.some(self.world.pools[role.classes[0]], 4) if role.classes else ():
                         if self.fits(role, value):
-                            yield self.cost(step, role, value), Link(node, step, need, value)
+                            yield self.cost(step, role, value), PossibleLink(node, step, need, value)
 
     def pointers_to(self, node: Term) -> list[Pointer]:
         pointers = (p for cls in self.world.shown[node] for p in self.pointers.get(cls, ()) if self.fits(p.role, node))
         return sorted(pointers, key=lambda pointer: self.cost(pointer.step, pointer.role, node))
 
-    def links_to(self, nodes: Sequence[Term]) -> Iterator[tuple[float, Link]]:
+    def links_to(self, nodes: Sequence[Term]) -> Iterator[tuple[float, PossibleLink]]:
         for node in nodes:
             for hosts, step, need, role in self.pointers_to(node)[:_TRIED]:
                 cost = self.cost(step, role, node)
-                yield from ((cost, Link(host, step, need, node)) for host in self.some(hosts))
+                yield from ((cost, PossibleLink(host, step, need, node)) for host in self.some(hosts))
 
     def by_bridge(self, nodes: Sequence[Term], distance: Callable[[Term], float | None]) -> Term | None:
         """Add a node that can point at the island and can itself be joined to the rest."""
@@ -191,12 +191,14 @@ class Connector:
                 for need, role in self.offers.roles(node, step):
                     if role.classes and step in self.offers.anywhere:
                         values = [v for v in self.some(self.world.pools[role.classes[0]]) if self.fits(role, v)]
-                        links += [(self.cost(step, role, v), Link(node, step, need, v)) for v in values]
-                        links += [(3, Link(v, step, need, node)) for v in self.some(everyone) if self.fits(role, node)]
+                        links += [(self.cost(step, role, v), PossibleLink(node, step, need, v)) for v in values]
+                        links += [
+                            (3, PossibleLink(v, step, need, node)) for v in self.some(everyone) if self.fits(role, node)
+                        ]
                     elif role.peer:
                         kin = [v for cls in self.world.shown[node] for v in self.some(self.world.pools[cls], 3)]
-                        links += [(2, Link(node, step, need, v)) for v in kin]
-                        links += [(8, Link(node, step, need, v)) for v in self.some(everyone)]
+                        links += [(2, PossibleLink(node, step, need, v)) for v in kin]
+                        links += [(8, PossibleLink(node, step, need, v)) for v in self.some(everyone)]
         return self.first_link(links, nodes, distance)
 
 

@@ -8,7 +8,7 @@ from ...rdf.paths import TYPE, Repeat, Step, follow
 from ...rdf.patterns import trial_match
 from ...rdf.terms import Term, datatype, is_blank, is_iri, is_literal, language, text
 from ...shapes.model import BLANK, IRI, LITERAL, Key, Property, Shape, conjuncts
-from .working_graph import World
+from .working_graph import WorkingGraph
 
 Values = Callable[[Term, Step], Collection[Term]]
 # Stands for "any predicate" where reads are recorded.
@@ -55,7 +55,7 @@ def precedes(a: Term, b: Term, strict: bool) -> bool:
 class Evaluation:
     """One look at the world. `values` may record what is read, or show the world with changes."""
 
-    def __init__(self, world: World, values: Values | None = None) -> None:
+    def __init__(self, world: WorkingGraph, values: Values | None = None) -> None:
         self.world, self.values = world, values or world.values
         self._verdicts: dict[tuple[Term, Shape], bool] = {}
 

@@ -9,7 +9,7 @@ from random import Random
 
 from ...rdf.literals import compare, value_of
 from ...rdf.terms import Term, datatype, is_literal
-from ..values import Bound, Want, witnesses
+from ..values import Bound, ValueSpec, witnesses
 from ..values.datatype_choice import ORDERED
 
 # Random draws stop once this many in a row bring nothing new.
@@ -20,9 +20,9 @@ class FurtherValues:
     """Each Want has one sequence of values, which is drawn as far as it is needed and shared by all nodes."""
 
     def __init__(self) -> None:
-        self._sequences: dict[Want, tuple[list[Term], Iterator[Term]]] = {}
+        self._sequences: dict[ValueSpec, tuple[list[Term], Iterator[Term]]] = {}
 
-    def of(self, want: Want, start: int) -> Iterator[Term]:
+    def of(self, want: ValueSpec, start: int) -> Iterator[Term]:
         """The whole sequence, beginning at the place where its unused values are expected."""
         want = replace(want, index=0)
         if want not in self._sequences:
@@ -38,7 +38,7 @@ class FurtherValues:
         yield from islice(drawn, start)
 
 
-def _distinct(want: Want, rng: Random) -> Iterator[Term]:
+def _distinct(want: ValueSpec, rng: Random) -> Iterator[Term]:
     """Numbers, dates and durations are looked for between those already found, which misses none of a finite range."""
     seen: set[object] = set()
     waiting, idle = deque([want]), 0
@@ -60,7 +60,7 @@ def _distinct(want: Want, rng: Random) -> Iterator[Term]:
         )
 
 
-def _redrawn(want: Want, found: int, idle: int) -> Want:
+def _redrawn(want: ValueSpec, found: int, idle: int) -> ValueSpec:
     """Once the usual short texts run out, every other draw takes any letters and digits."""
     if idle % 2 and want.max_length and not want.patterns:
         return replace(want, patterns=((f"^[A-Za-z0-9]{{{max(want.min_length, 1)},{want.max_length}}}$", ""),))

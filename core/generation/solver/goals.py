@@ -4,11 +4,11 @@ from collections.abc import Callable
 from typing import Literal
 
 from ...rdf.terms import Term
-from ..scope import Brief
+from ..scope import Scope
 from .clash import Clash, NoRoom, Unsatisfiable, amount
 from .new_nodes import NODE_LIMIT
 from .richness import HOSTS_TRIED
-from .value_selection import Supply
+from .value_selection import ValueSelector
 
 # Is told what is being done, and how many of how many parts of it are done. A total of 0 is not known.
 Progress = Callable[[str, int, int], None]
@@ -18,7 +18,7 @@ _NODES_PER_REPORT = 500
 
 
 class Goals:
-    def __init__(self, supply: Supply, brief: Brief, progress: Progress) -> None:
+    def __init__(self, supply: ValueSelector, brief: Scope, progress: Progress) -> None:
         self.solver, self.world, self.refuter = supply.solver, supply.world, supply.refuter
         self.brief, self._progress, self._reported = brief, progress, 0
         self.failures: dict[Term, Clash] = {}

@@ -9,10 +9,10 @@ from ...rdf.terms import Term, is_iri
 from ...rdf.vocabulary import DCT, RDF, SKOS, is_built_in
 from ...shapes.contract import Contract
 from ...shapes.model import Property, Shape, conjuncts
-from ..vocabulary_hints import Glossary
+from ..vocabulary_hints import VocabularyHints
 from .evaluate import Evaluation, term_fits
 from .value_options import Need
-from .working_graph import World
+from .working_graph import WorkingGraph
 
 _MOST_NESTING = 4
 
@@ -24,9 +24,9 @@ class Picked(NamedTuple):
 
 
 class Members:
-    def __init__(self, contract: Contract, glossary: Glossary) -> None:
+    def __init__(self, contract: Contract, glossary: VocabularyHints) -> None:
         self.contract, self.glossary, self.graph, self.lists = contract, glossary, glossary.graph, glossary.code_lists
-        self._input = Evaluation(World(contract, glossary.classes_of), self.values)
+        self._input = Evaluation(WorkingGraph(contract, glossary.classes_of), self.values)
         self.picked = cache(self._picked)
         self.of_class = cache(self._of_class)
         self._anchored = cache(self._find_anchored)

@@ -8,7 +8,7 @@ from ...rdf.paths import TYPE
 from ...rdf.terms import Term, iri
 from ...rdf.vocabulary import RDF, RDFS, is_built_in
 from ...shapes.model import IRI, Shape, conjuncts
-from ..values import Want, addresses, witnesses
+from ..values import ValueSpec, addresses, witnesses
 from .clash import GaveUp
 from .evaluate import term_fits
 from .solver import Solver
@@ -51,7 +51,7 @@ def mint(
         if need.among is not None:
             node = next((term for term in need.among if term not in world.nodes), node)
         elif not all(term_fits(node, part) for part in need.parts):
-            want = Want(
+            want = ValueSpec(
                 unit, "iri", min_length=need.min_length, max_length=need.max_length, patterns=need.patterns, name=name
             )
             node = next(filter(usable, witnesses(want, solver.rng)), node)

@@ -12,13 +12,13 @@ from ...shapes.model import Shape, conjuncts
 from .clash import Clash
 from .range_heuristics import Role
 from .value_options import Need
-from .value_selection import Request, Supply
+from .value_selection import ValueRequest, ValueSelector
 
 _WORTH_WRITING = (RDFS.comment, RDFS.seeAlso)
 
 
-class Offers:
-    def __init__(self, supply: Supply, properties: Collection[Term]) -> None:
+class OptionalProperties:
+    def __init__(self, supply: ValueSelector, properties: Collection[Term]) -> None:
         self.supply, self.solver, self.world = supply, supply.solver, supply.world
         self.demands, self.casting, self.glossary = supply.demands, supply.casting, supply.glossary
         contract = self.solver.contract
@@ -80,7 +80,7 @@ class Offers:
             return self.solver.clash(f"the input does not say that of {self.solver.short(node)}")
         if optional and self.demands.is_worked_out(node, step):
             return self.solver.clash("a rule copies its value to or from a property that the node has")
-        return self.gently(partial(self.supply.add, Request(node, step, optional=optional, grow=grow)))
+        return self.gently(partial(self.supply.add, ValueRequest(node, step, optional=optional, grow=grow)))
 
     def belongs_to_input(self, node: Term) -> bool:
         """Whether a node is one of the input's own, or a code list. Nothing optional is said of those."""
@@ -94,7 +94,7 @@ class Offers:
             return False
         if self.belongs_to_input(value if step.inverse else node):
             return False
-        return not self.gently(partial(self.supply.place, Request(node, step), need, value))
+        return not self.gently(partial(self.supply.place, ValueRequest(node, step), need, value))
 
 
 def _steps(shapes: Sequence[Shape]) -> list[Step]:

@@ -5,15 +5,15 @@ from functools import partial
 
 from ...rdf.paths import Step
 from ...rdf.terms import Term
-from ..plan import Link, Plan, Thing
+from ..plan import Plan, PlannedLink, Thing
 from .clash import Clash
-from .optional_properties import Offers
+from .optional_properties import OptionalProperties
 
 _TRIES = 3
 
 
 class Seeder:
-    def __init__(self, offers: Offers, instantiate: Callable[[tuple[Term, ...]], Term]) -> None:
+    def __init__(self, offers: OptionalProperties, instantiate: Callable[[tuple[Term, ...]], Term]) -> None:
         self.offers, self.instantiate, self.solver = offers, instantiate, offers.solver
         self.nodes: dict[str, Term] = {}
         self.refused: list[str] = []
@@ -50,7 +50,7 @@ class Seeder:
     def _make(self, thing: Thing) -> None:
         self.nodes[thing.id] = self.instantiate((thing.cls,))
 
-    def _link(self, link: Link) -> None:
+    def _link(self, link: PlannedLink) -> None:
         self.solver.link(self.nodes[link.subject], Step(link.predicate), self.nodes.get(link.object, link.object))
 
     def _shown(self, name: str) -> str:

@@ -16,7 +16,7 @@ from ...rdf.vocabulary import OWL, RDF, RDFS, SCHEMA_ORG, SKOS, is_built_in
 from ...shapes.contract import Contract
 from ...shapes.list_cells import FIRST, REST
 from ...shapes.model import BLANK, LITERAL, conjuncts
-from ..vocabulary_hints import Glossary
+from ..vocabulary_hints import VocabularyHints
 from .value_options import Need
 
 
@@ -56,8 +56,8 @@ def _first_step(path: Path) -> Step | None:
     return next(steps_in(path), None)
 
 
-class Casting:
-    def __init__(self, contract: Contract, glossary: Glossary, wanted: Collection[Term]) -> None:
+class RangeHeuristics:
+    def __init__(self, contract: Contract, glossary: VocabularyHints, wanted: Collection[Term]) -> None:
         self.contract, self.glossary, self.taxonomy = contract, glossary, contract.taxonomy
         self.wanted = set(wanted)
         self._by_name: dict[str, list[Term]] = defaultdict(list)

@@ -10,9 +10,9 @@ from functools import cache
 from ...rdf.paths import SELF, Step
 from ...rdf.terms import Term
 from ...rdf.vocabulary import RDF, is_built_in
-from ...shapes.contract import Contract, Rule
+from ...shapes.contract import Contract, Implication
 from ...shapes.model import Property, Shape, conjuncts
-from ..vocabulary_hints import Glossary
+from ..vocabulary_hints import VocabularyHints
 from .clash import Unsatisfiable
 from .complement import exactly, is_atomic, other_than, tests_term
 from .node_facts import Applied, Consequences, NodeFacts
@@ -27,7 +27,7 @@ _MOST_CAUSES = 12
 
 
 class Refuter:
-    def __init__(self, contract: Contract, glossary: Glossary, short: Callable[[Term], str]) -> None:
+    def __init__(self, contract: Contract, glossary: VocabularyHints, short: Callable[[Term], str]) -> None:
         self.contract, self.glossary, self.short = contract, glossary, short
         self._known = Consequences(contract, short)
         self._terms = TermSpace(glossary.graph, contract.from_owl)
@@ -178,11 +178,11 @@ def _of_all(clashes: Sequence[Unsatisfiable], cause: Cause) -> Unsatisfiable:
 _EVERY = "each of its alternatives clashes, the first because "
 
 
-def _as_alternatives(rule: Rule) -> tuple[Shape, ...]:
+def _as_alternatives(rule: Implication) -> tuple[Shape, ...]:
     return other_than(rule.condition), rule.consequence or Shape(classes=(rule.cls,) if rule.cls else ())
 
 
-def _may_apply(rule: Rule, facts: NodeFacts) -> bool:
+def _may_apply(rule: Implication, facts: NodeFacts) -> bool:
     named = (cls for part in conjuncts([rule.condition]) for cls in part.classes)
     return rule.cls not in facts.classes and all(cls in facts.classes for cls in named)
 

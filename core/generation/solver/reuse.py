@@ -7,7 +7,7 @@ from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
 from ...shapes.model import Shape
 from .evaluate import Evaluation, term_fits
-from .range_heuristics import Casting, Role
+from .range_heuristics import RangeHeuristics, Role
 from .solver import Solver
 from .value_options import Need
 
@@ -17,7 +17,7 @@ _ROOM, _ROOM_PER_INSTANCE = 1500, 4  # nodes, and more for each instance that a 
 
 
 class Reuse:
-    def __init__(self, solver: Solver, casting: Casting) -> None:
+    def __init__(self, solver: Solver, casting: RangeHeuristics) -> None:
         self.solver, self.casting = solver, casting
         self.world, self.glossary, self.taxonomy = solver.world, solver.glossary, solver.contract.taxonomy
         self._room = _ROOM + _ROOM_PER_INSTANCE * sum(solver.caps.values())

@@ -9,9 +9,9 @@ from ...rdf.paths import TYPE, Step, steps_in
 from ...rdf.terms import Term
 from ...shapes.model import Property, Qualified, Shape, conjuncts
 from .clash import Clash
-from .optional_properties import Offers
+from .optional_properties import OptionalProperties
 from .range_heuristics import Role
-from .value_selection import Request
+from .value_selection import ValueRequest
 
 _TELLING = ("name", "title", "description", "definition", "pref label", "preferred label")
 _QUOTAS = {"balanced": (2, 5), "rich": (4, 10)}  # links and attributes for one node
@@ -21,7 +21,7 @@ HOSTS_TRIED = 6
 Instantiate = Callable[[tuple[Term, ...], Step], Term]
 
 
-def enrich(offers: Offers, richness: str, new_nodes_per_property: int) -> None:
+def enrich(offers: OptionalProperties, richness: str, new_nodes_per_property: int) -> None:
     world, glossary, rng = offers.world, offers.glossary, offers.solver.rng
     casting = offers.casting
     first = world.own_nodes()
@@ -70,7 +70,7 @@ def enrich(offers: Offers, richness: str, new_nodes_per_property: int) -> None:
         done = len(nodes)
 
 
-def exhaust(offers: Offers, properties: Collection[Term], instantiate: Instantiate) -> dict[Term, Clash]:
+def exhaust(offers: OptionalProperties, properties: Collection[Term], instantiate: Instantiate) -> dict[Term, Clash]:
     """Use each property that is still unused, and say why for those that cannot be."""
     world, solver = offers.world, offers.solver
     clashes: dict[Term, Clash] = {}
@@ -94,7 +94,7 @@ def exhaust(offers: Offers, properties: Collection[Term], instantiate: Instantia
     return clashes
 
 
-def use_somewhere(offers: Offers, step: Step, hosts: list[Term], instantiate: Instantiate) -> Clash | None:
+def use_somewhere(offers: OptionalProperties, step: Step, hosts: list[Term], instantiate: Instantiate) -> Clash | None:
     """Use a property on one of these nodes, or on a new one."""
     world = offers.world
     if step in offers.anywhere or (not hosts and offers.solver.contract.from_owl and not offers.domains.get(step)):
@@ -102,7 +102,7 @@ def use_somewhere(offers: Offers, step: Step, hosts: list[Term], instantiate: In
     types = [tuple(world.values(host, TYPE)) for host in hosts[:2]]
 
     def on_new(classes: tuple[Term, ...]) -> None:
-        offers.supply.add(Request(instantiate(classes, step), step))
+        offers.supply.add(ValueRequest(instantiate(classes, step), step))
 
     tries = [partial(offers.use, host, step, optional=optional) for optional in (True, False) for host in hosts]
     fresh = dict.fromkeys((*types, *offers.domains.get(step, ())[:3])) or [()]
@@ -115,7 +115,7 @@ def use_somewhere(offers: Offers, step: Step, hosts: list[Term], instantiate: In
     return first
 
 
-def _likely_hosts(offers: Offers, step: Step) -> list[Term]:
+def _likely_hosts(offers: OptionalProperties, step: Step) -> list[Term]:
     """For a property with no domain: nodes of the classes that its name or definition mentions."""
     glossary, world, rng = offers.glossary, offers.world, offers.solver.rng
     said = f" {glossary.name(step.predicate)} {glossary.definition(step.predicate)} ".lower().replace(".", " ")
@@ -127,7 +127,7 @@ def _likely_hosts(offers: Offers, step: Step) -> list[Term]:
     return [*(rng.choice(world.pools[cls]) for *_, cls in mentioned), *typed][:HOSTS_TRIED]
 
 
-def _take_other_branches(offers: Offers, node: Term, tried: Counter[object]) -> None:
+def _take_other_branches(offers: OptionalProperties, node: Term, tried: Counter[object]) -> None:
     """Reach the properties that only an unchosen alternative or a longer path mentions."""
     world, solver = offers.world, offers.solver
 

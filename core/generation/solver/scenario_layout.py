@@ -15,34 +15,34 @@ from ...shapes.contract import Contract
 from ...shapes.model import LITERAL, Property, Shape, conjuncts
 from ..iri_templates import template_properties
 from ..rules_and_targets import AdvancedFeatures
-from ..scope import Brief
-from ..vocabulary_hints import Glossary
+from ..scope import Scope
+from ..vocabulary_hints import VocabularyHints
 from .choices import Choices
 from .clash import Clash
 from .connectivity import Connector
 from .goals import Goals, Progress
 from .new_nodes import mint
-from .optional_properties import Offers
+from .optional_properties import OptionalProperties
 from .plan_seeding import Seeder
-from .range_heuristics import Casting, Role
+from .range_heuristics import RangeHeuristics, Role
 from .richness import enrich, exhaust, use_somewhere
 from .search import DEPTH_LIMIT
 from .selection import Selector
 from .solver import Solver
-from .value_selection import Request, Supply
-from .working_graph import Duty, Node, World
+from .value_selection import ValueRequest, ValueSelector
+from .working_graph import Duty, Node, WorkingGraph
 
 _SMALL_SCENARIO = 36  # a vocabulary with fewer classes than this gets several instances of each
 
 
 @dataclass(frozen=True)
-class Layout:
+class ScenarioLayout:
     """A world that meets the contract with plain values. Nothing changes it any more."""
 
-    world: World
+    world: WorkingGraph
     watchers: Mapping[tuple[Term, Step], Collection[tuple[Term, Duty]]]
     units: Mapping[Term, list[Term]]  # the nodes that each class or shape is in charge of
-    offers: Offers
+    offers: OptionalProperties
     planned: Mapping[str, Term]  # the node of each thing that the plan names
     refused: Sequence[str]  # the parts of the plan that could not be built, and why
     failures: Mapping[Term, Clash]  # classes, target nodes, properties and SPARQL targets that could not be used
@@ -52,12 +52,12 @@ class Layout:
 
 def lay_out(
     contract: Contract,
-    glossary: Glossary,
+    glossary: VocabularyHints,
     prefixes: Prefixes,
-    brief: Brief,
+    brief: Scope,
     features: AdvancedFeatures | None,
     progress: Progress,
-) -> Layout:
+) -> ScenarioLayout:
     builder = _Builder(contract, glossary, prefixes, brief, progress)
     selector = Selector(features, builder.offers, builder.goals) if features else None
     builder.populate()
@@ -73,7 +73,7 @@ def lay_out(
     for node, facts in world.nodes.items():
         if world.about(node):
             units[facts.unit].append(node)
-    return Layout(
+    return ScenarioLayout(
         world,
         dict(builder.solver.watchers),
         dict(units),
@@ -88,16 +88,16 @@ def lay_out(
 
 class _Builder:
     def __init__(
-        self, contract: Contract, glossary: Glossary, prefixes: Prefixes, brief: Brief, progress: Progress
+        self, contract: Contract, glossary: VocabularyHints, prefixes: Prefixes, brief: Scope, progress: Progress
     ) -> None:
         self.progress = progress
         self.contract, self.glossary, self.brief, self.taxonomy = contract, glossary, brief, contract.taxonomy
         self.solver = Solver(contract, glossary, prefixes, brief.counts)
         self.world = self.solver.world
-        self.casting = Casting(contract, glossary, brief.classes)
-        self.supply = Supply(self.solver, self.casting, brief.base)
+        self.casting = RangeHeuristics(contract, glossary, brief.classes)
+        self.supply = ValueSelector(self.solver, self.casting, brief.base)
         self.solver.choose = Choices(self.solver, self.supply)
-        self.offers = Offers(self.supply, self._offered())
+        self.offers = OptionalProperties(self.supply, self._offered())
         self.goals = Goals(self.supply, brief, progress)
         self.failures = self.goals.failures
         self.seeder = Seeder(self.offers, self.instantiate)
@@ -277,7 +277,7 @@ class _Builder:
             about = world.about(node)
             is_ours = world.nodes[node].role == "new" or (about and not self.offers.belongs_to_input(node))
             if is_ours and node != RDF.nil and RDF.first not in about and RDFS.label not in about:
-                self.offers.gently(partial(self.supply.add, Request(node, Step(RDFS.label), (_TEXT,))))
+                self.offers.gently(partial(self.supply.add, ValueRequest(node, Step(RDFS.label), (_TEXT,))))
             needed = (cls for duty in world.duties[node] if isinstance(duty, Shape) for cls in duty.classes)
             for cls in () if self.contract.from_owl else sorted(set(needed)):
                 if cls not in world.values(node, TYPE):

@@ -8,7 +8,7 @@ from itertools import count
 
 from ...rdf.terms import Term
 from .clash import Clash, GaveUp
-from .working_graph import Cause, Duty, World
+from .working_graph import Cause, Duty, WorkingGraph
 
 MOST_DEPTH = 80
 DEPTH_LIMIT = f"{MOST_DEPTH} nested choices"
@@ -21,7 +21,7 @@ Chooser = Callable[[Term, Duty], None]
 
 
 class Search(ABC):
-    def __init__(self, world: World) -> None:
+    def __init__(self, world: WorkingGraph) -> None:
         self.world = world
         self.choose: Chooser  # set by whoever makes the choices
         self.on_resume: Callable[[], None] = lambda: None  # lets a long search report its progress

@@ -8,7 +8,7 @@ from ...shapes.model import Shape
 from ..rules_and_targets import AdvancedFeatures
 from .goals import Goals
 from .new_nodes import mint
-from .optional_properties import Offers
+from .optional_properties import OptionalProperties
 from .richness import HOSTS_TRIED
 
 # What one shape adds may be selected by another, so selection is repeated.
@@ -16,7 +16,7 @@ _MOST_PASSES = 8
 
 
 class Selector:
-    def __init__(self, features: AdvancedFeatures, offers: Offers, goals: Goals) -> None:
+    def __init__(self, features: AdvancedFeatures, offers: OptionalProperties, goals: Goals) -> None:
         self.features, self.offers, self.goals = features, offers, goals
         self.solver, self.world = offers.solver, offers.world
         offers.demands.copies = features.copies

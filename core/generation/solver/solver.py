@@ -16,11 +16,11 @@ from ...rdf.paths import TYPE, Repeat, Step, follow, single_steps, spell, steps_
 from ...rdf.prefixes import Prefixes
 from ...rdf.terms import Term, is_literal
 from ...rdf.vocabulary import RDF, is_built_in
-from ...shapes.contract import Contract, Rule
+from ...shapes.contract import Contract, Implication
 from ...shapes.list_cells import FIRST, NON_EMPTY_LIST, REST
 from ...shapes.model import Key, Property, Shape, conjuncts, reachable
-from ..values import Want
-from ..vocabulary_hints import Glossary
+from ..values import ValueSpec
+from ..vocabulary_hints import VocabularyHints
 from .clash import Clash, amount
 from .complement import other_than
 from .evaluate import ANY_STEP, Evaluation, term_fits
@@ -28,12 +28,14 @@ from .negation import as_ceiling, triple_breakers
 from .path_unfolding import limits_along, list_for
 from .search import Search
 from .triple_rules import TripleRules
-from .working_graph import Cause, Duty, Node, World, triple_of
+from .working_graph import Cause, Duty, Node, WorkingGraph, triple_of
 
 
 class Solver(Search):
-    def __init__(self, contract: Contract, glossary: Glossary, prefixes: Prefixes, caps: Mapping[Term, int]) -> None:
-        super().__init__(World(contract, glossary.classes_of))
+    def __init__(
+        self, contract: Contract, glossary: VocabularyHints, prefixes: Prefixes, caps: Mapping[Term, int]
+    ) -> None:
+        super().__init__(WorkingGraph(contract, glossary.classes_of))
         self.contract, self.glossary, self.short, self.caps = contract, glossary, prefixes.shorten, caps
         self.rng = Random(0)
         self.lenient = False  # skip shapes that only warn
@@ -46,7 +48,7 @@ class Solver(Search):
         for index, group in enumerate(contract.disjoint):
             for cls in group.classes:
                 self.groups[cls].append(index)
-        self._rules: dict[Term | None, list[Rule]] = defaultdict(list)
+        self._rules: dict[Term | None, list[Implication]] = defaultdict(list)
         for rule in contract.rules:
             self._rules[next((cls for part in conjuncts([rule.condition]) for cls in part.classes), None)].append(rule)
         self.shapes = reachable([*contract.targeted(), *(r.consequence for r in contract.rules if r.consequence)])
@@ -90,7 +92,7 @@ class Solver(Search):
                 if self._counts_instances and not is_built_in(cls):
                     self.link(node, TYPE, cls)  # the validator sees this type, so a bound on the class has to
 
-    def link(self, node: Term, step: Step, value: Term, want: Want | None = None) -> None:
+    def link(self, node: Term, step: Step, value: Term, want: ValueSpec | None = None) -> None:
         """Write a triple."""
         world = self.world
         triple = s, p, o = triple_of(node, step, value)
@@ -243,7 +245,7 @@ class Solver(Search):
         else:
             self.link(node, TYPE, cls)
 
-    def _register(self, node: Term, duty: Property | Rule | Key, vouched: bool = False) -> None:
+    def _register(self, node: Term, duty: Property | Implication | Key, vouched: bool = False) -> None:
         world = self.world
         cause = (duty.origin, self.cause) if duty.origin else self.cause
         if not world.put(world.duties[node], duty, cause):
@@ -300,11 +302,11 @@ class Solver(Search):
             case Key():
                 if not look.key_holds(node, duty):
                     raise self.clash("two nodes would share a key")
-            case Rule():
+            case Implication():
                 if duty.cls not in self.world.kinds[node] and look.proves(node, duty.condition, self.groups):
                     self._fire(node, duty)
 
-    def _fire(self, node: Term, rule: Rule) -> None:
+    def _fire(self, node: Term, rule: Implication) -> None:
         if rule.cls:
             self._classify(node, rule.cls, proven=rule.condition)
         elif rule.consequence:

@@ -6,8 +6,8 @@ from ...rdf.paths import Repeat, follow
 from ...rdf.terms import Term, Triple, is_iri, is_literal
 from ...rdf.vocabulary import RDF, RDFS
 from ...shapes.list_cells import REST
-from ..vocabulary_hints import Glossary
-from .working_graph import World
+from ..vocabulary_hints import VocabularyHints
+from .working_graph import WorkingGraph
 
 _TAILS = Repeat(REST, optional=True, many=True)
 
@@ -15,8 +15,8 @@ _TAILS = Repeat(REST, optional=True, many=True)
 class TripleRules:
     def __init__(
         self,
-        world: World,
-        glossary: Glossary,
+        world: WorkingGraph,
+        glossary: VocabularyHints,
         short: Callable[[Term], str],
         constants: Collection[Term],
         counted: Iterable[Term],

@@ -12,7 +12,7 @@ from ...rdf.vocabulary import RDF, XSD
 from ...shapes.list_cells import FIRST, REST
 from ...shapes.model import IRI, LITERAL, Limit, Property, Shape, conjuncts
 from ...text.tokens import split_identifier
-from ..values import Bound, Want
+from ..values import Bound, ValueSpec
 from .complement import other_than
 from .evaluate import Evaluation
 from .solver import Solver
@@ -102,7 +102,7 @@ class Demands:
                 if step == other:
                     yield from ((strict, mine, -order) for mine in own)
 
-    def wants(self, node: Term, step: Step, need: Need) -> Iterator[Want]:
+    def wants(self, node: Term, step: Step, need: Need) -> Iterator[ValueSpec]:
         """Descriptions of a free value, the most fitting first."""
         glossary, predicate, props = self.glossary, step.predicate, self.constraints(node, step)
         low, high = tightest(need.lows, 1), tightest(need.highs, -1)
@@ -111,7 +111,7 @@ class Demands:
         if not any(len(word) > 2 and word.isalpha() for word in name.split()):
             name = next((split_identifier(prop.name) for prop in props if prop.name), name)
         implied = self.contract.roles.implied(step)
-        want = Want(
+        want = ValueSpec(
             predicate,
             kind="iri" if LITERAL not in need.kinds else "either" if IRI in need.kinds else "literal",
             languages=need.languages or (),
@@ -160,7 +160,7 @@ class Demands:
         written = [v[v.rindex("^^") + 2 :] for v in self.world.values(node, step) if is_literal(v) and v.endswith(">")]
         return written or [need.datatypes[0] for need in self.needs(node, step) if need.datatypes]
 
-    def in_order(self, node: Term, step: Step, want: Want) -> Want:
+    def in_order(self, node: Term, step: Step, want: ValueSpec) -> ValueSpec:
         """Narrow a want so that sh:lessThan can hold with the values that exist or will."""
         limits = {1: [Limit(want.low.value, want.low.inclusive)] if want.low else []}
         limits[-1] = [Limit(want.high.value, want.high.inclusive)] if want.high else []

@@ -11,13 +11,13 @@ from ...rdf.terms import Term, is_blank, is_iri
 from ...rdf.vocabulary import RDF, SKOS, XSD, is_built_in
 from ...shapes.list_cells import FIRST, NON_EMPTY_LIST, REST
 from ...shapes.model import BLANK, IRI, LITERAL, Shape
-from ..values import Want, witnesses
+from ..values import ValueSpec, witnesses
 from .clash import Clash, amount
 from .evaluate import Evaluation
 from .further_values import FurtherValues
 from .input_individuals import Members
 from .new_nodes import mint
-from .range_heuristics import LIST, WIDE, Casting, Role
+from .range_heuristics import LIST, WIDE, RangeHeuristics, Role
 from .refutation import Refuter
 from .reuse import SAMPLE, Reuse
 from .solver import Solver
@@ -34,7 +34,7 @@ _WHOLE_LIST = Chain((Repeat(Alternative((REST, REST.reversed())), optional=True,
 
 
 @dataclass(frozen=True)
-class Request:
+class ValueRequest:
     node: Term
     step: Step
     extra: tuple[Shape, ...] = ()
@@ -43,8 +43,8 @@ class Request:
     urgent: bool = False  # a longer path goes on from the value, so what the value requires cannot be postponed
 
 
-class Supply:
-    def __init__(self, solver: Solver, casting: Casting, base: str) -> None:
+class ValueSelector:
+    def __init__(self, solver: Solver, casting: RangeHeuristics, base: str) -> None:
         self.solver, self.casting, self.base = solver, casting, base
         self.world, self.glossary, self.taxonomy = solver.world, solver.glossary, solver.contract.taxonomy
         self.demands = Demands(solver)
@@ -55,7 +55,7 @@ class Supply:
         self.members, self.reuse = Members(solver.contract, solver.glossary), Reuse(solver, casting)
         self._further = FurtherValues()
 
-    def add(self, request: Request) -> None:
+    def add(self, request: ValueRequest) -> None:
         solver, node, step = self.solver, request.node, request.step
         name = spell(step, solver.short)
         if full := self.demands.full(node, step):
@@ -74,7 +74,7 @@ class Supply:
             clash.causes = (*own[:3], *clash.causes) if len(clash.causes) < _TRIED * 2 else clash.causes
             raise
 
-    def place(self, request: Request, need: Need, value: Term, want: Want | None = None) -> None:
+    def place(self, request: ValueRequest, need: Need, value: Term, want: ValueSpec | None = None) -> None:
         self.solver.link(request.node, request.step, value, want)
         for shape in (*need.branches, *request.extra):
             self.solver.require(value, shape)
@@ -100,7 +100,7 @@ class Supply:
 
         return sorted(needs, key=rank)[: None if self.solver.retrying else SAMPLE]
 
-    def _changes(self, request: Request, need: Need) -> Iterator[Change]:
+    def _changes(self, request: ValueRequest, need: Need) -> Iterator[Change]:
         node, step = request.node, request.step
         if step == FIRST:
             yield from self._options(request, need, follow(node, _WHOLE_LIST, self._within_list))
@@ -114,7 +114,7 @@ class Supply:
     def _within_list(self, cell: Term, step: Step) -> Collection[Term]:
         return () if cell == RDF.nil else self.world.values(cell, step)
 
-    def _options(self, request: Request, need: Need, taken: Collection[Term]) -> Iterator[Change]:
+    def _options(self, request: ValueRequest, need: Need, taken: Collection[Term]) -> Iterator[Change]:
         """The ways to a value other than those taken, the best first."""
         node, step, rng, sample = request.node, request.step, self.solver.rng, self.reuse.sample
         if need.among is not None or step == TYPE:
@@ -141,7 +141,7 @@ class Supply:
         if not (roles or request.optional) and need.kinds != {LITERAL}:
             yield from self._nodes(request, need, Role(noun=self.casting.noun(step)), taken)
 
-    def _constants(self, request: Request, need: Need, values: list[Term]) -> Iterator[Change]:
+    def _constants(self, request: ValueRequest, need: Need, values: list[Term]) -> Iterator[Change]:
         """Those of which the input says all that is needed come first."""
         self.solver.rng.shuffle(values)
         if len(values) > 1 and any(not part.is_about_the_term for part in need.parts):
@@ -150,13 +150,13 @@ class Supply:
         tried = values if self.solver.retrying else values[: 2 * SAMPLE]
         yield from (partial(self.place, request, need, value) for value in tried)
 
-    def _as_it_is(self, request: Request, need: Need, value: Term) -> None:
+    def _as_it_is(self, request: ValueRequest, need: Need, value: Term) -> None:
         with self.solver.without_inventing():
             clash = self.solver.attempt(partial(self.place, request, need, value))
         if clash:
             raise clash
 
-    def _amended(self, request: Request, need: Need, member: Term) -> None:
+    def _amended(self, request: ValueRequest, need: Need, member: Term) -> None:
         """Use a member of a code list, with whatever the shapes demand of it and the input leaves out."""
         self.world.put(self.solver.constants, member)
         self.place(request, need, member)
@@ -164,7 +164,7 @@ class Supply:
     def _refuse(self, problem: str) -> None:
         raise self.solver.clash(problem)
 
-    def _free_values(self, request: Request, need: Need, taken: Collection[Term]) -> Iterator[Change]:
+    def _free_values(self, request: ValueRequest, need: Need, taken: Collection[Term]) -> Iterator[Change]:
         node, step = request.node, request.step
         # A value that has to differ from those of other cells is not swapped for another later.
         fixed = any(prop.unique_members for prop in self.demands.constraints(node, step))
@@ -186,13 +186,13 @@ class Supply:
                 further = filter(usable, islice(unused, 2 * SAMPLE))
                 yield from (partial(place, value, None if fixed else want) for value in islice(further, _TRIED))
 
-    def _suits(self, request: Request, need: Need, value: Term) -> bool:
+    def _suits(self, request: ValueRequest, need: Need, value: Term) -> bool:
         """Rule out a drawn value cheaply, where that can be done before it is linked."""
         look = Evaluation(self.world)
         banned = (shape for part in need.parts for shape in part.none_of if not shape.properties)
         return value not in self.world.nodes and not any(look.holds(value, shape) for shape in banned)
 
-    def _nodes(self, request: Request, need: Need, role: Role, taken: Collection[Term]) -> Iterator[Change]:
+    def _nodes(self, request: ValueRequest, need: Need, role: Role, taken: Collection[Term]) -> Iterator[Change]:
         node, step, casting, solver = request.node, request.step, self.casting, self.solver
         if role.peer:
             peers = tuple(self.world.values(node, TYPE))[:1]
@@ -277,7 +277,7 @@ class Supply:
         others.sort(key=lambda cls: (self.failed[cls], cls not in below))
         yield from ((cls, *role.classes[1:]) for cls in others[:3])
 
-    def _make(self, request: Request, need: Need, role: Role, classes: tuple[Term, ...]) -> None:
+    def _make(self, request: ValueRequest, need: Need, role: Role, classes: tuple[Term, ...]) -> None:
         """Settles on its own, so that the node's requirements are met while it counts as being made."""
         solver, parent = self.solver, self.world.nodes.get(request.node)
         unit = classes[0] if classes else parent.unit if parent else request.step.predicate

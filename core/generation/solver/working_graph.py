@@ -9,11 +9,11 @@ from typing import Literal
 from ...rdf.paths import Step
 from ...rdf.terms import Term, Triple
 from ...rdf.vocabulary import RDFS
-from ...shapes.contract import Contract, Rule
+from ...shapes.contract import Contract, Implication
 from ...shapes.model import Key, Property, Shape
-from ..values import Want
+from ..values import ValueSpec
 
-Duty = Shape | Property | Rule | Key
+Duty = Shape | Property | Implication | Key
 # Why something was required: an axiom in words, and why that axiom applied.
 Cause = tuple[str, "Cause"] | None
 _NOTHING: dict = {}
@@ -34,12 +34,12 @@ def triple_of(node: Term, step: Step, value: Term) -> Triple:
     return (value, step.predicate, node) if step.inverse else (node, step.predicate, value)
 
 
-class World:
+class WorkingGraph:
     def __init__(self, contract: Contract, given_classes: Callable[[Term], Collection[Term]]) -> None:
         self.contract, self._given_classes = contract, given_classes
         self.nodes: dict[Term, Node] = {}
         # What will be written: subject, predicate, object, and for a free value what was wanted of it.
-        self.stated: dict[Term, dict[Term, dict[Term, Want | None]]] = defaultdict(dict)
+        self.stated: dict[Term, dict[Term, dict[Term, ValueSpec | None]]] = defaultdict(dict)
         # What holds, entailments included, from both ends.
         self.links: dict[Term, dict[Step, dict[Term, None]]] = defaultdict(dict)
         self.kinds: dict[Term, dict[Term, Cause]] = defaultdict(dict)  # every class a node is in
@@ -82,7 +82,7 @@ class World:
                 new.append(implied)
         return new
 
-    def state(self, triple: Triple, want: Want | None = None) -> None:
+    def state(self, triple: Triple, want: ValueSpec | None = None) -> None:
         s, p, o = triple
         self.put(self.stated[s], p, {})
         if self.put(self.stated[s][p], o, want):
@@ -97,7 +97,7 @@ class World:
     def classes(self, node: Term) -> Collection[Term]:
         return self.kinds.get(node) or self._given_classes(node)
 
-    def about(self, node: Term) -> Mapping[Term, Mapping[Term, Want | None]]:
+    def about(self, node: Term) -> Mapping[Term, Mapping[Term, ValueSpec | None]]:
         return self.stated.get(node, _NOTHING)
 
     def is_given(self, node: Term) -> bool:

@@ -2,8 +2,8 @@
 
 from .addresses import addresses
 from .fitting import admits
-from .node_values import Author
-from .value_spec import Bound, Subject, Want
+from .node_values import NodeValueWriter
+from .value_spec import Bound, Subject, ValueSpec
 from .witnesses import witnesses
 
-__all__ = ["Author", "Bound", "Subject", "Want", "addresses", "admits", "witnesses"]
+__all__ = ["Bound", "NodeValueWriter", "Subject", "ValueSpec", "addresses", "admits", "witnesses"]

@@ -9,7 +9,7 @@ from ...rdf.terms import Term, datatype, is_iri, is_literal, words
 from ...rdf.vocabulary import GEO, OWL, RDF, RDFS, XSD
 from .phrases import ending, plain
 from .rules import rules_for
-from .value_spec import Want
+from .value_spec import ValueSpec
 
 FRACTIONAL = {XSD.decimal, XSD.double, XSD.float}
 NUMBERS = {*INTEGER_LIMITS, *FRACTIONAL, OWL.rational}
@@ -71,7 +71,7 @@ def form_datatype(form: str) -> Term:
 
 
 @lru_cache(maxsize=1 << 13)
-def targets(want: Want) -> tuple[Target, ...]:
+def targets(want: ValueSpec) -> tuple[Target, ...]:
     """What to write, best first. There is a choice only when the Want names no datatype."""
     if want.kind == "iri":
         return (IRI,)
@@ -96,14 +96,14 @@ def targets(want: Want) -> tuple[Target, ...]:
     return tuple(found)
 
 
-def _like(kind: Term, want: Want) -> Term:
+def _like(kind: Term, want: ValueSpec) -> Term:
     if is_datatype(kind):
         return _LIKE.get(kind, kind)
     name = words(kind).lower()
     return next((like for names, like in _LIKE_BY_NAME if names.search(name)), None) or _suggested(want)
 
 
-def _suggested(want: Want) -> Term:
+def _suggested(want: ValueSpec) -> Term:
     """The datatype that the property's examples, name or description point to."""
     for example in want.examples:
         if is_literal(example) and datatype(example) in ORDERED | {XSD.boolean}:

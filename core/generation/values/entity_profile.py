@@ -8,25 +8,25 @@ from typing import Any
 
 from ...text.english import capital, with_article
 from .entity_name import Identity, person, street
-from .life_dates import Timeline
+from .life_dates import LifeDates
 from .locales import Locale, Town
 from .phrases import head_last, initials, plain
 from .rules import table
 from .scales import Point, Span, calendar
 from .sentences import defined_as, verb
 from .templates import Facts, masked
-from .value_spec import Subject, Want
+from .value_spec import Subject, ValueSpec
 
 _NATIVE = re.compile(r"(?:\{(?:given|family|someone|street|postcode|town|town\.region|company)\}[ ,]*)+")
 _NOT_IN_A_HOST = {"of", "the", "and", "for", "ltd", "inc", "group", "partners", "department"}
 _TOO_WIDE = {"thing", "entity", "resource", "class", "object"}
 
 
-class Portrait(Facts):
+class EntityProfile(Facts):
     def __init__(
         self,
         subject: Subject,
-        wants: Sequence[Want],
+        wants: Sequence[ValueSpec],
         identify: Callable[[Subject], Identity],
         locale: Locale,
         rng: random.Random,
@@ -65,12 +65,12 @@ class Portrait(Facts):
         return self._locale.language if native else "en"
 
     @cached_property
-    def timeline(self) -> Timeline:
+    def timeline(self) -> LifeDates:
         brief = self.me.kind.name in ("happening", "gathering", "appearance", "observation")
         # An event is held in the year that its name gives; a work about that year comes after it.
         year = self.me.picks.get("year")
         year = year and year + (self.me.kind.family == "work")
-        return Timeline(self._wants, self._node, brief, year, self.rng)
+        return LifeDates(self._wants, self._node, brief, year, self.rng)
 
     def moment(self, phase: str) -> Point | None:
         return self.timeline.at(phase, self.property)
@@ -196,7 +196,7 @@ class Portrait(Facts):
         return f"{box}{masked('N9' * self.fresh, self.rng)}@{host}"
 
     @staticmethod
-    def _is_given(want: Want) -> bool:
+    def _is_given(want: ValueSpec) -> bool:
         return head_last(want.name) in ("given name", "first name")
 
     def fact_town(self) -> Town:

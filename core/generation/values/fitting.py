@@ -4,10 +4,10 @@ from ...rdf.literals import compare, language_matches, well_formed
 from ...rdf.patterns import trial_match
 from ...rdf.terms import Term, datatype, is_iri, is_literal, language, text
 from ...rdf.vocabulary import RDFS
-from .value_spec import Bound, Want
+from .value_spec import Bound, ValueSpec
 
 
-def admits(want: Want, term: Term) -> bool:
+def admits(want: ValueSpec, term: Term) -> bool:
     """Whether the term meets every constraint of the Want."""
     if is_literal(term):
         if want.kind == "iri" or want.datatype not in (None, RDFS.Literal, datatype(term)) or not well_formed(term):
@@ -25,7 +25,7 @@ def admits(want: Want, term: Term) -> bool:
     )
 
 
-def matches_patterns(want: Want, lexical: str) -> bool:
+def matches_patterns(want: ValueSpec, lexical: str) -> bool:
     r"""Under XPath's meaning of ``\w`` and ``\s``, and under the one that other validators give them."""
     return all(
         trial_match(lexical, *pattern, perl_escapes=reading) is not None

@@ -15,7 +15,7 @@ from ...rdf.vocabulary import OWL, RDF, XSD
 from .datatype_choice import DURATIONS, FRACTIONAL, MOMENTS, Target
 from .fitting import admits
 from .phrases import property_name, slug
-from .value_spec import Want
+from .value_spec import ValueSpec
 
 NAMES = {XSD[name] for name in "Name NCName NMTOKEN NMTOKENS ID IDREF IDREFS ENTITY ENTITIES QName NOTATION".split()}  # noqa: SIM905
 MARKUP = {RDF.HTML, RDF.XMLLiteral, RDF.JSON}
@@ -28,7 +28,7 @@ _PARAGRAPH = re.compile(r"(<p>)?(?:[^<>&]|&(?:amp|lt|gt);)*(?(1)</p>)")
 _FILLER = " with further details as recorded in the accompanying documentation"
 
 
-def fit(lexical: str, want: Want, target: Target, tag: str = "en") -> Term | None:
+def fit(lexical: str, want: ValueSpec, target: Target, tag: str = "en") -> Term | None:
     """The first spelling of a lexical form that the Want admits. `tag` is the language that it is in."""
     admitted = filter(None, (exactly(spelling, want, target, tag) for spelling in _spellings(lexical, want, target)))
     first = next(admitted, None)
@@ -37,7 +37,7 @@ def fit(lexical: str, want: Want, target: Target, tag: str = "en") -> Term | Non
     return first
 
 
-def exactly(lexical: str, want: Want, target: Target, tag: str = "en") -> Term | None:
+def exactly(lexical: str, want: ValueSpec, target: Target, tag: str = "en") -> Term | None:
     if target.datatype is None:
         term = iri(lexical)
     elif target.datatype == RDF.langString:
@@ -73,7 +73,7 @@ def is_address(lexical: str) -> bool:
     return not re.fullmatch(r"[^:]+:/*|https?:(?!//[^/]).*", lexical)
 
 
-def doubtful(want: Want, term: Term) -> bool:
+def doubtful(want: ValueSpec, term: Term) -> bool:
     """Whether a term that meets the Want should be a last resort: pySHACL would misjudge it, or it is a poor URI."""
     if is_iri(term):
         return False
@@ -100,7 +100,7 @@ def doubtful(want: Want, term: Term) -> bool:
     return False
 
 
-def _spellings(lexical: str, want: Want, target: Target) -> Iterator[str]:
+def _spellings(lexical: str, want: ValueSpec, target: Target) -> Iterator[str]:
     like = target.like
     if like in MARKUP:
         yield from _marked_up(lexical, want, like)
@@ -121,7 +121,7 @@ def _spellings(lexical: str, want: Want, target: Target) -> Iterator[str]:
         yield from _other_forms(lexical, want, like)
 
 
-def _other_forms(lexical: str, want: Want, like: Term) -> Iterator[str]:
+def _other_forms(lexical: str, want: ValueSpec, like: Term) -> Iterator[str]:
     if like in _CLOCKS:
         bare = lexical.removesuffix("Z")
         yield from (bare + end for end in ("", "Z", "+00:00", ".000Z", ".000", "+01:00"))
@@ -141,7 +141,7 @@ def _other_forms(lexical: str, want: Want, like: Term) -> Iterator[str]:
             yield f"{lexical}/".ljust(want.min_length, "0")
 
 
-def _resized(lexical: str, want: Want, filler: str) -> Iterator[str]:
+def _resized(lexical: str, want: ValueSpec, filler: str) -> Iterator[str]:
     if len(lexical) < want.min_length:
         # Only a phrase can go on in words; a code or a name is left for another to replace.
         if " " in lexical or " " not in filler:
@@ -161,7 +161,7 @@ def _resized(lexical: str, want: Want, filler: str) -> Iterator[str]:
         yield lexical
 
 
-def _marked_up(lexical: str, want: Want, like: Term) -> Iterator[str]:
+def _marked_up(lexical: str, want: ValueSpec, like: Term) -> Iterator[str]:
     if like == RDF.JSON:
         yield json.dumps({slug(property_name(want)) or "value": lexical}, ensure_ascii=False, separators=(",", ":"))
         yield json.dumps(lexical, ensure_ascii=False)

@@ -10,7 +10,7 @@ from .datatype_choice import DATED, NUMBERS, targets
 from .phrases import head_last, property_name
 from .rules import rules_ending, rules_for
 from .scales import TODAY, YEAR, Point, Window, calendar, window
-from .value_spec import Subject, Want
+from .value_spec import Subject, ValueSpec
 
 # Each phase, and the least and most days by which it follows the one before.
 _GAPS = {
@@ -34,15 +34,15 @@ _AGES = {
 }
 
 
-def phase_of(want: Want) -> str:
+def phase_of(want: ValueSpec) -> str:
     """For a property known to be a date, any word of the name may tell, as in "planned start of works"."""
     by_word = (rule for word in property_name(want).lower().split() for rule in rules_ending(f"{word} date"))
     return next((rule.phase for rule in chain(rules_for(want), by_word) if rule.phase not in ("", "event")), "event")
 
 
-class Timeline:
+class LifeDates:
     def __init__(
-        self, wants: Sequence[Want], subject: Subject, brief: bool, year: int | None, rng: random.Random
+        self, wants: Sequence[ValueSpec], subject: Subject, brief: bool, year: int | None, rng: random.Random
     ) -> None:
         """A `brief` node, such as a meeting, ends on the day it starts. `year` is one that its name mentions."""
         dated = [(phase_of(want), window(want, like)) for want in wants if (like := targets(want)[0].like) in DATED]
@@ -87,7 +87,7 @@ class Timeline:
             self.moments[phase] = moment - moment % 900 if share > DAY else moment
 
     def _birth(
-        self, wants: Sequence[Want], classes: Sequence[str], dated: list[tuple[str, Window]], rng: random.Random
+        self, wants: Sequence[ValueSpec], classes: Sequence[str], dated: list[tuple[str, Window]], rng: random.Random
     ) -> Point:
         heads = (head_last(name).rpartition(" ")[2] for name in classes)
         usual = next((_AGES[head] for head in heads if head in _AGES), (24, 66))
@@ -113,5 +113,5 @@ class Timeline:
         return now.year - born.year - ((now.month, now.day) < (born.month, born.day))
 
 
-def is_age(want: Want) -> bool:
+def is_age(want: ValueSpec) -> bool:
     return head_last(property_name(want)) in ("age", "current age", "patient age", "person age")

@@ -18,9 +18,9 @@ from .lexical_forms import MARKUP, NAMES
 from .life_dates import phase_of
 from .phrases import property_name
 from .quantities import Size, example_size, size_by, sizes
-from .rules import Rule, rules_for
+from .rules import ValueRule, rules_for
 from .templates import Facts, UnknownFactError
-from .value_spec import Want
+from .value_spec import ValueSpec
 
 Proposal = tuple[str, str]  # a lexical form and its language
 
@@ -48,7 +48,7 @@ _NEUTRAL: dict[Term, tuple[str, ...]] = {
 }
 
 
-def proposals(want: Want, target: Target, facts: Facts) -> Iterator[Proposal]:
+def proposals(want: ValueSpec, target: Target, facts: Facts) -> Iterator[Proposal]:
     facts.property = property_name(want)
     rules = [rule for rule in rules_for(want) if rule.suits(facts.descriptors)]
     like = target.like
@@ -65,7 +65,7 @@ def proposals(want: Want, target: Target, facts: Facts) -> Iterator[Proposal]:
     return _texts(want, like, rules, facts)
 
 
-def _filled(templates: tuple[str, ...], want: Want, facts: Facts, tries: int = _TRIES) -> Iterator[Proposal]:
+def _filled(templates: tuple[str, ...], want: ValueSpec, facts: Facts, tries: int = _TRIES) -> Iterator[Proposal]:
     """Each template once in a random order, keeping to the node's own picks; then again with new picks."""
     if want.unique:
         templates = tuple(filter(_WIDE.search, templates))
@@ -79,7 +79,7 @@ def _filled(templates: tuple[str, ...], want: Want, facts: Facts, tries: int = _
             yield facts.fill(template), facts.language_of(template)
 
 
-def _offered(values: tuple[str, ...], want: Want, facts: Facts) -> Iterator[Proposal]:
+def _offered(values: tuple[str, ...], want: ValueSpec, facts: Facts) -> Iterator[Proposal]:
     for _ in range(_TRIES if values else 0):
         value = facts.rng.choice(values)
         lexical = imitate(value, facts.rng)
@@ -89,7 +89,7 @@ def _offered(values: tuple[str, ...], want: Want, facts: Facts) -> Iterator[Prop
         yield from ((value, "en") for value in values)
 
 
-def _texts(want: Want, like: Term, rules: list[Rule], facts: Facts) -> Iterator[Proposal]:
+def _texts(want: ValueSpec, like: Term, rules: list[ValueRule], facts: Facts) -> Iterator[Proposal]:
     is_address = like == XSD.anyURI
     is_text = like == XSD.string or like in MARKUP or like == XSD.base64Binary
     if not (rules and any(map(_OWN.search, rules[0].say + rules[0].iri))):
@@ -115,7 +115,7 @@ def _texts(want: Want, like: Term, rules: list[Rule], facts: Facts) -> Iterator[
     yield from _by_format(want, facts)
 
 
-def _by_format(want: Want, facts: Facts) -> Iterator[Proposal]:
+def _by_format(want: ValueSpec, facts: Facts) -> Iterator[Proposal]:
     """A pattern often spells out a well-known format, of which a real value beats a random match."""
     for template in _FORMATS if want.patterns else ():
         for lexical, tag in _filled((template,), want, facts):
@@ -124,7 +124,7 @@ def _by_format(want: Want, facts: Facts) -> Iterator[Proposal]:
             yield lexical, tag
 
 
-def _by_rule(rule: Rule, want: Want, like: Term, facts: Facts) -> Iterator[Proposal]:
+def _by_rule(rule: ValueRule, want: ValueSpec, like: Term, facts: Facts) -> Iterator[Proposal]:
     # A pattern may single out one row of a list, such as one licence.
     tries = _TRIES * (5 if want.patterns and not rule.vague else 1)
     if like == XSD.anyURI:
@@ -146,13 +146,13 @@ def _by_rule(rule: Rule, want: Want, like: Term, facts: Facts) -> Iterator[Propo
         yield from _filled(rule.iri, want, facts)
 
 
-def _by_accident(lexical: str, want: Want) -> bool:
+def _by_accident(lexical: str, want: ValueSpec) -> bool:
     """Whether a pattern that was meant for a number only finds one somewhere in a text."""
     found = (trial_match(lexical, *pattern) for pattern in want.patterns)
     return any(match and match != lexical and re.fullmatch(r"[\d.]*\d", match) for match in found)
 
 
-def _numbers(want: Want, like: Term, rules: list[Rule], facts: Facts) -> Iterator[Proposal]:
+def _numbers(want: ValueSpec, like: Term, rules: list[ValueRule], facts: Facts) -> Iterator[Proposal]:
     window = scales.window(want, like)
     if window.is_empty():
         return
@@ -165,7 +165,7 @@ def _numbers(want: Want, like: Term, rules: list[Rule], facts: Facts) -> Iterato
             numerals = (found for found in _filled(rule.say, want, facts) if re.fullmatch(r"-?\d+(?:\.\d+)?", found[0]))
             yield from numerals
         if rule.phase and rule.form == "gYear":
-            yield from _moments(Want(want.predicate), XSD.gYear, rule.phase, facts)
+            yield from _moments(ValueSpec(want.predicate), XSD.gYear, rule.phase, facts)
         if rule.range and not rule.vague:
             yield from _within(size_by(rule, want, like, window, facts), like, window, facts)
     for size in sizes(want, like, window, facts):
@@ -189,7 +189,7 @@ def _spread(span: scales.Span, spread: int) -> scales.Span:
     return max(0, span[0] - reach) if span[0] >= 0 and spread < 8 else span[0] - reach, span[1] + reach
 
 
-def _moments(want: Want, like: Term, phase: str, facts: Facts) -> Iterator[Proposal]:
+def _moments(want: ValueSpec, like: Term, phase: str, facts: Facts) -> Iterator[Proposal]:
     window = scales.window(want, like)
     if window.is_empty():
         return
@@ -211,7 +211,7 @@ def _moments(want: Want, like: Term, phase: str, facts: Facts) -> Iterator[Propo
     yield from ((scales.spell(point, like), "en") for point in scales.draw(span, grids, facts.rng, _TRIES))
 
 
-def _durations(want: Want, like: Term, rules: list[Rule], facts: Facts) -> Iterator[Proposal]:
+def _durations(want: ValueSpec, like: Term, rules: list[ValueRule], facts: Facts) -> Iterator[Proposal]:
     window = scales.window(want, like)
     if window.is_empty():
         return

@@ -14,13 +14,13 @@ from ...rdf.vocabulary import RDFS, SKOS
 from .dataset_context import Links, settle
 from .datatype_choice import DURATIONS, NUMBERS, targets
 from .entity_name import Identity, identify
-from .entity_profile import Portrait
+from .entity_profile import EntityProfile
 from .lexical_forms import doubtful, fit
 from .locales import Locale
 from .natural_values import proposals
 from .ordered_numbers import ceilings, read
 from .scales import Point, Span, position, window
-from .value_spec import Subject, Want
+from .value_spec import Subject, ValueSpec
 
 # A repair makes a dozen attempts, numbered from 12, so its first few still look for natural values.
 _FIRST_SPREAD = 16
@@ -29,7 +29,7 @@ _WIDEST_SPREAD = 12
 _SKOS_LABELS = {SKOS.prefLabel, SKOS.altLabel, SKOS.hiddenLabel}
 
 
-class Author:
+class NodeValueWriter:
     """Names and describes nodes. Every result depends only on the arguments, the seed and the locale."""
 
     def __init__(self, seed: int, locale: str = "en_US") -> None:
@@ -51,7 +51,9 @@ class Author:
         linked = subject.links or subject.linked_from
         return self._identities(replace(subject, links=(), linked_from=()) if linked else subject)
 
-    def describe(self, subject: Subject, wants: Sequence[Want], attempt: int = 0, draw: int = 0) -> list[Term | None]:
+    def describe(
+        self, subject: Subject, wants: Sequence[ValueSpec], attempt: int = 0, draw: int = 0
+    ) -> list[Term | None]:
         """A value for each Want, or None where nothing good fits.
 
         The name is always the same. Another `draw` gives other values; a late `attempt` also less usual ones.
@@ -59,7 +61,7 @@ class Author:
         if not wants:
             return []
         rng = random.Random(f"{self._seed} values {subject.id} {attempt} {draw}")
-        facts = Portrait(subject, wants, self._identify, self._locale, rng)
+        facts = EntityProfile(subject, wants, self._identify, self._locale, rng)
         facts.spread = min(max(0, attempt - _FIRST_SPREAD + 1), _WIDEST_SPREAD)
         amounts = [at for at, want in enumerate(wants) if targets(want)[0].like in NUMBERS | DURATIONS]
         above = {amounts[low]: amounts[high] for low, high in ceilings([wants[at] for at in amounts]).items()}
@@ -77,7 +79,7 @@ class Author:
         return values
 
 
-def _choose(want: Want, facts: Portrait, written: Counter[Hashable]) -> Term | None:
+def _choose(want: ValueSpec, facts: EntityProfile, written: Counter[Hashable]) -> Term | None:
     """The first proposal that fits and does not repeat. `written` counts the node's values, and its texts."""
     slot = SKOS.prefLabel if want.predicate in _SKOS_LABELS else want.predicate
     for target in targets(want):
@@ -95,7 +97,7 @@ def _choose(want: Want, facts: Portrait, written: Counter[Hashable]) -> Term | N
 
 
 def _narrowing(
-    at: int, wants: Sequence[Want], values: list[Term | None], above: dict[int, int]
+    at: int, wants: Sequence[ValueSpec], values: list[Term | None], above: dict[int, int]
 ) -> Callable[[Span], Span] | None:
     """How the numbers that are already chosen, or still to come, move this one's usual range."""
 

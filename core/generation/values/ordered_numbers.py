@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from .phrases import property_name
 from .rules import rules_for
-from .value_spec import Want
+from .value_spec import ValueSpec
 
 _ROLES = {
     "lower": r"min|minimum|minimal|low|lower|lowest|worst|start|begin|first|from|net|diastolic",
@@ -20,23 +20,23 @@ _ANY_ROLE = re.compile(rf"\b(?:{'|'.join(_ROLES.values())})\b")
 _FULLNESS = re.compile(r"\b(?:occupancy|utili[sz]ation|fill|load) (?:rate|ratio|percentage|percent|level|factor)\b")
 
 
-class Reading(NamedTuple):
+class NumberRole(NamedTuple):
     role: str
     stem: str  # the name without the words that give its role
 
 
 @lru_cache(maxsize=1 << 13)
-def read(want: Want) -> Reading:
+def read(want: ValueSpec) -> NumberRole:
     name = property_name(want).lower()
     stem = " ".join(_ANY_ROLE.sub("", name).split())
     if _FULLNESS.search(name):
-        return Reading("fullness", stem)
+        return NumberRole("fullness", stem)
     if any(rule.share for rule in rules_for(want)) and not re.search(r"\b(?:min|max)", name):
-        return Reading("", stem)
-    return Reading(next((role for role, words in _ROLES.items() if re.search(rf"\b(?:{words})\b", name)), ""), stem)
+        return NumberRole("", stem)
+    return NumberRole(next((role for role, words in _ROLES.items() if re.search(rf"\b(?:{words})\b", name)), ""), stem)
 
 
-def ceilings(wants: Sequence[Want]) -> dict[int, int]:
+def ceilings(wants: Sequence[ValueSpec]) -> dict[int, int]:
     """For each number that has one, the place of the number that it must not exceed."""
     readings = list(map(read, wants))
     found = {}

@@ -11,7 +11,7 @@ from functools import lru_cache
 from ...rdf.terms import words
 from ...text.english import UNCAPITALISED
 from ...text.tokens import split_identifier
-from .value_spec import Want
+from .value_spec import ValueSpec
 
 # Numbering as in "E21 person", but not a chemical formula.
 _CODES = re.compile(r"^(?:(?!(?:O2|O3|H2|N2) )[A-Za-z]\d{1,3}[a-z]? )+(?=\D)")
@@ -44,7 +44,7 @@ def head_last(name: str) -> str:
     return phrase
 
 
-def property_name(want: Want) -> str:
+def property_name(want: ValueSpec) -> str:
     return noun(want.name or words(want.predicate)) or "value"
 
 

@@ -11,10 +11,10 @@ from ...rdf.terms import Term, words
 from ...text.tokens import split_identifier
 from .documented_values import example_values
 from .phrases import head_last, plain, property_name
-from .rules import Rule, rules_within, table
+from .rules import ValueRule, rules_within, table
 from .scales import Span, Window
 from .templates import Facts
-from .value_spec import Subject, Want
+from .value_spec import Subject, ValueSpec
 
 _IN_UNIT = re.compile(r"\bin ((?:[\w°%/²³]+ ?){1,3})|[(\[]([^)\]]{1,20})[)\]]")
 # Properties that leave it to the node to say what is measured.
@@ -80,7 +80,7 @@ def _stated_unit(unit: str, name: str, description: str) -> Unit | None:
     return next(filter(None, map(unit_named, filter(None, candidates))), None)
 
 
-def unit_of(want: Want, subject: Subject | None) -> Unit | None:
+def unit_of(want: ValueSpec, subject: Subject | None) -> Unit | None:
     stated = _stated_unit(want.unit, want.name or words(want.predicate), want.description)
     if stated or not subject or not _is_bare(want):
         return stated
@@ -88,11 +88,11 @@ def unit_of(want: Want, subject: Subject | None) -> Unit | None:
     return next(filter(None, map(unit_named, linked)), None)
 
 
-def _is_bare(want: Want) -> bool:
+def _is_bare(want: ValueSpec) -> bool:
     return bool(_BARE.fullmatch(head_last(property_name(want))))
 
 
-def example_size(want: Want) -> Size | None:
+def example_size(want: ValueSpec) -> Size | None:
     numerals = [value for value in example_values(want.examples) if re.fullmatch(r"-?\d{1,30}(?:\.\d{1,12})?", value)]
     if not numerals:
         return None
@@ -103,7 +103,7 @@ def example_size(want: Want) -> Size | None:
     return Size((low - abs(low) / 4, high + abs(high) / 4), places)
 
 
-def sizes(want: Want, like: Term, window: Window, facts: Facts) -> Iterator[Size]:
+def sizes(want: ValueSpec, like: Term, window: Window, facts: Facts) -> Iterator[Size]:
     """Sizes for a number whose name did not end in a known quantity."""
     phrases = [property_name(want), plain(words(want.predicate))]
     if facts.subject and _is_bare(want):
@@ -121,7 +121,7 @@ def sizes(want: Want, like: Term, window: Window, facts: Facts) -> Iterator[Size
     yield Size((1, 50) if like in INTEGER_LIMITS else (1, 100))
 
 
-def size_by(rule: Rule, want: Want, like: Term, window: Window, facts: Facts) -> Size:
+def size_by(rule: ValueRule, want: ValueSpec, like: Term, window: Window, facts: Facts) -> Size:
     assert rule.range
     low, high = _span(rule.range)
     unit, own = unit_of(want, facts.subject), unit_named(rule.unit) if rule.unit else None

@@ -23,13 +23,13 @@ from typing import Any
 
 from ...rdf.terms import Term, words
 from .phrases import ending, head_last
-from .value_spec import Want
+from .value_spec import ValueSpec
 
 _TABLES = ("naming", "dates", "contact", "codes", "catalogue", "domains", "quantities", "general")
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
+class ValueRule:
     when: re.Pattern[str]
     form: str
     of: re.Pattern[str] | None = None
@@ -52,26 +52,26 @@ def table(name: str) -> dict[str, Any]:
 
 
 @cache
-def all_rules() -> tuple[Rule, ...]:
+def all_rules() -> tuple[ValueRule, ...]:
     return tuple(_rule(entry) for name in _TABLES for entry in table(f"rules-{name}")["rules"])
 
 
-def _rule(entry: dict[str, Any]) -> Rule:
+def _rule(entry: dict[str, Any]) -> ValueRule:
     fields: dict[str, Any] = {key: tuple(value) if isinstance(value, list) else value for key, value in entry.items()}
     fields |= {key: ending(entry[key]) for key in ("when", "of") if key in entry}
     if "range" in entry:
         fields.setdefault("form", "integer" if entry.get("places") == 0 else "decimal")
     fields.setdefault("form", "date" if "phase" in entry else "string" if "say" in entry else "anyURI")
-    return Rule(**fields)
+    return ValueRule(**fields)
 
 
-def rules_for(want: Want) -> tuple[Rule, ...]:
+def rules_for(want: ValueSpec) -> tuple[ValueRule, ...]:
     """The rules that match the property's label or its local name, in order."""
     return _matching(want.name, want.predicate)
 
 
 @lru_cache(maxsize=1 << 14)
-def _matching(name: str, predicate: Term) -> tuple[Rule, ...]:
+def _matching(name: str, predicate: Term) -> tuple[ValueRule, ...]:
     label, local = head_last(name), head_last(words(predicate))
     if label in ("", local):
         return rules_ending(local)
@@ -80,12 +80,12 @@ def _matching(name: str, predicate: Term) -> tuple[Rule, ...]:
 
 
 @lru_cache(maxsize=1 << 14)
-def rules_ending(phrase: str) -> tuple[Rule, ...]:
+def rules_ending(phrase: str) -> tuple[ValueRule, ...]:
     return tuple([rule for rule in all_rules() if rule.when.search(phrase)])
 
 
 @lru_cache(maxsize=1 << 14)
-def rules_within(phrase: str) -> tuple[Rule, ...]:
+def rules_within(phrase: str) -> tuple[ValueRule, ...]:
     """The rules for numbers that match anywhere in a phrase, as "speed" does in "maximum speed empty"."""
     parts = phrase.lower().split()[:12]
     prefixes = [" ".join(parts[:end]) for end in range(len(parts), 0, -1)]

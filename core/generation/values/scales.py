@@ -15,7 +15,7 @@ from ...rdf.literals import DAY, INTEGER_LIMITS, day_number, parse
 from ...rdf.terms import Term
 from ...rdf.vocabulary import OWL, XSD
 from .datatype_choice import DATED, DURATIONS, FRACTIONAL, MOMENTS
-from .value_spec import Want
+from .value_spec import ValueSpec
 
 Point = Fraction | int
 Span = tuple[Point, Point]
@@ -100,7 +100,7 @@ def position(term: Term) -> Point | None:
     return value.point if value.space in MOMENTS else None
 
 
-def window(want: Want, like: Term) -> Window:
+def window(want: ValueSpec, like: Term) -> Window:
     """Where the Want's bounds and the datatype's own allow a value."""
     low, high = (position(bound.value) if bound else None for bound in (want.low, want.high))
     return Window(*_LIMITS.get(like, (None, None))).narrowed(low, high)

@@ -13,7 +13,7 @@ class Bound:
 
 
 @dataclass(frozen=True)
-class Want:
+class ValueSpec:
     """One value of one property: the constraints it must meet, then what the property means."""
 
     predicate: Term

@@ -16,19 +16,19 @@ from .natural_values import proposals
 from .phrases import slug
 from .regexes import sample
 from .templates import Facts
-from .value_spec import Want
+from .value_spec import ValueSpec
 
 _MOST = 48
 _NATURAL = 8
 _SAMPLES = 160
 
 
-def witnesses(want: Want, rng: random.Random) -> Iterator[Term]:
+def witnesses(want: ValueSpec, rng: random.Random) -> Iterator[Term]:
     """A few dozen distinct terms at most, each of which meets the Want."""
     return islice(_distinct(want, rng), _MOST)
 
 
-def _distinct(want: Want, rng: random.Random) -> Iterator[Term]:
+def _distinct(want: ValueSpec, rng: random.Random) -> Iterator[Term]:
     if want.max_length is not None and want.max_length < want.min_length:
         return
     seen, last_resorts = set(), []
@@ -45,7 +45,7 @@ def _distinct(want: Want, rng: random.Random) -> Iterator[Term]:
         yield from last_resorts
 
 
-def _candidates(want: Want, target: Target, rng: random.Random) -> Iterator[Term | None]:
+def _candidates(want: ValueSpec, target: Target, rng: random.Random) -> Iterator[Term | None]:
     like = target.like
     natural = proposals(want, target, Facts(rng))
     yield from islice(filter(None, (fit(lexical, want, target) for lexical, _ in natural)), _NATURAL)
@@ -64,7 +64,7 @@ def _candidates(want: Want, target: Target, rng: random.Random) -> Iterator[Term
         yield from (exactly(lexical, want, target) for lexical in _sized(want, like, rng))
 
 
-def _points(want: Want, like: Term, rng: random.Random) -> Iterator[scales.Point]:
+def _points(want: ValueSpec, like: Term, rng: random.Random) -> Iterator[scales.Point]:
     window = scales.window(want, like)
     if window.is_empty():
         return
@@ -82,7 +82,7 @@ def _points(want: Want, like: Term, rng: random.Random) -> Iterator[scales.Point
     yield from whole
 
 
-def _between(want: Want, ends: list[str], rng: random.Random) -> Iterator[str]:
+def _between(want: ValueSpec, ends: list[str], rng: random.Random) -> Iterator[str]:
     """Strings near the bounds: an extension of a string is above it, and a prefix below."""
     for _ in range(_MOST):
         end = rng.choice(ends)
@@ -93,7 +93,7 @@ def _between(want: Want, ends: list[str], rng: random.Random) -> Iterator[str]:
         ]
 
 
-def _matches(want: Want, target: Target, rng: random.Random) -> Iterator[str]:
+def _matches(want: ValueSpec, target: Target, rng: random.Random) -> Iterator[str]:
     """Strings built around samples of the patterns, which are searches and so leave room at their open ends."""
     tails = [lexical for lexical, _ in islice(proposals(want, target, Facts(rng)), 4)] or ["example"]
     for turn in range(_SAMPLES):
@@ -114,7 +114,7 @@ def _matches(want: Want, target: Target, rng: random.Random) -> Iterator[str]:
             yield from (core + padding, padding + core, parts[0] + padding + "".join(parts[1:]))
 
 
-def _completed(core: str, natural: str, want: Want, target: Target, rng: random.Random) -> Iterator[str]:
+def _completed(core: str, natural: str, want: ValueSpec, target: Target, rng: random.Random) -> Iterator[str]:
     number = rng.randint(100_000, 999_999) if want.unique else rng.randint(10, 999)
     word = f"{slug(want.name).rpartition('-')[2] or 'item'}-{number}"
     if target.like in ORDERED:
@@ -137,14 +137,14 @@ def _completed(core: str, natural: str, want: Want, target: Target, rng: random.
     yield from islice((option for option in options if exactly(option, want, target)), 1)
 
 
-def _length(want: Want, rng: random.Random) -> int:
+def _length(want: ValueSpec, rng: random.Random) -> int:
     longest = max(want.min_length + 4, 10)
     if want.max_length is not None:
         longest = min(longest, want.max_length)
     return rng.choice((longest, rng.randint(want.min_length, longest)))
 
 
-def _sized(want: Want, like: Term, rng: random.Random) -> Iterator[str]:
+def _sized(want: ValueSpec, like: Term, rng: random.Random) -> Iterator[str]:
     """Codes of the right length, for when nothing natural has it."""
     for _ in range(_MOST):
         size = _length(want, rng)

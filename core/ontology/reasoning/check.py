@@ -7,13 +7,13 @@ from typing import NamedTuple
 from ...rdf.graph import Graph
 from ...rdf.terms import Term, Triple, is_iri
 from .axioms import ASSERTIONS, NOTHING, THING, Axiom, class_expressions, signature, subexpressions
-from .classes_to_test import Undecided
+from .classes_to_test import UndecidedClasses
 from .data_ranges import BUILT_IN, range_axioms
-from .functional_syntax import Document
+from .functional_syntax import FunctionalDocument
 from .modules import module
 from .reading import read_axioms
-from .tableau import Outcome, search
-from .verdict import Consistency, Justification, Question
+from .tableau import TableauOutcome, search
+from .verdict import Consistency, Justification, ReasoningTask
 from .wording import in_words
 
 # Inferences that a search may make: for any input, for each axiom, and for each axiom while minimising.
@@ -23,20 +23,20 @@ _MOST_MINIMISED = 150
 _GAVE_UP = "the reasoner could not decide {}"
 
 
-class Backend(NamedTuple):
+class FallbackReasoner(NamedTuple):
     """A description logic reasoner that reads functional syntax."""
 
     is_consistent: Callable[[str], bool | None]  # None if it gave up
     unsatisfiable: Callable[[str], tuple[Collection[str], bool]]  # the IRIs, and whether they are all
 
 
-def answers(question: Question, backend: Backend) -> Iterator[Consistency]:
+def answers(question: ReasoningTask, backend: FallbackReasoner) -> Iterator[Consistency]:
     """Ever fuller answers, so that what is found outlives a time limit. The last one is the whole answer."""
     return _Check(question, backend).answers()
 
 
 class _Check:
-    def __init__(self, question: Question, backend: Backend) -> None:
+    def __init__(self, question: ReasoningTask, backend: FallbackReasoner) -> None:
         self._question, self._backend = question, backend
         self._graph = Graph(question.ontology)
         self._data = {triple for triple in question.data if self._graph.add(*triple)}
@@ -86,7 +86,7 @@ class _Check:
         self._axioms = [axiom for axiom in module([*self._axioms, *map(_probe, classes)]) if not _probed([axiom])]
         used = {term for axiom in self._axioms for term in signature(axiom)}
         # A class that the module does not name can hold of everything.
-        undecided = Undecided(self._axioms, (cls for cls in classes if cls in used))
+        undecided = UndecidedClasses(self._axioms, (cls for cls in classes if cls in used))
         while undecided.classes:
             if not self._test(undecided):
                 undecided.empty += self._classify(list(undecided.classes))
@@ -101,7 +101,7 @@ class _Check:
             self._found = replace(self._found, unsatisfiable=self._found.unsatisfiable | explained)
             yield self._found
 
-    def _test(self, undecided: Undecided) -> bool:
+    def _test(self, undecided: UndecidedClasses) -> bool:
         """Give some classes an instance, all in one model, and say whether that settled any.
 
         Those that clash only with each other wait for another turn.
@@ -127,18 +127,18 @@ class _Check:
                 batch = dict.fromkeys(list(batch)[: self._most_tested])
         return len(undecided.classes) < before
 
-    def _cores(self, axioms: list[Axiom], most: int) -> tuple[Iterator[list[Axiom]], Outcome, bool | None]:
+    def _cores(self, axioms: list[Axiom], most: int) -> tuple[Iterator[list[Axiom]], TableauOutcome, bool | None]:
         """Minimal inconsistent sets; the search's outcome; and whether rustdl, if it was asked, came to a verdict."""
         outcome = _search(axioms, most)
         if outcome.cores or outcome.is_complete:
             return (self._minimal(core, _refutes) for core in outcome.cores), outcome, None
-        verdict = self._backend.is_consistent(Document(axioms).text())
+        verdict = self._backend.is_consistent(FunctionalDocument(axioms).text())
         cores = [self._minimal(axioms, self._is_inconsistent)] if verdict is False else []
         return iter(cores), outcome, verdict is not None
 
     def _classify(self, classes: list[Term]) -> list[Term]:
         axioms = _prepared([*self._axioms, *map(_probe, classes)])
-        document = Document(axiom for axiom in axioms if not _probed([axiom]))
+        document = FunctionalDocument(axiom for axiom in axioms if not _probed([axiom]))
         names = {cls: document.class_iri(cls) for cls in classes}
         empty, is_complete = self._backend.unsatisfiable(document.text())
         self._note_fallback(axioms, is_complete, "the satisfiability of the classes")
@@ -149,7 +149,7 @@ class _Check:
         outcome = search(axioms, _EFFORT_TO_MINIMISE * min(len(axioms) + 1, 20), 1)
         if outcome.cores or outcome.is_complete:
             return bool(outcome.cores)
-        return self._backend.is_consistent(Document(axioms).text()) is False
+        return self._backend.is_consistent(FunctionalDocument(axioms).text()) is False
 
     def _minimal(self, core: list[Axiom], fails: Callable[[Sequence[Axiom]], bool]) -> list[Axiom]:
         """Data is dropped first, so that a fault of the ontology is not put down to it."""
@@ -169,7 +169,7 @@ class _Check:
         elif any(axiom.kind in ("rule", "key") for axiom in axioms):
             self._note(_GAVE_UP.format(f"{subject} under its rules and keys"))
 
-    def _note_omissions(self, axioms: list[Axiom], outcome: Outcome) -> None:
+    def _note_omissions(self, axioms: list[Axiom], outcome: TableauOutcome) -> None:
         for axiom in (*(axiom for axiom in axioms if axiom.kind == "unread"), *outcome.unapplied):
             why = axiom.parts[0] if axiom.kind == "unread" else "an unknown built-in or an unbound variable"
             self._note(f"the reasoner left out an axiom with {why} ({self._justification([axiom])})")
@@ -187,7 +187,7 @@ def _prepared(axioms: Sequence[Axiom]) -> list[Axiom]:
     return [*kept, *range_axioms(ranges)]
 
 
-def _search(axioms: Sequence[Axiom], most_cores: int) -> Outcome:
+def _search(axioms: Sequence[Axiom], most_cores: int) -> TableauOutcome:
     return search(axioms, _EFFORT + _EFFORT_PER_AXIOM * len(axioms), most_cores)
 
 

@@ -13,7 +13,7 @@ from .axioms import NOTHING, THING, Axiom, signature
 _FEW = 100
 
 
-class Undecided:
+class UndecidedClasses:
     def __init__(self, axioms: Sequence[Axiom], classes: Iterable[Term]) -> None:
         self.classes = dict.fromkeys(classes)
         self.empty: list[Term] = []

@@ -26,7 +26,7 @@ class UnreadError(Exception):
     """An expression is ill-formed, or outside what the reasoner takes. The message says which, as a noun phrase."""
 
 
-class Expressions:
+class ExpressionDecoder:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
         self._datatypes = {*graph.subjects(RDF.type, RDFS.Datatype), *graph.subjects(RDF.type, OWL.DataRange)}

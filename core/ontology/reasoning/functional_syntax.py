@@ -18,7 +18,7 @@ _RESTRICTIONS = {"some": "SomeValuesFrom", "only": "AllValuesFrom", "min": "MinC
 _CLASS_AXIOMS = {"subclass": "SubClassOf", "equivalent": "EquivalentClasses", "disjoint": "DisjointClasses"}
 
 
-class Document:
+class FunctionalDocument:
     """A literal becomes an individual and a data range a class. Keys and rules are left out."""
 
     def __init__(self, axioms: Iterable[Axiom]) -> None:

@@ -17,7 +17,7 @@ DIFFERENT = 0
 _DUAL = {"and": "or", "or": "and", "some": "only", "only": "some"}
 
 
-class Rule(NamedTuple):
+class HornRule(NamedTuple):
     """A SWRL rule or a key. Its atoms are those of `Axiom`, with numbers for classes and roles."""
 
     body: tuple[tuple[Any, ...], ...]
@@ -39,7 +39,7 @@ class NormalForm:
         self.superroles: dict[int, list[tuple[int, int]]] = defaultdict(list)
         self.disjoint_roles: dict[int, list[tuple[int, int]]] = defaultdict(list)
         self.chains: dict[int, list[tuple[int, int, int]]] = defaultdict(list)  # first role: second, result, axiom
-        self.rules: list[Rule] = []
+        self.rules: list[HornRule] = []
 
         # How to tell that a node is in an expression that some axiom asks about.
         self.containing: dict[int, list[int]] = defaultdict(list)  # operand or filler: "and", "or" and "some"
@@ -162,9 +162,9 @@ class NormalForm:
                 links = [("link", x, role, f"?{n}") for n, role in enumerate(parts[1:]) for x in ("?x", "?y")]
                 body = [*links, ("type", "?x", parts[0]), ("type", "?y", parts[0])]
                 is_key = parts[0] != THING  # which stands for an inverse-functional data property
-                self.rules.append(Rule(self._body(body), (("same", "?x", "?y"),), index, is_key))
+                self.rules.append(HornRule(self._body(body), (("same", "?x", "?y"),), index, is_key))
             case "rule":
-                self.rules.append(Rule(self._body(parts[0]), tuple(map(self._atom, parts[1])), index))
+                self.rules.append(HornRule(self._body(parts[0]), tuple(map(self._atom, parts[1])), index))
             case "type":
                 self.number(parts[1])
             case "no link":

@@ -10,7 +10,7 @@ from ...rdf.graph import Graph
 from ...rdf.terms import Term, Triple, is_blank, is_iri, is_literal, local_name
 from ...rdf.vocabulary import OWL, RDF, RDFS, is_built_in
 from .axioms import NOTHING, THING, Axiom, inverse
-from .expressions import DEFINING, Expressions, UnreadError
+from .expressions import DEFINING, ExpressionDecoder, UnreadError
 from .verdict import SWRL
 
 _Statement = tuple[str, tuple[Any, ...]]
@@ -53,7 +53,7 @@ def _named_in(graph: Graph, triple: Triple) -> list[Term]:
 
 class _Reader:
     def __init__(self, graph: Graph) -> None:
-        self._graph, self._expressions = graph, Expressions(graph)
+        self._graph, self._expressions = graph, ExpressionDecoder(graph)
         links, values, notes, plain = (set(graph.subjects(RDF.type, kind)) for kind in _PROPERTY_KINDS)
         self._declared = links | values
         self._annotations = notes - self._declared

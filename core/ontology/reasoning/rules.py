@@ -7,7 +7,7 @@ from typing import Any
 from ...rdf.terms import Term
 from . import built_ins
 from .completion import EITHER, LABEL, LOGIC, SAME, CompletionGraph, Fact, link
-from .normal_form import BOTTOM, DIFFERENT, TOP, Rule
+from .normal_form import BOTTOM, DIFFERENT, TOP, HornRule
 
 Atom = tuple[Any, ...]
 Binding = dict[str, Term]
@@ -17,9 +17,9 @@ class RuleEngine:
     def __init__(self, graph: CompletionGraph) -> None:
         self._graph = graph
         self.unapplied: dict[int, None] = {}  # the rules that matched as far as they could be evaluated
-        self._by_label: dict[int, list[tuple[Rule, Atom]]] = defaultdict(list)
-        self._by_role: dict[int, list[tuple[Rule, Atom]]] = defaultdict(list)
-        self._unconditional: list[Rule] = []
+        self._by_label: dict[int, list[tuple[HornRule, Atom]]] = defaultdict(list)
+        self._by_role: dict[int, list[tuple[HornRule, Atom]]] = defaultdict(list)
+        self._unconditional: list[HornRule] = []
         for rule in graph.form.rules:
             matched = [atom for atom in rule.body if atom[0] in ("type", "link")]
             bound = {term for atom in matched for term in _arguments(atom)}
@@ -49,7 +49,7 @@ class RuleEngine:
             if (binding := self._bound(rule, {}, atom, nodes)) is not None:
                 self._join(rule, [other for other in rule.body if other is not atom], binding, (fact,))
 
-    def _bound(self, rule: Rule, binding: Binding, atom: Atom, nodes: Sequence[Term]) -> Binding | None:
+    def _bound(self, rule: HornRule, binding: Binding, atom: Atom, nodes: Sequence[Term]) -> Binding | None:
         binding = dict(binding)
         for variable, node in zip(_arguments(atom), nodes, strict=True):
             is_unnamed = node[0] == "?" or (rule.is_key and node[0] == "_")
@@ -57,7 +57,7 @@ class RuleEngine:
                 return None
         return binding
 
-    def _join(self, rule: Rule, atoms: Sequence[Atom], binding: Binding, premises: tuple[Fact, ...]) -> None:
+    def _join(self, rule: HornRule, atoms: Sequence[Atom], binding: Binding, premises: tuple[Fact, ...]) -> None:
         self._graph.work += 1
         ready = [atom for atom in atoms if _is_ready(atom, binding)]
         if not ready:
@@ -68,7 +68,7 @@ class RuleEngine:
         for extended, facts in self._matches(rule, atom, binding):
             self._join(rule, rest, extended, premises + facts)
 
-    def _matches(self, rule: Rule, atom: Atom, binding: Binding) -> Iterator[tuple[Binding, tuple[Fact, ...]]]:
+    def _matches(self, rule: HornRule, atom: Atom, binding: Binding) -> Iterator[tuple[Binding, tuple[Fact, ...]]]:
         graph = self._graph
         if atom[0] == "built-in":
             values = [binding.get(term, term) for term in _arguments(atom)]
@@ -94,7 +94,7 @@ class RuleEngine:
                 if (extended := self._bound(rule, binding, atom, nodes)) is not None:
                     yield extended, (fact,)
 
-    def _fire(self, rule: Rule, left: Sequence[Atom], binding: Binding, premises: tuple[Fact, ...]) -> None:
+    def _fire(self, rule: HornRule, left: Sequence[Atom], binding: Binding, premises: tuple[Fact, ...]) -> None:
         graph, reason = self._graph, (rule.axiom, *premises)
         pairs = [(binding[atom[1]], binding[atom[2]]) for atom in left if atom[0] == "different"]
         if any(x == y for x, y in pairs):

@@ -24,7 +24,7 @@ _FREE_FACTS, _FACTS_PER_AXIOM = 1_000_000, 20
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TableauOutcome:
     cores: list[list[Axiom]]  # each is inconsistent, though not minimal
     is_complete: bool  # with no cores: a model was found
     unapplied: list[Axiom]  # rules that could not be evaluated
@@ -39,7 +39,7 @@ class _Choice:
     failures: set[int] = field(default_factory=set)
 
 
-def search(axioms: Sequence[Axiom], effort: int, most_cores: int) -> Outcome:
+def search(axioms: Sequence[Axiom], effort: int, most_cores: int) -> TableauOutcome:
     """`effort` bounds the number of inferences, so that the outcome does not depend on the machine."""
     return _Search(axioms, effort, most_cores).run()
 
@@ -62,7 +62,7 @@ class _Search:
         self._serial = count()
         self._gave_up = False
 
-    def run(self) -> Outcome:
+    def run(self) -> TableauOutcome:
         graph = self._graph
         self._assert()
         self._propagate()
@@ -79,7 +79,7 @@ class _Search:
                 break
         cores = [[self._axioms[number] for number in sorted(core)] for core in self._cores]
         unapplied = [self._axioms[number] for number in self._rules.unapplied]
-        return Outcome(cores, not self._gave_up and not self._should_stop(), unapplied)
+        return TableauOutcome(cores, not self._gave_up and not self._should_stop(), unapplied)
 
     def _settle_open(self) -> None:
         while self._graph.open and not self._should_stop():

@@ -14,7 +14,7 @@ _HARMLESS = {OWL[name] for name in (*_DECLARATIONS, "Thing", "imports", "version
 
 
 @dataclass(frozen=True)
-class Question:
+class ReasoningTask:
     ontology: list[Triple]
     data: list[Triple]
     prefixes: Prefixes

@@ -20,9 +20,9 @@ from ...rdf.paths import SELF, Step, steps_in
 from ...rdf.prefixes import Prefixes
 from ...rdf.terms import Term, is_iri, local_name
 from ...rdf.vocabulary import OWL, RDF, RDFS, is_built_in
-from ..contract import Contract, Disjoint, Rule
+from ..contract import Contract, Disjoint, Implication
 from ..model import LITERAL, RESOURCE, Key, Property, Shape, conjuncts
-from .expressions import CONSTRUCTORS, Expressions, UnreadableError
+from .expressions import CONSTRUCTORS, ExpressionShapes, UnreadableError
 
 
 def derive_contract(graph: Graph, reasoner: Reasoner, prefixes: Prefixes) -> Contract:
@@ -51,7 +51,7 @@ class _Deriver:
     def __init__(self, graph: Graph, reasoner: Reasoner, prefixes: Prefixes) -> None:
         self.graph, self.reasoner, self.prefixes = graph, reasoner, prefixes
         self.ontology = Ontology(graph)
-        self.expressions = Expressions(graph, reasoner)
+        self.expressions = ExpressionShapes(graph, reasoner)
         self.contract = Contract(class_tree(graph, reasoner), from_owl=True, roles=property_tree(graph, reasoner))
 
     def spell(self, node: Term) -> str:
@@ -111,12 +111,12 @@ class _Deriver:
             else:
                 condition, consequence = self.expressions.shape(sub), self.expressions.shape(sup)
                 self.contract.rules.append(
-                    Rule(condition, consequence=Shape(origin, all_of=(consequence,)), origin=origin)
+                    Implication(condition, consequence=Shape(origin, all_of=(consequence,)), origin=origin)
                 )
 
     def define(self, cls: Term, condition: Shape, origin: str) -> None:
         if self.reasoner == "owl":
-            self.contract.rules.append(Rule(condition, cls, origin=origin))
+            self.contract.rules.append(Implication(condition, cls, origin=origin))
 
     def read_disjointness(self) -> None:
         for members, _ in self.ontology.disjoint_classes:
@@ -133,7 +133,7 @@ class _Deriver:
                         if is_iri(other):
                             self.on_class(other, excluded, origin)
                         elif other != expression:
-                            rule = Rule(self.expressions.shape(other), consequence=excluded, origin=origin)
+                            rule = Implication(self.expressions.shape(other), consequence=excluded, origin=origin)
                             self.contract.rules.append(rule)
 
     def read_properties(self) -> None:

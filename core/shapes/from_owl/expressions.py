@@ -31,7 +31,7 @@ class UnreadableError(Exception):
     """An expression is incomplete, circular, or uses something that shapes cannot say."""
 
 
-class Expressions:
+class ExpressionShapes:
     def __init__(self, graph: Graph, reasoner: Reasoner) -> None:
         self.graph = graph
         self.transitive = set(graph.subjects(RDF.type, OWL.TransitiveProperty)) if reasoner == "owl" else set()

@@ -14,7 +14,7 @@ from ...rdf.paths import SELF, Path, Repeat, Step, spell, steps_in
 from ...rdf.prefixes import Prefixes
 from ...rdf.terms import Term, iri, is_iri, literal, local_name
 from ...rdf.vocabulary import RDF, SH, XSD
-from ..contract import Contract, Rule
+from ..contract import Contract, Implication
 from ..model import ANY_KIND, Key, Property, Qualified, Shape, conjuncts, reachable
 from ..reader import NODE_KINDS
 from .datatypes import in_wider_types, other_spellings
@@ -98,7 +98,7 @@ class _Writer:
         for body in filter(None, (properties, *others)):
             self.node(targets + body, name)
 
-    def rule(self, rule: Rule) -> None:
+    def rule(self, rule: Implication) -> None:
         """A general axiom is checked where its condition is one that data can show."""
         parts = reachable([rule.condition])
         properties = [prop for part in parts for prop in part.properties]

@@ -6,18 +6,18 @@ from scripted_model import Fail, ScriptedModel
 
 from owlsmith.adapters.models import Gateway
 from owlsmith.adapters.models.deciders import Routed, decider_for, gate, harness, route, router_model
-from owlsmith.adapters.models.typed_questions import ChatDecider, Decision, Question, SystemOne
+from owlsmith.adapters.models.typed_questions import ChatDecider, SystemOne, TypedAnswer, TypedQuestion
 from owlsmith.core.errors import InputError
 from owlsmith.state.settings import Settings, load_settings
 
 PURPOSES = ("harness", "routing", "gate")
 ROUTES = {"ollama:small": "Simple look-ups", "openai:large": "Questions of many steps"}
 QUESTIONS = {
-    "kind": Question("choice", "Which?", {"a": "first", "b": None}),
-    "size": Question("score", "How big?", ["small", "middle", "large"]),
-    "risky": Question("noul", "Is it?"),
+    "kind": TypedQuestion("choice", "Which?", {"a": "first", "b": None}),
+    "size": TypedQuestion("score", "How big?", ["small", "middle", "large"]),
+    "risky": TypedQuestion("noul", "Is it?"),
 }
-DECISIONS = {"kind": Decision(0.8, "b"), "size": Decision(2), "risky": Decision(0.1)}
+DECISIONS = {"kind": TypedAnswer(0.8, "b"), "size": TypedAnswer(2), "risky": TypedAnswer(0.1)}
 
 
 @pytest.fixture(autouse=True)

@@ -12,10 +12,10 @@ from random_ontologies import random_ontology
 from owlsmith.adapters.processes import reasoner
 from owlsmith.adapters.processes.reasoner import check_classes, check_consistency
 from owlsmith.core.ontology.reasoning import check as reasoning
-from owlsmith.core.ontology.reasoning.functional_syntax import Document
+from owlsmith.core.ontology.reasoning.functional_syntax import FunctionalDocument
 from owlsmith.core.ontology.reasoning.reading import read_axioms
-from owlsmith.core.ontology.reasoning.tableau import Outcome
-from owlsmith.core.ontology.reasoning.verdict import Consistency, Question
+from owlsmith.core.ontology.reasoning.tableau import TableauOutcome
+from owlsmith.core.ontology.reasoning.verdict import Consistency, ReasoningTask
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.prefixes import Prefixes
 
@@ -210,11 +210,11 @@ def test_rustdl_decides_what_has_only_infinite_models(check, graph):
 
 @pytest.mark.parametrize("name", ["blank nodes", "a long chain", "counts", "one value", "a pattern", "a defined class"])
 def test_rustdl_is_given_axioms_that_it_can_decide(graph, monkeypatch, name):
-    monkeypatch.setattr(reasoning, "search", lambda *_: Outcome([], False, []))
+    monkeypatch.setattr(reasoning, "search", lambda *_: TableauOutcome([], False, []))
     ontology, bad, good = CASES[name]
     backend = reasoning.Backend(reasoner._is_consistent, reasoner._unsatisfiable)
     for data, expected in ((bad, 1), (good, 0)):
-        *_, found = reasoning.answers(Question([], list(graph(ontology + data)), PREFIXES), backend)
+        *_, found = reasoning.answers(ReasoningTask([], list(graph(ontology + data)), PREFIXES), backend)
         assert (len(found.conflicts), found.unchecked) == (expected, ())
 
 
@@ -263,7 +263,7 @@ def test_whatever_rustdl_refutes_is_refuted_and_each_justification_stands_alone(
     for seed in range(120):
         graph = parse("".join(random_ontology(seed, rules=False)), "random.ttl").graph
         found = check_consistency(graph, [], PREFIXES, 60)
-        (path := tmp_path / "random.ofn").write_text(Document(read_axioms(graph)).text())
+        (path := tmp_path / "random.ofn").write_text(FunctionalDocument(read_axioms(graph)).text())
         if not found.ontology_conflicts:
             assert (rustdl.is_consistent(str(path)), found.unchecked) == (True, ()), seed
             continue

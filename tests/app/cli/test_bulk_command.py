@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from owlsmith.adapters.storage.runs import Targets
+from owlsmith.adapters.storage.runs import Destinations
 from owlsmith.app.cli.generate import start
 from owlsmith.core.errors import InputError
 
@@ -70,7 +70,7 @@ def test_a_full_disk_keeps_the_old_file_and_resume_gives_the_bytes_of_a_run_from
 def test_an_empty_shard_says_why(tmp_path, capsys):
     request = {"shapes": [str(tmp_path / "shapes.ttl")], "triples": 50, "shard": "2/2"}
     request |= {"ontologies": [], "rules": [], "documents": []}
-    assert start(request, Targets(str(tmp_path / "data.nt")), {}, quiet=False, web_ui=False) == 0
+    assert start(request, Destinations(str(tmp_path / "data.nt")), {}, quiet=False, web_ui=False) == 0
     assert "(shard 2 of 2): the whole data set is only 1 chunk." in capsys.readouterr().err
     assert (tmp_path / "data.nt").read_text() == ""
 
@@ -111,7 +111,7 @@ def test_workers_end_with_their_parent(tmp_path, how):
 
 @pytest.mark.parametrize(
     ("targets", "message"),
-    [(Targets("data.rdf"), ".nt, .nq or .ttl"), (Targets("data.nt", store="s.db"), "--store does not go")],
+    [(Destinations("data.rdf"), ".nt, .nq or .ttl"), (Destinations("data.nt", store="s.db"), "--store does not go")],
 )
 def test_what_cannot_stream_is_refused(targets, message):
     with pytest.raises(InputError, match=message):

@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 from owlsmith.adapters.records import read_events
 from owlsmith.adapters.storage.artifacts import Artifacts
-from owlsmith.adapters.storage.runs import Runs, Targets
+from owlsmith.adapters.storage.runs import Destinations, Runs
 from owlsmith.app.cli import app
 from owlsmith.core.timeline import snapshots
 from owlsmith.state.settings import load_settings
@@ -30,7 +30,7 @@ def history(runs):
 
 
 def old_run(runs, status, days):
-    run = runs.start("generate", {"ontologies": ["a.ttl"]}, Targets("data.ttl"), {})
+    run = runs.start("generate", {"ontologies": ["a.ttl"]}, Destinations("data.ttl"), {})
     run = runs.update(run, started=(datetime.now(UTC) - timedelta(days)).isoformat())
     return runs.finish(run, status) if status else run
 

@@ -10,7 +10,7 @@ from cast import cast, part_of, turn
 from live_server import Client, command, is_gone, live_server, until, workers_of
 from scripted_model import Call, Hang, ScriptedModel
 
-from owlsmith.adapters.storage.runs import Runs, Targets
+from owlsmith.adapters.storage.runs import Destinations, Runs
 from owlsmith.app.server.listening import in_background
 from owlsmith.app.server.scheduler import MOST_DEATHS
 from owlsmith.core.timeline import snapshots
@@ -87,7 +87,7 @@ def test_a_home_that_cannot_be_written_is_the_servers_fault(small_server, zoo):
 
 def test_a_commands_run_is_running_for_as_long_as_its_command_holds_it(small_server):
     runs = Runs(Settings().home)
-    run = runs.start("generate", {"ontologies": ["/somewhere/private.ttl"]}, Targets("out.ttl"), {})
+    run = runs.start("generate", {"ontologies": ["/somewhere/private.ttl"]}, Destinations("out.ttl"), {})
 
     shown = small_server.run(run.id)
     assert (shown["status"], shown["title"], shown["served"]) == ("running", "private.ttl", False)

@@ -1,5 +1,5 @@
-from owlsmith.core.alignment.bridge_axioms import Bridge
-from owlsmith.core.alignment.entities import Entity, Ontology
+from owlsmith.core.alignment.bridge_axioms import BridgeAxioms
+from owlsmith.core.alignment.entities import Entity, EntitySet
 from owlsmith.core.rdf.vocabulary import OWL, RDFS
 
 
@@ -8,12 +8,12 @@ def chain(side, depth, disjoint=()):
     entities = {
         term: Entity(term, "class", term, parents=tuple(terms[at + 1 : at + 2])) for at, term in enumerate(terms)
     }
-    return Ontology(side, entities, disjoint=disjoint)
+    return EntitySet(side, entities, disjoint=disjoint)
 
 
 def test_the_store_knows_the_top_of_a_deep_merge_without_the_classes_in_between():
     source, target = chain("s", 5000), chain("t", 5000, (("<urn:t:5000>", "<urn:other>"),))
-    bridge = Bridge(source, target, {}, [("<urn:s:4000>", OWL.equivalentClass, "<urn:t:10>")])
+    bridge = BridgeAxioms(source, target, {}, [("<urn:s:4000>", OWL.equivalentClass, "<urn:t:10>")])
 
     bridge.fill_store(["<urn:s:0>", "<urn:t:0>", "<urn:other>"])
 

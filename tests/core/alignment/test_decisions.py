@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from owlsmith.core.alignment.decisions import Decision, Terms, read_rows
-from owlsmith.core.alignment.entities import Entity, Ontology
+from owlsmith.core.alignment.entities import Entity, EntitySet
 from owlsmith.core.alignment.judge_prompts import Card, read_answers
 from owlsmith.core.alignment.rulings import Ruling
 from owlsmith.core.alignment.sssom import write_sssom
@@ -21,7 +21,7 @@ SSSOM = "# curie_map:\n#   s: http://s.example/\n#   t: 'http://t.example/'\nsub
 
 
 def ontology(*terms):
-    return Ontology("o", {term: Entity(term, "class", "label") for term in terms})
+    return EntitySet("o", {term: Entity(term, "class", "label") for term in terms})
 
 
 def read(content, source=(A, B), target=(X,)):

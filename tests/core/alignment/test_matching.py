@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from owlsmith.adapters.loader import load
-from owlsmith.core.alignment.entities import Entity, Name, Ontology, read_ontology
+from owlsmith.core.alignment.entities import Entity, EntitySet, Name, read_ontology
 from owlsmith.core.alignment.matching import match
 from owlsmith.core.rdf.terms import local_name
 from owlsmith.state.settings import Settings
@@ -278,7 +278,7 @@ def ontologies(tag):
         )
         for iri in iris
     ]
-    return st.tuples(*entities).map(lambda found: Ontology(tag, {entity.iri: entity for entity in found}))
+    return st.tuples(*entities).map(lambda found: EntitySet(tag, {entity.iri: entity for entity in found}))
 
 
 @settings(max_examples=80, derandomize=True, deadline=None)

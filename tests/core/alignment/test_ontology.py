@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from owlsmith.adapters.loader import load
-from owlsmith.core.alignment.entities import Entity, Name, Ontology, read_ontology
+from owlsmith.core.alignment.entities import Entity, EntitySet, Name, read_ontology
 from owlsmith.core.errors import InputError
 from owlsmith.core.rdf.document import Loaded
 from owlsmith.state.settings import Settings
@@ -126,7 +126,7 @@ def test_nothing_to_match_names_the_file(read):
 
 def test_ancestors_cope_with_a_long_cycle_and_follow_a_changed_copy():
     size = 3000
-    ring = Ontology("ring", {str(n): Entity(str(n), "class", "", parents=(str((n + 1) % size),)) for n in range(size)})
+    ring = EntitySet("ring", {str(n): Entity(str(n), "class", "", parents=(str((n + 1) % size),)) for n in range(size)})
     assert len(ring.ancestors("0")) == size - 1
     cut = replace(ring, entities=ring.entities | {"1": Entity("1", "class", "")})
     assert cut.ancestors("0") == {"1"}

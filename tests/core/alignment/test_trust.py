@@ -6,15 +6,24 @@ from hypothesis import strategies as st
 
 from owlsmith.core.alignment.blackboard import Blackboard
 from owlsmith.core.alignment.model_reliability import NEVER, Reliability, local_trust, luck, reliability
-from owlsmith.core.alignment.questions import Answer, Question
-from owlsmith.core.alignment.routing import Round, Rules, batches, has_dried_up, next_round, open_questions
+from owlsmith.core.alignment.questions import AlignmentQuestion, Judgement
+from owlsmith.core.alignment.routing import (
+    QuestionRound,
+    RoutingRules,
+    batches,
+    has_dried_up,
+    next_round,
+    open_questions,
+)
 from owlsmith.core.alignment.rulings import rule
 
 quick = settings(derandomize=True, max_examples=100, deadline=None)
 
 
 def question(subject, p=0.5, other=None, **fields):
-    return Question("match", f"<s:{subject}>", f"<t:{other or subject}>", {"yes": p, "no": 1 - p}, {}, **fields)
+    return AlignmentQuestion(
+        "match", f"<s:{subject}>", f"<t:{other or subject}>", {"yes": p, "no": 1 - p}, {}, **fields
+    )
 
 
 def probes(count, wrong=0):
@@ -24,7 +33,7 @@ def probes(count, wrong=0):
 
 def board(questions, answers=()):
     given = [*probes(20), *answers]
-    return Blackboard([*questions, *(q for q, _ in probes(20))], [Answer(q.id, "api", a, 0.9) for q, a in given])
+    return Blackboard([*questions, *(q for q, _ in probes(20))], [Judgement(q.id, "api", a, 0.9) for q, a in given])
 
 
 def test_luck_is_the_binomial_tail():
@@ -79,15 +88,15 @@ def test_a_no_to_one_candidate_speaks_for_its_rival_and_a_yes_settles_the_term()
     first, second = question(1, 0.55), question(1, 0.4, "other")
 
     assert board([first, second], [(first, "no")]).belief(second)["yes"] > 0.5
-    assert open_questions(board([first, second], [(first, "yes")]), "match", Rules(), lambda _: False) == []
+    assert open_questions(board([first, second], [(first, "yes")]), "match", RoutingRules(), lambda _: False) == []
 
 
 def test_the_most_doubtful_are_asked_first_and_the_settled_never():
     questions = [question(1, 0.8), question(2, 0.52), question(3, 0.3), question(4, 0.99), question(5, 0.6, exact=True)]
     read = board(questions)
-    waiting = {"match": open_questions(read, "match", Rules(), lambda _: False)}
+    waiting = {"match": open_questions(read, "match", RoutingRules(), lambda _: False)}
 
-    assert next_round(read, waiting, ["api"], Rules()) == ("match", [questions[n].id for n in (1, 2, 0)])
+    assert next_round(read, waiting, ["api"], RoutingRules()) == ("match", [questions[n].id for n in (1, 2, 0)])
 
 
 @pytest.mark.parametrize(("changed", "dried"), [(1, True), (2, False)])
@@ -95,7 +104,7 @@ def test_asking_stops_when_a_round_changes_under_one_decision_in_a_hundred(chang
     questions = [question(n, 0.6 if n < changed else (0.2, 0.8)[n % 2]) for n in range(160)]
     read = board(questions, [(q, "no" if n < changed else ("no", "yes")[n % 2]) for n, q in enumerate(questions)])
 
-    assert has_dried_up(read, Round("match", [q.id for q in questions])) is dried
+    assert has_dried_up(read, QuestionRound("match", [q.id for q in questions])) is dried
 
 
 def test_batches_keep_their_rank_and_lose_their_order():
@@ -120,7 +129,7 @@ def test_evidence_that_overstates_its_case_is_not_held_against_the_model():
     [("<t:b>", "<t:b>", True, "api"), ("none", "<t:a>", False, "api"), ("<t:c>", "<t:a>", True, "evidence")],
 )
 def test_an_answer_moves_or_withdraws_a_placement_unless_it_is_outweighed(said, parent, holds, tier):
-    asked = Question("place", "<s:x>", "", {"<t:a>": 0.5, "<t:b>": 0.3, "<t:c>": 0.001, "none": 0.199}, {})
+    asked = AlignmentQuestion("place", "<s:x>", "", {"<t:a>": 0.5, "<t:b>": 0.3, "<t:c>": 0.001, "none": 0.199}, {})
 
     ruling = rule(board([asked], [(asked, said)]), asked, {"api": "m"})
 

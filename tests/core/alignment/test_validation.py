@@ -3,14 +3,14 @@ from itertools import combinations, product
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from owlsmith.core.alignment.conflicts import Clash, validate
-from owlsmith.core.alignment.entities import Entity, Ontology
+from owlsmith.core.alignment.conflicts import ConflictSet, validate
+from owlsmith.core.alignment.entities import Entity, EntitySet
 from owlsmith.core.alignment.matching import Candidate
 
 
 def ontology(names, edges=(), disjoint=(), links=()):
     entities = {n: Entity(n, "class", n, parents=tuple(b for a, b in edges if a == n)) for n in names}
-    return Ontology("test", entities, disjoint=tuple(map(tuple, disjoint)), links=tuple(map(tuple, links)))
+    return EntitySet("test", entities, disjoint=tuple(map(tuple, disjoint)), links=tuple(map(tuple, links)))
 
 
 def matches(**probabilities):
@@ -69,7 +69,7 @@ def test_held_pairs_win_and_their_own_conflicts_are_only_reported():
 
 
 def test_a_clash_loses_its_weakest_and_no_match_goes_for_one_that_went():
-    clashes = [Clash(frozenset(map(tuple, both)), "c", ("why",)) for both in (("aW", "bX"), ("bX", "cY"))]
+    clashes = [ConflictSet(frozenset(map(tuple, both)), "c", ("why",)) for both in (("aW", "bX"), ("bX", "cY"))]
 
     result = validate(matches(aW=0.95, bX=0.8, cY=0.7, bZ=0.6), ontology("abc"), ontology("WXYZ"), clashes=clashes)
 

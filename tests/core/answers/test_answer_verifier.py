@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from owlsmith.core.answers.answer_verifier import Examiner
+from owlsmith.core.answers.answer_verifier import AnswerVerifier
 from owlsmith.core.errors import InputError
 from owlsmith.core.rdf.parse import parse_quads
 from owlsmith.core.store import Store
@@ -19,7 +19,7 @@ def store():
 
 
 def examined(store, text, cited, question="Who pays the wages of Ada Okafor?"):
-    examiner = Examiner(store, question, 100, 10)
+    examiner = AnswerVerifier(store, question, 100, 10)
     examiner.examine(text, *((cited, []) if isinstance(cited, str) else (None, cited)), [], True)
     return examiner.accepted
 

@@ -5,7 +5,7 @@ import pytest
 
 from owlsmith.app.dashboard.neighbourhood import Neighbourhoods
 from owlsmith.core.alignment.entities import read_ontology
-from owlsmith.core.generation.vocabulary_hints import Glossary
+from owlsmith.core.generation.vocabulary_hints import VocabularyHints
 from owlsmith.core.ontology import Ontology
 from owlsmith.core.ontology.class_hierarchy import Taxonomy
 from owlsmith.core.rdf.document import Loaded
@@ -39,7 +39,7 @@ def test_a_term_has_one_label_definition_and_retirement_everywhere(inline, name,
     term, file = f"<{NS}{name}>", inline(ONTOLOGY)
     document = parse(file["content"], file["name"])
 
-    glossary, data = Glossary(document.graph, Taxonomy()), generate.invoke({"ontologies": [file]})["data"]
+    glossary, data = VocabularyHints(document.graph, Taxonomy()), generate.invoke({"ontologies": [file]})["data"]
     assert (glossary.label(term), glossary.definition(term), f":{name}" not in data) == (label, definition, retired)
 
     entities = read_ontology(Loaded((document,)))

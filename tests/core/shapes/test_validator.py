@@ -10,7 +10,7 @@ from owlsmith.core.rdf.graph import Graph
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.prefixes import Prefixes
 from owlsmith.core.rdf.vocabulary import RDF, SH, Namespace
-from owlsmith.core.shapes.engine import Run
+from owlsmith.core.shapes.engine import ValidationRun
 from owlsmith.core.shapes.validator import Validator
 
 EX = Namespace("http://example.org/")
@@ -177,8 +177,10 @@ def test_threads_get_the_answers_that_one_would():
 
 def test_screening_spares_the_engine_the_nodes_that_pass(monkeypatch):
     pytest.importorskip("shacl")
-    checked, own_results = set(), Run.own_results
-    monkeypatch.setattr(Run, "own_results", lambda run, check: checked.add(check.node) or own_results(run, check))
+    checked, own_results = set(), ValidationRun.own_results
+    monkeypatch.setattr(
+        ValidationRun, "own_results", lambda run, check: checked.add(check.node) or own_results(run, check)
+    )
     data = turtle(":a a :Person ; :name 'A' . [] a :Person ; :name 'B' . :c a :Person .")
     assert len(validator(NAMED).screen(data).violations) == 1 and checked == {EX.c}
 

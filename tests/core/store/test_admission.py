@@ -7,7 +7,7 @@ import pytest
 import rdflib
 
 from owlsmith.core.rdf.graph import Graph, to_lines
-from owlsmith.core.shapes.engine import Run
+from owlsmith.core.shapes.engine import ValidationRun
 from owlsmith.core.shapes.validator import Validator
 from owlsmith.core.store import Refused, Store
 
@@ -158,8 +158,8 @@ def test_a_write_checks_no_node_that_it_cannot_affect(ttl, monkeypatch):
     :Employer sh:property [ sh:path :name ; sh:maxCount 2 ] .
     """
     people = "".join(f":p{n} a :P ; :id {n} ; :worksFor :hub ." for n in range(50))
-    store, checked, make = ttl.store(f":hub a :O ; :name 'a' . {people}", shapes), set(), Run._make
-    monkeypatch.setattr(Run, "_make", lambda run, check: (checked.add(check.node), make(run, check)))
+    store, checked, make = ttl.store(f":hub a :O ; :name 'a' . {people}", shapes), set(), ValidationRun._make
+    monkeypatch.setattr(ValidationRun, "_make", lambda run, check: (checked.add(check.node), make(run, check)))
     store.add(ttl.facts(":new a :P ; :id 50 ; :worksFor :hub . :hub a :Startup ; :name 'b' ."))
     assert checked == {ttl.prefixes.expand(":new"), ttl.prefixes.expand(":hub")}
     problems = store.validate(ttl.facts(":hub :name 'c' ."))

@@ -4,7 +4,7 @@ import pytest
 from owlsmith.adapters.loader import load
 from owlsmith.core.answers.retrieval.concept_graph import ConceptGraph, Hyperedge
 from owlsmith.core.answers.retrieval.duplicate_terms import merged_concepts
-from owlsmith.core.answers.retrieval.searchable_terms import Catalogue
+from owlsmith.core.answers.retrieval.searchable_terms import SearchableTerms
 from owlsmith.core.answers.retrieval.vectors import fused, graph_embeddings
 from owlsmith.core.rdf.terms import local_name
 from owlsmith.state.settings import Settings
@@ -14,7 +14,7 @@ SOME = "[ a owl:Restriction ; owl:onProperty :p ; owl:someValuesFrom :F ]"
 
 @pytest.fixture
 def catalogue(inline):
-    return lambda turtle: Catalogue(load([inline(turtle)], Settings()).merged())
+    return lambda turtle: SearchableTerms(load([inline(turtle)], Settings()).merged())
 
 
 @pytest.mark.parametrize(

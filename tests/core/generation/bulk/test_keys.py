@@ -3,7 +3,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from owlsmith.core.generation.bulk.unique_values import numbering
-from owlsmith.core.generation.values import Bound, Want, admits
+from owlsmith.core.generation.values import Bound, ValueSpec, admits
 from owlsmith.core.rdf.terms import literal
 from owlsmith.core.rdf.vocabulary import XSD
 
@@ -13,18 +13,18 @@ def number(value):
 
 
 def matching(pattern):
-    return Want("<urn:p>", patterns=((pattern, ""),))
+    return ValueSpec("<urn:p>", patterns=((pattern, ""),))
 
 
 CASES = [
-    (Want("<urn:p>"), '"Ada \\"Byron\\""@en', 10**6),
-    (Want("<urn:p>", "iri"), "<mailto:ada@example.org>", 10**6),
+    (ValueSpec("<urn:p>"), '"Ada \\"Byron\\""@en', 10**6),
+    (ValueSpec("<urn:p>", "iri"), "<mailto:ada@example.org>", 10**6),
     (matching("^[A-Z]{2}-[0-9]{4}$"), '"AB-1234"', 10**6),
     (matching("^[A-C]{2}$"), '"AB"', 9),
-    (Want("<urn:p>", max_length=3), '"abc"', 26**3),
-    (Want("<urn:p>", datatype=XSD.integer, low=Bound(number(10)), high=Bound(number(99))), number(57), 90),
-    (Want("<urn:p>", datatype=XSD.byte), literal("100", XSD.byte), 127),
-    (Want("<urn:p>", datatype=XSD.dateTime), literal("2020-02-29T10:00:00Z", XSD.dateTime), 10**6),
+    (ValueSpec("<urn:p>", max_length=3), '"abc"', 26**3),
+    (ValueSpec("<urn:p>", datatype=XSD.integer, low=Bound(number(10)), high=Bound(number(99))), number(57), 90),
+    (ValueSpec("<urn:p>", datatype=XSD.byte), literal("100", XSD.byte), 127),
+    (ValueSpec("<urn:p>", datatype=XSD.dateTime), literal("2020-02-29T10:00:00Z", XSD.dateTime), 10**6),
 ]
 
 
@@ -45,5 +45,5 @@ def test_different_numbers_give_different_values_that_fit(want, sample, room):
 
 
 def test_a_mailbox_is_numbered_before_its_host():
-    way = numbering("series", Want("<urn:p>"), '"ada@example.org"', 100)
+    way = numbering("series", ValueSpec("<urn:p>"), '"ada@example.org"', 100)
     assert way.spell(6, '"grace@example.org"') == '"grace-7@example.org"'

@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from owlsmith.core.generation.counterexamples.checks import Checker
-from owlsmith.core.generation.counterexamples.constraints import Catalogue
+from owlsmith.core.generation.counterexamples.constraints import ConstraintIndex
 from owlsmith.core.rdf.graph import Graph
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.vocabulary import RDF, RDFS
@@ -22,7 +22,7 @@ TRIPLES = st.one_of(
 
 def test_replayed_checks_agree_with_fresh_ones():
     validator = Validator(parse(SHAPES, "shapes.ttl").graph)
-    checker = Checker(Catalogue(validator.shapes), Graph())
+    checker = Checker(ConstraintIndex(validator.shapes), Graph())
 
     @settings(max_examples=60, deadline=None, derandomize=True)
     @given(st.lists(TRIPLES, max_size=8, unique=True))

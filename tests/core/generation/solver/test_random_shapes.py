@@ -10,7 +10,7 @@ from rdflib import SH
 
 from owlsmith.adapters.loading.schemas import load_inputs
 from owlsmith.core.generation.solver.refutation import Refuter
-from owlsmith.core.generation.vocabulary_hints import Glossary
+from owlsmith.core.generation.vocabulary_hints import VocabularyHints
 from owlsmith.core.shapes.schema import Schema
 from owlsmith.graphs import generate
 from owlsmith.state.settings import load_settings
@@ -116,5 +116,5 @@ def test_data_for_random_satisfiable_shapes_covers_every_class_and_passes_pyshac
     assert [entry for entry in result["report"]["left_out"] if entry["kind"] == "class"] == []
 
     schema = Schema(load_inputs([], [inline(shapes)], load_settings()))
-    refuter = Refuter(schema.contract, Glossary(schema.graph, schema.contract.taxonomy), str)
+    refuter = Refuter(schema.contract, VocabularyHints(schema.graph, schema.contract.taxonomy), str)
     assert not any(refuter.of_class(cls, thorough=True) for cls in schema.contract.by_class)

@@ -11,9 +11,9 @@ from random import Random
 import pytest
 
 from owlsmith.core.errors import InputError
-from owlsmith.core.generation.values import Author, Bound, Subject, Want
+from owlsmith.core.generation.values import Bound, NodeValueWriter, Subject, ValueSpec
 from owlsmith.core.generation.values.entity_name import identify
-from owlsmith.core.generation.values.entity_profile import Portrait
+from owlsmith.core.generation.values.entity_profile import EntityProfile
 from owlsmith.core.generation.values.locales import Locale
 from owlsmith.core.generation.values.rules import all_rules, table
 from owlsmith.core.generation.values.templates import FIELD
@@ -21,7 +21,7 @@ from owlsmith.core.rdf.literals import compare
 from owlsmith.core.rdf.terms import language, literal, text
 from owlsmith.core.rdf.vocabulary import GEO, RDF, RDFS, SKOS, XSD
 
-AUTHOR = Author(7)
+AUTHOR = NodeValueWriter(7)
 ORDINALS = range(1, 26)
 
 
@@ -29,24 +29,26 @@ def node(*classes: str, ordinal: int = 1, **rest) -> Subject:
     return Subject(f"<http://example.org/{classes[0].replace(' ', '-')}-{ordinal}>", classes, ordinal, **rest)
 
 
-def want(name: str, datatype: str | None = XSD.string, **rest) -> Want:
-    return Want(f"<http://example.org/{name.replace(' ', '_')}>", datatype=datatype, name=name, **rest)
+def want(name: str, datatype: str | None = XSD.string, **rest) -> ValueSpec:
+    return ValueSpec(f"<http://example.org/{name.replace(' ', '_')}>", datatype=datatype, name=name, **rest)
 
 
-def terms(subject: Subject, *wants: Want, author: Author = AUTHOR, attempt: int = 0) -> list[str]:
+def terms(subject: Subject, *wants: ValueSpec, author: NodeValueWriter = AUTHOR, attempt: int = 0) -> list[str]:
     values = author.describe(subject, wants, attempt)
     assert None not in values
     return [value for value in values if value]
 
 
-def told(subject: Subject, *wants: Want | str, **options) -> list[str]:
+def told(subject: Subject, *wants: ValueSpec | str, **options) -> list[str]:
     return [text(term) for term in terms(subject, *(want(w) if isinstance(w, str) else w for w in wants), **options)]
 
 
 def test_a_person_has_one_name_throughout():
     for ordinal in ORDINALS:
         person = node("graduate student", "person", ordinal=ordinal)
-        label, given, family, email, page = told(person, Want(RDFS.label), "given name", "surname", "email", "homepage")
+        label, given, family, email, page = told(
+            person, ValueSpec(RDFS.label), "given name", "surname", "email", "homepage"
+        )
         assert label == AUTHOR.name(person) == f"{given} {family}"
         assert re.fullmatch(rf"{given[0]}\w*\.?{family}@example\.org".lower(), email)
         assert page == f"https://example.org/people/{given}-{family}".lower()
@@ -91,13 +93,13 @@ def test_the_nodes_of_a_class_have_distinct_names(noun):
 def test_a_name_ignores_links_and_attempts_and_keeps_a_given_label():
     alone = node("project")
     linked = replace(alone, links=(("funder", node("company")),))
-    assert told(linked, "title", attempt=4) == [Author(7).name(alone)]
+    assert told(linked, "title", attempt=4) == [NodeValueWriter(7).name(alone)]
     assert told(node("person", label="Ada Lovelace"), "name", "family name") == ["Ada Lovelace", "Lovelace"]
 
 
 @pytest.mark.parametrize(("locale", "country"), [("en_US", "US"), ("de", "DE"), ("nl-NL", "NL")])
 def test_an_address_belongs_to_one_town(locale, country):
-    author, towns = Author(1, locale), {row[0]: row for row in table("places")[country]["towns"]}
+    author, towns = NodeValueWriter(1, locale), {row[0]: row for row in table("places")[country]["towns"]}
     for ordinal in ORDINALS:
         wants = (
             "city",
@@ -269,7 +271,12 @@ def test_english_is_tagged_as_english_unless_another_language_is_forced():
         want("comment", None, languages=("de", "en")),
         want("abstract", None, languages=("de",)),
     )
-    assert list(map(language, terms(node("person"), *wants, author=Author(1, "de")))) == ["de", "en", "en", "de"]
+    assert list(map(language, terms(node("person"), *wants, author=NodeValueWriter(1, "de")))) == [
+        "de",
+        "en",
+        "en",
+        "de",
+    ]
 
 
 @pytest.mark.parametrize("name", ["title", "keyword", "email", "description", "gizmo", "homepage"])
@@ -279,13 +286,13 @@ def test_the_values_of_one_property_differ(name):
 
 def test_a_node_does_not_repeat_itself():
     valve = node("valve", links=(("checksum", node("checksum")), ("verified using", node("hash"))))
-    name, title, label, summary, comment = told(valve, "name", "title", Want(RDFS.label), "summary", "comment")
+    name, title, label, summary, comment = told(valve, "name", "title", ValueSpec(RDFS.label), "summary", "comment")
     assert label == name == "Valve 1" != title
     assert summary == "Valve 1 is an example of a valve." != comment
 
 
 def test_skos_labels_differ():
-    labels = [Want(predicate, name="label") for predicate in (SKOS.prefLabel, SKOS.altLabel, SKOS.hiddenLabel)]
+    labels = [ValueSpec(predicate, name="label") for predicate in (SKOS.prefLabel, SKOS.altLabel, SKOS.hiddenLabel)]
     assert len(set(told(node("concept"), *labels))) == 3
 
 
@@ -318,7 +325,7 @@ def test_a_class_may_settle_a_person_s_gender():
 def test_threads_and_order_change_nothing():
     wants = [want(name) for name in ("name", "street", "publisher", "description")]
     people = [node("person", ordinal=ordinal, links=(("knows", node("person")),)) for ordinal in range(2, 200)]
-    serial, threaded = Author(5, "fr"), Author(5, "fr")
+    serial, threaded = NodeValueWriter(5, "fr"), NodeValueWriter(5, "fr")
     with ThreadPoolExecutor(4) as pool:
         backwards = list(pool.map(lambda person: threaded.describe(person, wants), people[::-1]))
     assert backwards[::-1] == [serial.describe(person, wants) for person in people]
@@ -348,15 +355,15 @@ def test_every_locale_gives_the_same_values_under_any_hash_seed_and_time_zone():
 
 def test_locales_are_read_loosely_and_a_wrong_one_gets_suggestions():
     person = node("person")
-    assert len({Author(1, name).name(person) for name in ("de", "de-DE", "DE_de")}) == 1
-    assert Author(1, "pt-br").language == "pt"
+    assert len({NodeValueWriter(1, name).name(person) for name in ("de", "de-DE", "DE_de")}) == 1
+    assert NodeValueWriter(1, "pt-br").language == "pt"
     with pytest.raises(InputError, match="de_AT"):
-        Author(1, "de_XX")
+        NodeValueWriter(1, "de_XX")
 
 
 def test_every_template_can_be_filled():
     locale = Locale("en_US")
-    facts = Portrait(node("widget"), [], lambda subject: identify(subject, 1, locale), locale, Random(1))
+    facts = EntityProfile(node("widget"), [], lambda subject: identify(subject, 1, locale), locale, Random(1))
     templates = [template for rule in all_rules() for template in rule.say + rule.iri]
     templates += [template for kind in table("kinds").values() for template in kind.get("about", ())]
     filled = [facts.fill(template) for template in templates]

@@ -3,11 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from owlsmith.core.generation.values import Author, Subject, Want, addresses
+from owlsmith.core.generation.values import NodeValueWriter, Subject, ValueSpec, addresses
 from owlsmith.core.rdf.terms import text
 from owlsmith.core.rdf.vocabulary import XSD
 
-AUTHOR = Author(3)
+AUTHOR = NodeValueWriter(3)
 
 
 def settled(nodes: dict[str, str], *triples: tuple[str, str, str]) -> dict[str, Subject]:
@@ -26,7 +26,7 @@ def names(nodes: dict[str, str], *triples: tuple[str, str, str]) -> dict[str, st
 
 
 def value(subject: Subject, name: str, datatype: str = XSD.string) -> str:
-    [term] = AUTHOR.describe(subject, [Want("<urn:x:p>", datatype=datatype, name=name)])
+    [term] = AUTHOR.describe(subject, [ValueSpec("<urn:x:p>", datatype=datatype, name=name)])
     return text(term)
 
 

@@ -3,16 +3,16 @@ import re
 
 import pytest
 
-from owlsmith.core.generation.values import Bound, Want, admits, witnesses
+from owlsmith.core.generation.values import Bound, ValueSpec, admits, witnesses
 from owlsmith.core.rdf.terms import datatype, iri, is_iri, language, literal, text
 from owlsmith.core.rdf.vocabulary import RDF, RDFS, SCHEMA_ORG, XSD
 
 
-def want(name="p", kind="either", *patterns, **constraints) -> Want:
-    return Want(f"<http://example.org/{name}>", kind, patterns=tuple((p, "") for p in patterns), **constraints)
+def want(name="p", kind="either", *patterns, **constraints) -> ValueSpec:
+    return ValueSpec(f"<http://example.org/{name}>", kind, patterns=tuple((p, "") for p in patterns), **constraints)
 
 
-def found(wanted: Want, seed: int = 0) -> list[str]:
+def found(wanted: ValueSpec, seed: int = 0) -> list[str]:
     return list(witnesses(wanted, random.Random(seed)))
 
 

@@ -12,14 +12,14 @@ import rdflib
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from owlsmith.core.generation.values import Author, Bound, Subject, Want, admits, witnesses
+from owlsmith.core.generation.values import Bound, NodeValueWriter, Subject, ValueSpec, admits, witnesses
 from owlsmith.core.rdf.literals import INTEGER_LIMITS
 from owlsmith.core.rdf.patterns import to_python
 from owlsmith.core.rdf.terms import is_literal, literal
 from owlsmith.core.rdf.vocabulary import GEO, OWL, RDF, RDFS, SCHEMA_ORG, SH, XSD
 
 P = "<http://example.org/p>"
-AUTHOR = Author(3)
+AUTHOR = NodeValueWriter(3)
 QUICK = settings(derandomize=True, deadline=None, database=None, max_examples=60)
 DATATYPES = [
     *INTEGER_LIMITS,
@@ -40,7 +40,7 @@ def exact_literals(monkeypatch):
     monkeypatch.setattr(rdflib, "NORMALIZE_LITERALS", False)
 
 
-def shape(want: Want) -> str:
+def shape(want: ValueSpec) -> str:
     parts = [f"{SH.path} {P}", f"{SH.minLength} {want.min_length}"]
     parts += [f"{SH.datatype} {want.datatype}"] * bool(want.datatype)
     parts += [f"{SH.nodeKind} {SH.IRI}"] * (want.kind == "iri")
@@ -53,7 +53,7 @@ def shape(want: Want) -> str:
     return f"[] {SH.targetSubjectsOf} {P} ; {SH.property} [ {' ; '.join(parts)} ] ."
 
 
-def check(want: Want, seed: int = 0, count: int = 48) -> None:
+def check(want: ValueSpec, seed: int = 0, count: int = 48) -> None:
     terms = list(islice(witnesses(want, random.Random(seed)), count))
     assert terms, want
     assert len(set(terms)) == len(terms)
@@ -79,7 +79,7 @@ def around(draw, solution, gaps, write) -> dict:
 @pytest.mark.parametrize("datatype", DATATYPES)
 def test_every_datatype_has_witnesses(datatype):
     for seed, name in enumerate(("", "description", "start date")):
-        check(Want(P, "literal", datatype, name=name, unique=seed == 1), seed)
+        check(ValueSpec(P, "literal", datatype, name=name, unique=seed == 1), seed)
 
 
 @QUICK
@@ -88,7 +88,7 @@ def test_bounded_integers(data, datatype, name, seed):
     solution = data.draw(st.integers(*INTEGER_LIMITS[datatype]))
     kind = data.draw(st.sampled_from([XSD.integer, XSD.decimal]))
     bounds = around(data.draw, solution, st.integers(0, 10**6), lambda number: literal(str(number), kind))
-    check(Want(P, "literal", datatype, name=name, **bounds), seed)
+    check(ValueSpec(P, "literal", datatype, name=name, **bounds), seed)
 
 
 @QUICK
@@ -98,7 +98,7 @@ def test_bounded_fractions(data, datatype, name, seed):
     gaps = st.decimals(Decimal("0.00001"), 1000, places=5)
     kind = data.draw(st.sampled_from([XSD.decimal, XSD.double]))
     bounds = around(data.draw, solution, gaps, lambda number: literal(f"{number:f}", kind))
-    check(Want(P, "either", datatype, name=name, **bounds), seed)
+    check(ValueSpec(P, "either", datatype, name=name, **bounds), seed)
 
 
 @QUICK
@@ -114,7 +114,7 @@ def test_bounded_moments(data, form, name, seed):
     }[form]
     gaps = st.integers(0, most).map(lambda count: count * unit)
     bounds = around(data.draw, solution, gaps, lambda moment: literal(write(moment), datatype))
-    check(Want(P, "literal", datatype, name=name, **bounds), seed)
+    check(ValueSpec(P, "literal", datatype, name=name, **bounds), seed)
 
 
 @QUICK
@@ -122,7 +122,7 @@ def test_bounded_moments(data, form, name, seed):
 def test_bounded_strings(data, solution, name, seed):
     low = Bound(literal(solution[: data.draw(st.integers(0, len(solution)))]))
     high = Bound(literal(solution + data.draw(st.text("az", max_size=2))))
-    check(Want(P, "literal", XSD.string, low=low, high=high, name=name), seed)
+    check(ValueSpec(P, "literal", XSD.string, low=low, high=high, name=name), seed)
 
 
 @QUICK
@@ -136,7 +136,7 @@ def test_bounded_strings(data, solution, name, seed):
 def test_lengths(datatype, shortest, slack, name, seed):
     languages = ("nl", "fr") if datatype == RDF.langString else ()
     kind = "literal" if datatype else "iri"
-    check(Want(P, kind, datatype, languages, min_length=shortest, max_length=shortest + slack, name=name), seed)
+    check(ValueSpec(P, kind, datatype, languages, min_length=shortest, max_length=shortest + slack, name=name), seed)
 
 
 PIECES = {r"[A-Z]{2}": "AB", r"\d+": "123", r"(foo|ba+r)": "bar", r"-?": "", r"\p{Lu}": "Q", r"[a-z-[aeiou]]*": "xyz"}
@@ -152,7 +152,7 @@ def test_patterns_with_lengths(pieces, data, name, seed):
     assert all(re.search(to_python(pattern), solution) for pattern in patterns)
     lengths = {"min_length": len(solution), "max_length": len(solution) + data.draw(st.integers(0, 3))}
     chosen = lengths if data.draw(st.booleans()) else {}
-    check(Want(P, "literal", XSD.string, patterns=tuple((p, "") for p in patterns), name=name, **chosen), seed)
+    check(ValueSpec(P, "literal", XSD.string, patterns=tuple((p, "") for p in patterns), name=name, **chosen), seed)
 
 
 @pytest.mark.parametrize(
@@ -165,6 +165,6 @@ def test_patterns_with_lengths(pieces, data, name, seed):
     ],
 )
 def test_what_pyshacl_cannot_order_starts_with_a_value_that_it_accepts(datatype, bound):
-    want = Want(P, "literal", datatype, low=Bound(literal(bound, datatype)))
+    want = ValueSpec(P, "literal", datatype, low=Bound(literal(bound, datatype)))
     check(want, count=1)
     assert sum(map(is_literal, witnesses(want, random.Random(0)))) > 1
