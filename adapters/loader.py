@@ -10,13 +10,14 @@ from itertools import chain
 from pathlib import Path
 
 from ..core.errors import InputError
-from ..core.rdf.content import decoded, family, unpacked
+from ..core.rdf.content import family, unpacked
 from ..core.rdf.document import Dataset, Document, Loaded, MissingImport
 from ..core.rdf.graph import Graph
 from ..core.rdf.imports import BUILT_IN, declared_keys, imported_iris, ontology_key
 from ..core.rdf.parse import parse, parse_quads
 from ..core.rdf.relative_iris import LOCAL_BASE, Location
 from ..core.store.rules import Rule, read_rules
+from ..core.text.decoding import decoded
 from ..state.settings import Settings
 from .http import is_url
 from .loading.download import ACCEPT_CONTEXT, Copy, Remote

@@ -14,7 +14,7 @@ from ..core.rdf.quads import legal_iri
 from ..core.rdf.terms import Term, iri, literal
 from ..core.rdf.vocabulary import STANDARD_PREFIXES
 from ..core.sparql.parser import check_reads_only, declared_prefixes
-from ..core.sparql.prologue import check_prefixes, declarations, used_in
+from ..core.store.prologue import check_prefixes, declarations, used_in
 from ..state.settings import Settings, load_settings
 from .http import HttpClient, HttpError, Response, is_url, without_credentials
 

@@ -17,7 +17,8 @@ from pydantic_settings import (
 )
 
 from ..core.errors import InputError
-from ..core.rdf.content import MAX_SIZE, decoded
+from ..core.rdf.content import MAX_SIZE
+from ..core.text.decoding import decoded
 from .sections import Section
 from .sections.agents import ToolSettings, WorkerSettings
 from .sections.ask import AskSettings

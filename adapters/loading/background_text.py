@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ...core.errors import InputError
-from ...core.rdf.content import decoded, extension, head, not_unicode, unpacked
+from ...core.rdf.content import extension, head, unpacked
 from ...core.rdf.parse import parse
 from ...core.rdf.write import serialise
+from ...core.text.decoding import decoded, not_unicode
 from ...state.settings import Settings
 from ..http import HttpClient, is_url
 from ..loader import Source

@@ -7,7 +7,8 @@ from typing import Any
 
 from ...core.errors import InputError
 from ...core.graph.lookup_results import Found, entry, plain
-from ...core.rdf.content import decoded, extension, unpacked
+from ...core.rdf.content import extension, unpacked
+from ...core.text.decoding import decoded
 from ...core.text.stemming import singular_words
 from ...core.text.tables import read_table
 from ..storage.files import read_file

@@ -12,7 +12,7 @@ from typer import Argument, Option
 from ...core.errors import InputError
 from .ask import ask
 from .counterexamples import counterexamples
-from .graph.commands import graph, mcp
+from .graph import commands as graph_commands
 from .integrate import integrate
 from .lookups import lookups
 from .options import AsJson, MaxCalls, MaxDollars, MaxTokens, Model, Offline, Quiet, Shapes, WebUi
@@ -170,10 +170,10 @@ def resume(
 app.command()(counterexamples)
 app.command()(ask)
 app.add_typer(runs, name="runs")
-app.add_typer(graph, name="graph")
+app.add_typer(graph_commands.graph, name="graph")
 app.command()(serve)
 app.command()(worker)
-app.command()(mcp)
+app.command()(graph_commands.mcp)
 app.command()(lookups)
 
 

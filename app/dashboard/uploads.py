@@ -7,8 +7,9 @@ from lxml import etree
 from pydantic import Base64Bytes, BaseModel, Field
 
 from ...adapters.loading.background_text import load_context
-from ...core.rdf.content import decoded, extension, family, unpacked
+from ...core.rdf.content import extension, family, unpacked
 from ...core.rdf.read_xml import xml_root
+from ...core.text.decoding import decoded
 from ...core.text.tables import table_text
 from ..server.background import Known
 from ..server.jobs import LONGEST_NAME

@@ -11,7 +11,7 @@ from fastapi import FastAPI
 
 from ...adapters.storage.files import read_file
 from ...core.errors import InputError
-from ...core.rdf.content import decoded
+from ...core.text.decoding import decoded
 from ...state.settings import Settings
 from ..cli.output import say
 from .api import create_app

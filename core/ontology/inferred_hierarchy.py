@@ -9,8 +9,8 @@ from ..rdf.paths import Step
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_blank, is_iri
 from ..rdf.vocabulary import OWL, RDF, RDFS, SCHEMA_ORG
-from ..shapes.contract import Roles
 from .class_hierarchy import EVERYTHING, Taxonomy
+from .property_hierarchy import PropertyHierarchy
 
 Reasoner = Literal["none", "rdfs", "owl"]
 
@@ -64,7 +64,7 @@ def check_depth(taxonomy: Taxonomy, prefixes: Prefixes) -> None:
         )
 
 
-def property_tree(graph: Graph, reasoner: Reasoner) -> Roles:
+def property_tree(graph: Graph, reasoner: Reasoner) -> PropertyHierarchy:
     def steps(predicate: Term) -> Iterator[tuple[Step, Step]]:
         for a, b in graph.pairs(predicate):
             first, second = step_of(graph, a), step_of(graph, b)
@@ -77,4 +77,6 @@ def property_tree(graph: Graph, reasoner: Reasoner) -> Roles:
         same = [*steps(OWL.equivalentProperty), *((a, b.reversed()) for a, b in steps(OWL.inverseOf))]
         same += [(Step(p), Step(p, True)) for p in graph.subjects(RDF.type, OWL.SymmetricProperty) if is_iri(p)]
         links += [pair for a, b in same for pair in ((a, b), (b, a))]
-    return Roles(links, told=(p for includes in DOMAIN_INCLUDES + RANGE_INCLUDES for p, _ in graph.pairs(includes)))
+    return PropertyHierarchy(
+        links, told=(p for includes in DOMAIN_INCLUDES + RANGE_INCLUDES for p, _ in graph.pairs(includes))
+    )

@@ -48,11 +48,6 @@ def too_deep(name: str, line: int | None, limit: int = MAX_NESTING) -> InputErro
     return InputError(f"is nested more than {limit} levels deep, which is the limit.", name, line)
 
 
-def not_unicode(error: UnicodeDecodeError, name: str) -> InputError:
-    cause = f"is not {error.encoding.upper()} text (byte 0x{error.object[error.start]:02X}). Save it as UTF-8."
-    return InputError(cause, name, error.object.count(b"\n", 0, error.start) + 1)
-
-
 def line_at(text: str, position: int) -> int:
     return text.count("\n", 0, position) + 1
 
@@ -76,16 +71,6 @@ def unpacked(content: Content, name: str, limit: int) -> Content:
     if len(inner) > limit:
         raise too_large(name, limit, " once unpacked")
     return cast("Content", inner)
-
-
-def decoded(content: bytes | str, name: str) -> str:
-    """Text with Unix line ends, so that a checkout on Windows does not change multi-line literals."""
-    if isinstance(content, bytes):
-        try:
-            content = content.decode(json.detect_encoding(content))
-        except UnicodeDecodeError as error:
-            raise not_unicode(error, name) from error
-    return content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def head(content: bytes | str) -> str:

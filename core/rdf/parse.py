@@ -1,7 +1,8 @@
 """One entry point for every RDF and OWL syntax. It reads no file and opens no connection."""
 
 from ..errors import InputError
-from .content import MAX_SIZE, decoded, family, line_at, unpacked
+from ..text.decoding import decoded
+from .content import MAX_SIZE, family, line_at, unpacked
 from .document import Dataset, Document
 from .graph import Graph
 from .quads import legal_iri

@@ -23,8 +23,8 @@ _CLASS_ESCAPE = re.compile(r"\\(?:[pP]\{.*\}|[iIcCwWsS])")
 _INLINE_FLAGS = re.compile(r"\(\?([imsx]+)\)")
 _PERL_ESCAPES = (r"\w", r"\W", r"\s", r"\S")
 _LINE_ANCHORS = {"^": r"(?:\A|(?<=\n)(?!\Z))", "$": r"(?:(?=\n)|(?<!\n)\Z)"}
-# For a value that is only being tried. A validator allows much longer.
-_TRIAL_SECONDS = 0.1
+PATTERN_SECONDS = 2.0  # for one value
+_TRIAL_SECONDS = 0.1  # for a value that is only being tried
 
 
 class PatternError(ValueError):

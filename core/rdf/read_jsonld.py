@@ -10,7 +10,8 @@ from urllib.parse import urljoin
 import pyoxigraph as ox
 
 from ..errors import InputError
-from .content import MAX_NESTING, decoded, line_at, too_deep, too_large
+from ..text.decoding import decoded
+from .content import MAX_NESTING, line_at, too_deep, too_large
 from .document import Dataset
 from .quads import ABSOLUTE, SPELT_OUT, Collector, explained
 

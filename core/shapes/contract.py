@@ -1,45 +1,12 @@
 """Everything that data must obey: shapes, what they target, and the trees they are read under."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ..ontology.class_hierarchy import Taxonomy
+from ..ontology.property_hierarchy import PropertyHierarchy
 from ..rdf.paths import Step
 from ..rdf.terms import Term
 from .model import Property, Shape
-
-
-class Roles:
-    """Which steps a triple stands for: its own, and those of super-, inverse and equivalent properties."""
-
-    def __init__(self, links: Iterable[tuple[Step, Step]] = (), told: Iterable[Term] = ()) -> None:
-        self._up: dict[Step, list[Step]] = defaultdict(list)
-        self._down: dict[Step, list[Step]] = defaultdict(list)
-        for narrow, wide in sorted({*links}):
-            for a, b in ((narrow, wide), (narrow.reversed(), wide.reversed())):
-                self._up[a].append(b)
-                self._down[b].append(a)
-        self._told = set(told)
-        self._implied: dict[Step, tuple[Step, ...]] = {}
-
-    def implied(self, step: Step) -> tuple[Step, ...]:
-        """The steps that hold between two nodes once this one is written, itself first."""
-        if step not in self._implied:
-            told = [step._replace(told=True)] if step.predicate in self._told else []
-            self._implied[step] = (*_closure(step, self._up), *told)
-        return self._implied[step]
-
-    def implying(self, step: Step) -> list[Step]:
-        """The steps that, written, make this one hold."""
-        return [step._replace(told=False)] if step.told else _closure(step, self._down)
-
-
-def _closure(start: Step, links: dict[Step, list[Step]]) -> list[Step]:
-    found = [start]
-    for step in found:
-        found += [other for other in dict.fromkeys(links.get(step, ())) if other not in found]
-    return found
 
 
 @dataclass(eq=False, repr=False)
@@ -65,7 +32,7 @@ class Contract:
     taxonomy: Taxonomy
     # True when derived from OWL. Properties then have a hierarchy, and classes definitions.
     from_owl: bool = False
-    roles: Roles = field(default_factory=Roles)
+    roles: PropertyHierarchy = field(default_factory=PropertyHierarchy)
     by_class: dict[Term, list[Shape]] = field(default_factory=dict)
     # A forward step targets the subjects of its predicate, and an inverse step the objects.
     by_step: dict[Step, list[Shape]] = field(default_factory=dict)

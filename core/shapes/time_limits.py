@@ -5,11 +5,11 @@ from collections.abc import Callable, Hashable
 from typing import TypeVar
 
 from ..errors import InputError
+from ..rdf.patterns import PATTERN_SECONDS
 from ..rdf.terms import Term
 
 T = TypeVar("T")
 
-PATTERN_SECONDS = 2.0
 QUERY_SECONDS = 10.0
 # A query may take longer on more data, and each use earns time back: about that of reading the data once.
 _QUERY_SECONDS_PER_TRIPLE = 50e-6

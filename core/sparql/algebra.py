@@ -15,9 +15,8 @@ from rdflib.plugins.sparql.sparql import Prologue, Query, QueryContext
 
 from ..rdf.patterns import PatternError, compile_pattern
 from ..rdf.terms import Term, Triple, is_blank, literal
-from ..shapes.data_view import View
 from .functions import is_cast, mended
-from .rdflib_bridge import RDFLIB_LOCK, RdflibGraph, rdflib_alone, to_node, to_term
+from .rdflib_bridge import RDFLIB_LOCK, RdflibGraph, TripleSource, rdflib_alone, to_node, to_term
 
 Solution = dict[str, Term]
 
@@ -92,12 +91,12 @@ def is_pattern(query: str) -> bool:
     return node.name == "BGP" and any(_THIS in triple for triple in node.triples)
 
 
-def has_chance(query: str, view: View) -> bool:
+def has_chance(query: str, view: TripleSource) -> bool:
     """False if the data lacks something that every solution needs, whatever is pre-bound."""
     return all(view.uses(predicate, value) for predicate, value in _plan(query).needed)
 
 
-def solutions(query: str, view: View, given: Mapping[str, Term], seconds: float) -> list[Solution]:
+def solutions(query: str, view: TripleSource, given: Mapping[str, Term], seconds: float) -> list[Solution]:
     """The solutions of a query of any form. Raises TimeoutError, or QueryError if it cannot be evaluated."""
     if not has_chance(query, view):
         return []

@@ -19,10 +19,9 @@ from rdflib.plugins.sparql.parserutils import Expr, value
 from rdflib.plugins.sparql.sparql import SPARQLError
 
 from ..rdf.literals import INTEGER_LIMITS, compare, has_lexical_space, parse, value_of, well_formed
-from ..rdf.patterns import PatternError, compile_pattern
+from ..rdf.patterns import PATTERN_SECONDS, PatternError, compile_pattern
 from ..rdf.terms import Term, datatype, is_literal, literal, text
 from ..rdf.vocabulary import XSD
-from ..shapes.time_limits import PATTERN_SECONDS
 from .rdflib_bridge import Node, to_node, to_term
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}

@@ -6,19 +6,26 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any
+from typing import Any, Protocol
 
 import rdflib
 from rdflib.paths import MulPath, Path
 
 from ..rdf.literals import compare
-from ..rdf.terms import Term, datatype, iri, is_blank, is_iri, language, literal, text
+from ..rdf.terms import Term, Triple, datatype, iri, is_blank, is_iri, language, literal, text
 from ..rdf.vocabulary import XSD
-from ..shapes.data_view import View
 
 Node = rdflib.URIRef | rdflib.BNode | rdflib.Literal
 
 RDFLIB_LOCK = threading.RLock()
+
+
+class TripleSource(Protocol):
+    """What a query reads."""
+
+    def match(self, s: Term | None = None, p: Term | None = None, o: Term | None = None) -> Iterator[Triple]: ...
+
+    def uses(self, p: Term, o: Term | None = None) -> bool: ...
 
 
 @contextmanager
@@ -85,7 +92,7 @@ def to_term(node: Any) -> Term:
 class RdflibGraph(rdflib.Graph):
     """Every way of reading an rdflib graph goes through ``triples``. ``tick`` is called at each step of the work."""
 
-    def __init__(self, view: View, tick: Callable[[], None]) -> None:
+    def __init__(self, view: TripleSource, tick: Callable[[], None]) -> None:
         super().__init__(identifier="urn:owlsmith:view", bind_namespaces="none")
         self._view, self.tick = view, tick
 

@@ -11,16 +11,16 @@ from urllib.parse import quote
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, ValidationInfo, field_validator
 
 from ..errors import InputError
-from ..rdf.content import decoded
 from ..rdf.document import Dataset
 from ..rdf.graph import Graph
 from ..rdf.parse import parse_quads
 from ..rdf.prefixes import Prefixes
 from ..rdf.relative_iris import Location
 from ..rdf.terms import Term, iri
-from ..sparql.prologue import check_prefixes, declarations, used_in
+from ..text.decoding import decoded
 from .contents import COMMON_PREFIXES
 from .facts import canonical
+from .prologue import check_prefixes, declarations, used_in
 from .rules import Rule, read_rules
 
 FORMAT_VERSION = 1

@@ -6,8 +6,8 @@ from typing import Any
 from rdflib.plugins.sparql.sparql import Prologue
 
 from ..errors import InputError
+from ..rdf.patterns import PATTERN_SECONDS
 from ..rdf.terms import Term
-from ..shapes.time_limits import PATTERN_SECONDS
 from ..sparql.functions import evaluate, truth
 from ..sparql.rdflib_bridge import rdflib_alone, to_node, to_term
 from .facts import canonical

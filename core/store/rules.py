@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from ..errors import InputError
 from ..rdf.vocabulary import STANDARD_PREFIXES
-from ..sparql.prologue import declarations, used_in
+from .prologue import declarations, used_in
 from .rule_plans import RulePlan
 
 MAX_RULE = 100_000

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from ..errors import InputError
-from ..rdf.content import decoded
+from .decoding import decoded
 
 _FORMULA = re.compile(r"[=@]|[+-](?![0-9]*\.?[0-9]+$)")
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")

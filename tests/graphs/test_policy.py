@@ -154,7 +154,7 @@ def test_bulk_orders_are_capped_unless_the_operator_says_otherwise():
     ],
 )
 def test_a_run_cannot_choose_what_the_operator_did_not_list(graph, context, monkeypatch):
-    for reached in ("models.gateway.backend_for", "embeddings._open"):
+    for reached in ("models.gateway.backend_for", "embedding.embedders._open"):
         monkeypatch.setattr(f"owlsmith.adapters.{reached}", lambda *_: pytest.fail("it was set up"))
 
     with pytest.raises(InputError, match="is not offered here"):

@@ -9,9 +9,9 @@ from ....adapters.storage.files import check_output, read_file
 from ....adapters.store_file import is_store, save_store
 from ....core.errors import InputError
 from ....core.graph.sparql import select
-from ....core.rdf.content import decoded
 from ....core.rdf.relative_iris import Location
 from ....core.store.migration import migrate, read_spec
+from ....core.text.decoding import decoded
 from ....state.settings import load_settings
 from ..output import deliver, say
 from .shared import opened, print_json

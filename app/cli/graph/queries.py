@@ -10,8 +10,8 @@ from ....core.errors import InputError
 from ....core.graph.results import TIMEOUT, Results
 from ....core.graph.sparql import select
 from ....core.graph.unknown_terms import absent_from_query
-from ....core.rdf.content import decoded
 from ....core.rdf.prefixes import Prefixes
+from ....core.text.decoding import decoded
 from ....state.settings import load_settings
 from ..output import say
 from .shared import opened, prefixes_from, print_json

@@ -9,8 +9,8 @@ import typer
 
 from ....adapters.store_file import open_store
 from ....core.errors import InputError
-from ....core.sparql.prologue import check_prefixes
 from ....core.store import Refused, Store
+from ....core.store.prologue import check_prefixes
 from ..output import say, section
 
 PROBLEMS_SHOWN = 20

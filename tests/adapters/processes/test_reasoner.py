@@ -212,7 +212,7 @@ def test_rustdl_decides_what_has_only_infinite_models(check, graph):
 def test_rustdl_is_given_axioms_that_it_can_decide(graph, monkeypatch, name):
     monkeypatch.setattr(reasoning, "search", lambda *_: TableauOutcome([], False, []))
     ontology, bad, good = CASES[name]
-    backend = reasoning.Backend(reasoner._is_consistent, reasoner._unsatisfiable)
+    backend = reasoning.FallbackReasoner(reasoner._is_consistent, reasoner._unsatisfiable)
     for data, expected in ((bad, 1), (good, 0)):
         *_, found = reasoning.answers(ReasoningTask([], list(graph(ontology + data)), PREFIXES), backend)
         assert (len(found.conflicts), found.unchecked) == (expected, ())
@@ -233,7 +233,7 @@ def test_threads_ask_at_once(check):
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_a_busy_child_ends_with_its_parent(inline):
     script = """import sys, threading
-from owlsmith.adapters import reasoner
+from owlsmith.adapters.processes import reasoner
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.prefixes import Prefixes
 graph = parse(sys.stdin.read(), "a.ttl").graph

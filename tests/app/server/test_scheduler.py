@@ -17,9 +17,9 @@ from owlsmith.core.timeline import snapshots
 from owlsmith.graphs import generate
 from owlsmith.state.settings import Settings
 
-RUNAWAY = f"""
-:Shape a sh:NodeShape ; sh:targetClass :Thing ;
-    sh:property [ sh:path :code ; sh:hasValue "{"a" * 64}!" ; sh:pattern "^(a+)+$" ] .
+RUNAWAY = """
+:Shape a sh:NodeShape ; sh:targetClass :Thing ; sh:property [ sh:path :code ; sh:minCount 50 ; sh:datatype xsd:int ] ;
+    sh:sparql [ sh:select "SELECT $this { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i . ?j ?k ?l . ?m ?n ?o FILTER isBlank(?n) }" ] .
 """
 
 
@@ -34,7 +34,7 @@ def small_server():
         yield client
 
 
-def test_the_time_limit_stops_a_runaway_pattern_and_a_full_queue_refuses(small_server, inline):
+def test_the_time_limit_stops_a_runaway_query_and_a_full_queue_refuses(small_server, inline):
     server, request = small_server, {"shapes": [inline(RUNAWAY)]}
     first, second = (server.start("generate", request) for _ in range(2))
 

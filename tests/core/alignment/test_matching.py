@@ -240,12 +240,12 @@ def test_vectors_match_across_languages(found):
 def test_the_hash_seed_changes_nothing():
     script = """if True:
         from owlsmith.core.alignment.matching import match
-        from owlsmith.core.alignment.entities import Entity, Name, Ontology
+        from owlsmith.core.alignment.entities import Entity, EntitySet, Name
         import random
         rng, words = random.Random(1), "left right lung lobe lobar upper vein venous wall tissue".split()
         def side(tag):
             names = [[Name(" ".join(rng.sample(words, rng.randint(2, 4)))) for _ in range(2)] for _ in range(80)]
-            return Ontology(tag, {
+            return EntitySet(tag, {
                 f"{tag}{n}": Entity(f"{tag}{n}", "class", found[0].text, tuple(found), parents=(f"{tag}{n // 3}",)[:n])
                 for n, found in enumerate(names)
             })

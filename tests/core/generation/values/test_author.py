@@ -333,11 +333,11 @@ def test_threads_and_order_change_nothing():
 
 EVERY_LOCALE = """
 from faker.config import AVAILABLE_LOCALES
-from owlsmith.core.generation.values import Author, Subject, Want
+from owlsmith.core.generation.values import NodeValueWriter, Subject, ValueSpec
 names = "name email street postcode phone city latitude publisher created description".split()
-wants = [Want(f"<urn:x:{name}>") for name in names]
+wants = [ValueSpec(f"<urn:x:{name}>") for name in names]
 for locale in [code for code in AVAILABLE_LOCALES if "_" in code and code != "fr_QC"]:
-    author = Author(1, locale)
+    author = NodeValueWriter(1, locale)
     for ordinal in range(1, 5):
         values = author.describe(Subject(f"<urn:x:{ordinal}>", ("person",), ordinal), wants)
         assert all(values), (locale, values)

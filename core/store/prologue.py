@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from ..errors import InputError
 from ..rdf.terms import iri
-from ..store.facts import canonical
+from .facts import canonical
 
 _PREFIX = re.compile(r"(?:[^\W\d_](?:[\w.-]*[\w-])?)?")
 
