@@ -18,10 +18,16 @@ class LedgerEntry(TypedDict):
     authored: str  # N-Triples
 
 
+def usage_of(ledger: Sequence[LedgerEntry]) -> list[Any]:
+    """List the usage of every model call in the ledger, in order."""
+    return [usage for entry in ledger for usage in entry["usage"]]
+
+
 def memory_of(ledger: Sequence[LedgerEntry], role: str) -> dict[str, str]:
+    """Gather the notes that a role has saved. A later note replaces an earlier one with the same key."""
     return {key: note for entry in ledger if entry["role"] == role for key, note in entry["memory"].items()}
 
 
 def collected(items: list[Any], more: list[Any] | None) -> list[Any]:
-    """None starts a new list, as when a thread is used for a second run."""
+    """Reducer that appends. None starts a new list, as when a thread is used for a second run."""
     return [] if more is None else items + more
