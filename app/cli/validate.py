@@ -42,7 +42,9 @@ def check(
     if ontologies and reasoner == "owl" and not stopped:
         consistency = check_consistency(schema.graph, document.graph, prefixes, settings.reasoner_timeout)
         inconsistencies, undecided = [conflict.axioms for conflict in consistency.conflicts], consistency.unchecked
-    verdict = replace(verdict, unchecked=(*stopped, *schema.unchecked, *undecided))
+    verdict = replace(
+        verdict, unchecked=(*stopped, *schema.unchecked, *schema.unread_imports(document.graph), *undecided)
+    )
     passes = verdict.conforms and not inconsistencies and (allow_unchecked or not verdict.unchecked)
     if as_json:
         result = {

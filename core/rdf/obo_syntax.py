@@ -22,7 +22,7 @@ _OPEN_STRING = re.compile(r'(?:[^\s"]+\s+)?"(?:[^"\\]++|\\.)*+', re.S)
 _QUOTED_TEXT = re.compile(rf'({_STRING}|".*?"(?=[^"\[]*(?:\[.*\])?\Z))([^"\[]*)(?:\[(.*)\])?', re.S)
 _XREF_ITEM = re.compile(rf"(?:[^,\"\\]++|\\.?|{_STRING}|\")++", re.S)
 _DESCRIBED = re.compile(rf"(.*?\S)\s*({_STRING})", re.S)
-# In the value of any other tag, a ! with no space before it is text, as in a pattern or a URL.
+# In the value of any other tag, a ! or a { with no space before it is text, as in a pattern or a URL.
 _IDENTIFIERS = re.compile(
     r"(?:alt_)?id|is_\w+|relationship|subset|domain|range|consider|\w+_(?:of|to|from|by|over|chain)"
 )
@@ -70,8 +70,8 @@ def read_stanzas(text: str, name: str) -> list[Stanza]:
             stanzas.append(Stanza(start[1].strip(), number))
         elif found := _CLAUSE.fullmatch(line):
             value = found[2]
-            if "!" in value and _IDENTIFIERS.fullmatch(found[1]):
-                value = re.sub(rf"\\.|{_STRING}|(!)", lambda mark: " !" if mark[1] else mark[0], value)
+            if ("!" in value or "{" in value) and _IDENTIFIERS.fullmatch(found[1]):
+                value = re.sub(rf"\\.|{_STRING}|([!{{])", lambda mark: f" {mark[1]}" if mark[1] else mark[0], value)
             if "!" in value and (before := _BEFORE_COMMENT.match(value)):
                 value = before[0]
             stanzas[-1].clauses.append(Clause(unescaped(found[1]), *_qualified(value), number))

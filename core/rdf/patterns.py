@@ -52,6 +52,8 @@ def to_python(pattern: str, flags: str = "", *, perl_escapes: bool = False) -> s
             token, at = _character_class(tokens, at, "i" in flags, kept)
         elif _CLASS_ESCAPE.fullmatch(token):
             token, _ = _character_class([token, "]"], 0, "i" in flags, kept)
+        elif re.fullmatch(r"\\[1-9]", token) and not "".join(tokens[at : at + 1]).isdigit():
+            token = f"(?({token[1]}){token})"  # a group that took no part counts as empty
         elif "x" in flags and token in " \t\n\r":
             continue  # Not (?x), under which Python would read "#" as a comment.
         parts.append(meanings.get(token, token))

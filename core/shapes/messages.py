@@ -11,7 +11,16 @@ from ..rdf.terms import Term, is_blank, is_iri, is_literal, language, local_name
 from ..rdf.vocabulary import SH, XSD
 from .engine import ValidationRun
 from .results import Check, Result
-from .syntax import LIST_PARAMETERS, TAKES_SHAPES, TRUE, WRITTEN_PATTERN, list_members, path_text, shape_name
+from .syntax import (
+    LIST_PARAMETERS,
+    SHAPES_NAMESPACE,
+    TAKES_SHAPES,
+    TRUE,
+    WRITTEN_PATTERN,
+    list_members,
+    path_text,
+    shape_name,
+)
 from .verdict import Violation
 
 _KINDS = {
@@ -91,6 +100,8 @@ class Messages:
             against = "a SPARQL constraint" if result.component in SH else self._term(result.component)
             return f"{subject} could not be checked against {against}: {result.error}"
         if result.component == SH.SPARQLConstraintComponent:
+            if _is_derived(shape) and (demand := self._shapes.value(result.source or shape, SH.description)):
+                return f"{subject} must {text(demand)}"
             named = result.source and is_iri(result.source)
             return f"{subject} fails " + (self._term(result.source or "") if named else "a SPARQL constraint")
         if result.source:
@@ -129,6 +140,8 @@ class Messages:
             return f"{met} of these hold"
         problems = []
         for check in checks[:_LISTED]:
+            if self._own_words(check.shape):
+                continue
             if is_iri(check.shape) or " and " in self._summary(check.shape, _DEPTH - 1):
                 inner = sorted((found for found, _ in run.results(check)), key=_order)
                 problems += (self._problem(run, found, depth - 1) for found in inner[:2])
@@ -179,7 +192,7 @@ class Messages:
     def _summary(self, shape: Term, depth: int) -> str:
         """What a whole shape asks, as words that follow "must"."""
         if is_iri(shape):
-            return f"conform to {self._term(shape)}"
+            return self._own_words(shape) or f"conform to {self._term(shape)}"
         path, parts = self._path(shape), []
         for parameter, values in self._shapes.about(shape).items() if depth > 0 else ():
             for value in values:
@@ -196,6 +209,10 @@ class Messages:
         parts = [_bracketed(part) if " or " in part and len(parts) > 1 else part for part in parts]
         return _listing(parts, "and") or "conform to an unnamed shape"
 
+    def _own_words(self, shape: Term) -> str:
+        """What a derived shape asks, where its constraints would be a long way to say it."""
+        return text(self._shapes.value(shape, SH.description) or '""') if _is_derived(shape) else ""
+
     def _qualifier(self, shape: Term, depth: int) -> str:
         wanted = self._shapes.objects(shape, SH.qualifiedValueShape)
         return _listing((self._summary(one, depth - 1) for one in wanted), "and")
@@ -208,6 +225,10 @@ class Messages:
         if is_blank(term):
             return "a blank node"
         return text(term) if is_literal(term) and term.endswith(_NUMBERS) else self._prefixes.shorten(term)
+
+
+def _is_derived(shape: Term) -> bool:
+    return shape.startswith(f"<{SHAPES_NAMESPACE}")
 
 
 def _order(result: Result) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from ..ontology.declarations import declared_classes, declared_properties
 from ..ontology.inferred_hierarchy import Reasoner
 from ..rdf.document import Document, Loaded, MissingImport
 from ..rdf.graph import Graph, from_lines, to_lines
+from ..rdf.imports import BUILT_IN, declared_keys, imported_iris, ontology_key
 from ..rdf.invented_prefixes import with_prefixes_for
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_iri
@@ -139,6 +140,13 @@ class Schema:
             *self.validator.unchecked,
             *([_SHAPES_NOT_APPLIED] if self._has_unapplied_shapes else []),
         ]
+
+    def unread_imports(self, data: Graph) -> list[str]:
+        """A reason for each import of the data that is none of the input's files, and so is not checked against."""
+        given = BUILT_IN.union(*(declared_keys(document.graph) for document in self.inputs.documents))
+        given |= declared_keys(data) | {ontology_key(address) for address in imported_iris(self.graph)}
+        unread = (address for address in imported_iris(data) if ontology_key(address) not in given)
+        return [f"the data imports {address}, which was not given with --ontology" for address in unread]
 
     def with_individuals(self, data: Graph) -> Graph:
         """The data, and what the input says of the individuals that it leads to."""

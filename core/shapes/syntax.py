@@ -10,6 +10,7 @@ from ..rdf.vocabulary import RDF, RDFS, SH, XSD
 from .data_view import View
 
 TRUE = literal("true", XSD.boolean)
+SHAPES_NAMESPACE = "urn:owlsmith:shape:"  # of the shapes that are derived from an ontology
 TARGETS = (SH.targetClass, SH.targetNode, SH.targetSubjectsOf, SH.targetObjectsOf)
 TAKES_SHAPE = (SH.property, SH.node, SH["not"], SH.qualifiedValueShape, SH.memberShape)
 TAKES_SHAPES = (SH["and"], SH["or"], SH.xone)

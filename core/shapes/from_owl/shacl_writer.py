@@ -17,11 +17,12 @@ from ...rdf.vocabulary import RDF, SH, XSD
 from ..contract import Contract, Implication
 from ..model import ANY_KIND, Key, Property, Qualified, Shape, conjuncts, reachable
 from ..reader import NODE_KINDS
+from ..syntax import SHAPES_NAMESPACE
 from .datatypes import in_wider_types, other_spellings
 
-SHAPES_NAMESPACE = "urn:owlsmith:shape:"
 Body = list[tuple[Term, Term]]
 _REPEATABLE = frozenset(SH[name] for name in ("class", "node", "or", "not", "property", "disjoint", "sparql"))
+_UNIQUE_KEY = (SH.description, literal("have a key that no other instance has"))
 _KIND_NAMES = {kinds: name for name, kinds in NODE_KINDS.items()}
 
 
@@ -151,7 +152,8 @@ class _Writer:
             return options[0]
         key = " ".join(datatypes)
         if key not in self.shared:
-            self.shared[key] = self.node(self.either(options), f"{local_name(datatypes[0])}-value")
+            meaning = (SH.description, literal(f"be a value of {Prefixes().shorten(datatypes[0])}"))
+            self.shared[key] = self.node([*self.either(options), meaning], f"{local_name(datatypes[0])}-value")
         return [(SH.node, self.shared[key])]
 
     def value_test(self, values: Sequence[Term]) -> Body:
@@ -178,7 +180,9 @@ class _Writer:
         parts += [[(SH["not"], self.node(self.body(part)))] for part in shape.none_of]
         parts += [self.property(prop) for prop in shape.properties]
         parts += [[(SH["not"], self.node(self.never_itself(step)))] for step in shape.loops]
-        parts += [[(SH.sparql, self.node([(SH.select, literal(self.key_query(key)))]))] for key in shape.keys]
+        parts += [
+            [(SH.sparql, self.node([(SH.select, literal(self.key_query(key))), _UNIQUE_KEY]))] for key in shape.keys
+        ]
         body: Body = []
         for part in parts:
             taken = {p for p, _ in body} - _REPEATABLE

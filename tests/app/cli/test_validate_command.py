@@ -61,6 +61,21 @@ def test_an_inconsistency_is_shown_with_its_axioms(validate):
     assert validate(data, "--reasoner", "rdfs", ontology=ontology).exit_code == 0
 
 
+def test_an_import_of_the_data_has_to_be_among_the_inputs(validate):
+    data, header = (
+        ":x a :Pump . <urn:data> owl:imports <urn:pumps> .",
+        "<urn:pumps> a owl:Ontology . :Pump a owl:Class .",
+    )
+    assert validate(data, shapes=PUMP).stdout.startswith("Not fully checked: the data imports urn:pumps")
+    assert validate(data, shapes=PUMP, ontology=header).exit_code == 0
+
+
+def test_derived_shapes_speak_of_the_ontology(validate):
+    ontology = ":A a owl:Class ; owl:hasKey ( :p ) . :p rdfs:range xsd:integer ."
+    said = validate(":x a :A ; :p 'a' . :y a :A ; :p 'a' .", ontology=ontology).stdout
+    assert ":p must be a value of xsd:integer\n" in said and "must have a key that no other instance has" in said
+
+
 def test_a_file_of_both_shapes_and_data_is_validated_whole(validate):
     both = ":x a :Pump . :S sh:targetClass :Pump ; sh:class :Machine . :T sh:targetNode :x ; sh:nodeKind sh:IRI ."
     result = validate(both, "--shapes", "data.ttl")

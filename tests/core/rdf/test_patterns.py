@@ -41,6 +41,7 @@ from owlsmith.core.rdf.terms import literal
         ("^a.b$", "", ["a b"], ["a\rb"]),
         ("^$", "m", ["a\n\nb"], ["a\n"]),
         (r"^\p{Lu}[\p{Lu}b][^\p{Lu}b]$", "i", ["ABa", "ACc"], ["aBa", "Aca", "ABB"]),
+        (r"^(-)?[0-9]+\1$", "", ["12", "-12-"], ["-12"]),
         (r"^(a|b)\1$", "", ["aa"], ["ab"]),
         (r"^(?=.*\d)\w+\b", "", ["a1"], ["ab"]),
         ("(?si)^a.b$", "", ["A\nb"], ["ab"]),
@@ -60,10 +61,12 @@ def test_a_broken_pattern_is_an_error(pattern):
 def expressions(atoms):
     def larger(inner):
         pair = st.tuples(inner, inner)
-        repeated = st.tuples(inner, st.sampled_from(["?", "*", "+", "{2}", "{1,2}"])).map("({0[0]}){0[1]}".format)
+        repeated = st.tuples(inner, st.sampled_from(["?", "*", "+"])).map("({0[0]}){0[1]}".format)
         return pair.map("".join) | pair.map("({0[0]}|{0[1]})".format) | repeated
 
-    return st.recursive(st.sampled_from(atoms), larger, max_leaves=4)
+    # Only an atom gets a count: libxml2 miscounts a group that can be empty.
+    counted = st.tuples(st.sampled_from(atoms), st.sampled_from(["", "", "{2}", "{1,2}"])).map("".join)
+    return st.recursive(counted, larger, max_leaves=4)
 
 
 SHARED = ["a", "B", "1", " ", ".", r"\.", r"\n", r"\d", r"\D", r"\p{L}", r"\P{Nd}", "[a-c]", "[^a1]"]

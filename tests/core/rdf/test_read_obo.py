@@ -61,6 +61,10 @@ def test_a_comment_needs_no_space_after_an_identifier():
     assert set(read("is_a: ZOO:3! pet").objects(CAT, RDFS.subClassOf)) == {ANIMAL, OBO.ZOO_3}
 
 
+def test_a_qualifier_needs_no_space_after_an_identifier():
+    assert set(read('is_a: ZOO:3{source="x"}').objects(CAT, RDFS.subClassOf)) == {OBO.ZOO_3, ANIMAL}
+
+
 def test_xrefs_descriptions_and_qualifiers_annotate_their_axiom():
     graph = read(r'def: "A cat." [A:1 "one, two", B:x\,y] {source="me"}')
     (axiom,) = graph.subjects(RDF.type, OWL.Axiom)

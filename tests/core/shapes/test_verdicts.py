@@ -166,14 +166,43 @@ def test_what_rules_infer_is_validated(rules, expected):
     assert failing(f"{rules} :S sh:targetClass :Large ; {NEEDS_PERMIT} .", PUMPS) == expected
 
 
+def inferred(data, *queries):
+    rules = "".join(rule(f'sh:construct """CONSTRUCT {query}"""') for query in queries)
+    return Validator(turtle(rules), prefixes=PREFIXES).inferred(data)
+
+
 @pytest.mark.parametrize(
     ("construct", "size"),
-    [("{ $this :part [ :kw 1 ] } {}", 2), ("{ $this :kw ?more } { $this :kw ?k BIND (?k + 1 AS ?more) }", 1)],
+    [("{ $this :part [ :kw 1 ] } {}", 2), ("{ $this :id ?id } { BIND (STRUUID() AS ?id) }", 1)],
 )
-def test_a_rule_that_makes_new_terms_ends_and_leaves_the_data_alone(construct, size):
+def test_a_rule_that_makes_new_nodes_ends_and_leaves_the_data_alone(construct, size):
     data = turtle(":a :kw 5 .")
-    inferred = Validator(turtle(rule(f"sh:construct 'CONSTRUCT {construct}'")), prefixes=PREFIXES).inferred(data)
-    assert len(inferred) == size and len(data) == 1
+    assert len(inferred(data, construct)) == size and len(data) == 1
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_rule_that_computes_waits_for_all_of_its_input(order):
+    queries = [
+        "{ $this a :Cheap } { $this :total ?total FILTER (?total < 100) }",
+        "{ $this :total ?sum } { { SELECT $this (SUM(?cost) AS ?sum) { $this :part/:cost ?cost } GROUP BY $this } }",
+        "{ $this :cost 0 } { ?whole :part $this FILTER NOT EXISTS { $this :price ?price } }",
+        "{ $this :cost ?cost } { $this :price ?price ; :kw ?kw BIND (?price * ?kw AS ?cost) }",
+        "{ $this :price ?price } { $this :listed ?price }",
+    ]
+    data = turtle(":all :kw 1 ; :part :a, :b . :a :kw 1 ; :cost 5 ; :price 5 . :b :kw 2 ; :listed 250 .")
+    assert set(inferred(data, *queries[::order])) == set(turtle(":b :price 250 ; :cost 500 . :all :total 505 ."))
+
+
+def test_a_rule_that_computes_may_be_recursive():
+    data = turtle(":n0 :depth 0 . " + "".join(f":n{n + 1} :kw 1 ; :parent :n{n} . " for n in range(12)))
+    depths = inferred(data, "{ $this :depth ?own } { $this :parent/:depth ?above BIND (?above + 1 AS ?own) }")
+    ancestors = inferred(data, "{ $this :up ?same } { $this :parent|(:up/:up) ?other BIND (?other AS ?same) }")
+    assert (len(depths), len(ancestors)) == (12, 12 * 13 // 2)
+
+
+def test_a_rule_that_never_settles_gives_no_verdict():
+    with pytest.raises(TooSlowError, match="a rule of :R never stops"):
+        inferred(turtle(":a :kw 5 ."), "{ $this :kw ?more } { $this :kw ?k BIND (?k + 1 AS ?more) }")
 
 
 SLOW = "^(a|aa)+$"
