@@ -18,16 +18,17 @@ from ..rdf.graph import Graph
 from ..rdf.literals import is_datatype, well_formed
 from ..rdf.prefixes import Prefixes
 from ..rdf.quads import ABSOLUTE, legal_iri
+from ..rdf.term_syntax import BLANK_NODE
 from ..rdf.terms import Term, Triple, iri, is_literal, literal, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, SH, XSD
-from ..sparql.scanner import Scanner
+from ..sparql.scanner import unquoted
 from ..store import Store
 
 Written = str | int | float | bool
 
 _BARE_IRI = re.compile(r"(?:[A-Za-z][A-Za-z0-9+.-]*://|(?:urn|mailto|tag|did|doi|tel|geo|info|file):)\S+")
 _CURIE = re.compile(r"(?:[^\W\d_][\w.-]*)?:\S+")
-_BLANK = re.compile(r"_:[A-Za-z0-9_](?:[A-Za-z0-9_.-]*[A-Za-z0-9_-])?")
+_BLANK = re.compile(BLANK_NODE)
 _QUOTED = re.compile(r'("(?:[^"\\]|\\.)*+")(?:@([A-Za-z]+(?:-[A-Za-z0-9]+)*)|\^\^(\S+))?', re.DOTALL)
 # A leading zero or plus is how postcodes and phone numbers look, so those stay text.
 _BARE_VALUES = {
@@ -134,7 +135,7 @@ def _checked(written: str) -> str:
 
 def _unquoted(quoted: str) -> str:
     try:
-        return Scanner("").unescaped(quoted[1:-1])
+        return unquoted(quoted)
     except InputError as error:
         raise InputError(f"in {_shown(quoted)}, {error.cause}") from error
 

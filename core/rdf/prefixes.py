@@ -3,12 +3,15 @@
 import re
 from collections.abc import Mapping
 
-from .terms import Term, is_iri, is_literal, text
+from ..errors import InputError
+from .term_syntax import canonical
+from .terms import Term, iri, is_iri, is_literal, text
 from .vocabulary import STANDARD_PREFIXES
 
 # Turtle's PN_CHARS_BASE as far as scripts go, with digits and the underscore.
 _LETTER = "A-Za-z0-9_\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02ff\u0370-\u037d\u037f-\u1fff\u3001-\ud7ff"
 _LOCAL = re.compile(f"(?:[{_LETTER}](?:[{_LETTER}.-]*[{_LETTER}-])?)?")
+_PREFIX = re.compile(r"(?:[^\W\d_](?:[\w.-]*[\w-])?)?")
 
 
 class Prefixes:
@@ -48,3 +51,11 @@ class Prefixes:
         """The IRI that a prefixed name stands for."""
         prefix, colon, local = name.partition(":")
         return f"<{self.namespaces[prefix]}{local}>" if colon and prefix in self.namespaces else None
+
+
+def check_prefixes(prefixes: Mapping[str, str], source: str | None = None) -> None:
+    """Raise InputError for a prefix that could not be declared in Turtle or SPARQL."""
+    for name, space in prefixes.items():
+        if not _PREFIX.fullmatch(name) or not canonical(iri(space)):
+            cause = f"{name!r} cannot be a prefix for {space!r}. Give a name, and an absolute IRI without brackets."
+            raise InputError(cause, source)

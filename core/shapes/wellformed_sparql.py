@@ -1,6 +1,5 @@
-"""The part of making shapes usable that concerns their queries: constraints, components, targets and rules."""
+"""Checks the queries of a shapes graph (constraints, components, targets and rules), and declares their prefixes."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 import rdflib
@@ -9,26 +8,22 @@ from rdflib.plugins.sparql.sparql import Query
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_iri, is_literal, language, literal, local_name, text
+from ..rdf.traversal import reachable
 from ..rdf.vocabulary import OWL, RDF, SH
 from ..sparql.algebra import QueryError, check_pre_binding, prepare
+from ..sparql.query_text import has_variable, with_prefixes, with_variable_replaced
 from ..sparql.rdflib_bridge import rdflib_alone
 from .parameters import IllFormedError
-from .syntax import PATH_VARIABLE, TRUE, parameters_of, replace, target_query
+from .syntax import TRUE, parameters_of, replace, target_query
 
 _ROLES = {SH.validator: SH.ask, SH.nodeValidator: SH.select, SH.propertyValidator: SH.select}
 _FORMS = {SH.select: "SelectQuery", SH.ask: "AskQuery", SH.construct: "ConstructQuery"}
 _RESERVED = {"this", "shapesGraph", "currentShape", "path", "PATH", "value"}
 _KINDS = {SH.select: SH.SPARQLSelectValidator, SH.ask: SH.SPARQLAskValidator}
-_DECLARING_LINE = re.compile(r"^[^#\n]*?\bPREFIX\b.*", re.IGNORECASE | re.MULTILINE)
-_DECLARATION = re.compile(r"\bPREFIX\s*([\w.-]*):\s*<([^<>]*)>", re.IGNORECASE)
-# Strings, IRIs and comments are matched only so that a colon in them is passed over.
-_USED = re.compile(
-    r"""("{3}|'{3}|"|')(?:\\.|[^\\])*?\1|<[^<>\s]*>|#[^\n]*|[?$]\w+|_:|(?P<prefix>(?:[^\W\d_][\w.-]*)?):[\w:%-]*"""
-)
 
 
 class QueryRepair:
-    """Changes the graph that it is given."""
+    """Rewrites the usable queries of a shapes graph in place, and says why the others cannot be run."""
 
     def __init__(self, graph: Graph, prefixes: Prefixes) -> None:
         self.weakened: dict[Term, None] = {}
@@ -126,12 +121,12 @@ class QueryRepair:
         if len(written) != 1 or not is_literal(written[0]):
             raise QueryError(f"is not given as one {self._prefixes.shorten(form)} string")
         query = self._with_prefixes(node, text(written[0]).strip())
-        if re.search(r"[$?]shapesGraph\b", query):
+        if has_variable(query, "shapesGraph"):
             raise QueryError("uses $shapesGraph, which is not supported")
-        if not has_path and PATH_VARIABLE.search(query):
+        if not has_path and has_variable(query, "PATH"):
             raise QueryError("uses $PATH in a shape with no path")
         with rdflib_alone():
-            prepared = prepare(runnable := PATH_VARIABLE.sub("<urn:path>", query))
+            prepared = prepare(runnable := with_variable_replaced(query, "PATH", "<urn:path>"))
             if prepared.algebra.name != _FORMS[form]:
                 raise QueryError(f"is not of the form {local_name(form).upper()}")
             if pre_bound is not None:
@@ -143,23 +138,9 @@ class QueryRepair:
         return prepared
 
     def _with_prefixes(self, node: Term, query: str) -> str:
-        owners = list(self._graph.objects(node, SH.prefixes))
-        for owner in owners:
-            owners += [imported for imported in self._graph.objects(owner, OWL.imports) if imported not in owners]
-        namespaces = self._namespaces | self._declared(owners[::-1])
-        inline = dict(_DECLARATION.findall("\n".join(_DECLARING_LINE.findall(query))))
-        namespaces |= inline
-        # rdflib forgets a prefix when a second one is declared for its namespace, so all uses take the first.
-        first: dict[str, str] = {}
-
-        def respell(token: re.Match[str]) -> str:
-            prefix = token["prefix"]
-            if prefix not in namespaces:
-                return token[0]
-            return first.setdefault(namespaces[prefix], prefix) + token[0].removeprefix(prefix)
-
-        query = _USED.sub(respell, query)
-        return "".join(f"PREFIX {name}: <{address}>\n" for address, name in first.items() if name not in inline) + query
+        graph = self._graph
+        owners = reachable(graph.objects(node, SH.prefixes), lambda owner: graph.objects(owner, OWL.imports))
+        return with_prefixes(query, self._namespaces | self._declared(owners[::-1]))
 
     def _declared(self, owners: Sequence[Term]) -> dict[str, str]:
         graph = self._graph

@@ -1,20 +1,25 @@
-"""The SPARQL in a shapes graph: parsed once, refused if it could look beyond the data, and run within a time limit."""
+"""SPARQL through rdflib, for shapes and rules: parsed with exact terms, kept to the data, and run in a time limit."""
 
+import re
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping
-from functools import lru_cache, partial
+from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import rdflib
 from pyparsing import ParseException, ParseResults
-from rdflib.plugins.sparql.algebra import translatePrologue, translateQuery, traverse
+from rdflib.plugins.sparql import prepareQuery
+from rdflib.plugins.sparql.algebra import translateQuery, traverse
 from rdflib.plugins.sparql.evaluate import evalPart
+from rdflib.plugins.sparql.operators import simplify
 from rdflib.plugins.sparql.parser import parseQuery
 from rdflib.plugins.sparql.parserutils import CompValue, Expr
 from rdflib.plugins.sparql.sparql import Prologue, Query, QueryContext
 
 from ..rdf.patterns import PatternError, compile_pattern
 from ..rdf.terms import Term, Triple, is_blank, literal
+from ..rdf.vocabulary import STANDARD_PREFIXES
 from .functions import is_cast, mended
 from .rdflib_bridge import RDFLIB_LOCK, RdflibGraph, TripleSource, rdflib_alone, to_node, to_term
 
@@ -28,11 +33,15 @@ _REFUSED = {
 }
 _NOT_WITH_PRE_BINDING = {"Minus": "MINUS", "values": "VALUES"}
 _THIS = rdflib.Variable("this")
-_STEPS_BETWEEN_LOOKS = 200  # at the clock
+_STEPS_PER_CLOCK_CHECK = 200
 
 
 class QueryError(ValueError):
-    """Completes the sentence "the query ..."."""
+    """A query that cannot be used. The message completes the sentence "the query ..."."""
+
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
 
 
 class _Plan(NamedTuple):
@@ -41,21 +50,56 @@ class _Plan(NamedTuple):
     is_grouped: bool
 
 
+def parse_tree(query: str) -> tuple[Any, Prologue]:
+    """rdflib's parse tree, with IRIs in full, literals as written and functions that follow the standard; and its base.
+
+    rdf, rdfs, owl, xsd and sh need no declaring. Raises QueryError for a query that does not parse, or that could look
+    beyond the data. Call this inside ``rdflib_alone``.
+    """
+    prologue, namespaces = Prologue(), dict(STANDARD_PREFIXES)
+    with _parsing():
+        declarations, tree = parseQuery(query)
+        # rdflib's own table forgets a prefix when a second one is declared for its namespace.
+        for declaration in declarations:
+            if declaration.name == "Base":
+                prologue.base = declaration.iri
+            else:
+                namespaces[declaration.prefix or ""] = str(prologue.absolutize(declaration.iri))
+        tree = traverse(tree, visitPost=lambda node: _exact(node, namespaces, prologue))
+    if refusal := next((_REFUSED[part.name] for part in parts(tree) if part.name in _REFUSED), None):
+        raise QueryError(refusal)
+    return tree, prologue
+
+
 @lru_cache(maxsize=2048)
 def prepare(query: str) -> Query:
-    """Call this, and run what it returns, inside ``rdflib_alone``."""
-    try:
-        tree: Any = parseQuery(query)
-        refusal = next((_REFUSED[part.name] for part in parts(tree) if part.name in _REFUSED), None)
-        tree[1] = traverse(tree[1], visitPost=partial(_exact, translatePrologue(tree[0], None)))
-        prepared = translateQuery(tree)
-    except ParseException as error:
-        raise QueryError(f"does not parse near '{error.line.strip()[:60]}'") from error
-    except Exception as error:  # rdflib raises a bare Exception for an unknown prefix
-        raise QueryError(f"does not parse ({error})") from error
-    if refusal := refusal or next(_never_true(prepared.algebra), None):
+    """The algebra of a query, or QueryError. Call this, and run what it returns, inside ``rdflib_alone``."""
+    tree, prologue = parse_tree(query)
+    with _parsing():
+        prepared = translateQuery([[], tree], base=prologue.base)  # pyright: ignore[reportArgumentType]
+    if refusal := next(_never_true(prepared.algebra), None):
         raise QueryError(refusal)
     return prepared
+
+
+@lru_cache(maxsize=2048)
+def prepare_for_pyshacl(query: str) -> Query:
+    """The algebra exactly as rdflib makes it, for a second opinion that shares none of our corrections."""
+    return prepareQuery(query)
+
+
+@contextmanager
+def _parsing() -> Iterator[None]:
+    try:
+        yield
+    except QueryError:
+        raise
+    except ParseException as error:
+        raise QueryError(f"does not parse near '{error.line.strip()[:60]}'", error.lineno) from error
+    except RecursionError as error:
+        raise QueryError("is too long or nested too deeply to parse. Split it") from error
+    except Exception as error:  # rdflib's parse actions raise anything
+        raise QueryError(f"does not parse ({error})") from error
 
 
 def check_pre_binding(query: str, variables: Collection[str]) -> None:
@@ -136,23 +180,36 @@ def construction(query: str) -> tuple[list[Triple], bool]:
     return template, any(is_blank(place) or place in computed for triple in template for place in triple)
 
 
-def parts(tree: Any) -> Iterator[CompValue]:
-    """Each node of a parse tree or of an algebra."""
+def simplified(tree: Any) -> Any:
+    """A parse tree without the one-operand sums and products that the grammar wraps each expression in."""
+    return traverse(tree, visitPre=lambda node: simplify(node) if isinstance(node, Expr) else None)
+
+
+def nodes(tree: Any) -> Iterator[Any]:
+    """Everything in a parse tree or an algebra, terms and variables included."""
+    yield tree
     if isinstance(tree, CompValue):
-        yield tree
         # rdflib keeps the algebra of an EXISTS in an attribute, beside the parse tree.
         tree = [vars(tree)["graph"]] if "graph" in vars(tree) else list(tree.values())
     if isinstance(tree, list | ParseResults):
         for branch in tree:
-            yield from parts(branch)
+            yield from nodes(branch)
 
 
-def _exact(prologue: Prologue, node: Any) -> Any:
-    """Literals stay as they are written, where rdflib would rewrite 01 as 1, and functions follow the standard."""
+def parts(tree: Any) -> Iterator[CompValue]:
+    """Each operator or clause of a parse tree or an algebra."""
+    return (node for node in nodes(tree) if isinstance(node, CompValue))
+
+
+def _exact(node: Any, namespaces: Mapping[str, str], prologue: Prologue) -> Any:
+    """What replaces a node of the parse tree, if anything. rdflib itself would rewrite 01 as 1."""
     if isinstance(node, CompValue) and node.name == "literal":
-        kind = node.datatype and to_term(prologue.absolutize(node.datatype))
-        return to_node(literal(str(node.string), kind, node.lang))
-    return mended(node)
+        return to_node(literal(str(node.string), node.datatype and to_term(node.datatype), node.lang))
+    if isinstance(node, CompValue) and node.name == "pname":
+        if (prefix := node.prefix or "") not in namespaces:
+            raise QueryError(f'uses the prefix "{prefix}:" without declaring it. Add a PREFIX line')
+        node = rdflib.URIRef(namespaces[prefix] + re.sub(r"\\(.)", r"\1", node.localname or ""))
+    return prologue.absolutize(node) if isinstance(node, rdflib.URIRef) else mended(node)
 
 
 def _never_true(algebra: Any) -> Iterator[str]:
@@ -203,7 +260,7 @@ def _ticker(seconds: float) -> Callable[[], None]:
     def tick() -> None:
         nonlocal steps, deadline
         steps += 1
-        if steps % _STEPS_BETWEEN_LOOKS == 0:
+        if steps % _STEPS_PER_CLOCK_CHECK == 0:
             deadline = deadline or time.thread_time() + seconds
             if time.thread_time() > deadline:
                 raise TimeoutError

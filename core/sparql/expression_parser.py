@@ -4,13 +4,13 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import NamedTuple
-from urllib.parse import urljoin
 
 from ..rdf.literals import INTEGER_LIMITS
 from ..rdf.quads import ABSOLUTE, legal_iri
 from ..rdf.terms import Term, iri, literal
 from ..rdf.vocabulary import XSD
 from .exact_literals import OWN, SEAL, seal
+from .query_text import resolve_iri
 from .scanner import Scanner
 
 # Each function with the least and the most arguments that it takes.
@@ -74,7 +74,7 @@ class ExpressionReader(ABC):
     def iri(self) -> Term:
         kind, written, _ = self.tokens.next
         if kind == "iri":
-            address = self.tokens.unescaped(written[1:-1])
+            address = self.tokens.unquoted()
             if not ABSOLUTE.match(address):
                 if self.local and not self.base:
                     raise self.tokens.error(f"{written} is a relative IRI. Write it in full, or declare a BASE.")
@@ -93,8 +93,7 @@ class ExpressionReader(ABC):
 
     def _resolved(self, address: str) -> str:
         try:
-            # urljoin drops an empty fragment, which is how most namespaces end.
-            return urljoin(self.base, address).removesuffix("#") + "#" * address.endswith("#")
+            return resolve_iri(self.base, address)
         except ValueError as error:
             raise self.tokens.error(f"<{address}> is not an IRI.") from error
 
@@ -118,11 +117,9 @@ class ExpressionReader(ABC):
         return literal(lexical, self.iri() if tokens.accept("^^") else None)
 
     def string(self) -> str:
-        kind, written, _ = self.tokens.next
-        if kind != "string":
+        if self.tokens.next.kind != "string":
             raise self.tokens.expected("a string")
-        quotes = 3 if written[:3] in ('"""', "'''") else 1
-        lexical = self.tokens.unescaped(written[quotes:-quotes])
+        lexical = self.tokens.unquoted()
         self.tokens.take()
         return lexical
 

@@ -1,6 +1,7 @@
-"""The terminals of SPARQL 1.1 (section 19.8), read one at a time."""
+"""Splits SPARQL 1.1 into tokens (section 19.8)."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -44,19 +45,61 @@ class Token(NamedTuple):
         """Keywords are case-insensitive, except for `a`."""
         return self.text.upper() if self.kind == "word" and self.text != "a" else self.text
 
+    @property
+    def prefix(self) -> str | None:
+        return self.text.partition(":")[0] if self.kind == "name" else None
+
+    @property
+    def variable(self) -> str | None:
+        return self.text[1:] if self.kind == "variable" else None
+
+
+def tokenise(text: str) -> Iterator[Token]:
+    """The tokens of any text, without spaces and comments. A character that starts no token is a mark."""
+    position = 0
+    while (token := _token_at(text, position)).kind != "end":
+        if token.kind == "iri" and "&&" in token.text and "//" not in token.text:  # as in ?a<?b&&?c>1
+            token = Token("mark", "<", token.start)
+        yield token
+        position = token.start + len(token.text)
+
+
+def unquoted(token: str) -> str:
+    """The characters that a string or an IRI token stands for. Raises InputError for an illegal escape."""
+
+    def meaning(found: re.Match[str]) -> str:
+        if found[3] in _MEANINGS:
+            return _MEANINGS[found[3]]
+        code = int(found[1] or found[2] or "-1", 16)
+        if not (0 <= code < 0xD800 or 0xDFFF < code <= 0x10FFFF):
+            raise InputError(f"{found[0]} is not an escape. Write a backslash as two.")
+        return chr(code)
+
+    quotes = 3 if token[:3] in ('"""', "'''") else 1
+    return _ESCAPE.sub(meaning, token[quotes:-quotes])
+
+
+def _token_at(text: str, position: int) -> Token:
+    start = _SPACE.match(text, position).end()  # pyright: ignore[reportOptionalMemberAccess]
+    found = _TOKEN.match(text, start)
+    assert found and found.lastgroup  # "mark" and "end" leave nothing unmatched
+    return Token(found.lastgroup, found[0], start)
+
 
 class Scanner:
+    """The tokens of a query for a parser, with one token of lookahead in ``next``."""
+
     def __init__(self, query: str) -> None:
         if len(query) > MAX_QUERY:
             raise InputError(f"the query is longer than the limit of {MAX_QUERY:,} characters.")
         if re.search("[\ud800-\udfff]", query):
             raise InputError("the query is not valid Unicode.")
         self._query = query
-        self.next = self._read(0)
+        self.next = _token_at(query, 0)
 
     def take(self) -> Token:
         token = self.next
-        self.next = self._read(token.start + len(token.text))
+        self.next = _token_at(self._query, token.start + len(token.text))
         return token
 
     def at(self, *keys: str) -> bool:
@@ -82,18 +125,12 @@ class Scanner:
         if kind == "iri" or (kind == "number" and text[0] in "+-"):
             self.next = Token("mark", "<=" if text.startswith("<=") else text[0], start)
 
-    def unescaped(self, written: str) -> str:
-        """The characters that part of the next token stands for."""
-
-        def meaning(found: re.Match[str]) -> str:
-            if found[3] in _MEANINGS:
-                return _MEANINGS[found[3]]
-            code = int(found[1] or found[2] or "-1", 16)
-            if not (0 <= code < 0xD800 or 0xDFFF < code <= 0x10FFFF):
-                raise self.error(f"{found[0]} is not an escape. Write a backslash as two.")
-            return chr(code)
-
-        return _ESCAPE.sub(meaning, written)
+    def unquoted(self) -> str:
+        """The characters that the next token, a string or an IRI, stands for."""
+        try:
+            return unquoted(self.next.text)
+        except InputError as error:
+            raise self.error(error.cause) from None
 
     def expected(self, what: str) -> InputError:
         rest = self._query[self.next.start : self.next.start + 40].partition("\n")[0].strip()
@@ -101,9 +138,3 @@ class Scanner:
 
     def error(self, cause: str) -> InputError:
         return InputError(cause, "query", self._query.count("\n", 0, self.next.start) + 1)
-
-    def _read(self, position: int) -> Token:
-        start = _SPACE.match(self._query, position).end()  # pyright: ignore[reportOptionalMemberAccess]
-        found = _TOKEN.match(self._query, start)
-        assert found and found.lastgroup  # "mark" and "end" leave nothing unmatched
-        return Token(found.lastgroup, found[0], start)

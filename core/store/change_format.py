@@ -6,8 +6,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, JsonValue, ValidationError
 
 from ..errors import InputError
+from ..rdf.term_syntax import canonical
 from .contents import Change
-from .facts import By, Fact, canonical
+from .facts import By, Fact
 from .rules import Rule
 
 FORMAT, VERSION = "owlsmith-store", 1

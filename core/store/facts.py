@@ -1,6 +1,5 @@
 """What goes into a store, and what a write answers."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from typing import Literal, NamedTuple, get_args
@@ -9,7 +8,8 @@ from ..errors import InputError
 from ..rdf.document import Quad
 from ..rdf.literals import well_formed
 from ..rdf.prefixes import Prefixes
-from ..rdf.terms import Term, Triple, datatype, is_blank, literal
+from ..rdf.term_syntax import canonical
+from ..rdf.terms import Term, Triple, datatype, is_blank
 from ..rdf.vocabulary import RDF, XSD
 
 By = Literal["person", "file", "rule", "model"]
@@ -17,20 +17,6 @@ By = Literal["person", "file", "rule", "model"]
 MAX_PROBLEMS = 50
 _SHOWN = 120
 
-_IRI = r'<[A-Za-z][A-Za-z0-9+.-]*:[^\x00-\x20\x7f<>"{}|^`\\\ud800-\udfff]*>'
-_BLANK = r"_:[A-Za-z0-9_](?:[A-Za-z0-9_.-]*[A-Za-z0-9_-])?"
-_UNESCAPED = r'"[^\x00-\x1f\x7f"\\\ud800-\udfff\ufffe\uffff]*+"'
-# Nearly every term is one of these, which have no other spelling to be put into.
-_AS_IT_IS = re.compile(
-    rf"{_IRI}|{_BLANK}|{_UNESCAPED}(?:@[a-z]+(?:-[a-z0-9]+)*|\^\^(?!{re.escape(XSD.string)}){_IRI})?"
-)
-_LITERAL = re.compile(
-    r"""\"((?:[^"\\]++|\\[btnfr"'\\]|\\u[0-9A-Fa-f]{4}|\\U00(?:0[0-9A-Fa-f]|10)[0-9A-Fa-f]{4})*+)\""""
-    rf"(?:@([A-Za-z]+(?:-[A-Za-z0-9]+)*)|\^\^({_IRI}))?"
-)
-_ESCAPE = re.compile(r"\\(?:u(.{4})|U(.{8})|(.))")
-_ESCAPED = {"b": "\b", "t": "\t", "n": "\n", "f": "\f", "r": "\r"}
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _AN_IRI = "an absolute IRI such as <https://example.org/a>"
 # The first characters that each place allows, and how to ask for them.
 _PLACES = {
@@ -85,23 +71,6 @@ class Refused(Exception):
 
     def __str__(self) -> str:
         return "\n".join(self.problems)
-
-
-def canonical(term: object) -> Term | None:
-    """The one spelling of an N-Triples term, or None if it is not a term. A lexical form is never changed."""
-    if not isinstance(term, str):
-        return None
-    if _AS_IT_IS.fullmatch(term):
-        return str(term)
-    found = _LITERAL.fullmatch(term)
-    if found is None:
-        return None
-    lexical = _ESCAPE.sub(_unescaped, found[1])
-    return None if _SURROGATE.search(lexical) else literal(lexical, found[3], found[2])
-
-
-def _unescaped(escape: re.Match[str]) -> str:
-    return _ESCAPED.get(escape[3], escape[3]) if escape[3] else chr(int(escape[1] or escape[2], 16))
 
 
 def spelt(terms: Iterable[Term], prefixes: Prefixes) -> str:

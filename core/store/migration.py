@@ -12,11 +12,12 @@ from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple, is_blank
 from ..rdf.vocabulary import SH
 from ..shapes.syntax import references, shapes_in
+from ..sparql.query_text import iris, with_iris_renamed
 from .adoption import enforceable, reach
 from .contents import Change
 from .facts import Fact, Refused, spelt
 from .migration_checks import CheckOutcome, Select, run_battery
-from .migration_edits import renamed, renamed_query, renamed_shapes, retractions
+from .migration_edits import renamed, renamed_shapes, retractions
 from .migration_spec import Deprecation, MigrationCheck, Spec, merged, read_spec
 from .rules import Rule
 from .store import Store, dataset_facts
@@ -201,7 +202,7 @@ class _Rebuild:
                 errors.append(f"The rule {rule.tag} differs from the store's rule of that version. Give it a new one.")
         gone, rules = {*spec.drop_rules, *(rule.id for rule in spec.rules)}, []
         for rule in (rule for rule in old.values() if rule.id not in gone):
-            if (query := renamed_query(rule.query, self._renames)) != rule.query:
+            if (query := with_iris_renamed(rule.query, self._renames)) != rule.query:
                 # A tag in a proof names one text.
                 rules.append(Rule(rule.id, re.sub(r"[^\w.-]+", "-", f"{rule.version}-{spec.to_version}"), query))
                 self._report.warnings.append(f"The rule {rule.tag} uses a renamed term, and is now {rules[-1].tag}.")
@@ -211,7 +212,7 @@ class _Rebuild:
 
 
 def _uses(check: MigrationCheck, term: Term) -> bool:
-    return check.ask is not None and renamed_query(check.ask, {term: ""}) != check.ask
+    return check.ask is not None and term in iris(check.ask)
 
 
 def _constrains(shapes: Graph, shape: Term) -> bool:

@@ -1,23 +1,13 @@
 """The edits of a migration: renaming terms wherever they stand, and finding the triples to retract."""
 
-import re
 from collections.abc import Iterator, Mapping
-from urllib.parse import urljoin
 
 from ..rdf.graph import Graph
-from ..rdf.quads import ABSOLUTE
 from ..rdf.terms import Term, Triple, datatype, is_blank, is_literal, literal, text
-from ..rdf.vocabulary import SH, STANDARD_PREFIXES
+from ..rdf.traversal import grouped, reachable
+from ..rdf.vocabulary import SH
+from ..sparql.query_text import with_iris_renamed
 from .rule_plans import Branch, TriplePattern, premises, solutions
-
-# Strings, comments and variables are matched only so that a name in them is passed over.
-_TOKEN = re.compile(
-    r"""("{3}|'{3}|"|')(?:\\.|[^\\])*?\1|#[^\n]*|[?$]\w+|_:[\w-]+"""
-    r"|\b(?:PREFIX\s+(?P<declared>[^\s:]*):|BASE)\s*<(?P<namespace>[^<>\s]*)>"
-    r"""|<(?P<address>[^<>"{}|^`\s]*)>"""
-    r"|(?P<prefix>(?:[^\W\d_][\w.-]*)?):(?P<local>(?:[\w:%-]|\\.|\.+(?=[\w:%\\-]))*)",
-    re.IGNORECASE | re.DOTALL,
-)
 
 
 def renamed(term: Term, renames: Mapping[Term, Term]) -> Term:
@@ -27,32 +17,10 @@ def renamed(term: Term, renames: Mapping[Term, Term]) -> Term:
     return renames.get(term, term)
 
 
-def renamed_query(query: str, renames: Mapping[Term, Term]) -> str:
-    """
-    >>> renamed_query('PREFIX : <urn:x:> ASK { ?a :old ":old" }', {"<urn:x:old>": "<urn:x:new>"})
-    'PREFIX : <urn:x:> ASK { ?a <urn:x:new> ":old" }'
-    """
-    namespaces: dict[str | None, str] = {None: "", **STANDARD_PREFIXES}  # the base is under None
-
-    def absolute(address: str) -> str:
-        return address if ABSOLUTE.match(address) else urljoin(namespaces[None], address)
-
-    def respell(token: re.Match[str]) -> str:
-        if token["namespace"] is not None:
-            namespaces[token["declared"]] = absolute(token["namespace"])
-        elif token["address"] is not None:
-            return renames.get(f"<{absolute(token['address'])}>", token[0])
-        elif token["prefix"] is not None and token["prefix"] in namespaces:
-            return renames.get("<" + namespaces[token["prefix"]] + token["local"].replace("\\", "") + ">", token[0])
-        return token[0]
-
-    return _TOKEN.sub(respell, query)
-
-
 def renamed_shapes(shapes: Graph, renames: Mapping[Term, Term]) -> Graph:
     def value(p: Term, o: Term) -> Term:
         is_query = p in (SH.select, SH.ask) and is_literal(o)
-        return literal(renamed_query(text(o), renames)) if is_query else renamed(o, renames)
+        return literal(with_iris_renamed(text(o), renames)) if is_query else renamed(o, renames)
 
     return Graph((renamed(s, renames), renamed(p, renames), value(p, o)) for s, p, o in shapes)
 
@@ -75,17 +43,10 @@ def retractions(removed: Graph, asserted: Graph) -> Iterator[tuple[Triple, list[
 
 
 def _statements(graph: Graph) -> Iterator[list[Triple]]:
-    touching: dict[Term, list[Triple]] = {}
-    for triple in graph:
-        for node in filter(is_blank, triple):
-            touching.setdefault(node, []).append(triple)
+    touching = grouped((node, triple) for triple in graph for node in filter(is_blank, triple))
     seen: set[Triple] = set()
     for first in sorted(graph, key=lambda triple: is_blank(triple[0])):
         if first not in seen:
-            seen.add(first)
-            statement = [first]
-            for triple in statement:
-                joined = dict.fromkeys(other for node in triple for other in touching.get(node, ()))
-                statement += (other for other in joined if other not in seen)
-                seen.update(joined)
+            statement = reachable([first], lambda triple: (t for node in triple for t in touching.get(node, ())))
+            seen.update(statement)
             yield statement

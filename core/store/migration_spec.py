@@ -14,13 +14,13 @@ from ..errors import InputError
 from ..rdf.document import Dataset
 from ..rdf.graph import Graph
 from ..rdf.parse import parse_quads
-from ..rdf.prefixes import Prefixes
+from ..rdf.prefixes import Prefixes, check_prefixes
 from ..rdf.relative_iris import Location
+from ..rdf.term_syntax import canonical
 from ..rdf.terms import Term, iri
+from ..sparql.query_text import prefix_lines, used_prefixes
 from ..text.decoding import decoded
 from .contents import COMMON_PREFIXES
-from .facts import canonical
-from .prologue import check_prefixes, declarations, used_in
 from .rules import Rule, read_rules
 
 FORMAT_VERSION = 1
@@ -260,4 +260,4 @@ class _Reader:
 
     def _with_prefixes(self, text: str) -> str:
         """Turtle reads PREFIX too."""
-        return declarations(used_in(text, self._prefixes.namespaces)) + text
+        return prefix_lines(used_prefixes(text, self._prefixes.namespaces)) + text

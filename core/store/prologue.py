@@ -1,30 +1,7 @@
-"""Prefixes that are declared on an author's behalf."""
+"""Old names, until their last importers have moved."""
 
-import re
-from collections.abc import Mapping
+from ..rdf.prefixes import check_prefixes
+from ..sparql.query_text import prefix_lines as declarations
+from ..sparql.query_text import used_prefixes as used_in
 
-from ..errors import InputError
-from ..rdf.terms import iri
-from .facts import canonical
-
-_PREFIX = re.compile(r"(?:[^\W\d_](?:[\w.-]*[\w-])?)?")
-
-
-def check_prefixes(prefixes: Mapping[str, str], source: str | None = None) -> None:
-    for name, space in prefixes.items():
-        if not _PREFIX.fullmatch(name) or not canonical(iri(space)):
-            cause = f"{name!r} cannot be a prefix for {space!r}. Give a name, and an absolute IRI without brackets."
-            raise InputError(cause, source)
-
-
-def used_in(text: str, prefixes: Mapping[str, str]) -> dict[str, str]:
-    """
-    >>> used_in("ASK { ?s rdf:type ex:A }", {"": "urn:a:", "x": "urn:b:", "ex": "urn:c:"})
-    {'ex': 'urn:c:'}
-    """
-    return {name: space for name, space in prefixes.items() if re.search(rf"(?<!\w){re.escape(name)}:", text)}
-
-
-def declarations(prefixes: Mapping[str, str], end: str = " ") -> str:
-    """By default on the first line of what follows, so that the line numbers in errors stay right."""
-    return "".join(f"PREFIX {name}: <{space}>{end}" for name, space in prefixes.items())
+__all__ = ["check_prefixes", "declarations", "used_in"]

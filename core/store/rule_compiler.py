@@ -11,9 +11,10 @@ from rdflib.plugins.sparql.parserutils import CompValue
 
 from ..rdf.path_search import any_but, is_open
 from ..rdf.paths import Alternative, Chain, Path, Repeat, Step, reverse
+from ..sparql.algebra import QueryError, nodes, parts
 from ..sparql.rdflib_bridge import to_term
 from .rule_plans import Branch, InlineData, RulePlan, Test, TriplePattern
-from .rule_syntax import RuleError, parse_rule, parts
+from .rule_syntax import parse_rule
 from .rule_values import computer
 
 MAX_BRANCHES = 256
@@ -45,12 +46,12 @@ def compile_rule(query: str) -> RulePlan:
 
     template = [(slot(s), slot(p), slot(o)) for block in blocks for s, p, o in _triples(block)]
     if not template:
-        raise RuleError("has an empty template, so it concludes nothing")
+        raise QueryError("has an empty template, so it concludes nothing")
     used = {name for triple in template for name in triple if name[0] == "?"}
     if branches and (unbound := used.difference(*(branch.names for branch in branches))):
-        raise RuleError(f"has {min(unbound)} in its template, which its WHERE clause never binds")
+        raise QueryError(f"has {min(unbound)} in its template, which its WHERE clause never binds")
     if blanks and any(used & branch.optional for branch in branches):
-        raise RuleError("has both a blank node and an OPTIONAL variable in its template. Make it two rules")
+        raise QueryError("has both a blank node and an OPTIONAL variable in its template. Make it two rules")
     computed = {test.target for branch in branches for test in branch.tests}
     return RulePlan(branches, template, bool(blanks or used & computed))
 
@@ -119,7 +120,7 @@ class _Compiler:
         for row in data.value or ():
             variables, cells = data.var or [], row if isinstance(row, list) else [row]
             if len(cells) != len(variables):
-                raise RuleError(f"has a row of {len(cells)} VALUES for {len(variables)} variables")
+                raise QueryError(f"has a row of {len(cells)} VALUES for {len(variables)} variables")
             given = {scope.name(v): to_term(c) for v, c in zip(variables, cells, strict=True) if type(c) is not str}
             tables.setdefault(tuple(given), []).append(tuple(given.values()))
         return [Branch((InlineData(names, rows),), names=frozenset(names)) for names, rows in tables.items()]
@@ -143,7 +144,7 @@ class _Compiler:
     def _bind(self, branch: Branch, expression: Any, variable: Any, scope: _Scope) -> Branch:
         target = scope.name(variable)
         if target in branch.names | branch.optional:
-            raise RuleError(f"has a BIND for ?{variable}, which is already bound")
+            raise QueryError(f"has a BIND for ?{variable}, which is already bound")
         optional = {target} if self._mentions_optional(branch, expression, scope) else set()
         test = self._test(branch, expression, scope, target)
         return Branch(branch.sources, (*branch.tests, test), branch.names | {target}, branch.optional | optional)
@@ -165,7 +166,7 @@ class _Compiler:
     def _exists(self, branch: Branch, group: Any, scope: _Scope) -> list[Branch]:
         """As a join, whose own variables nothing else sees. Conclusions are a set, so repeats do no harm."""
         if self._mentions_optional(branch, group, scope):
-            raise RuleError(_NEGATES)
+            raise QueryError(_NEGATES)
         seen, number = branch.names | scope.outer, next(self._numbers)
         inner = _Scope(lambda name: ours if (ours := scope.name(name)) in seen else f"?{name}/{number}", seen)
         return [
@@ -175,23 +176,23 @@ class _Compiler:
 
     def _test(self, branch: Branch, expression: Any, scope: _Scope, target: str | None = None) -> Test:
         if _has(expression, {"Builtin_EXISTS"}):
-            raise RuleError("uses EXISTS as a value. It can only be a FILTER's condition, alone or with && and ||")
-        is_membership = any(isinstance(part, CompValue) and part.op in ("IN", "NOT IN") for part in parts(expression))
+            raise QueryError("uses EXISTS as a value. It can only be a FILTER's condition, alone or with && and ||")
+        is_membership = any(part.op in ("IN", "NOT IN") for part in parts(expression))
         if self._mentions_optional(branch, expression, scope) and (is_membership or _has(expression, _LENIENT)):
-            raise RuleError(_NEGATES)
-        variables = (part for part in parts(expression) if isinstance(part, rdflib.Variable))
+            raise QueryError(_NEGATES)
+        variables = (node for node in nodes(expression) if isinstance(node, rdflib.Variable))
         inputs = {name: ours for name in variables if (ours := scope.name(name)) in branch.names | scope.outer}
         return Test(tuple(inputs.values()), computer(expression, inputs, self._prologue, as_filter=not target), target)
 
     def _mentions_optional(self, branch: Branch, tree: Any, scope: _Scope) -> bool:
-        return any(isinstance(part, rdflib.Variable) and scope.name(part) in branch.optional for part in parts(tree))
+        return any(isinstance(node, rdflib.Variable) and scope.name(node) in branch.optional for node in nodes(tree))
 
 
 def _join(lefts: Sequence[Branch], rights: Sequence[Branch]) -> list[Branch]:
     _check_size(len(lefts) * len(rights))
     pairs = [(left, right) for left in lefts for right in rights]
     if any(a.optional & (b.names | b.optional) or b.optional & a.names for a, b in pairs):
-        raise RuleError(_NEGATES)
+        raise QueryError(_NEGATES)
     return [
         Branch(a.sources + b.sources, a.tests + b.tests, a.names | b.names, a.optional | b.optional) for a, b in pairs
     ]
@@ -199,11 +200,11 @@ def _join(lefts: Sequence[Branch], rights: Sequence[Branch]) -> list[Branch]:
 
 def _check_size(branches: int) -> None:
     if branches > MAX_BRANCHES:
-        raise RuleError(f"has more than {MAX_BRANCHES} combinations of UNION and OPTIONAL. Split it")
+        raise QueryError(f"has more than {MAX_BRANCHES} combinations of UNION and OPTIONAL. Split it")
 
 
 def _has(tree: Any, kinds: set[str]) -> bool:
-    return any(isinstance(part, CompValue) and part.name in kinds for part in parts(tree))
+    return any(part.name in kinds for part in parts(tree))
 
 
 def _path(node: Any) -> Path:

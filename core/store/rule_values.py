@@ -7,10 +7,10 @@ from rdflib.plugins.sparql.sparql import Prologue
 
 from ..errors import InputError
 from ..rdf.patterns import PATTERN_SECONDS
+from ..rdf.term_syntax import canonical
 from ..rdf.terms import Term
 from ..sparql.functions import evaluate, truth
 from ..sparql.rdflib_bridge import rdflib_alone, to_node, to_term
-from .facts import canonical
 from .rule_plans import Bindings
 
 

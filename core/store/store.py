@@ -10,13 +10,14 @@ from ..errors import InputError
 from ..rdf.document import Dataset
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
+from ..rdf.term_syntax import canonical
 from ..rdf.terms import Term, Triple
 from ..shapes.data_view import View
 from .adoption import Adoption, consider, enforceable
 from .change_format import from_state, to_state
 from .claims import judge
 from .contents import Change, Contents
-from .facts import By, Committed, Fact, Intake, Refused, blank_labels, canonical
+from .facts import By, Committed, Fact, Intake, Refused, blank_labels
 from .notes import Notes
 from .proofs import Claim, Proof
 from .rules import Rule, check_rules
