@@ -24,14 +24,14 @@ def build_ask(
     settings: Settings | None = None, checkpointer: Checkpointer = None
 ) -> CompiledStateGraph[AskState, AskContext, AskInput, AskOutput]:
     """With no settings, each run reads the environment and owlsmith.toml. With a checkpointer, a thread is a chat."""
-    library = AskResources(settings)
+    resources = AskResources(settings)
     graph = StateGraph(AskState, AskContext, input_schema=AskInput, output_schema=AskOutput)
-    graph.add_node("open_graph", observed(open_graph, library), input_schema=AskOpening)
+    graph.add_node("open_graph", observed(open_graph, resources), input_schema=AskOpening)
     forget_input(graph)
     doubts = (clarifying.narrow, clarifying.ask_user, clarifying.list_candidates)
     model = (cache_lookup.retrieve, graph_answer.closest_facts, agent.route_model, agent.consult_model, agent.agree)
     for step in (*_ON_A_MISS, graph_answer.ask_graph, *doubts, *model, give_answer, observe):
-        graph.add_node(step.__name__, observed(step, library))
+        graph.add_node(step.__name__, observed(step, resources))
 
     graph.add_edge(START, "open_graph")
     graph.add_edge("open_graph", "replay_exact")

@@ -22,19 +22,19 @@ def build_integrate(
     settings: Settings | None = None, checkpointer: Checkpointer = None
 ) -> CompiledStateGraph[IntegrateState, IntegrateContext, IntegrateInput, IntegrateOutput]:
     """With no settings, each run reads the environment and owlsmith.toml."""
-    shop = IntegrateResources(settings)
+    resources = IntegrateResources(settings)
     graph = StateGraph(IntegrateState, IntegrateContext, input_schema=IntegrateInput, output_schema=IntegrateOutput)
     forget_input(graph)
-    first: Any = partial(prepare, shop)  # it takes the input, and every other step the state
+    first: Any = partial(prepare, resources)  # it takes the input, and every other step the state
     graph.add_node("prepare", first, input_schema=IntegrateInput)
     for step in (subagents.matching, orchestrator.test_models, orchestrator.plan_round, human_review, report):
-        graph.add_node(step.__name__, partial(step, shop))
+        graph.add_node(step.__name__, partial(step, resources))
     for steps in (
         (subagents.validation, subagents.extraction, subagents.reasoning),
         (orchestrator.ask_local, orchestrator.ask_api, orchestrator.recalibrate),
         (check_proposals,),
     ):
-        graph.add_sequence([(step.__name__, partial(step, shop)) for step in steps])
+        graph.add_sequence([(step.__name__, partial(step, resources)) for step in steps])
 
     graph.add_edge(START, "prepare")
     graph.add_edge("prepare", "matching")

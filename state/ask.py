@@ -83,7 +83,7 @@ class Turn(TypedDict):
     follow_up: bool
 
 
-class Doubt(TypedDict):
+class Ambiguity(TypedDict):
     """A name that fits several things."""
 
     mention: str
@@ -122,7 +122,7 @@ class AskState(AskOutput):
     memory: list[dict[str, Any]]
 
     turn: Turn
-    doubt: Doubt | None
+    doubt: Ambiguity | None
     chosen: dict[str, str]  # the term that each ambiguous name turned out to mean
     retrieval: dict[str, Any] | None
     routed: str | None  # the model that the router chose

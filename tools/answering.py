@@ -39,18 +39,18 @@ class ClaimedTriple(BaseModel):
     object: Object
 
 
-def answerer_tools(examiner: AnswerVerifier, settings: Settings) -> dict[str, BaseTool]:
-    store = examiner.store
+def answerer_tools(verifier: AnswerVerifier, settings: Settings) -> dict[str, BaseTool]:
+    store = verifier.store
     queries = _query_tool(store, settings)
     reading = {
         t.name: t for t in (ontology_lookup_tool(store), link_entity_tool(store), queries, claim_check_tool(store))
     }
-    outside = (_witnessed(tool, examiner) for tool in lookup_tools(settings))
-    tools = (*map(reading.__getitem__, allowed("answerer", settings)), *outside, final_answer_tool(examiner))
+    outside = (_recorded(tool, verifier) for tool in lookup_tools(settings))
+    tools = (*map(reading.__getitem__, allowed("answerer", settings)), *outside, final_answer_tool(verifier))
     return {tool.name: tool for tool in tools}
 
 
-def final_answer_tool(examiner: AnswerVerifier) -> BaseTool:
+def final_answer_tool(verifier: AnswerVerifier) -> BaseTool:
     def final_answer(
         text: Annotated[str, Field(description="The answer, in one or two sentences.")],
         query: Annotated[str | None, Field(description="A SELECT or ASK query whose result is the answer.")] = None,
@@ -63,7 +63,7 @@ def final_answer_tool(examiner: AnswerVerifier) -> BaseTool:
     ) -> str:
         """Give your answer and what it rests on. It is checked against the graph, and you may correct it once."""
         stated = [(claim.subject, claim.predicate, claim.object) for claim in claims or ()]
-        examiner.examine(text, query, stated, outside or (), known)
+        verifier.verify(text, query, stated, outside or (), known)
         return "Accepted."
 
     return as_tool(final_answer)
@@ -91,17 +91,17 @@ def _query_tool(store: Store, settings: Settings) -> BaseTool:
     return plain.model_copy(update={"func": _function(as_tool(sparql_select))})
 
 
-def _witnessed(tool: BaseTool, examiner: AnswerVerifier) -> BaseTool:
+def _recorded(tool: BaseTool, verifier: AnswerVerifier) -> BaseTool:
     """Only what a lookup really returned can be cited."""
     run = _function(tool)
 
-    def witnessed(**arguments: Any) -> str:
-        examiner.looked_outside = True
+    def recorded(**arguments: Any) -> str:
+        verifier.looked_outside = True
         reply = json.loads(written := run(**arguments))
-        examiner.seen_outside |= {found["id"]: {"service": reply["service"], **found} for found in reply["results"]}
+        verifier.seen_outside |= {found["id"]: {"service": reply["service"], **found} for found in reply["results"]}
         return written
 
-    return tool.model_copy(update={"func": witnessed})
+    return tool.model_copy(update={"func": recorded})
 
 
 def _function(tool: Any) -> Callable[..., str]:

@@ -53,7 +53,7 @@ def find_clashes(
     search, kept = _Search(sides, check), choose([])
     found = search.check(kept)
     while found.ontology_conflicts or found.unsatisfiable:
-        if search.excuse(found, held):
+        if search.record_unavoidable(found, held):
             if search.is_explained(found):
                 break
         elif search.learn(found, kept):
@@ -92,7 +92,7 @@ class _Search:
         are_known = len(conflicts) < _MANY and self._recorded.issuperset(conflicts)
         return are_known and found.unsatisfiable.keys() <= self.unsatisfiable.keys()
 
-    def excuse(self, found: Consistency, held: Collection[Pair]) -> bool:
+    def record_unavoidable(self, found: Consistency, held: Collection[Pair]) -> bool:
         """Record those faults that no withdrawal would remove, and say whether there were any."""
         before = len(self.inconsistencies), len(self.unsatisfiable)
         suspects = found.unsatisfiable.keys() - (self._examined or ())

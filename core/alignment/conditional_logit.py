@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .columns import Flags, Floats, Ints, firsts
+from .integer_columns import Flags, Floats, Ints, firsts
 
 _MAX_STEPS = 12
 # Few examples leave a weight near its default, and many overrule it.

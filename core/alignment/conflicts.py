@@ -13,10 +13,10 @@ from typing import Literal, NamedTuple
 
 from ..rdf.terms import Term
 from ..rdf.traversal import grouped, reachable
-from .cycles import Ways
 from .entities import EntitySet
 from .hierarchy import Hierarchy
 from .matching import Candidate
+from .upward_paths import UpwardPaths
 
 ConflictKind = Literal["one-to-many", "criss-cross", "disjointness", "unsatisfiable class", "inconsistency"]
 
@@ -53,7 +53,7 @@ class Validation:
     overruled: list[Conflict] = field(default_factory=list)
 
 
-class _Harm(NamedTuple):
+class _Violation(NamedTuple):
     kind: ConflictKind
     against: list[Candidate]
     effect: str
@@ -76,12 +76,12 @@ def validate(
     matches |= {(match.source, match.target): match for match in sorted(accepted, key=lambda m: m.probability)}
     ranked = [matches[pair] for pair in sorted(matches, key=lambda p: (p not in held, -matches[p].probability, p))]
     whole = Hierarchy([source, target], matches)
-    ways = Ways(whole, [*source.subsumptions, *target.subsumptions], sorted(matches))
+    upward_paths = UpwardPaths(whole, [*source.subsumptions, *target.subsumptions], sorted(matches))
     # Disjointness that all the matches together do not breach needs no watching.
     disjoint = [group for group in (*source.disjoint, *target.disjoint) if whole.may_share_a_subclass(group)]
 
     def admitted() -> Validation:
-        return _admit(ranked, _Merged(source, target, ways.emptied(), disjoint, clashes), held)
+        return _admit(ranked, _Merged(source, target, upward_paths.emptied(), disjoint, clashes), held)
 
     result = admitted()
     # One wrong match high in the hierarchy can be in conflict with many right ones below it.
@@ -100,14 +100,14 @@ def _admit(ranked: list[Candidate], merged: "_Merged", held: frozenset[tuple[Ter
     result = Validation([], [])
     for match in ranked:
         is_held = (match.source, match.target) in held
-        if harm := merged.harm(match):
-            rivals = [rival.probability for rival in harm.against if (rival.source, rival.target) not in held]
+        if violation := merged.violation(match):
+            rivals = [rival.probability for rival in violation.against if (rival.source, rival.target) not in held]
             tie = any(probability - match.probability < TIE for probability in rivals)
-            others = f", with {' and '.join(map(merged.describe, harm.against))}," if harm.against else ""
-            explanation = f"{merged.describe(match)}{others} would {harm.effect}"
-            conflict = Conflict(harm.kind, match, tuple(harm.against), tie, explanation, harm.axioms)
+            others = f", with {' and '.join(map(merged.describe, violation.against))}," if violation.against else ""
+            explanation = f"{merged.describe(match)}{others} would {violation.effect}"
+            conflict = Conflict(violation.kind, match, tuple(violation.against), tie, explanation, violation.axioms)
             (result.overruled if is_held else result.conflicts).append(conflict)
-        if not harm or is_held:
+        if not violation or is_held:
             merged.add(match)
             result.kept.append(match)
     return result
@@ -136,11 +136,11 @@ class _Merged:
         self,
         source: EntitySet,
         target: EntitySet,
-        ways: Ways,
+        upward_paths: UpwardPaths,
         disjoint: Sequence[Sequence[Term]],
         clashes: Sequence[ConflictSet],
     ) -> None:
-        self._source, self._target, self._ways = source, target, ways
+        self._source, self._target, self._upward_paths = source, target, upward_paths
         links = [*source.subsumptions, *target.subsumptions]
         self._up = grouped(links)
         self._down = grouped((broader, narrower) for narrower, broader in links)
@@ -162,7 +162,7 @@ class _Merged:
 
     def add(self, match: Candidate) -> None:
         self._by_pair[match.source, match.target] = match
-        self._ways.add((match.source, match.target))
+        self._upward_paths.add((match.source, match.target))
         self._by_source.setdefault(match.source, match)
         self._by_target.setdefault(match.target, match)
         for one, other in _both_ways(match):
@@ -172,37 +172,37 @@ class _Merged:
             self._down.setdefault(other, []).append(one)
             self._by_link[one, other] = match
 
-    def harm(self, match: Candidate) -> _Harm | None:
+    def violation(self, match: Candidate) -> _Violation | None:
         return self._rivalry(match) or self._cycle(match) or self._contradiction(match) or self._completed_clash(match)
 
-    def _completed_clash(self, match: Candidate) -> _Harm | None:
+    def _completed_clash(self, match: Candidate) -> _Violation | None:
         pair = match.source, match.target
         for clash in self._clashes.get(pair, ()):
             if (others := clash.matches - {pair}) <= self._by_pair.keys():
                 against, since = [self._by_pair[other] for other in sorted(others)], "; ".join(clash.axioms)
                 if clash.unsatisfiable is None:
-                    return _Harm("inconsistency", against, f"make the merge inconsistent: {since}", clash.axioms)
+                    return _Violation("inconsistency", against, f"make the merge inconsistent: {since}", clash.axioms)
                 effect = f"make '{clash.unsatisfiable}' unsatisfiable: {since}"
-                return _Harm("unsatisfiable class", against, effect, clash.axioms)
+                return _Violation("unsatisfiable class", against, effect, clash.axioms)
         return None
 
-    def _rivalry(self, match: Candidate) -> _Harm | None:
+    def _rivalry(self, match: Candidate) -> _Violation | None:
         rivals = [r for r in (self._by_source.get(match.source), self._by_target.get(match.target)) if r]
         if not rivals:
             return None
         shared = match.source if rivals[0].source == match.source else match.target
-        return _Harm("one-to-many", rivals, f"give '{self._label(shared)}' two counterparts")
+        return _Violation("one-to-many", rivals, f"give '{self._label(shared)}' two counterparts")
 
-    def _cycle(self, match: Candidate) -> _Harm | None:
-        upward, downward = (self._ways.up(one, other) for one, other in _both_ways(match))
-        # With a way up from each the two are equivalent already.
-        if not (way := upward or downward) or (upward and downward):
+    def _cycle(self, match: Candidate) -> _Violation | None:
+        upward, downward = (self._upward_paths.up(one, other) for one, other in _both_ways(match))
+        # With a path up from each the two are equivalent already.
+        if not (path := upward or downward) or (upward and downward):
             return None
-        low, high = next((low, high) for low, high in way.climbs if not self._ways.up(high, low))
+        low, high = next((low, high) for low, high in path.segments if not self._upward_paths.up(high, low))
         effect = f"make '{self._label(low)}' the same as '{self._label(high)}', which is above it"
-        return _Harm("criss-cross", [self._by_pair[pair] for pair in way.matches], effect)
+        return _Violation("criss-cross", [self._by_pair[pair] for pair in path.matches], effect)
 
-    def _contradiction(self, match: Candidate) -> _Harm | None:
+    def _contradiction(self, match: Candidate) -> _Violation | None:
         for one, other in _both_ways(match):
             gained = self._gained(one, other)
             for cls in self._lacking(one, gained):
@@ -212,7 +212,7 @@ class _Merged:
                     paths = [self._path(cls, end) or self._path(cls, one) + self._path(other, end) for end in pair]
                     first, second = map(self._label, pair)
                     effect = f"put '{self._label(cls)}' under both '{first}' and '{second}', which are disjoint"
-                    return _Harm("disjointness", self._matches_on(*paths), effect)
+                    return _Violation("disjointness", self._matches_on(*paths), effect)
         return None
 
     def _disjoint_pair(self, some: set[Term], others: set[Term]) -> tuple[Term, Term] | None:
@@ -237,7 +237,7 @@ class _Merged:
             self._marks.setdefault(cls, set()).update(marks)
 
     def _path(self, start: Term, end: Term) -> list[Term]:
-        """A shortest way up from one class to another, or nothing."""
+        """A shortest path up from one class to another, or nothing."""
         if start != end and end not in self._down:
             return []
         came_from, queue = {start: start}, [start]

@@ -67,7 +67,7 @@ class FinalRulings:
 
     def _by_person(self, decision: Decision, evidence: list[str]) -> Ruling:
         task, said = _TASKS[decision.relation], f"{'accepted' if decision.accepted else 'rejected'} by a person"
-        at_home = task != "edge" or {decision.subject, decision.object} <= self.source.entities.keys()
+        in_source = task != "edge" or {decision.subject, decision.object} <= self.source.entities.keys()
         return Ruling(
             task,
             *decision.key,
@@ -75,17 +75,17 @@ class FinalRulings:
             "person",
             float(decision.accepted),
             (said, *evidence),
-            "source" if at_home else "target",
+            "source" if in_source else "target",
             comment=decision.comment,
         )
 
     def edges(self) -> list[Ruling]:
         """Those that hold or that a person should see. Models rule on one edge at a time, so the surest go first."""
-        growth, rulings = {"source": EdgeChecks(self.source), "target": EdgeChecks(self.target)}, []
+        checks, rulings = {"source": EdgeChecks(self.source), "target": EdgeChecks(self.target)}, []
         for ruling in sorted(self.rulings("edge"), key=lambda ruling: (ruling.tier != "person", -ruling.confidence)):
             edge, part = (ruling.subject, ruling.object), ruling.relation == "part_of"
-            if ruling.holds and (ruling.tier == "person" or growth[ruling.side].allows(*edge, part=part)):
-                growth[ruling.side].add(*edge, part=part)
+            if ruling.holds and (ruling.tier == "person" or checks[ruling.side].allows(*edge, part=part)):
+                checks[ruling.side].add(*edge, part=part)
             elif ruling.holds:
                 continue
             rulings.append(ruling)

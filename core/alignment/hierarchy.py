@@ -13,7 +13,7 @@ Link = tuple[Term, Term]
 
 
 class Hierarchy:
-    """Classes that are under each other form one *knot*. Knots are numbered from the bottom up."""
+    """Classes that are under each other form one *component*. Components are numbered from the bottom up."""
 
     def __init__(self, ontologies: Sequence[EntitySet], matches: Iterable[Link] = ()) -> None:
         self._groups = [group for ontology in ontologies for group in ontology.disjoint]
@@ -23,47 +23,51 @@ class Hierarchy:
         entities = (entity for ontology in ontologies for entity in ontology.entities.values())
         roots = (entity.iri for entity in entities if not entity.parents)
         others = chain(self._down, *self._groups, *(ontology.entities for ontology in ontologies))
-        self.knots, self._firsts = strong_components(chain(roots, others), self._down)
+        self.components, self._firsts = strong_components(chain(roots, others), self._down)
 
     def is_above(self, high: Term, low: Term) -> bool:
         """Or the same. In a tree the numbers alone decide, and elsewhere they prune the search."""
-        top, lowest = self.knots[high], self._lowest
+        top, lowest = self.components[high], self._lowest
 
-        def may_be_below(knots: Iterable[int]) -> Iterator[int]:
-            return (knot for knot in knots if knot <= top and lowest[knot] >= lowest[top])
+        def may_be_below(components: Iterable[int]) -> Iterator[int]:
+            return (component for component in components if component <= top and lowest[component] >= lowest[top])
 
-        def step(knot: int) -> Iterable[int]:
-            return () if knot >= self._firsts[top] else may_be_below(self._up.get(knot, ()))
+        def step(component: int) -> Iterable[int]:
+            return () if component >= self._firsts[top] else may_be_below(self._up.get(component, ()))
 
-        return any(knot >= self._firsts[top] for knot in reachable(may_be_below([self.knots[low]]), step))
+        return any(
+            component >= self._firsts[top] for component in reachable(may_be_below([self.components[low]]), step)
+        )
 
     def can_go_under(self, subject: Term, parent: Term) -> bool:
         """Whether that closes no cycle, and puts no class under two disjoint classes."""
         if self._groups:
             under, barred, beneath = self._disjointness
-            if barred[knot := self.knots[parent]] & (under[knot] | beneath[self.knots[subject]]):
+            if barred[component := self.components[parent]] & (under[component] | beneath[self.components[subject]]):
                 return False
         return not self.is_above(subject, parent)
 
     def is_contradictory(self, term: Term) -> bool:
         """Whether a class is under two disjoint classes."""
-        if not self._groups or term not in self.knots:
+        if not self._groups or term not in self.components:
             return False
         under, barred, _ = self._disjointness
-        return bool(under[self.knots[term]] & barred[self.knots[term]])
+        return bool(under[self.components[term]] & barred[self.components[term]])
 
     def may_share_a_subclass(self, terms: Iterable[Term]) -> bool:
         """False only if no class is at or below two of them. In a tree the answer is exact."""
-        spans = sorted((self._lowest[self.knots[term]], self.knots[term]) for term in terms)
+        spans = sorted((self._lowest[self.components[term]], self.components[term]) for term in terms)
         return any(start <= end for (_, end), (start, _) in pairwise(spans))
 
     def are_same(self, one: Term, other: Term) -> bool:
-        return one in self.knots and self.knots[one] == self.knots.get(other)
+        return one in self.components and self.components[one] == self.components.get(other)
 
     @cached_property
     def _edges(self) -> list[tuple[int, int]]:
-        knots = self.knots
-        return sorted({(knots[low], knots[high]) for low, high in self._links if knots[low] != knots[high]})
+        components = self.components
+        return sorted(
+            {(components[low], components[high]) for low, high in self._links if components[low] != components[high]}
+        )
 
     @cached_property
     def _up(self) -> dict[int, list[int]]:
@@ -71,7 +75,7 @@ class Hierarchy:
 
     @cached_property
     def _lowest(self) -> list[int]:
-        """The least number at or below each knot."""
+        """The least number at or below each component."""
         lowest = list(range(len(self._firsts)))
         for low, high in self._edges:
             lowest[high] = min(lowest[high], lowest[low])
@@ -79,14 +83,14 @@ class Hierarchy:
 
     @cached_property
     def _disjointness(self) -> tuple[list[int], list[int], list[int]]:
-        """Sets of classes as bits: those that a knot is under, is disjoint with, and has something under."""
+        """Sets of classes as bits: those that a component is under, is disjoint with, and has something under."""
         bits = {term: 1 << at for at, term in enumerate(dict.fromkeys(chain(*self._groups)))}
         under, barred = [0] * len(self._firsts), [0] * len(self._firsts)
         for group in self._groups:
             everyone = reduce(or_, map(bits.__getitem__, group))
             for term in group:
-                under[self.knots[term]] |= bits[term]
-                barred[self.knots[term]] |= everyone ^ bits[term]
+                under[self.components[term]] |= bits[term]
+                barred[self.components[term]] |= everyone ^ bits[term]
         for low, high in reversed(self._edges):
             under[low] |= under[high]
             barred[low] |= barred[high]
@@ -99,9 +103,9 @@ class Hierarchy:
 def strong_components(starts: Iterable[Term], down: Mapping[Term, Sequence[Term]]) -> tuple[dict[Term, int], list[int]]:
     """Strongly connected components by Gabow's path-based search, without recursion.
 
-    Also gives each knot's first number: all knots from there up to its own are at or below it.
+    Also gives each component's first number: all components from there up to its own are at or below it.
     """
-    knots: dict[Term, int] = {}
+    components: dict[Term, int] = {}
     firsts: list[int] = []
     places: dict[Term, int] = {}
     pending: list[Term] = []
@@ -110,7 +114,7 @@ def strong_components(starts: Iterable[Term], down: Mapping[Term, Sequence[Term]
     while path:
         place, children = path[-1]
         for child in children:
-            if child in knots:
+            if child in components:
                 continue
             if child in places:
                 while bounds[-1][0] > places[child]:
@@ -125,9 +129,9 @@ def strong_components(starts: Iterable[Term], down: Mapping[Term, Sequence[Term]
             path.pop()
             if bounds and bounds[-1][0] == place:
                 while len(pending) > place:
-                    knots[pending.pop()] = len(firsts)
+                    components[pending.pop()] = len(firsts)
                 firsts.append(bounds.pop()[1])
-    return knots, firsts
+    return components, firsts
 
 
 def disagreements(source: EntitySet, target: EntitySet) -> list[str]:

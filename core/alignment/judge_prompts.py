@@ -17,7 +17,7 @@ _SPELLINGS = {"true": YES, "false": NO}
 
 
 @dataclass(frozen=True)
-class Card:
+class PromptItem:
     """One question. It says nothing of what the evidence expects, so that an answer is a second opinion."""
 
     content: dict[str, Any]
@@ -28,20 +28,23 @@ class Card:
         return json.dumps(self.content, ensure_ascii=False)
 
 
-def card(question: AlignmentQuestion, source: EntitySet, target: EntitySet) -> Card:
-    home, subject, other = source if question.side == "source" else target, question.subject, question.object
+def prompt_item(question: AlignmentQuestion, source: EntitySet, target: EntitySet) -> PromptItem:
+    ontology, subject, other = source if question.side == "source" else target, question.subject, question.object
     if question.task == "match":
         # The synonym that settled a probe would give its answer away.
         brief, there = question.truth is not None, target if other in target.entities else source
         content = {"source": _described(source, subject, brief), "target": _described(there, other, brief)}
-        return Card(content, {YES: YES, NO: NO})
+        return PromptItem(content, {YES: YES, NO: NO})
     if question.task == "edge":
-        content = {"class": _described(home, subject, hide=other), "candidate": _described(home, other, hide=subject)}
-        return Card(content, {option: option for option in question.prior})
+        content = {
+            "class": _described(ontology, subject, hide=other),
+            "candidate": _described(ontology, other, hide=subject),
+        }
+        return PromptItem(content, {option: option for option in question.prior})
     parents = sorted(option for option in question.prior if option != NONE)
     codes = dict(zip(ascii_uppercase, random.Random(subject).sample(parents, len(parents)), strict=False))
     offered = {code: _described(target, parent, brief=True) for code, parent in codes.items()}
-    return Card({"class": _described(source, subject), "candidates": offered}, codes | {NONE: NONE})
+    return PromptItem({"class": _described(source, subject), "candidates": offered}, codes | {NONE: NONE})
 
 
 def _described(ontology: EntitySet, term: Term, brief: bool = False, hide: Term = "") -> dict[str, Any]:
@@ -64,33 +67,33 @@ def _described(ontology: EntitySet, term: Term, brief: bool = False, hide: Term 
     return {key: value for key, value in content.items() if value}
 
 
-def sheet(cards: Sequence[Card]) -> str:
+def items_text(items: Sequence[PromptItem]) -> str:
     """A line of JSON for each question, in which an ontology's words stay strings."""
-    return "\n".join(json.dumps({"id": id} | card.content, ensure_ascii=False) for id, card in enumerate(cards, 1))
+    return "\n".join(json.dumps({"id": id} | item.content, ensure_ascii=False) for id, item in enumerate(items, 1))
 
 
-def reply_schema(task: Task, cards: Sequence[Card]) -> dict[str, Any]:
-    letters = sorted({code for card in cards for code in card.options})
+def reply_schema(task: Task, items: Sequence[PromptItem]) -> dict[str, Any]:
+    letters = sorted({code for item in items for code in item.options})
     codes = {"match": [YES, NO], "edge": [*RELATIONS, NONE], "place": letters}[task]
     fields = {"id": {"type": "integer"}, "answer": {"type": "string", "enum": codes}, "confidence": {"type": "number"}}
-    item = {"type": "object", "properties": fields, "required": list(fields)}
-    answers = {"type": "array", "items": item, "maxItems": len(cards)}
+    entry = {"type": "object", "properties": fields, "required": list(fields)}
+    answers = {"type": "array", "items": entry, "maxItems": len(items)}
     return {"type": "object", "properties": {"answers": answers}, "required": ["answers"]}
 
 
-def read_answers(value: Mapping[str, Any] | None, cards: Sequence[Card]) -> list[tuple[str, float] | None]:
-    """A code and a confidence for each card. One that is left out, garbled or answered two ways has None."""
+def read_answers(value: Mapping[str, Any] | None, items: Sequence[PromptItem]) -> list[tuple[str, float] | None]:
+    """A code and a confidence for each item. One that is left out, garbled or answered two ways has None."""
     given: dict[str, list[dict]] = {}
     entries = (value or {}).get("answers")
     for entry in entries if isinstance(entries, list) else ():
         if isinstance(entry, dict):
             given.setdefault(str(entry.get("id")), []).append(entry)
-    return [_answer(given.get(str(id), []), card) for id, card in enumerate(cards, 1)]
+    return [_answer(given.get(str(id), []), item) for id, item in enumerate(items, 1)]
 
 
-def _answer(entries: list[dict], card: Card) -> tuple[str, float] | None:
+def _answer(entries: list[dict], item: PromptItem) -> tuple[str, float] | None:
     said = {_SPELLINGS.get(word := str(entry.get("answer")).strip().casefold(), word) for entry in entries}
-    code = next((code for code in card.options if {code.casefold()} == said), None)
+    code = next((code for code in item.options if {code.casefold()} == said), None)
     if code is None or entries[0].get("answer") is None:
         return None
     confidence = entries[0].get("confidence")

@@ -22,7 +22,7 @@ Pair = tuple[Term, Term]
 # Names that overlap this much are an even chance, and each further tenth adds this weight.
 _EVEN, _SLOPE = 0.75, 1.5
 # Entities that share a name or identifier with more than this many others are not told apart by it.
-CROWD = 8
+MOST_NAMESAKES = 8
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,9 @@ def same_names(source: Side, target: Side) -> dict[Pair, tuple[Phrase, Phrase]]:
     best: dict[Pair, tuple[Phrase, Phrase]] = {}
     for key, ones in left.items():
         others = right.get(key, ())
-        if len(ones) * len(others) > 2 * CROWD:
+        if len(ones) * len(others) > 2 * MOST_NAMESAKES:
             ones, others = (list({i: (i, p) for i, p in named if p.trust == 1}.values()) for named in (ones, others))
-        if len(ones) * len(others) > 2 * CROWD:
+        if len(ones) * len(others) > 2 * MOST_NAMESAKES:
             continue
         for (iri, phrase), (other_iri, other) in product(ones, others):
             pair = iri, other_iri
@@ -72,13 +72,15 @@ def unambiguous(names: dict[Pair, tuple[Phrase, Phrase]]) -> list[Pair]:
     ]
 
 
-def similar_names(source: Phrases, target: Phrases, lexicon: WordWeights) -> dict[Pair, list[tuple[Phrase, Phrase]]]:
+def similar_names(
+    source: Phrases, target: Phrases, word_weights: WordWeights
+) -> dict[Pair, list[tuple[Phrase, Phrase]]]:
     left, right = ([(iri, phrase) for iri, found in side.items() for phrase in found] for side in (source, target))
     counts = Counter(word for _, phrase in right for word in phrase.bag)
 
     @cache
     def variants(word: str) -> list[str]:
-        alike = lexicon.alike.get(word, {})
+        alike = word_weights.alike.get(word, {})
         return sorted((w for w in alike if alike[w] >= 0.5 and w in counts), key=lambda w: (-alike[w], w))[:4]
 
     acronyms = {word for _, phrase in (*left, *right) for word in phrase.words if 1 < len(word) < 6}
@@ -102,7 +104,7 @@ def _outlines(phrase: Phrase, acronyms: Collection[str]) -> set[Bag]:
     return outlines
 
 
-def name_weight(one: Phrase, other: Phrase, overlap: Overlap, lexicon: WordWeights) -> float:
+def name_weight(one: Phrase, other: Phrase, overlap: Overlap, word_weights: WordWeights) -> float:
     if one.key == other.key:
         return 10 * _SLOPE * (trust(one, other) - _EVEN) + 1
     weight = 10 * _SLOPE * (overlap.score * trust(one, other) - _EVEN)
@@ -113,7 +115,7 @@ def name_weight(one: Phrase, other: Phrase, overlap: Overlap, lexicon: WordWeigh
         if any(map(is_number, overlap.left)) and any(map(is_number, overlap.right)):
             return weight - 3
         is_close = weight > -3 and len(overlap.left) == len(overlap.right) == 1
-        return weight - (2.5 if is_close and lexicon.are_opposed(*overlap.left, *overlap.right) else 1)
+        return weight - (2.5 if is_close and word_weights.are_opposed(*overlap.left, *overlap.right) else 1)
     if any(word[0].isdigit() for word in (*overlap.left, *overlap.right)):
         return weight - 2
     # A head word says what kind of thing is meant: a zinc alloy is not zinc, but a music album is an album.
@@ -134,8 +136,8 @@ def _point_apart(one: Phrase, other: Phrase) -> bool:
 def name_evidence(one: Phrase, other: Phrase, overlap: Overlap) -> str:
     def shown(phrase: Phrase) -> str:
         kind = "synonym " if phrase.name.role.endswith("synonym") else ""
-        lender = f" (from {phrase.lender})" if phrase.lender else ""
-        return f"{kind}'{phrase.name.text.replace('_', ' ')}'{lender}"
+        background = f" (from {phrase.background})" if phrase.background else ""
+        return f"{kind}'{phrase.name.text.replace('_', ' ')}'{background}"
 
     if one.key == other.key:
         a, b = shown(one), shown(other)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 from ..rdf.terms import Term
 from . import lexical_evidence
+from .embedding_evidence import Embed, similar_meanings
 from .entities import EntitySet
-from .identifiers import DIRECT, lend_names, same_identifiers
+from .identifier_evidence import DIRECT, add_background_names, same_identifiers
 from .lexical_evidence import Pair, Side
-from .pairs import Clue, Pairs
+from .pair_scores import PairScores, Signal
 from .phrases import Phrase, in_shared_languages, languages, phrases_of, vocabulary, with_compounds_split
 from .structural_evidence import same_shapes
-from .vectors import Embed, similar_meanings
 
 # Less likely pairs are not reported.
 _PLAUSIBLE = 0.02
@@ -43,20 +43,20 @@ def match(
     """Find and weigh the plausible pairs. ``embed`` turns texts into rows of unit length."""
     spoken, other_spoken = languages(source), languages(target)
     left, right = _sides(source, target, spoken, other_spoken)
-    synonyms = [group for ontology in background for group in lend_names((left, right), ontology)]
+    synonyms = [group for ontology in background for group in add_background_names((left, right), ontology)]
     same = lexical_evidence.same_names(left, right)
     references = list(same_identifiers(left, right, background))
-    pairs = Pairs(left, right, _settled(same, references), synonyms)
+    pairs = PairScores(left, right, _settled(same, references), synonyms)
     for pair, phrases in same.items():
         pairs.add(pair, [phrases])
     _search(pairs)
-    pairs.note("identifier", references)
+    pairs.add_signals("identifier", references)
 
     foreign = _is_foreign(left, right, spoken, other_spoken)
     if foreign:
         _search_across_languages(pairs, embed)
     elif embed:
-        pairs.reread(similar_meanings(*pairs.open_sides(), embed, even=0.7), share=0.5)
+        pairs.rescore_names(similar_meanings(*pairs.open_sides(), embed, even=0.7), share=0.5)
     candidates = [
         Candidate(*pair, min(round(chance, 4), _SUREST), pairs.is_settled(pair), tuple(pairs.evidence(pair)))
         for pair, chance in pairs.chances(doubt=1 if not foreign else 0.25 if embed else 0).items()
@@ -66,17 +66,19 @@ def match(
     return Matching(candidates, [_foreign_note(spoken, other_spoken, embedded=bool(embed))] if foreign else [])
 
 
-def _search(pairs: Pairs) -> None:
+def _search(pairs: PairScores) -> None:
     left, right = pairs.open_sides()
-    for pair, names in lexical_evidence.similar_names(left.phrases, right.phrases, pairs.lexicon).items():
+    for pair, names in lexical_evidence.similar_names(left.phrases, right.phrases, pairs.word_weights).items():
         pairs.add(pair, names)
     found = lexical_evidence.similar_texts(left, right, lexical_evidence.definition_words, 0.3)
-    pairs.note("definition", ((pair, 8 * (like - 0.2), f"definitions overlap by {like:.0%}") for pair, like in found))
+    pairs.add_signals(
+        "definition", ((pair, 8 * (like - 0.2), f"definitions overlap by {like:.0%}") for pair, like in found)
+    )
     found = lexical_evidence.similar_texts(left, right, lexical_evidence.instance_names, 0.05)
-    pairs.note("instances", ((pair, 8 * like**0.5, f"instances overlap by {like:.0%}") for pair, like in found))
+    pairs.add_signals("instances", ((pair, 8 * like**0.5, f"instances overlap by {like:.0%}") for pair, like in found))
 
 
-def _search_across_languages(pairs: Pairs, embed: Embed | None) -> None:
+def _search_across_languages(pairs: PairScores, embed: Embed | None) -> None:
     """Spelling and shape give a model something to be asked about. Only vectors are enough for a match."""
     left, right = pairs.open_sides()
     found = lexical_evidence.similar_texts(left, right, lexical_evidence.letter_triples, 0.2)
@@ -87,10 +89,10 @@ def _search_across_languages(pairs: Pairs, embed: Embed | None) -> None:
     ]
     if embed:
         readings += similar_meanings(left, right, embed, even=0.5)
-        pairs.note("shape", ((pair, 2 * like, wording) for pair, like, wording in shapes))
+        pairs.add_signals("shape", ((pair, 2 * like, wording) for pair, like, wording in shapes))
     else:
         readings += ((pair, 2.5 * like - 3, wording) for pair, like, wording in shapes)
-    pairs.reread(readings, share=1)
+    pairs.rescore_names(readings, share=1)
 
 
 def _sides(source: EntitySet, target: EntitySet, spoken: set[str | None], other: set[str | None]) -> tuple[Side, Side]:
@@ -106,7 +108,7 @@ def _sides(source: EntitySet, target: EntitySet, spoken: set[str | None], other:
     )
 
 
-def _settled(same: dict[Pair, tuple[Phrase, Phrase]], references: list[Clue]) -> dict[Term, Term]:
+def _settled(same: dict[Pair, tuple[Phrase, Phrase]], references: list[Signal]) -> dict[Term, Term]:
     """A shared IRI settles a pair. So does a name, unless a cross-reference points elsewhere."""
     direct = dict.fromkeys(pair for pair, weight, _ in references if weight >= DIRECT)
     sources, targets = ({pair[end] for pair in direct} for end in (0, 1))

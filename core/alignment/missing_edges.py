@@ -11,11 +11,11 @@ from typing import Literal
 import numpy as np
 
 from ..rdf.terms import Term
-from .columns import Floats, Ints, among, best, find, paired
 from .conditional_logit import ChoiceSets, shares
 from .edge_checks import EdgeChecks
 from .entities import EntitySet
-from .numbered_taxonomy import Links, NumberedTaxonomy, taxonomy
+from .integer_columns import Floats, Ints, among, best, find, paired
+from .numbered_taxonomy import Links, NumberedTaxonomy, taxonomy_of
 from .placement_evidence import (
     EvidenceKind,
     Hints,
@@ -23,7 +23,7 @@ from .placement_evidence import (
     analogies,
     contained_names,
     defined,
-    from_abroad,
+    from_other_ontology,
     similar_names,
     votes,
 )
@@ -61,62 +61,62 @@ def propose_edges(
 
     ``counterparts`` leads from this ontology to ``other``. ``about`` names classes known to lack an edge.
     """
-    home = taxonomy(ontology)
-    asked = np.arange(len(home)) if about is None else home.numbered(about)
+    taxonomy = taxonomy_of(ontology)
+    asked = np.arange(len(taxonomy)) if about is None else taxonomy.numbered(about)
     if not len(asked):
         return []
-    hidden = home.edges.where(spread(len(home.edges.links), _EXAMPLES))
+    hidden = taxonomy.edges.where(spread(len(taxonomy.edges.links), _EXAMPLES))
     answers = Links(len(asked) + np.arange(len(hidden.links)), hidden.links)
     selves = np.concatenate([asked, hidden.owners])
-    told = home.edges.at(selves)
-    subjects = Subjects(home.words[selves], selves, told.where(~among(told.keys, answers.keys)))
+    told = taxonomy.edges.at(selves)
+    subjects = Subjects(taxonomy.words[selves], selves, told.where(~among(told.keys, answers.keys)))
 
-    abroad = taxonomy(other) if other and counterparts else None
-    found = pooled(_hints(home, subjects, abroad, counterparts))
-    implied = home.implied(subjects.told)
-    found = _possible(home, subjects, implied, found)
+    external = taxonomy_of(other) if other and counterparts else None
+    found = pooled(_hints(taxonomy, subjects, external, counterparts))
+    implied = taxonomy.implied(subjects.told)
+    found = _possible(taxonomy, subjects, implied, found)
     options = PlacementOptions(
-        home, home.edges, subjects, found, None if abroad is None else (abroad, "the other ontology")
+        taxonomy, taxonomy.edges, subjects, found, None if external is None else (external, "the other ontology")
     )
     is_example = np.arange(len(selves)) >= len(asked)
-    scores = options.weigh(_traits(home, subjects, implied, options), is_example, answers)
+    scores = options.weigh(_traits(taxonomy, subjects, implied, options), is_example, answers)
     chances = shares(options.subjects, scores)
     if about is None:
-        chances *= _lacking(home, subjects, options.subjects, scores)[options.subjects]
+        chances *= _lacking(taxonomy, subjects, options.subjects, scores)[options.subjects]
         # The parents of a borrowed term are stated elsewhere.
-        chances[np.array([entity.borrowed for entity in home.entities])[selves[options.subjects]]] = 0
-    return _edges(EdgeChecks(ontology), home, selves, options, np.where(is_example[options.subjects], 0, chances))
+        chances[np.array([entity.borrowed for entity in taxonomy.entities])[selves[options.subjects]]] = 0
+    return _edges(EdgeChecks(ontology), taxonomy, selves, options, np.where(is_example[options.subjects], 0, chances))
 
 
 def _hints(
-    home: NumberedTaxonomy, subjects: Subjects, other: NumberedTaxonomy | None, counterparts: Mapping[Term, Term]
+    taxonomy: NumberedTaxonomy, subjects: Subjects, other: NumberedTaxonomy | None, counterparts: Mapping[Term, Term]
 ) -> Iterator[Hints]:
-    edges, selves = home.edges, subjects.selves
-    yield from contained_names(home, subjects)
-    yield from analogies(home, edges, subjects)
-    yield from similar_names(home, edges, subjects)
-    yield from defined(home, home.openings[selves], selves)
+    edges, selves = taxonomy.edges, subjects.selves
+    yield from contained_names(taxonomy, subjects)
+    yield from analogies(taxonomy, edges, subjects)
+    yield from similar_names(taxonomy, edges, subjects)
+    yield from defined(taxonomy, taxonomy.openings[selves], selves)
     yield votes(EvidenceKind.SIBLINGS, edges, edges, subjects.told, selves)
     yield votes(EvidenceKind.CHILDREN, edges, edges, Links(np.arange(len(selves)), 2 * selves), selves)
     if other is not None:
-        homes = other.towards(home, {there: here for here, there in sorted(counterparts.items())})
-        yield from from_abroad(other, homes, edges, home.towards(other, counterparts)[selves], selves)
+        to_own = other.towards(taxonomy, {there: here for here, there in sorted(counterparts.items())})
+        yield from from_other_ontology(other, to_own, edges, taxonomy.towards(other, counterparts)[selves], selves)
 
 
-def _possible(home: NumberedTaxonomy, subjects: Subjects, implied: Links, found: Hints) -> Hints:
+def _possible(taxonomy: NumberedTaxonomy, subjects: Subjects, implied: Links, found: Hints) -> Hints:
     selves, objects = subjects.selves[found.subjects], found.links >> 1
-    keep = (objects != selves) & (home.is_concept[objects] == home.is_concept[selves])
+    keep = (objects != selves) & (taxonomy.is_concept[objects] == taxonomy.is_concept[selves])
     keep &= ~among(paired(found.subjects, found.links), implied.keys)
-    keep &= ~among(paired(objects, selves), Links.of(paired(home.closure.owners, home.closure.links >> 1)).keys)
-    if not home.has_parts:
+    keep &= ~among(paired(objects, selves), Links.of(paired(taxonomy.closure.owners, taxonomy.closure.links >> 1)).keys)
+    if not taxonomy.has_parts:
         keep &= found.links & 1 == 0
     return found.where(keep)
 
 
-def _traits(home: NumberedTaxonomy, subjects: Subjects, implied: Links, options: PlacementOptions) -> list[Trait]:
+def _traits(taxonomy: NumberedTaxonomy, subjects: Subjects, implied: Links, options: PlacementOptions) -> list[Trait]:
     told, rows, links = subjects.told, options.subjects, options.links
     held = np.bincount(2 * told.owners + (told.links & 1), minlength=2 * len(subjects.selves)) > 0
-    beyond = Links(np.arange(len(links)), links).then(home.edges)
+    beyond = Links(np.arange(len(links)), links).then(taxonomy.edges)
     keys = paired(rows[beyond.owners], beyond.links)
 
     def count(flags: np.ndarray) -> Ints:
@@ -135,32 +135,32 @@ def _traits(home: NumberedTaxonomy, subjects: Subjects, implied: Links, options:
     ]
 
 
-def _lacking(home: NumberedTaxonomy, subjects: Subjects, rows: Ints, scores: Floats) -> Floats:
+def _lacking(taxonomy: NumberedTaxonomy, subjects: Subjects, rows: Ints, scores: Floats) -> Floats:
     """The probability that each subject lacks an edge, from how classes with one hidden differ from the rest."""
     size = len(subjects.selves)
     pull = np.log1p(np.bincount(rows, np.exp(np.minimum(scores, 30)), size))
     is_loose = np.bincount(subjects.told.owners, minlength=size) == 0
-    below = np.log1p(np.bincount(home.closure.links >> 1, minlength=len(home)))[subjects.selves]
+    below = np.log1p(np.bincount(taxonomy.closure.links >> 1, minlength=len(taxonomy)))[subjects.selves]
     # A class with no edge has probably lost one, unless much is under it: then it is a root.
     table = np.column_stack([np.ones(size), pull, is_loose, is_loose * below])
     at, columns = np.nonzero(table)
     choices = ChoiceSets(np.arange(size), at, columns, table[at, columns])
     defaults = np.array([-4.0, 1.0, 3.0, -0.7])
-    if size == len(home):
+    if size == len(taxonomy):
         return shares(choices.questions, choices.scores(defaults))
-    sampled = (size - len(home)) / len(home.edges.links)
+    sampled = (size - len(taxonomy)) / len(taxonomy.edges.links)
     defaults[0] += np.log(sampled / _LEAST_MISSING)
-    signs = choices.scores(choices.fit(np.ones(size, bool), np.arange(size) >= len(home), defaults))
+    signs = choices.scores(choices.fit(np.ones(size, bool), np.arange(size) >= len(taxonomy), defaults))
 
     # Classes that look like the clearest quarter of the examples mostly do lack an edge, which gives the base rate.
-    examples = np.sort(signs[len(home) :])
-    clear = (signs[: len(home)] > examples[3 * len(examples) // 4]).sum()
-    missing = np.clip(3 * clear / len(home.edges.links), _LEAST_MISSING, _MOST_MISSING)
+    examples = np.sort(signs[len(taxonomy) :])
+    clear = (signs[: len(taxonomy)] > examples[3 * len(examples) // 4]).sum()
+    missing = np.clip(3 * clear / len(taxonomy.edges.links), _LEAST_MISSING, _MOST_MISSING)
     return shares(choices.questions, signs + np.log(missing / sampled))
 
 
 def _edges(
-    growth: EdgeChecks, home: NumberedTaxonomy, selves: Ints, options: PlacementOptions, chances: Floats
+    checks: EdgeChecks, taxonomy: NumberedTaxonomy, selves: Ints, options: PlacementOptions, chances: Floats
 ) -> list[Edge]:
     # Rounding down keeps sums below one, and the last bits of the arithmetic out of the output.
     chances = np.floor(chances * 1000) / 1000
@@ -170,14 +170,14 @@ def _edges(
     twins = find(options.keys[likely] ^ 1, options.keys)
     edges: dict[tuple[Term, Term], Edge] = {}
     for option, twin in zip(likely.tolist(), twins.tolist(), strict=True):
-        subject = home.entities[selves[options.subjects[option]]].iri
-        object, part = home.entities[options.links[option] >> 1].iri, bool(options.links[option] & 1)
-        if (subject, object) in edges or not growth.allows(subject, object, part=part):
+        subject = taxonomy.entities[selves[options.subjects[option]]].iri
+        object, part = taxonomy.entities[options.links[option] >> 1].iri, bool(options.links[option] & 1)
+        if (subject, object) in edges or not checks.allows(subject, object, part=part):
             continue
         probabilities: dict[Relation, float] = {_RELATIONS[part]: float(chances[option])}
-        if twin >= 0 and chances[twin] and growth.allows(subject, object, part=not part):
+        if twin >= 0 and chances[twin] and checks.allows(subject, object, part=not part):
             probabilities[_RELATIONS[not part]] = float(chances[twin])
         edges[subject, object] = Edge(subject, object, probabilities, options.evidence(option, _PHRASES))
         if chances[option] > 0.5:
-            growth.add(subject, object, part=part)
+            checks.add(subject, object, part=part)
     return list(edges.values())

@@ -26,7 +26,7 @@ _CLASSICAL = re.compile(r"(?<=.{3})(?:us|um|is|on|ae|a|e|i)$")
 _AGENT = re.compile(r"[eo]r$|ist$|ant$|ee$")
 # How many words on either side, in alphabetical order, a word is compared with.
 _WINDOW = 8
-_SLIP = 0.85
+_TYPO = 0.85
 
 
 def words_of(name: str) -> list[str]:
@@ -82,7 +82,7 @@ def split_compound(word: str, known: Collection[str]) -> list[str]:
 def spelt_alike(words: Collection[str]) -> Iterator[tuple[str, str, float]]:
     """Pairs of words with their likeness from 0 to 1. One who does a thing is not the thing done."""
     for one, other, likeness in _spelt_alike(words):
-        is_agent = likeness < _SLIP and bool(_AGENT.search(one)) != bool(_AGENT.search(other))
+        is_agent = likeness < _TYPO and bool(_AGENT.search(one)) != bool(_AGENT.search(other))
         yield one, other, min(likeness, 0.6) if is_agent else likeness
 
 
@@ -107,13 +107,13 @@ def _spelt_alike(words: Collection[str]) -> Iterator[tuple[str, str, float]]:
             if shorter - common <= 3 and longer - common <= 5 and 2 * common >= longer:
                 yield word, other, 0.75 if common > 3 and shorter - common <= 2 else 0.5
 
-    # One slip leaves either the start or the end of a word as it was.
+    # One typo leaves either the start or the end of a word as it was.
     long = [word for word in long if len(word) > 5]
     for ranked in (long, sorted(long, key=lambda word: word[::-1])):
         for distance in range(1, _WINDOW // 2):
             for word, other in zip(ranked, ranked[distance:], strict=False):
                 if word[0] == other[0] and is_one_edit(word, other):
-                    yield word, other, _SLIP if word[-1] == other[-1] else 0.8
+                    yield word, other, _TYPO if word[-1] == other[-1] else 0.8
 
 
 def abbreviates(code: str, words: Sequence[str]) -> float:

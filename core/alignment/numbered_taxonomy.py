@@ -14,8 +14,8 @@ import numpy as np
 
 from ..rdf.terms import Term
 from ..text.stop_words import NEGATIONS
-from .columns import Ints, column, distinct, find, join, paired, unpaired
 from .entities import Entity, EntitySet
+from .integer_columns import Ints, column, distinct, find, join, paired, unpaired
 from .name_words import content_words, split_compound, words_of
 
 MAX_WORDS = 8
@@ -127,7 +127,7 @@ class NumberedTaxonomy:
 _TAXONOMIES: WeakKeyDictionary[EntitySet, NumberedTaxonomy] = WeakKeyDictionary()
 
 
-def taxonomy(ontology: EntitySet) -> NumberedTaxonomy:
+def taxonomy_of(ontology: EntitySet) -> NumberedTaxonomy:
     """Built once for as long as the ontology lives, since each side is used three times."""
     if ontology not in _TAXONOMIES:
         _TAXONOMIES[ontology] = NumberedTaxonomy(ontology)

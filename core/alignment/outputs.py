@@ -60,12 +60,12 @@ class Sides:
         return Terms(self.source, self.target, Prefixes(self.prefixes))
 
     def row(self, ruling: Ruling) -> dict[str, Any]:
-        home = self.source if ruling.side == "source" else self.target
-        there = home if ruling.task == "edge" else self.target
+        ontology = self.source if ruling.side == "source" else self.target
+        there = ontology if ruling.task == "edge" else self.target
         now = "left out" if not ruling.holds else "matched" if ruling.task == "match" else "proposed"
         return {
             "subject_id": text(ruling.subject),
-            "subject_label": home.label(ruling.subject),
+            "subject_label": ontology.label(ruling.subject),
             "relation": ruling.relation,
             "object_id": ruling.object and text(ruling.object),
             "object_label": ruling.object and there.label(ruling.object),

@@ -24,7 +24,7 @@ class Phrase(NamedTuple):
     bag: Bag
     trust: float
     # The background ontology that lent the name.
-    lender: str | None = None
+    background: str | None = None
 
 
 Phrases = dict[Term, list[Phrase]]

@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..rdf.terms import Term
-from .columns import Ints, among, best, find, paired
 from .conditional_logit import shares
 from .entities import EntitySet
 from .hierarchy import Hierarchy
-from .numbered_taxonomy import Links, NumberedTaxonomy, taxonomy
+from .integer_columns import Ints, among, best, find, paired
+from .numbered_taxonomy import Links, NumberedTaxonomy, taxonomy_of
 from .placement_evidence import (
     RULES,
     EvidenceKind,
@@ -23,7 +23,7 @@ from .placement_evidence import (
     analogies,
     contained_names,
     defined,
-    from_abroad,
+    from_other_ontology,
     hints,
     similar_names,
     votes,
@@ -56,22 +56,22 @@ def place(
     source: EntitySet, target: EntitySet, matches: Mapping[Term, Term], about: Collection[Term] | None = None
 ) -> list[Placement]:
     """A placement for each unmatched class or concept of the source, or for those of them in ``about``."""
-    other, home = taxonomy(source), taxonomy(target)
+    other, taxonomy = taxonomy_of(source), taxonomy_of(target)
     asked = other.numbered(term for term in (other.numbers if about is None else about) if term not in matches)
-    if not len(asked) or not len(home):
+    if not len(asked) or not len(taxonomy):
         return [Placement(other.entities[number].iri, ()) for number in asked]
-    homes = other.towards(home, matches)
-    edges = home.edges.where(home.edges.links & 1 == 0)
-    examples = np.flatnonzero(among(homes, edges.owners))
+    to_own = other.towards(taxonomy, matches)
+    edges = taxonomy.edges.where(taxonomy.edges.links & 1 == 0)
+    examples = np.flatnonzero(among(to_own, edges.owners))
     there = np.concatenate([asked, examples[spread(len(examples), _EXAMPLES)]])
-    selves = homes[there]
-    subjects = Subjects(home.reading(other, there), selves, _carried(other.edges.at(there), homes))
+    selves = to_own[there]
+    subjects = Subjects(taxonomy.reading(other, there), selves, _carried(other.edges.at(there), to_own))
 
-    found = pooled(_hints(home, edges, subjects, other, homes, there))
+    found = pooled(_hints(taxonomy, edges, subjects, other, to_own, there))
     found = _without_selves(found.where(found.links & 1 == 0), edges, selves)
-    options = PlacementOptions(home, edges, subjects, found, (other, "the source"))
-    inherited = _carried(other.closure.at(there), homes)
-    scores = options.weigh(_traits(home, subjects, inherited, options), selves >= 0, edges.at(selves))
+    options = PlacementOptions(taxonomy, edges, subjects, found, (other, "the source"))
+    inherited = _carried(other.closure.at(there), to_own)
+    scores = options.weigh(_traits(taxonomy, subjects, inherited, options), selves >= 0, edges.at(selves))
     chances = np.floor(shares(options.subjects, scores) * 1000) / 1000
 
     likely = np.flatnonzero((options.subjects < len(asked)) & (chances >= _MIN_PROBABILITY))
@@ -81,39 +81,43 @@ def place(
     parents: list[list[Parent]] = [[] for _ in terms]
     columns = likely, options.subjects[likely], options.links[likely] >> 1, chances[likely]
     for option, row, number, chance in zip(*(values.tolist() for values in columns), strict=True):
-        parent = home.entities[number].iri
+        parent = taxonomy.entities[number].iri
         if len(parents[row]) < _MAX_PARENTS and joined.can_go_under(terms[row], parent):
             parents[row].append(Parent(parent, chance, options.evidence(option, 1 if parents[row] else _PHRASES)))
     return [Placement(term, tuple(found)) for term, found in zip(terms, parents, strict=True)]
 
 
-def _carried(foreign: Links, homes: Ints) -> Links:
-    owners, links = foreign.where(homes[foreign.links >> 1] >= 0)
-    return Links.of(paired(owners, 2 * homes[links >> 1] + (links & 1)))
+def _carried(foreign: Links, to_own: Ints) -> Links:
+    owners, links = foreign.where(to_own[foreign.links >> 1] >= 0)
+    return Links.of(paired(owners, 2 * to_own[links >> 1] + (links & 1)))
 
 
 def _hints(
-    home: NumberedTaxonomy, edges: Links, subjects: Subjects, other: NumberedTaxonomy, homes: Ints, there: Ints
+    taxonomy: NumberedTaxonomy, edges: Links, subjects: Subjects, other: NumberedTaxonomy, to_own: Ints, there: Ints
 ) -> Iterator[Hints]:
     selves = subjects.selves
-    yield from contained_names(home, subjects)
-    yield from analogies(home, edges, subjects)
-    yield from similar_names(home, edges, subjects)
-    yield from defined(home, other.openings[there], selves)
-    yield votes(EvidenceKind.SIBLINGS, home.edges, edges, subjects.told, selves)
-    abroad = pooled(from_abroad(other, homes, edges, there, selves))
-    yield abroad
+    yield from contained_names(taxonomy, subjects)
+    yield from analogies(taxonomy, edges, subjects)
+    yield from similar_names(taxonomy, edges, subjects)
+    yield from defined(taxonomy, other.openings[there], selves)
+    yield votes(EvidenceKind.SIBLINGS, taxonomy.edges, edges, subjects.told, selves)
+    external = pooled(from_other_ontology(other, to_own, edges, there, selves))
+    yield external
 
     # Below a matched ancestor, only the largest branches: names and siblings point to the others.
-    sizes = np.bincount(edges.links >> 1, minlength=len(home))[edges.owners]
+    sizes = np.bincount(edges.links >> 1, minlength=len(taxonomy))[edges.owners]
     largest = best(edges.links, sizes, _BRANCHES)
     branches = Links(edges.links[largest] >> 1, 2 * edges.owners[largest]).where(sizes[largest] > 0)
-    anchors = abroad.where((abroad.rules == RULES.index(EvidenceKind.ABOVE_ABROAD)) & (abroad.links & 1 == 0))
+    anchors = external.where((external.rules == RULES.index(EvidenceKind.ABOVE_IN_OTHER)) & (external.links & 1 == 0))
     level = Links(np.arange(len(anchors.links)), anchors.links)
     for depth in (1, 2):
         at, links = level = level.then(branches)
         near = hints(
-            EvidenceKind.NEAR_ABROAD, anchors.subjects[at], links, anchors.strengths[at] / depth, anchors.links[at] >> 1
+            EvidenceKind.NEAR_IN_OTHER,
+            anchors.subjects[at],
+            links,
+            anchors.strengths[at] / depth,
+            anchors.links[at] >> 1,
         )
         yield near.where(links >> 1 != selves[near.subjects])
 
@@ -126,15 +130,15 @@ def _without_selves(found: Hints, edges: Links, selves: Ints) -> Hints:
     return pooled([found.where(~is_own), own.where(positions)._replace(links=links)])
 
 
-def _traits(home: NumberedTaxonomy, subjects: Subjects, inherited: Links, options: PlacementOptions) -> list[Trait]:
+def _traits(taxonomy: NumberedTaxonomy, subjects: Subjects, inherited: Links, options: PlacementOptions) -> list[Trait]:
     rows, links = options.subjects, options.links
-    beyond = Links(np.arange(len(links)), links).then(home.edges)
+    beyond = Links(np.arange(len(links)), links).then(taxonomy.edges)
     keys = paired(rows[beyond.owners], beyond.links)
 
     def some(flags: np.ndarray) -> np.ndarray:
         return np.bincount(beyond.owners[flags], minlength=len(links)) > 0
 
-    expected = home.implied(inherited)
+    expected = taxonomy.implied(inherited)
     agreeing = np.bincount(beyond.owners[among(keys, expected.keys)], minlength=len(links))
     covered = find(keys, options.keys)
     return [

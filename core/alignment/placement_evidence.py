@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .columns import Floats, Ints, among, best, distinct, find, firsts, join, paired, unpaired
+from .integer_columns import Floats, Ints, among, best, distinct, find, firsts, join, paired, unpaired
 from .numbered_taxonomy import MAX_WORDS, Links, NumberedTaxonomy
 
 _LINKS_PER_GROUP = 3
 _MIN_SHARE = 0.1
 _ANALOGIES_PER_PHRASE = 6
-_MAX_STEPS_ABROAD = 4
+_MAX_STEPS_IN_OTHER = 4
 
 
 class EvidenceKind(Enum):
@@ -33,12 +33,17 @@ class EvidenceKind(Enum):
     SIBLINGS = "{hits} of {trials} classes beside it are {link}, such as '{witness}'", 0.0, 0.0, 2.0
     CHILDREN = "{hits} of {trials} classes below it are {link}, such as '{witness}'", 0.0, 0.0, 1.0
     DEFINITION = "its definition opens with '{object}'", 1.0, 0.0, 2.5
-    ABOVE_ABROAD = "in {other} it is {relation} '{witness}', which matches '{object}'", 1.5, 1.5, 3.0
-    CROSSED_ABROAD = "in {other} it is {crossed} '{witness}', which matches '{object}'", 0.0, 0.0, 1.0
-    NEAR_ABROAD = "'{object}' is under '{witness}', which matches a class above it in {other}", 0.0, 0.0, 1.5
-    SIBLINGS_ABROAD = "{hits} of {trials} matched siblings in {other} are {link}, such as '{witness}'", 0.5, 0.5, 3.0
-    CHILDREN_ABROAD = "{hits} of {trials} matched subclasses in {other} are {link}, such as '{witness}'", 1.0, 0.5, 3.0
-    PARTS_ABROAD = "{hits} of {trials} matched parts in {other} are {link}, such as '{witness}'", 0.0, 0.5, 1.0
+    ABOVE_IN_OTHER = "in {other} it is {relation} '{witness}', which matches '{object}'", 1.5, 1.5, 3.0
+    CROSSED_IN_OTHER = "in {other} it is {crossed} '{witness}', which matches '{object}'", 0.0, 0.0, 1.0
+    NEAR_IN_OTHER = "'{object}' is under '{witness}', which matches a class above it in {other}", 0.0, 0.0, 1.5
+    SIBLINGS_IN_OTHER = "{hits} of {trials} matched siblings in {other} are {link}, such as '{witness}'", 0.5, 0.5, 3.0
+    CHILDREN_IN_OTHER = (
+        "{hits} of {trials} matched subclasses in {other} are {link}, such as '{witness}'",
+        1.0,
+        0.5,
+        3.0,
+    )
+    PARTS_IN_OTHER = "{hits} of {trials} matched parts in {other} are {link}, such as '{witness}'", 0.0, 0.5, 1.0
 
 
 RULES = tuple(EvidenceKind)
@@ -100,13 +105,13 @@ class Subjects:
         return WordRuns.of(self.words)
 
 
-def contained_names(home: NumberedTaxonomy, subjects: Subjects) -> Iterator[Hints]:
+def contained_names(taxonomy: NumberedTaxonomy, subjects: Subjects) -> Iterator[Hints]:
     rows, keys, starts, stops = subjects.runs
     wholes, sizes = subjects.words.sum(axis=1)[rows], (subjects.words != 0).sum(axis=1)[rows]
     opens, closes = starts == MAX_WORDS - sizes, stops == MAX_WORDS
-    named, middle = home.named(keys), ~opens & ~closes
+    named, middle = taxonomy.named(keys), ~opens & ~closes
     shortened = np.full(len(rows), -1)
-    shortened[middle] = home.named((wholes - keys)[middle])
+    shortened[middle] = taxonomy.named((wholes - keys)[middle])
     for rule, objects, fits, lengths in (
         (EvidenceKind.HEAD, named, closes & ~opens, stops - starts),
         (EvidenceKind.MODIFIER, named, opens & ~closes, stops - starts),
@@ -120,27 +125,27 @@ def contained_names(home: NumberedTaxonomy, subjects: Subjects) -> Iterator[Hint
 
     # "hand skin" is under "limb skin" if a hand is a limb or part of one.
     at = np.flatnonzero((named >= 0) & (opens != closes))
-    step = home.edges.at(named[at])
-    for near, (positions, links) in ((1, step), (0, step.then(home.edges))):
+    step = taxonomy.edges.at(named[at])
+    for near, (positions, links) in ((1, step), (0, step.then(taxonomy.edges))):
         run = at[positions]
-        objects = home.named(wholes[run] - keys[run] + home.words[links >> 1].sum(axis=1))
+        objects = taxonomy.named(wholes[run] - keys[run] + taxonomy.words[links >> 1].sum(axis=1))
         run, objects = run[objects >= 0], objects[objects >= 0]
         yield hints(EvidenceKind.BROADER_PHRASE, rows[run], 2 * objects, np.full(len(run), near), named[run])
 
 
-def defined(home: NumberedTaxonomy, openings: Ints, selves: Ints) -> Iterator[Hints]:
+def defined(taxonomy: NumberedTaxonomy, openings: Ints, selves: Ints) -> Iterator[Hints]:
     """The first class that a definition names, which by custom is the genus."""
     rows, keys, starts, stops = WordRuns.of(openings)
-    named = home.named(keys)
+    named = taxonomy.named(keys)
     at = np.flatnonzero((named >= 0) & (named != selves[rows]))
     at = at[best(rows[at], stops[at] + MAX_WORDS * (MAX_WORDS - starts[at]), 1)]
     skipped = starts[at] - (openings == 0).sum(axis=1)[rows[at]]
     yield from _either(EvidenceKind.DEFINITION, rows[at], named[at], 1 / (1 + skipped))
 
 
-def analogies(home: NumberedTaxonomy, edges: Links, subjects: Subjects) -> Iterator[Hints]:
+def analogies(taxonomy: NumberedTaxonomy, edges: Links, subjects: Subjects) -> Iterator[Hints]:
     """Exchanges of words that edges show ("X epithelium" is part of "X mucosa"), with how often each holds."""
-    lower, upper = home.words[edges.owners], home.words[edges.links >> 1]
+    lower, upper = taxonomy.words[edges.owners], taxonomy.words[edges.links >> 1]
     dropped = np.where((lower[:, :, None] == upper[:, None, :]).any(axis=2), 0, lower).sum(axis=1)
     examples = np.flatnonzero((dropped != 0) & (dropped != lower.sum(axis=1)))
     changes = (upper.sum(axis=1) - lower.sum(axis=1))[examples]
@@ -153,11 +158,11 @@ def analogies(home: NumberedTaxonomy, edges: Links, subjects: Subjects) -> Itera
     def applied(words: Ints, runs: WordRuns) -> tuple[Ints, Ints, Ints]:
         at, exchange = join(find(runs.keys, known), find(dropped[examples], known))
         rows, names = runs.rows[at], words.sum(axis=1)
-        objects = home.named(names[rows] + changes[exchange])
+        objects = taxonomy.named(names[rows] + changes[exchange])
         keep = (objects >= 0) & (runs.keys[at] != names[rows])
         return rows[keep], exchange[keep], 2 * objects[keep] + (edges.links[examples[exchange[keep]]] & 1)
 
-    classes, exchange, links = applied(home.words, WordRuns.of(home.words))
+    classes, exchange, links = applied(taxonomy.words, WordRuns.of(taxonomy.words))
     holds = among(paired(classes, links), edges.keys)
     tried, held = distinct(paired(classes, exchange)), distinct(paired(classes, exchange)[holds])
     rows, exchange, links = applied(subjects.words, subjects.runs)
@@ -171,8 +176,8 @@ def analogies(home: NumberedTaxonomy, edges: Links, subjects: Subjects) -> Itera
     )
 
 
-def similar_names(home: NumberedTaxonomy, edges: Links, subjects: Subjects) -> Iterator[Hints]:
-    for (rule, members), (_, askers) in zip(_name_groups(home.words), _name_groups(subjects.words), strict=True):
+def similar_names(taxonomy: NumberedTaxonomy, edges: Links, subjects: Subjects) -> Iterator[Hints]:
+    for (rule, members), (_, askers) in zip(_name_groups(taxonomy.words), _name_groups(subjects.words), strict=True):
         yield votes(rule, members, edges, askers, subjects.selves)
 
 
@@ -186,49 +191,51 @@ def _name_groups(words: Ints) -> Iterator[tuple[EvidenceKind, Links]]:
     yield EvidenceKind.SHARED_WORD, Links(rows, word).where(~last)
 
 
-def votes(rule: EvidenceKind, members: Links, ballots: Links, askers: Links, selves: Ints) -> Hints:
-    """The commonest ballots in each group that a subject asks. Here the links of members and askers name groups."""
+def votes(rule: EvidenceKind, members: Links, voter_links: Links, askers: Links, selves: Ints) -> Hints:
+    """The commonest voter_links in each group that a subject asks. Here the links of members and askers name groups."""
     names, numbers = np.unique(np.concatenate([members.links, askers.links]), return_inverse=True)
     groups, asked = numbers[: len(members.links)], numbers[len(members.links) :]
     membership = Links.of(paired(groups, members.owners))
     groups, voters = membership
-    positions, links = ballots.at(voters)
-    cast = paired(groups[positions], links)
-    order = np.argsort(cast, kind="stable")
-    cast, cast_by = cast[order], voters[positions[order]]
-    starts = np.flatnonzero(firsts(cast))
-    counts = np.diff(starts, append=len(cast))
+    positions, links = voter_links.at(voters)
+    tallied = paired(groups[positions], links)
+    order = np.argsort(tallied, kind="stable")
+    tallied, tallied_by = tallied[order], voters[positions[order]]
+    starts = np.flatnonzero(firsts(tallied))
+    counts = np.diff(starts, append=len(tallied))
     sizes = np.bincount(groups, minlength=len(names))
-    top = np.flatnonzero(counts > _MIN_SHARE * (sizes[cast[starts] >> 32] - 1))
-    top = top[best(cast[starts[top]] >> 32, counts[top], _LINKS_PER_GROUP + 1)]
+    top = np.flatnonzero(counts > _MIN_SHARE * (sizes[tallied[starts] >> 32] - 1))
+    top = top[best(tallied[starts[top]] >> 32, counts[top], _LINKS_PER_GROUP + 1)]
 
-    positions, at = join(asked, cast[starts[top]] >> 32)
+    positions, at = join(asked, tallied[starts[top]] >> 32)
     rows, at = askers.owners[positions], top[at]
-    links = unpaired(cast[starts[at]])[1]
+    links = unpaired(tallied[starts[at]])[1]
     belongs = among(paired(selves[askers.owners], asked), distinct(paired(voters, groups)))[positions]
-    hits = counts[at] - (belongs & among(paired(selves[rows], links), ballots.keys))
+    hits = counts[at] - (belongs & among(paired(selves[rows], links), voter_links.keys))
     trials = sizes[asked[positions]] - belongs
     # One more than wanted was kept, so that a subject's own ballot cannot decide which links it is offered.
     keep = best(positions, (hits + 1) * (links.max(initial=0) + 1) - links, _LINKS_PER_GROUP)
     keep = keep[hits[keep] > _MIN_SHARE * trials[keep]]
-    first, last = cast_by[starts[at]], cast_by[starts[at] + counts[at] - 1]
+    first, last = tallied_by[starts[at]], tallied_by[starts[at] + counts[at] - 1]
     witnesses = np.where(first == selves[rows], last, first)
     return hints(rule, rows, links, hits / (trials + 2), witnesses, hits, trials).where(keep)
 
 
-def from_abroad(other: NumberedTaxonomy, homes: Ints, edges: Links, there: Ints, selves: Ints) -> Iterator[Hints]:
-    """What another ontology says. ``there`` numbers the subjects in it, and ``homes`` leads back from it."""
+def from_other_ontology(
+    other: NumberedTaxonomy, to_own: Ints, edges: Links, there: Ints, selves: Ints
+) -> Iterator[Hints]:
+    """What another ontology says. ``there`` numbers the subjects in it, and ``to_own`` leads back from it."""
     frontier = other.edges.at(there)
-    for steps in range(1, _MAX_STEPS_ABROAD + 1):
-        matched = homes[frontier.links >> 1] >= 0
+    for steps in range(1, _MAX_STEPS_IN_OTHER + 1):
+        matched = to_own[frontier.links >> 1] >= 0
         rows, foreign = frontier.where(matched)
-        links, nearness = 2 * homes[foreign >> 1] + (foreign & 1), np.full(len(rows), 1 / steps)
-        yield hints(EvidenceKind.ABOVE_ABROAD, rows, links, nearness, foreign >> 1)
-        yield hints(EvidenceKind.CROSSED_ABROAD, rows, links ^ 1, nearness, foreign >> 1)
+        links, nearness = 2 * to_own[foreign >> 1] + (foreign & 1), np.full(len(rows), 1 / steps)
+        yield hints(EvidenceKind.ABOVE_IN_OTHER, rows, links, nearness, foreign >> 1)
+        yield hints(EvidenceKind.CROSSED_IN_OTHER, rows, links ^ 1, nearness, foreign >> 1)
         frontier = Links.of(frontier.where(~matched).then(other.edges).keys)
 
-    members = Links(homes[other.edges.owners], other.edges.links).where(homes[other.edges.owners] >= 0)
-    yield votes(EvidenceKind.SIBLINGS_ABROAD, members, edges, other.edges.at(there), selves)
+    members = Links(to_own[other.edges.owners], other.edges.links).where(to_own[other.edges.owners] >= 0)
+    yield votes(EvidenceKind.SIBLINGS_IN_OTHER, members, edges, other.edges.at(there), selves)
     rows = np.flatnonzero(there >= 0)
-    for is_part, rule in enumerate((EvidenceKind.CHILDREN_ABROAD, EvidenceKind.PARTS_ABROAD)):
+    for is_part, rule in enumerate((EvidenceKind.CHILDREN_IN_OTHER, EvidenceKind.PARTS_IN_OTHER)):
         yield votes(rule, members, edges, Links(rows, 2 * there[rows] + is_part), selves)

@@ -5,15 +5,15 @@ from functools import cached_property
 
 import numpy as np
 
-from .columns import Flags, Floats, Ints, among, best, firsts, paired, unpaired
 from .conditional_logit import ChoiceSets
+from .integer_columns import Flags, Floats, Ints, among, best, firsts, paired, unpaired
 from .numbered_taxonomy import Links, NumberedTaxonomy
 from .placement_evidence import RULES, EvidenceKind, Hints, Subjects
 
 # A value for each option, and its default weights for subClassOf and for part_of.
 Trait = tuple[np.ndarray, float, float]
 # The other ontology, and what evidence calls it.
-Abroad = tuple[NumberedTaxonomy, str]
+OtherOntology = tuple[NumberedTaxonomy, str]
 
 _MAX_OPTIONS = 8
 _DEFAULTS = np.array([rule.value[1:] for rule in RULES])
@@ -28,10 +28,10 @@ class PlacementOptions:
     """One option for each subject and link, sorted by both. Only the strongest hint of each rule counts."""
 
     def __init__(
-        self, home: NumberedTaxonomy, edges: Links, subjects: Subjects, found: Hints, abroad: Abroad | None
+        self, taxonomy: NumberedTaxonomy, edges: Links, subjects: Subjects, found: Hints, external: OtherOntology | None
     ) -> None:
-        self._abroad = abroad
-        self._home, self._edges, self._subjects = home, edges, subjects
+        self._other = external
+        self._taxonomy, self._edges, self._subjects = taxonomy, edges, subjects
         keys = paired(found.subjects, found.links * len(RULES) + found.rules)
         order = np.argsort(keys, kind="stable")
         keys, strengths = keys[order], found.strengths[order]
@@ -80,15 +80,15 @@ class PlacementOptions:
         return self._worth.tolist(), np.searchsorted(self._rows, np.arange(len(self.keys) + 1)).tolist()
 
     def _common_traits(self) -> list[Trait]:
-        home, objects = self._home, self.links >> 1
-        own = among(paired(self._subjects.selves[self.subjects], self.links), home.edges.keys)
-        users = np.bincount(home.edges.links, minlength=2 * len(home))
+        taxonomy, objects = self._taxonomy, self.links >> 1
+        own = among(paired(self._subjects.selves[self.subjects], self.links), taxonomy.edges.keys)
+        users = np.bincount(taxonomy.edges.links, minlength=2 * len(taxonomy))
         others = users[self.links] - own
-        mine, theirs = self._subjects.words[self.subjects], home.words[objects]
+        mine, theirs = self._subjects.words[self.subjects], taxonomy.words[objects]
         shared = np.zeros(theirs.shape, bool)
         for words in mine.T:
             shared |= theirs == words[:, None]
-        sizes = np.maximum((home.words != 0).sum(axis=1), 1)[objects]
+        sizes = np.maximum((taxonomy.words != 0).sum(axis=1), 1)[objects]
         overlap = (shared & (theirs != 0)).sum(axis=1) / sizes
         return [
             (np.ones(len(objects)), -4.0, -4.5),
@@ -97,20 +97,22 @@ class PlacementOptions:
             (np.log1p(users[self.links ^ 1]), 0.0, 0.0),
             (mine[:, -1] == theirs[:, -1], 0.5, 0.0),
             (overlap, 0.5, 0.5),
-            (np.log1p(np.bincount(home.closure.owners, minlength=len(home)))[objects], 0.0, 0.0),
+            (np.log1p(np.bincount(taxonomy.closure.owners, minlength=len(taxonomy)))[objects], 0.0, 0.0),
         ]
 
     def _phrase(self, at: int) -> str:
-        home, found = self._home, self._hints
-        other, other_name = self._abroad or (home, "")
+        taxonomy, found = self._taxonomy, self._hints
+        other, other_name = self._other or (taxonomy, "")
         rule, link, witness = RULES[found.rules.item(at)], found.links.item(at), found.witnesses.item(at)
         relation, crossed = ("part of", "under") if link & 1 else ("under", "part of")
-        name = home.label(link >> 1)
+        name = taxonomy.label(link >> 1)
         if rule is EvidenceKind.ANALOGY:
-            lower, upper = home.label(self._edges.owners[witness]), home.label(self._edges.links[witness] >> 1)
+            lower, upper = taxonomy.label(self._edges.owners[witness]), taxonomy.label(self._edges.links[witness] >> 1)
             named = f"'{lower}' {relation} '{upper}'"
         else:
-            named = (other if rule in (EvidenceKind.ABOVE_ABROAD, EvidenceKind.CROSSED_ABROAD) else home).label(witness)
+            named = (other if rule in (EvidenceKind.ABOVE_IN_OTHER, EvidenceKind.CROSSED_IN_OTHER) else taxonomy).label(
+                witness
+            )
         return _PHRASES[found.rules.item(at)].format(
             object=name,
             link=f"{relation} '{name}'",

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from .blackboard import Blackboard
-from .model_reliability import LUCK, luck
+from .model_reliability import MOST_GUESSING_CHANCE, guessing_chance
 from .questions import YES, AlignmentQuestion, Model, Task
 
 Policy = Literal["routed", "capped", "local", "api", "evidence"]
@@ -56,8 +56,11 @@ def next_test(board: Blackboard, model: Model, task: Task, rules: RoutingRules) 
     task = board.test_of(task)
     size = -(-TEST_SIZE // rules.batch(model)) * rules.batch(model)
     unasked = board.unasked_probes(task, [model])
-    asked, chance = len(board.of(task, probes=True)) - len(unasked), luck(board.answered(model, task, probes=True))
-    return unasked[:size] if asked == 0 or (asked <= size and LUCK < chance <= _HOPELESS) else []
+    asked, chance = (
+        len(board.of(task, probes=True)) - len(unasked),
+        guessing_chance(board.answered(model, task, probes=True)),
+    )
+    return unasked[:size] if asked == 0 or (asked <= size and MOST_GUESSING_CHANCE < chance <= _HOPELESS) else []
 
 
 def open_questions(
@@ -129,7 +132,7 @@ def batches(questions: Sequence[AlignmentQuestion], size: int) -> list[list[Alig
     return [random.Random(batch[0].id).sample(batch, len(batch)) for batch in cut]
 
 
-def has_dried_up(board: Blackboard, round: QuestionRound) -> bool:
+def no_longer_pays(board: Blackboard, round: QuestionRound) -> bool:
     """Whether a round's answers changed so few decisions that the less valuable rest cannot pay."""
     heard = [q for id in round.questions if (q := board.questions[id]).truth is None and board.heard(q)]
     changed = sum(_best(board.belief(question)) != _best(question.prior) for question in heard)

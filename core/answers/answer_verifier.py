@@ -58,7 +58,7 @@ class AnswerVerifier:
     def done(self) -> bool:
         return bool(self.accepted) or self.unknown or len(self.refusals) >= CHANCES
 
-    def examine(
+    def verify(
         self, text: str, query: str | None, claims: Sequence[Stated], outside: Sequence[str], known: bool
     ) -> None:
         """Raises InputError with all that is wrong."""

@@ -10,7 +10,7 @@ from .answer import Ambiguous, Answer
 from .closest_facts import closest_facts
 from .disambiguation import describe
 from .ellipsis import follow, lacks_owner, lacks_referent
-from .follow_ups import leans_back
+from .follow_ups import refers_back
 from .indexes import AnswerIndexes
 from .question_parser import read
 from .question_words import tokens
@@ -55,7 +55,7 @@ class Answerer:
     def closest(self, question: str, terms: Sequence[Term], most: int = 12) -> list[Triple]:
         """Facts about the terms, which come best first, in the order of their bearing on the question."""
         with self.reading() as known:
-            return closest_facts(known.taxonomy, known.wording, question, terms, most)
+            return closest_facts(known.ontology, known.wording, question, terms, most)
 
     def say(self, triple: Triple) -> str:
         with self.reading() as known:
@@ -69,4 +69,4 @@ class Answerer:
         asked = tokens(question)
         with self.reading() as known:
             words = [token.word for token in asked]
-            return leans_back(words) or lacks_owner(known, asked) or lacks_referent(known, asked)
+            return refers_back(words) or lacks_owner(known, asked) or lacks_referent(known, asked)

@@ -96,25 +96,25 @@ class Classifier(Ontology):
             return None
         if other := graph.value(node, OWL.complementOf):
             return self._excluded(term, known, other, depth - 1, nesting)
-        wanted = self.restrictions_at(node) if OWL.hasSelf not in graph.about(node) else ()
-        return _all(_any(self._meeting(term, known, one, depth - 1, nesting)) for one in wanted) if wanted else None
+        goals = self.restrictions_at(node) if OWL.hasSelf not in graph.about(node) else ()
+        return _all(_any(self._meeting(term, known, one, depth - 1, nesting)) for one in goals) if goals else None
 
     def _meeting(
-        self, term: Term, known: Reached, want: Restriction, depth: int, nesting: int
+        self, term: Term, known: Reached, goal: Restriction, depth: int, nesting: int
     ) -> Iterator[Facts | None]:
         def within(filler: Term) -> Facts | None:
-            return () if want.filler == OWL.Thing else self.falls_under(filler, want.filler, depth, nesting + 1)
+            return () if goal.filler == OWL.Thing else self.falls_under(filler, goal.filler, depth, nesting + 1)
 
-        existential = want.kind == "some" or (want.kind, want.amount) == ("min", 1)
-        for has, facts in self._stated(term, known, want.step):
-            if want.kind == "value" and has.kind == "value" and has.filler == want.filler:
+        existential = goal.kind == "some" or (goal.kind, goal.amount) == ("min", 1)
+        for has, facts in self._stated(term, known, goal.step):
+            if goal.kind == "value" and has.kind == "value" and has.filler == goal.filler:
                 yield facts
-            elif has.requires and (existential or (want.kind == "min" and has.amount >= want.amount)):
+            elif has.requires and (existential or (goal.kind == "min" and has.amount >= goal.amount)):
                 yield _all([facts, within(has.filler)])
-            elif want.kind == "only" and has.requires and has.filler != OWL.Thing:
-                yield _all([facts, self.single_valued(want.step), within(has.filler)])
-        if want.kind == "only":
-            yield from (_all([facts, within(has.filler)]) for has, facts in self.limits(known, want.step))
+            elif goal.kind == "only" and has.requires and has.filler != OWL.Thing:
+                yield _all([facts, self.single_valued(goal.step), within(has.filler)])
+        if goal.kind == "only":
+            yield from (_all([facts, within(has.filler)]) for has, facts in self.limits(known, goal.step))
 
     def _stated(self, term: Term, known: Reached, step: Step) -> Iterator[tuple[Restriction, Facts]]:
         """The restrictions on a property or one below it. An individual's values count as such."""
@@ -147,18 +147,18 @@ class Classifier(Ontology):
                     met = self._meets(term, known, other, depth, nesting + 1) if other != upper else None
                     if met is not None:
                         return (*met, *path, fact)
-            for want in self.restrictions_at(upper) if depth else ():
-                if (clash := _any(self._clashes(term, known, want, depth - 1, nesting + 1))) is not None:
+            for goal in self.restrictions_at(upper) if depth else ():
+                if (clash := _any(self._clashes(term, known, goal, depth - 1, nesting + 1))) is not None:
                     return (*clash, *path)
         parts = [part for union in UNIONS for part in listed(self.graph, node, union)] if nesting < _NESTING else []
         return _all(self._excluded(term, known, part, depth, nesting + 1) for part in parts) if parts else None
 
     def cannot_have(self, term: Term, step: Step, value: Term) -> Facts | None:
-        want = Restriction(term, step, "some" if self.is_class(value) else "value", value)
-        return _any(self._clashes(term, self.above(term), want, _DEPTH - 1, 0))
+        goal = Restriction(term, step, "some" if self.is_class(value) else "value", value)
+        return _any(self._clashes(term, self.above(term), goal, _DEPTH - 1, 0))
 
     def _clashes(
-        self, term: Term, known: Reached, want: Restriction, depth: int, nesting: int
+        self, term: Term, known: Reached, goal: Restriction, depth: int, nesting: int
     ) -> Iterator[Facts | None]:
         def apart(a: Term, b: Term) -> Facts | None:
             if self.is_class(b):
@@ -166,15 +166,15 @@ class Classifier(Ontology):
             if self.is_class(a):
                 return self.excluded_from(b, a, depth, nesting)
             # As in the store, two names are two things unless owl:sameAs links them.
-            things = is_iri(a) and is_iri(b) and want.kind == "value" and OWL.Thing not in (a, b)
+            things = is_iri(a) and is_iri(b) and goal.kind == "value" and OWL.Thing not in (a, b)
             return () if things and a not in self.aliases(b) and not _is_datatype(a) else None
 
-        if want.requires:
-            yield from (_all([facts, apart(has.filler, want.filler)]) for has, facts in self.limits(known, want.step))
-        single = self.single_valued(want.step) if want.requires else () if want.kind == "only" else None
-        for has, facts in self._stated(term, known, want.step) if single is not None else ():
+        if goal.requires:
+            yield from (_all([facts, apart(has.filler, goal.filler)]) for has, facts in self.limits(known, goal.step))
+        single = self.single_valued(goal.step) if goal.requires else () if goal.kind == "only" else None
+        for has, facts in self._stated(term, known, goal.step) if single is not None else ():
             if has.requires:
-                yield _all([facts, single, apart(has.filler, want.filler)])
+                yield _all([facts, single, apart(has.filler, goal.filler)])
 
     def is_defined(self, cls: Term) -> bool:
         """Whether something can be in the class by meeting conditions, which these rules may not see."""
@@ -187,7 +187,7 @@ class Classifier(Ontology):
             if node in self._definitions
         )
 
-    def _suspects(self, cls: Term) -> list[Term] | None:
+    def _candidate_classes(self, cls: Term) -> list[Term] | None:
         """The classes whose members may meet a definition at or below this one. None stands for all."""
         found = dict.fromkeys(self.told_below(cls))
         for node in (waiting := list(found)):
@@ -201,9 +201,9 @@ class Classifier(Ontology):
 
     def _below(self, cls: Term) -> dict[Term, Facts]:
         """The named classes strictly below a class."""
-        suspects = self._suspects(cls)
+        candidates = self._candidate_classes(cls)
         told, same = set(self.told_below(cls)), self.told(cls)
-        classes = sorted(self.classes if suspects is None else self.named(suspects))
+        classes = sorted(self.classes if candidates is None else self.named(candidates))
         found = ((c, (self.told(c) if c in told else self.above(c)).get(cls)) for c in classes if c not in same)
         return {lower: facts for lower, facts in found if facts is not None}
 
@@ -212,8 +212,8 @@ class Classifier(Ontology):
         for lower in self.told_below(cls):
             for member in graph.subjects(RDF.type, lower):
                 found.setdefault(member, ((member, RDF.type, lower), *self.told(lower).get(cls, ())))
-        suspects = self._suspects(cls)
-        pool = self.individuals if suspects is None else [m for c in suspects for m in graph.subjects(RDF.type, c)]
+        candidates = self._candidate_classes(cls)
+        pool = self.individuals if candidates is None else [m for c in candidates for m in graph.subjects(RDF.type, c)]
         for member in pool:
             if member not in found and not self.is_class(member) and cls in self.above(member):
                 found[member] = self.above(member)[cls]

@@ -17,7 +17,7 @@ _SAME_TERM, _SAME_PROPERTY = 0.9, 0.75
 
 
 def closest_facts(
-    taxonomy: Classifier, wording: Verbaliser, question: str, terms: Sequence[Term], most: int
+    ontology: Classifier, wording: Verbaliser, question: str, terms: Sequence[Term], most: int
 ) -> list[Triple]:
     asked = {verb_stem(stem) for stem in singular_words(question) if stem not in FUNCTION_WORDS}
     ranks = {term: 1 / (1 + place / 3) for place, term in enumerate(list(dict.fromkeys(terms))[:_MOST_TERMS])}
@@ -25,7 +25,7 @@ def closest_facts(
 
     def overlap(term: Term) -> set[str]:
         if term not in shared:
-            name = wording.verb(term) if term in taxonomy.properties or is_built_in(term) else wording.name(term)
+            name = wording.verb(term) if term in ontology.properties or is_built_in(term) else wording.name(term)
             shared[term] = asked.intersection(map(verb_stem, singular_words(name)))
         return shared[term]
 
@@ -37,15 +37,15 @@ def closest_facts(
     scores: dict[Triple, float] = {}
     for term, rank in ranks.items():
         seen: dict[Term, int] = {}
-        for place, fact in enumerate(sorted(dict.fromkeys(_around(taxonomy, term)), key=lambda t: (-relevance(t), t))):
+        for place, fact in enumerate(sorted(dict.fromkeys(_around(ontology, term)), key=lambda t: (-relevance(t), t))):
             seen[fact[1]] = seen.get(fact[1], -1) + 1
             score = relevance(fact) * rank**0.5 * _SAME_TERM**place * _SAME_PROPERTY ** seen[fact[1]]
             scores[fact] = max(score, scores.get(fact, 0))
     return sorted(scores, key=lambda fact: (-scores[fact], fact))[: max(most, 0)]
 
 
-def _around(taxonomy: Classifier, term: Term) -> Iterator[Triple]:
-    graph = taxonomy.graph
+def _around(ontology: Classifier, term: Term) -> Iterator[Triple]:
+    graph = ontology.graph
     near = [(term, p, o) for p, values in graph.about(term).items() for o in islice(values, _EACH_PROPERTY)]
     near += [(s, p, term) for p in graph.all_predicates() for s in islice(graph.subjects(p, term), _EACH_PROPERTY)]
     near += [(s, term, o) for s, o in islice(graph.pairs(term), 3)]

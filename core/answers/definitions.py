@@ -17,8 +17,8 @@ _Said = Iterator[tuple[str, Facts]]
 
 
 def definition(known: AnswerIndexes, term: Term) -> Answer | None:
-    taxonomy = known.taxonomy
-    tell = _class if term in taxonomy.classes else _property if term in taxonomy.properties else _individual
+    ontology = known.ontology
+    tell = _class if term in ontology.classes else _property if term in ontology.properties else _individual
     first, *others = [*tell(known, term)] or [("", ())]
     parts = [part for part in (first, *_prose(known, term), *others) if part[0]]
     if not parts:
@@ -28,32 +28,32 @@ def definition(known: AnswerIndexes, term: Term) -> Answer | None:
 
 
 def _prose(known: AnswerIndexes, term: Term) -> _Said:
-    for best in known.taxonomy.annotations(term, ["definition"])[:1]:
+    for best in known.ontology.annotations(term, ["definition"])[:1]:
         said = known.wording.name(best.literal)
         yield said if said.endswith((".", "!", "?")) else f"{said}.", (best.fact,)
-    if facts := known.taxonomy.retirement(term):
+    if facts := known.ontology.retirement(term):
         yield "It is deprecated.", facts
 
 
 def conditions(known: AnswerIndexes, term: Term) -> dict[Term, Facts]:
     """The restrictions, own and inherited, and the other expressions that a class or an individual is under."""
-    graph, taxonomy = known.graph, known.taxonomy
-    told = taxonomy.told(term)
+    graph, ontology = known.graph, known.ontology
+    told = ontology.told(term)
     # A union that merely lists the class, as many a domain does, says nothing about it.
     return {
         node: facts
         for node, facts in told.items()
         if is_blank(node)
         and OWL.intersectionOf not in graph.about(node)
-        and not any(part in told for part in taxonomy.alternatives(node))
+        and not any(part in told for part in ontology.alternatives(node))
     }
 
 
 def _class(known: AnswerIndexes, cls: Term) -> _Said:
-    graph, taxonomy, wording = known.graph, known.taxonomy, known.wording
-    name, told = wording.name(cls), taxonomy.told(cls)
-    same = [other for other in taxonomy.named(told) if other != cls and cls in taxonomy.told(other)]
-    parents = sorted(taxonomy.most_specific(c for c in taxonomy.named(told) if c != cls and c not in same))
+    graph, ontology, wording = known.graph, known.ontology, known.wording
+    name, told = wording.name(cls), ontology.told(cls)
+    same = [other for other in ontology.named(told) if other != cls and cls in ontology.told(other)]
+    parents = sorted(ontology.most_specific(c for c in ontology.named(told) if c != cls and c not in same))
     kind = f"a kind of {wording.names(parents)}" if parents else "a class"
     yield f"{name} is {kind}.", tuple(fact for parent in parents for fact in told[parent])
     if same:
@@ -85,11 +85,11 @@ def _property(known: AnswerIndexes, p: Term) -> _Said:
 
 
 def _individual(known: AnswerIndexes, term: Term) -> _Said:
-    taxonomy, wording = known.taxonomy, known.wording
-    types = taxonomy.types(term)
+    ontology, wording = known.ontology, known.wording
+    types = ontology.types(term)
     name = wording.name(term)
     if types:
-        facts = tuple(fact for cls in types for fact in taxonomy.told(term)[cls])
+        facts = tuple(fact for cls in types for fact in ontology.told(term)[cls])
         yield f"{name} is {joined([with_article(wording.name(cls)) for cls in types])}.", facts
     shown = [p for p in known.graph.about(term) if p != RDF.type and not is_naming(p) and not is_defining(p)]
     shown.sort(key=lambda p: (p != SKOS.broader, is_built_in(p), p))

@@ -80,16 +80,16 @@ def _entropy(chance: float) -> float:
 
 
 def _traits(known: "AnswerIndexes", term: Term) -> Iterator[_Trait]:
-    taxonomy, wording = known.taxonomy, known.wording
-    is_class = term in taxonomy.classes
-    sort = "a class" if is_class else "a property" if term in taxonomy.properties else "an individual"
+    ontology, wording = known.ontology, known.wording
+    is_class = term in ontology.classes
+    sort = "a class" if is_class else "a property" if term in ontology.properties else "an individual"
     yield _Trait(1, f"Is it {sort}?", sort)
-    kinds = [cls for cls in taxonomy.named(taxonomy.told(term)) if cls != term]
-    nearest = taxonomy.most_specific(kinds)
+    kinds = [cls for cls in ontology.named(ontology.told(term)) if cls != term]
+    nearest = ontology.most_specific(kinds)
     for cls in kinds:
         kind = f"a kind of {wording.name(cls)}" if is_class else with_article(wording.name(cls))
         yield _Trait(0 if cls in nearest else 2, f"Is it {kind}?", kind)
-    for p, values in taxonomy.graph.about(term).items():
+    for p, values in ontology.graph.about(term).items():
         if p in (RDF.type, RDFS.subClassOf) or is_naming(p) or (is_built_in(p) and p not in (RDFS.domain, RDFS.range)):
             continue
         for value in sorted(values)[:_EACH_PROPERTY]:

@@ -11,13 +11,13 @@ from .answer import Answer
 from .definitions import definition
 from .indexes import AnswerIndexes
 from .listings import in_order, listing, listing_of
-from .query import ParsedQuestion
+from .parsed_question import ParsedQuestion
 
 
 def domain_or_range(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """A property without a domain of its own has that of a superproperty, or the range of its inverse."""
-    graph, taxonomy, p = known.graph, known.taxonomy, query.thing
-    if p not in taxonomy.properties:
+    graph, ontology, p = known.graph, known.ontology, query.thing
+    if p not in ontology.properties:
         return None
     sides = (RDFS.domain, *DOMAIN_INCLUDES), (RDFS.range, *RANGE_INCLUDES)
     own, other = sides if query.topic == "domain" else sides[::-1]
@@ -30,21 +30,21 @@ def domain_or_range(known: AnswerIndexes, query: ParsedQuestion) -> Answer | Non
         return listing_of(known, query, found, query.topic)
     loose = all(facts[-1][1] not in (RDFS.domain, RDFS.range) for facts in found.values())
     said = f"The {query.topic} of {known.wording.name(p)} {'includes' if loose else 'is'} {in_order(known, found)}."
-    parts = {part: facts for cls, facts in found.items() for part in taxonomy.parts(cls)}
+    parts = {part: facts for cls, facts in found.items() for part in ontology.parts(cls)}
     return listing(known, query, parts, said)
 
 
 def properties_at(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """The properties whose domain, or range, a class is in."""
-    graph, taxonomy = known.graph, known.taxonomy
-    if query.thing not in taxonomy.classes:
+    graph, ontology = known.graph, known.ontology
+    if query.thing not in ontology.classes:
         return definition(known, query.thing) if query.topic == "properties" else None
     sides = (RDFS.range, *RANGE_INCLUDES) if query.topic == "range" else (RDFS.domain, *DOMAIN_INCLUDES)
     found: dict[Term, Facts] = {}
-    for cls, path in taxonomy.told(query.thing).items():
+    for cls, path in ontology.told(query.thing).items():
         found = {p: (*path, (p, side, cls)) for side in sides for p in graph.subjects(side, cls) if is_iri(p)} | found
     if query.topic == "properties":
-        restricted = taxonomy.restrictions(taxonomy.told(query.thing))
+        restricted = ontology.restrictions(ontology.told(query.thing))
         found = {has.step.predicate: facts for has, facts in restricted if not has.step.inverse} | found
     own = sorted(p for p, facts in found.items() if len(facts) == 1 or all(is_blank(fact[2]) for fact in facts[-1:]))
     inherited, name = sorted(set(found) - set(own)), known.wording.name(query.thing)

@@ -7,10 +7,10 @@ from ..text.stop_words import BE, PREPOSITIONS
 from .answer import Ambiguous, Answer
 from .grammar import TABLES
 from .indexes import AnswerIndexes
-from .patterns import Span, matches
+from .pattern_matcher import Span, matches
 from .question_parser import Reading, Tokens, read
 from .question_words import singular_phrases, tokens
-from .structure import sort_of
+from .structure_answers import sort_of
 
 _CONTINUATIONS = ("and what about", "and how about", "what about", "how about", "same for", "and", "now", "then")
 _COUNT = ("how many", "how many are there", "how many of them", "how many is that", "count them", "how many in total")
@@ -110,5 +110,5 @@ def _likeness(known: AnswerIndexes, old: Term, new: Term) -> float:
     """A thing takes the place of the one that it has most in common with."""
     if not old or not new or is_literal(old) or is_literal(new):
         return 1.1
-    a, b = (set(known.taxonomy.named(known.taxonomy.told(term))) for term in (old, new))
+    a, b = (set(known.ontology.named(known.ontology.told(term))) for term in (old, new))
     return (sort_of(known, old) == sort_of(known, new)) + len(a & b) / max(len(a | b), 1)

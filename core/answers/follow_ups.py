@@ -30,7 +30,7 @@ _POINTING = re.compile(
 )
 
 
-def leans_back(words: Sequence[str]) -> bool:
+def refers_back(words: Sequence[str]) -> bool:
     """Whether the words point to something said before, or name nothing at all."""
     said = _THE_GRAPH.sub("graph", " ".join(words))
     if _OPENERS.match(said) or _POINTING.search(said):

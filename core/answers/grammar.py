@@ -9,13 +9,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from . import structure, values, yes_no
+from . import structure_answers, value_answers, yes_no
 from .answer import Answer
 from .domains_and_ranges import properties_at
-from .graph_summary import census
+from .graph_summary import summarise
 from .indexes import AnswerIndexes
-from .patterns import vocabulary
-from .query import ParsedQuestion
+from .parsed_question import ParsedQuestion
+from .pattern_matcher import vocabulary
 from .question_words import Words
 
 Reader = Callable[[AnswerIndexes, ParsedQuestion], Answer | None]
@@ -96,7 +96,7 @@ _ANY_CLASS = "classes|class|concepts|concept|terms|things|properties?"
 
 
 def _about(topic: str) -> Reader:
-    return lambda known, query: structure.topic(known, replace(query, topic=topic))
+    return lambda known, query: structure_answers.topic(known, replace(query, topic=topic))
 
 
 def _with(reader: Reader, topic: str) -> Reader:
@@ -112,9 +112,9 @@ def _adjective(reader: Reader) -> Reader:
     """In "Is Margherita vegetarian?" the class is VegetarianPizza, not VegetarianTopping: it has the same head."""
 
     def read(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
-        taxonomy, cls = known.taxonomy, query.value[0]
+        ontology, cls = known.ontology, query.value[0]
         heads = {name[-1] for name in known.lexicon.names(cls)}
-        kinds = taxonomy.named(taxonomy.told(query.thing or query.kind))
+        kinds = ontology.named(ontology.told(query.thing or query.kind))
         if not any(name[-1] in heads for kind in kinds for name in known.lexicon.names(kind)):
             return None
         return reader(known, query if query.thing else replace(query, thing=cls))
@@ -144,8 +144,8 @@ def _noun_forms(slot: str) -> tuple[str, ...]:
 _DEFINE = _about("definition")
 # After "what", "which", "who", "list" or "how many", or with no opening. The first to find something wins.
 LISTS = _patterns(
-    (census, f"{_BE}? {_THE} C {_THERE}"),
-    (structure.members, f"are|were the|all_the|all|our K {_THERE}"),
+    (summarise, f"{_BE}? {_THE} C {_THERE}"),
+    (structure_answers.members, f"are|were the|all_the|all|our K {_THERE}"),
     (
         _DEFINE,
         f"{_BE} X",
@@ -154,11 +154,11 @@ LISTS = _patterns(
         f"{_BE} X used_for|about",
         "do_you_know_about X",
     ),
-    (structure.structure, *_noun_forms("H"), f"H {_BE} {_UNDER} X"),
-    (values.objects, *_noun_forms("N"), f"{_BE}? {_THE} N {_BE}? there? on|in X", f"S {_BE} X"),
-    (structure.topic, *_noun_forms("H")),
-    (structure.members, f"{_THE} K {_THERE}"),
-    (structure.classification, f"kind_of|type_of|sort_of K? thing? {_BE} X", f"{_BE} X a_kind_of|a_type_of"),
+    (structure_answers.structure, *_noun_forms("H"), f"H {_BE} {_UNDER} X"),
+    (value_answers.objects, *_noun_forms("N"), f"{_BE}? {_THE} N {_BE}? there? on|in X", f"S {_BE} X"),
+    (structure_answers.topic, *_noun_forms("H")),
+    (structure_answers.members, f"{_THE} K {_THERE}"),
+    (structure_answers.classification, f"kind_of|type_of|sort_of K? thing? {_BE} X", f"{_BE} X a_kind_of|a_type_of"),
     (
         _about("types"),
         f"class|classes|type|types {_BE}|{_DO} X belong_to|in|an_instance_of?",
@@ -169,7 +169,7 @@ LISTS = _patterns(
     (_about("ancestors"), f"{_ANY_CLASS} {_BE} above X"),
     (_about("children"), f"{_ANY_CLASS} {_BE} narrower_than|directly_under|directly_below X"),
     (_about("descendants"), f"{_ANY_CLASS} {_BE}|fall|falls|come|comes under|below|beneath X"),
-    (structure.structure, f"{_ANY_CLASS} {_BE} {_THE} H of X"),
+    (structure_answers.structure, f"{_ANY_CLASS} {_BE} {_THE} H of X"),
     (_about("disjoint"), f"{_ANY_CLASS} {_BE} {_DISJOINT} X", f"{_ANY_CLASS} {_BE} X {_DISJOINT}"),
     (_about("equivalents"), f"{_ANY_CLASS} {_BE} {_SAME} X", f"{_ANY_CLASS} {_BE} X {_SAME}"),
     (_about("synonyms"), f"else {_BE} X called", f"{_BE} X also_called|also_known_as"),
@@ -177,32 +177,34 @@ LISTS = _patterns(
     (_about("properties"), "properties can X have", "properties apply_to|describe X"),
     (_at, f"properties {_HAVE} X as their|its|a|the? H", f"properties {_HAVE}|with the? H X"),
     (
-        values.subjects,
+        value_answers.subjects,
         f"{_WHICH} {_BE}? V Y",
         f"{_WHICH} {_HAVE}|with {_THE} N of? Y",
         f"{_WHICH} {_HAVE}|with Y as? their|its|a|an|the? N",
     ),
-    (values.subjects, f"{_WHICH} whose N {_BE} Y"),
+    (value_answers.subjects, f"{_WHICH} whose N {_BE} Y"),
     (
-        values.objects,
+        value_answers.objects,
         f"{_KIND}? {_BE}|{_DO} X V",
         f"{_BE}? {_KIND} that|which? X {_BE}? V",
         f"{_KIND}? {_DO} X {_HAVE} as a|its|their? N",
     ),
-    (values.objects, f"{_KIND}? has|have X V", f"{_KIND} {_BE} {_THE} N of X"),
-    (values.holders, f"{_KIND} that|which|who? {_HAVE}|with a|an|any? N"),
-    (values.owned, f"{_KIND} {_DO} X {_HAVE}|contain", f"{_KIND} {_BE} on X"),
-    (values.by_range, f"{_BE}? the? K of X", f"{_BE}? X 's K"),
-    (values.owners, f"{_WHICH} {_HAVE}|with|contain|contains|containing Y on_it|on_them|in_it|in_them?"),
-    (values.container, f"K {_BE} X in"),
-    (values.contents, f"{_WHICH} {_BE}? in Y"),
-    (_adjective(structure.members_of_both), f"{_KIND} that|which? {_BE} A"),
-    (structure.members_of_both, f"{_KIND} that|which? {_BE} also? X"),
+    (value_answers.objects, f"{_KIND}? has|have X V", f"{_KIND} {_BE} {_THE} N of X"),
+    (value_answers.holders, f"{_KIND} that|which|who? {_HAVE}|with a|an|any? N"),
+    (value_answers.owned, f"{_KIND} {_DO} X {_HAVE}|contain", f"{_KIND} {_BE} on X"),
+    (value_answers.by_range, f"{_BE}? the? K of X", f"{_BE}? X 's K"),
+    (value_answers.owners, f"{_WHICH} {_HAVE}|with|contain|contains|containing Y on_it|on_them|in_it|in_them?"),
+    (value_answers.container, f"K {_BE} X in"),
+    (value_answers.contents, f"{_WHICH} {_BE}? in Y"),
+    (_adjective(structure_answers.members_of_both), f"{_KIND} that|which? {_BE} A"),
+    (structure_answers.members_of_both, f"{_KIND} that|which? {_BE} also? X"),
 )
 BARE = _patterns((_DEFINE, "X"))
-WHERE = _patterns((values.place, f"{_BE} X located|situated|based?"), (values.objects, f"{_BE}|{_DO} X W"))
-WHEN = _patterns((values.objects, f"{_BE}|{_DO} X T"))
-WHOSE = _patterns((values.subjects, f"N {_BE} Y"))
+WHERE = _patterns(
+    (value_answers.place, f"{_BE} X located|situated|based?"), (value_answers.objects, f"{_BE}|{_DO} X W")
+)
+WHEN = _patterns((value_answers.objects, f"{_BE}|{_DO} X T"))
+WHOSE = _patterns((value_answers.subjects, f"N {_BE} Y"))
 YES_NO = _patterns(
     (yes_no.characteristic, f"{_BE} X a|an? Q property?"),
     (yes_no.subsumption, f"{_BE} {_EVERY} X also? a_kind_of|a_type_of|a_sort_of|{_UNDER} Y"),
@@ -220,7 +222,7 @@ YES_NO = _patterns(
     (yes_no.containment, f"{_BE} X in Y"),
     (_adjective(yes_no.subsumption), f"{_BE} {_EVERY} X A"),
     (yes_no.subsumption, f"{_BE} {_EVERY} X also? Y"),
-    (lambda known, query: yes_no.existence(structure.topic(known, query)), f"{_DO} X {_HAVE} a|an|any? H"),
+    (lambda known, query: yes_no.existence(structure_answers.topic(known, query)), f"{_DO} X {_HAVE} a|an|any? H"),
 )
 
 
@@ -233,7 +235,7 @@ class Opening(NamedTuple):
 OPENINGS = [
     Opening("how_many|count|what_is_the_number_of|what_is_the_total_number_of|the_number_of|number_of", LISTS, "count"),
     Opening("define|describe|explain|about|tell_me_about|tell_me_more_about|more_about|look_up|information_on", BARE),
-    Opening("who", _patterns((structure.members, "is the|a|an|our K"))),
+    Opening("who", _patterns((structure_answers.members, "is the|a|an|our K"))),
     Opening("what|which|who|whom|list|name|show_me|show|give_me|find|get|tell_me|enumerate", LISTS),
     Opening("show_me|show|find", BARE),
     Opening("where", WHERE),

@@ -9,22 +9,22 @@ from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
 from .answer import Answer, number
 from .indexes import AnswerIndexes
 from .listings import counting, in_order, listing
-from .query import ParsedQuestion
+from .parsed_question import ParsedQuestion
 
 
-def census(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
+def summarise(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """The classes, properties or individuals of the whole graph."""
-    graph, taxonomy, what = known.graph, known.taxonomy, query.topic
+    graph, ontology, what = known.graph, known.ontology, query.topic
     # A school's graph has classes of its own.
-    own = [cls for cls in known.lexicon.whole((what,)) if {RDFS.Class, RDF.Property}.isdisjoint(taxonomy.told(cls))]
-    if any(map(taxonomy.members, own)):
+    own = [cls for cls in known.lexicon.whole((what,)) if {RDFS.Class, RDF.Property}.isdisjoint(ontology.told(cls))]
+    if any(map(ontology.members, own)):
         return None
     if what == "triples":
         said = f"The graph has {len(graph):,} triples, with those that its rules infer."
         return Answer(said, "count", (), (number(len(graph)),)) if query.count else None
-    classes = declared_classes(graph) & taxonomy.classes or taxonomy.classes
+    classes = declared_classes(graph) & ontology.classes or ontology.classes
     concepts = (
-        [term for term in graph.all_subjects() if is_iri(term) and taxonomy.is_concept(term)]
+        [term for term in graph.all_subjects() if is_iri(term) and ontology.is_concept(term)]
         if "concept" in what
         else []
     )
@@ -32,13 +32,13 @@ def census(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
         "classes": lambda: classes,
         "concepts": lambda: concepts or classes,
         "top classes": lambda: (
-            c for c in classes if all(c in taxonomy.told(up) for up in taxonomy.named(taxonomy.told(c)))
+            c for c in classes if all(c in ontology.told(up) for up in ontology.named(ontology.told(c)))
         ),
         "top concepts": lambda: (
-            [c for c in concepts if not taxonomy.values(c, Step(SKOS.broader))] or kinds["top classes"]()
+            [c for c in concepts if not ontology.values(c, Step(SKOS.broader))] or kinds["top classes"]()
         ),
-        "properties": lambda: declared_properties(graph) & taxonomy.properties or taxonomy.properties,
-        "individuals": lambda: taxonomy.individuals,
+        "properties": lambda: declared_properties(graph) & ontology.properties or ontology.properties,
+        "individuals": lambda: ontology.individuals,
     }
     declared = OWL[f"{what.split()[0].title()}Property"]
     terms = kinds[what]() if what in kinds else filter(is_iri, graph.subjects(RDF.type, declared))

@@ -85,11 +85,11 @@ def wording_problems(
     texts += (text(term) for term in cited if is_iri(term) and text(term) in said)
     texts += (name for term in cited for cls in graph.objects(term, RDF.type) for name in names(graph, cls))
     problems = []
-    strangers = _unsupported(said, [*texts, question], cited)
+    unsupported = _unsupported(said, [*texts, question], cited)
     if polarity(said):  # a yes vouches for the names in the question, so they need support like any other
-        strangers += (word for word in _unsupported(question, texts, cited) if word[0].isupper())
-    if strangers:
-        problems.append(f"nothing that you cite has {', '.join(strangers[:8])}. Cite it, or leave it out.")
+        unsupported += (word for word in _unsupported(question, texts, cited) if word[0].isupper())
+    if unsupported:
+        problems.append(f"nothing that you cite has {', '.join(unsupported[:8])}. Cite it, or leave it out.")
     elif findings and polarity(said) is None and not _reports(graph, said, question, findings, more):
         problems.append("the text names nothing of what you cite. Say what the claims or the rows say.")
     return problems
@@ -110,20 +110,20 @@ def polarity(said: str) -> bool | None:
 def _unsupported(said: str, texts: Sequence[str], cited: Iterable[Term]) -> list[str]:
     known = {stem for one in texts for stem in singular_words(one)} | {"".join(singular_words(one)) for one in texts}
     numbers = {number for one in texts for number in _numbers(one)} | {*_values(cited)}
-    strangers = [found for found in _NUMBER.findall(said) if not _rounds_from(found, numbers)]
+    unsupported = [found for found in _NUMBER.findall(said) if not _rounds_from(found, numbers)]
     for found in _WORD.finditer(said):
         word, own = found[0], set(singular_words(found[0]))
         if word[0].isdigit() or own <= known or own <= _COMMON:
             continue
         if word.lower() in _SMALL:
-            strangers += [word] * (_SMALL[word.lower()] not in {*numbers, 1})
+            unsupported += [word] * (_SMALL[word.lower()] not in {*numbers, 1})
             continue
         # Any word has a capital at the start of a sentence, but few besides names come before these.
         opens = _SENTENCE_START.search(said[: found.start()])
         subject = re.match(r"\s*(?:$|[.,]|['’]s|(?:is|was|has|and)\b)", said[found.end() :])
         if any(map(str.isdigit, word)) or (word[0].isupper() and (subject or not opens)):
-            strangers.append(word)
-    return list(dict.fromkeys(strangers))
+            unsupported.append(word)
+    return list(dict.fromkeys(unsupported))
 
 
 def _reports(graph: Graph, said: str, question: str, findings: Sequence[Term], more: Sequence[str]) -> bool:

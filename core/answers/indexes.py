@@ -6,7 +6,7 @@ from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from .classification import Classifier
 from .lexicon import Lexicon
-from .relations import Relations
+from .property_words import Relations
 from .verbalisation import Verbaliser
 
 
@@ -17,13 +17,13 @@ class AnswerIndexes:
         self.graph, self.wording = graph, Verbaliser(graph, prefixes)
 
     @cached_property
-    def taxonomy(self) -> Classifier:
+    def ontology(self) -> Classifier:
         return Classifier(self.graph)
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return Lexicon(self.graph, self.wording.prefixes, self.taxonomy)
+        return Lexicon(self.graph, self.wording.prefixes, self.ontology)
 
     @cached_property
     def relations(self) -> Relations:
-        return Relations(self.taxonomy, self.lexicon)
+        return Relations(self.ontology, self.lexicon)

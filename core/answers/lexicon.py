@@ -32,8 +32,8 @@ class Named(NamedTuple):
 
 
 class Lexicon:
-    def __init__(self, graph: Graph, prefixes: Prefixes, taxonomy: Classifier) -> None:
-        self._graph, self._prefixes, self._taxonomy = graph, prefixes, taxonomy
+    def __init__(self, graph: Graph, prefixes: Prefixes, ontology: Classifier) -> None:
+        self._graph, self._prefixes, self._ontology = graph, prefixes, ontology
         self._exact: _Index = {}
         self._other: _Index = {}  # codes, loose synonyms, and the singular of a name in the plural
         self._short: _Index = {}
@@ -43,7 +43,7 @@ class Lexicon:
         self._index()
 
     def _index(self) -> None:
-        graph, ontology = self._graph, self._taxonomy
+        graph, ontology = self._graph, self._ontology
         terms = {term: None for triple in graph for term in triple if is_iri(term)}
         for term in [term for term in terms if not is_built_in(term) and term not in ontology.text_nodes]:
             self._add(term, unquote(local_name(term)), self._exact)
@@ -72,22 +72,22 @@ class Lexicon:
             for one in singular_phrases(words[-1:]):
                 self._other.setdefault(key((*words[:-1], *one)), {})[term] = None
         if bracketed := re.fullmatch(r"(.+?)\s*\(([^()]+)\)", name):
-            self._add(term, bracketed[1], index if term in self._taxonomy.properties else self._other)
+            self._add(term, bracketed[1], index if term in self._ontology.properties else self._other)
             if bracketed[2].isupper():
                 self._add(term, bracketed[2], self._other)
 
     def _add_shortened(self, term: Term, names: list[Words]) -> None:
         """HamTopping is "ham", as it is a kind of topping. Ada Lovelace may be "Ada" or "Lovelace"."""
-        taxonomy = self._taxonomy
-        if term in taxonomy.properties or not (long := [name for name in names if len(name) > 1]):
+        ontology = self._ontology
+        if term in ontology.properties or not (long := [name for name in names if len(name) > 1]):
             return
-        is_class = term in taxonomy.classes
-        kinds = taxonomy.told(term) if is_class else self._graph.objects(term, RDF.type)
+        is_class = term in ontology.classes
+        kinds = ontology.told(term) if is_class else self._graph.objects(term, RDF.type)
         heads = {name[-1] for kind in kinds if kind != term for name in self._names.get(kind, ())}
         for name in long:
             if name[-1] in heads:
                 self._short.setdefault(key(name[:-1]), {})[term] = None
-            if not is_class and len(name) <= 3 and not taxonomy.is_concept(term):
+            if not is_class and len(name) <= 3 and not ontology.is_concept(term):
                 for part in (name[0], name[-1]):
                     if part.isalpha() and len(part) > 1:
                         self._parts.setdefault(part, {})[term] = None
@@ -96,12 +96,12 @@ class Lexicon:
         return self._names.get(term, [])
 
     def is_kind(self, words: Words) -> bool:
-        return any(term in self._taxonomy.classes for term in self.whole(words)) or words in self._heads
+        return any(term in self._ontology.classes for term in self.whole(words)) or words in self._heads
 
     @cached_property
     def _heads(self) -> dict[Words, set[Term]]:
         found: dict[Words, set[Term]] = {}
-        for cls in self._taxonomy.classes:
+        for cls in self._ontology.classes:
             for name in self.names(cls):
                 found.setdefault(name[-1:], set()).add(cls)
         return found
@@ -109,7 +109,7 @@ class Lexicon:
     def _headed(self, words: Words) -> tuple[Term, ...]:
         """A topping is a PizzaTopping, if there are other toppings and all are below that one."""
         classes = {cls for form in (words, *singular_phrases(words)) for cls in self._heads.get(form, ())}
-        tops = classes.intersection(*map(self._taxonomy.told, classes)) if len(classes) > 2 else ()
+        tops = classes.intersection(*map(self._ontology.told, classes)) if len(classes) > 2 else ()
         return self._distinct(tops)
 
     def is_spelt(self, words: Words) -> bool:
@@ -119,7 +119,7 @@ class Lexicon:
     def is_particular(self, words: Words) -> bool:
         """Whether the words, like "the department", mean one instance of a class and do not say which."""
         named = self._exact.get(key(words[1:]), ()) if words[:1] == ("the",) else ()
-        return any(term in self._taxonomy.classes and self._taxonomy.graph.subjects(RDF.type, term) for term in named)
+        return any(term in self._ontology.classes and self._ontology.graph.subjects(RDF.type, term) for term in named)
 
     def shortened(self, words: Words) -> tuple[Term, ...]:
         return self._distinct(self._look_up(self._short, words))
@@ -147,7 +147,7 @@ class Lexicon:
             return [term for term in self._exact.get(key(words), ()) if words in self._names[term]]
         found = self._look_up(self._exact, words) or self._look_up(self._other, words)
         # A property "events" does not hide the class Event.
-        if self._taxonomy.properties.issuperset(found):
+        if self._ontology.properties.issuperset(found):
             found += [term for one in singular_phrases(words) for term in self._exact.get(key(one), ())]
         return found
 
@@ -160,12 +160,12 @@ class Lexicon:
         for cut in range(1, len(words)):
             for name, kind in ((words[:cut], words[cut:]), (words[cut:], words[:cut])):
                 name = name[1:] if name[0] in ("named", "called") else name
-                sort = {"class": self._taxonomy.classes, "property": self._taxonomy.properties}.get(key(kind), ())
+                sort = {"class": self._ontology.classes, "property": self._ontology.properties}.get(key(kind), ())
                 kinds = self.whole(kind)
                 for term in self.whole(name) if name and (sort or kinds or kind == ("concept",)) else ():
-                    is_concept = kind == ("concept",) and self._taxonomy.is_concept(term)
+                    is_concept = kind == ("concept",) and self._ontology.is_concept(term)
                     renamed = term in kinds and key(kind) != key(name)
-                    is_one = any(k != term and k in self._taxonomy.told(term) for k in kinds)
+                    is_one = any(k != term and k in self._ontology.told(term) for k in kinds)
                     if term in sort or is_concept or renamed or is_one:
                         found.append(term)
         return found
@@ -209,21 +209,21 @@ class Lexicon:
         for form in forms:
             pool = [*self._by_initial.get(form[0], ()), *sorted(also)]
             near = within_edits(form, pool, 2)
-            slips = [(distance, meant) for meant, distance in near if _is_slip(form, meant, distance)]
-            if slips and not is_english(word):
-                yield from sorted({meant for distance, meant in slips if distance == min(slips)[0]})
+            typos = [(distance, meant) for meant, distance in near if _is_typo(form, meant, distance)]
+            if typos and not is_english(word):
+                yield from sorted({meant for distance, meant in typos if distance == min(typos)[0]})
                 return
 
     def is_in_proper_name(self, typed: QuestionToken, meant: str, term: Term) -> bool:
         """Whether `meant` is in the name of an individual or in a value, and is no common noun such as "sulfate"."""
-        taxonomy = self._taxonomy
-        if term in taxonomy.classes or term in taxonomy.properties or taxonomy.is_concept(term):
+        ontology = self._ontology
+        if term in ontology.classes or term in ontology.properties or ontology.is_concept(term):
             return False
         if is_literal(term):
             return meant in words_of(text(term))
         if not any(meant in (*name, key(name)) for name in self.names(term)):
             return False
-        shown = personal_name(self._graph, term) or taxonomy.label(term) or local_name(term)
+        shown = personal_name(self._graph, term) or ontology.label(term) or local_name(term)
         return not (typed.written.islower() and meant in shown.split() and inflects(meant))
 
     @cached_property
@@ -243,7 +243,7 @@ def _amount(number: str) -> Words:
     return ("", str(Fraction(number)))
 
 
-def _is_slip(typed: str, meant: str, distance: int) -> bool:
+def _is_typo(typed: str, meant: str, distance: int) -> bool:
     if distance == 2:
         return len(typed) >= 9 and typed[:4] == meant[:4] and abs(len(typed) - len(meant)) < 2
     return (len(meant) >= 5 or sorted(typed) == sorted(meant)) and may_be_slip(typed, meant)

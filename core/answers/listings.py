@@ -8,7 +8,7 @@ from ..rdf.terms import Term
 from ..text.english import counted
 from .answer import Answer, number
 from .indexes import AnswerIndexes
-from .query import INCOMPLETE, ParsedQuestion
+from .parsed_question import INCOMPLETE, ParsedQuestion
 
 
 def counting(answer: Answer | None, query: ParsedQuestion) -> Answer | None:
@@ -44,6 +44,6 @@ def in_order(known: AnswerIndexes, terms: Iterable[Term]) -> str:
 
 
 def incomplete(known: AnswerIndexes, cls: Term) -> list[str]:
-    taxonomy = known.taxonomy
-    unsure = cls in taxonomy.classes and taxonomy.is_defined(cls)
+    ontology = known.ontology
+    unsure = cls in ontology.classes and ontology.is_defined(cls)
     return [INCOMPLETE.format(known.wording.name(cls))] * unsure

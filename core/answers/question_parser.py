@@ -13,8 +13,8 @@ from .answer import Ambiguous, Answer
 from .follow_ups import POSSESSIVES
 from .grammar import BARE, LEAD, OPENINGS, TABLES, TAIL, WORDS, Opening, QuestionPattern
 from .indexes import AnswerIndexes
-from .patterns import Span, matches
-from .query import ParsedQuestion
+from .parsed_question import ParsedQuestion
+from .pattern_matcher import Span, matches
 from .question_words import QuestionToken, written
 from .slots import Filling, Slots
 from .yes_no import existence
@@ -33,17 +33,17 @@ class Reading(NamedTuple):
 
 
 def read(known: AnswerIndexes, tokens: Tokens, focus: Sequence[Term], chosen: Mapping[str, Term]) -> Reading | None:
-    """As typed if that can be read, and else with its typos mended, if there is just one way to."""
+    """As typed if that can be read, and else with its typos corrected, if there is just one way to."""
     if found := _read(known, tokens, focus, chosen):
         return found
-    slips = {
+    typos = {
         at: meant for at, token in enumerate(tokens) if (meant := list(known.lexicon.corrections(token.word, WORDS)))
     }
-    if not 0 < len(slips) <= _MOST_TYPOS:
+    if not 0 < len(typos) <= _MOST_TYPOS:
         return None
-    mended = []
-    for words in islice(product(*slips.values()), 8):
-        fixes = dict(zip(slips, words, strict=True))
+    corrected = []
+    for words in islice(product(*typos.values()), 8):
+        fixes = dict(zip(typos, words, strict=True))
         again = tuple(
             t._replace(word=fixes[at], written=fixes[at]) if at in fixes else t for at, t in enumerate(tokens)
         )
@@ -53,25 +53,27 @@ def read(known: AnswerIndexes, tokens: Tokens, focus: Sequence[Term], chosen: Ma
             named = [*filter(None, (found.query.thing, *found.query.value, *candidates))]
             if any(known.lexicon.is_in_proper_name(tokens[at], fixes[at], term) for at in fixes for term in named):
                 return None
-            mended.append((found, " ".join(f"Read “{tokens[at].written}” as “{word}”." for at, word in fixes.items())))
-    if len({getattr(found.result, "values", found.result) for found, _ in mended}) != 1:
+            corrected.append(
+                (found, " ".join(f"Read “{tokens[at].written}” as “{word}”." for at, word in fixes.items()))
+            )
+    if len({getattr(found.result, "values", found.result) for found, _ in corrected}) != 1:
         return None
-    found, said = mended[0]
+    found, said = corrected[0]
     if isinstance(found.result, Answer):
         return found._replace(result=replace(found.result, text=f"{said} {found.result.text}"))
     return found
 
 
 def _read(known: AnswerIndexes, tokens: Tokens, focus: Sequence[Term], chosen: Mapping[str, Term]) -> Reading | None:
-    silent = None
+    empty = None
     for variant in dict.fromkeys((tokens, _plain(tokens))):
         for reading in _readings(Slots(known, variant, focus, chosen)):
-            if silent and reading.guessed and not silent.guessed:
+            if empty and reading.guessed and not empty.guessed:
                 continue
             if isinstance(reading.result, Ambiguous) or reading.result.values:
                 return reading
-            silent = silent or reading
-    return silent
+            empty = empty or reading
+    return empty
 
 
 def _plain(tokens: Tokens) -> Tokens:
@@ -152,16 +154,16 @@ def _preferred(
     known: AnswerIndexes, found: list[tuple[dict[str, Term], ParsedQuestion, Answer]], fillings: dict[str, Filling]
 ) -> list[tuple[dict[str, Term], ParsedQuestion, Answer]]:
     """Of a class Supplier and a property supplier, "a supplier" is the class. An unused namesake is no rival."""
-    taxonomy = known.taxonomy
+    ontology = known.ontology
     if "K" in fillings:
         found = [one for one in found if one[2].facts] or found
     for slot, filling in fillings.items():
         terms = {pick[slot] for pick, _, _ in found}
-        if not filling.pronoun and terms & taxonomy.properties and terms - taxonomy.properties:
+        if not filling.pronoun and terms & ontology.properties and terms - ontology.properties:
             exact = {
-                p for p in terms & taxonomy.properties if local_name(p) == filling.mention != filling.mention.lower()
+                p for p in terms & ontology.properties if local_name(p) == filling.mention != filling.mention.lower()
             }
-            found = [one for one in found if one[0][slot] in (exact or terms - taxonomy.properties)]
+            found = [one for one in found if one[0][slot] in (exact or terms - ontology.properties)]
     return found
 
 

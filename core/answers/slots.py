@@ -10,9 +10,9 @@ from ..text.stop_words import ARTICLES, BE
 from .follow_ups import POSSESSIVES, PRONOUNS
 from .grammar import TABLES, WORDS
 from .indexes import AnswerIndexes
+from .property_words import Steps
 from .question_words import QuestionToken, key, singular_phrases, singulars, words_of, written
-from .relations import Steps
-from .values import inside
+from .value_answers import inside
 
 _PLACING = ("in", "at", "for")
 
@@ -51,14 +51,14 @@ class Slots:
         if len(words) == 1 and ":" in words[0] and slot in "NV":
             found = self.known.lexicon.find(self.tokens[start:end]).terms
             return tuple(
-                Step(p) for p in found if p in self.known.graph.all_predicates() or p in self.known.taxonomy.properties
+                Step(p) for p in found if p in self.known.graph.all_predicates() or p in self.known.ontology.properties
             )
         if slot == "W":
             forms = [words] if words[-1] in _PLACING else [(*words, last) for last in _PLACING]
             return tuple(dict.fromkeys(step for form in forms for step in relations.verb(form)))
         if slot == "S":
             # "What colour is X?" asks for X's colour, but "Which toppings are X?" not for X's toppings.
-            is_kind, single = self.known.lexicon.is_kind(words), self.known.taxonomy.single_valued
+            is_kind, single = self.known.lexicon.is_kind(words), self.known.ontology.single_valued
             steps = () if singulars(words[-1]) else relations.noun(words)
             return tuple(step for step in steps if not is_kind or single(step))
         if slot == "V":
@@ -68,7 +68,7 @@ class Slots:
     def _things(self, slot: str, start: int, end: int) -> tuple[Filling, ...]:
         """The ways to take the words, best first."""
         span, lexicon = self.tokens[start:end], self.known.lexicon
-        classes = self.known.taxonomy.classes
+        classes = self.known.ontology.classes
         if slot == "A":
             found = tuple(term for term in lexicon.shortened(self.words[start:end]) if term in classes)
             return (self._settled(Filling(written(span), found)),) if found else ()
@@ -103,14 +103,14 @@ class Slots:
 
     def _placed(self, start: int, end: int) -> Filling:
         """ "Ada in Sales", where there are several of that name."""
-        taxonomy, mention = self.known.taxonomy, written(self.tokens[start:end])
+        ontology, mention = self.known.ontology, written(self.tokens[start:end])
         for at in (at for at in range(start + 1, end - 1) if self.words[at] in ("in", "from")):
             if len(namesakes := self._named(start, at).terms) > 1:
                 ways = self.things("Y", at + 1, end)
                 places = [term for way in ways if not way.guessed for term in (*way.terms, *way.literals)]
                 steps = [(place, step) for place in places for step in inside(self.known, place)]
                 found = [
-                    term for term in namesakes if any(place in taxonomy.values(term, step) for place, step in steps)
+                    term for term in namesakes if any(place in ontology.values(term, step) for place, step in steps)
                 ]
                 return Filling(mention, tuple(found), guessed=True)
         return Filling(mention, ())

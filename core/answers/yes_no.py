@@ -13,12 +13,12 @@ from ..text.english import with_article
 from .answer import Answer, truth
 from .hierarchies import relatives
 from .indexes import AnswerIndexes
-from .links import ends, linked, may_be, may_start
-from .query import ParsedQuestion
+from .parsed_question import ParsedQuestion
+from .property_values import ends, linked, may_be, may_start
+from .property_words import Steps
 from .question_words import words_of
-from .relations import Steps
-from .structure import sort_of, topic
-from .values import fitting, inside, objects
+from .structure_answers import sort_of, topic
+from .value_answers import fitting, inside, objects
 
 _MOST_REASONS = 4
 _NOTHING = ("", "0", "0.0", "false", "no", "none")
@@ -40,26 +40,26 @@ def _verdict(
 
 
 def _subject(known: AnswerIndexes, term: Term) -> str:
-    return f"{'every ' * (term in known.taxonomy.classes)}{known.wording.name(term)}"
+    return f"{'every ' * (term in known.ontology.classes)}{known.wording.name(term)}"
 
 
 def subsumption(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Is X a Y; is X a kind of Y."""
-    taxonomy, wording, lower, upper = known.taxonomy, known.wording, query.thing, query.value[0]
-    if upper in taxonomy.classes and lower not in taxonomy.properties:
+    ontology, wording, lower, upper = known.ontology, known.wording, query.thing, query.value[0]
+    if upper in ontology.classes and lower not in ontology.properties:
         claim = f"{_subject(known, lower)} is {with_article(wording.name(upper))}"
-        answer = _verdict(known, query, claim, taxonomy.falls_under(lower, upper), taxonomy.excluded_from(lower, upper))
-        if not answer.values and lower in taxonomy.classes and (converse := taxonomy.falls_under(upper, lower)):
+        answer = _verdict(known, query, claim, ontology.falls_under(lower, upper), ontology.excluded_from(lower, upper))
+        if not answer.values and lower in ontology.classes and (converse := ontology.falls_under(upper, lower)):
             said = f"{answer.text} It says that {_subject(known, upper)} is {with_article(wording.name(lower))}."
             return replace(answer, text=said, facts=converse)
-        if not answer.values and taxonomy.is_defined(upper):
+        if not answer.values and ontology.is_defined(upper):
             note = f"{wording.name(upper)} is defined by conditions, and a full OWL reasoner may be able to tell."
             return replace(answer, notes=(note,))
         return answer
     if is_literal(upper) or sort_of(known, lower) != sort_of(known, upper) or sort_of(known, lower) == "individual":
         return None
     claim = f"{wording.name(lower)} is under {wording.name(upper)}"
-    return _verdict(known, query, claim, relatives(taxonomy, lower, upward=True)[0].get(upper))
+    return _verdict(known, query, claim, relatives(ontology, lower, upward=True)[0].get(upper))
 
 
 def among_structure(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
@@ -86,33 +86,33 @@ def among(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
 
 
 def disjointness(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
-    taxonomy, a, b = known.taxonomy, query.thing, query.value[0]
-    if a not in taxonomy.classes or b not in taxonomy.classes:
+    ontology, a, b = known.ontology, query.thing, query.value[0]
+    if a not in ontology.classes or b not in ontology.classes:
         return None
-    yes = taxonomy.excluded_from(a, b) or taxonomy.excluded_from(b, a)
-    shared = [m for m in taxonomy.members(a) if m in taxonomy.members(b)]
-    no = (*taxonomy.members(a)[shared[0]], *taxonomy.members(b)[shared[0]]) if shared else None
-    no = no or (None if yes else taxonomy.falls_under(a, b) or taxonomy.falls_under(b, a))
+    yes = ontology.excluded_from(a, b) or ontology.excluded_from(b, a)
+    shared = [m for m in ontology.members(a) if m in ontology.members(b)]
+    no = (*ontology.members(a)[shared[0]], *ontology.members(b)[shared[0]]) if shared else None
+    no = no or (None if yes else ontology.falls_under(a, b) or ontology.falls_under(b, a))
     return _verdict(known, query, f"{known.wording.names([a, b])} are disjoint", yes, no)
 
 
 def sameness(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
-    taxonomy, a, b = known.taxonomy, query.thing, query.value[0]
-    if is_literal(b) or sort_of(known, a) != sort_of(known, b) or a in taxonomy.properties:
+    ontology, a, b = known.ontology, query.thing, query.value[0]
+    if is_literal(b) or sort_of(known, a) != sort_of(known, b) or a in ontology.properties:
         return None
     claim = f"{known.wording.names([a, b])} are the same"
-    if a in taxonomy.classes:
-        down, up = taxonomy.falls_under(a, b), taxonomy.falls_under(b, a)
+    if a in ontology.classes:
+        down, up = ontology.falls_under(a, b), ontology.falls_under(b, a)
         return _verdict(
-            known, query, claim, None if down is None or up is None else down + up, taxonomy.excluded_from(a, b)
+            known, query, claim, None if down is None or up is None else down + up, ontology.excluded_from(a, b)
         )
     apart = tuple(fact for fact in ((a, OWL.differentFrom, b), (b, OWL.differentFrom, a)) if fact in known.graph)
-    return _verdict(known, query, claim, taxonomy.aliases(a).get(b), apart or None)
+    return _verdict(known, query, claim, ontology.aliases(a).get(b), apart or None)
 
 
 def characteristic(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Is X transitive."""
-    if query.thing not in known.taxonomy.properties:
+    if query.thing not in known.ontology.properties:
         return None
     fact = (query.thing, RDF.type, OWL[f"{query.topic.title().replace(' ', '')}Property"])
     claim = f"{known.wording.name(query.thing)} is {with_article(words(fact[2]))}"
@@ -123,25 +123,25 @@ def relation(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Is X part of Y; does X have topping Y."""
     if found := _affirmed(known, query, query.steps):
         return found
-    taxonomy, thing = known.taxonomy, query.thing
-    steps = [step for step in query.steps if may_start(taxonomy, thing, step) or taxonomy.stated(thing, step)]
+    ontology, thing = known.ontology, query.thing
+    steps = [step for step in query.steps if may_start(ontology, thing, step) or ontology.stated(thing, step)]
     steps = [step for step in steps if any(_may_end(known, value, step) for value in query.value)]
     return _denied(known, query, steps) if steps else None
 
 
 def possession(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Does X have Y. "No" is said of the narrowest properties that are declared for such a value."""
-    taxonomy, steps = known.taxonomy, fitting(known, query.value[0])
+    ontology, steps = known.ontology, fitting(known, query.value[0])
     if found := _affirmed(known, query, steps):
         return found
     if is_literal(query.value[0]):
         return None
-    declared = [step for step in steps if ends(taxonomy, step) and may_start(taxonomy, query.thing, step)]
-    declared = declared or [step for step in steps if any(taxonomy.stated(query.thing, step))]
+    declared = [step for step in steps if ends(ontology, step) and may_start(ontology, query.thing, step)]
+    declared = declared or [step for step in steps if any(ontology.stated(query.thing, step))]
     narrowest = [
-        a for a in declared if all(a in taxonomy.narrower_steps(b) for b in declared if b in taxonomy.narrower_steps(a))
+        a for a in declared if all(a in ontology.narrower_steps(b) for b in declared if b in ontology.narrower_steps(a))
     ]
-    alike = all(step in taxonomy.narrower_steps(narrowest[0]) for step in narrowest)
+    alike = all(step in ontology.narrower_steps(narrowest[0]) for step in narrowest)
     return _denied(known, query, narrowest) if narrowest and alike else None
 
 
@@ -184,12 +184,12 @@ def _claim(known: AnswerIndexes, query: ParsedQuestion, step: Step) -> str:
 
 
 def _affirmed(known: AnswerIndexes, query: ParsedQuestion, steps: Steps) -> Answer | None:
-    taxonomy, wording, thing = known.taxonomy, known.wording, query.thing
-    for step in sorted(steps, key=lambda step: (len(taxonomy.narrower_steps(step)), step.inverse)):
-        for link, value in product(linked(taxonomy, thing, step), query.value):
-            is_value = value in taxonomy.aliases(link.value)
-            if link.outward or not taxonomy.is_class(thing):
-                within = taxonomy.falls_under(link.value, value) if value in taxonomy.classes else None
+    ontology, wording, thing = known.ontology, known.wording, query.thing
+    for step in sorted(steps, key=lambda step: (len(ontology.narrower_steps(step)), step.inverse)):
+        for link, value in product(linked(ontology, thing, step), query.value):
+            is_value = value in ontology.aliases(link.value)
+            if link.outward or not ontology.is_class(thing):
+                within = ontology.falls_under(link.value, value) if value in ontology.classes else None
                 if is_value or within is not None:
                     return _verdict(known, query, _claim(known, query, step), (*link.facts, *(within or ())))
             # That every car has a wheel is no fact about every wheel, so the answer says it the way that it holds.
@@ -200,12 +200,12 @@ def _affirmed(known: AnswerIndexes, query: ParsedQuestion, steps: Steps) -> Answ
 
 
 def _may_end(known: AnswerIndexes, value: Term, step: Step) -> bool:
-    taxonomy = known.taxonomy
+    ontology = known.ontology
     if is_literal(value):
         return not step.inverse and any(is_literal(o) for _, o in known.graph.pairs(step.predicate))
-    if classes := ends(taxonomy, step):
-        return may_be(taxonomy, value, classes)
-    return (step.predicate, RDF.type, OWL.DatatypeProperty) not in taxonomy.graph
+    if classes := ends(ontology, step):
+        return may_be(ontology, value, classes)
+    return (step.predicate, RDF.type, OWL.DatatypeProperty) not in ontology.graph
 
 
 def _denied(known: AnswerIndexes, query: ParsedQuestion, steps: list[Step]) -> Answer:
@@ -218,12 +218,12 @@ def _denied(known: AnswerIndexes, query: ParsedQuestion, steps: list[Step]) -> A
 
 
 def _reasons(known: AnswerIndexes, query: ParsedQuestion, step: Step) -> Iterator[Facts]:
-    taxonomy, value = known.taxonomy, query.value[0]
-    held = taxonomy.values(query.thing, step)
-    if held and all(map(is_literal, held)) and (single := taxonomy.single_valued(step)):
+    ontology, value = known.ontology, query.value[0]
+    held = ontology.values(query.thing, step)
+    if held and all(map(is_literal, held)) and (single := ontology.single_valued(step)):
         if _differ(held, query.value):
             yield (*next(iter(held.values())), *single)
-    elif not is_literal(value) and (facts := taxonomy.cannot_have(query.thing, step, value)):
+    elif not is_literal(value) and (facts := ontology.cannot_have(query.thing, step, value)):
         yield facts
 
 

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from ..text.typos import edit, is_english
-from .function_words import COMMANDS, EXCHANGEABLE, FUNCTION_WORDS, GLUE, NUMBERS, SENSES
+from .function_words import COMMANDS, EXCHANGEABLE, FUNCTION_WORDS, NEUTRAL_WORDS, NUMBERS, SENSES
 from .question_text import QuestionText, same_case
-from .typos import GraphWords, is_slip
+from .typos import GraphWords, is_typo
 
 _FILLERS = ("please", "actually", "bitte")
 _ROOT = 4
@@ -36,7 +36,7 @@ def mended(asked: QuestionText, stored: Stored, words: GraphWords, typos: int = 
         return None
     for place in places:
         other_case = old.lower[place] in stored.cased and _capitals(new.typed[place]) != _capitals(old.typed[place])
-        if other_case or not is_slip(new.lower[place], old, place, words):
+        if other_case or not is_typo(new.lower[place], old, place, words):
             return None
     corrections = {new.lower[place]: old.lower[place] for place in places}
     return tuple(corrections.get(word, word) for word in asked.lower)
@@ -94,7 +94,7 @@ def _read(question: QuestionText, cased: Collection[str]) -> _Reading:
     for place, word in enumerate(question.lower):
         typed, capitalised = question.typed[place], question.is_capitalised(place) and word != "i"
         word = "not" if word.endswith("n't") else word
-        if word == "," or (_is_glue(question, place) and not capitalised):
+        if word == "," or (_is_neutral(question, place) and not capitalised):
             reading.all.append(word)
             continue
         if word in SENSES and not capitalised:
@@ -115,10 +115,12 @@ def _capitals(word: str) -> tuple[bool, bool]:
     return word[0].isupper(), word[1:].islower()
 
 
-def _is_glue(question: QuestionText, place: int) -> bool:
+def _is_neutral(question: QuestionText, place: int) -> bool:
     """A final "have" says what "of" says, and "how many" what "count" does."""
     word, following = question.lower[place], question.lower[place + 1 : place + 2]
-    return word in GLUE or (place == 0 and word in COMMANDS) or (word, *following) in (("have",), ("how", "many"))
+    return (
+        word in NEUTRAL_WORDS or (place == 0 and word in COMMANDS) or (word, *following) in (("have",), ("how", "many"))
+    )
 
 
 def _akin(one: str, other: str) -> bool:
@@ -130,4 +132,4 @@ def _names_something(question: QuestionText, place: int, words: Collection[str])
     word = question.lower[place]
     if word not in FUNCTION_WORDS or question.is_capitalised(place):
         return word != ","
-    return not _is_glue(question, place) and (word in words or word.removesuffix("s") in words)
+    return not _is_neutral(question, place) and (word in words or word.removesuffix("s") in words)

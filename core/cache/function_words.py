@@ -1,10 +1,10 @@
 """The small words of English questions: those that only hold a sentence together, and those that steer it."""
 
-_GLUE = """a an the is are am be do does of in on at as for about that there me us i you it its their
+_NEUTRAL = """a an the is are am be do does of in on at as for about that there me us i you it its their
 what which show give tell find get please"""
 
 # The words of one line may stand for each other in a paraphrase.
-_STEERING = """
+_MEANINGFUL = """
 never
 not no none neither nor without except excluding cannot nobody nothing lack lacks lacking non
 has have having with contain contains
@@ -57,7 +57,7 @@ _NUMBERS = """zero one two three four five six seven eight nine ten eleven twelv
 seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion
 dozen half twice second third fourth fifth sixth seventh eighth ninth tenth minus plus"""
 
-GLUE = frozenset(_GLUE.split())
+NEUTRAL_WORDS = frozenset(_NEUTRAL.split())
 # Glue only as a question's first word.
 COMMANDS = frozenset({"list", "name"})
 # The only glue whose exchange, in a sentence that is otherwise the same, changes nothing.
@@ -68,5 +68,5 @@ EXCHANGEABLE = (
     {"list", "name", "show", "give", "tell", "find", "get"},
 )
 NUMBERS = frozenset(_NUMBERS.split())
-SENSES = {word: line.split()[0] for line in _STEERING.splitlines() for word in line.split()}
-FUNCTION_WORDS = GLUE | COMMANDS | SENSES.keys()
+SENSES = {word: line.split()[0] for line in _MEANINGFUL.splitlines() for word in line.split()}
+FUNCTION_WORDS = NEUTRAL_WORDS | COMMANDS | SENSES.keys()

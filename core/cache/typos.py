@@ -1,4 +1,4 @@
-"""Telling a slip of the fingers from another word, by what else the graph and the question hold."""
+"""Telling a typo of the fingers from another word, by what else the graph and the question hold."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -25,7 +25,7 @@ class GraphWords(NamedTuple):
     names: Collection[str] = ()  # of the names of individuals
 
 
-def is_slip(typed: str, stored: QuestionText, place: int, words: GraphWords) -> bool:
+def is_typo(typed: str, stored: QuestionText, place: int, words: GraphWords) -> bool:
     """Whether `typed`, in lower case, is no word at all and can only be the stored question's word at this place.
 
     The name of an individual has no typos: one letter also parts two people.
@@ -46,7 +46,7 @@ def is_slip(typed: str, stored: QuestionText, place: int, words: GraphWords) -> 
     if _may_be_name(meant, stored, place, words) or not _is_in_english(stored, place, words):
         return False
     if meant in FUNCTION_WORDS and not stored.is_capitalised(place):
-        return _is_small_slip(typed, meant, found, words)
+        return _is_function_word_typo(typed, meant, found, words)
     if len(meant) < _SHORTEST_WORD or not may_be_slip(typed, meant):
         return False
     return all(_RARITY[rival.kind] > _RARITY[found.kind] for rival in _rivals(typed, meant, words))
@@ -61,7 +61,7 @@ def _may_be_name(meant: str, stored: QuestionText, place: int, words: GraphWords
 
 
 def _is_in_english(stored: QuestionText, place: int, words: GraphWords) -> bool:
-    """Only in English can a typo be told from another word: Wien is not a slip for Wein."""
+    """Only in English can a typo be told from another word: Wien is not a typo for Wein."""
     others = (word for at, word in enumerate(stored.lower) if at != place and not stored.is_capitalised(at))
     return all(
         word in FUNCTION_WORDS or word in words.terms or word in words.names or is_english(word)
@@ -70,8 +70,8 @@ def _is_in_english(stored: QuestionText, place: int, words: GraphWords) -> bool:
     )
 
 
-def _is_small_slip(typed: str, meant: str, found: Edit, words: GraphWords) -> bool:
-    """Small words lie close together, so the likeliest slip decides: "teh" is "the" before it is "ten"."""
+def _is_function_word_typo(typed: str, meant: str, found: Edit, words: GraphWords) -> bool:
+    """Small words lie close together, so the likeliest typo decides: "teh" is "the" before it is "ten"."""
     if len(meant) < _SHORTEST_WORD and _RARITY[found.kind] > 1 and not _is_near(found):
         return False
     rivals = _rivals(typed, meant, words)
@@ -88,7 +88,7 @@ def _is_near(found: Edit) -> bool:
 
 
 def _rivals(typed: str, meant: str, words: GraphWords) -> Iterator[Edit]:
-    """The slips by which other words of the graph, and small words, would come out as `typed`."""
+    """The typos by which other words of the graph, and small words, would come out as `typed`."""
     for place in range(len(typed) + 1):
         head, tail = typed[:place], typed[place:]
         near = [head + tail[1:], head + tail[1::-1] + tail[2:]]

@@ -20,52 +20,52 @@ from ...state.events import announce, emit
 from ...tools.answering import answerer_tools
 from ..agent_loop import converse, spare_room
 from .cache_lookup import retrieved
-from .resources import AskResources, Opened
+from .resources import AskResources, OpenWorkspace
 from .results import noted, result_of
 
 _TURNS_SHOWN, _TERMS_SHOWN = 3, 20
 _REMINDER = "Nobody sees that. Call final_answer with your answer and what it rests on, or with known set to false."
 
 
-def route_model(library: AskResources, state: AskState) -> dict[str, Any]:
-    line = library.line("router", state, "route")
-    if not (decider := library.decider("routing", line)):
+def route_model(resources: AskResources, state: AskState) -> dict[str, Any]:
+    session = resources.session("router", state, "route")
+    if not (decider := resources.decider("routing", session)):
         return {}
-    routed = route(decider, state["turn"]["question"], library.settings)
+    routed = route(decider, state["turn"]["question"], resources.settings)
     model = routed.model or state["turn"]["model"]
     emit("model.routed", "route", f"{model or 'No model'} answers: {routed.reason}", model=model, reason=routed.reason)
-    return {"routed": routed.model, "ledger": [line.entry]}
+    return {"routed": routed.model, "ledger": [session.entry]}
 
 
-def consult_model(library: AskResources, state: AskState) -> dict[str, Any]:
+def consult_model(resources: AskResources, state: AskState) -> dict[str, Any]:
     """One sample. It sees nothing of the others."""
-    turn, settings, opened, number = state["turn"], library.settings, library.opened(state), len(state["attempts"])
+    turn, settings, opened, number = state["turn"], resources.settings, resources.opened(state), len(state["attempts"])
     announce("model", "Asking the model", number, turn["samples"])
-    line, router = (library.line(role, state, f"{role} {number}") for role in ("answerer", "router"))
-    router.entry["usage"] = line.entry["usage"]  # the gate's calls come out of the same budget
-    line.gateway.check("answerer", Budget(**turn["budget"]))
+    session, router = (resources.session(role, state, f"{role} {number}") for role in ("answerer", "router"))
+    router.entry["usage"] = session.entry["usage"]  # the gate's calls come out of the same budget
+    session.gateway.check("answerer", Budget(**turn["budget"]))
     earlier, limits = _earlier(opened, state), (settings.ask.max_rows, settings.ask.query_timeout)
-    examiner = AnswerVerifier(opened.workspace.store, turn["question"], *limits, earlier if turn["follow_up"] else "")
-    tools, system, blocked = answerer_tools(examiner, settings), prompt("ask/answer"), []
-    decider, error = library.decider("gate", router), None
+    verifier = AnswerVerifier(opened.workspace.store, turn["question"], *limits, earlier if turn["follow_up"] else "")
+    tools, system, blocked = answerer_tools(verifier, settings), prompt("ask/answer"), []
+    decider, error = resources.decider("gate", router), None
     guard = partial(_gate, decider, turn["question"], blocked) if decider else None
     try:
-        task = _task(opened, state, earlier, spare_room(line, system, tools), settings.ask.evidence_tokens)
-        converse(line, system, task, tools, lambda: examiner.done, settings.ask.max_turns, _REMINDER, guard)
+        task = _task(opened, state, earlier, spare_room(session, system, tools), settings.ask.evidence_tokens)
+        converse(session, system, task, tools, lambda: verifier.done, settings.ask.max_turns, _REMINDER, guard)
     except ModelUnavailable as unavailable:
         error = str(unavailable)
-    grounded, stopped = examiner.accepted, bool(error or line.entry["notes"])
+    grounded, stopped = verifier.accepted, bool(error or session.entry["notes"])
     attempt = Attempt(
-        outcome="answer" if grounded else "unknown" if examiner.unknown else "stopped" if stopped else "refused",
+        outcome="answer" if grounded else "unknown" if verifier.unknown else "stopped" if stopped else "refused",
         substance=digest(repr(sorted(map(repr, grounded.substance)))) if grounded else "",
         result=grounded and _result(opened, grounded),
-        reason=examiner.refusals[-1] if examiner.refusals else "it gave none that could be checked.",
+        reason=verifier.refusals[-1] if verifier.refusals else "it gave none that could be checked.",
     )
-    alone = not (earlier or blocked or stopped or examiner.looked_outside)
-    return {"attempts": [attempt], "ledger": [line.entry], "error": error, "reusable": state["reusable"] and alone}
+    alone = not (earlier or blocked or stopped or verifier.looked_outside)
+    return {"attempts": [attempt], "ledger": [session.entry], "error": error, "reusable": state["reusable"] and alone}
 
 
-def agree(library: AskResources, state: AskState) -> dict[str, Any]:
+def agree(resources: AskResources, state: AskState) -> dict[str, Any]:
     """The answer that most samples gave. Without one, the result of the tiers before stands."""
     attempts, fallback = [one for one in state["attempts"] if one["outcome"] != "stopped"], state["result"]
     assert fallback
@@ -87,7 +87,7 @@ def _gate(
     return reason
 
 
-def _earlier(opened: Opened, state: AskState) -> str:
+def _earlier(opened: OpenWorkspace, state: AskState) -> str:
     if not state["memory"]:
         return ""
     shorten, thoughts = opened.workspace.store.prefixes.shorten, thought_graph(state["memory"])
@@ -98,7 +98,7 @@ def _earlier(opened: Opened, state: AskState) -> str:
     return "\n".join(lines)
 
 
-def _task(opened: Opened, state: AskState, earlier: str, room: int, most: int) -> str:
+def _task(opened: OpenWorkspace, state: AskState, earlier: str, room: int, most: int) -> str:
     question, workspace = state["turn"]["question"], opened.workspace
     meant = "\n".join(f"{name}: {workspace.store.prefixes.shorten(term)}" for name, term in state["chosen"].items())
     rest = {"earlier_turns": earlier, "names_that_the_user_explained": meant, "question": question}
@@ -107,11 +107,11 @@ def _task(opened: Opened, state: AskState, earlier: str, room: int, most: int) -
     return blocks(evidence="\n".join(passage.text for passage in passages), **rest)
 
 
-def _result(opened: Opened, answer: Grounded) -> AskResult:
+def _result(opened: OpenWorkspace, answer: Grounded) -> AskResult:
     with opened.answerer.reading() as known:
         things = [term for term in dict.fromkeys(answer.cited) if is_iri(term) and not is_built_in(term)]
-        things = [term for term in things if term not in known.taxonomy.properties and term not in answer.values]
-        about = [term for term in things if term not in known.taxonomy.classes] or things
+        things = [term for term in things if term not in known.ontology.properties and term not in answer.values]
+        about = [term for term in things if term not in known.ontology.classes] or things
         result = result_of(
             opened, answer.text, "model", about or answer.values, answer.values, answer.facts, answer.cited
         )

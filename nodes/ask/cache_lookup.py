@@ -13,47 +13,47 @@ from .resources import AskResources
 from .results import noted
 
 
-def replay_exact(library: AskResources, state: AskState) -> dict[str, Any]:
-    cache = library.cache(state)
+def replay_exact(resources: AskResources, state: AskState) -> dict[str, Any]:
+    cache = resources.cache(state)
     return _replayed(state, cache and cache.hot(state["turn"]["question"]))
 
 
-def replay_similar(library: AskResources, state: AskState) -> dict[str, Any]:
+def replay_similar(resources: AskResources, state: AskState) -> dict[str, Any]:
     """A question too short for the shingle checksum is looked for in the trie."""
-    if not (cache := library.cache(state)):
+    if not (cache := resources.cache(state)):
         return {}
-    question, words = state["turn"]["question"], library.opened(state).workspace.words
+    question, words = state["turn"]["question"], resources.opened(state).workspace.words
     return _replayed(state, cache.similar(question, words) or cache.replay(question, (), words))
 
 
-def replay_paraphrase(library: AskResources, state: AskState) -> dict[str, Any]:
+def replay_paraphrase(resources: AskResources, state: AskState) -> dict[str, Any]:
     """The harness may cost a call, so it comes after the graph's own answers."""
-    cache, line = library.cache(state), library.line("router", state, "harness")
-    if not cache or state["chosen"] or not (decider := library.decider("harness", line)):
+    cache, session = resources.cache(state), resources.session("router", state, "harness")
+    if not cache or state["chosen"] or not (decider := resources.decider("harness", session)):
         return {}
-    replay = cache.similar(state["turn"]["question"], library.opened(state).workspace.words, harness(decider))
-    return _replayed(state, replay) | {"ledger": [line.entry]}
+    replay = cache.similar(state["turn"]["question"], resources.opened(state).workspace.words, harness(decider))
+    return _replayed(state, replay) | {"ledger": [session.entry]}
 
 
-def retrieve(library: AskResources, state: AskState) -> dict[str, Any]:
-    question, cache, workspace = state["turn"]["question"], library.cache(state), library.opened(state).workspace
+def retrieve(resources: AskResources, state: AskState) -> dict[str, Any]:
+    question, cache, workspace = state["turn"]["question"], resources.cache(state), resources.opened(state).workspace
     retrieval = cache and cache.retrieval(question, workspace.words)
     if not retrieval:
         announce("retrieve", "Searching the graph")
-        retrieval = asdict(workspace.retrieve(" ".join([question, *map(workspace.label, in_mind(state))])))
+        retrieval = asdict(workspace.retrieve(" ".join([question, *map(workspace.label, implied_terms(state))])))
     hits = [*retrieval["terms"], *retrieval["individuals"]]
     emit("concepts.retrieved", "retrieve", f"Retrieved {len(hits)} terms", terms=[hit["iri"] for hit in hits])
     return {"retrieval": retrieval}
 
 
-def replay_concepts(library: AskResources, state: AskState) -> dict[str, Any]:
-    if not (cache := library.cache(state)) or state["chosen"]:
+def replay_concepts(resources: AskResources, state: AskState) -> dict[str, Any]:
+    if not (cache := resources.cache(state)) or state["chosen"]:
         return {}
-    words = library.opened(state).workspace.words
+    words = resources.opened(state).workspace.words
     return _replayed(state, cache.replay(state["turn"]["question"], concepts(state), words))
 
 
-def in_mind(state: AskState) -> list[str]:
+def implied_terms(state: AskState) -> list[str]:
     """The terms that the question means without naming them."""
     focus = thought_graph(state["memory"]).focus() if state["turn"]["follow_up"] else []
     return [*state["chosen"].values(), *focus[:5]]

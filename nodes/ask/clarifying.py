@@ -8,7 +8,7 @@ from langgraph.types import interrupt
 from ...core.answers.conversation_memory import thought_graph
 from ...core.answers.disambiguation import narrowing_questions
 from ...core.rdf.terms import iri, text
-from ...state.ask import AskState, Doubt
+from ...state.ask import Ambiguity, AskState
 from ...state.events import emit
 from .resources import AskResources
 from .results import result_of
@@ -17,30 +17,30 @@ _LISTED = 20
 _YES, _NO = ("yes", "y", "yeah", "yep", "true"), ("no", "n", "nope", "false")
 
 
-def narrow(library: AskResources, state: AskState) -> dict[str, Any]:
+def narrow(resources: AskResources, state: AskState) -> dict[str, Any]:
     """The question is chosen apart from the step that waits, which runs again when the reply comes."""
     doubt = _doubt(state)
-    left = library.settings.ask.narrowing_questions - doubt["asked"]
+    left = resources.settings.ask.narrowing_questions - doubt["asked"]
     if left < 1 or not state["turn"]["clarify"] or doubt["mention"] in state["chosen"]:
         return {}
     weights = thought_graph(state["memory"]).weights(doubt["candidates"])
-    splits = narrowing_questions(library.opened(state).answerer, doubt["candidates"], 1, weights)
+    splits = narrowing_questions(resources.opened(state).answerer, doubt["candidates"], 1, weights)
     if not splits:
         return {}
     question = f"“{doubt['mention']}” may mean {len(weights):,} things. {splits[0].text}"
     emit("question.asked", "clarify", question, by="graph", mention=doubt["mention"])
     likeliest = sorted(weights, key=lambda term: -weights[term])
-    split = {"question": question, "yes": sorted(splits[0].yes), "candidates": _described(library, state, likeliest)}
+    split = {"question": question, "yes": sorted(splits[0].yes), "candidates": _described(resources, state, likeliest)}
     return {"doubt": doubt | {"split": split}}
 
 
-def ask_user(library: AskResources, state: AskState) -> dict[str, Any]:
+def ask_user(resources: AskResources, state: AskState) -> dict[str, Any]:
     doubt = _doubt(state)
     split = doubt["split"] or {}
     shown = {"question": split["question"], "mention": doubt["mention"], "candidates": split["candidates"]}
     reply = understood(interrupt({"stage": "clarify", **shown}), split["candidates"])
     if reply is None:
-        return {"doubt": doubt | {"split": None, "asked": library.settings.ask.narrowing_questions}}
+        return {"doubt": doubt | {"split": None, "asked": resources.settings.ask.narrowing_questions}}
     yes = set(split["yes"])
     left = [iri(reply)] if isinstance(reply, str) else [term for term in doubt["candidates"] if (term in yes) == reply]
     if len(left) == 1:
@@ -57,23 +57,23 @@ def understood(reply: Any, candidates: Sequence[Mapping[str, Any]]) -> bool | st
     return named[0] if len(named) == 1 else None
 
 
-def list_candidates(library: AskResources, state: AskState) -> dict[str, Any]:
+def list_candidates(resources: AskResources, state: AskState) -> dict[str, Any]:
     doubt = _doubt(state)
-    candidates, count = _described(library, state, doubt["candidates"]), len(doubt["candidates"])
+    candidates, count = _described(resources, state, doubt["candidates"]), len(doubt["candidates"])
     lines = [f"- {one['description']}" for one in candidates] + [f"- and {count - _LISTED:,} more"] * (count > _LISTED)
     said = "\n".join([f"“{doubt['mention']}” may mean {count:,} things. Ask again with the one that you mean:", *lines])
-    result = result_of(library.opened(state), said, "none", cited=doubt["candidates"][:_LISTED])
+    result = result_of(resources.opened(state), said, "none", cited=doubt["candidates"][:_LISTED])
     return {"result": result | {"candidates": candidates}}
 
 
-def _described(library: AskResources, state: AskState, terms: Sequence[str]) -> list[dict[str, str]]:
-    opened, shown = library.opened(state), terms[:_LISTED]
+def _described(resources: AskResources, state: AskState, terms: Sequence[str]) -> list[dict[str, str]]:
+    opened, shown = resources.opened(state), terms[:_LISTED]
     return [
         {"iri": text(term), "label": opened.workspace.label(term), "description": opened.answerer.describe(term, shown)}
         for term in shown
     ]
 
 
-def _doubt(state: AskState) -> Doubt:
+def _doubt(state: AskState) -> Ambiguity:
     assert state["doubt"]
     return state["doubt"]

@@ -18,24 +18,24 @@ _TERMS_REMEMBERED = 200
 Step = Callable[[AskResources, Any], dict[str, Any]]
 
 
-def observed(step: Step, library: AskResources) -> Callable[..., dict[str, Any]]:
+def observed(step: Step, resources: AskResources) -> Callable[..., dict[str, Any]]:
     """The step, with the events that it sends added to the state, where the observer finds them."""
 
     def run(state: Any) -> dict[str, Any]:
         with recording() as events:
-            update = step(library, state)
+            update = step(resources, state)
         return update | {"events": [event for event in events if event["kind"] not in ("progress", "stage.measured")]}
 
     return run
 
 
-def give_answer(library: AskResources, state: AskState) -> dict[str, Any]:
+def give_answer(resources: AskResources, state: AskState) -> dict[str, Any]:
     result, turn = state["result"], state["turn"]
     assert result
     if not state["cache"]:
-        opened = library.opened(state)
+        opened = resources.opened(state)
         result = noted(result, *opened.workspace.notes)
-        if state["reusable"] and (cache := library.cache(state)):
+        if state["reusable"] and (cache := resources.cache(state)):
             named = concepts(state) or [*map(iri, result["about"])]
             cache.remember(turn["question"], named, state["retrieval"], dict(result), opened.workspace.case_twins)
     emit(
@@ -60,7 +60,7 @@ def give_answer(library: AskResources, state: AskState) -> dict[str, Any]:
     return {**result, "notes": list(dict.fromkeys(notes)), "usage": usage}
 
 
-def observe(library: AskResources, state: AskState) -> dict[str, Any]:
+def observe(resources: AskResources, state: AskState) -> dict[str, Any]:
     number, notes = state["turn"]["number"], state["notes"]
     episode = episode_of(state["events"]) | {"turn": number}
     memory = [*state["memory"], episode][-TURNS_KEPT:]
@@ -70,7 +70,7 @@ def observe(library: AskResources, state: AskState) -> dict[str, Any]:
         **thought_graph(memory).of_turn(number),
     }
     try:
-        if store := trace_store(library.settings):
+        if store := trace_store(resources.settings):
             store.save(state["conversation"], number, trace)
     except Exception as error:  # each store has errors of its own, and none of them is worth an answer
         notes = [*notes, f"The trace was not saved: {error}"]

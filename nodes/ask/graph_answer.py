@@ -5,23 +5,23 @@ from typing import Any
 
 from ...core.answers import Ambiguous
 from ...core.answers.conversation_memory import thought_graph
-from ...state.ask import AskState, Doubt
+from ...state.ask import Ambiguity, AskState
 from ...state.events import announce
-from .cache_lookup import in_mind, retrieved
+from .cache_lookup import implied_terms, retrieved
 from .resources import AskResources
 from .results import result_of
 
 
-def ask_graph(library: AskResources, state: AskState) -> dict[str, Any]:
+def ask_graph(resources: AskResources, state: AskState) -> dict[str, Any]:
     announce("graph", "Reasoning")
-    opened, turn, earlier = library.opened(state), state["turn"], {}
+    opened, turn, earlier = resources.opened(state), state["turn"], {}
     if turn["follow_up"]:
         earlier = {"focus": thought_graph(state["memory"]).focus(), "previous": state["memory"][-1]["reading"]}
     answer = opened.answerer.answer(turn["question"], chosen=state["chosen"], **earlier)
     if answer is None:
         return {"doubt": None}
     if isinstance(answer, Ambiguous):
-        return {"doubt": Doubt(mention=answer.mention, candidates=list(answer.candidates), asked=0, split=None)}
+        return {"doubt": Ambiguity(mention=answer.mention, candidates=list(answer.candidates), asked=0, split=None)}
     result = result_of(
         opened, answer.text, "graph" if answer.values else "none", answer.about, answer.values, answer.facts
     )
@@ -30,12 +30,12 @@ def ask_graph(library: AskResources, state: AskState) -> dict[str, Any]:
     return {"doubt": None, "result": result}
 
 
-def closest_facts(library: AskResources, state: AskState) -> dict[str, Any]:
+def closest_facts(resources: AskResources, state: AskState) -> dict[str, Any]:
     """What stands unless a model does better. A question that was understood has its own words for not knowing."""
     if state["result"]:
         return {}
-    opened, hits = library.opened(state), retrieved(state)
+    opened, hits = resources.opened(state), retrieved(state)
     ranked = (hit.iri for hit in chain(*zip_longest(hits.individuals, hits.terms)) if hit)
-    facts = opened.answerer.closest(state["turn"]["question"], [*in_mind(state), *ranked])
+    facts = opened.answerer.closest(state["turn"]["question"], [*implied_terms(state), *ranked])
     said = "No answer was found in the graph." if facts else "Nothing in the graph bears on this question."
     return {"result": result_of(opened, said, "none", facts=facts)}

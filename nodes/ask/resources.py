@@ -22,7 +22,7 @@ _SHAPING = {"ask", "retrieval", "runtime", "lookups", "offline", "context_tokens
 
 
 @dataclass
-class Opened:
+class OpenWorkspace:
     workspace: Workspace
     embeddings: object  # held so that its id, which is part of this entry's key, is not given to another
 
@@ -34,13 +34,13 @@ class Opened:
 class AskResources(GraphResources[AskContext]):
     def __init__(self, settings: Settings | None) -> None:
         super().__init__(settings, AskContext)
-        self._opened: Recent[Opened] = Recent(_OPEN_AT_ONCE)
+        self._opened: Recent[OpenWorkspace] = Recent(_OPEN_AT_ONCE)
 
-    def opened(self, state: AskState) -> Opened:
+    def opened(self, state: AskState) -> OpenWorkspace:
         """A workspace is derived state: one that is not in memory is rebuilt from the artifact store."""
         content, settings, embeddings = state["graph"]["content"], self.settings, self.context.embeddings
         key = (content, repr(settings), id(embeddings))
-        return self._opened.get(key, lambda: Opened(open_snapshot(content, settings, embeddings), embeddings))
+        return self._opened.get(key, lambda: OpenWorkspace(open_snapshot(content, settings, embeddings), embeddings))
 
     def cache(self, state: AskState) -> QueryCache | None:
         """None for a question whose meaning may depend on the turns before it."""
@@ -59,12 +59,12 @@ class AskResources(GraphResources[AskContext]):
         models = {"default": self.context.model, "answerer": routed, "router": self.settings.runtime.router_model}
         return self.gateway_for(models)
 
-    def line(self, role: str, state: AskState, step: str) -> ModelSession:
+    def session(self, role: str, state: AskState, step: str) -> ModelSession:
         turn = state["turn"]
         left = Budget(**turn["budget"]).minus(usage for entry in state["ledger"] for usage in entry["usage"])
         return ModelSession(
             self.gateway(state["routed"]), role, left, Artifacts(self.settings), f"{turn['run']} {step}"
         )
 
-    def decider(self, purpose: Purpose, line: ModelSession) -> ThresholdDecider | None:
-        return decider_for(self.settings, purpose, line.ask)
+    def decider(self, purpose: Purpose, session: ModelSession) -> ThresholdDecider | None:
+        return decider_for(self.settings, purpose, session.ask)

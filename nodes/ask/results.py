@@ -6,7 +6,7 @@ from typing import Any
 from ...core.rdf.terms import Term, Triple, is_iri, text
 from ...core.rdf.vocabulary import is_built_in
 from ...state.ask import AskResult, Tier
-from .resources import Opened
+from .resources import OpenWorkspace
 
 MOST_FACTS, _MOST_STEPS = 200, 40
 
@@ -19,7 +19,7 @@ def unanswered(said: str = "") -> AskResult:
 
 
 def result_of(
-    opened: Opened,
+    opened: OpenWorkspace,
     said: str,
     tier: Tier,
     about: Sequence[Term] = (),
@@ -50,7 +50,7 @@ def _addresses(terms: Iterable[Term]) -> list[str]:
     return [text(term) for term in dict.fromkeys(terms) if is_iri(term) and not is_built_in(term)]
 
 
-def _fact(opened: Opened, triple: Triple) -> dict[str, Any]:
+def _fact(opened: OpenWorkspace, triple: Triple) -> dict[str, Any]:
     store = opened.workspace.store
     proof = store.why(*triple)
     lines = list(proof.lines(store.prefixes.shorten)) if proof else []

@@ -19,9 +19,9 @@ from .resources import AskResources
 from .results import unanswered
 
 
-def open_graph(library: AskResources, state: AskOpening) -> dict[str, Any]:
-    question, settings = _checked(state.question), library.settings
-    model = _model(library)
+def open_graph(resources: AskResources, state: AskOpening) -> dict[str, Any]:
+    question, settings = _checked(state.question), resources.settings
+    model = _model(resources)
     allowed("answerer", settings)
     announce("open", "Reading the files")
     if state.ontologies:
@@ -31,7 +31,7 @@ def open_graph(library: AskResources, state: AskOpening) -> dict[str, Any]:
     else:
         raise InputError("the input needs ontologies. Only a later turn of a thread can do without.")
     memory = state.memory if state.graph and state.graph["sources"] == graph["sources"] else []
-    opened = library.opened(cast(Any, {"graph": graph})) if memory else None
+    opened = resources.opened(cast(Any, {"graph": graph})) if memory else None
     turn = Turn(
         run=uuid4().hex,
         number=state.turn["number"] + 1 if state.turn else 1,
@@ -39,7 +39,7 @@ def open_graph(library: AskResources, state: AskOpening) -> dict[str, Any]:
         samples=state.samples,
         clarify=state.clarify,
         use_cache=state.use_cache,
-        budget=asdict(library.budget(state)),
+        budget=asdict(resources.budget(state)),
         model=model,
         follow_up=bool(opened and opened.answerer.is_follow_up(question)),
     )
@@ -70,12 +70,12 @@ def _checked(question: str) -> str:
     return question
 
 
-def _model(library: AskResources) -> str | None:
+def _model(resources: AskResources) -> str | None:
     """Only its name is checked here, since importing a client takes longer than most answers do."""
-    embeddings = library.context.embeddings
+    embeddings = resources.context.embeddings
     if embeddings is not None and not hasattr(embeddings, "embed_documents"):
         raise InputError("embeddings in the context must be a LangChain embedder. To name one, set retrieval.embedder.")
-    model = library.gateway().name("answerer")
-    if model and not hasattr(library.context.model, "invoke"):
+    model = resources.gateway().name("answerer")
+    if model and not hasattr(resources.context.model, "invoke"):
         split_name(model)
     return model

@@ -78,13 +78,13 @@ class Toolbox:
         return self._bridge.target.label(term) if label == term else label
 
 
-def check_proposals(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
+def check_proposals(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     """Extraction saw one ontology at a time, and a model sees less, so their parents are checked in the merge."""
     announce("validation", "Checking the proposals against the merge")
-    sides, settling = shop.sides(state["brief"]["sides"]), shop.settling(state)
+    sides, final = resources.sides(state["brief"]["sides"]), resources.final_rulings(state)
     tools = Toolbox(BridgeAxioms(sides.source, sides.target, sides.prefixes, from_lines(state["bridge"])))
-    edges = settling.edges()
-    placements = [r if r.holds or r.tier == "person" else replace(r, object="") for r in settling.rulings("place")]
+    edges = final.edges()
+    placements = [r if r.holds or r.tier == "person" else replace(r, object="") for r in final.rulings("place")]
     unchecked = [r for r in edges if r.holds and r.relation == "subClassOf" and r.tier != "person"]
     unchecked += [r for r in placements if r.holds and r.tier not in ("person", "evidence")]
     amended, withdrawn = {}, 0

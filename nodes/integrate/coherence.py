@@ -17,7 +17,7 @@ from ...state.events import announce
 _LIMITS = 4
 
 
-def check_merge(sides: Sides, settling: FinalRulings, limit: float) -> tuple[list[ConflictSet], Coherence]:
+def check_merge(sides: Sides, final: FinalRulings, limit: float) -> tuple[list[ConflictSet], Coherence]:
     start, rounds = monotonic(), count(1)
 
     def check(triples: list[Triple], classes: Collection[Term] | None) -> Consistency:
@@ -28,4 +28,4 @@ def check_merge(sides: Sides, settling: FinalRulings, limit: float) -> tuple[lis
         announce("validation", "Reasoning over the merge" + (f", round {number}" if number > 1 else ""))
         return check_classes(triples, sides.terms.prefixes, limit, classes)
 
-    return find_clashes(sides, settling.kept, settling.held, check)
+    return find_clashes(sides, final.kept, final.held, check)

@@ -18,9 +18,9 @@ _HOW = (
 )
 
 
-def human_review(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
+def human_review(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     """An answer that cannot be used is asked for again, since an error would leave it stuck in the checkpoint."""
-    sides = shop.sides(state["brief"]["sides"])
+    sides = resources.sides(state["brief"]["sides"])
     items = [{"id": id} | sides.row(ruling) for id, ruling in enumerate(queue(rulings_of(state, *TASKS)), 1)]
     terms, question = sides.terms, {"stage": "review", "how": _HOW}
     while True:

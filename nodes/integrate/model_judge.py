@@ -12,7 +12,7 @@ from langgraph.runtime import get_runtime
 
 from ...adapters.cache.model_answers import AnswerCache
 from ...adapters.models import ModelUnavailable
-from ...core.alignment.judge_prompts import Card, card, read_answers, reply_schema, sheet
+from ...core.alignment.judge_prompts import PromptItem, items_text, prompt_item, read_answers, reply_schema
 from ...core.alignment.questions import AlignmentQuestion, Judgement, Model
 from ...core.alignment.routing import batches
 from ...core.budget import Budget
@@ -29,13 +29,13 @@ _TOKENS_AN_ANSWER = 40
 
 
 class ModelJudge:
-    def __init__(self, shop: IntegrateResources, state: IntegrateState, model: Model, step: str) -> None:
+    def __init__(self, resources: IntegrateResources, state: IntegrateState, model: Model, step: str) -> None:
         self.model: Model = model
         self.name = state["brief"]["models"][model]
-        if model not in shop.named_models() or shop.gateway.name(model) != self.name:
+        if model not in resources.named_models() or resources.gateway.name(model) != self.name:
             raise InputError(f"this run was started with the {model} model {self.name}. Give it again.")
-        self._gateway, self._settings, self._journal = shop.gateway, shop.settings, shop.artifacts
-        self._sides, self._size = shop.sides(state["brief"]["sides"]), shop.rules.batch(model)
+        self._gateway, self._settings, self._journal = resources.gateway, resources.settings, resources.artifacts
+        self._sides, self._size = resources.sides(state["brief"]["sides"]), resources.rules.batch(model)
         self._step, self._budget = f"{state['brief']['run']} {step} {state['rounds']} {model}", remaining(state, model)
         self.answers: list[Judgement] = []
         self.ledger: list[LedgerEntry] = []
@@ -51,13 +51,13 @@ class ModelJudge:
         """The questions are of one task, the most valuable first."""
         if not questions:
             return
-        cards = {q.id: card(q, self._sides.source, self._sides.target) for q in questions}
-        step, texts = f"{self._step} {questions[0].id}", [card.text for card in cards.values()]
+        items = {q.id: prompt_item(q, self._sides.source, self._sides.target) for q in questions}
+        step, texts = f"{self._step} {questions[0].id}", [item.text for item in items.values()]
         cache = AnswerCache(self._settings.home, self.name, prompt(f"integrate/{questions[0].task}"))
         # Journaled, or a resumed step would take its own paid answers for free ones and spend their price again.
         look = partial(cache.get, texts) if self._settings.integrate.cache else lambda: [None] * len(texts)
         known = json.loads(self._journal.cached(f"{step} cached", lambda: json.dumps(look())))
-        for (id, held), found in zip(cards.items(), known, strict=True):
+        for (id, held), found in zip(items.items(), known, strict=True):
             self.answers += [Judgement(id, self.model, held.options[found[0]], found[1], cached=True)] if found else []
 
         waiting = batches([q for q, found in zip(questions, known, strict=True) if not found], self._size)
@@ -70,54 +70,54 @@ class ModelJudge:
             width = min(1 if in_turn else self._settings.workers, len(waiting) if left.calls is None else left.calls)
             wave, waiting = waiting[:width], waiting[width:]
             with ContextThreadPoolExecutor(max(width, 1)) as pool:
-                results = list(pool.map(partial(self._call, cards, left, step), wave))
-            for batch, (line, replies) in zip(wave, results, strict=True):
-                self.ledger.append(line.entry)
+                results = list(pool.map(partial(self._call, items, left, step), wave))
+            for batch, (session, replies) in zip(wave, results, strict=True):
+                self.ledger.append(session.entry)
                 if replies is None:
                     waiting.append(batch)
-                elif line.over_budget:
+                elif session.over_budget:
                     self._starve([batch])
                 else:
-                    self._record(batch, replies, cards, cache)
-                    self._failures = 0 if line.entry["answers"] else self._failures + 1
-            if not wave or any(line.over_budget for line, _ in results):
+                    self._record(batch, replies, items, cache)
+                    self._failures = 0 if session.entry["answers"] else self._failures + 1
+            if not wave or any(session.over_budget for session, _ in results):
                 self._starve(waiting)
                 return
 
     def _call(
-        self, cards: dict[str, Card], left: Budget, step: str, batch: list[AlignmentQuestion]
+        self, items: dict[str, PromptItem], left: Budget, step: str, batch: list[AlignmentQuestion]
     ) -> tuple[ModelSession, Replies | None]:
         """No replies if a process that died had sent the batch. Then it counts as spent, and may be sent again."""
         self._tries[batch[0].id] += 1
         step = f"{step} {batch[0].id} {self._tries[batch[0].id]}"
-        line, task = ModelSession(self._gateway, self.model, left, self._journal, step), batch[0].task
-        asked, reply = [cards[question.id] for question in batch], None
+        session, task = ModelSession(self._gateway, self.model, left, self._journal, step), batch[0].task
+        asked, reply = [items[question.id] for question in batch], None
         messages = [
             {"role": "system", "content": prompt(f"integrate/{task}")},
-            {"role": "user", "content": blocks(questions=sheet(asked))},
+            {"role": "user", "content": blocks(questions=items_text(asked))},
         ]
         length, schema, mine = _TOKENS_AN_ANSWER * (len(batch) + 2), reply_schema(task, asked), uuid4().hex
         try:
             sender = self._journal.cached(f"{step} sent", lambda: mine)
             if sender != mine and self._journal.cached(f"{step} received", lambda: "lost") == "lost":
-                line.entry["usage"].append(
+                session.entry["usage"].append(
                     self._gateway.worst_case(self.model, messages, max_tokens=length, schema=schema)
                 )
-                return line, None
-            if reply := line.ask(messages, length, schema=schema):
+                return session, None
+            if reply := session.ask(messages, length, schema=schema):
                 self._journal.cached(f"{step} received", lambda: sender)
         except ModelUnavailable as error:
-            line.note(str(error))
-        return line, read_answers(reply and reply["value"], asked)
+            session.note(str(error))
+        return session, read_answers(reply and reply["value"], asked)
 
     def _record(
-        self, batch: list[AlignmentQuestion], replies: Replies, cards: dict[str, Card], cache: AnswerCache
+        self, batch: list[AlignmentQuestion], replies: Replies, items: dict[str, PromptItem], cache: AnswerCache
     ) -> None:
         for question, reply in zip(batch, replies, strict=True):
-            option, confidence = (cards[question.id].options[reply[0]], reply[1]) if reply else (None, 0.0)
+            option, confidence = (items[question.id].options[reply[0]], reply[1]) if reply else (None, 0.0)
             self.answers.append(Judgement(question.id, self.model, option, confidence))
         if self._settings.integrate.cache:
-            cache.put({cards[question.id].text: reply for question, reply in zip(batch, replies, strict=True) if reply})
+            cache.put({items[question.id].text: reply for question, reply in zip(batch, replies, strict=True) if reply})
 
     def _starve(self, waiting: list[list[AlignmentQuestion]]) -> None:
         self.starved += [question.id for batch in waiting for question in batch]

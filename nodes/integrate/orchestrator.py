@@ -18,36 +18,38 @@ def available(state: IntegrateState) -> list[Model]:
     return [model for model in state["brief"]["models"] if model not in state["dropped"]]
 
 
-def _waiting(shop: IntegrateResources, state: IntegrateState, board: Blackboard) -> dict[Task, list[AlignmentQuestion]]:
-    settling = shop.settling(state)
+def _waiting(
+    resources: IntegrateResources, state: IntegrateState, board: Blackboard
+) -> dict[Task, list[AlignmentQuestion]]:
+    final = resources.final_rulings(state)
     tasks: list[Task] = [t for t in state["posed"] if t in state["brief"]["tasks"] and t not in state["dried_up"]]
     found: dict[Task, list[AlignmentQuestion]] = {
-        t: routing.open_questions(board, t, shop.rules, settling.is_decided) for t in tasks
+        t: routing.open_questions(board, t, resources.rules, final.is_decided) for t in tasks
     }
     return {task: questions for task, questions in found.items() if questions}
 
 
-def test_models(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
+def test_models(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     """No answer counts until its model has beaten guessing on questions that the evidence has settled."""
     update: dict[str, Any] = {"answers": [], "ledger": [], "starved": [], "log": [], "dropped": state["dropped"]}
-    for task in _waiting(shop, state, shop.board(state)):
+    for task in _waiting(resources, state, resources.board(state)):
         for model in available(state):
             now: Any = state | {"ledger": state["ledger"] + update["ledger"]}
             calls = remaining(now, model).calls
             # A test that leaves no call for a question would be paid for nothing.
             if model in update["dropped"] or (calls is not None and calls < 2):
                 continue
-            asking = ModelJudge(shop, now, model, f"test {task}")
-            while not (asking.failed or asking.starved):
-                board = shop.board(state, update["answers"] + asking.answers)
-                if not (probes := routing.next_test(board, model, task, shop.rules)):
+            judge = ModelJudge(resources, now, model, f"test {task}")
+            while not (judge.failed or judge.starved):
+                board = resources.board(state, update["answers"] + judge.answers)
+                if not (probes := routing.next_test(board, model, task, resources.rules)):
                     break
                 announce("orchestrator", f"Testing the {TITLES[model]} on {TITLES[task]}")
-                asking.ask(probes)
-            outcome = _outcome(update["dropped"], asking)
+                judge.ask(probes)
+            outcome = _outcome(update["dropped"], judge)
             update = {name: value if name == "dropped" else update[name] + value for name, value in outcome.items()}
-            if any(answer.option for answer in asking.answers) or (asking.answers and not asking.failed):
-                update["log"].append(_verdict(shop.board(state, update["answers"]), model, task, asking.name))
+            if any(answer.option for answer in judge.answers) or (judge.answers and not judge.failed):
+                update["log"].append(_verdict(resources.board(state, update["answers"]), model, task, judge.name))
     return update
 
 
@@ -60,21 +62,21 @@ def _verdict(board: Blackboard, model: Model, task: Task, name: str) -> str:
     return said
 
 
-def _outcome(dropped: list[Model], asking: ModelJudge) -> dict[str, Any]:
-    why = "keeps failing" if asking.failed else "has used up the budget" if asking.starved else ""
+def _outcome(dropped: list[Model], judge: ModelJudge) -> dict[str, Any]:
+    why = "keeps failing" if judge.failed else "has used up the budget" if judge.starved else ""
     return {
-        "answers": [list(answer) for answer in asking.answers],
-        "ledger": asking.ledger,
-        "starved": asking.starved,
-        "log": [f"The {TITLES[asking.model]} {asking.name} {why}, and is asked no more."] * bool(why),
-        "dropped": dropped + [asking.model] * bool(why),
+        "answers": [list(answer) for answer in judge.answers],
+        "ledger": judge.ledger,
+        "starved": judge.starved,
+        "log": [f"The {TITLES[judge.model]} {judge.name} {why}, and is asked no more."] * bool(why),
+        "dropped": dropped + [judge.model] * bool(why),
     }
 
 
-def plan_round(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
-    board = shop.board(state)
-    waiting = _waiting(shop, state, board)
-    if round := routing.next_round(board, waiting, available(state), shop.rules):
+def plan_round(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
+    board = resources.board(state)
+    waiting = _waiting(resources, state, board)
+    if round := routing.next_round(board, waiting, available(state), resources.rules):
         return {"round": list(round), "rounds": state["rounds"] + 1}
     spent: list[Model] = [model for model in state["brief"]["models"] if _is_spent(state, board, model)]
     wanted = (q for model in spent for qs in waiting.values() for _, q in routing.worth_asking(board, qs, model))
@@ -90,33 +92,33 @@ def _trusted(state: IntegrateState, board: Blackboard, task: Task) -> list[Model
     return [model for model in available(state) if board.reliability(model, task)]
 
 
-def ask_local(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
-    board, round = shop.board(state), QuestionRound(*state["round"] or ())
+def ask_local(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
+    board, round = resources.board(state), QuestionRound(*state["round"] or ())
     if "local" not in _trusted(state, board, round.task):
         return {}
     announce("orchestrator", f"Round {state['rounds']}: {len(round.questions)} {TITLES[round.task]} to the local model")
-    asking = ModelJudge(shop, state, "local", "round")
-    asking.ask([board.questions[id] for id in round.questions])
-    return _outcome(state["dropped"], asking)
+    judge = ModelJudge(resources, state, "local", "round")
+    judge.ask([board.questions[id] for id in round.questions])
+    return _outcome(state["dropped"], judge)
 
 
-def ask_api(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
-    board, round = shop.board(state), QuestionRound(*state["round"] or ())
+def ask_api(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
+    board, round = resources.board(state), QuestionRound(*state["round"] or ())
     if not board.reliability("api", round.task):
         return {}
     threshold = state["local_trust"] if board.reliability("local", round.task) else model_reliability.NEVER
-    doubtful, audit = routing.escalated(board, round, threshold, shop.rules)
+    doubtful, audit = routing.escalated(board, round, threshold, resources.rules)
     if "api" in state["dropped"]:
         return {"starved": [question.id for question in doubtful] * _is_spent(state, board, "api")}
     announce("orchestrator", f"Round {state['rounds']}: {len(doubtful)} {TITLES[round.task]} to the API model")
-    asking = ModelJudge(shop, state, "api", "round")
-    asking.ask([*doubtful, *audit])
+    judge = ModelJudge(resources, state, "api", "round")
+    judge.ask([*doubtful, *audit])
     audited = {question.id for question in audit}
-    return _outcome(state["dropped"], asking) | {"starved": [id for id in asking.starved if id not in audited]}
+    return _outcome(state["dropped"], judge) | {"starved": [id for id in judge.starved if id not in audited]}
 
 
-def recalibrate(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
-    board, round, before = shop.board(state), QuestionRound(*state["round"] or ()), state["local_trust"]
+def recalibrate(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
+    board, round, before = resources.board(state), QuestionRound(*state["round"] or ()), state["local_trust"]
     comparisons, log, name = board.comparisons(), [], f"Round {state['rounds']}"
     after = model_reliability.local_trust(comparisons) if comparisons else before
     if after != before:
@@ -126,6 +128,6 @@ def recalibrate(shop: IntegrateResources, state: IntegrateState) -> dict[str, An
     for model in state["brief"]["models"]:
         if any(id in board.answers[model] for id in round.questions) and not board.reliability(model, round.task):
             log.append(f"{name}: the {TITLES[model]} no longer beats guessing on {TITLES[round.task]}, and is ignored.")
-    if dried := routing.has_dried_up(board, round):
+    if dried := routing.no_longer_pays(board, round):
         log.append(f"{name}: asking about {TITLES[round.task]} no longer pays.")
     return {"local_trust": after, "log": log, "dried_up": state["dried_up"] + [round.task] * dried}

@@ -26,10 +26,10 @@ from ...state.settings import Settings
 from .resources import IntegrateResources
 
 
-def prepare(shop: IntegrateResources, state: IntegrateInput) -> dict[str, Any]:
-    settings, cap = shop.settings, shop.settings.integrate.call_cap if state.policy == "capped" else None
-    budget = shop.budget(state).within(Budget(cap if state.max_calls is None else None))
-    models = _models(shop, state, budget)
+def prepare(resources: IntegrateResources, state: IntegrateInput) -> dict[str, Any]:
+    settings, cap = resources.settings, resources.settings.integrate.call_cap if state.policy == "capped" else None
+    budget = resources.budget(state).within(Budget(cap if state.max_calls is None else None))
+    models = _models(resources, state, budget)
 
     announce("prepare", "Reading the ontologies")
     files = {"s": state.source, "t": state.target} | {f"g{n}-": file for n, file in enumerate(state.background)}
@@ -40,17 +40,17 @@ def prepare(shop: IntegrateResources, state: IntegrateInput) -> dict[str, Any]:
     for name, content in (read_source(cast(Source, file), settings) for file in state.decisions):
         found, said = terms.decisions(read_rows(content, name), name)
         decisions, notes = decisions + found, notes + said
-        tables.append([name, shop.artifacts.put(table_text(content, name))])
+        tables.append([name, resources.artifacts.put(table_text(content, name))])
 
-    keys = [shop.artifacts.put(json.dumps(part.to_json())) for part in loaded]
-    shop.sides(keys[:2], sides)
+    keys = [resources.artifacts.put(json.dumps(part.to_json())) for part in loaded]
+    resources.sides(keys[:2], sides)
     brief = IntegrateRequest(
         run=uuid4().hex,
         sides=keys[:2],
         background=keys[2:],
         models=models,
         budget=asdict(budget),
-        cap=asdict(shop.cap),
+        cap=asdict(resources.cap),
         policy=state.policy,
         tasks=state.tasks,
         about=[term for name in state.about for term in terms.named(name)] or None,
@@ -72,8 +72,8 @@ def prepare(shop: IntegrateResources, state: IntegrateInput) -> dict[str, Any]:
     }
 
 
-def _models(shop: IntegrateResources, state: IntegrateInput, budget: Budget) -> dict[Model, str]:
-    named, gateway = shop.named_models(), shop.gateway
+def _models(resources: IntegrateResources, state: IntegrateInput, budget: Budget) -> dict[Model, str]:
+    named, gateway = resources.named_models(), resources.gateway
     models: dict[Model, str] = {tier: str(gateway.name(tier)) for tier in MODELS[state.policy] if tier in named}
     if state.policy in ("local", "api", "capped") and not models:
         flag = "--local ollama:qwen3:8b" if state.policy == "local" else "--api openai:gpt-5-mini"

@@ -20,10 +20,10 @@ from .resources import IntegrateResources, rulings_of
 FORMAT = 1
 
 
-def report(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
+def report(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     announce("report", "Writing the results")
-    brief, rulings, board = state["brief"], rulings_of(state, *TASKS), shop.board(state)
-    sides, usage = shop.sides(brief["sides"]), totals(u for entry in state["ledger"] for u in entry["usage"])
+    brief, rulings, board = state["brief"], rulings_of(state, *TASKS), resources.board(state)
+    sides, usage = resources.sides(brief["sides"]), totals(u for entry in state["ledger"] for u in entry["usage"])
     found = {
         "matches": of_task(rulings, "match"),
         "edges": of_task(rulings, "edge"),
@@ -57,7 +57,7 @@ def report(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
         reference = Reference(*([tuple(pair) for pair in pairs] for pairs in brief["reference"]))
         summary["score"] = score([(match.subject, match.object) for match in found["matches"]], reference)
     # A run that an earlier version began has no tables.
-    given = [(name, shop.artifacts.get(key)) for name, key in state.get("tables", ())]
+    given = [(name, resources.artifacts.get(key)) for name, key in state.get("tables", ())]
     files = with_additions(sides.files(rulings, from_lines(state["bridge"])), given, lambda: sides.terms)
     measure("report", "Wrote the results", **{name: summary[name] for name in (*found, "review")})
     return {

@@ -74,7 +74,7 @@ class IntegrateResources(GraphResources[IntegrateContext]):
             (q for key in state["questions"].values() for q in stored(key)), [*state["answers"], *answers]
         )
 
-    def settling(self, state: IntegrateState) -> FinalRulings:
+    def final_rulings(self, state: IntegrateState) -> FinalRulings:
         sides, decisions = self.sides(state["brief"]["sides"]), [Decision(*stored) for stored in state["decided"]]
         names, starved = state["brief"]["models"], set(state["starved"])
         return FinalRulings(self.board(state), sides.source, sides.target, decisions, names, starved)

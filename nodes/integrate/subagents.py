@@ -10,8 +10,8 @@ from ...core.alignment.hierarchy import disagreements
 from ...core.alignment.matching import match
 from ...core.alignment.missing_edges import propose_edges
 from ...core.alignment.placement import place
+from ...core.alignment.probes import probes
 from ...core.alignment.questions import AlignmentQuestion, Side, Task, edge_questions, match_questions, place_questions
-from ...core.alignment.test_questions import probes
 from ...core.errors import InputError
 from ...core.rdf.graph import to_lines
 from ...core.rdf.terms import Term
@@ -22,10 +22,10 @@ from .coherence import check_merge
 from .resources import IntegrateResources, counterparts
 
 
-def matching(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
+def matching(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     announce("matching", "Comparing names and structure")
-    sides, settings, embed = shop.sides(state["brief"]["sides"]), shop.settings, _embedder(shop)
-    background = [read_ontology(shop.loaded(key)) for key in state["brief"]["background"]]
+    sides, settings, embed = resources.sides(state["brief"]["sides"]), resources.settings, _embedder(resources)
+    background = [read_ontology(resources.loaded(key)) for key in state["brief"]["background"]]
     found, notes = match(sides.source, sides.target, background=background, embed=embed), []
     if settings.lookups.enabled and settings.integrate.lookups:
         from ...adapters.lookups import enabled_lookups, outside_names
@@ -36,18 +36,18 @@ def matching(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
         if outside := as_backgrounds(named):
             found = match(sides.source, sides.target, background=[*background, *outside], embed=embed)
     exact = {candidate.source: candidate.target for candidate in found.candidates if candidate.exact}
-    questions = _posed(shop, state, "match", match_questions(found.candidates), exact)
+    questions = _posed(resources, state, "match", match_questions(found.candidates), exact)
     measure("matching", f"Found {len(found.candidates):,} candidates", candidates=len(found.candidates))
     notes = [*found.notes, *disagreements(sides.source, sides.target), *notes]
     return {"questions": questions, "posed": ["match"], "notes": notes}
 
 
-def validation(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
+def validation(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     announce("validation", "Removing conflicts")
-    sides = shop.sides(state["brief"]["sides"])
-    settling = shop.settling(state)
-    clashes, coherence = check_merge(sides, settling, shop.settings.reasoner_timeout)
-    rulings, conflicts = settling.matches(clashes)
+    sides = resources.sides(state["brief"]["sides"])
+    final = resources.final_rulings(state)
+    clashes, coherence = check_merge(sides, final, resources.settings.reasoner_timeout)
+    rulings, conflicts = final.matches(clashes)
     bridge = BridgeAxioms(sides.source, sides.target, sides.prefixes)
     tools = Toolbox(bridge)
 
@@ -69,11 +69,11 @@ def validation(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any
     }
 
 
-def extraction(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
+def extraction(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     if "edge" not in state["brief"]["tasks"]:
         return {}
     announce("extraction", "Looking for missing edges")
-    sides, about, forward = shop.sides(state["brief"]["sides"]), state["brief"]["about"], counterparts(state)
+    sides, about, forward = resources.sides(state["brief"]["sides"]), state["brief"]["about"], counterparts(state)
 
     def within(side: Side, own: EntitySet, other: EntitySet, across: dict[Term, Term]) -> list[AlignmentQuestion]:
         wanted = about and [term for term in about if term in own.entities]
@@ -84,38 +84,38 @@ def extraction(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any
     asked = {(question.subject, question.object) for question in questions}
     back = within("target", sides.target, sides.source, {other: one for one, other in forward.items()})
     questions += [question for question in back if (question.subject, question.object) not in asked]
-    return {"questions": _posed(shop, state, "edge", questions, forward)}
+    return {"questions": _posed(resources, state, "edge", questions, forward)}
 
 
-def reasoning(shop: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
+def reasoning(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     if "place" not in state["brief"]["tasks"]:
         return {"posed": ["edge"]}
     announce("reasoning", "Placing the unmatched classes")
-    sides, about, matches = shop.sides(state["brief"]["sides"]), state["brief"]["about"], counterparts(state)
+    sides, about, matches = resources.sides(state["brief"]["sides"]), state["brief"]["about"], counterparts(state)
     wanted = about and [term for term in about if term in sides.source.entities]
     questions = place_questions(place(sides.source, sides.target, matches, wanted))
-    return {"questions": _posed(shop, state, "place", questions, matches), "posed": ["edge", "place"]}
+    return {"questions": _posed(resources, state, "place", questions, matches), "posed": ["edge", "place"]}
 
 
 def _posed(
-    shop: IntegrateResources,
+    resources: IntegrateResources,
     state: IntegrateState,
     task: Task,
     questions: list[AlignmentQuestion],
     settled: dict[Term, Term],
 ) -> dict[Task, str]:
-    sides = shop.sides(state["brief"]["sides"])
+    sides = resources.sides(state["brief"]["sides"])
     tests = probes(task, sides.source, sides.target, settled) if state["brief"]["models"] else []
-    return shop.pose(state, task, [*questions, *tests])
+    return resources.pose(state, task, [*questions, *tests])
 
 
-def _embedder(shop: IntegrateResources) -> Callable[[list[str]], Any] | None:
-    if not (choice := shop.context.embeddings):
+def _embedder(resources: IntegrateResources) -> Callable[[list[str]], Any] | None:
+    if not (choice := resources.context.embeddings):
         return None
     from ...adapters.embedding.embedders import open_embedder
 
     reasons: list[str] = []
-    embedder = open_embedder(shop.settings, None if choice is True else choice, reasons)
+    embedder = open_embedder(resources.settings, None if choice is True else choice, reasons)
     if embedder is None:
         raise InputError(f"embeddings were asked for, but {reasons[0]}")
     return embedder.embed

@@ -31,14 +31,14 @@ class Hyperedge(NamedTuple):
 
 
 class ConceptGraph:
-    def __init__(self, catalogue: SearchableTerms) -> None:
-        self._catalogue = catalogue
+    def __init__(self, searchable: SearchableTerms) -> None:
+        self._searchable = searchable
         # For each property, how many of its triples have a subject, or an object, of each class.
         self.subjects: dict[Term, Counter[Term]] = {}
         self.objects: dict[Term, Counter[Term]] = {}
         self._observe()
         self.edges = list(dict.fromkeys(edge for edge in self._edges() if len(set(edge.members)) > 1))
-        self.neighbours: dict[Term, dict[Term, None]] = {term: {} for term in catalogue.terms}
+        self.neighbours: dict[Term, dict[Term, None]] = {term: {} for term in searchable.terms}
         for edge in self.edges:
             owner, *others = edge.members
             # A long enumeration relates each member to its owner, and not to each of the others.
@@ -62,11 +62,11 @@ class ConceptGraph:
         return found
 
     def _observe(self) -> None:
-        catalogue, graph = self._catalogue, self._catalogue.graph
-        types = {s: found for s in graph.all_subjects() if s not in catalogue.terms and (found := catalogue.types(s))}
+        searchable, graph = self._searchable, self._searchable.graph
+        types = {s: found for s in graph.all_subjects() if s not in searchable.terms and (found := searchable.types(s))}
         for s in graph.all_subjects():
-            for p, values in graph.about(s).items() if s not in catalogue.terms else ():
-                if p in catalogue.terms:
+            for p, values in graph.about(s).items() if s not in searchable.terms else ():
+                if p in searchable.terms:
                     if p not in self.subjects:
                         self.subjects[p], self.objects[p] = Counter(), Counter()
                     for cls in types.get(s, ()):
@@ -76,8 +76,8 @@ class ConceptGraph:
                             self.objects[p][cls] += 1
 
     def _edges(self) -> Iterator[Hyperedge]:
-        catalogue, graph = self._catalogue, self._catalogue.graph
-        for term, kind in catalogue.terms.items():
+        searchable, graph = self._searchable, self._searchable.graph
+        for term, kind in searchable.terms.items():
             for predicate, relation in _NAMED_LINKS.items():
                 for other in graph.objects(term, predicate):
                     yield Hyperedge("restriction" if is_blank(other) else relation, (term, *self._terms_in(other)))
@@ -85,7 +85,7 @@ class ConceptGraph:
                 for head in graph.objects(term, operator):
                     yield Hyperedge("restriction", (term, *self._terms_in(head)))
             if kind == "property":
-                domains, ranges = catalogue.ontology.domains(term), catalogue.ontology.ranges(term)
+                domains, ranges = searchable.ontology.domains(term), searchable.ontology.ranges(term)
                 yield from (Hyperedge("domain", (term, cls)) for end in domains for cls in self._terms_in(end))
                 yield from (Hyperedge("range", (term, cls)) for end in ranges for cls in self._terms_in(end))
                 yield from (Hyperedge("subject", (term, cls)) for cls in self.subjects.get(term, ()))
@@ -96,7 +96,7 @@ class ConceptGraph:
                     yield Hyperedge("restriction", (term, *(t for o in said for t in self._terms_in(o))))
 
     def _terms_in(self, expression: Term) -> list[Term]:
-        return [term for term in mentioned(self._catalogue.graph, expression) if term in self._catalogue.terms]
+        return [term for term in mentioned(self._searchable.graph, expression) if term in self._searchable.terms]
 
 
 def mentioned(graph: Graph, expression: Term) -> list[Term]:

@@ -15,7 +15,7 @@ _STRUCTURAL = (RDFS.subClassOf, RDFS.subPropertyOf, RDFS.domain, RDFS.range, OWL
 _DEEPEST = 8
 
 
-def merged_concepts(catalogue: SearchableTerms) -> dict[Term, list[Term]]:
+def merged_concepts(searchable: SearchableTerms) -> dict[Term, list[Term]]:
     """For each group, the term that the data uses most and then the others.
 
     Terms are merged if they are declared equivalent, if they have the same full definition, or if they have the same
@@ -23,28 +23,28 @@ def merged_concepts(catalogue: SearchableTerms) -> dict[Term, list[Term]]:
     """
     groups: dict[Term, list[Term]] = {}
     first_with: dict[Hashable, Term] = {}
-    apart = _disjoint(catalogue.ontology)
-    for term in catalogue.terms:
-        for sign in _signs(catalogue, term):
-            other = first_with.setdefault((catalogue.kind(term), sign), term)
+    apart = _disjoint(searchable.ontology)
+    for term in searchable.terms:
+        for key in _identity_keys(searchable, term):
+            other = first_with.setdefault((searchable.kind(term), key), term)
             ours, theirs = groups.setdefault(term, [term]), groups[other]
             if ours is not theirs and not any(a & b for a in _sets(apart, ours) for b in _sets(apart, theirs)):
                 theirs += ours
                 groups.update(dict.fromkeys(ours, theirs))
     distinct = (group for term, group in groups.items() if len(group) > 1 and term == group[0])
-    ordered = (sorted(group, key=lambda term: (-catalogue.uses[term], term)) for group in distinct)
+    ordered = (sorted(group, key=lambda term: (-searchable.uses[term], term)) for group in distinct)
     return {first: others for first, *others in ordered}
 
 
-def _signs(catalogue: SearchableTerms, term: Term) -> Iterator[Hashable]:
-    """Two terms that share a sign are the same."""
-    graph = catalogue.graph
+def _identity_keys(searchable: SearchableTerms, term: Term) -> Iterator[Hashable]:
+    """Two terms that share a key are the same."""
+    graph = searchable.graph
     yield term
     yield from (_form(graph, other) for p in _EQUIVALENCES for other in graph.objects(term, p))
-    yield from (parent for parent in catalogue.parents(term) if term in catalogue.parents(parent))
+    yield from (parent for parent in searchable.parents(term) if term in searchable.parents(parent))
     yield from (frozenset({(p, _form(graph, o, p))}) for p in _DEFINING for o in graph.objects(term, p))
     if axioms := frozenset((p, _form(graph, o)) for p in _STRUCTURAL for o in graph.objects(term, p)):
-        yield name_stems(catalogue.label(term)), axioms
+        yield name_stems(searchable.label(term)), axioms
 
 
 def _form(graph: Graph, node: Term, via: Term | None = None, depth: int = 0) -> Hashable:

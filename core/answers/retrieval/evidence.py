@@ -23,7 +23,7 @@ _WEAKEST = 0.2
 
 @dataclass(frozen=True)
 class Harness:
-    catalogue: SearchableTerms
+    searchable: SearchableTerms
     concepts: ConceptGraph
     prefixes: Prefixes
     merged: Mapping[Term, Sequence[Term]]
@@ -54,15 +54,15 @@ class Harness:
         found = {hit.iri for hit in retrieval.terms}
 
         def worth(hit: Hit) -> float:
-            linked = self.concepts.neighbours.get(hit.iri) or self.catalogue.graph.about(hit.iri)
-            return hit.score * (1 if found.intersection((*linked, *self.catalogue.types(hit.iri))) else 0.8)
+            linked = self.concepts.neighbours.get(hit.iri) or self.searchable.graph.about(hit.iri)
+            return hit.score * (1 if found.intersection((*linked, *self.searchable.types(hit.iri))) else 0.8)
 
         lists = (retrieval.individuals, retrieval.terms)
         hits = [hit for hits in lists for hit in hits if hit.score >= _WEAKEST * hits[0].score]
         return list(dict.fromkeys(hit.iri for hit in sorted(hits, key=worth, reverse=True)))
 
     def _sentences(self, term: Term, relevant: Mapping[Term, int], values: Sequence[Term]) -> Iterator[str]:
-        match self.catalogue.kind(term):
+        match self.searchable.kind(term):
             case "class":
                 yield from self._of_class(term, relevant)
             case "property":
@@ -71,16 +71,16 @@ class Harness:
                 yield from self._of_individual(term, relevant)
 
     def _of_class(self, term: Term, relevant: Mapping[Term, int]) -> Iterator[str]:
-        graph, catalogue = self.catalogue.graph, self.catalogue
-        yield f"{self._named(term)} is a class. {self._list('Subclass of', catalogue.parents(term))}".strip()
+        graph, searchable = self.searchable.graph, self.searchable
+        yield f"{self._named(term)} is a class. {self._list('Subclass of', searchable.parents(term))}".strip()
         yield self._list("Equivalent to", graph.objects(term, OWL.equivalentClass))
         restrictions = [o for o in graph.objects(term, RDFS.subClassOf) if is_blank(o)]
         restrictions.sort(key=lambda node: -len(relevant.keys() & mentioned(graph, node)))
         yield self._list("Restrictions (rdfs:subClassOf)", restrictions)
-        near = [p for p in self.concepts.neighbours[term] if catalogue.kind(p) == "property"]
+        near = [p for p in self.concepts.neighbours[term] if searchable.kind(p) == "property"]
         used = [p for p in near if term in self.concepts.subjects.get(p, ())]
         shapes = (term, *graph.subjects(SH.targetClass, term))
-        declared = [p for p in near if term in catalogue.ontology.domains(p)]
+        declared = [p for p in near if term in searchable.ontology.domains(p)]
         declared += [p for s in shapes for part in graph.objects(s, SH.property) for p in graph.objects(part, SH.path)]
         yield self._list("Properties", _first([p for p in used or declared if not is_blank(p)], relevant), _MOST_FACTS)
         yield self._definition(term)
@@ -90,8 +90,8 @@ class Harness:
         yield self._list("Merged with", self.merged.get(term, ()))
 
     def _of_property(self, term: Term, values: Sequence[Term]) -> Iterator[str]:
-        graph = self.catalogue.graph
-        domains, ranges = self.catalogue.ontology.domains(term), self.catalogue.ontology.ranges(term)
+        graph = self.searchable.graph
+        domains, ranges = self.searchable.ontology.domains(term), self.searchable.ontology.ranges(term)
         ends = (self._list("Domain", domains, 4), self._list("Range", ranges, 4))
         yield " ".join(filter(None, (f"{self._named(term)} is a property.", *ends)))
         named = [value for value in values if graph.subjects(term, value)]
@@ -108,15 +108,15 @@ class Harness:
         kinds = [local_name(kind).removesuffix("Property") for kind in graph.objects(term, RDF.type) if kind in OWL]
         if traits := [kind for kind in kinds if kind not in ("Object", "Datatype")]:
             yield f"Characteristics: {', '.join(traits)}."
-        yield self._list("Subproperty of", self.catalogue.parents(term))
+        yield self._list("Subproperty of", self.searchable.parents(term))
         yield self._list("Inverse of", [*graph.objects(term, OWL.inverseOf), *graph.subjects(OWL.inverseOf, term)])
         yield self._list("Merged with", self.merged.get(term, ()))
         if not samples and (users := graph.subjects(OWL.onProperty, term)):
             yield f"It has no triples, and is the owl:onProperty of {len(users):,} restrictions."
 
     def _of_individual(self, term: Term, relevant: Mapping[Term, int]) -> Iterator[str]:
-        graph = self.catalogue.graph
-        yield f"{self._named(term)} is an individual. {self._list('Type', self.catalogue.types(term))}".strip()
+        graph = self.searchable.graph
+        yield f"{self._named(term)} is an individual. {self._list('Type', self.searchable.types(term))}".strip()
         leading = [p for p in self.concepts.objects if graph.subjects(p, term)]
         yield self._list("It is the object of", _first(leading, relevant))
         about = graph.about(term)
@@ -126,13 +126,13 @@ class Harness:
         yield self._definition(term)
 
     def _named(self, term: Term) -> str:
-        label = self.catalogue.label(term)
+        label = self.searchable.label(term)
         is_plain = "".join(filter(str.isalnum, label.casefold())) == local_name(term).casefold() or is_blank(term)
         short = self.prefixes.shorten(term)
         return short if is_plain else f"{short} {self._spelt(literal(label))}"
 
     def _definition(self, term: Term) -> str:
-        definition = self.catalogue.ontology.definition(term)
+        definition = self.searchable.ontology.definition(term)
         return definition and f"Definition: {self._spelt(literal(definition))}."
 
     def _list(self, title: str, terms: Collection[Term], most: int = _MOST_LISTED) -> str:
@@ -141,7 +141,7 @@ class Harness:
         return f"{title}: {'; '.join(map(self._spelt, islice(terms, most)))}{more}." if terms else ""
 
     def _spelt(self, term: Term) -> str:
-        graph = self.catalogue.graph
+        graph = self.searchable.graph
         if is_literal(term):
             whole = text(term)
             return (

@@ -1,4 +1,4 @@
-"""Search by the words of a name, whatever their case, accents, endings or slips of the finger."""
+"""Search by the words of a name, whatever their case, accents, endings or edits of the finger."""
 
 import math
 import re
@@ -133,8 +133,8 @@ class LexicalIndex:
                 parts = (part for cut in cuts for part in (stem[:cut], stem[cut:]))
                 found |= {part: _PART for part in parts if part in self._postings}
             if not known and len(stem) > 3:
-                slips = 1 if len(stem) < 8 else 2
-                near = within_edits(stem, self._spelt, slips, limit=5)
+                edits = 1 if len(stem) < 8 else 2
+                near = within_edits(stem, self._spelt, edits, limit=5)
                 found |= {other: _MISSPELT for other, distance in near if distance == near[0][1]}
             start = stem[:3] if len(stem) < 6 else stem[:4]
             for other in self._spelt[bisect_left(self._spelt, start) : bisect_left(self._spelt, start + "\U0010ffff")]:

@@ -34,18 +34,22 @@ class Ranker:
 
     def __init__(
         self,
-        catalogue: SearchableTerms,
+        searchable: SearchableTerms,
         concepts: ConceptGraph,
         prefixes: Prefixes,
         merged: Mapping[Term, Sequence[Term]],
     ) -> None:
         self._merged_into = {other: term for term, others in merged.items() for other in others}
-        self._catalogue, self._concepts, self._prefixes = catalogue, concepts, prefixes
-        self._terms = LexicalIndex((term, name) for term in catalogue.terms for name in catalogue.names(term))
-        self._definitions = LexicalIndex((term, catalogue.ontology.definition(term)[:300]) for term in catalogue.terms)
-        self._individuals = LexicalIndex((one, name) for one in catalogue.individuals for name in catalogue.names(one))
-        self._values = LexicalIndex((value, text(value)) for value in catalogue.values)
-        self.weights = _weights(catalogue)
+        self._searchable, self._concepts, self._prefixes = searchable, concepts, prefixes
+        self._terms = LexicalIndex((term, name) for term in searchable.terms for name in searchable.names(term))
+        self._definitions = LexicalIndex(
+            (term, searchable.ontology.definition(term)[:300]) for term in searchable.terms
+        )
+        self._individuals = LexicalIndex(
+            (one, name) for one in searchable.individuals for name in searchable.names(one)
+        )
+        self._values = LexicalIndex((value, text(value)) for value in searchable.values)
+        self.weights = _weights(searchable)
 
     def values(self, question: str) -> list[Term]:
         """The literals that the question names, best first."""
@@ -54,7 +58,7 @@ class Ranker:
 
     def rank(self, question: str, k: int, near: tuple[Likeness, Likeness], by_spelling: bool = True) -> Retrieval:
         """``near`` holds what vectors say of the terms, and of the individuals."""
-        words, catalogue = question_words(question) if by_spelling else [], self._catalogue
+        words, searchable = question_words(question) if by_spelling else [], self._searchable
         known = self._known(words)
         named, values, defined, labelled = (
             index.search(words, known, max(k, _CANDIDATES))
@@ -67,7 +71,7 @@ class Ranker:
             if not (by_spelling and known[place])
         )
         votes = _votes(labelled, defined, near[0])
-        things = _diverse(named, catalogue.individuals, max(k, 5))
+        things = _diverse(named, searchable.individuals, max(k, 5))
         for matches, best in ((named, list(things)[:5]), (values, _diverse(values, {}, 5))):
             for match in (match for match in matches if match.key in best):
                 # A name votes once, however many words it has.
@@ -76,8 +80,8 @@ class Ranker:
         terms = _either(*map(self._contested, votes.values()), whole)
         things = _either(things, _scaled(_above(near[1].whole, _THING_FLOOR), _BY_QUESTION))
         for exact in self._exact(question):
-            if exact in catalogue.terms or exact in catalogue.individuals:
-                (terms if exact in catalogue.terms else things)[exact] = 1
+            if exact in searchable.terms or exact in searchable.individuals:
+                (terms if exact in searchable.terms else things)[exact] = 1
         return Retrieval(self._hits(self._spread(terms), k), self._hits(things, k))
 
     def _known(self, words: Sequence[Word]) -> list[bool]:
@@ -99,13 +103,13 @@ class Ranker:
 
     def _around(self, thing: Term) -> Scores:
         """The terms that a query about an individual or a value is likely to need."""
-        catalogue, graph = self._catalogue, self._catalogue.graph
-        leading = catalogue.values.get(thing) or [p for p in self._concepts.objects if graph.subjects(p, thing)]
-        around = {p: _OWN for p in graph.about(thing) if p in catalogue.terms}
-        around |= dict.fromkeys(catalogue.types(thing), 0.8)
+        searchable, graph = self._searchable, self._searchable.graph
+        leading = searchable.values.get(thing) or [p for p in self._concepts.objects if graph.subjects(p, thing)]
+        around = {p: _OWN for p in graph.about(thing) if p in searchable.terms}
+        around |= dict.fromkeys(searchable.types(thing), 0.8)
         around |= {p: _OWN if is_naming(p) else len(leading) ** -0.25 for p in leading}
         for p in leading:
-            holders = Counter(cls for s in islice(graph.subjects(p, thing), _SAMPLE) for cls in catalogue.types(s))
+            holders = Counter(cls for s in islice(graph.subjects(p, thing), _SAMPLE) for cls in searchable.types(s))
             _raise(around, {cls: 0.7 * around[p] for cls, _ in holders.most_common(1)})
         return around
 
@@ -125,10 +129,10 @@ class Ranker:
         return _either(scores, joining, *near) | {term: 1.0 for term in seeds if scores[term] == 1}
 
     def _hits(self, scores: Scores, k: int) -> list[Hit]:
-        catalogue, scores = self._catalogue, dict(scores)
+        searchable, scores = self._searchable, dict(scores)
         for term in [term for term in scores if term in self._merged_into]:
             _raise(scores, {self._merged_into[term]: scores.pop(term)})
-        return [Hit(t, catalogue.label(t), catalogue.kind(t), round(scores[t], 4)) for t in _best(scores, k)]
+        return [Hit(t, searchable.label(t), searchable.kind(t), round(scores[t], 4)) for t in _best(scores, k)]
 
 
 def _votes(labelled: Sequence[LexicalMatch], defined: Sequence[LexicalMatch], near: Likeness) -> dict[int, Scores]:
@@ -147,17 +151,17 @@ def _votes(labelled: Sequence[LexicalMatch], defined: Sequence[LexicalMatch], ne
     return votes
 
 
-def _weights(catalogue: SearchableTerms) -> Scores:
+def _weights(searchable: SearchableTerms) -> Scores:
     """Where there is data, a term counts for more if the data uses it, or at least its vocabulary."""
-    spaces = {term: re.sub(r"[^#/:]*$", "", term) for term in catalogue.terms}
+    spaces = {term: re.sub(r"[^#/:]*$", "", term) for term in searchable.terms}
     by_space = Counter[str]()
     for term, space in spaces.items():
-        by_space[space] += catalogue.uses[term]
+        by_space[space] += searchable.uses[term]
     most = max(by_space.values(), default=0)
     # A few individuals, as many ontologies have, say little about what people will ask.
     trust = (1 - _UNUSED) * most / (most + len(spaces) + 1)
     return {
-        term: 1 - trust * (1 - math.sqrt(by_space[space] / (most or 1)) * (1 if catalogue.uses[term] else 0.7))
+        term: 1 - trust * (1 - math.sqrt(by_space[space] / (most or 1)) * (1 if searchable.uses[term] else 0.7))
         for term, space in spaces.items()
     }
 

@@ -51,9 +51,9 @@ def unit(vectors: np.ndarray) -> np.ndarray:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
-def text_of(catalogue: SearchableTerms, thing: Term) -> str:
+def text_of(searchable: SearchableTerms, thing: Term) -> str:
     """What is embedded. It says nothing of the neighbours, so that a change to one thing re-embeds only that."""
-    label = catalogue.label(thing)[:LONGEST_NAME]
+    label = searchable.label(thing)[:LONGEST_NAME]
     return label if label.strip() else words(thing)
 
 

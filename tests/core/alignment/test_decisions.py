@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from owlsmith.core.alignment.decisions import Decision, Terms, read_rows
 from owlsmith.core.alignment.entities import Entity, EntitySet
-from owlsmith.core.alignment.judge_prompts import Card, read_answers
+from owlsmith.core.alignment.judge_prompts import PromptItem, read_answers
 from owlsmith.core.alignment.rulings import Ruling
 from owlsmith.core.alignment.sssom import write_sssom
 from owlsmith.core.errors import InputError
@@ -127,6 +127,6 @@ def test_a_reply_is_read_by_id_and_what_is_garbled_is_left_out():
         "yes",
     ]
 
-    found = read_answers({"answers": entries}, [Card({}, {"yes": "yes", "no": "no"})] * 5)
+    found = read_answers({"answers": entries}, [PromptItem({}, {"yes": "yes", "no": "no"})] * 5)
 
     assert found == [("no", 0.0), ("yes", 0.85), None, None, None]

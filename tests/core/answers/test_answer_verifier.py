@@ -19,9 +19,9 @@ def store():
 
 
 def examined(store, text, cited, question="Who pays the wages of Ada Okafor?"):
-    examiner = AnswerVerifier(store, question, 100, 10)
-    examiner.examine(text, *((cited, []) if isinstance(cited, str) else (None, cited)), [], True)
-    return examiner.accepted
+    verifier = AnswerVerifier(store, question, 100, 10)
+    verifier.verify(text, *((cited, []) if isinstance(cited, str) else (None, cited)), [], True)
+    return verifier.accepted
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ SOME = "[ a owl:Restriction ; owl:onProperty :p ; owl:someValuesFrom :F ]"
 
 
 @pytest.fixture
-def catalogue(inline):
+def searchable(inline):
     return lambda turtle: SearchableTerms(load([inline(turtle)], Settings()).merged())
 
 
@@ -39,21 +39,21 @@ def catalogue(inline):
         ),
     ],
 )
-def test_refinement_merges_what_is_the_same_and_no_siblings(catalogue, turtle, groups):
-    merged = merged_concepts(catalogue(turtle))
+def test_refinement_merges_what_is_the_same_and_no_siblings(searchable, turtle, groups):
+    merged = merged_concepts(searchable(turtle))
     assert [" ".join(map(local_name, (first, *others))) for first, others in merged.items()] == groups
 
 
-def test_a_restriction_is_one_edge_over_its_class_property_and_fillers(catalogue):
+def test_a_restriction_is_one_edge_over_its_class_property_and_fillers(searchable):
     turtle = ":B a owl:Class . :C a owl:Class ."
     turtle += ":A rdfs:subClassOf [ owl:onProperty :p ; owl:allValuesFrom [ owl:unionOf (:B :C) ] ] ."
-    [edge] = ConceptGraph(catalogue(turtle)).edges
+    [edge] = ConceptGraph(searchable(turtle)).edges
     assert (edge.relation, *map(local_name, edge.members)) == ("restriction", "A", "p", "B", "C")
 
 
-def test_data_and_shapes_relate_terms_that_no_axiom_does(catalogue):
+def test_data_and_shapes_relate_terms_that_no_axiom_does(searchable):
     turtle = ":x a :A ; :p :y . :y a :B . :S sh:targetClass :B ; sh:property [ sh:path :q ; sh:class :C ] ."
-    edges = {" ".join((e.relation, *map(local_name, e.members))) for e in ConceptGraph(catalogue(turtle)).edges}
+    edges = {" ".join((e.relation, *map(local_name, e.members))) for e in ConceptGraph(searchable(turtle)).edges}
     assert edges == {"subject p A", "object p B", "restriction B q C"}
 
 
@@ -66,8 +66,8 @@ def test_a_graph_embedding_is_made_of_the_neighbours():
     assert both[3] == pytest.approx(texts[3])
 
 
-def test_translations_do_not_name_the_terms_of_an_english_ontology(catalogue):
+def test_translations_do_not_name_the_terms_of_an_english_ontology(searchable):
     named = ':HotDog a owl:Class ; rdfs:label "Cachorro"@pt ; rdfs:comment "..."@'
     term = "<http://example.org/ns#HotDog>"
-    assert catalogue(named + "en .").label(term) == "hot dog"
-    assert catalogue(named + "pt .").label(term) == "Cachorro"
+    assert searchable(named + "en .").label(term) == "hot dog"
+    assert searchable(named + "pt .").label(term) == "Cachorro"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ..rdf.terms import Term
-from .relations import Steps
+from .property_words import Steps
 
 INCOMPLETE = "The list may be incomplete: {} is defined by conditions, and a full OWL reasoner may find more."
 

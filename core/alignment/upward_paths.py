@@ -13,25 +13,25 @@ from ..rdf.traversal import grouped
 from .hierarchy import Hierarchy, Link, strong_components
 
 
-class Way(NamedTuple):
-    """`climbs` are the stretches inside the ontologies, each from low to high. The `matches` lie between them."""
+class UpwardPath(NamedTuple):
+    """`segments` are the stretches inside the ontologies, each from low to high. The `matches` lie between them."""
 
-    climbs: list[Link]
+    segments: list[Link]
     matches: list[Link]
 
 
-class Ways:
+class UpwardPaths:
     """Only for two ends that the matches all together would make equivalent, since no cycle can hold others."""
 
     def __init__(self, merged: Hierarchy, links: Sequence[Link], matches: Sequence[Link]) -> None:
         """`merged` has all the `matches`, and `links` are the ontologies' own (narrower, broader) pairs."""
-        self._knots = knots = merged.knots
-        inner = [(low, high) for low, high in links if knots[low] == knots[high]]
+        self._components = components = merged.components
+        inner = [(low, high) for low, high in links if components[low] == components[high]]
         down = grouped((high, low) for low, high in inner)
         self._own, firsts = strong_components([*down, *(end for match in matches for end in match)], down)
-        # Within each knot, matches are numbered from the top down.
+        # Within each component, matches are numbered from the top down.
         ordered = sorted(matches, key=lambda match: -self._own[match[0]])
-        self._matches = grouped((knots[match[0]], match) for match in ordered)
+        self._matches = grouped((components[match[0]], match) for match in ordered)
         self._numbers = {match: at for within in self._matches.values() for at, match in enumerate(within)}
         self._places = {term: (at, side) for match, at in self._numbers.items() for side, term in enumerate(match)}
         self._above = [0] * len(firsts), [0] * len(firsts)
@@ -43,20 +43,20 @@ class Ways:
                 above[low] |= above[high]
         self._added: dict[int, int] = {}
 
-    def emptied(self) -> "Ways":
+    def emptied(self) -> "UpwardPaths":
         """The same index, with no match added."""
         other = copy(self)
         other._added = {}
         return other
 
     def add(self, match: Link) -> None:
-        knot = self._knots[match[0]]
-        self._added[knot] = self._added.get(knot, 0) | 1 << self._numbers[match]
+        component = self._components[match[0]]
+        self._added[component] = self._added.get(component, 0) | 1 << self._numbers[match]
 
-    def up(self, start: Term, end: Term) -> Way | None:
-        """A way from one end up to another, over the matches that were added."""
-        knot = self._knots[start]
-        matches, added = self._matches[knot], self._added.get(knot, 0)
+    def up(self, start: Term, end: Term) -> UpwardPath | None:
+        """A path from one end up to another, over the matches that were added."""
+        component = self._components[start]
+        matches, added = self._matches[component], self._added.get(component, 0)
         # Each term that the search has started from, with the match and its other end that led there.
         entered: dict[Term, tuple[Link, Term] | None] = {start: None}
         term, sources, targets = start, 0, 0
@@ -67,13 +67,13 @@ class Ways:
             match = matches[lowest := half_reached.bit_length() - 1]
             near, term = match if sources >> lowest & 1 else match[::-1]
             entered[term] = match, near
-        way = Way([(term, end)], [])
+        path = UpwardPath([(term, end)], [])
         while step := entered[term]:
             match, near = step
             term = next(low for low in entered if self._is_above(near, low))
-            way.climbs.insert(0, (term, near))
-            way.matches.insert(0, match)
-        return way
+            path.segments.insert(0, (term, near))
+            path.matches.insert(0, match)
+        return path
 
     def _is_above(self, high: Term, low: Term) -> bool:
         at, side = self._places[high]

@@ -5,14 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from owlsmith.core.alignment.blackboard import Blackboard
-from owlsmith.core.alignment.model_reliability import NEVER, Reliability, local_trust, luck, reliability
+from owlsmith.core.alignment.model_reliability import NEVER, Reliability, guessing_chance, local_trust, reliability
 from owlsmith.core.alignment.questions import AlignmentQuestion, Judgement
 from owlsmith.core.alignment.routing import (
     QuestionRound,
     RoutingRules,
     batches,
-    has_dried_up,
     next_round,
+    no_longer_pays,
     open_questions,
 )
 from owlsmith.core.alignment.rulings import rule
@@ -37,7 +37,7 @@ def board(questions, answers=()):
 
 
 def test_luck_is_the_binomial_tail():
-    assert luck(probes(20, wrong=4)) == pytest.approx(6196 / 2**20)
+    assert guessing_chance(probes(20, wrong=4)) == pytest.approx(6196 / 2**20)
     assert reliability(probes(20, wrong=4))
     assert reliability(probes(20, wrong=5)) is None
     assert reliability(probes(4)) is None
@@ -104,7 +104,7 @@ def test_asking_stops_when_a_round_changes_under_one_decision_in_a_hundred(chang
     questions = [question(n, 0.6 if n < changed else (0.2, 0.8)[n % 2]) for n in range(160)]
     read = board(questions, [(q, "no" if n < changed else ("no", "yes")[n % 2]) for n, q in enumerate(questions)])
 
-    assert has_dried_up(read, QuestionRound("match", [q.id for q in questions])) is dried
+    assert no_longer_pays(read, QuestionRound("match", [q.id for q in questions])) is dried
 
 
 def test_batches_keep_their_rank_and_lose_their_order():

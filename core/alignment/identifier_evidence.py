@@ -7,13 +7,13 @@ from itertools import product
 from ..rdf.terms import Term, text
 from ..rdf.traversal import grouped
 from .entities import Entity, EntitySet
-from .lexical_evidence import CROWD, Pair, Side
+from .lexical_evidence import MOST_NAMESAKES, Pair, Side
 from .phrases import SETTLING, Phrase, can_match, family, phrases_of
 
 # UBERON:0000948, .../UBERON_0000948 and ...#UBERON_0000948 are one identifier.
 _CODED = re.compile(r"(?:^([A-Za-z][\w.]*):|(?:^|[/#])([A-Z]{2}\w*)_)([A-Za-z]?\d{3,})$")
 _ADDRESS = re.compile(r"^https?://(?:www\.)?|/$")
-_LENT = 0.9
+_BACKGROUND_TRUST = 0.9
 # The weight of one entity naming the other, and no third.
 DIRECT = 9
 
@@ -38,7 +38,7 @@ def same_identifiers(source: Side, target: Side, background: Sequence[EntitySet]
         (cited, other_cited, 8, "both refer to"),
     ):
         for key, iris in left.items():
-            if 0 < (count := len(iris) * len(others := right.get(key, ()))) <= CROWD:
+            if 0 < (count := len(iris) * len(others := right.get(key, ()))) <= MOST_NAMESAKES:
                 yield from ((pair, weight / count**0.5, f"{wording} {key}") for pair in product(iris, others))
     for ontology in background:
         for mediator in ontology.entities.values():
@@ -47,20 +47,22 @@ def same_identifiers(source: Side, target: Side, background: Sequence[EntitySet]
                 dict.fromkeys(iri for key in keys for index in indexes for iri in index.get(key, ()))
                 for indexes in ((own, cited), (other_own, other_cited))
             )
-            if 0 < (count := len(iris) * len(others)) <= CROWD:
+            if 0 < (count := len(iris) * len(others)) <= MOST_NAMESAKES:
                 evidence = f"both are linked to '{mediator.label}' in {ontology.name}"
                 yield from ((pair, 8 / count**0.5, evidence) for pair in product(iris, others))
 
 
-def lend_names(sides: Sequence[Side], lender: EntitySet) -> list[list[Phrase]]:
+def add_background_names(sides: Sequence[Side], background: EntitySet) -> list[list[Phrase]]:
     """Give each entity the names of the one background entity that has its name or identifier.
 
     Returns the background's groups of synonyms.
     """
-    lent = {iri: phrases_of(entity) for iri, entity in lender.entities.items()}
+    lent = {iri: phrases_of(entity) for iri, entity in background.entities.items()}
     index = grouped((phrase.key, iri) for iri, found in lent.items() for phrase in found if phrase.trust >= SETTLING)
     loose = grouped((phrase.key, iri) for iri, found in lent.items() for phrase in found)
-    linked = grouped((key, iri) for iri, e in lender.entities.items() for key in (identifier(text(iri)), *_cited(e)))
+    linked = grouped(
+        (key, iri) for iri, e in background.entities.items() for key in (identifier(text(iri)), *_cited(e))
+    )
     for side in sides:
         for iri, found in side.phrases.items():
             entity = side.ontology.entities[iri]
@@ -70,10 +72,14 @@ def lend_names(sides: Sequence[Side], lender: EntitySet) -> list[list[Phrase]]:
                 or _look_up(index, keys)
                 or _look_up(loose, keys)
             )
-            if len(mediators) == 1 and can_match(family(lender.entities[mediator := mediators.pop()]), family(entity)):
+            if len(mediators) == 1 and can_match(
+                family(background.entities[mediator := mediators.pop()]), family(entity)
+            ):
                 known = {phrase.key for phrase in found}
                 found += [
-                    phrase._replace(trust=_LENT * min(1, phrase.trust / SETTLING), lender=lender.name)
+                    phrase._replace(
+                        trust=_BACKGROUND_TRUST * min(1, phrase.trust / SETTLING), background=background.name
+                    )
                     for phrase in lent[mediator]
                     if phrase.key not in known
                 ]

@@ -13,9 +13,9 @@ from ..text.english import counted
 from ..text.stop_words import word_set
 from .answer import Answer, number
 from .indexes import AnswerIndexes
-from .links import PropertyValue, ends, is_transitive, linked, may_start
-from .query import INCOMPLETE, ParsedQuestion
-from .relations import Steps
+from .parsed_question import INCOMPLETE, ParsedQuestion
+from .property_values import PropertyValue, ends, is_transitive, linked, may_start
+from .property_words import Steps
 from .verbalisation import joined
 
 _SOMEBODY = word_set("person human agent employee member user customer student")
@@ -24,20 +24,20 @@ _NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?")
 
 def objects(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """The manager of X; what X is part of."""
-    taxonomy, thing = known.taxonomy, query.thing
+    ontology, thing = known.ontology, query.thing
     links = _gather(known, [thing], query.steps, query.kind, any_member=False)
     bounds = [] if query.kind and not _covers(known, query.kind, query.steps) else _bounds(known, thing, query.steps)
-    if taxonomy.is_class(thing) and query.count and (bounds or any(link.outward for link in links)):
+    if ontology.is_class(thing) and query.count and (bounds or any(link.outward for link in links)):
         return _how_many_required(known, thing, links, bounds)
-    if taxonomy.is_class(thing):
-        links = [link for link in links if taxonomy.is_class(link.value)] + [
-            link for link in links if link.outward and not taxonomy.is_class(link.value)
+    if ontology.is_class(thing):
+        links = [link for link in links if ontology.is_class(link.value)] + [
+            link for link in links if link.outward and not ontology.is_class(link.value)
         ]
-    elif any(not taxonomy.is_class(link.value) or not link.outward for link in links):
+    elif any(not ontology.is_class(link.value) or not link.outward for link in links):
         return _answer(known, thing, _one_level(known, links), query)
-    if bounds and (not links or any(link.outward and taxonomy.is_class(link.value) for link in links)):
+    if bounds and (not links or any(link.outward and ontology.is_class(link.value) for link in links)):
         return _with_bounds(known, thing, links, bounds, query)
-    return _answer(known, thing, links, query) if links else _silence(known, thing, query.steps, query)
+    return _answer(known, thing, links, query) if links else _not_stated(known, thing, query.steps, query)
 
 
 def subjects(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
@@ -45,12 +45,12 @@ def subjects(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     steps = tuple(step.reversed() for step in query.steps)
     links = _gather(known, query.value, steps, query.kind, any_member=True)
     # What every Y is linked to does not say what is linked to some Y, so it is only a last resort.
-    links = [link for link in links if not (link.outward and known.taxonomy.is_class(link.value))] or links
+    links = [link for link in links if not (link.outward and known.ontology.is_class(link.value))] or links
     if not links:
-        return _silence(known, query.value[0], steps, query)
+        return _not_stated(known, query.value[0], steps, query)
     kept = _one_level(known, links)
     answer = _answer(known, query.value[0], kept, query)
-    if classes := [link.value for link in links if known.taxonomy.is_class(link.value)] if kept != links else []:
+    if classes := [link.value for link in links if known.ontology.is_class(link.value)] if kept != links else []:
         answer = replace(answer, notes=(*answer.notes, f"It also holds for every {known.wording.names(classes)}."))
     return answer
 
@@ -58,16 +58,16 @@ def subjects(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
 def owned(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Which cheeses does X have: the property goes unnamed."""
     steps = fitting(known, query.kind)
-    if query.thing not in known.taxonomy.classes:  # having a father is not having a man
-        steps = tuple(step for step in steps if step.inverse or ends(known.taxonomy, step))
+    if query.thing not in known.ontology.classes:  # having a father is not having a man
+        steps = tuple(step for step in steps if step.inverse or ends(known.ontology, step))
     return _if_found(objects(known, replace(query, steps=steps)))
 
 
 def by_range(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """The author of X, if just one of the properties that X can have leads to authors."""
-    taxonomy = known.taxonomy
-    steps = [Step(p) for p in known.graph.subjects(RDFS.range, query.kind) if may_start(taxonomy, query.thing, Step(p))]
-    if len(steps) != 1 or query.thing in taxonomy.classes:
+    ontology = known.ontology
+    steps = [Step(p) for p in known.graph.subjects(RDFS.range, query.kind) if may_start(ontology, query.thing, Step(p))]
+    if len(steps) != 1 or query.thing in ontology.classes:
         return None
     return _if_found(objects(known, replace(query, steps=tuple(steps), kind="")))
 
@@ -79,12 +79,12 @@ def owners(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
 
 def holders(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Which employees have a manager."""
-    taxonomy, wording = known.taxonomy, known.wording
+    ontology, wording = known.ontology, known.wording
     found = {
         member: (*typing, *facts)
-        for member, typing in taxonomy.members(query.kind).items()
+        for member, typing in ontology.members(query.kind).items()
         for step in query.steps
-        for facts in list(taxonomy.values(member, step).values())[:1]
+        for facts in list(ontology.values(member, step).values())[:1]
     }
     if not found:
         return None
@@ -110,17 +110,17 @@ def place(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
 
 def inside(known: AnswerIndexes, value: Term) -> Steps:
     """A property named after a place or a group puts a thing in it. One named "manager" does not."""
-    kinds = [] if is_literal(value) else known.taxonomy.named(known.taxonomy.told(value))
+    kinds = [] if is_literal(value) else known.ontology.named(known.ontology.told(value))
     return known.relations.inside(kinds)
 
 
 def fitting(known: AnswerIndexes, value: Term) -> Steps:
     """The properties that a bare "has" may mean before this value: those whose range it is in, or that have none."""
-    taxonomy = known.taxonomy
+    ontology = known.ontology
 
     def fits(step: Step) -> bool:
-        classes = ends(taxonomy, step)
-        return is_literal(value) or not classes or any(taxonomy.falls_under(value, cls) is not None for cls in classes)
+        classes = ends(ontology, step)
+        return is_literal(value) or not classes or any(ontology.falls_under(value, cls) is not None for cls in classes)
 
     return tuple(filter(fits, known.relations.having()))
 
@@ -134,7 +134,7 @@ def _if_fitting(known: AnswerIndexes, query: ParsedQuestion, answer: Answer | No
     """The cities in France do not answer "Who is in France?"."""
 
     def is_somebody(term: Term) -> bool:
-        return any(name[-1] in _SOMEBODY for cls in known.taxonomy.told(term) for name in known.lexicon.names(cls))
+        return any(name[-1] in _SOMEBODY for cls in known.ontology.told(term) for name in known.lexicon.names(cls))
 
     return (
         _if_found(answer) if answer and (not query.who or query.kind or all(map(is_somebody, answer.values))) else None
@@ -144,36 +144,36 @@ def _if_fitting(known: AnswerIndexes, query: ParsedQuestion, answer: Answer | No
 def _gather(
     known: AnswerIndexes, anchors: Sequence[Term], steps: Steps, kind: Term, any_member: bool
 ) -> list[PropertyValue]:
-    taxonomy, found = known.taxonomy, {}
+    ontology, found = known.ontology, {}
     # The narrowest property first, so that a topping is not called an ingredient.
-    for step in sorted(steps, key=lambda step: (len(taxonomy.narrower_steps(step)), step)):
-        for link in (link for anchor in anchors for link in linked(taxonomy, anchor, step, any_member=any_member)):
-            typing = taxonomy.falls_under(link.value, kind) if kind else ()
+    for step in sorted(steps, key=lambda step: (len(ontology.narrower_steps(step)), step)):
+        for link in (link for anchor in anchors for link in linked(ontology, anchor, step, any_member=any_member)):
+            typing = ontology.falls_under(link.value, kind) if kind else ()
             if typing is not None and link.value not in found and (link.value != kind or link.outward):
                 found[link.value] = link._replace(facts=(*link.facts, *typing))
     same: set[Term] = set()
     distinct = []
     for value, link in found.items():
         if value not in same:
-            same.update(taxonomy.aliases(value))
+            same.update(ontology.aliases(value))
             distinct.append(link)
     return distinct
 
 
 def _one_level(known: AnswerIndexes, links: list[PropertyValue]) -> list[PropertyValue]:
     """Individuals and classes do not add up, so classes are the answer only where there are no individuals."""
-    return [link for link in links if not known.taxonomy.is_class(link.value)] or links
+    return [link for link in links if not known.ontology.is_class(link.value)] or links
 
 
 def _covers(known: AnswerIndexes, kind: Term, steps: Steps) -> bool:
-    return any(kind in known.taxonomy.told(cls) for step in steps for cls in ends(known.taxonomy, step))
+    return any(kind in known.ontology.told(cls) for step in steps for cls in ends(known.ontology, step))
 
 
 def _bounds(known: AnswerIndexes, thing: Term, steps: Steps) -> list[tuple[Restriction, Facts]]:
     """The restrictions that say "only" or how many."""
-    taxonomy = known.taxonomy
-    found = taxonomy.restrictions(taxonomy.told(thing))
-    same = [one for step in steps for one in taxonomy.narrower_steps(step) if step in taxonomy.narrower_steps(one)]
+    ontology = known.ontology
+    found = ontology.restrictions(ontology.told(thing))
+    same = [one for step in steps for one in ontology.narrower_steps(step) if step in ontology.narrower_steps(one)]
     return [(has, facts) for has, facts in found if has.kind not in ("some", "value") and has.step in same]
 
 
@@ -184,7 +184,7 @@ def _with_bounds(
     bounds: list[tuple[Restriction, Facts]],
     query: ParsedQuestion,
 ) -> Answer | None:
-    taxonomy, wording = known.taxonomy, known.wording
+    ontology, wording = known.ontology, known.wording
     if query.count:
         return _how_many_required(known, thing, links, bounds)
     values = {link.value for link in links}
@@ -193,7 +193,7 @@ def _with_bounds(
     if closing and len(said) == 1:
         said, shown = [f"{said[0][:-1]}, and only {'those' if len(values) > 1 else 'that'}."], closing[:1]
     else:
-        only = taxonomy.most_specific(has.filler for has, _ in bounds if has.kind == "only")
+        only = ontology.most_specific(has.filler for has, _ in bounds if has.kind == "only")
         bounds = [(has, facts) for has, facts in bounds if has.kind != "only" or has.filler in only]
         conditions = list(dict.fromkeys(wording.condition(has.node) for has, _ in bounds))
         said.append(f"{'It' if links else _subject(known, thing)} {joined(conditions)}.")
@@ -203,7 +203,7 @@ def _with_bounds(
 
 
 def _allowed(known: AnswerIndexes, has: Restriction) -> set[Term]:
-    return set(known.taxonomy.parts(has.filler))
+    return set(known.ontology.parts(has.filler))
 
 
 def _how_many_required(
@@ -228,34 +228,34 @@ def _how_many_required(
 
 
 def _answer(known: AnswerIndexes, anchor: Term, links: list[PropertyValue], query: ParsedQuestion) -> Answer:
-    taxonomy, wording = known.taxonomy, known.wording
+    ontology, wording = known.ontology, known.wording
     # "How many pages does it have?" asks for the value, when that is a number.
     amounts = [link for link in links if query.count and is_literal(link.value) and _NUMBER.fullmatch(text(link.value))]
     links = amounts or links
     values = tuple(link.value for link in links)
-    values = tuple(value for value in values if not (is_blank(value) and taxonomy.is_class(value))) or values
+    values = tuple(value for value in values if not (is_blank(value) and ontology.is_class(value))) or values
     said, facts = " ".join(_sentences(known, anchor, links)), _facts(link.facts for link in links)
     defined = [
-        term for term in (query.kind, *query.value[:1]) if term in taxonomy.classes and taxonomy.is_defined(term)
+        term for term in (query.kind, *query.value[:1]) if term in ontology.classes and ontology.is_defined(term)
     ]
     notes = [INCOMPLETE.format(wording.name(term)) for term in defined]
     notes += _unchained(known, links)
     about = () if is_literal(anchor) else (anchor,)
-    if len(values) == 1 and not is_literal(values[0]) and not taxonomy.is_class(values[0]):
+    if len(values) == 1 and not is_literal(values[0]) and not ontology.is_class(values[0]):
         about = tuple(dict.fromkeys((*about, *values)))
     if query.count and not amounts:
         said = said.replace(f"Each of these {len(values):,} ", "Each ", 1)
         return Answer(said, "count", about, (number(len(values)),), facts, tuple(notes))
-    by_class = any(taxonomy.is_class(value) for value in values) or taxonomy.is_class(anchor)
+    by_class = any(ontology.is_class(value) for value in values) or ontology.is_class(anchor)
     return Answer(said, "restrictions" if by_class else "values", about, values, facts, tuple(notes))
 
 
 def _unchained(known: AnswerIndexes, links: list[PropertyValue]) -> list[str]:
-    taxonomy, values = known.taxonomy, {link.value for link in links}
+    ontology, values = known.ontology, {link.value for link in links}
     for link in links[:50]:
         onward = link.step if link.outward else link.step.reversed()
-        stops = link.value in taxonomy.classes and not is_transitive(taxonomy, onward)
-        if stops and any(more.value not in values for more in linked(taxonomy, link.value, onward)):
+        stops = link.value in ontology.classes and not is_transitive(ontology, onward)
+        if stops and any(more.value not in values for more in linked(ontology, link.value, onward)):
             return [f"{_properties(known, (onward,))} is not declared transitive, so its chains are not followed."]
     return []
 
@@ -280,30 +280,30 @@ def _sentences(known: AnswerIndexes, anchor: Term, links: list[PropertyValue]) -
 
 
 def _subject(known: AnswerIndexes, term: Term) -> str:
-    return f"{'Every ' * (term in known.taxonomy.classes)}{known.wording.name(term)}"
+    return f"{'Every ' * (term in known.ontology.classes)}{known.wording.name(term)}"
 
 
-def _silence(known: AnswerIndexes, anchor: Term, steps: Steps, query: ParsedQuestion) -> Answer | None:
+def _not_stated(known: AnswerIndexes, anchor: Term, steps: Steps, query: ParsedQuestion) -> Answer | None:
     """Said only where the property is one that the thing could have. Elsewhere the question means something else."""
-    taxonomy, wording = known.taxonomy, known.wording
-    steps = tuple(step for step in steps if may_start(taxonomy, anchor, step))
+    ontology, wording = known.ontology, known.wording
+    steps = tuple(step for step in steps if may_start(ontology, anchor, step))
     if not steps or (
         query.kind and not _covers(known, query.kind, steps) and not _below_range(known, query.kind, steps)
     ):
         return None
     restricted = any(known.graph.subjects(OWL.onProperty, step.predicate) for step in steps)
-    if taxonomy.is_class(anchor) and (not restricted or (taxonomy.members(anchor) and not query.value)):
+    if ontology.is_class(anchor) and (not restricted or (ontology.members(anchor) and not query.value)):
         return None
     verb, name = wording.step(Step(steps[0].predicate)), wording.name(anchor)
     what = f"any {wording.name(query.kind)}" if query.kind else "anything"
     claim = f"{what} {verb} {name}" if steps[0].inverse else f"{name} {verb} {what}"
     if not steps[0].inverse and not query.kind and verb.startswith("has "):
-        claim = f"{'every ' * (anchor in taxonomy.classes)}{name} has any {verb.removeprefix('has ')}"
+        claim = f"{'every ' * (anchor in ontology.classes)}{name} has any {verb.removeprefix('has ')}"
     return Answer(f"The graph does not say that {claim}.", "values", (anchor,))
 
 
 def _below_range(known: AnswerIndexes, kind: Term, steps: Steps) -> bool:
-    return any(cls in known.taxonomy.told(kind) for step in steps for cls in ends(known.taxonomy, step))
+    return any(cls in known.ontology.told(kind) for step in steps for cls in ends(known.ontology, step))
 
 
 def _properties(known: AnswerIndexes, steps: Steps) -> str:

@@ -69,10 +69,10 @@ def _edges(ontology: EntitySet, side: Side, draw: random.Random) -> Iterator[Ali
         return (*ontology.entities[term].parents, *ontology.entities[term].wholes)
 
     for (lower, upper, relation), (child, parent, _) in zip(edges, reversed(edges), strict=True):
-        stranger = next((term for term in _siblings(ontology, child) if draw.random() < 0.5), parent)
-        if child not in reachable([stranger], upward):
+        unrelated = next((term for term in _siblings(ontology, child) if draw.random() < 0.5), parent)
+        if child not in reachable([unrelated], upward):
             yield _probe("edge", lower, upper, options, relation, side)
-            yield _probe("edge", stranger, child, options, NONE, side)
+            yield _probe("edge", unrelated, child, options, NONE, side)
 
 
 def _placements(

@@ -49,8 +49,8 @@ def _turned(steps: Iterable[Step]) -> Steps:
 
 
 class Relations:
-    def __init__(self, taxonomy: Classifier, lexicon: Lexicon) -> None:
-        self._taxonomy, self._lexicon = taxonomy, lexicon
+    def __init__(self, ontology: Classifier, lexicon: Lexicon) -> None:
+        self._ontology, self._lexicon = ontology, lexicon
         self._whole: _Index = {}
         self._nouns: _Index = {}
         self._verbs: _Index = {}
@@ -58,7 +58,7 @@ class Relations:
         self._times: _Index = {}
         self._owning: dict[Step, None] = {}
         self._places: dict[Step, None] = {}
-        for p in sorted(taxonomy.properties):
+        for p in sorted(ontology.properties):
             for name in lexicon.names(p):
                 self._add(Step(p), name)
 

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from owlsmith.core.alignment.columns import best, column, join
+from owlsmith.core.alignment.integer_columns import best, column, join
 
 quickly = settings(max_examples=60, derandomize=True, deadline=None)
 

@@ -17,7 +17,7 @@ from .phrases import Phrase, can_match, family
 from .structural_evidence import CONTRARY, StructuralEvidence, Structure, Surroundings
 from .word_weights import Bag, Overlap, WordWeights
 
-Clue = tuple[Pair, float, str]
+Signal = tuple[Pair, float, str]
 
 # However unlike two names are, they may be synonyms.
 _UNLIKE = -6.0
@@ -32,17 +32,17 @@ _ROUNDS = 2
 _DUPLICATES = 0.05
 
 
-class Pairs:
+class PairScores:
     def __init__(self, source: Side, target: Side, exact: dict[Term, Term], synonyms: Sequence[list[Phrase]]) -> None:
         self._source, self._target, self._exact = source, target, exact
         self._taken = set(exact.values())
         self._around = Surroundings(source.ontology), Surroundings(target.ontology)
         self._implied = [cache(partial(_implied, *view)) for view in zip((source, target), self._around, strict=True)]
-        self.lexicon = _lexicon(source, target, exact, synonyms)
+        self.word_weights = _word_weights(source, target, exact, synonyms)
         self._priors = _priors(source, target, exact)
         self._weights: dict[Pair, float] = {}
         self._names: dict[Pair, tuple[Phrase, Phrase]] = {}
-        self._clues: dict[Pair, dict[str, tuple[float, str]]] = {}
+        self._signals: dict[Pair, dict[str, tuple[float, str]]] = {}
         self._findings: dict[Pair, list[StructuralEvidence]] = {}
 
     def open_sides(self) -> tuple[Side, Side]:
@@ -64,22 +64,22 @@ class Pairs:
         best = _UNLIKE
         for one, other in names or product(self._source.phrases[iri][:3], self._target.phrases[other_iri][:3]):
             overlap = self._overlap(pair, one, other)
-            if (weight := name_weight(one, other, overlap, self.lexicon)) > best:
+            if (weight := name_weight(one, other, overlap, self.word_weights)) > best:
                 best, self._names[pair] = weight, (one, other)
         self._weights[pair] = best
         return True
 
-    def note(self, kind: str, clues: Iterable[Clue]) -> None:
-        """Add to the weight of pairs. Only the strongest clue of a kind counts for each."""
-        for pair, weight, evidence in clues:
+    def add_signals(self, kind: str, signals: Iterable[Signal]) -> None:
+        """Add to the weight of pairs. Only the strongest signal of a kind counts for each."""
+        for pair, weight, evidence in signals:
             if self.add(pair):
-                known = self._clues.setdefault(pair, {})
+                known = self._signals.setdefault(pair, {})
                 known[kind] = max(known.get(kind, (weight, evidence)), (weight, evidence))
 
-    def reread(self, clues: Iterable[Clue], share: float) -> None:
+    def rescore_names(self, signals: Iterable[Signal], share: float) -> None:
         """Take a second reading of the names. It is no new evidence, so it replaces a share of a lower first one."""
-        gains = ((p, weight - self._weights[p], evidence) for p, weight, evidence in clues if self.add(p))
-        self.note("meaning", ((pair, share * gain, evidence) for pair, gain, evidence in gains if gain > 0))
+        gains = ((p, weight - self._weights[p], evidence) for p, weight, evidence in signals if self.add(p))
+        self.add_signals("meaning", ((pair, share * gain, evidence) for pair, gain, evidence in gains if gain > 0))
 
     def chances(self, doubt: float) -> dict[Pair, float]:
         """``doubt`` scales what speaks against a pair in its surroundings: it needs reliable matches around it."""
@@ -88,8 +88,8 @@ class Pairs:
         for _ in range(_ROUNDS):
             structure = Structure(*self._around, dict(pair for pair, chance in chances.items() if chance > 0.5))
             codes = list(structure.abbreviations())
-            self.note("code", codes)
-            suggested = (*structure.suggestions(), *(clue[0] for clue in codes))
+            self.add_signals("code", codes)
+            suggested = (*structure.suggestions(), *(signal[0] for signal in codes))
             hopeful |= {pair: self._alone(pair) for pair in suggested if self.add(pair)}
             self._findings, weights = {}, {}
             for pair, weight in hopeful.items():
@@ -112,7 +112,7 @@ class Pairs:
     def evidence(self, pair: Pair) -> Iterator[str]:
         if pair in self._names:
             yield name_evidence(*self._names[pair], self._overlap(pair, *self._names[pair]))
-        yield from (wording for _, wording in self._clues.get(pair, {}).values())
+        yield from (wording for _, wording in self._signals.get(pair, {}).values())
         source, target = self._source.ontology, self._target.ontology
         for finding in self._findings[pair]:
             yield finding.wording.format(f"'{source.label(finding.source)}'", f"'{target.label(finding.target)}'")
@@ -120,14 +120,14 @@ class Pairs:
     def _overlap(self, pair: Pair, one: Phrase, other: Phrase) -> Overlap:
         if one.key == other.key:
             return Overlap(1, (), (), ())
-        return self.lexicon.overlap(one.words, other.words, self._implied[0](pair[0]), self._implied[1](pair[1]))
+        return self.word_weights.overlap(one.words, other.words, self._implied[0](pair[0]), self._implied[1](pair[1]))
 
     def _alone(self, pair: Pair) -> float:
         weight = self._weights[pair] + self._priors[family(self._source.ontology.entities[pair[0]])]
-        return weight + sum(clue[0] for clue in self._clues[pair].values()) if pair in self._clues else weight
+        return weight + sum(signal[0] for signal in self._signals[pair].values()) if pair in self._signals else weight
 
 
-def _lexicon(source: Side, target: Side, exact: dict[Term, Term], synonyms: Sequence[list[Phrase]]) -> WordWeights:
+def _word_weights(source: Side, target: Side, exact: dict[Term, Term], synonyms: Sequence[list[Phrase]]) -> WordWeights:
     groups = [found + target.phrases[exact[iri]] if iri in exact else found for iri, found in source.phrases.items()]
     numbers = {exact[iri]: number for number, iri in enumerate(source.phrases) if iri in exact}
     for iri, found in target.phrases.items():

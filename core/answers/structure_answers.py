@@ -13,7 +13,7 @@ from .domains_and_ranges import domain_or_range, properties_at
 from .hierarchies import relatives
 from .indexes import AnswerIndexes
 from .listings import counting, in_order, incomplete, listing, listing_of
-from .query import ParsedQuestion
+from .parsed_question import ParsedQuestion
 
 _NOUNS = {
     "class": ("superclass", "superclasses", "subclass", "subclasses"),
@@ -32,10 +32,10 @@ def topic(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
 
 
 def sort_of(known: AnswerIndexes, term: Term) -> str:
-    taxonomy = known.taxonomy
-    if term in taxonomy.classes or term in taxonomy.properties:
-        return "class" if term in taxonomy.classes else "property"
-    return "concept" if taxonomy.is_concept(term) else "individual"
+    ontology = known.ontology
+    if term in ontology.classes or term in ontology.properties:
+        return "class" if term in ontology.classes else "property"
+    return "concept" if ontology.is_concept(term) else "individual"
 
 
 def _tree(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
@@ -43,7 +43,7 @@ def _tree(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
         return None
     upward, name = query.topic in ("parents", "ancestors"), known.wording.name(query.thing)
     one, many = _NOUNS[sort][:2] if upward else _NOUNS[sort][2:]
-    everything, direct = relatives(known.taxonomy, query.thing, upward)
+    everything, direct = relatives(known.ontology, query.thing, upward)
     found = everything if query.topic in ("ancestors", "descendants") else {term: everything[term] for term in direct}
     notes = [] if upward else incomplete(known, query.thing)
     if not found:
@@ -53,7 +53,7 @@ def _tree(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
             else f"The graph gives no {one} of {name}."
         )
         return listing(known, query, found, said, notes)
-    told = known.taxonomy.told
+    told = known.ontology.told
     met = [t for t in direct if sort == "class" and not (t in told(query.thing) or query.thing in told(t))]
     stated, further = [term for term in direct if term not in met], [term for term in found if term not in direct]
     if len(found) == len(stated):
@@ -71,37 +71,37 @@ def _kinds(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     if sort_of(known, query.thing) == "individual":
         return _types(known, query)
     answer = _tree(known, replace(query, topic="descendants"))
-    if answer and not answer.values and known.taxonomy.members(query.thing):
+    if answer and not answer.values and known.ontology.members(query.thing):
         return _instances(known, replace(query, topic="instances"))
     return answer
 
 
 def _instances(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
-    taxonomy, cls = known.taxonomy, query.thing
-    if cls not in taxonomy.classes:
+    ontology, cls = known.ontology, query.thing
+    if cls not in ontology.classes:
         return None
     found, same = {}, set()
-    for member, facts in taxonomy.members(cls).items():
+    for member, facts in ontology.members(cls).items():
         if member not in same:
-            same.update(taxonomy.aliases(member))
+            same.update(ontology.aliases(member))
             found[member] = facts
     answer, notes = listing_of(known, query, found, "instance"), incomplete(known, cls)
     if notes and not found:
         answer = replace(
             answer, text=f"The graph does not say which things are instances of {known.wording.name(cls)}."
         )
-    if below := taxonomy.below(cls):
+    if below := ontology.below(cls):
         notes.append(f"It also has {counted(len(below), 'subclass', 'subclasses')}, not counted here.")
     return replace(answer, notes=tuple(notes))
 
 
 def _examples(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
-    if known.taxonomy.members(query.thing) or (
-        query.thing in known.taxonomy.classes and not known.taxonomy.below(query.thing)
+    if known.ontology.members(query.thing) or (
+        query.thing in known.ontology.classes and not known.ontology.below(query.thing)
     ):
         return _instances(known, replace(query, topic="instances"))
     answer = _tree(known, replace(query, topic="descendants"))
-    if answer and query.thing in known.taxonomy.classes:
+    if answer and query.thing in known.ontology.classes:
         return replace(
             answer, text=f"The graph lists kinds of {known.wording.name(query.thing)}, not instances. {answer.text}"
         )
@@ -120,11 +120,11 @@ def members(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
 
 def members_of_both(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Which toppings are spicy."""
-    taxonomy, wording = known.taxonomy, known.wording
-    if query.thing not in taxonomy.classes or query.thing == query.kind:
+    ontology, wording = known.ontology, known.wording
+    if query.thing not in ontology.classes or query.thing == query.kind:
         return None
-    for source in (taxonomy.members, taxonomy.below):
-        both = ((term, facts, taxonomy.falls_under(term, query.kind)) for term, facts in source(query.thing).items())
+    for source in (ontology.members, ontology.below):
+        both = ((term, facts, ontology.falls_under(term, query.kind)) for term, facts in source(query.thing).items())
         if found := {term: (*facts, *more) for term, facts, more in both if more is not None}:
             said = f"Under both {wording.names([query.kind, query.thing])} the graph has {len(found):,}"
             notes = incomplete(known, query.thing) + incomplete(known, query.kind)
@@ -132,15 +132,15 @@ def members_of_both(known: AnswerIndexes, query: ParsedQuestion) -> Answer | Non
                 known, replace(query, topic="instances"), found, f"{said}: {in_order(known, found)}.", notes
             )
             return counting(answer, query)
-    return members(known, replace(query, kind=query.thing)) if query.kind in taxonomy.told(query.thing) else None
+    return members(known, replace(query, kind=query.thing)) if query.kind in ontology.told(query.thing) else None
 
 
 def _types(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
-    taxonomy, term = known.taxonomy, query.thing
-    if term in taxonomy.classes:
+    ontology, term = known.ontology, query.thing
+    if term in ontology.classes:
         return None
-    above = taxonomy.above(term)
-    found = {cls: above[cls] for cls in sorted(taxonomy.most_specific(taxonomy.named(above)))}
+    above = ontology.above(term)
+    found = {cls: above[cls] for cls in sorted(ontology.most_specific(ontology.named(above)))}
     if not found:
         return None
     return listing(known, query, found, f"{known.wording.name(term)} is an instance of {in_order(known, found)}.")
@@ -148,7 +148,7 @@ def _types(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
 
 def classification(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """What kind of pizza is X."""
-    if query.kind and known.taxonomy.falls_under(query.thing, query.kind) is None:
+    if query.kind and known.ontology.falls_under(query.thing, query.kind) is None:
         return None
     is_individual = sort_of(known, query.thing) == "individual"
     return None if query.count else topic(known, replace(query, topic="types" if is_individual else "parents"))
@@ -157,34 +157,34 @@ def classification(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None
 def _siblings(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     if sort_of(known, query.thing) not in _NOUNS:
         return None
-    above, parents = relatives(known.taxonomy, query.thing, upward=True)
+    above, parents = relatives(known.ontology, query.thing, upward=True)
     found: dict[Term, Facts] = {}
     for parent in parents:
-        if query.thing not in known.taxonomy.classes or parent in known.taxonomy.told(query.thing):
-            below, children = relatives(known.taxonomy, parent, upward=False)
+        if query.thing not in known.ontology.classes or parent in known.ontology.told(query.thing):
+            below, children = relatives(known.ontology, parent, upward=False)
             found |= {child: (*above[parent], *below[child]) for child in children if child != query.thing}
     return listing_of(known, query, found, "sibling")
 
 
 def _restrictions(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
-    taxonomy, wording, term = known.taxonomy, known.wording, query.thing
-    if term not in taxonomy.classes:
+    ontology, wording, term = known.ontology, known.wording, query.thing
+    if term not in ontology.classes:
         return None
     if not (found := conditions(known, term)):
         return listing_of(known, query, found, "restriction")
     said = f"Every {wording.name(term)} {'; '.join(dict.fromkeys(map(wording.condition, found)))}."
-    fillers = [has.filler for node in found for has in taxonomy.restrictions_at(node) if not is_blank(has.filler)]
+    fillers = [has.filler for node in found for has in ontology.restrictions_at(node) if not is_blank(has.filler)]
     values = tuple(dict.fromkeys(filler for filler in fillers if filler != OWL.Thing)) or tuple(found)
     return replace(listing(known, query, found, said), values=values)
 
 
 def _disjoint(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
-    taxonomy = known.taxonomy
-    if query.thing not in taxonomy.classes:
+    ontology = known.ontology
+    if query.thing not in ontology.classes:
         return None
     found: dict[Term, Facts] = {}
-    for upper, path in taxonomy.told(query.thing).items():
-        for group, fact in taxonomy.disjoint.get(upper, ()):
+    for upper, path in ontology.told(query.thing).items():
+        for group, fact in ontology.disjoint.get(upper, ()):
             found = {other: (*path, fact) for other in group if other != upper and is_iri(other)} | found
     name = known.wording.name(query.thing)
     said = f"{name} is disjoint with {in_order(known, found)}, and so with their subclasses."
@@ -208,7 +208,7 @@ def _either_way(one: str, *links: Term) -> Callable[[AnswerIndexes, ParsedQuesti
 
 def _labels(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     found: dict[Term, Facts] = {}
-    for name in known.taxonomy.names(query.thing):
+    for name in known.ontology.names(query.thing):
         if query.topic == "labels" or name.text != known.wording.name(query.thing):
             found.setdefault(name.literal, (name.fact,))
     return listing_of(known, query, found, query.topic[:-1]) if found or query.topic != "labels" else None
