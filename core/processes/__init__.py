@@ -1,0 +1,1 @@
+"""The one way to run work in a child process that can be stopped: `child` starts it, and `serving` runs in it."""
