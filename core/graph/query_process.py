@@ -1,18 +1,13 @@
 """The process that holds a mirror and runs queries on it, because pyoxigraph can be killed but not interrupted."""
 
-import os
-import pickle
-import queue
 import re
-import signal
-import sys
-import threading
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import Any
 
 import pyoxigraph as ox
 
+from ..processes.serving import Parent, limited
 from ..rdf.document import Quad
 from ..rdf.literals import parse, well_formed
 from ..rdf.terms import Term, datatype, iri, is_blank, is_literal, literal, text
@@ -87,19 +82,14 @@ class _Engine:
         seals = sealed(quad[2] for quad in quads)
         lines = "".join(f"{s} {p} {seals.get(o, o)} {g or ''} .\n" for s, p, o, g in quads)
         self._loaded += len(lines)
-        self._limit_memory()
-        # Store.load would rename the blank nodes.
-        self._store.extend(ox.parse(lines, ox.RdfFormat.N_QUADS, lenient=True))
+        with limited(self.memory):
+            # Store.load would rename the blank nodes.
+            self._store.extend(ox.parse(lines, ox.RdfFormat.N_QUADS, lenient=True))
 
-    def _limit_memory(self) -> None:
-        """Sorting a cross product can fill the machine's memory well within the time limit."""
-        if sys.platform == "linux":
-            import resource
-
-            # Rust aborts when it is refused memory, which must not leave a core file.
-            resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-            wanted, ceiling = _QUERY_MEMORY + 20 * self._loaded, resource.getrlimit(resource.RLIMIT_DATA)[1]
-            resource.setrlimit(resource.RLIMIT_DATA, (wanted if ceiling < 0 else min(wanted, ceiling), ceiling))
+    @property
+    def memory(self) -> int:
+        """The most bytes that it may use. Sorting a cross product can fill a machine well within the time limit."""
+        return _QUERY_MEMORY + 20 * self._loaded
 
     def query(self, query: str, max_rows: int) -> Any:
         """A boolean, or the variables, the rows and whether there were more, or what is wrong with the query."""
@@ -121,26 +111,12 @@ class _Engine:
         return names, rows, False
 
 
-def _serve() -> None:
-    # Ctrl-C reaches the whole process group, and the parent decides what it means.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    requests: queue.Queue[tuple] = queue.Queue()
-
-    def listen() -> None:
-        # The pipe closes however the parent ends, and this thread sees that even in the middle of a query.
-        try:
-            while True:
-                requests.put(pickle.load(sys.stdin.buffer))
-        finally:
-            os._exit(0)
-
-    threading.Thread(target=listen, daemon=True).start()
+def serve(parent: Parent) -> None:
+    """Answer ("load", quads) with None, and ("query", text, max_rows) with the result."""
     engine = _Engine()
-    while True:
-        method, *arguments = requests.get()
-        pickle.dump(getattr(engine, method)(*arguments), sys.stdout.buffer)
-        sys.stdout.buffer.flush()
-
-
-if __name__ == "__main__":
-    _serve()
+    for method, *arguments in parent:
+        if method == "load":
+            parent.send(engine.load(*arguments))
+        else:
+            with limited(engine.memory):
+                parent.send(engine.query(*arguments))

@@ -8,6 +8,7 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
 import pyoxigraph as ox
 import pytest
 
@@ -229,10 +230,10 @@ def test_engines_end_with_their_store_and_only_a_few_run():
     for number in range(6):
         select(stores[number], "ASK {}")
         engines.append(mirror._mirrors[stores[number]].process)
-    assert [engine.poll() is None for engine in engines] == [False] * 2 + [True] * 4
+    assert [engine.alive for engine in engines] == [False] * 2 + [True] * 4
     stores.clear()
     gc.collect()
-    assert all(engine.poll() is not None for engine in engines)
+    assert not any(engine.alive or psutil.pid_exists(engine.pid) for engine in engines)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="forks")
