@@ -1,23 +1,21 @@
-"""The child process of ``read_owl``: an OWL document on standard input, JSON on standard output.
+"""The child process of ``read_owl``: it turns an OWL document into triples with horned-owl.
 
 Where horned-owl departs from the OWL 2 mapping to RDF, its result is put right here.
 """
 
-import json
 import re
-import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 import pyhornedowl
 import pyhornedowl.model as model
 
+from ..processes.serving import Parent, limited
 from .graph import from_lines, to_lines
 from .terms import Triple
 from .vocabulary import OWL, RDF, RDFS
 
-_STAND_IN = "urn:owlsmith:all-disjoint:"
+_PLACEHOLDER = "urn:owlsmith:all-disjoint:"
 _UNQUALIFIED = {
     OWL.minQualifiedCardinality: OWL.minCardinality,
     OWL.maxQualifiedCardinality: OWL.maxCardinality,
@@ -41,11 +39,11 @@ def _keep_disjointness(ontology: pyhornedowl.PyIndexedOntology) -> None:
     """horned-owl makes only the first class disjoint from the others. A disjoint union keeps the whole list."""
     for number, annotated in enumerate(sorted(filter(_is_all_disjoint, ontology.get_axioms()), key=str)):
         axiom: Any = annotated.component
-        stand_in = model.IRI.parse(f"{_STAND_IN}{number}")
+        placeholder = model.IRI.parse(f"{_PLACEHOLDER}{number}")
         ontology.remove_component(axiom)
-        ontology.add_component(model.DisjointUnion(model.Class(stand_in), axiom.first))
+        ontology.add_component(model.DisjointUnion(model.Class(placeholder), axiom.first))
         for annotation in annotated.ann:
-            ontology.add_component(model.AnnotationAssertion(stand_in, annotation))
+            ontology.add_component(model.AnnotationAssertion(placeholder, annotation))
 
 
 def _is_all_disjoint(annotated: model.AnnotatedComponent) -> bool:
@@ -57,9 +55,9 @@ def _corrected(triples: list[Triple]) -> Iterator[Triple]:
     for s, p, o in triples:
         # An anonymous individual keeps the _: of its name, and gets another.
         s, o = (re.sub(r"^_:_:", "_:named", term) for term in (s, o))
-        if stands_in := s.startswith(f"<{_STAND_IN}"):
-            s = f"_:disjoint{s[len(_STAND_IN) + 1 : -1]}"
-        if stands_in and p == OWL.disjointUnionOf:
+        if is_placeholder := s.startswith(f"<{_PLACEHOLDER}"):
+            s = f"_:disjoint{s[len(_PLACEHOLDER) + 1 : -1]}"
+        if is_placeholder and p == OWL.disjointUnionOf:
             yield s, RDF.type, OWL.AllDisjointClasses
             yield s, OWL.members, o
         elif s in any_literal:
@@ -71,16 +69,8 @@ def _corrected(triples: list[Triple]) -> Iterator[Triple]:
             yield s, p, o
 
 
-def _limit_memory(size: int) -> None:
-    """A parser that runs away must fail by itself, before it exhausts the machine."""
-    if sys.platform == "linux":
-        import resource
-
-        with suppress(ValueError):  # a lower limit is in force already
-            resource.setrlimit(resource.RLIMIT_AS, (size, size))
-
-
-if __name__ == "__main__":
-    source = sys.stdin.buffer.read()
-    _limit_memory(2**30 + 200 * len(source))
-    json.dump(convert(source.decode(), sys.argv[1]), sys.stdout)
+def serve(parent: Parent) -> None:
+    for text, syntax in parent:
+        # A parser that runs away must fail by itself, before it exhausts the machine.
+        with limited(2**30 + 200 * len(text.encode())):
+            parent.send(convert(text, syntax))

@@ -1,9 +1,6 @@
 """Reading OWL/XML, functional syntax and Manchester syntax, through the `owl` extra."""
 
-import json
 import re
-import subprocess
-import sys
 from importlib.util import find_spec
 from urllib.parse import urljoin
 
@@ -11,6 +8,7 @@ import pyoxigraph as ox
 from lxml import etree
 
 from ..errors import InputError
+from ..processes.child import ChildProcess, ChildStopped, ChildTimedOut
 from .content import MAX_NESTING, line_at, too_deep
 from .document import Dataset
 from .quads import ABSOLUTE, Collector, explained, legal_iri
@@ -38,7 +36,7 @@ def read_owl(text: str, syntax: str, name: str, base: str, scope: str) -> Datase
     text = declared + _with_full_iris(text, name, base)
     answer = _convert(text if text.endswith("\n") else text + "\n", syntax, name)
     if "error" in answer:
-        line, cause = _understood(answer["error"], text)
+        line, cause = _line_and_cause(answer["error"], text)
         raise InputError(f"not valid {_TITLES[syntax]}: {cause}.", name, line)
     return _dataset(answer, dict(answer["prefixes"]), name, base, scope)
 
@@ -51,7 +49,7 @@ def read_owl_xml(root: Element, name: str, base: str, scope: str) -> Dataset:
     if "error" in answer:
         position = re.search(r"Byte\w+\((\d+)", answer["error"])
         line = line_reached(root, xml.encode()[: int(position[1])]) if position else None
-        raise InputError(f"not valid OWL/XML: {_understood(answer['error'], xml)[1]}.", name, line)
+        raise InputError(f"not valid OWL/XML: {_line_and_cause(answer['error'], xml)[1]}.", name, line)
     return _dataset(answer, prefixes, name, base, scope)
 
 
@@ -73,7 +71,7 @@ def _with_full_iris(text: str, name: str, base: str) -> str:
 
     def visit(token: re.Match[str]) -> str:
         nonlocal depth
-        depth += (token[0] == "(") - (token[0] == ")")
+        depth += {"(": 1, ")": -1}.get(token[0], 0)
         if depth > MAX_NESTING:
             raise too_deep(name, line_at(text, token.start()))
         if token[2]:
@@ -129,19 +127,17 @@ def _convert(text: str, syntax: str, name: str) -> dict:
             f"is in {_TITLES[syntax]}. To read it, install owlsmith's `owl` extra, or save it as Turtle or RDF/XML.",
             name,
         )
-    command = [sys.executable, "-P", "-m", f"{__package__}.owl_to_rdf", syntax]
     try:
-        done = subprocess.run(command, input=text.encode(), capture_output=True, timeout=TIME_LIMIT)
-    except subprocess.TimeoutExpired as error:
+        with ChildProcess(f"{__package__}.owl_to_rdf", quiet=True) as child:
+            return child.ask((text, syntax), TIME_LIMIT)
+    except ChildTimedOut as error:
         raise InputError(f"took over {TIME_LIMIT} s to read as {_TITLES[syntax]}. Save it as Turtle.", name) from error
-    if done.returncode:
-        raise InputError(
-            f"crashed the reader for {_TITLES[syntax]}, as very deep nesting does. Save it as Turtle or RDF/XML.", name
-        )
-    return json.loads(done.stdout)
+    except ChildStopped as error:
+        cause = f"crashed the reader for {_TITLES[syntax]}, as very deep nesting does. Save it as Turtle or RDF/XML."
+        raise InputError(cause, name) from error
 
 
-def _understood(error: str, text: str) -> tuple[int | None, str]:
+def _line_and_cause(error: str, text: str) -> tuple[int | None, str]:
     """The line and the cause in one of horned-owl's errors, which are dumps of Rust values."""
     if place := re.search(r"line_col: \w+\(\((\d+), (\d+)", error):
         line, column = int(place[1]), int(place[2])
