@@ -1,25 +1,21 @@
 """The OWL reasoner, in child processes that are killed when their time is up.
 
-A child is a fresh interpreter, so nothing is forked from a thread, and it is kept for the next question. It is given
-triples and no address, so it fetches nothing.
+A child is kept for the next question. It is given triples and no address, so it fetches nothing.
 """
 
 import atexit
+import gc
 import os
-import pickle
-import signal
-import subprocess
-import sys
 import tempfile
 import threading
 import warnings
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from ...core.ontology.reasoning.verdict import Consistency, ReasoningTask
+from ...core.processes.child import ChildProcess, ChildStopped, ChildTimedOut
+from ...core.processes.serving import Parent, limited
 from ...core.rdf.prefixes import Prefixes
 from ...core.rdf.terms import Term, Triple
 from ...core.rdf.vocabulary import SH
@@ -28,7 +24,6 @@ from ...core.rdf.vocabulary import SH
 TRIPLES_PER_LIMIT = 100_000
 _FREE_BYTES, _BYTES_PER_TRIPLE = 700 << 20, 4_000
 _MOST_IDLE = 2
-_START = f"import signal; signal.signal(signal.SIGINT, signal.SIG_DFL); from {__name__} import serve; serve()"
 # When its own search stalls, rustdl answers "consistent" and says so only in its trace.
 _RUSTDL_SETTINGS = {
     "RAYON_NUM_THREADS": "2",
@@ -37,30 +32,7 @@ _RUSTDL_SETTINGS = {
 }
 _STALLED = b"consistency: wedge Stalled"
 
-
-class _Child:
-    def __init__(self) -> None:
-        environment = os.environ | _RUSTDL_SETTINGS | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-        pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
-        # Nothing is ever written to this pipe. The child watches it, as it closes when this process ends.
-        watched, held = os.pipe()
-        self._held, self._parent = os.fdopen(held, "wb"), os.getpid()
-        with os.fdopen(watched, "rb"):
-            inherited = () if sys.platform == "win32" else (watched,)
-            command = [sys.executable, "-P", "-c", _START, str(watched)]
-            self.process: Any = subprocess.Popen(command, env=environment, pass_fds=inherited, **pipes)
-
-    def is_alive(self) -> bool:
-        return self._parent == os.getpid() and self.process.poll() is None
-
-    def end(self) -> None:
-        if self._parent == os.getpid():  # and not a fork of it
-            self.process.kill()
-            with suppress(OSError), self.process, self._held:
-                pass
-
-
-_idle: list[_Child] = []
+_idle: list[ChildProcess] = []
 _lock = threading.Lock()
 
 
@@ -92,110 +64,68 @@ def _ask(question: ReasoningTask, seconds: float) -> Consistency:
     if not question.may_clash:
         return Consistency()
     seconds *= max(1, question.size / TRIPLES_PER_LIMIT)
-    found, failure = Consistency(), "its process was ended, perhaps for lack of memory"
+    found, is_reusable = Consistency(), False
     try:
         child = _take_child()
     except OSError as error:
         return Consistency(unchecked=(f"the reasoner could not be started to check {question.subject}: {error}",))
-    timed_out, is_reusable = threading.Event(), False
-    timer = threading.Timer(seconds, lambda: (timed_out.set(), child.process.kill()))
-    timer.daemon = True
-    timer.start()
+    failed = f"the reasoner failed to check {question.subject}"
     try:
-        with suppress(OSError, EOFError, pickle.UnpicklingError):
-            pickle.dump((question, seconds), child.process.stdin)
-            child.process.stdin.flush()
-            while isinstance(message := pickle.load(child.process.stdout), Consistency):
+        with child.exchange(seconds):
+            child.send((question, seconds))
+            while isinstance(message := child.receive(), Consistency):
                 found = message
-            if message is None:
-                is_reusable = question.size <= TRIPLES_PER_LIMIT  # a large question leaves a large process
-                return found
-            failure = message
-    finally:
-        timer.cancel()
-        timer.join()
-        _release(child, is_reusable and not timed_out.is_set())
-    reason = f"the reasoner failed to check {question.subject}: {failure}"
-    if timed_out.is_set():
+        if message is None:
+            is_reusable = question.size <= TRIPLES_PER_LIMIT  # a large question leaves a large process
+            return found
+        reason = f"{failed}: {message}"
+    except ChildTimedOut:
         reason = f"the reasoner ran out of time ({seconds:.3g} s, see reasoner_timeout) on {question.subject}"
+    except ChildStopped:
+        reason = f"{failed}: its process was ended, perhaps for lack of memory"
+    finally:
+        _release(child, is_reusable)
     return replace(found, unchecked=(*found.unchecked, reason), is_cut_short=True)
 
 
-def _take_child() -> _Child:
+def _take_child() -> ChildProcess:
     with _lock:
         while _idle:
-            if (child := _idle.pop()).is_alive():
+            if (child := _idle.pop()).alive:
                 return child
-            child.end()
-    return _Child()
+            child.close()
+    return ChildProcess(__name__, environment=os.environ | _RUSTDL_SETTINGS, quiet=True)
 
 
-def _release(child: _Child, is_reusable: bool) -> None:
+def _release(child: ChildProcess, is_reusable: bool) -> None:
     with _lock:
         if is_reusable and len(_idle) < _MOST_IDLE:
             _idle.append(child)
             return
-    child.end()
+    child.close()
 
 
 @atexit.register
 def _end_idle() -> None:
     while _idle:
-        _idle.pop().end()
+        _idle.pop().close()
 
 
-def serve() -> None:
+def serve(parent: Parent) -> None:
     """In the child: answer each question with ever fuller verdicts, and then None, or the text of an error."""
-    import gc
-
     from ...core.ontology.reasoning.check import FallbackReasoner, answers
 
     gc.disable()
-    _end_with_parent(int(sys.argv[1]))
-    replies, sys.stdout = sys.stdout.buffer, sys.stderr
-    with suppress(EOFError, BrokenPipeError):
-        while True:
-            question, seconds = pickle.load(sys.stdin.buffer)
-            ending = None
-            with _limited(seconds, _FREE_BYTES + _BYTES_PER_TRIPLE * question.size):
-                try:
-                    for found in answers(question, FallbackReasoner(_is_consistent, _unsatisfiable)):
-                        pickle.dump(found, replies)
-                        replies.flush()
-                except BaseException as error:  # a panic in Rust is no Exception
-                    ending = str(error).partition("\n")[0][:200] or type(error).__name__
-            pickle.dump(ending, replies)
-            replies.flush()
-            gc.collect()
-    os._exit(0)
-
-
-def _end_with_parent(pipe: int) -> None:
-    """Native code heeds no Python handler, so this relies on the default action of SIGIO, which a closed pipe sends."""
-    if sys.platform != "win32":
-        import fcntl
-
-        fcntl.fcntl(pipe, fcntl.F_SETOWN, os.getpid())
-        fcntl.fcntl(pipe, fcntl.F_SETFL, os.O_ASYNC)
-
-
-@contextmanager
-def _limited(seconds: float, memory: int) -> Iterator[None]:
-    """The alarm ends an orphan where SIGIO is ignored by default, as on macOS."""
-    if sys.platform == "win32":
-        yield
-        return
-    import resource
-
-    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
-    with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_DATA, (memory, hard))
-    signal.alarm(int(seconds) + 2)
-    try:
-        yield
-    finally:
-        signal.alarm(0)
-        resource.setrlimit(resource.RLIMIT_DATA, (soft, hard))
+    for question, seconds in parent:
+        ending = None
+        with limited(_FREE_BYTES + _BYTES_PER_TRIPLE * question.size, seconds):
+            try:
+                for found in answers(question, FallbackReasoner(_is_consistent, _unsatisfiable)):
+                    parent.send(found)
+            except BaseException as error:  # a panic in Rust is no Exception
+                ending = str(error).partition("\n")[0][:200] or type(error).__name__
+        parent.send(ending)
+        gc.collect()
 
 
 def _is_consistent(document: str) -> bool | None:

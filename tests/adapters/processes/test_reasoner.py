@@ -238,7 +238,7 @@ from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.prefixes import Prefixes
 graph = parse(sys.stdin.read(), "a.ttl").graph
 reasoner.check_consistency([triple for triple in graph if "differentFrom" in triple[1]], [], Prefixes(), 600)
-threading.Timer(0.3, print, [reasoner._idle[0].process.pid], {"flush": True}).start()
+threading.Timer(0.3, print, [reasoner._idle[0].pid], {"flush": True}).start()
 reasoner.check_consistency(graph, [], Prefixes(), 600)"""
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
         parent.stdin.write(inline("".join(pigeons(16)))["content"].encode())
