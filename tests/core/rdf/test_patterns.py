@@ -68,11 +68,11 @@ def expressions(atoms, counts=("",)):
     return st.recursive(counted, larger, max_leaves=4)
 
 
-SHARED = ["a", "B", "1", " ", ".", r"\.", r"\n", r"\d", r"\D", r"\p{L}", r"\P{Nd}", "[a-c]", "[^a1]"]
+SHARED = ["a", "B", "1", "a b", ".", r"\.", r"\n", r"\d", r"\D", r"\p{L}", "[a-c]", "[^a1]"]
 ONLY_XSD = ["^", "$", r"\w", r"\W", r"\s", r"\S", r"\i", r"\c", r"\p{Lu}", "[a-z-[b]]", r"[\w\s]", r"[^\s\d]", "[$^]"]
 
 
-# libxml2 miscounts {n} within a choice or an optional part, so counts are left to the test after this one.
+# libxml2 gets {n} and \P wrong within a choice, so they are left to the test after this one.
 @seed(1)
 @settings(max_examples=400, deadline=None, database=None)
 @given(expressions(SHARED + ONLY_XSD), st.lists(st.text("abB1 .é_+^$\n\r\xa0", max_size=3), min_size=8, max_size=8))
@@ -89,7 +89,7 @@ def test_a_facet_matches_what_libxml2_matches(pattern, values):
 @seed(1)
 @settings(max_examples=400, deadline=None, database=None)
 @given(
-    st.tuples(st.sampled_from(["", "^"]), expressions(SHARED, ["", "", "{2}", "{1,2}"]), st.sampled_from(["", "$"])).map("".join),
+    st.tuples(st.sampled_from(["", "^"]), expressions([*SHARED, r"\P{Nd}"], ["", "", "{2}", "{1,2}"]), st.sampled_from(["", "$"])).map("".join),
     st.sets(st.sampled_from("smix")).map(sorted).map("".join) | st.sampled_from(["q", "qi"]),
     # Oxigraph's ^ also matches after a line break that ends the text, where XPath's does not.
     st.lists(st.text("aAbB1 .é\n", max_size=4).map(lambda value: value.rstrip("\n")), min_size=8, max_size=8),
