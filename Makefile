@@ -1,10 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL ?= $(BIN)/python -m pip install --quiet --disable-pip-version-check
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.txt
 
 .PHONY: demo test check install
 
-demo: install
+demo: .venv/runtime
 	$(BIN)/owlsmith generate examples/library.ttl -o out/library-data.ttl --report out/library-report.json
 	@echo; head -n 32 out/library-data.ttl
 
@@ -19,9 +19,17 @@ check: install
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml constraints.txt
+$(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "owlsmith needs Python 3.11 or later: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	$(INSTALL) -c constraints.txt -e '.[dev]'
-	$(BIN)/python -m compileall -q adapters app core graphs nodes prompts state tools
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+.venv/runtime: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) -e .
 	@touch $@
+
+# The tests start many processes, which would each compile what they import.
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) --compile-bytecode -e '.[dev]'
+	$(BIN)/python -m compileall -q adapters app core graphs nodes prompts state tools
+	@touch $@ .venv/runtime
