@@ -1,10 +1,11 @@
 """The class tree."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, is_iri
+from ..rdf.traversal import distances
 from ..rdf.vocabulary import OWL, RDFS
 
 EVERYTHING = frozenset({OWL.Thing, RDFS.Resource})
@@ -30,7 +31,7 @@ class Taxonomy:
     def ancestors(self, cls: Term) -> Mapping[Term, int]:
         """The class and all above it, nearest first, with their distances."""
         if cls not in self._above:
-            self._above[cls] = _distances(cls, self.parents)
+            self._above[cls] = distances(cls, lambda below: self.parents.get(below, ()))
         return self._above[cls]
 
     def with_more_ancestors_than(self, limit: int) -> Term | None:
@@ -43,7 +44,7 @@ class Taxonomy:
     def descendants(self, cls: Term) -> Mapping[Term, int]:
         """The class and all below it, nearest first, with their distances."""
         if cls not in self._below:
-            self._below[cls] = _distances(cls, self.children)
+            self._below[cls] = distances(cls, lambda above: self.children.get(above, ()))
         return self._below[cls]
 
     def narrowest(self, classes: Iterable[Term]) -> list[Term]:
@@ -53,13 +54,3 @@ class Taxonomy:
             if not any(cls in self.ancestors(other) for other in kept):
                 kept = [other for other in kept if other not in self.ancestors(cls)] + [cls]
         return kept
-
-
-def _distances(start: Term, neighbours: Mapping[Term, Sequence[Term]]) -> dict[Term, int]:
-    distances, queue = {start: 0}, [start]
-    for current in queue:
-        for neighbour in neighbours.get(current, ()):
-            if neighbour not in distances:
-                distances[neighbour] = distances[current] + 1
-                queue.append(neighbour)
-    return distances

@@ -8,6 +8,7 @@ from ..rdf.graph import Graph
 from ..rdf.paths import Step
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_blank, is_iri
+from ..rdf.traversal import reachable
 from ..rdf.vocabulary import OWL, RDF, RDFS, SCHEMA_ORG
 from .class_hierarchy import EVERYTHING, Taxonomy
 from .property_hierarchy import PropertyHierarchy
@@ -42,14 +43,9 @@ def class_tree(graph: Graph, reasoner: Reasoner) -> Taxonomy:
     above = Taxonomy(links).parents
 
     def named_parents(cls: Term) -> Iterator[Term]:
-        queue, seen = [cls], {cls}
-        for node in queue:
-            for parent in above.get(node, ()):
-                if is_iri(parent):
-                    yield parent
-                elif is_blank(parent) and parent not in seen:
-                    seen.add(parent)
-                    queue.append(parent)
+        """The classes directly above, or above only through expressions."""
+        reached = reachable(above[cls], lambda node: above.get(node, ()) if is_blank(node) else ())
+        return filter(is_iri, reached)
 
     named = ((cls, parent) for cls in above if is_iri(cls) for parent in named_parents(cls))
     return Taxonomy(pair for pair in named if EVERYTHING.isdisjoint(pair) and OWL.Nothing not in pair)

@@ -35,14 +35,16 @@ def spell_body(graph: Graph, node: Term, prefixes: Prefixes, depth: int = 0) -> 
 
     def joined(operator: Term, separator: str) -> str:
         members = listed(graph, node, operator)
-        return separator.join([*map(inner, members[:_MOST_MEMBERS]), *["..."] * (len(members) > _MOST_MEMBERS)])
+        shown = [*map(inner, members[:_MOST_MEMBERS])]
+        return separator.join([*shown, "..."] if len(members) > _MOST_MEMBERS else shown)
 
     about = graph.about(node)
     if OWL.onProperty in about:
         on = "".join(f" {inner(c)}" for p in (OWL.onClass, OWL.onDataRange) for c in graph.objects(node, p))
         clauses = [f"{word} {inner(v)}" for p, word in FILLERS.items() for v in graph.objects(node, p)]
         clauses += [f"{word} {text(v)}{on}" for p, word in COUNTS.items() for v in graph.objects(node, p)]
-        clauses += ["Self"] * (OWL.hasSelf in about)
+        if OWL.hasSelf in about:
+            clauses.append("Self")
         return f"{' '.join(map(inner, about[OWL.onProperty]))} {', '.join(clauses)}"
     if OWL.oneOf in about:
         return "{" + joined(OWL.oneOf, ", ") + "}"

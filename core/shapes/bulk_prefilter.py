@@ -1,4 +1,4 @@
-"""The screen for data by the million: the Rust engine finds its own targets, so no Python runs for a node that passes.
+"""The prefilter for bulk data. Here the Rust engine finds its own targets, so no Python runs for a node that passes.
 
 It is trusted with the same constraints as in `Prefilter`.
 """
@@ -10,6 +10,7 @@ from itertools import chain
 
 from ..rdf.graph import Graph, to_lines
 from ..rdf.terms import Term, Triple
+from ..rdf.traversal import reachable
 from ..rdf.vocabulary import RDF, RDFS, SH, XSD
 from .data_view import Background
 from .engine import Engine, ValidationRun
@@ -52,7 +53,8 @@ class BulkPrefilter(Prefilter):
             for triple in self._given.triples(share.link):
                 aimed.discard(*triple)
             part = self._given.value(share.link, SH.node) or shape
-            aimed.update([(share.link, SH.node, part)] * nests)
+            if nests:
+                aimed.add(share.link, SH.node, part)
             aimed.update((share.link if nests else part, kind, target) for _, kind, target in targets.declared(shape))
         self._compiled = import_module("shacl").Shapes.from_turtle(to_lines(aimed)) if self._shares else None
 
@@ -68,11 +70,8 @@ class BulkPrefilter(Prefilter):
         # That engine is slow on a large class tree, so it gets the part above the classes that are used.
         used = {o for _, p, o in chain(triples, lent) if p == typing}
         classes = [cls for cls in tree.all_subjects() if self._descends or cls in used or cls in values]
-        seen = set(classes)
-        for cls in classes:
+        for cls in reachable(classes, lambda below: tree.objects(below, RDFS.subClassOf)):
             lent += tree.triples(cls)
-            classes += [above for above in tree.objects(cls, RDFS.subClassOf) if above not in seen]
-            seen.update(classes[len(seen) :])
         try:
             report = self._compiled.validate_text(lines + to_lines(lent), "ntriples")
         except ValueError:

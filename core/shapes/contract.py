@@ -1,4 +1,4 @@
-"""Everything that data must obey: shapes, what they target, and the trees they are read under."""
+"""A contract: all that data must obey, as the solver reads it, whether it comes from SHACL or from OWL."""
 
 from dataclasses import dataclass, field
 

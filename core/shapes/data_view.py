@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple, is_iri
+from ..rdf.traversal import reachable
 from ..rdf.vocabulary import RDF, RDFS
 
 
@@ -87,12 +88,7 @@ class View:
     def ancestors(self, cls: Term) -> Collection[Term]:
         """The class and every class above it."""
         if cls not in self._ancestors:
-            found, waiting = {cls: None}, [cls]
-            for below in waiting:
-                above = [parent for parent in self.objects(below, RDFS.subClassOf) if parent not in found]
-                found.update(dict.fromkeys(above))
-                waiting += above
-            self._ancestors[cls] = found
+            self._ancestors[cls] = dict.fromkeys(reachable([cls], lambda below: self.objects(below, RDFS.subClassOf)))
         return self._ancestors[cls]
 
     def is_instance(self, node: Term, cls: Term) -> bool:

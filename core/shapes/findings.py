@@ -55,7 +55,13 @@ def group(violations: Iterable[Violation], prefixes: Prefixes) -> list[Finding]:
 
 
 def describe(verdict: Verdict, prefixes: Prefixes, inconsistencies: Sequence[Sequence[str]] = ()) -> str:
-    """Each inconsistency is given as the axioms and facts that cannot all be true."""
+    """A verdict as `owlsmith validate` prints it: what was not checked, the findings by shape, and a last line.
+
+    Args:
+        verdict: What a Validator found.
+        prefixes: To shorten IRIs with.
+        inconsistencies: For each one that a reasoner found, the axioms and facts that cannot all be true.
+    """
     findings, lines = group(verdict.violations, prefixes), not_fully_checked(verdict.unchecked)
     for axioms in inconsistencies:
         lines += ["Inconsistent with the ontology. These cannot all be true:", *(f"  {axiom}" for axiom in axioms), ""]

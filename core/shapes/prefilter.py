@@ -1,11 +1,11 @@
-"""Clears most checks in bulk with the Rust ``shacl`` engine, and leaves the rest to ours.
+"""A fast first pass with the Rust ``shacl`` engine. Only the checks that it does not pass go to our own engine.
 
 A wrong report from that engine costs a recheck, but a wrong pass would be a wrong verdict. So it is only given
 constraints on which it is at least as strict as SHACL. It never sees SPARQL, patterns, comparisons, recursion or
 deep nesting, and it finds no targets of its own.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from ..rdf.graph import Graph, to_lines
 from ..rdf.literals import well_formed
 from ..rdf.terms import Term, Triple, is_blank, is_iri
+from ..rdf.traversal import reachable
 from ..rdf.vocabulary import RDF, SH
 from .engine import Engine, ValidationRun
 from .parameters import RULES, SINGLE_VALUED
@@ -136,7 +137,8 @@ class Prefilter:
         about = self._shapes.about(shape)
         for key, value in constraints:
             known = key in _EXACT or (may_be_stricter and key in _STRICTER)
-            terms = self._shapes.items(value) if key == SH["in"] else [value] * (key in (SH["class"], SH.hasValue))
+            constants = [value] if key in (SH["class"], SH.hasValue) else []
+            terms = self._shapes.items(value) if key == SH["in"] else constants
             if not known or any(map(is_blank, terms)) or (key in _ONE_VALUE and len(about[key]) > 1):
                 return False
         keys = {key for key, _ in constraints}
@@ -170,13 +172,12 @@ class Prefilter:
             self._given.update([(member, SH.path, "_:classes-screen"), ("_:classes-screen", SH.inversePath, _HAS)])
         return self._classes[cls]
 
-    def _structure(self, start: Term) -> Iterator[Triple]:
+    def _structure(self, start: Term) -> list[Triple]:
         """The triples that spell a list or a path."""
-        waiting, seen = [start], {start}
-        for node in waiting:
-            for link in (RDF.first, RDF.rest, *PATH_OPERATORS):
-                for value in self._shapes.objects(node, link):
-                    yield node, link, value
-                    if value not in seen:
-                        seen.add(value)
-                        waiting.append(value)
+
+        def spelling(node: Term) -> list[Triple]:
+            links = (RDF.first, RDF.rest, *PATH_OPERATORS)
+            return [(node, link, value) for link in links for value in self._shapes.objects(node, link)]
+
+        nodes = reachable([start], lambda node: (value for _, _, value in spelling(node)))
+        return [triple for node in nodes for triple in spelling(node)]

@@ -46,7 +46,9 @@ def read_contract(shapes: Graph, taxonomy: Taxonomy, prefixes: Prefixes, transla
     targets += [(node, contract.by_node, focus) for node, focus in shapes.pairs(SH.targetNode)]
     targets += [(node, contract.by_step, Step(p)) for node, p in shapes.pairs(SH.targetSubjectsOf)]
     targets += [(node, contract.by_step, Step(p, True)) for node, p in shapes.pairs(SH.targetObjectsOf)]
-    for node, index, key in sorted(targets, key=lambda target: (str(target[2]), target[0] * is_iri(target[0]))):
+    for node, index, key in sorted(
+        targets, key=lambda target: (str(target[2]), target[0] if is_iri(target[0]) else "")
+    ):
         if not reader.flag(node, SH.deactivated):
             shape = reader.shape(node, f"the shape for {prefixes.shorten(key) if isinstance(key, str) else 'a target'}")
             if shape not in index.setdefault(key, []):

@@ -1,4 +1,4 @@
-"""What the engine asks and finds, before it is put into words."""
+"""A check of one node against one shape, and its validation results before they are put into words."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

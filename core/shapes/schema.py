@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import chain
 from pathlib import Path
 
 from ..errors import InputError
@@ -15,7 +16,8 @@ from ..rdf.graph import Graph, from_lines, to_lines
 from ..rdf.imports import BUILT_IN, declared_keys, imported_iris, ontology_key
 from ..rdf.invented_prefixes import with_prefixes_for
 from ..rdf.prefixes import Prefixes
-from ..rdf.terms import Term, is_iri
+from ..rdf.terms import Term, Triple, is_iri
+from ..rdf.traversal import reachable
 from ..rdf.vocabulary import RDF, RDFS, SH, is_built_in
 from .contract import Contract
 from .from_owl.axioms import derive_contract
@@ -150,15 +152,13 @@ class Schema:
 
     def with_individuals(self, data: Graph) -> Graph:
         """The data, and what the input says of the individuals that it leads to."""
-        whole, reached = Graph(data), list({o: None for _, p, o in data if p != RDF.type})
-        seen = set(reached)
-        for node in reached:
-            if is_iri(node) and any(not is_built_in(cls) for cls in self.graph.objects(node, RDF.type)):
-                facts = [triple for triple in self.graph.triples(node) if triple[1] != RDF.type]
-                whole.update(facts)
-                reached += [o for o in {o: None for _, _, o in facts} if o not in seen]
-                seen.update(reached[len(seen) :])
-        return whole
+
+        def facts(node: Term) -> list[Triple]:
+            is_individual = is_iri(node) and any(not is_built_in(cls) for cls in self.graph.objects(node, RDF.type))
+            return [triple for triple in self.graph.triples(node) if triple[1] != RDF.type] if is_individual else []
+
+        reached = reachable((o for _, p, o in data if p != RDF.type), lambda node: (o for _, _, o in facts(node)))
+        return Graph(chain(data, *map(facts, reached)))
 
     def validator_for(self, data: Document) -> Validator:
         """The input's own individuals are not validated, unless their file is itself given as the data."""

@@ -1,12 +1,13 @@
 """How a shapes graph is laid out: which nodes are shapes, what they refer to and what to call them."""
 
-import re
 from collections.abc import Callable, Iterator
 
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_blank, is_iri, is_literal, literal
+from ..rdf.traversal import reachable
 from ..rdf.vocabulary import RDF, RDFS, SH, XSD
+from ..sparql.query_text import with_variable_replaced
 from .data_view import View
 
 TRUE = literal("true", XSD.boolean)
@@ -21,7 +22,6 @@ PATH_OPERATORS = (SH.inversePath, SH.alternativePath, SH.zeroOrMorePath, SH.oneO
 # The author's spelling of a pattern, in a store of format 1 that holds it translated for Python.
 WRITTEN_PATTERN = "<urn:owlsmith:writtenPattern>"
 
-PATH_VARIABLE = re.compile(r"[$?]PATH\b")
 
 _REPEATS = {SH.zeroOrMorePath: "*", SH.oneOrMorePath: "+", SH.zeroOrOnePath: "?"}
 
@@ -99,7 +99,7 @@ def with_path(query: str, graph: Graph, shape: Term) -> str:
     """The query with the shape's path in place of $PATH."""
     if (path := graph.value(shape, SH.path)) is None:
         return query
-    return PATH_VARIABLE.sub(lambda _: f"({path_text(graph, path)})" if is_blank(path) else path, query)
+    return with_variable_replaced(query, "PATH", f"({path_text(graph, path)})" if is_blank(path) else path)
 
 
 def custom_components(graph: Graph) -> list[Term]:
@@ -130,14 +130,14 @@ def shape_name(graph: Graph, shape: Term, prefixes: Prefixes) -> str:
     kind = "a property shape" if path or graph.subjects(SH.property, shape) else "a shape"
     if path and is_iri(path):
         kind = f"the {prefixes.shorten(path)} property shape"
-    waiting, seen = [shape], {shape}
-    for node in waiting:
+    links = (*TAKES_SHAPE, *TAKES_SHAPES, RDF.first, RDF.rest, SH.parameter)
+
+    def owners(node: Term) -> list[Term]:
+        return [] if is_iri(node) else [owner for link in links for owner in graph.subjects(link, node)]
+
+    for node in reachable([shape], owners):
         if is_iri(node):
             return f"{kind} of {prefixes.shorten(node)}"
         if target := next((t for key in TARGETS for t in graph.objects(node, key) if not is_blank(t)), None):
             return f"{kind} for {prefixes.shorten(target)}"
-        for link in (*TAKES_SHAPE, *TAKES_SHAPES, RDF.first, RDF.rest, SH.parameter):
-            owners = [owner for owner in graph.subjects(link, node) if owner not in seen]
-            seen.update(owners)
-            waiting += owners
     return f"{kind} with no name"

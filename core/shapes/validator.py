@@ -32,10 +32,16 @@ _SCREENED, _BATCH = 400_000, 2000  # triples, and nodes
 class Validator:
     """Validates any number of graphs, or states of one graph, against one set of shapes.
 
-    The background is the ontology and shapes files merged. The shapes see its class tree, and the types of those
-    of its individuals that the data points at. They also see what their own rules infer. Threads may share a validator.
+    Besides the data, the shapes see the background's class tree, the types of those of its individuals that the data
+    points at, and what their own rules infer. Threads may share a validator.
 
-    A pattern that runs too long, or a query that takes over ``query_seconds``, raises TooSlowError.
+    Args:
+        shapes: The shapes graph. What cannot be applied is left out, and named in ``left_out`` and ``unchecked``.
+        background: The ontology and shapes files merged, or None.
+        prefixes: For the messages, and for queries that do not declare their own.
+        query_seconds: How long one SPARQL query may take on small data.
+
+    Every method that validates raises TooSlowError, with the shape's name, if a pattern, query or rule runs too long.
     """
 
     def __init__(

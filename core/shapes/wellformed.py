@@ -10,6 +10,7 @@ from ..rdf.graph import Graph
 from ..rdf.patterns import PatternError, compile_pattern
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_blank, is_iri, literal, text
+from ..rdf.traversal import reachable
 from ..rdf.vocabulary import RDF, SH
 from .parameters import FALSE, NEED_A_PATH, RULES, SINGLE_VALUED, IllFormedError, check_path
 from .syntax import TAKES_SHAPES, TRUE, add_list, custom_components, references, replace, shape_name, shapes_in
@@ -237,16 +238,13 @@ class _Repair:
         for shape in (*shapes, *(holder for _, holder in self.graph.pairs(SH.node))):
             for parameter, value, inner in references(self.graph, shape):
                 users[inner].append((shape, parameter, value))
-        waiting, seen = list(self._weakened), set(self._weakened)
-        for inner in waiting:
+        weakened = reachable(self._weakened, lambda inner: (shape for shape, _, _ in users[inner]))
+        for inner in weakened:
             for shape, parameter, value in users[inner]:
                 if (negating := _NEGATING.get(parameter)) and self.graph.objects(shape, negating):
                     reason = "depends on a shape of which a part is left out"
                     self._drop(shape, negating, reason, value if negating == parameter else None)
-                if shape not in seen:
-                    seen.add(shape)
-                    waiting.append(shape)
-        self._weakened.update(dict.fromkeys(waiting))
+        self._weakened.update(dict.fromkeys(weakened))
 
     def _companions(self, shape: Term) -> None:
         """Remove the parameters that say nothing alone."""

@@ -58,24 +58,26 @@ def test_a_broken_pattern_is_an_error(pattern):
         compile_pattern(pattern)
 
 
-def expressions(atoms, counts=("",)):
+def expressions(atoms):
     def larger(inner):
         pair = st.tuples(inner, inner)
         repeated = st.tuples(inner, st.sampled_from(["?", "*", "+"])).map("({0[0]}){0[1]}".format)
         return pair.map("".join) | pair.map("({0[0]}|{0[1]})".format) | repeated
 
-    counted = st.tuples(st.sampled_from(atoms), st.sampled_from(counts)).map("".join)
+    counted = st.tuples(st.sampled_from(atoms), st.sampled_from(["", "", "{2}", "{1,2}"])).map("".join)
     return st.recursive(counted, larger, max_leaves=4)
 
 
 SHARED = ["a", "B", "1", "a b", ".", r"\.", r"\n", r"\d", r"\D", r"\p{L}", "[a-c]", "[^a1]"]
 ONLY_XSD = ["^", "$", r"\w", r"\W", r"\s", r"\S", r"\i", r"\c", r"\p{Lu}", "[a-z-[b]]", r"[\w\s]", r"[^\s\d]", "[$^]"]
+PIECES = st.tuples(st.sampled_from(SHARED + ONLY_XSD), st.sampled_from(["", "", "?", "*", "+"])).map("".join)
+SEQUENCES = st.lists(PIECES, min_size=1, max_size=3).map("".join)
 
 
-# libxml2 gets {n} and \P wrong within a choice, so they are left to the test after this one.
+# libxml2 gets choices, counts and \P wrong in some combinations, so they are left to the test after this one.
 @seed(1)
 @settings(max_examples=400, deadline=None, database=None)
-@given(expressions(SHARED + ONLY_XSD), st.lists(st.text("abB1 .é_+^$\n\r\xa0", max_size=3), min_size=8, max_size=8))
+@given(SEQUENCES, st.lists(st.text("abB1 .é_+^$\n\r\xa0", max_size=3), min_size=8, max_size=8))
 def test_a_facet_matches_what_libxml2_matches(pattern, values):
     facet = f'<restriction base="string"><pattern value={quoteattr(pattern)}/></restriction>'
     element = f'<element name="v"><simpleType>{facet}</simpleType></element>'
@@ -89,7 +91,7 @@ def test_a_facet_matches_what_libxml2_matches(pattern, values):
 @seed(1)
 @settings(max_examples=400, deadline=None, database=None)
 @given(
-    st.tuples(st.sampled_from(["", "^"]), expressions([*SHARED, r"\P{Nd}"], ["", "", "{2}", "{1,2}"]), st.sampled_from(["", "$"])).map("".join),
+    st.tuples(st.sampled_from(["", "^"]), expressions([*SHARED, r"\P{Nd}"]), st.sampled_from(["", "$"])).map("".join),
     st.sets(st.sampled_from("smix")).map(sorted).map("".join) | st.sampled_from(["q", "qi"]),
     # Oxigraph's ^ also matches after a line break that ends the text, where XPath's does not.
     st.lists(st.text("aAbB1 .é\n", max_size=4).map(lambda value: value.rstrip("\n")), min_size=8, max_size=8),
