@@ -69,12 +69,13 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
 
     if run.request.get("triples"):
         return drive_bulk(runs, run, settings, quiet, answer)
-    state, question = execute(build_generate, runs, run, settings, quiet, answer)
+    graph = build_generate(settings)
+    state, question = execute(graph, runs, run, settings, quiet, answer)
     while question:
         runs.finish(run, "waiting")
         if (answer := put(question, run, runs.folder(run))) is None:
             return 1
-        state, question = execute(build_generate, runs, run, settings, quiet, answer)
+        state, question = execute(graph, runs, run, settings, quiet, answer)
     report, accepted = state["report"], state["status"] == "accepted"
     # Data that failed never replaces the user's file.
     output = run.output if accepted else str(runs.folder(run) / "best.ttl")

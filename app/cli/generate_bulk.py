@@ -4,7 +4,6 @@ import json
 import signal
 import sys
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +46,7 @@ def drive_bulk(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: An
 
     usual = signal.signal(signal.SIGINT, interrupt)
     try:
-        state, _ = execute(partial(build_generate, outlet=outlet), runs, run, settings, quiet, answer)
+        state, _ = execute(build_generate(settings, outlet=outlet), runs, run, settings, quiet, answer)
     finally:
         signal.signal(signal.SIGINT, usual)
     report, accepted = state["report"], state["status"] == "accepted"

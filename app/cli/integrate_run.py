@@ -42,7 +42,7 @@ def start(
 def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = None) -> int:
     from ...graphs import build_integrate
 
-    state, _ = execute(build_integrate, runs, run, settings, quiet, answer)
+    state, _ = execute(build_integrate(settings), runs, run, settings, quiet, answer)
     folder, given = Path(run.output), run.request["decisions"]
     _check_paths(Destinations(run.output, store=run.store), state["read"], given)
     set_aside = write_folder(folder, state, given, settings)

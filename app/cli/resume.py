@@ -3,8 +3,8 @@
 import json
 import os
 import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, replace
 from importlib import import_module
 from pathlib import Path
@@ -88,46 +88,30 @@ def _drained_by_ctrl_c() -> Iterator[Any]:
 
 
 def execute(
-    build: Callable[..., Any], runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any
+    graph: Any, runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any
 ) -> tuple[dict[str, Any], Any]:
-    """The state when the graph stops, and its question if it waits for a person."""
-    from langgraph.types import Command
-    from langsmith import tracing_context
-
-    from ...adapters.records import STREAM_MODES, Recorder
-    from ...state.checkpoints import open_checkpointer
+    """Run a graph with a progress display. Returns its state when it stops, and its question if it waits."""
+    from ..runner import Runner
 
     runs.claim(run)
-    config: Any = {"configurable": {"thread_id": run.id}}
-    with (
-        tracing_context(enabled=False) if settings.offline else nullcontext(),
-        open_checkpointer(runs.checkpoints(run)) as checkpointer,
-        _drained_by_ctrl_c() as control,
-    ):
-        graph = build(settings, checkpointer)
-        before = graph.get_state(config)
-        if answer is not None and not before.interrupts:
-            raise InputError(f"{run.id} is not waiting for an answer.")
+    with Runner(graph, runs, run, settings) as runner, _drained_by_ctrl_c() as control:
+        before, answers = runner.state(), None
         if answer is not None:
+            if not before.interrupts:
+                raise InputError(f"{run.id} is not waiting for an answer.")
             runs.update(run, status=UNFINISHED)
-        begun = before.created_at is not None
-        request: Any = Command(resume=answer) if answer is not None else None if begun else run.request
+            answers = {before.interrupts[0].id: answer}
         try:
-            with Recorder(runs.folder(run)) as recorder, progress(shown=not quiet) as show:
-                stream = graph.stream(
-                    request, config, context=run.context, stream_mode=STREAM_MODES, durability="sync", control=control
-                )
-                for event in recorder.follow(stream):
-                    show(event)
+            with progress(shown=not quiet) as show:
+                after = runner.advance(run.request, answers, show, control)
         except KeyboardInterrupt:
             say(f"Interrupted. To carry on: owlsmith resume {run.id}")
             raise
         except InputError as error:
-            if "prepare" not in graph.get_state(config).next:
+            if "prepare" not in runner.state().next:
                 raise InputError(f"{error} To carry on: owlsmith resume {run.id}") from error
-            if not begun:
+            if before.created_at is None:
                 runs.forget(run)
             raise
-        after = graph.get_state(config)
-        runs.keep_result(run, graph.output_channels, after)
-        return after.values, after.interrupts[0].value if after.interrupts else None
+        runner.keep_result(after)
+    return after.values, after.interrupts[0].value if after.interrupts else None
