@@ -2,18 +2,14 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import nullcontext, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import asdict
-from functools import partial
 from typing import Any
 from uuid import uuid4
 
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.types import Command
-from langsmith import tracing_context
 
-from ...adapters.records import Recorder
 from ...adapters.storage.runs import Destinations, Runs
 from ...adapters.storage.snapshots import take_snapshot
 from ...core.budget import Budget
@@ -21,7 +17,9 @@ from ...core.errors import InputError
 from ...graphs.asking import build_ask
 from ...nodes.ask.clarifying import understood
 from ...state.ask import GraphReference
+from ...state.ledger import LedgerEntry, usage_of
 from ...state.settings import Settings
+from ..runner import Runner, status_of
 from .answer_text import answer_lines, proof_lines
 from .graph.shared import one_line, print_json
 from .output import say
@@ -42,7 +40,7 @@ class _Lines(Iterator[str]):
 
 
 def answer_one(settings: Settings, request: dict[str, Any], as_json: bool) -> int:
-    output = _recorded(build_ask(settings), request, {}, settings, _Lines())
+    output, _ = _ask(build_ask(settings, InMemorySaver()), uuid4().hex, request, settings, _Lines())
     if as_json:
         print_json({"question": request["question"], **output})
     else:
@@ -56,14 +54,14 @@ def chat(settings: Settings, request: dict[str, Any], as_json: bool) -> int:
     snapshot = take_snapshot(request["ontologies"], settings)
     graph, lines, status = build_ask(settings, InMemorySaver()), _Lines(), 0
     budget = Budget(request["max_calls"], request["max_tokens"], request["max_dollars"])
-    config, last = _new_thread(graph, snapshot), None
+    thread, last = _new_thread(graph, snapshot), None
     say(*(f"Note: {one_line(note)}" for note in snapshot["notes"]), *[_HELP] * sys.stdin.isatty())
     for line in lines:
         command = line.lower()
         if command in ("/quit", "/exit"):
             break
         if command == "/new":
-            config, last = _new_thread(graph, snapshot), None
+            thread, last = _new_thread(graph, snapshot), None
         elif command == "/why":
             proofs = proof_lines(last) if last else ["Nothing has been asked yet."]
             _print([json.dumps({"why": proofs})] if as_json else [*proofs, ""])
@@ -73,63 +71,55 @@ def chat(settings: Settings, request: dict[str, Any], as_json: bool) -> int:
             turn = request | {f"max_{name}": left for name, left in asdict(budget).items()}
             turn |= {"ontologies": [], "question": line, "clarify": True}
             try:
-                last = _recorded(graph, turn, config, settings, lines)
+                last, ledger = _ask(graph, thread, turn, settings, lines)
             except InputError as error:
                 say(f"error: {one_line(str(error))}")
                 _print([json.dumps({"question": line, "error": str(error)})] * as_json)
                 status = 2
                 continue
-            budget = budget.minus(used for entry in graph.get_state(config).values["ledger"] for used in entry["usage"])
+            budget = budget.minus(usage_of(ledger))
             news = last | {"notes": [note for note in last["notes"] if note not in snapshot["notes"]]}
             _print([json.dumps({"question": line, **last})] if as_json else [*answer_lines(news), ""])
             status = max(status, _status(last))
     return status
 
 
-def _new_thread(graph: Any, snapshot: GraphReference) -> Any:
-    config = {"configurable": {"thread_id": uuid4().hex}}
-    graph.update_state(config, {"graph": snapshot}, as_node="observe")
-    return config
+def _new_thread(graph: Any, snapshot: GraphReference) -> str:
+    thread = uuid4().hex
+    graph.update_state({"configurable": {"thread_id": thread}}, {"graph": snapshot}, as_node="observe")
+    return thread
 
 
-def _recorded(graph: Any, turn: dict[str, Any], config: Any, settings: Settings, lines: _Lines) -> dict[str, Any]:
-    """Each question is a run. One that ends early cannot be resumed, so it is not kept."""
+def _ask(
+    graph: Any, thread: str, turn: dict[str, Any], settings: Settings, lines: _Lines
+) -> tuple[dict[str, Any], list[LedgerEntry]]:
+    """Run one question, and return its output and ledger. A run that ends early cannot be resumed, so it is deleted."""
     runs = Runs(settings.home)
     run = runs.start("ask", {"question": turn["question"]}, Destinations(""), {})
     try:
-        with Recorder(runs.folder(run)) as recorder:
-            output = _clarified(partial(_run, graph, config, settings, recorder), turn, lines)
+        with Runner(graph, runs, run, settings, thread) as runner:
+            answers = None
+            while True:
+                with progress(sys.stderr.isatty()) as show:
+                    state = runner.advance(turn, answers, show)
+                if not state.interrupts:
+                    break
+                answers = {state.interrupts[0].id: _clarification(state.interrupts[0].value, lines)}
+            runner.keep_result(state)
     except BaseException:
         runs.forget(run)
         raise
-    runs.keep_output(run, output)
-    runs.finish(run, "answered" if output["answered"] else "unanswered")
-    return output
+    runs.finish(run, status_of(state))
+    return runs.result(run)["output"], state.values["ledger"]
 
 
-def _clarified(send: Callable[[Any], dict[str, Any]], turn: dict[str, Any], lines: _Lines) -> dict[str, Any]:
-    output = send(turn)
-    while waiting := output.get("__interrupt__"):
-        asked = waiting[0].value
-        say(f"{one_line(asked['question'])} (yes, no, skip, or the name that you mean)")
-        reply = next(lines, "skip")
-        if reply.lower() != "skip" and understood(reply, asked["candidates"]) is None:
-            lines.held.append(reply)  # not a reply, but the next question
-        output = send(Command(resume=reply))
-    return output
-
-
-def _run(graph: Any, config: Any, settings: Settings, recorder: Recorder, request: Any) -> dict[str, Any]:
-    output: dict[str, Any] = {}
-    with tracing_context(enabled=False) if settings.offline else nullcontext(), progress(sys.stderr.isatty()) as show:
-        parts = graph.stream(request, config, stream_mode=["custom", "values"], output_keys=graph.output_channels)
-        for mode, part in parts:
-            if mode == "custom":
-                recorder.observe(part)
-                show(part)
-            else:
-                output = part
-    return output
+def _clarification(asked: dict[str, Any], lines: _Lines) -> str:
+    """Put the graph's question to the user, and read the reply."""
+    say(f"{one_line(asked['question'])} (yes, no, skip, or the name that you mean)")
+    reply = next(lines, "skip")
+    if reply.lower() != "skip" and understood(reply, asked["candidates"]) is None:
+        lines.held.append(reply)  # not a reply, but the next question
+    return reply
 
 
 def _typed() -> Iterator[str]:
