@@ -14,6 +14,7 @@ from ...graphs.steps import SelfLimiting
 from ...nodes.generate.bulk import Outlet
 from ...state.policy import served
 from ...state.settings import Settings
+from ..runner import next_input
 
 _offered: dict[str, "Resuming"] = {}
 _ended: ContextVar[threading.Event] = ContextVar("ended")
@@ -34,12 +35,12 @@ class Resuming(SelfLimiting):
 
     async def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> AsyncIterator[Any]:
         config = config or {}
-        run = config.get("configurable", {})["run_id"]
-        config = {**config, "metadata": config.get("metadata", {}) | {"run_id": run}}
-        begun = ((await self.aget_state(config)).metadata or {}).get("run_id") == run
+        metadata = {"run_id": config.get("configurable", {})["run_id"]}
+        config = {**config, "metadata": config.get("metadata", {}) | metadata}
+        input = next_input(await self.aget_state(config), metadata, input)
         _ended.set(ended := threading.Event())
         try:
-            async with aclosing(super().astream(None if begun else input, config, **options)) as chunks:
+            async with aclosing(super().astream(input, config, **options)) as chunks:
                 async for chunk in chunks:
                     yield chunk
         finally:
