@@ -9,6 +9,7 @@ from ..rdf.paths import Step
 from ..rdf.terms import Term, Triple, is_literal, local_name
 from ..rdf.vocabulary import RDF, is_built_in
 from ..shapes.contract import Implication
+from ..shapes.from_owl.spellings import distinct_values
 from ..shapes.model import Key, Property, Shape
 from .solver.evaluate import Evaluation
 from .solver.scenario_layout import ScenarioLayout
@@ -83,6 +84,9 @@ class Filler:
         changed = {
             step: dict.fromkeys(swap.get(v, v) for v in world.values(node, step)) for step, swap in swaps.items()
         }
+
+        if world.contract.from_owl and any(len(distinct_values(new)) < len(new) for new in changed.values()):
+            return False
 
         def values(read: Term, step: Step) -> Collection[Term]:
             if read == node and step in changed:

@@ -30,6 +30,7 @@ class Shape:
     classes: tuple[Term, ...] = ()
     datatypes: tuple[Term, ...] | None = None  # any of these, the first by preference
     among: tuple[Term, ...] | None = None
+    by_value: bool = False  # `datatypes` and `among` test what a literal denotes, as in OWL, and not how it is written
     lows: tuple[Limit, ...] = ()
     highs: tuple[Limit, ...] = ()
     min_length: int = 0

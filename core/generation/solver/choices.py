@@ -89,8 +89,8 @@ class Choices:
         siblings = [other for other in siblings if other.path == path or solver.contract.from_owl]
         fixed = [value for other in (prop, *siblings) for value in other.has_values]
         for value in (*fixed, *(value for step in prop.equals for value in world.values(node, step))):
-            if value not in reached():
-                self.extend(node, path, (*each, exactly(value)))
+            if not world.includes(reached(), value):
+                self.extend(node, path, (*each, exactly(value, solver.contract.from_owl)))
         for qualified in prop.qualified:
             self.qualify(node, path, each, qualified)
         if isinstance(path, Chain) and len(path.parts) == 2 and len(reached()) + 1 < prop.least and solver.retrying:

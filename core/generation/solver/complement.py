@@ -8,8 +8,8 @@ from ...shapes.model import ANY_KIND, Property, Qualified, Shape
 
 
 @lru_cache(maxsize=4096)
-def exactly(value: Term) -> Shape:
-    return Shape(among=(value,))
+def exactly(value: Term, by_value: bool = False) -> Shape:
+    return Shape(among=(value,), by_value=by_value)
 
 
 def other_than(shape: Shape) -> Shape:

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Collection, Mapping
 from itertools import islice
 
-from ...rdf.literals import compare, language_matches, value_of, well_formed
+from ...rdf.literals import compare, language_matches, owl_value, value_of, well_formed
 from ...rdf.paths import TYPE, Repeat, Step, follow
 from ...rdf.patterns import trial_match
 from ...rdf.terms import Term, datatype, is_blank, is_iri, is_literal, language, text
+from ...shapes.from_owl.spellings import in_datatype
 from ...shapes.model import BLANK, IRI, LITERAL, Key, Property, Shape, conjuncts
 from .working_graph import WorkingGraph
 
@@ -23,11 +24,7 @@ def kind_of(term: Term) -> str:
 
 def term_fits(term: Term, shape: Shape) -> bool:
     """The constraints that look at nothing but the term itself."""
-    if kind_of(term) not in shape.kinds or (shape.among is not None and term not in shape.among):
-        return False
-    if shape.datatypes is not None and not (
-        is_literal(term) and datatype(term) in shape.datatypes and well_formed(term)
-    ):
+    if kind_of(term) not in shape.kinds or not (_is_listed(term, shape) and _has_datatype(term, shape)):
         return False
     if shape.lows or shape.highs:
         ordered = [(low.value, term, not low.inclusive) for low in shape.lows]
@@ -45,6 +42,20 @@ def term_fits(term: Term, shape: Shape) -> bool:
     if shape.languages is None:
         return True
     return (tag := language(term)) is not None and any(language_matches(tag, wanted) for wanted in shape.languages)
+
+
+def _is_listed(term: Term, shape: Shape) -> bool:
+    if shape.among is None or term in shape.among:
+        return True
+    return shape.by_value and is_literal(term) and owl_value(term) in map(owl_value, shape.among)
+
+
+def _has_datatype(term: Term, shape: Shape) -> bool:
+    if shape.datatypes is None:
+        return True
+    if shape.by_value:
+        return in_datatype(term, shape.datatypes) is not None
+    return is_literal(term) and datatype(term) in shape.datatypes and well_formed(term)
 
 
 def precedes(a: Term, b: Term, strict: bool) -> bool:
@@ -104,7 +115,7 @@ class Evaluation:
         values = follow(node, prop.path, self.values)
         return (
             _within(len(values), prop.least, prop.most)
-            and all(value in values for value in prop.has_values)
+            and all(self.world.includes(values, value) for value in prop.has_values)
             and (prop.each is None or all(self.meets(value, prop.each) for value in values))
             and all(_within(self.count(values, shape), least, most) for shape, least, most in prop.qualified)
             and all(set(values) == set(self.values(node, step)) for step in prop.equals)
@@ -120,7 +131,7 @@ class Evaluation:
             tags = [tag for value in values if (tag := language(value))]
             if len(tags) > len(set(tags)):
                 return "two values have the same language"
-        if any(other in values for step in prop.disjoint for other in self.values(node, step)):
+        if any(self.world.includes(values, other) for step in prop.disjoint for other in self.values(node, step)):
             return "it shares a value that it may not share"
         for step, strict in prop.less:
             if not all(precedes(a, b, strict) for b in self.values(node, step) for a in values):
@@ -159,7 +170,7 @@ class Evaluation:
         values = self._nearby(node, prop)
         if len({value_of(v) if is_literal(v) else v for v in values}) < prop.least:
             return False
-        if not all(value in values for value in prop.has_values):
+        if not all(self.world.includes(values, value) for value in prop.has_values):
             return False
         if any(sum(self.proves(v, shape, groups) for v in values) < least for shape, least, _ in prop.qualified):
             return False

@@ -7,7 +7,7 @@ from ...rdf.vocabulary import RDFS, XSD
 from ...shapes.model import ANY_KIND, Limit, Property, Qualified, Shape, conjuncts
 
 _COMMON_DATATYPES = (XSD.string, XSD.integer, XSD.date, XSD.boolean)
-_NOTES = ("origin", "advisory", "usual_classes", "name", "description", "examples", "negation")
+_NOTES = ("origin", "advisory", "usual_classes", "name", "description", "examples", "negation", "by_value")
 
 
 @lru_cache(maxsize=4096)

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
+from itertools import chain
 from random import Random
 
 from ...rdf.paths import TYPE, Repeat, Step, follow, single_steps, spell, steps_in
@@ -95,7 +96,7 @@ class Solver(Search):
     def link(self, node: Term, step: Step, value: Term, want: ValueSpec | None = None) -> None:
         """Write a triple."""
         world = self.world
-        triple = s, p, o = triple_of(node, step, value)
+        triple = s, p, o = triple_of(node, step, self._usual_spelling(node, step, value))
         if problem := self.triple_rules.problem(triple, self.may_invent):
             raise self.clash(problem)
         unit = world.nodes[node].unit if node in world.nodes else p
@@ -115,6 +116,15 @@ class Solver(Search):
             for start, end, taken in ((s, o, held), (o, s, held.reversed())):
                 self._target(start, self.contract.by_step.get(taken, ()))
                 self._wake(start, taken, end)
+
+    def _usual_spelling(self, node: Term, step: Step, value: Term) -> Term:
+        """The spelling that a value already has on this node or with this property, so that it is counted once."""
+        world = self.world
+        others = [other for other in world.spellings(value) if other != value]
+        if not others or (node, step.predicate, value) in self.glossary.graph:
+            return value
+        on_node = (o for o in others for held in self.contract.roles.implied(step) if o in world.values(node, held))
+        return next(chain(on_node, (other for other in others if world.values(other, step.reversed()))), value)
 
     def _restates(self, s: Term, p: Term, o: Term) -> bool:
         return (s, p, o) in self.glossary.graph or (p == RDF.type and o in self.world.kinds[s])

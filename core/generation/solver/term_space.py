@@ -14,6 +14,7 @@ from ...rdf.literals import INTEGER_LIMITS, compare, value_of, well_formed
 from ...rdf.terms import Term, datatype, is_literal, text
 from ...rdf.vocabulary import OWL, RDF, XSD
 from ...shapes.from_owl.primitives import primitive_of
+from ...shapes.from_owl.spellings import distinct_values
 from ...shapes.model import Limit, Shape
 from .evaluate import kind_of, term_fits
 from .value_options import Need
@@ -50,7 +51,9 @@ class TermSpace:
 
     def size(self, need: Need) -> int | None:
         """The most distinct values that can meet the need."""
-        sizes = [None if (values := self.values(need)) is None else len(values)]
+        sizes = [
+            None if (values := self.values(need)) is None else len(distinct_values(values) if self.from_owl else values)
+        ]
         if any(part.datatypes == (XSD.boolean,) for part in need.parts):
             sizes.append(2 if self.from_owl else 4)
         if self.from_owl:

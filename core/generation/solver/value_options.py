@@ -9,6 +9,8 @@ from ...rdf.literals import compare, language_matches
 from ...rdf.paths import Step
 from ...rdf.terms import Term
 from ...rdf.vocabulary import RDF
+from ...shapes.from_owl.datatypes import widened
+from ...shapes.from_owl.spellings import distinct_values, in_datatype
 from ...shapes.list_cells import FIRST
 from ...shapes.model import ANY_KIND, BLANK, LITERAL, RESOURCE, Limit, Shape, conjuncts
 from .evaluate import term_fits
@@ -43,6 +45,8 @@ class Need:
             return None
         is_cell = any(prop.path == FIRST and prop.floor for part in self.parts for prop in part.properties)
         allowed = (value for value in min(lists, key=len) if not (is_cell and value == RDF.nil))
+        if any(part.by_value for part in self.parts):
+            allowed = distinct_values(in_datatype(value, self.datatypes or ()) or value for value in allowed)
         return tuple(value for value in allowed if all(term_fits(value, part) for part in self.parts))
 
     @cached_property
@@ -116,6 +120,8 @@ def options(shapes: Sequence[Shape]) -> tuple[Need, ...]:
 
 
 def _expand(need: Need, decided: frozenset[object]) -> Iterator[Need | None]:
+    if need.datatypes == ():
+        need = _in_one_datatype(need)
     if not need.possible:
         yield None
         return
@@ -134,6 +140,18 @@ def _expand(need: Need, decided: frozenset[object]) -> Iterator[Need | None]:
                     yield from _expand(Need(tuple(conjuncts((*need.parts, way))), need.branches), decided | {banned})
                 return
     yield need
+
+
+def _in_one_datatype(need: Need) -> Need:
+    """In OWL an xsd:int may be an xsd:positiveInteger too. One datatype is kept, and the others only limit its values.
+
+    The property's range comes last among the parts, and is the one that is kept if it can be.
+    """
+    for kept in reversed([part for part in need.parts if part.by_value and part.datatypes]):
+        wider = Need(tuple(part if part is kept else widened(part) for part in need.parts), need.branches)
+        if wider.datatypes:
+            return wider
+    return need
 
 
 def _decides_term(shape: Shape) -> bool:

@@ -61,7 +61,9 @@ class Demands:
                 shapes.append(other_than(shape))
         for single in (prop.path for prop in props if prop.most == 1 and isinstance(prop.path, Step)):
             # The only value there can be must be the one that everybody asks for.
-            shapes += [shape for prop in props if prop.path == single for shape in self._pinned(prop)]
+            shapes += [
+                shape for prop in props if prop.path == single for shape in self._pinned(prop, self.contract.from_owl)
+            ]
         return tuple(dict.fromkeys((*shapes, *self.triggered(step, self.solver.lenient)[1])))
 
     def needs(self, node: Term | None, step: Step, extra: tuple[Shape, ...] = ()) -> tuple[Need, ...]:
@@ -188,5 +190,6 @@ def _unused_languages(ranges: Sequence[str] | None, used: Collection[str | None]
     return unused or (next(tag for tag in further if tag.lower() not in used),)
 
 
-def _pinned(prop: Property) -> list[Shape]:
-    return [*(q.shape for q in prop.qualified if q.least), *(Shape(prop.origin, among=(v,)) for v in prop.has_values)]
+def _pinned(prop: Property, by_value: bool) -> list[Shape]:
+    fixed = (Shape(prop.origin, among=(value,), by_value=by_value) for value in prop.has_values)
+    return [*(q.shape for q in prop.qualified if q.least), *fixed]

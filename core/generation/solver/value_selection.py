@@ -119,7 +119,7 @@ class ValueSelector:
         node, step, rng, sample = request.node, request.step, self.solver.rng, self.reuse.sample
         if need.among is not None or step == TYPE:
             constants = need.among if need.among is not None else sorted(self.casting.wanted)
-            yield from self._constants(request, need, [value for value in constants if value not in taken])
+            yield from self._constants(request, need, [v for v in constants if not self.world.includes(taken, v)])
             return
         stated = [value for value in self.members.values(node, step) if not is_blank(value)]
         picked = self.members.picked(need)
@@ -170,7 +170,7 @@ class ValueSelector:
         fixed = any(prop.unique_members for prop in self.demands.constraints(node, step))
 
         def usable(value: Term) -> bool:
-            return value not in taken and self._suits(request, need, value)
+            return not self.world.includes(taken, value) and self._suits(request, need, value)
 
         for want in self.demands.wants(node, step, need):
             narrowed, place = self.demands.in_order(node, step, want), partial(self.place, request, need)

@@ -1,13 +1,14 @@
 """The data under construction, with a trail that lets any suffix of changes be undone."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
+from ...rdf.literals import owl_value
 from ...rdf.paths import Step
-from ...rdf.terms import Term, Triple
+from ...rdf.terms import Term, Triple, is_literal
 from ...rdf.vocabulary import RDFS
 from ...shapes.contract import Contract, Implication
 from ...shapes.model import Key, Property, Shape
@@ -52,6 +53,8 @@ class WorkingGraph:
         self.pools: dict[Term | Shape, list[Term]] = defaultdict(list)
         self.uses: dict[Term, list[Triple]] = defaultdict(list)
         self.minted: dict[str, list[Term]] = defaultdict(list)
+        # For an ontology, the literals that have been used for each value.
+        self._spellings: dict[Hashable, dict[Term, None]] = defaultdict(dict)
         self.trail: list[Callable[[], object]] = []
 
     def put(self, table: dict, key: object, value: object = None) -> bool:
@@ -76,6 +79,8 @@ class WorkingGraph:
     def hold(self, node: Term, step: Step, value: Term) -> list[Step]:
         """Make a step hold with all that it implies, and return the steps that did not hold before."""
         new = []
+        if self.contract.from_owl and is_literal(value):
+            self.put(self._spellings[owl_value(value)], value)
         for implied in self.contract.roles.implied(step):
             if self.put(self.links[node].setdefault(implied, {}), value):
                 self.put(self.links[value].setdefault(implied.reversed(), {}), node)
@@ -93,6 +98,14 @@ class WorkingGraph:
             taxonomy = self.contract.taxonomy
             return (taxonomy.children if step.inverse else taxonomy.parents).get(node, ())
         return self.links.get(node, _NOTHING).get(step, _NOTHING)
+
+    def spellings(self, term: Term) -> Collection[Term]:
+        """The literals in use that OWL counts as the same value as a term. SHACL compares terms, so there are none."""
+        return self._spellings.get(owl_value(term), ()) if self._spellings and is_literal(term) else ()
+
+    def includes(self, values: Collection[Term], term: Term) -> bool:
+        """Whether some values of the graph include a term, in any spelling."""
+        return term in values or any(other in values for other in self.spellings(term))
 
     def classes(self, node: Term) -> Collection[Term]:
         return self.kinds.get(node) or self._given_classes(node)

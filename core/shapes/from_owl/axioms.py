@@ -23,6 +23,7 @@ from ...rdf.vocabulary import OWL, RDF, RDFS, is_built_in
 from ..contract import Contract, Disjoint, Implication
 from ..model import LITERAL, RESOURCE, Key, Property, Shape, conjuncts
 from .expressions import CONSTRUCTORS, ExpressionShapes, UnreadableError
+from .spellings import list_other_datatypes
 
 
 def derive_contract(graph: Graph, reasoner: Reasoner, prefixes: Prefixes) -> Contract:
@@ -34,6 +35,7 @@ def derive_contract(graph: Graph, reasoner: Reasoner, prefixes: Prefixes) -> Con
     deriver.read_includes()
     deriver.note_inferences()
     contract = deriver.contract
+    list_other_datatypes(contract)
     # Axioms are ordered by what they say, so that the order of a file's statements changes nothing.
     for shapes in (*contract.by_class.values(), *contract.by_step.values(), contract.everywhere):
         shapes.sort(key=lambda shape: shape.origin)

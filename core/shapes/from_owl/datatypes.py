@@ -62,8 +62,8 @@ def datatype_shape(kind: Term) -> Shape:
     if kind in (RDFS.Literal, XSD.anySimpleType, XSD.anyAtomicType, XSD.anyType):
         return Shape(kinds=frozenset({LITERAL}))
     if kind == RDF.PlainLiteral:
-        return Shape(datatypes=_TEXT)
-    return Shape(datatypes=tuple(_DERIVED.descendants(XSD.decimal if kind in OWL else kind)))
+        return Shape(datatypes=_TEXT, by_value=True)
+    return Shape(datatypes=tuple(_DERIVED.descendants(XSD.decimal if kind in OWL else kind)), by_value=True)
 
 
 def in_wider_types(kind: Term) -> Shape | None:
@@ -76,6 +76,12 @@ def in_wider_types(kind: Term) -> Shape | None:
         return None
     lows, highs = (() if n is None else (Limit(literal(str(n), XSD.integer), True),) for n in INTEGER_LIMITS[kind])
     return Shape(datatypes=tuple(_DERIVED.descendants(XSD.integer)), lows=lows, highs=highs)
+
+
+def widened(shape: Shape) -> Shape:
+    """A shape for the same values as an OWL datatype's, in whichever datatype of its family they are written."""
+    wider = in_wider_types(shape.datatypes[0]) if shape.by_value and shape.datatypes else None
+    return wider or shape
 
 
 def other_spellings(terms: Iterable[Term]) -> tuple[list[Term], list[Shape]]:

@@ -95,6 +95,7 @@ class ExpressionShapes:
             shape.none_of += (self.shape(other, True),)
         if OWL.oneOf in about:
             shape.among = tuple(dict.fromkeys(listed(graph, node, OWL.oneOf)))
+            shape.by_value = any(map(is_literal, shape.among))
         for base in graph.objects(node, OWL.onDatatype):
             shape.all_of += (self.shape(base, True),)
             for facet in listed(graph, node, OWL.withRestrictions):
