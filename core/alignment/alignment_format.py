@@ -5,11 +5,10 @@ from typing import NamedTuple
 from xml.sax.saxutils import quoteattr
 
 from ..rdf.read_xml import xml_root
-from ..rdf.terms import Term, text
+from ..rdf.terms import text
 from ..rdf.vocabulary import RDF, XSD
+from .entities import Pair
 from .rulings import Ruling
-
-Pair = tuple[Term, Term]
 
 _NAMESPACE = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"
 

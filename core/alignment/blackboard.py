@@ -1,10 +1,10 @@
 """The questions and answers of a run, and what follows from them."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 
 from ..rdf.terms import Term
+from ..rdf.traversal import grouped
 from .model_reliability import EXAMPLES, Answered, Reliability, normalised, reliability
 from .questions import NO, YES, AlignmentQuestion, Judgement, Model, Task
 
@@ -78,11 +78,7 @@ class Blackboard:
 
     @cached_property
     def _rivals(self) -> dict[tuple[int, Term], list[AlignmentQuestion]]:
-        rivals = defaultdict(list)
-        for question in self.of("match"):
-            rivals[0, question.subject].append(question)
-            rivals[1, question.object].append(question)
-        return rivals
+        return grouped((end, q) for q in self.of("match") for end in ((0, q.subject), (1, q.object)))
 
     def comparisons(self) -> list[tuple[float, bool]]:
         """For each open question that both models answered, the local confidence and whether they agreed."""

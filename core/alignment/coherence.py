@@ -8,6 +8,7 @@ is only ever left out because of matches that stay.
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, Literal
 
 from typing_extensions import TypedDict
@@ -16,9 +17,9 @@ from ..ontology.declarations import declared_classes
 from ..ontology.reasoning.verdict import Consistency, Justification
 from ..rdf.terms import Term, Triple, local_name, text
 from ..text.english import counted
-from .alignment_format import Pair
 from .bridge_axioms import axiom
 from .conflicts import ConflictSet
+from .entities import Pair, label_in_either
 from .outputs import Sides
 
 # Takes the triples, and the classes to look at if not all of them.
@@ -68,6 +69,7 @@ def find_clashes(
 class _Search:
     def __init__(self, sides: Sides, check: Check) -> None:
         self._sides, self._check = sides, check
+        self._label = partial(label_in_either, sides.source, sides.target)
         self._stated = [triple for document in sides.documents for triple in document.graph]
         # One axiom of each inconsistency that stays, without which the rest can still be checked.
         self._set_aside: set[Triple] = set()
@@ -158,10 +160,6 @@ class _Search:
             for (s, p, o), pair in axioms.items()
             if not any((s, p, o) in d.graph or (o, p, s) in d.graph for d in documents)
         }
-
-    def _label(self, term: Term) -> str:
-        source = self._sides.source
-        return (source if term in source.entities or term in source.labels else self._sides.target).label(term)
 
     def _readable(self, justification: Justification) -> list[str]:
         """Its axioms, with the label after each name that is a code."""

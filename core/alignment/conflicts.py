@@ -8,12 +8,13 @@ together are worth more, is tried again after them.
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from ..rdf.terms import Term
 from ..rdf.traversal import grouped, reachable
-from .entities import EntitySet
+from .entities import EntitySet, Pair, label_in_either
 from .hierarchy import Hierarchy
 from .matching import Candidate
 from .upward_paths import UpwardPaths
@@ -29,7 +30,7 @@ _RETRIES = 3
 class ConflictSet:
     """Matches that the reasoner has shown cannot all be kept, with the axioms that show it."""
 
-    matches: frozenset[tuple[Term, Term]]
+    matches: frozenset[Pair]
     unsatisfiable: str | None  # the label of that class, or None if the merge is inconsistent
     axioms: tuple[str, ...]
 
@@ -64,7 +65,7 @@ def validate(
     accepted: Iterable[Candidate],
     source: EntitySet,
     target: EntitySet,
-    held: Collection[tuple[Term, Term]] = (),
+    held: Collection[Pair] = (),
     clashes: Sequence[ConflictSet] = (),
 ) -> Validation:
     """Keep the matches that are one-to-one, add no subclass cycle and put nothing under two disjoint classes.
@@ -73,7 +74,7 @@ def validate(
     """
     held = frozenset(held)
     matches = {pair: Candidate(*pair, 1.0, False, ("accepted by a person",)) for pair in held}
-    matches |= {(match.source, match.target): match for match in sorted(accepted, key=lambda m: m.probability)}
+    matches |= {match.pair: match for match in sorted(accepted, key=lambda m: m.probability)}
     ranked = [matches[pair] for pair in sorted(matches, key=lambda p: (p not in held, -matches[p].probability, p))]
     whole = Hierarchy([source, target], matches)
     upward_paths = UpwardPaths(whole, [*source.subsumptions, *target.subsumptions], sorted(matches))
@@ -96,12 +97,12 @@ def validate(
     return result
 
 
-def _admit(ranked: list[Candidate], merged: "_Merged", held: frozenset[tuple[Term, Term]]) -> Validation:
+def _admit(ranked: list[Candidate], merged: "_Merged", held: frozenset[Pair]) -> Validation:
     result = Validation([], [])
     for match in ranked:
-        is_held = (match.source, match.target) in held
+        is_held = match.pair in held
         if violation := merged.violation(match):
-            rivals = [rival.probability for rival in violation.against if (rival.source, rival.target) not in held]
+            rivals = [rival.probability for rival in violation.against if rival.pair not in held]
             tie = any(probability - match.probability < TIE for probability in rivals)
             others = f", with {' and '.join(map(merged.describe, violation.against))}," if violation.against else ""
             explanation = f"{merged.describe(match)}{others} would {violation.effect}"
@@ -113,15 +114,11 @@ def _admit(ranked: list[Candidate], merged: "_Merged", held: frozenset[tuple[Ter
     return result
 
 
-def _outweighed(result: Validation, held: frozenset[tuple[Term, Term]]) -> set[Candidate]:
+def _outweighed(result: Validation, held: frozenset[Pair]) -> set[Candidate]:
     """The kept matches that are worth less than the matches that they keep out."""
     structural = (conflict for conflict in result.conflicts if conflict.kind != "one-to-many")
     losers = grouped((rival, conflict.removed) for conflict in structural for rival in conflict.against)
-    return {
-        rival
-        for rival, lost in losers.items()
-        if (rival.source, rival.target) not in held and _worth(lost) > _worth([rival]) + TIE
-    }
+    return {rival for rival, lost in losers.items() if rival.pair not in held and _worth(lost) > _worth([rival]) + TIE}
 
 
 def _worth(matches: Iterable[Candidate]) -> float:
@@ -141,13 +138,14 @@ class _Merged:
         clashes: Sequence[ConflictSet],
     ) -> None:
         self._source, self._target, self._upward_paths = source, target, upward_paths
+        self._label = partial(label_in_either, source, target)
         links = [*source.subsumptions, *target.subsumptions]
         self._up = grouped(links)
         self._down = grouped((broader, narrower) for narrower, broader in links)
         self._by_source: dict[Term, Candidate] = {}
         self._by_target: dict[Term, Candidate] = {}
-        self._by_link: dict[tuple[Term, Term], Candidate] = {}
-        self._by_pair: dict[tuple[Term, Term], Candidate] = {}
+        self._by_link: dict[Pair, Candidate] = {}
+        self._by_pair: dict[Pair, Candidate] = {}
         self._clashes = grouped((pair, clash) for clash in clashes for pair in clash.matches)
 
         memberships = grouped((member, number) for number, group in enumerate(disjoint) for member in group)
@@ -161,8 +159,8 @@ class _Merged:
         return f"'{self._source.label(match.source)}' = '{self._target.label(match.target)}'"
 
     def add(self, match: Candidate) -> None:
-        self._by_pair[match.source, match.target] = match
-        self._upward_paths.add((match.source, match.target))
+        self._by_pair[match.pair] = match
+        self._upward_paths.add(match.pair)
         self._by_source.setdefault(match.source, match)
         self._by_target.setdefault(match.target, match)
         for one, other in _both_ways(match):
@@ -176,9 +174,8 @@ class _Merged:
         return self._rivalry(match) or self._cycle(match) or self._contradiction(match) or self._completed_clash(match)
 
     def _completed_clash(self, match: Candidate) -> _Violation | None:
-        pair = match.source, match.target
-        for clash in self._clashes.get(pair, ()):
-            if (others := clash.matches - {pair}) <= self._by_pair.keys():
+        for clash in self._clashes.get(match.pair, ()):
+            if (others := clash.matches - {match.pair}) <= self._by_pair.keys():
                 against, since = [self._by_pair[other] for other in sorted(others)], "; ".join(clash.axioms)
                 if clash.unsatisfiable is None:
                     return _Violation("inconsistency", against, f"make the merge inconsistent: {since}", clash.axioms)
@@ -257,10 +254,6 @@ class _Merged:
         links = (link for path in paths for link in pairwise(path))
         return list(dict.fromkeys(self._by_link[link] for link in links if link in self._by_link))
 
-    def _label(self, iri: Term) -> str:
-        known = iri in self._source.entities or iri in self._source.labels
-        return (self._source if known else self._target).label(iri)
 
-
-def _both_ways(match: Candidate) -> tuple[tuple[Term, Term], ...]:
-    return (match.source, match.target), (match.target, match.source)
+def _both_ways(match: Candidate) -> tuple[Pair, ...]:
+    return match.pair, (match.target, match.source)

@@ -121,8 +121,10 @@ class Terms:
                 raise InputError("this pair is both accepted and rejected.", name, line)
         if foreign and not found:
             raise InputError("none of its mappings links these two ontologies. Check its curie_map.", name)
-        passed = f"{name}: {foreign:,} mappings are not between these ontologies, and were passed over."
-        return list(found.values()), [passed] * bool(foreign) + [f"{name}: no row has a decision."] * (not rows)
+        notes = [] if rows else [f"{name}: no row has a decision."]
+        if foreign:
+            notes.append(f"{name}: {foreign:,} mappings are not between these ontologies, and were passed over.")
+        return list(found.values()), notes
 
     def key(self, subject: Term, relation: str, other: Term) -> Key:
         """A statement as the results spell it, as far as the ontologies know its terms."""

@@ -7,7 +7,8 @@ import numpy as np
 from ..rdf.terms import Term
 from ..rdf.traversal import grouped
 from ..text.tokens import split_identifier
-from .lexical_evidence import Pair, Side
+from .entities import Pair
+from .lexical_evidence import Side
 from .nearest import nearest_vectors
 from .phrases import can_match, family
 

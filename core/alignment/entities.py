@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
@@ -12,30 +12,21 @@ from urllib.parse import unquote
 from ..errors import InputError
 from ..ontology import Ontology
 from ..ontology.annotation_properties import OBO_IN_OWL
-from ..ontology.inferred_hierarchy import listed
+from ..ontology.declarations import Kind, term_kinds
+from ..ontology.model import UNIONS, UPWARD
 from ..rdf.document import Loaded
 from ..rdf.graph import Graph
+from ..rdf.paths import Step
 from ..rdf.terms import Term, is_blank, is_iri, local_name
 from ..rdf.traversal import grouped, reachable
-from ..rdf.vocabulary import OWL, RDF, RDFS, SH, SKOS, XSD
+from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
 from ..text.tokens import split_identifier
 
-# A plain "property" is an rdf:Property that does not say whether its values are things or data.
-Kind = Literal["class", "object property", "data property", "property", "concept"]
+Pair = tuple[Term, Term]  # a term of the source, and one of the target
 Role = Literal["label", "exact synonym", "other synonym", "local name"]
 
-_DECLARATIONS: tuple[tuple[Term, Kind], ...] = (
-    (OWL.Class, "class"),
-    (RDFS.Class, "class"),
-    (OWL.DatatypeProperty, "data property"),
-    (OWL.ObjectProperty, "object property"),
-    (OWL.TransitiveProperty, "object property"),
-    (OWL.SymmetricProperty, "object property"),
-    (OWL.InverseFunctionalProperty, "object property"),
-)
 _NOT_ENTITIES = (OWL.AnnotationProperty, RDFS.Datatype, SKOS.ConceptScheme)
-_SCAFFOLDING = tuple(f"<{namespace}" for namespace in (RDF, RDFS, OWL, XSD, SH, SKOS, OBO_IN_OWL))
-_UPWARD = (RDFS.subClassOf, RDFS.subPropertyOf, SKOS.broader)
+_NOT_MATCHED = tuple(f"<{namespace}" for namespace in (SKOS, OBO_IN_OWL))
 _PART_OF = re.compile(r"^bfo 0000050$|^(?!has |not )(?:\w+ )*(?<!not )part ?of$|^ispartof$")
 _ROLES: dict[str, Role] = {"label": "label", "exact synonym": "exact synonym"}
 _CODE = re.compile(r"\d{3}|^[A-Za-z]{0,2}[\W_]?\d+$|(?:\d+[A-Za-z]+){3}")
@@ -95,9 +86,6 @@ class EntitySet:
     def children(self, iri: Term) -> Sequence[Term]:
         return self._children.get(iri, ())
 
-    def parts(self, iri: Term) -> Sequence[Term]:
-        return self._parts.get(iri, ())
-
     def ancestors(self, iri: Term) -> frozenset[Term]:
         """Everything above an entity, without itself, even on a cycle."""
         return frozenset(reachable([iri], self.parents)[1:])
@@ -111,9 +99,10 @@ class EntitySet:
     def _children(self) -> dict[Term, list[Term]]:
         return grouped((parent, iri) for iri, entity in self.entities.items() for parent in entity.parents)
 
-    @cached_property
-    def _parts(self) -> dict[Term, list[Term]]:
-        return grouped((whole, iri) for iri, entity in self.entities.items() for whole in entity.wholes)
+
+def label_in_either(source: EntitySet, target: EntitySet, term: Term) -> str:
+    """The label that the source gives a term, or else the target."""
+    return (source if term in source.entities or term in source.labels else target).label(term)
 
 
 def read_ontology(loaded: Loaded) -> EntitySet:
@@ -136,7 +125,7 @@ def read_ontology(loaded: Loaded) -> EntitySet:
         )
 
     part_properties = [p for p in _restricted_properties(graph) if _means_part_of(p, model)]
-    told = {term: _told(graph, term) for term in kinds}
+    told = {term: model.broader(term) for term in kinds}
     above = {term: [node for node in nodes if node in kinds] for term, nodes in told.items()}
 
     def nearest(terms: list[Term], of: Term) -> tuple[Term, ...]:
@@ -147,7 +136,7 @@ def read_ontology(loaded: Loaded) -> EntitySet:
     entities, borrowed = {}, _borrowed(graph, matchable)
     for term in sorted(matchable):
         kind = kinds[term]
-        wholes = [w for node in told[term] for w in _wholes(graph, node, part_properties)]
+        wholes = [w for node in told[term] for w in _wholes(model, node, part_properties)]
         wholes += [w for p in part_properties for w in graph.objects(term, p)]
         is_property = kind.endswith("property")
         entities[term] = Entity(
@@ -186,29 +175,8 @@ def _label(model: Ontology, term: Term) -> str:
 
 
 def _kinds(graph: Graph) -> dict[Term, Kind]:
-    """A term has the kind that it is declared with, or else the kind that its use shows."""
-    found: dict[Term, Kind] = {}
-
-    def note(terms: Iterable[Term], kind: Kind) -> None:
-        for term in terms:
-            found.setdefault(term, kind)
-
-    def linked(*predicates: Term) -> Iterator[Term]:
-        return (term for predicate in predicates for pair in graph.pairs(predicate) for term in pair)
-
-    for declared, kind in _DECLARATIONS:
-        note(graph.subjects(RDF.type, declared), kind)
-    for subclass in reachable([SKOS.Concept], lambda cls: graph.subjects(RDFS.subClassOf, cls)):
-        note(graph.subjects(RDF.type, subclass), "concept")
-    for term in (*graph.subjects(RDF.type, RDF.Property), *(p for p, _ in graph.pairs(RDFS.range))):
-        ranges = [node for node in graph.objects(term, RDFS.range) if node != RDFS.Resource]
-        holds_data = any(node in XSD or node in (RDFS.Literal, RDF.langString) for node in ranges)
-        note([term], "data property" if holds_data else "object property" if ranges else "property")
-    note(linked(RDFS.subClassOf, OWL.equivalentClass, OWL.disjointWith), "class")
-    note(linked(SKOS.broader, SKOS.narrower), "concept")
-
     others = {term for cls in _NOT_ENTITIES for term in graph.subjects(RDF.type, cls)}
-    return {t: kind for t, kind in found.items() if is_iri(t) and t not in others and not t.startswith(_SCAFFOLDING)}
+    return {t: kind for t, kind in term_kinds(graph).items() if t not in others and not t.startswith(_NOT_MATCHED)}
 
 
 def _aliases(graph: Graph) -> set[Term]:
@@ -239,20 +207,7 @@ def _is_own(term: Term, loaded: Loaded) -> bool:
     graphs = [root.graph for root in loaded.roots]
     if any(document.graph.about(term) for document in loaded.imports):
         return any(p != RDF.type for graph in graphs for p in graph.about(term))
-    return any(graph.about(term) or graph.subjects(p, term) for graph in graphs for p in (*_UPWARD, SKOS.narrower))
-
-
-def _told(graph: Graph, term: Term) -> list[Term]:
-    """The terms and class expressions that a term is directly under."""
-    about = graph.about(term)
-    direct = [node for predicate in _UPWARD for node in about.get(predicate, ())]
-    direct += graph.subjects(SKOS.narrower, term)
-    direct += filter(is_blank, graph.subjects(OWL.equivalentClass, term))
-    direct += filter(is_blank, about.get(OWL.equivalentClass, ()))
-    if OWL.intersectionOf not in graph.all_predicates():
-        return direct
-    direct += listed(graph, term, OWL.intersectionOf)
-    return reachable(direct, lambda node: listed(graph, node, OWL.intersectionOf) if is_blank(node) else ())
+    return any(graph.about(term) or graph.subjects(p, term) for graph in graphs for p in (*UPWARD, SKOS.narrower))
 
 
 def _restricted_properties(graph: Graph) -> list[Term]:
@@ -267,10 +222,9 @@ def _means_part_of(term: Term, model: Ontology) -> bool:
     return any(_PART_OF.search(split_identifier(spelling).lower()) for spelling in spellings)
 
 
-def _wholes(graph: Graph, node: Term, part_properties: Sequence[Term]) -> Iterable[Term]:
-    if is_blank(node) and graph.value(node, OWL.onProperty) in part_properties:
-        return graph.objects(node, OWL.someValuesFrom)
-    return ()
+def _wholes(model: Ontology, node: Term, part_properties: Sequence[Term]) -> list[Term]:
+    found = model.restrictions_at(node) if is_blank(node) else ()
+    return [has.filler for has in found if has.kind == "some" and has.step in map(Step, part_properties)]
 
 
 def _named(model: Ontology, ends: list[Term]) -> tuple[Term, ...]:
@@ -281,7 +235,7 @@ def _implied_links(graph: Graph) -> Iterator[tuple[Term, Term]]:
     for predicate in (OWL.equivalentClass, OWL.equivalentProperty):
         for a, b in graph.pairs(predicate):
             yield from ((a, b), (b, a))
-    for operator in (OWL.unionOf, OWL.disjointUnionOf):
+    for operator in UNIONS:
         for union, head in graph.pairs(operator):
             same = (union, *graph.subjects(OWL.equivalentClass, union), *graph.objects(union, OWL.equivalentClass))
             broader = (*same, *(graph.objects(union, RDFS.subClassOf) if is_blank(union) else ()))

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from .alignment_format import Pair
 from .blackboard import Blackboard
 from .conflicts import Conflict, ConflictSet, Validation, validate
 from .decisions import Decision
 from .edge_checks import EdgeChecks
-from .entities import EntitySet
+from .entities import EntitySet, Pair
 from .matching import Candidate
 from .questions import RELATIONS, YES, AlignmentQuestion, Model, Task
 from .rulings import MATCH, PLACE, Key, Ruling, key_of, rule
@@ -101,7 +100,7 @@ class FinalRulings:
         return {pair for pair, ruling in self._match_rulings.items() if ruling.holds and ruling.tier == "person"}
 
     def kept(self, clashes: Sequence[ConflictSet]) -> list[Pair]:
-        return [(match.source, match.target) for match in self._validated(clashes).kept]
+        return [match.pair for match in self._validated(clashes).kept]
 
     def _validated(self, clashes: Sequence[ConflictSet]) -> Validation:
         accepted = (
@@ -114,8 +113,8 @@ class FinalRulings:
         rulings, found = dict(self._match_rulings), self._validated(clashes)
 
         def amend(match: Candidate, said: str, **changes: Any) -> None:
-            ruling = rulings[match.source, match.target]
-            rulings[match.source, match.target] = replace(ruling, evidence=(*ruling.evidence, said), **changes)
+            ruling = rulings[match.pair]
+            rulings[match.pair] = replace(ruling, evidence=(*ruling.evidence, said), **changes)
 
         for conflict in found.conflicts:
             doubt = _DOUBTS.get(conflict.kind, "removed in a conflict")
@@ -123,7 +122,7 @@ class FinalRulings:
                 doubt = f"a tie, and {doubt}" if conflict.axioms else "a tie"
             amend(conflict.removed, f"removed: {conflict.explanation}", holds=False, doubt=doubt)
             for rival in conflict.against if conflict.tie else ():
-                if (rival.source, rival.target) not in self.held:
+                if rival.pair not in self.held:
                     amend(rival, f"kept in a tie: {conflict.explanation}", doubt="a tie")
         for conflict in found.overruled:
             amend(conflict.removed, f"kept although {conflict.explanation}", doubt="it conflicts")

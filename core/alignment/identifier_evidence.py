@@ -6,8 +6,8 @@ from itertools import product
 
 from ..rdf.terms import Term, text
 from ..rdf.traversal import grouped
-from .entities import Entity, EntitySet
-from .lexical_evidence import MOST_NAMESAKES, Pair, Side
+from .entities import Entity, EntitySet, Pair
+from .lexical_evidence import MOST_NAMESAKES, Side
 from .phrases import SETTLING, Phrase, can_match, family, phrases_of
 
 # UBERON:0000948, .../UBERON_0000948 and ...#UBERON_0000948 are one identifier.

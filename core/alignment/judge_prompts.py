@@ -9,6 +9,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from ..rdf.terms import Term
+from ..rdf.traversal import grouped
 from .entities import EntitySet
 from .questions import NO, NONE, RELATIONS, YES, AlignmentQuestion, Task
 
@@ -83,11 +84,9 @@ def reply_schema(task: Task, items: Sequence[PromptItem]) -> dict[str, Any]:
 
 def read_answers(value: Mapping[str, Any] | None, items: Sequence[PromptItem]) -> list[tuple[str, float] | None]:
     """A code and a confidence for each item. One that is left out, garbled or answered two ways has None."""
-    given: dict[str, list[dict]] = {}
     entries = (value or {}).get("answers")
-    for entry in entries if isinstance(entries, list) else ():
-        if isinstance(entry, dict):
-            given.setdefault(str(entry.get("id")), []).append(entry)
+    entries = entries if isinstance(entries, list) else []
+    given = grouped((str(entry.get("id")), entry) for entry in entries if isinstance(entry, dict))
     return [_answer(given.get(str(id), []), item) for id, item in enumerate(items, 1)]
 
 

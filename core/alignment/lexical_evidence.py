@@ -11,13 +11,11 @@ from itertools import product
 
 from ..rdf.terms import Term
 from ..rdf.traversal import grouped
-from .entities import Entity, EntitySet
+from .entities import Entity, EntitySet, Pair
 from .name_words import TURNED, content_words, is_number, words_of
 from .nearest import nearest_bags
 from .phrases import SETTLING, Phrase, Phrases, can_match, family
 from .word_weights import Bag, Overlap, WordWeights
-
-Pair = tuple[Term, Term]
 
 # Names that overlap this much are an even chance, and each further tenth adds this weight.
 _EVEN, _SLOPE = 0.75, 1.5

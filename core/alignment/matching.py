@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from ..rdf.terms import Term
 from . import lexical_evidence
 from .embedding_evidence import Embed, similar_meanings
-from .entities import EntitySet
+from .entities import EntitySet, Pair
 from .identifier_evidence import DIRECT, add_background_names, same_identifiers
-from .lexical_evidence import Pair, Side
+from .lexical_evidence import Side
 from .pair_scores import PairScores, Signal
 from .phrases import Phrase, in_shared_languages, languages, phrases_of, vocabulary, with_compounds_split
 from .structural_evidence import same_shapes
@@ -28,6 +28,10 @@ class Candidate:
     # Settled by a name or an IRI that the two share with each other alone.
     exact: bool
     evidence: tuple[str, ...]
+
+    @property
+    def pair(self) -> Pair:
+        return self.source, self.target
 
 
 @dataclass(frozen=True)

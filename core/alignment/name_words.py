@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
 from ..rdf.traversal import grouped
+from ..text.english import ORDINALS
 from ..text.fuzzy import is_one_edit, shared_start
 from ..text.stemming import american, singular, stem_words
 from ..text.stop_words import ARTICLES, AUXILIARIES, CONJUNCTIONS, NAME_PREPOSITIONS
@@ -17,9 +18,8 @@ _FUNCTION_WORDS = _ARTICLES | AUXILIARIES | NAME_PREPOSITIONS | CONJUNCTIONS
 TURNED = "<"
 
 _UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _NUMBERS = {"x" * (n // 10) + _UNITS[n % 10]: str(n) for n in range(1, 40)} | {
-    word: str(n) for n, word in enumerate(_ORDINALS, 1)
+    word: str(n) for n, word in enumerate(ORDINALS, 1)
 }
 # Endings of the Latin and Greek nouns that English has borrowed: "nucleus" and "nuclei", "zona" and "zone".
 _CLASSICAL = re.compile(r"(?<=.{3})(?:us|um|is|on|ae|a|e|i)$")

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..rdf.terms import Term
-from ..text.stop_words import NEGATIONS
+from ..text.stop_words import NAME_PREPOSITIONS, NEGATIONS
 from .entities import Entity, EntitySet
 from .integer_columns import Ints, column, distinct, find, join, paired, unpaired
 from .name_words import content_words, split_compound, words_of
@@ -21,7 +21,7 @@ from .name_words import content_words, split_compound, words_of
 MAX_WORDS = 8
 # Evidence looks no higher, which keeps it linear on any hierarchy. What is proposed is checked to the top.
 _MAX_HEIGHT = 12
-_LINKING_WORDS = frozenset(("of", "for", "to", "in", "with", "from", "on", "by", "at"))
+_LINKING_WORDS = NAME_PREPOSITIONS - {"as"}
 _NEGATED = re.compile(r"\b(non|not|no) ")
 
 

@@ -12,7 +12,8 @@ from itertools import product
 import numpy as np
 
 from ..rdf.terms import Term
-from .lexical_evidence import Pair, Side, comparable, name_evidence, name_weight
+from .entities import Pair
+from .lexical_evidence import Side, comparable, name_evidence, name_weight
 from .phrases import Phrase, can_match, family
 from .structural_evidence import CONTRARY, StructuralEvidence, Structure, Surroundings
 from .word_weights import Bag, Overlap, WordWeights

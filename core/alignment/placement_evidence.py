@@ -192,7 +192,7 @@ def _name_groups(words: Ints) -> Iterator[tuple[EvidenceKind, Links]]:
 
 
 def votes(rule: EvidenceKind, members: Links, voter_links: Links, askers: Links, selves: Ints) -> Hints:
-    """The commonest voter_links in each group that a subject asks. Here the links of members and askers name groups."""
+    """The links that most members of a subject's groups have. The links of `members` and `askers` name the groups."""
     names, numbers = np.unique(np.concatenate([members.links, askers.links]), return_inverse=True)
     groups, asked = numbers[: len(members.links)], numbers[len(members.links) :]
     membership = Links.of(paired(groups, members.owners))

@@ -8,6 +8,7 @@ from rapidfuzz.fuzz import token_set_ratio
 
 from ..rdf.terms import Term
 from ..rdf.traversal import reachable
+from ..text.tokens import compact
 from .entities import EntitySet
 from .questions import NO, NONE, RELATIONS, YES, AlignmentQuestion, Side, Task
 
@@ -38,11 +39,11 @@ def _probe(
 def _matches(source: EntitySet, target: EntitySet, pairs: list[tuple[Term, Term]]) -> Iterator[AlignmentQuestion]:
     """Pairs whose labels differ come first, and a wrong partner is the neighbour that looks most like the right one."""
     taken = {t: s for s, t in pairs}
-    ranked = sorted(pairs, key=lambda pair: _bare(source.label(pair[0])) == _bare(target.label(pair[1])))
+    ranked = sorted(pairs, key=lambda pair: compact(source.label(pair[0])) == compact(target.label(pair[1])))
     for (s, t), (other, its_own) in zip(ranked, reversed(pairs), strict=True):
-        rivals = [near for near in _siblings(target, its_own) if near in taken] or [t] * (t != its_own)
-        if rivals:
-            rival = max(rivals, key=lambda near: token_set_ratio(source.label(other), target.label(near)))
+        rivals = [near for near in _siblings(target, its_own) if near in taken]
+        if rivals or t != its_own:
+            rival = max(rivals or [t], key=lambda near: token_set_ratio(source.label(other), target.label(near)))
             yield _probe("match", s, t, (YES, NO), YES)
             yield _probe("match", other, rival, (YES, NO), NO)
 
@@ -52,7 +53,7 @@ def _identities(ontology: EntitySet, draw: random.Random) -> Iterator[AlignmentQ
     terms = draw.sample(list(ontology.entities), len(ontology.entities))
     for term, other in zip(terms, [*terms[1:], terms[0]], strict=True):
         rival = next(iter(_siblings(ontology, other)), term)
-        if _bare(ontology.label(rival)) != _bare(ontology.label(other)):
+        if compact(ontology.label(rival)) != compact(ontology.label(other)):
             yield _probe("match", term, term, (YES, NO), YES)
             yield _probe("match", other, rival, (YES, NO), NO)
 
@@ -93,7 +94,3 @@ def _placements(
 def _siblings(ontology: EntitySet, term: Term) -> list[Term]:
     beside = (other for parent in ontology.parents(term) for other in ontology.children(parent) if other != term)
     return list(islice(beside, _NEIGHBOURS))
-
-
-def _bare(label: str) -> str:
-    return "".join(filter(str.isalnum, label.casefold()))

@@ -35,7 +35,7 @@ class AlignmentQuestion:
 
     @property
     def id(self) -> str:
-        return f"{'probe ' * (self.truth is not None)}{self.task} {self.side} {self.subject} {self.object}"
+        return f"{'' if self.truth is None else 'probe '}{self.task} {self.side} {self.subject} {self.object}"
 
     @property
     def fallback(self) -> str:

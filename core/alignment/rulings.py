@@ -86,7 +86,7 @@ def rule(
         tuple(evidence),
         question.side,
         question.exact,
-        doubt * (question.task != "place" or holds),
+        doubt if question.task != "place" or holds else "",
     )
 
 

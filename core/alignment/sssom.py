@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 from itertools import count
 
+from ..ontology.declarations import Kind
 from ..rdf.terms import Term, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
 from ..text.tables import write_table
-from .entities import EntitySet, Kind
+from .entities import EntitySet
 from .rulings import Ruling
 
 COLUMNS = (

@@ -9,11 +9,11 @@ from zlib import crc32
 
 from ..rdf.terms import Term
 from ..rdf.traversal import grouped
-from .entities import EntitySet
+from .entities import EntitySet, Pair
 from .hierarchy import Hierarchy
-from .lexical_evidence import Pair
 from .name_words import abbreviates, words_of
 from .nearest import nearest_bags
+from .phrases import family
 
 
 class StructuralEvidence(NamedTuple):
@@ -180,7 +180,7 @@ def _shapes(ontology: EntitySet) -> list[list[str]]:
         for role, others in ends.items():
             links += [link for other in others for link in ((iri, (role, other)), (other, (f"{role} of", iri)))]
     around = grouped(links)
-    colours = {iri: "class" if e.kind == "concept" else e.kind for iri, e in ontology.entities.items()}
+    colours = {iri: family(entity) for iri, entity in ontology.entities.items()}
     shapes: dict[Term, set[str]] = {iri: set() for iri in colours}
     for _ in range(3):
         seen = {

@@ -10,9 +10,9 @@ from ..graph.sparql import select
 from ..graph.typed_terms import Written, notation_of
 from ..graph.unknown_terms import absent
 from ..rdf.literals import value_of
-from ..rdf.terms import Term, Triple, literal
-from ..rdf.vocabulary import XSD
+from ..rdf.terms import Term, Triple
 from ..store import Refused, Store
+from .answer import truth
 from .grounding import check_rows, check_vocabulary, is_named, is_on_topic, polarity, restriction_for, wording_problems
 
 CHANCES = 2
@@ -93,7 +93,7 @@ class AnswerVerifier:
             written = " ".join(map(store.prefixes.shorten, triple))
             return " ".join([f"the claim {written} is {claim.verdict}: {claim.reason}", *absent(store, triple)])
         answer.claims.append(triple)
-        answer.facts += [proof.triple for proof in claim.proof] if claim.verdict == "grounded" else axiom[:1]
+        answer.facts += [proof.triple for proof in claim.proof] if claim.verdict == "grounded" else axiom
         answer.cited += triple
         return None
 
@@ -130,7 +130,7 @@ class AnswerVerifier:
             if problems and answer.rows and len(answer.rows.rows) > 1:
                 problems.append(f"The query gives {len(answer.rows.rows):,} rows.")
             if stance is not None:
-                answer.values = [literal(str(stance).lower(), XSD.boolean)]
+                answer.values = [truth(stance)]
             elif not answer.values:
                 spoken = [term for term in findings if is_named(graph, term, answer.text)]
                 news = [term for term in spoken if not is_named(graph, term, self.question)]

@@ -13,6 +13,7 @@ from ..ontology.model import UNIONS, Facts, Ontology, Reached, Restriction
 from ..rdf.graph import Graph
 from ..rdf.paths import Step
 from ..rdf.terms import Term, is_blank, is_iri, is_literal
+from ..rdf.traversal import grouped, reachable
 from ..rdf.vocabulary import OWL, RDF, RDFS, XSD
 
 # How far definitions are applied inside the fillers of other definitions, and how deep an expression is read.
@@ -39,23 +40,17 @@ class Classifier(Ontology):
             for s, _ in graph.pairs(p)
         }
         return {
-            node: next(filter(is_iri, self._own(listed(graph, node, OWL.intersectionOf))), None)
+            node: next((c for c in listed(graph, node, OWL.intersectionOf) if is_iri(c) and c not in EVERYTHING), None)
             for node in nodes
             if is_iri(node) or any(upper in self.classes for upper in self._sufficient_for(node))
         }
-
-    def _own(self, nodes: Iterable[Term]) -> Iterator[Term]:
-        return (node for node in nodes if node not in EVERYTHING)
 
     def _sufficient_for(self, node: Term) -> Iterator[Term]:
         return (upper for upper, fact in self.links_up.get(node, {}).items() if fact[1] != OWL.intersectionOf)
 
     @cached_property
     def _by_genus(self) -> dict[Term | None, list[Term]]:
-        found: dict[Term | None, list[Term]] = {}
-        for node, genus in self._definitions.items():
-            found.setdefault(genus, []).append(node)
-        return found
+        return grouped((genus, node) for node, genus in self._definitions.items())
 
     def _classify(self, term: Term, depth: int) -> Reached:
         if not depth or not self._definitions:
@@ -189,15 +184,9 @@ class Classifier(Ontology):
 
     def _candidate_classes(self, cls: Term) -> list[Term] | None:
         """The classes whose members may meet a definition at or below this one. None stands for all."""
-        found = dict.fromkeys(self.told_below(cls))
-        for node in (waiting := list(found)):
-            if node in self._definitions:
-                if (genus := self._definitions[node]) is None:
-                    return None
-                more = [lower for lower in self.told_below(genus) if lower not in found] if genus not in found else []
-                found.update(dict.fromkeys(more))
-                waiting += more
-        return list(found)
+        genus_of = self._definitions
+        found = reachable([cls], lambda node: (*self._links_down.get(node, ()), genus_of.get(node) or node))
+        return None if any(genus_of.get(node, node) is None for node in found) else found
 
     def _below(self, cls: Term) -> dict[Term, Facts]:
         """The named classes strictly below a class."""

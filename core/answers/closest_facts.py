@@ -6,9 +6,9 @@ from itertools import islice
 from ..ontology.annotation_properties import is_naming
 from ..rdf.terms import Term, Triple, is_blank, is_iri
 from ..rdf.vocabulary import OWL, RDF, RDFS, is_built_in
-from ..text.stemming import singular_words
+from ..text.stemming import singular_words, verb_stem
 from .classification import Classifier
-from .question_words import FUNCTION_WORDS, verb_stem
+from .question_words import FUNCTION_WORDS
 from .verbalisation import Verbaliser
 
 _EACH_PROPERTY, _MOST_TERMS = 25, 30

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from ..ontology.annotation_properties import is_defining, is_naming
-from ..ontology.inferred_hierarchy import DOMAIN_INCLUDES, RANGE_INCLUDES
 from ..ontology.model import Facts
 from ..rdf.terms import Term, Triple, is_blank, is_iri, words
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
-from ..text.english import with_article
+from ..text.english import with_article, with_full_stop
 from .answer import Answer
 from .indexes import AnswerIndexes
 from .verbalisation import joined
@@ -29,8 +28,7 @@ def definition(known: AnswerIndexes, term: Term) -> Answer | None:
 
 def _prose(known: AnswerIndexes, term: Term) -> _Said:
     for best in known.ontology.annotations(term, ["definition"])[:1]:
-        said = known.wording.name(best.literal)
-        yield said if said.endswith((".", "!", "?")) else f"{said}.", (best.fact,)
+        yield with_full_stop(known.wording.name(best.literal)), (best.fact,)
     if facts := known.ontology.retirement(term):
         yield "It is deprecated.", facts
 
@@ -69,7 +67,7 @@ def _class(known: AnswerIndexes, cls: Term) -> _Said:
     rest = {node: facts for node, facts in conditions(known, cls).items() if not set(defining) & set(facts[:1])}
     if rest:
         said = "; ".join(list(dict.fromkeys(map(wording.condition, rest)))[:_MOST_PROPERTIES])
-        yield f"Every {name} {said}{'; ...' * (len(rest) > _MOST_PROPERTIES)}.", sum(rest.values(), ())
+        yield f"Every {name} {said}{'; ...' if len(rest) > _MOST_PROPERTIES else ''}.", sum(rest.values(), ())
 
 
 def _property(known: AnswerIndexes, p: Term) -> _Said:
@@ -80,7 +78,8 @@ def _property(known: AnswerIndexes, p: Term) -> _Said:
         f"{wording.name(p)} is {with_article(f'{adjectives} property'.strip())}.",
         tuple((p, RDF.type, k) for k in kinds),
     )
-    yield from _values(known, p, [RDFS.domain, *DOMAIN_INCLUDES, RDFS.range, *RANGE_INCLUDES, RDFS.subPropertyOf])
+    ends = known.ontology.end_predicates
+    yield from _values(known, p, [*ends["domain"], *ends["range"], RDFS.subPropertyOf])
     yield from _values(known, p, [OWL.inverseOf, OWL.equivalentProperty])
 
 
@@ -103,5 +102,6 @@ def _values(known: AnswerIndexes, term: Term, predicates: list[Term]) -> _Said:
         if values:
             facts: tuple[Triple, ...] = tuple((term, p, value) for value in values[:_MOST_VALUES])
             names = [known.wording.name(o) for _, _, o in facts]
-            more = [f"{len(values) - _MOST_VALUES:,} more"] * (len(values) > _MOST_VALUES)
-            yield f"It {known.wording.verb(p)} {joined(names + more)}".removesuffix(".") + ".", facts
+            if len(values) > _MOST_VALUES:
+                names.append(f"{len(values) - _MOST_VALUES:,} more")
+            yield f"It {known.wording.verb(p)} {joined(names)}".removesuffix(".") + ".", facts

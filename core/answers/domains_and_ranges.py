@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from ..ontology.inferred_hierarchy import DOMAIN_INCLUDES, RANGE_INCLUDES
 from ..ontology.model import Facts
 from ..rdf.terms import Term, is_blank, is_iri
 from ..rdf.vocabulary import OWL, RDFS
@@ -19,7 +18,7 @@ def domain_or_range(known: AnswerIndexes, query: ParsedQuestion) -> Answer | Non
     graph, ontology, p = known.graph, known.ontology, query.thing
     if p not in ontology.properties:
         return None
-    sides = (RDFS.domain, *DOMAIN_INCLUDES), (RDFS.range, *RANGE_INCLUDES)
+    sides = ontology.end_predicates["domain"], ontology.end_predicates["range"]
     own, other = sides if query.topic == "domain" else sides[::-1]
     turned = [(q, other, (q, OWL.inverseOf, p)) for q in graph.subjects(OWL.inverseOf, p)]
     turned += [(q, other, (p, OWL.inverseOf, q)) for q in graph.objects(p, OWL.inverseOf)]
@@ -31,7 +30,7 @@ def domain_or_range(known: AnswerIndexes, query: ParsedQuestion) -> Answer | Non
     loose = all(facts[-1][1] not in (RDFS.domain, RDFS.range) for facts in found.values())
     said = f"The {query.topic} of {known.wording.name(p)} {'includes' if loose else 'is'} {in_order(known, found)}."
     parts = {part: facts for cls, facts in found.items() for part in ontology.parts(cls)}
-    return listing(known, query, parts, said)
+    return listing(query, parts, said)
 
 
 def properties_at(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
@@ -39,7 +38,7 @@ def properties_at(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     graph, ontology = known.graph, known.ontology
     if query.thing not in ontology.classes:
         return definition(known, query.thing) if query.topic == "properties" else None
-    sides = (RDFS.range, *RANGE_INCLUDES) if query.topic == "range" else (RDFS.domain, *DOMAIN_INCLUDES)
+    sides = ontology.end_predicates["range" if query.topic == "range" else "domain"]
     found: dict[Term, Facts] = {}
     for cls, path in ontology.told(query.thing).items():
         found = {p: (*path, (p, side, cls)) for side in sides for p in graph.subjects(side, cls) if is_iri(p)} | found
@@ -51,6 +50,7 @@ def properties_at(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     verb = "point to" if query.topic == "range" else "describe"
     said = f"{counted(len(found), 'property', 'properties')} can {verb} {name}"
     said += f": {in_order(known, own)}." if own else "."
-    said += f" Through its superclasses: {in_order(known, inherited)}." * bool(inherited)
+    if inherited:
+        said += f" Through its superclasses: {in_order(known, inherited)}."
     said = said if found else f"The graph declares no such property for {name}."
-    return listing(known, replace(query, topic="properties"), dict(sorted(found.items())), said)
+    return listing(replace(query, topic="properties"), dict(sorted(found.items())), said)

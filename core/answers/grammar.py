@@ -95,12 +95,12 @@ _SAME = "the_same_as|same_as|equivalent_to"
 _ANY_CLASS = "classes|class|concepts|concept|terms|things|properties?"
 
 
-def _about(topic: str) -> Reader:
-    return lambda known, query: structure_answers.topic(known, replace(query, topic=topic))
-
-
 def _with(reader: Reader, topic: str) -> Reader:
     return lambda known, query: reader(known, replace(query, topic=topic))
+
+
+def _about(topic: str) -> Reader:
+    return _with(structure_answers.topic, topic)
 
 
 def _at(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:

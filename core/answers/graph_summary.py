@@ -45,4 +45,4 @@ def summarise(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     found = {t: tuple((t, RDF.type, c) for c in list(graph.objects(t, RDF.type))[:1]) for t in sorted(terms)}
     said = f"{what.capitalize()} in the graph: {len(found):,}."
     said += "" if query.count or not found else f" {in_order(known, found)}."
-    return counting(listing(known, query, found, said), query)
+    return counting(listing(query, found, said), query)

@@ -12,15 +12,17 @@ from ..graph.unknown_terms import absent
 from ..ontology import Ontology
 from ..rdf.graph import Graph
 from ..rdf.literals import parse
+from ..rdf.paths import Step
 from ..rdf.terms import Term, Triple, is_iri, is_literal, text, words
-from ..rdf.vocabulary import OWL, RDF, RDFS, is_built_in
+from ..rdf.vocabulary import RDF, RDFS, is_built_in
 from ..sparql.parser import for_mirror
 from ..store import Store
+from ..text.english import CARDINALS
 from ..text.stemming import singular, singular_words
 from ..text.stop_words import stop_words, word_set
+from ..text.tokens import ALPHANUMERIC
 
 _NUMBER = re.compile(r"(?<![^\W\d])\d+(?:,\d{3})*(?:\.\d+)?")
-_WORD = re.compile(r"[^\W_]+")
 _SENTENCE_START = re.compile(r"""(?:^|[.!?:\n])[\s"'*(-]*$""")
 _GIVEN_COLUMN = re.compile(r"""(?i)\(\s*(?:"[^"]*"|'[^']*'|[-+\d.]+)(?:@[\w-]+|\^\^\S+)?\s+AS\s""")
 # Words that start sentences, or say nothing of what a question is about.
@@ -28,8 +30,7 @@ _OTHER_SENTENCE_STARTS = """according across after altogether among another apar
 currently dr either except he her here his however mr mrs ms neither nobody none nothing only other out outside overall
 see several she since such therefore together under while within yes"""
 _COMMON = frozenset(map(singular, stop_words("en") | word_set(_OTHER_SENTENCE_STARTS)))
-_SPELT = "zero one two three four five six seven eight nine ten eleven twelve"
-_SMALL = {word: Fraction(number) for number, word in enumerate(_SPELT.split())}
+_SMALL = {word: Fraction(number) for number, word in enumerate(CARDINALS)}
 
 
 def check_vocabulary(store: Store, query: str) -> list[Term]:
@@ -57,11 +58,11 @@ def _is_quoted(term: Term, query: str) -> bool:
 def restriction_for(graph: Graph, claim: Triple) -> list[Triple]:
     """The axiom that a claim such as `Margherita hasTopping Tomato` stands for, where its subject is a class."""
     cls, prop, filler = claim
-    for node in graph.objects(cls, RDFS.subClassOf):
-        if (node, OWL.onProperty, prop) in graph:
-            for kind in (OWL.someValuesFrom, OWL.hasValue):
-                if (node, kind, filler) in graph:
-                    return [(cls, RDFS.subClassOf, node), (node, OWL.onProperty, prop), (node, kind, filler)]
+    ontology = Ontology(graph)
+    for node in ontology.parents(cls):
+        for has in ontology.restrictions_at(node):
+            if has.kind in ("some", "value") and (has.step, has.filler) == (Step(prop), filler):
+                return [(cls, RDFS.subClassOf, node)]
     return []
 
 
@@ -111,12 +112,13 @@ def _unsupported(said: str, texts: Sequence[str], cited: Iterable[Term]) -> list
     known = {stem for one in texts for stem in singular_words(one)} | {"".join(singular_words(one)) for one in texts}
     numbers = {number for one in texts for number in _numbers(one)} | {*_values(cited)}
     unsupported = [found for found in _NUMBER.findall(said) if not _rounds_from(found, numbers)]
-    for found in _WORD.finditer(said):
+    for found in ALPHANUMERIC.finditer(said):
         word, own = found[0], set(singular_words(found[0]))
         if word[0].isdigit() or own <= known or own <= _COMMON:
             continue
         if word.lower() in _SMALL:
-            unsupported += [word] * (_SMALL[word.lower()] not in {*numbers, 1})
+            if _SMALL[word.lower()] not in {*numbers, 1}:
+                unsupported.append(word)
             continue
         # Any word has a capital at the start of a sentence, but few besides names come before these.
         opens = _SENTENCE_START.search(said[: found.start()])

@@ -1,9 +1,13 @@
 """The three hierarchies, of classes, of properties and of SKOS concepts, read alike."""
 
+from itertools import chain
+
+from ..ontology.declarations import is_own_term
 from ..ontology.model import Facts, Reached
 from ..rdf.paths import Step
 from ..rdf.terms import Term, is_iri
-from ..rdf.vocabulary import RDFS, SKOS, is_built_in
+from ..rdf.traversal import paths
+from ..rdf.vocabulary import RDFS, SKOS
 from .classification import Classifier
 
 
@@ -13,13 +17,12 @@ def relatives(ontology: Classifier, term: Term, upward: bool) -> tuple[Reached, 
         return _classes(ontology, term, upward)
     is_property = term in ontology.properties
     step = Step(RDFS.subPropertyOf if is_property else SKOS.broader, not upward)
-    found: dict[Term, Facts] = {term: ()}
-    for node in (waiting := [term]):
-        for other, facts in ontology.values(node, step).items():
-            if other not in found and is_iri(other) and (is_property or not is_built_in(other)):
-                found[other] = (*found[node], *facts)
-                waiting.append(other)
-    del found[term]
+
+    def onward(node: Term) -> list[tuple[Term, Facts]]:
+        values = ontology.values(node, step).items()
+        return [(other, facts) for other, facts in values if (is_iri if is_property else is_own_term)(other)]
+
+    found = {other: tuple(chain(*path)) for other, path in paths({term: ()}, onward).items() if other != term}
     direct = set(ontology.values(term, step))
     if is_property:  # the closure has chained these
         direct -= {

@@ -4,6 +4,7 @@ from functools import cached_property
 
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
+from ..rdf.terms import Term
 from .classification import Classifier
 from .lexicon import Lexicon
 from .property_words import Relations
@@ -27,3 +28,7 @@ class AnswerIndexes:
     @cached_property
     def relations(self) -> Relations:
         return Relations(self.ontology, self.lexicon)
+
+    def as_subject(self, term: Term, every: str = "every") -> str:
+        """A term as the subject of a sentence: "every Pizza" for a class, and else its name."""
+        return f"{every} {self.wording.name(term)}" if term in self.ontology.classes else self.wording.name(term)

@@ -11,12 +11,14 @@ from ..graph.typed_terms import named_term
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, datatype, is_iri, is_literal, literal, local_name, text
+from ..rdf.traversal import grouped
 from ..rdf.vocabulary import OWL, RDF, XSD, is_built_in
 from ..text.fuzzy import within_edits
+from ..text.stemming import singulars
 from ..text.stop_words import word_set
 from ..text.typos import inflects, is_english, may_be_slip
 from .classification import Classifier
-from .question_words import FUNCTION_WORDS, QuestionToken, Words, key, singular_phrases, singulars, words_of, written
+from .question_words import FUNCTION_WORDS, QuestionToken, Words, key, singular_phrases, words_of, written
 from .verbalisation import personal_name
 
 _LONGEST_NAME = 200
@@ -99,12 +101,8 @@ class Lexicon:
         return any(term in self._ontology.classes for term in self.whole(words)) or words in self._heads
 
     @cached_property
-    def _heads(self) -> dict[Words, set[Term]]:
-        found: dict[Words, set[Term]] = {}
-        for cls in self._ontology.classes:
-            for name in self.names(cls):
-                found.setdefault(name[-1:], set()).add(cls)
-        return found
+    def _heads(self) -> dict[Words, list[Term]]:
+        return grouped((name[-1:], cls) for cls in self._ontology.classes for name in self.names(cls))
 
     def _headed(self, words: Words) -> tuple[Term, ...]:
         """A topping is a PizzaTopping, if there are other toppings and all are below that one."""
@@ -232,10 +230,7 @@ class Lexicon:
 
     @cached_property
     def _by_initial(self) -> dict[str, list[str]]:
-        found: dict[str, list[str]] = {}
-        for word in sorted(filter(str.isalpha, self._words)):
-            found.setdefault(word[0], []).append(word)
-        return found
+        return grouped((word[0], word) for word in sorted(filter(str.isalpha, self._words)))
 
 
 def _amount(number: str) -> Words:

@@ -8,7 +8,9 @@ from ..rdf.terms import Term
 from ..text.english import counted
 from .answer import Answer, number
 from .indexes import AnswerIndexes
-from .parsed_question import INCOMPLETE, ParsedQuestion
+from .parsed_question import ParsedQuestion
+
+_INCOMPLETE = "The list may be incomplete: {} is defined by conditions, and a full OWL reasoner may find more."
 
 
 def counting(answer: Answer | None, query: ParsedQuestion) -> Answer | None:
@@ -20,9 +22,7 @@ def counting(answer: Answer | None, query: ParsedQuestion) -> Answer | None:
     return replace(answer, intent="count", values=() if unsure else (number(len(answer.values)),))
 
 
-def listing(
-    known: AnswerIndexes, query: ParsedQuestion, found: Reached, said: str, notes: Iterable[str] = ()
-) -> Answer:
+def listing(query: ParsedQuestion, found: Reached, said: str, notes: Iterable[str] = ()) -> Answer:
     facts = tuple(fact for group in found.values() for fact in group)
     return Answer(said, query.topic, (query.thing,) if query.thing else (), tuple(found), facts, tuple(notes))
 
@@ -31,9 +31,9 @@ def listing_of(known: AnswerIndexes, query: ParsedQuestion, found: Reached, one:
     wording = known.wording
     name = wording.name(query.thing)
     if not found:
-        return listing(known, query, found, f"The graph gives no {one} of {name}.")
+        return listing(query, found, f"The graph gives no {one} of {name}.")
     said = f"{name} has {counted(len(found), one, many)}: {in_order(known, found)}"
-    return listing(known, query, found, said.removesuffix(".") + ".")
+    return listing(query, found, said.removesuffix(".") + ".")
 
 
 def in_order(known: AnswerIndexes, terms: Iterable[Term]) -> str:
@@ -46,4 +46,4 @@ def in_order(known: AnswerIndexes, terms: Iterable[Term]) -> str:
 def incomplete(known: AnswerIndexes, cls: Term) -> list[str]:
     ontology = known.ontology
     unsure = cls in ontology.classes and ontology.is_defined(cls)
-    return [INCOMPLETE.format(known.wording.name(cls))] * unsure
+    return [_INCOMPLETE.format(known.wording.name(cls))] if unsure else []

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from ..rdf.terms import Term
 from .property_words import Steps
 
-INCOMPLETE = "The list may be incomplete: {} is defined by conditions, and a full OWL reasoner may find more."
-
 
 @dataclass(frozen=True)
 class ParsedQuestion:

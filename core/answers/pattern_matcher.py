@@ -54,7 +54,8 @@ def matches(
 
     def rest(place: int, at: int) -> Iterator[dict[str, Span]]:
         if place == len(parts):
-            yield from [{}] * (at == len(words))
+            if at == len(words):
+                yield {}
             return
         slot, choices, optional = parts[place]
         for choice in choices:

@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..ontology.class_hierarchy import EVERYTHING
-from ..ontology.inferred_hierarchy import DOMAIN_INCLUDES, RANGE_INCLUDES
 from ..ontology.model import Facts, Restriction
 from ..rdf.paths import Step
 from ..rdf.terms import Term, is_blank, is_literal
-from ..rdf.vocabulary import OWL, RDF, RDFS
+from ..rdf.vocabulary import OWL, RDF
 from .classification import Classifier
 
 _POINTING = (OWL.someValuesFrom, OWL.hasValue, OWL.onClass, OWL.allValuesFrom)
@@ -104,14 +103,8 @@ def _bound(ontology: Classifier, has: Restriction) -> Iterator[tuple[Term, Facts
 
 def ends(ontology: Classifier, step: Step) -> list[Term]:
     """The classes that are declared for where a step arrives."""
-    graph = ontology.graph
-    ways = [step, *(one for one in ontology.narrower_steps(step) if step in ontology.narrower_steps(one))]
-    found = [
-        cls
-        for way in ways
-        for p in ((RDFS.domain, *DOMAIN_INCLUDES) if way.inverse else (RDFS.range, *RANGE_INCLUDES))
-        for cls in graph.objects(way.predicate, p)
-    ]
+    ways = ontology.equivalent_steps(step)
+    found = (cls for way in ways for cls in (ontology.domains if way.inverse else ontology.ranges)(way.predicate))
     return [cls for cls in dict.fromkeys(found) if cls not in EVERYTHING]
 
 

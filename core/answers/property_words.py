@@ -7,10 +7,11 @@ from collections.abc import Iterable
 
 from ..rdf.paths import Step
 from ..rdf.terms import Term
+from ..text.stemming import PAST, doer_stem, is_verb_form, verb_stem
 from ..text.stop_words import ARTICLES, BE, HAVE, PREPOSITIONS, word_set
 from .classification import Classifier
 from .lexicon import Lexicon
-from .question_words import PAST, Words, doer_stem, is_verb_form, key, singular_phrases, verb_stem
+from .question_words import Words, key, singular_phrases
 
 Steps = tuple[Step, ...]
 _Index = dict[str, dict[Step, None]]

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 from ..rdf.paths import Step
 from ..rdf.terms import Term
+from ..text.stemming import singulars
 from ..text.stop_words import ARTICLES, BE
 from .follow_ups import POSSESSIVES, PRONOUNS
 from .grammar import TABLES, WORDS
 from .indexes import AnswerIndexes
 from .property_words import Steps
-from .question_words import QuestionToken, key, singular_phrases, singulars, words_of, written
+from .question_words import QuestionToken, key, singular_phrases, words_of, written
 from .value_answers import inside
 
 _PLACING = ("in", "at", "for")
@@ -83,8 +84,8 @@ class Slots:
                 return ()
             span, named = span[1:], self._named(start + 1, end)
         literals = lexicon.literals(span) if slot == "Y" and not named.pronoun else ()
-        alone = [Filling(written(span), (), literals)] * bool(literals and (named.guessed or not named.terms))
-        ways = [named._replace(literals=() if alone else literals)] * bool(named.terms)
+        alone = [Filling(written(span), (), literals)] if literals and (named.guessed or not named.terms) else []
+        ways = [named._replace(literals=() if alone else literals)] if named.terms else []
         # "Mushroom" is a pizza, but a pizza with mushrooms has MushroomTopping.
         if not named.guessed and not named.pronoun and (short := lexicon.shortened(tuple(t.word for t in span))):
             ways.append(Filling(written(span), short, guessed=True))

@@ -52,18 +52,18 @@ def _tree(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
             if notes
             else f"The graph gives no {one} of {name}."
         )
-        return listing(known, query, found, said, notes)
+        return listing(query, found, said, notes)
     told = known.ontology.told
     met = [t for t in direct if sort == "class" and not (t in told(query.thing) or query.thing in told(t))]
     stated, further = [term for term in direct if term not in met], [term for term in found if term not in direct]
     if len(found) == len(stated):
-        kind = "direct " * (len(everything) > len(found))
+        kind = "direct " if len(everything) > len(found) else ""
         said = f"{name} has {counted(len(found), kind + one, kind + many)}: {in_order(known, found)}."
     else:
         parts = {"Directly": stated, "By meeting a definition": met, f"Further {'up' if upward else 'down'}": further}
         said = f"{name} has {counted(len(found), one, many)}. "
         said += " ".join(f"{how}: {in_order(known, terms)}." for how, terms in parts.items() if terms)
-    return listing(known, query, found, said, notes)
+    return listing(query, found, said, notes)
 
 
 def _kinds(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
@@ -80,11 +80,8 @@ def _instances(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     ontology, cls = known.ontology, query.thing
     if cls not in ontology.classes:
         return None
-    found, same = {}, set()
-    for member, facts in ontology.members(cls).items():
-        if member not in same:
-            same.update(ontology.aliases(member))
-            found[member] = facts
+    instances = ontology.members(cls)
+    found = {member: instances[member] for member in ontology.without_aliases(instances)}
     answer, notes = listing_of(known, query, found, "instance"), incomplete(known, cls)
     if notes and not found:
         answer = replace(
@@ -128,9 +125,7 @@ def members_of_both(known: AnswerIndexes, query: ParsedQuestion) -> Answer | Non
         if found := {term: (*facts, *more) for term, facts, more in both if more is not None}:
             said = f"Under both {wording.names([query.kind, query.thing])} the graph has {len(found):,}"
             notes = incomplete(known, query.thing) + incomplete(known, query.kind)
-            answer = listing(
-                known, replace(query, topic="instances"), found, f"{said}: {in_order(known, found)}.", notes
-            )
+            answer = listing(replace(query, topic="instances"), found, f"{said}: {in_order(known, found)}.", notes)
             return counting(answer, query)
     return members(known, replace(query, kind=query.thing)) if query.kind in ontology.told(query.thing) else None
 
@@ -143,7 +138,7 @@ def _types(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     found = {cls: above[cls] for cls in sorted(ontology.most_specific(ontology.named(above)))}
     if not found:
         return None
-    return listing(known, query, found, f"{known.wording.name(term)} is an instance of {in_order(known, found)}.")
+    return listing(query, found, f"{known.wording.name(term)} is an instance of {in_order(known, found)}.")
 
 
 def classification(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
@@ -175,7 +170,7 @@ def _restrictions(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     said = f"Every {wording.name(term)} {'; '.join(dict.fromkeys(map(wording.condition, found)))}."
     fillers = [has.filler for node in found for has in ontology.restrictions_at(node) if not is_blank(has.filler)]
     values = tuple(dict.fromkeys(filler for filler in fillers if filler != OWL.Thing)) or tuple(found)
-    return replace(listing(known, query, found, said), values=values)
+    return replace(listing(query, found, said), values=values)
 
 
 def _disjoint(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
@@ -189,7 +184,6 @@ def _disjoint(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     name = known.wording.name(query.thing)
     said = f"{name} is disjoint with {in_order(known, found)}, and so with their subclasses."
     return listing(
-        known,
         query,
         dict(sorted(found.items())),
         said if found else f"The graph names no class that is disjoint with {name}.",
@@ -216,7 +210,7 @@ def _labels(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
 
 def _address(known: AnswerIndexes, query: ParsedQuestion) -> Answer:
     said = f"The IRI of {known.wording.name(query.thing)} is {query.thing}."
-    return listing(known, query, {query.thing: tuple(known.graph.triples(query.thing)[:1])}, said)
+    return listing(query, {query.thing: tuple(known.graph.triples(query.thing)[:1])}, said)
 
 
 _TOPICS: dict[str, Callable[[AnswerIndexes, ParsedQuestion], Answer | None]] = {

@@ -8,12 +8,14 @@ from ..ontology.class_hierarchy import EVERYTHING
 from ..ontology.model import Facts, Restriction
 from ..rdf.paths import Step
 from ..rdf.terms import Term, is_blank, is_literal, text
+from ..rdf.traversal import grouped
 from ..rdf.vocabulary import OWL, RDFS
 from ..text.english import counted
 from ..text.stop_words import word_set
 from .answer import Answer, number
 from .indexes import AnswerIndexes
-from .parsed_question import INCOMPLETE, ParsedQuestion
+from .listings import in_order, incomplete
+from .parsed_question import ParsedQuestion
 from .property_values import PropertyValue, ends, is_transitive, linked, may_start
 from .property_words import Steps
 from .verbalisation import joined
@@ -151,13 +153,7 @@ def _gather(
             typing = ontology.falls_under(link.value, kind) if kind else ()
             if typing is not None and link.value not in found and (link.value != kind or link.outward):
                 found[link.value] = link._replace(facts=(*link.facts, *typing))
-    same: set[Term] = set()
-    distinct = []
-    for value, link in found.items():
-        if value not in same:
-            same.update(ontology.aliases(value))
-            distinct.append(link)
-    return distinct
+    return [found[value] for value in ontology.without_aliases(found)]
 
 
 def _one_level(known: AnswerIndexes, links: list[PropertyValue]) -> list[PropertyValue]:
@@ -173,7 +169,7 @@ def _bounds(known: AnswerIndexes, thing: Term, steps: Steps) -> list[tuple[Restr
     """The restrictions that say "only" or how many."""
     ontology = known.ontology
     found = ontology.restrictions(ontology.told(thing))
-    same = [one for step in steps for one in ontology.narrower_steps(step) if step in ontology.narrower_steps(one)]
+    same = [one for step in steps for one in ontology.equivalent_steps(step)]
     return [(has, facts) for has, facts in found if has.kind not in ("some", "value") and has.step in same]
 
 
@@ -188,7 +184,7 @@ def _with_bounds(
     if query.count:
         return _how_many_required(known, thing, links, bounds)
     values = {link.value for link in links}
-    closing = [facts for has, facts in bounds if has.kind == "only" and _allowed(known, has) == values]
+    closing = [facts for has, facts in bounds if has.kind == "only" and set(known.ontology.parts(has.filler)) == values]
     said = _sentences(known, thing, links)
     if closing and len(said) == 1:
         said, shown = [f"{said[0][:-1]}, and only {'those' if len(values) > 1 else 'that'}."], closing[:1]
@@ -196,14 +192,10 @@ def _with_bounds(
         only = ontology.most_specific(has.filler for has, _ in bounds if has.kind == "only")
         bounds = [(has, facts) for has, facts in bounds if has.kind != "only" or has.filler in only]
         conditions = list(dict.fromkeys(wording.condition(has.node) for has, _ in bounds))
-        said.append(f"{'It' if links else _subject(known, thing)} {joined(conditions)}.")
+        said.append(f"{'It' if links else known.as_subject(thing, 'Every')} {joined(conditions)}.")
         shown = [facts for _, facts in bounds]
     answer = _answer(known, thing, links, query)
     return replace(answer, text=" ".join(said), intent="restrictions", facts=_facts([answer.facts, *shown]))
-
-
-def _allowed(known: AnswerIndexes, has: Restriction) -> set[Term]:
-    return set(known.ontology.parts(has.filler))
 
 
 def _how_many_required(
@@ -213,32 +205,27 @@ def _how_many_required(
     wording, values = known.wording, {link.value for link in links}
     for has, facts in bounds:
         if has.kind == "exactly" and has.filler in EVERYTHING:
-            said = f"{_subject(known, thing)} {wording.condition(has.node)}."
+            said = f"{known.as_subject(thing, 'Every')} {wording.condition(has.node)}."
             return Answer(said, "count", (thing,), (number(has.amount),), facts)
     for has, facts in bounds:
-        if has.kind == "only" and _allowed(known, has) == values:
+        if has.kind == "only" and set(known.ontology.parts(has.filler)) == values:
             said = f"{counted(len(values), 'kind')}. {' '.join(_sentences(known, thing, links))[:-1]}, and only those."
             return Answer(said, "count", (thing,), (number(len(values)),), _facts([*(k.facts for k in links), facts]))
     said = ["The graph does not say exactly how many.", *_sentences(known, thing, links)]
-    if bounds:
-        said.append(
-            f"{_subject(known, thing)} {joined(list(dict.fromkeys(wording.condition(b.node) for b, _ in bounds)))}."
-        )
+    if conditions := list(dict.fromkeys(wording.condition(has.node) for has, _ in bounds)):
+        said.append(f"{known.as_subject(thing, 'Every')} {joined(conditions)}.")
     return Answer(" ".join(said), "count", (thing,), (), _facts([*(k.facts for k in links), *(f for _, f in bounds)]))
 
 
 def _answer(known: AnswerIndexes, anchor: Term, links: list[PropertyValue], query: ParsedQuestion) -> Answer:
-    ontology, wording = known.ontology, known.wording
+    ontology = known.ontology
     # "How many pages does it have?" asks for the value, when that is a number.
     amounts = [link for link in links if query.count and is_literal(link.value) and _NUMBER.fullmatch(text(link.value))]
     links = amounts or links
     values = tuple(link.value for link in links)
     values = tuple(value for value in values if not (is_blank(value) and ontology.is_class(value))) or values
     said, facts = " ".join(_sentences(known, anchor, links)), _facts(link.facts for link in links)
-    defined = [
-        term for term in (query.kind, *query.value[:1]) if term in ontology.classes and ontology.is_defined(term)
-    ]
-    notes = [INCOMPLETE.format(wording.name(term)) for term in defined]
+    notes = [note for term in (query.kind, *query.value[:1]) for note in incomplete(known, term)]
     notes += _unchained(known, links)
     about = () if is_literal(anchor) else (anchor,)
     if len(values) == 1 and not is_literal(values[0]) and not ontology.is_class(values[0]):
@@ -261,26 +248,19 @@ def _unchained(known: AnswerIndexes, links: list[PropertyValue]) -> list[str]:
 
 
 def _sentences(known: AnswerIndexes, anchor: Term, links: list[PropertyValue]) -> list[str]:
-    wording, groups = known.wording, {}
-    for link in links:
-        groups.setdefault((not link.outward, link.step, link.of_member), []).append(link.value)
-    said = []
+    wording, said = known.wording, []
+    groups = grouped(((not link.outward, link.step, link.of_member), link.value) for link in links)
     for (inward, step, of_member), values in sorted(groups.items()):
-        verb, name = wording.step(step), "some " * of_member + wording.name(anchor)
-        values = sorted(values, key=lambda value: wording.name(value).casefold()) if len(values) < 1000 else values
+        verb, name = wording.step(step), ("some " if of_member else "") + wording.name(anchor)
         if not inward:
             annotated = all(link.facts and link.facts[0][1] == step.predicate for link in links)
-            subject = f"S{name[1:]}" if of_member else name if annotated else _subject(known, anchor)
-            said.append(f"{subject} {verb} {wording.names(values)}")
+            subject = f"S{name[1:]}" if of_member else name if annotated else known.as_subject(anchor, "Every")
+            said.append(f"{subject} {verb} {in_order(known, values)}")
         elif len(values) == 1:
-            said.append(f"{_subject(known, values[0])} {verb} {name}")
+            said.append(f"{known.as_subject(values[0], 'Every')} {verb} {name}")
         else:
-            said.append(f"Each of these {len(values):,} {verb} {name}: {wording.names(values)}")
+            said.append(f"Each of these {len(values):,} {verb} {name}: {in_order(known, values)}")
     return [sentence.removesuffix(".") + "." for sentence in said]
-
-
-def _subject(known: AnswerIndexes, term: Term) -> str:
-    return f"{'Every ' * (term in known.ontology.classes)}{known.wording.name(term)}"
 
 
 def _not_stated(known: AnswerIndexes, anchor: Term, steps: Steps, query: ParsedQuestion) -> Answer | None:
@@ -298,7 +278,7 @@ def _not_stated(known: AnswerIndexes, anchor: Term, steps: Steps, query: ParsedQ
     what = f"any {wording.name(query.kind)}" if query.kind else "anything"
     claim = f"{what} {verb} {name}" if steps[0].inverse else f"{name} {verb} {what}"
     if not steps[0].inverse and not query.kind and verb.startswith("has "):
-        claim = f"{'every ' * (anchor in ontology.classes)}{name} has any {verb.removeprefix('has ')}"
+        claim = f"{known.as_subject(anchor)} has any {verb.removeprefix('has ')}"
     return Answer(f"The graph does not say that {claim}.", "values", (anchor,))
 
 

@@ -16,10 +16,10 @@ from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple, is_blank, is_iri, is_literal, local_name, text, words
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
 from ..text import english
-from ..text.english import with_article
+from ..text.english import capital, with_article, with_full_stop
+from ..text.stemming import PAST, is_verb_form
 from ..text.stop_words import BE, HAVE, PREPOSITIONS
 from ..text.tokens import split_identifier
-from .question_words import PAST, is_verb_form
 
 MOST_LISTED = 40
 _MOST_DEPTH, _LONGEST_TEXT = 7, 600
@@ -87,7 +87,7 @@ class Verbaliser:
     def _ontology(self) -> Ontology:
         return Ontology(self.graph)
 
-    def names(self, terms: Iterable[Term], conjunction: str = "and", beside: Term = "") -> str:
+    def names(self, terms: Iterable[Term], beside: Term = "") -> str:
         """Only those that are shown are put into words. Namesakes, also of the term `beside`, get their IRIs."""
         terms = list(terms)
         shown = [self.name(term) for term in terms[:MOST_LISTED]]
@@ -96,7 +96,7 @@ class Verbaliser:
             f"{name} ({self.prefixes.shorten(term)})" if taken.count(name) > 1 and is_iri(term) else name
             for name, term in zip(shown, terms, strict=False)
         ]
-        return joined([*told, *terms[MOST_LISTED:]], conjunction)
+        return joined([*told, *terms[MOST_LISTED:]])
 
     def property_words(self, predicate: Term) -> str:
         label = self._label(predicate)
@@ -156,7 +156,7 @@ class Verbaliser:
         parts = [f"some {kind}" for kind in fillers(OWL.someValuesFrom)] + fillers(OWL.hasValue)
         parts += [f"{_AMOUNTS[word]} {count}{of}" for key, word in COUNTS.items() for count in fillers(key)]
         parts += [f"only {kind}" for kind in fillers(OWL.allValuesFrom)]
-        return joined(parts + ["itself"] * (OWL.hasSelf in graph.about(node)))
+        return joined([*parts, "itself"] if OWL.hasSelf in graph.about(node) else parts)
 
     def _expression(self, node: Term, depth: int) -> str:
         graph, about = self.graph, self.graph.about(node)
@@ -178,8 +178,7 @@ class Verbaliser:
 
     def say(self, triple: Triple) -> str:
         s, p, o = triple
-        subject = self.name(s)
-        subject = subject[:1].upper() + subject[1:] if is_blank(s) else subject
+        subject = capital(self.name(s)) if is_blank(s) else self.name(s)
         if p == RDF.type:
             said = f"{subject} is {with_article(words(o))}" if is_built_in(o) else f"{subject} {self.condition(o)}"
         elif p == RDFS.subClassOf and is_blank(o):
@@ -193,4 +192,4 @@ class Verbaliser:
             said = f"{self.name(o)} are disjoint"
         else:
             said = f"{subject} {self.verb(p)} {self.name(o)}"
-        return said if said.endswith((".", "!", "?")) else f"{said}."
+        return with_full_stop(said)

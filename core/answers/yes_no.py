@@ -31,7 +31,7 @@ def _verdict(
     if yes is None and no is None:
         return Answer(f"The graph does not say whether {claim}.", "yes/no", about)
     if yes is not None:
-        notes = ("The graph also rules this out, so it contradicts itself here.",) * (no is not None)
+        notes = () if no is None else ("The graph also rules this out, so it contradicts itself here.",)
         return Answer(f"Yes, {claim}.".replace("..", "."), "yes/no", about, (truth(True),), yes, notes)
     reasons = [fact for fact in dict.fromkeys(no or ()) if is_iri(fact[0]) or fact[1] == OWL.members]
     telling = [fact for fact in reasons if fact[1] != RDFS.subClassOf or is_blank(fact[2])]
@@ -39,18 +39,14 @@ def _verdict(
     return Answer(" ".join(["No.", *shown]), "yes/no", about, (truth(False),), no or ())
 
 
-def _subject(known: AnswerIndexes, term: Term) -> str:
-    return f"{'every ' * (term in known.ontology.classes)}{known.wording.name(term)}"
-
-
 def subsumption(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Is X a Y; is X a kind of Y."""
     ontology, wording, lower, upper = known.ontology, known.wording, query.thing, query.value[0]
     if upper in ontology.classes and lower not in ontology.properties:
-        claim = f"{_subject(known, lower)} is {with_article(wording.name(upper))}"
+        claim = f"{known.as_subject(lower)} is {with_article(wording.name(upper))}"
         answer = _verdict(known, query, claim, ontology.falls_under(lower, upper), ontology.excluded_from(lower, upper))
         if not answer.values and lower in ontology.classes and (converse := ontology.falls_under(upper, lower)):
-            said = f"{answer.text} It says that {_subject(known, upper)} is {with_article(wording.name(lower))}."
+            said = f"{answer.text} It says that {known.as_subject(upper)} is {with_article(wording.name(lower))}."
             return replace(answer, text=said, facts=converse)
         if not answer.values and ontology.is_defined(upper):
             note = f"{wording.name(upper)} is defined by conditions, and a full OWL reasoner may be able to tell."
@@ -180,7 +176,7 @@ def _claim(known: AnswerIndexes, query: ParsedQuestion, step: Step) -> str:
     verb, value = known.wording.verb(step.predicate), known.wording.name(query.value[0])
     if step.inverse:
         return f"{value} {verb} {known.wording.name(query.thing)}"
-    return f"{_subject(known, query.thing)} {verb} {value}"
+    return f"{known.as_subject(query.thing)} {verb} {value}"
 
 
 def _affirmed(known: AnswerIndexes, query: ParsedQuestion, steps: Steps) -> Answer | None:
@@ -194,7 +190,7 @@ def _affirmed(known: AnswerIndexes, query: ParsedQuestion, steps: Steps) -> Answ
                     return _verdict(known, query, _claim(known, query, step), (*link.facts, *(within or ())))
             # That every car has a wheel is no fact about every wheel, so the answer says it the way that it holds.
             elif is_value:
-                claim = f"{_subject(known, value)} {wording.step(link.step)} {wording.name(thing)}"
+                claim = f"{known.as_subject(value)} {wording.step(link.step)} {wording.name(thing)}"
                 return _verdict(known, query, claim, link.facts)
     return None
 

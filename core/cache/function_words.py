@@ -1,7 +1,7 @@
 """The small words of English questions: those that only hold a sentence together, and those that steer it."""
 
-_NEUTRAL = """a an the is are am be do does of in on at as for about that there me us i you it its their
-what which show give tell find get please"""
+from ..text.english import CARDINALS, ORDINALS
+from ..text.stop_words import ARTICLES, BE, NAME_PREPOSITIONS, QUESTION_WORDS, word_set
 
 # The words of one line may stand for each other in a paraphrase.
 _MEANINGFUL = """
@@ -53,20 +53,21 @@ average mean
 total sum
 """
 
-_NUMBERS = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
-seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion
-dozen half twice second third fourth fifth sixth seventh eighth ninth tenth minus plus"""
+_OTHER_NUMBERS = """thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty
+seventy eighty ninety hundred thousand million billion dozen half twice minus plus"""
+_OTHER_NEUTRAL = "am be about that there me us i you it its their show give tell find get please"
 
-NEUTRAL_WORDS = frozenset(_NEUTRAL.split())
-# Glue only as a question's first word.
+# Each word that changes what is asked, with the first word of its line.
+SENSES = {word: line.split()[0] for line in _MEANINGFUL.splitlines() for word in line.split()}
+NEUTRAL_WORDS = (ARTICLES | BE | NAME_PREPOSITIONS | QUESTION_WORDS | word_set(_OTHER_NEUTRAL)).difference(SENSES)
+# Neutral only as a question's first word.
 COMMANDS = frozenset({"list", "name"})
-# The only glue whose exchange, in a sentence that is otherwise the same, changes nothing.
+# The only neutral words whose exchange, in a sentence that is otherwise the same, changes nothing.
 EXCHANGEABLE = (
     {"what", "which"},
     {"a", "an", "the"},
     {"is", "are"},
     {"list", "name", "show", "give", "tell", "find", "get"},
 )
-NUMBERS = frozenset(_NUMBERS.split())
-SENSES = {word: line.split()[0] for line in _MEANINGFUL.splitlines() for word in line.split()}
+NUMBERS = word_set(_OTHER_NUMBERS).union(CARDINALS, ORDINALS).difference(SENSES)
 FUNCTION_WORDS = NEUTRAL_WORDS | COMMANDS | SENSES.keys()

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
+from ..text.tokens import WITH_UNDERSCORES, runs
 from .function_words import FUNCTION_WORDS
 
 # Signs stay in their word, so that -5, 1.5, <3 and C++ differ from 5, 15, >3 and C#. A quotation is one word.
@@ -22,7 +23,6 @@ _OPENING = re.compile(
 # Without a mark before it, "Thank You" may be the title that is asked about.
 _CLOSING = re.compile(rf"(?:[,.?!]\s*(?i:{_PLEASE}|thanks|thank you|danke|merci|gracias)|\s(?:{_PLEASE}))$")
 _VERBATIM = re.compile(r"""["`]|^'|\w[:/#]\S""")
-_LETTERS = re.compile(r"\w+")
 _MEASURE = re.compile(r"[-+<>=~]*[\d.,]*\d ?(?!(?:st|nd|rd|th)\b)[^\W\d]{1,4}[²³?.]?")
 _LONGEST_ACRONYM = 4
 
@@ -76,13 +76,13 @@ def case_twins(names: Mapping[str, Iterable[str]]) -> frozenset[str]:
         forms[0].lower()
         for things in spellings.values()
         if len({frozenset(named) for named in things.values()}) > 1
-        for forms in zip(*map(_LETTERS.findall, things), strict=False)
+        for forms in zip(*map(parts, things), strict=False)
         if len(set(forms)) > 1
     )
 
 
 def parts(word: str) -> list[str]:
-    return _LETTERS.findall(word)
+    return runs(word, WITH_UNDERSCORES)
 
 
 def _case_matters(asked: QuestionText, stored: QuestionText, place: int, cased: Collection[str]) -> bool:

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator
 from string import ascii_lowercase
 from typing import NamedTuple
 
+from ..text.tokens import LETTERS
 from ..text.typos import Edit, edit, is_english, may_be_slip
 from .function_words import FUNCTION_WORDS, NUMBERS
 from .question_text import QuestionText
 
 _PLAIN = re.compile(r"\(?[^\W\d_]{1,40}(?:[-_'][^\W\d_]{1,40}){0,9}[)?.;:]?")
-_LETTERS = re.compile(r"[^\W\d_]+")
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _KEYS = {key: (row, column + row / 2) for row, keys in enumerate(_KEY_ROWS) for column, key in enumerate(keys)}
 _RARITY = {"swapped": 0, "doubled": 0, "dropped": 1, "added": 2, "changed": 2}
@@ -33,9 +33,9 @@ def is_typo(typed: str, stored: QuestionText, place: int, words: GraphWords) -> 
     written = stored.typed[place]
     if not (_PLAIN.fullmatch(typed) and _PLAIN.fullmatch(written)):
         return False
-    if _LETTERS.sub("a", typed) != _LETTERS.sub("a", written):
+    if LETTERS.sub("a", typed) != LETTERS.sub("a", written):
         return False
-    pairs = zip(_LETTERS.findall(typed), _LETTERS.findall(written), strict=True)
+    pairs = zip(LETTERS.findall(typed), LETTERS.findall(written), strict=True)
     differing = [(one, other) for one, other in pairs if one != other.lower()]
     if len(differing) != 1:
         return False

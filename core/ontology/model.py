@@ -18,6 +18,7 @@ Facts = tuple[Triple, ...]
 Reached = Mapping[Term, Facts]  # each term with the facts that lead to it
 
 UNIONS = (OWL.unionOf, OWL.disjointUnionOf)
+UPWARD = (RDFS.subClassOf, RDFS.subPropertyOf, SKOS.broader)
 _SKOS_INVERSES = {SKOS.broader: SKOS.narrower, SKOS.narrower: SKOS.broader, SKOS.related: SKOS.related}
 
 
@@ -72,16 +73,29 @@ class Ontology(Annotations):
         about = self.graph.about(term)
         return [above for p in (RDFS.subClassOf, RDFS.subPropertyOf) for above in about.get(p, ()) if above != term]
 
+    def broader(self, term: Term) -> list[Term]:
+        """What a class, a property or a SKOS concept is directly under, with each part of an intersection."""
+        graph = self.graph
+        direct = [node for predicate in UPWARD for node in graph.objects(term, predicate)]
+        direct += graph.subjects(SKOS.narrower, term)
+        direct += filter(is_blank, graph.subjects(OWL.equivalentClass, term))
+        direct += filter(is_blank, graph.objects(term, OWL.equivalentClass))
+        if OWL.intersectionOf not in graph.all_predicates():
+            return direct
+        direct += listed(graph, term, OWL.intersectionOf)
+        return reachable(direct, lambda node: listed(graph, node, OWL.intersectionOf) if is_blank(node) else ())
+
     def domains(self, predicate: Term) -> list[Term]:
         """The stated domains, which may be expressions, and those that schema.org's domainIncludes suggests."""
-        return [cls for link in self._end_links["domain"] for cls in self.graph.objects(predicate, link)]
+        return [cls for link in self.end_predicates["domain"] for cls in self.graph.objects(predicate, link)]
 
     def ranges(self, predicate: Term) -> list[Term]:
         """The stated ranges, which may be expressions, and those that schema.org's rangeIncludes suggests."""
-        return [cls for link in self._end_links["range"] for cls in self.graph.objects(predicate, link)]
+        return [cls for link in self.end_predicates["range"] for cls in self.graph.objects(predicate, link)]
 
     @cached_property
-    def _end_links(self) -> dict[str, list[Term]]:
+    def end_predicates(self) -> dict[str, list[Term]]:
+        """For "domain" and "range", the predicates that give one: that of RDFS first, and then the looser ones."""
         # Dublin Core and gist have properties of the same names as schema.org's.
         including = grouped((local_name(p), p) for p in self.graph.all_predicates() if p.endswith("Includes>"))
         return {side: [RDFS[side], *sorted(including.get(f"{side}Includes", ()))] for side in ("domain", "range")}
@@ -199,6 +213,10 @@ class Ontology(Annotations):
             self._narrower_steps[step] = reachable([step], self._directly_narrower)
         return self._narrower_steps[step]
 
+    def equivalent_steps(self, step: Step) -> list[Step]:
+        """The step, and those that both imply it and follow from it."""
+        return [other for other in self.narrower_steps(step) if step in self.narrower_steps(other)]
+
     def _directly_narrower(self, step: Step) -> Iterator[Step]:
         graph, p = self.graph, step.predicate
         same = [*graph.subjects(RDFS.subPropertyOf, p), *self._either(p, OWL.equivalentProperty)]
@@ -249,6 +267,15 @@ class Ontology(Annotations):
         found = {member for cls in kinds for member in graph.subjects(RDF.type, cls)}
         found.update(member for node, _ in graph.pairs(OWL.oneOf) for member in listed(graph, node, OWL.oneOf))
         return sorted(filter(is_iri, found - self.classes - self.properties - self.text_nodes))
+
+    def without_aliases(self, terms: Iterable[Term]) -> list[Term]:
+        """The first of each group of terms that owl:sameAs joins."""
+        kept, seen = [], set[Term]()
+        for term in terms:
+            if term not in seen:
+                seen.update(self.aliases(term))
+                kept.append(term)
+        return kept
 
     def most_specific(self, classes: Iterable[Term]) -> list[Term]:
         """The classes without those that are strictly above another of them."""

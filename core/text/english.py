@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from .stop_words import ARTICLES, CONJUNCTIONS, NAME_PREPOSITIONS
 
 UNCAPITALISED = (ARTICLES | CONJUNCTIONS | NAME_PREPOSITIONS) - {"as"}
+CARDINALS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
+ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 
 
 def counted(count: int, one: str, many: str = "") -> str:
@@ -48,3 +50,7 @@ def capital(phrase: str) -> str:
 
 def title(phrase: str) -> str:
     return capital(" ".join(word if word in UNCAPITALISED else capital(word) for word in phrase.split()))
+
+
+def with_full_stop(sentence: str) -> str:
+    return sentence if sentence.endswith((".", "!", "?")) else f"{sentence}."

@@ -14,7 +14,12 @@ _WORD = re.compile(rf"[{_IDEOGRAPHS}]|(?:{_LETTER}|\d)+")
 # As in "C++" and "CD4- cell", but not in "pre- and postnatal".
 _SIGN = r"[+#]+|(?<=\w)-(?=\)|$)|(?<=\d)-(?= )"
 _WORD_NUMBER_OR_SIGN = re.compile(rf"[a-z]+(?![^\x00-\x7f])|\d+(?:\.\d+)?|[{_IDEOGRAPHS}]|(?:{_LETTER})+|{_SIGN}")
-_UNBROKEN = re.compile(r"[^\W_]+")
+
+# What `runs` may take as unbroken.
+ALPHANUMERIC = re.compile(r"[^\W_]+")
+LETTERS = re.compile(r"[^\W\d_]+")
+WITH_UNDERSCORES = re.compile(r"\w+")
+WITH_POSSESSIVE = re.compile(rf"{ALPHANUMERIC.pattern}(?:['’]s\b)?")
 
 
 def split_case(name: str) -> str:
@@ -42,9 +47,18 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())))
 
 
-def runs(text: str) -> list[str]:
-    """The unbroken runs of letters and digits, as they are written."""
-    return _UNBROKEN.findall(text)
+def runs(text: str, of: re.Pattern[str] = ALPHANUMERIC) -> list[str]:
+    """The unbroken runs of letters and digits, or of another kind above, as they are written.
+
+    >>> runs("Ada's R2_unit"), runs("Ada's R2_unit", LETTERS), runs("Ada's R2_unit", WITH_POSSESSIVE)
+    (['Ada', 's', 'R2', 'unit'], ['Ada', 's', 'R', 'unit'], ["Ada's", 'R2', 'unit'])
+    """
+    return of.findall(text)
+
+
+def compact(text: str) -> str:
+    """The letters and digits alone, without case: one key for "Ice cream" and "ice-cream"."""
+    return "".join(runs(text.casefold()))
 
 
 def tokenise(text: str, *, symbols: bool = False) -> list[str]:

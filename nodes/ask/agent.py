@@ -12,8 +12,8 @@ from ...adapters.storage.artifacts import digest
 from ...core.answers.answer_verifier import AnswerVerifier, Grounded
 from ...core.answers.conversation_memory import thought_graph
 from ...core.budget import Budget, estimate_tokens
-from ...core.rdf.terms import is_iri, text
-from ...core.rdf.vocabulary import is_built_in
+from ...core.ontology.declarations import is_own_term
+from ...core.rdf.terms import text
 from ...prompts import blocks, prompt
 from ...state.ask import AskResult, AskState, Attempt
 from ...state.events import announce, emit
@@ -83,7 +83,8 @@ def _gate(
     decider: ThresholdDecider, question: str, blocked: list[str], tool: BaseTool, args: dict[str, Any]
 ) -> str | None:
     reason = None if tool.name == "final_answer" else gate(decider, tool.name, tool.description, args, question)
-    blocked.extend([tool.name] * bool(reason))
+    if reason:
+        blocked.append(tool.name)
     return reason
 
 
@@ -109,7 +110,7 @@ def _task(opened: OpenWorkspace, state: AskState, earlier: str, room: int, most:
 
 def _result(opened: OpenWorkspace, answer: Grounded) -> AskResult:
     with opened.answerer.reading() as known:
-        things = [term for term in dict.fromkeys(answer.cited) if is_iri(term) and not is_built_in(term)]
+        things = [term for term in dict.fromkeys(answer.cited) if is_own_term(term)]
         things = [term for term in things if term not in known.ontology.properties and term not in answer.values]
         about = [term for term in things if term not in known.ontology.classes] or things
         result = result_of(
@@ -125,8 +126,10 @@ def _result(opened: OpenWorkspace, answer: Grounded) -> AskResult:
             result["queries"] = [
                 {"sparql": answer.query, "boolean": rows.boolean, "truncated": rows.truncated, **table}
             ]
-            result["notes"] += [f"The query has more than the {len(cells):,} rows that are given."] * rows.truncated
-            result["notes"] += ["“No” means that the graph holds no such thing."] * (rows.boolean is False)
+            if rows.truncated:
+                result["notes"].append(f"The query has more than the {len(cells):,} rows that are given.")
+            if rows.boolean is False:
+                result["notes"].append("“No” means that the graph holds no such thing.")
     result["claims"] = [{"triple": list(claim), "verdict": "grounded"} for claim in answer.claims]
     result["outside"] = answer.outside
     if services := ", ".join(dict.fromkeys(found["service"] for found in answer.outside)):

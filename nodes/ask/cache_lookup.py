@@ -73,5 +73,5 @@ def _replayed(state: AskState, replay: Replay | None) -> dict[str, Any]:
     if not replay or (replay.answer["candidates"] and state["turn"]["clarify"]):
         return {}
     emit("cache.hit", "cache", f"Replayed from the {replay.tier} tier", tier=replay.tier, question=replay.question)
-    notes = [f"This is the answer to the earlier question “{replay.question}”"] * (replay.tier != "hot")
+    notes = [] if replay.tier == "hot" else [f"This is the answer to the earlier question “{replay.question}”"]
     return {"result": noted(cast(AskResult, replay.answer), *notes), "cache": replay.tier}

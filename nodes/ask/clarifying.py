@@ -60,7 +60,9 @@ def understood(reply: Any, candidates: Sequence[Mapping[str, Any]]) -> bool | st
 def list_candidates(resources: AskResources, state: AskState) -> dict[str, Any]:
     doubt = _doubt(state)
     candidates, count = _described(resources, state, doubt["candidates"]), len(doubt["candidates"])
-    lines = [f"- {one['description']}" for one in candidates] + [f"- and {count - _LISTED:,} more"] * (count > _LISTED)
+    lines = [f"- {one['description']}" for one in candidates]
+    if count > _LISTED:
+        lines.append(f"- and {count - _LISTED:,} more")
     said = "\n".join([f"“{doubt['mention']}” may mean {count:,} things. Ask again with the one that you mean:", *lines])
     result = result_of(resources.opened(state), said, "none", cited=doubt["candidates"][:_LISTED])
     return {"result": result | {"candidates": candidates}}

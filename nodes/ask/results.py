@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from ...core.ontology.declarations import is_own_term
 from ...core.rdf.terms import Term, Triple, is_iri, text
-from ...core.rdf.vocabulary import is_built_in
 from ...state.ask import AskResult, Tier
 from .resources import OpenWorkspace
 
@@ -47,17 +47,19 @@ def noted(result: AskResult, *notes: str) -> AskResult:
 
 
 def _addresses(terms: Iterable[Term]) -> list[str]:
-    return [text(term) for term in dict.fromkeys(terms) if is_iri(term) and not is_built_in(term)]
+    return [text(term) for term in dict.fromkeys(terms) if is_own_term(term)]
 
 
 def _fact(opened: OpenWorkspace, triple: Triple) -> dict[str, Any]:
     store = opened.workspace.store
     proof = store.why(*triple)
     lines = list(proof.lines(store.prefixes.shorten)) if proof else []
+    if len(lines) > _MOST_STEPS:
+        lines[_MOST_STEPS:] = [f"and {len(lines) - _MOST_STEPS:,} more steps"]
     return {
         "text": opened.answerer.say(triple),
         "triple": list(triple),
         "inferred": not (proof and proof.sources),
         "sources": [{"source": text(source), "by": by} for source, by, _ in (proof.rests_on() if proof else ())],
-        "proof": lines[:_MOST_STEPS] + [f"and {len(lines) - _MOST_STEPS:,} more steps"] * (len(lines) > _MOST_STEPS),
+        "proof": lines,
     }

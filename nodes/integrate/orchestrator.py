@@ -68,8 +68,8 @@ def _outcome(dropped: list[Model], judge: ModelJudge) -> dict[str, Any]:
         "answers": [list(answer) for answer in judge.answers],
         "ledger": judge.ledger,
         "starved": judge.starved,
-        "log": [f"The {TITLES[judge.model]} {judge.name} {why}, and is asked no more."] * bool(why),
-        "dropped": dropped + [judge.model] * bool(why),
+        "log": [f"The {TITLES[judge.model]} {judge.name} {why}, and is asked no more."] if why else [],
+        "dropped": [*dropped, judge.model] if why else dropped,
     }
 
 
@@ -109,7 +109,7 @@ def ask_api(resources: IntegrateResources, state: IntegrateState) -> dict[str, A
     threshold = state["local_trust"] if board.reliability("local", round.task) else model_reliability.NEVER
     doubtful, audit = routing.escalated(board, round, threshold, resources.rules)
     if "api" in state["dropped"]:
-        return {"starved": [question.id for question in doubtful] * _is_spent(state, board, "api")}
+        return {"starved": [question.id for question in doubtful] if _is_spent(state, board, "api") else []}
     announce("orchestrator", f"Round {state['rounds']}: {len(doubtful)} {TITLES[round.task]} to the API model")
     judge = ModelJudge(resources, state, "api", "round")
     judge.ask([*doubtful, *audit])
@@ -128,6 +128,8 @@ def recalibrate(resources: IntegrateResources, state: IntegrateState) -> dict[st
     for model in state["brief"]["models"]:
         if any(id in board.answers[model] for id in round.questions) and not board.reliability(model, round.task):
             log.append(f"{name}: the {TITLES[model]} no longer beats guessing on {TITLES[round.task]}, and is ignored.")
-    if dried := routing.no_longer_pays(board, round):
+    dried_up = [*state["dried_up"]]
+    if routing.no_longer_pays(board, round):
         log.append(f"{name}: asking about {TITLES[round.task]} no longer pays.")
-    return {"local_trust": after, "log": log, "dried_up": state["dried_up"] + [round.task] * dried}
+        dried_up.append(round.task)
+    return {"local_trust": after, "log": log, "dried_up": dried_up}

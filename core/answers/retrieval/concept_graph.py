@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from ...rdf.graph import Graph
 from ...rdf.terms import Term, is_blank, is_literal
+from ...rdf.traversal import reachable
 from ...rdf.vocabulary import OWL, RDF, RDFS, SH
 from .searchable_terms import SearchableTerms
 
@@ -101,10 +102,8 @@ class ConceptGraph:
 
 def mentioned(graph: Graph, expression: Term) -> list[Term]:
     """The IRIs in an expression or a list, however deep. An IRI mentions itself."""
-    nodes, seen = [expression], {expression}
-    for node in nodes:
-        for p, values in graph.about(node).items() if is_blank(node) else ():
-            fresh = [value for value in values if p != RDF.type and value not in seen and not is_literal(value)]
-            seen.update(fresh)
-            nodes += fresh
-    return [node for node in nodes if not is_blank(node)]
+
+    def parts(node: Term) -> list[Term]:
+        return [o for _, p, o in graph.triples(node) if p != RDF.type and not is_literal(o)] if is_blank(node) else []
+
+    return [node for node in reachable([expression], parts) if not is_blank(node)]

@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable, Iterator
 
-from ...ontology import Ontology
 from ...rdf.graph import Graph
-from ...rdf.terms import Term, is_blank
+from ...rdf.terms import Term, Triple, is_blank
+from ...rdf.traversal import grouped
 from ...rdf.vocabulary import OWL, RDF, RDFS
 from .lexical import name_stems
 from .searchable_terms import SearchableTerms
@@ -23,12 +23,17 @@ def merged_concepts(searchable: SearchableTerms) -> dict[Term, list[Term]]:
     """
     groups: dict[Term, list[Term]] = {}
     first_with: dict[Hashable, Term] = {}
-    apart = _disjoint(searchable.ontology)
+    disjoint = searchable.ontology.disjoint_classes + searchable.ontology.disjoint_properties
+    axioms = grouped((member, fact) for members, fact in disjoint for member in members)
+
+    def disjointness(group: list[Term]) -> set[Triple]:
+        return {fact for term in group for fact in axioms.get(term, ())}
+
     for term in searchable.terms:
         for key in _identity_keys(searchable, term):
             other = first_with.setdefault((searchable.kind(term), key), term)
             ours, theirs = groups.setdefault(term, [term]), groups[other]
-            if ours is not theirs and not any(a & b for a in _sets(apart, ours) for b in _sets(apart, theirs)):
+            if ours is not theirs and disjointness(ours).isdisjoint(disjointness(theirs)):
                 theirs += ours
                 groups.update(dict.fromkeys(ours, theirs))
     distinct = (group for term, group in groups.items() if len(group) > 1 and term == group[0])
@@ -55,16 +60,3 @@ def _form(graph: Graph, node: Term, via: Term | None = None, depth: int = 0) -> 
         return frozenset(_form(graph, member, None, depth + 1) for member in members)
     parts = frozenset((p, _form(graph, o, p, depth + 1)) for _, p, o in graph.triples(node) if p != RDF.type)
     return parts or node
-
-
-def _disjoint(ontology: Ontology) -> dict[Term, set[Hashable]]:
-    """For each term, the disjointness axioms that it is in."""
-    found: dict[Term, set[Hashable]] = {}
-    for members, fact in ontology.disjoint_classes + ontology.disjoint_properties:
-        for member in members:
-            found.setdefault(member, set()).add(fact)
-    return found
-
-
-def _sets(apart: dict[Term, set[Hashable]], group: list[Term]) -> list[set[Hashable]]:
-    return [apart[term] for term in group if term in apart]

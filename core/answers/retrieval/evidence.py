@@ -11,6 +11,7 @@ from ...ontology.manchester import spell
 from ...rdf.prefixes import Prefixes
 from ...rdf.terms import Term, is_blank, is_literal, literal, local_name, text
 from ...rdf.vocabulary import OWL, RDF, RDFS, SH
+from ...text.tokens import compact
 from .concept_graph import ConceptGraph, mentioned
 from .hits import Hit, Passage, Retrieval
 from .searchable_terms import SearchableTerms
@@ -127,7 +128,7 @@ class Harness:
 
     def _named(self, term: Term) -> str:
         label = self.searchable.label(term)
-        is_plain = "".join(filter(str.isalnum, label.casefold())) == local_name(term).casefold() or is_blank(term)
+        is_plain = compact(label) == local_name(term).casefold() or is_blank(term)
         short = self.prefixes.shorten(term)
         return short if is_plain else f"{short} {self._spelt(literal(label))}"
 

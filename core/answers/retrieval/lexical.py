@@ -13,10 +13,9 @@ from ...rdf.terms import Term
 from ...text.fuzzy import shared_start, within_edits
 from ...text.stemming import singular_words
 from ...text.stop_words import stop_words
-from ...text.tokens import split_identifier
+from ...text.tokens import WITH_POSSESSIVE, runs, split_identifier
 
 LONGEST_QUESTION, _MOST_WORDS = 2000, 100
-_TOKEN = re.compile(r"[^\W_]+(?:['’]s\b)?")
 # They still count towards a name that has them, but very little.
 _FUNCTION_WORDS = stop_words()
 _FUNCTION_WEIGHT = 0.05
@@ -41,7 +40,7 @@ class LexicalMatch(NamedTuple):
 
 
 def _tokens(phrase: str) -> list[str]:
-    return _TOKEN.findall(unicodedata.normalize("NFC", phrase))
+    return runs(unicodedata.normalize("NFC", phrase), WITH_POSSESSIVE)
 
 
 def name_stems(name: str) -> tuple[str, ...]:

@@ -6,13 +6,16 @@ from functools import cached_property
 
 from ...ontology import Ontology
 from ...ontology.annotation_properties import is_naming
-from ...ontology.declarations import described_classes, described_properties, used_classes, used_properties
-from ...ontology.inferred_hierarchy import DOMAIN_INCLUDES
+from ...ontology.declarations import (
+    is_own_term,
+    shape_classes,
+    shape_properties,
+)
 from ...rdf.graph import Graph
 from ...rdf.terms import Term, is_iri, is_literal, local_name, text, words
 from ...rdf.traversal import reachable
-from ...rdf.vocabulary import OWL, RDF, RDFS, SH, SKOS, is_built_in
-from ...text.tokens import runs, split_identifier
+from ...rdf.vocabulary import OWL, RDF, RDFS, SH, SKOS
+from ...text.tokens import LETTERS, runs, split_identifier
 from .hits import Kind
 
 LONGEST_VALUE, LONGEST_NAME = 100, 300
@@ -23,11 +26,11 @@ class SearchableTerms:
     """Of the asserted triples. Every order in it is independent of the hash seed."""
 
     def __init__(self, graph: Graph) -> None:
-        self.graph, self.ontology = graph, Ontology(graph)
-        shaped = [o for p in (SH.targetClass, SH["class"]) for _, o in graph.pairs(p)]
-        paths = [o for _, o in graph.pairs(SH.path)] + [s for p in DOMAIN_INCLUDES for s, _ in graph.pairs(p)]
-        classes = described_classes(graph) | used_classes(graph) | set(filter(_is_own, shaped))
-        properties = described_properties(graph) | used_properties(graph) | set(filter(_is_own, paths))
+        self.graph = graph
+        self.ontology = ontology = Ontology(graph)
+        with_domain = (s for p in ontology.end_predicates["domain"] for s, _ in graph.pairs(p) if is_own_term(s))
+        classes = ontology.classes | shape_classes(graph)
+        properties = ontology.properties.union(shape_properties(graph), with_domain)
         self.terms: dict[Term, Kind] = dict.fromkeys(sorted(classes - properties), "class")
         self.terms.update((term, "property") for term in sorted(properties))
 
@@ -36,10 +39,12 @@ class SearchableTerms:
         """Each with the number of triples that point at it."""
         graph = self.graph
         others = {term for kind in _NOT_INDIVIDUALS for term in graph.subjects(RDF.type, kind)}.union(self.terms)
-        described = [s for s in graph.all_subjects() if _is_own(s) and s not in others]
-        pointed = Counter(o for s in described for p, values in graph.about(s).items() if _is_own(p) for o in values)
+        described = [s for s in graph.all_subjects() if is_own_term(s) and s not in others]
+        pointed = Counter(
+            o for s in described for p, values in graph.about(s).items() if is_own_term(p) for o in values
+        )
         pointed.update(o for _, o in graph.pairs(OWL.hasValue))
-        named = {*described, *filter(_is_own, pointed)} - others - self.ontology.text_nodes
+        named = {*described, *filter(is_own_term, pointed)} - others - self.ontology.text_nodes
         return {term: pointed[term] for term in sorted(named)}
 
     @cached_property
@@ -88,7 +93,7 @@ class SearchableTerms:
             about = graph.about(term)
             names = [text(o) for p in naming.intersection(about) for o in about[p] if is_literal(o)]
             for name in names or ([words(term)] if is_iri(term) else []):
-                spelt = re.findall(r"[^\W\d_]+", name.casefold())
+                spelt = runs(name.casefold(), LETTERS)
                 if not (re.search(r"\d", name) and " ".join(spelt) in self._class_names(term)):
                     found.update(spelt)
         return frozenset(found)
@@ -114,7 +119,3 @@ class SearchableTerms:
 
     def types(self, individual: Term) -> list[Term]:
         return [cls for cls in self.graph.objects(individual, RDF.type) if cls in self.terms]
-
-
-def _is_own(term: Term) -> bool:
-    return is_iri(term) and not is_built_in(term)

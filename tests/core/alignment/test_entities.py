@@ -67,7 +67,7 @@ def test_part_of_is_found_under_its_usual_names(read, name):
             [ owl:onProperty :has_part ; owl:someValuesFrom :Cusp ] .
     """)
     assert ontology.entities[ex("Valve")].wholes == (ex("Heart"),)
-    assert list(ontology.parts(ex("Heart"))) == [ex("Valve")]
+    assert [e.iri for e in ontology.entities.values() if ex("Heart") in e.wholes] == [ex("Valve")]
     assert ontology.part_of.endswith(name.partition(":")[2] + ">")
 
 

@@ -290,3 +290,16 @@ def test_a_definition_that_a_class_meets_adds_nothing_to_its_values(asking):
             [ owl:intersectionOf ( :Dish [ owl:onProperty :hasPart ; owl:allValuesFrom :Green ] ) ] .""")
     assert answerer.values("Is a salad a green dish?") == "true"
     assert answerer.answer("Which parts does a salad have?").text == "Every Salad has part Leaf, and only that."
+
+
+@pytest.mark.parametrize(
+    "namespace", ["https://schema.org/", "http://purl.org/dc/dcam/", "https://w3id.org/semanticarts/ns/ontology/gist/"]
+)
+def test_a_suggested_domain_or_range_counts_whichever_vocabulary_states_it(asking, namespace):
+    graph = asking(
+        f""":Book a owl:Class . :Person a owl:Class .
+        :editor a owl:ObjectProperty ; <{namespace}domainIncludes> :Book ; <{namespace}rangeIncludes> :Person ."""
+    )
+
+    assert graph.values("What is the domain of editor?") == "Book"
+    assert graph.values("Which properties have Person as their range?") == "editor"

@@ -3,6 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from owlsmith.core.cache.equivalence import Stored, may_paraphrase, mended, same_subject
+from owlsmith.core.cache.function_words import NEUTRAL_WORDS
 from owlsmith.core.cache.question_text import case_twins, wording
 from owlsmith.core.cache.shingles import clear_match
 from owlsmith.core.cache.typos import GraphWords
@@ -184,3 +185,10 @@ def test_two_numbers_never_mean_the_same(numbers):
     first, second = (f"Which pizzas cost {number}?" for number in numbers)
     assert not same(first, second)
     assert not may_paraphrase(wording(second), stored(first), WORDS)
+
+
+def test_a_longer_stop_list_does_not_make_the_cache_ignore_more_words():
+    checked = """a an the is are am be do does of in on at as for about that there me us i you it its their
+    what which show give tell find get please"""
+
+    assert set(checked.split()) == NEUTRAL_WORDS
