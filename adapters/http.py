@@ -7,16 +7,17 @@ import time
 from collections.abc import Mapping
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, replace
-from email.utils import mktime_tz, parsedate_tz
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib.metadata import version
+from itertools import count
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode, urlsplit
 
 from ..core.errors import InputError
 from ..core.rdf.content import too_large, unpacked
 from ..state.settings import Settings
+from .retries import Retries, retry_after
 
 if TYPE_CHECKING:
     import ssl
@@ -25,10 +26,9 @@ if TYPE_CHECKING:
 
 MAX_REDIRECTS = 10
 _CONNECT_TIMEOUT = 5.0
-_FIRST_PAUSE = 0.25
 # Any other header may be a key, so only these follow a redirect to another origin.
 _HARMLESS_HEADERS = ("accept", "accept-encoding", "accept-language", "content-type", "user-agent")
-_PASSING_FAULTS = (500, 502, 504)
+_TRANSIENT_FAULTS = (500, 502, 504)
 # Loading the certificates is slow, and every thread of a wave of imports would do it at once.
 _TLS_LOCK = threading.Lock()
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
@@ -205,22 +205,20 @@ class _Exchange:
         """A host that cannot be reached or stays silent is not tried again: it would only make a run slow."""
         import httpx
 
-        for attempt in range(self._settings.http_retries):
-            pause = _FIRST_PAUSE * 2**attempt
+        retries, tries = Retries(self._settings.http_retries, self._deadline), count(1)
+        while True:
             try:
                 response = self._send(request)
             except (httpx.ReadError, httpx.RemoteProtocolError):
-                if not request.repeatable or time.monotonic() + pause > self._deadline:
+                if not (request.repeatable and retries.wait(next(tries))):
                     raise
             else:
-                pause = max(pause, _retry_after(response))
+                throttled = is_throttled(response)
                 # With these the server says that it did nothing, so that any request may be sent again.
-                untouched = response.status == 503 or is_throttled(response)
-                passing = untouched or (request.repeatable and response.status in _PASSING_FAULTS)
-                if not passing or time.monotonic() + pause > self._deadline:
+                untouched = response.status == 503 or throttled
+                transient = untouched or (request.repeatable and response.status in _TRANSIENT_FAULTS)
+                if not (transient and retries.wait(next(tries), retry_after(response.headers, throttled))):
                     return response
-            time.sleep(pause)
-        return self._send(request)
 
     def _send(self, request: _Request) -> Response:
         import httpx
@@ -294,24 +292,6 @@ def _redirected(request: _Request, response: Response) -> _Request:
     request = replace(request, url=target, headers=headers, allow_private=request.allow_private and response.private)
     # Browsers also turn a POST into a GET on 301 and 302, which would drop a query without a word.
     return replace(request, method="GET", body=None, repeatable=True) if response.status == 303 else request
-
-
-def _retry_after(response: Response) -> float:
-    """RFC 9110, section 10.2.3: a number of seconds, or a date."""
-    value = response.headers.get("retry-after", "")
-    if value.isdecimal():
-        return float(value)
-    if date := parsedate_tz(value):
-        return mktime_tz(date) - time.time()
-    return _until_reset(response.headers) if is_throttled(response) else 0
-
-
-def _until_reset(headers: Mapping[str, str]) -> float:
-    """BioPortal gives the seconds that are left, and GitHub the second since 1970."""
-    if (left := headers.get("ratelimit-reset", "")).isdecimal():
-        return float(left)
-    moment = headers.get("x-ratelimit-reset", "")
-    return float(moment) - time.time() if moment.isdecimal() and headers.get("x-ratelimit-remaining") == "0" else 0
 
 
 @cache

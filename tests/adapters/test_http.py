@@ -137,7 +137,7 @@ def test_the_reset_headers_of_a_rate_limit_are_waited_for_only_when_it_is_reache
     )
     with pytest.raises(HttpError, match="403"):
         client(http_retries=9).get(site.url)
-    assert pauses[0] == 3 and 3 < pauses[1] <= 40 and pauses[2:] == [1]
+    assert pauses[0] == 3 and 3 < pauses[1] <= 40 and pauses[2:] == [pytest.approx(1, abs=0.25)]
 
 
 def test_a_wait_beyond_the_deadline_is_not_begun(site, pauses):
