@@ -1,16 +1,16 @@
-"""What a provider's exception means, told without the keys that it may hold."""
+"""Classify a provider's exception, and describe it without the keys that it may hold."""
 
 import re
-import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from email.utils import mktime_tz, parsedate_tz
 from typing import Literal
 
+from ...state.settings import Settings
+from ..retries import Retries, retry_after
 from .backend import Backend
 from .errors import ModelUnavailable
 
-Kind = Literal["timeout", "too long", "unreachable", "passing", "final"]
+Kind = Literal["timeout", "too long", "unreachable", "transient", "final"]
 
 # Servers also echo a key in part, or masked in the middle.
 _KEY_LIKE = re.compile(r"\b(?:sk-|gh[opsu]_|github_pat_)[\w*.-]{6,}|(?<=Bearer )[^\s'\"]{8,}|(?<=://)[^/\s]+(?=@)")
@@ -36,6 +36,9 @@ class ProviderFailure:
         """Whether the server lacks a feature. A complaint about one schema says nothing about the next."""
         return bool(_LACKING.search(self.detail)) and "invalid schema" not in self.detail.lower()
 
+    def is_worth_retrying(self, longest_wait: float) -> bool:
+        return self.kind == "transient" and self.retry_after <= longest_wait
+
     def unavailable(self, backend: Backend, tries: int) -> ModelUnavailable:
         cause = f"answered {self.status}" if self.status else "failed"
         if self.kind == "unreachable":
@@ -47,13 +50,17 @@ class ProviderFailure:
         elif self.status == 429:
             wait = f" It asks for a wait of {self.retry_after:.0f} s." if self.retry_after >= 1 else ""
             way_out = f"Check your quota, or lower the setting model_concurrency.{wait}"
-        elif self.kind == "passing":
+        elif self.kind == "transient":
             way_out = "Try again later, or choose another model."
         else:
             way_out = "Check the model and its address, or choose another."
         where = f" at {backend.address}" if backend.address else ""
         often = f" in the last of {tries} tries" if tries > 1 else ""
         return ModelUnavailable(f"the model {backend.name}{where} {cause}{often} ({self.detail[:240]}). {way_out}")
+
+
+def model_retries(settings: Settings, deadline: float | None = None) -> Retries:
+    return Retries(settings.model_retries, deadline, first_pause=0.5)
 
 
 def diagnose(error: BaseException, secrets: Iterable[str]) -> ProviderFailure:
@@ -71,9 +78,9 @@ def diagnose(error: BaseException, secrets: Iterable[str]) -> ProviderFailure:
         return ProviderFailure("timeout", None, detail)
     if "ContextOverflowError" in kinds or status == 413 or (status != 429 and _TOO_LONG.search(detail)):
         return ProviderFailure("too long", status, detail)
-    passing = status in (408, 429) or (status or 0) >= 500 or bool(kinds & _DROPPED)
-    if passing and getattr(error, "code", None) != "insufficient_quota":
-        return ProviderFailure("passing", status, detail, _retry_after(headers))
+    transient = status in (408, 429) or (status or 0) >= 500 or bool(kinds & _DROPPED)
+    if transient and getattr(error, "code", None) != "insufficient_quota":
+        return ProviderFailure("transient", status, detail, retry_after(headers))
     return ProviderFailure("final", status, detail)
 
 
@@ -97,12 +104,3 @@ def _message(error: BaseException) -> str:
     if isinstance(body, dict):
         body = body.get("message")
     return str(body or error) or type(error).__name__
-
-
-def _retry_after(headers: Mapping[str, str]) -> float:
-    """Seconds or a date, as in RFC 9110, or OpenAI's milliseconds."""
-    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1)):
-        if re.fullmatch(r"\d+(?:\.\d+)?", headers.get(name, "")):
-            return float(headers[name]) * unit
-    date = parsedate_tz(headers.get("retry-after", ""))
-    return mktime_tz(date) - time.time() if date else 0

@@ -1,7 +1,6 @@
 """The one way to a model: roles, budgets, context sizes, retries and timeouts."""
 
 import json
-import random
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -16,7 +15,7 @@ from ...core.errors import InputError
 from ...state.settings import Settings
 from .backend import Abilities, Backend, Json, ProviderReply, ProviderRequest
 from .errors import ModelTimeout, PromptTooLong
-from .failures import ProviderFailure, diagnose, hidden
+from .failures import ProviderFailure, diagnose, hidden, model_retries
 from .prices import price
 from .prompting import PER_PROMPT, ModelRequest, as_request, prompt_size, reply_limit, schema_size
 from .providers import backend_for
@@ -28,7 +27,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-FIRST_PAUSE = 0.5
 _UNLIMITED = Budget()
 # A shorter key is a placeholder such as "none", which is also a word that a reply may hold.
 _SHORTEST_REAL_KEY = 12
@@ -194,13 +192,11 @@ class Gateway:
 
     def _pause(self, backend: Backend, failure: ProviderFailure, tries: int, deadline: float | None) -> None:
         """Wait for the next try, or raise if there is to be none."""
-        pause = max(failure.retry_after, min(FIRST_PAUSE * 2 ** (tries - 1), 30) * random.uniform(0.75, 1.25))
-        hopeless = failure.kind != "passing" or failure.retry_after > self._settings.model_timeout
-        if hopeless or tries > self._settings.model_retries:
+        retries = model_retries(self._settings, deadline)
+        if not failure.is_worth_retrying(self._settings.model_timeout) or tries > retries.most:
             raise failure.unavailable(backend, tries)
-        if deadline is not None and time.monotonic() + pause >= deadline:
+        if not retries.wait(tries, failure.retry_after):
             raise ModelTimeout(f"{backend.name} failed ({failure.detail[:240]}), with no time left to try again.")
-        time.sleep(pause)
 
     def _usage(self, role: str, answer: ProviderReply, size: int, seconds: float) -> Usage:
         backend = self._backend(role)

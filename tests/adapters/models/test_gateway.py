@@ -12,8 +12,8 @@ import pytest
 from langchain_core.language_models.fake_chat_models import FakeListChatModel
 from scripted_model import Call, Fail, Hang, Refusal, ScriptedModel, Truncated, in_turn
 
+from owlsmith.adapters import retries
 from owlsmith.adapters.models import Gateway, ModelTimeout, ModelUnavailable, PromptTooLong
-from owlsmith.adapters.models import gateway as gateway_module
 from owlsmith.core.budget import Budget, OverBudget
 from owlsmith.core.errors import InputError
 from owlsmith.state.settings import Settings
@@ -48,7 +48,7 @@ def serve(monkeypatch):
 @pytest.fixture(autouse=True)
 def pauses(monkeypatch):
     taken = []
-    monkeypatch.setattr(gateway_module, "time", SimpleNamespace(monotonic=time.monotonic, sleep=taken.append))
+    monkeypatch.setattr(retries, "time", SimpleNamespace(monotonic=time.monotonic, time=time.time, sleep=taken.append))
     return taken
 
 
