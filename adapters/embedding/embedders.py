@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from ...core.errors import InputError
 from ...state.events import announce
 from ...state.settings import Settings
 from ..cache.embeddings import EmbeddingMemory
+from ..models.failures import diagnose, model_retries
 from .onnx_encoder import EmbedderError, OnnxEncoder, hub_folder
 
 if TYPE_CHECKING:
@@ -96,12 +98,29 @@ def _wrapped(model: "Embeddings", settings: Settings, name: str | None = None) -
     def questions(texts: list[str]) -> list[list[float]]:
         return [model.embed_query(text) for text in texts]
 
+    # A caller's own object keeps its own retries.
+    encoders = [_retried(each, settings) if name else each for each in (model.embed_documents, questions)]
     kind, models = type(model), [v for field in _MODEL_FIELDS if isinstance(v := getattr(model, field, None), str)]
     name = name or ":".join((kind.__name__, *models[:1]))
     # An object that does not name its model is known by what it makes of one text.
     which = models or (_computed(name, questions, ["owlsmith"])[0].round(3) + 0).tolist()
     identity = repr([kind.__module__, kind.__qualname__, which, *(getattr(model, f, None) for f in _OTHER_FIELDS)])
-    return Embedder(name, EmbeddingMemory(settings.home, identity), model.embed_documents, questions)
+    return Embedder(name, EmbeddingMemory(settings.home, identity), *encoders)
+
+
+def _retried(encode: Encode, settings: Settings) -> Encode:
+    def call(texts: list[str]) -> Sequence[Any]:
+        retries, tries = model_retries(settings), count(1)
+        while True:
+            try:
+                return encode(texts)
+            except Exception as error:
+                failure = diagnose(error, ())
+                is_worth_it = failure.is_worth_retrying(settings.model_timeout)
+                if not (is_worth_it and retries.wait(next(tries), failure.retry_after)):
+                    raise
+
+    return call
 
 
 def _computed(name: str, encode: Encode, texts: list[str]) -> np.ndarray:
@@ -137,7 +156,7 @@ def _openai(name: str, settings: Settings) -> "Embeddings":
         base_url=address or "https://api.openai.com/v1",
         api_key=SecretStr(key or "no-key"),
         timeout=settings.model_timeout,
-        max_retries=settings.model_retries,
+        max_retries=0,
         # The check downloads a tokenizer and sends token numbers, which other servers do not take.
         check_embedding_ctx_length=False,
     )

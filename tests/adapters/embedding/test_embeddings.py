@@ -104,6 +104,19 @@ def test_a_damaged_memory_is_named_and_done_without(caplog):
     assert caplog.text.count(str(path)) == 1
 
 
+@pytest.mark.parametrize(("choice", "path"), [("ollama:tiny", "/api/embed"), ("openai:tiny", "/v1/embeddings")])
+def test_a_served_model_is_asked_again_after_the_wait_that_it_names(site, monkeypatch, choice, path):
+    monkeypatch.setenv("OLLAMA_HOST", site.url)
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{site.url}/v1")
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setattr("time.sleep", (pauses := []).append)
+    body = json.dumps({"embeddings": [[3, 4]], "data": [{"index": 0, "embedding": [3, 4]}]})
+    answer = (200, {"content-type": "application/json"}, body)
+    site.pages[path] = lambda _: answer if site.requests[1:] else (429, {"retry-after": "7"}, "{}")
+    assert open_embedder(Settings(), choice).embed(["car"])[0] == pytest.approx([0.6, 0.8])
+    assert pauses == [7]
+
+
 def test_a_failure_shows_no_key_and_bad_vectors_are_not_kept():
     embedder = open_embedder(Settings(), model := FakeEmbeddings())
     model.broken = True
