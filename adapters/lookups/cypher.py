@@ -1,22 +1,18 @@
 """Neo4j, through its own driver and one fixed query."""
 
-import time
 from collections.abc import Iterator
 from importlib.util import find_spec
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote, urlsplit
 
 from ...core.errors import InputError
 from ...core.graph.lookup_results import Found, entry, one_line
 from ..http import check_host
+from ..retries import Retries
 from .connection import Connection, first, listed
 
-if TYPE_CHECKING:
-    from neo4j import Query, Session
-
 _PAGE = 50
-_FIRST_PAUSE = 0.25
 _DESCRIPTIONS = ["definition", "description", "comment", "skos__definition", "rdfs__comment"]
 # UNWIND gives a row for each item of a list, one for any other value, and none for null.
 _QUERY = """
@@ -58,7 +54,7 @@ def neo4j(connection: Connection, text: str, limit: int) -> Iterator[list[Found]
 
 def _read(connection: Connection, values: dict[str, Any]) -> list[Any]:
     from neo4j import READ_ACCESS, GraphDatabase, Query
-    from neo4j.exceptions import Neo4jError
+    from neo4j.exceptions import Neo4jError, TransientError
 
     settings, password = connection.settings, connection.keys.get("NEO4J_PASSWORD")
     address = urlsplit(connection.address)
@@ -78,23 +74,15 @@ def _read(connection: Connection, values: dict[str, Any]) -> list[Any]:
             ) as driver,
             driver.session(database=connection.options.neo4j_database, default_access_mode=READ_ACCESS) as session,
         ):
-            return _run(session, Query(_QUERY, timeout=settings.http_deadline), values, settings.http_retries)
+            query = Query(_QUERY, timeout=settings.http_deadline)
+            # The driver's own retries would also wait for a server that cannot be reached.
+            return Retries(settings.http_retries).run(
+                lambda: [*session.run(query, values)], lambda error: isinstance(error, TransientError)
+            )
     except Neo4jError as error:
         raise InputError(f"the server answered {error.code}: {error.message}") from None
     except Exception as error:  # the driver's errors for a broken reply have no public base class
         raise InputError(f"the connection failed ({one_line(str(error))[:300]}).") from None
-
-
-def _run(session: "Session", query: "Query", values: dict[str, Any], retries: int) -> list[Any]:
-    """The driver's own retries would also wait for a server that cannot be reached."""
-    from neo4j.exceptions import TransientError
-
-    for attempt in range(retries):
-        try:
-            return [*session.run(query, values)]
-        except TransientError:
-            time.sleep(_FIRST_PAUSE * 2**attempt)
-    return [*session.run(query, values)]
 
 
 def _strings(properties: Any) -> list[str]:
