@@ -1,6 +1,5 @@
 """Traces in one DuckDB file. Only one process may have it open, so it is held for a single statement."""
 
-import random
 import shutil
 import threading
 import time
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 import duckdb
 
 from ...core.errors import InputError
+from ..retries import Retries
 from .records import key_of, read, written
 
 T = TypeVar("T")
@@ -54,24 +54,27 @@ class DuckTraces:
                     new.replace(self._path)
             return count
 
-        return self._with(replace)
+        return self._connected(replace)
 
     def _run(self, statement: str, *values: object) -> list[tuple[Any, ...]]:
-        return self._with(lambda connection: connection.execute(statement, values).fetchall())
+        return self._connected(lambda connection: connection.execute(statement, values).fetchall())
 
-    def _with(self, work: Callable[[duckdb.DuckDBPyConnection], T]) -> T:
-        deadline = time.monotonic() + PATIENCE
-        while True:
-            try:
-                self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                with _ONE_THREAD, duckdb.connect(self._path) as connection:
-                    # Traces from before the column `saved` get the time of their file.
-                    saved = f"saved DOUBLE DEFAULT {self._path.stat().st_mtime!r}"
-                    connection.execute(f"CREATE TABLE IF NOT EXISTS traces ({_COLUMNS})")
-                    return work(connection.execute(f"ALTER TABLE traces ADD COLUMN IF NOT EXISTS {saved}"))
-            except (duckdb.Error, OSError) as error:
-                if not any(sign in str(error) for sign in ("Could not set lock", "used by another process")):
-                    raise InputError(f"cannot be used for traces ({error}).", str(self._path)) from error
-                if time.monotonic() > deadline:
-                    raise InputError("is held open by another program. Close it there.", str(self._path)) from error
-            time.sleep(random.uniform(0.02, 0.1))
+    def _connected(self, work: Callable[[duckdb.DuckDBPyConnection], T]) -> T:
+        def attempt() -> T:
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with _ONE_THREAD, duckdb.connect(self._path) as connection:
+                # Traces from before the column `saved` get the time of their file.
+                saved = f"saved DOUBLE DEFAULT {self._path.stat().st_mtime!r}"
+                connection.execute(f"CREATE TABLE IF NOT EXISTS traces ({_COLUMNS})")
+                return work(connection.execute(f"ALTER TABLE traces ADD COLUMN IF NOT EXISTS {saved}"))
+
+        try:
+            return Retries.for_lock(PATIENCE).run(attempt, _is_locked)
+        except (duckdb.Error, OSError) as error:
+            if _is_locked(error):
+                raise InputError("is held open by another program. Close it there.", str(self._path)) from error
+            raise InputError(f"cannot be used for traces ({error}).", str(self._path)) from error
+
+
+def _is_locked(error: Exception) -> bool:
+    return any(sign in str(error) for sign in ("Could not set lock", "used by another process"))

@@ -6,19 +6,28 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
 import boto3
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import BotoCoreError, ClientError, ConnectionClosedError
 
 from ...core.errors import InputError
 from ...state.settings import Settings
+from ..retries import Retries, retry_after
 from .records import Record, key_of, read, written
 
 PIECE = 350_000
 _KEYS = {"conversation": "HASH", "part": "RANGE"}
+_THROTTLED = (
+    "ProvisionedThroughputExceededException",
+    "ThrottlingException",
+    "RequestLimitExceeded",
+    "LimitExceededException",
+    "TransactionInProgressException",
+)
 Item = dict[str, Any]
 
 
@@ -34,12 +43,13 @@ class DynamoTraces:
         config = Config(
             connect_timeout=settings.http_timeout,
             read_timeout=settings.http_timeout,
-            retries={"mode": "standard", "max_attempts": settings.http_retries},
+            retries={"mode": "standard", "total_max_attempts": 1},
         )
         with self._explained():
             self._client: Any = boto3.Session().client(
                 "dynamodb", endpoint_url=settings.runtime.dynamodb_url, config=config
             )
+        self._client.meta.events.register("needs-retry.dynamodb", partial(_pause, settings))
         host = urlsplit(self._client.meta.endpoint_url).hostname or ""
         if not any(fnmatchcase(host, pattern) for pattern in settings.allowed_hosts):
             raise InputError(f"{host} is not among the allowed hosts.", self._name)
@@ -122,6 +132,17 @@ class DynamoTraces:
             yield
         except (BotoCoreError, ClientError) as error:
             raise InputError(f"cannot be used for traces ({error}).", self._name) from error
+
+
+def _pause(settings: Settings, attempts: int, response: Any, caught_exception: Any, **_: Any) -> float | None:
+    """The seconds that botocore is to sleep before it sends a request again, or None if it is not to."""
+    retries = Retries(settings.http_retries)
+    if response is None:
+        return retries.pause(attempts) if isinstance(caught_exception, ConnectionClosedError) else None
+    reply, parsed = response
+    asked = retry_after(reply.headers)
+    transient = reply.status_code in (429, 500, 502, 503, 504) or parsed.get("Error", {}).get("Code") in _THROTTLED
+    return retries.pause(attempts, asked) if transient and asked <= settings.http_deadline else None
 
 
 def _key(conversation: str, part: str) -> Item:

@@ -126,6 +126,19 @@ def test_dynamodb_obeys_the_network_policy(dynamodb, policy, cause):
         store_of("dynamodb", **policy)
 
 
+@pytest.mark.parametrize(
+    ("status", "code", "sent"),
+    [(400, "ProvisionedThroughputExceededException", 3), (500, "InternalServerError", 3), (400, "AccessDenied", 1)],
+)
+def test_dynamodb_is_asked_again_only_after_a_transient_fault(dynamodb, site, monkeypatch, status, code, sent):
+    monkeypatch.setattr("time.sleep", (pauses := []).append)
+    site.pages["/"] = (status, {"Retry-After": "7"}, f'{{"__type": "{code}"}}')
+    store = trace_store(Settings(runtime={"traces": "dynamodb", "dynamodb_url": site.url}))
+    with pytest.raises(InputError, match=code):
+        store.load("chat")
+    assert (len(site.requests), pauses) == (sent, [7] * (sent - 1))
+
+
 def test_dynamodb_without_a_region_says_so(dynamodb, monkeypatch):
     monkeypatch.delenv("AWS_DEFAULT_REGION")
     with pytest.raises(InputError, match="region"):
