@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...core.text.english import counted
-from .graph.shared import one_line
-from .output import section
+from .output import printable, section
 
 _FACTS, _ROWS = 12, 100
 
@@ -15,11 +14,11 @@ Output = Mapping[str, Any]
 def answer_lines(output: Output) -> list[str]:
     facts = [_fact(fact) for fact in output["facts"]]
     parts = (
-        [one_line(line) for line in output["answer"].splitlines()],
+        [printable(line) for line in output["answer"].splitlines()],
         *(_query(query) for query in output["queries"]),
         section("Evidence" if output["answered"] else "Closest facts, which are not an answer", facts, _FACTS),
-        section("From outside the graph", [one_line(f"{c['service']}: {c['id']}") for c in output["outside"]], _FACTS),
-        [*(f"Note: {one_line(note)}" for note in output["notes"]), _origin(output)],
+        section("From outside the graph", [printable(f"{c['service']}: {c['id']}") for c in output["outside"]], _FACTS),
+        [*(f"Note: {printable(note)}" for note in output["notes"]), _origin(output)],
     )
     return "\n\n".join("\n".join(part) for part in parts if part).split("\n")
 
@@ -28,25 +27,25 @@ def proof_lines(output: Output) -> list[str]:
     lines = [
         line
         for fact in output["facts"]
-        for line in (one_line(fact["text"]), *(f"  {_indented(step)}" for step in fact["proof"]))
+        for line in (printable(fact["text"]), *(f"  {_indented(step)}" for step in fact["proof"]))
     ]
     lines += (line for query in output["queries"] for line in _query(query))
     return lines or ["That rests on no fact of the graph."]
 
 
 def _fact(fact: Mapping[str, Any]) -> str:
-    return one_line(fact["text"]) + " (inferred)" * fact["inferred"]
+    return printable(fact["text"]) + " (inferred)" * fact["inferred"]
 
 
 def _query(query: Mapping[str, Any]) -> list[str]:
-    rows = [" | ".join(map(one_line, row)) for row in query["labels"]]
+    rows = [" | ".join(map(printable, row)) for row in query["labels"]]
     title = f"The first {len(rows):,} rows" if query["truncated"] else "Rows"
     text = [f"  {_indented(line)}" for line in query["sparql"].strip().splitlines()]
     return [*section(title, rows, _ROWS), "Query:", *text]
 
 
 def _indented(line: str) -> str:
-    return " " * (len(line) - len(line.lstrip())) + one_line(line)
+    return " " * (len(line) - len(line.lstrip())) + printable(line)
 
 
 def _origin(output: Output) -> str:

@@ -21,8 +21,7 @@ from ...state.ledger import LedgerEntry, usage_of
 from ...state.settings import Settings
 from ..runner import Runner, status_of
 from .answer_text import answer_lines, proof_lines
-from .graph.shared import one_line, print_json
-from .output import say
+from .output import print_json, printable, say
 from .progress import progress
 
 _HELP = "Ask a question. /why shows the proofs of the last answer, /new forgets the conversation, /quit ends it."
@@ -55,7 +54,7 @@ def chat(settings: Settings, request: dict[str, Any], as_json: bool) -> int:
     graph, lines, status = build_ask(settings, InMemorySaver()), _Lines(), 0
     budget = Budget(request["max_calls"], request["max_tokens"], request["max_dollars"])
     thread, last = _new_thread(graph, snapshot), None
-    say(*(f"Note: {one_line(note)}" for note in snapshot["notes"]), *[_HELP] * sys.stdin.isatty())
+    say(*(f"Note: {printable(note)}" for note in snapshot["notes"]), *[_HELP] * sys.stdin.isatty())
     for line in lines:
         command = line.lower()
         if command in ("/quit", "/exit"):
@@ -73,7 +72,7 @@ def chat(settings: Settings, request: dict[str, Any], as_json: bool) -> int:
             try:
                 last, ledger = _ask(graph, thread, turn, settings, lines)
             except InputError as error:
-                say(f"error: {one_line(str(error))}")
+                say(f"error: {printable(str(error))}")
                 _print([json.dumps({"question": line, "error": str(error)})] * as_json)
                 status = 2
                 continue
@@ -115,7 +114,7 @@ def _ask(
 
 def _clarification(asked: dict[str, Any], lines: _Lines) -> str:
     """Put the graph's question to the user, and read the reply."""
-    say(f"{one_line(asked['question'])} (yes, no, skip, or the name that you mean)")
+    say(f"{printable(asked['question'])} (yes, no, skip, or the name that you mean)")
     reply = next(lines, "skip")
     if reply.lower() != "skip" and understood(reply, asked["candidates"]) is None:
         lines.held.append(reply)  # not a reply, but the next question
@@ -145,5 +144,5 @@ def _print(lines: list[str]) -> None:
 
 
 def _status(output: dict[str, Any]) -> int:
-    say(*[f"error: {one_line(output['error'] or '')}"] * bool(output["error"]))
+    say(*[f"error: {printable(output['error'] or '')}"] * bool(output["error"]))
     return 2 if output["error"] else 0

@@ -1,4 +1,4 @@
-"""`owlsmith generate`: drive the generate graph and deliver what it made."""
+"""The work of `owlsmith generate`: run the generate graph, and write its data and report."""
 
 import json
 import re
@@ -13,11 +13,10 @@ from ...core.rdf.write import serialise
 from ...state.settings import Settings, load_settings
 from .generate_bulk import drive_bulk, format_of
 from .generate_summary import summary, unchecked
-from .graph.shared import opened
+from .graph.store_access import opened
 from .human_review import put
 from .output import deliver, refuse_overwriting, say, syntax_of
-from .resume import execute
-from .web_ui import watched
+from .running import execute, with_dashboard, with_models
 
 
 def parse_counts(options: list[str]) -> dict[str, int]:
@@ -39,11 +38,9 @@ def start(request: dict[str, Any], targets: Destinations, flags: dict[str, Any],
             raise InputError("--store does not go with --triples. Write a file, and add it with `owlsmith graph add`.")
         request = request | {"format": format_of(targets.output)}
     _check_outputs(targets, [*request["ontologies"], *request["shapes"], *request["rules"], *request["documents"]])
-    # A run resumes with the models that it began with, whatever the environment says by then.
-    flags = flags | {"model": settings.model, "models": settings.models or None}
     runs = Runs(settings.home)
-    run = runs.start("generate", request, targets, flags)
-    return watched(drive, runs, run, settings, quiet) if web_ui else drive(runs, run, settings, quiet)
+    run = runs.start("generate", request, targets, with_models(flags, settings))
+    return with_dashboard(drive, runs, run, settings, quiet) if web_ui else drive(runs, run, settings, quiet)
 
 
 def _check_outputs(targets: Destinations, inputs: list[str]) -> None:

@@ -14,9 +14,8 @@ from ...core.generation.bulk.writing import Format, format_for
 from ...core.text.english import counted
 from ...state.settings import Settings
 from .generate_summary import conformance, consistency, omissions, unchecked
-from .graph.shared import one_line
-from .output import STANDARD_OUTPUT, deliver, refuse_overwriting, say, section
-from .resume import execute
+from .output import STANDARD_OUTPUT, deliver, printable, refuse_overwriting, say, section
+from .running import execute
 
 
 def format_of(output: str) -> Format:
@@ -79,7 +78,7 @@ def _summary(report: Mapping[str, Any], output: str) -> list[str]:
     streamed, options, usage = output == STANDARD_OUTPUT, report["options"], report["usage"]
     if report["status"] != "accepted":
         left = "Discard what was written to standard output." if streamed else "Nothing was written."
-        return [*lines, f"Rejected: {one_line(report['reason']).rstrip('.')}.", left]
+        return [*lines, f"Rejected: {printable(report['reason']).rstrip('.')}.", left]
     where = "standard output" if streamed else output
     part = f" (shard {options['shard']} of {options['shards']})" if options["shards"] > 1 else ""
     if not report["chunks"]["written"]:

@@ -6,8 +6,7 @@ from typing import Any
 from ...core.rdf.document import MissingImport
 from ...core.shapes.findings import not_fully_checked
 from ...core.text.english import counted
-from .graph.shared import one_line
-from .output import STANDARD_OUTPUT, missing_imports, section
+from .output import STANDARD_OUTPUT, missing_imports, printable, section
 
 _GAPS = {
     "no_range": ("property has no range", "properties have no range"),
@@ -31,7 +30,7 @@ def summary(report: Mapping[str, Any], output: str, report_file: str | None) -> 
     if report["status"] != "accepted":
         return [
             *lines,
-            f"{report['status'].capitalize()}: {one_line(report['reason']).rstrip('.')}.",
+            f"{report['status'].capitalize()}: {printable(report['reason']).rstrip('.')}.",
             f"The best data so far is in {where}",
         ]
     classes, properties = ("{covered:,} of {total:,}".format(**report[key]) for key in ("classes", "properties"))

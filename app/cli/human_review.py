@@ -9,8 +9,7 @@ from typing import Any
 from ...adapters.storage.files import read_file
 from ...adapters.storage.runs import Run
 from ...core.errors import InputError
-from .graph.shared import one_line
-from .output import deliver, say, section
+from .output import deliver, printable, say, section
 
 _LARGEST_PLAN = 1_000_000
 
@@ -47,7 +46,7 @@ def put(question: Mapping[str, Any], run: Run, folder: Path) -> str | None:
     else:
         deliver(path := folder / "draft.ttl", question["data"])
         verdict = question["reviewer"]
-        say(f"The data is in {path}", f"Reviewer: {verdict['decision']}, {one_line(verdict['reason'])}")
+        say(f"The data is in {path}", f"Reviewer: {verdict['decision']}, {printable(verdict['reason'])}")
     if sys.stdin.isatty():
         print("approve, reject, or say what to change (nothing to decide later): ", end="", file=sys.stderr, flush=True)
         if answer := sys.stdin.readline().strip():

@@ -1,56 +1,104 @@
-"""`owlsmith integrate` and its options."""
+"""The work of `owlsmith integrate`: run the integrate graph, write its folder, and sum up what it found."""
 
-from typing import Annotated, Literal
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
 
-import typer
-from typer import Argument, Option
+from ...adapters.storage.files import check_output
+from ...adapters.storage.runs import Destinations, Run, Runs
+from ...core.alignment.coherence import coherence_in
+from ...core.alignment.outputs import FILES, REVIEW
+from ...core.errors import InputError
+from ...core.shapes.findings import not_fully_checked
+from ...core.text.english import counted
+from ...state.settings import Settings, load_settings
+from .integrate_folder import check_folder, write_folder
+from .output import STANDARD_OUTPUT, printable, say, section
+from .running import execute, with_dashboard, with_models
 
-from .options import MaxDollars, MaxTokens, Offline, Quiet, WebUi
-
-Policy = Literal["routed", "capped", "local", "api", "evidence"]
-
-
-def _files(help: str) -> typer.models.OptionInfo:
-    return Option(metavar="FILE", help=f"{help} Repeatable.")
+_CAUSES = {
+    "the ontologies": "even with no match",
+    "accepted matches": "because of matches that a person accepted",
+    "unknown": "and the reasoner did not find a match to withdraw",
+}
 
 
-def integrate(
-    source: Annotated[str, Argument(metavar="SOURCE", help="A file or URL. Its unmatched classes are placed.")],
-    target: Annotated[str, Argument(metavar="TARGET", help="A file or URL.")],
-    output: Annotated[str, Option("--output", "-o", metavar="FOLDER", help="Where to write the results.")],
-    local: Annotated[str | None, Option(metavar="M", help="The cheap model, such as ollama:qwen3:8b.")] = None,
-    api: Annotated[str | None, Option(metavar="M", help="The model for what the local one is unsure of.")] = None,
-    policy: Annotated[Policy, Option(case_sensitive=False, help="Which tiers may answer.")] = "routed",
-    max_calls: Annotated[
-        int | None, Option(min=0, metavar="N", help="The most calls to the API model, or to a local one that is alone.")
-    ] = None,
-    max_tokens: MaxTokens = None,
-    max_dollars: MaxDollars = None,
-    decisions: Annotated[list[str] | None, _files("An edited review.tsv, or an SSSOM file.")] = None,
-    background: Annotated[list[str] | None, _files("An ontology whose synonyms can link the two.")] = None,
-    embeddings: Annotated[bool, Option("--embeddings", help="Also compare names by meaning.")] = False,
-    embedder: Annotated[
-        str | None, Option(metavar="NAME", help="The model for --embeddings, which it implies.")
-    ] = None,
-    reference: Annotated[str | None, Option(metavar="FILE", help="Score the matches against this alignment.")] = None,
-    tasks: Annotated[str, Option(metavar="LIST", help="What to do, and to ask models about.")] = "match,edge,place",
-    about: Annotated[
-        list[str] | None, Option(metavar="CLASS", help="Find edges and a parent for this class only. Repeatable.")
-    ] = None,
-    store: Annotated[
-        str | None, Option("--store", metavar="STORE", help="Also commit the merge, and queue the rest for review.")
-    ] = None,
-    web_ui: WebUi = False,
-    offline: Offline = False,
-    quiet: Quiet = False,
-) -> None:
-    """Match two ontologies, remove conflicts, propose missing edges and place what is unmatched."""
-    from ...adapters.storage.runs import Destinations
-    from .integrate_run import start
+def start(
+    request: dict[str, Any], context: dict[str, Any], targets: Destinations, offline: bool, quiet: bool, web_ui: bool
+) -> int:
+    settings = load_settings(offline=offline or None)
+    inputs = (request["source"], request["target"], request["reference"], *request["background"])
+    _check_paths(targets, filter(None, inputs), request["decisions"])
+    check_folder(Path(targets.output), request["decisions"], settings)
+    runs = Runs(settings.home)
+    run = runs.start("integrate", request, targets, with_models({"offline": offline or None}, settings), context)
+    return with_dashboard(drive, runs, run, settings, quiet) if web_ui else drive(runs, run, settings, quiet)
 
-    request = {"source": source, "target": target, "policy": policy, "reference": reference}
-    request |= {"decisions": decisions or [], "background": background or [], "about": about or []}
-    request |= {"tasks": tasks.lower().replace(",", " ").split()}
-    request |= {"max_calls": max_calls, "max_tokens": max_tokens, "max_dollars": max_dollars}
-    context = {"local": local, "api": api, "embeddings": embedder or embeddings or None}
-    raise typer.Exit(start(request, context, Destinations(output, store=store), offline, quiet, web_ui))
+
+def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = None) -> int:
+    from ...graphs import build_integrate
+
+    state, _ = execute(build_integrate(settings), runs, run, settings, quiet, answer)
+    folder, given = Path(run.output), run.request["decisions"]
+    _check_paths(Destinations(run.output, store=run.store), state["read"], given)
+    set_aside = write_folder(folder, state, given, settings)
+    say(*_warnings(state["report"]), *([] if quiet else _summary(state["report"], folder)), *set_aside)
+    if run.store:
+        from .integrate_store import commit
+
+        done, *warnings = commit(run.store, state, settings)
+        say(*([] if quiet else [done]), *warnings)
+    if score := state["report"].get("score"):
+        print("precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}".format(**score))
+    runs.finish(run, state["status"])
+    return 0
+
+
+def _check_paths(targets: Destinations, inputs: Iterable[str], decisions: list[str]) -> None:
+    if targets.output == STANDARD_OUTPUT:
+        raise InputError("integrate writes several files. Give -o a folder.")
+    paths, folder = [*map(Path, inputs)], Path(targets.output)
+    for name in FILES:
+        check_output(folder / name, [*paths, *map(Path, filter(None, [targets.store]))])
+    if targets.store:
+        check_output(Path(targets.store), [*paths, *map(Path, decisions)])
+
+
+def _warnings(report: Mapping[str, Any]) -> list[str]:
+    """What is wrong with the merge, or may be. It is said even under --quiet."""
+    coherence, lines = coherence_in(report), []
+    for cause, why in _CAUSES.items():
+        conflicts = ["; ".join(fault["axioms"]) for fault in coherence["inconsistencies"] if fault["cause"] == cause]
+        faults = (fault for fault in coherence["unsatisfiable"] if fault["cause"] == cause)
+        classes = [f"'{fault['label']}': {'; '.join(fault['axioms'])}".removesuffix(": ") for fault in faults]
+        many = "1 class of merged.ttl is" if len(classes) == 1 else f"{len(classes):,} classes of merged.ttl are"
+        lines += section(f"Warning: merged.ttl is inconsistent {why}", [*map(printable, conflicts)])
+        lines += section(f"Warning: {many} unsatisfiable {why}", [*map(printable, classes)])
+    unchecked = [*map(printable, coherence["unchecked"])]
+    return [*not_fully_checked(unchecked), *section("Also not checked", unchecked[1:]), *lines]
+
+
+def _summary(report: Mapping[str, Any], folder: Path) -> list[str]:
+    tiers = ", ".join(f"{count:,} by {tier}" for tier, count in report["tiers"]["matches"].items())
+    removed, usage = sum(conflict["removed"] for conflict in report["conflicts"]), report["usage"]
+    held = [printable(conflict["explanation"]) for conflict in report["conflicts"] if not conflict["removed"]]
+    price = "price unknown" if usage["dollars"] is None else f"${usage['dollars']:.4f} at list price"
+    titles = {"local": "local call", "api": "API call"}
+    calls = " and ".join(counted(used["calls"], titles[tier]) for tier, used in usage["roles"].items()) or "No calls"
+    spent = f"{calls}, {'about ' if usage['estimated'] else ''}{usage['tokens']:,} tokens, {price}."
+    likely = f" ({report['likely_placements']:,} above 0.5)" if report["placements"] else ""
+    unplaced = f" Found no place for {report['unplaced']:,}." if report["unplaced"] else ""
+    withdrawn = [printable(c["explanation"]) for c in report["conflicts"] if c["removed"] and c.get("axioms")]
+    is_coherent = coherence_in(report)["status"] == "coherent"
+    return [
+        *section("Notes", [*map(printable, report["notes"])], 10),
+        *section("Accepted by a person, although they conflict", held),
+        *section("Withdrawn by the reasoner, and sent to review", withdrawn),
+        *section("Models", report["log"], 12),
+        f"Matched {counted(report['matches'], 'pair')}{tiers and f' ({tiers})'}. Conflicts removed {removed:,}.",
+        *(["The reasoner found the merge consistent, and no class unsatisfiable."] if is_coherent else []),
+        f"Proposed {counted(report['edges'], 'edge')} and {counted(report['placements'], 'placement')}{likely}."
+        + unplaced,
+        spent if report["models"] else "Decided with no model.",
+        f"Wrote {folder}, with {counted(report['review'], 'row')} to review in {REVIEW}.",
+    ]

@@ -14,8 +14,9 @@ from ...core.rdf.vocabulary import OWL, RDF, RDFS, SKOS
 from ...core.store import Fact
 from ...core.store.facts import By
 from ...state.settings import Settings
-from .graph.shared import one_line, opened
+from .graph.store_access import opened
 from .integrate_folder import stored_sides
+from .output import printable
 
 _KIND = "integration"
 _BY: dict[str, By] = {"person": "person", "local": "model", "api": "model"}
@@ -58,7 +59,7 @@ def commit(path: str, state: Mapping[str, Any], settings: Settings) -> list[str]
     kept = "The store still holds '{subject_label}' {relation} '{object_label}', which {why}. Use a new store."
     return [
         f"Committed both ontologies and {len(sure):,} rulings to {path}, and queued {len(doubts):,} for review.",
-        *(one_line(kept.format(**row)) for row in regretted),
+        *(printable(kept.format(**row)) for row in regretted),
     ]
 
 

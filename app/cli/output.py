@@ -1,8 +1,10 @@
 """Where results go: a file named by the user, or standard output."""
 
+import json
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from ...adapters.storage.files import check_output
 from ...adapters.storage.outputs import Outputs
@@ -45,3 +47,13 @@ def section(title: str, lines: list[str], most: int = _NAMED) -> list[str]:
 
 def missing_imports(missing: Iterable[MissingImport]) -> list[str]:
     return section("Imports that could not be loaded", [f"{entry.iri}: {entry.reason}" for entry in missing])
+
+
+def print_json(value: Any) -> None:
+    """Print JSON in ASCII, which stays valid whatever the terminal's encoding."""
+    print(json.dumps(value, indent=2))
+
+
+def printable(text: str) -> str:
+    """Put text from the data on one line, without the control and invisible characters that could steer a terminal."""
+    return "".join(filter(str.isprintable, " ".join(text.split())))

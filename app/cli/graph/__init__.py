@@ -1,1 +1,1 @@
-"""`owlsmith graph`: the commands on a store."""
+"""The work of the `owlsmith graph` subcommands. Their options are in commands/graph.py."""

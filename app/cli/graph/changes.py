@@ -17,8 +17,8 @@ from ....core.shapes.syntax import shapes_in
 from ....core.store import Committed, Fact, Store
 from ....core.store.store import dataset_facts
 from ....state.settings import load_settings
-from ..output import missing_imports, say, section
-from .shared import PROBLEMS_SHOWN, opened, prefixes_from, print_json
+from ..output import missing_imports, print_json, say, section
+from .store_access import PROBLEMS_SHOWN, opened, prefixes_from
 
 _TRIAL = "<urn:owlsmith:trial>"
 

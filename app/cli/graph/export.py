@@ -7,7 +7,7 @@ from ....core.rdf.document import Quad
 from ....core.rdf.write import QUAD_SYNTAXES, serialise, serialise_quads
 from ....core.store import Store
 from ..output import STANDARD_OUTPUT, deliver, refuse_overwriting, say, syntax_of
-from .shared import opened
+from .store_access import opened
 
 
 def export(path: str, output: str, only: str | None, merge: bool, inferred: bool, shapes: bool) -> None:

@@ -10,8 +10,8 @@ from ....core.graph.typed_terms import notation_of
 from ....core.graph.unknown_terms import absent
 from ....core.rdf.prefixes import Prefixes
 from ....core.rdf.terms import Term
-from ..output import say, section
-from .shared import one_line, opened, print_json
+from ..output import print_json, printable, say, section
+from .store_access import opened
 
 Typed = tuple[str, str, str]
 
@@ -56,9 +56,9 @@ def look_up(path: str, term: str, kind: Kind | None, limit: int, as_json: bool) 
         return print_json([*map(asdict, entries)])
     for entry in entries:
         what = f"functional {entry.kind}" if entry.functional else entry.kind
-        print(f"{entry.score:.2f}  {prefixes.shorten(entry.iri)}  {what}  {one_line(entry.label or '')}".rstrip())
+        print(f"{entry.score:.2f}  {prefixes.shorten(entry.iri)}  {what}  {printable(entry.label or '')}".rstrip())
         if entry.definition:
-            print(f"      {one_line(entry.definition)}")
+            print(f"      {printable(entry.definition)}")
         _details(prefixes, parents=entry.parents, domain=entry.domain, range=entry.range, properties=entry.properties)
     return None if entries else say("No class or property matches.")
 
@@ -69,7 +69,7 @@ def link(path: str, mention: str, limit: int, as_json: bool) -> None:
     if as_json:
         return print_json([*map(asdict, entities)])
     for entity in entities:
-        print(f"{entity.score:.2f}  {prefixes.shorten(entity.iri)}  {one_line(entity.label or '')}".rstrip())
+        print(f"{entity.score:.2f}  {prefixes.shorten(entity.iri)}  {printable(entity.label or '')}".rstrip())
         _details(prefixes, types=entity.types, same_as=entity.same_as[1:])
     return None if entities else say("Nothing goes by that name.")
 

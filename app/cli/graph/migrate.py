@@ -13,8 +13,8 @@ from ....core.rdf.relative_iris import Location
 from ....core.store.migration import migrate, read_spec
 from ....core.text.decoding import decoded
 from ....state.settings import load_settings
-from ..output import deliver, say
-from .shared import opened, print_json
+from ..output import deliver, print_json, say
+from .store_access import opened
 
 
 def run(path: str, spec_file: str, output: str, report_file: str | None, keep_failed: bool, as_json: bool) -> int:

@@ -6,8 +6,8 @@ from typing import Any
 from ....core.graph.mappings import MappingProposals
 from ....core.graph.review_queue import Decision, Item, ReviewQueue
 from ....core.graph.typed_terms import notation_of
-from ..output import say
-from .shared import one_line, opened, print_json
+from ..output import print_json, printable, say
+from .store_access import opened
 
 
 def propose(path: str, term: str, iri: str, source: str, reason: str, queue: bool, as_json: bool) -> int:
@@ -33,7 +33,7 @@ def show(path: str, everything: bool, kind: str | None, as_json: bool) -> None:
             print(f"    {' '.join(map(shorten, fact.triple))}  (by a {fact.by}, source {fact.source})")
         for title, note in (("reason", item.payload.get("reason")), ("comment", item.comment)):
             if note:
-                print(f"    {title}: {one_line(str(note))}")
+                print(f"    {title}: {printable(str(note))}")
     if not items:
         say("There are no proposals." if everything else "Nothing waits for a decision.")
 
@@ -44,7 +44,7 @@ def decide(path: str, id: str, decision: Decision, comment: str) -> None:
 
 
 def _line(item: Item) -> str:
-    return f"{item.id}  {item.status}  {item.kind}  {one_line(item.summary)}"
+    return f"{item.id}  {item.status}  {item.kind}  {printable(item.summary)}"
 
 
 def _plain(item: Item) -> dict[str, Any]:

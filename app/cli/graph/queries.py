@@ -13,8 +13,8 @@ from ....core.graph.unknown_terms import absent_from_query
 from ....core.rdf.prefixes import Prefixes
 from ....core.text.decoding import decoded
 from ....state.settings import load_settings
-from ..output import say
-from .shared import opened, prefixes_from, print_json
+from ..output import print_json, say
+from .store_access import opened, prefixes_from
 
 # Not options, which other users of a machine can read in the list of processes.
 _CREDENTIALS = {kind: f"OWLSMITH_SPARQL_{kind}" for kind in ("TOKEN", "LOGIN", "HEADER")}

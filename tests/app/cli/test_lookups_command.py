@@ -4,7 +4,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from owlsmith.app.cli.lookups import lookups
+from owlsmith.app.cli.commands.lookups import lookups
 from owlsmith.core.errors import InputError
 
 

@@ -1,15 +1,16 @@
-"""`owlsmith runs` and what can be done with the record of a run. Work is imported late, so that --help is quick."""
+"""`owlsmith runs` and what can be done with the record of a run."""
 
 import re
+from dataclasses import asdict
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
-from ...core.errors import InputError
-from .options import AsJson
+from ....core.errors import InputError
+from .options import AsJson, RunName
 
 runs = typer.Typer(rich_markup_mode=None)
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -18,24 +19,36 @@ _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 @runs.callback(invoke_without_command=True)
 def _list(context: typer.Context, as_json: AsJson = False) -> None:
     """List runs, newest first. Also chart or prune them."""
-    if context.invoked_subcommand is None:
-        from .resume import list_runs
+    if context.invoked_subcommand is not None:
+        return
+    from ....adapters.storage.runs import UNFINISHED, Runs
+    from ....state.settings import load_settings
+    from ..output import print_json, say
 
-        list_runs(as_json)
+    known = Runs(load_settings().home).all()
+    if as_json:
+        print_json([*map(asdict, known)])
+        return
+    for run in known:
+        what = f"{run.title} (over HTTP)" if run.served else f"{' '.join(run.inputs)} -> {run.output}"
+        what = what if run.served or run.output else run.title
+        print(f"{run.id}  {run.status:<{len(UNFINISHED)}}  {run.graph} {what}")
+    if not known:
+        say("There are no runs yet.")
 
 
 @runs.command()
 def chart(
-    run: Annotated[str, Argument(metavar="RUN", help="Its name, the start of its name, or 'last'.")],
+    run: RunName,
     output: Annotated[Path, Option("--output", "-o", metavar="IMAGE", help="A .png, .svg or .pdf file.")],
 ) -> None:
     """Draw a run's stages and trends as an image."""
-    from ...adapters.records import read_events
-    from ...adapters.storage.charts import KINDS, draw
-    from ...adapters.storage.runs import Runs
-    from ...core.timeline import snapshots
-    from ...state.settings import load_settings
-    from .output import deliver, say
+    from ....adapters.records import read_events
+    from ....adapters.storage.charts import KINDS, draw
+    from ....adapters.storage.runs import Runs
+    from ....core.timeline import snapshots
+    from ....state.settings import load_settings
+    from ..output import deliver, say
 
     if (kind := output.suffix.lower().removeprefix(".")) not in KINDS:
         raise InputError("the image's name must end in .png, .svg or .pdf.", str(output))
@@ -59,12 +72,12 @@ def prune(
     dry_run: Annotated[bool, Option("--dry-run", help="List what would be deleted, and delete nothing.")] = False,
 ) -> None:
     """Delete old runs. One that is queued, running or waiting always stays."""
-    from ...adapters.storage.artifacts import Artifacts
-    from ...adapters.storage.pruning import old_runs, prune_copies, pruned, swept
-    from ...adapters.storage.runs import Runs
-    from ...core.text.english import counted
-    from ...state.settings import load_settings
-    from .output import say
+    from ....adapters.storage.artifacts import Artifacts
+    from ....adapters.storage.pruning import old_runs, prune_copies, pruned, swept
+    from ....adapters.storage.runs import Runs
+    from ....core.text.english import counted
+    from ....state.settings import load_settings
+    from ..output import say
 
     verb = "Would delete" if dry_run else "Deleted"
 

@@ -1,8 +1,8 @@
 """Options that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Option
+from typer import Argument, Option
 
 Offline = Annotated[bool, Option("--offline", help="Do not use the network. Imports come from files and the cache.")]
 Shapes = Annotated[
@@ -15,3 +15,11 @@ Model = Annotated[str | None, Option(metavar="M", help="A model as provider:name
 MaxCalls = Annotated[int | None, Option(min=0, metavar="N", help="The most model calls to make.")]
 MaxTokens = Annotated[int | None, Option(min=0, metavar="N", help="The most tokens to spend.")]
 MaxDollars = Annotated[float | None, Option(min=0, max=1e9, metavar="X", help="The most to spend.")]
+Reasoner = Literal["none", "rdfs", "owl"]
+Reasoning = Annotated[Reasoner, Option(case_sensitive=False, help="How much to infer. Only owl checks consistency.")]
+Ontologies = Annotated[list[str] | None, Argument(metavar="ONTOLOGY", help="Files or URLs.")]
+RunName = Annotated[str, Argument(metavar="RUN", help="Its name, the start of its name, or 'last'.")]
+Seed = Annotated[int, Option(metavar="N", help="The same input and seed give the same bytes.")]
+Pinned = Annotated[list[str] | None, Option("--prefix", metavar="NAME=IRI", help="Declare a prefix for the endpoint.")]
+UpdateEndpoint = Annotated[str | None, Option(metavar="URL", help="Where updates go, if not to the endpoint.")]
+OUTPUT_HELP = "The extension decides the syntax. - is standard output."

@@ -1,4 +1,4 @@
-"""`owlsmith serve`. Its work is imported when it runs, so that --help is quick."""
+"""`owlsmith serve`."""
 
 from typing import Annotated
 
@@ -18,9 +18,9 @@ def serve(
     offline: Offline = False,
 ) -> None:
     """Serve the three graphs over HTTP, with the dashboard."""
-    from ...adapters.store_file import open_store
-    from ...state.settings import load_settings
-    from ..server import listening
+    from ....adapters.store_file import open_store
+    from ....state.settings import load_settings
+    from ...server import listening
 
     settings = load_settings(offline=offline or None, serve={"store": store} if store else None)
     if settings.serve.store:

@@ -1,4 +1,4 @@
-"""`owlsmith ask`. Its work is imported when it runs, so that --help is quick."""
+"""`owlsmith ask`."""
 
 from typing import Annotated
 
@@ -22,8 +22,8 @@ def ask(
     max_dollars: MaxDollars = None,
 ) -> None:
     """Answer a question from an ontology or a knowledge graph, with evidence."""
-    from ...state.settings import load_settings
-    from .ask_chat import answer_one, chat
+    from ....state.settings import load_settings
+    from ..ask_chat import answer_one, chat
 
     settings = load_settings(offline=offline or None, model=model, retrieval={"refine": True} if refine else None)
     request = {"ontologies": files, "samples": samples, "use_cache": not no_cache}

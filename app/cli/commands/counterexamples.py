@@ -1,37 +1,35 @@
-"""`owlsmith counterexamples`. Its work is imported when it runs, so that --help is quick."""
+"""`owlsmith counterexamples`."""
 
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
-from typer import Argument, Option
+from typer import Option
 
-from ...core.errors import InputError
-from .options import Offline, Quiet, Shapes
-from .progress import progress
+from ....core.errors import InputError
+from ..progress import progress
+from .options import Offline, Ontologies, Quiet, Reasoner, Seed, Shapes
 
 if TYPE_CHECKING:
-    from ...core.generation.counterexamples.suite import Suite
+    from ....core.generation.counterexamples.suite import Suite
 
 
 def counterexamples(
     output: Annotated[str, Option("--output", "-o", metavar="FOLDER", help="Where to write the cases.")],
-    ontologies: Annotated[list[str] | None, Argument(metavar="ONTOLOGY", help="Files or URLs.")] = None,
+    ontologies: Ontologies = None,
     shapes: Shapes = None,
-    seed: Annotated[int, Option(metavar="N", help="The same input and seed give the same bytes.")] = 0,
-    reasoner: Annotated[
-        Literal["none", "rdfs", "owl"], Option(case_sensitive=False, help="How much to infer when deriving shapes.")
-    ] = "owl",
+    seed: Seed = 0,
+    reasoner: Annotated[Reasoner, Option(case_sensitive=False, help="How much to infer when deriving shapes.")] = "owl",
     offline: Offline = False,
     quiet: Quiet = False,
 ) -> None:
     """Write a small invalid graph for each constraint, to test shapes and validators with."""
-    from ...adapters.counterexamples import VALID, read_schema, write_suite
-    from ...adapters.storage.outputs import Outputs
-    from ...core.shapes.findings import not_fully_checked
-    from ...state.settings import load_settings
-    from .output import STANDARD_OUTPUT, missing_imports, say, section
+    from ....adapters.counterexamples import VALID, read_schema, write_suite
+    from ....adapters.storage.outputs import Outputs
+    from ....core.shapes.findings import not_fully_checked
+    from ....state.settings import load_settings
+    from ..output import STANDARD_OUTPUT, missing_imports, say, section
 
     if output in (STANDARD_OUTPUT, ""):
         raise InputError("the cases are many files, so -o needs the name of a folder.")
@@ -55,7 +53,7 @@ def counterexamples(
 
 
 def _summary(suite: "Suite", output: str) -> list[str]:
-    from .output import section
+    from ..output import section
 
     lines = []
     for proven, title in (

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from ...core.errors import InputError
+from ....core.errors import InputError
 from .options import AsJson, Offline
 
 if TYPE_CHECKING:
-    from ...adapters.lookups import Lookup, SearchProvider
-    from ...state.settings import Settings
+    from ....adapters.lookups import Lookup, SearchProvider
+    from ....state.settings import Settings
 
 
 def lookups(
@@ -26,7 +26,7 @@ def lookups(
     offline: Offline = False,
 ) -> None:
     """List the outside lookups and search providers, or search one that is enabled."""
-    from ...state.settings import load_settings
+    from ....state.settings import load_settings
 
     settings = load_settings(offline=offline or None)
     rows = _rows(settings)
@@ -44,8 +44,8 @@ def lookups(
 
 
 def _rows(settings: "Settings") -> list[dict[str, Any]]:
-    from ...adapters.lookups.catalogue import LOOKUPS, enabled_names
-    from ...adapters.lookups.providers import PROVIDERS, enabled_provider
+    from ....adapters.lookups.catalogue import LOOKUPS, enabled_names
+    from ....adapters.lookups.providers import PROVIDERS, enabled_provider
 
     enabled, chosen = enabled_names(settings), enabled_provider(settings)
     return [
@@ -70,8 +70,8 @@ def _described(row: dict[str, Any]) -> str:
 
 
 def _search(row: dict[str, Any], text: str, limit: int, settings: "Settings", as_json: bool) -> None:
-    from ...adapters.lookups.catalogue import open_lookup
-    from .output import say
+    from ....adapters.lookups.catalogue import open_lookup
+    from ..output import say
 
     _check_enabled(row, settings)
     source: Lookup | SearchProvider = (
@@ -89,7 +89,7 @@ def _search(row: dict[str, Any], text: str, limit: int, settings: "Settings", as
 
 
 def _distance(row: dict[str, Any], x: str, y: str, settings: "Settings", as_json: bool) -> None:
-    from ...core.graph.lookup_results import normalised_google_distance
+    from ....core.graph.lookup_results import normalised_google_distance
 
     if row["kind"] == "lookup":
         raise InputError("gives no hit counts. --distance-to needs a search provider.", row["name"])
@@ -104,7 +104,7 @@ def _distance(row: dict[str, Any], x: str, y: str, settings: "Settings", as_json
 
 
 def _provider(row: dict[str, Any], settings: "Settings") -> "SearchProvider":
-    from ...adapters.lookups import search_provider
+    from ....adapters.lookups import search_provider
 
     return search_provider(row["name"], settings)
 

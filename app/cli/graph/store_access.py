@@ -1,16 +1,14 @@
-"""What the graph commands share: opening the store, and printing."""
+"""Open a store for a command, and read the prefixes given for it."""
 
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import typer
 
 from ....adapters.store_file import open_store
 from ....core.errors import InputError
+from ....core.rdf.prefixes import check_prefixes
 from ....core.store import Refused, Store
-from ....core.store.prologue import check_prefixes
 from ..output import say, section
 
 PROBLEMS_SHOWN = 20
@@ -33,12 +31,3 @@ def prefixes_from(options: list[str]) -> dict[str, str]:
     prefixes = {name.removesuffix(":"): space for name, _, space in (entry.partition("=") for entry in options)}
     check_prefixes(prefixes)
     return prefixes
-
-
-def print_json(value: Any) -> None:
-    print(json.dumps(value, indent=2))
-
-
-def one_line(text: str) -> str:
-    """Text from the data, which must not steer the terminal."""
-    return "".join(filter(str.isprintable, " ".join(text.split())))

@@ -1,4 +1,4 @@
-"""`owlsmith worker`. Its work is imported when it runs, so that --help is quick."""
+"""`owlsmith worker`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -15,7 +15,7 @@ def worker(
     offline: Offline = False,
 ) -> None:
     """Run one worker of an Aegra cluster, with Postgres and Redis."""
-    from ...state.settings import load_settings
-    from ..cluster.worker import work
+    from ....state.settings import load_settings
+    from ...cluster.worker import work
 
     work(load_settings(offline=offline or None), config, host, port)
