@@ -152,6 +152,6 @@ def propose_shapes_tool(store: Current) -> BaseTool:
         while len(turtle := serialise(shacl(shapes[:shown]), "turtle", prefixes)) > MAX_REPLY - 200:
             shown = shown * 3 // 4
         note = f"# Only {shown} of {len(shapes)} shapes fit in a reply. Ask for others by class.\n"
-        return turtle + note * (shown < len(shapes))
+        return turtle + note if shown < len(shapes) else turtle
 
     return as_tool(propose_shapes)

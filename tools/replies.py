@@ -80,7 +80,7 @@ def record(value: Any, prefixes: Prefixes) -> Any:
 
 
 def _listed(title: str, problems: list[str]) -> str:
-    more = [f"- and {len(problems) - _PROBLEMS} more"] * (len(problems) > _PROBLEMS)
+    more = [f"- and {len(problems) - _PROBLEMS} more"] if len(problems) > _PROBLEMS else []
     lines = (f"- {problem[: MAX_REPLY // (_PROBLEMS + 1)]}" for problem in problems[:_PROBLEMS])
     return "\n".join([f"{title} Fix these and retry:", *lines, *more])
 

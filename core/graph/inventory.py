@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from ..ontology import Ontology
 from ..ontology.declarations import described_classes, described_properties, used_classes, used_properties
-from ..rdf.graph import Graph
+from ..ontology.same_as import either_way
+from ..rdf.paths import Step
 from ..rdf.terms import Term
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
 from ..store import Store
@@ -60,8 +61,8 @@ def review(store: Store) -> Review:
             undeclared=tuple(sorted({entry.iri for entry in entries} - declared)),
             unused=tuple(sorted({entry.iri for entry in entries} - {entry.iri for entry in entries if entry.uses})),
             unlabeled=tuple(sorted({entry.iri for entry in entries if entry.label is None} & declared)),
-            missing_domain=tuple(p for p in constrainable if not _has(graph, p, RDFS.domain, RDFS.range)),
-            missing_range=tuple(p for p in constrainable if not _has(graph, p, RDFS.range, RDFS.domain)),
+            missing_domain=tuple(p for p in constrainable if not _constrains(ontology, Step(p))),
+            missing_range=tuple(p for p in constrainable if not _constrains(ontology, Step(p, inverse=True))),
         )
 
 
@@ -69,8 +70,9 @@ def _is_axiom(predicate: Term) -> bool:
     return predicate in OWL or predicate in (RDF.type, RDFS.subClassOf, RDFS.subPropertyOf, RDFS.domain, RDFS.range)
 
 
-def _has(graph: Graph, p: Term, side: Term, opposite: Term) -> bool:
-    """A property also gets a domain from those above it, and from the range of its inverse."""
-    inverses = (*graph.objects(p, OWL.inverseOf), *graph.subjects(OWL.inverseOf, p))
-    inherited = any(graph.objects(above, side) for above in (p, *graph.objects(p, RDFS.subPropertyOf)))
-    return inherited or any(graph.objects(inverse, opposite) for inverse in inverses)
+def _constrains(ontology: Ontology, step: Step) -> bool:
+    """Whether a step's start has a class: its own domain, that of a property above it, or its inverse's range."""
+    own, opposite = (ontology.ranges, ontology.domains) if step.inverse else (ontology.domains, ontology.ranges)
+    p = step.predicate
+    inverses = (inverse for inverse, _ in either_way(ontology.graph, p, OWL.inverseOf))
+    return any(map(own, (p, *ontology.parents(p)))) or any(map(opposite, inverses))

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from ..ontology import Ontology
-from ..rdf.graph import Graph
-from ..rdf.terms import Term, is_iri, is_literal
-from ..rdf.vocabulary import OWL, RDF, is_built_in
+from ..ontology.same_as import same_as_group
+from ..rdf.terms import Term, is_iri
+from ..rdf.vocabulary import RDF, is_built_in
 from ..store import Store
 from .store_indexes import names_of
 from .typed_terms import named_term
@@ -43,17 +43,6 @@ class EntityLinker:
                     types = {cls for member in group for cls in graph.objects(member, RDF.type) if is_iri(cls)}
                     linked.append(LinkedEntity(group[0], label, score, matched, group, tuple(sorted(types))))
             return linked
-
-
-def same_as_group(graph: Graph, term: Term) -> tuple[Term, ...]:
-    """All the IRIs that owl:sameAs joins to this one in either direction, itself included, in order."""
-    members, seen = [term], {term}
-    for member in members:
-        for other in (*graph.objects(member, OWL.sameAs), *graph.subjects(OWL.sameAs, member)):
-            if other not in seen and not is_literal(other):
-                seen.add(other)
-                members.append(other)
-    return tuple(sorted(filter(is_iri, members)))
 
 
 def check_search(phrase: str, limit: int) -> None:

@@ -1,13 +1,15 @@
 """The classes and properties that a word may mean, with what is needed to use them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from ..ontology import Ontology
 from ..ontology.declarations import described_classes, described_properties, used_classes
 from ..rdf.graph import Graph
+from ..rdf.paths import Step
 from ..rdf.terms import Term, is_iri
-from ..rdf.vocabulary import OWL, RDF, RDFS, SH
+from ..rdf.vocabulary import SH
 from ..store import Store
 from ..text.stemming import singular_words
 from .linking import check_search
@@ -57,20 +59,20 @@ def lookup(store: Store, phrase: str, kind: Kind | None = None, limit: int = 10)
 
 
 def _entry(ontology: Ontology, shapes: Graph, term: Term, kind: Kind, score: float) -> TermEntry:
-    graph = ontology.graph
+    def named(terms: Iterable[Term]) -> tuple[Term, ...]:
+        return tuple(sorted(set(filter(is_iri, terms)) - {term}))
 
-    def named(subjects: tuple[Term, ...], predicate: Term) -> tuple[Term, ...]:
-        return tuple(sorted({o for s in subjects for o in graph.objects(s, predicate) if is_iri(o)} - {term}))
-
-    parents = named((term,), RDFS.subClassOf if kind == "class" else RDFS.subPropertyOf)
+    parents = named(ontology.parents(term))
     lineage, retired = (term, *parents), ontology.is_retired(term)
     common = (term, kind, ontology.label(term) or None, score, ontology.definition(term) or None, parents)
     if kind == "property":
-        functional = any((p, RDF.type, OWL.FunctionalProperty) in graph for p in lineage)
-        return TermEntry(*common, named(lineage, RDFS.domain), named(lineage, RDFS.range), functional, retired=retired)
+        functional = any(ontology.single_valued(Step(p)) for p in lineage)
+        domains = named(cls for p in lineage for cls in ontology.domains(p))
+        ranges = named(cls for p in lineage for cls in ontology.ranges(p))
+        return TermEntry(*common, domains, ranges, functional, retired=retired)
     holders = [shape for cls in lineage for shape in (cls, *shapes.subjects(SH.targetClass, cls))]
     paths = {
         p for shape in holders for part in shapes.objects(shape, SH.property) for p in shapes.objects(part, SH.path)
     }
-    paths.update(p for cls in lineage for p in graph.subjects(RDFS.domain, cls))
+    paths.update(p for p in ontology.properties if any(cls in lineage for cls in ontology.domains(p)))
     return TermEntry(*common, properties=tuple(sorted(filter(is_iri, paths))), retired=retired)

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from urllib.parse import quote
 
 from ..ontology.annotation_properties import is_defining
+from ..ontology.same_as import same_as_group
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple, is_iri
 from ..rdf.vocabulary import is_built_in
 from ..store import Fact, Store
+from ..store.facts import inferred_fact
 from ..text.stemming import singular, singular_words
 from ..text.stop_words import stop_words
-from .linking import same_as_group
 from .store_indexes import names_of, values_of
 
 _STOP_WORDS = frozenset(map(singular, stop_words("en"))) | {"know"}
@@ -87,7 +87,6 @@ def _most_trusted(store: Store, triple: Triple) -> Fact:
     assert proof
     if independent := next((source for source in proof.sources if source.by != "model"), None):
         return Fact(*triple, independent.graph, independent.source, independent.by)
-    for step in proof.steps():
-        if not step.rule and step.sources and all(source.by == "model" for source in step.sources):
-            return Fact(*triple, None, step.sources[0].source, "model")
-    return Fact(*triple, None, f"<urn:owlsmith:rule:{quote(proof.rule or '', safe='@')}>", "rule")
+    if source := proof.unsupported_model_source():
+        return Fact(*triple, None, source, "model")
+    return inferred_fact(triple, proof.rule or "")

@@ -18,10 +18,9 @@ from ..rdf.graph import Graph
 from ..rdf.literals import is_datatype, well_formed
 from ..rdf.prefixes import Prefixes
 from ..rdf.quads import ABSOLUTE, legal_iri
-from ..rdf.term_syntax import BLANK_NODE
+from ..rdf.term_syntax import BLANK_NODE, unescaped
 from ..rdf.terms import Term, Triple, iri, is_literal, literal, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, SH, XSD
-from ..sparql.scanner import unquoted
 from ..store import Store
 
 Written = str | int | float | bool
@@ -95,7 +94,10 @@ class Notation:
         return literal(bare, kind) if kind else literal(written)
 
     def _datatype(self, p: Term) -> Term | None:
-        """The one datatype that the ontology and the shapes give a property, if they agree."""
+        """The one datatype that the ontology and the shapes give a property, if they agree.
+
+        ``Ontology.ranges`` is not used: it adds what rangeIncludes only suggests, and this refuses other values.
+        """
         kinds = {kind for kind in self.graph.objects(p, RDFS.range) if is_datatype(kind)}
         if self.shapes:
             kinds |= {
@@ -135,7 +137,7 @@ def _checked(written: str) -> str:
 
 def _unquoted(quoted: str) -> str:
     try:
-        return unquoted(quoted)
+        return unescaped(quoted[1:-1])
     except InputError as error:
         raise InputError(f"in {_shown(quoted)}, {error.cause}") from error
 

@@ -6,35 +6,15 @@ from collections.abc import Iterable, Mapping
 
 from rdflib import Graph as RdflibGraph
 
+from ..text.stop_words import word_set
 from .graph import Graph
 from .prefixes import Prefixes
 from .terms import Term, text
 from .vocabulary import Namespace
 
 _VANN = Namespace("http://purl.org/vocab/vann/")
-_EMPTY_WORDS = frozenset(
-    [
-        "http",
-        "https",
-        "www",
-        "org",
-        "com",
-        "net",
-        "eu",
-        "ns",
-        "core",
-        "ontology",
-        "ontologies",
-        "onto",
-        "vocab",
-        "voc",
-        "terms",
-        "def",
-        "owl",
-        "rdf",
-        "ttl",
-        "id",
-    ]
+_EMPTY_WORDS = word_set(
+    "http https www org com net eu ns core ontology ontologies onto vocab voc terms def owl rdf ttl id"
 )
 
 

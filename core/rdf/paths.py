@@ -117,7 +117,7 @@ def spell(path: Path, shorten: Callable[[Term], str] = str) -> str:
     """The path in SPARQL's syntax."""
     match path:
         case Step(predicate, inverse):
-            return "^" * inverse + shorten(predicate)
+            return f"^{shorten(predicate)}" if inverse else shorten(predicate)
         case Chain(()):
             return "the node itself"
         case Chain(parts):

@@ -2,6 +2,7 @@
 
 import re
 
+from ..errors import InputError
 from .terms import Term, literal
 from .vocabulary import XSD
 
@@ -12,12 +13,9 @@ _UNESCAPED = r'"[^\x00-\x1f\x7f"\\\ud800-\udfff\ufffe\uffff]*+"'
 _AS_IT_IS = re.compile(
     rf"{_IRI}|{BLANK_NODE}|{_UNESCAPED}(?:@[a-z]+(?:-[a-z0-9]+)*|\^\^(?!{re.escape(XSD.string)}){_IRI})?"
 )
-_LITERAL = re.compile(
-    r"""\"((?:[^"\\]++|\\[btnfr"'\\]|\\u[0-9A-Fa-f]{4}|\\U00(?:0[0-9A-Fa-f]|10)[0-9A-Fa-f]{4})*+)\""""
-    rf"(?:@([A-Za-z]+(?:-[A-Za-z0-9]+)*)|\^\^({_IRI}))?"
-)
-_ESCAPE = re.compile(r"\\(?:u(.{4})|U(.{8})|(.))")
-_ESCAPED = {"b": "\b", "t": "\t", "n": "\n", "f": "\f", "r": "\r"}
+_LITERAL = re.compile(rf'"((?:[^"\\]++|\\.)*+)"(?:@([A-Za-z]+(?:-[A-Za-z0-9]+)*)|\^\^({_IRI}))?')
+_ESCAPE = re.compile(r"\\(?:u([0-9A-Fa-f]{4})|U([0-9A-Fa-f]{8})|(.))", re.DOTALL)
+_MEANINGS = dict(zip("tbnrf\"'\\", "\t\b\n\r\f\"'\\", strict=True))
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -28,11 +26,23 @@ def canonical(term: object) -> Term | None:
     if _AS_IT_IS.fullmatch(term):
         return str(term)
     found = _LITERAL.fullmatch(term)
-    if found is None:
+    if found is None or _SURROGATE.search(term):
         return None
-    lexical = _ESCAPE.sub(_unescaped, found[1])
-    return None if _SURROGATE.search(lexical) else literal(lexical, found[3], found[2])
+    try:
+        return literal(unescaped(found[1]), found[3], found[2])
+    except InputError:
+        return None
 
 
-def _unescaped(escape: re.Match[str]) -> str:
-    return _ESCAPED.get(escape[3], escape[3]) if escape[3] else chr(int(escape[1] or escape[2], 16))
+def unescaped(written: str) -> str:
+    """The characters that the inside of a Turtle or SPARQL string stands for. An illegal escape raises InputError."""
+
+    def meaning(found: re.Match[str]) -> str:
+        if found[3] in _MEANINGS:
+            return _MEANINGS[found[3]]
+        code = int(found[1] or found[2] or "-1", 16)
+        if not (0 <= code < 0xD800 or 0xDFFF < code <= 0x10FFFF):
+            raise InputError(f"{found[0]} is not an escape. Write a backslash as two.")
+        return chr(code)
+
+    return _ESCAPE.sub(meaning, written)

@@ -13,6 +13,7 @@ from rdflib.paths import MulPath, Path
 
 from ..rdf.literals import compare
 from ..rdf.terms import Term, Triple, datatype, iri, is_blank, is_iri, language, literal, text
+from ..rdf.traversal import reachable
 from ..rdf.vocabulary import XSD
 
 Node = rdflib.URIRef | rdflib.BNode | rdflib.Literal
@@ -110,13 +111,13 @@ class RdflibGraph(rdflib.Graph):
 
     def _repeated(self, s: Any, path: MulPath, o: Any) -> Iterator[tuple[Any, Any]]:
         """rdflib follows * and + by recursion, which a long chain exhausts."""
+
+        def step(node: Any) -> Iterator[Any]:
+            found = self.triples((None, path.path, node) if s is None else (node, path.path, None))
+            return (near if s is None else far for near, _, far in found)
+
         start = o if s is None else s
-        reached, waiting = dict.fromkeys([start] if path.zero else []), [start]
-        for node in waiting:
-            for near, _, far in self.triples((None, path.path, node) if s is None else (node, path.path, None)):
-                if (end := near if s is None else far) not in reached:
-                    reached[end] = None
-                    waiting.append(end)
+        reached = reachable([start] if path.zero else step(start), step)
         return ((end, o) if s is None else (s, end) for end in reached if s is None or o is None or end == o)
 
     def __len__(self) -> int:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..errors import InputError
+from ..rdf.content import line_at
 from ..rdf.literals import NAME_REST, NAME_START
+from ..rdf.term_syntax import unescaped
 
 MAX_QUERY = 200_000
 
@@ -31,8 +33,6 @@ _KINDS = {
 }
 _TOKEN = re.compile("|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _KINDS.items()), re.DOTALL)
 _SPACE = re.compile(r"(?:[ \t\r\n]+|#[^\r\n]*)*+")
-_ESCAPE = re.compile(r"\\(?:u([0-9A-Fa-f]{4})|U([0-9A-Fa-f]{8})|(.))", re.DOTALL)
-_MEANINGS = dict(zip("tbnrf\"'\\", "\t\b\n\r\f\"'\\", strict=True))
 
 
 class Token(NamedTuple):
@@ -66,17 +66,8 @@ def tokenise(text: str) -> Iterator[Token]:
 
 def unquoted(token: str) -> str:
     """The characters that a string or an IRI token stands for. Raises InputError for an illegal escape."""
-
-    def meaning(found: re.Match[str]) -> str:
-        if found[3] in _MEANINGS:
-            return _MEANINGS[found[3]]
-        code = int(found[1] or found[2] or "-1", 16)
-        if not (0 <= code < 0xD800 or 0xDFFF < code <= 0x10FFFF):
-            raise InputError(f"{found[0]} is not an escape. Write a backslash as two.")
-        return chr(code)
-
     quotes = 3 if token[:3] in ('"""', "'''") else 1
-    return _ESCAPE.sub(meaning, token[quotes:-quotes])
+    return unescaped(token[quotes:-quotes])
 
 
 def _token_at(text: str, position: int) -> Token:
@@ -137,4 +128,4 @@ class Scanner:
         return self.error(f"expected {what}, but found {repr(rest) if rest else 'the end'}.")
 
     def error(self, cause: str) -> InputError:
-        return InputError(cause, "query", self._query.count("\n", 0, self.next.start) + 1)
+        return InputError(cause, "query", line_at(self._query, self.next.start))

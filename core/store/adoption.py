@@ -1,11 +1,13 @@
 """Which of some offered shapes a store can enforce from now on, since all that it holds meets them."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple, is_blank
+from ..rdf.traversal import reachable
 from ..rdf.vocabulary import RDF, SH
 from ..shapes.syntax import TARGETS, references, shape_name, shapes_in
 from ..shapes.targets import Targets
@@ -42,7 +44,7 @@ def enforceable(offered: Graph, adopted: Graph, prefixes: Prefixes) -> tuple[Gra
     labels: dict[Term, Term] = {}
     for owner in sorted(own.all_subjects(), key=held.__contains__):
         if owner not in labels:
-            for blank, label in blank_labels(list(_description(own, owner))).items():
+            for blank, label in blank_labels(_description(own, owner)).items():
                 labels.setdefault(blank, blank if blank in lent else label)
     named = Graph((labels.get(s, s), p, labels.get(o, o)) for s, p, o in own)
     return named, [f"{part.name}: {part.reason}" for part in left_out]
@@ -109,23 +111,19 @@ def _without(offered: Graph, parts: Mapping[Term, set[Term]], rejected: Mapping[
 
 def reach(shapes: Graph, starts: Iterable[Term]) -> set[Term]:
     """The shapes that these use, and the blank nodes that spell them."""
-    waiting = list(starts)
-    seen = set(waiting)
-    for node in waiting:
-        blanks = (o for values in shapes.about(node).values() for o in values if is_blank(o))
-        for used in (*blanks, *(shape for _, _, shape in references(shapes, node))):
-            if used not in seen:
-                seen.add(used)
-                waiting.append(used)
-    return seen
+    return set(
+        reachable(starts, lambda node: (*_blanks(shapes, node), *(used for *_, used in references(shapes, node))))
+    )
 
 
-def _description(graph: Graph, owner: Term) -> Iterator[Triple]:
-    waiting, seen = [owner], {owner}
-    for node in waiting:
-        for p, values in sorted(graph.about(node).items()):
-            for o in values:
-                yield node, p, o
-                if is_blank(o) and o not in seen:
-                    seen.add(o)
-                    waiting.append(o)
+def _description(graph: Graph, owner: Term) -> list[Triple]:
+    """The triples of a node and of the blank nodes below it, in an order that does not depend on their labels."""
+    return [triple for node in reachable([owner], partial(_blanks, graph)) for triple in _by_predicate(graph, node)]
+
+
+def _blanks(graph: Graph, node: Term) -> Iterator[Term]:
+    return (o for _, _, o in _by_predicate(graph, node) if is_blank(o))
+
+
+def _by_predicate(graph: Graph, node: Term) -> list[Triple]:
+    return sorted(graph.triples(node), key=lambda triple: triple[1])

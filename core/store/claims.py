@@ -1,11 +1,12 @@
 """Whether a store supports a claim, contradicts it, or has nothing to say."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 
 from ..rdf.graph import Graph
 from ..rdf.literals import value_of
 from ..rdf.terms import Triple, is_literal
+from ..rdf.traversal import reachable
 from ..rdf.vocabulary import OWL
 from .clashes import aliases, disjoint_clashes, functional_clashes, trail
 from .contents import Contents
@@ -54,22 +55,21 @@ def _support(graph: Graph, claim: Triple) -> list[Triple]:
 
 def _held_before(contents: Contents, triples: Iterable[Triple], supposed: set[Triple]) -> list[Triple]:
     """Replace what only follows from the claim by the facts that it also needs, which have proofs of their own."""
-    waiting = list(dict.fromkeys(triples))
-    seen, held = set(waiting), []
-    for triple in waiting:
+
+    def is_held(triple: Triple) -> bool:
+        return triple not in supposed and triple in contents.closure
+
+    def premises(triple: Triple) -> Iterable[Triple]:
         reason = contents.reasoner.reason(triple)
-        if triple not in supposed and triple in contents.closure:
-            held.append(triple)
-        elif reason:
-            waiting += [premise for premise in dict.fromkeys(reason.premises) if premise not in seen]
-            seen.update(reason.premises)
-    return held
+        return reason.premises if reason and not is_held(triple) else ()
+
+    return list(filter(is_held, reachable(triples, premises)))
 
 
-def _authority(proofs: Iterable[Proof]) -> str:
+def _authority(proofs: Sequence[Proof]) -> str:
     """Who is behind the proofs, so that a model's own earlier claim does not pass for independent evidence."""
     steps = [step for proof in proofs for step in proof.steps()]
     asserters = dict.fromkeys(f"a {source.by}" for step in steps for source in step.sources) or ["a rule"]
-    alone = any(not step.rule and all(source.by == "model" for source in step.sources) for step in steps)
+    alone = any(proof.unsupported_model_source() for proof in proofs)
     warning = "; some of it has no support but a model's word" if alone and len(asserters) > 1 else ""
     return f"on the word of {' and '.join(asserters)}{warning}"

@@ -6,10 +6,12 @@ Two names are two things unless owl:sameAs links them, and two literals are one 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
 
+from ..ontology.same_as import either_way
 from ..rdf.graph import Graph
 from ..rdf.literals import value_of
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple, is_literal
+from ..rdf.traversal import reachable
 from ..rdf.vocabulary import OWL, RDF, RDFS
 from .facts import spelt
 
@@ -25,7 +27,7 @@ class Contradiction(NamedTuple):
 
 def aliases(graph: Graph, node: Term) -> Trails:
     """The node, and all that owl:sameAs links it with in either direction."""
-    return _spread({node: None}, lambda known: _either_way(graph, known, OWL.sameAs))
+    return _extended({node: None}, lambda known: either_way(graph, known))
 
 
 def trail(trails: Trails, node: Term | None) -> list[Triple]:
@@ -92,7 +94,7 @@ def disjoint_clashes(graph: Graph, added: list[Triple], prefixes: Prefixes) -> I
         classes: Trails = {}
         for typing in sorted(typings, key=new.__contains__):
             classes.setdefault(typing[2], (None, typing))
-        _spread(classes, lambda cls: _above(graph, cls))
+        _extended(classes, lambda cls: _above(graph, cls))
         for cls in classes:
             for other, axioms in _disjoint_with(graph, cls):
                 if other not in classes:
@@ -106,11 +108,12 @@ def disjoint_clashes(graph: Graph, added: list[Triple], prefixes: Prefixes) -> I
 
 
 def _disjoint_with(graph: Graph, cls: Term) -> Iterator[tuple[Term, tuple[Triple, ...]]]:
+    """Starts from the class, where ``Ontology.disjoint`` would read every such axiom of the store at each write."""
     for link in (OWL.disjointWith, OWL.complementOf):
         yield from ((other, ((cls, link, other),)) for other in graph.objects(cls, link))
     for cell in graph.subjects(RDF.first, cls):
         later = graph.items(cell)[1:]
-        for head in _spread({cell: None}, lambda at: ((s, (s, RDF.rest, at)) for s in graph.subjects(RDF.rest, at))):
+        for head in reachable([cell], lambda at: graph.subjects(RDF.rest, at)):
             lists: list[tuple[Triple, ...]]
             lists = [((owner, OWL.disjointUnionOf, head),) for owner in graph.subjects(OWL.disjointUnionOf, head)]
             for owner in graph.subjects(OWL.members, head):
@@ -121,20 +124,16 @@ def _disjoint_with(graph: Graph, cls: Term) -> Iterator[tuple[Term, tuple[Triple
 
 def _above(graph: Graph, cls: Term) -> Iterator[tuple[Term, Triple]]:
     yield from ((parent, (cls, RDFS.subClassOf, parent)) for parent in graph.objects(cls, RDFS.subClassOf))
-    yield from _either_way(graph, cls, OWL.equivalentClass)
+    yield from either_way(graph, cls, OWL.equivalentClass)
 
 
-def _either_way(graph: Graph, node: Term, link: Term) -> Iterator[tuple[Term, Triple]]:
-    if not is_literal(node):
-        yield from ((other, (node, link, other)) for other in graph.objects(node, link) if not is_literal(other))
-        yield from ((other, (other, link, node)) for other in graph.subjects(link, node))
+def _extended(trails: Trails, steps: Callable[[Term], Iterable[tuple[Term, Triple]]]) -> Trails:
+    """Add all that steps reach. Only each node's last step is kept: whole paths would make a long chain quadratic."""
 
-
-def _spread(trails: Trails, steps: Callable[[Term], Iterable[tuple[Term, Triple]]]) -> Trails:
-    waiting = list(trails)
-    for node in waiting:
+    def record(node: Term) -> Iterator[Term]:
         for reached, triple in steps(node):
-            if reached not in trails:
-                trails[reached] = node, triple
-                waiting.append(reached)
+            trails.setdefault(reached, (node, triple))
+            yield reached
+
+    reachable(trails, record)
     return trails

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from typing import Literal, NamedTuple, get_args
+from urllib.parse import quote
 
 from ..errors import InputError
 from ..rdf.document import Quad
@@ -71,6 +72,11 @@ class Refused(Exception):
 
     def __str__(self) -> str:
         return "\n".join(self.problems)
+
+
+def inferred_fact(triple: Triple, rule: str) -> Fact:
+    """A triple that nobody asserted, with the rule that inferred it as its source."""
+    return Fact(*triple, None, f"<urn:owlsmith:rule:{quote(rule, safe='@')}>", "rule")
 
 
 def spelt(terms: Iterable[Term], prefixes: Prefixes) -> str:

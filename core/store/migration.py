@@ -13,6 +13,7 @@ from ..rdf.terms import Term, Triple, is_blank
 from ..rdf.vocabulary import SH
 from ..shapes.syntax import references, shapes_in
 from ..sparql.query_text import iris, with_iris_renamed
+from ..text.english import counted
 from .adoption import enforceable, reach
 from .contents import Change
 from .facts import Fact, Refused, spelt
@@ -169,7 +170,7 @@ class _Rebuild:
                 warnings.append(f"{short(term)} is to be renamed, but no fact uses it.")
         for term, replacement, reason in self._spec.deprecations:
             fate = f"was replaced by {short(replacement)}" if replacement else "is still used"
-            count = f"{uses[term]:,} fact{'s' * (uses[term] != 1)}"
+            count = counted(uses[term], "fact")
             warnings.append(f"{short(term)} is deprecated{f' ({reason})' if reason else ''}, and {fate} in {count}.")
 
     def _shapes(self) -> list[Triple]:

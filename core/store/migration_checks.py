@@ -6,6 +6,7 @@ from typing import Protocol
 
 from ..errors import InputError
 from ..rdf.prefixes import Prefixes
+from ..text.english import counted
 from .facts import Refused
 from .migration_spec import MigrationCheck, When, merged
 from .store import Store
@@ -55,13 +56,13 @@ def _run(store: Store, check: MigrationCheck, select: Select) -> CheckOutcome:
 
 
 def _count_problems(check: MigrationCheck, rows: int, is_cut: bool) -> Iterator[str]:
-    counted = f"The query gives {'more than ' * is_cut}{rows:,} row{'s' * (rows != 1)}"
+    gives = f"The query gives {'more than ' if is_cut else ''}{counted(rows, 'row')}"
     if check.max_rows is not None and rows + is_cut > check.max_rows:
-        yield f"{counted}, and may give at most {check.max_rows:,}."
+        yield f"{gives}, and may give at most {check.max_rows:,}."
     elif is_cut and (check.max_rows is not None or rows + 1 < check.min_rows):
-        yield f"{counted}, too many to count. Make it an ASK that compares a COUNT."
+        yield f"{gives}, too many to count. Make it an ASK that compares a COUNT."
     elif rows + is_cut < check.min_rows:
-        yield f"{counted}, and must give at least {check.min_rows:,}."
+        yield f"{gives}, and must give at least {check.min_rows:,}."
 
 
 def _shape_problems(store: Store, check: MigrationCheck) -> Iterator[str]:

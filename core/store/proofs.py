@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from ..rdf.terms import Term, Triple
+from ..rdf.traversal import reachable
 from .asserted_facts import AssertedFacts
 from .facts import Source
 from .reasoner import Reasoner
@@ -24,18 +25,16 @@ class Proof:
 
     def steps(self) -> list["Proof"]:
         """This proof and all below it, each once."""
-        found: list[Proof] = [self]
-        seen = {self.triple}
-        for step in found:
-            for premise in step.premises:
-                if premise.triple not in seen:
-                    seen.add(premise.triple)
-                    found.append(premise)
-        return found
+        return reachable([self], lambda step: step.premises)
 
     def rests_on(self) -> list[Source]:
         """The sources of every step."""
         return list(dict.fromkeys(source for step in self.steps() for source in step.sources))
+
+    def unsupported_model_source(self) -> Term | None:
+        """The source of the first step that only a model asserts, if there is one."""
+        asserted = (step.sources for step in self.steps() if step.sources and not step.rule)
+        return next((sources[0].source for sources in asserted if all(by == "model" for _, by, _ in sources)), None)
 
     def as_dict(self, shorten: Callable[[Term], str] = str) -> dict[str, Any]:
         """Flat, so that JSON can hold any depth: ``premises`` are the ``id`` values of entries in ``steps``."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple
+from ..rdf.traversal import grouped
 from ..rdf.vocabulary import OWL, RDF, RDFS
 from .facts import Refused
 
@@ -156,9 +157,7 @@ class Reasoner:
 
     def _start_chaining(self, p: Term, axiom: Triple) -> None:
         self._chained[p] = ("OWL-TRANSITIVE", axiom)
-        links: dict[Term, list[Term]] = {}
-        for s, o in self._holder(p).pairs(p):
-            links.setdefault(s, []).append(o)
+        links = grouped(self._holder(p).pairs(p))
         for start, direct in links.items():
             reached = list(direct)
             for middle in reached:

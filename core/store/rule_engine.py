@@ -1,12 +1,12 @@
 """Runs CONSTRUCT rules in turn with the built-in ones, each round on what the round before added, until none adds."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 
 from ..errors import InputError
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple
+from ..rdf.traversal import grouped
 from .facts import Refused
 from .reasoner import Reason, Reasoner
 from .rule_plans import Bindings, Solution, premises, solutions
@@ -52,9 +52,7 @@ def _conclusions(reasoner: Reasoner, start: int, rules: Sequence[Rule], fresh: S
     # Past this share of the graph, one search is quicker than one from each new triple. Later rounds never repeat it.
     is_bulk = 2 * (len(reasoner.order) - start) > len(graph)
     while fresh or start < len(reasoner.order):
-        added: dict[Term, list[Triple]] = defaultdict(list)
-        for triple in reasoner.since(start):
-            added[triple[1]].append(triple)
+        added = grouped((triple[1], triple) for triple in reasoner.since(start))
         start = len(reasoner.order)
         new: dict[Triple, Reason] = {}
         for rule in rules:

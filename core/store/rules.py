@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from pathlib import PurePath
 
 from ..errors import InputError
+from ..rdf.content import line_at
 from ..rdf.vocabulary import STANDARD_PREFIXES
 from ..sparql.query_text import body_start, declared_prefixes, normalised, prefix_lines, used_prefixes
 from ..sparql.scanner import tokenise
@@ -105,10 +106,6 @@ def read_rules(text: str, name: str, prefixes: Mapping[str, str] | None = None) 
     """
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     headers = list(_header_lines(text))
-
-    def line_of(place: int) -> int:
-        return text.count("\n", 0, place) + 1
-
     preamble = text[: headers[0][0]] if headers else text
     stray = body_start(preamble)
     if not headers:
@@ -119,16 +116,16 @@ def read_rules(text: str, name: str, prefixes: Mapping[str, str] | None = None) 
         _check(rule, name, 1, missing.count("\n"))
         return [rule]
     if stray < len(preamble):
-        raise InputError("only PREFIX and BASE lines can come before the first RULE.", name, line_of(stray))
+        raise InputError("only PREFIX and BASE lines can come before the first RULE.", name, line_at(text, stray))
     shared = "".join(token.text + ("\n" if token.kind == "iri" else " ") for token in tokenise(preamble))
     rules: dict[str, Rule] = {}
     for (header, after), end in zip(headers, [*(start for start, _ in headers[1:]), len(text)], strict=True):
         named = _HEADER.fullmatch(text, header, after)
         if named is None:
             cause = "write a rule's first line as: RULE name VERSION 1, and start its query on the next line."
-            raise InputError(cause, name, line_of(header))
+            raise InputError(cause, name, line_at(text, header))
         if named[1] in rules:
-            raise InputError(f"there is already a rule named {named[1]}.", name, line_of(header))
+            raise InputError(f"there is already a rule named {named[1]}.", name, line_at(text, header))
         # Comments after a query belong to the next rule.
         body = text[after:end].split("\n")
         while body and body[-1].lstrip()[:1] in ("", "#"):
@@ -137,7 +134,7 @@ def read_rules(text: str, name: str, prefixes: Mapping[str, str] | None = None) 
         prologue = _missing_prefixes(shared + query, prefixes or {}) + shared
         rules[named[1]] = Rule(named[1], named[2], prologue + query.strip())
         start = after + len(query) - len(query.lstrip())
-        _check(rules[named[1]], name, line_of(start), prologue.count("\n"))
+        _check(rules[named[1]], name, line_at(text, start), prologue.count("\n"))
     return list(rules.values())
 
 

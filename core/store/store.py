@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple, Self
-from urllib.parse import quote
 
 from ..errors import InputError
 from ..rdf.document import Dataset
@@ -17,7 +16,7 @@ from .adoption import Adoption, consider, enforceable
 from .change_format import from_state, to_state
 from .claims import judge
 from .contents import Change, Contents
-from .facts import By, Committed, Fact, Intake, Refused, blank_labels
+from .facts import By, Committed, Fact, Intake, Refused, blank_labels, inferred_fact
 from .notes import Notes
 from .proofs import Claim, Proof
 from .rules import Rule, check_rules
@@ -240,4 +239,4 @@ def _facts_of(contents: Contents, triple: Triple) -> Iterable[Fact]:
             quads.setdefault(graph, Fact(*triple, graph, source, by))
         return quads.values()
     rule, _ = contents.reasoner.reason(triple) or ("", ())
-    return [Fact(*triple, None, f"<urn:owlsmith:rule:{quote(rule, safe='@')}>", "rule")]
+    return [inferred_fact(triple, rule)]

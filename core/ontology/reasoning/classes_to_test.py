@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from ...rdf.terms import Term
+from ...rdf.traversal import reachable
 from .axioms import NOTHING, THING, Axiom, signature
 
 _FEW = 100
@@ -32,7 +33,7 @@ class UndecidedClasses:
         self.axioms = self._shortened(axioms)  # they leave the same classes unsatisfiable
 
     def next_to_test(self) -> list[Term]:
-        """First the lowest, which usually settles all. After that, the middle of each line that is left."""
+        """First the lowest, which usually settles all. After that, the middle of each chain that is left."""
         if len(self.classes) <= _FEW:
             return list(self.classes)
         depths, heights = self._distances(self._parents), self._distances(self._children)
@@ -44,14 +45,12 @@ class UndecidedClasses:
 
     def settle(self, cls: Term, is_satisfiable: bool) -> None:
         links = self._parents if is_satisfiable else self._children
-        for reached in (queue := [cls]):
-            if reached not in self._settled:
-                self._settled.add(reached)
-                queue += links.get(reached, ())
-                if reached in self.classes:
-                    del self.classes[reached]
-                    if not is_satisfiable:
-                        self.empty.append(reached)
+        for reached in reachable([cls], lambda other: () if other in self._settled else links.get(other, ())):
+            self._settled.add(reached)
+            if reached in self.classes:
+                del self.classes[reached]
+                if not is_satisfiable:
+                    self.empty.append(reached)
 
     def topmost_empty(self) -> set[Term]:
         """The unsatisfiable classes that do not just inherit the fault."""

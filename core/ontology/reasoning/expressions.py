@@ -6,18 +6,12 @@ from ...rdf.graph import Graph
 from ...rdf.literals import is_datatype
 from ...rdf.terms import Term, is_blank, is_literal, local_name, text
 from ...rdf.vocabulary import OWL, RDF, RDFS
+from ..manchester import COUNTS
 from .axioms import NOTHING, THING, Expression, Role, inverse
 from .data_ranges import ANY_LITERAL, is_applicable
 
 DEFINING = (OWL.intersectionOf, OWL.unionOf, OWL.complementOf, OWL.oneOf, OWL.onProperty)
-_COUNTS = {
-    OWL.minCardinality: ("min",),
-    OWL.maxCardinality: ("max",),
-    OWL.cardinality: ("min", "max"),
-    OWL.minQualifiedCardinality: ("min",),
-    OWL.maxQualifiedCardinality: ("max",),
-    OWL.qualifiedCardinality: ("min", "max"),
-}
+_COUNTS = {predicate: ("min", "max") if word == "exactly" else (word,) for predicate, word in COUNTS.items()}
 _UNIVERSAL = (OWL.topObjectProperty, OWL.topDataProperty)
 _MOST_DEPTH = 60
 

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...rdf.terms import Term
+from ...rdf.traversal import reachable
 from .axioms import (
     NOTHING,
     RESTRICTIONS,
@@ -61,9 +62,7 @@ def _without_idle_transitivity(axioms: list[Axiom]) -> list[Axiom]:
         for place, expression in enumerate(class_expressions(axiom)):
             is_concluded = axiom.kind in ("type", "domain", "range") or (axiom.kind == "subclass" and place == 1)
             watched.update(_watched(expression, is_concluded))
-    for prop in (queue := list(watched)):
-        queue += [narrower for narrower in below.pop(prop, ()) if narrower not in watched]
-    watched.update(queue)
+    watched.update(reachable(watched, lambda prop: below.get(prop, ())))
     return [axiom for axiom in axioms if axiom.kind != "transitive" or property_of(axiom.parts[0]) in watched]
 
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ...rdf.terms import Term
+from ...rdf.traversal import grouped, reachable
 from .axioms import NOTHING, THING, Axiom, Expression, Role, inverse, is_of_values
 from .data_ranges import ANY_LITERAL
 
@@ -123,8 +124,8 @@ class NormalForm:
                 self._ask(form[2])
             elif form[0] == "not":
                 self._ask(form[1])
-        while more := {r for r, above in self._above() if above in self.counted and r not in self.counted}:
-            self.counted |= more
+        below = grouped((above, role) for role, above in self._above())
+        self.counted.update(reachable(self.counted, lambda role: below.get(role, ())))
 
     def _above(self) -> list[tuple[int, int]]:
         return [(r ^ flip, above ^ flip) for r, all in self.superroles.items() for above, _ in all for flip in (0, 1)]

@@ -8,6 +8,7 @@ from typing import Any
 
 from ...rdf.graph import Graph
 from ...rdf.terms import Term, Triple, is_blank, is_iri, is_literal, local_name
+from ...rdf.traversal import reachable
 from ...rdf.vocabulary import OWL, RDF, RDFS, is_built_in
 from .axioms import NOTHING, THING, Axiom, inverse
 from .expressions import DEFINING, ExpressionDecoder, UnreadError
@@ -42,12 +43,7 @@ def _named_in(graph: Graph, triple: Triple) -> list[Term]:
     s, p, o = triple
     if is_iri(s) and p in (RDFS.subClassOf, RDFS.subPropertyOf, RDFS.domain, RDFS.range, OWL.hasKey):
         return [s]
-    reached = {s: None, o: None}
-    for node in (queue := list(reached)):
-        if is_blank(node):
-            new = [o for _, _, o in graph.triples(node) if o not in reached]
-            reached |= dict.fromkeys(new)
-            queue += new
+    reached = reachable([s, o], lambda node: (value for _, _, value in graph.triples(node) if is_blank(node)))
     return [term for term in reached if is_iri(term) and not is_built_in(term)]
 
 

@@ -1,6 +1,4 @@
-"""An axiom in words, close to the Manchester syntax that Protégé shows."""
-
-from typing import Any
+"""Spells an axiom for a justification. Its class expressions are spelt by ``manchester``."""
 
 from ...rdf.graph import Graph
 from ...rdf.prefixes import Prefixes
@@ -30,12 +28,13 @@ def in_words(axiom: Axiom, graph: Graph, prefixes: Prefixes) -> str:
     if axiom.kind == "type":
         return f"{prefixes.shorten(s)} a {name(o)}"
     if axiom.kind == "no link":
-        source, role, target = axiom.parts
-        return f"not ({prefixes.shorten(source)} {_role(role, prefixes)} {prefixes.shorten(target)})"
+        source, _, target = map(str, axiom.parts)
+        role = name(graph.value(s, OWL.assertionProperty) or "")
+        return f"not ({prefixes.shorten(source)} {role} {prefixes.shorten(target)})"
     if axiom.kind == "rule":
-        body, head = ([graph.value(s, part) or RDF.nil] for part in (SWRL.body, SWRL.head))
-        sides = (" ^ ".join(_atom(a, graph, prefixes) for a in graph.items(side[0])) for side in (body, head))
-        return "rule " + " -> ".join(side or empty for side, empty in zip(sides, ("true", "false"), strict=True))
+        lists = (graph.items(graph.value(s, part) or RDF.nil) for part in (SWRL.body, SWRL.head))
+        body, head = (" ^ ".join(_atom(atom, graph, prefixes) for atom in atoms) for atoms in lists)
+        return f"rule {body or 'true'} -> {head or 'false'}"
     if p == RDF.type and (heads := [*graph.objects(s, OWL.members), *graph.objects(s, OWL.distinctMembers)]):
         return f"{words(o)}: {listed(heads, ', ')}"
     if p == RDF.type:
@@ -43,10 +42,6 @@ def in_words(axiom: Axiom, graph: Graph, prefixes: Prefixes) -> str:
     if p in DEFINING:
         return f"{name(s)} equivalentClass {spell_body(graph, s, prefixes)}"
     return f"{name(s)} {local_name(p)} {listed([o], _LISTS[p]) if p in _LISTS else name(o)}"
-
-
-def _role(role: Any, prefixes: Prefixes) -> str:
-    return prefixes.shorten(role) if isinstance(role, str) else f"inverse {prefixes.shorten(role[1])}"
 
 
 def _atom(node: Term, graph: Graph, prefixes: Prefixes) -> str:

@@ -1,6 +1,7 @@
 import pytest
 
 from owlsmith.core.errors import InputError
+from owlsmith.core.graph.inventory import review
 from owlsmith.core.graph.linking import EntityLinker
 from owlsmith.core.graph.lookup import lookup
 
@@ -77,3 +78,10 @@ def test_lookup_tells_what_is_inherited(stored):
     cls, predicate = lookup(stored(SCHEMA), "manager")
     assert (cls.parents, cls.properties) == (("<http://e/Person>",), ("<http://e/knows>",))
     assert predicate.domain == predicate.range == ("<http://e/Person>",)
+
+
+def test_lookup_and_review_read_domains_as_the_jobs_do(stored):
+    store = stored(":Pet a owl:Class . :owner a rdf:Property ; schema:domainIncludes :Pet .")
+    assert lookup(store, "owner")[0].domain == ("<http://e/Pet>",)
+    assert lookup(store, "pet")[0].properties == ("<http://e/owner>",)
+    assert (review(store).missing_domain, review(store).missing_range) == ((), ("<http://e/owner>",))
