@@ -1,4 +1,4 @@
-"""Text embedders, each behind a memory of what it has computed."""
+"""Text embedders, each behind a cache of what it has computed."""
 
 import os
 import threading
@@ -13,7 +13,8 @@ from ...core.answers.retrieval.vectors import unit
 from ...core.errors import InputError
 from ...state.events import announce
 from ...state.settings import Settings
-from ..cache.embeddings import EmbeddingMemory
+from ..cache.embeddings import embedding_cache
+from ..cache.key_value import KeyValueCache
 from ..models.failures import diagnose, model_retries
 from .onnx_encoder import EmbedderError, OnnxEncoder, hub_folder
 
@@ -30,11 +31,11 @@ _OTHER_FIELDS = ("dimensions", "size", "deployment", "base_url", "openai_api_bas
 
 
 class Embedder:
-    """Threads may share it. ``embedded`` counts the texts that were computed and not recalled."""
+    """Turns texts into vectors. Threads may share it. ``embedded`` counts the texts that were not in the cache."""
 
-    def __init__(self, name: str, memory: EmbeddingMemory, texts: Encode, questions: Encode) -> None:
+    def __init__(self, name: str, cache: KeyValueCache[np.ndarray], texts: Encode, questions: Encode) -> None:
         self.name, self.embedded = name, 0
-        self._memory, self._texts, self._questions = memory, texts, questions
+        self._cache, self._texts, self._questions = cache, texts, questions
         self._counting = threading.Lock()
 
     def embed(self, texts: Sequence[str]) -> np.ndarray:
@@ -47,19 +48,19 @@ class Embedder:
 
     def _vectors(self, texts: Sequence[str], role: str, encode: Encode) -> np.ndarray:
         keys = {text: f"{role} {text}" for text in texts}
-        known = self._memory.recall(list(keys.values()))
+        known = self._cache.get_many(keys.values())
         missing = sorted((text for text, key in keys.items() if key not in known), key=len)
         for start in range(0, len(missing), _AT_ONCE):
             if len(missing) > _AT_ONCE:
                 announce("embed", f"Embedding {len(missing):,} names, once", start, len(missing))
             batch = missing[start : start + _AT_ONCE]
             fresh = dict(zip(map(keys.__getitem__, batch), _computed(self.name, encode, batch), strict=True))
-            self._memory.keep(fresh)
+            self._cache.put_many(fresh)
             known |= fresh
             with self._counting:
                 self.embedded += len(batch)
         if len({len(vector) for vector in known.values()}) > 1:
-            raise EmbedderError(f"the embedder {self.name} has changed its vectors. Delete {self._memory.path}.")
+            raise EmbedderError(f"the embedder {self.name} has changed its vectors. Delete {self._cache.storage.path}.")
         return np.array([known[keys[text]] for text in texts]) if texts else np.zeros((0, 0), np.float32)
 
 
@@ -88,7 +89,7 @@ def _open(settings: Settings, choice: "str | Embeddings") -> Embedder:
         return _wrapped(_ollama(name, settings) if provider == "ollama" else _openai(name, settings), settings, choice)
     folder = Path(choice).expanduser()
     encoder = OnnxEncoder(folder if choice and folder.is_dir() else hub_folder(choice, settings))
-    return Embedder(choice, EmbeddingMemory(settings.home, encoder.identity), encoder, encoder)
+    return Embedder(choice, embedding_cache(settings.home, encoder.identity), encoder, encoder)
 
 
 def _wrapped(model: "Embeddings", settings: Settings, name: str | None = None) -> Embedder:
@@ -105,7 +106,7 @@ def _wrapped(model: "Embeddings", settings: Settings, name: str | None = None) -
     # An object that does not name its model is known by what it makes of one text.
     which = models or (_computed(name, questions, ["owlsmith"])[0].round(3) + 0).tolist()
     identity = repr([kind.__module__, kind.__qualname__, which, *(getattr(model, f, None) for f in _OTHER_FIELDS)])
-    return Embedder(name, EmbeddingMemory(settings.home, identity), *encoders)
+    return Embedder(name, embedding_cache(settings.home, identity), *encoders)
 
 
 def _retried(encode: Encode, settings: Settings) -> Encode:

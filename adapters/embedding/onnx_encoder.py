@@ -26,7 +26,7 @@ class EmbedderError(InputError):
 
 
 class OnnxEncoder:
-    """The weights are read when the first text comes, which with a full embedding memory is never."""
+    """The weights are read when the first text comes, which with a full embedding cache is never."""
 
     def __init__(self, folder: Path) -> None:
         weights = _weights_in(folder)

@@ -12,7 +12,7 @@ from fake_embeddings import FakeEmbeddings
 from huggingface_hub import constants
 from langchain_core.embeddings import Embeddings
 
-from owlsmith.adapters.cache.embeddings import EmbeddingMemory
+from owlsmith.adapters.cache.embeddings import embedding_cache
 from owlsmith.adapters.embedding.embedders import EmbedderError, open_embedder
 from owlsmith.adapters.embedding.onnx_encoder import hub_folder
 from owlsmith.core.errors import InputError
@@ -81,22 +81,22 @@ def test_two_models_never_share_vectors_even_without_names():
         assert again.embedded == 0
 
 
-def test_two_processes_fill_one_memory():
+def test_two_processes_fill_one_cache():
     script = """
 import sys, pathlib, numpy
-from owlsmith.adapters.cache.embeddings import EmbeddingMemory
-memory = EmbeddingMemory(pathlib.Path(sys.argv[1]), "shared")
+from owlsmith.adapters.cache.embeddings import embedding_cache
+cache = embedding_cache(pathlib.Path(sys.argv[1]), "shared")
 for n in range(40):
-    memory.keep({f"{sys.argv[2]}{n}": numpy.full(4, n), f"both{n}": numpy.full(4, n)})
-    assert memory.recall([f"both{n}"])[f"both{n}"][0] == n
+    cache.put_many({f"{sys.argv[2]}{n}": numpy.full(4, n), f"both{n}": numpy.full(4, n)})
+    assert cache.get_many([f"both{n}"])[f"both{n}"][0] == n
 """
     home = Settings().home
     writers = [subprocess.Popen([sys.executable, "-c", script, home, name]) for name in "ab"]
     assert [writer.wait() for writer in writers] == [0, 0]
-    assert len(EmbeddingMemory(home, "shared").recall([f"{name}{n}" for name in "ab" for n in range(40)])) == 80
+    assert len(embedding_cache(home, "shared").get_many([f"{name}{n}" for name in "ab" for n in range(40)])) == 80
 
 
-def test_a_damaged_memory_is_named_and_done_without(caplog):
+def test_a_damaged_cache_is_named_and_done_without(caplog):
     expected = open_embedder(Settings(), FakeEmbeddings()).embed(["car"])
     [path] = Settings().home.rglob("*.sqlite")
     path.write_bytes(b"not a database" * 100)

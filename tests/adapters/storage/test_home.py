@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from owlsmith.adapters.cache.downloads import Download, WebCache
-from owlsmith.adapters.cache.embeddings import EmbeddingMemory
+from owlsmith.adapters.cache.embeddings import embedding_cache
 from owlsmith.adapters.cache.model_answers import AnswerCache
 from owlsmith.adapters.cache.query_cache import open_cache
 from owlsmith.adapters.storage.artifacts import Artifacts
@@ -47,7 +47,7 @@ def fill(settings, text=SECRET):
         traces(settings, kind).save(text, 1, {"answer": text})
     open_cache(settings, "graph", "", "").remember(f"Who has {text}?", [], None, {"answer": text})
     AnswerCache(settings.home, "model", "").put({text: (text, 1.0)})
-    EmbeddingMemory(settings.home, "model").keep({text: np.frombuffer(text.encode(), "<f4")})
+    embedding_cache(settings.home, "model").put_many({text: np.frombuffer(text.encode(), "<f4")})
     for cache in (WebCache(settings.home), WebCache(settings.home, "lookups")):
         cache.put(text, Download(text, text.encode(), True, 0))
 
@@ -107,24 +107,24 @@ def test_pruning_erases_what_is_old_and_keeps_the_rest(settings, monkeypatch):
     assert holding(settings.home, SECRET) == []
     assert [traces(settings, kind).conversations() for kind in ("json", "duckdb")] == [["a recent"]] * 2
     assert open_cache(settings, "graph", "", "").hot("Who has a recent?")
-    assert [*EmbeddingMemory(settings.home, "model").recall([SECRET, "a recent"])] == ["a recent"]
+    assert [*embedding_cache(settings.home, "model").get_many([SECRET, "a recent"])] == ["a recent"]
     assert own.exists()
     assert WebCache(settings.home).get("public")
 
 
 @pytest.mark.parametrize("used_since", [False, True])
 def test_databases_from_before_rows_had_times_open_and_are_as_old_as_their_file(settings, used_since):
-    memory, duck = EmbeddingMemory(settings.home, "model"), traces(settings, "duckdb")
-    memory.keep({SECRET: VECTOR})
+    cache, duck = embedding_cache(settings.home, "model"), traces(settings, "duckdb")
+    cache.put_many({SECRET: VECTOR})
     duck.save(SECRET, 1, {})
-    with closing(sqlite3.connect(memory.path)) as database:
+    with closing(sqlite3.connect(cache.storage.path)) as database:
         database.execute("ALTER TABLE vectors DROP COLUMN written")
     with duckdb.connect(settings.home / "traces" / "traces.duckdb") as database:
         database.execute("ALTER TABLE traces DROP COLUMN saved")
     for path in settings.home.rglob("*"):
         os.utime(path, (MONTH_AGO, MONTH_AGO))
     if used_since:
-        assert ([*memory.recall([SECRET])], duck.conversations()) == ([SECRET], [SECRET])
+        assert ([*cache.get_many([SECRET])], duck.conversations()) == ([SECRET], [SECRET])
         fill(settings, "a recent")
 
     assert not any(prune(settings, timedelta(60)).values())
