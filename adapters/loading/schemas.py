@@ -25,7 +25,7 @@ def load_inputs(ontologies: Sequence[Source], shapes: Sequence[Source], settings
 def open_schema(inputs: Inputs, reasoner: Reasoner, settings: Settings) -> Schema:
     def cached(key: str, make: Callable[[], str]) -> str:
         content = [(to_lines(document.graph), document.prefixes) for document in inputs.documents]
-        return Artifacts(settings).cached(f"{_deriver()} {key} {content}", make)
+        return Artifacts(settings).derived(f"{_deriver()} {key} {content}", make)
 
     return Schema(inputs, reasoner, cached, settings.shapes_timeout)
 

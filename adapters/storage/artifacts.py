@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ...core.errors import InputError
 from ...state.settings import Settings
+from ..cache.key_value import FolderStorage, KeyValueCache
 from .files import write_atomically
 from .home import private
 
@@ -18,6 +19,8 @@ def digest(text: str) -> str:
 
 
 class Artifacts:
+    """The artifact store. A run's state holds references to it in place of large texts."""
+
     def __init__(self, settings: Settings) -> None:
         self.folder = settings.artifacts or private(settings.home, "artifacts")
 
@@ -37,11 +40,22 @@ class Artifacts:
         return text
 
     def cached(self, key: str, make: Callable[[], str]) -> str:
-        """What was stored under a key, or else what `make` gives, which is then stored."""
+        """What was recorded under a key, or else what `make` gives, which is then recorded.
+
+        This is a run's journal of what must not happen twice, so a failure to write it raises InputError.
+        """
         name = f"cache-{digest(key)}"
         text = self._read(name)
         if text is None:
             write_atomically(self._path(name), text := make())
+        return text
+
+    def derived(self, key: str, make: Callable[[], str]) -> str:
+        """As `cached`, for a text that only takes time to make again. A fault is a miss."""
+        # The name makes write_atomically compress it.
+        cache = KeyValueCache(FolderStorage(self.folder), lambda key: f"cache-{digest(key)}.gz", str.encode, _unzipped)
+        if (text := cache.get(key)) is None:
+            cache.put(key, text := make())
         return text
 
     def _path(self, name: str) -> Path:
@@ -49,6 +63,10 @@ class Artifacts:
 
     def _read(self, name: str) -> str | None:
         try:
-            return gzip.decompress(self._path(name).read_bytes()).decode()
+            return _unzipped(self._path(name).read_bytes())
         except (OSError, EOFError, zlib.error):
             return None
+
+
+def _unzipped(content: bytes) -> str:
+    return gzip.decompress(content).decode()

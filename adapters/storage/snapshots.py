@@ -55,7 +55,7 @@ def take_snapshot(sources: Sequence[Source], settings: Settings) -> GraphReferen
         made.append(reference)
         return json.dumps(reference if whole and reference["stamps"] == stamps else None)
 
-    known = json.loads(artifacts.cached(f"snapshot {code_version()} {settings.local_root} {stamps}", read))
+    known = json.loads(artifacts.derived(f"snapshot {code_version()} {settings.local_root} {stamps}", read))
     if made or not known:
         return made[0] if made else _read(sources, settings)[0]
     try:
