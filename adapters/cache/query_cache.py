@@ -2,13 +2,16 @@
 
 import hashlib
 import json
+import os
+import re
 import time
 import zlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from pathlib import Path
 from sqlite3 import Connection
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from ...core.cache.equivalence import Stored, may_paraphrase, mended, same_subject
 from ...core.cache.eviction import Use, eviction
@@ -17,19 +20,43 @@ from ...core.cache.shingles import clear_match
 from ...core.cache.typos import GraphWords
 from ...core.rdf.terms import local_name
 from ...state.settings import Settings
-from .query_cache_file import cache_file
+from ..storage.home import private
+from .faults import fault_is_a_miss
+from .sqlite_file import SqliteFile
 
+T = TypeVar("T")
 Tier = Literal["hot", "shingle", "harness", "short-term", "long-term"]
 # Given a question and some that were answered, the one that asks the same, if any.
 Harness = Callable[[str, Sequence[str]], str | None]
 
+# A release that changes the tables, or what makes two questions the same, changes this name.
+FILE_NAME = "answers-1.sqlite"
 PROMOTION = 3
 LONGEST_QUESTION = 2000
 _MOST_OFFERED = 8
+# How long to wait for a file that is locked. An answer in hand does not wait long to be counted.
+_LOCK_SECONDS, _COUNT_SECONDS = 10, 1
+# Counters have a table of their own, so that a hit rewrites one small row and no answer. In WAL mode with
+# synchronous=NORMAL a commit does not wait for the disk, and a power cut costs only the last commits.
+_SETUP = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+PRAGMA foreign_keys = ON;
+CREATE TABLE IF NOT EXISTS captures (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, scope TEXT, key TEXT, question TEXT, cased TEXT, path TEXT,
+    checksum INTEGER, answer TEXT, retrieval TEXT, UNIQUE (scope, key, question)
+);
+CREATE INDEX IF NOT EXISTS trie ON captures (scope, path);
+CREATE TABLE IF NOT EXISTS uses (
+    id INTEGER PRIMARY KEY REFERENCES captures ON DELETE CASCADE,
+    hot INTEGER, term TEXT, sightings INTEGER, touched INTEGER
+);
+"""
 _SIGHTED = f"""
 UPDATE uses SET sightings = sightings + 1, touched = ?,
     term = CASE WHEN sightings + 1 >= {PROMOTION} THEN 'long-term' ELSE term END
 WHERE id = ?"""
+_SURROGATE = re.compile(r"[\ud800-\udfff]")  # which SQLite cannot store
 _MEMBERS = {"hot": "hot", "short-term": "term = 'short-term'", "long-term": "term = 'long-term'"}
 
 # Each tier reads the new question, and most read every stored one.
@@ -44,12 +71,12 @@ class Replay:
 
 
 class QueryCache:
-    """Safe to share between threads."""
+    """Answers to earlier questions, and the ways to find one for a new question. Threads may share it."""
 
     def __init__(self, settings: Settings, scope: str) -> None:
         self._settings, self._scope = settings.cache, scope
         self._policy = eviction(settings.cache.eviction)
-        self._file = cache_file(settings.home, settings.cache.folder)
+        self._file = _open_file(settings.home, settings.cache.folder, os.getpid())
 
     def hot(self, question: str) -> Replay | None:
         """The answer to the same words, whatever their spacing, courtesy and, where it names nothing, case."""
@@ -121,10 +148,15 @@ class QueryCache:
             db.execute("INSERT INTO uses VALUES (?, TRUE, 'short-term', 1, ?)", (new, time.time_ns()))
             self._evict(db, new)
 
-        self._file.run(write)
+        self._run(write)
+
+    def _run(self, work: Callable[[Connection], T], seconds: float = _LOCK_SECONDS) -> T | None:
+        with fault_is_a_miss(self._file.path):
+            return self._file.run(work, seconds)
+        return None
 
     def _wording(self, question: str) -> QuestionText | None:
-        if not self._settings.enabled or len(question) > LONGEST_QUESTION:
+        if not self._settings.enabled or len(question) > LONGEST_QUESTION or _SURROGATE.search(question):
             return None
         asked = _read(question)
         return asked if asked.typed else None
@@ -132,7 +164,7 @@ class QueryCache:
     def _stored(self, condition: str, *values: str) -> list[Stored]:
         """The newest first."""
         query = f"SELECT id, question, cased FROM captures JOIN uses USING (id) WHERE scope = ? AND {condition}"
-        rows = self._file.run(lambda db: db.execute(query, (self._scope, *values)).fetchall()) or []
+        rows = self._run(lambda db: db.execute(query, (self._scope, *values)).fetchall()) or []
         return [
             Stored(number, question, _read(question), frozenset(cased.split()))
             for number, question, cased in sorted(rows, key=lambda row: -row[0])
@@ -142,13 +174,13 @@ class QueryCache:
     def _capture(self, stored: Stored) -> tuple[str, str] | None:
         """The answer and the retrieval. SQLite does not notice damage within a value, so they carry a checksum."""
         query = "SELECT checksum, cased, answer, retrieval FROM captures WHERE id = ? AND scope = ?"
-        row = self._file.run(lambda db: db.execute(query, (stored.id, self._scope)).fetchone())
+        row = self._run(lambda db: db.execute(query, (stored.id, self._scope)).fetchone())
         return row[2:] if row and row[0] == _checksum(stored.question, *row[1:]) else None
 
     def _replay(self, tier: Tier, stored: Stored | None) -> Replay | None:
         if not stored or not (capture := self._capture(stored)):
             return None
-        self._file.run(lambda db: db.execute(_SIGHTED, (time.time_ns(), stored.id)))
+        self._run(lambda db: db.execute(_SIGHTED, (time.time_ns(), stored.id)), _COUNT_SECONDS)
         return Replay(tier, json.loads(capture[0]), stored.question)
 
     def _evict(self, db: Connection, new: int | None) -> None:
@@ -168,6 +200,17 @@ class QueryCache:
 def open_cache(settings: Settings, graph_key: str, model: str, prompt: str) -> QueryCache:
     """The answers of one graph's content, one model, and `prompt`: a digest of whatever else shapes an answer."""
     return QueryCache(settings, _digest([graph_key, model, prompt]))
+
+
+def cache_path(home: Path, folder: Path | None) -> Path:
+    return (folder or home / "answers").expanduser() / FILE_NAME
+
+
+@lru_cache(maxsize=8)
+def _open_file(home: Path, folder: Path | None, _process: int) -> SqliteFile:
+    """Opening costs more than a hit, so a process keeps its connection. A forked one must not use its parent's."""
+    make_private = None if folder else partial(private, home, "answers")
+    return SqliteFile(cache_path(home, folder), _SETUP, make_private, replace_damaged=True)
 
 
 def _key(asked: QuestionText) -> str:

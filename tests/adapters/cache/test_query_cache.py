@@ -8,8 +8,7 @@ from contextlib import closing
 
 import pytest
 
-from owlsmith.adapters.cache.query_cache import Replay, open_cache
-from owlsmith.adapters.cache.query_cache_file import FILE_NAME
+from owlsmith.adapters.cache.query_cache import FILE_NAME, Replay, open_cache
 from owlsmith.core.cache.eviction import register_eviction
 from owlsmith.core.cache.typos import GraphWords
 from owlsmith.core.errors import InputError
@@ -195,10 +194,10 @@ def test_deleting_the_folder_empties_an_open_cache(cache, tmp_path):
 
 
 @pytest.mark.parametrize("question", ["", " ?", "lone \ud800 surrogate", "word " * 1000])
-def test_a_question_that_cannot_be_kept_is_a_miss(cache, question):
+def test_a_question_that_cannot_be_kept_is_a_miss(cache, question, caplog):
     cache.remember(question, CONCEPTS, None, ANSWER)
     assert cache.hot(question) is None
-    assert cache.hot(QUESTION)
+    assert cache.hot(QUESTION) and not caplog.text
 
 
 def test_threads_lose_nothing(opened):
@@ -208,6 +207,16 @@ def test_threads_lose_nothing(opened):
 
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(ask, range(80))) == list(range(80))
+
+
+def test_an_answer_is_kept_though_another_process_is_setting_the_file_up(opened, tmp_path, monkeypatch):
+    """While another connection is about to write, SQLite refuses the switch to WAL mode without waiting."""
+    (tmp_path / "cache").mkdir()
+    with closing(sqlite3.connect(tmp_path / "cache" / FILE_NAME)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        monkeypatch.setattr("time.sleep", lambda _: other.rollback())
+        opened().remember(QUESTION, CONCEPTS, None, ANSWER)
+    assert opened().hot(QUESTION).answer == ANSWER
 
 
 WRITER = """
