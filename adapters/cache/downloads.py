@@ -6,12 +6,12 @@ import re
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
-from ...core.errors import InputError
-from ..storage.files import write_atomically
-from ..storage.home import Entry, private
+from ..storage.home import private
+from .key_value import FolderStorage, KeyValueCache
 
 
 @dataclass(frozen=True)
@@ -25,37 +25,39 @@ class Download:
         return 0 <= time.time() - self.fetched < days * 86_400
 
 
-class WebCache:
-    """One file for each address: a line of JSON, then the content. The cache never makes a run fail."""
+class WebCache(KeyValueCache[Download]):
+    """Downloads by address. Each is a file: a line of JSON, then the content."""
 
     def __init__(self, home: Path, entry: Literal["imports", "lookups"] = "imports") -> None:
-        self._home = home
-        self._entry: Entry = entry
-        self._folder = home / "imports" if entry == "imports" else home / entry / "imports"
+        folder = home / "imports" if entry == "imports" else home / entry / "imports"
+        storage = FolderStorage(folder, partial(private, home, entry))
+        super().__init__(storage, lambda url: _digest(url.encode()), _packed, _unpacked)
 
-    def get(self, url: str) -> Download | None:
-        try:
-            header, _, content = self._path(url).read_bytes().partition(b"\n")
-            facts = json.loads(header)
-            whole = facts["sha256"] == hashlib.sha256(content).hexdigest()
-            return Download(facts["url"], content, facts["private"], facts["fetched"]) if whole else None
-        except (OSError, ValueError, KeyError, TypeError):
-            return None
 
-    def put(self, url: str, download: Download) -> None:
-        digest = hashlib.sha256(download.content).hexdigest()
-        header = {"url": download.url, "private": download.private, "fetched": download.fetched, "sha256": digest}
-        private(self._home, self._entry)
-        with suppress(InputError):
-            write_atomically(self._path(url), json.dumps(header).encode() + b"\n" + download.content)
+def personal_downloads(home: Path) -> list[Path]:
+    """The entries that may hold a user's data: a lookup names a label, and a private host is the user's own."""
+    imports, lookups = (
+        [path for path in WebCache(home, entry).storage.path.glob("*") if re.fullmatch(r"[0-9a-f]{64}", path.name)]
+        for entry in ("imports", "lookups")
+    )
+    return [path for path in imports if not _is_public(path)] + lookups
 
-    def files(self) -> list[Path]:
-        """The entries that may hold a user's data: a lookup names a label, and a private host is the user's own."""
-        paths = (path for path in self._folder.glob("*") if re.fullmatch(r"[0-9a-f]{64}", path.name))
-        return [path for path in paths if self._entry == "lookups" or not _is_public(path)]
 
-    def _path(self, url: str) -> Path:
-        return self._folder / hashlib.sha256(url.encode()).hexdigest()
+def _packed(download: Download) -> bytes:
+    header = {"url": download.url, "private": download.private, "fetched": download.fetched}
+    return json.dumps(header | {"sha256": _digest(download.content)}).encode() + b"\n" + download.content
+
+
+def _unpacked(entry: bytes) -> Download:
+    line, _, content = entry.partition(b"\n")
+    header = json.loads(line)
+    if header["sha256"] != _digest(content):
+        raise ValueError("an entry does not match its checksum")
+    return Download(header["url"], content, header["private"], float(header["fetched"]))
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def _is_public(path: Path) -> bool:

@@ -11,9 +11,9 @@ from pathlib import Path
 from ...core.errors import InputError
 from ...state.settings import Settings
 from ..cache import model_answers
-from ..cache.dated_rows import prune_rows, prune_table
-from ..cache.downloads import WebCache
-from ..cache.query_cache_file import cache_path
+from ..cache.downloads import personal_downloads
+from ..cache.query_cache import cache_path
+from ..cache.sqlite_file import prune_rows, prune_table
 from ..traces import prune_traces
 from .files import DRAFT
 from .runs import ACTIVE, WAITING, Run, Runs
@@ -81,7 +81,7 @@ def prune_copies(settings: Settings, runs: Runs, age: timedelta, dry_run: bool) 
     embeddings = _named(home / "embeddings", r"[0-9a-f]{24}\.sqlite")
     yield "embedding", sum(prune_table(path, "vectors", before, dry_run) for path in embeddings)
     yield "index file", _delete(_named(home / "indexes", rf"[0-9a-f]{{32}}\.zip|{DRAFT}"), before, dry_run)
-    yield "download", _delete([*WebCache(home).files(), *WebCache(home, "lookups").files()], before, dry_run)
+    yield "download", _delete(personal_downloads(home), before, dry_run)
     yield "damaged run", _delete(runs.damaged(), before, dry_run)
 
 
