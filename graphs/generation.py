@@ -10,8 +10,8 @@ from langgraph.types import Checkpointer
 from ..core.generation.default_roles import DefaultRoles
 from ..core.generation.rounds import StallLimits
 from ..nodes.generate import finalise, human_review, rounds, routers
-from ..nodes.generate.bulk import Outlet, cast
-from ..nodes.generate.bulk_order import stock, take_order
+from ..nodes.generate.bulk import Outlet, write_bulk
+from ..nodes.generate.bulk_request import collect_values, prepare_run
 from ..nodes.generate.planner import plan
 from ..nodes.generate.report import report
 from ..nodes.generate.resources import GenerateResources
@@ -23,28 +23,40 @@ from .steps import forget_input, self_limiting
 def build_generate(
     settings: Settings | None = None,
     checkpointer: Checkpointer = None,
-    crew: DefaultRoles | None = None,
+    roles: DefaultRoles | None = None,
     limits: StallLimits | None = None,
     outlet: Outlet | None = None,
 ) -> CompiledStateGraph[GenerateState, GenerateContext, GenerateInput, GenerateOutput]:
-    """With no settings, each run reads the environment and owlsmith.toml."""
-    shop = GenerateResources(settings, crew or DefaultRoles(), limits or StallLimits())
+    """Build the graph that generates example data from ontologies or shapes.
+
+    Args:
+        settings: The operator's settings. With None, each run reads the environment and owlsmith.toml.
+        checkpointer: Keeps runs, so that they can be resumed or wait for a person.
+        roles: What the supervisor, the workers and the reviewer do when they have no model.
+        limits: After how many rounds without progress a run stops as stalled.
+        outlet: Where a run with `triples` writes its data. By default, a file in the artifact store.
+
+    Returns:
+        A compiled graph that takes the fields of `GenerateInput` and returns `status`, `data` and `report`. Invoking it
+        raises `InputError` for a file that cannot be read, or options that do not fit the input.
+    """
+    resources = GenerateResources(settings, roles or DefaultRoles(), limits or StallLimits())
     graph = StateGraph(GenerateState, GenerateContext, input_schema=GenerateInput, output_schema=GenerateOutput)
     forget_input(graph)
-    graph.add_node("prepare", partial(take_order, shop), input_schema=GenerateInput)
-    steps = (
-        plan,
-        human_review.approve_plan,
-        rounds.delegate,
-        rounds.work,
-        rounds.evaluate,
-        rounds.grow_scope,
-        rounds.reopen,
-    )
-    for step in (*steps, finalise.finalise, finalise.review, human_review.approve_data, report):
-        graph.add_node(step.__name__, partial(step, shop))
-    graph.add_node("collect_values", partial(stock, shop))
-    graph.add_node("write_bulk", partial(cast, outlet or Outlet(), shop))
+    graph.add_node("prepare", partial(prepare_run, resources), input_schema=GenerateInput)
+    graph.add_node("plan", partial(plan, resources))
+    graph.add_node("approve_plan", partial(human_review.approve_plan, resources))
+    graph.add_node("delegate", partial(rounds.delegate, resources))
+    graph.add_node("work", partial(rounds.work, resources))
+    graph.add_node("evaluate", partial(rounds.evaluate, resources))
+    graph.add_node("grow_scope", partial(rounds.grow_scope, resources))
+    graph.add_node("reopen", partial(rounds.reopen, resources))
+    graph.add_node("finalise", partial(finalise.finalise, resources))
+    graph.add_node("review", partial(finalise.review, resources))
+    graph.add_node("approve_data", partial(human_review.approve_data, resources))
+    graph.add_node("report", partial(report, resources))
+    graph.add_node("collect_values", partial(collect_values, resources))
+    graph.add_node("write_bulk", partial(write_bulk, outlet or Outlet(), resources))
 
     graph.add_edge(START, "prepare")
     graph.add_conditional_edges("prepare", routers.after_prepare)
@@ -52,11 +64,11 @@ def build_generate(
     graph.add_conditional_edges("approve_plan", routers.after_plan_approval)
     graph.add_edge("grow_scope", "delegate")
     graph.add_edge("reopen", "delegate")
-    graph.add_conditional_edges("delegate", partial(rounds.fan_out, shop), ["work", "evaluate"])
+    graph.add_conditional_edges("delegate", partial(rounds.fan_out, resources), ["work", "evaluate"])
     graph.add_edge("work", "evaluate")
-    graph.add_conditional_edges("evaluate", partial(routers.after_round, shop), list(get_args(routers.AfterRound)))
+    graph.add_conditional_edges("evaluate", partial(routers.after_round, resources), list(get_args(routers.AfterRound)))
     for cause, name in routers.STALL_STEPS.items():
-        graph.add_node(name, partial(finalise.stop, cause, shop))
+        graph.add_node(name, partial(finalise.stop, cause, resources))
         graph.add_edge(name, "report")
     graph.add_conditional_edges("finalise", routers.after_finalise)
     graph.add_conditional_edges("review", routers.after_review)

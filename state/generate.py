@@ -77,7 +77,9 @@ class RunConfig(TypedDict):
     human: bool
 
 
-class BulkOrder(TypedDict):
+class BulkRequest(TypedDict):
+    """How much bulk data to make, and of what."""
+
     triples: int
     shard: int
     shards: int
@@ -125,30 +127,30 @@ def patched(draft: dict[str, str], patches: Sequence[dict[str, str] | None]) -> 
 
 
 class GenerateState(GenerateOutput):
-    job: JobReference
-    bulk: BulkOrder | None
+    job: JobReference  # what the layout is rebuilt from
+    bulk: BulkRequest | None  # None unless a number of triples was asked for
     files: list[str]  # the local files that were read, imports included
-    draft: Annotated[dict[str, str], DeltaChannel(patched)]
-    patches: Annotated[list[Patch], collected]
+    draft: Annotated[dict[str, str], DeltaChannel(patched)]  # N-Triples by node; empty for a withdrawn one
+    patches: Annotated[list[Patch], collected]  # from the workers of this round
     scope: int  # how many units may be handed out
     pending: int  # how many units have no nodes yet
-    reopened: list[str]
-    batches: list[list[str]]
+    reopened: list[str]  # the units that this round repairs
+    batches: list[list[str]]  # the units of each worker in this round
     instructions: list[str]  # for each batch
     digest: list[str]  # what each worker of the last round did
-    attempts: dict[str, int]
-    violations: list[dict[str, Any]]
+    attempts: dict[str, int]  # how often each unit has been worked on
+    violations: list[dict[str, Any]]  # of the latest validation, warnings included
     withdrawn: dict[str, str]  # for each unit that lost nodes, what was wrong with them
-    history: list[Round]
+    history: list[Round]  # what the stall rules read
     edits: list[bool]  # whether each try at finalising held
-    reviews: list[dict[str, Any]]
+    reviews: list[dict[str, Any]]  # the decision, reason and author of each
     consistency: NotRequired[ConsistencyRecord | None]  # None until the first review
     revision: dict[str, Any]  # the reason and the nodes of a revision that is under way
-    reason: str
+    reason: str  # for the status
 
-    commission: RunConfig
-    ledger: Annotated[list[LedgerEntry], collected]
-    plan_problems: list[str]
-    edit_problems: str
+    commission: RunConfig  # the prompt, models and budget
+    ledger: Annotated[list[LedgerEntry], collected]  # what each use of a model cost and gave
+    plan_problems: list[str]  # the parts of the plan that were left out
+    edit_problems: str  # why the supervisor's last edits were taken back
     verdict: str  # a person's, on the plan
-    wishes: str
+    wishes: str  # what that person wants changed

@@ -16,34 +16,34 @@ _LONGEST_NOTE, _MOST_NOTES = 2000, 100
 _SHORTEST_COMPLAINT = 4
 
 
-def team_tools(book: AgentContext, desk: WorkingCopy) -> list[BaseTool]:
+def context_tools(context: AgentContext, copy: WorkingCopy) -> list[BaseTool]:
     def context_reader(name: str | None = None, offset: Annotated[int, Field(ge=0)] = 0) -> str:
         """Read one of your reference texts from a character offset. With no name, list them."""
-        if name not in book.contexts:
+        if name not in context.contexts:
             return "Your texts: " + ", ".join(
-                f"{title!r} ({len(text)} characters)" for title, text in book.contexts.items()
+                f"{title!r} ({len(text)} characters)" for title, text in context.contexts.items()
             )
-        text, end = book.contexts[name], offset + _PAGE
+        text, end = context.contexts[name], offset + _PAGE
         return text[offset:end] + (f"\n(More follows at offset {end}.)" if end < len(text) else "")
 
     def delegate_tasks(worker: int, shapes: list[str], instructions: str) -> dict[str, Any]:
         """Give shapes to one worker, with what it must know to tell the story. Call once for each worker."""
-        if not 1 <= worker <= book.workers:
-            raise InputError(f"workers are numbered 1 to {book.workers}.")
-        if unknown := [name for name in shapes if name not in book.waiting]:
-            raise InputError(f"{', '.join(unknown)}: not waiting. Waiting: {', '.join(book.waiting) or 'nothing'}.")
-        units, earlier = book.delegated.get(worker, ([], ""))
-        units += [book.waiting.pop(name) for name in dict.fromkeys(shapes)]
-        book.delegated[worker] = units, f"{earlier} {instructions}".strip()[:_LONGEST_NOTE]
-        return {"still_waiting": list(book.waiting)}
+        if not 1 <= worker <= context.workers:
+            raise InputError(f"workers are numbered 1 to {context.workers}.")
+        if unknown := [name for name in shapes if name not in context.waiting]:
+            raise InputError(f"{', '.join(unknown)}: not waiting. Waiting: {', '.join(context.waiting) or 'nothing'}.")
+        units, earlier = context.delegated.get(worker, ([], ""))
+        units += [context.waiting.pop(name) for name in dict.fromkeys(shapes)]
+        context.delegated[worker] = units, f"{earlier} {instructions}".strip()[:_LONGEST_NOTE]
+        return {"still_waiting": list(context.waiting)}
 
     def check_shape_status() -> dict[str, Any]:
         """How many shapes are completed, and how many remain."""
-        return book.status
+        return context.status
 
     def worker_progress(status: Literal["DONE", "BLOCKED"], summary: str) -> str:
         """End your work with a short report for the supervisor."""
-        book.progress = f"{status}: {summary[:_LONGEST_NOTE]}"
+        context.progress = f"{status}: {summary[:_LONGEST_NOTE]}"
         return "Recorded."
 
     def output_feedback(
@@ -52,28 +52,28 @@ def team_tools(book: AgentContext, desk: WorkingCopy) -> list[BaseTool]:
         nodes: Annotated[list[str] | None, Field(description="The nodes at fault, unless you accept.")] = None,
     ) -> str:
         """Give your verdict, which ends the review."""
-        if state == "REVISION_REQUESTED" and book.last_review:
+        if state == "REVISION_REQUESTED" and context.last_review:
             raise InputError("this is the last review: answer ACCEPTED or REJECTED.")
-        if state == "ACCEPTED" and not desk.validate().conforms:
+        if state == "ACCEPTED" and not copy.validate().conforms:
             raise InputError("the data fails validation, so it cannot be accepted.")
-        named = [] if state == "ACCEPTED" else [desk.term(node) for node in nodes or ()]
+        named = [] if state == "ACCEPTED" else [copy.term(node) for node in nodes or ()]
         if state != "ACCEPTED" and not (
-            named and all(map(desk.data.about, named)) and len(feedback.split()) >= _SHORTEST_COMPLAINT
+            named and all(map(copy.data.about, named)) and len(feedback.split()) >= _SHORTEST_COMPLAINT
         ):
             raise InputError("say in a sentence what is wrong, and list nodes of the data that show it.")
-        book.feedback = Feedback(state, feedback[:_LONGEST_NOTE], tuple(named))
+        context.feedback = Feedback(state, feedback[:_LONGEST_NOTE], tuple(named))
         return "Recorded."
 
     def memory_set(key: str, value: str) -> str:
         """Keep a note for later rounds of your role."""
-        if len(key) + len(value) > _LONGEST_NOTE or len(book.memory.keys() | {key}) > _MOST_NOTES:
+        if len(key) + len(value) > _LONGEST_NOTE or len(context.memory.keys() | {key}) > _MOST_NOTES:
             raise InputError(f"the memory holds {_MOST_NOTES} notes of {_LONGEST_NOTE} characters.")
-        book.memory[key] = book.remembered[key] = value
+        context.memory[key] = context.remembered[key] = value
         return "Kept."
 
     def memory_get(key: str) -> str:
         """Read back a note."""
-        return book.memory.get(key, f"No such note. Notes: {', '.join(book.memory) or 'none'}.")
+        return context.memory.get(key, f"No such note. Notes: {', '.join(context.memory) or 'none'}.")
 
     functions = (context_reader, delegate_tasks, check_shape_status, worker_progress, output_feedback)
     return [*map(as_tool, (*functions, memory_set, memory_get))]

@@ -11,9 +11,9 @@ from .replies import MAX_REPLY, as_tool
 from .triples import Turtle, outcome, triple_tools
 
 
-def numbered(desk: WorkingCopy, start: int, most: int) -> str:
+def numbered(copy: WorkingCopy, start: int, most: int) -> str:
     """Whole lines from `start`, within a number of characters, and what follows them."""
-    shown, lines = [], desk.lines
+    shown, lines = [], copy.lines
     for number in range(start, len(lines) + 1):
         if lines[number - 1].strip():
             most -= len(line := f"{number} {lines[number - 1].strip()}"[:1500]) + 1
@@ -23,31 +23,31 @@ def numbered(desk: WorkingCopy, start: int, most: int) -> str:
     return "\n".join(shown)
 
 
-def draft_tools(desk: WorkingCopy) -> list[BaseTool]:
+def draft_tools(copy: WorkingCopy) -> list[BaseTool]:
     def output_data_reader(start_line: Annotated[int, Field(ge=1)] = 1) -> str:
         """Read the data as a Turtle file with line numbers."""
-        return numbered(desk, start_line, MAX_REPLY) or f"The file has {len(desk.lines)} lines."
+        return numbered(copy, start_line, MAX_REPLY) or f"The file has {len(copy.lines)} lines."
 
     def output_data_writer(turtle: Turtle) -> dict[str, Any]:
         """Replace the whole file. Every node must keep its type. For small changes use output_data_replace."""
-        return outcome(desk, desk.rewrite(turtle.split("\n")))
+        return outcome(copy, copy.rewrite(turtle.split("\n")))
 
     def output_data_append(turtle: Turtle) -> dict[str, Any]:
         """Add statements at the end of the file."""
-        return outcome(desk, desk.rewrite([*desk.lines, "", *turtle.split("\n")]))
+        return outcome(copy, copy.rewrite([*copy.lines, "", *turtle.split("\n")]))
 
     def output_data_replace(start_line: int, end_line: int, turtle: Turtle) -> dict[str, Any]:
         """Replace lines of the file, both ends included. Keep each line's closing ; or . so that it still parses.
         Give no Turtle to drop them."""
-        if not 1 <= start_line <= end_line <= len(desk.lines):
-            raise InputError(f"the file has lines 1 to {len(desk.lines)}.")
+        if not 1 <= start_line <= end_line <= len(copy.lines):
+            raise InputError(f"the file has lines 1 to {len(copy.lines)}.")
         # Dropping a node's last line must not leave its statement open.
-        if not turtle.strip() and desk.lines[end_line - 1].rstrip().endswith("."):
-            above = next((line.rstrip() for line in reversed(desk.lines[: start_line - 1]) if line.strip()), "")
+        if not turtle.strip() and copy.lines[end_line - 1].rstrip().endswith("."):
+            above = next((line.rstrip() for line in reversed(copy.lines[: start_line - 1]) if line.strip()), "")
             turtle = "." if above.endswith(";") else ""
-        lines = [*desk.lines[: start_line - 1], *turtle.split("\n"), *desk.lines[end_line:]]
-        moved = len(lines) - len(desk.lines)
-        return outcome(desk, desk.rewrite(lines)) | ({"later_lines_moved_by": moved} if moved else {})
+        lines = [*copy.lines[: start_line - 1], *turtle.split("\n"), *copy.lines[end_line:]]
+        moved = len(lines) - len(copy.lines)
+        return outcome(copy, copy.rewrite(lines)) | ({"later_lines_moved_by": moved} if moved else {})
 
     writing = (output_data_writer, output_data_append, output_data_replace)
-    return [*triple_tools(desk), as_tool(output_data_reader), *(as_tool(function, writes=True) for function in writing)]
+    return [*triple_tools(copy), as_tool(output_data_reader), *(as_tool(function, writes=True) for function in writing)]

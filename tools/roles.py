@@ -63,15 +63,15 @@ def allowed(role: Role, settings: Settings) -> list[str]:
 
 
 def tools_for(
-    role: Role, settings: Settings, desk: "WorkingCopy", book: "AgentContext", once: "Once"
+    role: Role, settings: Settings, copy: "WorkingCopy", context: "AgentContext", once: "Once"
 ) -> dict[str, BaseTool]:
     # These bring in the whole solver, which the other graphs should not wait for.
-    from .agent_context import team_tools
+    from .agent_context import context_tools
     from .draft import draft_tools
     from .web import http_call_tool
 
-    graph = (factory(desk.store) for factory in (ontology_lookup_tool, sparql_select_tool, claim_check_tool))
-    everything = (*draft_tools(desk), *team_tools(book, desk), *graph, http_call_tool(settings, once))
+    graph = (factory(copy.store) for factory in (ontology_lookup_tool, sparql_select_tool, claim_check_tool))
+    everything = (*draft_tools(copy), *context_tools(context, copy), *graph, http_call_tool(settings, once))
     by_name = {tool.name: tool for tool in everything}
     for name, description in _ON_THE_DRAFT.items():
         by_name[name].description = description

@@ -39,18 +39,18 @@ def make_consistent(job: Job, draft: Draft, found: Consistency, check: Check) ->
     """`found` is the verdict on the draft as it is."""
     if not found.conflicts:
         return Repaired({}, found, [], {})
-    repairer = _Repairer(job, draft)
-    mender = repairer.mender
-    while found.conflicts and repairer.round(found.conflicts):
-        found = check(job.concluded(mender.data))
-    patch = {node: to_lines(mender.data.triples(node)) for node in mender.changed}
-    return Repaired(patch, found, repairer.repairs, repairer.removed)
+    resolver = _ConflictResolver(job, draft)
+    repairer = resolver.repairer
+    while found.conflicts and resolver.round(found.conflicts):
+        found = check(job.concluded(repairer.data))
+    patch = {node: to_lines(repairer.data.triples(node)) for node in repairer.changed}
+    return Repaired(patch, found, resolver.repairs, resolver.removed)
 
 
-class _Repairer:
+class _ConflictResolver:
     def __init__(self, job: Job, draft: Draft) -> None:
-        self.job, self.mender = job, Repairer(job, draft, LAST_RESORT)
-        self.data, self.world = self.mender.data, job.layout.world
+        self.job, self.repairer = job, Repairer(job, draft, LAST_RESORT)
+        self.data, self.working = self.repairer.data, job.layout.working
         self.repairs: list[Justification] = []
         self.removed: dict[Term, Justification] = {}
         self._failed: dict[Triple, list[list[Triple]]] = defaultdict(list)  # the conflicts that each has been in
@@ -80,9 +80,9 @@ class _Repairer:
         if not nodes:
             return False
         # The node whose loss costs least: one of several of its class, and with few links to it.
-        node = min(nodes, key=lambda n: (self.world.is_given(n), self._is_last(n), len(self.mender.referrers(n))))
+        node = min(nodes, key=lambda n: (self.working.is_given(n), self._is_last(n), len(self.repairer.referrers(n))))
         classes = {cls for _, cls in self.data.pairs(RDF.type)}
-        self.mender.withdraw(node)
+        self.repairer.withdraw(node)
         self.removed |= {cls: conflict for cls in sorted(classes) if not self.data.subjects(RDF.type, cls)}
         return True
 
@@ -110,7 +110,7 @@ class _Repairer:
         values = self._other_values(triple, conflict) if is_literal(o) else self._other_nodes(o, p, "range")
         for value in islice((v for v in values if v != s and self._is_untried((s, p, v), triple)), _MOST_CANDIDATES):
             yield {s: [(s, p, value) if old == triple else old for old in self.data.triples(s)]}
-        subjects = (n for n in self._other_nodes(s, p, "domain") if self.data.about(n) and not self.world.is_given(n))
+        subjects = (n for n in self._other_nodes(s, p, "domain") if self.data.about(n) and not self.working.is_given(n))
         for other in islice((n for n in subjects if n != o and self._is_untried((n, p, o), triple)), _MOST_CANDIDATES):
             if not self.data.objects(other, p) and self._tries[other, p] < _MOST_TRIES:
                 # The count goes with the triple, or it could be handed from node to node for ever.
@@ -135,8 +135,8 @@ class _Repairer:
             ]
             near = (Decimal(str(bound)) + step for bound in bounds for step in (1, -1, 0))
             yield from filter(well_formed, (literal(f"{number.normalize():f}", datatype(o)) for number in near))
-        for turn in range(_MOST_CANDIDATES // 2 if s in self.world.nodes else 0):
-            drawn = self.mender.redrawn(s, self._tries[s, p] * _MOST_CANDIDATES + turn)
+        for turn in range(_MOST_CANDIDATES // 2 if s in self.working.nodes else 0):
+            drawn = self.repairer.redrawn(s, self._tries[s, p] * _MOST_CANDIDATES + turn)
             yield from (new for _, predicate, new in drawn if predicate == p)
 
     def _constants(self, conflict: Justification) -> list[Term]:
@@ -152,10 +152,10 @@ class _Repairer:
         """Nodes that could stand at one end of a link: first one of each other class, then those of the same."""
         graph, taxonomy = self.job.schema.graph, self.job.schema.contract.taxonomy
         own = [*self.data.objects(node, RDF.type), *graph.objects(node, RDF.type)]
-        expected = list(self.job.glossary.expected(predicate, end))
+        expected = list(self.job.hints.expected(predicate, end))
         above = expected or [kind for cls in own for kind in taxonomy.ancestors(cls)]
         classes = dict.fromkeys(kind for cls in above for kind in taxonomy.descendants(cls))
-        individuals = self.job.glossary.individuals
+        individuals = self.job.hints.individuals
         groups = [
             list(islice((*self.data.subjects(RDF.type, cls), *individuals.get(cls, ())), _MOST_CANDIDATES))
             for cls in sorted(classes, key=lambda cls: cls in own)
@@ -168,38 +168,38 @@ class _Repairer:
         s, p, o = triple
         ancestors = self.job.schema.contract.taxonomy.ancestors
         counted = any(
-            kind in self.job.brief.counts for cls in self.data.objects(o, RDF.type) for kind in ancestors(cls)
+            kind in self.job.scope.counts for cls in self.data.objects(o, RDF.type) for kind in ancestors(cls)
         )
         described = any(other[0] == o and other[1] != RDF.type for other in triples)
-        is_made = o in self.world.nodes and self.world.nodes[o].role == "new"
+        is_made = o in self.working.nodes and self.working.nodes[o].role == "new"
         if counted or not (described and is_made and (stem := _NUMBERED.fullmatch(o))) or s in self._copies:
             return
-        if self._tries[s, f"copy of {p}"] or len(self.mender.referrers(o)) < 2:
+        if self._tries[s, f"copy of {p}"] or len(self.repairer.referrers(o)) < 2:
             return
         self._tries[s, f"copy of {p}"] = 1
         names = (f"{stem[1]}{number}{stem[2]}" for number in count(1))
-        taken = (self.world.nodes, self._copies, self.job.glossary.terms, self.data.all_subjects())
+        taken = (self.working.nodes, self._copies, self.job.hints.terms, self.data.all_subjects())
         copy = next(name for name in names if not any(name in terms for terms in taken))
         self._copies.add(copy)
         yield {
-            copy: [(copy, predicate, value) for _, predicate, value in self.mender.redrawn(o, len(self._copies))],
+            copy: [(copy, predicate, value) for _, predicate, value in self.repairer.redrawn(o, len(self._copies))],
             s: [(s, p, copy) if old == triple else old for old in self.data.triples(s)],
         }
 
     def _take(self, change: Change) -> bool:
         """Make a change if it adds no violation."""
-        mender = self.mender
+        repairer = self.repairer
         ends = {o for node, new in change.items() for _, _, o in {*new} ^ {*self.data.triples(node)}}
         nodes = [*change, *sorted(ends)]
-        watched = [*nodes, *(other for node in nodes for other in mender.referrers(node)[:_MOST_WATCHED])]
+        watched = [*nodes, *(other for node in nodes for other in repairer.referrers(node)[:_MOST_WATCHED])]
 
         def violations() -> int:
-            return sum(result.severity == SH.Violation for result in mender.results(watched))
+            return sum(result.severity == SH.Violation for result in repairer.results(watched))
 
         before = violations()
-        undo = mender.apply(change)
+        undo = repairer.apply(change)
         if violations() > before:
-            mender.apply(undo)
+            repairer.apply(undo)
             return False
-        mender.changed |= dict.fromkeys(change)
+        repairer.changed |= dict.fromkeys(change)
         return True

@@ -1,4 +1,4 @@
-"""Who does the supervisor's, the workers' and the reviewer's part. With no model, rules and the solver do."""
+"""What the supervisor, the workers and the reviewer do when they have no model."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -19,9 +19,9 @@ from .vocabulary_hints import VocabularyHints
 _NOT_IN_AN_IRI = str.maketrans({char: f"%{ord(char):02X}" for char in ' <>"{}|^`\\\n\r\t'})
 
 
-def _declared(glossary: VocabularyHints, classes: Iterable[Term]) -> tuple[str, dict[str, Term]] | None:
+def _declared(hints: VocabularyHints, classes: Iterable[Term]) -> tuple[str, dict[str, Term]] | None:
     """The template of the first class that has one, and the property behind each variable."""
-    graph = glossary.graph
+    graph = hints.graph
     for search in (search for cls in classes for search in graph.objects(cls, HYDRA.search)):
         if template := graph.value(search, HYDRA.template):
             mappings = (
@@ -32,26 +32,26 @@ def _declared(glossary: VocabularyHints, classes: Iterable[Term]) -> tuple[str, 
     return None
 
 
-def template_of(glossary: VocabularyHints, classes: Iterable[Term]) -> str | None:
-    declared = _declared(glossary, classes)
+def template_of(hints: VocabularyHints, classes: Iterable[Term]) -> str | None:
+    declared = _declared(hints, classes)
     return declared and declared[0]
 
 
-def template_properties(glossary: VocabularyHints, classes: Iterable[Term]) -> list[Step]:
-    declared = _declared(glossary, classes)
+def template_properties(hints: VocabularyHints, classes: Iterable[Term]) -> list[Step]:
+    declared = _declared(hints, classes)
     return [Step(predicate) for predicate in sorted(declared[1].values())] if declared else []
 
 
 def templated_iris(
-    draft: Graph, world: WorkingGraph, glossary: VocabularyHints, seed: int, base: str
+    draft: Graph, working: WorkingGraph, hints: VocabularyHints, seed: int, base: str
 ) -> dict[Term, Term]:
     """The new name of each node whose class has a template. A variable with no value gets an identifier."""
     renamed: dict[Term, Term] = {}
-    taken = {*world.nodes, *draft.all_subjects()}
+    taken = {*working.nodes, *draft.all_subjects()}
     for node in [node for node in draft.all_subjects() if node.startswith(f"<{base}")]:
-        above = world.contract.taxonomy.ancestors
-        declared = _declared(glossary, (kind for cls in draft.objects(node, RDF.type) for kind in above(cls)))
-        if declared is None or node in glossary.terms:
+        above = working.contract.taxonomy.ancestors
+        declared = _declared(hints, (kind for cls in draft.objects(node, RDF.type) for kind in above(cls)))
+        if declared is None or node in hints.terms:
             continue
         template, rng = URITemplate(declared[0]), Random(f"{seed}|{node}")
         values = {}
@@ -63,8 +63,12 @@ def templated_iris(
             )
         address = urljoin(base, template.expand(values)).translate(_NOT_IN_AN_IRI)
         name = iri(address) if iri(address) not in taken else iri(f"{address}-{local_name(node)}")
-        fits = all(term_fits(name, duty) for duty in world.duties.get(node, ()) if isinstance(duty, Shape))
-        if fits and name not in taken and name not in glossary.terms:
+        fits = all(
+            term_fits(name, requirement)
+            for requirement in working.requirements.get(node, ())
+            if isinstance(requirement, Shape)
+        )
+        if fits and name not in taken and name not in hints.terms:
             taken.add(name)
             renamed[node] = name
     return renamed

@@ -1,4 +1,4 @@
-"""One generation job: all that follows from the inputs and the options, so any process can rebuild it."""
+"""One generation job: the schema, scope and layout, all derived from the inputs so that any process can rebuild it."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from ..shapes.model import reachable
 from ..shapes.schema import Schema
 from ..store import Rule, apply_rules
 from .draft import Draft, graph_of
-from .fill_values import Filler
+from .fill_values import NodeDescriber
 from .iri_templates import templated_iris
 from .plan import Plan, Thing
 from .rules_and_targets import AdvancedFeatures
@@ -45,14 +45,14 @@ class Job:
         progress: Progress = lambda *_: None,
     ) -> None:
         base = namespace_of(options.base)
-        author = NodeValueWriter(options.seed, options.locale)
+        writer = NodeValueWriter(options.seed, options.locale)
         self.plan = plan = plan or Plan()
         self.schema, contract = schema, schema.contract
         self.rules = rules
         self.prefixes = _with_base(schema.prefixes, base)
         check_depth(contract.taxonomy, self.prefixes)
-        self.glossary = VocabularyHints(schema.graph, contract.taxonomy, author.language)
-        classes, properties = subject_matter(contract, schema.own, self.glossary)
+        self.hints = VocabularyHints(schema.graph, contract.taxonomy, writer.language)
+        classes, properties = subject_matter(contract, schema.own, self.hints)
         if not (classes or (schema.published and (contract.by_node or contract.by_step or contract.by_query))):
             raise InputError(_NO_TARGETS if schema.published else _NO_CLASSES, schema.inputs.names)
         is_advanced = schema.published and schema.validator.reads_whole_graph
@@ -64,11 +64,11 @@ class Job:
             *(c for s in reachable(contract.targeted()) for c in s.classes),
         }
         self.known_classes = known
-        counts = plan.counts | resolve_counts(options.counts, known, self.glossary, self.prefixes)
+        counts = plan.counts | resolve_counts(options.counts, known, self.hints, self.prefixes)
         check_counts(counts if not plan.counts else {}, contract, self.prefixes)
-        self.brief = Scope(tuple(classes), tuple(properties), counts, options.richness, options.seed, base, plan)
-        self.layout = lay_out(contract, self.glossary, self.prefixes, self.brief, self.features, progress)
-        self.filler = Filler(self.layout, self.glossary, author)
+        self.scope = Scope(tuple(classes), tuple(properties), counts, options.richness, options.seed, base, plan)
+        self.layout = lay_out(contract, self.hints, self.prefixes, self.scope, self.features, progress)
+        self.describer = NodeDescriber(self.layout, self.hints, writer)
 
     @cached_property
     def things(self) -> dict[Term, Thing]:
@@ -77,7 +77,7 @@ class Job:
         return {nodes[thing.id]: thing for thing in self.plan.things if thing.id in nodes}
 
     def describe(self, unit: Term, attempt: int = 0) -> Draft:
-        return {node: to_lines(self.filler.describe(node, attempt)) for node in self.layout.units[unit]}
+        return {node: to_lines(self.describer.describe(node, attempt)) for node in self.layout.units[unit]}
 
     @cached_property
     def described(self) -> Draft:
@@ -86,15 +86,15 @@ class Job:
 
     def graph(self, draft: Draft, pending: Collection[Term] = ()) -> Graph:
         """The draft's triples. Units that no worker has had yet stand in with the layout's plain values."""
-        world = self.layout.world
-        plain = {node: to_lines(world.triples(node)) for unit in pending for node in self.layout.units[unit]}
-        return self.concluded(graph_of(plain | dict(draft), world.nodes))
+        working = self.layout.working
+        plain = {node: to_lines(working.triples(node)) for unit in pending for node in self.layout.units[unit]}
+        return self.concluded(graph_of(plain | dict(draft), working.nodes))
 
     def concluded(self, data: Graph) -> Graph:
         """The data with what the rules conclude. A value that a rule works out replaces one that was made up."""
         if not self.rules:
             return data
-        about = self.layout.world.about
+        about = self.layout.working.about
         worked_out = {(s, p) for s, p, _ in apply_rules(data, self.schema.graph, self.rules)}
         made_up = {(s, p) for s, p in worked_out if about(s).get(p) and all(about(s)[p].values())}
         kept = Graph(triple for triple in data if triple[:2] not in made_up)
@@ -107,12 +107,12 @@ class Job:
 
     def unit_of(self, focus: Term) -> Term:
         """Who answers for a focus node: its own unit, or for a bare value that of a node which has it."""
-        world, units = self.layout.world, self.layout.units
-        owners = (world.nodes[node].unit for node in (focus, *world.neighbours(focus)) if node in world.nodes)
+        working, units = self.layout.working, self.layout.units
+        owners = (working.nodes[node].unit for node in (focus, *working.neighbours(focus)) if node in working.nodes)
         return next((unit for unit in owners if unit in units), next(iter(units), focus))
 
     def final_names(self, data: Graph) -> dict[Term, Term]:
-        return templated_iris(data, self.layout.world, self.glossary, self.brief.seed, self.brief.base)
+        return templated_iris(data, self.layout.working, self.hints, self.scope.seed, self.scope.base)
 
     def turtle(self, data: Graph) -> str:
         names = self.final_names(data)

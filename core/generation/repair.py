@@ -21,16 +21,16 @@ LAST_RESORT = 2
 
 def repair(job: Job, draft: Draft, violations: Sequence[Violation], attempt: int) -> Draft:
     """A patch that leaves fewer violations on these nodes. It depends on nothing but its arguments."""
-    mender = Repairer(job, draft, attempt)
+    repairer = Repairer(job, draft, attempt)
     for node in dict.fromkeys(violation.focus for violation in violations):
-        mender.mend(node)
-    return {node: to_lines(mender.data.triples(node)) for node in mender.changed}
+        repairer.mend(node)
+    return {node: to_lines(repairer.data.triples(node)) for node in repairer.changed}
 
 
 class Repairer:
     def __init__(self, job: Job, draft: Draft, attempt: int) -> None:
         self.job, self.attempt = job, attempt
-        self.data, self.world = graph_of(draft, job.layout.world.nodes), job.layout.world
+        self.data, self.working = graph_of(draft, job.layout.working.nodes), job.layout.working
         self.changed: dict[Term, None] = {}
 
     def referrers(self, node: Term) -> list[Term]:
@@ -52,7 +52,7 @@ class Repairer:
     def mend(self, node: Term) -> None:
         while (found := self.results([node])) and any(self.improves(node, c) for c in self.changes(node, found)):
             pass
-        if self.attempt >= LAST_RESORT and _weight(found)[0] and (node in self.world.nodes or self.data.about(node)):
+        if self.attempt >= LAST_RESORT and _weight(found)[0] and (node in self.working.nodes or self.data.about(node)):
             self.withdraw(node)
 
     def improves(self, node: Term, change: Change) -> bool:
@@ -79,16 +79,17 @@ class Repairer:
             premises = features.premises(mentioned)
             yield from self.dropped([(node, p) for p in self.data.about(node) if p in premises and p != RDF.type])
             mentioned |= premises | features.selecting if mentioned else set()
-        around = [o for _, p, o in self.data.triples(node) if p in mentioned and o in self.world.nodes]
-        around += self.referrers(node) if is_literal(node) or node not in self.world.nodes else []
-        nodes = [n for n in dict.fromkeys((node, *around[:_MOST_NEIGHBOURS])) if not self.world.is_given(n)]
+        around = [o for _, p, o in self.data.triples(node) if p in mentioned and o in self.working.nodes]
+        around += self.referrers(node) if is_literal(node) or node not in self.working.nodes else []
+        nodes = [n for n in dict.fromkeys((node, *around[:_MOST_NEIGHBOURS])) if not self.working.is_given(n)]
         involved = [
             (n, p) for n in nodes for p in self.data.about(n) if p != RDF.type and (p in mentioned or not mentioned)
         ]
         drawn = [
             n
             for n in nodes
-            if n in self.world.nodes and any((n, p) in involved for p, _ in self.job.filler.slots(n, with_pinned=True))
+            if n in self.working.nodes
+            and any((n, p) in involved for p, _ in self.job.describer.slots(n, with_pinned=True))
         ]
         for turn in range(_REDRAWS if drawn else 0):
             yield {n: self.redrawn(n, self.attempt * _REDRAWS + turn) for n in drawn}
@@ -121,9 +122,9 @@ class Repairer:
         """Fewer instances of the node's class, or of the node if it is a class, for a query that counts them."""
         classes = [node, *self.data.objects(node, RDF.type)] if any(violation.query for violation in found) else []
         for cls in classes:
-            kinds = self.world.contract.taxonomy.descendants(cls)
+            kinds = self.working.contract.taxonomy.descendants(cls)
             typed = {member for kind in kinds for member in self.data.subjects(RDF.type, kind)}
-            instances = [n for n, facts in self.world.nodes.items() if n in typed and facts.role == "new"]
+            instances = [n for n, facts in self.working.nodes.items() if n in typed and facts.role == "new"]
             for number in range(min(len(instances) - 1, _MOST_NEIGHBOURS), 0, -1):
                 yield self.replacing({old: instances[at % number] for at, old in enumerate(instances[number:])})
 
@@ -134,33 +135,33 @@ class Repairer:
         return change | {old: [] for old in substitutes}
 
     def redrawn(self, node: Term, attempt: int) -> list[Triple]:
-        free = {p for p, _ in self.job.filler.slots(node, with_pinned=True)} & set(self.data.about(node))
-        fresh = [triple for triple in self.job.filler.describe(node, attempt, with_pinned=True) if triple[1] in free]
+        free = {p for p, _ in self.job.describer.slots(node, with_pinned=True)} & set(self.data.about(node))
+        fresh = [triple for triple in self.job.describer.describe(node, attempt, with_pinned=True) if triple[1] in free]
         return [triple for triple in self.data.triples(node) if triple[1] not in free] + fresh
 
     def relinked(self, node: Term, predicate: Term) -> Iterator[Change]:
         """Point a link at another node of the same class, or at another value that the property has elsewhere."""
-        world, triples = self.world, self.data.triples(node)
-        if predicate in self.job.glossary.code_lists.to_list:
+        working, triples = self.working, self.data.triples(node)
+        if predicate in self.job.hints.code_lists.to_list:
             return
         for old in list(self.data.objects(node, predicate)):
-            if world.about(node).get(predicate, {}).get(old) is None:
-                alike = [other for cls in self.data.objects(old, RDF.type) for other in world.pools.get(cls, ())]
-                alike += [o for _, _, o in world.uses.get(predicate, ())]
-                props = world.on_step.get(node, {}).get(Step(predicate), ())
+            if working.about(node).get(predicate, {}).get(old) is None:
+                alike = [other for cls in self.data.objects(old, RDF.type) for other in working.pools.get(cls, ())]
+                alike += [o for _, _, o in working.uses.get(predicate, ())]
+                props = working.on_step.get(node, {}).get(Step(predicate), ())
                 alike += [value for prop in props if prop.each for value in prop.each.among or ()]
                 for new in [other for other in dict.fromkeys(alike) if other not in (old, node)][:_REDRAWS]:
-                    if new not in world.nodes or world.is_given(new) or self.data.about(new):
+                    if new not in working.nodes or working.is_given(new) or self.data.about(new):
                         yield {node: [(s, p, new if (p, o) == (predicate, old) else o) for s, p, o in triples]}
 
     def to_members(self, node: Term, predicate: Term, mentioned: Collection[Term]) -> Iterator[Change]:
         """Point a link at a member of a code list that a query names, and copy the triples that make it one."""
-        glossary, triples = self.job.glossary, self.data.triples(node)
-        listed = [(whole, member) for whole in sorted(mentioned) for member in glossary.code_lists.members(whole)]
+        hints, triples = self.job.hints, self.data.triples(node)
+        listed = [(whole, member) for whole in sorted(mentioned) for member in hints.code_lists.members(whole)]
         for old in [value for value in self.data.objects(node, predicate) if not is_literal(value)]:
             for whole, member in listed[:_REDRAWS]:
-                facts = [t for t in glossary.graph.triples(member) if t[1] == RDF.type or t[1] in mentioned]
-                facts += [t for t in glossary.graph.triples(whole) if t[2] == member]
+                facts = [t for t in hints.graph.triples(member) if t[1] == RDF.type or t[1] in mentioned]
+                facts += [t for t in hints.graph.triples(whole) if t[2] == member]
                 change = {s: self.data.triples(s) + [t for t in facts if t[0] == s] for s, _, _ in facts}
                 yield change | {node: [(s, p, member if (p, o) == (predicate, old) else o) for s, p, o in triples]}
 

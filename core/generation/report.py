@@ -1,4 +1,4 @@
-"""What a run produced, computed from its data: coverage, what was left out, and gaps in the vocabulary."""
+"""Build a run's report from its data: coverage, what was left out, and gaps in the vocabulary."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
@@ -28,38 +28,38 @@ def instances(job: Job, data: Graph) -> dict[Term, set[Term]]:
 
 def unmet_counts(job: Job, data: Graph) -> dict[Term, str]:
     members, short = instances(job, data), job.prefixes.shorten
-    made = {cls: sum(not job.layout.world.is_given(node) for node in members[cls]) for cls in job.brief.counts}
+    made = {cls: sum(not job.layout.working.is_given(node) for node in members[cls]) for cls in job.scope.counts}
     return {
         cls: f"{short(cls)} has {made[cls]} instances, not the {number} asked for"
         + (f": {job.layout.failures[cls].problem}" if cls in job.layout.failures else "")
-        for cls, number in job.brief.counts.items()
+        for cls, number in job.scope.counts.items()
         if made[cls] != number
     }
 
 
 def value_triples(job: Job, data: Graph) -> set[Triple]:
     """The literals, addresses and choices, as against the types and the links between new nodes."""
-    own = {node for node in data.all_subjects() if not job.layout.world.is_given(node)}
+    own = {node for node in data.all_subjects() if not job.layout.working.is_given(node)}
     return {(s, p, o) for s, p, o in data if s in own and p != RDF.type and o not in own}
 
 
 def summarise(job: Job, data: Graph, withdrawn: Mapping[Term, str]) -> dict[str, Any]:
     """`withdrawn` says, for each class or shape that lost nodes in repair, what was wrong with them."""
-    brief, schema, short = job.brief, job.schema, job.prefixes.shorten
+    scope, schema, short = job.scope, job.schema, job.prefixes.shorten
     members = instances(job, data)
     implied = schema.contract.roles.implied
     used = {held.predicate for p in data.all_predicates() for held in implied(Step(p))}
-    uncovered = [cls for cls in brief.classes if not members[cls]]
-    unused = [p for p in brief.properties if p not in used]
-    nodes = [node for node in data.all_subjects() if not job.layout.world.is_given(node)]
-    sizes = _island_sizes(job, data, nodes)
+    uncovered = [cls for cls in scope.classes if not members[cls]]
+    unused = [p for p in scope.properties if p not in used]
+    nodes = [node for node in data.all_subjects() if not job.layout.working.is_given(node)]
+    sizes = _component_sizes(job, data, nodes)
     return {
         "triples": len(data),
         "nodes": len(nodes),
         "components": len(sizes),
         "largest_component": max(sizes, default=0),
-        "classes": _coverage(brief.classes, uncovered),
-        "properties": _coverage(brief.properties, unused),
+        "classes": _coverage(scope.classes, uncovered),
+        "properties": _coverage(scope.properties, unused),
         "left_out": list(_left_out(job, uncovered, unused, withdrawn)),
         "skipped_shapes": schema.skipped_shapes,
         "notes": [*schema.notes, *_added_members(job, data)],
@@ -70,9 +70,9 @@ def summarise(job: Job, data: Graph, withdrawn: Mapping[Term, str]) -> dict[str,
 
 
 def _added_members(job: Job, data: Graph) -> Iterator[str]:
-    lists, world = job.glossary.code_lists, job.layout.world
-    extended = dict.fromkeys(whole for whole, _ in lists.additions(data, job.glossary.terms))
-    named = sorted(whole for whole in extended if whole not in world.nodes or world.nodes[whole].role != "new")
+    lists, working = job.hints.code_lists, job.layout.working
+    extended = dict.fromkeys(whole for whole, _ in lists.additions(data, job.hints.terms))
+    named = sorted(whole for whole in extended if whole not in working.nodes or working.nodes[whole].role != "new")
     if absent := [job.prefixes.shorten(whole) for whole in named if not lists.members(whole)]:
         yield (
             f"The shapes require members of {', '.join(absent)}, and the input lists none, so the data has made-up "
@@ -86,9 +86,9 @@ def _coverage(wanted: Collection[Term], missing: Collection[Term]) -> dict[str, 
     return {"covered": len(wanted) - len(missing), "total": len(wanted), "missing": [*map(text, missing)]}
 
 
-def _island_sizes(job: Job, data: Graph, nodes: Collection[Term]) -> list[int]:
+def _component_sizes(job: Job, data: Graph, nodes: Collection[Term]) -> list[int]:
     """How many new nodes each connected part has. Pointing at the same individual of the input connects two."""
-    given = (o for _, p, o in data if p != RDF.type and job.layout.world.is_given(o))
+    given = (o for _, p, o in data if p != RDF.type and job.layout.working.is_given(o))
     home, new = {node: [node] for node in (*nodes, *given)}, set(nodes)
     for s, p, o in data:
         if p != RDF.type and s in home and o in home and home[s] is not home[o]:
@@ -116,24 +116,24 @@ def _left_out(job: Job, uncovered: list[Term], unused: list[Term], withdrawn: Ma
 
     for cls in uncovered:
         above = contract.taxonomy.ancestors(cls)
-        if any(job.brief.counts.get(kind) == 0 for kind in above):
+        if any(job.scope.counts.get(kind) == 0 for kind in above):
             continue
         problem = next((withdrawn[kind] for kind in contract.taxonomy.descendants(cls) if kind in withdrawn), None)
-        listed = f"is a code list, and no link of this {job.brief.richness} graph leads to one of its members"
+        listed = f"is a code list, and no link of this {job.scope.richness} graph leads to one of its members"
         yield entry("class", cls, f"could not be repaired: {problem}" if problem else listed)
     yield from (entry("node", node, "") for node in contract.by_node if node in failures)
     for name, shape in contract.by_query.items():
         if name in failures:
             yield entry("shape", name, "") | {"name": shape.origin}
     targeted = [step.predicate for step in contract.by_step if not contract.from_owl]
-    for predicate in dict.fromkeys((*unused, *(p for p in targeted if not job.layout.world.uses.get(p)))):
-        if predicate in failures or (job.brief.richness == "rich" and predicate in unused):
+    for predicate in dict.fromkeys((*unused, *(p for p in targeted if not job.layout.working.uses.get(p)))):
+        if predicate in failures or (job.scope.richness == "rich" and predicate in unused):
             yield entry("property", predicate, "was not used: no node that it applies to could have it")
 
 
 def _gaps(job: Job) -> dict[str, list[Term]]:
     """Where the input says too little for the data to be anything but a guess."""
-    graph, glossary, brief, contract = job.schema.graph, job.glossary, job.brief, job.schema.contract
+    graph, hints, scope, contract = job.schema.graph, job.hints, job.scope, job.schema.contract
     shapes = reachable(contract.targeted())
     props = [prop for shape in shapes for prop in shape.properties]
     typed, linked = set(), set()
@@ -149,7 +149,7 @@ def _gaps(job: Job) -> dict[str, list[Term]]:
         if step.inverse or any(s.inverse for s in contract.roles.implied(step))
     )
     linked |= {cls for shape in reachable(inverse_domains) for cls in shape.classes}
-    linked |= {cls for p in brief.properties for cls in glossary.expected(p, "range")}
+    linked |= {cls for p in scope.properties for cls in hints.expected(p, "range")}
 
     def has_range(predicate: Term) -> bool:
         held = contract.roles.implied(Step(predicate))
@@ -160,13 +160,13 @@ def _gaps(job: Job) -> dict[str, list[Term]]:
         )
 
     named = {o for s, o in graph.pairs(SH.path) if SH.name in graph.about(s)}
-    described = [term for term in (*brief.classes, *brief.properties) if graph.about(term)]
+    described = [term for term in (*scope.classes, *scope.properties) if graph.about(term)]
     return {
-        "no_range": [p for p in brief.properties if not has_range(p)],
-        "no_label": [term for term in described if term not in named and not glossary.label(term)],
+        "no_range": [p for p in scope.properties if not has_range(p)],
+        "no_label": [term for term in described if term not in named and not hints.label(term)],
         "nothing_links_to": [
             cls
-            for cls in brief.classes
+            for cls in scope.classes
             if linked.isdisjoint({**contract.taxonomy.ancestors(cls), **contract.taxonomy.descendants(cls)})
         ],
     }

@@ -1,4 +1,4 @@
-"""What the solver has to know of SHACL's SPARQL targets and rules, which only the validator can evaluate."""
+"""Read SHACL's SPARQL targets and rules for the solver, which cannot evaluate them itself."""
 
 from collections.abc import Collection, Iterator
 from functools import cached_property
@@ -87,12 +87,12 @@ class AdvancedFeatures:
             found |= wanted
         return found
 
-    def unbound(self, world: WorkingGraph) -> list[tuple[Term, Shape]]:
+    def unbound(self, working: WorkingGraph) -> list[tuple[Term, Shape]]:
         """Each node that a shape targets, by a query or through a rule, and that the solver has not bound to it."""
-        data = Graph(triple for node in world.nodes for triple in world.triples(node))
+        data = Graph(triple for node in working.nodes for triple in working.triples(node))
         known = self.contract.shapes
         pairs = ((node, known.get(name)) for node, names in self.validator.targeted(data).items() for name in names)
-        return [(node, shape) for node, shape in pairs if shape and shape not in world.duties.get(node, ())]
+        return [(node, shape) for node, shape in pairs if shape and shape not in working.requirements.get(node, ())]
 
     def _read(self, rule: Term) -> _Rule:
         shapes = self._shapes

@@ -36,15 +36,15 @@ class Scope:
     plan: Plan
 
 
-def subject_matter(contract: Contract, own: Graph, glossary: VocabularyHints) -> tuple[list[Term], list[Term]]:
+def subject_matter(contract: Contract, own: Graph, hints: VocabularyHints) -> tuple[list[Term], list[Term]]:
     """The classes and properties to cover. Of an ontology those are its own, not its imports'."""
     if contract.from_owl:
-        source = own if declared_classes(own) else glossary.graph
-        datatypes = schema_org_datatypes(glossary.graph)
+        source = own if declared_classes(own) else hints.graph
+        datatypes = schema_org_datatypes(hints.graph)
         classes = {
             cls
             for cls in declared_classes(source)
-            if not (cls in datatypes or is_datatype(cls) or (cls, RDF.type, RDFS.Datatype) in glossary.graph)
+            if not (cls in datatypes or is_datatype(cls) or (cls, RDF.type, RDFS.Datatype) in hints.graph)
         }
         properties = declared_properties(source)
     else:
@@ -52,8 +52,8 @@ def subject_matter(contract: Contract, own: Graph, glossary: VocabularyHints) ->
         classes = {cls for cls in classes if not is_built_in(cls)} or classes
         paths = (prop.path for shape in reachable(contract.targeted()) for prop in shape.properties if prop.most != 0)
         properties = {step.predicate for path in paths for step in steps_in(path) if not is_built_in(step.predicate)}
-    return sorted(filterfalse(glossary.ontology.is_retired, classes)), sorted(
-        filterfalse(glossary.ontology.is_retired, properties)
+    return sorted(filterfalse(hints.ontology.is_retired, classes)), sorted(
+        filterfalse(hints.ontology.is_retired, properties)
     )
 
 
@@ -63,7 +63,7 @@ def check_total(counts: Mapping[str, int]) -> None:
 
 
 def resolve_counts(
-    counts: Mapping[str, int], known: set[Term], glossary: VocabularyHints, prefixes: Prefixes
+    counts: Mapping[str, int], known: set[Term], hints: VocabularyHints, prefixes: Prefixes
 ) -> dict[Term, int]:
     """Find the class behind each name: an IRI, a prefixed name, a local name or a label."""
     check_total(counts)
@@ -77,7 +77,7 @@ def resolve_counts(
             or {
                 cls
                 for cls in known
-                if folded in map(str.casefold, (local_name(cls), prefixes.shorten(cls), glossary.label(cls)))
+                if folded in map(str.casefold, (local_name(cls), prefixes.shorten(cls), hints.label(cls)))
             }
         )
         if len(found) > 1:

@@ -1,4 +1,4 @@
-"""A profile whose shapes have no targets is applied to example nodes that are made for it."""
+"""Give example target nodes to a shapes graph that has no targets."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -23,8 +23,8 @@ _CODE = re.compile(r"^[A-Z]{1,3}\d+[a-z]? |^[a-z]\d+[a-z]? ")
 
 
 class VocabularyHints:
-    def __init__(self, graph: Graph, taxonomy: Taxonomy, tongue: str = "en") -> None:
-        self.graph, self.taxonomy, self.tongue = graph, taxonomy, tongue.split("-")[0].lower()
+    def __init__(self, graph: Graph, taxonomy: Taxonomy, language: str = "en") -> None:
+        self.graph, self.taxonomy, self.language = graph, taxonomy, language.split("-")[0].lower()
         self.ontology = Ontology(graph)
         self.terms = {term for triple in graph for term in triple if is_iri(term)}
         self.individuals: dict[Term, list[Term]] = defaultdict(list)
@@ -39,7 +39,7 @@ class VocabularyHints:
 
     def label(self, term: Term) -> str:
         """A term's label in the locale's language, or else in English."""
-        return self.ontology.label(term, self.tongue, any_language=False)
+        return self.ontology.label(term, self.language, any_language=False)
 
     def definition(self, term: Term) -> str:
         """In English, the only language in which the rules for values read it."""

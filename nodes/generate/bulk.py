@@ -18,11 +18,11 @@ from ...core.errors import InputError
 from ...core.generation.bulk.chunks import ChunkMaker
 from ...core.generation.bulk.report import describe
 from ...core.generation.bulk.scenarios import Scenario, scenarios
-from ...core.generation.bulk.template_compiler import compile_mould
+from ...core.generation.bulk.template_compiler import compile_template
 from ...core.generation.bulk.value_templates import ValueTemplateCompiler
 from ...core.ontology.reasoning.verdict import ReasoningTask
 from ...state.events import announce, measure
-from ...state.generate import BulkOrder, GenerateState
+from ...state.generate import BulkRequest, GenerateState
 from ...state.settings import Settings
 from .bulk_validation import validated_chunks
 from .consistency import check, is_on, recorded, reported
@@ -31,42 +31,49 @@ from .resources import GenerateResources, options_of
 _WORTH_A_PROCESS = 10_000  # triples
 _MOST_SNAPSHOTS = 100
 _TOLERANCE = 0.02
-_ONE_NODE = 30  # triples by which the smallest orders may be missed
+_ONE_NODE = 30  # triples by which the smallest requests may be missed
 
 
 @dataclass(frozen=True)
 class Outlet:
-    """Where the builder of a graph wants bulk data. A run cannot choose: its default is the artifact store."""
+    """Where a graph writes bulk data. Pass one to `build_generate`: a run cannot choose it.
+
+    Attributes:
+        target: A path, which is written once all the data has passed, or a binary stream, which gets each chunk as it
+            passes. With None, the data goes to a file in the artifact store.
+        stop: Set it from another thread to end the run after the current chunk, with an `InputError`.
+        install: Called with the finished temporary file and the target path. By default the file is renamed.
+    """
 
     target: Path | BinaryIO | None = None
-    stop: threading.Event = field(default_factory=threading.Event)  # set it to end a run after the current chunk
-    install: Callable[[Path, Path], object] | None = None  # puts the finished file in place; by default, a rename
+    stop: threading.Event = field(default_factory=threading.Event)
+    install: Callable[[Path, Path], object] | None = None
 
     def check_stop(self) -> None:
         if self.stop.is_set():
             raise InputError("the run was stopped.")
 
 
-def cast(outlet: Outlet, shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
-    order, settings = state["bulk"], shop.settings
-    assert order, "the router comes here only with an order"
-    target = outlet.target or _artifact(state, order, settings)
+def write_bulk(outlet: Outlet, resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
+    request, settings = state["bulk"], resources.settings
+    assert request, "the router comes here only with a bulk request"
+    target = outlet.target or _artifact(state, request, settings)
     if isinstance(target, Path):
         check_output(target, map(Path, state["files"]))
-    with ChunkWorkers(_processes(order, settings)) as workers:
+    with ChunkWorkers(_processes(request, settings)) as workers:
         announce("bulk", "Compiling the plan")
-        scenario, foundry = _found(shop, state, order)
-        mine = range(order["shard"] - 1, foundry.chunks, order["shards"])
-        recipe = f"{foundry.fingerprint} {order['format']} {mine}"
+        scenario, maker = _compile(resources, state, request)
+        mine = range(request["shard"] - 1, maker.chunks, request["shards"])
+        recipe = f"{maker.fingerprint} {request['format']} {mine}"
         with (
             to_file(target, state["commission"]["run"], recipe, outlet.install or Path.replace)
             if isinstance(target, Path)
             else to_stream(target) as out
         ):
-            tasks: list[Task] = [(number, order["format"], number == mine[0]) for number in mine[out.done :]]
-            quota, fault = sum(map(foundry.quota, mine)), None
-            chunks = validated_chunks(foundry, workers, tasks, order["format"], outlet.check_stop)
-            for chunk in () if foundry.fault else chunks:
+            tasks: list[Task] = [(number, request["format"], number == mine[0]) for number in mine[out.done :]]
+            quota, fault = sum(map(maker.quota, mine)), None
+            chunks = validated_chunks(maker, workers, tasks, request["format"], outlet.check_stop)
+            for chunk in () if maker.fault else chunks:
                 outlet.check_stop()
                 if chunk.violations:
                     fault = f"a chunk could not be made to conform: {chunk.violations[0]}"
@@ -76,16 +83,16 @@ def cast(outlet: Outlet, shop: GenerateResources, state: GenerateState) -> dict[
                 announce("bulk", said, out.done, len(mine))
                 if (len(mine) - out.done) % (len(mine) // _MOST_SNAPSHOTS + 1) == 0:
                     measure("bulk", said, triples=out.tally.triples)
-            fault = fault or foundry.fault or _fault(out, quota, foundry.limited_by)
+            fault = fault or maker.fault or _fault(out, quota, maker.limited_by)
             out.keep = not fault
     status = "rejected" if fault else "accepted"
     usage = totals(usage for entry in state["ledger"] for usage in entry["usage"])
-    summary = describe(scenario, foundry, out.tally)
-    unchecked = list(dict.fromkeys((*foundry.unchecked, *out.tally.unchecked)))
+    summary = describe(scenario, maker, out.tally)
+    unchecked = list(dict.fromkeys((*maker.unchecked, *out.tally.unchecked)))
     record = recorded(scenario.repaired)
     record["conflicts"], record["unchecked"] = [], unchecked
     reasoned = reported(scenario.job, None if fault else record, state["job"].get("empty_classes", {}), summary)
-    reasoned["consistency"]["chunks"] = foundry.reasoned_chunks
+    reasoned["consistency"]["chunks"] = maker.reasoned_chunks
     report = {
         "status": status,
         "reason": fault or "the data conforms",
@@ -93,45 +100,47 @@ def cast(outlet: Outlet, shop: GenerateResources, state: GenerateState) -> dict[
         **summary,
         **reasoned,
         "notes": [*summary["notes"], *dict.fromkeys(note for entry in state["ledger"] for note in entry["notes"])],
-        "chunks": {"written": out.done, "total": foundry.chunks},
-        "fingerprint": foundry.fingerprint,
-        "pools": {noun: {name: len(texts) for name, texts in pools.items()} for noun, pools in order["pools"].items()},
+        "chunks": {"written": out.done, "total": maker.chunks},
+        "fingerprint": maker.fingerprint,
+        "pools": {
+            noun: {name: len(texts) for name, texts in pools.items()} for noun, pools in request["pools"].items()
+        },
         "models": {role: name for role, name in state["commission"]["models"].items() if role == "worker"},
         "tokens": usage["tokens"],
         "usage": usage,
-        "options": {**state["job"]["options"], "reasoner": state["job"]["reasoner"], **_without(order, "pools")},
+        "options": {**state["job"]["options"], "reasoner": state["job"]["reasoner"], **_without(request, "pools")},
     }
     return {"status": status, "data": str(target) if isinstance(target, Path) and not fault else "", "report": report}
 
 
-def _artifact(state: GenerateState, order: BulkOrder, settings: Settings) -> Path:
+def _artifact(state: GenerateState, request: BulkRequest, settings: Settings) -> Path:
     """The shards of one job share a folder."""
-    job = digest(json.dumps([state["job"], _without(order, "shard", "format")], sort_keys=True))
-    name = f"{order['shard']}-of-{order['shards']}.{order['format']}"
+    job = digest(json.dumps([state["job"], _without(request, "shard", "format")], sort_keys=True))
+    name = f"{request['shard']}-of-{request['shards']}.{request['format']}"
     return Artifacts(settings).folder / "bulk" / job[:32] / name
 
 
-def _without(order: Mapping[str, Any], *keys: str) -> dict[str, Any]:
-    return {key: value for key, value in order.items() if key not in keys}
+def _without(request: Mapping[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in request.items() if key not in keys}
 
 
-def _processes(order: BulkOrder, settings: Settings) -> int:
+def _processes(request: BulkRequest, settings: Settings) -> int:
     """The default number of workers is meant for models, so it counts here only if someone chose it."""
     chosen = settings.workers if "workers" in settings.model_fields_set else cores()
-    worth = order["triples"] // order["shards"] // _WORTH_A_PROCESS
+    worth = request["triples"] // request["shards"] // _WORTH_A_PROCESS
     return min(chosen, settings.bulk.processes or cores(), worth) if worth > 1 else 0
 
 
-def _found(shop: GenerateResources, state: GenerateState, order: BulkOrder) -> tuple[Scenario, ChunkMaker]:
-    job, options = shop.job(state["job"]), options_of(state["job"])
-    seconds = shop.settings.reasoner_timeout
-    solved = scenarios(job, options, order["triples"], partial(check, job.schema, job.prefixes, seconds))
-    cutter = ValueTemplateCompiler(options.seed, options.locale, order["pools"])
-    mould = compile_mould(solved, cutter, order["counts"], order["richness"], order["triples"])
+def _compile(resources: GenerateResources, state: GenerateState, request: BulkRequest) -> tuple[Scenario, ChunkMaker]:
+    job, options = resources.job(state["job"]), options_of(state["job"])
+    seconds = resources.settings.reasoner_timeout
+    solved = scenarios(job, options, request["triples"], partial(check, job.schema, job.prefixes, seconds))
+    value_compiler = ValueTemplateCompiler(options.seed, options.locale, request["pools"])
+    bulk = compile_template(solved, value_compiler, request["counts"], request["richness"], request["triples"])
     reasoner = partial(check_consistency, prefixes=job.prefixes, seconds=seconds)
     is_needed = is_on(job.schema) and ReasoningTask(list(job.schema.graph), [], job.prefixes).may_clash
-    checks = (reasoner if is_needed else None, shop.settings.shapes_timeout)
-    return solved[0], ChunkMaker(mould, order["triples"], job.schema, job.prefixes, *checks)
+    checks = (reasoner if is_needed else None, resources.settings.shapes_timeout)
+    return solved[0], ChunkMaker(bulk, request["triples"], job.schema, job.prefixes, *checks)
 
 
 def _fault(out: Output, quota: int, limited_by: list[str]) -> str | None:

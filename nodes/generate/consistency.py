@@ -28,7 +28,7 @@ def check(schema: Schema, prefixes: Prefixes, seconds: float, data: Iterable[Tri
 
 def empty_classes(job: Job, seconds: float) -> dict[Term, list[str]]:
     """The classes that the layout gave an instance though they can have none, each with the axioms that show it."""
-    made = [cls for cls in job.known_classes if job.layout.world.pools.get(cls)]
+    made = [cls for cls in job.known_classes if job.layout.working.pools.get(cls)]
     if not (made and is_on(job.schema)):
         return {}
     found = check_classes(job.schema.graph, job.prefixes, seconds, made, _MOST_EXPLAINED)
@@ -69,7 +69,7 @@ def reported(
         **{cls: ("was left out: no consistent instance was found", why) for cls, why in record["removed"].items()},
         **{cls: ("can have no instance, by these axioms:", why) for cls, why in empty.items()},
     }
-    if empty and len(job.brief.counts) == len(empty):
+    if empty and len(job.scope.counts) == len(empty):
         # The solver was told of the empty classes as counts of zero, which nobody asked for.
         crowded_out = (cls for cls, clash in job.layout.failures.items() if isinstance(clash, NoRoom))
         needing = "needs an instance of a class that can have none"

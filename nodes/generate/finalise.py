@@ -25,31 +25,31 @@ FINALISE_TRIES = 3
 REVIEW_ATTEMPTS = 3
 
 
-def finalise(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
+def finalise(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
     """The supervisor edits what several workers wrote. An edit that breaks the data is dropped."""
-    job = shop.job(state["job"])
+    job = resources.job(state["job"])
     announce("finalise", "Finalising")
-    if line := shop.line("supervisor", state, f"finalise {len(state['edits'])}"):
-        patch, problems = edit(line, job, state, shop.settings)
+    if session := resources.session("supervisor", state, f"finalise {len(state['edits'])}"):
+        patch, problems = edit(session, job, state, resources.settings)
         return {
             "draft": patch,
             "edits": [*state["edits"], not problems],
             "edit_problems": problems,
-            "ledger": [line.entry],
+            "ledger": [session.entry],
         }
-    patch = dict(shop.crew.edit(job, state["draft"]))
+    patch = dict(resources.roles.edit(job, state["draft"]))
     held = not patch or job.schema.validator.screen(job.graph(state["draft"] | patch)).conforms
     return {"draft": patch if held else {}, "edits": [*state["edits"], held]}
 
 
-def review(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
+def review(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
     """Makes the data consistent, whoever wrote it, and validates the very text that will be written.
 
     The reviewer cannot overrule that, or ask for ever.
     """
-    job, attempt = shop.job(state["job"]), len(state["reviews"]) + 1
+    job, attempt = resources.job(state["job"]), len(state["reviews"]) + 1
     announce("review", "Validating, and checking consistency")
-    reason = partial(check, job.schema, job.prefixes, shop.settings.reasoner_timeout)
+    reason = partial(check, job.schema, job.prefixes, resources.settings.reasoner_timeout)
     data = job.graph(state["draft"])
     with ThreadPoolExecutor(1) as beside:
         found = beside.submit(reason, data)
@@ -61,7 +61,7 @@ def review(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
         state = {**state, "draft": {**state["draft"], **repaired.patch}}
         data = job.graph(state["draft"])
         turtle, verdict = _validated(job, data)
-    feedback = shop.crew.review(job, data, verdict)
+    feedback = resources.roles.review(job, data, verdict)
     if feedback.decision == "ACCEPTED" and not verdict.conforms:
         feedback = Feedback("REVISION_REQUESTED", "the data does not conform")
     if feedback.decision == "ACCEPTED" and repaired.found.conflicts:
@@ -69,10 +69,10 @@ def review(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
     if silent := _silent_role(state):
         feedback = Feedback("REJECTED", f"the {silent}'s model timed out on every call")
     valid, by, ledger = feedback.decision == "ACCEPTED", "rules", []
-    if valid and (line := shop.line("reviewer", state, f"review {attempt}")):
+    if valid and (session := resources.session("reviewer", state, f"review {attempt}")):
         announce("review", "Reviewing")
-        judged = opinion(line, job, state, shop.settings, last=attempt >= REVIEW_ATTEMPTS)
-        feedback, by, ledger = judged or feedback, "model" if judged else "rules", [line.entry]
+        judged = opinion(session, job, state, resources.settings, last=attempt >= REVIEW_ATTEMPTS)
+        feedback, by, ledger = judged or feedback, "model" if judged else "rules", [session.entry]
     if feedback.decision == "REVISION_REQUESTED" and attempt >= REVIEW_ATTEMPTS:
         feedback = Feedback("REJECTED", f"{feedback.reason}, after {attempt} reviews")
     failing = [f"{found.root_name}: {found.problem}" for found in verdict.violations if found.severity == SH.Violation]
@@ -108,6 +108,6 @@ def _silent_role(state: GenerateState) -> str | None:
     return next((entry["role"] for entry in state["ledger"] if entry["timeouts"] and entry["role"] not in heard), None)
 
 
-def stop(cause: Stall, shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
-    job = shop.job(state["job"])
+def stop(cause: Stall, resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
+    job = resources.job(state["job"])
     return {"status": "stalled", "reason": cause.value, "data": job.turtle(job.graph(state["draft"]))}

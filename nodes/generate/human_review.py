@@ -25,8 +25,8 @@ def _answer(question: dict[str, Any], editable: bool) -> Any:
             return True if word.lower() in _APPROVE else False if word.lower() in _REJECT else word
 
 
-def approve_plan(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
-    job = shop.job(state["job"])
+def approve_plan(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
+    job = resources.job(state["job"])
     question = {
         "stage": "plan",
         "question": 'Answer "approve", "reject", what to change in words, or the plan as you have edited it.',
@@ -37,12 +37,12 @@ def approve_plan(shop: GenerateResources, state: GenerateState) -> dict[str, Any
     if answer is False:
         return {"status": "rejected", "reason": "a person rejected the plan", "data": "", "verdict": "rejected"}
     if isinstance(answer, Mapping):
-        edited = adopt(shop, state, answer)
+        edited = adopt(resources, state, answer)
         return edited | {"verdict": "edited" if edited["plan_problems"] else "approved"}
     return {"verdict": "approved"} if answer is True else {"verdict": "revise", "wishes": answer}
 
 
-def approve_data(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
+def approve_data(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
     """Only data that has passed validation gets here, so a person may overrule the model either way."""
     latest = state["reviews"][-1]
     question = {
@@ -55,7 +55,7 @@ def approve_data(shop: GenerateResources, state: GenerateState) -> dict[str, Any
     decision = "ACCEPTED" if answer is True else "REJECTED" if answer is False else "REVISION_REQUESTED"
     reason = answer if isinstance(answer, str) else f"a person {decision.lower()} the data"
     nodes = [node for node, text in state["draft"].items() if text]
-    job, words = shop.job(state["job"]), set(re.findall(r"[\w-]+", reason))
+    job, words = resources.job(state["job"]), set(re.findall(r"[\w-]+", reason))
     addresses = {f"<{address.rstrip('.,;:')}>" for address in re.findall(r"\w+:[^\s<>]+", reason)}
     # The person has read the data under the IRIs that templates give it.
     final = job.final_names(job.graph(state["draft"]))

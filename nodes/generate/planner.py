@@ -17,7 +17,7 @@ from ...prompts import blocks, prompt
 from ...state.events import announce
 from ...state.generate import GenerateState, JobReference
 from ..model_session import Message, ModelSession
-from .agent_brief import WHOLE_VOCABULARY_TOKENS, documents
+from .agent_setup import WHOLE_VOCABULARY_TOKENS, documents
 from .resources import GenerateResources
 
 _REPLY_TOKENS = 5000
@@ -26,19 +26,19 @@ _ATTEMPTS = 2
 _PROBLEMS_SHOWN = 15
 
 
-def plan(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
+def plan(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
     announce("plan", "Planning the scenario")
-    line = shop.line("supervisor", state, f"plan {len(state['ledger'])}")
-    assert line, "the router comes here only with a supervisor"
-    schema, length = plan_schema(shop.job(_unplanned(state["job"]))), line.reply_size(_REPLY_TOKENS)
-    messages = _opening(shop, state, line, schema, length)
-    best = adopt(shop, state, {})
+    session = resources.session("supervisor", state, f"plan {len(state['ledger'])}")
+    assert session, "the router comes here only with a supervisor"
+    schema, length = plan_schema(resources.job(_unplanned(state["job"]))), session.reply_size(_REPLY_TOKENS)
+    messages = _opening(resources, state, session, schema, length)
+    best = adopt(resources, state, {})
     for _ in range(_ATTEMPTS):
-        reply = line.ask(messages, length, schema=schema)
+        reply = session.ask(messages, length, schema=schema)
         if reply is None:
             break
-        candidate = adopt(shop, state, reply["value"] or {})
-        if _worth(shop, candidate) >= _worth(shop, best):
+        candidate = adopt(resources, state, reply["value"] or {})
+        if _worth(resources, candidate) >= _worth(resources, best):
             best = candidate
         problems = [*filter(None, [reply["problem"]]), *candidate["plan_problems"]][:_PROBLEMS_SHOWN]
         if not problems:
@@ -49,26 +49,26 @@ def plan(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
             {"role": "assistant", "content": json.dumps(reply["value"] or {})},
             {"role": "user", "content": again},
         ]
-    if line.entry["timeouts"] and not line.entry["answers"]:
-        raise ModelUnavailable(f"{line.entry['notes'][-1]} Raise the setting model_timeout, or use another model.")
-    if not _worth(shop, best):
-        fault = "it gave no usable plan" if line.entry["answers"] else "no plan was made"
-        line.note(f"{fault}, so the solver chose the structure.")
-    return best | {"ledger": [line.entry]}
+    if session.entry["timeouts"] and not session.entry["answers"]:
+        raise ModelUnavailable(f"{session.entry['notes'][-1]} Raise the setting model_timeout, or use another model.")
+    if not _worth(resources, best):
+        fault = "it gave no usable plan" if session.entry["answers"] else "no plan was made"
+        session.note(f"{fault}, so the solver chose the structure.")
+    return best | {"ledger": [session.entry]}
 
 
-def adopt(shop: GenerateResources, state: GenerateState, written: Mapping[str, Any]) -> dict[str, Any]:
+def adopt(resources: GenerateResources, state: GenerateState, written: Mapping[str, Any]) -> dict[str, Any]:
     """The state update that makes a written plan the run's, less what cannot be built."""
     reference = _unplanned(state["job"])
-    plain = shop.job(reference)
+    plain = resources.job(reference)
     chosen, problems = read_plan(written, plain)
     while True:
         planned = _planned(reference, chosen)
-        job = shop.job(planned)
+        job = resources.job(planned)
         harmful = harmful_counts(plain, job)
         if not harmful:
             problems += job.layout.refused
-            return {"job": planned, "plan_problems": problems, **shop.first_round(job)}
+            return {"job": planned, "plan_problems": problems, **resources.first_round(job)}
         problems += harmful.values()
         chosen = chosen.model_copy(update={"counts": {c: n for c, n in chosen.counts.items() if c not in harmful}})
 
@@ -86,19 +86,19 @@ def _planned(reference: JobReference, chosen: Plan) -> JobReference:
     return {**reference, "plan": chosen.model_dump() if chosen != Plan() else None, "plan_locale": locale}
 
 
-def _worth(shop: GenerateResources, update: Mapping[str, Any]) -> int:
-    job = shop.job(update["job"])
+def _worth(resources: GenerateResources, update: Mapping[str, Any]) -> int:
+    job = resources.job(update["job"])
     return bool(job.plan.story) + len(job.plan.things) + len(job.plan.links) - len(job.layout.refused)
 
 
 def _opening(
-    shop: GenerateResources, state: GenerateState, line: ModelSession, schema: dict, length: int
+    resources: GenerateResources, state: GenerateState, session: ModelSession, schema: dict, length: int
 ) -> list[Message]:
-    commission, job = state["commission"], shop.job(_unplanned(state["job"]))
+    run_config, job = state["commission"], resources.job(_unplanned(state["job"]))
     fixed = {
-        "request": commission["prompt"],
-        "fixed_counts": ", ".join(f"{job.prefixes.shorten(cls)}: {n}" for cls, n in job.brief.counts.items()),
-        "your_earlier_plan": json.dumps(as_written(shop.job(state["job"]).plan, job)) if state["wishes"] else "",
+        "request": run_config["prompt"],
+        "fixed_counts": ", ".join(f"{job.prefixes.shorten(cls)}: {n}" for cls, n in job.scope.counts.items()),
+        "your_earlier_plan": json.dumps(as_written(resources.job(state["job"]).plan, job)) if state["wishes"] else "",
         "what_the_user_wants_changed": state["wishes"],
     }
 
@@ -108,23 +108,25 @@ def _opening(
             {"role": "user", "content": blocks(**sections, **fixed)},
         ]
 
-    room = line.room(length) - line.size(messages(), schema=schema) - 100
+    room = session.room(length) - session.size(messages(), schema=schema) - 100
     if room < 100:
         raise InputError("the prompt does not fit the supervisor's context. Shorten it, or give it with --context.")
-    texts = documents(commission, shop.settings)
+    texts = documents(run_config, resources.settings)
     vocabulary = Vocabulary(job).whole(min(room // 2 if texts else room, WHOLE_VOCABULARY_TOKENS))
     if vocabulary.endswith("for lack of room.)"):
-        line.note("the vocabulary did not fit its context, so it planned from a shortened one.")
+        session.note("the vocabulary did not fit its context, so it planned from a shortened one.")
     share = min(room - estimate_tokens(vocabulary), _DOCUMENT_TOKENS) // max(len(texts), 1) - 40
-    excerpts = "\n\n".join(f"# {name}\n{_excerpt(line, name, text, share)}" for name, text in texts.items())
+    excerpts = "\n\n".join(f"# {name}\n{_excerpt(session, name, text, share)}" for name, text in texts.items())
     return messages(vocabulary=vocabulary, documents=excerpts)
 
 
-def _excerpt(line: ModelSession, name: str, text: str, room: int) -> str:
+def _excerpt(session: ModelSession, name: str, text: str, room: int) -> str:
     kept = text[: 5 * max(room, 0)]
     while estimate_tokens(kept) > max(room, 0):
         kept = kept[: len(kept) * 9 // 10]
     if len(kept) < len(text):
-        line.note(f"only the first {len(kept):,} of {len(text):,} characters of {name} fit into the planning prompt.")
+        session.note(
+            f"only the first {len(kept):,} of {len(text):,} characters of {name} fit into the planning prompt."
+        )
         return f"{kept}\n(The rest is not shown, for lack of room.)"
     return text

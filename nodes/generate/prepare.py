@@ -20,9 +20,9 @@ from .resources import GenerateResources
 LONGEST_PROMPT = 8000
 
 
-def prepare(shop: GenerateResources, state: GenerateInput) -> dict[str, Any]:
-    commission = _commission(shop, state)
-    settings = shop.settings
+def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any]:
+    run_config = _run_config(resources, state)
+    settings = resources.settings
     announce("prepare", "Reading the input")
     inputs = load_inputs(*(cast(list[Source], files) for files in (state.ontologies, state.shapes)), settings=settings)
     inputs, counts = with_example_targets(inputs.sorted_by_content(), state.counts, namespace_of(state.base))
@@ -38,15 +38,15 @@ def prepare(shop: GenerateResources, state: GenerateInput) -> dict[str, Any]:
         plan_locale=None,
     )
     announce("prepare", "Laying out the scenario")
-    job = shop.job(reference, inputs)
+    job = resources.job(reference, inputs)
     announce("prepare", "Checking the classes with the reasoner")
     if empty := empty_classes(job, settings.reasoner_timeout):
-        refuse_counts(job, job.brief.counts, empty)
+        refuse_counts(job, job.scope.counts, empty)
         reference["empty_classes"] = empty
     return {
-        **shop.first_round(shop.job(reference, inputs)),
+        **resources.first_round(resources.job(reference, inputs)),
         "job": reference,
-        "commission": commission,
+        "commission": run_config,
         "files": [str(path.absolute()) for path in inputs.paths],
         **dict.fromkeys(("draft", "patches", "ledger", "consistency")),
         **dict.fromkeys(("verdict", "wishes", "edit_problems"), ""),
@@ -56,10 +56,10 @@ def prepare(shop: GenerateResources, state: GenerateInput) -> dict[str, Any]:
     }
 
 
-def _commission(shop: GenerateResources, state: GenerateInput) -> RunConfig:
+def _run_config(resources: GenerateResources, state: GenerateInput) -> RunConfig:
     """Whatever is wrong with the models or their tools is found before any is called."""
-    settings, gateway, prompt = shop.settings, shop.gateway, (state.prompt or "").strip()
-    budget = shop.budget(state)
+    settings, gateway, prompt = resources.settings, resources.gateway, (state.prompt or "").strip()
+    budget = resources.budget(state)
     models = {role: name for role in GENERATE_ROLES if (name := gateway.name(role))}
     if (prompt or state.documents) and not models.keys() & {"supervisor", "worker"}:
         raise InputError(

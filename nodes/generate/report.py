@@ -15,8 +15,8 @@ from .consistency import reported
 from .resources import GenerateResources
 
 
-def report(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
-    job, ledger, models = shop.job(state["job"]), state["ledger"], state["commission"]["models"]
+def report(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
+    job, ledger, models = resources.job(state["job"]), state["ledger"], state["commission"]["models"]
     data = job.graph(state["draft"])
     summary = summarise(job, data, state["withdrawn"])
     usage = totals(usage for entry in ledger for usage in entry["usage"])

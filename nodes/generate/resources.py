@@ -1,4 +1,4 @@
-"""What the steps of one compiled graph share: the operator's settings, the crew, and recent jobs."""
+"""What the steps of one compiled graph share: the operator's settings, the default roles, and recent jobs."""
 
 import json
 from dataclasses import replace
@@ -24,9 +24,9 @@ from ..resources import GraphResources, Recent
 
 
 class GenerateResources(GraphResources[GenerateContext]):
-    def __init__(self, settings: Settings | None, crew: DefaultRoles, limits: StallLimits) -> None:
+    def __init__(self, settings: Settings | None, roles: DefaultRoles, limits: StallLimits) -> None:
         super().__init__(settings, GenerateContext)
-        self.crew, self.limits = crew, limits
+        self.roles, self.limits = roles, limits
         self._jobs: Recent[Job] = Recent()
 
     @property
@@ -36,18 +36,18 @@ class GenerateResources(GraphResources[GenerateContext]):
             raise InputError(f"there is no role {min(unknown)}. There are: {', '.join(GENERATE_ROLES)}.")
         return self.gateway_for(models)
 
-    def line(self, role: Role, state: GenerateState | Assignment, step: str) -> ModelSession | None:
+    def session(self, role: Role, state: GenerateState | Assignment, step: str) -> ModelSession | None:
         """None if the role has no model. A worker has the share of the budget that was reserved for it."""
-        commission, settings = state["commission"], self.settings
-        if role not in commission["models"]:
+        run_config, settings = state["commission"], self.settings
+        if role not in run_config["models"]:
             return None
         if self.gateway.name(role) is None:
-            raise InputError(f"this run was started with the model {commission['models'][role]}. Give it again.")
+            raise InputError(f"this run was started with the model {run_config['models'][role]}. Give it again.")
         if "ledger" in state:
             budget, seconds = remaining(state), None
         else:
             budget, seconds = Budget(**state["budget"]), settings.worker.timeout
-        return ModelSession(self.gateway, role, budget, Artifacts(settings), f"{commission['run']} {step}", seconds)
+        return ModelSession(self.gateway, role, budget, Artifacts(settings), f"{run_config['run']} {step}", seconds)
 
     def growth(self, job: Job) -> int:
         """How many shapes join the scope in a round."""

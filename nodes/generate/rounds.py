@@ -21,33 +21,33 @@ from .supervisor import delegation
 from .worker import ModelWorker
 
 
-def delegate(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
-    job, settings = shop.job(state["job"]), shop.settings
+def delegate(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
+    job, settings = resources.job(state["job"]), resources.settings
     units = list(job.layout.units)
     in_scope = set(units[: state["scope"]])
     todo = state["reopened"] or [unit for unit in job.pending(state["draft"]) if unit in in_scope]
     verb = "Repairing" if state["reopened"] else "Describing"
     announce("generate", f"{verb} {len(todo)} of {len(units)} shapes", len(units) - state["pending"], len(units))
-    line = shop.line("supervisor", state, f"delegate {len(state['history'])}")
+    session = resources.session("supervisor", state, f"delegate {len(state['history'])}")
     calls = remaining(state).calls
     # The last few calls of a budget are better spent on values than on sharing out the work.
-    if line is None or not todo or (calls is not None and calls <= 2 * settings.workers):
-        batches = [list(batch) for batch in shop.crew.assign(todo, settings.workers) if batch]
+    if session is None or not todo or (calls is not None and calls <= 2 * settings.workers):
+        batches = [list(batch) for batch in resources.roles.assign(todo, settings.workers) if batch]
         return {"batches": batches, "instructions": [""] * len(batches)}
-    chosen = delegation(line, job, state, todo, by_unit(job, state["violations"]), settings)
+    chosen = delegation(session, job, state, todo, by_unit(job, state["violations"]), settings)
     chosen += [([], "") for _ in range(settings.workers - len(chosen))]
     given = {unit for units, _ in chosen for unit in units}
     for unit in (unit for unit in todo if unit not in given and settings.worker.fallback):
         min(chosen, key=lambda batch: len(batch[0]))[0].append(unit)
     chosen = [batch for batch in chosen if batch[0]]
-    return {"batches": [b[0] for b in chosen], "instructions": [b[1] for b in chosen], "ledger": [line.entry]}
+    return {"batches": [b[0] for b in chosen], "instructions": [b[1] for b in chosen], "ledger": [session.entry]}
 
 
-def fan_out(shop: GenerateResources, state: GenerateState) -> list[Send] | str:
-    job, batches = shop.job(state["job"]), state["batches"]
+def fan_out(resources: GenerateResources, state: GenerateState) -> list[Send] | str:
+    job, batches = resources.job(state["job"]), state["batches"]
     found = by_unit(job, state["violations"]) if state["reopened"] else {}
     needs_draft = state["reopened"] or (
-        "worker" in state["commission"]["models"] and shop.settings.worker.mode == "tools"
+        "worker" in state["commission"]["models"] and resources.settings.worker.mode == "tools"
     )
 
     def nodes(units: Iterable[str]) -> int:
@@ -77,26 +77,26 @@ def fan_out(shop: GenerateResources, state: GenerateState) -> list[Send] | str:
     return [Send("work", assignment(at)) for at in range(len(batches))] or "evaluate"
 
 
-def work(shop: GenerateResources, state: Assignment) -> dict[str, Any]:
-    job = shop.job(state["job"])
+def work(resources: GenerateResources, state: Assignment) -> dict[str, Any]:
+    job = resources.job(state["job"])
     tasks = [Task(t["unit"], t["attempt"], tuple(Violation(**v) for v in t["violations"])) for t in state["tasks"]]
-    line = shop.line("worker", state, f"work {state['step']}")
-    if line is None:
+    session = resources.session("worker", state, f"work {state['step']}")
+    if session is None:
         return {
             "patches": [
-                Patch(unit=t.unit, nodes=dict(shop.crew.work(job, t, state["draft"])), report="") for t in tasks
+                Patch(unit=t.unit, nodes=dict(resources.roles.work(job, t, state["draft"])), report="") for t in tasks
             ]
         }
-    worker = ModelWorker(line, job, state, shop.settings)
+    worker = ModelWorker(session, job, state, resources.settings)
     nodes = dict(worker.work(tasks))
     report = f"Worker {state['step'].split('-')[1]} {'; '.join(worker.reports) or 'left its shapes to the solver'}."
     others = [Patch(unit=task.unit, nodes={}, report="") for task in tasks[1:]]
-    return {"patches": [Patch(unit=tasks[0].unit, nodes=nodes, report=report), *others], "ledger": [line.entry]}
+    return {"patches": [Patch(unit=tasks[0].unit, nodes=nodes, report=report), *others], "ledger": [session.entry]}
 
 
-def evaluate(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
+def evaluate(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
     """Merge the patches in a fixed order, and work out from the data alone how far the run has come."""
-    job = shop.job(state["job"])
+    job = resources.job(state["job"])
     patches = sorted(state["patches"], key=lambda patch: patch["unit"])
     merged = {node: text for patch in patches for node, text in patch["nodes"].items()}
     # A node that one worker withdrew stays withdrawn, whatever another says about it.
@@ -142,20 +142,22 @@ def _explained(found: dict[str, Any]) -> str:
     return f"{found['root_name']}: {found['problem']}{said}{hint}"
 
 
-def grow_scope(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
-    return {"scope": state["scope"] + shop.growth(shop.job(state["job"])) * bool(state["history"][-1]["fresh"])}
+def grow_scope(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
+    return {
+        "scope": state["scope"] + resources.growth(resources.job(state["job"])) * bool(state["history"][-1]["fresh"])
+    }
 
 
-def reopen(shop: GenerateResources, state: GenerateState) -> dict[str, Any]:
-    asked = map(shop.job(state["job"]).unit_of, state["revision"].get("nodes", ()))
-    return {"reopened": sorted({*to_mend(shop, state), *asked})}
+def reopen(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
+    asked = map(resources.job(state["job"]).unit_of, state["revision"].get("nodes", ()))
+    return {"reopened": sorted({*to_mend(resources, state), *asked})}
 
 
-def to_mend(shop: GenerateResources, state: GenerateState) -> list[str]:
+def to_mend(resources: GenerateResources, state: GenerateState) -> list[str]:
     """Units with a violation, and those with a warning that no repair has been tried on."""
     return [
         unit
-        for unit, found in by_unit(shop.job(state["job"]), state["violations"]).items()
+        for unit, found in by_unit(resources.job(state["job"]), state["violations"]).items()
         if state["attempts"].get(unit, 0) < 2 or any(result["severity"] == SH.Violation for result in found)
     ]
 

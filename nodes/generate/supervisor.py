@@ -16,21 +16,21 @@ from ...state.ledger import memory_of
 from ...state.settings import Settings
 from ..agent_loop import converse, spare_room
 from ..model_session import ModelSession
-from .agent_brief import data_in_view, equip, guesses, scenario
+from .agent_setup import agent_tools, data_in_view, guesses, scenario
 
 _DELEGATION_TURNS, _EDITING_TURNS = 2, 3
 _EDITING = ("output_data_writer", "output_data_append", "output_data_replace")
 _PROBLEMS_SHOWN = 3
 
 
-def _notebook(job: Job, state: GenerateState) -> AgentContext:
+def _context(job: Job, state: GenerateState) -> AgentContext:
     total, completed = len(job.layout.units), state["history"][-1]["completed"] if state["history"] else 0
     status = {"shapes": total, "completed": completed, "remaining": total - completed}
     return AgentContext(memory=memory_of(state["ledger"], "supervisor"), status=status)
 
 
 def delegation(
-    line: ModelSession,
+    session: ModelSession,
     job: Job,
     state: GenerateState,
     todo: Sequence[Term],
@@ -39,9 +39,9 @@ def delegation(
 ) -> list[tuple[list[Term], str]]:
     """Each worker's shapes and instructions. The supervisor may leave some shapes out."""
     short = job.prefixes.shorten
-    desk, book = WorkingCopy(job, job.graph(state["draft"], job.pending(state["draft"]))), _notebook(job, state)
-    book.waiting, book.workers = {short(unit): unit for unit in todo}, settings.workers
-    tools = equip(line, desk, book, state["commission"], settings, without=_EDITING)
+    copy, context = WorkingCopy(job, job.graph(state["draft"], job.pending(state["draft"]))), _context(job, state)
+    context.waiting, context.workers = {short(unit): unit for unit in todo}, settings.workers
+    tools = agent_tools(session, copy, context, state["commission"], settings, without=_EDITING)
     if "delegate_tasks" not in tools:
         return []
 
@@ -57,28 +57,31 @@ def delegation(
         waiting_shapes="\n".join(map(described, todo)),
         workers=f"Numbered 1 to {settings.workers}.",
     )
-    converse(line, prompt("generate/delegate"), task, tools, lambda: not book.waiting, _DELEGATION_TURNS)
-    return [book.delegated[worker] for worker in sorted(book.delegated)]
+    converse(session, prompt("generate/delegate"), task, tools, lambda: not context.waiting, _DELEGATION_TURNS)
+    return [context.delegated[worker] for worker in sorted(context.delegated)]
 
 
-def edit(line: ModelSession, job: Job, state: GenerateState, settings: Settings) -> tuple[Draft, str]:
+def edit(session: ModelSession, job: Job, state: GenerateState, settings: Settings) -> tuple[Draft, str]:
     """The edits that hold, and what was wrong with the others."""
-    desk, book = WorkingCopy(job, graph_of(state["draft"], job.layout.world.nodes), scope="edit"), _notebook(job, state)
-    tools = equip(line, desk, book, state["commission"], settings, without=("delegate_tasks",))
+    copy, context = (
+        WorkingCopy(job, graph_of(state["draft"], job.layout.working.nodes), scope="edit"),
+        _context(job, state),
+    )
+    tools = agent_tools(session, copy, context, state["commission"], settings, without=("delegate_tasks",))
     if not any(name in tools for name in _EDITING):
         return {}, ""
     system = prompt("generate/finalise")
     sections = {
         "scenario": scenario(job, state["commission"]),
-        "guessed_links": guesses(desk, line),
+        "guessed_links": guesses(copy, session),
         "your_last_edits_were_taken_back_because": state["edit_problems"],
     }
-    room = spare_room(line, system + blocks(**sections), tools)
+    room = spare_room(session, system + blocks(**sections), tools)
 
     def settled() -> bool:
-        return bool(desk.changed()) and desk.validate().conforms and not desk.dangling()
+        return bool(copy.changed()) and copy.validate().conforms and not copy.dangling()
 
-    converse(line, system, blocks(**sections, data=data_in_view(desk, room)), tools, settled, _EDITING_TURNS)
-    problems = desk.undo_harm()
-    line.entry["authored"] = to_lines(desk.authored())
-    return desk.patch(), "\n".join(problems[:10])
+    converse(session, system, blocks(**sections, data=data_in_view(copy, room)), tools, settled, _EDITING_TURNS)
+    problems = copy.undo_harm()
+    session.entry["authored"] = to_lines(copy.authored())
+    return copy.patch(), "\n".join(problems[:10])

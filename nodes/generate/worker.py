@@ -20,7 +20,7 @@ from ...state.generate import Assignment
 from ...state.settings import Settings
 from ..agent_loop import converse, spare_room
 from ..model_session import Message, ModelSession
-from .agent_brief import WHOLE_VOCABULARY_TOKENS, equip, guesses, scenario
+from .agent_setup import WHOLE_VOCABULARY_TOKENS, agent_tools, guesses, scenario
 
 _FILL_ATTEMPTS = 2
 _NODES_A_CALL, _NODES_A_CONVERSATION = 24, 12
@@ -31,8 +31,8 @@ _NEIGHBOURS = 40
 
 
 class ModelWorker:
-    def __init__(self, line: ModelSession, job: Job, assignment: Assignment, settings: Settings) -> None:
-        self.line, self.job, self.assignment, self.settings = line, job, assignment, settings
+    def __init__(self, session: ModelSession, job: Job, assignment: Assignment, settings: Settings) -> None:
+        self.session, self.job, self.assignment, self.settings = session, job, assignment, settings
         self.mode, self.fallback = settings.worker.mode, settings.worker.fallback
         self.patch: dict[Term, str] = {}
         self.reports: list[str] = []
@@ -43,7 +43,7 @@ class ModelWorker:
 
     def view(self) -> Graph:
         """Nodes that no worker has described yet appear as the solver would describe them."""
-        return graph_of({**self.job.described, **self.draft}, self.job.layout.world.nodes)
+        return graph_of({**self.job.described, **self.draft}, self.job.layout.working.nodes)
 
     def work(self, tasks: Sequence[Task]) -> Draft:
         units, revision = self.job.layout.units, self.assignment["revision"]
@@ -84,7 +84,7 @@ class ModelWorker:
         asked = sum(map(len, form.open.values()))
         for _ in range(_FILL_ATTEMPTS):
             for keys in list(self._portions(form, list(form.open), feedback)):
-                reply = self.line.ask(
+                reply = self.session.ask(
                     self._form_prompt(form, keys, feedback), self._reply_size(form, keys), schema=form.schema(keys)
                 )
                 if reply is None:
@@ -95,14 +95,14 @@ class ModelWorker:
             break
         unfilled = {form.nodes[key] for key in form.open}
         self.patch |= {node: text for node, text in form.patch().items() if self.fallback or node not in unfilled}
-        self.line.entry["authored"] += to_lines(form.authored)
+        self.session.entry["authored"] += to_lines(form.authored)
         left = sum(map(len, form.open.values()))
         self.reports.append(f"wrote {asked - left} of {asked} values for {len(nodes)} nodes")
 
     def _form_prompt(self, form: Form, keys: Sequence[str], feedback: str) -> list[Message]:
         whole = self.settings.worker.ontology == "whole"
-        ontology = Vocabulary(self.job).whole(min(WHOLE_VOCABULARY_TOKENS, self.line.room(0) // 3)) if whole else ""
-        sections = {"vocabulary": ontology, "definitions": form.glossary(keys), "reviewer_feedback": feedback}
+        ontology = Vocabulary(self.job).whole(min(WHOLE_VOCABULARY_TOKENS, self.session.room(0) // 3)) if whole else ""
+        sections = {"vocabulary": ontology, "definitions": form.definitions(keys), "reviewer_feedback": feedback}
         task = blocks(**self._sections(), **sections, nodes=form.text(keys))
         return [{"role": "system", "content": prompt("generate/fill")}, {"role": "user", "content": task}]
 
@@ -115,8 +115,8 @@ class ModelWorker:
         if len(keys) > 1 and (
             len(keys) > _NODES_A_CALL
             or length > _LONGEST_REPLY
-            or self.line.size(self._form_prompt(form, keys, feedback), schema=form.schema(keys))
-            > self.line.room(length)
+            or self.session.size(self._form_prompt(form, keys, feedback), schema=form.schema(keys))
+            > self.session.room(length)
         ):
             yield from self._portions(form, keys[: len(keys) // 2], feedback)
             yield from self._portions(form, keys[len(keys) // 2 :], feedback)
@@ -125,12 +125,12 @@ class ModelWorker:
 
     def use_tools(self, nodes: Sequence[Term], goal: str) -> None:
         own = list(nodes[:_NODES_A_CONVERSATION])
-        desk = WorkingCopy(self.job, self.view(), own, scope=f"w{self.assignment['step']}-{len(self.reports)}")
-        book = AgentContext(memory={**self.assignment["memory"], **self.line.entry["memory"]})
-        tools = equip(self.line, desk, book, self.assignment["commission"], self.settings)
-        room = spare_room(self.line, prompt("generate/work"), tools)
+        copy = WorkingCopy(self.job, self.view(), own, scope=f"w{self.assignment['step']}-{len(self.reports)}")
+        context = AgentContext(memory={**self.assignment["memory"], **self.session.entry["memory"]})
+        tools = agent_tools(self.session, copy, context, self.assignment["commission"], self.settings)
+        room = spare_room(self.session, prompt("generate/work"), tools)
         while (
-            estimate_tokens(blocks(**(sections := self._desk_sections(desk, own, goal)))) > room * 2 // 3
+            estimate_tokens(blocks(**(sections := self._copy_sections(copy, own, goal)))) > room * 2 // 3
             and len(own) > 1
         ):
             del own[len(own) // 2 :]
@@ -146,30 +146,30 @@ class ModelWorker:
 
         def done() -> bool:
             """A report of success counts only when the data agrees."""
-            blocked = (book.progress or "").startswith("BLOCKED")
-            return blocked or (book.progress is not None and not desk.validate().violations and not desk.dangling())
+            blocked = (context.progress or "").startswith("BLOCKED")
+            return blocked or (context.progress is not None and not copy.validate().violations and not copy.dangling())
 
-        converse(self.line, prompt("generate/work"), task, tools, done, self.settings.worker.max_turns)
-        undone = desk.undo_harm() if self.fallback else []
-        if desk.changed():
+        converse(self.session, prompt("generate/work"), task, tools, done, self.settings.worker.max_turns)
+        undone = copy.undo_harm() if self.fallback else []
+        if copy.changed():
             self.patch |= {
                 **{
                     node: self.job.described[node]
                     for node in own
                     if node in self.job.described and node not in self.draft
                 },
-                **desk.patch(),
+                **copy.patch(),
             }
-        self.line.entry["authored"] += to_lines(desk.authored())
-        said = f"; it reports {book.progress.rstrip('.')}" if book.progress else ""
+        self.session.entry["authored"] += to_lines(copy.authored())
+        said = f"; it reports {context.progress.rstrip('.')}" if context.progress else ""
         self.reports.append(
-            f"changed {len(desk.changed())} nodes{said}" + "".join(f"; taken back: {p}" for p in undone[:3])
+            f"changed {len(copy.changed())} nodes{said}" + "".join(f"; taken back: {p}" for p in undone[:3])
         )
         if len(own) < len(nodes):
             self.use_tools(nodes[len(own) :], goal)
 
-    def _desk_sections(self, desk: WorkingCopy, own: Sequence[Term], goal: str) -> dict[str, str]:
-        job, data, draft = self.job, desk.data, self.draft
+    def _copy_sections(self, copy: WorkingCopy, own: Sequence[Term], goal: str) -> dict[str, str]:
+        job, data, draft = self.job, copy.data, self.draft
         things = job.things
         near = [o for node in own for p, objects in data.about(node).items() if p != RDF.type for o in objects]
         near += [s for node in own for p in data.all_predicates() for s in data.subjects(p, node)]
@@ -178,28 +178,28 @@ class ModelWorker:
             # Another worker is about to replace a stand-in's label, so it must not be copied.
             written = literal(name) if node in draft and (name := Ontology(data).label(node)) else None
             label = written or (f'"{things[node].label}"' if node in things else "")
-            return f"{desk.shown(node)} a {', '.join(map(desk.shown, data.objects(node, RDF.type)))} {label}".strip()
+            return f"{copy.shown(node)} a {', '.join(map(copy.shown, data.objects(node, RDF.type)))} {label}".strip()
 
         others = [node for node in dict.fromkeys((*near, *things)) if node not in own and data.about(node)]
         return self._sections() | {
             "other_nodes": "\n".join(map(introduced, others[:_NEIGHBOURS])),
-            "your_nodes": desk.turtle(own),
-            "limits": _limits(desk, own),
-            "guessed_links": guesses(desk, self.line),
+            "your_nodes": copy.turtle(own),
+            "limits": _limits(copy, own),
+            "guessed_links": guesses(copy, self.session),
             "from_the_plan": "\n".join(
-                f'{desk.shown(n)} is "{things[n].label}". {things[n].note}' for n in own if n in things
+                f'{copy.shown(n)} is "{things[n].label}". {things[n].note}' for n in own if n in things
             ),
             "task": goal,
         }
 
 
-def _limits(desk: WorkingCopy, nodes: Sequence[Term]) -> str:
+def _limits(copy: WorkingCopy, nodes: Sequence[Term]) -> str:
     """Patterns and bounds, which the vocabulary does not show and which would cost a turn to find out."""
     lines = (
-        f"{desk.shown(desk.job.layout.world.nodes[node].unit)} {desk.shown(field.predicate)}: {', '.join(limits)}"
+        f"{copy.shown(copy.job.layout.working.nodes[node].unit)} {copy.shown(field.predicate)}: {', '.join(limits)}"
         for node in nodes
-        if node in desk.job.layout.world.nodes
-        for field in fields_of(desk.job, node, {p: list(values) for p, values in desk.data.about(node).items()})
+        if node in copy.job.layout.working.nodes
+        for field in fields_of(copy.job, node, {p: list(values) for p, values in copy.data.about(node).items()})
         if (limits := field.limits())
     )
     return "\n".join(dict.fromkeys(lines))

@@ -181,9 +181,11 @@ def test_an_ontology_s_keys_hold_beside_shapes_with_right_check_digits_and_bound
 
 
 def test_a_key_that_is_repeated_in_another_chunk_rejects_the_run(bulk, monkeypatch):
-    pour = chunks.pour
+    instantiate = chunks.instantiate
     monkeypatch.setattr(
-        chunks, "pour", lambda mould, caution, quota, core, at, of: pour(mould, caution, quota, core, 0, of)
+        chunks,
+        "instantiate",
+        lambda bulk, fallbacks, quota, core, at, of: instantiate(bulk, fallbacks, quota, core, 0, of),
     )
     lines, _, report = bulk()
     assert (lines, report["status"]) == ("", "rejected")

@@ -75,19 +75,19 @@ def test_one_worker_needs_no_finalising(library):
 
 
 def test_a_supervisor_that_delegates_nothing_stalls_after_three_rounds(inline):
-    names, result = steps(build_generate(crew=DefaultRoles(assign=lambda *_: [])), {"shapes": [inline(SHAPES)]})
+    names, result = steps(build_generate(roles=DefaultRoles(assign=lambda *_: [])), {"shapes": [inline(SHAPES)]})
     assert (names.count("evaluate"), names[-2]) == (3, "stall_empty_delegation")
     assert (result["status"], result["report"]["reason"]) == ("stalled", Stall.EMPTY_DELEGATION)
 
 
 def test_workers_that_deliver_nothing_stall_after_five_rounds(inline):
-    names, result = steps(build_generate(crew=DefaultRoles(work=lambda *_: {})), {"shapes": [inline(SHAPES)]})
+    names, result = steps(build_generate(roles=DefaultRoles(work=lambda *_: {})), {"shapes": [inline(SHAPES)]})
     assert (names.count("evaluate"), names[-2], result["status"]) == (5, "stall_no_progress", "stalled")
 
 
 def test_the_same_violations_stall_after_four_rounds_and_the_data_is_kept(inline):
-    crew = DefaultRoles(work=lambda job, task, _: {node: only_a_type(node) for node in job.layout.units[task.unit]})
-    names, result = steps(build_generate(crew=crew), {"shapes": [inline(SHAPES)]})
+    roles = DefaultRoles(work=lambda job, task, _: {node: only_a_type(node) for node in job.layout.units[task.unit]})
+    names, result = steps(build_generate(roles=roles), {"shapes": [inline(SHAPES)]})
     assert (names.count("evaluate"), names.count("reopen"), names[-2]) == (4, 3, "stall_same_violations")
     assert result["report"]["violations"] > 0
     assert "a :A" in result["data"]
@@ -98,13 +98,13 @@ def test_violations_that_only_move_around_are_no_progress(inline):
         broken = job.layout.units[task.unit][task.attempt % 2]
         return {**job.describe(task.unit), broken: only_a_type(broken)}
 
-    names, _ = steps(build_generate(crew=DefaultRoles(work=work)), {"shapes": [inline(SHAPES)]})
+    names, _ = steps(build_generate(roles=DefaultRoles(work=work)), {"shapes": [inline(SHAPES)]})
     assert (names.count("evaluate"), names[-2]) == (6, "stall_no_progress")
 
 
 def test_an_edit_that_breaks_the_data_is_tried_three_times_and_dropped(inline):
-    crew = DefaultRoles(edit=lambda _, draft: {node: only_a_type(node) for node in draft})
-    names, result = steps(build_generate(crew=crew), {"shapes": [inline(SHAPES)]})
+    roles = DefaultRoles(edit=lambda _, draft: {node: only_a_type(node) for node in draft})
+    names, result = steps(build_generate(roles=roles), {"shapes": [inline(SHAPES)]})
     assert (names.count("finalise"), result["status"], result["report"]["finalised"]) == (3, "accepted", False)
 
 
@@ -112,7 +112,7 @@ def test_a_sound_edit_is_kept(inline):
     def edit(_, draft):
         return {node: f'{text}{node} <http://example.org/ns#note> "edited" .\n' for node, text in draft.items()}
 
-    assert "edited" in build_generate(crew=DefaultRoles(edit=edit)).invoke({"shapes": [inline(SHAPES)]})["data"]
+    assert "edited" in build_generate(roles=DefaultRoles(edit=edit)).invoke({"shapes": [inline(SHAPES)]})["data"]
 
 
 def test_a_revision_goes_back_to_the_workers(inline):
@@ -122,29 +122,29 @@ def test_a_revision_goes_back_to_the_workers(inline):
         return (
             Feedback("ACCEPTED", "fine")
             if next(reviews)
-            else Feedback("REVISION_REQUESTED", "dull", tuple(job.layout.world.nodes))
+            else Feedback("REVISION_REQUESTED", "dull", tuple(job.layout.working.nodes))
         )
 
     def work(job, task, draft):
         attempts.append(task.attempt)
         return solve(job, task, draft)
 
-    result = build_generate(crew=DefaultRoles(work=work, review=review)).invoke({"shapes": [inline(SHAPES)]})
+    result = build_generate(roles=DefaultRoles(work=work, review=review)).invoke({"shapes": [inline(SHAPES)]})
     assert [review["decision"] for review in result["report"]["reviews"]] == ["REVISION_REQUESTED", "ACCEPTED"]
     assert attempts == [0, 1]
 
 
 def test_the_third_review_is_terminal(inline):
-    crew = DefaultRoles(review=lambda *_: Feedback("REVISION_REQUESTED", "dull"))
-    result = build_generate(crew=crew).invoke({"shapes": [inline(SHAPES)]})
+    roles = DefaultRoles(review=lambda *_: Feedback("REVISION_REQUESTED", "dull"))
+    result = build_generate(roles=roles).invoke({"shapes": [inline(SHAPES)]})
     assert [review["decision"] for review in result["report"]["reviews"]] == ["REVISION_REQUESTED"] * 2 + ["REJECTED"]
     assert result["status"] == "rejected"
 
 
 def test_no_reviewer_can_accept_an_empty_graph(inline):
-    crew = DefaultRoles(review=lambda *_: Feedback("ACCEPTED", "fine"))
+    roles = DefaultRoles(review=lambda *_: Feedback("ACCEPTED", "fine"))
     impossible = inline(SHAPES + ":S sh:property [ sh:path :n; sh:maxCount 0 ] .")
-    assert build_generate(crew=crew).invoke({"shapes": [impossible]})["status"] == "rejected"
+    assert build_generate(roles=roles).invoke({"shapes": [impossible]})["status"] == "rejected"
 
 
 def test_a_count_that_cannot_be_met_is_rejected(inline):

@@ -104,7 +104,7 @@ def test_an_edit_that_conforms_and_is_inconsistent_is_repaired(run):
         links = [(child, term("memberOf"), team), (team, term("unitOf"), bank)]
         return {link[0]: draft[link[0]] + to_lines([link]) for link in links}
 
-    report, _ = run(CHAIN, graph=build_generate(crew=DefaultRoles(edit=edit)), richness="minimal")
+    report, _ = run(CHAIN, graph=build_generate(roles=DefaultRoles(edit=edit)), richness="minimal")
     assert (report["finalised"], report["consistency"]["repairs"]) == (True, 1)
 
 
@@ -138,16 +138,16 @@ def test_the_first_line_says_what_was_not_checked(inline, tmp_path, capsys, quie
 
 
 def test_links_that_clash_by_chance_are_found_outside_the_sample(run, monkeypatch):
-    pour, a, b = chunks.pour, "<urn:a>", "<urn:b>"
+    instantiate, a, b = chunks.instantiate, "<urn:a>", "<urn:b>"
 
-    def with_a_mutual_link(mould, caution, quota, core, at, of):
-        casting = pour(mould, caution, quota, core, at, of)
-        if core and at == 1 and not (caution.pinned or caution.levels):
-            casting.triples += [(a, term("answers"), b), (b, term("cites"), a)]
-            casting.made += [(0, a), (0, b)]
-        return casting
+    def with_a_mutual_link(bulk, fallbacks, quota, core, at, of):
+        instances = instantiate(bulk, fallbacks, quota, core, at, of)
+        if core and at == 1 and not (fallbacks.pinned or fallbacks.levels):
+            instances.triples += [(a, term("answers"), b), (b, term("cites"), a)]
+            instances.made += [(0, a), (0, b)]
+        return instances
 
-    monkeypatch.setattr(chunks, "pour", with_a_mutual_link)
+    monkeypatch.setattr(chunks, "instantiate", with_a_mutual_link)
     ontology = ":answers rdfs:subPropertyOf :cites . :cites a owl:AsymmetricProperty ."
     report, _ = run(ontology, ":S sh:targetClass :Note .", triples=8500, format="nt")
     assert (report["chunks"]["total"], report["consistency"]["chunks"]) == (4, 3)

@@ -1,4 +1,4 @@
-"""One blank of a form: a property of a node whose values a model may write or choose."""
+"""One field of a form: the JSON schema and the checks for a property whose values a model writes or chooses."""
 
 import re
 from dataclasses import dataclass, field, replace
@@ -44,12 +44,12 @@ class Field:
         several = [f"{len(self.held)} different values"] * (len(self.held) > 1)
         if self.options:
             return ", ".join([*several, "one of " + " | ".join(self.options)])
-        want, kind = self.slots[0][1], self.datatype
+        spec, kind = self.slots[0][1], self.datatype
         plain = kind in (XSD.string, RDF.langString)
         notes = ["IRI" if kind is None else "text" if plain else local_name(kind), *several]
-        notes += [f"in {' and '.join(str(language(value)) for value in self.held)}"] * bool(want.languages)
+        notes += [f"in {' and '.join(str(language(value)) for value in self.held)}"] * bool(spec.languages)
         notes += self.limits()
-        if want.patterns or not (plain or kind in (*INTEGER_LIMITS, *_FRACTIONAL, XSD.boolean)):
+        if spec.patterns or not (plain or kind in (*INTEGER_LIMITS, *_FRACTIONAL, XSD.boolean)):
             notes.append(f"formatted like {text(self.held[0])[:80]}")
         return ", ".join(notes)
 
@@ -57,41 +57,43 @@ class Field:
         """What is asked of a free value that its datatype does not say."""
         if not self.slots:
             return []
-        want = self.slots[0][1]
-        notes = [f"{'>=' if want.low.inclusive else '>'} {text(want.low.value)}"] if want.low else []
-        notes += [f"{'<=' if want.high.inclusive else '<'} {text(want.high.value)}"] if want.high else []
-        notes += [f"at least {want.min_length} characters"] * bool(want.min_length)
-        notes += [f"at most {want.max_length} characters"] * (want.max_length is not None)
-        notes += [f"matching {pattern}" for pattern, _ in want.patterns]
-        return notes + [f"in {want.unit}"] * bool(want.unit)
+        spec = self.slots[0][1]
+        notes = [f"{'>=' if spec.low.inclusive else '>'} {text(spec.low.value)}"] if spec.low else []
+        notes += [f"{'<=' if spec.high.inclusive else '<'} {text(spec.high.value)}"] if spec.high else []
+        notes += [f"at least {spec.min_length} characters"] * bool(spec.min_length)
+        notes += [f"at most {spec.max_length} characters"] * (spec.max_length is not None)
+        notes += [f"matching {pattern}" for pattern, _ in spec.patterns]
+        return notes + [f"in {spec.unit}"] * bool(spec.unit)
 
-    def read(self, answer: Any, tongue: str) -> tuple[Term, ...]:
+    def read(self, answer: Any, plan_language: str) -> tuple[Term, ...]:
         answers = answer if isinstance(answer, list) else [answer]
         if len(answers) < len(self.held) or not all(isinstance(one, str | int | float) for one in answers):
             raise UnfitError(f"give {self.hint()}")
-        terms = tuple(self._term(one, at, tongue) for at, one in enumerate(answers[: len(self.held)]))
+        terms = tuple(self._term(one, at, plan_language) for at, one in enumerate(answers[: len(self.held)]))
         if len(set(terms)) < len(terms):
             raise UnfitError("the values must differ")
         return terms
 
-    def _term(self, answer: str | int | float, at: int, tongue: str) -> Term:
+    def _term(self, answer: str | int | float, at: int, plan_language: str) -> Term:
         spelling = _spelled(answer, self.datatype)
         if self.options:
             if spelling not in self.options:
                 raise UnfitError(f"{spelling[:60]!r} is not {self.hint()}")
             return self.options[spelling]
-        held, want = self.held[at], self.slots[at][1]
+        held, spec = self.held[at], self.slots[at][1]
         if is_iri(held):
             address = (
                 f"mailto:{spelling}" if held.startswith("<mailto:") and ":" not in spelling else spelling.strip("<>")
             )
             term = iri(address) if is_address(address) else None
         else:
-            tag = language(held) and (language(held) if want.languages or want.index else tongue or language(held))
+            tag = language(held) and (
+                language(held) if spec.languages or spec.index else plan_language or language(held)
+            )
             term = literal(spelling, datatype(held), tag)
-        if term is None or not admits(replace(want, datatype=self.datatype), term):
+        if term is None or not admits(replace(spec, datatype=self.datatype), term):
             raise UnfitError(f"{spelling[:60]!r} is not: {self.hint()}")
-        if reason := absurdity(term, held, bounded=bool(want.high or want.patterns)):
+        if reason := absurdity(term, held, bounded=bool(spec.high or spec.patterns)):
             raise UnfitError(f"{spelling[:60]!r}: {reason}")
         return term
 
@@ -113,8 +115,8 @@ def _spelled(answer: str | int | float, kind: Term | None) -> str:
 def fields_of(job: Job, node: Term, held: dict[Term, list[Term]]) -> list[Field]:
     """`held` is what the draft says of the node, by predicate."""
     slots: dict[Term, list[tuple[Term, ValueSpec]]] = {}
-    for (predicate, placeholder), want in job.filler.slots(node).items():
-        slots.setdefault(predicate, []).append((placeholder, want))
+    for (predicate, placeholder), spec in job.describer.slots(node).items():
+        slots.setdefault(predicate, []).append((placeholder, spec))
     fields = []
     for predicate, values in held.items():
         if len(slots.get(predicate, ())) == len(values):
@@ -126,19 +128,19 @@ def fields_of(job: Job, node: Term, held: dict[Term, list[Term]]) -> list[Field]
 
 def _options(job: Job, node: Term, predicate: Term, values: list[Term]) -> dict[str, Term]:
     """The members of a list or a code list that could stand where these values do."""
-    world, offers, step = job.layout.world, job.layout.offers, Step(predicate)
-    own = any(value in world.nodes and world.nodes[value].role == "new" for value in values)
-    if predicate == RDF.type or own or node not in world.nodes or world.is_given(node):
+    working, optionals, step = job.layout.working, job.layout.optionals, Step(predicate)
+    own = any(value in working.nodes and working.nodes[value].role == "new" for value in values)
+    if predicate == RDF.type or own or node not in working.nodes or working.is_given(node):
         return {}
     # A value that a definition or a negation reads may decide what the node is.
-    if any(job.layout.watchers.get((node, held)) for held in world.contract.roles.implied(step)):
+    if any(job.layout.watchers.get((node, held)) for held in working.contract.roles.implied(step)):
         return {}
-    if any(prop.has_values for prop in offers.demands.constraints(node, step)):
+    if any(prop.has_values for prop in optionals.demands.constraints(node, step)):
         return {}
     found: dict[Term, None] = {}
-    for need in offers.demands.needs(node, step):
+    for need in optionals.demands.needs(node, step):
         listed = [
-            i for cls in need.classes[:1] if offers.casting.is_code_list(cls) for i in job.glossary.individuals[cls]
+            i for cls in need.classes[:1] if optionals.heuristics.is_code_list(cls) for i in job.hints.individuals[cls]
         ]
         found |= dict.fromkeys(listed if need.among is None else need.among)
     if not all(value in found for value in values) or not len(values) < len(found) <= _MOST_OPTIONS:

@@ -1,4 +1,4 @@
-"""A batch of nodes as a form: the solver's structure is printed on it, and a model fills in the values."""
+"""Ask a model for the values of a batch of nodes as a JSON form, and accept the answers that conform."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -44,7 +44,7 @@ class Form:
         self.open = {key: fields for key, fields in self.open.items() if fields}
 
     def name(self, node: Term) -> str:
-        return local_name(node) if node.startswith((f"<{self.job.brief.base}", "_:")) else self.short(node)
+        return local_name(node) if node.startswith((f"<{self.job.scope.base}", "_:")) else self.short(node)
 
     def schema(self, keys: Sequence[str]) -> dict[str, Any]:
         def record(members: dict[str, Any]) -> dict[str, Any]:
@@ -53,19 +53,17 @@ class Form:
         nodes = {key: record({name: field.schema() for name, field in self.open[key].items()}) for key in keys}
         return {"title": "values"} | record(nodes)
 
-    def glossary(self, keys: Sequence[str]) -> str:
+    def definitions(self, keys: Sequence[str]) -> str:
         """What the classes and properties on these nodes mean, each once."""
-        glossary = self.job.glossary
-        meanings = {
-            cls: glossary.definition(cls) for key in keys for cls in self.data.objects(self.nodes[key], RDF.type)
-        }
+        hints = self.job.hints
+        meanings = {cls: hints.definition(cls) for key in keys for cls in self.data.objects(self.nodes[key], RDF.type)}
         for field in (field for key in keys for field in self.open[key].values()):
             meanings[field.predicate] = (
-                field.slots[0][1].description if field.slots else glossary.definition(field.predicate)
+                field.slots[0][1].description if field.slots else hints.definition(field.predicate)
             )
         opaque = {term for term in meanings if not any(map(str.isalpha, local_name(term)[-3:]))}
         lines = (
-            f"{self.short(t)}: {f'({glossary.name(t)}) ' * (t in opaque)}{gist(m)}"
+            f"{self.short(t)}: {f'({hints.name(t)}) ' * (t in opaque)}{gist(m)}"
             for t, m in meanings.items()
             if m or t in opaque
         )
@@ -138,7 +136,7 @@ class Form:
         typing = [
             (new, RDF.type, cls)
             for (_, old), new in swaps.items()
-            if self.job.layout.world.is_given(old)
+            if self.job.layout.working.is_given(old)
             for cls in data.objects(old, RDF.type)
             if (new, RDF.type, cls) not in data
         ]
@@ -147,7 +145,7 @@ class Form:
         _exchange(data, before, after + typing)
         new = [v for v in validator.validate(data, watched).violations if (v.focus, v.shape, v.component) not in known]
         placeholders = {(p, slot): value for p in data.about(node) for slot, value in self._slots(node, p)}
-        if new or not self.job.filler.accepts(node, placeholders):
+        if new or not self.job.describer.accepts(node, placeholders):
             _exchange(data, after + typing, before)
             problem = next(
                 (v.message if v.component == SH.SPARQLConstraintComponent and v.message else v.problem for v in new),
@@ -162,7 +160,7 @@ class Form:
         return False
 
     def _slots(self, node: Term, predicate: Term) -> list[tuple[Term, Term]]:
-        slots = [placeholder for p, placeholder in self.job.filler.slots(node) if p == predicate]
+        slots = [placeholder for p, placeholder in self.job.describer.slots(node) if p == predicate]
         values = self.data.objects(node, predicate)
         return list(zip(slots, values, strict=True)) if len(slots) == len(values) else []
 

@@ -80,10 +80,10 @@ def harmful_counts(plain: Job, planned: Job) -> dict[Term, str]:
     """The plan's counts that the layout misses, or that cost a class which the layout without a plan has."""
     unmet = unmet_counts(planned, planned.graph({}, planned.layout.units))
     harmful = {
-        cls: reason for cls, reason in unmet.items() if cls in planned.plan.counts and cls not in plain.brief.counts
+        cls: reason for cls, reason in unmet.items() if cls in planned.plan.counts and cls not in plain.scope.counts
     }
     for lost, clash in planned.layout.failures.items():
-        if plain.layout.world.pools.get(lost) and not planned.layout.world.pools.get(lost):
+        if plain.layout.working.pools.get(lost) and not planned.layout.working.pools.get(lost):
             short = planned.prefixes.shorten
             limited = [cls for cls in planned.plan.counts if f"{short(cls)} is limited" in clash.problem]
             harmful |= {cls: f"the count of {short(cls)} leaves no room for a {short(lost)}" for cls in limited}
@@ -107,7 +107,7 @@ class _Reader:
 
     def cls(self, name: str) -> Term | None:
         try:
-            return next(iter(resolve_counts({name: 0}, self.job.known_classes, self.job.glossary, self.job.prefixes)))
+            return next(iter(resolve_counts({name: 0}, self.job.known_classes, self.job.hints, self.job.prefixes)))
         except InputError:
             self.problems.append(f"{name or 'an empty name'} is not a class of the vocabulary")
             return None
@@ -119,7 +119,7 @@ class _Reader:
             if not name or name in things:
                 self.problems.append(f"each thing needs an id of its own, and {name!r} is not one")
             elif cls := self.cls(_text(record.get("class"))):
-                if self.job.layout.offers.casting.is_enumerated(cls):
+                if self.job.layout.optionals.heuristics.is_enumerated(cls):
                     self.problems.append(f"{name}: {self.job.prefixes.shorten(cls)} has fixed members. Link to one")
                 else:
                     things[name] = Thing(id=name, cls=cls, label=label, note=_text(record.get("note")))
@@ -127,15 +127,15 @@ class _Reader:
 
     def term(self, name: str) -> Term | None:
         candidates = (self.job.prefixes.expand(name), iri(name.strip("<>")))
-        return next((term for term in candidates if term in self.job.glossary.terms), None)
+        return next((term for term in candidates if term in self.job.hints.terms), None)
 
     def links(self, records: list[Mapping[str, Any]], things: Mapping[str, Thing]) -> list[PlannedLink]:
         links = []
-        properties = self.job.brief.properties
+        properties = self.job.scope.properties
         for record in records:
             subject, name, target = (_text(record.get(key)) for key in ("subject", "property", "object"))
             named = [p for p in properties if p == self.term(name)] or [p for p in properties if local_name(p) == name]
-            individual = term if (term := self.term(target)) and self.job.glossary.is_individual(term) else None
+            individual = term if (term := self.term(target)) and self.job.hints.is_individual(term) else None
             end = target if target in things else individual
             if len(named) != 1:
                 self.problems.append(f"{name or 'an empty name'} is not a property of the vocabulary")

@@ -1,4 +1,4 @@
-"""Values that conform and are still absurd, as a small model writes them."""
+"""Detect values from a model that conform and are still absurd, such as placeholders or dates out of order."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence

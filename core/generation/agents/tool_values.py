@@ -1,4 +1,4 @@
-"""Hold a value that an agent wrote as Turtle to the standard of one that it filled into a form."""
+"""Check the values that an agent writes with its tools, as strictly as those that it fills into a form."""
 
 from ...rdf.graph import Graph
 from ...rdf.literals import INTEGER_LIMITS, well_formed
@@ -28,7 +28,7 @@ def retyped(triple: Triple, draft: Graph) -> Term:
 def absurd(triple: Triple, draft: Graph, job: Job) -> str | None:
     """Only a free value is judged: one that the shapes list or fix is as the shapes want it."""
     s, p, o = triple
-    slots = job.filler.slots(s) if s in job.layout.world.nodes else {}
-    wants = [want for (predicate, _), want in slots.items() if predicate == p]
+    slots = job.describer.slots(s) if s in job.layout.working.nodes else {}
+    specs = [spec for (predicate, _), spec in slots.items() if predicate == p]
     usual = draft.value(s, p)
-    return absurdity(o, usual, any(want.high or want.patterns for want in wants)) if wants and usual else None
+    return absurdity(o, usual, any(spec.high or spec.patterns for spec in specs)) if specs and usual else None

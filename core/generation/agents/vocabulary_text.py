@@ -23,30 +23,30 @@ def gist(text: str, length: int = 140) -> str:
 
 class Vocabulary:
     def __init__(self, job: Job) -> None:
-        self.job, self.short, self.offers = job, job.prefixes.shorten, job.layout.offers
+        self.job, self.short, self.optionals = job, job.prefixes.shorten, job.layout.optionals
         self.taxonomy = job.schema.contract.taxonomy
         self._declared: dict[Term, list[Step]] = {}
-        for step, domains in self.offers.domains.items():
+        for step, domains in self.optionals.domains.items():
             for classes in domains:
                 self._declared.setdefault(classes[0], []).append(step)
 
     def summary(self) -> str:
-        brief = self.job.brief
-        return f"{len(brief.classes)} classes and {len(brief.properties)} properties."
+        scope = self.job.scope
+        return f"{len(scope.classes)} classes and {len(scope.properties)} properties."
 
     def whole(self, room: int) -> str:
         """Every class, those with instances first. What had to be left out is said."""
         used = [cls for cls in self.job.layout.units if cls in self.job.known_classes]
         # A code list from another vocabulary has no nodes of its own, and a plan must still link to its members.
-        lists = filter(self.offers.casting.is_code_list, sorted(self.job.known_classes))
-        classes = dict.fromkeys((*used, *self.job.brief.classes, *lists))
+        lists = filter(self.optionals.heuristics.is_code_list, sorted(self.job.known_classes))
+        classes = dict.fromkeys((*used, *self.job.scope.classes, *lists))
         # Values show what facts a story can hold, but they are not worth crowding a small context for.
         full = "\n".join([*(self._line(cls, 3, False) for cls in classes), *self._anywhere()])
         return full if estimate_tokens(full) <= room // 2 else self.of(classes, room, attributes=False)
 
     def slice(self, nodes: Iterable[Term], room: int) -> str:
         """The classes of these nodes, with their ancestors."""
-        shown = self.job.layout.world.shown
+        shown = self.job.layout.working.shown
         classes = dict.fromkeys(cls for node in nodes for cls in shown.get(node, ()) if not is_built_in(cls))
         return self.of(classes, room, attributes=True)
 
@@ -64,24 +64,24 @@ class Vocabulary:
         )
 
     def _anywhere(self) -> list[str]:
-        free = [self._property(step, None, False) for step in self.offers.anywhere if self._leads_to(step, None)]
+        free = [self._property(step, None, False) for step in self.optionals.anywhere if self._leads_to(step, None)]
         return [f"any class: {'; '.join(free)}"] if free else []
 
     def _line(self, cls: Term, detail: int, attributes: bool) -> str:
-        glossary, short = self.job.glossary, self.short
+        hints, short = self.job.hints, self.short
         parents = [short(parent) for parent in self.taxonomy.parents.get(cls, ()) if not is_built_in(parent)]
         line = short(cls) + (f" < {', '.join(parents[:3])}" if parents else "")
-        if glossary.name(cls).replace(" ", "").lower() not in re.sub(r"\W|_", "", short(cls)).lower():
-            line += f' "{glossary.name(cls)}"'
-        if detail > 1 and (definition := gist(glossary.definition(cls))):
+        if hints.name(cls).replace(" ", "").lower() not in re.sub(r"\W|_", "", short(cls)).lower():
+            line += f' "{hints.name(cls)}"'
+        if detail > 1 and (definition := gist(hints.definition(cls))):
             line += f" - {definition}"
-        if detail and self.offers.casting.is_code_list(cls):
-            line += f"\n  members: {self._some(glossary.individuals[cls], _MOST_INDIVIDUALS, ', ')}"
+        if detail and self.optionals.heuristics.is_code_list(cls):
+            line += f"\n  members: {self._some(hints.individuals[cls], _MOST_INDIVIDUALS, ', ')}"
         if detail and (properties := self._properties(cls, attributes)):
             line += f"\n  {'; '.join(properties)}"
         if detail > 2 and (values := self._values(cls)):
             line += f"\n  values: {', '.join(values)}"
-        if attributes and (template := template_of(glossary, [cls])):
+        if attributes and (template := template_of(hints, [cls])):
             line += f"\n  IRI template, applied for you at the end: {template}"
         return line
 
@@ -95,7 +95,7 @@ class Vocabulary:
         return {step: step in required for step in steps if not step.inverse}
 
     def _example(self, cls: Term) -> Term | None:
-        return next(iter(self.job.layout.world.pools.get(cls, ())), None)
+        return next(iter(self.job.layout.working.pools.get(cls, ())), None)
 
     def _properties(self, cls: Term, attributes: bool) -> list[str]:
         example = self._example(cls)
@@ -110,17 +110,17 @@ class Vocabulary:
         return [local_name(step.predicate) for step in steps if not is_built_in(step.predicate)]
 
     def _leads_to(self, step: Step, example: Term | None) -> list[Term]:
-        demands, casting = self.offers.demands, self.offers.casting
+        demands, heuristics = self.optionals.demands, self.optionals.heuristics
         wished = (q.shape for prop in demands.constraints(example, step) for q in prop.qualified)
         needs = [
             need for extra in ((), *((shape,) for shape in wished)) for need in demands.needs(example, step, extra)
         ]
         return list(
-            dict.fromkeys(cls for need in needs for role in casting.roles(step, need) for cls in role.classes[:1])
+            dict.fromkeys(cls for need in needs for role in heuristics.roles(step, need) for cls in role.classes[:1])
         )
 
     def _property(self, step: Step, example: Term | None, required: bool) -> str:
-        demands = self.offers.demands
+        demands = self.optionals.demands
         needs = demands.needs(example, step)
         values = self._leads_to(step, example) or [
             v for need in needs for v in need.among or (need.datatypes or ())[:1]

@@ -74,14 +74,14 @@ class WorkingCopy(DraftGraph):
     def _unwritable(self, triple: Triple) -> str | None:
         s, p, o = triple
         job = self.job
-        if p not in job.glossary.terms and p not in _ALWAYS_ALLOWED and p not in self.original.all_predicates():
+        if p not in job.hints.terms and p not in _ALWAYS_ALLOWED and p not in self.original.all_predicates():
             return f"{self.shown(p)} is not a property of the vocabulary."
         if p == RDF.type and o not in job.known_classes and not self.original.subjects(p, o):
             return f"{self.shown(o)} is not a class of the vocabulary."
         if not (
-            self.original.about(s) or is_blank(s) or s.startswith(f"<{job.brief.base}")
-        ) or job.layout.world.is_given(s):
-            example = self.shown(f"<{job.brief.base}thing-9>")
+            self.original.about(s) or is_blank(s) or s.startswith(f"<{job.scope.base}")
+        ) or job.layout.working.is_given(s):
+            example = self.shown(f"<{job.scope.base}thing-9>")
             return f"You may not describe {self.shown(s)}. Name a new node like {example}."
         if is_literal(o) and not well_formed(o):
             return f"{self.shown(o)} is not a valid value of its datatype."
@@ -121,18 +121,18 @@ class WorkingCopy(DraftGraph):
         return list(dict.fromkeys((*(self.own or ()), *near)))
 
     def dangling(self) -> list[Triple]:
-        base = f"<{self.job.brief.base}"
+        base = f"<{self.job.scope.base}"
         return [t for t in self.data if t[2].startswith(base) and not self.data.about(t[2]) and t not in self.original]
 
     def guessed_links(self) -> list[Triple]:
         """Links between the plan's things that the plan does not have. The solver drew them, blind to the story."""
-        planned, world = self.job.layout.planned, self.job.layout.world
+        planned, working = self.job.layout.planned, self.job.layout.working
         things, meant = set(planned.values()), set[Triple]()
         for link in self.job.plan.links:
             if link.subject in planned and link.object in planned:
-                implied = world.contract.roles.implied(Step(link.predicate))
+                implied = working.contract.roles.implied(Step(link.predicate))
                 meant |= {triple_of(planned[link.subject], step, planned[link.object]) for step in implied}
-        drawn = (triple for node in planned.values() for triple in world.triples(node) if triple[2] in things)
+        drawn = (triple for node in planned.values() for triple in working.triples(node) if triple[2] in things)
         return [triple for triple in drawn if triple not in meant and triple in self.data]
 
     def undo_harm(self) -> list[str]:

@@ -1,1 +1,1 @@
-"""Millions of triples: moulds cast from solved scenarios, filled and validated a chunk at a time."""
+"""Bulk data: templates compiled from solved scenarios, then copied and validated a chunk at a time."""

@@ -1,4 +1,4 @@
-"""ISBNs and other codes with check digits, which other digits at the end would spoil."""
+"""Number ISBNs and other codes for bulk data, so that each has valid check digits."""
 
 import re
 from collections.abc import Callable, Sequence

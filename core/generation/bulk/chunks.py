@@ -16,8 +16,8 @@ from ...shapes.schema import Schema
 from ...shapes.syntax import shape_name
 from ...shapes.time_limits import QUERY_SECONDS
 from ...shapes.validator import Validator, Violation
-from .fallback_levels import FREE, ONCE, FallbackLevels, keep_to_core, restrain
-from .instantiate import Instances, pour
+from .fallback_levels import FREE, ONCE, FallbackLevels, fall_back, keep_to_core
+from .instantiate import Instances, instantiate
 from .link_axioms import link_axioms
 from .template import BulkTemplate
 from .writing import Format, Writer
@@ -39,11 +39,11 @@ class Tally(NamedTuple):
     """What is remembered of chunks once they are written. It is JSON."""
 
     triples: int = 0
-    copies: Mapping[str, int] = {}  # by the pattern's place
+    copies: Mapping[str, int] = {}  # by the template's place
     predicates: Sequence[Term] = ()
     lent: Sequence[Term] = ()  # the classes of the input's individuals that are pointed at
     closed: Sequence[int] = ()
-    restrained: Mapping[str, str] = {}  # the patterns that validation objected to, and why
+    restrained: Mapping[str, str] = {}  # the templates that validation objected to, and why
     warnings: Mapping[str, int] = {}
     unchecked: Sequence[str] = ()  # what the reasoner left open
 
@@ -69,9 +69,9 @@ class Chunk(NamedTuple):
 
 
 class _Checked(NamedTuple):
-    casting: Instances
+    instances: Instances
     lines: str
-    caution: FallbackLevels
+    fallbacks: FallbackLevels
     results: Sequence[Violation]
     objections: dict[int, str]
     unchecked: Sequence[str]
@@ -82,31 +82,31 @@ class ChunkMaker:
 
     def __init__(
         self,
-        mould: BulkTemplate,
+        bulk: BulkTemplate,
         triples: int,
         schema: Schema,
         prefixes: Prefixes,
         reasoner: Reasoner | None = None,
         query_seconds: float = QUERY_SECONDS,
     ) -> None:
-        self.mould, self.triples, self.prefixes = mould, triples, prefixes
+        self.bulk, self.triples, self.prefixes = bulk, triples, prefixes
         self.validator, self.shapes = schema.validator, schema.validator.shapes
         self.background, self._reasoner, self._query_seconds = schema.graph, reasoner, query_seconds
-        constants = (term for p in mould.patterns for value in p.values for term in (value.solved, *value.options))
+        constants = (term for p in bulk.templates for value in p.values for term in (value.solved, *value.options))
         self.typed_strings = schema.typed_strings.intersection(constants)
-        types = {value.solved for p in mould.patterns for value in p.values if value.predicate == RDF.type}
+        types = {value.solved for p in bulk.templates for value in p.values if value.predicate == RDF.type}
         self._individuals = {node for node, _ in schema.graph.pairs(RDF.type)} - types
-        self._core_quota = max(_SMALLEST, mould.size * 8 // 5)
+        self._core_quota = max(_SMALLEST, bulk.size * 8 // 5)
         if is_whole := triples < self._core_quota + _SMALLEST:
             self._core_quota = triples
         # The reasoner sees every chunk once it has objected to anything, or if a rule could turn on a rare value.
         self.reasons_over_all = bool(reasoner and schema.graph.subjects(RDF.type, SWRL.Imp))
         self._link_axioms = link_axioms(schema.graph) if reasoner and not is_whole else None
         self.core = self._checked(FallbackLevels(), self._core_quota, None, 0)
-        self._caution, self._objections = deepcopy(self.core.caution), {}  # for the chunks after the core
+        self._fallbacks, self._objections = deepcopy(self.core.fallbacks), {}  # for the chunks after the core
         self.fault: str | None = None  # why the chunks cannot be made to fit together
         self.unchecked = list(self.core.unchecked)
-        self._rest = 0 if is_whole else max(0, triples - len(self.core.casting.triples))
+        self._rest = 0 if is_whole else max(0, triples - len(self.core.instances.triples))
         # It follows from the input alone, so that neither workers nor shards change the data.
         self.chunks = 1 + max(-(-self._rest // _LARGEST), min(_USUAL_NUMBER, self._rest // _SMALLEST))
         self.fingerprint = _digest(f"{triples} {self.core.lines}").hex()
@@ -115,7 +115,7 @@ class ChunkMaker:
         self._crossing = self._find_crossing(with_queries=schema.published)
         self.crossing = dict(self._crossing.parts) if self._crossing else {}  # the shapes still to validate as a whole
         self.limited_by: list[str] = []  # what failed as a whole, and was then kept to the core
-        share = sum(1 for _ in self._excerpt(self.core.casting.triples)) / max(len(self.core.casting.triples), 1)
+        share = sum(1 for _ in self._excerpt(self.core.instances.triples)) / max(len(self.core.instances.triples), 1)
         if share * triples > _MOST_AS_WHOLE:
             why = f"it reads across more than {_MOST_AS_WHOLE:,} triples, too many to validate at once"
             self._keep_to_core({root: f"{shape_name(self.shapes, root, prefixes)}: {why}" for root in self.crossing})
@@ -140,32 +140,32 @@ class ChunkMaker:
 
     def quota(self, number: int) -> int:
         if not number:
-            return len(self.core.casting.triples) if self._rest else self._core_quota
+            return len(self.core.instances.triples) if self._rest else self._core_quota
         return self._rest * number // (self.chunks - 1) - self._rest * (number - 1) // (self.chunks - 1)
 
     def chunk(self, number: int, format: Format, opens: bool) -> Chunk:
         """`opens` says that it comes first in its file."""
         checked = self.core
         if number:
-            checked = self._checked(deepcopy(self._caution), self.quota(number), self.core, number - 1)
-        casting, lines, _, results, objections, unchecked = checked
-        pointed_at = self._individuals.intersection(map(itemgetter(2), casting.triples))
+            checked = self._checked(deepcopy(self._fallbacks), self.quota(number), self.core, number - 1)
+        instances, lines, _, results, objections, unchecked = checked
+        pointed_at = self._individuals.intersection(map(itemgetter(2), instances.triples))
         tally = Tally(
-            len(casting.triples),
-            {str(place): number for place, number in Counter(map(itemgetter(0), casting.made)).items()},
-            sorted(set(map(itemgetter(1), casting.triples))),
+            len(instances.triples),
+            {str(place): number for place, number in Counter(map(itemgetter(0), instances.made)).items()},
+            sorted(set(map(itemgetter(1), instances.triples))),
             sorted({cls for node in pointed_at for cls in self.background.objects(node, RDF.type)}),
-            sorted(casting.closed),
+            sorted(instances.closed),
             {str(place): reason for place, reason in (objections | self._objections).items()},
             Counter(found.root_name for found in results if found.severity != SH.Violation),
             unchecked,
         )
         return Chunk(
-            Writer(format, self.prefixes.namespaces, self.typed_strings).write(casting.triples, lines, opens),
-            b"".join(_digest(f"{series} {value}") for series, value in casting.keys),
+            Writer(format, self.prefixes.namespaces, self.typed_strings).write(instances.triples, lines, opens),
+            b"".join(_digest(f"{series} {value}") for series, value in instances.keys),
             tally,
             [_reason(found) for found in results if found.severity == SH.Violation],
-            to_lines(self._excerpt(casting.triples)),
+            to_lines(self._excerpt(instances.triples)),
         )
 
     def holds_as_whole(self, excerpt: Graph) -> bool:
@@ -178,16 +178,16 @@ class ChunkMaker:
         return not reasons
 
     def _keep_to_core(self, reasons: Mapping[Term, str]) -> None:
-        written = set(self._caution.core_only)
+        written = set(self._fallbacks.core_only)
         for root, reason in reasons.items():
             if not (parts := self.crossing.get(root, set()) - written):
                 self.fault = f"the data cannot be made to conform as a whole: {reason}"
             for place, predicate in sorted(parts):
-                keep_to_core(self._caution, place, self.mould.patterns[place], predicate)
+                keep_to_core(self._fallbacks, place, self.bulk.templates[place], predicate)
                 self._objections.setdefault(place, reason)
             self.limited_by.append(reason)
         if SH.rule not in self.shapes.all_predicates():  # what rules infer may cross chunks all the same
-            self.crossing = {root: parts for root, parts in self.crossing.items() if parts - self._caution.core_only}
+            self.crossing = {root: parts for root, parts in self.crossing.items() if parts - self._fallbacks.core_only}
 
     def _find_crossing(self, with_queries: bool) -> "CrossChunkShapes | None":
         far = (SH.inversePath, SH.rule, SH.target, *((SH.select, SH.ask) if with_queries else ()))
@@ -195,7 +195,7 @@ class ChunkMaker:
             return None
         from .cross_chunk_shapes import find_crossing  # loads rdflib's SPARQL parser, which takes a while
 
-        return find_crossing(self.shapes, self.mould, with_queries)
+        return find_crossing(self.shapes, self.bulk, with_queries)
 
     def _excerpt(self, triples: Sequence[Triple]) -> Iterable[Triple]:
         if not (self.crossing and self._crossing):
@@ -206,9 +206,9 @@ class ChunkMaker:
     def _reason_over_sample(self) -> None:
         """Check some chunks together, as they can contradict each other through the core."""
         for turn in range(_TRIES if self.sample else 0):
-            made = [self._checked(deepcopy(self._caution), self.quota(n), self.core, n - 1) for n in self.sample]
-            conflicts, unchecked = self._conflicts([t for part in (self.core, *made) for t in part.casting.triples])
-            blamed = [item for part in made for item in _blamed(part.casting, conflicts).items()]
+            made = [self._checked(deepcopy(self._fallbacks), self.quota(n), self.core, n - 1) for n in self.sample]
+            conflicts, unchecked = self._conflicts([t for part in (self.core, *made) for t in part.instances.triples])
+            blamed = [item for part in made for item in _blamed(part.instances, conflicts).items()]
             if not blamed:
                 self.fault = _reason(conflicts[0]) if conflicts else None
                 self.unchecked += unchecked
@@ -216,7 +216,7 @@ class ChunkMaker:
             self.fault = _reason(conflicts[0])
             for place, faults in dict(blamed).items():
                 self._objections.setdefault(place, _reason(faults[0]))
-                restrain(self._caution, place, self.mould.patterns[place], faults, _least(turn))
+                fall_back(self._fallbacks, place, self.bulk.templates[place], faults, _least(turn))
 
     def _conflicts(self, triples: list[Triple], in_full: bool = True) -> tuple[list[Violation], Sequence[str]]:
         """Each triple of the data that is part of an inconsistency, as a result for its subject and property."""
@@ -236,40 +236,42 @@ class ChunkMaker:
         ]
         return results, found.unchecked
 
-    def _checked(self, caution: FallbackLevels, quota: int, core: _Checked | None, at: int) -> _Checked:
-        """A chunk with a violation is made again, with the patterns at fault kept closer to the scenario."""
-        shared, known = (core.casting, set(core.results)) if core else (None, set())
+    def _checked(self, fallbacks: FallbackLevels, quota: int, core: _Checked | None, at: int) -> _Checked:
+        """A chunk with a violation is made again, with the templates at fault kept closer to the scenario."""
+        shared, known = (core.instances, set(core.results)) if core else (None, set())
         objections: dict[int, str] = {}
         turn = 0
         while True:
-            casting = pour(self.mould, caution, quota, shared, at, self.chunks - 1 if core else 1)
-            lines = to_lines(casting.triples)
-            whole = (core.casting.triples + casting.triples, core.lines + lines) if core else (casting.triples, lines)
+            instances = instantiate(self.bulk, fallbacks, quota, shared, at, self.chunks - 1 if core else 1)
+            lines = to_lines(instances.triples)
+            whole = (
+                (core.instances.triples + instances.triples, core.lines + lines) if core else (instances.triples, lines)
+            )
             found = self.validator.screen_triples(*whole)
             results, unchecked = [result for result in found if result not in known], ()
             if all(result.severity != SH.Violation for result in results):
                 conflicts, unchecked = self._conflicts(whole[0], in_full=not core or self.reasons_over_all)
                 results += conflicts
             violations = [result for result in results if result.severity == SH.Violation]
-            blamed = _blamed(casting, violations) if violations else {}
+            blamed = _blamed(instances, violations) if violations else {}
             if not blamed or (turn := turn + 1) == _TRIES:
-                return _Checked(casting, lines, caution, results, objections, unchecked)
+                return _Checked(instances, lines, fallbacks, results, objections, unchecked)
             for place, faults in blamed.items():
                 objections.setdefault(place, _reason(faults[0]))
-                restrain(caution, place, self.mould.patterns[place], faults, _least(turn))
+                fall_back(fallbacks, place, self.bulk.templates[place], faults, _least(turn))
 
 
 def _least(turn: int) -> int:
     return ONCE if turn > _GENTLE_TRIES else FREE
 
 
-def _blamed(casting: Instances, violations: Sequence[Violation]) -> dict[int, list[Violation]]:
-    """By pattern. For a literal or a node of the core, the nodes that point at it answer."""
-    places = {name: place for place, name in casting.made}
+def _blamed(instances: Instances, violations: Sequence[Violation]) -> dict[int, list[Violation]]:
+    """By template. For a literal or a node of the core, the nodes that point at it answer."""
+    places = {name: place for place, name in instances.made}
     outside = {v.focus: v for v in violations if v.focus not in places and v.root_name != _INCONSISTENT}
     blamed: dict[int, list[Violation]] = {}
     pairs = [(found.focus, found) for found in violations if found.focus in places]
-    for node, found in (*pairs, *((s, outside[o]) for s, _, o in casting.triples if o in outside)):
+    for node, found in (*pairs, *((s, outside[o]) for s, _, o in instances.triples if o in outside)):
         blamed.setdefault(places[node], []).append(found)
     return blamed
 

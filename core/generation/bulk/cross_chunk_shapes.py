@@ -21,7 +21,7 @@ from ...sparql.algebra import parts as parts_of
 from ...sparql.read_sets import Read, query_reads, reads_along
 from .template import BulkTemplate, LinkTemplate, ValueSlot
 
-Part = tuple[int, Term]  # a pattern's place, and one of its properties
+Part = tuple[int, Term]  # a template's place, and one of its properties
 # More values can only help to meet these, and the rest of a property shape constrains nothing.
 _MONOTONE = {
     SH[name]
@@ -40,20 +40,20 @@ class CrossChunkShapes:
     predicates: frozenset[Term] | None  # all that these shapes read; None for everything
 
 
-def find_crossing(shapes: Graph, mould: BulkTemplate, with_queries: bool) -> CrossChunkShapes:
+def find_crossing(shapes: Graph, bulk: BulkTemplate, with_queries: bool) -> CrossChunkShapes:
     """Without `with_queries`, SPARQL constraints are passed over: those of derived shapes are keys, checked apart."""
     targets = Targets(shapes)
     reads = _Reads(shapes, targets, with_queries)
     written: dict[Term, list[tuple[int, ValueSlot | LinkTemplate]]] = defaultdict(list)
-    for place, pattern in enumerate(mould.patterns):
-        for part in (*pattern.values, *pattern.links) if not pattern.single else ():
+    for place, template in enumerate(bulk.templates):
+        for part in (*template.values, *template.links) if not template.single else ():
             written[part.predicate].append((place, part))
 
     def parts_for(read: Read) -> Iterator[Part]:
         for predicate in written if is_open(read.step) else (read.step.predicate,):
             if admits(read.step, predicate):
                 found = written.get(predicate, ())
-                yield from ((place, predicate) for place, part in found if _crosses(read, mould, place, part))
+                yield from ((place, predicate) for place, part in found if _crosses(read, bulk, place, part))
 
     parts = {root: {part for read in reads.far(root) for part in parts_for(read)} for root in targets.shapes}
     if any(any(parts_for(read)) for read in reads.of_rules) or reads.infers_across():
@@ -71,13 +71,13 @@ def find_crossing(shapes: Graph, mould: BulkTemplate, with_queries: bool) -> Cro
     return CrossChunkShapes(parts, own, None if any(map(is_open, steps)) else predicates)
 
 
-def _crosses(read: Read, mould: BulkTemplate, place: int, part: ValueSlot | LinkTemplate) -> bool:
+def _crosses(read: Read, bulk: BulkTemplate, place: int, part: ValueSlot | LinkTemplate) -> bool:
     if read.route is None:
         if not read.end or read.step.inverse:
             return True
         if isinstance(part, LinkTemplate):
-            return any(mould.patterns[target].solved == read.end for target in part.targets)
-        is_kind = part.predicate == RDF.type and read.end in mould.patterns[place].classes
+            return any(bulk.templates[target].solved == read.end for target in part.targets)
+        is_kind = part.predicate == RDF.type and read.end in bulk.templates[place].classes
         return is_kind or part.place >= 0 or bool(part.key) or read.end in (part.solved, *part.options)
     if isinstance(part, LinkTemplate):
         return not (part.exclusive or part.local)

@@ -1,6 +1,6 @@
-"""Fill one chunk with copies of a mould's patterns.
+"""Draw the nodes, values and links of one chunk of bulk data, as copies of the node templates.
 
-Copies are made in clusters: a root, and the nodes that its links bring in. Within a cluster each pattern has one copy,
+Copies are made in clusters: a root, and the nodes that its links bring in. Within a cluster each template has one copy,
 so a cluster is a piece of the scenario and keeps its counts. Any other link leads to an earlier node of the chunk or
 of the core, and favours the earliest, which makes for a few hubs and a long tail.
 """
@@ -16,7 +16,7 @@ from random import Random
 from ...rdf.terms import Term, Triple
 from ...rdf.vocabulary import RDF
 from ..values import admits
-from .fallback_levels import BANNED, ONCE, FallbackLevels, cautious
+from .fallback_levels import BANNED, ONCE, FallbackLevels, with_fallbacks
 from .template import DAYS_BACK, BulkTemplate, LinkTemplate, NodeTemplate
 from .unique_values import Numbering
 
@@ -32,26 +32,26 @@ _PATIENCE = 60
 @dataclass
 class Instances:
     triples: list[Triple]
-    copies: list[list[Term]]  # by pattern, the core's first
+    copies: list[list[Term]]  # by template, the core's first
     numbers: dict[str, int]  # for each stem or series, the next
-    made: list[tuple[int, Term]]  # the pattern and name of each node of this chunk
+    made: list[tuple[int, Term]]  # the template and name of each node of this chunk
     keys: list[tuple[str, Term]]
-    closed: set[int]  # the patterns of which there can be no more copies
+    closed: set[int]  # the templates of which there can be no more copies
 
 
 class _NoCopy(Exception):
-    """A pattern cannot be copied again, and with it fails the cluster that needs it."""
+    """A template cannot be copied again, and with it fails the cluster that needs it."""
 
 
-def pour(
-    mould: BulkTemplate, caution: FallbackLevels, quota: int, core: Instances | None = None, at: int = 0, of: int = 1
+def instantiate(
+    bulk: BulkTemplate, fallbacks: FallbackLevels, quota: int, core: Instances | None = None, at: int = 0, of: int = 1
 ) -> Instances:
     """The core, or chunk number `at` of the `of` that follow it."""
-    pourer = _Pourer(mould, caution, quota, core, at, of)
+    instantiator = _Instantiator(bulk, fallbacks, quota, core, at, of)
     if core is None:
-        pourer.found()
-    pourer.fill()
-    return pourer.casting
+        instantiator.start_core()
+    instantiator.fill()
+    return instantiator.instances
 
 
 @cache
@@ -59,36 +59,36 @@ def _day(ordinal: int) -> str:
     return date.fromordinal(ordinal).isoformat()
 
 
-def _excess(mould: BulkTemplate, core: Instances, at: int, of: int) -> Counter[Term]:
+def _excess(bulk: BulkTemplate, core: Instances, at: int, of: int) -> Counter[Term]:
     """A chunk's part of the instances that the core's scenarios have beyond the proportions."""
-    made = {cls: sum(cls in mould.patterns[place].classes for place, _ in core.made) for cls in mould.counts}
-    rounds = min(made[cls] / number for cls, number in mould.counts.items())
-    return Counter({cls: (made[cls] - round(rounds * number) + at) // of for cls, number in mould.counts.items()})
+    made = {cls: sum(cls in bulk.templates[place].classes for place, _ in core.made) for cls in bulk.counts}
+    rounds = min(made[cls] / number for cls, number in bulk.counts.items())
+    return Counter({cls: (made[cls] - round(rounds * number) + at) // of for cls, number in bulk.counts.items()})
 
 
-class _Pourer:
+class _Instantiator:
     def __init__(
-        self, mould: BulkTemplate, caution: FallbackLevels, quota: int, core: Instances | None, at: int, of: int
+        self, bulk: BulkTemplate, fallbacks: FallbackLevels, quota: int, core: Instances | None, at: int, of: int
     ) -> None:
-        self.mould, self.quota, self.is_core, self.stride = mould, quota, core is None, of
-        self.patterns = [cautious(place, pattern, caution) for place, pattern in enumerate(mould.patterns)]
-        places = list(enumerate(mould.patterns))
-        self.once = {place for place, pattern in places if pattern.single or caution.levels.get(place) == ONCE}
-        self.may_repeat = {place for place, pattern in places if _repeats(pattern)}
-        self.rng = Random(f"{mould.seed} {'core' if core is None else at}")
+        self.bulk, self.quota, self.is_core, self.stride = bulk, quota, core is None, of
+        self.templates = [with_fallbacks(place, template, fallbacks) for place, template in enumerate(bulk.templates)]
+        places = list(enumerate(bulk.templates))
+        self.once = {place for place, template in places if template.single or fallbacks.levels.get(place) == ONCE}
+        self.may_repeat = {place for place, template in places if _repeats(template)}
+        self.rng = Random(f"{bulk.seed} {'core' if core is None else at}")
         # Chunks take turns at the numbers that the core left, so no two can use the same one.
-        numbers = {name: number + at for name, number in (core.numbers if core else mould.first_numbers).items()}
+        numbers = {name: number + at for name, number in (core.numbers if core else bulk.first_numbers).items()}
         self.first = at
-        copies = [list(names) for names in core.copies] if core else [[] for _ in mould.patterns]
+        copies = [list(names) for names in core.copies] if core else [[] for _ in bulk.templates]
         self.in_core = [len(names) for names in copies]
-        closed = {place for place, level in caution.levels.items() if level >= (ONCE if core else BANNED)}
+        closed = {place for place, level in fallbacks.levels.items() if level >= (ONCE if core else BANNED)}
         if core:
             closed |= core.closed | self.once
-        self.casting = Instances([], copies, numbers, [], [], closed)
-        self.counted = [[cls for cls in mould.counts if cls in pattern.classes] for pattern in mould.patterns]
+        self.instances = Instances([], copies, numbers, [], [], closed)
+        self.counted = [[cls for cls in bulk.counts if cls in template.classes] for template in bulk.templates]
         # Links do not bring about more of these: counts govern them, or the core has them all.
-        self.shared = {place for place, pattern in places if self.counted[place] or (core and pattern.reference)}
-        self.tally = _excess(mould, core, at, of) if core and mould.counts else Counter[Term]()
+        self.shared = {place for place, template in places if self.counted[place] or (core and template.reference)}
+        self.tally = _excess(bulk, core, at, of) if core and bulk.counts else Counter[Term]()
         self.waiting: list[tuple[int, Term, int, int]] = []
         self.cluster: dict[int, Term] = {}
         self.adopted: dict[int, Term] = {}
@@ -98,49 +98,51 @@ class _Pourer:
         self.whole = self.lean = False
         self.shift = 0
 
-    def found(self) -> None:
+    def start_core(self) -> None:
         """Begin the core: target nodes, the scenarios in full if there is room, and some of each reference."""
-        self.whole = self.quota >= self.mould.size
-        wanted = [place for place, p in enumerate(self.patterns) if p.targeted or (self.whole and not p.borrowed)]
+        self.whole = self.quota >= self.bulk.size
+        wanted = [place for place, p in enumerate(self.templates) if p.targeted or (self.whole and not p.borrowed)]
         for place in wanted:
             if place not in self.cluster:
                 self._cluster(place, None)
         self.whole = False
-        for place in [place for place, p in enumerate(self.patterns) if p.reference and wanted] * _REFERENCES:
+        for place in [place for place, p in enumerate(self.templates) if p.reference and wanted] * _REFERENCES:
             self.cluster = {}
-            self._cluster(place, min(self.quota, self.mould.size * 3 // 2))
+            self._cluster(place, min(self.quota, self.bulk.size * 3 // 2))
 
     def fill(self) -> None:
-        triples, failures, slack = self.casting.triples, 0, self.quota // 400
+        triples, failures, slack = self.instances.triples, 0, self.quota // 400
         for root in self._roots():
-            if len(triples) >= self.quota or failures > _PATIENCE + len(self.patterns):
+            if len(triples) >= self.quota or failures > _PATIENCE + len(self.templates):
                 break
             self.cluster, self.lean = {}, failures > 3
             failures = 0 if self._cluster(root, self.quota + slack) else failures + 1
         if not triples and self.is_core:
             # Too few triples were asked for to hold any cluster.
             self.cluster, self.lean = {}, True
-            typed = [place for place, pattern in enumerate(self.patterns) if pattern.classes] or self._free_roots()
-            any(self._cluster(root, None) for root in sorted(typed, key=lambda place: self.patterns[place].burden))
+            typed = [place for place, template in enumerate(self.templates) if template.classes] or self._free_roots()
+            any(self._cluster(root, None) for root in sorted(typed, key=lambda place: self.templates[place].burden))
 
     def _free_roots(self) -> list[int]:
         """A node that only others lead to is made when they ask for it."""
-        pointed = {link.targets[0]: link.owned for pattern in self.patterns for link in pattern.links}
-        usable = [place for place, p in enumerate(self.patterns) if not p.single and place not in self.casting.closed]
+        pointed = {link.targets[0]: link.owned for template in self.templates for link in template.links}
+        usable = [
+            place for place, p in enumerate(self.templates) if not p.single and place not in self.instances.closed
+        ]
         roots = [
             place
             for place in usable
-            if not (pattern := self.patterns[place]).reference
-            and (place not in pointed or pattern.brings or (pattern.links and not pointed[place]))
+            if not (template := self.templates[place]).reference
+            and (place not in pointed or template.brings or (template.links and not pointed[place]))
         ]
-        linked = [place for place in roots if self.patterns[place].links or self.patterns[place].brings]
+        linked = [place for place in roots if self.templates[place].links or self.templates[place].brings]
         return [*roots, *linked * 4] or usable
 
     def _roots(self) -> Iterator[int]:
         """In turn, but a counted class goes first whenever it is behind its share."""
-        counts, closed, rng = self.mould.counts, self.casting.closed, self.rng
+        counts, closed, rng = self.bulk.counts, self.instances.closed, self.rng
         free = [place for place in self._free_roots() if not self.counted[place]]
-        kinds = len({self.patterns[place].stem for place in free}) or 1
+        kinds = len({self.templates[place].stem for place in free}) or 1
         members = {cls: self._members(cls) for cls in counts}
         rounds, turns = 0.0, []
         while members or free:
@@ -159,65 +161,67 @@ class _Pourer:
                 yield root
 
     def _members(self, cls: Term) -> list[int]:
-        """The patterns of a class, without those that a narrower count governs if there are others."""
+        """The templates of a class, without those that a narrower count governs if there are others."""
         places = [place for place, counted in enumerate(self.counted) if cls in counted]
         fewest = min((len(self.counted[place]) for place in places), default=0)
         return [place for place in places if len(self.counted[place]) == fewest]
 
     def _cluster(self, root: int, limit: int | None) -> bool:
         """Make a root and all that follows from it, or leave no trace."""
-        casting = self.casting
-        marks = len(casting.triples), len(casting.made), len(casting.keys)
-        filled, closed = min(marks[0] / self.quota, 1), len(casting.closed)
+        instances = self.instances
+        marks = len(instances.triples), len(instances.made), len(instances.keys)
+        filled, closed = min(marks[0] / self.quota, 1), len(instances.closed)
         self.shift = int((_CORE_DAYS * filled - _CORE_DAYS - _DAYS) if self.is_core else _DAYS * (filled - 1))
         self.adopted = {}
         try:
             self._make(root, 0)
             while self.waiting:
                 self._describe(*self.waiting.pop())
-            if limit is None or len(casting.triples) <= limit:
+            if limit is None or len(instances.triples) <= limit:
                 return True
         except _NoCopy:
-            # Once the pattern that failed is closed, the root may do without it.
-            casting.closed.update([root] * (len(casting.closed) == closed))
+            # Once the template that failed is closed, the root may do without it.
+            instances.closed.update([root] * (len(instances.closed) == closed))
         self.vacant.clear()
-        for place, _ in reversed(casting.made[marks[1] :]):
-            casting.copies[place].pop()
+        for place, _ in reversed(instances.made[marks[1] :]):
+            instances.copies[place].pop()
             self.cluster.pop(place, None)
             self.tally.subtract(self.counted[place])
-        del casting.triples[marks[0] :], casting.made[marks[1] :], casting.keys[marks[2] :], self.waiting[:]
+        del instances.triples[marks[0] :], instances.made[marks[1] :], instances.keys[marks[2] :], self.waiting[:]
         return False
 
     def _number(self, series: str) -> int:
-        numbers = self.casting.numbers
+        numbers = self.instances.numbers
         number = numbers.get(series, self.first)
         numbers[series] = number + self.stride
         return number
 
     def _unique(self, numbering: Numbering, value: Term) -> Term | None:
-        if self.casting.numbers.get(numbering.series, self.first) >= numbering.capacity:
+        if self.instances.numbers.get(numbering.series, self.first) >= numbering.capacity:
             return None
         value = numbering.spell(self._number(numbering.series), value)
-        self.casting.keys.append((numbering.series, value))
+        self.instances.keys.append((numbering.series, value))
         return value
 
     def _can_make(self, place: int) -> bool:
-        return place not in self.casting.closed and not (place in self.once and self.casting.copies[place])
+        return place not in self.instances.closed and not (place in self.once and self.instances.copies[place])
 
     def _make(self, place: int, depth: int) -> Term:
-        pattern, casting = self.patterns[place], self.casting
-        if place in casting.closed or (place in self.once and casting.copies[place]):
+        template, instances = self.templates[place], self.instances
+        if place in instances.closed or (place in self.once and instances.copies[place]):
             raise _NoCopy
-        stem = pattern.stem
-        number = self._number(stem or pattern.solved) + 1
+        stem = template.stem
+        number = self._number(stem or template.solved) + 1
         if stem:
             name = f"{stem}{number}>" if stem[0] == "<" else f"{stem}{number}"
-        elif (name := self._unique(pattern.numbering, pattern.solved) if pattern.numbering else pattern.solved) is None:
-            casting.closed.add(place)
+        elif (
+            name := self._unique(template.numbering, template.solved) if template.numbering else template.solved
+        ) is None:
+            instances.closed.add(place)
             raise _NoCopy
         self.cluster[place] = name
-        casting.copies[place].append(name)
-        casting.made.append((place, name))
+        instances.copies[place].append(name)
+        instances.made.append((place, name))
         for cls in self.counted[place]:
             self.tally[cls] += 1
         self.waiting.append((place, name, number, depth))
@@ -225,22 +229,22 @@ class _Pourer:
 
     def _describe(self, place: int, name: Term, number: int, depth: int) -> None:
         """This runs for every node of the data, so it keeps its calls few."""
-        pattern, random, triples = self.patterns[place], self.rng.random, self.casting.triples
+        template, random, triples = self.templates[place], self.rng.random, self.instances.triples
         write, start, odds = triples.append, len(triples), 0.0 if self.whole else inf if self.lean else 1.0
-        templates: Sequence[str] = ()
+        formats: Sequence[str] = ()
         samples: Sequence[Term] = ()
         fields = []
-        if stencils := pattern.stencils:
-            templates, samples, pools, days, distinct, slowness = stencils[int(random() * len(stencils))]
+        if value_templates := template.value_templates:
+            formats, samples, pools, days, distinct, slowness = value_templates[int(random() * len(value_templates))]
             dates = days and [_day(day + self.shift // slowness) for day in days]
             fields = [number, f" ({number})" if number > distinct else "", dates]
             for pool in pools:
                 fields.append(pool[int(random() * len(pool))])
-        for predicate, chance, value, at, options, limits, key in pattern.values:
+        for predicate, chance, value, at, options, limits, key in template.values:
             if chance < 1 and random() * odds > chance:
                 continue
             if at >= 0:
-                value = templates[at].format(*fields)
+                value = formats[at].format(*fields)
                 if limits and not admits(limits, value):
                     value = samples[at]
             elif options:
@@ -249,7 +253,7 @@ class _Pourer:
                 self._do_without(place, chance)
             else:
                 write((name, predicate, value))
-        links = pattern.links
+        links = template.links
         # A root has at least one link, which ties its cluster to the rest.
         anchor = links[int(random() * len(links))] if links and not (depth or self.lean) else None
         for link in links:
@@ -264,7 +268,7 @@ class _Pourer:
                 further = (self._existing(link) for _ in range(min(int(self.rng.paretovariate(1.3)), room)))
                 others = dict.fromkeys(other for other in further if other and other not in (name, target))
                 triples += [(name, predicate, other) for other in others]
-        for source in pattern.brings:
+        for source in template.brings:
             if source not in self.cluster:
                 if not self._can_make(source):
                     self._do_without(place, 1)
@@ -274,7 +278,7 @@ class _Pourer:
 
     def _do_without(self, place: int, chance: float) -> None:
         if chance == 1:
-            self.casting.closed.add(place)
+            self.instances.closed.add(place)
             raise _NoCopy
 
     def _target(self, link: LinkTemplate, depth: int, anchor: bool) -> Term | None:
@@ -284,13 +288,13 @@ class _Pourer:
         if first in self.adopted and not (link.exclusive or link.local):
             return self.adopted[first]
         if not (link.owned or self.whole):
-            if self.is_core and self.patterns[first].single and len(link.targets) > 1:
+            if self.is_core and self.templates[first].single and len(link.targets) > 1:
                 first = self.rng.choice(link.targets)
-                return (self.casting.copies[first] or [self._make(first, depth + 1)])[0]
+                return (self.instances.copies[first] or [self._make(first, depth + 1)])[0]
             grows = depth < len(_GROWTH) and not (anchor or self.lean or first in self.shared)
             if not (grows and self.rng.random() < _GROWTH[depth]) and (found := self._existing(link)):
                 # A new copy, later in this cluster, would lack the link that has just gone elsewhere.
-                if self.patterns[first].brings and len(link.targets) == 1 and not link.local:
+                if self.templates[first].brings and len(link.targets) == 1 and not link.local:
                     self.adopted[first] = found
                 return found
         if link.sharers and not self.whole and (found := self._shared(link, depth)):
@@ -310,14 +314,14 @@ class _Pourer:
         return name
 
     def _existing(self, link: LinkTemplate) -> Term | None:
-        random, targets, copies = self.rng.random, link.targets, self.casting.copies
+        random, targets, copies = self.rng.random, link.targets, self.instances.copies
         first = targets[0]
         names = (len(targets) > 1 and copies[targets[int(random() * random() * len(targets))]]) or copies[first]
         early, start = random(), self.in_core[first] if link.local else 0
         return names[start + int(early * early * (len(names) - start))] if len(names) > start else None
 
 
-def _repeats(pattern: NodeTemplate) -> bool:
+def _repeats(template: NodeTemplate) -> bool:
     """Whether two of its values for one property might come out the same."""
-    predicates = [part.predicate for part in (*pattern.values, *pattern.links) if part.predicate != RDF.type]
+    predicates = [part.predicate for part in (*template.values, *template.links) if part.predicate != RDF.type]
     return len(set(predicates)) < len(predicates)

@@ -1,4 +1,4 @@
-"""The axioms that copies break only by chance, as when two nodes happen to point at each other.
+"""Find the links that may break an asymmetric, irreflexive or disjoint property, as copies do only by chance.
 
 A sample of chunks would miss that. These axioms concern few triples, so every chunk is checked against them.
 """

@@ -1,4 +1,4 @@
-"""What a bulk run produced, from the tally of its chunks."""
+"""Build the report of a bulk run from the tally of its chunks."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -16,32 +16,32 @@ from .template import BulkTemplate
 _RATIO_SLACK = 1.1
 
 
-def describe(scenario: Scenario, foundry: ChunkMaker, tally: Tally) -> dict[str, Any]:
-    mould = foundry.mould
+def describe(scenario: Scenario, maker: ChunkMaker, tally: Tally) -> dict[str, Any]:
+    bulk = maker.bulk
     job, short = scenario.job, scenario.job.prefixes.shorten
-    schema, brief = job.schema, job.brief
+    schema, scope = job.schema, job.scope
     copies = {int(place): number for place, number in tally.copies.items()}
     members: Counter[Term] = Counter()
     for place, number in copies.items():
-        members.update(dict.fromkeys(mould.patterns[place].classes, number))
+        members.update(dict.fromkeys(bulk.templates[place].classes, number))
     ancestors = schema.contract.taxonomy.ancestors
     lent = {kind for cls in tally.lent for kind in ancestors(cls)}
     used = {held.predicate for p in tally.predicates for held in schema.contract.roles.implied(Step(p))}
     solved = summarise(job, scenario.data, {})
-    restrained = {_noun(mould, int(place)): reason for place, reason in tally.restrained.items()}
-    whole = sorted({shape_name(foundry.shapes, shape, job.prefixes) for shape in foundry.crossing})
-    limits = [f"Only the core has what this shape reads, as more would break it: {why}" for why in foundry.limited_by]
+    restrained = {_noun(bulk, int(place)): reason for place, reason in tally.restrained.items()}
+    whole = sorted({shape_name(maker.shapes, shape, job.prefixes) for shape in maker.crossing})
+    limits = [f"Only the core has what this shape reads, as more would break it: {why}" for why in maker.limited_by]
     return {
         "triples": tally.triples,
-        "nodes": sum(number for place, number in copies.items() if not mould.patterns[place].borrowed),
-        "classes": _coverage(brief.classes, {*members, *lent}),
-        "properties": _coverage(brief.properties, used),
+        "nodes": sum(number for place, number in copies.items() if not bulk.templates[place].borrowed),
+        "classes": _coverage(scope.classes, {*members, *lent}),
+        "properties": _coverage(scope.properties, used),
         "instances": {
-            short(cls): members[cls] for cls in dict.fromkeys((*mould.counts, *brief.classes)) if members[cls]
+            short(cls): members[cls] for cls in dict.fromkeys((*bulk.counts, *scope.classes)) if members[cls]
         },
         "left_out": [entry for entry in solved["left_out"] if entry["kind"] != "property"],
         **{key: solved[key] for key in ("skipped_shapes", "ignored_axioms", "missing_imports")},
-        "notes": [*schema.notes, *_notes(scenario, mould, members, tally), *limits],
+        "notes": [*schema.notes, *_notes(scenario, bulk, members, tally), *limits],
         "warnings": tally.warnings,
         "restrained": restrained,
         "checked_within_chunks": [name for name in _queries(scenario) if name not in whole],
@@ -49,9 +49,9 @@ def describe(scenario: Scenario, foundry: ChunkMaker, tally: Tally) -> dict[str,
     }
 
 
-def _noun(mould: BulkTemplate, place: int) -> str:
-    pattern = mould.patterns[place]
-    return pattern.stem.rpartition("/")[2].strip("<_:-") or text(pattern.solved)
+def _noun(bulk: BulkTemplate, place: int) -> str:
+    template = bulk.templates[place]
+    return template.stem.rpartition("/")[2].strip("<_:-") or text(template.solved)
 
 
 def _coverage(wanted: tuple[Term, ...], present: set[Term]) -> dict[str, Any]:
@@ -68,13 +68,13 @@ def _queries(scenario: Scenario) -> list[str]:
     return sorted({shape_name(shapes, shape, scenario.job.prefixes) for shape in users}) if schema.published else []
 
 
-def _notes(scenario: Scenario, mould: BulkTemplate, members: Counter[Term], tally: Tally) -> Iterator[str]:
+def _notes(scenario: Scenario, bulk: BulkTemplate, members: Counter[Term], tally: Tally) -> Iterator[str]:
     job = scenario.job
-    shares = [members[cls] / number for cls, number in mould.counts.items()]
+    shares = [members[cls] / number for cls, number in bulk.counts.items()]
     if shares and max(shares) > min(shares) * _RATIO_SLACK:
-        made = ", ".join(f"{members[cls]:,} {job.prefixes.shorten(cls)}" for cls in mould.counts)
+        made = ", ".join(f"{members[cls]:,} {job.prefixes.shorten(cls)}" for cls in bulk.counts)
         yield f"The shapes or the size did not allow the proportions that were asked for: there are {made}."
-    if limited := sorted({_noun(mould, place) for place in tally.closed if not mould.patterns[place].single}):
+    if limited := sorted({_noun(bulk, place) for place in tally.closed if not bulk.templates[place].single}):
         yield f"Keys or constraints limited the number of these nodes: {', '.join(limited[:12])}."
     if HYDRA.template in job.schema.graph.all_predicates():
         yield "IRI templates are not applied to bulk data: nodes are numbered under the base."

@@ -1,4 +1,4 @@
-"""The solved scenarios that a mould is taken from. Each seed makes other choices among the alternatives."""
+"""Solve the small scenarios that bulk templates are compiled from. Each seed chooses other alternatives."""
 
 from dataclasses import replace
 from typing import NamedTuple

@@ -1,6 +1,6 @@
-"""The compiled plan. Each node of a solved scenario is a pattern, of which any number of copies can be made.
+"""The templates of bulk data. Each node of a solved scenario is one, of which any number of copies can be made.
 
-Copies of a pattern are alike to the shapes that look at them, so a link may lead to any of them. The exceptions are
+Copies of a template are alike to the shapes that look at them, so a link may lead to any of them. The exceptions are
 links that a shape counts from their far end: those lead to a copy of their own.
 """
 
@@ -12,14 +12,14 @@ from ...rdf.terms import Term
 from ..values import ValueSpec
 from .unique_values import Numbering
 
-DAYS_BACK = 1520  # the most by which a copy's dates are earlier than its stencil's
+DAYS_BACK = 1520  # the most by which a copy's dates are earlier than its value template's
 
 
 class ValueTemplate(NamedTuple):
-    """One description of a node, as format strings: {0} is its number, {1} what tells it from namesakes, {2} its
+    """The values of a node, as format strings: {0} is its number, {1} what tells it from namesakes, {2} its
     dates, and each further field a draw from one of the pools."""
 
-    templates: tuple[str, ...]
+    formats: tuple[str, ...]
     samples: tuple[Term, ...]  # values that are known to fit, for when a filled template does not
     pools: tuple[Sequence[Any], ...] = ()
     days: tuple[int, ...] = ()
@@ -33,7 +33,7 @@ class ValueSlot(NamedTuple):
     predicate: Term
     chance: float  # of being written
     solved: Term  # as in the scenario
-    place: int = -1  # among a stencil's templates
+    place: int = -1  # among a value template's formats
     options: tuple[Term, ...] = ()  # to choose from, if it has no place
     limits: ValueSpec | None = None  # what a filled template has to be checked against
     key: Numbering | None = None
@@ -42,7 +42,7 @@ class ValueSlot(NamedTuple):
 class LinkTemplate(NamedTuple):
     predicate: Term
     chance: float
-    targets: tuple[int, ...]  # the scenario's pattern first, then others that would do
+    targets: tuple[int, ...]  # the scenario's template first, then others that would do
     owned: bool = False  # it leads to a new copy, if there can be one
     exclusive: bool = False  # and nothing else will do
     room: int = 0  # for further values
@@ -62,8 +62,8 @@ class NodeTemplate:
     reference: bool = False  # a code or the like: there are a few, which all the data shares
     values: list[ValueSlot] = field(default_factory=list)
     links: list[LinkTemplate] = field(default_factory=list)
-    brings: list[int] = field(default_factory=list)  # the patterns that have to link to each copy
-    stencils: list[ValueTemplate] = field(default_factory=list)
+    brings: list[int] = field(default_factory=list)  # the templates that have to link to each copy
+    value_templates: list[ValueTemplate] = field(default_factory=list)
 
     @property
     def single(self) -> bool:
@@ -78,12 +78,12 @@ class NodeTemplate:
 
 @dataclass(frozen=True)
 class BulkTemplate:
-    patterns: list[NodeTemplate]
+    templates: list[NodeTemplate]
     seed: int
     counts: dict[Term, int]  # the proportions that were asked for
     first_numbers: dict[str, int]  # by stem, where the input has names of its own under it
 
     @property
     def size(self) -> int:
-        """The triples of one copy of every pattern."""
-        return sum(len(pattern.values) + len(pattern.links) for pattern in self.patterns)
+        """The triples of one copy of every template."""
+        return sum(len(template.values) + len(template.links) for template in self.templates)

@@ -1,4 +1,4 @@
-"""Values that no two nodes share: a different one for each number, so that no process needs to know another's."""
+"""Values for keys in bulk data: a different one for each number, so that no process needs to know another's."""
 
 import math
 import re
@@ -54,24 +54,24 @@ def split(term: Term) -> tuple[str, str, str]:
     return term[0], term[1:end], term[end:]
 
 
-def numbering(series: str, want: ValueSpec, sample: Term, needed: int) -> Numbering:
+def numbering(series: str, spec: ValueSpec, sample: Term, needed: int) -> Numbering:
     """The most natural way to have as many values as are needed, or else the way that gives the most."""
     best = Numbering(series, "letters", 1, sample)
-    for way in _ways(series, want, sample):
-        way = way._replace(capacity=_room(way, want, sample))
+    for way in _ways(series, spec, sample):
+        way = way._replace(capacity=_room(way, spec, sample))
         if way.capacity >= needed:
             return way
         best = max(best, way, key=lambda option: option.capacity)
     return best
 
 
-def _ways(series: str, want: ValueSpec, sample: Term) -> Iterator[Numbering]:
+def _ways(series: str, spec: ValueSpec, sample: Term) -> Iterator[Numbering]:
     opening, lexical, closing = split(sample)
     is_text = is_iri(sample) or datatype(sample) in _TEXTS
     # A pattern may rule out some codes, such as those that end in X.
-    if (codes := codes_like(want.name, lexical)) and all(admits(want, opening + codes[n] + closing) for n in range(60)):
+    if (codes := codes_like(spec.name, lexical)) and all(admits(spec, opening + codes[n] + closing) for n in range(60)):
         yield Numbering(series, "listed", min(len(codes), _PLENTY), opening, closing, places=codes)
-    lows = [text(want.low.value)] if want.low else []
+    lows = [text(spec.low.value)] if spec.low else []
     if not is_text and re.match(r"\d{4}-\d\d-\d\d", lexical):
         for first in (lexical, *(low for low in lows if re.match(r"\d{4}-\d\d-\d\d", low))):
             start = date.fromisoformat(first[:10]).toordinal() - (first is lexical)
@@ -84,36 +84,36 @@ def _ways(series: str, want: ValueSpec, sample: Term) -> Iterator[Numbering]:
         return
     ends = _LAST_DIGITS.fullmatch(lexical) if "\\" not in lexical else None
     appended = Numbering(series, "appended", _PLENTY)
-    if is_text and not (want.patterns or (ends and not ends[3])):
+    if is_text and not (spec.patterns or (ends and not ends[3])):
         yield appended
     if ends:
         for start in (int(ends[2]), 0):
             yield Numbering(series, "digits", _PLENTY, opening + ends[1], ends[3] + closing, start, len(ends[2]))
-    if is_text and not want.patterns:
+    if is_text and not spec.patterns:
         yield appended
     if "\\" not in lexical:
-        longest = lexical.ljust(min(want.max_length or 0, 12), lexical[-1:] or "A")
+        longest = lexical.ljust(min(spec.max_length or 0, 12), lexical[-1:] or "A")
         for base in dict.fromkeys((lexical, longest)):
-            places = tuple(_alphabet(want, opening + base + closing, at + 1) for at in range(len(base)))
+            places = tuple(_alphabet(spec, opening + base + closing, at + 1) for at in range(len(base)))
             yield Numbering(
                 series, "letters", min(_PLENTY, math.prod(map(len, places))), opening, closing, 0, 0, places
             )
 
 
-def _alphabet(want: ValueSpec, term: Term, at: int) -> str:
+def _alphabet(spec: ValueSpec, term: Term, at: int) -> str:
     """The characters of its own sort that one character of a term can be swapped for."""
     own = (alphabet for alphabet in _ALPHABETS if term[at] in alphabet)
-    fitting = ("".join(c for c in alphabet if admits(want, term[:at] + c + term[at + 1 :])) for alphabet in own)
+    fitting = ("".join(c for c in alphabet if admits(spec, term[:at] + c + term[at + 1 :])) for alphabet in own)
     return max(fitting, key=len, default="") or term[at]
 
 
-def _room(way: Numbering, want: ValueSpec, sample: Term) -> int:
+def _room(way: Numbering, spec: ValueSpec, sample: Term) -> int:
     """How many numbers from 0 give values that fit. Those in between are left to validation."""
     fits, fails = -1, way.capacity
     for probe in (0, *(10**power for power in range(13)), way.capacity - 1):
         if probe < fails:
-            fits, fails = (probe, fails) if admits(want, way.spell(probe, sample)) else (fits, probe)
+            fits, fails = (probe, fails) if admits(spec, way.spell(probe, sample)) else (fits, probe)
     while fails - fits > 1:
         middle = (fits + fails) // 2
-        fits, fails = (middle, fails) if admits(want, way.spell(middle, sample)) else (fits, middle)
+        fits, fails = (middle, fails) if admits(spec, way.spell(middle, sample)) else (fits, middle)
     return fails

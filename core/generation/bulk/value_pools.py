@@ -1,4 +1,4 @@
-"""What a model is asked to supply, and which of its texts are good enough to use."""
+"""Pools of texts from a model for bulk data: what to ask for, and which answers are good enough to use."""
 
 import re
 from collections import Counter
@@ -34,37 +34,37 @@ class PoolRequest(NamedTuple):
         return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
 
 
-def orders(job: Job, counted: Collection[Term]) -> list[PoolRequest]:
+def pool_requests(job: Job, counted: Collection[Term]) -> list[PoolRequest]:
     """Counted classes first, then those with the most texts. People's names, codes and keys stay the solver's."""
-    world, found, weights = job.layout.world, {}, Counter[str]()
-    for node in (node for node, facts in world.nodes.items() if facts.role == "new"):
-        subject, slots = job.filler.subject(node), job.filler.slots(node)
+    working, found, weights = job.layout.working, {}, Counter[str]()
+    for node in (node for node, facts in working.nodes.items() if facts.role == "new"):
+        subject, slots = job.describer.subject(node), job.describer.slots(node)
         fields: dict[str, tuple[ValueSpec, Term]] = {}
-        for (_, p, plain), (_, _, value) in zip(world.triples(node), job.filler.describe(node), strict=True):
-            want = slots.get((p, plain))
-            if not want or want.unique or want.patterns or not is_literal(value):
+        for (_, p, plain), (_, _, value) in zip(working.triples(node), job.describer.describe(node), strict=True):
+            spec = slots.get((p, plain))
+            if not spec or spec.unique or spec.patterns or not is_literal(value):
                 continue
             if datatype(value) not in (XSD.string, RDF.langString):
                 continue
-            if text(value) == job.filler.author.name(subject):
-                fields |= {} if kind_of(subject.classes).family == "person" else {NAME: (want, value)}
-            elif re.fullmatch(r"[^\W\d_][^@/]*", text(value)) and not _NAMING.search(want.name):
-                fields[want.name] = (want, value)
+            if text(value) == job.describer.writer.name(subject):
+                fields |= {} if kind_of(subject.classes).family == "person" else {NAME: (spec, value)}
+            elif re.fullmatch(r"[^\W\d_][^@/]*", text(value)) and not _NAMING.search(spec.name):
+                fields[spec.name] = (spec, value)
         if fields:
-            order = found.setdefault(noun := class_noun(subject), PoolRequest(noun, subject.definition, {}))
-            order.fields.update(sorted(fields.items(), key=lambda field: field[0] != NAME))
-            weights[noun] += len(fields) + 1000 * any(cls in world.classes(node) for cls in counted)
+            request = found.setdefault(noun := class_noun(subject), PoolRequest(noun, subject.definition, {}))
+            request.fields.update(sorted(fields.items(), key=lambda field: field[0] != NAME))
+            weights[noun] += len(fields) + 1000 * any(cls in working.classes(node) for cls in counted)
     chosen = (found[noun] for noun, _ in weights.most_common(CALLS))
-    return [order._replace(fields=dict([*order.fields.items()][:_FIELDS])) for order in chosen]
+    return [request._replace(fields=dict([*request.fields.items()][:_FIELDS])) for request in chosen]
 
 
-def accepted(order: PoolRequest, reply: Any) -> dict[str, list[str]]:
+def accepted(request: PoolRequest, reply: Any) -> dict[str, list[str]]:
     """A property gets a pool only if enough different values fit it. Otherwise the solver's are the better ones."""
     pools = {}
-    for name, (want, usual) in order.fields.items() if isinstance(reply, Mapping) else ():
+    for name, (spec, usual) in request.fields.items() if isinstance(reply, Mapping) else ():
         offered = reply.get(name)
         texts = (value.strip() for value in offered if isinstance(value, str)) if isinstance(offered, list) else ()
-        fitting = (value for value in texts if _fits(value, want, usual, name == NAME))
+        fitting = (value for value in texts if _fits(value, spec, usual, name == NAME))
         # "Item 1" and "item 2" are one value.
         distinct = {re.sub(r"[\W\d_]+", "", value.casefold()): value for value in fitting}
         if len(kept := [value for letters, value in distinct.items() if len(letters) > 1]) >= _FEWEST:
@@ -72,8 +72,8 @@ def accepted(order: PoolRequest, reply: Any) -> dict[str, list[str]]:
     return pools
 
 
-def _fits(value: str, want: ValueSpec, usual: Term, is_name: bool) -> bool:
+def _fits(value: str, spec: ValueSpec, usual: Term, is_name: bool) -> bool:
     if _NOT_PROSE.search(value) or (is_name and len(value) > _LONGEST_NAME):
         return False
     term = literal(value, language=language(usual))
-    return admits(want, term) and not absurdity(term, usual, False)
+    return admits(spec, term) and not absurdity(term, usual, False)

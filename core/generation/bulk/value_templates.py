@@ -1,4 +1,4 @@
-"""Turn what the author writes of a node into format strings, so that a copy's values cost a few draws.
+"""Turn a node's realistic values into format strings, so that a copy's values cost a few draws.
 
 The words that a name is made of are swapped wherever they occur, so a node's values still agree with each other.
 """
@@ -54,42 +54,42 @@ class ValueTemplateCompiler:
         self.forms = cache(self._forms)
         self._ranks: Counter[tuple[str, ...]] = Counter()
 
-    def cut(
+    def compile(
         self, job: Job, node: Term, slots: Mapping[Slot, ValueSpec], compared: Sequence[bool], number: int
     ) -> list[ValueTemplate]:
-        """Some stencils for the copies of a node. A value that shapes compare with others is varied with care."""
+        """Value templates for the copies of a node. A value that shapes compare with others is varied less."""
         drafts = [self._describe(job, node, slots) for _ in range(number)]
-        wants = list(slots.values())
-        related = {place for pair in ceilings(wants).items() for place in pair}
+        specs = list(slots.values())
+        related = {place for pair in ceilings(specs).items() for place in pair}
         ranges = {
             place: found
-            for place, want in enumerate(wants)
-            if not (compared[place] or place in related or _PLACED.search(want.name))
+            for place, spec in enumerate(specs)
+            if not (compared[place] or place in related or _PLACED.search(spec.name))
             and (found := _range([values[place] for _, _, values in drafts]))
         }
         return [
-            _Sheet(self, identity, self.pools.get(class_noun(subject), {}), turn).stencil(
-                wants, values, compared, ranges
+            _TemplateBuilder(self, identity, self.pools.get(class_noun(subject), {}), turn).build(
+                specs, values, compared, ranges
             )
             for turn, (subject, identity, values) in enumerate(drafts)
         ]
 
     def _describe(self, job: Job, node: Term, slots: Mapping[Slot, ValueSpec]) -> tuple[Subject, Identity, list[Term]]:
         """Without its neighbours, which each copy has others of."""
-        filler, subject = job.filler, job.filler.subject(node)
+        describer, subject = job.describer, job.describer.subject(node)
         rank = self._ranks[subject.classes] = self._ranks[subject.classes] + 1
         alone = {"links": (), "linked_from": (), "wording": "", "shared": ()}
         subject = replace(subject, id=f"{node} {rank}", ordinal=_ORDINAL, rank=(rank - 1) % _RANKS + 1, **alone)
         chosen: dict[Slot, Term] = {}
         for draw in range(3):
-            proposed = zip(slots, filler.author.describe(subject, list(slots.values()), 0, draw), strict=True)
+            proposed = zip(slots, describer.writer.describe(subject, list(slots.values()), 0, draw), strict=True)
             offered = {slot: value for slot, value in proposed if value and slot not in chosen}
-            if filler.accepts(node, chosen | offered):
+            if describer.accepts(node, chosen | offered):
                 chosen |= offered
                 break
             for slot, value in offered.items():
-                chosen |= {slot: value} if filler.accepts(node, chosen | {slot: value}) else {}
-        return subject, identify(subject, job.brief.seed, self.locale), [chosen.get(slot, slot[1]) for slot in slots]
+                chosen |= {slot: value} if describer.accepts(node, chosen | {slot: value}) else {}
+        return subject, identify(subject, job.scope.seed, self.locale), [chosen.get(slot, slot[1]) for slot in slots]
 
     def _words(self, name: str, gender: str) -> Words:
         rng = Random(f"{self.seed} {name} {gender}")
@@ -122,33 +122,33 @@ class ValueTemplateCompiler:
 _FORMS, _SLUG, _INITIAL = 6, 4, 5
 
 
-class _Sheet:
-    """One stencil while it is cut. Until the end a field is one private character, which no swap can match."""
+class _TemplateBuilder:
+    """Builds one value template. Until the end a field is one private character, which no swap can match."""
 
     def __init__(
-        self, cutter: ValueTemplateCompiler, identity: Identity, written: Mapping[str, Sequence[str]], turn: int
+        self, compiler: ValueTemplateCompiler, identity: Identity, written: Mapping[str, Sequence[str]], turn: int
     ) -> None:
-        self.cutter, self.me, self.written, self.turn = cutter, identity, written, turn
+        self.compiler, self.me, self.written, self.turn = compiler, identity, written, turn
         self.pools: list[Sequence[Any]] = []
         self.days: list[int] = []
         self.fields: dict[int, str] = {ord("{"): "{{", ord("}"): "}}"}
         self.swaps: list[tuple[str, str, bool]] = []  # old text, new text, and whether it is fit for an address
 
-    def stencil(
-        self, wants: Sequence[ValueSpec], values: Sequence[Term], compared: Sequence[bool], ranges: Mapping[int, range]
+    def build(
+        self, specs: Sequence[ValueSpec], values: Sequence[Term], compared: Sequence[bool], ranges: Mapping[int, range]
     ) -> ValueTemplate:
-        dated = [(want, value) for want, value in zip(wants, values, strict=True) if _day(value)]
+        dated = [(spec, value) for spec, value in zip(specs, values, strict=True) if _day(value)]
         # Dates move together or not at all, so they keep their order.
         slowness = next((n for n in _SLOWNESS if all(_can_go_back(*pair, -(-DAYS_BACK // n)) for pair in dated)), 0)
-        moving = bool(slowness) and not any(re.search(r"\bage\b", want.name) for want in wants)
-        distinct = self._learn_name(any(_PLACED.search(want.name) for want in wants), moving)
-        templates = []
-        for place, (want, value) in enumerate(zip(wants, values, strict=True)):
+        moving = bool(slowness) and not any(re.search(r"\bage\b", spec.name) for spec in specs)
+        distinct = self._learn_name(any(_PLACED.search(spec.name) for spec in specs), moving)
+        formats = []
+        for place, (spec, value) in enumerate(zip(specs, values, strict=True)):
             opening, lexical, closing = split(value)
             kind = XSD.anyURI if is_iri(value) else datatype(value)
             if day := _day(value):
                 lexical = self._date(day, _DATES[kind]) + lexical[_DATES[kind] :] if moving else lexical
-            elif codes := codes_like(want.name, lexical):
+            elif codes := codes_like(spec.name, lexical):
                 lexical = self._draw(codes)
             elif place in ranges and (number := _NUMBER.fullmatch(lexical)):
                 digits = len(number[2] or "")
@@ -157,10 +157,10 @@ class _Sheet:
             elif kind == XSD.boolean and not compared[place]:
                 lexical = self._draw(("true", "false"))
             elif kind in (*_TEXTS, XSD.anyURI, XSD.hexBinary, XSD.token, XSD.normalizedString):
-                lexical = self._text(want, value, kind)
-            templates.append((opening + lexical + closing).translate(self.fields))
+                lexical = self._text(spec, value, kind)
+            formats.append((opening + lexical + closing).translate(self.fields))
         return ValueTemplate(
-            tuple(templates), tuple(values), tuple(self.pools), tuple(self.days), distinct, slowness or 1
+            tuple(formats), tuple(values), tuple(self.pools), tuple(self.days), distinct, slowness or 1
         )
 
     def _learn_name(self, placed: bool, moving: bool) -> int:
@@ -184,7 +184,7 @@ class _Sheet:
         return names // 4
 
     def _learn_word(self, pick: str, row: Any) -> int:
-        words, old = self.cutter.words(pick, self.me.picks.get("gender", "")), self.cutter.spellings(pick, row)
+        words, old = self.compiler.words(pick, self.me.picks.get("gender", "")), self.compiler.spellings(pick, row)
         if not words or len(words[0]) != len(old):
             return 1
         self.pools.append(words)
@@ -194,7 +194,7 @@ class _Sheet:
             if place % _FORMS != _INITIAL and (form, slug) not in seen and len(form) > (2 if form.isascii() else 0):
                 seen.add((form, slug))
                 self.swaps.append((form, self._field(f"{at}[{place}]"), slug))
-        if pick == "family" and (given := self.cutter.forms(self.me.picks["given"])):
+        if pick == "family" and (given := self.compiler.forms(self.me.picks["given"])):
             first, family = at - 1, self._field(f"{at}[{_SLUG}]")
             for form, joint in ((_INITIAL, "."), (_INITIAL, ""), (_SLUG, "")):
                 handle = self._field(f"{first}[{form}]") + joint + family
@@ -212,11 +212,11 @@ class _Sheet:
     def _someone(self, found: re.Match[str]) -> str:
         """A person whom a text mentions in passing."""
         for gender in ("female", "male"):
-            if found[1] in self.cutter.known("given", gender) and found[2] in self.cutter.known("family", gender):
-                return " ".join(self._draw(self.cutter.words(part, gender), "[0]") for part in ("given", "family"))
+            if found[1] in self.compiler.known("given", gender) and found[2] in self.compiler.known("family", gender):
+                return " ".join(self._draw(self.compiler.words(part, gender), "[0]") for part in ("given", "family"))
         return found[0]
 
-    def _text(self, want: ValueSpec, value: Term, kind: Term) -> str:
+    def _text(self, spec: ValueSpec, value: Term, kind: Term) -> str:
         opening, lexical, closing = split(value)
         addressed = kind == XSD.anyURI or (" " not in lexical and ("@" in lexical or "://" in lexical))
         varied = lexical
@@ -225,12 +225,12 @@ class _Sheet:
                 varied = _swapped(varied, old, new)
         if re.fullmatch(r"\d+\.\d+\.\d+", lexical):
             varied = ".".join(self._draw(range(low, 13)) for low in (1, 0, 0))
-        elif " " in lexical and self.cutter.locale.language == "en":
+        elif " " in lexical and self.compiler.locale.language == "en":
             varied = _TWO_NAMES.sub(self._someone, varied)
         if " " not in lexical or re.fullmatch(r"[+\d ()-]+", lexical):
             varied = varied if "\\" in varied else _CODE.sub(self._code, varied)
-        offered = self.written.get(want.name, ()) if kind in _TEXTS and lexical != _escaped(self.me.name) else ()
-        fitting = [text for text in map(_escaped, offered) if admits(want, opening + text + closing)]
+        offered = self.written.get(spec.name, ()) if kind in _TEXTS and lexical != _escaped(self.me.name) else ()
+        fitting = [text for text in map(_escaped, offered) if admits(spec, opening + text + closing)]
         # A model's few texts take turns with the solver's where those differ from node to node.
         return self._draw(fitting) if fitting and (varied == lexical or self.turn % 2) else varied
 
@@ -280,12 +280,12 @@ def _day(value: Term) -> int | None:
     return date(int(found[1]), int(found[2] or 7), int(found[3] or 1)).toordinal() if found else None
 
 
-def _can_go_back(want: ValueSpec, value: Term, days: int) -> bool:
-    if want.patterns or not want.low:
-        return not want.patterns
+def _can_go_back(spec: ValueSpec, value: Term, days: int) -> bool:
+    if spec.patterns or not spec.low:
+        return not spec.patterns
     (opening, lexical, closing), length = split(value), _DATES[datatype(value)]
     earliest = date.fromordinal((_day(value) or 0) - days).isoformat()
-    return admits(want, opening + earliest[:length] + lexical[length:] + closing)
+    return admits(spec, opening + earliest[:length] + lexical[length:] + closing)
 
 
 def _range(values: Sequence[Term]) -> range | None:

@@ -1,4 +1,4 @@
-"""What the contract allows a copy of a scenario's triple to do differently."""
+"""How far the shapes let a copy of a triple vary: whether it may be left out, repeated or given another value."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -9,36 +9,40 @@ from ...shapes.contract import Contract, Implication
 from ...shapes.model import Key, Property, Shape, conjuncts, reachable
 from ..solver.evaluate import Evaluation
 from ..solver.scenario_layout import ScenarioLayout
-from ..solver.working_graph import Duty
+from ..solver.working_graph import Requirement
 
 
 class VariationLimits:
     def __init__(self, layout: ScenarioLayout, s: Term, p: Term, o: Term) -> None:
-        self.layout, self.world = layout, layout.world
-        self.steps = self.world.contract.roles.implied(Step(p))
+        self.layout, self.working = layout, layout.working
+        self.steps = self.working.contract.roles.implied(Step(p))
         back = [step.reversed() for step in self.steps]
-        self.ahead = [prop for step in self.steps for prop in self.world.on_step.get(s, {}).get(step, ())]
-        self.behind = [prop for step in back for prop in self.world.on_step.get(o, {}).get(step, ())]
-        self.readers = [duty for step in self.steps for duty in self._readers(s, step)]
-        self.back_readers = [duty for step in back for duty in self._readers(o, step)]
+        self.ahead = [prop for step in self.steps for prop in self.working.on_step.get(s, {}).get(step, ())]
+        self.behind = [prop for step in back for prop in self.working.on_step.get(o, {}).get(step, ())]
+        self.readers = [requirement for step in self.steps for requirement in self._readers(s, step)]
+        self.back_readers = [requirement for step in back for requirement in self._readers(o, step)]
 
-    def _readers(self, node: Term, step: Step) -> Iterator[Duty]:
-        """The duties that read a step as part of something more than the step's own values."""
+    def _readers(self, node: Term, step: Step) -> Iterator[Requirement]:
+        """The requirements that read a step as part of something more than the step's own values."""
         watching = self.layout.watchers.get((node, step), ())
-        direct = [prop for prop in self.world.on_step.get(node, {}).get(step, ()) if _is_one_step(prop)]
-        live = ((focus, duty) for focus, duty in watching if duty in self.world.duties.get(focus, ()))
-        return (duty for focus, duty in live if not (focus == node and duty in direct))
+        direct = [prop for prop in self.working.on_step.get(node, {}).get(step, ()) if _is_one_step(prop)]
+        live = (
+            (focus, requirement)
+            for focus, requirement in watching
+            if requirement in self.working.requirements.get(focus, ())
+        )
+        return (requirement for focus, requirement in live if not (focus == node and requirement in direct))
 
     @cached_property
     def compared(self) -> bool:
         """Whether anything looks at the value other than to count it and to test it on its own."""
         paired = any(p.equals or p.less or p.disjoint or p.unique_language or p.has_values for p in self.ahead)
-        return paired or any(not isinstance(duty, Key) for duty in (*self.readers, *self.back_readers))
+        return paired or any(not isinstance(requirement, Key) for requirement in (*self.readers, *self.back_readers))
 
     @property
     def required(self) -> bool:
         """An OWL definition that reads the triple does not need it: with less said, less follows."""
-        read = any(not isinstance(duty, Implication) for duty in self.readers)
+        read = any(not isinstance(requirement, Implication) for requirement in self.readers)
         return read or self.needed_by_object or any(prop.floor or prop.equals for prop in self.ahead)
 
     @property
@@ -61,12 +65,16 @@ class VariationLimits:
     @property
     def on_a_path(self) -> bool:
         """Whether a longer path is counted or compared, so that it matters where its branches meet."""
-        paths = [duty for duty in self.readers if isinstance(duty, Property) and not isinstance(duty.path, Step)]
+        paths = [
+            requirement
+            for requirement in self.readers
+            if isinstance(requirement, Property) and not isinstance(requirement.path, Step)
+        ]
         return any(_has_ceiling(prop) or prop.floor > 1 or prop.equals or prop.disjoint or prop.less for prop in paths)
 
     @property
     def keys(self) -> list[Key]:
-        return [duty for duty in self.readers if isinstance(duty, Key)]
+        return [requirement for requirement in self.readers if isinstance(requirement, Key)]
 
     @property
     def series(self) -> Term:
@@ -92,20 +100,22 @@ class VariationLimits:
     @cached_property
     def demands(self) -> list[Shape]:
         """The shapes that any value has to meet."""
-        by_step = self.world.contract.by_step
+        by_step = self.working.contract.by_step
         targeting = (shape for step in self.steps for shape in by_step.get(step.reversed(), ()))
         return conjuncts((*(prop.each for prop in self.ahead if prop.each), *targeting))
 
     def met_by(self, layout: ScenarioLayout, value: Term) -> bool:
         """Whether a term, or every copy of a node whatever it leaves out, would do as the value."""
-        look, duties = Evaluation(layout.world), layout.world.duties.get(value, ())
-        if any(layout.world.on_step.get(value, {}).get(step.reversed()) for step in self.steps):
+        evaluation, requirements = Evaluation(layout.working), layout.working.requirements.get(value, ())
+        if any(layout.working.on_step.get(value, {}).get(step.reversed()) for step in self.steps):
             return False
-        return all(shape in duties or (_is_flat(shape) and look.holds(value, shape)) for shape in self.demands)
+        return all(
+            shape in requirements or (_is_flat(shape) and evaluation.holds(value, shape)) for shape in self.demands
+        )
 
     @staticmethod
-    def _far_reaching(readers: list[Duty]) -> bool:
-        return any(isinstance(duty, Property | Shape) for duty in readers)
+    def _far_reaching(readers: list[Requirement]) -> bool:
+        return any(isinstance(requirement, Property | Shape) for requirement in readers)
 
 
 def delicate_steps(contract: Contract) -> set[Step]:

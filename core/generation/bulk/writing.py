@@ -1,4 +1,4 @@
-"""The syntaxes in which chunks can be written apart and then joined."""
+"""Serialise chunks of bulk data, in the syntaxes whose pieces can be joined into one file."""
 
 import gzip
 from collections.abc import Iterator, Mapping, Sequence

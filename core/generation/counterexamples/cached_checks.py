@@ -1,4 +1,4 @@
-"""Checks that are not made again while all that they read is unchanged.
+"""Cache the results of SHACL checks for as long as all that they read is unchanged.
 
 The graphs of a search differ by a triple or two. What a check reads next depends only on the answers that it has had,
 so its runs form a tree of questions, and following that tree is much quicker than making the check.
@@ -23,7 +23,7 @@ class _Fork:
     answers: dict[Hashable, "_Fork | list[Result]"] = field(default_factory=dict)
 
 
-class Memory:
+class CheckCache:
     def __init__(self) -> None:
         self._trees: dict[Hashable, _Fork | list[Result]] = {}
         self._size = 0
@@ -47,7 +47,7 @@ class Memory:
         branches[key] = results
 
 
-class _Overheard:
+class _RecordingView:
     """Stands in for a view, and passes on each read."""
 
     def __init__(self, read: Callable[..., Hashable]) -> None:
@@ -58,18 +58,18 @@ class _Overheard:
 
 
 class ReplayedRun(ValidationRun):
-    def __init__(self, engine: Engine, view: View, memory: Memory) -> None:
-        super().__init__(engine, cast(View, _Overheard(self._read)))
-        self.seen, self._memory = view, memory
+    def __init__(self, engine: Engine, view: View, check_cache: CheckCache) -> None:
+        super().__init__(engine, cast(View, _RecordingView(self._read)))
+        self.seen, self._cache = view, check_cache
         self._reads: dict[Question, Hashable] | None = None
         self._answers: dict[Question, Hashable] = {}
 
     def own_results(self, check: Check) -> list[Result]:
-        if (results := self._memory.recall(check, self._answer)) is None:
+        if (results := self._cache.recall(check, self._answer)) is None:
             self._reads = reads = {}
             results = sorted(super().own_results(check), key=lambda r: (r.component, r.source or "", r.value or ""))
             self._reads = None
-            self._memory.keep(check, reads, results)
+            self._cache.keep(check, reads, results)
         return results
 
     def outcome(self, check: Check) -> Outcome:

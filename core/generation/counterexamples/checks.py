@@ -9,7 +9,7 @@ from ...rdf.terms import Term, Triple, is_iri
 from ...rdf.vocabulary import RDF, RDFS, SH
 from ...shapes.data_view import Background, View
 from ...shapes.results import Check, Result
-from .cached_checks import Memory, ReplayedRun
+from .cached_checks import CheckCache, ReplayedRun
 from .constraints import Constraint, ConstraintIndex, Route
 
 Data = tuple[Triple, ...]
@@ -24,17 +24,17 @@ class BrokenConstraint(NamedTuple):
 class Checker:
     """The background is what the input says of classes and individuals, and a plain validator does not see."""
 
-    def __init__(self, catalogue: ConstraintIndex, background: Graph) -> None:
-        self.catalogue, self.background = catalogue, Background(background)
-        self.memory = Memory()
+    def __init__(self, index: ConstraintIndex, background: Graph) -> None:
+        self.index, self.background = index, Background(background)
+        self.check_cache = CheckCache()
         self._tree = Background(self.background.tree)
         self._alone = cache(self._shape_with_only)
 
-    def look(self, data: Data) -> "CheckedGraph":
+    def check(self, data: Data) -> "CheckedGraph":
         """The data with the background."""
         return CheckedGraph(self, View(Graph(self.typed(data)), self._tree))
 
-    def look_plainly(self, data: Data) -> "CheckedGraph":
+    def check_plainly(self, data: Data) -> "CheckedGraph":
         return CheckedGraph(self, View(Graph(data)))
 
     def typed(self, data: Data) -> Data:
@@ -51,11 +51,11 @@ class Checker:
 
     def admits(self, constraint: Constraint, value: Term) -> bool:
         """Whether a constraint on single values accepts this one, given only what the input says of it."""
-        look = self.look(((constraint.shape, RDF.value, value),))
-        return not look.own_results(Check(self._alone(constraint), value))
+        checked = self.check(((constraint.shape, RDF.value, value),))
+        return not checked.own_results(Check(self._alone(constraint), value))
 
     def _shape_with_only(self, constraint: Constraint) -> Term:
-        shapes = self.catalogue.engine.source
+        shapes = self.index.engine.source
         shape = f"_:alone{len(shapes)}"
         shapes.update([(shape, SH.flags, flags) for flags in shapes.objects(constraint.shape, SH.flags)])
         shapes.add(shape, constraint.parameter, constraint.value)
@@ -66,9 +66,9 @@ class CheckedGraph(ReplayedRun):
     """One graph under examination."""
 
     def __init__(self, checker: Checker, view: View) -> None:
-        super().__init__(checker.catalogue.engine, view, checker.memory)
-        self._catalogue = checker.catalogue
-        self.targeted = self._catalogue.targets.find(view)
+        super().__init__(checker.index.engine, view, checker.check_cache)
+        self._index = checker.index
+        self.targeted = self._index.targets.find(view)
 
     def failures(self) -> list[BrokenConstraint]:
         """What a validator reports."""
@@ -108,11 +108,11 @@ class CheckedGraph(ReplayedRun):
 
     def matches(self, constraint: Constraint, value: Term) -> int:
         """How many of the shapes that a constraint refers to the value conforms to."""
-        return sum(not self.outcome(Check(member, value)) for member in self._catalogue.members(constraint))
+        return sum(not self.outcome(Check(member, value)) for member in self._index.members(constraint))
 
     def _attributed(self, results: Iterable[Result]) -> Iterator[BrokenConstraint]:
         for result in results:
-            alike = [c for c in self._catalogue.of(result.shape) if c.component == result.component]
+            alike = [c for c in self._index.of(result.shape) if c.component == result.component]
             if len(alike) > 1:
                 alike = [c for c in alike if c.value in (result.source, result.argument)]
             yield from (BrokenConstraint(constraint, result.focus, result.value) for constraint in alike)

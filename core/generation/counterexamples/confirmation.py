@@ -1,4 +1,4 @@
-"""The last word: pySHACL's own driver on the text that is written, read as its command line reads it."""
+"""Confirm each case with pySHACL, on the text that is written and as its command line would read it."""
 
 import re
 import warnings

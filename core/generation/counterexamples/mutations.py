@@ -13,7 +13,7 @@ from ..scope import DEFAULT_BASE
 from .checks import Checker, Data
 from .constraints import Constraint, Route
 from .edits import Place, added, copied, fresh, linked, places, renamed, swapped, unshared, without
-from .near_misses import LANGUAGES, STRANGERS, near_misses, neighbours, past
+from .near_misses import LANGUAGES, UNRELATED_TERMS, near_misses, neighbours, past
 from .query_mutations import outline, query_mutations
 from .seed_graphs import Seeds, having
 
@@ -27,7 +27,7 @@ _UNDECLARED = (iri(f"{DEFAULT_BASE}undeclared"), RDFS.comment)
 class Mutator:
     def __init__(self, checker: Checker, seeds: Seeds) -> None:
         self._checker, self._seeds = checker, seeds
-        self._catalogue, self._shapes = checker.catalogue, checker.catalogue.shapes
+        self._index, self._shapes = checker.index, checker.index.shapes
 
     def batches(self, route: Route, constraint: Constraint, rng: Random, depth: int = 0) -> Iterator[Iterator[Data]]:
         """The changes to each of several graphs."""
@@ -37,7 +37,7 @@ class Mutator:
             for longer, inner in islice(self._inside(route, constraint), _INNER if depth == 0 else 2):
                 yield from islice(self.batches(longer, inner, rng, depth + 1), 1)
         for goal in self._excesses(constraint):
-            yield from (iter([data]) for data in self._seeds.grow(route, goal, lifted=constraint))
+            yield from (iter([data]) for data in self._seeds.grow(route, goal, relaxed=constraint))
         grown = False
         for goal in self._goals(constraint, rng):
             for data in self._seeds.grow(route, goal):
@@ -49,16 +49,16 @@ class Mutator:
 
     def _inside(self, route: Route, constraint: Constraint) -> Iterator[tuple[Route, Constraint]]:
         """Constraints of the shapes that this one refers to."""
-        waiting = [route.then(hop) for hop in self._catalogue.hops(constraint.shape) if hop.constraint == constraint]
+        waiting = [route.then(hop) for hop in self._index.hops(constraint.shape) if hop.constraint == constraint]
         for longer in waiting:
             shape = longer.hops[-1].child
-            yield from ((longer, inner) for inner in self._catalogue.of(shape))
+            yield from ((longer, inner) for inner in self._index.of(shape))
             if len(longer.hops) - len(route.hops) < _DEPTH:
-                waiting += [longer.then(hop) for hop in self._catalogue.hops(shape) if not hop.constraint]
+                waiting += [longer.then(hop) for hop in self._index.hops(shape) if not hop.constraint]
 
     def _excesses(self, constraint: Constraint) -> Iterator[Shape]:
-        """Ways to break a constraint by having more, which the solver can build once the constraint is lifted."""
-        path, members = self._catalogue.path(constraint.shape), self._catalogue.members(constraint)
+        """Ways to break a constraint by having more, which the solver can build once the constraint is relaxed."""
+        path, members = self._index.path(constraint.shape), self._index.members(constraint)
         if constraint.parameter == SH.maxCount:
             yield having(path, constraint.number + 1)
         elif constraint.parameter == SH.qualifiedMaxCount:
@@ -71,7 +71,7 @@ class Mutator:
 
     def _goals(self, constraint: Constraint, rng: Random) -> Iterator[Shape]:
         """What the data needs so that there is something to change, and then less."""
-        path = self._catalogue.path(constraint.shape)
+        path = self._index.path(constraint.shape)
         if constraint.parameter == SH.sparql:
             patterns = outline(self._shapes, constraint, path, rng).patterns
             if links := [link for s, link, _ in patterns if s == "?this" and link != TYPE]:
@@ -84,12 +84,12 @@ class Mutator:
 
     def _changes(self, route: Route, constraint: Constraint, data: Data, rng: Random) -> Iterator[Data]:
         data = self._checker.typed(data)
-        graph, path = Graph(data), self._catalogue.path(constraint.shape)
-        roots = self._checker.look(data).roots(route)
+        graph, path = Graph(data), self._index.path(constraint.shape)
+        roots = self._checker.check(data).roots(route)
         links = {o: (s, p, o) for p in self._shapes.objects(route.start, SH.targetObjectsOf) for s, o in graph.pairs(p)}
         sites = [Place(root, links.get(root)) for root in roots]
         for hop in route.hops:
-            sites = [place for site in sites[:50] for place in places(graph, site, self._catalogue.path(hop.parent))]
+            sites = [place for site in sites[:50] for place in places(graph, site, self._index.path(hop.parent))]
         for site in sorted(sites, key=lambda site: not places(graph, site, path))[:_SITES]:
             yield from self._at(constraint, data, site.node, places(graph, site, path), rng)
             apart, own = unshared(data, site)
@@ -97,7 +97,7 @@ class Mutator:
                 yield from self._at(constraint, apart, own.node, places(Graph(apart), own, path), rng)
 
     def _at(self, constraint: Constraint, data: Data, focus: Term, values: list[Place], rng: Random) -> Iterator[Data]:
-        parameter, path = constraint.parameter, self._catalogue.path(constraint.shape)
+        parameter, path = constraint.parameter, self._index.path(constraint.shape)
         if parameter == SH.minCount:
             for start in range(min(len(values), 4) or 1):
                 turned = sorted(values[start:] + values[:start], key=lambda place: place.node != focus)
@@ -124,7 +124,7 @@ class Mutator:
 
     def _cut(self, data: Data, focus: Term, constraint: Constraint, values: list[Place]) -> Data:
         """Without these values, to each of which a complex path may lead in several ways."""
-        gone, path = {place.node for place in values}, self._catalogue.path(constraint.shape)
+        gone, path = {place.node for place in values}, self._index.path(constraint.shape)
         while links := [p.link for p in places(Graph(data), Place(focus), path) if p.node in gone and p.link]:
             data = without(data, links)
         return data
@@ -133,16 +133,16 @@ class Mutator:
         self, constraint: Constraint, data: Data, focus: Term, values: list[Place], rng: Random
     ) -> Iterator[Data]:
         """With a value that fails, in place of one that conforms or beside it."""
-        path = self._catalogue.path(constraint.shape)
+        path = self._index.path(constraint.shape)
         place = next((place for place in values if place.link), values[0] if values else None)
-        old = place.node if place else STRANGERS[1]
+        old = place.node if place else UNRELATED_TERMS[1]
         if place and constraint.parameter == SH["class"]:
             below = self._seeds.taxonomy.descendants(constraint.value)
             untyped = without(data, [(old, RDF.type, cls) for cls in below])
             yield swapped(data, place, next(fresh(data)))
             yield untyped
             yield added(untyped, [(old, RDF.type, cls) for cls in self._seeds.taxonomy.parents[constraint.value]])
-        constants = list(islice(self._catalogue.constants(constraint), _CONSTANTS))
+        constants = list(islice(self._index.constants(constraint), _CONSTANTS))
         yield from (added(data, [(old, RDF.type, cls)]) for key, cls in constants if key == SH["class"])
         terms = [term for key, term in constants if key != SH["class"]]
         for new in dict.fromkeys((*terms, *near_misses(self._shapes, constraint, old, rng))):
@@ -156,7 +156,7 @@ class Mutator:
 
     def _crowded(self, constraint: Constraint, data: Data, focus: Term, values: list[Place]) -> Iterator[Data]:
         """With one value too many, where the solver found no way to have so many."""
-        path, first = self._catalogue.path(constraint.shape), values[0].node if values else STRANGERS[0]
+        path, first = self._index.path(constraint.shape), values[0].node if values else UNRELATED_TERMS[0]
         missing = constraint.number + 1 - len(values) * (constraint.parameter == SH.maxCount)
         copies = list(islice(fresh(data), missing))
         pools = [[*neighbours(first)], copies] if is_literal(first) else [copies]
@@ -168,7 +168,7 @@ class Mutator:
                 yield crowded
 
     def _same_language(self, constraint: Constraint, data: Data, focus: Term, values: list[Place]) -> Iterator[Data]:
-        path, old = self._catalogue.path(constraint.shape), values[0].node if values else STRANGERS[1]
+        path, old = self._index.path(constraint.shape), values[0].node if values else UNRELATED_TERMS[1]
         for tag in dict.fromkeys((language(old) or LANGUAGES[0], LANGUAGES[1])):
             first = literal(text(old), language=tag)
             one = swapped(data, values[0], first) if values else linked(data, focus, path, first)
@@ -176,13 +176,13 @@ class Mutator:
                 yield linked(one, focus, path, second)
 
     def _mismatched(self, constraint: Constraint, data: Data, focus: Term, values: list[Place]) -> Iterator[Data]:
-        path, step = self._catalogue.path(constraint.shape), Step(constraint.value)
+        path, step = self._index.path(constraint.shape), Step(constraint.value)
         others = places(Graph(data), Place(focus), step)
         for side, (own, way), (theirs, _) in (
             (1, (values, path), (others, step)),
             (-1, (others, step), (values, path)),
         ):
-            for term in [place.node for place in theirs[:1]] or STRANGERS[2::-2]:
+            for term in [place.node for place in theirs[:1]] or UNRELATED_TERMS[2::-2]:
                 start = data if theirs else linked(data, focus, step if side == 1 else path, term)
                 terms = [term]
                 if constraint.parameter == SH.equals:

@@ -1,4 +1,4 @@
-"""How a constraint is told to people and to programs, even when its shape is a blank node."""
+"""Give each constraint a file name, a manifest entry and a line of text, even when its shape is a blank node."""
 
 import re
 from collections import Counter

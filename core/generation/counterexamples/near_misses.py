@@ -18,7 +18,7 @@ from ..values import Bound, ValueSpec, scales, witnesses
 from ..values.datatype_choice import FRACTIONAL, NUMBERS, ORDERED
 from .constraints import HIGHS, LOWS, Constraint
 
-STRANGERS = (
+UNRELATED_TERMS = (
     iri(f"{DEFAULT_BASE}other"),
     literal("other"),
     literal("1", XSD.integer),
@@ -35,17 +35,17 @@ _DRAWN = 8
 def near_misses(shapes: Graph, constraint: Constraint, value: Term, rng: Random) -> Iterator[Term]:
     """The value is one that conforms, where one is known."""
     shape, parameter, argument, _ = constraint
-    want = _want(shapes, shape, value)
+    spec = _spec(shapes, shape, value)
     listed = [member for head in shapes.objects(shape, SH["in"]) for member in shapes.items(head)]
     if parameter == SH.datatype:
         yield from _other_datatypes(value, argument)
     elif parameter == SH.nodeKind:
         yield from _other_kinds(value)
     elif parameter in (*LOWS, *HIGHS):
-        like = want.datatype if want.datatype in ORDERED else datatype(argument)
+        like = spec.datatype if spec.datatype in ORDERED else datatype(argument)
         yield from past(argument, -1 if parameter in LOWS else 1, like, parameter in (SH.minExclusive, SH.maxExclusive))
         beyond = Bound(argument, parameter in (SH.minExclusive, SH.maxExclusive))
-        want = replace(want, low=None, high=beyond) if parameter in LOWS else replace(want, low=beyond, high=None)
+        spec = replace(spec, low=None, high=beyond) if parameter in LOWS else replace(spec, low=beyond, high=None)
     elif parameter in (SH.minLength, SH.maxLength):
         size = constraint.number + 1 if parameter == SH.maxLength else max(constraint.number - 1, 0)
         if size > MOST_CHARACTERS:
@@ -53,21 +53,21 @@ def near_misses(shapes: Graph, constraint: Constraint, value: Term, rng: Random)
         lexical = text(value)
         sized = (lexical[:size].ljust(size, lexical[-1:] or "x"), lexical.rjust(size, "0")[:size])
         yield from (term for spelling in sized if (term := respelled(value, spelling)))
-        want = replace(want, min_length=size, max_length=size)
+        spec = replace(spec, min_length=size, max_length=size)
     elif parameter == SH.pattern:
         pattern = text(argument), text(shapes.value(shape, SH.flags) or '""')
-        refused = (spelling for spelling in _slips(text(value)) if trial_match(spelling, *pattern) is None)
+        refused = (spelling for spelling in _typos(text(value)) if trial_match(spelling, *pattern) is None)
         misses = [term for spelling in refused if (term := respelled(value, spelling))]
         yield from sorted(misses, key=lambda term: is_literal(term) and not well_formed(term))[:_DRAWN]
-        want = replace(want, patterns=tuple(other for other in want.patterns if other[0] != text(argument)))
+        spec = replace(spec, patterns=tuple(other for other in spec.patterns if other[0] != text(argument)))
     elif parameter == SH.languageIn:
         yield from (literal(text(value), language=tag) for tag in LANGUAGES)
     elif parameter in (SH["in"], SH.hasValue):
         yield from neighbours(value)
     yield from listed[:_DRAWN] if parameter != SH["in"] else ()
     if parameter not in (SH["class"], SH.datatype, SH.nodeKind) and not is_blank(value):
-        yield from islice(witnesses(want, rng), _DRAWN)
-    yield from STRANGERS
+        yield from islice(witnesses(spec, rng), _DRAWN)
+    yield from UNRELATED_TERMS
 
 
 def past(bound: Term, side: int, like: Term, or_at: bool = False) -> Iterator[Term]:
@@ -111,7 +111,7 @@ def respelled(value: Term, spelling: str) -> Term | None:
     return iri(spelling) if is_iri(value) and is_address(spelling) else None
 
 
-def _want(shapes: Graph, shape: Term, value: Term) -> ValueSpec:
+def _spec(shapes: Graph, shape: Term, value: Term) -> ValueSpec:
     """What the shape asks of a term like this one."""
 
     def bound(parameters: tuple[Term, Term]) -> Bound | None:
@@ -156,11 +156,11 @@ def _other_kinds(value: Term) -> Iterator[Term]:
         yield from map(iri, filter(is_address, (text(value), f"urn:example:{quote(text(value))}")))
 
 
-def _slips(lexical: str) -> list[str]:
-    """Spellings one slip away, and then a few that are further off."""
+def _typos(lexical: str) -> list[str]:
+    """Spellings one typo away, and then a few that are further off."""
     spots = [*range(len(lexical))][:60]
-    slips = [_ZONE.sub("", lexical), _ZONE.sub("+01:00", lexical), lexical[:-1], lexical[1:]]
-    slips += [
+    typos = [_ZONE.sub("", lexical), _ZONE.sub("+01:00", lexical), lexical[:-1], lexical[1:]]
+    typos += [
         lexical + lexical[-1:],
         lexical[:1] + lexical,
         f"{lexical}x",
@@ -168,6 +168,6 @@ def _slips(lexical: str) -> list[str]:
         f"{lexical}.5",
         f"-{lexical}",
     ]
-    slips += [lexical[:at] + other + lexical[at + 1 :] for other in ("x", "9", "", "-") for at in spots]
-    slips += [lexical.swapcase(), f"{lexical} ", f"{lexical}0000000", f"{lexical}\n{lexical}", "!", ""]
-    return list(dict.fromkeys(slips))
+    typos += [lexical[:at] + other + lexical[at + 1 :] for other in ("x", "9", "", "-") for at in spots]
+    typos += [lexical.swapcase(), f"{lexical} ", f"{lexical}0000000", f"{lexical}\n{lexical}", "!", ""]
+    return list(dict.fromkeys(typos))

@@ -1,4 +1,4 @@
-"""What follows from the shapes alone. Each rule here is sound; none is complete."""
+"""Prove that a constraint cannot be broken, or not alone. Each rule here is sound; none is complete."""
 
 from functools import cache
 
@@ -22,12 +22,12 @@ _DEPTH = 4
 class Proofs:
     def __init__(self, checker: Checker, taxonomy: Taxonomy) -> None:
         self._checker, self._taxonomy = checker, taxonomy
-        self._catalogue, self._shapes = checker.catalogue, checker.catalogue.shapes
+        self._index, self._shapes = checker.index, checker.index.shapes
         self.implies = cache(self._implies)
 
     def _implies(self, strong: Constraint, weak: Constraint) -> bool:
         """Whether a node that meets the first meets the second, given the input's class tree and individuals."""
-        wide, narrow = (_alternatives(self._catalogue.path(c.shape)) for c in (strong, weak))
+        wide, narrow = (_alternatives(self._index.path(c.shape)) for c in (strong, weak))
         # What holds of all the values of a path holds of some of them, unless it is a demand for more.
         carries = weak.parameter in _OF_EACH and strong.parameter in _OF_EACH
         return (narrow <= wide if carries else narrow == wide) and self._entails(strong, weak)
@@ -37,13 +37,13 @@ class Proofs:
         if has == wants and self._is_as_tight(strong, weak):
             return True
         if has == wants and has in (SH.node, SH["or"], SH["not"]) and depth < _DEPTH:
-            narrow, wide = map(self._catalogue.members, (weak, strong) if has == SH["not"] else (strong, weak))
+            narrow, wide = map(self._index.members, (weak, strong) if has == SH["not"] else (strong, weak))
             return all(any(self._is_stricter(one, other, depth + 1) for other in wide) for one in narrow)
         if wants in OF_A_VALUE:
             if has == SH["in"]:
                 return all(self._checker.admits(weak, member) for member in shapes.items(strong.value))
             if has in (SH.node, SH["and"], SH["or"], SH.xone) and depth < _DEPTH:
-                members = self._catalogue.members(strong)
+                members = self._index.members(strong)
                 meets = (self._ensures(member, weak, depth + 1) for member in members)
                 return any(meets) if has in (SH.node, SH["and"]) else all(meets)
         if wants == SH.nodeKind:
@@ -64,21 +64,21 @@ class Proofs:
 
     def _ensures(self, shape: Term, weak: Constraint, depth: int) -> bool:
         """Whether a value that conforms to a shape meets a constraint on single values."""
-        path, own = self._catalogue.path(shape), self._catalogue.of(shape)
-        if self._catalogue.is_active(shape) and isinstance(path, Step) and not path.inverse:
+        path, own = self._index.path(shape), self._index.of(shape)
+        if self._index.is_active(shape) and isinstance(path, Step) and not path.inverse:
             is_a_subject = any(c.parameter in (SH.minCount, SH.qualifiedMinCount) and c.number for c in own)
             return is_a_subject and weak.parameter == SH.nodeKind and NODE_KINDS[weak.value] >= RESOURCE
         return any(self._entails(c, weak, depth) for c in self._of_the_node(shape))
 
     def _is_stricter(self, one: Term, other: Term, depth: int) -> bool:
         """Whether a node that conforms to one shape conforms to the other."""
-        catalogue = self._catalogue
-        if one == other or depth > _DEPTH or not catalogue.is_active(one):
+        index = self._index
+        if one == other or depth > _DEPTH or not index.is_active(one):
             return one == other
         parts = [self._shapes.objects(shape, SH.property) for shape in (one, other)]
         return (
-            catalogue.path(one) == catalogue.path(other)
-            and all(any(self._entails(has, wants, depth) for has in catalogue.of(one)) for wants in catalogue.of(other))
+            index.path(one) == index.path(other)
+            and all(any(self._entails(has, wants, depth) for has in index.of(one)) for wants in index.of(other))
             and all(any(self._is_stricter(has, wants, depth + 1) for has in parts[0]) for wants in parts[1])
         )
 
@@ -105,8 +105,8 @@ class Proofs:
         return order == sign or (order == 0 and (weak.parameter == side[0] or strong.parameter == side[1]))
 
     def _of_the_node(self, shape: Term) -> list[Constraint]:
-        applies = self._catalogue.is_active(shape) and self._catalogue.path(shape) == SELF
-        return self._catalogue.of(shape) if applies else []
+        applies = self._index.is_active(shape) and self._index.path(shape) == SELF
+        return self._index.of(shape) if applies else []
 
     def _kinds(self, constraint: Constraint) -> frozenset[str]:
         """The kinds of node that a constraint lets through. An instance also meets the shapes of its class."""
@@ -118,7 +118,7 @@ class Proofs:
         if parameter == SH["class"]:
             above = self._taxonomy.ancestors(constraint.value)
             shapes = [shape for cls in above for shape in self._shapes.subjects(SH.targetClass, cls)]
-            shapes += [cls for cls in above if (SH.targetClass, cls) in self._catalogue.targets.of(cls)]
+            shapes += [cls for cls in above if (SH.targetClass, cls) in self._index.targets.of(cls)]
             kinds = (c.value for shape in shapes for c in self._of_the_node(shape) if c.parameter == SH.nodeKind)
             return RESOURCE.intersection(*(NODE_KINDS[kind] for kind in kinds))
         return ANY_KIND - {BLANK} if parameter in (SH.pattern, SH.maxLength) else ANY_KIND
@@ -126,16 +126,12 @@ class Proofs:
     def vacuous(self, constraint: Constraint) -> str | None:
         """Why no node at all can break a constraint, if none can."""
         shape, parameter, value, _ = constraint
-        name, members = f"sh:{local_name(parameter)}", self._catalogue.members(constraint)
+        name, members = f"sh:{local_name(parameter)}", self._index.members(constraint)
         if parameter in (SH.minCount, SH.qualifiedMinCount) and value == ZERO:
             return f"{name} 0 always holds"
-        if parameter == SH.minCount and constraint.number == 1 and may_stay(self._catalogue.path(shape)):
+        if parameter == SH.minCount and constraint.number == 1 and may_stay(self._index.path(shape)):
             return "the path always leads to the focus node itself"
-        if (
-            parameter == SH.nodeKind
-            and NODE_KINDS[value] >= RESOURCE
-            and _ends_at_a_subject(self._catalogue.path(shape))
-        ):
+        if parameter == SH.nodeKind and NODE_KINDS[value] >= RESOURCE and _ends_at_a_subject(self._index.path(shape)):
             return "an inverse path never leads to a literal"
         if parameter == SH.sparql and (value, SH.deactivated, TRUE) in self._shapes:
             return "its query is deactivated"
@@ -148,9 +144,9 @@ class Proofs:
         return None
 
     def _is_empty(self, shape: Term, depth: int = 0) -> bool:
-        if not self._catalogue.is_active(shape):
+        if not self._index.is_active(shape):
             return True
-        own = all(c.parameter == SH.minCount and c.value == ZERO for c in self._catalogue.of(shape))
+        own = all(c.parameter == SH.minCount and c.value == ZERO for c in self._index.of(shape))
         return (
             own
             and depth < _DEPTH
@@ -159,19 +155,19 @@ class Proofs:
 
     def is_masked(self, shape: Term, above: tuple[Term, ...] = ()) -> bool:
         """Whether every way to a shape passes an sh:or that always holds."""
-        if shape in self._catalogue.targets.shapes or len(above) > 2 * _DEPTH:
+        if shape in self._index.targets.shapes or len(above) > 2 * _DEPTH:
             return False
         return all(
             parent in above
             or (via and via.parameter == SH["or"] and self.vacuous(via))
             or self.is_masked(parent, (*above, shape))
-            for parent, via in self._catalogue.users(shape)
+            for parent, via in self._index.users(shape)
         )
 
     def follows_from_target(self, constraint: Constraint) -> bool:
         """Whether being targeted is enough to meet it."""
         shape, parameter, value, _ = constraint
-        users, targets = self._catalogue.users(shape), self._catalogue.targets.of
+        users, targets = self._index.users(shape), self._index.targets.of
         if parameter == SH.minCount and constraint.number == 1:
             own = (SH.targetSubjectsOf, self._shapes.value(shape, SH.path))
             direct = all((user, SH.property, shape) in self._shapes and self._is_outermost(user) for user, _ in users)
@@ -189,7 +185,7 @@ class Proofs:
         return all(meets(*target) for target in targets(shape))
 
     def _is_outermost(self, shape: Term) -> bool:
-        return self._catalogue.path(shape) == SELF and not self._catalogue.users(shape)
+        return self._index.path(shape) == SELF and not self._index.users(shape)
 
 
 def _ends_at_a_subject(path: Path) -> bool:

@@ -20,7 +20,7 @@ from ...sparql.rdflib_bridge import to_term
 from .checks import Data
 from .constraints import Constraint
 from .edits import fresh, linked, without
-from .near_misses import STRANGERS, neighbours
+from .near_misses import UNRELATED_TERMS, neighbours
 
 Pattern = tuple[str, Path, str]  # a variable is its name after a question mark
 _VALIDATORS = (SH.validator, SH.nodeValidator, SH.propertyValidator)
@@ -116,10 +116,10 @@ def _filled(data: Data, wanted: Outline, focus: Term, rng: Random, keep: float) 
 
 
 def _value(known: list[Term], constants: list[Term], rng: Random) -> Term:
-    """One that the query or the data has, one next to that, or a stranger."""
+    """One that the query or the data has, one next to that, or an unrelated one."""
     near = [*(value for value in known if is_literal(value)), *constants]
     if not near or rng.random() < 0.25:
-        return rng.choice((*STRANGERS, *_NUMBERS, *filter(is_iri, known)))
+        return rng.choice((*UNRELATED_TERMS, *_NUMBERS, *filter(is_iri, known)))
     value = rng.choice(near)
     return rng.choice((value, value, *islice(neighbours(value), 0, None, 3)))
 

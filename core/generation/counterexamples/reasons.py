@@ -21,11 +21,11 @@ class NoCaseReason(NamedTuple):
 
 
 class Reasons:
-    def __init__(self, catalogue: ConstraintIndex, proofs: Proofs, written: Graph) -> None:
-        self._catalogue, self._proofs, self._written = catalogue, proofs, written
-        shapes = catalogue.shapes
-        self._live = reached(shapes, catalogue.targets.shapes)
-        declared = [*catalogue.targets.shapes, *(shape for key in TARGETS for shape, _ in shapes.pairs(key))]
+    def __init__(self, index: ConstraintIndex, proofs: Proofs, written: Graph) -> None:
+        self._index, self._proofs, self._written = index, proofs, written
+        shapes = index.shapes
+        self._live = reached(shapes, index.targets.shapes)
+        declared = [*index.targets.shapes, *(shape for key in TARGETS for shape, _ in shapes.pairs(key))]
         self._dormant = {shape for shape, _ in reached(shapes, declared, through_inactive=True)}
         self._as_written = {
             shape for shape, _ in reached(written, [*declared, *(shape for shape, _ in written.pairs(SH.target))])
@@ -35,7 +35,7 @@ class Reasons:
         """A reason not to search."""
         shape = constraint.shape
         is_live = (shape, True) in self._live or (shape, False) in self._live
-        if not self._catalogue.is_active(shape) or (shape in self._dormant and not is_live):
+        if not self._index.is_active(shape) or (shape in self._dormant and not is_live):
             return NoCaseReason("deactivated", True, "its shape, or every shape that leads to it, is deactivated")
         if not is_live and shape in self._as_written:
             return NoCaseReason("left-out", False, "only an ill-formed target or shape leads to it")
@@ -68,7 +68,7 @@ class Reasons:
 
     def dropped(self, left_out: Sequence[LeftOut]) -> Iterator[tuple[Constraint, NoCaseReason]]:
         """The constraints that are written and never applied."""
-        written, shapes = self._written, self._catalogue.shapes
+        written, shapes = self._written, self._index.shapes
         for shape in shapes_in(written):
             for key, values in written.about(shape).items():
                 kept = shapes.objects(shape, key)

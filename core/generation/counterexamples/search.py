@@ -54,15 +54,15 @@ class BreakingGraph:
 class CaseSearch:
     def __init__(self, checker: Checker, seeds: Seeds, proofs: Proofs, seed: int) -> None:
         self._checker, self._seeds, self._proofs, self._seed = checker, seeds, proofs, seed
-        self._catalogue, self._mutator = checker.catalogue, Mutator(checker, seeds)
-        self._named = [node for _, node in self._catalogue.shapes.pairs(SH.targetNode)]
+        self._index, self._mutator = checker.index, Mutator(checker, seeds)
+        self._named = [node for _, node in self._index.shapes.pairs(SH.targetNode)]
         self._work = 0
         self._needed: set[Hashable] = set()
 
     def hits(self, constraint: Constraint) -> Iterator[BreakingGraph]:
         """The best found first. The search goes on only for as long as more are asked for."""
         rng, kept, seen = Random(self._seed), list[BreakingGraph](), set()
-        routes = self._catalogue.routes.get(constraint.shape, [])
+        routes = self._index.routes.get(constraint.shape, [])
         batches = ((route, batch) for route in routes for batch in self._mutator.batches(route, constraint, rng))
         since, start = 0, self._work
         for route, batch in islice(batches, _BATCHES):
@@ -71,7 +71,7 @@ class CaseSearch:
                 if (route, data) in seen or len(found) >= _HITS:
                     continue
                 seen.add((route, data))
-                if hit := self.weigh(self._checker.look(data), data, route, constraint):
+                if hit := self.weigh(self._checker.check(data), data, route, constraint):
                     if hit.score.is_enough:
                         yield self._shrunk(hit)
                     else:
@@ -85,20 +85,20 @@ class CaseSearch:
                 break
         yield from map(self._shrunk, sorted(kept, key=lambda hit: (hit.score, len(hit.data))))
 
-    def weigh(self, look: CheckedGraph, data: Data, route: Route, constraint: Constraint) -> BreakingGraph | None:
+    def weigh(self, checked: CheckedGraph, data: Data, route: Route, constraint: Constraint) -> BreakingGraph | None:
         self._work += len(data)
-        if not (found := look.chain(route, constraint)):
+        if not (found := checked.chain(route, constraint)):
             return None
         root, chain = found
-        failures = look.failures()
+        failures = checked.failures()
         others = {failure.constraint for failure in failures} - {chain[0].constraint}
         unexplained = {failure.constraint for failure in failures if not self.explains(failure, chain)}
         score = Score(
             len(others),
             len(unexplained),
             sum(other.shape != chain[0].constraint.shape for other in others),
-            self._inside(look, route, chain),
-            self._gap(look, chain[-1]),
+            self._inside(checked, route, chain),
+            self._gap(checked, chain[-1]),
             len(failures) - len(others) - 1,
         )
         return BreakingGraph(data, route, root, chain, failures, score)
@@ -111,34 +111,34 @@ class CaseSearch:
             for link in chain
         )
 
-    def within(self, look: CheckedGraph, route: Route, chain: list[BrokenConstraint]) -> list[BrokenConstraint]:
+    def within(self, checked: CheckedGraph, route: Route, chain: list[BrokenConstraint]) -> list[BrokenConstraint]:
         """What is broken in the nested shapes that the route passes through."""
         hops = [hop for hop in route.hops if hop.constraint]
         checks = (
             Check(hop.child, link.value or below.focus)
             for hop, link, below in zip(hops, chain, chain[1:], strict=False)
         )
-        return [failure for check in checks for failure in look.failures_of(check)]
+        return [failure for check in checks for failure in checked.failures_of(check)]
 
-    def _inside(self, look: CheckedGraph, route: Route, chain: list[BrokenConstraint]) -> int:
-        needless = {f.constraint for f in self.within(look, route, chain) if not self.explains(f, chain)}
+    def _inside(self, checked: CheckedGraph, route: Route, chain: list[BrokenConstraint]) -> int:
+        needless = {f.constraint for f in self.within(checked, route, chain) if not self.explains(f, chain)}
         constraint, _, value = chain[-1]
         if constraint.parameter not in (SH.node, SH["and"]) or value is None:
             return len(needless)
-        below = {f.constraint for m in self._catalogue.members(constraint) for f in look.failures_of(Check(m, value))}
+        below = {f.constraint for m in self._index.members(constraint) for f in checked.failures_of(Check(m, value))}
         return len(needless) + max(len(below) - 1, 0)
 
-    def _gap(self, look: CheckedGraph, failure: BrokenConstraint) -> int:
+    def _gap(self, checked: CheckedGraph, failure: BrokenConstraint) -> int:
         constraint = failure.constraint
         if constraint.parameter not in (SH.minCount, SH.qualifiedMinCount):
             return 0
-        values = look.values(Check(constraint.shape, failure.focus))
-        counted = [v for v in values if constraint.parameter == SH.minCount or look.matches(constraint, v)]
+        values = checked.values(Check(constraint.shape, failure.focus))
+        counted = [v for v in values if constraint.parameter == SH.minCount or checked.matches(constraint, v)]
         return max(constraint.number - 1 - len(counted), 0)
 
     def _changed(self, hit: BreakingGraph, data: Data) -> BreakingGraph | None:
         """The hit that other data gives, unless it is worse."""
-        new = self.weigh(self._checker.look(data), data, hit.route, hit.chain[-1].constraint)
+        new = self.weigh(self._checker.check(data), data, hit.route, hit.chain[-1].constraint)
         return new if new and new.score <= hit.score else None
 
     def _shrunk(self, hit: BreakingGraph) -> BreakingGraph:
@@ -162,7 +162,7 @@ class CaseSearch:
     def _less(self, hit: BreakingGraph, triple: Triple) -> BreakingGraph | None:
         rest, roots = without(hit.data, [triple]), [hit.root, *self._named]
         data = without(rest, set(connected(hit.data, roots)) - set(connected(rest, roots)))
-        return self.weigh(self._checker.look(data), data, hit.route, hit.chain[-1].constraint)
+        return self.weigh(self._checker.check(data), data, hit.route, hit.chain[-1].constraint)
 
     def _eased(self, hit: BreakingGraph) -> BreakingGraph:
         """Drop the types and links that bring on other results."""
@@ -178,7 +178,7 @@ class CaseSearch:
     def _mended(self, hit: BreakingGraph) -> BreakingGraph:
         """Give the nodes that a change brought in, or gave a new type, what their shapes ask of them."""
         for constraint, focus, value in [f for f in hit.failures if not self.explains(f, hit.chain)][:_MENDS]:
-            named = [(constraint.parameter, constraint.value), *islice(self._catalogue.constants(constraint), 1)]
+            named = [(constraint.parameter, constraint.value), *islice(self._index.constants(constraint), 1)]
             classes = [cls for key, cls in named if key == SH["class"] and constraint.parameter != SH["not"]]
             if classes and value and not is_literal(value):
                 data = self._completed(added(hit.data, [(value, RDF.type, classes[0])]), value)

@@ -33,17 +33,19 @@ def having(path: Path, least: int = 1, shape: Shape | None = None) -> Shape:
 
 
 class Seeds:
-    """Has a contract of its own, as it lifts a constraint from it for a while."""
+    """Builds conformant graphs. It has its own copy of the contract, in which it relaxes one constraint at a time."""
 
-    def __init__(self, catalogue: ConstraintIndex, schema: Schema, background: Graph, seed: int) -> None:
-        self._catalogue, shapes, prefixes = catalogue, catalogue.shapes, schema.prefixes
+    def __init__(self, index: ConstraintIndex, schema: Schema, background: Graph, seed: int) -> None:
+        self._index, shapes, prefixes = index, index.shapes, schema.prefixes
         self.taxonomy = Taxonomy.asserted(background)
         self._contract = read_contract(shapes, self.taxonomy, prefixes, partial(requirements, shapes))
         known = Graph((*background, *(triple for triple in shapes if triple[1] != RDF.type)))
-        self._lifter = SeedSolver(self._contract, known, prefixes, seed)
+        self._relaxed_solver = SeedSolver(self._contract, known, prefixes, seed)
         # The solver does better with an ontology's axioms than with the shapes that spell them out.
-        self._planter = self._lifter if schema.published else SeedSolver(schema.contract, schema.graph, prefixes, seed)
-        self.instance, self._grown = self._planter.instance, lru_cache(maxsize=256)(self._grow)
+        self._solver = (
+            self._relaxed_solver if schema.published else SeedSolver(schema.contract, schema.graph, prefixes, seed)
+        )
+        self.instance, self._grown = self._solver.instance, lru_cache(maxsize=256)(self._grow)
 
     def model(self, shape: Term) -> Shape:
         contract = self._contract
@@ -51,33 +53,35 @@ class Seeds:
             return contract.shapes[shape]
         return Shape(properties=(contract.properties[shape],)) if shape in contract.properties else Shape()
 
-    def grow(self, route: Route, goal: Shape, lifted: Constraint | None = None) -> Iterator[Data]:
+    def grow(self, route: Route, goal: Shape, relaxed: Constraint | None = None) -> Iterator[Data]:
         """For a few of the route's targets, data whose node at the end of the route meets the goal."""
         has_rivals = any(c.parameter == SH["or"] for c in route.enclosing)
-        planter, tried = self._lifter if lifted else self._planter, 0
+        seed_solver, tried = self._relaxed_solver if relaxed else self._solver, 0
         for kind, term in self._targets(route.start):
-            if term in planter.abstract:
+            if term in seed_solver.abstract:
                 continue
-            options = (self._grown(route, goal, lifted, (kind, term), only) for only in (True, False)[not has_rivals :])
+            options = (
+                self._grown(route, goal, relaxed, (kind, term), only) for only in (True, False)[not has_rivals :]
+            )
             if (data := next((data for data in options if data is not None), None)) is not None:
                 yield data
-            elif kind == SH.targetClass and not planter.instance(term):
-                planter.abstract.add(term)
+            elif kind == SH.targetClass and not seed_solver.instance(term):
+                seed_solver.abstract.add(term)
                 continue
             if (tried := tried + 1) == _TARGETS:
                 return
 
     def _grow(
-        self, route: Route, goal: Shape, lifted: Constraint | None, target: Target, exclusive: bool
+        self, route: Route, goal: Shape, relaxed: Constraint | None, target: Target, exclusive: bool
     ) -> Data | None:
-        if lifted is None:
-            return self._planter.plant(target, self._along(route, goal, exclusive))
-        with self._lifting(lifted):
-            return self._lifter.plant(target, self._along(route, goal, exclusive))
+        if relaxed is None:
+            return self._solver.solve_for(target, self._along(route, goal, exclusive))
+        with self._relaxing(relaxed):
+            return self._relaxed_solver.solve_for(target, self._along(route, goal, exclusive))
 
     def skeleton(self, route: Route) -> Data:
         """Only the nodes of the route, for when nothing conformant could be found."""
-        kind, target = self._catalogue.targets.of(route.start)[0]
+        kind, target = self._index.targets.of(route.start)[0]
         node, other = islice(fresh((), "node"), 2)
         first = {
             SH.targetClass: ((node, RDF.type, target),),
@@ -86,14 +90,14 @@ class Seeds:
         }
         data, node = first.get(kind, ()), target if kind == SH.targetNode else node
         for hop in route.hops:
-            if (path := self._catalogue.path(hop.parent)) != SELF:
+            if (path := self._index.path(hop.parent)) != SELF:
                 value = next(fresh(data, "node"))
                 data, node = linked(data, node, path, value), value
         return data
 
     def _targets(self, shape: Term) -> list[Target]:
         """A class may be abstract, so those below it come into question too."""
-        declared = self._catalogue.targets.of(shape)
+        declared = self._index.targets.of(shape)
         classes = (cls for kind, cls in declared if kind == SH.targetClass)
         below = [(SH.targetClass, sub) for cls in classes for sub in self.taxonomy.descendants(cls)]
         found = dict.fromkeys(target for target in (*declared, *below) if target[0] != SH.target)
@@ -104,26 +108,26 @@ class Seeds:
         for parent, constraint, child in reversed(route.hops):
             rivals = []
             if exclusive and constraint and constraint.parameter == SH["or"]:
-                rivals = [self.model(member) for member in self._catalogue.members(constraint) if member != child]
+                rivals = [self.model(member) for member in self._index.members(constraint) if member != child]
             inner = Shape(all_of=(self.model(child), goal), none_of=tuple(rivals))
-            goal = having(self._catalogue.path(parent), 1, inner)
+            goal = having(self._index.path(parent), 1, inner)
         return goal
 
     @contextmanager
-    def _lifting(self, constraint: Constraint) -> Iterator[None]:
+    def _relaxing(self, constraint: Constraint) -> Iterator[None]:
         with ExitStack() as restore:
-            for part, name, value in list(self._lifts(constraint)):
+            for part, name, value in list(self._relaxations(constraint)):
                 restore.callback(setattr, part, name, getattr(part, name))
                 setattr(part, name, value)
-            self._lifter.renew()
+            self._relaxed_solver.renew()
             yield
-        self._lifter.renew()
+        self._relaxed_solver.renew()
 
-    def _lifts(self, constraint: Constraint) -> Iterator[tuple[Shape | Property, str, object]]:
+    def _relaxations(self, constraint: Constraint) -> Iterator[tuple[Shape | Property, str, object]]:
         """The changes to the contract that let the solver go past a ceiling or a ban."""
         prop = self._contract.properties.get(constraint.shape)
         shape = prop.each if prop else self._contract.shapes.get(constraint.shape)
-        members: Sequence[Shape] = [self.model(member) for member in self._catalogue.members(constraint)]
+        members: Sequence[Shape] = [self.model(member) for member in self._index.members(constraint)]
         if prop and constraint.parameter == SH.maxCount:
             # Whatever else limits the same path has to give way too.
             alike = (p for p in self._contract.properties.values() if p.path == prop.path and p.most is not None)

@@ -56,24 +56,24 @@ def _report(constraint: Constraint) -> ResultKey:
 class _Builder:
     def __init__(self, schema: Schema, seed: int) -> None:
         self.schema, self.seed, shapes = schema, seed, schema.validator.shapes
-        self.catalogue = ConstraintIndex(shapes)
-        if not self.catalogue.targets.shapes:
+        self.index = ConstraintIndex(shapes)
+        if not self.index.targets.shapes:
             raise InputError(_NO_TARGETS if schema.published else _NO_CLASSES, schema.inputs.names)
         # Derived shapes spell out the class tree and the individuals.
         background = schema.graph if schema.published else Graph()
-        self.checker = Checker(self.catalogue, background)
-        self.seeds = Seeds(self.catalogue, schema, background, seed)
+        self.checker = Checker(self.index, background)
+        self.seeds = Seeds(self.index, schema, background, seed)
         proofs = Proofs(self.checker, self.seeds.taxonomy)
         self.search = CaseSearch(self.checker, self.seeds, proofs, seed)
-        self.reasons = Reasons(self.catalogue, proofs, schema.shapes)
-        self.confirmer = Confirmer(shapes, self.catalogue.targets)
+        self.reasons = Reasons(self.index, proofs, schema.shapes)
+        self.confirmer = Confirmer(shapes, self.index.targets)
         taken = schema.prefixes.namespaces
         self.prefixes = Prefixes({"data" if "ex" in taken else "ex": DEFAULT_BASE} | taken)
         self.names = ConstraintNames(shapes, schema.shapes, self.prefixes)
         self.ontology = schema.inputs.ontologies.merged()
 
     def build(self, progress: Callable[[int, int], None]) -> Suite:
-        constraints = self.catalogue.constraints()
+        constraints = self.index.constraints()
         for constraint in constraints:
             self.names.identifier(constraint)
         cases, unbroken = [], []
@@ -87,7 +87,7 @@ class _Builder:
         unbroken += self.reasons.dropped(self.schema.validator.left_out)
         data = valid_data(self.schema, self.checker, self.seed)
         valid = self._turtle(data)
-        conforms = bool(self.checker.look_plainly(data).targeted) and self.confirmer.reports(valid) == set()
+        conforms = bool(self.checker.check_plainly(data).targeted) and self.confirmer.reports(valid) == set()
         return Suite(valid, conforms, cases, [self.names.entry(c) | reason._asdict() for c, reason in unbroken])
 
     def _case(self, constraint: Constraint) -> Case | NoCaseReason:
@@ -116,7 +116,7 @@ class _Builder:
         agreed = [failure for failure in hit.failures if _report(failure.constraint) in reports]
         more = sorted(reports - {_report(failure.constraint) for failure in agreed}, key=str)
         return agreed + [
-            BrokenConstraint(next(c for c in self.catalogue.of(report.shape) if _report(c) == report), "", None)
+            BrokenConstraint(next(c for c in self.index.of(report.shape) if _report(c) == report), "", None)
             for report in more
         ]
 
@@ -124,7 +124,7 @@ class _Builder:
         """With as much of the background written in as a validator needs that has only the file."""
 
         def weigh(data: Data) -> BreakingGraph | None:
-            return self.search.weigh(self.checker.look_plainly(data), data, hit.route, hit.chain[-1].constraint)
+            return self.search.weigh(self.checker.check_plainly(data), data, hit.route, hit.chain[-1].constraint)
 
         typed = self.checker.typed(hit.data)
         best = weigh(added(typed, self.checker.tree(typed)))
@@ -151,7 +151,7 @@ class _Builder:
             others = {failure.constraint: failure for failure in found if failure.constraint not in skipped}
             return [names.entry(c) | {"implies_it": self.search.explains(f, chain)} for c, f in others.items()]
 
-        inside = self.search.within(self.checker.look_plainly(alone.data), alone.route, chain)
+        inside = self.search.within(self.checker.check_plainly(alone.data), alone.route, chain)
         entry = {"file": f"{names.identifier(own.constraint)}.ttl", **names.entry(own.constraint)}
         entry |= {
             "focus": plain(own.focus),

@@ -1,4 +1,4 @@
-"""The graph that breaks nothing: the generator's data, in a form that needs no ontology beside it."""
+"""Build valid.ttl: the generator's data, in a form that needs no ontology beside it."""
 
 from ...errors import InputError
 from ...rdf.vocabulary import RDF
@@ -19,7 +19,7 @@ def valid_data(schema: Schema, checker: Checker, seed: int) -> Data:
     if violations := schema.validator.screen(job.graph(draft)).violations:
         draft = {**draft, **repair(job, draft, violations, attempt=1)}
     data = checker.typed(tuple(job.graph(draft)))
-    while failures := checker.look_plainly(whole := added(data, checker.tree(data))).failures():
+    while failures := checker.check_plainly(whole := added(data, checker.tree(data))).failures():
         links = {(f.focus, f.value) for f in failures if f.value not in (None, f.focus)}
         wrong = {t for t in data if (t[0], t[2]) in links and t[1] != RDF.type}
         nodes = {f.focus for f in failures} - {s for s, _, _ in wrong}

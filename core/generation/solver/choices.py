@@ -1,4 +1,4 @@
-"""Meet the duties that leave a choice: alternatives, negations and missing values."""
+"""Meet the requirements that leave a choice: alternatives, negations and missing values."""
 
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
@@ -15,18 +15,18 @@ from .negation import triple_breakers
 from .new_nodes import MOST_NODES
 from .solver import Solver
 from .value_selection import ValueRequest, ValueSelector
-from .working_graph import Duty
+from .working_graph import Requirement
 
 
 class Choices:
-    def __init__(self, solver: Solver, supply: ValueSelector) -> None:
-        self.solver, self.supply, self.world = solver, supply, solver.world
+    def __init__(self, solver: Solver, selector: ValueSelector) -> None:
+        self.solver, self.selector, self.working = solver, selector, solver.working
 
-    def __call__(self, node: Term, duty: Duty) -> None:
-        if isinstance(duty, Property):
-            self.fulfil(node, duty)
-        elif isinstance(duty, Shape):
-            self.decide(node, duty)
+    def __call__(self, node: Term, requirement: Requirement) -> None:
+        if isinstance(requirement, Property):
+            self.fulfil(node, requirement)
+        elif isinstance(requirement, Shape):
+            self.decide(node, requirement)
 
     def decide(self, node: Term, shape: Shape) -> None:
         solver = self.solver
@@ -34,11 +34,13 @@ class Choices:
             solver.link(node, step, node)
         if self._places_members(node, shape):
             # One cell holds one member, so all that want a place in this list are decided together.
-            rivals = tuple(d for d in self.world.duties[node] if isinstance(d, Shape) and self._places_members(node, d))
-            together = (Shape(all_of=need.branches) for need in self.supply.demands.options(rivals))
+            rivals = tuple(
+                d for d in self.working.requirements[node] if isinstance(d, Shape) and self._places_members(node, d)
+            )
+            together = (Shape(all_of=need.branches) for need in self.selector.demands.options(rivals))
             solver.first_of((partial(solver.require, node, way) for way in together), "its list has no room")
         for group in shape.any_of:
-            if not any(option in self.world.duties[node] for option in group):
+            if not any(option in self.working.requirements[node] for option in group):
                 branches = (partial(solver.require, node, option) for option in self.ranked(node, group))
                 solver.first_of(
                     (partial(solver.lazily, branch) for branch in branches), "none of its alternatives can be met"
@@ -53,17 +55,17 @@ class Choices:
 
     def _places_members(self, node: Term, shape: Shape) -> bool:
         """Whether a shape has undecided alternatives that all go on along a list."""
-        undecided = (group for group in shape.any_of if self.world.duties[node].keys().isdisjoint(group))
+        undecided = (group for group in shape.any_of if self.working.requirements[node].keys().isdisjoint(group))
         return any(group and all(any(p.path == REST for p in o.properties) for o in group) for group in undecided)
 
     def ranked(self, node: Term, group: tuple[Shape, ...]) -> list[Shape]:
         """What the node already is comes first, and what asks for nothing last."""
-        world, look = self.world, Evaluation(self.world)
+        working, evaluation = self.working, Evaluation(self.working)
 
         def rank(option: Shape) -> tuple[int, float]:
             parts = conjuncts([option])
             classes = [cls for part in parts for cls in part.classes]
-            if (classes or node not in world.nodes) and look.plainly_meets(node, option):
+            if (classes or node not in working.nodes) and evaluation.plainly_meets(node, option):
                 return 0, 0
             asks = classes or any(prop.floor for part in parts for prop in part.properties)
             # Late in a search, any branch may be the one that fits the rest.
@@ -72,24 +74,24 @@ class Choices:
         return sorted((o for o in group if all(term_fits(node, part) for part in conjuncts([o]))), key=rank)
 
     def fulfil(self, node: Term, prop: Property) -> None:
-        solver, world = self.solver, self.world
+        solver, working = self.solver, self.working
         # A transitive property is written out, so that the data conforms without a reasoner too.
         path = prop.path.path if solver.contract.from_owl and isinstance(prop.path, Repeat) else prop.path
         each = (prop.each,) if prop.each else ()
 
         def reached() -> Collection[Term]:
-            return follow(node, path, world.values)
+            return follow(node, path, working.values)
 
         if prop.floor > MOST_NODES:
             needs = f"{spell(path, solver.short)} needs {amount(prop.floor, 'value')}"
             raise GaveUp(needs, solver.cause, limit=f"{MOST_NODES:,} values of one property")
-        if world.is_given(node):
+        if working.is_given(node):
             self.restate(node, path)
-        siblings = world.on_step[node].get(path, ()) if isinstance(path, Step) else ()
+        siblings = working.on_step[node].get(path, ()) if isinstance(path, Step) else ()
         siblings = [other for other in siblings if other.path == path or solver.contract.from_owl]
         fixed = [value for other in (prop, *siblings) for value in other.has_values]
-        for value in (*fixed, *(value for step in prop.equals for value in world.values(node, step))):
-            if not world.includes(reached(), value):
+        for value in (*fixed, *(value for step in prop.equals for value in working.values(node, step))):
+            if not working.includes(reached(), value):
                 self.extend(node, path, (*each, exactly(value, solver.contract.from_owl)))
         for qualified in prop.qualified:
             self.qualify(node, path, each, qualified)
@@ -105,7 +107,7 @@ class Choices:
     def restate(self, node: Term, path: Path) -> None:
         """Copy what the input says of its individual, so that the data conforms without the input."""
         for step in steps_in(path):
-            for value in () if step.inverse else sorted(self.solver.glossary.graph.objects(node, step.predicate)):
+            for value in () if step.inverse else sorted(self.solver.hints.graph.objects(node, step.predicate)):
                 if not value.startswith("_:"):
                     self.solver.link(node, Step(step.predicate), value)
 
@@ -114,12 +116,14 @@ class Choices:
         counted: dict[Term, None] = {}
         seen: set[Term] = set()
         while len(counted) < least:
-            values = list(follow(node, path, self.world.values))
-            look = Evaluation(self.world)
+            values = list(follow(node, path, self.working.values))
+            evaluation = Evaluation(self.working)
             for value in values:
                 if value not in seen and len(counted) < least:
                     seen.add(value)
-                    if look.plainly_meets(value, shape) and not solver.attempt(partial(solver.require, value, shape)):
+                    if evaluation.plainly_meets(value, shape) and not solver.attempt(
+                        partial(solver.require, value, shape)
+                    ):
                         counted[value] = None
             if len(counted) < least:
 
@@ -136,23 +140,23 @@ class Choices:
         """Make values break a shape until few enough meet it. A new node meets many shapes by having nothing."""
         solver, (shape, _, most) = self.solver, qualified
         while most is not None:
-            counted = solver.counted(follow(node, prop.path, self.world.values), shape, Evaluation(self.world))
+            counted = solver.counted(follow(node, prop.path, self.working.values), shape, Evaluation(self.working))
             if len(counted) <= most:
                 return
-            free = (value for value in reversed(counted) if shape not in self.world.duties.get(value, ()))
+            free = (value for value in reversed(counted) if shape not in self.working.requirements.get(value, ()))
             if not any(solver.attempt(partial(solver.require, value, other_than(shape))) is None for value in free):
                 raise solver.too_many(prop, most)
 
     def extend(self, node: Term, path: Path, shapes: tuple[Shape, ...], urgent: bool = False) -> None:
         """Give a path one more value."""
         if isinstance(path, Step):
-            self.supply.add(ValueRequest(node, path._replace(told=False), shapes, urgent=urgent))
+            self.selector.add(ValueRequest(node, path._replace(told=False), shapes, urgent=urgent))
         else:
             routes = self.routes(node, path, shapes, urgent)
             self.solver.first_of(routes, f"{spell(path, self.solver.short)} leads nowhere")
 
     def routes(self, node: Term, path: Path, shapes: tuple[Shape, ...], urgent: bool) -> Iterator[Callable[[], None]]:
-        values, extend = self.world.values, partial(self.extend, shapes=shapes, urgent=urgent)
+        values, extend = self.working.values, partial(self.extend, shapes=shapes, urgent=urgent)
         match path:
             case Alternative(parts):
                 yield from (partial(extend, node, part) for part in self.solver.rng.sample(parts, len(parts)))

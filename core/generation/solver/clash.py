@@ -1,4 +1,4 @@
-"""Why something was not built."""
+"""The errors that the solver raises when constraints conflict, each with the axioms that caused it."""
 
 from .working_graph import Cause
 

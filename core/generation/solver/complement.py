@@ -13,7 +13,7 @@ def exactly(value: Term, by_value: bool = False) -> Shape:
 
 
 def other_than(shape: Shape) -> Shape:
-    """Always the same object for one shape, since duties are told apart by identity."""
+    """Always the same object for one shape, since requirements are told apart by identity."""
     if shape.negation is None:
         shape.negation = Shape(none_of=(shape,))
     return shape.negation

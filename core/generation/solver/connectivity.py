@@ -1,4 +1,4 @@
-"""Join islands into one scenario, with links that the vocabulary allows."""
+"""Join components into one scenario, with links that the vocabulary allows."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -33,16 +33,16 @@ class PossibleLink(NamedTuple):
     value: Term
 
 
-def islands(world: WorkingGraph) -> list[list[Term]]:
+def components(working: WorkingGraph) -> list[list[Term]]:
     """The groups of generated nodes that are linked to each other, the largest first."""
     seen: set[Term] = set()
     groups = []
-    for start in world.own_nodes():
+    for start in working.own_nodes():
         if start not in seen:
             seen.add(start)
             group = [start]
             for node in group:
-                new = [n for n in dict.fromkeys(world.neighbours(node)) if n not in seen and not world.is_given(n)]
+                new = [n for n in dict.fromkeys(working.neighbours(node)) if n not in seen and not working.is_given(n)]
                 seen.update(new)
                 group += new
             groups.append(group)
@@ -50,22 +50,22 @@ def islands(world: WorkingGraph) -> list[list[Term]]:
 
 
 class Connector:
-    def __init__(self, offers: OptionalProperties, instantiate: Instantiate) -> None:
-        self.offers, self.instantiate = offers, instantiate
-        self.world, self.solver, self.casting = offers.world, offers.solver, offers.casting
+    def __init__(self, optionals: OptionalProperties, instantiate: Instantiate) -> None:
+        self.optionals, self.instantiate = optionals, instantiate
+        self.working, self.solver, self.heuristics = optionals.working, optionals.solver, optionals.heuristics
         self.sharing = False  # whether something personal, such as an address, may get a second owner
         self.everyone: list[Term] = []  # the nodes that there were when the current round of joining began
         self.pointers: dict[Term, list[Pointer]] = defaultdict(list)
         alike: dict[object, list[Term]] = defaultdict(list)
-        for node in self.world.own_nodes():
-            alike[tuple(self.world.values(node, TYPE)) or self.world.nodes[node].noun].append(node)
+        for node in self.working.own_nodes():
+            alike[tuple(self.working.values(node, TYPE)) or self.working.nodes[node].noun].append(node)
         hosts: dict[tuple[Step, Need], list[Term]] = defaultdict(list)
         for nodes in alike.values():
-            for step in offers.of(nodes[0]):
-                for need in offers.demands.needs(nodes[0], step):
+            for step in optionals.of(nodes[0]):
+                for need in optionals.demands.needs(nodes[0], step):
                     hosts[step, need] += nodes
         for (step, need), nodes in hosts.items():
-            for role in self.casting.roles(step, need):
+            for role in self.heuristics.roles(step, need):
                 if role.classes:
                     self.pointers[role.classes[0]].append(Pointer(nodes, step, need, role))
 
@@ -76,7 +76,7 @@ class Connector:
         """Bring one of the input's individuals into the data."""
         pointers = [p for kind in self.solver.contract.taxonomy.ancestors(cls) for p in self.pointers.get(kind, ())]
         for hosts, step, need, _ in pointers[:_TRIED]:
-            if any(self.offers.join(host, step, need, individual) for host in self.some(hosts)):
+            if any(self.optionals.join(host, step, need, individual) for host in self.some(hosts)):
                 return True
         return any(self.through_new_host(p, individual, lambda _: True) for p in pointers[:_LOOKED_AT])
 
@@ -92,7 +92,7 @@ class Connector:
             self.vaguely,
         ):
             self.sharing |= join == self.vaguely
-            groups, self.everyone = islands(self.world), self.world.own_nodes()
+            groups, self.everyone = components(self.working), self.working.own_nodes()
             home = {node: group for group in groups for node in group}
             for group in groups[1:]:
                 if group and (other := join(self.some(group), partial(_distance, home, group, groups[0]))):
@@ -111,41 +111,48 @@ class Connector:
         ranked = []
         for cost, link in links:
             other = link.value if link.node in nodes else link.node
-            if (far := distance(other)) is not None and not self.offers.demands.full(link.node, link.step):
-                crowd = len(self.world.values(link.node, link.step)) + len(
-                    self.world.values(link.value, link.step.reversed())
+            if (far := distance(other)) is not None and not self.optionals.demands.full(link.node, link.step):
+                crowd = len(self.working.values(link.node, link.step)) + len(
+                    self.working.values(link.value, link.step.reversed())
                 )
                 ranked.append((cost + far + min(crowd, 6) / 2 + self.solver.rng.random(), other, link))
         ranked.sort(key=lambda entry: entry[0])
-        return next((other for _, other, link in ranked[:_TRIED] if self.offers.join(*link)), None)
+        return next((other for _, other, link in ranked[:_TRIED] if self.optionals.join(*link)), None)
 
     def cost(self, step: Step, role: Role, value: Term) -> float:
         """A link reads best when its range is close to the value's own class."""
         taxonomy = self.solver.contract.taxonomy
-        types = self.world.values(value, TYPE)
-        affinity = max((self.casting.affinity(cls, step.predicate) for cls in types), default=0)
+        types = self.working.values(value, TYPE)
+        affinity = max((self.heuristics.affinity(cls, step.predicate) for cls in types), default=0)
         width = min(len(taxonomy.descendants(role.classes[0])), 200) ** 0.5 / 2
-        general = 3 * self.casting.is_general(step) + 3 * self.casting.is_vague(role)
-        story = 6 * (value in self.offers.supply.planned and self.casting.joins_peers(step))
+        general = 3 * self.heuristics.is_general(step) + 3 * self.heuristics.is_vague(role)
+        story = 6 * (value in self.optionals.selector.planned and self.heuristics.joins_peers(step))
         return (
-            story + width + general - affinity + 3 * bool(role.noun) + min(len(self.world.uses[step.predicate]), 10) / 5
+            story
+            + width
+            + general
+            - affinity
+            + 3 * bool(role.noun)
+            + min(len(self.working.uses[step.predicate]), 10) / 5
         )
 
     def fits(self, role: Role, value: Term) -> bool:
-        links = self.world.links[value]
-        owned = self.casting.is_personal(role) and any(v for step, v in links.items() if step.inverse)
-        return (self.sharing or not owned) and all(cls in self.world.shown[value] for cls in role.classes)
+        links = self.working.links[value]
+        owned = self.heuristics.is_personal(role) and any(v for step, v in links.items() if step.inverse)
+        return (self.sharing or not owned) and all(cls in self.working.shown[value] for cls in role.classes)
 
     def links_from(self, nodes: Sequence[Term]) -> Iterator[tuple[float, PossibleLink]]:
         for node in nodes:
-            for step in self.offers.of(node):
-                for need, role in self.offers.roles(node, step):
-                    for value in self.some(self.world.pools[role.classes[0]], 4) if role.classes else ():
+            for step in self.optionals.of(node):
+                for need, role in self.optionals.roles(node, step):
+                    for value in self.some(self.working.pools[role.classes[0]], 4) if role.classes else ():
                         if self.fits(role, value):
                             yield self.cost(step, role, value), PossibleLink(node, step, need, value)
 
     def pointers_to(self, node: Term) -> list[Pointer]:
-        pointers = (p for cls in self.world.shown[node] for p in self.pointers.get(cls, ()) if self.fits(p.role, node))
+        pointers = (
+            p for cls in self.working.shown[node] for p in self.pointers.get(cls, ()) if self.fits(p.role, node)
+        )
         return sorted(pointers, key=lambda pointer: self.cost(pointer.step, pointer.role, node))
 
     def links_to(self, nodes: Sequence[Term]) -> Iterator[tuple[float, PossibleLink]]:
@@ -155,11 +162,11 @@ class Connector:
                 yield from ((cost, PossibleLink(host, step, need, node)) for host in self.some(hosts))
 
     def by_bridge(self, nodes: Sequence[Term], distance: Callable[[Term], float | None]) -> Term | None:
-        """Add a node that can point at the island and can itself be joined to the rest."""
+        """Add a node that can point at the component and can itself be joined to the rest."""
         reached: list[Term] = []
 
         def joins(host: Term) -> bool:
-            other = next((n for n in self.world.neighbours(host) if distance(n) is not None), None)
+            other = next((n for n in self.working.neighbours(host) if distance(n) is not None), None)
             reached[:] = filter(None, [other or self.directly([host], distance)])
             return bool(reached)
 
@@ -167,7 +174,7 @@ class Connector:
         return reached[0] if any(self.through_new_host(*pair, joins) for pair in pairs[:_LOOKED_AT]) else None
 
     def through_new_host(self, pointer: Pointer, value: Term, accept: Callable[[Term], bool]) -> bool:
-        classes = tuple(self.world.values(self.solver.rng.choice(pointer.hosts), TYPE))
+        classes = tuple(self.working.values(self.solver.rng.choice(pointer.hosts), TYPE))
 
         def build() -> None:
             made: list[Term] = []
@@ -181,28 +188,28 @@ class Connector:
             if not accept(made[0]):
                 raise self.solver.clash("nothing links to it")
 
-        return bool(classes) and not self.offers.gently(build)
+        return bool(classes) and not self.optionals.attempt_optional(build)
 
     def vaguely(self, nodes: Sequence[Term], distance: Callable[[Term], float | None]) -> Term | None:
         """Use properties that have no domain, and those that relate any two things."""
         everyone, links = self.everyone, []
         for node in nodes:
-            for step in (*self.offers.of(node), *self.offers.anywhere):
-                for need, role in self.offers.roles(node, step):
-                    if role.classes and step in self.offers.anywhere:
-                        values = [v for v in self.some(self.world.pools[role.classes[0]]) if self.fits(role, v)]
+            for step in (*self.optionals.of(node), *self.optionals.anywhere):
+                for need, role in self.optionals.roles(node, step):
+                    if role.classes and step in self.optionals.anywhere:
+                        values = [v for v in self.some(self.working.pools[role.classes[0]]) if self.fits(role, v)]
                         links += [(self.cost(step, role, v), PossibleLink(node, step, need, v)) for v in values]
                         links += [
                             (3, PossibleLink(v, step, need, node)) for v in self.some(everyone) if self.fits(role, node)
                         ]
                     elif role.peer:
-                        kin = [v for cls in self.world.shown[node] for v in self.some(self.world.pools[cls], 3)]
+                        kin = [v for cls in self.working.shown[node] for v in self.some(self.working.pools[cls], 3)]
                         links += [(2, PossibleLink(node, step, need, v)) for v in kin]
                         links += [(8, PossibleLink(node, step, need, v)) for v in self.some(everyone)]
         return self.first_link(links, nodes, distance)
 
 
 def _distance(home: dict[Term, list[Term]], own: list[Term], main: list[Term], node: Term) -> float | None:
-    """How much less a link to this node is worth than one to the main island; None if it joins nothing."""
+    """How much less a link to this node is worth than one to the main component; None if it joins nothing."""
     group = home.get(node)
     return None if group is None or group is own else 0 if group is main else 1.5

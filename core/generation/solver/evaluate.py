@@ -1,4 +1,4 @@
-"""Whether a node of the world meets a shape as things stand."""
+"""Test whether a node of the working graph meets a shape, without changing anything."""
 
 from collections.abc import Callable, Collection, Mapping
 from itertools import islice
@@ -64,15 +64,15 @@ def precedes(a: Term, b: Term, strict: bool) -> bool:
 
 
 class Evaluation:
-    """One look at the world. `values` may record what is read, or show the world with changes."""
+    """Tests nodes against shapes and caches the verdicts. `values` may record reads, or show the graph with changes."""
 
-    def __init__(self, world: WorkingGraph, values: Values | None = None) -> None:
-        self.world, self.values = world, values or world.values
+    def __init__(self, working: WorkingGraph, values: Values | None = None) -> None:
+        self.working, self.values = working, values or working.values
         self._verdicts: dict[tuple[Term, Shape], bool] = {}
 
     def meets(self, node: Term, shape: Shape) -> bool:
         """As `holds`, but a shape that the node is already bound to counts as met."""
-        return shape in self.world.duties.get(node, ()) or self.holds(node, shape)
+        return shape in self.working.requirements.get(node, ()) or self.holds(node, shape)
 
     def plainly_meets(self, node: Term, shape: Shape) -> bool:
         """As `meets`, for choosing among nodes. It is False where the shape nests too deep to tell."""
@@ -105,17 +105,17 @@ class Evaluation:
 
     def is_a(self, node: Term, cls: Term) -> bool:
         self.values(node, TYPE)
-        return cls in self.world.classes(node)
+        return cls in self.working.classes(node)
 
     def stays_within(self, node: Term, allowed: frozenset[Term]) -> bool:
         self.values(node, ANY_STEP)
-        return allowed.issuperset(self.world.about(node))
+        return allowed.issuperset(self.working.about(node))
 
     def property_holds(self, node: Term, prop: Property) -> bool:
         values = follow(node, prop.path, self.values)
         return (
             _within(len(values), prop.least, prop.most)
-            and all(self.world.includes(values, value) for value in prop.has_values)
+            and all(self.working.includes(values, value) for value in prop.has_values)
             and (prop.each is None or all(self.meets(value, prop.each) for value in values))
             and all(_within(self.count(values, shape), least, most) for shape, least, most in prop.qualified)
             and all(set(values) == set(self.values(node, step)) for step in prop.equals)
@@ -131,7 +131,7 @@ class Evaluation:
             tags = [tag for value in values if (tag := language(value))]
             if len(tags) > len(set(tags)):
                 return "two values have the same language"
-        if any(self.world.includes(values, other) for step in prop.disjoint for other in self.values(node, step)):
+        if any(self.working.includes(values, other) for step in prop.disjoint for other in self.values(node, step)):
             return "it shares a value that it may not share"
         for step, strict in prop.less:
             if not all(precedes(a, b, strict) for b in self.values(node, step) for a in values):
@@ -162,22 +162,22 @@ class Evaluation:
         if is_literal(node):
             return not self.holds(node, shape)
         self.values(node, TYPE)
-        own = self.world.groups.get(node, {})
-        above = (sup for cls in shape.classes for sup in self.world.contract.taxonomy.ancestors(cls))
+        own = self.working.groups.get(node, {})
+        above = (sup for cls in shape.classes for sup in self.working.contract.taxonomy.ancestors(cls))
         return any(own.get(group, sup) != sup for sup in above for group in groups.get(sup, ()))
 
     def _proves_property(self, node: Term, prop: Property, groups: Mapping[Term, Collection[int]]) -> bool:
         values = self._nearby(node, prop)
         if len({value_of(v) if is_literal(v) else v for v in values}) < prop.least:
             return False
-        if not all(self.world.includes(values, value) for value in prop.has_values):
+        if not all(self.working.includes(values, value) for value in prop.has_values):
             return False
         if any(sum(self.proves(v, shape, groups) for v in values) < least for shape, least, _ in prop.qualified):
             return False
         if prop.each is None and prop.most is None and all(q.most is None for q in prop.qualified):
             return True
         self.values(node, TYPE)
-        bound = self.world.on_step.get(node, {}).get(prop.path, []) if isinstance(prop.path, Step) else []
+        bound = self.working.on_step.get(node, {}).get(prop.path, []) if isinstance(prop.path, Step) else []
         if any(other.most is not None and other.most <= len(values) for other in bound):
             return self.property_holds(node, prop)  # no further value can exist
         capped = prop.most is None or any(other.most is not None and other.most <= prop.most for other in bound)
@@ -206,7 +206,7 @@ class Evaluation:
             return True
         if wide.among is not None or wide.properties or wide.none_of or wide.datatypes:
             return False
-        ancestors = self.world.contract.taxonomy.ancestors
+        ancestors = self.working.contract.taxonomy.ancestors
         above = {sup for part in conjuncts([narrow]) for cls in part.classes for sup in ancestors(cls)}
         return (
             above.issuperset(wide.classes)

@@ -1,4 +1,4 @@
-"""As many distinct values as a Want allows, for counts that one draw of witnesses does not reach."""
+"""Enumerate distinct values for a spec, for counts that one draw of witnesses does not reach."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -17,17 +17,17 @@ _IDLE_DRAWS = 40
 
 
 class FurtherValues:
-    """Each Want has one sequence of values, which is drawn as far as it is needed and shared by all nodes."""
+    """Each spec has one sequence of values, which is drawn as far as it is needed and shared by all nodes."""
 
     def __init__(self) -> None:
         self._sequences: dict[ValueSpec, tuple[list[Term], Iterator[Term]]] = {}
 
-    def of(self, want: ValueSpec, start: int) -> Iterator[Term]:
+    def of(self, spec: ValueSpec, start: int) -> Iterator[Term]:
         """The whole sequence, beginning at the place where its unused values are expected."""
-        want = replace(want, index=0)
-        if want not in self._sequences:
-            self._sequences[want] = [], _distinct(want, Random(want.predicate))
-        drawn, more = self._sequences[want]
+        spec = replace(spec, index=0)
+        if spec not in self._sequences:
+            self._sequences[spec] = [], _distinct(spec, Random(spec.predicate))
+        drawn, more = self._sequences[spec]
         start = min(start, len(drawn))
         for place in count(start):
             if place == len(drawn):
@@ -38,12 +38,12 @@ class FurtherValues:
         yield from islice(drawn, start)
 
 
-def _distinct(want: ValueSpec, rng: Random) -> Iterator[Term]:
+def _distinct(spec: ValueSpec, rng: Random) -> Iterator[Term]:
     """Numbers, dates and durations are looked for between those already found, which misses none of a finite range."""
     seen: set[object] = set()
-    waiting, idle = deque([want]), 0
+    waiting, idle = deque([spec]), 0
     while idle < _IDLE_DRAWS:
-        current = waiting.popleft() if waiting else _redrawn(want, len(seen), idle)
+        current = waiting.popleft() if waiting else _redrawn(spec, len(seen), idle)
         fresh = [term for term in witnesses(current, rng) if value_of(term) not in seen]
         seen.update(map(value_of, fresh))
         yield from fresh
@@ -60,8 +60,8 @@ def _distinct(want: ValueSpec, rng: Random) -> Iterator[Term]:
         )
 
 
-def _redrawn(want: ValueSpec, found: int, idle: int) -> ValueSpec:
+def _redrawn(spec: ValueSpec, found: int, idle: int) -> ValueSpec:
     """Once the usual short texts run out, every other draw takes any letters and digits."""
-    if idle % 2 and want.max_length and not want.patterns:
-        return replace(want, patterns=((f"^[A-Za-z0-9]{{{max(want.min_length, 1)},{want.max_length}}}$", ""),))
-    return replace(want, index=found)
+    if idle % 2 and spec.max_length and not spec.patterns:
+        return replace(spec, patterns=((f"^[A-Za-z0-9]{{{max(spec.min_length, 1)},{spec.max_length}}}$", ""),))
+    return replace(spec, index=found)

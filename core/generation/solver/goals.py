@@ -18,17 +18,18 @@ _NODES_PER_REPORT = 500
 
 
 class Goals:
-    def __init__(self, supply: ValueSelector, brief: Scope, progress: Progress) -> None:
-        self.solver, self.world, self.refuter = supply.solver, supply.world, supply.refuter
-        self.brief, self._progress, self._reported = brief, progress, 0
+    def __init__(self, selector: ValueSelector, scope: Scope, progress: Progress) -> None:
+        self.solver, self.working, self.refuter = selector.solver, selector.working, selector.refuter
+        self.scope, self._progress, self._reported = scope, progress, 0
         self.failures: dict[Term, Clash] = {}
         self._kinds: dict[Term, Kind] = {}  # any other failure is that of a property
         self.solver.on_resume = self._report_progress
 
     def stream(self, *purpose: object) -> None:
-        self.solver.rng.seed("|".join(map(str, (self.brief.seed, *purpose))))
+        """Seed the solver for one purpose, so that its draws do not depend on what was drawn before."""
+        self.solver.rng.seed("|".join(map(str, (self.scope.seed, *purpose))))
 
-    def insist(self, goal: Term, kind: Kind, change: Callable[[], object]) -> bool:
+    def achieve(self, goal: Term, kind: Kind, change: Callable[[], object]) -> bool:
         """Try for a goal several times, and at last without the shapes that only warn."""
         solver, first = self.solver, None
         self._kinds[goal] = kind
@@ -37,13 +38,13 @@ class Goals:
             if (turn == 1 or (turn == 0 and self.refuter.refuted)) and (proof := self._refute(goal, thorough=False)):
                 self.failures[goal] = proof
                 return False
-            self.stream(goal, len(self.world.pools[goal]), turn)
+            self.stream(goal, len(self.working.pools[goal]), turn)
             solver.retrying, solver.lenient = turn > 0, turn >= _TRIES - 2 and not solver.contract.from_owl
             clash = solver.attempt(change)
             solver.retrying = solver.lenient = False
             if clash is None:
                 self.failures.pop(goal, None)
-                self.world.trail.clear()  # a goal that was met is never undone
+                self.working.trail.clear()  # a goal that was met is never undone
                 self._report_progress()
                 return True
             first = clash if turn == _TRIES - 2 else first or clash
@@ -77,18 +78,18 @@ class Goals:
                 return None  # a SPARQL target may select nodes in ways that its pattern does not show
 
     def _report_progress(self) -> None:
-        if len(self.world.nodes) >= self._reported + _NODES_PER_REPORT:
-            self._reported, classes = len(self.world.nodes), self.brief.classes
-            done = sum(bool(self.world.pools.get(cls)) for cls in classes)
+        if len(self.working.nodes) >= self._reported + _NODES_PER_REPORT:
+            self._reported, classes = len(self.working.nodes), self.scope.classes
+            done = sum(bool(self.working.pools.get(cls)) for cls in classes)
             self._progress(f"Laying out the scenario: {self._reported:,} nodes", done, len(classes))
 
     def _blame_counts(self, change: Callable[[], object]) -> Clash | None:
         """A goal that can be met once the counts are lifted is not the input's fault."""
-        solver, mark = self.solver, len(self.world.trail)
+        solver, mark = self.solver, len(self.working.trail)
         caps, solver.caps = solver.caps, {}
         possible = caps and solver.attempt(change) is None
-        exceeded = [cls for cls, number in caps.items() if len(self.world.pools[cls]) > number]
-        self.world.undo(mark)
+        exceeded = [cls for cls, number in caps.items() if len(self.working.pools[cls]) > number]
+        self.working.undo(mark)
         solver.caps = caps
         limits = (f"{solver.short(cls)} is limited to {amount(caps[cls], 'instance')}" for cls in exceeded)
         return NoRoom(" and ".join(limits)) if possible and exceeded else None

@@ -24,9 +24,9 @@ class Picked(NamedTuple):
 
 
 class Members:
-    def __init__(self, contract: Contract, glossary: VocabularyHints) -> None:
-        self.contract, self.glossary, self.graph, self.lists = contract, glossary, glossary.graph, glossary.code_lists
-        self._input = Evaluation(WorkingGraph(contract, glossary.classes_of), self.values)
+    def __init__(self, contract: Contract, hints: VocabularyHints) -> None:
+        self.contract, self.hints, self.graph, self.lists = contract, hints, hints.graph, hints.code_lists
+        self._input = Evaluation(WorkingGraph(contract, hints.classes_of), self.values)
         self.picked = cache(self._picked)
         self.of_class = cache(self._of_class)
         self._anchored = cache(self._find_anchored)
@@ -44,7 +44,7 @@ class Members:
         return all(self._input.holds(individual, part) for part in need.parts)
 
     def _of_class(self, cls: Term, need: Need) -> list[Term]:
-        return [individual for individual in self.glossary.individuals.get(cls, ()) if self.fits(individual, need)]
+        return [individual for individual in self.hints.individuals.get(cls, ()) if self.fits(individual, need)]
 
     def _picked(self, need: Need) -> Picked:
         lists = [members for cls in need.classes if (members := self._listed_in(cls))]
@@ -65,7 +65,7 @@ class Members:
         props = (prop for shape in shapes for prop in shape.properties if self._names_list(prop) and not prop.advisory)
         enumerated = None if self.contract.from_owl else self.lists.enumeration(cls)
         members = _shared([enumerated, *(self._leading_to(prop, 1) for prop in props)]) or ()
-        return [member for member in members if cls in self.glossary.classes_of(member)] or members
+        return [member for member in members if cls in self.hints.classes_of(member)] or members
 
     def _names_list(self, prop: Property) -> bool:
         return bool(prop.floor) and any(self.lists.to_list.get(s.predicate) == s for s in steps_in(prop.path))

@@ -26,22 +26,22 @@ def slug(name: str) -> str:
     return re.sub(r"[\W_]+", "-", "".join(letters)).strip("-")[:60].strip("-") or "node"
 
 
-def mint(
+def new_node(
     solver: Solver, base: str, classes: Sequence[Term], shapes: Sequence[Shape], unit: Term, noun: str = ""
 ) -> Term:
     """Make a node of these classes. Its name already suits the shapes that will apply to it."""
-    world, contract = solver.world, solver.contract
-    if len(world.nodes) >= MOST_NODES:
+    working, contract = solver.working, solver.contract
+    if len(working.nodes) >= MOST_NODES:
         raise GaveUp("the scenario is full", solver.cause, limit=NODE_LIMIT)
-    name = noun or solver.glossary.name(classes[0] if classes else unit)
+    name = noun or solver.hints.name(classes[0] if classes else unit)
     stem = slug(name)
     above = [kind for cls in classes for kind in contract.taxonomy.ancestors(cls)]
     need = Need(tuple(conjuncts((*shapes, *(shape for kind in above for shape in contract.by_class.get(kind, ()))))))
 
     def usable(term: Term) -> bool:
-        return not (term in solver.glossary.terms or term in world.nodes or any(world.links.get(term, {}).values()))
+        return not (term in solver.hints.terms or term in working.nodes or any(working.links.get(term, {}).values()))
 
-    ordinal = len(world.minted[stem]) + 1
+    ordinal = len(working.numbered[stem]) + 1
     node = f"_:{stem}-{ordinal}"
     if IRI in need.kinds:
         while not usable(node := iri(f"{base}{stem}-{ordinal}")):
@@ -49,18 +49,18 @@ def mint(
         known = filter(usable, _known_addresses(solver, noun, above))
         node = next((term for term in known if all(term_fits(term, part) for part in need.parts)), node)
         if need.among is not None:
-            node = next((term for term in need.among if term not in world.nodes), node)
+            node = next((term for term in need.among if term not in working.nodes), node)
         elif not all(term_fits(node, part) for part in need.parts):
-            want = ValueSpec(
+            spec = ValueSpec(
                 unit, "iri", min_length=need.min_length, max_length=need.max_length, patterns=need.patterns, name=name
             )
-            node = next(filter(usable, witnesses(want, solver.rng)), node)
+            node = next(filter(usable, witnesses(spec, solver.rng)), node)
     if need.among is not None and node in need.among:
         solver.admit(node, unit)
     else:
-        world.put(world.nodes, node, Node("new", len(world.nodes), unit, noun, ordinal))
-    while len(world.minted[stem]) < ordinal:
-        world.push(world.minted[stem], node)
+        working.put(working.nodes, node, Node("new", len(working.nodes), unit, noun, ordinal))
+    while len(working.numbered[stem]) < ordinal:
+        working.push(working.numbered[stem], node)
     for cls in classes:
         solver.link(node, TYPE, cls)
     return node
@@ -68,7 +68,7 @@ def mint(
 
 def _known_addresses(solver: Solver, noun: str, classes: Sequence[Term]) -> Iterable[Term]:
     """What people would call the node, if it stands for a web page or a well-known code."""
-    names = (solver.glossary.name(cls) for cls in classes if not is_built_in(cls))
+    names = (solver.hints.name(cls) for cls in classes if not is_built_in(cls))
     known = addresses(tuple(dict.fromkeys(filter(None, (noun, *names)))))
     return known if known and (noun or not _is_described(solver, classes[0])) else ()
 
@@ -79,4 +79,4 @@ def _is_described(solver: Solver, cls: Term) -> bool:
     if sum(len(shape.properties) for shape in shapes) > _MOST_PROPERTIES_OF_A_CODE:
         return True
     # A class in a list is most often part of a union that is a domain.
-    return any(any(solver.glossary.graph.subjects(predicate, cls)) for predicate in (RDFS.domain, RDF.first))
+    return any(any(solver.hints.graph.subjects(predicate, cls)) for predicate in (RDFS.domain, RDF.first))

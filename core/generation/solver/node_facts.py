@@ -1,4 +1,4 @@
-"""All that follows for one node from the shapes that it meets, with no choice made."""
+"""The classes and constraints that follow for one node from its shapes, for use in a refutation."""
 
 from collections.abc import Callable, Iterable
 from copy import copy

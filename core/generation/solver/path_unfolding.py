@@ -1,4 +1,4 @@
-"""What a constraint on a longer path asks of the nodes along it, so that they know before they choose values."""
+"""Turn a constraint on a sequence path into constraints on the nodes along it."""
 
 from functools import lru_cache
 

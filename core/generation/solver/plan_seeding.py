@@ -1,4 +1,4 @@
-"""Put a plan's things and links into the world, before the solver adds what they require."""
+"""Put a plan's things and links into the working graph, before the solver adds what they require."""
 
 from collections.abc import Callable
 from functools import partial
@@ -12,13 +12,13 @@ from .optional_properties import OptionalProperties
 _TRIES = 3
 
 
-class Seeder:
-    def __init__(self, offers: OptionalProperties, instantiate: Callable[[tuple[Term, ...]], Term]) -> None:
-        self.offers, self.instantiate, self.solver = offers, instantiate, offers.solver
+class PlanSeeder:
+    def __init__(self, optionals: OptionalProperties, instantiate: Callable[[tuple[Term, ...]], Term]) -> None:
+        self.optionals, self.instantiate, self.solver = optionals, instantiate, optionals.solver
         self.nodes: dict[str, Term] = {}
         self.refused: list[str] = []
 
-    def sow(self, plan: Plan) -> None:
+    def add_plan(self, plan: Plan) -> None:
         """All at once where that works, so that the plan's links are the ones that meet the requirements."""
         solver = self.solver
         for turn in range(_TRIES if plan.things else 0):
@@ -36,9 +36,9 @@ class Seeder:
             if clash := solver.attempt(partial(self._make, thing), choose):
                 self.nodes.pop(thing.id, None)
                 self._refuse(f"{thing.id} (a {short(thing.cls)})", clash)
-        self.offers.supply.planned = set(self.nodes.values())
+        self.optionals.selector.planned = set(self.nodes.values())
         # A link may not change what the plan says a thing is.
-        solver.settled = len(solver.world.nodes)
+        solver.settled = len(solver.working.nodes)
         try:
             for link in plan.links:
                 usable = link.subject in self.nodes and (link.object in self.nodes or link.object.startswith("<"))

@@ -57,14 +57,14 @@ def _first_step(path: Path) -> Step | None:
 
 
 class RangeHeuristics:
-    def __init__(self, contract: Contract, glossary: VocabularyHints, wanted: Collection[Term]) -> None:
-        self.contract, self.glossary, self.taxonomy = contract, glossary, contract.taxonomy
+    def __init__(self, contract: Contract, hints: VocabularyHints, wanted: Collection[Term]) -> None:
+        self.contract, self.hints, self.taxonomy = contract, hints, contract.taxonomy
         self.wanted = set(wanted)
         self._by_name: dict[str, list[Term]] = defaultdict(list)
         self._by_head: dict[str, list[Term]] = defaultdict(list)
         for cls in sorted(self.wanted):
-            self._by_name[glossary.name(cls).lower()].append(cls)
-            self._by_head[glossary.name(cls).lower().split()[-1]].append(cls)
+            self._by_name[hints.name(cls).lower()].append(cls)
+            self._by_head[hints.name(cls).lower().split()[-1]].append(cls)
         self.is_personal = cache(self._is_personal)
         self.users: dict[Term, list[Term]] = defaultdict(list)  # the classes whose shapes mention a property
         for cls, shapes in contract.by_class.items():
@@ -103,49 +103,47 @@ class RangeHeuristics:
 
     def _is_enumerated(self, cls: Term) -> bool:
         """Whether the input lists all of a class's members."""
-        if self.glossary.code_lists.enumeration(cls) is not None:
+        if self.hints.code_lists.enumeration(cls) is not None:
             return True
         for above in self.taxonomy.ancestors(cls):
             if any(shape.among is not None for shape in conjuncts(self.contract.by_class.get(above, ()))):
                 return True
-            if any(above == schema.Enumeration for schema in SCHEMA_ORG) and self.glossary.individuals.get(cls):
+            if any(above == schema.Enumeration for schema in SCHEMA_ORG) and self.hints.individuals.get(cls):
                 return True
         return False
 
     def _is_code_list(self, cls: Term) -> bool:
         """Whether a class's individuals are there to be pointed at, not sample data to be added to."""
-        individuals = self.glossary.individuals.get(cls, ())
+        individuals = self.hints.individuals.get(cls, ())
         if self.is_enumerated(cls) or (is_built_in(cls) and individuals):
             return bool(individuals)
         below = [sub for sub in self.taxonomy.descendants(cls) if self.is_concrete(sub)]
-        listed = sum(bool(self.glossary.individuals.get(sub)) for sub in below)
+        listed = sum(bool(self.hints.individuals.get(sub)) for sub in below)
         return len(individuals) > 1 and 2 * listed >= len(below) and not any(map(self._has_facts, individuals[:20]))
 
     def _has_facts(self, individual: Term) -> bool:
         """Links to its fellow members, as from one weekday to the next, are part of a code list."""
-        glossary, graph = self.glossary, self.glossary.graph
+        hints, graph = self.hints, self.hints.graph
         kinds = set(graph.objects(individual, RDF.type)) - {OWL.NamedIndividual}
         facts = [
             p
             for p, values in graph.about(individual).items()
             if any(kinds.isdisjoint(graph.objects(v, RDF.type)) for v in values)
         ]
-        return (
-            sum(glossary.declared_as(p, kind) for p in facts for kind in (OWL.ObjectProperty, OWL.DatatypeProperty)) > 1
-        )
+        return sum(hints.declared_as(p, kind) for p in facts for kind in (OWL.ObjectProperty, OWL.DatatypeProperty)) > 1
 
     def _is_personal(self, role: Role) -> bool:
-        names = [role.noun] if role.noun else [self.glossary.name(cls) for cls in role.classes]
+        names = [role.noun] if role.noun else [self.hints.name(cls) for cls in role.classes]
         return not (role.classes or role.peer) or any(
             re.split(r" of ", name.lower())[0].split()[-1] in _PERSONAL for name in names
         )
 
     def noun(self, step: Step) -> str:
-        words = [word for word in self.glossary.name(step.predicate).split() if word not in _FILLER]
+        words = [word for word in self.hints.name(step.predicate).split() if word not in _FILLER]
         return " ".join([*words, *["subject"] * step.inverse]) or "resource"
 
     def joins_peers(self, step: Step) -> bool:
-        return not _AMONG_PEERS.isdisjoint(self.glossary.name(step.predicate).lower().split())
+        return not _AMONG_PEERS.isdisjoint(self.hints.name(step.predicate).lower().split())
 
     def _is_general(self, step: Step) -> bool:
         """Whether the vocabulary has more telling ways to say what this property says."""
@@ -171,12 +169,12 @@ class RangeHeuristics:
         above, starts = self.taxonomy.ancestors, (_first_step(p.path) for part in need.parts for p in part.properties)
         if step == REST or any(RDF.List in above(cls) for cls in need.classes) or {FIRST, REST} & {*starts}:
             return tuple(self.taxonomy.narrowest(need.classes))
-        ranges = () if need.classes or step.inverse else self.glossary.graph.objects(step.predicate, RDFS.range)
+        ranges = () if need.classes or step.inverse else self.hints.graph.objects(step.predicate, RDFS.range)
         return tuple(sorted(cls for cls in ranges if RDF.List in above(cls))[:1]) or None
 
     def _roles(self, step: Step, need: Need) -> tuple[Role, ...]:
         """The nodes that could meet a need, the likeliest first; none if it calls for a literal or an address."""
-        glossary, predicate = self.glossary, step.predicate
+        hints, predicate = self.hints, step.predicate
         if need.kinds == {LITERAL} or need.among is not None or step == TYPE or predicate in (OWL.sameAs, RDFS.seeAlso):
             return ()
         if (classes := self._list_classes(step, need)) is not None:
@@ -184,35 +182,37 @@ class RangeHeuristics:
         if need.classes:
             return (self._role(step, need.classes),)
         paths = [prop.path for part in need.parts for prop in part.properties if prop.floor]
-        is_member = any(s.predicate in glossary.code_lists.to_list for path in paths for s in steps_in(path))
+        is_member = any(s.predicate in hints.code_lists.to_list for path in paths for s in steps_in(path))
         thing = need.described or is_member or step.inverse or need.kinds <= {BLANK, LITERAL}
-        link = LITERAL not in need.kinds or glossary.declared_as(predicate, OWL.ObjectProperty)
-        address = need.patterns or not _ADDRESSES.isdisjoint(glossary.name(predicate).lower().split())
+        link = LITERAL not in need.kinds or hints.declared_as(predicate, OWL.ObjectProperty)
+        address = need.patterns or not _ADDRESSES.isdisjoint(hints.name(predicate).lower().split())
         usual = [cls for part in need.parts for cls in part.usual_classes]
-        if not thing and (address or glossary.declared_as(predicate, OWL.DatatypeProperty)):
+        if not thing and (address or hints.declared_as(predicate, OWL.DatatypeProperty)):
             return ()
-        expected = glossary.expected(predicate, "domain" if step.inverse else "range")
-        words = glossary.name(predicate).lower().split()
-        if words[-1] in _TOO_COMMON and not step.inverse and RDFS.range not in glossary.graph.about(predicate):
+        expected = hints.expected(predicate, "domain" if step.inverse else "range")
+        words = hints.name(predicate).lower().split()
+        if words[-1] in _TOO_COMMON and not step.inverse and RDFS.range not in hints.graph.about(predicate):
             expected = ()  # what one class has as its type says nothing about another's
         link = link or (
             words[0] in ("was", "is") and words[-1] in _PREPOSITIONS and not any(map(is_datatype, expected))
         )
         if not (thing or link) and any(map(is_datatype, expected)):
             return ()
-        hints = usual[:1] or [cls for cls in expected if not is_datatype(cls) and not glossary.ontology.is_retired(cls)]
+        suggested = usual[:1] or [
+            cls for cls in expected if not is_datatype(cls) and not hints.ontology.is_retired(cls)
+        ]
         peers = link and self.joins_peers(step)
-        hints = hints or (self.users[predicate] if step.inverse else [] if peers else self._named_in(predicate))
-        hints = hints[:: len(hints) // _MOST_ROLES + 1]
+        suggested = suggested or (self.users[predicate] if step.inverse else [] if peers else self._named_in(predicate))
+        suggested = suggested[:: len(suggested) // _MOST_ROLES + 1]
         peers = peers or (step.inverse and self.contract.from_owl)
-        roles = [self._role(step, (cls,)) for cls in hints] or [Role(peer=True)] * peers
+        roles = [self._role(step, (cls,)) for cls in suggested] or [Role(peer=True)] * peers
         if thing or (link and self.contract.from_owl):
             roles.append(Role(noun=self.noun(step)))
         return tuple(roles)
 
     def _role(self, step: Step, classes: Sequence[Term]) -> Role:
         narrow = tuple(self.taxonomy.narrowest(classes))
-        name, noun = self.glossary.name(narrow[0]).lower(), self.noun(step)
+        name, noun = self.hints.name(narrow[0]).lower(), self.noun(step)
         # A concept used as a status is no use as a theme: each property gets its own.
         vague = narrow[0] == SKOS.Concept or name in _VAGUE
         own = vague and not step.inverse and name not in noun.lower() and not self.joins_peers(step)
@@ -220,7 +220,7 @@ class RangeHeuristics:
 
     def _named_in(self, predicate: Term) -> list[Term]:
         """The class that a property's name ends with: servesDataset leads to a Dataset."""
-        words = [word for word in self.glossary.name(predicate).lower().split() if word not in _FILLER]
+        words = [word for word in self.hints.name(predicate).lower().split() if word not in _FILLER]
         for start in range(len(words)):
             if found := self._by_name.get(" ".join(words[start:])):
                 return found[:1] if words[start:] != words[-1:] or words[-1] not in _TOO_COMMON else []
@@ -230,5 +230,5 @@ class RangeHeuristics:
     def _affinity(self, cls: Term, predicate: Term) -> int:
         """How many of a class's words a property's name has."""
         return len(
-            set(self.glossary.name(cls).lower().split()) & set(self.glossary.name(predicate).lower().split()) - _FILLER
+            set(self.hints.name(cls).lower().split()) & set(self.hints.name(predicate).lower().split()) - _FILLER
         )

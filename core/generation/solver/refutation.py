@@ -27,10 +27,10 @@ _MOST_CAUSES = 12
 
 
 class Refuter:
-    def __init__(self, contract: Contract, glossary: VocabularyHints, short: Callable[[Term], str]) -> None:
-        self.contract, self.glossary, self.short = contract, glossary, short
+    def __init__(self, contract: Contract, hints: VocabularyHints, short: Callable[[Term], str]) -> None:
+        self.contract, self.hints, self.short = contract, hints, short
         self._known = Consequences(contract, short)
-        self._terms = TermSpace(glossary.graph, contract.from_owl)
+        self._terms = TermSpace(hints.graph, contract.from_owl)
         self._counts = ValueCounts(self._known, self._terms)
         self.refuted = self._known.refuted
         self._answers: dict[frozenset[tuple[Shape, bool]], Unsatisfiable | None] = {}
@@ -96,7 +96,7 @@ class Refuter:
         facts = NodeFacts(self._known).extended((shape, None, targeted) for shape, targeted in question)
         values = self._terms.values(facts.need)
         if self.contract.from_owl and values and len(values) == 1:
-            stated = self.glossary.graph.objects(values[0], RDF.type)
+            stated = self.hints.graph.objects(values[0], RDF.type)
             facts = facts.extended([(self._instance(*sorted(c for c in stated if not is_built_in(c))), None, False)])
         yield from self._examine(facts)
         facts = yield from self._narrow(facts, thorough)

@@ -17,15 +17,15 @@ _ROOM, _ROOM_PER_INSTANCE = 1500, 4  # nodes, and more for each instance that a 
 
 
 class Reuse:
-    def __init__(self, solver: Solver, casting: RangeHeuristics) -> None:
-        self.solver, self.casting = solver, casting
-        self.world, self.glossary, self.taxonomy = solver.world, solver.glossary, solver.contract.taxonomy
+    def __init__(self, solver: Solver, heuristics: RangeHeuristics) -> None:
+        self.solver, self.heuristics = solver, heuristics
+        self.working, self.hints, self.taxonomy = solver.working, solver.hints, solver.contract.taxonomy
         self._room = _ROOM + _ROOM_PER_INSTANCE * sum(solver.caps.values())
 
     @property
     def is_large(self) -> bool:
         """A large scenario makes no node for the sake of variety, and spends less on each choice."""
-        return len(self.world.nodes) >= self._room
+        return len(self.working.nodes) >= self._room
 
     def sample(self, pool: Sequence[Term], taken: Collection[Term] = ()) -> list[Term]:
         """Some of a pool at random, without those that are taken."""
@@ -45,29 +45,29 @@ class Reuse:
         avoided: Collection[Term],
     ) -> tuple[list[Term], list[Term]]:
         """Those that already are what the role asks for, best first: without and with a link back to the node."""
-        world, rng = self.world, self.solver.rng
+        working, rng = self.working, self.solver.rng
 
         def fits(value: Term) -> bool:
-            typed = value not in world.nodes or all(cls in world.classes(value) for cls in role.classes)
+            typed = value not in working.nodes or all(cls in working.classes(value) for cls in role.classes)
             free = value not in taken and value not in avoided
             return free and typed and all(term_fits(value, part) for part in need.parts)
 
         chains = {value: self.chain(value, step) for value in self._pool(node, step, need, role, taken) if fits(value)}
-        near = set(islice(world.neighbours(node), 200))
+        near = set(islice(working.neighbours(node), 200))
         below = self.taxonomy.descendants(role.classes[0]) if role.classes else {}
-        listed = any(self.casting.is_code_list(cls) for cls in role.classes)
-        look = Evaluation(world)
+        listed = any(self.heuristics.is_code_list(cls) for cls in role.classes)
+        evaluation = Evaluation(working)
 
         def cost(value: Term) -> float:
-            given = value not in world.nodes or world.is_given(value)
-            types = self.glossary.graph.objects(value, TYPE.predicate) if given else world.values(value, TYPE)
+            given = value not in working.nodes or working.is_given(value)
+            types = self.hints.graph.objects(value, TYPE.predicate) if given else working.values(value, TYPE)
             return (
                 (0 if given == listed else 3)
                 + (4 if value in near else 0)
-                + (0 if given or all(look.plainly_meets(value, part) for part in extra) else 20)
+                + (0 if given or all(evaluation.plainly_meets(value, part) for part in extra) else 20)
                 + min((below[cls] for cls in types if cls in below), default=0) / 2
-                - max((self.casting.affinity(cls, step.predicate) for cls in types), default=0)
-                + min(len(world.values(value, step.reversed())), 6)
+                - max((self.heuristics.affinity(cls, step.predicate) for cls in types), default=0)
+                + min(len(working.values(value, step.reversed())), 6)
                 + 2 * len(chains[value])
                 + rng.random()
             )
@@ -76,29 +76,29 @@ class Reuse:
         return [v for v in ranked if node not in chains[v]], [v for v in ranked if node in chains[v]]
 
     def _pool(self, node: Term, step: Step, need: Need, role: Role, taken: Collection[Term]) -> list[Term]:
-        world = self.world
+        working = self.working
         if role.noun:
             # One property may mean different things to different classes, as dct:type does.
-            alike = set(world.values(node, TYPE))
+            alike = set(working.values(node, TYPE))
             used = [
                 t
-                for t in world.uses[step.predicate][-SAMPLE - len(taken) :]
-                if not alike or step.inverse or alike & set(world.values(t[0], TYPE))
+                for t in working.uses[step.predicate][-SAMPLE - len(taken) :]
+                if not alike or step.inverse or alike & set(working.values(t[0], TYPE))
             ]
-            pool = [end for s, _, o in used if (end := s if step.inverse else o) in world.nodes]
+            pool = [end for s, _, o in used if (end := s if step.inverse else o) in working.nodes]
             shaped = () if role.classes else need.parts
-            return pool + [other for part in shaped for other in self.sample(world.pools.get(part, ()), taken)]
-        pool = self.sample(min((world.pools[cls] for cls in role.classes), key=len), taken)
+            return pool + [other for part in shaped for other in self.sample(working.pools.get(part, ()), taken)]
+        pool = self.sample(min((working.pools[cls] for cls in role.classes), key=len), taken)
         # What was made as one property's code is no use to another, unless the counts leave no choice.
-        pool = [other for other in pool if self.solver.caps or not world.nodes[other].noun]
-        return pool + self.sample(min((self.glossary.individuals.get(cls, []) for cls in role.classes), key=len), taken)
+        pool = [other for other in pool if self.solver.caps or not working.nodes[other].noun]
+        return pool + self.sample(min((self.hints.individuals.get(cls, []) for cls in role.classes), key=len), taken)
 
     def chain(self, value: Term, step: Step, most: int = SAMPLE) -> Collection[Term]:
         """A node and those that it reaches by repeating a step, as far as is worth looking."""
         reached, waiting = {value: None}, [value]
         if step.reversed() in self.solver.contract.roles.implied(step):
             return reached
-        links = self.world.links
+        links = self.working.links
         for current in waiting:
             for end in links[current].get(step, ()):
                 if len(reached) == most:

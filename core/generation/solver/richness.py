@@ -21,93 +21,101 @@ HOSTS_TRIED = 6
 Instantiate = Callable[[tuple[Term, ...], Step], Term]
 
 
-def enrich(offers: OptionalProperties, richness: str, new_nodes_per_property: int) -> None:
-    world, glossary, rng = offers.world, offers.glossary, offers.solver.rng
-    casting = offers.casting
-    first = world.own_nodes()
-    spread = Counter(step for node in first for step in offers.of(node))
-    telling = [step for step in offers.anywhere if glossary.name(step.predicate) in _TELLING]
+def enrich(optionals: OptionalProperties, richness: str, new_nodes_per_property: int) -> None:
+    working, hints, rng = optionals.working, optionals.hints, optionals.solver.rng
+    heuristics = optionals.heuristics
+    first = working.own_nodes()
+    spread = Counter(step for node in first for step in optionals.of(node))
+    telling = [step for step in optionals.anywhere if hints.name(step.predicate) in _TELLING]
 
     def cost(step: Step) -> float:
         """Unused and specific properties first; one that has subproperties says less than they do."""
         return (
-            min(len(world.uses[step.predicate]), 12) / 3
+            min(len(working.uses[step.predicate]), 12) / 3
             + math.log1p(spread[step]) / 2
-            + 3 * casting.is_general(step)
+            + 3 * heuristics.is_general(step)
             + 2 * step.inverse
-            - 20 * (glossary.name(step.predicate) in _TELLING)
+            - 20 * (hints.name(step.predicate) in _TELLING)
             + rng.random()
         )
 
     def describes(role: Role) -> bool:
-        return bool(role.noun) or casting.is_personal(role) or any(map(casting.is_code_list, role.classes))
+        return bool(role.noun) or heuristics.is_personal(role) or any(map(heuristics.is_code_list, role.classes))
 
     def says_nothing(node: Term, step: Step) -> bool:
         """A link to a node that has neither a class nor a shape."""
-        return not any(role.classes or need.described for need, role in offers.roles(node, step))
+        return not any(role.classes or need.described for need, role in optionals.roles(node, step))
 
-    def furnish(node: Term, grow: bool) -> None:
+    def add_properties(node: Term, grow: bool) -> None:
         links, attributes = _QUOTAS[richness]
-        planned = node in offers.supply.planned
-        for step in sorted((*offers.of(node), *telling), key=cost):
+        planned = node in optionals.selector.planned
+        for step in sorted((*optionals.of(node), *telling), key=cost):
             if not (links or attributes):
                 return
-            if world.values(node, step) or offers.demands.full(node, step):
+            if working.values(node, step) or optionals.demands.full(node, step):
                 continue
-            roles = [role for _, role in offers.roles(node, step)]
+            roles = [role for _, role in optionals.roles(node, step)]
             if not roles:
-                attributes -= bool(attributes) and not offers.use(node, step)
+                attributes -= bool(attributes) and not optionals.use(node, step)
             elif planned and not all(map(describes, roles)):
                 continue  # the plan has said what it is linked to
-            elif links and not (casting.is_general(step) or casting.is_vague(roles[0]) or says_nothing(node, step)):
-                links -= not offers.use(node, step, grow and len(world.uses[step.predicate]) < new_nodes_per_property)
+            elif links and not (
+                heuristics.is_general(step) or heuristics.is_vague(roles[0]) or says_nothing(node, step)
+            ):
+                links -= not optionals.use(
+                    node, step, grow and len(working.uses[step.predicate]) < new_nodes_per_property
+                )
 
     done = 0
     for grow in (True, True, False):
-        nodes = world.own_nodes()
+        nodes = working.own_nodes()
         for node in nodes[done:]:
-            furnish(node, grow)
+            add_properties(node, grow)
         done = len(nodes)
 
 
-def exhaust(offers: OptionalProperties, properties: Collection[Term], instantiate: Instantiate) -> dict[Term, Clash]:
+def exhaust(optionals: OptionalProperties, properties: Collection[Term], instantiate: Instantiate) -> dict[Term, Clash]:
     """Use each property that is still unused, and say why for those that cannot be."""
-    world, solver = offers.world, offers.solver
+    working, solver = optionals.working, optionals.solver
     clashes: dict[Term, Clash] = {}
     hosts: dict[Step, list[Term]] = defaultdict(list)
     tried: Counter[object] = Counter()
     seen = 0
     # A property may only apply to a kind of node that using another property brings in.
-    while seen < len(nodes := world.own_nodes()):
+    while seen < len(nodes := working.own_nodes()):
         for node in nodes[seen:]:
-            _take_other_branches(offers, node, tried)
-            for step in offers.of(node):
+            _take_other_branches(optionals, node, tried)
+            for step in optionals.of(node):
                 hosts[step].append(node)
         seen = len(nodes)
         for predicate in sorted(properties):
             for step in (Step(predicate), Step(predicate, True)):
-                if world.uses[predicate] or not (hosts[step] or step in offers.domains):
+                if working.uses[predicate] or not (hosts[step] or step in optionals.domains):
                     continue
                 chosen = solver.rng.sample(hosts[step], min(len(hosts[step]), HOSTS_TRIED))
-                if clash := use_somewhere(offers, step, chosen, instantiate):
+                if clash := use_somewhere(optionals, step, chosen, instantiate):
                     clashes[predicate] = clash
     return clashes
 
 
-def use_somewhere(offers: OptionalProperties, step: Step, hosts: list[Term], instantiate: Instantiate) -> Clash | None:
+def use_somewhere(
+    optionals: OptionalProperties, step: Step, hosts: list[Term], instantiate: Instantiate
+) -> Clash | None:
     """Use a property on one of these nodes, or on a new one."""
-    world = offers.world
-    if step in offers.anywhere or (not hosts and offers.solver.contract.from_owl and not offers.domains.get(step)):
-        hosts = _likely_hosts(offers, step)
-    types = [tuple(world.values(host, TYPE)) for host in hosts[:2]]
+    working = optionals.working
+    if step in optionals.anywhere or (
+        not hosts and optionals.solver.contract.from_owl and not optionals.domains.get(step)
+    ):
+        hosts = _likely_hosts(optionals, step)
+    types = [tuple(working.values(host, TYPE)) for host in hosts[:2]]
 
     def on_new(classes: tuple[Term, ...]) -> None:
-        offers.supply.add(ValueRequest(instantiate(classes, step), step))
+        optionals.selector.add(ValueRequest(instantiate(classes, step), step))
 
-    tries = [partial(offers.use, host, step, optional=optional) for optional in (True, False) for host in hosts]
-    fresh = dict.fromkeys((*types, *offers.domains.get(step, ())[:3])) or [()]
+    tries = [partial(optionals.use, host, step, optional=optional) for optional in (True, False) for host in hosts]
+    fresh = dict.fromkeys((*types, *optionals.domains.get(step, ())[:3])) or [()]
     first = None
-    for attempt in (*tries, *(partial(offers.gently, partial(on_new, classes)) for classes in fresh)):
+    for attempt in (*tries, *(partial(optionals.attempt_optional, partial(on_new, classes)) for classes in fresh)):
         clash = attempt()
         if clash is None:
             return None
@@ -115,31 +123,39 @@ def use_somewhere(offers: OptionalProperties, step: Step, hosts: list[Term], ins
     return first
 
 
-def _likely_hosts(offers: OptionalProperties, step: Step) -> list[Term]:
+def _likely_hosts(optionals: OptionalProperties, step: Step) -> list[Term]:
     """For a property with no domain: nodes of the classes that its name or definition mentions."""
-    glossary, world, rng = offers.glossary, offers.world, offers.solver.rng
-    said = f" {glossary.name(step.predicate)} {glossary.definition(step.predicate)} ".lower().replace(".", " ")
-    leads_to = {cls for need in offers.demands.needs(None, step) for cls in need.classes}
-    places = {cls: said.find(f" {glossary.name(cls).lower()} ") for cls in offers.casting.wanted if world.pools[cls]}
+    hints, working, rng = optionals.hints, optionals.working, optionals.solver.rng
+    said = f" {hints.name(step.predicate)} {hints.definition(step.predicate)} ".lower().replace(".", " ")
+    leads_to = {cls for need in optionals.demands.needs(None, step) for cls in need.classes}
+    places = {
+        cls: said.find(f" {hints.name(cls).lower()} ") for cls in optionals.heuristics.wanted if working.pools[cls]
+    }
     mentioned = sorted((cls in leads_to, place, cls) for cls, place in places.items() if place >= 0)
-    nodes = world.own_nodes()
-    typed = [node for node in rng.sample(nodes, min(len(nodes), 3 * HOSTS_TRIED)) if world.shown[node]]
-    return [*(rng.choice(world.pools[cls]) for *_, cls in mentioned), *typed][:HOSTS_TRIED]
+    nodes = working.own_nodes()
+    typed = [node for node in rng.sample(nodes, min(len(nodes), 3 * HOSTS_TRIED)) if working.shown[node]]
+    return [*(rng.choice(working.pools[cls]) for *_, cls in mentioned), *typed][:HOSTS_TRIED]
 
 
-def _take_other_branches(offers: OptionalProperties, node: Term, tried: Counter[object]) -> None:
+def _take_other_branches(optionals: OptionalProperties, node: Term, tried: Counter[object]) -> None:
     """Reach the properties that only an unchosen alternative or a longer path mentions."""
-    world, solver = offers.world, offers.solver
+    working, solver = optionals.working, optionals.solver
 
     def worth_a_try(item: Shape | Property, props: Collection[Property]) -> bool:
         tried[item] += 1
-        return tried[item] <= HOSTS_TRIED and any(not world.uses[s.predicate] for p in props for s in steps_in(p.path))
+        return tried[item] <= HOSTS_TRIED and any(
+            not working.uses[s.predicate] for p in props for s in steps_in(p.path)
+        )
 
-    for duty in [] if solver.contract.from_owl else list(world.duties[node]):
-        if isinstance(duty, Shape):
-            for option in (option for group in duty.any_of for option in group):
+    for requirement in [] if solver.contract.from_owl else list(working.requirements[node]):
+        if isinstance(requirement, Shape):
+            for option in (option for group in requirement.any_of for option in group):
                 if worth_a_try(option, [prop for part in conjuncts([option]) for prop in part.properties]):
-                    offers.gently(partial(solver.require, node, option))
-        elif isinstance(duty, Property) and not isinstance(duty.path, Step) and worth_a_try(duty, [duty]):
-            one = Property(duty.path, qualified=(Qualified(duty.each or Shape(), 1),))
-            offers.gently(partial(solver.require, node, Shape(properties=(one,))))
+                    optionals.attempt_optional(partial(solver.require, node, option))
+        elif (
+            isinstance(requirement, Property)
+            and not isinstance(requirement.path, Step)
+            and worth_a_try(requirement, [requirement])
+        ):
+            one = Property(requirement.path, qualified=(Qualified(requirement.each or Shape(), 1),))
+            optionals.attempt_optional(partial(solver.require, node, Shape(properties=(one,))))

@@ -21,28 +21,28 @@ from .choices import Choices
 from .clash import Clash
 from .connectivity import Connector
 from .goals import Goals, Progress
-from .new_nodes import mint
+from .new_nodes import new_node
 from .optional_properties import OptionalProperties
-from .plan_seeding import Seeder
+from .plan_seeding import PlanSeeder
 from .range_heuristics import RangeHeuristics, Role
 from .richness import enrich, exhaust, use_somewhere
 from .search import DEPTH_LIMIT
-from .selection import Selector
+from .selection import TargetSelector
 from .solver import Solver
 from .value_selection import ValueRequest, ValueSelector
-from .working_graph import Duty, Node, WorkingGraph
+from .working_graph import Node, Requirement, WorkingGraph
 
 _SMALL_SCENARIO = 36  # a vocabulary with fewer classes than this gets several instances of each
 
 
 @dataclass(frozen=True)
 class ScenarioLayout:
-    """A world that meets the contract with plain values. Nothing changes it any more."""
+    """A working graph that meets the contract with plain values. Nothing changes it any more."""
 
-    world: WorkingGraph
-    watchers: Mapping[tuple[Term, Step], Collection[tuple[Term, Duty]]]
+    working: WorkingGraph
+    watchers: Mapping[tuple[Term, Step], Collection[tuple[Term, Requirement]]]
     units: Mapping[Term, list[Term]]  # the nodes that each class or shape is in charge of
-    offers: OptionalProperties
+    optionals: OptionalProperties
     planned: Mapping[str, Term]  # the node of each thing that the plan names
     refused: Sequence[str]  # the parts of the plan that could not be built, and why
     failures: Mapping[Term, Clash]  # classes, target nodes, properties and SPARQL targets that could not be used
@@ -52,85 +52,85 @@ class ScenarioLayout:
 
 def lay_out(
     contract: Contract,
-    glossary: VocabularyHints,
+    hints: VocabularyHints,
     prefixes: Prefixes,
-    brief: Scope,
+    scope: Scope,
     features: AdvancedFeatures | None,
     progress: Progress,
 ) -> ScenarioLayout:
-    builder = _Builder(contract, glossary, prefixes, brief, progress)
-    selector = Selector(features, builder.offers, builder.goals) if features else None
+    builder = _Builder(contract, hints, prefixes, scope, progress)
+    targets = TargetSelector(features, builder.optionals, builder.goals) if features else None
     builder.populate()
-    if selector:
-        selector.reach_targets()
-    builder.embellish()
-    builder.polish()
-    if selector and selector.bind_selected():
-        builder.polish()
+    if targets:
+        targets.reach_targets()
+    builder.add_optional_facts()
+    builder.add_labels_and_types()
+    if targets and targets.bind_selected():
+        builder.add_labels_and_types()
     builder.goals.explain()
-    world = builder.world
+    working = builder.working
     units = defaultdict(list)
-    for node, facts in world.nodes.items():
-        if world.about(node):
+    for node, facts in working.nodes.items():
+        if working.about(node):
             units[facts.unit].append(node)
     return ScenarioLayout(
-        world,
+        working,
         dict(builder.solver.watchers),
         dict(units),
-        builder.offers,
+        builder.optionals,
         builder.seeder.nodes,
         builder.seeder.refused,
         builder.failures,
         features.selecting if features else (),
-        builder.supply.demands.copies,
+        builder.selector.demands.copies,
     )
 
 
 class _Builder:
     def __init__(
-        self, contract: Contract, glossary: VocabularyHints, prefixes: Prefixes, brief: Scope, progress: Progress
+        self, contract: Contract, hints: VocabularyHints, prefixes: Prefixes, scope: Scope, progress: Progress
     ) -> None:
         self.progress = progress
-        self.contract, self.glossary, self.brief, self.taxonomy = contract, glossary, brief, contract.taxonomy
-        self.solver = Solver(contract, glossary, prefixes, brief.counts)
-        self.world = self.solver.world
-        self.casting = RangeHeuristics(contract, glossary, brief.classes)
-        self.supply = ValueSelector(self.solver, self.casting, brief.base)
-        self.solver.choose = Choices(self.solver, self.supply)
-        self.offers = OptionalProperties(self.supply, self._offered())
-        self.goals = Goals(self.supply, brief, progress)
+        self.contract, self.hints, self.scope, self.taxonomy = contract, hints, scope, contract.taxonomy
+        self.solver = Solver(contract, hints, prefixes, scope.counts)
+        self.working = self.solver.working
+        self.heuristics = RangeHeuristics(contract, hints, scope.classes)
+        self.selector = ValueSelector(self.solver, self.heuristics, scope.base)
+        self.solver.choose = Choices(self.solver, self.selector)
+        self.optionals = OptionalProperties(self.selector, self._offered())
+        self.goals = Goals(self.selector, scope, progress)
         self.failures = self.goals.failures
-        self.seeder = Seeder(self.offers, self.instantiate)
+        self.seeder = PlanSeeder(self.optionals, self.instantiate)
         if contract.from_owl:
             self._learn_individuals()
 
     def _offered(self) -> set[Term]:
         targeted = (step.predicate for step in self.contract.by_step if not self.contract.from_owl)
-        return {*self.brief.properties, *targeted}
+        return {*self.scope.properties, *targeted}
 
     def _learn_individuals(self) -> None:
         """What the ontology says of its individuals counts when definitions and limits are checked."""
-        graph = self.glossary.graph
+        graph = self.hints.graph
         for predicate in sorted(p for p in graph.all_predicates() if not is_built_in(p)):
             held = self.contract.roles.implied(Step(predicate))
             if any(
                 step in self.contract.by_step
                 or step.reversed() in self.contract.by_step
-                or step in self.supply.demands.keyed
+                or step in self.selector.demands.keyed
                 for step in held
-            ) or self.glossary.graph.subjects(OWL.onProperty, predicate):
+            ) or self.hints.graph.subjects(OWL.onProperty, predicate):
                 for s, o in sorted(graph.pairs(predicate)):
-                    if self.glossary.is_individual(s) and not is_blank(o):
-                        self.world.hold(s, Step(predicate), o)
+                    if self.hints.is_individual(s) and not is_blank(o):
+                        self.working.hold(s, Step(predicate), o)
 
     def instantiate(self, classes: tuple[Term, ...], step: Step | None = None) -> Term:
         shapes = self.contract.by_step.get(step, []) if step else []
         if not classes and step:
             classes = tuple(cls for shape in conjuncts(shapes) for cls in shape.classes)
-        noun = "" if classes or not step else self.casting.noun(step.reversed())
-        return mint(
+        noun = "" if classes or not step else self.heuristics.noun(step.reversed())
+        return new_node(
             self.solver,
-            self.brief.base,
+            self.scope.base,
             classes,
             shapes,
             classes[0] if classes else step.predicate if step else "",
@@ -138,24 +138,24 @@ class _Builder:
         )
 
     def add_instance(self, cls: Term) -> bool:
-        return self.goals.insist(cls, "class", partial(self.instantiate, (cls,)))
+        return self.goals.achieve(cls, "class", partial(self.instantiate, (cls,)))
 
     def covered(self, cls: Term) -> bool:
-        individuals = self.glossary.individuals.get(cls, ())
-        return bool(self.world.pools[cls]) or any(self.world.is_given(individual) for individual in individuals)
+        individuals = self.hints.individuals.get(cls, ())
+        return bool(self.working.pools[cls]) or any(self.working.is_given(individual) for individual in individuals)
 
     def populate(self) -> None:
         """Everything that is required: counted classes, target nodes and an instance of each class."""
-        brief, pools = self.brief, self.world.pools
+        scope, pools = self.scope, self.working.pools
         for node, shapes in self.contract.by_node.items():
             if maximums := _maximums(shapes):
                 self.solver.attempt(partial(self._satisfy, node, [Shape(properties=maximums)]))
         self.goals.stream("plan")
-        self.seeder.sow(brief.plan)
+        self.seeder.add_plan(scope.plan)
         for node, shapes in self.contract.by_node.items():
-            self.goals.insist(node, "node", partial(self._satisfy, node, shapes))
-        goals = sorted(filter(self.casting.is_concrete, brief.classes), key=self._weight)
-        goals = [cls for cls in goals if not self.casting.is_code_list(cls)]
+            self.goals.achieve(node, "node", partial(self._satisfy, node, shapes))
+        goals = sorted(filter(self.heuristics.is_concrete, scope.classes), key=self._weight)
+        goals = [cls for cls in goals if not self.heuristics.is_code_list(cls)]
         self._meet_counts()
         for cls in goals:
             if not pools[cls]:
@@ -163,31 +163,33 @@ class _Builder:
         # What was too deep to build from scratch may be in reach once its parts exist.
         while [c for c in goals if not pools[c] and self.failures[c].limit == DEPTH_LIMIT and self.add_instance(c)]:
             pass
-        if not self.world.own_nodes() and self.glossary.code_lists.all_members:
+        if not self.working.own_nodes() and self.hints.code_lists.all_members:
             # The shapes describe nothing but the entries of a list, so those are the data that is asked for.
-            self.solver.triple_rules.extensible.update(brief.classes)
-            for cls in filter(self.casting.is_concrete, brief.classes):
+            self.solver.triple_rules.extensible.update(scope.classes)
+            for cls in filter(self.heuristics.is_concrete, scope.classes):
                 self.add_instance(cls)
-        if brief.richness != "minimal" and not self.seeder.nodes:
+        if scope.richness != "minimal" and not self.seeder.nodes:
             with self.solver.without_inventing():
-                self._pad(goals)
-        self._cover_the_rest(lambda cls: not self.casting.is_code_list(cls))
+                self._add_further_instances(goals)
+        self._cover_the_rest(lambda cls: not self.heuristics.is_code_list(cls))
 
-    def _pad(self, goals: list[Term]) -> None:
+    def _add_further_instances(self, goals: list[Term]) -> None:
         """Give a small vocabulary several of everything. What is pointed at comes first, so that it gets used."""
-        above, pools = self.taxonomy.ancestors, self.world.pools
-        free = [cls for cls in goals[::-1] if self.brief.counts.keys().isdisjoint(above(cls))]
+        above, pools = self.taxonomy.ancestors, self.working.pools
+        free = [cls for cls in goals[::-1] if self.scope.counts.keys().isdisjoint(above(cls))]
         for each in range(2, min(3, _SMALL_SCENARIO // max(len(goals), 1)) + 1):
             for cls in free:
-                if 0 < len(pools[cls]) < each and not (self.casting.is_personal(Role((cls,))) or cls == SKOS.Concept):
+                if 0 < len(pools[cls]) < each and not (
+                    self.heuristics.is_personal(Role((cls,))) or cls == SKOS.Concept
+                ):
                     self.goals.stream(cls, each)
                     self.solver.attempt(partial(self.instantiate, (cls,)))
 
     def _satisfy(self, node: Term, shapes: list[Shape]) -> None:
-        example = re.fullmatch(rf"<{re.escape(self.brief.base)}(.+)-(\d+)>", node)
-        if example and node not in self.world.nodes and not self.glossary.graph.about(node):
-            new = Node("new", len(self.world.nodes), node, example[1].replace("-", " "), int(example[2]))
-            self.world.put(self.world.nodes, node, new)
+        example = re.fullmatch(rf"<{re.escape(self.scope.base)}(.+)-(\d+)>", node)
+        if example and node not in self.working.nodes and not self.hints.graph.about(node):
+            new = Node("new", len(self.working.nodes), node, example[1].replace("-", " "), int(example[2]))
+            self.working.put(self.working.nodes, node, new)
         elif not is_literal(node):
             self.solver.admit(node, node)
         for shape in shapes:
@@ -199,9 +201,9 @@ class _Builder:
         return -sum(1 + 3 * bool(prop.floor) for shape in shapes for prop in shape.properties), cls
 
     def _meet_counts(self) -> None:
-        counts, pools = self.brief.counts, self.world.pools
+        counts, pools = self.scope.counts, self.working.pools
         for cls in sorted(counts, key=lambda cls: (-len(self.taxonomy.ancestors(cls)), self._weight(cls))):
-            kinds = [kind for kind in self.casting.concrete_below((cls,)) if kind == cls or kind not in counts]
+            kinds = [kind for kind in self.heuristics.concrete_below((cls,)) if kind == cls or kind not in counts]
             kinds.sort(key=lambda kind: -len(self.taxonomy.ancestors(kind)))
             turn = count()
             for options in (kinds, [cls]):
@@ -213,40 +215,37 @@ class _Builder:
     def _cover_the_rest(self, allowed: Callable[[Term], bool]) -> None:
         """Classes that no concrete subclass came to stand for."""
         above = self.taxonomy.ancestors
-        for cls in sorted(self.brief.classes, key=lambda cls: (-len(above(cls)), cls)):
+        for cls in sorted(self.scope.classes, key=lambda cls: (-len(above(cls)), cls)):
             if allowed(cls) and not self.covered(cls) and (cls in self.failures or not self.add_instance(cls)):
-                others = [c for c in self.taxonomy.descendants(cls) if c not in self.casting.wanted and is_iri(c)]
-                if any(
-                    self.add_instance(other) for other in others[:5] if not self.glossary.ontology.is_retired(other)
-                ):
+                others = [c for c in self.taxonomy.descendants(cls) if c not in self.heuristics.wanted and is_iri(c)]
+                if any(self.add_instance(other) for other in others[:5] if not self.hints.ontology.is_retired(other)):
                     del self.failures[cls]
 
-    def embellish(self) -> None:
-        brief, offers = self.brief, self.offers
+    def add_optional_facts(self) -> None:
+        scope, optionals = self.scope, self.optionals
         self.goals.stream("templates")
-        for node in self.world.own_nodes():
-            for step in template_properties(self.glossary, self.world.shown[node]):
-                if step in offers.of(node) and not self.world.values(node, step):
-                    offers.use(node, step)
-        if brief.richness != "minimal":
+        for node in self.working.own_nodes():
+            for step in template_properties(self.hints, self.working.shown[node]):
+                if step in optionals.of(node) and not self.working.values(node, step):
+                    optionals.use(node, step)
+        if scope.richness != "minimal":
             self.goals.stream("enrich")
             self.progress("Adding optional properties", 0, 0)
             with self.solver.without_inventing():
-                enrich(offers, brief.richness, 3 + sum(brief.counts.values()))
+                enrich(optionals, scope.richness, 3 + sum(scope.counts.values()))
         self._reach_targets()
-        if brief.richness == "rich":
+        if scope.richness == "rich":
             self.goals.stream("exhaust")
-            self.failures |= exhaust(offers, brief.properties, self.instantiate)
+            self.failures |= exhaust(optionals, scope.properties, self.instantiate)
         self.goals.stream("connect")
-        connector = Connector(offers, self.instantiate)
-        for cls in sorted(brief.classes, key=lambda cls: (-len(self.taxonomy.ancestors(cls)), cls)):
-            if brief.richness != "minimal" and self.casting.is_code_list(cls) and not self.covered(cls):
+        connector = Connector(optionals, self.instantiate)
+        for cls in sorted(scope.classes, key=lambda cls: (-len(self.taxonomy.ancestors(cls)), cls)):
+            if scope.richness != "minimal" and self.heuristics.is_code_list(cls) and not self.covered(cls):
                 any(
-                    connector.point_at(individual, cls)
-                    for individual in connector.some(self.glossary.individuals[cls], 3)
+                    connector.point_at(individual, cls) for individual in connector.some(self.hints.individuals[cls], 3)
                 )
-        if brief.richness != "minimal":
-            self._cover_the_rest(lambda cls: not self.casting.is_enumerated(cls))
+        if scope.richness != "minimal":
+            self._cover_the_rest(lambda cls: not self.heuristics.is_enumerated(cls))
             self.progress("Connecting the parts", 0, 0)
             with self.solver.without_inventing():
                 connector.connect()
@@ -259,28 +258,35 @@ class _Builder:
                 s.properties or s.classes or s.any_of or s.patterns or s.datatypes for s in conjuncts(shapes)
             )
             if (
-                self.world.uses[step.predicate]
+                self.working.uses[step.predicate]
                 or not says_something
-                or self.glossary.ontology.is_retired(step.predicate)
+                or self.hints.ontology.is_retired(step.predicate)
             ):
                 continue
             self.goals.stream(step)
-            hosts = [node for node in self.world.own_nodes() if step in self.offers.of(node)][:6]
-            if clash := use_somewhere(self.offers, step, hosts, self.instantiate):
+            hosts = [node for node in self.working.own_nodes() if step in self.optionals.of(node)][:6]
+            if clash := use_somewhere(self.optionals, step, hosts, self.instantiate):
                 self.failures[step.predicate] = clash
 
-    def polish(self) -> None:
+    def add_labels_and_types(self) -> None:
         """Labels, and the supertypes that sh:class needs when no class tree is loaded."""
-        world, solver = self.world, self.solver
+        working, solver = self.working, self.solver
         self.goals.stream("polish")
-        for node in world.own_nodes():
-            about = world.about(node)
-            is_ours = world.nodes[node].role == "new" or (about and not self.offers.belongs_to_input(node))
+        for node in working.own_nodes():
+            about = working.about(node)
+            is_ours = working.nodes[node].role == "new" or (about and not self.optionals.belongs_to_input(node))
             if is_ours and node != RDF.nil and RDF.first not in about and RDFS.label not in about:
-                self.offers.gently(partial(self.supply.add, ValueRequest(node, Step(RDFS.label), (_TEXT,))))
-            needed = (cls for duty in world.duties[node] if isinstance(duty, Shape) for cls in duty.classes)
+                self.optionals.attempt_optional(
+                    partial(self.selector.add, ValueRequest(node, Step(RDFS.label), (_TEXT,)))
+                )
+            needed = (
+                cls
+                for requirement in working.requirements[node]
+                if isinstance(requirement, Shape)
+                for cls in requirement.classes
+            )
             for cls in () if self.contract.from_owl else sorted(set(needed)):
-                if cls not in world.values(node, TYPE):
+                if cls not in working.values(node, TYPE):
                     solver.attempt(partial(solver.link, node, TYPE, cls))
 
 

@@ -8,7 +8,7 @@ from itertools import count
 
 from ...rdf.terms import Term
 from .clash import Clash, GaveUp
-from .working_graph import Cause, Duty, WorkingGraph
+from .working_graph import Cause, Requirement, WorkingGraph
 
 MOST_DEPTH = 80
 DEPTH_LIMIT = f"{MOST_DEPTH} nested choices"
@@ -17,26 +17,26 @@ _DEEP = 48
 _PATIENCE = 400
 _WORK_PER_FAILURE = 100
 
-Chooser = Callable[[Term, Duty], None]
+Chooser = Callable[[Term, Requirement], None]
 
 
 class Search(ABC):
-    def __init__(self, world: WorkingGraph) -> None:
-        self.world = world
+    def __init__(self, working: WorkingGraph) -> None:
+        self.working = working
         self.choose: Chooser  # set by whoever makes the choices
         self.on_resume: Callable[[], None] = lambda: None  # lets a long search report its progress
         self.cause: Cause = None
         self.depth = 0
         self.making: tuple[Hashable, ...] = ()  # the roles of the new nodes whose requirements are being met
-        self._checks: deque[tuple[Term, Duty, Term | None]] = deque()
-        self._choices: list[tuple[tuple[int, ...], Term, Duty]] = []
-        self._postponed: list[tuple[Term, Duty, tuple[Hashable, ...]]] = []
+        self._checks: deque[tuple[Term, Requirement, Term | None]] = deque()
+        self._choices: list[tuple[tuple[int, ...], Term, Requirement]] = []
+        self._postponed: list[tuple[Term, Requirement, tuple[Hashable, ...]]] = []
         self._order = count()
         self._failures = self._start = 0
 
     @abstractmethod
-    def _check(self, node: Term, duty: Duty, new: Term | None) -> None:
-        """Push a duty's consequences to the node's values, or raise a clash."""
+    def _check(self, node: Term, requirement: Requirement, new: Term | None) -> None:
+        """Push a requirement's consequences to the node's values, or raise a clash."""
 
     def clash(self, problem: str, *others: Cause) -> Clash:
         return Clash(problem, self.cause, *others)
@@ -46,8 +46,8 @@ class Search(ABC):
 
         Without `choose`, the choices that it calls for are left to the enclosing attempt.
         """
-        world = self.world
-        mark, outer = len(world.trail), (self._checks, self._choices, self.cause, self.making)
+        working = self.working
+        mark, outer = len(working.trail), (self._checks, self._choices, self.cause, self.making)
         if self.depth == 0:
             self._failures, self._start, self._postponed = 0, mark, []
         elif self.depth > MOST_DEPTH:
@@ -64,11 +64,11 @@ class Search(ABC):
         except RecursionError:
             if self.depth > 1:
                 raise
-            world.undo(mark)
+            working.undo(mark)
             return self._too_deep()
         except Clash as clash:
-            self._failures += 1 + (len(world.trail) - mark) // _WORK_PER_FAILURE
-            world.undo(mark)
+            self._failures += 1 + (len(working.trail) - mark) // _WORK_PER_FAILURE
+            working.undo(mark)
             if self.depth > 1 and isinstance(clash, GaveUp):
                 raise
             if self.depth > 1 and self._failures > _PATIENCE + (mark - self._start) // 20:
@@ -95,8 +95,8 @@ class Search(ABC):
         They then cost no stack, so a chain of required nodes may be of any length. A clash in one fails the goal.
         """
         self._settle(choose=False)
-        for _, node, duty in sorted(self._choices):
-            self.world.push(self._postponed, (node, duty, self.making))
+        for _, node, requirement in sorted(self._choices):
+            self.working.push(self._postponed, (node, requirement, self.making))
         self._choices.clear()
 
     @property
@@ -110,25 +110,25 @@ class Search(ABC):
             self.postpone()
 
     def _resume(self) -> None:
-        for node, duty, making in self._postponed:
+        for node, requirement, making in self._postponed:
             self.on_resume()
             self.making = making
-            self._decide(node, duty)
+            self._decide(node, requirement)
             self._settle(choose=True)
 
     def _settle(self, choose: bool) -> None:
         while self._checks or (choose and self._choices):
             if self._checks:
-                node, duty, value = self._checks.popleft()
-                if duty in self.world.duties[node]:
-                    self.cause = self.world.duties[node][duty]
-                    self._check(node, duty, value)
+                node, requirement, value = self._checks.popleft()
+                if requirement in self.working.requirements[node]:
+                    self.cause = self.working.requirements[node][requirement]
+                    self._check(node, requirement, value)
             else:
                 self._decide(*heapq.heappop(self._choices)[1:])
 
-    def _decide(self, node: Term, duty: Duty) -> None:
-        self.cause = self.world.duties[node][duty]
-        self.choose(node, duty)
+    def _decide(self, node: Term, requirement: Requirement) -> None:
+        self.cause = self.working.requirements[node][requirement]
+        self.choose(node, requirement)
 
     def _too_deep(self) -> Clash:
         return Clash("what it requires is nested too deep", self.cause, limit=DEPTH_LIMIT)

@@ -1,4 +1,4 @@
-"""What is certain of the terms that meet some shapes: that there are none, or how many there are at most.
+"""Count the terms that can meet some shapes, for use in a refutation: none, or how many at most.
 
 SHACL compares terms, so 1 and 01 are two values. OWL compares what they denote, and two names may denote one thing.
 """

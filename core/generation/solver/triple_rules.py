@@ -15,13 +15,13 @@ _TAILS = Repeat(REST, optional=True, many=True)
 class TripleRules:
     def __init__(
         self,
-        world: WorkingGraph,
-        glossary: VocabularyHints,
+        working: WorkingGraph,
+        hints: VocabularyHints,
         short: Callable[[Term], str],
         constants: Collection[Term],
         counted: Iterable[Term],
     ) -> None:
-        self.world, self.glossary, self.short, self.constants = world, glossary, short, constants
+        self.working, self.hints, self.short, self.constants = working, hints, short, constants
         # New instances of these classes were asked for, so they may join the list that their shapes name.
         self.extensible = set(counted)
 
@@ -30,34 +30,34 @@ class TripleRules:
         s, p, o = triple
         if is_literal(s) or (p == RDF.type and not is_iri(o)):
             return f"{self.short(s if is_literal(s) else o)} cannot be used with {self.short(p)} in this way"
-        if p == RDFS.subClassOf or (p == RDF.type and o not in self.glossary.terms and o not in self.constants):
+        if p == RDFS.subClassOf or (p == RDF.type and o not in self.hints.terms and o not in self.constants):
             return "it would take a change to the class tree"
-        if o in self.world.about(s).get(p, ()):
+        if o in self.working.about(s).get(p, ()):
             return None
         return self._breaks_list(triple) or self._extends_code_list(triple, may_invent)
 
     def _breaks_list(self, triple: Triple) -> str | None:
-        world, (s, p, o) = self.world, triple
-        if s == RDF.nil and not (p == RDF.type and RDF.List in world.contract.taxonomy.ancestors(o)):
+        working, (s, p, o) = self.working, triple
+        if s == RDF.nil and not (p == RDF.type and RDF.List in working.contract.taxonomy.ancestors(o)):
             return "a list would be malformed"
-        if p in (RDF.first, RDF.rest) and p in world.about(s):
+        if p in (RDF.first, RDF.rest) and p in working.about(s):
             return "a list would be malformed"
-        if p == RDF.rest and s in follow(o, _TAILS, world.values):
+        if p == RDF.rest and s in follow(o, _TAILS, working.values):
             return "a list would never end"
-        if RDF.first in world.about(o) and any(step.inverse and nodes for step, nodes in world.links[o].items()):
+        if RDF.first in working.about(o) and any(step.inverse and nodes for step, nodes in working.links[o].items()):
             return "two lists would share a cell"
         return None
 
     def _extends_code_list(self, triple: Triple, may_invent: bool) -> str | None:
         """Where the input names a list and gives none of its members, a required value needs a stand-in."""
-        lists, (s, p, o) = self.glossary.code_lists, triple
+        lists, (s, p, o) = self.hints.code_lists, triple
         if p == RDF.type and (members := lists.enumeration(o)) is not None and s not in members:
-            return None if o in self.glossary.classes_of(s) else f"the input lists all members of {self.short(o)}"
-        for whole, member in lists.additions([triple], self.glossary.terms):
-            if whole in self.world.nodes and self.world.nodes[whole].role == "new":
+            return None if o in self.hints.classes_of(s) else f"the input lists all members of {self.short(o)}"
+        for whole, member in lists.additions([triple], self.hints.terms):
+            if whole in self.working.nodes and self.working.nodes[whole].role == "new":
                 return None
             if is_literal(member) and member not in self.constants:
                 return f"a literal is no member of the code list {self.short(whole)}"
-            if not may_invent or (lists.members(whole) and self.extensible.isdisjoint(self.world.shown[member])):
+            if not may_invent or (lists.members(whole) and self.extensible.isdisjoint(self.working.shown[member])):
                 return f"it would add a member to the code list {self.short(whole)}"
         return None

@@ -1,4 +1,4 @@
-"""What a new value of a property would have to be, worked out before the value is chosen."""
+"""Collect the constraints on the next value of a property, before the value is chosen."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -22,9 +22,9 @@ _MORE_LANGUAGES = ("en", "de", "fr", "es", "nl", "it", "pt", "sv", "pl", "da", "
 _REGIONS = ("ca", "ch", "be", "us", "gb", "ie", "au")
 
 
-class Demands:
+class ValueRequirements:
     def __init__(self, solver: Solver) -> None:
-        self.solver, self.world, self.contract, self.glossary = solver, solver.world, solver.contract, solver.glossary
+        self.solver, self.working, self.contract, self.hints = solver, solver.working, solver.contract, solver.hints
         self.options = cache(options)
         self.triggered = cache(self._triggered)
         self._pinned = cache(_pinned)
@@ -44,7 +44,7 @@ class Demands:
         return on_step, tuple(shape for held in implied for shape in targeted(held.reversed()))
 
     def constraints(self, node: Term | None, step: Step) -> list[Property]:
-        registered = self.world.on_step.get(node, {}) if node else {}
+        registered = self.working.on_step.get(node, {}) if node else {}
         own = [prop for held in self.contract.roles.implied(step) for prop in registered.get(held, ())]
         return [*own, *(prop for prop in self.triggered(step, self.solver.lenient)[0] if prop not in own)]
 
@@ -55,9 +55,9 @@ class Demands:
         twins += self.copies.get(step, ())
         props += [prop for twin in twins for prop in self.constraints(node, twin)]
         shapes = [prop.each for prop in props if prop.each]
-        look = Evaluation(self.world)
+        evaluation = Evaluation(self.working)
         for path, (shape, _, most) in ((prop.path, q) for prop in props for q in prop.qualified):
-            if node and most is not None and look.count(follow(node, path, self.world.values), shape) >= most:
+            if node and most is not None and evaluation.count(follow(node, path, self.working.values), shape) >= most:
                 shapes.append(other_than(shape))
         for single in (prop.path for prop in props if prop.most == 1 and isinstance(prop.path, Step)):
             # The only value there can be must be the one that everybody asks for.
@@ -75,7 +75,7 @@ class Demands:
             if (
                 prop.most is not None
                 and isinstance(prop.path, Step)
-                and len(self.world.values(node, prop.path)) >= prop.most
+                and len(self.working.values(node, prop.path)) >= prop.most
             ):
                 return prop
         return None
@@ -84,18 +84,18 @@ class Demands:
         """Whether a rule would make a value of this step compete with one that the node has."""
         sources = (source for source, targets in self.copies.items() if step in targets)
         competing = (self.full(node, target) for target in self.copies.get(step, ()))
-        return any(competing) or any(self.world.values(node, source) for source in sources)
+        return any(competing) or any(self.working.values(node, source) for source in sources)
 
     def apart(self, node: Term, step: Step) -> list[Term]:
         """The values that sh:disjoint keeps from this step."""
         others: list[Path] = []
-        for prop in self.world.comparisons.get(node, ()):
+        for prop in self.working.comparisons.get(node, ()):
             others += prop.disjoint if prop.path == step else (prop.path,) if step in prop.disjoint else ()
-        return [value for path in others for value in follow(node, path, self.world.values)]
+        return [value for path in others for value in follow(node, path, self.working.values)]
 
     def _compared(self, node: Term | None, step: Step) -> Iterator[tuple[bool, Step, int]]:
         """Whether strictly, which other step, and whether this one lies below (-1), at (0) or above (1) it."""
-        for prop in self.world.comparisons.get(node, ()) if node else ():
+        for prop in self.working.comparisons.get(node, ()) if node else ():
             own = single_steps(prop.path)
             pairs = [(other, False, 0) for other in prop.equals] + [(o.than, o.strict, -1) for o in prop.less]
             for other, strict, order in pairs:
@@ -104,16 +104,16 @@ class Demands:
                 if step == other:
                     yield from ((strict, mine, -order) for mine in own)
 
-    def wants(self, node: Term, step: Step, need: Need) -> Iterator[ValueSpec]:
+    def specs(self, node: Term, step: Step, need: Need) -> Iterator[ValueSpec]:
         """Descriptions of a free value, the most fitting first."""
-        glossary, predicate, props = self.glossary, step.predicate, self.constraints(node, step)
+        hints, predicate, props = self.hints, step.predicate, self.constraints(node, step)
         low, high = tightest(need.lows, 1), tightest(need.highs, -1)
         is_text = step == FIRST and (need.datatypes or (XSD.string,))[0] in (XSD.string, RDF.langString)
-        name = "name" if is_text else glossary.name(self.list_step(node, step).predicate)
+        name = "name" if is_text else hints.name(self.list_step(node, step).predicate)
         if not any(len(word) > 2 and word.isalpha() for word in name.split()):
             name = next((split_identifier(prop.name) for prop in props if prop.name), name)
         implied = self.contract.roles.implied(step)
-        want = ValueSpec(
+        spec = ValueSpec(
             predicate,
             kind="iri" if LITERAL not in need.kinds else "either" if IRI in need.kinds else "literal",
             languages=need.languages or (),
@@ -124,28 +124,28 @@ class Demands:
             patterns=need.patterns,
             unique=not self.keyed.isdisjoint(implied)
             or any(prop.path == step.reversed() and prop.most for part in need.parts for prop in part.properties),
-            index=len(self.world.values(node, step)),
+            index=len(self.working.values(node, step)),
             name=name,
-            description=next((prop.description for prop in props if prop.description), glossary.definition(predicate)),
+            description=next((prop.description for prop in props if prop.description), hints.definition(predicate)),
             examples=(
                 *(example for prop in props for example in prop.examples),
-                *glossary.ontology.examples(predicate),
+                *hints.ontology.examples(predicate),
             ),
-            unit=glossary.unit(predicate),
+            unit=hints.unit(predicate),
         )
-        if want.kind == "iri":
-            yield want
+        if spec.kind == "iri":
+            yield spec
             return
-        hinted = [cls for cls in glossary.expected(predicate, "range") if is_datatype(cls) and "Literal" not in cls]
+        hinted = [cls for cls in hints.expected(predicate, "range") if is_datatype(cls) and "Literal" not in cls]
         others = (d for _, other, _ in self._compared(node, step) for d in self._datatypes(node, other))
         allowed = need.datatypes
         suggested = [d for d in (*others, *hinted) if allowed is None or d in allowed][:1]
         # In OWL, 4 as an xsd:long is the same value as 4 as an xsd:integer, so another datatype adds nothing.
         most = 1 if self.contract.from_owl else 3
         for datatype in list(dict.fromkeys((*suggested, *(allowed or (None,)))))[:most]:
-            typed = replace(want, kind="literal", datatype=datatype) if datatype else want
-            if datatype == RDF.langString and want.index and any(prop.unique_language for prop in props):
-                used = {language(value) for value in self.world.values(node, step)}
+            typed = replace(spec, kind="literal", datatype=datatype) if datatype else spec
+            if datatype == RDF.langString and spec.index and any(prop.unique_language for prop in props):
+                used = {language(value) for value in self.working.values(node, step)}
                 typed = replace(typed, languages=_unused_languages(need.languages, used))
             yield typed
 
@@ -153,19 +153,21 @@ class Demands:
         """For a step within a list, the step that leads to the list, which says what its members are."""
         if step not in (FIRST, REST):
             return step
-        while earlier := self.world.values(node, REST.reversed()):
+        while earlier := self.working.values(node, REST.reversed()):
             node = next(iter(earlier))
-        incoming = (back for back, owners in self.world.links[node].items() if back.inverse and owners)
+        incoming = (back for back, owners in self.working.links[node].items() if back.inverse and owners)
         return next(incoming, step.reversed()).reversed()
 
     def _datatypes(self, node: Term, step: Step) -> list[Term]:
-        written = [v[v.rindex("^^") + 2 :] for v in self.world.values(node, step) if is_literal(v) and v.endswith(">")]
+        written = [
+            v[v.rindex("^^") + 2 :] for v in self.working.values(node, step) if is_literal(v) and v.endswith(">")
+        ]
         return written or [need.datatypes[0] for need in self.needs(node, step) if need.datatypes]
 
-    def in_order(self, node: Term, step: Step, want: ValueSpec) -> ValueSpec:
+    def in_order(self, node: Term, step: Step, spec: ValueSpec) -> ValueSpec:
         """Narrow a want so that sh:lessThan can hold with the values that exist or will."""
-        limits = {1: [Limit(want.low.value, want.low.inclusive)] if want.low else []}
-        limits[-1] = [Limit(want.high.value, want.high.inclusive)] if want.high else []
+        limits = {1: [Limit(spec.low.value, spec.low.inclusive)] if spec.low else []}
+        limits[-1] = [Limit(spec.high.value, spec.high.inclusive)] if spec.high else []
         for side, found in limits.items():
             queue = [(step, False)]
             for current, so_far in queue:
@@ -173,12 +175,14 @@ class Demands:
                     if order == side and all(other != seen for seen, _ in queue):
                         strict = strict or so_far
                         queue.append((other, strict))
-                        found += [Limit(v, not strict) for v in follow(node, other, self.world.values) if is_literal(v)]
+                        found += [
+                            Limit(v, not strict) for v in follow(node, other, self.working.values) if is_literal(v)
+                        ]
                         for need in self.needs(node, other)[:1]:
                             bounds = need.lows if side == 1 else need.highs
                             found += [Limit(value, inclusive and not strict) for value, inclusive in bounds]
         low, high = tightest(limits[1], 1), tightest(limits[-1], -1)
-        return replace(want, low=low and Bound(*low), high=high and Bound(*high))
+        return replace(spec, low=low and Bound(*low), high=high and Bound(*high))
 
 
 def _unused_languages(ranges: Sequence[str] | None, used: Collection[str | None]) -> tuple[str, ...]:

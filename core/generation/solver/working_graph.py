@@ -14,7 +14,8 @@ from ...shapes.contract import Contract, Implication
 from ...shapes.model import Key, Property, Shape
 from ..values import ValueSpec
 
-Duty = Shape | Property | Implication | Key
+# Something that one node has to meet.
+Requirement = Shape | Property | Implication | Key
 # Why something was required: an axiom in words, and why that axiom applied.
 Cause = tuple[str, "Cause"] | None
 _NOTHING: dict = {}
@@ -22,7 +23,7 @@ _NOTHING: dict = {}
 
 @dataclass(frozen=True)
 class Node:
-    # "new" nodes are minted, "named" ones have an IRI that the input fixes, and of "given" ones the
+    # "new" nodes are made up, "named" ones have an IRI that the input fixes, and of "given" ones the
     # input has said all that may be said.
     role: Literal["new", "named", "given"]
     serial: int
@@ -39,20 +40,20 @@ class WorkingGraph:
     def __init__(self, contract: Contract, given_classes: Callable[[Term], Collection[Term]]) -> None:
         self.contract, self._given_classes = contract, given_classes
         self.nodes: dict[Term, Node] = {}
-        # What will be written: subject, predicate, object, and for a free value what was wanted of it.
+        # What will be written: subject, predicate, object, and for a free value its spec.
         self.stated: dict[Term, dict[Term, dict[Term, ValueSpec | None]]] = defaultdict(dict)
         # What holds, entailments included, from both ends.
         self.links: dict[Term, dict[Step, dict[Term, None]]] = defaultdict(dict)
         self.kinds: dict[Term, dict[Term, Cause]] = defaultdict(dict)  # every class a node is in
         self.shown: dict[Term, dict[Term, None]] = defaultdict(dict)  # those that its written types imply
         self.groups: dict[Term, dict[int, Term]] = defaultdict(dict)  # its class in each disjoint group
-        self.duties: dict[Term, dict[Duty, Cause]] = defaultdict(dict)
+        self.requirements: dict[Term, dict[Requirement, Cause]] = defaultdict(dict)
         self.on_step: dict[Term, dict[Step, list[Property]]] = defaultdict(dict)
         self.comparisons: dict[Term, list[Property]] = defaultdict(list)
         # Nodes to reuse, by class or by shape; and the triples written with each predicate.
         self.pools: dict[Term | Shape, list[Term]] = defaultdict(list)
         self.uses: dict[Term, list[Triple]] = defaultdict(list)
-        self.minted: dict[str, list[Term]] = defaultdict(list)
+        self.numbered: dict[str, list[Term]] = defaultdict(list)
         # For an ontology, the literals that have been used for each value.
         self._spellings: dict[Hashable, dict[Term, None]] = defaultdict(dict)
         self.trail: list[Callable[[], object]] = []
@@ -87,10 +88,10 @@ class WorkingGraph:
                 new.append(implied)
         return new
 
-    def state(self, triple: Triple, want: ValueSpec | None = None) -> None:
+    def state(self, triple: Triple, spec: ValueSpec | None = None) -> None:
         s, p, o = triple
         self.put(self.stated[s], p, {})
-        if self.put(self.stated[s][p], o, want):
+        if self.put(self.stated[s][p], o, spec):
             self.push(self.uses[p], triple)
 
     def values(self, node: Term, step: Step) -> Collection[Term]:

@@ -1,4 +1,4 @@
-"""The addresses by which people know codes and web pages."""
+"""Well-known IRIs for the members of classes such as languages, licences and media types."""
 
 from collections.abc import Collection
 from functools import cache

@@ -1,4 +1,4 @@
-"""What a node owes to the rest of the data: its place among its kind, its era, and a name taken from a link."""
+"""Make a node's name and dates agree with the nodes around it, and differ from others of its class."""
 
 import re
 from collections import Counter
@@ -28,14 +28,14 @@ def settle(
 ) -> dict[Term, Subject]:
     """Complete the subjects. `links` has the outgoing links of each new node, and `sources` the incoming."""
     depths = _depths(links)
-    census = _Census({**subjects, **_counted([subjects[node] for node in links], depths)}, identify)
+    assigner = _NameAssigner({**subjects, **_counted([subjects[node] for node in links], depths)}, identify)
     # A node is named after those it links to, so they go first; then owners go before their parts.
     for node in depths:
-        census.follow(node, links[node])
+        assigner.follow(node, links[node])
     for node in reversed(depths):
         if len({source for _, source in sources[node]}) == 1:
-            census.belong(node, *sources[node][0])
-    return census.subjects
+            assigner.belong(node, *sources[node][0])
+    return assigner.subjects
 
 
 def _depths(links: Mapping[Term, Links]) -> dict[Term, int]:
@@ -70,7 +70,7 @@ def _counted(subjects: Sequence[Subject], depths: Mapping[Term, int]) -> dict[Te
     return counted
 
 
-class _Census:
+class _NameAssigner:
     def __init__(self, subjects: dict[Term, Subject], identify: Callable[[Subject], Identity]) -> None:
         self.subjects, self._identify = subjects, identify
         self._names: Counter[str] = Counter()

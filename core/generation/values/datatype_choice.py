@@ -71,16 +71,16 @@ def form_datatype(form: str) -> Term:
 
 
 @lru_cache(maxsize=1 << 13)
-def targets(want: ValueSpec) -> tuple[Target, ...]:
-    """What to write, best first. There is a choice only when the Want names no datatype."""
-    if want.kind == "iri":
+def targets(spec: ValueSpec) -> tuple[Target, ...]:
+    """What to write, best first. There is a choice only when the spec names no datatype."""
+    if spec.kind == "iri":
         return (IRI,)
-    if want.datatype not in (None, RDFS.Literal):
-        return (Target(want.datatype, _like(want.datatype or XSD.string, want)),)
-    if want.languages:
+    if spec.datatype not in (None, RDFS.Literal):
+        return (Target(spec.datatype, _like(spec.datatype or XSD.string, spec)),)
+    if spec.languages:
         return (Target(RDF.langString, XSD.string),)
-    suggested = _suggested(want)
-    bounds = [datatype(bound.value) for bound in (want.low, want.high) if bound and is_literal(bound.value)]
+    suggested = _suggested(spec)
+    bounds = [datatype(bound.value) for bound in (spec.low, spec.high) if bound and is_literal(bound.value)]
     if bounds and bounds[0] in NUMBERS:
         whole = all(kind in INTEGER_LIMITS for kind in bounds)
         order = [suggested if suggested in NUMBERS else XSD.integer if whole else XSD.decimal, XSD.decimal, XSD.double]
@@ -88,35 +88,35 @@ def targets(want: ValueSpec) -> tuple[Target, ...]:
         order = bounds
     else:
         order = [suggested, XSD.string]
-    found = [Target(kind, _like(kind, want)) for kind in dict.fromkeys(order)]
-    if want.kind == "either" and not want.datatype and not bounds:
-        addressed = any(re.match(r"\^?\(?(?:https?|mailto|urn|tel)\W", pattern) for pattern, _ in want.patterns)
+    found = [Target(kind, _like(kind, spec)) for kind in dict.fromkeys(order)]
+    if spec.kind == "either" and not spec.datatype and not bounds:
+        addressed = any(re.match(r"\^?\(?(?:https?|mailto|urn|tel)\W", pattern) for pattern, _ in spec.patterns)
         if suggested == XSD.anyURI or addressed:
             return (IRI, Target(XSD.string, XSD.string))
     return tuple(found)
 
 
-def _like(kind: Term, want: ValueSpec) -> Term:
+def _like(kind: Term, spec: ValueSpec) -> Term:
     if is_datatype(kind):
         return _LIKE.get(kind, kind)
     name = words(kind).lower()
-    return next((like for names, like in _LIKE_BY_NAME if names.search(name)), None) or _suggested(want)
+    return next((like for names, like in _LIKE_BY_NAME if names.search(name)), None) or _suggested(spec)
 
 
-def _suggested(want: ValueSpec) -> Term:
+def _suggested(spec: ValueSpec) -> Term:
     """The datatype that the property's examples, name or description point to."""
-    for example in want.examples:
+    for example in spec.examples:
         if is_literal(example) and datatype(example) in ORDERED | {XSD.boolean}:
             return datatype(example)
-    if _QUESTION.fullmatch(plain(want.name or words(want.predicate)).lower()):
+    if _QUESTION.fullmatch(plain(spec.name or words(spec.predicate)).lower()):
         return XSD.boolean
-    rule = next((rule for rule in rules_for(want) if rule.of is None), None)
+    rule = next((rule for rule in rules_for(spec) if rule.of is None), None)
     if rule and not rule.vague:
         return form_datatype(rule.form)
-    if want.unit:
+    if spec.unit:
         return XSD.decimal
-    if described := next((like for start, like in _DESCRIBED if start.search(want.description)), None):
+    if described := next((like for start, like in _DESCRIBED if start.search(spec.description)), None):
         return described
     if rule:
         return form_datatype(rule.form)
-    return XSD.anyURI if want.examples and all(map(is_iri, want.examples)) else XSD.string
+    return XSD.anyURI if spec.examples and all(map(is_iri, spec.examples)) else XSD.string

@@ -1,4 +1,4 @@
-"""Who or what a node is: its name, and the picks that the name commits it to."""
+"""Choose a node's name, and with it the town, topic and other picks that its values have to agree with."""
 
 import math
 import random

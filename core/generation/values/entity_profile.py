@@ -1,4 +1,4 @@
-"""The facts about one node, from which all its values are told so that they agree."""
+"""The facts about one node, such as its name, town and email, which value templates are filled from."""
 
 import random
 import re
@@ -26,14 +26,14 @@ class EntityProfile(Facts):
     def __init__(
         self,
         subject: Subject,
-        wants: Sequence[ValueSpec],
+        specs: Sequence[ValueSpec],
         identify: Callable[[Subject], Identity],
         locale: Locale,
         rng: random.Random,
     ) -> None:
         super().__init__(rng)
         self.subject = self._node = subject
-        self._wants, self._identify, self._locale = wants, identify, locale
+        self._wants, self._identify, self._locale = specs, identify, locale
         self.me = identify(subject)
         self.descriptors = (self.me.kind.family, self.me.kind.name, head_last(self.me.noun))
         self.picks = dict(self.me.picks)
@@ -66,11 +66,11 @@ class EntityProfile(Facts):
 
     @cached_property
     def timeline(self) -> LifeDates:
-        brief = self.me.kind.name in ("happening", "gathering", "appearance", "observation")
+        is_brief = self.me.kind.name in ("happening", "gathering", "appearance", "observation")
         # An event is held in the year that its name gives; a work about that year comes after it.
         year = self.me.picks.get("year")
         year = year and year + (self.me.kind.family == "work")
-        return LifeDates(self._wants, self._node, brief, year, self.rng)
+        return LifeDates(self._wants, self._node, is_brief, year, self.rng)
 
     def moment(self, phase: str) -> Point | None:
         return self.timeline.at(phase, self.property)
@@ -186,7 +186,7 @@ class EntityProfile(Facts):
 
     def _email(self) -> str:
         host = self.fact_host()
-        if self.me.kind.family == "person" or any(self._is_given(want) for want in self._wants):
+        if self.me.kind.family == "person" or any(self._is_given(spec) for spec in self._wants):
             given, family = self._latin_names()
             box = self.rng.choice((f"{given}.{family}", f"{given}.{family}", f"{given[0]}.{family}", given + family))
         elif self.me.kind.family == "organisation":
@@ -196,8 +196,8 @@ class EntityProfile(Facts):
         return f"{box}{masked('N9' * self.fresh, self.rng)}@{host}"
 
     @staticmethod
-    def _is_given(want: ValueSpec) -> bool:
-        return head_last(want.name) in ("given name", "first name")
+    def _is_given(spec: ValueSpec) -> bool:
+        return head_last(spec.name) in ("given name", "first name")
 
     def fact_town(self) -> Town:
         """A part, such as an address or a geometry, is in the town of what it belongs to."""

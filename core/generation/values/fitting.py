@@ -1,4 +1,4 @@
-"""Whether a term meets the constraints of a Want."""
+"""Whether a term meets the constraints of a spec."""
 
 from ...rdf.literals import compare, language_matches, well_formed
 from ...rdf.patterns import trial_match
@@ -7,29 +7,29 @@ from ...rdf.vocabulary import RDFS
 from .value_spec import Bound, ValueSpec
 
 
-def admits(want: ValueSpec, term: Term) -> bool:
-    """Whether the term meets every constraint of the Want."""
+def admits(spec: ValueSpec, term: Term) -> bool:
+    """Whether the term meets every constraint of the spec."""
     if is_literal(term):
-        if want.kind == "iri" or want.datatype not in (None, RDFS.Literal, datatype(term)) or not well_formed(term):
+        if spec.kind == "iri" or spec.datatype not in (None, RDFS.Literal, datatype(term)) or not well_formed(term):
             return False
-    elif not is_iri(term) or want.kind == "literal" or want.datatype:
+    elif not is_iri(term) or spec.kind == "literal" or spec.datatype:
         return False
     lexical = text(term)
     return (
-        len(lexical) >= want.min_length
-        and (want.max_length is None or len(lexical) <= want.max_length)
-        and (not want.languages or any(language_matches(language(term), wanted) for wanted in want.languages))
-        and _within(term, want.low, 1)
-        and _within(term, want.high, -1)
-        and matches_patterns(want, lexical)
+        len(lexical) >= spec.min_length
+        and (spec.max_length is None or len(lexical) <= spec.max_length)
+        and (not spec.languages or any(language_matches(language(term), wanted) for wanted in spec.languages))
+        and _within(term, spec.low, 1)
+        and _within(term, spec.high, -1)
+        and matches_patterns(spec, lexical)
     )
 
 
-def matches_patterns(want: ValueSpec, lexical: str) -> bool:
+def matches_patterns(spec: ValueSpec, lexical: str) -> bool:
     r"""Under XPath's meaning of ``\w`` and ``\s``, and under the one that other validators give them."""
     return all(
         trial_match(lexical, *pattern, perl_escapes=reading) is not None
-        for pattern in want.patterns
+        for pattern in spec.patterns
         for reading in (False, True)
     )
 

@@ -1,4 +1,4 @@
-"""From a lexical form to a term that fits: other spellings, lengths and language tags."""
+"""Turn a lexical form into a term that fits a spec, by trying other spellings, lengths and language tags."""
 
 import json
 import re
@@ -28,32 +28,32 @@ _PARAGRAPH = re.compile(r"(<p>)?(?:[^<>&]|&(?:amp|lt|gt);)*(?(1)</p>)")
 _FILLER = " with further details as recorded in the accompanying documentation"
 
 
-def fit(lexical: str, want: ValueSpec, target: Target, tag: str = "en") -> Term | None:
-    """The first spelling of a lexical form that the Want admits. `tag` is the language that it is in."""
-    admitted = filter(None, (exactly(spelling, want, target, tag) for spelling in _spellings(lexical, want, target)))
+def fit(lexical: str, spec: ValueSpec, target: Target, tag: str = "en") -> Term | None:
+    """The first spelling of a lexical form that the spec admits. `tag` is the language that it is in."""
+    admitted = filter(None, (exactly(spelling, spec, target, tag) for spelling in _spellings(lexical, spec, target)))
     first = next(admitted, None)
-    if first and target.like in _CLOCKS and doubtful(want, first):
-        return next((term for term in admitted if not doubtful(want, term)), first)
+    if first and target.like in _CLOCKS and doubtful(spec, first):
+        return next((term for term in admitted if not doubtful(spec, term)), first)
     return first
 
 
-def exactly(lexical: str, want: ValueSpec, target: Target, tag: str = "en") -> Term | None:
+def exactly(lexical: str, spec: ValueSpec, target: Target, tag: str = "en") -> Term | None:
     if target.datatype is None:
         term = iri(lexical)
     elif target.datatype == RDF.langString:
-        if want.languages and not any(language_matches(tag, wanted) for wanted in want.languages):
+        if spec.languages and not any(language_matches(tag, wanted) for wanted in spec.languages):
             # A regional variety of the text's own language is nearer than another language.
-            tag = next((wanted for wanted in want.languages if language_matches(wanted, tag)), want.languages[0])
+            tag = next((wanted for wanted in spec.languages if language_matches(wanted, tag)), spec.languages[0])
         term = literal(lexical, language=tag)
-    elif target.datatype == RDF.PlainLiteral and not want.patterns and want.max_length is None:
+    elif target.datatype == RDF.PlainLiteral and not spec.patterns and spec.max_length is None:
         term = literal(f"{lexical}@{tag}", target.datatype)
     else:
         term = literal(lexical, target.datatype)
-    return term if admits(want, term) and _readable(lexical, target) else None
+    return term if admits(spec, term) and _readable(lexical, target) else None
 
 
 def _readable(lexical: str, target: Target) -> bool:
-    """Whether other programs can read a form that the Want's constraints do not rule out."""
+    """Whether other programs can read a form that the spec's constraints do not rule out."""
     if target.datatype is None:
         return is_address(lexical)
     if target.datatype in MOMENTS:
@@ -73,14 +73,14 @@ def is_address(lexical: str) -> bool:
     return not re.fullmatch(r"[^:]+:/*|https?:(?!//[^/]).*", lexical)
 
 
-def doubtful(want: ValueSpec, term: Term) -> bool:
-    """Whether a term that meets the Want should be a last resort: pySHACL would misjudge it, or it is a poor URI."""
+def doubtful(spec: ValueSpec, term: Term) -> bool:
+    """Whether a term that meets the spec should be a last resort: pySHACL would misjudge it, or it is a poor URI."""
     if is_iri(term):
         return False
     kind = datatype(term)
     if kind == XSD.anyURI:
         return not is_address(text(term))
-    for bound in (want.low, want.high):
+    for bound in (spec.low, spec.high):
         if bound is None or bound.value == term:
             continue
         ours, theirs, order = parse(term), parse(bound.value), compare(term, bound.value)
@@ -100,57 +100,57 @@ def doubtful(want: ValueSpec, term: Term) -> bool:
     return False
 
 
-def _spellings(lexical: str, want: ValueSpec, target: Target) -> Iterator[str]:
+def _spellings(lexical: str, spec: ValueSpec, target: Target) -> Iterator[str]:
     like = target.like
     if like in MARKUP:
-        yield from _marked_up(lexical, want, like)
+        yield from _marked_up(lexical, spec, like)
     elif like in NAMES:
         yield lexical
         name = slug(lexical)
-        yield from _resized(name if name[:1].isalpha() else f"n{name}", want, "-x")
+        yield from _resized(name if name[:1].isalpha() else f"n{name}", spec, "-x")
     elif like == XSD.base64Binary:
         yield b64encode(lexical.encode()).decode()
     elif like == XSD.string:
-        yield from _resized(lexical, want, _FILLER)
-        if want.patterns:
+        yield from _resized(lexical, spec, _FILLER)
+        if spec.patterns:
             joined = slug(lexical).replace("-", "")
             for recased in (lexical.lower(), lexical.upper(), slug(lexical), joined, joined.upper()):
-                yield from _resized(recased, want, "x")
+                yield from _resized(recased, spec, "x")
     else:
         yield lexical
-        yield from _other_forms(lexical, want, like)
+        yield from _other_forms(lexical, spec, like)
 
 
-def _other_forms(lexical: str, want: ValueSpec, like: Term) -> Iterator[str]:
+def _other_forms(lexical: str, spec: ValueSpec, like: Term) -> Iterator[str]:
     if like in _CLOCKS:
         bare = lexical.removesuffix("Z")
         yield from (bare + end for end in ("", "Z", "+00:00", ".000Z", ".000", "+01:00"))
-    elif like in MOMENTS and (want.patterns or want.min_length):
+    elif like in MOMENTS and (spec.patterns or spec.min_length):
         yield from (lexical + "Z", lexical + "+00:00")
-    elif like in FRACTIONAL and _NUMERAL.fullmatch(lexical) and (want.patterns or want.max_length or want.min_length):
+    elif like in FRACTIONAL and _NUMERAL.fullmatch(lexical) and (spec.patterns or spec.max_length or spec.min_length):
         yield from (f"{Decimal(lexical):.{places}f}" for places in (1, 2, 3, 0, 4, 6))
-        yield from (f"+{lexical}", lexical.ljust(want.min_length, "0") if "." in lexical else lexical)
-    elif like in INTEGER_LIMITS and want.patterns:
+        yield from (f"+{lexical}", lexical.ljust(spec.min_length, "0") if "." in lexical else lexical)
+    elif like in INTEGER_LIMITS and spec.patterns:
         yield f"+{lexical}"
     elif like == XSD.hexBinary:
         yield lexical.upper()
     elif like == XSD.anyURI:
-        if want.patterns:
+        if spec.patterns:
             yield re.sub("^https?", lambda scheme: "http" if scheme[0] == "https" else "https", lexical)
-        if len(lexical) < want.min_length:
-            yield f"{lexical}/".ljust(want.min_length, "0")
+        if len(lexical) < spec.min_length:
+            yield f"{lexical}/".ljust(spec.min_length, "0")
 
 
-def _resized(lexical: str, want: ValueSpec, filler: str) -> Iterator[str]:
-    if len(lexical) < want.min_length:
+def _resized(lexical: str, spec: ValueSpec, filler: str) -> Iterator[str]:
+    if len(lexical) < spec.min_length:
         # Only a phrase can go on in words; a code or a name is left for another to replace.
         if " " in lexical or " " not in filler:
-            longer = lexical.removesuffix(".") + filler * (want.min_length // len(filler) + 1)
-            end = longer.find(" ", want.min_length)
+            longer = lexical.removesuffix(".") + filler * (spec.min_length // len(filler) + 1)
+            end = longer.find(" ", spec.min_length)
             yield longer[:end] if end > 0 else longer
-            yield longer[: want.min_length - 1] + "x"
-    elif want.max_length is not None and len(lexical) > want.max_length:
-        start = lexical[: want.max_length + 1]
+            yield longer[: spec.min_length - 1] + "x"
+    elif spec.max_length is not None and len(lexical) > spec.max_length:
+        start = lexical[: spec.max_length + 1]
         if ". " in start:
             yield start[: start.rindex(". ") + 1]
         if " " in start:
@@ -161,9 +161,9 @@ def _resized(lexical: str, want: ValueSpec, filler: str) -> Iterator[str]:
         yield lexical
 
 
-def _marked_up(lexical: str, want: ValueSpec, like: Term) -> Iterator[str]:
+def _marked_up(lexical: str, spec: ValueSpec, like: Term) -> Iterator[str]:
     if like == RDF.JSON:
-        yield json.dumps({slug(property_name(want)) or "value": lexical}, ensure_ascii=False, separators=(",", ":"))
+        yield json.dumps({slug(property_name(spec)) or "value": lexical}, ensure_ascii=False, separators=(",", ":"))
         yield json.dumps(lexical, ensure_ascii=False)
     else:
         yield f"<p>{escape(lexical, quote=False)}</p>"

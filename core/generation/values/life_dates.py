@@ -34,18 +34,18 @@ _AGES = {
 }
 
 
-def phase_of(want: ValueSpec) -> str:
+def phase_of(spec: ValueSpec) -> str:
     """For a property known to be a date, any word of the name may tell, as in "planned start of works"."""
-    by_word = (rule for word in property_name(want).lower().split() for rule in rules_ending(f"{word} date"))
-    return next((rule.phase for rule in chain(rules_for(want), by_word) if rule.phase not in ("", "event")), "event")
+    by_word = (rule for word in property_name(spec).lower().split() for rule in rules_ending(f"{word} date"))
+    return next((rule.phase for rule in chain(rules_for(spec), by_word) if rule.phase not in ("", "event")), "event")
 
 
 class LifeDates:
     def __init__(
-        self, wants: Sequence[ValueSpec], subject: Subject, brief: bool, year: int | None, rng: random.Random
+        self, specs: Sequence[ValueSpec], subject: Subject, is_brief: bool, year: int | None, rng: random.Random
     ) -> None:
-        """A `brief` node, such as a meeting, ends on the day it starts. `year` is one that its name mentions."""
-        dated = [(phase_of(want), window(want, like)) for want in wants if (like := targets(want)[0].like) in DATED]
+        """A `is_brief` node, such as a meeting, ends on the day it starts. `year` is one that its name mentions."""
+        dated = [(phase_of(spec), window(spec, like)) for spec in specs if (like := targets(spec)[0].like) in DATED]
         at = TODAY - rng.randint(420, 1100) * DAY
         if subject.era is not None:
             at = TODAY - (1090 - round(subject.era * 650) - rng.randint(0, 40)) * DAY
@@ -56,14 +56,14 @@ class LifeDates:
             at += rng.randint(*gap) * DAY
             self.moments[phase] = at + rng.randint(8 * 4, 17 * 4) * 900
         self._exact = {"birth", "death"}  # phases with no room to tell two dates apart
-        if brief:
+        if is_brief:
             self._exact |= {"start", "event", "end"}
             self.moments["event"] = self.moments["start"] + 900
             self.moments["end"] = self.moments["start"] + rng.randint(2, 20) * 900
         self.moments["due"] = self.moments["start"] + rng.choice((14, 21, 28)) * DAY
         self.moments["founded"] = self.moments["created"] - rng.randint(1500, 15_000) * DAY
         self._fit([(phase, limits) for phase, limits in dated if phase != "birth"])
-        self.moments["birth"] = self._birth(wants, subject.classes, dated, rng)
+        self.moments["birth"] = self._birth(specs, subject.classes, dated, rng)
 
     def at(self, phase: str, name: str) -> Point:
         """A planned start and an actual start differ by a day or two, and each is followed by its own end."""
@@ -87,14 +87,14 @@ class LifeDates:
             self.moments[phase] = moment - moment % 900 if share > DAY else moment
 
     def _birth(
-        self, wants: Sequence[ValueSpec], classes: Sequence[str], dated: list[tuple[str, Window]], rng: random.Random
+        self, specs: Sequence[ValueSpec], classes: Sequence[str], dated: list[tuple[str, Window]], rng: random.Random
     ) -> Point:
         heads = (head_last(name).rpartition(" ")[2] for name in classes)
         usual = next((_AGES[head] for head in heads if head in _AGES), (24, 66))
         ages = Window()
-        for want in wants:
-            if is_age(want) and targets(want)[0].like in NUMBERS:
-                ages = ages.narrowed(*window(want, targets(want)[0].like))
+        for spec in specs:
+            if is_age(spec) and targets(spec)[0].like in NUMBERS:
+                ages = ages.narrowed(*window(spec, targets(spec)[0].like))
         youngest, oldest = usual if ages.is_empty() else ages.nearest(usual)
         born = Window()
         for phase, limits in dated:
@@ -113,5 +113,5 @@ class LifeDates:
         return now.year - born.year - ((now.month, now.day) < (born.month, born.day))
 
 
-def is_age(want: ValueSpec) -> bool:
-    return head_last(property_name(want)) in ("age", "current age", "patient age", "person age")
+def is_age(spec: ValueSpec) -> bool:
+    return head_last(property_name(spec)) in ("age", "current age", "patient age", "person age")

@@ -48,26 +48,26 @@ _NEUTRAL: dict[Term, tuple[str, ...]] = {
 }
 
 
-def proposals(want: ValueSpec, target: Target, facts: Facts) -> Iterator[Proposal]:
-    facts.property = property_name(want)
-    rules = [rule for rule in rules_for(want) if rule.suits(facts.descriptors)]
+def proposals(spec: ValueSpec, target: Target, facts: Facts) -> Iterator[Proposal]:
+    facts.property = property_name(spec)
+    rules = [rule for rule in rules_for(spec) if rule.suits(facts.descriptors)]
     like = target.like
     if like in NUMBERS:
-        return _numbers(want, like, rules, facts)
+        return _numbers(spec, like, rules, facts)
     if like in MOMENTS:
-        return _moments(want, like, phase_of(want), facts)
+        return _moments(spec, like, phase_of(spec), facts)
     if like in DURATIONS:
-        return _durations(want, like, rules, facts)
+        return _durations(spec, like, rules, facts)
     if like in GEOMETRIES:
         return _geometries(like, facts)
     if like == XSD.boolean:
         return _truths(facts)
-    return _texts(want, like, rules, facts)
+    return _texts(spec, like, rules, facts)
 
 
-def _filled(templates: tuple[str, ...], want: ValueSpec, facts: Facts, tries: int = _TRIES) -> Iterator[Proposal]:
+def _filled(templates: tuple[str, ...], spec: ValueSpec, facts: Facts, tries: int = _TRIES) -> Iterator[Proposal]:
     """Each template once in a random order, keeping to the node's own picks; then again with new picks."""
-    if want.unique:
+    if spec.unique:
         templates = tuple(filter(_WIDE.search, templates))
     if not templates:
         return
@@ -79,96 +79,96 @@ def _filled(templates: tuple[str, ...], want: ValueSpec, facts: Facts, tries: in
             yield facts.fill(template), facts.language_of(template)
 
 
-def _offered(values: tuple[str, ...], want: ValueSpec, facts: Facts) -> Iterator[Proposal]:
+def _offered(values: tuple[str, ...], spec: ValueSpec, facts: Facts) -> Iterator[Proposal]:
     for _ in range(_TRIES if values else 0):
         value = facts.rng.choice(values)
         lexical = imitate(value, facts.rng)
-        if lexical != value or not want.unique:
+        if lexical != value or not spec.unique:
             yield lexical, "en"
-    if not want.unique:
+    if not spec.unique:
         yield from ((value, "en") for value in values)
 
 
-def _texts(want: ValueSpec, like: Term, rules: list[ValueRule], facts: Facts) -> Iterator[Proposal]:
+def _texts(spec: ValueSpec, like: Term, rules: list[ValueRule], facts: Facts) -> Iterator[Proposal]:
     is_address = like == XSD.anyURI
     is_text = like == XSD.string or like in MARKUP or like == XSD.base64Binary
     if not (rules and any(map(_OWN.search, rules[0].say + rules[0].iri))):
-        yield from _offered(example_values(want.examples), want, facts)
+        yield from _offered(example_values(spec.examples), spec, facts)
     for rule in (rule for rule in rules if not rule.vague):
-        yield from _by_rule(rule, want, like, facts)
+        yield from _by_rule(rule, spec, like, facts)
     if like == XSD.string:
-        described = described_values(want.description)
+        described = described_values(spec.description)
         if any("{serial}" in template for rule in rules for template in rule.say):
             # "Identifiers such as ISBNs and UUIDs" names sorts of code, not codes.
             described = tuple(value for value in described if re.search(r"\d", value))
-        yield from _offered(described, want, facts)
+        yield from _offered(described, spec, facts)
     for rule in (rule for rule in rules if rule.vague):
-        yield from _by_rule(rule, want, like, facts)
+        yield from _by_rule(rule, spec, like, facts)
     if is_address or not is_text:
-        yield from _filled(_NEUTRAL.get(like, ("{prefix}-{serial}",)), want, facts)
-        yield from _by_format(want, facts)
+        yield from _filled(_NEUTRAL.get(like, ("{prefix}-{serial}",)), spec, facts)
+        yield from _by_format(spec, facts)
         return
-    templates = ("{prefix}-{serial}",) if want.unique else ("{aspect}",)
+    templates = ("{prefix}-{serial}",) if spec.unique else ("{aspect}",)
     for template in (*templates, "{property:cap} {2..99}", "{prefix}-{serial}"):
-        filled = _filled((template,), want, facts, 1 if want.patterns else _TRIES)
-        yield from (found for found in filled if not _by_accident(found[0], want))
-    yield from _by_format(want, facts)
+        filled = _filled((template,), spec, facts, 1 if spec.patterns else _TRIES)
+        yield from (found for found in filled if not _by_accident(found[0], spec))
+    yield from _by_format(spec, facts)
 
 
-def _by_format(want: ValueSpec, facts: Facts) -> Iterator[Proposal]:
+def _by_format(spec: ValueSpec, facts: Facts) -> Iterator[Proposal]:
     """A pattern often spells out a well-known format, of which a real value beats a random match."""
-    for template in _FORMATS if want.patterns else ():
-        for lexical, tag in _filled((template,), want, facts):
-            if not matches_patterns(want, lexical) or _by_accident(lexical, want):
+    for template in _FORMATS if spec.patterns else ():
+        for lexical, tag in _filled((template,), spec, facts):
+            if not matches_patterns(spec, lexical) or _by_accident(lexical, spec):
                 break
             yield lexical, tag
 
 
-def _by_rule(rule: ValueRule, want: ValueSpec, like: Term, facts: Facts) -> Iterator[Proposal]:
+def _by_rule(rule: ValueRule, spec: ValueSpec, like: Term, facts: Facts) -> Iterator[Proposal]:
     # A pattern may single out one row of a list, such as one licence.
-    tries = _TRIES * (5 if want.patterns and not rule.vague else 1)
+    tries = _TRIES * (5 if spec.patterns and not rule.vague else 1)
     if like == XSD.anyURI:
-        yield from _filled(rule.iri, want, facts, tries)
+        yield from _filled(rule.iri, spec, facts, tries)
     elif rule.say:
-        yield from (found for found in _filled(rule.say, want, facts, tries) if not _by_accident(found[0], want))
+        yield from (found for found in _filled(rule.say, spec, facts, tries) if not _by_accident(found[0], spec))
     elif like != XSD.string:
         return
     elif rule.phase:
-        yield from _moments(want, form_datatype(rule.form), rule.phase, facts)
+        yield from _moments(spec, form_datatype(rule.form), rule.phase, facts)
     elif rule.form == "wktLiteral":
         yield from _geometries(GEO.wktLiteral, facts)
-    elif rule.range and not want.unique:
-        size = size_by(rule, want, XSD.decimal, scales.Window(), facts)
-        symbol = f" {size.symbol}" if size.symbol and not want.patterns and not want.unit else ""
+    elif rule.range and not spec.unique:
+        size = size_by(rule, spec, XSD.decimal, scales.Window(), facts)
+        symbol = f" {size.symbol}" if size.symbol and not spec.patterns and not spec.unit else ""
         for numeral, tag in _within(size, form_datatype(rule.form), scales.Window(), facts):
             yield numeral + symbol, tag
     else:
-        yield from _filled(rule.iri, want, facts)
+        yield from _filled(rule.iri, spec, facts)
 
 
-def _by_accident(lexical: str, want: ValueSpec) -> bool:
+def _by_accident(lexical: str, spec: ValueSpec) -> bool:
     """Whether a pattern that was meant for a number only finds one somewhere in a text."""
-    found = (trial_match(lexical, *pattern) for pattern in want.patterns)
+    found = (trial_match(lexical, *pattern) for pattern in spec.patterns)
     return any(match and match != lexical and re.fullmatch(r"[\d.]*\d", match) for match in found)
 
 
-def _numbers(want: ValueSpec, like: Term, rules: list[ValueRule], facts: Facts) -> Iterator[Proposal]:
-    window = scales.window(want, like)
+def _numbers(spec: ValueSpec, like: Term, rules: list[ValueRule], facts: Facts) -> Iterator[Proposal]:
+    window = scales.window(spec, like)
     if window.is_empty():
         return
-    if want.unique:
+    if spec.unique:
         yield from _within(Size((10_000, 999_999), 0), like, window, facts)
-    if (size := example_size(want)) and not (rules and any(map(_OWN.search, rules[0].say))):
+    if (size := example_size(spec)) and not (rules and any(map(_OWN.search, rules[0].say))):
         yield from _within(size, like, window, facts)
     for rule in rules:
         if rule.say and not facts.spread:
-            numerals = (found for found in _filled(rule.say, want, facts) if re.fullmatch(r"-?\d+(?:\.\d+)?", found[0]))
+            numerals = (found for found in _filled(rule.say, spec, facts) if re.fullmatch(r"-?\d+(?:\.\d+)?", found[0]))
             yield from numerals
         if rule.phase and rule.form == "gYear":
-            yield from _moments(ValueSpec(want.predicate), XSD.gYear, rule.phase, facts)
+            yield from _moments(ValueSpec(spec.predicate), XSD.gYear, rule.phase, facts)
         if rule.range and not rule.vague:
-            yield from _within(size_by(rule, want, like, window, facts), like, window, facts)
-    for size in sizes(want, like, window, facts):
+            yield from _within(size_by(rule, spec, like, window, facts), like, window, facts)
+    for size in sizes(spec, like, window, facts):
         yield from _within(size, like, window, facts)
 
 
@@ -189,8 +189,8 @@ def _spread(span: scales.Span, spread: int) -> scales.Span:
     return max(0, span[0] - reach) if span[0] >= 0 and spread < 8 else span[0] - reach, span[1] + reach
 
 
-def _moments(want: ValueSpec, like: Term, phase: str, facts: Facts) -> Iterator[Proposal]:
-    window = scales.window(want, like)
+def _moments(spec: ValueSpec, like: Term, phase: str, facts: Facts) -> Iterator[Proposal]:
+    window = scales.window(spec, like)
     if window.is_empty():
         return
     usual = scales.everyday(like)
@@ -207,21 +207,21 @@ def _moments(want: ValueSpec, like: Term, phase: str, facts: Facts) -> Iterator[
         if like in DATED:
             usual = (settled, settled + (5 * scales.YEAR if like in (XSD.gYear, XSD.gYearMonth) else 20 * DAY))
     span = window.nearest(usual)
-    grids = (1,) if want.unique and like in (XSD.dateTime, XSD.dateTimeStamp) else scales.steps(like, span)
+    grids = (1,) if spec.unique and like in (XSD.dateTime, XSD.dateTimeStamp) else scales.steps(like, span)
     yield from ((scales.spell(point, like), "en") for point in scales.draw(span, grids, facts.rng, _TRIES))
 
 
-def _durations(want: ValueSpec, like: Term, rules: list[ValueRule], facts: Facts) -> Iterator[Proposal]:
-    window = scales.window(want, like)
+def _durations(spec: ValueSpec, like: Term, rules: list[ValueRule], facts: Facts) -> Iterator[Proposal]:
+    window = scales.window(spec, like)
     if window.is_empty():
         return
     usual = scales.everyday(like)
     expected = _spread(usual, facts.spread) if facts.spread else facts.expected(usual)
     if expected == usual:
-        yield from _offered(example_values(want.examples), want, facts)
+        yield from _offered(example_values(spec.examples), spec, facts)
         for rule in rules:
             if rule.form == "duration":
-                yield from _filled(rule.say, want, facts)
+                yield from _filled(rule.say, spec, facts)
     span = window.nearest(expected)
     points = scales.draw((Fraction(span[0]), span[1]), scales.steps(like, span), facts.rng, _TRIES)
     yield from ((scales.spell(point, like), "en") for point in points)

@@ -52,43 +52,43 @@ class NodeValueWriter:
         return self._identities(replace(subject, links=(), linked_from=()) if linked else subject)
 
     def describe(
-        self, subject: Subject, wants: Sequence[ValueSpec], attempt: int = 0, draw: int = 0
+        self, subject: Subject, specs: Sequence[ValueSpec], attempt: int = 0, draw: int = 0
     ) -> list[Term | None]:
-        """A value for each Want, or None where nothing good fits.
+        """A value for each spec, or None where nothing good fits.
 
         The name is always the same. Another `draw` gives other values; a late `attempt` also less usual ones.
         """
-        if not wants:
+        if not specs:
             return []
         rng = random.Random(f"{self._seed} values {subject.id} {attempt} {draw}")
-        facts = EntityProfile(subject, wants, self._identify, self._locale, rng)
+        facts = EntityProfile(subject, specs, self._identify, self._locale, rng)
         facts.spread = min(max(0, attempt - _FIRST_SPREAD + 1), _WIDEST_SPREAD)
-        amounts = [at for at, want in enumerate(wants) if targets(want)[0].like in NUMBERS | DURATIONS]
-        above = {amounts[low]: amounts[high] for low, high in ceilings([wants[at] for at in amounts]).items()}
-        values: list[Term | None] = [None] * len(wants)
+        amounts = [at for at, spec in enumerate(specs) if targets(spec)[0].like in NUMBERS | DURATIONS]
+        above = {amounts[low]: amounts[high] for low, high in ceilings([specs[at] for at in amounts]).items()}
+        values: list[Term | None] = [None] * len(specs)
         written: Counter[Hashable] = Counter()
 
         def turn(at: int) -> tuple[bool, bool, bool, int]:
             """The label has first claim on the name; a whole comes before its parts, and their ratio last."""
-            want = wants[at]
-            return want.predicate != RDFS.label, read(want).role == "fullness", at in above, want.index
+            spec = specs[at]
+            return spec.predicate != RDFS.label, read(spec).role == "fullness", at in above, spec.index
 
-        for at in sorted(range(len(wants)), key=turn):
-            facts.narrow = _narrowing(at, wants, values, above) if at in amounts else None
-            values[at] = _choose(wants[at], facts, written)
+        for at in sorted(range(len(specs)), key=turn):
+            facts.narrow = _narrowing(at, specs, values, above) if at in amounts else None
+            values[at] = _choose(specs[at], facts, written)
         return values
 
 
-def _choose(want: ValueSpec, facts: EntityProfile, written: Counter[Hashable]) -> Term | None:
+def _choose(spec: ValueSpec, facts: EntityProfile, written: Counter[Hashable]) -> Term | None:
     """The first proposal that fits and does not repeat. `written` counts the node's values, and its texts."""
-    slot = SKOS.prefLabel if want.predicate in _SKOS_LABELS else want.predicate
-    for target in targets(want):
-        for lexical, tag in proposals(want, target, facts):
-            term = fit(lexical, want, target, tag)
-            if not term or written[slot, value_of(term)] or doubtful(want, term):
+    slot = SKOS.prefLabel if spec.predicate in _SKOS_LABELS else spec.predicate
+    for target in targets(spec):
+        for lexical, tag in proposals(spec, target, facts):
+            term = fit(lexical, spec, target, tag)
+            if not term or written[slot, value_of(term)] or doubtful(spec, term):
                 continue
             # A sentence is said once; the name twice, as the label and as one name or title.
-            said = (lexical, want.languages)
+            said = (lexical, spec.languages)
             if written[said] >= (2 if lexical == facts.me.name else 1 if lexical.endswith(".") else inf):
                 continue
             written.update([(slot, value_of(term)), said])
@@ -97,14 +97,14 @@ def _choose(want: ValueSpec, facts: EntityProfile, written: Counter[Hashable]) -
 
 
 def _narrowing(
-    at: int, wants: Sequence[ValueSpec], values: list[Term | None], above: dict[int, int]
+    at: int, specs: Sequence[ValueSpec], values: list[Term | None], above: dict[int, int]
 ) -> Callable[[Span], Span] | None:
     """How the numbers that are already chosen, or still to come, move this one's usual range."""
 
     def point(place: int) -> Point | None:
         return position(term) if (term := values[place]) else None
 
-    role = read(wants[at]).role
+    role = read(specs[at]).role
     if at in above and (ceiling := point(above[at])) is not None:
         if role in ("free", "taken"):
             used = sum(point(other) or 0 for other, whole in above.items() if whole == above[at] and other != at)
@@ -117,12 +117,12 @@ def _narrowing(
         )
     if role == "fullness":
         for part, whole in above.items():
-            part_role, size, capacity = read(wants[part]).role, point(part), point(whole)
+            part_role, size, capacity = read(specs[part]).role, point(part), point(whole)
             if part_role in ("free", "taken") and size is not None and capacity:
                 full = Fraction(capacity - size if part_role == "free" else size) / capacity
                 percent, fraction = round(full * 100, 1), round(full, 2)
                 return lambda usual: (percent, percent) if usual[1] > 1 else (fraction, fraction)
-    floors = [window(wants[low], targets(wants[low])[0].like).low for low, high in above.items() if high == at]
+    floors = [window(specs[low], targets(specs[low])[0].like).low for low, high in above.items() if high == at]
     if floor := max((floor for floor in floors if floor is not None), default=None):
         return lambda usual: (max(usual[0], floor), max(usual[1], floor + abs(floor)))
     return None

@@ -26,19 +26,19 @@ class NumberRole(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 13)
-def read(want: ValueSpec) -> NumberRole:
-    name = property_name(want).lower()
+def read(spec: ValueSpec) -> NumberRole:
+    name = property_name(spec).lower()
     stem = " ".join(_ANY_ROLE.sub("", name).split())
     if _FULLNESS.search(name):
         return NumberRole("fullness", stem)
-    if any(rule.share for rule in rules_for(want)) and not re.search(r"\b(?:min|max)", name):
+    if any(rule.share for rule in rules_for(spec)) and not re.search(r"\b(?:min|max)", name):
         return NumberRole("", stem)
     return NumberRole(next((role for role, words in _ROLES.items() if re.search(rf"\b(?:{words})\b", name)), ""), stem)
 
 
-def ceilings(wants: Sequence[ValueSpec]) -> dict[int, int]:
+def ceilings(specs: Sequence[ValueSpec]) -> dict[int, int]:
     """For each number that has one, the place of the number that it must not exceed."""
-    readings = list(map(read, wants))
+    readings = list(map(read, specs))
     found = {}
     for place, (role, stem) in enumerate(readings):
         if role in ("lower", ""):
@@ -47,7 +47,7 @@ def ceilings(wants: Sequence[ValueSpec]) -> dict[int, int]:
         elif role in ("free", "taken"):
             wholes = [at for at, other in enumerate(readings) if other.role in ("whole", "upper")]
             uppers = [at for at in wholes if readings[at].stem == stem]
-            uppers += [at for at in wholes if "capacity" in property_name(wants[at]).lower()]
+            uppers += [at for at in wholes if "capacity" in property_name(specs[at]).lower()]
         else:
             continue
         if uppers:

@@ -44,8 +44,8 @@ def head_last(name: str) -> str:
     return phrase
 
 
-def property_name(want: ValueSpec) -> str:
-    return noun(want.name or words(want.predicate)) or "value"
+def property_name(spec: ValueSpec) -> str:
+    return noun(spec.name or words(spec.predicate)) or "value"
 
 
 def ending(alternatives: str) -> re.Pattern[str]:

@@ -80,20 +80,20 @@ def _stated_unit(unit: str, name: str, description: str) -> Unit | None:
     return next(filter(None, map(unit_named, filter(None, candidates))), None)
 
 
-def unit_of(want: ValueSpec, subject: Subject | None) -> Unit | None:
-    stated = _stated_unit(want.unit, want.name or words(want.predicate), want.description)
-    if stated or not subject or not _is_bare(want):
+def unit_of(spec: ValueSpec, subject: Subject | None) -> Unit | None:
+    stated = _stated_unit(spec.unit, spec.name or words(spec.predicate), spec.description)
+    if stated or not subject or not _is_bare(spec):
         return stated
     linked = (node.label or words(node.id) for name, node in subject.links if re.search(r"\bunits?\b", name.lower()))
     return next(filter(None, map(unit_named, linked)), None)
 
 
-def _is_bare(want: ValueSpec) -> bool:
-    return bool(_BARE.fullmatch(head_last(property_name(want))))
+def _is_bare(spec: ValueSpec) -> bool:
+    return bool(_BARE.fullmatch(head_last(property_name(spec))))
 
 
-def example_size(want: ValueSpec) -> Size | None:
-    numerals = [value for value in example_values(want.examples) if re.fullmatch(r"-?\d{1,30}(?:\.\d{1,12})?", value)]
+def example_size(spec: ValueSpec) -> Size | None:
+    numerals = [value for value in example_values(spec.examples) if re.fullmatch(r"-?\d{1,30}(?:\.\d{1,12})?", value)]
     if not numerals:
         return None
     low, high = min(map(exact, numerals)), max(map(exact, numerals))
@@ -103,34 +103,34 @@ def example_size(want: ValueSpec) -> Size | None:
     return Size((low - abs(low) / 4, high + abs(high) / 4), places)
 
 
-def sizes(want: ValueSpec, like: Term, window: Window, facts: Facts) -> Iterator[Size]:
+def sizes(spec: ValueSpec, like: Term, window: Window, facts: Facts) -> Iterator[Size]:
     """Sizes for a number whose name did not end in a known quantity."""
-    phrases = [property_name(want), plain(words(want.predicate))]
-    if facts.subject and _is_bare(want):
+    phrases = [property_name(spec), plain(words(spec.predicate))]
+    if facts.subject and _is_bare(spec):
         around = [node for _, node in (*facts.subject.links, *facts.subject.linked_from)]
         phrases += [plain(node.label or "".join(node.classes[:1])) for node in (facts.subject, *around[:6])]
     for phrase in phrases:
         for rule in rules_within(phrase):
             if not rule.vague and rule.suits(facts.descriptors):
-                yield size_by(rule, want, like, window, facts)
-    if unit := unit_of(want, facts.subject):
+                yield size_by(rule, spec, like, window, facts)
+    if unit := unit_of(spec, facts.subject):
         yield Size(unit.usual, 1, unit.symbol)
     low, high = window
-    if want.low and want.high and low is not None and high is not None and high - low <= 10_000:
+    if spec.low and spec.high and low is not None and high is not None and high - low <= 10_000:
         yield Size((low, high))
     yield Size((1, 50) if like in INTEGER_LIMITS else (1, 100))
 
 
-def size_by(rule: ValueRule, want: ValueSpec, like: Term, window: Window, facts: Facts) -> Size:
+def size_by(rule: ValueRule, spec: ValueSpec, like: Term, window: Window, facts: Facts) -> Size:
     assert rule.range
     low, high = _span(rule.range)
-    unit, own = unit_of(want, facts.subject), unit_named(rule.unit) if rule.unit else None
+    unit, own = unit_of(spec, facts.subject), unit_named(rule.unit) if rule.unit else None
     if rule.share:
-        if window.high is not None and want.high:
+        if window.high is not None and spec.high:
             percent = window.high > 1
         else:
             percent = like in INTEGER_LIMITS or bool(
-                re.search("percent(?!ile)|%", f"{want.name} {want.unit} {want.description}".lower())
+                re.search("percent(?!ile)|%", f"{spec.name} {spec.unit} {spec.description}".lower())
             )
         return Size((low, high), 1, "%") if percent else Size((Fraction(low) / 100, Fraction(high) / 100), 2)
     if unit and own and unit.dimension == own.dimension:

@@ -65,9 +65,9 @@ def _rule(entry: dict[str, Any]) -> ValueRule:
     return ValueRule(**fields)
 
 
-def rules_for(want: ValueSpec) -> tuple[ValueRule, ...]:
+def rules_for(spec: ValueSpec) -> tuple[ValueRule, ...]:
     """The rules that match the property's label or its local name, in order."""
-    return _matching(want.name, want.predicate)
+    return _matching(spec.name, spec.predicate)
 
 
 @lru_cache(maxsize=1 << 14)

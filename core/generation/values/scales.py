@@ -100,9 +100,9 @@ def position(term: Term) -> Point | None:
     return value.point if value.space in MOMENTS else None
 
 
-def window(want: ValueSpec, like: Term) -> Window:
-    """Where the Want's bounds and the datatype's own allow a value."""
-    low, high = (position(bound.value) if bound else None for bound in (want.low, want.high))
+def window(spec: ValueSpec, like: Term) -> Window:
+    """Where the spec's bounds and the datatype's own allow a value."""
+    low, high = (position(bound.value) if bound else None for bound in (spec.low, spec.high))
     return Window(*_LIMITS.get(like, (None, None))).narrowed(low, high)
 
 

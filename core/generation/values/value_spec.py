@@ -1,4 +1,4 @@
-"""What the solver asks of the value generator."""
+"""The inputs of the value generator: the constraints on one value, and the node that it is about."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -46,7 +46,7 @@ class Subject:
     ordinal: int = 1  # it is the n-th node of its class
     definition: str = ""  # what the ontology says its class is
     label: str | None = None  # set for the input's own individuals, whose names are given
-    # The next four come from Author.settle, which sees all the nodes.
+    # The next four come from NodeValueWriter.settle, which sees all the nodes.
     rank: int = 0  # its place among the nodes whose names come from the same templates
     wording: str = ""  # a template for its name, in place of its kind's
     shared: tuple[tuple[str, str], ...] = ()  # picks taken over from neighbours: a list, and the name of a row

@@ -1,4 +1,4 @@
-"""Values that meet a Want: natural ones first, then whatever its constraints allow."""
+"""Values that meet a spec: natural ones first, then whatever its constraints allow."""
 
 import random
 import string
@@ -23,21 +23,21 @@ _NATURAL = 8
 _SAMPLES = 160
 
 
-def witnesses(want: ValueSpec, rng: random.Random) -> Iterator[Term]:
-    """A few dozen distinct terms at most, each of which meets the Want."""
-    return islice(_distinct(want, rng), _MOST)
+def witnesses(spec: ValueSpec, rng: random.Random) -> Iterator[Term]:
+    """A few dozen distinct terms at most, each of which meets the spec."""
+    return islice(_distinct(spec, rng), _MOST)
 
 
-def _distinct(want: ValueSpec, rng: random.Random) -> Iterator[Term]:
-    if want.max_length is not None and want.max_length < want.min_length:
+def _distinct(spec: ValueSpec, rng: random.Random) -> Iterator[Term]:
+    if spec.max_length is not None and spec.max_length < spec.min_length:
         return
     seen, last_resorts = set(), []
-    for target in targets(want):
-        for term in filter(None, _candidates(want, target, rng)):
+    for target in targets(spec):
+        for term in filter(None, _candidates(spec, target, rng)):
             if (value := value_of(term)) in seen:
                 continue
             seen.add(value)
-            if doubtful(want, term):
+            if doubtful(spec, term):
                 last_resorts.append(term)
             else:
                 yield term
@@ -45,35 +45,35 @@ def _distinct(want: ValueSpec, rng: random.Random) -> Iterator[Term]:
         yield from last_resorts
 
 
-def _candidates(want: ValueSpec, target: Target, rng: random.Random) -> Iterator[Term | None]:
+def _candidates(spec: ValueSpec, target: Target, rng: random.Random) -> Iterator[Term | None]:
     like = target.like
-    natural = proposals(want, target, Facts(rng))
-    yield from islice(filter(None, (fit(lexical, want, target) for lexical, _ in natural)), _NATURAL)
+    natural = proposals(spec, target, Facts(rng))
+    yield from islice(filter(None, (fit(lexical, spec, target) for lexical, _ in natural)), _NATURAL)
     # The bounds' own spellings, as the only ones that pySHACL can compare for some datatypes.
-    ends = [text(bound.value) for bound in (want.low, want.high) if bound and is_literal(bound.value)]
+    ends = [text(bound.value) for bound in (spec.low, spec.high) if bound and is_literal(bound.value)]
     if like in ORDERED:
-        yield from (fit(scales.spell(point, like), want, target) for point in _points(want, like, rng))
+        yield from (fit(scales.spell(point, like), spec, target) for point in _points(spec, like, rng))
     elif like == XSD.boolean:
-        yield from (exactly(lexical, want, target) for lexical in ("true", "false", "1", "0"))
+        yield from (exactly(lexical, spec, target) for lexical in ("true", "false", "1", "0"))
     elif ends:
-        yield from (exactly(lexical, want, target) for lexical in _between(want, ends, rng))
-    yield from (exactly(lexical, want, target) for lexical in ends)
-    if want.patterns:
-        yield from (exactly(lexical, want, target) for lexical in _matches(want, target, rng))
+        yield from (exactly(lexical, spec, target) for lexical in _between(spec, ends, rng))
+    yield from (exactly(lexical, spec, target) for lexical in ends)
+    if spec.patterns:
+        yield from (exactly(lexical, spec, target) for lexical in _matches(spec, target, rng))
     if like not in GEOMETRIES:
-        yield from (exactly(lexical, want, target) for lexical in _sized(want, like, rng))
+        yield from (exactly(lexical, spec, target) for lexical in _sized(spec, like, rng))
 
 
-def _points(want: ValueSpec, like: Term, rng: random.Random) -> Iterator[scales.Point]:
-    window = scales.window(want, like)
+def _points(spec: ValueSpec, like: Term, rng: random.Random) -> Iterator[scales.Point]:
+    window = scales.window(spec, like)
     if window.is_empty():
         return
     near = window.nearest(scales.everyday(like))
     whole = (near[0] if window.low is None else window.low, near[1] if window.high is None else window.high)
     step = scales.steps(like, whole)[0]
     spans = [whole] if whole[1] - whole[0] <= _MOST * step else [near, whole]
-    if like in NUMBERS and (want.min_length > 1 or want.max_length or want.patterns):
-        sizes = {max(1, want.min_length), max(1, want.min_length - 2), 1, 3, 4, 5, 6}
+    if like in NUMBERS and (spec.min_length > 1 or spec.max_length or spec.patterns):
+        sizes = {max(1, spec.min_length), max(1, spec.min_length - 2), 1, 3, 4, 5, 6}
         powers = [(10 ** (size - 1) - (size == 1), 10**size - 1) for size in sorted(sizes) if size < 300]
         signed = [*powers, *((-high, -low) for low, high in powers)]
         spans += [window.nearest(span) for span in signed if not window.narrowed(*span).is_empty()]
@@ -82,25 +82,25 @@ def _points(want: ValueSpec, like: Term, rng: random.Random) -> Iterator[scales.
     yield from whole
 
 
-def _between(want: ValueSpec, ends: list[str], rng: random.Random) -> Iterator[str]:
+def _between(spec: ValueSpec, ends: list[str], rng: random.Random) -> Iterator[str]:
     """Strings near the bounds: an extension of a string is above it, and a prefix below."""
     for _ in range(_MOST):
         end = rng.choice(ends)
-        stem = end if want.low and end == ends[0] else end[: rng.randint(0, max(0, len(end) - 1))]
-        size = max(rng.randint(1, 4), want.min_length - len(stem))
+        stem = end if spec.low and end == ends[0] else end[: rng.randint(0, max(0, len(end) - 1))]
+        size = max(rng.randint(1, 4), spec.min_length - len(stem))
         yield (stem + "".join(rng.choices(rng.choice((string.ascii_lowercase, string.digits)), k=size)))[
-            : want.max_length
+            : spec.max_length
         ]
 
 
-def _matches(want: ValueSpec, target: Target, rng: random.Random) -> Iterator[str]:
+def _matches(spec: ValueSpec, target: Target, rng: random.Random) -> Iterator[str]:
     """Strings built around samples of the patterns, which are searches and so leave room at their open ends."""
-    tails = [lexical for lexical, _ in islice(proposals(want, target, Facts(rng)), 4)] or ["example"]
+    tails = [lexical for lexical, _ in islice(proposals(spec, target, Facts(rng)), 4)] or ["example"]
     for turn in range(_SAMPLES):
         # Lengths come into play on every other turn, and odd characters once readable ones have had their chance.
-        length = _length(want, rng) if turn % 2 and (want.min_length or want.max_length is not None) else None
+        length = _length(spec, rng) if turn % 2 and (spec.min_length or spec.max_length is not None) else None
         daring = turn >= _SAMPLES // 2
-        patterns = sorted(want.patterns, key=lambda p: (p[0].endswith("$") - p[0].startswith("^"), rng.random()))
+        patterns = sorted(spec.patterns, key=lambda p: (p[0].endswith("$") - p[0].startswith("^"), rng.random()))
         parts = [sample(pattern, rng, daring=daring, length=length) for pattern in patterns]
         if len(parts) > 1 and turn % 4 >= 2:
             chosen = rng.randrange(len(parts))
@@ -108,15 +108,15 @@ def _matches(want: ValueSpec, target: Target, rng: random.Random) -> Iterator[st
             short, long = sorted((parts[chosen], parts[chosen - 1]), key=len)
             parts = [rng.choice((parts[chosen], short + long[len(short) :], long[: len(long) - len(short)] + short))]
         core = "".join(parts)
-        yield from _completed(core, rng.choice(tails), want, target, rng)
-        if (missing := want.min_length - len(core)) > 0:
+        yield from _completed(core, rng.choice(tails), spec, target, rng)
+        if (missing := spec.min_length - len(core)) > 0:
             padding = "".join(rng.choices(rng.choice((string.ascii_lowercase, string.digits, "ABCDEF")), k=missing))
             yield from (core + padding, padding + core, parts[0] + padding + "".join(parts[1:]))
 
 
-def _completed(core: str, natural: str, want: ValueSpec, target: Target, rng: random.Random) -> Iterator[str]:
-    number = rng.randint(100_000, 999_999) if want.unique else rng.randint(10, 999)
-    word = f"{slug(want.name).rpartition('-')[2] or 'item'}-{number}"
+def _completed(core: str, natural: str, spec: ValueSpec, target: Target, rng: random.Random) -> Iterator[str]:
+    number = rng.randint(100_000, 999_999) if spec.unique else rng.randint(10, 999)
+    word = f"{slug(spec.name).rpartition('-')[2] or 'item'}-{number}"
     if target.like in ORDERED:
         options = [core, core + natural[len(core) :], natural[: -len(core)] + core]
     elif core.endswith("//"):
@@ -132,22 +132,22 @@ def _completed(core: str, natural: str, want: ValueSpec, target: Target, rng: ra
             else [f"https://example.org/{word}{core}", f"https://example.org/{core}", core]
         )
     else:
-        options = [f"{core}{number}", core] if want.unique else [core, f"{core}{number}", f"{word}{core}"]
+        options = [f"{core}{number}", core] if spec.unique else [core, f"{core}{number}", f"{word}{core}"]
     # The first that fits is enough: the rest would be the same value with something stuck on.
-    yield from islice((option for option in options if exactly(option, want, target)), 1)
+    yield from islice((option for option in options if exactly(option, spec, target)), 1)
 
 
-def _length(want: ValueSpec, rng: random.Random) -> int:
-    longest = max(want.min_length + 4, 10)
-    if want.max_length is not None:
-        longest = min(longest, want.max_length)
-    return rng.choice((longest, rng.randint(want.min_length, longest)))
+def _length(spec: ValueSpec, rng: random.Random) -> int:
+    longest = max(spec.min_length + 4, 10)
+    if spec.max_length is not None:
+        longest = min(longest, spec.max_length)
+    return rng.choice((longest, rng.randint(spec.min_length, longest)))
 
 
-def _sized(want: ValueSpec, like: Term, rng: random.Random) -> Iterator[str]:
+def _sized(spec: ValueSpec, like: Term, rng: random.Random) -> Iterator[str]:
     """Codes of the right length, for when nothing natural has it."""
     for _ in range(_MOST):
-        size = _length(want, rng)
+        size = _length(spec, rng)
         digits = "".join(rng.choices(string.digits, k=size))
         if like in NUMBERS:
             yield str(rng.randint(0, 9)).zfill(size)

@@ -29,8 +29,8 @@ CASES = [
 
 
 @pytest.mark.parametrize(("want", "sample", "room"), CASES)
-def test_different_numbers_give_different_values_that_fit(want, sample, room):
-    way = numbering("series", want, sample, 10**6)
+def test_different_numbers_give_different_values_that_fit(spec, sample, room):
+    way = numbering("series", spec, sample, 10**6)
     assert min(way.capacity, 10**6) == room
 
     @seed(1)
@@ -39,7 +39,7 @@ def test_different_numbers_give_different_values_that_fit(want, sample, room):
     def holds(numbers):
         values = {way.spell(n, sample) for n in numbers}
         assert len(values) == len(numbers)
-        assert all(admits(want, value) for value in values)
+        assert all(admits(spec, value) for value in values)
 
     holds()
 

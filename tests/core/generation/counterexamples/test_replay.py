@@ -29,7 +29,7 @@ def test_replayed_checks_agree_with_fresh_ones():
     def agree(triples):
         for size in range(len(triples) + 1):
             data = tuple(triples[:size])
-            replayed = {(c.shape, c.component, focus, value) for c, focus, value in checker.look(data).failures()}
+            replayed = {(c.shape, c.component, focus, value) for c, focus, value in checker.check(data).failures()}
             fresh = {(v.shape, v.component, v.focus, v.value) for v in validator.validate(Graph(data)).violations}
             assert replayed == fresh
 

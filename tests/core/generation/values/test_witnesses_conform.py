@@ -1,4 +1,4 @@
-"""pySHACL accepts the witnesses of Wants that are built around a known solution."""
+"""pySHACL accepts the witnesses of specs that are built around a known solution."""
 
 import random
 import re
@@ -40,29 +40,29 @@ def exact_literals(monkeypatch):
     monkeypatch.setattr(rdflib, "NORMALIZE_LITERALS", False)
 
 
-def shape(want: ValueSpec) -> str:
-    parts = [f"{SH.path} {P}", f"{SH.minLength} {want.min_length}"]
-    parts += [f"{SH.datatype} {want.datatype}"] * bool(want.datatype)
-    parts += [f"{SH.nodeKind} {SH.IRI}"] * (want.kind == "iri")
-    parts += [f"{SH.maxLength} {want.max_length}"] * (want.max_length is not None)
-    parts += [f"{SH.pattern} {literal(to_python(*pattern))}" for pattern in want.patterns]
-    parts += [f"{SH.languageIn} ({' '.join(map(literal, want.languages))})"] * bool(want.languages)
-    for side, bound in (("min", want.low), ("max", want.high)):
+def shape(spec: ValueSpec) -> str:
+    parts = [f"{SH.path} {P}", f"{SH.minLength} {spec.min_length}"]
+    parts += [f"{SH.datatype} {spec.datatype}"] * bool(spec.datatype)
+    parts += [f"{SH.nodeKind} {SH.IRI}"] * (spec.kind == "iri")
+    parts += [f"{SH.maxLength} {spec.max_length}"] * (spec.max_length is not None)
+    parts += [f"{SH.pattern} {literal(to_python(*pattern))}" for pattern in spec.patterns]
+    parts += [f"{SH.languageIn} ({' '.join(map(literal, spec.languages))})"] * bool(spec.languages)
+    for side, bound in (("min", spec.low), ("max", spec.high)):
         if bound:
             parts.append(f"{SH[side + ('Inclusive' if bound.inclusive else 'Exclusive')]} {bound.value}")
     return f"[] {SH.targetSubjectsOf} {P} ; {SH.property} [ {' ; '.join(parts)} ] ."
 
 
-def check(want: ValueSpec, seed: int = 0, count: int = 48) -> None:
-    terms = list(islice(witnesses(want, random.Random(seed)), count))
-    assert terms, want
+def check(spec: ValueSpec, seed: int = 0, count: int = 48) -> None:
+    terms = list(islice(witnesses(spec, random.Random(seed)), count))
+    assert terms, spec
     assert len(set(terms)) == len(terms)
-    terms += filter(None, AUTHOR.describe(Subject(f"<urn:x:{seed}>", ("person",)), [want], seed % 7))
-    assert all(admits(want, term) for term in terms)
+    terms += filter(None, AUTHOR.describe(Subject(f"<urn:x:{seed}>", ("person",)), [spec], seed % 7))
+    assert all(admits(spec, term) for term in terms)
     rdflib.NORMALIZE_LITERALS = False  # pySHACL switches it back on
     data = rdflib.Graph().parse(data="".join(f"<urn:x:s> {P} {term} .\n" for term in terms), format="nt")
     assert not [value for value in data.objects() if isinstance(value, rdflib.Literal) and value.ill_typed]
-    conforms, _, report = pyshacl.validate(data, shacl_graph=rdflib.Graph().parse(data=shape(want), format="turtle"))
+    conforms, _, report = pyshacl.validate(data, shacl_graph=rdflib.Graph().parse(data=shape(spec), format="turtle"))
     assert conforms, report
 
 
@@ -165,6 +165,6 @@ def test_patterns_with_lengths(pieces, data, name, seed):
     ],
 )
 def test_what_pyshacl_cannot_order_starts_with_a_value_that_it_accepts(datatype, bound):
-    want = ValueSpec(P, "literal", datatype, low=Bound(literal(bound, datatype)))
-    check(want, count=1)
-    assert sum(map(is_literal, witnesses(want, random.Random(0)))) > 1
+    spec = ValueSpec(P, "literal", datatype, low=Bound(literal(bound, datatype)))
+    check(spec, count=1)
+    assert sum(map(is_literal, witnesses(spec, random.Random(0)))) > 1

@@ -29,18 +29,18 @@ def node(*classes: str, ordinal: int = 1, **rest) -> Subject:
     return Subject(f"<http://example.org/{classes[0].replace(' ', '-')}-{ordinal}>", classes, ordinal, **rest)
 
 
-def want(name: str, datatype: str | None = XSD.string, **rest) -> ValueSpec:
+def spec(name: str, datatype: str | None = XSD.string, **rest) -> ValueSpec:
     return ValueSpec(f"<http://example.org/{name.replace(' ', '_')}>", datatype=datatype, name=name, **rest)
 
 
-def terms(subject: Subject, *wants: ValueSpec, author: NodeValueWriter = AUTHOR, attempt: int = 0) -> list[str]:
-    values = author.describe(subject, wants, attempt)
+def terms(subject: Subject, *specs: ValueSpec, writer: NodeValueWriter = AUTHOR, attempt: int = 0) -> list[str]:
+    values = writer.describe(subject, specs, attempt)
     assert None not in values
     return [value for value in values if value]
 
 
-def told(subject: Subject, *wants: ValueSpec | str, **options) -> list[str]:
-    return [text(term) for term in terms(subject, *(want(w) if isinstance(w, str) else w for w in wants), **options)]
+def told(subject: Subject, *specs: ValueSpec | str, **options) -> list[str]:
+    return [text(term) for term in terms(subject, *(spec(w) if isinstance(w, str) else w for w in specs), **options)]
 
 
 def test_a_person_has_one_name_throughout():
@@ -99,17 +99,17 @@ def test_a_name_ignores_links_and_attempts_and_keeps_a_given_label():
 
 @pytest.mark.parametrize(("locale", "country"), [("en_US", "US"), ("de", "DE"), ("nl-NL", "NL")])
 def test_an_address_belongs_to_one_town(locale, country):
-    author, towns = NodeValueWriter(1, locale), {row[0]: row for row in table("places")[country]["towns"]}
+    writer, towns = NodeValueWriter(1, locale), {row[0]: row for row in table("places")[country]["towns"]}
     for ordinal in ORDINALS:
-        wants = (
+        specs = (
             "city",
             "region",
             "postal code",
             "country code",
-            want("latitude", XSD.double),
-            want("as WKT", GEO.wktLiteral),
+            spec("latitude", XSD.double),
+            spec("as WKT", GEO.wktLiteral),
         )
-        city, region, postcode, code, latitude, point = told(node("site", ordinal=ordinal), *wants, author=author)
+        city, region, postcode, code, latitude, point = told(node("site", ordinal=ordinal), *specs, writer=writer)
         assert (region, code) == (towns[city][1], country)
         assert postcode.startswith(towns[city][2].partition("{")[0])
         assert float(latitude) == pytest.approx(towns[city][4], abs=0.02)
@@ -131,21 +131,21 @@ def test_an_address_belongs_to_one_town(locale, country):
 )
 def test_dates_are_in_their_natural_order(noun, kind, first, last):
     for ordinal in ORDINALS:
-        later, earlier = terms(node(noun, ordinal=ordinal), want(last, kind), want(first, kind))
+        later, earlier = terms(node(noun, ordinal=ordinal), spec(last, kind), spec(first, kind))
         assert compare(earlier, later) in ((-1,) if kind == XSD.dateTime else (-1, 0))
 
 
 def test_a_bound_on_one_date_moves_the_others():
-    end = want("end date", XSD.date, high=Bound(literal("1950-01-01", XSD.date)))
+    end = spec("end date", XSD.date, high=Bound(literal("1950-01-01", XSD.date)))
     for ordinal in ORDINALS:
-        start, finish = told(node("reign", ordinal=ordinal), want("start date", XSD.date), end)
+        start, finish = told(node("reign", ordinal=ordinal), spec("start date", XSD.date), end)
         assert start < finish <= "1950-01-01"
 
 
 def test_age_suits_the_birth_date_and_its_own_bounds():
-    minor = want("age", XSD.integer, low=Bound(literal("6", XSD.integer)), high=Bound(literal("17", XSD.integer)))
+    minor = spec("age", XSD.integer, low=Bound(literal("6", XSD.integer)), high=Bound(literal("17", XSD.integer)))
     for ordinal in ORDINALS:
-        age, born = told(node("person", ordinal=ordinal), minor, want("birth date", XSD.date))
+        age, born = told(node("person", ordinal=ordinal), minor, spec("birth date", XSD.date))
         assert int(age) == (date(2025, 1, 1) - date.fromisoformat(born)).days // 365.2425
 
 
@@ -160,32 +160,32 @@ def test_age_suits_the_birth_date_and_its_own_bounds():
 )
 def test_a_lower_number_stays_below_its_upper(low, high):
     for ordinal in ORDINALS:
-        lower, upper = told(node("offer", ordinal=ordinal), want(low, XSD.integer), want(high, XSD.integer))
+        lower, upper = told(node("offer", ordinal=ordinal), spec(low, XSD.integer), spec(high, XSD.integer))
         assert 0 <= int(lower) <= int(upper)
 
 
 def test_an_occupancy_rate_is_worked_out_from_the_counts():
-    wants = (want("occupancy rate", XSD.decimal), want("available spaces", XSD.int), want("total capacity", XSD.int))
+    specs = (spec("occupancy rate", XSD.decimal), spec("available spaces", XSD.int), spec("total capacity", XSD.int))
     for ordinal in ORDINALS:
-        rate, free, capacity = map(Decimal, told(node("garage", ordinal=ordinal), *wants))
+        rate, free, capacity = map(Decimal, told(node("garage", ordinal=ordinal), *specs))
         assert abs(rate - (1 - free / capacity)) <= Decimal("0.005")
 
 
 @pytest.mark.parametrize(
     ("subject", "wanted", "low", "high"),
     [
-        (node("person"), want("height", XSD.decimal), 150, 200),
-        (node("person"), want("height", XSD.decimal, unit="M"), 1.5, 2),
-        (node("person"), want("height in metres", XSD.decimal), 1.5, 2),
-        (node("room"), want("temperature", XSD.decimal, description="Measured in degrees Fahrenheit."), 60, 82),
-        (node("track"), want("maximum speed empty", XSD.integer, unit="KiloM-PER-HR"), 40, 200),
-        (node("reading", links=(("has unit", node("unit", label="hPa")),)), want("value", XSD.double), 985, 1035),
-        (node("air temperature observation"), want("has simple result", None), 16, 27),
-        (node("battery"), want("charge percentage", XSD.decimal), 5, 100),
-        (node("risk"), want("probability", XSD.decimal), 0, 1),
-        (node("risk"), want("share", XSD.decimal, high=Bound(literal("100", XSD.integer))), 5, 100),
-        (node("wine"), want("year value", XSD.positiveInteger), 2010, 2025),
-        (node("part"), want("gizmos", XSD.integer, examples=(literal("4000"),)), 3000, 5000),
+        (node("person"), spec("height", XSD.decimal), 150, 200),
+        (node("person"), spec("height", XSD.decimal, unit="M"), 1.5, 2),
+        (node("person"), spec("height in metres", XSD.decimal), 1.5, 2),
+        (node("room"), spec("temperature", XSD.decimal, description="Measured in degrees Fahrenheit."), 60, 82),
+        (node("track"), spec("maximum speed empty", XSD.integer, unit="KiloM-PER-HR"), 40, 200),
+        (node("reading", links=(("has unit", node("unit", label="hPa")),)), spec("value", XSD.double), 985, 1035),
+        (node("air temperature observation"), spec("has simple result", None), 16, 27),
+        (node("battery"), spec("charge percentage", XSD.decimal), 5, 100),
+        (node("risk"), spec("probability", XSD.decimal), 0, 1),
+        (node("risk"), spec("share", XSD.decimal, high=Bound(literal("100", XSD.integer))), 5, 100),
+        (node("wine"), spec("year value", XSD.positiveInteger), 2010, 2025),
+        (node("part"), spec("gizmos", XSD.integer, examples=(literal("4000"),)), 3000, 5000),
     ],
 )
 def test_numbers_suit_name_class_and_unit(subject, wanted, low, high):
@@ -196,24 +196,24 @@ def test_numbers_suit_name_class_and_unit(subject, wanted, low, high):
 @pytest.mark.parametrize(
     ("wanted", "form"),
     [
-        (want("price", XSD.decimal), r"\d+\.\d\d"),
-        (want("price currency"), "USD"),
-        (want("version"), r"\d+\.\d+\.\d+"),
-        (want("mbox sha1sum"), "[0-9a-f]{40}"),
-        (want("checksum value", XSD.hexBinary), "[0-9a-f]{64}"),
-        (want("telephone"), r"\+1 \d{3} 555 01\d\d"),
-        (want("telephone", None, kind="iri"), r"tel:\+1-\d{3}-555-01\d\d"),
-        (want("DOI"), r"10\.5555/\d+"),
-        (want("license", None), r"https://(creativecommons|opendatacommons)\.org/.+"),
-        (want("language", XSD.language), "en"),
-        (want("P3 has breathing pattern"), "Breathing pattern of widget 1"),
-        (want("asset code", examples=(literal("NL-0457-X"),)), r"NL-0\d{3}-X"),
+        (spec("price", XSD.decimal), r"\d+\.\d\d"),
+        (spec("price currency"), "USD"),
+        (spec("version"), r"\d+\.\d+\.\d+"),
+        (spec("mbox sha1sum"), "[0-9a-f]{40}"),
+        (spec("checksum value", XSD.hexBinary), "[0-9a-f]{64}"),
+        (spec("telephone"), r"\+1 \d{3} 555 01\d\d"),
+        (spec("telephone", None, kind="iri"), r"tel:\+1-\d{3}-555-01\d\d"),
+        (spec("DOI"), r"10\.5555/\d+"),
+        (spec("license", None), r"https://(creativecommons|opendatacommons)\.org/.+"),
+        (spec("language", XSD.language), "en"),
+        (spec("P3 has breathing pattern"), "Breathing pattern of widget 1"),
+        (spec("asset code", examples=(literal("NL-0457-X"),)), r"NL-0\d{3}-X"),
         (
-            want("finish", examples=(literal("The finish of a table is matt."), literal("ex:a ex:finish ex:b ."))),
+            spec("finish", examples=(literal("The finish of a table is matt."), literal("ex:a ex:finish ex:b ."))),
             "Finish of widget 1",
         ),
-        (want("coating type", description="The coating, e.g. 'matt' or 'gloss'."), "matt|gloss"),
-        (want("coating", description="The coating (e.g., zinc, powder coat, etc.)."), "zinc|powder coat"),
+        (spec("coating type", description="The coating, e.g. 'matt' or 'gloss'."), "matt|gloss"),
+        (spec("coating", description="The coating (e.g., zinc, powder coat, etc.)."), "zinc|powder coat"),
     ],
 )
 def test_texts_suit_name_and_hints(wanted, form):
@@ -265,13 +265,13 @@ def test_a_description_without_links_uses_the_definition_or_the_parent():
 
 
 def test_english_is_tagged_as_english_unless_another_language_is_forced():
-    wants = (
-        want("name", RDF.langString),
-        want("description", RDF.langString),
-        want("comment", None, languages=("de", "en")),
-        want("abstract", None, languages=("de",)),
+    specs = (
+        spec("name", RDF.langString),
+        spec("description", RDF.langString),
+        spec("comment", None, languages=("de", "en")),
+        spec("abstract", None, languages=("de",)),
     )
-    assert list(map(language, terms(node("person"), *wants, author=NodeValueWriter(1, "de")))) == [
+    assert list(map(language, terms(node("person"), *specs, writer=NodeValueWriter(1, "de")))) == [
         "de",
         "en",
         "en",
@@ -281,7 +281,7 @@ def test_english_is_tagged_as_english_unless_another_language_is_forced():
 
 @pytest.mark.parametrize("name", ["title", "keyword", "email", "description", "gizmo", "homepage"])
 def test_the_values_of_one_property_differ(name):
-    assert len(set(told(node("dataset"), *(want(name, index=index) for index in range(3))))) == 3
+    assert len(set(told(node("dataset"), *(spec(name, index=index) for index in range(3))))) == 3
 
 
 def test_a_node_does_not_repeat_itself():
@@ -298,23 +298,23 @@ def test_skos_labels_differ():
 
 def test_a_long_text_is_cut_between_words_and_a_hopeless_want_gets_none():
     subject = node("dataset")
-    [short] = told(subject, want("title", max_length=20))
+    [short] = told(subject, spec("title", max_length=20))
     assert AUTHOR.name(subject).startswith(short + " ")
-    assert AUTHOR.describe(subject, [want("title", patterns=(("^Q{7}$", ""),))]) == [None]
+    assert AUTHOR.describe(subject, [spec("title", patterns=(("^Q{7}$", ""),))]) == [None]
 
 
 def test_only_late_attempts_spread_numbers_and_dates():
-    wants = (want("price", XSD.decimal), want("issued", XSD.date))
-    early, late = ([told(node("offer"), *wants, attempt=at) for at in span] for span in (range(16), range(16, 28)))
+    specs = (spec("price", XSD.decimal), spec("issued", XSD.date))
+    early, late = ([told(node("offer"), *specs, attempt=at) for at in span] for span in (range(16), range(16, 28)))
     assert max(abs(float(price)) for price, _ in early) <= 500 < max(abs(float(price)) for price, _ in late)
     assert all("2021" < issued < "2025" for _, issued in early)
     assert any(not "2015" < issued < "2030" for _, issued in late)
 
 
 def test_every_draw_keeps_a_due_date_some_weeks_after_the_start():
-    wants = (want("start date", XSD.date), want("due date", XSD.date))
+    specs = (spec("start date", XSD.date), spec("due date", XSD.date))
     for draw in range(12):
-        start, due = (date.fromisoformat(text(value)) for value in AUTHOR.describe(node("loan"), wants, 0, draw))
+        start, due = (date.fromisoformat(text(value)) for value in AUTHOR.describe(node("loan"), specs, 0, draw))
         assert (due - start).days in (14, 21, 28)
 
 
@@ -323,12 +323,12 @@ def test_a_class_may_settle_a_person_s_gender():
 
 
 def test_threads_and_order_change_nothing():
-    wants = [want(name) for name in ("name", "street", "publisher", "description")]
+    specs = [spec(name) for name in ("name", "street", "publisher", "description")]
     people = [node("person", ordinal=ordinal, links=(("knows", node("person")),)) for ordinal in range(2, 200)]
     serial, threaded = NodeValueWriter(5, "fr"), NodeValueWriter(5, "fr")
     with ThreadPoolExecutor(4) as pool:
-        backwards = list(pool.map(lambda person: threaded.describe(person, wants), people[::-1]))
-    assert backwards[::-1] == [serial.describe(person, wants) for person in people]
+        backwards = list(pool.map(lambda person: threaded.describe(person, specs), people[::-1]))
+    assert backwards[::-1] == [serial.describe(person, specs) for person in people]
 
 
 EVERY_LOCALE = """
@@ -337,9 +337,9 @@ from owlsmith.core.generation.values import NodeValueWriter, Subject, ValueSpec
 names = "name email street postcode phone city latitude publisher created description".split()
 wants = [ValueSpec(f"<urn:x:{name}>") for name in names]
 for locale in [code for code in AVAILABLE_LOCALES if "_" in code and code != "fr_QC"]:
-    author = NodeValueWriter(1, locale)
+    writer = NodeValueWriter(1, locale)
     for ordinal in range(1, 5):
-        values = author.describe(Subject(f"<urn:x:{ordinal}>", ("person",), ordinal), wants)
+        values = writer.describe(Subject(f"<urn:x:{ordinal}>", ("person",), ordinal), wants)
         assert all(values), (locale, values)
         print(locale, ascii(values))
 """

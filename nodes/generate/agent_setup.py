@@ -1,0 +1,74 @@
+"""Give an agent its tools, its reference texts and the parts of its prompt that all roles share."""
+
+from collections.abc import Collection
+from typing import cast
+
+from langchain_core.tools import BaseTool
+
+from ...adapters.storage.artifacts import Artifacts
+from ...core.budget import estimate_tokens
+from ...core.generation.agents.agent_context import AgentContext
+from ...core.generation.agents.vocabulary_text import Vocabulary
+from ...core.generation.agents.working_copy import WorkingCopy
+from ...core.generation.job import Job
+from ...state.generate import RunConfig
+from ...state.settings import Settings
+from ...tools.draft import numbered
+from ...tools.roles import Role, tools_for
+from ..model_session import ModelSession
+
+WHOLE_VOCABULARY_TOKENS = 16_000
+_DATA_TOKENS = 11_000
+_TOKENS_A_GUESS, _MOST_GUESSES = 25, 60
+
+
+def scenario(job: Job, run_config: RunConfig) -> str:
+    plan = job.plan
+    parts = {
+        "Request": run_config["prompt"],
+        "Story": plan.story,
+        "Language": plan.language,
+        "Cast": "; ".join(plan.cast),
+    }
+    return "\n".join(f"{title}: {text}" for title, text in parts.items() if text)
+
+
+def documents(run_config: RunConfig, settings: Settings) -> dict[str, str]:
+    return {name: Artifacts(settings).get(reference) for name, reference in run_config["documents"].items()}
+
+
+def agent_tools(
+    session: ModelSession,
+    copy: WorkingCopy,
+    context: AgentContext,
+    run_config: RunConfig,
+    settings: Settings,
+    without: Collection[str] = (),
+) -> dict[str, BaseTool]:
+    """Fill an agent's context and give it its role's tools, less those that this step has no use for."""
+    vocabulary = Vocabulary(copy.job)
+    context.contexts = {"Ontology Summary": vocabulary.summary(), "Plan": scenario(copy.job, run_config)}
+    if session.role != "worker" or settings.worker.ontology == "whole":
+        context.contexts["Ontology"] = vocabulary.of(
+            copy.job.scope.classes, 10 * WHOLE_VOCABULARY_TOKENS, attributes=True
+        )
+    context.contexts |= documents(run_config, settings)
+    context.remembered = session.entry["memory"]
+    tools = tools_for(cast(Role, session.role), settings, copy, context, session.once)
+    return {name: tool for name, tool in tools.items() if name not in without}
+
+
+def guesses(copy: WorkingCopy, session: ModelSession) -> str:
+    """The guessed links of the nodes that this agent answers for, in at most a tenth of its context."""
+    links = [link for link in copy.guessed_links() if copy.own is None or link[0] in copy.own]
+    most = min(session.room(0) // 10 // _TOKENS_A_GUESS, _MOST_GUESSES)
+    return "\n".join([*(" ".join(map(copy.shown, link)) for link in links[:most]), *["..."] * (len(links) > most)])
+
+
+def data_in_view(copy: WorkingCopy, room: int) -> str:
+    """The start of the file, where the plan's things are. The last line says if more follows."""
+    room = min(room, _DATA_TOKENS)
+    characters = 3 * room
+    while estimate_tokens(view := numbered(copy, 1, characters)) > room and characters > 200:
+        characters = characters * 4 // 5
+    return view
