@@ -8,9 +8,9 @@ from functools import reduce
 from typing import Any
 
 from ...rdf.literals import compare, parse, value_of
-from ...rdf.patterns import compile_pattern
 from ...rdf.terms import Term, is_literal, literal, local_name, text
 from ...rdf.vocabulary import XSD, Namespace
+from .data_ranges import matches
 
 SWRLB = Namespace("http://www.w3.org/2003/11/swrlb#")
 _TESTS: dict[str, Callable[..., object]] = {
@@ -25,7 +25,7 @@ _TESTS: dict[str, Callable[..., object]] = {
     "containsIgnoreCase": lambda a, b: text(b).lower() in text(a).lower(),
     "startsWith": lambda a, b: text(a).startswith(text(b)),
     "endsWith": lambda a, b: text(a).endswith(text(b)),
-    "matches": lambda a, *pattern: compile_pattern(*map(text, pattern)).search(text(a)),
+    "matches": lambda *arguments: matches(*map(text, arguments)),
 }
 # For the rest, the first argument is the result of the function on the others.
 _ARITHMETIC: dict[str, Callable[..., Any]] = {

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 from ...rdf.graph import Graph
 from ...rdf.terms import Term, Triple, is_iri
-from .axioms import ASSERTIONS, NOTHING, THING, Axiom, class_expressions, signature, subexpressions
+from .axioms import ASSERTIONS, NOTHING, THING, Axiom, Expression, class_expressions, signature, subexpressions
 from .classes_to_test import UndecidedClasses
 from .data_ranges import BUILT_IN, range_axioms
 from .functional_syntax import FunctionalDocument
 from .modules import module
 from .reading import read_axioms
 from .tableau import TableauOutcome, search
+from .unnamed_values import needs_value_check
 from .verdict import Consistency, Justification, ReasoningTask
-from .wording import in_words
+from .wording import demand_in_words, in_words
 
 # Inferences that a search may make: for any input, for each axiom, and for each axiom while minimising.
 _EFFORT, _EFFORT_PER_AXIOM, _EFFORT_TO_MINIMISE = 300_000, 300, 3_000
@@ -168,11 +169,15 @@ class _Check:
             self._note(_GAVE_UP.format(subject))
         elif any(axiom.kind in ("rule", "key") for axiom in axioms):
             self._note(_GAVE_UP.format(f"{subject} under its rules and keys"))
+        elif needs_value_check(_expressions(axioms)):
+            self._note(_GAVE_UP.format(f"{subject} under its patterns and counts of data values"))
 
     def _note_omissions(self, axioms: list[Axiom], outcome: TableauOutcome) -> None:
         for axiom in (*(axiom for axiom in axioms if axiom.kind == "unread"), *outcome.unapplied):
             why = axiom.parts[0] if axiom.kind == "unread" else "an unknown built-in or an unbound variable"
             self._note(f"the reasoner left out an axiom with {why} ({self._justification([axiom])})")
+        for demand in outcome.doubtful_values:
+            self._note(_GAVE_UP.format(demand_in_words(demand, self._question.prefixes)))
 
     def _note(self, reason: str) -> None:
         if reason not in self._found.unchecked:
@@ -182,9 +187,12 @@ class _Check:
 def _prepared(axioms: Sequence[Axiom]) -> list[Axiom]:
     """The axioms that can matter, and what their datatypes imply."""
     kept = module(axioms)
-    outer = (expression for axiom in kept for expression in class_expressions(axiom) if not isinstance(expression, str))
-    ranges = {inner: None for expression in outer for inner in subexpressions(expression) if inner[0] == "data"}
+    ranges = {inner: None for inner in _expressions(kept) if inner[0] == "data"}
     return [*kept, *range_axioms(ranges)]
+
+
+def _expressions(axioms: Iterable[Axiom]) -> Iterator[Expression]:
+    return (inner for axiom in axioms for outer in class_expressions(axiom) for inner in subexpressions(outer))
 
 
 def _search(axioms: Sequence[Axiom], most_cores: int) -> TableauOutcome:
@@ -205,8 +213,7 @@ def _quick_xplain(kept: list[Axiom], rest: list[Axiom], fails: Callable[[Sequenc
 
 
 def _named_classes(axioms: Sequence[Axiom]) -> list[Term]:
-    found = (inner for axiom in axioms for outer in class_expressions(axiom) for inner in subexpressions(outer))
-    found = (*found, *(term for axiom in axioms if axiom.kind == "unread" for term in signature(axiom)))
+    found = (*_expressions(axioms), *(term for axiom in axioms if axiom.kind == "unread" for term in signature(axiom)))
     return sorted({cls for cls in found if isinstance(cls, str) and is_iri(cls)} - {THING, NOTHING})
 
 

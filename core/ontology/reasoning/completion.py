@@ -90,6 +90,11 @@ class CompletionGraph:
             self.links[x].setdefault(kind, {})[y] = None
             self.links[y].setdefault(kind ^ 1, {})[x] = None
 
+    def add_choice(self, x: Term, expression: int) -> None:
+        """Have the search decide whether a node is in an expression or in its complement."""
+        options = (((x, LABEL, expression),), ((x, LABEL, self.form.negation(expression)),))
+        self.add(x, EITHER, options, (LOGIC, (x, LABEL, TOP)))
+
     def undo(self, size: int) -> None:
         """Take back all but the first `size` facts."""
         self.queue.clear()

@@ -14,6 +14,8 @@ from .axioms import Axiom
 from .completion import EITHER, LABEL, LOGIC, NEEDS_CHOICE, SAME, CompletionGraph, Fact, Reason, choice, is_value, link
 from .normal_form import DIFFERENT, TOP, NormalForm
 from .rules import RuleEngine
+from .unnamed_values import ValueDemand
+from .value_check import check_values
 
 Option = tuple[Fact, ...]
 _MOST_SHARED = 4  # nodes that are offered to all who need the same kind of successor
@@ -28,6 +30,7 @@ class TableauOutcome:
     cores: list[list[Axiom]]  # each is inconsistent, though not minimal
     is_complete: bool  # with no cores: a model was found
     unapplied: list[Axiom]  # rules that could not be evaluated
+    doubtful_values: Sequence[ValueDemand] = ()  # that the model needs, and that may not exist
 
 
 @dataclass
@@ -63,7 +66,7 @@ class _Search:
         self._gave_up = False
 
     def run(self) -> TableauOutcome:
-        graph = self._graph
+        graph, doubtful = self._graph, []
         self._assert()
         self._propagate()
         while not self._should_stop():
@@ -75,11 +78,14 @@ class _Search:
             self._settle_open()
             if graph.work == before:
                 self._decide_non_horn()
+            if graph.work == before and not (self._cores or self._gave_up):
+                doubtful = check_values(graph)
+                self._propagate()
             if graph.work == before:
                 break
         cores = [[self._axioms[number] for number in sorted(core)] for core in self._cores]
         unapplied = [self._axioms[number] for number in self._rules.unapplied]
-        return TableauOutcome(cores, not self._gave_up and not self._should_stop(), unapplied)
+        return TableauOutcome(cores, not self._gave_up and not self._should_stop(), unapplied, doubtful)
 
     def _settle_open(self) -> None:
         while self._graph.open and not self._should_stop():
@@ -255,8 +261,7 @@ class _Search:
                 if labels is None or not named <= labels or number in labels or x in graph.merged:
                     continue
                 if of_values == is_value(x) and self._holds(x, number) and not self._should_stop():
-                    options = (((x, LABEL, number),), ((x, LABEL, form.negation(number)),))
-                    graph.add(x, EITHER, options, (LOGIC, (x, LABEL, TOP)))
+                    graph.add_choice(x, number)
                     self._propagate()
                     self._settle_open()
 

@@ -2,11 +2,13 @@
 
 from ...rdf.graph import Graph
 from ...rdf.prefixes import Prefixes
-from ...rdf.terms import Term, local_name, words
+from ...rdf.terms import Term, local_name, text, words
 from ...rdf.vocabulary import OWL, RDF
+from ...text.english import counted
 from ..manchester import spell, spell_body
-from .axioms import Axiom
+from .axioms import Axiom, Expression
 from .expressions import DEFINING
+from .unnamed_values import ValueDemand
 from .verdict import SWRL
 
 _LISTS = {OWL.propertyChainAxiom: " o ", OWL.hasKey: ", ", OWL.disjointUnionOf: ", "}
@@ -42,6 +44,18 @@ def in_words(axiom: Axiom, graph: Graph, prefixes: Prefixes) -> str:
     if p in DEFINING:
         return f"{name(s)} equivalentClass {spell_body(graph, s, prefixes)}"
     return f"{name(s)} {local_name(p)} {listed([o], _LISTS[p]) if p in _LISTS else name(o)}"
+
+
+def demand_in_words(demand: ValueDemand, prefixes: Prefixes) -> str:
+    """The question whether some data values exist."""
+
+    def spelt(data_range: Expression) -> str:
+        facets = ", ".join(f"{local_name(facet)} {text(limit)}" for facet, limit in data_range[2])
+        return prefixes.shorten(data_range[1]) + (f"[{facets}]" if facets else "")
+
+    ranges = [*map(spelt, demand.inside), *(f"not {spelt(each)}" for each in demand.outside)]
+    ranges += (f"not {prefixes.shorten(value)}" for value in demand.excluded[:_MOST_MEMBERS])
+    return f"whether {' and '.join(ranges)} has {counted(demand.amount, 'value')}"
 
 
 def _atom(node: Term, graph: Graph, prefixes: Prefixes) -> str:
