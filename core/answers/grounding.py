@@ -16,6 +16,7 @@ from ..rdf.paths import Step
 from ..rdf.terms import Term, Triple, is_iri, is_literal, text, words
 from ..rdf.vocabulary import RDF, RDFS, is_built_in
 from ..sparql.parser import for_mirror
+from ..sparql.query_text import assigns_constant, keywords, strings
 from ..store import Store
 from ..text.english import CARDINALS
 from ..text.stemming import singular, singular_words
@@ -24,7 +25,6 @@ from ..text.tokens import ALPHANUMERIC
 
 _NUMBER = re.compile(r"(?<![^\W\d])\d+(?:,\d{3})*(?:\.\d+)?")
 _SENTENCE_START = re.compile(r"""(?:^|[.!?:\n])[\s"'*(-]*$""")
-_GIVEN_COLUMN = re.compile(r"""(?i)\(\s*(?:"[^"]*"|'[^']*'|[-+\d.]+)(?:@[\w-]+|\^\^\S+)?\s+AS\s""")
 # Words that start sentences, or say nothing of what a question is about.
 _OTHER_SENTENCE_STARTS = """according across after altogether among another apart based because besides between
 currently dr either except he her here his however mr mrs ms neither nobody none nothing only other out outside overall
@@ -44,15 +44,11 @@ def check_vocabulary(store: Store, query: str) -> list[Term]:
 
 def check_rows(graph: Graph, query: str, values: Iterable[Term]) -> None:
     """A query can return what was written into it, which is no finding."""
-    written = (term for term in values if is_iri(term) or _is_quoted(term, query))
-    if _GIVEN_COLUMN.search(query) or not all(is_mentioned(graph, term) for term in written):
+    # The branches of an IF are words for a finding, such as "yes" and "no".
+    quoted = strings(query) if keywords(query).isdisjoint(("IF", "COALESCE")) else ()
+    written = (term for term in values if is_iri(term) or text(term) in quoted)
+    if assigns_constant(query) or not all(is_mentioned(graph, term) for term in written):
         raise InputError("the query returns a value that you wrote into it. Select only what the graph holds.")
-
-
-def _is_quoted(term: Term, query: str) -> bool:
-    """The branches of an IF are words for a finding, such as "yes" and "no"."""
-    said = text(term)
-    return (f'"{said}"' in query or f"'{said}'" in query) and not re.search(r"(?i)\b(?:IF|COALESCE)\s*\(", query)
 
 
 def restriction_for(graph: Graph, claim: Triple) -> list[Triple]:

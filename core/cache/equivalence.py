@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from ..text.stemming import singular, singulars
 from ..text.typos import edit, is_english
 from .function_words import COMMANDS, EXCHANGEABLE, FUNCTION_WORDS, NEUTRAL_WORDS, NUMBERS, SENSES
 from .question_text import QuestionText, same_case
@@ -103,7 +104,7 @@ def _read(question: QuestionText, cased: Collection[str]) -> _Reading:
         else:
             exact = word in cased or not word.isalpha() or (typed[1:] != word[1:] and not question.shouted)
             name = exact or capitalised or word in NUMBERS
-            stem = typed if exact else word if name else word.removesuffix("s")
+            stem = typed if exact else word if name else singular(word)
             reading.content[stem] = word
             reading.names.update([stem] if name else [])
         reading.order.append(stem)
@@ -132,4 +133,4 @@ def _names_something(question: QuestionText, place: int, words: Collection[str])
     word = question.lower[place]
     if word not in FUNCTION_WORDS or question.is_capitalised(place):
         return word != ","
-    return not _is_neutral(question, place) and (word in words or word.removesuffix("s") in words)
+    return not _is_neutral(question, place) and any(form in words for form in (word, *singulars(word)))

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from string import ascii_lowercase
 from typing import NamedTuple
 
+from ..text.stemming import singular, singulars
 from ..text.tokens import LETTERS
 from ..text.typos import Edit, edit, is_english, may_be_slip
 from .function_words import FUNCTION_WORDS, NUMBERS
@@ -54,7 +55,7 @@ def is_typo(typed: str, stored: QuestionText, place: int, words: GraphWords) -> 
 
 def _may_be_name(meant: str, stored: QuestionText, place: int, words: GraphWords) -> bool:
     """All may be, but for small words, the ontology's terms, and ordinary words that the graph does not hold."""
-    forms = {meant, meant.removesuffix("s")}
+    forms = {meant, *singulars(meant)}
     if any(form in words.terms for form in forms) or (meant in FUNCTION_WORDS and not stored.is_capitalised(place)):
         return meant in words.names
     return stored.is_capitalised(place) or any(form in words.known for form in forms) or not is_english(meant)
@@ -93,5 +94,5 @@ def _rivals(typed: str, meant: str, words: GraphWords) -> Iterator[Edit]:
         head, tail = typed[:place], typed[place:]
         near = [head + tail[1:], head + tail[1::-1] + tail[2:]]
         near += (head + letter + rest for letter in ascii_lowercase for rest in (tail, tail[1:]))
-        others = (word for word in near if word.removesuffix("s") != meant.removesuffix("s"))
+        others = (word for word in near if singular(word) != singular(meant))
         yield from filter(None, (edit(typed, word) for word in others if word in words.known or word in FUNCTION_WORDS))

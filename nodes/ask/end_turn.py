@@ -9,6 +9,7 @@ from ...core.budget import totals
 from ...core.rdf.terms import iri
 from ...state.ask import AskState
 from ...state.events import emit, measure, recording
+from ...state.ledger import usage_of
 from .cache_lookup import concepts
 from .resources import AskResources
 from .results import noted
@@ -56,7 +57,7 @@ def give_answer(resources: AskResources, state: AskState) -> dict[str, Any]:
         *(note for entry in state["ledger"] for note in entry["notes"]),
         *state["graph"]["notes"],
     ]
-    usage = totals(used for entry in state["ledger"] for used in entry["usage"])
+    usage = totals(usage_of(state["ledger"]))
     return {**result, "notes": list(dict.fromkeys(notes)), "usage": usage}
 
 

@@ -13,6 +13,7 @@ from ...adapters.workspace import Workspace
 from ...core.answers import Answerer
 from ...core.budget import Budget
 from ...state.ask import AskContext, AskState
+from ...state.ledger import usage_of
 from ...state.settings import Settings
 from ..model_session import ModelSession
 from ..resources import GraphResources, Recent
@@ -61,7 +62,7 @@ class AskResources(GraphResources[AskContext]):
 
     def session(self, role: str, state: AskState, step: str) -> ModelSession:
         turn = state["turn"]
-        left = Budget(**turn["budget"]).minus(usage for entry in state["ledger"] for usage in entry["usage"])
+        left = Budget(**turn["budget"]).minus(usage_of(state["ledger"]))
         return ModelSession(
             self.gateway(state["routed"]), role, left, Artifacts(self.settings), f"{turn['run']} {step}"
         )

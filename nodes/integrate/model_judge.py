@@ -19,7 +19,7 @@ from ...core.budget import Budget
 from ...core.errors import InputError
 from ...prompts import blocks, prompt
 from ...state.integrate import IntegrateState
-from ...state.ledger import LedgerEntry
+from ...state.ledger import LedgerEntry, usage_of
 from ..model_session import ModelSession
 from .resources import IntegrateResources, remaining
 
@@ -64,7 +64,7 @@ class ModelJudge:
         while waiting and self._failures < 2:
             if reason := get_runtime().drain_reason:
                 raise GraphDrained(reason)
-            left = self._budget.minus(usage for entry in self.ledger for usage in entry["usage"])
+            left = self._budget.minus(usage_of(self.ledger))
             # What a call costs is known only after it, and a local server takes calls in turn anyway.
             in_turn = self.model == "local" or left.tokens is not None or left.dollars is not None
             width = min(1 if in_turn else self._settings.workers, len(waiting) if left.calls is None else left.calls)

@@ -15,6 +15,7 @@ from ...core.budget import totals
 from ...core.rdf.graph import from_lines
 from ...state.events import announce, measure
 from ...state.integrate import IntegrateState
+from ...state.ledger import usage_of
 from .resources import IntegrateResources, rulings_of
 
 FORMAT = 1
@@ -23,7 +24,7 @@ FORMAT = 1
 def report(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     announce("report", "Writing the results")
     brief, rulings, board = state["brief"], rulings_of(state, *TASKS), resources.board(state)
-    sides, usage = resources.sides(brief["sides"]), totals(u for entry in state["ledger"] for u in entry["usage"])
+    sides, usage = resources.sides(brief["sides"]), totals(usage_of(state["ledger"]))
     found = {
         "matches": of_task(rulings, "match"),
         "edges": of_task(rulings, "edge"),

@@ -18,6 +18,7 @@ from ...core.budget import Budget
 from ...core.rdf.document import Loaded
 from ...core.rdf.terms import Term
 from ...state.integrate import IntegrateContext, IntegrateState
+from ...state.ledger import usage_of
 from ...state.settings import Settings
 from ..resources import GraphResources, Recent
 
@@ -91,6 +92,6 @@ def counterparts(state: IntegrateState) -> dict[Term, Term]:
 def remaining(state: IntegrateState, model: Model) -> Budget:
     """Every dollar counts. Calls and tokens are those of the highest tier, since a local model below it is free."""
     whole, highest = Budget(**state["brief"]["budget"]), list(state["brief"]["models"])[-1]
-    used = [usage for entry in state["ledger"] for usage in entry["usage"]]
+    used = usage_of(state["ledger"])
     own = whole.minus(usage for usage in used if usage["role"] == model) if model == highest else Budget()
     return Budget(own.calls, own.tokens, whole.minus(used).dollars).within(Budget(**state["brief"]["cap"]).minus(used))
