@@ -8,7 +8,6 @@ retrieved, and are not gold. The questions in retrieval_questions.toml, and thei
 """
 
 import argparse
-import re
 import tempfile
 import time
 import tomllib
@@ -25,9 +24,8 @@ from owlsmith.core.rdf.document import Loaded
 from owlsmith.core.rdf.prefixes import Prefixes
 from owlsmith.core.rdf.terms import Term, local_name
 from owlsmith.core.rdf.vocabulary import is_built_in
+from owlsmith.core.sparql.query_text import iris
 from owlsmith.state.settings import load_settings
-
-_PREFIX = r"(?i)PREFIX\s+([\w-]*):\s*<([^>]*)>"
 
 
 class Question(NamedTuple):
@@ -49,10 +47,7 @@ def ck25(folder: Path, workspace: Workspace) -> list[Question]:
     benchmark, questions = yaml.safe_load((folder / "questions.yml").read_text()), []
     default = Prefixes(workspace.prefixes.namespaces | {"": benchmark["dataset"]["defaultNamespace"]})
     for entry in benchmark["questions"]:
-        query = entry["query"]["sparql"]
-        prefixes = Prefixes(dict(re.findall(_PREFIX, query)))
-        names = re.findall(r"<[^\s<>]+>|[\w-]*:[\w-]+", re.sub(_PREFIX, "", query))
-        used = {name if name[0] == "<" else prefixes.expand(name) or "" for name in names}
+        used = set(iris(entry["query"]["sparql"]))
         listed = {default.expand(name) or name for name in entry.get("classes", []) + entry.get("properties", [])}
         individuals = {
             one for one in used & workspace.catalogue.individuals.keys() if workspace.catalogue.ontology.label(one)

@@ -12,31 +12,46 @@ from ..state.ask import AskContext, AskInput, AskOpening, AskOutput, AskState
 from ..state.settings import Settings
 from .steps import forget_input, self_limiting
 
-_ON_A_MISS = {
-    cache_lookup.replay_exact: "replay_similar",
-    cache_lookup.replay_similar: "ask_graph",
-    cache_lookup.replay_paraphrase: "retrieve",
-    cache_lookup.replay_concepts: "closest_facts",
-}
-
 
 def build_ask(
     settings: Settings | None = None, checkpointer: Checkpointer = None
 ) -> CompiledStateGraph[AskState, AskContext, AskInput, AskOutput]:
-    """With no settings, each run reads the environment and owlsmith.toml. With a checkpointer, a thread is a chat."""
+    """Compile the graph that answers a question about some RDF files.
+
+    Args:
+        settings: The operator's settings. With None, each run reads the environment and owlsmith.toml.
+        checkpointer: Makes a thread a conversation, and is needed to resume after a `clarify` interrupt.
+
+    Returns:
+        A graph from `AskInput` to `AskOutput`, with an optional `AskContext`. Running it raises InputError for a
+        file, a question or a model name that cannot be used.
+    """
     resources = AskResources(settings)
     graph = StateGraph(AskState, AskContext, input_schema=AskInput, output_schema=AskOutput)
     graph.add_node("open_graph", observed(open_graph, resources), input_schema=AskOpening)
     forget_input(graph)
-    doubts = (clarifying.narrow, clarifying.ask_user, clarifying.list_candidates)
-    model = (cache_lookup.retrieve, graph_answer.closest_facts, agent.route_model, agent.consult_model, agent.agree)
-    for step in (*_ON_A_MISS, graph_answer.ask_graph, *doubts, *model, give_answer, observe):
-        graph.add_node(step.__name__, observed(step, resources))
+    graph.add_node("replay_exact", observed(cache_lookup.replay_exact, resources))
+    graph.add_node("replay_similar", observed(cache_lookup.replay_similar, resources))
+    graph.add_node("replay_paraphrase", observed(cache_lookup.replay_paraphrase, resources))
+    graph.add_node("replay_concepts", observed(cache_lookup.replay_concepts, resources))
+    graph.add_node("ask_graph", observed(graph_answer.ask_graph, resources))
+    graph.add_node("narrow", observed(clarifying.narrow, resources))
+    graph.add_node("ask_user", observed(clarifying.ask_user, resources))
+    graph.add_node("list_candidates", observed(clarifying.list_candidates, resources))
+    graph.add_node("retrieve", observed(cache_lookup.retrieve, resources))
+    graph.add_node("closest_facts", observed(graph_answer.closest_facts, resources))
+    graph.add_node("route_model", observed(agent.route_model, resources))
+    graph.add_node("consult_model", observed(agent.consult_model, resources))
+    graph.add_node("agree", observed(agent.agree, resources))
+    graph.add_node("give_answer", observed(give_answer, resources))
+    graph.add_node("observe", observed(observe, resources))
 
     graph.add_edge(START, "open_graph")
     graph.add_edge("open_graph", "replay_exact")
-    for step, following in _ON_A_MISS.items():
-        graph.add_conditional_edges(step.__name__, routers.hit_or_miss, {"hit": "give_answer", "miss": following})
+    graph.add_conditional_edges("replay_exact", routers.hit_or_miss, {"hit": "give_answer", "miss": "replay_similar"})
+    graph.add_conditional_edges("replay_similar", routers.hit_or_miss, {"hit": "give_answer", "miss": "ask_graph"})
+    graph.add_conditional_edges("replay_paraphrase", routers.hit_or_miss, {"hit": "give_answer", "miss": "retrieve"})
+    graph.add_conditional_edges("replay_concepts", routers.hit_or_miss, {"hit": "give_answer", "miss": "closest_facts"})
     graph.add_conditional_edges("ask_graph", routers.after_graph)
     graph.add_conditional_edges("narrow", routers.after_narrowing)
     graph.add_conditional_edges("ask_user", routers.after_user)

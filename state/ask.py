@@ -117,17 +117,17 @@ def _this_turn(events: list[Event], more: list[Event]) -> list[Event]:
 
 class AskState(AskOutput):
     # These last as long as the thread.
-    conversation: str
+    conversation: str  # the id under which traces are saved
     graph: GraphReference
-    memory: list[dict[str, Any]]
+    memory: list[dict[str, Any]]  # one episode for each of the last turns
 
     turn: Turn
-    doubt: Ambiguity | None
+    doubt: Ambiguity | None  # the name that is being narrowed down
     chosen: dict[str, str]  # the term that each ambiguous name turned out to mean
-    retrieval: dict[str, Any] | None
+    retrieval: dict[str, Any] | None  # the question's hits, as JSON
     routed: str | None  # the model that the router chose
-    attempts: Annotated[list[Attempt], collected]
-    result: AskResult | None
+    attempts: Annotated[list[Attempt], collected]  # one for each of the model's samples
+    result: AskResult | None  # the best answer so far
     reusable: bool  # whether the result would be the same for this question asked alone
-    events: Annotated[list[Event], _this_turn]
-    ledger: Annotated[list[LedgerEntry], collected]
+    events: Annotated[list[Event], _this_turn]  # this turn's, for the memory trace
+    ledger: Annotated[list[LedgerEntry], collected]  # this turn's model calls

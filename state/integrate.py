@@ -70,21 +70,21 @@ class IntegrateState(IntegrateOutput):
 
     questions: dict[Task, str]  # each subagent's, as keys of the artifact store
     posed: list[Task]  # the tasks that the orchestrator is working on
-    round: list[Any] | None
-    rounds: int
-    answers: Annotated[list[Any], collected]
-    local_trust: float
+    round: list[Any] | None  # the task and the question ids being asked now
+    rounds: int  # how many have begun
+    answers: Annotated[list[Any], collected]  # each a Judgement, as a list
+    local_trust: float  # the confidence from which a local answer is kept
     dropped: list[Model]  # those that failed, or whose budget is spent
-    dried_up: list[Task]
+    dried_up: list[Task]  # tasks on which asking no longer pays
     starved: Annotated[list[str], collected]  # questions that the budget kept from a model
 
-    rulings: dict[Task, list[dict[str, Any]]]
-    conflicts: list[dict[str, Any]]
+    rulings: dict[Task, list[dict[str, Any]]]  # each a Ruling, as a dict
+    conflicts: list[dict[str, Any]]  # among the matches, as the report gives them
     coherence: Coherence  # what the reasoner found in the merge
     bridge: str  # the matches as N-Triples
-    checks: dict[str, Any]
-    reviewed: bool
+    checks: dict[str, Any]  # what the validation tools found
+    reviewed: bool  # whether a person has seen the queue
 
-    ledger: Annotated[list[LedgerEntry], collected]
-    log: Annotated[list[str], collected]
-    notes: Annotated[list[str], collected]
+    ledger: Annotated[list[LedgerEntry], collected]  # the model calls
+    log: Annotated[list[str], collected]  # the orchestrator's decisions, for the report
+    notes: Annotated[list[str], collected]  # warnings, for the report

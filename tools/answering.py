@@ -92,7 +92,7 @@ def _query_tool(store: Store, settings: Settings) -> BaseTool:
 
 
 def _recorded(tool: BaseTool, verifier: AnswerVerifier) -> BaseTool:
-    """Only what a lookup really returned can be cited."""
+    """The lookup tool, with its results recorded in the verifier, since only those can be cited."""
     run = _function(tool)
 
     def recorded(**arguments: Any) -> str:

@@ -1,1 +1,1 @@
-"""Matching, repairing and completing two ontologies."""
+"""Match two ontologies, remove the matches that conflict, and propose missing edges and parents."""

@@ -1,4 +1,4 @@
-"""What outside services say of the unmatched terms, as a background ontology."""
+"""Turn the results of outside lookups into background ontologies for matching."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import zip_longest
@@ -10,7 +10,7 @@ from .matching import Candidate
 
 
 def unmatched_labels(source: EntitySet, target: EntitySet, candidates: Iterable[Candidate]) -> list[str]:
-    """Of both sides in turn, the near misses first, since only some will be looked up."""
+    """The labels to look up, from both ontologies in turn. Near matches come first, as lookups are limited."""
     best: dict[str, float] = {}
     for candidate in sorted(candidates, key=lambda candidate: candidate.probability):
         best[candidate.source] = best[candidate.target] = candidate.probability
@@ -22,7 +22,7 @@ def unmatched_labels(source: EntitySet, target: EntitySet, candidates: Iterable[
 
 
 def as_backgrounds(found: Mapping[str, Sequence[Found]]) -> list[EntitySet]:
-    """One for each service, named so that the evidence shows where it came from."""
+    """One background ontology for each service, named after it so that the evidence shows its origin."""
     services = grouped((entry.service, entry) for entries in found.values() for entry in entries)
     return [
         EntitySet(f"{service} (outside)", {f"<{entry.id}>": _entity(entry) for entry in entries})

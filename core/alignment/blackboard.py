@@ -1,4 +1,4 @@
-"""The questions and answers of a run, and what follows from them."""
+"""The blackboard: a run's questions, the models' answers, and the probabilities that follow from them."""
 
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
@@ -13,7 +13,7 @@ _UNMATCHED = 0.02
 
 
 class Blackboard:
-    """A reading of the state at one moment. Every answer is weighed with all that is known of its model by then."""
+    """A snapshot of questions and answers. Each answer is weighed by its model's reliability so far."""
 
     def __init__(self, questions: Iterable[AlignmentQuestion], answers: Iterable[Sequence]) -> None:
         self.questions = {question.id: question for question in questions}
@@ -32,7 +32,7 @@ class Blackboard:
         return [probe for probe in self.of(task, probes=True) if not any(probe.id in given for given in asked)]
 
     def test_of(self, task: Task) -> Task:
-        """Whose probes speak for a task. Small ontologies can have too few of their own."""
+        """The task whose probes measure a model for this one. Small ontologies can have too few of their own."""
         return task if len(self.of(task, probes=True)) >= EXAMPLES else "match"
 
     def answered(self, model: Model, task: Task, *, probes: bool = False) -> list[Answered]:
@@ -66,7 +66,7 @@ class Blackboard:
         return weights if weights == question.prior else normalised(weights)
 
     def _room(self, question: AlignmentQuestion, end: int) -> float:
-        """A term has one counterpart at most, so an answer against a rival speaks for this one, and the reverse."""
+        """A factor on a match's odds from the answers about its rivals, since a term has one counterpart at most."""
         term = (question.subject, question.object)[end]
         rivals = [rival for rival in self._rivals[end, term] if rival is not question]
         odds = [given[YES] / given[NO] if (given := self.likelihood(rival)) else 1.0 for rival in rivals]

@@ -1,4 +1,4 @@
-"""The draft in which matches become axioms, and the part of the merged hierarchy that proposals are checked in."""
+"""Matches as OWL or SKOS axioms, in a draft graph that the validation tools edit and query."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -27,7 +27,7 @@ _SHAPES = "@prefix sh: <http://www.w3.org/ns/shacl#> ." + "".join(
 
 
 def axiom(source: EntitySet, target: EntitySet, one: Term, other: Term) -> Triple:
-    """OWL's equivalences hold only between two classes, or two properties that are not of different kinds."""
+    """The triple that states a match: an OWL equivalence if both terms are of one kind, or else skos:exactMatch."""
     kinds = source.entities[one].kind, target.entities[other].kind
     if "concept" in kinds or not can_match(*kinds):
         return one, SKOS.exactMatch, other

@@ -41,7 +41,7 @@ class Coherence(TypedDict):
 
 
 def coherence_in(stored: Mapping[str, Any]) -> Coherence:
-    """That of a state or a report, which has none if a version with no reasoner made it."""
+    """The coherence verdict in a state or a report. One from a version with no reasoner is "not fully checked"."""
     reason = "an earlier version chose the matches, with no reasoner. Run integrate again"
     unknown = Coherence(status="not fully checked", unchecked=[reason], inconsistencies=[], unsatisfiable=[])
     return stored.get("coherence") or unknown
@@ -50,7 +50,10 @@ def coherence_in(stored: Mapping[str, Any]) -> Coherence:
 def find_clashes(
     sides: Sides, choose: Callable[[Sequence[ConflictSet]], list[Pair]], held: Collection[Pair], check: Check
 ) -> tuple[list[ConflictSet], Coherence]:
-    """`choose` gives the matches to keep, given the clashes. It always keeps those that are `held`."""
+    """The sets of matches that cannot be kept together, and the verdict on the merge that is left.
+
+    `choose` gives the matches to keep, given the sets found so far. It always keeps those that are `held`.
+    """
     search, kept = _Search(sides, check), choose([])
     found = search.check(kept)
     while found.ontology_conflicts or found.unsatisfiable:

@@ -1,4 +1,4 @@
-"""How much each kind of evidence counts: a conditional logit, fitted to choices whose answers are known."""
+"""A conditional logit model, which learns the weight of each kind of evidence from known choices."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""What people have accepted and rejected: from an edited table, an SSSOM file or an answer to an interrupt."""
+"""Read the matches and proposals that people accepted or rejected, from a table or a reply to an interrupt."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -102,7 +102,7 @@ def ends_of(record: Mapping[str, str], prefixes: Prefixes) -> list[Term]:
 
 @dataclass(frozen=True)
 class Terms:
-    """Finds the term that a person means."""
+    """Resolves the IRIs, CURIEs and labels that a person typed to terms of the two ontologies."""
 
     source: EntitySet
     target: EntitySet

@@ -1,4 +1,4 @@
-"""Which edges can be added to an ontology, given those added before."""
+"""Check that a proposed subClassOf or part_of edge is new, acyclic and free of disjointness conflicts."""
 
 from collections.abc import Iterable
 
@@ -20,7 +20,7 @@ class EdgeChecks:
             self._children.setdefault(object, []).append(subject)
 
     def allows(self, subject: Term, object: Term, *, part: bool) -> bool:
-        """The edge is news, closes no cycle and puts no class under two disjoint classes."""
+        """Whether the edge is not yet entailed, closes no cycle and puts no class under two disjoint classes."""
         if subject in reachable([object], self._above) or self._entails(subject, object, part=part):
             return False
         if part or not self._disjoint or not (sides := self._sides([object])):

@@ -1,4 +1,4 @@
-"""Names that mean much the same, according to an embedding model."""
+"""Evidence for matches from the embeddings of names."""
 
 from collections.abc import Callable, Iterator
 

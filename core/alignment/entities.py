@@ -1,4 +1,4 @@
-"""An ontology as integration sees it: named things, what they are called and how they hang together."""
+"""Read an ontology into the entities that are matched, with their names, parents, domains and ranges."""
 
 import re
 from collections import Counter

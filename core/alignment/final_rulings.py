@@ -1,4 +1,4 @@
-"""From the blackboard and people's decisions to the rulings that stand."""
+"""Combine evidence, model answers and people's decisions into the final matches, edges and placements."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -37,7 +37,7 @@ class FinalRulings:
 
     @cached_property
     def _claimed(self) -> set[tuple[str, ...]]:
-        """What a person's acceptance leaves no question about."""
+        """The (task, subject, object) keys that a person's acceptance settles. An empty term stands for any."""
         accepted = [decision for decision in self._decided.values() if decision.accepted]
         claims = [(_TASKS[d.relation], d.subject, d.object if d.relation in RELATIONS else "") for d in accepted]
         return {*claims, *(("match", "", d.object) for d in accepted if d.relation == MATCH)}
@@ -49,7 +49,7 @@ class FinalRulings:
         return taken or (task == "match" and key_of(question, YES) in self._decided)
 
     def rulings(self, task: Task) -> list[Ruling]:
-        """People's first, and then one for each question that they have not answered."""
+        """The rulings of a task: people's decisions, and then one for each question that they left open."""
         refused = {key for key, decision in self._decided.items() if not decision.accepted}
         questions = self.board.of(task)
         evidence = {key_of(q, option): words for q in questions for option, words in q.evidence.items()}
@@ -79,7 +79,7 @@ class FinalRulings:
         )
 
     def edges(self) -> list[Ruling]:
-        """Those that hold or that a person should see. Models rule on one edge at a time, so the surest go first."""
+        """The edge rulings that hold or need review. The surest are added first, so that the rest cannot block them."""
         checks, rulings = {"source": EdgeChecks(self.source), "target": EdgeChecks(self.target)}, []
         for ruling in sorted(self.rulings("edge"), key=lambda ruling: (ruling.tier != "person", -ruling.confidence)):
             edge, part = (ruling.subject, ruling.object), ruling.relation == "part_of"

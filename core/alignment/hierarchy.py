@@ -13,7 +13,7 @@ Link = tuple[Term, Term]
 
 
 class Hierarchy:
-    """Classes that are under each other form one *component*. Components are numbered from the bottom up."""
+    """The merged subclass graph, as strongly connected components that are numbered from the bottom up."""
 
     def __init__(self, ontologies: Sequence[EntitySet], matches: Iterable[Link] = ()) -> None:
         self._groups = [group for ontology in ontologies for group in ontology.disjoint]
@@ -26,7 +26,7 @@ class Hierarchy:
         self.components, self._firsts = strong_components(chain(roots, others), self._down)
 
     def is_above(self, high: Term, low: Term) -> bool:
-        """Or the same. In a tree the numbers alone decide, and elsewhere they prune the search."""
+        """Whether `high` is at or above `low`. In a tree the numbers decide, and elsewhere they prune the search."""
         top, lowest = self.components[high], self._lowest
 
         def may_be_below(components: Iterable[int]) -> Iterator[int]:
@@ -40,7 +40,7 @@ class Hierarchy:
         )
 
     def can_go_under(self, subject: Term, parent: Term) -> bool:
-        """Whether that closes no cycle, and puts no class under two disjoint classes."""
+        """Whether making `subject` a subclass of `parent` adds no cycle and no disjointness conflict."""
         if self._groups:
             under, barred, beneath = self._disjointness
             if barred[component := self.components[parent]] & (under[component] | beneath[self.components[subject]]):
@@ -55,7 +55,7 @@ class Hierarchy:
         return bool(under[self.components[term]] & barred[self.components[term]])
 
     def may_share_a_subclass(self, terms: Iterable[Term]) -> bool:
-        """False only if no class is at or below two of them. In a tree the answer is exact."""
+        """Whether a class may be at or below two of the terms. False is always right, and in a tree so is True."""
         spans = sorted((self._lowest[self.components[term]], self.components[term]) for term in terms)
         return any(start <= end for (_, end), (start, _) in pairwise(spans))
 
@@ -135,7 +135,7 @@ def strong_components(starts: Iterable[Term], down: Mapping[Term, Sequence[Term]
 
 
 def disagreements(source: EntitySet, target: EntitySet) -> list[str]:
-    """The harm that two ontologies do each other through the IRIs that both use, which no match can be removed for."""
+    """Notes on cycles and disjointness conflicts that come from IRIs in both ontologies, and not from matches."""
     if {*source.entities, *source.labels}.isdisjoint(chain(target.entities, target.labels)):
         return []
     both = Hierarchy([source, target])

@@ -1,4 +1,4 @@
-"""Entities that point at each other, or at the same third thing."""
+"""Evidence for matches from shared IRIs, cross-references and background ontologies."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -57,9 +57,11 @@ def add_background_names(sides: Sequence[Side], background: EntitySet) -> list[l
 
     Returns the background's groups of synonyms.
     """
-    lent = {iri: phrases_of(entity) for iri, entity in background.entities.items()}
-    index = grouped((phrase.key, iri) for iri, found in lent.items() for phrase in found if phrase.trust >= SETTLING)
-    loose = grouped((phrase.key, iri) for iri, found in lent.items() for phrase in found)
+    synonyms = {iri: phrases_of(entity) for iri, entity in background.entities.items()}
+    index = grouped(
+        (phrase.key, iri) for iri, found in synonyms.items() for phrase in found if phrase.trust >= SETTLING
+    )
+    loose = grouped((phrase.key, iri) for iri, found in synonyms.items() for phrase in found)
     linked = grouped(
         (key, iri) for iri, e in background.entities.items() for key in (identifier(text(iri)), *_cited(e))
     )
@@ -80,10 +82,10 @@ def add_background_names(sides: Sequence[Side], background: EntitySet) -> list[l
                     phrase._replace(
                         trust=_BACKGROUND_TRUST * min(1, phrase.trust / SETTLING), background=background.name
                     )
-                    for phrase in lent[mediator]
+                    for phrase in synonyms[mediator]
                     if phrase.key not in known
                 ]
-    return list(lent.values())
+    return list(synonyms.values())
 
 
 def _look_up(index: Mapping[str, list[Term]], keys: list[str]) -> set[Term]:

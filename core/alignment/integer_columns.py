@@ -15,7 +15,7 @@ def column(values: Iterable[int]) -> Ints:
 
 
 def paired(high: Ints, low: Ints) -> Ints:
-    """One key for two numbers below 2**31, which sorts by the first."""
+    """Pack two numbers below 2**31 into one key, which sorts by the first."""
     return (high << 32) + low
 
 

@@ -1,4 +1,4 @@
-"""Questions as a model sees them, and what can be made of its reply."""
+"""Write alignment questions into a prompt for a model, and parse its reply."""
 
 import json
 import math
@@ -19,7 +19,7 @@ _SPELLINGS = {"true": YES, "false": NO}
 
 @dataclass(frozen=True)
 class PromptItem:
-    """One question. It says nothing of what the evidence expects, so that an answer is a second opinion."""
+    """One question in a prompt. It omits what the evidence expects, so that an answer is a second opinion."""
 
     content: dict[str, Any]
     options: dict[str, str]  # by the code that the model gives

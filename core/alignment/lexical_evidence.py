@@ -1,4 +1,4 @@
-"""What speaks for a pair of entities, from their names and descriptions alone.
+"""Evidence for matches from names, definitions and the names of instances.
 
 Every weight is in log-odds: 0 is an even chance, 2 is about 0.9 and -2 about 0.1.
 """
@@ -30,7 +30,7 @@ class Side:
 
 
 def same_names(source: Side, target: Side) -> dict[Pair, tuple[Phrase, Phrase]]:
-    """The pairs that have a name in common, each with its most trusted one. A crowd is left to the structure."""
+    """The pairs that share a name, each with its most trusted one. A name of many entities is skipped."""
     left, right = (
         grouped((phrase.key, (iri, phrase)) for iri, found in side.phrases.items() for phrase in found)
         for side in (source, target)
@@ -54,7 +54,7 @@ def comparable(source: Side, target: Side, pair: Pair) -> bool:
 
 
 def trust(one: Phrase, other: Phrase) -> float:
-    """One spelling in two languages may be a false friend."""
+    """The trust in a pair of names: the lower of the two, and less if their languages differ."""
     a, b = one.name.language, other.name.language
     return min(one.trust, other.trust) * (0.9 if a and b and a != b else 1)
 
@@ -92,7 +92,7 @@ def similar_names(
 
 
 def _outlines(phrase: Phrase, acronyms: Collection[str]) -> set[Bag]:
-    """The index passes over common words, but names that differ in one word or an acronym still share an outline."""
+    """Extra index keys for a name, shared by names that differ from it by one word or an acronym."""
     words, bag = phrase.words, phrase.bag
     outlines = {bag, *(bag - {word} for word in bag)} if 2 < len(bag) < 10 else {bag}
     initials = "".join([word[0] for word in words])
@@ -159,13 +159,13 @@ def similar_texts(
 
 
 def definition_words(entity: Entity) -> set[str]:
-    """Nothing for a definition so short that it is a note or a stand-in."""
+    """The content words of an entity's definitions. A very short one gives none, as it is likely a note."""
     words = {word for text in entity.definitions[:2] for word in content_words(words_of(text[:500]))}
     return words if len(words) >= 4 else set()
 
 
 def letter_triples(entity: Entity) -> set[str]:
-    """Related languages share parts of words: "Konferenz", "conference"."""
+    """The trigrams of a label, which related languages often share: "Konferenz", "conference"."""
     spelling = f" {' '.join(words_of(entity.label))} ".replace("k", "c").replace("z", "c")
     return {spelling[at : at + 3] for at in range(len(spelling) - 2)}
 

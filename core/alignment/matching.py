@@ -1,4 +1,4 @@
-"""Which entities of two ontologies are the same, and how likely, from evidence alone."""
+"""Find candidate matches between two ontologies and their probabilities, with no model."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

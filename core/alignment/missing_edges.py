@@ -1,4 +1,4 @@
-"""The subClassOf and part_of edges that an ontology seems to lack.
+"""Propose the subClassOf and part_of edges that an ontology seems to lack.
 
 Some asserted edges are hidden in turn, and the evidence is weighed by how well it finds them again.
 """

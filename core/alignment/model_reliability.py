@@ -1,4 +1,4 @@
-"""How far a model can be trusted, and what its answer is then worth against the evidence."""
+"""Estimate how often a model is right, and weigh its answers against the evidence accordingly."""
 
 import math
 from collections import Counter
@@ -89,7 +89,7 @@ def reliability(probes: Sequence[Answered], others: Sequence[Answered] = ()) -> 
 
 
 def _credit(answers: Sequence[_Weighed], credit: float) -> float:
-    """Moved towards where the evidence expects as much to hold as does. Never above 1: models lean towards yes."""
+    """The next estimate of `Reliability.credit`. It is never above 1, since models lean towards yes."""
     holding = sum(1 - truth[question.fallback] for question, _, truth in answers)
     against = [question.prior[question.fallback] for question, _, _ in answers]
     expected = sum(credit * (1 - p) / (credit * (1 - p) + p) for p in against)

@@ -1,4 +1,4 @@
-"""Names as words, and the words that are spelt alike."""
+"""Split entity names into normalised words, and find words that are spelt alike."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
@@ -30,7 +30,7 @@ _TYPO = 0.85
 
 
 def words_of(name: str) -> list[str]:
-    """The words of a name, whatever its case, accents, number and side of the Atlantic."""
+    """The words of a name: folded, singular and in American spelling."""
     return list(map(_usual_form, tokenise(split_case(name), symbols=True)))
 
 
@@ -80,7 +80,7 @@ def split_compound(word: str, known: Collection[str]) -> list[str]:
 
 
 def spelt_alike(words: Collection[str]) -> Iterator[tuple[str, str, float]]:
-    """Pairs of words with their likeness from 0 to 1. One who does a thing is not the thing done."""
+    """Pairs of similar words with a likeness from 0 to 1. An agent noun ("editor") is less like its verb."""
     for one, other, likeness in _spelt_alike(words):
         is_agent = likeness < _TYPO and bool(_AGENT.search(one)) != bool(_AGENT.search(other))
         yield one, other, min(likeness, 0.6) if is_agent else likeness

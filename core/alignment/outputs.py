@@ -1,4 +1,4 @@
-"""The results of a run, as rows and as files."""
+"""Write the results of integrate: the alignment, SSSOM, the merged ontology and the review tables."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -79,7 +79,7 @@ class Sides:
         }
 
     def files(self, rulings: Sequence[Ruling], axioms: Iterable[Triple]) -> dict[str, str]:
-        """All but the report. The review table repeats every decision so far, so that it alone can go back in."""
+        """The text of each output file but the report. The review table repeats all decisions, to be given back."""
         matches = of_task(rulings, "match")
         return {
             "alignment.rdf": write_alignment(matches, [_ontology_iri(side) for side in self.loaded]),
@@ -111,7 +111,7 @@ class Sides:
 
 
 def of_task(rulings: Iterable[Ruling], task: str) -> list[Ruling]:
-    """Those that hold, the surest first."""
+    """The rulings of a task that hold, the surest first."""
     return sorted((r for r in rulings if r.task == task and r.holds), key=lambda r: (-r.confidence, r.key))
 
 

@@ -1,4 +1,4 @@
-"""The pairs under consideration, the evidence for each, and the chances that follow from it.
+"""Add up the matching signals for each candidate pair, and turn the sums into probabilities.
 
 Evidence is weighed in log-odds and added up. Pairs that share an entity then compete for it.
 """
@@ -34,6 +34,8 @@ _DUPLICATES = 0.05
 
 
 class PairScores:
+    """The candidate pairs so far. A signal is a pair, a weight in log-odds and the evidence in words."""
+
     def __init__(self, source: Side, target: Side, exact: dict[Term, Term], synonyms: Sequence[list[Phrase]]) -> None:
         self._source, self._target, self._exact = source, target, exact
         self._taken = set(exact.values())
@@ -78,12 +80,12 @@ class PairScores:
                 known[kind] = max(known.get(kind, (weight, evidence)), (weight, evidence))
 
     def rescore_names(self, signals: Iterable[Signal], share: float) -> None:
-        """Take a second reading of the names. It is no new evidence, so it replaces a share of a lower first one."""
+        """Raise the weight of names by a share of what another comparison gives. It is not added as new evidence."""
         gains = ((p, weight - self._weights[p], evidence) for p, weight, evidence in signals if self.add(p))
         self.add_signals("meaning", ((pair, share * gain, evidence) for pair, gain, evidence in gains if gain > 0))
 
     def chances(self, doubt: float) -> dict[Pair, float]:
-        """``doubt`` scales what speaks against a pair in its surroundings: it needs reliable matches around it."""
+        """The probability of each pair. `doubt` scales negative structural evidence, which needs reliable matches."""
         hopeful = {pair: weight for pair in self._weights if (weight := self._alone(pair)) > _HOPELESS}
         chances = _marginals(hopeful)
         for _ in range(_ROUNDS):

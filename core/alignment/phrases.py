@@ -23,7 +23,7 @@ class Phrase(NamedTuple):
     words: Sequence[str]
     bag: Bag
     trust: float
-    # The background ontology that lent the name.
+    # The background ontology that the name came from.
     background: str | None = None
 
 
@@ -31,6 +31,7 @@ Phrases = dict[Term, list[Phrase]]
 
 
 def family(entity: Entity) -> str:
+    """The kind under which an entity is matched. SKOS concepts count as classes."""
     return "class" if entity.kind == "concept" else entity.kind
 
 

@@ -1,4 +1,4 @@
-"""A parent in the target for each source class that has no match.
+"""Propose a parent in the target for each source class that has no match.
 
 Matched classes serve as examples: each is placed as if its counterpart were not there, and the evidence is
 weighed by how well it finds that counterpart's parents.
@@ -38,7 +38,7 @@ _BRANCHES = 6
 
 
 @dataclass(frozen=True)
-class Parent:
+class ProposedParent:
     iri: Term
     probability: float
     evidence: tuple[str, ...]
@@ -49,7 +49,7 @@ class Placement:
     """The best parent is first. The probability that is left over belongs to "none of these"."""
 
     subject: Term
-    parents: tuple[Parent, ...]
+    parents: tuple[ProposedParent, ...]
 
 
 def place(
@@ -78,12 +78,14 @@ def place(
     likely = likely[best(options.subjects[likely], chances[likely], 2 * _MAX_PARENTS)]
     joined = Hierarchy([source, target], matches.items())
     terms = [other.entities[number].iri for number in asked]
-    parents: list[list[Parent]] = [[] for _ in terms]
+    parents: list[list[ProposedParent]] = [[] for _ in terms]
     columns = likely, options.subjects[likely], options.links[likely] >> 1, chances[likely]
     for option, row, number, chance in zip(*(values.tolist() for values in columns), strict=True):
         parent = taxonomy.entities[number].iri
         if len(parents[row]) < _MAX_PARENTS and joined.can_go_under(terms[row], parent):
-            parents[row].append(Parent(parent, chance, options.evidence(option, 1 if parents[row] else _PHRASES)))
+            parents[row].append(
+                ProposedParent(parent, chance, options.evidence(option, 1 if parents[row] else _PHRASES))
+            )
     return [Placement(term, tuple(found)) for term, found in zip(terms, parents, strict=True)]
 
 
@@ -123,7 +125,7 @@ def _hints(
 
 
 def _without_selves(found: Hints, edges: Links, selves: Ints) -> Hints:
-    """Were an example's counterpart not there, what is under it would be under its parents."""
+    """Redirect the hints that point at an example's own counterpart to that counterpart's parents."""
     is_own = found.links >> 1 == selves[found.subjects]
     own = found.where(is_own & (found.trials > 0) & (found.rules != RULES.index(EvidenceKind.ANALOGY)))
     positions, links = edges.at(selves[own.subjects])

@@ -1,4 +1,4 @@
-"""Hints at where a class belongs in a taxonomy. A class's own edges never count as evidence about it."""
+"""Evidence for a class's parent or whole. A class's own edges never count as evidence about it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -213,7 +213,7 @@ def votes(rule: EvidenceKind, members: Links, voter_links: Links, askers: Links,
     belongs = among(paired(selves[askers.owners], asked), distinct(paired(voters, groups)))[positions]
     hits = counts[at] - (belongs & among(paired(selves[rows], links), voter_links.keys))
     trials = sizes[asked[positions]] - belongs
-    # One more than wanted was kept, so that a subject's own ballot cannot decide which links it is offered.
+    # One more than wanted was kept, so that a subject's own link cannot decide which links it is offered.
     keep = best(positions, (hits + 1) * (links.max(initial=0) + 1) - links, _LINKS_PER_GROUP)
     keep = keep[hits[keep] > _MIN_SHARE * trials[keep]]
     first, last = tallied_by[starts[at]], tallied_by[starts[at] + counts[at] - 1]

@@ -1,4 +1,4 @@
-"""Hints pooled by the link that they point to, weighed, and put into words."""
+"""Group the evidence for placements and edges by option, score each option, and explain it."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property

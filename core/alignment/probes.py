@@ -1,4 +1,4 @@
-"""Questions that the evidence has settled, disguised as open ones, to test a model with."""
+"""Probes: questions with known answers that look like open ones, to measure a model's reliability."""
 
 import random
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,7 +18,7 @@ _NEIGHBOURS = 30
 
 
 def probes(task: Task, source: EntitySet, target: EntitySet, exact: Mapping[Term, Term]) -> list[AlignmentQuestion]:
-    """In the order to ask them. Those where something holds take turns with those where nothing does."""
+    """The probes for a task, in the order to ask them. Positive and negative ones alternate."""
     draw = random.Random(0)
     pairs = draw.sample(sorted(exact.items()), len(exact))
     if task == "match":
@@ -37,7 +37,7 @@ def _probe(
 
 
 def _matches(source: EntitySet, target: EntitySet, pairs: list[tuple[Term, Term]]) -> Iterator[AlignmentQuestion]:
-    """Pairs whose labels differ come first, and a wrong partner is the neighbour that looks most like the right one."""
+    """Match probes from exact matches. A wrong partner is the sibling whose label is most like the right one."""
     taken = {t: s for s, t in pairs}
     ranked = sorted(pairs, key=lambda pair: compact(source.label(pair[0])) == compact(target.label(pair[1])))
     for (s, t), (other, its_own) in zip(ranked, reversed(pairs), strict=True):
@@ -49,7 +49,7 @@ def _matches(source: EntitySet, target: EntitySet, pairs: list[tuple[Term, Term]
 
 
 def _identities(ontology: EntitySet, draw: random.Random) -> Iterator[AlignmentQuestion]:
-    """For want of exact matches: a term is itself, and is no other term of its ontology."""
+    """Match probes for when exact matches are few: a term is itself, and is no other term of its ontology."""
     terms = draw.sample(list(ontology.entities), len(ontology.entities))
     for term, other in zip(terms, [*terms[1:], terms[0]], strict=True):
         rival = next(iter(_siblings(ontology, other)), term)

@@ -1,4 +1,4 @@
-"""What the subagents ask, and what the tiers reply."""
+"""The questions about matches, edges and placements that a model may be asked, and its judgements."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -22,7 +22,10 @@ _LEAST = 0.001
 
 @dataclass(frozen=True, slots=True)
 class AlignmentQuestion:
-    """The options are yes and no, the relations and none, or the candidate parents and none. The fallback is last."""
+    """A multiple-choice question, with the evidence's probability for each option.
+
+    The options are yes and no, the relations and none, or the candidate parents and none. The fallback is last.
+    """
 
     task: Task
     subject: Term

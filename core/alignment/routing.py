@@ -1,4 +1,4 @@
-"""The orchestrator's rules: what is worth asking, of whom, and in which batches."""
+"""Choose which alignment questions are worth asking, of which model, and in which batches."""
 
 import random
 from collections.abc import Callable, Mapping, Sequence
@@ -66,7 +66,7 @@ def next_test(board: Blackboard, model: Model, task: Task, rules: RoutingRules) 
 def open_questions(
     board: Blackboard, task: Task, rules: RoutingRules, is_decided: Callable[[AlignmentQuestion], bool]
 ) -> list[AlignmentQuestion]:
-    """Those that no tier has been asked, and whose terms nobody has settled."""
+    """The questions that no model has been asked, and that neither the evidence nor a person has settled."""
     questions, settled = board.of(task), set()
     if task == "match":
         sure = (q for q in questions if q.exact or (board.heard(q) and board.belief(q)[YES] >= _SETTLED))
@@ -84,7 +84,7 @@ def open_questions(
 def worth_asking(
     board: Blackboard, questions: Sequence[AlignmentQuestion], model: Model
 ) -> list[tuple[float, AlignmentQuestion]]:
-    """With their values, the highest first."""
+    """The questions whose answer may change a decision, each after its value, the highest first."""
     valued = (
         (trusted.value(replace(q, prior=board.belief(q))), q)
         for q in questions

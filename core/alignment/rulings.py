@@ -1,4 +1,4 @@
-"""What was decided on each question, by which tier, how surely and why."""
+"""Decide one alignment question, and record the tier, the confidence and the evidence."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -51,7 +51,10 @@ def rule(
     starved: Collection[str] = (),
     refused: Collection[Key] = (),
 ) -> Ruling:
-    """`starved` are the questions that the budget kept from a model, and `refused` what people have rejected."""
+    """The ruling on one question.
+
+    `starved` are the questions that the budget kept from a model, and `refused` what people have rejected.
+    """
     belief, heard = board.belief(question), board.heard(question)
     options = [o for o in belief if o != question.fallback and key_of(question, o) not in refused]
     if not options:
@@ -91,7 +94,7 @@ def rule(
 
 
 def _holds(question: AlignmentQuestion, chances: Mapping[str, float], best: str, declined: bool) -> bool:
-    """Any parent is better than none, unless a model that saw them all says otherwise."""
+    """Whether the best option is accepted. Any parent is, unless a model that saw them all chose none."""
     if question.task == "place":
         return not declined or chances[best] > chances[NONE]
     return chances[best] > 0.5

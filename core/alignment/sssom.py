@@ -1,4 +1,4 @@
-"""Matches as an SSSOM table: https://mapping-commons.github.io/sssom/."""
+"""Write matches as an SSSOM table, and read its metadata: https://mapping-commons.github.io/sssom/."""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""What the surroundings of two entities say, given the matches believed so far."""
+"""Evidence for matches from parents, children, domains and ranges, given the matches believed so far."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace

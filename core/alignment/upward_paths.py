@@ -1,4 +1,4 @@
-"""Ways up the merged hierarchy between the ends of matches, found without walking its depth.
+"""Find upward paths between matched terms in the merged hierarchy, to detect subclass cycles.
 
 Each end knows the ends that are above it with no match, as bits. A search then takes one step for each match that
 leads somewhere new, however many classes lie between.
@@ -14,14 +14,14 @@ from .hierarchy import Hierarchy, Link, strong_components
 
 
 class UpwardPath(NamedTuple):
-    """`segments` are the stretches inside the ontologies, each from low to high. The `matches` lie between them."""
+    """A path up the merge: `segments` run from low to high inside an ontology, and `matches` join them."""
 
     segments: list[Link]
     matches: list[Link]
 
 
 class UpwardPaths:
-    """Only for two ends that the matches all together would make equivalent, since no cycle can hold others."""
+    """An index of paths between terms that all the matches together make equivalent. No cycle holds others."""
 
     def __init__(self, merged: Hierarchy, links: Sequence[Link], matches: Sequence[Link]) -> None:
         """`merged` has all the `matches`, and `links` are the ontologies' own (narrower, broader) pairs."""

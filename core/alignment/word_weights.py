@@ -1,4 +1,4 @@
-"""What words are worth, and which can stand for each other, as the ontologies at hand show it."""
+"""Learn from the two ontologies how informative each word is, and which words can replace each other."""
 
 import math
 from collections import Counter

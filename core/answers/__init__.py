@@ -1,4 +1,4 @@
-"""Answers read from the closure, with no model."""
+"""Answer questions about a graph: by rules with no model, and by retrieving for and verifying a model's answer."""
 
 from .answer import Ambiguous, Answer
 from .answerer import Answerer

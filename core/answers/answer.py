@@ -1,4 +1,4 @@
-"""What a question gets."""
+"""The results of `Answerer.answer`."""
 
 from dataclasses import dataclass
 
@@ -8,7 +8,10 @@ from ..rdf.vocabulary import XSD
 
 @dataclass(frozen=True)
 class Answer:
-    """With no values, the question was understood and the graph does not say."""
+    """An answer in words and as data. With no values, the question was understood and the graph does not say.
+
+    `facts` are the triples that it rests on, which `Store.why` can prove, and `notes` say what it may have missed.
+    """
 
     text: str
     intent: str
@@ -21,6 +24,8 @@ class Answer:
 
 @dataclass(frozen=True)
 class Ambiguous:
+    """A name in the question fits several terms. Ask again with one of them in `chosen`, under `mention`."""
+
     mention: str
     candidates: tuple[Term, ...]
 

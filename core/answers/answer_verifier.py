@@ -1,4 +1,4 @@
-"""The check of a model's final answer. One that fails goes back once, with its reasons."""
+"""Verify a model's final answer against the graph. One that fails is sent back once, with the reasons."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
@@ -61,7 +61,7 @@ class AnswerVerifier:
     def verify(
         self, text: str, query: str | None, claims: Sequence[Stated], outside: Sequence[str], known: bool
     ) -> None:
-        """Raises InputError with all that is wrong."""
+        """Accept a final answer, or raise InputError with all that is wrong with it."""
         if self.done:
             raise InputError("you have given your answer already.")
         if not known:

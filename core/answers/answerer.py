@@ -19,7 +19,13 @@ _LONGEST, _MOST_WORDS = 2000, 40
 
 
 class Answerer:
-    """Threads may share one: it works under the store's lock. Its indexes are rebuilt after the store changes."""
+    """Answers English questions from a store and what its rules infer, with no model.
+
+    Threads may share one: it works under the store's lock. Its indexes are rebuilt after the store changes.
+
+    Args:
+        store: The store to read. It is never changed.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -27,6 +33,7 @@ class Answerer:
 
     @contextmanager
     def reading(self) -> Iterator[AnswerIndexes]:
+        """Hold the store's read lock, and give the indexes of its present revision."""
         with self._store.reading() as graph:
             version = self._store.revision, len(graph)
             if self._known is None or self._known[0] != version:
@@ -41,7 +48,18 @@ class Answerer:
         previous: str = "",
         chosen: Mapping[str, Term] = MappingProxyType({}),
     ) -> Answer | Ambiguous | None:
-        """None unless every word of the question is understood."""
+        """Answer one question, if every word of it is understood.
+
+        Args:
+            question: At most 40 words and 2,000 characters.
+            focus: The terms that a pronoun may mean: the `about` of the last answer.
+            previous: The `question` of the last answer, for a follow-up such as "And Soho?".
+            chosen: The term that each ambiguous name stands for, by `Ambiguous.mention`.
+
+        Returns:
+            An `Answer`, an `Ambiguous` if a name fits several terms, or None if the question is too long or is not
+            understood.
+        """
         asked = tokens(question) if len(question) <= _LONGEST and len(previous) <= _LONGEST else ()
         if not 0 < len(asked) <= _MOST_WORDS:
             return None
@@ -58,10 +76,12 @@ class Answerer:
             return closest_facts(known.ontology, known.wording, question, terms, most)
 
     def say(self, triple: Triple) -> str:
+        """A triple as an English sentence."""
         with self.reading() as known:
             return known.wording.say(triple)
 
     def describe(self, term: Term, among: Sequence[Term] = ()) -> str:
+        """A term's name and type, with the facts that tell it from the others `among` which it stands."""
         return describe(self, term, among)
 
     def is_follow_up(self, question: str) -> bool:

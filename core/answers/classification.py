@@ -1,4 +1,4 @@
-"""What a class or an individual falls under, with the facts that show it.
+"""Decide which classes a class or an individual is in or is excluded from, with the facts that show it.
 
 Beyond what is told, this compares restrictions and values with the definitions of classes. What it concludes is
 entailed, given that two names are two things, but it is no complete OWL reasoner.

@@ -1,4 +1,4 @@
-"""The facts to show for a question that has no answer."""
+"""Choose the facts to show for a question that has no answer."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice

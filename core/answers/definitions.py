@@ -1,4 +1,4 @@
-"""What a thing is."""
+"""Answer "What is X?" for a class, a property or an individual."""
 
 from collections.abc import Iterator
 

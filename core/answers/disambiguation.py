@@ -1,4 +1,4 @@
-"""The query optimiser: the yes/no questions that best tell some candidates apart."""
+"""Choose the yes/no questions that best tell apart the terms that a name may mean."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence

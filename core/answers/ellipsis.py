@@ -1,4 +1,4 @@
-"""Follow-ups that repeat the last question with one part changed: "And Soho?", "How many?"."""
+"""Complete follow-ups that repeat the last question with one part changed: "And Soho?", "How many?"."""
 
 from collections.abc import Mapping, Sequence
 

@@ -1,4 +1,4 @@
-"""Questions that lean on the turn before."""
+"""Recognise questions that refer to the turn before."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The questions that are understood: an opening, and then a pattern that takes every remaining word.
+"""The patterns of the questions that are understood: an opening, then a pattern for every remaining word.
 
 The slots are X and Y (things; Y may be a value), K (a class), A (a class by its adjective), N, S, V, W and T (a
 property as a noun, as a quality like "colour", as a verb, or as the verb of a "where" or a "when"), and H, C and Q (the

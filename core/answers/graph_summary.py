@@ -1,4 +1,4 @@
-"""Answers about the graph as a whole."""
+"""Answer questions about the whole graph: its classes, properties, individuals and size."""
 
 from collections.abc import Callable, Iterable, Mapping
 

@@ -1,4 +1,4 @@
-"""Whether what a model wrote rests on the graph: its queries, its claims, and the names and numbers of its text."""
+"""Check that a model's queries, claims, names and numbers are supported by the graph."""
 
 import math
 import re
@@ -43,7 +43,7 @@ def check_vocabulary(store: Store, query: str) -> list[Term]:
 
 
 def check_rows(graph: Graph, query: str, values: Iterable[Term]) -> None:
-    """A query can return what was written into it, which is no finding."""
+    """Raise InputError if a query returns a value that was only written into it."""
     # The branches of an IF are words for a finding, such as "yes" and "no".
     quoted = strings(query) if keywords(query).isdisjoint(("IF", "COALESCE")) else ()
     written = (term for term in values if is_iri(term) or text(term) in quoted)

@@ -1,4 +1,4 @@
-"""The three hierarchies, of classes, of properties and of SKOS concepts, read alike."""
+"""List what is above or below a class, a property or a SKOS concept."""
 
 from itertools import chain
 

@@ -1,4 +1,4 @@
-"""The indexes of one revision of a store."""
+"""The indexes that questions are answered from, for one revision of a store."""
 
 from functools import cached_property
 

@@ -1,4 +1,4 @@
-"""The things that a run of words names. A name has to fit whole: resemblance is for retrieval, not for answers."""
+"""Find the terms and values that some words of a question name. A name must fit whole."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -79,7 +79,7 @@ class Lexicon:
                 self._add(term, bracketed[2], self._other)
 
     def _add_shortened(self, term: Term, names: list[Words]) -> None:
-        """HamTopping is "ham", as it is a kind of topping. Ada Lovelace may be "Ada" or "Lovelace"."""
+        """Index short names: "ham" for HamTopping, which is a topping, and "Ada" or "Lovelace" for Ada Lovelace."""
         ontology = self._ontology
         if term in ontology.properties or not (long := [name for name in names if len(name) > 1]):
             return
@@ -105,7 +105,7 @@ class Lexicon:
         return grouped((name[-1:], cls) for cls in self._ontology.classes for name in self.names(cls))
 
     def _headed(self, words: Words) -> tuple[Term, ...]:
-        """A topping is a PizzaTopping, if there are other toppings and all are below that one."""
+        """The class that a head noun names: "topping" is PizzaTopping, if all other toppings are below that."""
         classes = {cls for form in (words, *singular_phrases(words)) for cls in self._heads.get(form, ())}
         tops = classes.intersection(*map(self._ontology.told, classes)) if len(classes) > 2 else ()
         return self._distinct(tops)
@@ -199,7 +199,7 @@ class Lexicon:
         return found
 
     def corrections(self, word: str, also: frozenset[str]) -> Iterator[str]:
-        """The known words that an unknown one is a slip for. An English word is none: sulfite is not sulfate."""
+        """The known words that an unknown one may be a typo of. An English word is no typo: sulfite is not sulfate."""
         forms = (word, *singulars(word))
         known = any(form in self._words or form in also for form in forms)
         if known or len(word) < 3 or not word.isalpha() or word in self._literal_words:

@@ -1,4 +1,4 @@
-"""A set of terms as an answer."""
+"""Build an answer that lists or counts terms."""
 
 from collections.abc import Iterable
 from dataclasses import replace

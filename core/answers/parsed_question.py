@@ -1,4 +1,4 @@
-"""A question as it was read: what fills the slots of its pattern."""
+"""A parsed question: the terms and properties that fill the slots of its pattern."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""What a property leads to from a thing: by the triples of individuals, and by the restrictions on classes."""
+"""Find the values of a property, from the triples of individuals and the restrictions on classes."""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -22,7 +22,7 @@ class PropertyValue(NamedTuple):
 
 
 def linked(ontology: Classifier, anchor: Term, step: Step, *, any_member: bool = False) -> list[PropertyValue]:
-    """With ``any_member``, a class also stands for each of its instances, as in "Who wrote a book?"."""
+    """The values of a step from a term. With `any_member`, a class also stands for each of its instances."""
     found = {link.value: link for link in reversed(_direct(ontology, anchor, step, any_member))}
     for chain in [one for one in ontology.narrower_steps(step) if is_transitive(ontology, one)]:
         reached = {link.value: link for link in _direct(ontology, anchor, chain, any_member)}

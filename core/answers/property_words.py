@@ -1,4 +1,4 @@
-"""The properties that a noun or a verb stands for, and in which direction.
+"""Find the properties that a noun or a verb stands for, and in which direction.
 
 A noun leads from the owner: "the manager of X" starts at X. A verb leads from its subject: "X manages".
 """

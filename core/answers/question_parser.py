@@ -1,4 +1,4 @@
-"""From the words of a question to its answer: the first pattern that takes them all and finds something."""
+"""Parse a question and answer it, by the first pattern that takes all its words and finds something."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -33,7 +33,7 @@ class Reading(NamedTuple):
 
 
 def read(known: AnswerIndexes, tokens: Tokens, focus: Sequence[Term], chosen: Mapping[str, Term]) -> Reading | None:
-    """As typed if that can be read, and else with its typos corrected, if there is just one way to."""
+    """Parse and answer a question as typed, or else with its typos corrected, if there is just one way to."""
     if found := _read(known, tokens, focus, chosen):
         return found
     typos = {

@@ -1,4 +1,4 @@
-"""The little English that reading a question takes: words, plurals and verb forms."""
+"""Split a question into tokens that keep IRIs, operators and the way that each was written."""
 
 import re
 from typing import NamedTuple
@@ -26,7 +26,8 @@ class QuestionToken(NamedTuple):
 
 
 def tokens(sentence: str) -> tuple[QuestionToken, ...]:
-    """
+    """The tokens of a question. Unlike `text.tokens.tokenise`, it keeps all that could change the answer.
+
     >>> [token.word for token in tokens("Is Zoë's ex:Cat > 1.5?")]
     ['is', 'zoe', "'s", 'ex:cat', '>', '1.5']
     """

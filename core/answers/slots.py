@@ -1,4 +1,4 @@
-"""What the words of one question can stand for in each slot."""
+"""Find the terms and properties that a question's words can stand for in each slot of a pattern."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache

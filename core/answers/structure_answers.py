@@ -1,4 +1,4 @@
-"""Answers about the ontology's own structure: what is above, below and in a class, and what a property joins."""
+"""Answer questions about an ontology's structure: parents, children, instances, siblings, restrictions."""
 
 from collections.abc import Callable
 from dataclasses import replace

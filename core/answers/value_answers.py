@@ -1,4 +1,4 @@
-"""Answers about the values of a property, in either direction."""
+"""Answer questions about the values of a property, in either direction."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -128,12 +128,12 @@ def fitting(known: AnswerIndexes, value: Term) -> Steps:
 
 
 def _if_found(answer: Answer | None) -> Answer | None:
-    """Where the property was only guessed at, finding nothing shows nothing."""
+    """The answer if it has values and facts. An empty one proves nothing where the property was guessed."""
     return answer if answer and answer.values and answer.facts else None
 
 
 def _if_fitting(known: AnswerIndexes, query: ParsedQuestion, answer: Answer | None) -> Answer | None:
-    """The cities in France do not answer "Who is in France?"."""
+    """As `_if_found`, but "who" must find people: the cities in France do not answer "Who is in France?"."""
 
     def is_somebody(term: Term) -> bool:
         return any(name[-1] in _SOMEBODY for cls in known.ontology.told(term) for name in known.lexicon.names(cls))
@@ -157,7 +157,7 @@ def _gather(
 
 
 def _one_level(known: AnswerIndexes, links: list[PropertyValue]) -> list[PropertyValue]:
-    """Individuals and classes do not add up, so classes are the answer only where there are no individuals."""
+    """The individuals among the values, or the classes if there are none. The two cannot be counted together."""
     return [link for link in links if not known.ontology.is_class(link.value)] or links
 
 
@@ -264,7 +264,7 @@ def _sentences(known: AnswerIndexes, anchor: Term, links: list[PropertyValue]) -
 
 
 def _not_stated(known: AnswerIndexes, anchor: Term, steps: Steps, query: ParsedQuestion) -> Answer | None:
-    """Said only where the property is one that the thing could have. Elsewhere the question means something else."""
+    """The answer that the graph does not say, or None if the term could not have the property at all."""
     ontology, wording = known.ontology, known.wording
     steps = tuple(step for step in steps if may_start(ontology, anchor, step))
     if not steps or (

@@ -1,4 +1,4 @@
-"""Terms, class expressions and facts in words."""
+"""Put terms, class expressions and facts into English."""
 
 import re
 from collections.abc import Collection, Iterable, Sequence

@@ -1,4 +1,4 @@
-"""Yes/no questions. "No" needs a reason in the graph: what it leaves out may still be true."""
+"""Answer yes/no questions. "No" needs a reason in the graph: what it leaves out may still be true."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace

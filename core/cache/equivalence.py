@@ -1,4 +1,4 @@
-"""When one question's answer, or its retrieval, may serve another. In doubt, it may not."""
+"""Decide whether a cached question's answer, or its retrieval, may serve a new question. In doubt, it may not."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -84,7 +84,7 @@ class _Reading:
     content: dict[str, str]  # each stem, with a word that has it
     names: set[str]
     order: list[str]  # senses and stems
-    all: list[str]  # with the glue
+    all: list[str]  # with the neutral words
 
     def frame(self, own: list[str]) -> list[str]:
         return [word for word in self.all if word not in own]
@@ -117,7 +117,7 @@ def _capitals(word: str) -> tuple[bool, bool]:
 
 
 def _is_neutral(question: QuestionText, place: int) -> bool:
-    """A final "have" says what "of" says, and "how many" what "count" does."""
+    """Whether a word leaves the meaning alone. That includes a final "have", and the "how" of "how many"."""
     word, following = question.lower[place], question.lower[place + 1 : place + 2]
     return (
         word in NEUTRAL_WORDS or (place == 0 and word in COMMANDS) or (word, *following) in (("have",), ("how", "many"))
@@ -125,7 +125,7 @@ def _is_neutral(question: QuestionText, place: int) -> bool:
 
 
 def _akin(one: str, other: str) -> bool:
-    """Legal and illegal, import and export, employer and employee."""
+    """Whether two words look related, and so may be opposites: legal and illegal, employer and employee."""
     return one[:_ROOT] == other[:_ROOT] or one[-_ROOT:] == other[-_ROOT:] or edit(one, other) is not None
 
 

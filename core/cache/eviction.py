@@ -1,4 +1,4 @@
-"""Which entries a full tier drops."""
+"""Eviction policies: which entries a full tier of the query cache drops."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,11 +23,17 @@ _POLICIES: dict[str, Policy] = {
 
 
 def register_eviction(name: str, policy: Policy) -> None:
-    """A policy is a sort key: the entries that sort first are dropped first."""
+    """Add an eviction policy, or replace the one of that name, for this process.
+
+    Args:
+        name: The value of the setting `cache.eviction` that chooses it.
+        policy: A sort key over an entry's `Use`. The entries that sort first are dropped first.
+    """
     _POLICIES[name] = policy
 
 
 def eviction(name: str) -> Policy:
+    """The policy of this name. Raises InputError if there is none."""
     if name not in _POLICIES:
         raise InputError(f"the setting cache.eviction cannot be {name!r}. There are: {', '.join(_POLICIES)}.")
     return _POLICIES[name]

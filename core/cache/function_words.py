@@ -1,4 +1,4 @@
-"""The small words of English questions: those that only hold a sentence together, and those that steer it."""
+"""The function words of English questions: those that the cache may ignore, and those that change the meaning."""
 
 from ..text.english import CARDINALS, ORDINALS
 from ..text.stop_words import ARTICLES, BE, NAME_PREPOSITIONS, QUESTION_WORDS, word_set

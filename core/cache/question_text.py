@@ -1,4 +1,4 @@
-"""A question as a row of words, without what cannot change its meaning: spacing, courtesy and final punctuation."""
+"""Normalise a question for the cache: drop spacing, courtesy and final punctuation, and see where case matters."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""Telling a typo of the fingers from another word, by what else the graph and the question hold."""
+"""Tell a typo in a question from a different word, by what else the graph and the question hold."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -54,7 +54,7 @@ def is_typo(typed: str, stored: QuestionText, place: int, words: GraphWords) -> 
 
 
 def _may_be_name(meant: str, stored: QuestionText, place: int, words: GraphWords) -> bool:
-    """All may be, but for small words, the ontology's terms, and ordinary words that the graph does not hold."""
+    """Whether a word may be a name. Function words, terms and English words outside the graph are not."""
     forms = {meant, *singulars(meant)}
     if any(form in words.terms for form in forms) or (meant in FUNCTION_WORDS and not stored.is_capitalised(place)):
         return meant in words.names

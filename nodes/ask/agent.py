@@ -38,7 +38,7 @@ def route_model(resources: AskResources, state: AskState) -> dict[str, Any]:
 
 
 def consult_model(resources: AskResources, state: AskState) -> dict[str, Any]:
-    """One sample. It sees nothing of the others."""
+    """Ask the model for one sample of the answer, independently of the other samples."""
     turn, settings, opened, number = state["turn"], resources.settings, resources.opened(state), len(state["attempts"])
     announce("model", "Asking the model", number, turn["samples"])
     session, router = (resources.session(role, state, f"{role} {number}") for role in ("answerer", "router"))

@@ -14,12 +14,13 @@ from .results import noted
 
 
 def replay_exact(resources: AskResources, state: AskState) -> dict[str, Any]:
+    """Replay the answer to the same question, if the hot tier has it."""
     cache = resources.cache(state)
     return _replayed(state, cache and cache.hot(state["turn"]["question"]))
 
 
 def replay_similar(resources: AskResources, state: AskState) -> dict[str, Any]:
-    """A question too short for the shingle checksum is looked for in the trie."""
+    """Replay the answer to the same question but for a typo, found by its shingles or in the trie."""
     if not (cache := resources.cache(state)):
         return {}
     question, words = state["turn"]["question"], resources.opened(state).workspace.words
@@ -27,7 +28,7 @@ def replay_similar(resources: AskResources, state: AskState) -> dict[str, Any]:
 
 
 def replay_paraphrase(resources: AskResources, state: AskState) -> dict[str, Any]:
-    """The harness may cost a call, so it comes after the graph's own answers."""
+    """Let a model pick a cached paraphrase. It may cost a call, so it comes after the graph's own answers."""
     cache, session = resources.cache(state), resources.session("router", state, "harness")
     if not cache or state["chosen"] or not (decider := resources.decider("harness", session)):
         return {}

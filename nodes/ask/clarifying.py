@@ -18,7 +18,7 @@ _YES, _NO = ("yes", "y", "yeah", "yep", "true"), ("no", "n", "nope", "false")
 
 
 def narrow(resources: AskResources, state: AskState) -> dict[str, Any]:
-    """The question is chosen apart from the step that waits, which runs again when the reply comes."""
+    """Choose the next yes/no question. This is apart from `ask_user`, which runs again when the reply comes."""
     doubt = _doubt(state)
     left = resources.settings.ask.narrowing_questions - doubt["asked"]
     if left < 1 or not state["turn"]["clarify"] or doubt["mention"] in state["chosen"]:

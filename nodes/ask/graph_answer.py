@@ -1,4 +1,4 @@
-"""The second tier: what the closure answers by itself, and what it has to show when it cannot."""
+"""The second tier: answer from the graph with no model, or else find the closest facts."""
 
 from itertools import chain, zip_longest
 from typing import Any
@@ -31,7 +31,7 @@ def ask_graph(resources: AskResources, state: AskState) -> dict[str, Any]:
 
 
 def closest_facts(resources: AskResources, state: AskState) -> dict[str, Any]:
-    """What stands unless a model does better. A question that was understood has its own words for not knowing."""
+    """Make the closest facts the result, which a model may replace. An earlier "does not say" is kept."""
     if state["result"]:
         return {}
     opened, hits = resources.opened(state), retrieved(state)

@@ -1,4 +1,4 @@
-"""What the steps of one compiled ask graph share: open workspaces, the cache, and lines to models."""
+"""What the steps of one compiled ask graph share: open workspaces, the cache and model sessions."""
 
 import json
 from dataclasses import dataclass
@@ -38,13 +38,13 @@ class AskResources(GraphResources[AskContext]):
         self._opened: Recent[OpenWorkspace] = Recent(_OPEN_AT_ONCE)
 
     def opened(self, state: AskState) -> OpenWorkspace:
-        """A workspace is derived state: one that is not in memory is rebuilt from the artifact store."""
+        """The workspace of the state's files. One that is not in memory is rebuilt from the artifact store."""
         content, settings, embeddings = state["graph"]["content"], self.settings, self.context.embeddings
         key = (content, repr(settings), id(embeddings))
         return self._opened.get(key, lambda: OpenWorkspace(open_snapshot(content, settings, embeddings), embeddings))
 
     def cache(self, state: AskState) -> QueryCache | None:
-        """None for a question whose meaning may depend on the turns before it."""
+        """The query cache, or None if it is off or the question's meaning may depend on earlier turns."""
         turn, settings, embeddings = state["turn"], self.settings, self.context.embeddings
         if not turn["use_cache"] or turn["follow_up"]:
             return None

@@ -71,7 +71,7 @@ def _checked(question: str) -> str:
 
 
 def _model(resources: AskResources) -> str | None:
-    """Only its name is checked here, since importing a client takes longer than most answers do."""
+    """The answering model's name. Only that is checked, since importing a client takes longer than most answers."""
     embeddings = resources.context.embeddings
     if embeddings is not None and not hasattr(embeddings, "embed_documents"):
         raise InputError("embeddings in the context must be a LangChain embedder. To name one, set retrieval.embedder.")

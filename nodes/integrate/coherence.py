@@ -1,4 +1,4 @@
-"""Validation's use of the OWL reasoner."""
+"""Check the merged ontology with the OWL reasoner, within a time limit."""
 
 from collections.abc import Collection
 from itertools import count

@@ -19,7 +19,7 @@ _HOW = (
 
 
 def human_review(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
-    """An answer that cannot be used is asked for again, since an error would leave it stuck in the checkpoint."""
+    """Wait for a person's decisions. A bad reply is asked for again: an error would stay in the checkpoint."""
     sides = resources.sides(state["brief"]["sides"])
     items = [{"id": id} | sides.row(ruling) for id, ruling in enumerate(queue(rulings_of(state, *TASKS)), 1)]
     terms, question = sides.terms, {"stage": "review", "how": _HOW}

@@ -1,4 +1,4 @@
-"""One model's answers within one step: from the cache, or in batches within the budget."""
+"""Ask one model to judge alignment questions: from the cache, or in batches within the budget."""
 
 import json
 from collections import Counter
@@ -44,11 +44,11 @@ class ModelJudge:
 
     @property
     def failed(self) -> bool:
-        """Each failed call has been retried already, so the only one or two in a row are enough."""
+        """Whether the only call, or the last two, failed. Each has been retried already."""
         return self._failures >= min(len(self.ledger), 2) > 0
 
     def ask(self, questions: Sequence[AlignmentQuestion]) -> None:
-        """The questions are of one task, the most valuable first."""
+        """Add the answers to these questions, which are of one task and come with the most valuable first."""
         if not questions:
             return
         items = {q.id: prompt_item(q, self._sides.source, self._sides.target) for q in questions}
@@ -87,7 +87,7 @@ class ModelJudge:
     def _call(
         self, items: dict[str, PromptItem], left: Budget, step: str, batch: list[AlignmentQuestion]
     ) -> tuple[ModelSession, Replies | None]:
-        """No replies if a process that died had sent the batch. Then it counts as spent, and may be sent again."""
+        """Send one batch. The replies are None if a process that died had sent it: it is charged, and sent again."""
         self._tries[batch[0].id] += 1
         step = f"{step} {batch[0].id} {self._tries[batch[0].id]}"
         session, task = ModelSession(self._gateway, self.model, left, self._journal, step), batch[0].task

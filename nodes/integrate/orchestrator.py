@@ -30,7 +30,7 @@ def _waiting(
 
 
 def test_models(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
-    """No answer counts until its model has beaten guessing on questions that the evidence has settled."""
+    """Ask each model its probes. No answer counts until the model has beaten guessing on them."""
     update: dict[str, Any] = {"answers": [], "ledger": [], "starved": [], "log": [], "dropped": state["dropped"]}
     for task in _waiting(resources, state, resources.board(state)):
         for model in available(state):
@@ -84,7 +84,7 @@ def plan_round(resources: IntegrateResources, state: IntegrateState) -> dict[str
 
 
 def _is_spent(state: IntegrateState, board: Blackboard, model: Model) -> bool:
-    """As against a model that was dropped because it fails."""
+    """Whether a model was dropped because its budget ran out, and not because it fails."""
     return model in state["dropped"] and bool(state["starved"]) and any(a.option for a in board.answers[model].values())
 
 

@@ -59,7 +59,7 @@ class IntegrateResources(GraphResources[IntegrateContext]):
         return self._sides.get(tuple(keys), lambda: ready or Sides((self.loaded(keys[0]), self.loaded(keys[1]))))
 
     def pose(self, state: IntegrateState, task: Task, questions: list[AlignmentQuestion]) -> dict[Task, str]:
-        """The blackboard's questions, with these as the task's."""
+        """Store a task's questions as an artifact, and return the new value of the state's `questions`."""
         records = [[getattr(question, name) for name in AlignmentQuestion.__slots__] for question in questions]
         key = self.artifacts.put(json.dumps(records))
         self._questions.get(key, lambda: questions)
@@ -90,7 +90,7 @@ def counterparts(state: IntegrateState) -> dict[Term, Term]:
 
 
 def remaining(state: IntegrateState, model: Model) -> Budget:
-    """Every dollar counts. Calls and tokens are those of the highest tier, since a local model below it is free."""
+    """The budget left for a model. Dollars count for every tier, and calls and tokens only for the highest."""
     whole, highest = Budget(**state["brief"]["budget"]), list(state["brief"]["models"])[-1]
     used = usage_of(state["ledger"])
     own = whole.minus(usage for usage in used if usage["role"] == model) if model == highest else Budget()

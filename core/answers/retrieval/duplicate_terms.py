@@ -42,7 +42,7 @@ def merged_concepts(searchable: SearchableTerms) -> dict[Term, list[Term]]:
 
 
 def _identity_keys(searchable: SearchableTerms, term: Term) -> Iterator[Hashable]:
-    """Two terms that share a key are the same."""
+    """Keys for a term's IRI, equivalents, definition, and label with axioms. Terms that share one merge."""
     graph = searchable.graph
     yield term
     yield from (_form(graph, other) for p in _EQUIVALENCES for other in graph.objects(term, p))

@@ -1,4 +1,4 @@
-"""The context harness: what a model needs to know of the things retrieved, within a budget of tokens."""
+"""Describe the retrieved terms for a model's prompt, within a budget of tokens."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence

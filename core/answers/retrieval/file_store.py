@@ -1,4 +1,4 @@
-"""The key, prefixes and store of some files that are only asked about."""
+"""Build an in-memory store from the files that are asked about, with their content key and prefixes."""
 
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
@@ -45,7 +45,7 @@ def prefixes_of(loaded: Loaded, graph: Graph) -> Prefixes:
 
 
 class _Published(NoJournal):
-    """A store takes its journal as history, and so does not refuse it."""
+    """A journal of one change. A store replays its journal unchecked, so conflicting files still load."""
 
     def __init__(self, change: Change) -> None:
         self._change = change

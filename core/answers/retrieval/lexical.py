@@ -1,4 +1,4 @@
-"""Search by the words of a name, whatever their case, accents, endings or edits of the finger."""
+"""Search by the words of a name, whatever their case, accents, endings or typos."""
 
 import math
 import re

@@ -1,4 +1,4 @@
-"""From a question to the terms and individuals that it is about.
+"""Rank the terms and individuals that a question is about.
 
 Each word of the question votes for what it may mean. The votes then spread: from an individual or a value to the
 classes and properties around it, and along the ways through the schema that join the terms found.
@@ -96,7 +96,7 @@ class Ranker:
         return {term: score * self.weights[term] for term, score in scores.items()}
 
     def _contested(self, scores: Scores) -> Scores:
-        """A word means one thing, so its weaker readings give way to its best."""
+        """One word's votes, with the weaker ones scaled down against the best, since a word means one thing."""
         weighted = self._weighted(scores)
         best = max(weighted.values(), default=0)
         return {term: 0.9 * score * (score / best) ** 2 for term, score in weighted.items() if score}

@@ -23,7 +23,7 @@ _NOT_INDIVIDUALS = (OWL.Ontology, RDFS.Datatype, SH.NodeShape, SH.PropertyShape)
 
 
 class SearchableTerms:
-    """Of the asserted triples. Every order in it is independent of the hash seed."""
+    """The searchable terms of the asserted triples. No order in it depends on the hash seed."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph

@@ -36,7 +36,7 @@ def board(questions, answers=()):
     return Blackboard([*questions, *(q for q, _ in probes(20))], [Judgement(q.id, "api", a, 0.9) for q, a in given])
 
 
-def test_luck_is_the_binomial_tail():
+def test_the_chance_of_guessing_is_the_binomial_tail():
     assert guessing_chance(probes(20, wrong=4)) == pytest.approx(6196 / 2**20)
     assert reliability(probes(20, wrong=4))
     assert reliability(probes(20, wrong=5)) is None

@@ -29,7 +29,7 @@ def test_another_thing_one_letter_away_is_no_typo(lab, asked):
 
 
 @pytest.mark.parametrize("question", ["What is teh charge of sulfate?", "What is the charge of sulfte?"])
-def test_a_slip_is_mended(lab, question):
+def test_a_typo_is_corrected(lab, question):
     assert lab.answer(question).text.endswith("sulfate has charge -2.")
 
 

@@ -90,7 +90,7 @@ def test_what_may_be_another_question_is_one(first, second):
         ("Which are under 50 mm?", "WHICH ARE UNDER 50 MM?"),
     ],
 )
-def test_a_slip_in_a_term_or_a_small_word_leaves_the_meaning(first, second):
+def test_a_typo_in_a_term_or_a_small_word_leaves_the_meaning(first, second):
     assert same(first, second)
 
 
