@@ -32,7 +32,12 @@ class GraphInput(BaseModel):
         try:
             super().__init__(**given)
         except ValidationError as error:
-            problem = error.errors()[0]
-            if problem["type"] == "missing":
-                raise InputError(f"the input needs {problem['loc'][0]}.") from error
-            raise InputError(f"{problem['loc'][0]} cannot be {problem['input']!r:.60}: {problem['msg']}.") from error
+            raise input_error(error) from error
+
+
+def input_error(error: ValidationError) -> InputError:
+    """Describe the first field that pydantic refused."""
+    problem = error.errors()[0]
+    if problem["type"] == "missing":
+        return InputError(f"the input needs {problem['loc'][0]}.")
+    return InputError(f"{problem['loc'][0]} cannot be {problem['input']!r:.60}: {problem['msg']}.")

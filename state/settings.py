@@ -1,6 +1,5 @@
 """The operator's choices: arguments, then OWLSMITH_* variables, then owlsmith.toml in the working directory."""
 
-import json
 import tomllib
 from pathlib import Path
 from typing import Annotated, Any
@@ -59,7 +58,7 @@ class Settings(BaseSettings):
     shapes_timeout: float = Field(default=10, gt=0, le=86_400)
     reasoner_timeout: float = Field(default=20, gt=0, le=86_400)
 
-    allowed_hosts: Annotated[tuple[str, ...], NoDecode] = ("*",)
+    allowed_hosts: Names = ("*",)
     allow_private_addresses: bool = True
     allow_local_files: bool = True
     allowed_models: Annotated[Names | None, NoDecode] = None
@@ -97,13 +96,6 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, folder: Path | None) -> Path | None:
         return folder and folder.expanduser().absolute()
-
-    @field_validator("allowed_hosts", mode="before")
-    @classmethod
-    def _split_hosts(cls, hosts: Any) -> Any:
-        if not isinstance(hosts, str):
-            return hosts
-        return json.loads(hosts) if hosts.startswith("[") else hosts.replace(",", " ").split()
 
     @field_validator("allowed_hosts")
     @classmethod

@@ -1,4 +1,4 @@
-"""An answer as a person reads it. Every text in it may come from the ontology, so none can steer the terminal."""
+"""Format an answer and its proofs for the terminal. Any text may come from the ontology, so all is made printable."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -34,7 +34,7 @@ def proof_lines(output: Output) -> list[str]:
 
 
 def _fact(fact: Mapping[str, Any]) -> str:
-    return printable(fact["text"]) + " (inferred)" * fact["inferred"]
+    return printable(fact["text"]) + (" (inferred)" if fact["inferred"] else "")
 
 
 def _query(query: Mapping[str, Any]) -> list[str]:
@@ -56,7 +56,7 @@ def _origin(output: Output) -> str:
         "none": "Not answered",
     }[output["tier"]]
     details = [
-        *[f"replayed from the cache ({output['cache']})"] * bool(output["cache"]),
+        *([f"replayed from the cache ({output['cache']})"] if output["cache"] else []),
         *([] if confidence is None else [f"{confidence:.0%} of the samples agree"]),
         f"{counted(usage['calls'], 'model call')}, {usage['tokens']:,} tokens" if usage["calls"] else "no model call",
     ]

@@ -1,4 +1,4 @@
-"""Drive the ask graph at the command line: one question, or a conversation."""
+"""The work of `owlsmith ask`: one question, or a conversation."""
 
 import json
 import sys
@@ -48,13 +48,15 @@ def answer_one(settings: Settings, request: dict[str, Any], as_json: bool) -> in
 
 
 def chat(settings: Settings, request: dict[str, Any], as_json: bool) -> int:
-    """A question that cannot be asked does not end the chat. The budget is for the whole of it."""
+    """Answer each line of standard input, under one budget. A question that is refused does not end the chat."""
     # Taken now, so that a bad file is refused before anyone types.
     snapshot = take_snapshot(request["ontologies"], settings)
     graph, lines, status = build_ask(settings, InMemorySaver()), _Lines(), 0
     budget = Budget(request["max_calls"], request["max_tokens"], request["max_dollars"])
     thread, last = _new_thread(graph, snapshot), None
-    say(*(f"Note: {printable(note)}" for note in snapshot["notes"]), *[_HELP] * sys.stdin.isatty())
+    say(*(f"Note: {printable(note)}" for note in snapshot["notes"]))
+    if sys.stdin.isatty():
+        say(_HELP)
     for line in lines:
         command = line.lower()
         if command in ("/quit", "/exit"):
@@ -73,7 +75,8 @@ def chat(settings: Settings, request: dict[str, Any], as_json: bool) -> int:
                 last, ledger = _ask(graph, thread, turn, settings, lines)
             except InputError as error:
                 say(f"error: {printable(str(error))}")
-                _print([json.dumps({"question": line, "error": str(error)})] * as_json)
+                if as_json:
+                    _print([json.dumps({"question": line, "error": str(error)})])
                 status = 2
                 continue
             budget = budget.minus(usage_of(ledger))
@@ -144,5 +147,7 @@ def _print(lines: list[str]) -> None:
 
 
 def _status(output: dict[str, Any]) -> int:
-    say(*[f"error: {printable(output['error'] or '')}"] * bool(output["error"]))
-    return 2 if output["error"] else 0
+    if not output["error"]:
+        return 0
+    say(f"error: {printable(output['error'])}")
+    return 2

@@ -1,6 +1,5 @@
 """The work of `owlsmith generate`: run the generate graph, and write its data and report."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any
@@ -10,6 +9,7 @@ from ...adapters.storage.runs import Destinations, Run, Runs
 from ...core.errors import InputError
 from ...core.rdf.parse import parse, parse_quads
 from ...core.rdf.write import serialise
+from ...core.text.json_text import json_text
 from ...state.settings import Settings, load_settings
 from .generate_bulk import drive_bulk, format_of
 from .generate_summary import summary, unchecked
@@ -80,7 +80,7 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
     say(*unchecked(report))
     deliver(output, _in_syntax(state["data"], syntax_of(output)))
     if run.report:
-        deliver(run.report, json.dumps(report, indent=2, ensure_ascii=False) + "\n")
+        deliver(run.report, json_text(report))
     if not (quiet and accepted):
         say(*summary(report, output, run.report))
     if accepted and run.store:

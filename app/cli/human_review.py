@@ -9,6 +9,7 @@ from typing import Any
 from ...adapters.storage.files import read_file
 from ...adapters.storage.runs import Run
 from ...core.errors import InputError
+from ...core.text.json_text import json_text
 from .output import deliver, printable, say, section
 
 _LARGEST_PLAN = 1_000_000
@@ -32,7 +33,7 @@ def put(question: Mapping[str, Any], run: Run, folder: Path) -> str | None:
     """The answer, or None if nobody is there to give one."""
     if question["stage"] == "plan":
         plan, path = question["plan"], folder / "plan.json"
-        deliver(path, json.dumps(plan, indent=2, ensure_ascii=False))
+        deliver(path, json_text(plan))
         things = [f"{thing['label']} ({thing['class']})" for thing in plan["things"]]
         labels = {thing["id"]: thing["label"] for thing in plan["things"]}
         links = [

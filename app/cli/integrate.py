@@ -13,7 +13,7 @@ from ...core.shapes.findings import not_fully_checked
 from ...core.text.english import counted
 from ...state.settings import Settings, load_settings
 from .integrate_folder import check_folder, write_folder
-from .output import STANDARD_OUTPUT, printable, say, section
+from .output import STANDARD_OUTPUT, printable, say, section, tokens_and_price
 from .running import execute, with_dashboard, with_models
 
 _CAUSES = {
@@ -65,7 +65,7 @@ def _check_paths(targets: Destinations, inputs: Iterable[str], decisions: list[s
 
 
 def _warnings(report: Mapping[str, Any]) -> list[str]:
-    """What is wrong with the merge, or may be. It is said even under --quiet."""
+    """List what is or may be wrong with the merge. These lines are printed even under --quiet."""
     coherence, lines = coherence_in(report), []
     for cause, why in _CAUSES.items():
         conflicts = ["; ".join(fault["axioms"]) for fault in coherence["inconsistencies"] if fault["cause"] == cause]
@@ -82,10 +82,8 @@ def _summary(report: Mapping[str, Any], folder: Path) -> list[str]:
     tiers = ", ".join(f"{count:,} by {tier}" for tier, count in report["tiers"]["matches"].items())
     removed, usage = sum(conflict["removed"] for conflict in report["conflicts"]), report["usage"]
     held = [printable(conflict["explanation"]) for conflict in report["conflicts"] if not conflict["removed"]]
-    price = "price unknown" if usage["dollars"] is None else f"${usage['dollars']:.4f} at list price"
     titles = {"local": "local call", "api": "API call"}
     calls = " and ".join(counted(used["calls"], titles[tier]) for tier, used in usage["roles"].items()) or "No calls"
-    spent = f"{calls}, {'about ' if usage['estimated'] else ''}{usage['tokens']:,} tokens, {price}."
     likely = f" ({report['likely_placements']:,} above 0.5)" if report["placements"] else ""
     unplaced = f" Found no place for {report['unplaced']:,}." if report["unplaced"] else ""
     withdrawn = [printable(c["explanation"]) for c in report["conflicts"] if c["removed"] and c.get("axioms")]
@@ -99,6 +97,6 @@ def _summary(report: Mapping[str, Any], folder: Path) -> list[str]:
         *(["The reasoner found the merge consistent, and no class unsatisfiable."] if is_coherent else []),
         f"Proposed {counted(report['edges'], 'edge')} and {counted(report['placements'], 'placement')}{likely}."
         + unplaced,
-        spent if report["models"] else "Decided with no model.",
+        f"{calls}, {tokens_and_price(usage)}." if report["models"] else "Decided with no model.",
         f"Wrote {folder}, with {counted(report['review'], 'row')} to review in {REVIEW}.",
     ]

@@ -1,8 +1,8 @@
-"""Where results go: a file named by the user, or standard output."""
+"""What the commands write: results to a file or standard output, and messages to standard error."""
 
 import json
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -35,18 +35,29 @@ def deliver(output: str | Path, content: str | bytes) -> None:
 
 
 def say(*lines: str) -> None:
-    """Everything but the result goes to standard error."""
+    """Print lines to standard error, where everything but the result goes."""
     for line in lines:
         print(line, file=sys.stderr)
 
 
 def section(title: str, lines: list[str], most: int = _NAMED) -> list[str]:
-    more = [f"  and {len(lines) - most} more"] * (len(lines) > most)
+    """Format a title with at most `most` indented lines under it. With no lines, there is no title either."""
+    more = [f"  and {len(lines) - most} more"] if len(lines) > most else []
     return [f"{title}:", *(f"  {line}" for line in lines[:most]), *more] if lines else []
 
 
 def missing_imports(missing: Iterable[MissingImport]) -> list[str]:
     return section("Imports that could not be loaded", [f"{entry.iri}: {entry.reason}" for entry in missing])
+
+
+def shapes_left_out(skipped: Iterable[Mapping[str, str]], most: int = _NAMED) -> list[str]:
+    return section("Shapes left out", [f"{shape['shape']}: {shape['reason']}" for shape in skipped], most)
+
+
+def tokens_and_price(usage: Mapping[str, Any]) -> str:
+    """Say what a run's models used, such as "about 1,200 tokens, price unknown"."""
+    price = "price unknown" if usage["dollars"] is None else f"${usage['dollars']:.4f} at list price"
+    return f"{'about ' if usage['estimated'] else ''}{usage['tokens']:,} tokens, {price}"
 
 
 def print_json(value: Any) -> None:

@@ -15,7 +15,7 @@ from ...adapters.storage.artifacts import Artifacts
 from ...core.errors import InputError
 from ...state.policy import served
 from ...state.settings import Settings
-from ..server.guard import refused
+from ..server.guard import refused, replaying
 from ..server.jobs import JOBS, RunRequest, checked, checked_context
 from ..server.refusal import Refusal
 
@@ -54,16 +54,13 @@ class Gate:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
 
-        async def replay() -> Message:
-            return {"type": "http.request", "body": unread.pop()} if unread else await receive()
-
         async def send_once_queued(message: Message) -> None:
             if message["type"] == "http.response.start":
                 await admitted.aclose()
             await send(message)
 
         route, body = f"{scope['method']} {scope['path']}", await Request(scope, receive).body()
-        app, unread = self._app, [body]
+        app = self._app
         async with AsyncExitStack() as admitted:
             try:
                 if new_run := _NEW_RUN.fullmatch(route):
@@ -79,7 +76,7 @@ class Gate:
                 app = refused(Refusal(422, str(error)))
             except Refusal as refusal:
                 app = refused(refusal)
-            return await app(scope, replay, send_once_queued)
+            return await app(scope, replaying(body, receive), send_once_queued)
 
     def _check_run(self, body: bytes) -> None:
         request = _parsed(body)

@@ -7,7 +7,7 @@ from typing import Any
 from ...core.rdf.document import Document
 from ...core.rdf.graph import Graph
 from ...core.rdf.parse import parse
-from .neighbourhood import Neighbourhoods
+from .neighbourhood import Neighbourhoods, shortened
 
 PAGE_LINES = 400
 _LONGEST_LINE = 2000
@@ -29,7 +29,7 @@ class Data:
         pages = -(-len(self._lines) // PAGE_LINES)
         number = min(number, pages - 1)
         lines = self._lines[number * PAGE_LINES : (number + 1) * PAGE_LINES]
-        shown = [line[:_LONGEST_LINE] + "…" * (len(line) > _LONGEST_LINE) for line in lines]
+        shown = [shortened(line, _LONGEST_LINE) for line in lines]
         where = {"page": number, "pages": pages, "first": number * PAGE_LINES + 1, "total": len(self._lines)}
         return where | {"lines": shown}
 

@@ -10,6 +10,7 @@ from ...core.ontology import Ontology
 from ...core.rdf.document import Document
 from ...core.rdf.prefixes import Prefixes
 from ...core.rdf.terms import Term, is_blank, is_literal, local_name, text
+from ...core.rdf.traversal import grouped
 from ...core.rdf.vocabulary import OWL, RDF, is_built_in
 
 MOST_NODES, MOST_EDGES = 50, 300
@@ -17,6 +18,10 @@ _MOST_VALUES, _MOST_FOUND, _LONGEST_TEXT = 20, 12, 500
 _FILLERS = (OWL.someValuesFrom, OWL.allValuesFrom, OWL.hasValue, OWL.onClass)
 
 Link = tuple[Term, Term]  # a predicate, and the term at its other end
+
+
+def shortened(shown: str, longest: int) -> str:
+    return f"{shown[:longest]}…" if len(shown) > longest else shown
 
 
 def short_name(ontology: Ontology, term: Term) -> str:
@@ -81,11 +86,11 @@ class Neighbourhoods:
         for start in starts:
             turns = deque([iter([start])])
             while turns:
-                offers = turns.popleft()
-                if term := next((other for other in offers if other not in seen), None):
+                neighbours = turns.popleft()
+                if term := next((other for other in neighbours if other not in seen), None):
                     seen.add(term)
                     yield term
-                    turns += (offers, (other for _, other in (*self._out.get(term, ()), *self._in.get(term, ()))))
+                    turns += (neighbours, (other for _, other in (*self._out.get(term, ()), *self._in.get(term, ()))))
 
     def _links(self, subject: Term) -> Iterator[Link]:
         graph = self._graph
@@ -117,20 +122,17 @@ class Neighbourhoods:
         return {"term": term, "label": short_name(self._ontology, term), "name": name, "group": group}
 
     def _rows(self, links: Iterable[Link]) -> list[dict[str, Any]]:
-        grouped = defaultdict(list)
-        for predicate, other in links:
-            grouped[predicate].append(other)
         return [
             {
                 "predicate": self._prefixes.shorten(predicate),
                 "values": [*map(self._value, others[:_MOST_VALUES])],
                 "more": max(len(others) - _MOST_VALUES, 0),
             }
-            for predicate, others in grouped.items()
+            for predicate, others in grouped(links).items()
         ]
 
     def _value(self, term: Term) -> dict[str, str]:
         if term in self._nodes:
             return {"term": term, "label": short_name(self._ontology, term)}
         shown = text(term) if is_literal(term) else self._prefixes.shorten(term)
-        return {"label": shown[:_LONGEST_TEXT] + "…" * (len(shown) > _LONGEST_TEXT)}
+        return {"label": shortened(shown, _LONGEST_TEXT)}

@@ -31,7 +31,10 @@ def as_text(upload: Upload, registry: Known) -> dict[str, str]:
     if upload.kind == "document":
         file: Any = {"name": name, "content": content}
         # Under its own name, the text would be read as HTML or RDF a second time.
-        return {"name": name + ".txt" * (extension(name) != ".pdf"), "content": load_context(file, settings)[1]}
+        return {
+            "name": name if extension(name) == ".pdf" else f"{name}.txt",
+            "content": load_context(file, settings)[1],
+        }
     if upload.kind == "table":
         return {"name": name, "content": table_text(content)}
     return {"name": name, "content": _xml(content, name) if family(content, name) == "xml" else decoded(content, name)}

@@ -1,12 +1,12 @@
 """A finished run's output as files."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from starlette.responses import FileResponse, Response
 
+from ...core.text.json_text import json_text
 from .refusal import Refusal
 
 _TYPES = {
@@ -55,5 +55,5 @@ def download(files: Mapping[str, Any], name: str, folder: Path) -> Response:
     content, kind = files[name], _TYPES.get(PurePosixPath(name).suffix, "text/plain")
     if content is None:
         return FileResponse(folder / name, headers=headers, media_type=kind)
-    text = content if isinstance(content, str) else json.dumps(content, indent=2, ensure_ascii=False) + "\n"
+    text = content if isinstance(content, str) else json_text(content)
     return Response(text, headers=headers, media_type=kind)

@@ -62,14 +62,11 @@ class Guard:
                     MutableHeaders(scope=message).setdefault(name, value)
             await send(message)
 
-        async def replay() -> Message:
-            return {"type": "http.request", "body": unread.pop()} if unread else await receive()
-
-        request, app, unread = Request(scope, receive), self._app, []
+        request, app = Request(scope, receive), self._app
         try:
             self._check_address(request)
             self._check_token(request)
-            unread.append(await self._body(request))
+            receive = replaying(await self._body(request), receive)
             if (request.method, scope["path"]) == ("POST", "/session"):
                 app = self._signed_in(request)
         except ClientDisconnect:
@@ -77,7 +74,7 @@ class Guard:
         except Refusal as refusal:
             browsing = request.method == "GET" and "text/html" in request.headers.get("accept", "")
             app = sign_in_page() if refusal.status == 401 and browsing else refused(refusal)
-        return await app(scope, replay, send_with_headers)
+        return await app(scope, receive, send_with_headers)
 
     def _check_address(self, request: Request) -> None:
         host, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
@@ -138,6 +135,16 @@ def _is_another_user(request: Request) -> bool:
     client, server = request.scope["client"], request.scope.get("server")
     user = peer_user(client, server) if server and server[1] else None
     return user is not None and user not in (0, os.geteuid())
+
+
+def replaying(body: bytes, receive: Receive) -> Receive:
+    """Wrap `receive` so that the next application gets a body that has already been read."""
+    unread = [body]
+
+    async def replay() -> Message:
+        return {"type": "http.request", "body": unread.pop()} if unread else await receive()
+
+    return replay
 
 
 def refused(refusal: Refusal) -> Response:

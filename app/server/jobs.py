@@ -11,7 +11,7 @@ from ...state.ask import AskContext, AskInput, AskOutput
 from ...state.generate import GenerateContext, GenerateInput, GenerateOutput
 from ...state.integrate import IntegrateContext, IntegrateInput, IntegrateOutput
 from ...state.policy import check_choices
-from ...state.requests import File, GraphInput
+from ...state.requests import File, GraphInput, input_error
 from ...state.settings import Settings
 
 LONGEST_NAME = 255
@@ -56,8 +56,7 @@ def checked_context(graph: str, given: Mapping[str, Any], settings: Settings) ->
     try:
         context = JOBS[graph].context(**given).model_dump(exclude_unset=True)
     except ValidationError as error:
-        problem = error.errors()[0]
-        raise InputError(f"{problem['loc'][0]} cannot be {problem['input']!r:.60}: {problem['msg']}.") from error
+        raise input_error(error) from error
     check_choices(context, settings)
     return context
 

@@ -43,7 +43,7 @@ def serve(settings: Settings, host: str, port: int) -> None:
         settings = settings.model_copy(update={"serve": settings.serve.model_copy(update=hosts)})
     app = create_app(settings, token)
     with _listener(host, port) as listener:
-        say(f"Serving on {_address(listener)}{', with a token' * bool(token)}. Ctrl-C stops it.")
+        say(f"Serving on {_address(listener)}{', with a token' if token else ''}. Ctrl-C stops it.")
         _Server(app).run([listener])
 
 

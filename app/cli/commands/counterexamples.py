@@ -29,7 +29,7 @@ def counterexamples(
     from ....adapters.storage.outputs import Outputs
     from ....core.shapes.findings import not_fully_checked
     from ....state.settings import load_settings
-    from ..output import STANDARD_OUTPUT, missing_imports, say, section
+    from ..output import STANDARD_OUTPUT, missing_imports, say, section, shapes_left_out
 
     if output in (STANDARD_OUTPUT, ""):
         raise InputError("the cases are many files, so -o needs the name of a folder.")
@@ -45,7 +45,7 @@ def counterexamples(
     say(*not_fully_checked(schema.unchecked))
     say(*missing_imports(schema.inputs.missing), *section("Stale cases kept, as they were changed", kept), *set_aside)
     if not quiet:
-        say(*section("Shapes left out", [f"{shape['shape']}: {shape['reason']}" for shape in schema.skipped_shapes]))
+        say(*shapes_left_out(schema.skipped_shapes))
         say(*section("Notes", schema.notes), *_summary(suite, output))
     if not suite.conforms:
         say(f"No data was found that meets the shapes, so do not rely on {VALID}. `owlsmith generate` says why.")
@@ -69,7 +69,7 @@ def _summary(suite: "Suite", output: str) -> list[str]:
     return [
         *lines,
         f"Wrote cases for {len(others):,} of {len(others) + len(suite.unbroken):,} constraints to {output}"
-        + "; unbroken.json has the rest" * bool(suite.unbroken),
+        + ("; unbroken.json has the rest" if suite.unbroken else ""),
         f"  {alone:,} break nothing else, {implied:,} also break a constraint that implies theirs, "
         f"and {len(others) - alone - implied:,} break more",
     ]

@@ -1,6 +1,5 @@
-"""`owlsmith lookups`: what can be asked outside, and asking it."""
+"""`owlsmith lookups`: list the outside services, and search one."""
 
-import json
 import math
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated, Any
@@ -27,11 +26,15 @@ def lookups(
 ) -> None:
     """List the outside lookups and search providers, or search one that is enabled."""
     from ....state.settings import load_settings
+    from ..output import print_json
 
     settings = load_settings(offline=offline or None)
     rows = _rows(settings)
     if name is None:
-        print(_json(rows) if as_json else "\n".join(map(_described, rows)))
+        if as_json:
+            print_json(rows)
+        else:
+            print(*map(_described, rows), sep="\n")
         return
     if not (row := next((row for row in rows if row["name"] == name.strip().lower()), None)):
         raise InputError(f"there is no lookup {name!r}. There are: {', '.join(row['name'] for row in rows)}.")
@@ -71,7 +74,7 @@ def _described(row: dict[str, Any]) -> str:
 
 def _search(row: dict[str, Any], text: str, limit: int, settings: "Settings", as_json: bool) -> None:
     from ....adapters.lookups.catalogue import open_lookup
-    from ..output import say
+    from ..output import print_json, say
 
     _check_enabled(row, settings)
     source: Lookup | SearchProvider = (
@@ -79,7 +82,7 @@ def _search(row: dict[str, Any], text: str, limit: int, settings: "Settings", as
     )
     results = source.search(text, limit)
     if as_json:
-        print(_json({"outside": True, "service": row["name"], "results": [*map(asdict, results)]}))
+        print_json({"outside": True, "service": row["name"], "results": [*map(asdict, results)]})
         return
     for found in results:
         also = f"Also: {'; '.join(found.synonyms)}" if found.synonyms else ""
@@ -90,13 +93,14 @@ def _search(row: dict[str, Any], text: str, limit: int, settings: "Settings", as
 
 def _distance(row: dict[str, Any], x: str, y: str, settings: "Settings", as_json: bool) -> None:
     from ....core.graph.lookup_results import normalised_google_distance
+    from ..output import print_json
 
     if row["kind"] == "lookup":
         raise InputError("gives no hit counts. --distance-to needs a search provider.", row["name"])
     _check_enabled(row, settings)
     distance = normalised_google_distance(x, y, _provider(row, settings))
     if as_json:  # which has no number for infinity
-        print(_json({"service": row["name"], "distance": "infinite" if distance == math.inf else distance}))
+        print_json({"service": row["name"], "distance": "infinite" if distance == math.inf else distance})
     elif distance is None:
         print("undefined: one of the two occurs nowhere")
     else:
@@ -116,7 +120,3 @@ def _check_enabled(row: dict[str, Any], settings: "Settings") -> None:
         setting = "enabled" if row["kind"] == "lookup" else "search_provider"
         way = f"OWLSMITH_LOOKUPS__{setting.upper()}={row['name']}, or lookups.{setting} in owlsmith.toml"
         raise InputError(f"is off. To let your text be sent to it, set {way}.", row["name"])
-
-
-def _json(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, indent=2)

@@ -1,6 +1,5 @@
 """`owlsmith graph migrate`."""
 
-import json
 import os
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from ....core.graph.sparql import select
 from ....core.rdf.relative_iris import Location
 from ....core.store.migration import migrate, read_spec
 from ....core.text.decoding import decoded
+from ....core.text.json_text import json_text
 from ....state.settings import load_settings
 from ..output import deliver, print_json, say
 from .store_access import opened
@@ -21,7 +21,7 @@ def run(path: str, spec_file: str, output: str, report_file: str | None, keep_fa
     settings = load_settings()
     limit, inputs = settings.max_file_size, [Path(path), Path(spec_file)]
 
-    def beside(name: str) -> bytes:
+    def read_beside_spec(name: str) -> bytes:
         inputs.append(Path(spec_file).parent / name)
         return read_file(inputs[-1], limit)
 
@@ -34,7 +34,7 @@ def run(path: str, spec_file: str, output: str, report_file: str | None, keep_fa
         raise InputError("is a store, and the report would overwrite it. Choose another name.", report_file)
     with opened(path) as store:
         written = decoded(read_file(Path(spec_file), limit), spec_file)
-        spec = read_spec(written, spec_file, store.prefixes, beside, locate)
+        spec = read_spec(written, spec_file, store.prefixes, read_beside_spec, locate)
         check_output(Path(output), inputs)
         if report_file:
             check_output(Path(report_file), [*inputs, Path(output)])
@@ -42,7 +42,7 @@ def run(path: str, spec_file: str, output: str, report_file: str | None, keep_fa
     if new:
         save_store(new, output)
     if report_file:
-        deliver(Path(report_file), json.dumps(report.as_dict(), indent=2) + "\n")
+        deliver(Path(report_file), json_text(report.as_dict()))
     if as_json:
         print_json(report.as_dict())
     else:
