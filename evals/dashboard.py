@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from owlsmith.adapters.records import Recorder
-from owlsmith.app.dashboard.data import Data
+from owlsmith.app.dashboard.run_data import RunData
 from owlsmith.graphs import build_integrate
 from owlsmith.state.settings import load_settings
 
@@ -35,7 +35,7 @@ def main(source: str, target: str, home: Path) -> None:
     size, seconds = timed(lambda: record(events, home / "record"))
     print(f"the run: {run:.1f} s; recording its {len(events)} events in {size:,} bytes: {seconds / run:.2%} of that")
 
-    data = Data(parts[-1][1]["files"]["merged.ttl"])
+    data = RunData(parts[-1][1]["files"]["merged.ttl"])
     view, seconds = timed(lambda: data.graph.around())
     print(f"the first picture, of {view['total']:,} nodes: {seconds / run:.2%}")
     views = {

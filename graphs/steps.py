@@ -1,4 +1,4 @@
-"""How long input and steps last, where LangGraph's defaults do not suit a job."""
+"""Two changes to LangGraph's defaults: no step limit from a calling chain, and input that lasts one step."""
 
 from typing import Any
 
@@ -11,6 +11,8 @@ MOST_STEPS = 10_000
 
 
 class SelfLimiting(CompiledStateGraph):
+    """A compiled graph that ignores LangChain's default recursion limit. See `self_limiting`."""
+
     def _lifted(self, config: RunnableConfig | None) -> RunnableConfig | None:
         if ensure_config(config).get("recursion_limit") != DEFAULT_RECURSION_LIMIT:
             return config
@@ -32,6 +34,6 @@ def self_limiting(graph: Any) -> Any:
 
 
 def forget_input(graph: StateGraph[Any, Any, Any, Any]) -> None:
-    """Input lasts for the first step alone, or a later run on the thread would inherit what it leaves out."""
+    """Keep input for the first step alone, or a later run on the thread would inherit what it leaves out."""
     for name in graph.input_schema.model_fields:
         graph.channels[name] = EphemeralValue(graph.channels[name].ValueType)

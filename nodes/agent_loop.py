@@ -24,14 +24,14 @@ def specs(tools: Mapping[str, BaseTool]) -> list[dict]:
     return [convert_to_openai_tool(tool) for tool in tools.values()]
 
 
-def spare_room(line: ModelSession, system: str, tools: Mapping[str, BaseTool]) -> int:
-    """Tokens for the task, leaving some for the turns that follow."""
-    taken = line.size([{"role": "system", "content": system}], tools=specs(tools))
-    return max(line.room(line.reply_size(REPLY_TOKENS)) - taken, 0) * 3 // 4
+def spare_room(session: ModelSession, system: str, tools: Mapping[str, BaseTool]) -> int:
+    """Count the tokens that the task may take, leaving some for the turns that follow."""
+    taken = session.size([{"role": "system", "content": system}], tools=specs(tools))
+    return max(session.room(session.reply_size(REPLY_TOKENS)) - taken, 0) * 3 // 4
 
 
 def converse(
-    line: ModelSession,
+    session: ModelSession,
     system: str,
     task: str,
     tools: Mapping[str, BaseTool],
@@ -40,18 +40,21 @@ def converse(
     reminder: str | None = None,
     gate: Gate | None = None,
 ) -> None:
-    """A reply with no tool call ends the conversation, unless there is a `reminder` to give, once."""
+    """Let the model call tools until `done()` holds, for at most `turns` replies.
+
+    A reply with no tool call ends the conversation, unless there is a `reminder` to give, once.
+    """
     messages: list[Message] = [{"role": "system", "content": system}, {"role": "user", "content": task}]
-    offered, length = specs(tools), line.reply_size(REPLY_TOKENS)
+    offered, length = specs(tools), session.reply_size(REPLY_TOKENS)
     for _ in range(turns):
-        if line.size(messages, tools=offered) > line.room(length):
-            messages = _compacted(line, messages, offered, line.room(length))
-        reply = line.ask(messages, length, tools=offered)
+        if session.size(messages, tools=offered) > session.room(length):
+            messages = _compacted(session, messages, offered, session.room(length))
+        reply = session.ask(messages, length, tools=offered)
         if reply is None:
             return
         calls = reply["tool_calls"][:_MOST_CALLS_A_TURN]
         if calls:
-            results = {call["id"]: _result(line.role, call, tools, gate) for call in sorted(calls, key=_bottom_up)}
+            results = {call["id"]: _result(session.role, call, tools, gate) for call in sorted(calls, key=_bottom_up)}
             messages.append({"role": "assistant", "content": reply["text"], "tool_calls": calls})
             messages += [{"role": "tool", "tool_call_id": c["id"], "content": results[c["id"]][0]} for c in calls]
             # The model may have signed off in the same turn, before it could know that an edit was refused.
@@ -68,13 +71,13 @@ def converse(
 
 
 def _bottom_up(call: ToolCall) -> int:
-    """Edits of one turn all use the line numbers that the model saw, so the lowest in the file goes first."""
+    """Sort key that puts the lowest edit in the file first, since all use the line numbers that the model saw."""
     start = call["args"].get("start_line")
     return -start if call["name"] == "output_data_replace" and isinstance(start, int) else 0
 
 
 def _result(role: str, call: ToolCall, tools: Mapping[str, BaseTool], gate: Gate | None) -> tuple[str, bool]:
-    """What the model is told, and whether that is the refusal of an edit."""
+    """Run a tool call. Returns what the model is told, and whether that is the refusal of an edit."""
     if call["name"] not in tools:
         return f"Error: you have no tool {call['name']}. Your tools: {', '.join(tools)}.", False
     tool = tools[call["name"]]
@@ -86,11 +89,11 @@ def _result(role: str, call: ToolCall, tools: Mapping[str, BaseTool], gate: Gate
     return str(said.content), said.status == "error" and bool((tool.metadata or {}).get("writes"))
 
 
-def _compacted(line: ModelSession, messages: list[Message], offered: list[dict], room: int) -> list[Message]:
-    """Older turns give way to a summary. If none can be had, they are dropped and the model is told so."""
+def _compacted(session: ModelSession, messages: list[Message], offered: list[dict], room: int) -> list[Message]:
+    """Replace older turns with a summary. If none can be had, they are dropped and the model is told so."""
     starts = [at for at, message in enumerate(messages) if message["role"] == "assistant"]
     opening, latest = messages[:_OPENING], messages[starts[-1] :] if starts else []
-    if line.size([*opening, *latest], tools=offered) + 2 * _SUMMARY_TOKENS > room:
+    if session.size([*opening, *latest], tools=offered) + 2 * _SUMMARY_TOKENS > room:
         latest = []
     older = messages[_OPENING : len(messages) - len(latest)]
     if not older:
@@ -103,7 +106,7 @@ def _compacted(line: ModelSession, messages: list[Message], offered: list[dict],
         {"role": "system", "content": prompt("agent/compact")},
         {"role": "user", "content": blocks(record=record)},
     ]
-    reply = line.ask(request, _SUMMARY_TOKENS)
+    reply = session.ask(request, _SUMMARY_TOKENS)
     summary = (
         reply["text"] if reply and not reply["problem"] else "They were dropped for lack of room. Read less at once."
     )

@@ -31,18 +31,18 @@ class ModelSession:
         return self.gateway.room(self.role, reply_tokens)
 
     def reply_size(self, wanted: int) -> int:
-        """A reply may take a third of a small context."""
+        """Limit the tokens of a reply to a third of the context."""
         return min(wanted, self.gateway.context_tokens(self.role) // 3)
 
     def size(self, messages: list[Message], **parts: Any) -> int:
         return self.gateway.prompt_tokens(self.role, messages, **parts)
 
     def once(self, request: str, call: Callable[[], str]) -> str:
-        """A checkpoint is made only between steps, so what a step has paid for is kept as it arrives."""
+        """Make a call and keep its result at once, so that a step that is run again does not pay for it twice."""
         return self.journal.cached(f"{self.step} {next(self._turns)} {request}", call)
 
     def ask(self, messages: list[Message], max_tokens: int, **parts: Any) -> Reply | None:
-        """None if there was no budget, time or room for the call. A model that cannot be reached ends the run."""
+        """Call the model. Returns None if there is no budget, time or room, and raises if it cannot be reached."""
 
         def call() -> str:
             left = self.budget.minus(self.entry["usage"])

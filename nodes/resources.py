@@ -22,11 +22,11 @@ Context = TypeVar("Context", bound=BaseModel)
 @dataclass
 class _Slot(Generic[T]):
     lock: threading.Lock = field(default_factory=threading.Lock)
-    held: list[T] = field(default_factory=list)
+    value: list[T] = field(default_factory=list)
 
 
 class Recent(Generic[T]):
-    """The values used last. Each is made once however many threads want it, and holds up no other."""
+    """A thread-safe LRU cache. Each value is made once however many threads want it, and holds up no other."""
 
     def __init__(self, most: int = 8) -> None:
         self._most, self._lock = most, threading.Lock()
@@ -39,9 +39,9 @@ class Recent(Generic[T]):
             if len(self._slots) > self._most:
                 self._slots.popitem(last=False)
         with slot.lock:
-            if not slot.held:
-                slot.held.append(make())
-            return slot.held[0]
+            if not slot.value:
+                slot.value.append(make())
+            return slot.value[0]
 
 
 class GraphResources(Generic[Context]):
@@ -53,27 +53,27 @@ class GraphResources(Generic[Context]):
     @property
     def context(self) -> Context:
         """The current run's choices. No step sees one that the operator does not allow."""
-        return self._allowed(self._operators())
+        return self._allowed(self._operator_settings())
 
     @property
     def settings(self) -> Settings:
         """The operator's settings, with the current run's context on top."""
-        settings = self._operators()
+        settings = self._operator_settings()
         chosen = self._allowed(settings).model_dump(include={"workers", "batch_size", "offline"})
         return settings.model_copy(update={name: value for name, value in chosen.items() if value})
 
     @property
     def cap(self) -> Budget:
         """The most that the operator lets one run spend."""
-        settings = self._operators()
+        settings = self._operator_settings()
         return Budget(settings.max_calls, settings.max_tokens, settings.max_dollars)
 
     def budget(self, request: GraphInput) -> Budget:
         return Budget(request.max_calls, request.max_tokens, request.max_dollars).within(self.cap)
 
     def gateway_for(self, models: Mapping[str, Any]) -> Gateway:
-        """Runs with the same models share a gateway, and so its cap on concurrent calls."""
-        settings, models = self._operators(), {role: model for role, model in models.items() if model}
+        """Get the gateway for these models. Runs with the same models share it, and so its cap on concurrent calls."""
+        settings, models = self._operator_settings(), {role: model for role, model in models.items() if model}
         names = tuple((role, model if isinstance(model, str) else id(model)) for role, model in models.items())
         return self._gateways.get((repr(settings), names), lambda: Gateway(settings, models))
 
@@ -82,5 +82,5 @@ class GraphResources(Generic[Context]):
         check_choices(dict(context), settings)
         return context
 
-    def _operators(self) -> Settings:
+    def _operator_settings(self) -> Settings:
         return self._settings or load_settings()

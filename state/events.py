@@ -40,7 +40,7 @@ _record: ContextVar[list[Event] | None] = ContextVar("record", default=None)
 
 @contextmanager
 def recording() -> Iterator[list[Event]]:
-    """The events that are sent while the block runs, for an observer inside the graph."""
+    """Collect the events that are sent while the block runs, for an observer inside the graph."""
     events: list[Event] = []
     token = _record.set(events)
     try:
@@ -50,11 +50,12 @@ def recording() -> Iterator[list[Event]]:
 
 
 def announce(stage: str, message: str, done: int = 0, total: int = 0) -> None:
+    """Send a progress event."""
     _send(Event(kind="progress", stage=stage, message=message, done=done, total=total, data={}))
 
 
 def measure(stage: str, message: str, /, findings: Iterable[str] = (), **figures: int) -> None:
-    """Where the run stands after a piece of work, such as its triples and violations. Each is a snapshot."""
+    """Send a run's figures after a piece of work, such as its triples and violations. Each becomes a snapshot."""
     emit("stage.measured", stage, message, figures=figures, findings=list(islice(findings, _FINDINGS)))
 
 

@@ -1,4 +1,4 @@
-"""What the models of a run have given and used, as every graph keeps it in its checkpoints."""
+"""The ledger: each model step's usage, notes and output, as every graph keeps them in its checkpoints."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 
 class LedgerEntry(TypedDict):
-    """What one step of one role had from its model."""
+    """What one role's model used and gave in one step."""
 
     role: str
     usage: list[Any]

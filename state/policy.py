@@ -1,4 +1,4 @@
-"""What a run may choose for itself, when whoever starts it is not the operator."""
+"""The limits on a run that someone other than the operator starts: files, addresses and models."""
 
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
@@ -13,7 +13,15 @@ _MODEL_FIELDS = ("model", "local", "api")
 
 
 def served(settings: Settings) -> Settings:
-    """The settings for graphs that others call: no local files, no private addresses, no unlisted models."""
+    """Restrict settings for graphs that others call.
+
+    Args:
+        settings: The operator's settings, which are not changed.
+
+    Returns:
+        A copy that allows no local files, no private addresses, and no models but the operator's own and those in
+        `allowed_models`. Unless `bulk.max_triples` is set, it is lowered to MOST_SERVED_TRIPLES.
+    """
     closed = {"allow_local_files": False, "allow_private_addresses": False}
     bulk = settings.bulk
     if "max_triples" not in bulk.model_fields_set:

@@ -33,7 +33,11 @@ SETTINGS_FILE = "owlsmith.toml"
 
 
 class Settings(BaseSettings):
-    """docs/settings.md describes each field."""
+    """The operator's settings. docs/settings.md describes each field.
+
+    A field that is not given comes from the environment, then from owlsmith.toml. A bad value raises pydantic's
+    ValidationError, which `load_settings` turns into an InputError that names where the value came from.
+    """
 
     model_config = SettingsConfigDict(
         env_prefix="OWLSMITH_",
@@ -117,7 +121,17 @@ class Settings(BaseSettings):
 
 
 def load_settings(**overrides: Any) -> Settings:
-    """The settings, with the overrides that are not None on top."""
+    """Read the settings from OWLSMITH_* variables and from owlsmith.toml in the working directory.
+
+    Args:
+        **overrides: Fields of `Settings`, which win over both. One that is None is ignored.
+
+    Returns:
+        The settings, which are frozen.
+
+    Raises:
+        InputError: A setting is unknown or has a bad value, or owlsmith.toml cannot be read.
+    """
     try:
         return Settings(**{name: value for name, value in overrides.items() if value is not None})
     except SettingsError as error:

@@ -14,7 +14,7 @@ from ...state.settings import Settings, load_settings
 from .generate_bulk import drive_bulk, format_of
 from .generate_summary import summary, unchecked
 from .graph.store_access import opened
-from .human_review import put
+from .human_review import ask_person
 from .output import deliver, refuse_overwriting, say, syntax_of
 from .running import execute, with_dashboard, with_models
 
@@ -53,7 +53,7 @@ def _check_outputs(targets: Destinations, inputs: list[str]) -> None:
 
 
 def _commit(path: str, turtle: str, quiet: bool) -> None:
-    """The source is named by the content, so committing the same data twice adds nothing."""
+    """Add the data to a store. Its source is named by its hash, so the same data twice adds nothing."""
     source = f"<urn:owlsmith:generated:{digest(turtle)[:16]}>"
     with opened(path, create=True) as store:
         committed = store.add_dataset(parse_quads(turtle, "data.ttl"), source, by="rule")
@@ -62,6 +62,7 @@ def _commit(path: str, turtle: str, quiet: bool) -> None:
 
 
 def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = None) -> int:
+    """Take a run to its end, or to a question that nobody answers, and write its files. Returns the exit status."""
     from ...graphs import build_generate
 
     if run.request.get("triples"):
@@ -70,7 +71,7 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
     state, question = execute(graph, runs, run, settings, quiet, answer)
     while question:
         runs.finish(run, "waiting")
-        if (answer := put(question, run, runs.folder(run))) is None:
+        if (answer := ask_person(question, run, runs.folder(run))) is None:
             return 1
         state, question = execute(graph, runs, run, settings, quiet, answer)
     report, accepted = state["report"], state["status"] == "accepted"
@@ -90,7 +91,7 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
 
 
 def _in_syntax(turtle: str, syntax: str) -> str:
-    """The graph validated this Turtle. Another syntax is written only if it reads back as the same triples."""
+    """Convert the validated Turtle to another syntax, but only if that reads back as the same triples."""
     if syntax == "turtle":
         return turtle
     document = parse(turtle, "data.ttl")

@@ -29,8 +29,8 @@ def given_answer(answer: str | None, plan: str | None) -> Any:
     return edited
 
 
-def put(question: Mapping[str, Any], run: Run, folder: Path) -> str | None:
-    """The answer, or None if nobody is there to give one."""
+def ask_person(question: Mapping[str, Any], run: Run, folder: Path) -> str | None:
+    """Show the plan or the draft that a run waits on. Returns the answer, or None if nobody gives one."""
     if question["stage"] == "plan":
         plan, path = question["plan"], folder / "plan.json"
         deliver(path, json_text(plan))

@@ -33,7 +33,7 @@ def check_folder(folder: Path, given: list[str], settings: Settings) -> None:
 
 
 def write_folder(folder: Path, state: Mapping[str, Any], given: list[str], settings: Settings) -> list[str]:
-    """Returns a line for each edited file that was set aside. The folder may have changed since the run began."""
+    """Write the results, after checking the tables again. Returns a line for each edited file that was set aside."""
     tables, terms = _tables(folder, settings), cache(lambda: stored_sides(state, settings).terms)
     used = {tuple(decision[:4]) for decision in state["decided"]}
     for path, text in tables.items():
@@ -68,12 +68,12 @@ def _tables(folder: Path, settings: Settings) -> dict[Path, str]:
 
 
 def _decisions(path: Path, text: str) -> list[Decision]:
-    """Every row of the SSSOM file reads as a decision, but only if a person gives the file back."""
+    """Read a table's decisions. The rows of the SSSOM file count only when a person gives it with --decisions."""
     return [] if path.name == SSSOM else [row.decision for row in read_rows(text, str(path))]
 
 
 def _outline(decision: Decision) -> Hashable:
-    """What all spellings of a decision share. Until the ontologies are read, a CURIE cannot be expanded."""
+    """Key a decision by its relation and local names. Until the ontologies are read, a CURIE cannot be expanded."""
     return decision.relation, frozenset(re.split(r"[#/:_]", term.casefold())[-1] for term in decision.key[::2])
 
 

@@ -23,7 +23,7 @@ _BY: dict[str, By] = {"person": "person", "local": "model", "api": "model"}
 
 
 def commit(path: str, state: Mapping[str, Any], settings: Settings) -> list[str]:
-    """A summary, then warnings. A store never forgets, so a match that is in doubt waits in the queue instead."""
+    """Commit the sure rulings, and queue the doubtful, as a store never forgets. Returns a summary and warnings."""
     keys = state["brief"]["sides"]
     sides, origin = stored_sides(state, settings), f"<urn:owlsmith:integrated:{digest(' '.join(keys))[:16]}>"
     rulings = [Ruling(**stored) for found in state["rulings"].values() for stored in found]
@@ -46,7 +46,7 @@ def commit(path: str, state: Mapping[str, Any], settings: Settings) -> list[str]
             if id := waiting.get(_statement(row)):
                 queue.decide(id, "approved" if ruling.holds else "rejected", ruling.comment)
         conflicting = {(f"<{c['match'][0]}>", f"<{c['match'][1]}>") for c in state["conflicts"] if c.get("axioms")}
-        regretted = [
+        still_stored = [
             sides.row(r) | {"why": "you rejected" if r.tier == "person" else "the reasoner withdrew"}
             for r in rulings
             if not r.holds and (r.tier == "person" or (r.task == "match" and (r.subject, r.object) in conflicting))
@@ -59,7 +59,7 @@ def commit(path: str, state: Mapping[str, Any], settings: Settings) -> list[str]
     kept = "The store still holds '{subject_label}' {relation} '{object_label}', which {why}. Use a new store."
     return [
         f"Committed both ontologies and {len(sure):,} rulings to {path}, and queued {len(doubts):,} for review.",
-        *(printable(kept.format(**row)) for row in regretted),
+        *(printable(kept.format(**row)) for row in still_stored),
     ]
 
 

@@ -1,4 +1,4 @@
-"""What workers agree on through Aegra's Postgres: who starts first, and whether there is room for a run."""
+"""Locks in Aegra's Postgres, by which workers start one at a time and admit runs to the queue."""
 
 # pyright: reportMissingImports=false
 
@@ -24,7 +24,7 @@ class Database:
 
     @asynccontextmanager
     async def starting(self) -> AsyncIterator[None]:
-        """Workers that start together would each create the same tables."""
+        """Let one worker start at a time, or each would create the same tables."""
         async with await AsyncConnection.connect(self._url, autocommit=True) as connection:
             # A statement that waited for the lock would hold up the other's CREATE INDEX CONCURRENTLY for ever.
             while await (await connection.execute("SELECT pg_try_advisory_lock(%s)", [_STARTING])).fetchone() != (
@@ -35,7 +35,7 @@ class Database:
 
     @asynccontextmanager
     async def admission(self, thread: str | None) -> AsyncIterator[None]:
-        """Aegra's queue has no end, and it would let two runs write one thread's checkpoints at once."""
+        """Refuse a run if the queue is full or its thread is busy. Aegra checks neither."""
         async with self._one_connection, await AsyncConnection.connect(self._url, autocommit=True) as connection:
             await connection.execute("SELECT pg_advisory_lock(%s)", [_ADMITTING])
             queued, on_thread = await (await connection.execute(_WAITING, [thread])).fetchone() or (0, 0)

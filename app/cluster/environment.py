@@ -20,7 +20,7 @@ def required_token(settings: Settings) -> str:
 
 
 def aegra_variables(settings: Settings, config: Path) -> dict[str, str]:
-    """Aegra falls back on another file, and on well-known addresses and passwords, for what it is not given."""
+    """Translate the settings for Aegra. What is missing is refused, as Aegra would use well-known defaults."""
     if not config.is_file():
         raise InputError("no such file. Aegra's configuration is deploy/aegra.json in owlsmith's source.", str(config))
     for name in ("DATABASE_URL", "REDIS_URL"):

@@ -16,7 +16,7 @@ from ...state.policy import served
 from ...state.settings import Settings
 from ..runner import next_input
 
-_offered: dict[str, "Resuming"] = {}
+_offered: dict[str, "ResumingGraph"] = {}
 _ended: ContextVar[threading.Event] = ContextVar("ended")
 
 
@@ -27,10 +27,10 @@ class _RunEnded(threading.Event):
         return _ended.get().is_set()
 
 
-class Resuming(SelfLimiting):
-    """Aegra retries a dead worker's run by sending its request again. This carries on from its last checkpoint.
+class ResumingGraph(SelfLimiting):
+    """A graph that carries on from its last checkpoint when Aegra sends a dead worker's request again.
 
-    Sent again, an answer to one question could be taken for the answer to the next.
+    Otherwise the run would start over, or its answer to one question be taken for the answer to the next.
     """
 
     async def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> AsyncIterator[Any]:
@@ -48,14 +48,19 @@ class Resuming(SelfLimiting):
 
 
 def offer(settings: Settings) -> None:
+    """Build the three graphs under the served policy, for `offered` to hand out."""
     settings = served(settings)
     generate = graphs.build_generate(settings, outlet=Outlet(stop=_RunEnded()))
     for graph in (generate, graphs.build_integrate(settings), graphs.build_ask(settings)):
-        _offered[graph.get_name()] = Resuming(**vars(graph))
+        _offered[graph.get_name()] = ResumingGraph(**vars(graph))
 
 
-def offered(name: str) -> Resuming:
-    """Aegra on its own listens on every address and asks for no token, so it gets nothing."""
+def offered(name: str) -> ResumingGraph:
+    """Return the graph "generate", "integrate" or "ask", for Aegra to load.
+
+    Raises:
+        InputError: This process is not `owlsmith worker`. Aegra alone listens on every address and asks for no token.
+    """
     if name not in _offered:
         raise InputError("these graphs are not served by Aegra alone. Start it with `owlsmith worker`.")
     return _offered[name]

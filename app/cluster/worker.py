@@ -15,12 +15,12 @@ import uvicorn
 from ...core.errors import InputError
 from ...state.settings import Settings
 from ..server.guard import Guard
-from ..server.jobs import JOBS
 from ..server.processes import TOKEN_VARIABLE
+from ..server.run_requests import SERVED_GRAPHS
 from .environment import aegra_variables, require_aegra, required_token
-from .gate import Gate, check_retention
 from .graphs import offer
-from .steps import StepThreads
+from .route_filter import RouteFilter, check_retention
+from .step_threads import StepThreads
 
 _OVERRUN = 75  # the exit status that asks for a restart
 _GRACE = 60  # seconds
@@ -46,8 +46,10 @@ def work(settings: Settings, config: Path, host: str, port: int) -> None:
 
     check_retention((retention := get_thread_ttl_config()) and retention.strategy)
     database, threads = Database(aegra.db.database_url_sync, settings.serve.max_queued), StepThreads()
-    gate = Gate(app, settings, {resolve_assistant_id(name, JOBS): name for name in JOBS}, database.admission)
-    guard = Guard(gate, settings.serve.model_copy(update={"hosts": (*settings.serve.hosts, host)}), token)
+    filtered = RouteFilter(
+        app, settings, {resolve_assistant_id(name, SERVED_GRAPHS): name for name in SERVED_GRAPHS}, database.admission
+    )
+    guard = Guard(filtered, settings.serve.model_copy(update={"hosts": (*settings.serve.hosts, host)}), token)
 
     class Server(uvicorn.Server):
         overrun = False

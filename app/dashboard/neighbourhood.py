@@ -1,4 +1,4 @@
-"""A graph of any size as small pictures: the nodes around one node, and what is said about it."""
+"""Bounded views of a graph of any size: the nodes around one node, its statements, and search."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
@@ -30,7 +30,7 @@ def short_name(ontology: Ontology, term: Term) -> str:
 
 
 class Neighbourhoods:
-    """Types and annotations are not edges. An OWL restriction is drawn as one edge to its filler."""
+    """A document as nodes and edges. Types and annotations are no edges, and a restriction is one, to its filler."""
 
     def __init__(self, document: Document) -> None:
         self._graph, self._prefixes = document.graph, Prefixes(document.prefixes)
@@ -49,7 +49,7 @@ class Neighbourhoods:
         return term in self._nodes
 
     def around(self, centre: Term | None = None) -> dict[str, Any]:
-        """The first node is the centre. With none given, the busiest nodes are taken until the picture is full."""
+        """Give the nodes and edges near `centre`, which comes first. With none, start from the busiest nodes."""
         starts = [centre] if centre else nsmallest(MOST_NODES, self._nodes, key=lambda term: -self._degree(term))
         shown = dict.fromkeys(islice(self._walk(starts), MOST_NODES))
         edges = (
@@ -68,7 +68,7 @@ class Neighbourhoods:
         return self._node(term) | meaning | links
 
     def search(self, words: str) -> list[dict[str, str]]:
-        """By label or IRI. Labels that hold the words come first, the shortest of them at the top."""
+        """Find nodes by label or IRI. Labels that hold the words come first, the shortest of them at the top."""
         wanted = words.casefold().split()
 
         def ranked() -> Iterator[tuple[bool, int, Term]]:
@@ -81,7 +81,7 @@ class Neighbourhoods:
         return [self._node(term) for *_, term in nsmallest(_MOST_FOUND, ranked())]
 
     def _walk(self, starts: Iterable[Term]) -> Iterator[Term]:
-        """Each node that is reached gives one neighbour in its turn, so that a hub cannot fill the picture."""
+        """Visit nodes round-robin, one neighbour of each at a time, so that a hub cannot fill the picture."""
         seen: set[Term] = set()
         for start in starts:
             turns = deque([iter([start])])
@@ -115,7 +115,7 @@ class Neighbourhoods:
         return len(self._out.get(term, ())) + len(self._in.get(term, ()))
 
     def _node(self, term: Term) -> dict[str, str]:
-        """A node with no class of the user's is grouped by its namespace, which tells two merged ontologies apart."""
+        """Describe a node. Its group is its class, or else its namespace, which tells merged ontologies apart."""
         name, split = self._prefixes.shorten(term), self._prefixes.split(term)
         kinds = [kind for kind in self._graph.objects(term, RDF.type) if not (is_built_in(kind) or is_blank(kind))]
         group = short_name(self._ontology, kinds[0]) if kinds else f"{split[0]}: terms" if split else "Untyped"

@@ -1,4 +1,4 @@
-"""An inline file is text. A file that is gzipped, a PDF or in another encoding becomes text here first."""
+"""The route that turns an uploaded file (gzipped, a PDF, or in another encoding) into text for an inline file."""
 
 from typing import Any, Literal
 
@@ -11,8 +11,8 @@ from ...core.rdf.content import extension, family, unpacked
 from ...core.rdf.read_xml import xml_root
 from ...core.text.decoding import decoded
 from ...core.text.tables import table_text
-from ..server.background import Known
-from ..server.jobs import LONGEST_NAME
+from ..server.run_requests import LONGEST_NAME
+from ..server.run_routes import AppRegistry
 
 router = APIRouter()
 
@@ -24,7 +24,7 @@ class Upload(BaseModel):
 
 
 @router.post("/dashboard/text")
-def as_text(upload: Upload, registry: Known) -> dict[str, str]:
+def as_text(upload: Upload, registry: AppRegistry) -> dict[str, str]:
     settings, name = registry.settings, upload.name
     # The text has to fit into the request that follows.
     content = unpacked(upload.content, name, min(settings.max_file_size, settings.serve.max_body_size))

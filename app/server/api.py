@@ -15,11 +15,11 @@ from ...core.errors import InputError
 from ...state.policy import served
 from ...state.settings import Settings
 from .. import dashboard
-from . import background, runnables
+from . import langserve_routes, run_routes
 from .guard import Guard, refused
-from .jobs import JOBS
 from .refusal import Refusal, without_paths
 from .registry import Registry
+from .run_requests import SERVED_GRAPHS
 
 SHORTEST_TOKEN = 16
 
@@ -30,7 +30,7 @@ def check_token(token: str) -> None:
 
 
 def create_app(settings: Settings, token: str | None = None, *, adopt: bool = True) -> FastAPI:
-    """With `adopt`, it starts a worker at once and finishes the runs that an earlier server left."""
+    """Build the application. With `adopt`, it starts a worker at once and finishes an earlier server's runs."""
     if token is not None:
         check_token(token)
     registry = Registry(served(settings))
@@ -61,9 +61,9 @@ def create_app(settings: Settings, token: str | None = None, *, adopt: bool = Tr
     def health() -> dict[str, Any]:
         return {"status": "ok", **registry.scheduler.load}
 
-    for graph in JOBS:
-        app.include_router(runnables.routes(graph))
-    app.include_router(background.router)
+    for graph in SERVED_GRAPHS:
+        app.include_router(langserve_routes.routes(graph))
+    app.include_router(run_routes.router)
     app.include_router(dashboard.router)
     return app
 

@@ -34,7 +34,7 @@ def bulk_address(run: str, name: str) -> str:
 
 
 def files_of(graph: str, output: Mapping[str, Any] | None) -> dict[str, Any]:
-    """The content of each, by name. None is a file in the run's folder."""
+    """Give the content of each of a run's files, by name. None is a file in the run's folder."""
     if not output:
         return {}
     if graph != "generate":

@@ -1,4 +1,4 @@
-"""Following a run through its folder, which works whichever process has the run."""
+"""Server-sent events for a run. They are read from its folder, so any process may be running it."""
 
 import asyncio
 import json
@@ -21,7 +21,7 @@ KEEP_ALIVE = ": waiting\n\n"
 
 
 async def states(registry: Registry, name: str) -> AsyncIterator[Run]:
-    """The run as it stands, ever less often, until it has stopped."""
+    """Poll a run, at growing intervals, until it has stopped."""
     pause = 0.01
     while True:
         run = await run_in_threadpool(lambda: registry.current(registry.get(name)))
@@ -35,21 +35,21 @@ async def states(registry: Registry, name: str) -> AsyncIterator[Run]:
 
 async def events(registry: Registry, run: Run, after: int) -> AsyncIterator[dict[str, Any] | None]:
     """Each event, until the run has stopped. None after a long silence."""
-    folder, size, heard = registry.runs.folder(run), 0, time.monotonic()
+    folder, size, last_sent = registry.runs.folder(run), 0, time.monotonic()
     async for _ in states(registry, run.id):
         before = size
         with suppress(FileNotFoundError):
             size = (folder / EVENTS).stat().st_size
         for event in await run_in_threadpool(read_events, folder, after) if size != before else ():
-            after, heard = event["seq"], time.monotonic()
+            after, last_sent = event["seq"], time.monotonic()
             yield event
-        if time.monotonic() - heard > _QUIET_SECONDS:
-            heard = time.monotonic()
+        if time.monotonic() - last_sent > _QUIET_SECONDS:
+            last_sent = time.monotonic()
             yield None
 
 
 def message(event: str | None, data: Any, id: int | None = None) -> str:
-    """ASCII, since some clients end a line at U+2028 too."""
+    """Format one server-sent event. It is ASCII, since some clients end a line at U+2028 too."""
     fields = {"id": id, "event": event, "data": json.dumps(data)}
     return "".join(f"{name}: {value}\n" for name, value in fields.items() if value is not None) + "\n"
 

@@ -1,4 +1,4 @@
-"""What every request passes before a route sees it: its host, origin, token and body."""
+"""Middleware that checks each request's host, origin, token and body before a route sees it."""
 
 import hashlib
 import hmac
@@ -129,7 +129,7 @@ class Guard:
 
 
 def _is_another_user(request: Request) -> bool:
-    """The server would show what the home keeps private. Root can read that anyway."""
+    """Whether the client may be another local user, who must not see the home folder. Root can read it anyway."""
     if "x-forwarded-for" in request.headers:  # uvicorn has put that address in place of the socket's
         return True
     client, server = request.scope["client"], request.scope.get("server")
@@ -161,7 +161,7 @@ def _host_name(host: str) -> str:
 
 
 def _cookie(request: Request) -> str:
-    """Browsers share cookies among the ports of a host."""
+    """Name the session cookie by port, because browsers share cookies among the ports of a host."""
     return f"owlsmith-{(request.scope.get('server') or ('', 0))[1]}"
 
 

@@ -5,8 +5,8 @@ from typing import Any, Literal, NamedTuple
 from pydantic import BaseModel, Field, SkipValidation, TypeAdapter, ValidationError, create_model
 
 from ...core.errors import InputError
-from .background import ThreadId
-from .jobs import JOBS, RunRequest
+from .run_requests import SERVED_GRAPHS, RunRequest
+from .run_routes import ThreadId
 
 _THREAD: TypeAdapter[str | None] = TypeAdapter(ThreadId | None)
 
@@ -30,12 +30,12 @@ class Formats(NamedTuple):
 
 
 def formats(graph: str) -> Formats:
-    """For the schemas. What is inside a call is checked by `order_of`, in the words of the command line."""
-    job, name = JOBS[graph], graph.capitalize()
+    """Make a graph's body models, for the OpenAPI schema. `run_request_of` checks what is inside a call."""
+    schemas, name = SERVED_GRAPHS[graph], graph.capitalize()
     model: Any = create_model  # a type checker cannot follow types that are made at run time
-    chosen = model(f"{name}Configurable", __base__=job.context, thread_id=(ThreadId | None, None))
+    chosen = model(f"{name}Configurable", __base__=schemas.context, thread_id=(ThreadId | None, None))
     config = model(f"{name}Config", configurable=(chosen, Field(default_factory=dict)))
-    given, output = SkipValidation[job.input | Resume], job.output | Waiting
+    given, output = SkipValidation[schemas.input | Resume], schemas.output | Waiting
     kwargs = dict[str, Any] | None, Field(default=None, description="Must be empty.")
     one, several = SkipValidation[config | None], SkipValidation[config | list[config] | None]
     return Formats(
@@ -47,8 +47,8 @@ def formats(graph: str) -> Formats:
     )
 
 
-def order_of(graph: str, input: Any, config: Any, kwargs: Any) -> RunRequest:
-    """Of the config, only the thread and the graph's context get through."""
+def run_request_of(graph: str, input: Any, config: Any, kwargs: Any) -> RunRequest:
+    """Read a LangServe call. Of the config, only the thread and the graph's context get through."""
     if kwargs:
         raise InputError("kwargs must be empty.")
     configurable = _object(
@@ -60,15 +60,15 @@ def order_of(graph: str, input: Any, config: Any, kwargs: Any) -> RunRequest:
         thread = _THREAD.validate_python(context.pop("thread_id", None))
     except ValidationError as error:
         raise InputError("a thread_id is a text of 1 to 200 characters.") from error
-    order = RunRequest(graph, _object(input, "input"), context, thread)
+    run_request = RunRequest(graph, _object(input, "input"), context, thread)
     # This is also how a Command of LangGraph arrives, with its other fields empty.
-    if is_resume(order) and any(value for key, value in input.items() if key != "resume"):
+    if is_resume(run_request) and any(value for key, value in input.items() if key != "resume"):
         raise InputError("an input that resumes a run may hold nothing else.")
-    return order
+    return run_request
 
 
-def is_resume(order: RunRequest) -> bool:
-    return "resume" in order.input
+def is_resume(run_request: RunRequest) -> bool:
+    return "resume" in run_request.input
 
 
 def _object(value: Any, what: str) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Putting the application on a port."""
+"""Serve the application on a port, in the foreground or in a thread."""
 
 import os
 import socket
@@ -27,12 +27,13 @@ class _Server(uvicorn.Server):
         self._scheduler = app.state.registry.scheduler
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        """Uvicorn waits for open requests, and those that follow a run end only when they see this."""
+        """Close the scheduler first. That ends the requests that follow a run, which Uvicorn would wait for."""
         self._scheduler.close()
         await super().shutdown(sockets)
 
 
 def serve(settings: Settings, host: str, port: int) -> None:
+    """Serve until Ctrl-C. A server that other machines can reach is refused unless it has a token."""
     token = token_of(settings)
     if token is None and (not is_loopback(host) or settings.serve.hosts):
         raise InputError(
@@ -49,7 +50,19 @@ def serve(settings: Settings, host: str, port: int) -> None:
 
 @contextmanager
 def in_background(settings: Settings, port: int = 0, *, adopt: bool = False) -> Iterator[str]:
-    """Serve on loopback for as long as the block runs, and give the address. Port 0 is any free one."""
+    """Serve the graphs and the dashboard on 127.0.0.1, in a thread, for as long as the `with` block runs.
+
+    Args:
+        settings: The operator's settings. Requests run under `state.policy.served(settings)`.
+        port: The port to listen on. 0 is any free one.
+        adopt: Whether to finish the runs that an earlier server left in the same home folder.
+
+    Yields:
+        The server's address, such as "http://127.0.0.1:8000".
+
+    Raises:
+        InputError: The port cannot be used, or the token is too short or cannot be read.
+    """
     server = _Server(create_app(settings, token_of(settings), adopt=adopt))
     with _listener("127.0.0.1", port) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

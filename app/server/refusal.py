@@ -1,4 +1,4 @@
-"""Why a request is not served."""
+"""The error that becomes an HTTP error response, and messages without the operator's paths."""
 
 import re
 from pathlib import Path
@@ -13,7 +13,7 @@ class Refusal(Exception):
 
 
 def without_paths(message: str, settings: Settings) -> str:
-    """A message is written for the operator, and may name their folders."""
+    """Replace the operator's folders in a message with placeholders, before a client sees it."""
     folders = {str(settings.home): "OWLSMITH_HOME", str(Path.cwd()): ".", str(Path.home()): "~"}
     folders |= {str(settings.artifacts): "OWLSMITH_ARTIFACTS"} if settings.artifacts else {}
     for folder in sorted(folders, key=len, reverse=True):

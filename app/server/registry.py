@@ -11,8 +11,8 @@ from ...adapters.storage.runs import ACTIVE, CANCELLED, FAILED, RUNNING, UNFINIS
 from ...core.errors import InputError
 from ...state.settings import Settings
 from .downloads import is_bulk
-from .jobs import RunRequest, checked
 from .refusal import Refusal
+from .run_requests import RunRequest, checked
 from .scheduler import Scheduler
 
 _UNWRITABLE = "the server cannot write its runs to disk. The log says why."
@@ -40,7 +40,7 @@ class Registry:
         return self.runs.folder(self.get(name))
 
     def current(self, run: Run) -> Run:
-        """With the status that the API gives. A command's record does not say whether the command still lives."""
+        """Return the run with its real status. A command's record does not say whether the command still lives."""
         if run.status in ACTIVE and run.id in self.scheduler.unrecorded:
             return replace(run, status=FAILED, error=_UNWRITABLE, error_status=507)
         if run.status != UNFINISHED:
@@ -62,18 +62,18 @@ class Registry:
             result["output"]["data"] = ""  # it is the path of the user's own file
         return shown | {"interrupt": result.get("interrupt"), "output": result.get("output")}
 
-    def start(self, orders: Sequence[RunRequest]) -> list[Run]:
-        """All of them, or none."""
-        orders = [checked(order, self.settings) for order in orders]
+    def start(self, run_requests: Sequence[RunRequest]) -> list[Run]:
+        """Check and queue all of the requests, or none."""
+        run_requests = [checked(run_request, self.settings) for run_request in run_requests]
         with self._admitting:
-            self._make_room(len(orders))
-            for order in orders:
-                if waiting := self.waiting(order.graph, order.thread_id):
+            self._make_room(len(run_requests))
+            for run_request in run_requests:
+                if waiting := self.waiting(run_request.graph, run_request.thread_id):
                     raise Refusal(409, thread_waits(waiting))
             started: list[Run] = []
             try:
-                for order in orders:
-                    started.append(self.runs.enqueue(*order))
+                for run_request in run_requests:
+                    started.append(self.runs.enqueue(*run_request))
             except InputError as error:
                 logging.getLogger(__name__).warning("%s", error)
                 for run in started:
@@ -88,7 +88,7 @@ class Registry:
 
     def resume(self, name: str, answer: Any = None) -> Run:
         """Answer a run that waits. With no answer, carry on with one that failed or was cancelled."""
-        run = self._own(name)
+        run = self._served_run(name)
         if self.current(run).status in ACTIVE:
             raise Refusal(409, f"{run.id} is {run.status}, and not waiting for an answer.")
         with self._admitting:
@@ -99,8 +99,8 @@ class Registry:
         return run
 
     def cancel(self, name: str) -> Run:
-        """When this returns, the work has stopped. A run that has ended stays as it is."""
-        run = self._own(name)
+        """Cancel a run, and wait until its work has stopped. A run that has ended stays as it is."""
+        run = self._served_run(name)
         with self.scheduler.withdrawn(run), self.runs.held(run):
             run = self.get(name)
             return self.runs.update(run, status=CANCELLED) if run.status in (*ACTIVE, WAITING) else run
@@ -110,8 +110,8 @@ class Registry:
         with self.scheduler.withdrawn(run), self.runs.held(run):
             self.runs.forget(run)
 
-    def _own(self, name: str) -> Run:
-        """A command's run reads and writes its user's files, which a request must not set off."""
+    def _served_run(self, name: str) -> Run:
+        """Get a served run. A command's run is refused, because it reads and writes its user's files."""
         run = self.get(name)
         if not run.served:
             raise Refusal(409, f"{run.id} belongs to the command line. Stop it there, or: owlsmith resume {run.id}")

@@ -1,4 +1,4 @@
-"""Which run goes next, in which worker, and for how long."""
+"""The queue of served runs: it gives each to a worker process, limits its time, and retries it if the worker dies."""
 
 import logging
 import threading
@@ -18,7 +18,9 @@ _LOOK_AGAIN = 0.5
 
 
 @dataclass(eq=False)
-class _Turn:
+class _Entry:
+    """A run in the queue. It has a worker while it is running."""
+
     run: Run
     worker: Worker | None = None
     stopped: bool = False
@@ -32,22 +34,22 @@ class _Turn:
 
 
 class Scheduler:
-    """It holds nothing that is not also on disk, so it may end at any moment."""
+    """Runs queued runs, oldest first. All that it holds is also on disk, so it may end at any moment."""
 
     def __init__(self, runs: Runs, settings: Settings) -> None:
         self._runs, self._settings = runs, settings
         self._changed = threading.Condition()
-        self._turns: list[_Turn] = []
+        self._entries: list[_Entry] = []
         self._idle: list[Worker] = []
-        self._slots: list[threading.Thread] = []
+        self._dispatchers: list[threading.Thread] = []
         self.closed = False
         self.unrecorded: set[str] = set()  # runs that have ended, though their records could not be told so
 
     @property
     def load(self) -> dict[str, int]:
         with self._changed:
-            running = sum(turn.worker is not None for turn in self._turns)
-            return {"running": running, "queued": len(self._turns) - running}
+            running = sum(entry.worker is not None for entry in self._entries)
+            return {"running": running, "queued": len(self._entries) - running}
 
     def warm(self) -> None:
         with self._changed:
@@ -56,104 +58,104 @@ class Scheduler:
     def add(self, run: Run) -> None:
         with self._changed:
             self.unrecorded.discard(run.id)
-            insort(self._turns, _Turn(run), key=lambda turn: turn.run.started)
-            if len(self._slots) < self._settings.serve.max_running:
-                self._slots.append(threading.Thread(target=self._serve, daemon=True))
-                self._slots[-1].start()
+            insort(self._entries, _Entry(run), key=lambda entry: entry.run.started)
+            if len(self._dispatchers) < self._settings.serve.max_running:
+                self._dispatchers.append(threading.Thread(target=self._serve, daemon=True))
+                self._dispatchers[-1].start()
             self._changed.notify_all()
 
     @contextmanager
     def withdrawn(self, run: Run) -> Iterator[None]:
         """Stop the run. If the block fails, the run keeps its place."""
         with self._changed:
-            turns = [turn for turn in self._turns if turn.run.id == run.id]
-            for turn in turns:
-                turn.stop()
-            self._changed.wait_for(lambda: not any(turn.worker for turn in turns))
+            entries = [entry for entry in self._entries if entry.run.id == run.id]
+            for entry in entries:
+                entry.stop()
+            self._changed.wait_for(lambda: not any(entry.worker for entry in entries))
         gone = []
         try:
             yield
-            gone = turns
+            gone = entries
         finally:
             with self._changed:
-                for turn in turns:
-                    turn.stopped = False
-                self._turns = [turn for turn in self._turns if turn not in gone]
+                for entry in entries:
+                    entry.stopped = False
+                self._entries = [entry for entry in self._entries if entry not in gone]
                 self._changed.notify_all()
 
     def close(self) -> None:
-        """What was running is queued again, for the next server."""
+        """Stop the workers. What was running is queued again, for the next server."""
         with self._changed:
             self.closed = True
-            for turn in self._turns:
-                turn.stop()
+            for entry in self._entries:
+                entry.stop()
             self._changed.notify_all()
-        for slot in self._slots:
-            slot.join()
+        for dispatcher in self._dispatchers:
+            dispatcher.join()
         while self._idle:
             self._idle.pop().close()
 
     def _serve(self) -> None:
-        while turn := self._next():
-            assert turn.worker
-            outcome = turn.worker.perform(turn.run.id, self._settings.serve.run_timeout)
+        while entry := self._next():
+            assert entry.worker
+            outcome = entry.worker.perform(entry.run.id, self._settings.serve.run_timeout)
             if outcome in ("late", "died"):
-                turn.worker.close()
-                outcome = self._after_death(turn, outcome)
+                entry.worker.close()
+                outcome = self._after_death(entry, outcome)
             if outcome == "unrecorded":
-                self.unrecorded.add(turn.run.id)
+                self.unrecorded.add(entry.run.id)
             with self._changed:
-                if turn.stopped or not turn.worker.alive:
-                    turn.worker.close()
+                if entry.stopped or not entry.worker.alive:
+                    entry.worker.close()
                 else:
-                    self._idle.append(turn.worker)
-                turn.worker, turn.not_before = None, time.monotonic() + _LOOK_AGAIN
-                if outcome != "busy" and turn in self._turns:
-                    self._turns.remove(turn)
+                    self._idle.append(entry.worker)
+                entry.worker, entry.not_before = None, time.monotonic() + _LOOK_AGAIN
+                if outcome != "busy" and entry in self._entries:
+                    self._entries.remove(entry)
                 self._changed.notify_all()
 
-    def _next(self) -> _Turn | None:
+    def _next(self) -> _Entry | None:
         with self._changed:
             while not self.closed:
-                if turn := self._first_in_line():
+                if entry := self._first_ready():
                     try:
-                        turn.worker = self._worker()
-                        return turn
+                        entry.worker = self._worker()
+                        return entry
                     except OSError as error:
                         logging.getLogger(__name__).warning("No worker could be started: %s", error)
-                        turn.not_before = time.monotonic() + 10 * _LOOK_AGAIN
-                self._changed.wait(_LOOK_AGAIN if self._turns else None)
+                        entry.not_before = time.monotonic() + 10 * _LOOK_AGAIN
+                self._changed.wait(_LOOK_AGAIN if self._entries else None)
         return None
 
-    def _first_in_line(self) -> _Turn | None:
+    def _first_ready(self) -> _Entry | None:
         threads = set()
-        for turn in self._turns:
-            thread = turn.run.graph, turn.run.thread_id
-            if not (thread in threads or turn.worker or turn.stopped or turn.not_before > time.monotonic()):
-                return turn
+        for entry in self._entries:
+            thread = entry.run.graph, entry.run.thread_id
+            if not (thread in threads or entry.worker or entry.stopped or entry.not_before > time.monotonic()):
+                return entry
             threads.add(thread)
         return None
 
     def _worker(self) -> Worker:
-        """The one used last, whose caches are the warmest."""
+        """Take the idle worker that was used last, whose caches are the warmest, or start one."""
         while self._idle:
             if (worker := self._idle.pop()).alive:
                 return worker
             worker.close()
         return Worker(self._settings)
 
-    def _after_death(self, turn: _Turn, outcome: Outcome) -> Outcome:
-        """With "busy", the run is tried again."""
-        turn.deaths += not turn.stopped
+    def _after_death(self, entry: _Entry, outcome: Outcome) -> Outcome:
+        """Fail or requeue a run whose worker died or was late. The result "busy" means that it is tried again."""
+        entry.deaths += not entry.stopped
         try:
-            with self._runs.held(turn.run):
-                run = self._runs.get(turn.run.id)
+            with self._runs.held(entry.run):
+                run = self._runs.get(entry.run.id)
                 if run.status not in ACTIVE:
                     return "done"
                 if outcome == "late":
                     limit = self._settings.serve.run_timeout
                     self._runs.fail(run, 504, f"the run was stopped after {limit:g} s, which is serve.run_timeout.")
-                elif turn.deaths >= MOST_DEATHS:
+                elif entry.deaths >= MOST_DEATHS:
                     self._runs.fail(
                         run, 500, f"this run ended its worker {MOST_DEATHS} times. It may need more memory."
                     )

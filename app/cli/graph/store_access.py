@@ -16,7 +16,7 @@ PROBLEMS_SHOWN = 20
 
 @contextmanager
 def opened(path: str, *, write: bool = False, create: bool = False) -> Iterator[Store]:
-    """A write that is refused ends the command with its reasons."""
+    """Open a store. A write that is refused ends the command with its reasons."""
     with open_store(path, create=create, read_only=not (write or create)) as store:
         try:
             yield store

@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from owlsmith.app.cluster.environment import aegra_variables
-from owlsmith.app.cluster.steps import StepThreads
+from owlsmith.app.cluster.step_threads import StepThreads
 from owlsmith.app.cluster.worker import work
 from owlsmith.core.errors import InputError
 from owlsmith.state.settings import Settings

@@ -1,4 +1,4 @@
-"""The Turtle that a run made, to be looked at a piece at a time."""
+"""A run's Turtle, as pages of text and as a graph to browse."""
 
 from functools import cached_property
 from itertools import chain
@@ -13,7 +13,7 @@ PAGE_LINES = 400
 _LONGEST_LINE = 2000
 
 
-class Data:
+class RunData:
     def __init__(self, turtle: str) -> None:
         self._turtle = turtle
 

@@ -1,4 +1,4 @@
-"""The routes under /runs."""
+"""The routes under /runs: start a run in the background, follow, resume, cancel or delete it, and get its files."""
 
 from collections.abc import AsyncIterator
 from contextlib import suppress
@@ -11,16 +11,16 @@ from starlette.concurrency import run_in_threadpool
 from ...adapters.storage.runs import Run
 from .downloads import download, files_of
 from .event_feed import KEEP_ALIVE, EventStream, events, message
-from .jobs import RunRequest
 from .refusal import Refusal
 from .registry import Registry
+from .run_requests import RunRequest
 
 
 async def registry_of(request: Request) -> Registry:
     return request.app.state.registry
 
 
-Known = Annotated[Registry, Depends(registry_of)]
+AppRegistry = Annotated[Registry, Depends(registry_of)]
 ThreadId = Annotated[str, Field(min_length=1, max_length=200, coerce_numbers_to_str=True)]
 router = APIRouter(prefix="/runs", tags=["runs"])
 
@@ -63,7 +63,7 @@ def _shown(registry: Registry, run: Run) -> RunView:
 
 
 @router.post("", status_code=202)
-def start_run(new: NewRun, registry: Known, response: Response) -> RunView:
+def start_run(new: NewRun, registry: AppRegistry, response: Response) -> RunView:
     [run] = registry.start([RunRequest(new.graph, new.input, new.context or {}, new.thread_id)])
     response.headers["location"] = f"/runs/{run.id}"
     return _shown(registry, run)
@@ -71,7 +71,7 @@ def start_run(new: NewRun, registry: Known, response: Response) -> RunView:
 
 @router.get("")
 def list_runs(
-    registry: Known, limit: Annotated[int | None, Query(ge=1)] = None, thread_id: str | None = None
+    registry: AppRegistry, limit: Annotated[int | None, Query(ge=1)] = None, thread_id: str | None = None
 ) -> list[RunSummary]:
     """Newest first."""
     runs, shown = [run for run in registry.runs.all() if thread_id in (None, run.thread_id)], []
@@ -82,14 +82,14 @@ def list_runs(
 
 
 @router.get("/{id}")
-def get_run(id: str, registry: Known) -> RunView:
+def get_run(id: str, registry: AppRegistry) -> RunView:
     return _shown(registry, registry.get(id))
 
 
 @router.get("/{id}/events", response_class=EventStream)
 def run_events(
     id: str,
-    registry: Known,
+    registry: AppRegistry,
     after: Annotated[int, Query(ge=0, lt=2**63)] = 0,
     last_event_id: Annotated[int, Header(ge=0, lt=2**63)] = 0,
 ) -> EventStream:
@@ -107,23 +107,23 @@ def run_events(
 
 
 @router.post("/{id}/resume", status_code=202)
-def resume_run(id: str, registry: Known, given: Annotated[ResumeBody | None, Body()] = None) -> RunView:
+def resume_run(id: str, registry: AppRegistry, given: Annotated[ResumeBody | None, Body()] = None) -> RunView:
     return _shown(registry, registry.resume(id, given.answer if given else None))
 
 
 @router.post("/{id}/cancel")
-def cancel_run(id: str, registry: Known) -> RunView:
+def cancel_run(id: str, registry: AppRegistry) -> RunView:
     """When this returns, the work has stopped."""
     return _shown(registry, registry.cancel(id))
 
 
 @router.delete("/{id}", status_code=204)
-def delete_run(id: str, registry: Known) -> None:
+def delete_run(id: str, registry: AppRegistry) -> None:
     """Stop the run and delete its folder."""
     registry.delete(id)
 
 
 @router.get("/{id}/files/{name}", response_class=Response)
-def run_file(id: str, name: str, registry: Known) -> Response:
+def run_file(id: str, name: str, registry: AppRegistry) -> Response:
     run = registry.get(id)
     return download(files_of(run.graph, registry.view(run)["output"]), name, registry.runs.folder(run))

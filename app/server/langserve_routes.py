@@ -1,4 +1,4 @@
-"""One graph's routes, in the format of LangServe."""
+"""One graph's /invoke, /batch and /stream routes, in the format of LangServe."""
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
@@ -13,26 +13,26 @@ from starlette.responses import JSONResponse
 from ...adapters.records import read_events
 from ...adapters.storage.runs import ACTIVE, CANCELLED, FAILED, WAITING, Run
 from ...core.errors import InputError
-from .background import Known
 from .event_feed import KEEP_ALIVE, EventStream, events, message, states
-from .jobs import JOBS, RunRequest
-from .langserve_format import formats, is_resume, order_of
+from .langserve_format import formats, is_resume, run_request_of
 from .refusal import Refusal
 from .registry import Registry
+from .run_requests import SERVED_GRAPHS, RunRequest
+from .run_routes import AppRegistry
 
 
 def routes(graph: str) -> APIRouter:
-    router, job, wire = APIRouter(prefix=f"/{graph}", tags=[graph]), JOBS[graph], formats(graph)
+    router, schemas, bodies = APIRouter(prefix=f"/{graph}", tags=[graph]), SERVED_GRAPHS[graph], formats(graph)
 
-    @router.post("/invoke", response_model=wire.invoked)
-    async def invoke(call: wire.call, request: Request, registry: Known) -> JSONResponse:  # pyright: ignore[reportInvalidTypeForm]
+    @router.post("/invoke", response_model=bodies.invoked)
+    async def invoke(call: bodies.call, request: Request, registry: AppRegistry) -> JSONResponse:  # pyright: ignore[reportInvalidTypeForm]
         """Run to the end, or to a question. To answer it, send `{"resume": ANSWER}` as the input on that thread."""
-        [run] = await run_in_threadpool(_begin, registry, [order_of(graph, call.input, call.config, call.kwargs)])
+        [run] = await run_in_threadpool(_begin, registry, [run_request_of(graph, call.input, call.config, call.kwargs)])
         [output] = await _outputs(registry, [run], request)
         return JSONResponse({"output": output, "metadata": {"run_id": run.id, "thread_id": run.thread_id}})
 
-    @router.post("/batch", response_model=wire.batched)
-    async def batch(calls: wire.calls, request: Request, registry: Known) -> JSONResponse:  # pyright: ignore[reportInvalidTypeForm]
+    @router.post("/batch", response_model=bodies.batched)
+    async def batch(calls: bodies.calls, request: Request, registry: AppRegistry) -> JSONResponse:  # pyright: ignore[reportInvalidTypeForm]
         """If one run fails, the batch fails and the rest is cancelled."""
         inputs, most = calls.inputs, registry.settings.serve.max_batch
         if len(inputs) > most:
@@ -40,53 +40,55 @@ def routes(graph: str) -> APIRouter:
         configs = calls.config if isinstance(calls.config, list) else [calls.config] * len(inputs)
         if len(configs) != len(inputs):
             raise InputError(f"there are {len(inputs)} inputs, but {len(configs)} configs.")
-        orders = [order_of(graph, *given, calls.kwargs) for given in zip(inputs, configs, strict=True)]
-        runs = await run_in_threadpool(_begin, registry, orders)
+        run_requests = [run_request_of(graph, *given, calls.kwargs) for given in zip(inputs, configs, strict=True)]
+        runs = await run_in_threadpool(_begin, registry, run_requests)
         outputs = await _outputs(registry, runs, request)
         return JSONResponse({"output": outputs, "metadata": {"run_ids": [run.id for run in runs]}})
 
     @router.post("/stream", response_class=EventStream)
-    def stream(call: wire.call, registry: Known) -> EventStream:  # pyright: ignore[reportInvalidTypeForm]
+    def stream(call: bodies.call, registry: AppRegistry) -> EventStream:  # pyright: ignore[reportInvalidTypeForm]
         """`{"events": [EVENT]}` for each event, and then the output."""
-        order = order_of(graph, call.input, call.config, call.kwargs)
-        waiting = registry.waiting(graph, order.thread_id)
+        run_request = run_request_of(graph, call.input, call.config, call.kwargs)
+        waiting = registry.waiting(graph, run_request.thread_id)
         seen = read_events(registry.runs.folder(waiting)) if waiting else []
-        [run] = _begin(registry, [order])
+        [run] = _begin(registry, [run_request])
         return EventStream(_chunks(registry, run, seen[-1]["seq"] if seen else 0))
 
     @router.get("/input_schema")
     def input_schema() -> dict[str, Any]:
-        return job.input.model_json_schema()
+        return schemas.input.model_json_schema()
 
     @router.get("/output_schema")
     def output_schema() -> dict[str, Any]:
-        return TypeAdapter(job.output).json_schema()
+        return TypeAdapter(schemas.output).json_schema()
 
     @router.get("/config_schema")
     def config_schema() -> dict[str, Any]:
-        return wire.config.model_json_schema()
+        return bodies.config.model_json_schema()
 
     return router
 
 
-def _begin(registry: Registry, orders: Sequence[RunRequest]) -> list[Run]:
+def _begin(registry: Registry, run_requests: Sequence[RunRequest]) -> list[Run]:
     answered = {
-        at: registry.waiting(order.graph, order.thread_id) for at, order in enumerate(orders) if is_resume(order)
+        at: registry.waiting(run_request.graph, run_request.thread_id)
+        for at, run_request in enumerate(run_requests)
+        if is_resume(run_request)
     }
     if not all(answered.values()):
-        named = all(orders[at].thread_id for at in answered)
+        named = all(run_requests[at].thread_id for at in answered)
         hint = "GET /runs?thread_id= lists its runs." if named else "Give config.configurable.thread_id."
         raise Refusal(409, f"no run waits for an answer on this thread. {hint}")
-    new = iter(registry.start([order for at, order in enumerate(orders) if at not in answered]))
+    new = iter(registry.start([run_request for at, run_request in enumerate(run_requests) if at not in answered]))
     return [
-        registry.resume(run.id, order.input["resume"]) if (run := answered.get(at)) else next(new)
-        for at, order in enumerate(orders)
+        registry.resume(run.id, run_request.input["resume"]) if (run := answered.get(at)) else next(new)
+        for at, run_request in enumerate(run_requests)
     ]
 
 
 async def _outputs(registry: Registry, runs: list[Run], request: Request) -> list[dict[str, Any]]:
     outputs = []
-    async with _while_wanted(registry, runs):
+    async with _cancelled_on_failure(registry, runs):
         for run in runs:
             async for _ in states(registry, run.id):
                 if await request.is_disconnected():
@@ -97,7 +99,7 @@ async def _outputs(registry: Registry, runs: list[Run], request: Request) -> lis
 
 async def _chunks(registry: Registry, run: Run, after: int) -> AsyncIterator[str]:
     try:
-        async with _while_wanted(registry, [run]):
+        async with _cancelled_on_failure(registry, [run]):
             yield message("metadata", {"run_id": run.id, "thread_id": run.thread_id})
             async for event in events(registry, run, after):
                 yield message("data", {"events": [event]}) if event else KEEP_ALIVE
@@ -108,8 +110,8 @@ async def _chunks(registry: Registry, run: Run, after: int) -> AsyncIterator[str
 
 
 @asynccontextmanager
-async def _while_wanted(registry: Registry, runs: list[Run]) -> AsyncIterator[None]:
-    """Nothing more is spent on an output that nobody will get. If the server stops, the next one carries on."""
+async def _cancelled_on_failure(registry: Registry, runs: list[Run]) -> AsyncIterator[None]:
+    """Cancel the runs if the block fails or the client leaves. If the server stops, the next one carries on."""
 
     def cancel() -> None:
         for run in reversed(runs):

@@ -1,4 +1,4 @@
-"""What each graph takes, and what can be refused before a run starts."""
+"""The schemas of the served graphs, and the checks that a request passes before its run is queued."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
@@ -24,7 +24,7 @@ class ServedGraph(NamedTuple):
     output: type
 
 
-JOBS = {
+SERVED_GRAPHS = {
     "generate": ServedGraph(GenerateInput, GenerateContext, GenerateOutput),
     "integrate": ServedGraph(IntegrateInput, IntegrateContext, IntegrateOutput),
     "ask": ServedGraph(AskInput, AskContext, AskOutput),
@@ -38,23 +38,23 @@ class RunRequest(NamedTuple):
     thread_id: str | None = None
 
 
-def checked(order: RunRequest, settings: Settings) -> RunRequest:
-    """The order as the graph will read it. The graph keeps these rules too, but only once its turn has come."""
-    job = JOBS[order.graph]
-    if misplaced := order.input.keys() & job.context.model_fields.keys():
+def checked(run_request: RunRequest, settings: Settings) -> RunRequest:
+    """Validate and normalise a request. The graph checks the same, but only once it has left the queue."""
+    schemas = SERVED_GRAPHS[run_request.graph]
+    if misplaced := run_request.input.keys() & schemas.context.model_fields.keys():
         raise InputError(f"{min(misplaced)} goes beside the input: in config.configurable, or for /runs in context.")
-    _only(job.input.model_fields, order.input, "input")
-    context = checked_context(order.graph, order.context, settings)
-    for field, file in _files(job, order.input):
+    _only(schemas.input.model_fields, run_request.input, "input")
+    context = checked_context(run_request.graph, run_request.context, settings)
+    for field, file in _files(schemas, run_request.input):
         _check_file(field, file)
-    request = job.input(**order.input).model_dump(mode="json", exclude_unset=True)
-    return order._replace(input=request, context=context)
+    request = schemas.input(**run_request.input).model_dump(mode="json", exclude_unset=True)
+    return run_request._replace(input=request, context=context)
 
 
 def checked_context(graph: str, given: Mapping[str, Any], settings: Settings) -> dict[str, Any]:
-    _only(JOBS[graph].context.model_fields, given, "context")
+    _only(SERVED_GRAPHS[graph].context.model_fields, given, "context")
     try:
-        context = JOBS[graph].context(**given).model_dump(exclude_unset=True)
+        context = SERVED_GRAPHS[graph].context(**given).model_dump(exclude_unset=True)
     except ValidationError as error:
         raise input_error(error) from error
     check_choices(context, settings)
@@ -66,9 +66,9 @@ def _only(known: Iterable[str], given: Mapping[str, Any], what: str) -> None:
         raise InputError(f"the {what} has no field {min(unknown)[:60]!r}. There are: {', '.join(known)}.")
 
 
-def _files(job: ServedGraph, request: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:
+def _files(schemas: ServedGraph, request: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:
     for name, value in request.items():
-        if value is not None and job.input.model_fields[name].annotation in (File, File | None, list[File]):
+        if value is not None and schemas.input.model_fields[name].annotation in (File, File | None, list[File]):
             yield from ((name, file) for file in (value if isinstance(value, list) else [value]))
 
 

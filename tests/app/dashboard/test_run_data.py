@@ -2,13 +2,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from owlsmith.app.dashboard.data import PAGE_LINES, Data
 from owlsmith.app.dashboard.neighbourhood import MOST_EDGES, MOST_NODES
+from owlsmith.app.dashboard.run_data import PAGE_LINES, RunData
 
 
 @pytest.fixture
 def graph(inline):
-    return lambda turtle: Data(inline(turtle)["content"]).graph
+    return lambda turtle: RunData(inline(turtle)["content"]).graph
 
 
 def test_a_hub_does_not_fill_the_picture(graph):
@@ -42,7 +42,7 @@ def test_search_prefers_a_short_english_label_to_an_iri(graph):
 
 
 def test_find_turns_to_the_next_line_and_goes_round():
-    data = Data("".join(f"# {'Owl' if n in (3, 900) else n}\n" for n in range(1, 1001)))
+    data = RunData("".join(f"# {'Owl' if n in (3, 900) else n}\n" for n in range(1, 1001)))
     found = data.find("owl", after=3)
     assert (found["hit"], found["page"], found["lines"][900 - found["first"]]) == (900, 900 // PAGE_LINES, "# Owl")
     assert (data.find("owl", after=900)["hit"], data.find("wren", 0), data.page(99)["lines"][-1]) == (3, None, "# 1000")
@@ -52,7 +52,7 @@ def test_find_turns_to_the_next_line_and_goes_round():
 @given(st.sets(st.tuples(st.integers(0, 90), st.integers(0, 2), st.integers(0, 90)), min_size=1, max_size=150))
 def test_a_picture_is_bounded_and_shows_every_edge_between_its_nodes(links):
     triples = {tuple(f"<urn:n/{part}>" for part in link) for link in links}
-    view = Data("".join(f"{' '.join(triple)} .\n" for triple in triples)).graph.around()
+    view = RunData("".join(f"{' '.join(triple)} .\n" for triple in triples)).graph.around()
     shown = {node["term"] for node in view["nodes"]}
     assert len(shown) == len(view["nodes"]) == min(MOST_NODES, len({end for s, _, o in triples for end in (s, o)}))
     edges = {(edge["source"], f"<urn:n/{edge['label']}>", edge["target"]) for edge in view["edges"]}

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.testclient import TestClient
 
-from owlsmith.app.cluster.gate import Gate
+from owlsmith.app.cluster.route_filter import RouteFilter
 from owlsmith.app.server.refusal import Refusal
 from owlsmith.state.settings import Settings
 
@@ -38,7 +38,7 @@ def gate(events, tmp_path):
         events.append("released")
 
     settings = Settings(artifacts=tmp_path, allowed_models=["ollama:small"])
-    return TestClient(Gate(aegra, settings, {"an-id": "ask"}, admission))
+    return TestClient(RouteFilter(aegra, settings, {"an-id": "ask"}, admission))
 
 
 @pytest.mark.parametrize(

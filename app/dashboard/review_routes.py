@@ -1,4 +1,4 @@
-"""The review queue of the store that the operator has named."""
+"""The routes that list and decide the items in the review queue of the served store."""
 
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,8 @@ from ...core.graph.review_queue import Decision, Item, ReviewQueue
 from ...core.ontology import Ontology
 from ...core.rdf.terms import is_blank, text
 from ...core.store import Refused, Store
-from ..server.background import Known
 from ..server.refusal import Refusal
+from ..server.run_routes import AppRegistry
 from .neighbourhood import short_name
 
 _KNOWN_FACTS = 4
@@ -26,13 +26,13 @@ class ReviewDecision(BaseModel):
 
 
 @router.get("")
-def pending(registry: Known) -> list[dict[str, Any]]:
+def pending(registry: AppRegistry) -> list[dict[str, Any]]:
     with open_store(_path(registry), read_only=True) as store, store.reading():
         return [{"id": item.id, "status": item.status} | _row(item, store) for item in ReviewQueue(store).items()]
 
 
 @router.post("/{id}")
-def decide(id: str, verdict: ReviewDecision, registry: Known) -> dict[str, str]:
+def decide(id: str, verdict: ReviewDecision, registry: AppRegistry) -> dict[str, str]:
     with open_store(_path(registry)) as store:
         try:
             return {"status": ReviewQueue(store).decide(id, verdict.decision).status}
@@ -40,14 +40,14 @@ def decide(id: str, verdict: ReviewDecision, registry: Known) -> dict[str, str]:
             raise Refusal(409, f"the store refused this, so it still waits: {' '.join(refusal.problems)}") from refusal
 
 
-def _path(registry: Known) -> Path:
+def _path(registry: AppRegistry) -> Path:
     if not (path := registry.settings.serve.store):
         raise Refusal(404, "this server has no store. Start it with: owlsmith serve --store FILE")
     return path.expanduser()
 
 
 def _row(item: Item, store: Store) -> dict[str, Any]:
-    """In the columns of integrate's review table."""
+    """Describe an item in the columns of integrate's review table."""
     short, payload = store.prefixes.shorten, item.payload
     if item.kind == "integration":
         # Nothing that waits here is in the store, whatever the run made of it.

@@ -1,4 +1,4 @@
-"""The threads that steps run in."""
+"""The thread pool that steps run in, which knows how long the oldest has been running."""
 
 import time
 from collections.abc import Callable
@@ -10,7 +10,7 @@ _MOST = 512
 
 
 class StepThreads(ThreadPoolExecutor):
-    """Aegra ends a run that is late or cancelled, but nothing can end the thread that its step is in."""
+    """A pool that times its tasks. Aegra ends a late or cancelled run, but cannot end the thread of its step."""
 
     def __init__(self) -> None:
         super().__init__(_MOST)

@@ -1,4 +1,4 @@
-"""Which of Aegra's routes are open, and what a request to them may hold."""
+"""Middleware that opens only some of Aegra's routes, and checks what a request to them holds."""
 
 import json
 import re
@@ -16,8 +16,8 @@ from ...core.errors import InputError
 from ...state.policy import served
 from ...state.settings import Settings
 from ..server.guard import refused, replaying
-from ..server.jobs import JOBS, RunRequest, checked, checked_context
 from ..server.refusal import Refusal
+from ..server.run_requests import SERVED_GRAPHS, RunRequest, checked, checked_context
 
 # Entered with a new run's thread, if it has one. It refuses the run, or keeps others out until this one is queued.
 Admission = Callable[[str | None], AbstractAsyncContextManager[None]]
@@ -42,13 +42,13 @@ _OPEN = re.compile(
 )
 
 
-class Gate:
-    """It stands behind a Guard, which has checked that a body is JSON of a bearable size."""
+class RouteFilter:
+    """Refuses closed routes and bad runs. It expects a Guard in front, which checks that a body is bounded JSON."""
 
     def __init__(self, app: ASGIApp, settings: Settings, assistants: Mapping[str, str], admission: Admission) -> None:
         """`assistants` gives the graph for each assistant's id."""
         self._app, self._settings, self._admission = app, served(settings), admission
-        self._graphs = {name: name for name in JOBS} | dict(assistants)
+        self._graphs = {name: name for name in SERVED_GRAPHS} | dict(assistants)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -84,7 +84,7 @@ class Gate:
             raise InputError("the request has a NUL character, which Postgres cannot store. Save the file as UTF-8.")
         graph = self._graphs.get(str(request.get("assistant_id")))
         if graph is None:
-            raise Refusal(404, f"there is no such assistant. There are: {', '.join(JOBS)}.")
+            raise Refusal(404, f"there is no such assistant. There are: {', '.join(SERVED_GRAPHS)}.")
         _check_checkpoint(request)
         config = _part(request, "config", ("tags", "metadata", "recursion_limit", "configurable"))
         _part(config, "configurable", ("thread_id",), " A run's choices go in its context.")
@@ -123,12 +123,12 @@ def check_retention(strategy: str | None) -> None:
 
 
 def _check_checkpoint(request: Mapping[str, Any]) -> None:
-    """Aegra copies its keys into the run's config, where LangGraph keeps its own workings."""
+    """Limit the checkpoint's keys, which Aegra copies into the run's config, beside LangGraph's internal ones."""
     _part(request, "checkpoint", ("checkpoint_id", "checkpoint_ns", "thread_id"))
 
 
 def _part(holder: Mapping[str, Any], name: str, keys: Iterable[str] | None = None, why: str = "") -> dict[str, Any]:
-    """Clients send the fields that they do not use as null or empty. To LangGraph's own keys, even that matters."""
+    """Get an object of the request, which may use only `keys`. A null or empty field is unused, unless internal."""
     part = holder.get(name) or {}
     if not isinstance(part, dict):
         raise InputError(f"the {name} must be a JSON object.")
