@@ -222,6 +222,35 @@ def test_a_match_is_settled_by_keyboard_alone(page, root, library):
     expect(page.locator(".node[aria-pressed=true]:focus")).not_to_have_attribute("aria-label", first)
 
 
+def test_a_node_shows_its_definition_and_whether_it_is_deprecated(page, file):
+    terms = """
+    :Hooter a owl:Class ; rdfs:subClassOf :Owl ; owl:deprecated true ; rdfs:comment "An old word for an owl." .
+    :Owl a owl:Class ."""
+    choose(page, "Integrate")
+    page.get_by_label("Source ontology").set_input_files(file(terms, "old.ttl"))
+    page.get_by_label("Target ontology").set_input_files(file(":Vet a owl:Class .", "new.ttl"))
+    press(page, "Integrate")
+    expect(page.get_by_role("link", name="Download alignment.rdf")).to_be_visible()
+    tab(page, "Graph")
+    panel = page.get_by_role("complementary", name="Node")
+    for name, paragraphs in (("Hooter", ["Deprecated", "An old word for an owl."]), ("Vet", [])):
+        page.get_by_label("Find a node").fill(name)
+        page.keyboard.press("Enter")
+        page.locator(".results button", has_text=name).click()
+        expect(panel.get_by_role("heading", level=2)).to_have_text(name)
+        expect(panel.locator("p")).to_have_text(paragraphs)
+
+
+def test_a_run_that_was_not_fully_checked_says_so(page, file):
+    ontology = ZOO + ": a owl:Ontology ; owl:imports <http://example.org/gone> ."
+    page.get_by_label("Ontologies", exact=True).set_input_files(file(ontology))
+    press(page, "Generate")
+    expect(page.locator("header .card", has_text="Not fully checked")).to_contain_text("http://example.org/gone")
+    tab(page, "Coverage")
+    expect(page.get_by_text("No violation of the derived shapes in what was checked")).to_be_visible()
+    expect(page.get_by_role("main")).not_to_contain_text("conforms to the")
+
+
 def test_the_mappings_of_a_store_are_settled(page, server):
     page.get_by_role("link", name="Review queue").click()
     assert_inert(page)
