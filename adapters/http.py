@@ -16,6 +16,7 @@ from urllib.parse import urlencode, urlsplit
 
 from ..core.errors import InputError
 from ..core.rdf.content import too_large, unpacked
+from ..core.text.decoding import excerpt
 from ..state.settings import Settings
 from .retries import Retries, retry_after
 
@@ -41,6 +42,11 @@ class Response:
     headers: Mapping[str, str]  # names in lower case
     content: bytes
     private: bool  # whether it came from a private address
+
+    @property
+    def excerpt(self) -> str:
+        """The start of the content, for an error message to quote from."""
+        return excerpt(self.content, 65_536)
 
 
 class HttpError(InputError):

@@ -113,7 +113,7 @@ class RemoteSparql:
             raise InputError(cause.strip(), _public(address)) from None
 
     def _quoted(self, response: Response) -> str:
-        said = " ".join(self._hidden(response.content[:65_536].decode(errors="replace")).split())
+        said = " ".join(self._hidden(response.excerpt).split())
         return "".join(filter(str.isprintable, said[:_QUOTED_LENGTH]))
 
     def _hidden(self, message: str) -> str:

@@ -10,7 +10,7 @@ from ...core.errors import InputError
 from ...core.rdf.content import extension, head, unpacked
 from ...core.rdf.parse import parse
 from ...core.rdf.write import serialise
-from ...core.text.decoding import decoded, not_unicode
+from ...core.text.decoding import decoded
 from ...state.settings import Settings
 from ..http import HttpClient, is_url
 from ..loader import Source
@@ -89,15 +89,7 @@ def _is_rdf(kind: str, media_type: str, start: str) -> bool:
 def declared_text(content: bytes | str, name: str, media_type: str, markup: str = "") -> str:
     """The text in the character set that its media type or its markup names, or else as Unicode."""
     declared = re.search(r"""charset=["']?([\w-]+)""", f"{media_type} {markup[:1024]}", re.I)
-    if declared and isinstance(content, bytes):
-        try:
-            content = content.decode(declared[1])
-        except UnicodeDecodeError as error:
-            error.encoding = declared[1]  # a code page calls itself "charmap"
-            raise not_unicode(error, name) from error
-        except LookupError as error:
-            raise InputError(f"declares the unknown encoding {declared[1]}. Save it as UTF-8.", name) from error
-    return decoded(content, name)
+    return decoded(content, name, declared[1] if declared else None)
 
 
 def _from_html(markup: str) -> str:

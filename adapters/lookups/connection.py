@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 
 from ...core.errors import InputError
 from ...core.graph.lookup_results import LookupFailed, one_line, plain
+from ...core.text.decoding import decoded
 from ...state.sections.lookups import LookupSettings
 from ...state.settings import Settings
 from ..http import HttpClient, HttpError, is_throttled
@@ -112,8 +113,8 @@ class Connection:
 
     def _parsed(self, content: bytes) -> Any:
         try:
-            body = self._hidden(content.decode("utf-8-sig"))
-        except UnicodeDecodeError:
+            body = self._hidden(decoded(content, self.name))
+        except InputError:
             raise InputError("the reply is not JSON: it is not UTF-8 text.") from None
         try:
             reply = json.loads(body)
@@ -132,7 +133,7 @@ class Connection:
             advice = "Its rate limit or quota is used up: try again later."
         elif response.status in (401, 403) and self.keys:
             advice = f"Check {' and '.join(self.keys)}."
-        said = _quoted(self._hidden(response.content[:65_536].decode(errors="replace")))
+        said = _quoted(self._hidden(response.excerpt))
         return " ".join(filter(None, (error.cause, advice, said and f"It said: {said}")))
 
     def _hidden(self, text: str) -> str:

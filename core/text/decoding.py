@@ -1,20 +1,37 @@
-"""The one place where a user's bytes become text."""
+"""The one place where a user's or a server's bytes become text."""
 
 import json
 
 from ..errors import InputError
 
 
-def decoded(content: bytes | str, name: str) -> str:
-    """Text with Unix line ends, so that a checkout on Windows does not change multi-line literals."""
+def decoded(content: bytes | str, name: str, encoding: str | None = None) -> str:
+    r"""The text of a file, in the `encoding` that it declares, or else in UTF-8, UTF-16 or UTF-32.
+
+    It has no BOM and Unix line ends, so that a checkout on Windows does not change multi-line literals. Bytes that are
+    not in the encoding raise InputError, with `name` and the line.
+
+    >>> decoded(b"caf\xe9\r\n", "menu.txt", "latin-1")
+    'café\n'
+    """
     if isinstance(content, bytes):
         try:
-            content = content.decode(json.detect_encoding(content))
+            content = content.decode(encoding or json.detect_encoding(content))
         except UnicodeDecodeError as error:
-            raise not_unicode(error, name) from error
+            kind, byte = (encoding or error.encoding).upper(), error.object[error.start]
+            line = error.object.count(b"\n", 0, error.start) + 1
+            raise InputError(f"is not {kind} text (byte 0x{byte:02X}). Save it as UTF-8.", name, line) from error
+        except (LookupError, UnicodeError) as error:
+            raise InputError(f"declares the unknown encoding {encoding}. Save it as UTF-8.", name) from error
     return content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def not_unicode(error: UnicodeDecodeError, name: str) -> InputError:
-    cause = f"is not {error.encoding.upper()} text (byte 0x{error.object[error.start]:02X}). Save it as UTF-8."
-    return InputError(cause, name, error.object.count(b"\n", 0, error.start) + 1)
+def excerpt(content: bytes | str, size: int) -> str:
+    r"""The first `size` bytes or characters of what may not be text, to recognise or quote it by. It never raises.
+
+    >>> excerpt(b"%PDF-\xff and more", 6)
+    '%PDF-�'
+    """
+    start = content[:size]
+    text = start if isinstance(start, str) else start.decode(json.detect_encoding(start), "replace")
+    return text.removeprefix("\ufeff")
