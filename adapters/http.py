@@ -91,10 +91,14 @@ def is_throttled(response: Response) -> bool:
     return response.status == 429 or (response.status == 403 and told_to_wait)
 
 
-def check_host(host: str, settings: Settings) -> None:
-    """The allow-list, which also binds clients of other protocols."""
-    if not any(fnmatchcase(host.rstrip("."), pattern) for pattern in settings.allowed_hosts):
-        raise InputError(f"{host} is not among the allowed hosts.")
+def is_allowed(host: str, settings: Settings) -> bool:
+    """Whether a host is on the allow-list, which also binds clients of other protocols."""
+    return any(fnmatchcase(host.lower().rstrip("."), pattern) for pattern in settings.allowed_hosts)
+
+
+def check_host(host: str, settings: Settings, source: str | None = None) -> None:
+    if not is_allowed(host, settings):
+        raise InputError(f"{host} is not among the allowed hosts.", source)
 
 
 class HttpClient:

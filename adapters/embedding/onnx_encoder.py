@@ -4,7 +4,6 @@ import json
 import logging
 import threading
 from contextlib import suppress
-from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ import numpy as np
 
 from ...core.errors import InputError
 from ...state.settings import Settings
+from ..http import is_allowed
 
 _WEIGHTS, _TOKENIZER, _POOLING = ("onnx/model.onnx", "model.onnx"), "tokenizer.json", "1_Pooling/config.json"
 _HUB, _HUB_STORAGE = "huggingface.co", "cas-bridge.xethub.hf.co"
@@ -86,7 +86,7 @@ def hub_folder(repository: str, settings: Settings) -> Path:
         raise EmbedderError(f"the embedder {repository} is not downloaded, and the run is offline.")
     # The Hub's client follows redirects by itself, so the hosts that they lead to must be allowed beforehand.
     needed = (_HUB, _HUB_STORAGE) if host == _HUB else (host,)
-    if not all(any(fnmatchcase(name, pattern) for pattern in settings.allowed_hosts) for name in needed):
+    if not all(is_allowed(name, settings) for name in needed):
         hosts = f"{_HUB} and *.hf.co" if host == _HUB else host
         raise EmbedderError(f"the embedder {repository} is not downloaded, and allowed_hosts would need {hosts}.")
     _log.warning("Downloading the embedder %s from %s, once, to %s.", repository, host, constants.HF_HUB_CACHE)

@@ -5,7 +5,6 @@ import hashlib
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
@@ -16,6 +15,7 @@ from botocore.exceptions import BotoCoreError, ClientError, ConnectionClosedErro
 
 from ...core.errors import InputError
 from ...state.settings import Settings
+from ..http import check_host
 from ..retries import Retries, retry_after
 from .records import Record, key_of, read, written
 
@@ -50,9 +50,7 @@ class DynamoTraces:
                 "dynamodb", endpoint_url=settings.runtime.dynamodb_url, config=config
             )
         self._client.meta.events.register("needs-retry.dynamodb", partial(_pause, settings))
-        host = urlsplit(self._client.meta.endpoint_url).hostname or ""
-        if not any(fnmatchcase(host, pattern) for pattern in settings.allowed_hosts):
-            raise InputError(f"{host} is not among the allowed hosts.", self._name)
+        check_host(urlsplit(self._client.meta.endpoint_url).hostname or "", settings, self._name)
 
     def save(self, conversation: str, turn: int, trace: dict[str, Any]) -> None:
         packed = gzip.compress(written(conversation, turn, trace).encode(), mtime=0)

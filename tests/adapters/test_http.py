@@ -7,7 +7,7 @@ from email.utils import formatdate
 import pytest
 
 from owlsmith.adapters import http
-from owlsmith.adapters.http import HttpClient, HttpError, is_public
+from owlsmith.adapters.http import HttpClient, HttpError, is_allowed, is_public
 from owlsmith.state.settings import Settings
 
 
@@ -138,6 +138,12 @@ def test_the_reset_headers_of_a_rate_limit_are_waited_for_only_when_it_is_reache
     with pytest.raises(HttpError, match="403"):
         client(http_retries=9).get(site.url)
     assert pauses[0] == 3 and 3 < pauses[1] <= 40 and pauses[2:] == [pytest.approx(1, abs=0.25)]
+
+
+def test_case_and_a_final_dot_do_not_count_in_the_allow_list():
+    settings = Settings(allowed_hosts=["*.example.org"])
+    hosts = ("WWW.Example.org.", "example.org", "www.example.org.test")
+    assert [is_allowed(host, settings) for host in hosts] == [True, False, False]
 
 
 def test_a_wait_beyond_the_deadline_is_not_begun(site, pauses):
