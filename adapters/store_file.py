@@ -6,7 +6,6 @@ be copied, or read from a folder that cannot be written to.
 
 import json
 import os
-import secrets
 import sqlite3
 import sys
 import zlib
@@ -19,7 +18,7 @@ from ..core.errors import InputError
 from ..core.store import Fact, Store
 from ..core.store.change_format import from_state, to_state
 from ..core.store.contents import Change
-from .storage.files import check_output
+from .storage.files import check_output, draft_beside, unwritable
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"OWLS")
@@ -70,7 +69,7 @@ def save_store(store: Store, path: Path | str) -> None:
     if os.path.lexists(path):
         raise taken
     _make_folder(path)
-    draft = path.parent / f".owlsmith-{secrets.token_hex(8)}.tmp"
+    draft = draft_beside(path)
     try:
         with open_store(draft, create=True) as copy:
             copy.restore(store.snapshot())
@@ -79,7 +78,7 @@ def save_store(store: Store, path: Path | str) -> None:
     except FileExistsError as error:
         raise taken from error
     except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}.", str(path)) from error
+        raise unwritable(error, path) from error
     finally:
         draft.unlink(missing_ok=True)
 

@@ -3,16 +3,14 @@
 import gzip
 import json
 import os
-import stat
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from ...core.errors import InputError
 from ...core.generation.bulk.chunks import KEY_SIZE, Chunk, Tally
-from .files import write_atomically
+from .files import copy_mode, real_path, unwritable, write_atomically
 
 FORMAT = 1
 _KEYS_AT_ONCE = 2_000_000
@@ -73,7 +71,7 @@ def to_stream(stream: BinaryIO) -> Iterator[Output]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise _unwritable(error, "the output") from error
+        raise unwritable(error, "the output") from error
 
 
 @contextmanager
@@ -81,15 +79,14 @@ def to_file(
     path: Path, run: str, recipe: str, install: Callable[[Path, Path], object] = Path.replace
 ) -> Iterator[Output]:
     """The file appears if the output is kept. After an error, what is finished stays for the run to resume from."""
-    target = Path(os.path.realpath(path))
+    target = real_path(path)
     part, keys, journal = scratch = [target.with_name(f".owlsmith-{run}.{end}") for end in ("part", "keys", "json")]
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with ExitStack() as stack:
             for file in (part, keys):
                 file.touch()
-            if target.exists():
-                part.chmod(stat.S_IMODE(target.stat().st_mode))
+            copy_mode(target, part)
             output = Output(
                 stack.enter_context(part.open("r+b")), stack.enter_context(keys.open("r+b")), journal, recipe
             )
@@ -101,11 +98,7 @@ def to_file(
         for file in scratch:
             file.unlink(missing_ok=True)
     except OSError as error:
-        raise _unwritable(error, str(path)) from error
-
-
-def _unwritable(error: OSError, name: str) -> InputError:
-    return InputError(f"cannot be written: {(error.strerror or str(error)).lower()}.", name)
+        raise unwritable(error, path) from error
 
 
 def agreed(path: Path, text: str) -> str:
@@ -118,4 +111,4 @@ def agreed(path: Path, text: str) -> str:
                 path.hardlink_to(draft)
         return path.read_text(encoding="utf-8")
     except OSError as error:
-        raise _unwritable(error, str(path)) from error
+        raise unwritable(error, path) from error

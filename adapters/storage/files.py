@@ -3,7 +3,7 @@
 import gzip
 import os
 import secrets
-import stat
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -45,7 +45,7 @@ def check_output(path: Path, inputs: Iterable[Path]) -> None:
         if not os.access(folder, os.W_OK | os.X_OK):
             raise InputError(f"cannot be written: no permission to write in {folder}.", str(path))
     except OSError as error:
-        raise InputError(f"cannot be written: {_reason(error)}.", str(path)) from error
+        raise unwritable(error, path) from error
 
 
 def is_among(path: Path, files: Iterable[str | Path]) -> bool:
@@ -65,23 +65,36 @@ def drafted(path: Path, content: str | bytes) -> Iterator[Path]:
     if path.suffix.lower() == ".gz":
         data = gzip.compress(data, compresslevel=6, mtime=0)
     target = real_path(path)
-    # In the same folder, because a rename is atomic only within one file system.
-    draft = target.parent / f".owlsmith-{secrets.token_hex(8)}.tmp"
+    draft = draft_beside(target)
     try:
         _check_replaceable(target, path)
         target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as file:
-            if target.exists():
-                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            copy_mode(target, draft)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         yield draft
     except OSError as error:
-        raise InputError(f"cannot be written: {_reason(error)}.", str(path)) from error
+        raise unwritable(error, path) from error
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def draft_beside(target: Path) -> Path:
+    """A new hidden name in the same folder, because a rename is atomic only within one file system."""
+    return target.parent / f".owlsmith-{secrets.token_hex(8)}.tmp"
+
+
+def copy_mode(target: Path, draft: Path) -> None:
+    """Give a draft the permissions of the file that it will replace, if there is one."""
+    with suppress(FileNotFoundError):
+        shutil.copymode(target, draft)
+
+
+def unwritable(error: OSError, name: Path | str) -> InputError:
+    return InputError(f"cannot be written: {_reason(error)}.", str(name))
 
 
 def real_path(path: Path) -> Path:
