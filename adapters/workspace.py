@@ -10,7 +10,7 @@ import numpy as np
 from ..core.answers.retrieval.concept_graph import ConceptGraph
 from ..core.answers.retrieval.duplicate_terms import merged_concepts
 from ..core.answers.retrieval.evidence import Harness
-from ..core.answers.retrieval.file_store import content_key, open_store, prefixes_of, triples_of
+from ..core.answers.retrieval.file_store import open_store, prefixes_of, triples_of
 from ..core.answers.retrieval.hits import Hit, Passage, Retrieval
 from ..core.answers.retrieval.lexical import LONGEST_QUESTION, question_words
 from ..core.answers.retrieval.ranking import Ranker
@@ -69,11 +69,6 @@ class Workspace:
     def graph(self) -> Graph:
         """What the files assert, without what follows from it. Not to be changed."""
         return Graph(triple for document in self._loaded.documents for triple in triples_of(document))
-
-    @_once
-    def key(self) -> str:
-        """A hash of the triples. The names and the order of the files play no part."""
-        return content_key(self.graph)
 
     @_once
     def prefixes(self) -> Prefixes:

@@ -219,8 +219,8 @@ def on_ck25(settings: Settings, folder: Path) -> None:
         wrong += bool(served(cache, question, workspace.words, same_concepts, lambda _, some: some[0]))
     print(f"  {wrong} got the answer of another question, in the worst case")
     for question in questions:
-        open_cache(settings, workspace.key, "", "").remember(question, [], [], {"text": "an answer " * 200})
-    hot = seconds(lambda question: open_cache(settings, workspace.key, "", "").hot(question), questions)
+        open_cache(settings, "CK25", "", "").remember(question, [], [], {"text": "an answer " * 200})
+    hot = seconds(lambda question: open_cache(settings, "CK25", "", "").hot(question), questions)
     retrieval = seconds(workspace.retrieve, [f"{question} " for question in questions])
     print(f"  hot hit {hot * 1e3:.3f} ms, retrieval {retrieval * 1e3:.1f} ms (medians): {retrieval / hot:.0f} times")
 

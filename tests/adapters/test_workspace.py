@@ -46,12 +46,6 @@ def names(hits):
     return [local_name(hit.iri) for hit in hits]
 
 
-def test_the_key_follows_the_content_and_not_the_files(opened):
-    other = ":Van rdfs:subClassOf [ owl:complementOf :Boat ] ."
-    assert opened(CLINIC, other).key == opened(other, f"# a comment\n{CLINIC}").key
-    assert opened(CLINIC, other).key != opened(CLINIC, other.replace("Boat", "Car")).key
-
-
 def test_the_store_has_the_closure_and_each_file_as_a_source(opened):
     store = opened(CLINIC, ":cy :worksAt :w1 .").store
     assert len(select(store, "SELECT ?who { ?who a :Person }").rows) == 3
@@ -190,7 +184,7 @@ from owlsmith.adapters.loader import load
 from owlsmith.adapters.workspace import Settings, open_workspace
 workspace = open_workspace(load([{library!r}], Settings()), Settings())
 found = workspace.retrieve("Who wrote the books on loan?")
-print(workspace.key, found, workspace.evidence("books", found, 900))
+print(found, workspace.evidence("books", found, 900))
 """
     first, second = (
         subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed})
