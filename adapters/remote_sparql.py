@@ -10,11 +10,12 @@ from urllib.parse import unquote
 
 from ..core.errors import InputError
 from ..core.graph.results import MAX_ROWS, TIMEOUT, Results, check_limits
+from ..core.rdf.prefixes import check_prefixes
 from ..core.rdf.quads import legal_iri
 from ..core.rdf.terms import Term, iri, literal
 from ..core.rdf.vocabulary import STANDARD_PREFIXES
-from ..core.sparql.parser import check_reads_only, declared_prefixes
-from ..core.store.prologue import check_prefixes, declarations, used_in
+from ..core.sparql.parser import check_reads_only
+from ..core.sparql.query_text import declared_prefixes, prefix_lines, used_prefixes
 from ..state.settings import Settings, load_settings
 from .http import HttpClient, HttpError, Response, is_url, without_credentials
 
@@ -102,8 +103,8 @@ class RemoteSparql:
     def _post(self, address: str, kind: str, request: str) -> Response:
         declared = declared_prefixes(request)
         # Results are shown with the standard prefixes, so the next query must be able to use them.
-        offered = used_in(request, STANDARD_PREFIXES) | self.prefixes
-        pinned = declarations({name: space for name, space in offered.items() if name not in declared})
+        offered = used_prefixes(request, STANDARD_PREFIXES) | self.prefixes
+        pinned = prefix_lines({name: space for name, space in offered.items() if name not in declared})
         accept = "application/sparql-results+json" if kind == "query" else "*/*"
         headers = self._headers | {"content-type": f"application/sparql-{kind}", "accept": accept}
         try:
