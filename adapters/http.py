@@ -4,7 +4,7 @@ import ipaddress
 import socket
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -75,6 +75,14 @@ def without_credentials(url: str) -> str:
     scheme, slashes, rest = url.partition("://")
     authority, slash, path = rest.partition("/")
     return f"{scheme}{slashes}{authority.rpartition('@')[2]}{slash}{path}"
+
+
+def without_secrets(text: str, secrets: Iterable[str], shortest: int = 1) -> str:
+    """The text with *** for each secret of at least `shortest` characters. A server may repeat what it was sent."""
+    for secret in sorted(secrets, key=len, reverse=True):
+        if len(secret) >= shortest:
+            text = text.replace(secret, "***")
+    return text
 
 
 def is_public(address: str) -> bool:

@@ -22,7 +22,7 @@ from ..state.settings import Settings
 from .http import is_url
 from .loading.download import ACCEPT_CONTEXT, Copy, Remote
 from .loading.import_resolver import Folder, file_path, is_file
-from .loading.locations import Locations, Source, inline_name
+from .loading.locations import Locations, Source, read_inline, read_local
 from .storage.files import read_file
 
 MAX_IMPORTS = 500
@@ -101,22 +101,12 @@ class _Closure:
 
     def open(self, source: Source) -> Copy:
         if isinstance(source, Mapping):
-            if not isinstance(source.get("content"), str | bytes):
-                raise InputError('an inline file needs its text under "content".', source.get("name"))
-            copy = Copy(inline_name(source), source["content"])
-        elif isinstance(source, str) and is_url(source):
-            copy = self._remote.latest(source)
+            return Copy(*read_inline(source))
+        if isinstance(source, str) and is_url(source):
             self._known.add(ontology_key(source))
-        elif not self._settings.allow_local_files:
-            raise InputError("local files may not be read here. Send the file's content instead.", str(source))
-        else:
-            try:
-                copy = self._local(file_path(str(source)) or Path(source), ())
-            except InputError:
-                raise
-            except ValueError as error:
-                raise InputError("is neither a file name nor a URL.", str(source)) from error
-        return copy
+            return self._remote.latest(source)
+        path, content = read_local(source, self._settings)
+        return Copy(str(path), content, None, path, (path.parent,), self._settings.allow_private_addresses)
 
     def follow_imports(self) -> tuple[MissingImport, ...]:
         """Go in waves: all that local files can settle, then the rest from the web at once."""

@@ -17,7 +17,7 @@ from ..core.rdf.vocabulary import STANDARD_PREFIXES
 from ..core.sparql.parser import check_reads_only
 from ..core.sparql.query_text import declared_prefixes, prefix_lines, used_prefixes
 from ..state.settings import Settings, load_settings
-from .http import HttpClient, HttpError, Response, is_url, without_credentials
+from .http import HttpClient, HttpError, Response, is_url, without_credentials, without_secrets
 
 _QUOTED_LENGTH = 600
 # Virtuoso answers 200 when it cuts a result at its row limit or at its time limit.
@@ -73,7 +73,7 @@ class RemoteSparql:
         check_prefixes(self.prefixes)
         self._headers = ({"user-agent": user_agent} if user_agent else {}) | ({auth.name: auth.value} if auth else {})
         in_addresses = (secret for address in (endpoint, self._update_endpoint) for secret in _secrets_in(address))
-        self._secrets = sorted({*(auth.secrets if auth else ()), *in_addresses} - {""}, key=len, reverse=True)
+        self._secrets = [*(auth.secrets if auth else ()), *in_addresses]
         settings = settings or load_settings()
         patience = {"http_timeout": timeout, "http_deadline": settings.http_deadline + timeout}
         self._http = HttpClient(settings.model_copy(update=patience))
@@ -110,18 +110,13 @@ class RemoteSparql:
         try:
             return self._http.post(address, pinned + request, headers=headers, repeatable=kind == "query")
         except HttpError as error:  # not chained, as a traceback would show the address in full
-            cause = f"{self._hidden(error.cause)} {self._quoted(error.response) if error.response else ''}"
+            said = self._quoted(error.response) if error.response else ""
+            cause = f"{without_secrets(error.cause, self._secrets)} {said}"
             raise InputError(cause.strip(), _public(address)) from None
 
     def _quoted(self, response: Response) -> str:
-        said = " ".join(self._hidden(response.excerpt).split())
+        said = " ".join(without_secrets(response.excerpt, self._secrets).split())
         return "".join(filter(str.isprintable, said[:_QUOTED_LENGTH]))
-
-    def _hidden(self, message: str) -> str:
-        """A server's error page may repeat the request."""
-        for secret in self._secrets:
-            message = message.replace(secret, "***")
-        return message
 
 
 def _public(address: str) -> str:

@@ -4,7 +4,6 @@ import io
 import logging
 import re
 from collections.abc import Mapping
-from pathlib import Path
 
 from ...core.errors import InputError
 from ...core.rdf.content import extension, head, unpacked
@@ -13,9 +12,8 @@ from ...core.rdf.write import serialise
 from ...core.text.decoding import decoded
 from ...state.settings import Settings
 from ..http import HttpClient, is_url
-from ..loader import Source
-from ..storage.files import read_file
-from .import_resolver import EXTENSIONS, file_path
+from .import_resolver import EXTENSIONS
+from .locations import Source, read_inline, read_local
 
 MAX_CHARACTERS = 1_000_000
 MAX_PAGES = 500
@@ -60,22 +58,13 @@ def load_context(source: Source, settings: Settings) -> tuple[str, str]:
 
 def _open(source: Source, settings: Settings) -> tuple[str, bytes | str, str]:
     if isinstance(source, Mapping):
-        if not isinstance(source.get("content"), str | bytes):
-            raise InputError('an inline file needs its text under "content".', source.get("name"))
-        return str(source.get("name") or "inline"), source["content"], ""
+        return *read_inline(source), ""
     if isinstance(source, str) and is_url(source):
         response = HttpClient(settings).get(source, headers={"accept": _ACCEPT})
         # The name goes into prompts and reports, and a query can hold a key.
         return response.url.partition("?")[0], response.content, response.headers.get("content-type", "").lower()
-    if not settings.allow_local_files:
-        raise InputError("local files may not be read here. Send the file's content instead.", str(source))
-    try:
-        path = file_path(str(source)) or Path(source)
-        return str(path), read_file(path, settings.max_file_size), ""
-    except InputError:
-        raise
-    except ValueError as error:
-        raise InputError("is neither a file name nor a URL.", str(source)) from error
+    path, content = read_local(source, settings)
+    return str(path), content, ""
 
 
 def _is_rdf(kind: str, media_type: str, start: str) -> bool:

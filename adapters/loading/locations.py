@@ -1,4 +1,4 @@
-"""The location, for relative IRIs, of each local or inline file of one job."""
+"""Reading local and inline sources, and the location against which each resolves its relative IRIs."""
 
 import hashlib
 import posixpath
@@ -6,9 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from ...core.errors import InputError
 from ...core.rdf.relative_iris import LOCAL_BASE, Location, escaped, folder_iri, path_of, unescaped
-from ..storage.files import real_path
-from .import_resolver import is_file
+from ...state.settings import Settings
+from ..storage.files import read_file, real_path
+from .import_resolver import file_path, is_file
 
 Source = str | Path | Mapping[str, str]
 
@@ -23,7 +25,7 @@ class Locations:
         self._inline: dict[str, set[str]] = defaultdict(set)  # the digests of the contents that each name has
         for source in sources:
             if isinstance(source, Mapping) and isinstance(source.get("content"), str | bytes):
-                self._inline[path_of(inline_name(source))].add(_digest(source["content"]))
+                self._inline[path_of(_inline_name(source))].add(_digest(source["content"]))
 
     def of(self, name: str, content: str | bytes, path: Path | None) -> Location:
         if path is None:
@@ -65,7 +67,27 @@ class Locations:
         return Location(path, folder_for)
 
 
-def inline_name(source: Mapping[str, str]) -> str:
+def read_inline(source: Mapping[str, str]) -> tuple[str, bytes | str]:
+    """The name and the content of a source that is ``{name, content}``."""
+    if not isinstance(source.get("content"), str | bytes):
+        raise InputError('an inline file needs its text under "content".', source.get("name"))
+    return _inline_name(source), source["content"]
+
+
+def read_local(source: str | Path, settings: Settings) -> tuple[Path, bytes]:
+    """The path and the content of a source that is a path or a file: IRI, if the settings allow local files."""
+    if not settings.allow_local_files:
+        raise InputError("local files may not be read here. Send the file's content instead.", str(source))
+    try:
+        path = file_path(str(source)) or Path(source)
+        return path, read_file(path, settings.max_file_size)
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError("is neither a file name nor a URL.", str(source)) from error
+
+
+def _inline_name(source: Mapping[str, str]) -> str:
     return str(source.get("name") or "inline")
 
 

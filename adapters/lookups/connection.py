@@ -17,7 +17,7 @@ from ...core.graph.lookup_results import LookupFailed, one_line, plain
 from ...core.text.decoding import decoded
 from ...state.sections.lookups import LookupSettings
 from ...state.settings import Settings
-from ..http import HttpClient, HttpError, is_throttled
+from ..http import HttpClient, HttpError, is_throttled, without_secrets
 
 _QUOTED_LENGTH = 300
 _MAX_REPLY = 20_000_000
@@ -137,11 +137,8 @@ class Connection:
         return " ".join(filter(None, (error.cause, advice, said and f"It said: {said}")))
 
     def _hidden(self, text: str) -> str:
-        """A reply may repeat the request."""
-        for name, key in self.keys.items():
-            if name.endswith(("KEY", "TOKEN", "PASSWORD")) and len(key) >= _SHORTEST_SECRET:
-                text = text.replace(key, "***")
-        return text
+        secrets = (key for name, key in self.keys.items() if name.endswith(("KEY", "TOKEN", "PASSWORD")))
+        return without_secrets(text, secrets, _SHORTEST_SECRET)
 
 
 def bare_words(text: str) -> str:

@@ -31,7 +31,7 @@ def outside_names(
         if (key := _key(label)) and len(spelt := one_line(label.replace("_", " "))) <= MAX_TEXT:
             spellings.setdefault(key, spelt)
     asked = dict([*spellings.items()][: max(most, 0)])
-    notes = [f"Only {len(asked):,} of {len(spellings):,} labels were looked up."] * (len(asked) < len(spellings))
+    notes = [f"Only {len(asked):,} of {len(spellings):,} labels were looked up."] if len(asked) < len(spellings) else []
     found: dict[str, list[Found]] = {}
     for lookup in lookups:
         if lookup.name in _NAMELESS:
@@ -64,7 +64,7 @@ def _ask(lookup: Lookup, asked: dict[str, str]) -> tuple[dict[str, list[Found]],
             if options.cache_days:
                 content = json.dumps([*map(asdict, answers[key])]).encode()
                 cache.put(place, Download(lookup.name, content, private=False, fetched=time.time()))
-    dropped = f"was dropped after {_FAILURES} failures in a row, and " * (in_a_row == _FAILURES)
+    dropped = f"was dropped after {_FAILURES} failures in a row, and " if in_a_row == _FAILURES else ""
     note = f"{lookup.name} {dropped}gave no answer for {len(asked) - len(answers):,} of {len(asked):,} labels: {cause}"
     return answers, [note] if cause else []
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...state.settings import Settings
+from ..http import without_secrets
 from ..retries import Retries, retry_after
 from .backend import Backend
 from .errors import ModelUnavailable
@@ -69,7 +70,7 @@ def diagnose(error: BaseException, secrets: Iterable[str]) -> ProviderFailure:
     status = getattr(error, "status_code", None)
     status = status if isinstance(status, int) and status >= 400 else None
     said = _message(chain[-1] if kinds & (_CONNECT | _DROPPED) else error)
-    detail = " ".join(_KEY_LIKE.sub("***", hidden(said, secrets)).split()).rstrip(".")
+    detail = " ".join(_KEY_LIKE.sub("***", without_secrets(said, secrets, 4)).split()).rstrip(".")
     # Ollama's exception drops the headers, but the one that it replaces has them.
     headers = next(filter(None, (getattr(getattr(link, "response", None), "headers", None) for link in chain)), {})
     if kinds & _CONNECT:
@@ -82,13 +83,6 @@ def diagnose(error: BaseException, secrets: Iterable[str]) -> ProviderFailure:
     if transient and getattr(error, "code", None) != "insufficient_quota":
         return ProviderFailure("transient", status, detail, retry_after(headers))
     return ProviderFailure("final", status, detail)
-
-
-def hidden(text: str, secrets: Iterable[str], shortest: int = 4) -> str:
-    for secret in sorted(secrets, key=len, reverse=True):
-        if len(secret) >= shortest:
-            text = text.replace(secret, "***")
-    return text
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

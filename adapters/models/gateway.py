@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ...core.budget import Budget, Usage, estimate_tokens
 from ...core.errors import InputError
 from ...state.settings import Settings
+from ..http import without_secrets
 from .backend import Abilities, Backend, Json, ProviderReply, ProviderRequest
 from .errors import ModelTimeout, PromptTooLong
-from .failures import ProviderFailure, diagnose, hidden, model_retries
+from .failures import ProviderFailure, diagnose, model_retries
 from .prices import price
 from .prompting import PER_PROMPT, ModelRequest, as_request, prompt_size, reply_limit, schema_size
 from .providers import backend_for
@@ -115,7 +116,7 @@ class Gateway:
         if outcome.prompt_cut:
             raise _too_long(backend, f"its server cut the prompt to {outcome.input_tokens:,} tokens", usage)
         reply = read_reply(outcome, question, question.emulates_tools(able), usage)
-        return json.loads(hidden(json.dumps(reply), backend.secrets, _SHORTEST_REAL_KEY))
+        return json.loads(without_secrets(json.dumps(reply), backend.secrets, _SHORTEST_REAL_KEY))
 
     def worst_case(self, role: str, messages: list[Json], *, max_tokens: int, **parts: Any) -> Usage:
         """What to count for a call whose reply was never seen."""

@@ -7,7 +7,7 @@ from typing import Any
 from ...core.budget import estimate_tokens
 from ...prompts import prompt
 from .backend import Abilities, Json, ProviderRequest
-from .schemas import parameters_of, sketch, strict
+from .schemas import closed_object, parameters_of, sketch, strict
 
 # What a chat template adds: markers around each message, a default system prompt, and how to call tools.
 _PER_MESSAGE, PER_PROMPT, _PER_TOOLSET = 8, 48, 128
@@ -63,12 +63,11 @@ def schema_size(request: ProviderRequest) -> int:
 def calls_schema(tools: list[Json], answer: Json | None) -> Json:
     """The structured reply that stands in for tool calls."""
     calls = [
-        _record(name={"type": "string", "enum": [tool["function"]["name"]]}, args=parameters_of(tool)) for tool in tools
+        closed_object({"name": {"type": "string", "enum": [tool["function"]["name"]]}, "args": parameters_of(tool)})
+        for tool in tools
     ]
-    return _record(
-        tool_calls={"type": "array", "items": {"anyOf": calls}},
-        answer={"anyOf": [answer or {"type": "string"}, {"type": "null"}]},
-    )
+    answers = [answer or {"type": "string"}, {"type": "null"}]
+    return closed_object({"tool_calls": {"type": "array", "items": {"anyOf": calls}}, "answer": {"anyOf": answers}})
 
 
 def transcript(messages: list[Json]) -> tuple[str, str]:
@@ -112,10 +111,6 @@ def _instructed(messages: list[Json], instructions: str) -> list[Json]:
     if messages and messages[0]["role"] == "system":
         return [{"role": "system", "content": f"{_content(messages[0])}\n\n{instructions}"}, *messages[1:]]
     return [{"role": "system", "content": instructions}, *messages]
-
-
-def _record(**members: Json) -> Json:
-    return {"type": "object", "properties": members, "required": list(members), "additionalProperties": False}
 
 
 def _content(message: Json) -> str:

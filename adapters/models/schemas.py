@@ -14,6 +14,11 @@ _LONGEST_UNROLLED = 200
 _MAX_PROPERTIES, _MAX_ENUM_VALUES, _MAX_DEPTH, _MAX_CHARACTERS = 5000, 1000, 10, 120_000
 
 
+def closed_object(members: Json) -> Json:
+    """The schema of an object that has all of these members, and no other."""
+    return {"type": "object", "properties": members, "required": list(members), "additionalProperties": False}
+
+
 def inlined(schema: Json) -> Json:
     """Without references, which mean nothing once a schema is part of another. Recursion ends in any value."""
     from langchain_core.utils.json_schema import dereference_refs

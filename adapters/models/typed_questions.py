@@ -13,6 +13,7 @@ from ...state.settings import Settings
 from ..http import HttpClient
 from . import Reply
 from .errors import ModelError
+from .schemas import closed_object
 
 Ask = Callable[..., Reply | None]
 
@@ -41,7 +42,7 @@ class NoDecisionError(Exception):
 
 class Decider(Protocol):
     def decide(self, state: Mapping[str, Any], questions: Mapping[str, TypedQuestion]) -> dict[str, TypedAnswer]:
-        """A decision for each question, by its name. Raises Undecided."""
+        """A decision for each question, by its name. Raises NoDecisionError."""
         ...
 
 
@@ -78,7 +79,7 @@ class ChatDecider:
             questions=json.dumps(_on_the_wire(questions), ensure_ascii=False),
         )
         messages = [{"role": "system", "content": prompt("agent/decide")}, {"role": "user", "content": asked}]
-        schema = _object({name: _schema(question) for name, question in questions.items()})
+        schema = closed_object({name: _schema(question) for name, question in questions.items()})
         try:
             reply = self._ask(messages, _TOKENS_A_QUESTION * len(questions), schema=schema)
         except (ModelError, InputError) as error:
@@ -117,9 +118,7 @@ def _decision(question: TypedQuestion, answer: Any) -> TypedAnswer:
 
 def _schema(question: TypedQuestion) -> dict[str, Any]:
     if question.type == "choice":
-        return _object({"choice": {"type": "string", "enum": list(question.criteria)}, "confidence": _PROBABILITY})
+        return closed_object(
+            {"choice": {"type": "string", "enum": list(question.criteria)}, "confidence": _PROBABILITY}
+        )
     return _PROBABILITY if question.type == "noul" else {"type": "integer", "enum": list(range(len(question.criteria)))}
-
-
-def _object(properties: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
