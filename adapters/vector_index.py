@@ -17,6 +17,7 @@ import numpy as np
 
 from ..core.answers.retrieval.vectors import VectorIndex
 from ..core.errors import InputError
+from .cache.faults import fault_is_a_miss
 from .storage.files import write_atomically
 from .storage.home import private
 
@@ -45,7 +46,7 @@ class ChromaIndex:
         archive = private(home, "indexes") / f"v{VERSION}" / f"{key.hexdigest()[:32]}.zip"
         if not (folder := _unpacked(archive)):
             folder = _built(vectors)
-            with suppress(OSError, InputError):  # an index that cannot be kept costs time, and nothing else
+            with fault_is_a_miss(archive.parent):
                 _keep(Path(folder.name), archive)
         client = _client(folder)
         self._collection, self._size = client.get_collection("vectors", embedding_function=None), len(vectors)
