@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.resources import files
 
+from ...core import ontology
 from ...core.errors import InputError
 from ...core.ontology.inferred_hierarchy import Reasoner
 from ...core.rdf.graph import to_lines
@@ -33,5 +34,6 @@ def open_schema(inputs: Inputs, reasoner: Reasoner, settings: Settings) -> Schem
 @cache
 def _deriver() -> str:
     """Shapes derived by other code are not reused, whatever the version number says."""
-    sources = sorted((entry.name, entry.read_bytes()) for entry in files(from_owl).iterdir() if entry.is_file())
+    entries = (entry for package in (from_owl, ontology) for entry in files(package).iterdir() if entry.is_file())
+    sources = sorted((entry.name, entry.read_bytes()) for entry in entries)
     return digest(str(sources))
