@@ -50,7 +50,7 @@ def write_suite(
     inputs = schema.inputs.paths
     for name in (MANIFEST, UNBROKEN, VALID):
         check_output(folder / name, inputs)
-    earlier = _earlier(folder)
+    earlier = _recorded_hashes(folder)
     suite = build_suite(schema, seed, progress)
     entries = [case.entry | {"sha256": digest(case.turtle)} for case in suite.cases]
     files = {case.entry["file"]: case.turtle for case in suite.cases} | {VALID: suite.valid}
@@ -72,7 +72,7 @@ def write_suite(
     return suite, kept, set_aside
 
 
-def _earlier(folder: Path) -> dict[str, str]:
+def _recorded_hashes(folder: Path) -> dict[str, str]:
     """The files that an earlier run wrote here, with their hashes."""
     found: dict[str, str] = {}
     for path in (path for name in (MANIFEST, UNBROKEN) if (path := folder / name).exists()):

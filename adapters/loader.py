@@ -20,7 +20,7 @@ from ..core.store.rules import Rule, read_rules
 from ..core.text.decoding import decoded
 from ..state.settings import Settings
 from .http import is_url
-from .loading.download import ACCEPT_CONTEXT, Copy, Remote
+from .loading.download import ACCEPT_CONTEXT, DocumentCopy, Downloader
 from .loading.import_resolver import Folder, file_path, is_file
 from .loading.locations import Locations, Source, read_inline, read_local
 from .storage.files import read_file
@@ -42,7 +42,7 @@ def load(
     A source that cannot be read raises InputError. An import that cannot is listed as missing. `among` are the job's
     other sources, so that two inline files of one name keep their relative IRIs apart.
     """
-    closure = _Closure(settings, scope, [*sources, *among])
+    closure = _ImportClosure(settings, scope, [*sources, *among])
     for source in sources:
         closure.add_root(source)
     roots = len(closure.documents)
@@ -52,27 +52,27 @@ def load(
 
 def load_dataset(source: Source, settings: Settings) -> Dataset:
     """One file with its named graphs kept apart, and without its imports."""
-    closure = _Closure(settings, "b")
+    closure = _ImportClosure(settings, "b")
     copy = closure.open(source)
-    fetch = partial(closure.context, user=copy)
+    fetch = partial(closure.context, referrer=copy)
     return parse_quads(copy.content, copy.name, closure.base(copy), fetch=fetch, max_size=settings.max_file_size)
 
 
 def read_source(source: Source, settings: Settings) -> tuple[str, bytes | str]:
     """The name and content of a file that is not RDF, under the same policy."""
-    copy = _Closure(settings, "b").open(source)
+    copy = _ImportClosure(settings, "b").open(source)
     return copy.name, unpacked(copy.content, copy.name, settings.max_file_size)
 
 
 def load_rules(source: Source, settings: Settings, prefixes: Mapping[str, str] | None = None) -> list[Rule]:
-    copy = _Closure(settings, "b").open(source)
+    copy = _ImportClosure(settings, "b").open(source)
     return read_rules(decoded(copy.content, copy.name), copy.name, prefixes)
 
 
 @dataclass
 class _Import:
     iri: str
-    by: Copy
+    by: DocumentCopy
     # Web addresses that a catalog gives for the IRI.
     alternatives: list[str] = field(default_factory=list)
     failures: list[InputError] = field(default_factory=list)
@@ -83,76 +83,80 @@ class _Import:
         return ontology_key(self.iri), self.by.allow_private
 
 
-class _Closure:
+class _ImportClosure:
     """The documents read so far, and the imports that they still need."""
 
     def __init__(self, settings: Settings, scope: str, sources: Sequence[Source] = ()) -> None:
         self._settings, self._scope = settings, scope
-        self._remote = Remote(settings)
+        self._downloader = Downloader(settings)
         self._locations = Locations(settings.local_root, sources)
         self._folders: dict[Path, Folder] = {}
         self._known = set(BUILT_IN)
         self._places: set[str] = set()
-        self._wanted: deque[_Import] = deque()
+        self._pending: deque[_Import] = deque()
         self.documents: list[Document] = []
 
     def add_root(self, source: Source) -> None:
         self._accept(self.open(source))
 
-    def open(self, source: Source) -> Copy:
+    def open(self, source: Source) -> DocumentCopy:
         if isinstance(source, Mapping):
-            return Copy(*read_inline(source))
+            return DocumentCopy(*read_inline(source))
         if isinstance(source, str) and is_url(source):
             self._known.add(ontology_key(source))
-            return self._remote.latest(source)
+            return self._downloader.latest(source)
         path, content = read_local(source, self._settings)
-        return Copy(str(path), content, None, path, (path.parent,), self._settings.allow_private_addresses)
+        return DocumentCopy(str(path), content, None, path, (path.parent,), self._settings.allow_private_addresses)
 
     def follow_imports(self) -> tuple[MissingImport, ...]:
         """Go in waves: all that local files can settle, then the rest from the web at once."""
         tried: dict[tuple[str, bool], _Import] = {}
-        while self._wanted:
+        while self._pending:
             wave = []
-            while self._wanted:
-                wanted = self._wanted.popleft()
-                if self._is_open(wanted) and not self._settle(wanted, self._local_copies(wanted)):
-                    wave.append(wanted)
+            while self._pending:
+                pending = self._pending.popleft()
+                if self._is_unresolved(pending) and not self._resolve(pending, self._local_copies(pending)):
+                    wave.append(pending)
             wave = [
-                wanted for wanted in wave if self._is_open(wanted) and tried.setdefault(wanted.key, wanted) is wanted
+                pending
+                for pending in wave
+                if self._is_unresolved(pending) and tried.setdefault(pending.key, pending) is pending
             ]
             room = max(MAX_IMPORTS - len(tried) + len(wave), 0)
-            for wanted in wave[room:]:
-                wanted.failures.append(InputError(f"not fetched: a run follows at most {MAX_IMPORTS} imports."))
+            for pending in wave[room:]:
+                pending.failures.append(InputError(f"not fetched: a run follows at most {MAX_IMPORTS} imports."))
             self._fetch(wave[:room])
         missing: dict[str, MissingImport] = {}
-        for wanted in filter(self._is_open, tried.values()):
-            missing.setdefault(ontology_key(wanted.iri), MissingImport(wanted.iri, wanted.by.name, _reason(wanted)))
+        for pending in filter(self._is_unresolved, tried.values()):
+            missing.setdefault(ontology_key(pending.iri), MissingImport(pending.iri, pending.by.name, _reason(pending)))
         return tuple(missing.values())
 
     def _fetch(self, wave: list[_Import]) -> None:
-        def start(wanted: _Import) -> Iterator[Copy | InputError]:
-            addresses = (*wanted.alternatives, wanted.iri)
-            copies = chain.from_iterable(self._remote.copies(address, wanted.by.allow_private) for address in addresses)
+        def start(pending: _Import) -> Iterator[DocumentCopy | InputError]:
+            addresses = (*pending.alternatives, pending.iri)
+            copies = chain.from_iterable(
+                self._downloader.copies(address, pending.by.allow_private) for address in addresses
+            )
             first = []
             for copy in copies:
                 first.append(copy)
-                if isinstance(copy, Copy):
+                if isinstance(copy, DocumentCopy):
                     break
             return chain(first, copies)
 
         # Only the waiting is concurrent. Parsing goes in order, which fixes the blank node labels.
         pool = ThreadPoolExecutor(_PARALLEL_FETCHES)
         try:
-            for wanted, copies in zip(wave, pool.map(start, wave), strict=True):
-                if self._is_open(wanted):
-                    self._settle(wanted, copies)
+            for pending, copies in zip(wave, pool.map(start, wave), strict=True):
+                if self._is_unresolved(pending):
+                    self._resolve(pending, copies)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def _is_open(self, wanted: _Import) -> bool:
-        return ontology_key(wanted.iri) not in self._known
+    def _is_unresolved(self, pending: _Import) -> bool:
+        return ontology_key(pending.iri) not in self._known
 
-    def _settle(self, wanted: _Import, copies: Iterable[Copy | InputError]) -> bool:
+    def _resolve(self, pending: _Import, copies: Iterable[DocumentCopy | InputError]) -> bool:
         """Take the first copy that parses."""
         for copy in copies:
             try:
@@ -160,26 +164,26 @@ class _Closure:
                     raise copy
                 self._accept(copy)
             except InputError as error:
-                wanted.failures.append(error)
+                pending.failures.append(error)
             else:
-                self._known.add(ontology_key(wanted.iri))
+                self._known.add(ontology_key(pending.iri))
                 return True
         return False
 
-    def _accept(self, copy: Copy) -> None:
+    def _accept(self, copy: DocumentCopy) -> None:
         # Two IRIs can lead to one file, and reading it twice would double its blank nodes.
         place = os.path.realpath(copy.path) if copy.path else copy.base
         if place not in self._places:
             document = self._parse(copy, f"{self._scope}{len(self.documents)}_")
             self.documents.append(document)
             self._known |= declared_keys(document.graph)
-            self._wanted += (_Import(iri, copy) for iri in imported_iris(document.graph))
+            self._pending += (_Import(iri, copy) for iri in imported_iris(document.graph))
         if place:
             self._places.add(place)
         if copy.keep:
             copy.keep()
 
-    def _parse(self, copy: Copy, scope: str) -> Document:
+    def _parse(self, copy: DocumentCopy, scope: str) -> Document:
         limit = self._settings.max_file_size
         document = parse(
             copy.content,
@@ -191,67 +195,69 @@ class _Closure:
         )
         return replace(document, path=copy.path)
 
-    def base(self, copy: Copy) -> str | Location:
+    def base(self, copy: DocumentCopy) -> str | Location:
         return copy.base or self._locations.of(copy.name, copy.content, copy.path)
 
-    def context(self, url: str, user: Copy) -> bytes:
+    def context(self, url: str, referrer: DocumentCopy) -> bytes:
         """A JSON-LD context is found much as an import is, under the policy of the document that names it."""
-        wanted = _Import(url, user)
-        if path := self._named_file(wanted):
+        pending = _Import(url, referrer)
+        if path := self._named_file(pending):
             return read_file(path, self._settings.max_file_size)
-        for copy in self._remote.copies(url, user.allow_private, ACCEPT_CONTEXT):
+        for copy in self._downloader.copies(url, referrer.allow_private, ACCEPT_CONTEXT):
             try:
                 if isinstance(copy, InputError):
                     raise copy
                 if family(copy.content, copy.name) != "json":
                     raise InputError("is not JSON.", copy.name)
             except InputError as error:
-                wanted.failures.append(error)
+                pending.failures.append(error)
             else:
                 if copy.keep:
                     copy.keep()
                 return copy.content if isinstance(copy.content, bytes) else copy.content.encode()
-        raise InputError(f"{_reason(wanted)} Put the context into the file, or name a mirror for it.")
+        raise InputError(f"{_reason(pending)} Put the context into the file, or name a mirror for it.")
 
-    def _local(self, path: Path, inherited: tuple[Path, ...], base: str | None = None) -> Copy:
+    def _local(self, path: Path, inherited: tuple[Path, ...], base: str | None = None) -> DocumentCopy:
         folders = tuple(dict.fromkeys((path.parent, *inherited)))
         content = read_file(path, self._settings.max_file_size)
-        return Copy(str(path), content, base, path, folders, self._settings.allow_private_addresses)
+        return DocumentCopy(str(path), content, base, path, folders, self._settings.allow_private_addresses)
 
-    def _local_copies(self, wanted: _Import) -> Iterator[Copy | InputError]:
+    def _local_copies(self, pending: _Import) -> Iterator[DocumentCopy | InputError]:
         try:
-            for path in self._local_paths(wanted):
+            for path in self._local_paths(pending):
                 # Relative IRIs mean what they would at the imported address, but never give away a local path.
-                on_the_web = is_url(wanted.iri) and not wanted.iri.startswith(LOCAL_BASE)
-                base = wanted.iri.partition("#")[0] if on_the_web else None
+                on_the_web = is_url(pending.iri) and not pending.iri.startswith(LOCAL_BASE)
+                base = pending.iri.partition("#")[0] if on_the_web else None
                 try:
-                    yield self._local(path, wanted.by.folders, base)
+                    yield self._local(path, pending.by.folders, base)
                 except InputError as error:
                     yield error
         except ValueError as error:
             yield error if isinstance(error, InputError) else InputError(f"is not a usable address ({error}).")
 
-    def _local_paths(self, wanted: _Import) -> Iterator[Path]:
+    def _local_paths(self, pending: _Import) -> Iterator[Path]:
         """Only a local document has folders, so no other can get a file read."""
-        if path := self._named_file(wanted):
+        if path := self._named_file(pending):
             yield path
-        for folder in wanted.by.folders:
-            yield from (path for path in self._folder(folder).holding(wanted.iri) if path != wanted.by.path)
-        for folder in wanted.by.folders:
-            for address in self._folder(folder).catalogued(wanted.iri):
+        for folder in pending.by.folders:
+            yield from (path for path in self._folder(folder).files_of(pending.iri) if path != pending.by.path)
+        for folder in pending.by.folders:
+            for address in self._folder(folder).catalogued(pending.iri):
                 if (path := file_path(address)) is None:
-                    wanted.alternatives.append(address)
+                    pending.alternatives.append(address)
                 elif is_file(path):
                     yield path
                 else:
-                    wanted.failures.append(InputError("is named in the catalog, but there is no such file.", str(path)))
+                    pending.failures.append(
+                        InputError("is named in the catalog, but there is no such file.", str(path))
+                    )
 
-    def _named_file(self, wanted: _Import) -> Path | None:
+    def _named_file(self, pending: _Import) -> Path | None:
         """The file that a local document names by a relative or a file: IRI."""
-        by = wanted.by
-        if by.folders and wanted.iri.startswith(LOCAL_BASE):
-            return self._locations.file(wanted.iri, by.folders)
-        path = file_path(wanted.iri) if by.folders else None
+        by = pending.by
+        if by.folders and pending.iri.startswith(LOCAL_BASE):
+            return self._locations.file(pending.iri, by.folders)
+        path = file_path(pending.iri) if by.folders else None
         return path if path and is_file(path) else None
 
     def _folder(self, path: Path) -> Folder:
@@ -269,7 +275,7 @@ class _Closure:
         return parse(copy.content, copy.name, self.base(copy), max_size=limit).graph
 
 
-def _reason(wanted: _Import) -> str:
-    address = wanted.iri.partition("#")[0]
-    reasons = (error.cause if error.source == address and not error.line else str(error) for error in wanted.failures)
+def _reason(pending: _Import) -> str:
+    address = pending.iri.partition("#")[0]
+    reasons = (error.cause if error.source == address and not error.line else str(error) for error in pending.failures)
     return " ".join(dict.fromkeys(reasons))

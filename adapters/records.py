@@ -30,10 +30,10 @@ class Recorder:
         self._files: tuple[BinaryIO, BinaryIO] | None = None
         self._timeline, self._seq = Timeline(), 0
         self._step: int | None = None
-        self._recorded = Counter[bytes]()  # by earlier sittings, and not yet met again
+        self._recorded = Counter[bytes]()  # before the run was resumed, and not yet seen again
 
     def __enter__(self) -> Self:
-        with self._forgiving():
+        with self._giving_up_on_failure():
             self.folder.mkdir(parents=True, exist_ok=True)
             earlier = read_events(self.folder)
             # Unbuffered, so that a process that is killed loses at most the line that it was writing.
@@ -44,12 +44,12 @@ class Recorder:
             self._seq = whole[0].count(b"\n") + len(whole[1])
             self._files = events, self._open.enter_context((self.folder / SNAPSHOTS).open("wb", buffering=0))
             self._keep([taken for event in earlier for taken in self._timeline.add(event)])
-            self._recorded.update(_deed(event) for event in earlier if "step" in event and event["kind"] in COUNTED)
+            self._recorded.update(_identity(event) for event in earlier if "step" in event and event["kind"] in COUNTED)
         self.observe({"kind": BEGAN, "stage": "run", "message": "Resumed" if self._seq else "Started"})
         return self
 
     def __exit__(self, *_: object) -> None:
-        with self._forgiving():
+        with self._giving_up_on_failure():
             self._keep(self._timeline.close())
         self._files = None
         self._open.close()
@@ -66,13 +66,13 @@ class Recorder:
     def observe(self, event: Mapping[str, Any]) -> None:
         if not self._files:
             return
-        with self._forgiving():
+        with self._giving_up_on_failure():
             stamp = {"format": FORMAT, "seq": self._seq + 1, "time": round(time.time(), 3)}
             step = {} if self._step is None else {"step": self._step}
             record = stamp | step | {"done": 0, "total": 0, "data": {}} | _clipped(event)
             # A step that runs again takes its replies from the journal, and calls the same tools.
-            if self._recorded and self._recorded[deed := _deed(record)]:
-                self._recorded[deed] -= 1
+            if self._recorded and self._recorded[identity := _identity(record)]:
+                self._recorded[identity] -= 1
                 return
             self._seq += 1
             self._files[0].write(_line(record))
@@ -83,7 +83,7 @@ class Recorder:
             self._files[1].write(b"".join(_line({"format": FORMAT, **snapshot}) for snapshot in snapshots))
 
     @contextmanager
-    def _forgiving(self) -> Iterator[None]:
+    def _giving_up_on_failure(self) -> Iterator[None]:
         try:
             yield
         except Exception as error:  # no fault of the record is worth the run
@@ -116,7 +116,7 @@ def _line(record: Mapping[str, Any]) -> bytes:
     return json.dumps(record, default=str, separators=(",", ":")).encode() + b"\n"
 
 
-def _deed(record: Mapping[str, Any]) -> bytes:
+def _identity(record: Mapping[str, Any]) -> bytes:
     return _line({key: record.get(key) for key in ("step", "kind", "stage", "data")})
 
 

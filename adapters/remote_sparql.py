@@ -75,8 +75,8 @@ class RemoteSparql:
         in_addresses = (secret for address in (endpoint, self._update_endpoint) for secret in _secrets_in(address))
         self._secrets = [*(auth.secrets if auth else ()), *in_addresses]
         settings = settings or load_settings()
-        patience = {"http_timeout": timeout, "http_deadline": settings.http_deadline + timeout}
-        self._http = HttpClient(settings.model_copy(update=patience))
+        timeouts = {"http_timeout": timeout, "http_deadline": settings.http_deadline + timeout}
+        self._http = HttpClient(settings.model_copy(update=timeouts))
 
     @property
     def name(self) -> str:

@@ -25,7 +25,7 @@ MakeIndex = Callable[[np.ndarray], VectorIndex]
 
 VERSION = 1
 _KEPT = 16
-_CHROMA_TURN = threading.Lock()
+_CHROMA_LOCK = threading.Lock()
 
 
 class ExactIndex:
@@ -67,7 +67,7 @@ def _client(folder: tempfile.TemporaryDirectory) -> Any:
 
     # Chroma would otherwise take a server's address from the environment or from a .env file.
     local = Settings(anonymized_telemetry=False, chroma_api_impl="chromadb.api.rust.RustBindingsAPI")
-    with _CHROMA_TURN:
+    with _CHROMA_LOCK:
         return chromadb.PersistentClient(folder.name, local)
 
 

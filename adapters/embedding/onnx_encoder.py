@@ -32,7 +32,7 @@ class OnnxEncoder:
         weights = _weights_in(folder)
         if weights is None:
             raise InputError(f"an embedder's folder needs {_TOKENIZER}, and {' or '.join(_WEIGHTS)}.", str(folder))
-        self._folder, self._weights, self._turn = folder, weights, threading.Lock()
+        self._folder, self._weights, self._lock = folder, weights, threading.Lock()
         files = [path for path in (weights, folder / _TOKENIZER, folder / _POOLING) if path.exists()]
         self.identity = repr([(str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in files])
 
@@ -51,7 +51,7 @@ class OnnxEncoder:
         return session, tokenizer.compile(), bool(pooling.get("pooling_mode_cls_token"))
 
     def __call__(self, texts: list[str]) -> list[np.ndarray]:
-        with self._turn:
+        with self._lock:
             session, tokenizer, by_first_token = self._parts
         # Texts of one length need no padding, so none is computed, and a text's vector does not depend on its batch.
         by_length: dict[int, dict[int, list[int]]] = {}

@@ -25,7 +25,7 @@ ACCEPT_CONTEXT = "application/ld+json, application/json;q=0.9, */*;q=0.1"
 
 
 @dataclass(frozen=True)
-class Copy:
+class DocumentCopy:
     """Content that may turn out to be the document that was wanted."""
 
     name: str
@@ -39,24 +39,24 @@ class Copy:
     keep: Callable[[], None] | None = None
 
 
-class Remote:
+class Downloader:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._http, self._cache = HttpClient(settings), WebCache(settings.home)
 
-    def latest(self, url: str) -> Copy:
+    def latest(self, url: str) -> DocumentCopy:
         """What is at an address that the user gave, which is never taken from the cache."""
         response = self._http.get(url, headers={"accept": ACCEPT_RDF})
-        return Copy(response.url, response.content, response.url, allow_private=response.private)
+        return DocumentCopy(response.url, response.content, response.url, allow_private=response.private)
 
-    def copies(self, iri: str, allow_private: bool, accept: str = ACCEPT_RDF) -> Iterator[Copy | InputError]:
+    def copies(self, iri: str, allow_private: bool, accept: str = ACCEPT_RDF) -> Iterator[DocumentCopy | InputError]:
         """Each copy of a document, or why one could not be had, best first. Nothing is fetched before it is needed."""
         address = iri.partition("#")[0]
         for prefix, mirror in sorted(self._settings.mirrors.items(), key=lambda entry: -len(entry[0])):
             if iri.startswith(prefix):
                 # A mirror stands in for a web site, and its documents get no more trust than the site's.
                 for copy in self._mirrored(mirror, address[len(prefix) :], accept):
-                    yield replace(copy, base=address, allow_private=False) if isinstance(copy, Copy) else copy
+                    yield replace(copy, base=address, allow_private=False) if isinstance(copy, DocumentCopy) else copy
         if iri.startswith(LOCAL_BASE):
             yield InputError("no such file beside the one that refers to it.")
         elif is_url(address):
@@ -64,7 +64,7 @@ class Remote:
         else:
             yield InputError("not found among the local files that may be read, and it is not a web address.")
 
-    def _mirrored(self, mirror: str, rest: str, accept: str) -> Iterator[Copy | InputError]:
+    def _mirrored(self, mirror: str, rest: str, accept: str) -> Iterator[DocumentCopy | InputError]:
         # The rest of the IRI is a document's choice, and must not lead out of the mirror.
         steps = unquote(rest).replace("\\", "/").split("/")
         if ".." in steps:
@@ -83,11 +83,11 @@ class Remote:
             yield InputError("is not in the mirror.", name)
             return
         try:
-            yield Copy(name, read_file(found, self._settings.max_file_size), path=found)
+            yield DocumentCopy(name, read_file(found, self._settings.max_file_size), path=found)
         except InputError as error:
             yield error
 
-    def _downloads(self, url: str, allow_private: bool, accept: str) -> Iterator[Copy | InputError]:
+    def _downloads(self, url: str, allow_private: bool, accept: str) -> Iterator[DocumentCopy | InputError]:
         key = f"{url} {accept}"
         cached = self._cache.get(key)
         if cached and cached.private and not allow_private:
@@ -115,8 +115,8 @@ class Remote:
         return Download(response.url, response.content, response.private, time.time())
 
 
-def _copy(download: Download, allow_private: bool) -> Copy:
-    return Copy(download.url, download.content, download.url, allow_private=allow_private and download.private)
+def _copy(download: Download, allow_private: bool) -> DocumentCopy:
+    return DocumentCopy(download.url, download.content, download.url, allow_private=allow_private and download.private)
 
 
 def _alternate(url: str, links: str) -> str | None:

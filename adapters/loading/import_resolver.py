@@ -56,24 +56,28 @@ class Folder:
         self._summaries: dict[Path, _Summary | InputError] = {}
         self._catalog: list[tuple[str, str, bool]] | None = None
 
-    def holding(self, iri: str) -> Iterator[Path]:
+    def files_of(self, iri: str) -> Iterator[Path]:
         """The files that are the ontology with this IRI, and any of its name that cannot be read."""
         key = ontology_key(iri)
         parent, _, segment = key.rpartition("/")
         name = unquote(segment)
-        namesakes = [file for file in self._files if _stem(file.name) == _stem(name)]
-        for file in namesakes:
+        same_name = [file for file in self._files if _stem(file.name) == _stem(name)]
+        for file in same_name:
             summary = self._summary(file)
             if isinstance(summary, InputError) or key in summary.declared:
                 yield file
         # A prefixed name can split the IRI in two.
-        clues = (parent.partition("//")[2], segment)
+        fragments = (parent.partition("//")[2], segment)
         for file in self._files:
-            if file not in namesakes and (start := self._head(file)) and all(clue in start for clue in clues):
+            if (
+                file not in same_name
+                and (start := self._head(file))
+                and all(fragment in start for fragment in fragments)
+            ):
                 summary = self._summary(file)
                 if isinstance(summary, _Summary) and key in summary.declared:
                     yield file
-        for file in namesakes:
+        for file in same_name:
             summary = self._summary(file)
             if (
                 isinstance(summary, _Summary)

@@ -25,7 +25,7 @@ _MAX_REPLY = 20_000_000
 _SHORTEST_SECRET = 8
 _SYNTAX = re.compile(r"""[!"#$%&()*+/:;<=>?@\[\\\]^`{|}~“”„]|\.\.+""")
 # By address, and shared by all runs in a process, as a service counts their requests together.
-_TURNS: dict[str, tuple[threading.Lock, deque[float]]] = {}
+_RATE_WINDOWS: dict[str, tuple[threading.Lock, deque[float]]] = {}
 
 
 @dataclass(frozen=True)
@@ -74,19 +74,19 @@ class Connection:
     def get(self, path: str, params: Mapping[str, str | int], headers: Mapping[str, str] | None = None) -> Any:
         given = {name: str(value) for name, value in params.items() if value != ""}
         sent = {"accept": "application/json", **(headers or {})}
-        with self.turn():
+        with self.rate_limited():
             return self._parsed(HttpClient(self.settings).get(self._at(path), params=given, headers=sent).content)
 
     def post(self, path: str, body: Mapping[str, Any], headers: Mapping[str, str]) -> Any:
         sent = {"accept": "application/json", "content-type": "application/json", **headers}
-        with self.turn():
+        with self.rate_limited():
             return self._parsed(HttpClient(self.settings).post(self._at(path), json.dumps(body), headers=sent).content)
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
+    def rate_limited(self) -> Iterator[None]:
         """One request at a time, as Wikimedia asks, and no more of them than the service's rate."""
         most, seconds = self.service.rate
-        lock, ended = _TURNS.setdefault(f"{self.name} {self.address}", (threading.Lock(), deque(maxlen=most)))
+        lock, ended = _RATE_WINDOWS.setdefault(f"{self.name} {self.address}", (threading.Lock(), deque(maxlen=most)))
         with lock:
             if len(ended) == most and (wait := ended[0] + seconds - time.monotonic()) > 0:
                 time.sleep(wait)

@@ -37,7 +37,7 @@ def neo4j(connection: Connection, text: str, limit: int) -> Iterator[list[Found]
     size, names = min(limit, _PAGE), [*connection.options.neo4j_names]
     for skip in count(0, size):
         values = {"text": text, "names": names, "descriptions": _DESCRIPTIONS, "skip": skip, "size": size}
-        with connection.turn():
+        with connection.rate_limited():
             rows = _read(connection, values)
         yield [
             entry(
@@ -62,14 +62,14 @@ def _read(connection: Connection, values: dict[str, Any]) -> list[Any]:
     # With neo4j://, the driver would go on to whichever hosts the server names, past the allow-list.
     direct = f"{address.scheme.replace('neo4j', 'bolt')}://{address.netloc}"
     login = (connection.keys.get("NEO4J_USER", "neo4j"), password) if password else None
-    patience = settings.http_timeout
+    timeout = settings.http_timeout
     try:
         with (
             GraphDatabase.driver(
                 direct,
                 auth=login,
-                connection_timeout=patience,
-                connection_acquisition_timeout=patience,
+                connection_timeout=timeout,
+                connection_acquisition_timeout=timeout,
                 telemetry_disabled=True,
             ) as driver,
             driver.session(database=connection.options.neo4j_database, default_access_mode=READ_ACCESS) as session,

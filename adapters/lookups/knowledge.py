@@ -17,12 +17,12 @@ _PAGE = 50
 
 
 def wikidata(connection: Connection, query: str, limit: int) -> Iterator[list[Found]]:
-    tongue = connection.options.language.lower()
+    tag = connection.options.language.lower()
     params = {"action": "wbsearchentities", "search": query, "type": "item", "format": "json"}
-    params |= {"language": tongue, "uselang": tongue, "limit": min(limit, _PAGE)}
-    onward = ""
-    while onward is not None:
-        reply = connection.get("", params | {"continue": onward})
+    params |= {"language": tag, "uselang": tag, "limit": min(limit, _PAGE)}
+    continuation = ""
+    while continuation is not None:
+        reply = connection.get("", params | {"continue": continuation})
         yield [
             entry(
                 connection.name,
@@ -32,7 +32,7 @@ def wikidata(connection: Connection, query: str, limit: int) -> Iterator[list[Fo
             )
             for item in listed(reply["search"])
         ]
-        onward = reply.get("search-continue")
+        continuation = reply.get("search-continue")
 
 
 def dbpedia(connection: Connection, query: str, limit: int) -> Iterator[list[Found]]:
@@ -85,7 +85,7 @@ def _described(connection: Connection, terms: list[Term]) -> list[Found]:
 def _select(connection: Connection, query: str) -> Results:
     token, settings = connection.keys.get(SPARQL_TOKEN), connection.settings
     endpoint = RemoteSparql(connection.address, auth=Auth.bearer(token) if token else None, settings=settings)
-    with connection.turn():
+    with connection.rate_limited():
         results = endpoint.select(query)
     if results.truncated:
         raise InputError("the endpoint cut its answer short. If it is a large one, set lookups.sparql_scan to false.")

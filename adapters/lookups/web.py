@@ -17,9 +17,9 @@ _GOOGLE_PAGE, _GOOGLE_RESULTS = 10, 100
 def mediawiki(connection: Connection, text: str, limit: int) -> Iterator[list[Found]]:
     if not (query := bare_words(text)):
         return
-    onward = {}
-    while onward is not None:
-        reply = _wiki_search(connection, query, limit, onward)
+    continuation = {}
+    while continuation is not None:
+        reply = _wiki_search(connection, query, limit, continuation)
         yield [
             entry(
                 connection.name,
@@ -29,13 +29,13 @@ def mediawiki(connection: Connection, text: str, limit: int) -> Iterator[list[Fo
             )
             for page in listed(reply["query"]["search"])
         ]
-        onward = reply.get("continue")
+        continuation = reply.get("continue")
 
 
-def _wiki_search(connection: Connection, query: str, limit: int, onward: dict[str, Any]) -> Any:
+def _wiki_search(connection: Connection, query: str, limit: int, continuation: dict[str, Any]) -> Any:
     # Without srwhat, a wiki that lacks CirrusSearch searches titles only.
     search = {"list": "search", "srsearch": query, "srwhat": "text", "srlimit": limit, "srinfo": "totalhits"}
-    return connection.get("", onward | _WIKI_QUERY | search | {"srprop": "snippet|redirecttitle"})
+    return connection.get("", continuation | _WIKI_QUERY | search | {"srprop": "snippet|redirecttitle"})
 
 
 def tavily(connection: Connection, text: str, limit: int) -> Iterator[list[Found]]:

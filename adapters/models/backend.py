@@ -88,9 +88,9 @@ class Backend(ABC):
 
     def lowered(self, request: ProviderRequest, complaint: str) -> Abilities | None:
         """The abilities without the one that the server complains about, if it names one that the request used."""
-        able = request.abilities
+        abilities = request.abilities
         if (request.schema or request.json_mode) and _ABOUT_FORMAT.search(complaint):
-            return replace(able, reply_format="json" if request.schema else "text")
+            return replace(abilities, reply_format="json" if request.schema else "text")
         if request.tools and _ABOUT_TOOLS.search(complaint):
-            return replace(able, tools=False)
+            return replace(abilities, tools=False)
         return None

@@ -62,8 +62,10 @@ class Gateway:
 
     def room(self, role: str, max_tokens: int) -> int:
         """The tokens left for messages, schema and tools beside a reply of this length."""
-        able = self._abilities(self._backend(role))
-        return max(able.context - reply_limit(max_tokens, able, self._settings.reasoning_tokens) - PER_PROMPT, 0)
+        abilities = self._abilities(self._backend(role))
+        return max(
+            abilities.context - reply_limit(max_tokens, abilities, self._settings.reasoning_tokens) - PER_PROMPT, 0
+        )
 
     def prompt_tokens(
         self, role: str, messages: list[Json], *, schema: Json | None = None, tools: list[Json] | None = None
@@ -90,9 +92,9 @@ class Gateway:
         self.check(role, budget)
         backend = self._backend(role)
         question = ModelRequest(messages, schema and inlined(schema), tools or [], max_tokens)
-        able, tries, lasting = self._abilities(backend, deadline), 0, False
+        abilities, tries, lasting = self._abilities(backend, deadline), 0, False
         while True:
-            request = as_request(question, able, self._settings.reasoning_tokens)
+            request = as_request(question, abilities, self._settings.reasoning_tokens)
             size = self._admit(backend, request, budget)
             outcome, seconds = self._attempt(backend, partial(backend.send, request), deadline)
             if isinstance(outcome, ProviderReply):
@@ -107,15 +109,15 @@ class Gateway:
                 raise _too_long(backend, f"its server refused the prompt ({outcome.detail[:240]})")
             refusal = outcome.status in (400, 422, 500, 501)
             if refusal and (lower := backend.lowered(request, outcome.detail.lower())):
-                able, lasting = lower, outcome.names_a_limit
+                abilities, lasting = lower, outcome.names_a_limit
             else:
                 self._pause(backend, outcome, tries := tries + 1, deadline)
         if lasting:
-            self._known[backend] = able
+            self._known[backend] = abilities
         usage = self._usage(role, outcome, size, seconds)
         if outcome.prompt_cut:
             raise _too_long(backend, f"its server cut the prompt to {outcome.input_tokens:,} tokens", usage)
-        reply = read_reply(outcome, question, question.emulates_tools(able), usage)
+        reply = read_reply(outcome, question, question.emulates_tools(abilities), usage)
         return json.loads(without_secrets(json.dumps(reply), backend.secrets, _SHORTEST_REAL_KEY))
 
     def worst_case(self, role: str, messages: list[Json], *, max_tokens: int, **parts: Any) -> Usage:

@@ -31,9 +31,9 @@ class OpenAI(Chat):
         self._extra, self._effort = dict(chat.extra_body or {}), chat.reasoning_effort or chat.reasoning
 
     def abilities(self, context: int | None, seconds: float) -> Abilities:
-        able = super().abilities(context, seconds)
-        reasons = able.reasons or bool(_REASONING_MODELS.match(self.model))
-        return replace(able, reply_format="schema", sees_schema=self._own, reasons=reasons)
+        abilities = super().abilities(context, seconds)
+        reasons = abilities.reasons or bool(_REASONING_MODELS.match(self.model))
+        return replace(abilities, reply_format="schema", sees_schema=self._own, reasons=reasons)
 
     def send(self, request: ProviderRequest, seconds: float) -> ProviderReply:
         refused = request.abilities.refused_parameters

@@ -8,7 +8,7 @@ from .backend import Backend
 if TYPE_CHECKING:
     from genai_prices.types import PriceCalculation
 
-_SELLERS = {"openai": "openai", "anthropic": "anthropic", "claude-code": "anthropic"}
+_PRICE_PROVIDERS = {"openai": "openai", "anthropic": "anthropic", "claude-code": "anthropic"}
 
 
 def price(backend: Backend, settings: Settings, sent: int, received: int, cached: int = 0) -> float | None:
@@ -31,6 +31,6 @@ def _listing(backend: Backend, sent: int, received: int, cached: int) -> "PriceC
 
     usage = Usage(input_tokens=sent, output_tokens=received, cache_read_tokens=min(cached, sent))
     try:
-        return calc_price(usage, backend.model, provider_id=_SELLERS.get(backend.provider))
+        return calc_price(usage, backend.model, provider_id=_PRICE_PROVIDERS.get(backend.provider))
     except LookupError:
         return None

@@ -20,30 +20,30 @@ class ModelRequest:
     tools: list[Json]
     max_tokens: int
 
-    def emulates_tools(self, able: Abilities) -> bool:
-        return bool(self.tools) and not able.tools
+    def emulates_tools(self, abilities: Abilities) -> bool:
+        return bool(self.tools) and not abilities.tools
 
 
-def reply_limit(max_tokens: int, able: Abilities, reasoning_tokens: int) -> int:
+def reply_limit(max_tokens: int, abilities: Abilities, reasoning_tokens: int) -> int:
     """Reasoning counts towards a reply's limit, and would use up one that is sized for the answer."""
-    limit = max_tokens + (min(reasoning_tokens, able.context // 4) if able.reasons else 0)
-    return min(limit, able.longest_reply or limit)
+    limit = max_tokens + (min(reasoning_tokens, abilities.context // 4) if abilities.reasons else 0)
+    return min(limit, abilities.longest_reply or limit)
 
 
-def as_request(question: ModelRequest, able: Abilities, reasoning_tokens: int) -> ProviderRequest:
+def as_request(question: ModelRequest, abilities: Abilities, reasoning_tokens: int) -> ProviderRequest:
     messages, schema, tools = question.messages, question.schema, question.tools
-    if not (tools and able.tools):
+    if not (tools and abilities.tools):
         messages = _without_tool_turns(messages)
-    if question.emulates_tools(able):
+    if question.emulates_tools(abilities):
         messages = _instructed(messages, _tool_instructions(tools, schema))
         schema, tools = calls_schema(tools, schema), []
-    elif schema and (tools or able.reply_format != "schema" or not able.sees_schema):
+    elif schema and (tools or abilities.reply_format != "schema" or not abilities.sees_schema):
         messages = _instructed(messages, prompt("agent/reply_json").format(form=sketch(schema)))
     # A grammar for the reply would leave a model no way to call a tool.
-    form = able.reply_format if schema and not tools else "text"
+    form = abilities.reply_format if schema and not tools else "text"
     tools = [tool | {"function": tool["function"] | {"parameters": parameters_of(tool)}} for tool in tools]
-    limit = reply_limit(question.max_tokens, able, reasoning_tokens)
-    return ProviderRequest(messages, schema if form == "schema" else None, form == "json", tools, limit, able)
+    limit = reply_limit(question.max_tokens, abilities, reasoning_tokens)
+    return ProviderRequest(messages, schema if form == "schema" else None, form == "json", tools, limit, abilities)
 
 
 def prompt_size(request: ProviderRequest) -> int:

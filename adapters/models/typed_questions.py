@@ -53,7 +53,7 @@ class SystemOne:
         self._http = HttpClient(settings.model_copy(update={"offline": False}))
 
     def decide(self, state: Mapping[str, Any], questions: Mapping[str, TypedQuestion]) -> dict[str, TypedAnswer]:
-        body = json.dumps({"model": self._model, "state": state, "questions": _on_the_wire(questions)}, default=str)
+        body = json.dumps({"model": self._model, "state": state, "questions": _as_json(questions)}, default=str)
         try:
             response = self._http.post(self._url, body, headers=self._headers(), repeatable=True, allow_private=True)
             answers = json.loads(response.content)["answers"]
@@ -76,7 +76,7 @@ class ChatDecider:
     def decide(self, state: Mapping[str, Any], questions: Mapping[str, TypedQuestion]) -> dict[str, TypedAnswer]:
         asked = blocks(
             situation=json.dumps(state, ensure_ascii=False, default=str),
-            questions=json.dumps(_on_the_wire(questions), ensure_ascii=False),
+            questions=json.dumps(_as_json(questions), ensure_ascii=False),
         )
         messages = [{"role": "system", "content": prompt("agent/decide")}, {"role": "user", "content": asked}]
         schema = closed_object({name: _schema(question) for name, question in questions.items()})
@@ -96,7 +96,7 @@ class ChatDecider:
             raise NoDecisionError("the router model's reply does not answer the questions.") from error
 
 
-def _on_the_wire(questions: Mapping[str, TypedQuestion]) -> dict[str, Any]:
+def _as_json(questions: Mapping[str, TypedQuestion]) -> dict[str, Any]:
     return {
         name: {"type": each.type, "instructions": each.instructions}
         | ({"criteria": each.criteria} if each.criteria else {})

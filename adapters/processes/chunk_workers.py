@@ -15,7 +15,7 @@ from ...core.errors import InputError
 from ...core.generation.bulk.chunks import Chunk, ChunkMaker
 from ...core.generation.bulk.writing import Format
 from ...core.processes.child import ChildProcess, ChildStopped
-from ...core.processes.serving import Parent
+from ...core.processes.serving import ParentChannel
 
 Task = tuple[int, Format, bool]  # the arguments of ChunkMaker.chunk
 
@@ -71,7 +71,7 @@ class ChunkWorkers:
             ahead.extend(islice(submitted, 1))
 
 
-def serve(parent: Parent) -> None:
+def serve(parent: ParentChannel) -> None:
     """In the child: answer each task with its chunk, or with the InputError that it raised."""
     gc.disable()
     maker: ChunkMaker | None = None

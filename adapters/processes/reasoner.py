@@ -15,7 +15,7 @@ from pathlib import Path
 
 from ...core.ontology.reasoning.verdict import Consistency, ReasoningTask
 from ...core.processes.child import ChildProcess, ChildStopped, ChildTimedOut
-from ...core.processes.serving import Parent, limited
+from ...core.processes.serving import ParentChannel, limited
 from ...core.rdf.prefixes import Prefixes
 from ...core.rdf.terms import Term, Triple
 from ...core.rdf.vocabulary import SH
@@ -111,7 +111,7 @@ def _end_idle() -> None:
         _idle.pop().close()
 
 
-def serve(parent: Parent) -> None:
+def serve(parent: ParentChannel) -> None:
     """In the child: answer each question with ever fuller verdicts, and then None, or the text of an error."""
     from ...core.ontology.reasoning.check import FallbackReasoner, answers
 

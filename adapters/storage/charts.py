@@ -9,7 +9,7 @@ from ...core.timeline import COUNTS, Snapshot
 
 KINDS = ("png", "svg", "pdf")
 _COLUMNS = 3
-_INK = "#14695f"
+_COLOUR = "#14695f"
 
 
 def draw(history: Sequence[Snapshot], title: str, kind: str) -> bytes:
@@ -28,7 +28,7 @@ def draw(history: Sequence[Snapshot], title: str, kind: str) -> bytes:
         figure = Figure(figsize=(4.2 * columns, 2.9 * rows + 0.4), layout="constrained")
         figure.suptitle(title)
         stages, spent = figure.add_subplot(rows, columns, 1), _seconds_by_stage(history)
-        stages.barh([*spent], [*spent.values()], color=_INK)
+        stages.barh([*spent], [*spent.values()], color=_COLOUR)
         stages.set(title="Stages", xlabel="seconds")
         stages.invert_yaxis()
         for at, name in enumerate(names, 2):
@@ -36,7 +36,7 @@ def draw(history: Sequence[Snapshot], title: str, kind: str) -> bytes:
             seconds, counts = [one["seconds"] for one in taken], [one["figures"][name] for one in taken]
             axes = figure.add_subplot(rows, columns, at)
             axes.step(
-                [0, *seconds], [0, *counts], ".-", markevery=slice(1, None), where="post", color=_INK, clip_on=False
+                [0, *seconds], [0, *counts], ".-", markevery=slice(1, None), where="post", color=_COLOUR, clip_on=False
             )
             axes.set(title=f"{name.replace('_', ' ').capitalize()}: {counts[-1]:,}", xlabel="seconds")
             axes.set(xlim=(0, max(history[-1]["seconds"], 0.01) * 1.03), ylim=(0, max(*counts, 1) * 1.08))

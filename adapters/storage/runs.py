@@ -27,7 +27,7 @@ ACTIVE = (QUEUED, RUNNING)
 _NAMING_INPUTS = ("ontologies", "shapes", "source", "target")
 _LONGEST_TITLE = 200
 # Long enough to outlast a process that only looks whether the lock is held.
-_PATIENCE = 1.0
+_LOCK_SECONDS = 1.0
 
 
 class OutOfTurn(InputError):
@@ -168,10 +168,12 @@ class Runs:
     def held(self, run: Run) -> AbstractContextManager[None]:
         """Only the holder works on a run or changes its record. Raises Busy."""
         self.get(run.id)  # or the lock would make a deleted run's folder again
-        return _locked(self.folder(run), f"{run.id} is being run by another process.", _PATIENCE)
+        return _locked(self.folder(run), f"{run.id} is being run by another process.", _LOCK_SECONDS)
 
     def thread_held(self, run: Run) -> AbstractContextManager[None]:
-        return _locked(self._thread(run.graph, run.thread_id), f"another run has the thread of {run.id}.", _PATIENCE)
+        return _locked(
+            self._thread(run.graph, run.thread_id), f"another run has the thread of {run.id}.", _LOCK_SECONDS
+        )
 
     def is_held(self, run: Run) -> bool:
         with suppress(Busy), _locked(self.folder(run), "", 0):
@@ -287,11 +289,11 @@ def _named(value: Any) -> Any:
 
 
 @contextmanager
-def _locked(folder: Path, refusal: str, patience: float) -> Iterator[None]:
+def _locked(folder: Path, refusal: str, seconds: float) -> Iterator[None]:
     """The system frees the lock when the process ends, however it ends."""
     lock = FileLock(folder / "holder.lock", thread_local=False)
     try:
-        lock.acquire(patience, poll_interval=0.01)
+        lock.acquire(seconds, poll_interval=0.01)
     except Timeout:
         raise Busy(refusal) from None
     try:

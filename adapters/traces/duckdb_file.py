@@ -16,7 +16,7 @@ from .records import key_of, read, written
 
 T = TypeVar("T")
 
-PATIENCE = 10.0
+LOCK_SECONDS = 10.0
 _COLUMNS = "key TEXT, turn BIGINT, record TEXT, saved DOUBLE, PRIMARY KEY (key, turn)"
 # Within a process, connections share the database, and two writes of one row would conflict.
 _ONE_THREAD = threading.Lock()
@@ -69,7 +69,7 @@ class DuckTraces:
                 return work(connection.execute(f"ALTER TABLE traces ADD COLUMN IF NOT EXISTS {saved}"))
 
         try:
-            return Retries.for_lock(PATIENCE).run(attempt, _is_locked)
+            return Retries.for_lock(LOCK_SECONDS).run(attempt, _is_locked)
         except (duckdb.Error, OSError) as error:
             if _is_locked(error):
                 raise InputError("is held open by another program. Close it there.", str(self._path)) from error

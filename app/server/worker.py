@@ -5,11 +5,11 @@ import logging
 
 from ...adapters.storage.runs import Busy, Runs
 from ...core.errors import InputError
-from ...core.processes.serving import Parent
+from ...core.processes.serving import ParentChannel
 from .execution import perform
 
 
-def serve(parent: Parent) -> None:
+def serve(parent: ParentChannel) -> None:
     gc.set_threshold(200_000, 30, 100)
     settings = parent.receive()
     runs = Runs(settings.home)

@@ -7,7 +7,7 @@ from typing import Any
 
 import pyoxigraph as ox
 
-from ..processes.serving import Parent, limited
+from ..processes.serving import ParentChannel, limited
 from ..rdf.document import Quad
 from ..rdf.literals import parse, well_formed
 from ..rdf.terms import Term, datatype, iri, is_blank, is_literal, literal, text
@@ -111,7 +111,7 @@ class _Engine:
         return names, rows, False
 
 
-def serve(parent: Parent) -> None:
+def serve(parent: ParentChannel) -> None:
     """Answer ("load", quads) with None, and ("query", text, max_rows) with the result."""
     engine = _Engine()
     for method, *arguments in parent:

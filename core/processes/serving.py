@@ -12,7 +12,7 @@ from queue import SimpleQueue
 from typing import Any, BinaryIO
 
 
-class Parent:
+class ParentChannel:
     """The child's end of the pipes. Iterating gives each request, for as long as the parent lives."""
 
     def __init__(self, requests: BinaryIO, replies: BinaryIO) -> None:
@@ -78,4 +78,4 @@ def main() -> None:
     sys.stdout = sys.stderr
     # Before the listener starts, since reading a request may import modules too.
     serve = import_module(sys.argv[1]).serve
-    serve(Parent(requests, replies))
+    serve(ParentChannel(requests, replies))

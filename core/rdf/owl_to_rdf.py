@@ -10,7 +10,7 @@ from typing import Any
 import pyhornedowl
 import pyhornedowl.model as model
 
-from ..processes.serving import Parent, limited
+from ..processes.serving import ParentChannel, limited
 from .graph import from_lines, to_lines
 from .terms import Triple
 from .vocabulary import OWL, RDF, RDFS
@@ -69,7 +69,7 @@ def _corrected(triples: list[Triple]) -> Iterator[Triple]:
             yield s, p, o
 
 
-def serve(parent: Parent) -> None:
+def serve(parent: ParentChannel) -> None:
     for text, syntax in parent:
         # A parser that runs away must fail by itself, before it exhausts the machine.
         with limited(2**30 + 200 * len(text.encode())):

@@ -95,7 +95,7 @@ def test_duckdb_waits_for_another_process_but_not_for_ever(monkeypatch):
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as holder:
         holder.stdout.readline()
         with monkeypatch.context() as patch, pytest.raises(InputError, match="held open by another program"):
-            patch.setattr("owlsmith.adapters.traces.duckdb_file.PATIENCE", 0)
+            patch.setattr("owlsmith.adapters.traces.duckdb_file.LOCK_SECONDS", 0)
             store.save("chat", 2, TRACE)
         holder.stdin.write(b"\n")
         store.save("chat", 2, TRACE)
