@@ -1,4 +1,4 @@
-"""Counterexamples for some files, and the folder that holds them."""
+"""Generate counterexamples for ontologies or shapes, and write them to a folder with a manifest."""
 
 import json
 import re
@@ -29,7 +29,22 @@ def counterexamples(
     reasoner: Reasoner = "owl",
     settings: Settings | None = None,
 ) -> Suite:
-    """A case for each constraint of the shapes, or else of the ontologies. They are written if a folder is given."""
+    """Make valid data, and for each constraint a copy that breaks it.
+
+    Args:
+        ontologies: Paths, URLs or ``{name, content}``. Shapes are derived from them if none are given.
+        shapes: SHACL files, in the same forms.
+        folder: Where to write the cases and their manifest, if anywhere.
+        seed: The same input and seed give the same bytes.
+        reasoner: The inference under which data is validated.
+        settings: By default, those of the environment and `owlsmith.toml`.
+
+    Returns:
+        The valid data, the cases, and the constraints that could not be broken.
+
+    Raises:
+        InputError: An input cannot be read, or the folder holds an edited file that would be replaced.
+    """
     settings = settings or load_settings()
     schema = read_schema(ontologies, shapes, reasoner, settings)
     if folder is None:
@@ -46,7 +61,7 @@ def read_schema(
 def write_suite(
     schema: Schema, folder: Path, seed: int, outputs: Outputs, progress: Callable[[int, int], None] = lambda *_: None
 ) -> tuple[Suite, list[str], list[str]]:
-    """Also returns the stale cases that were kept because someone changed them, and a line for each file set aside."""
+    """Write a suite. Return it, the stale cases kept because someone changed them, and a line for each backup."""
     inputs = schema.inputs.paths
     for name in (MANIFEST, UNBROKEN, VALID):
         check_output(folder / name, inputs)
@@ -93,7 +108,7 @@ def _recorded_hashes(folder: Path) -> dict[str, str]:
 
 
 def _fingerprint(path: Path) -> str | None:
-    """Blind to the line endings that Git may have changed."""
+    """A file's hash, whatever its line endings, which Git may have changed."""
     if not path.exists():
         return None
     try:

@@ -94,7 +94,7 @@ def is_public(address: str) -> bool:
 
 
 def is_throttled(response: Response) -> bool:
-    """GitHub also says it with 403."""
+    """Whether a reply says that a rate limit is reached. GitHub also says it with 403."""
     told_to_wait = "retry-after" in response.headers or response.headers.get("x-ratelimit-remaining") == "0"
     return response.status == 429 or (response.status == 403 and told_to_wait)
 
@@ -220,7 +220,7 @@ class _Exchange:
         raise HttpError(f"redirects more than {MAX_REDIRECTS} times.", asked)
 
     def _with_retries(self, request: _Request) -> Response:
-        """A host that cannot be reached or stays silent is not tried again: it would only make a run slow."""
+        """Send a request, again after transient faults. A host that is unreachable or silent is tried once."""
         import httpx
 
         retries, tries = Retries(self._settings.http_retries, self._deadline), count(1)

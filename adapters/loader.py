@@ -37,10 +37,20 @@ def load(
     follow_imports: bool = True,
     among: Sequence[Source] = (),
 ) -> Loaded:
-    """Read each source: a path, a URL or ``{name, content}``.
+    """Read RDF documents and all that they import.
 
-    A source that cannot be read raises InputError. An import that cannot is listed as missing. `among` are the job's
-    other sources, so that two inline files of one name keep their relative IRIs apart.
+    Args:
+        sources: Each is a path, a URL or ``{name, content}``.
+        settings: The file and network policy, the mirrors and the size limit.
+        scope: The start of every blank node label, which keeps two loads apart.
+        follow_imports: Whether to read what `owl:imports` names.
+        among: The job's other sources, so that two inline files of one name keep their relative IRIs apart.
+
+    Returns:
+        The documents, their imports, and each import that could not be read, with the reason.
+
+    Raises:
+        InputError: A source cannot be read or parsed, or the policy forbids it.
     """
     closure = _ImportClosure(settings, scope, [*sources, *among])
     for source in sources:
@@ -109,7 +119,7 @@ class _ImportClosure:
         return DocumentCopy(str(path), content, None, path, (path.parent,), self._settings.allow_private_addresses)
 
     def follow_imports(self) -> tuple[MissingImport, ...]:
-        """Go in waves: all that local files can settle, then the rest from the web at once."""
+        """Read every import, and return the missing ones. Each round tries local files, then the web in parallel."""
         tried: dict[tuple[str, bool], _Import] = {}
         while self._pending:
             wave = []
@@ -199,7 +209,7 @@ class _ImportClosure:
         return copy.base or self._locations.of(copy.name, copy.content, copy.path)
 
     def context(self, url: str, referrer: DocumentCopy) -> bytes:
-        """A JSON-LD context is found much as an import is, under the policy of the document that names it."""
+        """Fetch a JSON-LD context as an import is fetched, under the policy of the document that names it."""
         pending = _Import(url, referrer)
         if path := self._named_file(pending):
             return read_file(path, self._settings.max_file_size)
@@ -236,7 +246,7 @@ class _ImportClosure:
             yield error if isinstance(error, InputError) else InputError(f"is not a usable address ({error}).")
 
     def _local_paths(self, pending: _Import) -> Iterator[Path]:
-        """Only a local document has folders, so no other can get a file read."""
+        """The local files that may be an import. Only a local document has folders, so no other gets a file read."""
         if path := self._named_file(pending):
             yield path
         for folder in pending.by.folders:

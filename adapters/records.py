@@ -1,4 +1,4 @@
-"""What a run did, kept in its folder: every event, and the snapshots that follow from them."""
+"""Record a run's events, and the snapshots that follow from them, in its folder, and read them back."""
 
 import json
 import logging
@@ -22,7 +22,10 @@ STREAM_MODES: Any = ["custom", "checkpoints"]
 
 
 class Recorder:
-    """For whoever holds the run. A record that cannot be written is given up with a warning, and the run goes on."""
+    """A context manager that appends a run's events to the files in `folder`. Only one may be open on a folder.
+
+    It never raises: a record that cannot be written is given up with a warning, and the run goes on.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -64,6 +67,7 @@ class Recorder:
                 yield part
 
     def observe(self, event: Mapping[str, Any]) -> None:
+        """Record one event, unless this step recorded it before the run was resumed."""
         if not self._files:
             return
         with self._giving_up_on_failure():
@@ -92,7 +96,13 @@ class Recorder:
 
 
 def read_events(folder: Path, after: int = 0) -> list[dict[str, Any]]:
-    """The events whose `seq` is above `after`. A line that is half written or damaged is passed over."""
+    """The events recorded in `folder` whose `seq` is above `after`, oldest first.
+
+    A line that is half written or damaged is passed over, and a folder with no record has no events.
+
+    Raises:
+        InputError: The run was recorded by a newer owlsmith.
+    """
     try:
         with (folder / EVENTS).open("rb") as file:
             # An event's number is its line's, so the earlier ones need not be parsed.
@@ -121,7 +131,7 @@ def _identity(record: Mapping[str, Any]) -> bytes:
 
 
 def _clipped(value: Any) -> Any:
-    """A tool can return a whole file, which the record has no need of."""
+    """The value with long texts and lists cut short, since a tool can return a whole file."""
     if isinstance(value, str) and len(value) > LONGEST_TEXT:
         return f"{value[:LONGEST_TEXT]}… ({len(value) - LONGEST_TEXT:,} more characters)"
     if isinstance(value, Mapping):

@@ -52,7 +52,20 @@ class Auth:
 
 
 class RemoteSparql:
-    """One endpoint. ``timeout`` is how long it may stay silent; retries and the network policy follow the settings."""
+    """A SPARQL endpoint. Making one sends nothing.
+
+    Args:
+        endpoint: The http or https address for queries.
+        update_endpoint: The address for updates, if it differs.
+        auth: The credential to send. No error message shows it.
+        prefixes: Declared in each request that does not declare them itself.
+        timeout: The seconds for which the server may stay silent.
+        user_agent: Sent in place of owlsmith's own.
+        settings: The retries and the network policy. By default, those of the environment and `owlsmith.toml`.
+
+    Raises:
+        InputError: An address, a prefix or the timeout is not usable.
+    """
 
     def __init__(
         self,
@@ -86,7 +99,12 @@ class RemoteSparql:
         return f"RemoteSparql({self.name!r})"
 
     def select(self, query: str, max_rows: int = MAX_ROWS) -> Results:
-        """Run a SELECT or an ASK. Some servers would run an update sent as a query, so anything else is not sent."""
+        """Run a SELECT or an ASK, and return at most `max_rows` rows. `truncated` says if there were more.
+
+        Raises:
+            InputError: The request failed, or is of another kind. That is not sent, as some servers would run an
+                update.
+        """
         check_limits(max_rows, TIMEOUT)
         check_reads_only(query)
         response = self._post(self._endpoint, "query", query)
@@ -97,7 +115,10 @@ class RemoteSparql:
             raise InputError(cause.strip(), self.name) from None
 
     def update(self, request: str) -> None:
-        """Sent again only if the server says that it did nothing: after a lost answer it may have been applied."""
+        """Run a SPARQL update. Raises InputError if it fails.
+
+        It is sent again only if the server says that it did nothing: after a lost answer it may have been applied.
+        """
         self._post(self._update_endpoint, "update", request)
 
     def _post(self, address: str, kind: str, request: str) -> Response:

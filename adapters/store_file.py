@@ -45,7 +45,17 @@ _CAUSES = {
 
 
 def open_store(path: Path | str, *, create: bool = False, read_only: bool = False, wait: float = WAIT_SECONDS) -> Store:
-    """Open a store, or with ``create`` start one where there is none. ``wait`` is how long to wait for a writer."""
+    """Open a store file. Close the store, or use it in a `with` block.
+
+    Args:
+        path: The file.
+        create: Start an empty store if there is no file.
+        read_only: Refuse every write.
+        wait: The seconds to wait for another writer.
+
+    Raises:
+        InputError: The file is missing, damaged, locked, not a store, or from a newer owlsmith.
+    """
     path = Path(path)
     if create and not read_only and not path.exists():
         _make_folder(path)
@@ -63,7 +73,11 @@ def open_store(path: Path | str, *, create: bool = False, read_only: bool = Fals
 
 
 def save_store(store: Store, path: Path | str) -> None:
-    """Write a store to a new file, which appears whole or not at all. An existing file is never replaced."""
+    """Write a store to a new file at `path`, which appears whole or not at all.
+
+    Raises:
+        InputError: The file exists already, or cannot be written.
+    """
     path = Path(path)
     taken = InputError("already exists, and a store is never replaced. Choose another name.", str(path))
     if os.path.lexists(path):
@@ -84,7 +98,7 @@ def save_store(store: Store, path: Path | str) -> None:
 
 
 def is_store(path: Path | str) -> bool:
-    """By the file's header. Not for a store that this process has open: closing any handle to it drops its locks."""
+    """Whether a file has a store's header. Not for one that this process has open: a close would drop its locks."""
     if not (os.access(path, os.R_OK) and Path(path).is_file()):
         return False
     with Path(path).open("rb") as file:

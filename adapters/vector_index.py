@@ -37,7 +37,7 @@ class ExactIndex:
 
 
 class ChromaIndex:
-    """Two processes cannot share a Chroma folder, so a built one is kept as an archive and each opens its own copy."""
+    """An index in Chroma. Processes cannot share its folder, so it is kept as an archive that each unpacks."""
 
     def __init__(self, vectors: np.ndarray, home: Path) -> None:
         import chromadb
@@ -90,7 +90,7 @@ def _built(vectors: np.ndarray) -> tempfile.TemporaryDirectory:
 
 
 def _unpacked(archive: Path) -> tempfile.TemporaryDirectory | None:
-    """None if it is missing, or if its checksums show damage."""
+    """A scratch folder with the content of an archive, or None if that is missing or damaged."""
     folder = _scratch()
     try:
         with zipfile.ZipFile(archive) as packed:
@@ -117,7 +117,12 @@ _REGISTERED: dict[str, MakeIndex] = {}
 
 
 def register_index(name: str, make: MakeIndex) -> None:
-    """Make a back end available to ``settings.retrieval.index``. It is given one or more vectors, a row each."""
+    """Add a nearest-neighbour back end, or replace the one of that name.
+
+    Args:
+        name: What `settings.retrieval.index` calls it.
+        make: Given one or more vectors of length 1, a row each, it returns an object with `nearest(queries, k)`.
+    """
     _REGISTERED[name] = make
 
 

@@ -1,4 +1,4 @@
-"""Some files, opened once to be asked many questions."""
+"""Loaded files with the store and the search indexes that answer questions about them."""
 
 import heapq
 import threading
@@ -52,7 +52,7 @@ class _once(Generic[T]):
 
 
 class Workspace:
-    """Each part is built when it is first needed. Threads may share a workspace."""
+    """The graph, store and indexes of some files. Each is built when first needed. Threads may share it."""
 
     def __init__(self, loaded: Loaded, settings: Settings, embeddings: "str | Embeddings | None" = None) -> None:
         self._loaded, self._settings, self._embeddings = loaded, settings, embeddings
@@ -118,7 +118,7 @@ class Workspace:
         return embedder
 
     def retrieve(self, question: str, k: int = 10) -> Retrieval:
-        """At most k terms and k individuals."""
+        """The terms and the individuals that best match a question, at most `k` of each."""
         question = question[:LONGEST_QUESTION]
         near = self._near(question)
         by_spelling = near is None or self._settings.retrieval.mode == "fused"
@@ -174,5 +174,14 @@ class Workspace:
 
 
 def open_workspace(loaded: Loaded, settings: Settings, embeddings: "str | Embeddings | None" = None) -> Workspace:
-    """``embeddings`` overrides ``settings.retrieval.embedder``."""
+    """Prepare loaded files for search and questions. Nothing is indexed until it is needed.
+
+    Args:
+        loaded: What `loader.load` returned.
+        settings: `retrieval` chooses the mode, the index and the embedder.
+        embeddings: An embedder's name or a LangChain object, in place of `settings.retrieval.embedder`.
+
+    Raises:
+        InputError: `settings.retrieval.index` names no index.
+    """
     return Workspace(loaded, settings, embeddings)

@@ -26,7 +26,7 @@ ACCEPT_CONTEXT = "application/ld+json, application/json;q=0.9, */*;q=0.1"
 
 @dataclass(frozen=True)
 class DocumentCopy:
-    """Content that may turn out to be the document that was wanted."""
+    """The unparsed content of one copy of a document, and what that document may refer to."""
 
     name: str
     content: bytes | str
@@ -40,6 +40,8 @@ class DocumentCopy:
 
 
 class Downloader:
+    """Fetches documents from mirrors, the disk cache and the web."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._http, self._cache = HttpClient(settings), WebCache(settings.home)

@@ -16,7 +16,10 @@ Source = str | Path | Mapping[str, str]
 
 
 class Locations:
-    """`root` is the folder that LOCAL_BASE itself stands for, and `sources` are all the files given to the job."""
+    """The locations of a job's files, which relative IRIs are resolved against.
+
+    `root` is the folder that LOCAL_BASE itself stands for, and `sources` are all the files given to the job.
+    """
 
     def __init__(self, root: Path | None, sources: Iterable[Source] = ()) -> None:
         self._root = root and real_path(root)
@@ -55,7 +58,7 @@ class Locations:
         return self._iris[folder]
 
     def _of_inline(self, path: str, content: str | bytes) -> Location:
-        """Different files of one name come from different folders, which their contents have to stand for."""
+        """The location of an inline file. Different files of one name get a folder each, named by their content."""
         if len(self._inline.get(path, ())) < 2:
             return Location(path)
         own = _digest(content)
@@ -92,7 +95,7 @@ def _inline_name(source: Mapping[str, str]) -> str:
 
 
 def _on_this_system(folder: str) -> Path:
-    """A path from an IRI has a slash before any drive letter, and may hold what no file name can."""
+    """The real path for the path of an IRI, which has a slash before any drive letter and may be no file name."""
     path = Path(folder[1:]) if Path(folder[1:]).drive else Path(folder)
     try:
         return real_path(path)

@@ -33,7 +33,7 @@ def open_schema(inputs: Inputs, reasoner: Reasoner, settings: Settings) -> Schem
 
 @cache
 def _deriver() -> str:
-    """Shapes derived by other code are not reused, whatever the version number says."""
+    """A hash of the code that derives shapes, so that shapes derived by other code are not reused."""
     entries = (entry for package in (from_owl, ontology) for entry in files(package).iterdir() if entry.is_file())
     sources = sorted((entry.name, entry.read_bytes()) for entry in entries)
     return digest(str(sources))

@@ -55,7 +55,11 @@ def enabled_names(settings: Settings) -> list[str]:
 
 
 def enabled_lookups(settings: Settings) -> list[Lookup]:
-    """In the operator's order, and none when offline. Sends nothing, and refuses a missing key or address."""
+    """The lookups in `settings.lookups.enabled`, in that order, or none when offline. Nothing is sent.
+
+    Raises:
+        InputError: One is unknown, or lacks its key, its address or its driver.
+    """
     return [open_lookup(name, settings) for name in enabled_names(settings)]
 
 

@@ -1,4 +1,4 @@
-"""One service's address, keys and pace, and what its failures become."""
+"""Requests to one lookup service: its address, keys and rate limit, and its failures as LookupFailed."""
 
 import json
 import os
@@ -58,7 +58,7 @@ class Service:
 
 
 class Connection:
-    """Making one checks the address and the keys, and sends nothing."""
+    """A client for one service. Making one checks the address and the keys, and sends nothing."""
 
     def __init__(self, service: Service, settings: Settings) -> None:
         self.service, self.name, self.options = service, service.name, settings.lookups
@@ -166,7 +166,7 @@ def first(value: Any) -> str:
 
 
 def listed(value: Any) -> list[Any]:
-    """An empty text or object in place of a list must not pass for "no hits"."""
+    """The value if it is a list, or else TypeError. An empty text or object must not pass for "no hits"."""
     if not isinstance(value, list):
         raise TypeError(value)
     return value

@@ -21,7 +21,7 @@ _LABEL_LENGTH = 80
 
 
 class Corpus:
-    """A document is its text, or a record with a title, a text and perhaps an address."""
+    """A search provider over documents. Each is a text, or a record with a title, a text and perhaps an address."""
 
     def __init__(self, name: str, documents: Iterable[Any], source: str | None = None) -> None:
         self.name = name

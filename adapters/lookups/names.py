@@ -1,4 +1,4 @@
-"""What outside services call by a given name: evidence for matching."""
+"""Look labels up in outside services, with a cache, as evidence for matching."""
 
 import json
 import time

@@ -24,7 +24,18 @@ def register_search_provider(
     variables: Iterable[str] = (),
     summary: str = "",
 ) -> None:
-    """``factory`` gets the settings, and the options given to ``search_provider``."""
+    """Add a search provider.
+
+    Args:
+        name: What the settings and `search_provider` call it. Case does not count.
+        factory: Makes the provider from the settings and the options given to `search_provider`.
+        network: Whether it uses the network, and so is refused offline.
+        variables: The environment variables that it needs.
+        summary: One line that says what it searches.
+
+    Raises:
+        InputError: The name is taken.
+    """
     name = name.strip().lower()
     if name in PROVIDERS:
         raise InputError(f"there is already a search provider called {name}.")
@@ -32,12 +43,18 @@ def register_search_provider(
 
 
 def describe_provider(name: str) -> Service:
+    """A provider's summary, variables and use of the network, without opening it. Raises InputError if unknown."""
     if not (service := PROVIDERS.get(name.strip().lower())):
         raise InputError(f"there is no search provider {name!r}. There are: {', '.join(PROVIDERS)}.")
     return service
 
 
 def search_provider(name: str, settings: Settings, **options: Any) -> SearchProvider:
+    """Open the search provider called `name`. Its factory gets the settings and the `options`.
+
+    Raises:
+        InputError: It is unknown, lacks a variable or a setting, or needs the network and the run is offline.
+    """
     service = describe_provider(name)
     if service.network and settings.offline:
         raise InputError("uses the network, and the run is offline.", service.name)

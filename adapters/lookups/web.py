@@ -93,7 +93,7 @@ class GoogleSearch(Lookup):
 
 
 def _all_of(phrases: tuple[str, ...]) -> str:
-    """Empty if one of the phrases has no words, and so occurs nowhere."""
+    """A query for pages with all of the phrases. Empty if one has no words, and so occurs nowhere."""
     bare = dict.fromkeys(bare_words(checked(phrase)) for phrase in phrases)
     return " ".join(f'"{phrase}"' for phrase in bare) if all(bare) else ""
 

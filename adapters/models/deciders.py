@@ -35,7 +35,7 @@ def router_model(settings: Settings, purpose: Purpose) -> str | None:
 
 
 def decider_for(settings: Settings, purpose: Purpose, ask: Ask) -> ThresholdDecider | None:
-    """None unless configured. `ask(messages, max_tokens, schema=...)` is called only if there is a `router_model`."""
+    """The decider that is configured for a purpose, or None. `ask` is called only if there is a `router_model`."""
     runtime = settings.runtime
     limits = {"harness": runtime.harness_confidence, "routing": runtime.routing_confidence, "gate": runtime.gate_risk}
     if router_model(settings, purpose):
@@ -46,7 +46,7 @@ def decider_for(settings: Settings, purpose: Purpose, ask: Ask) -> ThresholdDeci
 
 
 def harness(decider: ThresholdDecider) -> Harness:
-    """Fails open: without a confident choice, the question goes on to retrieval."""
+    """A chooser of the earlier question that asks the same. Unless it is confident, it chooses none."""
 
     def choose(question: str, earlier: Sequence[str]) -> str | None:
         options = {f"q{number}": text for number, text in enumerate(earlier, 1)}
@@ -64,7 +64,7 @@ def harness(decider: ThresholdDecider) -> Harness:
 
 
 def route(decider: ThresholdDecider, question: str, settings: Settings) -> Routed:
-    """Fails open: without a confident choice, the usual model answers."""
+    """Choose the model for a question. Without a confident choice, the usual model answers."""
     asked = TypedQuestion("choice", prompt("ask/decide_route"), settings.runtime.routes)
     try:
         decision = decider.decide({"question": question}, "model", asked)

@@ -34,7 +34,15 @@ _SHORTEST_REAL_KEY = 12
 
 
 class Gateway:
-    """Safe to share between threads and runs: it remembers what models support, and nothing about who asked."""
+    """Asks the model of a role, within a budget, a context size and a time limit. Threads and runs may share it.
+
+    It remembers what models support, and nothing about who asked.
+
+    Args:
+        settings: The models by role, and the timeout, retries, prices and cap on concurrent requests.
+        models: By role or "default", a ``provider:name`` or a LangChain chat model. A role's own entry here comes
+            before the settings.
+    """
 
     def __init__(self, settings: Settings, models: "Mapping[str, str | BaseChatModel] | None" = None) -> None:
         self._settings, self._models = settings, dict(models or {})
@@ -85,9 +93,22 @@ class Gateway:
         budget: Budget = _UNLIMITED,
         deadline: float | None = None,
     ) -> Reply:
-        """One reply, which may have a ``problem``. ``deadline`` is a reading of ``time.monotonic``.
+        """Ask the role's model once, trying again after transient faults.
 
-        Raises OverBudget, PromptTooLong, ModelTimeout or ModelUnavailable.
+        Args:
+            role: Whose model to ask.
+            messages: Each has a `role` and a `content`.
+            schema: The JSON schema of the reply's `value`, if it is to be structured.
+            tools: The tools on offer, in OpenAI's format.
+            max_tokens: The longest reply, without reasoning.
+            budget: What is left to spend. The call is refused if its worst case would exceed that.
+            deadline: A reading of ``time.monotonic``.
+
+        Returns:
+            The reply with its usage. `problem` says what is wrong with one that the model could repair.
+
+        Raises:
+            OverBudget, PromptTooLong, ModelTimeout or ModelUnavailable. InputError if the role has no usable model.
         """
         self.check(role, budget)
         backend = self._backend(role)
@@ -156,7 +177,7 @@ class Gateway:
         return self._known[backend]
 
     def _admit(self, backend: Backend, request: ProviderRequest, budget: Budget) -> int:
-        """The size of a prompt that fits both the context and the budget."""
+        """The prompt's size in tokens. Raises unless it fits both the context and the budget."""
         size, context = prompt_size(request), request.abilities.context
         if size + request.max_tokens > context:
             needs = f"about {size:,} tokens and {request.max_tokens:,} for the reply"

@@ -25,7 +25,7 @@ class ModelRequest:
 
 
 def reply_limit(max_tokens: int, abilities: Abilities, reasoning_tokens: int) -> int:
-    """Reasoning counts towards a reply's limit, and would use up one that is sized for the answer."""
+    """The token limit to send: the answer's, with room for reasoning, which counts towards it."""
     limit = max_tokens + (min(reasoning_tokens, abilities.context // 4) if abilities.reasons else 0)
     return min(limit, abilities.longest_reply or limit)
 

@@ -16,7 +16,7 @@ _MAX_DEPTH = 64
 
 
 def without_thoughts(text: str) -> str:
-    """Some chat templates open the think tag themselves, so that only its end is in the reply."""
+    """A reply without its <think> part. Some chat templates open the tag, so that only its end is there."""
     thoughts = _THOUGHTS.match(text)
     return text[thoughts.end() if thoughts else 0 :].strip()
 
@@ -36,7 +36,7 @@ def find_object(text: str) -> tuple[Json | None, str | None]:
 
 
 def storable(value: Any) -> Any:
-    """Without what JSON in UTF-8, and so a checkpoint, cannot hold: infinities and halves of surrogate pairs."""
+    """The value without what a checkpoint cannot hold: infinities and halves of surrogate pairs."""
     return _loads(json.dumps(value, ensure_ascii=False, default=str).encode(errors="replace").decode())
 
 

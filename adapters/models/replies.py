@@ -1,4 +1,4 @@
-"""From what a provider returned to what a caller can use, or can ask the model to repair."""
+"""Parse a provider's reply into text, a JSON value and tool calls, and say what the model should repair."""
 
 import json
 from typing import Any, TypedDict
@@ -61,7 +61,7 @@ def _unwrapped(text: str, question: ModelRequest) -> tuple[str, list[Any], str |
 
 
 def _checked(calls: list[Any], tools: list[Json]) -> tuple[list[ToolCall], list[str]]:
-    """A call to a tool that was not offered is passed on: its caller has the better answer to that."""
+    """The well-formed tool calls, and the faults of the others. Unknown tools are left for the caller to refuse."""
     offered = {tool["function"]["name"]: tool for tool in tools}
     good: list[ToolCall] = []
     faults: list[str] = []

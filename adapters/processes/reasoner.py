@@ -39,7 +39,17 @@ _lock = threading.Lock()
 def check_consistency(
     ontology: Iterable[Triple], data: Iterable[Triple], prefixes: Prefixes, seconds: float
 ) -> Consistency:
-    """Whether the data contradicts the ontology, and by which axioms."""
+    """Check whether data contradicts an ontology, and by which axioms.
+
+    Args:
+        ontology: The triples of the ontology. SHACL triples among them are ignored.
+        data: The triples to check.
+        prefixes: For the names in explanations.
+        seconds: The time limit for up to TRIPLES_PER_LIMIT triples. It grows in proportion beyond.
+
+    Returns:
+        The conflicts. Nothing is raised if the reasoner fails or runs out of time: `unchecked` says so.
+    """
     return _ask(ReasoningTask(_logical(ontology), list(data), prefixes), seconds)
 
 
@@ -50,13 +60,24 @@ def check_classes(
     classes: Collection[Term] | None = None,
     explain: int = 20,
 ) -> Consistency:
-    """Whether an ontology is consistent, and which of its classes, or of `classes`, can have no instance."""
+    """Check whether an ontology is consistent, and which of its classes can have no instance.
+
+    Args:
+        ontology: The triples of the ontology. SHACL triples among them are ignored.
+        prefixes: For the names in explanations.
+        seconds: The time limit, as for `check_consistency`.
+        classes: The classes to check, if not all.
+        explain: The most unsatisfiable classes to give an explanation for.
+
+    Returns:
+        The conflicts and the unsatisfiable classes. `unchecked` says what the reasoner could not decide.
+    """
     asked = None if classes is None else tuple(classes)
     return _ask(ReasoningTask(_logical(ontology), [], prefixes, asked, explain), seconds)
 
 
 def _logical(ontology: Iterable[Triple]) -> list[Triple]:
-    """Shapes can be half of a file, and say nothing to a reasoner."""
+    """The triples without SHACL, which can be half of a file and says nothing to a reasoner."""
     return [triple for triple in ontology if triple[1] not in SH]
 
 

@@ -1,4 +1,4 @@
-"""Where chunks go: a stream, or a hidden file that takes the output's name only when it is complete."""
+"""Write bulk chunks to a stream, or to a hidden file that takes the output's name only when it is complete."""
 
 import gzip
 import json
@@ -17,7 +17,7 @@ _KEYS_AT_ONCE = 2_000_000
 
 
 class Output:
-    """The chunks so far. With a journal, it carries on from those that an earlier attempt finished."""
+    """Appends chunks and counts them. With a journal, it resumes after those that an earlier attempt finished."""
 
     def __init__(self, data: BinaryIO, keys: BinaryIO, journal: Path | None = None, recipe: str = "") -> None:
         self._data, self._keys, self._journal, self._recipe = data, keys, journal, recipe
@@ -78,7 +78,7 @@ def to_stream(stream: BinaryIO) -> Iterator[Output]:
 def to_file(
     path: Path, run: str, recipe: str, install: Callable[[Path, Path], object] = Path.replace
 ) -> Iterator[Output]:
-    """The file appears if the output is kept. After an error, what is finished stays for the run to resume from."""
+    """An output that becomes `path` if `keep` is set. After an error, its finished chunks stay for a resume."""
     target = real_path(path)
     part, keys, journal = scratch = [target.with_name(f".owlsmith-{run}.{end}") for end in ("part", "keys", "json")]
     try:
@@ -102,7 +102,7 @@ def to_file(
 
 
 def agreed(path: Path, text: str) -> str:
-    """The text of whoever came first. A link is made whole or not at all, and never replaces a file."""
+    """Store a text unless another process has, and return the one stored. A hard link makes that atomic."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as folder:

@@ -20,13 +20,13 @@ _ATTRIBUTE = f"user.owlsmith.v{FORMAT}.sha256"
 
 
 class Outputs:
-    """Each method that writes returns the line that the user has to see, if a file was set aside."""
+    """Writes output files, backing up edited ones. Each write returns the line to show if it made a backup."""
 
     def __init__(self, home: Path) -> None:
         self._home, self._digests = home, home / "output-digests" / f"v{FORMAT}"
 
     def write(self, path: Path, content: str | bytes, *, unedited: bool = False) -> list[str]:
-        """`unedited` is for a caller that has its own proof, such as a manifest, that the file there is ours."""
+        """Write a file. `unedited` says that the caller has proof, such as a manifest, that the old one is ours."""
         with drafted(path, content) as draft:
             return self.install(draft, path, unedited=unedited)
 
@@ -53,7 +53,7 @@ class Outputs:
         return True
 
     def _record(self, draft: Path, digest: str) -> None:
-        """Where neither record can be made, the price is a needless backup."""
+        """Record a file's hash as ours. If that fails, the price is a needless backup."""
         private(self._home, "output-digests")
         with suppress(OSError):
             self._digests.mkdir(exist_ok=True)

@@ -85,6 +85,8 @@ def thread_waits(run: Run) -> str:
 
 
 class Runs:
+    """The runs under a home: start, find, lock, update and delete their records."""
+
     def __init__(self, home: Path) -> None:
         self._home, self.root, self._threads = home, home / "runs", home / "threads"
         restrict(home)
@@ -98,7 +100,7 @@ class Runs:
         settings: dict[str, Any],
         context: dict[str, Any] | None = None,
     ) -> Run:
-        """A command's run, which is this process's until `finish`."""
+        """Record a new run of a command, which this process holds until `finish`."""
         private(self._home, "runs")
         name, now = _new_name()
         run = self._save(Run(name, graph, now, str(Path.cwd()), request, *targets, settings, context or {}))
@@ -106,7 +108,7 @@ class Runs:
         return run
 
     def enqueue(self, graph: str, request: dict[str, Any], context: dict[str, Any], thread: str | None) -> Run:
-        """A served run. Its record only names the files, so that listing runs does not read every upload."""
+        """Record a new served run. The record only names its files, so that listing runs reads no uploads."""
         private(self._home, "runs")
         private(self._home, "threads")
         name, now = _new_name()
@@ -148,7 +150,7 @@ class Runs:
             return self.update(run, status=status)
 
     def forget(self, run: Run) -> None:
-        """A thread's checkpoints go with the last of its runs."""
+        """Delete a run. A thread's checkpoints go with the last of its runs."""
         with self._claims.pop(run.id, ExitStack()):
             shutil.rmtree(self.folder(run), ignore_errors=True)
         if run.served:
@@ -166,7 +168,7 @@ class Runs:
             self._claims[run.id] = stack
 
     def held(self, run: Run) -> AbstractContextManager[None]:
-        """Only the holder works on a run or changes its record. Raises Busy."""
+        """Lock a run for a block. Only the holder works on it or changes its record. Raises Busy."""
         self.get(run.id)  # or the lock would make a deleted run's folder again
         return _locked(self.folder(run), f"{run.id} is being run by another process.", _LOCK_SECONDS)
 
@@ -185,7 +187,7 @@ class Runs:
         return self._load(run, "request.json")["request"] if run.served else run.request
 
     def keep_result(self, run: Run, fields: Sequence[str], stopped: Any) -> None:
-        """`stopped` is the graph's state snapshot, and `fields` are those of its output."""
+        """Store the interrupt of `stopped`, the graph's state snapshot, or else its output `fields`."""
         if stopped.interrupts:
             self._write(
                 run, "result.json", interrupt=stopped.interrupts[0].value, interrupt_id=stopped.interrupts[0].id
@@ -290,7 +292,7 @@ def _named(value: Any) -> Any:
 
 @contextmanager
 def _locked(folder: Path, refusal: str, seconds: float) -> Iterator[None]:
-    """The system frees the lock when the process ends, however it ends."""
+    """Lock a folder, or raise Busy. The system frees the lock when the process ends, however it ends."""
     lock = FileLock(folder / "holder.lock", thread_local=False)
     try:
         lock.acquire(seconds, poll_interval=0.01)

@@ -36,14 +36,14 @@ _CODE = (*(f"{folder}/**/*.py" for folder in _FOLDERS), "core/*.py", "prompts/**
 
 @cache
 def code_version() -> str:
-    """What other code has read or answered is not reused, whatever the version number says."""
+    """A hash of the code that reads and answers, so that what other code has cached is not reused."""
     root = Path(__file__).parents[2]
     paths = sorted(path for pattern in _CODE for path in root.glob(pattern))
     return hashlib.sha256(b"\0".join(path.read_bytes() for path in paths)).hexdigest()
 
 
 def take_snapshot(sources: Sequence[Source], settings: Settings) -> GraphReference:
-    """Local files that depend on nothing else are parsed once: after that, their bytes lead to the snapshot."""
+    """Store the parsed sources, and return the reference. Unchanged files with no imports are parsed once."""
     artifacts = Artifacts(settings)
     paths = [path for source in sources if (path := _local(source, settings))]
     if len(paths) < len(sources):
@@ -135,7 +135,7 @@ def _read(sources: Sequence[Source], settings: Settings) -> tuple[GraphReference
 
 
 def _stands_alone(document: Document, settings: Settings) -> bool:
-    """JSON-LD may have its context in another file."""
+    """Whether a document's own bytes decide its triples: it has no imports, and is not JSON-LD with its contexts."""
     if not document.path or not is_file(document.path) or any(imported_iris(document.graph)):
         return False
     limit, name = settings.max_file_size, document.name

@@ -14,6 +14,11 @@ _DUCKDB = "traces.duckdb"
 
 
 def trace_store(settings: Settings) -> TraceStore | None:
+    """The trace store that `settings.runtime.traces` chooses, or None for "none".
+
+    Raises:
+        InputError: Its extra is not installed, or the network policy forbids DynamoDB.
+    """
     runtime = settings.runtime
     if runtime.traces == "none":
         return None

@@ -33,7 +33,7 @@ class Record:
 
 
 def key_of(conversation: str) -> str:
-    """An id is users' text, which may be too long for a key, or a path, or differ from another only by case."""
+    """A hash of a conversation's id, which may be too long for a key, or a path, or differ only by case."""
     return hashlib.sha256(conversation.encode(errors="surrogatepass")).hexdigest()[:32]
 
 
