@@ -9,7 +9,7 @@ LIVE_SECONDS = 2.0
 COUNTS = ("messages", "tool_calls", "tokens")
 COUNTED = {"model.replied": "messages", "tool.called": "tool_calls", "tool.blocked": "tool_calls"}
 
-# The kind of event that marks where a sitting starts: the time before it was a pause, not work.
+# The kind of event that marks where a run starts or resumes: the time before it was a pause, not work.
 BEGAN = "run.began"
 
 _TITLES = {"finalise": "FINALIZING", "review": "REVIEW_ITERATION"}

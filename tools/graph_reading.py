@@ -143,8 +143,8 @@ def propose_shapes_tool(store: Current) -> BaseTool:
         """Propose SHACL shapes, in Turtle, that describe the instances in the graph. Only a person can adopt them."""
         current = _now(store)
         with current.reading() as graph:
-            wanted = [notation_of(current).iri(cls, "class") for cls in classes or ()]
-            shapes = sorted(induce(graph, wanted, min_instances), key=lambda shape: -shape.instances)
+            requested = [notation_of(current).iri(cls, "class") for cls in classes or ()]
+            shapes = sorted(induce(graph, requested, min_instances), key=lambda shape: -shape.instances)
         if not shapes:
             raise InputError("no class has enough instances with properties to learn from.")
         prefixes, shown = {"observed": str(OBSERVED)} | current.prefixes.namespaces, len(shapes)

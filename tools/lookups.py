@@ -34,5 +34,5 @@ def _tool(name: str, service: str, summary: str, search: Callable[[str, int], li
 
 
 def _result(found: Found) -> dict[str, Any]:
-    dull = {"service"} | ({"url"} if found.url in ("", found.id) else set())
-    return {field: value for field, value in asdict(found).items() if field not in dull}
+    redundant = {"service"} | ({"url"} if found.url in ("", found.id) else set())
+    return {field: value for field, value in asdict(found).items() if field not in redundant}

@@ -31,15 +31,15 @@ def induce(graph: Graph, classes: Iterable[Term] = (), min_instances: int = 1) -
 
     The only counts proposed are "at least one" and "at most one": that nobody has over seven children is chance.
     """
-    used, wanted = used_classes(graph), set(classes)
-    if unknown := sorted(wanted - used):
+    used, requested = used_classes(graph), set(classes)
+    if unknown := sorted(requested - used):
         raise InputError(f"{unknown[0]} has no instances to learn from.")
     shapes, taken = [], Counter[str]()
     for cls in sorted(used):
         # Counted for every class, so that a shape has the same name whichever others are asked for.
         taken[local := local_name(cls)] += 1
         members = graph.subjects(RDF.type, cls)
-        if len(members) >= min_instances and (cls in wanted or not wanted) and (seen := _observe(graph, members)):
+        if len(members) >= min_instances and (cls in requested or not requested) and (seen := _observe(graph, members)):
             name = OBSERVED[local + (f".{taken[local]}" if taken[local] > 1 else "")]
             shapes.append(ObservedShape(name, cls, len(members), seen))
     _drop_failing(shapes, graph)

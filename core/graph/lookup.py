@@ -51,8 +51,8 @@ def lookup(store: Store, phrase: str, kind: Kind | None = None, limit: int = 10)
             scores = {exact: 1.0} if exact in kinds else {}
         else:
             scores = {name.term: score for score, name in names_of(store).search(phrase, kinds.__contains__)}
-            if len(scores) < limit and (wanted := set(singular_words(phrase))):
-                defined = (t for t in sorted(kinds) if wanted <= set(singular_words(ontology.definition(t))))
+            if len(scores) < limit and (requested := set(singular_words(phrase))):
+                defined = (t for t in sorted(kinds) if requested <= set(singular_words(ontology.definition(t))))
                 scores = dict.fromkeys(defined, _BY_DEFINITION) | scores
         best = sorted(scores, key=lambda term: -scores[term])[:limit]
         return [_entry(ontology, store.shapes, term, kinds[term], scores[term]) for term in best]

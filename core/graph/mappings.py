@@ -23,11 +23,11 @@ class MappingProposals:
         term = " ".join(term.split())
         if not 0 < len(term) <= MAX_MENTION:
             raise InputError(f"the term must have between 1 and {MAX_MENTION:,} characters.")
-        fact, keeper = Fact(iri, SKOS.altLabel, literal(term), None, source, by), self.queue.store
-        with keeper.transaction():
-            if problems := keeper.validate([fact]):
+        fact, store = Fact(iri, SKOS.altLabel, literal(term), None, source, by), self.queue.store
+        with store.transaction():
+            if problems := store.validate([fact]):
                 raise Refused(problems)
-            name = keeper.prefixes.shorten(iri)
+            name = store.prefixes.shorten(iri)
             if self.store and not is_mentioned(self.store.closure, iri):
                 raise Refused([f"{name} is not in the graph. Map to an IRI that is, or add it first."])
             item = self.queue.submit(

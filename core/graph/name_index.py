@@ -55,9 +55,9 @@ class NameIndex:
     def rarity(self, stem: str) -> float:
         return math.log(1 + (self._count + 1) / max(len(self._by_stem.get(stem, ())), 1))
 
-    def sharing(self, wanted: Iterable[str], among: Callable[[Term], bool] = bool) -> Iterator[IndexedName]:
+    def sharing(self, requested: Iterable[str], among: Callable[[Term], bool] = bool) -> Iterator[IndexedName]:
         """A bounded number of names with one of these stems, starting with the rarest."""
-        lists = sorted((self._by_stem.get(stem, []) for stem in dict.fromkeys(wanted)), key=len)
+        lists = sorted((self._by_stem.get(stem, []) for stem in dict.fromkeys(requested)), key=len)
         return islice((name for names in lists for name in names if among(name.term)), _CANDIDATES)
 
     def search(self, phrase: str, among: Callable[[Term], bool] = bool) -> list[NameMatch]:

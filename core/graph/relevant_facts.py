@@ -29,14 +29,14 @@ def recall(store: Store, turn: str, top: int = 8) -> list[Fact]:
     """Best first. A fact scores for each word of the turn that names one of its terms, and more for a rare word."""
     half = _LONGEST_TURN // 2
     turn = turn if len(turn) <= _LONGEST_TURN else f"{turn[:half]} {turn[-half:]}"
-    wanted = dict.fromkeys(stem for stem in singular_words(turn) if stem not in _STOP_WORDS)
+    requested = dict.fromkeys(stem for stem in singular_words(turn) if stem not in _STOP_WORDS)
     with store.reading() as graph:
         evidence: dict[Term, Evidence] = {}
         names = names_of(store)
         for index in (names, values_of(store)):
-            for name in index.sharing(wanted, lambda term: not is_built_in(term)):
+            for name in index.sharing(requested, lambda term: not is_built_in(term)):
                 own = set(name.stems) - _STOP_WORDS
-                shared, found = sorted(own & wanted.keys()), evidence.setdefault(name.term, {})
+                shared, found = sorted(own & requested.keys()), evidence.setdefault(name.term, {})
                 for stem in shared:
                     found[stem] = max(found.get(stem, 0), index.rarity(stem) * len(shared) / len(own))
         best = sorted(evidence, key=lambda term: (-sum(evidence[term].values()), term))[:_TERMS]

@@ -12,7 +12,7 @@ from .name_index import NameIndex
 _LONGEST_INDEXED = 2000
 
 
-class _Follower:
+class _IncrementalIndex:
     def __init__(self, feed: Callable[[NameIndex, Ontology, Iterable[Triple]], None]) -> None:
         self._feed = feed
         self._known: weakref.WeakKeyDictionary[Store, tuple[int, NameIndex]] = weakref.WeakKeyDictionary()
@@ -31,5 +31,5 @@ def _add_values(names: NameIndex, _: Ontology, triples: Iterable[Triple]) -> Non
         names.add(value, text(value)[:_LONGEST_INDEXED], is_label=False)
 
 
-names_of = _Follower(NameIndex.update)
-values_of = _Follower(_add_values)
+names_of = _IncrementalIndex(NameIndex.update)
+values_of = _IncrementalIndex(_add_values)

@@ -64,8 +64,8 @@ class Notation:
             raise InputError(f"the {role} {_shown(written)} is not an IRI. Write <https://...> or prefix:name.")
         if (expanded := self.prefixes.expand(written)) is None:
             known = ", ".join(f"{prefix}:" for prefix in sorted(self.prefixes.namespaces)[:40])
-            way_out = "Write the IRI in full" + (", or put text in double quotes" if role == "object" else "")
-            raise InputError(f"the {role} {_shown(written)} has an unknown prefix. {way_out}. Known: {known}")
+            advice = "Write the IRI in full" + (", or put text in double quotes" if role == "object" else "")
+            raise InputError(f"the {role} {_shown(written)} has an unknown prefix. {advice}. Known: {known}")
         return iri(legal_iri(text(expanded)))
 
     def _object(self, s: Term, p: Term, written: str) -> Term:

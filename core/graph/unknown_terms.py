@@ -14,15 +14,15 @@ from .results import Results
 from .typed_terms import is_mentioned
 
 _MOST = 5
-_LIKENESS = 0.82
+_SIMILARITY = 0.82
 
 
 def absent(store: Store, terms: Iterable[Term]) -> list[str]:
     """Why a claim or a pattern may have found nothing."""
     with store.reading() as graph:
-        known, notes = _Known(graph), []
+        known, notes = _KnownTerms(graph), []
         for term in _unseen(graph, terms)[:_MOST]:
-            meant = known.word_like(term) or known.thing_like(term)
+            meant = known.similar_term(term) or known.same_but_for_case(term)
             hint = f" Did you mean {store.prefixes.shorten(meant)}?" if meant else ""
             notes.append(f"{store.prefixes.shorten(term)} is not in the graph.{hint}")
         return notes
@@ -35,11 +35,11 @@ def absent_from_query(store: Store, query: str, results: Results) -> list[str]:
 def lookalikes(store: Store, triples: Iterable[Triple]) -> list[str]:
     """New properties and classes that resemble old ones. Ask before the write, which makes them known."""
     with store.reading() as graph:
-        known, shorten = _Known(graph), store.prefixes.shorten
+        known, shorten = _KnownTerms(graph), store.prefixes.shorten
         return [
             f"{shorten(term)} is new to the graph, which already has {shorten(meant)}. Did you mean that?"
             for term in _unseen(graph, (o if p == RDF.type else p for _, p, o in triples))
-            if (meant := known.word_like(term))
+            if (meant := known.similar_term(term))
         ][:_MOST]
 
 
@@ -49,23 +49,23 @@ def _unseen(graph: Graph, terms: Iterable[Term]) -> list[Term]:
     ]
 
 
-class _Known:
+class _KnownTerms:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
 
     @cached_property
-    def _words(self) -> dict[str, Term]:
+    def _by_local_name(self) -> dict[str, Term]:
         graph = self._graph
         used = {*graph.all_predicates(), *filter(is_iri, {cls for _, cls in graph.pairs(RDF.type)})}
         terms = sorted(used | described_classes(graph) | described_properties(graph))
         return {local_name(term).casefold(): term for term in terms}
 
-    def word_like(self, term: Term) -> Term | None:
+    def similar_term(self, term: Term) -> Term | None:
         """A class or a property, in any namespace, since the wrong prefix is as common as a wrong letter."""
-        close = closest(local_name(term).casefold(), self._words, _LIKENESS)
-        return self._words[close[0]] if close else None
+        close = closest(local_name(term).casefold(), self._by_local_name, _SIMILARITY)
+        return self._by_local_name[close[0]] if close else None
 
-    def thing_like(self, term: Term) -> Term | None:
+    def same_but_for_case(self, term: Term) -> Term | None:
         """Only by case: item17 is no hint for item18."""
         folded = term.casefold()
         return next((thing for thing in self._graph.all_subjects() if thing.casefold() == folded), None)

@@ -54,7 +54,7 @@ def read_turtle(text: str, name: str, base: str, scope: str) -> Dataset:
 def _candidates(text: str, name: str) -> Iterator[ox.RdfFormat]:
     yield ox.RdfFormat.TRIG  # which includes Turtle and N-Triples
     yield ox.RdfFormat.N_QUADS
-    # N3 allows much that is a slip in Turtle, so it is tried only on a sign that it was meant.
+    # N3 allows much that is a mistake in Turtle, so it is tried only on a sign that it was meant.
     if extension(name) == ".n3" or _N3_ONLY.search(re.sub(_OPAQUE, "_", text, flags=re.DOTALL)):
         yield ox.RdfFormat.N3
 

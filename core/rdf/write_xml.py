@@ -11,7 +11,7 @@ from .terms import Term, Triple, datatype, is_blank, is_iri, language, text
 from .vocabulary import RDF, XSD
 
 _INDENT = "  "
-_WAY_OUT = "Write Turtle (.ttl) instead."
+_ADVICE = "Write Turtle (.ttl) instead."
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # The letters that both the fourth edition of XML (expat) and the fifth (libxml2) allow in names,
 # for Latin, Greek, Cyrillic, kana, Chinese and Korean.
@@ -53,7 +53,7 @@ class _Writer:
         xml = "\n".join([header, *self._lines, "", "</rdf:RDF>\n"])
         if found := _NOT_XML.search(xml):
             before = xml[xml.rfind("\n", 0, found.start()) + 1 : found.start()].strip()[:80]
-            raise InputError(f"RDF/XML cannot hold the character U+{ord(found[0]):04X}, after {before}. {_WAY_OUT}")
+            raise InputError(f"RDF/XML cannot hold the character U+{ord(found[0]):04X}, after {before}. {_ADVICE}")
         return xml
 
     def _node(self, subject: Term, indent: str) -> None:
@@ -72,7 +72,7 @@ class _Writer:
     def _property(self, predicate: Term, value: Term, indent: str) -> None:
         tag = self._name(predicate)
         if tag is None:
-            raise InputError(f"RDF/XML cannot hold the property {predicate}, which gives no XML name. {_WAY_OUT}")
+            raise InputError(f"RDF/XML cannot hold the property {predicate}, which gives no XML name. {_ADVICE}")
         if value in self._layout.lists:
             self._lines.append(f'{indent}<{tag} rdf:parseType="Collection">')
             for member in self._layout.lists[value]:

@@ -20,7 +20,7 @@ from rdflib.plugins.sparql.sparql import Prologue, Query, QueryContext
 from ..rdf.patterns import PatternError, compile_pattern
 from ..rdf.terms import Term, Triple, is_blank, literal
 from ..rdf.vocabulary import STANDARD_PREFIXES
-from .functions import is_cast, mended
+from .functions import corrected, is_cast
 from .rdflib_bridge import RDFLIB_LOCK, RdflibGraph, TripleSource, rdflib_alone, to_node, to_term
 
 Solution = dict[str, Term]
@@ -209,7 +209,7 @@ def _exact(node: Any, namespaces: Mapping[str, str], prologue: Prologue) -> Any:
         if (prefix := node.prefix or "") not in namespaces:
             raise QueryError(f'uses the prefix "{prefix}:" without declaring it. Add a PREFIX line')
         node = rdflib.URIRef(namespaces[prefix] + re.sub(r"\\(.)", r"\1", node.localname or ""))
-    return prologue.absolutize(node) if isinstance(node, rdflib.URIRef) else mended(node)
+    return prologue.absolutize(node) if isinstance(node, rdflib.URIRef) else corrected(node)
 
 
 def _never_true(algebra: Any) -> Iterator[str]:

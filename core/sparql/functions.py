@@ -31,9 +31,9 @@ _DATE = re.compile(r"(-?[0-9]+)-([0-9]+)-([0-9]+)(T24)?")
 _REPLACEMENT_MARK = re.compile(r"\\(.)|\$(\d)")
 
 
-def mended(node: Any) -> Expr | None:
+def corrected(node: Any) -> Expr | None:
     """The expression with a sound function, if rdflib's is not."""
-    if isinstance(node, Expr) and (function := _MENDED.get(node.name)):
+    if isinstance(node, Expr) and (function := _CORRECTED.get(node.name)):
         # Given its operands as they are written, where rdflib's own attributes would evaluate them all first.
         return Expr(node.name, lambda call, row: function(call, row, dict(call.items())), **dict(node.items()))
     return None
@@ -214,7 +214,7 @@ def _is_numeric(_: Any, row: Any, written: Any) -> Literal:
     return Literal(found is not None and found.space in ("number", "NaN"))
 
 
-_MENDED: dict[str, Callable[[Any, Any, Any], Any]] = {
+_CORRECTED: dict[str, Callable[[Any, Any, Any], Any]] = {
     "ConditionalOrExpression": partial(_logic, True),
     "ConditionalAndExpression": partial(_logic, False),
     "RelationalExpression": _relation,

@@ -37,27 +37,29 @@ def enforceable(offered: Graph, adopted: Graph, prefixes: Prefixes) -> tuple[Gra
     """
     if not len(offered):
         return offered, []
-    lent = {subject for subject in adopted.all_subjects() if not offered.about(subject)}
-    repaired, left_out = usable(Graph([*offered, *(triple for triple in adopted if triple[0] in lent)]), prefixes)
-    own = Graph(triple for triple in repaired if triple[0] not in lent)
+    adopted_only = {subject for subject in adopted.all_subjects() if not offered.about(subject)}
+    repaired, left_out = usable(
+        Graph([*offered, *(triple for triple in adopted if triple[0] in adopted_only)]), prefixes
+    )
+    own = Graph(triple for triple in repaired if triple[0] not in adopted_only)
     held = {o for _, _, o in own if is_blank(o)}
     labels: dict[Term, Term] = {}
     for owner in sorted(own.all_subjects(), key=held.__contains__):
         if owner not in labels:
             for blank, label in blank_labels(_description(own, owner)).items():
-                labels.setdefault(blank, blank if blank in lent else label)
+                labels.setdefault(blank, blank if blank in adopted_only else label)
     named = Graph((labels.get(s, s), p, labels.get(o, o)) for s, p, o in own)
     return named, [f"{part.name}: {part.reason}" for part in left_out]
 
 
-def consider(given: Graph, declared: Mapping[str, str], contents: Contents) -> tuple[Adoption, list[Triple]]:
+def check_adoption(given: Graph, declared: Mapping[str, str], contents: Contents) -> tuple[Adoption, list[Triple]]:
     """The verdict on each shape, and the triples that the store's shapes gain."""
     adopted, prefixes = contents.schema.shapes, Prefixes({**contents.prefixes.namespaces, **declared})
     offered, left_out = enforceable(given, adopted, prefixes)
     shapes = [shape for shape in dict.fromkeys((*shapes_in(offered), *shapes_in(adopted))) if offered.about(shape)]
     inner = {used for shape in shapes for _, _, used in references(offered, shape)}
     targeted = Targets(offered).shapes
-    parts = {shape: reach(offered, [shape]) for shape in shapes if shape in targeted or shape not in inner}
+    parts = {shape: shape_parts(offered, [shape]) for shape in shapes if shape in targeted or shape not in inner}
     loosened = {s: p for p in _LOOSENING for s, o in offered.pairs(p) if adopted.about(s) and (s, p, o) not in adopted}
     reasons = {
         shape: [f"{prefixes.shorten(p)} would loosen the adopted {shape_name(adopted, s, prefixes)}. {_MIGRATE}"]
@@ -71,7 +73,7 @@ def consider(given: Graph, declared: Mapping[str, str], contents: Contents) -> t
         blamed = {shape: faults[shape] for shape in standing if shape in faults}
         # Otherwise the offer adds to something that an adopted shape uses, and has made that one fail.
         for shape, found in () if blamed else faults.items():
-            uses = reach(merged, [shape])
+            uses = shape_parts(merged, [shape])
             blamed |= {root: found for root, part in standing.items() if not uses.isdisjoint(part)}
         reasons |= blamed or {shape: [line for found in faults.values() for line in found] for shape in standing}
         kept = _without(kept, parts, reasons) if blamed else Graph()
@@ -109,7 +111,7 @@ def _without(offered: Graph, parts: Mapping[Term, set[Term]], rejected: Mapping[
     return Graph(triple for triple in offered if triple[0] not in dropped and not is_target(*triple))
 
 
-def reach(shapes: Graph, starts: Iterable[Term]) -> set[Term]:
+def shape_parts(shapes: Graph, starts: Iterable[Term]) -> set[Term]:
     """The shapes that these use, and the blank nodes that spell them."""
     return set(
         reachable(starts, lambda node: (*_blanks(shapes, node), *(used for *_, used in references(shapes, node))))

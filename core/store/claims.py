@@ -14,12 +14,12 @@ from .facts import Refused, spelt
 from .proofs import Claim, Proof
 
 
-def judge(contents: Contents, claim: Triple) -> Claim:
+def check_claim(contents: Contents, claim: Triple) -> Claim:
     graph, prefixes = contents.closure, contents.prefixes
     if support := _support(graph, claim):
         proofs = tuple(map(contents.prove, support))
         spelling = "" if support == [claim] else f" as {spelt(support[0], prefixes)}"
-        return Claim("grounded", proofs, f"The graph holds this{spelling}, {_authority(proofs)}.")
+        return Claim("grounded", proofs, f"The graph holds this{spelling}, {_asserters_in_words(proofs)}.")
     mark = contents.mark()
     try:
         entailed = contents.suppose(claim)
@@ -33,7 +33,7 @@ def judge(contents: Contents, claim: Triple) -> Claim:
     if clash is None:
         return Claim("unknown", (), "The graph neither holds nor contradicts this.")
     proofs = tuple(map(contents.prove, evidence))
-    return Claim("contradicted", proofs, f"{clash.problem} The evidence is {_authority(proofs)}.")
+    return Claim("contradicted", proofs, f"{clash.problem} The evidence is {_asserters_in_words(proofs)}.")
 
 
 def _support(graph: Graph, claim: Triple) -> list[Triple]:
@@ -66,7 +66,7 @@ def _held_before(contents: Contents, triples: Iterable[Triple], supposed: set[Tr
     return list(filter(is_held, reachable(triples, premises)))
 
 
-def _authority(proofs: Sequence[Proof]) -> str:
+def _asserters_in_words(proofs: Sequence[Proof]) -> str:
     """Who is behind the proofs, so that a model's own earlier claim does not pass for independent evidence."""
     steps = [step for proof in proofs for step in proof.steps()]
     asserters = dict.fromkeys(f"a {source.by}" for step in steps for source in step.sources) or ["a rule"]

@@ -65,7 +65,7 @@ class Mark(NamedTuple):
 
 class Contents:
     def __init__(self) -> None:
-        self.ledger, self.reasoner = AssertedFacts(), Reasoner()
+        self.asserted, self.reasoner = AssertedFacts(), Reasoner()
         self.closure = self.reasoner.closure
         self.schema = StoreSchema(Graph(), (), {})
         self.notes: dict[str, dict[str, str]] = {}
@@ -92,32 +92,32 @@ class Contents:
             self.notes[kind][key] = value
         facts, triples = [], []
         for fact in change.facts:
-            if triple := self.ledger.record(fact):
+            if triple := self.asserted.record(fact):
                 facts.append(fact)
                 triples.append(triple)
-        self.reasoner.tell(triples, len(self.ledger))
+        self.reasoner.tell(triples, len(self.asserted))
         run_rules(self.reasoner, start, self.schema.rules, rules)
         return Change(facts, shapes, rules, prefixes, typed_strings, change.notes)
 
     def suppose(self, triple: Triple) -> list[Triple]:
         """Add a triple that nobody asserts, and return it with all that follows. Rewind afterwards."""
         start = len(self.reasoner.order)
-        self.reasoner.tell([triple], len(self.ledger) + 1)
+        self.reasoner.tell([triple], len(self.asserted) + 1)
         run_rules(self.reasoner, start, self.schema.rules)
         return self.reasoner.since(start)
 
     def prove(self, triple: Triple) -> Proof:
-        return prove(triple, self.reasoner, self.ledger)
+        return prove(triple, self.reasoner, self.asserted)
 
     def sizes(self) -> Mark:
-        return Mark(len(self.ledger), len(self.reasoner.order), len(self._replaced_notes), len(self.typed_strings))
+        return Mark(len(self.asserted), len(self.reasoner.order), len(self._replaced_notes), len(self.typed_strings))
 
     def mark(self) -> tuple[Mark, StoreSchema]:
         return self.sizes(), self.schema
 
     def rewind(self, mark: tuple[Mark, StoreSchema]) -> None:
         sizes, self.schema = mark
-        self.ledger.rewind(sizes.facts)
+        self.asserted.rewind(sizes.facts)
         self.reasoner.rewind(sizes.triples)
         while len(self.typed_strings) > sizes.typed_strings:
             self.typed_strings.popitem()
@@ -132,7 +132,7 @@ class Contents:
         """One change that makes an empty store equal to this one."""
         schema = self.schema
         notes = [(kind, key, value) for kind, entries in self.notes.items() for key, value in entries.items()]
-        facts = list(self.ledger.between(0, len(self.ledger)))
+        facts = list(self.asserted.between(0, len(self.asserted)))
         return Change(
             facts, list(schema.shapes), schema.rules, dict(schema.declared), sorted(self.typed_strings), notes
         )

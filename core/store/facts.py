@@ -87,7 +87,7 @@ def spelt(terms: Iterable[Term], prefixes: Prefixes) -> str:
     )
 
 
-class _Spellings(dict[object, Term]):
+class _CheckedTerms(dict[object, Term]):
     """The terms that one place of a fact allows, each checked once. One that is not allowed raises KeyError."""
 
     def __init__(self, starts: str, shared: dict[object, Term]) -> None:
@@ -101,12 +101,12 @@ class _Spellings(dict[object, Term]):
         return term
 
 
-class Intake:
+class FactChecker:
     """Checks the terms of one write, and makes equal terms one object."""
 
     def __init__(self, prefixes: Prefixes) -> None:
         self._prefixes, shared = prefixes, {}
-        self._places = {place: _Spellings(starts, shared) for place, (starts, _) in _PLACES.items()}
+        self._places = {place: _CheckedTerms(starts, shared) for place, (starts, _) in _PLACES.items()}
 
     @property
     def typed_strings(self) -> list[Term]:
@@ -142,9 +142,9 @@ class Intake:
         return self._places["subject"][s], self._places["predicate"][p], self._places["object"][o]
 
     def faults(self, terms: Iterable[object], where: str = "") -> Iterator[str]:
-        for given, (place, (starts, wanted)) in zip(terms, _PLACES.items(), strict=False):
+        for given, (place, (starts, expected)) in zip(terms, _PLACES.items(), strict=False):
             if (canonical(given) or " ")[0] not in starts and (place, given) != ("graph", None):
-                yield f"The {place}{where} is {given!a:.{_SHOWN}}, and must be {wanted}."
+                yield f"The {place}{where} is {given!a:.{_SHOWN}}, and must be {expected}."
 
 
 _ASSERTERS = get_args(By)

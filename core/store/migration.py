@@ -14,10 +14,10 @@ from ..rdf.vocabulary import SH
 from ..shapes.syntax import references, shapes_in
 from ..sparql.query_text import iris, with_iris_renamed
 from ..text.english import counted
-from .adoption import enforceable, reach
+from .adoption import enforceable, shape_parts
 from .contents import Change
 from .facts import Fact, Refused, spelt
-from .migration_checks import CheckOutcome, Select, run_battery
+from .migration_checks import CheckOutcome, Select, run_checks
 from .migration_edits import renamed, renamed_shapes, retractions
 from .migration_spec import Deprecation, MigrationCheck, Spec, merged, read_spec
 from .rules import Rule
@@ -76,14 +76,16 @@ def migrate(store: Store, spec: Spec, select: Select, *, keep_failed: bool = Fal
     report = MigrationReport(spec.from_version, spec.to_version, spec.graph)
     # One view for the battery and the copy, whatever other writers do meanwhile.
     with store.reading():
-        report.before = run_battery(store, spec.battery, "before", select)
+        report.before = run_checks(store, spec.battery, "before", select)
         report.errors += _failures(report.before, "before")
         if report.errors:
             return Migration(report, None)
-        rebuild = _Rebuild(store.snapshot(), spec, Prefixes({**store.prefixes.namespaces, **spec.prefixes}), report)
+        builder = _NewStoreBuilder(
+            store.snapshot(), spec, Prefixes({**store.prefixes.namespaces, **spec.prefixes}), report
+        )
     report.status, new = "failed", Store()
     try:
-        change = rebuild.change()
+        change = builder.change()
         if not report.errors:
             new.restore(change)
     except Refused as refusal:
@@ -92,8 +94,8 @@ def migrate(store: Store, spec: Spec, select: Select, *, keep_failed: bool = Fal
         report.errors.append(str(error))
     if report.errors:
         return Migration(report, None)
-    report.warnings += [*rebuild.survivors(new), *rebuild.stale_checks()]
-    report.after = run_battery(new, spec.battery, "after", select)
+    report.warnings += [*builder.still_inferred(new), *builder.stale_checks()]
+    report.after = run_checks(new, spec.battery, "after", select)
     report.errors += _failures(report.after, "after")
     if not report.errors:
         report.status = "migrated"
@@ -106,7 +108,7 @@ def _failures(outcomes: list[CheckOutcome], stage: str) -> Iterator[str]:
         yield from (f"{outcome.name}{why} fails {stage} the migration. {problem}" for problem in outcome.problems)
 
 
-class _Rebuild:
+class _NewStoreBuilder:
     """Works out what the new store holds, and fills in the report."""
 
     def __init__(self, old: Change, spec: Spec, prefixes: Prefixes, report: MigrationReport) -> None:
@@ -129,7 +131,7 @@ class _Rebuild:
             facts + new, self._shapes(), self._rules(), prefixes | dict(spec.prefixes), typed_strings, old.notes
         )
 
-    def survivors(self, new: Store) -> Iterator[str]:
+    def still_inferred(self, new: Store) -> Iterator[str]:
         for triple in self._retracted:
             if (proof := new.why(*self._renamed(triple))) and proof.rule:
                 yield f"{spelt(triple, self._prefixes)} was removed, but still follows by {proof.rule}."
@@ -184,7 +186,7 @@ class _Rebuild:
         )
         given, declared = merged(spec.shapes)
         redefined = [shape for shape in shapes_in(given) if not is_blank(shape) and _constrains(given, shape)]
-        kept = _less(old, [*dropped, *redefined])
+        kept = _without_shapes(old, [*dropped, *redefined])
         for shape in dropped:
             if any(inner == shape for user in shapes for _, _, inner in references(kept, user)):
                 errors.append(f"The shape {spelt([shape], self._prefixes)} cannot be dropped: another shape uses it.")
@@ -221,9 +223,9 @@ def _constrains(shapes: Graph, shape: Term) -> bool:
     return any(key in SH for key in shapes.about(shape))
 
 
-def _less(shapes: Graph, gone: list[Term]) -> Graph:
+def _without_shapes(shapes: Graph, gone: list[Term]) -> Graph:
     """Without these shapes, and the blank nodes that only they use."""
-    theirs = {*gone, *filter(is_blank, reach(shapes, gone))}
+    theirs = {*gone, *filter(is_blank, shape_parts(shapes, gone))}
     rest = Graph(triple for triple in shapes if triple[0] not in gone)
-    needed = reach(rest, (node for node in rest.all_subjects() if node not in theirs))
+    needed = shape_parts(rest, (node for node in rest.all_subjects() if node not in theirs))
     return Graph(triple for triple in rest if triple[0] in needed)

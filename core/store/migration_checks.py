@@ -36,8 +36,8 @@ class CheckOutcome:
     reason: str  # the author's, for why the check matters
 
 
-def run_battery(store: Store, battery: Sequence[MigrationCheck], when: When, select: Select) -> list[CheckOutcome]:
-    return [_run(store, check, select) for check in battery if check.when in (when, "both")]
+def run_checks(store: Store, checks: Sequence[MigrationCheck], when: When, select: Select) -> list[CheckOutcome]:
+    return [_run(store, check, select) for check in checks if check.when in (when, "both")]
 
 
 def _run(store: Store, check: MigrationCheck, select: Select) -> CheckOutcome:

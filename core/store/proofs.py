@@ -73,7 +73,7 @@ class Claim(NamedTuple):
     reason: str
 
 
-def prove(triple: Triple, reasoner: Reasoner, ledger: AssertedFacts) -> Proof:
+def prove(triple: Triple, reasoner: Reasoner, asserted: AssertedFacts) -> Proof:
     """The proof of a triple that holds."""
     done: dict[Triple, Proof] = {}
     waiting = [triple]
@@ -82,5 +82,5 @@ def prove(triple: Triple, reasoner: Reasoner, ledger: AssertedFacts) -> Proof:
         if missing := [premise for premise in premises if premise not in done]:
             waiting += missing
         elif (ready := waiting.pop()) not in done:
-            done[ready] = Proof(ready, rule, tuple(done[premise] for premise in premises), ledger.sources(ready))
+            done[ready] = Proof(ready, rule, tuple(done[premise] for premise in premises), asserted.sources(ready))
     return done[triple]

@@ -42,14 +42,14 @@ class Reasoner:
         self._unnamed = Graph()
         self._reasons: dict[Triple, _Packed] = {}
         self._joined = 0
-        self._room = FREE_TRIPLES
+        self._most_triples = FREE_TRIPLES
         self._axioms: dict[Term, list[_Axiom]] = {}
         # The predicates whose triples are closed under chaining at every moment, with the rule and its axiom.
         self._chained: dict[Term, _Packed] = {SUBCLASS: ("RDFS-SUB-TRANS",), SUBPROPERTY: ("RDFS-SUBPROP-TRANS",)}
 
     def tell(self, triples: Iterable[Triple], total: int) -> None:
         """Add asserted triples and what follows. ``total`` counts all that were ever asserted, these included."""
-        self._room = FREE_TRIPLES + TRIPLES_PER_FACT * total
+        self._most_triples = FREE_TRIPLES + TRIPLES_PER_FACT * total
         for triple in [triple for triple in triples if triple not in self.closure]:
             # Chaining may have run ahead of the write's own triples.
             self._reasons.pop(triple, None)
@@ -60,9 +60,11 @@ class Reasoner:
         """Add what another rule concluded. Call ``settle`` afterwards."""
         self._add(triple, (reason.rule, *reason.premises))
 
-    def check_room(self, rule: str, predicate: Term, more: int = 1) -> None:
-        if len(self.order) + more > self._room:
-            raise Refused([f"{rule} infers so much {predicate} that the closure passes {self._room:,} triples."])
+    def check_size(self, rule: str, predicate: Term, more: int = 1) -> None:
+        if len(self.order) + more > self._most_triples:
+            raise Refused(
+                [f"{rule} infers so much {predicate} that the closure passes {self._most_triples:,} triples."]
+            )
 
     def settle(self) -> None:
         order, axioms, apply = self.order, self._axioms, self._apply
@@ -141,7 +143,7 @@ class Reasoner:
         graph.add(s, p, o)
         if reason:
             self._reasons[triple] = reason
-            self.check_room(reason[0], p, 0)
+            self.check_size(reason[0], p, 0)
         return True
 
     def _chain(self, link: Triple) -> None:

@@ -13,9 +13,9 @@ from ..rdf.path_search import any_but, is_open
 from ..rdf.paths import Alternative, Chain, Path, Repeat, Step, reverse
 from ..sparql.algebra import QueryError, nodes, parts
 from ..sparql.rdflib_bridge import to_term
+from .rule_expressions import compile_expression
 from .rule_plans import Branch, InlineData, RulePlan, Test, TriplePattern
 from .rule_syntax import parse_rule
-from .rule_values import computer
 
 MAX_BRANCHES = 256
 
@@ -182,7 +182,9 @@ class _Compiler:
             raise QueryError(_NEGATES)
         variables = (node for node in nodes(expression) if isinstance(node, rdflib.Variable))
         inputs = {name: ours for name in variables if (ours := scope.name(name)) in branch.names | scope.outer}
-        return Test(tuple(inputs.values()), computer(expression, inputs, self._prologue, as_filter=not target), target)
+        return Test(
+            tuple(inputs.values()), compile_expression(expression, inputs, self._prologue, as_filter=not target), target
+        )
 
     def _mentions_optional(self, branch: Branch, tree: Any, scope: _Scope) -> bool:
         return any(isinstance(node, rdflib.Variable) and scope.name(node) in branch.optional for node in nodes(tree))

@@ -48,7 +48,7 @@ def _conclusions(reasoner: Reasoner, start: int, rules: Sequence[Rule], fresh: S
     if not rules:
         return
     graph = reasoner.closure
-    guard = _Guard(rules, len(graph) if fresh else len(reasoner.order) - start)
+    guard = _RunawayGuard(rules, len(graph) if fresh else len(reasoner.order) - start)
     # Past this share of the graph, one search is quicker than one from each new triple. Later rounds never repeat it.
     is_bulk = 2 * (len(reasoner.order) - start) > len(graph)
     while fresh or start < len(reasoner.order):
@@ -65,7 +65,7 @@ def _conclusions(reasoner: Reasoner, start: int, rules: Sequence[Rule], fresh: S
                     yield triple
                     if triple not in new and triple not in graph:
                         new[triple] = Reason(rule.tag, premises(solution[1]))
-                        reasoner.check_room(rule.tag, triple[1], len(new))
+                        reasoner.check_size(rule.tag, triple[1], len(new))
         for triple, reason in new.items():
             reasoner.derive(triple, reason)
         reasoner.settle()
@@ -89,24 +89,24 @@ def _instantiate(rule: Rule, template: Sequence[Triple], bindings: Bindings) -> 
             yield s, p, o
 
 
-class _Guard:
+class _RunawayGuard:
     """Stops rules that invent values without end. A triple's generation counts the inventions it stands on."""
 
     def __init__(self, rules: Sequence[Rule], size: int) -> None:
-        self._inventors = {rule.tag for rule in rules if rule.plan.invents}
+        self._inventing_rules = {rule.tag for rule in rules if rule.plan.invents}
         self._generations: dict[Triple, int] = {}
         self._allowed = FREE_FIRINGS + FIRINGS_PER_TRIPLE * size
         self._fired = 0
 
     def trace(self, reasoner: Reasoner, start: int) -> None:
-        for triple in reasoner.order[start:] if self._inventors else ():
+        for triple in reasoner.order[start:] if self._inventing_rules else ():
             rule, used = reasoner.reason(triple) or ("", ())
-            if generation := self._generation(used) + (rule in self._inventors):
+            if generation := self._generation(used) + (rule in self._inventing_rules):
                 self._generations[triple] = generation
 
     def watch(self, rule: Rule, solution: Solution, concluded: Sequence[Triple]) -> None:
         generation = self._generation(premises(solution[1])) if self._generations else 0
-        if generation < len(self._inventors):
+        if generation < len(self._inventing_rules):
             return  # no rule need have fed itself yet
         self._fired += 1
         if generation >= MAX_GENERATIONS:

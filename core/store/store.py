@@ -12,11 +12,11 @@ from ..rdf.prefixes import Prefixes
 from ..rdf.term_syntax import canonical
 from ..rdf.terms import Term, Triple
 from ..shapes.data_view import View
-from .adoption import Adoption, consider, enforceable
+from .adoption import Adoption, check_adoption, enforceable
 from .change_format import from_state, to_state
-from .claims import judge
+from .claims import check_claim
 from .contents import Change, Contents
-from .facts import By, Committed, Fact, Intake, Refused, blank_labels, inferred_fact
+from .facts import By, Committed, Fact, FactChecker, Refused, blank_labels, inferred_fact
 from .notes import Notes
 from .proofs import Claim, Proof
 from .rules import Rule, check_rules
@@ -70,7 +70,7 @@ class Store:
     def adopt(self, shapes: Graph, prefixes: Mapping[str, str] | None = None) -> Adoption:
         """Enforce from now on each shape that the closure already meets. The prefixes are those of the shapes' file."""
         with self._log.writing() as contents:
-            adoption, triples = consider(shapes, prefixes or {}, contents)
+            adoption, triples = check_adoption(shapes, prefixes or {}, contents)
             if triples:
                 self._log.apply(Change(shapes=triples, prefixes=prefixes or {}))
             return adoption
@@ -95,24 +95,26 @@ class Store:
         s, p, o, graph = map(_sought, (s, p, o, graph))
         with self._log.reading() as contents:
             everything = graph is not None and s is None and p is None and o is None
-            triples = contents.ledger.in_graph(graph) if graph and everything else View(contents.closure).match(s, p, o)
+            triples = (
+                contents.asserted.in_graph(graph) if graph and everything else View(contents.closure).match(s, p, o)
+            )
             found = (fact for triple in triples for fact in _facts_of(contents, triple))
             return iter([fact for fact in found if graph in (None, fact.graph)])
 
     def facts(self) -> Iterator[Fact]:
         """What was asserted, in order: a quad once for each of its sources."""
         with self._log.reading() as contents:
-            return contents.ledger.between(0, len(contents.ledger))
+            return contents.asserted.between(0, len(contents.asserted))
 
     def why(self, s: Term, p: Term, o: Term) -> Proof | None:
         """None if the triple does not hold, in this very spelling."""
         with self._log.reading() as contents:
-            triple = Intake(contents.prefixes).triple(s, p, o)
+            triple = FactChecker(contents.prefixes).triple(s, p, o)
             return contents.prove(triple) if triple in contents.closure else None
 
     def check(self, s: Term, p: Term, o: Term) -> Claim:
         with self._log.reading() as contents:
-            return judge(contents, Intake(contents.prefixes).triple(s, p, o))
+            return check_claim(contents, FactChecker(contents.prefixes).triple(s, p, o))
 
     def changes_since(self, revision: int) -> Changes:
         """Costs by the answer, not by the store. Revision 0 is the empty store."""
@@ -120,7 +122,7 @@ class Store:
             if not 0 <= revision <= self._log.revision:
                 raise InputError(f"the store has no revision {revision}. Its latest is {self._log.revision}.")
             then, now = self._log.sizes[revision], self._log.sizes[self._log.revision]
-            facts = list(contents.ledger.between(then.facts, now.facts))
+            facts = list(contents.asserted.between(then.facts, now.facts))
             return Changes(self._log.revision, contents.reasoner.since(then.triples, now.triples), facts)
 
     @contextmanager
@@ -150,7 +152,7 @@ class Store:
     @property
     def graphs(self) -> list[Term]:
         with self._log.reading() as contents:
-            return list(contents.ledger.graphs())
+            return list(contents.asserted.graphs())
 
     @property
     def prefixes(self) -> Prefixes:
@@ -205,9 +207,9 @@ class Store:
         self.close()
 
     def _checked(self, given: Iterable[Fact], rest: Change | None = None) -> Change:
-        intake, change = Intake(self.prefixes), rest or Change()
-        facts = intake.facts(given)
-        return replace(change, facts=facts, typed_strings=sorted({*change.typed_strings, *intake.typed_strings}))
+        checker, change = FactChecker(self.prefixes), rest or Change()
+        facts = checker.facts(given)
+        return replace(change, facts=facts, typed_strings=sorted({*change.typed_strings, *checker.typed_strings}))
 
     def _write(self, change: Change) -> Committed:
         with self._log.writing() as contents:
@@ -217,7 +219,7 @@ class Store:
             added = contents.reasoner.since(start)
             if found := problems(contents, None if new.shapes and len(contents.closure) else added):
                 raise Refused(found)
-            return Committed(len(new.facts), sum(not contents.ledger.sources(triple) for triple in added))
+            return Committed(len(new.facts), sum(not contents.asserted.sources(triple) for triple in added))
 
 
 def dataset_facts(dataset: Dataset, source: Term, by: By, graph: Term | None) -> Iterator[Fact]:
@@ -233,7 +235,7 @@ def _sought(term: Term | None) -> Term | None:
 
 
 def _facts_of(contents: Contents, triple: Triple) -> Iterable[Fact]:
-    if sources := contents.ledger.sources(triple):
+    if sources := contents.asserted.sources(triple):
         quads: dict[Term | None, Fact] = {}
         for source, by, graph in sources:
             quads.setdefault(graph, Fact(*triple, graph, source, by))

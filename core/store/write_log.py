@@ -45,13 +45,13 @@ class Log:
         # How much the contents held at each revision.
         self.sizes = [self._contents.sizes()]
         self.revision = 0
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         self._depth = 0
         self._pending: list[Change] | None = None
 
     @contextmanager
     def reading(self) -> Iterator[Contents]:
-        with self._turn:
+        with self._lock:
             if not self._depth:
                 self._catch_up()
             self._depth += 1
@@ -95,7 +95,7 @@ class Log:
         return new
 
     def close(self) -> None:
-        with self._turn:
+        with self._lock:
             self._journal.close()
 
     def _catch_up(self) -> None:

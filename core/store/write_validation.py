@@ -21,7 +21,9 @@ def problems(contents: Contents, added: list[Triple] | None) -> list[str]:
     clashes = list(functional_clashes(graph, graph if added is None else added, prefixes))
     new = {side for clash in clashes for side in clash.sides}.intersection(added or ()) if clashes else ()
     for clash in clashes:
-        found.append(" ".join([clash.problem, *(_standing(contents, side, side in new) for side in clash.sides)]))
+        found.append(
+            " ".join([clash.problem, *(_origin_in_words(contents, side, side in new) for side in clash.sides)])
+        )
     if len(contents.schema.shapes) and added != []:
         validator = contents.schema.validator()
         # The first write also answers for shapes that name their targets, which the empty store may not meet.
@@ -41,11 +43,11 @@ def violations_in_words(violations: Iterable[Violation], prefixes: Prefixes) -> 
             yield f"{spelt([found.focus], prefixes)}: {found.problem}{value} ({shape}{message})."
 
 
-def _standing(contents: Contents, triple: Triple, is_new: bool) -> str:
+def _origin_in_words(contents: Contents, triple: Triple, is_new: bool) -> str:
     """Where one side of a conflict comes from. An inferred side does not appear in the write, so this traces it."""
     prefixes = contents.prefixes
     value = spelt(triple[2:], prefixes)
-    if sources := contents.ledger.sources(triple):
+    if sources := contents.asserted.sources(triple):
         origin = f"is already stored, from {prefixes.shorten(sources[0].source)}"
         return f"{value} {'is in this write' if is_new else origin}."
     rule, premises = contents.reasoner.reason(triple) or ("a rule", ())

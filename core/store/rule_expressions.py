@@ -20,7 +20,7 @@ class _Row(dict):
     prologue: Prologue
 
 
-def computer(
+def compile_expression(
     expression: Any, inputs: Mapping[Any, str], prologue: Prologue, *, as_filter: bool
 ) -> Callable[[Bindings], Term | None]:
     """``inputs`` gives our name for each of the expression's variables that is in scope."""
