@@ -31,14 +31,20 @@ class OverBudget(Exception):
 
 @dataclass(frozen=True)
 class Budget:
-    """None is no limit."""
+    """Limits on the use of models. None is no limit.
+
+    Attributes:
+        calls: The most model calls.
+        tokens: The most tokens, input and output together.
+        dollars: The most cost. Under such a limit, no call is made at an unknown price.
+    """
 
     calls: int | None = None
     tokens: int | None = None
     dollars: float | None = None
 
     def minus(self, usages: Iterable[Usage]) -> "Budget":
-        """What is left. A call at an unknown price may have cost anything, so it leaves no dollars."""
+        """The budget that is left after these usages. A call at an unknown price leaves no dollars."""
         spent = _sum(list(usages))
         dollars = math.inf if spent["dollars"] is None else spent["dollars"]
         return Budget(
@@ -48,7 +54,7 @@ class Budget:
         )
 
     def within(self, cap: "Budget") -> "Budget":
-        """The lower of each two limits."""
+        """A budget with the lower of this one's and the cap's value for each limit."""
         limits = zip(astuple(self), astuple(cap), strict=True)
         return Budget(*(min((limit for limit in pair if limit is not None), default=None) for pair in limits))
 

@@ -98,6 +98,14 @@ class Timeline:
 
 
 def snapshots(events: Iterable[Mapping[str, Any]]) -> list[Snapshot]:
-    """The summary history. Its last entry is the stage that the run is in, or ended in."""
+    """Summarise a run as a series of snapshots.
+
+    Args:
+        events: The run's recorded events, in order.
+
+    Returns:
+        A snapshot for the end of each stage, and a LIVE one every two seconds in which a figure changed. The last is of
+        the stage that the run is in, or ended in.
+    """
     timeline = Timeline()
     return [*(taken for event in events for taken in timeline.add(event)), *timeline.close()]

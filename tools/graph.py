@@ -44,7 +44,23 @@ def graph_tools(
     max_rows: int = ROWS,
     timeout: float = SECONDS,
 ) -> list[BaseTool]:
-    """A store gets the writing tools too, unless ``writes`` is False. A function that gives a store only reads."""
+    """The LangChain tools with which an agent checks, queries and extends a store.
+
+    Args:
+        store: A store, or a function that gives the current one, which gets only the reading tools.
+        writes: Whether to include graph_add and propose_mapping. By default, wherever ``store`` allows it.
+        autonomy: Whether a proposed mapping is committed at once, or waits for a person.
+        remote: An outside SPARQL endpoint, which adds remote_sparql_select.
+        allow_update: Also add remote_sparql, which can change that endpoint.
+        max_rows: The most rows that a query returns.
+        timeout: The seconds after which a query on the store is stopped.
+
+    Returns:
+        The tools. They report bad input and refused writes to the model, and do not raise them.
+
+    Raises:
+        InputError: Writes were asked for without a store, updates without an endpoint, or a limit is out of range.
+    """
     if writes and not isinstance(store, Store):
         raise InputError("the writing tools need a store, not a function that gives one.")
     if allow_update and remote is None:

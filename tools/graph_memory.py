@@ -19,7 +19,17 @@ _PREAMBLE = files(prompts).joinpath("agent/graph_memory.md").read_text(encoding=
 
 
 class GraphMemory(AgentMiddleware):
-    """The facts go into the request only, so they never pile up in the conversation, which is the checkpointer's."""
+    """Agent middleware that shows the model, before each call, the stored facts that bear on the user's latest turn.
+
+    The facts go into the request only, so they never pile up in the conversation.
+
+    Args:
+        store: The store to recall from. By default a new, empty one.
+        top: The most facts to show in one call.
+
+    Raises:
+        InputError: ``top`` is not a positive integer.
+    """
 
     def __init__(self, store: Store | None = None, top: int = 8) -> None:
         if not isinstance(top, int) or top < 1:
@@ -51,12 +61,12 @@ class GraphMemory(AgentMiddleware):
         return await handler(request.override(messages=await asyncio.to_thread(self.load, request.messages)))
 
     def export_state(self) -> dict[str, Any]:
-        """Plain JSON, with the whole store."""
+        """The memory and its whole store, as versioned JSON data."""
         return {"format": FORMAT, "version": VERSION, "top": self.top, "store": self.store.export_state()}
 
     @classmethod
     def import_state(cls, state: Mapping[str, Any]) -> Self:
-        """A memory with a new store, held in memory."""
+        """A memory with a new store in memory, from what ``export_state`` gave. Other data raises InputError."""
         if not isinstance(state, Mapping) or state.get("format") != FORMAT:
             raise InputError("this is not the exported state of a GraphMemory.")
         if state.get("version") != VERSION:

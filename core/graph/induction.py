@@ -1,4 +1,4 @@
-"""Shapes that describe the data as it is. They are proposals until someone adopts them."""
+"""Induces SHACL shapes from the instances in a graph. They are proposals until someone adopts them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable

@@ -1,4 +1,4 @@
-"""From a mention in text to the IRIs that it may mean."""
+"""Entity linking: from a name in a text to the IRIs that it may mean."""
 
 from dataclasses import dataclass
 
@@ -26,10 +26,27 @@ class LinkedEntity:
 
 @dataclass(frozen=True)
 class EntityLinker:
+    """Finds the IRIs that a name in a text may mean, by the labels and local names in a store.
+
+    Args:
+        store: The store to search. Later writes to it are seen.
+    """
+
     store: Store
 
     def link(self, mention: str, k: int = 5) -> list[LinkedEntity]:
-        """The best candidates first, one for each owl:sameAs group. An IRI or a CURIE finds its own group."""
+        """Find the things that a mention may mean.
+
+        Args:
+            mention: A name, which may be partial or misspelt. An IRI or a CURIE finds its own thing.
+            k: The most candidates to return.
+
+        Returns:
+            One candidate for each owl:sameAs group, best first. Only an exact label or IRI scores 1.
+
+        Raises:
+            InputError: The mention is empty or over 1,000 characters long, or ``k`` is below 1.
+        """
         check_search(mention, k)
         with self.store.reading() as graph:
             exact = named_term(mention, self.store.prefixes, graph)

@@ -1,4 +1,4 @@
-"""The classes and properties that a word may mean, with what is needed to use them."""
+"""Looks up a store's classes and properties by a word, with their definitions, parents, domains and ranges."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What outside services give, and the Normalized Google Distance (Cilibrasi and Vitányi, arXiv cs/0412098)."""
+"""The results of outside lookup services, and the Normalized Google Distance (arXiv cs/0412098) over their counts."""
 
 import html
 import math

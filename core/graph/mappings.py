@@ -12,14 +12,34 @@ KIND = "mapping"
 
 
 class MappingProposals:
-    """With a store and autonomy, a proposal commits at once. Otherwise it waits: with no store, in memory."""
+    """Proposals that a term is another name for an IRI. An approved one is committed as a skos:altLabel.
+
+    Args:
+        store: Holds the queue and takes the labels. With none, proposals wait in memory.
+        autonomy: Approve each proposal at once, if there is a store. It never overrules a person's rejection.
+    """
 
     def __init__(self, store: Store | None = None, autonomy: bool = True) -> None:
         self.store, self.autonomy = store, autonomy and store is not None
         self.queue = ReviewQueue(store or Store())
 
     def propose(self, term: str, iri: Term, source: Term, reason: str = "", by: By = "model") -> Item:
-        """Raises ``Refused`` if the store would not take it. Autonomy never overrules a person's rejection."""
+        """Propose one mapping.
+
+        Args:
+            term: The wording, such as an abbreviation.
+            iri: What it means, as an N-Triples term.
+            source: The IRI of what says so.
+            reason: Why, for the person who decides.
+            by: Who proposes it.
+
+        Returns:
+            The item in the queue: the earlier one, if this was proposed before.
+
+        Raises:
+            InputError: The term is empty or over 1,000 characters long.
+            Refused: The IRI is not in the store, or the store would not take the label.
+        """
         term = " ".join(term.split())
         if not 0 < len(term) <= MAX_MENTION:
             raise InputError(f"the term must have between 1 and {MAX_MENTION:,} characters.")
@@ -42,9 +62,11 @@ class MappingProposals:
             return item
 
     def pending(self) -> list[Item]:
+        """The proposals that wait for a person, oldest first."""
         return self.queue.items("pending", KIND)
 
     def decide(self, id: str, decision: Decision, comment: str = "", store: Store | None = None) -> Item:
+        """As ``ReviewQueue.decide``. ``store`` takes the label, and is needed to approve a proposal held in memory."""
         if decision == "approved" and not (store or self.store):
             raise InputError("give the store that is to take the mapping.")
         return self.queue.decide(id, decision, comment, into=store)

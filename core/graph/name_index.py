@@ -1,4 +1,4 @@
-"""Finding terms by what they are called."""
+"""An index of terms by the words of their labels and local names, with fuzzy search."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator

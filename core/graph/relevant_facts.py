@@ -1,4 +1,4 @@
-"""The facts that bear on a piece of text."""
+"""Ranks a store's facts by their relevance to a text, for an agent's memory."""
 
 from collections.abc import Iterator
 from itertools import islice

@@ -32,6 +32,12 @@ class Item:
 
 @dataclass(frozen=True)
 class ReviewQueue:
+    """Proposals that wait for a person to approve or reject them.
+
+    Args:
+        store: Keeps the queue in its notes, so that any process can decide, and takes the approved facts.
+    """
+
     store: Store
 
     def submit(
@@ -43,9 +49,17 @@ class ReviewQueue:
         payload: Mapping[str, Any] | None = None,
         key: str = "",
     ) -> Item:
-        """Queue an item. If one of this kind and key, or with no key this content, exists already, that is returned.
+        """Queue an item, unless it is there already. So a resumed run queues nothing twice, and a rejection stands.
 
-        So a resumed run queues nothing twice, and what was rejected stays rejected.
+        Args:
+            kind: What sort of proposal this is, such as "mapping".
+            summary: One line for the person who decides.
+            facts: What to commit on approval.
+            payload: Any JSON, for whoever acts on this kind of item.
+            key: What makes two items of a kind the same. By default, their whole content.
+
+        Returns:
+            The new item, or the earlier one with its status.
         """
         facts, payload = tuple(facts), dict(payload or {})
         identity = json.dumps([kind, key or [summary, facts, payload]], sort_keys=True, default=repr)
@@ -56,11 +70,12 @@ class ReviewQueue:
             return self._put(item)
 
     def items(self, status: Status | None = "pending", kind: str | None = None) -> list[Item]:
-        """Oldest first."""
+        """The items of a status and a kind, oldest first. None stands for any."""
         items = (_read(stored) for _, stored in self.store.notes.items(_NOTES))
         return [item for item in items if status in (None, item.status) and kind in (None, item.kind)]
 
     def get(self, id: str) -> Item:
+        """The item with this id. Raises InputError if there is none."""
         if (stored := self.store.notes.get(_NOTES, id)) is None:
             raise InputError(f"there is no proposal {id!r}.")
         return _read(stored)
@@ -74,9 +89,21 @@ class ReviewQueue:
         by: Literal["person", "autonomy"] = "person",
         into: Store | None = None,
     ) -> Item:
-        """Decide once. If the facts are ``Refused``, the item stays pending. ``into`` takes them instead of this store.
+        """Approve or reject a pending item. Approval commits its facts, and a person becomes their second source.
 
-        The facts keep their proposer, and a person who approves becomes a second source.
+        Args:
+            id: The item's id.
+            decision: "approved" or "rejected".
+            comment: Kept with the item.
+            by: Who decides.
+            into: A store that takes the facts instead of this one.
+
+        Returns:
+            The decided item.
+
+        Raises:
+            InputError: There is no such item or decision, or the item has been decided.
+            Refused: The store does not take the facts. The item stays pending.
         """
         if decision not in ("approved", "rejected"):
             raise InputError(f"a decision is approved or rejected, not {decision!r}.")

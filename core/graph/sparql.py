@@ -8,9 +8,21 @@ from .results import MAX_ROWS, TIMEOUT, Results, check_limits
 
 
 def select(store: Store, query: str, *, max_rows: int = MAX_ROWS, timeout: float = TIMEOUT) -> Results:
-    """Run a SELECT or an ASK. The default graph is the closure, and GRAPH sees what was asserted in named graphs.
+    """Run a SELECT or an ASK query on a store.
 
-    The store's prefixes need no declaring. A query that is faulty or runs out of time raises InputError.
+    The default graph is the closure, and GRAPH sees what was asserted in named graphs.
+
+    Args:
+        store: The store to read. Its prefixes need no declaring.
+        query: SPARQL 1.1, without SERVICE or FROM.
+        max_rows: The most rows to return. If there are more, the result is marked ``truncated``.
+        timeout: The seconds after which the query is stopped.
+
+    Returns:
+        The variables and rows, with terms exactly as they were stored, or for ASK the ``boolean``.
+
+    Raises:
+        InputError: The query is faulty, is an update, or ran out of time or memory.
     """
     check_limits(max_rows, timeout)
     parsed = for_mirror(query, store.prefixes.namespaces)

@@ -1,4 +1,4 @@
-"""Word indexes of a store, which follow its change feed and go when it goes."""
+"""Word indexes of a store's names and values, kept up to date from its changes and freed with it."""
 
 import weakref
 from collections.abc import Callable, Iterable

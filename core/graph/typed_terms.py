@@ -43,7 +43,10 @@ _ANY_TEXT = (RDFS.Literal, RDF.langString, RDF.PlainLiteral)
 
 @dataclass(frozen=True)
 class Notation:
-    """Brackets and quotes say exactly what is meant. For a bare object, the schema and the data decide."""
+    """Reads the terms that a user or a model typed.
+
+    Brackets and quotes say exactly what is meant. For a bare object, the schema and the data decide.
+    """
 
     prefixes: Prefixes
     graph: Graph

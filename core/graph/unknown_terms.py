@@ -1,4 +1,4 @@
-"""Notes on IRIs that a store has never seen. A mistyped one is legal RDF, so nothing else would give it away."""
+""" "Did you mean" notes for IRIs that a store has never seen. A mistyped IRI is legal RDF, so no check refuses it."""
 
 from collections.abc import Iterable
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""From a file's bytes to its text, and which family of syntaxes that text belongs to."""
+"""Unpacks a file's bytes within the size limit, and recognises its syntax."""
 
 import gzip
 import io

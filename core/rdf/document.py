@@ -1,4 +1,4 @@
-"""What one or more RDF files say."""
+"""The results of parsing and loading: documents, datasets and their imports."""
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What a document says about its own name and the ontologies that it imports."""
+"""Reads a document's ontology IRIs and its owl:imports."""
 
 import re
 

@@ -25,9 +25,21 @@ def parse(
     fetch: Fetch | None = None,
     max_size: int = MAX_SIZE,
 ) -> Document:
-    """Read one file into one graph. ``fetch`` gets remote JSON-LD contexts.
+    """Parse RDF, OWL or OBO into one graph. The syntax is recognised from the content.
 
-    ``name`` is for messages, and with no ``base`` it is also the file's location.
+    Args:
+        content: The file's bytes, which may be gzipped, or its text.
+        name: The file's name, for errors. With no ``base``, it is also the file's location.
+        base: What relative IRIs resolve against.
+        scope: The start of each blank node's label. Files that must share none need different scopes.
+        fetch: Gives a remote JSON-LD context by its URL. Without it, a file that needs one is refused.
+        max_size: The most bytes to accept, also once unpacked.
+
+    Returns:
+        The triples of all the file's graphs, with literals as they were written, and its prefixes.
+
+    Raises:
+        InputError: The content is malformed, is no known syntax, or passes a limit on size or nesting.
 
     >>> list(parse("<#a> <#knows> [] .", "people.ttl").graph)
     [('<https://local.example/people.ttl#a>', '<https://local.example/people.ttl#knows>', '_:b1')]
@@ -45,7 +57,11 @@ def parse_quads(
     fetch: Fetch | None = None,
     max_size: int = MAX_SIZE,
 ) -> Dataset:
-    """As ``parse``, keeping the names of graphs."""
+    """Parse RDF, OWL or OBO, keeping the names of graphs. The arguments and errors are those of ``parse``.
+
+    Returns:
+        Each quad once, in reading order, with None for the default graph; and the file's prefixes.
+    """
     content = unpacked(content, name, max_size)
     if isinstance(content, str):
         _check_unicode(content, name)

@@ -1,4 +1,4 @@
-"""Paths seen from a triple in their middle, for work that starts from what has just been added.
+"""Searches property paths outwards from one triple, for incremental work that starts from what was just added.
 
 A step here may stand for many predicates, as a variable or a negated set does in SPARQL.
 """

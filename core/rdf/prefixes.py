@@ -15,7 +15,13 @@ _PREFIX = re.compile(r"(?:[^\W\d_](?:[\w.-]*[\w-])?)?")
 
 
 class Prefixes:
-    """The input's prefixes, and the standard ones where their names are free.
+    """Converts between IRIs and prefixed names.
+
+    Args:
+        declared: Namespaces by prefix. rdf, rdfs, owl, xsd and sh are added where those names are free.
+
+    Attributes:
+        namespaces: All of the namespaces, by prefix.
 
     >>> Prefixes({"ex": "http://example.org/"}).shorten("<http://example.org/a>")
     'ex:a'
@@ -41,6 +47,7 @@ class Prefixes:
         return None
 
     def shorten(self, term: Term) -> str:
+        """An N-Triples term with its IRI or datatype as a prefixed name, or unchanged if no prefix fits."""
         if is_literal(term) and term.endswith(">"):
             quoted, _, datatype = term.rpartition("^^")
             return f"{quoted}^^{self.shorten(datatype)}"
@@ -48,7 +55,7 @@ class Prefixes:
         return ":".join(parts) if parts else term
 
     def expand(self, name: str) -> Term | None:
-        """The IRI that a prefixed name stands for."""
+        """The IRI that a prefixed name stands for, in angle brackets, or None if its prefix is unknown."""
         prefix, colon, local = name.partition(":")
         return f"<{self.namespaces[prefix]}{local}>" if colon and prefix in self.namespaces else None
 

@@ -88,7 +88,20 @@ def serialise(
     prefixes: Mapping[str, str] | None = None,
     typed_strings: Collection[Term] = (),
 ) -> str:
-    """Write triples, spelling out ``^^xsd:string`` on the ``typed_strings``."""
+    """Write triples as text, which reads back as exactly the same terms.
+
+    Args:
+        triples: N-Triples terms, or a ``Graph``. The same order gives the same bytes.
+        syntax: turtle, trig, n3, ntriples, nquads, rdfxml or jsonld.
+        prefixes: Namespaces by prefix. Only those that are used are declared.
+        typed_strings: The strings to spell with ``^^xsd:string``.
+
+    Returns:
+        The whole document.
+
+    Raises:
+        InputError: The syntax is unknown, or it is RDF/XML and cannot hold one of the properties or characters.
+    """
     if syntax not in _WRITERS:
         raise InputError(f'there is no syntax "{syntax}". Choose from {", ".join(_WRITERS)}.')
     return _WRITERS[syntax](triples, legal_prefixes(prefixes or {}), frozenset(typed_strings))

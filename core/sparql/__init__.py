@@ -1,1 +1,1 @@
-"""Reading and evaluating SPARQL: our own parser for queries on a store, and rdflib's algebra for shapes and rules."""
+"""All reading of SPARQL: our own scanner and parser for query text, and rdflib's algebra for shapes and rules."""

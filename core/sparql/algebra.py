@@ -136,7 +136,7 @@ def is_pattern(query: str) -> bool:
 
 
 def has_chance(query: str, view: TripleSource) -> bool:
-    """False if the data lacks something that every solution needs, whatever is pre-bound."""
+    """Whether the query can have a solution: False if the data lacks a predicate or an object that each one needs."""
     return all(view.uses(predicate, value) for predicate, value in _plan(query).needed)
 
 

@@ -1,4 +1,4 @@
-"""Which of some offered shapes a store can enforce from now on, since all that it holds meets them."""
+"""Decides which offered SHACL shapes a store can start to enforce: those that its closure already meets."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial

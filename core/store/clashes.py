@@ -1,4 +1,4 @@
-"""Triples that cannot all be true: two values of a functional property, or a member of two disjoint classes.
+"""Finds contradictions: two values of a functional property, or a member of two disjoint classes.
 
 Two names are two things unless owl:sameAs links them, and two literals are one if their values are equal.
 """

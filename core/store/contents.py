@@ -1,4 +1,4 @@
-"""All that a store holds in memory. It applies changes and takes them back, and checks nothing."""
+"""The in-memory contents of a store, with changes applied and rolled back. Nothing here validates."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""What goes into a store, and what a write answers."""
+"""Facts, the checks on their terms, and the results of a write."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
@@ -30,7 +30,16 @@ _PLACES = {
 
 
 class Fact(NamedTuple):
-    """A quad, and one source that asserts it."""
+    """A quad, and one source that asserts it. Terms are N-Triples text, such as ``<https://example.org/a>``.
+
+    Attributes:
+        subject: An IRI or a blank node.
+        predicate: An IRI.
+        object: An IRI, a blank node or a literal.
+        graph: The named graph, or None for the default one.
+        source: The IRI of where the fact comes from. A store refuses a fact without one.
+        by: Who asserts it: person, file, rule or model.
+    """
 
     subject: Term
     predicate: Term
@@ -62,7 +71,11 @@ class Committed(NamedTuple):
 
 
 class Refused(Exception):
-    """A write that was rolled back whole."""
+    """Raised by a write that was invalid. The store is as it was before.
+
+    Attributes:
+        problems: A sentence for each cause. After 50, one more says how many are left out.
+    """
 
     def __init__(self, problems: Iterable[str]) -> None:
         self.problems = list(dict.fromkeys(problems))

@@ -1,4 +1,4 @@
-"""A new version of the ontology as a new store. Nothing is ever deleted from a store, so the old one is only read."""
+"""Migrates a store to a new version of its ontology, by building a new store."""
 
 import re
 from collections import Counter
@@ -72,7 +72,18 @@ class Migration(NamedTuple):
 
 
 def migrate(store: Store, spec: Spec, select: Select, *, keep_failed: bool = False) -> Migration:
-    """Build the next store. With ``keep_failed`` it is returned even if it fails its battery, but never if invalid."""
+    """Build a store for the next version of the ontology. The old store is only read.
+
+    Args:
+        store: The store to migrate.
+        spec: What to add, remove, rename and check, as ``read_spec`` gives it.
+        select: Runs the queries of the spec's checks. Pass ``owlsmith.core.graph.sparql.select``.
+        keep_failed: Return the new store even if it fails the spec's checks. An invalid one is never returned.
+
+    Returns:
+        The report, and the new store in memory or None. A failure is in the report's status and errors, and raises
+        nothing.
+    """
     report = MigrationReport(spec.from_version, spec.to_version, spec.graph)
     # One view for the battery and the copy, whatever other writers do meanwhile.
     with store.reading():

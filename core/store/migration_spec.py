@@ -139,9 +139,20 @@ def read_spec(
     read: Callable[[str], bytes] | None = None,
     locate: Callable[[str], Location] | None = None,
 ) -> Spec:
-    """``prefixes`` are the store's, which the spec may use.
+    """Read a migration spec from TOML.
 
-    ``read`` gets a file that the spec names, and ``locate`` the base of its relative IRIs.
+    Args:
+        text: The content of the spec.
+        name: Its file name, for errors.
+        prefixes: The store's, which the spec may use without declaring them.
+        read: Gives the content of a file that the spec names. Without it, the spec may name none.
+        locate: Gives the location of such a file, against which its relative IRIs resolve.
+
+    Returns:
+        The spec, for ``migrate``.
+
+    Raises:
+        InputError: The TOML, a key, a term, or the RDF or a rule in it is faulty.
     """
     try:
         tables = tomllib.loads(text)

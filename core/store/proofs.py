@@ -1,4 +1,4 @@
-"""Why a triple holds, down to its sources. Nothing here recurses, since a proof can be thousands of steps deep."""
+"""Proofs: why a triple holds, down to its sources. Nothing recurses, as a proof can be thousands of steps deep."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""From a CONSTRUCT query to a union of conjunctions (SPARQL 1.1, section 18.2), if more facts can only add to it."""
+"""Compiles a CONSTRUCT rule to a union of conjunctions (SPARQL 1.1, section 18.2), and refuses a non-monotonic one."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Runs CONSTRUCT rules in turn with the built-in ones, each round on what the round before added, until none adds."""
+"""Runs CONSTRUCT rules and the built-in ones to a fixpoint, each round on what the round before added."""
 
 from collections.abc import Iterator, Sequence
 from hashlib import sha256

@@ -1,4 +1,4 @@
-"""A rule's FILTER or BIND as a function of its bindings."""
+"""Compiles a rule's FILTER or BIND expression to a function of its bindings."""
 
 from collections.abc import Callable, Mapping
 from typing import Any

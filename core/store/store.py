@@ -33,7 +33,30 @@ class Changes(NamedTuple):
 
 
 class Store:
-    """Threads may share a store. One that has a journal first catches up with other writers, at each call."""
+    """A knowledge graph of validated, attributed facts, with all that rules infer from them. Nothing is deleted.
+
+    Each write is checked against the shapes and the functional properties, and commits whole or not at all. Terms are
+    N-Triples text. Threads may share a store. It can be used in a ``with`` block, which closes it.
+
+    Args:
+        shapes: SHACL shapes that the closure must meet after every write.
+        rules: CONSTRUCT rules, which run beside the built-in RDFS and OWL ones.
+        prefixes: Namespaces by prefix, for queries and messages.
+        journal: Where changes are kept and other writers' are found, at each call. By default they stay in memory.
+
+    Attributes:
+        notes: JSON values that are kept with the store and are not facts.
+        left_out: The ill-formed parts of ``shapes``, which are not enforced.
+
+    Raises:
+        InputError: A rule cannot be run, or two rules have one name.
+
+    >>> store = Store()
+    >>> store.add([Fact("<urn:ada>", "<urn:knows>", "<urn:bob>", source="<urn:diary>")])
+    Committed(committed=1, inferred=0)
+    >>> store.check("<urn:ada>", "<urn:knows>", "<urn:bob>").verdict
+    'grounded'
+    """
 
     def __init__(
         self,
@@ -52,23 +75,54 @@ class Store:
             self._write(Change(shapes=list(given), rules=rules, prefixes=prefixes or {}))
 
     def add(self, facts: Iterable[Fact]) -> Committed:
-        """Commit all of the facts, or raise ``Refused`` and commit none.
+        """Commit all of the facts, or none.
 
-        A blank node's label is its name throughout the store. For a file's blank nodes, use ``add_dataset``.
+        Args:
+            facts: Each needs a source. A blank node's label is its name throughout the store, so for a file's blank
+                nodes use ``add_dataset``.
+
+        Returns:
+            How many facts were new or came from a new source, and how many triples were inferred.
+
+        Raises:
+            Refused: A fact is malformed, or the closure would violate a shape or a functional property.
         """
         return self._write(self._checked(facts))
 
     def add_dataset(self, dataset: Dataset, source: Term, by: By = "file", graph: Term | None = None) -> Committed:
-        """Commit a parsed file, its default graph into ``graph``. Only the same content gets the same blank nodes."""
+        """Commit a parsed file and keep its prefixes. Returns and raises as ``add`` does.
+
+        Args:
+            dataset: What ``parse_quads`` gave. Only files of the same content share blank nodes.
+            source: The IRI of where the file comes from.
+            by: Who asserts it. Only a file may hold ill-typed literals.
+            graph: The named graph for the triples of the file's default graph.
+        """
         rest = Change(prefixes=dataset.prefixes, typed_strings=list(dataset.typed_strings))
         return self._write(self._checked(dataset_facts(dataset, source, by, graph), rest))
 
     def add_rules(self, rules: Iterable[Rule]) -> Committed:
-        """Apply rules from now on, and to all that is stored. Raises ``Refused`` if what they infer is invalid."""
+        """Apply rules to all that is stored, and to every later write.
+
+        Returns:
+            How many triples they inferred, in ``inferred``.
+
+        Raises:
+            InputError: A rule cannot be run, or has the name of a different one.
+            Refused: What the rules infer is invalid, or has no end.
+        """
         return self._write(Change(rules=list(rules)))
 
     def adopt(self, shapes: Graph, prefixes: Mapping[str, str] | None = None) -> Adoption:
-        """Enforce from now on each shape that the closure already meets. The prefixes are those of the shapes' file."""
+        """Enforce from now on each of the shapes that the closure already meets.
+
+        Args:
+            shapes: A SHACL shapes graph.
+            prefixes: Those of the shapes' file, which their queries may use.
+
+        Returns:
+            The accepted shapes, the rejected ones with the reasons, and the ill-formed parts.
+        """
         with self._log.writing() as contents:
             adoption, triples = check_adoption(shapes, prefixes or {}, contents)
             if triples:
@@ -91,7 +145,10 @@ class Store:
     def match(
         self, s: Term | None = None, p: Term | None = None, o: Term | None = None, graph: Term | None = None
     ) -> Iterator[Fact]:
-        """Each matching quad of the closure once, with its first source. What is only inferred is in no named graph."""
+        """Each quad of the closure that has these terms, once, with its first source. None matches any term.
+
+        What is only inferred is in no named graph. Raises InputError for an argument that is not an N-Triples term.
+        """
         s, p, o, graph = map(_sought, (s, p, o, graph))
         with self._log.reading() as contents:
             everything = graph is not None and s is None and p is None and o is None
@@ -107,17 +164,28 @@ class Store:
             return contents.asserted.between(0, len(contents.asserted))
 
     def why(self, s: Term, p: Term, o: Term) -> Proof | None:
-        """None if the triple does not hold, in this very spelling."""
+        """The proof of a triple, or None if the closure lacks it in this spelling. A bad term raises InputError."""
         with self._log.reading() as contents:
             triple = FactChecker(contents.prefixes).triple(s, p, o)
             return contents.prove(triple) if triple in contents.closure else None
 
     def check(self, s: Term, p: Term, o: Term) -> Claim:
+        """Whether the store supports a triple, contradicts it or does neither. Equal values and owl:sameAs count.
+
+        Returns:
+            The verdict (grounded, contradicted or unknown), its proofs, and the reason in words.
+
+        Raises:
+            InputError: An argument is not an N-Triples term that can stand in its place.
+        """
         with self._log.reading() as contents:
             return check_claim(contents, FactChecker(contents.prefixes).triple(s, p, o))
 
     def changes_since(self, revision: int) -> Changes:
-        """Costs by the answer, not by the store. Revision 0 is the empty store."""
+        """The triples and facts gained after a revision, at a cost that follows their number.
+
+        Revision 0 is the empty store. One that the store has not reached raises InputError.
+        """
         with self._log.reading() as contents:
             if not 0 <= revision <= self._log.revision:
                 raise InputError(f"the store has no revision {revision}. Its latest is {self._log.revision}.")
@@ -151,11 +219,13 @@ class Store:
 
     @property
     def graphs(self) -> list[Term]:
+        """The names of the named graphs."""
         with self._log.reading() as contents:
             return list(contents.asserted.graphs())
 
     @property
     def prefixes(self) -> Prefixes:
+        """Those that the store was given, with the standard ones."""
         with self._log.reading() as contents:
             return contents.prefixes
 
@@ -167,6 +237,7 @@ class Store:
 
     @property
     def rules(self) -> tuple[Rule, ...]:
+        """The CONSTRUCT rules, without the built-in ones."""
         with self._log.reading() as contents:
             return contents.schema.rules
 
@@ -186,10 +257,12 @@ class Store:
         return self._write(self._checked(snapshot.facts, snapshot))
 
     def export_state(self) -> dict[str, Any]:
+        """All that the store holds, with its sources, as versioned JSON data."""
         return to_state(self.snapshot())
 
     @classmethod
     def import_state(cls, state: Mapping[str, Any]) -> Self:
+        """A store in memory, from what ``export_state`` gave. Damaged or invalid state raises InputError."""
         store = cls()
         try:
             store.restore(from_state(state))
@@ -198,6 +271,7 @@ class Store:
         return store
 
     def close(self) -> None:
+        """Release the journal, such as the store's file."""
         self._log.close()
 
     def __enter__(self) -> Self:

@@ -1,4 +1,4 @@
-"""Puts the changes of all threads and processes in one order, and makes each all or nothing."""
+"""The write log: it orders the changes of all threads and processes, and makes each atomic."""
 
 import threading
 from collections.abc import Iterable, Iterator, Sequence

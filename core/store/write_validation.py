@@ -1,4 +1,4 @@
-"""What is wrong with the state that a write would leave, in words that its author can act on."""
+"""Validates a write against the shapes and functional properties, and words each problem for its author."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain

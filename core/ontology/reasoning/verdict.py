@@ -1,4 +1,4 @@
-"""What the reasoner is asked, what it found, and what it left out."""
+"""The reasoner's input and results: a task, justifications, and what was left unchecked."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
