@@ -2,12 +2,12 @@
 
 import gzip
 import io
-import json
 import re
 import zlib
 from typing import Literal, TypeVar, cast
 
 from ..errors import InputError
+from ..text.decoding import excerpt
 
 MAX_SIZE = 256_000_000
 # Brackets in Turtle and the OWL syntaxes. XML and JSON spend two levels on each, and may have twice as many.
@@ -75,9 +75,7 @@ def unpacked(content: Content, name: str, limit: int) -> Content:
 
 def head(content: bytes | str) -> str:
     """The start of a file, good enough to recognise it by."""
-    start = content[:HEAD_SIZE]
-    text = start if isinstance(start, str) else start.decode(json.detect_encoding(start), "replace")
-    return text.removeprefix("\ufeff")
+    return excerpt(content, HEAD_SIZE)
 
 
 def family(content: bytes | str, name: str) -> Family:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
+from ..text.json_text import json_text
 from .document import Quad
 from .nesting import Nesting, graph_layouts
 from .prefixes import Prefixes
@@ -22,7 +23,7 @@ def write_json_ld(triples: Iterable[Triple], prefixes: Prefixes, typed_strings: 
 def write_json_ld_quads(quads: Iterable[Quad], prefixes: Prefixes, typed_strings: Collection[Term]) -> str:
     quads = list(quads)
     writer = _Writer(graph_layouts(quads), _usable(prefixes, quads), typed_strings)
-    return json.dumps(writer.document(), indent=2, ensure_ascii=False) + "\n"
+    return json_text(writer.document())
 
 
 def _usable(prefixes: Prefixes, quads: list[Quad]) -> Prefixes:

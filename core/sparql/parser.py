@@ -4,14 +4,13 @@ The engine only ever sees the text made here, so nothing reaches it that this gr
 """
 
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from ..errors import InputError
 from ..rdf.terms import Term, text
 from .exact_literals import seal
 from .expression_parser import ExpressionReader
-from .scanner import MAX_QUERY
 
 _UPDATES = ("INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH")
 _NOT_TRIPLES = ("{", "}", "OPTIONAL", "MINUS", "GRAPH", "SERVICE", "FILTER", "BIND", "VALUES")
@@ -37,13 +36,6 @@ def check_reads_only(query: str) -> None:
     _QueryReader(query, {}, local=False).read()
     # Some servers decode \u0022 before parsing, and it then ends a string.
     _QueryReader(_CODE_POINT.sub(lambda found: chr(int(found[1], 16)), query), {}, local=False).read()
-
-
-def declared_prefixes(request: str) -> Collection[str]:
-    """The prefixes that a query or an update declares at its start."""
-    reader = _QueryReader(request[:MAX_QUERY], {}, local=False)
-    reader.prologue()
-    return reader.declared.keys()
 
 
 class _QueryReader(ExpressionReader):
