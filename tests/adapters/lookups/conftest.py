@@ -15,7 +15,7 @@ def _own_keys(monkeypatch):
     for name in ("NEO4J_URI", "NEO4J_USER", "NEO4J_PASSWORD"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("GOOGLE_CSE_CX", "engine")
-    monkeypatch.setattr(connection, "_TURNS", {})
+    monkeypatch.setattr(connection, "_RATE_WINDOWS", {})
 
 
 @pytest.fixture
