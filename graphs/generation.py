@@ -7,8 +7,6 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
-from ..core.generation.default_roles import DefaultRoles
-from ..core.generation.rounds import StallLimits
 from ..nodes.generate import finalise, human_review, rounds, routers
 from ..nodes.generate.bulk import Outlet, write_bulk
 from ..nodes.generate.bulk_request import collect_values, prepare_run
@@ -23,8 +21,7 @@ from .steps import forget_input, self_limiting
 def build_generate(
     settings: Settings | None = None,
     checkpointer: Checkpointer = None,
-    roles: DefaultRoles | None = None,
-    limits: StallLimits | None = None,
+    *,
     outlet: Outlet | None = None,
 ) -> CompiledStateGraph[GenerateState, GenerateContext, GenerateInput, GenerateOutput]:
     """Build the graph that generates example data from ontologies or shapes.
@@ -32,15 +29,13 @@ def build_generate(
     Args:
         settings: The operator's settings. With None, each run reads the environment and owlsmith.toml.
         checkpointer: Keeps runs, so that they can be resumed or wait for a person.
-        roles: What the supervisor, the workers and the reviewer do when they have no model.
-        limits: After how many rounds without progress a run stops as stalled.
         outlet: Where a run with `triples` writes its data. By default, a file in the artifact store.
 
     Returns:
         A compiled graph that takes the fields of `GenerateInput` and returns `status`, `data` and `report`. Invoking it
         raises `InputError` for a file that cannot be read, or options that do not fit the input.
     """
-    resources = GenerateResources(settings, roles or DefaultRoles(), limits or StallLimits())
+    resources = GenerateResources(settings)
     graph = StateGraph(GenerateState, GenerateContext, input_schema=GenerateInput, output_schema=GenerateOutput)
     forget_input(graph)
     graph.add_node("prepare", partial(prepare_run, resources), input_schema=GenerateInput)

@@ -16,7 +16,7 @@ from .replies import MAX_REPLY, as_tool
 Once = Callable[[str, Callable[[], str]], str]
 
 
-def http_call_tool(settings: Settings, once: Once = lambda _, call: call()) -> BaseTool:
+def http_call_tool(settings: Settings, once: Once) -> BaseTool:
     """The tool's own hosts narrow the operator's general list, and hold on every redirect."""
     policy = settings.tools.http
     hosts = tuple(
@@ -33,7 +33,8 @@ def http_call_tool(settings: Settings, once: Once = lambda _, call: call()) -> B
             kind = "application/json" if body.lstrip()[:1] in ("{", "[") else "text/plain"
             response = client.get(url) if method == "GET" else client.post(url, body, headers={"content-type": kind})
             text = declared_text(response.content, url, response.headers.get("content-type", ""))
-            return text[:MAX_REPLY] + f"\n(Cut: {len(text) - MAX_REPLY} more characters.)" * (len(text) > MAX_REPLY)
+            cut = len(text) - MAX_REPLY
+            return f"{text[:MAX_REPLY]}\n(Cut: {cut} more characters.)" if cut > 0 else text
 
         return once(f"{method} {url} {body}", call)
 

@@ -15,8 +15,10 @@ from ..ontology.reasoning.verdict import SWRL, Consistency, Justification
 from ..rdf.graph import Graph, to_lines
 from ..rdf.literals import parse, well_formed
 from ..rdf.terms import Term, Triple, datatype, is_blank, is_literal, literal
+from ..rdf.traversal import reachable
 from ..rdf.vocabulary import RDF, RDFS, SH
 from .draft import Draft
+from .inheritance import with_ancestors
 from .job import Job
 from .repair import LAST_RESORT, Change, Repairer
 
@@ -142,18 +144,20 @@ class _ConflictResolver:
     def _constants(self, conflict: Justification) -> list[Term]:
         """The literals in a justification's axioms."""
         graph = self.job.schema.graph
-        reached = list(dict.fromkeys(term for triple in conflict.triples if triple in graph for term in triple[::2]))
-        for term in reached:
-            if is_blank(term) or not {SWRL.Imp, RDFS.Datatype}.isdisjoint(graph.objects(term, RDF.type)):
-                reached += [o for o in dict.fromkeys(o for _, _, o in graph.triples(term)) if o not in reached]
-        return list(filter(is_literal, reached))
+
+        def parts(term: Term) -> list[Term]:
+            is_expression = is_blank(term) or not {SWRL.Imp, RDFS.Datatype}.isdisjoint(graph.objects(term, RDF.type))
+            return [o for _, _, o in graph.triples(term)] if is_expression else []
+
+        ends = (term for triple in conflict.triples if triple in graph for term in triple[::2])
+        return list(filter(is_literal, reachable(ends, parts)))
 
     def _other_nodes(self, node: Term, predicate: Term, end: str) -> Iterator[Term]:
         """Nodes that could stand at one end of a link: first one of each other class, then those of the same."""
         graph, taxonomy = self.job.schema.graph, self.job.schema.contract.taxonomy
         own = [*self.data.objects(node, RDF.type), *graph.objects(node, RDF.type)]
         expected = list(self.job.hints.expected(predicate, end))
-        above = expected or [kind for cls in own for kind in taxonomy.ancestors(cls)]
+        above = expected or with_ancestors(taxonomy, own)
         classes = dict.fromkeys(kind for cls in above for kind in taxonomy.descendants(cls))
         individuals = self.job.hints.individuals
         groups = [
@@ -166,10 +170,8 @@ class _ConflictResolver:
     def _with_own_target(self, triple: Triple, triples: list[Triple]) -> Iterator[Change]:
         """Where two nodes ask different things of one that they share, each gets its own, unless counts forbid it."""
         s, p, o = triple
-        ancestors = self.job.schema.contract.taxonomy.ancestors
-        counted = any(
-            kind in self.job.scope.counts for cls in self.data.objects(o, RDF.type) for kind in ancestors(cls)
-        )
+        classes = with_ancestors(self.job.schema.contract.taxonomy, self.data.objects(o, RDF.type))
+        counted = any(cls in self.job.scope.counts for cls in classes)
         described = any(other[0] == o and other[1] != RDF.type for other in triples)
         is_made = o in self.working.nodes and self.working.nodes[o].role == "new"
         if counted or not (described and is_made and (stem := _NUMBERED.fullmatch(o))) or s in self._copies:

@@ -1,7 +1,5 @@
-"""What the supervisor, the workers and the reviewer do when they have no model."""
+"""What the workers and the reviewer do when they have no model."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ..rdf.graph import Graph
@@ -11,7 +9,6 @@ from .draft import Draft
 from .job import Job
 from .repair import repair
 from .report import unmet_counts
-from .rounds import batches
 
 Decision = Literal["ACCEPTED", "REJECTED", "REVISION_REQUESTED"]
 
@@ -36,11 +33,6 @@ def solve(job: Job, task: Task, draft: Draft) -> Draft:
     return job.describe(task.unit, task.attempt)
 
 
-def leave_as_is(job: Job, draft: Draft) -> Draft:
-    """Workers that follow one layout cannot contradict each other, and the worker count may not change the bytes."""
-    return {}
-
-
 def judge(job: Job, data: Graph, verdict: Verdict) -> Feedback:
     if not len(data) or not verdict.focus_count:
         return Feedback("REJECTED", "no node that a shape applies to could be generated")
@@ -49,13 +41,3 @@ def judge(job: Job, data: Graph, verdict: Verdict) -> Feedback:
     if unmet := unmet_counts(job, data):
         return Feedback("REJECTED", "; ".join(unmet.values()))
     return Feedback("ACCEPTED", "the data conforms")
-
-
-@dataclass(frozen=True)
-class DefaultRoles:
-    """Whatever a member says, completion and conformance are computed from the data."""
-
-    assign: Callable[[Sequence[Term], int], Sequence[Sequence[Term]]] = batches
-    work: Callable[[Job, Task, Draft], Draft] = solve
-    edit: Callable[[Job, Draft], Draft] = leave_as_is
-    review: Callable[[Job, Graph, Verdict], Feedback] = judge

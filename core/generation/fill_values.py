@@ -31,22 +31,27 @@ class NodeDescriber:
     def describe(self, node: Term, attempt: int = 0, with_pinned: bool = False) -> list[Triple]:
         """All the triples of a node. Another attempt gives other values."""
         slots = {slot: spec for slot, spec in self.slots(node, with_pinned).items() if spec.index < _MOST_VALUES}
-        subject, specs = self.subject(node), list(slots.values())
-        chosen: dict[Slot, Term] = {}
-        # Values that are proposed together fit together, so those that are accepted at first are kept.
-        for turn in range(_ATTEMPTS if slots else 0):
-            proposed = zip(slots, self.writer.describe(subject, specs, attempt, turn), strict=True)
-            open_slots = {slot: value for slot, value in proposed if value and slot not in chosen}
-            if self.accepts(node, chosen | open_slots):
-                chosen |= open_slots
-                break
-            for slot, value in open_slots.items():
-                if self.accepts(node, chosen | {slot: value}):
-                    chosen[slot] = value
+        chosen = self.choose(node, self.subject(node), slots, attempt, _ATTEMPTS)
         for slot, value in self._copied(node, slots, chosen):
             if self.accepts(node, chosen | {slot: value}):
                 chosen[slot] = value
         return [(s, p, chosen.get((p, o), o)) for s, p, o in self.working.triples(node)]
+
+    def choose(
+        self, node: Term, subject: Subject, slots: Mapping[Slot, ValueSpec], attempt: int, draws: int
+    ) -> dict[Slot, Term]:
+        """A realistic value for each slot that accepts one within so many draws."""
+        chosen: dict[Slot, Term] = {}
+        # Values that are proposed together fit together, so those that are accepted at first are kept.
+        for draw in range(draws if slots else 0):
+            proposed = zip(slots, self.writer.describe(subject, list(slots.values()), attempt, draw), strict=True)
+            open_slots = {slot: value for slot, value in proposed if value and slot not in chosen}
+            if self.accepts(node, chosen | open_slots):
+                return chosen | open_slots
+            for slot, value in open_slots.items():
+                if self.accepts(node, chosen | {slot: value}):
+                    chosen[slot] = value
+        return chosen
 
     def _copied(self, node: Term, slots: Collection[Slot], chosen: Mapping[Slot, Term]) -> list[tuple[Slot, Term]]:
         """The value that a rule will copy into each slot, so that the two are one value."""

@@ -12,6 +12,7 @@ from ..rdf.paths import Step
 from ..rdf.terms import Term, iri, is_literal, local_name, text
 from ..rdf.vocabulary import HYDRA, RDF
 from ..shapes.model import Shape
+from .inheritance import with_ancestors
 from .solver.evaluate import term_fits
 from .solver.working_graph import WorkingGraph
 from .vocabulary_hints import VocabularyHints
@@ -49,8 +50,7 @@ def templated_iris(
     renamed: dict[Term, Term] = {}
     taken = {*working.nodes, *draft.all_subjects()}
     for node in [node for node in draft.all_subjects() if node.startswith(f"<{base}")]:
-        above = working.contract.taxonomy.ancestors
-        declared = _declared(hints, (kind for cls in draft.objects(node, RDF.type) for kind in above(cls)))
+        declared = _declared(hints, with_ancestors(working.contract.taxonomy, draft.objects(node, RDF.type)))
         if declared is None or node in hints.terms:
             continue
         template, rng = URITemplate(declared[0]), Random(f"{seed}|{node}")

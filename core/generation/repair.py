@@ -71,9 +71,7 @@ class Repairer:
 
     def changes(self, node: Term, found: Sequence[Violation]) -> Iterator[Change]:
         """Other values first, then other links, and only then less data."""
-        mentioned = {
-            p for v in found for p in (predicates_in(v.query) if v.query else re.findall(r"<[^>]*>", v.path or ""))
-        }
+        mentioned = mentioned_iris(found)
         if features := self.job.features:
             yield from self.inferred(node, sorted(mentioned & features.written))
             premises = features.premises(mentioned)
@@ -178,6 +176,12 @@ class Repairer:
             self.changed |= dict.fromkeys((*change, current))
             broken = (v.focus for v in self.results(sorted(sound)) if v.severity == SH.Violation)
             doomed += [other for other in dict.fromkeys(broken) if other not in doomed]
+
+
+def mentioned_iris(results: Sequence[Violation]) -> set[Term]:
+    """The IRIs in the query of each result, or else in its path."""
+    sources = {(result.query, result.path or "") for result in results}
+    return {p for query, path in sources for p in (predicates_in(query) if query else re.findall(r"<[^>]*>", path))}
 
 
 def _weight(results: Sequence[Violation]) -> tuple[int, int]:

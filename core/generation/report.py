@@ -1,17 +1,18 @@
 """Build a run's report from its data: coverage, what was left out, and gaps in the vocabulary."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
-from ..ontology.inferred_hierarchy import RANGE_INCLUDES
 from ..rdf.graph import Graph
 from ..rdf.paths import Step, steps_in
 from ..rdf.terms import Term, Triple, is_literal, text
-from ..rdf.vocabulary import RDF, RDFS, SH
+from ..rdf.traversal import grouped
+from ..rdf.vocabulary import RDF, SH
 from ..shapes.model import reachable
 from .job import Job
+from .solver.connectivity import connected_groups
 
 
 def instances(job: Job, data: Graph) -> dict[Term, set[Term]]:
@@ -47,8 +48,7 @@ def summarise(job: Job, data: Graph, withdrawn: Mapping[Term, str]) -> dict[str,
     """`withdrawn` says, for each class or shape that lost nodes in repair, what was wrong with them."""
     scope, schema, short = job.scope, job.schema, job.prefixes.shorten
     members = instances(job, data)
-    implied = schema.contract.roles.implied
-    used = {held.predicate for p in data.all_predicates() for held in implied(Step(p))}
+    used = used_properties(job, data.all_predicates())
     uncovered = [cls for cls in scope.classes if not members[cls]]
     unused = [p for p in scope.properties if p not in used]
     nodes = [node for node in data.all_subjects() if not job.layout.working.is_given(node)]
@@ -58,8 +58,8 @@ def summarise(job: Job, data: Graph, withdrawn: Mapping[Term, str]) -> dict[str,
         "nodes": len(nodes),
         "components": len(sizes),
         "largest_component": max(sizes, default=0),
-        "classes": _coverage(scope.classes, uncovered),
-        "properties": _coverage(scope.properties, unused),
+        "classes": coverage(scope.classes, {cls for cls in scope.classes if members[cls]}),
+        "properties": coverage(scope.properties, used),
         "left_out": list(_left_out(job, uncovered, unused, withdrawn)),
         "skipped_shapes": schema.skipped_shapes,
         "notes": [*schema.notes, *_added_members(job, data)],
@@ -82,21 +82,23 @@ def _added_members(job: Job, data: Graph) -> Iterator[str]:
         yield f"The instances that were asked for are new members of {', '.join(asked)}."
 
 
-def _coverage(wanted: Collection[Term], missing: Collection[Term]) -> dict[str, Any]:
-    return {"covered": len(wanted) - len(missing), "total": len(wanted), "missing": [*map(text, missing)]}
+def used_properties(job: Job, written: Iterable[Term]) -> set[Term]:
+    """The predicates that are written, and those that they imply."""
+    return {held.predicate for p in written for held in job.schema.contract.roles.implied(Step(p))}
+
+
+def coverage(wanted: Collection[Term], present: Collection[Term]) -> dict[str, Any]:
+    missing = [text(term) for term in wanted if term not in present]
+    return {"covered": len(wanted) - len(missing), "total": len(wanted), "missing": missing}
 
 
 def _component_sizes(job: Job, data: Graph, nodes: Collection[Term]) -> list[int]:
     """How many new nodes each connected part has. Pointing at the same individual of the input connects two."""
     given = (o for _, p, o in data if p != RDF.type and job.layout.working.is_given(o))
-    home, new = {node: [node] for node in (*nodes, *given)}, set(nodes)
-    for s, p, o in data:
-        if p != RDF.type and s in home and o in home and home[s] is not home[o]:
-            small, large = sorted((home[s], home[o]), key=len)
-            large += small
-            home |= dict.fromkeys(small, large)
-    sizes = (len(new.intersection(group)) for node, group in home.items() if group[0] == node)
-    return [size for size in sizes if size]
+    known, new = {*nodes, *given}, set(nodes)
+    links = [(s, o) for s, p, o in data if p != RDF.type and s in known and o in known]
+    near = grouped([*links, *((o, s) for s, o in links)])
+    return [len(new.intersection(group)) for group in connected_groups(nodes, lambda node: near.get(node, ()))]
 
 
 def _left_out(job: Job, uncovered: list[Term], unused: list[Term], withdrawn: Mapping[Term, str]) -> Iterator[dict]:
@@ -152,11 +154,10 @@ def _gaps(job: Job) -> dict[str, list[Term]]:
     linked |= {cls for p in scope.properties for cls in hints.expected(p, "range")}
 
     def has_range(predicate: Term) -> bool:
-        held = contract.roles.implied(Step(predicate))
-        said = (RDFS.range, *RANGE_INCLUDES)
+        ontology = hints.ontology
         return any(
-            s.predicate in typed or any(k in graph.about(s.predicate) for k in ((RDFS.domain,) if s.inverse else said))
-            for s in held
+            step.predicate in typed or (ontology.domains if step.inverse else ontology.ranges)(step.predicate)
+            for step in contract.roles.implied(Step(predicate))
         )
 
     named = {o for s, o in graph.pairs(SH.path) if SH.name in graph.about(s)}

@@ -4,12 +4,12 @@ import math
 from collections.abc import Callable, Sequence
 from enum import StrEnum
 from itertools import takewhile
-from typing import NamedTuple
 
 from typing_extensions import TypedDict
 
 _USUAL_BATCH = 6
 _MOST_SOLVER_ROUNDS = 3
+_EMPTY_ROUNDS, _SAME_ROUNDS, _IDLE_ROUNDS = 3, 4, 5  # after so many in a row, a run has stalled
 
 
 class Round(TypedDict):
@@ -28,22 +28,16 @@ class Stall(StrEnum):
     SAME_VIOLATIONS = "the same nodes kept their violations"
 
 
-class StallLimits(NamedTuple):
-    empty_rounds: int = 3
-    idle_rounds: int = 5
-    same_rounds: int = 4
-
-
-def stall(history: Sequence[Round], limits: StallLimits) -> Stall | None:
+def stall(history: Sequence[Round]) -> Stall | None:
     """Say why the run cannot progress, if it cannot."""
-    if _trailing(history, lambda r: not r["delegated"]) >= limits.empty_rounds:
+    if _trailing(history, lambda r: not r["delegated"]) >= _EMPTY_ROUNDS:
         return Stall.EMPTY_DELEGATION
     if (
         _trailing(history, lambda r: bool(r["violations"]) and r["signature"] == history[-1]["signature"])
-        >= limits.same_rounds
+        >= _SAME_ROUNDS
     ):
         return Stall.SAME_VIOLATIONS
-    if _rounds_without_progress(history) >= limits.idle_rounds:
+    if _rounds_without_progress(history) >= _IDLE_ROUNDS:
         return Stall.NO_PROGRESS
     return None
 
@@ -67,7 +61,7 @@ def batch_size(units: int, workers: int, with_model: bool) -> int:
     return max(math.ceil(units / (workers * (rounds if with_model else min(rounds, _MOST_SOLVER_ROUNDS)))), 1)
 
 
-def batches(units: Sequence[str], workers: int) -> list[list[str]]:
+def even_batches(units: Sequence[str], workers: int) -> list[list[str]]:
     """Share units out evenly, keeping their order."""
     size = math.ceil(len(units) / workers) or 1
     return [list(units[start : start + size]) for start in range(0, len(units), size)]

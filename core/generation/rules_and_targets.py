@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from ..rdf import traversal
 from ..rdf.graph import Graph
 from ..rdf.paths import Step, steps_in
 from ..rdf.terms import Term, is_blank, is_iri, text
@@ -62,10 +63,8 @@ class AdvancedFeatures:
     @cached_property
     def copies(self) -> dict[Step, list[Step]]:
         """For a predicate, those that a rule copies its values to."""
-        found: dict[Step, list[Step]] = {}
-        for source, target in sorted({rule.copy for rule in self._rules if rule.copy}):
-            found.setdefault(Step(source), []).append(Step(target))
-        return found
+        pairs = sorted({rule.copy for rule in self._rules if rule.copy})
+        return traversal.grouped((Step(source), Step(target)) for source, target in pairs)
 
     @cached_property
     def selecting(self) -> set[Term]:
@@ -81,11 +80,11 @@ class AdvancedFeatures:
 
     def premises(self, predicates: Collection[Term]) -> set[Term]:
         """The IRIs that are read by the rules which write these predicates, directly or through other rules."""
-        found: set[Term] = set()
-        wanted = set(predicates)
-        while wanted := {t for rule in self._rules if not wanted.isdisjoint(rule.writes) for t in rule.reads} - found:
-            found |= wanted
-        return found
+
+        def read_for(predicate: Term) -> Iterator[Term]:
+            return (term for rule in self._rules if predicate in rule.writes for term in rule.reads)
+
+        return set(traversal.reachable((term for p in predicates for term in read_for(p)), read_for))
 
     def unbound(self, working: WorkingGraph) -> list[tuple[Term, Shape]]:
         """Each node that a shape targets, by a query or through a rule, and that the solver has not bound to it."""
@@ -112,14 +111,9 @@ class AdvancedFeatures:
 
     def _mentioned(self, start: Term) -> Iterator[Term]:
         """The IRIs in the paths and comparisons of a shape or node expression, and of those within it."""
-        seen, queue = {start}, [start]
-        for node in queue:
-            for _, link, value in self._shapes.triples(node):
-                if is_iri(value) and link not in (RDF.type, SH.targetClass):
-                    yield value
-                if value not in seen and (is_blank(value) or link in (SH.node, SH.property, SH["not"], RDF.first)):
-                    seen.add(value)
-                    queue.append(value)
+        triples, nesting = self._shapes.triples, (SH.node, SH.property, SH["not"], RDF.first)
+        nodes = traversal.reachable([start], lambda n: (o for _, p, o in triples(n) if is_blank(o) or p in nesting))
+        return (o for node in nodes for _, p, o in triples(node) if is_iri(o) and p not in (RDF.type, SH.targetClass))
 
 
 def _copy(query: str) -> tuple[Term, Term] | None:

@@ -11,7 +11,7 @@ from ..rdf.terms import iri, is_iri, local_name, words
 from ..rdf.vocabulary import RDF, SH
 from ..shapes.schema import EXAMPLE_TARGETS, TARGETS, Inputs
 from .scope import check_total
-from .solver.new_nodes import slug
+from .solver.new_nodes import iri_stem
 
 _EXAMPLES = 2
 
@@ -31,8 +31,9 @@ def with_example_targets(inputs: Inputs, counts: Mapping[str, int], base: str) -
     for shape in shapes:
         spellings = (shape[1:-1].casefold(), prefixes.shorten(shape).casefold(), local_name(shape).casefold())
         asked = [left.pop(name) for name in list(left) if name.casefold() in spellings]
-        stem = slug(words(shape).removesuffix(" shape"))
-        for number in range(asked[0] if asked else _EXAMPLES * (shape in outermost)):
+        stem = iri_stem(words(shape).removesuffix(" shape"))
+        usual = _EXAMPLES if shape in outermost else 0
+        for number in range(asked[0] if asked else usual):
             targets.add(shape, SH.targetNode, iri(f"{base}{stem}-{number + 1}"))
     shapes_with_targets = replace(inputs.shapes, imports=(*inputs.shapes.imports, Document(EXAMPLE_TARGETS, targets)))
     return replace(inputs, shapes=shapes_with_targets), left

@@ -13,6 +13,7 @@ from ..rdf.terms import Term, is_iri, is_literal, local_name, text, words
 from ..rdf.vocabulary import OWL, RDF, RDFS, is_built_in
 from ..text.tokens import split_identifier
 from .code_lists import CodeLists
+from .inheritance import with_ancestors
 
 _UNIT_NAMES = frozenset(
     {"unit", "hasUnit", "unitOfMeasure", "hasUnitOfMeasure", "unitCode", "unitText", "applicableUnit"}
@@ -65,17 +66,13 @@ class VocabularyHints:
         return is_iri(term) and (bool(self.graph.about(term)) or term in self.code_lists.all_members)
 
     def classes_of(self, individual: Term) -> set[Term]:
-        return {kind for cls in self.graph.objects(individual, RDF.type) for kind in self.taxonomy.ancestors(cls)}
-
-    def declared_as(self, predicate: Term, kind: Term) -> bool:
-        return (predicate, RDF.type, kind) in self.graph
+        return set(with_ancestors(self.taxonomy, self.graph.objects(individual, RDF.type)))
 
     def _expected(self, predicate: Term, side: str) -> tuple[Term, ...]:
         """The named classes and datatypes that the input suggests as a "domain" or "range"."""
         said = self.ontology.domains(predicate) if side == "domain" else self.ontology.ranges(predicate)
         if not said and side == "range":
-            restrictions = self.graph.subjects(OWL.onProperty, predicate)
-            fillers = (OWL.someValuesFrom, OWL.allValuesFrom, OWL.onClass)
-            said = [c for restriction in restrictions for p in fillers for c in self.graph.objects(restriction, p)]
+            nodes = self.graph.subjects(OWL.onProperty, predicate)
+            said = [has.filler for node in nodes for has in self.ontology.restrictions_at(node) if has.kind != "value"]
         members = {member for cls in said for member in (cls, *listed(self.graph, cls, OWL.unionOf)) if is_iri(member)}
         return tuple(sorted(m for m in members - EVERYTHING if is_datatype(m) or not is_built_in(m)))

@@ -7,6 +7,7 @@ from ..rdf.graph import Graph
 from ..rdf.path_search import any_but, is_open, walk
 from ..rdf.paths import SELF, Path, Step, reverse
 from ..rdf.terms import Term, Triple, text
+from ..rdf.traversal import reachable
 from ..rdf.vocabulary import RDF, RDFS, SH
 from ..sparql.read_sets import Read, query_reads, reads_along
 from .engine import ValidationRun
@@ -23,31 +24,32 @@ class ShapeDependencies:
     """What each shape reads."""
 
     def __init__(self, shapes: Graph, targets: Targets) -> None:
-        self._shapes, self._targets = shapes, targets
-        self._paths: dict[Term, Path] = {}
-        self._users: dict[Term, list[Term]] = defaultdict(list)
+        self.shapes, self.targets = shapes, targets
+        self.paths: dict[Term, Path] = {}
+        self.uses: dict[Term, list[Term]] = defaultdict(list)  # the shapes that each refers to
+        self.users: dict[Term, list[Term]] = defaultdict(list)  # the shapes that refer to each
         # The shapes that can break another by starting to hold. Any other must fail to do harm.
-        self._negated: set[Term] = set()
-        self._link(targets.shapes)
+        self.negated: set[Term] = set()
+        self.add_shapes(targets.shapes)
         self._readers: dict[Term | None, list[tuple[Term, Read]]] = defaultdict(list)
         self._class_readers: dict[Term, list[Term]] = defaultdict(list)
-        for shape in self._paths:
-            for read in self._reads(shape):
+        for shape in self.paths:
+            for read in self.reads(shape):
                 backwards = read._replace(route=read.route and reverse(read.route))
                 self._readers[None if is_open(read.step) else read.step.predicate].append((shape, backwards))
-            for cls in shapes.objects(shape, SH["class"]) if shape in self._negated else ():
+            for cls in shapes.objects(shape, SH["class"]) if shape in self.negated else ():
                 self._class_readers[cls].append(shape)
 
     def checks(self, run: ValidationRun, added: Sequence[Triple]) -> list[Check]:
         """The checks of targeted nodes that may fail now, if all passed before these triples came."""
         memberships = list(_memberships(run, added))
         touched, everywhere = self._touched(run, added, memberships)
-        found: list[tuple[Term, Term]] = [check for check in touched if check.shape in self._targets.shapes]
-        found += self._targets.gained(added, memberships)
-        targeted = self._targets.find(run.view, [node for _, node in found])
+        found: list[tuple[Term, Term]] = [check for check in touched if check.shape in self.targets.shapes]
+        found += self.targets.gained(added, memberships)
+        targeted = self.targets.find(run.view, [node for _, node in found])
         found = [(shape, node) for shape, node in found if shape in targeted.get(node, ())]
         for shape in everywhere:
-            found += ((shape, node) for node in self._targets.nodes_of(run.view.data, shape))
+            found += ((shape, node) for node in self.targets.nodes_of(run.view.data, shape))
         return [Check(*check) for check in dict.fromkeys(found)]
 
     def _touched(
@@ -66,7 +68,7 @@ class ShapeDependencies:
                         starts[shape, back][near] = None
         for node, cls in memberships:
             for shape in self._class_readers.get(cls, ()):
-                starts[shape, reverse(self._paths[shape])][node] = None
+                starts[shape, reverse(self.paths[shape])][node] = None
         touched: dict[Check, None] = {}
         while starts:
             (shape, back), nodes = starts.popitem()
@@ -74,30 +76,36 @@ class ShapeDependencies:
                 if (check := Check(shape, node)) in touched:
                     continue
                 touched[check] = None
-                for user in self._users.get(shape, ()):
+                for user in self.users.get(shape, ()):
                     # Many nodes may point at this one. If it still conforms, they need no look.
-                    if self._paths[user] == SELF or shape in self._negated or run.outcome(check):
-                        starts[user, reverse(self._paths[user])][node] = None
-        above = _spread(anywhere, self._users)
-        return list(touched), [shape for shape in above if shape in self._targets.shapes]
+                    if self.paths[user] == SELF or shape in self.negated or run.outcome(check):
+                        starts[user, reverse(self.paths[user])][node] = None
+        above = reachable(anywhere, lambda shape: self.users.get(shape, ()))
+        return list(touched), [shape for shape in above if shape in self.targets.shapes]
 
-    def _link(self, roots: Iterable[Term]) -> None:
-        waiting, uses, negated = list(roots), defaultdict(list), []
+    def add_shapes(self, roots: Iterable[Term]) -> None:
+        """Record the paths and references of these shapes, and of all that they refer to."""
+        waiting, negated = list(roots), []
         for shape in waiting:
-            if shape in self._paths:
+            if shape in self.paths:
                 continue
-            path = self._shapes.value(shape, SH.path)
-            self._paths[shape] = read_path(self._shapes, path) if path else SELF
+            path = self.shapes.value(shape, SH.path)
+            self.paths[shape] = read_path(self.shapes, path) if path else SELF
             for inner, negates in self._references(shape):
-                uses[shape].append(inner)
-                self._users[inner].append(shape)
+                self.uses[shape].append(inner)
+                self.users[inner].append(shape)
                 waiting.append(inner)
-                negated += [inner] * negates
-        self._negated.update(_spread(negated, uses))
+                if negates:
+                    negated.append(inner)
+        self.negated.update(self.below(negated))
+
+    def below(self, roots: Iterable[Term]) -> list[Term]:
+        """These shapes and all that they refer to."""
+        return reachable(roots, lambda shape: self.uses.get(shape, ()))
 
     def _references(self, shape: Term) -> Iterator[tuple[Term, bool]]:
         """The shapes that a shape's values are checked against, and whether conforming to one can count against it."""
-        shapes = self._shapes
+        shapes = self.shapes
         has_maximum = SH.qualifiedMaxCount in shapes.about(shape)
         for key, _, inner in references(shapes, shape):
             yield inner, key in (SH["not"], SH.xone) or (key == SH.qualifiedValueShape and has_maximum)
@@ -106,19 +114,19 @@ class ShapeDependencies:
                 for sibling in shapes.objects(parent, SH.property):
                     yield from ((inner, True) for inner in shapes.objects(sibling, SH.qualifiedValueShape))
 
-    def _reads(self, shape: Term) -> Iterator[Read]:
-        shapes, path = self._shapes, self._paths[shape]
+    def reads(self, shape: Term) -> Iterator[Read]:
+        shapes, path = self.shapes, self.paths[shape]
         yield from reads_along(SELF, path)
         yield from (Read(SELF, Step(other)) for key in _PAIRED for other in shapes.objects(shape, key))
         if SH.closed in shapes.about(shape):
             yield Read(path, any_but())
-        for holder in (*shapes.objects(shape, SH.sparql), *self._custom_validators(shape)):
+        for holder in (*shapes.objects(shape, SH.sparql), *self.custom_validators(shape)):
             for form in (SH.select, SH.ask):
                 for written in shapes.objects(holder, form):
                     yield from query_reads(with_path(text(written), shapes, shape), path if form == SH.ask else None)
 
-    def _custom_validators(self, shape: Term) -> Iterator[Term]:
-        shapes = self._shapes
+    def custom_validators(self, shape: Term) -> Iterator[Term]:
+        shapes = self.shapes
         unused = SH.nodeValidator if shapes.objects(shape, SH.path) else SH.propertyValidator
         for component, parameter in shapes.pairs(SH.parameter):
             if shapes.value(parameter, SH.path) in shapes.about(shape):
@@ -132,12 +140,3 @@ def _memberships(run: ValidationRun, added: Sequence[Triple]) -> Iterator[tuple[
             yield from ((s, cls) for cls in run.view.ancestors(o))
         elif p == RDFS.subClassOf:
             yield from ((node, cls) for node in instances(run.view.data, [s]) for cls in run.view.ancestors(o))
-
-
-def _spread(starts: Iterable[Term], links: dict[Term, list[Term]]) -> list[Term]:
-    found = list(dict.fromkeys(starts))
-    seen = set(found)
-    for shape in found:
-        found += (linked for linked in dict.fromkeys(links.get(shape, ())) if linked not in seen)
-        seen.update(links.get(shape, ()))
-    return found

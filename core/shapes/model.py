@@ -6,8 +6,10 @@ compare by identity. Nothing changes them once a contract is built.
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
+from ..rdf import traversal
 from ..rdf.paths import Path, Step
 from ..rdf.terms import Term
 
@@ -17,8 +19,10 @@ RESOURCE = frozenset({IRI, BLANK})
 
 
 class Limit(NamedTuple):
+    """A lower or upper bound on a value."""
+
     value: Term
-    inclusive: bool
+    inclusive: bool = True
 
 
 @dataclass(eq=False, repr=False)
@@ -119,23 +123,9 @@ class Key:
 
 def reachable(shapes: Iterable[Shape]) -> list[Shape]:
     """These shapes and all that they mention, each once."""
-    found = dict.fromkeys(shapes)
-    frontier = list(found)
-    while frontier:
-        for part in frontier.pop().parts():
-            if part not in found:
-                found[part] = None
-                frontier.append(part)
-    return list(found)
+    return traversal.reachable(shapes, Shape.parts)
 
 
 def conjuncts(shapes: Iterable[Shape]) -> list[Shape]:
     """These shapes and those that they unconditionally impose on the same node."""
-    found = list(dict.fromkeys(shapes))
-    seen = set(found)
-    for shape in found:
-        for part in shape.all_of:
-            if part not in seen:
-                seen.add(part)
-                found.append(part)
-    return found
+    return traversal.reachable(shapes, attrgetter("all_of"))

@@ -62,7 +62,8 @@ def guesses(copy: WorkingCopy, session: ModelSession) -> str:
     """The guessed links of the nodes that this agent answers for, in at most a tenth of its context."""
     links = [link for link in copy.guessed_links() if copy.own is None or link[0] in copy.own]
     most = min(session.room(0) // 10 // _TOKENS_A_GUESS, _MOST_GUESSES)
-    return "\n".join([*(" ".join(map(copy.shown, link)) for link in links[:most]), *["..."] * (len(links) > most)])
+    shown = "\n".join(" ".join(map(copy.shown, link)) for link in links[:most])
+    return f"{shown}\n...".lstrip() if len(links) > most else shown
 
 
 def data_in_view(copy: WorkingCopy, room: int) -> str:

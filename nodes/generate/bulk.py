@@ -23,6 +23,7 @@ from ...core.generation.bulk.value_templates import ValueTemplateCompiler
 from ...core.ontology.reasoning.verdict import ReasoningTask
 from ...state.events import announce, measure
 from ...state.generate import BulkRequest, GenerateState
+from ...state.ledger import usage_of
 from ...state.settings import Settings
 from .bulk_validation import validated_chunks
 from .consistency import check, is_on, recorded, reported
@@ -86,7 +87,7 @@ def write_bulk(outlet: Outlet, resources: GenerateResources, state: GenerateStat
             fault = fault or maker.fault or _fault(out, quota, maker.limited_by)
             out.keep = not fault
     status = "rejected" if fault else "accepted"
-    usage = totals(usage for entry in state["ledger"] for usage in entry["usage"])
+    usage = totals(usage_of(state["ledger"]))
     summary = describe(scenario, maker, out.tally)
     unchecked = list(dict.fromkeys((*maker.unchecked, *out.tally.unchecked)))
     record = recorded(scenario.repaired)

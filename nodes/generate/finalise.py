@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ...core.generation.consistency import make_consistent
-from ...core.generation.default_roles import Feedback
+from ...core.generation.default_roles import Feedback, judge
 from ...core.generation.job import Job
 from ...core.generation.rounds import Stall
 from ...core.rdf.graph import Graph
@@ -37,9 +37,8 @@ def finalise(resources: GenerateResources, state: GenerateState) -> dict[str, An
             "edit_problems": problems,
             "ledger": [session.entry],
         }
-    patch = dict(resources.roles.edit(job, state["draft"]))
-    held = not patch or job.schema.validator.screen(job.graph(state["draft"] | patch)).conforms
-    return {"draft": patch if held else {}, "edits": [*state["edits"], held]}
+    # Without a model the workers follow one layout, and cannot contradict each other.
+    return {"draft": {}, "edits": [*state["edits"], True]}
 
 
 def review(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
@@ -61,9 +60,7 @@ def review(resources: GenerateResources, state: GenerateState) -> dict[str, Any]
         state = {**state, "draft": {**state["draft"], **repaired.patch}}
         data = job.graph(state["draft"])
         turtle, verdict = _validated(job, data)
-    feedback = resources.roles.review(job, data, verdict)
-    if feedback.decision == "ACCEPTED" and not verdict.conforms:
-        feedback = Feedback("REVISION_REQUESTED", "the data does not conform")
+    feedback = judge(job, data, verdict)
     if feedback.decision == "ACCEPTED" and repaired.found.conflicts:
         feedback = Feedback("REJECTED", f"the data is inconsistent with the ontology: {repaired.found.conflicts[0]}")
     if silent := _silent_role(state):

@@ -11,6 +11,7 @@ from ...core.rdf.vocabulary import SH
 from ...core.shapes.findings import group
 from ...core.shapes.verdict import Violation
 from ...state.generate import GenerateState
+from ...state.ledger import usage_of
 from .consistency import reported
 from .resources import GenerateResources
 
@@ -19,7 +20,7 @@ def report(resources: GenerateResources, state: GenerateState) -> dict[str, Any]
     job, ledger, models = resources.job(state["job"]), state["ledger"], state["commission"]["models"]
     data = job.graph(state["draft"])
     summary = summarise(job, data, state["withdrawn"])
-    usage = totals(usage for entry in ledger for usage in entry["usage"])
+    usage = totals(usage_of(ledger))
     authored = {triple for entry in ledger for triple in from_lines(entry["authored"])}
     values = value_triples(job, data)
     by_model = len(values & authored)

@@ -1,4 +1,4 @@
-"""What the steps of one compiled graph share: the operator's settings, the default roles, and recent jobs."""
+"""What the steps of one compiled graph share: the operator's settings, and recent jobs."""
 
 import json
 from dataclasses import replace
@@ -9,14 +9,14 @@ from ...adapters.models import Gateway
 from ...adapters.storage.artifacts import Artifacts
 from ...core.budget import Budget
 from ...core.errors import InputError
-from ...core.generation.default_roles import DefaultRoles
 from ...core.generation.job import Job, Options
 from ...core.generation.plan import Plan
-from ...core.generation.rounds import StallLimits, batch_size
+from ...core.generation.rounds import batch_size
 from ...core.shapes.schema import Inputs
 from ...core.store import Rule
 from ...state.events import announce
 from ...state.generate import Assignment, GenerateContext, GenerateState, JobReference
+from ...state.ledger import usage_of
 from ...state.settings import Settings
 from ...tools.roles import GENERATE_ROLES, Role
 from ..model_session import ModelSession
@@ -24,9 +24,8 @@ from ..resources import GraphResources, Recent
 
 
 class GenerateResources(GraphResources[GenerateContext]):
-    def __init__(self, settings: Settings | None, roles: DefaultRoles, limits: StallLimits) -> None:
+    def __init__(self, settings: Settings | None) -> None:
         super().__init__(settings, GenerateContext)
-        self.roles, self.limits = roles, limits
         self._jobs: Recent[Job] = Recent()
 
     @property
@@ -81,4 +80,4 @@ def options_of(reference: JobReference) -> Options:
 
 
 def remaining(state: GenerateState) -> Budget:
-    return Budget(**state["commission"]["budget"]).minus(usage for entry in state["ledger"] for usage in entry["usage"])
+    return Budget(**state["commission"]["budget"]).minus(usage_of(state["ledger"]))

@@ -23,7 +23,7 @@ def opinion(session: ModelSession, job: Job, state: GenerateState, settings: Set
         "scenario": scenario(job, state["commission"]),
         "guessed_links": guesses(copy, session),
         "your_earlier_feedback": "\n".join(review["reason"] for review in state["reviews"]),
-        "note": "This is the last review: answer ACCEPTED or REJECTED." * last,
+        "note": "This is the last review: answer ACCEPTED or REJECTED." if last else "",
     }
     if "output_feedback" in tools:
         room = spare_room(session, prompt("generate/review") + blocks(**sections), tools)

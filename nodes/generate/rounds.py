@@ -1,6 +1,5 @@
 """One round: delegate shapes, let the workers work, and evaluate what they did."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
@@ -8,9 +7,10 @@ from typing import Any
 from langgraph.types import Send
 
 from ...adapters.storage.artifacts import digest
-from ...core.generation.default_roles import Task
+from ...core.generation.default_roles import Task, solve
 from ...core.generation.job import Job
-from ...core.generation.rounds import Round
+from ...core.generation.rounds import Round, even_batches
+from ...core.rdf.traversal import grouped
 from ...core.rdf.vocabulary import SH
 from ...core.shapes.verdict import Violation
 from ...state.events import announce, measure
@@ -32,7 +32,7 @@ def delegate(resources: GenerateResources, state: GenerateState) -> dict[str, An
     calls = remaining(state).calls
     # The last few calls of a budget are better spent on values than on sharing out the work.
     if session is None or not todo or (calls is not None and calls <= 2 * settings.workers):
-        batches = [list(batch) for batch in resources.roles.assign(todo, settings.workers) if batch]
+        batches = even_batches(todo, settings.workers)
         return {"batches": batches, "instructions": [""] * len(batches)}
     chosen = delegation(session, job, state, todo, by_unit(job, state["violations"]), settings)
     chosen += [([], "") for _ in range(settings.workers - len(chosen))]
@@ -82,11 +82,7 @@ def work(resources: GenerateResources, state: Assignment) -> dict[str, Any]:
     tasks = [Task(t["unit"], t["attempt"], tuple(Violation(**v) for v in t["violations"])) for t in state["tasks"]]
     session = resources.session("worker", state, f"work {state['step']}")
     if session is None:
-        return {
-            "patches": [
-                Patch(unit=t.unit, nodes=dict(resources.roles.work(job, t, state["draft"])), report="") for t in tasks
-            ]
-        }
+        return {"patches": [Patch(unit=t.unit, nodes=dict(solve(job, t, state["draft"])), report="") for t in tasks]}
     worker = ModelWorker(session, job, state, resources.settings)
     nodes = dict(worker.work(tasks))
     report = f"Worker {state['step'].split('-')[1]} {'; '.join(worker.reports) or 'left its shapes to the solver'}."
@@ -138,14 +134,13 @@ def evaluate(resources: GenerateResources, state: GenerateState) -> dict[str, An
 
 def _explained(found: dict[str, Any]) -> str:
     said = f' ("{found["message"]}")' if found["message"] else ""
-    hint = ". If a value has to be worked out, give a CONSTRUCT rule for it with --rules" * bool(found["query"])
+    hint = ". If a value has to be worked out, give a CONSTRUCT rule for it with --rules" if found["query"] else ""
     return f"{found['root_name']}: {found['problem']}{said}{hint}"
 
 
 def grow_scope(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
-    return {
-        "scope": state["scope"] + resources.growth(resources.job(state["job"])) * bool(state["history"][-1]["fresh"])
-    }
+    growth = resources.growth(resources.job(state["job"])) if state["history"][-1]["fresh"] else 0
+    return {"scope": state["scope"] + growth}
 
 
 def reopen(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
@@ -163,7 +158,4 @@ def to_mend(resources: GenerateResources, state: GenerateState) -> list[str]:
 
 
 def by_unit(job: Job, violations: Iterable[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
-    grouped = defaultdict(list)
-    for found in violations:
-        grouped[job.unit_of(found["focus"])].append(found)
-    return grouped
+    return grouped((job.unit_of(found["focus"]), found) for found in violations)

@@ -43,7 +43,7 @@ def after_plan_approval(state: GenerateState) -> Literal["delegate", "plan", "ap
 def after_round(resources: GenerateResources, state: GenerateState) -> AfterRound:
     if not state["pending"] and not to_mend(resources, state):
         return "finalise" if resources.settings.workers > 1 and not state["reviews"] else "review"
-    if cause := stall(state["history"], resources.limits):
+    if cause := stall(state["history"]):
         return STALL_STEPS[cause]
     # Repairs wait until every shape has its nodes, so that they see the same draft whatever the batching.
     return "grow_scope" if state["pending"] else "reopen"

@@ -7,9 +7,9 @@ from ...core.generation.agents.agent_context import AgentContext
 from ...core.generation.agents.working_copy import WorkingCopy
 from ...core.generation.draft import Draft, graph_of
 from ...core.generation.job import Job
-from ...core.generation.solver.clash import amount
 from ...core.rdf.graph import to_lines
 from ...core.rdf.terms import Term
+from ...core.text.english import counted
 from ...prompts import blocks, prompt
 from ...state.generate import GenerateState
 from ...state.ledger import memory_of
@@ -47,7 +47,7 @@ def delegation(
 
     def described(unit: Term) -> str:
         found = dict.fromkeys(problem["problem"] for problem in problems.get(unit, ()))
-        size = amount(len(job.layout.units.get(unit, ())), "node")
+        size = counted(len(job.layout.units.get(unit, ())), "node")
         return "; ".join([f"{short(unit)} ({size})", *list(found)[:_PROBLEMS_SHOWN]])
 
     task = blocks(

@@ -59,11 +59,19 @@ def test_a_limit_that_the_whole_meets_changes_nothing(bulk):
     assert lines.count("#amount>") > 3000
 
 
-def test_a_target_whose_reads_are_not_known_is_validated_on_the_whole(bulk):
-    query = f"SELECT ?this {{ VALUES ?p {{ <{NS}amount> }} ?this ?p ?a }}"
+@pytest.mark.parametrize(
+    ("pattern", "whole"),
+    [
+        (f"VALUES ?p {{ <{NS}amount> }} ?this ?p ?a", []),
+        (f"VALUES ?p {{ <{NS}amount> }} ?this a <{NS}Order> FILTER EXISTS {{ ?other ?p 5 }}", [":Paid"]),
+        (f"?this a <{NS}Order> MINUS {{ ?other <{NS}amount> ?this }}", [":Paid"]),
+    ],
+)
+def test_a_target_is_validated_on_the_whole_if_it_reads_other_nodes(bulk, pattern, whole):
+    query = f"SELECT DISTINCT ?this {{ {pattern} }}"
     shape = f':Paid sh:class :Order; sh:target [ a sh:SPARQLTarget; sh:select "{query}" ] .'
     report = bulk(ORDERS + shape, triples=4500)[1]
-    assert (report["status"], report["checked_as_whole"]) == ("accepted", [":Paid"])
+    assert (report["status"], report["checked_as_whole"]) == ("accepted", whole)
 
 
 def test_shards_make_the_same_repair(bulk):

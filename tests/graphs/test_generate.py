@@ -8,10 +8,11 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.errors import GraphRecursionError
 
 from owlsmith.core.errors import InputError
-from owlsmith.core.generation.default_roles import DefaultRoles, Feedback, solve
+from owlsmith.core.generation.default_roles import Feedback, solve
 from owlsmith.core.generation.rounds import Stall
 from owlsmith.core.rdf.vocabulary import RDF
 from owlsmith.graphs import build_generate, generate
+from owlsmith.nodes.generate import finalise, rounds
 from owlsmith.state.settings import load_settings
 
 SHAPES = (
@@ -74,48 +75,46 @@ def test_one_worker_needs_no_finalising(library):
     assert "finalise" not in steps(generate, {"ontologies": [library]}, context={"workers": 1})[0]
 
 
-def test_a_supervisor_that_delegates_nothing_stalls_after_three_rounds(inline):
-    names, result = steps(build_generate(roles=DefaultRoles(assign=lambda *_: [])), {"shapes": [inline(SHAPES)]})
+@pytest.fixture
+def generate_with(monkeypatch, inline):
+    """Runs the graph with stand-ins for the functions that share out, do and judge the work."""
+
+    def run(**stand_ins):
+        for name, function in stand_ins.items():
+            monkeypatch.setattr(finalise if name == "judge" else rounds, name, function)
+        return steps(generate, {"shapes": [inline(SHAPES)]})
+
+    return run
+
+
+def test_a_supervisor_that_delegates_nothing_stalls_after_three_rounds(generate_with):
+    names, result = generate_with(even_batches=lambda *_: [])
     assert (names.count("evaluate"), names[-2]) == (3, "stall_empty_delegation")
     assert (result["status"], result["report"]["reason"]) == ("stalled", Stall.EMPTY_DELEGATION)
 
 
-def test_workers_that_deliver_nothing_stall_after_five_rounds(inline):
-    names, result = steps(build_generate(roles=DefaultRoles(work=lambda *_: {})), {"shapes": [inline(SHAPES)]})
+def test_workers_that_deliver_nothing_stall_after_five_rounds(generate_with):
+    names, result = generate_with(solve=lambda *_: {})
     assert (names.count("evaluate"), names[-2], result["status"]) == (5, "stall_no_progress", "stalled")
 
 
-def test_the_same_violations_stall_after_four_rounds_and_the_data_is_kept(inline):
-    roles = DefaultRoles(work=lambda job, task, _: {node: only_a_type(node) for node in job.layout.units[task.unit]})
-    names, result = steps(build_generate(roles=roles), {"shapes": [inline(SHAPES)]})
+def test_the_same_violations_stall_after_four_rounds_and_the_data_is_kept(generate_with):
+    names, result = generate_with(solve=lambda job, task, _: {n: only_a_type(n) for n in job.layout.units[task.unit]})
     assert (names.count("evaluate"), names.count("reopen"), names[-2]) == (4, 3, "stall_same_violations")
     assert result["report"]["violations"] > 0
     assert "a :A" in result["data"]
 
 
-def test_violations_that_only_move_around_are_no_progress(inline):
+def test_violations_that_only_move_around_are_no_progress(generate_with):
     def work(job, task, _):
         broken = job.layout.units[task.unit][task.attempt % 2]
         return {**job.describe(task.unit), broken: only_a_type(broken)}
 
-    names, _ = steps(build_generate(roles=DefaultRoles(work=work)), {"shapes": [inline(SHAPES)]})
+    names, _ = generate_with(solve=work)
     assert (names.count("evaluate"), names[-2]) == (6, "stall_no_progress")
 
 
-def test_an_edit_that_breaks_the_data_is_tried_three_times_and_dropped(inline):
-    roles = DefaultRoles(edit=lambda _, draft: {node: only_a_type(node) for node in draft})
-    names, result = steps(build_generate(roles=roles), {"shapes": [inline(SHAPES)]})
-    assert (names.count("finalise"), result["status"], result["report"]["finalised"]) == (3, "accepted", False)
-
-
-def test_a_sound_edit_is_kept(inline):
-    def edit(_, draft):
-        return {node: f'{text}{node} <http://example.org/ns#note> "edited" .\n' for node, text in draft.items()}
-
-    assert "edited" in build_generate(roles=DefaultRoles(edit=edit)).invoke({"shapes": [inline(SHAPES)]})["data"]
-
-
-def test_a_revision_goes_back_to_the_workers(inline):
+def test_a_revision_goes_back_to_the_workers(generate_with):
     reviews, attempts = count(), []
 
     def review(job, *_):
@@ -129,22 +128,20 @@ def test_a_revision_goes_back_to_the_workers(inline):
         attempts.append(task.attempt)
         return solve(job, task, draft)
 
-    result = build_generate(roles=DefaultRoles(work=work, review=review)).invoke({"shapes": [inline(SHAPES)]})
+    _, result = generate_with(solve=work, judge=review)
     assert [review["decision"] for review in result["report"]["reviews"]] == ["REVISION_REQUESTED", "ACCEPTED"]
     assert attempts == [0, 1]
 
 
-def test_the_third_review_is_terminal(inline):
-    roles = DefaultRoles(review=lambda *_: Feedback("REVISION_REQUESTED", "dull"))
-    result = build_generate(roles=roles).invoke({"shapes": [inline(SHAPES)]})
+def test_the_third_review_is_terminal(generate_with):
+    _, result = generate_with(judge=lambda *_: Feedback("REVISION_REQUESTED", "dull"))
     assert [review["decision"] for review in result["report"]["reviews"]] == ["REVISION_REQUESTED"] * 2 + ["REJECTED"]
     assert result["status"] == "rejected"
 
 
-def test_no_reviewer_can_accept_an_empty_graph(inline):
-    roles = DefaultRoles(review=lambda *_: Feedback("ACCEPTED", "fine"))
+def test_an_empty_graph_is_rejected(inline):
     impossible = inline(SHAPES + ":S sh:property [ sh:path :n; sh:maxCount 0 ] .")
-    assert build_generate(roles=roles).invoke({"shapes": [impossible]})["status"] == "rejected"
+    assert generate.invoke({"shapes": [impossible]})["status"] == "rejected"
 
 
 def test_a_count_that_cannot_be_met_is_rejected(inline):

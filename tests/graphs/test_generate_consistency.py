@@ -9,13 +9,13 @@ from owlsmith.adapters.storage.runs import Destinations
 from owlsmith.app.cli.generate import start
 from owlsmith.core.errors import InputError
 from owlsmith.core.generation.bulk import chunks
-from owlsmith.core.generation.default_roles import DefaultRoles
 from owlsmith.core.rdf.graph import Graph, from_lines, to_lines
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.prefixes import Prefixes
 from owlsmith.core.rdf.terms import text
 from owlsmith.core.rdf.vocabulary import RDF
 from owlsmith.graphs import build_generate, generate
+from owlsmith.nodes.generate import finalise
 from owlsmith.state.settings import load_settings
 
 CHAIN = """
@@ -98,13 +98,15 @@ def test_published_shapes_do_not_overrule_their_ontology(run):
     }
 
 
-def test_an_edit_that_conforms_and_is_inconsistent_is_repaired(run):
-    def edit(job, draft):
+def test_an_edit_that_conforms_and_is_inconsistent_is_repaired(run, monkeypatch):
+    def edit(resources, state):
         child, team, bank = (f"<https://example.org/data/{name}-1>" for name in ("freelancer", "team", "bank"))
         links = [(child, term("memberOf"), team), (team, term("unitOf"), bank)]
-        return {link[0]: draft[link[0]] + to_lines([link]) for link in links}
+        patch = {link[0]: state["draft"][link[0]] + to_lines([link]) for link in links}
+        return {"draft": patch, "edits": [True]}
 
-    report, _ = run(CHAIN, graph=build_generate(roles=DefaultRoles(edit=edit)), richness="minimal")
+    monkeypatch.setattr(finalise, "finalise", edit)
+    report, _ = run(CHAIN, graph=build_generate(), richness="minimal")
     assert (report["finalised"], report["consistency"]["repairs"]) == (True, 1)
 
 

@@ -1,6 +1,7 @@
 """One field of a form: the JSON schema and the checks for a property whose values a model writes or chooses."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,10 +11,10 @@ from ...rdf.terms import Term, datatype, iri, is_address, is_iri, is_literal, la
 from ...rdf.vocabulary import RDF, XSD
 from ..job import Job
 from ..values import ValueSpec, admits
+from ..values.datatype_choice import FRACTIONAL
 from .plausibility import absurdity
 
 _MOST_OPTIONS = 30
-_FRACTIONAL = (XSD.decimal, XSD.double, XSD.float)
 
 
 class UnfitError(ValueError):
@@ -33,7 +34,7 @@ class Field:
         return datatype(self.held[0]) if is_literal(self.held[0]) else None
 
     def schema(self) -> dict[str, Any]:
-        kind = "integer" if self.datatype in INTEGER_LIMITS else "number" if self.datatype in _FRACTIONAL else "string"
+        kind = "integer" if self.datatype in INTEGER_LIMITS else "number" if self.datatype in FRACTIONAL else "string"
         one = {"type": "boolean" if self.datatype == XSD.boolean else kind}
         one = {"type": "string", "enum": list(self.options)} if self.options else one
         many = len(self.held)
@@ -41,15 +42,16 @@ class Field:
 
     def hint(self) -> str:
         """What the value must look like, in a few words."""
-        several = [f"{len(self.held)} different values"] * (len(self.held) > 1)
+        many = len(self.held)
+        several = [f"{many} different values"] if many > 1 else []
         if self.options:
             return ", ".join([*several, "one of " + " | ".join(self.options)])
         spec, kind = self.slots[0][1], self.datatype
         plain = kind in (XSD.string, RDF.langString)
         notes = ["IRI" if kind is None else "text" if plain else local_name(kind), *several]
-        notes += [f"in {' and '.join(str(language(value)) for value in self.held)}"] * bool(spec.languages)
+        notes += [f"in {' and '.join(str(language(value)) for value in self.held)}"] if spec.languages else []
         notes += self.limits()
-        if spec.patterns or not (plain or kind in (*INTEGER_LIMITS, *_FRACTIONAL, XSD.boolean)):
+        if spec.patterns or not (plain or kind in (*INTEGER_LIMITS, *FRACTIONAL, XSD.boolean)):
             notes.append(f"formatted like {text(self.held[0])[:80]}")
         return ", ".join(notes)
 
@@ -60,10 +62,10 @@ class Field:
         spec = self.slots[0][1]
         notes = [f"{'>=' if spec.low.inclusive else '>'} {text(spec.low.value)}"] if spec.low else []
         notes += [f"{'<=' if spec.high.inclusive else '<'} {text(spec.high.value)}"] if spec.high else []
-        notes += [f"at least {spec.min_length} characters"] * bool(spec.min_length)
-        notes += [f"at most {spec.max_length} characters"] * (spec.max_length is not None)
+        notes += [f"at least {spec.min_length} characters"] if spec.min_length else []
+        notes += [f"at most {spec.max_length} characters"] if spec.max_length is not None else []
         notes += [f"matching {pattern}" for pattern, _ in spec.patterns]
-        return notes + [f"in {spec.unit}"] * bool(spec.unit)
+        return [*notes, f"in {spec.unit}"] if spec.unit else notes
 
     def read(self, answer: Any, plan_language: str) -> tuple[Term, ...]:
         answers = answer if isinstance(answer, list) else [answer]
@@ -98,13 +100,19 @@ class Field:
         return term
 
 
+def record_schema(members: Mapping[str, Any]) -> dict[str, Any]:
+    """The JSON schema of an object that has exactly these members."""
+    return {"type": "object", "properties": members, "required": list(members), "additionalProperties": False}
+
+
 def _spelled(answer: str | int | float, kind: Term | None) -> str:
     """JSON's spelling of a value, as XSD spells it."""
     if isinstance(answer, bool):
         return str(answer).lower()
     if isinstance(answer, float) and kind in (*INTEGER_LIMITS, XSD.decimal):
-        whole = kind != XSD.decimal and answer.is_integer()
-        return f"{answer:.0f}" if whole else f"{answer:.12f}".rstrip("0").removesuffix(".") + ".0" * answer.is_integer()
+        if answer.is_integer():
+            return f"{answer:.1f}" if kind == XSD.decimal else f"{answer:.0f}"
+        return f"{answer:.12f}".rstrip("0").removesuffix(".")
     spelling = str(answer).encode(errors="ignore").decode().strip()
     spelling = "".join(char for char in spelling if char.isprintable() or char == "\n")
     if kind in (XSD.dateTime, XSD.dateTimeStamp) and re.fullmatch(r"\d{4}-\d\d-\d\d", spelling):

@@ -8,7 +8,7 @@ from ...rdf.terms import Term, Triple, is_literal, local_name
 from ...rdf.vocabulary import RDF, RDFS, SH
 from ..draft import Draft
 from ..job import Job
-from .fields import Field, UnfitError, fields_of
+from .fields import Field, UnfitError, fields_of, record_schema
 from .plausibility import disorders
 from .vocabulary_text import gist
 
@@ -47,11 +47,8 @@ class Form:
         return local_name(node) if node.startswith((f"<{self.job.scope.base}", "_:")) else self.short(node)
 
     def schema(self, keys: Sequence[str]) -> dict[str, Any]:
-        def record(members: dict[str, Any]) -> dict[str, Any]:
-            return {"type": "object", "properties": members, "required": list(members), "additionalProperties": False}
-
-        nodes = {key: record({name: field.schema() for name, field in self.open[key].items()}) for key in keys}
-        return {"title": "values"} | record(nodes)
+        nodes = {key: record_schema({name: field.schema() for name, field in self.open[key].items()}) for key in keys}
+        return {"title": "values"} | record_schema(nodes)
 
     def definitions(self, keys: Sequence[str]) -> str:
         """What the classes and properties on these nodes mean, each once."""
@@ -63,7 +60,7 @@ class Form:
             )
         opaque = {term for term in meanings if not any(map(str.isalpha, local_name(term)[-3:]))}
         lines = (
-            f"{self.short(t)}: {f'({hints.name(t)}) ' * (t in opaque)}{gist(m)}"
+            f"{self.short(t)}: {f'({hints.name(t)}) ' if t in opaque else ''}{gist(m)}"
             for t, m in meanings.items()
             if m or t in opaque
         )
@@ -87,7 +84,7 @@ class Form:
         incoming = [f"{self._called(s)} {self.short(p)}" for p in data.all_predicates() for s in data.subjects(p, node)]
         for title, links in (("has", fixed), ("is the object of", incoming)):
             if links:
-                yield f"  {title}: {'; '.join(links[:_MOST_LINKS])}{'; ...' * (len(links) > _MOST_LINKS)}"
+                yield f"  {title}: {'; '.join(links[:_MOST_LINKS])}{'; ...' if len(links) > _MOST_LINKS else ''}"
         for name, field in self.open[key].items():
             problem = self.problems.get((key, name))
             yield f"  fill {name} ({field.hint()})" + (f" - not accepted: {problem}" if problem else "")

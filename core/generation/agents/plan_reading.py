@@ -11,6 +11,7 @@ from ..job import Job
 from ..plan import Plan, PlannedLink, Thing
 from ..report import unmet_counts
 from ..scope import resolve_counts
+from .fields import record_schema
 
 MOST_THINGS, MOST_LINKS, MOST_CAST, MOST_OF_A_CLASS = 60, 120, 20, 200
 _LISTED_CLASSES = 60
@@ -23,7 +24,7 @@ def plan_schema(job: Job) -> dict[str, Any]:
     cls = text | ({"enum": classes} if len(classes) <= _LISTED_CLASSES else {})
 
     def record(**fields: dict) -> dict:
-        return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+        return record_schema(fields)
 
     def several(item: dict, most: int) -> dict:
         return {"type": "array", "items": item, "maxItems": most}

@@ -7,6 +7,7 @@ from itertools import permutations
 from ...rdf.literals import compare
 from ...rdf.terms import Term, datatype, is_literal, text, words
 from ...rdf.vocabulary import XSD
+from ..values.datatype_choice import DATED
 
 LONGEST_TEXT = 2000
 _ORDERS_APART = 10_000
@@ -16,7 +17,6 @@ _PLACEHOLDER = re.compile(
 )
 _STUTTER = re.compile(r"(\S.{2,40}?)\1{4}", re.DOTALL)
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
-_DATED = (XSD.date, XSD.dateTime, XSD.dateTimeStamp, XSD.gYear, XSD.gYearMonth)
 _BEFORE_AFTER = (
     ("start begin beginning started from", "end ended until through due to"),
     ("min minimum lower", "max maximum upper"),
@@ -31,7 +31,7 @@ def absurdity(value: Term, usual: Term, bounded: bool) -> str | None:
     if not is_literal(value):
         return None
     spelling = text(value)
-    if datatype(value) in _DATED:
+    if datatype(value) in DATED:
         year = re.match(r"-?\d+", spelling)
         return None if bounded or not year or int(year[0]) <= 2200 else "that year is too far in the future"
     if datatype(value) != XSD.string and _NUMBER.fullmatch(spelling) and _NUMBER.fullmatch(text(usual)):

@@ -1,13 +1,13 @@
 """Check the values that an agent writes with its tools, as strictly as those that it fills into a form."""
 
 from ...rdf.graph import Graph
-from ...rdf.literals import INTEGER_LIMITS, well_formed
+from ...rdf.literals import well_formed
 from ...rdf.terms import Term, Triple, datatype, is_literal, literal, text
 from ...rdf.vocabulary import RDF, XSD
 from ..job import Job
+from ..values.datatype_choice import NUMBERS
 from .plausibility import absurdity
 
-_NUMBERS = (*INTEGER_LIMITS, XSD.decimal, XSD.double, XSD.float)
 _BARE_NUMBERS = (XSD.integer, XSD.decimal, XSD.double)
 
 
@@ -20,7 +20,7 @@ def retyped(triple: Triple, draft: Graph) -> Term:
     kinds = {datatype(value) for value in held if is_literal(value)}
     if len(kinds) != 1 or (kind := kinds.pop()) in (XSD.string, RDF.langString):
         return o
-    if datatype(o) != XSD.string and kind not in (*_NUMBERS, XSD.gYear):
+    if datatype(o) != XSD.string and kind not in (*NUMBERS, XSD.gYear):
         return o
     return typed if well_formed(typed := literal(text(o), kind)) else o
 

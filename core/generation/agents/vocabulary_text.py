@@ -126,8 +126,8 @@ class Vocabulary:
             v for need in needs for v in need.among or (need.datatypes or ())[:1]
         ]
         single = any(prop.most == 1 for prop in demands.constraints(example, step))
-        marks = "!" * required + "*" * (not single)
+        marks = ("!" if required else "") + ("" if single else "*")
         return self.short(step.predicate) + marks + (f" -> {self._some(values, _MOST_OPTIONS, '|')}" if values else "")
 
     def _some(self, terms: Sequence[Term], most: int, separator: str) -> str:
-        return separator.join([*map(self.short, terms[:most]), *["..."] * (len(terms) > most)])
+        return separator.join([*map(self.short, terms[:most]), *(["..."] if len(terms) > most else [])])

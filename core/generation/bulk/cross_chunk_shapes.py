@@ -12,6 +12,7 @@ from ...rdf.graph import Graph
 from ...rdf.path_search import admits, any_but, is_open
 from ...rdf.paths import SELF, Alternative, Path, Step, steps_in
 from ...rdf.terms import Term, is_blank, is_iri, text
+from ...rdf.traversal import reachable
 from ...rdf.vocabulary import RDF, RDFS, SH
 from ...shapes.incremental import ShapeDependencies
 from ...shapes.syntax import TARGETS, TRIPLE_PARTS
@@ -93,22 +94,18 @@ class _Reads(ShapeDependencies):
         self._with_queries = with_queries
         self._rules = [(shape, rule) for shape, rule in shapes.pairs(SH.rule) if shape in targets.shapes]
         conditions = [shape for key in (SH.condition, SH.filterShape) for _, shape in shapes.pairs(key)]
-        self._link(conditions)
-        self._inner: dict[Term, list[Term]] = defaultdict(list)
-        for inner, users in self._users.items():
-            for user in users:
-                self._inner[user].append(inner)
+        self.add_shapes(conditions)
         self._far: dict[Term, list[Read]] = {}
-        tested = [read for shape in self._below(conditions) for read in self._reads(shape)]
+        tested = [read for shape in self.below(conditions) for read in self.reads(shape)]
         self.of_rules = [read for read in (*tested, *self.rule_reads()) if _is_far(read)]
 
     def far(self, root: Term) -> Iterator[Read]:
         yield from filter(_is_far, self._target_reads(root))
-        for shape in self._below([root]):
+        for shape in self.below([root]):
             if shape not in self._far:
                 self._far[shape] = self._far_reads(shape)
-            nodes = [node for kind, node in self._targets.of(root) if kind == SH.targetNode and is_iri(node)]
-            is_fixed = len(nodes) == len(self._targets.of(root)) and self._always_applies(shape, RDF.type)
+            nodes = [node for kind, node in self.targets.of(root) if kind == SH.targetNode and is_iri(node)]
+            is_fixed = len(nodes) == len(self.targets.of(root)) and self._always_applies(shape, RDF.type)
             for read in self._far[shape]:
                 if is_fixed and read.route is not None and _leads_to_subclasses(read.route, read.step):
                     # Only what points at these very nodes is read, or is an instance of these classes.
@@ -119,25 +116,25 @@ class _Reads(ShapeDependencies):
     def rule_premises(self) -> Iterator[Read]:
         """All that the rules' conclusions rest on, their targets included."""
         yield from (read._replace(route=None) for read in self.rule_reads())
-        for kind, target in (each for shape, _ in self._rules for each in self._targets.of(shape)):
+        for kind, target in (each for shape, _ in self._rules for each in self.targets.of(shape)):
             if kind == SH.targetClass:
                 yield Read(None, Step(RDF.type), target)
             elif kind in (SH.targetSubjectsOf, SH.targetObjectsOf):
                 yield Read(None, Step(target))
 
     def steps(self, root: Term) -> Iterator[Step]:
-        yield from (read.step for shape in self._below([root]) for read in self._reads(shape))
+        yield from (read.step for shape in self.below([root]) for read in self.reads(shape))
         yield from (read.step for read in self._target_reads(root))
         by_use = (SH.targetSubjectsOf, SH.targetObjectsOf)
-        yield from (Step(predicate) for kind, predicate in self._targets.of(root) if kind in by_use)
+        yield from (Step(predicate) for kind, predicate in self.targets.of(root) if kind in by_use)
 
     def infers_across(self) -> bool:
         """Whether rules in two chunks could each say something of one shared node, that a shape or a rule reads."""
         if not self._rules:
             return False
-        every = [*self.rule_reads(), *(read for shape in self._paths for read in self._reads(shape))]
-        every += [read for root in self._targets.shapes for read in self._target_reads(root)]
-        far = [*self.of_rules, *(read for root in self._targets.shapes for read in self.far(root))]
+        every = [*self.rule_reads(), *(read for shape in self.paths for read in self.reads(shape))]
+        every += [read for root in self.targets.shapes for read in self._target_reads(root)]
+        far = [*self.of_rules, *(read for root in self.targets.shapes for read in self.far(root))]
         for shape, rule in self._rules:
             for subject, predicate, _ in self._template(rule):
                 is_own = subject in (SH.this, "?this") and self._has_own_focus(shape)
@@ -147,82 +144,71 @@ class _Reads(ShapeDependencies):
                     return True
         return False
 
-    def _below(self, roots: list[Term]) -> list[Term]:
-        found = dict.fromkeys(roots)
-        for shape in (queue := list(found)):
-            queue += [inner for inner in self._inner.get(shape, ()) if inner not in found]
-            found |= dict.fromkeys(self._inner.get(shape, ()))
-        return list(found)
-
     def _far_reads(self, shape: Term) -> list[Read]:
-        along = list(reads_along(SELF, self._paths[shape]))
-        reads = list(self._reads(shape))
+        along = list(reads_along(SELF, self.paths[shape]))
+        reads = list(self.reads(shape))
         return list(
             filter(_is_far, (reads[len(along) :] if self._with_queries else []) + self._unless_safe(shape, along))
         )
 
     def _unless_safe(self, shape: Term, along: list[Read]) -> list[Read]:
         """Leave out the reads of a path if, whenever the shape holds in each chunk, it holds on their union."""
-        keys = {key for key in self._shapes.about(shape) if key in SH}
-        if shape in self._negated or any(self._custom_validators(shape)):
+        keys = {key for key in self.shapes.about(shape) if key in SH}
+        if shape in self.negated or any(self.custom_validators(shape)):
             return along
         if keys <= _MONOTONE:
             return []
-        each_value = _is_one_step(self._paths[shape]) and keys.isdisjoint(_ON_ALL_VALUES)
+        each_value = _is_one_step(self.paths[shape]) and keys.isdisjoint(_ON_ALL_VALUES)
         return [read for read in along if not (each_value and self._always_applies(shape, read.step.predicate))]
 
     def _always_applies(self, shape: Term, predicate: Term, seen: frozenset[Term] = frozenset()) -> bool:
         """Whether a shape is applied to a shared node, if at all, with every chunk that points at it by a predicate."""
         if shape in seen or not (
-            self._has_own_focus(shape) or (SH.targetObjectsOf, predicate) in self._targets.of(shape)
+            self._has_own_focus(shape) or (SH.targetObjectsOf, predicate) in self.targets.of(shape)
         ):
             return False
         return all(
-            self._paths[user] == SELF
-            and any((user, key, shape) in self._shapes for key in (SH.property, SH.node))
+            self.paths[user] == SELF
+            and any((user, key, shape) in self.shapes for key in (SH.property, SH.node))
             and self._always_applies(user, predicate, seen | {shape})
-            for user in self._users.get(shape, ())
+            for user in self.users.get(shape, ())
         )
 
     def _has_own_focus(self, shape: Term) -> bool:
         """Whether a node's own triples decide that a shape targets it."""
-        return all(kind not in (SH.targetObjectsOf, SH.target) for kind, _ in self._targets.of(shape))
+        return all(kind not in (SH.targetObjectsOf, SH.target) for kind, _ in self.targets.of(shape))
 
     def _target_reads(self, root: Term) -> Iterator[Read]:
-        for kind, target in self._targets.of(root):
+        for kind, target in self.targets.of(root):
             if kind == SH.target:
-                query, _ = sparql_target(self._shapes, target)
+                query, _ = sparql_target(self.shapes, target)
                 yield from _free_reads(query)
 
     def rule_reads(self) -> Iterator[Read]:
-        shapes = self._shapes
+        shapes = self.shapes
         for _, rule in self._rules:
             for query in shapes.objects(rule, SH.construct):
                 yield from _free_reads(text(query))
             # A node expression starts from the focus node or from a constant, which is in the core.
             nodes = [node for part in TRIPLE_PARTS for node in shapes.objects(rule, part) if is_blank(node)]
-            for node in nodes:
+            for node in reachable(nodes, lambda node: (o for _, _, o in shapes.triples(node) if is_blank(o))):
                 for _, key, value in shapes.triples(node):
                     if key == SH.inversePath:
                         yield Read(SELF, Step(value, inverse=True) if is_iri(value) else any_but(inverse=True))
                     elif is_iri(value) and (key == SH.path or key == RDF.first or text(key).endswith("Path")):
                         yield Read(SELF, Step(value))
-                    if is_blank(value) and value not in nodes:
-                        nodes.append(value)
 
     def _template(self, rule: Term) -> list[tuple[Term, ...]]:
-        if query := self._shapes.value(rule, SH.construct):
+        if query := self.shapes.value(rule, SH.construct):
             return list(construction(text(query))[0])
-        return [tuple(self._shapes.value(rule, part) or SH.this for part in TRIPLE_PARTS)]
+        return [tuple(self.shapes.value(rule, part) or SH.this for part in TRIPLE_PARTS)]
 
 
 def _free_reads(query: str) -> list[Read]:
-    """The reads of a target's or a rule's query, which may use what a constraint may not."""
-    used = {part.name for part in parts_of(prepare(query).algebra)}
-    if not used.isdisjoint(("values", "Minus")):
-        return [Read(None, any_but())]
+    """The reads of a target's or a rule's query, where a LIMIT makes each answer depend on all the data."""
     reads = query_reads(query, None)
-    return [read._replace(route=None) for read in reads] if "Slice" in used else reads
+    is_sliced = any(part.name == "Slice" for part in parts_of(prepare(query).algebra))
+    return [read._replace(route=None) for read in reads] if is_sliced else reads
 
 
 def _is_far(read: Read) -> bool:

@@ -1,13 +1,12 @@
 """Fallback levels for a node template. Each allows less variation, and is used when copies fail validation."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ...rdf.terms import Term
 from ...rdf.vocabulary import RDFS
-from ...shapes.sparql_as_shapes import predicates_in
 from ...shapes.verdict import Violation
+from ..repair import mentioned_iris
 from .template import NodeTemplate
 
 # FREE: a copy may vary. EXACT: it is as in the scenario. SURROUNDED: so are the nodes that it links to.
@@ -29,10 +28,9 @@ def fall_back(
     fallbacks: FallbackLevels, place: int, template: NodeTemplate, faults: Sequence[Violation], least: int
 ) -> None:
     """Pin the properties that the faults name, or if that has been tried, go up a level."""
-    paths = {(fault.query, fault.path or "") for fault in faults}
-    named = {p for query, path in paths for p in (predicates_in(query) if query else re.findall(r"<[^>]*>", path))}
+    named = mentioned_iris(faults)
     # A node lacks a link that it needs if the cluster's source gave it to an earlier node, before this one was made.
-    ties = {(source, place) for source in template.brings if any("^" in path for _, path in paths)}
+    ties = {(source, place) for source in template.brings if any("^" in (fault.path or "") for fault in faults)}
     if ties - fallbacks.tied and not least:
         fallbacks.tied |= ties
         return

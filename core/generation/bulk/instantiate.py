@@ -92,9 +92,8 @@ class _Instantiator:
         self.waiting: list[tuple[int, Term, int, int]] = []
         self.cluster: dict[int, Term] = {}
         self.adopted: dict[int, Term] = {}
-        self.vacant: dict[
-            LinkTemplate, list[Term]
-        ] = {}  # nodes of this chunk, once for each further link that they will take
+        # Nodes of this chunk, once for each further link that they will take.
+        self.vacant: dict[LinkTemplate, list[Term]] = {}
         self.whole = self.lean = False
         self.shift = 0
 
@@ -181,7 +180,8 @@ class _Instantiator:
                 return True
         except _NoCopy:
             # Once the template that failed is closed, the root may do without it.
-            instances.closed.update([root] * (len(instances.closed) == closed))
+            if len(instances.closed) == closed:
+                instances.closed.add(root)
         self.vacant.clear()
         for place, _ in reversed(instances.made[marks[1] :]):
             instances.copies[place].pop()

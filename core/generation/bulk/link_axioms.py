@@ -3,7 +3,7 @@
 A sample of chunks would miss that. These axioms concern few triples, so every chunk is checked against them.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +11,7 @@ from ...ontology.reasoning.axioms import signature
 from ...ontology.reasoning.reading import read_axioms
 from ...rdf.graph import Graph
 from ...rdf.terms import Term, Triple, is_blank
+from ...rdf.traversal import grouped, reachable
 from ...rdf.vocabulary import OWL, RDF
 
 _FORBIDDING = ("asymmetric", "irreflexive", "disjoint properties")
@@ -35,20 +36,15 @@ def link_axioms(graph: Graph) -> LinkAxioms | None:
     if OWL.propertyDisjointWith not in graph.all_predicates() and not any(graph.subjects(RDF.type, m) for m in _MARKS):
         return None
     axioms = [axiom for axiom in read_axioms(graph) if axiom.kind in (*_FORBIDDING, *_COMPOSING, "subproperty")]
-    related: dict[Term, list[Term]] = defaultdict(list)
-    for terms in map(signature, axioms):
-        for term in terms:
-            related[term] += terms
+    related = grouped((term, other) for terms in map(signature, axioms) for term in terms for other in terms)
 
     def around(kinds: tuple[str, ...]) -> frozenset[Term]:
-        found = {term for axiom in axioms if axiom.kind in kinds for term in signature(axiom)}
-        while more := {other for term in found for other in related[term]} - found:
-            found |= more
-        return frozenset(found)
+        named = (term for axiom in axioms if axiom.kind in kinds for term in signature(axiom))
+        return frozenset(reachable(named, related.__getitem__))
 
-    properties, ontology = around(_FORBIDDING), Graph()
-    triples = [axiom.triple for axiom in axioms if not properties.isdisjoint(signature(axiom))]
-    for triple in triples:
-        if ontology.add(*triple):
-            triples += [inner for node in triple[::2] if is_blank(node) for inner in graph.triples(node)]
-    return LinkAxioms(ontology, properties, around(_COMPOSING))
+    def within(triple: Triple) -> list[Triple]:
+        return [inner for node in triple[::2] if is_blank(node) for inner in graph.triples(node)]
+
+    properties = around(_FORBIDDING)
+    triples = (axiom.triple for axiom in axioms if not properties.isdisjoint(signature(axiom)))
+    return LinkAxioms(Graph(reachable(triples, within)), properties, around(_COMPOSING))

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
-from ...rdf.paths import Step
 from ...rdf.terms import Term, text
 from ...rdf.vocabulary import HYDRA, SH
 from ...shapes.syntax import shape_name
-from ..report import summarise
+from ..inheritance import with_ancestors
+from ..report import coverage, summarise, used_properties
 from .chunks import ChunkMaker, Tally
 from .scenarios import Scenario
 from .template import BulkTemplate
@@ -24,9 +24,7 @@ def describe(scenario: Scenario, maker: ChunkMaker, tally: Tally) -> dict[str, A
     members: Counter[Term] = Counter()
     for place, number in copies.items():
         members.update(dict.fromkeys(bulk.templates[place].classes, number))
-    ancestors = schema.contract.taxonomy.ancestors
-    lent = {kind for cls in tally.lent for kind in ancestors(cls)}
-    used = {held.predicate for p in tally.predicates for held in schema.contract.roles.implied(Step(p))}
+    lent = with_ancestors(schema.contract.taxonomy, tally.lent)
     solved = summarise(job, scenario.data, {})
     restrained = {_noun(bulk, int(place)): reason for place, reason in tally.restrained.items()}
     whole = sorted({shape_name(maker.shapes, shape, job.prefixes) for shape in maker.crossing})
@@ -34,8 +32,8 @@ def describe(scenario: Scenario, maker: ChunkMaker, tally: Tally) -> dict[str, A
     return {
         "triples": tally.triples,
         "nodes": sum(number for place, number in copies.items() if not bulk.templates[place].borrowed),
-        "classes": _coverage(scope.classes, {*members, *lent}),
-        "properties": _coverage(scope.properties, used),
+        "classes": coverage(scope.classes, {*members, *lent}),
+        "properties": coverage(scope.properties, used_properties(job, tally.predicates)),
         "instances": {
             short(cls): members[cls] for cls in dict.fromkeys((*bulk.counts, *scope.classes)) if members[cls]
         },
@@ -52,11 +50,6 @@ def describe(scenario: Scenario, maker: ChunkMaker, tally: Tally) -> dict[str, A
 def _noun(bulk: BulkTemplate, place: int) -> str:
     template = bulk.templates[place]
     return template.stem.rpartition("/")[2].strip("<_:-") or text(template.solved)
-
-
-def _coverage(wanted: tuple[Term, ...], present: set[Term]) -> dict[str, Any]:
-    missing = [text(term) for term in wanted if term not in present]
-    return {"covered": len(wanted) - len(missing), "total": len(wanted), "missing": missing}
 
 
 def _queries(scenario: Scenario) -> list[str]:

@@ -8,10 +8,12 @@ from random import Random
 
 from ...rdf.graph import Graph
 from ...rdf.paths import TYPE
-from ...rdf.terms import Term, is_blank, is_iri, is_literal, local_name
+from ...rdf.terms import Term, is_blank, is_iri, is_literal, local_name, text
 from ...rdf.vocabulary import OWL, RDF, RDFS, SH, SKOS
 from ...shapes.model import Shape
+from ...sparql.query_text import iris
 from ..fill_values import Slot
+from ..inheritance import with_ancestors
 from ..scope import Richness
 from ..solver.range_heuristics import Role
 from ..solver.value_options import Need
@@ -76,7 +78,7 @@ class _Compiler:
         self.by_class: dict[Term, list[int]] = defaultdict(list)
         self.by_predicate: dict[Term, dict[int, None]] = defaultdict(dict)
         # A query that names a property twice may be looking for two nodes with one value.
-        queries = [re.findall(r"[:#/](\w+)", query) for _, query in job.schema.validator.shapes.pairs(SH.select)]
+        queries = [[*map(local_name, iris(text(query)))] for _, query in job.schema.validator.shapes.pairs(SH.select)]
         self.twice = {name for names in queries for name in names if names.count(name) > 1}
         self.declared = _declared_keys(job.schema.graph) if job.schema.published else []
         literals = sum(is_literal(o) for _, data, _ in scenarios for _, _, o in data)
@@ -117,9 +119,8 @@ class _Compiler:
         targeted = node in working.contract.by_node or (counted and not working.is_given(node))
         template = NodeTemplate(node, number, borrowed=working.is_given(node), targeted=targeted)
         if not template.borrowed:
-            above = working.contract.taxonomy.ancestors
             types = self.scenarios[number].data.objects(node, RDF.type)
-            template.classes = frozenset(kind for cls in types for kind in above(cls))
+            template.classes = frozenset(with_ancestors(working.contract.taxonomy, types))
         need = Need(
             tuple(requirement for requirement in working.requirements.get(node, ()) if isinstance(requirement, Shape))
         )
@@ -197,7 +198,7 @@ class _Compiler:
             bounded = spec and (spec.patterns or spec.low or spec.high or spec.min_length or spec.max_length)
             options = () if spec or template.single else self._options(template, p, o, limits, limits.replaceable)
             template.values.append(
-                ValueSlot(p, chance, o, at, options * (len(options) > 1), spec if bounded else None, key)
+                ValueSlot(p, chance, o, at, options if len(options) > 1 else (), spec if bounded else None, key)
             )
 
     def _keyed(

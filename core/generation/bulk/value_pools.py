@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ...rdf.terms import Term, datatype, is_literal, language, literal, text
 from ...rdf.vocabulary import RDF, XSD
+from ..agents.fields import record_schema
 from ..agents.plausibility import absurdity
 from ..job import Job
 from ..values import ValueSpec, admits
@@ -29,9 +30,7 @@ class PoolRequest(NamedTuple):
 
     @property
     def schema(self) -> dict[str, Any]:
-        texts = {"type": "array", "items": {"type": "string"}}
-        properties = dict.fromkeys(self.fields, texts)
-        return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
+        return record_schema({name: {"type": "array", "items": {"type": "string"}} for name in self.fields})
 
 
 def pool_requests(job: Job, counted: Collection[Term]) -> list[PoolRequest]:
@@ -53,7 +52,7 @@ def pool_requests(job: Job, counted: Collection[Term]) -> list[PoolRequest]:
         if fields:
             request = found.setdefault(noun := class_noun(subject), PoolRequest(noun, subject.definition, {}))
             request.fields.update(sorted(fields.items(), key=lambda field: field[0] != NAME))
-            weights[noun] += len(fields) + 1000 * any(cls in working.classes(node) for cls in counted)
+            weights[noun] += len(fields) + (1000 if any(cls in working.classes(node) for cls in counted) else 0)
     chosen = (found[noun] for noun, _ in weights.most_common(CALLS))
     return [request._replace(fields=dict([*request.fields.items()][:_FIELDS])) for request in chosen]
 

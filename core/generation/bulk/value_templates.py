@@ -80,15 +80,7 @@ class ValueTemplateCompiler:
         rank = self._ranks[subject.classes] = self._ranks[subject.classes] + 1
         alone = {"links": (), "linked_from": (), "wording": "", "shared": ()}
         subject = replace(subject, id=f"{node} {rank}", ordinal=_ORDINAL, rank=(rank - 1) % _RANKS + 1, **alone)
-        chosen: dict[Slot, Term] = {}
-        for draw in range(3):
-            proposed = zip(slots, describer.writer.describe(subject, list(slots.values()), 0, draw), strict=True)
-            offered = {slot: value for slot, value in proposed if value and slot not in chosen}
-            if describer.accepts(node, chosen | offered):
-                chosen |= offered
-                break
-            for slot, value in offered.items():
-                chosen |= {slot: value} if describer.accepts(node, chosen | {slot: value}) else {}
+        chosen = describer.choose(node, subject, slots, attempt=0, draws=3)
         return subject, identify(subject, job.scope.seed, self.locale), [chosen.get(slot, slot[1]) for slot in slots]
 
     def _words(self, name: str, gender: str) -> Words:

@@ -17,7 +17,8 @@ Format = Literal["nt", "nq", "ttl", "nt.gz", "nq.gz", "ttl.gz"]
 
 
 def format_for(filename: str) -> Format:
-    """
+    """The format that a file's extension stands for.
+
     >>> format_for("Data.TTL.gz")
     'ttl.gz'
     """
@@ -27,7 +28,7 @@ def format_for(filename: str) -> Format:
         raise InputError(
             "--triples writes in pieces, which needs .nt, .nq or .ttl, each with or without .gz.", filename
         )
-    return cast(Format, syntax + ".gz" * name.endswith(".gz"))
+    return cast(Format, f"{syntax}.gz" if name.endswith(".gz") else syntax)
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,11 @@
 
 import re
 import warnings
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import rdflib
 from pyshacl import ShapesGraph
 from pyshacl.pytypes import SHACLExecutor
-from rdflib.plugins.sparql import prepareQuery
 
 from ...rdf.graph import Graph
 from ...rdf.patterns import to_python
@@ -17,14 +15,11 @@ from ...rdf.vocabulary import SH
 from ...shapes.data_view import View
 from ...shapes.targets import Targets
 from ...shapes.time_limits import TimeLimits
+from ...sparql.algebra import prepare_for_pyshacl
+from ...sparql.query_text import escaped_for_pyshacl
 from ...sparql.rdflib_bridge import to_node, to_term
 
 _FIELDS = [to_node(key) for key in (SH.sourceShape, SH.sourceConstraintComponent, SH.sourceConstraint)]
-
-
-_prepared = lru_cache(maxsize=2048)(prepareQuery)
-# pySHACL looks for these keywords in the raw text, and so also refuses ?service and "plus or minus 1".
-_LOOKS_FORBIDDEN = re.compile(r"(servic|minu|value)((?<=c)e|(?<=[ue])s)(?=[\s<{])", re.IGNORECASE)
 
 
 class ResultKey(NamedTuple):
@@ -39,7 +34,7 @@ class _Data(rdflib.Graph):
     """pySHACL sends the same query for every case, and parsing it takes far longer than running it."""
 
     def query(self, query_object: Any, *arguments: Any, **options: Any) -> Any:
-        return super().query(_prepared(query_object), *arguments, **options)
+        return super().query(prepare_for_pyshacl(query_object), *arguments, **options)
 
 
 class _Shapes(rdflib.Graph):
@@ -62,8 +57,7 @@ def _readable(triple: Triple) -> Triple:
     """The triple, respelt if pySHACL would refuse it."""
     s, p, o = triple
     if p in (SH.select, SH.ask):
-        # SPARQL reads \u escapes before anything else, so this changes no meaning.
-        return s, p, literal(_LOOKS_FORBIDDEN.sub(lambda word: f"{word[1]}\\u{ord(word[2]):04X}", text(o)))
+        return s, p, literal(escaped_for_pyshacl(text(o)))
     if p == SH.pattern:
         try:
             with warnings.catch_warnings(action="ignore", category=FutureWarning):

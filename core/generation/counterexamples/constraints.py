@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ...rdf.graph import Graph
 from ...rdf.paths import SELF, Path
 from ...rdf.terms import Term, literal, text
+from ...rdf.traversal import reachable
 from ...rdf.vocabulary import SH, XSD
 from ...shapes.components import COMPONENTS
 from ...shapes.engine import Engine
@@ -119,11 +120,10 @@ class ConstraintIndex:
 
     def constants(self, constraint: Constraint) -> Iterator[tuple[Term, Term]]:
         """The classes and values that the shapes inside a constraint name."""
-        shapes, waiting = self.shapes, self.members(constraint)
-        for shape in waiting:
+        shapes = self.shapes
+        for shape in reachable(self.members(constraint), lambda s: (child for *_, child in references(shapes, s))):
             yield from ((key, term) for key in (SH["class"], SH.hasValue) for term in shapes.objects(shape, key))
             yield from ((SH["in"], term) for head in shapes.objects(shape, SH["in"]) for term in shapes.items(head)[:3])
-            waiting += [child for _, _, child in references(shapes, shape) if child not in waiting]
 
     def _routes(self) -> dict[Term, list[Route]]:
         """A few for each shape. Those that hide a result under the fewest other constraints come first."""
@@ -148,17 +148,17 @@ def _named_first(shape: Term) -> tuple[bool, str]:
 
 def reached(shapes: Graph, starts: Iterable[Term], through_inactive: bool = False) -> set[tuple[Term, bool]]:
     """Each shape that these lead to, and whether its failure can be what makes a start fail."""
-    waiting = [(shape, True) for shape in starts]
-    found = set(waiting)
-    for shape, positive in waiting:
-        if through_inactive or (shape, SH.deactivated, TRUE) not in shapes:
-            for parameter, _, child in references(shapes, shape):
-                signs = {SH["not"]: [not positive], SH.xone: [True, False]}.get(parameter, [positive])
-                if parameter == SH.qualifiedValueShape:
-                    signs = [positive] * bool(shapes.objects(shape, SH.qualifiedMinCount))
-                    signs += [not positive] * bool(shapes.objects(shape, SH.qualifiedMaxCount))
-                    signs += [True, False] * (SH.qualifiedValueShapesDisjoint in shapes.all_predicates())
-                new = [(child, sign) for sign in signs if (child, sign) not in found]
-                found.update(new)
-                waiting += new
-    return found
+
+    def inner(entry: tuple[Term, bool]) -> Iterator[tuple[Term, bool]]:
+        shape, positive = entry
+        if not through_inactive and (shape, SH.deactivated, TRUE) in shapes:
+            return
+        for parameter, _, child in references(shapes, shape):
+            is_qualified = parameter == SH.qualifiedValueShape
+            both = parameter == SH.xone or (is_qualified and SH.qualifiedValueShapesDisjoint in shapes.all_predicates())
+            if both or (shapes.objects(shape, SH.qualifiedMinCount) if is_qualified else parameter != SH["not"]):
+                yield child, positive
+            if both or (shapes.objects(shape, SH.qualifiedMaxCount) if is_qualified else parameter == SH["not"]):
+                yield child, not positive
+
+    return set(reachable(((shape, True) for shape in starts), inner))

@@ -9,6 +9,7 @@ from ...rdf.graph import Graph
 from ...rdf.path_search import walk
 from ...rdf.paths import Alternative, Chain, Path, Repeat, Step
 from ...rdf.terms import Term, Triple, iri, is_iri, is_literal
+from ...rdf.traversal import reachable
 from ...rdf.vocabulary import RDF
 from ..scope import DEFAULT_BASE
 from .checks import Data
@@ -96,11 +97,7 @@ def connected(data: Data, roots: Iterable[Term]) -> Data:
         near[s].append(o)
         if p != RDF.type and not is_literal(o):
             near[o].append(s)
-    waiting = list(roots)
-    waiting += [s for s, _, o in data if is_literal(o) and o in waiting]
-    found = set(waiting)
-    for node in waiting:
-        new = set(near[node]) - found
-        found |= new
-        waiting += new
+    starts = list(roots)
+    starts += [s for s, _, o in data if is_literal(o) and o in starts]
+    found = set(reachable(starts, near.__getitem__))
     return tuple(triple for triple in data if triple[0] in found)

@@ -157,7 +157,7 @@ class Mutator:
     def _crowded(self, constraint: Constraint, data: Data, focus: Term, values: list[Place]) -> Iterator[Data]:
         """With one value too many, where the solver found no way to have so many."""
         path, first = self._index.path(constraint.shape), values[0].node if values else UNRELATED_TERMS[0]
-        missing = constraint.number + 1 - len(values) * (constraint.parameter == SH.maxCount)
+        missing = constraint.number + 1 - (len(values) if constraint.parameter == SH.maxCount else 0)
         copies = list(islice(fresh(data), missing))
         pools = [[*neighbours(first)], copies] if is_literal(first) else [copies]
         for pool in pools:

@@ -7,8 +7,8 @@ from typing import Any
 from ...rdf.graph import Graph
 from ...rdf.paths import steps_in
 from ...rdf.prefixes import Prefixes
-from ...rdf.terms import Term, is_blank, is_iri, local_name, text
-from ...rdf.vocabulary import SH
+from ...rdf.terms import Term, datatype, is_blank, is_iri, is_literal, local_name, text
+from ...rdf.vocabulary import SH, XSD
 from ...shapes.reader import read_path
 from ...shapes.syntax import TAKES_SHAPES, TARGETS, path_text, references, shapes_in
 from .constraints import Constraint
@@ -55,7 +55,7 @@ class ConstraintNames:
                 parts += [self._parents[shape][1].replace(" ", "")] if shape != line[0] else []
                 if path := self._shapes.value(shape, SH.path):
                     steps = list(steps_in(read_path(self._shapes, path)))[:3]
-                    parts += ["inverse-" * step.inverse + local_name(step.predicate) for step in steps]
+                    parts += [("inverse-" if step.inverse else "") + local_name(step.predicate) for step in steps]
             stem = re.sub(r"[^A-Za-z0-9_]+", "-", "-".join(dict.fromkeys(parts))).strip("-")[:_LONGEST] or "shape"
             name = f"{stem}-{re.sub(r'[^A-Za-z]+', '', local_name(constraint.parameter))[:30]}"
             self._taken[name.lower()] += 1
@@ -91,12 +91,8 @@ class ConstraintNames:
     def _argument(self, constraint: Constraint) -> str:
         value = constraint.value
         if not is_blank(value):
-            return (
-                self._short(value)
-                .removesuffix("^^xsd:integer")
-                .removesuffix("^^xsd:boolean")
-                .strip('"' * value.endswith(("#integer>", "#boolean>")))
-            )
+            is_bare = is_literal(value) and datatype(value) in (XSD.integer, XSD.boolean)
+            return text(value) if is_bare else self._short(value)
         members = self._shapes.items(value)
         listed = ["[...]" if is_blank(member) else self._short(member) for member in members[:_LISTED]]
-        return f"({' '.join(listed + ['...'] * (len(members) > _LISTED))})" if members else "[...]"
+        return f"({' '.join(listed)}{' ...' if len(members) > _LISTED else ''})" if members else "[...]"

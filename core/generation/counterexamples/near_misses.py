@@ -13,8 +13,9 @@ from ...rdf.literals import well_formed
 from ...rdf.patterns import trial_match
 from ...rdf.terms import Term, datatype, iri, is_address, is_blank, is_iri, is_literal, language, literal, text
 from ...rdf.vocabulary import RDF, SH, XSD
+from ...shapes.model import Limit
 from ..scope import DEFAULT_BASE
-from ..values import Bound, ValueSpec, scales, witnesses
+from ..values import ValueSpec, scales, witnesses
 from ..values.datatype_choice import FRACTIONAL, NUMBERS, ORDERED
 from .constraints import HIGHS, LOWS, Constraint
 
@@ -44,7 +45,7 @@ def near_misses(shapes: Graph, constraint: Constraint, value: Term, rng: Random)
     elif parameter in (*LOWS, *HIGHS):
         like = spec.datatype if spec.datatype in ORDERED else datatype(argument)
         yield from past(argument, -1 if parameter in LOWS else 1, like, parameter in (SH.minExclusive, SH.maxExclusive))
-        beyond = Bound(argument, parameter in (SH.minExclusive, SH.maxExclusive))
+        beyond = Limit(argument, parameter in (SH.minExclusive, SH.maxExclusive))
         spec = replace(spec, low=None, high=beyond) if parameter in LOWS else replace(spec, low=beyond, high=None)
     elif parameter in (SH.minLength, SH.maxLength):
         size = constraint.number + 1 if parameter == SH.maxLength else max(constraint.number - 1, 0)
@@ -85,7 +86,8 @@ def past(bound: Term, side: int, like: Term, or_at: bool = False) -> Iterator[Te
                 break
             # A time with a zone and one without are not always comparable.
             yield literal(spelling if _ZONE.search(text(bound)) else spelling.removesuffix("Z"), like)
-    yield from [bound] * or_at
+    if or_at:
+        yield bound
 
 
 def _tick(like: Term) -> scales.Point:
@@ -114,8 +116,8 @@ def respelled(value: Term, spelling: str) -> Term | None:
 def _spec(shapes: Graph, shape: Term, value: Term) -> ValueSpec:
     """What the shape asks of a term like this one."""
 
-    def bound(parameters: tuple[Term, Term]) -> Bound | None:
-        return next((Bound(v, p == parameters[0]) for p in parameters for v in shapes.objects(shape, p)), None)
+    def bound(parameters: tuple[Term, Term]) -> Limit | None:
+        return next((Limit(v, p == parameters[0]) for p in parameters for v in shapes.objects(shape, p)), None)
 
     least, most = (shapes.value(shape, parameter) for parameter in (SH.minLength, SH.maxLength))
     flags, path = text(shapes.value(shape, SH.flags) or '""'), shapes.value(shape, SH.path)

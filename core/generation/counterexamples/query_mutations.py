@@ -40,7 +40,7 @@ class Outline:
 def outline(shapes: Graph, constraint: Constraint, path: Path, rng: Random) -> Outline:
     owners = [constraint.value, *(v for key in _VALIDATORS for v in shapes.objects(constraint.component, key))]
     queries = [query for owner in owners for key in (SH.select, SH.ask) for query in shapes.objects(owner, key)]
-    found = Outline(constants=[constraint.value] * (constraint.parameter != SH.sparql))
+    found = Outline(constants=[] if constraint.parameter == SH.sparql else [constraint.value])
 
     def visit(part: Any, wanted: bool) -> None:
         if isinstance(part, Literal | URIRef):
@@ -90,7 +90,7 @@ def _filled(data: Data, wanted: Outline, focus: Term, rng: Random, keep: float) 
     bound, waiting = {"?this": focus}, list(wanted.patterns)
     nodes = {s for s, _, _ in waiting} | {o for _, path, o in waiting if isinstance(path, Step) and path.inverse}
     while waiting:
-        pattern = max(waiting, key=lambda p: sum(2 * (end in bound) + (end[0] != "?") for end in (p[0], p[2])))
+        pattern = max(waiting, key=lambda p: sum((2 if end in bound else 0) + (end[0] != "?") for end in (p[0], p[2])))
         waiting.remove(pattern)
         s, path, o = pattern
         if s not in bound and o in bound:

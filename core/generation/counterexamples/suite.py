@@ -164,7 +164,7 @@ class _Builder:
             "format": FORMAT,
         }
         lines = [f"Breaks {entry['constraint']}", f"At {self.prefixes.shorten(own.focus)}"]
-        lines += [f"Reported as {entry['reported']['constraint']}"] * entry["nested"]
+        lines += [f"Reported as {entry['reported']['constraint']}"] if entry["nested"] else []
         lines += [f"Also breaks {other['constraint']}" for other in entry["also_breaks"]]
         return Case(entry, "".join(f"# {' '.join(line.splitlines())}\n" for line in lines) + f"\n{turtle}")
 

@@ -8,11 +8,13 @@ from ...rdf.paths import Alternative, Chain, Path, Repeat, Step, follow, may_sta
 from ...rdf.terms import Term, is_literal
 from ...shapes.list_cells import REST
 from ...shapes.model import RESOURCE, Property, Qualified, Shape, conjuncts
-from .clash import GaveUp, amount
+from ...text.english import counted
+from .clash import GaveUp
 from .complement import exactly, other_than
 from .evaluate import Evaluation, term_fits
 from .negation import triple_breakers
 from .new_nodes import MOST_NODES
+from .path_unfolding import split
 from .solver import Solver
 from .value_selection import ValueRequest, ValueSelector
 from .working_graph import Requirement
@@ -83,7 +85,7 @@ class Choices:
             return follow(node, path, working.values)
 
         if prop.floor > MOST_NODES:
-            needs = f"{spell(path, solver.short)} needs {amount(prop.floor, 'value')}"
+            needs = f"{spell(path, solver.short)} needs {counted(prop.floor, 'value')}"
             raise GaveUp(needs, solver.cause, limit=f"{MOST_NODES:,} values of one property")
         if working.is_given(node):
             self.restate(node, path)
@@ -113,37 +115,37 @@ class Choices:
 
     def qualify(self, node: Term, path: Path, each: tuple[Shape, ...], qualified: Qualified) -> None:
         solver, (shape, least, _) = self.solver, qualified
-        counted: dict[Term, None] = {}
+        meeting: dict[Term, None] = {}
         seen: set[Term] = set()
-        while len(counted) < least:
+        while len(meeting) < least:
             values = list(follow(node, path, self.working.values))
             evaluation = Evaluation(self.working)
             for value in values:
-                if value not in seen and len(counted) < least:
+                if value not in seen and len(meeting) < least:
                     seen.add(value)
                     if evaluation.plainly_meets(value, shape) and not solver.attempt(
                         partial(solver.require, value, shape)
                     ):
-                        counted[value] = None
-            if len(counted) < least:
+                        meeting[value] = None
+            if len(meeting) < least:
 
                 def adapt(value: Term) -> None:
                     solver.require(value, shape)
                     seen.discard(value)
 
                 added = partial(self.extend, node, path, (*each, shape, *_unlike(path, values)))
-                adapted = (partial(adapt, value) for value in values if value not in counted)
-                needs = f"{spell(path, solver.short)} needs {amount(least, 'such value')}"
+                adapted = (partial(adapt, value) for value in values if value not in meeting)
+                needs = f"{spell(path, solver.short)} needs {counted(least, 'such value')}"
                 solver.first_of(chain([added], adapted), needs)
 
     def keep_within(self, node: Term, prop: Property, qualified: Qualified) -> None:
         """Make values break a shape until few enough meet it. A new node meets many shapes by having nothing."""
         solver, (shape, _, most) = self.solver, qualified
         while most is not None:
-            counted = solver.counted(follow(node, prop.path, self.working.values), shape, Evaluation(self.working))
-            if len(counted) <= most:
+            meeting = solver.counted(follow(node, prop.path, self.working.values), shape, Evaluation(self.working))
+            if len(meeting) <= most:
                 return
-            free = (value for value in reversed(counted) if shape not in self.working.requirements.get(value, ()))
+            free = (value for value in reversed(meeting) if shape not in self.working.requirements.get(value, ()))
             if not any(solver.attempt(partial(solver.require, value, other_than(shape))) is None for value in free):
                 raise solver.too_many(prop, most)
 
@@ -165,8 +167,8 @@ class Choices:
                 yield from (partial(extend, start, inner) for start in dict.fromkeys([node, *ends]))
             case Chain((only,)):
                 yield partial(extend, node, only)
-            case Chain((first, *others)):
-                rest = others[0] if len(others) == 1 else Chain(tuple(others))
+            case Chain() if parts := split(path):
+                first, rest = parts
                 if may_stay(rest) and single_steps(path):
                     yield partial(extend, node, first)
                 for middle in list(follow(node, first, values)):

@@ -49,7 +49,3 @@ class NoRoom(Clash):
     @property
     def reason(self) -> str:
         return f"does not fit the counts: {self.problem}"
-
-
-def amount(number: int, noun: str) -> str:
-    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -1,17 +1,18 @@
 """Join components into one scenario, with links that the vocabulary allows."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import filterfalse
 from typing import NamedTuple
 
 from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
+from ...rdf.traversal import reachable
 from .optional_properties import OptionalProperties
 from .range_heuristics import Role
 from .richness import Instantiate
 from .value_options import Need
-from .working_graph import WorkingGraph
 
 _LOOKED_AT = 8
 _TRIED = 25
@@ -33,19 +34,14 @@ class PossibleLink(NamedTuple):
     value: Term
 
 
-def components(working: WorkingGraph) -> list[list[Term]]:
-    """The groups of generated nodes that are linked to each other, the largest first."""
+def connected_groups(nodes: Iterable[Term], neighbours: Callable[[Term], Iterable[Term]]) -> list[list[Term]]:
+    """The connected component of each node, the largest first."""
     seen: set[Term] = set()
     groups = []
-    for start in working.own_nodes():
+    for start in nodes:
         if start not in seen:
-            seen.add(start)
-            group = [start]
-            for node in group:
-                new = [n for n in dict.fromkeys(working.neighbours(node)) if n not in seen and not working.is_given(n)]
-                seen.update(new)
-                group += new
-            groups.append(group)
+            groups.append(reachable([start], neighbours))
+            seen.update(groups[-1])
     return sorted(groups, key=len, reverse=True)
 
 
@@ -82,17 +78,11 @@ class Connector:
 
     def connect(self) -> None:
         """Specific links first, then ones through a new node, and vague ones as a last resort."""
-        for join in (
-            self.directly,
-            self.directly,
-            self.by_bridge,
-            self.directly,
-            self.vaguely,
-            self.directly,
-            self.vaguely,
-        ):
+        working, directly, vaguely = self.working, self.directly, self.vaguely
+        for join in (directly, directly, self.by_bridge, directly, vaguely, directly, vaguely):
             self.sharing |= join == self.vaguely
-            groups, self.everyone = components(self.working), self.working.own_nodes()
+            self.everyone = working.own_nodes()
+            groups = connected_groups(self.everyone, lambda n: filterfalse(working.is_given, working.neighbours(n)))
             home = {node: group for group in groups for node in group}
             for group in groups[1:]:
                 if group and (other := join(self.some(group), partial(_distance, home, group, groups[0]))):
@@ -125,16 +115,11 @@ class Connector:
         types = self.working.values(value, TYPE)
         affinity = max((self.heuristics.affinity(cls, step.predicate) for cls in types), default=0)
         width = min(len(taxonomy.descendants(role.classes[0])), 200) ** 0.5 / 2
-        general = 3 * self.heuristics.is_general(step) + 3 * self.heuristics.is_vague(role)
-        story = 6 * (value in self.optionals.selector.planned and self.heuristics.joins_peers(step))
-        return (
-            story
-            + width
-            + general
-            - affinity
-            + 3 * bool(role.noun)
-            + min(len(self.working.uses[step.predicate]), 10) / 5
-        )
+        heuristics = self.heuristics
+        general = (3 if heuristics.is_general(step) else 0) + (3 if heuristics.is_vague(role) else 0)
+        story = 6 if value in self.optionals.selector.planned and heuristics.joins_peers(step) else 0
+        uses = min(len(self.working.uses[step.predicate]), 10)
+        return story + width + general - affinity + (3 if role.noun else 0) + uses / 5
 
     def fits(self, role: Role, value: Term) -> bool:
         links = self.working.links[value]

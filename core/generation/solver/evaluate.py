@@ -9,6 +9,7 @@ from ...rdf.patterns import trial_match
 from ...rdf.terms import Term, datatype, is_blank, is_iri, is_literal, language, text
 from ...shapes.from_owl.spellings import in_datatype
 from ...shapes.model import BLANK, IRI, LITERAL, Key, Property, Shape, conjuncts
+from ..inheritance import with_ancestors
 from .working_graph import WorkingGraph
 
 Values = Callable[[Term, Step], Collection[Term]]
@@ -163,7 +164,7 @@ class Evaluation:
             return not self.holds(node, shape)
         self.values(node, TYPE)
         own = self.working.groups.get(node, {})
-        above = (sup for cls in shape.classes for sup in self.working.contract.taxonomy.ancestors(cls))
+        above = with_ancestors(self.working.contract.taxonomy, shape.classes)
         return any(own.get(group, sup) != sup for sup in above for group in groups.get(sup, ()))
 
     def _proves_property(self, node: Term, prop: Property, groups: Mapping[Term, Collection[int]]) -> bool:
@@ -206,8 +207,8 @@ class Evaluation:
             return True
         if wide.among is not None or wide.properties or wide.none_of or wide.datatypes:
             return False
-        ancestors = self.working.contract.taxonomy.ancestors
-        above = {sup for part in conjuncts([narrow]) for cls in part.classes for sup in ancestors(cls)}
+        classes = (cls for part in conjuncts([narrow]) for cls in part.classes)
+        above = set(with_ancestors(self.working.contract.taxonomy, classes))
         return (
             above.issuperset(wide.classes)
             and all(self._narrower(narrow, part) for part in wide.all_of)

@@ -9,7 +9,8 @@ from random import Random
 
 from ...rdf.literals import compare, value_of
 from ...rdf.terms import Term, datatype, is_literal
-from ..values import Bound, ValueSpec, witnesses
+from ...shapes.model import Limit
+from ..values import ValueSpec, witnesses
 from ..values.datatype_choice import ORDERED
 
 # Random draws stop once this many in a row bring nothing new.
@@ -53,7 +54,7 @@ def _distinct(spec: ValueSpec, rng: Random) -> Iterator[Term]:
             continue
         kind = datatype(ordered[0])
         ordered = [term for term in ordered if datatype(term) == kind]
-        cuts = [Bound(term, False) for term in sorted(ordered, key=cmp_to_key(lambda a, b: compare(a, b) or 0))]
+        cuts = [Limit(term, False) for term in sorted(ordered, key=cmp_to_key(lambda a, b: compare(a, b) or 0))]
         waiting += (
             replace(current, kind="literal", datatype=kind, low=low, high=high)
             for low, high in list(pairwise((current.low, *cuts, current.high)))[::-1]

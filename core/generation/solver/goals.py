@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import Literal
 
 from ...rdf.terms import Term
+from ...text.english import counted
 from ..scope import Scope
-from .clash import Clash, NoRoom, Unsatisfiable, amount
+from .clash import Clash, NoRoom, Unsatisfiable
 from .new_nodes import NODE_LIMIT
 from .richness import HOSTS_TRIED
 from .value_selection import ValueSelector
@@ -91,7 +92,7 @@ class Goals:
         exceeded = [cls for cls, number in caps.items() if len(self.working.pools[cls]) > number]
         self.working.undo(mark)
         solver.caps = caps
-        limits = (f"{solver.short(cls)} is limited to {amount(caps[cls], 'instance')}" for cls in exceeded)
+        limits = (f"{solver.short(cls)} is limited to {counted(caps[cls], 'instance')}" for cls in exceeded)
         return NoRoom(" and ".join(limits)) if possible and exceeded else None
 
 

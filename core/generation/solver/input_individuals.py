@@ -9,6 +9,7 @@ from ...rdf.terms import Term, is_iri
 from ...rdf.vocabulary import DCT, RDF, SKOS, is_built_in
 from ...shapes.contract import Contract
 from ...shapes.model import Property, Shape, conjuncts
+from ..inheritance import inherited_shapes
 from ..vocabulary_hints import VocabularyHints
 from .evaluate import Evaluation, term_fits
 from .value_options import Need
@@ -60,8 +61,7 @@ class Members:
         """The members of the code list that every instance of a class has to be in."""
         if not self.lists.all_members:
             return None
-        above = self.contract.taxonomy.ancestors(cls)
-        shapes = conjuncts(shape for kind in above for shape in self.contract.by_class.get(kind, ()))
+        shapes = inherited_shapes(self.contract, cls)
         props = (prop for shape in shapes for prop in shape.properties if self._names_list(prop) and not prop.advisory)
         enumerated = None if self.contract.from_owl else self.lists.enumeration(cls)
         members = _shared([enumerated, *(self._leading_to(prop, 1) for prop in props)]) or ()

@@ -1,14 +1,14 @@
 """New nodes, with readable IRIs."""
 
-import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 from ...rdf.paths import TYPE
 from ...rdf.terms import Term, iri
 from ...rdf.vocabulary import RDF, RDFS, is_built_in
 from ...shapes.model import IRI, Shape, conjuncts
+from ..inheritance import with_ancestors
 from ..values import ValueSpec, addresses, witnesses
+from ..values.phrases import slug
 from .clash import GaveUp
 from .evaluate import term_fits
 from .solver import Solver
@@ -20,10 +20,9 @@ NODE_LIMIT = f"{MOST_NODES:,} nodes"
 _MOST_PROPERTIES_OF_A_CODE = 3
 
 
-def slug(name: str) -> str:
-    """Accents are dropped, and letters of other scripts are kept."""
-    letters = (unicodedata.normalize("NFKD", char)[0] if char < "\u0250" else char for char in name.lower())
-    return re.sub(r"[\W_]+", "-", "".join(letters)).strip("-")[:60].strip("-") or "node"
+def iri_stem(name: str) -> str:
+    """What comes before the number in the IRI of a node that is called so."""
+    return slug(name, any_script=True)[:60].strip("-") or "node"
 
 
 def new_node(
@@ -34,8 +33,8 @@ def new_node(
     if len(working.nodes) >= MOST_NODES:
         raise GaveUp("the scenario is full", solver.cause, limit=NODE_LIMIT)
     name = noun or solver.hints.name(classes[0] if classes else unit)
-    stem = slug(name)
-    above = [kind for cls in classes for kind in contract.taxonomy.ancestors(cls)]
+    stem = iri_stem(name)
+    above = with_ancestors(contract.taxonomy, classes)
     need = Need(tuple(conjuncts((*shapes, *(shape for kind in above for shape in contract.by_class.get(kind, ()))))))
 
     def usable(term: Term) -> bool:

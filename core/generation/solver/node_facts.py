@@ -6,6 +6,7 @@ from functools import cache
 
 from ...rdf.paths import Path, Repeat, Step
 from ...rdf.terms import Term
+from ...rdf.traversal import grouped
 from ...shapes.contract import Contract
 from ...shapes.model import RESOURCE, Property, Qualified, Shape
 from .clash import Unsatisfiable
@@ -20,6 +21,11 @@ _HAS_TRIPLES = Shape(kinds=RESOURCE)
 _ANY = Shape()
 
 
+def disjoint_groups(contract: Contract) -> dict[Term, list[int]]:
+    """For each class, the places in the contract of the disjoint groups that it is in."""
+    return grouped((cls, index) for index, group in enumerate(contract.disjoint) for cls in group.classes)
+
+
 class Consequences:
     """What the contract ties to a class or to a step."""
 
@@ -27,10 +33,7 @@ class Consequences:
         self.contract, self.short = contract, short
         self.refuted: dict[Term, Unsatisfiable] = {}  # the classes that are known to have no instance
         self.along = cache(_along)
-        self.groups: dict[Term, list[int]] = {}
-        for index, group in enumerate(contract.disjoint):
-            for cls in group.classes:
-                self.groups.setdefault(cls, []).append(index)
+        self.groups = disjoint_groups(contract)
 
     def path(self, prop: Property) -> Path:
         """In OWL a repeated step stands for a transitive property, which is the same relation."""

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from functools import cache
 
 from ...rdf.literals import is_datatype
-from ...rdf.paths import TYPE, Path, Step, steps_in
+from ...rdf.paths import TYPE, Step, steps_in
 from ...rdf.terms import Term
 from ...rdf.vocabulary import OWL, RDF, RDFS, SCHEMA_ORG, SKOS, is_built_in
 from ...shapes.contract import Contract
 from ...shapes.list_cells import FIRST, REST
 from ...shapes.model import BLANK, LITERAL, conjuncts
+from ..inheritance import inherited_shapes
 from ..vocabulary_hints import VocabularyHints
 from .value_options import Need
 
@@ -50,10 +51,6 @@ class Role:
     classes: tuple[Term, ...] = ()
     noun: str = ""  # set when the property says more about it than its class does
     peer: bool = False  # something like the subject
-
-
-def _first_step(path: Path) -> Step | None:
-    return next(steps_in(path), None)
 
 
 class RangeHeuristics:
@@ -105,12 +102,10 @@ class RangeHeuristics:
         """Whether the input lists all of a class's members."""
         if self.hints.code_lists.enumeration(cls) is not None:
             return True
-        for above in self.taxonomy.ancestors(cls):
-            if any(shape.among is not None for shape in conjuncts(self.contract.by_class.get(above, ()))):
-                return True
-            if any(above == schema.Enumeration for schema in SCHEMA_ORG) and self.hints.individuals.get(cls):
-                return True
-        return False
+        if any(shape.among is not None for shape in inherited_shapes(self.contract, cls)):
+            return True
+        above = self.taxonomy.ancestors(cls)
+        return any(schema.Enumeration in above for schema in SCHEMA_ORG) and bool(self.hints.individuals.get(cls))
 
     def _is_code_list(self, cls: Term) -> bool:
         """Whether a class's individuals are there to be pointed at, not sample data to be added to."""
@@ -130,7 +125,12 @@ class RangeHeuristics:
             for p, values in graph.about(individual).items()
             if any(kinds.isdisjoint(graph.objects(v, RDF.type)) for v in values)
         ]
-        return sum(hints.declared_as(p, kind) for p in facts for kind in (OWL.ObjectProperty, OWL.DatatypeProperty)) > 1
+        return (
+            sum(
+                (p, RDF.type, kind) in hints.graph for p in facts for kind in (OWL.ObjectProperty, OWL.DatatypeProperty)
+            )
+            > 1
+        )
 
     def _is_personal(self, role: Role) -> bool:
         names = [role.noun] if role.noun else [self.hints.name(cls) for cls in role.classes]
@@ -140,7 +140,7 @@ class RangeHeuristics:
 
     def noun(self, step: Step) -> str:
         words = [word for word in self.hints.name(step.predicate).split() if word not in _FILLER]
-        return " ".join([*words, *["subject"] * step.inverse]) or "resource"
+        return " ".join([*words, "subject"] if step.inverse else words) or "resource"
 
     def joins_peers(self, step: Step) -> bool:
         return not _AMONG_PEERS.isdisjoint(self.hints.name(step.predicate).lower().split())
@@ -159,14 +159,16 @@ class RangeHeuristics:
 
     def suits_tail(self, cls: Term) -> bool:
         """Whether a class of lists says what the first member is, and nothing that its tails could not meet too."""
-        shapes = conjuncts(s for kind in self.taxonomy.ancestors(cls) for s in self.contract.by_class.get(kind, ()))
-        props = [prop for shape in shapes for prop in shape.properties]
+        props = [prop for shape in inherited_shapes(self.contract, cls) for prop in shape.properties]
         longer = any(prop.floor and REST in steps_in(prop.path) for prop in props)
         return not longer and any(prop.path == FIRST for prop in props)
 
     def _list_classes(self, step: Step, need: Need) -> tuple[Term, ...] | None:
         """The types to write, if the value is to be an RDF list."""
-        above, starts = self.taxonomy.ancestors, (_first_step(p.path) for part in need.parts for p in part.properties)
+        above, starts = (
+            self.taxonomy.ancestors,
+            (next(steps_in(p.path), None) for part in need.parts for p in part.properties),
+        )
         if step == REST or any(RDF.List in above(cls) for cls in need.classes) or {FIRST, REST} & {*starts}:
             return tuple(self.taxonomy.narrowest(need.classes))
         ranges = () if need.classes or step.inverse else self.hints.graph.objects(step.predicate, RDFS.range)
@@ -184,10 +186,10 @@ class RangeHeuristics:
         paths = [prop.path for part in need.parts for prop in part.properties if prop.floor]
         is_member = any(s.predicate in hints.code_lists.to_list for path in paths for s in steps_in(path))
         thing = need.described or is_member or step.inverse or need.kinds <= {BLANK, LITERAL}
-        link = LITERAL not in need.kinds or hints.declared_as(predicate, OWL.ObjectProperty)
+        link = LITERAL not in need.kinds or (predicate, RDF.type, OWL.ObjectProperty) in hints.graph
         address = need.patterns or not _ADDRESSES.isdisjoint(hints.name(predicate).lower().split())
         usual = [cls for part in need.parts for cls in part.usual_classes]
-        if not thing and (address or hints.declared_as(predicate, OWL.DatatypeProperty)):
+        if not thing and (address or (predicate, RDF.type, OWL.DatatypeProperty) in hints.graph):
             return ()
         expected = hints.expected(predicate, "domain" if step.inverse else "range")
         words = hints.name(predicate).lower().split()
@@ -205,7 +207,9 @@ class RangeHeuristics:
         suggested = suggested or (self.users[predicate] if step.inverse else [] if peers else self._named_in(predicate))
         suggested = suggested[:: len(suggested) // _MOST_ROLES + 1]
         peers = peers or (step.inverse and self.contract.from_owl)
-        roles = [self._role(step, (cls,)) for cls in suggested] or [Role(peer=True)] * peers
+        roles = [self._role(step, (cls,)) for cls in suggested]
+        if peers and not roles:
+            roles.append(Role(peer=True))
         if thing or (link and self.contract.from_owl):
             roles.append(Role(noun=self.noun(step)))
         return tuple(roles)

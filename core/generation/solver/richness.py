@@ -33,9 +33,9 @@ def enrich(optionals: OptionalProperties, richness: str, new_nodes_per_property:
         return (
             min(len(working.uses[step.predicate]), 12) / 3
             + math.log1p(spread[step]) / 2
-            + 3 * heuristics.is_general(step)
-            + 2 * step.inverse
-            - 20 * (hints.name(step.predicate) in _TELLING)
+            + (3 if heuristics.is_general(step) else 0)
+            + (2 if step.inverse else 0)
+            - (20 if hints.name(step.predicate) in _TELLING else 0)
             + rng.random()
         )
 
@@ -56,7 +56,8 @@ def enrich(optionals: OptionalProperties, richness: str, new_nodes_per_property:
                 continue
             roles = [role for _, role in optionals.roles(node, step)]
             if not roles:
-                attributes -= bool(attributes) and not optionals.use(node, step)
+                if attributes and not optionals.use(node, step):
+                    attributes -= 1
             elif planned and not all(map(describes, roles)):
                 continue  # the plan has said what it is linked to
             elif links and not (

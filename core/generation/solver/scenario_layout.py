@@ -13,6 +13,7 @@ from ...rdf.terms import Term, is_blank, is_iri, is_literal
 from ...rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
 from ...shapes.contract import Contract
 from ...shapes.model import LITERAL, Property, Shape, conjuncts
+from ..inheritance import inherited_shapes
 from ..iri_templates import template_properties
 from ..rules_and_targets import AdvancedFeatures
 from ..scope import Scope
@@ -197,8 +198,8 @@ class _Builder:
 
     def _weight(self, cls: Term) -> tuple[int, Term]:
         """Classes that require the most go first: their values then cover other classes, already linked."""
-        shapes = conjuncts(s for kind in self.taxonomy.ancestors(cls) for s in self.contract.by_class.get(kind, ()))
-        return -sum(1 + 3 * bool(prop.floor) for shape in shapes for prop in shape.properties), cls
+        shapes = inherited_shapes(self.contract, cls)
+        return -sum(4 if prop.floor else 1 for shape in shapes for prop in shape.properties), cls
 
     def _meet_counts(self) -> None:
         counts, pools = self.scope.counts, self.working.pools

@@ -20,12 +20,14 @@ from ...rdf.vocabulary import RDF, is_built_in
 from ...shapes.contract import Contract, Implication
 from ...shapes.list_cells import FIRST, NON_EMPTY_LIST, REST
 from ...shapes.model import Key, Property, Shape, conjuncts, reachable
+from ...text.english import counted
 from ..values import ValueSpec
 from ..vocabulary_hints import VocabularyHints
-from .clash import Clash, amount
+from .clash import Clash
 from .complement import other_than
 from .evaluate import ANY_STEP, Evaluation, term_fits
 from .negation import as_ceiling, triple_breakers
+from .node_facts import disjoint_groups
 from .path_unfolding import limits_along, list_for
 from .search import Search
 from .triple_rules import TripleRules
@@ -45,10 +47,7 @@ class Solver(Search):
         self.may_invent = True  # whether the data may say of a term of the input what the input does not
         # Who read what: (node, step) to the requirements that must be checked again when it changes.
         self.watchers: dict[tuple[Term, Step], dict[tuple[Term, Requirement], None]] = defaultdict(dict)
-        self.groups: dict[Term, list[int]] = defaultdict(list)
-        for index, group in enumerate(contract.disjoint):
-            for cls in group.classes:
-                self.groups[cls].append(index)
+        self.groups = disjoint_groups(contract)
         self._rules: dict[Term | None, list[Implication]] = defaultdict(list)
         for rule in contract.rules:
             self._rules[next((cls for part in conjuncts([rule.condition]) for cls in part.classes), None)].append(rule)
@@ -167,7 +166,7 @@ class Solver(Search):
         for kind in () if given else shown:
             working.push(working.pools[kind], node)
             if kind in self.caps and len(working.pools[kind]) > self.caps[kind]:
-                raise self.clash(f"{self.short(kind)} is limited to {amount(self.caps[kind], 'instance')}")
+                raise self.clash(f"{self.short(kind)} is limited to {counted(self.caps[kind], 'instance')}")
         # OWL's axioms hold for every class that a node is in, and SHACL's targets for those that are written.
         for kind in dict.fromkeys((*shown, *gained) if contract.from_owl else shown):
             self._target(node, (shape for shape in contract.by_class.get(kind, ()) if proven not in shape.all_of))
@@ -287,7 +286,7 @@ class Solver(Search):
         low = max((prop for prop in props if prop.path == step), key=lambda prop: prop.floor)
         for high in props:
             if high.most is not None and high.most < low.floor:
-                needs = f"needs at least {amount(low.floor, 'value')}"
+                needs = f"needs at least {counted(low.floor, 'value')}"
                 raise Clash(
                     f"{spell(step, self.short)} {needs} and allows at most {high.most}",
                     *(self.working.requirements[node][prop] for prop in (low, high)),
@@ -333,7 +332,7 @@ class Solver(Search):
         values = follow(node, prop.path, self.working.values if direct else evaluation.values)
         if prop.most is not None and len(values) > prop.most:
             raise self.clash(
-                f"{spell(prop.path, self.short)} allows at most {amount(prop.most, 'value')} and needs more"
+                f"{spell(prop.path, self.short)} allows at most {counted(prop.most, 'value')} and needs more"
             )
         if problem := evaluation.conflict(node, prop, values):
             raise self.clash(f"{spell(prop.path, self.short)}: {problem}")
@@ -359,4 +358,4 @@ class Solver(Search):
         ]
 
     def too_many(self, prop: Property, most: int) -> Clash:
-        return self.clash(f"{spell(prop.path, self.short)} allows at most {amount(most, 'value')} of that kind")
+        return self.clash(f"{spell(prop.path, self.short)} allows at most {counted(most, 'value')} of that kind")

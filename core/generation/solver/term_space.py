@@ -13,7 +13,7 @@ from ...rdf.graph import Graph
 from ...rdf.literals import INTEGER_LIMITS, compare, value_of, well_formed
 from ...rdf.terms import Term, datatype, is_literal, text
 from ...rdf.vocabulary import OWL, RDF, XSD
-from ...shapes.from_owl.primitives import primitive_of
+from ...shapes.from_owl.datatypes import primitive_of
 from ...shapes.from_owl.spellings import distinct_values
 from ...shapes.model import Limit, Shape
 from .evaluate import kind_of, term_fits

@@ -1,12 +1,14 @@
 """The part of a refutation that looks at a node's required values: whether they can exist, and fit its maximums."""
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from ...rdf.paths import Path, Step, single_steps, spell
+from ...rdf.traversal import reachable
 from ...shapes.model import Limit, Property, Qualified, Shape
-from .clash import Unsatisfiable, amount
+from ...text.english import counted
+from .clash import Unsatisfiable
 from .complement import other_than
 from .node_facts import Applied, Consequences, NodeFacts, demands
 from .term_space import TermSpace
@@ -62,8 +64,8 @@ class ValueCounts:
                     yield from self._check_maximum(prop, prop.most, within, cause)
                 for shape, _, most in prop.qualified:
                     if most is not None and most < sum(demand.number for demand in within):
-                        counted = yield from _all_meeting(within, shape)
-                        yield from self._check_maximum(prop, most, counted, cause, " of that kind")
+                        meeting = yield from _all_meeting(within, shape)
+                        yield from self._check_maximum(prop, most, meeting, cause, " of that kind")
                 self._check_order(prop, cause, within, required)
 
     def _demand(
@@ -75,13 +77,13 @@ class ValueCounts:
         number: int,
         cause: Cause,
     ) -> Demand:
-        paths = [path]
-        for reached in paths:
-            wider: list[Path] = [*self._known.implied(reached)] if isinstance(reached, Step) else []
+        def wider(reached: Path) -> Iterator[Path]:
+            yield from self._known.implied(reached) if isinstance(reached, Step) else ()
             for prop, _ in on_path.get(reached, ()):
-                wider += (self._known.path(prop), *prop.equals)
-            wider += (prop.path for prop in facts.properties if reached in prop.equals)
-            paths += [other for other in dict.fromkeys(wider) if other not in paths]
+                yield from (self._known.path(prop), *prop.equals)
+            yield from (prop.path for prop in facts.properties if reached in prop.equals)
+
+        paths = reachable([path], wider)
         shapes: list[Applied] = [(shape, None, False)] if shape else []
         for prop, why in (entry for reached in paths for entry in on_path.get(reached, ())):
             shapes += [(prop.each, why, False)] if prop.each else []
@@ -111,7 +113,7 @@ class ValueCounts:
         for path, props in on_path.items():
             for prop, cause in props if path in demand.paths else ():
                 if prop.most is not None and prop.most < demand.number:
-                    problem = f"{name} needs at least {amount(demand.number, 'value')} and allows at most {prop.most}"
+                    problem = f"{name} needs at least {counted(demand.number, 'value')} and allows at most {prop.most}"
                     raise Unsatisfiable(problem, demand.cause, cause)
                 if not demand.paths.isdisjoint((*prop.disjoint, *(order.than for order in prop.less if order.strict))):
                     raise Unsatisfiable(f"a value of {name} would have to differ from itself", demand.cause, cause)
@@ -124,7 +126,7 @@ class ValueCounts:
         if demand.number > 1:
             value = NodeFacts(self._known).extended(demand.shapes)
             if (size := self._terms.size(value.need)) is not None and size < demand.number:
-                needs = f"{self._name(demand.path)} needs {amount(demand.number, 'value')}"
+                needs = f"{self._name(demand.path)} needs {counted(demand.number, 'value')}"
                 raise Unsatisfiable(f"{needs} and only {size} are allowed", demand.cause, *value.shapes.values())
 
     def _check_maximum(
@@ -144,7 +146,7 @@ class ValueCounts:
                 reasons += (why for clash in clashes for why in clash.causes[:3])
         shared = (yield from _ask([s for demand in within for s in demand.shapes])) if most == 1 else None
         if shared or sum(demand.number for demand in apart) > most:
-            problem = f"{self._name(prop.path)} allows at most {amount(most, 'value')}{kind} and needs more"
+            problem = f"{self._name(prop.path)} allows at most {counted(most, 'value')}{kind} and needs more"
             needs = (demand.cause for demand in (within if shared else apart))
             raise Unsatisfiable(problem, cause, *needs, *(shared.causes if shared else reasons))
 
@@ -178,7 +180,7 @@ def _all_meeting(within: Sequence[Demand], shape: Shape) -> Generator[Question, 
 
 
 def _has_maximum(qualified: Iterable[Qualified]) -> bool:
-    return any(counted.most is not None for counted in qualified)
+    return any(meeting.most is not None for meeting in qualified)
 
 
 def _linked_from(step: Step, *classes: str) -> Shape:

@@ -35,7 +35,7 @@ class Need:
     @cached_property
     def datatypes(self) -> tuple[Term, ...] | None:
         lists = [part.datatypes for part in self.parts if part.datatypes is not None]
-        lists += [(RDF.langString,)] * (self.languages is not None)
+        lists += [(RDF.langString,)] if self.languages is not None else []
         return tuple(d for d in min(lists, key=len) if all(d in other for other in lists)) if lists else None
 
     @cached_property

@@ -12,7 +12,7 @@ from ...rdf.vocabulary import RDF, XSD
 from ...shapes.list_cells import FIRST, REST
 from ...shapes.model import IRI, LITERAL, Limit, Property, Shape, conjuncts
 from ...text.tokens import split_identifier
-from ..values import Bound, ValueSpec
+from ..values import ValueSpec
 from .complement import other_than
 from .evaluate import Evaluation
 from .solver import Solver
@@ -117,8 +117,8 @@ class ValueRequirements:
             predicate,
             kind="iri" if LITERAL not in need.kinds else "either" if IRI in need.kinds else "literal",
             languages=need.languages or (),
-            low=low and Bound(*low),
-            high=high and Bound(*high),
+            low=low,
+            high=high,
             min_length=need.min_length,
             max_length=need.max_length,
             patterns=need.patterns,
@@ -166,8 +166,7 @@ class ValueRequirements:
 
     def in_order(self, node: Term, step: Step, spec: ValueSpec) -> ValueSpec:
         """Narrow a want so that sh:lessThan can hold with the values that exist or will."""
-        limits = {1: [Limit(spec.low.value, spec.low.inclusive)] if spec.low else []}
-        limits[-1] = [Limit(spec.high.value, spec.high.inclusive)] if spec.high else []
+        limits = {1: [spec.low] if spec.low else [], -1: [spec.high] if spec.high else []}
         for side, found in limits.items():
             queue = [(step, False)]
             for current, so_far in queue:
@@ -181,8 +180,7 @@ class ValueRequirements:
                         for need in self.needs(node, other)[:1]:
                             bounds = need.lows if side == 1 else need.highs
                             found += [Limit(value, inclusive and not strict) for value, inclusive in bounds]
-        low, high = tightest(limits[1], 1), tightest(limits[-1], -1)
-        return replace(spec, low=low and Bound(*low), high=high and Bound(*high))
+        return replace(spec, low=tightest(limits[1], 1), high=tightest(limits[-1], -1))
 
 
 def _unused_languages(ranges: Sequence[str] | None, used: Collection[str | None]) -> tuple[str, ...]:

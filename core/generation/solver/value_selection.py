@@ -11,8 +11,9 @@ from ...rdf.terms import Term, is_blank, is_iri
 from ...rdf.vocabulary import RDF, SKOS, XSD, is_built_in
 from ...shapes.list_cells import FIRST, NON_EMPTY_LIST, REST
 from ...shapes.model import BLANK, IRI, LITERAL, Shape
+from ...text.english import counted
 from ..values import ValueSpec, witnesses
-from .clash import Clash, amount
+from .clash import Clash
 from .evaluate import Evaluation
 from .further_values import FurtherValues
 from .input_individuals import Members
@@ -59,7 +60,7 @@ class ValueSelector:
         solver, node, step = self.solver, request.node, request.step
         name = spell(step, solver.short)
         if full := self.demands.full(node, step):
-            problem = f"{name} allows at most {amount(full.most or 0, 'value')} and needs more"
+            problem = f"{name} allows at most {counted(full.most or 0, 'value')} and needs more"
             raise solver.clash(problem, self.working.requirements[node].get(full) or (full.origin, None))
         needs = self.demands.needs(node, step, request.extra)
         changes = (change for need in self._ordered(node, step, needs) for change in self._changes(request, need))

@@ -3,7 +3,7 @@
 from .addresses import addresses
 from .fitting import admits
 from .node_values import NodeValueWriter
-from .value_spec import Bound, Subject, ValueSpec
+from .value_spec import Subject, ValueSpec
 from .witnesses import witnesses
 
-__all__ = ["Bound", "NodeValueWriter", "Subject", "ValueSpec", "addresses", "admits", "witnesses"]
+__all__ = ["NodeValueWriter", "Subject", "ValueSpec", "addresses", "admits", "witnesses"]

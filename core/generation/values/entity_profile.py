@@ -176,10 +176,10 @@ class EntityProfile(Facts):
 
     def fact_handle(self) -> str:
         if self.me.kind.family == "organisation":
-            return "".join(self.fact_slug().split("-")[:2]) + masked("99" * self.fresh, self.rng)
+            return "".join(self.fact_slug().split("-")[:2]) + masked("99" if self.fresh else "", self.rng)
         given, family = self._latin_names()
         start = self.rng.choice((given[0] + family, given + family[0], f"{given}_{family}", f"{given}.{family}"))
-        return start + masked("N9" * (self.fresh or self.rng.random() < 0.4), self.rng)
+        return start + masked("N9" if self.fresh or self.rng.random() < 0.4 else "", self.rng)
 
     def fact_email(self) -> str:
         return self._kept("email", self._email)
@@ -193,7 +193,7 @@ class EntityProfile(Facts):
             box = self.rng.choice(("info", "contact", "office", "enquiries"))
         else:
             box = self.fact_slug()[:40].strip("-")
-        return f"{box}{masked('N9' * self.fresh, self.rng)}@{host}"
+        return f"{box}{masked('N9' if self.fresh else '', self.rng)}@{host}"
 
     @staticmethod
     def _is_given(spec: ValueSpec) -> bool:

@@ -4,7 +4,8 @@ from ...rdf.literals import compare, language_matches, well_formed
 from ...rdf.patterns import trial_match
 from ...rdf.terms import Term, datatype, is_iri, is_literal, language, text
 from ...rdf.vocabulary import RDFS
-from .value_spec import Bound, ValueSpec
+from ...shapes.model import Limit
+from .value_spec import ValueSpec
 
 
 def admits(spec: ValueSpec, term: Term) -> bool:
@@ -34,7 +35,7 @@ def matches_patterns(spec: ValueSpec, lexical: str) -> bool:
     )
 
 
-def _within(term: Term, bound: Bound | None, side: int) -> bool:
+def _within(term: Term, bound: Limit | None, side: int) -> bool:
     if bound is None:
         return True
     order = compare(term, bound.value)

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from ...rdf.terms import words
 from ...text.english import UNCAPITALISED
-from ...text.tokens import split_identifier
+from ...text.tokens import runs, split_identifier
 from .value_spec import ValueSpec
 
 # Numbering as in "E21 person", but not a chemical formula.
@@ -53,10 +53,17 @@ def ending(alternatives: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{alternatives})s?(?: ?\d)?$")
 
 
-def slug(phrase: str) -> str:
-    """Lower-case ASCII words joined by hyphens; empty for a script that has no such form."""
-    letters = unicodedata.normalize("NFKD", phrase.casefold()).encode("ascii", "ignore").decode()
-    return "-".join(re.findall("[a-z0-9]+", letters.replace("'", "")))
+def slug(phrase: str, *, any_script: bool = False) -> str:
+    """Lower-case words without accents, joined by hyphens. Letters outside ASCII are kept only with `any_script`.
+
+    >>> slug("Café Ж 2"), slug("Café Ж 2", any_script=True)
+    ('cafe-2', 'cafe-ж-2')
+    """
+    if any_script:
+        letters = "".join(unicodedata.normalize("NFKD", c)[0] if c < "\u0250" else c for c in phrase.lower())
+    else:
+        letters = unicodedata.normalize("NFKD", phrase.casefold()).encode("ascii", "ignore").decode().replace("'", "")
+    return "-".join(runs(letters))
 
 
 def initials(phrase: str) -> str:

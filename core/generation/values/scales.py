@@ -163,7 +163,7 @@ def decimal(point: Point, places: int) -> str:
     while (point * 10**places).denominator > 1 and places < limit:
         places += 1
     digits = str(abs(round(point * 10**places))).zfill(places + 1)
-    return "-" * (point < 0) + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
+    return ("-" if point < 0 else "") + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
 
 
 def calendar(point: Point) -> datetime:
@@ -180,13 +180,17 @@ def _moment(point: Point, like: Term) -> str:
     return prefix + written[part]
 
 
+def _fields(**amounts: Point) -> str:
+    return "".join(f"{decimal(amount, 0)}{unit}" for unit, amount in amounts.items() if amount)
+
+
 def _duration(point: Point, like: Term) -> str:
     size = abs(point)
     if like == XSD.yearMonthDuration or (like == XSD.duration and size and size % MONTH == 0):
         years, months = divmod(round(size / MONTH), 12)
-        fields = f"{years}Y" * bool(years) + f"{months}M" * bool(months or not years)
+        fields = _fields(Y=years, M=months) or "0M"
     else:
         days, hours, minutes, seconds = size // DAY, size % DAY // 3600, size % 3600 // 60, size % 60
-        clock = f"{hours}H" * bool(hours) + f"{minutes}M" * bool(minutes) + f"{decimal(seconds, 0)}S" * bool(seconds)
-        fields = f"{days}D" * bool(days or not clock) + f"T{clock}" * bool(clock)
-    return "-" * (point < 0) + "P" + fields
+        clock = _fields(H=hours, M=minutes, S=seconds)
+        fields = f"{_fields(D=days)}T{clock}" if clock else f"{days}D"
+    return ("-" if point < 0 else "") + "P" + fields

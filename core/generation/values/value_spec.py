@@ -4,12 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ...rdf.terms import Term
-
-
-@dataclass(frozen=True)
-class Bound:
-    value: Term
-    inclusive: bool = True
+from ...shapes.model import Limit
 
 
 @dataclass(frozen=True)
@@ -23,8 +18,8 @@ class ValueSpec:
     # Language ranges, of which the tag must match one. With a datatype of rdf:langString and no
     # range, the locale's language is used.
     languages: tuple[str, ...] = ()
-    low: Bound | None = None
-    high: Bound | None = None
+    low: Limit | None = None
+    high: Limit | None = None
     min_length: int = 0
     max_length: int | None = None
     patterns: tuple[tuple[str, str], ...] = ()  # sh:pattern and sh:flags

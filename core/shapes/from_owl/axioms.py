@@ -125,7 +125,7 @@ class _Deriver:
             named = tuple(sorted({member for member in members if is_iri(member)}))
             shown = [*map(self.spell, (*named, *(m for m in members if not is_iri(m))))]
             origin = " DisjointWith ".join(shown) if len(shown) == 2 else f"DisjointClasses {', '.join(shown[:8])}"
-            origin += ", ..." * (len(shown) > 8)
+            origin += ", ..." if len(shown) > 8 else ""
             if len(named) > 1:
                 self.contract.disjoint.append(Disjoint(named, origin))
             for expression in (member for member in members if not is_iri(member)):
@@ -168,7 +168,7 @@ class _Deriver:
         graph = self.graph
         said = [f"{self.spell(p)} is reflexive" for p in graph.subjects(RDF.type, OWL.ReflexiveProperty)]
         said += dict.fromkeys(f"{self.spell(p)} has a property chain" for p, _ in graph.pairs(OWL.propertyChainAxiom))
-        said += ["the ontology has SWRL rules"] * bool(graph.subjects(RDF.type, _SWRL_RULE))
+        said += ["the ontology has SWRL rules"] if graph.subjects(RDF.type, _SWRL_RULE) else []
         self.contract.ignored += [f"{axiom}: what follows from that is neither written nor checked" for axiom in said]
 
     def read_includes(self) -> None:

@@ -43,6 +43,12 @@ _WITHIN = {
     XSD.NMTOKEN: (XSD.string, f"^[:{NAME_REST}]+$"),
     XSD.dateTimeStamp: (XSD.dateTime, "(Z|[+-][0-9]{2}:[0-9]{2})$"),
 }
+# Their value spaces have nothing in common.
+_PRIMITIVES = {
+    *(XSD[name] for name in ("string", "boolean", "decimal", "float", "double", "duration", "dateTime", "date")),
+    *(XSD[name] for name in ("time", "gYear", "gYearMonth", "hexBinary", "base64Binary", "anyURI")),
+    RDF.langString,
+}
 _TEXT = (XSD.string, RDF.langString)
 _NUMBER = (*_DERIVED.descendants(XSD.decimal), XSD.double, XSD.float)
 _SCHEMA_ORG_TYPES = {
@@ -56,6 +62,11 @@ _SCHEMA_ORG_TYPES = {
     "Float": _NUMBER,
     "Integer": tuple(_DERIVED.descendants(XSD.integer)),
 }
+
+
+def primitive_of(kind: Term) -> Term | None:
+    """The primitive datatype that a datatype's values belong to, or None if that is not known."""
+    return next((above for above in _DERIVED.ancestors(kind) if above in _PRIMITIVES), None)
 
 
 def datatype_shape(kind: Term) -> Shape:

@@ -3,9 +3,10 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from owlsmith.core.generation.bulk.unique_values import numbering
-from owlsmith.core.generation.values import Bound, ValueSpec, admits
+from owlsmith.core.generation.values import ValueSpec, admits
 from owlsmith.core.rdf.terms import literal
 from owlsmith.core.rdf.vocabulary import XSD
+from owlsmith.core.shapes.model import Limit
 
 
 def number(value):
@@ -22,13 +23,13 @@ CASES = [
     (matching("^[A-Z]{2}-[0-9]{4}$"), '"AB-1234"', 10**6),
     (matching("^[A-C]{2}$"), '"AB"', 9),
     (ValueSpec("<urn:p>", max_length=3), '"abc"', 26**3),
-    (ValueSpec("<urn:p>", datatype=XSD.integer, low=Bound(number(10)), high=Bound(number(99))), number(57), 90),
+    (ValueSpec("<urn:p>", datatype=XSD.integer, low=Limit(number(10)), high=Limit(number(99))), number(57), 90),
     (ValueSpec("<urn:p>", datatype=XSD.byte), literal("100", XSD.byte), 127),
     (ValueSpec("<urn:p>", datatype=XSD.dateTime), literal("2020-02-29T10:00:00Z", XSD.dateTime), 10**6),
 ]
 
 
-@pytest.mark.parametrize(("want", "sample", "room"), CASES)
+@pytest.mark.parametrize(("spec", "sample", "room"), CASES)
 def test_different_numbers_give_different_values_that_fit(spec, sample, room):
     way = numbering("series", spec, sample, 10**6)
     assert min(way.capacity, 10**6) == room

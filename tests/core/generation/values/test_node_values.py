@@ -11,7 +11,7 @@ from random import Random
 import pytest
 
 from owlsmith.core.errors import InputError
-from owlsmith.core.generation.values import Bound, NodeValueWriter, Subject, ValueSpec
+from owlsmith.core.generation.values import NodeValueWriter, Subject, ValueSpec
 from owlsmith.core.generation.values.entity_name import identify
 from owlsmith.core.generation.values.entity_profile import EntityProfile
 from owlsmith.core.generation.values.locales import Locale
@@ -20,6 +20,7 @@ from owlsmith.core.generation.values.templates import FIELD
 from owlsmith.core.rdf.literals import compare
 from owlsmith.core.rdf.terms import language, literal, text
 from owlsmith.core.rdf.vocabulary import GEO, RDF, RDFS, SKOS, XSD
+from owlsmith.core.shapes.model import Limit
 
 AUTHOR = NodeValueWriter(7)
 ORDINALS = range(1, 26)
@@ -136,14 +137,14 @@ def test_dates_are_in_their_natural_order(noun, kind, first, last):
 
 
 def test_a_bound_on_one_date_moves_the_others():
-    end = spec("end date", XSD.date, high=Bound(literal("1950-01-01", XSD.date)))
+    end = spec("end date", XSD.date, high=Limit(literal("1950-01-01", XSD.date)))
     for ordinal in ORDINALS:
         start, finish = told(node("reign", ordinal=ordinal), spec("start date", XSD.date), end)
         assert start < finish <= "1950-01-01"
 
 
 def test_age_suits_the_birth_date_and_its_own_bounds():
-    minor = spec("age", XSD.integer, low=Bound(literal("6", XSD.integer)), high=Bound(literal("17", XSD.integer)))
+    minor = spec("age", XSD.integer, low=Limit(literal("6", XSD.integer)), high=Limit(literal("17", XSD.integer)))
     for ordinal in ORDINALS:
         age, born = told(node("person", ordinal=ordinal), minor, spec("birth date", XSD.date))
         assert int(age) == (date(2025, 1, 1) - date.fromisoformat(born)).days // 365.2425
@@ -183,7 +184,7 @@ def test_an_occupancy_rate_is_worked_out_from_the_counts():
         (node("air temperature observation"), spec("has simple result", None), 16, 27),
         (node("battery"), spec("charge percentage", XSD.decimal), 5, 100),
         (node("risk"), spec("probability", XSD.decimal), 0, 1),
-        (node("risk"), spec("share", XSD.decimal, high=Bound(literal("100", XSD.integer))), 5, 100),
+        (node("risk"), spec("share", XSD.decimal, high=Limit(literal("100", XSD.integer))), 5, 100),
         (node("wine"), spec("year value", XSD.positiveInteger), 2010, 2025),
         (node("part"), spec("gizmos", XSD.integer, examples=(literal("4000"),)), 3000, 5000),
     ],

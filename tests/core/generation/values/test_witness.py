@@ -3,9 +3,10 @@ import re
 
 import pytest
 
-from owlsmith.core.generation.values import Bound, ValueSpec, admits, witnesses
+from owlsmith.core.generation.values import ValueSpec, admits, witnesses
 from owlsmith.core.rdf.terms import datatype, iri, is_iri, language, literal, text
 from owlsmith.core.rdf.vocabulary import RDF, RDFS, SCHEMA_ORG, XSD
+from owlsmith.core.shapes.model import Limit
 
 
 def spec(name="p", kind="either", *patterns, **constraints) -> ValueSpec:
@@ -16,8 +17,8 @@ def found(wanted: ValueSpec, seed: int = 0) -> list[str]:
     return list(witnesses(wanted, random.Random(seed)))
 
 
-def integer(number: int, inclusive: bool = True) -> Bound:
-    return Bound(literal(str(number), XSD.integer), inclusive)
+def integer(number: int, inclusive: bool = True) -> Limit:
+    return Limit(literal(str(number), XSD.integer), inclusive)
 
 
 @pytest.mark.parametrize(
@@ -29,11 +30,11 @@ def integer(number: int, inclusive: bool = True) -> Bound:
         (spec("price", datatype=XSD.byte, low=integer(90)), set(map(str, range(90, 128)))),
         (spec("p", "literal", "^[A-E]$"), set("ABCDE")),
         (
-            spec(low=Bound(literal("2024-02-28", XSD.date)), high=Bound(literal("2024-03-01", XSD.date))),
+            spec(low=Limit(literal("2024-02-28", XSD.date)), high=Limit(literal("2024-03-01", XSD.date))),
             {"2024-02-28", "2024-02-29", "2024-03-01"},
         ),
         (
-            spec(low=Bound(literal("1999", XSD.gYear)), high=Bound(literal("2002", XSD.gYear))),
+            spec(low=Limit(literal("1999", XSD.gYear)), high=Limit(literal("2002", XSD.gYear))),
             {"1999", "2000", "2001", "2002"},
         ),
     ],
@@ -154,7 +155,7 @@ def test_language_ranges_decide_the_tag():
 
 def test_admits_checks_each_constraint():
     five = literal("5", XSD.integer)
-    assert admits(spec(datatype=RDFS.Literal, low=Bound(literal("4.5", XSD.double))), five)
+    assert admits(spec(datatype=RDFS.Literal, low=Limit(literal("4.5", XSD.double))), five)
     assert not admits(spec(low=integer(5, False)), five)
     assert not admits(spec(datatype=XSD.int), five)
     assert not admits(spec("p", "iri"), five)

@@ -12,11 +12,12 @@ import rdflib
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from owlsmith.core.generation.values import Bound, NodeValueWriter, Subject, ValueSpec, admits, witnesses
+from owlsmith.core.generation.values import NodeValueWriter, Subject, ValueSpec, admits, witnesses
 from owlsmith.core.rdf.literals import INTEGER_LIMITS
 from owlsmith.core.rdf.patterns import to_python
 from owlsmith.core.rdf.terms import is_literal, literal
 from owlsmith.core.rdf.vocabulary import GEO, OWL, RDF, RDFS, SCHEMA_ORG, SH, XSD
+from owlsmith.core.shapes.model import Limit
 
 P = "<http://example.org/p>"
 AUTHOR = NodeValueWriter(3)
@@ -72,7 +73,7 @@ def around(draw, solution, gaps, write) -> dict:
     for side, sign in (("low", -1), ("high", 1)):
         if draw(st.booleans()):
             gap = draw(gaps)
-            bounds[side] = Bound(write(solution + sign * gap), inclusive=not gap or draw(st.booleans()))
+            bounds[side] = Limit(write(solution + sign * gap), inclusive=not gap or draw(st.booleans()))
     return bounds
 
 
@@ -120,8 +121,8 @@ def test_bounded_moments(data, form, name, seed):
 @QUICK
 @given(st.data(), st.text("abcXYZ", min_size=1, max_size=5), NAMES, st.integers(0, 99))
 def test_bounded_strings(data, solution, name, seed):
-    low = Bound(literal(solution[: data.draw(st.integers(0, len(solution)))]))
-    high = Bound(literal(solution + data.draw(st.text("az", max_size=2))))
+    low = Limit(literal(solution[: data.draw(st.integers(0, len(solution)))]))
+    high = Limit(literal(solution + data.draw(st.text("az", max_size=2))))
     check(ValueSpec(P, "literal", XSD.string, low=low, high=high, name=name), seed)
 
 
@@ -165,6 +166,6 @@ def test_patterns_with_lengths(pieces, data, name, seed):
     ],
 )
 def test_what_pyshacl_cannot_order_starts_with_a_value_that_it_accepts(datatype, bound):
-    spec = ValueSpec(P, "literal", datatype, low=Bound(literal(bound, datatype)))
+    spec = ValueSpec(P, "literal", datatype, low=Limit(literal(bound, datatype)))
     check(spec, count=1)
     assert sum(map(is_literal, witnesses(spec, random.Random(0)))) > 1
