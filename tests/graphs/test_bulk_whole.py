@@ -63,7 +63,7 @@ def test_a_limit_that_the_whole_meets_changes_nothing(bulk):
     ("pattern", "whole"),
     [
         (f"VALUES ?p {{ <{NS}amount> }} ?this ?p ?a", []),
-        (f"VALUES ?p {{ <{NS}amount> }} ?this a <{NS}Order> FILTER EXISTS {{ ?other ?p 5 }}", [":Paid"]),
+        (f"VALUES ?p {{ <{NS}next> }} ?other ?p ?this", [":Paid"]),
         (f"?this a <{NS}Order> MINUS {{ ?other <{NS}amount> ?this }}", [":Paid"]),
     ],
 )
