@@ -9,6 +9,7 @@ from ..core.errors import InputError
 from ..core.generation.counterexamples.suite import FORMAT, Suite, build_suite
 from ..core.ontology.inferred_hierarchy import Reasoner
 from ..core.shapes.schema import Schema
+from ..core.text.json_text import json_text
 from ..state.settings import Settings, load_settings
 from .loader import Source
 from .loading.schemas import load_inputs, open_schema
@@ -69,7 +70,7 @@ def write_suite(
     suite = build_suite(schema, seed, progress)
     entries = [case.entry | {"sha256": digest(case.turtle)} for case in suite.cases]
     files = {case.entry["file"]: case.turtle for case in suite.cases} | {VALID: suite.valid}
-    files[UNBROKEN] = _json({"format": FORMAT, "valid_sha256": digest(suite.valid), "constraints": suite.unbroken})
+    files[UNBROKEN] = json_text({"format": FORMAT, "valid_sha256": digest(suite.valid), "constraints": suite.unbroken})
     for name, content in files.items():
         check_output(folder / name, inputs)
         if name != UNBROKEN and _fingerprint(folder / name) not in (None, earlier.get(name), digest(content)):
@@ -81,7 +82,7 @@ def write_suite(
         if name not in kept:
             (folder / name).unlink()
     set_aside = []
-    for name, content in (files | {MANIFEST: _json(entries)}).items():
+    for name, content in (files | {MANIFEST: json_text(entries)}).items():
         if (found := _fingerprint(folder / name)) != digest(content):
             set_aside += outputs.write(folder / name, content, unedited=found == earlier.get(name))
     return suite, kept, set_aside
@@ -121,7 +122,3 @@ def _not_ours(path: Path) -> InputError:
     return InputError(
         "is not as owlsmith wrote it, and would be replaced. Move it, or choose another folder.", str(path)
     )
-
-
-def _json(content: object) -> str:
-    return json.dumps(content, indent=2, ensure_ascii=False) + "\n"

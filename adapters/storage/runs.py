@@ -193,10 +193,8 @@ class Runs:
                 run, "result.json", interrupt=stopped.interrupts[0].value, interrupt_id=stopped.interrupts[0].id
             )
         else:
-            self.keep_output(run, {key: stopped.values[key] for key in fields if key in stopped.values})
-
-    def keep_output(self, run: Run, output: Mapping[str, Any]) -> None:
-        self._write(run, "result.json", output=output)
+            output = {key: stopped.values[key] for key in fields if key in stopped.values}
+            self._write(run, "result.json", output=output)
 
     def result(self, run: Run) -> dict[str, Any]:
         """What the graph last stopped with: `output`, or `interrupt` and `interrupt_id`. Empty before that."""
