@@ -43,4 +43,4 @@ def as_text(upload: Upload, registry: AppRegistry) -> dict[str, str]:
 def _xml(content: bytes, name: str) -> str:
     """In the encoding that the file declares, and line for line as it is, so that an error names the right place."""
     encoding = etree.ElementTree(xml_root(content, name)).docinfo.encoding or "utf-8"
-    return decoded(content if encoding.lower().startswith("utf") else content.decode(encoding), name)
+    return decoded(content, name, None if encoding.lower().startswith("utf") else encoding)
