@@ -1,12 +1,11 @@
 """`http_call`: the web, as far as the operator's allow-list reaches."""
 
 from collections.abc import Callable
-from fnmatch import fnmatchcase
 from typing import Literal
 
 from langchain_core.tools import BaseTool
 
-from ..adapters.http import HttpClient
+from ..adapters.http import HttpClient, is_allowed
 from ..adapters.loading.background_text import declared_text
 from ..core.errors import InputError
 from ..state.settings import Settings
@@ -19,9 +18,7 @@ Once = Callable[[str, Callable[[], str]], str]
 def http_call_tool(settings: Settings, once: Once) -> BaseTool:
     """The tool's own hosts narrow the operator's general list, and hold on every redirect."""
     policy = settings.tools.http
-    hosts = tuple(
-        h.lower() for h in policy.hosts if any(fnmatchcase(h.lower(), wide) for wide in settings.allowed_hosts)
-    )
+    hosts = tuple(host.lower() for host in policy.hosts if is_allowed(host, settings))
     client = HttpClient(settings.model_copy(update={"allowed_hosts": hosts, "max_file_size": policy.max_size}))
 
     def http_call(url: str, method: Literal["GET", "POST"] = "GET", body: str = "") -> str:

@@ -1,5 +1,6 @@
 """What the workers and the reviewer do when they have no model."""
 
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from ..rdf.graph import Graph
@@ -33,6 +34,11 @@ def solve(job: Job, task: Task, draft: Draft) -> Draft:
     return job.describe(task.unit, task.attempt)
 
 
+def acceptance(unchecked: Collection[str]) -> str:
+    """The reason for accepting data, which says "conforms" only if every constraint was checked."""
+    return "no violation was found, but not everything was checked" if unchecked else "the data conforms"
+
+
 def judge(job: Job, data: Graph, verdict: Verdict) -> Feedback:
     if not len(data) or not verdict.focus_count:
         return Feedback("REJECTED", "no node that a shape applies to could be generated")
@@ -40,4 +46,4 @@ def judge(job: Job, data: Graph, verdict: Verdict) -> Feedback:
         return Feedback("REVISION_REQUESTED", "the data has violations")
     if unmet := unmet_counts(job, data):
         return Feedback("REJECTED", "; ".join(unmet.values()))
-    return Feedback("ACCEPTED", "the data conforms")
+    return Feedback("ACCEPTED", acceptance(job.schema.unchecked or verdict.unchecked))

@@ -20,6 +20,7 @@ from ...core.generation.bulk.report import describe
 from ...core.generation.bulk.scenarios import Scenario, scenarios
 from ...core.generation.bulk.template_compiler import compile_template
 from ...core.generation.bulk.value_templates import ValueTemplateCompiler
+from ...core.generation.default_roles import acceptance
 from ...core.ontology.reasoning.verdict import ReasoningTask
 from ...state.events import announce, measure
 from ...state.generate import BulkRequest, GenerateState
@@ -96,7 +97,7 @@ def write_bulk(outlet: Outlet, resources: GenerateResources, state: GenerateStat
     reasoned["consistency"]["chunks"] = maker.reasoned_chunks
     report = {
         "status": status,
-        "reason": fault or "the data conforms",
+        "reason": fault or acceptance(scenario.job.schema.unchecked),
         "contract": "published shapes" if scenario.job.schema.published else "derived shapes",
         **summary,
         **reasoned,

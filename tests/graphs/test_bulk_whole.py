@@ -64,7 +64,7 @@ def test_a_limit_that_the_whole_meets_changes_nothing(bulk):
     [
         (f"VALUES ?p {{ <{NS}amount> }} ?this ?p ?a", []),
         (f"VALUES ?p {{ <{NS}next> }} ?other ?p ?this", [":Paid"]),
-        (f"?this a <{NS}Order> MINUS {{ ?other <{NS}amount> ?this }}", [":Paid"]),
+        (f"?this a <{NS}Order> MINUS {{ ?this <{NS}amount> 6 }}", [":Paid"]),
     ],
 )
 def test_a_target_is_validated_on_the_whole_if_it_reads_other_nodes(bulk, pattern, whole):

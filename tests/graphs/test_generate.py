@@ -191,3 +191,11 @@ def test_a_run_of_many_rounds_works_inside_a_chain(library):
     assert asyncio.run(chain.ainvoke(None))["status"] == "accepted"
     with pytest.raises(GraphRecursionError):
         chain.invoke(None, {"recursion_limit": 5})
+
+
+@pytest.mark.parametrize("size", [{}, {"triples": 200}])
+def test_data_is_not_said_to_conform_while_an_import_is_missing(inline, size):
+    ontology = inline("<urn:x:o> a owl:Ontology; owl:imports <https://example.org/absent> . :A a owl:Class .")
+    report = generate.invoke({"ontologies": [ontology], **size}, context={"offline": True})["report"]
+    assert report["status"] == "accepted"
+    assert report["reason"] == "no violation was found, but not everything was checked"
