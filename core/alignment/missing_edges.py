@@ -16,17 +16,7 @@ from .edge_checks import EdgeChecks
 from .entities import EntitySet
 from .integer_columns import Floats, Ints, among, best, find, paired
 from .numbered_taxonomy import Links, NumberedTaxonomy, taxonomy_of
-from .placement_evidence import (
-    EvidenceKind,
-    Hints,
-    Subjects,
-    analogies,
-    contained_names,
-    defined,
-    from_other_ontology,
-    similar_names,
-    votes,
-)
+from .placement_evidence import EvidenceKind, Hints, Subjects, from_other_ontology, from_own_ontology, votes
 from .placement_options import PlacementOptions, Trait, pooled, spread
 
 Relation = Literal["subClassOf", "part_of"]
@@ -79,7 +69,7 @@ def propose_edges(
         taxonomy, taxonomy.edges, subjects, found, None if external is None else (external, "the other ontology")
     )
     is_example = np.arange(len(selves)) >= len(asked)
-    scores = options.weigh(_traits(taxonomy, subjects, implied, options), is_example, answers)
+    scores = options.weigh(_traits(subjects, implied, options), is_example, answers)
     chances = shares(options.subjects, scores)
     if about is None:
         chances *= _lacking(taxonomy, subjects, options.subjects, scores)[options.subjects]
@@ -92,11 +82,7 @@ def _hints(
     taxonomy: NumberedTaxonomy, subjects: Subjects, other: NumberedTaxonomy | None, counterparts: Mapping[Term, Term]
 ) -> Iterator[Hints]:
     edges, selves = taxonomy.edges, subjects.selves
-    yield from contained_names(taxonomy, subjects)
-    yield from analogies(taxonomy, edges, subjects)
-    yield from similar_names(taxonomy, edges, subjects)
-    yield from defined(taxonomy, taxonomy.openings[selves], selves)
-    yield votes(EvidenceKind.SIBLINGS, edges, edges, subjects.told, selves)
+    yield from from_own_ontology(taxonomy, edges, subjects, taxonomy.openings[selves])
     yield votes(EvidenceKind.CHILDREN, edges, edges, Links(np.arange(len(selves)), 2 * selves), selves)
     if other is not None:
         to_own = other.towards(taxonomy, {there: here for here, there in sorted(counterparts.items())})
@@ -113,25 +99,18 @@ def _possible(taxonomy: NumberedTaxonomy, subjects: Subjects, implied: Links, fo
     return found.where(keep)
 
 
-def _traits(taxonomy: NumberedTaxonomy, subjects: Subjects, implied: Links, options: PlacementOptions) -> list[Trait]:
+def _traits(subjects: Subjects, implied: Links, options: PlacementOptions) -> list[Trait]:
     told, rows, links = subjects.told, options.subjects, options.links
     held = np.bincount(2 * told.owners + (told.links & 1), minlength=2 * len(subjects.selves)) > 0
-    beyond = Links(np.arange(len(links)), links).then(taxonomy.edges)
-    keys = paired(rows[beyond.owners], beyond.links)
-
-    def count(flags: np.ndarray) -> Ints:
-        return np.bincount(beyond.owners[flags], minlength=len(links))
-
-    agreeing, covered = count(among(keys, implied.keys)), find(keys, options.keys)
     return [
         (held[2 * rows], -1.0, 0.5),
         (held[2 * rows + 1], 0.5, -1.0),
         (among(paired(rows, links ^ 1), implied.keys), -1.0, -3.0),
         (among(paired(rows, links ^ 1), told.keys), -3.0, -3.0),
-        (count(among(keys, told.keys)) > 0, 0.0, 0.0),
-        (agreeing / np.maximum(np.bincount(beyond.owners, minlength=len(links)), 1), 0.0, 0.0),
-        (count(covered >= 0) > 0, 0.5, 0.5),
-        (np.bincount(covered[covered >= 0], minlength=len(links)) > 0, -0.5, -0.5),
+        (options.agreement(told.keys) > 0, 0.0, 0.0),
+        (options.agreement(implied.keys), 0.0, 0.0),
+        (options.agreement(options.keys) > 0, 0.5, 0.5),
+        (options.is_above_another(), -0.5, -0.5),
     ]
 
 

@@ -5,6 +5,8 @@ from itertools import chain
 
 import numpy as np
 
+from .integer_columns import join
+
 Bags = Sequence[Collection[Hashable]]
 Neighbours = Iterator[tuple[int, int, float]]
 
@@ -30,14 +32,13 @@ def nearest_bags(left: Bags, right: Bags, count: int, floor: float, extras: tupl
     weights = np.log1p((len(left) + len(right)) / (in_left + in_right)) ** 2
     row_norms, column_norms = (np.sqrt(np.bincount(items, weights[found])) for items, found in own)
 
-    columns = columns[np.argsort(column_features, kind="stable")]
-    starts = np.cumsum(in_right) - in_right
-    sizes = np.where(in_left * in_right <= _PAIRS_PER_ITEM * (in_left + in_right), in_right, 0)[row_features]
-    within = np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    keys = np.repeat(rows, sizes) * len(right) + columns[np.repeat(starts[row_features], sizes) + within]
+    order = np.argsort(column_features, kind="stable")
+    is_rare = in_left * in_right <= _PAIRS_PER_ITEM * (in_left + in_right)
+    at, other_at = join(np.where(is_rare[row_features], row_features, -1), column_features[order])
+    keys = rows[at] * len(right) + columns[order[other_at]]
     keys, places = np.unique(keys, return_inverse=True)
     rows, columns = np.divmod(keys, max(len(right), 1))
-    cosines = np.bincount(places, np.repeat(weights[row_features], sizes)) / (row_norms[rows] * column_norms[columns])
+    cosines = np.bincount(places, weights[row_features[at]]) / (row_norms[rows] * column_norms[columns])
     enough = cosines >= floor
     return _best(rows[enough], columns[enough], cosines[enough], count)
 
@@ -69,7 +70,6 @@ def _best(rows: np.ndarray, columns: np.ndarray, cosines: np.ndarray, count: int
         order = np.lexsort((-cosines, items))
         ranked = items[order]
         firsts = np.searchsorted(ranked, ranked)
-        keep[order[(np.arange(len(order)) - firsts < count) & (cosines[order] >= _CLOSE * cosines[order[firsts]])]] = (
-            True
-        )
+        is_close = cosines[order] >= _CLOSE * cosines[order[firsts]]
+        keep[order[(np.arange(len(order)) - firsts < count) & is_close]] = True
     return zip(rows[keep].tolist(), columns[keep].tolist(), cosines[keep].tolist(), strict=True)

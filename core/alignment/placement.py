@@ -13,21 +13,9 @@ from ..rdf.terms import Term
 from .conditional_logit import shares
 from .entities import EntitySet
 from .hierarchy import Hierarchy
-from .integer_columns import Ints, among, best, find, paired
+from .integer_columns import Ints, among, best, paired
 from .numbered_taxonomy import Links, NumberedTaxonomy, taxonomy_of
-from .placement_evidence import (
-    RULES,
-    EvidenceKind,
-    Hints,
-    Subjects,
-    analogies,
-    contained_names,
-    defined,
-    from_other_ontology,
-    hints,
-    similar_names,
-    votes,
-)
+from .placement_evidence import RULES, EvidenceKind, Hints, Subjects, from_other_ontology, from_own_ontology, hints
 from .placement_options import PlacementOptions, Trait, pooled, spread
 
 _EXAMPLES = 500
@@ -98,11 +86,7 @@ def _hints(
     taxonomy: NumberedTaxonomy, edges: Links, subjects: Subjects, other: NumberedTaxonomy, to_own: Ints, there: Ints
 ) -> Iterator[Hints]:
     selves = subjects.selves
-    yield from contained_names(taxonomy, subjects)
-    yield from analogies(taxonomy, edges, subjects)
-    yield from similar_names(taxonomy, edges, subjects)
-    yield from defined(taxonomy, other.openings[there], selves)
-    yield votes(EvidenceKind.SIBLINGS, taxonomy.edges, edges, subjects.told, selves)
+    yield from from_own_ontology(taxonomy, edges, subjects, other.openings[there])
     external = pooled(from_other_ontology(other, to_own, edges, there, selves))
     yield external
 
@@ -114,13 +98,8 @@ def _hints(
     level = Links(np.arange(len(anchors.links)), anchors.links)
     for depth in (1, 2):
         at, links = level = level.then(branches)
-        near = hints(
-            EvidenceKind.NEAR_IN_OTHER,
-            anchors.subjects[at],
-            links,
-            anchors.strengths[at] / depth,
-            anchors.links[at] >> 1,
-        )
+        strengths, witnesses = anchors.strengths[at] / depth, anchors.links[at] >> 1
+        near = hints(EvidenceKind.NEAR_IN_OTHER, anchors.subjects[at], links, strengths, witnesses)
         yield near.where(links >> 1 != selves[near.subjects])
 
 
@@ -133,20 +112,11 @@ def _without_selves(found: Hints, edges: Links, selves: Ints) -> Hints:
 
 
 def _traits(taxonomy: NumberedTaxonomy, subjects: Subjects, inherited: Links, options: PlacementOptions) -> list[Trait]:
-    rows, links = options.subjects, options.links
-    beyond = Links(np.arange(len(links)), links).then(taxonomy.edges)
-    keys = paired(rows[beyond.owners], beyond.links)
-
-    def some(flags: np.ndarray) -> np.ndarray:
-        return np.bincount(beyond.owners[flags], minlength=len(links)) > 0
-
     expected = taxonomy.implied(inherited)
-    agreeing = np.bincount(beyond.owners[among(keys, expected.keys)], minlength=len(links))
-    covered = find(keys, options.keys)
     return [
-        (some(among(keys, subjects.told.keys)), 0.5, 0.0),
-        (some(among(keys, inherited.keys)), 0.5, 0.0),
+        (options.agreement(subjects.told.keys) > 0, 0.5, 0.0),
+        (options.agreement(inherited.keys) > 0, 0.5, 0.0),
         (among(options.keys, expected.keys), 0.0, 0.0),
-        (agreeing / np.maximum(np.bincount(beyond.owners, minlength=len(links)), 1), 0.0, 0.0),
-        (some(covered >= 0), 0.0, 0.0),
+        (options.agreement(expected.keys), 0.0, 0.0),
+        (options.agreement(options.keys) > 0, 0.0, 0.0),
     ]

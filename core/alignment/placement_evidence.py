@@ -105,7 +105,17 @@ class Subjects:
         return WordRuns.of(self.words)
 
 
-def contained_names(taxonomy: NumberedTaxonomy, subjects: Subjects) -> Iterator[Hints]:
+def from_own_ontology(taxonomy: NumberedTaxonomy, edges: Links, subjects: Subjects, openings: Ints) -> Iterator[Hints]:
+    """Hints from the subjects' names, the `openings` of their definitions, and their siblings."""
+    yield from _contained_names(taxonomy, subjects)
+    yield from _analogies(taxonomy, edges, subjects)
+    for (rule, members), (_, askers) in zip(_name_groups(taxonomy.words), _name_groups(subjects.words), strict=True):
+        yield votes(rule, members, edges, askers, subjects.selves)
+    yield from _defined(taxonomy, openings, subjects.selves)
+    yield votes(EvidenceKind.SIBLINGS, taxonomy.edges, edges, subjects.told, subjects.selves)
+
+
+def _contained_names(taxonomy: NumberedTaxonomy, subjects: Subjects) -> Iterator[Hints]:
     rows, keys, starts, stops = subjects.runs
     wholes, sizes = subjects.words.sum(axis=1)[rows], (subjects.words != 0).sum(axis=1)[rows]
     opens, closes = starts == MAX_WORDS - sizes, stops == MAX_WORDS
@@ -133,7 +143,7 @@ def contained_names(taxonomy: NumberedTaxonomy, subjects: Subjects) -> Iterator[
         yield hints(EvidenceKind.BROADER_PHRASE, rows[run], 2 * objects, np.full(len(run), near), named[run])
 
 
-def defined(taxonomy: NumberedTaxonomy, openings: Ints, selves: Ints) -> Iterator[Hints]:
+def _defined(taxonomy: NumberedTaxonomy, openings: Ints, selves: Ints) -> Iterator[Hints]:
     """The first class that a definition names, which by custom is the genus."""
     rows, keys, starts, stops = WordRuns.of(openings)
     named = taxonomy.named(keys)
@@ -143,7 +153,7 @@ def defined(taxonomy: NumberedTaxonomy, openings: Ints, selves: Ints) -> Iterato
     yield from _either(EvidenceKind.DEFINITION, rows[at], named[at], 1 / (1 + skipped))
 
 
-def analogies(taxonomy: NumberedTaxonomy, edges: Links, subjects: Subjects) -> Iterator[Hints]:
+def _analogies(taxonomy: NumberedTaxonomy, edges: Links, subjects: Subjects) -> Iterator[Hints]:
     """Exchanges of words that edges show ("X epithelium" is part of "X mucosa"), with how often each holds."""
     lower, upper = taxonomy.words[edges.owners], taxonomy.words[edges.links >> 1]
     dropped = np.where((lower[:, :, None] == upper[:, None, :]).any(axis=2), 0, lower).sum(axis=1)
@@ -171,14 +181,8 @@ def analogies(taxonomy: NumberedTaxonomy, edges: Links, subjects: Subjects) -> I
         np.bincount(unpaired(cases)[1], minlength=len(examples))[exchange] - among(own, cases)
         for cases in (held, tried)
     )
-    yield hints(EvidenceKind.ANALOGY, rows, links, hits / (trials + 1), examples[exchange], hits, trials).where(
-        hits > 0
-    )
-
-
-def similar_names(taxonomy: NumberedTaxonomy, edges: Links, subjects: Subjects) -> Iterator[Hints]:
-    for (rule, members), (_, askers) in zip(_name_groups(taxonomy.words), _name_groups(subjects.words), strict=True):
-        yield votes(rule, members, edges, askers, subjects.selves)
+    found = hints(EvidenceKind.ANALOGY, rows, links, hits / (trials + 1), examples[exchange], hits, trials)
+    yield found.where(hits > 0)
 
 
 def _name_groups(words: Ints) -> Iterator[tuple[EvidenceKind, Links]]:

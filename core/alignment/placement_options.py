@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from .conditional_logit import ChoiceSets
-from .integer_columns import Flags, Floats, Ints, among, best, firsts, paired, unpaired
+from .integer_columns import Flags, Floats, Ints, among, best, distinct, firsts, paired, unpaired
 from .numbered_taxonomy import Links, NumberedTaxonomy
 from .placement_evidence import RULES, EvidenceKind, Hints, Subjects
 
@@ -67,6 +67,22 @@ class PlacementOptions:
         weights = choices.fit(examples[self.subjects], among(self.keys, answers.keys), np.array(defaults))
         self._worth = weights[columns[0]] + weights[columns[1]] * found.strengths
         return choices.scores(weights)
+
+    @cached_property
+    def _onward(self) -> tuple[Ints, Ints]:
+        """For each edge up from an option's object: the option, and the key of the link that its subject would gain."""
+        options, links = Links(np.arange(len(self.links)), self.links).then(self._taxonomy.edges)
+        return options, paired(self.subjects[options], links)
+
+    def agreement(self, keys: Ints) -> Floats:
+        """For each option, the share of the links one step above it that are among these sorted keys."""
+        (options, onward), size = self._onward, len(self.links)
+        totals = np.maximum(np.bincount(options, minlength=size), 1)
+        return np.bincount(options[among(onward, keys)], minlength=size) / totals
+
+    def is_above_another(self) -> Flags:
+        """For each option, whether it is one step above another option of its subject."""
+        return among(self.keys, distinct(self._onward[1]))
 
     def evidence(self, option: int, limit: int) -> tuple[str, ...]:
         """The hints that counted most for an option, once all are weighed."""

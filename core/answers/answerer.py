@@ -70,10 +70,10 @@ class Answerer:
             found = found or read(known, asked, focus, chosen)
             return found.result if found else follow(known, asked, previous, focus, chosen)
 
-    def closest(self, question: str, terms: Sequence[Term], most: int = 12) -> list[Triple]:
+    def closest(self, question: str, terms: Sequence[Term]) -> list[Triple]:
         """Facts about the terms, which come best first, in the order of their bearing on the question."""
         with self.reading() as known:
-            return closest_facts(known.ontology, known.wording, question, terms, most)
+            return closest_facts(known.ontology, known.wording, question, terms)
 
     def say(self, triple: Triple) -> str:
         """A triple as an English sentence."""
@@ -82,7 +82,8 @@ class Answerer:
 
     def describe(self, term: Term, among: Sequence[Term] = ()) -> str:
         """A term's name and type, with the facts that tell it from the others `among` which it stands."""
-        return describe(self, term, among)
+        with self.reading() as known:
+            return describe(known, term, among)
 
     def is_follow_up(self, question: str) -> bool:
         """Whether the question may mean something else after another turn. In doubt, it may."""

@@ -11,14 +11,12 @@ from .classification import Classifier
 from .question_words import FUNCTION_WORDS
 from .verbalisation import Verbaliser
 
-_EACH_PROPERTY, _MOST_TERMS = 25, 30
+_EACH_PROPERTY, _MOST_TERMS, _MOST_FACTS = 25, 30, 12
 # Each further fact of one term, and of one of its properties, counts for less, so that neither fills the list.
 _SAME_TERM, _SAME_PROPERTY = 0.9, 0.75
 
 
-def closest_facts(
-    ontology: Classifier, wording: Verbaliser, question: str, terms: Sequence[Term], most: int
-) -> list[Triple]:
+def closest_facts(ontology: Classifier, wording: Verbaliser, question: str, terms: Sequence[Term]) -> list[Triple]:
     asked = {verb_stem(stem) for stem in singular_words(question) if stem not in FUNCTION_WORDS}
     ranks = {term: 1 / (1 + place / 3) for place, term in enumerate(list(dict.fromkeys(terms))[:_MOST_TERMS])}
     shared: dict[Term, set[str]] = {}
@@ -41,7 +39,7 @@ def closest_facts(
             seen[fact[1]] = seen.get(fact[1], -1) + 1
             score = relevance(fact) * rank**0.5 * _SAME_TERM**place * _SAME_PROPERTY ** seen[fact[1]]
             scores[fact] = max(score, scores.get(fact, 0))
-    return sorted(scores, key=lambda fact: (-scores[fact], fact))[: max(most, 0)]
+    return sorted(scores, key=lambda fact: (-scores[fact], fact))[:_MOST_FACTS]
 
 
 def _around(ontology: Classifier, term: Term) -> Iterator[Triple]:

@@ -1,17 +1,15 @@
-"""Choose the yes/no questions that best tell apart the terms that a name may mean."""
+"""Choose the yes/no question that best tells apart the terms that a name may mean."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..ontology.annotation_properties import is_naming
 from ..rdf.terms import Term, is_blank, is_literal, text
+from ..rdf.traversal import grouped
 from ..rdf.vocabulary import RDF, RDFS, is_built_in
 from ..text.english import with_article
-
-if TYPE_CHECKING:
-    from .answerer import Answerer
-    from .indexes import AnswerIndexes
+from .indexes import AnswerIndexes
 
 _LONGEST_VALUE, _EACH_PROPERTY = 60, 20
 
@@ -27,59 +25,36 @@ class _Trait(NamedTuple):
     statement: str
 
 
-def narrowing_questions(
-    answerer: "Answerer", candidates: Sequence[Term], budget: int, weights: Mapping[Term, float] | None = None
-) -> list[Split]:
-    """At most ``budget`` questions. Each gains the most information, given the answers to those before it.
+def narrowing_question(known: AnswerIndexes, weights: Mapping[Term, float]) -> Split | None:
+    """The question whose answer gives the most information, and of those the easiest. None if none tells any apart.
 
-    ``weights`` say how likely each candidate is; one that is left out weighs 1.
+    `weights` has the candidates, each with a positive number for how likely it is.
     """
-    weight = {term: max((weights or {}).get(term, 1.0), 1e-9) for term in candidates}
-    holders: dict[_Trait, set[Term]] = {}
-    with answerer.reading() as known:
-        for term in weight:
-            for trait in _traits(known, term):
-                holders.setdefault(trait, set()).add(term)
-    options: dict[frozenset[Term], str] = {}
-    for trait in sorted(holders):
-        options.setdefault(frozenset(holders[trait]), trait.question)
-    groups, picked = dict.fromkeys(weight, 0), []
+    holders = grouped((trait, term) for term in weights for trait in _traits(known, term))
+    splits = (Split(trait.question, frozenset(holders[trait])) for trait in sorted(holders))
+    total = math.fsum(weights.values())
 
-    def gain(yes: frozenset[Term]) -> float:
-        inside: dict[int, list[float]] = {}
-        for term in yes:
-            inside.setdefault(groups[term], []).append(weight[term])
-        parts = [(math.fsum(found), totals[group]) for group, found in inside.items() if len(found) < sizes[group]]
-        return round(math.fsum(whole * _entropy(part / whole) for part, whole in parts) / sum(totals.values()), 13)
+    def gain(split: Split) -> float:
+        return round(_entropy(math.fsum(weights[term] for term in split.yes) / total), 13)
 
-    while len(picked) < budget and options:
-        totals, sizes = dict.fromkeys(groups.values(), 0.0), dict.fromkeys(groups.values(), 0)
-        for term, group in groups.items():
-            totals[group] += weight[term]
-            sizes[group] += 1
-        if not gain(best := max(options, key=gain)):
-            break
-        picked.append(Split(options.pop(best), best))
-        groups = {term: 2 * group + (term in best) for term, group in groups.items()}
-    return picked
+    return max((split for split in splits if len(split.yes) < len(weights)), key=gain, default=None)
 
 
-def describe(answerer: "Answerer", term: Term, among: Sequence[Term] = ()) -> str:
-    """A name, what it is, the facts that the other candidates lack, and the IRI, which no other has."""
-    with answerer.reading() as known:
-        others = {trait for other in among if other != term for trait in _traits(known, other)}
-        traits = sorted(set(_traits(known, term)))
-        kinds = [trait for trait in traits if trait.effort == 0] or [trait for trait in traits if trait.effort == 1]
-        own = [trait for trait in traits if trait.effort in (3, 4) and trait not in others]
-        said = "; ".join(trait.statement for trait in (*kinds[:2], *own[:2]))
-        return f"{known.wording.name(term)} ({known.wording.prefixes.shorten(term)})" + (f": {said}" if said else "")
+def describe(known: AnswerIndexes, term: Term, among: Sequence[Term]) -> str:
+    """A term's name and IRI, what it is, and the facts that the other candidates lack."""
+    others = {trait for other in among if other != term for trait in _traits(known, other)}
+    traits = sorted(set(_traits(known, term)))
+    kinds = [trait for trait in traits if trait.effort == 0] or [trait for trait in traits if trait.effort == 1]
+    own = [trait for trait in traits if trait.effort in (3, 4) and trait not in others]
+    said = "; ".join(trait.statement for trait in (*kinds[:2], *own[:2]))
+    return f"{known.wording.name(term)} ({known.wording.prefixes.shorten(term)})" + (f": {said}" if said else "")
 
 
 def _entropy(chance: float) -> float:
     return -sum(part * math.log2(part) for part in (chance, 1 - chance) if part > 0)
 
 
-def _traits(known: "AnswerIndexes", term: Term) -> Iterator[_Trait]:
+def _traits(known: AnswerIndexes, term: Term) -> Iterator[_Trait]:
     ontology, wording = known.ontology, known.wording
     is_class = term in ontology.classes
     sort = "a class" if is_class else "a property" if term in ontology.properties else "an individual"

@@ -47,11 +47,9 @@ def _tree(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     found = everything if query.topic in ("ancestors", "descendants") else {term: everything[term] for term in direct}
     notes = [] if upward else incomplete(known, query.thing)
     if not found:
-        said = (
-            f"The graph does not say which classes are kinds of {name}."
-            if notes
-            else f"The graph gives no {one} of {name}."
-        )
+        if not notes:
+            return listing_of(known, query, found, one)
+        said = f"The graph does not say which classes are kinds of {name}."
         return listing(query, found, said, notes)
     told = known.ontology.told
     met = [t for t in direct if sort == "class" and not (t in told(query.thing) or query.thing in told(t))]
@@ -72,7 +70,7 @@ def _kinds(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
         return _types(known, query)
     answer = _tree(known, replace(query, topic="descendants"))
     if answer and not answer.values and known.ontology.members(query.thing):
-        return _instances(known, replace(query, topic="instances"))
+        return _instances(known, query)
     return answer
 
 
@@ -82,7 +80,7 @@ def _instances(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
         return None
     instances = ontology.members(cls)
     found = {member: instances[member] for member in ontology.without_aliases(instances)}
-    answer, notes = listing_of(known, query, found, "instance"), incomplete(known, cls)
+    answer, notes = listing_of(known, replace(query, topic="instances"), found, "instance"), incomplete(known, cls)
     if notes and not found:
         answer = replace(
             answer, text=f"The graph does not say which things are instances of {known.wording.name(cls)}."
@@ -96,7 +94,7 @@ def _examples(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     if known.ontology.members(query.thing) or (
         query.thing in known.ontology.classes and not known.ontology.below(query.thing)
     ):
-        return _instances(known, replace(query, topic="instances"))
+        return _instances(known, query)
     answer = _tree(known, replace(query, topic="descendants"))
     if answer and query.thing in known.ontology.classes:
         return replace(
@@ -107,7 +105,7 @@ def _examples(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
 
 def _class_members(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Where groups have members, the members of a Group are not the groups."""
-    return None if known.relations.noun(("member",)) else _instances(known, replace(query, topic="instances"))
+    return None if known.relations.noun(("member",)) else _instances(known, query)
 
 
 def members(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:

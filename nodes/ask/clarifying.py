@@ -6,7 +6,7 @@ from typing import Any
 from langgraph.types import interrupt
 
 from ...core.answers.conversation_memory import thought_graph
-from ...core.answers.disambiguation import narrowing_questions
+from ...core.answers.disambiguation import narrowing_question
 from ...core.rdf.terms import iri, text
 from ...state.ask import Ambiguity, AskState
 from ...state.events import emit
@@ -24,13 +24,14 @@ def narrow(resources: AskResources, state: AskState) -> dict[str, Any]:
     if left < 1 or not state["turn"]["clarify"] or doubt["mention"] in state["chosen"]:
         return {}
     weights = thought_graph(state["memory"]).weights(doubt["candidates"])
-    splits = narrowing_questions(resources.opened(state).answerer, doubt["candidates"], 1, weights)
-    if not splits:
+    with resources.opened(state).answerer.reading() as known:
+        best = narrowing_question(known, weights)
+    if best is None:
         return {}
-    question = f"“{doubt['mention']}” may mean {len(weights):,} things. {splits[0].text}"
+    question = f"“{doubt['mention']}” may mean {len(weights):,} things. {best.text}"
     emit("question.asked", "clarify", question, by="graph", mention=doubt["mention"])
     likeliest = sorted(weights, key=lambda term: -weights[term])
-    split = {"question": question, "yes": sorted(splits[0].yes), "candidates": _described(resources, state, likeliest)}
+    split = {"question": question, "yes": sorted(best.yes), "candidates": _described(resources, state, likeliest)}
     return {"doubt": doubt | {"split": split}}
 
 

@@ -81,7 +81,7 @@ class Toolbox:
 def check_proposals(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     """Extraction saw one ontology at a time, and a model sees less, so their parents are checked in the merge."""
     announce("validation", "Checking the proposals against the merge")
-    sides, final = resources.sides(state["brief"]["sides"]), resources.final_rulings(state)
+    sides, final = resources.sides(state), resources.final_rulings(state)
     tools = Toolbox(BridgeAxioms(sides.source, sides.target, sides.prefixes, from_lines(state["bridge"])))
     edges = final.edges()
     placements = [r if r.holds or r.tier == "person" else replace(r, object="") for r in final.rulings("place")]

@@ -20,7 +20,7 @@ _HOW = (
 
 def human_review(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     """Wait for a person's decisions. A bad reply is asked for again: an error would stay in the checkpoint."""
-    sides = resources.sides(state["brief"]["sides"])
+    sides = resources.sides(state)
     items = [{"id": id} | sides.row(ruling) for id, ruling in enumerate(queue(rulings_of(state, *TASKS)), 1)]
     terms, question = sides.terms, {"stage": "review", "how": _HOW}
     while True:

@@ -35,7 +35,7 @@ class ModelJudge:
         if model not in resources.named_models() or resources.gateway.name(model) != self.name:
             raise InputError(f"this run was started with the {model} model {self.name}. Give it again.")
         self._gateway, self._settings, self._journal = resources.gateway, resources.settings, resources.artifacts
-        self._sides, self._size = resources.sides(state["brief"]["sides"]), resources.rules.batch(model)
+        self._sides, self._size = resources.sides(state), resources.rules.batch(model)
         self._step, self._budget = f"{state['brief']['run']} {step} {state['rounds']} {model}", remaining(state, model)
         self.answers: list[Judgement] = []
         self.ledger: list[LedgerEntry] = []

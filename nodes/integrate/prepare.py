@@ -43,7 +43,6 @@ def prepare(resources: IntegrateResources, state: IntegrateInput) -> dict[str, A
         tables.append([name, resources.artifacts.put(table_text(content, name))])
 
     keys = [resources.artifacts.put(json.dumps(part.to_json())) for part in loaded]
-    resources.sides(keys[:2], sides)
     brief = IntegrateRequest(
         run=uuid4().hex,
         sides=keys[:2],
@@ -58,6 +57,7 @@ def prepare(resources: IntegrateResources, state: IntegrateInput) -> dict[str, A
         notes=[*_missing(loaded), *notes],
         human=state.review == "human",
     )
+    resources.sides({"brief": brief}, sides)
     return {
         "brief": brief,
         "read": [str(path.absolute()) for part in loaded for path in part.paths],

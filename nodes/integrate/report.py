@@ -24,7 +24,7 @@ FORMAT = 1
 def report(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     announce("report", "Writing the results")
     brief, rulings, board = state["brief"], rulings_of(state, *TASKS), resources.board(state)
-    sides, usage = resources.sides(brief["sides"]), totals(usage_of(state["ledger"]))
+    sides, usage = resources.sides(state), totals(usage_of(state["ledger"]))
     found = {
         "matches": of_task(rulings, "match"),
         "edges": of_task(rulings, "edge"),

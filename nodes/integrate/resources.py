@@ -1,7 +1,7 @@
 """What the steps of the integrate graph derive from its state. Any process can rebuild all of it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -55,8 +55,10 @@ class IntegrateResources(GraphResources[IntegrateContext]):
     def loaded(self, key: str) -> Loaded:
         return Loaded.from_json(json.loads(self.artifacts.get(key)))
 
-    def sides(self, keys: Sequence[str], ready: Sides | None = None) -> Sides:
-        return self._sides.get(tuple(keys), lambda: ready or Sides((self.loaded(keys[0]), self.loaded(keys[1]))))
+    def sides(self, state: Mapping[str, Any], ready: Sides | None = None) -> Sides:
+        """The two ontologies of the state's request. `ready` saves reading them back from the artifact store."""
+        source, target = state["brief"]["sides"]
+        return self._sides.get((source, target), lambda: ready or Sides((self.loaded(source), self.loaded(target))))
 
     def pose(self, state: IntegrateState, task: Task, questions: list[AlignmentQuestion]) -> dict[Task, str]:
         """Store a task's questions as an artifact, and return the new value of the state's `questions`."""
@@ -76,7 +78,7 @@ class IntegrateResources(GraphResources[IntegrateContext]):
         )
 
     def final_rulings(self, state: IntegrateState) -> FinalRulings:
-        sides, decisions = self.sides(state["brief"]["sides"]), [Decision(*stored) for stored in state["decided"]]
+        sides, decisions = self.sides(state), [Decision(*stored) for stored in state["decided"]]
         names, starved = state["brief"]["models"], set(state["starved"])
         return FinalRulings(self.board(state), sides.source, sides.target, decisions, names, starved)
 

@@ -24,7 +24,7 @@ from .resources import IntegrateResources, counterparts
 
 def matching(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     announce("matching", "Comparing names and structure")
-    sides, settings, embed = resources.sides(state["brief"]["sides"]), resources.settings, _embedder(resources)
+    sides, settings, embed = resources.sides(state), resources.settings, _embedder(resources)
     background = [read_ontology(resources.loaded(key)) for key in state["brief"]["background"]]
     found, notes = match(sides.source, sides.target, background=background, embed=embed), []
     if settings.lookups.enabled and settings.integrate.lookups:
@@ -44,7 +44,7 @@ def matching(resources: IntegrateResources, state: IntegrateState) -> dict[str, 
 
 def validation(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     announce("validation", "Removing conflicts")
-    sides = resources.sides(state["brief"]["sides"])
+    sides = resources.sides(state)
     final = resources.final_rulings(state)
     clashes, coherence = check_merge(sides, final, resources.settings.reasoner_timeout)
     rulings, conflicts = final.matches(clashes)
@@ -73,7 +73,7 @@ def extraction(resources: IntegrateResources, state: IntegrateState) -> dict[str
     if "edge" not in state["brief"]["tasks"]:
         return {}
     announce("extraction", "Looking for missing edges")
-    sides, about, forward = resources.sides(state["brief"]["sides"]), state["brief"]["about"], counterparts(state)
+    sides, about, forward = resources.sides(state), state["brief"]["about"], counterparts(state)
 
     def within(side: Side, own: EntitySet, other: EntitySet, across: dict[Term, Term]) -> list[AlignmentQuestion]:
         wanted = about and [term for term in about if term in own.entities]
@@ -91,7 +91,7 @@ def reasoning(resources: IntegrateResources, state: IntegrateState) -> dict[str,
     if "place" not in state["brief"]["tasks"]:
         return {"posed": ["edge"]}
     announce("reasoning", "Placing the unmatched classes")
-    sides, about, matches = resources.sides(state["brief"]["sides"]), state["brief"]["about"], counterparts(state)
+    sides, about, matches = resources.sides(state), state["brief"]["about"], counterparts(state)
     wanted = about and [term for term in about if term in sides.source.entities]
     questions = place_questions(place(sides.source, sides.target, matches, wanted))
     return {"questions": _posed(resources, state, "place", questions, matches), "posed": ["edge", "place"]}
@@ -104,7 +104,7 @@ def _posed(
     questions: list[AlignmentQuestion],
     settled: dict[Term, Term],
 ) -> dict[Task, str]:
-    sides = resources.sides(state["brief"]["sides"])
+    sides = resources.sides(state)
     tests = probes(task, sides.source, sides.target, settled) if state["brief"]["models"] else []
     return resources.pose(state, task, [*questions, *tests])
 

@@ -11,8 +11,8 @@ def test_a_local_name_is_shown_before_a_label_in_another_language(asking):
 
 def test_the_closest_facts_start_with_those_that_share_the_questions_words(staff):
     terms = ["<http://example.org/ada>", "<http://example.org/bea>"]
-    facts = staff.closest("Is the age of Ada Stone above average?", terms, most=3)
-    assert len(facts) == 3
+    facts = staff.closest("Is the age of Ada Stone above average?", terms)
+    assert len(facts) == 12
     assert staff.say(facts[0]) == "Ada Stone has age 41."
 
 
