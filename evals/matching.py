@@ -142,6 +142,9 @@ def main() -> None:
     columns += [f"-{kind}" for kind in ABLATIONS if options.ablate]
     print(f"{'task':24}", *(f"{column:>12}" for column in columns))
     for name, cases in tasks(options.data):
+        if not any(case.reference.pairs for case in cases):
+            print(f"{name:24} not scored: its reference has no equivalence")
+            continue
         found = [match(case.source, case.target).candidates for case in cases]
         figures = list(pooled(cases, found))
         if options.judge:

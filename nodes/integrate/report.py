@@ -1,6 +1,5 @@
 """The last step: the rows, the files and the report."""
 
-import json
 from collections import Counter
 from typing import Any
 
@@ -13,6 +12,7 @@ from ...core.alignment.questions import TASKS, Model, Task
 from ...core.alignment.table_additions import with_additions
 from ...core.budget import totals
 from ...core.rdf.graph import from_lines
+from ...core.text.json_text import json_text
 from ...state.events import announce, measure
 from ...state.integrate import IntegrateState
 from ...state.ledger import usage_of
@@ -64,7 +64,7 @@ def report(resources: IntegrateResources, state: IntegrateState) -> dict[str, An
     return {
         **{name: [*map(sides.row, held)] for name, held in (found | {"queue": queue(rulings)}).items()},
         "status": "accepted",
-        "files": files | {REPORT: json.dumps(summary, indent=2, ensure_ascii=False) + "\n"},
+        "files": files | {REPORT: json_text(summary)},
         "report": summary,
     }
 

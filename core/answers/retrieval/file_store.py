@@ -1,7 +1,6 @@
-"""Build an in-memory store from the files that are asked about, with their content key and prefixes."""
+"""Build an in-memory store, with prefixes, from the files that are asked about."""
 
 from collections.abc import Iterable, Sequence
-from hashlib import sha256
 
 from ...errors import InputError
 from ...rdf.document import Document, Loaded
@@ -22,13 +21,6 @@ def triples_of(document: Document) -> list[Triple]:
     triples = list(document.graph)
     label = blank_labels(triples).get
     return [(label(s, s), p, label(o, o)) for s, p, o in triples]
-
-
-def content_key(graph: Graph) -> str:
-    digest = sha256()
-    for line in sorted(map(" ".join, graph)):
-        digest.update(f"{line}\n".encode(errors="surrogatepass"))
-    return digest.hexdigest()
 
 
 def prefixes_of(loaded: Loaded, graph: Graph) -> Prefixes:
