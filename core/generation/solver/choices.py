@@ -93,7 +93,11 @@ class Choices:
         siblings = [other for other in siblings if other.path == path or solver.contract.from_owl]
         fixed = [value for other in (prop, *siblings) for value in other.has_values]
         for value in (*fixed, *(value for step in prop.equals for value in working.values(node, step))):
-            if not working.includes(reached(), value):
+            if working.includes(reached(), value):
+                continue
+            if solver.contract.from_owl and isinstance(path, Step) and self.selector.demands.full(node, path):
+                solver.link(node, path, value)  # a superproperty that is full may have this very value
+            else:
                 self.extend(node, path, (*each, exactly(value, solver.contract.from_owl)))
         for qualified in prop.qualified:
             self.qualify(node, path, each, qualified)

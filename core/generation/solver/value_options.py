@@ -145,7 +145,7 @@ def _expand(need: Need, decided: frozenset[object]) -> Iterator[Need | None]:
 def _in_one_datatype(need: Need) -> Need:
     """In OWL an xsd:int may be an xsd:positiveInteger too. One datatype is kept, and the others only limit its values.
 
-    The property's range comes last among the parts, and is the one that is kept if it can be.
+    The last is kept if it can be, since that is most often the property's range.
     """
     for kept in reversed([part for part in need.parts if part.by_value and part.datatypes]):
         wider = Need(tuple(part if part is kept else widened(part) for part in need.parts), need.branches)

@@ -57,6 +57,9 @@ def test_a_fixed_value_is_written_in_the_datatype_of_the_range(
         restricted("owl:hasValue 5", "owl:hasValue 5.0") + ":p a owl:FunctionalProperty; rdfs:range xsd:int .",
         restricted("owl:hasValue 5", "owl:hasValue 05", "owl:maxCardinality 1"),
         restricted("owl:hasValue 5", "owl:allValuesFrom xsd:short"),
+        restricted("owl:hasValue 5")
+        + ':A rdfs:subClassOf [ owl:onProperty :q; owl:hasValue "5"^^xsd:int ] .'
+        + ":p rdfs:subPropertyOf :f . :q rdfs:subPropertyOf :f . :f a owl:FunctionalProperty .",
         restricted("owl:hasValue 5", "owl:allValuesFrom " + one_of('"5"^^xsd:long "6"^^xsd:long')),
         restricted("owl:hasValue 5") + ":p rdfs:subPropertyOf :q . :q a owl:DatatypeProperty; rdfs:range xsd:int .",
         restricted("owl:hasValue 5")
