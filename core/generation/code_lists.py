@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 
+from ..ontology import Ontology
 from ..ontology.class_hierarchy import Taxonomy
 from ..ontology.inferred_hierarchy import listed
 from ..rdf.graph import Graph
@@ -25,9 +26,9 @@ _TO_LIST = (
 
 
 class CodeLists:
-    def __init__(self, graph: Graph, taxonomy: Taxonomy) -> None:
-        self._taxonomy = taxonomy
-        self.to_list = _steps_to_list(graph)  # for each predicate of membership, its step from a member to the list
+    def __init__(self, ontology: Ontology, taxonomy: Taxonomy) -> None:
+        graph, self._taxonomy = ontology.graph, taxonomy
+        self.to_list = _steps_to_list(ontology)  # for each predicate of membership, its step from a member to the list
         self._members: dict[Term, dict[Term, None]] = defaultdict(dict)
         pairs = [self.membership((s, p, o)) for p in self.to_list for s, o in graph.pairs(p)]
         pairs += [(whole, member) for whole, head in graph.pairs(SKOS.memberList) for member in graph.items(head)]
@@ -72,14 +73,11 @@ def _classes_within(graph: Graph, expression: Term) -> Iterator[Term]:
     yield from graph.subjects(RDFS.subClassOf, expression)
 
 
-def _steps_to_list(graph: Graph) -> dict[Term, Step]:
-    """The standard predicates, and the input's subproperties and inverses of them."""
-    steps = [*(Step(p, inverse=True) for p in _TO_MEMBER), *map(Step, _TO_LIST)]
+def _steps_to_list(ontology: Ontology) -> dict[Term, Step]:
+    """The standard predicates, and the input's subproperties, equivalents and inverses of them."""
+    standard = [*(Step(p, inverse=True) for p in _TO_MEMBER), *map(Step, _TO_LIST)]
     found: dict[Term, Step] = {}
-    for step in steps:
-        if step.predicate not in found:
-            found[step.predicate] = step
-            opposite = (*graph.subjects(OWL.inverseOf, step.predicate), *graph.objects(step.predicate, OWL.inverseOf))
-            steps += [Step(p, step.inverse) for p in sorted(graph.subjects(RDFS.subPropertyOf, step.predicate))]
-            steps += [Step(p, not step.inverse) for p in sorted(opposite)]
+    narrower = [step for wide in standard for step in sorted(ontology.narrower_steps(wide))]
+    for step in (*standard, *narrower):
+        found.setdefault(step.predicate, step)
     return found

@@ -12,12 +12,12 @@ from decimal import Decimal
 from itertools import count, islice
 
 from ..ontology.reasoning.verdict import SWRL, Consistency, Justification
-from ..rdf.graph import Graph, to_lines
+from ..rdf.graph import Graph
 from ..rdf.literals import parse, well_formed
 from ..rdf.terms import Term, Triple, datatype, is_blank, is_literal, literal
 from ..rdf.traversal import reachable
 from ..rdf.vocabulary import RDF, RDFS, SH
-from .draft import Draft
+from .draft import Draft, redescribe
 from .inheritance import with_ancestors
 from .job import Job
 from .repair import LAST_RESORT, Change, Repairer
@@ -45,8 +45,7 @@ def make_consistent(job: Job, draft: Draft, found: Consistency, check: Check) ->
     repairer = resolver.repairer
     while found.conflicts and resolver.round(found.conflicts):
         found = check(job.concluded(repairer.data))
-    patch = {node: to_lines(repairer.data.triples(node)) for node in repairer.changed}
-    return Repaired(patch, found, resolver.repairs, resolver.removed)
+    return Repaired(repairer.patch(), found, resolver.repairs, resolver.removed)
 
 
 class _ConflictResolver:
@@ -199,9 +198,9 @@ class _ConflictResolver:
             return sum(result.severity == SH.Violation for result in repairer.results(watched))
 
         before = violations()
-        undo = repairer.apply(change)
+        undo = redescribe(self.data, change)
         if violations() > before:
-            repairer.apply(undo)
+            redescribe(self.data, undo)
             return False
         repairer.changed |= dict.fromkeys(change)
         return True

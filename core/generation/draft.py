@@ -1,12 +1,22 @@
 """The data of a run in the form that checkpoints keep: for each node, its triples as text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from ..rdf.graph import Graph, from_lines
-from ..rdf.terms import Term
+from ..rdf.terms import Term, Triple
 
 # An empty description marks a node that was withdrawn. A patch has the same form as a draft.
 Draft = Mapping[Term, str]
+
+
+def redescribe(data: Graph, descriptions: Mapping[Term, Sequence[Triple]]) -> dict[Term, Sequence[Triple]]:
+    """Replace all the triples of some nodes, and return those that they had."""
+    before: dict[Term, Sequence[Triple]] = {node: data.triples(node) for node in descriptions}
+    for node, triples in descriptions.items():
+        for triple in before[node]:
+            data.discard(*triple)
+        data.update(triples)
+    return before
 
 
 def graph_of(draft: Draft, order: Iterable[Term] = ()) -> Graph:

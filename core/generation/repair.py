@@ -9,7 +9,7 @@ from ..rdf.terms import Term, Triple, is_blank, is_literal
 from ..rdf.vocabulary import RDF, SH
 from ..shapes.sparql_as_shapes import predicates_in
 from ..shapes.verdict import Violation
-from .draft import Draft, graph_of
+from .draft import Draft, graph_of, redescribe
 from .job import Job
 
 Change = Mapping[Term, Sequence[Triple]]  # new descriptions of some nodes
@@ -24,7 +24,7 @@ def repair(job: Job, draft: Draft, violations: Sequence[Violation], attempt: int
     repairer = Repairer(job, draft, attempt)
     for node in dict.fromkeys(violation.focus for violation in violations):
         repairer.mend(node)
-    return {node: to_lines(repairer.data.triples(node)) for node in repairer.changed}
+    return repairer.patch()
 
 
 class Repairer:
@@ -40,14 +40,8 @@ class Repairer:
     def results(self, nodes: Collection[Term]) -> Sequence[Violation]:
         return self.job.schema.validator.validate(self.job.concluded(self.data), nodes).violations
 
-    def apply(self, change: Change) -> Change:
-        """Make a change, and return the one that undoes it."""
-        before = {node: self.data.triples(node) for node in change}
-        for node, triples in change.items():
-            for triple in before[node]:
-                self.data.discard(*triple)
-            self.data.update(triples)
-        return before
+    def patch(self) -> Draft:
+        return {node: to_lines(self.data.triples(node)) for node in self.changed}
 
     def mend(self, node: Term) -> None:
         while (found := self.results([node])) and any(self.improves(node, c) for c in self.changes(node, found)):
@@ -62,11 +56,11 @@ class Repairer:
             *(other for changed in change for other in self.referrers(changed)[:_MOST_NEIGHBOURS]),
         ]
         before = _weight(self.results(watched))
-        undo = self.apply(change)
+        undo = redescribe(self.data, change)
         if _weight(self.results(watched)) < before:
             self.changed |= dict.fromkeys(change)
             return True
-        self.apply(undo)
+        redescribe(self.data, undo)
         return False
 
     def changes(self, node: Term, found: Sequence[Violation]) -> Iterator[Change]:
@@ -110,9 +104,9 @@ class Repairer:
         """What a SHACL rule works out, in place of made-up values. It is written, for validators that run no rules."""
         for predicate in (p for p in predicates if p != RDF.type and p in self.data.about(node)):
             kept = [triple for triple in self.data.triples(node) if triple[1] != predicate]
-            undo = self.apply({node: kept})
+            undo = redescribe(self.data, {node: kept})
             found = self.job.schema.validator.inferred(self.data, [node])
-            self.apply(undo)
+            redescribe(self.data, undo)
             if values := [t for t in found if t[:2] == (node, predicate) and not is_blank(t[2])]:
                 yield {node: kept + sorted(values)}
 
@@ -172,7 +166,7 @@ class Repairer:
             change = {
                 other: [t for t in self.data.triples(other) if t[2] != current] for other in self.referrers(current)
             }
-            self.apply(change | {current: []})
+            redescribe(self.data, change | {current: []})
             self.changed |= dict.fromkeys((*change, current))
             broken = (v.focus for v in self.results(sorted(sound)) if v.severity == SH.Violation)
             doomed += [other for other in dict.fromkeys(broken) if other not in doomed]

@@ -34,7 +34,7 @@ class VocabularyHints:
                 for ancestor in taxonomy.ancestors(RDFS.Class if cls == OWL.Class else cls):
                     if self.individuals[ancestor][-1:] != [individual]:
                         self.individuals[ancestor].append(individual)
-        self.code_lists = CodeLists(graph, taxonomy)
+        self.code_lists = CodeLists(self.ontology, taxonomy)
         self.name = cache(self._name)
         self.expected = cache(self._expected)
 

@@ -6,7 +6,7 @@ from typing import Any
 from ...rdf.graph import Graph, to_lines
 from ...rdf.terms import Term, Triple, is_literal, local_name
 from ...rdf.vocabulary import RDF, RDFS, SH
-from ..draft import Draft
+from ..draft import Draft, redescribe
 from ..job import Job
 from .fields import Field, UnfitError, fields_of, record_schema
 from .plausibility import disorders
@@ -139,11 +139,14 @@ class Form:
         ]
         watched = [node, *(s for p in data.all_predicates() for s in list(data.subjects(p, node))[:_MOST_LINKS])]
         known = {(v.focus, v.shape, v.component) for v in validator.validate(data, watched).violations}
-        _exchange(data, before, after + typing)
+        redescribe(data, {node: after})
+        data.update(typing)
         new = [v for v in validator.validate(data, watched).violations if (v.focus, v.shape, v.component) not in known]
         placeholders = {(p, slot): value for p in data.about(node) for slot, value in self._slots(node, p)}
         if new or not self.job.describer.accepts(node, placeholders):
-            _exchange(data, after + typing, before)
+            for triple in typing:
+                data.discard(*triple)
+            redescribe(data, {node: before})
             problem = next(
                 (v.message if v.component == SH.SPARQLConstraintComponent and v.message else v.problem for v in new),
                 "it breaks a constraint",
@@ -163,9 +166,3 @@ class Form:
 
     def patch(self) -> Draft:
         return {node: to_lines(self.data.triples(node)) for node in self.changed}
-
-
-def _exchange(data: Graph, old: Sequence[Triple], new: Sequence[Triple]) -> None:
-    for triple in old:
-        data.discard(*triple)
-    data.update(new)

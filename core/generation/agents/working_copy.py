@@ -13,7 +13,7 @@ from ...rdf.write import serialise
 from ...shapes.draft_graph import DraftGraph, named
 from ...shapes.verdict import Verdict
 from ...store import Fact, Store
-from ..draft import Draft
+from ..draft import Draft, redescribe
 from ..job import Job
 from ..report import unmet_counts
 from ..solver.working_graph import triple_of
@@ -153,10 +153,8 @@ class WorkingCopy(DraftGraph):
             blamed = {v.focus for v in found} | {
                 node for node in changed if miscounted and not self.original.about(node)
             }
-            for node in [node for node in changed if node in blamed] or changed:
-                for triple in self.data.triples(node):
-                    self.data.discard(*triple)
-                self.data.update(self.original.triples(node))
+            undone = [node for node in changed if node in blamed] or changed
+            redescribe(self.data, {node: self.original.triples(node) for node in undone})
         self._lines = self._store = None
         return problems
 
