@@ -13,6 +13,7 @@ from .annotations import Annotations
 from .declarations import described_classes, described_properties, used_classes, used_properties
 from .inferred_hierarchy import listed, step_of
 from .manchester import COUNTS, FILLERS
+from .same_as import either_way
 
 Facts = tuple[Triple, ...]
 Reached = Mapping[Term, Facts]  # each term with the facts that lead to it
@@ -139,12 +140,7 @@ class Ontology(Annotations):
 
     def aliases(self, term: Term) -> Reached:
         """The term and all that owl:sameAs joins it with."""
-
-        def links(name: Term) -> Iterator[tuple[Term, Triple]]:
-            yield from ((other, (name, OWL.sameAs, other)) for other in self.graph.objects(name, OWL.sameAs))
-            yield from ((other, (other, OWL.sameAs, name)) for other in self.graph.subjects(OWL.sameAs, name))
-
-        return paths({term: ()}, links)
+        return paths({term: ()}, lambda name: either_way(self.graph, name))
 
     def told(self, term: Term) -> Reached:
         """The classes and expressions above a class, itself included, or those that an individual is in."""
