@@ -9,7 +9,7 @@ import numpy as np
 
 from ..core.answers.retrieval.concept_graph import ConceptGraph
 from ..core.answers.retrieval.duplicate_terms import merged_concepts
-from ..core.answers.retrieval.evidence import Harness
+from ..core.answers.retrieval.evidence import EvidenceSelector
 from ..core.answers.retrieval.file_store import open_store, prefixes_of, triples_of
 from ..core.answers.retrieval.hits import Hit, Passage, Retrieval
 from ..core.answers.retrieval.lexical import LONGEST_QUESTION, question_words
@@ -126,8 +126,8 @@ class Workspace:
 
     def evidence(self, question: str, retrieval: Retrieval, tokens: int) -> list[Passage]:
         """One line about each of the best hits. Together they fit in this many tokens."""
-        harness = Harness(self.catalogue, self.concepts, self.prefixes, self.merged)
-        return harness.passages(retrieval, self._ranker.values(question), tokens)
+        selector = EvidenceSelector(self.catalogue, self.concepts, self.prefixes, self.merged)
+        return selector.passages(retrieval, self._ranker.values(question), tokens)
 
     @_once
     def _ranker(self) -> Ranker:

@@ -35,7 +35,7 @@ def run(ontology: str, workers: int = 4, latency: float = 0, **request: object) 
         seconds, before, report = 0.0, time.perf_counter(), {}
         for update in graph.stream({"ontologies": [ontology], **request}, stream_mode="updates"):
             now = time.perf_counter()
-            seconds, before = seconds + (now - before) * ("work" in update), now
+            seconds, before = seconds + (now - before if "work" in update else 0), now
             report = update.get("report", {}).get("report", report)
         return report, model.tokens, seconds
 

@@ -69,7 +69,9 @@ def main() -> int:
         passed += bool(results.rows) or results.boolean is not None
         agreed += (same := arguments.compare and agrees(store, oracle, query))
         outcome = f"{len(results.rows)} rows" if results.boolean is None else str(results.boolean)
-        print(f"{question['id']:>3}  {outcome:>10}  {took:5.2f} s{'  differs' * (arguments.compare and not same)}")
+        print(
+            f"{question['id']:>3}  {outcome:>10}  {took:5.2f} s{'  differs' if arguments.compare and not same else ''}"
+        )
     print(f"{passed} of {len(questions)} pass, on {len(store.closure):,} triples, in {seconds:.1f} s.")
     if arguments.compare:
         print(f"{agreed} agree with rdflib.")

@@ -55,7 +55,7 @@ def row(folder: Path, judge: list[str], richness: str, scratch: Path, start_up: 
     if code:
         return [folder.name, *[""] * 5, *cost, f"exit {code}"]
     judged = subprocess.run(
-        [*judge, str(folder), str(data), *["--hermit"] * (not shapes)], capture_output=True, text=True
+        [*judge, str(folder), str(data), *([] if shapes else ["--hermit"])], capture_output=True, text=True
     )
     verdict = json.loads(judged.stdout)
     faults = json.dumps(verdict["faults"]) if verdict["faults"] else "none"
@@ -66,7 +66,7 @@ def row(folder: Path, judge: list[str], richness: str, scratch: Path, start_up: 
         f"{verdict['largest_component'] / verdict['nodes']:.0%}",
         f"{verdict['distinct_texts'][0] / max(verdict['distinct_texts'][1], 1):.0%}",
         *cost,
-        faults + " (HermiT gave no verdict)" * (verdict["hermit"] == "unknown"),
+        faults + (" (HermiT gave no verdict)" if verdict["hermit"] == "unknown" else ""),
     ]
 
 

@@ -107,15 +107,17 @@ def synthetic(size: int) -> tuple[EntitySet, EntitySet]:
         reworded = rng.choice([[*name, *some(1)], name[::-1], [name[0] + "l", *name[1:]]])
         for side, label in enumerate((name, rng.choice([name, reworded, some(3)]))):
             iri, above, around = (f"<http://example.org/{side}/{n}>" for n in (number, parent, whole))
-            synonyms = [Name(" ".join([*some(1), *label[1:]]), "en", "other synonym")] * (rng.random() < 0.3)
+            synonym = Name(" ".join([*some(1), *label[1:]]), "en", "other synonym")
+            synonyms = [synonym] if rng.random() < 0.3 else []
+            definition = " ".join(label + some(8))
             sides[side][iri] = Entity(
                 iri,
                 "class",
                 " ".join(label),
                 (Name(" ".join(label), "en"), *synonyms),
-                (" ".join(label + some(8)),) * (rng.random() < 0.3),
-                parents=(above,) * (number > 0),
-                wholes=(around,) * (number % 3 == 1),
+                (definition,) if rng.random() < 0.3 else (),
+                parents=(above,) if number > 0 else (),
+                wholes=(around,) if number % 3 == 1 else (),
             )
     disjoint = (tuple(f"<http://example.org/1/{n}>" for n in range(16, 32)),)
     return EntitySet("source", sides[0]), EntitySet("target", sides[1], disjoint=disjoint)
@@ -138,7 +140,7 @@ def main() -> None:
     # As the command line sets it.
     gc.set_threshold(200_000, 30, 100)
 
-    columns = ["precision", "recall", "F1"] + ["simulated"] * options.judge
+    columns = ["precision", "recall", "F1"] + (["simulated"] if options.judge else [])
     columns += [f"-{kind}" for kind in ABLATIONS if options.ablate]
     print(f"{'task':24}", *(f"{column:>12}" for column in columns))
     for name, cases in tasks(options.data):

@@ -54,7 +54,12 @@ def rows(oracle: Oracle, seed: int, local: str | None, api: str | None) -> dict[
     """For each row, what it adds to the request, and its models."""
     if local or api:
         models = {"local": local, "api": api}
-        policies = ["evidence", *(tier for tier in models if models[tier]), *["routed", "capped"] * bool(local and api)]
+        policies = [
+            "evidence",
+            *(tier for tier in models if models[tier]),
+        ]
+        if local and api:
+            policies += ["routed", "capped"]
         return {policy: ({"policy": policy}, models) for policy in policies}
     both = {"local": Judge(oracle=oracle, error=0.25, seed=seed), "api": Judge(oracle=oracle, error=0.1, seed=seed)}
     return {

@@ -77,7 +77,7 @@ def scores(workspace: Workspace, questions: list[Question], misses: bool) -> lis
             print(f"{question.text}\n  missed: {' '.join(sorted(map(workspace.prefixes.shorten, missed)))}")
             print(f"  found: {' '.join(workspace.prefixes.shorten(hit.iri) for hit in retrieval.terms)}")
     recalls = [f"{mean(shares):.1%}" for shares in (in_query, listed) if shares]
-    return recalls + [f"{sum(ranked)} of {len(ranked)}"] * bool(ranked)
+    return [*recalls, f"{sum(ranked)} of {len(ranked)}"] if ranked else recalls
 
 
 def ablation(data: Path, misses: str | None) -> None:

@@ -13,7 +13,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, Literal, TypeVar
 
-from ...core.cache.equivalence import Stored, may_paraphrase, mended, same_subject
+from ...core.cache.equivalence import Stored, corrected_words, may_paraphrase, same_subject
 from ...core.cache.eviction import Use, eviction
 from ...core.cache.question_text import QuestionText, case_twins, parts, same_case, wording
 from ...core.cache.shingles import clear_match
@@ -112,7 +112,7 @@ class QueryCache:
         for tier in ("long-term", "short-term"):
             within = f"{_MEMBERS[tier]} AND path >= ? AND path < ?"
             found = (each for branch in branches for each in self._stored(within, branch, f"{branch}~"))
-            if match := next((each for each in found if mended(asked, each, words, typos)), None):
+            if match := next((each for each in found if corrected_words(asked, each, words, typos)), None):
                 return self._replay(tier, match)
         return None
 
@@ -121,7 +121,9 @@ class QueryCache:
         if not (asked := self._wording(question)):
             return None
         retrieved = self._stored("retrieval != 'null'")
-        found = (each for each in retrieved if same_subject(asked, each, words.known) or mended(asked, each, words))
+        found = (
+            each for each in retrieved if same_subject(asked, each, words.known) or corrected_words(asked, each, words)
+        )
         capture = self._capture(match) if (match := next(found, None)) else None
         return json.loads(capture[1]) if capture else None
 

@@ -1,6 +1,5 @@
 """`owlsmith validate`."""
 
-import json
 from dataclasses import asdict, replace
 
 from ...adapters.loader import load
@@ -14,7 +13,7 @@ from ...core.shapes.from_owl.datatypes import with_one_spelling
 from ...core.shapes.time_limits import TooSlowError
 from ...core.shapes.verdict import Verdict
 from ...state.settings import load_settings
-from .output import missing_imports, say, section
+from .output import missing_imports, print_json, say, section, shapes_left_out
 
 
 def check(
@@ -57,13 +56,12 @@ def check(
             "notes": schema.notes,
             "missing_imports": [*map(asdict, schema.inputs.missing)],
         }
-        print(json.dumps(result, indent=2))
+        print_json(result)
         return 0 if passes else 1
     opening = not_fully_checked(verdict.unchecked)
     for line in opening:
         print(line, flush=True)
-    skipped = [f"{shape['shape']}: {shape['reason']}" for shape in schema.skipped_shapes]
-    say(*missing_imports(schema.inputs.missing), *section("Shapes left out", skipped, len(skipped)))
+    say(*missing_imports(schema.inputs.missing), *shapes_left_out(schema.skipped_shapes, len(schema.skipped_shapes)))
     say(
         *section("Consistency", [*undecided] if len(verdict.unchecked) > 1 else []),
         *section("Notes", schema.notes, len(schema.notes)),

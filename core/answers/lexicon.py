@@ -16,7 +16,7 @@ from ..rdf.vocabulary import OWL, RDF, XSD, is_built_in
 from ..text.fuzzy import within_edits
 from ..text.stemming import singulars
 from ..text.stop_words import word_set
-from ..text.typos import inflects, is_english, may_be_slip
+from ..text.typos import inflects, is_english, may_be_typo
 from .classification import Classifier
 from .question_words import FUNCTION_WORDS, QuestionToken, Words, key, singular_phrases, words_of, written
 from .verbalisation import personal_name
@@ -241,4 +241,4 @@ def _amount(number: str) -> Words:
 def _is_typo(typed: str, meant: str, distance: int) -> bool:
     if distance == 2:
         return len(typed) >= 9 and typed[:4] == meant[:4] and abs(len(typed) - len(meant)) < 2
-    return (len(meant) >= 5 or sorted(typed) == sorted(meant)) and may_be_slip(typed, meant)
+    return (len(meant) >= 5 or sorted(typed) == sorted(meant)) and may_be_typo(typed, meant)

@@ -24,7 +24,7 @@ class Stored:
     cased: frozenset[str]
 
 
-def mended(asked: QuestionText, stored: Stored, words: GraphWords, typos: int = 1) -> tuple[str, ...] | None:
+def corrected_words(asked: QuestionText, stored: Stored, words: GraphWords, typos: int = 1) -> tuple[str, ...] | None:
     """The words asked, with at most so many typos corrected, if they mean what the stored question means.
 
     Only the new question may hold a typo: the answer to a misspelt one may be the worse for it.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .equivalence import Stored, mended
+from .equivalence import Stored, corrected_words
 from .question_text import QuestionText
 from .typos import GraphWords
 
@@ -26,7 +26,7 @@ def clear_match(asked: QuestionText, stored: Sequence[Stored], words: GraphWords
     if len(shingles(asked.lower)) < FEWEST:
         return None
     for candidate in stored:
-        if corrected := mended(asked, candidate, words):
+        if corrected := corrected_words(asked, candidate, words):
             own, its_words = shingles(corrected), candidate.wording.lower
             best = overlap(own, shingles(its_words))
             rivals = (overlap(own, shingles(each.wording.lower)) for each in stored if each.wording.lower != its_words)

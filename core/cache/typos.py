@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..text.stemming import singular, singulars
 from ..text.tokens import LETTERS
-from ..text.typos import Edit, edit, is_english, may_be_slip
+from ..text.typos import Edit, edit, is_english, may_be_typo
 from .function_words import FUNCTION_WORDS, NUMBERS
 from .question_text import QuestionText
 
@@ -48,7 +48,7 @@ def is_typo(typed: str, stored: QuestionText, place: int, words: GraphWords) -> 
         return False
     if meant in FUNCTION_WORDS and not stored.is_capitalised(place):
         return _is_function_word_typo(typed, meant, found, words)
-    if len(meant) < _SHORTEST_WORD or not may_be_slip(typed, meant):
+    if len(meant) < _SHORTEST_WORD or not may_be_typo(typed, meant):
         return False
     return all(_RARITY[rival.kind] > _RARITY[found.kind] for rival in _rivals(typed, meant, words))
 
@@ -76,7 +76,7 @@ def _is_function_word_typo(typed: str, meant: str, found: Edit, words: GraphWord
     if len(meant) < _SHORTEST_WORD and _RARITY[found.kind] > 1 and not _is_near(found):
         return False
     rivals = _rivals(typed, meant, words)
-    return may_be_slip(typed, meant) and all(_rarity(other) > _rarity(found) for other in rivals)
+    return may_be_typo(typed, meant) and all(_rarity(other) > _rarity(found) for other in rivals)
 
 
 def _rarity(found: Edit) -> int:

@@ -43,7 +43,7 @@ def edit(typed: str, meant: str) -> Edit | None:
     return Edit("swapped", place, one[:2]) if one[:2] == other[1::-1] and one[2:] == other[2:] else None
 
 
-def may_be_slip(typed: str, meant: str) -> bool:
+def may_be_typo(typed: str, meant: str) -> bool:
     """Whether `typed` is no English word, and one edit from `meant` that makes no new term.
 
     Not for names: no rule or list can tell a typo of Olson from Olsson.

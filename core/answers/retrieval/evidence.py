@@ -23,7 +23,7 @@ _WEAKEST = 0.2
 
 
 @dataclass(frozen=True)
-class Harness:
+class EvidenceSelector:
     searchable: SearchableTerms
     concepts: ConceptGraph
     prefixes: Prefixes

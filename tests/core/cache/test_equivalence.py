@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from owlsmith.core.cache.equivalence import Stored, may_paraphrase, mended, same_subject
+from owlsmith.core.cache.equivalence import Stored, corrected_words, may_paraphrase, same_subject
 from owlsmith.core.cache.function_words import NEUTRAL_WORDS
 from owlsmith.core.cache.question_text import case_twins, wording
 from owlsmith.core.cache.shingles import clear_match
@@ -18,7 +18,7 @@ def stored(question):
 
 
 def same(first, second, words=WORDS):
-    return mended(wording(second), stored(first), GraphWords(words, TERMS)) is not None
+    return corrected_words(wording(second), stored(first), GraphWords(words, TERMS)) is not None
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,10 @@ def test_a_typo_in_a_term_or_a_small_word_leaves_the_meaning(first, second):
 )
 def test_a_term_or_a_small_word_has_no_typos_if_it_is_also_in_a_name(first, second):
     def replays(names):
-        return mended(wording(second), stored(first), GraphWords({"baker", "stone"}, {"baker"}, names)) is not None
+        return (
+            corrected_words(wording(second), stored(first), GraphWords({"baker", "stone"}, {"baker"}, names))
+            is not None
+        )
 
     assert replays(())
     assert not replays({"ann", "baker", "will", "stone"})

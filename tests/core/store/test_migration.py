@@ -205,7 +205,7 @@ def test_a_spec_names_files_to_read(old, ttl):
         ('added = "new.ttl"', 'write { file = "new.ttl" }'),
     ],
 )
-def test_a_slip_in_the_toml_is_explained(old, text, message):
+def test_a_typo_in_the_toml_is_explained(old, text, message):
     with pytest.raises(InputError, match=message):
         run(old, text)
 
