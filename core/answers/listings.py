@@ -36,6 +36,12 @@ def listing_of(known: AnswerIndexes, query: ParsedQuestion, found: Reached, one:
     return listing(query, found, said.removesuffix(".") + ".")
 
 
+def noting_retired(known: AnswerIndexes, answer: Answer) -> Answer:
+    """The answer, saying which of the listed terms are no longer to be used."""
+    retired = [term for term in answer.values if term not in answer.about and known.ontology.is_retired(term)]
+    return replace(answer, text=f"{answer.text} Deprecated: {in_order(known, retired)}.") if retired else answer
+
+
 def in_order(known: AnswerIndexes, terms: Iterable[Term]) -> str:
     terms = list(terms)
     return known.wording.names(

@@ -12,7 +12,7 @@ from .definitions import conditions, definition
 from .domains_and_ranges import domain_or_range, properties_at
 from .hierarchies import relatives
 from .indexes import AnswerIndexes
-from .listings import counting, in_order, incomplete, listing, listing_of
+from .listings import counting, in_order, incomplete, listing, listing_of, noting_retired
 from .parsed_question import ParsedQuestion
 
 _NOUNS = {
@@ -28,7 +28,8 @@ def structure(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
 
 
 def topic(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
-    return counting(_TOPICS[query.topic](known, query), query)
+    answer = _TOPICS[query.topic](known, query)
+    return counting(answer and noting_retired(known, answer), query)
 
 
 def sort_of(known: AnswerIndexes, term: Term) -> str:
@@ -124,7 +125,7 @@ def members_of_both(known: AnswerIndexes, query: ParsedQuestion) -> Answer | Non
             said = f"Under both {wording.names([query.kind, query.thing])} the graph has {len(found):,}"
             notes = incomplete(known, query.thing) + incomplete(known, query.kind)
             answer = listing(replace(query, topic="instances"), found, f"{said}: {in_order(known, found)}.", notes)
-            return counting(answer, query)
+            return counting(noting_retired(known, answer), query)
     return members(known, replace(query, kind=query.thing)) if query.kind in ontology.told(query.thing) else None
 
 

@@ -58,6 +58,14 @@ def test_a_term_has_one_label_definition_and_retirement_everywhere(inline, name,
     assert (shown["label"], shown["definition"], shown["retired"]) == (label, definition, retired)
 
 
+def test_a_list_says_which_of_its_terms_are_retired(inline):
+    file = inline(
+        ONTOLOGY + ":C0001 rdfs:subClassOf :Vehicle . :C0003 rdfs:subClassOf :Vehicle . :Vehicle a owl:Class ."
+    )
+    answer = ask.invoke({"ontologies": [file], "question": "What kinds of vehicle are there?"})["answer"]
+    assert "Car and Cart." in answer and "Deprecated: Cart." in answer
+
+
 def test_a_label_is_in_the_wanted_language_or_else_in_english(inline):
     turtle = """:a rdfs:label "Auto"@de-AT, "Car"@en-GB, "Voiture"@fr . :C0002 rdfs:label "Fiets"@nl .
         :Pizza rdfs:label "Piza"@pt . :ada <http://xmlns.com/foaf/0.1/title> "Dr" ."""
