@@ -1,11 +1,14 @@
-"""Two changes to LangGraph's defaults: no step limit from a calling chain, and input that lasts one step."""
+"""Changes to LangGraph's defaults: no step limit from a calling chain, no unknown keys, input that lasts one step."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import DEFAULT_RECURSION_LIMIT, ensure_config
 from langgraph.channels import EphemeralValue
 from langgraph.graph.state import CompiledStateGraph, StateGraph
+
+from ..state.requests import refuse_unknown_keys
 
 MOST_STEPS = 10_000
 
@@ -18,10 +21,18 @@ class SelfLimiting(CompiledStateGraph):
             return config
         return {**(config or {}), "recursion_limit": (self.config or {}).get("recursion_limit", MOST_STEPS)}
 
+    def _check(self, input: Any, config: RunnableConfig | None) -> None:
+        # A parent graph passes its whole state to a node, with a config that has the node's namespace.
+        is_node = bool((config or {}).get("configurable", {}).get("checkpoint_ns"))
+        if isinstance(input, Mapping) and not is_node:
+            refuse_unknown_keys(self.builder.input_schema, input)
+
     def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
+        self._check(input, config)
         return super().stream(input, self._lifted(config), **options)
 
     def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
+        self._check(input, config)
         return super().astream(input, self._lifted(config), **options)
 
 

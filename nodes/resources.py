@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from ..adapters.models import Gateway
 from ..core.budget import Budget
 from ..state.policy import check_choices
-from ..state.requests import GraphInput
+from ..state.requests import GraphInput, own_context
 from ..state.settings import Settings, load_settings
 
 T = TypeVar("T")
@@ -78,7 +78,7 @@ class GraphResources(Generic[Context]):
         return self._gateways.get((repr(settings), names), lambda: Gateway(settings, models))
 
     def _allowed(self, settings: Settings) -> Context:
-        context = get_runtime(self._context).context or self._context()
+        context = own_context(self._context, get_runtime().context)
         check_choices(dict(context), settings)
         return context
 

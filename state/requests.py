@@ -1,13 +1,17 @@
 """What the inputs of all graphs have in common."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field, NonNegativeInt, ValidationError, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
 from ..core.errors import InputError
+from ..core.text.fuzzy import closest
+
+Context = TypeVar("Context", bound=BaseModel)
 
 
 class InlineFile(TypedDict):
@@ -33,6 +37,29 @@ class GraphInput(BaseModel):
             super().__init__(**given)
         except ValidationError as error:
             raise input_error(error) from error
+
+
+def refuse_unknown_keys(schema: type[BaseModel], keys: Iterable[str]) -> None:
+    """Raise InputError for a key that is no field. LangGraph would drop it without a word."""
+    for key in keys:
+        if key not in schema.model_fields:
+            meant = closest(str(key).lower(), schema.model_fields)
+            way_out = f'Did you mean "{meant[0]}"?' if meant else f"Its keys are {', '.join(schema.model_fields)}."
+            raise InputError(f'the input has no key "{key!s:.60}". {way_out}')
+
+
+def own_context(schema: type[Context], given: object) -> Context:
+    """The context of a run. A subgraph is handed its parent's, of any type, and takes the fields that both have."""
+    if isinstance(given, schema):
+        return given
+    found = {
+        name: given.get(name) if isinstance(given, Mapping) else getattr(given, name, None)
+        for name in schema.model_fields
+    }
+    try:
+        return schema(**{name: value for name, value in found.items() if value is not None})
+    except ValidationError as error:
+        raise input_error(error) from error
 
 
 def input_error(error: ValidationError) -> InputError:
