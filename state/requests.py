@@ -39,13 +39,13 @@ class GraphInput(BaseModel):
             raise input_error(error) from error
 
 
-def refuse_unknown_keys(schema: type[BaseModel], keys: Iterable[str]) -> None:
+def refuse_unknown_keys(schema: type[BaseModel], keys: Iterable[str], what: str = "input") -> None:
     """Raise InputError for a key that is no field. LangGraph would drop it without a word."""
     for key in keys:
         if key not in schema.model_fields:
-            meant = closest(str(key).lower(), schema.model_fields)
-            way_out = f'Did you mean "{meant[0]}"?' if meant else f"Its keys are {', '.join(schema.model_fields)}."
-            raise InputError(f'the input has no key "{key!s:.60}". {way_out}')
+            meant = closest(str(key)[:60].lower(), schema.model_fields)
+            hint, known = f" Did you mean {meant[0]!r}?" if meant else "", ", ".join(schema.model_fields)
+            raise InputError(f"the {what} has no field {str(key)[:60]!r}.{hint} There are: {known}.")
 
 
 def own_context(schema: type[Context], given: object) -> Context:

@@ -11,7 +11,7 @@ from ...state.ask import AskContext, AskInput, AskOutput
 from ...state.generate import GenerateContext, GenerateInput, GenerateOutput
 from ...state.integrate import IntegrateContext, IntegrateInput, IntegrateOutput
 from ...state.policy import check_choices
-from ...state.requests import File, GraphInput, input_error
+from ...state.requests import File, GraphInput, input_error, refuse_unknown_keys
 from ...state.settings import Settings
 
 LONGEST_NAME = 255
@@ -43,7 +43,7 @@ def checked(run_request: RunRequest, settings: Settings) -> RunRequest:
     schemas = SERVED_GRAPHS[run_request.graph]
     if misplaced := run_request.input.keys() & schemas.context.model_fields.keys():
         raise InputError(f"{min(misplaced)} goes beside the input: in config.configurable, or for /runs in context.")
-    _only(schemas.input.model_fields, run_request.input, "input")
+    refuse_unknown_keys(schemas.input, run_request.input)
     context = checked_context(run_request.graph, run_request.context, settings)
     for field, file in _files(schemas, run_request.input):
         _check_file(field, file)
@@ -52,18 +52,13 @@ def checked(run_request: RunRequest, settings: Settings) -> RunRequest:
 
 
 def checked_context(graph: str, given: Mapping[str, Any], settings: Settings) -> dict[str, Any]:
-    _only(SERVED_GRAPHS[graph].context.model_fields, given, "context")
+    refuse_unknown_keys(SERVED_GRAPHS[graph].context, given, "context")
     try:
         context = SERVED_GRAPHS[graph].context(**given).model_dump(exclude_unset=True)
     except ValidationError as error:
         raise input_error(error) from error
     check_choices(context, settings)
     return context
-
-
-def _only(known: Iterable[str], given: Mapping[str, Any], what: str) -> None:
-    if unknown := given.keys() - set(known):
-        raise InputError(f"the {what} has no field {min(unknown)[:60]!r}. There are: {', '.join(known)}.")
 
 
 def _files(schemas: ServedGraph, request: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:

@@ -56,9 +56,9 @@ def test_a_field_of_the_parents_context_is_taken_and_checked(inline):
 @pytest.mark.parametrize(
     ("graph", "key", "way_out"),
     [
-        (generate, "shape", 'Did you mean "shapes"'),
-        (integrate, "Target", 'Did you mean "target"'),
-        (ask, "ticket", "Its keys are .*question"),
+        (generate, "shape", "Did you mean 'shapes'"),
+        (integrate, "Target", "Did you mean 'target'"),
+        (ask, "ticket", "'ticket'. There are: .*question"),
     ],
 )
 def test_a_direct_call_refuses_an_unknown_key(graph, key, way_out):
