@@ -12,14 +12,14 @@ from contextlib import suppress
 from typing import Any
 
 from rdflib import Literal, URIRef, Variable
-from rdflib.paths import AlternativePath, InvPath, MulPath, SequencePath
 
 from ..rdf.graph import Graph
-from ..rdf.paths import Alternative, Chain, Path, Repeat, Step, reverse
+from ..rdf.paths import Path, reverse
 from ..rdf.patterns import PatternError, compile_pattern
 from ..rdf.terms import Term, iri, literal, text
 from ..rdf.vocabulary import SH
 from ..sparql.algebra import prepare
+from ..sparql.property_paths import to_path
 from ..sparql.rdflib_bridge import rdflib_alone
 from .model import IRI, LITERAL, Limit, Property, Qualified, Shape
 
@@ -194,18 +194,10 @@ def take_patterns(variable: Any, unread: list[Pattern]) -> list[tuple[Path, Any]
 
 
 def _path(path: Any) -> Path:
-    match path:
-        case URIRef():
-            return Step(iri(str(path)))
-        case InvPath():
-            return reverse(_path(path.arg))
-        case SequencePath():
-            return Chain(tuple(map(_path, path.args)))
-        case AlternativePath():
-            return Alternative(tuple(map(_path, path.args)))
-        case MulPath():
-            return Repeat(_path(path.path), optional=path.zero, many=path.more)
-    raise OtherForm
+    def refuse() -> Path:
+        raise OtherForm
+
+    return to_path(path, refuse)
 
 
 def _patterns(part: Any) -> list[Pattern]:

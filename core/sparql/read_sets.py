@@ -9,13 +9,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 import rdflib
-from rdflib import paths as sparql
 from rdflib.plugins.sparql.parserutils import CompValue
 
 from ..rdf.path_search import any_but, splits
-from ..rdf.paths import SELF, Alternative, Chain, Path, Repeat, Step, may_stay, reverse
+from ..rdf.paths import SELF, Alternative, Chain, Path, Step, may_stay, reverse
 from ..rdf.terms import Term
 from .algebra import prepare
+from .property_paths import to_path
 from .rdflib_bridge import rdflib_alone, to_term
 
 # For each anchored variable, the path from the focus node to its value.
@@ -135,16 +135,4 @@ def _varies(node: Any) -> bool:
 
 
 def _path(link: Any) -> Path:
-    match link:
-        case rdflib.URIRef():
-            return Step(to_term(link))
-        case sparql.InvPath():
-            return reverse(_path(link.arg))
-        case sparql.SequencePath():
-            return Chain(tuple(map(_path, link.args)))
-        case sparql.AlternativePath():
-            return Alternative(tuple(map(_path, link.args)))
-        case sparql.MulPath():
-            return Repeat(_path(link.path), optional=link.zero, many=link.more)
-        case _:  # a variable, or a negated set, which rdflib only follows forwards
-            return any_but()
+    return to_path(link, any_but)  # rdflib only follows a negated set forwards

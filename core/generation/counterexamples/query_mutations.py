@@ -7,15 +7,16 @@ from itertools import islice
 from random import Random
 from typing import Any
 
-from rdflib import Literal, URIRef, paths
+from rdflib import Literal, URIRef
 from rdflib.plugins.sparql.parserutils import CompValue
 
 from ...rdf.graph import Graph
 from ...rdf.path_search import walk
-from ...rdf.paths import SELF, Alternative, Chain, Path, Repeat, Step, reverse, steps_in
+from ...rdf.paths import SELF, Path, Step, reverse, steps_in
 from ...rdf.terms import Term, is_iri, is_literal, literal, text
 from ...rdf.vocabulary import RDF, SH, XSD
 from ...sparql.algebra import QueryError, prepare
+from ...sparql.property_paths import to_path
 from ...sparql.rdflib_bridge import to_term
 from .checks import Data
 from .constraints import Constraint
@@ -129,15 +130,4 @@ def _slot(node: Any) -> str:
 
 
 def _path(node: Any) -> Path:
-    match node:
-        case URIRef():
-            return Step(to_term(node))
-        case paths.SequencePath():
-            return Chain(tuple(map(_path, node.args)))
-        case paths.AlternativePath():
-            return Alternative(tuple(map(_path, node.args)))
-        case paths.InvPath():
-            return reverse(_path(node.arg))
-        case paths.MulPath():
-            return Repeat(_path(node.path), node.zero, node.more)
-    return Step(RDF.value)  # a variable or a negated set, for which any predicate will do
+    return to_path(node, lambda: Step(RDF.value))  # any predicate will do
