@@ -28,6 +28,13 @@ export function refill(element, ...children) {
   return element;
 }
 
+/** Move the keyboard to the element that `arriving` gives, unless the user has taken it elsewhere by then. */
+export async function focusOnArrival(arriving) {
+  const before = document.activeElement;
+  const element = await arriving;
+  if ([before, document.body].includes(document.activeElement)) element?.focus();
+}
+
 export function speak(text) {
   document.getElementById("spoken").textContent = text;
 }

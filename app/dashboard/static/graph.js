@@ -1,7 +1,7 @@
 // The data as a graph: a bounded part of it, and everything about one node.
 
 import { get } from "./api.js";
-import { fill, h, refill, speak } from "./dom.js";
+import { fill, focusOnArrival, h, refill, speak } from "./dom.js";
 import { COLOURS, network } from "./network.js";
 import { empty, form, problem } from "./parts.js";
 import { counted, number } from "./words.js";
@@ -24,7 +24,7 @@ export function graphView({ run }) {
   const canvas = h(".canvas", h(".zooming", zooming));
   const words = h("input", { type: "search", placeholder: "Find a node", "aria-label": "Find a node" });
   const groups = [];
-  let picture, view, chosen;
+  let picture, view, chosen, searched;
 
   const failing = (action) => (term) =>
     action(term).then(
@@ -32,12 +32,8 @@ export function graphView({ run }) {
       (error) => fill(failure, problem(error)),
     );
   const colourOf = (group) => Math.min(groups.indexOf(group), COLOURS);
-  const link = (node) =>
-    h(
-      "button.link",
-      { type: "button", onclick: () => choose(node.term).then(() => about.querySelector("h2").focus()) },
-      node.label,
-    );
+  const follow = (term) => focusOnArrival(choose(term).then(() => about.querySelector("h2")));
+  const link = (node) => h("button.link", { type: "button", onclick: () => follow(node.term) }, node.label);
 
   const draw = failing(async (around) => {
     view = await fetched("graph", around ? { around } : {});
@@ -93,7 +89,9 @@ export function graphView({ run }) {
   const choose = (term) => (view.nodes.some((node) => node.term === term) ? failing(describe)(term) : draw(term));
 
   async function search() {
-    const found = words.value.trim() ? await fetched("search", { words: words.value }) : null;
+    const asked = (searched = words.value);
+    const found = asked.trim() ? await fetched("search", { words: asked }) : null;
+    if (asked !== searched) return;
     fill(
       results,
       found?.map((node) => h("li", link(node), h("small", node.group))),

@@ -1,7 +1,7 @@
 // The review queue of the operator's store. A decision here is written at once.
 
 import { get, post } from "./api.js";
-import { fill, h, speak } from "./dom.js";
+import { fill, focusOnArrival, h, speak } from "./dom.js";
 import { empty, form, loading, paged, pill } from "./parts.js";
 import { proposal } from "./proposal.js";
 
@@ -9,8 +9,8 @@ function controls(item) {
   const holder = h("", { tabindex: -1 });
   const settled = () => fill(holder, item.status === "approved" ? pill("Accepted", "good") : pill("Rejected", "bad"));
   async function decide(decision) {
-    Object.assign(item, await post(`dashboard/queue/${item.id}`, { decision }));
-    settled().focus();
+    const decided = post(`dashboard/queue/${item.id}`, { decision }).then((reply) => Object.assign(item, reply));
+    await focusOnArrival(decided.then(settled));
     speak(holder.textContent);
   }
   const buttons = h(

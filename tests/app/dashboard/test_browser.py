@@ -241,6 +241,29 @@ def test_a_node_shows_its_definition_and_whether_it_is_deprecated(page, file):
         expect(panel.locator("p")).to_have_text(paragraphs)
 
 
+def test_a_node_that_arrives_late_leaves_the_keyboard_where_the_user_took_it(page, file):
+    page.get_by_label("Ontologies", exact=True).set_input_files(file(ZOO))
+    press(page, "Generate")
+    expect(page.get_by_role("link", name="Download data.ttl")).to_be_visible()
+    tab(page, "Graph")
+    heading = page.get_by_role("complementary", name="Node").get_by_role("heading", level=2)
+    other = "Owl" if "Vet" in heading.inner_text() else "Vet"
+    words, held = page.get_by_label("Find a node"), []
+    words.fill(other)
+    words.press("Enter")
+    page.route("**/node?*", lambda route: held.append(route), times=1)
+    page.locator(".results button").first.click()
+    while not held:
+        page.wait_for_timeout(20)
+    words.fill("Keeper")
+    held[0].continue_()
+    expect(heading).to_contain_text(other)
+    expect(words).to_be_focused(timeout=2000)
+    words.press("Enter")
+    page.locator(".results button").first.click()
+    expect(heading).to_be_focused()
+
+
 def test_a_run_that_was_not_fully_checked_says_so(page, file):
     ontology = ZOO + ": a owl:Ontology ; owl:imports <http://example.org/gone> ."
     page.get_by_label("Ontologies", exact=True).set_input_files(file(ontology))
