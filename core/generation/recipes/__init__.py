@@ -1,0 +1,1 @@
+"""Recipes: descriptions of the data that is wanted."""

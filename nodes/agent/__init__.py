@@ -1,0 +1,1 @@
+"""The steps of the agent subgraph, which every tool-using role runs."""
