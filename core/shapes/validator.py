@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from ..rdf.graph import Graph
+from ..rdf.graph import Graph, to_lines
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple
 from .bulk_prefilter import BulkPrefilter
@@ -95,12 +95,12 @@ class Validator:
         targeted = self._targeted(run)
         return Verdict(self._violations(run, self._suspects(run, targeted)), len(targeted), self.unchecked)
 
-    def screen_triples(self, triples: Sequence[Triple], lines: str) -> tuple[Violation, ...]:
+    def screen_triples(self, triples: Sequence[Triple], lines: str = "") -> tuple[Violation, ...]:
         """The results that `screen` gives, for triples that are also at hand as N-Triples.
 
         They are not even indexed if the Rust engine clears them all.
         """
-        reported = None if self.reads_whole_graph else self._line_screen.reported(triples, lines)
+        reported = None if self.reads_whole_graph else self._line_screen.reported(triples, lines or to_lines(triples))
         if reported is None:
             return self.screen(Graph(triples)).violations
         screen = self._line_screen
