@@ -56,6 +56,7 @@ class ProviderReply:
     cached_tokens: int = 0
     dollars: float | None = None
     prompt_cut: bool = False
+    reasoning: Json | None = None  # what the provider wants back with this turn
 
 
 class Rejected(Exception):

@@ -44,7 +44,8 @@ class Chat(Backend):
 
     def _invoke(self, chat: BaseChatModel, request: ProviderRequest, **options: Any) -> ProviderReply:
         runnable: Runnable[Any, AIMessage] = chat.bind_tools(request.tools) if request.tools else chat
-        messages = convert_to_messages([turn | {"content": turn.get("content") or ""} for turn in request.messages])
+        turns = [{key: value for key, value in turn.items() if key != "reasoning"} for turn in request.messages]
+        messages = convert_to_messages([turn | {"content": turn.get("content") or ""} for turn in turns])
         return self._read(runnable.invoke(messages, **options), request)
 
     def _read(self, message: AIMessage, request: ProviderRequest) -> ProviderReply:

@@ -23,6 +23,8 @@ class Reply(TypedDict):
     tool_calls: list[ToolCall]
     problem: str | None
     usage: Usage
+    # Opaque. Put it back unchanged as "reasoning" in this turn's assistant message. Older stored replies lack it.
+    reasoning: Json | None
 
 
 def read_reply(answer: ProviderReply, question: ModelRequest, emulated: bool, usage: Usage) -> Reply:
@@ -40,7 +42,9 @@ def read_reply(answer: ProviderReply, question: ModelRequest, emulated: bool, us
         problem = f"The reply was cut off at the limit of {question.max_tokens} tokens. Give a shorter one."
     elif not without_thoughts(answer.text) and not calls:
         problem = "The reply is empty."
-    return storable(Reply(text=text, value=value, tool_calls=tool_calls, problem=problem, usage=usage))
+    return storable(
+        Reply(text=text, value=value, tool_calls=tool_calls, problem=problem, usage=usage, reasoning=answer.reasoning)
+    )
 
 
 def _unwrapped(text: str, question: ModelRequest) -> tuple[str, list[Any], str | None]:
