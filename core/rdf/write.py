@@ -87,6 +87,7 @@ def serialise(
     syntax: str = "turtle",
     prefixes: Mapping[str, str] | None = None,
     typed_strings: Collection[Term] = (),
+    comment_on: Callable[[Term], str] | None = None,
 ) -> str:
     """Write triples as text, which reads back as exactly the same terms.
 
@@ -95,6 +96,7 @@ def serialise(
         syntax: turtle, trig, n3, ntriples, nquads, rdfxml or jsonld.
         prefixes: Namespaces by prefix. Only those that are used are declared.
         typed_strings: The strings to spell with ``^^xsd:string``.
+        comment_on: For Turtle, TriG and N3: the text to write at the end of each line that has an IRI, or "".
 
     Returns:
         The whole document.
@@ -104,6 +106,8 @@ def serialise(
     """
     if syntax not in _WRITERS:
         raise InputError(f'there is no syntax "{syntax}". Choose from {", ".join(_WRITERS)}.')
+    if _WRITERS[syntax] is write_turtle:
+        return write_turtle(triples, legal_prefixes(prefixes or {}), frozenset(typed_strings), comment_on)
     return _WRITERS[syntax](triples, legal_prefixes(prefixes or {}), frozenset(typed_strings))
 
 

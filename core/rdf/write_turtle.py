@@ -1,7 +1,7 @@
 """Turtle that a person would want to read."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from .document import Quad
 from .nesting import Nesting, graph_layouts
@@ -21,8 +21,18 @@ _BARE = {
 _ESCAPE = re.compile(r'(\\n|\\"(?!\\"|$))|\\.')
 
 
-def write_turtle(triples: Iterable[Triple], prefixes: Prefixes, typed_strings: Collection[Term]) -> str:
-    return _Writer({None: Nesting(triples)}, prefixes, typed_strings).document()
+# Stands around the comment on a term until the lines are laid out. No term has it, since N-Triples escapes it.
+_MARK = "\r"
+_LONGEST_COMMENT = 80
+
+
+def write_turtle(
+    triples: Iterable[Triple],
+    prefixes: Prefixes,
+    typed_strings: Collection[Term],
+    comment_on: Callable[[Term], str] | None = None,
+) -> str:
+    return _Writer({None: Nesting(triples)}, prefixes, typed_strings, comment_on).document()
 
 
 def write_trig(quads: Iterable[Quad], prefixes: Prefixes, typed_strings: Collection[Term]) -> str:
@@ -31,8 +41,13 @@ def write_trig(quads: Iterable[Quad], prefixes: Prefixes, typed_strings: Collect
 
 class _Writer:
     def __init__(
-        self, graphs: Mapping[Term | None, Nesting], prefixes: Prefixes, typed_strings: Collection[Term]
+        self,
+        graphs: Mapping[Term | None, Nesting],
+        prefixes: Prefixes,
+        typed_strings: Collection[Term],
+        comment_on: Callable[[Term], str] | None = None,
     ) -> None:
+        self._comment_on = comment_on
         self._graphs, self._prefixes, self._typed_strings = graphs, prefixes, typed_strings
         self._layout = graphs[None]  # that of the graph being written
         self._used: set[str] = set()
@@ -45,7 +60,8 @@ class _Writer:
             inside = [self._block(subject, _INDENT if name else "") for subject in layout.subjects]
             blocks += [f"{self._term(name)} {{\n" + "\n".join(inside) + "}\n"] if name else inside
         header = "".join(f"@prefix {name}: <{self._prefixes.namespaces[name]}> .\n" for name in sorted(self._used))
-        return "\n".join([header, *blocks] if header else blocks)
+        document = "\n".join([header, *blocks] if header else blocks)
+        return _with_comments(document) if self._comment_on and _MARK in document else document
 
     def _block(self, subject: Term, margin: str) -> str:
         indent = margin + _INDENT
@@ -89,7 +105,8 @@ class _Writer:
 
     def _term(self, term: Term) -> str:
         if term not in self._spellings:
-            self._spellings[term] = self._spell(term)
+            said = _one_line(self._comment_on(term)) if self._comment_on and is_iri(term) else ""
+            self._spellings[term] = self._spell(term) + (f"{_MARK}{said}{_MARK}" if said else "")
         return self._spellings[term]
 
     def _spell(self, term: Term) -> str:
@@ -106,12 +123,24 @@ class _Writer:
         if kind in _BARE and _BARE[kind].fullmatch(body):
             return body
         if tail.startswith("^") or (not tail and term in self._typed_strings):
-            tail = f"^^{self._term(kind)}"
-        if "\\n" in body:
+            tail = f"^^{self._spell(kind)}"
+        # A comment at the end of the line would fall inside a string that runs on.
+        if "\\n" in body and not self._comment_on:
             long = _ESCAPE.sub(lambda found: found[0] if not found[1] else "\n" if found[1] == "\\n" else '"', body)
             if "\n" in long:
                 return f'"""{long}"""{tail}'
         return f'"{body}"{tail}'
+
+
+def _one_line(comment: str) -> str:
+    shown = " ".join("".join(char if char.isprintable() else " " for char in comment).split())
+    return shown if len(shown) <= _LONGEST_COMMENT else shown[: _LONGEST_COMMENT - 1] + "…"
+
+
+def _with_comments(document: str) -> str:
+    """Move the comments of each line's terms to its end."""
+    lines = (line.split(_MARK) for line in document.split("\n"))
+    return "\n".join("".join(parts[::2]) + (f"  # {'; '.join(parts[1::2])}" if parts[1:] else "") for parts in lines)
 
 
 def _fits(parts: list[str], taken: int) -> bool:

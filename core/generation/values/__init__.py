@@ -2,8 +2,9 @@
 
 from .addresses import addresses
 from .fitting import admits
+from .meanings import Meanings
 from .node_values import NodeValueWriter
 from .value_spec import Subject, ValueSpec
 from .witnesses import witnesses
 
-__all__ = ["NodeValueWriter", "Subject", "ValueSpec", "addresses", "admits", "witnesses"]
+__all__ = ["Meanings", "NodeValueWriter", "Subject", "ValueSpec", "addresses", "admits", "witnesses"]

@@ -184,3 +184,17 @@ def test_the_extension_names_the_syntax():
     for name in ("data.csv", "data", "data.gz"):
         with pytest.raises(InputError, match=r"\.ttl, \.nt"):
             syntax_for(name)
+
+
+@quick
+@given(st.lists(st.tuples(iris | blanks, predicates, iris | blanks | literals), min_size=1, max_size=12), texts)
+def test_a_comment_stays_a_comment_whatever_it_holds(triples, said):
+    written = serialise(triples, "turtle", PREFIXES, comment_on=lambda _: f'{said} """ . <a> <b> <c> .')
+    plain = serialise(triples, "turtle", PREFIXES)
+    assert serialise(parse(written, "d.ttl").graph, "ntriples") == serialise(parse(plain, "d.ttl").graph, "ntriples")
+
+
+def test_comments_end_the_line_of_their_iris():
+    labels = {P: "denotes", f"<{EX}o>": "first\nsecond"}
+    written = serialise([(f"<{EX}s>", P, f"<{EX}o>")], prefixes={"ex": EX}, comment_on=lambda t: labels.get(t, ""))
+    assert written.endswith("ex:s\n    ex:p ex:o .  # denotes; first second\n")
