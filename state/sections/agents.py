@@ -35,5 +35,6 @@ class ToolSettings(Section):
     worker: RoleTools = RoleTools()
     reviewer: RoleTools = RoleTools()
     answerer: RoleTools = RoleTools()
+    investigator: RoleTools = RoleTools()
     http: HttpTool = HttpTool()
     memory: MemoryTools = MemoryTools()

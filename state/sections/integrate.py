@@ -21,3 +21,4 @@ class IntegrateSettings(Section):
     call_cap: NonNegativeInt = 10
     cache: bool = True
     lookups: NonNegativeInt = 200
+    investigations: NonNegativeInt = 5
