@@ -8,8 +8,10 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from ..core.errors import InputError
+from ..core.graph.rdflib_input import as_inline_file, is_rdflib_graph
 from ..core.rdf.content import family, unpacked
 from ..core.rdf.document import Dataset, Document, Loaded, MissingImport
 from ..core.rdf.graph import Graph
@@ -22,8 +24,16 @@ from ..state.settings import Settings
 from .http import is_url
 from .loading.download import ACCEPT_CONTEXT, DocumentCopy, Downloader
 from .loading.import_resolver import Folder, file_path, is_file
-from .loading.locations import Locations, Source, read_inline, read_local
+from .loading.locations import Locations, read_inline, read_local
+from .loading.locations import Source as FileSource
 from .storage.files import read_file
+
+if TYPE_CHECKING:
+    import rdflib
+
+    Source = FileSource | rdflib.Graph
+else:
+    Source = FileSource
 
 MAX_IMPORTS = 500
 _PARALLEL_FETCHES = 40
@@ -40,7 +50,7 @@ def load(
     """Read RDF documents and all that they import.
 
     Args:
-        sources: Each is a path, a URL or ``{name, content}``.
+        sources: Each is a path, a URL, ``{name, content}`` or an rdflib graph.
         settings: The file and network policy, the mirrors and the size limit.
         scope: The start of every blank node label, which keeps two loads apart.
         follow_imports: Whether to read what `owl:imports` names.
@@ -52,8 +62,9 @@ def load(
     Raises:
         InputError: A source cannot be read or parsed, or the policy forbids it.
     """
-    closure = _ImportClosure(settings, scope, [*sources, *among])
-    for source in sources:
+    files = [*map(_as_file, sources)]
+    closure = _ImportClosure(settings, scope, [*files, *(other for other in among if isinstance(other, Mapping))])
+    for source in files:
         closure.add_root(source)
     roots = len(closure.documents)
     missing = closure.follow_imports() if follow_imports else ()
@@ -79,6 +90,10 @@ def load_rules(source: Source, settings: Settings, prefixes: Mapping[str, str] |
     return read_rules(decoded(copy.content, copy.name), copy.name, prefixes)
 
 
+def _as_file(source: Any) -> FileSource:
+    return as_inline_file(source) if is_rdflib_graph(source) else source
+
+
 @dataclass
 class _Import:
     iri: str
@@ -96,7 +111,7 @@ class _Import:
 class _ImportClosure:
     """The documents read so far, and the imports that they still need."""
 
-    def __init__(self, settings: Settings, scope: str, sources: Sequence[Source] = ()) -> None:
+    def __init__(self, settings: Settings, scope: str, sources: Sequence[FileSource] = ()) -> None:
         self._settings, self._scope = settings, scope
         self._downloader = Downloader(settings)
         self._locations = Locations(settings.local_root, sources)
@@ -110,6 +125,7 @@ class _ImportClosure:
         self._accept(self.open(source))
 
     def open(self, source: Source) -> DocumentCopy:
+        source = _as_file(source)
         if isinstance(source, Mapping):
             return DocumentCopy(*read_inline(source))
         if isinstance(source, str) and is_url(source):

@@ -4,6 +4,7 @@ The file keeps SQLite's rollback journal and not a write-ahead log, so between w
 be copied, or read from a folder that cannot be written to.
 """
 
+import hashlib
 import json
 import os
 import sqlite3
@@ -59,8 +60,8 @@ def open_store(path: Path | str, *, create: bool = False, read_only: bool = Fals
     path = Path(path)
     if create and not read_only and not path.exists():
         _make_folder(path)
-    elif not path.is_file():
-        raise InputError("is not a file, so it is no store." if path.exists() else "no such store.", str(path))
+    else:
+        _require_file(path)
     journal = _File(path, read_only, wait)
     try:
         journal.prepare(create and not read_only)
@@ -95,6 +96,28 @@ def save_store(store: Store, path: Path | str) -> None:
         raise unwritable(error, path) from error
     finally:
         draft.unlink(missing_ok=True)
+
+
+def check_store(path: Path) -> None:
+    """Raise InputError as `open_store` would for a file that is no sound store, without loading its facts."""
+    with closing(_existing(path)) as journal:
+        journal.prepare(create=False)
+
+
+def store_stamp(path: Path) -> str:
+    """A text that changes with every write to a store. It is read from the checksums, so it is quick at any size."""
+    with closing(_existing(path)) as journal:
+        return journal.stamp()
+
+
+def _existing(path: Path) -> "_File":
+    _require_file(path)
+    return _File(path, read_only=True, wait=WAIT_SECONDS)
+
+
+def _require_file(path: Path) -> None:
+    if not path.is_file():
+        raise InputError("is not a file, so it is no store." if path.exists() else "no such store.", str(path))
 
 
 def is_store(path: Path | str) -> bool:
@@ -178,6 +201,12 @@ class _File:
                     "INSERT INTO writes VALUES (?, (SELECT coalesce(max(id), 0) FROM facts), ?, ?)",
                     [number, rest, _checksum(rest, change.facts)],
                 )
+
+    def stamp(self) -> str:
+        with self._explained():
+            self._check_format(self._db)
+            rows = self._db.execute("SELECT revision, last_fact, checksum FROM writes ORDER BY revision").fetchall()
+        return hashlib.sha256(repr(rows).encode()).hexdigest()
 
     def close(self) -> None:
         self._db.close()

@@ -1,14 +1,16 @@
 """What goes into the ask graph, what it keeps in checkpoints, and what comes out."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import BaseModel, Field
 from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
+from ..core.store import By
 from .events import Event
 from .ledger import LedgerEntry, collected
-from .requests import File, GraphInput, ModelChoice
+from .reports import TotalUsage
+from .requests import File, GraphInput, ModelChoice, StoreChoice, StoreReference
 
 Tier = Literal["graph", "model", "none"]
 
@@ -19,12 +21,42 @@ MOST_SAMPLES = 20
 class AskInput(GraphInput):
     ontologies: list[File] = Field(
         default=[],
-        description="RDF or OWL files: a path, a URL or {name, content}. A later turn of a thread needs none.",
+        description="RDF files: a path, a URL or {name, content}. With a store, or in a later turn, none is needed.",
     )
     question: str = Field(description="The question, in words.")
     samples: int = Field(default=1, ge=1, le=MOST_SAMPLES, description="Ask the model this often, to see if it agrees.")
     clarify: bool = Field(default=False, description="Stop with yes/no questions when a name is ambiguous.")
     use_cache: bool = Field(default=True, description="With false, no answer is replayed and none is kept.")
+
+
+class AnswerValue(TypedDict):
+    value: str
+    label: str
+    term: str  # in N-Triples
+
+
+class FactSource(TypedDict):
+    source: str
+    by: By
+
+
+class AnswerFact(TypedDict):
+    text: str
+    triple: list[str]
+    inferred: bool
+    sources: list[FactSource]  # of every step of the proof
+    proof: list[str]
+
+
+class CheckedClaim(TypedDict):
+    triple: list[str]
+    verdict: str
+
+
+class NameCandidate(TypedDict):
+    iri: str
+    label: str
+    description: str
 
 
 class AskResult(TypedDict):
@@ -36,12 +68,12 @@ class AskResult(TypedDict):
     reading: str
     evidence: list[str]
     about: list[str]
-    values: list[dict[str, Any]]
-    facts: list[dict[str, Any]]
+    values: list[AnswerValue]
+    facts: list[AnswerFact]
     queries: list[dict[str, Any]]
-    claims: list[dict[str, Any]]
+    claims: list[CheckedClaim]
     outside: list[dict[str, Any]]
-    candidates: list[dict[str, Any]]
+    candidates: list[NameCandidate]
     confidence: float | None
     notes: list[str]
 
@@ -49,7 +81,7 @@ class AskResult(TypedDict):
 class AskOutput(AskResult):
     cache: str | None
     error: str | None  # why the model could not be reached
-    usage: dict[str, Any]
+    usage: TotalUsage
 
 
 class AskContext(BaseModel):
@@ -58,6 +90,7 @@ class AskContext(BaseModel):
     model: ModelChoice = Field(default=None, description="provider:name, such as ollama:qwen3:8b, or a chat model.")
     embeddings: SkipJsonSchema[Any] = Field(default=None, description="A LangChain embedder to use instead.")
     offline: bool = Field(default=False, description="Fetch no imports and no embedder, and use no lookups.")
+    store: StoreChoice = Field(default=None, description="Also read this store. True is the operator's.")
 
 
 class GraphReference(TypedDict):
@@ -67,6 +100,8 @@ class GraphReference(TypedDict):
     sources: str  # the key of the list of files that was given
     stamps: dict[str, str]  # the hash of each local file that was read, imports included
     notes: list[str]
+    store: NotRequired[StoreReference]  # the context's, which `content` then includes
+    files: NotRequired[str]  # with a store, the key of the content without it
 
 
 class Turn(TypedDict):

@@ -12,9 +12,8 @@ from ..core.generation.rounds import Round
 from ..core.generation.scope import DEFAULT_BASE, Richness
 from ..core.ontology.inferred_hierarchy import Reasoner
 from .ledger import LedgerEntry, collected
-from .requests import File, GraphInput, ModelChoice
-
-Status = Literal["accepted", "rejected", "stalled"]
+from .reports import GenerateReport, Status
+from .requests import File, GraphInput, ModelChoice, StoreChoice, StoreReference
 
 
 class GenerateInput(GraphInput):
@@ -40,7 +39,7 @@ class GenerateInput(GraphInput):
 class GenerateOutput(TypedDict):
     status: Status
     data: str  # Turtle; the best there was, if the status is not "accepted". In bulk, the path of the file
-    report: dict[str, Any]
+    report: GenerateReport
 
 
 class GenerateContext(BaseModel):
@@ -52,6 +51,7 @@ class GenerateContext(BaseModel):
     workers: int | None = Field(default=None, ge=1, le=256, description="Workers that run in parallel.")
     batch_size: int | None = Field(default=None, ge=1, description="Shapes that a worker gets in one round.")
     offline: bool = Field(default=False, description="Do not fetch imports.")
+    store: StoreChoice = Field(default=None, description="Commit the data to this store. True is the operator's.")
 
 
 class JobReference(TypedDict):
@@ -129,6 +129,7 @@ def patched(draft: dict[str, str], patches: Sequence[dict[str, str] | None]) -> 
 class GenerateState(GenerateOutput):
     job: JobReference  # what the layout is rebuilt from
     bulk: BulkRequest | None  # None unless a number of triples was asked for
+    store: NotRequired[StoreReference | None]  # where the accepted data is committed
     files: list[str]  # the local files that were read, imports included
     draft: Annotated[dict[str, str], DeltaChannel(patched)]  # N-Triples by node; empty for a withdrawn one
     patches: Annotated[list[Patch], collected]  # from the workers of this round

@@ -1,6 +1,6 @@
 """What goes into the integrate graph, the blackboard that it keeps in checkpoints, and what comes out."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
@@ -9,9 +9,8 @@ from ..core.alignment.coherence import Coherence
 from ..core.alignment.questions import TASKS, Model, Task
 from ..core.alignment.routing import Policy
 from .ledger import LedgerEntry, collected
-from .requests import EmbedderChoice, File, GraphInput, ModelChoice
-
-Row = dict[str, Any]
+from .reports import IntegrateReport, MappingRow
+from .requests import EmbedderChoice, File, GraphInput, ModelChoice, StoreChoice, StoreReference
 
 
 class IntegrateInput(GraphInput):
@@ -27,13 +26,13 @@ class IntegrateInput(GraphInput):
 
 
 class IntegrateOutput(TypedDict):
-    status: Literal["accepted"]
-    matches: list[Row]
-    edges: list[Row]
-    placements: list[Row]
-    queue: list[Row]
+    status: Literal["accepted", "rejected"]  # only a store rejects a merge
+    matches: list[MappingRow]
+    edges: list[MappingRow]
+    placements: list[MappingRow]
+    queue: list[MappingRow]
     files: dict[str, str]  # the text of each, by name
-    report: dict[str, Any]
+    report: IntegrateReport
 
 
 class IntegrateContext(BaseModel):
@@ -43,6 +42,7 @@ class IntegrateContext(BaseModel):
     api: ModelChoice = Field(default=None, description="The model that gets what the local one is unsure of.")
     embeddings: EmbedderChoice = Field(default=None, description="True, an embedder's name, or a LangChain Embeddings.")
     offline: bool = Field(default=False, description="Do not fetch imports, look anything up or download an embedder.")
+    store: StoreChoice = Field(default=None, description="Commit the merge to this store. True is the operator's.")
 
 
 class IntegrateRequest(TypedDict):
@@ -64,6 +64,7 @@ class IntegrateRequest(TypedDict):
 
 class IntegrateState(IntegrateOutput):
     brief: IntegrateRequest
+    store: NotRequired[StoreReference | None]  # where the merge is committed
     read: list[str]  # the local files that were read, imports included
     decided: list[Any]  # by people
     tables: list[list[str]]  # the name and the artifact key of each file of decisions

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from ..core.errors import InputError
 from .settings import Settings
@@ -36,7 +36,9 @@ def own_models(settings: Settings) -> list[str]:
 
 
 def check_choices(context: Mapping[str, Any], settings: Settings) -> None:
-    """Refuse a run's context if it names a model or an embedder that the operator does not offer."""
+    """Refuse a run's context if it names a model, an embedder or a store that the operator does not offer."""
+    if store := context.get("store"):
+        store_path(store, settings)
     if settings.allowed_models is not None:
         for model in filter(None, (*map(context.get, _MODEL_FIELDS), *(context.get("models") or {}).values())):
             _require("model", model, own_models(settings), settings.allowed_models)
@@ -47,6 +49,19 @@ def check_choices(context: Mapping[str, Any], settings: Settings) -> None:
         _require("embedder", embedder, [own], settings.allowed_models)
     if not settings.allow_local_files and isinstance(embedder, str) and _is_folder(embedder.strip()):
         raise InputError("local files may not be read here, so an embedder cannot be a folder.")
+
+
+def store_path(store: str | Path | Literal[True], settings: Settings) -> Path:
+    """The file of a run's store. True stands for the operator's, which is the only one that a served run may use."""
+    if store is True:
+        if not settings.serve.store:
+            raise InputError("the operator has named no store. The setting is serve.store, or `serve --store FILE`.")
+        return settings.serve.store.expanduser()
+    if not settings.allow_local_files:
+        raise InputError("a store cannot be named here. With store set to true, the run uses the operator's.")
+    if "\0" in str(store):
+        raise InputError("the store's name is not that of a file.")
+    return Path(store)
 
 
 def _require(what: str, choice: Any, own: list[str], patterns: tuple[str, ...]) -> None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, Field, NonNegativeInt, ValidationError, WithJsonSchema
+from pydantic import BaseModel, Field, NonNegativeInt, StrictBool, ValidationError, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
 from ..core.errors import InputError
+from ..core.graph.rdflib_input import as_inline_file, is_rdflib_graph
 from ..core.text.fuzzy import closest
 
 Context = TypeVar("Context", bound=BaseModel)
@@ -20,7 +21,14 @@ class InlineFile(TypedDict):
 
 
 # Forms are built from the JSON schema, so it shows only what JSON can hold. Python may also pass the objects.
-File = str | SkipJsonSchema[Path] | InlineFile
+if TYPE_CHECKING:
+    import rdflib
+
+    File = str | Path | InlineFile | rdflib.Graph
+else:
+    File = str | SkipJsonSchema[Path] | InlineFile  # an rdflib graph has become an InlineFile by then
+StoreChoice = StrictBool | str | SkipJsonSchema[Path] | None
+StoreReference = str | Literal[True]  # an absolute path, or True for the operator's store
 ModelChoice = Annotated[Any, WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "null"}]})]
 EmbedderChoice = Annotated[Any, WithJsonSchema({"anyOf": [{"type": "boolean"}, {"type": "string"}, {"type": "null"}]})]
 
@@ -34,15 +42,31 @@ class GraphInput(BaseModel):
 
     def __init__(self, **given: Any) -> None:
         try:
-            super().__init__(**given)
+            super().__init__(**with_inline_graphs(given))
         except ValidationError as error:
             raise input_error(error) from error
 
 
-def refuse_unknown_keys(schema: type[BaseModel], keys: Iterable[str], what: str = "input") -> None:
+def with_inline_graphs(request: Any) -> Any:
+    """A graph's input with each rdflib graph as an inline file, which a checkpoint can hold. All else is left."""
+
+    def inlined(value: Any) -> Any:
+        return as_inline_file(value) if is_rdflib_graph(value) else value
+
+    def field(value: Any) -> Any:
+        return [*map(inlined, value)] if isinstance(value, list | tuple) else inlined(value)
+
+    return {key: field(value) for key, value in request.items()} if isinstance(request, Mapping) else request
+
+
+def refuse_unknown_keys(
+    schema: type[BaseModel], keys: Iterable[str], what: str = "input", context: type[BaseModel] | None = None
+) -> None:
     """Raise InputError for a key that is no field. LangGraph would drop it without a word."""
     for key in keys:
         if key not in schema.model_fields:
+            if context and key in context.model_fields:
+                raise InputError(f"{key} goes in the context, beside the input: context={{{key!r}: ...}}.")
             meant = closest(str(key)[:60].lower(), schema.model_fields)
             hint, known = f" Did you mean {meant[0]!r}?" if meant else "", ", ".join(schema.model_fields)
             raise InputError(f"the {what} has no field {str(key)[:60]!r}.{hint} There are: {known}.")

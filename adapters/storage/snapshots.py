@@ -23,12 +23,13 @@ from ...state.settings import Settings
 from ..http import is_url
 from ..loader import Source, load
 from ..loading.import_resolver import is_file
-from ..store_file import is_store, open_store
+from ..store_file import is_store, open_store, store_stamp
 from ..workspace import Workspace, open_workspace
-from .artifacts import Artifacts
+from .artifacts import Artifacts, digest
 from .files import read_file
 
 FORMAT = 1
+NO_SOURCES = digest("[]")
 _SHARED = ("answers", "cache", "graph", "ontology", "rdf", "sparql", "store", "text")
 _FOLDERS = ("adapters", "nodes/ask", "tools", *(f"core/{name}" for name in _SHARED))
 _CODE = (*(f"{folder}/**/*.py" for folder in _FOLDERS), "core/*.py", "prompts/**/*.md")
@@ -75,6 +76,31 @@ def refreshed(reference: GraphReference, settings: Settings) -> GraphReference:
     return take_snapshot(json.loads(Artifacts(settings).get(reference["sources"])), settings)
 
 
+def with_store(files: GraphReference, path: Path, settings: Settings) -> GraphReference:
+    """A snapshot of some files and of a store, which is read again only when it has been written to."""
+    artifacts = Artifacts(settings)
+
+    def read() -> str:
+        content = json.loads(artifacts.get(files["content"]))
+        with open_store(path, read_only=True) as store:
+            content["stores"].append(("the store", store.export_state()))
+        return artifacts.put(json.dumps(content))
+
+    content = artifacts.derived(f"snapshot {FORMAT} {files['content']} {path} {store_stamp(path)}", read)
+    try:
+        artifacts.get(content)
+    except InputError:
+        content = read()
+    return {**files, "content": content, "files": files["content"]}
+
+
+def without_store(reference: GraphReference) -> GraphReference:
+    content = reference.get("files", reference["content"])
+    return GraphReference(
+        content=content, sources=reference["sources"], stamps=reference["stamps"], notes=reference["notes"]
+    )
+
+
 def open_snapshot(content: str, settings: Settings, embeddings: Any = None) -> Workspace:
     stored = json.loads(Artifacts(settings).get(content))
     if stored["format"] > FORMAT:
@@ -112,7 +138,7 @@ def _read(sources: Sequence[Source], settings: Settings) -> tuple[GraphReference
         with open_store(path, read_only=True) as store:
             stores[path] = store.export_state()
     loaded = load([source for source, path in zip(sources, local, strict=True) if path not in stores], settings)
-    if not stores and not any(len(document.graph) for document in loaded.documents):
+    if sources and not stores and not any(len(document.graph) for document in loaded.documents):
         raise InputError("holds no triples, so there is nothing to ask about.", loaded.roots[0].name)
     # A folder's name would show in proofs, and keep a copy of a file from the answers of the original.
     taken = Counter(path.name for path in loaded.paths)

@@ -34,7 +34,9 @@ def proof_lines(output: Output) -> list[str]:
 
 
 def _fact(fact: Mapping[str, Any]) -> str:
-    return printable(fact["text"]) + (" (inferred)" if fact["inferred"] else "")
+    models = dict.fromkeys(source["source"] for source in fact["sources"] if source["by"] == "model")
+    marks = [*(["inferred"] if fact["inferred"] else []), *(f"from {source}" for source in models)]
+    return printable(fact["text"] + (f" ({', '.join(marks)})" if marks else ""))
 
 
 def _query(query: Mapping[str, Any]) -> list[str]:

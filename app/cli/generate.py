@@ -4,19 +4,18 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ...adapters.storage.artifacts import digest
 from ...adapters.storage.runs import Destinations, Run, Runs
 from ...core.errors import InputError
-from ...core.rdf.parse import parse, parse_quads
+from ...core.rdf.parse import parse
 from ...core.rdf.write import serialise
 from ...core.text.json_text import json_text
 from ...state.settings import Settings, load_settings
 from .generate_bulk import drive_bulk, format_of
 from .generate_summary import summary, unchecked
-from .graph.store_access import opened
 from .human_review import ask_person
 from .output import deliver, refuse_overwriting, say, syntax_of
 from .running import execute, with_dashboard, with_models
+from .store_option import store_lines, with_store
 
 
 def parse_counts(options: list[str]) -> dict[str, int]:
@@ -34,8 +33,6 @@ def parse_counts(options: list[str]) -> dict[str, int]:
 def start(request: dict[str, Any], targets: Destinations, flags: dict[str, Any], quiet: bool, web_ui: bool) -> int:
     settings = load_settings(**flags)
     if request.get("triples"):
-        if targets.store:
-            raise InputError("--store does not go with --triples. Write a file, and add it with `owlsmith graph add`.")
         request = request | {"format": format_of(targets.output)}
     _check_outputs(targets, [*request["ontologies"], *request["shapes"], *request["rules"], *request["documents"]])
     runs = Runs(settings.home)
@@ -52,19 +49,11 @@ def _check_outputs(targets: Destinations, inputs: list[str]) -> None:
         refuse_overwriting(name, inputs)
 
 
-def _commit(path: str, turtle: str, quiet: bool) -> None:
-    """Add the data to a store. Its source is named by its hash, so the same data twice adds nothing."""
-    source = f"<urn:owlsmith:generated:{digest(turtle)[:16]}>"
-    with opened(path, create=True) as store:
-        committed = store.add_dataset(parse_quads(turtle, "data.ttl"), source, by="rule")
-    if not quiet:
-        say(f"Committed {committed.committed:,} facts to {path}, with the source {source}.")
-
-
 def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = None) -> int:
     """Take a run to its end, or to a question that nobody answers, and write its files. Returns the exit status."""
     from ...graphs import build_generate
 
+    run = with_store(run)
     if run.request.get("triples"):
         return drive_bulk(runs, run, settings, quiet, answer)
     graph = build_generate(settings)
@@ -74,7 +63,8 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
         if (answer := ask_person(question, run, runs.folder(run))) is None:
             return 1
         state, question = execute(graph, runs, run, settings, quiet, answer)
-    report, accepted = state["report"], state["status"] == "accepted"
+    # Only accepted data is offered to a store, so data that the store refused is written all the same.
+    report, accepted = state["report"], state["status"] == "accepted" or "store" in state["report"]
     # Data that failed never replaces the user's file.
     output = run.output if accepted else str(runs.folder(run) / "best.ttl")
     _check_outputs(Destinations(output, run.report, run.store), state["files"])
@@ -83,11 +73,10 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
     if run.report:
         deliver(run.report, json_text(report))
     if not (quiet and accepted):
-        say(*summary(report, output, run.report))
-    if accepted and run.store:
-        _commit(run.store, state["data"], quiet)
+        say(*summary(report | ({"status": "accepted"} if accepted else {}), output, run.report))
+    say(*store_lines(report, run.store, quiet))
     runs.finish(run, state["status"])
-    return 0 if accepted else 1
+    return 0 if state["status"] == "accepted" else 1
 
 
 def _in_syntax(turtle: str, syntax: str) -> str:

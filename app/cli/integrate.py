@@ -15,6 +15,7 @@ from ...state.settings import Settings, load_settings
 from .integrate_folder import check_folder, write_folder
 from .output import STANDARD_OUTPUT, printable, say, section, tokens_and_price
 from .running import execute, with_dashboard, with_models
+from .store_option import store_lines, with_store
 
 _CAUSES = {
     "the ontologies": "even with no match",
@@ -38,20 +39,17 @@ def start(
 def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = None) -> int:
     from ...graphs import build_integrate
 
+    run = with_store(run)
     state, _ = execute(build_integrate(settings), runs, run, settings, quiet, answer)
     folder, given = Path(run.output), run.request["decisions"]
     _check_paths(Destinations(run.output, store=run.store), state["read"], given)
     set_aside = write_folder(folder, state, given, settings)
     say(*_warnings(state["report"]), *([] if quiet else _summary(state["report"], folder)), *set_aside)
-    if run.store:
-        from .integrate_store import commit
-
-        done, *warnings = commit(run.store, state, settings)
-        say(*([] if quiet else [done]), *warnings)
+    say(*store_lines(state["report"], run.store, quiet))
     if score := state["report"].get("score"):
         print("precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}".format(**score))
     runs.finish(run, state["status"])
-    return 0
+    return 0 if state["status"] == "accepted" else 1
 
 
 def _check_paths(targets: Destinations, inputs: Iterable[str], decisions: list[str]) -> None:

@@ -8,7 +8,7 @@ from langgraph.types import interrupt
 from ...core.answers.conversation_memory import thought_graph
 from ...core.answers.disambiguation import narrowing_question
 from ...core.rdf.terms import iri, text
-from ...state.ask import Ambiguity, AskState
+from ...state.ask import Ambiguity, AskState, NameCandidate
 from ...state.events import emit
 from .resources import AskResources
 from .results import result_of
@@ -69,7 +69,7 @@ def list_candidates(resources: AskResources, state: AskState) -> dict[str, Any]:
     return {"result": result | {"candidates": candidates}}
 
 
-def _described(resources: AskResources, state: AskState, terms: Sequence[str]) -> list[dict[str, str]]:
+def _described(resources: AskResources, state: AskState, terms: Sequence[str]) -> list[NameCandidate]:
     opened, shown = resources.opened(state), terms[:_LISTED]
     return [
         {"iri": text(term), "label": opened.workspace.label(term), "description": opened.answerer.describe(term, shown)}

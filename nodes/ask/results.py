@@ -5,7 +5,7 @@ from typing import Any
 
 from ...core.ontology.declarations import is_own_term
 from ...core.rdf.terms import Term, Triple, is_iri, text
-from ...state.ask import AskResult, Tier
+from ...state.ask import AnswerFact, AskResult, Tier
 from .resources import OpenWorkspace
 
 MOST_FACTS, _MOST_STEPS = 200, 40
@@ -50,7 +50,7 @@ def _addresses(terms: Iterable[Term]) -> list[str]:
     return [text(term) for term in dict.fromkeys(terms) if is_own_term(term)]
 
 
-def _fact(opened: OpenWorkspace, triple: Triple) -> dict[str, Any]:
+def _fact(opened: OpenWorkspace, triple: Triple) -> AnswerFact:
     store = opened.workspace.store
     proof = store.why(*triple)
     lines = list(proof.lines(store.prefixes.shorten)) if proof else []

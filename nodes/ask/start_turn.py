@@ -9,12 +9,13 @@ from langgraph.config import get_config
 
 from ...adapters.loader import Source
 from ...adapters.models.providers import split_name
-from ...adapters.storage.snapshots import refreshed, take_snapshot
+from ...adapters.storage.snapshots import NO_SOURCES, refreshed, take_snapshot, with_store, without_store
 from ...core.budget import totals
 from ...core.errors import InputError
-from ...state.ask import LONGEST_QUESTION, AskOpening, Turn
+from ...state.ask import LONGEST_QUESTION, AskOpening, GraphReference, Turn
 from ...state.events import announce, emit
 from ...tools.roles import allowed
+from ..run_store import chosen_store, located
 from .resources import AskResources
 from .results import unanswered
 
@@ -24,13 +25,9 @@ def open_graph(resources: AskResources, state: AskOpening) -> dict[str, Any]:
     model = _model(resources)
     allowed("answerer", settings)
     announce("open", "Reading the files")
-    if state.ontologies:
-        graph = take_snapshot(cast(list[Source], state.ontologies), settings)
-    elif state.graph:
-        graph = refreshed(state.graph, settings)
-    else:
-        raise InputError("the input needs ontologies. Only a later turn of a thread can do without.")
-    memory = state.memory if state.graph and state.graph["sources"] == graph["sources"] else []
+    graph = _snapshot(resources, state)
+    is_same = state.graph and all(state.graph.get(key) == graph.get(key) for key in ("sources", "store"))
+    memory = state.memory if is_same else []
     opened = resources.opened(cast(Any, {"graph": graph})) if memory else None
     turn = Turn(
         run=uuid4().hex,
@@ -56,6 +53,20 @@ def open_graph(resources: AskResources, state: AskOpening) -> dict[str, Any]:
         **unanswered(),
         **dict.fromkeys(("cache", "error", "doubt", "retrieval", "routed", "result", "attempts", "ledger")),
     }
+
+
+def _snapshot(resources: AskResources, state: AskOpening) -> GraphReference:
+    """The files and the store as they are now. A turn that names no files has those of the turn before."""
+    settings, earlier = resources.settings, None if state.ontologies else state.graph
+    store = chosen_store(resources, earlier.get("store") if earlier else None)
+    files = refreshed(without_store(earlier), settings) if earlier else None
+    if not (state.ontologies or store or (files and files["sources"] != NO_SOURCES)):
+        raise InputError("the input needs ontologies, or the context a store. Only a later turn can do without.")
+    files = files or take_snapshot(cast(list[Source], state.ontologies), settings)
+    if not store:
+        return files
+    with located(resources, store) as path:
+        return {**with_store(files, path, settings), "store": store}
 
 
 def _checked(question: str) -> str:

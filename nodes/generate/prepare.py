@@ -14,6 +14,7 @@ from ...core.generation.untargeted import with_example_targets
 from ...state.events import announce
 from ...state.generate import GenerateInput, JobReference, RunConfig
 from ...tools.roles import GENERATE_ROLES, allowed
+from .commit import checked_store
 from .consistency import empty_classes, refuse_counts
 from .resources import GenerateResources
 
@@ -21,7 +22,7 @@ LONGEST_PROMPT = 8000
 
 
 def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any]:
-    run_config = _run_config(resources, state)
+    run_config, store = _run_config(resources, state), checked_store(resources, state)
     settings = resources.settings
     announce("prepare", "Reading the input")
     inputs = load_inputs(*(cast(list[Source], files) for files in (state.ontologies, state.shapes)), settings=settings)
@@ -47,6 +48,7 @@ def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any
         **resources.first_round(resources.job(reference, inputs)),
         "job": reference,
         "commission": run_config,
+        "store": store,
         "files": [str(path.absolute()) for path in inputs.paths],
         **dict.fromkeys(("draft", "patches", "ledger", "consistency")),
         **dict.fromkeys(("verdict", "wishes", "edit_problems"), ""),
@@ -72,7 +74,7 @@ def _run_config(resources: GenerateResources, state: GenerateInput) -> RunConfig
         allowed(role, settings)
     for role in models:
         gateway.check(role, budget)
-    texts = (load_context(cast(Source, file), settings) for file in state.documents)
+    texts = (load_context(cast(Any, file), settings) for file in state.documents)
     stored = {f"{n}. {name}": Artifacts(settings).put(text) for n, (name, text) in enumerate(texts, 1)}
     human = state.review == "human"
     return RunConfig(

@@ -12,6 +12,7 @@ from ...core.shapes.findings import group
 from ...core.shapes.verdict import Violation
 from ...state.generate import GenerateState
 from ...state.ledger import usage_of
+from .commit import commit_data
 from .consistency import reported
 from .resources import GenerateResources
 
@@ -26,16 +27,18 @@ def report(resources: GenerateResources, state: GenerateState) -> dict[str, Any]
     by_model = len(values & authored)
     heard = {entry["role"] for entry in ledger if entry["answers"]}
     findings = group((Violation(**found) for found in state["violations"]), job.prefixes)
+    outcome = {"status": state["status"], "reason": state["reason"]} | commit_data(resources, state, job, data)
     return {
+        "status": outcome["status"],
+        "reason": outcome["reason"],
         "report": {
-            "status": state["status"],
-            "reason": state["reason"],
+            **outcome,
             "contract": "published shapes" if job.schema.published else "derived shapes",
             **summary,
             **reported(job, state.get("consistency"), state["job"].get("empty_classes", {}), summary),
             "notes": [*summary["notes"], *dict.fromkeys(note for entry in ledger for note in entry["notes"])],
             "violations": sum(found["severity"] == SH.Violation for found in state["violations"]),
-            "findings": [asdict(finding) for finding in findings],
+            "findings": [asdict(f) | {"nodes": [*f.nodes], "values": [*f.values]} for f in findings],
             "tiers": {
                 "structure": "solver, from a plan" if job.layout.planned else "solver",
                 "values": "model and solver" if by_model else "solver",
@@ -52,5 +55,5 @@ def report(resources: GenerateResources, state: GenerateState) -> dict[str, Any]
             "finalised": state["edits"][-1] if state["edits"] else None,
             "reviews": [{key: review[key] for key in ("decision", "reason", "by")} for review in state["reviews"]],
             "options": {**state["job"]["options"], "reasoner": state["job"]["reasoner"]},
-        }
+        },
     }

@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from ...adapters.loader import Source, load, read_source
 from ...core.alignment.alignment_format import Reference, read_alignment
+from ...core.alignment.alignment_graph import alignment_in
 from ...core.alignment.decisions import Terms, read_rows
 from ...core.alignment.outputs import Sides
 from ...core.alignment.questions import Model
@@ -14,8 +15,9 @@ from ...core.alignment.routing import MODELS
 from ...core.alignment.rulings import MATCH
 from ...core.budget import Budget
 from ...core.errors import InputError
-from ...core.rdf.content import head
+from ...core.rdf.content import extension, head
 from ...core.rdf.document import Loaded
+from ...core.rdf.parse import parse
 from ...core.rdf.traversal import grouped
 from ...core.text.english import counted
 from ...core.text.tables import table_text
@@ -23,13 +25,14 @@ from ...state.events import announce
 from ...state.integrate import IntegrateInput, IntegrateRequest
 from ...state.requests import File
 from ...state.settings import Settings
+from ..run_store import writable_store
 from .resources import IntegrateResources
 
 
 def prepare(resources: IntegrateResources, state: IntegrateInput) -> dict[str, Any]:
     settings, cap = resources.settings, resources.settings.integrate.call_cap if state.policy == "capped" else None
     budget = resources.budget(state).within(Budget(cap if state.max_calls is None else None))
-    models = _models(resources, state, budget)
+    models, store = _models(resources, state, budget), writable_store(resources)
 
     announce("prepare", "Reading the ontologies")
     files = {"s": state.source, "t": state.target} | {f"g{n}-": file for n, file in enumerate(state.background)}
@@ -60,6 +63,7 @@ def prepare(resources: IntegrateResources, state: IntegrateInput) -> dict[str, A
     resources.sides({"brief": brief}, sides)
     return {
         "brief": brief,
+        "store": store,
         "read": [str(path.absolute()) for part in loaded for path in part.paths],
         "decided": [list(decision) for decision in decisions],
         "tables": tables,
@@ -76,7 +80,7 @@ def _models(resources: IntegrateResources, state: IntegrateInput, budget: Budget
     named, gateway = resources.named_models(), resources.gateway
     models: dict[Model, str] = {tier: str(gateway.name(tier)) for tier in MODELS[state.policy] if tier in named}
     if state.policy in ("local", "api", "capped") and not models:
-        flag = "--local ollama:qwen3:8b" if state.policy == "local" else "--api openai:gpt-5-mini"
+        flag = "--local ollama:qwen3:8b" if state.policy == "local" else "--api openai:gpt-6-luna"
         raise InputError(f"the policy {state.policy} needs a model. Add one, such as {flag}.")
     for tier in models:
         gateway.check(tier, budget)
@@ -94,7 +98,9 @@ def _missing(loaded: list[Loaded]) -> list[str]:
 
 def _reference(file: File, terms: Terms, settings: Settings) -> Reference:
     name, content = read_source(cast(Source, file), settings)
-    if head(content).lstrip().startswith("<"):
+    if extension(name) in (".ttl", ".trig", ".nt"):
+        reference = alignment_in(parse(content, name).graph)
+    elif head(content).lstrip().startswith("<"):
         reference = read_alignment(content, name)
     else:
         decisions, _ = terms.decisions(read_rows(content, name), name)

@@ -16,6 +16,7 @@ from ...core.text.json_text import json_text
 from ...state.events import announce, measure
 from ...state.integrate import IntegrateState
 from ...state.ledger import usage_of
+from .commit import commit_merge
 from .resources import IntegrateResources, rulings_of
 
 FORMAT = 1
@@ -60,10 +61,11 @@ def report(resources: IntegrateResources, state: IntegrateState) -> dict[str, An
     # A run that an earlier version began has no tables.
     given = [(name, resources.artifacts.get(key)) for name, key in state.get("tables", ())]
     files = with_additions(sides.files(rulings, from_lines(state["bridge"])), given, lambda: sides.terms)
+    summary |= commit_merge(resources, state)
     measure("report", "Wrote the results", **{name: summary[name] for name in (*found, "review")})
     return {
         **{name: [*map(sides.row, held)] for name, held in (found | {"queue": queue(rulings)}).items()},
-        "status": "accepted",
+        "status": summary["status"],
         "files": files | {REPORT: json_text(summary)},
         "report": summary,
     }

@@ -109,10 +109,6 @@ def test_workers_end_with_their_parent(tmp_path, how):
     assert not (tmp_path / "data.nt.gz").exists()
 
 
-@pytest.mark.parametrize(
-    ("targets", "message"),
-    [(Destinations("data.rdf"), ".nt, .nq or .ttl"), (Destinations("data.nt", store="s.db"), "--store does not go")],
-)
-def test_what_cannot_stream_is_refused(targets, message):
-    with pytest.raises(InputError, match=message):
-        start({"triples": 100}, targets, {}, quiet=True, web_ui=False)
+def test_what_cannot_stream_is_refused():
+    with pytest.raises(InputError, match=r"\.nt, \.nq or \.ttl"):
+        start({"triples": 100}, Destinations("data.rdf"), {}, quiet=True, web_ui=False)

@@ -1,0 +1,81 @@
+"""Commit a run's data to its store, each triple as the work of the model or the rule that wrote it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...adapters.storage.artifacts import digest
+from ...core.errors import InputError
+from ...core.generation.job import Job
+from ...core.rdf.graph import Graph, from_lines
+from ...core.rdf.terms import Term, Triple, is_literal, text
+from ...core.rdf.vocabulary import RDF, RDFS
+from ...core.store import By, Fact, Store
+from ...core.store.contents import Change
+from ...core.store.facts import blank_labels
+from ...state.events import announce
+from ...state.generate import GenerateInput, GenerateState
+from ...state.reports import StoreReport
+from ...state.requests import StoreReference
+from ..run_store import chosen_store, commit, model_source, writable_store
+from .resources import GenerateResources
+
+
+def checked_store(resources: GenerateResources, request: GenerateInput) -> StoreReference | None:
+    if request.triples and chosen_store(resources):
+        raise InputError("--store does not go with --triples. Write a file, and add it with `owlsmith graph add`.")
+    return writable_store(resources)
+
+
+def commit_data(resources: GenerateResources, state: GenerateState, job: Job, data: Graph) -> dict[str, Any]:
+    """What the commit changes in the report. Data that was not accepted is never committed."""
+    store = chosen_store(resources, state.get("store"))
+    if not store or state["status"] != "accepted":
+        return {}
+    announce("report", "Committing to the store")
+    facts = list(_facts(job, data, state))
+    prefixes = {name: space for name, space in job.prefixes.namespaces.items() if f"@prefix {name}:" in state["data"]}
+    typed = sorted(job.schema.typed_strings.intersection(fact.object for fact in facts))
+
+    def write(opened: Store) -> StoreReport:
+        done = opened.restore(Change(facts, prefixes=prefixes, typed_strings=typed))
+        sources = sorted({text(fact.source) for fact in facts if fact.source})
+        return StoreReport(committed=done.committed, queued=0, sources=sources, refused=[], warnings=[])
+
+    outcome = commit(resources, store, write)
+    if outcome["refused"]:
+        return {
+            "store": outcome,
+            "status": "rejected",
+            "reason": f"the store refused the data: {outcome['refused'][0]}",
+        }
+    return {"store": outcome}
+
+
+def _facts(job: Job, data: Graph, state: GenerateState) -> Iterator[Fact]:
+    """The solver's source is named by the hash of the data, so the same data twice adds nothing."""
+    by_rule: tuple[Term, By] = f"<urn:owlsmith:generated:{digest(state['data'])[:16]}>", "rule"
+    authors, names, triples = _authors(job, data, state), job.final_names(data), sorted(data)
+    names |= blank_labels(triples)
+    for triple in triples:
+        s, p, o = triple
+        yield Fact(names.get(s, s), p, names.get(o, o), None, *authors.get(triple, by_rule))
+
+
+def _authors(job: Job, data: Graph, state: GenerateState) -> dict[Triple, tuple[Term, By]]:
+    models = state["commission"]["models"]
+    written = {triple: models[entry["role"]] for entry in state["ledger"] for triple in from_lines(entry["authored"])}
+    if "supervisor" in models:
+        written |= dict.fromkeys(_planned(job, data), models["supervisor"])
+    return {triple: (model_source(name), "model") for triple, name in written.items()}
+
+
+def _planned(job: Job, data: Graph) -> Iterator[Triple]:
+    """What the plan says: the class and the label of each thing, and the links."""
+    nodes = job.layout.planned
+    for node, thing in job.things.items():
+        yield node, RDF.type, thing.cls
+        labels = filter(is_literal, data.objects(node, RDFS.label))
+        yield from ((node, RDFS.label, label) for label in labels if text(label) == thing.label)
+    for link in job.plan.links:
+        if link.subject in nodes:
+            yield nodes[link.subject], link.predicate, nodes.get(link.object, link.object)
