@@ -3,6 +3,7 @@
 import heapq
 import threading
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
@@ -18,7 +19,7 @@ from ..core.answers.retrieval.searchable_terms import SearchableTerms
 from ..core.answers.retrieval.vectors import Likeness, Space, fused, graph_embeddings, text_of
 from ..core.cache.question_text import case_twins
 from ..core.cache.typos import GraphWords
-from ..core.rdf.document import Loaded
+from ..core.rdf.document import Document, Loaded
 from ..core.rdf.graph import Graph
 from ..core.rdf.prefixes import Prefixes
 from ..core.rdf.terms import Term, is_iri, local_name
@@ -57,8 +58,14 @@ class Workspace:
     def __init__(self, loaded: Loaded, settings: Settings, embeddings: "str | Embeddings | None" = None) -> None:
         self._loaded, self._settings, self._embeddings = loaded, settings, embeddings
         self._make_index = index_maker(settings.retrieval.index, settings.home)
+        self.adopted: tuple[Document, ...] = ()  # the shapes that stores enforce, which are not searched
         self._notes: dict[str, None] = {}
         self._failure: list[str] = []  # of the latest question, as a served embedder may come back
+
+    @property
+    def loaded(self) -> Loaded:
+        """The files. A store is one document of its facts, and another of the shapes that it has adopted."""
+        return replace(self._loaded, roots=(*self._loaded.roots, *self.adopted))
 
     @property
     def notes(self) -> list[str]:

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from ..state.generate import GenerateContext, GenerateInput, GenerateOutput
     from ..state.integrate import IntegrateContext, IntegrateInput, IntegrateOutput
 
-    Input, Context, Output = TypeVar("Input"), TypeVar("Context"), TypeVar("Output")
+    Input = TypeVar("Input")
+    Context = TypeVar("Context")
+    Output = TypeVar("Output")
     Config = RunnableConfig | Mapping[str, Any] | None
 
     class TypedGraph(CompiledStateGraph[Any, Any, Any, Any], Generic[Input, Context, Output]):

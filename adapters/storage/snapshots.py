@@ -120,6 +120,7 @@ def open_snapshot(content: str, settings: Settings, embeddings: Any = None) -> W
         for name, change in changes:
             _restore(store, replace(change, shapes=[]), name)
         vars(workspace)["store"] = store
+        workspace.adopted = tuple(Document(name, Graph(c.shapes), dict(c.prefixes)) for name, c in changes if c.shapes)
     return workspace
 
 

@@ -36,11 +36,12 @@ def as_inline_file(graph: "rdflib.Graph") -> dict[str, str]:
 
 def _rows(graph: "rdflib.Graph") -> Iterator[tuple[Any, ...]]:
     import rdflib
+    from rdflib.graph import DATASET_DEFAULT_GRAPH_ID
 
     if isinstance(graph, rdflib.ConjunctiveGraph):
         for (s, p, o), holders in graph.store.triples((None, None, None)):
             for name in (holder.identifier for holder in holders if holder is not None):
-                is_named = isinstance(name, rdflib.URIRef) and name != rdflib.graph.DATASET_DEFAULT_GRAPH_ID
+                is_named = isinstance(name, rdflib.URIRef) and name != DATASET_DEFAULT_GRAPH_ID
                 yield (s, p, o, name) if is_named else (s, p, o)
     else:
         yield from graph

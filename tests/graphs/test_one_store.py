@@ -189,7 +189,7 @@ def test_a_path_that_was_put_into_a_served_runs_state_is_refused(requests, store
 
 def test_over_http_all_three_use_the_operators_store(requests, store, tmp_path):
     open_store(store, create=True).close()
-    with live_server(tmp_path / "home", OWLSMITH_SERVE__STORE=str(store), OWLSMITH_SERVE__MAX_RUNNING="1") as server:
+    with live_server(tmp_path, OWLSMITH_SERVE__STORE=str(store), OWLSMITH_SERVE__MAX_RUNNING="1") as server:
 
         def call(graph, choice):
             body = {"input": requests[graph], "config": {"configurable": {"store": choice}}}
