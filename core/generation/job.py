@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 from ..errors import InputError
 from ..ontology.declarations import declared_classes
@@ -16,6 +16,7 @@ from ..shapes.schema import Schema
 from ..store import Rule, apply_rules
 from .draft import Draft, graph_of
 from .fill_values import NodeDescriber
+from .iri_comments import opaque_label
 from .iri_templates import templated_iris
 from .plan import Plan, Thing
 from .rules_and_targets import AdvancedFeatures
@@ -117,7 +118,8 @@ class Job:
     def turtle(self, data: Graph) -> str:
         names = self.final_names(data)
         triples = ((names.get(s, s), p, names.get(o, o)) for s, p, o in data)
-        return serialise(triples, "turtle", self.prefixes.namespaces, self.schema.typed_strings)
+        label = partial(opaque_label, self.hints.ontology, self.hints.language)
+        return serialise(triples, "turtle", self.prefixes.namespaces, self.schema.typed_strings, label)
 
 
 def namespace_of(base: str) -> str:

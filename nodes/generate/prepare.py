@@ -66,7 +66,7 @@ def _run_config(resources: GenerateResources, state: GenerateInput) -> RunConfig
     if (prompt or state.documents) and not models.keys() & {"supervisor", "worker"}:
         raise InputError(
             f"a {'prompt' if prompt else 'context'} needs a model. Add one, such as --model ollama:qwen3:8b or "
-            "--model openai:gpt-5-mini, or set OWLSMITH_MODEL."
+            "--model openai:gpt-6-luna, or set OWLSMITH_MODEL."
         )
     if len(prompt) > LONGEST_PROMPT:
         raise InputError(f"the prompt is longer than {LONGEST_PROMPT:,} characters. Give long texts with --context.")
