@@ -26,6 +26,9 @@ class GenerateInput(GraphInput):
     seed: int = Field(default=0, description="The same input and seed give the same bytes.")
     richness: Richness = Field(default="balanced", description="How much that is optional to add.")
     counts: dict[str, NonNegativeInt] = Field(default={}, description="Exact numbers of instances, by class.")
+    recipe: File | dict[str, Any] | None = Field(
+        default=None, description="What data is wanted: a file, YAML text, or the same keys as a mapping."
+    )
     locale: str = Field(default="en_US", description="The locale of names, addresses and language tags.")
     base: str = Field(default=DEFAULT_BASE, description="The namespace of generated nodes.")
     reasoner: Reasoner = Field(default="owl", description="How much is inferred when shapes are derived.")

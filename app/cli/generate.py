@@ -35,6 +35,7 @@ def start(request: dict[str, Any], targets: Destinations, flags: dict[str, Any],
     if request.get("triples"):
         request = request | {"format": format_of(targets.output)}
     _check_outputs(targets, [*request["ontologies"], *request["shapes"], *request["rules"], *request["documents"]])
+    _check_outputs(targets, [request["recipe"]] if "recipe" in request else [])
     runs = Runs(settings.home)
     run = runs.start("generate", request, targets, with_models(flags, settings))
     return with_dashboard(drive, runs, run, settings, quiet) if web_ui else drive(runs, run, settings, quiet)

@@ -32,6 +32,9 @@ def generate(
     count: Annotated[
         list[str] | None, Option(metavar="CLASS=N", help="Make exactly N instances of a class. Repeatable.")
     ] = None,
+    recipe: Annotated[
+        str | None, Option(metavar="FILE.yaml", help="What data is wanted. `owlsmith recipe` writes one to start from.")
+    ] = None,
     triples: Annotated[
         int | None, Option(min=1, metavar="N", help="Make N triples, in bulk. --count then sets proportions.")
     ] = None,
@@ -77,6 +80,7 @@ def generate(
     }
     request |= {"seed": seed, "richness": richness, "locale": locale, "reasoner": reasoner}
     request |= {"base": base} if base else {}
+    request |= {"recipe": recipe} if recipe else {}
     request |= {"max_calls": max_calls, "max_tokens": max_tokens, "max_dollars": max_dollars}
     request |= {"documents": context or [], "review": review, "triples": triples, "shard": shard}
     flags = {"offline": offline or None, "workers": workers, "model": model}

@@ -226,6 +226,7 @@ class Recipe(RecipePart):
     classes: dict[GroupKey, ClassRecipe] = {}
     instances: tuple[NamedInstance, ...] = ()
     declared: tuple[Term, ...] = ()  # the classes and properties that it uses, and the input does not have
+    files: tuple[str, ...] = ()  # the local files that it was read from, its tables included
 
     def error(self, cause: str, line: int | None) -> InputError:
         return InputError(cause, self.name, line)
