@@ -74,7 +74,7 @@ class Recorder:
             stamp = {"format": FORMAT, "seq": self._seq + 1, "time": round(time.time(), 3)}
             step = {} if self._step is None else {"step": self._step}
             record = stamp | step | {"done": 0, "total": 0, "data": {}} | _clipped(event)
-            # A step that runs again takes its replies from the journal, and calls the same tools.
+            # A step that runs again takes its replies from the checkpoints, and tells of them again.
             if self._recorded and self._recorded[identity := _identity(record)]:
                 self._recorded[identity] -= 1
                 return

@@ -90,7 +90,9 @@ def main() -> None:
     nothing = {"name": "nothing.nt", "content": to_lines([("<urn:x:Nothing>", RDF.type, OWL.Class)])}
     oracle, table = Oracle(source, target, reference), {}
     with tempfile.TemporaryDirectory() as home:
-        graph = build_integrate(Settings(home=Path(home), offline=True, integrate={"cache": False}))
+        graph = build_integrate(
+            Settings(home=Path(home), offline=True, integrate={"cache": False, "investigations": 0})
+        )
         for seed in range(given.seeds):
             hidden, removed = hide_edges(source, seed), remove_classes(target, reference, seed)
             requests = {

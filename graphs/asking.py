@@ -1,7 +1,6 @@
 """The ask graph: the cache, then the graph's closure, then a model."""
 
 from langgraph.graph import END, START, StateGraph
-from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
 from ..nodes.ask import agent, cache_lookup, clarifying, graph_answer, routers
@@ -10,12 +9,12 @@ from ..nodes.ask.resources import AskResources
 from ..nodes.ask.start_turn import open_graph
 from ..state.ask import AskContext, AskInput, AskOpening, AskOutput, AskState
 from ..state.settings import Settings
-from .steps import forget_input, self_limiting
+from .agent import with_agent
+from .steps import compile_job, forget_input
+from .typed import AskGraph
 
 
-def build_ask(
-    settings: Settings | None = None, checkpointer: Checkpointer = None
-) -> CompiledStateGraph[AskState, AskContext, AskInput, AskOutput]:
+def build_ask(settings: Settings | None = None, checkpointer: Checkpointer = None) -> AskGraph:
     """Compile the graph that answers a question about some RDF files.
 
     Args:
@@ -41,7 +40,7 @@ def build_ask(
     graph.add_node("retrieve", observed(cache_lookup.retrieve, resources))
     graph.add_node("closest_facts", observed(graph_answer.closest_facts, resources))
     graph.add_node("route_model", observed(agent.route_model, resources))
-    graph.add_node("consult_model", observed(agent.consult_model, resources))
+    graph.add_node("consult_model", with_agent(agent.consult_model, resources))
     graph.add_node("agree", observed(agent.agree, resources))
     graph.add_node("give_answer", observed(give_answer, resources))
     graph.add_node("observe", observed(observe, resources))
@@ -63,7 +62,7 @@ def build_ask(
     graph.add_edge("agree", "give_answer")
     graph.add_edge("give_answer", "observe")
     graph.add_edge("observe", END)
-    return self_limiting(graph.compile(checkpointer, name="ask"))
+    return compile_job(graph, checkpointer, "ask")
 
 
 ask = build_ask()

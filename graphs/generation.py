@@ -4,7 +4,6 @@ from functools import partial
 from typing import get_args
 
 from langgraph.graph import END, START, StateGraph
-from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
 from ..nodes.generate import finalise, human_review, rounds, routers
@@ -15,7 +14,9 @@ from ..nodes.generate.report import report
 from ..nodes.generate.resources import GenerateResources
 from ..state.generate import GenerateContext, GenerateInput, GenerateOutput, GenerateState
 from ..state.settings import Settings
-from .steps import forget_input, self_limiting
+from .agent import with_agent
+from .steps import compile_job, forget_input
+from .typed import GenerateGraph
 
 
 def build_generate(
@@ -23,7 +24,7 @@ def build_generate(
     checkpointer: Checkpointer = None,
     *,
     outlet: Outlet | None = None,
-) -> CompiledStateGraph[GenerateState, GenerateContext, GenerateInput, GenerateOutput]:
+) -> GenerateGraph:
     """Build the graph that generates example data from ontologies or shapes.
 
     Args:
@@ -41,13 +42,13 @@ def build_generate(
     graph.add_node("prepare", partial(prepare_run, resources), input_schema=GenerateInput)
     graph.add_node("plan", partial(plan, resources))
     graph.add_node("approve_plan", partial(human_review.approve_plan, resources))
-    graph.add_node("delegate", partial(rounds.delegate, resources))
-    graph.add_node("work", partial(rounds.work, resources))
+    graph.add_node("delegate", with_agent(rounds.delegate, resources))
+    graph.add_node("work", with_agent(rounds.work, resources))
     graph.add_node("evaluate", partial(rounds.evaluate, resources))
     graph.add_node("grow_scope", partial(rounds.grow_scope, resources))
     graph.add_node("reopen", partial(rounds.reopen, resources))
-    graph.add_node("finalise", partial(finalise.finalise, resources))
-    graph.add_node("review", partial(finalise.review, resources))
+    graph.add_node("finalise", with_agent(finalise.finalise, resources))
+    graph.add_node("review", with_agent(finalise.review, resources))
     graph.add_node("approve_data", partial(human_review.approve_data, resources))
     graph.add_node("report", partial(report, resources))
     graph.add_node("collect_values", partial(collect_values, resources))
@@ -72,7 +73,7 @@ def build_generate(
     graph.add_edge("collect_values", "write_bulk")
     graph.add_edge("write_bulk", END)
     # By default there are only a few threads more than cores, and workers mostly wait for a model.
-    return self_limiting(graph.compile(checkpointer, name="generate")).with_config(max_concurrency=256)
+    return compile_job(graph, checkpointer, "generate").with_config(max_concurrency=256)
 
 
 generate = build_generate()

@@ -4,23 +4,23 @@ from functools import partial
 from typing import Any
 
 from langgraph.graph import END, START, StateGraph
-from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
 from ..nodes.integrate import orchestrator, routers, subagents
 from ..nodes.integrate.checks import check_proposals
 from ..nodes.integrate.human_review import human_review
+from ..nodes.integrate.investigator import investigate
 from ..nodes.integrate.prepare import prepare
 from ..nodes.integrate.report import report
 from ..nodes.integrate.resources import IntegrateResources
 from ..state.integrate import IntegrateContext, IntegrateInput, IntegrateOutput, IntegrateState
 from ..state.settings import Settings
-from .steps import forget_input, self_limiting
+from .agent import with_agent
+from .steps import compile_job, forget_input
+from .typed import IntegrateGraph
 
 
-def build_integrate(
-    settings: Settings | None = None, checkpointer: Checkpointer = None
-) -> CompiledStateGraph[IntegrateState, IntegrateContext, IntegrateInput, IntegrateOutput]:
+def build_integrate(settings: Settings | None = None, checkpointer: Checkpointer = None) -> IntegrateGraph:
     """Compile the graph that integrates two ontologies.
 
     Args:
@@ -43,6 +43,7 @@ def build_integrate(
     graph.add_node("ask_api", partial(orchestrator.ask_api, resources))
     graph.add_node("recalibrate", partial(orchestrator.recalibrate, resources))
     graph.add_node("validation", partial(subagents.validation, resources))
+    graph.add_node("investigate", with_agent(investigate, resources))
     graph.add_node("extraction", partial(subagents.extraction, resources))
     graph.add_node("reasoning", partial(subagents.reasoning, resources))
     graph.add_node("check_proposals", partial(check_proposals, resources))
@@ -57,13 +58,14 @@ def build_integrate(
     graph.add_edge("ask_local", "ask_api")
     graph.add_edge("ask_api", "recalibrate")
     graph.add_edge("recalibrate", "plan_round")
-    graph.add_edge("validation", "extraction")
+    graph.add_conditional_edges("validation", routers.after_validation)
+    graph.add_conditional_edges("investigate", routers.after_investigation)
     graph.add_edge("extraction", "reasoning")
     graph.add_conditional_edges("reasoning", routers.after_reasoning)
     graph.add_conditional_edges("check_proposals", routers.after_checks)
     graph.add_edge("human_review", "validation")
     graph.add_edge("report", END)
-    return self_limiting(graph.compile(checkpointer, name="integrate"))
+    return compile_job(graph, checkpointer, "integrate")
 
 
 integrate = build_integrate()

@@ -7,14 +7,18 @@ from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import DEFAULT_RECURSION_LIMIT, ensure_config
 from langgraph.channels import EphemeralValue
 from langgraph.graph.state import CompiledStateGraph, StateGraph
+from langgraph.types import Checkpointer
 
-from ..state.requests import refuse_unknown_keys
+from ..state.requests import refuse_unknown_keys, with_inline_graphs
 
 MOST_STEPS = 10_000
 
 
-class SelfLimiting(CompiledStateGraph):
-    """A compiled graph that ignores LangChain's default recursion limit. See `self_limiting`."""
+class CompiledJob(CompiledStateGraph):
+    """A compiled graph that refuses unknown keys, and ignores the limit of 25 steps that a LangChain chain hands on.
+
+    Our graphs end by their own rules, so that default is lifted. Any other limit holds.
+    """
 
     def _lifted(self, config: RunnableConfig | None) -> RunnableConfig | None:
         if ensure_config(config).get("recursion_limit") != DEFAULT_RECURSION_LIMIT:
@@ -25,23 +29,22 @@ class SelfLimiting(CompiledStateGraph):
         # A parent graph passes its whole state to a node, with a config that has the node's namespace.
         is_node = bool((config or {}).get("configurable", {}).get("checkpoint_ns"))
         if isinstance(input, Mapping) and not is_node:
-            refuse_unknown_keys(self.builder.input_schema, input)
+            builder: Any = self.builder
+            refuse_unknown_keys(builder.input_schema, input, context=builder.context_schema)
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
         self._check(input, config)
-        return super().stream(input, self._lifted(config), **options)
+        return super().stream(with_inline_graphs(input), self._lifted(config), **options)
 
     def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
         self._check(input, config)
-        return super().astream(input, self._lifted(config), **options)
+        return super().astream(with_inline_graphs(input), self._lifted(config), **options)
 
 
-def self_limiting(graph: Any) -> Any:
-    """The same compiled graph, usable inside a LangChain chain, which hands a limit of 25 steps to what it calls.
-
-    Our graphs end by their own rules, so that default is lifted. Any other limit holds.
-    """
-    return SelfLimiting(**{name: value for name, value in vars(graph).items() if name != "__orig_class__"})
+def compile_job(graph: StateGraph[Any, Any, Any, Any], checkpointer: Checkpointer, name: str) -> Any:
+    compiled = graph.compile(checkpointer, name=name)
+    compiled.__class__ = CompiledJob  # `compile` takes no class to instantiate, and this one adds no state
+    return compiled
 
 
 def forget_input(graph: StateGraph[Any, Any, Any, Any]) -> None:

@@ -2,30 +2,43 @@
 
 import json
 import time
-from collections.abc import Callable
-from itertools import count
-from typing import Any
+from copy import deepcopy
+from functools import partial
+from typing import Any, TypedDict
 
 from ..adapters.models import Gateway, ModelTimeout, PromptTooLong, Reply
-from ..adapters.storage.artifacts import Artifacts
-from ..core.budget import Budget, OverBudget
+from ..core.budget import Budget, OverBudget, Usage
 from ..state.events import emit
 from ..state.ledger import LedgerEntry
+from .checkpointed import once
 
 Message = dict[str, Any]
 
 
+class CallOutcome(TypedDict):
+    """What came of one call, in the form that a checkpoint keeps."""
+
+    reply: Reply | None
+    usage: Usage | None
+    failure: str  # why there is no reply
+    timed_out: bool
+    over_budget: bool
+
+
 class ModelSession:
     def __init__(
-        self, gateway: Gateway, role: str, budget: Budget, journal: Artifacts, step: str, seconds: float | None = None
+        self,
+        gateway: Gateway,
+        role: str,
+        budget: Budget,
+        journal: object = None,
+        step: str = "",
+        seconds: float | None = None,
     ) -> None:
-        """`step` names this step of this run, and is the same when the step is run again."""
-        self.gateway, self.budget, self.journal, self.step = gateway, budget, journal, step
-        self.role = role
+        self.gateway, self.role, self.budget = gateway, role, budget
         self.deadline = None if seconds is None else time.monotonic() + seconds
         self.entry = LedgerEntry(role=role, usage=[], answers=0, timeouts=0, notes=[], memory={}, authored="")
         self.over_budget = False
-        self._turns = count()
 
     def room(self, reply_tokens: int) -> int:
         return self.gateway.room(self.role, reply_tokens)
@@ -37,32 +50,51 @@ class ModelSession:
     def size(self, messages: list[Message], **parts: Any) -> int:
         return self.gateway.prompt_tokens(self.role, messages, **parts)
 
-    def once(self, request: str, call: Callable[[], str]) -> str:
-        """Make a call and keep its result at once, so that a step that is run again does not pay for it twice."""
-        return self.journal.cached(f"{self.step} {next(self._turns)} {request}", call)
-
     def ask(self, messages: list[Message], max_tokens: int, **parts: Any) -> Reply | None:
         """Call the model. Returns None if there is no budget, time or room, and raises if it cannot be reached."""
-
-        def call() -> str:
-            left = self.budget.minus(self.entry["usage"])
-            limits = {"max_tokens": max_tokens, "budget": left, "deadline": self.deadline}
-            return json.dumps(self.gateway.ask(self.role, messages, **limits, **parts))
-
-        try:
-            reply: Reply = json.loads(self.once(json.dumps([messages, parts]), call))
-        except (OverBudget, ModelTimeout, PromptTooLong) as error:
-            self.entry["usage"] += [error.usage] if error.usage else []
-            self.entry["timeouts"] += isinstance(error, ModelTimeout)
-            self.over_budget |= isinstance(error, OverBudget)
-            spent = "the budget ran out, and the rest was done without a model."
-            self.note(spent if isinstance(error, OverBudget) else str(error))
-            return None
-        self.entry["usage"].append(reply["usage"])
-        self.entry["answers"] += 1
-        said = {"text": reply["text"], "tool_calls": reply["tool_calls"], "usage": reply["usage"]}
-        emit("model.replied", self.role, f"{reply['usage']['model']} replied", asked=messages[-1]["content"], **said)
+        outcome = once(json.dumps([self.role, messages, parts]), partial(self.send, messages, max_tokens, **parts))
+        if reply := self.account(outcome):
+            self.report(messages[-1]["content"], reply["text"], reply["tool_calls"], reply["usage"])
         return reply
+
+    def send(self, messages: list[Message], max_tokens: int, **parts: Any) -> CallOutcome:
+        """The call alone, for a caller that checkpoints its outcome and then gives it to `account`."""
+        limits = {"max_tokens": max_tokens, "budget": self.budget.minus(self.entry["usage"]), "deadline": self.deadline}
+        try:
+            reply = self.gateway.ask(self.role, messages, **limits, **parts)
+        except (OverBudget, ModelTimeout, PromptTooLong) as error:
+            timed_out, spent = isinstance(error, ModelTimeout), isinstance(error, OverBudget)
+            failure = "the budget ran out, and the rest was done without a model." if spent else str(error)
+            return CallOutcome(reply=None, usage=error.usage, failure=failure, timed_out=timed_out, over_budget=spent)
+        return CallOutcome(reply=reply, usage=reply["usage"], failure="", timed_out=False, over_budget=False)
+
+    def account(self, outcome: CallOutcome) -> Reply | None:
+        """Enter a call in the ledger, and return its reply."""
+        if outcome["usage"]:
+            self.entry["usage"].append(outcome["usage"])
+        if outcome["reply"]:
+            self.entry["answers"] += 1
+        else:
+            self.entry["timeouts"] += outcome["timed_out"]
+            self.over_budget |= outcome["over_budget"]
+            self.note(outcome["failure"])
+        return outcome["reply"]
+
+    def report(self, asked: str, text: str, tool_calls: list[Any], usage: Usage) -> None:
+        """Send the event that tells of a reply."""
+        said = {"text": text, "tool_calls": tool_calls, "usage": usage}
+        emit("model.replied", self.role, f"{usage['model']} replied", asked=asked, **said)
 
     def note(self, text: str) -> None:
         self.entry["notes"].append(f"{self.role.capitalize()}: {text}")
+
+    def spent(self) -> dict[str, Any]:
+        """What the calls so far have cost, for a checkpoint."""
+        counted = {name: self.entry[name] for name in ("usage", "answers", "timeouts", "notes")}
+        return deepcopy(counted) | {"over_budget": self.over_budget}
+
+    def restore(self, spent: dict[str, Any]) -> None:
+        # In place, since another role's session may draw on the same budget through this list.
+        self.entry["usage"][:] = spent["usage"]
+        self.entry.update(answers=spent["answers"], timeouts=spent["timeouts"], notes=[*spent["notes"]])
+        self.over_budget = spent["over_budget"]

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any, Literal
 
 from langgraph.config import get_stream_writer
+from langgraph.types import StreamWriter
 from typing_extensions import TypedDict
 
 _FINDINGS = 10
@@ -36,6 +37,17 @@ class Event(TypedDict):
 
 
 _record: ContextVar[list[Event] | None] = ContextVar("record", default=None)
+_outer_writer: ContextVar[StreamWriter | None] = ContextVar("outer_writer", default=None)
+
+
+@contextmanager
+def forwarding() -> Iterator[None]:
+    """Send the events of a subgraph that runs in the block to this graph's stream, which would not get them."""
+    token = _outer_writer.set(_writer())
+    try:
+        yield
+    finally:
+        _outer_writer.reset(token)
 
 
 @contextmanager
@@ -66,7 +78,12 @@ def emit(kind: Kind, stage: str, message: str, /, **data: Any) -> Event:
 def _send(event: Event) -> Event:
     if (events := _record.get()) is not None:
         events.append(event)
+    if write := _writer():
+        write(event)
+    return event
+
+
+def _writer() -> StreamWriter | None:
     # Outside a graph there is no stream, and nobody to tell.
     with suppress(RuntimeError, KeyError):
-        get_stream_writer()(event)
-    return event
+        return _outer_writer.get() or get_stream_writer()

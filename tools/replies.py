@@ -19,8 +19,17 @@ _LONGEST_TEXT = 1000
 _PROBLEMS = 12
 
 
-def as_tool(function: Callable[..., dict[str, Any] | str], *, writes: bool = False, remote: bool = False) -> BaseTool:
-    """The function's name, docstring and annotations are what the model sees."""
+def as_tool(
+    function: Callable[..., dict[str, Any] | str], *, writes: bool = False, records: bool = False, remote: bool = False
+) -> BaseTool:
+    """The function's name, docstring and annotations are what the model sees.
+
+    Args:
+        function: What the tool does.
+        writes: It changes a graph.
+        records: It keeps something in the conversation's context, so a resumed conversation has to call it again.
+        remote: It reaches another host.
+    """
 
     @wraps(function)
     def run(*alone: Any, **arguments: Any) -> str:
@@ -35,7 +44,7 @@ def as_tool(function: Callable[..., dict[str, Any] | str], *, writes: bool = Fal
     return StructuredTool.from_function(
         run,
         description=getdoc(function),
-        metadata={"writes": writes, "remote": remote},
+        metadata={"writes": writes, "records": records, "remote": remote},
         handle_tool_error=True,
         handle_validation_error=lambda error: _listed(
             "The arguments are not valid.",

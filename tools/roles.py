@@ -1,34 +1,32 @@
 """Which role gets which tool."""
 
-from typing import TYPE_CHECKING, Literal
+from collections.abc import Collection, Mapping
+from typing import Literal
 
 from langchain_core.tools import BaseTool
+from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from ..core.errors import InputError
 from ..state.settings import Settings
-from .graph_reading import claim_check_tool, ontology_lookup_tool, sparql_select_tool
-from .triples import triple_tools
+from .agent_context import CONTEXT_TOOLS
+from .answering import FINAL_ANSWER
+from .draft import FILE_TOOLS
+from .matching import MATCH_VERDICT
+from .queries import QUERY_TOOLS
+from .triples import TRIPLE_TOOLS
+from .web import HTTP_CALL
 
-if TYPE_CHECKING:
-    from ..core.alignment.bridge_axioms import BridgeAxioms
-    from ..core.generation.agents.agent_context import AgentContext
-    from ..core.generation.agents.working_copy import WorkingCopy
-    from .web import Once
-
-Role = Literal["supervisor", "worker", "reviewer", "answerer"]
+Role = Literal["supervisor", "worker", "reviewer", "investigator", "answerer"]
 GENERATE_ROLES: tuple[Role, ...] = ("supervisor", "worker", "reviewer")
 
-_EVERYONE = (
-    "context_reader",
-    "output_data_reader",
-    "shacl_validator",
-    "http_call",
-    "memory_set",
-    "memory_get",
-    "ontology_lookup",
-    "sparql_select",
-    "claim_check",
-)
+AGENT_TOOLS: dict[str, BaseTool] = {
+    tool.name: tool
+    for tool in (*TRIPLE_TOOLS, *QUERY_TOOLS, *FILE_TOOLS, *CONTEXT_TOOLS, HTTP_CALL, MATCH_VERDICT, FINAL_ANSWER)
+}
+
+_EDITS = ("triplestore_add", "triplestore_read", "triplestore_remove")
+_QUERIES = ("ontology_lookup", "sparql_select", "claim_check")
+_GENERATING = ("context_reader", "output_data_reader", "shacl_validator", "http_call", "memory_set", "memory_get")
 TOOLS: dict[Role, tuple[str, ...]] = {
     "supervisor": (
         "delegate_tasks",
@@ -36,18 +34,43 @@ TOOLS: dict[Role, tuple[str, ...]] = {
         "output_data_replace",
         "output_data_append",
         "output_data_writer",
-        *_EVERYONE,
+        *_GENERATING,
+        *_QUERIES,
     ),
-    "worker": ("triplestore_add", "triplestore_read", "triplestore_remove", "worker_progress", *_EVERYONE),
-    "reviewer": ("output_feedback", *_EVERYONE),
-    # And final_answer, which cannot be turned off, and the lookups that the operator has enabled.
-    "answerer": ("ontology_lookup", "link_entity", "sparql_select", "claim_check"),
+    "worker": (*_EDITS, "worker_progress", *_GENERATING, *_QUERIES),
+    "reviewer": ("output_feedback", *_GENERATING, *_QUERIES),
+    "investigator": (*_QUERIES, *_EDITS, "shacl_validator"),
+    # And the lookups that the operator has enabled.
+    "answerer": (
+        "ontology_lookup",
+        "link_entity",
+        "sparql_select",
+        "claim_check",
+        "triplestore_read",
+        "shacl_validator",
+    ),
 }
-# The store's own descriptions speak of a knowledge graph, and of tools that these roles do not have.
-_ON_THE_DRAFT = {
+# No setting turns these off.
+_FINAL: dict[Role, BaseTool] = {"investigator": MATCH_VERDICT, "answerer": FINAL_ANSWER}
+
+# What a role is told of a tool whose own description speaks of another job's data.
+_ON_GENERATED_DATA = {
     "ontology_lookup": "Find the vocabulary's classes and properties for a notion, with domains, ranges and parents.",
     "sparql_select": "Query the vocabulary and the draft. The prefixes you have seen need no declaring.",
     "claim_check": "Say whether the vocabulary and the draft support a statement, rule it out, or do neither.",
+}
+_DESCRIPTIONS: dict[Role, dict[str, str]] = {
+    **dict.fromkeys(GENERATE_ROLES, _ON_GENERATED_DATA),
+    "investigator": {
+        "sparql_select": "Query both ontologies, merged by the draft. The prefixes you have seen need no declaring.",
+        "claim_check": "Say whether the merged ontologies support a statement, such as a subclass link, with a proof.",
+        "triplestore_add": "Add matches to the draft, as the pairs show them. The reply lists the conflicts.",
+        "shacl_validator": "Check that the draft's matches are one-to-one.",
+    },
+    "answerer": {
+        "triplestore_read": "Find asserted triples. Give terms as in Turtle, and leave out those that may be anything.",
+        "shacl_validator": "Validate the data against the graph's shapes and ontology, and list what is wrong.",
+    },
 }
 
 
@@ -62,23 +85,19 @@ def allowed(role: Role, settings: Settings) -> list[str]:
     return [name for name in TOOLS[role] if name not in off and (lists.enabled is None or name in lists.enabled)]
 
 
-def tools_for(
-    role: Role, settings: Settings, copy: "WorkingCopy", context: "AgentContext", once: "Once"
-) -> dict[str, BaseTool]:
-    # These bring in the whole solver, which the other graphs should not wait for.
-    from .agent_context import context_tools
-    from .draft import draft_tools
-    from .web import http_call_tool
+def tools_for(role: Role, settings: Settings, without: Collection[str] = ()) -> dict[str, BaseTool]:
+    """A role's tools by name, less those that one step has no use for."""
+    tools = [AGENT_TOOLS[name] for name in allowed(role, settings) if name not in without]
+    if role == "answerer":
+        from .lookups import lookup_tools  # their clients take time to import
 
-    graph = (factory(copy.store) for factory in (ontology_lookup_tool, sparql_select_tool, claim_check_tool))
-    everything = (*draft_tools(copy), *context_tools(context, copy), *graph, http_call_tool(settings, once))
-    by_name = {tool.name: tool for tool in everything}
-    for name, description in _ON_THE_DRAFT.items():
-        by_name[name].description = description
-    return {name: by_name[name] for name in allowed(role, settings)}
+        tools += lookup_tools(settings)
+    return {tool.name: tool for tool in (*tools, *filter(None, [_FINAL.get(role)]))}
 
 
-def validation_tools(bridge: "BridgeAxioms") -> dict[str, BaseTool]:
-    """Integration's validation is code, not a model, so no setting takes a tool from it."""
-    tools = (*triple_tools(bridge), sparql_select_tool(bridge.store), claim_check_tool(bridge.store))
-    return {tool.name: tool for tool in tools}
+def specs(tools: Mapping[str, BaseTool], role: Role) -> list[dict]:
+    """The tools as the role's model is offered them, in OpenAI's format."""
+    offered = [convert_to_openai_tool(tool) for tool in tools.values()]
+    for function in (spec["function"] for spec in offered):
+        function["description"] = _DESCRIPTIONS[role].get(function["name"], function["description"])
+    return offered

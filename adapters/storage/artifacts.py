@@ -39,19 +39,8 @@ class Artifacts:
             )
         return text
 
-    def cached(self, key: str, make: Callable[[], str]) -> str:
-        """What was recorded under a key, or else what `make` gives, which is then recorded.
-
-        This is a run's journal of what must not happen twice, so a failure to write it raises InputError.
-        """
-        name = f"cache-{digest(key)}"
-        text = self._read(name)
-        if text is None:
-            write_atomically(self._path(name), text := make())
-        return text
-
     def derived(self, key: str, make: Callable[[], str]) -> str:
-        """As `cached`, for a text that only takes time to make again. A fault is a miss."""
+        """What was kept under a key, or else what `make` gives, which is then kept. A fault is a miss."""
         # The name makes write_atomically compress it.
         cache = KeyValueCache(FolderStorage(self.folder), lambda key: f"cache-{digest(key)}.gz", str.encode, _unzipped)
         if (text := cache.get(key)) is None:

@@ -10,7 +10,7 @@ from langchain_core.runnables import RunnableConfig
 
 from ... import graphs
 from ...core.errors import InputError
-from ...graphs.steps import SelfLimiting
+from ...graphs.steps import CompiledJob
 from ...nodes.generate.bulk import Outlet
 from ...state.policy import served
 from ...state.settings import Settings
@@ -27,7 +27,7 @@ class _RunEnded(threading.Event):
         return _ended.get().is_set()
 
 
-class ResumingGraph(SelfLimiting):
+class ResumingGraph(CompiledJob):
     """A graph that carries on from its last checkpoint when Aegra sends a dead worker's request again.
 
     Otherwise the run would start over, or its answer to one question be taken for the answer to the next.
@@ -51,8 +51,10 @@ def offer(settings: Settings) -> None:
     """Build the three graphs under the served policy, for `offered` to hand out."""
     settings = served(settings)
     generate = graphs.build_generate(settings, outlet=Outlet(stop=_RunEnded()))
-    for graph in (generate, graphs.build_integrate(settings), graphs.build_ask(settings)):
-        _offered[graph.get_name()] = ResumingGraph(**vars(graph))
+    built: list[Any] = [generate, graphs.build_integrate(settings), graphs.build_ask(settings)]
+    for graph in built:
+        graph.__class__ = ResumingGraph
+        _offered[graph.get_name()] = graph
 
 
 def offered(name: str) -> ResumingGraph:

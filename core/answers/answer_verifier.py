@@ -14,6 +14,7 @@ from ..rdf.terms import Term, Triple
 from ..store import Refused, Store
 from .answer import truth
 from .grounding import check_rows, check_vocabulary, is_named, is_on_topic, polarity, restriction_for, wording_problems
+from .validity import AskedGraph, stated_validity
 
 CHANCES = 2
 _LONGEST_TEXT, _MOST_CLAIMS = 4000, 100
@@ -33,6 +34,7 @@ class Grounded:
     outside: list[dict[str, Any]] = field(default_factory=list)
     cited: list[Term] = field(default_factory=list)
     values: list[Term] = field(default_factory=list)
+    findings: list[str] = field(default_factory=list)  # the validator's, if the answer is its verdict
 
     @property
     def substance(self) -> frozenset[Hashable]:
@@ -46,9 +48,9 @@ class AnswerVerifier:
     question: str
     max_rows: int
     timeout: float
+    graph: AskedGraph
     earlier: str = ""  # the conversation, whose words the answer may use too
 
-    looked_outside: bool = False
     seen_outside: dict[str, dict[str, Any]] = field(default_factory=dict)
     accepted: Grounded | None = None
     unknown: bool = False
@@ -59,7 +61,13 @@ class AnswerVerifier:
         return bool(self.accepted) or self.unknown or len(self.refusals) >= CHANCES
 
     def verify(
-        self, text: str, query: str | None, claims: Sequence[Stated], outside: Sequence[str], known: bool
+        self,
+        text: str,
+        query: str | None,
+        claims: Sequence[Stated],
+        outside: Sequence[str],
+        known: bool,
+        valid: bool | None = None,
     ) -> None:
         """Accept a final answer, or raise InputError with all that is wrong with it."""
         if self.done:
@@ -72,7 +80,8 @@ class AnswerVerifier:
         problems += filter(None, [answer.query and self._query(answer, answer.query)])
         problems += (f"no lookup returned the id {key!r:.100}." for key in outside if key not in self.seen_outside)
         answer.outside = [self.seen_outside[key] for key in dict.fromkeys(outside) if key in self.seen_outside]
-        if not (answer.query or claims or outside):
+        problems += filter(None, [None if valid is None else self._verdict(answer, valid)])
+        if not (answer.query or claims or outside or valid is not None):
             problems.append("the answer cites nothing. Give a query or claims, or set known to false.")
         if not 0 < len(answer.text) <= _LONGEST_TEXT or len(claims) > _MOST_CLAIMS:
             problems.append("give a short text, and for a long list a query instead of claims.")
@@ -116,20 +125,37 @@ class AnswerVerifier:
         answer.cited += (*terms, *values)
         return None
 
+    def _verdict(self, answer: Grounded, valid: bool) -> str | None:
+        found = self.graph.validity
+        answer.findings, answer.cited = found.findings, [*answer.cited, *found.nodes]
+        if found.valid is None:
+            return f"the validator gives no verdict, so set known to false. {' '.join(found.findings)}"
+        if valid != found.valid or stated_validity(answer.text) not in (None, found.valid):
+            return f"shacl_validator finds the data {'valid' if found.valid else 'not valid'}. Say that."
+        if stated_validity(answer.text) is None:
+            return 'say in your text that the data is "valid" or "not valid".'
+        asked = stated_validity(self.question)
+        if asked is not None and polarity(answer.text) not in (None, asked == valid):
+            return f'begin with "{"Yes" if asked == valid else "No"},".'
+        answer.values = [truth(valid)]
+        return None
+
     def _wording(self, answer: Grounded) -> list[str]:
-        more = [str(part) for found in answer.outside for part in found.values()]
+        more = [*(str(part) for found in answer.outside for part in found.values()), *answer.findings]
+        more += ["SHACL OWL"] if answer.findings else []
         if answer.rows and answer.rows.rows:
             more.append(str(len(answer.rows.rows)))
-        findings = [*answer.values, *(term for s, _, o in answer.claims for term in (s, o))]
+        values = [] if answer.findings else answer.values
+        findings = [*values, *(term for s, _, o in answer.claims for term in (s, o))]
         asked, stance = f"{self.question} {self.earlier}", polarity(answer.text)
         with self.store.reading() as graph:
             # Any model can copy a true line from the evidence. A query may rightly use other words than the question.
-            if not (answer.query or answer.outside) and not is_on_topic(graph, asked, answer.cited):
+            if not (answer.query or answer.outside or answer.findings) and not is_on_topic(graph, asked, answer.cited):
                 return ["your claims have nothing to do with the question. Give a query, or set known to false."]
             problems = wording_problems(graph, answer.text, self.question, answer.cited, findings, more)
             if problems and answer.rows and len(answer.rows.rows) > 1:
                 problems.append(f"The query gives {len(answer.rows.rows):,} rows.")
-            if stance is not None:
+            if stance is not None and not answer.findings:
                 answer.values = [truth(stance)]
             elif not answer.values:
                 spoken = [term for term in findings if is_named(graph, term, answer.text)]

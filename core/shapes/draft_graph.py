@@ -8,6 +8,7 @@ from ..rdf.parse import parse
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple, is_blank
 from ..rdf.vocabulary import RDF
+from .findings import describe
 from .verdict import Verdict
 
 # Turtle cannot refer to an inlined blank node, so an agent sees each under a name in this namespace.
@@ -32,18 +33,26 @@ class DraftGraph(ABC):
         """What is wrong after an edit."""
         return [f"{self.shown(v.focus)}: {v.problem}" for v in self.validate().violations]
 
+    def report(self) -> str:
+        """The verdict in words, with the verdict itself on the last line."""
+        return describe(self.validate(), self.prefixes)
+
     def shown(self, term: Term) -> str:
         return self.prefixes.shorten(named(term))
 
     def read(self, turtle: str) -> list[Triple]:
+        """The triples of an edit. Its blank nodes are new."""
         self._edits += 1
+        return self._parsed(turtle)
+
+    def _parsed(self, turtle: str) -> list[Triple]:
         declarations = "".join(f"@prefix {prefix}: <{namespace}> . " for prefix, namespace in self.namespaces.items())
         body = turtle.strip().removeprefix("```turtle").removeprefix("```").removesuffix("```")
         document = parse(declarations + body, "your Turtle", scope=f"{self.scope}-{self._edits}-")
         return [(_unnamed(s), p, _unnamed(o)) for s, p, o in document.graph]
 
     def term(self, written: str) -> Term:
-        return RDF.type if written.strip() == "a" else self.read(f"<urn:s> <urn:p> {_as_turtle(written)} .")[0][2]
+        return RDF.type if written.strip() == "a" else self._parsed(f"<urn:s> <urn:p> {_as_turtle(written)} .")[0][2]
 
     def matching(self, *pattern: str | None) -> list[Triple]:
         wanted = [self.term(part) if part else None for part in pattern]
@@ -53,6 +62,9 @@ class DraftGraph(ABC):
     def add(self, triples: Sequence[Triple], replace: bool = False) -> tuple[int, int]:
         pairs = dict.fromkeys((s, p) for s, p, _ in triples if replace and p != RDF.type)
         return self.change([(s, p, o) for s, p in pairs for o in self.data.objects(s, p)], triples)
+
+    def remove(self, *pattern: str | None) -> tuple[int, int]:
+        return self.change(self.matching(*pattern), [])
 
 
 def named(term: Term) -> Term:

@@ -17,18 +17,21 @@ from ...core.rdf.terms import text
 from ...prompts import blocks, prompt
 from ...state.ask import AskResult, AskState, Attempt
 from ...state.events import announce, emit
-from ...tools.answering import answerer_tools
-from ..agent_loop import converse, spare_room
+from ...tools.context import ToolContext
+from ...tools.roles import tools_for
+from ..agent.conversation import Agent, Conversation
 from .cache_lookup import retrieved
+from .end_turn import observed
 from .resources import AskResources, OpenWorkspace
 from .results import noted, result_of
+from .validity import asked_graph
 
 _TURNS_SHOWN, _TERMS_SHOWN = 3, 20
 _REMINDER = "Nobody sees that. Call final_answer with your answer and what it rests on, or with known set to false."
 
 
 def route_model(resources: AskResources, state: AskState) -> dict[str, Any]:
-    session = resources.session("router", state, "route")
+    session = resources.session("router", state)
     if not (decider := resources.decider("routing", session)):
         return {}
     routed = route(decider, state["turn"]["question"], resources.settings)
@@ -37,21 +40,27 @@ def route_model(resources: AskResources, state: AskState) -> dict[str, Any]:
     return {"routed": routed.model, "ledger": [session.entry]}
 
 
-def consult_model(resources: AskResources, state: AskState) -> dict[str, Any]:
+def consult_model(resources: AskResources, state: AskState, agent: Agent) -> dict[str, Any]:
     """Ask the model for one sample of the answer, independently of the other samples."""
+    return observed(partial(_sample, agent), resources)(state)
+
+
+def _sample(agent: Agent, resources: AskResources, state: AskState) -> dict[str, Any]:
     turn, settings, opened, number = state["turn"], resources.settings, resources.opened(state), len(state["attempts"])
     announce("model", "Asking the model", number, turn["samples"])
-    session, router = (resources.session(role, state, f"{role} {number}") for role in ("answerer", "router"))
+    session, router = (resources.session(role, state) for role in ("answerer", "router"))
     router.entry["usage"] = session.entry["usage"]  # the gate's calls come out of the same budget
     session.gateway.check("answerer", Budget(**turn["budget"]))
     earlier, limits = _earlier(opened, state), (settings.ask.max_rows, settings.ask.query_timeout)
-    verifier = AnswerVerifier(opened.workspace.store, turn["question"], *limits, earlier if turn["follow_up"] else "")
-    tools, system, blocked = answerer_tools(verifier, settings), prompt("ask/answer"), []
+    store, graph = opened.workspace.store, asked_graph(opened.workspace, settings)
+    verifier = AnswerVerifier(store, turn["question"], *limits, graph, earlier if turn["follow_up"] else "")
+    context, tools = ToolContext(settings, graph, lambda: store, verifier), tools_for("answerer", settings)
     decider, error = resources.decider("gate", router), None
-    guard = partial(_gate, decider, turn["question"], blocked) if decider else None
+    guard = partial(_gate, decider, turn["question"]) if decider else None
+    goal = {"done": lambda: verifier.done, "turns": settings.ask.max_turns, "reminder": _REMINDER, "gate": guard}
+    conversation = Conversation("answerer", session, prompt("ask/answer"), tools, context, **goal)
     try:
-        task = _task(opened, state, earlier, spare_room(session, system, tools), settings.ask.evidence_tokens)
-        converse(session, system, task, tools, lambda: verifier.done, settings.ask.max_turns, _REMINDER, guard)
+        conversation.run(agent, _task(opened, state, earlier, conversation.spare_room(), settings.ask.evidence_tokens))
     except ModelUnavailable as unavailable:
         error = str(unavailable)
     grounded, stopped = verifier.accepted, bool(error or session.entry["notes"])
@@ -61,7 +70,7 @@ def consult_model(resources: AskResources, state: AskState) -> dict[str, Any]:
         result=grounded and _result(opened, grounded),
         reason=verifier.refusals[-1] if verifier.refusals else "it gave none that could be checked.",
     )
-    alone = not (earlier or blocked or stopped or verifier.looked_outside)
+    alone = not (earlier or context.blocked or stopped or context.fetched)
     return {"attempts": [attempt], "ledger": [session.entry], "error": error, "reusable": state["reusable"] and alone}
 
 
@@ -79,13 +88,8 @@ def agree(resources: AskResources, state: AskState) -> dict[str, Any]:
     return {"result": result | {"confidence": votes[substance] / len(attempts) if len(attempts) > 1 else None}}
 
 
-def _gate(
-    decider: ThresholdDecider, question: str, blocked: list[str], tool: BaseTool, args: dict[str, Any]
-) -> str | None:
-    reason = None if tool.name == "final_answer" else gate(decider, tool.name, tool.description, args, question)
-    if reason:
-        blocked.append(tool.name)
-    return reason
+def _gate(decider: ThresholdDecider, question: str, tool: BaseTool, args: dict[str, Any]) -> str | None:
+    return None if tool.name == "final_answer" else gate(decider, tool.name, tool.description, args, question)
 
 
 def _earlier(opened: OpenWorkspace, state: AskState) -> str:
@@ -132,6 +136,7 @@ def _result(opened: OpenWorkspace, answer: Grounded) -> AskResult:
                 result["notes"].append("“No” means that the graph holds no such thing.")
     result["claims"] = [{"triple": list(claim), "verdict": "grounded"} for claim in answer.claims]
     result["outside"] = answer.outside
+    result["notes"] += answer.findings
     if services := ", ".join(dict.fromkeys(found["service"] for found in answer.outside)):
         result["answer"] += f" (From outside the graph: {services}.)"
     return result

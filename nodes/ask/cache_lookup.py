@@ -29,7 +29,7 @@ def replay_similar(resources: AskResources, state: AskState) -> dict[str, Any]:
 
 def replay_paraphrase(resources: AskResources, state: AskState) -> dict[str, Any]:
     """Let a model pick a cached paraphrase. It may cost a call, so it comes after the graph's own answers."""
-    cache, session = resources.cache(state), resources.session("router", state, "harness")
+    cache, session = resources.cache(state), resources.session("router", state)
     if not cache or state["chosen"] or not (decider := resources.decider("harness", session)):
         return {}
     replay = cache.similar(state["turn"]["question"], resources.opened(state).workspace.words, harness(decider))

@@ -7,7 +7,7 @@ from functools import cached_property
 from ...adapters.cache.query_cache import QueryCache, open_cache
 from ...adapters.models import Gateway
 from ...adapters.models.deciders import Purpose, ThresholdDecider, decider_for
-from ...adapters.storage.artifacts import Artifacts, digest
+from ...adapters.storage.artifacts import digest
 from ...adapters.storage.snapshots import code_version, open_snapshot
 from ...adapters.workspace import Workspace
 from ...core.answers import Answerer
@@ -60,12 +60,9 @@ class AskResources(GraphResources[AskContext]):
         models = {"default": self.context.model, "answerer": routed, "router": self.settings.runtime.router_model}
         return self.gateway_for(models)
 
-    def session(self, role: str, state: AskState, step: str) -> ModelSession:
-        turn = state["turn"]
-        left = Budget(**turn["budget"]).minus(usage_of(state["ledger"]))
-        return ModelSession(
-            self.gateway(state["routed"]), role, left, Artifacts(self.settings), f"{turn['run']} {step}"
-        )
+    def session(self, role: str, state: AskState) -> ModelSession:
+        left = Budget(**state["turn"]["budget"]).minus(usage_of(state["ledger"]))
+        return ModelSession(self.gateway(state["routed"]), role, left)
 
     def decider(self, purpose: Purpose, session: ModelSession) -> ThresholdDecider | None:
         return decider_for(self.settings, purpose, session.ask)

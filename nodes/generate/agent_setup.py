@@ -1,9 +1,7 @@
 """Give an agent its tools, its reference texts and the parts of its prompt that all roles share."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import cast
-
-from langchain_core.tools import BaseTool
 
 from ...adapters.storage.artifacts import Artifacts
 from ...core.budget import estimate_tokens
@@ -11,10 +9,13 @@ from ...core.generation.agents.agent_context import AgentContext
 from ...core.generation.agents.vocabulary_text import Vocabulary
 from ...core.generation.agents.working_copy import WorkingCopy
 from ...core.generation.job import Job
+from ...prompts import prompt
 from ...state.generate import RunConfig
 from ...state.settings import Settings
+from ...tools.context import ToolContext
 from ...tools.draft import numbered
 from ...tools.roles import Role, tools_for
+from ..agent.conversation import Conversation
 from ..model_session import ModelSession
 
 WHOLE_VOCABULARY_TOKENS = 16_000
@@ -37,15 +38,19 @@ def documents(run_config: RunConfig, settings: Settings) -> dict[str, str]:
     return {name: Artifacts(settings).get(reference) for name, reference in run_config["documents"].items()}
 
 
-def agent_tools(
+def conversation_of(
     session: ModelSession,
     copy: WorkingCopy,
     context: AgentContext,
     run_config: RunConfig,
     settings: Settings,
+    *,
+    part: str,
+    done: Callable[[], bool],
+    turns: int,
     without: Collection[str] = (),
-) -> dict[str, BaseTool]:
-    """Fill an agent's context and give it its role's tools, less those that this step has no use for."""
+) -> Conversation:
+    """Fill an agent's context, and give it the prompt of its part and its role's tools, less some of no use here."""
     vocabulary = Vocabulary(copy.job)
     context.contexts = {"Ontology Summary": vocabulary.summary(), "Plan": scenario(copy.job, run_config)}
     if session.role != "worker" or settings.worker.ontology == "whole":
@@ -54,8 +59,8 @@ def agent_tools(
         )
     context.contexts |= documents(run_config, settings)
     context.remembered = session.entry["memory"]
-    tools = tools_for(cast(Role, session.role), settings, copy, context, session.once)
-    return {name: tool for name, tool in tools.items() if name not in without}
+    role, on = cast(Role, session.role), ToolContext(settings, copy, copy.store, context)
+    return Conversation(role, session, prompt(f"generate/{part}"), tools_for(role, settings, without), on, done, turns)
 
 
 def guesses(copy: WorkingCopy, session: ModelSession) -> str:

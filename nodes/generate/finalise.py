@@ -16,6 +16,7 @@ from ...core.shapes.verdict import Verdict
 from ...core.text.english import counted
 from ...state.events import announce, measure
 from ...state.generate import GenerateState
+from ..agent.conversation import Agent
 from .consistency import check, recorded
 from .resources import GenerateResources
 from .reviewer import opinion
@@ -25,12 +26,12 @@ FINALISE_TRIES = 3
 REVIEW_ATTEMPTS = 3
 
 
-def finalise(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
+def finalise(resources: GenerateResources, state: GenerateState, agent: Agent) -> dict[str, Any]:
     """The supervisor edits what several workers wrote. An edit that breaks the data is dropped."""
     job = resources.job(state["job"])
     announce("finalise", "Finalising")
     if session := resources.session("supervisor", state, f"finalise {len(state['edits'])}"):
-        patch, problems = edit(session, job, state, resources.settings)
+        patch, problems = edit(agent, session, job, state, resources.settings)
         return {
             "draft": patch,
             "edits": [*state["edits"], not problems],
@@ -41,7 +42,7 @@ def finalise(resources: GenerateResources, state: GenerateState) -> dict[str, An
     return {"draft": {}, "edits": [*state["edits"], True]}
 
 
-def review(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
+def review(resources: GenerateResources, state: GenerateState, agent: Agent) -> dict[str, Any]:
     """Makes the data consistent, whoever wrote it, and validates the very text that will be written.
 
     The reviewer cannot overrule that, or ask for ever.
@@ -68,7 +69,7 @@ def review(resources: GenerateResources, state: GenerateState) -> dict[str, Any]
     valid, by, ledger = feedback.decision == "ACCEPTED", "rules", []
     if valid and (session := resources.session("reviewer", state, f"review {attempt}")):
         announce("review", "Reviewing")
-        judged = opinion(session, job, state, resources.settings, last=attempt >= REVIEW_ATTEMPTS)
+        judged = opinion(agent, session, job, state, resources.settings, last=attempt >= REVIEW_ATTEMPTS)
         feedback, by, ledger = judged or feedback, "model" if judged else "rules", [session.entry]
     if feedback.decision == "REVISION_REQUESTED" and attempt >= REVIEW_ATTEMPTS:
         feedback = Feedback("REJECTED", f"{feedback.reason}, after {attempt} reviews")

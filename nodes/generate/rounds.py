@@ -16,12 +16,13 @@ from ...core.shapes.verdict import Violation
 from ...state.events import announce, measure
 from ...state.generate import Assignment, GenerateState, Patch
 from ...state.ledger import memory_of
+from ..agent.conversation import Agent
 from .resources import GenerateResources, remaining
 from .supervisor import delegation
 from .worker import ModelWorker
 
 
-def delegate(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
+def delegate(resources: GenerateResources, state: GenerateState, agent: Agent) -> dict[str, Any]:
     job, settings = resources.job(state["job"]), resources.settings
     units = list(job.layout.units)
     in_scope = set(units[: state["scope"]])
@@ -34,7 +35,7 @@ def delegate(resources: GenerateResources, state: GenerateState) -> dict[str, An
     if session is None or not todo or (calls is not None and calls <= 2 * settings.workers):
         batches = even_batches(todo, settings.workers)
         return {"batches": batches, "instructions": [""] * len(batches)}
-    chosen = delegation(session, job, state, todo, by_unit(job, state["violations"]), settings)
+    chosen = delegation(agent, session, job, state, todo, by_unit(job, state["violations"]), settings)
     chosen += [([], "") for _ in range(settings.workers - len(chosen))]
     given = {unit for units, _ in chosen for unit in units}
     for unit in (unit for unit in todo if unit not in given and settings.worker.fallback):
@@ -77,13 +78,13 @@ def fan_out(resources: GenerateResources, state: GenerateState) -> list[Send] | 
     return [Send("work", assignment(at)) for at in range(len(batches))] or "evaluate"
 
 
-def work(resources: GenerateResources, state: Assignment) -> dict[str, Any]:
+def work(resources: GenerateResources, state: Assignment, agent: Agent) -> dict[str, Any]:
     job = resources.job(state["job"])
     tasks = [Task(t["unit"], t["attempt"], tuple(Violation(**v) for v in t["violations"])) for t in state["tasks"]]
     session = resources.session("worker", state, f"work {state['step']}")
     if session is None:
         return {"patches": [Patch(unit=t.unit, nodes=dict(solve(job, t, state["draft"])), report="") for t in tasks]}
-    worker = ModelWorker(session, job, state, resources.settings)
+    worker = ModelWorker(agent, session, job, state, resources.settings)
     nodes = dict(worker.work(tasks))
     report = f"Worker {state['step'].split('-')[1]} {'; '.join(worker.reports) or 'left its shapes to the solver'}."
     others = [Patch(unit=task.unit, nodes={}, report="") for task in tasks[1:]]

@@ -10,13 +10,13 @@ from ...core.generation.job import Job
 from ...core.rdf.graph import to_lines
 from ...core.rdf.terms import Term
 from ...core.text.english import counted
-from ...prompts import blocks, prompt
+from ...prompts import blocks
 from ...state.generate import GenerateState
 from ...state.ledger import memory_of
 from ...state.settings import Settings
-from ..agent_loop import converse, spare_room
+from ..agent.conversation import Agent
 from ..model_session import ModelSession
-from .agent_setup import agent_tools, data_in_view, guesses, scenario
+from .agent_setup import conversation_of, data_in_view, guesses, scenario
 
 _DELEGATION_TURNS, _EDITING_TURNS = 2, 3
 _EDITING = ("output_data_writer", "output_data_append", "output_data_replace")
@@ -30,6 +30,7 @@ def _context(job: Job, state: GenerateState) -> AgentContext:
 
 
 def delegation(
+    agent: Agent,
     session: ModelSession,
     job: Job,
     state: GenerateState,
@@ -41,8 +42,11 @@ def delegation(
     short = job.prefixes.shorten
     copy, context = WorkingCopy(job, job.graph(state["draft"], job.pending(state["draft"]))), _context(job, state)
     context.waiting, context.workers = {short(unit): unit for unit in todo}, settings.workers
-    tools = agent_tools(session, copy, context, state["commission"], settings, without=_EDITING)
-    if "delegate_tasks" not in tools:
+    given = (session, copy, context, state["commission"], settings)
+    conversation = conversation_of(
+        *given, part="delegate", done=lambda: not context.waiting, turns=_DELEGATION_TURNS, without=_EDITING
+    )
+    if "delegate_tasks" not in conversation.tools:
         return []
 
     def described(unit: Term) -> str:
@@ -57,31 +61,30 @@ def delegation(
         waiting_shapes="\n".join(map(described, todo)),
         workers=f"Numbered 1 to {settings.workers}.",
     )
-    converse(session, prompt("generate/delegate"), task, tools, lambda: not context.waiting, _DELEGATION_TURNS)
+    conversation.run(agent, task)
     return [context.delegated[worker] for worker in sorted(context.delegated)]
 
 
-def edit(session: ModelSession, job: Job, state: GenerateState, settings: Settings) -> tuple[Draft, str]:
+def edit(agent: Agent, session: ModelSession, job: Job, state: GenerateState, settings: Settings) -> tuple[Draft, str]:
     """The edits that hold, and what was wrong with the others."""
-    copy, context = (
-        WorkingCopy(job, graph_of(state["draft"], job.layout.working.nodes), scope="edit"),
-        _context(job, state),
+    copy = WorkingCopy(job, graph_of(state["draft"], job.layout.working.nodes), scope="edit")
+
+    def settled() -> bool:
+        return bool(copy.changed()) and copy.validate().conforms and not copy.dangling()
+
+    given = (session, copy, _context(job, state), state["commission"], settings)
+    conversation = conversation_of(
+        *given, part="finalise", done=settled, turns=_EDITING_TURNS, without=("delegate_tasks",)
     )
-    tools = agent_tools(session, copy, context, state["commission"], settings, without=("delegate_tasks",))
-    if not any(name in tools for name in _EDITING):
+    if not any(name in conversation.tools for name in _EDITING):
         return {}, ""
-    system = prompt("generate/finalise")
     sections = {
         "scenario": scenario(job, state["commission"]),
         "guessed_links": guesses(copy, session),
         "your_last_edits_were_taken_back_because": state["edit_problems"],
     }
-    room = spare_room(session, system + blocks(**sections), tools)
-
-    def settled() -> bool:
-        return bool(copy.changed()) and copy.validate().conforms and not copy.dangling()
-
-    converse(session, system, blocks(**sections, data=data_in_view(copy, room)), tools, settled, _EDITING_TURNS)
+    room = conversation.spare_room(blocks(**sections))
+    conversation.run(agent, blocks(**sections, data=data_in_view(copy, room)))
     problems = copy.undo_harm()
     session.entry["authored"] = to_lines(copy.authored())
     return copy.patch(), "\n".join(problems[:10])

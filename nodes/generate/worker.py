@@ -18,9 +18,9 @@ from ...core.rdf.vocabulary import RDF
 from ...prompts import blocks, prompt
 from ...state.generate import Assignment
 from ...state.settings import Settings
-from ..agent_loop import converse, spare_room
+from ..agent.conversation import Agent
 from ..model_session import Message, ModelSession
-from .agent_setup import WHOLE_VOCABULARY_TOKENS, agent_tools, guesses, scenario
+from .agent_setup import WHOLE_VOCABULARY_TOKENS, conversation_of, guesses, scenario
 
 _FILL_ATTEMPTS = 2
 _NODES_A_CALL, _NODES_A_CONVERSATION = 24, 12
@@ -31,8 +31,11 @@ _NEIGHBOURS = 40
 
 
 class ModelWorker:
-    def __init__(self, session: ModelSession, job: Job, assignment: Assignment, settings: Settings) -> None:
+    def __init__(
+        self, agent: Agent, session: ModelSession, job: Job, assignment: Assignment, settings: Settings
+    ) -> None:
         self.session, self.job, self.assignment, self.settings = session, job, assignment, settings
+        self.agent = agent
         self.mode, self.fallback = settings.worker.mode, settings.worker.fallback
         self.patch: dict[Term, str] = {}
         self.reports: list[str] = []
@@ -127,8 +130,15 @@ class ModelWorker:
         own = list(nodes[:_NODES_A_CONVERSATION])
         copy = WorkingCopy(self.job, self.view(), own, scope=f"w{self.assignment['step']}-{len(self.reports)}")
         context = AgentContext(memory={**self.assignment["memory"], **self.session.entry["memory"]})
-        tools = agent_tools(self.session, copy, context, self.assignment["commission"], self.settings)
-        room = spare_room(self.session, prompt("generate/work"), tools)
+
+        def done() -> bool:
+            """A report of success counts only when the data agrees."""
+            blocked = (context.progress or "").startswith("BLOCKED")
+            return blocked or (context.progress is not None and not copy.validate().violations and not copy.dangling())
+
+        given = (self.session, copy, context, self.assignment["commission"], self.settings)
+        conversation = conversation_of(*given, part="work", done=done, turns=self.settings.worker.max_turns)
+        room = conversation.spare_room()
         while (
             estimate_tokens(blocks(**(sections := self._copy_sections(copy, own, goal)))) > room * 2 // 3
             and len(own) > 1
@@ -143,13 +153,7 @@ class ModelWorker:
             else vocabulary.slice(own, min(room, _SLICE_TOKENS))
         )
         task = blocks(vocabulary=f"{vocabulary.summary()}\n{shown}", **sections)
-
-        def done() -> bool:
-            """A report of success counts only when the data agrees."""
-            blocked = (context.progress or "").startswith("BLOCKED")
-            return blocked or (context.progress is not None and not copy.validate().violations and not copy.dangling())
-
-        converse(self.session, prompt("generate/work"), task, tools, done, self.settings.worker.max_turns)
+        conversation.run(self.agent, task)
         undone = copy.undo_harm() if self.fallback else []
         if copy.changed():
             self.patch |= {

@@ -1,26 +1,24 @@
 """Ask one model to judge alignment questions: from the cache, or in batches within the budget."""
 
-import json
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from uuid import uuid4
 
-from langchain_core.runnables.config import ContextThreadPoolExecutor
 from langgraph.errors import GraphDrained
 from langgraph.runtime import get_runtime
 
 from ...adapters.cache.model_answers import AnswerCache
-from ...adapters.models import ModelUnavailable
+from ...adapters.models import Gateway, ModelUnavailable
 from ...core.alignment.judge_prompts import PromptItem, items_text, prompt_item, read_answers, reply_schema
-from ...core.alignment.questions import AlignmentQuestion, Judgement, Model
+from ...core.alignment.questions import AlignmentQuestion, Judgement, Model, Task
 from ...core.alignment.routing import batches
 from ...core.budget import Budget
 from ...core.errors import InputError
 from ...prompts import blocks, prompt
 from ...state.integrate import IntegrateState
 from ...state.ledger import LedgerEntry, usage_of
-from ..model_session import ModelSession
+from ..checkpointed import once, once_each
+from ..model_session import CallOutcome, Message, ModelSession
 from .resources import IntegrateResources, remaining
 
 Replies = list[tuple[str, float] | None]
@@ -28,19 +26,24 @@ Replies = list[tuple[str, float] | None]
 _TOKENS_AN_ANSWER = 40
 
 
+def gateway_of(resources: IntegrateResources, state: IntegrateState, model: Model) -> Gateway:
+    """The gateway, if it has the model that the run was started with."""
+    name = state["brief"]["models"][model]
+    if model not in resources.named_models() or resources.gateway.name(model) != name:
+        raise InputError(f"this run was started with the {model} model {name}. Give it again.")
+    return resources.gateway
+
+
 class ModelJudge:
-    def __init__(self, resources: IntegrateResources, state: IntegrateState, model: Model, step: str) -> None:
+    def __init__(self, resources: IntegrateResources, state: IntegrateState, model: Model) -> None:
         self.model: Model = model
-        self.name = state["brief"]["models"][model]
-        if model not in resources.named_models() or resources.gateway.name(model) != self.name:
-            raise InputError(f"this run was started with the {model} model {self.name}. Give it again.")
-        self._gateway, self._settings, self._journal = resources.gateway, resources.settings, resources.artifacts
+        self.name, self._budget = state["brief"]["models"][model], remaining(state, model)
+        self._gateway, self._settings = gateway_of(resources, state, model), resources.settings
         self._sides, self._size = resources.sides(state), resources.rules.batch(model)
-        self._step, self._budget = f"{state['brief']['run']} {step} {state['rounds']} {model}", remaining(state, model)
         self.answers: list[Judgement] = []
         self.ledger: list[LedgerEntry] = []
         self.starved: list[str] = []
-        self._tries, self._failures = Counter[str](), 0
+        self._failures = 0
 
     @property
     def failed(self) -> bool:
@@ -52,11 +55,11 @@ class ModelJudge:
         if not questions:
             return
         items = {q.id: prompt_item(q, self._sides.source, self._sides.target) for q in questions}
-        step, texts = f"{self._step} {questions[0].id}", [item.text for item in items.values()]
+        texts = [item.text for item in items.values()]
         cache = AnswerCache(self._settings.home, self.name, prompt(f"integrate/{questions[0].task}"))
-        # Journaled, or a resumed step would take its own paid answers for free ones and spend their price again.
+        # Checkpointed, or a resumed step would take its own paid answers for free ones and spend their price again.
         look = partial(cache.get, texts) if self._settings.integrate.cache else lambda: [None] * len(texts)
-        known = json.loads(self._journal.cached(f"{step} cached", lambda: json.dumps(look())))
+        known = once(f"cached {questions[0].id}", look)
         for (id, held), found in zip(items.items(), known, strict=True):
             self.answers += [Judgement(id, self.model, held.options[found[0]], found[1], cached=True)] if found else []
 
@@ -69,8 +72,9 @@ class ModelJudge:
             in_turn = self.model == "local" or left.tokens is not None or left.dollars is not None
             width = min(1 if in_turn else self._settings.workers, len(waiting) if left.calls is None else left.calls)
             wave, waiting = waiting[:width], waiting[width:]
-            with ContextThreadPoolExecutor(max(width, 1)) as pool:
-                results = list(pool.map(partial(self._call, items, left, step), wave))
+            results = self._wave(
+                [[items[question.id] for question in batch] for batch in wave], questions[0].task, left
+            )
             for batch, (session, replies) in zip(wave, results, strict=True):
                 self.ledger.append(session.entry)
                 if replies is None:
@@ -84,31 +88,52 @@ class ModelJudge:
                 self._starve(waiting)
                 return
 
-    def _call(
-        self, items: dict[str, PromptItem], left: Budget, step: str, batch: list[AlignmentQuestion]
-    ) -> tuple[ModelSession, Replies | None]:
-        """Send one batch. The replies are None if a process that died had sent it: it is charged, and sent again."""
-        self._tries[batch[0].id] += 1
-        step = f"{step} {batch[0].id} {self._tries[batch[0].id]}"
-        session, task = ModelSession(self._gateway, self.model, left, self._journal, step), batch[0].task
-        asked, reply = [items[question.id] for question in batch], None
-        messages = [
-            {"role": "system", "content": prompt(f"integrate/{task}")},
-            {"role": "user", "content": blocks(questions=items_text(asked))},
+    def _wave(
+        self, wave: list[list[PromptItem]], task: Task, left: Budget
+    ) -> list[tuple[ModelSession, Replies | None]]:
+        """Send batches at the same time.
+
+        A batch's replies are None if a process that died had sent it. It is charged, and has to be sent again.
+        """
+        mine = uuid4().hex
+        is_lost = bool(wave) and once("sender", lambda: mine) != mine
+        sessions = [ModelSession(self._gateway, self.model, left) for _ in wave]
+        prompts = [
+            [
+                {"role": "system", "content": prompt(f"integrate/{task}")},
+                {"role": "user", "content": blocks(questions=items_text(asked))},
+            ]
+            for asked in wave
         ]
-        length, schema, mine = _TOKENS_AN_ANSWER * (len(batch) + 2), reply_schema(task, asked), uuid4().hex
+        calls = {
+            f"{at} {prompts[at]}": partial(self._send, sessions[at], prompts[at], asked, task, is_lost)
+            for at, asked in enumerate(wave)
+        }
+        results: list[tuple[ModelSession, Replies | None]] = []
+        for session, messages, asked, outcome in zip(sessions, prompts, wave, once_each(calls), strict=True):
+            if not (outcome["reply"] or outcome["failure"]):
+                session.entry["usage"].append(outcome["usage"])
+                results.append((session, None))
+                continue
+            if reply := session.account(outcome):
+                session.report(messages[-1]["content"], reply["text"], reply["tool_calls"], reply["usage"])
+            results.append((session, read_answers(reply and reply["value"], asked)))
+        return results
+
+    def _send(
+        self, session: ModelSession, messages: list[Message], asked: list[PromptItem], task: Task, is_lost: bool
+    ) -> CallOutcome:
+        length, schema = _TOKENS_AN_ANSWER * (len(asked) + 2), reply_schema(task, asked)
+        nothing = CallOutcome(reply=None, usage=None, failure="", timed_out=False, over_budget=False)
+        if is_lost:
+            return {
+                **nothing,
+                "usage": self._gateway.worst_case(self.model, messages, max_tokens=length, schema=schema),
+            }
         try:
-            sender = self._journal.cached(f"{step} sent", lambda: mine)
-            if sender != mine and self._journal.cached(f"{step} received", lambda: "lost") == "lost":
-                session.entry["usage"].append(
-                    self._gateway.worst_case(self.model, messages, max_tokens=length, schema=schema)
-                )
-                return session, None
-            if reply := session.ask(messages, length, schema=schema):
-                self._journal.cached(f"{step} received", lambda: sender)
+            return session.send(messages, length, schema=schema)
         except ModelUnavailable as error:
-            session.note(str(error))
-        return session, read_answers(reply and reply["value"], asked)
+            return {**nothing, "failure": str(error)}
 
     def _record(
         self, batch: list[AlignmentQuestion], replies: Replies, items: dict[str, PromptItem], cache: AnswerCache

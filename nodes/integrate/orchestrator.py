@@ -39,7 +39,7 @@ def test_models(resources: IntegrateResources, state: IntegrateState) -> dict[st
             # A test that leaves no call for a question would be paid for nothing.
             if model in update["dropped"] or (calls is not None and calls < 2):
                 continue
-            judge = ModelJudge(resources, now, model, f"test {task}")
+            judge = ModelJudge(resources, now, model)
             while not (judge.failed or judge.starved):
                 board = resources.board(state, update["answers"] + judge.answers)
                 if not (probes := routing.next_test(board, model, task, resources.rules)):
@@ -55,10 +55,10 @@ def test_models(resources: IntegrateResources, state: IntegrateState) -> dict[st
 
 def _verdict(board: Blackboard, model: Model, task: Task, name: str) -> str:
     probes = board.answered(model, board.test_of(task), probes=True)
-    right, trusted = sum(answer == probe.truth for probe, answer in probes), board.reliability(model, task)
-    result = "its answers count" if trusted else "that does not beat guessing, so it is not asked"
+    right, counts = sum(answer == probe.truth for probe, answer in probes), board.reliability(model, task)
+    result = "its answers count" if counts else "that does not beat guessing, so it is not asked"
     said = f"The {TITLES[model]} {name} got {right} of {len(probes)} settled {TITLES[task]} right: {result}."
-    emit("trust.changed", "orchestrator", said, model=model, task=task, trusted=bool(trusted))
+    emit("trust.changed", "orchestrator", said, model=model, task=task, trusted=bool(counts))
     return said
 
 
@@ -88,16 +88,16 @@ def _is_spent(state: IntegrateState, board: Blackboard, model: Model) -> bool:
     return model in state["dropped"] and bool(state["starved"]) and any(a.option for a in board.answers[model].values())
 
 
-def _trusted(state: IntegrateState, board: Blackboard, task: Task) -> list[Model]:
+def trusted(state: IntegrateState, board: Blackboard, task: Task) -> list[Model]:
     return [model for model in available(state) if board.reliability(model, task)]
 
 
 def ask_local(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     board, round = resources.board(state), QuestionRound(*state["round"] or ())
-    if "local" not in _trusted(state, board, round.task):
+    if "local" not in trusted(state, board, round.task):
         return {}
     announce("orchestrator", f"Round {state['rounds']}: {len(round.questions)} {TITLES[round.task]} to the local model")
-    judge = ModelJudge(resources, state, "local", "round")
+    judge = ModelJudge(resources, state, "local")
     judge.ask([board.questions[id] for id in round.questions])
     return _outcome(state["dropped"], judge)
 
@@ -111,7 +111,7 @@ def ask_api(resources: IntegrateResources, state: IntegrateState) -> dict[str, A
     if "api" in state["dropped"]:
         return {"starved": [question.id for question in doubtful] if _is_spent(state, board, "api") else []}
     announce("orchestrator", f"Round {state['rounds']}: {len(doubtful)} {TITLES[round.task]} to the API model")
-    judge = ModelJudge(resources, state, "api", "round")
+    judge = ModelJudge(resources, state, "api")
     judge.ask([*doubtful, *audit])
     audited = {question.id for question in audit}
     return _outcome(state["dropped"], judge) | {"starved": [id for id in judge.starved if id not in audited]}

@@ -9,6 +9,15 @@ def after_matching(state: IntegrateState) -> Literal["test_models", "validation"
     return "test_models" if state["brief"]["models"] else "validation"
 
 
+def after_validation(state: IntegrateState) -> Literal["investigate", "extraction"]:
+    is_due = state["brief"]["models"] and not state["reviewed"] and "investigations" not in state["checks"]
+    return "investigate" if is_due else "extraction"
+
+
+def after_investigation(state: IntegrateState) -> Literal["validation", "extraction"]:
+    return "validation" if state["checks"]["investigations"] else "extraction"
+
+
 def after_reasoning(state: IntegrateState) -> Literal["test_models", "check_proposals"]:
     return "test_models" if state["brief"]["models"] else "check_proposals"
 

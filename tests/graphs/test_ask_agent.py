@@ -64,8 +64,8 @@ def test_a_grounded_answer_is_given_and_then_replayed(stage, capabilities):
     assert [value["value"] for value in output["values"]] == [f"{EX}acme"]
     assert "company.ttl" in output["facts"][0]["proof"][0]
     assert (again["cache"], again["answer"], again["usage"]["calls"]) == ("hot", output["answer"], 0)
-    tools = ["ontology_lookup", "link_entity", "sparql_select", "claim_check", "final_answer"]
-    assert play.server.requests[0].tools == tools
+    tools = ["ontology_lookup", "link_entity", "sparql_select", "claim_check", "triplestore_read", "shacl_validator"]
+    assert play.server.requests[0].tools == [*tools, "final_answer"]
     assert play.ask(model="ollama:another")["cache"] is None
 
 

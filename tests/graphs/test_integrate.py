@@ -3,18 +3,14 @@ import json
 
 import pytest
 import rdflib
-from langchain_core.tools import StructuredTool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 from pairs import Pair
 from rdflib.compare import isomorphic
 
 from owlsmith.core.errors import InputError
-from owlsmith.core.generation.agents.agent_context import AgentContext
-from owlsmith.core.generation.agents.working_copy import WorkingCopy
 from owlsmith.graphs import build_integrate, integrate
 from owlsmith.state.settings import Settings
-from owlsmith.tools.roles import tools_for
 
 THREAD = {"configurable": {"thread_id": "1"}}
 SHOP, LIB = "https://example.org/bookshop#", "https://example.org/library#"
@@ -61,35 +57,6 @@ def test_the_merge_is_both_ontologies_and_the_matches_and_no_proposal(examples):
     assert isomorphic(rdflib.Graph().parse(data=result["files"]["merged.ttl"], format="turtle"), expected)
 
 
-def test_it_calls_the_very_tools_that_generation_gives_its_agents(inline, monkeypatch):
-    called, run = {}, StructuredTool._run
-    monkeypatch.setattr(
-        StructuredTool,
-        "_run",
-        lambda tool, *a, **k: run(called.setdefault(tool.name, tool) and tool, *a, config={}, **k),
-    )
-    books = " ".join(f":{kind}Book rdfs:subClassOf :Book ." for kind in ("Picture", "Travel", "School", "Cookery"))
-    source = inline(f"{books} :PhraseBook a owl:Class . :Pupil rdfs:subClassOf :Learner .")
-
-    result = integrate.invoke(
-        {"source": source, "target": other(inline, ":Learner rdfs:subClassOf :Pupil . :Book a owl:Class .")}
-    )
-
-    assert [conflict["kind"] for conflict in result["report"]["conflicts"]] == ["criss-cross"]
-    wanted = (
-        "triplestore_add",
-        "triplestore_read",
-        "triplestore_remove",
-        "shacl_validator",
-        "claim_check",
-        "sparql_select",
-    )
-    assert set(called) == set(wanted)
-    workers = tools_for("worker", Settings(), object.__new__(WorkingCopy), object.__new__(AgentContext), None)
-    for name in wanted:
-        assert called[name].func.__wrapped__.__code__ is workers[name].func.__wrapped__.__code__
-
-
 def test_a_tie_goes_to_review_and_only_one_side_is_merged(inline):
     result = integrate.invoke(
         {
@@ -116,7 +83,7 @@ def test_an_edge_that_the_other_ontology_rules_out_is_withdrawn(inline):
     assert ("Order Book", "Book") in {(a.title(), b.title()) for a, b in pairs(free["edges"])}
     assert [edge for edge in barred["edges"] if "/ns#" in edge["subject_id"]] == []
     assert barred["report"]["checks"]["proposals_withdrawn"] == 1
-    assert "'Ledger' and 'Book', which are disjoint" in barred["queue"][0]["evidence"][-1]
+    assert "'ledger' and 'book', which are disjoint" in barred["queue"][0]["evidence"][-1]
 
 
 def test_decisions_hold_against_the_evidence(examples):

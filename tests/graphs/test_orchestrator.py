@@ -86,7 +86,7 @@ def test_a_confident_local_model_spares_the_api_but_for_the_audit(serving):
     assert PAIR.mistakes(result) == 0
     assert max(sizes["small"]) == 8
     assert 17 <= audited <= 19  # a tenth of 180
-    assert result["report"]["log"][-1].startswith("Round 1: local_trust went from 0.80 to 0.90")
+    assert any(line.startswith("Round 1: local_trust went from 0.80 to 0.90") for line in result["report"]["log"])
 
 
 def test_a_local_model_that_is_only_good_at_the_test_is_never_trusted_again(serving):

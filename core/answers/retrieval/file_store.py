@@ -1,6 +1,6 @@
 """Build an in-memory store, with prefixes, from the files that are asked about."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from ...errors import InputError
 from ...rdf.document import Document, Loaded
@@ -13,7 +13,7 @@ from ...rdf.vocabulary import RDF
 from ...store import Fact, Refused, Store, canonical
 from ...store.contents import COMMON_PREFIXES, Change
 from ...store.facts import blank_labels
-from ...store.write_log import NoJournal
+from ...store.unchecked import unchecked_store
 
 
 def triples_of(document: Document) -> list[Triple]:
@@ -36,16 +36,6 @@ def prefixes_of(loaded: Loaded, graph: Graph) -> Prefixes:
     return Prefixes(with_prefixes_for(terms, declared, graph))
 
 
-class _Published(NoJournal):
-    """A journal of one change. A store replays its journal unchecked, so conflicting files still load."""
-
-    def __init__(self, change: Change) -> None:
-        self._change = change
-
-    def after(self, revision: int) -> Iterable[Change]:
-        return () if revision else (self._change,)
-
-
 def open_store(loaded: Loaded, prefixes: Prefixes) -> tuple[Store, list[str]]:
     """A store of all that the files say, each as a source, and notes on what a write would have been refused for.
 
@@ -59,7 +49,7 @@ def open_store(loaded: Loaded, prefixes: Prefixes) -> tuple[Store, list[str]]:
         if faulty:
             notes.append(f"{document.name}: triples with a term that is not RDF were left out: {min(faulty)!r:.120}.")
     typed = sorted({term for document in loaded.documents for term in document.typed_strings})
-    store = Store(journal=_Published(Change(facts, prefixes=prefixes.namespaces, typed_strings=typed)))
+    store = unchecked_store(Change(facts, prefixes=prefixes.namespaces, typed_strings=typed))
     try:
         return store, notes + _conflicts(store.validate())
     except Refused as refusal:

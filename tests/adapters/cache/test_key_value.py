@@ -96,10 +96,10 @@ def test_a_damaged_entry_hides_no_other_and_is_replaced(settings):
     assert cache.get("short") == [1]
 
 
-def test_a_journal_that_cannot_be_written_is_an_error(settings):
+def test_an_input_that_cannot_be_written_is_an_error(settings):
     settings.home.write_text("a file is in the way")
     with pytest.raises(InputError, match="cannot be written"):
-        Artifacts(settings).cached("a paid call", lambda: "its reply")
+        Artifacts(settings).put("an input")
 
 
 def test_the_caches_of_the_release_are_read(released, settings, caplog):

@@ -1,0 +1,37 @@
+"""The whole verdict on a data file: its shapes, its consistency with the ontology, and what could not be checked."""
+
+from dataclasses import dataclass, replace
+
+from ..core.rdf.document import Document
+from ..core.rdf.prefixes import Prefixes
+from ..core.shapes.from_owl.datatypes import with_one_spelling
+from ..core.shapes.schema import Schema
+from ..core.shapes.time_limits import TooSlowError
+from ..core.shapes.verdict import Verdict
+from ..state.settings import Settings
+from .processes.reasoner import check_consistency
+
+
+@dataclass(frozen=True)
+class DataVerdict:
+    verdict: Verdict
+    prefixes: Prefixes
+    inconsistencies: list[tuple[str, ...]]  # for each, the axioms and facts that cannot all be true
+    undecided: tuple[str, ...]  # what the reasoner could not check
+    stopped: bool  # whether a pattern or a query ran too long, so that there is no verdict
+
+
+def validate_document(schema: Schema, document: Document, settings: Settings) -> DataVerdict:
+    prefixes = Prefixes(schema.prefixes.namespaces | document.prefixes | schema.prefixes.namespaces)
+    graph, stopped = schema.with_individuals(document.graph), []
+    try:
+        graph = graph if schema.published else with_one_spelling(graph, schema.graph)
+        verdict = schema.validator_for(document).screen(graph)
+    except TooSlowError as error:
+        verdict, stopped = Verdict((), 0), [str(error).rstrip(".")]
+    inconsistencies, undecided = [], ()
+    if schema.inputs.ontologies.roots and schema.reasoner == "owl" and not stopped:
+        consistency = check_consistency(schema.graph, document.graph, prefixes, settings.reasoner_timeout)
+        inconsistencies, undecided = [conflict.axioms for conflict in consistency.conflicts], consistency.unchecked
+    unchecked = (*stopped, *schema.unchecked, *schema.unread_imports(document.graph), *undecided)
+    return DataVerdict(replace(verdict, unchecked=unchecked), prefixes, inconsistencies, undecided, bool(stopped))
