@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Future, wait
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from functools import cache
@@ -18,20 +19,17 @@ from ..core.errors import InputError
 from ..core.rdf.content import too_large, unpacked
 from ..core.text.decoding import excerpt
 from ..state.settings import Settings
+from .network import client_options, connection_advice
 from .retries import Retries, retry_after
 
 if TYPE_CHECKING:
-    import ssl
-
-    import httpx
+    import httpx2
 
 MAX_REDIRECTS = 10
 _CONNECT_TIMEOUT = 5.0
 # Any other header may be a key, so only these follow a redirect to another origin.
 _HARMLESS_HEADERS = ("accept", "accept-encoding", "accept-language", "content-type", "user-agent")
 _TRANSIENT_FAULTS = (500, 502, 504)
-# Loading the certificates is slow, and every thread of a wave of imports would do it at once.
-_TLS_LOCK = threading.Lock()
 _NAT64 = ipaddress.ip_network("64:ff9b::/96")
 
 
@@ -156,22 +154,14 @@ class HttpClient:
         return self._settings.allow_private_addresses if override is None else override
 
     def _headers(self, given: Mapping[str, str] | None) -> dict[str, str]:
-        own = {"user-agent": _user_agent(), "accept-encoding": "gzip"}
+        own = {"user-agent": _user_agent(self._settings.contact), "accept-encoding": "gzip"}
         return own | {name.lower(): value for name, value in (given or {}).items()}
 
     def _run(self, request: _Request) -> Response:
         if self._settings.offline:
             raise HttpError("not fetched, because the run is offline.", request.url)
-        import httpx
-
-        timeout, allowed = self._settings.http_timeout, self._settings.http_deadline
-        try:
-            with _TLS_LOCK:
-                tls = _tls()
-            client = httpx.Client(verify=tls, timeout=httpx.Timeout(timeout, connect=min(timeout, _CONNECT_TIMEOUT)))
-        except (ImportError, OSError, ValueError, httpx.InvalidURL) as error:
-            raise HttpError(f"the proxy or certificate variables cannot be used ({error}).", request.url) from error
-        exchange = _Exchange(client, self._settings, time.monotonic() + allowed)
+        allowed, clients = self._settings.http_deadline, ExitStack()
+        exchange = _Exchange(clients, self._settings, time.monotonic() + allowed)
         outcome: Future[Response] = Future()
 
         def work() -> None:
@@ -181,7 +171,7 @@ class HttpClient:
                 outcome.set_exception(error)
 
         # httpx times each read, but neither a name look-up nor a server that drips its headers.
-        with client:
+        with clients:
             threading.Thread(target=work, daemon=True).start()
             if not wait([outcome], allowed).done:
                 raise HttpError(f"no complete answer within {allowed:g} s.", request.url)
@@ -189,13 +179,13 @@ class HttpClient:
 
 
 class _Exchange:
-    """One request with its retries and redirects."""
+    """One request with its retries and redirects. Closing `clients` ends it."""
 
-    def __init__(self, client: "httpx.Client", settings: Settings, deadline: float) -> None:
-        self._client, self._settings, self._deadline = client, settings, deadline
+    def __init__(self, clients: ExitStack, settings: Settings, deadline: float) -> None:
+        self._clients, self._settings, self._deadline = clients, settings, deadline
 
     def follow(self, request: _Request) -> Response:
-        import httpx
+        import httpx2
 
         asked = request.url
         try:
@@ -204,30 +194,31 @@ class _Exchange:
                 if 200 <= response.status < 300:
                     return response
                 if response.status not in (301, 302, 303, 307, 308) or "location" not in response.headers:
-                    status = f"{response.status} {httpx.codes.get_reason_phrase(response.status)}".strip()
+                    status = f"{response.status} {httpx2.codes.get_reason_phrase(response.status)}".strip()
                     raise HttpError(f"the server answered {status}.", asked, response)
                 request = _redirected(request, response)
-        except httpx.LocalProtocolError as error:  # whose message would show the header, and so a key
+        except httpx2.LocalProtocolError as error:  # whose message would show the header, and so a key
             raise HttpError("a header of the request holds characters that HTTP forbids.", asked) from error
-        except httpx.TimeoutException as error:
+        except httpx2.TimeoutException as error:
             raise HttpError("the server did not answer in time.", asked) from error
-        except (httpx.TransportError, OSError) as error:
-            raise HttpError(f"the connection failed ({error}).", asked) from error
+        except (httpx2.TransportError, OSError) as error:
+            way_out = connection_advice(str(error), request.url) or ""
+            raise HttpError(f"the connection failed ({error}). {way_out}".strip(), asked) from error
         except InputError as error:
             raise HttpError(error.cause, asked, getattr(error, "response", None)) from error
-        except (httpx.InvalidURL, ValueError) as error:
+        except (httpx2.InvalidURL, ValueError) as error:
             raise HttpError(f"is not a usable address ({error}).", asked) from error
         raise HttpError(f"redirects more than {MAX_REDIRECTS} times.", asked)
 
     def _with_retries(self, request: _Request) -> Response:
         """Send a request, again after transient faults. A host that is unreachable or silent is tried once."""
-        import httpx
+        import httpx2
 
         retries, tries = Retries(self._settings.http_retries, self._deadline), count(1)
         while True:
             try:
                 response = self._send(request)
-            except (httpx.ReadError, httpx.RemoteProtocolError):
+            except (httpx2.ReadError, httpx2.RemoteProtocolError):
                 if not (request.repeatable and retries.wait(next(tries))):
                     raise
             else:
@@ -239,14 +230,15 @@ class _Exchange:
                     return response
 
     def _send(self, request: _Request) -> Response:
-        import httpx
+        import httpx2
 
         if not is_url(request.url):
             raise HttpError("only http and https addresses can be fetched.", request.url)
-        url = httpx.URL(request.url)
+        url = httpx2.URL(request.url)
         host = url.raw_host.decode()
         check_host(host, self._settings)
-        public = _resolve(host)
+        options = client_options(request.url)
+        public = _resolve(host, proxied=bool(options["proxy"]))
         refusal = HttpError(f"{host} is a private address, which this request may not reach.", request.url)
         if not request.allow_private and not all(public):
             raise refusal
@@ -263,16 +255,17 @@ class _Exchange:
                     info["return_value"].close()
                     raise refusal
 
-        # Cookies are credentials too, and a cookie jar does not tell ports apart.
-        self._client.cookies.clear()
-        with self._client.stream(
+        # A client for each address, which may need another proxy, and must not get the cookies of the last.
+        silence = self._settings.http_timeout
+        timeout = httpx2.Timeout(silence, connect=min(silence, _CONNECT_TIMEOUT))
+        with self._clients.enter_context(httpx2.Client(timeout=timeout, **options)).stream(
             request.method, url, headers=request.headers, content=request.body, extensions={"trace": check_peer}
         ) as answer:
             content = b"" if answer.has_redirect_location else self._read(answer, request.url)
         address = without_credentials(str(url.copy_with(fragment=None)))
         return Response(address, answer.status_code, dict(answer.headers), content, private=not all(public))
 
-    def _read(self, answer: "httpx.Response", url: str) -> bytes:
+    def _read(self, answer: "httpx2.Response", url: str) -> bytes:
         limit, content = self._settings.max_file_size, bytearray()
         if int(answer.headers.get("content-length", 0)) > limit:
             raise too_large(url, limit)
@@ -287,22 +280,20 @@ class _Exchange:
         return unpacked(bytes(content), url, limit) if zipped else bytes(content)
 
 
-def _resolve(host: str) -> list[bool]:
+def _resolve(host: str, proxied: bool) -> list[bool]:
     """Whether each address of a host is public."""
-    from urllib.request import getproxies
-
     try:
         return [is_public(str(entry[4][0])) for entry in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
     except socket.gaierror as error:
-        if getproxies().keys() - {"no"}:  # behind a proxy, outside names often resolve only there
+        if proxied:  # behind a proxy, outside names often resolve only there
             return []
         raise InputError(f"the host {host} was not found.") from error
 
 
 def _redirected(request: _Request, response: Response) -> _Request:
-    import httpx
+    import httpx2
 
-    target = str(httpx.URL(request.url).join(response.headers["location"]))
+    target = str(httpx2.URL(request.url).join(response.headers["location"]))
     headers = request.headers
     if urlsplit(without_credentials(target))[:2] != urlsplit(response.url)[:2]:
         headers = {name: value for name, value in headers.items() if name in _HARMLESS_HEADERS}
@@ -313,12 +304,7 @@ def _redirected(request: _Request, response: Response) -> _Request:
 
 
 @cache
-def _user_agent() -> str:
-    return f"owlsmith/{version('owlsmith')} (ontology and knowledge graph toolkit) httpx/{version('httpx')}"
-
-
-@cache
-def _tls() -> "ssl.SSLContext":
-    import httpx
-
-    return httpx.create_ssl_context()
+def _user_agent(contact: str | None) -> str:
+    """In the form that Wikimedia's User-Agent policy gives."""
+    about = contact or "ontology and knowledge graph toolkit"
+    return f"owlsmith/{version('owlsmith')} ({about}) httpx2/{version('httpx2')}"

@@ -127,9 +127,10 @@ class RemoteSparql:
         offered = used_prefixes(request, STANDARD_PREFIXES) | self.prefixes
         pinned = prefix_lines({name: space for name, space in offered.items() if name not in declared})
         accept = "application/sparql-results+json" if kind == "query" else "*/*"
-        headers = self._headers | {"content-type": f"application/sparql-{kind}", "accept": accept}
+        headers = self._headers | {"accept": accept}
         try:
-            return self._http.post(address, pinned + request, headers=headers, repeatable=kind == "query")
+            # As a form, which every server takes. Virtuoso 7.2.5 never answers a query that is posted directly.
+            return self._http.post(address, {kind: pinned + request}, headers=headers, repeatable=kind == "query")
         except HttpError as error:  # not chained, as a traceback would show the address in full
             said = self._quoted(error.response) if error.response else ""
             cause = f"{without_secrets(error.cause, self._secrets)} {said}"

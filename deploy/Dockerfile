@@ -2,7 +2,7 @@
 FROM python:3.12-slim-bookworm AS build
 COPY . /source
 RUN python -m venv /opt/owlsmith \
-    && /opt/owlsmith/bin/pip install --no-cache-dir -c /source/constraints.txt "/source[cluster]"
+    && /opt/owlsmith/bin/pip install --no-cache-dir -c /source/constraints.txt "/source[anthropic,cluster,owl]"
 
 FROM python:3.12-slim-bookworm
 RUN useradd --uid 10001 --create-home owlsmith \

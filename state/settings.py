@@ -1,11 +1,12 @@
 """The operator's choices: arguments, then OWLSMITH_* variables, then owlsmith.toml in the working directory."""
 
+import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import platformdirs
-from pydantic import ByteSize, Field, NonNegativeFloat, PositiveInt, ValidationError, field_validator
+from pydantic import ByteSize, Field, NonNegativeFloat, NonNegativeInt, PositiveInt, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -30,6 +31,9 @@ from .sections.runtime import RuntimeSettings
 from .sections.serve import ServeSettings
 
 SETTINGS_FILE = "owlsmith.toml"
+REASONING_TOKENS = 4096
+# The levels that every provider has.
+Effort = Literal["low", "medium", "high"]
 
 
 class Settings(BaseSettings):
@@ -73,6 +77,7 @@ class Settings(BaseSettings):
     http_timeout: float = Field(default=10, gt=0, le=86_400)
     http_deadline: float = Field(default=60, gt=0, le=86_400)
     http_retries: int = Field(default=2, ge=0)
+    contact: str | None = None
 
     model: str | None = None
     models: dict[str, str] = Field(default_factory=dict)
@@ -81,7 +86,8 @@ class Settings(BaseSettings):
     model_concurrency: int = Field(default=8, ge=1)
     native_tools: bool = True
     context_tokens: PositiveInt | dict[str, PositiveInt] | None = None
-    reasoning_tokens: int = Field(default=4096, ge=0)
+    reasoning_tokens: NonNegativeInt | dict[str, NonNegativeInt] = REASONING_TOKENS
+    reasoning_effort: Effort | dict[str, Effort] = "low"
     prices: dict[str, tuple[NonNegativeFloat, NonNegativeFloat]] = Field(default_factory=dict)
     claude_program: str = "claude"
 
@@ -107,6 +113,14 @@ class Settings(BaseSettings):
         if any("/" in host or host.count(":") == 1 for host in hosts):
             raise ValueError("give host names such as www.w3.org or *.example.org, with no scheme, port or path")
         return tuple(host.lower() for host in hosts)
+
+    @field_validator("contact")
+    @classmethod
+    def _fits_a_header(cls, contact: str | None) -> str | None:
+        contact = (contact or "").strip()
+        if contact and not (re.fullmatch(r"[ -'*-\[\]-~]+", contact) and re.search(r"\S@\S|https?://\S", contact)):
+            raise ValueError("give an email address or a URL, in ASCII and without parentheses")
+        return contact or None
 
     @classmethod
     def settings_customise_sources(

@@ -1,6 +1,5 @@
 """Text embedders, each behind a cache of what it has computed."""
 
-import os
 import threading
 from collections.abc import Callable, Sequence
 from itertools import count
@@ -15,7 +14,7 @@ from ...state.events import announce
 from ...state.settings import Settings
 from ..cache.embeddings import embedding_cache
 from ..cache.key_value import KeyValueCache
-from ..models.failures import diagnose, model_retries
+from ..models.failures import diagnose, model_retries, tls_advice
 from .onnx_encoder import EmbedderError, OnnxEncoder, hub_folder
 
 if TYPE_CHECKING:
@@ -130,7 +129,9 @@ def _computed(name: str, encode: Encode, texts: list[str]) -> np.ndarray:
         vectors = np.array(encode([text.encode(errors="replace").decode() or " " for text in texts]), np.float32)
     except Exception as error:  # each client has its own, and its message may quote a key
         status = f", status {code}" if (code := getattr(error, "status_code", None)) else ""
-        raise EmbedderError(f"the embedder {name} failed ({type(error).__name__}{status}).") from error
+        raise EmbedderError(
+            f"the embedder {name} failed ({type(error).__name__}{status}).{tls_advice(error)}"
+        ) from error
     if vectors.ndim != 2 or len(vectors) != len(texts) or not vectors.size or not np.isfinite(vectors).all():
         raise EmbedderError(f"the embedder {name} did not give one vector of numbers for each text.")
     return unit(vectors)
@@ -139,25 +140,20 @@ def _computed(name: str, encode: Encode, texts: list[str]) -> np.ndarray:
 def _ollama(name: str, settings: Settings) -> "Embeddings":
     from langchain_ollama import OllamaEmbeddings
 
-    client = {"timeout": settings.model_timeout}
-    return OllamaEmbeddings(model=name, base_url=os.environ.get("OLLAMA_HOST"), client_kwargs=client)
+    from ..models.ollama_chat import connection
+
+    return OllamaEmbeddings(model=name, **connection(timeout=settings.model_timeout))
 
 
 def _openai(name: str, settings: Settings) -> "Embeddings":
     from langchain_openai import OpenAIEmbeddings
-    from pydantic import SecretStr
 
-    address, key = os.environ.get("OPENAI_BASE_URL", "").strip(), os.environ.get("OPENAI_API_KEY", "").strip()
-    if not address and not key:
-        raise InputError(
-            f"the embedder openai:{name} needs OPENAI_API_KEY, or OPENAI_BASE_URL for a server of your own."
-        )
+    from ..models.openai_chat import connection
+
     return OpenAIEmbeddings(
         model=name,
-        base_url=address or "https://api.openai.com/v1",
-        api_key=SecretStr(key or "no-key"),
         timeout=settings.model_timeout,
-        max_retries=0,
         # The check downloads a tokenizer and sends token numbers, which other servers do not take.
         check_embedding_ctx_length=False,
+        **connection(f"the embedder openai:{name}"),
     )

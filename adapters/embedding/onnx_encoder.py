@@ -14,6 +14,8 @@ import numpy as np
 from ...core.errors import InputError
 from ...state.settings import Settings
 from ..http import is_allowed
+from ..models.failures import tls_advice
+from ..network import has_own_bundle, tls_context
 
 _WEIGHTS, _TOKENIZER, _POOLING = ("onnx/model.onnx", "model.onnx"), "tokenizer.json", "1_Pooling/config.json"
 _HUB, _HUB_STORAGE = "huggingface.co", "cas-bridge.xethub.hf.co"
@@ -91,6 +93,8 @@ def hub_folder(repository: str, settings: Settings) -> Path:
         raise EmbedderError(f"the embedder {repository} is not downloaded, and allowed_hosts would need {hosts}.")
     _log.warning("Downloading the embedder %s from %s, once, to %s.", repository, host, constants.HF_HUB_CACHE)
     try:
+        if has_own_bundle():
+            _trust_own_bundle()
         # A download would try an unreachable Hub again for half a minute, and this asks once.
         get_hf_file_metadata(hf_hub_url(repository, _TOKENIZER), timeout=settings.http_timeout)
         folder = Path(hf_hub_download(repository, _TOKENIZER)).parent
@@ -101,10 +105,19 @@ def hub_folder(repository: str, settings: Settings) -> Path:
                     hf_hub_download(repository, name)
     except Exception as error:  # the client raises its own, its HTTP library's and the system's
         cause = f"the embedder {repository} could not be downloaded from {host} ({type(error).__name__})."
-        raise EmbedderError(cause) from error
+        raise EmbedderError(cause + tls_advice(error)) from error
     if not _weights_in(folder):
         raise EmbedderError(f"the embedder {repository} has no {' or '.join(_WEIGHTS)} that {host} would serve.")
     return folder
+
+
+def _trust_own_bundle() -> None:
+    """Give the Hub its usual client, but with our authorities. It has one for the whole process, and no argument."""
+    import httpx2
+    from huggingface_hub import get_session, set_client_factory
+
+    hooks, tls = get_session().event_hooks, tls_context()
+    set_client_factory(lambda: httpx2.Client(verify=tls, event_hooks=hooks, follow_redirects=True, timeout=None))
 
 
 def _weights_in(folder: Path) -> Path | None:

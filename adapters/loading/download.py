@@ -1,20 +1,20 @@
 """Getting a document by its IRI: from a mirror, the disk cache or the web."""
 
-import re
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import unquote, urlsplit
 
 from ...core.errors import InputError
+from ...core.rdf.read_jsonld import with_context
 from ...core.rdf.relative_iris import LOCAL_BASE
 from ...state.settings import Settings
 from ..cache.downloads import Download, WebCache
 from ..http import HttpClient, is_url
 from ..storage.files import read_file
 from .import_resolver import EXTENSIONS, file_path, is_file
+from .link_headers import alternate, linked_context
 
 ACCEPT_RDF = (
     "text/turtle, application/rdf+xml;q=0.9, application/n-triples;q=0.8, application/ld+json;q=0.7, "
@@ -48,8 +48,7 @@ class Downloader:
 
     def latest(self, url: str) -> DocumentCopy:
         """What is at an address that the user gave, which is never taken from the cache."""
-        response = self._http.get(url, headers={"accept": ACCEPT_RDF})
-        return DocumentCopy(response.url, response.content, response.url, allow_private=response.private)
+        return _copy(self._download(url, self._settings.allow_private_addresses, ACCEPT_RDF), allow_private=True)
 
     def copies(self, iri: str, allow_private: bool, accept: str = ACCEPT_RDF) -> Iterator[DocumentCopy | InputError]:
         """Each copy of a document, or why one could not be had, best first. Nothing is fetched before it is needed."""
@@ -108,23 +107,14 @@ class Downloader:
 
     def _download(self, url: str, allow_private: bool, accept: str) -> Download:
         response = self._http.get(url, headers={"accept": accept}, allow_private=allow_private)
-        if "html" in response.headers.get("content-type", "") and (
-            other := _alternate(response.url, response.headers.get("link", ""))
-        ):
+        if other := alternate(response, accept):
             response = self._http.get(
                 other, headers={"accept": accept}, allow_private=allow_private and response.private
             )
-        return Download(response.url, response.content, response.private, time.time())
+        context = linked_context(response) if accept == ACCEPT_RDF else None
+        content = with_context(response.content, response.url, context) if context else response.content
+        return Download(response.url, content, response.private, time.time())
 
 
 def _copy(download: Download, allow_private: bool) -> DocumentCopy:
     return DocumentCopy(download.url, download.content, download.url, allow_private=allow_private and download.private)
-
-
-def _alternate(url: str, links: str) -> str | None:
-    """JSON-LD 1.1, section 6.2: an HTML page can point at its JSON-LD in a Link header, as schema.org's does."""
-    for target, parameters in re.findall(r"<([^<>]*)>([^<]*)", links):
-        if "alternate" in parameters and "application/ld+json" in parameters:
-            with suppress(ValueError):
-                return urljoin(url, target)
-    return None

@@ -1,6 +1,7 @@
 """Requests to one lookup service: its address, keys and rate limit, and its failures as LookupFailed."""
 
 import json
+import logging
 import os
 import re
 import threading
@@ -9,6 +10,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -24,6 +26,14 @@ _MAX_REPLY = 20_000_000
 # A shorter secret, such as the password "neo4j", is also an ordinary word of results and messages.
 _SHORTEST_SECRET = 8
 _SYNTAX = re.compile(r"""[!"#$%&()*+/:;<=>?@\[\\\]^`{|}~“”„]|\.\.+""")
+_WIKIMEDIA = re.compile(
+    r"https?://(?:[\w-]+\.)*(?:mediawiki|wiktionary|wiki(?:books|data|media|news|pedia|quote|source|versity|voyage))"
+    r"\.org/w/"
+)
+NO_CONTACT = (
+    "Wikimedia allows 10 requests a minute to a client that gives no contact, and 200 to one that does. "
+    "Set contact (OWLSMITH_CONTACT) to your email address or URL."
+)
 # By address, and shared by all runs in a process, as a service counts their requests together.
 _RATE_WINDOWS: dict[str, tuple[threading.Lock, deque[float]]] = {}
 
@@ -85,10 +95,17 @@ class Connection:
     @contextmanager
     def rate_limited(self) -> Iterator[None]:
         """One request at a time, as Wikimedia asks, and no more of them than the service's rate."""
-        most, seconds = self.service.rate
-        lock, ended = _RATE_WINDOWS.setdefault(f"{self.name} {self.address}", (threading.Lock(), deque(maxlen=most)))
+        (most, seconds), counted_as = self.service.rate, f"{self.name} {self.address}"
+        if is_wikimedia(self.address):  # which counts the requests to all of its sites together
+            (most, seconds), counted_as = (
+                (200 if self.settings.contact else 10, 60),
+                f"wikimedia {self.settings.contact}",
+            )
+        lock, ended = _RATE_WINDOWS.setdefault(counted_as, (threading.Lock(), deque(maxlen=most)))
         with lock:
             if len(ended) == most and (wait := ended[0] + seconds - time.monotonic()) > 0:
+                if lacks_contact(self.address, self.settings):
+                    _ask_for_contact()
                 time.sleep(wait)
             try:
                 yield
@@ -131,6 +148,7 @@ class Connection:
         advice = ""
         if is_throttled(response):
             advice = "Its rate limit or quota is used up: try again later."
+            advice += f" {NO_CONTACT}" if lacks_contact(self.address, self.settings) else ""
         elif response.status in (401, 403) and self.keys:
             advice = f"Check {' and '.join(self.keys)}."
         said = _quoted(self._hidden(response.excerpt))
@@ -139,6 +157,24 @@ class Connection:
     def _hidden(self, text: str) -> str:
         secrets = (key for name, key in self.keys.items() if name.endswith(("KEY", "TOKEN", "PASSWORD")))
         return without_secrets(text, secrets, _SHORTEST_SECRET)
+
+
+def is_wikimedia(address: str) -> bool:
+    """Whether an address is the API of one of Wikimedia's wikis.
+
+    >>> is_wikimedia("https://de.wikipedia.org/w/api.php"), is_wikimedia("https://wiki.example.org/w/api.php")
+    (True, False)
+    """
+    return bool(_WIKIMEDIA.match(address.lower()))
+
+
+def lacks_contact(address: str, settings: Settings) -> bool:
+    return is_wikimedia(address) and not settings.contact
+
+
+@cache
+def _ask_for_contact() -> None:
+    logging.getLogger(__name__).warning("Waiting: %s", NO_CONTACT)
 
 
 def bare_words(text: str) -> str:

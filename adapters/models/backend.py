@@ -12,6 +12,7 @@ ReplyFormat = Literal["schema", "json", "text"]
 ASSUMED_CONTEXT = 32_768
 _ABOUT_FORMAT = re.compile(r"(?<![a-z])format|schema|json[_ ](?:object|mode)|grammar|structured output")
 _ABOUT_TOOLS = re.compile(r"\btool|function[ _]call|for function")
+_ABOUT_REASONING = re.compile(r"signature|thinking\W+block|encrypted|reasoning_(?:content|details)|['\"]reasoning['\"]")
 _KEY_VARIABLES = (
     *("OPENAI_API_KEY", "OLLAMA_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
     *("CLAUDE_CODE_OAUTH_TOKEN", "COPILOT_GITHUB_TOKEN", "GH_TOKEN", "GITHUB_TOKEN"),
@@ -23,6 +24,7 @@ class Abilities:
     """What a model is taken to support, until its server refuses some of it."""
 
     context: int = ASSUMED_CONTEXT
+    context_source: Literal["setting", "server", "listed", "assumed"] = "assumed"
     tools: bool = False
     reply_format: ReplyFormat = "text"
     # Ollama and other local servers hold a reply to a schema without showing that schema to the model.
@@ -30,6 +32,15 @@ class Abilities:
     reasons: bool = False
     longest_reply: int | None = None
     refused_parameters: frozenset[str] = frozenset()
+
+    @classmethod
+    def with_context(cls, setting: int | None, listed: int | None, **others: Any) -> "Abilities":
+        """With the context size that the operator set, or else the listed one, or else the assumed one."""
+        source = "setting" if setting else "listed" if listed else "assumed"
+        return cls(setting or listed or ASSUMED_CONTEXT, source, **others)
+
+    def refusing(self, parameter: str) -> "Abilities":
+        return replace(self, refused_parameters=self.refused_parameters | {parameter})
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,7 @@ class ProviderReply:
     cached_tokens: int = 0
     dollars: float | None = None
     prompt_cut: bool = False
+    reasoned: bool = False  # whether some of the output tokens went into reasoning
     reasoning: Json | None = None  # what the provider wants back with this turn
 
 
@@ -71,6 +83,8 @@ class Backend(ABC):
     """One model. Its methods may raise whatever the provider's library does."""
 
     address: str | None = None  # without credentials
+    effort: str = "low"  # of reasoning, where the model has levels
+    retired = False  # whether its provider has announced its end
     # The way out when the model cannot be reached, refuses our key, or is unknown to its server.
     if_unreachable = "Check that it is running, or choose another model."
     if_unauthorised = "Check the key."
@@ -78,6 +92,7 @@ class Backend(ABC):
 
     def __init__(self, provider: str, model: str) -> None:
         self.provider, self.model, self.name = provider, model, f"{provider}:{model}"
+        self.listed_as = model  # its name in the price list
         self.secrets: set[str] = {key for variable in _KEY_VARIABLES if (key := os.environ.get(variable, "").strip())}
 
     @abstractmethod
@@ -87,9 +102,11 @@ class Backend(ABC):
     @abstractmethod
     def send(self, request: ProviderRequest, seconds: float) -> ProviderReply: ...
 
-    def lowered(self, request: ProviderRequest, complaint: str) -> Abilities | None:
+    def lowered(self, request: ProviderRequest, complaint: str, status: int) -> Abilities | None:
         """The abilities without the one that the server complains about, if it names one that the request used."""
         abilities = request.abilities
+        if _ABOUT_REASONING.search(complaint) and any(message.get("reasoning") for message in request.messages):
+            return abilities.refusing("reasoning state")
         if (request.schema or request.json_mode) and _ABOUT_FORMAT.search(complaint):
             return replace(abilities, reply_format="json" if request.schema else "text")
         if request.tools and _ABOUT_TOOLS.search(complaint):

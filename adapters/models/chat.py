@@ -5,13 +5,15 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, convert_to_messages
+from langchain_core.messages import AIMessage
 from langchain_core.runnables import Runnable
 from pydantic import SecretStr
 
 from ..http import without_credentials
-from .backend import ASSUMED_CONTEXT, Abilities, Backend, ProviderReply, ProviderRequest
+from .backend import Abilities, Backend, ProviderReply, ProviderRequest
 from .prices import listed_context
+from .reasoning_state import as_message, reasoning_tokens, state_of
+from .recovery import without_thoughts
 
 _LIMIT_FIELDS = ("max_tokens", "max_output_tokens", "max_new_tokens", "max_completion_tokens", "num_predict")
 _TRUNCATED = {"length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"}
@@ -23,7 +25,7 @@ class Chat(Backend):
         name = getattr(chat, "model_name", None) or getattr(chat, "model", None)
         package = type(chat).__module__.partition(".")[0].removeprefix("langchain_")
         super().__init__(provider or package, name if isinstance(name, str) else type(chat).__name__)
-        self._chat = chat
+        self._chat, self.retired = chat, (chat.profile or {}).get("status") == "deprecated"
         self.secrets.update(value.get_secret_value() for value in vars(chat).values() if isinstance(value, SecretStr))
         if address:
             self.address = without_credentials(address).partition("?")[0].rstrip("/")
@@ -31,8 +33,9 @@ class Chat(Backend):
 
     def abilities(self, context: int | None, seconds: float) -> Abilities:
         profile = self._chat.profile or {}
-        return Abilities(
-            context=context or profile.get("max_input_tokens") or listed_context(self) or ASSUMED_CONTEXT,
+        return Abilities.with_context(
+            context,
+            None if context else profile.get("max_input_tokens") or listed_context(self),
             tools=type(self._chat).bind_tools is not BaseChatModel.bind_tools and profile.get("tool_calling", True),
             reasons=profile.get("reasoning_output", False),
             longest_reply=profile.get("max_output_tokens"),
@@ -44,22 +47,28 @@ class Chat(Backend):
 
     def _invoke(self, chat: BaseChatModel, request: ProviderRequest, **options: Any) -> ProviderReply:
         runnable: Runnable[Any, AIMessage] = chat.bind_tools(request.tools) if request.tools else chat
-        turns = [{key: value for key, value in turn.items() if key != "reasoning"} for turn in request.messages]
-        messages = convert_to_messages([turn | {"content": turn.get("content") or ""} for turn in turns])
+        messages = [as_message(turn, self.name) for turn in request.messages]
         return self._read(runnable.invoke(messages, **options), request)
 
     def _read(self, message: AIMessage, request: ProviderRequest) -> ProviderReply:
         about, usage = message.response_metadata, message.usage_metadata or {}
         reasons = {str(about.get(key)).lower() for key in ("finish_reason", "done_reason", "stop_reason")}
         reasons.add((about.get("incomplete_details") or {}).get("reason", ""))
-        refusal = message.additional_kwargs.get("refusal")
+        refusals = (block.get("refusal") for block in message.content if isinstance(block, dict))
+        refusal, text = (
+            message.additional_kwargs.get("refusal") or next(filter(None, refusals), None),
+            str(message.text),
+        )
+        sent = usage.get("input_tokens", 0)
         return ProviderReply(
-            text=refusal or str(message.text),
+            text=refusal or text,
             tool_calls=[dict(call) for call in (*message.tool_calls, *message.invalid_tool_calls)],
             ending="refused" if refusal or reasons & _REFUSED else "truncated" if reasons & _TRUNCATED else "complete",
-            input_tokens=usage.get("input_tokens", 0),
-            output_tokens=usage.get("output_tokens", 0),
+            input_tokens=sent,
+            output_tokens=max(usage.get("output_tokens", 0), usage.get("total_tokens", 0) - sent),
             cached_tokens=usage.get("input_token_details", {}).get("cache_read", 0),
+            reasoned=reasoning_tokens(message) > 0 or without_thoughts(text) != text.strip(),
+            reasoning=state_of(message, self.name) if request.tools else None,
         )
 
 

@@ -9,12 +9,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ...core.errors import InputError
-from .backend import ASSUMED_CONTEXT, Abilities, Backend, ProviderReply, ProviderRequest, Rejected
+from .backend import Abilities, Backend, ProviderReply, ProviderRequest, Rejected
 from .prices import listed_context
 from .prompting import transcript
 
 # The SDK logs each failure with its traceback, and with no handler Python would print it.
 logging.getLogger("copilot").addHandler(logging.NullHandler())
+_SECONDS_TO_DELETE = 5
 
 
 class Copilot(Backend):
@@ -29,10 +30,12 @@ class Copilot(Backend):
             raise InputError(f"the model {self.name} needs the Copilot CLI. Install it, or set COPILOT_CLI_PATH.")
 
     def abilities(self, context: int | None, seconds: float) -> Abilities:
-        return Abilities(context=context or listed_context(self) or ASSUMED_CONTEXT, reasons=True)
+        return Abilities.with_context(context, listed_context(self), reasons=True)
 
     def send(self, request: ProviderRequest, seconds: float) -> ProviderReply:
         with TemporaryDirectory() as folder:
+            # The gateway waits no longer than `seconds`, and the conversation must be deleted by then.
+            seconds -= min(_SECONDS_TO_DELETE, seconds / 4)
             return asyncio.run(asyncio.wait_for(self._converse(request, folder, seconds), seconds))
 
     async def _converse(self, request: ProviderRequest, folder: str, seconds: float) -> ProviderReply:
@@ -47,6 +50,7 @@ class Copilot(Backend):
                 skip_custom_instructions=True,
                 enable_file_hooks=False,
                 enable_skills=False,
+                enable_session_store=False,
                 infinite_sessions={"enabled": False},  # which would shorten a long prompt without a word
                 on_event=events.append,
             )
@@ -58,11 +62,25 @@ class Copilot(Backend):
                     if event.type.value == "session.error":
                         raise Rejected(event.data.message, event.data.status_code) from None
                 raise
+            finally:
+                await _delete(client, conversation.session_id)
         used = [event.data for event in events if event.type.value == "assistant.usage"]
+        stop = used and ("content_filter" if used[-1].content_filter_triggered else used[-1].finish_reason)
         return ProviderReply(
             reply.data.content if reply else "",
-            ending="truncated" if used and used[-1].finish_reason == "length" else "complete",
+            ending="truncated" if stop == "length" else "refused" if stop == "content_filter" else "complete",
             input_tokens=sum(call.input_tokens or 0 for call in used),
             output_tokens=sum(call.output_tokens or 0 for call in used),
             cached_tokens=sum(call.cache_read_tokens or 0 for call in used),
+        )
+
+
+async def _delete(client: Any, session: str) -> None:
+    """The CLI keeps a conversation on disk until it is deleted. If that fails, the paid reply is still used."""
+    try:
+        await asyncio.wait_for(client.delete_session(session), _SECONDS_TO_DELETE)
+    except Exception as error:  # the SDK's own, or a timeout
+        cause = type(error).__name__
+        logging.getLogger(__name__).warning(
+            "Copilot's session %s, with its prompt, is still on disk (%s).", session, cause
         )

@@ -1,17 +1,20 @@
 """Classify a provider's exception, and describe it without the keys that it may hold."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from ...state.settings import Settings
 from ..http import without_secrets
+from ..network import connection_advice
 from ..retries import Retries, retry_after
-from .backend import Backend
+from .backend import Backend, Json
 from .errors import ModelUnavailable
 
-Kind = Literal["timeout", "too long", "unreachable", "transient", "final"]
+Kind = Literal["timeout", "too long", "unreachable", "transient", "refused", "unpaid", "final"]
 
 # Servers also echo a key in part, or masked in the middle.
 _KEY_LIKE = re.compile(r"\b(?:sk-|gh[opsu]_|github_pat_)[\w*.-]{6,}|(?<=Bearer )[^\s'\"]{8,}|(?<=://)[^/\s]+(?=@)")
@@ -19,10 +22,14 @@ _TOO_LONG = re.compile(
     r"context[ _](?:length|window|size)|prompt is too long|input is too long|maximum (?:model|prompt) length", re.I
 )
 _LACKING = re.compile(r"support|available|enable|requires|must be|unknown|unrecogni[sz]ed", re.I)
+_REFUSED = re.compile(r"content_filter|content_policy|invalid_prompt|data_inspection_failed")
+_UNPAID = re.compile(r"insufficient_quota|credit_balance|billing_|(?:spend|usage)_limit|credit balance is too low")
+# The Responses API reports these in a reply of status 200.
+_STATUS_OF_CODE = {"server_error": 500, "rate_limit_exceeded": 429}
 # By name, because the providers' libraries use two HTTP packages and are imported only when needed.
-_CONNECT = {"ConnectError", "ConnectTimeout", "ConnectionRefusedError", "gaierror"}
+_CONNECT = {"ConnectError", "ConnectTimeout", "ProxyError", "ConnectionRefusedError", "gaierror"}
 _TIMEOUT = {"TimeoutError", "TimeoutException", "TimeoutExpired", "ModelTimeoutError"}
-_DROPPED = {"ReadError", "WriteError", "RemoteProtocolError", "ConnectionResetError", "IncompleteStreamError"}
+_DROPPED = {"ReadError", "WriteError", "RemoteProtocolError", "ConnectionResetError"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,12 @@ class ProviderFailure:
     def unavailable(self, backend: Backend, tries: int) -> ModelUnavailable:
         cause = f"answered {self.status}" if self.status else "failed"
         if self.kind == "unreachable":
-            cause, way_out = "cannot be reached", backend.if_unreachable
+            cause, way_out = (
+                "cannot be reached",
+                connection_advice(self.detail, backend.address) or backend.if_unreachable,
+            )
+        elif self.kind == "unpaid":
+            way_out = "Add credit to the account, or raise its spending limit."
         elif self.status in (401, 403):
             way_out = backend.if_unauthorised
         elif self.status == 404:
@@ -67,8 +79,11 @@ def model_retries(settings: Settings, deadline: float | None = None) -> Retries:
 def diagnose(error: BaseException, secrets: Iterable[str]) -> ProviderFailure:
     chain = list(_causes(error))
     kinds = {kind.__name__ for link in chain for kind in type(link).__mro__}
-    status = getattr(error, "status_code", None)
-    status = status if isinstance(status, int) and status >= 400 else None
+    body = _body(error)
+    codes = f"{body.get('code')} {body.get('type')}"
+    # An error that comes with status 200, as OpenRouter's do, has its status as its code.
+    given = (getattr(error, "status_code", None), body.get("code"), _STATUS_OF_CODE.get(str(body.get("code"))))
+    status = next((status for status in given if isinstance(status, int) and 400 <= status < 600), None)
     said = _message(chain[-1] if kinds & (_CONNECT | _DROPPED) else error)
     detail = " ".join(_KEY_LIKE.sub("***", without_secrets(said, secrets, 4)).split()).rstrip(".")
     # Ollama's exception drops the headers, but the one that it replaces has them.
@@ -79,10 +94,20 @@ def diagnose(error: BaseException, secrets: Iterable[str]) -> ProviderFailure:
         return ProviderFailure("timeout", None, detail)
     if "ContextOverflowError" in kinds or status == 413 or (status != 429 and _TOO_LONG.search(detail)):
         return ProviderFailure("too long", status, detail)
-    transient = status in (408, 429) or (status or 0) >= 500 or bool(kinds & _DROPPED)
-    if transient and getattr(error, "code", None) != "insufficient_quota":
+    if _REFUSED.search(codes) or "flagged_input" in _metadata(body):
+        return ProviderFailure("refused", status, detail)
+    # OpenRouter adds Retry-After to a 402 if only the requests in flight exceed the balance.
+    if _UNPAID.search(f"{codes} {detail.lower()}") or (status == 402 and not retry_after(headers)):
+        return ProviderFailure("unpaid", status, detail)
+    if status in (402, 408, 429) or (status or 0) >= 500 or kinds & _DROPPED or getattr(error, "is_retryable", False):
         return ProviderFailure("transient", status, detail, retry_after(headers))
     return ProviderFailure("final", status, detail)
+
+
+def tls_advice(error: BaseException) -> str:
+    """A sentence to append to a message, if an untrusted certificate is behind the error."""
+    advice = connection_advice(" ".join(map(str, _causes(error))))
+    return f" {advice}" if advice else ""
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:
@@ -91,10 +116,30 @@ def _causes(error: BaseException | None) -> Iterator[BaseException]:
         error = error.__cause__ or error.__context__
 
 
+def _body(error: BaseException) -> Json:
+    """The provider's error object. langchain-openai raises one that came with status 200 as a ValueError's argument."""
+    given = getattr(error, "body", None) or getattr(error, "error", None)
+    if not given and isinstance(error, ValueError) and error.args:
+        given = error.args[0] if isinstance(error.args[0], dict) else getattr(error.args[0], "__dict__", None)
+    return _unwrapped(given)
+
+
+def _unwrapped(body: Any) -> Json:
+    body = body[0] if isinstance(body, list) and body else body  # Gemini's is a list of one
+    body = body.get("error") or body if isinstance(body, dict) else body
+    return body if isinstance(body, dict) else {"message": body}
+
+
+def _metadata(body: Json) -> Json:
+    return body["metadata"] if isinstance(body.get("metadata"), dict) else {}
+
+
 def _message(error: BaseException) -> str:
-    body = getattr(error, "body", None) or getattr(error, "error", None)
-    if isinstance(body, dict):
-        body = body.get("error", body)
-    if isinstance(body, dict):
-        body = body.get("message")
-    return str(body or error) or type(error).__name__
+    body = _body(error)
+    said = str(body.get("message") or error) or type(error).__name__
+    # OpenRouter says only "Provider returned error", and attaches what the provider said.
+    if upstream := _metadata(body).get("raw"):
+        with suppress(ValueError, TypeError):
+            upstream = json.loads(upstream)
+        return f"{said}: {_unwrapped(upstream).get('message') or upstream}"
+    return said

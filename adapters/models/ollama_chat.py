@@ -8,7 +8,8 @@ from dataclasses import replace
 import httpx
 from langchain_ollama import ChatOllama
 
-from .backend import Abilities, ProviderReply, ProviderRequest
+from ..network import client_options
+from .backend import Abilities, Json, ProviderReply, ProviderRequest
 from .chat import Chat
 from .schemas import portable, shallow_tool
 
@@ -22,8 +23,7 @@ class Ollama(Chat):
     if_unauthorised = "Check OLLAMA_API_KEY, or the credentials in OLLAMA_HOST."
 
     def __init__(self, chat: ChatOllama) -> None:
-        host = chat.base_url or os.environ.get("OLLAMA_HOST") or "127.0.0.1:11434"
-        super().__init__(chat, "ollama", host if "://" in host else f"http://{host}")
+        super().__init__(chat, "ollama", _address(chat.base_url))
         self._ollama = chat
         self._thinking: bool | str | None = chat.reasoning
         self.if_unknown = f"Fetch it with `ollama pull {self.model}`."
@@ -35,9 +35,10 @@ class Ollama(Chat):
         wanted = context or self._ollama.num_ctx or DEFAULT_CONTEXT
         if self._thinking is None and "thinking" in (features or ()):
             # gpt-oss cannot stop thinking, and takes a level instead.
-            self._thinking = "low" if facts.get("general.architecture") == "gptoss" else False
+            self._thinking = self.effort if facts.get("general.architecture") == "gptoss" else self.effort != "low"
         return Abilities(
             context=min(wanted, facts.get(f"{facts.get('general.architecture')}.context_length") or wanted),
+            context_source="server",
             tools=features is None or "tools" in features,
             reply_format="schema",
             reasons=bool(self._thinking),
@@ -58,8 +59,18 @@ class Ollama(Chat):
         return replace(answer, prompt_cut=answer.input_tokens >= window)
 
 
+def connection(**client: float) -> Json:
+    """The arguments with which a chat model or an embedder of langchain-ollama reaches the environment's server."""
+    return {"base_url": os.environ.get("OLLAMA_HOST"), "client_kwargs": client_options(_address(None)) | client}
+
+
 def connect(model: str) -> Ollama:
-    return Ollama(ChatOllama(model=model, base_url=os.environ.get("OLLAMA_HOST"), sync_client_kwargs={"auth": _amend}))
+    return Ollama(ChatOllama(model=model, sync_client_kwargs={"auth": _amend}, **connection()))
+
+
+def _address(given: str | None) -> str:
+    host = given or os.environ.get("OLLAMA_HOST") or "127.0.0.1:11434"
+    return host if "://" in host else f"http://{host}"
 
 
 def _amend(request: httpx.Request) -> httpx.Request:

@@ -1,5 +1,7 @@
 """List prices, and the context sizes that are listed with them."""
 
+import re
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ...state.settings import Settings
@@ -26,11 +28,23 @@ def listed_context(backend: Backend) -> int | None:
     return listing.model.context_window if listing else None
 
 
+def newest_claude(family: str) -> str | None:
+    """The latest listed model of a family such as sonnet."""
+    from genai_prices.data import providers
+
+    names = (model.id for provider in providers if provider.id == "anthropic" for model in provider.models)
+    versions = (name for name in names if re.fullmatch(rf"claude-{family}(?:-\d+)+", name))
+    return max(versions, key=lambda name: [*map(int, name.split("-")[2:])], default=None)
+
+
 def _listing(backend: Backend, sent: int, received: int, cached: int) -> "PriceCalculation | None":
     from genai_prices import Usage, calc_price
 
     usage = Usage(input_tokens=sent, output_tokens=received, cache_read_tokens=min(cached, sent))
-    try:
-        return calc_price(usage, backend.model, provider_id=_PRICE_PROVIDERS.get(backend.provider))
-    except LookupError:
-        return None
+    # DeepSeek, OpenRouter and others speak OpenAI's protocol at prices of their own.
+    with suppress(LookupError):
+        if backend.address:
+            return calc_price(usage, backend.listed_as, provider_api_url=backend.address)
+    with suppress(LookupError):
+        return calc_price(usage, backend.listed_as, provider_id=_PRICE_PROVIDERS.get(backend.provider))
+    return None

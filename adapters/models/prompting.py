@@ -34,6 +34,8 @@ def as_request(question: ModelRequest, abilities: Abilities, reasoning_tokens: i
     messages, schema, tools = question.messages, question.schema, question.tools
     if not (tools and abilities.tools):
         messages = _without_tool_turns(messages)
+    if "reasoning state" in abilities.refused_parameters:
+        messages = [{key: value for key, value in message.items() if key != "reasoning"} for message in messages]
     if question.emulates_tools(abilities):
         messages = _instructed(messages, _tool_instructions(tools, schema))
         schema, tools = calls_schema(tools, schema), []
@@ -49,7 +51,7 @@ def as_request(question: ModelRequest, abilities: Abilities, reasoning_tokens: i
 def prompt_size(request: ProviderRequest) -> int:
     size = PER_PROMPT
     for message in request.messages:
-        size += _PER_MESSAGE + estimate_tokens(_content(message))
+        size += _PER_MESSAGE + estimate_tokens(_content(message)) + (message.get("reasoning") or {}).get("tokens", 0)
         size += sum(_PER_MESSAGE + estimate_tokens(_json(call)) for call in message.get("tool_calls") or ())
     if request.tools:
         size += _PER_TOOLSET + estimate_tokens(_json(request.tools))

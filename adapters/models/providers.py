@@ -22,20 +22,25 @@ def split_name(model: str) -> tuple[str, str]:
     if provider not in PROVIDERS or not name.strip():
         raise InputError(
             f'"{without_credentials(model)}" is not a model. '
-            "Write provider:name, such as ollama:qwen3:8b or openai:gpt-5-mini. "
+            "Write provider:name, such as ollama:qwen3:8b or openai:gpt-6-luna. "
             f"The providers are {', '.join(PROVIDERS)}."
         )
     return provider, name.strip()
 
 
 def backend_for(model: "str | BaseChatModel", settings: Settings) -> Backend:
-    if not isinstance(model, str):
-        return _wrapped(model)
+    backend = _named(model, settings) if isinstance(model, str) else _wrapped(model)
+    effort = settings.reasoning_effort
+    backend.effort = effort.get(backend.name, backend.effort) if isinstance(effort, dict) else effort
+    return backend
+
+
+def _named(model: str, settings: Settings) -> Backend:
     provider, name = split_name(model)
     try:
         return _connected(provider, name, settings)
     except ModuleNotFoundError as error:
-        if error.name not in ("langchain_anthropic", "copilot"):
+        if error.name not in ("anthropic", "langchain_anthropic", "copilot"):
             raise
         raise InputError(f"the model {model} needs an extra: pip install 'owlsmith[{provider}]'.") from error
     except InputError:

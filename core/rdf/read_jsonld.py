@@ -39,6 +39,14 @@ def read_json_ld(text: str, name: str, base: str, scope: str, fetch: Fetch | Non
     return dataset
 
 
+def with_context(content: bytes, name: str, context: str) -> bytes:
+    """Plain JSON as JSON-LD, under the context at a URL. A context of its own still applies, after that one."""
+    document = _json(decoded(content, name), name)
+    members: dict[str, Any] = document if isinstance(document, dict) else {"@graph": document}
+    own = members.pop("@context", [])
+    return json.dumps({"@context": [context, *(own if isinstance(own, list) else [own])], **members}).encode()
+
+
 def _json(text: str, name: str) -> Any:
     depth = 0
     for found in _STRING_OR_BRACKET.finditer(text):

@@ -64,7 +64,7 @@ def test_an_offline_run_does_not_import_httpx():
 from owlsmith.adapters.loader import load
 from owlsmith.state.settings import Settings
 content = "<urn:a> <http://www.w3.org/2002/07/owl#imports> <http://example.org/b> ."
-print(len(load([{"content": content}], Settings(offline=True)).missing), "httpx" in sys.modules)"""
+print(len(load([{"content": content}], Settings(offline=True)).missing), "httpx2" in sys.modules)"""
     assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == ["1", "False"]
 
 
@@ -99,7 +99,7 @@ def test_private_addresses_can_be_closed(site):
 
 
 def test_a_name_that_turns_private_after_the_check_is_sent_nothing(site, monkeypatch):
-    monkeypatch.setattr(http, "_resolve", lambda host: [True])
+    monkeypatch.setattr(http, "_resolve", lambda host, proxied: [True])
     with pytest.raises(HttpError, match="private address"):
         client().get(site.url, allow_private=False)
     assert site.requests == []

@@ -4,6 +4,7 @@ import sys
 import traceback
 from base64 import b64encode
 from pathlib import Path
+from urllib.parse import parse_qs
 
 import pytest
 
@@ -92,8 +93,8 @@ def test_a_query_goes_as_written_after_the_pinned_prefixes(site):
     query = "PREFIX ex: <urn:x> ASK FROM <urn:g> { wd:Q1 ?p 'DROP ALL' SERVICE own:label {} }"
     RemoteSparql(site.url, prefixes={**EX, "f": "http://f/"}).select(query)
     (sent,) = site.requests
-    assert sent.body.decode() == f"PREFIX f: <http://f/> {query}"
-    assert sent.headers["content-type"] == "application/sparql-query"
+    assert parse_qs(sent.body.decode()) == {"query": [f"PREFIX f: <http://f/> {query}"]}
+    assert sent.headers["content-type"] == "application/x-www-form-urlencoded"
     assert sent.headers["accept"] == "application/sparql-results+json"
     assert sent.headers["user-agent"].startswith("owlsmith/")
 
@@ -137,7 +138,7 @@ def test_an_update_that_may_have_run_is_not_sent_again(site, failure):
     site.pages["/"] = in_turn(failure, "")
     with pytest.raises(InputError):
         RemoteSparql(site.url).update("INSERT DATA { [] <urn:p> 1 }")
-    assert [sent.headers["content-type"] for sent in site.requests] == ["application/sparql-update"]
+    assert [parse_qs(sent.body.decode()) for sent in site.requests] == [{"update": ["INSERT DATA { [] <urn:p> 1 }"]}]
 
 
 @pytest.mark.parametrize("header", [{"X-SPARQL-MaxRows": "1"}, {"X-SQL-State": "S1TAT"}])

@@ -6,13 +6,11 @@ import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from types import SimpleNamespace
 
 import pytest
 from langchain_core.language_models.fake_chat_models import FakeListChatModel
 from scripted_model import Call, Fail, Hang, Refusal, ScriptedModel, Truncated, in_turn
 
-from owlsmith.adapters import retries
 from owlsmith.adapters.models import Gateway, ModelTimeout, ModelUnavailable, PromptTooLong
 from owlsmith.core.budget import Budget, OverBudget
 from owlsmith.core.errors import InputError
@@ -45,13 +43,6 @@ def serve(monkeypatch):
         yield start
 
 
-@pytest.fixture(autouse=True)
-def pauses(monkeypatch):
-    taken = []
-    monkeypatch.setattr(retries, "time", SimpleNamespace(monotonic=time.monotonic, time=time.time, sleep=taken.append))
-    return taken
-
-
 def gateway(model, **settings):
     return Gateway(Settings(model=model, **settings))
 
@@ -74,8 +65,8 @@ def test_a_role_takes_the_most_specific_model():
         (None, {}, "--model"),
         ("qwen3:8b", {}, "provider:name"),
         ("ollama:", {}, "provider:name"),
-        ("openai:gpt-5-mini", {}, "needs OPENAI_API_KEY"),
-        ("openai:gpt-5-mini", {"OPENAI_API_KEY": "two\nlines"}, "Copy it again"),
+        ("openai:gpt-6-luna", {}, "needs OPENAI_API_KEY"),
+        ("openai:gpt-6-luna", {"OPENAI_API_KEY": "two\nlines"}, "Copy it again"),
         ("openai:x", {"OPENAI_BASE_URL": "localhost:1/v1"}, "http://"),
         ("openai:x", {"OPENAI_BASE_URL": "http://localhost:port/v1"}, "Check its address"),
         ("ollama:x", {"OLLAMA_HOST": "http://localhost:port"}, "Check its address"),
@@ -107,13 +98,13 @@ def test_a_structured_reply_is_parsed_and_metered_even_offline_and_without_a_key
 
 def test_openai_s_reasoning_models_get_a_strict_schema_room_to_think_and_a_price(serve):
     server = serve({"name": "Ada", "size": None})
-    reply = ask("openai:gpt-5-mini", schema=SCHEMA)
+    reply = ask("openai:gpt-6-luna", schema=SCHEMA)
     body, usage = server.requests[0].body, reply["usage"]
     assert body["response_format"]["json_schema"]["strict"]
     assert (body["max_completion_tokens"], body["reasoning_effort"], "max_tokens" in body) == (4146, "low", False)
     assert reply["value"] == {"name": "Ada"}
-    assert usage["dollars"] == pytest.approx((usage["input_tokens"] * 0.25 + usage["output_tokens"] * 2) / 1e6)
-    assert gateway("openai:gpt-5-mini").context_tokens("worker") > 200_000
+    assert usage["dollars"] == pytest.approx((usage["input_tokens"] * 0.1 + usage["output_tokens"] * 0.5) / 1e6)
+    assert gateway("openai:gpt-6-luna").context_tokens("worker") > 200_000
 
 
 def test_ollama_is_shown_the_schema_and_told_neither_to_think_nor_to_cut(serve):
