@@ -14,6 +14,7 @@ class Thing(BaseModel):
     cls: Term
     label: str
     note: str = ""
+    iri: str = ""  # the full IRI that it already has in the world, as a language or a licence does
 
 
 class PlannedLink(BaseModel):
@@ -28,7 +29,10 @@ class Plan(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     story: str = ""
-    language: str = ""
+    language: str = ""  # of the data's texts
+    further_languages: list[str] = []  # that they are given in too
+    place: str = ""  # where the request says that the story is set
+    covers_all: bool = True  # whether classes that the story does not need get an instance too
     cast: list[str] = []  # names, places and dates that every worker should use
     things: list[Thing] = []
     links: list[PlannedLink] = []
