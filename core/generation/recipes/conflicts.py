@@ -14,7 +14,7 @@ from .names import RecipeNames
 from .value_conflicts import ValueChecks, because, fewest_values, most_values
 
 
-class Conflict(NamedTuple):
+class RecipeConflict(NamedTuple):
     cause: str
     line: int | None
     owner: str  # the key of a group, or the id of an instance
@@ -22,23 +22,23 @@ class Conflict(NamedTuple):
     is_consequence: bool = False  # of a part that was left out before
 
 
-def conflicts(recipe: Recipe, constraints: GroupConstraints, names: RecipeNames) -> Iterator[Conflict]:
+def conflicts(recipe: Recipe, constraints: GroupConstraints, names: RecipeNames) -> Iterator[RecipeConflict]:
     checks = RecipeChecks(recipe, constraints, names)
     for key, group in recipe.classes.items():
         if group.count == 0 and not checks.named[key]:
             continue
         for predicate, rule in group.properties.items():
             if cause := next(checks.of_property(key, predicate, rule), None):
-                yield Conflict(f"{checks.title(key, predicate)} {cause}", rule.line, key, predicate)
+                yield RecipeConflict(f"{checks.title(key, predicate)} {cause}", rule.line, key, predicate)
         for predicate in group.rows[0] if group.rows else ():
             if cause := next(checks.of_column(group, predicate), None):
-                yield Conflict(f"{checks.title(key, predicate)} {cause}", group.line, key, predicate)
+                yield RecipeConflict(f"{checks.title(key, predicate)} {cause}", group.line, key, predicate)
     yield from checks.of_counts()
     for instance in recipe.instances:
         yield from checks.of_instance(instance)
 
 
-def without(recipe: Recipe, found: Collection[Conflict]) -> Recipe:
+def without(recipe: Recipe, found: Collection[RecipeConflict]) -> Recipe:
     """The recipe, less what conflicts. What is left out is decided as without a recipe."""
     gone = {(conflict.owner, conflict.predicate) for conflict in found}
 
@@ -171,35 +171,37 @@ class RecipeChecks:
         groups = self.recipe.classes.items()
         return [key for key, group in groups if not demands.against_target(self.classes(group))]
 
-    def of_counts(self) -> Iterator[Conflict]:
+    def of_counts(self) -> Iterator[RecipeConflict]:
         for key, group in self.recipe.classes.items():
             if group.count is not None and group.count < self.named[key]:
                 cause = f"{self.name(key)} has {self.named[key]} named instances, and a count of {group.count}."
-                yield Conflict(cause, group.line, key)
+                yield RecipeConflict(cause, group.line, key)
             if not group.count:
                 continue
             if shape := next((s for s in self.constraints.facts(group.types).shapes if s.among is not None), None):
                 cause = f"{self.name(key)} has no count: the input lists all of its members.{because(shape.origin)}"
-                yield Conflict(cause, group.line, key)
+                yield RecipeConflict(cause, group.line, key)
             for predicate in self.constraints.predicates(group.types):
                 yield from self._of_required_link(key, self.demands(group, predicate))
 
-    def _of_required_link(self, key: GroupKey, demands: PropertyDemands) -> Iterator[Conflict]:
+    def _of_required_link(self, key: GroupKey, demands: PropertyDemands) -> Iterator[RecipeConflict]:
         targets = self._only_targets(demands) if demands.least[0] else []
         if targets and all(self.group(name).count == 0 for name in targets) and not self.values.has_given(demands):
             title = self.title(key, demands.step.predicate)
             cause = f"the count of {self.name(targets[0])} is 0, and {title} needs one.{because(demands.least[1])}"
-            yield Conflict(cause, self.group(targets[0]).line, targets[0])
+            yield RecipeConflict(cause, self.group(targets[0]).line, targets[0])
 
-    def of_instance(self, instance: NamedInstance) -> Iterator[Conflict]:
+    def of_instance(self, instance: NamedInstance) -> Iterator[RecipeConflict]:
         group = self.recipe.classes[instance.group]
         if not self.classes(group):
-            yield Conflict(f"{self.name(instance.group)} can have no instance.", instance.line, instance.id)
+            yield RecipeConflict(f"{self.name(instance.group)} can have no instance.", instance.line, instance.id)
             return
         for predicate in {**instance.values, **instance.links}:
             targets, title = instance.links.get(predicate, ()), self.title(instance.id, predicate)
             if any(target not in self.instances for target in targets):
-                yield Conflict(f"{title} leads to what was left out.", instance.line, instance.id, predicate, True)
+                yield RecipeConflict(
+                    f"{title} leads to what was left out.", instance.line, instance.id, predicate, True
+                )
                 continue
             size, demands = len(instance.values.get(predicate, ())) + len(targets), self.demands(group, predicate)
             # Fewer than are required is no conflict, since more can be added. None at all is one.
@@ -209,4 +211,6 @@ class RecipeChecks:
                 address = self.instances[target].iri
                 if origin and not (address and any(address in (need.among or ()) for need in demands.needs)):
                     causes.append(f"cannot lead to {target}.{because(origin)}")
-            yield from (Conflict(f"{title} {cause}", instance.line, instance.id, predicate) for cause in causes[:1])
+            yield from (
+                RecipeConflict(f"{title} {cause}", instance.line, instance.id, predicate) for cause in causes[:1]
+            )
