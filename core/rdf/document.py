@@ -32,6 +32,7 @@ class Dataset:
     quads: tuple[Quad, ...]
     prefixes: dict[str, str] = field(default_factory=dict)
     typed_strings: frozenset[Term] = frozenset()
+    path: Path | None = None  # the local file that was read, if one was
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 
+from .relation import Relation
 from .terms import Term, Triple
 from .vocabulary import RDF
 
@@ -53,6 +54,10 @@ class Graph:
     def pairs(self, p: Term) -> Iterator[tuple[Term, Term]]:
         """The subject and object of every triple with this predicate."""
         return ((s, o) for o, subjects in self._pos.get(p, _NOTHING).items() for s in subjects)
+
+    def relation(self, p: Term) -> Relation:
+        """The same pairs, as a copy for work on sets of nodes."""
+        return Relation.of(self.pairs(p))
 
     def about(self, s: Term) -> Mapping[Term, Collection[Term]]:
         """Predicate to objects, for one subject."""

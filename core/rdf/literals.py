@@ -176,6 +176,21 @@ _LEXICAL: dict[Term, tuple[str, Callable[[re.Match[str]], Value | None]]] = {
 }
 
 
+_COMMON_DAY = r"[12][0-9]{3}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30))"
+_COMMON_CLOCK = r"(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]+)?"
+_COMMON_FORMS = {
+    **dict.fromkeys((XSD.integer, XSD.long, XSD.int), "-?[0-9]{1,9}"),
+    **dict.fromkeys((XSD.nonNegativeInteger, XSD.unsignedLong, XSD.unsignedInt), "[0-9]{1,9}"),
+    XSD.positiveInteger: "[1-9][0-9]*",
+    XSD.decimal: _DECIMAL,
+    **dict.fromkeys((XSD.float, XSD.double), _FLOAT),
+    XSD.date: _COMMON_DAY,
+    XSD.time: _COMMON_CLOCK,
+    XSD.dateTime: f"{_COMMON_DAY}T{_COMMON_CLOCK}{_ZONE}?",
+    XSD.dateTimeStamp: f"{_COMMON_DAY}T{_COMMON_CLOCK}{_ZONE}",
+}
+
+
 @lru_cache(maxsize=1 << 16)
 def parse(term: Term) -> Value | None:
     """The value of a well-formed literal of a datatype that XSD or OWL defines."""
@@ -188,6 +203,17 @@ def parse(term: Term) -> Value | None:
 def well_formed(term: Term) -> bool:
     """Whether the lexical form is in its datatype's lexical space. Unknown datatypes take any."""
     return not is_literal(term) or datatype(term) not in _LEXICAL or parse(term) is not None
+
+
+@lru_cache(maxsize=256)
+def common_form(kind: Term) -> re.Pattern[str]:
+    """Matches most well-formed literals of a datatype and no other term, in a fraction of the time of parsing them."""
+    if kind == XSD.string:
+        return re.compile(r'"[^\\]*+(?:\\[^u][^\\]*+)*+(?<=")')
+    if kind == RDF.langString:
+        return re.compile(r'".*"@[a-z-]+')
+    form = _COMMON_FORMS.get(kind, "(?!)" if kind in _LEXICAL else '[^"]*')
+    return re.compile(rf'"(?:{form})"\^\^{re.escape(kind)}')
 
 
 def value_of(term: Term) -> Hashable:

@@ -63,6 +63,13 @@ class Collector:
         except MemoryError as error:  # how pyoxigraph reports a token that outgrows its buffer
             raise InputError("holds a single value larger than the limit of 16 MB.", self._name) from error
 
+    def add_terms(self, quads: Iterable[Quad]) -> None:
+        """Add quads whose terms need no change, or have been through `term`."""
+        self._quads.update(dict.fromkeys(quads))
+
+    def term(self, written: str) -> Term:
+        return self._terms.get(written) or self._new_term(written)
+
     def dataset(self, prefixes: Mapping[str, str]) -> Dataset:
         if self._directions:
             logging.getLogger(__name__).warning("%s: RDF 1.1 has no text directions, so they were dropped.", self._name)

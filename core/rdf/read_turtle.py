@@ -10,6 +10,7 @@ from ..errors import InputError
 from .content import MAX_NESTING, extension, line_at, too_deep
 from .document import Dataset
 from .quads import NO_TRIPLE_TERMS, SPELT_OUT, Collector, explained
+from .read_ntriples import plain_lines
 
 # Strings, IRIs, comments and escapes: text in which brackets and quotes mean nothing.
 _OPAQUE = "|".join(
@@ -31,6 +32,10 @@ _N3_ONLY = re.compile(r"=>|\s=\s|\sis\s+\S+\s+of\s|\shas\s|\s\?\w")
 
 def read_turtle(text: str, name: str, base: str, scope: str) -> Dataset:
     """Read whichever of the family fits. If none does, report the error of the one that got furthest."""
+    collector = Collector(name, base, scope)
+    if quads := plain_lines(text, collector.term):
+        collector.add_terms(quads)
+        return collector.dataset({})
     text, unclosed = _scanned(text, name)
     failures: list[tuple[int, str]] = []
     for syntax in _candidates(text, name):

@@ -1,7 +1,15 @@
 import pytest
 
-from owlsmith.core.rdf.literals import compare, is_datatype, language_matches, owl_value, value_of, well_formed
-from owlsmith.core.rdf.terms import iri, literal
+from owlsmith.core.rdf.literals import (
+    common_form,
+    compare,
+    is_datatype,
+    language_matches,
+    owl_value,
+    value_of,
+    well_formed,
+)
+from owlsmith.core.rdf.terms import datatype, iri, literal
 from owlsmith.core.rdf.vocabulary import GEO, OWL, RDF, RDFS, XSD
 
 
@@ -120,3 +128,17 @@ def test_datatypes_are_told_from_classes():
 def test_language_ranges_match_whole_subtags():
     assert language_matches("en-GB", "EN") and language_matches("de", "*")
     assert not any((language_matches("eng", "en"), language_matches("en", "en-GB"), language_matches(None, "*")))
+
+
+def test_a_common_form_is_well_formed_and_of_its_datatype():
+    names = "integer int long nonNegativeInteger unsignedInt positiveInteger decimal double date time dateTime"
+    kinds = [XSD[name] for name in (*names.split(), "dateTimeStamp", "string", "anyURI", "boolean")]
+    days = [
+        f"{year}-{month:02}-{day:02}" for year in (2023, 2024) for month in range(14) for day in (0, 28, 29, 30, 31)
+    ]
+    clocks = [f"{clock}{zone}" for clock in ("23:59:59.5", "24:00:01", "10:60:00") for zone in ("", "Z", "+14:01")]
+    forms = ["0", "-1", "999999999", "9999999999", "1.", ".", "1e", "-INF", "", "a\0", "\\u", '"', *days, *clocks]
+    forms += (f"2024-02-28T{clock}" for clock in clocks)
+    terms = [literal("a", language="en"), "<urn:a>", *(literal(form, kind) for kind in kinds for form in forms)]
+    common = [(kind, term) for kind in kinds for term in terms if common_form(kind).fullmatch(term)]
+    assert len(common) > 200 and all(datatype(term) == kind and well_formed(term) for kind, term in common)

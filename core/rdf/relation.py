@@ -1,0 +1,83 @@
+"""The pairs of terms that one predicate links, for work on whole sets of nodes at a time."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from functools import cached_property
+from itertools import chain, compress
+
+from .terms import Term
+
+# Below this share of the pairs, it is quicker to look nodes up than to read every pair.
+_LOOKED_UP = 1 / 8
+
+
+class Relation:
+    """Distinct pairs, as two parallel lists. Each index is made when it is first needed, and nothing may be changed.
+
+    >>> knows = Relation.of([("<ada>", "<bo>"), ("<ada>", "<cy>"), ("<bo>", "<cy>")])
+    >>> knows.having(knows.values, 2), knows.restricted({"<bo>"}).values
+    ({'<ada>'}, {'<cy>'})
+    """
+
+    def __init__(self, starts: Sequence[Term] = (), ends: Sequence[Term] = ()) -> None:
+        self.starts, self.ends = starts, ends
+
+    @classmethod
+    def of(cls, pairs: Iterable[tuple[Term, Term]]) -> "Relation":
+        """Each of the pairs once, in their order."""
+        terms = list(chain.from_iterable(dict.fromkeys(pairs)))
+        return cls(terms[::2], terms[1::2])
+
+    @classmethod
+    def union(cls, parts: Iterable["Relation"]) -> "Relation":
+        filled = [part for part in parts if part]
+        return filled[0] if len(filled) == 1 else cls.of(chain.from_iterable(part.pairs() for part in filled))
+
+    def __len__(self) -> int:
+        return len(self.starts)
+
+    def pairs(self) -> Iterable[tuple[Term, Term]]:
+        return zip(self.starts, self.ends, strict=True)
+
+    @cached_property
+    def nodes(self) -> Set[Term]:
+        """The terms that have a value."""
+        return set(self.starts)
+
+    @cached_property
+    def values(self) -> Set[Term]:
+        return set(self.ends)
+
+    @cached_property
+    def inverse(self) -> "Relation":
+        return Relation(self.ends, self.starts)
+
+    @cached_property
+    def _index(self) -> Mapping[Term, Collection[Term]]:
+        index: dict[Term, dict[Term, None]] = defaultdict(dict)
+        for start, end in self.pairs():
+            index[start][end] = None
+        return index
+
+    def values_of(self, node: Term) -> Collection[Term]:
+        return self._index.get(node, ())
+
+    def restricted(self, nodes: Set[Term]) -> "Relation":
+        """The pairs that start at one of the nodes."""
+        if self.nodes <= nodes:
+            return self
+        if len(nodes) < len(self) * _LOOKED_UP:
+            found = [(node, self._index[node]) for node in nodes & self.nodes]
+            return Relation([node for node, ends in found for _ in ends], [end for _, ends in found for end in ends])
+        kept = list(map(nodes.__contains__, self.starts))
+        return Relation(list(compress(self.starts, kept)), list(compress(self.ends, kept)))
+
+    def having(self, values: Set[Term], least: int = 1) -> Set[Term]:
+        """The nodes that have at least so many of these values, which is one or more."""
+        if not values or (least > 1 and len(self.nodes) == len(self)):
+            return set()
+        takes_all = values is self.values or self.values <= values
+        if takes_all and least == 1:
+            return self.nodes
+        starts = self.starts if takes_all else compress(self.starts, map(values.__contains__, self.ends))
+        return set(starts) if least == 1 else {node for node, count in Counter(starts).items() if count >= least}
