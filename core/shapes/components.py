@@ -33,7 +33,7 @@ Constraint = Callable[[Context, Term, Collection[Term]], Iterable[Result]]
 _Faults = Callable[[Context, Term, Collection[Term]], Iterable[Term | None]]
 _Test = Callable[[Context, Term], object]
 
-_FIRST_CHARACTERS = {
+FIRST_CHARACTERS = {
     **{SH.IRI: "<", SH.BlankNode: "_", SH.Literal: '"'},
     **{SH.BlankNodeOrIRI: "_<", SH.BlankNodeOrLiteral: '_"', SH.IRIOrLiteral: '<"'},
 }
@@ -47,6 +47,11 @@ def core_constraints(shapes: Graph, shape: Term) -> Iterator[Constraint]:
         elif build := _BUILDERS.get(parameter):
             for argument in arguments:
                 yield partial(_results, build(shapes, shape, argument), shape, COMPONENTS[parameter], argument)
+
+
+def faults_of(parameter: Term, shapes: Graph, shape: Term, argument: Term) -> _Faults:
+    """The test for one value of a parameter other than sh:closed."""
+    return _BUILDERS[parameter](shapes, shape, argument)
 
 
 def _results(
@@ -76,7 +81,7 @@ def _datatype(_: Graph, __: Term, kind: Term) -> _Faults:
 
 
 def _node_kind(_: Graph, __: Term, kind: Term) -> _Faults:
-    return _each(lambda _, value: value[0] in _FIRST_CHARACTERS[kind])
+    return _each(lambda _, value: value[0] in FIRST_CHARACTERS[kind])
 
 
 def _bounded(is_minimum: bool, limit: Term) -> Callable[[int], bool]:
@@ -142,10 +147,11 @@ def _logical(combine: Callable[[Iterable[bool]], bool], shapes: Graph, _: Term, 
     return _each(lambda run, value: combine(_conforms(run, member, value) for member in members))
 
 
-def _qualified_count(is_minimum: bool, shapes: Graph, shape: Term, limit: Term) -> _Faults:
-    fits, counted = _bounded(is_minimum, limit), list(shapes.objects(shape, SH.qualifiedValueShape))
+def sibling_shapes(shapes: Graph, shape: Term) -> list[Term]:
+    """The shapes to which a value must not conform if it is to count for a qualified shape."""
+    counted = shapes.objects(shape, SH.qualifiedValueShape)
     parents = shapes.subjects(SH.property, shape) if (shape, SH.qualifiedValueShapesDisjoint, TRUE) in shapes else ()
-    siblings = [
+    return [
         other
         for parent in parents
         for sibling in shapes.objects(parent, SH.property)
@@ -153,15 +159,26 @@ def _qualified_count(is_minimum: bool, shapes: Graph, shape: Term, limit: Term) 
         if other not in counted
     ]
 
+
+def _qualified_count(is_minimum: bool, shapes: Graph, shape: Term, limit: Term) -> _Faults:
+    fits, counted = _bounded(is_minimum, limit), list(shapes.objects(shape, SH.qualifiedValueShape))
+    siblings = sibling_shapes(shapes, shape)
+
     def counts(run: Context, inner: Term, value: Term) -> bool:
         return _conforms(run, inner, value) and not any(_conforms(run, other, value) for other in siblings)
 
     return _together(lambda run, values: all(fits(sum(counts(run, inner, v) for v in values)) for inner in counted))
 
 
-def _closed(shapes: Graph, shape: Term) -> Constraint:
+def allowed_predicates(shapes: Graph, shape: Term) -> set[Term]:
+    """Those that a closed shape allows."""
     allowed = {path for inner in shapes.objects(shape, SH.property) for path in shapes.objects(inner, SH.path)}
     allowed.update(link for head in shapes.objects(shape, SH.ignoredProperties) for link in shapes.items(head))
+    return allowed
+
+
+def _closed(shapes: Graph, shape: Term) -> Constraint:
+    allowed = allowed_predicates(shapes, shape)
     return lambda run, focus, values: [
         Result(shape, SH.ClosedConstraintComponent, focus, extra, link, TRUE)
         for value in values

@@ -3,7 +3,8 @@
 Nothing is copied or computed ahead, so a question costs the same however large the data is.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Set
+from functools import cached_property
 
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple, is_iri
@@ -21,14 +22,10 @@ class Background:
             for link in (RDFS.subClassOf, RDF.type)
         )
 
-    def defines(self, node: Term) -> bool:
-        """Whether the node is one of the input's individuals or classes."""
-        return bool(
-            self.types.about(node)
-            or self.tree.about(node)
-            or self.tree.subjects(RDFS.subClassOf, node)
-            or self.types.subjects(RDF.type, node)
-        )
+    @cached_property
+    def defined(self) -> Set[Term]:
+        """The input's individuals and classes."""
+        return {term for part in (self.tree, self.types) for s, _, o in part for term in (s, o)}
 
 
 class View:
@@ -99,7 +96,7 @@ class View:
 
         Most of what the input says about such a node is out of view, so it would fail shapes that it meets.
         """
-        if not self._background.defines(node):
+        if node not in self._background.defined:
             return False
         kinds = {above for cls in self._background.types.objects(node, RDF.type) for above in self.ancestors(cls)}
         return all(

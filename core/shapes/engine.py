@@ -5,7 +5,7 @@ Recursive shapes, which SHACL leaves undefined, are followed to any depth.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..rdf.graph import Graph
 from ..rdf.paths import SELF, Path, Repeat, Step, follow
@@ -17,6 +17,9 @@ from .reader import read_path
 from .results import Check, Outcome, Result
 from .syntax import TRUE, custom_components, parameters_of
 from .time_limits import TimeLimits
+
+if TYPE_CHECKING:
+    from .sparql_constraints import SparqlConstraint
 
 # The core parameters that a property with no values can violate.
 _FAIL_WHEN_ABSENT = {SH.minCount, SH.hasValue, SH.qualifiedMinCount, SH.equals, SH.sparql}
@@ -61,14 +64,21 @@ class Engine:
             if all(key in about for key, is_required in parameters.items() if is_required)
         ]
 
+    def queries(self, shape: Term) -> "list[SparqlConstraint]":
+        """The constraints of a shape that are written in SPARQL."""
+        if not (custom := self.custom_components(shape)) and SH.sparql not in self.source.about(shape):
+            return []
+        from .sparql_constraints import sparql_constraints  # loads rdflib's SPARQL parser, which takes a while
+
+        return list(sparql_constraints(self.source, shape, custom))
+
     def built(self, shape: Term) -> _Built:
         if shape not in self._built:
             shapes, path = self.source, self.source.value(shape, SH.path)
-            constraints = list(core_constraints(shapes, shape))
-            if (custom := self.custom_components(shape)) or SH.sparql in shapes.about(shape):
-                from .sparql_constraints import sparql_constraints  # loads rdflib's SPARQL parser, which takes a while
-
-                constraints += sparql_constraints(shapes, shape, custom)
+            constraints, custom = (
+                [*core_constraints(shapes, shape), *self.queries(shape)],
+                self.custom_components(shape),
+            )
             route = read_path(shapes, path) if path else SELF
             bounds_only = not custom and all(key in _LOWER_BOUNDS for key in shapes.about(shape) if key in SH)
             first_step = route.path if bounds_only and isinstance(route, Repeat) else None

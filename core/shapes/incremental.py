@@ -13,7 +13,7 @@ from ..sparql.read_sets import Read, query_reads, reads_along
 from .engine import ValidationRun
 from .reader import read_path
 from .results import Check
-from .syntax import TRUE, references, with_path
+from .syntax import dependencies, with_path
 from .targets import Targets, instances
 
 _PAIRED = (SH.equals, SH.disjoint, SH.lessThan, SH.lessThanOrEquals)
@@ -91,7 +91,7 @@ class ShapeDependencies:
                 continue
             path = self.shapes.value(shape, SH.path)
             self.paths[shape] = read_path(self.shapes, path) if path else SELF
-            for inner, negates in self._references(shape):
+            for inner, negates in dependencies(self.shapes, shape):
                 self.uses[shape].append(inner)
                 self.users[inner].append(shape)
                 waiting.append(inner)
@@ -102,17 +102,6 @@ class ShapeDependencies:
     def below(self, roots: Iterable[Term]) -> list[Term]:
         """These shapes and all that they refer to."""
         return reachable(roots, lambda shape: self.uses.get(shape, ()))
-
-    def _references(self, shape: Term) -> Iterator[tuple[Term, bool]]:
-        """The shapes that a shape's values are checked against, and whether conforming to one can count against it."""
-        shapes = self.shapes
-        has_maximum = SH.qualifiedMaxCount in shapes.about(shape)
-        for key, _, inner in references(shapes, shape):
-            yield inner, key in (SH["not"], SH.xone) or (key == SH.qualifiedValueShape and has_maximum)
-        if (shape, SH.qualifiedValueShapesDisjoint, TRUE) in shapes:
-            for parent in shapes.subjects(SH.property, shape):
-                for sibling in shapes.objects(parent, SH.property):
-                    yield from ((inner, True) for inner in shapes.objects(sibling, SH.qualifiedValueShape))
 
     def reads(self, shape: Term) -> Iterator[Read]:
         shapes, path = self.shapes, self.paths[shape]

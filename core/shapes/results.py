@@ -25,5 +25,9 @@ class Result:
     error: str = ""  # why the constraint could not be evaluated
 
 
+class UndecidedError(Exception):
+    """A shape cannot be decided for a set of nodes at once, so each node has to be checked on its own."""
+
+
 # Empty when the node conforms. A check stands for the results of a property shape that failed.
 Outcome = Sequence[Result | Check]

@@ -1,6 +1,6 @@
 """SPARQL-based constraints and constraint components (SHACL 5 and 6)."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Set
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -8,9 +8,12 @@ from itertools import product
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, is_iri, local_name, text
 from ..rdf.vocabulary import SH
-from ..sparql.algebra import QueryError, Solution, solutions
+from ..sparql.algebra import QueryError, Solution, has_chance, solutions
+from ..sparql.existence import has_solution, needed_steps
 from .components import Context
-from .results import Result
+from .results import Result, UndecidedError
+from .set_components import SetContext
+from .set_view import ValueNodes
 from .syntax import TRUE, parameters_of, with_path
 
 
@@ -44,9 +47,33 @@ class SparqlConstraint:
             for row in rows
         ]
 
+    def violators(self, run: SetContext, nodes: Set[Term], found: ValueNodes) -> Set[Term]:
+        """The nodes that have a result. An error is reported wherever it stands, so it raises UndecidedError."""
+        if not (self.is_ask or has_chance(self.query, run.view)):
+            return set()
+        failed = set()
+        for step in () if self.is_ask else needed_steps(self.query, self._given({"this": ""}), "this"):
+            nodes = nodes & run.sets.relation(step).nodes
+        for node in nodes:
+            values = found.values_of(node) if self.is_ask else ()
+            if self.is_ask:
+                passes = all(self._has_solution(run, this=node, value=value) for value in values)
+            else:
+                passes = self._has_solution(run, this=node) is False
+            if not passes and (results := self(run, node, values)):
+                if any(result.error for result in results):
+                    raise UndecidedError
+                failed.add(node)
+        return failed
+
+    def _has_solution(self, run: SetContext, **nodes: Term) -> bool | None:
+        return run.limits.query(self.shape, self.query, partial(has_solution, self.query, run.sets, self._given(nodes)))
+
     def _solutions(self, run: Context, **nodes: Term) -> list[Solution]:
-        given = {**self.arguments, "currentShape": self.shape, **nodes}
-        return run.limits.query(self.shape, self.query, partial(solutions, self.query, run.view, given))
+        return run.limits.query(self.shape, self.query, partial(solutions, self.query, run.view, self._given(nodes)))
+
+    def _given(self, nodes: Mapping[str, Term]) -> dict[str, Term]:
+        return {**self.arguments, "currentShape": self.shape, **nodes}
 
 
 def sparql_constraints(shapes: Graph, shape: Term, components: Collection[Term]) -> Iterator[SparqlConstraint]:

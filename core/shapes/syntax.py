@@ -45,6 +45,17 @@ def references(graph: Graph, shape: Term) -> Iterator[tuple[Term, Term, Term]]:
             yield from ((parameter, head, member) for head in values for member in graph.items(head))
 
 
+def dependencies(graph: Graph, shape: Term) -> Iterator[tuple[Term, bool]]:
+    """The shapes that a shape's values are checked against, and whether conforming to one can count against it."""
+    has_maximum = SH.qualifiedMaxCount in graph.about(shape)
+    for key, _, inner in references(graph, shape):
+        yield inner, key in (SH["not"], SH.xone) or (key == SH.qualifiedValueShape and has_maximum)
+    if (shape, SH.qualifiedValueShapesDisjoint, TRUE) in graph:
+        for parent in graph.subjects(SH.property, shape):
+            for sibling in graph.objects(parent, SH.property):
+                yield from ((inner, True) for inner in graph.objects(sibling, SH.qualifiedValueShape))
+
+
 def list_members(graph: Graph | View, head: Term) -> list[Term] | None:
     """The members of a list, or None unless each cell has one member and one rest, and the list ends."""
     members, seen = [], set()

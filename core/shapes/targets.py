@@ -1,16 +1,19 @@
 """Which shapes apply to a node (SHACL 2.1.3), asked from the node's side so that one node costs little."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Set
 from functools import partial
+from itertools import chain
 
 from ..errors import InputError
 from ..rdf.graph import Graph
 from ..rdf.path_search import walk
 from ..rdf.paths import Chain, Repeat, Step
 from ..rdf.terms import Term, Triple, local_name, text
+from ..rdf.traversal import grouped
 from ..rdf.vocabulary import OWL, RDF, RDFS, SH
 from .data_view import View
+from .set_view import SetView
 from .syntax import TARGETS, TRUE, parameters_of, shapes_in, target_query
 from .time_limits import TimeLimits
 
@@ -57,24 +60,44 @@ class Targets:
         """The kind and value of each of a shape's targets, an implicit one included."""
         return [(kind, target) for _, kind, target in self._index.triples(shape)]
 
-    def declared(self, shape: Term) -> list[Triple]:
-        """A shape's targets, with an implicit class target spelt out."""
-        return self._index.triples(shape)
-
     def find(
         self, view: View, focus: Collection[Term] | None = None, limits: TimeLimits | None = None
     ) -> dict[Term, list[Term]]:
         """Each targeted node, among the focus if one is given, with its shapes."""
         selected = self.selected(view, limits or TimeLimits(), focus) if self.has_queries else {}
-        if focus is None:
-            focus = [
-                *view.data.all_subjects(),
-                *(node for link in self._incoming for _, node in view.data.pairs(link)),
-                *(node for _, node in self._index.pairs(SH.targetNode)),
-                *selected,
-            ]
-        found = ((node, self._shapes_of(view, node, selected.get(node, ()))) for node in dict.fromkeys(focus))
+        nodes = self.candidates(view, selected) if focus is None else dict.fromkeys(focus)
+        found = ((node, self.shapes_of(view, node, selected.get(node, ()))) for node in nodes)
         return {node: shapes for node, shapes in found if shapes}
+
+    def candidates(self, view: View, selected: Iterable[Term]) -> Collection[Term]:
+        """The nodes that may be targeted, in the order in which they are checked."""
+        objects = (node for link in self._incoming for _, node in view.data.pairs(link))
+        named = (node for _, node in self._index.pairs(SH.targetNode))
+        return dict.fromkeys(chain(view.data.all_subjects(), objects, named, selected))
+
+    def by_shape(
+        self, view: SetView, selected: Mapping[Term, list[Term]], untyped: Set[Term] = frozenset()
+    ) -> dict[Term, Set[Term]]:
+        """Each shape that targets any node, with its nodes.
+
+        `selected` is what the method of that name gives. No node of `untyped` is targeted for having an rdf:type.
+        """
+        users, parts = self._index.subjects, defaultdict(list)
+        for cls in view.classes:
+            if shapes := users(SH.targetClass, cls):
+                nodes = view.without_borrowed(view.instances(cls) - untyped if untyped else view.instances(cls))
+                for shape in shapes:
+                    parts[shape].append(nodes)
+        for kind in (SH.targetSubjectsOf, SH.targetObjectsOf):
+            for shape, link in self._index.pairs(kind):
+                if view.has_predicate(link):
+                    nodes = view.relation(Step(link, inverse=kind == SH.targetObjectsOf)).nodes
+                    is_by_type = (kind, link) == (SH.targetSubjectsOf, RDF.type)
+                    parts[shape].append(view.without_borrowed(nodes - untyped if is_by_type else nodes))
+        named = chain(self._index.pairs(SH.targetNode), ((s, node) for node in selected for s in selected[node]))
+        for shape, nodes in grouped(named).items():
+            parts[shape].append(set(nodes))
+        return {shape: sets[0] if len(sets) == 1 else set().union(*sets) for shape, sets in parts.items()}
 
     def selected(self, view: View, limits: TimeLimits, focus: Collection[Term] | None = None) -> dict[Term, list[Term]]:
         """Each node that a SPARQL-based target selects (SHACL Advanced Features, 3), with its shapes."""
@@ -116,7 +139,8 @@ class Targets:
         yield from (s for link in targets(shape, SH.targetSubjectsOf) for s, _ in data.pairs(link))
         yield from (o for link in targets(shape, SH.targetObjectsOf) for _, o in data.pairs(link))
 
-    def _shapes_of(self, view: View, node: Term, selecting: Iterable[Term]) -> list[Term]:
+    def shapes_of(self, view: View, node: Term, selecting: Iterable[Term]) -> list[Term]:
+        """The shapes that target a node, given those whose queries select it."""
         reasons = [(SH.targetNode, node)]
         if not view.is_borrowed(node):
             reasons += ((SH.targetClass, up) for cls in view.objects(node, RDF.type) for up in view.ancestors(cls))

@@ -1,19 +1,20 @@
 """The one SHACL validator."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
-from ..rdf.graph import Graph, to_lines
+from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple
-from .bulk_prefilter import BulkPrefilter
+from ..rdf.triple_table import TripleTable
 from .data_view import Background, View
 from .engine import Engine, ValidationRun
 from .messages import Messages
-from .prefilter import Prefilter
 from .results import Check
+from .set_engine import RecheckRun, SetEngine, SetRun
+from .set_view import SetView
 from .shacl_rules import ShaclRules
 from .syntax import LIST_PARAMETERS, shape_name
 from .targets import Targets
@@ -25,8 +26,6 @@ if TYPE_CHECKING:
     from .incremental import ShapeDependencies
 
 __all__ = ["Validator", "Verdict", "Violation"]
-
-_SCREENED, _BATCH = 400_000, 2000  # triples, and nodes
 
 
 class Validator:
@@ -58,6 +57,7 @@ class Validator:
         self._targets = Targets(self.shapes)
         self._wording = Messages(self.shapes, prefixes)
         self._engine = Engine(self.shapes)
+        self._set_engine = SetEngine(self._engine)
         self._rules = ShaclRules(self._engine)
         self._limits = partial(TimeLimits, partial(shape_name, self.shapes, prefixes=prefixes), seconds=query_seconds)
 
@@ -85,30 +85,26 @@ class Validator:
         return Verdict(self._violations(run, _checks(targeted)), len(targeted), self.unchecked)
 
     def screen(self, data: Graph, focus: Collection[Term] | None = None) -> Verdict:
-        """The same verdict, sooner: our engine only makes the checks that the Rust engine does not clear.
+        """The same verdict, sooner on large data: whole sets of nodes are cleared, and only the rest checked singly.
 
-        That engine reads the whole graph, so with a focus it would save nothing.
+        That reads the whole graph, so with a focus it would save nothing.
         """
         if focus is not None:
             return self.validate(data, focus)
-        run = self._run(data)
-        targeted = self._targeted(run)
-        return Verdict(self._violations(run, self._suspects(run, targeted)), len(targeted), self.unchecked)
+        run, checks, targeted = self._suspects(data)
+        return Verdict(self._violations(run, checks), len(set().union(*targeted)), self.unchecked)
 
-    def screen_triples(self, triples: Sequence[Triple], lines: str = "") -> tuple[Violation, ...]:
-        """The results that `screen` gives, for triples that are also at hand as N-Triples.
+    def screen_triples(
+        self, triples: Sequence[Triple], lines: str = "", *, elsewhere: Sequence[Triple] = ()
+    ) -> tuple[Violation, ...]:
+        """The results that `screen` gives, for triples that need not be indexed first.
 
-        They are not even indexed if the Rust engine clears them all.
+        `elsewhere` has the rdf:type triples of nodes that these link to, and that are validated with other triples. The
+        shapes see those types, but no class target or SPARQL target selects those nodes.
         """
-        reported = None if self.reads_whole_graph else self._line_screen.reported(triples, lines or to_lines(triples))
-        if reported is None:
-            return self.screen(Graph(triples)).violations
-        screen = self._line_screen
-        if not (reported or screen.unfinished):
-            return ()
-        run = self._run(Graph(triples))
-        checks = _checks(self._targeted(run, None if screen.unfinished else reported))
-        return self._violations(run, (c for c in checks if c.node in reported or screen.fails_rest(run, c)))
+        table = TripleTable([*triples, *elsewhere] if elsewhere else triples)
+        run, checks, _ = self._suspects(table, {node for node, _, _ in elsewhere})
+        return self._violations(run, checks)
 
     def revalidate(self, data: Graph, added: Sequence[Triple]) -> Verdict:
         """Every violation in data that had none before these triples were added, at a cost that follows them.
@@ -123,46 +119,51 @@ class Validator:
         return Verdict(self._violations(run, checks), len({check.node for check in checks}), self.unchecked)
 
     def by_shape(self, data: Graph) -> dict[Term, list[Violation]]:
-        """Every result, under the targeted shape that it came from, in little memory however large the data is.
-
-        The Rust engine would hold a second copy of the data, so large data is checked here, some nodes at a time.
-        """
-        whole, is_large = self._run(data), len(data) > _SCREENED
-        targeted = list(self._targeted(whole).items())
-        size, found = _BATCH if is_large else len(targeted) or 1, defaultdict(list)
-        for start in range(0, len(targeted), size):
-            run, batch = ValidationRun(self._engine, whole.view, whole.limits), dict(targeted[start : start + size])
-            for check in _checks(batch) if is_large else self._suspects(run, batch):
-                if run.outcome(check) or run.errors:
-                    found[check.shape] += self._violations(run, [check])
+        """Every result, under the targeted shape that it came from."""
+        run, checks, _ = self._suspects(data)
+        found = defaultdict(list)
+        for check in checks:
+            if run.outcome(check) or run.errors:
+                found[check.shape] += self._violations(run, [check])
         return dict(found)
 
     def _run(self, data: Graph, focus: Collection[Term] | None = None) -> ValidationRun:
         limits = self._limits(len(data))
-        whole = self._rules.applied(data, self._background, limits, focus) if self._rules else data
-        return ValidationRun(self._engine, View(whole, self._background), limits)
+        return ValidationRun(self._engine, View(self._with_inferred(data, limits, focus), self._background), limits)
+
+    def _with_inferred(self, data: Graph, limits: TimeLimits, focus: Collection[Term] | None = None) -> Graph:
+        if not self._rules:
+            return data
+        indexed = Graph(data) if isinstance(data, TripleTable) else data
+        return self._rules.applied(indexed, self._background, limits, focus)
 
     def _targeted(self, run: ValidationRun, focus: Collection[Term] | None = None) -> dict[Term, list[Term]]:
         return self._targets.find(run.view, focus, run.limits)
 
-    def _suspects(self, run: ValidationRun, targeted: Mapping[Term, list[Term]]) -> Iterable[Check]:
-        checks = list(_checks(targeted))
-        # Handing a shape to the Rust engine costs more than making one check.
-        return self._screen.suspects(run, checks) if len(checks) >= len(self._targets.shapes) else checks
+    def _suspects(
+        self, data: Graph, elsewhere: Set[Term] = frozenset()
+    ) -> tuple[ValidationRun, list[Check], Iterable[Set[Term]]]:
+        """The checks that may fail, a run to make them in, and the focus nodes of each shape."""
+        limits, targets = self._limits(len(data)), self._targets
+        view = SetView(self._with_inferred(data, limits), self._background)
+        selected = targets.selected(view, limits) if targets.has_queries else {}
+        selected = {node: shapes for node, shapes in selected.items() if node not in elsewhere}
+        sets, targeted = SetRun(self._set_engine, view, limits), targets.by_shape(view, selected, elsewhere)
+        suspects = {shape: sets.suspects(shape, nodes) for shape, nodes in targeted.items()}
+        nodes = set().union(*suspects.values())
+        checks = [
+            Check(shape, node)
+            for node in filter(nodes.__contains__, targets.candidates(view, selected) if nodes else ())
+            for shape in targets.shapes_of(view, node, selected.get(node, ()))
+            if node in suspects[shape]
+        ]
+        return RecheckRun(self._engine, sets), checks, targeted.values()
 
     @cached_property
     def _watch(self) -> "ShapeDependencies":
         from .incremental import ShapeDependencies  # loads rdflib's SPARQL parser, which takes a while
 
         return ShapeDependencies(self.shapes, self._targets)
-
-    @cached_property
-    def _screen(self) -> Prefilter:
-        return Prefilter(self._engine, self._targets.shapes)
-
-    @cached_property
-    def _line_screen(self) -> BulkPrefilter:
-        return BulkPrefilter(self._engine, self._targets, self._background)
 
     def _violations(self, run: ValidationRun, checks: Iterable[Check]) -> tuple[Violation, ...]:
         results = [

@@ -147,7 +147,7 @@ def solutions(query: str, view: TripleSource, given: Mapping[str, Term], seconds
     plan = _plan(query)
     with RDFLIB_LOCK:
         bound: Any = {rdflib.Variable(name): to_node(term) for name, term in given.items()}
-        context = QueryContext(RdflibGraph(view, _ticker(seconds)), initBindings=bound)
+        context = QueryContext(RdflibGraph(view, ticker(seconds)), initBindings=bound)
         context.prologue, found = plan.query.prologue, []
         try:
             for row in evalPart(context, plan.query.algebra.p):
@@ -254,7 +254,8 @@ def _tick(_: Any, row: Any) -> rdflib.Literal:
     return rdflib.Literal(True)
 
 
-def _ticker(seconds: float) -> Callable[[], None]:
+def ticker(seconds: float) -> Callable[[], None]:
+    """A function to call at each step of some work. It raises TimeoutError once the work has had its time."""
     steps, deadline = 0, None
 
     def tick() -> None:

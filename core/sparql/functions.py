@@ -25,6 +25,7 @@ from ..rdf.vocabulary import XSD
 from .rdflib_bridge import Node, to_node, to_term
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+COMPARISONS = (*_ORDERS, "=", "!=")
 _ARITHMETIC = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _PROMOTION = (XSD.integer, XSD.decimal, XSD.float, XSD.double)
 _DATE = re.compile(r"(-?[0-9]+)-([0-9]+)-([0-9]+)(T24)?")
@@ -83,14 +84,21 @@ def _logic(decisive: bool, _: Any, row: Any, written: Any) -> Literal:
 def _relation(_: Any, row: Any, written: Any) -> Literal:
     left, sign, other = _term(row, written["expr"]), written["op"], written["other"]
     if sign in _ORDERS:
-        if (order := compare(left, _term(row, other))) is None:
+        if (holds := compared(sign, left, _term(row, other))) is None:
             raise SPARQLError("these have no order")
-        return Literal(_ORDERS[sign](order, 0))
+        return Literal(holds)
     # rdflib reads the empty list of IN () as rdf:nil.
     operands = [other] if sign in ("=", "!=") else other if isinstance(other, list) else []
     values = [evaluate(row, operand) for operand in operands]
     found = _decided(True, [None if right is None else _equal(left, to_term(right)) for right in values])
     return found if sign in ("=", "IN") else Literal(not found.value)
+
+
+def compared(sign: str, left: Term, right: Term) -> bool | None:
+    """Whether one of the COMPARISONS holds of two terms, or None if they have no order."""
+    if sign not in _ORDERS:
+        return _equal(left, right) == (sign == "=")
+    return None if (order := compare(left, right)) is None else _ORDERS[sign](order, 0)
 
 
 def _equal(left: Term, right: Term) -> bool:

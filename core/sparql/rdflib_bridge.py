@@ -100,7 +100,7 @@ class RdflibGraph(rdflib.Graph):
     def triples(self, triple: Any) -> Any:
         s, p, o = triple
         self.tick()
-        if isinstance(p, MulPath) and p.more and (s, o) != (None, None):
+        if isinstance(p, MulPath) and (s, o) != (None, None):
             yield from ((start, p, end) for start, end in self._repeated(s, p, o))
         elif isinstance(p, Path):
             yield from ((start, p, end) for start, end in p.eval(self, s, o))
@@ -110,14 +110,15 @@ class RdflibGraph(rdflib.Graph):
                 yield tuple(map(to_node, found))
 
     def _repeated(self, s: Any, path: MulPath, o: Any) -> Iterator[tuple[Any, Any]]:
-        """rdflib follows * and + by recursion, which a long chain exhausts."""
+        """rdflib follows * and + by recursion, which a long chain exhausts, and takes 0 or "" for an unbound end."""
 
         def step(node: Any) -> Iterator[Any]:
             found = self.triples((None, path.path, node) if s is None else (node, path.path, None))
             return (near if s is None else far for near, _, far in found)
 
         start = o if s is None else s
-        reached = reachable([start] if path.zero else step(start), step)
+        first = [start, *step(start)] if path.zero else step(start)
+        reached = reachable(first, step) if path.more else dict.fromkeys(first)
         return ((end, o) if s is None else (s, end) for end in reached if s is None or o is None or end == o)
 
     def __len__(self) -> int:

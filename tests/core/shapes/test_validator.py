@@ -1,5 +1,4 @@
 import logging
-import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
@@ -176,7 +175,6 @@ def test_threads_get_the_answers_that_one_would():
 
 
 def test_screening_spares_the_engine_the_nodes_that_pass(monkeypatch):
-    pytest.importorskip("shacl")
     checked, own_results = set(), ValidationRun.own_results
     monkeypatch.setattr(
         ValidationRun, "own_results", lambda run, check: checked.add(check.node) or own_results(run, check)
@@ -185,12 +183,7 @@ def test_screening_spares_the_engine_the_nodes_that_pass(monkeypatch):
     assert len(validator(NAMED).screen(data).violations) == 1 and checked == {EX.c}
 
 
-def test_screening_works_without_the_rust_engine(monkeypatch):
-    monkeypatch.setitem(sys.modules, "shacl", None)
-    assert failing(NAMED, ":a a :Person .") == {EX.a}
-
-
-def test_screening_works_on_what_the_rust_engine_refuses():
+def test_screening_takes_huge_counts_long_decimals_and_any_iri():
     assert failing(NAMED.replace("minCount 1", f"minCount {2**40}"), ":a a :Person .") == {EX.a}
     assert len(validator(NAMED).screen(Graph([("<urn:a b>", RDF.type, EX.Person)])).violations) == 1
     assert verdict(":S sh:targetObjectsOf :p ; sh:datatype xsd:decimal .", f":a :p 1.{'1' * 60} .").conforms

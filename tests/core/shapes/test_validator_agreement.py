@@ -9,7 +9,6 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 from rdflib import SH
 
-from owlsmith.core.rdf.graph import to_lines
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.prefixes import Prefixes
 from owlsmith.core.shapes.validator import Validator
@@ -120,7 +119,7 @@ def test_screen_focus_and_plain_pyshacl_agree(shapes, data):
         ours = rows((v.focus, v.value, v.component, v.severity) for v in verdict.violations)
         assert ours == plain_pyshacl(shapes, data)
     assert validator.screen(graph) == verdict
-    assert validator.screen_triples(list(graph), to_lines(graph)) == verdict.violations
+    assert validator.screen_triples(list(graph)) == verdict.violations
     nodes = {term for triple in (*graph, *validator.shapes) for term in triple}
     focused = [validator.validate(graph, [node]) for node in nodes]
     assert Counter(found for part in focused for found in part.violations) == Counter(verdict.violations)

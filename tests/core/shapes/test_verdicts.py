@@ -2,7 +2,6 @@
 
 import pytest
 
-from owlsmith.core.rdf.graph import to_lines
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.prefixes import Prefixes
 from owlsmith.core.rdf.vocabulary import Namespace
@@ -23,7 +22,7 @@ def violations(shapes, data, **options):
     validator, graph = Validator(turtle(shapes), prefixes=PREFIXES, **options), turtle(data)
     found = validator.validate(graph).violations
     assert not validator.left_out
-    assert validator.screen(graph).violations == found == validator.screen_triples(list(graph), to_lines(graph))
+    assert validator.screen(graph).violations == found == validator.screen_triples(list(graph))
     assert set(validator.revalidate(graph, list(graph)).violations) == set(found)
     return found
 
