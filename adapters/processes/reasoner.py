@@ -13,17 +13,21 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from ...core.ontology.reasoning.large_data import left_to_check
 from ...core.ontology.reasoning.verdict import Consistency, ReasoningTask
 from ...core.processes.child import ChildProcess, ChildStopped, ChildTimedOut
 from ...core.processes.serving import ParentChannel, limited
 from ...core.rdf.prefixes import Prefixes
 from ...core.rdf.terms import Term, Triple
+from ...core.rdf.triple_table import TripleTable
 from ...core.rdf.vocabulary import SH
 
 # The time limit is for this many triples, and grows in proportion beyond.
 TRIPLES_PER_LIMIT = 100_000
 _FREE_BYTES, _BYTES_PER_TRIPLE = 700 << 20, 4_000
 _MOST_IDLE = 2
+# From this many triples of data on, a model is first built from them in this process, in a share of the time limit.
+_LARGE, _SHARE_FOR_MODEL = 1000, 0.25
 # When its own search stalls, rustdl answers "consistent" and says so only in its trace.
 _RUSTDL_SETTINGS = {
     "RAYON_NUM_THREADS": "2",
@@ -50,7 +54,13 @@ def check_consistency(
     Returns:
         The conflicts. Nothing is raised if the reasoner fails or runs out of time: `unchecked` says so.
     """
-    return _ask(ReasoningTask(_logical(ontology), list(data), prefixes), seconds)
+    question = ReasoningTask(_logical(ontology), data.rows if isinstance(data, TripleTable) else list(data), prefixes)
+    if len(question.data) >= _LARGE and question.may_clash:
+        table = data if isinstance(data, TripleTable) else TripleTable(question.data)
+        rest = left_to_check(question.ontology, table, _allowed(question, seconds) * _SHARE_FOR_MODEL)
+        if rest is not None:
+            return _ask(replace(question, data=rest), seconds) if rest else Consistency()
+    return _ask(question, seconds)
 
 
 def check_classes(
@@ -81,10 +91,14 @@ def _logical(ontology: Iterable[Triple]) -> list[Triple]:
     return [triple for triple in ontology if triple[1] not in SH]
 
 
+def _allowed(question: ReasoningTask, seconds: float) -> float:
+    return seconds * max(1, question.size / TRIPLES_PER_LIMIT)
+
+
 def _ask(question: ReasoningTask, seconds: float) -> Consistency:
     if not question.may_clash:
         return Consistency()
-    seconds *= max(1, question.size / TRIPLES_PER_LIMIT)
+    seconds = _allowed(question, seconds)
     found, is_reusable = Consistency(), False
     try:
         child = _take_child()

@@ -1,6 +1,6 @@
 """The reasoner's input and results: a task, justifications, and what was left unchecked."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from ...rdf.prefixes import Prefixes
@@ -16,7 +16,7 @@ _HARMLESS = {OWL[name] for name in (*_DECLARATIONS, "Thing", "imports", "version
 @dataclass(frozen=True)
 class ReasoningTask:
     ontology: list[Triple]
-    data: list[Triple]
+    data: Sequence[Triple]
     prefixes: Prefixes
     classes: Collection[Term] | None = ()  # whose satisfiability is asked; None for all
     explain: int = 0  # how many unsatisfiable classes get a justification
@@ -28,13 +28,16 @@ class ReasoningTask:
     @property
     def may_clash(self) -> bool:
         """Without OWL, rules or ranges, anything is consistent, and no reasoner has to be started."""
-        terms = {p for triples in (self.ontology, self.data) for _, p, _ in triples}
-        terms |= {o for triples in (self.ontology, self.data) for _, _, o in triples if o in OWL}
-        return any(term in OWL or term in SWRL or term == RDFS.range for term in terms - _HARMLESS)
+        return _may_clash(self.ontology) or _may_clash(self.data)
 
     @property
     def subject(self) -> str:
         return "consistency with the ontology" if self.classes == () else "the satisfiability of the classes"
+
+
+def _may_clash(triples: Sequence[Triple]) -> bool:
+    terms = {p for _, p, _ in triples} | {o for o in {o for _, _, o in triples} if o in OWL}
+    return any(term in OWL or term in SWRL or term == RDFS.range for term in terms - _HARMLESS)
 
 
 @dataclass(frozen=True)

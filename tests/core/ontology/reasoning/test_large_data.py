@@ -1,0 +1,90 @@
+"""A model that is built from the data proves only what the tableau proves."""
+
+from collections import Counter
+from random import Random
+
+import pytest
+from random_ontologies import CLASSES, COMPOSITE, HEADER, LITERALS, SIMPLE, VALUED, random_ontology
+
+from owlsmith.adapters.processes.reasoner import check_consistency
+from owlsmith.core.ontology.reasoning.check import FallbackReasoner, answers
+from owlsmith.core.ontology.reasoning.large_data import left_to_check
+from owlsmith.core.ontology.reasoning.verdict import ReasoningTask
+from owlsmith.core.rdf.parse import parse
+from owlsmith.core.rdf.prefixes import Prefixes
+from owlsmith.core.rdf.triple_table import TripleTable
+
+UNDECIDED = FallbackReasoner(lambda _: None, lambda _: ((), False))
+
+
+def triples(content, scope):
+    return list(parse(content, "test.ttl", scope=scope).graph)
+
+
+def rest(ontology, data):
+    return left_to_check(triples(HEADER + ontology, "o"), TripleTable(triples(HEADER + data, "d")), 60)
+
+
+def more_facts(draw):
+    """About individuals that no axiom names."""
+    nodes = [":a", ":e", ":f", ":g", "_:h"]
+    predicates = {"a": CLASSES, **dict.fromkeys(SIMPLE + COMPOSITE, nodes), **dict.fromkeys(VALUED, LITERALS)}
+    drawn = draw.choices(list(predicates), k=draw.randint(0, 6))
+    return "".join(f"{draw.choice(nodes)} {p} {draw.choice(predicates[p])} .\n" for p in drawn)
+
+
+def test_a_model_is_found_for_no_inconsistent_data_and_for_most_other(seeds=range(400)):
+    seen = Counter()
+    for seed in seeds:
+        axioms, facts = random_ontology(seed)
+        if seed % 4 == 0:  # with nothing declared
+            axioms = "\n".join(
+                line for line in axioms.split("\n") if not line.endswith(("ObjectProperty .", "typeProperty ."))
+            )
+        ontology, data = triples(axioms, "o"), triples(facts + more_facts(Random(seed)), "d")
+        *_, found = answers(ReasoningTask(ontology, data, Prefixes()), UNDECIDED)
+        is_inconsistent = bool(found.conflicts or found.ontology_conflicts)
+        has_model = left_to_check(ontology, TripleTable(data), 60) is not None
+        assert not (has_model and is_inconsistent), seed
+        seen[is_inconsistent, has_model] += 1
+    assert seen[True, False] > 100 and seen[False, True] > 2 * seen[False, False], seen
+
+
+ONE_EACH = "[ owl:onProperty :p ; owl:cardinality 1 ]"
+
+
+@pytest.mark.parametrize(
+    ("ontology", "consistent", "more"),
+    [
+        (":v a owl:FunctionalProperty .", ":a :v 1, 1.0, '01'^^xsd:int . :b :v 'x', 'x'^^xsd:token .", ":a :v 2 ."),
+        (":p a owl:FunctionalProperty . :A owl:disjointWith :B .", ":a :p :b, :c . :b a :A .", ":c a :B ."),
+        (":A owl:hasKey ( :v ) . :B owl:disjointWith :C .", ":a a :A, :B ; :v 1 . :b a :A ; :v 01 .", ":b a :C ."),
+        (
+            ":A owl:disjointUnionOf ( :B :C ) . :D owl:disjointWith :B . :E owl:disjointWith :C .",
+            ":a a :A, :D .",
+            ":a a :E .",
+        ),
+        (
+            f":A rdfs:subClassOf {ONE_EACH} . :p rdfs:range :A . :A owl:disjointWith :B .",
+            ":a a :A .",
+            ":c :p [ a :B ] .",
+        ),
+        (":p a owl:TransitiveProperty, owl:IrreflexiveProperty .", ":a :p :b . :b :p :c .", ":c :p :a ."),
+        (":v rdfs:range xsd:date .", ":a :v '2020-02-29'^^xsd:date .", ":b :v '2021-02-29'^^xsd:date ."),
+        (":A owl:disjointWith :B .", ":a a :A . :b a :B ; owl:sameAs :c .", ":c owl:sameAs :a ."),
+        (":A a owl:Class .", ":a a :A, :B .", ":A owl:disjointWith :B ."),
+    ],
+)
+def test_one_more_triple_leaves_no_model(ontology, consistent, more):
+    assert rest(ontology, consistent) == [] and rest(ontology, consistent + more) is None
+
+
+def test_large_data_gets_the_verdict_of_a_small_part_of_it():
+    def verdict(ontology, size, more=""):
+        data = "".join(f":n{n} a :A ; :p :n{n + 1} .\n" for n in range(size)) + more
+        return check_consistency(triples(HEADER + ontology, "o"), triples(HEADER + data, "d"), Prefixes(), 60)
+
+    unread = ":A rdfs:subClassOf [ owl:onProperty owl:topObjectProperty ; owl:someValuesFrom :B ] ."
+    assert verdict(unread, 600) == verdict(unread, 2) and verdict(unread, 600).unchecked
+    clash = (":p a owl:AsymmetricProperty .", ":n1 :p :n0 .")
+    assert verdict(clash[0], 600, clash[1]) == verdict(clash[0], 2, clash[1]) != verdict(clash[0], 600)
