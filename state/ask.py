@@ -107,7 +107,6 @@ class GraphReference(TypedDict):
 class Turn(TypedDict):
     """One question. Each turn has a new one, so nothing of the last is left in it."""
 
-    run: str  # tells this turn's journal of replies from another's
     number: int
     question: str
     samples: int

@@ -19,6 +19,7 @@ from .requests import File, GraphInput, ModelChoice, StoreChoice, StoreReference
 class GenerateInput(GraphInput):
     ontologies: list[File] = Field(default=[], description="OWL or RDFS files: a path, a URL or {name, content}.")
     shapes: list[File] = Field(default=[], description="SHACL files. When given, they are the contract.")
+    from_data: list[File] = Field(default=[], description="Your own data, which is kept as it is and completed.")
     rules: list[File] = Field(default=[], description="Files of CONSTRUCT rules, whose conclusions are written too.")
     prompt: str | None = Field(default=None, description="A scenario in words. It needs a model.")
     documents: list[File] = Field(default=[], description="Background for the model: text, RDF, PDF or web pages.")
@@ -66,6 +67,7 @@ class JobReference(TypedDict):
     rules: list[dict[str, str]]
     plan: dict[str, Any] | None
     plan_locale: str | None
+    given: NotRequired[str]  # the data to start from, as a key of the artifact store
     empty_classes: NotRequired[dict[str, list[str]]]  # those that can have no instance, with the axioms that show it
 
 

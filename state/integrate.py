@@ -48,7 +48,6 @@ class IntegrateContext(BaseModel):
 class IntegrateRequest(TypedDict):
     """What the user asked for. Ontologies are keys of the artifact store."""
 
-    run: str  # tells this run's journal of replies from another's
     sides: list[str]
     background: list[str]
     models: dict[Model, str]

@@ -87,6 +87,11 @@ class ValueShares(TypedDict):
     model_share: float
 
 
+class GivenCounts(TypedDict):
+    kept: int
+    added: int
+
+
 class ReviewRecord(TypedDict):
     decision: str
     reason: str
@@ -128,6 +133,7 @@ class GenerateReport(TypedDict):
     values: NotRequired[ValueShares]
     plan: NotRequired[dict[str, Any] | None]
     plan_left_out: NotRequired[list[str]]
+    given: NotRequired[GivenCounts]  # triples, with from_data
     rounds: NotRequired[int]
     finalised: NotRequired[bool | None]
     reviews: NotRequired[list[ReviewRecord]]
@@ -176,7 +182,7 @@ class MatchConflict(TypedDict):
     axioms: list[str]
 
 
-class Score(TypedDict):
+class ReferenceScore(TypedDict):
     precision: float
     recall: float
     f1: float
@@ -207,5 +213,5 @@ class IntegrateReport(TypedDict):
     usage: TotalUsage
     log: list[str]
     notes: list[str]
-    score: NotRequired[Score]  # with a reference
+    score: NotRequired[ReferenceScore]  # with a reference
     store: NotRequired[StoreReport]

@@ -17,6 +17,8 @@ from .output import deliver, refuse_overwriting, say, syntax_of
 from .running import execute, with_dashboard, with_models
 from .store_option import store_lines, with_store
 
+_FILES = ("ontologies", "shapes", "from_data", "rules", "documents")
+
 
 def parse_counts(options: list[str]) -> dict[str, int]:
     counts: dict[str, int] = {}
@@ -34,8 +36,8 @@ def start(request: dict[str, Any], targets: Destinations, flags: dict[str, Any],
     settings = load_settings(**flags)
     if request.get("triples"):
         request = request | {"format": format_of(targets.output)}
-    _check_outputs(targets, [*request["ontologies"], *request["shapes"], *request["rules"], *request["documents"]])
     _check_outputs(targets, [request["recipe"]] if "recipe" in request else [])
+    _check_outputs(targets, [file for key in _FILES for file in request.get(key, ())])
     runs = Runs(settings.home)
     run = runs.start("generate", request, targets, with_models(flags, settings))
     return with_dashboard(drive, runs, run, settings, quiet) if web_ui else drive(runs, run, settings, quiet)

@@ -38,6 +38,11 @@ def summary(report: Mapping[str, Any], output: str, report_file: str | None) -> 
     triples, nodes = counted(report["triples"], "triple"), counted(report["nodes"], "node")
     lines += [
         f"Wrote {triples} to {_place(output)}: {nodes} in {parts}.",
+        *(
+            ["Kept the {kept:,} given triples, and added {added:,}.".format(**report["given"])]
+            if "given" in report
+            else []
+        ),
         f"{_conformance(report)}.",
         *_consistency(report),
         _made_by(report) if report["models"] else _NO_MODEL,

@@ -62,7 +62,7 @@ class _ConflictResolver:
         """Change something for each conflict that still stands, and say whether anything could be changed."""
         before, whole = len(self.repairs), self.job.concluded(self.data)
         given = self.job.schema.graph
-        stated = [[triple for triple in conflict.triples if triple not in given] for conflict in conflicts]
+        stated = [[t for t in conflict.triples if t not in given and t not in self.job.given] for conflict in conflicts]
         concluded = {triple for triples in stated for triple in triples if triple in whole and triple not in self.data}
         shared = Counter(triple for triples in stated for triple in triples)
         for triples in stated:

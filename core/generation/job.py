@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from ..errors import InputError
 from ..ontology.declarations import declared_classes
 from ..ontology.inferred_hierarchy import check_depth
+from ..rdf.document import Loaded
 from ..rdf.graph import Graph, to_lines
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_address
@@ -16,6 +17,9 @@ from ..shapes.schema import Schema
 from ..store import Rule, apply_rules
 from .draft import Draft, graph_of
 from .fill_values import NodeDescriber
+from .given.context import anchor_dates, given_names
+from .given.misplaced import instance_files
+from .given.seeding import nodes_of
 from .iri_comments import opaque_label
 from .iri_templates import templated_iris
 from .plan import Plan, Thing
@@ -44,18 +48,23 @@ class Job:
         rules: Sequence[Rule] = (),
         plan: Plan | None = None,
         progress: Progress = lambda *_: None,
+        given: Loaded | None = None,
     ) -> None:
         base = namespace_of(options.base)
         writer = NodeValueWriter(options.seed, options.locale)
         self.plan = plan = plan or Plan()
         self.schema, contract = schema, schema.contract
         self.rules = rules
-        self.prefixes = _with_base(schema.prefixes, base)
+        self.given_files = given = given or Loaded()
+        self.given = given.merged()
+        self.typed_strings = schema.typed_strings.union(*(document.typed_strings for document in given.roots))
+        self.prefixes = _with_base(_with_those_of(given, schema.prefixes), base)
         check_depth(contract.taxonomy, self.prefixes)
         self.hints = VocabularyHints(schema.graph, contract.taxonomy, writer.language)
         classes, properties = subject_matter(contract, schema.own, self.hints)
         if not (classes or (schema.published and (contract.by_node or contract.by_step or contract.by_query))):
-            raise InputError(_NO_TARGETS if schema.published else _NO_CLASSES, schema.inputs.names)
+            hint = _ONLY_DATA if instance_files(schema) else ""
+            raise InputError(_NO_TARGETS if schema.published else _NO_CLASSES + hint, schema.inputs.names)
         is_advanced = schema.published and schema.validator.reads_whole_graph
         self.features = AdvancedFeatures(contract, schema.validator) if is_advanced else None
         known = {
@@ -65,10 +74,15 @@ class Job:
             *(c for s in reachable(contract.targeted()) for c in s.classes),
         }
         self.known_classes = known
-        counts = plan.counts | resolve_counts(options.counts, known, self.hints, self.prefixes)
-        check_counts(counts if not plan.counts else {}, contract, self.prefixes)
-        self.scope = Scope(tuple(classes), tuple(properties), counts, options.richness, options.seed, base, plan)
+        planned = {} if len(self.given) else plan.counts  # a plan does not know how many the given data has
+        counts = planned | resolve_counts(options.counts, known, self.hints, self.prefixes)
+        check_counts(counts if not planned else {}, contract, self.prefixes)
+        self.scope = Scope(
+            tuple(classes), tuple(properties), counts, options.richness, options.seed, base, plan, self.given
+        )
         self.layout = lay_out(contract, self.hints, self.prefixes, self.scope, self.features, progress)
+        self.hints.given_names = given_names(self.given, self.layout.working, self.hints, writer)
+        anchor_dates(self.given, self.layout.working, self.hints)
         self.describer = NodeDescriber(self.layout, self.hints, writer)
 
     @cached_property
@@ -92,13 +106,18 @@ class Job:
         return self.concluded(graph_of(plain | dict(draft), working.nodes))
 
     def concluded(self, data: Graph) -> Graph:
-        """The data with what the rules conclude. A value that a rule works out replaces one that was made up."""
+        """The data with what the rules conclude. A value that a rule works out replaces one that was made up.
+
+        The given triples are always there, whatever a repair or a model has done to the draft.
+        """
+        if not all(triple in data for triple in self.given):
+            data = Graph((*data, *self.given))
         if not self.rules:
             return data
         about = self.layout.working.about
         worked_out = {(s, p) for s, p, _ in apply_rules(data, self.schema.graph, self.rules)}
         made_up = {(s, p) for s, p in worked_out if about(s).get(p) and all(about(s)[p].values())}
-        kept = Graph(triple for triple in data if triple[:2] not in made_up)
+        kept = Graph(triple for triple in data if triple[:2] not in made_up or triple in self.given)
         kept.update(apply_rules(kept, self.schema.graph, self.rules))
         return kept
 
@@ -113,19 +132,27 @@ class Job:
         return next((unit for unit in owners if unit in units), next(iter(units), focus))
 
     def final_names(self, data: Graph) -> dict[Term, Term]:
-        return templated_iris(data, self.layout.working, self.hints, self.scope.seed, self.scope.base)
+        names = templated_iris(data, self.layout.working, self.hints, self.scope.seed, self.scope.base)
+        own = nodes_of(self.given)
+        return {node: name for node, name in names.items() if node not in own and name not in own}
 
     def turtle(self, data: Graph) -> str:
         names = self.final_names(data)
         triples = ((names.get(s, s), p, names.get(o, o)) for s, p, o in data)
         label = partial(opaque_label, self.hints.ontology, self.hints.language)
-        return serialise(triples, "turtle", self.prefixes.namespaces, self.schema.typed_strings, label)
+        return serialise(triples, "turtle", self.prefixes.namespaces, self.typed_strings, label)
 
 
 def namespace_of(base: str) -> str:
     if not is_address(base):
         raise InputError(f"the base {base!r} is not an absolute IRI, such as {DEFAULT_BASE}")
     return base if base.endswith(("/", "#", ":")) else f"{base}/"
+
+
+def _with_those_of(given: Loaded, prefixes: Prefixes) -> Prefixes:
+    taken = prefixes.namespaces
+    own = {name: space for document in given.roots for name, space in document.prefixes.items() if name not in taken}
+    return Prefixes(taken | own) if own else prefixes
 
 
 def _with_base(prefixes: Prefixes, base: str) -> Prefixes:
@@ -135,6 +162,7 @@ def _with_base(prefixes: Prefixes, base: str) -> Prefixes:
 
 
 _NO_CLASSES = "there are no classes to generate from. Declare one with owl:Class or rdfs:Class, or give SHACL shapes."
+_ONLY_DATA = " To complete instance data, give it with --from, beside its ontology or shapes."
 _NO_TARGETS = (
     "no shape has a target, so there is nothing to generate. Give a shape an sh:targetClass, "
     "or pass an ontology without --shapes."

@@ -11,6 +11,8 @@ from ..rdf.terms import Term, Triple, is_literal, text
 from ..rdf.traversal import grouped
 from ..rdf.vocabulary import RDF, SH
 from ..shapes.model import reachable
+from .given.checks import given_notes
+from .given.misplaced import misplaced_data
 from .job import Job
 from .solver.connectivity import connected_groups
 
@@ -41,7 +43,7 @@ def unmet_counts(job: Job, data: Graph) -> dict[Term, str]:
 def value_triples(job: Job, data: Graph) -> set[Triple]:
     """The literals, addresses and choices, as against the types and the links between new nodes."""
     own = {node for node in data.all_subjects() if not job.layout.working.is_given(node)}
-    return {(s, p, o) for s, p, o in data if s in own and p != RDF.type and o not in own}
+    return {(s, p, o) for s, p, o in data if s in own and p != RDF.type and o not in own}.difference(job.given)
 
 
 def summarise(job: Job, data: Graph, withdrawn: Mapping[Term, str]) -> dict[str, Any]:
@@ -62,7 +64,7 @@ def summarise(job: Job, data: Graph, withdrawn: Mapping[Term, str]) -> dict[str,
         "properties": coverage(scope.properties, used),
         "left_out": list(_left_out(job, uncovered, unused, withdrawn)),
         "skipped_shapes": schema.skipped_shapes,
-        "notes": [*schema.notes, *_added_members(job, data)],
+        "notes": [*schema.notes, *_added_members(job, data), *given_notes(job), *misplaced_data(schema)],
         "ignored_axioms": schema.contract.ignored,
         "missing_imports": [asdict(missing) for missing in schema.inputs.missing],
         "underspecified": {gap: [*map(short, terms)] for gap, terms in _gaps(job).items()},

@@ -1,7 +1,7 @@
 """What to generate: the request's options, and the classes and properties that the input is about."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import filterfalse
 from typing import Literal
 
@@ -34,6 +34,7 @@ class Scope:
     seed: int
     base: str
     plan: Plan
+    given: Graph = field(default_factory=Graph)  # the user's data, which is kept and completed
 
 
 def subject_matter(contract: Contract, own: Graph, hints: VocabularyHints) -> tuple[list[Term], list[Term]]:

@@ -35,12 +35,13 @@ class VocabularyHints:
                     if self.individuals[ancestor][-1:] != [individual]:
                         self.individuals[ancestor].append(individual)
         self.code_lists = CodeLists(self.ontology, taxonomy)
+        self.given_names: dict[Term, str] = {}  # what the nodes of the user's own data are called
         self.name = cache(self._name)
         self.expected = cache(self._expected)
 
     def label(self, term: Term) -> str:
         """A term's label in the locale's language, or else in English."""
-        return self.ontology.label(term, self.language, any_language=False)
+        return self.given_names.get(term) or self.ontology.label(term, self.language, any_language=False)
 
     def definition(self, term: Term) -> str:
         """In English, the only language in which the rules for values read it."""

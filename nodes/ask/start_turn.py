@@ -30,7 +30,6 @@ def open_graph(resources: AskResources, state: AskOpening) -> dict[str, Any]:
     memory = state.memory if is_same else []
     opened = resources.opened(cast(Any, {"graph": graph})) if memory else None
     turn = Turn(
-        run=uuid4().hex,
         number=state.turn["number"] + 1 if state.turn else 1,
         question=question,
         samples=state.samples,

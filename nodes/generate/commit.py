@@ -1,7 +1,9 @@
-"""Commit a run's data to its store, each triple as the work of the model or the rule that wrote it."""
+"""Commit a run's data to its store, each triple as the work of the model, the rule or the file that wrote it."""
 
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import Any
+from urllib.parse import quote
 
 from ...adapters.storage.artifacts import digest
 from ...core.errors import InputError
@@ -34,7 +36,7 @@ def commit_data(resources: GenerateResources, state: GenerateState, job: Job, da
     announce("report", "Committing to the store")
     facts = list(_facts(job, data, state))
     prefixes = {name: space for name, space in job.prefixes.namespaces.items() if f"@prefix {name}:" in state["data"]}
-    typed = sorted(job.schema.typed_strings.intersection(fact.object for fact in facts))
+    typed = sorted(job.typed_strings.intersection(fact.object for fact in facts))
 
     def write(opened: Store) -> StoreReport:
         done = opened.restore(Change(facts, prefixes=prefixes, typed_strings=typed))
@@ -55,7 +57,7 @@ def _facts(job: Job, data: Graph, state: GenerateState) -> Iterator[Fact]:
     """The solver's source is named by the hash of the data, so the same data twice adds nothing."""
     by_rule: tuple[Term, By] = f"<urn:owlsmith:generated:{digest(state['data'])[:16]}>", "rule"
     authors, names, triples = _authors(job, data, state), job.final_names(data), sorted(data)
-    names |= blank_labels(triples)
+    names |= blank_labels(triples) | blank_labels(list(job.given))
     for triple in triples:
         s, p, o = triple
         yield Fact(names.get(s, s), p, names.get(o, o), None, *authors.get(triple, by_rule))
@@ -66,7 +68,11 @@ def _authors(job: Job, data: Graph, state: GenerateState) -> dict[Triple, tuple[
     written = {triple: models[entry["role"]] for entry in state["ledger"] for triple in from_lines(entry["authored"])}
     if "supervisor" in models:
         written |= dict.fromkeys(_planned(job, data), models["supervisor"])
-    return {triple: (model_source(name), "model") for triple, name in written.items()}
+    authors: dict[Triple, tuple[Term, By]] = {triple: (model_source(name), "model") for triple, name in written.items()}
+    for document in job.given_files.roots:
+        source = f"<urn:owlsmith:file:{quote(PurePath(document.name.partition('?')[0]).name)}>"
+        authors |= dict.fromkeys(document.graph, (source, "file"))
+    return authors
 
 
 def _planned(job: Job, data: Graph) -> Iterator[Triple]:

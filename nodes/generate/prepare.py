@@ -16,6 +16,7 @@ from ...state.generate import GenerateInput, JobReference, RunConfig
 from ...tools.roles import GENERATE_ROLES, allowed
 from .commit import checked_store
 from .consistency import empty_classes, refuse_counts
+from .given_data import check_given, for_given, load_given, stored
 from .resources import GenerateResources
 
 LONGEST_PROMPT = 8000
@@ -25,6 +26,7 @@ def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any
     run_config, store = _run_config(resources, state), checked_store(resources, state)
     settings = resources.settings
     announce("prepare", "Reading the input")
+    given = load_given(state, settings)
     inputs = load_inputs(*(cast(list[Source], files) for files in (state.ontologies, state.shapes)), settings=settings)
     inputs, counts = with_example_targets(inputs.sorted_by_content(), state.counts, namespace_of(state.base))
     prefixes = inputs.prefixes
@@ -37,9 +39,11 @@ def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any
         rules=rules,
         plan=None,
         plan_locale=None,
+        **stored(given, settings),
     )
     announce("prepare", "Laying out the scenario")
     job = resources.job(reference, inputs)
+    check_given(job, settings)
     announce("prepare", "Checking the classes with the reasoner")
     if empty := empty_classes(job, settings.reasoner_timeout):
         refuse_counts(job, job.scope.counts, empty)
@@ -47,9 +51,9 @@ def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any
     return {
         **resources.first_round(resources.job(reference, inputs)),
         "job": reference,
-        "commission": run_config,
+        "commission": for_given(run_config, job, settings),
         "store": store,
-        "files": [str(path.absolute()) for path in inputs.paths],
+        "files": [str(path.absolute()) for path in (*inputs.paths, *given.paths)],
         **dict.fromkeys(("draft", "patches", "ledger", "consistency")),
         **dict.fromkeys(("verdict", "wishes", "edit_problems"), ""),
         **{name: [] for name in ("reopened", "batches", "digest", "violations", "history", "edits", "reviews")},

@@ -46,6 +46,7 @@ def report(resources: GenerateResources, state: GenerateState) -> dict[str, Any]
                 "reviewer": state["reviews"][-1]["by"] if state["reviews"] else None,
             },
             "values": {"total": len(values), "by_model": by_model, "model_share": by_model / max(len(values), 1)},
+            **({"given": {"kept": kept, "added": len(data) - kept}} if (kept := len(job.given)) else {}),
             "models": models,
             "tokens": usage["tokens"],
             "usage": usage,

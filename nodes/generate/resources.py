@@ -12,6 +12,7 @@ from ...core.errors import InputError
 from ...core.generation.job import Job, Options
 from ...core.generation.plan import Plan
 from ...core.generation.rounds import batch_size
+from ...core.rdf.document import Loaded
 from ...core.shapes.schema import Inputs
 from ...core.store import Rule
 from ...state.events import announce
@@ -66,8 +67,10 @@ class GenerateResources(GraphResources[GenerateContext]):
             stored = inputs or Inputs.loads(Artifacts(settings).get(reference["inputs"]))
             schema, rules = open_schema(stored, reference["reasoner"], settings), reference["rules"]
             options = options_of(reference)
+            key = reference.get("given")
+            given = Loaded.from_json(json.loads(Artifacts(settings).get(key))) if key else None
             plan = Plan.model_validate(reference["plan"] or {})
-            return Job(schema, options, [Rule(**rule) for rule in rules], plan, partial(announce, "prepare"))
+            return Job(schema, options, [Rule(**rule) for rule in rules], plan, partial(announce, "prepare"), given)
 
         return self._jobs.get(json.dumps(reference, sort_keys=True), build)
 

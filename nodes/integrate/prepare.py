@@ -3,7 +3,6 @@
 import json
 from dataclasses import asdict
 from typing import Any, cast
-from uuid import uuid4
 
 from ...adapters.loader import Source, load, read_source
 from ...core.alignment.alignment_format import Reference, read_alignment
@@ -47,7 +46,6 @@ def prepare(resources: IntegrateResources, state: IntegrateInput) -> dict[str, A
 
     keys = [resources.artifacts.put(json.dumps(part.to_json())) for part in loaded]
     brief = IntegrateRequest(
-        run=uuid4().hex,
         sides=keys[:2],
         background=keys[2:],
         models=models,

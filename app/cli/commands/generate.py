@@ -28,6 +28,9 @@ def generate(
     ontologies: Ontologies = None,
     shapes: Shapes = None,
     report: Annotated[str | None, Option(metavar="FILE.json", help="Where to write the full report.")] = None,
+    from_data: Annotated[
+        list[str] | None, Option("--from", metavar="DATA", help="Your own data, to keep and complete. Repeatable.")
+    ] = None,
     richness: Annotated[Richness, Option(case_sensitive=False, help="How much that is optional to add.")] = "balanced",
     count: Annotated[
         list[str] | None, Option(metavar="CLASS=N", help="Make exactly N instances of a class. Repeatable.")
@@ -74,6 +77,7 @@ def generate(
     request = {
         "ontologies": ontologies or [],
         "shapes": shapes or [],
+        "from_data": from_data or [],
         "rules": rules or [],
         "prompt": prompt,
         "counts": parse_counts(count or []),

@@ -9,6 +9,7 @@ from ...rdf.terms import Term, is_literal
 from ...shapes.list_cells import REST
 from ...shapes.model import RESOURCE, Property, Qualified, Shape, conjuncts
 from ...text.english import counted
+from ..given.seeding import how_near
 from .clash import GaveUp
 from .complement import exactly, other_than
 from .evaluate import Evaluation, term_fits
@@ -67,6 +68,8 @@ class Choices:
         def rank(option: Shape) -> tuple[int, float]:
             parts = conjuncts([option])
             classes = [cls for part in parts for cls in part.classes]
+            if node in self.solver.given_nodes and (nearness := how_near(working, node, option)):
+                return -nearness, 0
             if (classes or node not in working.nodes) and evaluation.plainly_meets(node, option):
                 return 0, 0
             asks = classes or any(prop.floor for part in parts for prop in part.properties)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
 from ...rdf.traversal import reachable
+from ..given.seeding import with_given_joined
 from .optional_properties import OptionalProperties
 from .range_heuristics import Role
 from .richness import Instantiate
@@ -83,6 +84,7 @@ class Connector:
             self.sharing |= join == self.vaguely
             self.everyone = working.own_nodes()
             groups = connected_groups(self.everyone, lambda n: filterfalse(working.is_given, working.neighbours(n)))
+            groups = with_given_joined(groups, self.solver.given_nodes)
             home = {node: group for group in groups for node in group}
             for group in groups[1:]:
                 if group and (other := join(self.some(group), partial(_distance, home, group, groups[0]))):

@@ -84,6 +84,8 @@ class OptionalProperties:
 
     def belongs_to_input(self, node: Term) -> bool:
         """Whether a node is one of the input's own, or a code list. Nothing optional is said of those."""
+        if node in self.solver.given_nodes:
+            return True
         if node not in self.hints.terms or node in self.solver.contract.by_node:
             return False
         to_list = self.hints.code_lists.to_list.values()

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
 
@@ -13,6 +13,7 @@ from ...rdf.terms import Term, is_blank, is_iri, is_literal
 from ...rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
 from ...shapes.contract import Contract
 from ...shapes.model import LITERAL, Property, Shape, conjuncts
+from ..given.seeding import seed_given
 from ..inheritance import inherited_shapes
 from ..iri_templates import template_properties
 from ..rules_and_targets import AdvancedFeatures
@@ -49,6 +50,7 @@ class ScenarioLayout:
     failures: Mapping[Term, Clash]  # classes, target nodes, properties and SPARQL targets that could not be used
     pinned: Collection[Term]  # predicates whose values decide which shapes apply, and so stay as they are
     copies: Mapping[Step, Sequence[Step]]  # the steps that a rule copies the values of each to
+    unfinished: Mapping[Term, Clash] = field(default_factory=dict)  # given nodes that could not be completed
 
 
 def lay_out(
@@ -61,6 +63,7 @@ def lay_out(
 ) -> ScenarioLayout:
     builder = _Builder(contract, hints, prefixes, scope, progress)
     targets = TargetSelector(features, builder.optionals, builder.goals) if features else None
+    unfinished = seed_given(builder.solver, builder.goals, scope.given)
     builder.populate()
     if targets:
         targets.reach_targets()
@@ -84,6 +87,7 @@ def lay_out(
         builder.failures,
         features.selecting if features else (),
         builder.selector.demands.copies,
+        unfinished=unfinished,
     )
 
 
@@ -169,7 +173,7 @@ class _Builder:
             self.solver.triple_rules.extensible.update(scope.classes)
             for cls in filter(self.heuristics.is_concrete, scope.classes):
                 self.add_instance(cls)
-        if scope.richness != "minimal" and not self.seeder.nodes:
+        if scope.richness != "minimal" and not (self.seeder.nodes or len(scope.given)):
             with self.solver.without_inventing():
                 self._add_further_instances(goals)
         self._cover_the_rest(lambda cls: not self.heuristics.is_code_list(cls))

@@ -89,6 +89,11 @@ class Search(ABC):
             first = first or clash
         raise first or self.clash(otherwise, *causes)
 
+    def take_open_choices(self) -> list[tuple[Term, Requirement]]:
+        """Hand over the choices that attempts without `choose` have left, outside any other attempt."""
+        waiting, self._choices = sorted(self._choices), []
+        return [(node, requirement) for _, node, requirement in waiting]
+
     def postpone(self) -> None:
         """Leave this attempt's choices until the goal's others are made.
 

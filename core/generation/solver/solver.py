@@ -44,6 +44,7 @@ class Solver(Search):
         self.lenient = False  # skip shapes that only warn
         self.retrying = False  # an earlier try at this goal has failed
         self.settled = 0  # nodes older than this may not gain classes
+        self.given_nodes: Collection[Term] = ()  # those of the data that the run starts from
         self.may_invent = True  # whether the data may say of a term of the input what the input does not
         # Who read what: (node, step) to the requirements that must be checked again when it changes.
         self.watchers: dict[tuple[Term, Step], dict[tuple[Term, Requirement], None]] = defaultdict(dict)
@@ -81,6 +82,10 @@ class Solver(Search):
         if isinstance(requirement, Property) and requirement.path in (FIRST, REST):
             rank = (0, 1, 0, 0)  # a path along the cells must not end the list before it is long enough
         heapq.heappush(self._choices, ((*rank, next(self._order)), node, requirement))
+
+    def reconsider(self, node: Term, requirement: Requirement) -> None:
+        """Queue the choices for a requirement that is registered already."""
+        self._defer(node, requirement)
 
     def admit(self, node: Term, unit: Term) -> None:
         """Make a node of a term that the input names."""
@@ -122,7 +127,8 @@ class Solver(Search):
         """The spelling that a value already has on this node or with this property, so that it is counted once."""
         working = self.working
         others = [other for other in working.spellings(value) if other != value]
-        if not others or (node, step.predicate, value) in self.hints.graph:
+        triple = node, step.predicate, value
+        if not others or triple in self.hints.graph or triple in self.triple_rules.given:
             return value
         on_node = (o for o in others for held in self.contract.roles.implied(step) if o in working.values(node, held))
         return next(chain(on_node, (other for other in others if working.values(other, step.reversed()))), value)

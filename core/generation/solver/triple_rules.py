@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 
+from ...rdf.graph import Graph
 from ...rdf.paths import Repeat, follow
 from ...rdf.terms import Term, Triple, is_iri, is_literal
 from ...rdf.vocabulary import RDF, RDFS
@@ -24,10 +25,13 @@ class TripleRules:
         self.working, self.hints, self.short, self.constants = working, hints, short, constants
         # New instances of these classes were asked for, so they may join the list that their shapes name.
         self.extensible = set(counted)
+        self.given = Graph()  # the user's own triples, which are always written
 
     def problem(self, triple: Triple, may_invent: bool) -> str | None:
         """Why a triple may not be written."""
         s, p, o = triple
+        if triple in self.given:
+            return None
         if is_literal(s) or (p == RDF.type and not is_iri(o)):
             return f"{self.short(s if is_literal(s) else o)} cannot be used with {self.short(p)} in this way"
         if p == RDFS.subClassOf or (p == RDF.type and o not in self.hints.terms and o not in self.constants):

@@ -1,0 +1,1 @@
+"""Completing the data that a user gives with `--from`."""
