@@ -28,9 +28,10 @@ def client_options(url: str, proxy: str | None = None) -> dict[str, Any]:
     """The arguments of an httpx client for one address. `proxy` wins over the environment's.
 
     A client that reads the environment itself sets up every proxy in it, so one that it cannot use would also fail
-    the hosts that need none.
+    the hosts that need none. Likewise, a broken certificate variable must not fail plain HTTP.
     """
-    return {"verify": tls_context(), "proxy": proxy or proxy_for(url), "trust_env": False}
+    tls = tls_context(from_environment=url.lower().startswith("https:"))
+    return {"verify": tls, "proxy": proxy or proxy_for(url), "trust_env": False}
 
 
 def proxy_for(url: str) -> str | None:
@@ -69,10 +70,11 @@ def has_own_bundle() -> bool:
     return any(map(os.environ.get, _BUNDLES))
 
 
-def tls_context() -> "ssl.SSLContext":
+def tls_context(from_environment: bool = True) -> "ssl.SSLContext":
     """Trusts the system's store and certifi's, or SSL_CERT_FILE in their place, and REQUESTS_CA_BUNDLE as well."""
+    names = (*_OWN_STORE, *_BUNDLES) if from_environment else ()
     with _TLS_LOCK:
-        return _tls_context(tuple((name, path) for name in (*_OWN_STORE, *_BUNDLES) if (path := os.environ.get(name))))
+        return _tls_context(tuple((name, path) for name in names if (path := os.environ.get(name))))
 
 
 @cache
@@ -85,7 +87,7 @@ def _tls_context(variables: tuple[tuple[str, str], ...]) -> "ssl.SSLContext":
     if dict(variables).keys() & _OWN_STORE:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     else:
-        context = httpx2.create_ssl_context()
+        context = httpx2.create_ssl_context(trust_env=False)
         context.load_verify_locations(certifi.where())
     for path, name in {path: name for name, path in variables}.items():
         is_folder = name == "SSL_CERT_DIR" or os.path.isdir(path)  # noqa: PTH112, since Path raises for a long name

@@ -71,6 +71,10 @@ class ProviderReply:
     reasoning: Json | None = None  # what the provider wants back with this turn
 
 
+def environment_keys() -> set[str]:
+    return {key for variable in _KEY_VARIABLES if (key := os.environ.get(variable, "").strip())}
+
+
 class Rejected(Exception):
     """A failure that a provider reports in some other way than over HTTP."""
 
@@ -93,7 +97,7 @@ class Backend(ABC):
     def __init__(self, provider: str, model: str) -> None:
         self.provider, self.model, self.name = provider, model, f"{provider}:{model}"
         self.listed_as = model  # its name in the price list
-        self.secrets: set[str] = {key for variable in _KEY_VARIABLES if (key := os.environ.get(variable, "").strip())}
+        self.secrets: set[str] = environment_keys()
 
     @abstractmethod
     def abilities(self, context: int | None, seconds: float) -> Abilities:

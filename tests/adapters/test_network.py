@@ -108,10 +108,19 @@ def test_anthropic_and_served_embedders_trust_them_too(site, environment, certif
         ask("anthropic:x")
 
 
-def test_a_bundle_that_is_missing_is_named(site, environment, tmp_path):
+def test_a_missing_bundle_is_named_and_does_not_fail_plain_http(site, environment, tmp_path):
     environment(REQUESTS_CA_BUNDLE=tmp_path / "gone.pem")
     with pytest.raises(HttpError, match=r"REQUESTS_CA_BUNDLE must name PEM certificates, and .*gone.pem"):
-        HttpClient(Settings()).get(site.url)
+        HttpClient(Settings()).get(site.url.replace("http:", "https:"))
+    site.pages["/"] = "ok"
+    assert HttpClient(Settings()).get(site.url).content == b"ok"
+
+
+def test_the_embedder_s_download_trusts_the_bundle(site, environment, certificate, owlsmith, tmp_path):
+    environment(HF_ENDPOINT=with_tls(site, certificate), HF_HOME=tmp_path, HF_HUB_OFFLINE=0)
+    environment(REQUESTS_CA_BUNDLE=certificate, OWLSMITH_RETRIEVAL__EMBEDDER="company/encoder")
+    owlsmith("doctor")
+    assert "/company/encoder/resolve/main/tokenizer.json" in site.paths
 
 
 @pytest.mark.parametrize(

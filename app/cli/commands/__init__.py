@@ -11,6 +11,7 @@ from typer import Option
 from . import (
     ask,
     counterexamples,
+    doctor,
     generate,
     graph,
     integrate,
@@ -62,5 +63,6 @@ app.command()(serve.serve)
 app.command()(worker.worker)
 app.command()(mcp.mcp)
 app.command()(lookups.lookups)
+app.command()(doctor.doctor)
 app.add_typer(runs.runs, name="runs")
 app.add_typer(graph.graph, name="graph")
