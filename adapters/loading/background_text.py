@@ -13,12 +13,12 @@ from ...core.text.decoding import decoded
 from ...state.settings import Settings
 from ..http import HttpClient, is_url
 from .import_resolver import EXTENSIONS
+from .link_headers import RDF_TYPES
 from .locations import Source, read_inline, read_local
 
 MAX_CHARACTERS = 1_000_000
 MAX_PAGES = 500
 _ACCEPT = "text/markdown, text/plain, text/html;q=0.9, text/turtle;q=0.8, application/pdf;q=0.7, */*;q=0.5"
-_RDF_TYPES = re.compile(r"turtle|trig|n3|n-triples|n-quads|(?:rdf|owl)\+xml|ld\+json")
 _RDF_START = re.compile(r"\A(?:\s*#.*\n)*\s*(?i:@?prefix\s+\S*:\s*<|@?base\s+<)")
 _RDF_IN_DATA = re.compile(r'\A\s*(?:<.*?<(?:\w+:)?(?:RDF|Ontology)\s|[\[{].*?"@(?:context|id)")', re.S)
 _HTML = re.compile(r"(?:\s+|<\?.*?\?>|<!--.*?-->)*+<(?:!doctype\s+html|html[\s>])", re.I | re.S)
@@ -68,7 +68,7 @@ def _open(source: Source, settings: Settings) -> tuple[str, bytes | str, str]:
 
 
 def _is_rdf(kind: str, media_type: str, start: str) -> bool:
-    if _RDF_TYPES.search(media_type):
+    if RDF_TYPES.search(media_type):
         return True
     if kind in (".json", ".xml"):  # which more often hold ordinary data
         return bool(_RDF_IN_DATA.match(start))

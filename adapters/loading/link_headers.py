@@ -9,7 +9,7 @@ from ...core.errors import InputError
 from ..http import Response
 
 _CONTEXT = "http://www.w3.org/ns/json-ld#context"
-_RDF_TYPE = re.compile(r"turtle|trig|n3|n-triples|n-quads|(?:rdf|owl)\+xml|ld\+json")
+RDF_TYPES = re.compile(r"turtle|trig|n3|n-triples|n-quads|(?:rdf|owl)\+xml|ld\+json")
 _LINK = re.compile(r'<([^<>]*)>((?:[^",<]|"(?:[^"\\]|\\.)*+")*+)')
 _PARAMETER = re.compile(r';\s*([\w*-]++)\s*+=\s*+(?:"((?:[^"\\]|\\.)*+)"|([^;\s]*))')
 
@@ -19,7 +19,7 @@ def alternate(response: Response, accept: str) -> str | None:
 
     schema.org answers every request with a web page, and links to its context in this way.
     """
-    wanted = [kind.partition(";")[0].strip() for kind in accept.split(",") if _RDF_TYPE.search(kind)]
+    wanted = [kind.partition(";")[0].strip() for kind in accept.split(",") if RDF_TYPES.search(kind)]
     given = _media_type(response)
     # Servers also send RDF as plain text or XML, so of those only one that is asked for JSON has failed to give it.
     if not ("html" in given or (wanted == ["application/ld+json"] and not _is_json(given))):

@@ -49,7 +49,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(body if isinstance(body, bytes) else str(body).encode())
 
-    do_POST = do_GET
+    do_HEAD = do_POST = do_GET
 
     def log_message(self, format, *args):
         """Keep the test output quiet."""

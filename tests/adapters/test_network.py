@@ -119,8 +119,8 @@ def test_a_missing_bundle_is_named_and_does_not_fail_plain_http(site, environmen
 def test_the_embedder_s_download_trusts_the_bundle(site, environment, certificate, owlsmith, tmp_path):
     environment(HF_ENDPOINT=with_tls(site, certificate), HF_HOME=tmp_path, HF_HUB_OFFLINE=0)
     environment(REQUESTS_CA_BUNDLE=certificate, OWLSMITH_RETRIEVAL__EMBEDDER="company/encoder")
-    owlsmith("doctor")
-    assert "/company/encoder/resolve/main/tokenizer.json" in site.paths
+    said = owlsmith("doctor").stdout
+    assert "/company/encoder/resolve/main/tokenizer.json" in site.paths, said
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from ....core.budget import totals
 from ....core.text.english import counted
 from ....state.settings import Settings
 from ..output import print_json, printable, tokens_and_price
-from .findings import Finding
+from .findings import Diagnosis
 from .model_checks import ModelChecks
 from .setup_checks import decider_findings, embedder_findings, folder_findings, lookup_findings
 
@@ -64,7 +64,7 @@ def _configured_models(settings: Settings, extra: list[str]) -> dict[str, list[s
 
 def _subjects(
     settings: Settings, models: dict[str, ModelChecks], uses: dict[str, list[str]]
-) -> Iterator[tuple[str, Iterator[Finding]]]:
+) -> Iterator[tuple[str, Iterator[Diagnosis]]]:
     """A title and its findings. No check runs until its finding is asked for."""
     yield f"Home {settings.home}", folder_findings(settings.home, "home")
     if settings.artifacts:
@@ -77,7 +77,7 @@ def _subjects(
     for model, checks in models.items():
         yield f"Model {model} ({', '.join(uses[model])})", checks.findings()
     if not models:
-        yield "Models", iter([Finding("model", "ok", _NO_MODEL)])
+        yield "Models", iter([Diagnosis("model", "ok", _NO_MODEL)])
 
 
 def _shown(text: str) -> str:

@@ -5,7 +5,7 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
-class Finding:
+class Diagnosis:
     check: str
     # A warning leaves runs working. A failure stops them, or makes them do without what was configured.
     status: Literal["ok", "warning", "failed"]

@@ -11,7 +11,7 @@ from ....core.budget import Usage
 from ....core.errors import InputError
 from ....prompts import prompt
 from ....state.settings import Settings
-from .findings import Finding
+from .findings import Diagnosis
 
 _ROLE, _REPLY_TOKENS = "default", 100
 _SCHEMA = closed_object({"name": {"type": "string"}, "legs": {"type": "integer"}})
@@ -34,16 +34,16 @@ class ModelChecks:
         self._gateway = Gateway(settings, {_ROLE: model})
         self.usage: list[Usage] = []
 
-    def findings(self) -> Iterator[Finding]:
+    def findings(self) -> Iterator[Diagnosis]:
         """Each finding as soon as it is known. A model that gives no reply is not asked again."""
         checks = {"reply": self._reply, "schema": self._schema, "tool call": self._tools}
         for name, check in (checks | {"context": self._context, "price": self._price}).items():
             try:
-                yield Finding(name, *check())
+                yield Diagnosis(name, *check())
             except (InputError, ModelError) as error:
                 self.usage += [spent] if (spent := getattr(error, "usage", None)) else []
                 slow = "Raise model_timeout, or choose a faster model." if isinstance(error, ModelTimeout) else ""
-                yield Finding(name, "failed", str(error), slow)
+                yield Diagnosis(name, "failed", str(error), slow)
                 if name == "reply":
                     return
 

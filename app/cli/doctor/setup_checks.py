@@ -23,12 +23,12 @@ from ....adapters.storage.home import Entry
 from ....core.errors import InputError
 from ....prompts import prompt
 from ....state.settings import Settings
-from .findings import Finding
+from .findings import Diagnosis
 
 _LITTLE_SPACE = 500_000_000
 
 
-def folder_findings(folder: Path, setting: str) -> Iterator[Finding]:
+def folder_findings(folder: Path, setting: str) -> Iterator[Diagnosis]:
     """Whether runs can keep their files in a folder. It is made if it is missing, as a run would make it."""
     elsewhere = f"Set {setting} (OWLSMITH_{setting.upper()}) to a folder on a local disk that you can write to."
     try:
@@ -41,24 +41,24 @@ def folder_findings(folder: Path, setting: str) -> Iterator[Finding]:
         free = shutil.disk_usage(folder).free
     except (OSError, sqlite3.Error) as error:
         cause = "a file has its name" if isinstance(error, FileExistsError) else getattr(error, "strerror", error)
-        yield Finding("writing", "failed", f"cannot be used: {cause}", elsewhere)
+        yield Diagnosis("writing", "failed", f"cannot be used: {cause}", elsewhere)
         return
     entries = [folder / entry for entry in get_args(Entry)] if setting == "home" else []
     if closed := [path.name for path in entries if path.exists() and not access(path, R_OK | W_OK)]:
         advice = "Make them yours with chown. A run under sudo or in a container leaves them so."
-        yield Finding("writing", "failed", f"you cannot write to {', '.join(closed)} in it", advice)
+        yield Diagnosis("writing", "failed", f"you cannot write to {', '.join(closed)} in it", advice)
     else:
-        yield Finding("writing", "ok", "files can be kept there")
+        yield Diagnosis("writing", "ok", "files can be kept there")
     if free < _LITTLE_SPACE:
-        yield Finding("space", "warning", f"{free / 1e6:,.0f} MB free", f"Free some space, or move {setting}.")
+        yield Diagnosis("space", "warning", f"{free / 1e6:,.0f} MB free", f"Free some space, or move {setting}.")
     else:
-        yield Finding("space", "ok", f"{free / 1e9:,.1f} GB free")
+        yield Diagnosis("space", "ok", f"{free / 1e9:,.1f} GB free")
 
 
-def embedder_findings(settings: Settings) -> Iterator[Finding]:
+def embedder_findings(settings: Settings) -> Iterator[Diagnosis]:
     name, notes = settings.retrieval.embedder.strip(), []
     if name.lower() == "none":
-        yield Finding("vectors", "ok", "switched off, so retrieval goes by words alone")
+        yield Diagnosis("vectors", "ok", "switched off, so retrieval goes by words alone")
         return
     advice = 'Or set retrieval.embedder to another, or to "none".'
     if name.startswith("ollama:"):
@@ -75,17 +75,17 @@ def embedder_findings(settings: Settings) -> Iterator[Finding]:
                 time.monotonic(),
             )
             if embedder is None:
-                finding = Finding("vectors", "warning" if settings.offline else "failed", " ".join(notes), advice)
+                finding = Diagnosis("vectors", "warning" if settings.offline else "failed", " ".join(notes), advice)
             else:
                 size = embedder.embed(["kiln"]).shape[1]
-                finding = Finding("vectors", "ok", f"{size} dimensions, in {time.monotonic() - start:.1f} s")
+                finding = Diagnosis("vectors", "ok", f"{size} dimensions, in {time.monotonic() - start:.1f} s")
         except InputError as error:
             said = diagnose(error.__cause__, environment_keys()).detail[:240] if error.__cause__ else ""
-            finding = Finding("vectors", "failed", f"{error} {said}", advice)
+            finding = Diagnosis("vectors", "failed", f"{error} {said}", advice)
     yield finding
 
 
-def lookup_findings(settings: Settings) -> Iterator[Finding]:
+def lookup_findings(settings: Settings) -> Iterator[Diagnosis]:
     """Whether the enabled lookups have their keys, addresses and drivers. Nothing is sent."""
     try:
         enabled_lookups(settings)
@@ -94,21 +94,21 @@ def lookup_findings(settings: Settings) -> Iterator[Finding]:
             search_provider(provider.name, settings)
             services.append(provider)
     except InputError as error:
-        yield Finding("settings", "failed", str(error))
+        yield Diagnosis("settings", "failed", str(error))
         return
     names = ", ".join(service.name for service in services)
     if any(lacks_contact(service.address(settings), settings) for service in services):
-        yield Finding("settings", "warning", f"{names}: no contact is set", NO_CONTACT)
+        yield Diagnosis("settings", "warning", f"{names}: no contact is set", NO_CONTACT)
     else:
-        yield Finding("settings", "ok", f"{names}: complete, and not contacted" if names else "off while offline")
+        yield Diagnosis("settings", "ok", f"{names}: complete, and not contacted" if names else "off while offline")
 
 
-def decider_findings(url: str, settings: Settings) -> Iterator[Finding]:
+def decider_findings(url: str, settings: Settings) -> Iterator[Diagnosis]:
     question = {"greeting": TypedQuestion("noul", prompt("doctor/decision"))}
     try:
         SystemOne(url, settings.runtime.systemone_model, settings).decide({"text": "Hello"}, question)
     except NoDecisionError as error:
         advice = "Check runtime.systemone_url, runtime.systemone_model, and TYPESAFE_API_KEY or SYSTEMONE_API_KEY."
-        yield Finding("decision", "failed", str(error), advice)
+        yield Diagnosis("decision", "failed", str(error), advice)
     else:
-        yield Finding("decision", "ok", "a typed question was answered")
+        yield Diagnosis("decision", "ok", "a typed question was answered")

@@ -70,6 +70,12 @@ def test_deepseek_gets_its_reasoning_content_back(hosted, own_object):
     assert [[turn["reasoning_content"] for turn in assistant_turns(body)] for body in bodies] == [[], ["Look it up."]]
 
 
+def test_an_agent_s_run_carries_the_reasoning_through_its_checkpoints(hosted, owlsmith, library):
+    bodies = hosted(deepseek)
+    owlsmith("ask", library, "--question", "Why would anyone fire a kiln?", "--model", "openai:deepseek-v4-pro")
+    assert assistant_turns(bodies[1])[0]["reasoning_content"] == "Look it up."
+
+
 def test_deepseek_goes_on_from_a_reply_that_was_stored_without_its_reasoning(hosted):
     bodies, models = hosted(deepseek), gateway("openai:deepseek-v4-pro")
     messages = answered(ask(models, tools=TOOLS))
