@@ -71,12 +71,16 @@ def load(
     return Loaded(tuple(closure.documents[:roots]), tuple(closure.documents[roots:]), missing)
 
 
-def load_dataset(source: Source, settings: Settings) -> Dataset:
+def load_dataset(source: Source, settings: Settings, *, scope: str = "b") -> Dataset:
     """One file with its named graphs kept apart, and without its imports."""
     closure = _ImportClosure(settings, "b")
     copy = closure.open(source)
     fetch = partial(closure.context, referrer=copy)
-    return parse_quads(copy.content, copy.name, closure.base(copy), fetch=fetch, max_size=settings.max_file_size)
+    base, limit = closure.base(copy), settings.max_file_size
+    dataset = parse_quads(copy.content, copy.name, base, scope=scope, fetch=fetch, max_size=limit)
+    if copy.keep:
+        copy.keep()
+    return replace(dataset, path=copy.path)
 
 
 def read_source(source: Source, settings: Settings) -> tuple[str, bytes | str]:

@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 
 from ..core.rdf.document import Document
 from ..core.rdf.prefixes import Prefixes
-from ..core.shapes.from_owl.datatypes import with_one_spelling
+from ..core.rdf.triple_table import TripleTable
+from ..core.shapes.one_spelling import with_one_spelling
 from ..core.shapes.schema import Schema
 from ..core.shapes.time_limits import TooSlowError
 from ..core.shapes.verdict import Verdict
@@ -21,17 +22,21 @@ class DataVerdict:
     stopped: bool  # whether a pattern or a query ran too long, so that there is no verdict
 
 
-def validate_document(schema: Schema, document: Document, settings: Settings) -> DataVerdict:
+def validate_document(
+    schema: Schema, document: Document, settings: Settings, *, has_ontology: bool = False
+) -> DataVerdict:
+    """`has_ontology` says that a file was given as an ontology, even if the schema has taken it for the shapes."""
+    data = TripleTable.of(document.graph)
     prefixes = Prefixes(schema.prefixes.namespaces | document.prefixes | schema.prefixes.namespaces)
-    graph, stopped = schema.with_individuals(document.graph), []
+    graph, stopped = schema.with_individuals(data), []
     try:
         graph = graph if schema.published else with_one_spelling(graph, schema.graph)
         verdict = schema.validator_for(document).screen(graph)
     except TooSlowError as error:
         verdict, stopped = Verdict((), 0), [str(error).rstrip(".")]
     inconsistencies, undecided = [], ()
-    if schema.inputs.ontologies.roots and schema.reasoner == "owl" and not stopped:
-        consistency = check_consistency(schema.graph, document.graph, prefixes, settings.reasoner_timeout)
+    if (has_ontology or schema.inputs.ontologies.roots) and schema.reasoner == "owl" and not stopped:
+        consistency = check_consistency(schema.graph, data, prefixes, settings.reasoner_timeout)
         inconsistencies, undecided = [conflict.axioms for conflict in consistency.conflicts], consistency.unchecked
-    unchecked = (*stopped, *schema.unchecked, *schema.unread_imports(document.graph), *undecided)
+    unchecked = (*stopped, *schema.unchecked, *schema.unread_imports(data), *undecided)
     return DataVerdict(replace(verdict, unchecked=unchecked), prefixes, inconsistencies, undecided, bool(stopped))

@@ -54,9 +54,9 @@ def check_consistency(
     Returns:
         The conflicts. Nothing is raised if the reasoner fails or runs out of time: `unchecked` says so.
     """
-    question = ReasoningTask(_logical(ontology), data.rows if isinstance(data, TripleTable) else list(data), prefixes)
+    table = TripleTable.of(data)
+    question = ReasoningTask(_logical(ontology), table.rows, prefixes)
     if len(question.data) >= _LARGE and question.may_clash:
-        table = data if isinstance(data, TripleTable) else TripleTable(question.data)
         rest = left_to_check(question.ontology, table, _allowed(question, seconds) * _SHARE_FOR_MODEL)
         if rest is not None:
             return _ask(replace(question, data=rest), seconds) if rest else Consistency()

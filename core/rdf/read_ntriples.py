@@ -5,6 +5,7 @@ Large files are nearly all of this form. Any other text is left to the Turtle re
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import repeat
 from operator import itemgetter
 
 from .document import Quad
@@ -25,7 +26,7 @@ _LITERAL = re.compile(
     rf'"(?P<text>(?:[^"\\\n]|{_ESCAPE.pattern})*+)"(?P<tail>\^\^{_IRI}|@[A-Za-z]+(?:-[A-Za-z0-9]+)*)?'
 )
 _SHORT_ESCAPES = {"b": "\b", "t": "\t", "n": "\n", "f": "\f", "r": "\r"}
-_NO_TRIPLE = re.compile(r"^(?:#.*)?\n", re.MULTILINE)
+_NO_TRIPLE = re.compile(r"^(?:#.*)?\n", re.MULTILINE)  # an empty line or a comment
 
 
 class _Terms(dict[str, Term]):
@@ -55,31 +56,30 @@ def plain_lines(text: str, respelt: Callable[[str], Term]) -> list[Quad] | None:
     `respelt` gives the term for a blank node, and for a literal whose datatype or language may need another spelling.
     """
     terms, quads = _Terms(respelt), []
-    try:
-        for block in _blocks(text):
-            *lines, rest = block.split(" .\n")
-            if rest:
-                return None
-            for line in lines:
-                s, p, o = line.split(" ", 2)
-                quads.append((terms[s], terms[p], terms[o], None))
-    except ValueError:
-        return None
+    for block in _blocks(text):
+        if (found := _read(block, terms)) is None and (found := _read(_NO_TRIPLE.sub("", block), terms)) is None:
+            return None
+        quads += found
     subjects, predicates = ({term[0] for term in set(map(itemgetter(place), quads))} for place in (0, 1))
     return quads if subjects <= {"<", "_"} and predicates == {"<"} else None
 
 
 def _blocks(text: str) -> Iterator[str]:
-    """Whole lines, some at a time, without the empty ones and the comments."""
+    """Whole lines, some at a time."""
     start = 0
     while start < len(text):
         end = text.find("\n", start + _BLOCK) + 1 or len(text)
-        block, start = text[start:end].removesuffix("\n") + "\n", end
-        yield _NO_TRIPLE.sub("", block) if block.count(" .\n") < block.count("\n") or _has_comment(block) else block
+        block, start = text[start:end], end
+        yield block if block.endswith("\n") else f"{block}\n"
 
 
-def _has_comment(block: str) -> bool:
-    return block[0] == "#" or "\n#" in block
+def _read(block: str, terms: _Terms) -> list[Quad] | None:
+    *lines, rest = block.split(" .\n")
+    try:
+        found = [(terms[s], terms[p], terms[o], None) for s, p, o in map(str.split, lines, repeat(" "), repeat(2))]
+    except ValueError:
+        return None
+    return None if rest else found
 
 
 def _character(escape: re.Match[str]) -> str:

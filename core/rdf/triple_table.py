@@ -1,7 +1,7 @@
 """A read-only graph for large data, which indexes only what is asked of it."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from .graph import Graph
@@ -26,6 +26,11 @@ class TripleTable(Graph):
             column = columns[p]
             column.append(s)
             column.append(o)
+
+    @classmethod
+    def of(cls, triples: Iterable[Triple]) -> "TripleTable":
+        """A table of the triples, unless they are one."""
+        return triples if isinstance(triples, TripleTable) else cls(list(triples))
 
     def relation(self, p: Term) -> Relation:
         if (found := self._relations.get(p)) is not None:

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from itertools import chain
 from pathlib import Path
 
 from ..errors import InputError
@@ -18,6 +17,7 @@ from ..rdf.invented_prefixes import with_prefixes_for
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple, is_iri
 from ..rdf.traversal import reachable
+from ..rdf.triple_table import TripleTable
 from ..rdf.vocabulary import RDF, RDFS, SH, is_built_in
 from .contract import Contract
 from .from_owl.axioms import derive_contract
@@ -150,15 +150,18 @@ class Schema:
         unread = (address for address in imported_iris(data) if ontology_key(address) not in given)
         return [f"the data imports {address}, which was not given with --ontology" for address in unread]
 
-    def with_individuals(self, data: Graph) -> Graph:
+    def with_individuals(self, data: TripleTable) -> TripleTable:
         """The data, and what the input says of the individuals that it leads to."""
 
         def facts(node: Term) -> list[Triple]:
             is_individual = is_iri(node) and any(not is_built_in(cls) for cls in self.graph.objects(node, RDF.type))
             return [triple for triple in self.graph.triples(node) if triple[1] != RDF.type] if is_individual else []
 
-        reached = reachable((o for _, p, o in data if p != RDF.type), lambda node: (o for _, _, o in facts(node)))
-        return Graph(chain(data, *map(facts, reached)))
+        described = set(self.graph.all_subjects())
+        linked = (node for p in data.all_predicates() if p != RDF.type for node in described & data.relation(p).values)
+        reached = reachable(sorted(linked), lambda node: (o for _, _, o in facts(node)))
+        more = [triple for node in reached for triple in facts(node)]
+        return TripleTable([*data.rows, *more]) if more else data
 
     def validator_for(self, data: Document) -> Validator:
         """The input's own individuals are not validated, unless their file is itself given as the data."""

@@ -12,12 +12,13 @@ from ...rdf.literals import common_form, owl_value
 from ...rdf.relation import Relation
 from ...rdf.terms import Term, literal
 from ...rdf.traversal import grouped
-from ...rdf.vocabulary import XSD
+from ...rdf.vocabulary import RDF, XSD
 from .axioms import THING, Axiom, Expression, Role, is_of_values, property_of
-from .data_ranges import ANY_LITERAL, contains, primitive
+from .data_ranges import ANY_LITERAL, ancestors, contains, primitive
 
 _NONE: Set[Term] = frozenset()
 _UNLINKED = Relation()
+_COMMONEST = (XSD.string, RDF.langString, XSD.integer, XSD.decimal)
 _MOST_KEYS = 64  # combinations of values of one node
 
 
@@ -87,8 +88,10 @@ class Interpretation:
             case "self":
                 return nodes - {s for s, o in self.relation(operands[0]).pairs() if s == o}
             case "data":
-                is_common = common_form(operands[0]).fullmatch
-                unusual = nodes if operands[1] else filterfalse(is_common, nodes)
+                unusual: Iterable[Term] = nodes
+                for kind in () if operands[1] else (operands[0], *_COMMONEST):
+                    if operands[0] in ancestors(kind):
+                        unusual = filterfalse(common_form(kind).fullmatch, unusual)
                 return {node for node in unusual if not self._contains(expression, node)}
         links = self.relation(operands[0]).restricted(nodes)
         others = self.values_outside(operands[1], links.values)
