@@ -4,7 +4,7 @@ Large files are nearly all of this form. Any other text is left to the Turtle re
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import repeat
 from operator import itemgetter
 
@@ -73,7 +73,7 @@ def _blocks(text: str) -> Iterator[str]:
         yield block if block.endswith("\n") else f"{block}\n"
 
 
-def _read(block: str, terms: _Terms) -> list[Quad] | None:
+def _read(block: str, terms: _Terms) -> Sequence[Quad] | None:
     *lines, rest = block.split(" .\n")
     try:
         found = [(terms[s], terms[p], terms[o], None) for s, p, o in map(str.split, lines, repeat(" "), repeat(2))]
