@@ -6,14 +6,14 @@ from functools import cached_property
 from itertools import islice
 
 from ..rdf.paths import Step
-from ..rdf.terms import Term, Triple, is_literal, local_name
+from ..rdf.terms import Term, Triple, is_literal, local_name, text
 from ..rdf.vocabulary import RDF, is_built_in
 from ..shapes.contract import Implication
 from ..shapes.from_owl.spellings import distinct_values
 from ..shapes.model import Key, Property, Shape
 from .solver.evaluate import Evaluation
 from .solver.scenario_layout import ScenarioLayout
-from .values import NodeValueWriter, Subject, ValueSpec
+from .values import Meanings, NodeValueWriter, Subject, ValueSpec
 from .vocabulary_hints import VocabularyHints
 
 Slot = tuple[Term, Term]  # a predicate, and the plain value that holds the place
@@ -27,6 +27,7 @@ class NodeDescriber:
 
     def __init__(self, layout: ScenarioLayout, hints: VocabularyHints, writer: NodeValueWriter) -> None:
         self.layout, self.working, self.hints, self.writer = layout, layout.working, hints, writer
+        self.meanings = Meanings(hints.ontology)
 
     def describe(self, node: Term, attempt: int = 0, with_pinned: bool = False) -> list[Triple]:
         """All the triples of a node. Another attempt gives other values."""
@@ -152,15 +153,18 @@ class NodeDescriber:
     def _bare(self, node: Term) -> Subject:
         working, hints = self.working, self.hints
         facts = working.nodes.get(node)
-        kinds = [cls for cls in (working.shown.get(node) or working.classes(node)) if not is_built_in(cls)]
-        names = dict.fromkeys((*filter(None, [facts and facts.noun]), *map(hints.name, kinds)))
+        above = working.contract.taxonomy.ancestors
+        classes = working.shown.get(node) or sorted(working.classes(node), key=lambda cls: (-len(above(cls)), cls))
+        kinds = [cls for cls in classes if not is_built_in(cls)]
+        settled = ((p, o) for p, objects in working.about(node).items() for o, spec in objects.items() if spec is None)
         new = facts is not None and facts.role == "new"
         return Subject(
             node,
-            tuple(names),
+            self.meanings.class_names(kinds, facts.noun if facts else ""),
             facts.ordinal if facts else 1,
             hints.definition(kinds[0]) if kinds and not (facts and facts.noun) else "",
             None if new else hints.label(node) or local_name(node),
+            tuple((self.meanings.link_name(p), text(o)) for p, o in islice(settled, _MOST_VALUES) if is_literal(o)),
         )
 
     def _links(self, node: Term, incoming: bool) -> tuple[tuple[str, Term], ...]:
@@ -178,4 +182,4 @@ class NodeDescriber:
                 (p, o) for p, objects in working.about(node).items() for o, spec in objects.items() if spec is None
             )
         links = ((p, other) for p, other in pairs if p != RDF.type and not is_literal(other))
-        return tuple((self.hints.name(p), other) for p, other in islice(links, _MOST_LINKS))
+        return tuple((self.meanings.link_name(p), other) for p, other in islice(links, _MOST_LINKS))

@@ -51,7 +51,7 @@ class Job:
         given: Loaded | None = None,
     ) -> None:
         base = namespace_of(options.base)
-        writer = NodeValueWriter(options.seed, options.locale)
+        writer = NodeValueWriter(options.seed, options.locale, plan.place if plan else "")
         self.plan = plan = plan or Plan()
         self.schema, contract = schema, schema.contract
         self.rules = rules

@@ -53,7 +53,7 @@ _DESCRIBED = [
         ("^(?:the |an? )?(?:date and time|timestamp)", XSD.dateTime),
         ("^(?:the |an? )?date", XSD.date),
         ("^(?:the |an? )?(?:total |maximum |minimum )?(?:number|count) of", XSD.integer),
-        ("^(?:the |an? )?(?:url|uri|link|web ?page)", XSD.anyURI),
+        ("^(?:the |an? )?(?:url|uri|iri|link|web ?page)", XSD.anyURI),
     )
 ]
 
@@ -110,10 +110,12 @@ def _suggested(spec: ValueSpec) -> Term:
             return datatype(example)
     if _QUESTION.fullmatch(plain(spec.name or words(spec.predicate)).lower()):
         return XSD.boolean
+    if spec.form:
+        return form_datatype(spec.form)
     rule = next((rule for rule in rules_for(spec) if rule.of is None), None)
-    if rule and not rule.vague:
+    if rule and not (rule.vague or rule.guess):
         return form_datatype(rule.form)
-    if spec.unit:
+    if spec.unit or spec.stated_range:
         return XSD.decimal
     if described := next((like for start, like in _DESCRIBED if start.search(spec.description)), None):
         return described

@@ -7,8 +7,17 @@ from functools import lru_cache
 from ...rdf.terms import Term, is_iri, is_literal, text
 
 _OFFER = re.compile(
-    r"\b(?:e\.g\.?|eg\.|for example|for instance|such as|examples?(?: include| are)?|one of)[:,]? (.+)", re.I
+    r"\b(?:e\.g\.?|eg\.|for example|for instance|such as|examples?(?: include| are)?"
+    r"|(?P<closed>one of(?: the following)?|(?:possible|allowed|permitted|valid|typical) values(?: are| include)?)"
+    r"|z\. ?B\.|zum Beispiel|bijv\.|bijvoorbeeld|p\. ?e[xj]\.|par exemple|por ejemplo|ad esempio|t\.ex\.)"
+    r"[:,]? (?P<items>.+)",
+    re.I,
 )
+# After one of these, "e.g." gives examples of something that the definition only mentions.
+_ASIDE = re.compile(r"\b(?:that|which|who|when|where|if|about|used|using|for|by|with|from|in|to)\b", re.I)
+_SORTS = re.compile(r"\b(?:value|type|kind|categor|option|name|code|term)\w*$", re.I)
+_FREE_TEXT = re.compile(r"\b(?:note|comment|description|remark|summary|information|detail|text|history|statement)s?$")
+_NEAR_THE_START = 240  # characters. Further on, a definition has most often turned to something else.
 _QUOTED = re.compile(r"""(?<!\w)["'“‘`]([^"'“”‘’`]{1,48})["'”’`](?!\w)""")
 _TYPED = re.compile(r"""["'](.+)["']\^\^\S+""")
 _TURTLE = re.compile(r"\n|^\s*[@<\[{]|(?:^|\s)\w*:\w+\s+(?:a|\w*:\w+)\s")
@@ -40,22 +49,33 @@ def _is_prose(written: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def described_values(description: str) -> tuple[str, ...]:
-    """What follows "e.g." and the like, if it is quoted or a list of short items."""
+def described_values(description: str, name: str) -> tuple[str, ...]:
+    """What follows "e.g." and the like, if it is quoted, or is a list of short items that the value could be."""
     offer = _OFFER.search(description)
-    if not offer:
+    if not offer or _FREE_TEXT.search(name.lower()):
         return ()
-    rest = re.split(r"\.(?:\s|$)|[);]", offer[1])[0]
+    rest = re.split(r"\.(?:\s|$)|[);]", offer["items"])[0]
     rest = re.sub(r",? (?:etc|and so on)\b.*", "", rest)
-    if quoted := _QUOTED.findall(rest):
+    if (quoted := _QUOTED.findall(rest)) and (offer["closed"] or offer.start() < _NEAR_THE_START):
         return tuple(item.strip(" ,") for item in quoted)
-    items = [item for item in re.split(r",\s+(?:or |and )?| or ", rest.strip()) if item.strip(".…")]
+    if not offer["closed"] and not _is_about_the_value(description[: offer.start()], name):
+        return ()
+    items = [item for item in re.split(r",\s+(?:or |and )?| (?:or|oder|ou) ", rest.strip()) if item.strip(".…")]
     short = all(re.fullmatch(r"[\w/+.-]+(?: [\w/+.-]+){0,2}", item) and not _NOT_A_VALUE.search(item) for item in items)
     return tuple(items) if short and (len(items) > 1 or re.search(r"\d", rest)) else ()
 
 
+def _is_about_the_value(before: str, name: str) -> bool:
+    """Whether examples that follow this part of a definition are of the property's value."""
+    *earlier, sentence = (part.strip(" ,:(") for part in re.split(r"\.\s", before))
+    last = sentence.lower().rpartition(" ")[2]
+    if _SORTS.search(last) or (len(last) > 2 and last[:5] in name.lower()):
+        return True
+    return not (earlier and sentence) and len(earlier) < 2 and not _ASIDE.search(sentence)
+
+
 def imitate(example: str, rng: random.Random) -> str:
     """A code in the example's format, with other digits. Words, dates and addresses stay as they are."""
-    if re.search(r"^\d{4}-\d\d|://|^\w+/\w|[a-z]{3} ", example):
+    if re.search(r"^\d{4}-\d\d|^(?:1[6-9]|20)\d\d$|://|^\w+/\w|[a-z]{3} ", example):
         return example
     return re.sub(r"[1-9]\d{2,}", lambda run: str(rng.randrange(10 ** (len(run[0]) - 1), 10 ** len(run[0]))), example)

@@ -4,12 +4,13 @@ import math
 import random
 import re
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any
 
-from .addresses import picks_at
-from .kinds import ALONE, NUMBERED, Kind, kind_of
-from .locales import Locale, Town, towns_of
-from .phrases import head_last, plain
+from .addresses import picks_at, units_for
+from .kinds import Kind, kind_of
+from .locales import Locale, Town, all_towns, towns_of
+from .phrases import head_last, initials, plain
 from .rules import table
 from .templates import CASES, FIELD, column
 from .value_spec import Subject
@@ -18,6 +19,8 @@ _GENDERS = {
     **dict.fromkeys(("woman", "female", "girl", "mother", "daughter", "sister", "wife", "actress"), "female"),
     **dict.fromkeys(("man", "male", "boy", "father", "son", "brother", "husband"), "male"),
 }
+_ABSTRACT = re.compile(r"(?:tion|sion|ment|ship|ity|ness|[ae]nce|ing|info)$")
+_MADE_UP = ("{landmark}{settlement} {class:title}",)
 _RAW_NAME = re.compile(r"_|^\w*[a-z][A-Z]\w*$|^[\W\d]+$|[a-z]\d+$")  # the end of an IRI, standing in for a label
 
 
@@ -28,7 +31,7 @@ class Identity:
     name: str
     town: Town
     native: bool = False  # the name is in the locale's language, not in English
-    numbered: bool = False  # the name is only its class, and a number unless it is the only one
+    numbered: bool = False  # such a thing has no real name, and this one only stands in where one is required
     common: bool = False  # the name starts with its class, as "Loan to Ada Byron" does
     picks: dict[str, Any] = field(default_factory=dict)
 
@@ -43,8 +46,7 @@ class Identity:
         if not self.common:
             is_title = self.kind.family == "work" and re.search("[,:]| in ", self.name)
             return f"“{self.name}”" if is_title else self.name
-        rest = self.name[len(self.noun) :]
-        return f"{self.noun}{rest}" if self.numbered and rest else f"the {self.noun}{rest}"
+        return f"the {self.noun}{self.name[len(self.noun) :]}"
 
 
 def class_noun(subject: Subject) -> str:
@@ -55,13 +57,17 @@ def identify(subject: Subject, seed: int, locale: Locale) -> Identity:
     """Depends on nothing that differs between a node and the same node seen as a neighbour."""
     kind, noun = kind_of(subject.classes), class_noun(subject)
     rng = random.Random(f"{seed} identity {subject.id}")
-    fixed = {
-        name: row for name, wanted in subject.shared for row in _options(name, locale) if column(row, "", rng) == wanted
-    }
+    shared = dict(subject.shared)
+    fixed = {name: _row(name, wanted) for name, wanted in shared.items() if name not in ("town", "gender", "family")}
+    if town := _town_named(shared.get("town", ""), locale):
+        fixed["town"] = town
+    if kind.name == "country" and 0 < subject.rank <= len(nations := _options("nation", locale)):
+        fixed["nation"] = nations[subject.rank - 1]
     fixed |= picks_at(kind.address, subject.id)
     town = fixed.get("town", rng.choice(locale.towns))
     if kind.family == "person":
-        picks = person(locale, rng, _GENDERS.get(head_last(noun).rpartition(" ")[2], ""))
+        picks = person(locale, rng, _GENDERS.get(head_last(noun).rpartition(" ")[2], shared.get("gender", "")))
+        picks["family"] = shared.get("family", picks["family"])
         if subject.label:
             given, _, family = subject.label.rpartition(" ")
             picks |= {"given": given or family, "family": family}
@@ -71,17 +77,31 @@ def identify(subject: Subject, seed: int, locale: Locale) -> Identity:
     if kind.name == "address":
         line = street(locale, rng)
         return Identity(kind, noun, line, town, True, picks={"street": line})
+    copy = f" ({subject.copy})" if subject.copy else ""
     if kind.abroad and locale.language != "en":
-        return Identity(kind, noun, locale.fake(kind.abroad, rng), town, True)
+        return Identity(kind, noun, locale.fake(kind.abroad, rng) + copy, town, True)
     templates = (subject.wording,) if subject.wording else kind.names
-    numbered = templates in (NUMBERED, (ALONE,))
-    if numbered:
-        name, picks = CASES["cap"](noun) + ("" if subject.wording else f" {subject.ordinal}"), fixed
+    if templates or _can_take_a_name(kind, noun):
+        name, picks = _compose(templates or _MADE_UP, subject, fixed, seed, locale)
     else:
-        name, picks = _compose(templates, subject, fixed, seed, locale)
+        name, picks = f"{initials(noun)}-{subject.ordinal:03}", fixed
     town = picks.get("nation", picks.get("town", town))
-    common = all(template.startswith(ALONE) for template in templates)
-    return Identity(kind, noun, name, town, templates == ("{town}",), numbered, common, picks)
+    common = bool(templates) and all(template.startswith("{class:cap}") for template in templates)
+    return Identity(kind, noun, name + copy, town, templates == ("{town}",), not templates, common, picks)
+
+
+def _can_take_a_name(kind: Kind, noun: str) -> bool:
+    """Equipment, records and abstractions have a designation such as "TS-004" in place of a name."""
+    is_concrete = kind.family in ("place", "organisation", "work") or kind.name in ("thing", "product")
+    return is_concrete and len(noun.split()) <= 2 and not _ABSTRACT.search(noun)
+
+
+def _row(name: str, wanted: str) -> Any:
+    return next(row for row in table("words")[name] if str(row["name"] if isinstance(row, dict) else row) == wanted)
+
+
+def _town_named(name: str, locale: Locale) -> Town | None:
+    return next((town for town in chain(locale.towns, all_towns()) if town["name"] == name), None) if name else None
 
 
 def person(locale: Locale, rng: random.Random, gender: str = "") -> dict[str, Any]:
@@ -110,7 +130,7 @@ def _compose(
     turn, which = divmod((subject.rank or subject.ordinal) - 1, len(templates))
     template = templates[(which + rng.randrange(len(templates))) % len(templates)]
     fields = [found.partition(":")[0].partition(".")[0] for found in FIELD.findall(template)]
-    lists = {name: _options(name, locale) for name in fields if name not in known}
+    lists = {name: _options(name, locale, noun) for name in fields if name not in known}
     size = math.prod(map(len, lists.values()))
     # A stride near the golden section, and coprime to the size, visits every combination once, far apart.
     stride = next(stride for stride in range(int(size * 0.618) + 1, size + 2) if math.gcd(stride, size) == 1)
@@ -132,9 +152,12 @@ def _compose(
     return FIELD.sub(fill, template).strip() + (f" {lap + 1}" if lap else ""), fixed | picks
 
 
-def _options(name: str, locale: Locale) -> list[Any]:
+def _options(name: str, locale: Locale, noun: str = "") -> list[Any]:
     if name == "town":
         return locale.towns
     if name == "nation":
-        return [towns_of(code)[0] for code in table("places")]
+        own = locale.towns[0]
+        return [own, *(towns_of(code)[0] for code in table("places") if code != own["code"])]
+    if name == "unit":
+        return units_for(noun)
     return name.split("|") if "|" in name else table("words")[name]

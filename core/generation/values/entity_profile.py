@@ -4,22 +4,40 @@ import random
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
-from ...text.english import capital, with_article
+from ...rdf.terms import words
+from ...rdf.vocabulary import XSD, Namespace
+from ...text.english import with_article
+from .addresses import units_measuring
+from .datatype_choice import targets
 from .entity_name import Identity, person, street
-from .life_dates import LifeDates
-from .locales import Locale, Town
-from .phrases import head_last, initials, plain
-from .rules import table
-from .scales import Point, Span, calendar
-from .sentences import defined_as, verb
-from .templates import Facts, masked
+from .geometry import position_near
+from .kinds import descriptors_of
+from .life_dates import LifeDates, stage_named
+from .locales import Locale, Town, all_towns
+from .phrases import head_last, initials, plain, property_name
+from .rules import rules_for, table
+from .scales import Point, Span, calendar, spell
+from .sentences import defined_as, doings
+from .templates import Facts, UnknownFactError, masked
 from .value_spec import Subject, ValueSpec
 
 _NATIVE = re.compile(r"(?:\{(?:given|family|someone|street|postcode|town|town\.region|company)\}[ ,]*)+")
 _NOT_IN_A_HOST = {"of", "the", "and", "for", "ltd", "inc", "group", "partners", "department"}
-_TOO_WIDE = {"thing", "entity", "resource", "class", "object"}
+_STATES = {"planned": "planned", "ongoing": "active", "ended": "completed"}
+_ITS_OWN_END = re.compile("cancel|withdrawn|retired|archived|discontinu|returned|terminat")
+_UNIT = re.compile(r"\b(?:units?|measured in|uom)\b", re.IGNORECASE)
+_MEASURES = re.compile(r"\b(?:property|quantity|aspect|parameter|variable|type|kind)\b")
+_QUDT_UNITS = Namespace("http://qudt.org/vocab/unit/")
+
+
+def names_itself(spec: ValueSpec, classes: Sequence[str]) -> bool:
+    """On a garage, "garage name" is the node's own."""
+    owner = head_last(property_name(spec)).rpartition(" ")[0]
+    is_own = any(head_last(name).endswith(owner) for name in classes)
+    return is_own or any(owner == initials(plain(name)).lower() for name in classes[:1])
 
 
 class EntityProfile(Facts):
@@ -35,7 +53,7 @@ class EntityProfile(Facts):
         self.subject = self._node = subject
         self._wants, self._identify, self._locale = specs, identify, locale
         self.me = identify(subject)
-        self.descriptors = (self.me.kind.family, self.me.kind.name, head_last(self.me.noun))
+        self.descriptors = descriptors_of(subject.classes)
         self.picks = dict(self.me.picks)
         self.narrow: Callable[[Span], Span] | None = None
 
@@ -52,6 +70,9 @@ class EntityProfile(Facts):
         return super().pick(name)
 
     def _prefer_local(self, name: str) -> None:
+        if name == "unit":
+            self.picks.update((name, rows[0]) for rows in map(units_measuring, self.measured()[::-1]) if rows)
+            return
         if name == "language":
             code = self._locale.language
         elif name == "currency":
@@ -66,14 +87,57 @@ class EntityProfile(Facts):
 
     @cached_property
     def timeline(self) -> LifeDates:
-        is_brief = self.me.kind.name in ("happening", "gathering", "appearance", "observation")
         # An event is held in the year that its name gives; a work about that year comes after it.
         year = self.me.picks.get("year")
-        year = year and year + (self.me.kind.family == "work")
-        return LifeDates(self._wants, self._node, is_brief, year, self.rng)
+        year = year and (year if self.me.kind.family == "event" else year + 1)
+        return LifeDates(self._wants, self._node, self.me.kind.is_brief, year, self.rng)
 
-    def moment(self, phase: str) -> Point | None:
-        return self.timeline.at(phase, self.property)
+    def moment(self, phase: str, is_year: bool = False) -> Point | None:
+        return self.timeline.at(phase, self.property, is_year)
+
+    def duration(self) -> Point | None:
+        return self.timeline.duration()
+
+    @cached_property
+    def _stage(self) -> str:
+        return self.timeline.stage or self.rng.choice(("ongoing", "ongoing", "ended"))
+
+    def truth(self) -> bool | None:
+        word = self.property.lower().removeprefix("is ").removeprefix("was ")
+        if " " not in word and (stage := stage_named(word)) and not _ITS_OWN_END.match(word):
+            return stage == self._stage
+        if word in ("deceased", "dead", "alive", "living"):
+            return self.timeline.has("death") == (word in ("deceased", "dead"))
+        # "Is cancelled" holds where there is a cancellation date or reason.
+        others = (property_name(spec).lower() for spec in self._wants if targets(spec)[0].like != XSD.boolean)
+        said = " ".join(others)
+        stems = (one[:-2][:7] for one in word.split() if re.fullmatch(r"\w{4,}(?:ed|wn)", one))
+        return True if any(stem in said for stem in stems) else None
+
+    def shape_names(self) -> tuple[str, ...]:
+        owners = self._node.linked_from[:1] if self.me.kind.family == "part" else ()
+        return (*self._node.classes[:1], *(name for _, owner in owners for name in owner.classes[:1]))
+
+    def measured(self) -> list[str]:
+        around = sorted((*self._node.links, *self._node.linked_from), key=lambda pair: not _MEASURES.search(pair[0]))
+        others = (self._identify(node) for link, node in around[:6] if not _UNIT.search(link))
+        names = [
+            other.name if other.kind.name == "observable" or other.name == other.noun else other.noun
+            for other in others
+        ]
+        given = (node.label for link, node in around[:6] if node.label and _MEASURES.search(link))
+        return [plain(name) for name in (self._node.label or self.me.noun, *given, *names)]
+
+    def unit_name(self) -> str:
+        for link, node in self._node.links:
+            if _UNIT.search(link):
+                other = self._identify(node)
+                return words(node.id) if node.id in _QUDT_UNITS else other.name
+        if stated := next((said for name, said in self._node.constants if _UNIT.search(name)), ""):
+            return stated
+        has_unit = "unit" in self.picks or any(_UNIT.search(spec.name) for spec in self._wants)
+        self.fresh = False
+        return self.pick("unit")["symbol"] if has_unit else ""
 
     def expected(self, usual: Span) -> Span:
         return self.narrow(usual) if self.narrow else usual
@@ -83,20 +147,13 @@ class EntityProfile(Facts):
 
     def _neighbour(self, family: str) -> Identity | None:
         around = (self._identify(node) for _, node in (*self._node.links[:12], *self._node.linked_from[:12]))
-        return next((other for other in around if other.kind.family == family and not other.common), None)
+        return next((other for other in around if other.kind.family == family and other.proper), None)
 
     def fact_name(self) -> str:
+        """Where an ontology offers a name for just anything, only things that really have one get it."""
+        if self.strict and self.me.numbered and self.spec.is_general:
+            raise UnknownFactError("name")
         return self.me.name
-
-    def fact_mention(self) -> str:
-        return self.me.mention
-
-    def fact_aspect(self) -> str:
-        """A "social history" of "Social history 1" is better told of the person whom it concerns."""
-        if self.property.lower() != self.me.noun.lower():
-            return super().fact_aspect()
-        other = self._neighbour("person")
-        return f"{capital(self.property)} of {other.name}" if other else self.me.name
 
     def fact_class(self) -> str:
         return self.me.noun
@@ -108,30 +165,36 @@ class EntityProfile(Facts):
         return str(self._node.ordinal)
 
     def fact_named(self) -> str:
-        """On a garage, "garage name" is the node's own."""
-        owner = self.property.lower().rpartition(" ")[0]
-        is_own = any(head_last(name).endswith(owner) for name in self._node.classes)
-        is_own = is_own or owner == initials(self.me.noun).lower()
-        return self.me.name if is_own and not self.fresh else super().fact_named()
-
-    def fact_byname(self) -> str:
-        """For a node that has a title as well as a name and a label."""
-        me = self.me
-        if me.common:
-            return f"Example {me.noun}{me.name[len(me.noun) :]}"
-        if me.kind.family == "organisation":
-            return f"{me.name} ({self.fact_initials()})"
-        return f"{capital(me.noun)}: {me.name}"
+        is_own = names_itself(self.spec, self._node.classes) and not self.fresh
+        return self.fact_name() if is_own else super().fact_named()
 
     def fact_initials(self) -> str:
+        if self.strict and (self.me.numbered or " " not in self.me.name):
+            raise UnknownFactError("initials")
         return initials(self.me.name) + "".join(re.findall(r" (\d+)$", self.me.name))
+
+    def fact_state(self) -> str:
+        stage = self.rng.choice(list(_STATES)) if self.fresh else self._stage
+        if stage == "ended" and not self.timeline.has("end"):
+            return "expired" if self.timeline.has("expiry") else "inactive"
+        return _STATES[stage]
+
+    def fact_interval(self) -> str:
+        return "/".join(spell(self.timeline.moments[phase], XSD.date) for phase in ("start", "end"))
+
+    def fact_workplace(self) -> str:
+        """The town of the site or the organisation that a person is linked to."""
+        if not (self._neighbour("organisation") or self._neighbour("place")):
+            raise UnknownFactError("workplace")
+        return self.fact_town()["name"]
 
     def fact_serial(self) -> str:
         # The ordinal keeps apart the nodes of a class, and the rest the classes and properties.
         return f"{self.rng.randint(10, 99)}{self._node.ordinal:03}"
 
     def fact_slug(self) -> str:
-        return self._locale.latin(self.me.name) or f"item-{self._node.ordinal}"
+        name = f"{self.me.noun} {self._node.ordinal}" if self.me.numbered else self.me.name
+        return self._locale.latin(name) or f"item-{self._node.ordinal}"
 
     def fact_host(self) -> str:
         """An organisation has a host of its own, which its people and things share."""
@@ -167,8 +230,7 @@ class EntityProfile(Facts):
     def fact_company(self) -> str:
         if self._locale.language != "en":
             return self._locale.fake("company", self.rng)
-        self.fresh = True
-        return self.fill(table("kinds")["company"]["names"][0])
+        return f"{self._invented_name()} {self.rng.choice(('Group', 'Ltd', 'Inc', 'International', 'Industries'))}"
 
     def _latin_names(self) -> tuple[str, str]:
         given, family = (self._locale.latin(self._person[part]).replace("-", "") for part in ("given", "family"))
@@ -197,7 +259,7 @@ class EntityProfile(Facts):
 
     @staticmethod
     def _is_given(spec: ValueSpec) -> bool:
-        return head_last(spec.name) in ("given name", "first name")
+        return any(rule.say == ("{given}",) for rule in rules_for(spec))
 
     def fact_town(self) -> Town:
         """A part, such as an address or a geometry, is in the town of what it belongs to."""
@@ -219,11 +281,13 @@ class EntityProfile(Facts):
         return self.fill(template) if template else self._locale.fake(provider, self.rng)
 
     def fact_position(self) -> dict[str, str]:
+        towns = chain([self.fact_town()], all_towns())
+        return self._kept("position", lambda: position_near(towns, self._wants, self.rng))
+
+    def fact_time_zone(self) -> str:
         town = self.fact_town()
-        axes = ("latitude", "longitude")
-        return self._kept(
-            "position", lambda: {axis: f"{town[axis] + self.rng.uniform(-0.015, 0.015):.5f}" for axis in axes}
-        )
+        zones = table("places").get(town["code"], {}).get("zones", ())
+        return next((name for name, eastern_edge in zones if town["longitude"] < eastern_edge), "UTC")
 
     def fact_age(self) -> str:
         return str(self.timeline.age())
@@ -232,39 +296,24 @@ class EntityProfile(Facts):
         return calendar(self.timeline.moments["birth"]).strftime("%m-%d")
 
     def fact_summary(self) -> str:
-        """What the node is, and how it stands to a neighbour or two."""
-        me, doings = self.me, self._doings()
-        alone = me.numbered and me.name == capital(me.noun)
-        this = f"This {me.noun}" if alone else capital(me.mention)
+        """What the node is about, and how it stands to a neighbour or two."""
+        me = self.me
+        done = doings(me, [(link, self._identify(node)) for link, node in self._node.links], self.rng)
         if me.kind.about and not self._node.label:
-            self.fresh = False  # The sentence must be about the topic that the name has.
-            opening = self.fill(self.rng.choice(me.kind.about))
-        elif me.noun.lower() not in me.name.lower():
-            opening = f"{capital(me.name)} is {with_article(me.noun)}."
-        elif doings:
-            return f"{this} {doings}."
-        elif me.common and me.proper:
-            return f"This is {me.mention}."
-        elif what := defined_as(self._node.definition):
-            return f"{capital(what)}." if alone else f"{capital(me.mention)} is {what}."
-        elif parent := self._parent():
-            return f"{this} is {with_article(parent)}."
-        else:
-            return f"{'This' if alone else this} is an example of {with_article(me.noun)}."
-        who = self.fact_given() if me.kind.family == "person" else "It"
-        return f"{opening} {who} {doings}." if doings else opening
+            opening = self._own_sentence(me.kind.about)
+            who = self.fact_given() if me.kind.family == "person" else "It"
+            return f"{opening} {who} {done}." if done else opening
+        if not self.strict and done:
+            return f"{me.name if me.proper and not me.common else f'This {me.noun}'} {done}."
+        if not self.strict and (what := defined_as(self._node.definition)):
+            return f"{what}."
+        raise UnknownFactError("summary")
 
-    def _doings(self) -> str:
-        """Up to two links that have a known wording and lead to a real name which is not already part of its own."""
-        told: dict[str, str] = {}
-        for link, node in self._node.links:
-            other = self._identify(node) if verb(link) else None
-            if other and other.proper and other.name not in self.me.name and other.mention not in told.values():
-                told.setdefault(verb(link), other.mention)
-        chosen = self.rng.sample(list(told.items()), min(2, len(told)))
-        return " and ".join(f"{wording} {mention}" for wording, mention in chosen)
+    def fact_purpose(self) -> str:
+        if not self.me.kind.purpose or self._node.label:
+            raise UnknownFactError("purpose")
+        return self._own_sentence(self.me.kind.purpose)
 
-    def _parent(self) -> str:
-        """The class above, unless it says no more than the node's own."""
-        parent = next((name for name in map(plain, self._node.classes[1:2]) if name.lower() not in _TOO_WIDE), "")
-        return "" if self.me.noun.lower().endswith(parent.lower()) else parent
+    def _own_sentence(self, templates: tuple[str, ...]) -> str:
+        self.fresh = False  # The sentence must be about the topic that the name has.
+        return self.fill(self.rng.choice(templates))

@@ -3,20 +3,53 @@
 import json
 import random
 import re
+from collections.abc import Iterable, Sequence
 
 from ...rdf.terms import Term
 from ...rdf.vocabulary import GEO
+from .datatype_choice import targets
+from .lexical_forms import fit
+from .locales import Town
+from .rules import rules_for
+from .value_spec import ValueSpec
 
-_AREA = re.compile(r"\b(?:bbox|box|polygon|area|boundary|extent|footprint|envelope|region|zone|parcel|outline)\b")
-_LINE = re.compile(r"\b(?:line|linear|linestring|route|path|track|road|river|tunnel|segment)\b")
+_AXES = ("latitude", "longitude")
+_AREA = re.compile(
+    r"\b(?:bbox|box|polygon|area|boundary|extent|footprint|envelope|region|zone|parcel|outline|surface)\b"
+)
+_LINE = re.compile(r"\b(?:line|linear|linestring|curve|route|path|track|road|river|tunnel|segment)\b")
 _POINT = re.compile(r"\b(?:point|centroid|centre|center|position)\b")
+_SMALL = re.compile(r"\b(?:building|footprint|parcel|site|room|surface)\b")
+_INNER = re.compile(r"\b(?:minimum|inner)\b")
 
 
-def geometry(like: Term, names: tuple[str, ...], longitude: float, latitude: float, rng: random.Random) -> str:
-    """`names` are the property's and then the class's: the first that suggests a shape decides."""
+def position_near(towns: Iterable[Town], specs: Sequence[ValueSpec], rng: random.Random) -> dict[str, str]:
+    """A position in the first town whose coordinates the node's latitude and longitude allow, or else in the first."""
+    limited = [spec for spec in specs if spec.low or spec.high or spec.patterns]
+    axes = [
+        (axis, spec)
+        for spec in limited
+        for axis in _AXES
+        if any(f"{{position.{axis}}}" in r.say for r in rules_for(spec))
+    ]
+    first = {}
+    for town in towns:
+        position = {axis: f"{town[axis] + rng.uniform(-0.015, 0.015):.5f}" for axis in _AXES}
+        if all(fit(position[axis], spec, targets(spec)[0]) for axis, spec in axes):
+            return position
+        first = first or position
+    return first
+
+
+def geometry(like: Term, names: tuple[str, ...], longitude: float, latitude: float) -> str:
+    """`names` are the property's and then the class's: the first that suggests a shape decides.
+
+    The position decides the rest, so that every serialisation of a node's geometry has the same points.
+    """
     shapes = (("Point", _POINT), ("Polygon", _AREA), ("LineString", _LINE))
     shape = next((shape for name in names for shape, words in shapes if words.search(name.lower())), "Point")
-    reach = rng.uniform(0.005, 0.04)
+    rng, said = random.Random(f"{longitude} {latitude}"), " ".join(names).lower()
+    reach = rng.uniform(0.005, 0.04) / (40 if _SMALL.search(said) else 1) / (2 if _INNER.search(said) else 1)
     offsets = {
         "Point": [(0, 0)],
         "LineString": [(0, 0), (0.5, rng.uniform(-0.5, 0.5)), (1, rng.uniform(-1, 1))],

@@ -1,33 +1,47 @@
 """What sort of thing a class's instances are, by the head nouns of its name and its ancestors' names."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 
 from .phrases import ending, head_last
 from .rules import table
 
-ALONE = "{class:cap}"
-NUMBERED = (f"{ALONE} {{n}}",)
+Wordings = tuple[tuple[re.Pattern[str], str], ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Kind:
     """One entry of kinds.toml, where the keys are explained."""
 
     name: str = "thing"
     family: str = "thing"
-    names: tuple[str, ...] = NUMBERED
+    names: tuple[str, ...] = ()
     about: tuple[str, ...] = ()
+    purpose: tuple[str, ...] = ()
     abroad: str = ""
     address: str = ""
-    after: tuple[tuple[re.Pattern[str], str], ...] = ()
-    follows: re.Pattern[str] | None = None
+    after: Wordings = ()
+    of: Wordings = ()
+    passes: tuple[str, ...] = ()
+    is_brief: bool = False
 
     def series(self, noun: str) -> tuple[str, ...]:
         """What the nodes have in common whose names must differ. Each code list starts afresh."""
         apart = self.family in ("thing", "code") or all("{class" in template for template in self.names)
         return (*self.names, noun) if apart else self.names
+
+    def carries(self, pick: str) -> bool:
+        """Whether its nodes have a topic, a year or another such pick."""
+        return pick in self.passes or any(f"{{{pick}" in template for template in (*self.names, *self.about))
+
+    @property
+    def is_defining(self) -> bool:
+        """Whether a class that is defined as "a ..." of this kind is surely of it."""
+        return self.name in ("person", "occupation", "company", "organisation", "venue", "site", "device", "period")
+
+
+_THING = Kind()
 
 
 @dataclass(frozen=True)
@@ -42,22 +56,15 @@ class _Entry:
 def _entries() -> list[_Entry]:
     entries = []
     for name, row in table("kinds").items():
-        own = Kind(
-            name,
-            row["family"],
-            tuple(row.get("names", NUMBERED)),
-            tuple(row.get("about", ())),
-            row.get("abroad", ""),
-            row.get("address", ""),
-            tuple((ending(when), wording) for when, wording in row.get("after", ())),
-            ending(row["follows"]) if "follows" in row else None,
-        )
-        heads, below = re.sub(r"\n *", "", row["heads"]), row.get("below")
-        if below == "same":
-            inherited = own
+        lists = {key: tuple(row.get(key, ())) for key in ("names", "about", "purpose", "passes")}
+        pairs = {key: tuple((ending(when), wording) for when, wording in row.get(key, ())) for key in ("after", "of")}
+        own = Kind(name, row["family"], abroad=row.get("abroad", ""), address=row.get("address", ""))
+        own = replace(own, is_brief=row.get("brief", False), **lists, **pairs)
+        heads, below = re.sub(r"\n *", "", row["heads"]), row.get("below", ())
+        if isinstance(below, str):
+            inherited = own if below == "same" else None
         else:
-            names = tuple(below or NUMBERED)
-            inherited = None if below == "none" else Kind(name, own.family, names, follows=own.follows)
+            inherited = Kind(name, own.family, tuple(below), passes=own.passes, is_brief=own.is_brief)
         entries.append(_Entry(re.compile(rf"\b(?:{heads})$"), row.get("firm", False), own, inherited))
     return entries
 
@@ -66,6 +73,10 @@ def _entries() -> list[_Entry]:
 def _entry(name: str) -> _Entry | None:
     phrase = head_last(name)
     return next((entry for entry in _entries() if entry.heads.search(phrase)), None)
+
+
+def is_recognised(name: str) -> bool:
+    return _entry(name) is not None
 
 
 @lru_cache(maxsize=1 << 14)
@@ -80,4 +91,11 @@ def kind_of(classes: tuple[str, ...]) -> Kind:
         kind = entry.inherited if depth else entry.own
         if kind and family in (None, kind.family):
             return kind
-    return Kind()
+    return _THING
+
+
+@lru_cache(maxsize=1 << 14)
+def descriptors_of(classes: tuple[str, ...]) -> tuple[str, ...]:
+    """A node's family, kind and class, which the tables' `of` and `unless` are matched against."""
+    kind = kind_of(classes)
+    return kind.family, kind.name, head_last(classes[0]) if classes else "item"

@@ -3,11 +3,13 @@
 import locale as python_locale
 import random
 import threading
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import chain
 from typing import Any
 
 from ...errors import InputError
 from ...text.fuzzy import closest
+from ...text.tokens import fold
 from .phrases import slug
 from .rules import table
 
@@ -27,8 +29,15 @@ def towns_of(code: str) -> list[Town]:
     return [dict(zip(_TOWN_COLUMNS, row, strict=True), country=country["name"], code=code) for row in country["towns"]]
 
 
+@cache
+def all_towns() -> list[Town]:
+    return [town for code in table("places") for town in towns_of(code)]
+
+
 class Locale:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, place: str = "") -> None:
+        """`place` is a town, a region or a country that all is set in."""
+        self._place = " ".join(place.split())
         self.code = _resolve(name)
         self.language, _, self.country = self.code.partition("_")
         self.name_order = _FAMILY_NAME_FIRST.get(self.language, "{given} {family}")
@@ -56,20 +65,39 @@ class Locale:
 
     @cached_property
     def towns(self) -> list[Town]:
+        if not self._place:
+            return self._own_towns()
+        for towns in (all_towns, _fakers_towns):
+            for column in ("name", "region", "country"):
+                if found := [town for town in towns() if _is_called(town[column], self._place)]:
+                    return [found[0] | {"name": self._place.partition(",")[0]}] if column == "name" else found
+        # Nothing is known of it. It has coordinates only for where they are required.
+        near = self._own_towns()[0]
+        known = {column: near[column] for column in ("country", "code", "latitude", "longitude")}
+        return [known | {"name": self._place, "region": self._place}]
+
+    def _own_towns(self) -> list[Town]:
         if self.country in table("places"):
             return towns_of(self.country)
-        from faker.providers.date_time import Provider as Countries
-        from faker.providers.geo import Provider as Geography
+        return [town for town in _fakers_towns() if town["code"] == self.country] or towns_of("US")
 
-        country = next((entry.name for entry in Countries.countries if entry.alpha_2_code == self.country), None)
-        known = [
-            {"name": name, "region": name, "latitude": float(north), "longitude": float(east)}
-            for north, east, name, code, _ in Geography.land_coords
-            if code == self.country
-        ]
-        if not country or not known:
-            return towns_of("US")
-        return [town | {"country": country, "code": self.country} for town in known]
+
+def _fakers_towns() -> list[Town]:
+    from faker.providers.date_time import Provider as Countries
+    from faker.providers.geo import Provider as Geography
+
+    countries = {entry.alpha_2_code: entry.name for entry in Countries.countries}
+    return [
+        {"name": name, "region": name, "latitude": float(north), "longitude": float(east)}
+        | {"country": countries[code], "code": code}
+        for north, east, name, code, _ in Geography.land_coords
+        if code in countries
+    ]
+
+
+def _is_called(name: str, place: str) -> bool:
+    others = (table("code-names")[names].get(name, "").split(", ") for names in ("place", "member_state"))
+    return fold(place.partition(",")[0]).removeprefix("the ") in map(fold, chain([name], *others))
 
 
 def _resolve(name: str) -> str:

@@ -1,4 +1,8 @@
-"""Lexical forms that would read well for a property, best first. The caller sees which of them fit."""
+"""Lexical forms that would read well for a property, best first. The caller sees which of them fit.
+
+A form is believable if a rule, an example, a unit or bounds give a reason for it. The rest are last resorts, for a
+value that has to be there.
+"""
 
 import re
 from collections.abc import Iterator
@@ -17,7 +21,7 @@ from .geometry import geometry
 from .lexical_forms import MARKUP, NAMES
 from .life_dates import phase_of
 from .phrases import property_name
-from .quantities import Size, example_size, size_by, sizes
+from .quantities import Size, example_size, size_by, sizes, stated_window
 from .rules import ValueRule, rules_for
 from .templates import Facts, UnknownFactError
 from .value_spec import ValueSpec
@@ -26,31 +30,47 @@ Proposal = tuple[str, str]  # a lexical form and its language
 
 _TRIES = 6
 # A template with one of these keeps a node's values in agreement, which counts for more than an example.
-_OWN = re.compile(r"\{(?:name|given|family|email|handle|host|street|town|postcode|position|summary|gender)\b")
+_OWN = re.compile(
+    r"\{(?:name|named|given|family|email|handle|host|street|town|postcode|position|summary|gender|age|birthday|state)\b"
+)
 _WIDE = re.compile(r"\{(?:name|serial|slug|email|handle|phone|uuid|digest|isbn|issn|gtin|orcid|iban|#.{6,})\b")
 _FORMATS = (
     *("{10..99}", "{day}", "{day}T{10..17}:{00|15|30|45}:00Z", "{10..17}:{00|15|30|45}", "{1..4}.{0..12}.{0..9}"),
-    *(
-        "{format.media}",
-        "{email}",
-        "mailto:{email}",
-        "{phone}",
-        "{uuid}",
-        "urn:uuid:{uuid}",
-        "https://example.org/{slug}",
-    ),
+    *("{format.media}", "{email}", "mailto:{email}", "{phone}", "{uuid}", "urn:uuid:{uuid}"),
+    "https://example.org/{slug}",
 )
-_NEUTRAL: dict[Term, tuple[str, ...]] = {
-    XSD.anyURI: ("https://example.net/{property:slug}/{slug}", "https://example.net/{property:slug}/{serial}"),
+_BY_DATATYPE: dict[Term, tuple[str, ...]] = {
     XSD.hexBinary: ("{#xxxxxxxxxxxxxxxx}",),
     XSD.language: ("{language.code}",),
     **dict.fromkeys(NAMES, ("{prefix}-{serial}",)),
 }
+_ANY_ADDRESS = ("https://example.net/{property:slug}/{serial}",)
+_ANY_CODE = ("{#AA}-{serial}",)
+_SHORT_CODE = ("{#AN9}",)
+_ANY_SENTENCE = ("See section {2..9}.{1..6} of the accompanying documentation.",)
 
 
 def proposals(spec: ValueSpec, target: Target, facts: Facts) -> Iterator[Proposal]:
-    facts.property = property_name(spec)
-    rules = [rule for rule in rules_for(spec) if rule.suits(facts.descriptors)]
+    yield from believable_proposals(spec, target, facts)
+    yield from last_resorts(spec, target, facts)
+
+
+def last_resorts(spec: ValueSpec, target: Target, facts: Facts) -> Iterator[Proposal]:
+    facts.strict = False
+    rules, like = [rule for rule in rules_for(spec) if rule.suits(facts.descriptors)], target.like
+    if like in NUMBERS:
+        guesses = [rule for rule in rules if not rule.is_sure(spec, facts.descriptors)]
+        yield from _numbers(spec, like, guesses, facts) if guesses else ()
+        if not (window := stated_window(spec, like)).is_empty():
+            yield from _within(Size((1, 9)), like, window, facts)
+            yield from _within(Size((1, 100)), like, scales.window(spec, like), facts)
+    elif like not in (*MOMENTS, *DURATIONS, *GEOMETRIES, XSD.boolean):
+        yield from _last_texts(spec, like, rules, facts)
+
+
+def believable_proposals(spec: ValueSpec, target: Target, facts: Facts) -> Iterator[Proposal]:
+    facts.spec, facts.property, facts.strict = spec, property_name(spec), True
+    rules = [rule for rule in rules_for(spec) if rule.is_sure(spec, facts.descriptors)]
     like = target.like
     if like in NUMBERS:
         return _numbers(spec, like, rules, facts)
@@ -69,10 +89,8 @@ def _filled(templates: tuple[str, ...], spec: ValueSpec, facts: Facts, tries: in
     """Each template once in a random order, keeping to the node's own picks; then again with new picks."""
     if spec.unique:
         templates = tuple(filter(_WIDE.search, templates))
-    if not templates:
-        return
     order = facts.rng.sample(templates, len(templates))
-    for turn in range(len(order) + tries):
+    for turn in range(len(order) + tries if order else 0):
         template = order[turn % len(order)]
         facts.fresh = turn >= len(order)
         with suppress(UnknownFactError):
@@ -89,35 +107,51 @@ def _offered(values: tuple[str, ...], spec: ValueSpec, facts: Facts) -> Iterator
         yield from ((value, "en") for value in values)
 
 
+def _is_own(rules: list[ValueRule]) -> bool:
+    return bool(rules) and any(map(_OWN.search, rules[0].say + rules[0].iri))
+
+
 def _texts(spec: ValueSpec, like: Term, rules: list[ValueRule], facts: Facts) -> Iterator[Proposal]:
-    is_address = like == XSD.anyURI
-    is_text = like == XSD.string or like in MARKUP or like == XSD.base64Binary
-    if not (rules and any(map(_OWN.search, rules[0].say + rules[0].iri))):
-        yield from _offered(example_values(spec.examples), spec, facts)
-    for rule in (rule for rule in rules if not rule.vague):
+    examples = example_values(spec.examples)
+    agreeing = rules[:1] if _is_own(rules) and not rules[0].vague else []
+    for rule in agreeing:
         yield from _by_rule(rule, spec, like, facts)
-    if like == XSD.string:
-        described = described_values(spec.description)
-        if any("{serial}" in template for rule in rules for template in rule.say):
-            # "Identifiers such as ISBNs and UUIDs" names sorts of code, not codes.
-            described = tuple(value for value in described if re.search(r"\d", value))
-        yield from _offered(described, spec, facts)
+    is_code = any("{serial}" in template for rule in rules for template in rule.say)
+    # Another node's identifier is no use unless its digits can be changed.
+    yield from _offered(tuple(e for e in examples if not is_code or re.search(r"\d|://", e)), spec, facts)
+    for rule in (rule for rule in rules[len(agreeing) :] if not rule.vague):
+        yield from _by_rule(rule, spec, like, facts)
+    if like == XSD.string and spec.lists_values:
+        described = described_values(spec.description, facts.property)
+        # "Identifiers such as ISBNs and UUIDs" names sorts of code, not codes.
+        yield from _offered(tuple(e for e in described if not is_code or re.search(r"\d", e)), spec, facts)
     for rule in (rule for rule in rules if rule.vague):
         yield from _by_rule(rule, spec, like, facts)
-    if is_address or not is_text:
-        yield from _filled(_NEUTRAL.get(like, ("{prefix}-{serial}",)), spec, facts)
-        yield from _by_format(spec, facts)
-        return
-    templates = ("{prefix}-{serial}",) if spec.unique else ("{aspect}",)
-    for template in (*templates, "{property:cap} {2..99}", "{prefix}-{serial}"):
-        filled = _filled((template,), spec, facts, 1 if spec.patterns else _TRIES)
-        yield from (found for found in filled if not _by_accident(found[0], spec))
+    yield from _filled(_BY_DATATYPE.get(like, ()), spec, facts)
     yield from _by_format(spec, facts)
+
+
+def _last_texts(spec: ValueSpec, like: Term, rules: list[ValueRule], facts: Facts) -> Iterator[Proposal]:
+    """What little the name suggests, and then a code. Nothing here repeats the property's name."""
+    for rule in rules:
+        yield from _by_rule(rule, spec, like, facts)
+    if like == XSD.anyURI:
+        choices = (_ANY_ADDRESS,)
+    elif spec.unique or not (like in (XSD.string, XSD.base64Binary) or like in MARKUP):
+        choices = (_ANY_CODE,)
+    elif like in MARKUP or spec.min_length > len(_ANY_CODE[0]) or any(rule.prose for rule in rules):
+        choices = (_ANY_SENTENCE, _ANY_CODE)
+    else:
+        choices = (_SHORT_CODE, _ANY_CODE)
+    for templates in choices:
+        filled = _filled(templates, spec, facts, 1 if spec.patterns else _TRIES)
+        yield from (found for found in filled if not _by_accident(found[0], spec))
 
 
 def _by_format(spec: ValueSpec, facts: Facts) -> Iterator[Proposal]:
     """A pattern often spells out a well-known format, of which a real value beats a random match."""
-    for template in _FORMATS if spec.patterns else ():
+    is_telling = spec.patterns and not matches_patterns(spec, "Any text")
+    for template in _FORMATS if is_telling else ():
         for lexical, tag in _filled((template,), spec, facts):
             if not matches_patterns(spec, lexical) or _by_accident(lexical, spec):
                 break
@@ -134,13 +168,15 @@ def _by_rule(rule: ValueRule, spec: ValueSpec, like: Term, facts: Facts) -> Iter
     elif like != XSD.string:
         return
     elif rule.phase:
-        yield from _moments(spec, form_datatype(rule.form), rule.phase, facts)
+        yield from _moments(spec, form_datatype(rule.form), phase_of(spec), facts)
     elif rule.form == "wktLiteral":
         yield from _geometries(GEO.wktLiteral, facts)
     elif rule.range and not spec.unique:
         size = size_by(rule, spec, XSD.decimal, scales.Window(), facts)
         symbol = f" {size.symbol}" if size.symbol and not spec.patterns and not spec.unit else ""
-        for numeral, tag in _within(size, form_datatype(rule.form), scales.Window(), facts):
+        # As a text, a measure with no unit is as likely to be something else: an "area" may be a name.
+        is_telling = size.symbol or not rule.places or not facts.strict
+        for numeral, tag in _within(size, form_datatype(rule.form), scales.Window(), facts) if is_telling else ():
             yield numeral + symbol, tag
     else:
         yield from _filled(rule.iri, spec, facts)
@@ -153,23 +189,25 @@ def _by_accident(lexical: str, spec: ValueSpec) -> bool:
 
 
 def _numbers(spec: ValueSpec, like: Term, rules: list[ValueRule], facts: Facts) -> Iterator[Proposal]:
-    window = scales.window(spec, like)
+    window = scales.window(spec, like) if facts.spread else stated_window(spec, like)
     if window.is_empty():
         return
     if spec.unique:
         yield from _within(Size((10_000, 999_999), 0), like, window, facts)
-    if (size := example_size(spec)) and not (rules and any(map(_OWN.search, rules[0].say))):
+    if (size := example_size(spec)) and not _is_own(rules):
         yield from _within(size, like, window, facts)
     for rule in rules:
-        if rule.say and not facts.spread:
+        if rule.say and not facts.spread and not (rule.vague and facts.strict):
             numerals = (found for found in _filled(rule.say, spec, facts) if re.fullmatch(r"-?\d+(?:\.\d+)?", found[0]))
-            yield from numerals
+            yield from (found for found in numerals if window.holds(Fraction(found[0])))
         if rule.phase and rule.form == "gYear":
             yield from _moments(ValueSpec(spec.predicate), XSD.gYear, rule.phase, facts)
         if rule.range and not rule.vague:
             yield from _within(size_by(rule, spec, like, window, facts), like, window, facts)
     for size in sizes(spec, like, window, facts):
         yield from _within(size, like, window, facts)
+    for rule in (rule for rule in rules if rule.range and rule.vague):
+        yield from _within(size_by(rule, spec, like, window, facts), like, window, facts)
 
 
 def _within(size: Size, like: Term, window: scales.Window, facts: Facts) -> Iterator[Proposal]:
@@ -202,7 +240,7 @@ def _moments(spec: ValueSpec, like: Term, phase: str, facts: Facts) -> Iterator[
     elif like == XSD.time:
         hours = {"start": (7, 10), "end": (16, 20)}.get(phase, (10, 16))
         usual = (hours[0] * 3600, hours[1] * 3600)
-    elif (settled := facts.moment(phase)) is not None:
+    elif (settled := facts.moment(phase, is_year=like in (XSD.gYear, XSD.gYearMonth))) is not None:
         yield scales.spell(settled, like), "en"
         if like in DATED:
             usual = (settled, settled + (5 * scales.YEAR if like in (XSD.gYear, XSD.gYearMonth) else 20 * DAY))
@@ -218,6 +256,8 @@ def _durations(spec: ValueSpec, like: Term, rules: list[ValueRule], facts: Facts
     usual = scales.everyday(like)
     expected = _spread(usual, facts.spread) if facts.spread else facts.expected(usual)
     if expected == usual:
+        if facts.property.lower() == "duration" and (lasted := facts.duration()):
+            yield scales.spell(lasted, like), "en"
         yield from _offered(example_values(spec.examples), spec, facts)
         for rule in rules:
             if rule.form == "duration":
@@ -228,16 +268,18 @@ def _durations(spec: ValueSpec, like: Term, rules: list[ValueRule], facts: Facts
 
 
 def _geometries(like: Term, facts: Facts) -> Iterator[Proposal]:
-    names = (facts.property, *facts.descriptors[-1:])
+    names = (facts.property, facts.spec.defined_as, *facts.shape_names())
     for turn in range(2 * _TRIES):
         facts.fresh = turn > 0
         position = facts.fact_position()
-        yield geometry(like, names, float(position["longitude"]), float(position["latitude"]), facts.rng), "en"
+        yield geometry(like, names, float(position["longitude"]), float(position["latitude"])), "en"
 
 
 def _truths(facts: Facts) -> Iterator[Proposal]:
-    rare = re.search(
-        r"\b(?:deprecated|deleted|withdrawn|cancell?ed|obsolete|revoked|deceased|failed)\b", facts.property
-    )
-    first = facts.rng.random() < (0.15 if rare and not facts.spread else 0.55)
+    first = None if facts.spread else facts.truth()
+    if first is None:
+        rare = re.search(
+            r"\b(?:deprecated|deleted|withdrawn|cancell?ed|obsolete|revoked|deceased|failed)\b", facts.property
+        )
+        first = facts.rng.random() < (0.15 if rare and not facts.spread else 0.55)
     yield from ((str(truth).lower(), "en") for truth in (first, not first))

@@ -1,26 +1,28 @@
 """Realistic values for all of a node's properties at once."""
 
 import random
+import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
-from math import inf
 
 from ...rdf.literals import value_of
 from ...rdf.terms import Term
 from ...rdf.vocabulary import RDFS, SKOS
 from .dataset_context import Links, settle
-from .datatype_choice import DURATIONS, NUMBERS, targets
+from .datatype_choice import DURATIONS, NUMBERS, Target, targets
 from .entity_name import Identity, identify
 from .entity_profile import EntityProfile
 from .lexical_forms import doubtful, fit
 from .locales import Locale
-from .natural_values import proposals
+from .natural_values import Proposal, believable_proposals, last_resorts
 from .ordered_numbers import ceilings, read
 from .scales import Point, Span, position, window
 from .value_spec import Subject, ValueSpec
+
+Source = Callable[[ValueSpec, Target, EntityProfile], Iterator[Proposal]]
 
 # A repair makes a dozen attempts, numbered from 12, so its first few still look for natural values.
 _FIRST_SPREAD = 16
@@ -32,8 +34,8 @@ _SKOS_LABELS = {SKOS.prefLabel, SKOS.altLabel, SKOS.hiddenLabel}
 class NodeValueWriter:
     """Names and describes nodes. Every result depends only on the arguments, the seed and the locale."""
 
-    def __init__(self, seed: int, locale: str = "en_US") -> None:
-        self._seed, self._locale = seed, Locale(locale)
+    def __init__(self, seed: int, locale: str = "en_US", place: str = "") -> None:
+        self._seed, self._locale = seed, Locale(locale, place)
         self.language = self._locale.language
         self._identities = lru_cache(maxsize=1 << 14)(lambda subject: identify(subject, seed, self._locale))
 
@@ -45,7 +47,7 @@ class NodeValueWriter:
         self, subjects: Mapping[Term, Subject], links: Mapping[Term, Links], sources: Mapping[Term, Links]
     ) -> dict[Term, Subject]:
         """The subjects, with what their names and dates owe to each other."""
-        return settle(subjects, links, sources, self._identify)
+        return settle(subjects, links, sources, self._identify, self._seed)
 
     def _identify(self, subject: Subject) -> Identity:
         linked = subject.links or subject.linked_from
@@ -68,10 +70,11 @@ class NodeValueWriter:
         values: list[Term | None] = [None] * len(specs)
         written: Counter[Hashable] = Counter()
 
-        def turn(at: int) -> tuple[bool, bool, bool, int]:
+        def turn(at: int) -> tuple[bool, bool, bool, bool, int]:
             """The label has first claim on the name; a whole comes before its parts, and their ratio last."""
             spec = specs[at]
-            return spec.predicate != RDFS.label, read(spec).role == "fullness", at in above, spec.index
+            is_lowest = above.get(at) in above
+            return spec.predicate != RDFS.label, read(spec).role == "fullness", at in above, is_lowest, spec.index
 
         for at in sorted(range(len(specs)), key=turn):
             facts.narrow = _narrowing(at, specs, values, above) if at in amounts else None
@@ -82,17 +85,28 @@ class NodeValueWriter:
 def _choose(spec: ValueSpec, facts: EntityProfile, written: Counter[Hashable]) -> Term | None:
     """The first proposal that fits and does not repeat. `written` counts the node's values, and its texts."""
     slot = SKOS.prefLabel if spec.predicate in _SKOS_LABELS else spec.predicate
-    for target in targets(spec):
-        for lexical, tag in proposals(spec, target, facts):
-            term = fit(lexical, spec, target, tag)
-            if not term or written[slot, value_of(term)] or doubtful(spec, term):
-                continue
-            # A sentence is said once; the name twice, as the label and as one name or title.
-            said = (lexical, spec.languages)
-            if written[said] >= (2 if lexical == facts.me.name else 1 if lexical.endswith(".") else inf):
-                continue
-            written.update([(slot, value_of(term)), said])
-            return term
+
+    def fitting(source: Source) -> Iterator[tuple[Term, str]]:
+        for target in targets(spec):
+            for lexical, tag in source(spec, target, facts):
+                term = fit(lexical, spec, target, tag)
+                if term and not written[slot, value_of(term)] and not doubtful(spec, term):
+                    yield term, lexical
+
+    def best_first() -> Iterator[tuple[Term, str]]:
+        """A sentence is said twice only if there is no other that says something."""
+        repeated = []
+        for term, lexical in fitting(believable_proposals):
+            if written[lexical] and lexical.endswith(".") and lexical != facts.me.name:
+                repeated.append((term, lexical))
+            else:
+                yield term, lexical
+        yield from repeated
+        yield from fitting(last_resorts)
+
+    for term, lexical in best_first():
+        written.update([(slot, value_of(term)), lexical])
+        return term
     return None
 
 
@@ -110,6 +124,8 @@ def _narrowing(
             used = sum(point(other) or 0 for other, whole in above.items() if whole == above[at] and other != at)
             left = max(0, ceiling - used)
             return lambda _: (left, left) if used else (Fraction(left) / 10, Fraction(left) * 9 / 10)
+        if re.search(r"\b(?:limit|bound)\b", f"{specs[at].name} {specs[above[at]].name}"):
+            return lambda _: (ceiling - abs(Fraction(ceiling)) / 10, ceiling)
         return lambda usual: (
             (usual[0], min(usual[1], ceiling))
             if usual[0] < ceiling

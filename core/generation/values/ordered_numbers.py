@@ -28,7 +28,7 @@ class NumberRole(NamedTuple):
 @lru_cache(maxsize=1 << 13)
 def read(spec: ValueSpec) -> NumberRole:
     name = property_name(spec).lower()
-    stem = " ".join(_ANY_ROLE.sub("", name).split())
+    stem = " ".join(word for word in _ANY_ROLE.sub("", name).split() if word not in ("limit", "bound"))
     if _FULLNESS.search(name):
         return NumberRole("fullness", stem)
     if any(rule.share for rule in rules_for(spec)) and not re.search(r"\b(?:min|max)", name):
@@ -43,7 +43,8 @@ def ceilings(specs: Sequence[ValueSpec]) -> dict[int, int]:
     for place, (role, stem) in enumerate(readings):
         if role in ("lower", ""):
             # A plain "rating" stays under "best rating" too.
-            uppers = [at for at, other in enumerate(readings) if other == ("upper", stem)]
+            above = (("", stem), ("upper", stem)) if role else (("upper", stem),)
+            uppers = [at for wanted in above for at, other in enumerate(readings) if other == wanted]
         elif role in ("free", "taken"):
             wholes = [at for at, other in enumerate(readings) if other.role in ("whole", "upper")]
             uppers = [at for at in wholes if readings[at].stem == stem]

@@ -9,16 +9,18 @@ from typing import NamedTuple
 from ...rdf.literals import INTEGER_LIMITS
 from ...rdf.terms import Term, words
 from ...text.tokens import split_identifier
+from . import scales
 from .documented_values import example_values
 from .phrases import head_last, plain, property_name
 from .rules import ValueRule, rules_within, table
 from .scales import Span, Window
 from .templates import Facts
-from .value_spec import Subject, ValueSpec
+from .value_spec import ValueSpec
 
 _IN_UNIT = re.compile(r"\bin ((?:[\w°%/²³]+ ?){1,3})|[(\[]([^)\]]{1,20})[)\]]")
 # Properties that leave it to the node to say what is measured.
-_BARE = re.compile(r"(?:.*\b)?(?:value|result|reading|magnitude|measurement)")
+_BARE = re.compile(r"(?:.*\b)?(?:value|result|reading|magnitude|measurement)(?: limit| bound)?")
+_NO_QUANTITY = re.compile(r"\b(?:number|type|id|code|class|category|index|version)$")
 
 
 class Unit(NamedTuple):
@@ -74,22 +76,31 @@ def _stated_unit(unit: str, name: str, description: str) -> Unit | None:
     for source in (name, description):
         for found in _IN_UNIT.finditer(source):
             parts = (found[1] or found[2]).split()
-            candidates += [" ".join(parts[:end]) for end in range(len(parts), 0, -1) if parts[0] not in ("a", "A")]
+            # "Millimetres per metre" are not millimetres.
+            ends = [len(parts)] if "per" in parts else range(len(parts), 0, -1)
+            candidates += [" ".join(parts[:end]) for end in ends if parts and parts[0] not in ("a", "A")]
     # A single letter at the end of a name is more often an axis or a label than a unit.
-    candidates += [word for word in name.split()[1:][-1:] if len(word) > 1 and word not in ("min", "second")]
+    last = [] if " of " in name else name.split()[1:][-1:]
+    candidates += [word for word in last if len(word) > 1 and word not in ("min", "second")]
     return next(filter(None, map(unit_named, filter(None, candidates))), None)
 
 
-def unit_of(spec: ValueSpec, subject: Subject | None) -> Unit | None:
+def unit_of(spec: ValueSpec, facts: Facts) -> Unit | None:
     stated = _stated_unit(spec.unit, spec.name or words(spec.predicate), spec.description)
-    if stated or not subject or not _is_bare(spec):
+    if stated or not _is_bare(spec):
         return stated
-    linked = (node.label or words(node.id) for name, node in subject.links if re.search(r"\bunits?\b", name.lower()))
-    return next(filter(None, map(unit_named, linked)), None)
+    return unit_named(name) if (name := facts.unit_name()) else None
+
+
+def stated_window(spec: ValueSpec, like: Term) -> Window:
+    """Where the constraints allow a number, and within that the range that the definition states."""
+    allowed = scales.window(spec, like)
+    stated = allowed.narrowed(*map(exact, spec.stated_range)) if spec.stated_range else allowed
+    return allowed if stated.is_empty() else stated
 
 
 def _is_bare(spec: ValueSpec) -> bool:
-    return bool(_BARE.fullmatch(head_last(property_name(spec))))
+    return any(_BARE.fullmatch(head_last(name)) for name in (property_name(spec), *spec.synonyms))
 
 
 def example_size(spec: ValueSpec) -> Size | None:
@@ -100,33 +111,33 @@ def example_size(spec: ValueSpec) -> Size | None:
     places = max(len(numeral.partition(".")[2]) for numeral in numerals)
     if places == 0 and low >= 1800 and high <= 2100:
         return Size((low - 5, high), 0)  # a year
+    if len(set(numerals)) > 2:
+        return Size((low, high), places)
     return Size((low - abs(low) / 4, high + abs(high) / 4), places)
 
 
 def sizes(spec: ValueSpec, like: Term, window: Window, facts: Facts) -> Iterator[Size]:
     """Sizes for a number whose name did not end in a known quantity."""
-    phrases = [property_name(spec), plain(words(spec.predicate))]
-    if facts.subject and _is_bare(spec):
-        around = [node for _, node in (*facts.subject.links, *facts.subject.linked_from)]
-        phrases += [plain(node.label or "".join(node.classes[:1])) for node in (facts.subject, *around[:6])]
-    for phrase in phrases:
+    name = property_name(spec)
+    phrases = [] if _NO_QUANTITY.search(name) else [name, plain(words(spec.predicate)), *spec.synonyms]
+    for phrase in (*phrases, *(facts.measured() if _is_bare(spec) else ())):
         for rule in rules_within(phrase):
-            if not rule.vague and rule.suits(facts.descriptors):
+            if not rule.vague and rule.is_sure(spec, facts.descriptors):
                 yield size_by(rule, spec, like, window, facts)
-    if unit := unit_of(spec, facts.subject):
+    if unit := unit_of(spec, facts):
         yield Size(unit.usual, 1, unit.symbol)
     low, high = window
-    if spec.low and spec.high and low is not None and high is not None and high - low <= 10_000:
-        yield Size((low, high))
-    yield Size((1, 50) if like in INTEGER_LIMITS else (1, 100))
+    is_bounded = (spec.low and spec.high) or spec.stated_range
+    if is_bounded and low is not None and high is not None and high - low <= 10_000:
+        yield Size((low, high), 2 if high <= 1 else 1)
 
 
 def size_by(rule: ValueRule, spec: ValueSpec, like: Term, window: Window, facts: Facts) -> Size:
     assert rule.range
     low, high = _span(rule.range)
-    unit, own = unit_of(spec, facts.subject), unit_named(rule.unit) if rule.unit else None
+    unit, own = unit_of(spec, facts), unit_named(rule.unit) if rule.unit else None
     if rule.share:
-        if window.high is not None and spec.high:
+        if window.high is not None and (spec.high or spec.stated_range):
             percent = window.high > 1
         else:
             percent = like in INTEGER_LIMITS or bool(

@@ -43,6 +43,16 @@ def sample(pattern: tuple[str, str], rng: random.Random, *, daring: bool = False
     return step(_Draw(rng, daring, None if length is None else max(0, length - shortest)))
 
 
+def is_format(pattern: str) -> bool:
+    """Whether a pattern spells out a code from start to end, so that any match is as good as a real one.
+
+    >>> is_format("^[A-Z]{2}-[0-9]{4}$"), is_format("^[A-Za-z ]+$"), is_format("^.{1,80}$")
+    (True, False, False)
+    """
+    is_loose = re.search(r"a-z|(?:(?<!\\)\.|\\[wS]|\[\^[^\]]*\])[*+{]", pattern)
+    return pattern.startswith("^") and pattern.endswith("$") and not is_loose
+
+
 @lru_cache(maxsize=1024)
 def _compile(pattern: str, flags: str) -> tuple[_Step, int]:
     tree = _parser.parse(to_python(pattern, flags, perl_escapes=True))

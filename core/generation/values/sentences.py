@@ -1,8 +1,12 @@
 """English sentences that say what the data says: a node's class and its links."""
 
+import random
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
+from ...text.english import capital
+from .entity_name import Identity
 from .phrases import noun
 from .rules import table
 
@@ -20,10 +24,20 @@ def verb(link: str) -> str:
     return next((found.expand(wording) for found, wording in matches if found), "")
 
 
+def doings(me: Identity, links: Sequence[tuple[str, Identity]], rng: random.Random) -> str:
+    """Up to two links that have a known wording and lead to a real name which is not already part of the node's."""
+    told: dict[str, str] = {}
+    for link, other in links:
+        if verb(link) and other.proper and other.name not in me.name and other.mention not in told.values():
+            told.setdefault(verb(link), other.mention)
+    chosen = rng.sample(list(told.items()), min(2, len(told)))
+    return " and ".join(f"{wording} {mention}" for wording, mention in chosen)
+
+
 def defined_as(definition: str) -> str:
     """What the ontology says that a class's instances are, if that is a short "a thing that ..."."""
     first = re.split(r"(?<=[a-z)]{2})\.(?:\s|$)", " ".join(definition.split()))[0]
     found = _NOUN_PHRASE.fullmatch(first)
     if not found or _NOT_OF_AN_INSTANCE.search(re.split(" (?:that|which|who|where) ", found[1])[0]):
         return ""
-    return found[1][0].lower() + found[1][1:]
+    return capital(found[1])

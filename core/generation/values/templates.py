@@ -8,6 +8,7 @@
 {#AA-999}          a mask: A is a capital, 9 a digit, N a digit but 0, X either, x a hex digit
 """
 
+import hashlib
 import random
 import re
 import string
@@ -15,12 +16,13 @@ import uuid
 from collections.abc import Callable
 from typing import Any
 
+from ...rdf.vocabulary import RDF
 from ...text.english import capital, title
 from .check_digits import german_iban, gs1, modulo_11, orcid
 from .phrases import initials, slug
 from .rules import table
 from .scales import TODAY, Point, Span, calendar
-from .value_spec import Subject
+from .value_spec import Subject, ValueSpec
 
 FIELD = re.compile(r"\{([^{}]+)\}")
 CASES: dict[str, Callable[[str], str]] = {
@@ -42,7 +44,7 @@ _DIGEST_DIGITS = {"md5": 32, "sha1": 40, "224": 56, "256": 64, "384": 96, "512":
 
 
 class UnknownFactError(LookupError):
-    """The template asks about a node, and there is none."""
+    """The template asks for something that is not known of the node, or there is no node."""
 
 
 def masked(mask: str, rng: random.Random) -> str:
@@ -60,6 +62,8 @@ class Facts:
     subject: Subject | None = None
     descriptors: tuple[str, ...] = ()  # the node's family, kind and class, for a rule's `of`
     spread = 0  # how far numbers and dates may stray from the usual
+    spec = ValueSpec(RDF.value)  # the value that is being written
+    strict = True  # say only what there is a reason to say
 
     def __init__(self, rng: random.Random) -> None:
         self.rng = rng
@@ -92,9 +96,29 @@ class Facts:
     def language_of(self, template: str) -> str:
         return "en"
 
-    def moment(self, phase: str) -> Point | None:
+    def moment(self, phase: str, is_year: bool = False) -> Point | None:
         """When a phase of the node's life falls, if that is settled."""
         return None
+
+    def duration(self) -> Point | None:
+        """The time from the node's start to its end, if it has both."""
+        return None
+
+    def truth(self) -> bool | None:
+        """The answer to the current yes-or-no property, if the node's dates or other values imply one."""
+        return None
+
+    def shape_names(self) -> tuple[str, ...]:
+        """The classes that may tell whether the node's geometry is a point, a line or an area."""
+        return ()
+
+    def measured(self) -> list[str]:
+        """The names that may tell what the node's value measures, the likeliest first."""
+        return []
+
+    def unit_name(self) -> str:
+        """The unit that the node states or links to."""
+        return ""
 
     def expected(self, usual: Span) -> Span:
         """Where the current number should lie, given the node's other values."""
@@ -118,7 +142,12 @@ class Facts:
 
     def fact_named(self) -> str:
         """A name for the other thing that a property such as "process name" names."""
-        return f"{capital(self.property.rpartition(' ')[0] or self.property)} {masked('AN9', self.rng)}"
+        if self.strict:
+            raise UnknownFactError("named")
+        return self._invented_name()
+
+    def _invented_name(self) -> str:
+        return "".join(self.rng.choice(table("words")[half]) for half in ("landmark", "settlement"))
 
     def fact_braced(self) -> str:
         return "{id}"
@@ -127,17 +156,7 @@ class Facts:
         return masked("N9999999", self.rng)
 
     def fact_name(self) -> str:
-        return f"Example {self.fact_serial()}"
-
-    def fact_mention(self) -> str:
-        """The name as it stands inside a sentence."""
-        return f"record {self.rng.randint(1, 999)}"
-
-    def fact_aspect(self) -> str:
-        """The property and the node in one phrase, for a property about which nothing more is known."""
-        if re.search(r"\b(?:of|by|in|at|to|for|about|is|\w+ed)\b|^describes", self.property):
-            return f"{capital(self.property)} ({self.fact_mention()})"
-        return f"{capital(self.property)} of {self.fact_mention()}"
+        return f"{self._invented_name()} {masked('N999', self.rng)}"
 
     def fact_slug(self) -> str:
         return f"item-{self.fact_serial()}"
@@ -162,6 +181,9 @@ class Facts:
 
     def fact_uuid(self) -> str:
         return str(uuid.UUID(int=self.rng.getrandbits(128), version=4))
+
+    def fact_mailbox_digest(self) -> str:
+        return hashlib.sha1(f"mailto:{self.fact_email()}".encode(), usedforsecurity=False).hexdigest()
 
     def fact_digest(self) -> str:
         """A checksum as long as the algorithm that the property or a link names would make it."""

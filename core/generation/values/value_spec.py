@@ -6,6 +6,8 @@ from typing import Literal
 from ...rdf.terms import Term
 from ...shapes.model import Limit
 
+Edge = tuple[Term, str, Term]  # a link between two nodes, with the property's name
+
 
 @dataclass(frozen=True)
 class ValueSpec:
@@ -31,6 +33,16 @@ class ValueSpec:
     examples: tuple[Term, ...] = ()  # skos:example and the like: a value, or prose about values
     unit: str = ""
 
+    # The rest come from Meanings.explained, which reads the ontology.
+    meaning: str = ""  # what a well-known property with a misleading name is to be read as
+    synonyms: tuple[str, ...] = ()  # its name in English, and those of its equivalents
+    broader: tuple[str, ...] = ()  # its labels, then the names of the properties above it, nearest first
+    defined_as: str = ""  # the noun phrase that its definition starts with
+    stated_range: tuple[str, str] | None = None  # the lowest and highest number, by its definition
+    lists_values: bool = True  # what follows "e.g." in the description may be values
+    is_general: bool = False  # it is offered for almost any class, so a node need not have a use for it
+    form: str = ""  # the datatype that suits it on this node's class
+
 
 @dataclass(frozen=True)
 class Subject:
@@ -41,11 +53,16 @@ class Subject:
     ordinal: int = 1  # it is the n-th node of its class
     definition: str = ""  # what the ontology says its class is
     label: str | None = None  # set for the input's own individuals, whose names are given
-    # The next four come from NodeValueWriter.settle, which sees all the nodes.
+    constants: tuple[tuple[str, str], ...] = ()  # the property name and text of each literal that is already settled
+    # These, down to `stage`, come from NodeValueWriter.settle, which sees all the nodes.
     rank: int = 0  # its place among the nodes whose names come from the same templates
     wording: str = ""  # a template for its name, in place of its kind's
+    copy: int = 0  # the number that sets its name apart, where no other words do
     shared: tuple[tuple[str, str], ...] = ()  # picks taken over from neighbours: a list, and the name of a row
     era: float | None = None  # from 0 to 1: how late in the scenario its dates fall
+    period: tuple[int, int] | None = None  # when it starts and ends, where its links or its state decide that
+    born: int | None = None
+    stage: str = ""  # planned, ongoing or ended
     # Property name and target of each outgoing link, then name and source of each incoming one.
     # These neighbours come without links of their own.
     links: tuple[tuple[str, "Subject"], ...] = ()

@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
+from hashlib import sha1
 from random import Random
 
 import pytest
@@ -65,16 +66,16 @@ def test_people_share_their_organisation_s_host():
 @pytest.mark.parametrize(
     ("classes", "form"),
     [
-        (("zone air temperature sensor", "sensor", "point"), "Zone air temperature sensor 2"),
-        (("E12 production", "E7 activity"), "Production 2"),
-        (("CO2 sensor",), "CO2 sensor 2"),
-        (("company topping", "pizza topping", "food"), "Company topping 2"),
-        (("cleaning agent",), "Cleaning agent 2"),
-        (("chair", "furniture"), "Chair 2"),
-        (("workshop", "room"), "Workshop 2"),
-        (("fan status", "status", "point"), "Fan status 2"),
-        (("order status", "concept"), "Active|Completed|Pending|Under review|Withdrawn"),
-        (("person count",), "Person count 2"),
+        (("zone air temperature sensor", "sensor", "point"), "ZATS-002"),
+        (("E12 production", "E7 activity"), "PRO-002"),
+        (("CO2 sensor",), "SEN-002"),
+        (("company topping", "pizza topping", "food"), "CT-002"),
+        (("cleaning agent",), r"[A-Z][a-z]+ Cleaning Agent"),
+        (("chair", "furniture"), "CHA-002"),
+        (("workshop", "room"), r"[A-Z][a-z]+ Workshop"),
+        (("fan status", "status", "point"), "FS-002"),
+        (("order status", "concept"), "Active|Completed|Under review"),
+        (("person count",), r"[A-Z][a-z]+ Person Count"),
         (("chair", "professor"), r"[A-Z]\w+ [A-Z]\w+"),
         (("E21 person", "E39 actor"), r"[A-Z]\w+ [A-Z]\w+"),
         (("hair salon", "local business", "organization"), r"\w+ Hair Salon"),
@@ -207,14 +208,18 @@ def test_numbers_suit_name_class_and_unit(subject, wanted, low, high):
         (spec("DOI"), r"10\.5555/\d+"),
         (spec("license", None), r"https://(creativecommons|opendatacommons)\.org/.+"),
         (spec("language", XSD.language), "en"),
-        (spec("P3 has breathing pattern"), "Breathing pattern of widget 1"),
+        (spec("P3 has breathing pattern"), r"[A-Z]\d\d"),
         (spec("asset code", examples=(literal("NL-0457-X"),)), r"NL-0\d{3}-X"),
         (
             spec("finish", examples=(literal("The finish of a table is matt."), literal("ex:a ex:finish ex:b ."))),
-            "Finish of widget 1",
+            r"[A-Z]\d\d",
         ),
         (spec("coating type", description="The coating, e.g. 'matt' or 'gloss'."), "matt|gloss"),
         (spec("coating", description="The coating (e.g., zinc, powder coat, etc.)."), "zinc|powder coat"),
+        (spec("coating", description="What covers a part. Possible values are zinc, paint."), "zinc|paint"),
+        (spec("coating", description="A layer that protects against harm, e.g. rust or frost."), r"[A-Z]\d\d"),
+        (spec("note", description="Any remark, e.g. construction, decoration."), "See section .+"),
+        (spec("time zone"), "America/.+"),
     ],
 )
 def test_texts_suit_name_and_hints(wanted, form):
@@ -235,34 +240,28 @@ def test_a_file_s_name_format_and_address_agree():
     for ordinal in ORDINALS:
         title, media, address = told(node("distribution", ordinal=ordinal), "title", "media type", "download URL")
         [row] = [row for row in table("words")["format"] if row["media"] == media]
-        assert title.startswith(row["name"]) and address.endswith("." + row["extension"])
+        assert title.endswith(f"({row['name']})") and address.endswith("." + row["extension"])
 
 
 @pytest.mark.parametrize(
     ("link", "sentence"),
     [
-        ("is part of", "Valve 1 is part of Acme."),
-        ("feeds", "Valve 1 feeds Acme."),
-        ("has location", "Valve 1 is located in Acme."),
-        ("member of", "Valve 1 is a member of Acme."),
-        ("P55 installed in", "Valve 1 is installed in Acme."),
-        ("manufacturer", "Valve 1 is made by Acme."),
-        ("qualified attribution", "Valve 1 is an example of a valve."),
+        ("is part of", "This valve is part of Acme."),
+        ("feeds", "This valve feeds Acme."),
+        ("has location", "This valve is located in Acme."),
+        ("member of", "This valve is a member of Acme."),
+        ("P55 installed in", "This valve is installed in Acme."),
+        ("manufacturer", "This valve is made by Acme."),
     ],
 )
 def test_a_description_tells_of_links_whose_wording_is_known(link, sentence):
     assert told(node("valve", links=((link, node("plant", label="Acme")),)), "description") == [sentence]
 
 
-def test_a_description_leaves_out_neighbours_that_have_no_real_name():
+def test_a_required_description_falls_back_on_the_definition_and_names_no_nameless_neighbour():
     links = (("feeds", node("air handler")), ("is part of", node("plant", label="plant_07")))
-    assert told(node("valve", "actuator", links=links), "description") == ["Valve 1 is an actuator."]
-
-
-def test_a_description_without_links_uses_the_definition_or_the_parent():
-    defined = node("valve", definition="A valve is a device that controls a flow. It may leak.")
-    assert told(defined, "comment") == ["Valve 1 is a device that controls a flow."]
-    assert told(node("valve", "actuator"), "comment") == ["Valve 1 is an actuator."]
+    defined = node("valve", definition="A valve is a device that controls a flow. It may leak.", links=links)
+    assert told(defined, "comment") == ["A device that controls a flow."]
 
 
 def test_english_is_tagged_as_english_unless_another_language_is_forced():
@@ -285,11 +284,60 @@ def test_the_values_of_one_property_differ(name):
     assert len(set(told(node("dataset"), *(spec(name, index=index) for index in range(3))))) == 3
 
 
-def test_a_node_does_not_repeat_itself():
-    valve = node("valve", links=(("checksum", node("checksum")), ("verified using", node("hash"))))
-    name, title, label, summary, comment = told(valve, "name", "title", ValueSpec(RDFS.label), "summary", "comment")
-    assert label == name == "Valve 1" != title
-    assert summary == "Valve 1 is an example of a valve." != comment
+def test_label_name_and_title_agree_and_sentences_differ():
+    name, title, label, *sentences = told(node("company"), "name", "title", ValueSpec(RDFS.label), "summary", "comment")
+    assert label == name == title
+    assert len(set(sentences)) == 2
+
+
+def test_a_purpose_suits_the_name():
+    for ordinal in ORDINALS:
+        name, purpose = told(node("organizational unit", ordinal=ordinal), "name", "purpose")
+        [row] = [row for row in table("words")["function"] if name.startswith(row["name"])]
+        assert purpose == f"To {row['does']}."
+
+
+def test_the_forms_of_one_value_agree():
+    for ordinal in ORDINALS:
+        wkt, gml = told(node("parcel", ordinal=ordinal), spec("as WKT", GEO.wktLiteral), spec("as GML", GEO.gmlLiteral))
+        assert wkt.startswith("POLYGON") and re.findall(r"-?\d+\.\d{3,}", wkt) == re.findall(r"-?\d+\.\d{3,}", gml)
+        year, day = told(node("widget", ordinal=ordinal), spec("year", XSD.integer), spec("date", XSD.date))
+        assert day.startswith(year)
+        dates = (spec("start date", XSD.date), spec("end date", XSD.date), spec("duration", XSD.dayTimeDuration))
+        start, end, lasted = told(node("lease", ordinal=ordinal), *dates)
+        assert lasted == f"P{(date.fromisoformat(end) - date.fromisoformat(start)).days}D"
+    mailbox, digest = told(node("person"), spec("mbox", None), "mbox sha1sum")
+    assert digest == sha1(mailbox.encode()).hexdigest()
+
+
+def test_a_bound_on_one_coordinate_moves_the_whole_position():
+    eastern = spec("longitude", XSD.decimal, low=Limit(literal("0", XSD.integer)))
+    east, north, point = told(node("place"), eastern, spec("latitude", XSD.decimal), spec("geometry", GEO.wktLiteral))
+    assert point == f"POINT({float(east)} {float(north)})"
+
+
+def test_a_state_agrees_with_the_dates():
+    flags = (spec("is active", XSD.boolean), spec("is cancelled", XSD.boolean), spec("cancellation reason"))
+    for ordinal in ORDINALS:
+        started = told(node("lease", ordinal=ordinal), "status", flags[0], spec("start date", XSD.date))
+        ended = told(node("lease", ordinal=ordinal), "status", *flags, spec("end date", XSD.date))
+        assert (started[:2], ended[:3]) == (["active", "true"], ["completed", "false", "true"])
+
+
+def test_a_value_lies_between_its_limits_and_suits_its_unit():
+    numbers = [spec(name, XSD.decimal) for name in ("lower value limit", "value", "upper value limit")]
+    for ordinal in ORDINALS:
+        *values, unit = told(node("humidity measurement", ordinal=ordinal), *numbers, "unit")
+        assert unit == "percent" and 20 < float(values[0]) <= float(values[1]) <= float(values[2]) <= 100
+
+
+@pytest.mark.parametrize(
+    ("place", "town", "country"),
+    [("Ghent", "Ghent", "BE"), ("bavaria", "München", "DE"), ("Italy", ".+", "IT"), ("Hobbiton", "Hobbiton", "US")],
+)
+def test_everything_is_set_in_the_place_that_is_asked_for(place, town, country):
+    city, code, title = told(node("dataset"), "city", "country code", "title", writer=NodeValueWriter(1, place=place))
+    assert re.fullmatch(town, city) and code == country and city in title
 
 
 def test_skos_labels_differ():
@@ -363,15 +411,18 @@ def test_locales_are_read_loosely_and_a_wrong_one_gets_suggestions():
 
 
 def test_every_template_can_be_filled():
-    locale = Locale("en_US")
-    facts = EntityProfile(node("widget"), [], lambda subject: identify(subject, 1, locale), locale, Random(1))
+    locale, company = Locale("en_US"), node("company", links=(("has site", node("site")),))
+    facts = EntityProfile(company, [], lambda subject: identify(subject, 1, locale), locale, Random(1))
     templates = [template for rule in all_rules() for template in rule.say + rule.iri]
-    templates += [template for kind in table("kinds").values() for template in kind.get("about", ())]
+    templates += [
+        template for kind in table("kinds").values() for template in (*kind.get("about", ()), *kind.get("purpose", ()))
+    ]
+    facts.strict = False
     filled = [facts.fill(template) for template in templates]
     assert all(filled)
     assert {field for value in filled for field in FIELD.findall(value)} == {"id"}  # from the URI template
     hosts = {host for value in filled for host in re.findall(r"(?://|@)([a-z][\w.-]+)", value)}
     assert {host for host in hosts if not re.search(r"(^|\.)example\.(org|com|net)$", host)} <= {
         *("creativecommons.org", "opendatacommons.org", "doi.org"),
-        *("publications.europa.eu", "www.iana.org", "qudt.org"),
+        *("publications.europa.eu", "www.iana.org", "qudt.org", "spdx.org"),
     }

@@ -105,14 +105,14 @@ def test_the_name_suggests_an_iri_unless_a_literal_is_needed():
 @pytest.mark.parametrize(
     ("wanted", "form"),
     [
-        (spec("p", "iri", "^https://"), r"https://example\.net/.+"),
+        (spec("p", "iri", "^https://"), r"https://example\.(net|org)/.+"),
         (spec("p", "iri", "^ftp://"), r"ftp://example\.org/.+"),
         (spec("p", "iri", r"^http://vocab\.example\.net/id/"), r"http://vocab\.example\.net/id/\w+-\d+"),
         (spec("p", "iri", r"\.pdf$"), r"https://example\.org/[\w-]+\.pdf"),
         (spec("p", "iri", "^mailto:"), r"mailto:[\w-]+@example\.org"),
         (
             spec("accrualPeriodicity", "iri", r"^http://publications\.europa\.eu/resource/authority/frequency/"),
-            r".*/(DAILY|WEEKLY|MONTHLY|QUARTERLY|ANNUAL)",
+            r".*/(DAILY|WEEKLY|MONTHLY|QUARTERLY|ANNUAL|HOURLY|CONT|IRREG)",
         ),
         (
             spec("license", "iri", r"^http://opendatacommons\.org/licenses/[^/]+/[0-9]+\.[0-9]+/$"),

@@ -1,0 +1,120 @@
+import re
+
+import pytest
+
+from owlsmith.core.generation.values import Meanings, NodeValueWriter, Subject, ValueSpec
+from owlsmith.core.ontology import Ontology
+from owlsmith.core.rdf.parse import parse
+from owlsmith.core.rdf.terms import text
+from owlsmith.core.rdf.vocabulary import XSD
+
+NS = "http://example.org/ns#"
+HEADER = """@prefix foaf: <http://xmlns.com/foaf/0.1/> . @prefix sdo: <https://schema.org/> .
+@prefix sk: <http://www.w3.org/2004/02/skos/core#> . @prefix terms: <http://purl.org/dc/terms/> ."""
+WRITER = NodeValueWriter(2)
+
+
+@pytest.fixture
+def written(inline):
+    """The values that a property gets on some nodes of a class, or None if none is believable."""
+
+    def run(turtle: str, cls: str, name: str, datatype: str | None = XSD.string) -> list[str] | None:
+        graph = parse(inline(f"{HEADER} :{cls} a owl:Class . {turtle}")["content"], "o.ttl").graph
+        ontology, predicate = Ontology(graph), f"<{NS}{name}>"
+        meanings, classes = Meanings(ontology), list(ontology.told(f"<{NS}{cls}>"))
+        plain = ValueSpec(predicate, datatype=datatype, name=meanings.name(predicate))
+        spec = meanings.explained(plain, classes)
+        if not meanings.is_believable(spec, classes):
+            return None
+        subjects = [Subject(f"<urn:x:{n}>", meanings.class_names(classes), n) for n in range(1, 13)]
+        return [text(WRITER.describe(subject, [spec])[0]) for subject in subjects]
+
+    return run
+
+
+EMAIL, DATE = r"[\w.-]+@example\.org", r"\d{4}-\d\d-\d\d"
+
+
+@pytest.mark.parametrize(
+    ("turtle", "name", "form"),
+    [
+        (":zz owl:equivalentProperty sdo:email .", "zz", EMAIL),
+        ("sdo:email owl:equivalentProperty :zz .", "zz", EMAIL),
+        (":zz rdfs:subPropertyOf :yy . :yy rdfs:subPropertyOf sdo:email .", "zz", EMAIL),
+        (":zz sk:closeMatch sdo:birthDate .", "zz", r"(19\d\d|2000)-.+"),
+        (":zz rdfs:seeAlso sdo:telephone .", "zz", r"\+1 .+"),
+        (":name sk:exactMatch foaf:familyName .", "name", r"\w+"),
+        (':zz rdfs:label "adresse de courriel"@fr, "courriel"@fr .', "zz", f"{EMAIL}|.+, .+"),
+        (':zz rdfs:label "Geburtsdatum"@de .', "zz", r"(19\d\d|2000)-.+"),
+        (':reach rdfs:comment "This property gives the e-mail address of a person." .', "reach", EMAIL),
+        (':reach rdfs:comment "De datum waarop het gebeurde."@nl .', "reach", DATE),
+        (':email rdfs:label "can be reached at" .', "email", EMAIL),
+        (":telefonnummer a owl:DatatypeProperty .", "telefonnummer", r"\+1 .+"),
+        (":fechaNacimiento a owl:DatatypeProperty .", "fechaNacimiento", r"(19\d\d|2000)-.+"),
+        (':ann a :Person ; :rank "colonel" . :bob a :Person ; :rank "major" .', "rank", "colonel|major"),
+        (""":Person sk:example 'ex:ann a :Person ; :badge "B-4471" .' .""", "badge", r"B-\d{4}"),
+    ],
+)
+def test_a_property_means_what_the_ontology_says(written, turtle, name, form):
+    assert all(re.fullmatch(form, value) for value in written(turtle, "Person", name))
+
+
+@pytest.mark.parametrize(
+    ("turtle", "low", "high"),
+    [
+        (':zz rdfs:comment "How hard it is, on a scale from 100 to 110." .', 100, 110),
+        (':zz rdfs:comment "Härte, zwischen 20 und 30."@de .', 20, 30),
+        (':zz terms:subject :c . :c sk:definition "het aantal pogingen waarin het lukt." .', 1, 9),
+        (":a a :Widget ; :zz 700 . :b a :Widget ; :zz 800 . :c a :Widget ; :zz 900 . :d a :Other ; :zz 1 .", 700, 900),
+    ],
+)
+def test_a_number_stays_in_the_range_that_the_ontology_implies(written, turtle, low, high):
+    assert all(low <= int(value) <= high for value in written(turtle, "Widget", "zz", XSD.integer))
+
+
+@pytest.mark.parametrize(
+    ("turtle", "cls", "name", "datatype"),
+    [
+        ("", "Widget", "flavour", XSD.string),
+        ("", "Widget", "flavour", XSD.integer),
+        ("", "Widget", "flavour", XSD.anyURI),
+        ("", "Widget", "description", XSD.string),
+        ("", "Widget", "treatmentHistory", XSD.string),
+        ("", "Organization", "gender", XSD.string),
+        ("", "Person", "numberOfParts", XSD.integer),
+        (":name a owl:DatatypeProperty .", "Widget", "name", XSD.string),
+        (':status rdfs:comment "The value that a comparison starts from." .', "Rule", "status", XSD.string),
+        (
+            ':Pump a owl:Class . :Fan a owl:Class . :zz rdfs:comment "A mark (e.g. pump, fan)." .',
+            "Fan",
+            "zz",
+            XSD.string,
+        ),
+        (":title owl:equivalentProperty foaf:title .", "Place", "title", XSD.string),
+    ],
+)
+def test_no_value_is_believable_without_a_reason(written, turtle, cls, name, datatype):
+    assert written(turtle, cls, name, datatype) is None
+
+
+@pytest.mark.parametrize(
+    ("turtle", "cls"),
+    [
+        (":Zz owl:equivalentClass foaf:Person .", "Zz"),
+        (":Zz sk:broadMatch sdo:Person .", "Zz"),
+        (':Umpire rdfs:comment "An umpire is a person who keeps order." .', "Umpire"),
+        ("", "Mitarbeiter"),
+    ],
+)
+def test_a_class_means_what_the_ontology_says(written, turtle, cls):
+    names = written(f"{turtle} :name a owl:DatatypeProperty .", cls, "name")
+    assert all(re.fullmatch(r"[A-Z]\w+ [A-Z]\w+", name) and cls not in name for name in names)
+
+
+def test_a_name_that_is_made_for_a_class_is_no_numbered_class_name(written):
+    names = written(":name a owl:DatatypeProperty ; rdfs:domain :Quarry .", "Quarry", "name")
+    assert len(set(names)) == len(names) and all(re.fullmatch(r"[A-Z][a-z]+ Quarry", name) for name in names)
+
+
+def test_the_names_of_the_ontology_s_individuals_are_not_copied(written):
+    assert "Ann Lee" not in written(':ann a :Person ; :name "Ann Lee" .', "Person", "name")
