@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, Field, NonNegativeInt, StrictBool, ValidationError, WithJsonSchema
+from pydantic import BaseModel, BeforeValidator, Field, NonNegativeInt, StrictBool, ValidationError, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
 from ..core.errors import InputError
 from ..core.graph.rdflib_input import as_inline_file, is_rdflib_graph
+from ..core.store import Store
 from ..core.text.fuzzy import closest
 
 Context = TypeVar("Context", bound=BaseModel)
@@ -20,6 +21,12 @@ class InlineFile(TypedDict):
     content: str
 
 
+def _store_choice(given: object) -> object:
+    if not isinstance(given, bool | str | Path | None):
+        raise ValueError("give the path of a store's file, or true for the operator's")
+    return given
+
+
 # Forms are built from the JSON schema, so it shows only what JSON can hold. Python may also pass the objects.
 if TYPE_CHECKING:
     import rdflib
@@ -27,7 +34,7 @@ if TYPE_CHECKING:
     File = str | Path | InlineFile | rdflib.Graph
 else:
     File = str | SkipJsonSchema[Path] | InlineFile  # an rdflib graph has become an InlineFile by then
-StoreChoice = StrictBool | str | SkipJsonSchema[Path] | None
+StoreChoice = Annotated[StrictBool | str | SkipJsonSchema[Path] | None, BeforeValidator(_store_choice)]
 StoreReference = str | Literal[True]  # an absolute path, or True for the operator's store
 ModelChoice = Annotated[Any, WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "null"}]})]
 EmbedderChoice = Annotated[Any, WithJsonSchema({"anyOf": [{"type": "boolean"}, {"type": "string"}, {"type": "null"}]})]
@@ -80,6 +87,9 @@ def own_context(schema: type[Context], given: object) -> Context:
         name: given.get(name) if isinstance(given, Mapping) else getattr(given, name, None)
         for name in schema.model_fields
     }
+    is_a_parents = not isinstance(given, Mapping) or given.keys() - schema.model_fields.keys()
+    if is_a_parents and not isinstance(found.get("store"), bool | str | Path | Store):
+        found["store"] = None  # many apps have a store of another kind, such as a vector store
     try:
         return schema(**{name: value for name, value in found.items() if value is not None})
     except ValidationError as error:
@@ -91,4 +101,6 @@ def input_error(error: ValidationError) -> InputError:
     problem = error.errors()[0]
     if problem["type"] == "missing":
         return InputError(f"the input needs {problem['loc'][0]}.")
-    return InputError(f"{problem['loc'][0]} cannot be {problem['input']!r:.60}: {problem['msg']}.")
+    return InputError(
+        f"{problem['loc'][0]} cannot be {problem['input']!r:.60}: {problem['msg'].removeprefix('Value error, ')}."
+    )

@@ -9,6 +9,7 @@ from ...adapters.loading.background_text import load_context
 from ...adapters.loading.schemas import load_inputs
 from ...adapters.storage.artifacts import Artifacts
 from ...core.errors import InputError
+from ...core.generation.given.overlap import inputs_beside
 from ...core.generation.job import namespace_of
 from ...core.generation.untargeted import with_example_targets
 from ...state.events import announce
@@ -28,7 +29,9 @@ def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any
     announce("prepare", "Reading the input")
     given = load_given(state, settings)
     inputs = load_inputs(*(cast(list[Source], files) for files in (state.ontologies, state.shapes)), settings=settings)
-    inputs, counts = with_example_targets(inputs.sorted_by_content(), state.counts, namespace_of(state.base))
+    inputs, counts = with_example_targets(
+        inputs_beside(inputs.sorted_by_content(), given.merged()), state.counts, namespace_of(state.base)
+    )
     prefixes = inputs.prefixes
     rules = [asdict(rule) for file in state.rules for rule in load_rules(cast(Source, file), settings, prefixes)]
     options = state.model_dump(include={"seed", "richness", "locale", "base"}) | {"counts": counts}

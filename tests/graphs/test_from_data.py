@@ -11,7 +11,7 @@ from owlsmith.core.graph.blank_labels import canonical_rows
 from owlsmith.core.rdf.graph import to_lines
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.terms import text
-from owlsmith.core.rdf.vocabulary import RDF, Namespace
+from owlsmith.core.rdf.vocabulary import RDF, RDFS, Namespace
 from owlsmith.graphs import generate
 
 NS = Namespace("http://example.org/ns#")
@@ -154,6 +154,25 @@ def test_any_part_of_valid_data_is_completed_and_then_needs_nothing_more(inline,
     assert result["status"] == "accepted" and set(part) <= set(graph_of(result["data"]))
     again = generate.invoke(request | {"from_data": [{"name": "all.ttl", "content": result["data"]}]})
     assert canonical_rows(graph_of(again["data"])) == canonical_rows(graph_of(result["data"]))
+
+
+def test_a_file_with_both_vocabulary_and_instances_can_be_given_as_both(complete):
+    both = f"{ZOO} :hedwig a :Owl, owl:NamedIndividual ."
+    result = complete(both, ontology=both)
+    assert result["status"] == "accepted" and graph_of(result["data"]).value(NS.hedwig, NS.keeper)
+
+
+def test_a_class_tree_in_the_data_counts(complete):
+    result = complete(":Regular rdfs:subClassOf :Customer . :bob a :Regular .")
+    data = graph_of(result["data"])
+    assert result["status"] == "accepted" and data.value(NS.bob, NS.email)
+    assert (NS.Regular, RDFS.subClassOf, NS.Customer) in data
+
+
+def test_a_refusal_names_what_is_broken_and_not_what_is_only_missing(complete):
+    with pytest.raises(InputError, match=":channel") as raised:
+        complete(':o a :Order ; :channel "post" .')
+    assert len(str(raised.value).splitlines()) == 2
 
 
 def test_blank_nodes_of_two_files_stay_apart(inline):

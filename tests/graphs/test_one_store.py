@@ -12,7 +12,7 @@ from scripted_model import ScriptedModel
 from owlsmith.adapters.store_file import open_store
 from owlsmith.core.errors import InputError
 from owlsmith.core.rdf.parse import parse
-from owlsmith.core.store import Fact
+from owlsmith.core.store import Fact, Store
 from owlsmith.graphs import ask, build_ask, build_generate, build_integrate, generate, integrate
 from owlsmith.nodes.generate import report as report_step
 from owlsmith.nodes.integrate import report as merge_step
@@ -155,6 +155,14 @@ def test_a_file_that_is_no_store_is_refused_and_left_as_it_is(requests, store, g
     with pytest.raises(InputError, match="is not an owlsmith store"):
         graph.invoke(requests[graph.name], context={"store": store})
     assert store.read_bytes() == before
+
+
+def test_an_apps_own_store_of_another_kind_passes_by_and_an_open_store_is_refused(requests):
+    assert "store" not in generate.invoke(requests["generate"], context={"store": object(), "user": "ada"})["report"]
+    with pytest.raises(InputError, match="give the path of a store's file"):
+        generate.invoke(requests["generate"], context={"store": Store(), "user": "ada"})
+    with pytest.raises(InputError, match="store goes in the context"):
+        generate.invoke(requests["generate"] | {"store": "graph.db"})
 
 
 def test_bulk_data_and_a_missing_store_are_refused(requests, store):

@@ -43,7 +43,12 @@ def unfinished_nodes(job: Job) -> list[str]:
 
 
 def given_notes(job: Job) -> list[str]:
-    if not len(job.given) or job.schema.validator.targeted(job.given):
+    requirements = job.layout.working.requirements
+    if (
+        not len(job.given)
+        or any(map(requirements.get, nodes_of(job.given)))
+        or job.schema.validator.targeted(job.given)
+    ):
         return []
     return [
         "No shape applies to any of the given data, so it was kept and not completed. Check that its nodes have an "

@@ -42,7 +42,11 @@ def seed_given(solver: Solver, goals: Goals, given: Graph) -> dict[Term, Clash]:
     for node, requirements in grouped(solver.take_open_choices()).items():
         unmet = [requirement for requirement in dict.fromkeys(requirements) if not _is_met(solver, node, requirement)]
         if unmet and not goals.achieve(node, "node", partial(_complete, solver, node, unmet)):
-            failures.setdefault(node, goals.failures.pop(node))
+            failures.setdefault(node, goals.failures[node])
+            # Meet what can be met, so that the violations that remain are the ones to report.
+            for requirement in unmet:
+                solver.attempt(partial(solver.reconsider, node, requirement))
+            del goals.failures[node]
     # From here on, no choice may change what one of these nodes is.
     solver.settled = len(solver.working.nodes)
     return failures
