@@ -2,9 +2,13 @@
 
 import json
 import time
+from contextlib import suppress
 from copy import deepcopy
 from functools import partial
 from typing import Any, TypedDict
+
+from langgraph.errors import GraphDrained
+from langgraph.runtime import get_runtime
 
 from ..adapters.models import Gateway, ModelTimeout, PromptTooLong, Reply
 from ..core.budget import Budget, OverBudget, Usage
@@ -52,6 +56,9 @@ class ModelSession:
 
     def ask(self, messages: list[Message], max_tokens: int, **parts: Any) -> Reply | None:
         """Call the model. Returns None if there is no budget, time or room, and raises if it cannot be reached."""
+        with suppress(RuntimeError, KeyError):  # outside a graph, nobody can ask it to stop
+            if reason := get_runtime().drain_reason:
+                raise GraphDrained(reason)
         outcome = once(json.dumps([self.role, messages, parts]), partial(self.send, messages, max_tokens, **parts))
         if reply := self.account(outcome):
             self.report(messages[-1]["content"], reply["text"], reply["tool_calls"], reply["usage"])

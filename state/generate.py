@@ -137,6 +137,7 @@ class GenerateState(GenerateOutput):
     store: NotRequired[StoreReference | None]  # where the accepted data is committed
     files: list[str]  # the local files that were read, imports included
     draft: Annotated[dict[str, str], DeltaChannel(patched)]  # N-Triples by node; empty for a withdrawn one
+    layout: NotRequired[str]  # a digest of the layout that the draft follows
     patches: Annotated[list[Patch], collected]  # from the workers of this round
     scope: int  # how many units may be handed out
     pending: int  # how many units have no nodes yet

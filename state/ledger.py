@@ -5,6 +5,9 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
+from ..core.rdf.graph import from_lines
+from ..core.rdf.terms import Triple
+
 
 class LedgerEntry(TypedDict):
     """What one role's model used and gave in one step."""
@@ -21,6 +24,11 @@ class LedgerEntry(TypedDict):
 def usage_of(ledger: Sequence[LedgerEntry]) -> list[Any]:
     """List the usage of every model call in the ledger, in order."""
     return [usage for entry in ledger for usage in entry["usage"]]
+
+
+def authored(ledger: Sequence[LedgerEntry]) -> set[Triple]:
+    """Gather the triples that a model wrote, chose or confirmed."""
+    return {triple for entry in ledger for triple in from_lines(entry["authored"])}
 
 
 def memory_of(ledger: Sequence[LedgerEntry], role: str) -> dict[str, str]:

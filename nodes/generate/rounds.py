@@ -7,6 +7,7 @@ from typing import Any
 from langgraph.types import Send
 
 from ...adapters.storage.artifacts import digest
+from ...core.generation.carry_over import carried_over, layout_digest
 from ...core.generation.default_roles import Task, solve
 from ...core.generation.job import Job
 from ...core.generation.rounds import Round, even_batches
@@ -15,7 +16,7 @@ from ...core.rdf.vocabulary import SH
 from ...core.shapes.verdict import Violation
 from ...state.events import announce, measure
 from ...state.generate import Assignment, GenerateState, Patch
-from ...state.ledger import memory_of
+from ...state.ledger import authored, memory_of
 from ..agent.conversation import Agent
 from .resources import GenerateResources, remaining
 from .supervisor import delegation
@@ -30,18 +31,19 @@ def delegate(resources: GenerateResources, state: GenerateState, agent: Agent) -
     verb = "Repairing" if state["reopened"] else "Describing"
     announce("generate", f"{verb} {len(todo)} of {len(units)} shapes", len(units) - state["pending"], len(units))
     session = resources.session("supervisor", state, f"delegate {len(state['history'])}")
-    calls = remaining(state).calls
+    calls, begun = remaining(state).calls, {} if state["draft"] else {"layout": layout_digest(job)}
     # The last few calls of a budget are better spent on values than on sharing out the work.
     if session is None or not todo or (calls is not None and calls <= 2 * settings.workers):
         batches = even_batches(todo, settings.workers)
-        return {"batches": batches, "instructions": [""] * len(batches)}
+        return begun | {"batches": batches, "instructions": [""] * len(batches)}
     chosen = delegation(agent, session, job, state, todo, by_unit(job, state["violations"]), settings)
     chosen += [([], "") for _ in range(settings.workers - len(chosen))]
     given = {unit for units, _ in chosen for unit in units}
     for unit in (unit for unit in todo if unit not in given and settings.worker.fallback):
         min(chosen, key=lambda batch: len(batch[0]))[0].append(unit)
     chosen = [batch for batch in chosen if batch[0]]
-    return {"batches": [b[0] for b in chosen], "instructions": [b[1] for b in chosen], "ledger": [session.entry]}
+    shared = {"batches": [b[0] for b in chosen], "instructions": [b[1] for b in chosen]}
+    return begun | shared | {"ledger": [session.entry]}
 
 
 def fan_out(resources: GenerateResources, state: GenerateState) -> list[Send] | str:
@@ -81,6 +83,9 @@ def fan_out(resources: GenerateResources, state: GenerateState) -> list[Send] | 
 def work(resources: GenerateResources, state: Assignment, agent: Agent) -> dict[str, Any]:
     job = resources.job(state["job"])
     tasks = [Task(t["unit"], t["attempt"], tuple(Violation(**v) for v in t["violations"])) for t in state["tasks"]]
+    # An earlier release may have handed out a class that this one gives no nodes.
+    if not (tasks := [task for task in tasks if task.unit in job.layout.units or task.violations]):
+        return {}
     session = resources.session("worker", state, f"work {state['step']}")
     if session is None:
         return {"patches": [Patch(unit=t.unit, nodes=dict(solve(job, t, state["draft"])), report="") for t in tasks]}
@@ -98,6 +103,8 @@ def evaluate(resources: GenerateResources, state: GenerateState) -> dict[str, An
     merged = {node: text for patch in patches for node, text in patch["nodes"].items()}
     # A node that one worker withdrew stays withdrawn, whatever another says about it.
     merged |= {node: "" for patch in patches for node, text in patch["nodes"].items() if not text}
+    if state.get("layout") != (layout := layout_digest(job)):
+        merged = dict(carried_over(job, state["draft"] | merged, authored(state["ledger"])))
     draft = state["draft"] | merged
     pending = job.pending(draft)
     data = job.graph(draft, pending)
@@ -121,6 +128,7 @@ def evaluate(resources: GenerateResources, state: GenerateState) -> dict[str, An
     measure("generate", said, map(_explained, failing), **figures)
     return {
         "draft": merged,
+        "layout": layout,
         "patches": None,
         "pending": len(pending),
         "reopened": [],

@@ -1,7 +1,7 @@
 """The three graphs under one `langgraph dev`, through langgraph_sdk, with a scripted model."""
 
+import json
 import os
-import shutil
 import signal
 import socket
 import subprocess
@@ -29,6 +29,22 @@ ZOO = """
 :sam1 a :Keeper ; rdfs:label "Sam Reed" ; :phone "111" ; :badge "K7" .
 :sam2 a :Vet ; rdfs:label "Sam Reed" ; :phone "222" ; :badge "V3" .
 """
+OWN_APP = """
+from dataclasses import dataclass
+from typing_extensions import TypedDict
+from langgraph.graph import START, StateGraph
+from owlsmith.graphs import ask, generate
+
+State = TypedDict("State", {"ontologies": list, "question": str, "answer": str, "data": str, "ticket": int})
+
+@dataclass
+class Context:
+    user_id: str = "u"
+    model: str | None = None
+
+graph = StateGraph(State, context_schema=Context).add_sequence([("generate", generate), ("ask", ask)])
+app = graph.add_edge(START, "generate").compile()
+"""
 
 
 def script(request):
@@ -38,7 +54,9 @@ def script(request):
 @pytest.fixture(scope="module")
 def studio(tmp_path_factory):
     folder = tmp_path_factory.mktemp("studio")
-    shutil.copy(ROOT / "langgraph.json", folder)
+    config = json.loads((ROOT / "langgraph.json").read_text())
+    (folder / "langgraph.json").write_text(json.dumps(config | {"graphs": config["graphs"] | {"own": "./own.py:app"}}))
+    (folder / "own.py").write_text(OWN_APP)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [Path(sys.executable).with_name("langgraph"), "dev", "--no-browser", "--no-reload", "--port", str(port)]
@@ -205,3 +223,27 @@ def test_ask_clarifies_a_name_and_takes_a_follow_up(studio, inline):
     assert asked.endswith(("Is it a Keeper?", "Is it an Employee?"))
     assert [[value["term"] for value in answer["values"]] for answer in answers] == [['"111"'], ['"K7"']]
     thread.assert_kept_to_the_drawing("narrow", "ask_user")
+
+
+@pytest.mark.parametrize("graph", GRAPHS)
+def test_the_agent_can_be_opened_in_the_drawing(studio, graph):
+    name = assistant(studio, graph)["assistant_id"]
+    assert any(node["id"].endswith(":tools") for node in studio.assistants.get_graph(name, xray=True)["nodes"])
+    assert all(
+        "messages" in found["state_schema"]["properties"] for found in studio.assistants.get_subgraphs(name).values()
+    )
+
+
+def test_the_turns_and_tool_calls_of_an_agent_are_streamed(studio):
+    options = {"context": {"model": "openai:scripted"}, "stream_mode": "updates", "stream_subgraphs": True}
+    parts = list(studio.runs.stream(None, "generate", input={"ontologies": [BOOKSHOP]}, **options))
+    reviewing = [part.data for part in parts if part.event.startswith("updates|review")]
+    assert reviewing[0]["model"]["messages"][0]["tool_calls"][0]["name"] == "output_feedback"
+    assert reviewing[1]["tools"]["messages"][0]["content"] == "Recorded."
+
+
+@pytest.mark.parametrize("context", [{"user_id": "ada"}, {"model": "openai:scripted"}])
+def test_the_graphs_are_nodes_of_a_users_own_app(studio, inline, context):
+    result = Thread(studio, "own", **context).run(ontologies=[inline(ZOO)], question="parents of Keeper", ticket=7)
+    assert "Employee" in result["answer"] and "a :Keeper" in result["data"] and result["ticket"] == 7
+    assert ("Scripted wording" in result["data"]) == ("model" in context)
