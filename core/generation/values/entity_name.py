@@ -125,7 +125,10 @@ def _compose(
 ) -> tuple[str, dict[str, Any]]:
     """The n-th name from some templates. No two ranks get the same combination of template and words."""
     noun = class_noun(subject)
-    known = {"class": noun, "n": subject.ordinal, **fixed}
+    head = head_last(noun).rpartition(" ")[2]
+    # A long class name inside a proper name would give it away as made up.
+    is_long = len(noun.split()) > 2 and not templates[0].startswith("{class")
+    known = {"class": head if is_long else noun, "head": head, "n": subject.ordinal, **fixed}
     rng = random.Random(f"{seed} names {kind_of(subject.classes).series(noun)}")
     turn, which = divmod((subject.rank or subject.ordinal) - 1, len(templates))
     template = templates[(which + rng.randrange(len(templates))) % len(templates)]

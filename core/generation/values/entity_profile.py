@@ -90,7 +90,7 @@ class EntityProfile(Facts):
         # An event is held in the year that its name gives; a work about that year comes after it.
         year = self.me.picks.get("year")
         year = year and (year if self.me.kind.family == "event" else year + 1)
-        return LifeDates(self._wants, self._node, self.me.kind.is_brief, year, self.rng)
+        return LifeDates(self._wants, self._node, self.me.kind, year, self.rng)
 
     def moment(self, phase: str, is_year: bool = False) -> Point | None:
         return self.timeline.at(phase, self.property, is_year)
@@ -106,6 +106,8 @@ class EntityProfile(Facts):
         word = self.property.lower().removeprefix("is ").removeprefix("was ")
         if " " not in word and (stage := stage_named(word)) and not _ITS_OWN_END.match(word):
             return stage == self._stage
+        if word == "empty":
+            return False
         if word in ("deceased", "dead", "alive", "living"):
             return self.timeline.has("death") == (word in ("deceased", "dead"))
         # "Is cancelled" holds where there is a cancellation date or reason.
@@ -180,6 +182,8 @@ class EntityProfile(Facts):
         return _STATES[stage]
 
     def fact_interval(self) -> str:
+        if self.me.kind.family == "work" and (year := self.me.picks.get("year")):
+            return f"{year}-01-01/{year}-12-31"
         return "/".join(spell(self.timeline.moments[phase], XSD.date) for phase in ("start", "end"))
 
     def fact_workplace(self) -> str:

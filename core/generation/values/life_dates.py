@@ -11,6 +11,7 @@ from ...rdf.terms import Term, datatype, is_literal
 from ...rdf.vocabulary import XSD
 from ...text.tokens import split_identifier
 from .datatype_choice import DATED, NUMBERS, targets
+from .kinds import Kind
 from .phrases import head_last, property_name
 from .rules import rules_ending, rules_for
 from .scales import TODAY, YEAR, Point, Window, calendar, position, window
@@ -27,6 +28,7 @@ _GAPS = {
     "death": (4, 40),
     "expiry": (400, 900),
 }
+_DATE_WORDS = re.compile(r"\b(?:date|time|stamp|timestamp|at|on|due)\b| ")
 _FORESEEN = re.compile(r"\b(?:planned|scheduled|expected|estimated|target|requested)\b")
 _TWO_ENDS = re.compile(r"(?:begin\w*|start|end) (?:begin\w*|start|end)")
 _TO_THE_DAY = (XSD.date, XSD.dateTime, XSD.dateTimeStamp)
@@ -70,9 +72,10 @@ def usual_ages(classes: Sequence[str]) -> tuple[int, int]:
 
 class LifeDates:
     def __init__(
-        self, specs: Sequence[ValueSpec], subject: Subject, is_brief: bool, year: int | None, rng: random.Random
+        self, specs: Sequence[ValueSpec], subject: Subject, kind: Kind, year: int | None, rng: random.Random
     ) -> None:
-        """A `is_brief` node, such as a meeting, ends on the day it starts. `year` is the one that its dates fall in."""
+        """`year` is the one that the node's dates fall in."""
+        is_brief = kind.is_brief
         dated = [(phase_of(spec), _limits(spec, like)) for spec in specs if (like := targets(spec)[0].like) in DATED]
         self._days = [phase_of(spec) for spec in specs if targets(spec)[0].like in _TO_THE_DAY]
         self._has_times = all(targets(spec)[0].like != XSD.date for spec in specs)
@@ -92,7 +95,9 @@ class LifeDates:
             self.moments["event"] = self.moments["start"] + 900
             self.moments["end"] = self.moments["start"] + rng.randint(2, 20) * 900
         self.moments["due"] = self.moments["start"] + rng.choice((14, 21, 28)) * DAY
-        if subject.stage == "ongoing" and "due" in self._days and self.moments["due"] < TODAY:
+        if kind.family == "event":  # What is due for an event is due before it.
+            self.moments["due"] = self.moments["start"] - rng.randint(40, 90) * DAY
+        elif subject.stage == "ongoing" and "due" in self._days and self.moments["due"] < TODAY:
             late = (TODAY - self.moments["start"]) // DAY * DAY - rng.randint(2, 12) * DAY
             self.moments |= {phase: self.moments[phase] + late for phase in ("start", "event", "due")}
         self.moments["founded"] = self.moments["created"] - rng.randint(1500, 15_000) * DAY
@@ -104,6 +109,9 @@ class LifeDates:
         """What was planned comes two days before what happened. A year is that of the node's date, if it has one."""
         if is_year and phase in ("issued", "event") and phase not in self._days:
             phase = next((other for other in self._days if other in ("event", "issued", "start", "created")), phase)
+        if phase in ("event", "due") and self._days.count(phase) > 1 and not (self._is_exact and phase == "event"):
+            # Several dates of which nothing more is known are not all on one day.
+            return self.moments[phase] + sum(map(ord, _DATE_WORDS.sub("", name.lower()))) % 23 * DAY
         is_early = not self._is_exact and _FORESEEN.search(name.lower())
         return self.moments[phase] - (2 * DAY if is_early else 0)
 

@@ -10,15 +10,16 @@ from functools import lru_cache
 
 from ...rdf.literals import value_of
 from ...rdf.terms import Term
-from ...rdf.vocabulary import RDFS, SKOS
+from ...rdf.vocabulary import RDF, RDFS, SKOS
 from .dataset_context import Links, settle
 from .datatype_choice import DURATIONS, NUMBERS, Target, targets
-from .entity_name import Identity, identify
+from .entity_name import Identity, class_noun, identify
 from .entity_profile import EntityProfile
 from .lexical_forms import doubtful, fit
 from .locales import Locale
 from .natural_values import Proposal, believable_proposals, last_resorts
 from .ordered_numbers import ceilings, read
+from .phrases import head_last
 from .scales import Point, Span, position, window
 from .value_spec import Subject, ValueSpec
 
@@ -62,6 +63,7 @@ class NodeValueWriter:
         """
         if not specs:
             return []
+        specs = [_list_member(spec, subject) if spec.predicate == RDF.first else spec for spec in specs]
         rng = random.Random(f"{self._seed} values {subject.id} {attempt} {draw}")
         facts = EntityProfile(subject, specs, self._identify, self._locale, rng)
         facts.spread = min(max(0, attempt - _FIRST_SPREAD + 1), _WIDEST_SPREAD)
@@ -80,6 +82,11 @@ class NodeValueWriter:
             facts.narrow = _narrowing(at, specs, values, above) if at in amounts else None
             values[at] = _choose(specs[at], facts, written)
         return values
+
+
+def _list_member(spec: ValueSpec, cell: Subject) -> ValueSpec:
+    """A text in an "author list" is an author, not the name of the list."""
+    return replace(spec, meaning=head_last(class_noun(cell).removesuffix(" list"))) if spec.name == "name" else spec
 
 
 def _choose(spec: ValueSpec, facts: EntityProfile, written: Counter[Hashable]) -> Term | None:

@@ -20,7 +20,7 @@ prose   the value is a sentence or more
 import re
 import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
@@ -106,9 +106,17 @@ def _matching(
         return own
     above = [rule for other in broader for rule in rules_ending(head_last(other))]
     defined = [rule for rule in rules_ending(head_last(defined_as)) if _tells_only_form(rule, is_text)]
+    if " " not in name:
+        # An identifier with a name of its own, such as "pmid", has a format of its own too.
+        above = [_as_guess(rule) if rule.vague else rule for rule in above]
     sure = (rule for rule in own if not rule.guess)
     ordered = (*filter(_is_firm, own), *filter(_is_firm, above), *sure, *filter(_is_firm, defined), *(own or above))
     return tuple(dict.fromkeys((*ordered, *(rule for rule in defined if rule.guess))))
+
+
+@cache
+def _as_guess(rule: ValueRule) -> ValueRule:
+    return replace(rule, guess=True)
 
 
 def _is_firm(rule: ValueRule) -> bool:

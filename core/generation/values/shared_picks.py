@@ -23,7 +23,7 @@ _ANOTHER = re.compile(r"\b(?:source|derived|version|replac\w+|cites|relat\w+|ref
 _LOCAL = ("work", "organisation", "event")
 _UNPLACED = ("code", "classifier")
 # Nodes of one kind that may share a pick. Past that, their names could not differ.
-_MOST_ALIKE = {"topic": 6, "year": 6}
+_MOST_ALIKE = {"topic": 6, "year": 1}
 
 
 @dataclass(eq=False)
@@ -92,7 +92,8 @@ def _groups(
     for s, link, o in sorted(edges, key=lambda edge: (not kinds[edge[2]].address, not kinds[edge[2]].passes)):
         for node in (s, o):
             if node not in groups:
-                groups[node] = _Group([node], fixed(node), Counter([kinds[node].name]))
+                counts = pick not in kinds[node].passes and kinds[node].family != "event"
+                groups[node] = _Group([node], fixed(node), Counter([kinds[node].name] if counts else []))
         if kinds[o].address and groups[o].fixed:
             groups[s].fixed = groups[s].fixed or groups[o].fixed
             continue
@@ -102,7 +103,7 @@ def _groups(
         if small is large or (small.fixed and large.fixed and small.fixed != large.fixed):
             continue
         both = small.kinds + large.kinds
-        if pick in _MOST_ALIKE and not kinds[o].passes and max(both.values()) > _MOST_ALIKE[pick]:
+        if pick in _MOST_ALIKE and max(both.values(), default=0) > _MOST_ALIKE[pick]:
             continue
         if pick == "topic" and small.kinds["topic"] and large.kinds["topic"] and noun(link) != "broader":
             continue

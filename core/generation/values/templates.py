@@ -149,6 +149,10 @@ class Facts:
     def _invented_name(self) -> str:
         return "".join(self.rng.choice(table("words")[half]) for half in ("landmark", "settlement"))
 
+    def fact_page(self) -> str:
+        """The last part of the address of the page that a property such as "fare URL" leads to."""
+        return re.sub(r"(?:^|-)(?:url|uri|iri|link|locator)s?$", "", slug(self.property)) or "about"
+
     def fact_braced(self) -> str:
         return "{id}"
 
