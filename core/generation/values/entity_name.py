@@ -127,8 +127,8 @@ def _compose(
     noun = class_noun(subject)
     head = head_last(noun).rpartition(" ")[2]
     # A long class name inside a proper name would give it away as made up.
-    is_long = len(noun.split()) > 2 and not templates[0].startswith("{class")
-    known = {"class": head if is_long else noun, "head": head, "n": subject.ordinal, **fixed}
+    short = " ".join(word for word in noun.rpartition(" or ")[2].split()[-3:] if word.isalpha()) or noun
+    known = {"class": noun if templates[0].startswith("{class") else short, "head": head, "n": subject.ordinal, **fixed}
     rng = random.Random(f"{seed} names {kind_of(subject.classes).series(noun)}")
     turn, which = divmod((subject.rank or subject.ordinal) - 1, len(templates))
     template = templates[(which + rng.randrange(len(templates))) % len(templates)]

@@ -201,9 +201,9 @@ class EntityProfile(Facts):
         return self._locale.latin(name) or f"item-{self._node.ordinal}"
 
     def fact_host(self) -> str:
-        """An organisation has a host of its own, which its people and things share."""
+        """An organisation has a host of its own, which its people, works and parts share."""
         owner = self.me if self.me.kind.family == "organisation" else self._neighbour("organisation")
-        if owner is None:
+        if owner is None or self.me.kind.family not in ("organisation", "person", "work", "part"):
             return "example.org"
         parts = [part for part in self._locale.latin(owner.name).split("-") if part not in _NOT_IN_A_HOST]
         return f"{'-'.join(parts[:3])[:40].strip('-') or 'www'}.example.{'com' if owner.kind.abroad else 'org'}"

@@ -20,7 +20,7 @@ from .fitting import matches_patterns
 from .geometry import geometry
 from .lexical_forms import MARKUP, NAMES
 from .life_dates import phase_of
-from .phrases import property_name
+from .phrases import head_last, property_name
 from .quantities import Size, example_size, size_by, sizes, stated_window
 from .rules import ValueRule, rules_for
 from .templates import Facts, UnknownFactError
@@ -34,6 +34,7 @@ _OWN = re.compile(
     r"\{(?:name|named|given|family|email|handle|host|street|town|postcode|position|summary|gender|age|birthday|state)\b"
 )
 _WIDE = re.compile(r"\{(?:name|serial|slug|email|handle|phone|uuid|digest|isbn|issn|gtin|orcid|iban|#.{6,})\b")
+_NUMERIC = re.compile(r"\b(?:count|number|no|nr|total|quantity|rate|pressure|level|age|price|amount|score|rating)$")
 _FORMATS = (
     *("{10..99}", "{day}", "{day}T{10..17}:{00|15|30|45}:00Z", "{10..17}:{00|15|30|45}", "{1..4}.{0..12}.{0..9}"),
     *("{format.media}", "{email}", "mailto:{email}", "{phone}", "{uuid}", "urn:uuid:{uuid}"),
@@ -175,7 +176,7 @@ def _by_rule(rule: ValueRule, spec: ValueSpec, like: Term, facts: Facts) -> Iter
         size = size_by(rule, spec, XSD.decimal, scales.Window(), facts)
         symbol = f" {size.symbol}" if size.symbol and not spec.patterns and not spec.unit else ""
         # As a text, a measure with no unit is as likely to be something else: an "area" may be a name.
-        is_telling = size.symbol or not rule.places or not facts.strict
+        is_telling = size.symbol or _NUMERIC.search(head_last(facts.property)) or not facts.strict
         for numeral, tag in _within(size, form_datatype(rule.form), scales.Window(), facts) if is_telling else ():
             yield numeral + symbol, tag
     else:

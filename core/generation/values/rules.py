@@ -31,6 +31,7 @@ from .phrases import ending, head_last
 from .value_spec import ValueSpec
 
 _FORM = re.compile(r"\{(?:given|family|email|phone|street|postcode|interval|uuid|digest|position\.\w+)\}")
+_ADDRESS = re.compile(r"\b(?:url|uri|iri|link|page|web ?site|web resource)\b")
 _TABLES = ("naming", "dates", "contact", "codes", "catalogue", "domains", "quantities", "general")
 
 
@@ -105,7 +106,7 @@ def _matching(
     if any(_is_firm(rule) and rule.of is None for rule in own):
         return own
     above = [rule for other in broader for rule in rules_ending(head_last(other))]
-    defined = [rule for rule in rules_ending(head_last(defined_as)) if _tells_only_form(rule, is_text)]
+    defined = [rule for rule in rules_ending(head_last(defined_as)) if _tells_only_form(rule, defined_as, is_text)]
     if " " not in name:
         # An identifier with a name of its own, such as "pmid", has a format of its own too.
         above = [_as_guess(rule) if rule.vague else rule for rule in above]
@@ -123,10 +124,12 @@ def _is_firm(rule: ValueRule) -> bool:
     return not (rule.vague or rule.guess)
 
 
-def _tells_only_form(rule: ValueRule, is_text: bool) -> bool:
+def _tells_only_form(rule: ValueRule, defined_as: str, is_text: bool) -> bool:
     """A definition often starts with what the value concerns, so it is trusted for a form, but not for words."""
     if rule.say:
         return rule.prose or all(map(_FORM.fullmatch, rule.say))
+    if rule.iri:
+        return bool(_ADDRESS.search(defined_as))
     return rule.prose or (_is_firm(rule) and not (is_text and rule.range))
 
 
