@@ -14,7 +14,7 @@ from ...rdf.terms import Term, literal
 from ...rdf.traversal import grouped
 from ...rdf.vocabulary import RDF, XSD
 from .axioms import THING, Axiom, Expression, Role, is_of_values, property_of
-from .data_ranges import ANY_LITERAL, ancestors, contains, primitive
+from .data_ranges import ANY_LITERAL, ancestors, are_disjoint, contains, is_within
 
 _NONE: Set[Term] = frozenset()
 _UNLINKED = Relation()
@@ -106,6 +106,13 @@ class Interpretation:
             self.things.update(nodes)
         return self.outside(expression, nodes)
 
+    def assume(self, data_range: Expression, node: Term) -> None:
+        """Put a literal in a range, which can be done once if nothing defines one of their datatypes."""
+        is_open = node[0] == '"' and not data_range[2] and data_range[1] != XSD.boolean
+        if not is_open or node in self._assumed or contains(data_range, node) is not None:
+            raise NoModelError
+        self._assumed[node] = data_range
+
     def is_broken(self, axiom: Axiom) -> bool:
         """For the axioms that no further link or membership can make true."""
         kind, parts, _ = axiom
@@ -163,9 +170,9 @@ class Interpretation:
         within = node[0] == '"' and contains(data_range, node)
         if within is not None:
             return within
-        # Nothing defines one of the two datatypes, so the value may be in the range, though perhaps not in two.
-        is_open = not data_range[2] and primitive(data_range[1]) != XSD.boolean
-        if not is_open or self._assumed.setdefault(node, data_range) != data_range:
+        if (assumed := self._assumed.get(node)) is None or are_disjoint(assumed, data_range):
+            return False
+        if not is_within(assumed, data_range):
             raise NoModelError
         return True
 

@@ -65,8 +65,6 @@ def has_model(axioms: Sequence[Axiom], facts: Facts, tick: Callable[[], None]) -
         try:
             _Builder(axioms, facts, Interpretation(_representatives(groups), tick), tick).run()
         except _MergeError as error:
-            if any(node[0] in '"?' for group in error.groups for node in group):
-                break
             groups += error.groups
         except NoModelError:
             break
@@ -76,11 +74,14 @@ def has_model(axioms: Sequence[Axiom], facts: Facts, tick: Callable[[], None]) -
 
 
 def _representatives(groups: Sequence[Sequence[Term]]) -> dict[Term, Term]:
+    """The node that stands for each member of these groups. Only a node with no name can be one with a literal."""
     linked = grouped(pair for first, *rest in groups for node in rest for pair in ((first, node), (node, first)))
     same: dict[Term, Term] = {}
-    for node in sorted(linked):
+    for node in sorted(linked, key=lambda node: (node[0] == "?", node)):
         if node not in same:
             same.update(dict.fromkeys(reachable([node], linked.__getitem__), node))
+    if any(kept[0] == '"' and node != kept and node[0] != "?" for node, kept in same.items()):
+        raise NoModelError
     return same
 
 
@@ -226,6 +227,10 @@ class _Builder:
             self._put(operands[1], model.relation(operands[0]).restricted(nodes).values)
         elif word == "self":
             self._link(operands[0], ((node, node) for node in nodes))
+        elif word == "data":
+            for node in nodes:
+                model.assume(expression, node)
+            self._changed.update([THING, *model.links])
         elif word == "max" and operands[2]:
             self._merge(nodes, *operands)
         elif word == "some" and operands[1][0] in ("one", "values") and len(operands[1]) == 2:
@@ -253,7 +258,7 @@ class _Builder:
             barred = set().union(*(nodes & self._model.members(other) for other in others))
             self._put(cls, nodes - barred)
             nodes = barred
-        unnamed = (each for each in operands if each[0] in ("and", "or", "some", "min", "only"))
+        unnamed = (each for each in operands if each[0] in ("and", "or", "some", "min", "only", "data"))
         self._put(next(unnamed, NOTHING), nodes)
 
     def _give_values(self, nodes: Set[Term], role: Role, filler: Expression, least: int = 1) -> None:
@@ -270,7 +275,7 @@ class _Builder:
             name = f"?{form.role(role)} {form.number(filler)}"
             fitting = links.values - model.outside(filler, links.values)
             pairs = [
-                (node, f"{name} {place} {'' if is_shared else node}")
+                (node, model.node(f"{name} {place} {'' if is_shared else node}"))
                 for node in nodes
                 for place in range(sum(v in fitting and v[0] != "?" for v in links.values_of(node)), least)
             ]

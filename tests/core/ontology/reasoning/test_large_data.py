@@ -27,8 +27,8 @@ def rest(ontology, data):
 
 def more_facts(draw):
     """About individuals that no axiom names."""
-    nodes = [":a", ":e", ":f", ":g", "_:h"]
-    predicates = {"a": CLASSES, **dict.fromkeys(SIMPLE + COMPOSITE, nodes), **dict.fromkeys(VALUED, LITERALS)}
+    nodes, values = [":a", ":e", ":f", ":g", "_:h"], [*LITERALS, '"1"^^:code', '"x"^^xsd:token', '"x"^^xsd:int', ":e"]
+    predicates = {"a": CLASSES, **dict.fromkeys(SIMPLE + COMPOSITE, nodes), **dict.fromkeys(VALUED, values)}
     drawn = draw.choices(list(predicates), k=draw.randint(0, 6))
     return "".join(f"{draw.choice(nodes)} {p} {draw.choice(predicates[p])} .\n" for p in drawn)
 
@@ -71,6 +71,7 @@ ONE_EACH = "[ owl:onProperty :p ; owl:cardinality 1 ]"
         ),
         (":p a owl:TransitiveProperty, owl:IrreflexiveProperty .", ":a :p :b . :b :p :c .", ":c :p :a ."),
         (":v rdfs:range xsd:date .", ":a :v '2020-02-29'^^xsd:date .", ":b :v '2021-02-29'^^xsd:date ."),
+        (":v rdfs:range xsd:date . :w rdfs:range xsd:int .", ":a :v 'x'^^:code .", ":a :w 'x'^^:code ."),
         (":A owl:disjointWith :B .", ":a a :A . :b a :B ; owl:sameAs :c .", ":c owl:sameAs :a ."),
         (":A a owl:Class .", ":a a :A, :B .", ":A owl:disjointWith :B ."),
     ],
