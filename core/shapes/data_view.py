@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Set
 from functools import cached_property
 
 from ..rdf.graph import Graph
+from ..rdf.paths import Step
 from ..rdf.terms import Term, Triple, is_iri
 from ..rdf.traversal import reachable
 from ..rdf.vocabulary import RDF, RDFS
@@ -53,6 +54,9 @@ class View:
         if p == RDFS.subClassOf:
             return dict.fromkeys((*own, *self._background.tree.subjects(p, o)))
         return own
+
+    def step(self, node: Term, step: Step) -> Collection[Term]:
+        return self.subjects(step.predicate, node) if step.inverse else self.objects(node, step.predicate)
 
     def predicates(self, s: Term) -> Collection[Term]:
         return dict.fromkeys((*self.data.about(s), *(p for p in (RDF.type, RDFS.subClassOf) if self.objects(s, p))))

@@ -102,12 +102,15 @@ class _Inference:
 
     def _constructed(self, run: ValidationRun, rule: ShaclRule, query: str, nodes: Iterable[Term]) -> Iterator[Triple]:
         from ..sparql.algebra import QueryError, construction, has_chance, solutions  # loads rdflib's SPARQL parser
+        from ..sparql.existence import has_solution
 
         template, makes_terms = construction(query)
         for node in nodes if has_chance(query, run.view) else ():
             if rule.node in self._makers[node] or (rule.is_volatile and self._firings[rule.node, node]):
                 continue
             given = {"this": node, "currentShape": rule.shape}
+            if run.limits.query(rule.shape, query, partial(has_solution, query, run.view, given)) is False:
+                continue
             try:
                 rows = run.limits.query(rule.shape, query, partial(solutions, query, run.view, given))
             except QueryError as error:

@@ -1,66 +1,44 @@
 """Decides whether a query has a solution without rdflib's engine, which takes many times as long for each node.
 
 A constraint's query has none for nearly every node, and that is all there is to know of it. This covers triple
-patterns, paths, OPTIONAL, UNION, BIND and FILTER with EXISTS. Bindings are passed from left to right, so a query is
-refused where that could differ from evaluating each group on its own.
+patterns, paths, OPTIONAL, UNION, BIND, FILTER with EXISTS, subqueries, COUNT and SUM. Bindings are passed from left to
+right, so a query is refused where that could differ from evaluating each group on its own.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Set
 from functools import lru_cache, partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple
 
-from rdflib import BNode, Variable
-
-from ..rdf.paths import Path, Step, follow, may_stay, reverse
-from ..rdf.terms import Term, Triple
-from .algebra import prepare, ticker
-from .property_paths import to_path
-from .rdflib_bridge import rdflib_alone, to_term
+from ..rdf.paths import Step
+from ..rdf.terms import Term
+from .algebra import parts, prepare, ticker
+from .rdflib_bridge import rdflib_alone
+from .row_aggregates import EMPTY_GROUP, aggregation
 from .row_expressions import Row, UnsupportedError, condition, expression_value, mentions
+from .row_patterns import Links, Source, TriplePattern, matches, read_patterns
 
 # With these around a pattern, a query has a solution only if the pattern has.
 _MODIFIERS = ("Project", "Distinct", "Reduced", "OrderBy", "Slice")
+_COMPUTING = ("Filter", "Extend", "LeftJoin", "AggregateJoin")
 
-
-class Links(Protocol):
-    """What a query reads."""
-
-    def step(self, node: Term, step: Step) -> Collection[Term]: ...
-
-    def match(self, s: Term | None = None, p: Term | None = None, o: Term | None = None) -> Iterator[Triple]: ...
-
-
-class _Source(NamedTuple):
-    links: Links
-    tick: Callable[[], None]
-
-
-class _Pattern(NamedTuple):
-    """A triple pattern. Each end is a term, or a variable as "?name", and the predicate is a path or a variable."""
-
-    start: str
-    path: Path | str
-    end: str
-    back: Path | str
-
-
-_Operator = Callable[[_Source, Row], Iterable[Row]]
+# Gives the solutions that extend a row.
+_Operator = Callable[[Source, Row], Iterable[Row]]
 
 
 class _Group(NamedTuple):
-    solutions: _Operator  # those that extend a row
+    solutions: _Operator
     certain: Set[str]  # the variables that every solution binds
     possible: Set[str]
-    needed: tuple[_Pattern, ...] = ()  # that every solution matches
+    needed: tuple[TriplePattern, ...] = ()  # that every solution matches
 
 
 def has_solution(query: str, links: Links, given: Mapping[str, Term], seconds: float) -> bool | None:
-    """Whether a SELECT or an ASK has a solution, or None if `algebra.solutions` must say. Raises TimeoutError."""
+    """Whether a query has a solution, or None if `algebra.solutions` must say. Raises TimeoutError."""
     if (plan := _plan(query, frozenset(given))) is None:
         return None
     group, is_exact = plan
     try:
-        found = _exists(group.solutions, _Source(links, ticker(seconds)), {f"?{name}": given[name] for name in given})
+        found = _exists(group.solutions, Source(links, ticker(seconds)), {f"?{name}": given[name] for name in given})
     except UnsupportedError:
         return None
     return found if is_exact or not found else None
@@ -70,8 +48,8 @@ def needed_steps(query: str, given: Collection[str], variable: str) -> list[Step
     """Steps that must each lead somewhere from one of the given variables, if the query is to have a solution."""
     plan, start = _plan(query, frozenset(given)), f"?{variable}"
     patterns = plan[0].needed if plan else ()
-    ways = (path for each in patterns for near, path in (each[:2], each[2:]) if near == start)
-    return [path for path in ways if isinstance(path, Step)]
+    ways = (way for each in patterns for way in ((each.start, each.path), (each.end, each.back)))
+    return [path for near, path in ways if near == start and isinstance(path, Step)]
 
 
 @lru_cache(maxsize=2048)
@@ -79,67 +57,79 @@ def _plan(query: str, given: frozenset[str]) -> tuple[_Group, bool] | None:
     """The query's pattern, and whether each of its solutions gives one of the query."""
     with rdflib_alone():
         prepared = prepare(query)
-        part, is_exact = prepared.algebra.p, True
+        part, bound = prepared.algebra.p, {f"?{name}" for name in given}
+        is_exact = not any(each.name in ("Slice", "Group") for each in parts(part))
+        projected = {f"?{variable}" for variable in prepared.algebra.PV or ()} - bound
         while part.name in _MODIFIERS:
-            part, is_exact = part.p, is_exact and part.name != "Slice"
-        grouping = part
-        while grouping.name in ("Extend", "Filter", "AggregateJoin"):
-            grouping = grouping.p
-        if grouping.name == "Group" and grouping.expr:
-            part, is_exact = grouping.p, False
+            part = part.p
         try:
-            return _Compiler(part, {f"?{name}" for name in given}, prepared.prologue).group(part, set()), is_exact
+            group = _Compiler(part, bound, prepared.prologue).group(part, set(), is_counted=False)
         except UnsupportedError:
             return None
+
+    def solutions(source: Source, row: Row) -> Iterator[Row]:
+        """The row of an empty group is a solution only if it binds something."""
+        return (each for each in group.solutions(source, row) if EMPTY_GROUP not in each or projected & each.keys())
+
+    return (group if is_exact else group._replace(solutions=solutions)), is_exact
 
 
 class _Compiler:
     def __init__(self, whole: Any, given: Set[str], prologue: Any) -> None:
-        self._mentions = mentions(whole)
-        self._given, self._prologue = given, prologue
+        self._mentions, self._given, self._prologue = mentions(whole), given, prologue
 
-    def group(self, part: Any, outer: Set[str]) -> _Group:
-        """`outer` has the variables that may be bound when the part is reached."""
-        outer = outer - self._given
+    def group(self, part: Any, outer: Set[str], *, is_counted: bool) -> _Group:
+        """`outer` has the variables that may be bound by then. `is_counted` says that the number of rows matters."""
+        outer, inside = outer - self._given, partial(self.group, is_counted=is_counted)
         match part.name:
             case "BGP":
-                patterns = [_pattern(*triple) for triple in part.triples]
-                _check_empty_paths(patterns)
+                patterns = read_patterns(part.triples, is_counted)
                 named = {place for each in patterns for place in each[:3] if isinstance(place, str) and place[0] == "?"}
-                return _Group(partial(_matches, patterns), named, named, tuple(patterns))
-            case "Join":
-                left = self.group(part.p1, outer)
-                right = self.group(part.p2, outer | left.possible)
-                joined = partial(_join, left.solutions, right.solutions)
-                needed = left.needed + right.needed
+                return _Group(partial(matches, patterns), named, named, tuple(patterns))
+            # rdflib's other join drops repeated rows, and meets any error on the right even if the left has no row.
+            case "Join" if part.lazy or not (is_counted or any(each.name in _COMPUTING for each in parts(part.p2))):
+                left = inside(part.p1, outer)
+                right = inside(part.p2, outer | left.possible)
+                joined, needed = partial(_join, left.solutions, right.solutions), left.needed + right.needed
                 return _Group(joined, left.certain | right.certain, left.possible | right.possible, needed)
             case "Union":
-                left, right = self.group(part.p1, outer), self.group(part.p2, outer)
+                left, right = inside(part.p1, outer), inside(part.p2, outer)
                 either = partial(_union, left.solutions, right.solutions)
                 return _Group(either, left.certain & right.certain, left.possible | right.possible)
             case "LeftJoin":
-                left = self.group(part.p1, outer)
-                right = self.group(part.p2, outer | left.possible)
-                if not right.possible & outer <= left.certain:
-                    raise UnsupportedError
-                if part.p2.name == "BGP" and getattr(part.expr, "name", "") == "TrueFilter":
-                    read_elsewhere = (self._mentions - mentions(part.p2)).keys() & right.possible
-                    if read_elsewhere <= left.certain | self._given:
-                        return left  # it only fetches values for the report
-                kept = self._filtered(right, part.expr, outer, outer | left.possible)
-                optional = partial(_optional, left.solutions, kept)
-                return left._replace(solutions=optional, possible=left.possible | right.possible)
+                left = inside(part.p1, outer)
+                return self._left_join(part, left, inside(part.p2, outer | left.possible), outer, is_counted)
             case "Filter":
-                inner = self.group(part.p, outer)
+                inner = inside(part.p, outer)
                 hidden = set() if part.no_isolated_scope else outer
                 return inner._replace(solutions=self._filtered(inner, part.expr, hidden, outer))
             case "Extend":
-                inner, name = self.group(part.p, outer), f"?{part.var}"
-                if name in outer | inner.possible | self._given or not outer.isdisjoint(mentions(part.expr)):
+                inner, name = inside(part.p, outer), f"?{part.var}"
+                if name in (outer | inner.possible) - self._given or not outer.isdisjoint(mentions(part.expr)):
                     raise UnsupportedError
                 extended = partial(_extend, inner.solutions, name, expression_value(part.expr, self._prologue))
                 return inner._replace(solutions=extended, possible=inner.possible | {name})
+            case "AggregateJoin":
+                results, names = aggregation(part, self._prologue)
+                inner = self.group(part.p.p, outer, is_counted=True)
+                return _Group(partial(_aggregated, inner.solutions, results), set(), names)
+            case "ToMultiSet" if outer.isdisjoint(mentions(part)):
+                select = part.p.p if part.p.name == "Distinct" and not is_counted else part.p
+                if select.name == "Project":
+                    inner, kept = inside(select.p, set()), {f"?{variable}" for variable in select.PV}
+                    projected = partial(_projected, inner.solutions, self._given, kept)
+                    return _Group(projected, inner.certain & kept, inner.possible & kept)
         raise UnsupportedError
+
+    def _left_join(self, part: Any, left: _Group, right: _Group, outer: Set[str], is_counted: bool) -> _Group:
+        if not right.possible & outer <= left.certain:
+            raise UnsupportedError
+        if part.p2.name == "BGP" and getattr(part.expr, "name", "") == "TrueFilter" and not is_counted:
+            read_elsewhere = (self._mentions - mentions(part.p2)).keys() & right.possible
+            if read_elsewhere <= left.certain | self._given:
+                return left  # it only fetches values for the report
+        optional = partial(_optional, left.solutions, self._filtered(right, part.expr, outer, outer | left.possible))
+        return left._replace(solutions=optional, possible=left.possible | right.possible)
 
     def _filtered(self, inner: _Group, expression: Any, hidden: Set[str], outer: Set[str]) -> _Operator:
         """`hidden` has the variables that a row may bind, though the expression must not see them."""
@@ -147,46 +137,28 @@ class _Compiler:
             raise UnsupportedError
 
         def exists(pattern: Any) -> Callable[[Any, Row], bool]:
-            return partial(_exists, self.group(pattern, outer | inner.possible).solutions)
+            if any(each.name == "ToMultiSet" for each in parts(pattern)):
+                raise UnsupportedError
+            return partial(_exists, self.group(pattern, outer | inner.possible, is_counted=False).solutions)
 
         holds = condition(expression, self._prologue, exists)
         return lambda source, row: (found for found in inner.solutions(source, row) if holds(source, found))
 
 
-def _pattern(s: Any, p: Any, o: Any) -> _Pattern:
-    def place(node: Any) -> str:
-        return f"?{node}" if isinstance(node, Variable) else f"? {node}" if isinstance(node, BNode) else to_term(node)
-
-    def refuse() -> Path:
-        raise UnsupportedError
-
-    if isinstance(p, Variable):
-        return _Pattern(place(s), place(p), place(o), place(p))
-    path = to_path(p, refuse)
-    return _Pattern(place(s), path, place(o), reverse(path))
-
-
-def _check_empty_paths(patterns: list[_Pattern]) -> None:
-    """A path of no steps links a term that is no node of the data only if it is bound by then, so order would count."""
-    staying = [each for each in patterns if not isinstance(each.path, str) and may_stay(each.path)]
-    if len(staying) > 1 or (staying and any(isinstance(each.path, str) for each in patterns)):
-        raise UnsupportedError
-
-
-def _exists(solutions: _Operator, source: _Source, row: Row) -> bool:
+def _exists(solutions: _Operator, source: Source, row: Row) -> bool:
     return next(iter(solutions(source, row)), None) is not None
 
 
-def _join(left: _Operator, right: _Operator, source: _Source, row: Row) -> Iterator[Row]:
+def _join(left: _Operator, right: _Operator, source: Source, row: Row) -> Iterator[Row]:
     return (both for found in left(source, row) for both in right(source, found))
 
 
-def _union(left: _Operator, right: _Operator, source: _Source, row: Row) -> Iterator[Row]:
+def _union(left: _Operator, right: _Operator, source: Source, row: Row) -> Iterator[Row]:
     yield from left(source, row)
     yield from right(source, row)
 
 
-def _optional(left: _Operator, right: _Operator, source: _Source, row: Row) -> Iterator[Row]:
+def _optional(left: _Operator, right: _Operator, source: Source, row: Row) -> Iterator[Row]:
     for found in left(source, row):
         both = None
         for both in right(source, found):
@@ -196,60 +168,23 @@ def _optional(left: _Operator, right: _Operator, source: _Source, row: Row) -> I
 
 
 def _extend(
-    inner: _Operator, name: str, value: Callable[[Row], Term | None], source: _Source, row: Row
+    inner: _Operator, name: str, value: Callable[[Row], Term | None], source: Source, row: Row
 ) -> Iterator[Row]:
     for found in inner(source, row):
-        yield found if (term := value(found)) is None else {**found, name: term}
-
-
-def _matches(patterns: list[_Pattern], source: _Source, row: Row) -> Iterator[Row]:
-    """The solutions of triple patterns. Of those that have a known end, the one with the fewest matches goes first."""
-    source.tick()
-    if not patterns:
-        yield row
-        return
-    best: tuple[_Pattern, str, Collection[Term]] | None = None
-    for pattern in patterns:
-        if (found := _far_ends(pattern, source.links, row)) is None:
-            continue
-        if best is None or len(found[1]) < len(best[2]):
-            best = (pattern, *found)
-        if len(found[1]) <= 1:
-            break
-    if best is None:
-        pattern = max(patterns, key=lambda each: sum(row.get(end, end)[0] != "?" for end in (each.start, each.end)))
-        rows = _scanned(pattern, source, row)
-    else:
-        pattern, far, ends = best
-        rows = ({**row, far: end} for end in ends)
-    rest = [other for other in patterns if other is not pattern]
-    for extended in rows:
-        yield from _matches(rest, source, extended)
-
-
-def _far_ends(pattern: _Pattern, links: Links, row: Row) -> tuple[str, Collection[Term]] | None:
-    """One end of a path and the terms that it can have, if the other end is known."""
-    start, end = row.get(pattern.start, pattern.start), row.get(pattern.end, pattern.end)
-    near, path, far = (end, pattern.back, start) if start[0] == "?" else (start, pattern.path, end)
-    if near[0] == "?" or isinstance(path, str):
-        return None
-    if type(path) is not Step and start[0] == "?" and pattern.end[0] != "?":
-        return None  # a long way back from a constant, such as from a class to its instances, is a last resort
-    ends = links.step(near, path) if type(path) is Step else follow(near, path, links.step)
-    return (far, ends) if far[0] == "?" else ("", (far,) if far in ends else ())
-
-
-def _scanned(pattern: _Pattern, source: _Source, row: Row) -> Iterator[Row]:
-    """The matches of a pattern that has a variable for its predicate, or for its subject."""
-    start, path, end, back = pattern
-    if not isinstance(path, str | Step):
-        if end[0] == "?" or isinstance(back, str):
+        if (term := value(found)) is None:
+            yield found
+        elif found.get(name, term) == term:
+            yield {**found, name: term}
+        else:
             raise UnsupportedError
-        yield from ({**row, start: node} for node in follow(end, back, source.links.step))
-        return
-    places = (start, path, end) if isinstance(path, str) else (start, path.predicate, end)
-    places = places[::-1] if isinstance(path, Step) and path.inverse else places
-    for triple in source.links.match(*(row.get(place) if place[0] == "?" else place for place in places)):
-        extended = dict(row)
-        if all(extended.setdefault(a, b) == b for a, b in zip(places, triple, strict=True) if a[0] == "?"):
-            yield extended
+
+
+def _aggregated(
+    inner: _Operator, results: Callable[[Iterable[Row]], Iterator[Row]], source: Source, row: Row
+) -> Iterator[Row]:
+    return ({**row, **result} for result in results(inner(source, row)))
+
+
+def _projected(inner: _Operator, given: Set[str], kept: Set[str], source: Source, row: Row) -> Iterator[Row]:
+    for found in inner(source, {name: row[name] for name in given}):
+        yield {**row, **{name: found[name] for name in kept if name in found}}

@@ -7,7 +7,7 @@ Python's. A pattern that runs too long raises TimeoutError.
 
 import operator
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from functools import partial
 from typing import Any
@@ -122,9 +122,15 @@ def _arithmetic(expression: Any, row: Any, written: Any) -> Any:
             return operators.AdditiveExpression(expression, row)  # dates and durations
         except (TypeError, OverflowError) as error:
             raise SPARQLError("no value") from error
+    operands = (_term(row, operand) for operand in written["other"])
+    return to_node(calculated(first, zip(written["op"], operands, strict=True)))
+
+
+def calculated(first: Term, steps: Iterable[tuple[str, Term]]) -> Term:
+    """A number after each operator, from left to right, with its operand. Raises SPARQLError."""
     total, kind = _number(first)
-    for sign, operand in zip(written["op"], written["other"], strict=True):
-        number, other = _number(_term(row, operand))
+    for sign, operand in steps:
+        number, other = _number(operand)
         kind = max(kind, other, XSD.decimal if sign == "/" else XSD.integer, key=_PROMOTION.index)
         convert = int if kind == XSD.integer else Decimal if kind == XSD.decimal else float
         try:
@@ -132,7 +138,7 @@ def _arithmetic(expression: Any, row: Any, written: Any) -> Any:
         except ArithmeticError as error:
             raise SPARQLError("no value") from error
     spelling = repr(total).replace("inf", "INF").replace("nan", "NaN") if isinstance(total, float) else None
-    return to_node(literal(spelling or f"{Decimal(total):f}", kind))
+    return literal(spelling or f"{Decimal(total):f}", kind)
 
 
 def _cast(expression: Any, row: Any, written: Any) -> Any:

@@ -1,12 +1,13 @@
 """SPARQL expressions as functions of a row of plain terms, for `existence`.
 
-Logic, EXISTS and comparisons of two terms are computed here. All else is computed as in any query, once for each
+Logic, EXISTS, comparisons and arithmetic are computed here. All else is computed as in any query, once for each
 combination of values.
 """
 
 from collections import Counter
 from collections.abc import Callable, Mapping
 from functools import lru_cache, partial
+from operator import methodcaller
 from typing import Any, TypeVar
 
 from rdflib import Literal, URIRef, Variable
@@ -16,13 +17,14 @@ from rdflib.plugins.sparql.sparql import FrozenBindings, QueryContext, SPARQLErr
 
 from ..rdf.terms import Term
 from .algebra import nodes, parts
-from .functions import COMPARISONS, compared
+from .functions import COMPARISONS, calculated, compared
 from .rdflib_bridge import RDFLIB_LOCK, Node, to_node, to_term
 
 T = TypeVar("T")
 Row = Mapping[str, Term]  # by "?name"
 # Takes what the query reads, and a row. None stands for an error.
 Condition = Callable[[Any, Row], bool | None]
+_Value = Callable[[Row], Term | None]
 
 _EXISTS = {"Builtin_EXISTS": True, "Builtin_NOTEXISTS": False}
 _DECISIVE = {"ConditionalOrExpression": True, "ConditionalAndExpression": False}
@@ -57,17 +59,25 @@ def condition(expression: Any, prologue: Any, exists: Callable[[Any], Condition]
         has_solution, wanted = exists(vars(expression)["graph"]), _EXISTS[name]
         return lambda source, row: has_solution(source, row) == wanted
     if name == "RelationalExpression" and written["op"] in COMPARISONS:
-        operands = (written["expr"], written["other"])
-        if all(isinstance(operand, Variable | URIRef | Literal) for operand in operands):
-            left, right = (f"?{each}" if isinstance(each, Variable) else to_term(each) for each in operands)
-            return partial(_comparison, written["op"], left, right)
+        left, right = (expression_value(written[side], prologue) for side in ("expr", "other"))
+        return partial(_comparison, written["op"], left, right)
     truth = _computed(expression, prologue, _truth)
     return lambda _, row: truth(row)
 
 
-def expression_value(expression: Any, prologue: Any) -> Callable[[Row], Term | None]:
+def expression_value(expression: Any, prologue: Any) -> _Value:
     """The value of an expression, or None for an error."""
-    return _computed(expression, prologue, _term)
+    if isinstance(expression, Variable):
+        return methodcaller("get", f"?{expression}")
+    if isinstance(expression, URIRef | Literal):
+        constant = to_term(expression)
+        return lambda _: constant
+    in_full = _computed(expression, prologue, _term)
+    if getattr(expression, "name", "") not in ("AdditiveExpression", "MultiplicativeExpression"):
+        return in_full
+    written = dict(expression.items())
+    operands = [expression_value(operand, prologue) for operand in (written["expr"], *written["other"])]
+    return partial(_arithmetic, list(written["op"]), operands, in_full)
 
 
 def _logic(decisive: bool, operands: list[Condition], source: Any, row: Row) -> bool | None:
@@ -75,9 +85,17 @@ def _logic(decisive: bool, operands: list[Condition], source: Any, row: Row) -> 
     return decisive if decisive in truths else None if None in truths else not decisive
 
 
-def _comparison(sign: str, left: str, right: str, _: Any, row: Row) -> bool | None:
-    left, right = row.get(left, left), row.get(right, right)
-    return None if left[0] == "?" or right[0] == "?" else compared(sign, left, right)
+def _comparison(sign: str, left: _Value, right: _Value, _: Any, row: Row) -> bool | None:
+    a, b = left(row), right(row)
+    return compared(sign, a, b) if a and b else None
+
+
+def _arithmetic(signs: list[str], operands: list[_Value], in_full: _Value, row: Row) -> Term | None:
+    first, *rest = terms = [operand(row) or "" for operand in operands]
+    try:
+        return calculated(first, zip(signs, rest, strict=True)) if all(terms) else in_full(row)
+    except (SPARQLError, ArithmeticError, ValueError):  # an error, or a sum of dates and durations
+        return in_full(row)
 
 
 def _truth(result: Any) -> bool:

@@ -16,7 +16,15 @@ LITERALS = ["0", "1", "01", "2.5", "false", '""', '"ab"', '"ab"@en', '"x"^^xsd:i
 PATHS = [*[":p", ":q"] * 6, "^:p", ":p/:q", ":p|^:q", ":p+", ":q*", ":p/:q*", ":p?", "!:p", "?link"]
 TESTS = [
     *("{} = {}", "{} != {}", "{} < {}", "{} >= 1", "{} IN (:a, 1)", "sameTerm({}, {})", "BOUND({})", "isLiteral({})"),
-    *("{}", "STRLEN({}) > 1", "{} + {} > 1", "REGEX(STR({}), 'a')", "LANG({}) = ''", "YEAR({}) < 2021"),
+    *(
+        "{}",
+        "STRLEN({}) > 1",
+        "{} + {} > 1",
+        "{} * 2 = 1 / {}",
+        "REGEX(STR({}), 'a')",
+        "LANG({}) = ''",
+        "YEAR({}) < 2021",
+    ),
 ]
 
 
@@ -49,8 +57,30 @@ def group(draw, depth):
     return f"{{ {' '.join(parts)} }}"
 
 
+def aggregate(draw):
+    operand = draw.choice(["?x", "?x", "?y", "DISTINCT ?x", "?x * 2"])
+    function = draw.choice(["COUNT(*)", *(f"{name}({operand})" for name in ("COUNT", "SUM", "SUM", "MAX"))])
+    inner = draw.choice([group(draw, 1), f"{{ $this {draw.choice(PATHS)} ?x }}"])
+    test = draw.choice(["{} > 1", "{} = 1", "{} < 1", "STR({}) = '2'", "!BOUND(?n)"])
+    keys = draw.choice(["GROUP BY $this", "GROUP BY $this", "GROUP BY $this ?x", ""])
+    selected = "$this" if keys else ""
+    if draw.random() < 0.5:
+        selected += draw.choice(["", " (1 AS ?m)"])
+        return f"SELECT {selected} ({function} AS ?n) {inner} {keys} HAVING ({test.format(function)})"
+    subquery = f"{draw.choice(['', 'OPTIONAL'])} {{ SELECT {selected} ({function} AS ?n) {inner} {keys} }}"
+    return f"SELECT $this {{ $this :q {draw.choice(['?k', '?x'])} {subquery} FILTER ({test.format('?n')}) }}"
+
+
+def random_query(draw):
+    if draw.random() < 0.3:
+        return aggregate(draw)
+    forms = ["SELECT $this {}", "SELECT DISTINCT * {}", "ASK {}", "SELECT $this {} GROUP BY $this"]
+    forms += ["CONSTRUCT {{ $this :p ?x }} {}", "ASK {{ {{ SELECT DISTINCT $this ?x {} }} ?x :p ?y }}"]
+    return draw.choice(forms).format(group(draw, 2))
+
+
 def random_view(draw):
-    objects = NODES * 3 + LITERALS
+    objects = NODES * 3 + LITERALS + ["1", "2", "0.5"]
     lines = (f"{draw.choice(NODES)} :{draw.choice('pq')} {draw.choice(objects)} ." for _ in range(draw.randint(2, 12)))
     return SetView(parse(HEAD + "\n".join(lines), "data.ttl").graph)
 
@@ -59,8 +89,7 @@ def test_a_solution_exists_when_the_full_engine_finds_one(seeds=range(250)):
     seen = Counter()
     for seed in seeds:
         draw = Random(seed)
-        form = draw.choice(["SELECT $this {}", "SELECT DISTINCT * {}", "ASK {}", "SELECT $this {} GROUP BY $this"])
-        query = HEAD + form.format(group(draw, 2))
+        query = HEAD + random_query(draw)
         for view in (random_view(draw), random_view(draw)):
             for node in ("<urn:x:a>", "<urn:x:b>", "<urn:x:absent>", '"0"^^<http://www.w3.org/2001/XMLSchema#integer>'):
                 found = has_solution(query, view, {"this": node}, 10)
@@ -72,7 +101,7 @@ def test_a_solution_exists_when_the_full_engine_finds_one(seeds=range(250)):
                 except QueryError:
                     assert found, (seed, node, query)
                 assert not found or all(view.step(node, step) for step in needed_steps(query, ["this"], "this"))
-    assert seen[True] > 200 and seen[False] > 500, seen
+    assert seen[True] > 100 and seen[False] > 500, seen
 
 
 def test_a_slow_query_is_stopped():
