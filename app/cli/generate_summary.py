@@ -4,11 +4,19 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...core.rdf.document import MissingImport
+from ...core.rdf.traversal import grouped
 from ...core.shapes.findings import not_fully_checked
-from ...core.text.english import counted
+from ...core.text.english import counted, joined
 from .output import STANDARD_OUTPUT, missing_imports, printable, section, shapes_left_out, tokens_and_price
 
 _NO_MODEL = "Made by the solver, with no model."
+_MOST_NAMED = 3
+_UNUSED = {
+    "no_evidence": "Left out for want of evidence: {}. A narrower domain and range, or an example, would help.",
+    "no_believable_value": "Left out for want of a believable value: {}. An example or bounds would help.",
+    "placeholder": "Required, and filled with placeholders: {}. An example or bounds would help.",
+    "declined": "Left out by the model: {}.",
+}
 _GAPS = {
     "no_range": ("property has no range", "properties have no range"),
     "no_label": ("term has no label", "terms have no label"),
@@ -47,9 +55,12 @@ def summary(report: Mapping[str, Any], output: str, report_file: str | None) -> 
         *_consistency(report),
         _made_by(report) if report["models"] else _NO_MODEL,
         _coverage(report),
+        *_unused(report),
     ]
+    see = f"See {report_file}" if report_file else "--report lists them"
+    if any(entry["advice"] for entry in report["unused_properties"]):
+        lines.append(f"--richness rich uses every property. {see}, each with what would help.")
     if gaps:
-        see = f"See {report_file}" if report_file else "--report lists them"
         lines.append(f"Underspecified: {', '.join(gaps)}. {see}.")
     return lines
 
@@ -92,6 +103,18 @@ def _why_not_accepted(report: Mapping[str, Any]) -> str:
 def _coverage(report: Mapping[str, Any]) -> str:
     classes, properties = ("{covered:,} of {total:,}".format(**report[key]) for key in ("classes", "properties"))
     return f"Covers {classes} classes and {properties} properties."
+
+
+def _unused(report: Mapping[str, Any]) -> list[str]:
+    """Name the properties that were left out by choice, and those that have only placeholders."""
+    by_cause = grouped((entry["cause"], entry["name"]) for entry in report["unused_properties"])
+    if not report["models"]:
+        by_cause["placeholder"] = [entry["name"] for entry in report["placeholders"]]
+    return [
+        printable(sentence.format(joined(by_cause[cause], most=_MOST_NAMED)))
+        for cause, sentence in _UNUSED.items()
+        if by_cause.get(cause)
+    ]
 
 
 def _extent(report: Mapping[str, Any]) -> str:

@@ -15,6 +15,7 @@ from .given.checks import given_notes
 from .given.misplaced import misplaced_data
 from .job import Job
 from .solver.connectivity import connected_groups
+from .unused_properties import placeholder_properties, unused_properties
 
 
 def instances(job: Job, data: Graph) -> dict[Term, set[Term]]:
@@ -63,6 +64,8 @@ def summarise(job: Job, data: Graph, withdrawn: Mapping[Term, str]) -> dict[str,
         "classes": coverage(scope.classes, {cls for cls in scope.classes if members[cls]}),
         "properties": coverage(scope.properties, used),
         "left_out": list(_left_out(job, uncovered, unused, withdrawn)),
+        "unused_properties": unused_properties(job, unused),
+        "placeholders": list(placeholder_properties(job, used)),
         "skipped_shapes": schema.skipped_shapes,
         "notes": [*schema.notes, *_added_members(job, data), *given_notes(job), *misplaced_data(schema)],
         "ignored_axioms": schema.contract.ignored,
@@ -123,6 +126,8 @@ def _left_out(job: Job, uncovered: list[Term], unused: list[Term], withdrawn: Ma
         if any(job.scope.counts.get(kind) == 0 for kind in above):
             continue
         problem = next((withdrawn[kind] for kind in contract.taxonomy.descendants(cls) if kind in withdrawn), None)
+        if not (job.plan.covers_all or problem or cls in failures or job.layout.working.pools.get(cls)):
+            continue  # the story does not need it
         listed = f"is a code list, and no link of this {job.scope.richness} graph leads to one of its members"
         yield entry("class", cls, f"could not be repaired: {problem}" if problem else listed)
     yield from (entry("node", node, "") for node in contract.by_node if node in failures)
@@ -131,7 +136,8 @@ def _left_out(job: Job, uncovered: list[Term], unused: list[Term], withdrawn: Ma
             yield entry("shape", name, "") | {"name": shape.origin}
     targeted = [step.predicate for step in contract.by_step if not contract.from_owl]
     for predicate in dict.fromkeys((*unused, *(p for p in targeted if not job.layout.working.uses.get(p)))):
-        if predicate in failures or (job.scope.richness == "rich" and predicate in unused):
+        is_tried = job.scope.richness == "rich" and job.plan.covers_all and not job.layout.working.uses.get(predicate)
+        if predicate in failures or (is_tried and predicate in unused):
             yield entry("property", predicate, "was not used: no node that it applies to could have it")
 
 

@@ -6,7 +6,7 @@ from functools import cache
 
 from ..ontology import Ontology
 from ..ontology.class_hierarchy import EVERYTHING, Taxonomy
-from ..ontology.inferred_hierarchy import listed
+from ..ontology.inferred_hierarchy import listed, property_tree
 from ..rdf.graph import Graph
 from ..rdf.literals import is_datatype
 from ..rdf.terms import Term, is_iri, is_literal, local_name, text, words
@@ -14,6 +14,7 @@ from ..rdf.vocabulary import OWL, RDF, RDFS, is_built_in
 from ..text.tokens import split_identifier
 from .code_lists import CodeLists
 from .inheritance import with_ancestors
+from .values import Meanings
 
 _UNIT_NAMES = frozenset(
     {"unit", "hasUnit", "unitOfMeasure", "hasUnitOfMeasure", "unitCode", "unitText", "applicableUnit"}
@@ -34,6 +35,8 @@ class VocabularyHints:
                 for ancestor in taxonomy.ancestors(RDFS.Class if cls == OWL.Class else cls):
                     if self.individuals[ancestor][-1:] != [individual]:
                         self.individuals[ancestor].append(individual)
+        self.properties = property_tree(graph, "owl")  # also where published shapes take no notice of it
+        self.meanings = Meanings(self.ontology)
         self.code_lists = CodeLists(self.ontology, taxonomy)
         self.given_names: dict[Term, str] = {}  # what the nodes of the user's own data are called
         self.name = cache(self._name)

@@ -18,6 +18,7 @@ from .annotation_properties import (
     use_by_spelling,
 )
 
+_NOTES = ("note", "usageNote")
 _TEXT_OF_A_NODE = (RDFS.label, SKOS_XL.literalForm, RDF.value)
 
 
@@ -92,6 +93,17 @@ class Annotations:
 
     def definitions(self, term: Term) -> list[str]:
         return list(dict.fromkeys(one.text for one in self.annotations(term, ("definition",))))
+
+    def notes(self, term: Term) -> list[Annotation]:
+        """The notes on how to use a term, which add to its definition."""
+        about = self.graph.about(term)
+        found = ((p, o) for p, values in about.items() if local_name(p) in _NOTES for o in values if is_literal(o))
+        return [
+            Annotation(
+                " ".join(text(o).split()), (language(o) or "").partition("-")[0], "definition", 0, o, (term, p, o)
+            )
+            for p, o in sorted(found)
+        ]
 
     def examples(self, term: Term) -> list[Term]:
         """The literals and IRIs that are given as examples."""

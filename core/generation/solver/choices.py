@@ -17,7 +17,8 @@ from .negation import triple_breakers
 from .new_nodes import MOST_NODES
 from .path_unfolding import split
 from .solver import Solver
-from .value_selection import ValueRequest, ValueSelector
+from .value_request import ValueRequest
+from .value_selection import ValueSelector
 from .working_graph import Requirement
 
 
@@ -74,7 +75,8 @@ class Choices:
                 return 0, 0
             asks = classes or any(prop.floor for part in parts for prop in part.properties)
             # Late in a search, any branch may be the one that fits the rest.
-            return (1 if asks or self.solver.retrying else 2), self.solver.rng.random()
+            misfit = 0 if self.solver.retrying else self.selector.targets.misfit(node, classes)
+            return (1 if asks or self.solver.retrying else 2), misfit + self.solver.rng.random()
 
         return sorted((o for o in group if all(term_fits(node, part) for part in conjuncts([o]))), key=rank)
 

@@ -1,9 +1,9 @@
-"""Join components into one scenario, with links that the vocabulary allows."""
+"""Join components into one scenario, with links that there is evidence for."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from typing import NamedTuple
 
 from ...rdf.paths import TYPE, Step
@@ -12,11 +12,14 @@ from ...rdf.traversal import reachable
 from ..given.seeding import with_given_joined
 from .optional_properties import OptionalProperties
 from .range_heuristics import Role
-from .richness import Instantiate
+from ..inheritance import inherited_shapes
+from .every_property import Instantiate
 from .value_options import Need
+from .value_request import ValueRequest
 
 _LOOKED_AT = 8
 _TRIED = 25
+_MOST_REQUIRED = 6  # values of a node that is made only to link to another
 
 
 class Pointer(NamedTuple):
@@ -32,6 +35,7 @@ class PossibleLink(NamedTuple):
     node: Term
     step: Step
     need: Need
+    role: Role
     value: Term
 
 
@@ -50,21 +54,25 @@ class Connector:
     def __init__(self, optionals: OptionalProperties, instantiate: Instantiate) -> None:
         self.optionals, self.instantiate = optionals, instantiate
         self.working, self.solver, self.heuristics = optionals.working, optionals.solver, optionals.heuristics
-        self.sharing = False  # whether something personal, such as an address, may get a second owner
-        self.everyone: list[Term] = []  # the nodes that there were when the current round of joining began
+        self.bridges = 0  # how many more nodes may be made only to join two parts
         self.pointers: dict[Term, list[Pointer]] = defaultdict(list)
         alike: dict[object, list[Term]] = defaultdict(list)
         for node in self.working.own_nodes():
             alike[tuple(self.working.values(node, TYPE)) or self.working.nodes[node].noun].append(node)
-        hosts: dict[tuple[Step, Need], list[Term]] = defaultdict(list)
+        hosts: dict[tuple[Step, Need, Role], list[Term]] = defaultdict(list)
         for nodes in alike.values():
-            for step in optionals.of(nodes[0]):
-                for need in optionals.demands.needs(nodes[0], step):
-                    hosts[step, need] += nodes
-        for (step, need), nodes in hosts.items():
-            for role in self.heuristics.roles(step, need):
-                if role.classes:
-                    self.pointers[role.classes[0]].append(Pointer(nodes, step, need, role))
+            for step, need, role in self.ways_from(nodes[0]):
+                hosts[step, need, role] += nodes
+        for (step, need, role), nodes in hosts.items():
+            self.pointers[role.classes[0]].append(Pointer(nodes, step, need, role))
+
+    def ways_from(self, node: Term) -> Iterator[tuple[Step, Need, Role]]:
+        optionals = self.optionals
+        for step in optionals.of(node):
+            for need, role in optionals.roles(node, step):
+                is_supported = role.classes and optionals.targets.best(node, step, need, role).supports
+                if is_supported and not optionals.has_finer(node, step):
+                    yield step, need, role
 
     def some(self, items: Sequence[Term], number: int = _LOOKED_AT) -> list[Term]:
         return self.solver.rng.sample(items, min(len(items), number))
@@ -72,18 +80,19 @@ class Connector:
     def point_at(self, individual: Term, cls: Term) -> bool:
         """Bring one of the input's individuals into the data."""
         pointers = [p for kind in self.solver.contract.taxonomy.ancestors(cls) for p in self.pointers.get(kind, ())]
-        for hosts, step, need, _ in pointers[:_TRIED]:
-            if any(self.optionals.join(host, step, need, individual) for host in self.some(hosts)):
+        for hosts, step, need, role in pointers[:_TRIED]:
+            free = (host for host in self.some(hosts) if self.optionals.suits(host, step, role, individual))
+            if any(self.optionals.join(host, step, need, individual) for host in free):
                 return True
         return any(self.through_new_host(p, individual, lambda _: True) for p in pointers[:_LOOKED_AT])
 
     def connect(self) -> None:
-        """Specific links first, then ones through a new node, and vague ones as a last resort."""
-        working, directly, vaguely = self.working, self.directly, self.vaguely
-        for join in (directly, directly, self.by_bridge, directly, vaguely, directly, vaguely):
-            self.sharing |= join == self.vaguely
-            self.everyone = working.own_nodes()
-            groups = connected_groups(self.everyone, lambda n: filterfalse(working.is_given, working.neighbours(n)))
+        """Direct links first, then ones through a new node. Parts that no sensible link joins stay apart."""
+        working, directly = self.working, self.directly
+        self.bridges = 4 + len(working.nodes) // 25
+        for join in (directly, directly, self.by_bridge, directly):
+            everyone = working.own_nodes()
+            groups = connected_groups(everyone, lambda n: filterfalse(working.is_given, working.neighbours(n)))
             groups = with_given_joined(groups, self.solver.given_nodes)
             home = {node: group for group in groups for node in group}
             for group in groups[1:]:
@@ -109,48 +118,48 @@ class Connector:
                 )
                 ranked.append((cost + far + min(crowd, 6) / 2 + self.solver.rng.random(), other, link))
         ranked.sort(key=lambda entry: entry[0])
-        return next((other for _, other, link in ranked[:_TRIED] if self.optionals.join(*link)), None)
+        suits, join = self.optionals.suits, self.optionals.join
+        for _, other, (node, step, need, role, value) in ranked[:_TRIED]:
+            if suits(node, step, role, value) and join(node, step, need, value):
+                return other
+        return None
 
-    def cost(self, step: Step, role: Role, value: Term) -> float:
-        """A link reads best when its range is close to the value's own class."""
-        taxonomy = self.solver.contract.taxonomy
-        types = self.working.values(value, TYPE)
-        affinity = max((self.heuristics.affinity(cls, step.predicate) for cls in types), default=0)
-        width = min(len(taxonomy.descendants(role.classes[0])), 200) ** 0.5 / 2
-        heuristics = self.heuristics
-        general = (3 if heuristics.is_general(step) else 0) + (3 if heuristics.is_vague(role) else 0)
-        story = 6 if value in self.optionals.selector.planned and heuristics.joins_peers(step) else 0
-        uses = min(len(self.working.uses[step.predicate]), 10)
-        return story + width + general - affinity + (3 if role.noun else 0) + uses / 5
+    def possible(self, link: PossibleLink) -> Iterator[tuple[float, PossibleLink]]:
+        """The link with its cost, if there is evidence for it."""
+        node, step, _, role, value = link
+        if (reason := self.optionals.targets.reason_for(node, step, value)).supports and self.fits(step, role, value):
+            uses = min(len(self.working.uses[step.predicate]), 10)
+            yield reason.cost / 2 + uses / 5, link
 
-    def fits(self, role: Role, value: Term) -> bool:
-        links = self.working.links[value]
-        owned = self.heuristics.is_personal(role) and any(v for step, v in links.items() if step.inverse)
-        return (self.sharing or not owned) and all(cls in self.working.shown[value] for cls in role.classes)
+    def fits(self, step: Step, role: Role, value: Term) -> bool:
+        working = self.working
+        is_personal = self.heuristics.is_personal_value(step, role)
+        if is_personal and any(owners for back, owners in working.links[value].items() if back.inverse):
+            return False
+        # What was made as one property's code is no use to another, nor is a plain instance of its class.
+        return role.noun == working.nodes[value].noun and all(cls in working.shown[value] for cls in role.classes)
 
     def links_from(self, nodes: Sequence[Term]) -> Iterator[tuple[float, PossibleLink]]:
         for node in nodes:
-            for step in self.optionals.of(node):
-                for need, role in self.optionals.roles(node, step):
-                    for value in self.some(self.working.pools[role.classes[0]], 4) if role.classes else ():
-                        if self.fits(role, value):
-                            yield self.cost(step, role, value), PossibleLink(node, step, need, value)
+            for step, need, role in self.ways_from(node):
+                for value in self.some(self.working.pools[role.classes[0]]):
+                    yield from self.possible(PossibleLink(node, step, need, role, value))
 
     def pointers_to(self, node: Term) -> list[Pointer]:
-        pointers = (
-            p for cls in self.working.shown[node] for p in self.pointers.get(cls, ()) if self.fits(p.role, node)
-        )
-        return sorted(pointers, key=lambda pointer: self.cost(pointer.step, pointer.role, node))
+        pointers = (p for cls in self.working.shown[node] for p in self.pointers.get(cls, ()))
+        return list(islice((p for p in pointers if self.fits(p.step, p.role, node)), _TRIED))
 
     def links_to(self, nodes: Sequence[Term]) -> Iterator[tuple[float, PossibleLink]]:
         for node in nodes:
-            for hosts, step, need, role in self.pointers_to(node)[:_TRIED]:
-                cost = self.cost(step, role, node)
-                yield from ((cost, PossibleLink(host, step, need, node)) for host in self.some(hosts))
+            for hosts, step, need, role in self.pointers_to(node):
+                for host in self.some(hosts):
+                    yield from self.possible(PossibleLink(host, step, need, role, node))
 
     def by_bridge(self, nodes: Sequence[Term], distance: Callable[[Term], float | None]) -> Term | None:
         """Add a node that can point at the component and can itself be joined to the rest."""
         reached: list[Term] = []
+        if self.bridges <= 0:
+            return None
 
         def joins(host: Term) -> bool:
             other = next((n for n in self.working.neighbours(host) if distance(n) is not None), None)
@@ -161,39 +170,29 @@ class Connector:
         return reached[0] if any(self.through_new_host(*pair, joins) for pair in pairs[:_LOOKED_AT]) else None
 
     def through_new_host(self, pointer: Pointer, value: Term, accept: Callable[[Term], bool]) -> bool:
-        classes = tuple(self.working.values(self.solver.rng.choice(pointer.hosts), TYPE))
+        step, need, role = pointer.step, pointer.need, pointer.role
+        hosts = (h for h in self.some(pointer.hosts) if self.optionals.targets.reason_for(h, step, value).supports)
+        classes = next((tuple(self.working.values(host, TYPE)) for host in hosts), ())
 
         def build() -> None:
             made: list[Term] = []
 
             def start() -> None:
-                made.append(self.instantiate(classes, pointer.step))
-                self.solver.link(made[0], pointer.step, value)
+                made.append(self.instantiate(classes, step))
+                if not self.optionals.suits(made[0], step, role, value):
+                    raise self.solver.clash("there is no reason for the link")
+                self.optionals.selector.place(ValueRequest(made[0], step, added=True), need, value)
 
             if clash := self.solver.attempt(start):
                 raise clash
             if not accept(made[0]):
                 raise self.solver.clash("nothing links to it")
 
-        return bool(classes) and not self.optionals.attempt_optional(build)
-
-    def vaguely(self, nodes: Sequence[Term], distance: Callable[[Term], float | None]) -> Term | None:
-        """Use properties that have no domain, and those that relate any two things."""
-        everyone, links = self.everyone, []
-        for node in nodes:
-            for step in (*self.optionals.of(node), *self.optionals.anywhere):
-                for need, role in self.optionals.roles(node, step):
-                    if role.classes and step in self.optionals.anywhere:
-                        values = [v for v in self.some(self.working.pools[role.classes[0]]) if self.fits(role, v)]
-                        links += [(self.cost(step, role, v), PossibleLink(node, step, need, v)) for v in values]
-                        links += [
-                            (3, PossibleLink(v, step, need, node)) for v in self.some(everyone) if self.fits(role, node)
-                        ]
-                    elif role.peer:
-                        kin = [v for cls in self.working.shown[node] for v in self.some(self.working.pools[cls], 3)]
-                        links += [(2, PossibleLink(node, step, need, v)) for v in kin]
-                        links += [(8, PossibleLink(node, step, need, v)) for v in self.some(everyone)]
-        return self.first_link(links, nodes, distance)
+        shapes = (shape for cls in classes for shape in inherited_shapes(self.solver.contract, cls))
+        if not classes or sum(prop.floor for shape in shapes for prop in shape.properties) > _MOST_REQUIRED:
+            return False
+        self.bridges -= 1
+        return not self.optionals.attempt_optional(build)
 
 
 def _distance(home: dict[Term, list[Term]], own: list[Term], main: list[Term], node: Term) -> float | None:

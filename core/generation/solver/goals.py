@@ -8,7 +8,7 @@ from ...text.english import counted
 from ..scope import Scope
 from .clash import Clash, NoRoom, Unsatisfiable
 from .new_nodes import NODE_LIMIT
-from .richness import HOSTS_TRIED
+from .every_property import HOSTS_TRIED
 from .value_selection import ValueSelector
 
 # Is told what is being done, and how many of how many parts of it are done. A total of 0 is not known.
@@ -41,8 +41,9 @@ class Goals:
                 return False
             self.stream(goal, len(self.working.pools[goal]), turn)
             solver.retrying, solver.lenient = turn > 0, turn >= _TRIES - 2 and not solver.contract.from_owl
-            clash = solver.attempt(change)
-            solver.retrying = solver.lenient = False
+            solver.sensible = turn < _TRIES // 2
+            clash = solver.attempt(change) if turn else self._without_circles(change)
+            solver.retrying, solver.lenient, solver.sensible = False, False, True
             if clash is None:
                 self.failures.pop(goal, None)
                 self.working.trail.clear()  # a goal that was met is never undone
@@ -55,6 +56,17 @@ class Goals:
         if first:
             self.failures[goal] = self._blame_counts(change) or _limited(first, f"{_TRIES} tries")
         return False
+
+    def _without_circles(self, change: Callable[[], object]) -> Clash | None:
+        """Allow circles only in the orders where the search found no way without one."""
+        orders = self.solver.orders
+        while True:
+            orders.refused.clear()
+            with orders.refusing_circles():
+                clash = self.solver.attempt(change)
+            if clash is None or not orders.refused:
+                return clash
+            orders.circular |= orders.refused
 
     def explain(self) -> None:
         """Replace each failed search by a refutation, where there is one. A refuted class may help to refute others."""

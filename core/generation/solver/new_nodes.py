@@ -26,9 +26,18 @@ def iri_stem(name: str) -> str:
 
 
 def new_node(
-    solver: Solver, base: str, classes: Sequence[Term], shapes: Sequence[Shape], unit: Term, noun: str = ""
+    solver: Solver,
+    base: str,
+    classes: Sequence[Term],
+    shapes: Sequence[Shape],
+    unit: Term,
+    noun: str = "",
+    known_as: Sequence[Term] | None = None,
 ) -> Term:
-    """Make a node of these classes. Its name already suits the shapes that will apply to it."""
+    """Make a node of these classes. Its name already suits the shapes that will apply to it.
+
+    `known_as` gives the IRIs that it may have in the world, in place of those that are usual for its classes.
+    """
     working, contract = solver.working, solver.contract
     if len(working.nodes) >= MOST_NODES:
         raise GaveUp("the scenario is full", solver.cause, limit=NODE_LIMIT)
@@ -45,7 +54,7 @@ def new_node(
     if IRI in need.kinds:
         while not usable(node := iri(f"{base}{stem}-{ordinal}")):
             ordinal += 1
-        known = filter(usable, _known_addresses(solver, noun, above))
+        known = filter(usable, _known_addresses(solver, noun, above) if known_as is None else known_as)
         node = next((term for term in known if all(term_fits(term, part) for part in need.parts)), node)
         if need.among is not None:
             node = next((term for term in need.among if term not in working.nodes), node)
@@ -69,7 +78,13 @@ def _known_addresses(solver: Solver, noun: str, classes: Sequence[Term]) -> Iter
     """What people would call the node, if it stands for a web page or a well-known code."""
     names = (solver.hints.name(cls) for cls in classes if not is_built_in(cls))
     known = addresses(tuple(dict.fromkeys(filter(None, (noun, *names)))))
+    if noun and classes and known == addresses((solver.hints.name(classes[0]),)) and _extends(noun, solver, classes[0]):
+        return ()  # a unit for humidity is not just any unit
     return known if known and (noun or not _is_described(solver, classes[0])) else ()
+
+
+def _extends(noun: str, solver: Solver, cls: Term) -> bool:
+    return noun.endswith(f" {solver.hints.name(cls).partition(' of ')[0]}")
 
 
 def _is_described(solver: Solver, cls: Term) -> bool:

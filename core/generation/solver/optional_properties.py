@@ -10,10 +10,14 @@ from ...rdf.terms import Term
 from ...rdf.vocabulary import RDF, RDFS, is_built_in
 from ...shapes.model import Shape, conjuncts
 from .clash import Clash
+from .class_sorts import Sort
+from .evidence import NO_REASON, Reason
 from .range_heuristics import Role
 from .value_options import Need
-from .value_selection import ValueRequest, ValueSelector
+from .value_request import ValueRequest
+from .value_selection import ValueSelector
 
+_START_OF_DEFINITION = 60
 _WORTH_WRITING = (RDFS.comment, RDFS.seeAlso)
 
 
@@ -21,6 +25,7 @@ class OptionalProperties:
     def __init__(self, selector: ValueSelector, properties: Collection[Term]) -> None:
         self.selector, self.solver, self.working = selector, selector.solver, selector.working
         self.demands, self.heuristics, self.hints = selector.demands, selector.heuristics, selector.hints
+        self.targets, self.evidence = selector.targets, selector.evidence
         contract = self.solver.contract
         self._usable = cache(self._is_usable)
         mentioned = {s.predicate for shapes in contract.by_class.values() for s in _steps(shapes)}
@@ -41,6 +46,9 @@ class OptionalProperties:
                 self._by_class[classes[0]].append((step, classes))
             if contract.from_owl and needs and not domains and predicate not in mentioned:
                 self.anywhere.append(step)
+            if contract.from_owl and not domains:
+                for cls in self.evidence.declared.by_owner(step):
+                    self._by_class[cls].append((step, (cls,)))
 
     def of(self, node: Term) -> list[Step]:
         kinds = self.working.shown[node]
@@ -65,13 +73,35 @@ class OptionalProperties:
 
     def roles(self, node: Term, step: Step) -> list[tuple[Need, Role]]:
         """The nodes that a step could lead to; none for an attribute."""
-        return [(need, role) for need in self.demands.needs(node, step) for role in self.heuristics.roles(step, need)]
+        needs = self.demands.needs(node, step)
+        return [(need, role) for need in needs for role in self.selector.roles(node, step, need)]
+
+    def is_link(self, predicate: Term) -> bool:
+        """Whether a property leads to nodes, and not to literals or addresses."""
+        step = Step(predicate)
+        if not self.solver.contract.from_owl:
+            return bool(self.evidence.declared.by_owner(step))
+        return any(self.heuristics.roles(step, need) for need in self.demands.needs(None, step))
+
+    def reason(self, node: Term, step: Step) -> Reason:
+        """The best reason to give a node a link by this step."""
+        reasons = (self.targets.best(node, step, need, role) for need, role in self.roles(node, step))
+        return min(reasons, key=lambda reason: reason.cost, default=NO_REASON)
+
+    def has_finer(self, node: Term, step: Step) -> bool:
+        """Whether a subproperty has a more telling way to say this of the node, or is meant to be used instead."""
+        implying, types = self.solver.contract.roles.implying, self.targets.types(node)
+        finer = [other for other in implying(step) if step not in implying(other)]
+        if finer and "abstract" in self.hints.definition(step.predicate)[:_START_OF_DEFINITION]:
+            return True
+        return any(self.evidence.targets(cls, other) for other in finer for cls in types)
 
     def attempt_optional(self, change: Callable[[], object]) -> Clash | None:
         """Try something optional, without changing what any existing node is."""
         outer, self.solver.settled = self.solver.settled, len(self.working.nodes)
         try:
-            return self.solver.attempt(change)
+            with self.solver.orders.refusing_circles():
+                return self.solver.attempt(change)
         finally:
             self.solver.settled = outer
 
@@ -80,7 +110,8 @@ class OptionalProperties:
             return self.solver.clash(f"the input does not say that of {self.solver.short(node)}")
         if optional and self.demands.is_worked_out(node, step):
             return self.solver.clash("a rule copies its value to or from a property that the node has")
-        return self.attempt_optional(partial(self.selector.add, ValueRequest(node, step, optional=optional, grow=grow)))
+        request = ValueRequest(node, step, optional=optional, grow=grow, added=True)
+        return self.attempt_optional(partial(self.selector.add, request))
 
     def belongs_to_input(self, node: Term) -> bool:
         """Whether a node is one of the input's own, or a code list. Nothing optional is said of those."""
@@ -91,12 +122,34 @@ class OptionalProperties:
         to_list = self.hints.code_lists.to_list.values()
         return self.hints.describes(node) or any(self.working.values(node, step.reversed()) for step in to_list)
 
+    def suits(self, node: Term, step: Step, role: Role, value: Term) -> bool:
+        """Whether an optional link to a node that exists makes sense."""
+        if not self.targets.reason_for(node, step, value).supports:
+            return False
+        if self.working.values(node, step) and not self._takes_several(node, step, value):
+            return False
+        request, nodes = ValueRequest(node, step, optional=True, added=True), self.selector.nodes
+        return nodes.objection(request, value, nodes.preference(request, role.classes)) is None
+
+    def _takes_several(self, node: Term, step: Step, value: Term) -> bool:
+        """Whether a node that has a value may well have this one too: a whole has many parts, but has one status."""
+        if self.targets.sort(value) == Sort.CODE or self.working.values(value, step.reversed()):
+            return False
+        names = self.evidence.associations.named_in(step.predicate)
+        is_listing = not self.targets.refers(step) and not self.working.shown[value].keys().isdisjoint(names)
+        is_new_kind = self.targets.types(value) not in map(self.targets.types, self.working.values(node, step))
+        return self.solver.orders.is_part(step) or (
+            is_listing and is_new_kind and not self.targets.sort(value).is_shared
+        )
+
     def join(self, node: Term, step: Step, need: Need, value: Term) -> bool:
         if value == node or value in self.working.values(node, step) or self.demands.full(node, step):
             return False
         if self.belongs_to_input(value if step.inverse else node):
             return False
-        return not self.attempt_optional(partial(self.selector.place, ValueRequest(node, step), need, value))
+        return not self.attempt_optional(
+            partial(self.selector.place, ValueRequest(node, step, added=True), need, value)
+        )
 
 
 def _steps(shapes: Sequence[Shape]) -> list[Step]:

@@ -1,22 +1,24 @@
 """Put a plan's things and links into the working graph, before the solver adds what they require."""
 
-from collections.abc import Callable
 from functools import partial
 
 from ...rdf.paths import Step
-from ...rdf.terms import Term
+from ...rdf.terms import Term, Triple, iri
+from ...shapes.model import Shape
 from ..plan import Plan, PlannedLink, Thing
 from .clash import Clash
+from .new_nodes import new_node
 from .optional_properties import OptionalProperties
 
 _TRIES = 3
 
 
 class PlanSeeder:
-    def __init__(self, optionals: OptionalProperties, instantiate: Callable[[tuple[Term, ...]], Term]) -> None:
-        self.optionals, self.instantiate, self.solver = optionals, instantiate, optionals.solver
+    def __init__(self, optionals: OptionalProperties, base: str) -> None:
+        self.optionals, self.base, self.solver = optionals, base, optionals.solver
         self.nodes: dict[str, Term] = {}
         self.refused: list[str] = []
+        self.links: set[Triple] = set()
 
     def add_plan(self, plan: Plan) -> None:
         """All at once where that works, so that the plan's links are the ones that meet the requirements."""
@@ -31,12 +33,12 @@ class PlanSeeder:
 
     def _place(self, plan: Plan, choose: bool) -> None:
         solver, short = self.solver, self.solver.short
-        self.nodes, self.refused = {}, []
+        self.nodes, self.refused, self.links = {}, [], set()
         for thing in plan.things:
             if clash := solver.attempt(partial(self._make, thing), choose):
                 self.nodes.pop(thing.id, None)
                 self._refuse(f"{thing.id} (a {short(thing.cls)})", clash)
-        self.optionals.selector.planned = set(self.nodes.values())
+        self.optionals.selector.nodes.planned = set(self.nodes.values())
         # A link may not change what the plan says a thing is.
         solver.settled = len(solver.working.nodes)
         try:
@@ -48,10 +50,19 @@ class PlanSeeder:
             solver.settled = 0
 
     def _make(self, thing: Thing) -> None:
-        self.nodes[thing.id] = self.instantiate((thing.cls,))
+        solver, known = self.solver, [iri(thing.iri)] if thing.iri else []
+        if known and known[0] in solver.hints.terms:
+            solver.require(known[0], Shape(classes=(thing.cls,)))
+            node = known[0]
+        else:
+            node = new_node(solver, self.base, (thing.cls,), (), thing.cls, known_as=known)
+        if thing.iri and node != known[0]:
+            raise solver.clash(f"{thing.iri} is taken, or the shapes do not allow that IRI")
+        self.nodes[thing.id] = node
 
     def _link(self, link: PlannedLink) -> None:
-        self.solver.link(self.nodes[link.subject], Step(link.predicate), self.nodes.get(link.object, link.object))
+        value = self.nodes.get(link.object, link.object)
+        self.links.add(self.solver.link(self.nodes[link.subject], Step(link.predicate), value))
 
     def _shown(self, name: str) -> str:
         return self.solver.short(name) if name.startswith("<") else name

@@ -16,6 +16,7 @@ from ...rdf.vocabulary import OWL, RDF, RDFS, SCHEMA_ORG, SKOS, is_built_in
 from ...shapes.contract import Contract
 from ...shapes.list_cells import FIRST, REST
 from ...shapes.model import BLANK, LITERAL, conjuncts
+from ...text.stemming import is_verb_form
 from ..inheritance import inherited_shapes
 from ..vocabulary_hints import VocabularyHints
 from .value_options import Need
@@ -26,15 +27,16 @@ def _words(text: str) -> frozenset[str]:
 
 
 # Things that belong to one owner, so that sharing them between nodes would read as a mistake.
-_PERSONAL = _words("""address amount attribution checksum coordinate coordinates distribution duration geometry hash
-    identifier id instant interval magnitude measure measurement period price quantity range rating reference result
-    shape span specification value""")
+_PERSONAL = _words("""address amount attribution checksum coordinate coordinates dimension distribution duration
+    geometry hash identifier id instant interval magnitude measure measurement period price quantity range rating
+    reference result shape span specification value""")
+_ANY = _words("value reference range measure result")  # in a property's name these may lead to anything
 # Links between things of the same sort.
 _AMONG_PEERS = _words("""part next previous precedes follows revision version related relation derived replaces replaced
     supersedes superseded source parent child sub super broader narrower adjacent similar based depends references
     referenced requires contains linked associated connected influenced""")
 _ADDRESSES = _words("url uri iri page homepage website link mbox email mail phone telephone same see img image logo")
-_VAGUE = ("concept", "code", "document", "resource", "standard", "media type", "media type or extent")
+_VAGUE = ("concept", "code", "document", "resource", "standard", "type", "media type")
 _PREPOSITIONS = _words("by of to from with")
 _FILLER = _words("has have had is was are of by to in on at for with from the a an uses used defines refers")
 _TOO_COMMON = _words("type value name id code status number text title date time unit kind category level class format")
@@ -69,13 +71,11 @@ class RangeHeuristics:
                 if isinstance(prop.path, Step) and not prop.path.inverse:
                     self.users[prop.path.predicate].append(cls)
         self.roles = cache(self._roles)
-        self.is_general = cache(self._is_general)
-        self.is_vague = cache(self._is_vague)
         self.is_concrete = cache(self._is_concrete)
         self.concrete_below = cache(self._concrete_below)
         self.is_code_list = cache(self._is_code_list)
         self.is_enumerated = cache(self._is_enumerated)
-        self.affinity = cache(self._affinity)
+        self.named_in = cache(self._named_in)
 
     def _is_concrete(self, cls: Term) -> bool:
         """A class gets instances of its own unless it divides into subclasses that can stand for it."""
@@ -114,9 +114,9 @@ class RangeHeuristics:
             return bool(individuals)
         below = [sub for sub in self.taxonomy.descendants(cls) if self.is_concrete(sub)]
         listed = sum(bool(self.hints.individuals.get(sub)) for sub in below)
-        return len(individuals) > 1 and 2 * listed >= len(below) and not any(map(self._has_facts, individuals[:20]))
+        return len(individuals) > 1 and 2 * listed >= len(below) and not any(map(self.has_facts, individuals[:20]))
 
-    def _has_facts(self, individual: Term) -> bool:
+    def has_facts(self, individual: Term) -> bool:
         """Links to its fellow members, as from one weekday to the next, are part of a code list."""
         hints, graph = self.hints, self.hints.graph
         kinds = set(graph.objects(individual, RDF.type)) - {OWL.NamedIndividual}
@@ -138,24 +138,17 @@ class RangeHeuristics:
             re.split(r" of ", name.lower())[0].split()[-1] in _PERSONAL for name in names
         )
 
+    def is_personal_value(self, step: Step, role: Role) -> bool:
+        """As `is_personal`, where the property may say what the class does not: a surface that is a geometry."""
+        head = self.hints.name(step.predicate).lower().split()[-1]
+        return self.is_personal(role) or (not step.inverse and head in _PERSONAL and head not in _ANY)
+
     def noun(self, step: Step) -> str:
         words = [word for word in self.hints.name(step.predicate).split() if word not in _FILLER]
         return " ".join([*words, "subject"] if step.inverse else words) or "resource"
 
     def joins_peers(self, step: Step) -> bool:
         return not _AMONG_PEERS.isdisjoint(self.hints.name(step.predicate).lower().split())
-
-    def _is_general(self, step: Step) -> bool:
-        """Whether the vocabulary has more telling ways to say what this property says."""
-        implying = self.contract.roles.implying
-        return any(step not in implying(other) for other in implying(step))
-
-    def _is_vague(self, role: Role) -> bool:
-        """Whether almost anything could play this role, so that a link would say next to nothing."""
-        if role.noun or not role.classes:
-            return role.peer
-        share = sum(cls in self.wanted for cls in self.taxonomy.descendants(role.classes[0]))
-        return share > max(8, 0.6 * len(self.wanted))
 
     def suits_tail(self, cls: Term) -> bool:
         """Whether a class of lists says what the first member is, and nothing that its tails could not meet too."""
@@ -182,7 +175,7 @@ class RangeHeuristics:
         if (classes := self._list_classes(step, need)) is not None:
             return (Role(classes, LIST),)
         if need.classes:
-            return (self._role(step, need.classes),)
+            return (self.role(step, need.classes),)
         paths = [prop.path for part in need.parts for prop in part.properties if prop.floor]
         is_member = any(s.predicate in hints.code_lists.to_list for path in paths for s in steps_in(path))
         thing = need.described or is_member or step.inverse or need.kinds <= {BLANK, LITERAL}
@@ -204,35 +197,32 @@ class RangeHeuristics:
             cls for cls in expected if not is_datatype(cls) and not hints.ontology.is_retired(cls)
         ]
         peers = link and self.joins_peers(step)
-        suggested = suggested or (self.users[predicate] if step.inverse else [] if peers else self._named_in(predicate))
+        suggested = suggested or (self.users[predicate] if step.inverse else [] if peers else self.named_in(predicate))
         suggested = suggested[:: len(suggested) // _MOST_ROLES + 1]
         peers = peers or (step.inverse and self.contract.from_owl)
-        roles = [self._role(step, (cls,)) for cls in suggested]
+        roles = [self.role(step, (cls,)) for cls in suggested]
         if peers and not roles:
             roles.append(Role(peer=True))
         if thing or (link and self.contract.from_owl):
             roles.append(Role(noun=self.noun(step)))
         return tuple(roles)
 
-    def _role(self, step: Step, classes: Sequence[Term]) -> Role:
+    def role(self, step: Step, classes: Sequence[Term]) -> Role:
         narrow = tuple(self.taxonomy.narrowest(classes))
         name, noun = self.hints.name(narrow[0]).lower(), self.noun(step)
         # A concept used as a status is no use as a theme: each property gets its own.
-        vague = narrow[0] == SKOS.Concept or name in _VAGUE
+        vague = narrow[0] == SKOS.Concept or name.partition(" or ")[0] in _VAGUE
         own = vague and not step.inverse and name not in noun.lower() and not self.joins_peers(step)
+        own = own and not (name == "type" and is_verb_form(noun.split()[-1]))
         return Role(narrow, noun if own and step.predicate not in SKOS else "")
 
     def _named_in(self, predicate: Term) -> list[Term]:
         """The class that a property's name ends with: servesDataset leads to a Dataset."""
-        words = [word for word in self.hints.name(predicate).lower().split() if word not in _FILLER]
+        name = self.hints.name(predicate).lower()
+        # In "part of", the part is the subject.
+        words = [] if name.endswith(" of") else [word for word in name.split() if word not in _FILLER]
         for start in range(len(words)):
             if found := self._by_name.get(" ".join(words[start:])):
                 return found[:1] if words[start:] != words[-1:] or words[-1] not in _TOO_COMMON else []
         heads = self._by_head.get(words[-1], []) if len(words) == 1 and words[-1] not in _TOO_COMMON else []
         return heads if len(heads) == 1 else []
-
-    def _affinity(self, cls: Term, predicate: Term) -> int:
-        """How many of a class's words a property's name has."""
-        return len(
-            set(self.hints.name(cls).lower().split()) & set(self.hints.name(predicate).lower().split()) - _FILLER
-        )

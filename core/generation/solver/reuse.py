@@ -1,24 +1,25 @@
 """Rank the nodes and individuals that exist as values for a link."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
 from ...shapes.model import Shape
 from .evaluate import Evaluation, term_fits
-from .range_heuristics import RangeHeuristics, Role
-from .solver import Solver
+from .link_targets import SAMPLE, LinkTargets, Preference
+from .range_heuristics import Role
 from .value_options import Need
 
-SAMPLE = 24  # candidates looked at, so that a large pool costs no more than a small one
 _FEW = 8
 _ROOM, _ROOM_PER_INSTANCE = 1500, 4  # nodes, and more for each instance that a count asks for
 
 
 class Reuse:
-    def __init__(self, solver: Solver, heuristics: RangeHeuristics) -> None:
-        self.solver, self.heuristics = solver, heuristics
+    def __init__(self, targets: LinkTargets) -> None:
+        self.solver = solver = targets.solver
+        self.targets, self.heuristics = targets, targets.heuristics
         self.working, self.hints, self.taxonomy = solver.working, solver.hints, solver.contract.taxonomy
         self._room = _ROOM + _ROOM_PER_INSTANCE * sum(solver.caps.values())
 
@@ -42,38 +43,47 @@ class Reuse:
         role: Role,
         extra: Sequence[Shape],
         taken: Collection[Term],
-        avoided: Collection[Term],
-    ) -> tuple[list[Term], list[Term]]:
-        """Those that already are what the role asks for, best first: without and with a link back to the node."""
+        liked: Preference | None,
+    ) -> list[Term]:
+        """Those that already are what the role asks for, the best first."""
         working, rng = self.working, self.solver.rng
 
         def fits(value: Term) -> bool:
             typed = value not in working.nodes or all(cls in working.classes(value) for cls in role.classes)
-            free = value not in taken and value not in avoided
-            return free and typed and all(term_fits(value, part) for part in need.parts)
+            return value not in taken and typed and all(term_fits(value, part) for part in need.parts)
 
-        chains = {value: self.chain(value, step) for value in self._pool(node, step, need, role, taken) if fits(value)}
+        named = () if role.noun else (liked and liked.singled_out) or ()
+        pool = [value for term in islice(named, _FEW) for value in self._standing_for(term, taken)]
+        common = self.targets.in_common(node, step, role.classes[0]) if liked and not role.noun else []
+        pool += common + self._pool(
+            node, step, need, replace(role, noun=liked.noun) if liked and liked.noun else role, taken
+        )
+        chains = {value: self.chain(value, step) for value in pool if fits(value)}
         near = set(islice(working.neighbours(node), 200))
-        below = self.taxonomy.descendants(role.classes[0]) if role.classes else {}
         listed = any(self.heuristics.is_code_list(cls) for cls in role.classes)
         evaluation = Evaluation(working)
 
         def cost(value: Term) -> float:
             given = value not in working.nodes or working.is_given(value)
-            types = self.hints.graph.objects(value, TYPE.predicate) if given else working.values(value, TYPE)
             return (
                 (0 if given == listed else 3)
-                + (4 if value in near else 0)
+                + (4 if value in near else -10 if value in common else 0)
+                - (min(self.targets.associations.usualness(value), 3) / 2 if given and listed else 0)
                 + (0 if given or all(evaluation.plainly_meets(value, part) for part in extra) else 20)
-                + min((below[cls] for cls in types if cls in below), default=0) / 2
-                - max((self.heuristics.affinity(cls, step.predicate) for cls in types), default=0)
+                + (self.targets.reason_for(node, step, value).cost if liked else 0)
                 + min(len(working.values(value, step.reversed())), 6)
                 + 2 * len(chains[value])
                 + rng.random()
             )
 
-        ranked = sorted(chains, key=cost)
-        return [v for v in ranked if node not in chains[v]], [v for v in ranked if node in chains[v]]
+        return sorted(chains, key=cost)
+
+    def _standing_for(self, term: Term, taken: Collection[Term]) -> list[Term]:
+        """Some instances of a class, or an individual itself."""
+        if term not in self.targets.associations.classes:
+            return [term]
+        plain = [node for node in self.sample(self.working.pools[term], taken) if not self.working.nodes[node].noun]
+        return plain + self.sample(self.hints.individuals.get(term, []), taken)
 
     def _pool(self, node: Term, step: Step, need: Need, role: Role, taken: Collection[Term]) -> list[Term]:
         working = self.working

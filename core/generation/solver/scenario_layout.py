@@ -6,32 +6,38 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
+from typing import Literal
 
 from ...rdf.paths import TYPE, Step, steps_in
 from ...rdf.prefixes import Prefixes
-from ...rdf.terms import Term, is_blank, is_iri, is_literal
+from ...rdf.terms import Term, Triple, is_blank, is_iri, is_literal
 from ...rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
 from ...shapes.contract import Contract
 from ...shapes.model import LITERAL, Property, Shape, conjuncts
 from ..given.seeding import seed_given
 from ..inheritance import inherited_shapes
 from ..iri_templates import template_properties
+from ..plan import Plan
 from ..rules_and_targets import AdvancedFeatures
 from ..scope import Scope
 from ..vocabulary_hints import VocabularyHints
 from .choices import Choices
 from .clash import Clash
 from .connectivity import Connector
+from .enrichment import Enricher
+from .evidence import Evidence, Reason
 from .goals import Goals, Progress
 from .new_nodes import new_node
 from .optional_properties import OptionalProperties
+from .orders import Orders
 from .plan_seeding import PlanSeeder
 from .range_heuristics import RangeHeuristics, Role
-from .richness import enrich, exhaust, use_somewhere
+from .every_property import exhaust, use_somewhere
 from .search import DEPTH_LIMIT
 from .selection import TargetSelector
 from .solver import Solver
-from .value_selection import ValueRequest, ValueSelector
+from .value_request import ValueRequest
+from .value_selection import ValueSelector
 from .working_graph import Node, Requirement, WorkingGraph
 
 _SMALL_SCENARIO = 36  # a vocabulary with fewer classes than this gets several instances of each
@@ -50,7 +56,28 @@ class ScenarioLayout:
     failures: Mapping[Term, Clash]  # classes, target nodes, properties and SPARQL targets that could not be used
     pinned: Collection[Term]  # predicates whose values decide which shapes apply, and so stay as they are
     copies: Mapping[Step, Sequence[Step]]  # the steps that a rule copies the values of each to
+    planned_links: Collection[Triple]
     unfinished: Mapping[Term, Clash] = field(default_factory=dict)  # given nodes that could not be completed
+
+    @property
+    def evidence(self) -> Evidence:
+        return self.optionals.evidence
+
+    @property
+    def orders(self) -> Orders:
+        return self.optionals.solver.orders
+
+    def origin(self, triple: Triple) -> Literal["planned", "required", "added"]:
+        """Why a triple of the layout is there: the plan gave it, the shapes need it, or the solver added it."""
+        return "planned" if triple in self.planned_links else "added" if triple in self.working.added else "required"
+
+    def needs_model(self, triple: Triple) -> bool:
+        """Whether a value is in the layout only for a model to write, and should be dropped if none does."""
+        return triple in self.working.for_model
+
+    def reason(self, triple: Triple) -> Reason:
+        """The evidence for a link of the layout."""
+        return self.optionals.targets.reason_for(triple[0], Step(triple[1]), triple[2])
 
 
 def lay_out(
@@ -87,6 +114,7 @@ def lay_out(
         builder.failures,
         features.selecting if features else (),
         builder.selector.demands.copies,
+        builder.seeder.links,
         unfinished=unfinished,
     )
 
@@ -105,7 +133,9 @@ class _Builder:
         self.optionals = OptionalProperties(self.selector, self._offered())
         self.goals = Goals(self.selector, scope, progress)
         self.failures = self.goals.failures
-        self.seeder = PlanSeeder(self.optionals, self.instantiate)
+        self.seeder = PlanSeeder(self.optionals, scope.base)
+        self.covers_all = scope.plan.covers_all
+        self.selector.with_model = scope.plan != Plan()
         if contract.from_owl:
             self._learn_individuals()
 
@@ -151,7 +181,7 @@ class _Builder:
 
     def populate(self) -> None:
         """Everything that is required: counted classes, target nodes and an instance of each class."""
-        scope, pools = self.scope, self.working.pools
+        scope = self.scope
         for node, shapes in self.contract.by_node.items():
             if maximums := _maximums(shapes):
                 self.solver.attempt(partial(self._satisfy, node, [Shape(properties=maximums)]))
@@ -162,6 +192,11 @@ class _Builder:
         goals = sorted(filter(self.heuristics.is_concrete, scope.classes), key=self._weight)
         goals = [cls for cls in goals if not self.heuristics.is_code_list(cls)]
         self._meet_counts()
+        if self.covers_all or not self.working.own_nodes():
+            self._cover(goals)
+
+    def _cover(self, goals: list[Term]) -> None:
+        scope, pools = self.scope, self.working.pools
         for cls in goals:
             if not pools[cls]:
                 self.add_instance(cls)
@@ -188,7 +223,8 @@ class _Builder:
                     self.heuristics.is_personal(Role((cls,))) or cls == SKOS.Concept
                 ):
                     self.goals.stream(cls, each)
-                    self.solver.attempt(partial(self.instantiate, (cls,)))
+                    with self.solver.orders.refusing_circles():
+                        self.solver.attempt(partial(self.instantiate, (cls,)))
 
     def _satisfy(self, node: Term, shapes: list[Shape]) -> None:
         example = re.fullmatch(rf"<{re.escape(self.scope.base)}(.+)-(\d+)>", node)
@@ -232,12 +268,18 @@ class _Builder:
         for node in self.working.own_nodes():
             for step in template_properties(self.hints, self.working.shown[node]):
                 if step in optionals.of(node) and not self.working.values(node, step):
-                    optionals.use(node, step)
+                    optionals.use(node, step, optional=False)
         if scope.richness != "minimal":
             self.goals.stream("enrich")
             self.progress("Adding optional properties", 0, 0)
             with self.solver.without_inventing():
-                enrich(optionals, scope.richness, 3 + sum(scope.counts.values()))
+                Enricher(optionals, scope.richness, 3 + sum(scope.counts.values())).enrich()
+        if self.covers_all:
+            self._use_the_rest()
+
+    def _use_the_rest(self) -> None:
+        """Reach the targets, properties and code lists that are still unused, and connect the parts."""
+        scope, optionals = self.scope, self.optionals
         self._reach_targets()
         if scope.richness == "rich":
             self.goals.stream("exhaust")
@@ -281,9 +323,7 @@ class _Builder:
             about = working.about(node)
             is_ours = working.nodes[node].role == "new" or (about and not self.optionals.belongs_to_input(node))
             if is_ours and node != RDF.nil and RDF.first not in about and RDFS.label not in about:
-                self.optionals.attempt_optional(
-                    partial(self.selector.add, ValueRequest(node, Step(RDFS.label), (_TEXT,)))
-                )
+                self._add_label(node)
             needed = (
                 cls
                 for requirement in working.requirements[node]
@@ -293,6 +333,16 @@ class _Builder:
             for cls in () if self.contract.from_owl else sorted(set(needed)):
                 if cls not in working.values(node, TYPE):
                     solver.attempt(partial(solver.link, node, TYPE, cls))
+
+    def _add_label(self, node: Term) -> None:
+        """A label that only repeats the class says nothing, and is left to a model."""
+        working = self.working
+        has_name = self.hints.meanings.has_name(tuple(working.shown[node]), working.nodes[node].noun)
+        if has_name or self.selector.with_model:
+            request = ValueRequest(node, Step(RDFS.label), (_TEXT,), added=True)
+            self.optionals.attempt_optional(partial(self.selector.add, request))
+        for label in () if has_name or node in self.selector.nodes.planned else working.about(node).get(RDFS.label, ()):
+            working.put(working.for_model, (node, RDFS.label, label))
 
 
 def _maximums(shapes: list[Shape]) -> tuple[Property, ...]:

@@ -94,6 +94,12 @@ class Search(ABC):
         waiting, self._choices = sorted(self._choices), []
         return [(node, requirement) for _, node, requirement in waiting]
 
+    def propagate(self) -> None:
+        """Work out what follows from the changes so far, and leave the choices for later."""
+        cause = self.cause
+        self._settle(choose=False)
+        self.cause = cause
+
     def postpone(self) -> None:
         """Leave this attempt's choices until the goal's others are made.
 

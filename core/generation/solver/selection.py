@@ -9,7 +9,7 @@ from ..rules_and_targets import AdvancedFeatures
 from .goals import Goals
 from .new_nodes import new_node
 from .optional_properties import OptionalProperties
-from .richness import HOSTS_TRIED
+from .every_property import HOSTS_TRIED
 
 # What one shape adds may be selected by another, so selection is repeated.
 _MOST_PASSES = 8

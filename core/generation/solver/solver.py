@@ -15,7 +15,7 @@ from random import Random
 
 from ...rdf.paths import TYPE, Repeat, Step, follow, single_steps, spell, steps_in
 from ...rdf.prefixes import Prefixes
-from ...rdf.terms import Term, is_literal
+from ...rdf.terms import Term, Triple, is_literal
 from ...rdf.vocabulary import RDF, is_built_in
 from ...shapes.contract import Contract, Implication
 from ...shapes.list_cells import FIRST, NON_EMPTY_LIST, REST
@@ -28,6 +28,7 @@ from .complement import other_than
 from .evaluate import ANY_STEP, Evaluation, term_fits
 from .negation import as_ceiling, triple_breakers
 from .node_facts import disjoint_groups
+from .orders import Orders
 from .path_unfolding import limits_along, list_for
 from .search import Search
 from .triple_rules import TripleRules
@@ -40,7 +41,9 @@ class Solver(Search):
     ) -> None:
         super().__init__(WorkingGraph(contract, hints.classes_of))
         self.contract, self.hints, self.short, self.caps = contract, hints, prefixes.shorten, caps
+        self.prefixes, self.orders = prefixes, Orders(self.working, hints)
         self.rng = Random(0)
+        self.sensible = True  # whether to prefer the choices that make sense. The last tries at a goal take any.
         self.lenient = False  # skip shapes that only warn
         self.retrying = False  # an earlier try at this goal has failed
         self.settled = 0  # nodes older than this may not gain classes
@@ -99,8 +102,8 @@ class Solver(Search):
                 if self._counts_instances and not is_built_in(cls):
                     self.link(node, TYPE, cls)  # the validator sees this type, so a bound on the class has to
 
-    def link(self, node: Term, step: Step, value: Term, spec: ValueSpec | None = None) -> None:
-        """Write a triple."""
+    def link(self, node: Term, step: Step, value: Term, spec: ValueSpec | None = None) -> Triple:
+        """Write a triple, and return it."""
         working = self.working
         triple = s, p, o = triple_of(node, step, self._usual_spelling(node, step, value))
         if problem := self.triple_rules.problem(triple, self.may_invent):
@@ -111,6 +114,10 @@ class Solver(Search):
             self.admit(o, unit)
         if working.is_given(s) and not self._restates(s, p, o):
             self._reopen(s)
+        if p == RDF.type and self._is_unrelated(s, o):
+            working.push(working.mixed, s)
+        elif p != RDF.type and o in working.nodes:
+            self.orders.record(triple)
         working.state(triple, spec)
         self._wake(s, ANY_STEP, o)
         holding = working.hold(s, Step(p), o)
@@ -122,6 +129,13 @@ class Solver(Search):
             for start, end, taken in ((s, o, held), (o, s, held.reversed())):
                 self._target(start, self.contract.by_step.get(taken, ()))
                 self._wake(start, taken, end)
+        return triple
+
+    def _is_unrelated(self, node: Term, cls: Term) -> bool:
+        above = self.contract.taxonomy.ancestors(cls)
+        return cls not in self.working.kinds[node] and any(
+            kind not in above for kind in self.working.values(node, TYPE)
+        )
 
     def _usual_spelling(self, node: Term, step: Step, value: Term) -> Term:
         """The spelling that a value already has on this node or with this property, so that it is counted once."""

@@ -133,6 +133,7 @@ class ValueRequirements:
             ),
             unit=hints.unit(predicate),
         )
+        spec = hints.meanings.explained(spec, tuple(self.working.shown.get(node, ())))
         if spec.kind == "iri":
             yield spec
             return

@@ -56,6 +56,13 @@ class WorkingGraph:
         self.numbered: dict[str, list[Term]] = defaultdict(list)
         # For an ontology, the literals that have been used for each value.
         self._spellings: dict[Hashable, dict[Term, None]] = defaultdict(dict)
+        self.added: dict[Triple, None] = {}  # the triples that no shape asked for
+        self.for_model: dict[Triple, None] = {}  # the values that are only worth having if a model writes them
+        self.matched: dict[Triple, None] = {}  # the links whose target was chosen to agree with a neighbour
+        self.mixed: list[Term] = []  # a node, each time that it got a class unrelated to one that it had
+        # For each order, such as part-of, the nodes directly above and below a node.
+        self.above: dict[tuple[str, Term], dict[Term, None]] = defaultdict(dict)
+        self.below: dict[tuple[str, Term], dict[Term, None]] = defaultdict(dict)
         self.trail: list[Callable[[], object]] = []
 
     def put(self, table: dict, key: object, value: object = None) -> bool:

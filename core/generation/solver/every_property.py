@@ -1,4 +1,4 @@
-"""Add what is optional: `balanced` gives each node some links and attributes, `rich` uses every property."""
+"""Use every property once, as `rich` does, where it makes the most sense."""
 
 import math
 from collections import Counter, defaultdict
@@ -9,70 +9,15 @@ from ...rdf.paths import TYPE, Step, steps_in
 from ...rdf.terms import Term
 from ...shapes.model import Property, Qualified, Shape, conjuncts
 from .clash import Clash
+from .class_sorts import Sort
 from .optional_properties import OptionalProperties
-from .range_heuristics import Role
-from .value_selection import ValueRequest
+from .range_heuristics import WIDE, Role
+from .value_request import ValueRequest
 
-_TELLING = ("name", "title", "description", "definition", "pref label", "preferred label")
-_QUOTAS = {"balanced": (2, 5), "rich": (4, 10)}  # links and attributes for one node
 HOSTS_TRIED = 6
 
 # Makes an instance of these classes.
 Instantiate = Callable[[tuple[Term, ...], Step], Term]
-
-
-def enrich(optionals: OptionalProperties, richness: str, new_nodes_per_property: int) -> None:
-    working, hints, rng = optionals.working, optionals.hints, optionals.solver.rng
-    heuristics = optionals.heuristics
-    first = working.own_nodes()
-    spread = Counter(step for node in first for step in optionals.of(node))
-    telling = [step for step in optionals.anywhere if hints.name(step.predicate) in _TELLING]
-
-    def cost(step: Step) -> float:
-        """Unused and specific properties first; one that has subproperties says less than they do."""
-        return (
-            min(len(working.uses[step.predicate]), 12) / 3
-            + math.log1p(spread[step]) / 2
-            + (3 if heuristics.is_general(step) else 0)
-            + (2 if step.inverse else 0)
-            - (20 if hints.name(step.predicate) in _TELLING else 0)
-            + rng.random()
-        )
-
-    def describes(role: Role) -> bool:
-        return bool(role.noun) or heuristics.is_personal(role) or any(map(heuristics.is_code_list, role.classes))
-
-    def says_nothing(node: Term, step: Step) -> bool:
-        """A link to a node that has neither a class nor a shape."""
-        return not any(role.classes or need.described for need, role in optionals.roles(node, step))
-
-    def add_properties(node: Term, grow: bool) -> None:
-        links, attributes = _QUOTAS[richness]
-        planned = node in optionals.selector.planned
-        for step in sorted((*optionals.of(node), *telling), key=cost):
-            if not (links or attributes):
-                return
-            if working.values(node, step) or optionals.demands.full(node, step):
-                continue
-            roles = [role for _, role in optionals.roles(node, step)]
-            if not roles:
-                if attributes and not optionals.use(node, step):
-                    attributes -= 1
-            elif planned and not all(map(describes, roles)):
-                continue  # the plan has said what it is linked to
-            elif links and not (
-                heuristics.is_general(step) or heuristics.is_vague(roles[0]) or says_nothing(node, step)
-            ):
-                links -= not optionals.use(
-                    node, step, grow and len(working.uses[step.predicate]) < new_nodes_per_property
-                )
-
-    done = 0
-    for grow in (True, True, False):
-        nodes = working.own_nodes()
-        for node in nodes[done:]:
-            add_properties(node, grow)
-        done = len(nodes)
 
 
 def exhaust(optionals: OptionalProperties, properties: Collection[Term], instantiate: Instantiate) -> dict[Term, Clash]:
@@ -93,10 +38,16 @@ def exhaust(optionals: OptionalProperties, properties: Collection[Term], instant
             for step in (Step(predicate), Step(predicate, True)):
                 if working.uses[predicate] or not (hosts[step] or step in optionals.domains):
                     continue
-                chosen = solver.rng.sample(hosts[step], min(len(hosts[step]), HOSTS_TRIED))
+                some = solver.rng.sample(hosts[step], min(len(hosts[step]), WIDE))
+                chosen = sorted(some, key=partial(_host_cost, optionals, step))[:HOSTS_TRIED]
                 if clash := use_somewhere(optionals, step, chosen, instantiate):
                     clashes[predicate] = clash
     return clashes
+
+
+def _host_cost(optionals: OptionalProperties, step: Step, node: Term) -> float:
+    suits = all(optionals.evidence.suits_subject(cls, step) for cls in optionals.targets.types(node))
+    return optionals.reason(node, step).cost + (0 if suits else 8)
 
 
 def use_somewhere(
@@ -104,19 +55,28 @@ def use_somewhere(
 ) -> Clash | None:
     """Use a property on one of these nodes, or on a new one."""
     working = optionals.working
-    if step in optionals.anywhere or (
-        not hosts and optionals.solver.contract.from_owl and not optionals.domains.get(step)
-    ):
+    if not hosts and optionals.solver.contract.from_owl and not optionals.domains.get(step):
         hosts = _likely_hosts(optionals, step)
     types = [tuple(working.values(host, TYPE)) for host in hosts[:2]]
 
-    def on_new(classes: tuple[Term, ...]) -> None:
-        optionals.selector.add(ValueRequest(instantiate(classes, step), step))
+    def on_new(classes: tuple[Term, ...], optional: bool) -> Clash | None:
+        def change() -> None:
+            optionals.selector.add(ValueRequest(instantiate(classes, step), step, optional=optional, added=True))
 
-    tries = [partial(optionals.use, host, step, optional=optional) for optional in (True, False) for host in hosts]
+        return optionals.attempt_optional(change)
+
+    # A plain instance of the class that the property was declared for is better than a subclass that it does not suit.
+    evidence = optionals.evidence
+    declared = [(cls,) for cls in list(evidence.declared.by_owner(step))[:HOSTS_TRIED] if evidence.targets(cls, step)]
     fresh = dict.fromkeys((*types, *optionals.domains.get(step, ())[:3])) or [()]
+    tries = [
+        *(partial(optionals.use, host, step) for host in hosts),
+        *(partial(on_new, classes, True) for classes in declared[:2]),
+        *(partial(optionals.use, host, step, optional=False) for host in hosts),
+        *(partial(on_new, classes, False) for classes in fresh),
+    ]
     first = None
-    for attempt in (*tries, *(partial(optionals.attempt_optional, partial(on_new, classes)) for classes in fresh)):
+    for attempt in tries:
         clash = attempt()
         if clash is None:
             return None

@@ -1,0 +1,131 @@
+"""Give each node the optional links that there is most reason for, and the optional values that can be believable."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+
+from ...rdf.paths import Step
+from ...rdf.terms import Term
+from .class_sorts import Sort
+from .optional_properties import OptionalProperties
+from .range_heuristics import Role
+
+_TELLING = ("name", "title", "description", "definition", "pref label", "preferred label")
+_QUOTAS = {"balanced": (2, 8), "rich": (4, 12)}  # links and attributes for one node
+_PLANNED_ATTRIBUTES = 12
+_FIRST = 20  # what is taken off the cost of a property that comes before all others
+_FEW_PROPERTIES = 60
+
+
+class Enricher:
+    def __init__(self, optionals: OptionalProperties, richness: str, nodes_per_property: int) -> None:
+        self.optionals, self.working, self.hints = optionals, optionals.working, optionals.hints
+        self.evidence, self.targets, self.orders = optionals.evidence, optionals.targets, optionals.solver.orders
+        self.planned = optionals.selector.nodes.planned
+        self.most_links, self.most_attributes = _QUOTAS[richness]
+        self.nodes_per_property = nodes_per_property
+        self.spread = Counter(step for node in self.working.own_nodes() for step in optionals.of(node))
+        self.telling = [step for step in optionals.anywhere if self.hints.name(step.predicate) in _TELLING]
+        self.makes_peers = richness == "rich" or len(self.spread) < _FEW_PROPERTIES
+        self._made: Counter[Term] = Counter()
+        self._is_link: dict[tuple[object, Step], bool] = {}
+
+    def enrich(self) -> None:
+        """The nodes that one round makes get their turn in the next, and the last round makes none."""
+        done = 0
+        for grow in (True, True, False):
+            nodes = self.working.own_nodes()[done:]
+            done += len(nodes)
+            steps = {node: self.optionals.of(node) for node in nodes}
+            links = {node: [step for step in steps[node] if self._leads_to_node(node, step)] for node in nodes}
+            # Parts come first, so that other links can keep within one whole.
+            for node in nodes:
+                self._add_links(node, [step for step in links[node] if self.orders.is_part(step)], grow)
+            for node in nodes:
+                self._add_attributes(node, [step for step in steps[node] if not self._leads_to_node(node, step)])
+                self._add_links(node, [step for step in links[node] if not self.orders.is_part(step)], grow)
+
+    def _leads_to_node(self, node: Term, step: Step) -> bool:
+        key = self.targets.types(node) or node, step
+        if key not in self._is_link:
+            self._is_link[key] = bool(self.optionals.roles(node, step))
+        return self._is_link[key]
+
+    def _uses(self, step: Step) -> int:
+        return len(self.working.uses[step.predicate])
+
+    def _is_open(self, node: Term, step: Step) -> bool:
+        return not (self.working.values(node, step) or self.optionals.demands.full(node, step))
+
+    def _cost(self, step: Step) -> float:
+        """Unused and specific properties first."""
+        return (
+            min(self._uses(step), 12) / 3
+            + math.log1p(self.spread[step]) / 2
+            + (2 if step.inverse else 0)
+            - (_FIRST if self.hints.name(step.predicate) in _TELLING else 0)
+            + self.optionals.solver.rng.random()
+        )
+
+    def _add_attributes(self, node: Term, steps: Sequence[Step]) -> None:
+        types, before, is_planned = self.targets.types(node), len(self.working.for_model), node in self.planned
+        room = max(self.most_attributes, _PLANNED_ATTRIBUTES) if is_planned else self.most_attributes
+        for step in sorted((*steps, *(s for s in self.telling if not self._leads_to_node(node, s))), key=self._cost):
+            suits = step in self.telling or all(self.evidence.suits_subject(cls, step) for cls in types)
+            if suits and self._is_open(node, step) and not self.optionals.use(node, step):
+                room -= 1
+            # Each value that is left to a model costs tokens.
+            if not room or (not is_planned and len(self.working.for_model) - before >= self.most_links):
+                return
+
+    def _add_links(self, node: Term, steps: Sequence[Step], grow: bool) -> None:
+        """A link that belongs to what the node is comes first, and may exceed the quota."""
+        optionals, types, evidence = self.optionals, self.targets.types(node), self.evidence
+
+        def is_essential(step: Step) -> bool:
+            is_early = self._uses(step) < self.nodes_per_property
+            return any(evidence.is_essential(cls, step) or (is_early and evidence.is_main(cls, step)) for cls in types)
+
+        essential = set(filter(is_essential, steps))
+        distances = {step: min((evidence.distance(cls, step) for cls in types), default=0) for step in steps}
+        for step in sorted(steps, key=lambda s: self._cost(s) + distances[s] - (_FIRST if s in essential else 0)):
+            if self._made[node] >= self.most_links * (2 if step in essential else 1):
+                return
+            limit = self.nodes_per_property * (3 if step in essential else 1)
+            # The less sure a link is, the fewer there are of it.
+            is_unsure = distances[step] >= 1 and not (self.targets.sort(node).is_agent or optionals.solver.caps)
+            if (is_unsure and step not in essential and self._uses(step) >= limit) or not self._is_worth(node, step):
+                continue
+            may_grow = grow and self._uses(step) < limit
+            if self._leads_to_peer(node, step):
+                # A new peer would want a peer of its own, and such links say the least.
+                may_grow = may_grow and self.makes_peers and not self._uses(step)
+                if self._uses(step) >= self.nodes_per_property - 1:
+                    continue
+            if not optionals.use(node, step, may_grow):
+                self._made[node] += 1
+
+    def _is_worth(self, node: Term, step: Step) -> bool:
+        optionals = self.optionals
+        if not self._is_open(node, step):
+            return False
+        roles = [role for _, role in optionals.roles(node, step)]
+        if node in self.planned and not all(self._describes(step, role) for role in roles):
+            return False  # the plan has said what it is linked to
+        if self.targets.sort(node) in (Sort.CODE, Sort.TIME):
+            # What a code or a time applies to is said of that thing.
+            ends = (self.evidence.sorts.of(cls) for role in roles for cls in role.classes)
+            if self.working.nodes[node].noun or Sort.CODE not in ends:
+                return False
+        return optionals.reason(node, step).supports and not optionals.has_finer(node, step)
+
+    def _describes(self, step: Step, role: Role) -> bool:
+        """Whether a link only describes its subject, as an address or a status does."""
+        heuristics = self.optionals.heuristics
+        is_listed = any(map(heuristics.is_code_list, role.classes))
+        return is_listed or (not role.noun and not role.peer and heuristics.is_personal_value(step, role))
+
+    def _leads_to_peer(self, node: Term, step: Step) -> bool:
+        types = self.targets.types(node)
+        listed = [target for cls in types for target in self.evidence.targets(cls, step)]
+        return all(target in types for target in listed) if listed else self.optionals.heuristics.joins_peers(step)

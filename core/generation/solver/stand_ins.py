@@ -1,0 +1,92 @@
+"""When a subclass can stand in for the class that a property was declared with, and when a plain instance will do."""
+
+from collections.abc import Iterator
+from functools import cache, cached_property
+
+from ...rdf.paths import Step
+from ...rdf.terms import Term
+from .class_sorts import ClassSorts, Sort
+from .declared_links import DeclaredLink, DeclaredLinks
+from .range_heuristics import WIDE
+
+_FEW_CLASSES = 8  # a class with no more than this below it is never too general
+
+
+class StandIns:
+    def __init__(self, declared: DeclaredLinks, sorts: ClassSorts) -> None:
+        self.declared, self.sorts, self.heuristics = declared, sorts, declared.heuristics
+        self.associations, self.taxonomy = declared.associations, declared.taxonomy
+        self.is_wide = cache(self._is_wide)
+        self.is_vague = cache(self._is_vague)
+        self.named_by = cache(self._named_by)
+
+    def _is_wide(self, cls: Term) -> bool:
+        """Whether so much lies below a class that any one subclass is unlikely to be meant."""
+        below = len(self.taxonomy.descendants(cls))
+        return below > WIDE or below > max(3 * _FEW_CLASSES, 0.3 * len(self.associations.classes))
+
+    def _is_vague(self, cls: Term) -> bool:
+        """Whether nearly everything is one."""
+        return len(self.taxonomy.descendants(cls)) > max(_FEW_CLASSES, 0.6 * len(self.associations.classes))
+
+    def says_nothing(self, cls: Term) -> bool:
+        """Whether a plain instance of a class could be almost anything."""
+        return self.is_vague(cls) or (self.is_wide(cls) and not self.sorts.of(cls).is_shared)
+
+    def is_usual(self, cls: Term) -> bool:
+        """Whether a class has plain instances, and is not only there to be divided."""
+        heuristics = self.heuristics
+        is_divided = cls in heuristics.wanted and not heuristics.is_concrete(cls)
+        return not is_divided or heuristics.is_code_list(cls) or self.sorts.of(cls).is_shared
+
+    def is_other_sort(self, cls: Term, declared: Term) -> bool:
+        """A person is a physical object, but is not meant where a property speaks of physical objects."""
+        sort, wider = self.sorts.of(cls), self.sorts.of(declared)
+        return not wider.is_agent if sort.is_agent else sort == Sort.CODE != wider
+
+    def as_subject(self, cls: Term, step: Step, link: DeclaredLink) -> bool:
+        """Whether what is declared for a class is as good for this subclass."""
+        owner = link.owner
+        if self.is_vague(owner) or self.has_own_property(cls, owner) or self._is_misplaced(cls, owner):
+            return False
+        if self._is_named(cls, step, owner, link.target):
+            return True
+        if owner in self.declared.narrowed(step):
+            return False
+        if (sort := self.sorts.of(cls)).is_agent:
+            # An agent that is not said to be an organisation is a person, as with one that has a birthday.
+            return sort != Sort.ORGANISATION or self.sorts.of(owner) == sort
+        is_setting = self.sorts.of(link.target) in (Sort.PLACE, Sort.TIME) and self.sorts.of(cls) == Sort.EVENT
+        return not self.is_wide(owner) or (is_setting and link.target in self.associations.named_in(step.predicate))
+
+    def as_target(self, cls: Term, step: Step, link: DeclaredLink) -> bool:
+        family, sort = link.target, self.sorts.of(cls)
+        if self.sorts.of(family) == Sort.AGENT:
+            is_personal = Sort.PERSON in map(self.sorts.of, self.named_by(step))
+            return sort == Sort.PERSON or (not is_personal and self._is_named(cls, step, family, link.owner))
+        is_odd = self.is_wide(family) or self.has_own_property(cls, family) or self._is_misplaced(cls, family)
+        return sort.is_agent or not is_odd
+
+    def _is_misplaced(self, cls: Term, declared: Term) -> bool:
+        """A place may be a physical thing, but it is not moved or mended like one."""
+        return self.sorts.of(cls) == Sort.PLACE != self.sorts.of(declared)
+
+    def has_own_property(self, cls: Term, declared: Term) -> bool:
+        """A language is a type, but it is meant only by the property that is there for languages."""
+        return self.sorts.of(cls) == Sort.CODE and not self._ranges.isdisjoint(self._between(cls, declared))
+
+    def _is_named(self, cls: Term, step: Step, declared: Term, other_end: Term) -> bool:
+        """Whether a property's words name this subclass, and do not mean the link's other end by it."""
+        named = (kind for kind in self._between(cls, declared) if kind in self.named_by(step))
+        return any(other_end not in self.taxonomy.ancestors(kind) for kind in named)
+
+    def _between(self, cls: Term, upper: Term) -> Iterator[Term]:
+        return (kind for kind in self.taxonomy.ancestors(cls) if self.associations.is_member(kind, upper))
+
+    def _named_by(self, step: Step) -> list[Term]:
+        return [*self.associations.named_in(step.predicate), *self.associations.mentioned(step.predicate)]
+
+    @cached_property
+    def _ranges(self) -> set[Term]:
+        ontology = self.declared.hints.ontology
+        return {cls for predicate in ontology.properties for cls in ontology.ranges(predicate)}
