@@ -10,10 +10,10 @@ from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
 from ...rdf.traversal import reachable
 from ..given.seeding import with_given_joined
-from .optional_properties import OptionalProperties
-from .range_heuristics import Role
 from ..inheritance import inherited_shapes
 from .every_property import Instantiate
+from .optional_properties import OptionalProperties
+from .range_heuristics import Role
 from .value_options import Need
 from .value_request import ValueRequest
 

@@ -1,6 +1,5 @@
 """Use every property once, as `rich` does, where it makes the most sense."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from functools import partial
@@ -9,9 +8,8 @@ from ...rdf.paths import TYPE, Step, steps_in
 from ...rdf.terms import Term
 from ...shapes.model import Property, Qualified, Shape, conjuncts
 from .clash import Clash
-from .class_sorts import Sort
 from .optional_properties import OptionalProperties
-from .range_heuristics import WIDE, Role
+from .range_heuristics import WIDE
 from .value_request import ValueRequest
 
 HOSTS_TRIED = 6

@@ -7,8 +7,8 @@ from ...rdf.terms import Term
 from ...text.english import counted
 from ..scope import Scope
 from .clash import Clash, NoRoom, Unsatisfiable
-from .new_nodes import NODE_LIMIT
 from .every_property import HOSTS_TRIED
+from .new_nodes import NODE_LIMIT
 from .value_selection import ValueSelector
 
 # Is told what is being done, and how many of how many parts of it are done. A total of 0 is not known.

@@ -25,6 +25,7 @@ from .choices import Choices
 from .clash import Clash
 from .connectivity import Connector
 from .enrichment import Enricher
+from .every_property import exhaust, use_somewhere
 from .evidence import Evidence, Reason
 from .goals import Goals, Progress
 from .new_nodes import new_node
@@ -32,7 +33,6 @@ from .optional_properties import OptionalProperties
 from .orders import Orders
 from .plan_seeding import PlanSeeder
 from .range_heuristics import RangeHeuristics, Role
-from .every_property import exhaust, use_somewhere
 from .search import DEPTH_LIMIT
 from .selection import TargetSelector
 from .solver import Solver

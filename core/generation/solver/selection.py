@@ -6,10 +6,10 @@ from ...rdf.paths import steps_in
 from ...rdf.terms import Term, is_iri
 from ...shapes.model import Shape
 from ..rules_and_targets import AdvancedFeatures
+from .every_property import HOSTS_TRIED
 from .goals import Goals
 from .new_nodes import new_node
 from .optional_properties import OptionalProperties
-from .every_property import HOSTS_TRIED
 
 # What one shape adds may be selected by another, so selection is repeated.
 _MOST_PASSES = 8
