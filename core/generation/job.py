@@ -60,7 +60,7 @@ class Job:
         self.typed_strings = schema.typed_strings.union(*(document.typed_strings for document in given.roots))
         self.prefixes = _with_base(_with_those_of(given, schema.prefixes), base)
         check_depth(contract.taxonomy, self.prefixes)
-        self.hints = VocabularyHints(schema.graph, contract.taxonomy, writer.language)
+        self.hints = VocabularyHints(schema.graph, contract.taxonomy, writer.language, self.prefixes)
         classes, properties = subject_matter(contract, schema.own, self.hints)
         if not (classes or (schema.published and (contract.by_node or contract.by_step or contract.by_query))):
             hint = _ONLY_DATA if instance_files(schema) else ""

@@ -1,17 +1,17 @@
 """What generation takes from the ontology model: nouns for terms, units, individuals to reuse and expected classes."""
 
-import re
 from collections import defaultdict
 from functools import cache
 
 from ..ontology import Ontology
 from ..ontology.class_hierarchy import EVERYTHING, Taxonomy
+from ..ontology.embedded_examples import embedded_examples
 from ..ontology.inferred_hierarchy import listed, property_tree
 from ..rdf.graph import Graph
 from ..rdf.literals import is_datatype
-from ..rdf.terms import Term, is_iri, is_literal, local_name, text, words
+from ..rdf.prefixes import Prefixes
+from ..rdf.terms import Term, is_iri, is_literal, local_name, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, is_built_in
-from ..text.tokens import split_identifier
 from .code_lists import CodeLists
 from .inheritance import with_ancestors
 from .values import Meanings
@@ -19,13 +19,12 @@ from .values import Meanings
 _UNIT_NAMES = frozenset(
     {"unit", "hasUnit", "unitOfMeasure", "hasUnitOfMeasure", "unitCode", "unitText", "applicableUnit"}
 )
-_WORDY = re.compile(r"[^\W\d_]{3}")
-_SERIAL = re.compile(r"\d{4}")
-_CODE = re.compile(r"^[A-Z]{1,3}\d+[a-z]? |^[a-z]\d+[a-z]? ")
 
 
 class VocabularyHints:
-    def __init__(self, graph: Graph, taxonomy: Taxonomy, language: str = "en") -> None:
+    def __init__(
+        self, graph: Graph, taxonomy: Taxonomy, language: str = "en", prefixes: Prefixes | None = None
+    ) -> None:
         self.graph, self.taxonomy, self.language = graph, taxonomy, language.split("-")[0].lower()
         self.ontology = Ontology(graph)
         self.terms = {term for triple in graph for term in triple if is_iri(term)}
@@ -36,10 +35,11 @@ class VocabularyHints:
                     if self.individuals[ancestor][-1:] != [individual]:
                         self.individuals[ancestor].append(individual)
         self.properties = property_tree(graph, "owl")  # also where published shapes take no notice of it
+        self.examples = embedded_examples(graph, (prefixes or Prefixes()).namespaces)
         self.meanings = Meanings(self.ontology)
         self.code_lists = CodeLists(self.ontology, taxonomy)
         self.given_names: dict[Term, str] = {}  # what the nodes of the user's own data are called
-        self.name = cache(self._name)
+        self.name = self.meanings.name
         self.expected = cache(self._expected)
 
     def label(self, term: Term) -> str:
@@ -49,13 +49,6 @@ class VocabularyHints:
     def definition(self, term: Term) -> str:
         """In English, the only language in which the rules for values read it."""
         return self.ontology.definition(term, any_language=False)
-
-    def _name(self, term: Term) -> str:
-        """A class or property as words. Its local name is the steadier guide, unless that is a code."""
-        name = _CODE.sub("", words(term))
-        if not _WORDY.search(name) or _SERIAL.search(name):
-            name = split_identifier(self.ontology.label(term)) or name
-        return name or "thing"
 
     def unit(self, predicate: Term) -> str:
         units = (v for p, values in self.graph.about(predicate).items() if local_name(p) in _UNIT_NAMES for v in values)

@@ -88,5 +88,6 @@ class ClassSorts:
 
     def _find_names(self, cls: Term) -> list[tuple[str, ...]]:
         """A translation may mean something else in another language, so only the name and the best label count."""
-        said = (self._hints.name(cls), self._hints.ontology.label(cls))
+        hints = self._hints
+        said = (hints.name(cls), hints.ontology.label(cls), *hints.meanings.class_names((cls,))[:1])
         return [name for one in said if (name := tuple(map(singular, tokenise(split_case(one)))))]

@@ -7,11 +7,9 @@ from itertools import product
 from typing import Literal, NamedTuple
 
 from ...ontology.class_hierarchy import EVERYTHING
-from ...ontology.embedded_examples import embedded_examples
 from ...rdf.graph import Graph
 from ...rdf.literals import is_datatype
 from ...rdf.paths import Repeat, Step, single_steps
-from ...rdf.prefixes import Prefixes
 from ...rdf.terms import Term, is_iri, is_literal
 from ...rdf.traversal import grouped
 from ...rdf.vocabulary import RDF, is_built_in
@@ -34,7 +32,7 @@ class DeclaredLink(NamedTuple):
 
 
 class DeclaredLinks:
-    def __init__(self, heuristics: RangeHeuristics, associations: Associations, prefixes: Prefixes) -> None:
+    def __init__(self, heuristics: RangeHeuristics, associations: Associations) -> None:
         self.heuristics, self.associations = heuristics, associations
         self.contract, self.hints, self.taxonomy = heuristics.contract, heuristics.hints, heuristics.taxonomy
         self.properties = self.hints.properties
@@ -45,7 +43,7 @@ class DeclaredLinks:
                 self._read_restriction(cls, prop)
         self._shown: dict[Step, dict[tuple[Term, Term], None]] = defaultdict(dict)
         self._read_examples(self.hints.graph)
-        self._read_examples(embedded_examples(self.hints.graph, prefixes.namespaces))
+        self._read_examples(self.hints.examples)
         self.by_owner = cache(self._by_owner)
         self.domains = cache(self._domains)
         self.narrowed = cache(self._narrowed)
@@ -89,8 +87,8 @@ class DeclaredLinks:
         ontology = self.hints.ontology
         found = [((cls, target), step) for step, uses in self._restricted.items() for cls, target, *_ in uses]
         for predicate in sorted(ontology.properties):
-            ends = (ontology.union_members(said(predicate)) for said in (ontology.domains, ontology.ranges))
-            found += ((pair, Step(predicate)) for pair in product(*ends))
+            domains, ranges = (ontology.union_members(said(predicate)) for said in (ontology.domains, ontology.ranges))
+            found += ((pair, Step(predicate)) for pair in product(domains, ranges))
         return grouped(found)
 
     def same_steps(self, step: Step) -> list[Step]:

@@ -60,7 +60,7 @@ class Evidence:
         self.hints, self.taxonomy, contract = heuristics.hints, heuristics.taxonomy, heuristics.contract
         shaped = (cls for shape in reachable(contract.targeted()) for cls in shape.classes)
         self.associations = Associations(self.hints, {*heuristics.wanted, *self.hints.ontology.classes, *shaped})
-        self.declared = DeclaredLinks(heuristics, self.associations, prefixes)
+        self.declared = DeclaredLinks(heuristics, self.associations)
         self.sorts = ClassSorts(self.hints)
         self.stand_ins = StandIns(self.declared, self.sorts)
         self.of = cache(self._of)

@@ -11,9 +11,11 @@ from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
 from ...text.stemming import is_verb_form
 from ...text.stop_words import HAVE, PREPOSITIONS
+from ..values import codes_clash
 from .class_sorts import Sort
 from .evidence import NO_REASON, Evidence, Reason, Strength
-from .range_heuristics import Role
+from .new_nodes import known_addresses
+from .range_heuristics import LIST, Role
 from .solver import Solver
 from .value_options import Need
 from .working_graph import triple_of
@@ -65,6 +67,7 @@ class LinkTargets:
         self._by_class = cache(self._find_by_class)
         self._narrowest = cache(lambda types: tuple(self.taxonomy.narrowest(types)))
         self.refers = cache(self._refers)
+        self._addresses = cache(self._find_addresses)
         self.reason = cache(self._reason)
 
     def types(self, node: Term) -> tuple[Term, ...]:
@@ -93,6 +96,8 @@ class LinkTargets:
     def best(self, node: Term, step: Step, need: Need, role: Role) -> Reason:
         """The best reason to give a node a value in this role."""
         types = self.types(node)
+        if role.noun == LIST:
+            return BY_SHAPE
         if not (role.classes or role.peer):
             is_shaped = any(prop.floor for part in need.parts for prop in part.properties)
             return BY_SHAPE if need.described and (is_shaped or not self.solver.contract.from_owl) else NO_REASON
@@ -103,7 +108,8 @@ class LinkTargets:
     def preference(self, node: Term, step: Step, family: Term, optional: bool) -> Preference:
         own = self._by_class(self.types(node), step, family)
         if (agreement := self._by_neighbours(node, family)) is None:
-            return own
+            noun = self._kind_of_code(node, step, family) if own.singled_out is None else ""
+            return Preference(own.types, step, Strength.ALLOWED, [family], True, noun) if noun else own
         if own.singled_out is not None:
             fitting = [target for target in agreement.members if target in own.singled_out]
             return replace(own, singled_out=fitting, by_neighbour=True) if fitting else own
@@ -117,6 +123,24 @@ class LinkTargets:
             return own
         noun = f"{name(agreement.topic)} {name(family).partition(' of ')[0]}" if agreement.topic and is_code else ""
         return Preference(own.types, step, least, [family], True, noun)
+
+    def _kind_of_code(self, node: Term, step: Step, family: Term) -> str:
+        """What to call a well-known code so that it suits a node, if that narrows the choice: "temperature unit"."""
+        hints = self.heuristics.hints
+        if hints.individuals.get(family) or not (usual := self._addresses(family, "")):
+            return ""
+        near = (cls for other in (node, *next(self._rings(node))) for cls in self.types(other))
+        topics = (self.heuristics.noun(step), *(hints.meanings.class_names((cls,))[0] for cls in near))
+        head = hints.name(family).partition(" of ")[0]
+        nouns = (f"{topic.removesuffix(head).strip()} {head}" for topic in topics)
+        return next((noun for noun in nouns if self._addresses(family, noun) not in ([], usual)), "")
+
+    def _find_addresses(self, cls: Term, noun: str) -> list[Term]:
+        return list(known_addresses(self.solver, (cls,), noun))
+
+    def clashes(self, node: Term, address: Term) -> bool:
+        """Whether a well-known code contradicts one that a node has, as the file type JSON does the media type CSV."""
+        return any(codes_clash(other, address) for other in islice(self.working.neighbours(node), SAMPLE))
 
     def _find_by_class(self, types: tuple[Term, ...], step: Step, family: Term) -> Preference:
         supported = self.supported(types, step, family)
@@ -193,6 +217,8 @@ class LinkTargets:
             return objection
         if preference and preference.by_neighbour and self.working.nodes[value].noun != preference.noun:
             return Objection.WEAK
+        if not self.working.about(value).keys() - {TYPE.predicate} and self.clashes(node, value):
+            return Objection.AGAINST
         if self._is_about_something_else(value, node) or self._is_about_something_else(node, value):
             return Objection.WEAK
         return Objection.SHARED if self._is_taken(node, step, value) else None
@@ -205,7 +231,7 @@ class LinkTargets:
             return any(other != whole for other in orders.wholes(part)) and self.sort(part) != Sort.CODE
         if not self.working.values(value, step.reversed()) or self.sort(value).is_shared:
             return False
-        if self.refers(step) or self._plays_role(node, step):
+        if self.refers(step) or self._plays_role(node, step) or self.types(node) == self.types(value):
             return False
         is_small = not self.solver.caps and len(self.working.nodes) < _SMALL
         name = self.heuristics.hints.name

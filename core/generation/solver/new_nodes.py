@@ -1,6 +1,6 @@
 """New nodes, with readable IRIs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from ...rdf.paths import TYPE
 from ...rdf.terms import Term, iri
@@ -54,7 +54,7 @@ def new_node(
     if IRI in need.kinds:
         while not usable(node := iri(f"{base}{stem}-{ordinal}")):
             ordinal += 1
-        known = filter(usable, _known_addresses(solver, noun, above) if known_as is None else known_as)
+        known = filter(usable, known_addresses(solver, classes, noun) if known_as is None else known_as)
         node = next((term for term in known if all(term_fits(term, part) for part in need.parts)), node)
         if need.among is not None:
             node = next((term for term in need.among if term not in working.nodes), node)
@@ -74,17 +74,15 @@ def new_node(
     return node
 
 
-def _known_addresses(solver: Solver, noun: str, classes: Sequence[Term]) -> Iterable[Term]:
-    """What people would call the node, if it stands for a web page or a well-known code."""
-    names = (solver.hints.name(cls) for cls in classes if not is_built_in(cls))
-    known = addresses(tuple(dict.fromkeys(filter(None, (noun, *names)))))
-    if noun and classes and known == addresses((solver.hints.name(classes[0]),)) and _extends(noun, solver, classes[0]):
+def known_addresses(solver: Solver, classes: Sequence[Term], noun: str) -> Collection[Term]:
+    """What people would call a node, if it stands for a web page or a well-known code."""
+    hints = solver.hints
+    above = [cls for cls in with_ancestors(solver.contract.taxonomy, classes) if not is_built_in(cls)]
+    known = addresses(hints.meanings.class_names(above, noun))
+    is_special = above and noun.endswith(f" {hints.name(above[0]).partition(' of ')[0]}")
+    if is_special and known == addresses(hints.meanings.class_names(above)):
         return ()  # a unit for humidity is not just any unit
     return known if known and (noun or not _is_described(solver, classes[0])) else ()
-
-
-def _extends(noun: str, solver: Solver, cls: Term) -> bool:
-    return noun.endswith(f" {solver.hints.name(cls).partition(' of ')[0]}")
 
 
 def _is_described(solver: Solver, cls: Term) -> bool:

@@ -14,7 +14,7 @@ from ..values import ValueSpec
 from .clash import Clash
 from .input_individuals import Members
 from .link_targets import LinkTargets, Objection, Preference
-from .new_nodes import new_node
+from .new_nodes import known_addresses, new_node
 from .range_heuristics import LIST, WIDE, Role
 from .refutation import Refuter
 from .reuse import Reuse
@@ -207,9 +207,10 @@ class NodeSelector:
         if not role.classes or role.noun:
             yield from () if only_uncovered else plain
             return
+        family = role.classes[0]
         below, known = self.heuristics.concrete_below(role.classes), self.targets.associations.classes
         pools, rng = self.working.pools, self.solver.rng
-        named = [cls for cls in (liked and liked.singled_out) or () if cls in known and cls != role.classes[0]]
+        named = [cls for cls in (liked and liked.singled_out) or () if cls in known and cls != family]
         hopeful = [
             cls for cls in dict.fromkeys((*named, *(below if len(below) <= WIDE else ()))) if self.failed[cls] < 3
         ]
@@ -228,10 +229,10 @@ class NodeSelector:
         yield from ((cls,) if cls in below else (cls, *role.classes[1:]) for cls in hopeful[:3])
         if only_uncovered:
             return
-        if self.solver.retrying or role.classes[0] not in hopeful[:3] or len(role.classes) > 1:
+        if self.solver.retrying or family not in hopeful[:3] or len(role.classes) > 1:
             yield from plain
         # A class may be abstract without saying so in a way that can be read.
-        others = [cls for cls in self.taxonomy.descendants(role.classes[0]) if cls not in hopeful[:3]][1:]
+        others = [cls for cls in self.taxonomy.descendants(family) if cls != family and cls not in hopeful[:3]]
         others = [
             cls for cls in others if is_iri(cls) and not is_built_in(cls) and not self.hints.ontology.is_retired(cls)
         ]
@@ -262,7 +263,8 @@ class NodeSelector:
             noun = self.heuristics.noun(self.demands.list_step(request.node, request.step)) if is_cell else role.noun
             if liked and liked.noun and classes == role.classes:
                 noun = liked.noun
-            value = new_node(solver, self.base, classes, parts, unit, noun)
+            known = [a for a in known_addresses(solver, classes, noun) if not self.targets.clashes(request.node, a)]
+            value = new_node(solver, self.base, classes, parts, unit, noun, known)
             mixed = len(self.working.mixed)
             self.place(request, need, value)
             self._note_match(request, value, liked)

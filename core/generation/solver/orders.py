@@ -80,7 +80,8 @@ class Orders:
 
     def _find_named(self, predicate: Term) -> list[Place] | None:
         """The shared orders that a property's names put it in. None if nothing marks it as an order at all."""
-        said = (self.hints.name(predicate), self.hints.ontology.label(predicate))
+        hints = self.hints
+        said = (hints.name(predicate), hints.ontology.label(predicate), hints.meanings.link_name(predicate))
         names = [" ".join(tokenise(split_case(one))).removeprefix("is ").removeprefix("was ") for one in said]
         found = []
         for order, patterns in _PATTERNS.items():

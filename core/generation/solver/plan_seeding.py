@@ -6,6 +6,7 @@ from ...rdf.paths import Step
 from ...rdf.terms import Term, Triple, iri
 from ...shapes.model import Shape
 from ..plan import Plan, PlannedLink, Thing
+from ..values import address_for
 from .clash import Clash
 from .new_nodes import new_node
 from .optional_properties import OptionalProperties
@@ -55,7 +56,10 @@ class PlanSeeder:
             solver.require(known[0], Shape(classes=(thing.cls,)))
             node = known[0]
         else:
-            node = new_node(solver, self.base, (thing.cls,), (), thing.cls, known_as=known)
+            named = address_for(
+                solver.hints.meanings.class_names(solver.contract.taxonomy.ancestors(thing.cls)), thing.label
+            )
+            node = new_node(solver, self.base, (thing.cls,), (), thing.cls, known_as=known or [*filter(None, [named])])
         if thing.iri and node != known[0]:
             raise solver.clash(f"{thing.iri} is taken, or the shapes do not allow that IRI")
         self.nodes[thing.id] = node

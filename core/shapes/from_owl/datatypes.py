@@ -1,11 +1,11 @@
 """What a datatype in an ontology lets a literal be."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 
 from ...ontology.class_hierarchy import Taxonomy
 from ...rdf.graph import Graph
-from ...rdf.literals import INTEGER_LIMITS, NAME_REST, NAME_START, owl_value, parse
-from ...rdf.terms import Term, datatype, is_literal, literal, local_name
+from ...rdf.literals import INTEGER_LIMITS, NAME_REST, NAME_START, parse
+from ...rdf.terms import Term, datatype, literal, local_name
 from ...rdf.vocabulary import OWL, RDF, RDFS, SCHEMA_ORG, XSD
 from ..model import IRI, LITERAL, Limit, Shape
 
@@ -105,19 +105,6 @@ def other_spellings(terms: Iterable[Term]) -> tuple[list[Term], list[Shape]]:
             family = (datatype(term),) if isinstance(value.point, float) else tuple(_DERIVED.descendants(XSD.decimal))
             shapes.append(Shape(datatypes=family, lows=(Limit(term, True),), highs=(Limit(term, True),)))
     return listed, shapes
-
-
-def with_one_spelling(data: Graph, ontology: Graph) -> Graph:
-    """The data with each value spelt one way, the ontology's if it has one, since SHACL counts and compares terms."""
-    spellings: dict[Hashable, Term] = {}
-
-    def spelling(term: Term) -> Term:
-        return spellings.setdefault(owl_value(term), term) if is_literal(term) else term
-
-    for link in (OWL.hasValue, RDF.first):
-        for _, constant in ontology.pairs(link):
-            spelling(constant)
-    return Graph((s, p, spelling(o)) for s, p, o in data)
 
 
 def schema_org_datatypes(graph: Graph) -> dict[Term, Shape]:

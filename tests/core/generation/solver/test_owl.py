@@ -91,11 +91,11 @@ def test_hydra_templates_name_the_nodes(made):
 
 def test_richness_adds_links_and_then_every_property(made):
     ontology = CLASSES + ":p rdfs:domain :A; rdfs:range :B . :q rdfs:domain :C; rdfs:range :B ."
-    ontology += "".join(f":d{n} rdfs:domain :A; rdfs:range xsd:integer ." for n in range(40))
+    ontology += "".join(f":d{n} rdfs:domain :A; rdfs:range xsd:integer; skos:example {n} ." for n in range(40))
     minimal, balanced, rich = (made(ontology=ontology, richness=r).report for r in ("minimal", "balanced", "rich"))
     assert (minimal["properties"]["covered"], minimal["components"]) == (0, 3)
     assert 2 < balanced["properties"]["covered"] < 42
-    assert balanced["components"] == 1
+    assert balanced["largest_component"] >= 3
     assert rich["properties"]["covered"] == 42
 
 

@@ -80,10 +80,17 @@ def test_a_class_that_is_a_shape_targets_itself(made):
     assert made(f":A a rdfs:Class, sh:NodeShape; {one('')} .").of("A")
 
 
-def test_nodes_have_labels_unless_a_closed_shape_forbids_it(made):
-    data = made(shape(f"sh:closed true; sh:ignoredProperties (rdf:type); {one('sh:class :B')}"))
-    assert not any(data.graph.value(node, RDFS.label) for node in data.of("A"))
-    assert all(data.graph.value(node, RDFS.label) for node in data.of("B"))
+def test_what_can_be_named_has_a_label_unless_a_closed_shape_forbids_it(made):
+    closed = f"sh:closed true; sh:ignoredProperties (rdf:type); {one('sh:class :Company')}; {one('sh:class :B', ':q')}"
+    data = made(f":S sh:targetClass :Person; {closed} .")
+    labelled = {
+        kind: [bool(data.graph.value(n, RDFS.label)) for n in data.of(kind)] for kind in ("Person", "Company", "B")
+    }
+    assert {kind: set(found) for kind, found in labelled.items()} == {
+        "Person": {False},
+        "Company": {True},
+        "B": {False},
+    }
 
 
 def test_blank_nodes_are_made_only_on_demand(made):
@@ -148,7 +155,7 @@ def test_no_predicate_or_class_is_invented(made):
     data = made(
         shape(one("sh:class :B") + ";" + one("", "( :q :r )") + ";" + one("sh:minCount 1", "rdf:type")), richness="rich"
     )
-    assert set(data.graph.predicates()) == {RDF.type, RDFS.label, NS.p, NS.q, NS.r}
+    assert set(data.graph.predicates()) == {RDF.type, NS.p, NS.q, NS.r}
     assert set(data.graph.objects(None, RDF.type)) == {NS.A, NS.B}
 
 

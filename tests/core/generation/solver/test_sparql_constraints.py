@@ -38,9 +38,9 @@ def test_a_link_is_pointed_elsewhere(made):
 
 
 def test_an_optional_value_that_can_never_pass_is_dropped(made):
-    data = made(constrained("$this :extra ?x . FILTER (?x = ?x)", integer("extra", 0) + integer("kept", 0)))
-    assert data.used("kept")
-    assert not data.used("extra")
+    data = made(constrained("$this :age ?x . FILTER (?x = ?x)", integer("age", 0) + integer("height", 0)))
+    assert data.used("height")
+    assert not data.used("age")
 
 
 def test_a_class_that_no_retry_can_mend_is_withdrawn_with_those_that_need_it(made):
