@@ -56,7 +56,7 @@ def test_repairs_do_not_depend_on_batching(inline):
     query = "SELECT $this WHERE { $this <http://example.org/ns#n> ?n FILTER (?n / 2 = FLOOR(?n / 2)) }"
     shapes = "".join(
         f':S{n} sh:targetClass :C{n}; sh:sparql [ sh:select "{query}" ];'
-        " sh:property [ sh:path :n; sh:datatype xsd:int ] ."
+        " sh:property [ sh:path :n; sh:datatype xsd:int; sh:minCount 1 ] ."
         for n in range(9)
     )
     contexts = ({"workers": 1, "batch_size": 1}, {"workers": 4})

@@ -89,7 +89,7 @@ class Connector:
     def connect(self) -> None:
         """Direct links first, then ones through a new node. Parts that no sensible link joins stay apart."""
         working, directly = self.working, self.directly
-        self.bridges = 4 + len(working.nodes) // 25
+        self.bridges = 0 if self.optionals.targets.planned else 4 + len(working.nodes) // 25
         for join in (directly, directly, self.by_bridge, directly):
             everyone = working.own_nodes()
             groups = connected_groups(everyone, lambda n: filterfalse(working.is_given, working.neighbours(n)))

@@ -21,7 +21,7 @@ class Enricher:
     def __init__(self, optionals: OptionalProperties, richness: str, nodes_per_property: int) -> None:
         self.optionals, self.working, self.hints = optionals, optionals.working, optionals.hints
         self.evidence, self.targets, self.orders = optionals.evidence, optionals.targets, optionals.solver.orders
-        self.planned = optionals.selector.nodes.planned
+        self.planned = optionals.targets.planned
         self.most_links, self.most_attributes = _QUOTAS[richness]
         self.nodes_per_property = nodes_per_property
         self.spread = Counter(step for node in self.working.own_nodes() for step in optionals.of(node))

@@ -68,6 +68,8 @@ class LinkTargets:
         self._narrowest = cache(lambda types: tuple(self.taxonomy.narrowest(types)))
         self.refers = cache(self._refers)
         self._addresses = cache(self._find_addresses)
+        # The nodes that a plan names. It says how many there are, and how they relate to each other.
+        self.planned: Collection[Term] = ()
         self.reason = cache(self._reason)
 
     def types(self, node: Term) -> tuple[Term, ...]:
@@ -233,7 +235,9 @@ class LinkTargets:
             return False
         if self.refers(step) or self._plays_role(node, step) or self.types(node) == self.types(value):
             return False
-        is_small = not self.solver.caps and len(self.working.nodes) < _SMALL
+        is_small = (
+            not (self.solver.caps or self.solver.given_nodes or self.planned) and len(self.working.nodes) < _SMALL
+        )
         name = self.heuristics.hints.name
         return is_small or any(name(a).startswith(f"{name(b)} ") for a in self.types(value) for b in self.types(node))
 

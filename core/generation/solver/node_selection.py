@@ -38,8 +38,6 @@ class NodeSelector:
         self.refuter = Refuter(solver.contract, solver.hints, solver.short)
         self.members, self.reuse = Members(solver.contract, solver.hints), Reuse(targets)
         self.failed: Counter[Term] = Counter()  # classes that did not work out
-        # The nodes that a plan names. It says how many there are, and how they relate to each other.
-        self.planned: Collection[Term] = ()
         self._forcing: set[tuple[object, ...]] = set()  # the links that have been found to force a second class
 
     def place(self, request: ValueRequest, need: Need, value: Term, spec: ValueSpec | None = None) -> None:
@@ -62,7 +60,7 @@ class NodeSelector:
         if not self.solver.sensible:
             return Objection.CIRCLE if value == node else None
         objection = targets.against_value(node, step, value, liked)
-        if request.added and node in self.planned and value in self.planned:
+        if request.added and node in self.targets.planned and value in self.targets.planned:
             return Objection.AGAINST
         return objection or (targets.against_optional(node, step, value) if request.optional else None)
 
@@ -134,6 +132,7 @@ class NodeSelector:
 
         def make(only_uncovered: bool = False) -> Iterator[Change]:
             closed = any(heuristics.is_enumerated(cls) for cls in role.classes)
+            closed |= request.optional and not personal and any(v in self.targets.planned for v in existing)
             for classes in [] if closed or not request.grow else self._classes(step, role, only_uncovered, liked):
                 change = partial(self._make, request, need, role, classes, liked)
                 if objection := liked and self.targets.against_kind(liked, classes[0]):
@@ -146,7 +145,7 @@ class NodeSelector:
         multiplying = taken and solver.making and self.reuse.is_large
         personal = heuristics.is_personal_value(step, role) and not listed and not multiplying
         busy = all(len(self.working.values(value, step.reversed())) >= _CROWDED for value in existing[:1])
-        crowded = busy and not self.planned and not (existing and self.reuse.is_large)
+        crowded = busy and not self.targets.planned and not (existing and self.reuse.is_large)
         if liked and not (personal or role.noun) and existing[:1]:
             yield from reuse(set(existing[:1]).intersection(self.targets.in_common(node, step, role.classes[0])))
         if personal and not recursion:
@@ -170,7 +169,7 @@ class NodeSelector:
 
     def _is_unclaimed(self, value: Term) -> bool:
         working = self.working
-        is_own = value in working.nodes and working.nodes[value].role == "new" and value not in self.planned
+        is_own = value in working.nodes and working.nodes[value].role == "new" and value not in self.targets.planned
         return is_own and not any(step.inverse and owners for step, owners in working.links[value].items())
 
     def _without_second_class(self, request: ValueRequest, need: Need, value: Term) -> None:

@@ -39,7 +39,7 @@ class PlanSeeder:
             if clash := solver.attempt(partial(self._make, thing), choose):
                 self.nodes.pop(thing.id, None)
                 self._refuse(f"{thing.id} (a {short(thing.cls)})", clash)
-        self.optionals.selector.nodes.planned = set(self.nodes.values())
+        self.optionals.targets.planned = set(self.nodes.values())
         # A link may not change what the plan says a thing is.
         solver.settled = len(solver.working.nodes)
         try:

@@ -341,7 +341,9 @@ class _Builder:
         if has_name or self.selector.with_model:
             request = ValueRequest(node, Step(RDFS.label), (_TEXT,), added=True)
             self.optionals.attempt_optional(partial(self.selector.add, request))
-        for label in () if has_name or node in self.selector.nodes.planned else working.about(node).get(RDFS.label, ()):
+        for label in (
+            () if has_name or node in self.selector.targets.planned else working.values(node, Step(RDFS.label))
+        ):
             working.put(working.for_model, (node, RDFS.label, label))
 
 
