@@ -50,6 +50,18 @@ class Omission(TypedDict):
     axioms: list[str]
 
 
+class PropertyAdvice(TypedDict):
+    term: str
+    name: str
+    advice: str  # what in the input would help, or ""
+
+
+class UnusedProperty(PropertyAdvice):
+    """A property that was left out by choice."""
+
+    cause: Literal["no_evidence", "no_believable_value", "declined", "not_in_story", "not_needed"]
+
+
 class SkippedShape(TypedDict):
     shape: str
     reason: str
@@ -126,6 +138,8 @@ class GenerateReport(TypedDict):
     # Not in a bulk run.
     components: NotRequired[int]
     largest_component: NotRequired[int]
+    unused_properties: NotRequired[list[UnusedProperty]]
+    placeholders: NotRequired[list[PropertyAdvice]]  # required properties with no believable value
     underspecified: NotRequired[dict[str, list[str]]]
     violations: NotRequired[int]
     findings: NotRequired[list[ShapeFinding]]

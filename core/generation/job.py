@@ -38,6 +38,7 @@ class Options:
     counts: Mapping[str, int] = field(default_factory=dict)
     locale: str = "en_US"
     base: str = DEFAULT_BASE
+    with_model: bool = False  # then the layout also has the values that only a model can make believable
 
 
 class Job:
@@ -78,7 +79,15 @@ class Job:
         counts = planned | resolve_counts(options.counts, known, self.hints, self.prefixes)
         check_counts(counts if not planned else {}, contract, self.prefixes)
         self.scope = Scope(
-            tuple(classes), tuple(properties), counts, options.richness, options.seed, base, plan, self.given
+            tuple(classes),
+            tuple(properties),
+            counts,
+            options.richness,
+            options.seed,
+            base,
+            plan,
+            self.given,
+            with_model=options.with_model,
         )
         self.layout = lay_out(contract, self.hints, self.prefixes, self.scope, self.features, progress)
         self.hints.given_names = given_names(self.given, self.layout.working, self.hints, writer)

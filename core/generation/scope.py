@@ -35,6 +35,7 @@ class Scope:
     base: str
     plan: Plan
     given: Graph = field(default_factory=Graph)  # the user's data, which is kept and completed
+    with_model: bool = False
 
 
 def subject_matter(contract: Contract, own: Graph, hints: VocabularyHints) -> tuple[list[Term], list[Term]]:

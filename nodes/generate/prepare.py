@@ -35,6 +35,8 @@ def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any
     prefixes = inputs.prefixes
     rules = [asdict(rule) for file in state.rules for rule in load_rules(cast(Source, file), settings, prefixes)]
     options = state.model_dump(include={"seed", "richness", "locale", "base"}) | {"counts": counts}
+    if "worker" in run_config["models"]:
+        options["with_model"] = True
     reference = JobReference(
         inputs=Artifacts(settings).put(inputs.dumps()),
         reasoner=state.reasoner,

@@ -17,7 +17,6 @@ from ...shapes.model import LITERAL, Property, Shape, conjuncts
 from ..given.seeding import seed_given
 from ..inheritance import inherited_shapes
 from ..iri_templates import template_properties
-from ..plan import Plan
 from ..rules_and_targets import AdvancedFeatures
 from ..scope import Scope
 from ..vocabulary_hints import VocabularyHints
@@ -135,7 +134,7 @@ class _Builder:
         self.failures = self.goals.failures
         self.seeder = PlanSeeder(self.optionals, scope.base)
         self.covers_all = scope.plan.covers_all
-        self.selector.with_model = scope.plan != Plan()
+        self.selector.with_model = scope.with_model
         if contract.from_owl:
             self._learn_individuals()
 
