@@ -22,8 +22,8 @@ from ..rdf.vocabulary import RDF, RDFS, SH, is_built_in
 from .contract import Contract
 from .from_owl.axioms import derive_contract
 from .from_owl.shacl_writer import SHAPES_NAMESPACE, to_shacl
+from .model import Shape
 from .reader import read_contract
-from .sparql_as_shapes import requirements
 from .time_limits import QUERY_SECONDS
 from .unknown_terms import likely_mistakes
 from .validator import Validator
@@ -90,6 +90,14 @@ class Inputs:
 
 def _merged(documents: tuple[Document, ...]) -> Graph:
     return documents[0].graph if len(documents) == 1 else Graph(t for document in documents for t in document.graph)
+
+
+def _requirements(shapes: Graph, node: Term, name: str) -> list[Shape]:
+    if not shapes.objects(node, SH.sparql):
+        return []
+    from .sparql_as_shapes import requirements  # loads rdflib's SPARQL parser, which takes a while
+
+    return requirements(shapes, node, name)
 
 
 class Schema:
@@ -175,7 +183,7 @@ class Schema:
         if not self.published:
             return derive_contract(self.graph, self.reasoner, self.prefixes)
         shapes = self.validator.shapes
-        return read_contract(shapes, Taxonomy.asserted(self.graph), self.prefixes, partial(requirements, shapes))
+        return read_contract(shapes, Taxonomy.asserted(self.graph), self.prefixes, partial(_requirements, shapes))
 
     @cached_property
     def shapes(self) -> Graph:

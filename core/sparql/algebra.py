@@ -46,7 +46,6 @@ class QueryError(ValueError):
 
 class _Plan(NamedTuple):
     query: Query
-    needed: list[tuple[Term, Term | None]]  # predicates, some with an object, without which there is no solution
     is_grouped: bool
 
 
@@ -137,7 +136,7 @@ def is_pattern(query: str) -> bool:
 
 def has_chance(query: str, view: TripleSource) -> bool:
     """Whether the query can have a solution: False if the data lacks a predicate or an object that each one needs."""
-    return all(view.uses(predicate, value) for predicate, value in _plan(query).needed)
+    return all(view.uses(predicate, value) for predicate, value in _needs(query))
 
 
 def solutions(query: str, view: TripleSource, given: Mapping[str, Term], seconds: float) -> list[Solution]:
@@ -228,13 +227,19 @@ def _never_true(algebra: Any) -> Iterator[str]:
 def _plan(query: str) -> _Plan:
     with rdflib_alone():
         prepared = prepare(query)
-        needed = list(_needed(prepared.algebra.p))
         if any(part.name == "Join" and not part.lazy for part in parts(prepared.algebra)):
             # Such a join reads no triple while it pairs its rows, so it would never look at the clock.
             prepared = prepare.__wrapped__(query)
             for join in [part for part in parts(prepared.algebra) if part.name == "Join" and not part.lazy]:
                 join["p1"] = CompValue("Filter", expr=Expr("Tick", _tick), p=join.p1)
-    return _Plan(prepared, needed, any(part.name == "Group" and part.expr for part in parts(prepared.algebra)))
+    return _Plan(prepared, any(part.name == "Group" and part.expr for part in parts(prepared.algebra)))
+
+
+@lru_cache(maxsize=2048)
+def _needs(query: str) -> list[tuple[Term, Term | None]]:
+    """The predicates, some with an object, without which there is no solution."""
+    with rdflib_alone():
+        return list(_needed(prepare(query).algebra.p))
 
 
 def _needed(node: Any) -> Iterator[tuple[Term, Term | None]]:
