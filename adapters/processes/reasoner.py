@@ -1,6 +1,7 @@
 """The OWL reasoner, in child processes that are killed when their time is up.
 
-A child is kept for the next question. It is given triples and no address, so it fetches nothing.
+A child is kept for the next question. It is given triples and no address, so it fetches nothing. Most large data needs
+none, as a model can be built from it in bounded time.
 """
 
 import atexit
@@ -13,8 +14,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from ...core.ontology.reasoning.large_data import left_to_check
-from ...core.ontology.reasoning.verdict import Consistency, ReasoningTask
+from ...core.ontology.reasoning.large_data import attempt_model
+from ...core.ontology.reasoning.verdict import MOST_CONFLICTS, Consistency, ReasoningTask
 from ...core.processes.child import ChildProcess, ChildStopped, ChildTimedOut
 from ...core.processes.serving import ParentChannel, limited
 from ...core.rdf.prefixes import Prefixes
@@ -28,6 +29,8 @@ _FREE_BYTES, _BYTES_PER_TRIPLE = 700 << 20, 4_000
 _MOST_IDLE = 2
 # From this many triples of data on, a model is first built from them in this process, in a share of the time limit.
 _LARGE, _SHARE_FOR_MODEL = 1000, 0.25
+# From this many on, conflicts are first looked for only where the model failed.
+_VERY_LARGE = 20_000
 # When its own search stalls, rustdl answers "consistent" and says so only in its trace.
 _RUSTDL_SETTINGS = {
     "RAYON_NUM_THREADS": "2",
@@ -56,11 +59,24 @@ def check_consistency(
     """
     table = TripleTable.of(data)
     question = ReasoningTask(_logical(ontology), table.rows, prefixes)
-    if len(question.data) >= _LARGE and question.may_clash:
-        rest = left_to_check(question.ontology, table, _allowed(question, seconds) * _SHARE_FOR_MODEL)
-        if rest is not None:
-            return _ask(replace(question, data=rest), seconds) if rest else Consistency()
-    return _ask(question, seconds)
+    found = _through_model(question, table, seconds) if len(table.rows) >= _LARGE and question.may_clash else None
+    return found or _ask(question, seconds)
+
+
+def _through_model(question: ReasoningTask, data: TripleTable, seconds: float) -> Consistency | None:
+    """The verdict, if the tableau need see only a small part of the data for it."""
+    allowed = _allowed(question, seconds) * _SHARE_FOR_MODEL
+    has_model, part = attempt_model(question.ontology, data, allowed)
+    if has_model:
+        return _ask(replace(question, data=part), seconds) if part else Consistency()
+    if not part or len(data.rows) < _VERY_LARGE or not (found := _ask(replace(question, data=part), seconds)).conflicts:
+        return None
+    if len(found.conflicts) >= MOST_CONFLICTS:
+        return found
+    # No conflict elsewhere has been missed if the data is consistent without the triples of these.
+    blamed = {triple for conflict in found.conflicts for triple in conflict.triples}
+    rest = TripleTable([triple for triple in data.rows if triple not in blamed])
+    return found if attempt_model(question.ontology, rest, allowed).has_model else None
 
 
 def check_classes(

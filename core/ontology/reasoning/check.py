@@ -14,12 +14,12 @@ from .modules import module
 from .reading import read_axioms
 from .tableau import TableauOutcome, search
 from .unnamed_values import needs_value_check
-from .verdict import Consistency, Justification, ReasoningTask
+from .verdict import MOST_CONFLICTS, Consistency, Justification, ReasoningTask
 from .wording import demand_in_words, in_words
 
 # Inferences that a search may make: for any input, for each axiom, and for each axiom while minimising.
 _EFFORT, _EFFORT_PER_AXIOM, _EFFORT_TO_MINIMISE = 300_000, 300, 3_000
-_MOST_CONFLICTS, _MOST_SET_ASIDE = 300, 25
+_MOST_SET_ASIDE = 25
 _MOST_MINIMISED = 150
 _GAVE_UP = "the reasoner could not decide {}"
 
@@ -54,7 +54,7 @@ class _Check:
     def _consistency(self) -> Iterator[Consistency]:
         while len(self._found.ontology_conflicts) < _MOST_SET_ASIDE:
             axioms = _prepared(self._axioms)
-            cores, outcome, fallback = self._cores(axioms, _MOST_CONFLICTS)
+            cores, outcome, fallback = self._cores(axioms, MOST_CONFLICTS)
             set_aside: set[Triple] = set()
             conflicts: dict[Justification, None] = {}
             for core in cores:
@@ -110,7 +110,7 @@ class _Check:
         batch, before = dict.fromkeys(undecided.next_to_test()[: self._most_tested]), len(undecided.classes)
         while batch:
             axioms = _prepared([*undecided.axioms, *map(_probe, batch)])
-            outcome, size = _search(axioms, len(batch) + _MOST_CONFLICTS), len(batch)
+            outcome, size = _search(axioms, len(batch) + MOST_CONFLICTS), len(batch)
             self._note_omissions(axioms, outcome)
             for core in outcome.cores:
                 probed = _probed(core if len(_probed(core)) == 1 else self._minimal(core, _refutes))

@@ -4,9 +4,10 @@ A node is a term, or starts with "?" if it has no name. All literals of one valu
 are taken to mean one individual.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from itertools import combinations, filterfalse, islice, product
+from typing import TypeVar
 
 from ...rdf.literals import common_form, owl_value
 from ...rdf.relation import Relation
@@ -16,6 +17,8 @@ from ...rdf.vocabulary import RDF, XSD
 from .axioms import THING, Axiom, Expression, Role, is_of_values, property_of
 from .data_ranges import ANY_LITERAL, ancestors, are_disjoint, contains, is_within
 
+T = TypeVar("T")
+
 _NONE: Set[Term] = frozenset()
 _UNLINKED = Relation()
 _COMMONEST = (XSD.string, RDF.langString, XSD.integer, XSD.decimal)
@@ -23,7 +26,10 @@ _MOST_KEYS = 64  # combinations of values of one node
 
 
 class NoModelError(Exception):
-    """This interpretation cannot be made a model. Another may be one."""
+    """This interpretation cannot be made a model. Another may be one. `nodes` are some at which an axiom fails."""
+
+    def __init__(self, nodes: Iterable[Term] = ()) -> None:
+        self.nodes = set(nodes)
 
 
 class Interpretation:
@@ -106,30 +112,32 @@ class Interpretation:
             self.things.update(nodes)
         return self.outside(expression, nodes)
 
-    def assume(self, data_range: Expression, node: Term) -> None:
-        """Put a literal in a range, which can be done once if nothing defines one of their datatypes."""
+    def assume(self, data_range: Expression, node: Term) -> bool:
+        """Put a literal in a range if that can be done: once, and if nothing defines one of their datatypes."""
         is_open = node[0] == '"' and not data_range[2] and data_range[1] != XSD.boolean
         if not is_open or node in self._assumed or contains(data_range, node) is not None:
-            raise NoModelError
+            return False
         self._assumed[node] = data_range
+        return True
 
-    def is_broken(self, axiom: Axiom) -> bool:
-        """For the axioms that no further link or membership can make true."""
+    def breaking(self, axiom: Axiom) -> Iterable[Term]:
+        """The nodes at which an axiom fails, for the kinds that no further link or membership can make true."""
         kind, parts, _ = axiom
         match kind:
             case "disjoint":
                 return _overlap([self.members(part) for part in parts])
             case "disjoint properties":
-                return _overlap([set(self.relation(part).pairs()) for part in parts])
+                return (s for s, _ in _overlap([set(self.relation(part).pairs()) for part in parts]))
             case "asymmetric":
                 links = self.relation(parts[0])
-                return not set(links.pairs()).isdisjoint(links.inverse.pairs())
+                return (s for s, _ in set(links.pairs()).intersection(links.inverse.pairs()))
             case "irreflexive":
-                return any(s == o for s, o in self.relation(parts[0]).pairs())
+                return (s for s, o in self.relation(parts[0]).pairs() if s == o)
             case "different":
-                return len(set(map(self.node, parts))) < len(parts)
+                return (node for node, names in Counter(map(self.node, parts)).items() if names > 1)
             case "no link":
-                return self.node(parts[2]) in self.relation(parts[1]).values_of(self.node(parts[0]))
+                source, target = self.node(parts[0]), self.node(parts[2])
+                return (source,) if target in self.relation(parts[1]).values_of(source) else ()
         raise ValueError(kind)
 
     def sharing_keys(self, cls: Expression, roles: Sequence[Role]) -> Iterator[list[Term]]:
@@ -177,5 +185,5 @@ class Interpretation:
         return True
 
 
-def _overlap(sets: Iterable[Set[Hashable]]) -> bool:
-    return any(not a.isdisjoint(b) for a, b in combinations(filter(None, sets), 2))
+def _overlap(sets: Iterable[Set[T]]) -> set[T]:
+    return set().union(*(a & b for a, b in combinations(filter(None, sets), 2)))

@@ -2,27 +2,34 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
+from typing import NamedTuple
 
 from ...rdf.graph import Graph
 from ...rdf.relation import Relation
 from ...rdf.terms import Term, Triple
 from ...rdf.triple_table import TripleTable
 from ...rdf.vocabulary import OWL, RDF, RDFS, is_built_in
-from .model_builder import Facts, has_model
+from .interpretation import NoModelError
+from .model_builder import Facts, build_model
 from .modules import module
 from .reading import read_axioms
 from .verdict import SWRL
 
 _ANNOTATIONS = (RDFS.label, RDFS.comment, RDFS.seeAlso, RDFS.isDefinedBy)
 _ANY_INDIVIDUAL = (OWL.NamedIndividual, OWL.Thing)
+_MOST_NODES, _SMALL_PART = 1000, 0.25
 
 
-def left_to_check(ontology: Iterable[Triple], data: TripleTable, seconds: float) -> list[Triple] | None:
-    """If a model is found, the few triples that get the same verdict as all of the data; otherwise None.
+class ModelAttempt(NamedTuple):
+    has_model: bool
+    # With a model: none, or if an axiom could not be read, a few that get the same verdict as all of the data.
+    # Without: those around the nodes at which an axiom failed, if they are a small part of the data.
+    triples: Sequence[Triple] = ()
 
-    They are none at all, unless some axiom could not be read, as the verdict must then say so.
-    """
+
+def attempt_model(ontology: Iterable[Triple], data: TripleTable, seconds: float) -> ModelAttempt:
+    """Try to build a model of an ontology and its data, and say what the tableau has still to look at."""
     deadline = time.monotonic() + seconds
 
     def tick() -> None:
@@ -44,11 +51,21 @@ def left_to_check(ontology: Iterable[Triple], data: TripleTable, seconds: float)
             linked[axiom.triple[1]].append(columns[axiom.triple])
     facts = Facts(members, {prop: Relation.union(parts) for prop, parts in linked.items()})
     try:
-        if not has_model([a for a in axioms if a.kind != "link" or a.triple not in columns], facts, tick):
-            return None
+        build_model([a for a in axioms if a.kind != "link" or a.triple not in columns], facts, tick)
+    except NoModelError as error:
+        return ModelAttempt(False, _around(set(sorted(error.nodes)[:_MOST_NODES]), data, set(sample)))
     except TimeoutError:  # also that of a pattern, which the tableau reports
-        return None
-    return sample if any(axiom.kind == "unread" for axiom in axioms) else []
+        return ModelAttempt(False)
+    return ModelAttempt(True, sample if any(axiom.kind == "unread" for axiom in axioms) else ())
+
+
+def _around(nodes: Set[Term], data: TripleTable, sample: Set[Triple]) -> Sequence[Triple]:
+    """The sample, the links to these nodes, and all that is said of them and of their neighbours."""
+    if not nodes:
+        return ()
+    near = {end for s, _, o in data.rows if s in nodes or o in nodes for end in (s, o)}
+    found = [triple for triple in data.rows if triple[0] in near or triple in sample]
+    return found if len(found) < len(data.rows) * _SMALL_PART else ()
 
 
 def _is_vocabulary(term: Term) -> bool:

@@ -56,21 +56,18 @@ class _MergeError(Exception):
         self.groups = [list(group) for group in groups]
 
 
-def has_model(axioms: Sequence[Axiom], facts: Facts, tick: Callable[[], None]) -> bool:
-    """True if a model of the axioms and the facts was found. False proves nothing."""
-    if any(axiom.kind == "rule" for axiom in axioms):
-        return False
+def build_model(axioms: Sequence[Axiom], facts: Facts, tick: Callable[[], None]) -> None:
+    """Return once a model of the axioms and the facts is found. Raises NoModelError, which proves nothing."""
     groups: list[Sequence[Term]] = [axiom.parts for axiom in axioms if axiom.kind == "same"]
-    for _ in range(_MOST_MERGES):
+    for _ in range(0 if any(axiom.kind == "rule" for axiom in axioms) else _MOST_MERGES):
+        same = _representatives(groups)
         try:
-            _Builder(axioms, facts, Interpretation(_representatives(groups), tick), tick).run()
+            return _Builder(axioms, facts, Interpretation(same, tick), tick).run()
         except _MergeError as error:
             groups += error.groups
-        except NoModelError:
-            break
-        else:
-            return True
-    return False
+        except NoModelError as error:
+            raise NoModelError({*error.nodes, *(name for name in same if same[name] in error.nodes)}) from error
+    raise NoModelError
 
 
 def _representatives(groups: Sequence[Sequence[Term]]) -> dict[Term, Term]:
@@ -93,6 +90,7 @@ class _Builder:
         self._changed: set[Term] = set()  # the classes and properties that have gained since they were last looked at
         self._stage, self._is_put_off = _Stage.FORCED, False
         self._merges: list[Iterable[Term]] = []
+        self._unmet: set[Term] = set()  # the nodes of which something is demanded that cannot be added
         named = [axiom for axiom in axioms if all(isinstance(part, str) for part in axiom.parts)]
         above = grouped(axiom.parts for axiom in named if axiom.kind == "subclass")
         self._ancestors = cache(lambda cls: reachable([cls], lambda below: above.get(below, ())))
@@ -108,16 +106,17 @@ class _Builder:
         self._add_named()
         demands = [Axiom("members", pair, ("", "", "")) for pair in types]
         demands += (axiom for axiom in self._axioms if axiom.kind not in (*_PROHIBITIONS, "key", "same", "unread"))
-        self._meet_all(demands)
+        are_met = self._meet_all(demands)
         size = len(model.things)
         for kind, parts, _ in self._axioms:
             if kind == "key":
                 self._merges += model.sharing_keys(parts[0], parts[1:])
         if self._merges:
             raise _MergeError(self._merges)
-        is_broken = any(model.is_broken(axiom) for axiom in self._axioms if axiom.kind in _PROHIBITIONS)
-        if is_broken or len(model.things) > size:  # a literal has just been taken for an individual
-            raise NoModelError
+        self._unmet.update(*(model.breaking(axiom) for axiom in self._axioms if axiom.kind in _PROHIBITIONS))
+        # If there are more things, a literal has been taken for an individual since the demands were met.
+        if self._unmet or not are_met or len(model.things) > size:
+            raise NoModelError(self._unmet)
 
     def _add_named(self) -> None:
         """Every individual and value that an axiom names exists."""
@@ -130,8 +129,8 @@ class _Builder:
         for node in map(model.node, named):
             (model.literals if node[0] == '"' else model.things).add(node)
 
-    def _meet_all(self, demands: list[Axiom]) -> None:
-        """Meet each demand, and again after any change to what it reads, until all hold."""
+    def _meet_all(self, demands: list[Axiom]) -> bool:
+        """Meet each demand, and again after any change to what it reads. Says whether that came to an end."""
         readers = defaultdict(list)
         for number, demand in enumerate(demands):
             for term in _read_by(demand):
@@ -139,7 +138,7 @@ class _Builder:
         due, put_off = set(range(len(demands))), set()
         for _ in range(_MOST_ROUNDS):
             if not (due or put_off):
-                return
+                return True
             self._stage = _Stage.FORCED if due else _Stage(min(self._stage + 1, _Stage.NEW_NODES))
             if not due and self._merges:
                 raise _MergeError(self._merges)
@@ -155,7 +154,7 @@ class _Builder:
                 break
             due = {number for term in self._changed for number in readers[term]}
             self._changed.clear()
-        raise NoModelError
+        return False
 
     def _meet(self, axiom: Axiom) -> None:
         model, (kind, parts, _) = self._model, axiom
@@ -207,13 +206,14 @@ class _Builder:
             self._changed.add(property_of(role))
 
     def _put(self, expression: Expression, nodes: Set[Term]) -> None:
-        """Take a step towards having the nodes in an expression, or put that off. With neither, they are in it."""
+        """Take a step towards having the nodes in an expression, put that off, or note that it cannot be done."""
         model = self._model
         if not (nodes := model.values_outside(expression, nodes)):
             return
         if isinstance(expression, str):
             if NOTHING in (classes := self._ancestors(expression)):
-                raise NoModelError
+                self._unmet.update(nodes)
+                return
             for cls in classes:
                 model.classes[cls].update(nodes)
             self._changed.update(classes)
@@ -228,9 +228,10 @@ class _Builder:
         elif word == "self":
             self._link(operands[0], ((node, node) for node in nodes))
         elif word == "data":
-            for node in nodes:
-                model.assume(expression, node)
-            self._changed.update([THING, *model.links])
+            refused = {node for node in nodes if not model.assume(expression, node)}
+            self._unmet.update(refused)
+            if len(refused) < len(nodes):
+                self._changed.update([THING, *model.links])
         elif word == "max" and operands[2]:
             self._merge(nodes, *operands)
         elif word == "some" and operands[1][0] in ("one", "values") and len(operands[1]) == 2:
@@ -242,12 +243,17 @@ class _Builder:
             if self._stage >= _Stage.NEW_NODES:
                 self._give_values(nodes, *operands)
         else:
-            raise NoModelError
+            self._unmet.update(nodes)
 
     def _merge(self, nodes: Set[Term], role: Role, filler: Expression, most: int) -> None:
         links = self._model.relation(role).restricted(nodes)
         counted = links.values - self._model.outside(filler, links.values)
-        self._merges += (sorted(filter(counted.__contains__, links.values_of(node)))[most - 1 :] for node in nodes)
+        for node in nodes:
+            group = sorted(filter(counted.__contains__, links.values_of(node)))[most - 1 :]
+            if group[0][0] == '"' and any(value[0] != "?" for value in group[1:]):
+                self._unmet.add(node)
+            else:
+                self._merges.append(group)
         self._is_put_off = False
 
     def _choose(self, operands: Sequence[Expression], nodes: Set[Term]) -> None:

@@ -8,6 +8,7 @@ from ...rdf.terms import Term, Triple
 from ...rdf.vocabulary import OWL, RDFS, Namespace
 
 SWRL = Namespace("http://www.w3.org/2003/11/swrl#")
+MOST_CONFLICTS = 300  # that are looked for
 _MOST_SPELT = 20
 _DECLARATIONS = ("Class", "ObjectProperty", "DatatypeProperty", "AnnotationProperty", "NamedIndividual", "Ontology")
 _HARMLESS = {OWL[name] for name in (*_DECLARATIONS, "Thing", "imports", "versionInfo", "versionIRI", "deprecated")}

@@ -6,9 +6,10 @@ from random import Random
 import pytest
 from random_ontologies import CLASSES, COMPOSITE, HEADER, LITERALS, SIMPLE, VALUED, random_ontology
 
+from owlsmith.adapters.processes import reasoner
 from owlsmith.adapters.processes.reasoner import check_consistency
 from owlsmith.core.ontology.reasoning.check import FallbackReasoner, answers
-from owlsmith.core.ontology.reasoning.large_data import left_to_check
+from owlsmith.core.ontology.reasoning.large_data import attempt_model
 from owlsmith.core.ontology.reasoning.verdict import ReasoningTask
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.prefixes import Prefixes
@@ -21,8 +22,8 @@ def triples(content, scope):
     return list(parse(content, "test.ttl", scope=scope).graph)
 
 
-def rest(ontology, data):
-    return left_to_check(triples(HEADER + ontology, "o"), TripleTable(triples(HEADER + data, "d")), 60)
+def has_model(ontology, data):
+    return attempt_model(triples(HEADER + ontology, "o"), TripleTable(triples(HEADER + data, "d")), 60).has_model
 
 
 def more_facts(draw):
@@ -44,9 +45,9 @@ def test_a_model_is_found_for_no_inconsistent_data_and_for_most_other(seeds=rang
         ontology, data = triples(axioms, "o"), triples(facts + more_facts(Random(seed)), "d")
         *_, found = answers(ReasoningTask(ontology, data, Prefixes()), UNDECIDED)
         is_inconsistent = bool(found.conflicts or found.ontology_conflicts)
-        has_model = left_to_check(ontology, TripleTable(data), 60) is not None
-        assert not (has_model and is_inconsistent), seed
-        seen[is_inconsistent, has_model] += 1
+        is_proved = attempt_model(ontology, TripleTable(data), 60).has_model
+        assert not (is_proved and is_inconsistent), seed
+        seen[is_inconsistent, is_proved] += 1
     assert seen[True, False] > 100 and seen[False, True] > 2 * seen[False, False], seen
 
 
@@ -77,7 +78,7 @@ ONE_EACH = "[ owl:onProperty :p ; owl:cardinality 1 ]"
     ],
 )
 def test_one_more_triple_leaves_no_model(ontology, consistent, more):
-    assert rest(ontology, consistent) == [] and rest(ontology, consistent + more) is None
+    assert has_model(ontology, consistent) and not has_model(ontology, consistent + more)
 
 
 def test_large_data_gets_the_verdict_of_a_small_part_of_it():
@@ -89,3 +90,29 @@ def test_large_data_gets_the_verdict_of_a_small_part_of_it():
     assert verdict(unread, 600) == verdict(unread, 2) and verdict(unread, 600).unchecked
     clash = (":p a owl:AsymmetricProperty .", ":n1 :p :n0 .")
     assert verdict(clash[0], 600, clash[1]) == verdict(clash[0], 2, clash[1]) != verdict(clash[0], 600)
+
+
+FAULTS = [
+    ":n3 :v 0.5 .",
+    ":n9 a :B .",
+    ":n20 :p :b . :b a :B .",
+    ":n30 :w 'soon' .",
+    # What makes :far an :A is three links away from it.
+    ":x a :C ; :q [ :q [ :q :far ] ] . :far a :B .",
+]
+
+
+@pytest.mark.parametrize("faults", [*FAULTS, " ".join(FAULTS[:4]), " ".join(FAULTS)])
+def test_conflicts_in_very_large_data_are_those_that_the_tableau_finds_in_all_of_it(faults, monkeypatch):
+    monkeypatch.setattr(reasoner, "_VERY_LARGE", 1000)
+    asked, ask = [], reasoner._ask
+    monkeypatch.setattr(reasoner, "_ask", lambda task, seconds: asked.append(len(task.data)) or ask(task, seconds))
+    only = "[ owl:onProperty :q ; owl:allValuesFrom {} ]".format
+    axioms = f""":A owl:disjointWith :B . :p a owl:FunctionalProperty . :v a owl:FunctionalProperty .
+        :w rdfs:range xsd:date . :C rdfs:subClassOf {only(only(only(":A")))} ."""
+    facts = "".join(f":n{n} a :A ; :p :n{n + 1} ; :v {n} .\n" for n in range(400))
+    ontology, data = triples(HEADER + axioms, "o"), triples(HEADER + facts + faults, "d")
+    *_, in_full = answers(ReasoningTask(ontology, data, Prefixes()), UNDECIDED)
+    found = check_consistency(ontology, data, Prefixes(), 60)
+    assert found.conflicts and set(found.conflicts) == set(in_full.conflicts)
+    assert ":far" in faults or max(asked) < 60
