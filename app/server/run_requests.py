@@ -63,7 +63,9 @@ def checked_context(graph: str, given: Mapping[str, Any], settings: Settings) ->
 
 def _files(schemas: ServedGraph, request: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:
     for name, value in request.items():
-        if value is not None and schemas.input.model_fields[name].annotation in (File, File | None, list[File]):
+        annotation = schemas.input.model_fields[name].annotation
+        is_recipe_file = name == "recipe" and not isinstance(value, Mapping)  # a mapping may be the recipe itself
+        if value is not None and (annotation in (File, File | None, list[File]) or is_recipe_file):
             yield from ((name, file) for file in (value if isinstance(value, list) else [value]))
 
 

@@ -1,9 +1,11 @@
 import asyncio
 import json
+from typing import TypedDict
 
 import pytest
 from cast import DEFAULTS, EMPTY_PLAN, part_of
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, StateGraph
 from langgraph.types import Command
 from live_server import live_server
 from pydantic import TypeAdapter
@@ -158,9 +160,14 @@ def test_a_file_that_is_no_store_is_refused_and_left_as_it_is(requests, store, g
 
 
 def test_an_apps_own_store_of_another_kind_passes_by_and_an_open_store_is_refused(requests):
-    assert "store" not in generate.invoke(requests["generate"], context={"store": object(), "user": "ada"})["report"]
+    class State(TypedDict):
+        ontologies: list
+        report: dict
+
+    app = StateGraph(State).add_node("generate", generate).add_edge(START, "generate").compile()
+    assert "store" not in app.invoke(requests["generate"], context={"store": object(), "user": "ada"})["report"]
     with pytest.raises(InputError, match="give the path of a store's file"):
-        generate.invoke(requests["generate"], context={"store": Store(), "user": "ada"})
+        app.invoke(requests["generate"], context={"store": Store(), "user": "ada"})
     with pytest.raises(InputError, match="store goes in the context"):
         generate.invoke(requests["generate"] | {"store": "graph.db"})
 

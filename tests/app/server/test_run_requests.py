@@ -35,9 +35,16 @@ def test_the_workers_keep_to_the_servers_policy(server, model, inline, library):
     assert ["private" in note for note in output["notes"] if "could not be loaded" in note] == [False, True]
 
 
-@pytest.mark.parametrize("field", ["output", "report", "store", "job", "commission", "draft"])
+@pytest.mark.parametrize("field", ["output", "report", "job", "commission", "draft"])
 def test_a_request_chooses_neither_a_path_nor_the_graphs_state(server, tmp_path, field):
     assert f"no field '{field}'" in refusal(server, "generate", {field: str(tmp_path / "x")})
+
+
+def test_a_request_names_no_store_and_gets_none_that_the_operator_lacks(server, tmp_path):
+    path = str(tmp_path / "x")
+    assert "store goes beside the input" in refusal(server, "generate", {"store": path})
+    assert "cannot be named here" in refusal(server, "generate", config={"configurable": {"store": path}})
+    assert "has named no store" in refusal(server, "generate", config={"configurable": {"store": True}})
 
 
 def test_an_inline_name_is_only_a_name(server, tmp_path, zoo):
