@@ -15,6 +15,30 @@ PARTS = {
     "Summarise": "compact",
 }
 EMPTY_PLAN = {"story": "A day like any other.", "language": "en", "cast": [], "things": [], "links": [], "counts": []}
+SHAPES = """
+:Garage a owl:Class, sh:NodeShape; rdfs:comment "A place to park."; sh:property
+    [ sh:path :capacity; sh:minCount 1; sh:maxCount 1; sh:datatype xsd:integer; sh:minInclusive 1 ],
+    [ sh:path :kind; sh:minCount 1; sh:maxCount 1; sh:in ( :Open :Covered ) ] .
+:Stay a owl:Class, sh:NodeShape; sh:property
+    [ sh:path :garage; sh:minCount 1; sh:maxCount 1; sh:class :Garage ],
+    [ sh:path :after; sh:maxCount 1; sh:class :Stay ],
+    [ sh:path :startDate; sh:minCount 1; sh:maxCount 1; sh:datatype xsd:date ],
+    [ sh:path :endDate; sh:minCount 1; sh:maxCount 1; sh:datatype xsd:date ] .
+"""
+PLAN = EMPTY_PLAN | {
+    "cast": ["Quay Street opened in 2019"],
+    "things": [
+        {"id": "quay", "class": ":Garage", "label": "Quay Street", "note": "By the harbour"},
+        {"id": "one", "class": "Stay", "label": "First stay", "note": ""},
+        {"id": "two", "class": ":Stay", "label": "Second stay", "note": ""},
+    ],
+    "links": [{"subject": "two", "property": ":after", "object": "one"}],
+    "counts": [{"class": ":Stay", "count": 4}],
+}
+DONE = Call("worker_progress", {"status": "DONE", "summary": "All conforms."})
+ACCEPT = Call("output_feedback", {"state": "ACCEPTED", "feedback": "Good."})
+THREAD = {"configurable": {"thread_id": "t"}}
+TOOLS_MODE = {"worker": {"mode": "tools"}, "workers": 1}
 _SERIAL = count(1)
 
 
@@ -40,11 +64,17 @@ def delegate(request):
 
 def value(hint):
     """Something that fits a field's hint."""
-    if found := re.search(r"formatted like (.*)|one of (.*?)(?: \||$)", hint):
+    if found := re.search(r"formatted like (.*)|one of (.*?)(?: \||, or another|$)", hint):
         return found[1] or found[2]
     if hint.startswith("text"):
         return f"Scripted wording number {next(_SERIAL)}"
     return True if hint.startswith("boolean") else 7
+
+
+def values(hint, number):
+    if found := re.search(r"one of (.*?)(?:, or another|$)", hint):
+        return found[1].split(" | ")[:number]
+    return [value(hint) for _ in range(number)]
 
 
 def fill(request):
@@ -53,8 +83,8 @@ def fill(request):
         if not line.startswith(" "):
             node = answers[re.match(r"[^ ,]+", line)[0]] = {}
         elif found := re.match(r"  fill (\S+) \((.*?)\)(?: - not accepted.*)?$", line):
-            several = re.search(r"(\d+) different values", found[2])
-            node[found[1]] = [value(found[2]) for _ in range(int(several[1]))] if several else value(found[2])
+            several = re.search(r"\b(\d+) different values|\d+ to (\d+)(?:,|$)", found[2])
+            node[found[1]] = values(found[2], int(several[1] or several[2])) if several else value(found[2])
     return answers
 
 

@@ -31,6 +31,7 @@ TOOLS: dict[Role, tuple[str, ...]] = {
     "supervisor": (
         "delegate_tasks",
         "check_shape_status",
+        *_EDITS,
         "output_data_replace",
         "output_data_append",
         "output_data_writer",

@@ -32,7 +32,7 @@ def triplestore_read(
 
 
 def triplestore_remove(subject: str, predicate: str | None = None, object: str | None = None) -> dict[str, Any]:
-    """Remove the triples that match from the draft. Give terms as in Turtle."""
+    """Remove the triples that match from the draft. Give terms as in Turtle. A subject alone deletes that node."""
     draft = current().draft
     return outcome(draft, draft.remove(subject, predicate, object))
 

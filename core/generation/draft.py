@@ -7,6 +7,8 @@ from ..rdf.terms import Term, Triple
 
 # An empty description marks a node that was withdrawn. A patch has the same form as a draft.
 Draft = Mapping[Term, str]
+# Why a node was withdrawn, where it was not for a violation.
+DECLINED = "the model left it out"
 
 
 def redescribe(data: Graph, descriptions: Mapping[Term, Sequence[Triple]]) -> dict[Term, Sequence[Triple]]:

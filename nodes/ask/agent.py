@@ -122,13 +122,15 @@ def _result(opened: OpenWorkspace, answer: Grounded) -> AskResult:
         )
         if (rows := answer.rows) is not None:
             cells = [[row.get(name) for name in rows.variables] for row in rows]
-            table = {
-                "variables": list(rows.variables),
-                "rows": [[term and text(term) for term in row] for row in cells],
-                "labels": [[known.wording.name(term) if term else "" for term in row] for row in cells],
-            }
             result["queries"] = [
-                {"sparql": answer.query, "boolean": rows.boolean, "truncated": rows.truncated, **table}
+                {
+                    "sparql": answer.query or "",
+                    "boolean": rows.boolean,
+                    "truncated": rows.truncated,
+                    "variables": list(rows.variables),
+                    "rows": [[term and text(term) for term in row] for row in cells],
+                    "labels": [[known.wording.name(term) if term else "" for term in row] for row in cells],
+                }
             ]
             if rows.truncated:
                 result["notes"].append(f"The query has more than the {len(cells):,} rows that are given.")

@@ -9,6 +9,7 @@ from ...core.generation.agents.agent_context import AgentContext
 from ...core.generation.agents.vocabulary_text import Vocabulary
 from ...core.generation.agents.working_copy import WorkingCopy
 from ...core.generation.job import Job
+from ...core.rdf.terms import Triple
 from ...prompts import prompt
 from ...state.generate import RunConfig
 from ...state.settings import Settings
@@ -28,7 +29,7 @@ def scenario(job: Job, run_config: RunConfig) -> str:
     parts = {
         "Request": run_config["prompt"],
         "Story": plan.story,
-        "Language": plan.language,
+        "Language": ", ".join(filter(None, (plan.language, *plan.further_languages))),
         "Cast": "; ".join(plan.cast),
     }
     return "\n".join(f"{title}: {text}" for title, text in parts.items() if text)
@@ -63,9 +64,9 @@ def conversation_of(
     return Conversation(role, session, prompt(f"generate/{part}"), tools_for(role, settings, without), on, done, turns)
 
 
-def guesses(copy: WorkingCopy, session: ModelSession) -> str:
+def guesses(copy: WorkingCopy, session: ModelSession, confirmed: Collection[Triple] = ()) -> str:
     """The guessed links of the nodes that this agent answers for, in at most a tenth of its context."""
-    links = [link for link in copy.guessed_links() if copy.own is None or link[0] in copy.own]
+    links = [link for link in copy.guessed_links(confirmed) if copy.own is None or link[0] in copy.own]
     most = min(session.room(0) // 10 // _TOKENS_A_GUESS, _MOST_GUESSES)
     shown = "\n".join(" ".join(map(copy.shown, link)) for link in links[:most])
     return f"{shown}\n...".lstrip() if len(links) > most else shown

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+from ...core.generation.agents.tidying import tidied
 from ...core.generation.consistency import make_consistent
 from ...core.generation.default_roles import Feedback, judge
 from ...core.generation.job import Job
@@ -16,6 +17,7 @@ from ...core.shapes.verdict import Verdict
 from ...core.text.english import counted
 from ...state.events import announce, measure
 from ...state.generate import GenerateState
+from ...state.ledger import authored
 from ..agent.conversation import Agent
 from .consistency import check, recorded
 from .resources import GenerateResources
@@ -31,9 +33,10 @@ def finalise(resources: GenerateResources, state: GenerateState, agent: Agent) -
     job = resources.job(state["job"])
     announce("finalise", "Finalising")
     if session := resources.session("supervisor", state, f"finalise {len(state['edits'])}"):
-        patch, problems = edit(agent, session, job, state, resources.settings)
+        tidy = _tidied(job, state)
+        patch, problems = edit(agent, session, job, {**state, "draft": state["draft"] | tidy}, resources.settings)
         return {
-            "draft": patch,
+            "draft": tidy | dict(patch),
             "edits": [*state["edits"], not problems],
             "edit_problems": problems,
             "ledger": [session.entry],
@@ -50,6 +53,8 @@ def review(resources: GenerateResources, state: GenerateState, agent: Agent) -> 
     job, attempt = resources.job(state["job"]), len(state["reviews"]) + 1
     announce("review", "Validating, and checking consistency")
     reason = partial(check, job.schema, job.prefixes, resources.settings.reasoner_timeout)
+    tidy = _tidied(job, state)
+    state = {**state, "draft": state["draft"] | tidy}
     data = job.graph(state["draft"])
     with ThreadPoolExecutor(1) as beside:
         found = beside.submit(reason, data)
@@ -80,7 +85,7 @@ def review(resources: GenerateResources, state: GenerateState, agent: Agent) -> 
     if revising and not verdict.conforms:
         verdict = job.schema.validator.validate(data)  # under the names that workers know the nodes by
     return {
-        "draft": dict(repaired.patch),
+        "draft": tidy | dict(repaired.patch),
         "consistency": recorded(repaired, state.get("consistency")),
         "data": turtle,
         "violations": [asdict(found) for found in verdict.violations],
@@ -93,6 +98,10 @@ def review(resources: GenerateResources, state: GenerateState, agent: Agent) -> 
         "reason": feedback.reason,
         "ledger": ledger,
     }
+
+
+def _tidied(job: Job, state: GenerateState) -> dict[str, str]:
+    return dict(tidied(job, state["draft"], authored(state["ledger"]))) if state["commission"]["models"] else {}
 
 
 def _validated(job: Job, data: Graph) -> tuple[str, Verdict]:

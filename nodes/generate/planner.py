@@ -9,6 +9,7 @@ from ...adapters.models import ModelUnavailable
 from ...core.budget import estimate_tokens
 from ...core.errors import InputError
 from ...core.generation.agents.plan_reading import as_written, harmful_counts, plan_schema, read_plan
+from ...core.generation.agents.requested_facts import with_requested_facts
 from ...core.generation.agents.vocabulary_text import Vocabulary
 from ...core.generation.job import Options
 from ...core.generation.plan import Plan
@@ -62,6 +63,7 @@ def adopt(resources: GenerateResources, state: GenerateState, written: Mapping[s
     reference = _unplanned(state["job"])
     plain = resources.job(reference)
     chosen, problems = read_plan(written, plain)
+    chosen = with_requested_facts(chosen, state["commission"]["prompt"], plain)
     while True:
         planned = _planned(reference, chosen)
         job = resources.job(planned)

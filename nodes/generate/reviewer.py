@@ -6,7 +6,7 @@ from ...core.generation.default_roles import Feedback
 from ...core.generation.job import Job
 from ...prompts import blocks
 from ...state.generate import GenerateState
-from ...state.ledger import memory_of
+from ...state.ledger import authored, memory_of
 from ...state.settings import Settings
 from ..agent.conversation import Agent
 from ..model_session import ModelSession
@@ -25,7 +25,7 @@ def opinion(
     conversation.reminder = "Give your verdict with the output_feedback tool."
     sections = {
         "scenario": scenario(job, state["commission"]),
-        "guessed_links": guesses(copy, session),
+        "guessed_links": guesses(copy, session, authored(state["ledger"])),
         "your_earlier_feedback": "\n".join(review["reason"] for review in state["reviews"]),
         "note": "This is the last review: answer ACCEPTED or REJECTED." if last else "",
     }

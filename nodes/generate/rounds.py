@@ -9,6 +9,7 @@ from langgraph.types import Send
 from ...adapters.storage.artifacts import digest
 from ...core.generation.carry_over import carried_over, layout_digest
 from ...core.generation.default_roles import Task, solve
+from ...core.generation.draft import DECLINED
 from ...core.generation.job import Job
 from ...core.generation.rounds import Round, even_batches
 from ...core.rdf.traversal import grouped
@@ -114,7 +115,10 @@ def evaluate(resources: GenerateResources, state: GenerateState) -> dict[str, An
     failing = [found for found in violations if found["severity"] == SH.Violation]
     problems = {unit: _explained(found[0]) for unit, found in by_unit(job, state["violations"]).items()}
     lost = {
-        job.unit_of(node): problems.get(p["unit"], "") for p in patches for node, text in p["nodes"].items() if not text
+        job.unit_of(node): problems.get(p["unit"], DECLINED)
+        for p in patches
+        for node, text in p["nodes"].items()
+        if not text
     }
     outcome = Round(
         delegated=len(state["batches"]),

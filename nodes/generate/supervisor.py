@@ -12,14 +12,14 @@ from ...core.rdf.terms import Term
 from ...core.text.english import counted
 from ...prompts import blocks
 from ...state.generate import GenerateState
-from ...state.ledger import memory_of
+from ...state.ledger import authored, memory_of
 from ...state.settings import Settings
 from ..agent.conversation import Agent
 from ..model_session import ModelSession
 from .agent_setup import conversation_of, data_in_view, guesses, scenario
 
 _DELEGATION_TURNS, _EDITING_TURNS = 2, 3
-_EDITING = ("output_data_writer", "output_data_append", "output_data_replace")
+_EDITING = ("triplestore_add", "triplestore_remove", "output_data_writer", "output_data_append", "output_data_replace")
 _PROBLEMS_SHOWN = 3
 
 
@@ -44,7 +44,11 @@ def delegation(
     context.waiting, context.workers = {short(unit): unit for unit in todo}, settings.workers
     given = (session, copy, context, state["commission"], settings)
     conversation = conversation_of(
-        *given, part="delegate", done=lambda: not context.waiting, turns=_DELEGATION_TURNS, without=_EDITING
+        *given,
+        part="delegate",
+        done=lambda: not context.waiting,
+        turns=_DELEGATION_TURNS,
+        without=(*_EDITING, "triplestore_read"),
     )
     if "delegate_tasks" not in conversation.tools:
         return []
@@ -80,7 +84,7 @@ def edit(agent: Agent, session: ModelSession, job: Job, state: GenerateState, se
         return {}, ""
     sections = {
         "scenario": scenario(job, state["commission"]),
-        "guessed_links": guesses(copy, session),
+        "guessed_links": guesses(copy, session, authored(state["ledger"])),
         "your_last_edits_were_taken_back_because": state["edit_problems"],
     }
     room = conversation.spare_room(blocks(**sections))

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from ...core.budget import estimate_tokens
 from ...core.generation.agents.agent_context import AgentContext
-from ...core.generation.agents.fields import fields_of
 from ...core.generation.agents.form import Form
+from ...core.generation.agents.open_fields import fields_of
 from ...core.generation.agents.vocabulary_text import Vocabulary
 from ...core.generation.agents.working_copy import WorkingCopy
 from ...core.generation.default_roles import Task, solve
@@ -106,11 +106,11 @@ class ModelWorker:
         whole = self.settings.worker.ontology == "whole"
         ontology = Vocabulary(self.job).whole(min(WHOLE_VOCABULARY_TOKENS, self.session.room(0) // 3)) if whole else ""
         sections = {"vocabulary": ontology, "definitions": form.definitions(keys), "reviewer_feedback": feedback}
-        task = blocks(**self._sections(), **sections, nodes=form.text(keys))
+        task = blocks(**self._sections(), **sections, other_nodes=form.targets(keys), nodes=form.text(keys))
         return [{"role": "system", "content": prompt("generate/fill")}, {"role": "user", "content": task}]
 
     def _reply_size(self, form: Form, keys: Sequence[str]) -> int:
-        return 100 + _TOKENS_A_VALUE * sum(len(field.held) for key in keys for field in form.open[key].values())
+        return 100 + _TOKENS_A_VALUE * sum(field.most for key in keys for field in form.open[key].values())
 
     def _portions(self, form: Form, keys: list[str], feedback: str) -> Iterator[list[str]]:
         """Halve a batch until its prompt and its reply fit the model."""

@@ -5,7 +5,7 @@ import gzip
 import threading
 
 import pytest
-from cast import by_turn, cast, part_of, turn
+from cast import DONE, THREAD, by_turn, cast, part_of, turn
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.prebuilt import ToolNode
 from scripted_model import Call, Fail, ScriptedModel
@@ -18,8 +18,6 @@ from owlsmith.tools.roles import TOOLS, tools_for
 SHAPES = (
     ":Garage a owl:Class, sh:NodeShape; sh:property [ sh:path :capacity; sh:minCount 1; sh:datatype xsd:integer ] ."
 )
-THREAD = {"configurable": {"thread_id": "t"}}
-DONE = Call("worker_progress", {"status": "DONE", "summary": "All conforms."})
 EDIT = Call("triplestore_add", {"turtle": "ex:garage-1 :capacity 321 .", "replace": True})
 
 

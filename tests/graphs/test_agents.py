@@ -6,49 +6,34 @@ import os
 import re
 import socket
 import threading
-from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from cast import DEFAULTS, EMPTY_PLAN, by_turn, cast, fill, part_of, section, turn
+from cast import (
+    ACCEPT,
+    DEFAULTS,
+    DONE,
+    EMPTY_PLAN,
+    PLAN,
+    SHAPES,
+    THREAD,
+    TOOLS_MODE,
+    by_turn,
+    fill,
+    part_of,
+    section,
+    turn,
+)
 from langchain_openai import ChatOpenAI
-from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.types import Command
-from scripted_model import Call, Fail, Hang, ScriptedModel, Truncated, in_turn
+from scripted_model import Call, Fail, Hang, Truncated, in_turn
 
 from owlsmith.adapters.models import ModelUnavailable
 from owlsmith.core.errors import InputError
 from owlsmith.core.generation.rounds import Stall
 from owlsmith.graphs import build_generate
-from owlsmith.state.settings import load_settings
 from owlsmith.tools.roles import GENERATE_ROLES, TOOLS
-
-SHAPES = """
-:Garage a owl:Class, sh:NodeShape; rdfs:comment "A place to park."; sh:property
-    [ sh:path :capacity; sh:minCount 1; sh:maxCount 1; sh:datatype xsd:integer; sh:minInclusive 1 ],
-    [ sh:path :kind; sh:minCount 1; sh:maxCount 1; sh:in ( :Open :Covered ) ] .
-:Stay a owl:Class, sh:NodeShape; sh:property
-    [ sh:path :garage; sh:minCount 1; sh:maxCount 1; sh:class :Garage ],
-    [ sh:path :after; sh:maxCount 1; sh:class :Stay ],
-    [ sh:path :startDate; sh:minCount 1; sh:maxCount 1; sh:datatype xsd:date ],
-    [ sh:path :endDate; sh:minCount 1; sh:maxCount 1; sh:datatype xsd:date ] .
-"""
-PLAN = EMPTY_PLAN | {
-    "cast": ["Quay Street opened in 2019"],
-    "things": [
-        {"id": "quay", "class": ":Garage", "label": "Quay Street", "note": "By the harbour"},
-        {"id": "one", "class": "Stay", "label": "First stay", "note": ""},
-        {"id": "two", "class": ":Stay", "label": "Second stay", "note": ""},
-    ],
-    "links": [{"subject": "two", "property": ":after", "object": "one"}],
-    "counts": [{"class": ":Stay", "count": 4}],
-}
-DONE = Call("worker_progress", {"status": "DONE", "summary": "All conforms."})
-ACCEPT = Call("output_feedback", {"state": "ACCEPTED", "feedback": "Good."})
-THREAD = {"configurable": {"thread_id": "t"}}
-TOOLS_MODE = {"worker": {"mode": "tools"}, "workers": 1}
 
 
 def verdict(state):
@@ -60,34 +45,6 @@ def verdict(state):
 @pytest.fixture(params=["openai", "ollama"])
 def provider(request):
     return request.param
-
-
-@pytest.fixture
-def stage(inline, monkeypatch):
-    """Starts a scripted model and compiles a graph that uses it."""
-    with ExitStack() as stack:
-
-        def set_up(provider="openai", settings=None, server=None, shapes=SHAPES, **parts):
-            model = stack.enter_context(ScriptedModel(cast(**parts), **server or {}))
-            for name, value in model.env().items():
-                monkeypatch.setenv(name, value)
-            graph = build_generate(load_settings(model=f"{provider}:scripted", **settings or {}), InMemorySaver())
-            request = {"shapes": [inline(shapes)], "richness": "minimal"}
-
-            def asked(part):
-                return [request for request in model.requests if part_of(request) == part]
-
-            return SimpleNamespace(
-                run=lambda **more: graph.invoke(request | more, THREAD),
-                resume=lambda answer=None: graph.invoke(answer and Command(resume=answer), THREAD),
-                results=lambda part: [m["content"] for m in asked(part)[-1].messages if m["role"] == "tool"],
-                asked=asked,
-                model=model,
-                graph=graph,
-                request=request,
-            )
-
-        yield set_up
 
 
 def test_the_plan_shapes_the_data_and_the_model_writes_its_values(stage, provider):
@@ -284,7 +241,7 @@ def test_the_worker_s_tools(stage, provider):
             "triplestore_add", {"turtle": 'ex:stay-9 :endDate "2024-01-02"^^xsd:date .'}
         ),
         '"removed": 1': Call("triplestore_remove", {"subject": "ex:stay-1", "predicate": "rdfs:label"}),
-        "must keep its type": Call("triplestore_remove", {"subject": "ex:stay-1"}),
+        "must keep its type": Call("triplestore_remove", {"subject": "ex:stay-1", "predicate": "a"}),
         ":colour is not a property": Call("triplestore_add", {"turtle": 'ex:stay-1 :colour "red" .'}),
         ":Van is not a class": Call("triplestore_add", {"turtle": "ex:van-1 a :Van ."}),
         "may not describe :Garage": Call("triplestore_add", {"turtle": ':Garage rdfs:label "x" .'}),
@@ -354,7 +311,8 @@ def test_the_editor_and_the_reviewer_are_told_which_links_were_guessed(stage):
     play = stage(plan=plan)
     play.run()
     for part in ("finalise", "review"):
-        assert section(play.asked(part)[0], "guessed_links") == "ex:stay-2 :garage ex:garage-1"
+        guessed = section(play.asked(part)[0], "guessed_links").splitlines()
+        assert guessed == [f"ex:stay-{n} :garage ex:garage-1" for n in (2, 3, 4)]
 
 
 def test_the_last_line_of_a_node_can_be_dropped(stage):

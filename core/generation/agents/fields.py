@@ -6,15 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...rdf.literals import INTEGER_LIMITS
-from ...rdf.paths import Step
 from ...rdf.terms import Term, datatype, iri, is_address, is_iri, is_literal, language, literal, local_name, text
 from ...rdf.vocabulary import RDF, XSD
-from ..job import Job
 from ..values import ValueSpec, admits
 from ..values.datatype_choice import FRACTIONAL
 from .plausibility import absurdity
-
-_MOST_OPTIONS = 30
 
 
 class UnfitError(ValueError):
@@ -24,10 +20,14 @@ class UnfitError(ValueError):
 @dataclass(frozen=True)
 class Field:
     predicate: Term
-    held: tuple[Term, ...]  # the values that the draft has now
+    held: tuple[Term, ...]  # the values that the draft has now, and that the model may change
+    least: int  # the fewest values to give. With 0, the model may decline
+    most: int
     # A free value has the layout's placeholder and what is wanted of it; a choice has options by name.
     slots: tuple[tuple[Term, ValueSpec], ...] = ()
     options: dict[str, Term] = field(default_factory=dict)
+    authority: str = ""  # for a choice among well-known IRIs, how any other of them starts
+    languages: tuple[str, ...] = ()  # the tags that the model may put on a text
 
     @property
     def datatype(self) -> Term | None:
@@ -35,21 +35,30 @@ class Field:
 
     def schema(self) -> dict[str, Any]:
         kind = "integer" if self.datatype in INTEGER_LIMITS else "number" if self.datatype in FRACTIONAL else "string"
-        one = {"type": "boolean" if self.datatype == XSD.boolean else kind}
-        one = {"type": "string", "enum": list(self.options)} if self.options else one
-        many = len(self.held)
-        return one if many == 1 else {"type": "array", "items": one, "minItems": many, "maxItems": many}
+        kind = "string" if self.options else "boolean" if self.datatype == XSD.boolean else kind
+        listed = {"enum": list(self.options)} if self.options and not self.authority else {}
+        if self.most > 1:
+            return {"type": "array", "items": {"type": kind} | listed, "minItems": self.least, "maxItems": self.most}
+        if self.least:
+            return {"type": kind} | listed
+        return {"type": [kind, "null"]} | ({"enum": [*self.options, None]} if listed else {})
 
     def hint(self) -> str:
         """What the value must look like, in a few words."""
-        many = len(self.held)
-        several = [f"{many} different values"] if many > 1 else []
+        if self.most == 1:
+            number = [] if self.least else ["optional"]
+        else:
+            number = [f"{self.most} different values" if self.least == self.most else f"{self.least} to {self.most}"]
         if self.options:
-            return ", ".join([*several, "one of " + " | ".join(self.options)])
+            other = [f"or another IRI under {self.authority}"] if self.authority else []
+            return ", ".join([*number, "one of " + " | ".join(self.options), *other])
         spec, kind = self.slots[0][1], self.datatype
         plain = kind in (XSD.string, RDF.langString)
-        notes = ["IRI" if kind is None else "text" if plain else local_name(kind), *several]
-        notes += [f"in {' and '.join(str(language(value)) for value in self.held)}"] if spec.languages else []
+        notes = ["IRI" if kind is None else "text" if plain else local_name(kind), *number]
+        if self.languages:
+            notes.append(" ".join(f"@{tag}" for tag in self.languages))
+        elif spec.languages:
+            notes.append(f"in {' and '.join(str(language(value)) for value in self.held)}")
         notes += self.limits()
         if spec.patterns or not (plain or kind in (*INTEGER_LIMITS, *FRACTIONAL, XSD.boolean)):
             notes.append(f"formatted like {text(self.held[0])[:80]}")
@@ -68,10 +77,12 @@ class Field:
         return [*notes, f"in {spec.unit}"] if spec.unit else notes
 
     def read(self, answer: Any, plan_language: str) -> tuple[Term, ...]:
-        answers = answer if isinstance(answer, list) else [answer]
-        if len(answers) < len(self.held) or not all(isinstance(one, str | int | float) for one in answers):
+        """The terms that an answer stands for. There are none if the model declines."""
+        answers = [] if answer is None else answer if isinstance(answer, list) else [answer]
+        if len(answers) < self.least or not all(isinstance(one, str | int | float) for one in answers):
             raise UnfitError(f"give {self.hint()}")
-        terms = tuple(self._term(one, at, plan_language) for at, one in enumerate(answers[: len(self.held)]))
+        places = (min(at, len(self.held) - 1) for at in range(self.most))
+        terms = tuple(self._term(one, at, plan_language) for one, at in zip(answers, places, strict=False))
         if len(set(terms)) < len(terms):
             raise UnfitError("the values must differ")
         return terms
@@ -79,21 +90,28 @@ class Field:
     def _term(self, answer: str | int | float, at: int, plan_language: str) -> Term:
         spelling = _spelled(answer, self.datatype)
         if self.options:
+            address = spelling.strip("<>")
+            if self.authority and address.startswith(self.authority) and is_address(address):
+                return iri(address)
             if spelling not in self.options:
                 raise UnfitError(f"{spelling[:60]!r} is not {self.hint()}")
             return self.options[spelling]
         held, spec = self.held[at], self.slots[at][1]
+        words, _, suffix = spelling.rpartition("@")
         if is_iri(held):
             address = (
                 f"mailto:{spelling}" if held.startswith("<mailto:") and ":" not in spelling else spelling.strip("<>")
             )
             term = iri(address) if is_address(address) else None
+        elif words and suffix in self.languages:
+            # Which languages the shapes allow, and how often, is for the validator to say.
+            term, spec = literal(words.strip(), RDF.langString, suffix), replace(spec, languages=())
         else:
             tag = language(held) and (
                 language(held) if spec.languages or spec.index else plan_language or language(held)
             )
             term = literal(spelling, datatype(held), tag)
-        if term is None or not admits(replace(spec, datatype=self.datatype), term):
+        if term is None or not admits(replace(spec, datatype=datatype(term) if is_literal(term) else None), term):
             raise UnfitError(f"{spelling[:60]!r} is not: {self.hint()}")
         if reason := absurdity(term, held, bounded=bool(spec.high or spec.patterns)):
             raise UnfitError(f"{spelling[:60]!r}: {reason}")
@@ -118,39 +136,3 @@ def _spelled(answer: str | int | float, kind: Term | None) -> str:
     if kind in (XSD.dateTime, XSD.dateTimeStamp) and re.fullmatch(r"\d{4}-\d\d-\d\d", spelling):
         return f"{spelling}T00:00:00Z"
     return spelling
-
-
-def fields_of(job: Job, node: Term, held: dict[Term, list[Term]]) -> list[Field]:
-    """`held` is what the draft says of the node, by predicate."""
-    slots: dict[Term, list[tuple[Term, ValueSpec]]] = {}
-    for (predicate, placeholder), spec in job.describer.slots(node).items():
-        slots.setdefault(predicate, []).append((placeholder, spec))
-    fields = []
-    for predicate, values in held.items():
-        if len(slots.get(predicate, ())) == len(values):
-            fields.append(Field(predicate, tuple(values), slots=tuple(slots[predicate])))
-        elif options := _options(job, node, predicate, values):
-            fields.append(Field(predicate, tuple(values), options=options))
-    return fields
-
-
-def _options(job: Job, node: Term, predicate: Term, values: list[Term]) -> dict[str, Term]:
-    """The members of a list or a code list that could stand where these values do."""
-    working, optionals, step = job.layout.working, job.layout.optionals, Step(predicate)
-    own = any(value in working.nodes and working.nodes[value].role == "new" for value in values)
-    if predicate == RDF.type or own or node not in working.nodes or working.is_given(node):
-        return {}
-    # A value that a definition or a negation reads may decide what the node is.
-    if any(job.layout.watchers.get((node, held)) for held in working.contract.roles.implied(step)):
-        return {}
-    if any(prop.has_values for prop in optionals.demands.constraints(node, step)):
-        return {}
-    found: dict[Term, None] = {}
-    for need in optionals.demands.needs(node, step):
-        listed = [
-            i for cls in need.classes[:1] if optionals.heuristics.is_code_list(cls) for i in job.hints.individuals[cls]
-        ]
-        found |= dict.fromkeys(listed if need.among is None else need.among)
-    if not all(value in found for value in values) or not len(values) < len(found) <= _MOST_OPTIONS:
-        return {}
-    return {text(option) if is_literal(option) else job.prefixes.shorten(option): option for option in found}

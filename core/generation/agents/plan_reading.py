@@ -2,26 +2,29 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ...errors import InputError
-from ...rdf.terms import Term, iri, local_name
+from ...rdf.terms import Term, iri, is_address, local_name, text
 from ..job import Job
 from ..plan import Plan, PlannedLink, Thing
 from ..report import unmet_counts
 from ..scope import resolve_counts
+from ..values import contradicts
 from .fields import record_schema
+from .outside_iris import may_describe
 
 MOST_THINGS, MOST_LINKS, MOST_CAST, MOST_OF_A_CLASS = 60, 120, 20, 200
-_LISTED_CLASSES = 60
+_LISTED_CLASSES, _MOST_LANGUAGES = 60, 4
+_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8})*")
 _LONGEST_TEXT = 1200
 
 
 def plan_schema(job: Job) -> dict[str, Any]:
     classes = sorted(map(job.prefixes.shorten, job.known_classes))
-    text = {"type": "string"}
-    cls = text | ({"enum": classes} if len(classes) <= _LISTED_CLASSES else {})
+    string = {"type": "string"}
+    cls = string | ({"enum": classes} if len(classes) <= _LISTED_CLASSES else {})
 
     def record(**fields: dict) -> dict:
         return record_schema(fields)
@@ -30,11 +33,11 @@ def plan_schema(job: Job) -> dict[str, Any]:
         return {"type": "array", "items": item, "maxItems": most}
 
     return {"title": "plan"} | record(
-        story=text,
-        language=text,
-        cast=several(text, MOST_CAST),
-        things=several(record(id=text, **{"class": cls}, label=text, note=text), MOST_THINGS),
-        links=several(record(subject=text, property=text, object=text), MOST_LINKS),
+        story=string,
+        language=string,
+        cast=several(string, MOST_CAST),
+        things=several(record(id=string, **{"class": cls}, label=string, note=string, iri=string), MOST_THINGS),
+        links=several(record(subject=string, property=string, object=string), MOST_LINKS),
         counts=several(record(**{"class": cls}, count={"type": "integer"}), MOST_THINGS),
     )
 
@@ -44,9 +47,12 @@ def as_written(plan: Plan, job: Job) -> dict[str, Any]:
     short = job.prefixes.shorten
     return {
         "story": plan.story,
-        "language": plan.language,
+        "language": ", ".join(filter(None, (plan.language, *plan.further_languages))),
         "cast": plan.cast,
-        "things": [{"id": t.id, "class": short(t.cls), "label": t.label, "note": t.note} for t in plan.things],
+        "things": [
+            {"id": t.id, "class": short(t.cls), "label": t.label, "note": t.note} | ({"iri": t.iri} if t.iri else {})
+            for t in plan.things
+        ],
         "links": [
             {
                 "subject": k.subject,
@@ -65,10 +71,13 @@ def read_plan(written: Mapping[str, Any], job: Job) -> tuple[Plan, list[str]]:
     things = reader.things(_records(written, "things")[:MOST_THINGS])
     links = reader.links(_records(written, "links")[:MOST_LINKS], things)
     cast = written.get("cast")
-    language = _text(written.get("language"))
+    said = written.get("language")
+    tags = re.split(r"[\s,;/+&]+", " ".join(map(_text, said if isinstance(said, list) else [said])).lower())
+    languages = list(dict.fromkeys(tag for tag in tags if _TAG.fullmatch(tag) and tag != "and"))[:_MOST_LANGUAGES]
     plan = Plan(
         story=_text(written.get("story")),
-        language=language if re.fullmatch(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})*", language) else "",
+        language=languages[0] if languages else "",
+        further_languages=languages[1:],
         cast=list(dict.fromkeys(filter(None, map(_text, cast if isinstance(cast, list) else ()))))[:MOST_CAST],
         things=list(things.values()),
         links=links,
@@ -123,8 +132,22 @@ class _Reader:
                 if self.job.layout.optionals.heuristics.is_enumerated(cls):
                     self.problems.append(f"{name}: {self.job.prefixes.shorten(cls)} has fixed members. Link to one")
                 else:
-                    things[name] = Thing(id=name, cls=cls, label=label, note=_text(record.get("note")))
+                    address = self.address(name, _text(record.get("iri")), cls, label, things.values())
+                    things[name] = Thing(id=name, cls=cls, label=label, note=_text(record.get("note")), iri=address)
         return things
+
+    def address(self, name: str, written: str, cls: Term, label: str, others: Iterable[Thing]) -> str:
+        """The IRI that a thing has in the world, if the plan gives one that it can have."""
+        term = self.job.prefixes.expand(written) or iri(written.strip("<>"))
+        if not written or not is_address(text(term)) or term.startswith(f"<{self.job.scope.base}"):
+            return ""
+        if not may_describe(self.job, term, [cls]) or any(other.iri == text(term) for other in others):
+            self.problems.append(f"{name} cannot have the IRI {written}. Link to that, or give no IRI")
+        elif contradicts(term, label):
+            self.problems.append(f"{name}: {written} is not the IRI of {label!r}")
+        else:
+            return text(term)
+        return ""
 
     def term(self, name: str) -> Term | None:
         candidates = (self.job.prefixes.expand(name), iri(name.strip("<>")))

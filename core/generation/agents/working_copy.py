@@ -6,8 +6,8 @@ from ...errors import InputError
 from ...rdf.graph import Graph, to_lines
 from ...rdf.literals import well_formed
 from ...rdf.parse import LOCAL_BASE
-from ...rdf.paths import Step
 from ...rdf.terms import Term, Triple, is_blank, is_iri, is_literal, text
+from ...rdf.traversal import reachable
 from ...rdf.vocabulary import RDF, RDFS, SH
 from ...rdf.write import serialise
 from ...shapes.draft_graph import DraftGraph, named
@@ -16,7 +16,9 @@ from ...store import Fact, Store
 from ..draft import Draft, redescribe
 from ..job import Job
 from ..report import unmet_counts
-from ..solver.working_graph import triple_of
+from .deletion import incoming, why_kept
+from .open_fields import has_echo
+from .outside_iris import may_describe
 from .tool_values import absurd, retyped
 
 _ALWAYS_ALLOWED = (RDF.type, RDFS.label, RDFS.comment, RDF.first, RDF.rest)
@@ -66,6 +68,21 @@ class WorkingCopy(DraftGraph):
         self._lines = self._store = None
         return len(gone), len(new)
 
+    def remove(self, *pattern: str | None) -> tuple[int, int]:
+        """A subject alone deletes the node, with the links to it."""
+        if any(pattern[1:]) or not (triples := self.matching(*pattern)) or not pattern[0]:
+            return super().remove(*pattern)
+        node = triples[0][0]
+        if problem := self._foreign(node):
+            raise InputError(problem)
+        if reason := why_kept(self.job, node):
+            raise InputError(f"{self.shown(node)} cannot be deleted: {reason}. Change its values and links.")
+        gone = dict.fromkeys((*triples, *incoming(self.data, node)))
+        for triple in gone:
+            self.data.discard(*triple)
+        self._lines = self._store = None
+        return len(gone), 0
+
     def _foreign(self, node: Term) -> str | None:
         if self.own is not None and node not in self.own and self.original.about(node):
             return f"{self.shown(node)} belongs to another worker: you may link to it, but not change it."
@@ -78,9 +95,8 @@ class WorkingCopy(DraftGraph):
             return f"{self.shown(p)} is not a property of the vocabulary."
         if p == RDF.type and o not in job.known_classes and not self.original.subjects(p, o):
             return f"{self.shown(o)} is not a class of the vocabulary."
-        if not (
-            self.original.about(s) or is_blank(s) or s.startswith(f"<{job.scope.base}")
-        ) or job.layout.working.is_given(s):
+        is_ours = self.original.about(s) or is_blank(s) or s.startswith(f"<{job.scope.base}")
+        if job.layout.working.is_given(s) or not (is_ours or may_describe(job, s, [o] if p == RDF.type else [])):
             example = self.shown(f"<{job.scope.base}thing-9>")
             return f"You may not describe {self.shown(s)}. Name a new node like {example}."
         if is_literal(o) and not well_formed(o):
@@ -93,8 +109,10 @@ class WorkingCopy(DraftGraph):
 
     def _irremovable(self, triple: Triple) -> str | None:
         s, p, _ = triple
+        if triple in self.job.given:
+            return f"{' '.join(map(self.shown, triple))[:200]} is the user's own data, and must stay as it is."
         if p == RDF.type and triple in self.original:
-            return f"{self.shown(s)} must keep its type: a node cannot be deleted. Change its values and links."
+            return f"{self.shown(s)} must keep its type. To delete a node, give triplestore_remove its name alone."
         return self._foreign(s)
 
     def changed(self) -> list[Term]:
@@ -124,16 +142,20 @@ class WorkingCopy(DraftGraph):
         base = f"<{self.job.scope.base}"
         return [t for t in self.data if t[2].startswith(base) and not self.data.about(t[2]) and t not in self.original]
 
-    def guessed_links(self) -> list[Triple]:
-        """Links between the plan's things that the plan does not have. The solver drew them, blind to the story."""
-        planned, working = self.job.layout.planned, self.job.layout.working
-        things, meant = set(planned.values()), set[Triple]()
-        for link in self.job.plan.links:
-            if link.subject in planned and link.object in planned:
-                implied = working.contract.roles.implied(Step(link.predicate))
-                meant |= {triple_of(planned[link.subject], step, planned[link.object]) for step in implied}
-        drawn = (triple for node in planned.values() for triple in working.triples(node) if triple[2] in things)
-        return [triple for triple in drawn if triple not in meant and triple in self.data]
+    def guessed_links(self, confirmed: Collection[Triple]) -> list[Triple]:
+        """The links that the solver drew, blind to the story, and that no model has confirmed. The plan's first."""
+        layout, things = self.job.layout, self.job.things
+        drawn = (triple for node in layout.working.nodes for triple in layout.working.triples(node))
+        links = [t for t in drawn if t[1] != RDF.type and t[2] in layout.working.nodes and t in self.data]
+        meant = {frozenset((s, o)) for s, _, o in (*layout.planned_links, *(t for t in links if t in confirmed))}
+        # An inverse or a superproperty of a link that was meant is no guess.
+        guessed = (
+            t
+            for t in links
+            if t not in confirmed and t not in self.job.given and layout.origin(t) != "planned"
+            if frozenset((t[0], t[2])) not in meant or not has_echo(self.job, *t)
+        )
+        return sorted(guessed, key=lambda link: -(link[0] in things) - (link[2] in things))
 
     def undo_harm(self) -> list[str]:
         """Take back the edits that left the data worse than it was, and say what was wrong with them."""
@@ -154,12 +176,19 @@ class WorkingCopy(DraftGraph):
                 node for node in changed if miscounted and not self.original.about(node)
             }
             undone = [node for node in changed if node in blamed] or changed
-            redescribe(self.data, {node: self.original.triples(node) for node in undone})
+            redescribe(self.data, {node: self.original.triples(node) for node in self._with_deleted_targets(undone)})
         self._lines = self._store = None
         return problems
 
+    def _with_deleted_targets(self, nodes: Iterable[Term]) -> list[Term]:
+        def deleted(node: Term) -> list[Term]:
+            return [o for _, _, o in self.original.triples(node) if self.original.about(o) and not self.data.about(o)]
+
+        return reachable(nodes, deleted)
+
     def patch(self) -> Draft:
-        return {node: to_lines(self.data.triples(node)) for node in self.changed()}
+        """Another worker's link to a deleted node goes when the patches are merged."""
+        return {node: to_lines(self.data.triples(node)) for node in self.changed() if not self._foreign(node)}
 
     def authored(self) -> list[Triple]:
         return [triple for triple in self.data if triple not in self.original]
