@@ -13,7 +13,7 @@ from ..shapes.from_owl.spellings import distinct_values
 from ..shapes.model import Key, Property, Shape
 from .solver.evaluate import Evaluation
 from .solver.scenario_layout import ScenarioLayout
-from .values import Meanings, NodeValueWriter, Subject, ValueSpec
+from .values import NodeValueWriter, Subject, ValueSpec
 from .vocabulary_hints import VocabularyHints
 
 Slot = tuple[Term, Term]  # a predicate, and the plain value that holds the place
@@ -27,7 +27,6 @@ class NodeDescriber:
 
     def __init__(self, layout: ScenarioLayout, hints: VocabularyHints, writer: NodeValueWriter) -> None:
         self.layout, self.working, self.hints, self.writer = layout, layout.working, hints, writer
-        self.meanings = Meanings(hints.ontology)
 
     def describe(self, node: Term, attempt: int = 0, with_pinned: bool = False) -> list[Triple]:
         """All the triples of a node. Another attempt gives other values."""
@@ -160,11 +159,11 @@ class NodeDescriber:
         new = facts is not None and facts.role == "new"
         return Subject(
             node,
-            self.meanings.class_names(kinds, facts.noun if facts else ""),
+            hints.meanings.class_names(kinds, facts.noun if facts else ""),
             facts.ordinal if facts else 1,
             hints.definition(kinds[0]) if kinds and not (facts and facts.noun) else "",
             None if new else hints.label(node) or local_name(node),
-            tuple((self.meanings.link_name(p), text(o)) for p, o in islice(settled, _MOST_VALUES) if is_literal(o)),
+            tuple((hints.meanings.link_name(p), text(o)) for p, o in islice(settled, _MOST_VALUES) if is_literal(o)),
         )
 
     def _links(self, node: Term, incoming: bool) -> tuple[tuple[str, Term], ...]:
@@ -182,4 +181,4 @@ class NodeDescriber:
                 (p, o) for p, objects in working.about(node).items() for o, spec in objects.items() if spec is None
             )
         links = ((p, other) for p, other in pairs if p != RDF.type and not is_literal(other))
-        return tuple((self.meanings.link_name(p), other) for p, other in islice(links, _MOST_LINKS))
+        return tuple((self.hints.meanings.link_name(p), other) for p, other in islice(links, _MOST_LINKS))

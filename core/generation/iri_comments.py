@@ -10,7 +10,7 @@ _CODE_LIKE = re.compile(r"\d|^.{0,3}$")
 
 
 def opaque_label(ontology: Ontology, language: str, term: Term) -> str:
-    """The label of a term whose local name is a code, such as IAO_0000219, and "" for any other."""
+    """The label of a term whose local name is a code, as those of OBO and Wikidata are, and "" for any other."""
     name = local_name(term)
     if not _CODE_LIKE.search(name):
         return ""

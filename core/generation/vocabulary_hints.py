@@ -36,7 +36,7 @@ class VocabularyHints:
                         self.individuals[ancestor].append(individual)
         self.properties = property_tree(graph, "owl")  # also where published shapes take no notice of it
         self.examples = embedded_examples(graph, (prefixes or Prefixes()).namespaces)
-        self.meanings = Meanings(self.ontology)
+        self.meanings = Meanings(self.ontology, self.examples)
         self.code_lists = CodeLists(self.ontology, taxonomy)
         self.given_names: dict[Term, str] = {}  # what the nodes of the user's own data are called
         self.name = self.meanings.name

@@ -11,23 +11,21 @@ from ...rdf.terms import words
 from ...rdf.vocabulary import XSD, Namespace
 from ...text.english import with_article
 from .addresses import units_measuring
-from .datatype_choice import targets
 from .entity_name import Identity, person, street
 from .geometry import position_near
 from .kinds import descriptors_of
-from .life_dates import LifeDates, stage_named
+from .life_dates import LifeDates
 from .locales import Locale, Town, all_towns
 from .phrases import head_last, initials, plain, property_name
 from .rules import rules_for, table
 from .scales import Point, Span, calendar, spell
 from .sentences import defined_as, doings
+from .states import implied_truth, state_at
 from .templates import Facts, UnknownFactError, masked
 from .value_spec import Subject, ValueSpec
 
 _NATIVE = re.compile(r"(?:\{(?:given|family|someone|street|postcode|town|town\.region|company)\}[ ,]*)+")
 _NOT_IN_A_HOST = {"of", "the", "and", "for", "ltd", "inc", "group", "partners", "department"}
-_STATES = {"planned": "planned", "ongoing": "active", "ended": "completed"}
-_ITS_OWN_END = re.compile("cancel|withdrawn|retired|archived|discontinu|returned|terminat")
 _UNIT = re.compile(r"\b(?:units?|measured in|uom)\b", re.IGNORECASE)
 _MEASURES = re.compile(r"\b(?:property|quantity|aspect|parameter|variable|type|kind)\b")
 _QUDT_UNITS = Namespace("http://qudt.org/vocab/unit/")
@@ -103,18 +101,11 @@ class EntityProfile(Facts):
         return self.timeline.stage or self.rng.choice(("ongoing", "ongoing", "ended"))
 
     def truth(self) -> bool | None:
-        word = self.property.lower().removeprefix("is ").removeprefix("was ")
-        if " " not in word and (stage := stage_named(word)) and not _ITS_OWN_END.match(word):
-            return stage == self._stage
-        if word == "empty":
-            return False
-        if word in ("deceased", "dead", "alive", "living"):
-            return self.timeline.has("death") == (word in ("deceased", "dead"))
-        # "Is cancelled" holds where there is a cancellation date or reason.
-        others = (property_name(spec).lower() for spec in self._wants if targets(spec)[0].like != XSD.boolean)
-        said = " ".join(others)
-        stems = (one[:-2][:7] for one in word.split() if re.fullmatch(r"\w{4,}(?:ed|wn)", one))
-        return True if any(stem in said for stem in stems) else None
+        return implied_truth(self.property, self._stage, self.timeline, self._wants)
+
+    def measured_time(self) -> Point | None:
+        period = self._node.period
+        return period[1] - period[0] if period and self.me.kind.name == "quantity" else None
 
     def shape_names(self) -> tuple[str, ...]:
         owners = self._node.linked_from[:1] if self.me.kind.family == "part" else ()
@@ -176,10 +167,12 @@ class EntityProfile(Facts):
         return initials(self.me.name) + "".join(re.findall(r" (\d+)$", self.me.name))
 
     def fact_state(self) -> str:
-        stage = self.rng.choice(list(_STATES)) if self.fresh else self._stage
-        if stage == "ended" and not self.timeline.has("end"):
-            return "expired" if self.timeline.has("expiry") else "inactive"
-        return _STATES[stage]
+        return state_at(self.rng.choice(("planned", "ongoing", "ended")) if self.fresh else self._stage, self.timeline)
+
+    def fact_packed(self) -> str:
+        """What a file's name ends in because of the archive that it is linked to."""
+        archives = (self._identify(node).picks.get("archive") for _, node in self._node.links)
+        return next((f".{archive['extension']}" for archive in archives if archive), "")
 
     def fact_interval(self) -> str:
         if self.me.kind.family == "work" and (year := self.me.picks.get("year")):

@@ -89,7 +89,8 @@ def kind_of(classes: tuple[str, ...]) -> Kind:
     family = next((entry.own.family for _, entry in found if entry.firm), None)
     for depth, entry in found:
         kind = entry.inherited if depth else entry.own
-        if kind and family in (None, kind.family):
+        is_code = kind and family == "classifier" and (kind.address or kind.family == "code")
+        if kind and (is_code or family in (None, kind.family)):
             return kind
     return _THING
 

@@ -3,13 +3,11 @@
 import random
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import chain
 
 from ...rdf.literals import DAY, day_number
 from ...rdf.terms import Term, datatype, is_literal
 from ...rdf.vocabulary import XSD
-from ...text.tokens import split_identifier
 from .datatype_choice import DATED, NUMBERS, targets
 from .kinds import Kind
 from .phrases import head_last, property_name
@@ -32,12 +30,6 @@ _DATE_WORDS = re.compile(r"\b(?:date|time|stamp|timestamp|at|on|due)\b| ")
 _FORESEEN = re.compile(r"\b(?:planned|scheduled|expected|estimated|target|requested)\b")
 _TWO_ENDS = re.compile(r"(?:begin\w*|start|end) (?:begin\w*|start|end)")
 _TO_THE_DAY = (XSD.date, XSD.dateTime, XSD.dateTimeStamp)
-_STAGES = {
-    "ended": r"complet|finish|closed|done|ended|expired|ina[ck]ti|terminat|withdrawn|retired|archived|returned|deliver"
-    r"|resolved|cancel|discontinu|decommission|afgerond|gesloten|abgeschlossen|beendet|clos\b|cerrad",
-    "planned": r"planned|scheduled|proposed|upcoming|geplan|prévu|previst",
-    "ongoing": r"a[ck]ti(?:ve?|e?f|v[oa])\b|ongoing|open|current|running|in ?(?:progress|use|service|force)|valid\b",
-}
 ADULT = (24, 66)
 _AGES = {
     "infant": (0, 1),
@@ -56,13 +48,6 @@ def phase_of(spec: ValueSpec) -> str:
     # In "end of the start", the last word only says which bound is meant.
     rules = chain(by_word, rules_for(spec)) if _TWO_ENDS.fullmatch(name) else chain(rules_for(spec), by_word)
     return next((rule.phase for rule in rules if rule.phase not in ("", "event")), "event")
-
-
-@lru_cache(maxsize=1 << 12)
-def stage_named(state: str) -> str:
-    """Whether a state such as "Completed" is that of something planned, ongoing or ended. It may be none."""
-    said = split_identifier(state).lower()
-    return next((stage for stage, words in _STAGES.items() if re.search(rf"(?<!not )\b(?:{words})", said)), "")
 
 
 def usual_ages(classes: Sequence[str]) -> tuple[int, int]:
@@ -134,14 +119,14 @@ class LifeDates:
         """A record of it is made before it starts and changed after it ends, but neither lies in the future."""
         start, end = period
         issued = min(start, TODAY - 20 * DAY - start % DAY) - rng.randint(4, 30) * DAY
-        modified = end + rng.randint(4, 40) * DAY
+        modified = (start if stage == "ongoing" else end) + rng.randint(4, 80) * DAY
         self.moments = {
             "created": issued - rng.randint(4, 30) * DAY,
             "issued": issued,
             "start": start,
             "event": start,
             "end": end,
-            "modified": min(modified, TODAY - DAY + modified % DAY),
+            "modified": min(modified, TODAY - rng.randint(1, 9) * DAY + modified % DAY),
             "death": min(modified, TODAY - DAY),
             "expiry": end if stage == "ended" else end + rng.randint(400, 900) * DAY,
         }

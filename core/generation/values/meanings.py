@@ -8,6 +8,7 @@ from functools import cache, cached_property
 
 from ...ontology import Ontology
 from ...ontology.annotations import Annotation
+from ...rdf.graph import Graph
 from ...rdf.terms import Term, is_iri, words
 from ...rdf.traversal import reachable
 from ...rdf.vocabulary import DCT, OWL, RDF, RDFS, SH, SKOS, Namespace, is_built_in
@@ -42,9 +43,10 @@ _NAMES_SAMPLED, _TEXTS_SAMPLED = 200, 30
 class Meanings:
     """Every answer is worked out once."""
 
-    def __init__(self, ontology: Ontology) -> None:
+    def __init__(self, ontology: Ontology, examples: Graph) -> None:
+        """`examples` is the data that the ontology's annotations hold as Turtle."""
         self._ontology, self._graph = ontology, ontology.graph
-        self._observed, self._believability = ObservedValues(ontology), Believability()
+        self._observed, self._believability = ObservedValues(ontology, examples), Believability()
         self.name = cache(self._name)
         self.link_name = cache(self._link_name)
         self._class_name = cache(self._read_class)

@@ -132,7 +132,9 @@ def _narrowing(
             left = max(0, ceiling - used)
             return lambda _: (left, left) if used else (Fraction(left) / 10, Fraction(left) * 9 / 10)
         if re.search(r"\b(?:limit|bound)\b", f"{specs[at].name} {specs[above[at]].name}"):
-            return lambda _: (ceiling - abs(Fraction(ceiling)) / 10, ceiling)
+            return lambda usual: (
+                usual if usual[0] == usual[1] <= ceiling else (ceiling - abs(Fraction(ceiling)) / 10, ceiling)
+            )
         return lambda usual: (
             (usual[0], min(usual[1], ceiling))
             if usual[0] < ceiling

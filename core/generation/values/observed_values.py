@@ -1,58 +1,43 @@
-"""The values that a property has on the ontology's own individuals, and in the Turtle or JSON of its examples."""
+"""The values that a property has on the ontology's own individuals, and in the example data of its annotations."""
 
-import re
-from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from collections.abc import Sequence
+from functools import cache
 
 from ...ontology import Ontology
-from ...rdf.terms import Term, is_literal, literal, local_name, text
+from ...rdf.graph import Graph
+from ...rdf.terms import Term, is_literal
 from ...rdf.traversal import grouped
-from ...rdf.vocabulary import RDF, XSD
+from ...rdf.vocabulary import RDF
 
-# Examples are fragments, with prefixes that nothing declares, so no parser reads them.
-_STATEMENT = re.compile(
-    r'(?:\w*:([\w-]+)\s+|"(?:\w+:)?([\w-]+)"\s*:\s*)'
-    r'(?:"([^"\\\n]{1,120})"(?:\^\^xsd:(\w+))?|(-?\d+(?:\.\d+)?)(?=\s*(?:[;,\]}]|\.(?!\d)|$)))'
-)
-_MOST = 24
+_MOST_READ, _MOST_KEPT = 500, 24
 
 
 class ObservedValues:
-    def __init__(self, ontology: Ontology) -> None:
-        self._ontology = ontology
-        self._by_class = cache(self._of_individuals)
+    def __init__(self, ontology: Ontology, examples: Graph) -> None:
+        self._ontology, self._graphs = ontology, (ontology.graph, examples)
+        self._by_class = cache(self._read)
 
-    def of(self, predicate: Term, classes: Sequence[Term]) -> tuple[Term, ...]:
-        """Those of the nearest class whose individuals have any. A name or a definition suits only its owner."""
-        if self._ontology.use_of(predicate):
-            return ()
+    def of(self, predicate: Term, classes: Sequence[Term]) -> list[Term]:
+        """Those of the nearest class whose individuals have any."""
         by_class = self._by_class(predicate)
-        nearest = next((by_class[cls] for cls in classes if cls in by_class), ()) if by_class else ()
-        return (*nearest, *self._in_examples.get(local_name(predicate), ())[:_MOST])
+        return next((by_class[cls] for cls in classes if cls in by_class), []) if by_class else []
 
-    def _of_individuals(self, predicate: Term) -> dict[Term, list[Term]]:
+    def _read(self, predicate: Term) -> dict[Term, list[Term]]:
         ontology = self._ontology
-        pairs = sorted(pair for pair in ontology.graph.pairs(predicate) if is_literal(pair[1]))
+        if ontology.use_of(predicate):  # A name or a definition suits only its owner.
+            return {}
         found = grouped(
             (cls, value)
-            for owner, value in pairs[:: len(pairs) // 500 + 1]
-            for kind in ontology.graph.objects(owner, RDF.type)
+            for graph in self._graphs
+            for owner, value in _some(
+                sorted(pair for pair in graph.pairs(predicate) if is_literal(pair[1])), _MOST_READ
+            )
+            for kind in graph.objects(owner, RDF.type)
             if kind in ontology.classes
             for cls in ontology.told(kind)
         )
-        return {cls: sorted(set(values))[:: len(set(values)) // _MOST + 1] for cls, values in found.items()}
+        return {cls: _some(sorted(set(values)), _MOST_KEPT) for cls, values in found.items()}
 
-    @cached_property
-    def _in_examples(self) -> dict[str, list[Term]]:
-        return grouped(sorted(set(self._statements())))
 
-    def _statements(self) -> Iterator[tuple[str, Term]]:
-        ontology = self._ontology
-        carrying = (p for p in ontology.graph.all_predicates() if ontology.use_of(p) in ("example", "definition"))
-        for _, said in (pair for p in carrying for pair in ontology.graph.pairs(p)):
-            is_code = is_literal(said) and ":" in said and re.search(r"[;{\[]| \.(?:\\n|\")", said)
-            for name, key, lexical, kind, number in _STATEMENT.findall(text(said)) if is_code else ():
-                if number:
-                    yield name or key, literal(number, XSD.decimal if "." in number else XSD.integer)
-                else:
-                    yield name or key, literal(lexical, XSD[kind] if kind else None)
+def _some(items: list, most: int) -> list:
+    return items[:: len(items) // most + 1]

@@ -11,9 +11,10 @@ from ...rdf.terms import Term
 from ...rdf.traversal import grouped
 from .entity_name import Identity
 from .kinds import kind_of
-from .life_dates import ADULT, stage_named, usual_ages
+from .life_dates import ADULT, usual_ages
 from .link_roles import role_of
 from .scales import TODAY, YEAR
+from .states import stage_named
 from .value_spec import Edge, Subject
 
 Period = tuple[int, int]
@@ -67,12 +68,15 @@ class _Schedule:
         # For a period or an instant, what it is the time of and by which link. For a birth, who was born.
         self._owners: dict[Term, tuple[Term, str]] = {}
         self._newborn: dict[Term, Term] = {}
+        self._durations: dict[Term, Term] = {}  # for a quantity, what lasted so long
         for s, link, o in edges:
             role = role_of(link)
             for own, other in ((o, s), (s, o)):
                 is_time_of = kinds[other].name not in _TIMES or (own == o and role in ("starts at", "ends at"))
                 if kinds[own].name in _TIMES and is_time_of:
                     self._owners.setdefault(own, (other, role))
+                elif own == o and kinds[own].name == "quantity" and "duration" in link:
+                    self._durations[own] = other
                 elif kinds[own].name == "birth" and kinds[other].family == "person" and _is_born(link):
                     self._newborn.setdefault(own, other)
         states = [(node, name, said) for node, subject in subjects.items() for name, said in subject.constants]
@@ -157,7 +161,7 @@ class _Schedule:
                 periods[whole] = min(periods[whole][0], periods[node][0]), max(periods[whole][1], periods[node][1])
         for node in sorted(owners, key=lambda node: self._kinds[node].name != "period"):
             periods[node] = self._time_of(node, periods)
-        return periods
+        return periods | {node: periods[of] for node, of in self._durations.items() if of in periods}
 
     def _year(self, node: Term) -> int | None:
         year = self._identify(self._subjects[node]).picks.get("year")

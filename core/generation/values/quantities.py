@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from ...rdf.literals import INTEGER_LIMITS
+from ...rdf.literals import DAY, INTEGER_LIMITS
 from ...rdf.terms import Term, words
 from ...text.tokens import split_identifier
 from . import scales
@@ -118,6 +118,10 @@ def example_size(spec: ValueSpec) -> Size | None:
 
 def sizes(spec: ValueSpec, like: Term, window: Window, facts: Facts) -> Iterator[Size]:
     """Sizes for a number whose name did not end in a known quantity."""
+    if _is_bare(spec) and (seconds := facts.measured_time()):
+        unit = unit_of(spec, facts)
+        size = unit.size if unit and unit.dimension == "time" else DAY if seconds > DAY else 3600
+        yield Size((round(Fraction(seconds) / size, 2),) * 2, 2)
     name = property_name(spec)
     phrases = [] if _NO_QUANTITY.search(name) else [name, plain(words(spec.predicate)), *spec.synonyms]
     for phrase in (*phrases, *(facts.measured() if _is_bare(spec) else ())):

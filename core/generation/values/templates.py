@@ -104,6 +104,10 @@ class Facts:
         """The time from the node's start to its end, if it has both."""
         return None
 
+    def measured_time(self) -> Point | None:
+        """The seconds that the node's value stands for, if it is the duration of a period."""
+        return None
+
     def truth(self) -> bool | None:
         """The answer to the current yes-or-no property, if the node's dates or other values imply one."""
         return None
@@ -152,6 +156,9 @@ class Facts:
     def fact_page(self) -> str:
         """The last part of the address of the page that a property such as "fare URL" leads to."""
         return re.sub(r"(?:^|-)(?:url|uri|iri|link|locator)s?$", "", slug(self.property)) or "about"
+
+    def fact_packed(self) -> str:
+        return ""
 
     def fact_braced(self) -> str:
         return "{id}"

@@ -1,6 +1,7 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from datetime import date
 from random import Random
 
 import pytest
@@ -218,3 +219,17 @@ def test_a_unit_suits_the_quantity_that_its_class_names():
 def test_a_media_type_clashes_with_the_file_type_of_another_format():
     (csv, json, *_), (csv_file, *_) = addresses(("media type",)), addresses(("file type",))
     assert codes_clash(json, csv_file) and not codes_clash(csv, csv_file) and not codes_clash(csv, json)
+
+
+def test_a_unit_is_a_code_though_its_class_is_under_type():
+    assert addresses(("measurement unit", "type")) and addresses(("language", "type"))
+
+
+def test_the_duration_of_a_period_is_the_time_between_its_ends():
+    found = settled(
+        {"war": "campaign", "when": "time span", "long": "dimension"},
+        ("war", "time span", "when"),
+        ("when", "duration", "long"),
+    )
+    start, end = (date.fromisoformat(value(found["when"], name, XSD.date)) for name in ("start", "end"))
+    assert float(value(found["long"], "value", XSD.decimal)) == pytest.approx((end - start).days, abs=1)

@@ -4,6 +4,7 @@ import pytest
 
 from owlsmith.core.generation.values import Meanings, NodeValueWriter, Subject, ValueSpec
 from owlsmith.core.ontology import Ontology
+from owlsmith.core.ontology.embedded_examples import embedded_examples
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.terms import text
 from owlsmith.core.rdf.vocabulary import XSD
@@ -21,7 +22,7 @@ def written(inline):
     def run(turtle: str, cls: str, name: str, datatype: str | None = XSD.string) -> list[str] | None:
         graph = parse(inline(f"{HEADER} :{cls} a owl:Class . {turtle}")["content"], "o.ttl").graph
         ontology, predicate = Ontology(graph), f"<{NS}{name}>"
-        meanings, classes = Meanings(ontology), list(ontology.told(f"<{NS}{cls}>"))
+        meanings, classes = Meanings(ontology, embedded_examples(graph, {"": NS})), list(ontology.told(f"<{NS}{cls}>"))
         plain = ValueSpec(predicate, datatype=datatype, name=meanings.name(predicate))
         spec = meanings.explained(plain, classes)
         if not meanings.is_believable(spec, classes):

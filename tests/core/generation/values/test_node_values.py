@@ -74,7 +74,7 @@ def test_people_share_their_organisation_s_host():
         (("chair", "furniture"), "CHA-002"),
         (("workshop", "room"), r"[A-Z][a-z]+ Workshop"),
         (("fan status", "status", "point"), "FS-002"),
-        (("order status", "concept"), "Active|Completed|Under review"),
+        (("order status", "concept"), "Active|Inactive|Under review"),
         (("person count",), r"[A-Z][a-z]+ Person Count"),
         (("chair", "professor"), r"[A-Z]\w+ [A-Z]\w+"),
         (("E21 person", "E39 actor"), r"[A-Z]\w+ [A-Z]\w+"),
