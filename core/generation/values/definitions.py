@@ -40,6 +40,7 @@ def defined_phrase(definition: str) -> str:
     # "The number of the policy" is no count.
     rest = re.sub(r"^number of (?:the|an?|this) (\w+)", r"\1 number.", rest)
     rest = re.sub(r"^((?:\w+ )?)amount of(?= (?:\w+ ){0,2}\w+s\b)", r"\1number of", rest)
+    rest = re.sub(r"^(?:reference|pointer) to (?:an? |the )?(?=web )", "", rest)
     rest = re.sub(r"\bof (?:an?|the|this|some) ", "of ", rest).replace("date and time", "date time")
     phrase = _END.split(rest)[0].strip()
     return phrase if len(phrase.split()) <= _LONGEST_PHRASE else ""

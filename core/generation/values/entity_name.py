@@ -20,6 +20,7 @@ _GENDERS = {
     **dict.fromkeys(("man", "male", "boy", "father", "son", "brother", "husband"), "male"),
 }
 _ABSTRACT = re.compile(r"(?:tion|sion|ment|ship|ity|ness|[ae]nce|ing|info)$")
+_SAYS_NOTHING = {"collection", "entity", "party", "agent", "actor", "thing", "set"}
 _MADE_UP = ("{landmark}{settlement} {class:title}",)
 _RAW_NAME = re.compile(r"_|^\w*[a-z][A-Z]\w*$|^[\W\d]+$|[a-z]\d+$")  # the end of an IRI, standing in for a label
 
@@ -128,6 +129,8 @@ def _compose(
     head = head_last(noun).rpartition(" ")[2]
     # A long class name inside a proper name would give it away as made up.
     short = " ".join(word for word in noun.rpartition(" or ")[2].split()[-3:] if word.isalpha()) or noun
+    if head in _SAYS_NOTHING and kind_of(subject.classes).family == "organisation":
+        short = "group"
     known = {"class": noun if templates[0].startswith("{class") else short, "head": head, "n": subject.ordinal, **fixed}
     rng = random.Random(f"{seed} names {kind_of(subject.classes).series(noun)}")
     turn, which = divmod((subject.rank or subject.ordinal) - 1, len(templates))

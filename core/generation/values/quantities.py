@@ -121,7 +121,8 @@ def sizes(spec: ValueSpec, like: Term, window: Window, facts: Facts) -> Iterator
     if _is_bare(spec) and (seconds := facts.measured_time()):
         unit = unit_of(spec, facts)
         size = unit.size if unit and unit.dimension == "time" else DAY if seconds > DAY else 3600
-        yield Size((round(Fraction(seconds) / size, 2),) * 2, 2)
+        lasted = round(Fraction(seconds) / size, 2)
+        yield Size((lasted, lasted), 2)
     name = property_name(spec)
     phrases = [] if _NO_QUANTITY.search(name) else [name, plain(words(spec.predicate)), *spec.synonyms]
     for phrase in (*phrases, *(facts.measured() if _is_bare(spec) else ())):

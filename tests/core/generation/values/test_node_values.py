@@ -426,3 +426,11 @@ def test_every_template_can_be_filled():
         *("creativecommons.org", "opendatacommons.org", "doi.org"),
         *("publications.europa.eu", "www.iana.org", "qudt.org", "spdx.org"),
     }
+
+
+def test_every_template_for_a_name_can_be_filled():
+    for row in table("kinds").values():
+        below = row["below"] if isinstance(row.get("below"), list) else ()
+        wordings = (wording.replace("{other}", "Acme") for _, wording in (*row.get("of", ()), *row.get("after", ())))
+        for template in (*row.get("names", ()), *below, *wordings):
+            assert re.fullmatch(r"[^{}|]+", AUTHOR.name(node("widget", wording=template)))
