@@ -30,6 +30,7 @@ class GenerateInput(GraphInput):
     recipe: File | dict[str, Any] | None = Field(
         default=None, description="What data is wanted: a file, YAML text, or the same keys as a mapping."
     )
+    save_recipe: bool = Field(default=False, description="Also return what the run decided, as a recipe.")
     locale: str = Field(default="en_US", description="The locale of names, addresses and language tags.")
     base: str = Field(default=DEFAULT_BASE, description="The namespace of generated nodes.")
     reasoner: Reasoner = Field(default="owl", description="How much is inferred when shapes are derived.")
@@ -44,6 +45,7 @@ class GenerateOutput(TypedDict):
     status: Status
     data: str  # Turtle; the best there was, if the status is not "accepted". In bulk, the path of the file
     report: GenerateReport
+    saved_recipe: NotRequired[str | None]  # YAML, with save_recipe
 
 
 class GenerateContext(BaseModel):
@@ -135,6 +137,7 @@ class GenerateState(GenerateOutput):
     job: JobReference  # what the layout is rebuilt from
     bulk: BulkRequest | None  # None unless a number of triples was asked for
     store: NotRequired[StoreReference | None]  # where the accepted data is committed
+    saves_recipe: NotRequired[bool]
     files: list[str]  # the local files that were read, imports included
     draft: Annotated[dict[str, str], DeltaChannel(patched)]  # N-Triples by node; empty for a withdrawn one
     layout: NotRequired[str]  # a digest of the layout that the draft follows

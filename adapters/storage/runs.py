@@ -42,6 +42,7 @@ class Destinations(NamedTuple):
     output: str
     report: str | None = None
     store: str | None = None
+    recipe: str | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,7 @@ class Run:
     output: str
     report: str | None = None
     store: str | None = None
+    recipe: str | None = None  # where it is saved
     settings: dict[str, Any] = field(default_factory=dict)  # those given as flags
     context: dict[str, Any] = field(default_factory=dict)
     status: str = UNFINISHED

@@ -14,6 +14,7 @@ from .generate_bulk import drive_bulk, format_of
 from .generate_summary import summary, unchecked
 from .human_review import ask_person
 from .output import deliver, refuse_overwriting, say, syntax_of
+from .recipe_file import check_recipe_output, deliver_recipe
 from .running import execute, with_dashboard, with_models
 from .store_option import store_lines, with_store
 
@@ -47,9 +48,11 @@ def _check_outputs(targets: Destinations, inputs: list[str]) -> None:
     syntax_of(targets.output)
     named = list(filter(None, targets))
     if len({Path(name).resolve() for name in named}) < len(named):
-        raise InputError("the data, the report and the store need a file each.")
+        raise InputError("the data, the report, the store and the saved recipe need a file each.")
     for name in named:
         refuse_overwriting(name, inputs)
+    if targets.recipe:
+        check_recipe_output(targets.recipe, inputs)
 
 
 def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = None) -> int:
@@ -70,11 +73,13 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
     report, accepted = state["report"], state["status"] == "accepted" or "store" in state["report"]
     # Data that failed never replaces the user's file.
     output = run.output if accepted else str(runs.folder(run) / "best.ttl")
-    _check_outputs(Destinations(output, run.report, run.store), state["files"])
+    _check_outputs(Destinations(output, run.report, run.store, run.recipe), state["files"])
     say(*unchecked(report))
     deliver(output, _in_syntax(state["data"], syntax_of(output)))
     if run.report:
         deliver(run.report, json_text(report))
+    if run.recipe and accepted:
+        deliver_recipe(run.recipe, state["saved_recipe"])
     if not (quiet and accepted):
         say(*summary(report | ({"status": "accepted"} if accepted else {}), output, run.report))
     say(*store_lines(report, run.store, quiet))

@@ -18,6 +18,7 @@ from ...tools.roles import GENERATE_ROLES, allowed
 from .commit import checked_store
 from .consistency import empty_classes, refuse_counts
 from .given_data import check_given, for_given, load_given, stored
+from .recipe_output import saves_recipe
 from .resources import GenerateResources
 
 LONGEST_PROMPT = 8000
@@ -58,6 +59,7 @@ def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any
         "job": reference,
         "commission": for_given(run_config, job, settings),
         "store": store,
+        "saves_recipe": saves_recipe(state),
         "files": [str(path.absolute()) for path in (*inputs.paths, *given.paths)],
         **dict.fromkeys(("draft", "patches", "ledger", "consistency")),
         **dict.fromkeys(("verdict", "wishes", "edit_problems"), ""),

@@ -5,6 +5,7 @@ from typing import Any
 
 from ...core.budget import totals
 from ...core.generation.agents.plan_reading import as_written
+from ...core.generation.recipes.from_layout import saved_recipe
 from ...core.generation.report import summarise, value_triples
 from ...core.rdf.graph import from_lines
 from ...core.rdf.vocabulary import SH
@@ -14,7 +15,8 @@ from ...state.generate import GenerateState
 from ...state.ledger import usage_of
 from .commit import commit_data
 from .consistency import reported
-from .resources import GenerateResources
+from .recipe_output import saved
+from .resources import GenerateResources, options_of
 
 
 def report(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
@@ -31,6 +33,7 @@ def report(resources: GenerateResources, state: GenerateState) -> dict[str, Any]
     return {
         "status": outcome["status"],
         "reason": outcome["reason"],
+        **saved(state, lambda: saved_recipe(job, data, authored, options_of(state["job"]).locale)),
         "report": {
             **outcome,
             "contract": "published shapes" if job.schema.published else "derived shapes",

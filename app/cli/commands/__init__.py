@@ -17,6 +17,7 @@ from . import (
     integrate,
     lookups,
     mcp,
+    recipe,
     resume,
     runs,
     serve,
@@ -53,6 +54,7 @@ def _options(
 
 
 app.command()(generate.generate)
+app.command()(recipe.recipe)
 app.command()(integrate.integrate)
 app.command()(shapes.shapes)
 app.command()(validate.validate)

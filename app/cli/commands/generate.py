@@ -38,6 +38,9 @@ def generate(
     recipe: Annotated[
         str | None, Option(metavar="FILE.yaml", help="What data is wanted. `owlsmith recipe` writes one to start from.")
     ] = None,
+    save_recipe: Annotated[
+        str | None, Option(metavar="FILE.yaml", help="Also write what this run decided, to replay with no model.")
+    ] = None,
     triples: Annotated[
         int | None, Option(min=1, metavar="N", help="Make N triples, in bulk. --count then sets proportions.")
     ] = None,
@@ -85,7 +88,8 @@ def generate(
     request |= {"seed": seed, "richness": richness, "locale": locale, "reasoner": reasoner}
     request |= {"base": base} if base else {}
     request |= {"recipe": recipe} if recipe else {}
+    request |= {"save_recipe": True} if save_recipe else {}
     request |= {"max_calls": max_calls, "max_tokens": max_tokens, "max_dollars": max_dollars}
     request |= {"documents": context or [], "review": review, "triples": triples, "shard": shard}
     flags = {"offline": offline or None, "workers": workers, "model": model}
-    raise typer.Exit(start(request, Destinations(output, report, store), flags, quiet, web_ui))
+    raise typer.Exit(start(request, Destinations(output, report, store, save_recipe), flags, quiet, web_ui))

@@ -4,12 +4,12 @@ import json
 from functools import cache
 from importlib.resources import files
 
-SCHEMA_FILE = "recipe.schema.json"
+SCHEMA_NAME = "owlsmith-recipe.schema.json"  # in this package, and beside each recipe that is written
 
 
 @cache
 def schema_text() -> str:
-    return files(__name__.rpartition(".")[0]).joinpath(SCHEMA_FILE).read_text(encoding="utf-8")
+    return files(__name__.rpartition(".")[0]).joinpath(SCHEMA_NAME).read_text(encoding="utf-8")
 
 
 @cache

@@ -17,6 +17,7 @@ from ...shapes.schema import Schema
 from .document import Written, shown, suggestion
 
 _ALWAYS = (RDFS.label, RDFS.comment, RDFS.seeAlso, OWL.sameAs)
+_ANY_CLASS = (RDFS.Resource, OWL.Thing, OWL.NamedIndividual)
 _ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://|(?:urn|mailto|tel|geo|tag|did|doi):")
 
 
@@ -89,6 +90,6 @@ class RecipeNames:
         listed = {value for shape in shapes for value in shape.among or ()}
         individuals = {s for s, cls in graph.pairs(RDF.type) if is_own_term(cls) or cls == OWL.NamedIndividual}
         self.prefixes, self.ontology = prefixes, ontology
-        self.classes = TermIndex("class", filter(is_iri, {*own_classes, *classes}), prefixes, ontology)
+        self.classes = TermIndex("class", filter(is_iri, {*own_classes, *classes, *_ANY_CLASS}), prefixes, ontology)
         self.properties = TermIndex("property", filter(is_iri, {*own_properties, *properties}), prefixes, ontology)
         self.individuals = TermIndex("individual", filter(is_iri, individuals | listed), prefixes, ontology)
