@@ -40,6 +40,7 @@ class VocabularyHints:
         self.code_lists = CodeLists(self.ontology, taxonomy)
         self.given_names: dict[Term, str] = {}  # what the nodes of the user's own data are called
         self.name = self.meanings.name
+        self.listed_values = cache(self._listed_values)
         self.expected = cache(self._expected)
 
     def label(self, term: Term) -> str:
@@ -65,11 +66,19 @@ class VocabularyHints:
     def classes_of(self, individual: Term) -> set[Term]:
         return set(with_ancestors(self.taxonomy, self.graph.objects(individual, RDF.type)))
 
+    def _listed_values(self, predicate: Term) -> list[Term]:
+        """The individuals that a property's range, or a restriction on it, lists."""
+        fillers = (*self.ontology.ranges(predicate), *self._fillers(predicate))
+        return sorted({member for cls in fillers for member in listed(self.graph, cls, OWL.oneOf) if is_iri(member)})
+
+    def _fillers(self, predicate: Term) -> list[Term]:
+        nodes = self.graph.subjects(OWL.onProperty, predicate)
+        return [has.filler for node in nodes for has in self.ontology.restrictions_at(node) if has.kind != "value"]
+
     def _expected(self, predicate: Term, side: str) -> tuple[Term, ...]:
         """The named classes and datatypes that the input suggests as a "domain" or "range"."""
         said = self.ontology.domains(predicate) if side == "domain" else self.ontology.ranges(predicate)
         if not said and side == "range":
-            nodes = self.graph.subjects(OWL.onProperty, predicate)
-            said = [has.filler for node in nodes for has in self.ontology.restrictions_at(node) if has.kind != "value"]
+            said = self._fillers(predicate)
         members = {member for cls in said for member in (cls, *listed(self.graph, cls, OWL.unionOf)) if is_iri(member)}
         return tuple(sorted(m for m in members - EVERYTHING if is_datatype(m) or not is_built_in(m)))

@@ -75,7 +75,7 @@ class Choices:
                 return 0, 0
             asks = classes or any(prop.floor for part in parts for prop in part.properties)
             # Late in a search, any branch may be the one that fits the rest.
-            misfit = 0 if self.solver.retrying else self.selector.targets.misfit(node, classes)
+            misfit = 0 if self.solver.retrying else self.selector.targets.around.misfit(node, classes)
             return (1 if asks or self.solver.retrying else 2), misfit + self.solver.rng.random()
 
         return sorted((o for o in group if all(term_fits(node, part) for part in conjuncts([o]))), key=rank)

@@ -133,7 +133,9 @@ class DeclaredLinks:
         others = [cls for cls in named if not self._is_related(cls, (*ranges, *users[:_MOST_PAIRS]))]
         if not users:
             # Of several classes in a definition, there is no telling which is the subject.
-            domains, others = (others, []) if len(others) == 1 else ([], [])
+            domains, others = (
+                (others, []) if len(others) == 1 and self.associations.is_introduced(others[0], predicate) else ([], [])
+            )
         return domains, ranges or (others[:2] if first != "superproperty" else []), source
 
     def _is_related(self, cls: Term, others: Iterable[Term]) -> bool:

@@ -16,7 +16,7 @@ from ...rdf.prefixes import Prefixes
 from ...rdf.terms import Term
 from ...rdf.vocabulary import is_built_in
 from ...shapes.model import reachable
-from .class_sorts import ClassSorts
+from .class_sorts import ClassSorts, Sort
 from .declared_links import DeclaredLink, DeclaredLinks
 from .orders import Orders
 from .range_heuristics import WIDE, RangeHeuristics
@@ -132,9 +132,7 @@ class Evidence:
         declared = self._declared(step, link, above(cls)[owner] / 2 + self._above(target)[family] / 4)
         inherits = is_required or own_subject or stand_ins.as_subject(cls, step, link)
         if is_class and self._is_reversible(cls, step, target, link):
-            # Only between two of a kind is there no wrong way round.
-            alike = cls == target and owner == family and (own_subject or not self.orders.is_hierarchy(step))
-            return declared._replace(distance=declared.distance + 2) if alike and inherits else NO_REASON
+            return self._between_peers(cls, step, target, link, declared if inherits else NO_REASON)
         if own_subject and own_target:
             is_empty = not is_required and link.source != "example" and stand_ins.says_nothing(family)
             return NO_REASON if is_empty else declared
@@ -157,6 +155,19 @@ class Evidence:
             return Reason(Strength.NAMED, f"{self.short(step.predicate)} names {self.short(target)}", 1)
         is_one_step = own_subject or is_agent or self.sorts.of(cls).is_agent
         return weaker if not is_class or (is_one_step and stand_ins.as_target(target, step, link)) else NO_REASON
+
+    def _between_peers(self, cls: Term, step: Step, target: Term, link: DeclaredLink, declared: Reason) -> Reason:
+        """Only between two of a kind is there no wrong way round. Two floors do not intersect, though two zones may."""
+        if cls != target or link.owner != link.target:
+            return NO_REASON._replace(distance=1)
+        is_widest = all(other.owner == cls for other in self.links(cls, step) if other.source == link.source)
+        is_social = self.sorts.of(cls).is_agent and not self.orders.is_hierarchy(step)
+        is_timed = self.sorts.of(cls) == Sort.TIME  # their dates would have to agree
+        return (
+            declared._replace(distance=declared.distance + 2)
+            if (is_widest or is_social) and not is_timed
+            else NO_REASON
+        )
 
     def _against(self, cls: Term, step: Step, target: Term, link: DeclaredLink) -> Reason | None:
         is_class, short = target in self.associations.classes, self.short

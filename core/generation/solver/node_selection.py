@@ -13,8 +13,9 @@ from ...shapes.model import BLANK, Shape
 from ..values import ValueSpec
 from .clash import Clash
 from .input_individuals import Members
-from .link_targets import LinkTargets, Objection, Preference
+from .link_targets import LinkTargets, Preference
 from .new_nodes import known_addresses, new_node
+from .objections import Objection, Objections
 from .range_heuristics import LIST, WIDE, Role
 from .refutation import Refuter
 from .reuse import Reuse
@@ -35,6 +36,7 @@ class NodeSelector:
         self.solver = solver = targets.solver
         self.working, self.hints, self.taxonomy = solver.working, solver.hints, solver.contract.taxonomy
         self.heuristics, self.orders = targets.heuristics, solver.orders
+        self.objections = Objections(targets)
         self.refuter = Refuter(solver.contract, solver.hints, solver.short)
         self.members, self.reuse = Members(solver.contract, solver.hints), Reuse(targets)
         self.failed: Counter[Term] = Counter()  # classes that did not work out
@@ -56,13 +58,13 @@ class NodeSelector:
 
     def objection(self, request: ValueRequest, value: Term, liked: Preference | None) -> Objection | None:
         """What speaks against a value that exists."""
-        node, step, targets = request.node, request.step, self.targets
+        node, step = request.node, request.step
         if not self.solver.sensible:
             return Objection.CIRCLE if value == node else None
-        objection = targets.against_value(node, step, value, liked)
+        objection = self.objections.to_value(node, step, value, liked)
         if request.added and node in self.targets.planned and value in self.targets.planned:
             return Objection.AGAINST
-        return objection or (targets.against_optional(node, step, value) if request.optional else None)
+        return objection or (self.objections.to_optional(node, step, value) if request.optional else None)
 
     def sifted(
         self,
@@ -135,7 +137,7 @@ class NodeSelector:
             closed |= request.optional and not personal and any(v in self.targets.planned for v in existing)
             for classes in [] if closed or not request.grow else self._classes(step, role, only_uncovered, liked):
                 change = partial(self._make, request, need, role, classes, liked)
-                if objection := liked and self.targets.against_kind(liked, classes[0]):
+                if objection := liked and self.objections.to_kind(liked, classes[0]):
                     request.put_off_change(objection, change)
                 else:
                     yield change
@@ -147,11 +149,11 @@ class NodeSelector:
         busy = all(len(self.working.values(value, step.reversed())) >= _CROWDED for value in existing[:1])
         crowded = busy and not self.targets.planned and not (existing and self.reuse.is_large)
         if liked and not (personal or role.noun) and existing[:1]:
-            yield from reuse(set(existing[:1]).intersection(self.targets.in_common(node, step, role.classes[0])))
+            yield from reuse(set(existing[:1]).intersection(self.targets.around.in_common(node, step, role.classes[0])))
         if personal and not recursion:
             yield from reuse(value for value in existing if self._is_unclaimed(value))
         if eager or (personal and not recursion):
-            yield from make(only_uncovered=not (personal or (crowded and not request.optional)))
+            yield from make(only_uncovered=not (personal or crowded))
         if not (personal and request.optional and not heuristics.joins_peers(step)):
             yield from reuse(existing)
         if recursion < 2 and not (request.optional and listed):
@@ -219,7 +221,7 @@ class NodeSelector:
         ]
 
         def rank(cls: Term) -> tuple[int, float]:
-            objection = liked and self.targets.against_kind(liked, cls)
+            objection = liked and self.objections.to_kind(liked, cls)
             reason = self.targets.reason(liked.types, step, cls).cost if liked else 0
             crowd = min(len(pools[cls]), 3) + (0 if cls in below else 1)
             return objection or 0, self.failed[cls] + crowd + reason + rng.random()
@@ -262,7 +264,9 @@ class NodeSelector:
             noun = self.heuristics.noun(self.demands.list_step(request.node, request.step)) if is_cell else role.noun
             if liked and liked.noun and classes == role.classes:
                 noun = liked.noun
-            known = [a for a in known_addresses(solver, classes, noun) if not self.targets.clashes(request.node, a)]
+            known = [
+                a for a in known_addresses(solver, classes, noun) if not self.targets.around.clashes(request.node, a)
+            ]
             value = new_node(solver, self.base, classes, parts, unit, noun, known)
             mixed = len(self.working.mixed)
             self.place(request, need, value)

@@ -135,8 +135,7 @@ class OptionalProperties:
         """Whether a node that has a value may well have this one too: a whole has many parts, but has one status."""
         if self.targets.sort(value) == Sort.CODE or self.working.values(value, step.reversed()):
             return False
-        names = self.evidence.associations.named_in(step.predicate)
-        is_listing = not self.targets.refers(step) and not self.working.shown[value].keys().isdisjoint(names)
+        is_listing = any(self.evidence.is_main(cls, step) for cls in self.targets.types(node))
         is_new_kind = self.targets.types(value) not in map(self.targets.types, self.working.values(node, step))
         return self.solver.orders.is_part(step) or (
             is_listing and is_new_kind and not self.targets.sort(value).is_shared

@@ -10,6 +10,8 @@ from ...rdf.paths import Step
 from ...rdf.terms import Term, Triple
 from ...rdf.traversal import reachable
 from ...rdf.vocabulary import OWL, RDF
+from ...text.stemming import verb_stem
+from ...text.stop_words import AUXILIARIES
 from ...text.tokens import split_case, tokenise
 from ..vocabulary_hints import VocabularyHints
 from .working_graph import WorkingGraph
@@ -44,7 +46,7 @@ _ORDERING = re.compile(r"\b(part|parent|child|father|mother|sub|super|derived|re
 class Place(NamedTuple):
     """What a triple means in one order."""
 
-    order: str  # one of the three above, or a predicate
+    order: str  # one of the three above, a predicate, or the stem of its name
     forward: bool  # whether the subject lies below the object
 
 
@@ -76,7 +78,15 @@ class Orders:
             places += [Place(order, up != held.inverse) for order, up in named or ()]
             if named is not None or step in self.hints.properties.implied(held):
                 places.append(Place(held.predicate, not held.inverse))
+        if step.reversed() not in implied:
+            places.append(self._by_name(predicate))
         return tuple(place for place in dict.fromkeys(places) if (place.order, not place.forward) not in places)
+
+    def _by_name(self, predicate: Term) -> Place:
+        """One order for a property and its converse, though they are not declared inverses: replaces, replaced by."""
+        words = [word for word in tokenise(split_case(self.hints.name(predicate))) if word not in AUXILIARIES]
+        is_converse = len(words) > 1 and words[-1] in ("of", "by")
+        return Place(" ".join(map(verb_stem, words[:-1] if is_converse else words)) or predicate, not is_converse)
 
     def _find_named(self, predicate: Term) -> list[Place] | None:
         """The shared orders that a property's names put it in. None if nothing marks it as an order at all."""
@@ -87,9 +97,10 @@ class Orders:
         for order, patterns in _PATTERNS.items():
             matches = [any(map(pattern.search, names)) for pattern in patterns]
             found += [Place(order, matches[0])] if any(matches) else []
+        is_named = bool(found)
         kinds = self.hints.graph.objects(predicate, RDF.type)
         is_order = OWL.TransitiveProperty in kinds or OWL.AsymmetricProperty in kinds
-        return found if found or is_order or any(map(_ORDERING.search, names)) else None
+        return found if is_order or is_named or any(map(_ORDERING.search, names)) else None
 
     def is_part(self, step: Step) -> bool:
         """Whether a step leads from a whole to one of its parts."""

@@ -1,5 +1,6 @@
 """Rank the nodes and individuals that exist as values for a link."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -8,10 +9,11 @@ from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
 from ...shapes.model import Shape
 from .evaluate import Evaluation, term_fits
-from .link_targets import SAMPLE, LinkTargets, Preference
+from .link_targets import LinkTargets, Preference
 from .range_heuristics import Role
 from .value_options import Need
 
+SAMPLE = 24  # candidates looked at, so that a large pool costs no more than a small one
 _FEW = 8
 _ROOM, _ROOM_PER_INSTANCE = 1500, 4  # nodes, and more for each instance that a count asks for
 
@@ -54,7 +56,7 @@ class Reuse:
 
         named = () if role.noun else (liked and liked.singled_out) or ()
         pool = [value for term in islice(named, _FEW) for value in self._standing_for(term, taken)]
-        common = self.targets.in_common(node, step, role.classes[0]) if liked and not role.noun else []
+        common = self.targets.around.in_common(node, step, role.classes[0]) if liked and not role.noun else []
         pool += common + self._pool(
             node, step, need, replace(role, noun=liked.noun) if liked and liked.noun else role, taken
         )
@@ -68,7 +70,7 @@ class Reuse:
             return (
                 (0 if given == listed else 3)
                 + (4 if value in near else -10 if value in common else 0)
-                - (min(self.targets.associations.usualness(value), 3) / 2 if given and listed else 0)
+                - (math.log1p(self.targets.associations.usualness(value)) if given and listed else 0)
                 + (0 if given or all(evaluation.plainly_meets(value, part) for part in extra) else 20)
                 + (self.targets.reason_for(node, step, value).cost if liked else 0)
                 + min(len(working.values(value, step.reversed())), 6)
@@ -101,7 +103,9 @@ class Reuse:
         pool = self.sample(min((working.pools[cls] for cls in role.classes), key=len), taken)
         # What was made as one property's code is no use to another, unless the counts leave no choice.
         pool = [other for other in pool if self.solver.caps or not working.nodes[other].noun]
-        return pool + self.sample(min((self.hints.individuals.get(cls, []) for cls in role.classes), key=len), taken)
+        listed = min(role.classes, key=lambda cls: len(self.hints.individuals.get(cls, ())))
+        usual = [member for member in self.targets.associations.usual_members(listed) if member not in taken]
+        return pool + usual + self.sample(self.hints.individuals.get(listed, []), taken)
 
     def chain(self, value: Term, step: Step, most: int = SAMPLE) -> Collection[Term]:
         """A node and those that it reaches by repeating a step, as far as is worth looking."""

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
 from typing import Literal
@@ -319,7 +319,9 @@ class _Builder:
         working, solver = self.working, self.solver
         self.goals.stream("polish")
         for node in working.own_nodes():
-            about = working.about(node)
+            about, facts = working.about(node), working.nodes[node]
+            if facts.role == "new" and not facts.noun and self.selector.targets.around.acts_as_person(node):
+                working.replace(working.nodes, node, replace(facts, noun="person"))
             is_ours = working.nodes[node].role == "new" or (about and not self.optionals.belongs_to_input(node))
             if is_ours and node != RDF.nil and RDF.first not in about and RDFS.label not in about:
                 self._add_label(node)

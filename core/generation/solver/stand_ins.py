@@ -65,7 +65,8 @@ class StandIns:
             is_personal = Sort.PERSON in map(self.sorts.of, self.named_by(step))
             return sort == Sort.PERSON or (not is_personal and self._is_named(cls, step, family, link.owner))
         is_odd = self.is_wide(family) or self.has_own_property(cls, family) or self._is_misplaced(cls, family)
-        return sort.is_agent or not is_odd
+        # A subclass that properties are declared for is special, and not the usual member of its family.
+        return sort.is_agent or not (is_odd or cls in self._ranges)
 
     def _is_misplaced(self, cls: Term, declared: Term) -> bool:
         """A place may be a physical thing, but it is not moved or mended like one."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ...rdf.paths import Step
 from ...rdf.terms import Term
 from ...shapes.model import Shape
-from .link_targets import Objection
+from .objections import Objection
 
 Change = Callable[[], None]
 _KEPT = 5  # choices with one objection

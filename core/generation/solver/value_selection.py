@@ -15,9 +15,10 @@ from .clash import Clash
 from .evaluate import Evaluation
 from .evidence import Evidence
 from .further_values import FurtherValues
-from .link_targets import SAMPLE, LinkTargets
+from .link_targets import LinkTargets
 from .node_selection import TRIED, NodeSelector
 from .range_heuristics import LIST, RangeHeuristics, Role
+from .reuse import SAMPLE
 from .solver import Solver
 from .value_options import Need
 from .value_request import Change, ValueRequest
@@ -121,6 +122,10 @@ class ValueSelector:
         yield from (partial(as_it_is, value) for value in sample(stated, taken)[:TRIED])
         for known in (picked.fitting, picked.others):
             yield from self._suited_first(request, need, sample(known, taken), as_it_is)
+        if need.described and not (picked.fitting or picked.others) and self.solver.may_invent:
+            # The shapes ask for a member of a list that they do not give, and the ontology may give it.
+            listed = sample(self.hints.listed_values(step.predicate), taken) if not step.inverse else ()
+            yield from (partial(self._amended, request, need, member) for member in listed[:TRIED])
         if picked.closed or (picked.fitting and request.optional):
             lacking = sample([*picked.fitting, *picked.others], taken)[:TRIED] if self.solver.may_invent else ()
             yield from (partial(self._amended, request, need, member) for member in lacking)

@@ -45,6 +45,7 @@ class Associations:
         self._defining_words = cache(self._find_defining_words)
         self._lacked = cache(self._find_lacked)
         self.pairing_by_name = cache(self._pairing_by_name)
+        self.usual_members = cache(self._usual_members)
         self._index = cache(self._find_index)
         self._by_word = cache(self._find_by_word)
 
@@ -77,6 +78,16 @@ class Associations:
         """Whether a class's definition has all the words of a property's name."""
         name = self._words(predicate)
         return bool(name) and self._defining_words(cls).issuperset(name)
+
+    def speaks_of_person(self, term: Term) -> bool:
+        return not self._defining_words(term).isdisjoint(("person", "people"))
+
+    def is_introduced(self, cls: Term, predicate: Term) -> bool:
+        """Whether a property's definition has a class after a preposition, as its subject is: "the price of a book"."""
+        said, name = " ".join(_phrase(self.ontology.definition(predicate), "en")), " ".join(self._words(cls))
+        return bool(
+            re.search(rf"\b(?:of|for|from|to|by|between|with|link|relate) (?:\w+ ){{0,2}}{re.escape(name)}\b", said)
+        )
 
     def times_spoken_of(self, predicate: Term) -> int:
         """In how many definitions of other properties the rarest word of a property's name occurs."""
@@ -191,8 +202,17 @@ class Associations:
         return [*self.mentioned(term), *self._mentioning.get(term, ())]
 
     def usualness(self, individual: Term) -> int:
-        """How many definitions name an individual. The usual members of a list are named most."""
-        return len(self._mentioning.get(individual, ()))
+        """How many definitions name an individual, and how many others are linked to it. Usual ones have the most."""
+        return len(self._mentioning.get(individual, ())) + self._references[individual]
+
+    def _usual_members(self, cls: Term) -> list[Term]:
+        members = [member for member in self.hints.individuals.get(cls, ()) if self.usualness(member)]
+        return sorted(members, key=lambda member: -self.usualness(member))[:3]
+
+    @cached_property
+    def _references(self) -> Counter[Term]:
+        about, individuals = self.hints.graph.about, (term for term in self._terms if term not in self.classes)
+        return Counter(o for s in individuals for p, values in about(s).items() if not is_built_in(p) for o in values)
 
     def _pairing(self, within: Term, family: Term) -> float:
         """The share of the kinds of one class that go with kinds of another, as quantities do with units."""
