@@ -11,6 +11,7 @@ from ..rdf.terms import Term, Triple, is_literal, text
 from ..rdf.traversal import grouped
 from ..rdf.vocabulary import RDF, SH
 from ..shapes.model import reachable
+from .draft import DECLINED
 from .given.checks import given_notes
 from .given.misplaced import misplaced_data
 from .job import Job
@@ -129,7 +130,8 @@ def _left_out(job: Job, uncovered: list[Term], unused: list[Term], withdrawn: Ma
         if not (job.plan.covers_all or problem or cls in failures or job.layout.working.pools.get(cls)):
             continue  # the story does not need it
         listed = f"is a code list, and no link of this {job.scope.richness} graph leads to one of its members"
-        yield entry("class", cls, f"could not be repaired: {problem}" if problem else listed)
+        failed = "was left out by the model" if problem == DECLINED else f"could not be repaired: {problem}"
+        yield entry("class", cls, failed if problem else listed)
     yield from (entry("node", node, "") for node in contract.by_node if node in failures)
     for name, shape in contract.by_query.items():
         if name in failures:

@@ -46,6 +46,8 @@ class DeclaredLinks:
         self._read_examples(self.hints.examples)
         self.by_owner = cache(self._by_owner)
         self.domains = cache(self._domains)
+        self.restricted_to = cache(self._restricted_to)
+        self.same_steps = cache(self._same_steps)
         self.narrowed = cache(self._narrowed)
 
     def _read_restriction(self, cls: Term, prop: Property) -> None:
@@ -91,7 +93,7 @@ class DeclaredLinks:
             found += ((pair, Step(predicate)) for pair in product(domains, ranges))
         return grouped(found)
 
-    def same_steps(self, step: Step) -> list[Step]:
+    def _same_steps(self, step: Step) -> list[Step]:
         """The step, with its equivalents and the reverse of its inverses."""
         implied = self.properties.implied
         return [other for other in implied(step) if not other.told and step in implied(other)]
@@ -144,6 +146,12 @@ class DeclaredLinks:
 
     def _by_owner(self, step: Step) -> Mapping[Term, Sequence[DeclaredLink]]:
         return grouped((link.owner, link) for link in dict.fromkeys(self._links(step)))
+
+    def _restricted_to(self, step: Step) -> dict[Term | None, list[Term]]:
+        """For each target of a step, the classes whose restrictions name it."""
+        return grouped(
+            (target, cls) for same in self.same_steps(step) for cls, target, *_ in self._restricted.get(same, ())
+        )
 
     def _links(self, step: Step) -> Iterator[DeclaredLink]:
         domains, ranges, source = self._ends(step)

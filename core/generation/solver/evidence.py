@@ -32,7 +32,7 @@ class Strength(IntEnum):
     STATED = 4  # a restriction, a shape or an example
 
 
-class Reason(NamedTuple):
+class LinkReason(NamedTuple):
     strength: Strength
     why: str
     distance: float = 0  # among reasons of one strength, the lower the better
@@ -47,7 +47,7 @@ class Reason(NamedTuple):
         return 4 * (Strength.STATED - self.strength) + min(self.distance, 3.9)
 
 
-NO_REASON = Reason(Strength.ALLOWED, "nothing in the input speaks for it")
+NO_REASON = LinkReason(Strength.ALLOWED, "nothing in the input speaks for it")
 _FEW_CLASSES = 8
 _SOME = 0.25  # of the subclasses of a class
 _INDIRECT = ("superproperty", "words")
@@ -73,7 +73,7 @@ class Evidence:
         by_owner = self.declared.by_owner(step)
         return [link for kind in self.taxonomy.ancestors(cls) for link in by_owner.get(kind, ())] if by_owner else []
 
-    def _of(self, cls: Term, step: Step, target: Term) -> Reason:
+    def _of(self, cls: Term, step: Step, target: Term) -> LinkReason:
         """The best reason for a link. The target is a class or one of the input's individuals."""
         above = self._above(target)
         reasons = [self._judge(cls, step, target, link) for link in self.links(cls, step) if link.target in above]
@@ -81,10 +81,12 @@ class Evidence:
         if len(below) <= _FEW_CLASSES and reasons:
             own = (link for kind in below if kind != cls for link in by_owner.get(kind, ()))
             borrowed = (link.owner for link in own if link.target == target and link.source in _RESTRICTING)
-            reasons += (Reason(Strength.DECLARED, f"its subclass {self.short(kind)} has it", 1) for kind in borrowed)
+            reasons += (
+                LinkReason(Strength.DECLARED, f"its subclass {self.short(kind)} has it", 1) for kind in borrowed
+            )
         return min(reasons, key=lambda reason: reason.cost, default=NO_REASON)
 
-    def _targets(self, cls: Term, step: Step) -> Mapping[Term, Reason]:
+    def _targets(self, cls: Term, step: Step) -> Mapping[Term, LinkReason]:
         """The classes that there is reason to link to, and the individuals that are singled out, the best first."""
         reasons = {target: self.of(cls, step, target) for target in self._candidates(cls, step)}
         supported = [target for target, reason in reasons.items() if reason.supports]
@@ -120,7 +122,7 @@ class Evidence:
             return self.taxonomy.ancestors(target)
         return dict.fromkeys((target, *sorted(self.hints.classes_of(target))), 0)
 
-    def _judge(self, cls: Term, step: Step, target: Term, link: DeclaredLink) -> Reason:
+    def _judge(self, cls: Term, step: Step, target: Term, link: DeclaredLink) -> LinkReason:
         """What one declaration says for a link from a class below its owner to a term below its target."""
         owner, family, above, stand_ins = link.owner, link.target, self.taxonomy.ancestors, self.stand_ins
         is_class, is_required = target in self.associations.classes or target == family, link.source == "requirement"
@@ -141,22 +143,26 @@ class Evidence:
         partners = self.associations.partners(cls, self._within(cls, link), family)
         paired = next((partners[kind] for kind in self._above(target) if kind in partners), None)
         if paired and (is_required or self._explains_words(cls, step, target, link)):
-            return Reason(Strength.NAMED, paired.why, 1 / paired.weight + self._above(target)[family] / 4)
+            return LinkReason(Strength.NAMED, paired.why, 1 / paired.weight + self._above(target)[family] / 4)
         is_agent = is_class and self.sorts.of(target).is_agent
         is_categorical = not (own_subject or own_target or is_agent or paired)
         if is_categorical and (partners or self.associations.pairing(owner, family) >= _SOME):
-            return Reason(Strength.AGAINST, f"other kinds of {self.short(family)} go with {self.short(cls)}")
+            return LinkReason(Strength.AGAINST, f"other kinds of {self.short(family)} go with {self.short(cls)}")
         if not inherits:
             return NO_REASON
         weaker = declared._replace(strength=Strength.DECLARED)
         if own_target:
             return weaker if is_required or stand_ins.is_usual(family) else NO_REASON
         if own_subject and not is_agent and target in stand_ins.named_by(step):
-            return Reason(Strength.NAMED, f"{self.short(step.predicate)} names {self.short(target)}", 1)
+            return LinkReason(Strength.NAMED, f"{self.short(step.predicate)} names {self.short(target)}", 1)
         is_one_step = own_subject or is_agent or self.sorts.of(cls).is_agent
+        if is_class and not is_agent and stand_ins.is_claimed(cls, step, target):
+            return NO_REASON
         return weaker if not is_class or (is_one_step and stand_ins.as_target(target, step, link)) else NO_REASON
 
-    def _between_peers(self, cls: Term, step: Step, target: Term, link: DeclaredLink, declared: Reason) -> Reason:
+    def _between_peers(
+        self, cls: Term, step: Step, target: Term, link: DeclaredLink, declared: LinkReason
+    ) -> LinkReason:
         """Only between two of a kind is there no wrong way round. Two floors do not intersect, though two zones may."""
         if cls != target or link.owner != link.target:
             return NO_REASON._replace(distance=1)
@@ -169,19 +175,19 @@ class Evidence:
             else NO_REASON
         )
 
-    def _against(self, cls: Term, step: Step, target: Term, link: DeclaredLink) -> Reason | None:
+    def _against(self, cls: Term, step: Step, target: Term, link: DeclaredLink) -> LinkReason | None:
         is_class, short = target in self.associations.classes, self.short
         ends = [(cls, link.owner)] if link.source != "requirement" else []
         for kind, declared in (*ends, *([(target, link.target)] if is_class else ())):
             if self.stand_ins.is_other_sort(kind, declared):
                 why = f"{short(kind)} is seldom meant where {short(declared)} is asked for"
-                return NO_REASON if self.stand_ins.is_vague(declared) else Reason(Strength.AGAINST, why)
+                return NO_REASON if self.stand_ins.is_vague(declared) else LinkReason(Strength.AGAINST, why)
         if ends and self.associations.denies(cls, step.predicate):
-            return Reason(Strength.AGAINST, f"the definition of {short(cls)} says that it has none")
+            return LinkReason(Strength.AGAINST, f"the definition of {short(cls)} says that it has none")
         own = [back for back in self.links(target, step.reversed()) if is_class and back.source in _RESTRICTING]
         own = [back for back in own if self.associations.is_member(back.owner, link.target)]
         if own and not any(back.target in self.taxonomy.ancestors(cls) for back in own):
-            return Reason(Strength.AGAINST, f"{short(target)} goes with {short(own[0].target)}")
+            return LinkReason(Strength.AGAINST, f"{short(target)} goes with {short(own[0].target)}")
         return None
 
     def _explains_words(self, cls: Term, step: Step, target: Term, link: DeclaredLink) -> bool:
@@ -193,19 +199,19 @@ class Evidence:
         others = (one for a, b in pairs for ends in ((a, b), (b, a)) for one in self.declared.steps_between(*ends))
         return all(other in same for other in others)
 
-    def _declared(self, step: Step, link: DeclaredLink, distance: float) -> Reason:
+    def _declared(self, step: Step, link: DeclaredLink, distance: float) -> LinkReason:
         name, ends = self.short(step.predicate), f"from {self.short(link.owner)} to {self.short(link.target)}"
         match link.source:
             case "requirement" | "restriction" | "restriction of the target":
-                return Reason(Strength.STATED, link.origin or f"a restriction on {name} leads {ends}", distance)
+                return LinkReason(Strength.STATED, link.origin or f"a restriction on {name} leads {ends}", distance)
             case "example":
-                return Reason(Strength.STATED, f"an example of {name} leads {ends}", distance)
+                return LinkReason(Strength.STATED, f"an example of {name} leads {ends}", distance)
             case "domain and range":
-                return Reason(Strength.DECLARED, f"the domain and range of {name} lead {ends}", distance)
+                return LinkReason(Strength.DECLARED, f"the domain and range of {name} lead {ends}", distance)
             case "superproperty":
-                return Reason(Strength.DECLARED, f"a property above {name} leads {ends}", distance + 1)
+                return LinkReason(Strength.DECLARED, f"a property above {name} leads {ends}", distance + 1)
             case "words":
-                return Reason(Strength.DECLARED, f"the name or definition of {name} leads {ends}", distance + 1)
+                return LinkReason(Strength.DECLARED, f"the name or definition of {name} leads {ends}", distance + 1)
 
     def suits_subject(self, cls: Term, step: Step) -> bool:
         """Whether a property that leads to a literal is meant for this class, of those that its domain allows."""

@@ -7,13 +7,14 @@ from functools import cache
 from ...rdf.paths import Step
 from ...rdf.terms import Term
 from .class_sorts import Sort
-from .evidence import NO_REASON, Evidence, Reason, Strength
+from .evidence import NO_REASON, Evidence, LinkReason, Strength
 from .neighbourhood import Neighbourhood
 from .range_heuristics import LIST, Role
 from .solver import Solver
 from .value_options import Need
+from .value_request import Objection
 
-BY_SHAPE = Reason(Strength.DECLARED, "a shape of the node asks for it")
+BY_SHAPE = LinkReason(Strength.DECLARED, "a shape of the node asks for it")
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Preference:
     noun: str = ""  # what to call a plain instance that stands for a kind that the input lacks: "humidity unit"
 
 
-class LinkTargets:
+class TargetChooser:
     def __init__(self, solver: Solver, evidence: Evidence) -> None:
         self.solver, self.evidence, self.around = solver, evidence, Neighbourhood(solver, evidence)
         self.heuristics, self.associations = evidence.heuristics, evidence.associations
@@ -43,24 +44,24 @@ class LinkTargets:
         """What the evidence knows a value by: an individual of the input by itself, and a new node by its classes."""
         return self.types(value) if self.around.is_own(value) else (value,)
 
-    def _reason(self, types: tuple[Term, ...], step: Step, target: Term) -> Reason:
+    def _reason(self, types: tuple[Term, ...], step: Step, target: Term) -> LinkReason:
         if not self.solver.contract.from_owl and not any(self.evidence.links(cls, step) for cls in types):
             return BY_SHAPE
         return _best(self.evidence.of(cls, step, target) for cls in types)
 
-    def reason_for(self, node: Term, step: Step, value: Term) -> Reason:
+    def reason_for(self, node: Term, step: Step, value: Term) -> LinkReason:
         """The evidence for a link to a node or an individual."""
         if not (kinds := self.kinds(value)):
             return NO_REASON if self.solver.contract.from_owl else BY_SHAPE
         return _best(self.reason(self.types(node), step, kind) for kind in kinds)
 
-    def _find_supported(self, types: tuple[Term, ...], step: Step, family: Term) -> dict[Term, Reason]:
+    def _find_supported(self, types: tuple[Term, ...], step: Step, family: Term) -> dict[Term, LinkReason]:
         """The class and those of its members that there is reason to link to."""
         listed = (target for cls in types for target in self.evidence.targets(cls, step))
         found = (family, *(target for target in listed if self.associations.is_member(target, family)))
         return {target: reason for target in found if (reason := self.reason(types, step, target)).supports}
 
-    def best(self, node: Term, step: Step, need: Need, role: Role) -> Reason:
+    def best(self, node: Term, step: Step, need: Need, role: Role) -> LinkReason:
         """The best reason to give a node a value in this role."""
         types = self.types(node)
         if role.noun == LIST:
@@ -98,14 +99,16 @@ class LinkTargets:
             return Preference(types, step, Strength.DECLARED)
         return Preference(types, step, min(self.reason(types, step, family).strength, Strength.ALLOWED))
 
-    def suits(self, preference: Preference, target: Term) -> bool:
-        """Whether a class or an individual is among the preferred."""
+    def against_kind(self, preference: Preference, target: Term) -> Objection | None:
+        """What speaks against a class or an individual as the target."""
         strength, chosen = self.reason(preference.types, preference.step, target).strength, preference.singled_out
-        if strength < preference.least or chosen is None or target in chosen:
-            return strength >= preference.least
+        if strength < preference.least:
+            return Objection.AGAINST if strength == Strength.AGAINST else Objection.WEAK
+        if chosen is None or target in chosen:
+            return None
         is_below = not preference.by_neighbour and any(self.associations.is_member(target, wider) for wider in chosen)
-        return is_below and strength >= Strength.DECLARED
+        return None if is_below and strength >= Strength.DECLARED else Objection.WEAK
 
 
-def _best(reasons: Iterable[Reason]) -> Reason:
+def _best(reasons: Iterable[LinkReason]) -> LinkReason:
     return min(reasons, key=lambda reason: reason.cost, default=NO_REASON)

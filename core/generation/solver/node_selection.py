@@ -13,14 +13,14 @@ from ...shapes.model import BLANK, Shape
 from ..values import ValueSpec
 from .clash import Clash
 from .input_individuals import Members
-from .link_targets import LinkTargets, Preference
+from .link_targets import Preference, TargetChooser
 from .new_nodes import known_addresses, new_node
-from .objections import Objection, Objections
+from .objections import Objections
 from .range_heuristics import LIST, WIDE, Role
 from .refutation import Refuter
 from .reuse import Reuse
 from .value_options import Need
-from .value_request import Change, ValueRequest
+from .value_request import Change, Objection, ValueRequest
 from .value_requirements import ValueRequirements
 from .working_graph import triple_of
 
@@ -31,7 +31,7 @@ _BLANK_NODE = Shape(kinds=frozenset({BLANK}))
 
 
 class NodeSelector:
-    def __init__(self, targets: LinkTargets, demands: ValueRequirements, base: str) -> None:
+    def __init__(self, targets: TargetChooser, demands: ValueRequirements, base: str) -> None:
         self.targets, self.demands, self.base = targets, demands, base
         self.solver = solver = targets.solver
         self.working, self.hints, self.taxonomy = solver.working, solver.hints, solver.contract.taxonomy
@@ -137,7 +137,7 @@ class NodeSelector:
             closed |= request.optional and not personal and any(v in self.targets.planned for v in existing)
             for classes in [] if closed or not request.grow else self._classes(step, role, only_uncovered, liked):
                 change = partial(self._make, request, need, role, classes, liked)
-                if objection := liked and self.objections.to_kind(liked, classes[0]):
+                if objection := liked and self.targets.against_kind(liked, classes[0]):
                     request.put_off_change(objection, change)
                 else:
                     yield change
@@ -221,7 +221,7 @@ class NodeSelector:
         ]
 
         def rank(cls: Term) -> tuple[int, float]:
-            objection = liked and self.objections.to_kind(liked, cls)
+            objection = liked and self.targets.against_kind(liked, cls)
             reason = self.targets.reason(liked.types, step, cls).cost if liked else 0
             crowd = min(len(pools[cls]), 3) + (0 if cls in below else 1)
             return objection or 0, self.failed[cls] + crowd + reason + rng.random()

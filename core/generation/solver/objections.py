@@ -1,30 +1,18 @@
 """What speaks against a link that would conform: a circle, two roles for one node, a second owner, weak evidence."""
 
-from enum import IntEnum
 
 from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
 from .class_sorts import Sort
-from .evidence import Strength
-from .link_targets import LinkTargets, Preference
+from .link_targets import Preference, TargetChooser
+from .value_request import Objection
 from .working_graph import triple_of
 
 _SMALL = 120  # nodes. Up to here, whatever something has is its own.
 
 
-class Objection(IntEnum):
-    """The mildest first."""
-
-    SHARED = 1  # the target already has an owner
-    WEAK = 2  # there is better reason for another target
-    TWICE = 3  # the two nodes are linked in another role
-    AGAINST = 4
-    SECOND_CLASS = 5
-    CIRCLE = 6
-
-
 class Objections:
-    def __init__(self, targets: LinkTargets) -> None:
+    def __init__(self, targets: TargetChooser) -> None:
         self.targets, self.around, self.evidence, self.solver = (
             targets,
             targets.around,
@@ -34,19 +22,14 @@ class Objections:
         self.working, self.orders, self.hints = self.solver.working, self.solver.orders, self.solver.hints
         self.types, self.sort = targets.types, targets.sort
 
-    def to_kind(self, preference: Preference, target: Term) -> Objection | None:
-        """What speaks against a class or an individual as the target."""
-        if self.targets.suits(preference, target):
-            return None
-        strength = self.targets.reason(preference.types, preference.step, target).strength
-        return Objection.AGAINST if strength == Strength.AGAINST else Objection.WEAK
-
     def to_value(self, node: Term, step: Step, value: Term, preference: Preference | None) -> Objection | None:
         """What speaks against a link to a node or an individual that exists."""
         around = self.around
         if value == node or self.orders.closed_by(triple_of(node, step, value)):
             return Objection.CIRCLE
-        found = [self.to_kind(preference, kind) for kind in self.targets.kinds(value)] if preference else []
+        found = (
+            [self.targets.against_kind(preference, kind) for kind in self.targets.kinds(value)] if preference else []
+        )
         objection = min(filter(None, found)) if found and all(found) else None
         if self._has_other_role(node, step, value):
             return max(Objection.TWICE, objection or Objection.TWICE)

@@ -11,7 +11,7 @@ from ...rdf.vocabulary import RDF, RDFS, is_built_in
 from ...shapes.model import Shape, conjuncts
 from .clash import Clash
 from .class_sorts import Sort
-from .evidence import NO_REASON, Reason
+from .evidence import NO_REASON, LinkReason
 from .range_heuristics import Role
 from .value_options import Need
 from .value_request import ValueRequest
@@ -83,7 +83,7 @@ class OptionalProperties:
             return bool(self.evidence.declared.by_owner(step))
         return any(self.heuristics.roles(step, need) for need in self.demands.needs(None, step))
 
-    def reason(self, node: Term, step: Step) -> Reason:
+    def reason(self, node: Term, step: Step) -> LinkReason:
         """The best reason to give a node a link by this step."""
         reasons = (self.targets.best(node, step, need, role) for need, role in self.roles(node, step))
         return min(reasons, key=lambda reason: reason.cost, default=NO_REASON)

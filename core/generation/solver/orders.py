@@ -43,7 +43,7 @@ _PATTERNS = {order: tuple(map(re.compile, pair)) for order, pair in _DIRECTIONS.
 _ORDERING = re.compile(r"\b(part|parent|child|father|mother|sub|super|derived|reports|depends|inherits?)\b")
 
 
-class Place(NamedTuple):
+class OrderPosition(NamedTuple):
     """What a triple means in one order."""
 
     order: str  # one of the three above, a predicate, or the stem of its name
@@ -67,28 +67,30 @@ class Orders:
         finally:
             self.refusing = outer
 
-    def _of(self, predicate: Term) -> tuple[Place, ...]:
+    def _of(self, predicate: Term) -> tuple[OrderPosition, ...]:
         """The orders that a property takes part in, through its superproperties and inverses too."""
-        step, places = Step(predicate), list[Place]()
+        step, places = Step(predicate), list[OrderPosition]()
         implied = [held for held in self.hints.properties.implied(step) if not held.told]
         for held in implied:
             if held.reversed() in implied:
                 continue
             named = self._named(held.predicate)
-            places += [Place(order, up != held.inverse) for order, up in named or ()]
+            places += [OrderPosition(order, up != held.inverse) for order, up in named or ()]
             if named is not None or step in self.hints.properties.implied(held):
-                places.append(Place(held.predicate, not held.inverse))
+                places.append(OrderPosition(held.predicate, not held.inverse))
         if step.reversed() not in implied:
             places.append(self._by_name(predicate))
         return tuple(place for place in dict.fromkeys(places) if (place.order, not place.forward) not in places)
 
-    def _by_name(self, predicate: Term) -> Place:
+    def _by_name(self, predicate: Term) -> OrderPosition:
         """One order for a property and its converse, though they are not declared inverses: replaces, replaced by."""
         words = [word for word in tokenise(split_case(self.hints.name(predicate))) if word not in AUXILIARIES]
         is_converse = len(words) > 1 and words[-1] in ("of", "by")
-        return Place(" ".join(map(verb_stem, words[:-1] if is_converse else words)) or predicate, not is_converse)
+        return OrderPosition(
+            " ".join(map(verb_stem, words[:-1] if is_converse else words)) or predicate, not is_converse
+        )
 
-    def _find_named(self, predicate: Term) -> list[Place] | None:
+    def _find_named(self, predicate: Term) -> list[OrderPosition] | None:
         """The shared orders that a property's names put it in. None if nothing marks it as an order at all."""
         hints = self.hints
         said = (hints.name(predicate), hints.ontology.label(predicate), hints.meanings.link_name(predicate))
@@ -96,7 +98,7 @@ class Orders:
         found = []
         for order, patterns in _PATTERNS.items():
             matches = [any(map(pattern.search, names)) for pattern in patterns]
-            found += [Place(order, matches[0])] if any(matches) else []
+            found += [OrderPosition(order, matches[0])] if any(matches) else []
         is_named = bool(found)
         kinds = self.hints.graph.objects(predicate, RDF.type)
         is_order = OWL.TransitiveProperty in kinds or OWL.AsymmetricProperty in kinds
@@ -104,7 +106,7 @@ class Orders:
 
     def is_part(self, step: Step) -> bool:
         """Whether a step leads from a whole to one of its parts."""
-        return Place(PART_OF, step.inverse) in self.of(step.predicate)
+        return OrderPosition(PART_OF, step.inverse) in self.of(step.predicate)
 
     def is_hierarchy(self, step: Step) -> bool:
         return self.is_part(step) or self.is_part(step.reversed())

@@ -9,7 +9,7 @@ from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
 from ...shapes.model import Shape
 from .evaluate import Evaluation, term_fits
-from .link_targets import LinkTargets, Preference
+from .link_targets import Preference, TargetChooser
 from .range_heuristics import Role
 from .value_options import Need
 
@@ -19,7 +19,7 @@ _ROOM, _ROOM_PER_INSTANCE = 1500, 4  # nodes, and more for each instance that a 
 
 
 class Reuse:
-    def __init__(self, targets: LinkTargets) -> None:
+    def __init__(self, targets: TargetChooser) -> None:
         self.solver = solver = targets.solver
         self.targets, self.heuristics = targets, targets.heuristics
         self.working, self.hints, self.taxonomy = solver.working, solver.hints, solver.contract.taxonomy

@@ -25,7 +25,7 @@ from .clash import Clash
 from .connectivity import Connector
 from .enrichment import Enricher
 from .every_property import exhaust, use_somewhere
-from .evidence import Evidence, Reason
+from .evidence import Evidence, LinkReason
 from .goals import Goals, Progress
 from .new_nodes import new_node
 from .optional_properties import OptionalProperties
@@ -74,7 +74,7 @@ class ScenarioLayout:
         """Whether a value is in the layout only for a model to write, and should be dropped if none does."""
         return triple in self.working.for_model
 
-    def reason(self, triple: Triple) -> Reason:
+    def reason(self, triple: Triple) -> LinkReason:
         """The evidence for a link of the layout."""
         return self.optionals.targets.reason_for(triple[0], Step(triple[1]), triple[2])
 

@@ -53,11 +53,26 @@ class StandIns:
             return True
         if owner in self.declared.narrowed(step):
             return False
-        if (sort := self.sorts.of(cls)).is_agent:
+        if (sort := self.sorts.of(cls)) == Sort.PERSON and self._is_kind_of_link(step, link):
+            return False  # a student has a degree, but not just any
+        if sort.is_agent:
             # An agent that is not said to be an organisation is a person, as with one that has a birthday.
             return sort != Sort.ORGANISATION or self.sorts.of(owner) == sort
         is_setting = self.sorts.of(link.target) in (Sort.PLACE, Sort.TIME) and self.sorts.of(cls) == Sort.EVENT
         return not self.is_wide(owner) or (is_setting and link.target in self.associations.named_in(step.predicate))
+
+    def _is_kind_of_link(self, step: Step, link: DeclaredLink) -> bool:
+        """Whether a superproperty has the same domain and range, so that only its name says what a property adds."""
+        declared = self.declared
+        wider = (held for held in declared.properties.implied(step) if held not in declared.same_steps(step))
+        return any(
+            other.target == link.target for held in wider for other in declared.by_owner(held).get(link.owner, ())
+        )
+
+    def is_claimed(self, cls: Term, step: Step, target: Term) -> bool:
+        """Whether restrictions give a target to other classes, and not to this one."""
+        owners = self.declared.restricted_to(step).get(target, ())
+        return bool(owners) and not any(cls in self.taxonomy.ancestors(owner) for owner in owners)
 
     def as_target(self, cls: Term, step: Step, link: DeclaredLink) -> bool:
         family, sort = link.target, self.sorts.of(cls)

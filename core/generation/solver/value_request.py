@@ -2,14 +2,25 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from enum import IntEnum
 
 from ...rdf.paths import Step
 from ...rdf.terms import Term
 from ...shapes.model import Shape
-from .objections import Objection
 
 Change = Callable[[], None]
 _KEPT = 5  # choices with one objection
+
+
+class Objection(IntEnum):
+    """What can be wrong with a link that conforms, the mildest first."""
+
+    SHARED = 1  # the target already has an owner
+    WEAK = 2  # there is better reason for another target
+    TWICE = 3  # the two nodes are linked in another role
+    AGAINST = 4
+    SECOND_CLASS = 5
+    CIRCLE = 6
 
 
 @dataclass(frozen=True)

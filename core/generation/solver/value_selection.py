@@ -15,7 +15,7 @@ from .clash import Clash
 from .evaluate import Evaluation
 from .evidence import Evidence
 from .further_values import FurtherValues
-from .link_targets import LinkTargets
+from .link_targets import TargetChooser
 from .node_selection import TRIED, NodeSelector
 from .range_heuristics import LIST, RangeHeuristics, Role
 from .reuse import SAMPLE
@@ -35,7 +35,7 @@ class ValueSelector:
         self.working, self.hints, self.taxonomy = solver.working, solver.hints, solver.contract.taxonomy
         self.demands = ValueRequirements(solver)
         self.evidence = Evidence(heuristics, solver.orders, solver.prefixes)
-        self.targets = LinkTargets(solver, self.evidence)
+        self.targets = TargetChooser(solver, self.evidence)
         self.nodes = nodes = NodeSelector(self.targets, self.demands, base)
         self.place, self.failed, self.refuter = nodes.place, nodes.failed, nodes.refuter
         self.members, self.reuse = nodes.members, nodes.reuse
@@ -122,7 +122,8 @@ class ValueSelector:
         yield from (partial(as_it_is, value) for value in sample(stated, taken)[:TRIED])
         for known in (picked.fitting, picked.others):
             yield from self._suited_first(request, need, sample(known, taken), as_it_is)
-        if need.described and not (picked.fitting or picked.others) and self.solver.may_invent:
+        is_member = any(prop.floor for part in need.parts for prop in part.properties)
+        if is_member and not (picked.fitting or picked.others or need.classes) and self.solver.may_invent:
             # The shapes ask for a member of a list that they do not give, and the ontology may give it.
             listed = sample(self.hints.listed_values(step.predicate), taken) if not step.inverse else ()
             yield from (partial(self._amended, request, need, member) for member in listed[:TRIED])
