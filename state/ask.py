@@ -48,6 +48,15 @@ class AnswerFact(TypedDict):
     proof: list[str]
 
 
+class CitedQuery(TypedDict):
+    sparql: str
+    boolean: bool | None  # the result of an ASK
+    truncated: bool
+    variables: list[str]
+    rows: list[list[str | None]]
+    labels: list[list[str]]
+
+
 class CheckedClaim(TypedDict):
     triple: list[str]
     verdict: str
@@ -70,9 +79,9 @@ class AskResult(TypedDict):
     about: list[str]
     values: list[AnswerValue]
     facts: list[AnswerFact]
-    queries: list[dict[str, Any]]
+    queries: list[CitedQuery]
     claims: list[CheckedClaim]
-    outside: list[dict[str, Any]]
+    outside: list[dict[str, Any]]  # `service`, `id` and the fields that the service gives
     candidates: list[NameCandidate]
     confidence: float | None
     notes: list[str]

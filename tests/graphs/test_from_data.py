@@ -2,8 +2,8 @@ from random import Random
 
 import pytest
 import rdflib
-from cast import cast
-from scripted_model import ScriptedModel
+from cast import cast, turn
+from scripted_model import Call, ScriptedModel
 
 from owlsmith.adapters.store_file import open_store
 from owlsmith.core.errors import InputError
@@ -208,6 +208,21 @@ def test_a_model_writes_what_is_missing_and_rewrites_nothing(complete, inline, m
     with open_store(tmp_path / "s.db") as store:
         said = {fact.predicate: (fact.by, fact.source) for fact in store.facts() if fact.subject == NS.alice}
     assert said[NS.name] == ("file", "<urn:owlsmith:file:mine.ttl>") and said[NS.email][0] == "model"
+
+
+def test_an_agent_cannot_remove_or_replace_a_given_value(complete, monkeypatch):
+    edits = [
+        Call("triplestore_remove", {"subject": ":alice", "predicate": ":fax"}),
+        Call("triplestore_add", {"turtle": ':alice :name "Mallory" .', "replace": True}),
+    ]
+    done = Call("worker_progress", {"status": "DONE", "summary": "Done."})
+    with ScriptedModel(cast(work=lambda request: done if turn(request) else edits)) as server:
+        for name, value in (server.env() | {"OWLSMITH_WORKER__MODE": "tools"}).items():
+            monkeypatch.setenv(name, value)
+        result = complete(MINE, context={"model": "openai:m"})
+    data = graph_of(result["data"])
+    assert any("is the user's own data" in request.text for request in server.requests)
+    assert [*data.objects(NS.alice, NS.name), *data.objects(NS.alice, NS.fax)] == ['"Alice Jansen"', '"12"']
 
 
 @pytest.mark.parametrize(
