@@ -109,3 +109,15 @@ def signature(axiom: Axiom) -> list[Term]:
             elif expression[0] in RESTRICTIONS or expression[0] == "self":
                 terms.append(property_of(expression[1]))
     return terms
+
+
+def enumerated_in(expression: Expression) -> list[Term]:
+    """The individuals and literals that a class expression names."""
+    return [term for each in subexpressions(expression) if each[0] in ("one", "values") for term in each[1:]]
+
+
+def named_nodes(axiom: Axiom) -> list[Term]:
+    """The individuals and literals that an axiom other than a rule names."""
+    kind, parts, _ = axiom
+    stated = {"type": parts[:1], "same": parts, "different": parts, "link": parts[::2], "no link": parts[::2]}
+    return [*stated.get(kind, ()), *(term for outer in class_expressions(axiom) for term in enumerated_in(outer))]

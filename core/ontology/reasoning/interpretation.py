@@ -41,6 +41,8 @@ class Interpretation:
         self.literals: set[Term] = set()
         self.classes: dict[Term, set[Term]] = defaultdict(set)
         self.links: dict[Term, Relation] = {}
+        # Links that were added for want of a value, and whose string stands for one of its own for each node.
+        self.placeholders: set[tuple[Term, Role, Term]] = set()
         self._same, self._tick = same, tick
         self._spellings: dict[Hashable, Term] = {}
         self._assumed: dict[Term, Expression] = {}
@@ -149,7 +151,10 @@ class Interpretation:
             members = members & each.having(each.inverse.having(each.nodes, 2))
         keys = []
         for node in sorted(node for node in members if node[0] != "?"):
-            values = ([value for value in each.values_of(node) if value[0] != "?"] for each in links)
+            values = (
+                [v for v in each.values_of(node) if v[0] != "?" and (node, role, v) not in self.placeholders]
+                for role, each in zip(roles, links, strict=True)
+            )
             own = list(islice(product(*values), _MOST_KEYS + 1))
             if len(own) > _MOST_KEYS:
                 raise NoModelError

@@ -20,12 +20,12 @@ from .axioms import (
     Axiom,
     Expression,
     Role,
-    class_expressions,
+    enumerated_in,
     inverse,
     is_of_values,
+    named_nodes,
     property_of,
     signature,
-    subexpressions,
 )
 from .interpretation import Interpretation, NoModelError
 from .normal_form import NormalForm
@@ -85,7 +85,7 @@ def _representatives(groups: Sequence[Sequence[Term]]) -> dict[Term, Term]:
 class _Builder:
     def __init__(self, axioms: Sequence[Axiom], facts: Facts, model: Interpretation, tick: Callable[[], None]) -> None:
         self._axioms, self._facts, self._model, self._tick = axioms, facts, model, tick
-        self._form = NormalForm(axioms)
+        self._form, self._named = NormalForm(axioms), {model.node(t) for each in axioms for t in named_nodes(each)}
         self._room = _FREE_LINKS + _LINKS_PER_FACT * sum(map(len, facts.links.values()))
         self._changed: set[Term] = set()  # the classes and properties that have gained since they were last looked at
         self._stage, self._is_put_off = _Stage.FORCED, False
@@ -103,7 +103,8 @@ class _Builder:
             model.links[prop] = model.as_nodes(links)
         types = [(cls, set(map(model.node, nodes))) for cls, nodes in self._facts.types]
         model.things.update(*(nodes for _, nodes in types))
-        self._add_named()
+        for node in self._named:
+            (model.literals if node[0] == '"' else model.things).add(node)
         demands = [Axiom("members", pair, ("", "", "")) for pair in types]
         demands += (axiom for axiom in self._axioms if axiom.kind not in (*_PROHIBITIONS, "key", "same", "unread"))
         are_met = self._meet_all(demands)
@@ -117,17 +118,6 @@ class _Builder:
         # If there are more things, a literal has been taken for an individual since the demands were met.
         if self._unmet or not are_met or len(model.things) > size:
             raise NoModelError(self._unmet)
-
-    def _add_named(self) -> None:
-        """Every individual and value that an axiom names exists."""
-        model, named = self._model, []
-        for axiom in self._axioms:
-            inner = (each for outer in class_expressions(axiom) for each in subexpressions(outer))
-            named += (term for each in inner if each[0] in ("one", "values") for term in each[1:])
-            named += {"type": axiom.parts[:1], "same": axiom.parts, "different": axiom.parts}.get(axiom.kind, ())
-            named += axiom.parts[::2] if axiom.kind in ("link", "no link") else ()
-        for node in map(model.node, named):
-            (model.literals if node[0] == '"' else model.things).add(node)
 
     def _meet_all(self, demands: list[Axiom]) -> bool:
         """Meet each demand, and again after any change to what it reads. Says whether that came to an end."""
@@ -272,7 +262,9 @@ class _Builder:
         links = model.relation(role).restricted(nodes)
         if is_of_values(filler) or filler[0] == "one":
             values = self._named_values(role, filler, least)
-            self._link(role, ((node, value) for node in nodes for value in values))
+            pairs = [(node, value) for node in nodes for value in values if value not in links.values_of(node)]
+            model.placeholders.update((s, role, o) for s, o in pairs if o[-1] == '"' and o not in self._named)
+            self._link(role, pairs)
         elif form.role(role) in form.counted and (unfit := model.outside(filler, links.values)):
             self._put(filler, unfit)  # there may be no room for another value
         else:
@@ -294,7 +286,7 @@ class _Builder:
         """Values that are in the filler and in the role's ranges, from those that the axioms and the data name."""
         model = self._model
         ranges = [parts[1] for kind, parts, _ in self._axioms if kind == "range" and parts[0] == role]
-        listed = (term for each in subexpressions(filler) if each[0] in ("one", "values") for term in each[1:])
+        listed = enumerated_in(filler)
         used = (value for links in model.links.values() for value in links.ends[:_TRIED_VALUES] if value[0] == '"')
         tried = set(map(model.node, listed)) or set(used)
         fitting = sorted(tried - model.outside(("and", filler, *filter(is_of_values, ranges)), tried))

@@ -73,6 +73,11 @@ ONE_EACH = "[ owl:onProperty :p ; owl:cardinality 1 ]"
         (":p a owl:TransitiveProperty, owl:IrreflexiveProperty .", ":a :p :b . :b :p :c .", ":c :p :a ."),
         (":v rdfs:range xsd:date .", ":a :v '2020-02-29'^^xsd:date .", ":b :v '2021-02-29'^^xsd:date ."),
         (":v rdfs:range xsd:date . :w rdfs:range xsd:int .", ":a :v 'x'^^:code .", ":a :w 'x'^^:code ."),
+        (
+            f":A owl:hasKey ( :p ) ; rdfs:subClassOf {ONE_EACH} . :p a owl:DatatypeProperty .",
+            ":a a :A ; :p 'k' ; owl:differentFrom :b . :b a :A .",
+            ":b :p 'k' .",
+        ),
         (":A owl:disjointWith :B .", ":a a :A . :b a :B ; owl:sameAs :c .", ":c owl:sameAs :a ."),
         (":A a owl:Class .", ":a a :A, :B .", ":A owl:disjointWith :B ."),
     ],
