@@ -69,6 +69,7 @@ class JobReference(TypedDict):
     rules: list[dict[str, str]]
     plan: dict[str, Any] | None
     plan_locale: str | None
+    recipe: NotRequired[str]  # the resolved recipe, as a key of the artifact store
     given: NotRequired[str]  # the data to start from, as a key of the artifact store
     empty_classes: NotRequired[dict[str, list[str]]]  # those that can have no instance, with the axioms that show it
 
@@ -85,14 +86,14 @@ class RunConfig(TypedDict):
 
 
 class BulkRequest(TypedDict):
-    """How much bulk data to make, and of what."""
+    """How much data to make chunk by chunk, and of what."""
 
-    triples: int
+    triples: int | None  # None: the counts are exact
     shard: int
     shards: int
     format: Format
     richness: Richness
-    counts: dict[str, int]  # proportions, by class
+    counts: dict[str, int]  # by class, where there is no recipe
     pools: dict[str, dict[str, list[str]]]  # a model's texts, by class and property
 
 
@@ -135,7 +136,7 @@ def patched(draft: dict[str, str], patches: Sequence[dict[str, str] | None]) -> 
 
 class GenerateState(GenerateOutput):
     job: JobReference  # what the layout is rebuilt from
-    bulk: BulkRequest | None  # None unless a number of triples was asked for
+    bulk: BulkRequest | None  # None if the data is solved in one piece
     store: NotRequired[StoreReference | None]  # where the accepted data is committed
     saves_recipe: NotRequired[bool]
     files: list[str]  # the local files that were read, imports included

@@ -6,14 +6,13 @@ from typing import Any
 
 from ...adapters.storage.runs import Destinations, Run, Runs
 from ...core.errors import InputError
-from ...core.rdf.parse import parse
-from ...core.rdf.write import serialise
 from ...core.text.json_text import json_text
 from ...state.settings import Settings, load_settings
-from .generate_bulk import drive_bulk, format_of
+from .generate_bulk import drive_bulk, format_of, is_bulk
 from .generate_summary import summary, unchecked
 from .human_review import ask_person
 from .output import deliver, refuse_overwriting, say, syntax_of
+from .output_syntax import in_syntax
 from .recipe_file import check_recipe_output, deliver_recipe
 from .running import execute, with_dashboard, with_models
 from .store_option import store_lines, with_store
@@ -35,8 +34,8 @@ def parse_counts(options: list[str]) -> dict[str, int]:
 
 def start(request: dict[str, Any], targets: Destinations, flags: dict[str, Any], quiet: bool, web_ui: bool) -> int:
     settings = load_settings(**flags)
-    if request.get("triples"):
-        request = request | {"format": format_of(targets.output)}
+    if is_bulk(request):
+        request = request | {"format": format_of(request, targets.output)}
     _check_outputs(targets, [request["recipe"]] if "recipe" in request else [])
     _check_outputs(targets, [file for key in _FILES for file in request.get(key, ())])
     runs = Runs(settings.home)
@@ -60,7 +59,7 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
     from ...graphs import build_generate
 
     run = with_store(run)
-    if run.request.get("triples"):
+    if is_bulk(run.request):
         return drive_bulk(runs, run, settings, quiet, answer)
     graph = build_generate(settings)
     state, question = execute(graph, runs, run, settings, quiet, answer)
@@ -75,7 +74,7 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
     output = run.output if accepted else str(runs.folder(run) / "best.ttl")
     _check_outputs(Destinations(output, run.report, run.store, run.recipe), state["files"])
     say(*unchecked(report))
-    deliver(output, _in_syntax(state["data"], syntax_of(output)))
+    deliver(output, in_syntax(state["data"], syntax_of(output)))
     if run.report:
         deliver(run.report, json_text(report))
     if run.recipe and accepted:
@@ -85,20 +84,3 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
     say(*store_lines(report, run.store, quiet))
     runs.finish(run, state["status"])
     return 0 if state["status"] == "accepted" else 1
-
-
-def _in_syntax(turtle: str, syntax: str) -> str:
-    """Convert the validated Turtle to another syntax, but only if that reads back as the same triples."""
-    if syntax == "turtle":
-        return turtle
-    document = parse(turtle, "data.ttl")
-    text = serialise(document.graph, syntax, document.prefixes, document.typed_strings)
-
-    def outline(content: str) -> list[tuple[str, ...]]:
-        return sorted(
-            tuple("_:" if term[0] == "_" else term for term in triple) for triple in parse(content, "data").graph
-        )
-
-    if outline(text) != outline(turtle):
-        raise InputError(f"this data cannot be written exactly as {syntax}. Write Turtle instead.")
-    return text

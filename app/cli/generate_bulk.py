@@ -1,30 +1,42 @@
-"""`owlsmith generate --triples`: the graph writes the data itself, straight to where it is wanted."""
+"""`owlsmith generate` with --triples, a recipe or large counts: the graph writes large data itself."""
 
+import gzip
 import signal
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from ...adapters.storage.outputs import Outputs
 from ...adapters.storage.runs import Run, Runs
 from ...core.errors import InputError
-from ...core.generation.bulk.writing import Format, format_for
+from ...core.generation.bulk.writing import Format, format_for, is_streamed
+from ...core.generation.scope import is_copied
 from ...core.text.json_text import json_text
 from ...state.settings import Settings
 from .generate_summary import bulk_summary, unchecked
-from .output import STANDARD_OUTPUT, deliver, refuse_overwriting, say
+from .output import STANDARD_OUTPUT, deliver, refuse_overwriting, say, syntax_of
+from .output_syntax import in_syntax
 from .running import execute
+from .store_option import store_lines
 
 
-def format_of(output: str) -> Format:
-    return "nt" if output == STANDARD_OUTPUT else format_for(output)
+def is_bulk(request: Mapping[str, Any]) -> bool:
+    return is_copied(request.get("triples") or None, request.get("recipe"), request.get("counts", {}))
+
+
+def format_of(request: Mapping[str, Any], output: str) -> Format:
+    """Without a number of triples, any other syntax is converted from Turtle."""
+    if output == STANDARD_OUTPUT:
+        return "nt" if request.get("triples") else "ttl"
+    return format_for(output) if request.get("triples") or is_streamed(output) else "ttl"
 
 
 def drive_bulk(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any) -> int:
     from ...graphs import build_generate
     from ...nodes.generate.bulk import Outlet
 
-    if format_of(run.output) != run.request["format"]:
+    if format_of(run.request, run.output) != run.request["format"]:
         raise InputError(f"{run.id} was started to write .{run.request['format']}, and cannot change the syntax.")
     if run.status == "accepted":
         # The run keeps no copy of the data, so it is made again.
@@ -34,6 +46,8 @@ def drive_bulk(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: An
     outlet = Outlet(
         sys.stdout.buffer if run.output == STANDARD_OUTPUT else Path(run.output),
         install=lambda part, path: set_aside.extend(Outputs(settings.home).install(part, path)),
+        only_if_large=run.request["format"] == "ttl",
+        in_one_piece=not (run.output == STANDARD_OUTPUT or is_streamed(run.output)),
     )
 
     def interrupt(*_: object) -> None:
@@ -46,12 +60,17 @@ def drive_bulk(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: An
         state, _ = execute(build_generate(settings, outlet=outlet), runs, run, settings, quiet, answer)
     finally:
         signal.signal(signal.SIGINT, usual)
-    report, accepted = state["report"], state["status"] == "accepted"
-    runs.finish(run, state["status"])
+    # Only accepted data is offered to a store, so data that the store refused is written all the same.
+    report, accepted = state["report"], state["status"] == "accepted" or "store" in state["report"]
     say(*unchecked(report), *set_aside)
+    if accepted and report["options"]["format"] is None:
+        content = in_syntax(state["data"], syntax_of(run.output.removesuffix(".gz"))).encode()
+        deliver(run.output, gzip.compress(content, mtime=0) if run.output.endswith(".gz") else content)
+    runs.finish(run, state["status"])
     if run.report:
         refuse_overwriting(run.report, state["files"])
         deliver(run.report, json_text(report))
     if not (quiet and accepted):
-        say(*bulk_summary(report, run.output))
-    return 0 if accepted else 1
+        say(*bulk_summary(report | ({"status": "accepted"} if accepted else {}), run.output))
+    say(*store_lines(report, run.store, quiet))
+    return 0 if state["status"] == "accepted" else 1

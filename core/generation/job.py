@@ -10,11 +10,12 @@ from ..ontology.inferred_hierarchy import check_depth
 from ..rdf.document import Loaded
 from ..rdf.graph import Graph, to_lines
 from ..rdf.prefixes import Prefixes
-from ..rdf.terms import Term, is_address
+from ..rdf.terms import Term, is_address, is_iri
 from ..rdf.write import serialise
 from ..shapes.model import reachable
-from ..shapes.schema import Schema
+from ..shapes.schema import EXAMPLE_TARGETS, Schema
 from ..store import Rule, apply_rules
+from .bulk.recipe_seeding import RecipeSeeder
 from .draft import Draft, graph_of
 from .fill_values import NodeDescriber
 from .given.context import anchor_dates, given_names
@@ -23,6 +24,7 @@ from .given.seeding import nodes_of
 from .iri_comments import opaque_label
 from .iri_templates import templated_iris
 from .plan import Plan, Thing
+from .recipes.model import Recipe
 from .rules_and_targets import AdvancedFeatures
 from .scope import DEFAULT_BASE, Richness, Scope, check_counts, resolve_counts, subject_matter
 from .solver.goals import Progress
@@ -50,6 +52,7 @@ class Job:
         plan: Plan | None = None,
         progress: Progress = lambda *_: None,
         given: Loaded | None = None,
+        recipe: Recipe | None = None,
     ) -> None:
         base = namespace_of(options.base)
         writer = NodeValueWriter(options.seed, options.locale, plan.place if plan else "")
@@ -63,7 +66,9 @@ class Job:
         check_depth(contract.taxonomy, self.prefixes)
         self.hints = VocabularyHints(schema.graph, contract.taxonomy, writer.language, self.prefixes)
         classes, properties = subject_matter(contract, schema.own, self.hints)
-        if not (classes or (schema.published and (contract.by_node or contract.by_step or contract.by_query))):
+        if not (
+            classes or recipe or (schema.published and (contract.by_node or contract.by_step or contract.by_query))
+        ):
             hint = _ONLY_DATA if instance_files(schema) else ""
             raise InputError(_NO_TARGETS if schema.published else _NO_CLASSES + hint, schema.inputs.names)
         is_advanced = schema.published and schema.validator.reads_whole_graph
@@ -78,6 +83,9 @@ class Job:
         planned = {} if len(self.given) else plan.counts  # a plan does not know how many the given data has
         counts = planned | resolve_counts(options.counts, known, self.hints, self.prefixes)
         check_counts(counts if not planned else {}, contract, self.prefixes)
+        has_examples = any(document.name == EXAMPLE_TARGETS for document in schema.inputs.documents)
+        self.untargeted = {shape for shape in contract.shapes if is_iri(shape)} if has_examples else set()
+        self.recipe, self.seeder = recipe, recipe and RecipeSeeder(recipe, self.untargeted)
         self.scope = Scope(
             tuple(classes),
             tuple(properties),
@@ -88,6 +96,7 @@ class Job:
             plan,
             self.given,
             with_model=options.with_model,
+            seed_recipe=self.seeder,
         )
         self.layout = lay_out(contract, self.hints, self.prefixes, self.scope, self.features, progress)
         self.hints.given_names = given_names(self.given, self.layout.working, self.hints, writer)
@@ -145,8 +154,9 @@ class Job:
         own = nodes_of(self.given)
         return {node: name for node, name in names.items() if node not in own and name not in own}
 
-    def turtle(self, data: Graph) -> str:
-        names = self.final_names(data)
+    def turtle(self, data: Graph, renamed: bool = True) -> str:
+        """Without `renamed`, the nodes keep their names though their classes have IRI templates."""
+        names = self.final_names(data) if renamed else {}
         triples = ((names.get(s, s), p, names.get(o, o)) for s, p, o in data)
         label = partial(opaque_label, self.hints.ontology, self.hints.language)
         return serialise(triples, "turtle", self.prefixes.namespaces, self.typed_strings, label)

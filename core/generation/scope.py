@@ -1,9 +1,9 @@
 """What to generate: the request's options, and the classes and properties that the input is about."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from itertools import filterfalse
-from typing import Literal
+from typing import Any, Literal
 
 from ..errors import InputError
 from ..ontology.declarations import declared_classes, declared_properties
@@ -22,7 +22,7 @@ from .vocabulary_hints import VocabularyHints
 
 Richness = Literal["minimal", "balanced", "rich"]
 DEFAULT_BASE = "https://example.org/data/"
-MOST_INSTANCES = 20_000
+MOST_INSTANCES = 20_000  # that the solver lays out itself. More are made as copies
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,8 @@ class Scope:
     plan: Plan
     given: Graph = field(default_factory=Graph)  # the user's data, which is kept and completed
     with_model: bool = False
+    # Puts in the nodes of a recipe. Nothing is then added merely to cover a class or a property.
+    seed_recipe: Callable[[Any], None] | None = None
 
 
 def subject_matter(contract: Contract, own: Graph, hints: VocabularyHints) -> tuple[list[Term], list[Term]]:
@@ -59,16 +61,15 @@ def subject_matter(contract: Contract, own: Graph, hints: VocabularyHints) -> tu
     )
 
 
-def check_total(counts: Mapping[str, int]) -> None:
-    if sum(counts.values()) > MOST_INSTANCES:
-        raise InputError(f"the counts add up to more than the limit of {MOST_INSTANCES:,} instances")
+def is_copied(triples: int | None, recipe: object, counts: Mapping[str, int]) -> bool:
+    """Whether a request's data is made chunk by chunk from a solved scenario, and not solved in one piece."""
+    return triples is not None or recipe is not None or sum(counts.values()) > MOST_INSTANCES
 
 
 def resolve_counts(
     counts: Mapping[str, int], known: set[Term], hints: VocabularyHints, prefixes: Prefixes
 ) -> dict[Term, int]:
     """Find the class behind each name: an IRI, a prefixed name, a local name or a label."""
-    check_total(counts)
     resolved = {}
     for name, number in counts.items():
         exact = {iri(name.strip("<>")), prefixes.expand(name)} & known

@@ -10,7 +10,6 @@ from ..rdf.prefixes import Prefixes
 from ..rdf.terms import iri, is_iri, local_name, words
 from ..rdf.vocabulary import RDF, SH
 from ..shapes.schema import EXAMPLE_TARGETS, TARGETS, Inputs
-from .scope import check_total
 from .solver.new_nodes import iri_stem
 
 _EXAMPLES = 2
@@ -24,7 +23,6 @@ def with_example_targets(inputs: Inputs, counts: Mapping[str, int], base: str) -
     )
     if not shapes or any(target in graph.all_predicates() for target in TARGETS) or declared_classes(graph) & {*shapes}:
         return inputs, dict(counts)
-    check_total(counts)
     nested = {o for p in (SH.node, SH.qualifiedValueShape, SH["not"], RDF.first) for _, o in graph.pairs(p)}
     outermost = [shape for shape in shapes if shape not in nested] or shapes
     left, targets = dict(counts), Graph()

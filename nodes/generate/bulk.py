@@ -1,36 +1,44 @@
-"""The steps of a run that asks for a number of triples. The data goes to a file, and never into the state."""
+"""The steps of a run whose data is made chunk by chunk. It goes to a file, and into the state only if it is small."""
 
 import json
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, cast
 
-from ...adapters.processes.chunk_workers import ChunkWorkers, Task, cores
+from ...adapters.processes.chunk_workers import ChunkWorkers, cores
 from ...adapters.processes.reasoner import check_consistency
 from ...adapters.storage.artifacts import Artifacts, digest
 from ...adapters.storage.bulk_output import Output, to_file, to_stream
 from ...adapters.storage.files import check_output
 from ...core.budget import totals
 from ...core.errors import InputError
-from ...core.generation.bulk.chunks import ChunkMaker
+from ...core.generation.bulk.chunks import Chunk
+from ...core.generation.bulk.generator import Generator
 from ...core.generation.bulk.report import describe
-from ...core.generation.bulk.scenarios import Scenario, scenarios
+from ...core.generation.bulk.scenarios import Scenario, expected_triples, scenarios
 from ...core.generation.bulk.template_compiler import compile_template
 from ...core.generation.bulk.value_templates import ValueTemplateCompiler
 from ...core.generation.default_roles import acceptance
+from ...core.generation.job import Job
 from ...core.ontology.reasoning.verdict import ReasoningTask
+from ...core.rdf.graph import Graph, from_lines
+from ...core.rdf.vocabulary import XSD
 from ...state.events import announce, measure
 from ...state.generate import BulkRequest, GenerateState
 from ...state.ledger import usage_of
 from ...state.settings import Settings
 from .bulk_validation import validated_chunks
+from .commit import commit_data
 from .consistency import check, is_on, recorded, reported
 from .resources import GenerateResources, options_of
 
-_WORTH_A_PROCESS = 10_000  # triples
+MOST_INLINE = 200_000  # triples that are returned as Turtle
+_MOST_IN_ONE_PIECE = 2_000_000
+_WORTH_A_PROCESS = 10_000
 _MOST_SNAPSHOTS = 100
 _TOLERANCE = 0.02
 _ONE_NODE = 30  # triples by which the smallest requests may be missed
@@ -45,11 +53,15 @@ class Outlet:
             passes. With None, the data goes to a file in the artifact store.
         stop: Set it from another thread to end the run after the current chunk, with an `InputError`.
         install: Called with the finished temporary file and the target path. By default the file is renamed.
+        only_if_large: Without `triples`, small data is returned as Turtle and not written to the target.
+        in_one_piece: Without `triples`, the data is returned as Turtle, or refused if it is too large for that.
     """
 
     target: Path | BinaryIO | None = None
     stop: threading.Event = field(default_factory=threading.Event)
     install: Callable[[Path, Path], object] | None = None
+    only_if_large: bool = False
+    in_one_piece: bool = False
 
     def check_stop(self) -> None:
         if self.stop.is_set():
@@ -62,39 +74,64 @@ def write_bulk(outlet: Outlet, resources: GenerateResources, state: GenerateStat
     target = outlet.target or _artifact(state, request, settings)
     if isinstance(target, Path):
         check_output(target, map(Path, state["files"]))
-    with ChunkWorkers(_processes(request, settings)) as workers:
+    job = resources.job(state["job"])
+    with ChunkWorkers(_processes(request, job, settings)) as workers:
         announce("bulk", "Compiling the plan")
-        scenario, maker = _compile(resources, state, request)
-        mine = range(request["shard"] - 1, maker.chunks, request["shards"])
-        recipe = f"{maker.fingerprint} {request['format']} {mine}"
-        with (
-            to_file(target, state["commission"]["run"], recipe, outlet.install or Path.replace)
-            if isinstance(target, Path)
-            else to_stream(target) as out
-        ):
-            tasks: list[Task] = [(number, request["format"], number == mine[0]) for number in mine[out.done :]]
-            quota, fault = sum(map(maker.quota, mine)), None
-            chunks = validated_chunks(maker, workers, tasks, request["format"], outlet.check_stop)
-            for chunk in () if maker.fault else chunks:
-                outlet.check_stop()
-                if chunk.violations:
-                    fault = f"a chunk could not be made to conform: {chunk.violations[0]}"
-                    break
-                out.append(chunk)
-                said = f"Wrote and validated {out.tally.triples:,} triples"
-                announce("bulk", said, out.done, len(mine))
-                if (len(mine) - out.done) % (len(mine) // _MOST_SNAPSHOTS + 1) == 0:
-                    measure("bulk", said, triples=out.tally.triples)
-            fault = fault or maker.fault or _fault(out, quota, maker.limited_by)
-            out.keep = not fault
-    status = "rejected" if fault else "accepted"
+        scenario, generator = _compile(resources, state, request)
+        is_inline = _is_inline(outlet, state, request, generator.dataset.triples)
+        if is_inline:
+            target = BytesIO()
+        format = "nt" if is_inline else request["format"]
+
+        def share(chunks: int) -> range:
+            return range(request["shard"] - 1, chunks, request["shards"])
+
+        with validated_chunks(generator, workers, share, format, outlet.check_stop) as rest:
+            mine = share(generator.dataset.chunks)
+            identity = f"{generator.fingerprint} {format} {mine}"
+            with (
+                to_file(target, state["commission"]["run"], identity, outlet.install or Path.replace)
+                if isinstance(target, Path)
+                else to_stream(target) as out
+            ):
+                fault = generator.fault or _too_few(generator) or _write(rest(out.done), out, len(mine), outlet)
+                out.keep = not fault
+    result = _result(state, scenario, generator, out, fault)
+    if isinstance(target, BytesIO) and is_inline:
+        data = Graph(() if fault else from_lines(target.getvalue().decode().replace(f'"^^{XSD.string} .\n', '" .\n')))
+        result |= {"data": job.turtle(data, renamed=False) if not fault else ""}
+        result["report"]["options"]["format"] = None
+        committed = commit_data(resources, cast(GenerateState, state | result), job, data, renamed=False)
+        return result | {"status": committed.get("status", result["status"]), "report": result["report"] | committed}
+    return result | {"data": str(target) if isinstance(target, Path) and not fault else ""}
+
+
+def _write(chunks: Iterator[Chunk], out: Output, total: int, outlet: Outlet) -> str | None:
+    """Why the data is rejected, if it is."""
+    for chunk in chunks:
+        outlet.check_stop()
+        if chunk.violations:
+            return f"a chunk could not be made to conform: {chunk.violations[0]}"
+        out.append(chunk)
+        said = f"Wrote and validated {out.tally.triples:,} triples"
+        announce("bulk", said, out.done, total)
+        if (total - out.done) % (total // _MOST_SNAPSHOTS + 1) == 0:
+            measure("bulk", said, triples=out.tally.triples)
+    announce("bulk", "Checking keys across the chunks")
+    repeated = out.repeated_keys()
+    return f"{repeated:,} values that have to be unique were repeated" if repeated else None
+
+
+def _result(
+    state: GenerateState, scenario: Scenario, generator: Generator, out: Output, fault: str | None
+) -> dict[str, Any]:
+    request, status = cast(BulkRequest, state["bulk"]), "rejected" if fault else "accepted"
     usage = totals(usage_of(state["ledger"]))
-    summary = describe(scenario, maker, out.tally)
-    unchecked = list(dict.fromkeys((*maker.unchecked, *out.tally.unchecked)))
+    summary = describe(scenario, generator, out.tally, request["counts"])
     record = recorded(scenario.repaired)
-    record["conflicts"], record["unchecked"] = [], unchecked
+    record["conflicts"], record["unchecked"] = [], list(dict.fromkeys((*generator.unchecked, *out.tally.unchecked)))
     reasoned = reported(scenario.job, None if fault else record, state["job"].get("empty_classes", {}), summary)
-    reasoned["consistency"]["chunks"] = maker.reasoned_chunks
+    reasoned["consistency"]["chunks"] = generator.reasoned_chunks
     report = {
         "status": status,
         "reason": fault or acceptance(scenario.job.schema.unchecked),
@@ -102,8 +139,8 @@ def write_bulk(outlet: Outlet, resources: GenerateResources, state: GenerateStat
         **summary,
         **reasoned,
         "notes": [*summary["notes"], *dict.fromkeys(note for entry in state["ledger"] for note in entry["notes"])],
-        "chunks": {"written": out.done, "total": maker.chunks},
-        "fingerprint": maker.fingerprint,
+        "chunks": {"written": out.done, "total": generator.dataset.chunks},
+        "fingerprint": generator.fingerprint,
         "pools": {
             noun: {name: len(texts) for name, texts in pools.items()} for noun, pools in request["pools"].items()
         },
@@ -112,7 +149,20 @@ def write_bulk(outlet: Outlet, resources: GenerateResources, state: GenerateStat
         "usage": usage,
         "options": {**state["job"]["options"], "reasoner": state["job"]["reasoner"], **_without(request, "pools")},
     }
-    return {"status": status, "data": str(target) if isinstance(target, Path) and not fault else "", "report": report}
+    return {"status": status, "report": report}
+
+
+def _is_inline(outlet: Outlet, state: GenerateState, request: BulkRequest, triples: int) -> bool:
+    """Whether the data is returned as Turtle. A store takes it in no other way."""
+    if request["triples"] is None and (outlet.in_one_piece or state.get("store")):
+        if triples > _MOST_IN_ONE_PIECE or request["shards"] > 1:
+            raise InputError(
+                f"a store, and any syntax but .nt, .nq and .ttl, takes data whole and up to {_MOST_IN_ONE_PIECE:,} "
+                f"triples, and this has about {triples:,}. Write one of those files."
+            )
+        return True
+    is_wanted = request["triples"] is None and request["shards"] == 1 and (not outlet.target or outlet.only_if_large)
+    return is_wanted and triples <= MOST_INLINE
 
 
 def _artifact(state: GenerateState, request: BulkRequest, settings: Settings) -> Path:
@@ -126,30 +176,32 @@ def _without(request: Mapping[str, Any], *keys: str) -> dict[str, Any]:
     return {key: value for key, value in request.items() if key not in keys}
 
 
-def _processes(request: BulkRequest, settings: Settings) -> int:
+def _processes(request: BulkRequest, job: Job, settings: Settings) -> int:
     """The default number of workers is meant for models, so it counts here only if someone chose it."""
     chosen = settings.workers if "workers" in settings.model_fields_set else cores()
-    worth = request["triples"] // request["shards"] // _WORTH_A_PROCESS
+    worth = expected_triples(job, request["triples"], request["counts"]) // request["shards"] // _WORTH_A_PROCESS
     return min(chosen, settings.bulk.processes or cores(), worth) if worth > 1 else 0
 
 
-def _compile(resources: GenerateResources, state: GenerateState, request: BulkRequest) -> tuple[Scenario, ChunkMaker]:
-    job, options = resources.job(state["job"]), options_of(state["job"])
-    seconds = resources.settings.reasoner_timeout
-    solved = scenarios(job, options, request["triples"], partial(check, job.schema, job.prefixes, seconds))
-    value_compiler = ValueTemplateCompiler(options.seed, options.locale, request["pools"])
-    bulk = compile_template(solved, value_compiler, request["counts"], request["richness"], request["triples"])
+def _compile(resources: GenerateResources, state: GenerateState, request: BulkRequest) -> tuple[Scenario, Generator]:
+    job, options, settings = resources.job(state["job"]), options_of(state["job"]), resources.settings
+    seconds, triples = settings.reasoner_timeout, expected_triples(job, request["triples"], request["counts"])
+    solved = scenarios(job, options, triples, partial(check, job.schema, job.prefixes, seconds))
+    values = ValueTemplateCompiler(options.seed, options.locale, request["pools"])
+    bulk = compile_template(solved, values, request["counts"], request["richness"], triples, not request["triples"])
     reasoner = partial(check_consistency, prefixes=job.prefixes, seconds=seconds)
     is_needed = is_on(job.schema) and ReasoningTask(list(job.schema.graph), [], job.prefixes).may_clash
-    checks = (reasoner if is_needed else None, resources.settings.shapes_timeout)
-    return solved[0], ChunkMaker(bulk, request["triples"], job.schema, job.prefixes, *checks)
+    checks = (reasoner if is_needed else None, settings.shapes_timeout)
+    return solved[0], Generator(job, bulk, request["triples"], settings.bulk.max_triples, *checks)
 
 
-def _fault(out: Output, quota: int, limited_by: list[str]) -> str | None:
-    made = out.tally.triples
-    if quota - made > max(_TOLERANCE * quota, _ONE_NODE) or (quota and not made):
-        why = f"more would break {limited_by[0]}" if limited_by else "no node can be copied any more"
-        return f"the shapes allow only {made:,} of the {quota:,} triples: {why}"
-    announce("bulk", "Checking keys across the chunks")
-    repeated = out.repeated_keys()
-    return f"{repeated:,} values that have to be unique were repeated" if repeated else None
+def _too_few(generator: Generator) -> str | None:
+    made, wanted = generator.triples_made, generator.triples or 0
+    if not made:
+        return "there is nothing to make: no class has an instance"
+    if wanted - made > max(_TOLERANCE * wanted, _ONE_NODE):
+        why = (
+            f"more would break {generator.limited_by[0]}" if generator.limited_by else "no node can be copied any more"
+        )
+        return f"the shapes allow only {made:,} of the {wanted:,} triples: {why}"
+    return None

@@ -28,13 +28,15 @@ def checked_store(resources: GenerateResources, request: GenerateInput) -> Store
     return writable_store(resources)
 
 
-def commit_data(resources: GenerateResources, state: GenerateState, job: Job, data: Graph) -> dict[str, Any]:
+def commit_data(
+    resources: GenerateResources, state: GenerateState, job: Job, data: Graph, renamed: bool = True
+) -> dict[str, Any]:
     """What the commit changes in the report. Data that was not accepted is never committed."""
     store = chosen_store(resources, state.get("store"))
     if not store or state["status"] != "accepted":
         return {}
     announce("report", "Committing to the store")
-    facts = list(_facts(job, data, state))
+    facts = list(_facts(job, data, state, job.final_names(data) if renamed else {}))
     prefixes = {name: space for name, space in job.prefixes.namespaces.items() if f"@prefix {name}:" in state["data"]}
     typed = sorted(job.typed_strings.intersection(fact.object for fact in facts))
 
@@ -53,10 +55,10 @@ def commit_data(resources: GenerateResources, state: GenerateState, job: Job, da
     return {"store": outcome}
 
 
-def _facts(job: Job, data: Graph, state: GenerateState) -> Iterator[Fact]:
+def _facts(job: Job, data: Graph, state: GenerateState, names: dict[Term, Term]) -> Iterator[Fact]:
     """The solver's source is named by the hash of the data, so the same data twice adds nothing."""
     by_rule: tuple[Term, By] = f"<urn:owlsmith:generated:{digest(state['data'])[:16]}>", "rule"
-    authors, names, triples = _authors(job, data, state), job.final_names(data), sorted(data)
+    authors, triples = _authors(job, data, state), sorted(data)
     names |= blank_labels(triples) | blank_labels(list(job.given))
     for triple in triples:
         s, p, o = triple

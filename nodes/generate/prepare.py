@@ -12,12 +12,15 @@ from ...core.errors import InputError
 from ...core.generation.given.overlap import inputs_beside
 from ...core.generation.job import namespace_of
 from ...core.generation.untargeted import with_example_targets
+from ...core.rdf.document import Loaded
+from ...core.shapes.schema import Inputs
 from ...state.events import announce
 from ...state.generate import GenerateInput, JobReference, RunConfig
 from ...tools.roles import GENERATE_ROLES, allowed
 from .commit import checked_store
 from .consistency import empty_classes, refuse_counts
 from .given_data import check_given, for_given, load_given, stored
+from .recipe_input import requested_recipe
 from .recipe_output import saves_recipe
 from .resources import GenerateResources
 
@@ -29,7 +32,11 @@ def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any
     settings = resources.settings
     announce("prepare", "Reading the input")
     given = load_given(state, settings)
-    inputs = load_inputs(*(cast(list[Source], files) for files in (state.ontologies, state.shapes)), settings=settings)
+    sources = [cast(list[Source], files) for files in (state.ontologies, state.shapes)]
+    # A recipe may declare all of its terms.
+    inputs = (
+        load_inputs(*sources, settings=settings) if any(sources) or not state.recipe else Inputs(Loaded(), Loaded())
+    )
     inputs, counts = with_example_targets(
         inputs_beside(inputs.sorted_by_content(), given.merged()), state.counts, namespace_of(state.base)
     )
@@ -47,12 +54,19 @@ def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any
         plan_locale=None,
         **stored(given, settings),
     )
+    if recipe := requested_recipe(state, resources.schema(reference, inputs), settings):
+        reference["recipe"] = Artifacts(settings).put(recipe.model_dump_json())
+        if recipe.locale and state.locale == GenerateInput.model_fields["locale"].default:
+            options["locale"] = recipe.locale
     announce("prepare", "Laying out the scenario")
     job = resources.job(reference, inputs)
     check_given(job, settings)
     announce("prepare", "Checking the classes with the reasoner")
     if empty := empty_classes(job, settings.reasoner_timeout):
-        refuse_counts(job, job.scope.counts, empty)
+        listed = (
+            {cls: 1 for group in recipe.classes.values() if group.count != 0 for cls in group.types} if recipe else {}
+        )
+        refuse_counts(job, {**job.scope.counts, **listed}, empty)
         reference["empty_classes"] = empty
     return {
         **resources.first_round(resources.job(reference, inputs)),
@@ -60,7 +74,7 @@ def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any
         "commission": for_given(run_config, job, settings),
         "store": store,
         "saves_recipe": saves_recipe(state),
-        "files": [str(path.absolute()) for path in (*inputs.paths, *given.paths)],
+        "files": [str(path.absolute()) for path in (*inputs.paths, *given.paths)] + [*(recipe.files if recipe else ())],
         **dict.fromkeys(("draft", "patches", "ledger", "consistency")),
         **dict.fromkeys(("verdict", "wishes", "edit_problems"), ""),
         **{name: [] for name in ("reopened", "batches", "digest", "violations", "history", "edits", "reviews")},

@@ -11,9 +11,10 @@ from ...core.budget import Budget
 from ...core.errors import InputError
 from ...core.generation.job import Job, Options
 from ...core.generation.plan import Plan
+from ...core.generation.recipes.model import Recipe
 from ...core.generation.rounds import batch_size
 from ...core.rdf.document import Loaded
-from ...core.shapes.schema import Inputs
+from ...core.shapes.schema import Inputs, Schema
 from ...core.store import Rule
 from ...state.events import announce
 from ...state.generate import Assignment, GenerateContext, GenerateState, JobReference
@@ -28,6 +29,7 @@ class GenerateResources(GraphResources[GenerateContext]):
     def __init__(self, settings: Settings | None) -> None:
         super().__init__(settings, GenerateContext)
         self._jobs: Recent[Job] = Recent()
+        self._schemas: Recent[Schema] = Recent()
 
     @property
     def gateway(self) -> Gateway:
@@ -59,18 +61,26 @@ class GenerateResources(GraphResources[GenerateContext]):
     def first_round(self, job: Job) -> dict[str, int]:
         return {"scope": self.growth(job), "pending": len(job.layout.units)}
 
+    def schema(self, reference: JobReference, inputs: Inputs | None = None) -> Schema:
+        def build() -> Schema:
+            stored = inputs or Inputs.loads(Artifacts(self.settings).get(reference["inputs"]))
+            return open_schema(stored, reference["reasoner"], self.settings)
+
+        return self._schemas.get((reference["inputs"], reference["reasoner"], self.settings.shapes_timeout), build)
+
     def job(self, reference: JobReference, inputs: Inputs | None = None) -> Job:
         """A job is derived state: one that is not in memory is rebuilt from the artifact store."""
 
         def build() -> Job:
             settings = self.settings
-            stored = inputs or Inputs.loads(Artifacts(settings).get(reference["inputs"]))
-            schema, rules = open_schema(stored, reference["reasoner"], settings), reference["rules"]
+            schema, rules = self.schema(reference, inputs), [Rule(**rule) for rule in reference["rules"]]
             options = options_of(reference)
             key = reference.get("given")
             given = Loaded.from_json(json.loads(Artifacts(settings).get(key))) if key else None
             plan = Plan.model_validate(reference["plan"] or {})
-            return Job(schema, options, [Rule(**rule) for rule in rules], plan, partial(announce, "prepare"), given)
+            key = reference.get("recipe")
+            recipe = Recipe.model_validate_json(Artifacts(settings).get(key)) if key else None
+            return Job(schema, options, rules, plan, partial(announce, "prepare"), given, recipe)
 
         return self._jobs.get(json.dumps(reference, sort_keys=True), build)
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scripted_model import ScriptedModel
 
 from owlsmith.core.errors import InputError
-from owlsmith.core.generation.bulk import chunks
+from owlsmith.core.generation.bulk.chunks import ChunkMaker
 from owlsmith.core.rdf.graph import Graph, from_lines
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.terms import text
@@ -23,6 +23,7 @@ from owlsmith.state.settings import load_settings
 SHOP = """
 :PersonShape sh:targetClass :Person ;
   sh:property [ sh:path :givenName ; sh:datatype xsd:string ; sh:minCount 1 ; sh:maxCount 1 ],
+    [ sh:path rdfs:label ; sh:datatype xsd:string ; sh:minCount 1 ; sh:maxCount 1 ],
     [ sh:path :card ; sh:datatype xsd:string ; sh:pattern "^[A-Z]{2}[0-9]{4}$" ; sh:minCount 1 ; sh:maxCount 1 ;
       sh:node [ sh:property [ sh:path [ sh:inversePath :card ] ; sh:maxCount 1 ] ] ],
     [ sh:path :address ; sh:nodeKind sh:BlankNode ; sh:minCount 1 ;
@@ -181,12 +182,8 @@ def test_an_ontology_s_keys_hold_beside_shapes_with_right_check_digits_and_bound
 
 
 def test_a_key_that_is_repeated_in_another_chunk_rejects_the_run(bulk, monkeypatch):
-    instantiate = chunks.instantiate
-    monkeypatch.setattr(
-        chunks,
-        "instantiate",
-        lambda bulk, fallbacks, quota, core, at, of: instantiate(bulk, fallbacks, quota, core, 0, of),
-    )
+    chunk = ChunkMaker.chunk
+    monkeypatch.setattr(ChunkMaker, "chunk", lambda maker, number, *rest: chunk(maker, min(number, 1), *rest))
     lines, _, report = bulk()
     assert (lines, report["status"]) == ("", "rejected")
     assert "have to be unique were repeated" in report["reason"]
@@ -217,10 +214,16 @@ def test_what_validation_finds_in_a_chunk_is_mended_and_the_query_is_named(bulk)
 
 def test_a_link_that_is_read_backwards_within_a_choice_stays_in_its_chunk(bulk):
     either = "sh:or ( [ sh:path :code ; sh:minCount 1 ] [ sh:path [ sh:inversePath :item ] ; sh:maxCount 99 ] )"
-    lines, data, _ = bulk(SHOP + f":GadgetShape {either} .", 4500)
-    place = {line.partition(" ")[0]: number for number, line in enumerate(lines.splitlines())}
-    later = [place[gadget] for order, gadget in data.pairs(term("item")) if place[order] > 2100]
-    assert min(later) > 1900
+    _, data, report = bulk(SHOP + f":GadgetShape {either} .", 4500, shard="2/2")
+    gadgets = {gadget for _, gadget in data.pairs(term("item"))}
+    assert (len(gadgets) > 20, report["checked_as_whole"]) == (True, [])
+    assert gadgets <= set(instances(data, "Gadget"))
+
+
+def test_a_shard_conforms_together_with_the_first(bulk, plain_pyshacl):
+    first, third = (bulk(shard=f"{number}/3")[0] for number in (1, 3))
+    assert third
+    assert plain_pyshacl(first + third, SHOP)[0]
 
 
 def test_nodes_are_shared_up_to_their_maximum_count(bulk):
@@ -274,9 +277,7 @@ def test_counts_in_both_directions_hold_across_chunks(bulk, inline, links):
         ({"shard": "3/2"}, "no shard 3 of 2"),
         ({"shard": "1/2", "triples": None}, "with --triples"),
         ({"review": "human"}, "--review human does not go"),
-        ({"rules": ["rules.rq"]}, "--rules does not go"),
         ({"counts": {"Ordre": 3}}, "Did you mean :Order"),
-        ({"turtle": ":S a sh:NodeShape ; sh:property [ sh:path :p ] ."}, "no shape has a target"),
     ],
 )
 def test_what_cannot_be_done_is_refused(bulk, request_, message):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from owlsmith.core.generation.bulk import chunks
+from owlsmith.core.generation.bulk import generator
 from owlsmith.core.rdf.graph import Graph, from_lines
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.shapes.validator import Validator
@@ -45,7 +45,7 @@ def bulk(inline):
 
 
 @pytest.mark.parametrize("shape", ACROSS.values(), ids=ACROSS)
-def test_what_would_fail_across_chunks_is_kept_to_the_core(bulk, inline, shape):
+def test_what_would_fail_across_chunks_is_kept_to_one_node(bulk, inline, shape):
     shapes = ORDERS + NOTES + shape
     lines, report = bulk(shapes)
     assert report["triples"] == pytest.approx(TRIPLES, rel=0.02), report["reason"]
@@ -88,7 +88,7 @@ def test_a_run_that_cannot_be_repaired_is_rejected_and_streams_nothing_that_fail
 
 
 def test_too_much_to_validate_at_once_is_not_passed(bulk, monkeypatch):
-    monkeypatch.setattr(chunks, "_MOST_AS_WHOLE", 1000)
+    monkeypatch.setattr(generator, "_MOST_AS_WHOLE", 1000)
     assert "too many to validate at once" in bulk(ORDERS + TOTAL % 10**6)[1]["reason"]
 
 

@@ -8,7 +8,7 @@ from owlsmith.adapters.processes.reasoner import check_consistency
 from owlsmith.adapters.storage.runs import Destinations
 from owlsmith.app.cli.generate import start
 from owlsmith.core.errors import InputError
-from owlsmith.core.generation.bulk import chunks
+from owlsmith.core.generation.bulk.views import Viewer
 from owlsmith.core.rdf.graph import Graph, from_lines, to_lines
 from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.prefixes import Prefixes
@@ -140,17 +140,17 @@ def test_the_first_line_says_what_was_not_checked(inline, tmp_path, capsys, quie
 
 
 def test_links_that_clash_by_chance_are_found_outside_the_sample(run, monkeypatch):
-    instantiate, a, b = chunks.instantiate, "<urn:a>", "<urn:b>"
+    of_chunk = Viewer.of_chunk
 
-    def with_a_mutual_link(bulk, fallbacks, quota, core, at, of):
-        instances = instantiate(bulk, fallbacks, quota, core, at, of)
-        if core and at == 1 and not (fallbacks.pinned or fallbacks.levels):
-            instances.triples += [(a, term("answers"), b), (b, term("cites"), a)]
-            instances.made += [(0, a), (0, b)]
-        return instances
+    def with_a_mutual_link(viewer, number, attempts):
+        view = of_chunk(viewer, number, attempts)
+        if number == 1 and not attempts:
+            a, b = list(view.copies)[:2]
+            view.triples += [(a, term("answers"), b), (b, term("cites"), a)]
+        return view
 
-    monkeypatch.setattr(chunks, "instantiate", with_a_mutual_link)
+    monkeypatch.setattr(Viewer, "of_chunk", with_a_mutual_link)
     ontology = ":answers rdfs:subPropertyOf :cites . :cites a owl:AsymmetricProperty ."
     report, _ = run(ontology, ":S sh:targetClass :Note .", triples=8500, format="nt")
-    assert (report["chunks"]["total"], report["consistency"]["chunks"]) == (4, 3)
+    assert (report["chunks"]["total"], report["consistency"]["chunks"]) == (4, 2)
     assert "inconsistent with the ontology" in report["restrained"]["note"]

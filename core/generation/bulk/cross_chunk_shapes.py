@@ -1,12 +1,12 @@
-"""Find the shapes that can hold in each chunk, taken with the core, and yet fail on the whole data set.
+"""Find the shapes that can hold in the view of each chunk, and yet fail on the whole data set.
 
-A chunk links only to itself and the core, so whatever a shape reads forwards from a node is in view. A shape crosses
-chunks if it reads triples from anywhere, or backwards from something that chunks share, and chunks write such triples.
+A view has whatever a shape reads forwards from a node, and all the tracked links to it. A shape crosses chunks if it
+reads triples from anywhere, or backwards along other links or from a value, and copies write such triples.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 
 from ...rdf.graph import Graph
 from ...rdf.path_search import admits, any_but, is_open
@@ -20,9 +20,10 @@ from ...shapes.targets import Targets, sparql_target
 from ...sparql.algebra import construction, prepare
 from ...sparql.algebra import parts as parts_of
 from ...sparql.read_sets import Read, query_reads, reads_along
-from .template import BulkTemplate, LinkTemplate, ValueSlot
+from .fallback_levels import Part
+from .template import BulkTemplate, LinkTemplate, NodeTemplate, Pairing, TargetBranch, ValueSlot
+from .unique_values import Numbering
 
-Part = tuple[int, Term]  # a template's place, and one of its properties
 # More values can only help to meet these, and the rest of a property shape constrains nothing.
 _MONOTONE = {
     SH[name]
@@ -39,6 +40,11 @@ class CrossChunkShapes:
     parts: dict[Term, set[Part]]  # by targeted shape: what chunks write, and it reads across them
     shapes: Graph  # with the targets of these shapes alone
     predicates: frozenset[Term] | None  # all that these shapes read; None for everything
+    below: dict[Term, list[Term]]  # for every targeted shape, itself and all that it refers to
+
+    def used_only_by(self, roots: Collection[Term]) -> frozenset[Term]:
+        inside = (shape for root in roots for shape in self.below[root])
+        return frozenset(inside).difference(*(found for root, found in self.below.items() if root not in roots))
 
 
 def find_crossing(shapes: Graph, bulk: BulkTemplate, with_queries: bool) -> CrossChunkShapes:
@@ -47,8 +53,11 @@ def find_crossing(shapes: Graph, bulk: BulkTemplate, with_queries: bool) -> Cros
     reads = _Reads(shapes, targets, with_queries)
     written: dict[Term, list[tuple[int, ValueSlot | LinkTemplate]]] = defaultdict(list)
     for place, template in enumerate(bulk.templates):
-        for part in (*template.values, *template.links) if not template.single else ():
+        for part in _parts(template) if template.most > 1 else ():
             written[part.predicate].append((place, part))
+            if isinstance(part, LinkTemplate) and part.inverse:
+                back = replace(part, predicate=part.inverse, branches=(TargetBranch((place,)),), tracked=True)
+                written[part.inverse] += [(target, back) for target in part.targets]
 
     def parts_for(read: Read) -> Iterator[Part]:
         for predicate in written if is_open(read.step) else (read.step.predicate,):
@@ -56,20 +65,28 @@ def find_crossing(shapes: Graph, bulk: BulkTemplate, with_queries: bool) -> Cros
                 found = written.get(predicate, ())
                 yield from ((place, predicate) for place, part in found if _crosses(read, bulk, place, part))
 
+    below = {root: reads.below([root]) for root in targets.shapes}
     parts = {root: {part for read in reads.far(root) for part in parts_for(read)} for root in targets.shapes}
     if any(any(parts_for(read)) for read in reads.of_rules) or reads.infers_across():
         # What a rule infers across chunks can matter to any shape.
         premises = {part for read in reads.rule_premises() for part in parts_for(read)}
-        return CrossChunkShapes({root: found | premises for root, found in parts.items()}, shapes, None)
+        return CrossChunkShapes({root: found | premises for root, found in parts.items()}, shapes, None, below)
     parts = {root: found for root, found in parts.items() if found}
     if SH.rule in shapes.all_predicates():
-        return CrossChunkShapes(parts, shapes, None)
+        return CrossChunkShapes(parts, shapes, None, below)
     aims = {RDF.type, SH.target, *TARGETS}
     others = set(targets.shapes) - parts.keys()
     own = Graph(triple for triple in shapes if not (triple[0] in others and triple[1] in aims)) if parts else Graph()
     steps = [step for root in parts for step in reads.steps(root)]
     predicates = frozenset((RDF.type, RDFS.subClassOf, RDF.first, RDF.rest, *(step.predicate for step in steps)))
-    return CrossChunkShapes(parts, own, None if any(map(is_open, steps)) else predicates)
+    return CrossChunkShapes(parts, own, None if any(map(is_open, steps)) else predicates, below)
+
+
+def _parts(template: NodeTemplate) -> Iterator[ValueSlot | LinkTemplate]:
+    yield from (*template.values, *template.all_links)
+    for prop in (prop for prop in template.steered if not prop.link):
+        key = prop.key or (Numbering(prop.key_series, "listed", 0) if prop.key_series else None)
+        yield ValueSlot(prop.predicate, 1, "", place=0, key=key)
 
 
 def _crosses(read: Read, bulk: BulkTemplate, place: int, part: ValueSlot | LinkTemplate) -> bool:
@@ -81,7 +98,7 @@ def _crosses(read: Read, bulk: BulkTemplate, place: int, part: ValueSlot | LinkT
         is_kind = part.predicate == RDF.type and read.end in bulk.templates[place].classes
         return is_kind or part.place >= 0 or bool(part.key) or read.end in (part.solved, *part.options)
     if isinstance(part, LinkTemplate):
-        return not (part.exclusive or part.local)
+        return not (part.tracked or part.pairing is Pairing.PARALLEL)
     # No two nodes have the same key, but it may equal a value of another property.
     return not part.key or any(step.predicate != part.predicate for step in list(steps_in(read.route))[-1:])
 
@@ -189,7 +206,7 @@ class _Reads(ShapeDependencies):
         for _, rule in self._rules:
             for query in shapes.objects(rule, SH.construct):
                 yield from _free_reads(text(query))
-            # A node expression starts from the focus node or from a constant, which is in the core.
+            # A node expression starts from the focus node or from a constant, which is in view.
             nodes = [node for part in TRIPLE_PARTS for node in shapes.objects(rule, part) if is_blank(node)]
             for node in reachable(nodes, lambda node: (o for _, _, o in shapes.triples(node) if is_blank(o))):
                 for _, key, value in shapes.triples(node):

@@ -1,55 +1,54 @@
 """Build the report of a bulk run from the tally of its chunks."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ...rdf.terms import Term, text
-from ...rdf.vocabulary import HYDRA, SH
+from ...rdf.terms import Term
+from ...rdf.vocabulary import SH
 from ...shapes.syntax import shape_name
 from ..inheritance import with_ancestors
 from ..report import coverage, summarise, used_properties
-from .chunks import ChunkMaker, Tally
+from .chunks import Tally
+from .generator import Generator
 from .scenarios import Scenario
-from .template import BulkTemplate
 
 _RATIO_SLACK = 1.1
 
 
-def describe(scenario: Scenario, maker: ChunkMaker, tally: Tally) -> dict[str, Any]:
-    bulk = maker.bulk
+def describe(scenario: Scenario, generator: Generator, tally: Tally, counts: Iterable[Term]) -> dict[str, Any]:
+    bulk = generator.bulk
     job, short = scenario.job, scenario.job.prefixes.shorten
     schema, scope = job.schema, job.scope
     copies = {int(place): number for place, number in tally.copies.items()}
     members: Counter[Term] = Counter()
     for place, number in copies.items():
-        members.update(dict.fromkeys(bulk.templates[place].classes, number))
+        members.update(dict.fromkeys((*bulk.templates[place].classes, *bulk.templates[place].examples_of), number))
     lent = with_ancestors(schema.contract.taxonomy, tally.lent)
     solved = summarise(job, scenario.data, {})
-    restrained = {_noun(bulk, int(place)): reason for place, reason in tally.restrained.items()}
-    whole = sorted({shape_name(maker.shapes, shape, job.prefixes) for shape in maker.crossing})
-    limits = [f"Only the core has what this shape reads, as more would break it: {why}" for why in maker.limited_by]
+    objections = {int(place): reason for place, reason in tally.restrained.items()} | generator.objections
+    whole = sorted({shape_name(generator.checks.shapes, shape, job.prefixes) for shape in generator.crossing})
+    limits = [
+        f"Only one node of each kind has what this shape reads, as more would break it: {why}"
+        for why in generator.limited_by
+    ]
+    listed = [cls for group in bulk.recipe.classes.values() for cls in group.types]
     return {
         "triples": tally.triples,
         "nodes": sum(number for place, number in copies.items() if not bulk.templates[place].borrowed),
         "classes": coverage(scope.classes, {*members, *lent}),
         "properties": coverage(scope.properties, used_properties(job, tally.predicates)),
         "instances": {
-            short(cls): members[cls] for cls in dict.fromkeys((*bulk.counts, *scope.classes)) if members[cls]
+            short(cls): members[cls] for cls in dict.fromkeys((*listed, *counts, *scope.classes)) if members[cls]
         },
-        "left_out": [entry for entry in solved["left_out"] if entry["kind"] != "property"],
-        **{key: solved[key] for key in ("skipped_shapes", "ignored_axioms", "missing_imports")},
-        "notes": [*schema.notes, *_notes(scenario, bulk, members, tally), *limits],
+        "left_out": [entry for entry in solved["left_out"] if entry["kind"] != "property" and bulk.covers_all],
+        **{key: solved[key] for key in ("skipped_shapes", "ignored_axioms", "missing_imports", "underspecified")},
+        "notes": [*schema.notes, *_notes(generator), *limits],
         "warnings": tally.warnings,
-        "restrained": restrained,
+        "restrained": {bulk.templates[place].noun: reason for place, reason in objections.items()},
         "checked_within_chunks": [name for name in _queries(scenario) if name not in whole],
         "checked_as_whole": whole,
     }
-
-
-def _noun(bulk: BulkTemplate, place: int) -> str:
-    template = bulk.templates[place]
-    return template.stem.rpartition("/")[2].strip("<_:-") or text(template.solved)
 
 
 def _queries(scenario: Scenario) -> list[str]:
@@ -61,13 +60,17 @@ def _queries(scenario: Scenario) -> list[str]:
     return sorted({shape_name(shapes, shape, scenario.job.prefixes) for shape in users}) if schema.published else []
 
 
-def _notes(scenario: Scenario, bulk: BulkTemplate, members: Counter[Term], tally: Tally) -> Iterator[str]:
-    job = scenario.job
-    shares = [members[cls] / number for cls, number in bulk.counts.items()]
-    if shares and max(shares) > min(shares) * _RATIO_SLACK:
-        made = ", ".join(f"{members[cls]:,} {job.prefixes.shorten(cls)}" for cls in bulk.counts)
-        yield f"The shapes or the size did not allow the proportions that were asked for: there are {made}."
-    if limited := sorted({_noun(bulk, place) for place in tally.closed if not bulk.templates[place].single}):
+def _notes(generator: Generator) -> Iterator[str]:
+    dataset = generator.dataset
+    quotas = [quota for quota in dataset.bulk.quotas if quota.count and not quota.fixed]
+    made = [sum(dataset.copies[place] for place in quota.places) for quota in quotas]
+    # A class may be off by the one instance that rounding gives or takes.
+    lows = [(number - 0.5) / quota.count for number, quota in zip(made, quotas, strict=True)]
+    highs = [(number + 0.5) / quota.count for number, quota in zip(made, quotas, strict=True)]
+    if quotas and max(lows) > min(highs) * _RATIO_SLACK:
+        numbers = ", ".join(f"{number:,} {quota.name}" for number, quota in list(zip(made, quotas, strict=True))[:12])
+        yield f"The shapes or the size did not allow the proportions that were asked for: there are {numbers}."
+    counted = {place for quota in quotas for place in quota.places}
+    templates = (dataset.templates[place] for place in dataset.scarce if place not in counted)
+    if limited := sorted({template.noun for template in templates if not template.single}):
         yield f"Keys or constraints limited the number of these nodes: {', '.join(limited[:12])}."
-    if HYDRA.template in job.schema.graph.all_predicates():
-        yield "IRI templates are not applied to bulk data: nodes are numbered under the base."

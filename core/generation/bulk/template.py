@@ -1,18 +1,23 @@
-"""The templates of bulk data. Each node of a solved scenario is one, of which any number of copies can be made.
+"""The templates of generated data. Each node of a solved scenario is one, of which any number of copies can be made.
 
-Copies of a template are alike to the shapes that look at them, so a link may lead to any of them. The exceptions are
-links that a shape counts from their far end: those lead to a copy of their own.
+Copy `index` of a template is a function of the seed alone, so any process can make any node, and link to any other.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from typing import Any, NamedTuple
 
-from ...rdf.terms import Term
+from ...rdf.terms import Term, Triple, text
+from ..recipes.model import PropertyRecipe, Recipe
 from ..values import ValueSpec
+from .fanout import ONE, Fanout
 from .unique_values import Numbering
 
 DAYS_BACK = 1520  # the most by which a copy's dates are earlier than its value template's
+UNLIMITED = 1 << 60
+
+Copy = tuple[int, int]  # a template's place, and an index among its copies
 
 
 class ValueTemplate(NamedTuple):
@@ -23,12 +28,12 @@ class ValueTemplate(NamedTuple):
     samples: tuple[Term, ...]  # values that are known to fit, for when a filled template does not
     pools: tuple[Sequence[Any], ...] = ()
     days: tuple[int, ...] = ()
-    distinct: int = 1 << 62  # after this many nodes, names are likely to repeat
+    distinct: int = UNLIMITED  # after this many nodes, names are likely to repeat
     slowness: int = 1  # divides the days by which dates move, to keep them above a bound
 
 
 class ValueSlot(NamedTuple):
-    """A literal, or an address that the data does not describe."""
+    """A literal, an address that the data does not describe, or one of the input's individuals."""
 
     predicate: Term
     chance: float  # of being written
@@ -39,15 +44,63 @@ class ValueSlot(NamedTuple):
     key: Numbering | None = None
 
 
-class LinkTemplate(NamedTuple):
+class Pairing(Enum):
+    """How the copies of a link find their targets."""
+
+    DRAWN = "drawn"  # each by chance
+    DEALT = "dealt"  # all together, so that the number that lead to each target is known and bounded
+    PARALLEL = "parallel"  # each to the copy with its own index, so that the scenario's structure repeats
+
+
+class TargetBranch(NamedTuple):
+    """Templates whose copies are taken as one list of targets."""
+
+    places: tuple[int, ...]
+    weight: float = 1
+
+
+@dataclass(frozen=True, eq=False)
+class LinkTemplate:
+    """The links of one property that lead to one kind of node."""
+
     predicate: Term
-    chance: float
-    targets: tuple[int, ...]  # the scenario's template first, then others that would do
-    owned: bool = False  # it leads to a new copy, if there can be one
-    exclusive: bool = False  # and nothing else will do
-    room: int = 0  # for further values
-    local: bool = False  # it stays within its chunk
-    sharers: int = 0  # how many copies may lead to one exclusive target, if that is more than one
+    solved: tuple[int, ...]  # the targets in the scenario
+    branches: tuple[TargetBranch, ...]
+    pairing: Pairing = Pairing.DRAWN
+    presence: float = 1  # the share of nodes that get a number from the fanout
+    fanout: Fanout = ONE
+    bounds: tuple[int, int] = (1, 1)  # of a node's number of links, where counts call for other numbers than those
+    incoming: tuple[int, int] = (0, UNLIMITED)  # of a target's number of these links
+    owned: bool = False  # each target should have exactly one
+    skew: float | None = None
+    inverse: Term | None = None  # each link is also written backwards, with this property
+    pool: Hashable = None  # dealt links with the same one share the bounds of a target
+    tracked: bool = False  # whoever validates a target has to see all of these links to it
+    steered: bool = False  # by a recipe
+
+    @property
+    def targets(self) -> list[int]:
+        return [place for branch in self.branches for place in branch.places]
+
+    @property
+    def required(self) -> bool:
+        return self.presence == 1 and self.bounds[0] > 0
+
+
+@dataclass(frozen=True, eq=False)
+class SteeredProperty:
+    """A property of which a recipe says something."""
+
+    predicate: Term
+    recipe: PropertyRecipe
+    fanout: Fanout
+    spec: ValueSpec | None = None  # what the shapes ask of a value
+    slots: tuple[ValueSlot, ...] = ()  # how values are made without a recipe
+    link: LinkTemplate | None = None
+    cells: tuple[tuple[Term, ...], ...] = ()  # the values in each row of a table
+    fixed: tuple[Term, ...] = ()  # the values that the shapes give every node
+    key: Numbering | None = None  # where the values are numbered
+    key_series: str = ""  # set if they have to be unique
 
 
 @dataclass
@@ -57,12 +110,20 @@ class NodeTemplate:
     stem: str = ""  # what comes before a copy's number; with neither this nor a numbering there is one copy
     numbering: Numbering | None = None
     classes: frozenset[Term] = frozenset()
-    borrowed: bool = False  # one of the input's individuals, written only where a link leads to it
+    borrowed: bool = False  # one of the input's individuals, of which the shapes make the data say more
     targeted: bool = False  # by sh:targetNode
     reference: bool = False  # a code or the like: there are a few, which all the data shares
+    least: int = 0  # copies
+    most: int = UNLIMITED
+    idle: bool = False  # it has copies only where another template needs them
+    group: str = ""  # of the recipe
+    examples_of: tuple[Term, ...] = ()  # the shapes without a target that its copies are examples of
+    iri_template: tuple[str, Mapping[str, Term]] | None = None  # with the property behind each variable
     values: list[ValueSlot] = field(default_factory=list)
     links: list[LinkTemplate] = field(default_factory=list)
-    brings: list[int] = field(default_factory=list)  # the templates that have to link to each copy
+    steered: list[SteeredProperty] = field(default_factory=list)  # each after those that it needs
+    ordered: list[tuple[Term, Term, bool]] = field(default_factory=list)  # lesser, greater, and whether strictly
+    languages: dict[Term, tuple[str, ...]] = field(default_factory=dict)  # in which a property's texts are written
     value_templates: list[ValueTemplate] = field(default_factory=list)
 
     @property
@@ -70,20 +131,44 @@ class NodeTemplate:
         return not (self.stem or self.numbering)
 
     @property
-    def burden(self) -> tuple[int, int]:
-        """The other nodes that a copy needs, and then the values."""
-        needed = sum(link.chance == 1 for link in self.links) + len(self.brings)
-        return needed, sum(value.chance == 1 for value in self.values)
+    def all_links(self) -> list[LinkTemplate]:
+        return [*self.links, *(prop.link for prop in self.steered if prop.link)]
+
+    @property
+    def noun(self) -> str:
+        return self.stem.rpartition("/")[2].strip("<_:-") or text(self.solved)
+
+
+@dataclass(frozen=True)
+class Quota:
+    """How many copies some templates have together."""
+
+    name: str
+    places: tuple[int, ...]
+    count: int
+    fixed: bool = False  # it is no proportion
+    line: int | None = None
 
 
 @dataclass(frozen=True)
 class BulkTemplate:
     templates: list[NodeTemplate]
     seed: int
-    counts: dict[Term, int]  # the proportions that were asked for
+    recipe: Recipe
+    covers_all: bool  # whether classes that the recipe does not list get instances too
+    quotas: list[Quota]
+    facts: Mapping[Term, Sequence[Triple]]  # what is restated of each of the input's individuals, once it is used
     first_numbers: dict[str, int]  # by stem, where the input has names of its own under it
+    base: str
+    locale: str
+    # The properties of whose values the shapes or the rules read more than the types. None is all.
+    read_into: frozenset[Term] | None
+    whole_rule: str  # a rule that reads across all the data, which is then made in one piece
+
+    def is_read_into(self, predicate: Term) -> bool:
+        return self.read_into is None or predicate in self.read_into
 
     @property
     def size(self) -> int:
         """The triples of one copy of every template."""
-        return sum(len(template.values) + len(template.links) for template in self.templates)
+        return sum(len(t.values) + len(t.steered) + sum(len(k.solved) for k in t.links) for t in self.templates)

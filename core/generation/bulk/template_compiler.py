@@ -11,23 +11,30 @@ from ...rdf.paths import TYPE
 from ...rdf.terms import Term, is_blank, is_iri, is_literal, local_name, text
 from ...rdf.vocabulary import OWL, RDF, RDFS, SH, SKOS
 from ...shapes.model import Shape
+from ...shapes.schema import EXAMPLE_TARGETS
 from ...sparql.query_text import iris
 from ..fill_values import Slot
 from ..inheritance import with_ancestors
+from ..recipes.model import Recipe
 from ..scope import Richness
-from ..solver.range_heuristics import Role
 from ..solver.value_options import Need
 from ..solver.working_graph import WorkingGraph
 from ..values import ValueSpec
+from .individuals import Individuals
+from .link_axioms import link_axioms
+from .link_compiler import LinkCompiler, SolvedLink
+from .recipe_compiler import RecipeCompiler
+from .rule_reads import RuleReads
 from .scenarios import Scenario
-from .template import BulkTemplate, LinkTemplate, NodeTemplate, ValueSlot
+from .shape_reads import ShapeReads
+from .template import BulkTemplate, LinkTemplate, NodeTemplate, Pairing, Quota, ValueSlot
+from .templated_names import note_iri_template
 from .unique_values import Numbering, numbering
 from .value_templates import ValueTemplateCompiler
 from .variation_limits import VariationLimits, delicate_steps
 
 _CHANCES = {"minimal": (1.0, 1.0), "balanced": (0.2, 0.8), "rich": (0.7, 0.98)}  # of an optional property
-_MOST_TARGETS = 24
-_MOST_FURTHER = 15
+_REFERENCES = 5  # copies of a made-up code
 _IDENTIFIER = re.compile(r"(?:has )?(?:id|identifier|uuid)$", re.IGNORECASE)
 _MADE_UP = re.compile(r"<https?://[^/]*\bexample\.(?:org|net|com)/")  # unlike the address of a real licence or code
 _NUMBERED = re.compile(r"(.*-)([0-9]+)>?")
@@ -39,8 +46,10 @@ def compile_template(
     counts: Mapping[Term, int],
     richness: Richness,
     triples: int,
+    is_exact: bool,
 ) -> BulkTemplate:
-    return _Compiler(scenarios, value_compiler, counts, richness, triples).compile()
+    """`triples` is about as many as there will be. With `is_exact`, the counts are not proportions."""
+    return _Compiler(scenarios, value_compiler, counts, richness, triples).compile(is_exact)
 
 
 def _drawn(working: WorkingGraph, node: Term) -> ValueSpec | None:
@@ -70,13 +79,14 @@ class _Compiler:
         self.scenarios, self.value_compiler, self.counts, self.triples = scenarios, value_compiler, counts, triples
         self.job = job = scenarios[0].job
         self.chances = _CHANCES[richness]
-        self.delicate = delicate_steps(job.schema.contract)
         self.templates: list[NodeTemplate] = []
         self.places: dict[tuple[int, Term], int] = {}
         self.singles: dict[Term, int] = {}
         self.numberings: dict[tuple[Term, ValueSpec], Numbering] = {}
-        self.by_class: dict[Term, list[int]] = defaultdict(list)
-        self.by_predicate: dict[Term, dict[int, None]] = defaultdict(dict)
+        self.individuals, self.links = Individuals(), list[SolvedLink]()
+        self.hard_keys: set[tuple[int, Term]] = set()  # as against identifiers, which no constraint makes unique
+        documents = job.schema.inputs.documents
+        self.examples = next((document.graph for document in documents if document.name == EXAMPLE_TARGETS), Graph())
         # A query that names a property twice may be looking for two nodes with one value.
         queries = [[*map(local_name, iris(text(query)))] for _, query in job.schema.validator.shapes.pairs(SH.select)]
         self.twice = {name for names in queries for name in names if names.count(name) > 1}
@@ -85,29 +95,84 @@ class _Compiler:
         # The value writer takes a third of a millisecond for a value, which a longer run can afford more often.
         self.variants = max(2, min(24, min(max(triples // 500, min(triples // 8, 2800)), 20_000) // max(literals, 1)))
 
-    def compile(self) -> BulkTemplate:
-        for number, (job, data, _) in enumerate(self.scenarios):
-            nodes = job.layout.working.nodes
-            linked = (o for _, p, o in data if p != RDF.type and o in nodes and nodes[o].role == "new")
-            # A member of a code list may have no triple of its own, and still need the one that lists it.
-            given = job.layout.working.is_given
-            listed = (o for s, p, o in data if p != RDF.type and given(o) and s in nodes and nodes[s].role != "new")
-            for node in dict.fromkeys((*data.all_subjects(), *linked, *listed)):
-                self._enter(number, node)
-        for (number, node), place in self.places.items():
-            for _, predicate, value in self.scenarios[number].data.triples(node):
-                if (number, value) in self.places:
-                    self.by_predicate[predicate][self.places[number, value]] = None
-            for cls in self.templates[place].classes if not self.templates[place].reference else ():
-                self.by_class[cls].append(place)
-        for place in range(len(self.templates)):
+    def compile(self, is_exact: bool) -> BulkTemplate:
+        job, templates = self.job, self.templates
+        for number, scenario in enumerate(self.scenarios):
+            data, nodes = scenario.data, scenario.job.layout.working.nodes
+            constants = self.individuals.constants(scenario)
+            # A node may have no triple of its own, and still need the links to it.
+            linked = (o for _, p, o in data if p != RDF.type and o in nodes and nodes[o].role != "named")
+            for node in dict.fromkeys((*data.all_subjects(), *linked)):
+                if node not in constants:
+                    self._enter(number, node)
+        rules = RuleReads(job.rules, job.hints.ontology)
+        watched = {*delicate_steps(job.schema.contract), *rules.backwards}
+        recipe = job.seeder and RecipeCompiler(self.scenarios[0], job.seeder, templates, watched, self.hard_keys)
+        if recipe:
+            recipe.assign()
+        for place in range(len(templates)):
             self._describe(place)
-        stems = {template.stem for template in self.templates}
-        taken = (found for term in self.job.hints.terms if (found := _NUMBERED.fullmatch(term)))
-        first = sorted((int(found[2]), found[1]) for found in taken if found[1] in stems)
-        return BulkTemplate(
-            self.templates, self.job.scope.seed, dict(self.counts), {stem: number for number, stem in first}
+        LinkCompiler(templates, self.links, watched, recipe.redirect if recipe else lambda _: ()).compile()
+        quotas = recipe.steer() if recipe else self._quotas()
+        if recipe or is_exact:
+            self._deal_to_uncounted(quotas)
+        for template in templates:
+            note_iri_template(template, job.hints, self._numbering, self._specs(template))
+        stems = {template.stem for template in templates}
+        names = (*job.hints.terms, *(template.solved for template in templates if template.single))
+        taken = (found for term in names if (found := _NUMBERED.fullmatch(term)) and found[1] in stems)
+        first = sorted(
+            (int(found[2]), found[1]) for found in taken if not self.examples.subjects(SH.targetNode, found[0])
         )
+        return BulkTemplate(
+            templates,
+            job.scope.seed,
+            job.seeder.recipe if job.seeder else Recipe(),
+            not job.seeder,
+            quotas,
+            self.individuals.facts,
+            {stem: number for number, stem in first},
+            job.scope.base,
+            self.value_compiler.locale.code,
+            self._read_into(rules),
+            rules.reads_everywhere(templates),
+        )
+
+    def _read_into(self, rules: RuleReads) -> frozenset[Term] | None:
+        schema = self.job.schema
+        by_shapes = ShapeReads(schema.validator.shapes, schema.published).read_into()
+        if by_shapes is None or rules.predicates is None:
+            return None
+        axioms = link_axioms(schema.graph) if schema.reasoner == "owl" else None
+        found = {*by_shapes, *rules.predicates, *(axioms.properties if axioms else ())}
+        pairs = [(link.predicate, link.inverse) for t in self.templates for link in t.all_links if link.inverse]
+        return frozenset(found.union(*(pair for pair in pairs if not found.isdisjoint(pair))))
+
+    def _quotas(self) -> list[Quota]:
+        """The narrowest classes first."""
+        templates, above = self.templates, self.job.schema.contract.taxonomy.ancestors
+        return [
+            Quota(
+                self.job.prefixes.shorten(cls),
+                tuple(place for place, t in enumerate(templates) if cls in t.classes or cls in t.examples_of),
+                self.counts[cls],
+            )
+            for cls in sorted(self.counts, key=lambda cls: (-len(above(cls)), cls))
+        ]
+
+    def _deal_to_uncounted(self, quotas: Sequence[Quota]) -> None:
+        """Nodes that are there for the sake of some links are as many as those call for, and each gets one."""
+        counted = {place for quota in quotas for place in quota.places}
+
+        def dealt(place: int, link: LinkTemplate) -> LinkTemplate:
+            is_needed = any(to not in counted and self.templates[to].most > 1 for to in link.targets)
+            if link.pairing is not Pairing.DRAWN or not is_needed or place in link.targets:
+                return link
+            return replace(link, pairing=Pairing.DEALT, pool=link.pool or link.predicate)
+
+        for place, template in enumerate(self.templates):
+            template.links = [dealt(place, link) for link in template.links]
+            template.steered = [replace(p, link=dealt(place, p.link)) if p.link else p for p in template.steered]
 
     def _enter(self, number: int, node: Term) -> None:
         job = self.scenarios[number].job
@@ -116,8 +181,10 @@ class _Compiler:
         # A target node that counts the instances of a class has counted this one.
         classes = (cls for cls in working.values(node, TYPE) if cls in working.contract.by_node)
         counted = any(working.on_step.get(cls, {}).get(TYPE.reversed()) for cls in classes)
-        targeted = node in working.contract.by_node or (counted and not working.is_given(node))
+        examples_of = tuple(self.examples.subjects(SH.targetNode, node))
+        targeted = (node in working.contract.by_node and not examples_of) or (counted and not working.is_given(node))
         template = NodeTemplate(node, number, borrowed=working.is_given(node), targeted=targeted)
+        template.examples_of = examples_of
         if not template.borrowed:
             types = self.scenarios[number].data.objects(node, RDF.type)
             template.classes = frozenset(with_ancestors(working.contract.taxonomy, types))
@@ -146,6 +213,8 @@ class _Compiler:
         if template.single and node in self.singles:
             self.places[number, node] = self.singles[node]
             return
+        template.least, template.idle = int(template.targeted), template.borrowed
+        template.most = 1 if template.single else _REFERENCES if template.reference else template.most
         self.places[number, node] = len(self.templates)
         if template.single:
             self.singles[node] = len(self.templates)
@@ -157,21 +226,27 @@ class _Compiler:
             self.numberings[alike] = numbering(series, spec, sample, self.triples)
         return self.numberings[alike]
 
+    def _specs(self, template: NodeTemplate) -> Mapping[Term, Mapping[Term, ValueSpec | None]]:
+        return self.scenarios[template.scenario].job.layout.working.about(template.solved)
+
     def _describe(self, place: int) -> None:
         template = self.templates[place]
         job, data, _ = self.scenarios[template.scenario]
-        node, working = template.solved, job.layout.working
+        node, about = template.solved, self._specs(template)
         triples = data.triples(node)
-        template.values = [ValueSlot(p, 1, o) for _, p, o in triples if p == RDF.type]
+        written = self.value_compiler.written_for(job, node) if job.scope.with_model else ()
+        is_untyped = job.seeder and template.group and job.seeder.recipe.classes[template.group].cls == RDFS.Resource
+        types = (o for _, p, o in triples if p == RDF.type and not (is_untyped and o == RDFS.Resource))
+        template.values = [ValueSlot(RDF.type, 1, cls) for cls in types]
         all_limits = {(p, o): VariationLimits(job.layout, node, p, o) for _, p, o in triples if p != RDF.type}
-        free = job.describer.slots(node) if node in working.nodes and not template.single else {}
+        free = job.describer.slots(node) if node in job.layout.working.nodes and not template.single else {}
         # The scenario has the value writer's values where the layout has plain ones, in the same order.
         plain = {
             (p, o): old
             for p, objects in data.about(node).items()
-            if len(olds := list(working.about(node).get(p, ()))) == len(objects)
+            if len(olds := list(about.get(p, ()))) == len(objects)
             for o, old in zip(objects, olds, strict=True)
-            if working.about(node)[p][old]
+            if about[p][old]
         }
         all_limits |= {(p, o): VariationLimits(job.layout, node, p, old) for (p, o), old in plain.items()}
         slots = {(p, old): free[p, old] for (p, _), old in plain.items() if (p, old) in free}
@@ -179,27 +254,29 @@ class _Compiler:
             compared = [all_limits[slot].compared for slot, old in plain.items() if (slot[0], old) in slots]
             template.value_templates = self.value_compiler.compile(job, node, slots, compared, self.variants)
         places = {slot: at for at, slot in enumerate(slots)}
-        specs = {(p, o): spec for (p, o), old in plain.items() if (spec := working.about(node)[p][old])}
+        specs = {(p, o): spec for (p, o), old in plain.items() if (spec := about[p][old])}
         keyed = self._keyed(template, all_limits, specs)
         for (p, o), limits in all_limits.items():
-            chance = 1.0 if limits.required or p == RDFS.label or template.single else self._chance(template, p)
-            if (template.scenario, o) in self.places:
-                template.links.append(self._link(place, p, o, limits, chance, (p, o) in keyed))
+            if job.layout.needs_model((node, p, plain.get((p, o), o))) and p not in written:
+                continue
+            chance = 1.0 if p == RDFS.label or template.single else self._chance(template, p)
+            if (target := self.places.get((template.scenario, o))) is not None:
+                self.links.append(SolvedLink(place, p, target, limits, chance, (p, o) in keyed))
                 continue
             spec, at = specs.get((p, o)), places.get((p, plain.get((p, o), "")), -1)
-            key = None
-            if spec and ((p, o) in keyed or limits.exclusive):
-                key = self._numbering(limits.series, spec, o)
+            key, options = None, ()
+            if (p, o) in keyed or limits.exclusive:
+                self.hard_keys.add((place, p))
+                choices = () if spec else self._options(template, p, o, limits)
+                listed = Numbering(limits.series, "listed", len(choices), places=choices)
+                key = self._numbering(limits.series, spec, o) if spec else listed
             elif spec and not limits.compared and (local_name(p) in self.twice or _IDENTIFIER.match(spec.name)):
                 key = way if (way := self._numbering(p, spec, o)).capacity >= self.triples else None
-            elif limits.exclusive or (p, o) in keyed:
-                choices = self._options(template, p, o, limits, True)
-                key = Numbering(limits.series, "listed", len(choices), places=choices)
+            elif not (spec or template.single) and limits.replaceable:
+                options = self._options(template, p, o, limits)
             bounded = spec and (spec.patterns or spec.low or spec.high or spec.min_length or spec.max_length)
-            options = () if spec or template.single else self._options(template, p, o, limits, limits.replaceable)
-            template.values.append(
-                ValueSlot(p, chance, o, at, options if len(options) > 1 else (), spec if bounded else None, key)
-            )
+            chance, options = 1.0 if limits.required else chance, options if len(options) > 1 else ()
+            template.values.append(ValueSlot(p, chance, o, at, options, spec if bounded else None, key))
 
     def _keyed(
         self, template: NodeTemplate, all_limits: Mapping[Slot, VariationLimits], specs: Mapping[Slot, ValueSpec]
@@ -222,78 +299,13 @@ class _Compiler:
         return {slot for slots in parts.values() for slot in slots if slot[0] == max(slots, key=ease)[0]}
 
     def _chance(self, template: NodeTemplate, predicate: Term) -> float:
-        return Random(f"{self.job.scope.seed} {template.stem} {predicate}").uniform(*self.chances)
+        return round(Random(f"{self.job.scope.seed} {template.stem} {predicate}").uniform(*self.chances), 2)
 
-    def _options(
-        self, template: NodeTemplate, p: Term, o: Term, limits: VariationLimits, free: bool
-    ) -> tuple[Term, ...]:
-        """The other members of a list or a code list that would do as well."""
-        job, data, _ = self.scenarios[template.scenario]
-        if not free or len(data.objects(template.solved, p)) > 1:
-            return (o,)
-        hints = job.hints
-        kinds = list(hints.graph.objects(o, RDF.type)) if hints.is_individual(o) else []
-        fellows = min(
-            (hints.individuals.get(cls, []) for cls in kinds if cls in hints.individuals), key=len, default=[]
-        )
-        alike = (other for other in fellows[:500] if set(hints.graph.objects(other, RDF.type)) == set(kinds))
-        lists = [shape.among for shape in limits.demands if shape.among is not None]
-        usable = (other for other in (lists[0] if lists else alike) if not hints.ontology.is_retired(other))
-        return tuple(dict.fromkeys((o, *(other for other in usable if limits.met_by(job.layout, other)))))
-
-    def _link(self, place: int, p: Term, o: Term, limits: VariationLimits, chance: float, keyed: bool) -> LinkTemplate:
-        template = self.templates[place]
-        job, data, _ = self.scenarios[template.scenario]
-        working, at = job.layout.working, self.places[template.scenario, o]
-        target, values = self.templates[at], len(data.objects(template.solved, p))
-        mutual = not target.single and any(template.solved in found for found in data.about(o).values())
-        if (limits.needed_by_object or mutual) and place not in target.brings:
-            target.brings.append(place)
-        facts, exclusive = working.nodes.get(o), limits.exclusive or keyed
-        role = Role(tuple(working.values(o, TYPE))[:1], facts.noun if facts else "")
-        personal = is_blank(o) or job.layout.optionals.heuristics.is_personal(role)
-        personal = personal and not target.reference and target.classes.isdisjoint(self.counts)
-        local = not target.single and any(step.reversed() in self.delicate for step in limits.steps)
-        if exclusive or mutual or personal or limits.on_a_path:
-            link = LinkTemplate(p, 1.0 if mutual else chance, (at,), owned=True, exclusive=exclusive, local=local)
-            if keyed or mutual or personal or target.single or len(data.subjects(p, o)) > 1 or limits.sharers < 2:
-                return link
-            return link._replace(sharers=min(limits.sharers, _MOST_FURTHER))
-        room = _MOST_FURTHER if limits.room is None else (limits.room - values) // values
-        others = self._others(place, at, p, limits) if limits.replaceable and values == 1 and not local else []
-        return LinkTemplate(
-            p, chance, (at, *others), room=0 if target.reference or target.single else max(room, 0), local=local
-        )
-
-    def _others(self, place: int, at: int, p: Term, limits: VariationLimits) -> list[int]:
-        """Other templates that a link could lead to: subclasses, other branches, and other scenarios' nodes."""
-        source, target = self.templates[place], self.templates[at]
-        if target.borrowed:
-            return [
-                self._borrowed(target, o)
-                for o in self._options(source, p, target.solved, limits, True)[1:_MOST_TARGETS]
-            ]
-        classes = [cls for shape in limits.demands for cls in shape.classes if not (target.reference or target.single)]
-        wide = min((self.by_class[cls] for cls in classes), key=len, default=[])
-        others = []
-        for other in dict.fromkeys((*self.by_predicate[p], *(wide if len(wide) <= 4 * _MOST_TARGETS else ()))):
-            template = self.templates[other]
-            # A link among a node's own kind keeps its direction, so that no hierarchy turns into a circle.
-            if other == at or template.borrowed or template.stem == source.stem or is_blank(template.solved):
-                continue
-            layout = self.scenarios[template.scenario].job.layout
-            noun = getattr(layout.working.nodes.get(template.solved), "noun", "")
-            natural = noun == getattr(limits.working.nodes.get(target.solved), "noun", "")
-            # Where no class is required, one property may mean different things to different classes.
-            natural = natural and (bool(classes) or template.classes == target.classes)
-            if natural and limits.met_by(layout, template.solved):
-                others.append(other)
-        return others[:_MOST_TARGETS]
-
-    def _borrowed(self, like: NodeTemplate, individual: Term) -> int:
-        if individual not in self.singles:
-            data = self.scenarios[like.scenario].data
-            types = [ValueSlot(RDF.type, 1, cls) for cls in data.objects(like.solved, RDF.type)]
-            self.singles[individual] = len(self.templates)
-            self.templates.append(NodeTemplate(individual, like.scenario, borrowed=True, values=types))
-        return self.singles[individual]
+    def _options(self, template: NodeTemplate, p: Term, o: Term, limits: VariationLimits) -> tuple[Term, ...]:
+        """The members of a list that would do as well. Several values of one property each get some of them."""
+        scenario = self.scenarios[template.scenario]
+        taken = list(scenario.data.objects(template.solved, p))
+        others = [
+            other for other in self.individuals.suiting(scenario, (template.solved, p, o), limits) if other not in taken
+        ]
+        return (o, *others[taken.index(o) :: len(taken)])

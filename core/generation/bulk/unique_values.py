@@ -55,11 +55,14 @@ def split(term: Term) -> tuple[str, str, str]:
 
 
 def numbering(series: str, spec: ValueSpec, sample: Term, needed: int) -> Numbering:
-    """The most natural way to have as many values as are needed, or else the way that gives the most."""
+    """The most natural way to have as many values as are needed, or else the way that gives the most.
+
+    Codes with check digits are never given up for a way with more room.
+    """
     best = Numbering(series, "letters", 1, sample)
     for way in _ways(series, spec, sample):
         way = way._replace(capacity=_room(way, spec, sample))
-        if way.capacity >= needed:
+        if way.capacity >= needed or (way.form == "listed" and way.capacity):
             return way
         best = max(best, way, key=lambda option: option.capacity)
     return best

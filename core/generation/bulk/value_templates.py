@@ -15,7 +15,7 @@ from random import Random
 from typing import Any
 
 from ...rdf.terms import Term, datatype, is_iri, literal
-from ...rdf.vocabulary import RDF, XSD
+from ...rdf.vocabulary import RDF, RDFS, XSD
 from ...text.english import capital, title
 from ..fill_values import Slot
 from ..job import Job
@@ -74,11 +74,27 @@ class ValueTemplateCompiler:
             for turn, (subject, identity, values) in enumerate(drafts)
         ]
 
+    def written_for(self, job: Job, node: Term) -> set[Term]:
+        """The properties of a node for which a model has given texts."""
+        pools = self.pools.get(class_noun(job.describer.subject(node)), {})
+        about = job.layout.working.about(node)
+        named = {p for p, values in about.items() for spec in values.values() if spec and spec.name in pools}
+        return named | ({RDFS.label} if NAME in pools else set())
+
     def _describe(self, job: Job, node: Term, slots: Mapping[Slot, ValueSpec]) -> tuple[Subject, Identity, list[Term]]:
         """Without its neighbours, which each copy has others of."""
         describer, subject = job.describer, job.describer.subject(node)
         rank = self._ranks[subject.classes] = self._ranks[subject.classes] + 1
-        alone = {"links": (), "linked_from": (), "wording": "", "shared": ()}
+        alone = {
+            "links": (),
+            "linked_from": (),
+            "wording": "",
+            "shared": (),
+            "period": None,
+            "born": None,
+            "copy": 0,
+            "stage": "",
+        }
         subject = replace(subject, id=f"{node} {rank}", ordinal=_ORDINAL, rank=(rank - 1) % _RANKS + 1, **alone)
         chosen = describer.choose(node, subject, slots, attempt=0, draws=3)
         return subject, identify(subject, job.scope.seed, self.locale), [chosen.get(slot, slot[1]) for slot in slots]

@@ -41,9 +41,28 @@ class VariationLimits:
 
     @property
     def required(self) -> bool:
+        return self.is_read or self.floor > 0 or self.needed_by_object
+
+    @property
+    def is_read(self) -> bool:
         """An OWL definition that reads the triple does not need it: with less said, less follows."""
-        read = any(not isinstance(requirement, Implication) for requirement in self.readers)
-        return read or self.needed_by_object or any(prop.floor or prop.equals for prop in self.ahead)
+        read = any(not (isinstance(each, Implication) or self._only_compares(each)) for each in self.readers)
+        return read or any(prop.equals for prop in self.ahead)
+
+    def _only_compares(self, requirement: Requirement) -> bool:
+        """sh:lessThan and sh:disjoint hold where either side has no value."""
+        if not isinstance(requirement, Property) or not isinstance(requirement.path, Step):
+            return False
+        others = (*requirement.disjoint, *(order.than for order in requirement.less))
+        return not requirement.equals and any(step in (requirement.path, *others) for step in self.steps)
+
+    @property
+    def floor(self) -> int:
+        return max((prop.floor for prop in self.ahead), default=0)
+
+    @property
+    def most(self) -> int | None:
+        return min((prop.most for prop in self.ahead if prop.most is not None), default=None)
 
     @property
     def needed_by_object(self) -> bool:
@@ -52,15 +71,19 @@ class VariationLimits:
     @property
     def exclusive(self) -> bool:
         """Whether the object has a limit on the nodes that point at it."""
-        return self._far_reaching(self.back_readers) or any(map(_has_ceiling, self.behind))
+        return self._far_reaching(self.back_readers) or any(map(has_ceiling, self.behind))
 
     @property
-    def sharers(self) -> int:
-        """The most nodes that may point at the object, where that plain count is its only constraint."""
-        plain = len(self.steps) == 1 and all(isinstance(p.path, Step) and not p.qualified for p in self.behind)
-        if not plain or self.compared or any(p.floor or p.equals or p.less or p.disjoint for p in self.behind):
-            return 0
-        return min((prop.most for prop in self.behind if prop.most is not None), default=0)
+    def incoming(self) -> tuple[int, int | None]:
+        """The fewest and the most nodes that may point at the object, if all are of the kind that is counted."""
+        ceilings = [most for p in self.behind for most in (p.most, *(q.most for q in p.qualified)) if most is not None]
+        return max((prop.floor for prop in self.behind), default=0), min(ceilings, default=None)
+
+    @property
+    def is_rigid(self) -> bool:
+        """Whether more than the numbers of such links matters, so that only the scenario's own structure is safe."""
+        paired = any(p.equals or p.less or p.disjoint or p.has_values for p in self.behind)
+        return paired or self._far_reaching(self.back_readers) or self.on_a_path or any(p.equals for p in self.ahead)
 
     @property
     def on_a_path(self) -> bool:
@@ -70,7 +93,7 @@ class VariationLimits:
             for requirement in self.readers
             if isinstance(requirement, Property) and not isinstance(requirement.path, Step)
         ]
-        return any(_has_ceiling(prop) or prop.floor > 1 or prop.equals or prop.disjoint or prop.less for prop in paths)
+        return any(has_ceiling(prop) or prop.floor > 1 or prop.equals or prop.disjoint or prop.less for prop in paths)
 
     @property
     def keys(self) -> list[Key]:
@@ -79,14 +102,14 @@ class VariationLimits:
     @property
     def series(self) -> Term:
         """The widest property within which the value has to be unique."""
-        limited = {prop.path.predicate for prop in self.behind if isinstance(prop.path, Step) and _has_ceiling(prop)}
+        limited = {prop.path.predicate for prop in self.behind if isinstance(prop.path, Step) and has_ceiling(prop)}
         limited |= {step.predicate for key in self.keys for step in key.steps}
         return next((step.predicate for step in self.steps[::-1] if step.predicate in limited), self.steps[0].predicate)
 
     @property
     def room(self) -> int | None:
         """The most values that the property may have, or 0 if it has to keep those that it has."""
-        if self.compared or self.exclusive or self.needed_by_object or self.keys:
+        if self.compared or self.keys:
             return 0
         limits = [prop.most for prop in self.ahead if prop.most is not None]
         counted = any(q.most is not None for prop in self.ahead for q in prop.qualified)
@@ -110,7 +133,7 @@ class VariationLimits:
         if any(layout.working.on_step.get(value, {}).get(step.reversed()) for step in self.steps):
             return False
         return all(
-            shape in requirements or (_is_flat(shape) and evaluation.holds(value, shape)) for shape in self.demands
+            shape in requirements or (is_flat(shape) and evaluation.holds(value, shape)) for shape in self.demands
         )
 
     @staticmethod
@@ -141,12 +164,12 @@ def _is_one_step(prop: Property) -> bool:
     return choice and not (prop.equals or prop.less or prop.disjoint or prop.qualified)
 
 
-def _has_ceiling(prop: Property) -> bool:
+def has_ceiling(prop: Property) -> bool:
     return prop.most is not None or any(q.most is not None for q in prop.qualified)
 
 
-def _is_flat(shape: Shape, depth: int = 4) -> bool:
+def is_flat(shape: Shape, depth: int = 4) -> bool:
     """Whether a node's name and types decide."""
     if shape.properties or shape.loops or shape.keys or shape.closed is not None or not depth:
         return False
-    return all(_is_flat(part, depth - 1) for part in shape.parts())
+    return all(is_flat(part, depth - 1) for part in shape.parts())

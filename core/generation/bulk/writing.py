@@ -16,6 +16,11 @@ from ...rdf.write import legal_prefixes
 Format = Literal["nt", "nq", "ttl", "nt.gz", "nq.gz", "ttl.gz"]
 
 
+def is_streamed(filename: str) -> bool:
+    """Whether a file's syntax can be written in pieces."""
+    return filename.lower().removesuffix(".gz").rpartition(".")[2] in ("nt", "nq", "ttl")
+
+
 def format_for(filename: str) -> Format:
     """The format that a file's extension stands for.
 
@@ -24,7 +29,7 @@ def format_for(filename: str) -> Format:
     """
     name = filename.lower()
     syntax = name.removesuffix(".gz").rpartition(".")[2]
-    if syntax not in ("nt", "nq", "ttl"):
+    if not is_streamed(name):
         raise InputError(
             "--triples writes in pieces, which needs .nt, .nq or .ttl, each with or without .gz.", filename
         )
@@ -37,12 +42,10 @@ class Writer:
     namespaces: Mapping[str, str]
     typed_strings: frozenset[Term]  # those that the input writes with ^^xsd:string
 
-    def write(self, triples: Sequence[Triple], lines: str, opens: bool) -> bytes:
-        """`lines` has the same triples as N-Triples."""
+    def write(self, triples: Sequence[Triple], opens: bool) -> bytes:
         if typed := self.typed_strings:
             triples = [(s, p, f"{o}^^{XSD.string}" if o in typed else o) for s, p, o in triples]
-            lines = to_lines(triples)
-        text = "".join(self._turtle(triples, opens)) if self.format.startswith("ttl") else lines
+        text = "".join(self._turtle(triples, opens)) if self.format.startswith("ttl") else to_lines(triples)
         # A gzip file may have any number of members (RFC 1952, 2.2).
         return gzip.compress(text.encode(), 3, mtime=0) if self.format.endswith(".gz") else text.encode()
 

@@ -133,7 +133,7 @@ class _Builder:
         self.goals = Goals(self.selector, scope, progress)
         self.failures = self.goals.failures
         self.seeder = PlanSeeder(self.optionals, scope.base)
-        self.covers_all = scope.plan.covers_all
+        self.covers_all = scope.plan.covers_all and not scope.seed_recipe
         self.selector.with_model = scope.with_model
         if contract.from_owl:
             self._learn_individuals()
@@ -188,6 +188,10 @@ class _Builder:
         self.seeder.add_plan(scope.plan)
         for node, shapes in self.contract.by_node.items():
             self.goals.achieve(node, "node", partial(self._satisfy, node, shapes))
+        if scope.seed_recipe:
+            self.goals.stream("recipe")
+            scope.seed_recipe(self.optionals)
+            return
         goals = sorted(filter(self.heuristics.is_concrete, scope.classes), key=self._weight)
         goals = [cls for cls in goals if not self.heuristics.is_code_list(cls)]
         self._meet_counts()
