@@ -38,7 +38,8 @@ class Field:
         kind = "string" if self.options else "boolean" if self.datatype == XSD.boolean else kind
         listed = {"enum": list(self.options)} if self.options and not self.authority else {}
         if self.most > 1:
-            return {"type": "array", "items": {"type": kind} | listed, "minItems": self.least, "maxItems": self.most}
+            fewest = {"minItems": self.least} if self.least else {}
+            return {"type": "array", "items": {"type": kind} | listed, **fewest, "maxItems": self.most}
         if self.least:
             return {"type": kind} | listed
         return {"type": [kind, "null"]} | ({"enum": [*self.options, None]} if listed else {})

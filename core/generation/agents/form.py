@@ -1,5 +1,6 @@
 """Ask a model for the values and links of a batch of nodes as a JSON form, and accept the answers that conform."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -14,7 +15,8 @@ from .open_fields import fields_of, name_of
 from .plausibility import disorders
 from .vocabulary_text import gist
 
-_MOST_LINKS, _MOST_OTHERS = 8, 24
+_MOST_LINKS, _MOST_SOURCES, _MOST_OTHERS = 8, 4, 24
+_NAMING = re.compile(r"(?i)(has )?(pref(erred)? |full )?(name|title|label)")
 # A reply that declines more than this share of at least so many optional things has not judged them.
 _MOST_DECLINED, _ENOUGH_TO_TELL = 0.9, 6
 
@@ -38,15 +40,24 @@ class Form:
             key = name_of(job, node)
             self.nodes[key] = node
             self.open[key] = {self.short(field.predicate): field for field in fields_of(job, node, held)}
-            label = None if relabel or node not in self.things else self.open[key].get("rdfs:label")
-            # In several languages, the model gives the label in each.
-            if label and label.most == 1:
-                tag = f"@{label.languages[0]}" if label.languages else ""
-                self._take(key, {"rdfs:label": self.things[node].label + tag})
+            if not relabel and "rdfs:label" in self.open[key]:
+                self._settle_label(key)
         self.authored += (t for t in job.layout.planned_links if t[0] in self.changed and t in data and not relabel)
         self.problems.clear()
         self.open = {key: fields for key, fields in self.open.items() if fields}
         self.deletable = {key for key in self.open if not why_kept(job, self.nodes[key])}
+
+    def _settle_label(self, key: str) -> None:
+        """Ask for no label that the plan gives, or that would only repeat a title or a name."""
+        thing, fields = self.things.get(self.nodes[key]), self.open[key]
+        label, others = fields["rdfs:label"], (field for name, field in fields.items() if name != "rdfs:label")
+        is_named = any(field.least and field.slots and _NAMING.fullmatch(field.slots[0][1].name) for field in others)
+        if is_named and not label.least and (label.most > 1 or not thing):
+            self._take(key, {"rdfs:label": None})
+        # In several languages, the model gives the label in each.
+        elif thing and (label.most == 1 or thing.iri):
+            tag = f"@{label.languages[0]}" if label.languages and not thing.iri else ""
+            self._take(key, {"rdfs:label": thing.label + tag})
 
     def schema(self, keys: Sequence[str]) -> dict[str, Any]:
         def record(key: str) -> dict[str, Any]:
@@ -95,9 +106,9 @@ class Form:
             if p not in (RDF.type, RDFS.label) and (p, o) not in asked
         ]
         sources = [f"{self._called(s)} {self.short(p)}" for s, p, _ in incoming(data, node)]
-        for title, links in (("has", fixed), ("is the object of", sources)):
+        for title, links, most in (("has", fixed, _MOST_LINKS), ("is the object of", sources, _MOST_SOURCES)):
             if links:
-                yield f"  {title}: {'; '.join(links[:_MOST_LINKS])}{'; ...' if len(links) > _MOST_LINKS else ''}"
+                yield f"  {title}: {'; '.join(links[:most])}{'; ...' if len(links) > most else ''}"
         for name, field in self.open[key].items():
             problem = self.problems.get((key, name))
             yield f"  fill {name} ({field.hint()})" + (f" - not accepted: {problem}" if problem else "")

@@ -1,5 +1,6 @@
 """Which of a node's values and links a model may write, choose or decline."""
 
+import re
 from collections.abc import Mapping, Sequence
 from urllib.parse import urlsplit
 
@@ -12,10 +13,13 @@ from ..values import ValueSpec
 from .fields import Field
 
 _MOST_OPTIONS, _MOST_TARGETS = 30, 12
+_EXAMPLE_HOST = re.compile(r"(^|\.)example\.(org|com|net)$")
 
 
 def name_of(job: Job, node: Term) -> str:
     """What a model calls a node."""
+    if node in job.things and is_well_known(job, node):
+        return f"iri-{job.things[node].id}"
     return local_name(node) if node.startswith((f"<{job.scope.base}", "_:")) else job.prefixes.shorten(node).strip("<>")
 
 
@@ -72,12 +76,19 @@ def _choice(job: Job, node: Term, predicate: Term, values: Sequence[Term]) -> Fi
     is_read = layout.working.contract.from_owl and any(layout.watchers.get((node, held)) for held in implied)
     others = [] if is_read else _members(job, node, step) or _planned_targets(job, node, step, chosen[0])
     options = dict.fromkeys((*chosen, *(other for other in others if other not in values)))
-    address = urlsplit(text(chosen[0])) if is_well_known(job, chosen[0]) else None
-    authority = f"{address.scheme}://{address.netloc}/" if address and address.netloc else ""
+    authority = _authority(chosen[0]) if is_well_known(job, chosen[0]) else ""
     if least == len(options) and not authority:
         return None
     names = {text(option) if is_literal(option) else name_of(job, option): option for option in options}
     return Field(predicate, tuple(chosen), least, len(chosen), options=names, authority=authority)
+
+
+def _authority(code: Term) -> str:
+    """How an IRI starts that may stand in this one's place: one of the same registry, or for a made-up page any."""
+    address = urlsplit(text(code))
+    if _EXAMPLE_HOST.search(address.netloc):
+        return f"{address.scheme}://"
+    return f"{address.scheme}://{address.netloc}/" if address.netloc else ""
 
 
 def has_echo(job: Job, node: Term, predicate: Term, value: Term) -> bool:

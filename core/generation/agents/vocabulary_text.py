@@ -7,7 +7,7 @@ from ...budget import estimate_tokens
 from ...rdf.paths import Step
 from ...rdf.terms import Term, local_name
 from ...rdf.vocabulary import is_built_in
-from ...shapes.model import conjuncts
+from ...shapes.model import LITERAL, conjuncts
 from ..iri_templates import template_of
 from ..job import Job
 
@@ -64,7 +64,7 @@ class Vocabulary:
         )
 
     def _anywhere(self) -> list[str]:
-        free = [self._property(step, None, False) for step in self.optionals.anywhere if self._leads_to(step, None)]
+        free = [self._property(step, None, False) for step in self.optionals.anywhere if self._is_link(step, None)]
         return [f"any class: {'; '.join(free)}"] if free else []
 
     def _line(self, cls: Term, detail: int, attributes: bool) -> str:
@@ -102,12 +102,17 @@ class Vocabulary:
         return [
             self._property(step, example, required)
             for step, required in self._steps(cls).items()
-            if attributes or self._leads_to(step, example)
+            if attributes or self._is_link(step, example)
         ]
 
     def _values(self, cls: Term) -> list[str]:
-        steps = (step for step in self._steps(cls) if not self._leads_to(step, self._example(cls)))
+        steps = (step for step in self._steps(cls) if not self._is_link(step, self._example(cls)))
         return [local_name(step.predicate) for step in steps if not is_built_in(step.predicate)]
+
+    def _is_link(self, step: Step, example: Term | None) -> bool:
+        """Whether its values are nodes, of a known class or not."""
+        needs = self.optionals.demands.needs(example, step)
+        return bool(self._leads_to(step, example)) or (bool(needs) and all(LITERAL not in need.kinds for need in needs))
 
     def _leads_to(self, step: Step, example: Term | None) -> list[Term]:
         demands, heuristics = self.optionals.demands, self.optionals.heuristics
@@ -127,7 +132,8 @@ class Vocabulary:
         ]
         single = any(prop.most == 1 for prop in demands.constraints(example, step))
         marks = ("!" if required else "") + ("" if single else "*")
-        return self.short(step.predicate) + marks + (f" -> {self._some(values, _MOST_OPTIONS, '|')}" if values else "")
+        targets = self._some(values, _MOST_OPTIONS, "|") or ("any" if self._is_link(step, example) else "")
+        return self.short(step.predicate) + marks + (f" -> {targets}" if targets else "")
 
     def _some(self, terms: Sequence[Term], most: int, separator: str) -> str:
         return separator.join([*map(self.short, terms[:most]), *(["..."] if len(terms) > most else [])])
