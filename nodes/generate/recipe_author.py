@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from ...adapters.models import ModelUnavailable
 from ...core.errors import InputError
-from ...core.generation.agents.vocabulary_text import Vocabulary
 from ...core.generation.job import Job
 from ...core.generation.recipes.drafts import RecipeDraft, finished
 from ...core.generation.recipes.faker_providers import PROVIDERS
 from ...core.generation.recipes.from_layout import starting_recipe
 from ...core.generation.recipes.model_reply import ProposedRecipe, read_reply
+from ...core.generation.recipes.vocabulary_text import RecipeVocabulary
 from ...core.generation.recipes.writer import Remarks
 from ...prompts import blocks, prompt
 from ..model_session import Message, ModelSession
@@ -66,7 +66,7 @@ def _opening(session: ModelSession, job: Job, request: str, length: int) -> list
         raise InputError("the prompt does not fit the model's context. Shorten it, or use a model with more.")
     used = (cls for cls in job.layout.units if cls in job.known_classes)
     classes = dict.fromkeys((*used, *job.scope.classes))
-    vocabulary = Vocabulary(job).of(classes, min(room, _VOCABULARY_TOKENS), attributes=True)
+    vocabulary = RecipeVocabulary(job).of(classes, min(room, _VOCABULARY_TOKENS), attributes=True)
     if vocabulary.endswith("for lack of room.)"):
         session.note("the vocabulary did not fit the model's context, so it wrote from a shortened one.")
     return messages(vocabulary)

@@ -19,6 +19,7 @@ TableOpener = Callable[[str], tuple[str, bytes | str]]
 
 _GROUPED = r"[+-]?[1-9]\d{{0,2}}(?:{0}\d{{3}})+"
 _DAY_OR_MONTH_FIRST = re.compile(r"(\d\d?)([./-])(\d\d?)\2(\d{4})(?!\d)")
+_TOTAL = re.compile(r"(?i)(?:grand )?(?:totals?|sum|summe|gesamt|totaal|totale):?")
 _YEAR_FIRST = re.compile(r"(\d{4})[./-](\d\d?)[./-](\d\d?)(?!\d)")
 
 
@@ -49,17 +50,24 @@ def _read_table(text: str, name: str, names: RecipeNames, preferred: Collection[
 
     some = ", ".join(map(names.prefixes.shorten, list(preferred)[:3])) or "rdfs:label"
     table = parse_table(text, name, fit, f"columns that name properties, such as {some}")
-    if not 0 < len(table.rows) <= MOST_ROWS:
-        raise Written(None, name).error(f"has {len(table.rows):,} rows, and may have 1 to {MOST_ROWS:,}.")
+    rows = table.rows[:-1] if len(table.rows) > 1 and _is_total(table.rows[-1][1]) else table.rows
+    if not 0 < len(rows) <= MOST_ROWS:
+        raise Written(None, name).error(f"has {len(rows):,} rows, and may have 1 to {MOST_ROWS:,}.")
     line = next((n for n, one in enumerate(text.split("\n"), 1) if all(cell in one for cell in table.header)), None)
     columns: dict[Term, list[Written]] = {}
     for at, title in enumerate(table.header):
-        cells = [Written(row[at] or None, name, number) for number, row in table.rows]
+        cells = [Written(row[at] or None, name, number) for number, row in rows]
         if not title and (filled := next((cell for cell in cells if cell.content), None)):
             raise filled.error(f"{shown(filled.text())} is in a column that has no name.")
         if title and columns.setdefault(index.find(Written(title, name, line), preferred), cells) is not cells:
             raise Written(None, name, line).error(f"there are two columns for {shown(title)}.")
     return columns
+
+
+def _is_total(cells: list[str]) -> bool:
+    """A spreadsheet's sum row: the word for it, and beside that only numbers."""
+    word, *others = cells
+    return bool(_TOTAL.fullmatch(word)) and not any(re.search(r"[^\W\d]", cell) for cell in others)
 
 
 def read_column(cells: list[Written], reader: ValueReader, is_spreadsheet: bool) -> list[tuple[Term, ...]]:
@@ -68,6 +76,14 @@ def read_column(cells: list[Written], reader: ValueReader, is_spreadsheet: bool)
         cells = _plain_numbers(cells)
     elif is_spreadsheet and kinds and all(kind in (XSD.date, XSD.dateTime, XSD.dateTimeStamp) for kind in kinds):
         cells = _iso_dates(cells, XSD.date in kinds)
+    if (
+        is_spreadsheet
+        and reader.demands.least[0]
+        and (empty := next((cell for cell in cells if not cell.content), None))
+    ):
+        raise empty.error(
+            f"{reader.property_name} is empty, and is required. The constraint: {reader.demands.least[1]}"
+        )
     known: dict[tuple[str, bool], Term] = {}
 
     def read(cell: Written) -> Term:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 
 from ...rdf.literals import INTEGER_LIMITS, has_lexical_space, value_of, well_formed
 from ...rdf.term_syntax import canonical
@@ -26,11 +27,17 @@ _FORMS = {XSD.date: "2024-12-31", XSD.dateTime: "2024-12-31T09:30:00", XSD.decim
 
 def inferred(lexical: str) -> Term | None:
     """A number, date, time or duration, by its spelling."""
-    return next((term for kind in _INFERRED if (term := _as(lexical, kind)) and position(term) is not None), None)
+    return next(
+        (term for kind in _INFERRED if (term := _as(lexical, kind, is_stated=False)) and position(term) is not None),
+        None,
+    )
 
 
-def _as(lexical: str, kind: Term, is_end: bool = False) -> Term | None:
-    """A literal of a datatype. A date stands for its first second, or with `is_end` for its last."""
+def _as(lexical: str, kind: Term, is_end: bool = False, is_stated: bool = True) -> Term | None:
+    """A literal of a datatype. A date stands for its first second, or with `is_end` for its last.
+
+    Where the datatype `is_stated`, and not guessed, 3.0 is an integer and 1.2E+03 a decimal.
+    """
     if kind in ORDERED and len(lexical) > _LONGEST_NUMBER:
         return None
     if kind in (XSD.dateTime, XSD.dateTimeStamp):
@@ -40,8 +47,11 @@ def _as(lexical: str, kind: Term, is_end: bool = False) -> Term | None:
         lexical += "Z" if kind == XSD.dateTimeStamp and not well_formed(literal(lexical, kind)) else ""
     elif kind == XSD.boolean:
         lexical = lexical.lower()
-    elif kind in INTEGER_LIMITS:
-        lexical = re.sub(r"(?<=\d)\.0*$", "", lexical)
+    elif is_stated and (kind in INTEGER_LIMITS or kind == XSD.decimal):
+        lexical = (
+            f"{Decimal(lexical):f}" if re.fullmatch(r"[+-]?[0-9]+\.?[0-9]*[eE][+-]?[0-9]{1,2}", lexical) else lexical
+        )
+        lexical = re.sub(r"(?<=\d)\.0*$", "", lexical) if kind in INTEGER_LIMITS else lexical
     term = literal(lexical, XSD.decimal if kind == OWL.real else kind)
     return term if well_formed(term) else None
 

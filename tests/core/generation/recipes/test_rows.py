@@ -21,6 +21,7 @@ def test_a_table_without_a_count_is_made_once():
     "content",
     [
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.replace("1234.5", "1.2345E+03") + "Total,1234.5,\n",
         CLEAN.replace(",", "\t").encode("utf-16"),
         "sep=;\nProducts 2024;;\n\nName;List price;LAUNCHED;\nCafé;1.234,5;31.01.2024;\n;;;\nTea;;01.02.2024;\n",
         'name,list_price,:launched\nCafé,"1,234.5",1/31/2024\nTea,,2/1/2024\n',
@@ -43,7 +44,7 @@ def test_rows_may_be_in_the_recipe():
         ("name,listPrice\nA,cheap", "a.csv, line 2: .*takes xsd:decimal"),
         ('name,listPrice\nA,"1,234"', "line 2: .*Write 1234 or 1.234"),
         ("name,launched\nA,01/02/2024", "line 2: .*the day or the month"),
-        ("name,listPrice\n,1", r"\(row 1\) needs at least 1"),
+        ("name,listPrice\n,1", "a.csv, line 2: :name is empty, and is required"),
         ("name,Name\nA,B", "two columns"),
         ("name\n", "has 0 rows"),
         ("1,2\n3,4", "no header with columns that name properties"),
