@@ -123,8 +123,8 @@ class RecipeCompiler:
         template.values = [slot for slot in slots if slot.predicate not in rules or slot.predicate == RDF.type]
         template.links = [link for link in links if link.predicate not in rules]
         if group.closed:
-            template.values = [s for s in template.values if s.chance == 1 and self._is_required(template, s)]
-            template.links = [link for link in template.links if link.required or link.incoming[0]]
+            template.values = [slot for slot in template.values if self._is_needed(template, slot)]
+            template.links = [link for link in template.links if self._is_needed(template, link)]
         for predicate, rule in rules.items():
             if rule.is_left_out:
                 continue
@@ -143,8 +143,14 @@ class RecipeCompiler:
         self._note_order(template, rules)
         self._note_languages(template)
 
-    def _is_required(self, template: NodeTemplate, slot: ValueSlot) -> bool:
-        return slot.predicate != RDFS.label or VariationLimits(self.layout, template.solved, RDFS.label, "").floor > 0
+    def _is_needed(self, template: NodeTemplate, part: ValueSlot | LinkTemplate) -> bool:
+        """Whether the shapes call for it."""
+        if isinstance(part, LinkTemplate) and (part.incoming[0] or not template.single):
+            return part.required or part.incoming[0] > 0
+        value = part.solved if isinstance(part, ValueSlot) else ""
+        return (
+            part.predicate == RDF.type or VariationLimits(self.layout, template.solved, part.predicate, value).required
+        )
 
     def _naming(self, template: NodeTemplate, label: str, group: ClassRecipe) -> dict[Term, tuple[tuple[Term, ...]]]:
         """A label, as the value of each property that would have held the node's name."""
@@ -209,7 +215,14 @@ class RecipeCompiler:
             )
             others = {to for link in kept for to in link.targets}
             branches = tuple(b for b in branches if others.isdisjoint(b.places)) or branches
-        least = min(each.incoming[0] for each in limits) if len(branches) > 1 else max(e.incoming[0] for e in limits)
+        lacking = {
+            to: each.incoming[0] for to, each in zip(targets, limits, strict=True) if self._lacks(place, to, each)
+        }
+        least = (
+            min(lacking.get(to, 0) for to in targets if to in lacking or self.keys.get(to) not in self.instances)
+            if lacking
+            else 0
+        )
         most = min(each.incoming[1] or UNLIMITED for each in limits)
         inverse = source.inverse or self._inverse(place, predicate, targets, usual)
         if inverse:
@@ -223,7 +236,10 @@ class RecipeCompiler:
         if is_named:
             least, most, owned, pool, tracked = 1, 1, False, (place, predicate), True
         elif least or most < UNLIMITED or owned:
-            branches = tuple(branch._replace(places=self._unclaimed(branch.places, predicate)) for branch in branches)
+            branches = tuple(
+                branch._replace(places=self._unclaimed(branch.places, predicate, lacking if least else None))
+                for branch in branches
+            )
         is_dealt = least or most < UNLIMITED or owned or tracked or inverse or ranks or source.skew == 0
         presence = 1 if rule.presence is None else rule.presence
         if place in targets and not fanout.least and fanout.most:
@@ -249,6 +265,20 @@ class RecipeCompiler:
             )
             yield SteeredProperty(predicate, rule, fanout, link=link)
 
+    def _lacks(self, place: int, target: int, limits: VariationLimits) -> bool:
+        """Whether a target needs links of this kind, and has not got the like by an inverse property of its own."""
+        source, own = self.templates[place].solved, self._certain(target)
+        is_met = any(step.inverse and step.predicate in own for step in limits.steps)
+        kinds = [q.shape for prop in limits.behind for q in prop.qualified if q.least]
+        counts = any(prop.least for prop in limits.behind) or any(self.evaluation.meets(source, kind) for kind in kinds)
+        return counts and not is_met
+
+    def _certain(self, place: int) -> set[Term]:
+        """The properties that the recipe gives to every copy of a template."""
+        rules = self.seeder.groups[self.keys[place]].properties.items() if place in self.keys else ()
+        always = ((p, rule) for p, rule in rules if rule.presence in (None, 1) and not rule.when)
+        return {p for p, rule in always if all(part.least for part in rule.count or ())}
+
     def _branches(self, source: LinkTargets, usual: list[LinkTemplate], is_named: bool) -> tuple[TargetBranch, ...]:
         if not source.to:
             return (TargetBranch(tuple(dict.fromkeys(to for link in usual for to in link.targets))),)
@@ -257,10 +287,11 @@ class RecipeCompiler:
         )
         return (TargetBranch(tuple(to for branch in branches for to in branch.places)),) if is_named else branches
 
-    def _unclaimed(self, places: tuple[int, ...], predicate: Term) -> tuple[int, ...]:
-        """Without the named instances that another already links to by this property."""
+    def _unclaimed(self, places: tuple[int, ...], predicate: Term, lacking: Collection[int] | None) -> tuple[int, ...]:
+        """Without the named instances that another already links to by this property, or that need no such link."""
         ids = (name for instance in self.instances.values() for name in instance.links.get(predicate, ()))
         claimed = {place for name in ids for place in self.seeds[name]}
+        claimed |= {at for at in places if lacking and at not in lacking and self.keys.get(at) in self.instances}
         return tuple(place for place in places if place not in claimed) or places
 
     def _inverse(self, place: int, predicate: Term, targets: list[int], usual: list[LinkTemplate]) -> Term | None:
@@ -321,7 +352,9 @@ class RecipeCompiler:
         named = {t.solved: place for place, t in enumerate(templates) if t.single}
         given = {named[v] for p in seeds for prop in templates[p].steered for v in _spelt_out(prop) if v in named}
         for place in given:
-            templates[place].least = 1
+            template = templates[place]
+            template.least, template.links = 1, [link for link in template.links if self._is_needed(template, link)]
+            template.values = [slot for slot in template.values if self._is_needed(template, slot)]
         kept = [*seeds, *given, *(place for place, template in enumerate(templates) if template.targeted)]
         while True:
             reached = set(reachable(kept, lambda at: (to for link in templates[at].all_links for to in link.targets)))

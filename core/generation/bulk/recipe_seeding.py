@@ -5,7 +5,7 @@ from functools import partial
 
 from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term, is_iri, is_literal
-from ...rdf.vocabulary import RDF
+from ...rdf.vocabulary import RDF, RDFS
 from ...shapes.model import LITERAL, Property, Shape, conjuncts
 from ..inheritance import inherited_shapes
 from ..recipes.model import (
@@ -60,6 +60,7 @@ class RecipeSeeder:
     def __call__(self, optionals: OptionalProperties) -> None:
         self.optionals, self.solver = optionals, optionals.solver
         self.working, self.demands = optionals.working, optionals.demands
+        self.solver.constants.update(dict.fromkeys((*self.recipe.declared, RDFS.Resource)))
         keys = [key for key, group in self.groups.items() if group.count != 0]
         # All at once where that works, so that the groups' nodes meet each other's requirements.
         if self.solver.attempt(partial(self._make, keys, True)):

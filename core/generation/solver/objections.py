@@ -1,6 +1,5 @@
 """What speaks against a link that would conform: a circle, two roles for one node, a second owner, weak evidence."""
 
-
 from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
 from .class_sorts import Sort
