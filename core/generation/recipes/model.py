@@ -191,6 +191,7 @@ class ClassRecipe(RecipePart):
     # The nodes have only these types and properties, and what the shapes require.
     closed: bool = False
     blank: bool = False  # the nodes are blank nodes
+    names: tuple[str, ...] = ()  # to draw from. The label, and other values that mention the name, follow
     # Node n takes row n, starting again after the last. An empty cell is an empty tuple: the node has no value.
     rows: tuple[dict[Term, tuple[Term, ...]], ...] = ()
     properties: dict[Term, PropertyRecipe] = {}  # each after those that it needs
@@ -223,6 +224,8 @@ class Recipe(RecipePart):
     locale: str | None = None
     story: str = ""
     cast: tuple[str, ...] = ()  # names, places and dates that a model should use throughout
+    # Classes that are not listed get instances as without a recipe, and a group takes in its unlisted subclasses.
+    others: bool = False
     classes: dict[GroupKey, ClassRecipe] = {}
     instances: tuple[NamedInstance, ...] = ()
     declared: tuple[Term, ...] = ()  # the classes and properties that it uses, and the input does not have

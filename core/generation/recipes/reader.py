@@ -128,6 +128,7 @@ class RecipeReader:
             locale=code,
             story=self._part("story").text() if self._part("story").content else "",
             cast=tuple(fact.text() for fact in self._part("cast").items()),
+            others="others" in self.top and self.top["others"].flag(),
             classes=groups,
             instances=instances,
             declared=(*self.declared[0], *self.declared[1]),
@@ -213,6 +214,8 @@ class RecipeReader:
         for flag, tables in (("fixed", sources), ("blank", sources), ("closed", [*sources, self.top])):
             with self.attempt():
                 found[flag] = next((keys[flag].flag() for keys in tables if flag in keys), False)
+        with self.attempt():
+            found["names"] = tuple(name.text() for name in entry.keys["names"].items()) if "names" in entry.keys else ()
         written = self._written_properties(sources, usual)
         columns = {}
         if "rows" in entry.keys:

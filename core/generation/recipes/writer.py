@@ -95,6 +95,7 @@ class _Writer:
             locale=recipe.locale,
             story=recipe.story,
             cast=[*recipe.cast],
+            others=recipe.others,
             closed=self.is_closed,
             declares=Block(_present(**{kind: [*terms] for kind, terms in self.unknown.items()})),
             classes=Block(classes),
@@ -157,6 +158,7 @@ class _Writer:
             fixed=group.fixed,
             closed=group.closed and not self.is_closed,
             blank=group.blank,
+            names=[*group.names],
             rows=[self.values(row, group) for row in group.rows],
             properties=Block(properties),
         )

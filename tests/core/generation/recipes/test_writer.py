@@ -18,6 +18,7 @@ EVERY_KEY = """languages: [en, nl]
 locale: nl_BE
 story: "A shop: #1"
 cast: [Ghent]
+others: true
 declares: {classes: [':Shelf'], properties: [':row']}
 classes:
   Product: {count: 9, properties: {launched: {series: {start: 2024-01-01, every: P1M, per: name}}}}
@@ -27,6 +28,7 @@ classes:
     also: Shelf
     count: 2
     blank: true
+    names: [Kite, '007']
     properties:
       row: {quantiles: [1, 2.5, 9], decimals: 1}
       listPrice: {walk: {start: 5, step: 0.5, per: name}, between: [1, 9]}
