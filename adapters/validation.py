@@ -28,10 +28,9 @@ def validate_document(
     """`has_ontology` says that a file was given as an ontology, even if the schema has taken it for the shapes."""
     data = TripleTable.of(document.graph)
     prefixes = Prefixes(schema.prefixes.namespaces | document.prefixes | schema.prefixes.namespaces)
-    graph, stopped = schema.with_individuals(data), []
+    stopped = []
     try:
-        graph = graph if schema.published else with_one_spelling(graph, schema.graph)
-        verdict = schema.validator_for(document).screen(graph)
+        verdict = schema.validator_for(document).screen(_as_shapes_see(schema, data))
     except TooSlowError as error:
         verdict, stopped = Verdict((), 0), [str(error).rstrip(".")]
     inconsistencies, undecided = [], ()
@@ -40,3 +39,8 @@ def validate_document(
         inconsistencies, undecided = [conflict.axioms for conflict in consistency.conflicts], consistency.unchecked
     unchecked = (*stopped, *schema.unchecked, *schema.unread_imports(data), *undecided)
     return DataVerdict(replace(verdict, unchecked=unchecked), prefixes, inconsistencies, undecided, bool(stopped))
+
+
+def _as_shapes_see(schema: Schema, data: TripleTable) -> TripleTable:
+    whole = schema.with_individuals(data)
+    return whole if schema.published else with_one_spelling(whole, schema.graph)

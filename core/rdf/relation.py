@@ -1,14 +1,16 @@
 """The pairs of terms that one predicate links, for work on whole sets of nodes at a time."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from itertools import chain, compress
 
 from .terms import Term
+from .traversal import grouped
 
 # Below this share of the pairs, it is quicker to look nodes up than to read every pair.
 _LOOKED_UP = 1 / 8
+_SHORT = 8  # values of one node
 
 
 class Relation:
@@ -54,9 +56,11 @@ class Relation:
 
     @cached_property
     def _index(self) -> Mapping[Term, Collection[Term]]:
-        index: dict[Term, dict[Term, None]] = defaultdict(dict)
-        for start, end in self.pairs():
-            index[start][end] = None
+        index: dict[Term, Collection[Term]] = dict(zip(self.starts, zip(self.ends), strict=True))
+        if len(index) < len(self):
+            # A tuple takes a fraction of a dict's memory, but is slow to search if it is long.
+            for start, ends in grouped(self.pairs()).items():
+                index[start] = tuple(ends) if len(ends) <= _SHORT else dict.fromkeys(ends)
         return index
 
     def values_of(self, node: Term) -> Collection[Term]:

@@ -41,7 +41,7 @@ class TripleTable(Graph):
         found = Relation(column[::2], column[1::2])
         if len(found.nodes) < len(found) and len(set(found.pairs())) < len(found):
             found = Relation.of(found.pairs())
-        self._relations[p] = found
+        self._relations[p], self._columns[p] = found, []
         return found
 
     def objects(self, s: Term, p: Term) -> Collection[Term]:

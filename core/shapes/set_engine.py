@@ -11,13 +11,13 @@ from typing import NamedTuple
 from ..rdf.paths import Path
 from ..rdf.terms import Term
 from ..rdf.traversal import grouped, reachable
-from ..rdf.vocabulary import SH
+from ..rdf.vocabulary import RDF, SH
 from .data_view import View
 from .engine import Engine, ValidationRun
 from .results import Check, Outcome, UndecidedError
 from .set_components import SetConstraint, set_constraints
 from .set_view import SetView
-from .syntax import TRUE, dependencies
+from .syntax import TAKES_SHAPE, TRUE, dependencies
 from .time_limits import TimeLimits
 
 _NONE: Set[Term] = frozenset()
@@ -25,6 +25,7 @@ _NONE: Set[Term] = frozenset()
 _WAITING_DEPTH, _MOST_DEPTH = 24, 48
 # A failure moves at least one link along a chain of nodes in each pass. `engine` follows a long chain at less cost.
 _MOST_PASSES = 6
+_FEW = 1000  # nodes
 
 
 class _Built(NamedTuple):
@@ -57,6 +58,11 @@ class SetEngine:
             negates = any(negates and inner in members for outer in members for inner, negates in self._uses(outer))
             self._cycles.update(dict.fromkeys(members, _Cycle(members, negates)) or {shape: None})
         return self._cycles[shape]
+
+    def is_shared(self, shape: Term) -> bool:
+        """Whether several constraints refer to a shape."""
+        shapes = self.engine.source
+        return sum(len(shapes.subjects(link, shape)) for link in (*TAKES_SHAPE, RDF.first)) > 1
 
     def _build(self, shape: Term) -> _Built:
         engine, shapes = self.engine, self.engine.source
@@ -108,7 +114,11 @@ class SetRun:
         """Those of the nodes that do not conform to the shape. Raises UndecidedError."""
         if new := nodes - self._decided[shape] if shape in self._decided else nodes:
             if (cycle := self._engine.cycle(shape)) is None:
-                self._evaluate(shape, new)
+                failed = self._evaluate(shape, new)
+                if len(failed) > _FEW and not self._engine.is_shared(shape):
+                    # Such as one branch of an sh:or. To remember these nodes would take much memory and save little.
+                    return failed | (nodes & self._failed[shape])
+                self._failed[shape].update(failed)
                 self._decide(shape, new)
             elif cycle in self._passes:
                 self._continue(self._passes[cycle], shape, new)
@@ -130,7 +140,8 @@ class SetRun:
             current = self._passes[cycle] = _Pass()
             self._continue(current, shape, nodes)
             while current.waiting:
-                self._evaluate(*current.waiting.pop())
+                member, waiting = current.waiting.pop()
+                self._failed[member].update(self._evaluate(member, waiting))
             del self._passes[cycle]
             if all(assumed.isdisjoint(self._failed[member]) for member, assumed in current.assumed.items()):
                 for member, started in current.started.items():
@@ -146,9 +157,9 @@ class SetRun:
         if new and waits:
             current.waiting.append((shape, new))
         elif new:
-            self._evaluate(shape, new)
+            self._failed[shape].update(self._evaluate(shape, new))
 
-    def _evaluate(self, shape: Term, nodes: Set[Term]) -> None:
+    def _evaluate(self, shape: Term, nodes: Set[Term]) -> Set[Term]:
         if self._depth == _MOST_DEPTH:
             raise UndecidedError
         self._depth += 1
@@ -156,13 +167,14 @@ class SetRun:
         if first_step:
             nearest = self.sets.value_nodes(nodes, first_step)
             nodes = set().union(*(constraint(self, nodes, nearest) for constraint in constraints))
-        found, failed = self.sets.value_nodes(nodes, path), self._failed[shape]
+        found, failed = self.sets.value_nodes(nodes, path), set()
         for constraint in constraints:
             failed.update(constraint(self, nodes, found))
         for inner, needed in properties if found.values else ():
             if (needed is None or self.sets.has_predicate(needed)) and (faulty := self.failing(inner, found.values)):
                 failed.update(found.having(faulty))
         self._depth -= 1
+        return failed
 
 
 class RecheckRun(ValidationRun):

@@ -15,30 +15,32 @@ from .algebra import parts, prepare, ticker
 from .rdflib_bridge import rdflib_alone
 from .row_aggregates import EMPTY_GROUP, aggregation
 from .row_expressions import Row, UnsupportedError, condition, expression_value, mentions
-from .row_patterns import Links, Source, TriplePattern, matches, read_patterns
+from .row_patterns import LinkSource, PathPattern, TimedSource, matches, read_patterns
 
 # With these around a pattern, a query has a solution only if the pattern has.
 _MODIFIERS = ("Project", "Distinct", "Reduced", "OrderBy", "Slice")
 _COMPUTING = ("Filter", "Extend", "LeftJoin", "AggregateJoin")
 
 # Gives the solutions that extend a row.
-_Operator = Callable[[Source, Row], Iterable[Row]]
+_Operator = Callable[[TimedSource, Row], Iterable[Row]]
 
 
 class _Group(NamedTuple):
     solutions: _Operator
     certain: Set[str]  # the variables that every solution binds
     possible: Set[str]
-    needed: tuple[TriplePattern, ...] = ()  # that every solution matches
+    needed: tuple[PathPattern, ...] = ()  # that every solution matches
 
 
-def has_solution(query: str, links: Links, given: Mapping[str, Term], seconds: float) -> bool | None:
+def has_solution(query: str, links: LinkSource, given: Mapping[str, Term], seconds: float) -> bool | None:
     """Whether a query has a solution, or None if `algebra.solutions` must say. Raises TimeoutError."""
     if (plan := _plan(query, frozenset(given))) is None:
         return None
     group, is_exact = plan
     try:
-        found = _exists(group.solutions, Source(links, ticker(seconds)), {f"?{name}": given[name] for name in given})
+        found = _exists(
+            group.solutions, TimedSource(links, ticker(seconds)), {f"?{name}": given[name] for name in given}
+        )
     except UnsupportedError:
         return None
     return found if is_exact or not found else None
@@ -67,7 +69,7 @@ def _plan(query: str, given: frozenset[str]) -> tuple[_Group, bool] | None:
         except UnsupportedError:
             return None
 
-    def solutions(source: Source, row: Row) -> Iterator[Row]:
+    def solutions(source: TimedSource, row: Row) -> Iterator[Row]:
         """The row of an empty group is a solution only if it binds something."""
         return (each for each in group.solutions(source, row) if EMPTY_GROUP not in each or projected & each.keys())
 
@@ -145,20 +147,20 @@ class _Compiler:
         return lambda source, row: (found for found in inner.solutions(source, row) if holds(source, found))
 
 
-def _exists(solutions: _Operator, source: Source, row: Row) -> bool:
+def _exists(solutions: _Operator, source: TimedSource, row: Row) -> bool:
     return next(iter(solutions(source, row)), None) is not None
 
 
-def _join(left: _Operator, right: _Operator, source: Source, row: Row) -> Iterator[Row]:
+def _join(left: _Operator, right: _Operator, source: TimedSource, row: Row) -> Iterator[Row]:
     return (both for found in left(source, row) for both in right(source, found))
 
 
-def _union(left: _Operator, right: _Operator, source: Source, row: Row) -> Iterator[Row]:
+def _union(left: _Operator, right: _Operator, source: TimedSource, row: Row) -> Iterator[Row]:
     yield from left(source, row)
     yield from right(source, row)
 
 
-def _optional(left: _Operator, right: _Operator, source: Source, row: Row) -> Iterator[Row]:
+def _optional(left: _Operator, right: _Operator, source: TimedSource, row: Row) -> Iterator[Row]:
     for found in left(source, row):
         both = None
         for both in right(source, found):
@@ -168,7 +170,7 @@ def _optional(left: _Operator, right: _Operator, source: Source, row: Row) -> It
 
 
 def _extend(
-    inner: _Operator, name: str, value: Callable[[Row], Term | None], source: Source, row: Row
+    inner: _Operator, name: str, value: Callable[[Row], Term | None], source: TimedSource, row: Row
 ) -> Iterator[Row]:
     for found in inner(source, row):
         if (term := value(found)) is None:
@@ -180,11 +182,11 @@ def _extend(
 
 
 def _aggregated(
-    inner: _Operator, results: Callable[[Iterable[Row]], Iterator[Row]], source: Source, row: Row
+    inner: _Operator, results: Callable[[Iterable[Row]], Iterator[Row]], source: TimedSource, row: Row
 ) -> Iterator[Row]:
     return ({**row, **result} for result in results(inner(source, row)))
 
 
-def _projected(inner: _Operator, given: Set[str], kept: Set[str], source: Source, row: Row) -> Iterator[Row]:
+def _projected(inner: _Operator, given: Set[str], kept: Set[str], source: TimedSource, row: Row) -> Iterator[Row]:
     for found in inner(source, {name: row[name] for name in given}):
         yield {**row, **{name: found[name] for name in kept if name in found}}

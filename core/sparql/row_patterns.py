@@ -12,7 +12,7 @@ from .rdflib_bridge import to_term
 from .row_expressions import Row, UnsupportedError
 
 
-class Links(Protocol):
+class LinkSource(Protocol):
     """What a query reads."""
 
     def step(self, node: Term, step: Step) -> Collection[Term]: ...
@@ -20,12 +20,12 @@ class Links(Protocol):
     def match(self, s: Term | None = None, p: Term | None = None, o: Term | None = None) -> Iterator[Triple]: ...
 
 
-class Source(NamedTuple):
-    links: Links
+class TimedSource(NamedTuple):
+    links: LinkSource
     tick: Callable[[], None]
 
 
-class TriplePattern(NamedTuple):
+class PathPattern(NamedTuple):
     """Each end is a term, or a variable as "?name". The predicate is a path or a variable."""
 
     start: str
@@ -35,7 +35,7 @@ class TriplePattern(NamedTuple):
     is_counted: bool  # whether two ways along the path are two solutions
 
 
-def read_patterns(triples: Sequence[tuple[Any, Any, Any]], is_counted: bool) -> list[TriplePattern]:
+def read_patterns(triples: Sequence[tuple[Any, Any, Any]], is_counted: bool) -> list[PathPattern]:
     """The patterns of one of rdflib's basic graph patterns. Raises UnsupportedError."""
 
     def place(node: Any) -> str:
@@ -48,7 +48,7 @@ def read_patterns(triples: Sequence[tuple[Any, Any, Any]], is_counted: bool) -> 
     for s, p, o in triples:
         path = place(p) if isinstance(p, Variable) else to_path(p, refuse)
         back = path if isinstance(path, str) else reverse(path)
-        patterns.append(TriplePattern(place(s), path, place(o), back, is_counted))
+        patterns.append(PathPattern(place(s), path, place(o), back, is_counted))
     # A path of no steps links a term that is no node of the data only if it is bound by then, so order would count.
     staying = [each for each in patterns if not isinstance(each.path, str) and may_stay(each.path)]
     if len(staying) > 1 or (staying and any(isinstance(each.path, str) for each in patterns)):
@@ -56,13 +56,13 @@ def read_patterns(triples: Sequence[tuple[Any, Any, Any]], is_counted: bool) -> 
     return patterns
 
 
-def matches(patterns: list[TriplePattern], source: Source, row: Row) -> Iterator[Row]:
+def matches(patterns: list[PathPattern], source: TimedSource, row: Row) -> Iterator[Row]:
     """The solutions that extend a row. Of the patterns with a known end, that with the fewest matches goes first."""
     source.tick()
     if not patterns:
         yield row
         return
-    best: tuple[TriplePattern, str, Collection[Term]] | None = None
+    best: tuple[PathPattern, str, Collection[Term]] | None = None
     for pattern in patterns:
         if (found := _far_ends(pattern, source, row)) is None:
             continue
@@ -81,7 +81,7 @@ def matches(patterns: list[TriplePattern], source: Source, row: Row) -> Iterator
         yield from matches(rest, source, extended)
 
 
-def _far_ends(pattern: TriplePattern, source: Source, row: Row) -> tuple[str, Collection[Term]] | None:
+def _far_ends(pattern: PathPattern, source: TimedSource, row: Row) -> tuple[str, Collection[Term]] | None:
     """If an end of the path is known: the variable at the other end, or "" if that is known too, and its matches."""
     start, end = row.get(pattern.start, pattern.start), row.get(pattern.end, pattern.end)
     near, path, far = (end, pattern.back, start) if start[0] == "?" else (start, pattern.path, end)
@@ -96,7 +96,7 @@ def _far_ends(pattern: TriplePattern, source: Source, row: Row) -> tuple[str, Co
     return (far, ends) if far[0] == "?" else ("", [node for node in ends if node == far])
 
 
-def _ends(node: Term, path: Path, is_counted: bool, source: Source) -> Collection[Term]:
+def _ends(node: Term, path: Path, is_counted: bool, source: TimedSource) -> Collection[Term]:
     """The nodes that a path reaches: once each, or as often as SPARQL counts them."""
     source.tick()
     if not is_counted or isinstance(path, Step | Repeat):
@@ -112,7 +112,7 @@ def _ends(node: Term, path: Path, is_counted: bool, source: Source) -> Collectio
     return nodes
 
 
-def _scanned(pattern: TriplePattern, source: Source, row: Row) -> Iterator[Row]:
+def _scanned(pattern: PathPattern, source: TimedSource, row: Row) -> Iterator[Row]:
     """The matches of a pattern that has a variable for its predicate, or for its subject."""
     start, path, end, back, is_counted = pattern
     if not isinstance(path, str | Step):

@@ -11,7 +11,7 @@ from ...rdf.terms import Term, Triple
 from ...rdf.triple_table import TripleTable
 from ...rdf.vocabulary import OWL, RDF, RDFS, is_built_in
 from .interpretation import NoModelError
-from .model_builder import Facts, build_model
+from .model_builder import BulkAssertions, build_model
 from .modules import module
 from .reading import read_axioms
 from .verdict import SWRL
@@ -49,7 +49,7 @@ def attempt_model(ontology: Iterable[Triple], data: TripleTable, seconds: float)
     for axiom in axioms:
         if axiom.kind == "link" and axiom.triple in columns:
             linked[axiom.triple[1]].append(columns[axiom.triple])
-    facts = Facts(members, {prop: Relation.union(parts) for prop, parts in linked.items()})
+    facts = BulkAssertions(members, {prop: Relation.union(parts) for prop, parts in linked.items()})
     try:
         build_model([a for a in axioms if a.kind != "link" or a.triple not in columns], facts, tick)
     except NoModelError as error:

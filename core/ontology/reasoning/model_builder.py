@@ -36,8 +36,8 @@ _FREE_LINKS, _LINKS_PER_FACT = 20_000, 3  # that may be added
 _TRIED_VALUES = 20  # of each property, for a data value that is needed
 
 
-class Facts(NamedTuple):
-    """Assertions in bulk."""
+class BulkAssertions(NamedTuple):
+    """The members that the data gives each class, and the pairs that it gives each property."""
 
     types: Sequence[tuple[Expression, Set[Term]]]
     links: Mapping[Term, Relation]
@@ -56,7 +56,7 @@ class _MergeError(Exception):
         self.groups = [list(group) for group in groups]
 
 
-def build_model(axioms: Sequence[Axiom], facts: Facts, tick: Callable[[], None]) -> None:
+def build_model(axioms: Sequence[Axiom], facts: BulkAssertions, tick: Callable[[], None]) -> None:
     """Return once a model of the axioms and the facts is found. Raises NoModelError, which proves nothing."""
     groups: list[Sequence[Term]] = [axiom.parts for axiom in axioms if axiom.kind == "same"]
     for _ in range(0 if any(axiom.kind == "rule" for axiom in axioms) else _MOST_MERGES):
@@ -83,7 +83,9 @@ def _representatives(groups: Sequence[Sequence[Term]]) -> dict[Term, Term]:
 
 
 class _Builder:
-    def __init__(self, axioms: Sequence[Axiom], facts: Facts, model: Interpretation, tick: Callable[[], None]) -> None:
+    def __init__(
+        self, axioms: Sequence[Axiom], facts: BulkAssertions, model: Interpretation, tick: Callable[[], None]
+    ) -> None:
         self._axioms, self._facts, self._model, self._tick = axioms, facts, model, tick
         self._form, self._named = NormalForm(axioms), {model.node(t) for each in axioms for t in named_nodes(each)}
         self._room = _FREE_LINKS + _LINKS_PER_FACT * sum(map(len, facts.links.values()))

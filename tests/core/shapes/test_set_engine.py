@@ -10,6 +10,7 @@ from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.prefixes import Prefixes
 from owlsmith.core.rdf.triple_table import TripleTable
 from owlsmith.core.rdf.vocabulary import RDF, Namespace
+from owlsmith.core.shapes import set_engine
 from owlsmith.core.shapes.engine import ValidationRun
 from owlsmith.core.shapes.validator import Validator
 
@@ -134,10 +135,11 @@ def rechecked(monkeypatch):
     return checks
 
 
-def test_sets_and_single_nodes_give_one_verdict(rechecked, seeds=range(120)):
+def test_sets_and_single_nodes_give_one_verdict(rechecked, monkeypatch, seeds=range(120)):
     seen = Counter()
     for seed in seeds:
         draw = Random(seed)
+        monkeypatch.setattr(set_engine, "_FEW", seed % 2 * 1000)
         validator = random_validator(draw)
         for _ in range(4):
             data = random_data(draw)
