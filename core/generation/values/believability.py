@@ -29,7 +29,8 @@ class Believability:
         rules = tuple(rule for rule in rules_for(spec) if rule.suits(descriptors))
         if rules and rules[0].is_unfit(descriptors):
             return False
-        key = (spec, rules, kind_of(classes), names_itself(spec, classes))
+        is_own_name = any("{named}" in rule.say for rule in rules) and names_itself(spec, classes)
+        key = (spec, rules, kind_of(classes), is_own_name)
         if key not in self._known:
             self._known[key] = self._try(replace(spec, index=0), classes)
         return self._known[key]

@@ -88,7 +88,7 @@ class _NameAssigner:
                 if when.search(noun(name).lower()) or when.search(kind_of(self.subjects[other].classes).family):
                     yield other, wording
         head = re.escape(_head(class_noun(subject)))
-        for name, other in () if kind.names else links:
+        for name, other in () if kind.is_named else links:
             if found := re.fullmatch(rf"(?:is )?(?:an? )?{head} (of|for|in|at|on|to)|(for) \w+", plain(name).lower()):
                 yield other, f"{{class:cap}} {found[1] or found[2]} {{other}}"
 

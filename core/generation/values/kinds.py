@@ -36,6 +36,11 @@ class Kind:
         return pick in self.passes or any(f"{{{pick}" in template for template in (*self.names, *self.about))
 
     @property
+    def is_named(self) -> bool:
+        """Whether such things have real names. Those of people and addresses come from the locale."""
+        return bool(self.names) or self.family == "person" or self.name == "address"
+
+    @property
     def is_defining(self) -> bool:
         """Whether a class that is defined as "a ..." of this kind is surely of it."""
         return self.name in ("person", "occupation", "company", "organisation", "venue", "site", "device", "period")

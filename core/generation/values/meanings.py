@@ -9,9 +9,9 @@ from functools import cache, cached_property
 from ...ontology import Ontology
 from ...ontology.annotations import Annotation
 from ...rdf.graph import Graph
-from ...rdf.terms import Term, is_iri, words
+from ...rdf.terms import Term, is_iri, is_literal, words
 from ...rdf.traversal import reachable
-from ...rdf.vocabulary import DCT, OWL, RDF, RDFS, SH, SKOS, Namespace, is_built_in
+from ...rdf.vocabulary import DCT, GEO, OWL, RDF, RDFS, SH, SKOS, Namespace, is_built_in
 from ...text.stemming import singular
 from ...text.tokens import split_identifier
 from .believability import Believability
@@ -28,6 +28,12 @@ from .value_spec import ValueSpec
 _FOAF = Namespace("http://xmlns.com/foaf/0.1/")
 # Widely used properties whose local name suggests something else.
 _MISLEADING = {_FOAF.title: "honorific prefix", _FOAF.status: "status message", DCT.valid: "valid until"}
+_ORG, _QUDT = Namespace("http://www.w3.org/ns/org#"), Namespace("http://qudt.org/schema/qudt/")
+_TEXTS_OF_ORG = {_ORG.identifier, _ORG.purpose, _ORG.location, _ORG.remuneration}
+_LINKS = {
+    *(GEO[name] for name in ("hasGeometry", "hasDefaultGeometry", "hasCentroid", "hasBoundingBox")),
+    *(_QUDT[name] for name in ("unit", "hasUnit", "hasQuantityKind", "quantityValue")),
+}
 _EQUAL = (OWL.equivalentProperty, OWL.equivalentClass, OWL.sameAs, SKOS.exactMatch, SKOS.closeMatch)
 _ABOVE = (RDFS.subPropertyOf, SKOS.broadMatch)
 _ABOUT = (DCT.subject, RDFS.seeAlso, SKOS.relatedMatch)
@@ -45,9 +51,10 @@ class Meanings:
 
     def __init__(self, ontology: Ontology, examples: Graph) -> None:
         """`examples` is the data that the ontology's annotations hold as Turtle."""
-        self._ontology, self._graph = ontology, ontology.graph
+        self._ontology, self._graph, self._examples = ontology, ontology.graph, examples
         self._observed, self._believability = ObservedValues(ontology, examples), Believability()
         self.name = cache(self._name)
+        self.is_link = cache(self._is_link)
         self.link_name = cache(self._link_name)
         self._class_name = cache(self._read_class)
         self._class_names = cache(self._read_classes)
@@ -71,7 +78,14 @@ class Meanings:
 
     def has_name(self, classes: Iterable[Term], noun: str = "") -> bool:
         """Whether a node of these classes can get a label that says more than its class does."""
-        return bool(kind_of(self.class_names(classes, noun)).names)
+        return kind_of(self.class_names(classes, noun)).is_named
+
+    def _is_link(self, predicate: Term) -> bool:
+        """Whether a property that the input may not declare leads to nodes: by its use there, or as is well known."""
+        if predicate in _LINKS or (predicate in _ORG and predicate not in _TEXTS_OF_ORG):
+            return True
+        values = [value for graph in (self._graph, self._examples) for _, value in graph.pairs(predicate)]
+        return bool(values) and not any(map(is_literal, values)) and not is_built_in(predicate)
 
     def class_names(self, classes: Iterable[Term], noun: str = "") -> tuple[str, ...]:
         """What to call a node's classes, nearest first, in words that the tables know where there are such."""

@@ -14,7 +14,7 @@ from .value_spec import ValueSpec
 _STAGES = {
     "ended": r"complet|finish|closed|done|ended|expired|ina[ck]ti|terminat|withdrawn|retired|archived|returned|deliver"
     r"|resolved|cancel|discontinu|decommission|afgerond|gesloten|abgeschlossen|beendet|clos\b|cerrad",
-    "planned": r"planned|scheduled|proposed|upcoming|geplan|prévu|previst",
+    "planned": r"planned|scheduled|proposed|upcoming|geplan|voorgesteld|prévu|previst",
     "ongoing": r"a[ck]ti(?:ve?|e?f|v[oa])\b|ongoing|open|current|running|in ?(?:progress|use|service|force)|valid\b",
 }
 _PLAIN_STATES = {"planned": "planned", "ongoing": "active", "ended": "completed"}

@@ -5,9 +5,11 @@ import pytest
 from owlsmith.core.generation.values import Meanings, NodeValueWriter, Subject, ValueSpec
 from owlsmith.core.ontology import Ontology
 from owlsmith.core.ontology.embedded_examples import embedded_examples
+from owlsmith.core.rdf.graph import Graph
 from owlsmith.core.rdf.parse import parse
-from owlsmith.core.rdf.terms import text
-from owlsmith.core.rdf.vocabulary import XSD
+from owlsmith.core.rdf.terms import local_name, text
+from owlsmith.core.rdf.vocabulary import RDF, RDFS, XSD
+from owlsmith.graphs import generate
 
 NS = "http://example.org/ns#"
 HEADER = """@prefix foaf: <http://xmlns.com/foaf/0.1/> . @prefix sdo: <https://schema.org/> .
@@ -119,3 +121,17 @@ def test_a_name_that_is_made_for_a_class_is_no_numbered_class_name(written):
 
 def test_the_names_of_the_ontology_s_individuals_are_not_copied(written):
     assert "Ann Lee" not in written(':ann a :Person ; :name "Ann Lee" .', "Person", "name")
+
+
+def test_only_things_with_real_names_get_a_label(inline):
+    ontology = inline(":Person a owl:Class . :Hospital a owl:Class . :Meter a owl:Class . :Measurement a owl:Class .")
+    data = parse(generate.invoke({"ontologies": [ontology]})["data"], "data.ttl").graph
+    labelled = {local_name(data.value(node, RDF.type)) for node, _ in data.pairs(RDFS.label)}
+    assert labelled == {"Person", "Hospital"}
+
+
+def test_a_property_is_a_link_by_its_use_or_because_it_is_well_known(inline):
+    graph = parse(inline(':a :shape [ :text "x" ] .')["content"], "o.ttl").graph
+    is_link = Meanings(Ontology(graph), Graph()).is_link
+    assert is_link(f"<{NS}shape>") and is_link("<http://qudt.org/schema/qudt/hasUnit>")
+    assert not is_link(f"<{NS}text>") and not is_link(f"<{NS}unused>")
