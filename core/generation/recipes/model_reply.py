@@ -13,7 +13,7 @@ from ..job import Job
 from .conflicts import RecipeConflict, without
 from .constraints import GroupConstraints
 from .document import Written, parse_yaml
-from .model import FORMAT, Between, ClassRecipe, ListedValues, Mixture, Normal, Quantiles, Recipe
+from .model import FORMAT, Between, ClassRecipe, LinkTargets, ListedValues, Mixture, Normal, Quantiles, Recipe
 from .reader import usable_recipe
 
 NAME = "your recipe"
@@ -86,14 +86,18 @@ def _absurdities(recipe: Recipe, job: Job) -> Iterator[RecipeConflict]:
 
 def _gaps(recipe: Recipe, job: Job) -> Iterator[str]:
     constraints, short = GroupConstraints(job.schema), job.prefixes.shorten
+    rules = (entry for group in recipe.classes.values() for entry in group.properties.items())
+    links = [(predicate, rule.source) for predicate, rule in rules if isinstance(rule.source, LinkTargets)]
     for key, group in recipe.classes.items():
         named = [instance for instance in recipe.instances if instance.group == key]
         if group.count == 0 or (named and len(named) >= (group.count or 0)):
             continue
-        said = {*group.properties, *(group.rows[0] if group.rows else ())}
+        said = {Step(predicate) for predicate in (*group.properties, *(group.rows[0] if group.rows else ()))}
+        said |= {Step(predicate, inverse=True) for predicate, link in links if key in link.to}
+        said |= {Step(link.inverse) for _, link in links if link.inverse and key in link.to}
         for predicate in constraints.predicates(group.types):
             demands, steps = constraints.of(group.types, Step(predicate)), constraints.contract.roles.implying
             is_open = not any(prop.has_values for prop in demands.constraints) and not demands.takes_literals
-            if demands.least[0] and is_open and not any(step.predicate in said for step in steps(Step(predicate))):
+            if demands.least[0] and is_open and said.isdisjoint(steps(Step(predicate))):
                 name = short(key) if key.startswith("<") else key
                 yield f"{name} must have {short(predicate)} ({demands.least[1]}). Say what it leads to."
