@@ -22,6 +22,15 @@ _TRIED = 25
 _MOST_REQUIRED = 6  # values of a node that is made only to link to another
 
 
+class Way(NamedTuple):
+    """A step that leads to an instance of one class, or to one individual."""
+
+    step: Step
+    need: Need
+    role: Role
+    target: Term
+
+
 class Pointer(NamedTuple):
     """A step that leads from any of these hosts to a node in this role."""
 
@@ -55,31 +64,40 @@ class Connector:
         self.optionals, self.instantiate = optionals, instantiate
         self.working, self.solver, self.heuristics = optionals.working, optionals.solver, optionals.heuristics
         self.bridges = 0  # how many more nodes may be made only to join two parts
+        self._ways: dict[object, list[Way]] = {}
         self.pointers: dict[Term, list[Pointer]] = defaultdict(list)
         alike: dict[object, list[Term]] = defaultdict(list)
         for node in self.working.own_nodes():
             alike[tuple(self.working.values(node, TYPE)) or self.working.nodes[node].noun].append(node)
-        hosts: dict[tuple[Step, Need, Role], list[Term]] = defaultdict(list)
+        hosts: dict[Way, list[Term]] = defaultdict(list)
         for nodes in alike.values():
-            for step, need, role in self.ways_from(nodes[0]):
-                hosts[step, need, role] += nodes
-        for (step, need, role), nodes in hosts.items():
-            self.pointers[role.classes[0]].append(Pointer(nodes, step, need, role))
+            for way in self.ways_from(nodes[0]):
+                hosts[way] += nodes
+        for (step, need, role, target), nodes in hosts.items():
+            self.pointers[target].append(Pointer(nodes, step, need, role))
 
-    def ways_from(self, node: Term) -> Iterator[tuple[Step, Need, Role]]:
-        optionals = self.optionals
-        for step in optionals.of(node):
+    def ways_from(self, node: Term) -> list[Way]:
+        """The links that there is evidence for, from a node or from any other of its classes."""
+        key = self.optionals.targets.types(node) or node
+        if key not in self._ways:
+            self._ways[key] = list(self._find_ways(node))
+        return self._ways[key]
+
+    def _find_ways(self, node: Term) -> Iterator[Way]:
+        optionals, targets = self.optionals, self.optionals.targets
+        for step in filter(partial(targets.may_link, node), optionals.of(node)):
             for need, role in optionals.roles(node, step):
-                is_supported = role.classes and optionals.targets.best(node, step, need, role).supports
-                if is_supported and not optionals.has_finer(node, step):
-                    yield step, need, role
+                supported = targets.supported(targets.types(node), step, role.classes[0]) if role.classes else ()
+                if supported and not optionals.has_finer(node, step):
+                    yield from (Way(step, need, role, target) for target in supported)
 
     def some(self, items: Sequence[Term], number: int = _LOOKED_AT) -> list[Term]:
         return self.solver.rng.sample(items, min(len(items), number))
 
     def point_at(self, individual: Term, cls: Term) -> bool:
         """Bring one of the input's individuals into the data."""
-        pointers = [p for kind in self.solver.contract.taxonomy.ancestors(cls) for p in self.pointers.get(kind, ())]
+        kinds = (individual, *self.solver.contract.taxonomy.ancestors(cls))
+        pointers = [p for kind in kinds for p in self.pointers.get(kind, ())]
         for hosts, step, need, role in pointers[:_TRIED]:
             free = (host for host in self.some(hosts) if self.optionals.suits(host, step, role, individual))
             if any(self.optionals.join(host, step, need, individual) for host in free):
@@ -127,7 +145,10 @@ class Connector:
     def possible(self, link: PossibleLink) -> Iterator[tuple[float, PossibleLink]]:
         """The link with its cost, if there is evidence for it."""
         node, step, _, role, value = link
-        if (reason := self.optionals.targets.reason_for(node, step, value)).supports and self.fits(step, role, value):
+        targets = self.optionals.targets
+        supported = targets.supported(targets.types(node), step, role.classes[0])
+        reason = next((supported[cls] for cls in targets.types(value) if cls in supported), None)
+        if reason and self.fits(step, role, value):
             uses = min(len(self.working.uses[step.predicate]), 10)
             yield reason.cost / 2 + uses / 5, link
 
@@ -141,12 +162,13 @@ class Connector:
 
     def links_from(self, nodes: Sequence[Term]) -> Iterator[tuple[float, PossibleLink]]:
         for node in nodes:
-            for step, need, role in self.ways_from(node):
-                for value in self.some(self.working.pools[role.classes[0]]):
+            ways = [way for way in self.ways_from(node) if self.working.pools.get(way.target)]
+            for step, need, role, target in self.some(ways, _TRIED):
+                for value in self.some(self.working.pools[target], _LOOKED_AT // 2):
                     yield from self.possible(PossibleLink(node, step, need, role, value))
 
     def pointers_to(self, node: Term) -> list[Pointer]:
-        pointers = (p for cls in self.working.shown[node] for p in self.pointers.get(cls, ()))
+        pointers = (p for cls in self.optionals.targets.types(node) for p in self.pointers.get(cls, ()))
         return list(islice((p for p in pointers if self.fits(p.step, p.role, node)), _TRIED))
 
     def links_to(self, nodes: Sequence[Term]) -> Iterator[tuple[float, PossibleLink]]:

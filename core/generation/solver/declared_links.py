@@ -125,9 +125,10 @@ class DeclaredLinks:
         forward = next((same for same in self.same_steps(step) if not same.inverse), None)
         if source != "words":
             return domains, ranges, source
-        if forward is None or (step.inverse and forward.predicate < step.predicate):
+        if step.inverse and (forward is None or forward.predicate < step.predicate):
             ranges, domains, _ = self._ends(step.reversed())
             return domains, ranges, source
+        forward = forward or step
         predicate = forward.predicate
         named = [cls for cls in self.associations.mentioned(predicate) if cls in self.associations.classes]
         users = domains or [cls for cls, *_ in self._restricted.get(forward, ())]

@@ -15,6 +15,7 @@ _QUOTAS = {"balanced": (2, 8), "rich": (4, 12)}  # links and attributes for one 
 _PLANNED_ATTRIBUTES = 12
 _FIRST = 20  # what is taken off the cost of a property that comes before all others
 _FEW_PROPERTIES = 60
+_MOST_MISSES = 40
 
 
 class Enricher:
@@ -28,6 +29,7 @@ class Enricher:
         self.telling = [step for step in optionals.anywhere if self.hints.name(step.predicate) in _TELLING]
         self.makes_peers = richness == "rich" or len(self.spread) < _FEW_PROPERTIES
         self._made: Counter[Term] = Counter()
+        self._misses: Counter[Step] = Counter()  # the nodes that could not have an attribute that none has
         self._is_link: dict[tuple[object, Step], bool] = {}
 
     def enrich(self) -> None:
@@ -37,7 +39,8 @@ class Enricher:
             nodes = self.working.own_nodes()[done:]
             done += len(nodes)
             steps = {node: self.optionals.of(node) for node in nodes}
-            links = {node: [step for step in steps[node] if self._leads_to_node(node, step)] for node in nodes}
+            links = {node: [step for step in steps[node] if self.targets.may_link(node, step)] for node in nodes}
+            links = {node: [step for step in links[node] if self._leads_to_node(node, step)] for node in nodes}
             # Parts come first, so that other links can keep within one whole.
             for node in nodes:
                 self._add_links(node, [step for step in links[node] if self.orders.is_part(step)], grow)
@@ -46,6 +49,8 @@ class Enricher:
                 self._add_links(node, [step for step in links[node] if not self.orders.is_part(step)], grow)
 
     def _leads_to_node(self, node: Term, step: Step) -> bool:
+        if not self.targets.may_link(node, step):
+            return True
         key = self.targets.types(node) or node, step
         if key not in self._is_link:
             self._is_link[key] = bool(self.optionals.roles(node, step))
@@ -72,8 +77,11 @@ class Enricher:
         room = max(self.most_attributes, _PLANNED_ATTRIBUTES) if is_planned else self.most_attributes
         for step in sorted((*steps, *(s for s in self.telling if not self._leads_to_node(node, s))), key=self._cost):
             suits = step in self.telling or all(self.evidence.suits_subject(cls, step) for cls in types)
-            if suits and self._is_open(node, step) and not self.optionals.use(node, step):
-                room -= 1
+            if suits and self._is_open(node, step) and self._misses[step] < _MOST_MISSES:
+                if not self.optionals.use(node, step):
+                    room -= 1
+                elif not self._uses(step):
+                    self._misses[step] += 1
             # Each value that is left to a model costs tokens.
             if not room or (not is_planned and len(self.working.for_model) - before >= self.most_links):
                 return

@@ -66,12 +66,25 @@ class Evidence:
         self.of = cache(self._of)
         self.targets = cache(self._targets)
         self.links = cache(self._links)
+        self.bearing = cache(self._bearing)
         self.is_essential = cache(self._is_essential)
 
     def _links(self, cls: Term, step: Step) -> list[DeclaredLink]:
         """What is declared for a class or for one above it."""
         by_owner = self.declared.by_owner(step)
         return [link for kind in self.taxonomy.ancestors(cls) for link in by_owner.get(kind, ())] if by_owner else []
+
+    def _bearing(self, cls: Term, step: Step) -> list[DeclaredLink]:
+        """Those of the declarations that could support a link from this class. In a large ontology, few can."""
+        stand_ins = self.stand_ins
+
+        def may_support(link: DeclaredLink) -> bool:
+            if link.source == "requirement" or cls in self.taxonomy.ancestors(link.owner):
+                return True
+            is_narrow = not (stand_ins.is_wide(link.owner) or stand_ins.is_vague(link.owner))
+            return is_narrow or stand_ins.as_subject(cls, step, link)
+
+        return list(filter(may_support, self.links(cls, step)))
 
     def _of(self, cls: Term, step: Step, target: Term) -> LinkReason:
         """The best reason for a link. The target is a class or one of the input's individuals."""
@@ -94,14 +107,14 @@ class Evidence:
 
     def _candidates(self, cls: Term, step: Step) -> Iterator[Term]:
         stand_ins, sort = self.stand_ins, self.sorts.of
-        for link in self.links(cls, step):
+        for link in self.bearing(cls, step):
             family, own_subject = link.target, cls in self.taxonomy.ancestors(link.owner)
             if link.source == "requirement" or own_subject or stand_ins.as_subject(cls, step, link):
                 is_open = not stand_ins.is_wide(family) and (own_subject or sort(cls).is_agent)
                 yield from islice(self.taxonomy.descendants(family), WIDE if is_open or sort(family).is_agent else 1)
                 yield from [cls] if link.owner == family else ()
                 yield from (term for term in stand_ins.named_by(step) if self.associations.is_member(term, family))
-            if not (stand_ins.is_vague(family) or stand_ins.is_vague(link.owner)):
+            if not stand_ins.is_vague(family):
                 yield from self.associations.partners(cls, self._within(cls, link), family)
         below, by_owner = self.taxonomy.descendants(cls), self.declared.by_owner(step)
         yield from (link.target for kind in below if len(below) <= _FEW_CLASSES for link in by_owner.get(kind, ()))
@@ -138,7 +151,7 @@ class Evidence:
         if own_subject and own_target:
             is_empty = not is_required and link.source != "example" and stand_ins.says_nothing(family)
             return NO_REASON if is_empty else declared
-        if stand_ins.is_vague(family):
+        if stand_ins.is_vague(family) or (not inherits and stand_ins.is_wide(owner)):
             return NO_REASON
         partners = self.associations.partners(cls, self._within(cls, link), family)
         paired = next((partners[kind] for kind in self._above(target) if kind in partners), None)

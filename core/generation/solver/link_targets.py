@@ -37,7 +37,7 @@ class TargetChooser:
         # The nodes that a plan names. It says how many there are, and how they relate to each other.
         self.planned: Collection[Term] = ()
         self.reason = cache(self._reason)
-        self._supported = cache(self._find_supported)
+        self.supported = cache(self._supported)
         self._by_class = cache(self._find_by_class)
 
     def kinds(self, value: Term) -> Sequence[Term]:
@@ -49,13 +49,18 @@ class TargetChooser:
             return BY_SHAPE
         return _best(self.evidence.of(cls, step, target) for cls in types)
 
+    def may_link(self, node: Term, step: Step) -> bool:
+        """Whether there could be evidence for a link. It is cheap, and rules out most of a large ontology."""
+        evidence, types = self.evidence, self.types(node)
+        return not any(evidence.links(cls, step) for cls in types) or any(evidence.bearing(cls, step) for cls in types)
+
     def reason_for(self, node: Term, step: Step, value: Term) -> LinkReason:
         """The evidence for a link to a node or an individual."""
         if not (kinds := self.kinds(value)):
             return NO_REASON if self.solver.contract.from_owl else BY_SHAPE
         return _best(self.reason(self.types(node), step, kind) for kind in kinds)
 
-    def _find_supported(self, types: tuple[Term, ...], step: Step, family: Term) -> dict[Term, LinkReason]:
+    def _supported(self, types: tuple[Term, ...], step: Step, family: Term) -> dict[Term, LinkReason]:
         """The class and those of its members that there is reason to link to."""
         listed = (target for cls in types for target in self.evidence.targets(cls, step))
         found = (family, *(target for target in listed if self.associations.is_member(target, family)))
@@ -69,7 +74,7 @@ class TargetChooser:
         if role.peer:
             return _best(self.reason(types, step, cls) for cls in types)
         if role.classes:
-            return _best(self._supported(types, step, role.classes[0]).values())
+            return _best(self.supported(types, step, role.classes[0]).values())
         is_shaped = not self.solver.contract.from_owl or any(p.floor for part in need.parts for p in part.properties)
         return BY_SHAPE if need.described and is_shaped else NO_REASON
 
@@ -92,7 +97,7 @@ class TargetChooser:
         return Preference(own.types, step, least, [family], True, noun)
 
     def _find_by_class(self, types: tuple[Term, ...], step: Step, family: Term) -> Preference:
-        supported = self._supported(types, step, family)
+        supported = self.supported(types, step, family)
         if named := [t for t, reason in supported.items() if t != family and reason.strength >= Strength.NAMED]:
             return Preference(types, step, Strength.DECLARED, named)
         if supported:

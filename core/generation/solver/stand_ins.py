@@ -18,6 +18,7 @@ class StandIns:
         self.associations, self.taxonomy = declared.associations, declared.taxonomy
         self.is_wide = cache(self._is_wide)
         self.is_vague = cache(self._is_vague)
+        self.as_subject = cache(self._as_subject)
         self.named_by = cache(self._named_by)
 
     def _is_wide(self, cls: Term) -> bool:
@@ -44,7 +45,7 @@ class StandIns:
         sort, wider = self.sorts.of(cls), self.sorts.of(declared)
         return not wider.is_agent if sort.is_agent else sort == Sort.CODE != wider
 
-    def as_subject(self, cls: Term, step: Step, link: DeclaredLink) -> bool:
+    def _as_subject(self, cls: Term, step: Step, link: DeclaredLink) -> bool:
         """Whether what is declared for a class is as good for this subclass."""
         owner = link.owner
         if self.is_vague(owner) or self.has_own_property(cls, owner) or self._is_misplaced(cls, owner):
@@ -64,7 +65,9 @@ class StandIns:
     def _is_kind_of_link(self, step: Step, link: DeclaredLink) -> bool:
         """Whether a superproperty has the same domain and range, so that only its name says what a property adds."""
         declared = self.declared
-        wider = (held for held in declared.properties.implied(step) if held not in declared.same_steps(step))
+        wider = (
+            held for held in declared.properties.implied(step) if not (held.told or held in declared.same_steps(step))
+        )
         return any(
             other.target == link.target for held in wider for other in declared.by_owner(held).get(link.owner, ())
         )

@@ -46,6 +46,8 @@ class Associations:
         self._lacked = cache(self._find_lacked)
         self.pairing_by_name = cache(self._pairing_by_name)
         self.usual_members = cache(self._usual_members)
+        self.is_member = cache(self._is_member)
+        self._own_partners = cache(self._find_own_partners)
         self._index = cache(self._find_index)
         self._by_word = cache(self._find_by_word)
 
@@ -132,7 +134,7 @@ class Associations:
     def _mentioning(self) -> dict[Term, list[Term]]:
         return grouped((other, term) for term in self._terms for other in self.mentioned(term))
 
-    def is_member(self, term: Term, family: Term) -> bool:
+    def _is_member(self, term: Term, family: Term) -> bool:
         """Whether a term is a class strictly below another, or an individual of it."""
         if term in self.classes:
             return family in self.taxonomy.ancestors(term) and term not in self.taxonomy.ancestors(family)
@@ -150,7 +152,7 @@ class Associations:
         narrower = below if len(below) <= _MOST_ALIKE and self.is_member(cls, within) else ()
         return {term: why for kind in narrower for term, why in self._own_partners(kind, within, family).items()}
 
-    def _own_partners(self, cls: Term, within: Term, family: Term) -> dict[Term, Association]:
+    def _find_own_partners(self, cls: Term, within: Term, family: Term) -> dict[Term, Association]:
         name, weights, reasons = self.hints.name, defaultdict[Term, float](float), dict[Term, str]()
 
         def note(term: Term, weight: float, why: str) -> None:
