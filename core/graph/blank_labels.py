@@ -22,7 +22,7 @@ def canonical_rows(rows: Iterable[Row], stem: str = "b") -> list[Row]:
     """Triples or quads, sorted, with their blank nodes numbered so that isomorphic graphs give the same list.
 
     >>> canonical_rows([("_:y", "<urn:p>", "_:x"), ("_:x", "<urn:q>", '"1"')])
-    [('_:b0', '<urn:q>', '"1"'), ('_:b1', '<urn:p>', '_:b0')]
+    [('_:b0', '<urn:p>', '_:b1'), ('_:b1', '<urn:q>', '"1"')]
     """
     rows = list(dict.fromkeys(rows))
     around = grouped((term, row) for row in rows for term in dict.fromkeys(row) if is_blank(term))

@@ -1,6 +1,7 @@
 """Commit a run's data to its store, each triple as the work of the model, the rule or the file that wrote it."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 from urllib.parse import quote
@@ -68,6 +69,8 @@ def _facts(job: Job, data: Graph, state: GenerateState, names: dict[Term, Term])
 def _authors(job: Job, data: Graph, state: GenerateState) -> dict[Triple, tuple[Term, By]]:
     models = state["commission"]["models"]
     written = {triple: models[entry["role"]] for entry in state["ledger"] for triple in from_lines(entry["authored"])}
+    if (bulk := state.get("bulk")) and bulk["pools"]:
+        written |= dict.fromkeys(_drawn_from(bulk["pools"], data), models["worker"])
     if "supervisor" in models:
         written |= dict.fromkeys(_planned(job, data), models["supervisor"])
     authors: dict[Triple, tuple[Term, By]] = {triple: (model_source(name), "model") for triple, name in written.items()}
@@ -75,6 +78,14 @@ def _authors(job: Job, data: Graph, state: GenerateState) -> dict[Triple, tuple[
         source = f"<urn:owlsmith:file:{quote(PurePath(document.name.partition('?')[0]).name)}>"
         authors |= dict.fromkeys(document.graph, (source, "file"))
     return authors
+
+
+def _drawn_from(pools: Mapping[str, Mapping[str, list[str]]], data: Graph) -> Iterator[Triple]:
+    """The values that come from a model's pools. A name that is drawn again has a number after it."""
+    texts = {value for by_property in pools.values() for pool in by_property.values() for value in pool}
+    for s, p, o in data:
+        if is_literal(o) and not texts.isdisjoint((text(o), re.sub(r" \(\d+\)$", "", text(o)))):
+            yield s, p, o
 
 
 def _planned(job: Job, data: Graph) -> Iterator[Triple]:

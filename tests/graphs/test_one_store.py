@@ -1,5 +1,6 @@
 import asyncio
 import json
+from collections import Counter
 from typing import TypedDict
 
 import pytest
@@ -87,6 +88,20 @@ def test_generate_integrate_and_ask_share_a_store_and_the_proof_names_the_model(
     assert made["report"]["store"]["committed"] == len(facts) and MODEL in made["report"]["store"]["sources"]
     for schema, output in ((GenerateOutput, made), (IntegrateOutput, merged), (AskOutput, motto)):
         TypeAdapter(schema).validate_python(output, strict=True)
+
+
+def test_a_recipes_data_is_committed_with_a_models_texts_as_the_models(inline, store, monkeypatch):
+    names = [f"{kind} {thing}" for kind in ("Brass", "Quiet", "Solar", "Tiny") for thing in ("fan", "lamp", "clock")]
+    request = {
+        "ontologies": [inline(":Gadget a owl:Class .")],
+        "recipe": {"format": 1, "classes": {":Gadget": {"count": 30}}},
+    }
+    with ScriptedModel(lambda asked: dict.fromkeys(asked.schema["properties"], names)) as server:
+        for name, value in server.env().items():
+            monkeypatch.setenv(name, value)
+        generate.invoke(request, context={"store": store, "model": "openai:scripted"})
+    sources = Counter((fact.object[0], fact.by) for fact in held(store)[1])
+    assert sources == {('"', "model"): 30, ("<", "rule"): 30}
 
 
 @pytest.mark.parametrize(

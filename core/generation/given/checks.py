@@ -1,6 +1,5 @@
 """Tell what given data breaks from what it only lacks."""
 
-import re
 from collections.abc import Iterable, Iterator
 
 from ...rdf.graph import Graph
@@ -8,6 +7,7 @@ from ...rdf.terms import Term, is_blank, is_literal
 from ...rdf.traversal import reachable
 from ...rdf.vocabulary import RDF, SH
 from ...shapes.verdict import Violation
+from ...sparql.query_text import is_monotonic
 from ...text.english import counted
 from ..job import Job
 from .seeding import nodes_of
@@ -18,8 +18,6 @@ _FINAL = (
     "LanguageIn UniqueLang Disjoint LessThan LessThanOrEquals Closed In"
 )
 _FINAL_COMPONENTS = {f"<{SH}{name}ConstraintComponent>" for name in _FINAL.split()}
-# Without any of these, a query finds all the more in a graph that has grown.
-_LOOKS_FOR_ABSENCE = re.compile(r"(?<![\w:?$/#])(?:EXISTS|MINUS|OPTIONAL|COUNT|SUM|AVG|MIN|MAX|GROUP|LIMIT)\b", re.I)
 _LONGEST_VALUE = 80
 
 
@@ -62,7 +60,7 @@ def _violations(job: Job, data: Graph) -> list[Violation]:
 
 def _is_final(job: Job, violation: Violation) -> bool:
     if violation.query:
-        return violation.component == SH.SPARQLConstraintComponent and not _LOOKS_FOR_ABSENCE.search(violation.query)
+        return violation.component == SH.SPARQLConstraintComponent and is_monotonic(violation.query)
     if violation.component == SH.ClassConstraintComponent and violation.value:
         wanted = job.schema.validator.shapes.objects(violation.shape, SH["class"])
         return is_literal(violation.value) or _is_something_else(job, violation.value, wanted)
