@@ -62,7 +62,7 @@ class Job:
         self.given_files = given = given or Loaded()
         self.given = given.merged()
         self.typed_strings = schema.typed_strings.union(*(document.typed_strings for document in given.roots))
-        self.prefixes = _with_base(_with_those_of(given, schema.prefixes), base)
+        self.prefixes = _with_base(_with_those_of(given, recipe, schema.prefixes), base)
         check_depth(contract.taxonomy, self.prefixes)
         self.hints = VocabularyHints(schema.graph, contract.taxonomy, writer.language, self.prefixes)
         classes, properties = subject_matter(contract, schema.own, self.hints)
@@ -168,9 +168,10 @@ def namespace_of(base: str) -> str:
     return base if base.endswith(("/", "#", ":")) else f"{base}/"
 
 
-def _with_those_of(given: Loaded, prefixes: Prefixes) -> Prefixes:
+def _with_those_of(given: Loaded, recipe: Recipe | None, prefixes: Prefixes) -> Prefixes:
     taken = prefixes.namespaces
-    own = {name: space for document in given.roots for name, space in document.prefixes.items() if name not in taken}
+    declared = [*(document.prefixes for document in given.roots), recipe.prefixes if recipe else {}]
+    own = {name: space for each in declared for name, space in each.items() if name not in taken}
     return Prefixes(taken | own) if own else prefixes
 
 

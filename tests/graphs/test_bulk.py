@@ -16,6 +16,7 @@ from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.terms import text
 from owlsmith.core.rdf.vocabulary import RDF, RDFS, SKOS
 from owlsmith.core.shapes.validator import Validator
+from owlsmith.core.store import Rule, apply_rules
 from owlsmith.graphs import build_generate, generate
 from owlsmith.nodes.generate.bulk import Outlet
 from owlsmith.state.settings import load_settings
@@ -341,3 +342,64 @@ def test_copies_share_the_one_instance_that_a_class_may_have(bulk):
     _, data, _ = bulk(shapes, 900)
     assert len(instances(data, "Entry")) > 100
     assert len(instances(data, "Register")) == 1
+
+
+def test_parts_have_one_owner_a_feasible_ratio_is_met_and_all_reference_data_is_used(bulk, inline, plain_pyshacl):
+    shapes = """
+    :A sh:targetClass :Order; sh:property [ sh:path :line; sh:class :OrderLine; sh:minCount 1; sh:maxCount 5 ] .
+    :B sh:targetClass :OrderLine; sh:property [ sh:path :product; sh:class :Product; sh:minCount 1; sh:maxCount 1 ] .
+    :C sh:targetClass :Product; sh:property [ sh:path :range; sh:class :Range; sh:minCount 1 ] .
+    """
+    products = "".join(f":p{n} a :Product; :range :r{n % 7} . :r{n % 7} a :Range ." for n in range(90))
+    lines, data, _ = bulk(shapes, 6500, ontologies=[inline(products, "o.ttl")], counts={"Order": 1, "OrderLine": 4})
+    assert sorted(line for _, line in data.pairs(term("line"))) == sorted(instances(data, "OrderLine"))
+    assert len(instances(data, "OrderLine")) / len(instances(data, "Order")) == pytest.approx(4, rel=0.03)
+    assert {product for _, product in data.pairs(term("product"))} >= {term(f"p{n}") for n in range(90)}
+    assert plain_pyshacl(lines, shapes)[0]
+
+
+def test_a_ratio_is_met_beyond_the_minimum_of_an_inverse_count(bulk):
+    shapes = """:A sh:targetClass :Branch; sh:property [ sh:path :of; sh:class :Bank; sh:minCount 1; sh:maxCount 1 ] .
+        :B sh:targetClass :Bank; sh:property [ sh:path [ sh:inversePath :of ]; sh:class :Branch; sh:minCount 2 ] ."""
+    _, data, _ = bulk(shapes, 4200, counts={"Bank": 1, "Branch": 12})
+    assert len(instances(data, "Branch")) / len(instances(data, "Bank")) == pytest.approx(12, rel=0.04)
+    assert min(len(data.subjects(term("of"), bank)) for bank in instances(data, "Bank")) >= 2
+
+
+@pytest.mark.parametrize(
+    ("head", "body"),
+    [
+        ("?o :wants ?w", "?o :item ?g . ?g :weight ?w"),
+        ("?p :bought ?g", "?o :buyer ?p; :item ?g"),
+        ("?a :sameDayAs ?b", "?a :placed ?day . ?b :placed ?day"),
+    ],
+    ids=["forwards", "backwards", "through a value"],
+)
+def test_rules_conclude_all_that_they_would_from_the_whole(bulk, head, body):
+    query = f"PREFIX : <http://example.org/ns#> CONSTRUCT {{ {head} }} WHERE {{ {body} }}"
+    lines, data, report = bulk(rules=[{"name": "r.rq", "content": query}])
+    assert report["triples"] == lines.count("\n") == len(data) == pytest.approx(6500, rel=0.06)
+    assert (report["chunks"]["total"] > 1) == ("placed" not in body)
+    predicate = term(head.split()[1][1:])
+    stated = Graph(triple for triple in data if triple[1] != predicate)
+    assert set(apply_rules(stated, Graph(), [Rule("r", "1", query)])) == set(data) - set(stated) != set()
+
+
+def test_copies_get_the_iris_of_a_template(bulk):
+    template = """@prefix hydra: <http://www.w3.org/ns/hydra/core#> .
+        :Person hydra:search [ hydra:template "https://shop.example/cards/{card}";
+            hydra:mapping [ hydra:variable "card"; hydra:property :card ] ] ."""
+    _, data, _ = bulk(SHOP + template, 4200)
+    people = instances(data, "Person")
+    assert len(people) > 100
+    assert people == [f"<https://shop.example/cards/{text(data.value(p, term('card')))}>" for p in people]
+    assert {buyer for _, buyer in data.pairs(term("buyer"))} <= set(people)
+
+
+def test_a_profile_without_targets_has_examples_at_any_size(bulk, plain_pyshacl):
+    shapes = """:BookShape a sh:NodeShape; sh:closed true; sh:property
+        [ sh:path :pages; sh:datatype xsd:integer; sh:minCount 1 ], [ sh:path :by; sh:node :WriterShape; sh:minCount 1 ] .
+        :WriterShape a sh:NodeShape; sh:property [ sh:path :name; sh:minCount 1 ] ."""
+    lines, data, report = bulk(shapes, 4200)
+    assert (len(data), report["chunks"]["total"]) == (pytest.approx(4200, rel=0.02), 2)
+    assert plain_pyshacl(lines, shapes + ":BookShape sh:targetSubjectsOf :pages .")[0]

@@ -33,6 +33,7 @@ class SolvedLink(NamedTuple):
     limits: VariationLimits
     chance: float  # of being written, if nothing requires it
     keyed: bool
+    steered: bool  # by a recipe
 
 
 class _Plan(NamedTuple):
@@ -173,7 +174,7 @@ class LinkCompiler:
         """Whether two links between the same nodes are one fact, and each end has that property for no other."""
         both = (link, back)
         is_inverse = Step(back.predicate, inverse=True) in link.limits.steps
-        if not (is_inverse or all(each.limits.floor for each in both)):
+        if not (is_inverse or all(each.limits.floor for each in both)) or all(each.steered for each in both):
             return False
         if any(each.limits.is_rigid or each.keyed or each.limits.is_read for each in both):
             return False
@@ -244,6 +245,6 @@ def _asked_of_target(limits: VariationLimits) -> list[Shape]:
     return [*limits.demands, *(q.shape for prop in limits.ahead for q in prop.qualified)]
 
 
-def _precedence(link: SolvedLink) -> tuple[bool, Term, int]:
-    """Of a link and its inverse, the one that leads from the many to the one is copied."""
-    return link.limits.most != 1, link.predicate, link.place
+def _precedence(link: SolvedLink) -> tuple[bool, bool, Term, int]:
+    """Of a link and its inverse, the one that is copied: the recipe's, or the one from the many to the one."""
+    return not link.steered, link.limits.most != 1, link.predicate, link.place

@@ -189,7 +189,8 @@ class RecipeCompiler:
         ):
             key = None
         series = key.series if key else series
-        return SteeredProperty(predicate, rule, fanout, spec, tuple(slots), None, cells, fixed, key, series)
+        classes = next((need.classes for need in demands.needs(node, step)), ()) if source else ()
+        return SteeredProperty(predicate, rule, fanout, spec, tuple(slots), None, cells, fixed, classes, key, series)
 
     def _links(
         self, place: int, predicate: Term, rule: PropertyRecipe, fanout: Fanout, usual: list[LinkTemplate], ranks: bool
@@ -224,7 +225,7 @@ class RecipeCompiler:
             else 0
         )
         most = min(each.incoming[1] or UNLIMITED for each in limits)
-        inverse = source.inverse or self._inverse(place, predicate, targets, usual)
+        inverse = source.inverse or self._inverse(place, source.owned, targets, usual)
         if inverse:
             back = [VariationLimits(self.layout, self.templates[to].solved, inverse, template.solved) for to in targets]
             least, most = max(least, min(b.floor for b in back)), min(most, *(b.most or UNLIMITED for b in back))
@@ -294,15 +295,12 @@ class RecipeCompiler:
         claimed |= {at for at in places if lacking and at not in lacking and self.keys.get(at) in self.instances}
         return tuple(place for place in places if place not in claimed) or places
 
-    def _inverse(self, place: int, predicate: Term, targets: list[int], usual: list[LinkTemplate]) -> Term | None:
-        """The property with which the shapes make the scenario write this link backwards too."""
-        mirrored = [link.inverse for link in usual if link.inverse]
-        backwards = (
-            k for to in targets for k in self.templates[to].links if k.inverse == predicate and place in k.targets
-        )
-        found = next(iter(mirrored), None) or next((link.predicate for link in backwards), None)
-        is_steered = any(found in self.seeder.groups[self.keys[to]].properties for to in targets if to in self.keys)
-        return None if is_steered else found
+    def _inverse(self, place: int, owned: bool, targets: list[int], usual: list[LinkTemplate]) -> Term | None:
+        """The property with which the scenario writes a link backwards too, or with which a part names its owner."""
+        back = (link for to in targets for link in self.templates[to].links if owned and place in link.targets)
+        found = [*(link.inverse for link in usual), *(link.predicate for link in back if link.bounds == (1, 1))]
+        steered = {p for to in targets if to in self.keys for p in self.seeder.groups[self.keys[to]].properties}
+        return next((predicate for predicate in found if predicate and predicate not in steered), None)
 
     def _drop_inverses(self, place: int) -> None:
         """A steered link says all there is to say between its ends, by its inverse too."""

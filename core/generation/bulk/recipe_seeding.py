@@ -25,6 +25,7 @@ from ..solver.optional_properties import OptionalProperties
 _ALTERNATIVES = 3  # nodes for a group whose shapes leave a choice
 _MOST_SLOTS = 6  # of one property, for values that are made as without a recipe
 _TRIES = 4
+BY_RECIPE = "the recipe"  # the origin of what a scenario is asked for, as against what the shapes demand
 
 
 def instance_group(recipe: Recipe, instance: NamedInstance) -> ClassRecipe:
@@ -126,15 +127,15 @@ class RecipeSeeder:
             if predicate == RDF.type:
                 continue
             if rule.is_left_out or (predicate in cells and not given and not source):
-                yield Property(step, most=0)
+                yield Property(step, BY_RECIPE, most=0)
             elif isinstance(source, LinkTargets):
-                yield from () if source.to else [Property(step, least=1)]
+                yield from () if source.to else [Property(step, BY_RECIPE, least=1)]
             elif source is None and not given:
                 most = max((part.most for part in rule.count or ()), default=1)
-                yield Property(step, least=min(most, _MOST_SLOTS) if self._takes_literals(step, rule) else 1)
+                yield Property(step, BY_RECIPE, least=min(most, _MOST_SLOTS) if self._takes_literals(step, rule) else 1)
             elif all(map(is_literal, given)) and not (isinstance(source, TextPattern) and source.is_iri):
                 kinds = (rule.datatype,) if rule.datatype else None
-                yield Property(step, least=1, each=Shape(kinds=frozenset({LITERAL}), datatypes=kinds))
+                yield Property(step, BY_RECIPE, least=1, each=Shape(kinds=frozenset({LITERAL}), datatypes=kinds))
 
     def _takes_literals(self, step: Step, rule: PropertyRecipe) -> bool:
         return bool(rule.datatype) or not any(need.classes for need in self.demands.needs(None, step))

@@ -48,7 +48,10 @@ class LinkCounts:
         self.eligible, self.present = eligible, round(eligible * link.presence)
         most_present = eligible - 1 if is_recursive and link.presence < 1 else eligible
         self.present = max(min(self.present, most_present), 0)
-        self.least, self.most = link.bounds[0], max(min(link.bounds[1], targets - is_recursive), 0)
+        self.least, self.most = (
+            link.bounds[0],
+            min(link.bounds[1], targets - 1 if is_recursive and targets > 1 else targets),
+        )
         self.wanted = max(round(self.present * link.fanout.mean), min(self.present, 0 if link.steered else 1))
         # A share of the nodes may be off by a little, so that counts can be met exactly.
         slack = (1 + self.present // 20 if link.steered else eligible) if link.presence < 1 and self.least < 2 else 0
@@ -196,7 +199,7 @@ class _Sizer:
             if not size[units[place]] or size[units[link.branches[0].places[0]]] > link.bounds[0]:
                 continue
             targets = link.targets
-            needed = link.bounds[0] + (place in targets and link.steered and link.presence == 1)
+            needed = link.bounds[0] + 1 if place in targets and link.bounds[0] > 1 else link.bounds[0]
             if self._total(targets) >= needed or not self._eligible(place, link):
                 continue
             members = self._members(targets)

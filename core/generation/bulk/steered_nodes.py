@@ -9,7 +9,7 @@ from math import gcd
 from ...rdf.literals import parse
 from ...rdf.terms import Term, is_literal, literal, text
 from ...rdf.traversal import reachable
-from ...rdf.vocabulary import XSD
+from ...rdf.vocabulary import RDF, XSD
 from ..recipes import drawing
 from ..recipes.model import (
     After,
@@ -27,6 +27,7 @@ from ..recipes.model import (
 )
 from ..solver.evaluate import precedes
 from ..values.phrases import slug
+from .dataset import constants_of
 from .fanout import DRAWS, redraw
 from .nodes import Description, NodeWriter, TemplateWriter, checker
 from .pairing import zipf
@@ -64,6 +65,7 @@ class SteeredWriter(TemplateWriter):
         ]
         tabulated = (p for p in template.steered if is_dealt_when(p) or needs_table(p, self._by_predicate))
         self._frozen = set(reachable((need for p in tabulated for need in p.recipe.needs), self._needs))
+        self._typed = [(p.predicate, p.classes, {*constants_of(p)}) for p in template.steered if p.classes]
         self._in_order = {predicate for pair in template.ordered for predicate in pair[:2]}
         read = {need for prop in template.steered for need in prop.recipe.needs}
         self._followers = {s.predicate: s for s in template.values if s.place >= 0 and s.predicate not in read}
@@ -90,6 +92,9 @@ class SteeredWriter(TemplateWriter):
         name = self.name(index)
         values = self.values(index, attempt, into)
         into.triples += [(name, predicate, value) for predicate, found in values.items() for value in found]
+        for predicate, classes, given in self._typed:
+            made_up = (value for value in values.get(predicate, ()) if value[0] == "<" and value not in given)
+            into.triples += [(value, RDF.type, cls) for value in made_up for cls in classes]
 
     def values(self, index: int, attempt: int, into: Description) -> Values:
         """What other nodes were counted by stays as at the first attempt."""

@@ -234,8 +234,9 @@ class _Compiler:
         job, data, _ = self.scenarios[template.scenario]
         node, about = template.solved, self._specs(template)
         triples = data.triples(node)
+        steered = job.recipe.classes[template.group].properties if job.recipe and template.group else {}
         written = self.value_compiler.written_for(job, node) if job.scope.with_model else ()
-        is_untyped = job.seeder and template.group and job.seeder.recipe.classes[template.group].cls == RDFS.Resource
+        is_untyped = job.recipe and template.group and job.recipe.classes[template.group].cls == RDFS.Resource
         types = (o for _, p, o in triples if p == RDF.type and not (is_untyped and o == RDFS.Resource))
         template.values = [ValueSlot(RDF.type, 1, cls) for cls in types]
         all_limits = {(p, o): VariationLimits(job.layout, node, p, o) for _, p, o in triples if p != RDF.type}
@@ -257,11 +258,11 @@ class _Compiler:
         specs = {(p, o): spec for (p, o), old in plain.items() if (spec := about[p][old])}
         keyed = self._keyed(template, all_limits, specs)
         for (p, o), limits in all_limits.items():
-            if job.layout.needs_model((node, p, plain.get((p, o), o))) and p not in written:
+            if job.layout.needs_model((node, p, plain.get((p, o), o))) and p not in (*written, *steered):
                 continue
             chance = 1.0 if p == RDFS.label or template.single else self._chance(template, p)
             if (target := self.places.get((template.scenario, o))) is not None:
-                self.links.append(SolvedLink(place, p, target, limits, chance, (p, o) in keyed))
+                self.links.append(SolvedLink(place, p, target, limits, chance, (p, o) in keyed, p in steered))
                 continue
             spec, at = specs.get((p, o)), places.get((p, plain.get((p, o), "")), -1)
             key, options = None, ()

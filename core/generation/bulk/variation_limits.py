@@ -10,6 +10,7 @@ from ...shapes.model import Key, Property, Shape, conjuncts, reachable
 from ..solver.evaluate import Evaluation
 from ..solver.scenario_layout import ScenarioLayout
 from ..solver.working_graph import Requirement
+from .recipe_seeding import BY_RECIPE
 
 
 class VariationLimits:
@@ -17,7 +18,8 @@ class VariationLimits:
         self.layout, self.working = layout, layout.working
         self.steps = self.working.contract.roles.implied(Step(p))
         back = [step.reversed() for step in self.steps]
-        self.ahead = [prop for step in self.steps for prop in self.working.on_step.get(s, {}).get(step, ())]
+        ahead = (prop for step in self.steps for prop in self.working.on_step.get(s, {}).get(step, ()))
+        self.ahead = [prop for prop in ahead if prop.origin != BY_RECIPE]
         self.behind = [prop for step in back for prop in self.working.on_step.get(o, {}).get(step, ())]
         self.readers = [requirement for step in self.steps for requirement in self._readers(s, step)]
         self.back_readers = [requirement for step in back for requirement in self._readers(o, step)]

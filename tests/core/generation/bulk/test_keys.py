@@ -48,3 +48,8 @@ def test_different_numbers_give_different_values_that_fit(spec, sample, room):
 def test_a_mailbox_is_numbered_before_its_host():
     way = numbering("series", ValueSpec("<urn:p>"), '"ada@example.org"', 100)
     assert way.spell(6, '"grace@example.org"') == '"grace-7@example.org"'
+
+
+def test_a_code_keeps_its_check_digit_however_many_are_needed():
+    way = numbering("series", ValueSpec("<urn:p>", name="issn"), '"0378-5955"', 10**9)
+    assert (way.form, way.capacity) == ("listed", 10**7)
