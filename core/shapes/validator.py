@@ -94,9 +94,7 @@ class Validator:
         run, checks, targeted = self._suspects(data)
         return Verdict(self._violations(run, checks), len(set().union(*targeted)), self.unchecked)
 
-    def screen_triples(
-        self, triples: Sequence[Triple], lines: str = "", *, elsewhere: Sequence[Triple] = ()
-    ) -> tuple[Violation, ...]:
+    def screen_triples(self, triples: Sequence[Triple], elsewhere: Sequence[Triple] = ()) -> tuple[Violation, ...]:
         """The results that `screen` gives, for triples that need not be indexed first.
 
         `elsewhere` has the rdf:type triples of nodes that these link to, and that are validated with other triples. The
