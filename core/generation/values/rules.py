@@ -63,7 +63,8 @@ class ValueRule:
         if self.guess or not self.suits(descriptors) or self.is_unfit(descriptors):
             return False
         # A vague name gives way to a definition that does not bear it out.
-        if not (self.vague and spec.defined_as) or self.when.search(head_last(spec.defined_as)):
+        said = (head_last(spec.defined_as), spec.defined_as.partition(" of ")[0])
+        if not (self.vague and spec.defined_as) or any(map(self.when.search, said)):
             return True
         heads = (head_last(name).rpartition(" ")[2] for name in (spec.name, *spec.synonyms))
         return any(re.search(rf"\b{re.escape(head[:5])}", spec.description.lower()) for head in heads)

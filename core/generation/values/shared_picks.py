@@ -22,8 +22,8 @@ _TOGETHER = re.compile(r"\b(?:member\w*|works|employ\w+|head|reports|holds|held|
 _ANOTHER = re.compile(r"\b(?:source|derived|version|replac\w+|cites|relat\w+|referenc\w+)\b")
 _LOCAL = ("work", "organisation", "event")
 _UNPLACED = ("code", "classifier")
-# Nodes of one kind that may share a pick. Past that, their names could not differ.
-_MOST_ALIKE = {"topic": 6, "year": 1}
+# How many nodes of a kind may share a topic or a year, if more than one. Past that, their names could not differ.
+_MOST_ALIKE = {("topic", "dataset"): 6, ("topic", "writing"): 6, ("topic", "talk"): 6, ("topic", "topic"): 4}
 
 
 @dataclass(eq=False)
@@ -103,7 +103,7 @@ def _groups(
         if small is large or (small.fixed and large.fixed and small.fixed != large.fixed):
             continue
         both = small.kinds + large.kinds
-        if pick in _MOST_ALIKE and max(both.values(), default=0) > _MOST_ALIKE[pick]:
+        if pick in ("topic", "year") and any(n > _MOST_ALIKE.get((pick, kind), 1) for kind, n in both.items()):
             continue
         if pick == "topic" and small.kinds["topic"] and large.kinds["topic"] and noun(link) != "broader":
             continue

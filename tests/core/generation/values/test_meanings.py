@@ -114,6 +114,11 @@ def test_a_class_means_what_the_ontology_says(written, turtle, cls):
     assert all(re.fullmatch(r"[A-Z]\w+ [A-Z]\w+", name) and cls not in name for name in names)
 
 
+def test_a_result_is_measured_though_its_definition_calls_it_a_value(written):
+    turtle = ':simpleResult rdfs:comment "The simple value of an observation." .'
+    assert all(16 <= float(one) <= 27 for one in written(turtle, "TemperatureObservation", "simpleResult", None))
+
+
 def test_a_name_that_is_made_for_a_class_is_no_numbered_class_name(written):
     names = written(":name a owl:DatatypeProperty ; rdfs:domain :Quarry .", "Quarry", "name")
     assert len(set(names)) == len(names) and all(re.fullmatch(r"[A-Z][a-z]+ Quarry", name) for name in names)
