@@ -64,6 +64,8 @@ def identify(subject: Subject, seed: int, locale: Locale) -> Identity:
         fixed["town"] = town
     if kind.name == "country" and 0 < subject.rank <= len(nations := _options("nation", locale)):
         fixed["nation"] = nations[subject.rank - 1]
+    if subject.rank == 1 and kind.name in ("language", "currency"):
+        fixed |= local_pick(kind.name, locale, fixed.get("town", locale.towns[0]))
     fixed |= picks_at(kind.address, subject.id)
     town = fixed.get("town", rng.choice(locale.towns))
     if kind.family == "person":
@@ -95,6 +97,12 @@ def _can_take_a_name(kind: Kind, noun: str) -> bool:
     """Equipment, records and abstractions have a designation such as "TS-004" in place of a name."""
     is_concrete = kind.family in ("place", "organisation", "work") or kind.name in ("thing", "product")
     return is_concrete and len(noun.split()) <= 2 and not _ABSTRACT.search(noun)
+
+
+def local_pick(name: str, locale: Locale, town: Town) -> dict[str, Any]:
+    """The row of the locale's language, or of the town's currency, if the list has it."""
+    code = locale.language if name == "language" else table("places").get(town["code"], {}).get("currency", "EUR")
+    return {name: row for row in table("words")[name] if row["code"] == code}
 
 
 def _row(name: str, wanted: str) -> Any:

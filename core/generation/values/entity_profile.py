@@ -11,7 +11,7 @@ from ...rdf.terms import words
 from ...rdf.vocabulary import XSD, Namespace
 from ...text.english import with_article
 from .addresses import units_measuring
-from .entity_name import Identity, person, street
+from .entity_name import Identity, local_pick, person, street
 from .geometry import position_near
 from .kinds import descriptors_of
 from .life_dates import LifeDates
@@ -70,14 +70,8 @@ class EntityProfile(Facts):
     def _prefer_local(self, name: str) -> None:
         if name == "unit":
             self.picks.update((name, rows[0]) for rows in map(units_measuring, self.measured()[::-1]) if rows)
-            return
-        if name == "language":
-            code = self._locale.language
-        elif name == "currency":
-            code = table("places").get(self.fact_town()["code"], {}).get("currency", "EUR")
-        else:
-            return
-        self.picks.update((name, row) for row in table("words")[name] if row["code"] == code)
+        elif name in ("language", "currency"):
+            self.picks |= local_pick(name, self._locale, self.fact_town())
 
     def language_of(self, template: str) -> str:
         native = self.me.native if template == "{name}" else _NATIVE.fullmatch(template)
@@ -191,6 +185,8 @@ class EntityProfile(Facts):
 
     def fact_slug(self) -> str:
         name = f"{self.me.noun} {self._node.ordinal}" if self.me.numbered else self.me.name
+        if self.me.kind.name == "distribution":
+            name = re.sub(r" \([A-Za-z-]+\)$", "", name)  # The extension tells the format.
         return self._locale.latin(name) or f"item-{self._node.ordinal}"
 
     def fact_host(self) -> str:
