@@ -102,7 +102,7 @@ def _can_take_a_name(kind: Kind, noun: str) -> bool:
 def local_pick(name: str, locale: Locale, town: Town) -> dict[str, Any]:
     """The row of the locale's language, or of the town's currency, if the list has it."""
     code = locale.language if name == "language" else table("places").get(town["code"], {}).get("currency", "EUR")
-    return {name: row for row in table("words")[name] if row["code"] == code}
+    return next(({name: row} for row in table("words")[name] if row["code"] == code), {})
 
 
 def _row(name: str, wanted: str) -> Any:
