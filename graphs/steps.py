@@ -9,6 +9,7 @@ from langgraph.channels import EphemeralValue
 from langgraph.graph.state import CompiledStateGraph, StateGraph
 from langgraph.types import Checkpointer
 
+from ..core.text.fuzzy import closest
 from ..state.requests import refuse_unknown_keys, with_inline_graphs
 
 MOST_STEPS = 10_000
@@ -25,19 +26,23 @@ class CompiledJob(CompiledStateGraph):
             return config
         return {**(config or {}), "recursion_limit": (self.config or {}).get("recursion_limit", MOST_STEPS)}
 
-    def _check(self, input: Any, config: RunnableConfig | None) -> None:
+    def _check(self, input: Any, config: RunnableConfig | None, context: Any) -> None:
         # A parent graph passes its whole state to a node, with a config that has the node's namespace.
         is_node = bool((config or {}).get("configurable", {}).get("checkpoint_ns"))
+        builder: Any = self.builder
+        if isinstance(context, Mapping) and not is_node:
+            # A server adds keys of its own to the context, so only one that looks like a typo is refused.
+            typos = [key for key in context if closest(str(key).lower(), builder.context_schema.model_fields, 0.8)]
+            refuse_unknown_keys(builder.context_schema, typos, "context")
         if isinstance(input, Mapping) and not is_node:
-            builder: Any = self.builder
             refuse_unknown_keys(builder.input_schema, input, context=builder.context_schema)
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
-        self._check(input, config)
+        self._check(input, config, options.get("context"))
         return super().stream(with_inline_graphs(input), self._lifted(config), **options)
 
     def astream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
-        self._check(input, config)
+        self._check(input, config, options.get("context"))
         return super().astream(with_inline_graphs(input), self._lifted(config), **options)
 
 

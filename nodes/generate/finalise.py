@@ -6,8 +6,10 @@ from functools import partial
 from typing import Any
 
 from ...core.generation.agents.tidying import tidied
+from ...core.generation.carry_over import layout_digest
 from ...core.generation.consistency import make_consistent
 from ...core.generation.default_roles import Feedback, judge
+from ...core.generation.draft import DECLINED, Draft
 from ...core.generation.job import Job
 from ...core.generation.rounds import Stall
 from ...core.rdf.graph import Graph
@@ -37,6 +39,7 @@ def finalise(resources: GenerateResources, state: GenerateState, agent: Agent) -
         patch, problems = edit(agent, session, job, {**state, "draft": state["draft"] | tidy}, resources.settings)
         return {
             "draft": tidy | dict(patch),
+            "withdrawn": _withdrawn(job, state, tidy | dict(patch)),
             "edits": [*state["edits"], not problems],
             "edit_problems": problems,
             "ledger": [session.entry],
@@ -86,6 +89,7 @@ def review(resources: GenerateResources, state: GenerateState, agent: Agent) -> 
         verdict = job.schema.validator.validate(data)  # under the names that workers know the nodes by
     return {
         "draft": tidy | dict(repaired.patch),
+        "withdrawn": _withdrawn(job, state, tidy),
         "consistency": recorded(repaired, state.get("consistency")),
         "data": turtle,
         "violations": [asdict(found) for found in verdict.violations],
@@ -101,7 +105,15 @@ def review(resources: GenerateResources, state: GenerateState, agent: Agent) -> 
 
 
 def _tidied(job: Job, state: GenerateState) -> dict[str, str]:
-    return dict(tidied(job, state["draft"], authored(state["ledger"]))) if state["commission"]["models"] else {}
+    run_config = state["commission"]
+    if not run_config["models"] or state.get("layout") != layout_digest(job):
+        return {}
+    return dict(tidied(job, state["draft"], authored(state["ledger"]), bool(run_config["prompt"])))
+
+
+def _withdrawn(job: Job, state: GenerateState, patch: Draft) -> dict[str, str]:
+    """Why each unit lost nodes, now that a model has had these deleted."""
+    return {job.unit_of(node): DECLINED for node, text in patch.items() if not text} | state["withdrawn"]
 
 
 def _validated(job: Job, data: Graph) -> tuple[str, Verdict]:

@@ -8,6 +8,8 @@ import tarfile
 from pathlib import Path
 
 import pytest
+from cast import cast, part_of
+from scripted_model import ScriptedModel
 
 from owlsmith.adapters.store_file import open_store
 from owlsmith.core.store import Fact, Refused
@@ -27,11 +29,27 @@ def test_a_store_opens_with_its_facts_inferences_and_shapes(tmp_path):
         assert store.add([Fact(ADA, CODE, '"αβγ"', source=SOURCE)]).committed == 1
 
 
+def unpacked(name, folder):
+    """The record of the run in an archived home folder."""
+    with tarfile.open(RELEASED / name) as archive:
+        archive.extractall(folder, filter="data")
+    (record,) = folder.glob("home/runs/*/run.json")
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"directory": os.fspath(folder)}))
+    return record
+
+
+def test_a_run_that_lost_its_model_between_workers_finishes_with_what_it_paid_for(owlsmith, tmp_path):
+    unpacked("interrupted.tar.gz", tmp_path)
+    with ScriptedModel(cast()) as model:
+        run = owlsmith("resume", "last", OWLSMITH_HOME=str(tmp_path / "home"), **model.env())
+    assert run.returncode == 0, run.stderr
+    assert "plan" not in map(part_of, model.requests)
+    data = (tmp_path / "data.ttl").read_text()
+    assert "Low Tide" in data and "Paid for" in data and "Scripted wording" in data
+
+
 def test_a_waiting_run_finishes(owlsmith, tmp_path):
-    with tarfile.open(RELEASED / "home.tar.gz") as archive:
-        archive.extractall(tmp_path, filter="data")
-    (record,) = tmp_path.glob("home/runs/*/run.json")
-    record.write_text(json.dumps(json.loads(record.read_text()) | {"directory": os.fspath(tmp_path)}))
+    record = unpacked("home.tar.gz", tmp_path)
     run = owlsmith("resume", "last", "--answer", "approve", OWLSMITH_HOME=str(tmp_path / "home"))
     assert run.returncode == 0, run.stderr
     assert (tmp_path / "data.ttl").read_text() == record.with_name("draft.ttl").read_text()

@@ -13,23 +13,25 @@ from .deletion import incoming, why_kept
 from .working_copy import WorkingCopy
 
 
-def tidied(job: Job, draft: Draft, authored: Collection[Triple]) -> Draft:
+def tidied(job: Job, draft: Draft, authored: Collection[Triple], has_prompt: bool) -> Draft:
     """A patch to the draft. Any part of it that would break a constraint is left out."""
     copy = WorkingCopy(job, graph_of(draft, job.layout.working.nodes))
-    for change in (_drop_strays, _drop_stand_ins, _name_the_place):
-        change(job, copy.data, authored)
+    _drop_strays(job, copy.data, authored, has_prompt)
+    _drop_stand_ins(job, copy.data, authored)
+    _name_the_place(job, copy.data)
     copy.undo_harm()
     return copy.patch()
 
 
-def _drop_strays(job: Job, data: Graph, authored: Collection[Triple]) -> None:
+def _drop_strays(job: Job, data: Graph, authored: Collection[Triple], has_prompt: bool) -> None:
     """Delete each node that the solver made for a link which the model has dropped or redirected."""
     working = job.layout.working
     targets = dict.fromkeys(o for node in working.nodes for _, p, o in working.triples(node) if p != RDF.type)
 
     def is_stray(node: Term) -> bool:
         is_told = any(triple[2] in job.things and triple in authored for triple in data.triples(node))
-        return bool(data.about(node)) and not (incoming(data, node) or is_told or why_kept(job, node))
+        is_example = not has_prompt and any(len(data.subjects(RDF.type, c)) == 1 for c in data.objects(node, RDF.type))
+        return bool(data.about(node)) and not (incoming(data, node) or is_told or is_example or why_kept(job, node))
 
     while job.things and (strays := [node for node in targets if node in working.nodes and is_stray(node)]):
         for triple in [triple for node in strays for triple in data.triples(node)]:
@@ -48,7 +50,7 @@ def _drop_stand_ins(job: Job, data: Graph, authored: Collection[Triple]) -> None
                     data.discard(*triple)
 
 
-def _name_the_place(job: Job, data: Graph, _: Collection[Triple]) -> None:
+def _name_the_place(job: Job, data: Graph) -> None:
     """If no text has the place that the request names, add it to the labels of what the request is about."""
     place = job.plan.place
     # In another language the place may have another name.
