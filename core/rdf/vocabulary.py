@@ -35,8 +35,9 @@ HYDRA = Namespace("http://www.w3.org/ns/hydra/core#")
 SCHEMA_ORG = (Namespace("http://schema.org/"), Namespace("https://schema.org/"))
 
 STANDARD_PREFIXES = {"rdf": str(RDF), "rdfs": str(RDFS), "owl": str(OWL), "xsd": str(XSD), "sh": str(SH)}
+_BUILT_IN = tuple(f"<{namespace}" for namespace in STANDARD_PREFIXES.values())
 
 
 def is_built_in(term: str) -> bool:
     """Whether a term belongs to RDF, RDFS, OWL, XSD or SHACL itself."""
-    return term in RDF or term in RDFS or term in OWL or term in XSD or term in SH
+    return term.startswith(_BUILT_IN)

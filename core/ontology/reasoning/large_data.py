@@ -9,14 +9,13 @@ from ...rdf.graph import Graph
 from ...rdf.relation import Relation
 from ...rdf.terms import Term, Triple
 from ...rdf.triple_table import TripleTable
-from ...rdf.vocabulary import OWL, RDF, RDFS, is_built_in
+from ...rdf.vocabulary import OWL, RDF, is_built_in
 from .interpretation import NoModelError
 from .model_builder import BulkAssertions, build_model
 from .modules import module
-from .reading import read_axioms
+from .reading import ANNOTATIONS, read_axioms
 from .verdict import SWRL
 
-_ANNOTATIONS = (RDFS.label, RDFS.comment, RDFS.seeAlso, RDFS.isDefinedBy)
 _ANY_INDIVIDUAL = (OWL.NamedIndividual, OWL.Thing)
 _MOST_NODES, _SMALL_PART = 1000, 0.25
 
@@ -89,7 +88,7 @@ def _divided(
     single, types, links = [], defaultdict(list), []
     for p in data.all_predicates():
         column = data.relation(p)
-        if p in (RDF.type, *_ANNOTATIONS) or not _is_vocabulary(p):
+        if p in (RDF.type, *ANNOTATIONS) or not _is_vocabulary(p):
             column, apart = _without(column, declared)
         else:
             column, apart = Relation(), column
@@ -97,7 +96,7 @@ def _divided(
         if p == RDF.type:
             for node, cls in column.pairs():
                 types[cls].append(node)
-        elif p not in _ANNOTATIONS:
+        elif p not in ANNOTATIONS:
             literals = {value for value in column.values if value[0] == '"'}
             parts = (column,) if len(literals) in (0, len(column.values)) else _without(column.inverse, literals)
             links += ((p, part if part is column else part.inverse) for part in parts if part)

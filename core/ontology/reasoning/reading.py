@@ -14,6 +14,7 @@ from .axioms import NOTHING, THING, Axiom, inverse
 from .expressions import DEFINING, ExpressionDecoder, UnreadError
 from .verdict import SWRL
 
+ANNOTATIONS = frozenset((RDFS.label, RDFS.comment, RDFS.seeAlso, RDFS.isDefinedBy))
 _Statement = tuple[str, tuple[Any, ...]]
 _CHARACTERISTICS = {
     OWL.FunctionalProperty: "functional",
@@ -31,6 +32,8 @@ def read_axioms(graph: Graph) -> list[Axiom]:
     reader = _Reader(graph)
     axioms: list[Axiom] = []
     for triple in graph:
+        if triple[1] in ANNOTATIONS:
+            continue
         try:
             axioms += [Axiom(kind, parts, triple) for kind, parts in reader.statements(triple)]
         except UnreadError as error:
