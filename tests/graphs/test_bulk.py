@@ -398,7 +398,8 @@ def test_copies_get_the_iris_of_a_template(bulk):
 
 def test_a_profile_without_targets_has_examples_at_any_size(bulk, plain_pyshacl):
     shapes = """:BookShape a sh:NodeShape; sh:closed true; sh:property
-        [ sh:path :pages; sh:datatype xsd:integer; sh:minCount 1 ], [ sh:path :by; sh:node :WriterShape; sh:minCount 1 ] .
+        [ sh:path :pages; sh:datatype xsd:integer; sh:minCount 1 ],
+        [ sh:path :by; sh:node :WriterShape; sh:minCount 1 ] .
         :WriterShape a sh:NodeShape; sh:property [ sh:path :name; sh:minCount 1 ] ."""
     lines, data, report = bulk(shapes, 4200)
     assert (len(data), report["chunks"]["total"]) == (pytest.approx(4200, rel=0.02), 2)

@@ -37,11 +37,10 @@ class Individuals:
                 elif VariationLimits(scenario.job.layout, s, p, o).needed_by_object:
                     found.discard(o)
         for triple in data:
-            if triple[0] in found:
-                membership = scenario.job.hints.code_lists.membership(triple)
-                about = membership[1] if membership else triple[0]
-                if triple not in self.facts.setdefault(about, []):
-                    self.facts[about].append(triple)
+            membership = scenario.job.hints.code_lists.membership(triple)
+            about = membership[1] if membership and membership[1] in found else triple[0]
+            if about in found and triple not in self.facts.setdefault(about, []):
+                self.facts[about].append(triple)
         return found
 
     def suiting(self, scenario: Scenario, triple: Triple, limits: VariationLimits) -> Sequence[Term]:

@@ -233,7 +233,7 @@ class _Compiler:
         template = self.templates[place]
         job, data, _ = self.scenarios[template.scenario]
         node, about = template.solved, self._specs(template)
-        triples = data.triples(node)
+        triples = [triple for triple in data.triples(node) if triple not in self.individuals.facts.get(triple[2], ())]
         steered = job.recipe.classes[template.group].properties if job.recipe and template.group else {}
         written = self.value_compiler.written_for(job, node) if job.scope.with_model else ()
         is_untyped = job.recipe and template.group and job.recipe.classes[template.group].cls == RDFS.Resource
