@@ -132,6 +132,7 @@ class SizedDataset:
                 is_listed = slot.key and slot.key.form == "listed" and isinstance(slot.key.places, tuple)
                 used += slot.key.places if slot.key and is_listed else self.options.get((place, at), slot.options)
                 used.append(slot.solved)
+            used += [template.solved] if template.single and self.copies[place] else []
             used += (term for prop in template.steered if self.copies[place] for term in constants_of(prop))
         return self.facts_about([term for term in used if term in self.bulk.facts])
 

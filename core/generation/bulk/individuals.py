@@ -36,10 +36,12 @@ class Individuals:
                     found.discard(s)
                 elif VariationLimits(scenario.job.layout, s, p, o).needed_by_object:
                     found.discard(o)
+        made = {node for node, facts in working.nodes.items() if facts.role == "new"}
         for triple in data:
             membership = scenario.job.hints.code_lists.membership(triple)
-            about = membership[1] if membership and membership[1] in found else triple[0]
-            if about in found and triple not in self.facts.setdefault(about, []):
+            is_listing = membership and not any(end in made for end in membership)
+            about = membership[1] if membership and is_listing and membership[1] != triple[0] else triple[0]
+            if (about in found or about != triple[0]) and triple not in self.facts.setdefault(about, []):
                 self.facts[about].append(triple)
         return found
 

@@ -85,7 +85,17 @@ class RecipeCompiler:
             return ()
         wanted = classes if classes and limits.floor else set(self.working.shown[target.solved]) or classes
         places = (place for key in self.recipe.classes for place in self.seeds.get(key, ()))
-        return tuple(p for p in places if wanted <= self.templates[p].classes and self._meets(p, shapes))
+        fitting = (place for place in places if wanted <= self.templates[place].classes and self._meets(place, shapes))
+        return tuple(place for place in fitting if self._accepts(place, link))
+
+    def _accepts(self, place: int, link: SolvedLink) -> bool:
+        """Whether a template's own shapes and recipe let it be at the far end of a link."""
+        source, rules = self.templates[link.place], self.seeder.groups[self.keys[place]].properties
+        limits = VariationLimits(self.layout, source.solved, link.predicate, self.templates[place].solved)
+        back = (rules[step.predicate].source for step in limits.steps if step.inverse and step.predicate in rules)
+        names = (source.group, self.keys.get(link.place))
+        is_taken = any(isinstance(to, LinkTargets) and to.to and to.to.keys().isdisjoint(names) for to in back)
+        return not is_taken and self._meets(link.place, [prop.each for prop in limits.behind if prop.each])
 
     def _meets(self, place: int, shapes: Collection[Shape]) -> bool:
         node = self.templates[place].solved
@@ -309,8 +319,12 @@ class RecipeCompiler:
                 step.predicate for step in self.working.contract.roles.implied(Step(link.predicate)) if step.inverse
             }
             for target in (self.templates[to] for to in link.targets):
-                is_back = [k.predicate in (*back, link.inverse) and place in k.targets for k in target.links]
-                target.links = [k for k, gone in zip(target.links, is_back, strict=True) if not gone]
+                gone = {link.inverse, *(back if link.incoming[0] else ())}
+                is_back = [
+                    place in k.targets and (k.predicate in gone or (k.predicate in back and not k.required))
+                    for k in target.links
+                ]
+                target.links = [k for k, dropped in zip(target.links, is_back, strict=True) if not dropped]
 
     def _note_order(self, template: NodeTemplate, rules: Mapping[Term, PropertyRecipe]) -> None:
         for prop in self.working.comparisons.get(template.solved, ()):

@@ -62,7 +62,7 @@ class RecipeSeeder:
         self.optionals, self.solver = optionals, optionals.solver
         self.working, self.demands = optionals.working, optionals.demands
         self.solver.constants.update(dict.fromkeys((*self.recipe.declared, RDFS.Resource)))
-        keys = [key for key, group in self.groups.items() if group.count != 0]
+        keys = [key for key, group in self.groups.items() if group.count != 0 and not self._is_all_named(key)]
         # All at once where that works, so that the groups' nodes meet each other's requirements.
         if self.solver.attempt(partial(self._make, keys, True)):
             self.nodes = {}
@@ -80,6 +80,13 @@ class RecipeSeeder:
         fitting = [(key, group) for key, group in groups if all(cls in classes for cls in group.types)]
         order = list(classes)
         return min(fitting, key=lambda e: (order.index(e[1].cls), e[1].count == 0, len(e[1].also)), default=(None,))[0]
+
+    def _is_all_named(self, key: str) -> bool:
+        """A group with named instances and no count has no others, unless a link is to own them."""
+        if self.groups[key].count is not None or all(each.group != key for each in self.recipe.instances):
+            return False
+        sources = (rule.source for group in self.groups.values() for rule in group.properties.values())
+        return not any(isinstance(source, LinkTargets) and source.owned and key in source.to for source in sources)
 
     def _make(self, keys: list[str], with_properties: bool) -> None:
         for key in keys:
