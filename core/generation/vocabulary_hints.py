@@ -12,6 +12,7 @@ from ..rdf.literals import is_datatype
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, is_iri, is_literal, local_name, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, is_built_in
+from ..shapes.from_owl.datatypes import schema_org_datatypes
 from .code_lists import CodeLists
 from .inheritance import with_ancestors
 from .values import Meanings
@@ -37,6 +38,7 @@ class VocabularyHints:
         self.properties = property_tree(graph, "owl")  # also where published shapes take no notice of it
         self.examples = embedded_examples(graph, (prefixes or Prefixes()).namespaces)
         self.meanings = Meanings(self.ontology, self.examples)
+        self.datatypes = schema_org_datatypes(graph)  # classes whose instances are written as literals
         self.code_lists = CodeLists(self.ontology, taxonomy)
         self.given_names: dict[Term, str] = {}  # what the nodes of the user's own data are called
         self.name = self.meanings.name

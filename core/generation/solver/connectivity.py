@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import filterfalse, islice
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
@@ -17,8 +17,10 @@ from .range_heuristics import Role
 from .value_options import Need
 from .value_request import ValueRequest
 
+Item = TypeVar("Item")
 _LOOKED_AT = 8
 _TRIED = 25
+_MOST_BRIDGES = 6
 _MOST_REQUIRED = 6  # values of a node that is made only to link to another
 
 
@@ -85,13 +87,13 @@ class Connector:
 
     def _find_ways(self, node: Term) -> Iterator[Way]:
         optionals, targets = self.optionals, self.optionals.targets
-        for step in filter(partial(targets.may_link, node), optionals.of(node)):
+        for step in optionals.likely_links(node):
             for need, role in optionals.roles(node, step):
                 supported = targets.supported(targets.types(node), step, role.classes[0]) if role.classes else ()
                 if supported and not optionals.has_finer(node, step):
                     yield from (Way(step, need, role, target) for target in supported)
 
-    def some(self, items: Sequence[Term], number: int = _LOOKED_AT) -> list[Term]:
+    def some(self, items: Sequence[Item], number: int = _LOOKED_AT) -> list[Item]:
         return self.solver.rng.sample(items, min(len(items), number))
 
     def point_at(self, individual: Term, cls: Term) -> bool:
@@ -107,7 +109,7 @@ class Connector:
     def connect(self) -> None:
         """Direct links first, then ones through a new node. Parts that no sensible link joins stay apart."""
         working, directly = self.working, self.directly
-        self.bridges = 0 if self.optionals.targets.planned else 4 + len(working.nodes) // 25
+        self.bridges = 0 if self.optionals.targets.planned else _MOST_BRIDGES
         for join in (directly, directly, self.by_bridge, directly):
             everyone = working.own_nodes()
             groups = connected_groups(everyone, lambda n: filterfalse(working.is_given, working.neighbours(n)))

@@ -106,7 +106,8 @@ class DeclaredLinks:
                 found += [cls for shape in self.contract.by_step.get(step, ()) for cls in _classes(shape)]
                 props = _properties(self.contract.by_step.get(step.reversed(), ()))
                 found += [cls for p in props if p.path == step.reversed() and p.each for cls in _classes(p.each)]
-        return sorted({cls for cls in found if is_iri(cls) and cls not in EVERYTHING and not is_datatype(cls)})
+        named = {cls for cls in found if is_iri(cls) and not is_datatype(cls)}
+        return sorted(named - EVERYTHING - self.hints.datatypes.keys())
 
     def _domains(self, step: Step) -> tuple[list[Term], Source]:
         """The classes that the subjects of a step are said to be in, and what says so."""

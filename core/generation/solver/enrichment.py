@@ -11,11 +11,11 @@ from .optional_properties import OptionalProperties
 from .range_heuristics import Role
 
 _TELLING = ("name", "title", "description", "definition", "pref label", "preferred label")
-_QUOTAS = {"balanced": (2, 8), "rich": (4, 12)}  # links and attributes for one node
+_QUOTAS = {"balanced": (2, 8), "rich": (4, 12), "large": (1, 4)}  # links and attributes for one node
 _PLANNED_ATTRIBUTES = 12
 _FIRST = 20  # what is taken off the cost of a property that comes before all others
 _FEW_PROPERTIES = 60
-_MOST_MISSES = 40
+_MOST_MISSES = 12
 
 
 class Enricher:
@@ -23,7 +23,8 @@ class Enricher:
         self.optionals, self.working, self.hints = optionals, optionals.working, optionals.hints
         self.evidence, self.targets, self.orders = optionals.evidence, optionals.targets, optionals.solver.orders
         self.planned = optionals.targets.planned
-        self.most_links, self.most_attributes = _QUOTAS[richness]
+        is_large = optionals.is_large_vocabulary
+        self.most_links, self.most_attributes = _QUOTAS["large" if is_large else richness]
         self.nodes_per_property = nodes_per_property
         self.spread = Counter(step for node in self.working.own_nodes() for step in optionals.of(node))
         self.telling = [step for step in optionals.anywhere if self.hints.name(step.predicate) in _TELLING]
@@ -38,20 +39,20 @@ class Enricher:
         for grow in (True, True, False):
             nodes = self.working.own_nodes()[done:]
             done += len(nodes)
-            steps = {node: self.optionals.of(node) for node in nodes}
-            links = {node: [step for step in steps[node] if self.targets.may_link(node, step)] for node in nodes}
-            links = {node: [step for step in links[node] if self._leads_to_node(node, step)] for node in nodes}
+            links = {
+                node: [s for s in self.optionals.likely_links(node) if self._leads_to_node(node, s)] for node in nodes
+            }
             # Parts come first, so that other links can keep within one whole.
             for node in nodes:
                 self._add_links(node, [step for step in links[node] if self.orders.is_part(step)], grow)
             for node in nodes:
-                self._add_attributes(node, [step for step in steps[node] if not self._leads_to_node(node, step)])
+                self._add_attributes(
+                    node, [step for step in self.optionals.of(node) if not self._leads_to_node(node, step)]
+                )
                 self._add_links(node, [step for step in links[node] if not self.orders.is_part(step)], grow)
 
     def _leads_to_node(self, node: Term, step: Step) -> bool:
-        if not self.targets.may_link(node, step):
-            return True
-        key = self.targets.types(node) or node, step
+        key = tuple(self.working.on_step[node].get(step, ())), step
         if key not in self._is_link:
             self._is_link[key] = bool(self.optionals.roles(node, step))
         return self._is_link[key]
@@ -75,9 +76,10 @@ class Enricher:
     def _add_attributes(self, node: Term, steps: Sequence[Step]) -> None:
         types, before, is_planned = self.targets.types(node), len(self.working.for_model), node in self.planned
         room = max(self.most_attributes, _PLANNED_ATTRIBUTES) if is_planned else self.most_attributes
-        for step in sorted((*steps, *(s for s in self.telling if not self._leads_to_node(node, s))), key=self._cost):
+        steps = [*steps, *(step for step in self.telling if not self._leads_to_node(node, step))]
+        for step in sorted((step for step in steps if self._misses[step] < _MOST_MISSES), key=self._cost):
             suits = step in self.telling or all(self.evidence.suits_subject(cls, step) for cls in types)
-            if suits and self._is_open(node, step) and self._misses[step] < _MOST_MISSES:
+            if suits and self._is_open(node, step):
                 if not self.optionals.use(node, step):
                     room -= 1
                 elif not self._uses(step):

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ...rdf.paths import Step
 from ...rdf.prefixes import Prefixes
 from ...rdf.terms import Term
-from ...rdf.vocabulary import is_built_in
+from ...rdf.vocabulary import RDF, is_built_in
 from ...shapes.model import reachable
 from .class_sorts import ClassSorts, Sort
 from .declared_links import DeclaredLink, DeclaredLinks
@@ -56,10 +56,11 @@ _RESTRICTING = ("requirement", "restriction")
 
 class Evidence:
     def __init__(self, heuristics: RangeHeuristics, orders: Orders, prefixes: Prefixes) -> None:
-        self.heuristics, self.orders, self.short = heuristics, orders, prefixes.shorten
+        self.heuristics, self.orders, self.short = heuristics, orders, cache(prefixes.shorten)
         self.hints, self.taxonomy, contract = heuristics.hints, heuristics.taxonomy, heuristics.contract
         shaped = (cls for shape in reachable(contract.targeted()) for cls in shape.classes)
-        self.associations = Associations(self.hints, {*heuristics.wanted, *self.hints.ontology.classes, *shaped})
+        classes = {*heuristics.wanted, *self.hints.ontology.classes, *shaped}
+        self.associations = Associations(self.hints, classes - self.hints.datatypes.keys())
         self.declared = DeclaredLinks(heuristics, self.associations)
         self.sorts = ClassSorts(self.hints)
         self.stand_ins = StandIns(self.declared, self.sorts)
@@ -110,8 +111,8 @@ class Evidence:
         for link in self.bearing(cls, step):
             family, own_subject = link.target, cls in self.taxonomy.ancestors(link.owner)
             if link.source == "requirement" or own_subject or stand_ins.as_subject(cls, step, link):
-                is_open = not stand_ins.is_wide(family) and (own_subject or sort(cls).is_agent)
-                yield from islice(self.taxonomy.descendants(family), WIDE if is_open or sort(family).is_agent else 1)
+                is_open = stand_ins.is_open(family) and (own_subject or sort(cls).is_agent or sort(family).is_agent)
+                yield from self.taxonomy.descendants(family) if is_open else [family]
                 yield from [cls] if link.owner == family else ()
                 yield from (term for term in stand_ins.named_by(step) if self.associations.is_member(term, family))
             if not stand_ins.is_vague(family):
@@ -171,7 +172,10 @@ class Evidence:
         is_one_step = own_subject or is_agent or self.sorts.of(cls).is_agent
         if is_class and not is_agent and stand_ins.is_claimed(cls, step, target):
             return NO_REASON
-        return weaker if not is_class or (is_one_step and stand_ins.as_target(target, step, link)) else NO_REASON
+        if not is_class:
+            is_direct = family in self.hints.graph.objects(target, RDF.type)
+            return weaker if is_direct or stand_ins.is_open(family) else NO_REASON
+        return weaker if (is_one_step and stand_ins.as_target(target, step, link)) else NO_REASON
 
     def _between_peers(
         self, cls: Term, step: Step, target: Term, link: DeclaredLink, declared: LinkReason

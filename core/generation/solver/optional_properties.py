@@ -18,6 +18,7 @@ from .value_request import ValueRequest
 from .value_selection import ValueSelector
 
 _START_OF_DEFINITION = 60
+_MANY_CLASSES = 500
 _WORTH_WRITING = (RDFS.comment, RDFS.seeAlso)
 
 
@@ -27,6 +28,7 @@ class OptionalProperties:
         self.demands, self.heuristics, self.hints = selector.demands, selector.heuristics, selector.hints
         self.targets, self.evidence = selector.targets, selector.evidence
         contract = self.solver.contract
+        self.is_large_vocabulary = len(self.heuristics.wanted) > _MANY_CLASSES
         self._usable = cache(self._is_usable)
         mentioned = {s.predicate for shapes in contract.by_class.values() for s in _steps(shapes)}
         # For each property, the sets of classes that its domain accepts.
@@ -61,6 +63,16 @@ class OptionalProperties:
             s for cls in kinds for s, classes in self._by_class.get(cls, ()) if all(c in kinds for c in classes)
         )
         return [step for step in dict.fromkeys((*shaped, *declared)) if self._usable(step.predicate)]
+
+    def likely_links(self, node: Term) -> list[Step]:
+        """The steps that there may be evidence for. In a large vocabulary, only those declared for a near class."""
+        steps = self.of(node)
+        if self.is_large_vocabulary and self.solver.contract.from_owl:
+            parents = self.solver.contract.taxonomy.parents
+            near = (kind for cls in self.targets.types(node) for kind in (cls, *parents.get(cls, ())))
+            declared = {step for kind in near for step, _ in self._by_class.get(kind, ())}
+            steps = [step for step in steps if step in declared or step in self.working.on_step[node]]
+        return [step for step in steps if self.targets.may_link(node, step)]
 
     def _triggered(self, node: Term) -> set[Step]:
         written = (Step(p) for p in self.working.about(node))

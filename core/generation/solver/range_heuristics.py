@@ -75,6 +75,7 @@ class RangeHeuristics:
         self.concrete_below = cache(self._concrete_below)
         self.is_code_list = cache(self._is_code_list)
         self.is_enumerated = cache(self._is_enumerated)
+        self.has_facts = cache(self._has_facts)
         self.named_in = cache(self._named_in)
 
     def _is_concrete(self, cls: Term) -> bool:
@@ -87,9 +88,9 @@ class RangeHeuristics:
         if cls != min(same, key=lambda sub: (sum(map(str.isdigit, sub)), sub)):
             return False
         narrower = [sub for sub in below if sub not in same]
-        return not narrower or (len(narrower) == 1 and not self._is_abstract(cls))
+        return not narrower or (len(narrower) == 1 and not self.is_abstract(cls))
 
-    def _is_abstract(self, cls: Term) -> bool:
+    def is_abstract(self, cls: Term) -> bool:
         return any(shape.any_of for shape in conjuncts(self.contract.by_class.get(cls, ())))
 
     def _concrete_below(self, classes: tuple[Term, ...]) -> dict[Term, int]:
@@ -116,7 +117,7 @@ class RangeHeuristics:
         listed = sum(bool(self.hints.individuals.get(sub)) for sub in below)
         return len(individuals) > 1 and 2 * listed >= len(below) and not any(map(self.has_facts, individuals[:20]))
 
-    def has_facts(self, individual: Term) -> bool:
+    def _has_facts(self, individual: Term) -> bool:
         """Links to its fellow members, as from one weekday to the next, are part of a code list."""
         hints, graph = self.hints, self.hints.graph
         kinds = set(graph.objects(individual, RDF.type)) - {OWL.NamedIndividual}
@@ -193,6 +194,8 @@ class RangeHeuristics:
         )
         if not (thing or link) and any(map(is_datatype, expected)):
             return ()
+        if not thing and any(cls in hints.datatypes for cls in expected):
+            return ()  # of a range such as "Menu or URL", this need is the address
         suggested = usual[:1] or [
             cls for cls in expected if not is_datatype(cls) and not hints.ontology.is_retired(cls)
         ]

@@ -9,6 +9,7 @@ from .class_sorts import ClassSorts, Sort
 from .declared_links import DeclaredLink, DeclaredLinks
 from .range_heuristics import WIDE
 
+_LARGE_VOCABULARY = 300  # classes
 _FEW_CLASSES = 8  # a class with no more than this below it is never too general
 
 
@@ -19,6 +20,7 @@ class StandIns:
         self.is_wide = cache(self._is_wide)
         self.is_vague = cache(self._is_vague)
         self.as_subject = cache(self._as_subject)
+        self.is_open = cache(self._is_open)
         self.named_by = cache(self._named_by)
 
     def _is_wide(self, cls: Term) -> bool:
@@ -30,6 +32,24 @@ class StandIns:
         """Whether nearly everything is one."""
         return len(self.taxonomy.descendants(cls)) > max(_FEW_CLASSES, 0.6 * len(self.associations.classes))
 
+    def _is_open(self, family: Term) -> bool:
+        """Whether any subclass may do for a class: one that is divided into a few kinds, or into kinds of agent."""
+        if self.is_wide(family) or self._has_plain_instances(family):
+            return False
+        # The subclasses of a large vocabulary are special cases, unless it says that they divide their class.
+        if len(self.associations.classes) > _LARGE_VOCABULARY and not self._is_partitioned(family):
+            return False
+        return self.sorts.of(family).is_agent or len(self.taxonomy.descendants(family)) <= _FEW_CLASSES + 1
+
+    def _is_partitioned(self, cls: Term) -> bool:
+        disjoint = self.declared.hints.ontology.disjoint
+        return self.heuristics.is_abstract(cls) or any(kind in disjoint for kind in self.taxonomy.children.get(cls, ()))
+
+    def _has_plain_instances(self, cls: Term) -> bool:
+        """Of several equivalent classes, only one gets instances."""
+        below = self.taxonomy.descendants(cls)
+        return any(kind in below and self.heuristics.is_concrete(kind) for kind in self.taxonomy.ancestors(cls))
+
     def says_nothing(self, cls: Term) -> bool:
         """Whether a plain instance of a class could be almost anything."""
         return self.is_vague(cls) or (self.is_wide(cls) and not self.sorts.of(cls).is_shared)
@@ -37,7 +57,8 @@ class StandIns:
     def is_usual(self, cls: Term) -> bool:
         """Whether a class has plain instances, and is not only there to be divided."""
         heuristics = self.heuristics
-        is_divided = cls in heuristics.wanted and not heuristics.is_concrete(cls)
+        is_divided = cls in heuristics.wanted and not self._has_plain_instances(cls)
+        is_divided = is_divided and (self.is_open(cls) or self.is_wide(cls) or len(self.taxonomy.children[cls]) > 3)
         return not is_divided or heuristics.is_code_list(cls) or self.sorts.of(cls).is_shared
 
     def is_other_sort(self, cls: Term, declared: Term) -> bool:
@@ -78,11 +99,14 @@ class StandIns:
         return bool(owners) and not any(cls in self.taxonomy.ancestors(owner) for owner in owners)
 
     def as_target(self, cls: Term, step: Step, link: DeclaredLink) -> bool:
+        """Whether a subclass is as good a target as a plain instance of the class that is declared."""
         family, sort = link.target, self.sorts.of(cls)
+        if not self.is_open(family):
+            return False
         if self.sorts.of(family) == Sort.AGENT:
             is_personal = Sort.PERSON in map(self.sorts.of, self.named_by(step))
             return sort == Sort.PERSON or (not is_personal and self._is_named(cls, step, family, link.owner))
-        is_odd = self.is_wide(family) or self.has_own_property(cls, family) or self._is_misplaced(cls, family)
+        is_odd = self.has_own_property(cls, family) or self._is_misplaced(cls, family)
         # A subclass that properties are declared for is special, and not the usual member of its family.
         return sort.is_agent or not (is_odd or cls in self._ranges)
 
