@@ -30,15 +30,7 @@ class CallOutcome(TypedDict):
 
 
 class ModelSession:
-    def __init__(
-        self,
-        gateway: Gateway,
-        role: str,
-        budget: Budget,
-        journal: object = None,
-        step: str = "",
-        seconds: float | None = None,
-    ) -> None:
+    def __init__(self, gateway: Gateway, role: str, budget: Budget, seconds: float | None = None) -> None:
         self.gateway, self.role, self.budget = gateway, role, budget
         self.deadline = None if seconds is None else time.monotonic() + seconds
         self.entry = LedgerEntry(role=role, usage=[], answers=0, timeouts=0, notes=[], memory={}, authored="")

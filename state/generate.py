@@ -77,7 +77,7 @@ class JobReference(TypedDict):
 class RunConfig(TypedDict):
     """What the user asked of the models."""
 
-    run: str  # tells this run's journal of replies from another's
+    run: str  # tells this run's unfinished bulk files from another's
     prompt: str
     documents: dict[str, str]  # name, and key in the artifact store
     budget: dict[str, Any]

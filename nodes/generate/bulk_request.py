@@ -72,7 +72,7 @@ def _counts(job: Job, counts: dict[str, int], empty: dict[Term, list[str]]) -> d
 
 def collect_values(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
     """The shards of a job must all have the same pools, so those of the first to finish are kept for the others."""
-    request, run_config, session = state["bulk"], state["commission"], resources.session("worker", state, "stock")
+    request, run_config, session = state["bulk"], state["commission"], resources.session("worker", state)
     assert request and session, "the router comes here only with a bulk request and a model"
     job = [
         state["job"],

@@ -34,7 +34,7 @@ def finalise(resources: GenerateResources, state: GenerateState, agent: Agent) -
     """The supervisor edits what several workers wrote. An edit that breaks the data is dropped."""
     job = resources.job(state["job"])
     announce("finalise", "Finalising")
-    if session := resources.session("supervisor", state, f"finalise {len(state['edits'])}"):
+    if session := resources.session("supervisor", state):
         tidy = _tidied(job, state)
         patch, problems = edit(agent, session, job, {**state, "draft": state["draft"] | tidy}, resources.settings)
         return {
@@ -75,7 +75,7 @@ def review(resources: GenerateResources, state: GenerateState, agent: Agent) -> 
     if silent := _silent_role(state):
         feedback = Feedback("REJECTED", f"the {silent}'s model timed out on every call")
     valid, by, ledger = feedback.decision == "ACCEPTED", "rules", []
-    if valid and (session := resources.session("reviewer", state, f"review {attempt}")):
+    if valid and (session := resources.session("reviewer", state)):
         announce("review", "Reviewing")
         judged = opinion(agent, session, job, state, resources.settings, last=attempt >= REVIEW_ATTEMPTS)
         feedback, by, ledger = judged or feedback, "model" if judged else "rules", [session.entry]

@@ -29,7 +29,7 @@ _PROBLEMS_SHOWN = 15
 
 def plan(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
     announce("plan", "Planning the scenario")
-    session = resources.session("supervisor", state, f"plan {len(state['ledger'])}")
+    session = resources.session("supervisor", state)
     assert session, "the router comes here only with a supervisor"
     schema, length = plan_schema(resources.job(_unplanned(state["job"]))), session.reply_size(_REPLY_TOKENS)
     messages = _opening(resources, state, session, schema, length)

@@ -38,7 +38,7 @@ class GenerateResources(GraphResources[GenerateContext]):
             raise InputError(f"there is no role {min(unknown)}. There are: {', '.join(GENERATE_ROLES)}.")
         return self.gateway_for(models)
 
-    def session(self, role: Role, state: GenerateState | Assignment, step: str) -> ModelSession | None:
+    def session(self, role: Role, state: GenerateState | Assignment) -> ModelSession | None:
         """None if the role has no model. A worker has the share of the budget that was reserved for it."""
         run_config, settings = state["commission"], self.settings
         if role not in run_config["models"]:
@@ -49,7 +49,7 @@ class GenerateResources(GraphResources[GenerateContext]):
             budget, seconds = remaining(state), None
         else:
             budget, seconds = Budget(**state["budget"]), settings.worker.timeout
-        return ModelSession(self.gateway, role, budget, Artifacts(settings), f"{run_config['run']} {step}", seconds)
+        return ModelSession(self.gateway, role, budget, seconds)
 
     def growth(self, job: Job) -> int:
         """How many shapes join the scope in a round."""

@@ -31,7 +31,7 @@ def delegate(resources: GenerateResources, state: GenerateState, agent: Agent) -
     todo = state["reopened"] or [unit for unit in job.pending(state["draft"]) if unit in in_scope]
     verb = "Repairing" if state["reopened"] else "Describing"
     announce("generate", f"{verb} {len(todo)} of {len(units)} shapes", len(units) - state["pending"], len(units))
-    session = resources.session("supervisor", state, f"delegate {len(state['history'])}")
+    session = resources.session("supervisor", state)
     calls, begun = remaining(state).calls, {} if state["draft"] else {"layout": layout_digest(job)}
     # The last few calls of a budget are better spent on values than on sharing out the work.
     if session is None or not todo or (calls is not None and calls <= 2 * settings.workers):
@@ -87,7 +87,7 @@ def work(resources: GenerateResources, state: Assignment, agent: Agent) -> dict[
     # An earlier release may have handed out a class that this one gives no nodes.
     if not (tasks := [task for task in tasks if task.unit in job.layout.units or task.violations]):
         return {}
-    session = resources.session("worker", state, f"work {state['step']}")
+    session = resources.session("worker", state)
     if session is None:
         return {"patches": [Patch(unit=t.unit, nodes=dict(solve(job, t, state["draft"])), report="") for t in tasks]}
     worker = ModelWorker(agent, session, job, state, resources.settings)

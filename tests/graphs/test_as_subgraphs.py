@@ -69,5 +69,5 @@ def test_a_direct_call_refuses_an_unknown_key(graph, key, way_out):
 
 
 def test_a_direct_call_refuses_a_mistyped_key_of_the_context(inline):
-    with pytest.raises(InputError, match="context has no field 'stor'. Did you mean 'store'"):
+    with pytest.raises(InputError, match=r"context has no field 'stor'\. Did you mean 'store'"):
         generate.invoke({"ontologies": [inline(BOATS)]}, context={"stor": "boats.db"})
