@@ -4,9 +4,13 @@ import json
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 from ..core.errors import InputError
-from ..core.generation.counterexamples.suite import FORMAT, Suite, build_suite
+from ..core.generation.counterexamples.case import FORMAT, VALID, Case
+from ..core.generation.counterexamples.naming import Entry
+from ..core.generation.counterexamples.suite import Suite, build_suite
+from ..core.generation.counterexamples.w3c_manifest import W3C_MANIFEST, W3C_SHAPES
 from ..core.ontology.inferred_hierarchy import Reasoner
 from ..core.shapes.schema import Schema
 from ..core.text.json_text import json_text
@@ -14,11 +18,12 @@ from ..state.settings import Settings, load_settings
 from .loader import Source
 from .loading.schemas import load_inputs, open_schema
 from .storage.artifacts import digest
-from .storage.files import check_output, is_among
+from .storage.case_folder import file_hash, not_ours, too_new, update_folder
+from .storage.files import check_output
 from .storage.outputs import Outputs
 
-MANIFEST, UNBROKEN, VALID = "manifest.json", "unbroken.json", "valid.ttl"
-_CASE_NAME = re.compile(r"[A-Za-z0-9_-]+\.ttl")
+MANIFEST, UNBROKEN, BOUNDARIES = _INDEXES = "manifest.json", "unbroken.json", "boundaries.json"
+_CASE_NAME = re.compile(r"(boundaries/|w3c/)?[A-Za-z0-9_-]+\.ttl")
 
 
 def counterexamples(
@@ -30,7 +35,7 @@ def counterexamples(
     reasoner: Reasoner = "owl",
     settings: Settings | None = None,
 ) -> Suite:
-    """Make valid data, and for each constraint a copy that breaks it.
+    """Make valid data, a graph that breaks each constraint, and valid graphs at the edges of what is allowed.
 
     Args:
         ontologies: Paths, URLs or ``{name, content}``. Shapes are derived from them if none are given.
@@ -41,7 +46,7 @@ def counterexamples(
         settings: By default, those of the environment and `owlsmith.toml`.
 
     Returns:
-        The valid data, the cases, and the constraints that could not be broken.
+        The valid data, the cases, the boundary cases, and the constraints that could not be broken.
 
     Raises:
         InputError: An input cannot be read, or the folder holds an edited file that would be replaced.
@@ -64,61 +69,51 @@ def write_suite(
 ) -> tuple[Suite, list[str], list[str]]:
     """Write a suite. Return it, the stale cases kept because someone changed them, and a line for each backup."""
     inputs = schema.inputs.paths
-    for name in (MANIFEST, UNBROKEN, VALID):
+    for name in (*_INDEXES, VALID, W3C_MANIFEST):
         check_output(folder / name, inputs)
     earlier = _recorded_hashes(folder)
     suite = build_suite(schema, seed, progress)
-    entries = [case.entry | {"sha256": digest(case.turtle)} for case in suite.cases]
-    files = {case.entry["file"]: case.turtle for case in suite.cases} | {VALID: suite.valid}
-    files[UNBROKEN] = json_text({"format": FORMAT, "valid_sha256": digest(suite.valid), "constraints": suite.unbroken})
+    harness = {W3C_SHAPES: suite.shapes, W3C_MANIFEST: suite.w3c_manifest}
+    files = {case.entry["file"]: case.turtle for case in (*suite.cases, *suite.boundaries)}
+    files |= {VALID: suite.valid, **harness}
     for name, content in files.items():
         check_output(folder / name, inputs)
-        if name != UNBROKEN and _fingerprint(folder / name) not in (None, earlier.get(name), digest(content)):
-            raise _not_ours(folder / name)
-    stale = [name for name in earlier if name not in files and (folder / name).exists()]
-    kept = [name for name in stale if _fingerprint(folder / name) != earlier[name] or is_among(folder / name, inputs)]
-    # Removed first: where names ignore case, a stale file and a new one may be the same file.
-    for name in stale:
-        if name not in kept:
-            (folder / name).unlink()
-    set_aside = []
-    for name, content in (files | {MANIFEST: json_text(entries)}).items():
-        if (found := _fingerprint(folder / name)) != digest(content):
-            set_aside += outputs.write(folder / name, content, unedited=found == earlier.get(name))
-    return suite, kept, set_aside
+        if file_hash(folder / name) not in (None, earlier.get(name), digest(content)):
+            raise not_ours(folder / name)
+    files[UNBROKEN] = json_text({"format": FORMAT, "valid_sha256": digest(suite.valid), "constraints": suite.unbroken})
+    files[BOUNDARIES] = json_text(
+        {
+            "format": FORMAT,
+            "cases": _entries(suite.boundaries),
+            "unreached": suite.unreached,
+            "w3c": [{"file": name, "sha256": digest(content)} for name, content in harness.items()],
+        }
+    )
+    files[MANIFEST] = json_text(_entries(suite.cases))
+    return suite, *update_folder(folder, files, earlier, inputs, outputs)
+
+
+def _entries(cases: list[Case]) -> list[Entry]:
+    return [case.entry | {"sha256": digest(case.turtle)} for case in cases]
 
 
 def _recorded_hashes(folder: Path) -> dict[str, str]:
     """The files that an earlier run wrote here, with their hashes."""
     found: dict[str, str] = {}
-    for path in (path for name in (MANIFEST, UNBROKEN) if (path := folder / name).exists()):
+    for path in (path for name in _INDEXES if (path := folder / name).exists()):
         try:
-            stored = json.loads(path.read_bytes())
+            stored: Any = json.loads(path.read_bytes())
+            if type(stored) is not (list if path.name == MANIFEST else dict):
+                raise not_ours(path)
+            if any(part["format"] > FORMAT for part in (stored if path.name == MANIFEST else [stored])):
+                raise too_new(path)
             if path.name == UNBROKEN:
-                stored = [{"file": VALID, "sha256": stored["valid_sha256"], "format": stored["format"]}]
-            if not isinstance(stored, list):
-                raise _not_ours(path)
-            if any(entry["format"] > FORMAT for entry in stored):
-                raise InputError("was written by a newer owlsmith. Upgrade, or choose another folder.", str(path))
-            found |= {entry["file"]: entry["sha256"] for entry in stored if _CASE_NAME.fullmatch(entry["file"])}
+                entries = [{"file": VALID, "sha256": stored["valid_sha256"]}]
+            else:
+                entries = stored["cases"] + stored["w3c"] if path.name == BOUNDARIES else stored
+            found |= {entry["file"]: entry["sha256"] for entry in entries if _CASE_NAME.fullmatch(entry["file"])}
         except (OSError, ValueError, KeyError, TypeError) as error:
             if isinstance(error, InputError):
                 raise
-            raise _not_ours(path) from error
+            raise not_ours(path) from error
     return found
-
-
-def _fingerprint(path: Path) -> str | None:
-    """A file's hash, whatever its line endings, which Git may have changed."""
-    if not path.exists():
-        return None
-    try:
-        return digest(path.read_text(encoding="utf-8"))
-    except (OSError, UnicodeDecodeError):
-        return "unreadable"
-
-
-def _not_ours(path: Path) -> InputError:
-    return InputError(
-        "is not as owlsmith wrote it, and would be replaced. Move it, or choose another folder.", str(path)
-    )

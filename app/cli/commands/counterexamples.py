@@ -8,6 +8,7 @@ import typer
 from typer import Option
 
 from ....core.errors import InputError
+from ....core.text.english import counted
 from ..progress import progress
 from .options import Offline, Ontologies, Quiet, Reasoner, Seed, Shapes
 
@@ -24,7 +25,7 @@ def counterexamples(
     offline: Offline = False,
     quiet: Quiet = False,
 ) -> None:
-    """Write a small invalid graph for each constraint, to test shapes and validators with."""
+    """Write a small invalid graph for each constraint, and valid ones at the boundaries, as a test suite."""
     from ....adapters.counterexamples import VALID, read_schema, write_suite
     from ....adapters.storage.outputs import Outputs
     from ....core.shapes.findings import not_fully_checked
@@ -36,7 +37,7 @@ def counterexamples(
     with progress(shown=not quiet) as show:
 
         def count(done: int, total: int) -> None:
-            message = f"Breaking constraint {done + 1:,} of {total:,}"
+            message = f"Making case {done + 1:,} of {total:,}"
             show({"kind": "progress", "message": message, "done": done, "total": total})
 
         settings = load_settings(offline=offline or None)
@@ -66,10 +67,13 @@ def _summary(suite: "Suite", output: str) -> list[str]:
     others = [case.entry["also_breaks"] for case in suite.cases]
     alone = sum(not found for found in others)
     implied = sum(all(other["implies_it"] for other in found) for found in others) - alone
+    reached = sum(len(case.entry["boundaries"]) for case in suite.boundaries)
     return [
         *lines,
         f"Wrote cases for {len(others):,} of {len(others) + len(suite.unbroken):,} constraints to {output}"
         + ("; unbroken.json has the rest" if suite.unbroken else ""),
         f"  {alone:,} break nothing else, {implied:,} also break a constraint that implies theirs, "
         f"and {len(others) - alone - implied:,} break more",
+        f"Wrote {counted(len(suite.boundaries), 'valid case')} for {reached:,} of "
+        f"{counted(reached + len(suite.unreached), 'boundary', 'boundaries')}, listed in boundaries.json",
     ]

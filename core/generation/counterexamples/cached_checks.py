@@ -7,34 +7,35 @@ so its runs form a tree of questions, and following that tree is much quicker th
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, cast
+from typing import Any, Generic, TypeVar, cast
 
 from ...shapes.data_view import View
 from ...shapes.engine import Engine, ValidationRun
 from ...shapes.results import Check, Outcome, Result
 
 Question = tuple[str, tuple[Any, ...]]  # a method of the view, or "outcome", and its arguments
+Found = TypeVar("Found")
 _MOST_QUESTIONS = 400_000
 
 
 @dataclass(slots=True)
 class _Fork:
     question: Question
-    answers: dict[Hashable, "_Fork | list[Result]"] = field(default_factory=dict)
+    answers: dict[Hashable, "_Fork | list[Any]"] = field(default_factory=dict)
 
 
-class CheckCache:
+class CheckCache(Generic[Found]):
     def __init__(self) -> None:
-        self._trees: dict[Hashable, _Fork | list[Result]] = {}
+        self._trees: dict[Hashable, _Fork | list[Found]] = {}
         self._size = 0
 
-    def recall(self, check: Check, ask: Callable[[Question], Hashable]) -> list[Result] | None:
+    def recall(self, check: Hashable, ask: Callable[[Question], Hashable]) -> list[Found] | None:
         node = self._trees.get(check)
         while type(node) is _Fork:
             node = node.answers.get(ask(node.question))
-        return cast(list[Result] | None, node)
+        return cast("list[Found] | None", node)
 
-    def keep(self, check: Check, reads: dict[Question, Hashable], results: list[Result]) -> None:
+    def keep(self, check: Hashable, reads: dict[Question, Hashable], results: list[Found]) -> None:
         if self._size > _MOST_QUESTIONS:
             self._trees, self._size = {}, 0
         self._size += len(reads)
@@ -58,7 +59,7 @@ class _RecordingView:
 
 
 class ReplayedRun(ValidationRun):
-    def __init__(self, engine: Engine, view: View, check_cache: CheckCache) -> None:
+    def __init__(self, engine: Engine, view: View, check_cache: CheckCache[Result]) -> None:
         super().__init__(engine, cast(View, _RecordingView(self._read)))
         self.seen, self._cache = view, check_cache
         self._reads: dict[Question, Hashable] | None = None

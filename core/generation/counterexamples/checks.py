@@ -26,7 +26,7 @@ class Checker:
 
     def __init__(self, index: ConstraintIndex, background: Graph) -> None:
         self.index, self.background = index, Background(background)
-        self.check_cache = CheckCache()
+        self.check_cache = CheckCache[Result]()
         self._tree = Background(self.background.tree)
         self._alone = cache(self._shape_with_only)
 
@@ -81,6 +81,14 @@ class CheckedGraph(ReplayedRun):
 
     def roots(self, route: Route) -> list[Term]:
         return [node for node, shapes in self.targeted.items() if route.start in shapes]
+
+    def sites(self, route: Route) -> list[tuple[Term, Term]]:
+        """Each targeted node with a node at the end of the route, where all on the way meet their shapes."""
+        found = [(root, root) for root in self.roots(route)]
+        for parent, _, child in route.hops:
+            ends = ((root, value) for root, node in found for value in self.values(Check(parent, node)))
+            found = [(root, value) for root, value in dict.fromkeys(ends) if not self.outcome(Check(child, value))]
+        return found
 
     def chain(self, route: Route, constraint: Constraint) -> tuple[Term, list[BrokenConstraint]] | None:
         """A targeted node, and the failures that lead from it down to the constraint, if it is broken that way."""

@@ -118,12 +118,13 @@ class ConstraintIndex:
             return list(self.shapes.objects(shape, SH.qualifiedValueShape))
         return [child for *key, child in references(self.shapes, shape) if key == [parameter, value]]
 
-    def constants(self, constraint: Constraint) -> Iterator[tuple[Term, Term]]:
-        """The classes and values that the shapes inside a constraint name."""
+    def constants(self, constraint: Constraint, most: int | None = 3) -> Iterator[tuple[Term, Term]]:
+        """The classes and values that the shapes inside a constraint name, with at most so many of each list."""
         shapes = self.shapes
         for shape in reachable(self.members(constraint), lambda s: (child for *_, child in references(shapes, s))):
             yield from ((key, term) for key in (SH["class"], SH.hasValue) for term in shapes.objects(shape, key))
-            yield from ((SH["in"], term) for head in shapes.objects(shape, SH["in"]) for term in shapes.items(head)[:3])
+            for head in shapes.objects(shape, SH["in"]):
+                yield from ((SH["in"], term) for term in shapes.items(head)[:most])
 
     def _routes(self) -> dict[Term, list[Route]]:
         """A few for each shape. Those that hide a result under the fewest other constraints come first."""

@@ -1,7 +1,7 @@
 """Small changes to a graph. Each returns a new one, and leaves out what RDF could not say."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import count
 from typing import NamedTuple
 
@@ -88,6 +88,18 @@ def linked(data: Data, node: Term, path: Path, value: Term, turn: int = 0) -> Da
                 middle = next(new for new in fresh(data) if new not in (node, value))
                 data = linked(data, node, parts[0], middle, turn)
             return linked(data, middle, Chain(parts[1:]), value, turn)
+
+
+def with_least(data: Data, more: Data, holds: Callable[[Data], object]) -> Data | None:
+    """The data with as few of some more triples as make a test hold. None if it fails with none and with all."""
+    if holds(data):
+        return data
+    if (whole := added(data, more)) == data or not holds(whole):
+        return None
+    for triple in without(whole, data)[::-1]:
+        if holds(less := without(whole, [triple])):
+            whole = less
+    return whole
 
 
 def connected(data: Data, roots: Iterable[Term]) -> Data:

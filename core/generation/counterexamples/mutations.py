@@ -9,6 +9,7 @@ from ...rdf.paths import SELF, TYPE, Step
 from ...rdf.terms import Term, datatype, iri, is_literal, language, literal, text
 from ...rdf.vocabulary import RDF, RDFS, SH
 from ...shapes.model import Shape
+from ...shapes.results import Check
 from ..scope import DEFAULT_BASE
 from .checks import Checker, Data
 from .constraints import Constraint, Route
@@ -19,7 +20,7 @@ from .seed_graphs import Seeds, having
 
 MOST_VALUES = 1000
 _PAIRS = (SH.equals, SH.disjoint, SH.lessThan, SH.lessThanOrEquals)
-_FAIL_WITH_A_MEMBER = (SH.node, SH["and"], SH["or"], SH.xone, SH.qualifiedMinCount)
+FAIL_WITH_A_MEMBER = (SH.node, SH["and"], SH["or"], SH.xone, SH.qualifiedMinCount)
 _INNER, _DEPTH, _SITES, _CONSTANTS = 6, 3, 2, 6
 _UNDECLARED = (iri(f"{DEFAULT_BASE}undeclared"), RDFS.comment)
 
@@ -33,21 +34,29 @@ class Mutator:
         """The changes to each of several graphs."""
         if constraint.parameter in (SH.maxCount, SH.qualifiedMaxCount) and constraint.number >= MOST_VALUES:
             return
-        if constraint.parameter in _FAIL_WITH_A_MEMBER and depth < _DEPTH:
-            for longer, inner in islice(self._inside(route, constraint), _INNER if depth == 0 else 2):
+        if constraint.parameter in FAIL_WITH_A_MEMBER and depth < _DEPTH:
+            for longer, inner in islice(self.inside(route, constraint), _INNER if depth == 0 else 2):
                 yield from islice(self.batches(longer, inner, rng, depth + 1), 1)
-        for goal in self._excesses(constraint):
+        for goal in self.excesses(constraint):
             yield from (iter([data]) for data in self._seeds.grow(route, goal, relaxed=constraint))
+        if self._seeds.are_derived:
+            # Axioms make large graphs, and most that are about a class can be broken in any instance of it.
+            usual = (data for data in self._seeds.usual(route) if self._has_values(route, constraint, data))
+            yield from (self.changes(route, constraint, data, rng) for data in usual)
         grown = False
-        for goal in self._goals(constraint, rng):
+        for goal in self.goals(constraint, rng):
             for data in self._seeds.grow(route, goal):
                 grown = True
-                yield self._changes(route, constraint, data, rng)
+                yield self.changes(route, constraint, data, rng)
             if grown and constraint.parameter != SH.sparql:
                 break
-        yield self._changes(route, constraint, self._seeds.skeleton(route), rng)
+        yield self.changes(route, constraint, self._seeds.skeleton(route), rng)
 
-    def _inside(self, route: Route, constraint: Constraint) -> Iterator[tuple[Route, Constraint]]:
+    def _has_values(self, route: Route, constraint: Constraint, data: Data) -> bool:
+        checked = self._checker.check(data)
+        return any(checked.values(Check(constraint.shape, node)) for _, node in checked.sites(route))
+
+    def inside(self, route: Route, constraint: Constraint) -> Iterator[tuple[Route, Constraint]]:
         """Constraints of the shapes that this one refers to."""
         waiting = [route.then(hop) for hop in self._index.hops(constraint.shape) if hop.constraint == constraint]
         for longer in waiting:
@@ -56,7 +65,7 @@ class Mutator:
             if len(longer.hops) - len(route.hops) < _DEPTH:
                 waiting += [longer.then(hop) for hop in self._index.hops(shape) if not hop.constraint]
 
-    def _excesses(self, constraint: Constraint) -> Iterator[Shape]:
+    def excesses(self, constraint: Constraint) -> Iterator[Shape]:
         """Ways to break a constraint by having more, which the solver can build once the constraint is relaxed."""
         path, members = self._index.path(constraint.shape), self._index.members(constraint)
         if constraint.parameter == SH.maxCount:
@@ -69,7 +78,7 @@ class Mutator:
             for pair in islice(combinations(members, 2), 3):
                 yield having(path, 1, Shape(all_of=tuple(map(self._seeds.model, pair))))
 
-    def _goals(self, constraint: Constraint, rng: Random) -> Iterator[Shape]:
+    def goals(self, constraint: Constraint, rng: Random) -> Iterator[Shape]:
         """What the data needs so that there is something to change, and then less."""
         path = self._index.path(constraint.shape)
         if constraint.parameter == SH.sparql:
@@ -82,14 +91,18 @@ class Mutator:
             yield having(path)
         yield having(SELF)
 
-    def _changes(self, route: Route, constraint: Constraint, data: Data, rng: Random) -> Iterator[Data]:
+    def changes(self, route: Route, constraint: Constraint, data: Data, rng: Random) -> Iterator[Data]:
+        """Copies of a graph, each with one change at the end of the route."""
         data = self._checker.typed(data)
         graph, path = Graph(data), self._index.path(constraint.shape)
-        roots = self._checker.check(data).roots(route)
+        checked = self._checker.check(data)
+        roots, meeting = checked.roots(route), {node for _, node in checked.sites(route)}
         links = {o: (s, p, o) for p in self._shapes.objects(route.start, SH.targetObjectsOf) for s, o in graph.pairs(p)}
         sites = [Place(root, links.get(root)) for root in roots]
         for hop in route.hops:
             sites = [place for site in sites[:50] for place in places(graph, site, self._index.path(hop.parent))]
+        # Of the values of a path, only those that meet a member of an sh:or can be made to break it.
+        sites = [site for site in sites if site.node in meeting] or sites
         for site in sorted(sites, key=lambda site: not places(graph, site, path))[:_SITES]:
             yield from self._at(constraint, data, site.node, places(graph, site, path), rng)
             apart, own = unshared(data, site)
@@ -98,6 +111,11 @@ class Mutator:
 
     def _at(self, constraint: Constraint, data: Data, focus: Term, values: list[Place], rng: Random) -> Iterator[Data]:
         parameter, path = constraint.parameter, self._index.path(constraint.shape)
+        if parameter == SH.qualifiedMinCount:
+            checked = self._checker.check(data)
+            counted = [place for place in values if checked.matches(constraint, place.node)]
+            yield self._cut(data, focus, constraint, counted[constraint.number - 1 :])
+            values = sorted(values, key=lambda place: place not in counted)
         if parameter == SH.minCount:
             for start in range(min(len(values), 4) or 1):
                 turned = sorted(values[start:] + values[:start], key=lambda place: place.node != focus)

@@ -21,7 +21,7 @@ _DEPTH = 4
 
 class Proofs:
     def __init__(self, checker: Checker, taxonomy: Taxonomy) -> None:
-        self._checker, self._taxonomy = checker, taxonomy
+        self.admits, self._taxonomy = checker.admits, taxonomy
         self._index, self._shapes = checker.index, checker.index.shapes
         self.implies = cache(self._implies)
 
@@ -30,9 +30,10 @@ class Proofs:
         wide, narrow = (_alternatives(self._index.path(c.shape)) for c in (strong, weak))
         # What holds of all the values of a path holds of some of them, unless it is a demand for more.
         carries = weak.parameter in _OF_EACH and strong.parameter in _OF_EACH
-        return (narrow <= wide if carries else narrow == wide) and self._entails(strong, weak)
+        return (narrow <= wide if carries else narrow == wide) and self.entails(strong, weak)
 
-    def _entails(self, strong: Constraint, weak: Constraint, depth: int = 0) -> bool:
+    def entails(self, strong: Constraint, weak: Constraint, depth: int = 0) -> bool:
+        """The same, for two constraints that are known to be about the same values."""
         has, wants, shapes = strong.parameter, weak.parameter, self._shapes
         if has == wants and self._is_as_tight(strong, weak):
             return True
@@ -41,7 +42,7 @@ class Proofs:
             return all(any(self._is_stricter(one, other, depth + 1) for other in wide) for one in narrow)
         if wants in OF_A_VALUE:
             if has == SH["in"]:
-                return all(self._checker.admits(weak, member) for member in shapes.items(strong.value))
+                return all(self.admits(weak, member) for member in shapes.items(strong.value))
             if has in (SH.node, SH["and"], SH["or"], SH.xone) and depth < _DEPTH:
                 members = self._index.members(strong)
                 meets = (self._ensures(member, weak, depth + 1) for member in members)
@@ -68,7 +69,7 @@ class Proofs:
         if self._index.is_active(shape) and isinstance(path, Step) and not path.inverse:
             is_a_subject = any(c.parameter in (SH.minCount, SH.qualifiedMinCount) and c.number for c in own)
             return is_a_subject and weak.parameter == SH.nodeKind and NODE_KINDS[weak.value] >= RESOURCE
-        return any(self._entails(c, weak, depth) for c in self._of_the_node(shape))
+        return any(self.entails(c, weak, depth) for c in self._of_the_node(shape))
 
     def _is_stricter(self, one: Term, other: Term, depth: int) -> bool:
         """Whether a node that conforms to one shape conforms to the other."""
@@ -78,7 +79,7 @@ class Proofs:
         parts = [self._shapes.objects(shape, SH.property) for shape in (one, other)]
         return (
             index.path(one) == index.path(other)
-            and all(any(self._entails(has, wants, depth) for has in index.of(one)) for wants in index.of(other))
+            and all(any(self.entails(has, wants, depth) for has in index.of(one)) for wants in index.of(other))
             and all(any(self._is_stricter(has, wants, depth + 1) for has in parts[0]) for wants in parts[1])
         )
 
@@ -177,7 +178,7 @@ class Proofs:
 
         def meets(kind: Term, target: Term) -> bool:
             if kind == SH.targetNode:
-                return parameter in OF_A_VALUE - {SH["class"]} and self._checker.admits(constraint, target)
+                return parameter in OF_A_VALUE - {SH["class"]} and self.admits(constraint, target)
             if parameter == SH["class"]:
                 return kind == SH.targetClass and value == target
             return parameter == SH.nodeKind and kind != SH.targetObjectsOf and NODE_KINDS[value] >= RESOURCE

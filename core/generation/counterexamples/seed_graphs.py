@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import islice
 
 from ...ontology.class_hierarchy import Taxonomy
 from ...rdf.graph import Graph
-from ...rdf.paths import SELF, Path
+from ...rdf.paths import SELF, TYPE, Path
 from ...rdf.terms import Term, is_iri
 from ...rdf.vocabulary import RDF, SH
 from ...shapes.model import Property, Qualified, Shape
@@ -37,15 +38,17 @@ class Seeds:
 
     def __init__(self, index: ConstraintIndex, schema: Schema, background: Graph, seed: int) -> None:
         self._index, shapes, prefixes = index, index.shapes, schema.prefixes
-        self.taxonomy = Taxonomy.asserted(background)
+        self.taxonomy, self.are_derived = Taxonomy.asserted(background), not schema.published
         self._contract = read_contract(shapes, self.taxonomy, prefixes, partial(requirements, shapes))
         known = Graph((*background, *(triple for triple in shapes if triple[1] != RDF.type)))
         self._relaxed_solver = SeedSolver(self._contract, known, prefixes, seed)
         # The solver does better with an ontology's axioms than with the shapes that spell them out.
-        self._solver = (
-            self._relaxed_solver if schema.published else SeedSolver(schema.contract, schema.graph, prefixes, seed)
-        )
-        self.instance, self._grown = self._solver.instance, lru_cache(maxsize=256)(self._grow)
+        self.solver = self._relaxed_solver
+        if self.are_derived:
+            # No shape checks what a definition lets a reasoner infer, and inferring it is much of the solver's work.
+            checked = replace(schema.contract, rules=[rule for rule in schema.contract.rules if rule.consequence])
+            self.solver = SeedSolver(checked, schema.graph, prefixes, seed)
+        self.instance, self._grown = self.solver.instance, lru_cache(maxsize=256)(self._grow)
 
     def model(self, shape: Term) -> Shape:
         contract = self._contract
@@ -55,8 +58,8 @@ class Seeds:
 
     def grow(self, route: Route, goal: Shape, relaxed: Constraint | None = None) -> Iterator[Data]:
         """For a few of the route's targets, data whose node at the end of the route meets the goal."""
-        has_rivals = any(c.parameter == SH["or"] for c in route.enclosing)
-        seed_solver, tried = self._relaxed_solver if relaxed else self._solver, 0
+        has_rivals = any(self.rivals(hop.constraint, hop.child) for hop in route.hops if hop.constraint)
+        seed_solver, tried = self._relaxed_solver if relaxed else self.solver, 0
         for kind, term in self._targets(route.start):
             if term in seed_solver.abstract:
                 continue
@@ -71,17 +74,29 @@ class Seeds:
             if (tried := tried + 1) == _TARGETS:
                 return
 
+    def rivals(self, constraint: Constraint, member: Term) -> tuple[Shape, ...]:
+        """The other members of an sh:or. Those of a derived class test are one class to the solver, and no rivals."""
+        is_class_test = self.are_derived and is_iri(constraint.shape) and not self._index.targets.of(constraint.shape)
+        if constraint.parameter != SH["or"] or is_class_test:
+            return ()
+        return tuple(self.model(other) for other in self._index.members(constraint) if other != member)
+
+    def usual(self, route: Route) -> Iterator[Data]:
+        """An instance of the route's first class that has one. It is built once, for all who ask."""
+        instances = (self.solver.instance(term) for kind, term in self._targets(route.start) if kind == SH.targetClass)
+        return islice(filter(None, instances), 1)
+
     def _grow(
         self, route: Route, goal: Shape, relaxed: Constraint | None, target: Target, exclusive: bool
     ) -> Data | None:
         if relaxed is None:
-            return self._solver.solve_for(target, self._along(route, goal, exclusive))
+            return self.solver.solve_for(target, self._along(route, goal, exclusive))
         with self._relaxing(relaxed):
             return self._relaxed_solver.solve_for(target, self._along(route, goal, exclusive))
 
-    def skeleton(self, route: Route) -> Data:
+    def skeleton(self, route: Route, start: Target | None = None) -> Data:
         """Only the nodes of the route, for when nothing conformant could be found."""
-        kind, target = self._index.targets.of(route.start)[0]
+        kind, target = start or self._index.targets.of(route.start)[0]
         node, other = islice(fresh((), "node"), 2)
         first = {
             SH.targetClass: ((node, RDF.type, target),),
@@ -106,11 +121,12 @@ class Seeds:
     def _along(self, route: Route, goal: Shape, exclusive: bool) -> Shape:
         """When exclusive, no other member of an sh:or holds, which would mask the one on the route."""
         for parent, constraint, child in reversed(route.hops):
-            rivals = []
-            if exclusive and constraint and constraint.parameter == SH["or"]:
-                rivals = [self.model(member) for member in self._index.members(constraint) if member != child]
-            inner = Shape(all_of=(self.model(child), goal), none_of=tuple(rivals))
+            rivals = self.rivals(constraint, child) if exclusive and constraint else ()
+            inner = Shape(all_of=(self.model(child), goal), none_of=rivals)
+            # The solver picks a node's class when it makes the node, and a type that is asked for later may not fit.
+            classes = goal.among or () if self._index.path(parent) == TYPE else ()
             goal = having(self._index.path(parent), 1, inner)
+            goal = Shape(classes=classes, all_of=(goal,)) if len(classes) == 1 and is_iri(classes[0]) else goal
         return goal
 
     @contextmanager

@@ -1,6 +1,7 @@
 """Run the generator's solver for one small conformant graph at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 
 from ...rdf.graph import Graph
@@ -37,6 +38,28 @@ class SeedSolver:
         """Forget what was worked out from the contract, which has changed."""
         self._selector = ValueSelector(self._solver, self._heuristics, DEFAULT_BASE)
         self._solver.choose = Choices(self._solver, self._selector)
+
+    def allow_types(self, classes: Iterable[Term]) -> None:
+        """Let nodes be given these classes, which the input may not mention."""
+        self._solver.constants.update(dict.fromkeys(classes))
+
+    @contextmanager
+    def also_requiring(self, shapes: Iterable[tuple[Target, Shape]]) -> Iterator[None]:
+        """With more shapes in the contract, for a while."""
+        contract = self.contract
+        with ExitStack() as restore:
+            for (kind, term), shape in shapes:
+                if kind == SH.targetClass:
+                    listed = contract.by_class.setdefault(term, [])
+                elif kind in (SH.targetSubjectsOf, SH.targetObjectsOf):
+                    listed = contract.by_step.setdefault(Step(term, kind == SH.targetObjectsOf), [])
+                else:
+                    continue
+                listed.append(shape)
+                restore.callback(listed.remove, shape)
+            self.renew()
+            restore.callback(self.renew)
+            yield
 
     def solve_for(self, target: Target, goal: Shape) -> Data | None:
         """Conformant data with a targeted node that meets the goal."""

@@ -1,4 +1,4 @@
-"""A valid graph, a confirmed case for each constraint that can be broken, and a reason for each of the rest."""
+"""Valid graphs, a confirmed case for each constraint that can be broken, and a reason for each of the rest."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -6,32 +6,24 @@ from itertools import islice
 
 from ...errors import InputError
 from ...rdf.graph import Graph
-from ...rdf.prefixes import Prefixes
-from ...rdf.terms import Triple
-from ...rdf.vocabulary import RDFS, SH
-from ...rdf.write import serialise
+from ...rdf.vocabulary import RDFS
 from ...shapes.schema import Schema
 from ...sparql.rdflib_bridge import rdflib_alone
-from ..scope import DEFAULT_BASE
-from .checks import BrokenConstraint, Checker, Data
-from .confirmation import Confirmer, ResultKey
-from .constraints import Constraint, ConstraintIndex
+from .boundary_cases import BoundaryCases
+from .case import FORMAT, VALID, Case
+from .checks import BrokenConstraint, Data
+from .confirmation import ResultKey, result_key
+from .constraints import Constraint
 from .edits import added, without
-from .naming import ConstraintNames, Entry, plain
+from .naming import Entry, plain
+from .prepared import PreparedSchema, with_comments
 from .proofs import Proofs
 from .reasons import NoCaseReason, Reasons
 from .search import BreakingGraph, CaseSearch
-from .seed_graphs import Seeds
 from .valid_graph import valid_data
+from .w3c_manifest import w3c_manifest
 
-FORMAT = 1
 _CONFIRMATIONS = 8
-
-
-@dataclass(frozen=True)
-class Case:
-    entry: Entry  # its part of the manifest
-    turtle: str
 
 
 @dataclass(frozen=True)
@@ -40,6 +32,10 @@ class Suite:
     conforms: bool  # whether plain pySHACL found nothing in `valid`, though shapes apply to it
     cases: list[Case]
     unbroken: list[Entry]
+    boundaries: list[Case]  # valid graphs. Each entry lists the boundaries that its graph is at
+    unreached: list[Entry]  # the boundaries that have no graph
+    shapes: str  # those that the cases were made for, as Turtle
+    w3c_manifest: str
 
 
 def build_suite(schema: Schema, seed: int = 0, progress: Callable[[int, int], None] = lambda *_: None) -> Suite:
@@ -47,29 +43,17 @@ def build_suite(schema: Schema, seed: int = 0, progress: Callable[[int, int], No
         return _Builder(schema, seed).build(progress)
 
 
-def _report(constraint: Constraint) -> ResultKey:
-    return ResultKey(
-        constraint.shape, constraint.component, constraint.value if constraint.parameter == SH.sparql else None
-    )
-
-
 class _Builder:
     def __init__(self, schema: Schema, seed: int) -> None:
-        self.schema, self.seed, shapes = schema, seed, schema.validator.shapes
-        self.index = ConstraintIndex(shapes)
+        self.schema, self.seed = schema, seed
+        self.prepared = prepared = PreparedSchema(schema, seed)
+        self.index, self.checker, self.prefixes = prepared.index, prepared.checker, prepared.prefixes
         if not self.index.targets.shapes:
             raise InputError(_NO_TARGETS if schema.published else _NO_CLASSES, schema.inputs.names)
-        # Derived shapes spell out the class tree and the individuals.
-        background = schema.graph if schema.published else Graph()
-        self.checker = Checker(self.index, background)
-        self.seeds = Seeds(self.index, schema, background, seed)
-        proofs = Proofs(self.checker, self.seeds.taxonomy)
-        self.search = CaseSearch(self.checker, self.seeds, proofs, seed)
+        proofs = Proofs(self.checker, prepared.seeds.taxonomy)
+        self.search = CaseSearch(self.checker, prepared.seeds, proofs, seed)
         self.reasons = Reasons(self.index, proofs, schema.shapes)
-        self.confirmer = Confirmer(shapes, self.index.targets)
-        taken = schema.prefixes.namespaces
-        self.prefixes = Prefixes({"data" if "ex" in taken else "ex": DEFAULT_BASE} | taken)
-        self.names = ConstraintNames(shapes, schema.shapes, self.prefixes)
+        self.confirmer, self.names = prepared.confirmer, prepared.names
         self.ontology = schema.inputs.ontologies.merged()
 
     def build(self, progress: Callable[[int, int], None]) -> Suite:
@@ -77,8 +61,10 @@ class _Builder:
         for constraint in constraints:
             self.names.identifier(constraint)
         cases, unbroken = [], []
+        boundaries = BoundaryCases(self.prepared)
+        total = len(constraints) + len(boundaries.wanted)
         for done, constraint in enumerate(constraints):
-            progress(done, len(constraints))
+            progress(done, total)
             outcome = self.reasons.beforehand(constraint) or self._case(constraint)
             if isinstance(outcome, Case):
                 cases.append(outcome)
@@ -86,9 +72,13 @@ class _Builder:
                 unbroken.append((constraint, outcome))
         unbroken += self.reasons.dropped(self.schema.validator.left_out)
         data = valid_data(self.schema, self.checker, self.seed)
-        valid = self._turtle(data)
+        valid = self.prepared.turtle(data)
         conforms = bool(self.checker.check_plainly(data).targeted) and self.confirmer.reports(valid) == set()
-        return Suite(valid, conforms, cases, [self.names.entry(c) | reason._asdict() for c, reason in unbroken])
+        at_bounds, unreached = boundaries.build(lambda done: progress(len(constraints) + done, total))
+        tests = [*([Case({"id": "valid", "file": VALID}, valid, data)] if conforms else []), *at_bounds, *cases]
+        reasons = [self.names.entry(c) | reason._asdict() for c, reason in unbroken]
+        shapes = self.prepared.turtle(self.index.shapes)
+        return Suite(valid, conforms, cases, reasons, at_bounds, unreached, shapes, w3c_manifest(self.prepared, tests))
 
     def _case(self, constraint: Constraint) -> Case | NoCaseReason:
         found, second_best = False, None
@@ -98,10 +88,15 @@ class _Builder:
                 continue
             if self.schema.validator.inferred(Graph(alone.data)) and not self._fails_with_rules(alone):
                 continue
-            reports = self.confirmer.reports(turtle := self._turtle(alone.data))
-            if reports == {_report(failure.constraint) for failure in alone.failures}:
+            reports = self.confirmer.reports(turtle := self.prepared.turtle(alone.data))
+            if reports == {result_key(failure.constraint) for failure in alone.failures}:
                 return self._written(hit, alone, turtle, alone.failures)
-            if reports and not second_best and _report(alone.chain[0].constraint) in reports and len(alone.chain) == 1:
+            if (
+                reports
+                and not second_best
+                and result_key(alone.chain[0].constraint) in reports
+                and len(alone.chain) == 1
+            ):
                 second_best = self._written(hit, alone, turtle, self._as_reported(alone, reports))
         return second_best or self.reasons.afterwards(constraint, unconfirmed=found)
 
@@ -113,10 +108,10 @@ class _Builder:
 
     def _as_reported(self, hit: BreakingGraph, reports: set[ResultKey]) -> list[BrokenConstraint]:
         """Where rdflib rewrites a literal as it reads, pySHACL's results are not quite the specification's."""
-        agreed = [failure for failure in hit.failures if _report(failure.constraint) in reports]
-        more = sorted(reports - {_report(failure.constraint) for failure in agreed}, key=str)
+        agreed = [failure for failure in hit.failures if result_key(failure.constraint) in reports]
+        more = sorted(reports - {result_key(failure.constraint) for failure in agreed}, key=str)
         return agreed + [
-            BrokenConstraint(next(c for c in self.index.of(report.shape) if _report(c) == report), "", None)
+            BrokenConstraint(next(c for c in self.index.of(report.shape) if result_key(c) == report), "", None)
             for report in more
         ]
 
@@ -138,9 +133,6 @@ class _Builder:
                 if new.chain == best.chain and (now == before or (may_differ and now < before)):
                     best = new
         return best
-
-    def _turtle(self, triples: Iterable[Triple]) -> str:
-        return serialise(triples, "turtle", self.prefixes.namespaces, self.schema.typed_strings)
 
     def _written(self, hit: BreakingGraph, alone: BreakingGraph, turtle: str, failures: list[BrokenConstraint]) -> Case:
         chain, names = alone.chain, self.names
@@ -166,7 +158,7 @@ class _Builder:
         lines = [f"Breaks {entry['constraint']}", f"At {self.prefixes.shorten(own.focus)}"]
         lines += [f"Reported as {entry['reported']['constraint']}"] if entry["nested"] else []
         lines += [f"Also breaks {other['constraint']}" for other in entry["also_breaks"]]
-        return Case(entry, "".join(f"# {' '.join(line.splitlines())}\n" for line in lines) + f"\n{turtle}")
+        return Case(entry, with_comments(lines, turtle), alone.data)
 
 
 _NO_TARGETS = "no shape has a target, so no data can break one. Give a shape an sh:targetClass."

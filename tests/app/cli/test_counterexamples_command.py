@@ -5,10 +5,14 @@ def test_the_same_input_gives_the_same_bytes(owlsmith, root, tmp_path):
     shapes = root / "examples" / "loan-shapes.ttl"
     runs = [owlsmith("counterexamples", "--shapes", shapes, "-o", n, "--offline", PYTHONHASHSEED=n) for n in "12"]
     assert [run.returncode for run in runs] == [0, 0], runs[0].stderr
-    first, second = ({path.name: path.read_bytes() for path in (tmp_path / n).iterdir()} for n in "12")
+    first, second = (
+        {path.relative_to(tmp_path / n).as_posix(): path.read_bytes() for path in (tmp_path / n).rglob("*.*")}
+        for n in "12"
+    )
     assert first == second
     manifest = json.loads(first["manifest.json"])
-    assert first.keys() == {"manifest.json", "unbroken.json", "valid.ttl", *(entry["file"] for entry in manifest)}
+    indexes = {"manifest.json", "unbroken.json", "boundaries.json"}
+    assert {name for name in first if "/" not in name} == {*indexes, "valid.ttl", *(one["file"] for one in manifest)}
     assert f"Wrote cases for {len(manifest)} of {len(manifest) + 1} constraints" in runs[0].stderr
     assert "sh:minCount 0 always holds" in runs[0].stderr
 
