@@ -11,6 +11,7 @@ from typer import Option
 from . import (
     ask,
     counterexamples,
+    diff,
     doctor,
     generate,
     graph,
@@ -60,6 +61,7 @@ app.command()(shapes.shapes)
 app.command()(validate.validate)
 app.command()(resume.resume)
 app.command()(counterexamples.counterexamples)
+app.command()(diff.diff)
 app.command()(ask.ask)
 app.command()(serve.serve)
 app.command()(worker.worker)
