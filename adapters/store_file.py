@@ -1,48 +1,25 @@
-"""A store in one SQLite file: the list of its writes, each with a checksum.
+"""A store in one SQLite file, which holds its history, its closure and the proofs, and is read as far as needed."""
 
-The file keeps SQLite's rollback journal and not a write-ahead log, so between writes it is whole and alone: it can
-be copied, or read from a folder that cannot be written to.
-"""
-
-import hashlib
-import json
 import os
-import sqlite3
-import sys
-import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import InputError
-from ..core.store import Fact, Store
-from ..core.store.change_format import from_state, to_state
-from ..core.store.contents import Change
+from ..core.store import Store
+from ..core.store.change import Applied, Change
+from ..core.store.saved import Saved
 from .storage.files import check_output, draft_beside, unwritable
+from .store_format import format_one
+from .store_format.database import APPLICATION_ID, FORMAT_VERSION, Database
+from .store_format.reader import SavedFile
+from .store_format.tables import create_tables, latest_write
+from .store_format.verification import check_ends, verify
+from .store_format.writer import append
 
-FORMAT_VERSION = 1
-APPLICATION_ID = int.from_bytes(b"OWLS")
 WAIT_SECONDS = 300.0
-
-_TABLES = (
-    # `rest` is all but the facts, as JSON. A write's facts are those after the last fact of the write before.
-    "CREATE TABLE writes (revision INTEGER PRIMARY KEY, last_fact INTEGER NOT NULL, rest TEXT NOT NULL,"
-    " checksum INTEGER NOT NULL)",
-    "CREATE TABLE facts (id INTEGER PRIMARY KEY, subject TEXT NOT NULL, predicate TEXT NOT NULL,"
-    " object TEXT NOT NULL, graph TEXT, source TEXT NOT NULL, asserted_by TEXT NOT NULL)",
-)
-_UNCLAIMED_FACTS = "SELECT 1 FROM facts WHERE id > (SELECT coalesce(max(last_fact), 0) FROM writes) LIMIT 1"
-_FOREIGN = "is not an owlsmith store. It was not changed."
-_CAUSES = {
-    sqlite3.SQLITE_NOTADB: "is not an owlsmith store, or its start is damaged. It was not changed.",
-    sqlite3.SQLITE_BUSY: "is still locked by another writer. Try again when that one has finished.",
-    sqlite3.SQLITE_READONLY: "cannot be written: it or its folder is read-only, or it was moved while open.",
-    sqlite3.SQLITE_CANTOPEN: "cannot be opened. Check the permissions of the file and its folder.",
-    sqlite3.SQLITE_FULL: "cannot be written: the disk is full. The write was rolled back.",
-    sqlite3.SQLITE_IOERR: "cannot be read or written: the disk reports an error.",
-    sqlite3.SQLITE_TOOBIG: "cannot hold a value this large. The write was rolled back.",
-}
+# A file up to this size is checked whole when it is opened, which takes too little time to notice.
+_CHECKED_BYTES = 1 << 20
 
 
 def open_store(path: Path | str, *, create: bool = False, read_only: bool = False, wait: float = WAIT_SECONDS) -> Store:
@@ -51,7 +28,7 @@ def open_store(path: Path | str, *, create: bool = False, read_only: bool = Fals
     Args:
         path: The file.
         create: Start an empty store if there is no file.
-        read_only: Refuse every write.
+        read_only: Refuse every write. Otherwise a file of format 1 is migrated to format 2.
         wait: The seconds to wait for another writer.
 
     Raises:
@@ -74,12 +51,16 @@ def open_store(path: Path | str, *, create: bool = False, read_only: bool = Fals
 
 
 def save_store(store: Store, path: Path | str) -> None:
-    """Write a store to a new file at `path`, which appears whole or not at all.
+    """Write a store, with its history, to a new file at `path`, which appears whole or not at all.
 
     Raises:
         InputError: The file exists already, or cannot be written.
     """
-    path = Path(path)
+    new_store(Path(path), lambda copy: copy.replay(store.writes()))
+
+
+def new_store(path: Path, fill: Callable[[Store], object]) -> None:
+    """Make a store file that appears only once `fill` has written to it. Raises as `save_store` does."""
     taken = InputError("already exists, and a store is never replaced. Choose another name.", str(path))
     if os.path.lexists(path):
         raise taken
@@ -87,7 +68,7 @@ def save_store(store: Store, path: Path | str) -> None:
     draft = draft_beside(path)
     try:
         with open_store(draft, create=True) as copy:
-            copy.restore(store.snapshot())
+            fill(copy)
         # Unlike a rename, this fails if the name has been taken meanwhile.
         os.link(draft, path)
     except FileExistsError as error:
@@ -105,7 +86,7 @@ def check_store(path: Path) -> None:
 
 
 def store_stamp(path: Path) -> str:
-    """A text that changes with every write to a store. It is read from the checksums, so it is quick at any size."""
+    """A text that changes with every write to a store. It is quick at any size."""
     with closing(_existing(path)) as journal:
         return journal.stamp()
 
@@ -135,142 +116,71 @@ def _make_folder(path: Path) -> None:
 
 
 class _File:
-    """The journal of a store. The store lets one thread in at a time."""
+    """The journal of a store."""
 
     def __init__(self, path: Path, read_only: bool, wait: float) -> None:
-        self._name, self._read_only = str(path), read_only
-        address = path.absolute().as_uri()
-        with self._explained():
-            if path.exists() and path.stat().st_size:
-                self._peek(address)
-            # Even a reader asks for write access, if it can have it, to roll back what a killed writer left.
-            self._db = sqlite3.connect(
-                f"{address}?mode={'rw' if read_only else 'rwc'}",
-                timeout=wait,
-                isolation_level=None,
-                check_same_thread=False,
-                uri=True,
-            )
+        self._db, self._read_only = Database(path, create=not read_only, wait=wait), read_only
+        self._is_format_one = False
+        self._seen: SavedFile | None = None
 
     def prepare(self, create: bool) -> None:
-        with self._explained():
-            # FULL would leave the journal's removal, which is the commit, to be flushed later.
-            self._db.execute("PRAGMA synchronous = EXTRA")
-            if create and _is_empty(self._db):
-                with self._transaction():
-                    if _is_empty(self._db):
-                        self._db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-                        self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-                        for table in _TABLES:
-                            self._db.execute(table)
-            self._check_format(self._db)
-            if (finding := self._db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
-                raise self._damaged(finding.splitlines()[-1])
-            if self._db.execute(_UNCLAIMED_FACTS).fetchone():
-                raise self._damaged("its last write is gone")
+        db = self._db
+        db.configure()
+        if create and db.is_empty():
+            with db.writing():
+                if db.is_empty():
+                    db.rows(f"PRAGMA application_id = {APPLICATION_ID}")
+                    create_tables(db)
+        with db.reading():
+            self._is_format_one = db.version() < FORMAT_VERSION
+            if self._is_format_one:
+                format_one.check(db)
+            elif db.path.stat().st_size <= _CHECKED_BYTES:
+                verify(db)
+            else:
+                check_ends(db)
+        if (
+            self._is_format_one
+            and not self._read_only
+            and all(os.access(p, os.W_OK) for p in (db.path, db.path.parent))
+        ):
+            format_one.migrate(db)
 
-    def after(self, revision: int) -> Iterator[Change]:
-        # Rows never change once written, so these reads need no common transaction.
-        with self._explained():
-            rows = self._db.execute("SELECT * FROM writes WHERE revision >= ? ORDER BY revision", [revision]).fetchall()
-            if revision and (not rows or rows[0][0] != revision):
-                raise self._damaged(f"write {revision} is gone")
-            first = rows.pop(0)[1] if revision else 0
-        for expected, (number, last, rest, checksum) in enumerate(rows, revision + 1):
-            facts = self._facts(first, last)
-            if number != expected or _checksum(rest, facts) != checksum:
-                raise self._damaged(f"write {expected} is not as it was written")
-            yield replace(from_state(json.loads(rest)), facts=facts)
-            first = last
+    def after(self, revision: int) -> Saved | Iterable[Change]:
+        db, seen = self._db, self._seen
+        if seen and seen.revision == revision and latest_write(db) == seen.head:
+            return ()
+        with db.reading():
+            if db.version() < FORMAT_VERSION:
+                return format_one.changes(db, revision)
+            if seen and seen.revision == revision:
+                seen.check_still_there(db)
+            self._is_format_one, self._seen = False, SavedFile.latest(db)
+            return self._seen
 
     @contextmanager
     def locked(self) -> Iterator[None]:
         if self._read_only:
-            raise InputError("was opened read-only, so nothing can be written to it.", self._name)
-        with self._transaction():
-            with self._explained():
-                self._check_format(self._db)  # a newer owlsmith may have upgraded it since it was opened
+            raise InputError("was opened read-only, so nothing can be written to it.", self._db.name)
+        if self._is_format_one:
+            format_one.migrate(self._db)
+        with self._db.writing():
+            self._db.version()  # a newer owlsmith may have upgraded it since it was opened
             yield
 
-    def append(self, revision: int, changes: Sequence[Change]) -> None:
-        with self._explained():
-            for number, change in enumerate(changes, revision + 1):
-                self._db.executemany("INSERT INTO facts VALUES (NULL, ?, ?, ?, ?, ?, ?)", change.facts)
-                rest = json.dumps({key: part for key, part in to_state(replace(change, facts=())).items() if part})
-                self._db.execute(
-                    "INSERT INTO writes VALUES (?, (SELECT coalesce(max(id), 0) FROM facts), ?, ?)",
-                    [number, rest, _checksum(rest, change.facts)],
-                )
+    def append(self, saved: Saved, steps: Sequence[Applied]) -> Saved:
+        assert isinstance(saved, SavedFile)
+        self._seen = append(self._db, saved, steps)
+        return self._seen
+
+    def verify(self) -> None:
+        with self._db.reading():
+            if self._db.version() == FORMAT_VERSION:  # format 1 was read and checked whole when it was opened
+                verify(self._db)
 
     def stamp(self) -> str:
-        with self._explained():
-            self._check_format(self._db)
-            rows = self._db.execute("SELECT revision, last_fact, checksum FROM writes ORDER BY revision").fetchall()
-        return hashlib.sha256(repr(rows).encode()).hexdigest()
+        with self._db.reading():
+            return format_one.stamp(self._db) if self._db.version() < FORMAT_VERSION else latest_write(self._db).digest
 
     def close(self) -> None:
         self._db.close()
-
-    def _facts(self, first: int, last: int) -> list[Fact]:
-        one = sys.intern  # a term is in many facts, and would otherwise be in memory once for each
-        with self._explained():
-            rows = self._db.execute("SELECT * FROM facts WHERE id > ? AND id <= ? ORDER BY id", [first, last])
-            try:
-                return [Fact(one(s), one(p), one(o), g and one(g), one(at), one(by)) for _, s, p, o, g, at, by in rows]  # pyright: ignore[reportArgumentType]
-            except (TypeError, ValueError) as error:
-                raise self._damaged("a fact is not as it was written") from error
-
-    def _peek(self, address: str) -> None:
-        """Refuse another program's database before opening it properly, which could replay its logs into it."""
-        with closing(sqlite3.connect(f"{address}?immutable=1", uri=True)) as db:
-            try:
-                self._check_format(db)
-            except sqlite3.DatabaseError as error:
-                # Without locks, a write under way looks like damage. The proper look tells them apart.
-                if error.sqlite_errorcode != sqlite3.SQLITE_CORRUPT:
-                    raise
-
-    def _check_format(self, db: sqlite3.Connection) -> None:
-        owner, version = (db.execute(f"PRAGMA {key}").fetchone()[0] for key in ("application_id", "user_version"))
-        if owner != APPLICATION_ID:
-            raise InputError(_FOREIGN, self._name)
-        if version > FORMAT_VERSION:
-            cause = f"was written by a newer owlsmith, in format {version}. This one reads format {FORMAT_VERSION}."
-            raise InputError(f"{cause} Upgrade owlsmith. The file was not changed.", self._name)
-
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        try:
-            with self._explained():
-                self._db.execute("BEGIN IMMEDIATE")
-            yield
-            with self._explained():
-                self._db.commit()
-        finally:
-            with self._explained():
-                self._db.rollback()
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except sqlite3.ProgrammingError as error:
-            raise InputError("has been closed.", self._name) from error
-        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:
-            cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-            raise (InputError(cause, self._name) if cause else self._damaged(f"{error!s:.80}")) from error
-
-    def _damaged(self, finding: str) -> InputError:
-        return InputError(f"is damaged ({finding}). It was not changed. Restore it from a copy.", self._name)
-
-
-def _is_empty(db: sqlite3.Connection) -> bool:
-    return not any(db.execute(f"PRAGMA {key}").fetchone()[0] for key in ("schema_version", "application_id"))
-
-
-def _checksum(rest: object, facts: Iterable[Fact]) -> int:
-    """SQLite notices a broken page, but not a changed letter."""
-    total = zlib.crc32(str(rest).encode())
-    for s, p, o, graph, source, by in facts:
-        total = zlib.crc32(f"{s} {p} {o} {graph} {source} {by}\n".encode(), total)
-    return total

@@ -41,14 +41,13 @@ def server_for(tools: Sequence[BaseTool]) -> Server:
 
 
 def _listed(tool: BaseTool) -> types.Tool:
-    writes, remote = (bool((tool.metadata or {}).get(key)) for key in ("writes", "remote"))
+    writes, retracts, remote = (bool((tool.metadata or {}).get(key)) for key in ("writes", "retracts", "remote"))
     return types.Tool(
         name=tool.name,
         description=tool.description,
         input_schema=convert_to_openai_function(tool)["parameters"],
-        # The store deletes nothing, but an endpoint may.
         annotations=types.ToolAnnotations(
-            read_only_hint=not writes, destructive_hint=writes and remote, open_world_hint=remote
+            read_only_hint=not writes, destructive_hint=retracts or (writes and remote), open_world_hint=remote
         ),
     )
 

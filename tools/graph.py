@@ -6,6 +6,7 @@ from ..adapters.remote_sparql import RemoteSparql
 from ..core.errors import InputError
 from ..core.store import Store
 from .endpoint import remote_sparql_select_tool, remote_sparql_tool
+from .graph_corrections import graph_history_tool, graph_retract_tool, graph_undo_tool
 from .graph_reading import (
     ROWS,
     SECONDS,
@@ -22,7 +23,10 @@ from .graph_writing import graph_add_tool, propose_mapping_tool
 __all__ = [
     "claim_check_tool",
     "graph_add_tool",
+    "graph_history_tool",
+    "graph_retract_tool",
     "graph_tools",
+    "graph_undo_tool",
     "link_entity_tool",
     "ontology_lookup_tool",
     "propose_mapping_tool",
@@ -44,11 +48,11 @@ def graph_tools(
     max_rows: int = ROWS,
     timeout: float = SECONDS,
 ) -> list[BaseTool]:
-    """The LangChain tools with which an agent checks, queries and extends a store.
+    """The LangChain tools with which an agent checks, queries, extends and corrects a store.
 
     Args:
         store: A store, or a function that gives the current one, which gets only the reading tools.
-        writes: Whether to include graph_add and propose_mapping. By default, wherever ``store`` allows it.
+        writes: Whether to include the tools that add and correct facts. By default, wherever ``store`` allows it.
         autonomy: Whether a proposed mapping is committed at once, or waits for a person.
         remote: An outside SPARQL endpoint, which adds remote_sparql_select.
         allow_update: Also add remote_sparql, which can change that endpoint.
@@ -75,6 +79,7 @@ def graph_tools(
     ]
     if isinstance(store, Store) and writes is not False:
         tools += [graph_add_tool(store), propose_mapping_tool(store, autonomy)]
+        tools += [graph_retract_tool(store), graph_history_tool(store), graph_undo_tool(store)]
     if remote:
         tools.append(remote_sparql_select_tool(remote, max_rows))
         if allow_update:

@@ -12,7 +12,7 @@ from ..core.graph.inventory import GAPS, review
 from ..core.graph.linking import EntityLinker
 from ..core.graph.lookup import Kind, lookup
 from ..core.graph.results import check_limits
-from ..core.graph.sparql import select
+from ..core.graph.sparql import run_query
 from ..core.graph.typed_terms import Written, notation_of
 from ..core.graph.unknown_terms import absent, absent_from_query
 from ..core.rdf.write import serialise
@@ -31,6 +31,7 @@ Object = Annotated[
     ),
 ]
 Sparql = Annotated[str, Field(description="One SPARQL 1.1 SELECT or ASK query.")]
+AnyQuery = Annotated[str, Field(description="One SPARQL 1.1 SELECT, ASK, CONSTRUCT or DESCRIBE query.")]
 
 ROWS, SECONDS = 100, 10.0
 
@@ -70,7 +71,7 @@ def claim_check_tool(store: Current) -> BaseTool:
 def sparql_select_tool(store: Current, max_rows: int = ROWS, timeout: float = SECONDS) -> BaseTool:
     check_limits(max_rows, timeout)
 
-    def sparql_select(query: Sparql) -> dict[str, Any]:
+    def sparql_select(query: AnyQuery) -> dict[str, Any]:
         """Query the knowledge graph, inferred facts included. It is read-only, and has no SERVICE or FROM.
 
         Prefixes that other tools show need no declaring. Find IRIs with ontology_lookup and link_entity first. A
@@ -78,7 +79,7 @@ def sparql_select_tool(store: Current, max_rows: int = ROWS, timeout: float = SE
         "truncated" is true there are more rows: narrow the query, use COUNT, or page with ORDER BY and OFFSET.
         """
         current = _now(store)
-        results = select(current, query, max_rows=max_rows, timeout=timeout)
+        results = run_query(current, query, max_rows=max_rows, timeout=timeout)
         return table(results, current.prefixes) | noted(absent_from_query(current, query, results))
 
     return as_tool(sparql_select)

@@ -20,13 +20,19 @@ _PROBLEMS = 12
 
 
 def as_tool(
-    function: Callable[..., dict[str, Any] | str], *, writes: bool = False, records: bool = False, remote: bool = False
+    function: Callable[..., dict[str, Any] | str],
+    *,
+    writes: bool = False,
+    retracts: bool = False,
+    records: bool = False,
+    remote: bool = False,
 ) -> BaseTool:
     """The function's name, docstring and annotations are what the model sees.
 
     Args:
         function: What the tool does.
         writes: It changes a graph.
+        retracts: It can take facts out of one.
         records: It keeps something in the conversation's context, so a resumed conversation has to call it again.
         remote: It reaches another host.
     """
@@ -36,7 +42,8 @@ def as_tool(
         try:
             reply = function(*alone, **arguments)
         except Refused as refusal:
-            raise ToolException(_listed("Validation failed and nothing was written.", refusal.problems)) from refusal
+            message = _listed("Validation failed and nothing was written.", refusal.problems)
+            raise ToolException(message + _ways_to_correct(refusal) if retracts else message) from refusal
         except InputError as error:
             raise ToolException(f"Error: {_clipped(str(error))}") from error
         return reply if isinstance(reply, str) else bounded(reply)
@@ -44,7 +51,7 @@ def as_tool(
     return StructuredTool.from_function(
         run,
         description=getdoc(function),
-        metadata={"writes": writes, "records": records, "remote": remote},
+        metadata={"writes": writes, "retracts": retracts, "records": records, "remote": remote},
         handle_tool_error=True,
         handle_validation_error=lambda error: _listed(
             "The arguments are not valid.",
@@ -88,9 +95,15 @@ def record(value: Any, prefixes: Prefixes) -> Any:
     }
 
 
+def _ways_to_correct(refusal: Refused) -> str:
+    stored = dict.fromkeys(f"- {' '.join(fact.triple)[:250]}" for fact in refusal.conflicting)
+    advice = 'Only if a stored fact is wrong, correct it with graph_retract, or graph_add with replace "values":'
+    return "\n".join(["", advice, *list(stored)[:3]]) if stored else ""
+
+
 def _listed(title: str, problems: list[str]) -> str:
     more = [f"- and {len(problems) - _PROBLEMS} more"] if len(problems) > _PROBLEMS else []
-    lines = (f"- {problem[: MAX_REPLY // (_PROBLEMS + 1)]}" for problem in problems[:_PROBLEMS])
+    lines = (f"- {problem[: MAX_REPLY // (_PROBLEMS + 2)]}" for problem in problems[:_PROBLEMS])
     return "\n".join([f"{title} Fix these and retry:", *lines, *more])
 
 

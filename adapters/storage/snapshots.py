@@ -16,8 +16,8 @@ from ...core.rdf.document import Document, Loaded
 from ...core.rdf.graph import Graph, from_lines, to_lines
 from ...core.rdf.imports import imported_iris
 from ...core.store import Refused, Store
+from ...core.store.change import Change
 from ...core.store.change_format import from_state
-from ...core.store.contents import Change
 from ...state.ask import GraphReference
 from ...state.settings import Settings
 from ..http import is_url

@@ -8,12 +8,12 @@ from ..rdf.graph import Graph
 from ..rdf.parse import parse
 from ..rdf.terms import Term, Triple, is_blank
 from ..rdf.traversal import reachable
-from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
+from ..rdf.vocabulary import OWL, RDF, SKOS
 from ..shapes.draft_graph import DraftGraph, named
 from ..shapes.validator import Validator
 from ..shapes.verdict import Verdict
 from ..store import Fact, Store, canonical
-from ..store.contents import Change
+from ..store.change import Change
 from ..store.unchecked import unchecked_store
 from .conflicts import validate
 from .entities import EntitySet, Pair
@@ -23,7 +23,6 @@ from .outputs import Sides
 from .phrases import can_match
 
 _LINKS = (OWL.equivalentClass, OWL.equivalentProperty, SKOS.exactMatch)
-_BOTH_WAYS = {OWL.equivalentClass: RDFS.subClassOf, OWL.equivalentProperty: RDFS.subPropertyOf}
 _SHAPES = "@prefix sh: <http://www.w3.org/ns/shacl#> ." + "".join(
     f"<urn:owlsmith:OneTarget> sh:targetSubjectsOf {link} ; sh:property [ sh:path {link} ; sh:maxCount 1 ] ."
     f"<urn:owlsmith:OneSource> sh:targetObjectsOf {link} ;"
@@ -91,8 +90,7 @@ class BridgeAxioms(DraftGraph):
             ]
             for s, p, o in self.data:
                 if shown is None or s in shown or o in shown:
-                    implied = [(s, _BOTH_WAYS[p], o), (o, _BOTH_WAYS[p], s)] if p in _BOTH_WAYS else []
-                    facts += (Fact(*t, source="<urn:owlsmith:draft>", by="rule") for t in ((s, p, o), *implied))
+                    facts.append(Fact(s, p, o, source="<urn:owlsmith:draft>", by="rule"))
             self._store = unchecked_store(Change(facts, prefixes=self.namespaces))
         return self._store
 

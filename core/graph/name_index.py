@@ -27,7 +27,7 @@ class NameMatch(NamedTuple):
 
 
 class NameIndex:
-    """Every label and local name, by its words. It only grows, as a store does."""
+    """Every label and local name, by its words. It only grows, so after a retraction it is built again."""
 
     def __init__(self) -> None:
         self._seen: set[Term] = set()

@@ -13,6 +13,8 @@ from ..rdf.literals import parse, well_formed
 from ..rdf.terms import Term, datatype, iri, is_blank, is_literal, literal, text
 from ..rdf.vocabulary import XSD
 from ..sparql.exact_literals import OWN, SEAL, seal, sealed, unseal
+from . import long_numbers
+from .results import TRIPLE_COLUMNS
 
 MAX_RESULT = 64 << 20
 _QUERY_MEMORY = 2 << 30
@@ -70,8 +72,13 @@ def _named(functions: dict[str, Any]) -> dict[ox.NamedNode, Any]:
     return {ox.NamedNode(text(OWN[name])): function for name, function in functions.items()}
 
 
-_FUNCTIONS = _named({"value": _value, "datatype": _datatype, "typed": _typed, "cast": _cast})
-_AGGREGATES = _named({"min": partial(_Extreme, min), "max": partial(_Extreme, max)})
+_FUNCTIONS = _named({"value": _value, "datatype": _datatype, "typed": _typed, "cast": _cast} | long_numbers.FUNCTIONS)
+_AGGREGATES = _named({"min": partial(_Extreme, min), "max": partial(_Extreme, max)} | long_numbers.AGGREGATES)
+
+
+def _lines(quads: Sequence[Quad]) -> str:
+    seals = sealed(quad[2] for quad in quads)
+    return "".join(f"{s} {p} {seals.get(o, o)} {g or ''} .\n" for s, p, o, g in quads)
 
 
 class _Engine:
@@ -79,12 +86,15 @@ class _Engine:
         self._store, self._loaded = ox.Store(), 0
 
     def load(self, quads: Sequence[Quad]) -> None:
-        seals = sealed(quad[2] for quad in quads)
-        lines = "".join(f"{s} {p} {seals.get(o, o)} {g or ''} .\n" for s, p, o, g in quads)
+        lines = _lines(quads)
         self._loaded += len(lines)
         with limited(self.memory):
             # Store.load would rename the blank nodes.
             self._store.extend(ox.parse(lines, ox.RdfFormat.N_QUADS, lenient=True))
+
+    def remove(self, quads: Sequence[Quad]) -> None:
+        for quad in ox.parse(_lines(quads), ox.RdfFormat.N_QUADS, lenient=True):
+            self._store.remove(quad)
 
     @property
     def memory(self) -> int:
@@ -95,9 +105,10 @@ class _Engine:
         """A boolean, or the variables, the rows and whether there were more, or what is wrong with the query."""
         try:
             found = self._store.query(query, custom_functions=_FUNCTIONS, custom_aggregate_functions=_AGGREGATES)
-            if not isinstance(found, ox.QuerySolutions):
+            if isinstance(found, ox.QueryBoolean):
                 return bool(found)
-            names, rows, size = [variable.value for variable in found.variables], [], 0
+            is_graph = isinstance(found, ox.QueryTriples)
+            names, rows, size = TRIPLE_COLUMNS if is_graph else [variable.value for variable in found.variables], [], 0
             for solution in found:
                 row = {name: unseal(str(node)) for name, node in zip(names, solution, strict=True) if node is not None}
                 size += sum(map(len, row.values()))
@@ -112,11 +123,11 @@ class _Engine:
 
 
 def serve(parent: ParentChannel) -> None:
-    """Answer ("load", quads) with None, and ("query", text, max_rows) with the result."""
+    """Answer ("load", quads) and ("remove", quads) with None, and ("query", text, max_rows) with the result."""
     engine = _Engine()
     for method, *arguments in parent:
-        if method == "load":
-            parent.send(engine.load(*arguments))
+        if method in ("load", "remove"):
+            parent.send(getattr(engine, method)(*arguments))
         else:
             with limited(engine.memory):
                 parent.send(engine.query(*arguments))

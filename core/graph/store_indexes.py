@@ -20,7 +20,9 @@ class _IncrementalIndex:
     def __call__(self, store: Store) -> NameIndex:
         """Call this, and use what it returns, inside ``store.reading()``."""
         revision, names = self._known.pop(store, None) or (0, NameIndex())
-        changes = store.changes_since(revision)
+        changes, lost = store.differences(revision)
+        if lost.triples:
+            changes, names = store.changes_since(0), NameIndex()
         self._feed(names, Ontology(store.closure), changes.triples)
         self._known[store] = changes.revision, names
         return names

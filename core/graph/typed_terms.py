@@ -22,6 +22,7 @@ from ..rdf.term_syntax import BLANK_NODE, unescaped
 from ..rdf.terms import Term, Triple, iri, is_literal, literal, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, SH, XSD
 from ..store import Store
+from ..store.saved import Pattern
 
 Written = str | int | float | bool
 
@@ -53,9 +54,25 @@ class Notation:
     shapes: Graph | None = None
 
     def triple(self, subject: str, predicate: str, object: Written) -> Triple:
-        s = subject.strip() if _BLANK.fullmatch(subject.strip()) else self.iri(subject, "subject")
-        p = RDF.type if predicate.strip() == "a" else self.iri(predicate, "predicate")
+        s, p = self.node(subject, "subject"), self._predicate(predicate)
         return s, p, self._object(s, p, object if isinstance(object, str) else json.dumps(object))
+
+    def pattern(self, subject: str | None, predicate: str | None, object: str | None = None) -> Pattern:
+        """None matches any term. An object is read only along with a subject and a predicate."""
+        if subject and predicate and object is not None:
+            return self.triple(subject, predicate, object)
+        return (
+            self.node(subject, "subject") if subject else None,
+            self._predicate(predicate) if predicate else None,
+            None,
+        )
+
+    def node(self, written: str, role: str) -> Term:
+        """An IRI or a blank node."""
+        return written.strip() if _BLANK.fullmatch(written.strip()) else self.iri(written, role)
+
+    def _predicate(self, written: str) -> Term:
+        return RDF.type if written.strip() == "a" else self.iri(written, "predicate")
 
     def iri(self, written: str, role: str) -> Term:
         written = _checked(written).strip()

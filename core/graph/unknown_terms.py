@@ -9,6 +9,7 @@ from ..rdf.terms import Term, Triple, is_iri, local_name
 from ..rdf.vocabulary import RDF
 from ..sparql.parser import for_mirror
 from ..store import Store
+from ..store.closure import Closure
 from ..text.fuzzy import closest
 from .results import Results
 from .typed_terms import is_mentioned
@@ -22,7 +23,8 @@ def absent(store: Store, terms: Iterable[Term]) -> list[str]:
     with store.reading() as graph:
         known, notes = _KnownTerms(graph), []
         for term in _unseen(graph, terms)[:_MOST]:
-            meant = known.similar_term(term) or known.same_but_for_case(term)
+            # Of other things, only by case: item17 is no hint for item18.
+            meant = known.similar_term(term) or graph.same_but_for_case(term)
             hint = f" Did you mean {store.prefixes.shorten(meant)}?" if meant else ""
             notes.append(f"{store.prefixes.shorten(term)} is not in the graph.{hint}")
         return notes
@@ -50,13 +52,13 @@ def _unseen(graph: Graph, terms: Iterable[Term]) -> list[Term]:
 
 
 class _KnownTerms:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Closure) -> None:
         self._graph = graph
 
     @cached_property
     def _by_local_name(self) -> dict[str, Term]:
         graph = self._graph
-        used = {*graph.all_predicates(), *filter(is_iri, {cls for _, cls in graph.pairs(RDF.type)})}
+        used = {*graph.all_predicates(), *filter(is_iri, graph.distinct_objects(RDF.type))}
         terms = sorted(used | described_classes(graph) | described_properties(graph))
         return {local_name(term).casefold(): term for term in terms}
 
@@ -64,8 +66,3 @@ class _KnownTerms:
         """A class or a property, in any namespace, since the wrong prefix is as common as a wrong letter."""
         close = closest(local_name(term).casefold(), self._by_local_name, _SIMILARITY)
         return self._by_local_name[close[0]] if close else None
-
-    def same_but_for_case(self, term: Term) -> Term | None:
-        """Only by case: item17 is no hint for item18."""
-        folded = term.casefold()
-        return next((thing for thing in self._graph.all_subjects() if thing.casefold() == folded), None)

@@ -1,4 +1,4 @@
-"""The checks that added triples can make fail, found from those triples so that the rest of the data costs nothing."""
+"""The checks that a change can make fail, found from its triples so that the rest of the data costs nothing."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -37,13 +37,22 @@ class ShapeDependencies:
             for read in self.reads(shape):
                 backwards = read._replace(route=read.route and reverse(read.route))
                 self._readers[None if is_open(read.step) else read.step.predicate].append((shape, backwards))
-            for cls in shapes.objects(shape, SH["class"]) if shape in self.negated else ():
+            for cls in shapes.objects(shape, SH["class"]):
                 self._class_readers[cls].append(shape)
 
-    def checks(self, run: ValidationRun, added: Sequence[Triple]) -> list[Check]:
-        """The checks of targeted nodes that may fail now, if all passed before these triples came."""
+    def checks(self, run: ValidationRun, added: Sequence[Triple], removed: Sequence[Triple] = ()) -> list[Check]:
+        """The checks of targeted nodes that may fail now, if all passed before these triples came and went.
+
+        A route to a removed triple may be gone too, but then it is whole up to the first triple that it has lost.
+        """
         memberships = list(_memberships(run, added))
-        touched, everywhere = self._touched(run, added, memberships)
+        readers = [
+            (shape, n) for n, cls in memberships for shape in self._class_readers.get(cls, ()) if shape in self.negated
+        ]
+        # What was above a class may have gone with it, so a lost type can matter to any sh:class.
+        untyped = dict.fromkeys(node for node, _ in _memberships(run, removed))
+        readers += ((shape, node) for shapes in self._class_readers.values() for shape in shapes for node in untyped)
+        touched, everywhere = self._touched(run, [*added, *removed], readers)
         found: list[tuple[Term, Term]] = [check for check in touched if check.shape in self.targets.shapes]
         found += self.targets.gained(added, memberships)
         targeted = self.targets.find(run.view, [node for _, node in found])
@@ -53,12 +62,15 @@ class ShapeDependencies:
         return [Check(*check) for check in dict.fromkeys(found)]
 
     def _touched(
-        self, run: ValidationRun, added: Sequence[Triple], memberships: list[tuple[Term, Term]]
+        self, run: ValidationRun, changed: Sequence[Triple], readers: list[tuple[Term, Term]]
     ) -> tuple[list[Check], list[Term]]:
-        """The checks whose outcome may have changed, and the shapes for which that is so at any node."""
+        """The checks whose outcome may have changed, and the shapes for which that is so at any node.
+
+        `readers` are shapes with an sh:class, each with a value node whose classes have changed.
+        """
         starts: dict[tuple[Term, Path], dict[Term, None]] = defaultdict(dict)
         anywhere: list[Term] = []
-        for s, p, o in added:
+        for s, p, o in changed:
             for shape, (back, step, end) in (*self._readers.get(p, ()), *self._readers.get(None, ())):
                 near, far = (o, s) if step.inverse else (s, o)
                 if end in (None, far):
@@ -66,9 +78,8 @@ class ShapeDependencies:
                         anywhere.append(shape)
                     else:
                         starts[shape, back][near] = None
-        for node, cls in memberships:
-            for shape in self._class_readers.get(cls, ()):
-                starts[shape, reverse(self.paths[shape])][node] = None
+        for shape, node in readers:
+            starts[shape, reverse(self.paths[shape])][node] = None
         touched: dict[Check, None] = {}
         while starts:
             (shape, back), nodes = starts.popitem()

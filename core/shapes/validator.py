@@ -104,8 +104,8 @@ class Validator:
         run, checks, _ = self._suspects(table, {node for node, _, _ in elsewhere})
         return self._violations(run, checks)
 
-    def revalidate(self, data: Graph, added: Sequence[Triple]) -> Verdict:
-        """Every violation in data that had none before these triples were added, at a cost that follows them.
+    def revalidate(self, data: Graph, added: Sequence[Triple], removed: Sequence[Triple] = ()) -> Verdict:
+        """Every violation in data that had none before these triples came and went, at a cost that follows them.
 
         Where one triple can matter anywhere, as with a background, rules or lists, the whole is screened.
         """
@@ -113,7 +113,7 @@ class Validator:
         if len(self._background.graph) or self.reads_whole_graph or has_lists:
             return self.screen(data)
         run = self._run(data)
-        checks = self._watch.checks(run, added)
+        checks = self._watch.checks(run, added, removed)
         return Verdict(self._violations(run, checks), len({check.node for check in checks}), self.unchecked)
 
     def by_shape(self, data: Graph) -> dict[Term, list[Violation]]:

@@ -7,17 +7,26 @@ a datatype that means nothing to it. Queries are rewritten to open the seal wher
 dict_values(['"01"^^<urn:owlsmith:sealed:http://www.w3.org/2001/XMLSchema#int>'])
 """
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
 import pyoxigraph as ox
 
+from ..rdf.literals import INTEGER_LIMITS
 from ..rdf.terms import Term, datatype, is_literal
 from ..rdf.vocabulary import XSD, Namespace
 
 SEAL = Namespace("urn:owlsmith:sealed:")
 # The functions that rewritten queries call and the engine supplies.
 OWN = Namespace("urn:owlsmith:function:")
+# pyoxigraph's decimals have 18 places, and its integers 64 bits, which a few million of 13 digits can fill.
+_LONG = re.compile(r'"\s*[+-]?(?:[0-9]{13}|[0-9]*\.[0-9]{19})')
+
+
+def is_long_number(term: Term) -> bool:
+    """Whether pyoxigraph may be unable to hold a literal's value, or to add it to others."""
+    return bool(_LONG.match(term)) and (datatype(term) == XSD.decimal or datatype(term) in INTEGER_LIMITS)
 
 
 def sealed(terms: Iterable[Term]) -> dict[Term, Term]:

@@ -1,4 +1,4 @@
-"""A parser for SPARQL 1.1 SELECT and ASK (section 19.8) that writes the query out again as it goes.
+"""A parser for SPARQL 1.1 queries (section 19.8) that writes the query out again as it goes.
 
 The engine only ever sees the text made here, so nothing reaches it that this grammar did not recognise.
 """
@@ -9,12 +9,14 @@ from dataclasses import dataclass
 
 from ..errors import InputError
 from ..rdf.terms import Term, text
-from .exact_literals import seal
+from ..rdf.vocabulary import RDF
+from .exact_literals import OWN, seal, unseal
 from .expression_parser import ExpressionReader
 
 _UPDATES = ("INSERT", "DELETE", "LOAD", "CLEAR", "DROP", "CREATE", "ADD", "MOVE", "COPY", "WITH")
 _NOT_TRIPLES = ("{", "}", "OPTIONAL", "MINUS", "GRAPH", "SERVICE", "FILTER", "BIND", "VALUES")
 _CODE_POINT = re.compile(r"\\(?:u|U0000)(00[0-7][0-9A-Fa-f])")
+_ANY_TRIPLE = (None, None, None)
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,21 @@ class ParsedQuery:
     variables: tuple[str, ...]
     selects_all: bool
     pattern_terms: tuple[Term, ...]
+    form: str  # SELECT, ASK, CONSTRUCT or DESCRIBE. The text of a DESCRIBE selects the values of its variables.
+    described: tuple[Term, ...]  # the IRIs that a DESCRIBE names
+    # The answer depends only on the triples that match one of these, where None matches any term.
+    reads: frozenset[tuple[Term | None, Term | None, Term | None]]
 
 
-def for_mirror(query: str, prefixes: Mapping[str, str]) -> ParsedQuery:
+def for_mirror(query: str, prefixes: Mapping[str, str], *, has_long_numbers: bool = False) -> ParsedQuery:
     """The query as the mirror must run it. What could look beyond the store is refused."""
-    return _QueryReader(query, prefixes, local=True).read()
+    reader = _QueryReader(query, prefixes, local=True, is_exact=has_long_numbers)
+    parsed = reader.read()
+    return (
+        for_mirror(query, prefixes, has_long_numbers=True)
+        if reader.needs_exactness and not has_long_numbers
+        else parsed
+    )
 
 
 def check_reads_only(query: str) -> None:
@@ -41,21 +53,52 @@ def check_reads_only(query: str) -> None:
 class _QueryReader(ExpressionReader):
     def read(self) -> ParsedQuery:
         tokens = self.tokens
+        self._reads: set[tuple[Term | None, Term | None, Term | None]] = set()
         self.prologue()
         if tokens.at(*_UPDATES):
-            raise tokens.error(f"{tokens.next.key} is an update, and only SELECT and ASK queries run here.")
+            raise tokens.error(f"{tokens.next.key} is an update, and only queries run here.")
+        described: list[Term] = []
         try:
-            form = tokens.expect("SELECT", "ASK")
+            form = tokens.expect("SELECT", "ASK", *(("CONSTRUCT", "DESCRIBE") if self.local else ()))
             head = self._projection() if form == "SELECT" else ""
+            if form == "CONSTRUCT" and tokens.at("{"):
+                head = self._template()
+            elif form == "DESCRIBE":
+                head = self._described(described)
             self._dataset()
-            body = self._body()
+            body = self._body(is_optional=form == "DESCRIBE")
         except RecursionError:
             raise InputError("is nested too deeply.", "query") from None
         tokens.expect_kind("end", "the end of the query")
         base = f"BASE <{self.base}> " if self.base else ""
+        written = f"{base}{'SELECT DISTINCT' if form == 'DESCRIBE' else form} {head} {body}"
+        terms = tuple(self.pattern_terms)
         return ParsedQuery(
-            f"{base}{form} {head} {body}", tuple(self.variables), head.endswith("*"), tuple(self.pattern_terms)
+            written, tuple(self.variables), head.endswith("*"), terms, form, tuple(described), frozenset(self._reads)
         )
+
+    def _template(self) -> str:
+        """It has the grammar of triple patterns, and matches nothing."""
+        triples = []
+        self.tokens.expect("{")
+        while not self.tokens.accept("}"):
+            triples.append(self._triples())
+            if not self.tokens.accept(".") and not self.tokens.at("}"):
+                raise self.tokens.expected("'.', ';', ',' or '}'")
+        self._reads.clear()
+        self.pattern_terms.clear()
+        return f"{{ {' . '.join(triples)} }}"
+
+    def _described(self, iris: list[Term]) -> str:
+        if self.tokens.accept("*"):
+            return "*"
+        names = []
+        while not (names or iris) or self.tokens.next.kind in ("variable", "iri", "name"):
+            if self.tokens.next.kind == "variable":
+                names.append(self.variable())
+            else:
+                iris.append(self._noted(self.iri()))
+        return " ".join(dict.fromkeys(names)) or "(1 AS ?nothing)"
 
     def prologue(self) -> None:
         tokens = self.tokens
@@ -99,10 +142,10 @@ class _QueryReader(ExpressionReader):
         self.tokens.expect(")")
         return f"({expression.term} AS {variable})"
 
-    def _body(self) -> str:
+    def _body(self, *, is_optional: bool = False) -> str:
         tokens = self.tokens
-        tokens.accept("WHERE")
-        parts = ["WHERE", self.group()]
+        has_pattern = tokens.accept("WHERE") or tokens.at("{") or not is_optional
+        parts = ["WHERE", self.group() if has_pattern else "{}"]
         if tokens.accept("GROUP"):
             parts += ["GROUP", tokens.expect("BY"), *self._conditions(self._grouping)]
         if tokens.accept("HAVING"):
@@ -137,10 +180,11 @@ class _QueryReader(ExpressionReader):
     def _constraint(self) -> str:
         if not self.at_constraint():
             raise self.tokens.expected("a condition in round brackets")
-        return f"({self.primary().value})"
+        return f"({self.truth(self.primary())})"
 
     def _ordering(self) -> str:
-        return f"{self.tokens.accept('ASC', 'DESC') or 'ASC'}({self.primary().value})"
+        direction, key = self.tokens.accept("ASC", "DESC") or "ASC", self.primary()
+        return f"{direction}({f'{OWN.order}({key.value})' if self.is_exact and key.may_be_number else key.value})"
 
     def _values(self) -> str:
         tokens = self.tokens
@@ -198,6 +242,7 @@ class _QueryReader(ExpressionReader):
             case "VALUES":
                 return self._values()
             case "GRAPH" | "SERVICE":
+                self._reads.add(_ANY_TRIPLE)
                 silent = tokens.accept("SILENT") if keyword == "SERVICE" else ""
                 name = self.variable() if tokens.next.kind == "variable" else self.iri()
                 return f"{keyword} {silent} {name} {self.group()}"
@@ -206,24 +251,42 @@ class _QueryReader(ExpressionReader):
     def _triples(self) -> str:
         stands_alone = self.tokens.at("[", "(")
         subject = self._node("a triple pattern or '}'")
-        return subject if stands_alone and not self._at_verb() else f"{subject} {self._properties()}"
+        return subject if stands_alone and not self._at_verb() else f"{subject} {self._properties(subject)}"
 
     def _at_verb(self) -> bool:
         return self.tokens.next.kind in ("variable", "iri", "name") or self.tokens.at("a", "^", "!", "(")
 
-    def _properties(self) -> str:
+    def _properties(self, subject: str = "[]") -> str:
         tokens, properties = self.tokens, []
         while not properties or self._at_verb():
+            self._steps: list[str] = []
             verb = self.variable() if tokens.next.kind == "variable" else self._path()
+            steps = self._steps
             objects = [self._node("an object")]
             while tokens.accept(","):
                 objects.append(self._node("an object"))
+            for value in objects:
+                self._note_reads(subject, verb, steps, value)
             properties.append(f"{verb} {' , '.join(objects)}")
             if not tokens.at(";"):
                 break
             while tokens.at(";"):
                 tokens.take()
         return " ; ".join(properties)
+
+    def _note_reads(self, subject: str, verb: str, steps: list[str], value: str) -> None:
+        """`steps` are the predicates and the operators of a path."""
+        s, o = (unseal(node) if node[0] in '<"' else None for node in (subject, value))
+        if steps in ([], [verb]):
+            self._reads.add((s, RDF.type if verb == "a" else verb if steps else None, o))
+            return
+        self._reads.update((None, RDF.type if p == "a" else p, None) for p in steps if p[0] in "<a")
+        # A path of no steps matches a node for being in the graph at all.
+        may_stay = "*" in steps or "?" in steps
+        if "!" in steps or (may_stay and not (s or o)):
+            self._reads.add(_ANY_TRIPLE)
+        for end in filter(None, (s, o) if may_stay else ()):
+            self._reads.update(((end, None, None), (None, None, end)))
 
     def _node(self, what: str) -> str:
         tokens = self.tokens
@@ -234,6 +297,7 @@ class _QueryReader(ExpressionReader):
         if tokens.accept("["):
             return f"[ {'' if tokens.at(']') else self._properties()} {tokens.expect(']')}"
         if tokens.at("("):
+            self._reads.update(((None, RDF.first, None), (None, RDF.rest, None)))
             return f"( {' '.join(self._listed(lambda: self._node('a member of the list')))} )"
         return seal(self._noted(self.constant(what)))
 
@@ -256,6 +320,9 @@ class _QueryReader(ExpressionReader):
             step = f"({self._path()}{tokens.expect(')')}"
         elif tokens.next.kind in ("iri", "name") or tokens.at("a"):
             step = tokens.accept("a") or self._noted(self.iri())
+            self._steps.append(step)
         else:
             raise tokens.expected("a predicate")
-        return f"{start}{step}{tokens.accept('?', '*', '+')}"
+        repeat = tokens.accept("?", "*", "+")
+        self._steps += start + repeat
+        return f"{start}{step}{repeat}"

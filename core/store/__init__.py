@@ -2,7 +2,10 @@
 
 from ..rdf.term_syntax import canonical
 from .adoption import Adoption
+from .change import Correction
+from .corrections import Corrected
 from .facts import By, Committed, Fact, Refused, Source
+from .history import HistoryEntry
 from .proofs import Claim, Proof
 from .rule_engine import apply_rules
 from .rules import Rule, read_rules
@@ -14,7 +17,10 @@ __all__ = [
     "Changes",
     "Claim",
     "Committed",
+    "Corrected",
+    "Correction",
     "Fact",
+    "HistoryEntry",
     "Proof",
     "Refused",
     "Rule",

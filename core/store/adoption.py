@@ -18,7 +18,7 @@ from .write_validation import violations_in_words
 
 # An offer may add constraints to an adopted shape, but none of these.
 _LOOSENING = (SH.deactivated, SH.severity, SH.ignoredProperties, SH.flags)
-_MIGRATE = "To change a shape, migrate the store."
+_MIGRATE = "To change a shape, first withdraw it, or migrate the store."
 
 
 class Adoption(NamedTuple):
@@ -116,6 +116,14 @@ def shape_parts(shapes: Graph, starts: Iterable[Term]) -> set[Term]:
     return set(
         reachable(starts, lambda node: (*_blanks(shapes, node), *(used for *_, used in references(shapes, node))))
     )
+
+
+def without_shapes(shapes: Graph, gone: list[Term]) -> Graph:
+    """Without these shapes, and the blank nodes that only they use."""
+    theirs = {*gone, *filter(is_blank, shape_parts(shapes, gone))}
+    rest = Graph(triple for triple in shapes if triple[0] not in gone)
+    needed = shape_parts(rest, (node for node in rest.all_subjects() if node not in theirs))
+    return Graph(triple for triple in rest if triple[0] in needed)
 
 
 def _description(graph: Graph, owner: Term) -> list[Triple]:

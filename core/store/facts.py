@@ -1,5 +1,6 @@
 """Facts, the checks on their terms, and the results of a write."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from typing import Literal, NamedTuple, get_args
@@ -75,16 +76,19 @@ class Refused(Exception):
 
     Attributes:
         problems: A sentence for each cause. After 50, one more says how many are left out.
+        conflicting: The stored facts that the write conflicts with. If they are wrong, retract or replace them.
     """
 
-    def __init__(self, problems: Iterable[str]) -> None:
+    def __init__(self, problems: Iterable[str], conflicting: Iterable[Fact] = ()) -> None:
         self.problems = list(dict.fromkeys(problems))
+        self.conflicting = list(dict.fromkeys(conflicting))[:MAX_PROBLEMS]
         if (more := len(self.problems) - MAX_PROBLEMS) > 1:
             self.problems[MAX_PROBLEMS:] = [f"There are {more:,} more problems."]
         super().__init__(self.problems)
 
     def __str__(self) -> str:
-        return "\n".join(self.problems)
+        stored = dict.fromkeys(" ".join(fact.triple) for fact in self.conflicting)
+        return "\n".join([*self.problems, *(f"If it is wrong, retract or replace {triple}." for triple in stored)])
 
 
 def inferred_fact(triple: Triple, rule: str) -> Fact:
@@ -128,12 +132,12 @@ class FactChecker:
 
     def facts(self, given: Iterable[Fact]) -> list[Fact]:
         subjects, predicates, objects, graphs, sources = self._places.values()
-        checked, problems = [], []
+        checked, problems, make = [], [], tuple.__new__  # twice as quick as Fact(), whose constructor is Python
         for number, fact in enumerate(given, 1):
             s, p, o, graph, source, by = fact
             try:
                 graph = None if graph is None else graphs[graph]
-                fact = Fact(subjects[s], predicates[p], objects[o], graph, sources[source], by)
+                fact = make(Fact, (subjects[s], predicates[p], objects[o], graph, sources[source], by))
             except (KeyError, TypeError):
                 problems += self.faults(fact[:5] if source else fact[:4], f" of fact {number}")
                 problems += [] if source else [f"Fact {number} has no source. Give the IRI of where it comes from."]
@@ -153,6 +157,11 @@ class FactChecker:
         if faults := list(self.faults((s, p, o))):
             raise InputError(" ".join(faults))
         return self._places["subject"][s], self._places["predicate"][p], self._places["object"][o]
+
+    def source(self, source: Term) -> Term:
+        if (canonical(source) or " ")[0] != "<":
+            raise Refused([f"The source is {source!a:.{_SHOWN}}, and must be {_AN_IRI}."])
+        return self._places["source"][source]
 
     def faults(self, terms: Iterable[object], where: str = "") -> Iterator[str]:
         for given, (place, (starts, expected)) in zip(terms, _PLACES.items(), strict=False):
@@ -175,3 +184,8 @@ def blank_labels(rows: Sequence[Sequence[Term | None]]) -> dict[Term, Term]:
     for row in rows if blanks else ():
         digest.update(ascii([numbers.get(term, term) for term in row]).encode())
     return {blank: f"_:b{digest.hexdigest()[:16]}n{numbers[blank]}" for blank in blanks}
+
+
+def is_given_label(blank: Term) -> bool:
+    """Whether a label has the form of those that `blank_labels` and rules give, which nobody chooses by chance."""
+    return bool(re.fullmatch(r"_:(?:b[0-9a-f]{16}n[0-9]+|r[0-9a-f]{20})", blank))

@@ -14,8 +14,8 @@ from ..rdf.vocabulary import SH
 from ..shapes.syntax import references, shapes_in
 from ..sparql.query_text import iris, with_iris_renamed
 from ..text.english import counted
-from .adoption import enforceable, shape_parts
-from .contents import Change
+from .adoption import enforceable, without_shapes
+from .change import Change
 from .facts import Fact, Refused, spelt
 from .migration_checks import CheckOutcome, Select, run_checks
 from .migration_edits import renamed, renamed_shapes, retractions
@@ -98,7 +98,7 @@ def migrate(store: Store, spec: Spec, select: Select, *, keep_failed: bool = Fal
     try:
         change = builder.change()
         if not report.errors:
-            new.restore(change)
+            report.warnings += _filled(new, change, store)
     except Refused as refusal:
         report.errors += refusal.problems
     except InputError as error:
@@ -111,6 +111,20 @@ def migrate(store: Store, spec: Spec, select: Select, *, keep_failed: bool = Fal
     if not report.errors:
         report.status = "migrated"
     return Migration(report, new if keep_failed or not report.errors else None)
+
+
+def _filled(new: Store, change: Change, old: Store) -> list[str]:
+    """Write the new store. Returns the problems that it may keep, because the old store has such too."""
+    try:
+        new.write(change)
+    except Refused:
+        if not (inherited := old.validate()):
+            raise
+        new.restore(change)
+        if len(kept := new.validate()) > len(inherited):
+            raise
+        return [f"As in the old store: {problem}" for problem in kept]
+    return []
 
 
 def _failures(outcomes: list[CheckOutcome], stage: str) -> Iterator[str]:
@@ -197,7 +211,7 @@ class _NewStoreBuilder:
         )
         given, declared = merged(spec.shapes)
         redefined = [shape for shape in shapes_in(given) if not is_blank(shape) and _constrains(given, shape)]
-        kept = _without_shapes(old, [*dropped, *redefined])
+        kept = without_shapes(old, [*dropped, *redefined])
         for shape in dropped:
             if any(inner == shape for user in shapes for _, _, inner in references(kept, user)):
                 errors.append(f"The shape {spelt([shape], self._prefixes)} cannot be dropped: another shape uses it.")
@@ -232,11 +246,3 @@ def _uses(check: MigrationCheck, term: Term) -> bool:
 def _constrains(shapes: Graph, shape: Term) -> bool:
     """Whether the graph defines a shape, and does not only refer to it."""
     return any(key in SH for key in shapes.about(shape))
-
-
-def _without_shapes(shapes: Graph, gone: list[Term]) -> Graph:
-    """Without these shapes, and the blank nodes that only they use."""
-    theirs = {*gone, *filter(is_blank, shape_parts(shapes, gone))}
-    rest = Graph(triple for triple in shapes if triple[0] not in gone)
-    needed = shape_parts(rest, (node for node in rest.all_subjects() if node not in theirs))
-    return Graph(triple for triple in rest if triple[0] in needed)

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from ..errors import InputError
-from .contents import Change
+from .change import Change
 from .write_log import Log
 
 
@@ -27,8 +27,8 @@ class Notes:
             f"{kind}{key}{written}".encode()
         except (TypeError, ValueError) as error:
             raise InputError(f"the note {key!a} cannot be written as JSON: {error}.") from error
-        with self._log.writing():
-            self._log.apply(Change(notes=[(kind, key, written)]))
+        with self._log.writing() as contents:
+            contents.apply(Change(notes=[(kind, key, written)]))
 
     def items(self, kind: str) -> list[tuple[str, Any]]:
         """In the order in which the keys were first put."""

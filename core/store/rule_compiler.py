@@ -21,9 +21,7 @@ MAX_BRANCHES = 256
 
 # These can have a value although a variable in them is unbound.
 _LENIENT = {"Builtin_BOUND", "Builtin_COALESCE", "Builtin_IF", "ConditionalOrExpression", "ConditionalAndExpression"}
-_NEGATES = (
-    "depends on an OPTIONAL not matching, so a later fact could take a conclusion back, and a store never deletes"
-)
+_NEGATES = "depends on an OPTIONAL not matching, so a later fact could take a conclusion back"
 
 
 class _Scope(NamedTuple):

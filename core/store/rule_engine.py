@@ -1,15 +1,17 @@
 """Runs CONSTRUCT rules and the built-in ones to a fixpoint, each round on what the round before added."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from hashlib import sha256
+from itertools import product
 
 from ..errors import InputError
 from ..rdf.graph import Graph
 from ..rdf.terms import Term, Triple
 from ..rdf.traversal import grouped
+from .change import PackedReason
 from .facts import Refused
-from .reasoner import Reason, Reasoner
-from .rule_plans import Bindings, Solution, premises, solutions
+from .reasoner import Reasoner
+from .rule_plans import Bindings, Solution, premises, presets, solutions, solutions_with
 from .rules import Rule, check_rules
 
 # Limits on rules that make new values out of the values that they made, in one write.
@@ -22,6 +24,23 @@ def run_rules(reasoner: Reasoner, start: int, rules: Sequence[Rule], fresh: Sequ
     """Draw all that follows from the triples after ``start``, and from the whole graph for the fresh rules."""
     for _ in _conclusions(reasoner, start, rules, fresh):
         pass
+
+
+def rederived(graph: Graph, triples: Collection[Triple], rules: Sequence[Rule]) -> dict[Triple, PackedReason]:
+    """Those of the triples that one firing of a rule concludes from the graph, each with its reason."""
+    found: dict[Triple, PackedReason] = {}
+    for rule in rules if triples else ():
+        for branch, pattern in product(rule.plan.branches, rule.plan.template):
+            fitting = ((presets(branch, pattern, triple), triple) for triple in triples if triple not in found)
+            for given, sought in grouped(pair for pair in fitting if pair[0] is not None).items():
+                waiting = set(sought)
+                for bindings, trails in solutions_with(branch, graph, dict(given or ())):
+                    for triple in filter(waiting.__contains__, _instantiate(rule, rule.plan.template, bindings)):
+                        found[triple] = (rule.tag, *premises(trails))
+                        waiting.remove(triple)
+                    if not waiting:
+                        break
+    return found
 
 
 def apply_rules(data: Graph, background: Graph, rules: Sequence[Rule]) -> list[Triple]:
@@ -54,7 +73,7 @@ def _conclusions(reasoner: Reasoner, start: int, rules: Sequence[Rule], fresh: S
     while fresh or start < len(reasoner.order):
         added = grouped((triple[1], triple) for triple in reasoner.since(start))
         start = len(reasoner.order)
-        new: dict[Triple, Reason] = {}
+        new: dict[Triple, PackedReason] = {}
         for rule in rules:
             plan, seeds = rule.plan, None if is_bulk or rule in fresh else added
             for solution in (each for branch in plan.branches for each in solutions(branch, graph, seeds)):
@@ -64,10 +83,10 @@ def _conclusions(reasoner: Reasoner, start: int, rules: Sequence[Rule], fresh: S
                 for triple in concluded:
                     yield triple
                     if triple not in new and triple not in graph:
-                        new[triple] = Reason(rule.tag, premises(solution[1]))
+                        new[triple] = (rule.tag, *premises(solution[1]))
                         reasoner.check_size(rule.tag, triple[1], len(new))
         for triple, reason in new.items():
-            reasoner.derive(triple, reason)
+            reasoner.add(triple, reason)
         reasoner.settle()
         guard.trace(reasoner, start)
         fresh, is_bulk = (), False

@@ -66,6 +66,29 @@ def solutions(branch: Branch, graph: Graph, added: Mapping[Term, Sequence[Triple
                 yield from _extend(graph, rest, branch.tests, bindings, trails)
 
 
+def solutions_with(branch: Branch, graph: Graph, given: Bindings) -> Iterator[Solution]:
+    """Those in which some variables have the values that `presets` gave."""
+    return _extend(graph, branch.sources, branch.tests, given, ())
+
+
+def presets(branch: Branch, pattern: Triple, triple: Triple) -> tuple[tuple[str, Term], ...] | None:
+    """Values that a solution must have for a template's pattern to give the triple, or None if it never does.
+
+    A variable is left free unless a match vouches for its value: a BIND can fail, and an empty path fits any term.
+    """
+    kept = [place for place, slot in enumerate(pattern) if slot[0] != "_"]
+    bindings = _unified([pattern[place] for place in kept], [triple[place] for place in kept], {})
+    if bindings is None or any(slot[0] == "_" != term[0] for slot, term in zip(pattern, triple, strict=True)):
+        return None
+    matched = {
+        name
+        for source in branch.sources
+        if isinstance(source, InlineData) or isinstance(source.link, str) or not may_stay(source.link)
+        for name in (source.names if isinstance(source, InlineData) else source)
+    }
+    return tuple(pair for pair in bindings.items() if pair[0] in matched)
+
+
 def premises(trails: Iterable[Trail]) -> tuple[Triple, ...]:
     return tuple(dict.fromkeys(triple for trail in trails for triple in triples_of(trail)))
 

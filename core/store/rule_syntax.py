@@ -12,7 +12,7 @@ from ..rdf.vocabulary import XSD
 from ..sparql.algebra import QueryError, nodes, parse_tree, parts, simplified
 from ..sparql.rdflib_bridge import rdflib_alone, to_term
 
-_TAKEN_BACK = "so a later fact could take a conclusion back, and a store never deletes"
+_TAKEN_BACK = "so a later fact could take a conclusion back"
 _UNSTABLE = "whose value would differ each time the store is opened"
 # By their names in rdflib's grammar.
 _REFUSED = {

@@ -72,7 +72,7 @@ def check_rules(new: Sequence[Rule], old: Sequence[Rule] = ()) -> None:
         _check(rule)
         if (other := known.setdefault(rule.id, rule)) != rule:
             cause = f"the rule {rule.tag} has the name of another, {other.tag}."
-            raise InputError(f"{cause} What a rule inferred is never deleted, so to change one, migrate the store.")
+            raise InputError(f"{cause} To change a rule, first withdraw it, or migrate the store.")
 
 
 def _check(rule: Rule, name: str | None = None, line: int = 1, lines_added: int = 0) -> None:

@@ -1,42 +1,37 @@
-"""The store: facts that are validated, attributed and never deleted, and all that follows from them."""
+"""The store: validated, attributed facts, all that follows from them, and a history that is never erased."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, NamedTuple, Self
+from itertools import compress
+from typing import Any, Self
 
 from ..errors import InputError
 from ..rdf.document import Dataset
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
-from ..rdf.term_syntax import canonical
 from ..rdf.terms import Term, Triple
-from ..shapes.data_view import View
+from . import corrections
 from .adoption import Adoption, check_adoption, enforceable
-from .change_format import from_state, to_state
-from .claims import check_claim
-from .contents import Change, Contents
-from .facts import By, Committed, Fact, FactChecker, Refused, blank_labels, inferred_fact
+from .change import Applied, Change, Correction
+from .change_format import with_history
+from .corrections import Corrected
+from .facts import By, Committed, Fact, FactChecker, Refused, blank_labels
 from .notes import Notes
-from .proofs import Claim, Proof
 from .rules import Rule, check_rules
-from .write_log import Journal, Log, NoJournal
-from .write_validation import problems
+from .store_reads import Changes, StoreReads, sought
+from .write_log import Journal, Log
+from .write_validation import all_problems, beyond_format_one, validated
+
+__all__ = ["Changes", "Store", "dataset_facts"]
 
 
-class Changes(NamedTuple):
-    """What a store gained after some revision. It never loses anything."""
+class Store(StoreReads):
+    """A knowledge graph of validated, attributed facts, with all that rules infer from them, and its history.
 
-    revision: int  # the one to ask with next time
-    triples: list[Triple]  # new in the closure, asserted or inferred
-    facts: list[Fact]  # newly asserted, with their graphs
-
-
-class Store:
-    """A knowledge graph of validated, attributed facts, with all that rules infer from them. Nothing is deleted.
-
-    Each write is checked against the shapes and the functional properties, and commits whole or not at all. Terms are
-    N-Triples text. Threads may share a store. It can be used in a ``with`` block, which closes it.
+    Each write is checked against the shapes, the functional properties and the disjoint classes, and commits whole or
+    not at all. A correction is one more write. Terms are N-Triples text.
+    Threads may share a store. It can be used in a ``with`` block, which closes it.
 
     Args:
         shapes: SHACL shapes that the closure must meet after every write.
@@ -66,7 +61,7 @@ class Store:
         *,
         journal: Journal | None = None,
     ) -> None:
-        self._log = Log(journal or NoJournal())
+        super().__init__(Log(journal))
         self.notes = Notes(self._log)
         self.left_out: list[str] = []  # the ill-formed parts of these shapes, which are not enforced
         if shapes or rules or prefixes:
@@ -85,9 +80,9 @@ class Store:
             How many facts were new or came from a new source, and how many triples were inferred.
 
         Raises:
-            Refused: A fact is malformed, or the closure would violate a shape or a functional property.
+            Refused: A fact is malformed, or the closure would break a shape, a functional property or disjointness.
         """
-        return self._write(self._checked(facts))
+        return _committed(self._write(self._checked(facts)))
 
     def add_dataset(self, dataset: Dataset, source: Term, by: By = "file", graph: Term | None = None) -> Committed:
         """Commit a parsed file and keep its prefixes. Returns and raises as ``add`` does.
@@ -98,8 +93,7 @@ class Store:
             by: Who asserts it. Only a file may hold ill-typed literals.
             graph: The named graph for the triples of the file's default graph.
         """
-        rest = Change(prefixes=dataset.prefixes, typed_strings=list(dataset.typed_strings))
-        return self._write(self._checked(dataset_facts(dataset, source, by, graph), rest))
+        return _committed(self._write(self._checked_dataset(dataset, source, by, graph)))
 
     def add_rules(self, rules: Iterable[Rule]) -> Committed:
         """Apply rules to all that is stored, and to every later write.
@@ -111,7 +105,7 @@ class Store:
             InputError: A rule cannot be run, or has the name of a different one.
             Refused: What the rules infer is invalid, or has no end.
         """
-        return self._write(Change(rules=list(rules)))
+        return self.write(Change(rules=list(rules)))
 
     def adopt(self, shapes: Graph, prefixes: Mapping[str, str] | None = None) -> Adoption:
         """Enforce from now on each of the shapes that the closure already meets.
@@ -126,78 +120,110 @@ class Store:
         with self._log.writing() as contents:
             adoption, triples = check_adoption(shapes, prefixes or {}, contents)
             if triples:
-                self._log.apply(Change(shapes=triples, prefixes=prefixes or {}))
+                contents.apply(Change(shapes=triples, prefixes=prefixes or {}))
             return adoption
 
-    def validate(self, facts: Iterable[Fact] = ()) -> list[str]:
-        """The problems for which ``add`` would refuse these facts. With none, the whole store is checked."""
-        facts = list(facts)
-        with self._log.reading() as contents:
-            mark = contents.mark()
-            try:
-                contents.apply(self._checked(facts))
-                return Refused(problems(contents, contents.reasoner.since(mark[0].triples) if facts else None)).problems
-            except Refused as refusal:
-                return refusal.problems
-            finally:
-                contents.rewind(mark)
+    def retract(
+        self,
+        triples: Iterable[Triple | Fact],
+        source: Term,
+        by: By = "person",
+        *,
+        reason: str = "",
+        graph: Term | None = None,
+        asserted_by: Term | None = None,
+    ) -> Corrected:
+        """Take back asserted triples. What was inferred from them goes too, unless it has another proof.
 
-    def match(
-        self, s: Term | None = None, p: Term | None = None, o: Term | None = None, graph: Term | None = None
-    ) -> Iterator[Fact]:
-        """Each quad of the closure that has these terms, once, with its first source. None matches any term.
-
-        What is only inferred is in no named graph. Raises InputError for an argument that is not an N-Triples term.
-        """
-        s, p, o, graph = map(_sought, (s, p, o, graph))
-        with self._log.reading() as contents:
-            everything = graph is not None and s is None and p is None and o is None
-            triples = (
-                contents.asserted.in_graph(graph) if graph and everything else View(contents.closure).match(s, p, o)
-            )
-            found = (fact for triple in triples for fact in _facts_of(contents, triple))
-            return iter([fact for fact in found if graph in (None, fact.graph)])
-
-    def facts(self) -> Iterator[Fact]:
-        """What was asserted, in order: a quad once for each of its sources."""
-        with self._log.reading() as contents:
-            return contents.asserted.between(0, len(contents.asserted))
-
-    def why(self, s: Term, p: Term, o: Term) -> Proof | None:
-        """The proof of a triple, or None if the closure lacks it in this spelling. A bad term raises InputError."""
-        with self._log.reading() as contents:
-            triple = FactChecker(contents.prefixes).triple(s, p, o)
-            return contents.prove(triple) if triple in contents.closure else None
-
-    def check(self, s: Term, p: Term, o: Term) -> Claim:
-        """Whether the store supports a triple, contradicts it or does neither. Equal values and owl:sameAs count.
-
-        Returns:
-            The verdict (grounded, contradicted or unknown), its proofs, and the reason in words.
+        Args:
+            triples: Every assertion of each is retracted, whatever its source and graph. Of a Fact, the triple counts.
+            source: The IRI of what says that they are wrong.
+            by: Who retracts them.
+            reason: Why, for the history.
+            graph: Retract only what is asserted in this named graph.
+            asserted_by: Retract only what this source asserts.
 
         Raises:
-            InputError: An argument is not an N-Triples term that can stand in its place.
+            Refused: Nobody asserts one of the triples, or what is left would be invalid.
         """
-        with self._log.reading() as contents:
-            return check_claim(contents, FactChecker(contents.prefixes).triple(s, p, o))
+        with self._log.writing() as contents:
+            correction = corrections.signed(contents, "retract", source, by, reason)
+            checked = [FactChecker(contents.prefixes).triple(*triple[:3]) for triple in triples]
+            gone = corrections.assertions_of(contents, checked, sought(graph), sought(asserted_by))
+            return self._correct(Change(retracted=gone), correction)
 
-    def changes_since(self, revision: int) -> Changes:
-        """The triples and facts gained after a revision, at a cost that follows their number.
+    def replace(self, facts: Iterable[Fact], *, reason: str = "") -> Corrected:
+        """Add facts, and in the same write retract every other value that their subjects have for their predicates.
 
-        Revision 0 is the empty store. One that the store has not reached raises InputError.
+        The first fact's source and `by` stand for the correction. Raises as ``add`` does.
         """
-        with self._log.reading() as contents:
-            if not 0 <= revision <= self._log.revision:
-                raise InputError(f"the store has no revision {revision}. Its latest is {self._log.revision}.")
-            then, now = self._log.sizes[revision], self._log.sizes[self._log.revision]
-            facts = list(contents.asserted.between(then.facts, now.facts))
-            return Changes(self._log.revision, contents.reasoner.since(then.triples, now.triples), facts)
+        with self._log.writing() as contents:
+            if not (change := self._checked(facts)).facts:
+                raise Refused(["There is no fact to replace others with."])
+            correction = corrections.signed(
+                contents, "replace", change.facts[0].source or "", change.facts[0].by, reason
+            )
+            return self._correct(
+                replace(change, retracted=corrections.other_values(contents, change.facts)), correction
+            )
 
-    @contextmanager
-    def reading(self) -> Iterator[Graph]:
-        """The closure, which no other thread or process changes until the block ends."""
-        with self._log.reading() as contents:
-            yield contents.closure
+    def replace_dataset(
+        self, dataset: Dataset, source: Term, by: By = "file", graph: Term | None = None, *, reason: str = ""
+    ) -> Corrected:
+        """As ``add_dataset``, for a source's new version: whatever else that source asserted is retracted."""
+        with self._log.writing() as contents:
+            correction = corrections.signed(contents, "replace", source, by, reason)
+            change = self._checked_dataset(dataset, source, by, graph)
+            gone = corrections.no_longer_said(contents, correction.source, change.facts)
+            return self._correct(replace(change, retracted=gone), correction)
+
+    def withdraw(
+        self,
+        shapes: Iterable[Term] = (),
+        rules: Iterable[str] = (),
+        *,
+        source: Term,
+        by: By = "person",
+        reason: str = "",
+    ) -> Corrected:
+        """Stop enforcing adopted shapes, and stop applying rules, which go by name. What only those inferred goes.
+
+        Raises:
+            Refused: There is no such shape or rule, another shape uses the shape, or what is left would be invalid.
+        """
+        with self._log.writing() as contents:
+            correction = corrections.signed(contents, "withdraw", source, by, reason)
+            return self._correct(corrections.withdrawal(contents, list(shapes), list(rules)), correction)
+
+    def undo(self, revision: int | None = None, *, source: Term, by: By = "person", reason: str = "") -> Corrected:
+        """Take back what one write added, and put back what it took. By default, the latest that is not undone.
+
+        Raises:
+            InputError: There is no such revision.
+            Refused: There is nothing to undo, or the result would be invalid.
+        """
+        with self._log.writing() as contents:
+            correction = corrections.signed(contents, "undo", source, by, reason)
+            revision = corrections.last_undoable(contents) if revision is None else revision
+            done = self._correct(corrections.reversal(contents, revision), correction._replace(undoes=revision))
+            if done.revision is None:
+                raise Refused([f"Nothing of revision {revision} is left to undo."])
+            return done
+
+    def validate(self, facts: Iterable[Fact] = ()) -> list[str]:
+        """The problems for which ``add`` would refuse these facts.
+
+        With none, the whole store is checked, and a file that is damaged anywhere raises InputError.
+        """
+        with self._log.trying() as contents:
+            if not (facts := list(facts)):
+                self._log.verify()
+                return all_problems(contents).refusal(contents).problems
+            try:
+                self.add(facts)
+            except Refused as refusal:
+                return refusal.problems
+            return []
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -205,69 +231,53 @@ class Store:
         with self._log.writing():
             yield
 
-    @property
-    def closure(self) -> Graph:
-        """Every triple, live and not to be changed. Where other threads use the store, take it from ``reading``."""
-        with self.reading() as closure:
-            return closure
+    @contextmanager
+    def dry_run(self) -> Iterator[None]:
+        """Inside the block, writes work as usual, even on a read-only store. None of them is kept."""
+        with self._log.trying():
+            yield
 
-    @property
-    def revision(self) -> int:
-        """Grows with every write that changes something. Inside a transaction it stands still."""
-        with self._log.reading():
-            return self._log.revision
-
-    @property
-    def graphs(self) -> list[Term]:
-        """The names of the named graphs."""
-        with self._log.reading() as contents:
-            return list(contents.asserted.graphs())
-
-    @property
-    def prefixes(self) -> Prefixes:
-        """Those that the store was given, with the standard ones."""
-        with self._log.reading() as contents:
-            return contents.prefixes
-
-    @property
-    def shapes(self) -> Graph:
-        """The shapes as they are enforced. Not to be changed."""
-        with self._log.reading() as contents:
-            return contents.schema.shapes
-
-    @property
-    def rules(self) -> tuple[Rule, ...]:
-        """The CONSTRUCT rules, without the built-in ones."""
-        with self._log.reading() as contents:
-            return contents.schema.rules
-
-    @property
-    def typed_strings(self) -> frozenset[Term]:
-        """The strings that were written with ^^xsd:string, for an export to spell them so."""
-        with self._log.reading() as contents:
-            return frozenset(contents.typed_strings)
-
-    def snapshot(self) -> Change:
-        """All that the store holds, for ``restore``."""
-        with self._log.reading() as contents:
-            return contents.whole()
+    def write(self, change: Change) -> Committed:
+        """Commit facts, shapes, rules, prefixes and notes as one write. Raises as ``add`` does."""
+        return _committed(self._write(self._checked(change.facts, change)))
 
     def restore(self, snapshot: Change) -> Committed:
-        """Add all of a snapshot as one write, validated like any other."""
-        return self._write(self._checked(snapshot.facts, snapshot))
+        """As ``write``, for what another store holds. A clash that such a store can hold already is let in."""
+        return _committed(self._write(self._checked(snapshot.facts, snapshot), is_inherited=True))
 
-    def export_state(self) -> dict[str, Any]:
-        """All that the store holds, with its sources, as versioned JSON data."""
-        return to_state(self.snapshot())
+    def replay(self, writes: Iterable[Change]) -> None:
+        """Repeat writes whose terms have been checked, each as one revision. They are not validated."""
+        with self._log.writing() as contents:
+            for change in writes:
+                contents.replay(change)
+
+    def load_state(self, state: Mapping[str, Any]) -> None:
+        """Fill an empty store from what ``export_state`` gave. Damaged or invalid state raises InputError."""
+        snapshot, history = with_history(state)
+        try:
+            with self._log.writing() as contents:
+                if contents.latest:
+                    raise InputError("only an empty store can be filled from exported state.")
+                if history is None:
+                    self.restore(snapshot)
+                    return
+                FactChecker(contents.prefixes).facts(snapshot.facts)
+                for change in history:
+                    check_rules(
+                        change.rules, [rule for rule in contents.schema.rules if rule not in change.withdrawn_rules]
+                    )
+                    contents.replay(self._checked(change.facts, change))
+                corrections.check_history(contents, snapshot)
+                if len(contents.closure) and (found := beyond_format_one(contents, all_problems(contents))):
+                    raise found.refusal(contents)
+        except Refused as refusal:
+            raise InputError(f"the state is not that of a valid store. {' '.join(refusal.problems)}") from refusal
 
     @classmethod
     def import_state(cls, state: Mapping[str, Any]) -> Self:
         """A store in memory, from what ``export_state`` gave. Damaged or invalid state raises InputError."""
         store = cls()
-        try:
-            store.restore(from_state(state))
-        except Refused as refusal:
-            raise InputError(f"the state is not that of a valid store. {refusal}") from refusal
+        store.load_state(state)
         return store
 
     def close(self) -> None:
@@ -285,15 +295,18 @@ class Store:
         facts = checker.facts(given)
         return replace(change, facts=facts, typed_strings=sorted({*change.typed_strings, *checker.typed_strings}))
 
-    def _write(self, change: Change) -> Committed:
+    def _checked_dataset(self, dataset: Dataset, source: Term, by: By, graph: Term | None) -> Change:
+        rest = Change(prefixes=dataset.prefixes, typed_strings=list(dataset.typed_strings))
+        return self._checked(dataset_facts(dataset, source, by, graph), rest)
+
+    def _correct(self, change: Change, correction: Correction) -> Corrected:
+        with self._log.writing() as contents:
+            return corrections.outcome(contents, self._write(replace(change, correction=correction)))
+
+    def _write(self, change: Change, *, is_inherited: bool = False) -> Applied:
         with self._log.writing() as contents:
             check_rules(change.rules, contents.schema.rules)
-            start = len(contents.reasoner.order)
-            new = self._log.apply(change)
-            added = contents.reasoner.since(start)
-            if found := problems(contents, None if new.shapes and len(contents.closure) else added):
-                raise Refused(found)
-            return Committed(len(new.facts), sum(not contents.asserted.sources(triple) for triple in added))
+            return validated(contents, change, is_inherited=is_inherited)
 
 
 def dataset_facts(dataset: Dataset, source: Term, by: By, graph: Term | None) -> Iterator[Fact]:
@@ -301,18 +314,6 @@ def dataset_facts(dataset: Dataset, source: Term, by: By, graph: Term | None) ->
     return (Fact(label(s, s), p, label(o, o), label(g, g) if g else graph, source, by) for s, p, o, g in dataset.quads)
 
 
-def _sought(term: Term | None) -> Term | None:
-    """What is not a term would match nothing, and look like a fact that is missing."""
-    if (found := canonical(term)) is None and term is not None:
-        raise InputError(f'{term!a:.120} is not an N-Triples term, such as <https://example.org/a>, _:b or "text".')
-    return found
-
-
-def _facts_of(contents: Contents, triple: Triple) -> Iterable[Fact]:
-    if sources := contents.asserted.sources(triple):
-        quads: dict[Term | None, Fact] = {}
-        for source, by, graph in sources:
-            quads.setdefault(graph, Fact(*triple, graph, source, by))
-        return quads.values()
-    rule, _ = contents.reasoner.reason(triple) or ("", ())
-    return [inferred_fact(triple, rule)]
+def _committed(applied: Applied) -> Committed:
+    inferred = sum(1 for triple in compress(applied.added, applied.reasons) if triple[1][0] == "<")
+    return Committed(len(applied.change.facts), inferred)

@@ -5,49 +5,40 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Protocol
 
-from .contents import Change, Contents
+from .change import Applied, Change
+from .contents import Contents
+from .saved import Saved
 
 
 class Journal(Protocol):
     """Where changes last, and where those of other writers are found."""
 
-    def after(self, revision: int) -> Iterable[Change]: ...
+    def after(self, revision: int) -> Saved | Iterable[Change]:
+        """What is newer than a revision: a saved closure, or changes to apply, or nothing."""
+        ...
 
     def locked(self) -> AbstractContextManager[object]:
         """Keeps other writers out. What is appended inside lasts if the block ends without an error."""
         ...
 
-    def append(self, revision: int, changes: Sequence[Change]) -> None:
-        """Record the changes that follow this revision."""
+    def append(self, saved: Saved, steps: Sequence[Applied]) -> Saved:
+        """Record the changes that follow what is saved. Returns what will be saved once the lock is released."""
+        ...
+
+    def verify(self) -> None:
+        """Read all that is kept, and raise InputError if any of it is damaged."""
 
     def close(self) -> None: ...
 
 
-class NoJournal:
-    """For a store that lives in memory only."""
-
-    def after(self, revision: int) -> Iterable[Change]:
-        return ()
-
-    def locked(self) -> AbstractContextManager[object]:
-        return nullcontext()
-
-    def append(self, revision: int, changes: Sequence[Change]) -> None:
-        return
-
-    def close(self) -> None:
-        return
-
-
 class Log:
-    def __init__(self, journal: Journal) -> None:
-        self._journal, self._contents = journal, Contents()
-        # How much the contents held at each revision.
-        self.sizes = [self._contents.sizes()]
-        self.revision = 0
+    def __init__(self, journal: Journal | None) -> None:
+        """With no journal, the store lives in memory only."""
+        self._journal, self._contents = journal, Contents(is_saved=journal is not None)
+        self.revision = 0  # of the last change that has lasted
         self._lock = threading.RLock()
         self._depth = 0
-        self._pending: list[Change] | None = None
+        self._is_writing = False
 
     @contextmanager
     def reading(self) -> Iterator[Contents]:
@@ -63,56 +54,68 @@ class Log:
     @contextmanager
     def writing(self) -> Iterator[Contents]:
         """Blocks nest. An error undoes its own block, and nothing lasts until the outermost has ended."""
-        # Most of the catching up is done before the lock is taken, so that others wait less.
         with self.reading() as contents:
-            if self._pending is not None:
+            if self._is_writing:
                 with self._undone_on_error():
                     yield contents
                 return
-            mark = None
+            mark = saved = None
             try:
-                with self._journal.locked():
+                with self._journal.locked() if self._journal else nullcontext():
                     self._catch_up()
-                    mark, self._pending = contents.mark(), []
+                    mark, self._is_writing = contents.mark(), True
                     yield contents
-                    self._journal.append(self.revision, self._pending)
-                self.revision = len(self.sizes) - 1
+                    if self._journal and contents.applied:
+                        saved = self._journal.append(contents.saved, contents.applied)
             except BaseException:
                 # If the journal kept the changes after all, the next read finds them there.
                 if mark:
                     contents.rewind(mark)
-                    del self.sizes[self.revision + 1 :]
                 raise
             finally:
-                self._pending = None
+                self._is_writing = False
+            if saved:
+                contents.rebase(saved, is_current=True)
+            self.revision = contents.latest
 
-    def apply(self, change: Change) -> Change:
-        """Call this while writing. Returns the part of the change that was new."""
-        assert self._pending is not None
-        if new := self._contents.apply(change):
-            self._pending.append(new)
-            self.sizes.append(self._contents.sizes())
-        return new
+    @contextmanager
+    def trying(self) -> Iterator[Contents]:
+        """Writes work as usual inside the block, and are undone at its end. No other writer has to wait."""
+        with self.reading() as contents:
+            mark, was_writing, self._is_writing = contents.mark(), self._is_writing, True
+            try:
+                yield contents
+            finally:
+                self._is_writing = was_writing
+                contents.rewind(mark)
+
+    def verify(self) -> None:
+        with self._lock:
+            if self._journal:
+                self._journal.verify()
 
     def close(self) -> None:
         with self._lock:
-            self._journal.close()
+            if self._journal:
+                self._journal.close()
 
     def _catch_up(self) -> None:
-        for change in self._journal.after(self.revision):
+        contents = self._contents
+        news = self._journal.after(self.revision) if self._journal else ()
+        if isinstance(news, Saved):
+            contents.rebase(news, is_current=False)
+            self.revision = news.revision
+            return
+        for change in news:
             with self._undone_on_error():
-                self._contents.apply(change)
-                self.sizes.append(self._contents.sizes())
-                self.revision += 1
+                contents.replay(change)
+                self.revision = contents.latest
 
     @contextmanager
     def _undone_on_error(self) -> Iterator[None]:
-        mark, length = self._contents.mark(), len(self.sizes)
+        mark = self._contents.mark()
         try:
             yield
         except BaseException:
             self._contents.rewind(mark)
-            del self.sizes[length:]
-            if self._pending is not None:
-                del self._pending[length - 1 - self.revision :]
             raise

@@ -13,7 +13,7 @@ from ...core.rdf.graph import Graph, from_lines
 from ...core.rdf.terms import Term, Triple, is_literal, text
 from ...core.rdf.vocabulary import RDF, RDFS
 from ...core.store import By, Fact, Store
-from ...core.store.contents import Change
+from ...core.store.change import Change
 from ...core.store.facts import blank_labels
 from ...state.events import announce
 from ...state.generate import GenerateInput, GenerateState
@@ -42,7 +42,7 @@ def commit_data(
     typed = sorted(job.typed_strings.intersection(fact.object for fact in facts))
 
     def write(opened: Store) -> StoreReport:
-        done = opened.restore(Change(facts, prefixes=prefixes, typed_strings=typed))
+        done = opened.write(Change(facts, prefixes=prefixes, typed_strings=typed))
         sources = sorted({text(fact.source) for fact in facts if fact.source})
         return StoreReport(committed=done.committed, queued=0, sources=sources, refused=[], warnings=[])
 

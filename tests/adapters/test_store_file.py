@@ -8,8 +8,11 @@ from contextlib import closing
 
 import pytest
 
+from owlsmith.adapters import store_file
 from owlsmith.adapters.store_file import open_store, save_store
+from owlsmith.adapters.store_format.database import Database
 from owlsmith.core.errors import InputError
+from owlsmith.core.graph.unknown_terms import absent
 from owlsmith.core.rdf.parse import parse, parse_quads
 from owlsmith.core.rdf.terms import literal
 from owlsmith.core.rdf.vocabulary import OWL, RDF, SH, XSD
@@ -139,7 +142,7 @@ FAULTS = {
     "one byte": (lambda path: path.write_text("\n"), "not an owlsmith store"),
     "foreign": (lambda path: (path.unlink(), execute(path, "CREATE TABLE t (a)")), "not an owlsmith store"),
     "foreign with a log": (foreign_with_a_log, "not an owlsmith store"),
-    "newer": (lambda path: execute(path, "PRAGMA user_version = 2"), "newer owlsmith, in format 2"),
+    "newer": (lambda path: execute(path, "PRAGMA user_version = 3"), "newer owlsmith, in format 3"),
     "cut short": (lambda path: path.write_bytes(path.read_bytes()[:-5000]), "is damaged"),
     "page wiped": (lambda path: path.write_bytes(path.read_bytes()[:-4096] + bytes(4096)), "is damaged"),
     "letter changed": (lambda path: path.write_bytes(path.read_bytes().replace(b"lue 7", b"lue 8")), "is damaged"),
@@ -176,6 +179,51 @@ def test_any_flipped_bit_is_reported_or_harmless(path):
     assert reported > 50
 
 
+def test_a_large_file_is_checked_as_far_as_it_is_read_and_whole_by_validate(path, monkeypatch):
+    monkeypatch.setattr(store_file, "_CHECKED_BYTES", 0)
+    path.write_bytes(path.read_bytes().replace(b'"value 7"', b'"value X"'))
+    execute(path, "UPDATE triples SET o = o + 2 WHERE id = 100")
+    with open_store(path) as store:
+        assert store.check("<urn:n8>", "<urn:p>", '"value 8"').verdict == "grounded"
+        for read in (lambda: store.match("<urn:n7>"), lambda: store.match("<urn:n98>"), store.validate, store.facts):
+            with pytest.raises(InputError, match="is damaged"):
+                read()
+
+
+def test_a_check_a_write_and_a_correction_read_as_little_from_a_large_store_as_from_a_small_one(tmp_path, monkeypatch):
+    monkeypatch.setattr(store_file, "_CHECKED_BYTES", 0)
+    ontology = """PREFIX : <urn:> PREFIX owl: <http://www.w3.org/2002/07/owl#> PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>
+        :p rdfs:domain :A ; rdfs:range :B ; owl:inverseOf :back ; a owl:FunctionalProperty . :A owl:disjointWith :B ."""
+    rows, read = Database.rows, []
+    monkeypatch.setattr(Database, "rows", lambda *asked: (found := rows(*asked), read.append(len(found)))[0])
+
+    def rows_read(size):
+        with open_store(tmp_path / f"{size}.db", create=True) as store:
+            store.adopt(parse(SHAPES, "shapes.ttl").graph)
+            store.add_rules([RULE])
+            store.add_dataset(parse_quads(ontology, "a.ttl"), "<urn:a>")
+            store.add(fact(f"<urn:n{n}>", "<urn:hub>") for n in range(size))
+        read.clear()
+        with open_store(tmp_path / f"{size}.db") as store:
+            assert store.check("<urn:hub>", RDF.type, "<urn:A>").verdict == "contradicted"
+            assert absent(store, ["<urn:N7>"]) == [":N7 is not in the graph. Did you mean :n7?"]
+            assert store.add([fact("<urn:new>", "<urn:hub>")]) == (1, 3)
+            assert store.retract([("<urn:n0>", "<urn:p>", "<urn:hub>")], "<urn:fix>").no_longer_inferred == 3
+            assert store.undo(source="<urn:fix>").inferred == 3
+        return sum(read)
+
+    assert rows_read(1200) == rows_read(3600)
+
+
+def test_the_closure_outlives_its_store_and_shows_no_later_write(path):
+    with open_store(path) as store:
+        closure = store.closure
+    with open_store(path) as other:
+        other.replace([fact("<urn:n1>", '"new"')])
+    assert list(closure.objects("<urn:n1>", "<urn:p>")) == ['"value 1"']
+    assert len(list(closure)) == 301
+
+
 def test_a_saved_store_is_whole_and_replaces_nothing(path, tmp_path):
     store = Store(parse(SHAPES, "shapes.ttl").graph, [RULE])
     store.add([fact("<urn:a>")])
@@ -200,11 +248,14 @@ for life in range(50):
     reading, writing = os.pipe()
     if (writer := os.fork()) == 0:
         store = open_store(path, create=True)
+        store.add([Fact("<urn:is>", "<http://www.w3.org/2002/07/owl#inverseOf>", "<urn:was>", source="<urn:test>")])
         for number in range(10**6):
             subject = f"<urn:w{life}-{number}>"
             with store.transaction():
                 store.add(Fact(subject, "<urn:p>", f'"{n}"', source="<urn:test>") for n in range(20))
                 store.notes.put("written", subject, True)
+                store.replace([Fact("<urn:latest>", "<urn:is>", subject, source="<urn:test>")])
+                store.retract([(subject, "<urn:p>", f'"{n}"') for n in range(5)], "<urn:test>")
             os.write(writing, f"acknowledged {subject}\\n".encode())
     os.close(writing)
     with os.fdopen(reading) as pipe:
@@ -227,10 +278,13 @@ def test_fifty_kills_lose_no_acknowledged_write_and_leave_no_half_write(tmp_path
     assert lines.count("ended -9") == 50, ran.stderr
     assert "journal True" in lines, "no kill fell inside a write"
     with open_store(path, read_only=True) as store:
-        subjects = set(store.closure.all_subjects())
+        subjects = {subject for subject, _ in store.closure.pairs("<urn:p>")}
         assert {line.split()[1] for line in lines if line.startswith("acknowledged")} <= subjects
-        assert all(len(store.closure.objects(subject, "<urn:p>")) == 20 for subject in subjects)
+        assert all(len(store.closure.objects(subject, "<urn:p>")) == 15 for subject in subjects)
         assert {key for key, _ in store.notes.items("written")} == subjects
+        assert list(store.closure.pairs("<urn:was>")) == [(store.notes.items("written")[-1][0], "<urn:latest>")]
+        assert sum(entry.retracted_count for entry in store.history()) == 6 * len(subjects) - 1
+        assert store.validate() == []
 
 
 RACER = """
@@ -246,7 +300,8 @@ store = open_store(path, create=True)
 store.add([Fact("<urn:f>", RDF.type, OWL.FunctionalProperty, source="<urn:test>")])
 for number in range(100):
     with store.transaction():
-        store.notes.put("count", "all", store.notes.get("count", "all", 0) + 1)
+        store.notes.put("count", "all", count := store.notes.get("count", "all", 0) + 1)
+        store.replace([Fact("<urn:count>", "<urn:is>", f'"{count}"', source="<urn:test>")])
     try:
         store.add(Fact(f"<urn:n{number}>", p, name, source="<urn:test>") for p in ("<urn:p>", "<urn:f>"))
         print(f"<urn:n{number}>")
@@ -267,3 +322,7 @@ def test_two_writers_lose_nothing_and_never_both_win(tmp_path):
     with open_store(path) as store:
         assert sorted(store.closure.pairs("<urn:f>")) == sorted(store.closure.pairs("<urn:p>")) == sorted(won)
         assert (len(won), store.notes.get("count", "all")) == (100, 200)
+        assert list(store.closure.objects("<urn:count>", "<urn:is>")) == ['"200"']
+        assert [entry.asserted[0].object for entry in store.history("<urn:count>")] == [
+            f'"{n}"' for n in range(200, 0, -1)
+        ]

@@ -50,7 +50,7 @@ def test_which_tools_a_set_holds(store):
         return {convert_to_openai_tool(tool)["function"]["name"] for tool in graph_tools(*arguments, **options)}
 
     remote = RemoteSparql("http://127.0.0.1/unused")
-    assert names(store) == READERS | {"graph_add", "propose_mapping"}
+    assert names(store) == READERS | {"graph_add", "propose_mapping", "graph_retract", "graph_history", "graph_undo"}
     assert names(store, writes=False) == names(lambda: store) == READERS
     assert names(store, writes=False, remote=remote) == READERS | {"remote_sparql_select"}
     assert "remote_sparql" in names(store, remote=remote, allow_update=True)
@@ -179,3 +179,51 @@ def test_a_mistyped_iri_comes_back_with_a_note(call):
     assert call("claim_check", subject="ex:ada", predicate="ex:agee", object=36)["notes"] == hint
     assert call("sparql_select", query="SELECT * { ?s ex:agee ?o }")["notes"] == hint
     assert "already has ex:Person" in call("graph_add", quads=[quad("ex:cy", "a", "ex:person")])["notes"][0]
+
+
+def test_a_refused_write_says_how_to_correct_and_each_correction_is_a_models(call, store):
+    older = quad("ex:ada", "ex:age", 37)
+    assert 'replace "values":\n- <https://example.org/company/ada>' in call("graph_add", quads=[older])
+    revision = call("graph_add", quads=[older], replace="values", reason="A birthday")["revision"]
+    left = {"subject": "ex:bo", "predicate": "ex:worksFor", "object": "ex:acme"}
+    assert call("graph_retract", facts=[left], source=CHAT)["no_longer_inferred"] == 2
+    assert call("graph_undo", revision=revision, source=CHAT)["retracted"] == 1
+    undo, replaced, _ = call("graph_history", subject="ex:ada", predicate="ex:age")["writes"]
+    assert undo["facts"][1] == '+ ex:ada ex:age "036"^^xsd:int  (by a file, source <urn:hr>)'
+    assert f"(replace by a model, source <{CHAT}>: A birthday), undone by {undo['revision']}" in replaced["summary"]
+    assert "Only a person can undo it" in call("graph_undo", revision=1, source=CHAT)
+
+
+def test_turtle_is_added_and_a_dry_run_keeps_nothing(call, store):
+    turtle, revision = "```turtle\nex:cy ex:worksFor ex:acme ; rdfs:label 'Cy' .\n```", store.revision
+    assert call("graph_add", turtle=turtle, source=CHAT, dry_run=True)["committed"] == 2
+    assert "rdfs:label" in call("graph_add", turtle="ex:cy ex:worksFor ex:acme .", source=CHAT, dry_run=True)
+    assert store.revision == revision
+    assert call("graph_add", turtle=turtle, source=CHAT) == {"committed": 2, "inferred": 2}
+    assert store.history()[0].asserted[0].by == "model"
+    assert call("graph_add", turtle="ex:cy rdfs:label 'Cy' .", source=CHAT, replace="source")["retracted"] == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "hint"),
+    [
+        ({}, "either quads or turtle"),
+        ({"turtle": "ex:a ex:b 1 ."}, "needs a source"),
+        ({"turtle": "ex:a ex:b 1 .\nex:a ex:b", "source": CHAT}, "2"),
+        ({"turtle": "<ada> ex:b 1 .", "source": CHAT}, "<ada> is a relative IRI"),
+        ({"turtle": "# nothing", "source": CHAT}, "holds no triple"),
+    ],
+)
+def test_faulty_turtle_comes_back_as_advice(call, arguments, hint):
+    reply = call("graph_add", **arguments)
+    assert reply.startswith("Error") and hint in reply
+
+
+def test_a_blank_node_label_is_local_to_one_call_unless_the_store_gave_it(call, store):
+    for cls, link in (("ex:Employee", "ex:worksFor"), ("ex:Person", "ex:age"), ("ex:Person", "ex:age")):
+        call("graph_add", quads=[quad(cls, "rdfs:subClassOf", "_:r"), quad("_:r", "owl:onProperty", link)])
+    call("graph_add", turtle="ex:Organisation rdfs:subClassOf _:r . _:r owl:onProperty ex:hobby .", source=CHAT)
+    rows = call("sparql_select", query="CONSTRUCT WHERE { ?r owl:onProperty ?p }")["rows"]
+    assert len({row["subject"] for row in rows}) == len(rows) == 3
+    call("graph_add", quads=[quad(rows[0]["subject"], "owl:minCardinality", 1)])
+    assert len(store.closure.about(rows[0]["subject"])) == 2

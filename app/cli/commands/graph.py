@@ -7,6 +7,9 @@ from typer import Argument, Exit, Option
 
 from .options import AsJson, Pinned, UpdateEndpoint
 
+# The source of an undo or a withdrawal that names none.
+_COMMAND_LINE = "urn:owlsmith:command-line"
+
 graph = typer.Typer(
     help="Keep facts in a store that validates each write and proves each answer.",
     no_args_is_help=True,
@@ -26,6 +29,9 @@ QueryFile = Annotated[str | None, Option("--file", "-f", metavar="FILE", help="R
 Rows = Annotated[int, Option(min=1, metavar="N", help="Stop after this many rows.")]
 Seconds = Annotated[float, Option(metavar="SECONDS", help="Give up after this long.")]
 Limit = Annotated[int, Option(min=1, metavar="N", help="The most results to show.")]
+Reason = Annotated[str, Option(metavar="TEXT", help="Why, for the history.")]
+Authority = Annotated[str, Option("--source", metavar="IRI", help="The document or person that asks for this.")]
+DryRun = Annotated[bool, Option("--dry-run", help="Say what would happen, and keep nothing.")]
 Offline = Annotated[bool, Option("--offline", help="Do not use the network.")]
 
 
@@ -36,20 +42,105 @@ def add(
     source: Source,
     into: Into = None,
     prefix: Annotated[list[str] | None, Option(metavar="NAME=IRI", help="A prefix for the store to keep.")] = None,
+    replace: Annotated[
+        bool, Option("--replace", help="It is the source's new version: retract all else of it.")
+    ] = False,
+    reason: Reason = "",
+    dry_run: DryRun = False,
     offline: Offline = False,
 ) -> None:
     """Add all of an RDF file, or none of it. Creates the store."""
     from ..graph.changes import add_file
 
-    add_file(store, file, source, into, prefix or [], offline)
+    add_file(store, file, source, into, prefix or [], offline, replace, reason, dry_run)
 
 
 @graph.command("assert")
-def assert_(store: StorePath, s: Subject, p: Predicate, o: Object, source: Source, into: Into = None) -> None:
+def assert_(
+    store: StorePath,
+    s: Subject,
+    p: Predicate,
+    o: Object,
+    source: Source,
+    into: Into = None,
+    replace: Annotated[bool, Option("--replace", help="Retract the subject's other values for the predicate.")] = False,
+    reason: Reason = "",
+    dry_run: DryRun = False,
+    offline: Offline = False,
+) -> None:
     """Add one fact, on a person's word."""
     from ..graph.changes import add_fact
 
-    add_fact(store, (s, p, o), source, into)
+    add_fact(store, (s, p, o), source, into, replace, reason, dry_run)
+
+
+@graph.command()
+def retract(
+    store: StorePath,
+    s: Subject,
+    p: Predicate,
+    o: Object,
+    source: Authority,
+    only: Annotated[str | None, Option("--graph", metavar="IRI", help="Only in this named graph.")] = None,
+    asserted_by: Annotated[str | None, Option(metavar="IRI", help="Only as this source asserts it.")] = None,
+    reason: Reason = "",
+    dry_run: DryRun = False,
+    offline: Offline = False,
+) -> None:
+    """Take back a fact, and what follows only from it."""
+    from ..graph.corrections import retract
+
+    retract(store, (s, p, o), source, only, asserted_by, reason, dry_run)
+
+
+@graph.command()
+def history(
+    store: StorePath,
+    s: Annotated[str | None, Argument(metavar="[SUBJECT]", help="Only the facts about this.")] = None,
+    p: Annotated[str | None, Argument(metavar="[PREDICATE]")] = None,
+    o: Annotated[str | None, Argument(metavar="[OBJECT]")] = None,
+    revision: Annotated[int | None, Option(metavar="N", help="Only this write, with all its facts.")] = None,
+    limit: Annotated[int, Option(min=1, metavar="N", help="The most writes to show.")] = 50,
+    as_json: AsJson = False,
+    offline: Offline = False,
+) -> None:
+    """List the writes, newest first, with who asserted and retracted what."""
+    from ..graph.corrections import history
+
+    history(store, s, p, o, revision, limit, as_json)
+
+
+@graph.command()
+def undo(
+    store: StorePath,
+    revision: Annotated[int | None, Argument(metavar="[REVISION]", help="By default, the latest not undone.")] = None,
+    source: Authority = _COMMAND_LINE,
+    reason: Reason = "",
+    dry_run: DryRun = False,
+    offline: Offline = False,
+) -> None:
+    """Reverse one write. The history keeps both."""
+    from ..graph.corrections import undo
+
+    undo(store, revision, source, reason, dry_run)
+
+
+@graph.command()
+def withdraw(
+    store: StorePath,
+    shapes: Annotated[list[str] | None, Argument(metavar="[SHAPE]...", help="IRIs or CURIEs.")] = None,
+    file: Annotated[str | None, Option("--shapes", metavar="FILE", help="The shapes of this file.")] = None,
+    everything: Annotated[bool, Option("--all-shapes", help="Every adopted shape.")] = False,
+    rules: Annotated[list[str] | None, Option("--rule", metavar="NAME", help="A CONSTRUCT rule.")] = None,
+    source: Authority = _COMMAND_LINE,
+    reason: Reason = "",
+    dry_run: DryRun = False,
+    offline: Offline = False,
+) -> None:
+    """Stop enforcing adopted shapes, or applying rules."""
+    from ..graph.corrections import withdraw
+
+    withdraw(store, shapes or [], file, everything, rules or [], source, reason, dry_run, offline)
 
 
 @graph.command()
@@ -82,7 +173,7 @@ def query(
     as_json: AsJson = False,
     offline: Offline = False,
 ) -> None:
-    """Run a SPARQL SELECT or ASK, inferred facts included."""
+    """Run a SPARQL query, inferred facts included."""
     from ..graph.queries import local, request
 
     local(store, request(sparql, file), max_rows, timeout, as_json)
@@ -242,12 +333,25 @@ def export(
     merge: Annotated[bool, Option("--merge", help="Leave out the names of graphs.")] = False,
     inferred: Annotated[bool, Option("--inferred", help="Also what is inferred.")] = False,
     shapes: Annotated[bool, Option("--shapes", help="The adopted shapes, in place of the facts.")] = False,
+    everything: Annotated[bool, Option("--all", help="Also sources, shapes, rules and more, for import.")] = False,
     offline: Offline = False,
 ) -> None:
     """Write the facts as RDF, with their named graphs."""
     from ..graph.export import export
 
-    export(store, output, only, merge, inferred, shapes)
+    export(store, output, only, merge, inferred, shapes, everything)
+
+
+@graph.command("import")
+def import_(
+    store: Annotated[str, Argument(metavar="NEW_STORE", help="A file that does not exist yet.")],
+    file: Annotated[str, Argument(metavar="FILE", help="What export --all wrote.")],
+    offline: Offline = False,
+) -> None:
+    """Make a store from an export that kept sources and shapes."""
+    from ..graph.export import import_store
+
+    import_store(store, file, offline)
 
 
 @graph.command()

@@ -1,6 +1,6 @@
 """`owlsmith graph add`, `assert`, `adopt`, `rules` and `validate`."""
 
-from dataclasses import asdict, replace
+import dataclasses
 from pathlib import Path
 
 from ....adapters.loader import load, load_dataset, load_rules
@@ -15,18 +15,31 @@ from ....core.rdf.terms import Term
 from ....core.rdf.vocabulary import OWL, SH
 from ....core.shapes.syntax import shapes_in
 from ....core.store import Committed, Fact, Store
+from ....core.store.rdf_export import IS_EXPORT
 from ....core.store.store import dataset_facts
 from ....state.settings import load_settings
 from ..output import missing_imports, print_json, say, section
+from .corrections import tell_corrected
 from .store_access import PROBLEMS_SHOWN, opened, prefixes_from
 
 _TRIAL = "<urn:owlsmith:trial>"
 
 
-def add_file(path: str, file: str, source: str, graph: str | None, named: list[str], offline: bool) -> None:
+def add_file(
+    path: str,
+    file: str,
+    source: str,
+    graph: str | None,
+    named: list[str],
+    offline: bool,
+    replace: bool,
+    reason: str,
+    dry_run: bool,
+) -> None:
+    _check_reason(reason, replace)
     given = prefixes_from(named)
     dataset = load_dataset(_not_a_store(file), load_settings(offline=offline or None))
-    dataset = replace(dataset, prefixes=dataset.prefixes | given)
+    dataset = dataclasses.replace(dataset, prefixes=dataset.prefixes | given)
 
     def origin(store: Store) -> tuple[Term, Term | None]:
         notation = Notation(Prefixes(store.prefixes.namespaces | dataset.prefixes), Graph())
@@ -34,21 +47,33 @@ def add_file(path: str, file: str, source: str, graph: str | None, named: list[s
 
     if not Path(path).exists():
         origin(Store())  # so that a mistyped source leaves no empty store behind
-    with opened(path, create=True) as store:
+    advice = "" if replace else "add a source's new version with --replace, or "
+    with opened(path, create=True, dry_run=dry_run, advice=advice) as store:
         cited, into = origin(store)
-        _tell(store.add_dataset(dataset, cited, graph=into))
+        if replace:
+            tell_corrected(store, store.replace_dataset(dataset, cited, graph=into, reason=reason))
+        else:
+            _tell(store.add_dataset(dataset, cited, graph=into))
         say(*_prefixes_lost(dataset, store.prefixes), *_shapes_as_data(dataset))
     imports = [o for _, p, o, _ in dataset.quads if p == OWL.imports]
     say(*section("Imports are not added. Add those that you want, each with its own source", imports))
 
 
-def add_fact(path: str, typed: tuple[str, str, str], source: str, graph: str | None) -> None:
-    with opened(path, write=True) as store:
+def add_fact(
+    path: str, typed: tuple[str, str, str], source: str, graph: str | None, replace: bool, reason: str, dry_run: bool
+) -> None:
+    _check_reason(reason, replace)
+    advice = "" if replace or typed[1].strip() in ("a", "rdf:type") else "repeat this with --replace, or "
+    with opened(path, write=True, dry_run=dry_run, advice=advice) as store:
         notation = notation_of(store)
         into = notation.iri(graph, "graph") if graph else None
         triple = notation.triple(*typed)
         notes = lookalikes(store, [triple])
-        _tell(store.add([Fact(*triple, into, notation.iri(source, "source"))]))
+        facts = [Fact(*triple, into, notation.iri(source, "source"))]
+        if replace:
+            tell_corrected(store, store.replace(facts, reason=reason))
+        else:
+            _tell(store.add(facts))
     say(*notes)
 
 
@@ -99,11 +124,16 @@ def list_rules(path: str, as_json: bool) -> None:
     with opened(path) as store:
         rules = store.rules
     if as_json:
-        print_json([*map(asdict, rules)])
+        print_json([*map(dataclasses.asdict, rules)])
     elif rules:
         print(*(f"RULE {rule.id} VERSION {rule.version}\n{rule.query}" for rule in rules), sep="\n\n")
     else:
         say("The store has only the built-in rules.")
+
+
+def _check_reason(reason: str, replace: bool) -> None:
+    if reason and not replace:
+        raise InputError("--reason is kept with a correction, so it goes with --replace.")
 
 
 def _not_a_store(file: str) -> str:
@@ -122,6 +152,8 @@ def _prefixes_lost(dataset: Dataset, kept: Prefixes) -> list[str]:
 
 
 def _shapes_as_data(dataset: Dataset) -> list[str]:
+    if any(p == IS_EXPORT for _, p, _, _ in dataset.quads):
+        return ["The file is a store's export, and was read as plain facts. To keep its sources, use `graph import`."]
     if any(p in (SH.targetClass, SH.property) for _, p, _, _ in dataset.quads):
         return ["The file's SHACL shapes were read as facts. To enforce them, use `graph adopt`."]
     return []

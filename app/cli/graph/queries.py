@@ -8,12 +8,14 @@ from ....adapters.remote_sparql import Auth, RemoteSparql
 from ....adapters.storage.files import read_file
 from ....core.errors import InputError
 from ....core.graph.results import TIMEOUT, Results
-from ....core.graph.sparql import select
+from ....core.graph.sparql import run_query
 from ....core.graph.unknown_terms import absent_from_query
+from ....core.rdf.graph import Graph
 from ....core.rdf.prefixes import Prefixes
+from ....core.rdf.write import serialise
 from ....core.text.decoding import decoded
 from ....state.settings import load_settings
-from ..output import print_json, say
+from ..output import STANDARD_OUTPUT, deliver, print_json, say
 from .store_access import opened, prefixes_from
 
 # Not options, which other users of a machine can read in the list of processes.
@@ -33,7 +35,7 @@ def request(sparql: str | None, file: str | None) -> str:
 
 def local(path: str, query: str, max_rows: int, timeout: float, as_json: bool) -> None:
     with opened(path) as store:
-        results = select(store, query, max_rows=max_rows, timeout=timeout)
+        results = run_query(store, query, max_rows=max_rows, timeout=timeout)
         _show(results, store.prefixes, as_json, max_rows)
         say(*absent_from_query(store, query, results))
 
@@ -76,6 +78,10 @@ def _auth() -> Auth | None:
 def _show(results: Results, prefixes: Prefixes, as_json: bool, max_rows: int) -> None:
     if results.boolean is not None:
         print_json({"boolean": results.boolean} if as_json else results.boolean)
+    elif results.triples is not None and as_json:
+        print_json({"triples": results.triples, "truncated": results.truncated})
+    elif results.triples is not None:
+        deliver(STANDARD_OUTPUT, serialise(Graph(results.triples), "turtle", prefixes.namespaces))
     elif as_json:
         print_json({"variables": results.variables, "rows": results.rows, "truncated": results.truncated})
     else:
@@ -84,4 +90,5 @@ def _show(results: Results, prefixes: Prefixes, as_json: bool, max_rows: int) ->
             print(*(prefixes.shorten(row[name]) if name in row else "" for name in results.variables), sep="\t")
     if results.truncated:
         way_out = "Raise --max-rows" if len(results.rows) == max_rows else "Page with ORDER BY, LIMIT and OFFSET"
-        say(f"The result was cut after {len(results.rows):,} rows. {way_out} for more.")
+        unit = "rows" if results.triples is None else "triples"
+        say(f"The result was cut after {len(results.rows):,} {unit}. {way_out} for more.")

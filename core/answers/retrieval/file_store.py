@@ -11,7 +11,8 @@ from ...rdf.relative_iris import escaped
 from ...rdf.terms import Term, Triple, is_address, is_iri, text
 from ...rdf.vocabulary import RDF
 from ...store import Fact, Refused, Store, canonical
-from ...store.contents import COMMON_PREFIXES, Change
+from ...store.change import Change
+from ...store.contents import COMMON_PREFIXES
 from ...store.facts import blank_labels
 from ...store.unchecked import unchecked_store
 

@@ -1,5 +1,6 @@
 import io
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -282,3 +283,63 @@ def test_rules_are_not_fetched_offline(graph, monkeypatch):
     graph("rules", "s.db", "colleagues.rq", "--offline")
     graph("rules", "s.db", "colleagues.rq")
     assert offline == [True, False]
+
+
+def test_a_refusal_shows_the_commands_that_correct_the_old_fact(graph):
+    refused = graph("assert", "s.db", "ex:ada", "ex:age", "37", *SOURCE)
+    assert refused.code == 1 and "repeat this with --replace" in refused.err
+    command = shlex.split(refused.err.splitlines()[-1].replace("--source IRI", "--source urn:fix"))
+    assert graph(*command[command.index("retract") :]).out.startswith("Committed: 0. Retracted: 1.")
+    assert graph("assert", "s.db", "ex:ada", "ex:age", "37", *SOURCE).code == 0
+
+
+def test_corrections_show_in_the_history_and_can_be_undone(graph):
+    before = Path("s.db").read_bytes()
+    replace = ("assert", "s.db", "ex:ada", "ex:age", "37", "--replace", "--source", "urn:fix", "--reason", "A birthday")
+    assert "dry run" in graph(*replace, "--dry-run").err and Path("s.db").read_bytes() == before
+    assert graph(*replace).code == graph("undo", "s.db").code == 0
+    assert graph("history", "s.db", "ex:ada", "ex:age", "37").out.splitlines() == [
+        "3: retracted 1 fact (undo of 2 by a person, source <urn:owlsmith:command-line>)",
+        '    - ex:ada ex:age "37"^^xsd:int  (by a person, source <urn:fix>)',
+        "2: asserted 1 fact (replace by a person, source <urn:fix>: A birthday), undone by 3",
+        '    + ex:ada ex:age "37"^^xsd:int  (by a person, source <urn:fix>)',
+    ]
+    assert [entry["asserted_count"] for entry in graph("history", "s.db", "--json").json] == [1, 1, 31]
+    assert (graph("undo", "s.db", "2").code, graph("undo", "s.db", "9").code) == (1, 2)
+    Path("company.ttl").write_text(Path("company.ttl").read_text().replace("036", "38"))
+    assert "--replace" in graph("add", "s.db", "company.ttl", *SOURCE).err
+    assert graph("add", "s.db", "company.ttl", *SOURCE, "--replace").out.startswith("Committed: 1. Retracted: 1.")
+
+
+@pytest.mark.parametrize("chosen", [["ex:EmployeeShape"], ["--shapes", "company-shapes.ttl"], ["--all-shapes"]])
+def test_adopted_shapes_can_be_withdrawn(graph, chosen):
+    hire = ("assert", "s.db", "ex:cy", "ex:worksFor", "ex:acme", *SOURCE)
+    graph("adopt", "s.db", "company-shapes.ttl")
+    assert graph(*hire).code == 1
+    assert "withdrew ex:EmployeeShape" in graph("withdraw", "s.db", *chosen).out
+    assert graph(*hire).code == 0 and "sh:" not in graph("export", "s.db", "--shapes").out
+
+
+@pytest.mark.parametrize("file", ["all.json", "all.trig", "all.nq", "all.jsonld"])
+def test_an_export_with_sources_and_shapes_imports_back_the_same(graph, file):
+    odd = '"a"^^<http://www.w3.org/2001/XMLSchema#string>, 01, <urn:owlsmith:blank:x>'
+    Path("more.trig").write_text(f"{EX} ex:g {{ ex:ada ex:desk [ ex:note {odd} ] }} _:g {{ ex:bo ex:hobby 'chess' }}")
+    graph("add", "s.db", "more.trig", "--source", "urn:more")
+    graph("adopt", "s.db", "company-shapes.ttl")
+    graph("rules", "s.db", "colleagues.rq")
+    graph("propose", "s.db", "GBX", "ex:globex", "--queue", *SOURCE)
+    graph("assert", "s.db", "ex:ada", "ex:age", "37", "--replace", "--source", "urn:fix")
+    assert graph("export", "s.db", "--all", "-o", file).code == graph("import", "new.db", file).code == 0
+    with open_store("s.db") as old, open_store("new.db") as new:
+        for part in ("facts", "shapes", "rules", "prefixes", "typed_strings", "notes"):
+            assert sorted(map(str, new.export_state()[part])) == sorted(map(str, old.export_state()[part]))
+        assert set(new.closure) == set(old.closure)
+        assert (new.history() == old.history()) == (file == "all.json")
+    assert "already exists" in graph("import", "new.db", file).err
+    assert graph("import", "other.db", "company.ttl").code == 2 and not Path("other.db").exists()
+
+
+def test_construct_prints_turtle(graph):
+    made = graph("query", "s.db", "CONSTRUCT { ?firm ex:employs ?who } { ?who ex:worksFor ?firm }")
+    assert len(parse_quads(made.out, "out.ttl").quads) == 2
+    assert len(graph("query", "s.db", "DESCRIBE ex:globex", "--json").json["triples"]) == 2

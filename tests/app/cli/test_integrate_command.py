@@ -176,8 +176,10 @@ def test_decisions_in_any_spelling_can_be_given_again_and_reach_the_store(owlsmi
     again = owlsmith(*command, "--decisions", "mine.csv", "--store", "store.db", "--quiet")
 
     assert again.returncode == 0, again.stderr
-    assert again.stderr == "The store still holds 'book' equivalent 'Book', which you rejected. Use a new store.\n"
+    assert again.stderr == "The store no longer holds 'book' equivalent 'Book', which you rejected.\n"
     with open_store(tmp_path / "store.db") as store:
+        (entry,) = (entry for entry in store.history() if entry.correction)
+        assert entry.correction.by == "person" and entry.retracted[0].triple not in store.closure
         assert [item.payload["object_label"] for item in ReviewQueue(store).items("rejected")] == ["Address"]
 
 

@@ -12,10 +12,12 @@ import psutil
 import pyoxigraph as ox
 import pytest
 
+from owlsmith.adapters.store_file import open_store, save_store
 from owlsmith.core.errors import InputError
 from owlsmith.core.graph import mirror
+from owlsmith.core.graph.linking import EntityLinker
 from owlsmith.core.graph.mirror import QueryStopped
-from owlsmith.core.graph.sparql import select
+from owlsmith.core.graph.sparql import run_query, select
 from owlsmith.core.rdf.parse import parse_quads
 from owlsmith.core.store import Fact, Store
 
@@ -161,7 +163,7 @@ def test_ask_answers_with_a_boolean(store):
         ("LOAD <urn:nowhere>", "LOAD is an update"),
         ("PREFIX a: <urn:> insert data { a:a a:b a:c }", "INSERT is an update"),
         ("SELECT * {} ; DROP ALL", "expected the end"),
-        ("CONSTRUCT WHERE { ?s ?p ?o }", "'SELECT' or 'ASK'"),
+        ("CONSTRUCT WHERE { ?s ?p ?o }", "must be SELECT or ASK"),
         ("", "found the end"),
         ("SELECT * {\n?s foaf:name ?o }", "line 2: the prefix foaf: is not declared"),
         ("SELECT * { ?s <name> ?o }", "relative IRI"),
@@ -284,3 +286,66 @@ sparql.select(store, {ENDLESS!r}, timeout=600)
         os.kill(engine, signal.SIGKILL)
     assert busy
     assert died
+
+
+def test_construct_gives_terms_as_they_were_written_and_the_same_text_each_time(store):
+    query = "CONSTRUCT { ?s :had [ :value ?n ; :unit '01'^^xsd:int ] . ?n :never ?s } { ?s :n ?n FILTER (?s = :a) }"
+    shown = {" ".join(map(store.prefixes.shorten, triple)) for triple in run_query(store, query).triples}
+    node = "_:constructed0"
+    assert shown == {f":a :had {node}", f'{node} :value "010"^^xsd:int', f'{node} :unit "01"^^xsd:int'}
+    assert set(run_query(store, "CONSTRUCT WHERE { ?s ?p ?o }").triples) == set(store.closure)
+    assert run_query(store, "CONSTRUCT WHERE { ?s ?p ?o }", max_rows=2).truncated
+    assert run_query(store, "CONSTRUCT { ?s ?p ?o } { ?s :nothing ?o }").triples == ()
+
+
+@pytest.mark.parametrize("query", ["DESCRIBE :a", "DESCRIBE ?x { ?x a :Animal }", "DESCRIBE * WHERE { ?x a :Cat }"])
+def test_describe_gives_a_resource_with_its_blank_nodes(store, query):
+    (liked,) = store.closure.objects("<http://e/a>", "<http://e/likes>")
+    assert set(run_query(store, query).triples) == {
+        *store.closure.triples("<http://e/a>"),
+        *store.closure.triples(liked),
+    }
+
+
+def test_the_mirror_and_the_name_index_follow_retractions():
+    store, graphs = (
+        store_of(":g { :a a :Cat } :Cat rdfs:subClassOf :Animal . :a rdfs:label 'Tom' ."),
+        "SELECT ?x { GRAPH ?x { ?s ?p ?o } }",
+    )
+    (cat,) = store.match(graph="<http://e/g>")
+    store.add([cat._replace(source="<urn:second>")])
+    assert (column(store, graphs), len(EntityLinker(store).link("Tom"))) == ([":g"], 1)
+    store.retract([cat], "<urn:fix>", asserted_by="<urn:second>")
+    assert (column(store, graphs), column(store, "SELECT ?x { ?x a :Animal }")) == ([":g"], [":a"])
+    store.retract([cat, *store.match(o='"Tom"')], "<urn:fix>")
+    assert column(store, graphs) == column(store, "SELECT ?x { ?x a :Animal }") == EntityLinker(store).link("Tom") == []
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        ":a ?p ?o",
+        "?s ?p :c",
+        "?s :age 30 ; :knows [ :name ?n ]",
+        "?s :list (?one ?two)",
+        "?s :n '010'^^xsd:int ; a ?kind",
+        ":a :knows+/:age ?n",
+        "?s :knows* ?o",
+        ":e :knows? ?o",
+        "?s ^:knows :a FILTER NOT EXISTS { ?s :knows ?other }",
+        ":a !(:knows|a) ?o",
+        "GRAPH ?g { ?s :likes ?o }",
+    ],
+)
+def test_a_file_that_is_mirrored_only_as_far_as_queries_read_gives_the_same_rows(where, tmp_path, monkeypatch):
+    monkeypatch.setattr(mirror, "_LEAST_IN_PART", 1)
+    whole = store_of(SPELT + PLAIN)
+    save_store(whole, tmp_path / "s.db")
+    with open_store(tmp_path / "s.db") as part:
+        for query in (f"SELECT * {{ {where} }}", "SELECT * { ?s :knows ?o }", f"SELECT * {{ {where} }}"):
+            expected = sorted(map(str, select(whole, query)))
+            assert sorted(map(str, select(part, query))) == expected != []
+            for store in (whole, part):
+                store.replace(
+                    [Fact("<http://e/b>", "<http://e/knows>", f"<http://e/{len(query)}>", source="<urn:fix>")]
+                )

@@ -54,9 +54,9 @@ def test_an_offer_can_neither_loosen_nor_break_an_adopted_shape(ttl):
     store = ttl.store(DATA, ":S sh:targetClass :Person ; sh:property :Name . :Name sh:path :name ; sh:maxCount 1 .")
     adopted = list(store.shapes)
     for offer, reason in [
-        (":Name sh:path :name ; a sh:PropertyShape ; sh:maxCount 2 .", "To change a shape, migrate"),
+        (":Name sh:path :name ; a sh:PropertyShape ; sh:maxCount 2 .", "To change a shape, first withdraw it"),
         (":Name sh:path :name ; a sh:PropertyShape ; sh:minLength 9 .", ":ada: :name"),
-        (":S sh:deactivated true .", "To change a shape, migrate"),
+        (":S sh:deactivated true .", "To change a shape, first withdraw it"),
         (":Name sh:path :name ; sh:severity sh:Warning .", "sh:severity would loosen the adopted :Name"),
     ]:
         adoption = store.adopt(ttl.graph(offer))

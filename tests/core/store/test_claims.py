@@ -1,6 +1,8 @@
 import pytest
 
 from owlsmith.core.errors import InputError
+from owlsmith.core.store.change import Change
+from owlsmith.core.store.unchecked import unchecked_store
 
 WORLD = """
 :Cat rdfs:subClassOf :Animal . :Oak rdfs:subClassOf :Plant . :Animal owl:disjointWith :Plant .
@@ -59,7 +61,7 @@ def test_a_claim_gets_its_verdict_with_stored_facts_as_proof(claim, verdict, evi
 
 
 def test_a_contradiction_that_is_already_stored_is_not_put_down_to_a_claim(ttl):
-    store = ttl.store(f"{WORLD} :tom a :Plant .")
+    store = unchecked_store(Change(ttl.facts(f"{WORLD} :tom a :Plant .")))
     assert store.check(*ttl.triple(":tom a :Pet")).verdict == "unknown"
 
 

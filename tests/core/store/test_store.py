@@ -224,10 +224,11 @@ def test_state_survives_json_with_all_that_it_holds(ttl):
     ("edit", "message"),
     [
         ({"format": "other"}, "not the exported state"),
-        ({"version": 2}, "format 2.*Upgrade"),
+        ({"version": 3}, "format 3.*Upgrade"),
         ({"facts": [["<urn:s>"]]}, "damaged at facts.0"),
         ({"facts": [[*GOOD[:4], None, "person"]]}, "has no source"),
         ({"shapes": [["", "", ""]]}, "not an RDF term"),
+        ({"facts": [list(GOOD)]}, 'facts are not those that its history gives.*remove "history"'),
         ({"more": 1}, "damaged at more"),
     ],
 )

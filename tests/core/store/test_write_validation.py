@@ -151,6 +151,26 @@ def test_revalidation_finds_each_new_violation_that_a_full_run_finds(seed, ttl):
     assert compared
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_revalidation_finds_each_violation_that_a_removal_brings(seed, ttl):
+    rng, compared = random.Random(2000 + seed), 0
+    for shapes in (*(random_shapes(rng) for _ in range(14)), rng.choice(RECURSIVE)):
+        validator = Validator(ttl.graph(shapes))
+        data = ttl.graph("".join(random_write(rng) for _ in range(12)))
+        was_valid = not validator.validate(data).violations
+        for _ in range(16):
+            removed = rng.sample(sorted(data), min(len(data), rng.randint(1, 3)))
+            added = [triple for triple in ttl.graph(random_write(rng)) if triple not in data]
+            changed = Graph(triple for triple in (*data, *added) if triple not in removed)
+            violations = validator.validate(changed).violations
+            if was_valid:
+                assert validator.revalidate(changed, added, removed).violations == violations, shapes
+                compared += bool(violations)
+            if not (was_valid and violations):
+                data, was_valid = changed, not violations
+    assert compared
+
+
 def test_a_write_checks_no_node_that_it_cannot_affect(ttl, monkeypatch):
     shapes = """
     :Person sh:targetClass :P ; sh:property [ sh:path :worksFor ; sh:class :O ; sh:node :Employer ] ;

@@ -1,0 +1,1 @@
+"""The formats of a store's SQLite file."""

@@ -1,0 +1,152 @@
+"""Appends writes to a file of format 2."""
+
+import hashlib
+import json
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, count, repeat
+from operator import itemgetter
+from typing import Any
+
+from ...core.rdf.terms import Term, Triple
+from ...core.store.change import Applied, Change
+from ...core.store.change_format import to_write
+from ...core.store.facts import Fact
+from .database import Database
+from .reader import SavedFile, to_origin
+from .tables import DETAILS, INDEXES, Write, checksum, create_indexes, row_checksum, term_key
+
+_BULK = 20_000
+_TRIPLE, _ORIGIN = itemgetter(0, 1, 2), itemgetter(3, 4, 5)
+_NEW_ROW = f"?1, ?2, ?3, ?4, 0, {row_checksum('?1', '?2', '?3', '?4', '?5', '0')}, ?5"
+
+
+def append(db: Database, saved: SavedFile, steps: Sequence[Applied]) -> SavedFile:
+    """Call this inside a transaction, with what the file holds. Returns what it will hold after the commit."""
+    if is_bulk := sum(len(step.added) + len(step.change.facts) for step in steps) > _BULK + 8 * saved.head.last_triple:
+        for table in DETAILS:
+            saved.read_whole(table)
+        saved.terms.read(range(1, saved.head.last_term + 1))
+        for name in INDEXES:
+            db.rows(f"DROP INDEX {name}")
+    writer = _Writer(db, saved, steps)
+    for step in steps:
+        writer.write(step)
+    predicates = writer.write_predicates()
+    if is_bulk:
+        create_indexes(db)
+    return SavedFile(db, writer.head, predicates)
+
+
+class _RowIds(dict):
+    """The ids of the rows that are being written, and else of those that were saved."""
+
+    def __init__(self, saved: Callable[[Any], int]) -> None:
+        self._saved = saved
+
+    def __missing__(self, key: Triple | Fact) -> int:
+        self[key] = self._saved(key)
+        return self[key]
+
+
+class _Writer:
+    def __init__(self, db: Database, saved: SavedFile, steps: Sequence[Applied]) -> None:
+        self._db, self._saved, self.head = db, saved, saved.head
+        self._triple_ids, self._fact_ids = _RowIds(saved.triple_id), _RowIds(saved.fact_id)
+        self._retracts_later = any(step.change.retracted for step in steps[1:])
+        self._sizes: Counter[Term] = Counter()
+        self._digest = hashlib.sha256(saved.head.digest.encode())
+        self._write_terms(steps)
+
+    def write(self, step: Applied) -> None:
+        head, change = self.head, step.change
+        revision = head.revision + 1
+        self._end("facts", [*map(self._fact_ids.__getitem__, change.retracted)], revision)
+        self._end("triples", [*map(self._triple_ids.__getitem__, step.removed)], revision)
+        self._write_facts(change.facts)
+        self._write_triples(step)
+        parts = [(id, name, revision, content) for id, (name, content) in enumerate(_parts(change), head.last_part + 1)]
+        self._db.write("INSERT INTO parts VALUES (?, ?, ?, ?, ?)", ((*part, checksum(part)) for part in parts))
+        self._digest.update(repr((revision, parts)).encode())
+        self.head = Write(
+            revision,
+            head.last_term,
+            head.last_fact + len(change.facts),
+            head.last_triple + len(step.added),
+            head.last_part + len(parts),
+            len(change.retracted),
+            head.facts + len(change.facts) - len(change.retracted),
+            head.triples + len(step.added) - len(step.removed),
+            self._digest.hexdigest()[:32],
+        )
+        self._db.rows("INSERT INTO writes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", [*self.head, checksum(self.head)])
+
+    def write_predicates(self) -> dict[Term, int]:
+        changed = {p: self._saved.predicates.get(p, 0) + more for p, more in self._sizes.items() if more}
+        self._db.write("REPLACE INTO predicates VALUES (?, ?)", ((self._ids[p], n) for p, n in changed.items()))
+        return {p: size for p, size in {**self._saved.predicates, **changed}.items() if size}
+
+    def _write_terms(self, steps: Sequence[Applied]) -> None:
+        used: dict[str, Any] = {}
+        origins: dict[tuple, Any] = {}
+        for change, removed, added, reasons in steps:
+            used |= dict.fromkeys(chain.from_iterable(added))
+            used |= dict.fromkeys(map(itemgetter(1), removed))
+            used |= dict.fromkeys(map(itemgetter(0), filter(None, reasons)))
+            if len(change.facts) != reasons.count(None) or removed:  # else each fact's triple is among those added
+                used |= dict.fromkeys(chain.from_iterable(map(_TRIPLE, change.facts)))
+            origins |= dict.fromkeys(map(_ORIGIN, change.facts))
+        used |= dict.fromkeys(to_origin(*origin) for origin in origins)
+        known, first = self._saved.terms.ids(used), self.head.last_term + 1
+        new = [term for term in used if term not in known]
+        used.update(known)
+        used.update(zip(new, count(first)))
+        self._ids: dict[str, int] = used
+        self._origin_ids = {origin: used[to_origin(*origin)] for origin in origins}
+        encoded = [*map(str.encode, new)]
+        rows = zip(count(first), new, map(term_key, new), map(zlib.crc32, encoded, count(first)))
+        self._db.write("INSERT INTO terms VALUES (?, ?, ?, ?)", rows)
+        fresh = ((id, source, graph) for (graph, source, _), id in self._origin_ids.items() if id >= first)
+        self._db.write("INSERT INTO origins VALUES (?, ?, ?)", fresh)
+        self._digest.update(b"\n".join(encoded))
+        self.head = self.head._replace(last_term=first + len(new) - 1)
+
+    def _write_facts(self, facts: Sequence[Fact]) -> None:
+        first = self.head.last_fact + 1
+        columns = [*map(list, self._columns(facts)), [*map(self._origin_ids.__getitem__, map(_ORIGIN, facts))]]
+        self._db.write(f"INSERT INTO facts VALUES ({_NEW_ROW})", zip(count(first), *columns))
+        self._digest.update(json.dumps(columns).encode())
+        if self._retracts_later:
+            self._fact_ids.update(zip(facts, count(first)))
+
+    def _write_triples(self, step: Applied) -> None:
+        first, id_of = self.head.last_triple + 1, self._triple_ids.__getitem__
+        self._triple_ids.update(zip(step.added, count(first)))
+        sums, dependents = [0] * len(step.added), []
+        texts: list[str | None] = [None] * len(step.added)
+        for place, reason in enumerate(step.reasons):
+            if reason:
+                rule, premises = self._ids[reason[0]], [*map(id_of, reason[1:])]
+                sums[place], texts[place] = sum(premises, rule), " ".join(map(str, (rule, *premises)))
+                dependents += zip(premises, repeat(first + place))
+        rows = zip(count(first), *self._columns(step.added), sums, texts)
+        self._db.write(f"INSERT INTO triples VALUES ({_NEW_ROW}, ?6)", rows)
+        self._db.write("INSERT OR IGNORE INTO dependents VALUES (?, ?)", dependents)
+        self._sizes.update(map(itemgetter(1), step.added))
+        self._sizes.subtract(map(itemgetter(1), step.removed))
+
+    def _columns(self, rows: Sequence[Triple | Fact]) -> list[Iterator[int]]:
+        return [map(self._ids.__getitem__, map(itemgetter(place), rows)) for place in range(3)]
+
+    def _end(self, table: str, ids: list[int], revision: int) -> None:
+        total = row_checksum("id", "s", "p", "o", DETAILS[table], "?1")
+        self._db.write(f"UPDATE {table} SET ended = ?1, checksum = {total} WHERE id = ?2", zip(repeat(revision), ids))
+        self._digest.update(json.dumps(ids).encode())
+
+
+def _parts(change: Change) -> Iterable[tuple[str, str]]:
+    schema = to_write(replace(change, facts=(), retracted=()))
+    parts = {name: {name: schema.pop(name)} for name in ("typed_strings", "notes", "correction") if name in schema}
+    return [(name, json.dumps(content)) for name, content in (parts | {"schema": schema}).items() if content]
