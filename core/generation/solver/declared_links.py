@@ -12,7 +12,7 @@ from ...rdf.literals import is_datatype
 from ...rdf.paths import Repeat, Step, single_steps
 from ...rdf.terms import Term, is_iri, is_literal
 from ...rdf.traversal import grouped
-from ...rdf.vocabulary import RDF, is_built_in
+from ...rdf.vocabulary import OWL, RDF, is_built_in
 from ...shapes.model import Property, Shape, conjuncts
 from .range_heuristics import RangeHeuristics
 from .word_associations import Associations
@@ -42,6 +42,7 @@ class DeclaredLinks:
             for prop in _properties(shapes):
                 self._read_restriction(cls, prop)
         self._shown: dict[Step, dict[tuple[Term, Term], None]] = defaultdict(dict)
+        self.attributes: dict[Term, dict[Step, None]] = defaultdict(dict)  # that examples of each class have
         self._read_examples(self.hints.graph)
         self._read_examples(self.hints.examples)
         self.by_owner = cache(self._by_owner)
@@ -65,12 +66,20 @@ class DeclaredLinks:
     def _read_examples(self, data: Graph) -> None:
         known, hints = self.associations.classes, self.hints
 
+        # What the input says of itself and of its authors is no example of how to use it.
+        headers = list(data.subjects(RDF.type, OWL.Ontology))
+        metadata = {*headers, *(o for header in headers for _, _, o in data.triples(header))}
+
         def types(node: Term) -> list[Term]:
             stated = {*data.objects(node, RDF.type), *hints.graph.objects(node, RDF.type)}
-            return [] if node in known else self.taxonomy.narrowest(sorted(stated & known.keys()))
+            return [] if node in known or node in metadata else self.taxonomy.narrowest(sorted(stated & known.keys()))
 
         chosen: dict[Term, dict[tuple[Term, Term], None]] = defaultdict(dict)
         for predicate in sorted(p for p in data.all_predicates() if not is_built_in(p)):
+            if not hints.ontology.use_of(predicate):
+                described = {s for s, o in data.pairs(predicate) if is_literal(o)}
+                for cls in sorted({cls for s in described for cls in types(s)}):
+                    self.attributes[cls][Step(predicate)] = None
             for s, o in sorted(pair for pair in data.pairs(predicate) if not is_literal(pair[1])):
                 self._shown[Step(predicate)] |= dict.fromkeys(product(types(s), types(o)))
                 if o not in known and hints.is_individual(o):

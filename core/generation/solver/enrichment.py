@@ -12,6 +12,8 @@ from .range_heuristics import Role
 
 _TELLING = ("name", "title", "description", "definition", "pref label", "preferred label")
 _QUOTAS = {"balanced": (2, 8), "rich": (4, 12), "large": (1, 4)}  # links and attributes for one node
+_PAIRS = (("latitude", "longitude"), ("lat", "long"), ("min", "max"), ("lower", "upper"), ("start", "end"), ("x", "y"))
+_COMPANIONS = {one: other for pair in _PAIRS for one, other in (pair, pair[::-1])}
 _PLANNED_ATTRIBUTES = 12
 _FIRST = 20  # what is taken off the cost of a property that comes before all others
 _FEW_PROPERTIES = 60
@@ -82,11 +84,22 @@ class Enricher:
             if suits and self._is_open(node, step):
                 if not self.optionals.use(node, step):
                     room -= 1
+                    for other in self._companions(step, steps):
+                        if self._is_open(node, other):
+                            self.optionals.use(node, other)
                 elif not self._uses(step):
                     self._misses[step] += 1
             # Each value that is left to a model costs tokens.
-            if not room or (not is_planned and len(self.working.for_model) - before >= self.most_links):
+            if room <= 0 or (not is_planned and len(self.working.for_model) - before >= self.most_links):
                 return
+
+    def _companions(self, step: Step, steps: Sequence[Step]) -> list[Step]:
+        """The attributes that are only of use with this one, as a longitude is with a latitude."""
+        words = self.hints.name(step.predicate).split()
+        wanted = [_COMPANIONS.get(word, word) for word in words]
+        return (
+            [other for other in steps if self.hints.name(other.predicate).split() == wanted] if wanted != words else []
+        )
 
     def _add_links(self, node: Term, steps: Sequence[Step], grow: bool) -> None:
         """A link that belongs to what the node is comes first, and may exceed the quota."""

@@ -135,8 +135,9 @@ class Neighbourhood:
     def kind_of_code(self, node: Term, step: Step, family: Term) -> str:
         """What to call a well-known code so that it suits a node, if that narrows the choice: "temperature unit"."""
         hints = self.hints
-        if hints.individuals.get(family) or not (usual := self._addresses(family, "")):
+        if hints.individuals.get(family) or self.evidence.sorts.of(family) != Sort.CODE:
             return ""
+        usual = self._addresses(family, "")
         near = (cls for other in (node, *next(self._rings(node))) for cls in self.types(other))
         topics = (self.evidence.heuristics.noun(step), *(hints.meanings.class_names((cls,))[0] for cls in near))
         head = hints.name(family).partition(" of ")[0]

@@ -51,6 +51,10 @@ class OptionalProperties:
             if contract.from_owl and not domains:
                 for cls in self.evidence.declared.by_owner(step):
                     self._by_class[cls].append((step, (cls,)))
+        for cls, steps in self.evidence.declared.attributes.items() if contract.from_owl else ():
+            shown = (step for step in steps if step.predicate in self.hints.terms and not self.domains.get(step))
+            if not self.heuristics.is_code_list(cls):
+                self._by_class[cls] += ((step, (cls,)) for step in shown)
 
     def of(self, node: Term) -> list[Step]:
         kinds = self.working.shown[node]

@@ -10,7 +10,7 @@ from ...rdf.paths import Path, Step, follow, single_steps
 from ...rdf.terms import Term, is_literal, language
 from ...rdf.vocabulary import RDF, XSD
 from ...shapes.list_cells import FIRST, REST
-from ...shapes.model import IRI, LITERAL, Limit, Property, Shape, conjuncts
+from ...shapes.model import IRI, LITERAL, RESOURCE, Limit, Property, Shape, conjuncts
 from ...text.tokens import split_identifier
 from ..values import ValueSpec
 from .complement import other_than
@@ -19,6 +19,7 @@ from .solver import Solver
 from .value_options import Need, options, tightest
 
 _MORE_LANGUAGES = ("en", "de", "fr", "es", "nl", "it", "pt", "sv", "pl", "da", "fi", "cs")
+_NODE = Shape(kinds=RESOURCE)
 _REGIONS = ("ca", "ch", "be", "us", "gb", "ie", "au")
 
 
@@ -67,7 +68,12 @@ class ValueRequirements:
         return tuple(dict.fromkeys((*shapes, *self.triggered(step, self.solver.lenient)[1])))
 
     def needs(self, node: Term | None, step: Step, extra: tuple[Shape, ...] = ()) -> tuple[Need, ...]:
-        return self.options(tuple(dict.fromkeys((*extra, *self.shapes(node, step)))))
+        """The options for the next value. A property that is known to lead to nodes gets one, if it may."""
+        shapes = tuple(dict.fromkeys((*extra, *self.shapes(node, step))))
+        is_link = self.solver.sensible and not step.inverse and self.hints.meanings.is_link(step.predicate)
+        found = self.options(shapes)
+        is_open = is_link and any(LITERAL in need.kinds for need in found)
+        return (is_open and self.options((*shapes, _NODE))) or found
 
     def full(self, node: Term, step: Step) -> Property | None:
         """The constraint that forbids one more value, if any does."""

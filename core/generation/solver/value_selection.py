@@ -134,6 +134,8 @@ class ValueSelector:
             return
         roles = (Role((node,)),) if step == TYPE.reversed() and is_iri(node) else self.roles(node, step, need)
         hinted = [role for role in roles if role.classes]
+        if roles and not (hinted or need.described or step.inverse) and self._has_address(node, step, need):
+            yield from self._free_values(request, need, taken)  # a well-known IRI says more than a bare node
         if len(hinted) > 1:
             hinted.sort(key=lambda role: self.targets.best(node, step, need, role).cost + 2 * rng.random())
         for role in (*hinted[:TRIED], *(role for role in roles if not role.classes)):
@@ -153,6 +155,10 @@ class ValueSelector:
         given = (link.target for cls in self.targets.types(node) for link in self.evidence.links(cls, step))
         classes = [cls for cls in given if cls in self.evidence.associations.classes][:SAMPLE]
         return tuple(dict.fromkeys((*(self.heuristics.role(step, (cls,)) for cls in classes), *roles)))
+
+    def _has_address(self, node: Term, step: Step, need: Need) -> bool:
+        is_known = IRI in need.kinds and self.hints.meanings.is_link(step.predicate)
+        return is_known and any(self.is_believable(node, spec) for spec in self.demands.specs(node, step, need))
 
     def _suited_first(
         self, request: ValueRequest, need: Need, values: Sequence[Term], change: Callable[[Term], None]
