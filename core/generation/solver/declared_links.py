@@ -18,8 +18,16 @@ from .range_heuristics import RangeHeuristics
 from .word_associations import Associations
 
 Source = Literal[
-    "requirement", "restriction", "restriction of the target", "example", "domain and range", "superproperty", "words"
+    "requirement",
+    "restriction",
+    "restriction of the target",
+    "example",
+    "domain and range",
+    "superproperty",
+    "words",  # of the property's name or definition
+    "guess",  # too little for an optional link, and better than nothing for one that has to be made
 ]
+_OWN: Source = "domain and range"
 _MOST_NESTING = 3
 _MOST_PAIRS = 400  # of one property's domains and ranges
 
@@ -136,7 +144,7 @@ class DeclaredLinks:
         if source != "words":
             return domains, ranges, source
         if step.inverse and (forward is None or forward.predicate < step.predicate):
-            ranges, domains, _ = self._ends(step.reversed())
+            ranges, domains, source = self._ends(step.reversed())
             return domains, ranges, source
         forward = forward or step
         predicate = forward.predicate
@@ -144,12 +152,11 @@ class DeclaredLinks:
         users = domains or [cls for cls, *_ in self._restricted.get(forward, ())]
         ranges = ranges or self.heuristics.named_in(predicate)
         others = [cls for cls in named if not self._is_related(cls, (*ranges, *users[:_MOST_PAIRS]))]
-        if not users:
+        if not users and others:
             # Of several classes in a definition, there is no telling which is the subject.
-            domains, others = (
-                (others, []) if len(others) == 1 and self.associations.is_introduced(others[0], predicate) else ([], [])
-            )
-        return domains, ranges or (others[:2] if first != "superproperty" else []), source
+            is_clear = len(others) == 1 and self.associations.is_introduced(others[0], predicate)
+            return others[:1], ranges or others[1:2], "words" if is_clear else "guess"
+        return domains, ranges or others[:2], "guess" if first == "superproperty" and not ranges else "words"
 
     def _is_related(self, cls: Term, others: Iterable[Term]) -> bool:
         above = self.taxonomy.ancestors
@@ -168,7 +175,7 @@ class DeclaredLinks:
         domains, ranges, source = self._ends(step)
         for same in self.same_steps(step):
             for owner, target, kind, origin in self._restricted.get(same, ()):
-                usual = () if target or self._has_target(same, owner) else ranges
+                usual = () if target or source == "guess" or self._has_target(same, owner) else ranges
                 yield from (DeclaredLink(owner, end, kind, origin) for end in ([target] if target else usual))
             for target, owner, _, origin in self._restricted.get(same.reversed(), ()):
                 if owner in self.associations.classes:
@@ -178,7 +185,10 @@ class DeclaredLinks:
                 if owner in self.associations.classes:
                     yield DeclaredLink(owner, target, "example")
         if source == "superproperty" and self._has_declared_sibling(step):
-            return  # it is meant for something narrower, and the input does not say what
+            source = "guess"  # it is meant for something narrower, and the input does not say what
+        ranges = [
+            cls for cls in ranges if not step.inverse and cls in self.heuristics.named_in(step.predicate)
+        ] or ranges
         for owner in domains[: _MOST_PAIRS // max(len(ranges), 1) + 1]:
             # Of several domains and several ranges, those with like names belong together.
             alike = [cls for cls in ranges if len(domains) > 1 and self._extends_name(cls, owner)]
@@ -208,9 +218,6 @@ class DeclaredLinks:
             owners += [cls for cls in named if not self._is_related(cls, ranges)]
         above = self.taxonomy.ancestors
         return {kind for owner in owners for kind in above(owner) if owner not in above(kind)}
-
-
-_OWN: Source = "domain and range"
 
 
 def _properties(shapes: Iterable[Shape]) -> Iterator[Property]:

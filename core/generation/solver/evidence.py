@@ -80,6 +80,8 @@ class Evidence:
         stand_ins = self.stand_ins
 
         def may_support(link: DeclaredLink) -> bool:
+            if link.source == "guess":
+                return False
             if link.source == "requirement" or cls in self.taxonomy.ancestors(link.owner):
                 return True
             is_narrow = not (stand_ins.is_wide(link.owner) or stand_ins.is_vague(link.owner))
@@ -141,7 +143,7 @@ class Evidence:
         owner, family, above, stand_ins = link.owner, link.target, self.taxonomy.ancestors, self.stand_ins
         is_class, is_required = target in self.associations.classes or target == family, link.source == "requirement"
         own_subject, own_target = cls in above(owner), target in above(family)
-        if is_built_in(family) and not is_required:
+        if link.source == "guess" or (is_built_in(family) and not is_required):
             return NO_REASON
         if clash := self._against(cls, step, target, link):
             return clash
@@ -181,8 +183,12 @@ class Evidence:
         self, cls: Term, step: Step, target: Term, link: DeclaredLink, declared: LinkReason
     ) -> LinkReason:
         """Only between two of a kind is there no wrong way round. Two floors do not intersect, though two zones may."""
-        if cls != target or link.owner != link.target:
-            return NO_REASON._replace(distance=1)
+        if cls != target:
+            return LinkReason(
+                Strength.AGAINST, f"nothing says which way {self.short(step.predicate)} runs between them"
+            )
+        if link.owner != link.target:
+            return NO_REASON
         is_widest = all(other.owner == cls for other in self.links(cls, step) if other.source == link.source)
         is_social = self.sorts.of(cls).is_agent and not self.orders.is_hierarchy(step)
         is_timed = self.sorts.of(cls) == Sort.TIME  # their dates would have to agree
@@ -227,7 +233,7 @@ class Evidence:
                 return LinkReason(Strength.DECLARED, f"the domain and range of {name} lead {ends}", distance)
             case "superproperty":
                 return LinkReason(Strength.DECLARED, f"a property above {name} leads {ends}", distance + 1)
-            case "words":
+            case "words" | "guess":
                 return LinkReason(Strength.DECLARED, f"the name or definition of {name} leads {ends}", distance + 1)
 
     def suits_subject(self, cls: Term, step: Step) -> bool:
@@ -280,7 +286,10 @@ class Evidence:
         if any(self.targets(cls, step) for owner in by_owner for cls in self._with_instances(owner)):
             return ""
         sides = (("domain", step), ("range", step.reversed()))
-        if missing := [side for side, end in sides if not by_owner and not self.declared.domains(end)[0]]:
+        is_restricted = any(link.source not in (*_INDIRECT, "guess") for links in by_owner.values() for link in links)
+        if missing := [
+            side for side, end in sides if not is_restricted and self.declared.domains(end)[1] != "domain and range"
+        ]:
             return f"give it a {' and a '.join(missing)}, or an example"
         link = next((links[0] for links in by_owner.values()), None)
         ends = f" of {self.short(link.owner)} and of {self.short(link.target)}" if link else ""

@@ -118,7 +118,8 @@ class NodeSelector:
         if role.peer:
             peers = tuple(self.working.values(node, TYPE))[:1]
             role = Role(peers if request.optional else tuple(map(self._wide_enough, peers)))
-            if not peers:
+            # A relationship's "relation" is what it is about, and not another relationship.
+            if not peers or self.targets.associations.shares_root(step.predicate, peers[0]):
                 return
         liked = self.preference(request, role.classes)
         listed = any(heuristics.is_code_list(cls) for cls in role.classes)

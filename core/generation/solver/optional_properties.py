@@ -110,7 +110,13 @@ class OptionalProperties:
         finer = [other for other in implying(step) if step not in implying(other)]
         if finer and "abstract" in self.hints.definition(step.predicate)[:_START_OF_DEFINITION]:
             return True
-        return any(self.evidence.targets(cls, other) for other in finer for cls in types)
+        evidence = self.evidence
+        return any(
+            evidence.targets(cls, other)
+            or (evidence.links(cls, other) and evidence.distance(cls, other) + 1 <= evidence.distance(cls, step))
+            for other in finer
+            for cls in types
+        )
 
     def attempt_optional(self, change: Callable[[], object]) -> Clash | None:
         """Try something optional, without changing what any existing node is."""

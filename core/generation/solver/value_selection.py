@@ -13,7 +13,7 @@ from ...text.english import counted
 from ..values import ValueSpec, witnesses
 from .clash import Clash
 from .evaluate import Evaluation
-from .evidence import Evidence
+from .evidence import Evidence, Strength
 from .further_values import FurtherValues
 from .link_targets import TargetChooser
 from .node_selection import TRIED, NodeSelector
@@ -87,8 +87,11 @@ class ValueSelector:
             if len(self.taxonomy.narrowest(need.classes)) > 1:
                 return 1.4  # a node of two unrelated classes
             if roles := self.heuristics.roles(step, need):
-                reason = self.targets.best(node, step, need, roles[0])
-                return self.solver.rng.random() * 1.2 if reason.supports else 1.1 + self.solver.rng.random() / 4
+                if self.targets.best(node, step, need, roles[0]).supports:
+                    return self.solver.rng.random() * 1.2
+                reasons = (self.targets.reason(self.targets.types(node), step, cls) for cls in roles[0].classes)
+                is_wrong = any(reason.strength == Strength.AGAINST for reason in reasons)
+                return (1.3 if is_wrong else 1.1) + self.solver.rng.random() / 10
             if need.among is not None:
                 return self.solver.rng.random() * 1.2
             return 1.0 if not need.datatypes or need.datatypes[0] in XSD else 1.5

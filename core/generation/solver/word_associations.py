@@ -21,7 +21,7 @@ _MOST_ALIKE = 12  # a word or a mention that leads to more terms than this picks
 _MOST_COMPARED = 60
 _ROOT = 7  # letters that two words of one root share, as "cardiologist" and "cardiology" do
 # A term that is written as one: with a prefix, or with a capital inside a sentence.
-_MARKED = re.compile(r"\w:[A-Z]|[a-z,] [A-Z][a-z]")
+_MARKED = re.compile(r"\w(?<!owl)(?<!rdf)(?<!rdfs):[A-Z]|[a-z,] [A-Z][a-z]")
 _NEGATED = re.compile(r"\b(?:not|never|unlike|except|rather than|instead of)\b[^.;,)]*", re.IGNORECASE)
 _LACKING = re.compile(r"\b(?:without|(?:has|have|with) no) (?:any |an? )?(\w+)")
 # "On" and "off" tell two states apart, so the prepositions that can do that stay.
@@ -103,6 +103,11 @@ class Associations:
     def is_named_after(self, predicate: Term, cls: Term) -> bool:
         """Whether a property's name says no more than the class that it leads to: "has order line"."""
         return self._words(predicate) == self._words(cls)
+
+    def shares_root(self, predicate: Term, cls: Term) -> bool:
+        """Whether a property and a class are named by different words of one root."""
+        first, second = self._words(predicate), self._words(cls)
+        return first != second and [word[:_ROOT] for word in first] == [word[:_ROOT] for word in second]
 
     def denies(self, cls: Term, predicate: Term) -> bool:
         """Whether a class is defined by lacking what a property leads to, as an empty list is."""
