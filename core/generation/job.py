@@ -1,6 +1,7 @@
 """One generation job: the schema, scope and layout, all derived from the inputs so that any process can rebuild it."""
 
 from collections.abc import Collection, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
@@ -15,7 +16,7 @@ from ..rdf.write import serialise
 from ..shapes.model import reachable
 from ..shapes.schema import EXAMPLE_TARGETS, Schema
 from ..store import Rule, apply_rules
-from .bulk.recipe_seeding import RecipeSeeder
+from .bulk.recipe_seeding import RecipeSeeder, class_totals, is_steering
 from .draft import Draft, graph_of
 from .fill_values import NodeDescriber
 from .given.context import anchor_dates, given_names
@@ -86,6 +87,10 @@ class Job:
         has_examples = any(document.name == EXAMPLE_TARGETS for document in schema.inputs.documents)
         self.untargeted = {shape for shape in contract.shapes if is_iri(shape)} if has_examples else set()
         self.recipe, self.seeder = recipe, recipe and RecipeSeeder(recipe, self.untargeted)
+        groups = recipe.classes.items() if recipe else ()
+        is_seeded = recipe and (not recipe.others or recipe.instances or any(is_steering(*each) for each in groups))
+        if recipe and recipe.others:
+            counts |= {cls: 0 for cls, number in class_totals(recipe, contract.taxonomy).items() if not number}
         self.scope = Scope(
             tuple(classes),
             tuple(properties),
@@ -96,12 +101,20 @@ class Job:
             plan,
             self.given,
             with_model=options.with_model,
-            seed_recipe=self.seeder,
+            seed_recipe=self.seeder if is_seeded else None,
+            covers_all=not recipe or recipe.others,
         )
         self.layout = lay_out(contract, self.hints, self.prefixes, self.scope, self.features, progress)
         self.hints.given_names = given_names(self.given, self.layout.working, self.hints, writer)
         anchor_dates(self.given, self.layout.working, self.hints)
         self.describer = NodeDescriber(self.layout, self.hints, writer)
+
+    def with_recipe(self, recipe: Recipe) -> "Job":
+        """The same layout, for a recipe that adds only counts and values to what it was laid out for."""
+        job = copy(self)
+        job.recipe, job.seeder = recipe, RecipeSeeder(recipe, self.untargeted)
+        job.seeder.nodes = self.seeder.nodes if self.seeder else {}
+        return job
 
     @cached_property
     def things(self) -> dict[Term, Thing]:

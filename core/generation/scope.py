@@ -36,8 +36,8 @@ class Scope:
     plan: Plan
     given: Graph = field(default_factory=Graph)  # the user's data, which is kept and completed
     with_model: bool = False
-    # Puts in the nodes of a recipe. Nothing is then added merely to cover a class or a property.
-    seed_recipe: Callable[[Any], None] | None = None
+    seed_recipe: Callable[[Any], None] | None = None  # puts in the nodes of a recipe, given the OptionalProperties
+    covers_all: bool = True  # whether anything is added merely to cover a class or a property
 
 
 def subject_matter(contract: Contract, own: Graph, hints: VocabularyHints) -> tuple[list[Term], list[Term]]:

@@ -4,13 +4,11 @@ import json
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 from ...adapters.processes.chunk_workers import ChunkWorkers, cores
-from ...adapters.processes.reasoner import check_consistency
 from ...adapters.storage.artifacts import Artifacts, digest
 from ...adapters.storage.bulk_output import Output, to_file, to_stream
 from ...adapters.storage.files import check_output
@@ -19,22 +17,20 @@ from ...core.errors import InputError
 from ...core.generation.bulk.chunks import Chunk
 from ...core.generation.bulk.generator import Generator
 from ...core.generation.bulk.report import describe
-from ...core.generation.bulk.scenarios import Scenario, expected_triples, scenarios
-from ...core.generation.bulk.template_compiler import compile_template
-from ...core.generation.bulk.value_templates import ValueTemplateCompiler
+from ...core.generation.bulk.scenarios import Scenario, expected_triples
 from ...core.generation.default_roles import acceptance
 from ...core.generation.job import Job
-from ...core.ontology.reasoning.verdict import ReasoningTask
 from ...core.rdf.graph import Graph, from_lines
 from ...core.rdf.vocabulary import XSD
 from ...state.events import announce, measure
 from ...state.generate import BulkRequest, GenerateState
 from ...state.ledger import usage_of
 from ...state.settings import Settings
+from .bulk_generator import job_of, settled
 from .bulk_validation import validated_chunks
 from .commit import commit_data
-from .consistency import check, is_on, recorded, reported
-from .resources import GenerateResources, options_of
+from .consistency import recorded, reported
+from .resources import GenerateResources
 
 MOST_INLINE = 200_000  # triples that are returned as Turtle
 _MOST_IN_ONE_PIECE = 2_000_000
@@ -74,10 +70,10 @@ def write_bulk(outlet: Outlet, resources: GenerateResources, state: GenerateStat
     target = outlet.target or _artifact(state, request, settings)
     if isinstance(target, Path):
         check_output(target, map(Path, state["files"]))
-    job = resources.job(state["job"])
+    job = job_of(resources, state["job"], request)
     with ChunkWorkers(_processes(request, job, settings)) as workers:
         announce("bulk", "Compiling the plan")
-        scenario, generator = _compile(resources, state, request)
+        scenario, generator = settled(resources, state["job"], request, job)
         is_inline = _is_inline(outlet, state, request, generator.dataset.triples)
         if is_inline:
             target = BytesIO()
@@ -127,7 +123,7 @@ def _result(
 ) -> dict[str, Any]:
     request, status = cast(BulkRequest, state["bulk"]), "rejected" if fault else "accepted"
     usage = totals(usage_of(state["ledger"]))
-    summary = describe(scenario, generator, out.tally, request["counts"])
+    summary = describe(scenario, generator, out.tally)
     record = recorded(scenario.repaired)
     record["conflicts"], record["unchecked"] = [], list(dict.fromkeys((*generator.unchecked, *out.tally.unchecked)))
     reasoned = reported(scenario.job, None if fault else record, state["job"].get("empty_classes", {}), summary)
@@ -179,20 +175,8 @@ def _without(request: Mapping[str, Any], *keys: str) -> dict[str, Any]:
 def _processes(request: BulkRequest, job: Job, settings: Settings) -> int:
     """The default number of workers is meant for models, so it counts here only if someone chose it."""
     chosen = settings.workers if "workers" in settings.model_fields_set else cores()
-    worth = expected_triples(job, request["triples"], request["counts"]) // request["shards"] // _WORTH_A_PROCESS
+    worth = expected_triples(job, request["triples"]) // request["shards"] // _WORTH_A_PROCESS
     return min(chosen, settings.bulk.processes or cores(), worth) if worth > 1 else 0
-
-
-def _compile(resources: GenerateResources, state: GenerateState, request: BulkRequest) -> tuple[Scenario, Generator]:
-    job, options, settings = resources.job(state["job"]), options_of(state["job"]), resources.settings
-    seconds, triples = settings.reasoner_timeout, expected_triples(job, request["triples"], request["counts"])
-    solved = scenarios(job, options, triples, partial(check, job.schema, job.prefixes, seconds))
-    values = ValueTemplateCompiler(options.seed, options.locale, request["pools"])
-    bulk = compile_template(solved, values, request["counts"], request["richness"], triples, not request["triples"])
-    reasoner = partial(check_consistency, prefixes=job.prefixes, seconds=seconds)
-    is_needed = is_on(job.schema) and ReasoningTask(list(job.schema.graph), [], job.prefixes).may_clash
-    checks = (reasoner if is_needed else None, settings.shapes_timeout)
-    return solved[0], Generator(job, bulk, request["triples"], settings.bulk.max_triples, *checks)
 
 
 def _too_few(generator: Generator) -> str | None:

@@ -15,6 +15,7 @@ from ...prompts import blocks, prompt
 from ...state.events import announce
 from ...state.generate import BulkRequest, GenerateInput, GenerateState
 from ..model_session import ModelSession
+from .bulk_generator import try_out
 from .consistency import refuse_counts
 from .given_data import NOT_IN_BULK
 from .prepare import prepare
@@ -39,7 +40,10 @@ def prepare_run(resources: GenerateResources, state: GenerateInput) -> dict[str,
         raise InputError("in a bulk run, a prompt or a context needs a model for the worker role.")
     counts = _counts(resources.job(update["job"]), counts, update["job"].get("empty_classes", {}))
     wishes = {"richness": state.richness, "format": state.format, "counts": counts, "pools": {}}
-    return update | {"bulk": BulkRequest(triples=state.triples, shard=shard, shards=shards, **wishes)}
+    request = BulkRequest(triples=state.triples, shard=shard, shards=shards, **wishes)
+    if state.recipe or not state.triples:
+        try_out(resources, update["job"], request)
+    return update | {"bulk": request}
 
 
 def _refuse(state: GenerateInput, resources: GenerateResources, shard: int, shards: int) -> None:

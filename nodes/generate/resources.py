@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from ...adapters.loading.schemas import open_schema
 from ...adapters.models import Gateway
@@ -29,6 +30,7 @@ class GenerateResources(GraphResources[GenerateContext]):
     def __init__(self, settings: Settings | None) -> None:
         super().__init__(settings, GenerateContext)
         self._jobs: Recent[Job] = Recent()
+        self.generators: Recent[list[Any]] = Recent(2)  # from the step that tries one out to the step that writes
         self._schemas: Recent[Schema] = Recent()
 
     @property

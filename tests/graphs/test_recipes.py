@@ -276,3 +276,14 @@ def test_a_label_is_not_made_up_for_a_given_iri():
     data = build("classes: {Person: {count: 9, properties: {site: {values: ['https://example.org/t#ghent']}}}}", STAFF)
     assert data.triples(t("ghent")) == [(t("ghent"), RDF.type, t("Site"))]
     assert not data.objects(t("ghent"), RDFS.label)
+
+
+def test_with_others_the_classes_that_are_not_listed_have_instances_too():
+    recipe = """others: true
+classes:
+      Person: {count: 400, properties: {team: {values: [red]}}}
+      Site: {count: 3, names: [North Yard, South Yard, Old Mill]}"""
+    data = build(recipe, STAFF)
+    assert (len(of(data, "Person")), len(list(data.subjects(t("team"), '"red"')))) == (400, 400)
+    assert {text(data.value(site, RDFS.label)) for site in of(data, "Site")} == {"North Yard", "South Yard", "Old Mill"}
+    assert of(data, "Desk")

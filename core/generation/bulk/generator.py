@@ -46,14 +46,13 @@ class Generator:
         schema, self.bulk, self.triples, self._most = job.schema, bulk, triples, most_triples
         self._short, self._aim, self._is_published = job.prefixes.shorten, triples, schema.published
         shapes = with_marked_targets(schema.validator.shapes, bulk.templates)
-        constants = (term for t in bulk.templates for value in t.values for term in (value.solved, *value.options))
         self.checks = ChunkChecks(
             shapes,
             schema.graph,
             job.prefixes,
             query_seconds,
             job.rules,
-            schema.typed_strings if job.seeder else schema.typed_strings.intersection(constants),
+            schema.typed_strings,
             reasoner,
             link_axioms(schema.graph) if reasoner else None,
             # The reasoner sees every chunk once it has objected to anything, or if a rule could turn on a rare value.
@@ -245,7 +244,7 @@ class Generator:
         bounds = f"at least {pool.least}" if pool.least else f"at most {pool.most}"
         target = self.bulk.templates[pool.places[-1]].noun
         cause = f"no numbers of nodes fit {self._short(link.predicate)}: each {target} takes {bounds} of these links."
-        return self._error(cause, line)
+        return self.bulk.recipe.error(cause, line)
 
     def _unmet(self, dataset: SizedDataset, quota: Quota, made: int) -> InputError:
         causes = [f"it would break {self.objections[place]}" for place in quota.places if place in self.objections]
@@ -254,7 +253,6 @@ class Generator:
             f"the {'IRIs' if p == 'names' else f'constraints on {self._short(p)}'} call for {made:,}" for p in limits
         ]
         cause = causes[0] if causes else f"the shapes and the other counts call for {made:,}"
-        return self._error(f"there cannot be {quota.count:,} of {quota.name}: {cause.rstrip('.')}.", quota.line)
-
-    def _error(self, cause: str, line: int | None) -> InputError:
-        return self.bulk.recipe.error(cause, line) if self.bulk.recipe.classes else InputError(cause)
+        return self.bulk.recipe.error(
+            f"there cannot be {quota.count:,} of {quota.name}: {cause.rstrip('.')}.", quota.line
+        )

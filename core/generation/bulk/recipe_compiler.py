@@ -1,7 +1,7 @@
 """Apply a recipe to the templates of its scenario: whose each is, what is steered, and what is not needed."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ...rdf.literals import language_matches
@@ -15,10 +15,11 @@ from ..recipes.model import ClassRecipe, FakerValues, LinkTargets, PropertyRecip
 from ..solver.evaluate import Evaluation
 from ..solver.new_nodes import iri_stem
 from ..values import ValueSpec
+from ..values.kinds import kind_of
 from .dataset import constants_of
 from .fanout import Fanout
 from .link_compiler import OWNED, SolvedLink
-from .recipe_seeding import RecipeSeeder, columns
+from .recipe_seeding import Columns, RecipeSeeder, columns, is_steering
 from .scenarios import Scenario
 from .template import UNLIMITED, LinkTemplate, NodeTemplate, Pairing, Quota, SteeredProperty, TargetBranch, ValueSlot
 from .unique_values import numbering
@@ -30,18 +31,26 @@ _FEW = 3  # instances of a listed class that has no count, and that no link lead
 class RecipeCompiler:
     def __init__(
         self,
-        scenario: Scenario,
+        scenarios: Sequence[Scenario],
         seeder: RecipeSeeder,
         templates: list[NodeTemplate],
         watched: Collection[Step],
         hard_keys: Collection[tuple[int, Term]],
+        is_exact: bool,
     ) -> None:
-        self.job, self.layout, self.working = scenario.job, scenario.job.layout, scenario.job.layout.working
+        self.jobs, self.is_exact = [scenario.job for scenario in scenarios], is_exact
+        self._enter(templates[0] if templates else NodeTemplate("", 0))
         self.recipe, self.seeder, self.templates, self.watched = seeder.recipe, seeder, templates, watched
-        self.hard_keys, self.evaluation = hard_keys, Evaluation(self.working)
+        self.hard_keys = hard_keys
         self.instances = {instance.id: instance for instance in self.recipe.instances}
         self.keys: dict[int, str] = {}  # of each template's group, or its instance's id
         self.seeds: dict[str, list[int]] = defaultdict(list)  # by group, its named instances first, and by instance
+
+    def _enter(self, template: NodeTemplate) -> None:
+        """Turn to a template's scenario. There are several only where no group was seeded, and so no link steered."""
+        self.job = self.jobs[template.scenario]
+        self.layout, self.working = self.job.layout, self.job.layout.working
+        self.evaluation = Evaluation(self.working)
 
     def assign(self) -> None:
         """Give each template its group. A group's own nodes can always be copied."""
@@ -60,9 +69,21 @@ class RecipeCompiler:
                 template.least = template.most = 1
                 self.seeds[key] = found
         for place, template in enumerate(self.templates):
-            is_new = template.solved in self.working.nodes and not template.single
-            if place not in self.keys and is_new and (key := self.seeder.group_of(self.working.shown[template.solved])):
+            shown = self.jobs[template.scenario].layout.working.shown.get(template.solved, {})
+            key = self.seeder.group_of(shown) if place not in self.keys and not template.single else None
+            if key and not self.recipe.others:
                 self._adopt(place, key, key)
+            elif key:
+                self.seeds[key].append(place)
+                if is_steering(key, self.recipe.classes[key]):
+                    self._adopt(place, key, key)
+
+    def drawn_names(self, template: NodeTemplate) -> Sequence[str]:
+        """The names that a template's values are made from. Persons, and nodes with a name each, take them in turn."""
+        group, job = self.recipe.classes.get(template.group), self.jobs[template.scenario]
+        if not (group and group.names) or (self.is_exact and group.count and group.count <= len(group.names)):
+            return ()
+        return () if kind_of(job.describer.subject(template.solved).classes).family == "person" else group.names
 
     def _adopt(self, place: int, key: str, group_key: str) -> None:
         template, group = self.templates[place], self.seeder.groups[key]
@@ -78,6 +99,8 @@ class RecipeCompiler:
     def redirect(self, link: SolvedLink) -> tuple[int, ...]:
         """The groups that a link leads to, where the scenario has it lead to a node of a listed class."""
         target, limits = self.templates[link.target], link.limits
+        if self.recipe.others:
+            return ()
         wished = (q.shape for prop in limits.ahead for q in prop.qualified if q.least)
         shapes = [*limits.demands, *(shape for shape in wished if self.evaluation.meets(target.solved, shape))]
         classes = {cls for shape in shapes for cls in shape.classes}
@@ -104,14 +127,16 @@ class RecipeCompiler:
 
     def steer(self) -> list[Quota]:
         for place, key in self.keys.items():
+            self._enter(self.templates[place])
             self._steer(place, self.seeder.groups[key])
         for place in self.keys:
             self._drop_inverses(place)
-        self._leave_out_unneeded()
+        if not self.recipe.others:
+            self._leave_out_unneeded()
         quotas = []
         for key, group in self.recipe.classes.items():
             places = tuple(place for place in self.keys if self.templates[place].group == key)
-            if group.count is not None and places:
+            if group.count is not None and places and not (self.recipe.others and key == group.cls):
                 name = self._short(key) if is_iri(key) else key
                 quotas.append(Quota(name, places, group.count, group.fixed, group.line))
         for key, instance in self.instances.items():
@@ -123,7 +148,9 @@ class RecipeCompiler:
     def _steer(self, place: int, group: ClassRecipe) -> None:
         template, cells = self.templates[place], columns(group)
         if (instance := self.instances.get(self.keys[place])) and instance.label:
-            cells = self._naming(template, instance.label, group) | cells
+            cells = self._naming(template, [instance.label], group) | cells
+        elif group.names and not self.drawn_names(template):
+            cells = self._naming(template, group.names, group) | cells
         sources = [rule.source for rule in group.properties.values()]
         pers = [source.per for source in sources if isinstance(source, Series | Walk) and source.per]
         linked = {link.predicate for link in template.links}
@@ -162,8 +189,8 @@ class RecipeCompiler:
             part.predicate == RDF.type or VariationLimits(self.layout, template.solved, part.predicate, value).required
         )
 
-    def _naming(self, template: NodeTemplate, label: str, group: ClassRecipe) -> dict[Term, tuple[tuple[Term, ...]]]:
-        """A label, as the value of each property that would have held the node's name."""
+    def _naming(self, template: NodeTemplate, labels: Sequence[str], group: ClassRecipe) -> Columns:
+        """Labels, as the values of each property that would have held the node's name."""
         name = self.job.describer.writer.name(self.job.describer.subject(template.solved))
         holders = {
             s.predicate: language(s.solved) for s in template.values if is_literal(s.solved) and text(s.solved) == name
@@ -171,7 +198,7 @@ class RecipeCompiler:
         is_open = all(s.closed is None for s in self.working.requirements[template.solved] if isinstance(s, Shape))
         if not holders and is_open and not group.closed:
             holders = {RDFS.label: None}
-        return {predicate: ((literal(label, language=tag),),) for predicate, tag in holders.items()}
+        return {p: tuple((literal(label, language=tag),) for label in labels) for p, tag in holders.items()}
 
     def _values(
         self,

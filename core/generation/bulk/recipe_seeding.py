@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from functools import partial
 
+from ...ontology.class_hierarchy import Taxonomy
 from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term, is_iri, is_literal
 from ...rdf.vocabulary import RDF, RDFS
@@ -21,6 +22,8 @@ from ..recipes.model import (
 )
 from ..solver.new_nodes import new_node
 from ..solver.optional_properties import OptionalProperties
+
+Columns = dict[Term, tuple[tuple[Term, ...], ...]]  # for each property, its values in each row
 
 _ALTERNATIVES = 3  # nodes for a group whose shapes leave a choice
 _MOST_SLOTS = 6  # of one property, for values that are made as without a recipe
@@ -45,13 +48,25 @@ def instance_group(recipe: Recipe, instance: NamedInstance) -> ClassRecipe:
     return group.model_copy(update={"count": 1, "rows": (row | instance.values,), "properties": properties})
 
 
-def columns(group: ClassRecipe) -> dict[Term, tuple[tuple[Term, ...], ...]]:
+def class_totals(recipe: Recipe, taxonomy: Taxonomy) -> dict[Term, int]:
+    """For each class that is counted under its own name, its instances and those of the groups below it."""
+    groups = recipe.classes.values()
+    counted = [key for key, group in recipe.classes.items() if key == group.cls and group.count is not None]
+    return {cls: sum(group.count or 0 for group in groups if cls in taxonomy.ancestors(group.cls)) for cls in counted}
+
+
+def is_steering(key: str, group: ClassRecipe) -> bool:
+    """Whether a group says more than how many instances a class has."""
+    return key != group.cls or group != ClassRecipe(cls=key, count=group.count, fixed=group.fixed, line=group.line)
+
+
+def columns(group: ClassRecipe) -> Columns:
     predicates = dict.fromkeys(predicate for row in group.rows for predicate in row)
     return {predicate: tuple(row.get(predicate, ()) for row in group.rows) for predicate in predicates}
 
 
 class RecipeSeeder:
-    """A layout calls it before it adds anything else. Links are not made: their ends are only fitted to them."""
+    """A layout calls it once it has what is required. Links are not made: their ends are only fitted to them."""
 
     def __init__(self, recipe: Recipe, untargeted: Collection[Term]) -> None:
         self.recipe, self.untargeted = recipe, untargeted  # those are shapes that a recipe may list as classes
@@ -63,6 +78,9 @@ class RecipeSeeder:
         self.working, self.demands = optionals.working, optionals.demands
         self.solver.constants.update(dict.fromkeys((*self.recipe.declared, RDFS.Resource)))
         keys = [key for key, group in self.groups.items() if group.count != 0 and not self._is_all_named(key)]
+        if self.recipe.others:
+            met = {key for key, _ in self._members()}
+            keys = [key for key in keys if key not in met and is_steering(key, self.groups[key])]
         # All at once where that works, so that the groups' nodes meet each other's requirements.
         if self.solver.attempt(partial(self._make, keys, True)):
             self.nodes = {}
@@ -71,7 +89,7 @@ class RecipeSeeder:
         for _ in range(2):
             for key, node in list(self._members()):
                 self._fit(key, node)
-        for node in self.working.own_nodes():
+        for node in () if self.recipe.others else self.working.own_nodes():
             self._fit_targets(node)
 
     def group_of(self, classes: Mapping[Term, object] | list[Term]) -> str | None:
@@ -125,9 +143,14 @@ class RecipeSeeder:
             if facts.role == "new" and (key := seeded.get(node) or self.group_of(self.working.shown[node])):
                 yield key, node
 
+    def _adopted(self, key: str) -> list[Term]:
+        return [node for own, node in self._members() if own == key] if self.recipe.others else []
+
     def _wanted(self, group: ClassRecipe) -> Iterator[Property]:
         """What makes the solver choose branches that suit the recipe, and give each property a usual value."""
         cells = columns(group)
+        if group.names and not (group.closed or RDFS.label in group.properties):
+            yield Property(Step(RDFS.label), BY_RECIPE, least=1, each=Shape(kinds=frozenset({LITERAL})))
         for predicate, rule in {**dict.fromkeys(cells, PropertyRecipe()), **group.properties}.items():
             step, source = Step(predicate), rule.source
             given = _given(rule, cells.get(predicate, ()))
@@ -159,7 +182,7 @@ class RecipeSeeder:
                 continue
             names = source.to if isinstance(source, LinkTargets) else {}
             members = [*names, *(each.id for each in self.recipe.instances if each.group in names)]
-            targets = [target for name in members for target in self.nodes.get(name, ())]
+            targets = [target for name in members for target in self.nodes.get(name) or self._adopted(name)]
             self._bind(node, Step(predicate), [*targets, *filter(is_iri, given)])
             if isinstance(source, LinkTargets) and source.inverse:
                 for target in targets:

@@ -1,7 +1,7 @@
 """Build the report of a bulk run from the tally of its chunks."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from ...rdf.terms import Term
@@ -16,7 +16,7 @@ from .scenarios import Scenario
 _RATIO_SLACK = 1.1
 
 
-def describe(scenario: Scenario, generator: Generator, tally: Tally, counts: Iterable[Term]) -> dict[str, Any]:
+def describe(scenario: Scenario, generator: Generator, tally: Tally) -> dict[str, Any]:
     bulk = generator.bulk
     job, short = scenario.job, scenario.job.prefixes.shorten
     schema, scope = job.schema, job.scope
@@ -38,10 +38,8 @@ def describe(scenario: Scenario, generator: Generator, tally: Tally, counts: Ite
         "nodes": sum(number for place, number in copies.items() if not bulk.templates[place].borrowed),
         "classes": coverage(scope.classes, {*members, *lent}),
         "properties": coverage(scope.properties, used_properties(job, tally.predicates)),
-        "instances": {
-            short(cls): members[cls] for cls in dict.fromkeys((*listed, *counts, *scope.classes)) if members[cls]
-        },
-        "left_out": [entry for entry in solved["left_out"] if entry["kind"] != "property" and bulk.covers_all],
+        "instances": {short(cls): members[cls] for cls in dict.fromkeys((*listed, *scope.classes)) if members[cls]},
+        "left_out": [entry for entry in solved["left_out"] if entry["kind"] != "property" and bulk.recipe.others],
         **{key: solved[key] for key in ("skipped_shapes", "ignored_axioms", "missing_imports", "underspecified")},
         "notes": [*schema.notes, *_notes(generator), *limits],
         "warnings": tally.warnings,

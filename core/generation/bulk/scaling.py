@@ -46,7 +46,7 @@ def sized_dataset(bulk: BulkTemplate, triples: int | None, most: int) -> SizedDa
     """Without a number of triples, the counts are exact. Raises TooLarge if they give more than the most triples."""
     scaler = _Scaler(bulk, triples, most)
     whole = None
-    if triples and bulk.covers_all and (chunks := scaler.chunks(triples)) > 1:
+    if triples and bulk.recipe.others and (chunks := scaler.chunks(triples)) > 1:
         whole = scaler.fit(triples) if bulk.quotas else None
         scaler.repeat(chunks, whole)
         if scaler.is_good(dataset := scaler.dataset(), whole):
@@ -61,7 +61,7 @@ class _Scaler:
         self.templates = templates = bulk.templates
         self.wiring = wiring = Wiring(templates)
         self.counted = {place for quota in bulk.quotas for place in quota.places}
-        follows = not (bulk.covers_all and triples)
+        follows = not (bulk.recipe.others and triples)
         wiring.size_by_links(
             p for p in wiring.pools if (p.owned or follows or p.most < UNLIMITED) and not self.counted >= {*p.places}
         )
@@ -140,7 +140,7 @@ class _Scaler:
     def _trial(self, scale: float | None, added: Sequence[int] = ()) -> _Trial:
         """Up to a scale of 1, more and more templates get a first copy. From there on, all grow in proportion."""
         bulk, periods = self.bulk, self.demands.periods
-        covers = bulk.covers_all and not (bulk.quotas and self.triples and self.triples < 2 * bulk.size)
+        covers = bulk.recipe.others and not (bulk.quotas and self.triples and self.triples < 2 * bulk.size)
         cover, growth = (1, 0) if scale is None else (min(scale, 1), max(scale - 1, 0)) if covers else (0, scale)
         growth /= max((quota.count for quota in bulk.quotas if not quota.fixed), default=1) or 1
         wishes = [

@@ -1,11 +1,9 @@
 """Solve the small scenarios that templates are compiled from. Each seed chooses other alternatives."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
 from ...rdf.graph import Graph
-from ...rdf.terms import Term
 from ...rdf.vocabulary import SH
 from ..consistency import Check, Repaired, make_consistent
 from ..draft import graph_of
@@ -25,18 +23,18 @@ class Scenario(NamedTuple):
     repaired: Repaired  # for consistency with the ontology
 
 
-def expected_triples(job: Job, triples: int | None, counts: Mapping[Term, int]) -> int:
+def expected_triples(job: Job, triples: int | None) -> int:
     """Roughly how large the data will be, which decides how much work its templates are worth."""
     listed = sum(group.count or 0 for group in job.recipe.classes.values()) if job.recipe else 0
-    return triples or _TRIPLES_OF_A_NODE * max(listed + sum(counts.values()), 1)
+    return triples or _TRIPLES_OF_A_NODE * max(listed, 1)
 
 
 def scenarios(job: Job, options: Options, triples: int, check: Check) -> list[Scenario]:
-    """A recipe's own scenario already has several nodes for a group whose shapes leave a choice."""
+    """A scenario that a recipe has seeded already has several nodes for a group whose shapes leave a choice."""
     found = [_solved(job, check)]
     size = max(len(found[0].data), 1)
     wanted = min(max(_ENOUGH_TRIPLES, triples // _TRIPLES_FOR_EACH_SOLVED), _MOST_SOLVED, triples // 4)
-    for turn in range(1, 1 if job.seeder else min(_MOST, wanted // size)):
+    for turn in range(1, 1 if job.scope.seed_recipe else min(_MOST, wanted // size)):
         other = Job(job.schema, replace(options, seed=options.seed + turn * 1_000_003), job.rules)
         found.append(_solved(other, check))
     return found

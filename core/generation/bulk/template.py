@@ -156,7 +156,6 @@ class BulkTemplate:
     templates: list[NodeTemplate]
     seed: int
     recipe: Recipe
-    covers_all: bool  # whether classes that the recipe does not list get instances too
     quotas: list[Quota]
     facts: Mapping[Term, Sequence[Triple]]  # what is restated of each of the input's individuals, once it is used
     first_numbers: dict[str, int]  # by stem, where the input has names of its own under it

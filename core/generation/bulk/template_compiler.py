@@ -15,7 +15,6 @@ from ...shapes.schema import EXAMPLE_TARGETS
 from ...sparql.query_text import iris
 from ..fill_values import Slot
 from ..inheritance import with_ancestors
-from ..recipes.model import Recipe
 from ..scope import Richness
 from ..solver.value_options import Need
 from ..solver.working_graph import WorkingGraph
@@ -24,6 +23,7 @@ from .individuals import Individuals
 from .link_axioms import link_axioms
 from .link_compiler import LinkCompiler, SolvedLink
 from .recipe_compiler import RecipeCompiler
+from .recipe_seeding import class_totals
 from .rule_reads import RuleReads
 from .scenarios import Scenario
 from .shape_reads import ShapeReads
@@ -43,13 +43,12 @@ _NUMBERED = re.compile(r"(.*-)([0-9]+)>?")
 def compile_template(
     scenarios: Sequence[Scenario],
     value_compiler: ValueTemplateCompiler,
-    counts: Mapping[Term, int],
     richness: Richness,
     triples: int,
     is_exact: bool,
 ) -> BulkTemplate:
     """`triples` is about as many as there will be. With `is_exact`, the counts are not proportions."""
-    return _Compiler(scenarios, value_compiler, counts, richness, triples).compile(is_exact)
+    return _Compiler(scenarios, value_compiler, richness, triples).compile(is_exact)
 
 
 def _drawn(working: WorkingGraph, node: Term) -> ValueSpec | None:
@@ -72,12 +71,14 @@ class _Compiler:
         self,
         scenarios: Sequence[Scenario],
         value_compiler: ValueTemplateCompiler,
-        counts: Mapping[Term, int],
         richness: Richness,
         triples: int,
     ) -> None:
-        self.scenarios, self.value_compiler, self.counts, self.triples = scenarios, value_compiler, counts, triples
+        self.scenarios, self.value_compiler, self.triples = scenarios, value_compiler, triples
         self.job = job = scenarios[0].job
+        assert job.seeder, "even plain counts come as a recipe"
+        self.seeder, self.recipe = job.seeder, job.seeder.recipe
+        self.counts = {cls: n for cls, n in class_totals(self.recipe, job.hints.taxonomy).items() if n}
         self.chances = _CHANCES[richness]
         self.templates: list[NodeTemplate] = []
         self.places: dict[tuple[int, Term], int] = {}
@@ -107,14 +108,13 @@ class _Compiler:
                     self._enter(number, node)
         rules = RuleReads(job.rules, job.hints.ontology)
         watched = {*delicate_steps(job.schema.contract), *rules.backwards}
-        recipe = job.seeder and RecipeCompiler(self.scenarios[0], job.seeder, templates, watched, self.hard_keys)
-        if recipe:
-            recipe.assign()
-        for place in range(len(templates)):
-            self._describe(place)
-        LinkCompiler(templates, self.links, watched, recipe.redirect if recipe else lambda _: ()).compile()
-        quotas = recipe.steer() if recipe else self._quotas()
-        if recipe or is_exact:
+        recipe = RecipeCompiler(self.scenarios, self.seeder, templates, watched, self.hard_keys, is_exact)
+        recipe.assign()
+        for place, template in enumerate(templates):
+            self._describe(place, recipe.drawn_names(template))
+        LinkCompiler(templates, self.links, watched, recipe.redirect).compile()
+        quotas = [*recipe.steer(), *(self._quotas() if self.recipe.others else ())]
+        if is_exact or not self.recipe.others:
             self._deal_to_uncounted(quotas)
         for template in templates:
             note_iri_template(template, job.hints, self._numbering, self._specs(template))
@@ -127,8 +127,7 @@ class _Compiler:
         return BulkTemplate(
             templates,
             job.scope.seed,
-            job.seeder.recipe if job.seeder else Recipe(),
-            not job.seeder,
+            self.recipe,
             quotas,
             self.individuals.facts,
             {stem: number for number, stem in first},
@@ -156,6 +155,8 @@ class _Compiler:
                 self.job.prefixes.shorten(cls),
                 tuple(place for place, t in enumerate(templates) if cls in t.classes or cls in t.examples_of),
                 self.counts[cls],
+                self.recipe.classes[cls].fixed,
+                self.recipe.classes[cls].line,
             )
             for cls in sorted(self.counts, key=lambda cls: (-len(above(cls)), cls))
         ]
@@ -229,14 +230,14 @@ class _Compiler:
     def _specs(self, template: NodeTemplate) -> Mapping[Term, Mapping[Term, ValueSpec | None]]:
         return self.scenarios[template.scenario].job.layout.working.about(template.solved)
 
-    def _describe(self, place: int) -> None:
+    def _describe(self, place: int, names: Sequence[str]) -> None:
         template = self.templates[place]
         job, data, _ = self.scenarios[template.scenario]
         node, about = template.solved, self._specs(template)
         triples = [triple for triple in data.triples(node) if triple not in self.individuals.facts.get(triple[2], ())]
-        steered = job.recipe.classes[template.group].properties if job.recipe and template.group else {}
-        written = self.value_compiler.written_for(job, node) if job.scope.with_model else ()
-        is_untyped = job.recipe and template.group and job.recipe.classes[template.group].cls == RDFS.Resource
+        group = self.recipe.classes.get(template.group)
+        steered = {*group.properties, *([RDFS.label] if group.names else ())} if group else ()
+        is_untyped = group and group.cls == RDFS.Resource
         types = (o for _, p, o in triples if p == RDF.type and not (is_untyped and o == RDFS.Resource))
         template.values = [ValueSlot(RDF.type, 1, cls) for cls in types]
         all_limits = {(p, o): VariationLimits(job.layout, node, p, o) for _, p, o in triples if p != RDF.type}
@@ -253,12 +254,12 @@ class _Compiler:
         slots = {(p, old): free[p, old] for (p, _), old in plain.items() if (p, old) in free}
         if slots:
             compared = [all_limits[slot].compared for slot, old in plain.items() if (slot[0], old) in slots]
-            template.value_templates = self.value_compiler.compile(job, node, slots, compared, self.variants)
+            template.value_templates = self.value_compiler.compile(job, node, slots, compared, self.variants, names)
         places = {slot: at for at, slot in enumerate(slots)}
         specs = {(p, o): spec for (p, o), old in plain.items() if (spec := about[p][old])}
         keyed = self._keyed(template, all_limits, specs)
         for (p, o), limits in all_limits.items():
-            if job.layout.needs_model((node, p, plain.get((p, o), o))) and p not in (*written, *steered):
+            if job.layout.needs_model((node, p, plain.get((p, o), o))) and p not in steered:
                 continue
             chance = 1.0 if p == RDFS.label or template.single else self._chance(template, p)
             if (target := self.places.get((template.scenario, o))) is not None:

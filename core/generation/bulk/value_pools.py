@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from ...rdf.paths import TYPE
 from ...rdf.terms import Term, datatype, is_literal, language, literal, text
 from ...rdf.vocabulary import RDF, XSD
 from ..agents.fields import record_schema
@@ -13,7 +14,9 @@ from ..job import Job
 from ..values import ValueSpec, admits
 from ..values.entity_name import class_noun
 from ..values.kinds import kind_of
-from .value_templates import NAME
+
+NAME = "name"
+Pools = Mapping[str, Mapping[str, Sequence[str]]]  # a model's texts, by the names of the class and of the property
 
 CALLS, VALUES = 8, 30
 _FIELDS, _FEWEST, _LONGEST_NAME = 4, 8, 80
@@ -24,6 +27,8 @@ _NOT_PROSE = re.compile(r"[<>{}\\`]|://|[\x00-\x1f\ud800-\udfff]")
 class PoolRequest(NamedTuple):
     """The texts to ask for, for one class."""
 
+    cls: Term
+    node: Term  # an instance in the scenario
     noun: str
     definition: str
     fields: dict[str, tuple[ValueSpec, Term]]  # with the solver's value
@@ -36,7 +41,9 @@ class PoolRequest(NamedTuple):
 def pool_requests(job: Job, counted: Collection[Term]) -> list[PoolRequest]:
     """Counted classes first, then those with the most texts. People's names, codes and keys stay the solver's."""
     working, found, weights = job.layout.working, {}, Counter[str]()
-    for node in (node for node, facts in working.nodes.items() if facts.role == "new"):
+    for node in (node for node, facts in working.nodes.items() if facts.role == "new" and not facts.noun):
+        if not (types := list(working.values(node, TYPE))):
+            continue
         subject, slots = job.describer.subject(node), job.describer.slots(node)
         fields: dict[str, tuple[ValueSpec, Term]] = {}
         for (_, p, plain), (_, _, value) in zip(working.triples(node), job.describer.describe(node), strict=True):
@@ -50,7 +57,9 @@ def pool_requests(job: Job, counted: Collection[Term]) -> list[PoolRequest]:
             elif re.fullmatch(r"[^\W\d_][^@/]*", text(value)) and not _NAMING.search(spec.name):
                 fields[spec.name] = (spec, value)
         if fields:
-            request = found.setdefault(noun := class_noun(subject), PoolRequest(noun, subject.definition, {}))
+            request = found.setdefault(
+                noun := class_noun(subject), PoolRequest(types[0], node, noun, subject.definition, {})
+            )
             request.fields.update(sorted(fields.items(), key=lambda field: field[0] != NAME))
             weights[noun] += len(fields) + (1000 if any(cls in working.classes(node) for cls in counted) else 0)
     chosen = (found[noun] for noun, _ in weights.most_common(CALLS))

@@ -15,12 +15,12 @@ from random import Random
 from typing import Any
 
 from ...rdf.terms import Term, datatype, is_iri, literal
-from ...rdf.vocabulary import RDF, RDFS, XSD
+from ...rdf.vocabulary import RDF, XSD
 from ...text.english import capital, title
 from ..fill_values import Slot
 from ..job import Job
 from ..values import Subject, ValueSpec, admits
-from ..values.entity_name import Identity, class_noun, identify, street
+from ..values.entity_name import Identity, identify, street
 from ..values.locales import Locale
 from ..values.ordered_numbers import ceilings
 from ..values.rules import table
@@ -28,8 +28,6 @@ from .check_digit_codes import codes_like
 from .template import DAYS_BACK, ValueTemplate
 from .unique_values import split
 
-NAME = "name"
-Pools = Mapping[str, Mapping[str, Sequence[str]]]  # a model's texts, by class and then by property
 Words = list[tuple[str, ...]]  # for each word that can be drawn, the forms in which it is written
 
 _ORDINAL = 7919  # stands for the node's number: no year, and unlikely to turn up by chance
@@ -47,15 +45,21 @@ _CODE = re.compile(r"(?<![0-9A-Za-z%])[0-9a-f]{8,}(?![0-9A-Za-z])|(?<![0-9%])[0-
 
 
 class ValueTemplateCompiler:
-    def __init__(self, seed: int, locale: str, pools: Pools) -> None:
-        self.seed, self.locale, self.pools = seed, Locale(locale), pools
+    def __init__(self, seed: int, locale: str) -> None:
+        self.seed, self.locale = seed, Locale(locale)
         self.words = cache(self._words)
         self.known = cache(lambda name, gender: {forms[0] for forms in self.words(name, gender)})
         self.forms = cache(self._forms)
         self._ranks: Counter[tuple[str, ...]] = Counter()
 
     def compile(
-        self, job: Job, node: Term, slots: Mapping[Slot, ValueSpec], compared: Sequence[bool], number: int
+        self,
+        job: Job,
+        node: Term,
+        slots: Mapping[Slot, ValueSpec],
+        compared: Sequence[bool],
+        number: int,
+        names: Sequence[str],
     ) -> list[ValueTemplate]:
         """Value templates for the copies of a node. A value that shapes compare with others is varied less."""
         drafts = [self._describe(job, node, slots) for _ in range(number)]
@@ -68,18 +72,9 @@ class ValueTemplateCompiler:
             and (found := _range([values[place] for _, _, values in drafts]))
         }
         return [
-            _TemplateBuilder(self, identity, self.pools.get(class_noun(subject), {}), turn).build(
-                specs, values, compared, ranges
-            )
-            for turn, (subject, identity, values) in enumerate(drafts)
+            _TemplateBuilder(self, identity, names).build(specs, values, compared, ranges)
+            for _, identity, values in drafts
         ]
-
-    def written_for(self, job: Job, node: Term) -> set[Term]:
-        """The properties of a node for which a model has given texts."""
-        pools = self.pools.get(class_noun(job.describer.subject(node)), {})
-        about = job.layout.working.about(node)
-        named = {p for p, values in about.items() for spec in values.values() if spec and spec.name in pools}
-        return named | ({RDFS.label} if NAME in pools else set())
 
     def _describe(self, job: Job, node: Term, slots: Mapping[Slot, ValueSpec]) -> tuple[Subject, Identity, list[Term]]:
         """Without its neighbours, which each copy has others of."""
@@ -133,10 +128,8 @@ _FORMS, _SLUG, _INITIAL = 6, 4, 5
 class _TemplateBuilder:
     """Builds one value template. Until the end a field is one private character, which no swap can match."""
 
-    def __init__(
-        self, compiler: ValueTemplateCompiler, identity: Identity, written: Mapping[str, Sequence[str]], turn: int
-    ) -> None:
-        self.compiler, self.me, self.written, self.turn = compiler, identity, written, turn
+    def __init__(self, compiler: ValueTemplateCompiler, identity: Identity, names: Sequence[str]) -> None:
+        self.compiler, self.me, self.names = compiler, identity, names
         self.pools: list[Sequence[Any]] = []
         self.days: list[int] = []
         self.fields: dict[int, str] = {ord("{"): "{{", ord("}"): "}}"}
@@ -165,7 +158,7 @@ class _TemplateBuilder:
             elif kind == XSD.boolean and not compared[place]:
                 lexical = self._draw(("true", "false"))
             elif kind in (*_TEXTS, XSD.anyURI, XSD.hexBinary, XSD.token, XSD.normalizedString):
-                lexical = self._text(spec, value, kind)
+                lexical = self._text(value, kind)
             formats.append((opening + lexical + closing).translate(self.fields))
         return ValueTemplate(
             tuple(formats), tuple(values), tuple(self.pools), tuple(self.days), distinct, slowness or 1
@@ -183,10 +176,10 @@ class _TemplateBuilder:
                 names *= self._learn_word(pick, row)
         self._learn_compounds()
         self.swaps.sort(key=lambda swap: -len(swap[0]))
-        if NAME in self.written and me.kind.family != "person":
-            own = self._draw([_escaped(text) for text in self.written[NAME]]) + self._field("1")
+        if self.names:
+            own = self._draw([_escaped(text) for text in self.names]) + self._field("1")
             self.swaps[:0] = [(old, own, False) for old in (f"the {name}", _escaped(me.mention), name)]
-            return len(self.written[NAME]) // 4
+            return len(self.names) // 4
         if me.kind.family != "person" and str(_ORDINAL) not in name and "street" not in me.picks:
             self.swaps.insert(0, (name, name + self._field("1"), False))
         return names // 4
@@ -224,8 +217,8 @@ class _TemplateBuilder:
                 return " ".join(self._draw(self.compiler.words(part, gender), "[0]") for part in ("given", "family"))
         return found[0]
 
-    def _text(self, spec: ValueSpec, value: Term, kind: Term) -> str:
-        opening, lexical, closing = split(value)
+    def _text(self, value: Term, kind: Term) -> str:
+        lexical = split(value)[1]
         addressed = kind == XSD.anyURI or (" " not in lexical and ("@" in lexical or "://" in lexical))
         varied = lexical
         for old, new, fit in self.swaps:
@@ -237,10 +230,7 @@ class _TemplateBuilder:
             varied = _TWO_NAMES.sub(self._someone, varied)
         if " " not in lexical or re.fullmatch(r"[+\d ()-]+", lexical):
             varied = varied if "\\" in varied else _CODE.sub(self._code, varied)
-        offered = self.written.get(spec.name, ()) if kind in _TEXTS and lexical != _escaped(self.me.name) else ()
-        fitting = [text for text in map(_escaped, offered) if admits(spec, opening + text + closing)]
-        # A model's few texts take turns with the solver's where those differ from node to node.
-        return self._draw(fitting) if fitting and (varied == lexical or self.turn % 2) else varied
+        return varied
 
     def _code(self, found: re.Match[str]) -> str:
         """Other digits at the end of a code, or all through a digest."""

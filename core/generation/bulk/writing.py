@@ -4,6 +4,7 @@ import gzip
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from operator import itemgetter
 from typing import Literal, cast
 
 from ...errors import InputError
@@ -43,7 +44,7 @@ class Writer:
     typed_strings: frozenset[Term]  # those that the input writes with ^^xsd:string
 
     def write(self, triples: Sequence[Triple], opens: bool) -> bytes:
-        if typed := self.typed_strings:
+        if (typed := self.typed_strings) and not typed.isdisjoint(map(itemgetter(2), triples)):
             triples = [(s, p, f"{o}^^{XSD.string}" if o in typed else o) for s, p, o in triples]
         text = "".join(self._turtle(triples, opens)) if self.format.startswith("ttl") else to_lines(triples)
         # A gzip file may have any number of members (RFC 1952, 2.2).

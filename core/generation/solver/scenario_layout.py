@@ -133,7 +133,7 @@ class _Builder:
         self.goals = Goals(self.selector, scope, progress)
         self.failures = self.goals.failures
         self.seeder = PlanSeeder(self.optionals, scope.base)
-        self.covers_all = scope.plan.covers_all and not scope.seed_recipe
+        self.covers_all = scope.plan.covers_all and scope.covers_all
         self.selector.with_model = scope.with_model
         if contract.from_owl:
             self._learn_individuals()
@@ -188,15 +188,14 @@ class _Builder:
         self.seeder.add_plan(scope.plan)
         for node, shapes in self.contract.by_node.items():
             self.goals.achieve(node, "node", partial(self._satisfy, node, shapes))
-        if scope.seed_recipe:
-            self.goals.stream("recipe")
-            scope.seed_recipe(self.optionals)
-            return
         goals = sorted(filter(self.heuristics.is_concrete, scope.classes), key=self._weight)
         goals = [cls for cls in goals if not self.heuristics.is_code_list(cls)]
         self._meet_counts()
-        if self.covers_all or not self.working.own_nodes():
+        if self.covers_all or (scope.covers_all and not self.working.own_nodes()):
             self._cover(goals)
+        if scope.seed_recipe:
+            self.goals.stream("recipe")
+            scope.seed_recipe(self.optionals)
 
     def _cover(self, goals: list[Term]) -> None:
         scope, pools = self.scope, self.working.pools
