@@ -134,13 +134,13 @@ class GenerateReport(TypedDict):
     tokens: int
     usage: TotalUsage
     options: dict[str, Any]  # the input's fields, by name
+    unused_properties: list[UnusedProperty]
+    placeholders: list[PropertyAdvice]  # required properties with no believable value
+    underspecified: dict[str, list[str]]
 
     # Not in a bulk run.
     components: NotRequired[int]
     largest_component: NotRequired[int]
-    unused_properties: NotRequired[list[UnusedProperty]]
-    placeholders: NotRequired[list[PropertyAdvice]]  # required properties with no believable value
-    underspecified: NotRequired[dict[str, list[str]]]
     violations: NotRequired[int]
     findings: NotRequired[list[ShapeFinding]]
     tiers: NotRequired[dict[str, str | None]]

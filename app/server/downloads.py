@@ -22,7 +22,7 @@ _TYPES = {
 
 def is_bulk(output: Mapping[str, Any]) -> bool:
     """Whether `data` says where the triples are, in place of holding them."""
-    return "chunks" in output.get("report", {})
+    return "chunks" in (report := output.get("report", {})) and report["options"]["format"] is not None
 
 
 def bulk_name(format: str) -> str:

@@ -7,13 +7,14 @@ from ... import graphs
 from ...adapters.models.errors import ModelUnavailable
 from ...adapters.storage.runs import ACTIVE, RUNNING, WAITING, Busy, Run, Runs, thread_waits
 from ...core.errors import InputError
+from ...core.generation.scope import is_copied
 from ...graphs import build_generate
 from ...nodes.generate.bulk import Outlet
 from ...nodes.resources import Recent
 from ...state.generate import GenerateInput
 from ...state.settings import Settings
 from ..runner import Runner, status_of
-from .downloads import bulk_address, bulk_name
+from .downloads import bulk_address, bulk_name, is_bulk
 from .refusal import without_paths
 
 # A graph keeps what it has parsed, which the next run may need too.
@@ -47,14 +48,17 @@ def perform(runs: Runs, run: Run, settings: Settings) -> Run:
 
 def _advance(runs: Runs, run: Run, settings: Settings) -> str:
     request: Any = runs.request(run)
-    bulk = request.get("triples") and bulk_name(GenerateInput(**request).format)
+    is_copy = run.graph == "generate" and is_copied(
+        request.get("triples"), request.get("recipe"), request.get("counts", {})
+    )
+    bulk = is_copy and bulk_name(GenerateInput(**request).format)
     if bulk:  # into the run's folder, so that it is deleted with the run
-        graph: Any = build_generate(settings, outlet=Outlet(runs.folder(run) / bulk))
+        graph: Any = build_generate(settings, outlet=Outlet(runs.folder(run) / bulk, only_if_large=True))
     else:
         graph = _built.get((run.graph, repr(settings)), lambda: getattr(graphs, f"build_{run.graph}")(settings))
     with Runner(graph, runs, run, settings, run.thread_id) as runner:
         state = runner.advance(request, run.answer)
-        if bulk and state.values.get("data"):
+        if bulk and state.values.get("data") and is_bulk(state.values):
             state.values["data"] = bulk_address(run.id, bulk)
         runner.keep_result(state)
     return status_of(state)

@@ -116,6 +116,11 @@ class Job:
         job.seeder.nodes = self.seeder.nodes if self.seeder else {}
         return job
 
+    @property
+    def instantiated(self) -> set[Term]:
+        """The classes that the layout has an instance of."""
+        return {cls for cls in self.known_classes if self.layout.working.pools.get(cls)}
+
     @cached_property
     def things(self) -> dict[Term, Thing]:
         """The plan's things that were built, by their nodes."""

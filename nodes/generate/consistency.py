@@ -1,6 +1,6 @@
 """The OWL reasoner's part in a run: classes that can have no instance, and what the report says of its check."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from ...adapters.processes.reasoner import check_classes, check_consistency
@@ -26,12 +26,11 @@ def check(schema: Schema, prefixes: Prefixes, seconds: float, data: Iterable[Tri
     return check_consistency(schema.graph, data, prefixes, seconds) if is_on(schema) else Consistency()
 
 
-def empty_classes(job: Job, seconds: float) -> dict[Term, list[str]]:
-    """The classes that the layout gave an instance though they can have none, each with the axioms that show it."""
-    made = [cls for cls in job.known_classes if job.layout.working.pools.get(cls)]
-    if not (made and is_on(job.schema)):
+def empty_classes(schema: Schema, classes: Collection[Term], seconds: float) -> dict[Term, list[str]]:
+    """Those of the classes that can have no instance, each with the axioms that show it."""
+    if not (classes and is_on(schema)):
         return {}
-    found = check_classes(job.schema.graph, job.prefixes, seconds, made, _MOST_EXPLAINED)
+    found = check_classes(schema.graph, schema.prefixes, seconds, sorted(classes), _MOST_EXPLAINED)
     return {cls: list(why.axioms) if why else [] for cls, why in sorted(found.unsatisfiable.items())}
 
 

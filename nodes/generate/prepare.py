@@ -12,7 +12,9 @@ from ...core.errors import InputError
 from ...core.generation.given.overlap import inputs_beside
 from ...core.generation.job import namespace_of
 from ...core.generation.untargeted import with_example_targets
+from ...core.ontology.declarations import declared_classes
 from ...core.rdf.document import Loaded
+from ...core.rdf.terms import is_iri
 from ...core.shapes.schema import Inputs
 from ...state.events import announce
 from ...state.generate import GenerateInput, JobReference, RunConfig
@@ -38,7 +40,9 @@ def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any
         load_inputs(*sources, settings=settings) if any(sources) or not state.recipe else Inputs(Loaded(), Loaded())
     )
     inputs, counts = with_example_targets(
-        inputs_beside(inputs.sorted_by_content(), given.merged()), state.counts, namespace_of(state.base)
+        inputs_beside(inputs.sorted_by_content(), given.merged()),
+        {} if state.recipe else state.counts,
+        namespace_of(state.base),
     )
     prefixes = inputs.prefixes
     rules = [asdict(rule) for file in state.rules for rule in load_rules(cast(Source, file), settings, prefixes)]
@@ -54,18 +58,22 @@ def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any
         plan_locale=None,
         **stored(given, settings),
     )
-    if recipe := requested_recipe(state, resources.schema(reference, inputs), settings):
+    schema, seconds = resources.schema(reference, inputs), settings.reasoner_timeout
+    if recipe := requested_recipe(state, schema, settings):
         reference["recipe"] = Artifacts(settings).put(recipe.model_dump_json())
         if recipe.locale and state.locale == GenerateInput.model_fields["locale"].default:
             options["locale"] = recipe.locale
+    # A layout that has an instance of an empty class is made again, so a large run asks first.
+    early = {*filter(is_iri, declared_classes(schema.own))} if state.triples and not recipe else set()
+    if empty := empty_classes(schema, early, seconds):
+        reference["empty_classes"] = empty
     announce("prepare", "Laying out the scenario")
     job = resources.job(reference, inputs)
     check_given(job, settings)
     announce("prepare", "Checking the classes with the reasoner")
-    if empty := empty_classes(job, settings.reasoner_timeout):
-        listed = (
-            {cls: 1 for group in recipe.classes.values() if group.count != 0 for cls in group.types} if recipe else {}
-        )
+    if empty := empty | empty_classes(schema, job.instantiated - early, seconds):
+        groups = recipe.classes.values() if recipe else ()
+        listed = {cls: 1 for group in groups if group.count != 0 for cls in group.types}
         refuse_counts(job, {**job.scope.counts, **listed}, empty)
         reference["empty_classes"] = empty
     return {

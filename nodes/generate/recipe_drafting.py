@@ -79,7 +79,7 @@ def draft_recipe(
 
 def _job(schema: Schema, settings: Settings) -> Job:
     job = Job(schema, Options())
-    empty = empty_classes(job, settings.reasoner_timeout)
+    empty = empty_classes(schema, job.instantiated, settings.reasoner_timeout)
     return Job(schema, Options(counts=dict.fromkeys(empty, 0))) if empty else job
 
 

@@ -21,6 +21,7 @@ from .template import DAYS_BACK, Copy, LinkTemplate, NodeTemplate, Pairing, Valu
 # From this attempt on, every other one gives what no recipe steers as it is in the scenario.
 AS_SOLVED = 4
 _CHECKS_KEPT, _NAMES_KEPT = 512, 1 << 13
+_NO_VALUES = ValueTemplate((), ())
 
 
 class Description:
@@ -146,12 +147,8 @@ class TemplateWriter:
             into.keys.append((self.template.numbering.series, name))
         elif self.template.iri_template:
             into.keys.append(("names", name))
-        formats: Sequence[str] = ()
-        samples: Sequence[Term] = ()
-        fields = []
-        if self.template.value_templates:
-            chosen, fields = self.fields(index, draws)
-            formats, samples = chosen.formats, chosen.samples
+        chosen, fields = self.fields(index, draws) if self.template.value_templates else (_NO_VALUES, ())
+        formats = chosen.formats
         for predicate, at, threshold, value, place, options, turns, fits, key in self._values:
             if turns and index < len(turns) and not as_solved:
                 write((name, predicate, options[turns[index] % len(options)]))
@@ -163,7 +160,7 @@ class TemplateWriter:
             elif place >= 0:
                 value = formats[place].format(*fields)
                 if fits and not fits(value):
-                    value = samples[place]
+                    value = chosen.samples[place]
             elif options:
                 value = options[(draws[at] >> 16) ** 2 * len(options) >> 32]
             if key:

@@ -9,6 +9,7 @@ from ...rdf.vocabulary import SH
 from ...shapes.syntax import shape_name
 from ..inheritance import with_ancestors
 from ..report import coverage, summarise, used_properties
+from ..unused_properties import unused_properties
 from .chunks import Tally
 from .generator import Generator
 from .scenarios import Scenario
@@ -25,6 +26,7 @@ def describe(scenario: Scenario, generator: Generator, tally: Tally) -> dict[str
     for place, number in copies.items():
         members.update(dict.fromkeys((*bulk.templates[place].classes, *bulk.templates[place].examples_of), number))
     lent = with_ancestors(schema.contract.taxonomy, tally.lent)
+    used = used_properties(job, tally.predicates)
     solved = summarise(job, scenario.data, {})
     objections = {int(place): reason for place, reason in tally.restrained.items()} | generator.objections
     whole = sorted({shape_name(generator.checks.shapes, shape, job.prefixes) for shape in generator.crossing})
@@ -37,11 +39,17 @@ def describe(scenario: Scenario, generator: Generator, tally: Tally) -> dict[str
         "triples": tally.triples,
         "nodes": sum(number for place, number in copies.items() if not bulk.templates[place].borrowed),
         "classes": coverage(scope.classes, {*members, *lent}),
-        "properties": coverage(scope.properties, used_properties(job, tally.predicates)),
+        "properties": coverage(scope.properties, used),
         "instances": {short(cls): members[cls] for cls in dict.fromkeys((*listed, *scope.classes)) if members[cls]},
         "left_out": [entry for entry in solved["left_out"] if entry["kind"] != "property" and bulk.recipe.others],
-        **{key: solved[key] for key in ("skipped_shapes", "ignored_axioms", "missing_imports", "underspecified")},
-        "notes": [*schema.notes, *_notes(generator), *limits],
+        **{
+            key: solved[key]
+            for key in ("skipped_shapes", "ignored_axioms", "missing_imports", "underspecified", "placeholders")
+        },
+        "notes": [*solved["notes"], *_notes(generator), *limits],
+        "unused_properties": unused_properties(job, [p for p in scope.properties if p not in used])
+        if bulk.recipe.others
+        else [],
         "warnings": tally.warnings,
         "restrained": {bulk.templates[place].noun: reason for place, reason in objections.items()},
         "checked_within_chunks": [name for name in _queries(scenario) if name not in whole],

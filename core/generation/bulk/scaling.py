@@ -18,7 +18,7 @@ from .wiring import Pool, Wiring
 _SMALLEST, _LARGEST, _USUAL_NUMBER = 2000, 32_000, 17  # triples in a chunk, and chunks
 _SOURCE, _TARGET, _ALONE = 1.0, 0.3, 0.2  # weights of a kind of node that has links, that gets them, and neither
 _COUNTED_OUT = 20_000  # up to so many triples, the data is made in order to be measured
-_SAMPLED = 4000  # nodes
+_SAMPLED = 3000  # nodes
 _CLOSE, _RATIO_SLACK = 0.002, 1.03
 _STEPS, _CORRECTIONS, _SINGLE_ADDITIONS = 60, 4, 40
 
@@ -207,8 +207,9 @@ class _Scaler:
             trial = self.fit(aim)
             dataset = self._built(aim, trial)
             if self.triples <= _COUNTED_OUT:
-                dataset.triples = len(dataset.facts) + len(_described(dataset, range(len(self.templates)), 1).triples)
-            elif not turn and self._measure_costs(dataset):
+                dataset.triples = len(dataset.facts) + _count_out(dataset)
+            elif not turn:
+                self._measure_costs(dataset)
                 continue
             if best is None or abs(dataset.triples - self.triples) < abs(best.triples - self.triples):
                 best = dataset
@@ -219,17 +220,21 @@ class _Scaler:
         assert best
         return best
 
-    def _measure_costs(self, dataset: SizedDataset) -> bool:
-        """What conditions, tables and expressions give cannot be told from the recipe."""
-        places = [p for p, t in enumerate(self.templates) if (t.steered or t.languages) and dataset.copies[p]]
-        step = sum(dataset.copies[place] for place in places) // _SAMPLED + 1
-        for place in places:
-            dealt = {link.predicate for link in self.templates[place].all_links if link.pairing is Pairing.DEALT}
+    def _measure_costs(self, dataset: SizedDataset) -> None:
+        """What conditions and expressions give, and how many links find a target, is told from a sample of nodes."""
+        step, measured = sum(dataset.copies) // _SAMPLED + 1, dict[int, float]()
+        nodes = NodeWriter(dataset, templated=False)
+        for place, template in enumerate(self.templates):
+            dealt = {link.predicate for link in template.all_links if link.pairing is Pairing.DEALT}
             dealt |= {link.link.inverse or "" for pool in dataset.watched.get(place, ()) for link, _ in pool.feeders}
-            own = min(step, dataset.copies[place] // 30 + 1)
-            triples = _described(dataset, [place], own).triples
-            self.costs[place] = sum(p not in dealt for _, p, _ in triples) / len(range(0, dataset.copies[place], own))
-        return bool(places)
+            copies, found = dataset.copies[place], Description(dataset.everything)
+            indexes = range(copies - 1, -1, -min(step, copies // 30 + 1) if template.steered else -step)
+            for index in indexes:
+                nodes.of(place).describe(index, 0, found)
+            if indexes and not any(link.predicate in dealt for link in template.links if link.pairing is Pairing.DRAWN):
+                measured[place] = sum(p not in dealt for _, p, _ in found.triples) / len(indexes)
+        for place, cost in measured.items():
+            self.costs[place] = cost
 
     def _built(self, aim: float | None, trial: _Trial) -> SizedDataset:
         """A dealt link with a condition needs the list of the nodes that meet it, which may change later sizes."""
@@ -255,12 +260,12 @@ class _Scaler:
         return dataset
 
 
-def _described(dataset: SizedDataset, places: Sequence[int], step: int) -> Description:
+def _count_out(dataset: SizedDataset) -> int:
     nodes, found = NodeWriter(dataset, templated=False), Description(dataset.everything)
-    for place in places:
-        for index in range(0, dataset.copies[place], step):
+    for place, copies in enumerate(dataset.copies):
+        for index in range(copies):
             nodes.of(place).describe(index, 0, found)
-    return found
+    return len(found.triples)
 
 
 def _eligible(dataset: SizedDataset) -> dict[LinkTemplate, Sequence[int]]:
