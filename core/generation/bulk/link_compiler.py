@@ -61,12 +61,16 @@ class LinkCompiler:
         self.templates, self.links, self.watched, self.redirect = templates, links, watched, redirect
         self.between: dict[tuple[int, int], list[SolvedLink]] = defaultdict(list)
         self.into: dict[int, list[SolvedLink]] = defaultdict(list)
-        self.leaving: dict[int, set[Term]] = defaultdict(set)
         for link in links:
             self.between[link.place, link.target].append(link)
             self.into[link.target].append(link)
-            self.leaving[link.place].add(link.predicate)
         self.kin = self._kin()
+        # By kind of node and order: whether it lies below others, above others, or both.
+        self.sides: dict[tuple[tuple[int, ...], str], set[bool]] = defaultdict(set)
+        for link in links:
+            for order, forward in link.limits.layout.orders.of(link.predicate):
+                self.sides[self.kin[link.place], order].add(forward)
+                self.sides[self.kin[link.target], order].add(not forward)
 
     def compile(self) -> None:
         owning = {(link.predicate, self.kin[link.target]) for link in self.links if self._owns(link)}
@@ -188,9 +192,8 @@ class LinkCompiler:
 
     def _may_circle(self, link: SolvedLink) -> bool:
         """Whether other targets of the same kind could close a circle, which the scenario's own do not."""
-        kin = self.kin[link.target]
-        is_order = any(order != link.predicate for order, _ in link.limits.layout.orders.of(link.predicate))
-        return is_order or link.place in kin or any(link.predicate in self.leaving[place] for place in kin)
+        kin, orders = self.kin[link.target], link.limits.layout.orders.of(link.predicate)
+        return link.place in kin or any(len(self.sides[kin, order]) > 1 for order, _ in orders)
 
     def _pool(self, link: SolvedLink) -> Hashable:
         is_qualified = any(prop.qualified for prop in link.limits.behind)
