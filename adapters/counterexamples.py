@@ -103,7 +103,7 @@ def _recorded_hashes(folder: Path) -> dict[str, str]:
     for path in (path for name in _INDEXES if (path := folder / name).exists()):
         try:
             stored: Any = json.loads(path.read_bytes())
-            if type(stored) is not (list if path.name == MANIFEST else dict):
+            if (path.name == MANIFEST) != isinstance(stored, list):
                 raise not_ours(path)
             if any(part["format"] > FORMAT for part in (stored if path.name == MANIFEST else [stored])):
                 raise too_new(path)

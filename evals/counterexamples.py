@@ -144,6 +144,9 @@ def measure(folder: Path, work: Path, every: int) -> str:
         counts["alone"] += any(is_alone(result, results, shapes) for result in own)
         if ontology:
             counts["changed"] += results != {r for r, _ in set(validate(data, shapes, ontology)) - noise}
+    bounds = json.loads((output / "boundaries.json").read_text())
+    reached = sum(len(case["boundaries"]) for case in bounds["cases"])
+    invalid = sum(bool(validate(output / case["file"], shapes, None)) for case in bounds["cases"][::every])
     reasons = Counter(map(key_of, json.loads((output / "unbroken.json").read_text())["constraints"]))
     total, cases, tried = wanted.total(), confirmed.total(), len(manifest[::every])
     covered = (wanted & (confirmed if every == 1 else Counter(map(key_of, manifest)))).total()
@@ -158,6 +161,8 @@ def measure(folder: Path, work: Path, every: int) -> str:
         cases - counts["listed"],
         counts["changed"] if ontology else "",
         len(validate(output / "valid.ttl", shapes, None)),
+        f"{reached} of {reached + len(bounds['unreached'])}",
+        invalid,
         f"{seconds:.0f} s",
     ]
     return f"| {' | '.join(map(str, cells))} |"
@@ -178,7 +183,8 @@ def main() -> None:
     logging.disable(logging.WARNING)
     print(
         "| Profile | Constraints | With a case | With no case or reason | Confirmed | Alone | Strictly alone "
-        "| Wrong `also_breaks` | Changed by `-e` | Results on `valid.ttl` | CPU |\n" + "|---" * 11 + "|"
+        "| Wrong `also_breaks` | Changed by `-e` | Results on `valid.ttl` | Boundaries with a case "
+        "| Invalid boundary cases | CPU |\n" + "|---" * 13 + "|"
     )
     for name in arguments.names:
         with tempfile.TemporaryDirectory() as work:

@@ -51,9 +51,9 @@ class Differences:
         self._implications, self._walk = self._beside(accepting.form)
         self._all = list(self._walk.everywhere())
         compared = self._all
-        if self._are_ontologies:
+        unproven = {(found.target, found.constraint) for found in self._all if found.standing == "unproven"}
+        if self._are_ontologies and unproven:
             # A difference that goes away once both have the same hierarchy belongs to the hierarchy.
-            unproven = {(found.target, found.constraint) for found in self._all if found.standing == "unproven"}
             self._implications, walk = self._beside(accepting.under_hierarchy_of(rejecting))
             compared = [
                 found
@@ -135,7 +135,8 @@ class Differences:
         lower, gained = link.lowers[0], set(link.gained)
         if is_own and link.kind == "subclass":
             for found in self._walk.at((SH.targetClass, lower)):
-                if found.standing == "unproven" and not self._is_disjointness(found):
+                is_inherited = _first_target(found)[1] in gained
+                if found.standing == "unproven" and is_inherited and not self._is_disjointness(found):
                     yield Lead(found, None, lower)
             groups = self._rejecting.schema.contract.disjoint
             rivals = (cls for g in groups if gained & {*g.classes} for cls in g.classes if cls not in gained)
@@ -145,7 +146,9 @@ class Differences:
         for found in self._first_occurrences:
             constraint = found.constraint
             can_fail = constraint.parameter == SH.xone or (constraint.parameter in _AGAINST) == is_own
-            named = [cls for cls in self._classes_in(constraint) if cls in gained]
+            is_targeted = not found.paths and found.demand.path == SELF and found.target[0] == SH.targetClass
+            certain = self._rejecting.taxonomy.ancestors(found.target[1]) if is_targeted and not is_own else ()
+            named = [cls for cls in self._classes_in(constraint) if cls in gained and cls not in certain]
             is_listed = link.kind == "instance" and SH["in"] in self._rejecting.index.shapes.about(constraint.shape)
             if named and can_fail and not (is_listed or self._is_disjointness(found)):
                 count = constraint.number + 1 if constraint.parameter == SH.qualifiedMaxCount else 1
@@ -158,7 +161,7 @@ class Differences:
         gained = [step for step in holder.schema.contract.roles.implied(upper) if step not in known]
         for kind in (SH.targetSubjectsOf, SH.targetObjectsOf) if is_own else ():
             for found in self._walk.at((kind, lower.predicate)):
-                if found.standing == "unproven":
+                if found.standing == "unproven" and any(_first_target(found)[1] == one.predicate for one in gained):
                     yield Lead(found, None, lower, upper)
         for found in self._first_occurrences:
             steps = {step for path in (*found.paths, found.demand.path) for step in steps_in(path)}
@@ -209,7 +212,7 @@ class Differences:
         """The same for the occurrences that are one change."""
         if found.standing == "warned":
             return found.reported.shape
-        return self._axiom(found) or self._new_reference(found) or found.constraint
+        return found.reported if self._rejecting.is_derived else self._new_reference(found) or found.constraint
 
     def _axiom(self, found: Occurrence) -> str | None:
         shapes = self._rejecting.index.shapes

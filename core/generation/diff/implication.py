@@ -126,6 +126,20 @@ class Implications:
                 self._assumed.popitem()
         return holds
 
+    def _cover_together(self, known: list[NodeDemands], wanted: NodeDemands) -> bool:
+        """Whether a node that meets all of the first meets the second."""
+        if any(self.covers(one, wanted) for one in known):
+            return True
+        if self._depth >= _DEPTH:
+            return False
+        self._depth += 1
+        holds = all(any(self.ensures(one, wanted.form, demand) for one in known) for demand in wanted.demands) and all(
+            any(self.covers(self.at_values(one, path), wanted.values(path)) for one in known)
+            for path in wanted.of_values
+        )
+        self._depth -= 1
+        return holds
+
     def _in_branch(self, branch: NodeDemands, form: ShapesNormalForm, demand: NodeDemand) -> bool:
         if self.states(branch, form, demand) or self._follows(branch, form, demand):
             return True
@@ -146,14 +160,15 @@ class Implications:
         if parameter == SH.qualifiedMinCount:
             counted = form.members(wanted)[0]
             return not siblings(form, wanted) and any(
-                any(self.covers(one, counted) for one in (*own.members(c), self.at_values(known, path)))
+                self._cover_together([*own.members(c), self.at_values(known, path)], counted)
                 for c in _on_narrower_paths(known, path)
                 if c.parameter in (SH.minCount, parameter) and c.number >= wanted.number
             )
         if parameter == SH.qualifiedMaxCount:
+            counted = [*form.members(wanted), self.at_values(known, path)]
             return any(
                 c.parameter == SH.maxCount
-                or (not siblings(own, c) and self.covers(form.members(wanted)[0], own.members(c)[0]))
+                or (not siblings(own, c) and self._cover_together(counted, own.members(c)[0]))
                 for c in _on_wider_paths(known, path)
                 if c.parameter in (SH.maxCount, parameter) and c.number <= wanted.number
             )

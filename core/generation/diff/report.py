@@ -26,7 +26,7 @@ _CONDITIONS = {
 _CLOSED_WORLD = "The axioms are read as checks on data: what an axiom requires has to be stated, and is not inferred."
 _UNDECIDED = "These differ, but no data was found that shows it. Review them by hand."
 _PLURALS = {"class": "classes", "property": "properties"}
-_SUBJECTS, _OPEN_TERMS, _ALIKE = 4, 12, 3
+_SUBJECTS, _OPEN_TERMS, _ALIKE = 12, 12, 3
 
 
 def verdict(comparison: Comparison) -> str:
@@ -41,14 +41,14 @@ def verdict(comparison: Comparison) -> str:
 
 
 def as_markdown(comparison: Comparison) -> str:
-    """Every change is listed. Witnesses are shown in place, tightenings first, while all fits in one comment."""
+    """Every change is listed. Witnesses are shown in place, tightenings first, as far as one comment has room."""
     room = LONGEST_COMMENT - len(_markdown(comparison, set()))
     shown = set()
-    sections = (_by_subject(changes) for changes in (comparison.tightened, comparison.loosened))
-    for change in (alike[0] for section in sections for _, group in section for alike in _alike(group)):
-        if (room := room - len("\n".join(_witness(change)))) < 0:
-            break
-        shown.add(change.witness)
+    sections = (_sections(changes) for changes in (comparison.tightened, comparison.loosened))
+    for change in (alike[0] for section in sections for _, items in section for alike in items):
+        if (size := len("\n".join(_witness(change)))) <= room:
+            room -= size
+            shown.add(change.witness)
     return _markdown(comparison, shown)
 
 
@@ -61,9 +61,9 @@ def _markdown(comparison: Comparison, shown: set[str]) -> str:
         lines += ["", _CLOSED_WORLD]
     for kind, changes in (("tightened", comparison.tightened), ("loosened", comparison.loosened)):
         lines += ["", f"### {capital(kind)} ({len(changes):,})", "", _MEANINGS[kind]] if changes else []
-        for subject, group in _by_subject(changes):
+        for subject, items in _sections(changes):
             lines += ["", f"**{subject}**", ""]
-            for alike in _alike(group):
+            for alike in items:
                 first = alike[0]
                 if first.witness in shown:
                     lines += [f"- {_together(alike)}", *_witness(first)]
@@ -122,6 +122,15 @@ def _short_names(comparison: Comparison) -> tuple[str, str]:
 def _by_subject(entries: Sequence[Entry]) -> list[tuple[str, list[Entry]]]:
     groups = grouped((joined(one.applies_to, most=_SUBJECTS), one) for one in entries)
     return sorted(groups.items(), key=lambda group: group[0].replace("`", ""))
+
+
+def _sections(changes: list[VersionChange]) -> list[tuple[str, list[list[VersionChange]]]]:
+    """Headings, each with its list items. Classes that have one change each, and the same, share a heading."""
+    groups = _by_subject(changes)
+    same = grouped(
+        (_statement(group[0]) if len(group) == 1 else subject, (subject, group)) for subject, group in groups
+    )
+    return [(joined([subject for subject, _ in shared]), _alike(shared[0][1])) for shared in same.values()]
 
 
 def _alike(changes: list[VersionChange]) -> list[list[VersionChange]]:

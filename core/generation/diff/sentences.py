@@ -75,6 +75,8 @@ class Sentences:
     def _general(self, asked: str, instead: str | None) -> str:
         if asked == instead:
             return f"must still {asked}, which now accepts {'less' if self._is_new else 'more'}"
+        if self._is_new and asked.startswith("not ") and not instead:
+            return f"may no longer {asked.removeprefix('not ')}"
         if self._is_new:
             return f"must now {asked}" + (f" (it had to {instead})" if instead else "")
         if asked.startswith("not ") and not instead:

@@ -113,9 +113,7 @@ def _shapes(version: SchemaVersion, signatures: Signatures) -> Iterator[tuple[Ha
         key = path and path_text(shapes, path), frozenset(lost)
         yield (
             key,
-            Unapplied(
-                name(part.shape), None, None, "validation leaves that part out", f"a part where {code(part.reason)}"
-            ),
+            Unapplied(name(part.shape), None, None, code(part.reason), "a part that validation leaves out"),
         )
     for shape, rule in shapes.pairs(SH.rule):
         said = [(p, fingerprint(shapes, o, p)) for _, p, o in shapes.triples(rule) if p in SH and p != SH.prefixes]

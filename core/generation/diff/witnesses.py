@@ -204,15 +204,19 @@ class WitnessSearch:
 
     def _shrunk(self, lead: Lead, hit: _Hit, typed: bool) -> _Hit:
         """Take out one triple after another, each with whatever only it led to."""
-        size = None
-        while size != (size := len(hit.data)):
-            for triple in hit.data:
+        waiting = hit.data
+        while waiting:
+            before = hit.data
+            for triple in waiting:
                 if triple in hit.data:
-                    rest = without(hit.data, [triple])
-                    for data in dict.fromkeys((connected(rest, [hit.root, *self._named]), rest)):
-                        if (new := self._weigh(lead, data, typed)) and len(new.others) <= len(hit.others):
-                            hit = new
-                            break
+                    data = connected(without(hit.data, [triple]), [hit.root, *self._named])
+                    if (new := self._weigh(lead, data, typed)) and len(new.others) <= len(hit.others):
+                        hit = new
+            # A triple that was needed may have been so for one beside it that has gone since.
+            touched = {
+                node for s, p, o in without(before, set(hit.data)) for node in ((s,) if p == RDF.type else (s, o))
+            }
+            waiting = tuple(triple for triple in hit.data if triple[0] in touched or triple[2] in touched)
         return hit
 
     def _confirmed(self, lead: Lead, hit: _Hit, typed: bool) -> Witness | None:

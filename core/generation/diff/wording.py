@@ -144,7 +144,8 @@ class ChangeWording:
         path = self.path(form, shape)
         if path and parts:
             own = [part.replace(" value", f" {path} value", 1) for part in parts if part.startswith(_COUNTED)]
-            each = [part for part in parts if not part.startswith(_COUNTED)]
+            own += [part.replace("include", f"have {path}", 1) for part in parts if part.startswith("include ")]
+            each = [part for part in parts if not part.startswith((*_COUNTED, "include "))]
             parts = own + ([f"have {path}{_that(either(each, 'and'), many=False)}"] if each else [])
         return f"({either(parts, 'and')})" if len(parts) > 1 else "".join(parts) or _ANYTHING
 
@@ -159,9 +160,9 @@ def either(phrases: Sequence[str], conjunction: str) -> str:
 
 def _that(phrase: str, many: bool) -> str:
     """A relative clause for one value, or for each of many."""
-    if phrase.startswith("be "):
-        return f"{', each of which' if many else ' that'} is {phrase.removeprefix('be ')}"
-    return f"{', each of which' if many else ' that'} must {phrase}"
+    verb, _, rest = phrase.partition(" ")
+    said = {"be": "is", "have": "has", "conform": "conforms"}.get(verb, f"must {verb}")
+    return f"{', each of which' if many else ' that'} {said} {rest}"
 
 
 def _is_test(form: ShapesNormalForm, shape: Term) -> bool:

@@ -50,6 +50,12 @@ def test_a_new_superclass_is_reported_as_that_in_each_direction(said):
     assert [line.partition(".")[0] for line in lines] == [f"{sign} :Firm is now a subclass of :Agent" for sign in "+-"]
 
 
+def test_each_new_part_of_one_axiom_is_a_change(said):
+    parts = " ".join(f"[ owl:onProperty :{name} ; owl:minCardinality 1 ]" for name in ("title", "editor"))
+    lines = said(BASE, BASE + f":Book rdfs:subClassOf [ owl:intersectionOf ({parts}) ] .")
+    assert sorted(lines) == ["+ :editor is now required.", "+ :title is now required."]
+
+
 def test_an_inverse_is_found(said):
     lines = said(BASE, BASE + ":wrote owl:inverseOf :author .")
     assert any(line.startswith("+ :wrote now implies the inverse of :author.") for line in lines)
@@ -99,6 +105,10 @@ def test_retired_and_restored_terms_are_listed(compared):
             restricted("owl:onProperty :title ; owl:cardinality 1"),
             restricted("owl:onProperty :title ; owl:minCardinality 1")
             + restricted("owl:onProperty :title ; owl:maxCardinality 1"),
+        ),
+        (
+            restricted("owl:onProperty :author ; owl:someValuesFrom [ owl:intersectionOf (:Agent :Firm) ]"),
+            restricted("owl:onProperty :author ; owl:someValuesFrom :Firm"),
         ),
         (":wrote owl:inverseOf :author .", ":author owl:inverseOf :wrote ."),
         ("", ':Book rdfs:comment "A book." .'),

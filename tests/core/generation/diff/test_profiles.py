@@ -27,7 +27,7 @@ TIGHTENINGS = [
     ("", "sh:disjoint :q", ":p must now share no value with :q."),
     ("", "sh:equals :q", ":p must now have the same values as :q."),
     ("sh:lessThanOrEquals :q", "sh:lessThan :q", ":p must now be less than :q."),
-    ("", "sh:not [ sh:class :D ]", ":p must now not be an instance of :D."),
+    ("", "sh:not [ sh:class :D ]", ":p may no longer be an instance of :D."),
     (f"sh:or ({STRING} {DATE} {INTEGER})", f"sh:or ({INTEGER} {STRING})", ":p may no longer be of type xsd:date."),
     (f"sh:or ({STRING} {DATE})", "sh:datatype xsd:date", ":p must now be of type xsd:date."),
     (

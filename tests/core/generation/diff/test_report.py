@@ -24,6 +24,13 @@ def test_the_same_change_to_many_properties_is_said_once(compared):
     assert "- Each of these 3 is now required: `:p0`, `:p1` and `:p2`.\n" in as_markdown(compared(old, new))
 
 
+def test_the_same_change_to_many_classes_is_said_once(compared):
+    old, new = (
+        " ".join(f"[] sh:targetClass :{c} ; sh:nodeKind sh:{k} ." for c in "AB") for k in ("BlankNodeOrIRI", "IRI")
+    )
+    assert "**`:A` and `:B`**\n\n- An instance must now be an IRI" in as_markdown(compared(old, new))
+
+
 def test_witnesses_give_way_to_the_size_of_a_comment_and_changes_do_not(compared, monkeypatch):
     found = compared(SHAPE.format("[ sh:path :p ]"), SHAPE.format("[ sh:path :p ; sh:maxCount 1 ; sh:class :D ]"))
     monkeypatch.setattr(report, "LONGEST_COMMENT", len(as_markdown(found)) - 1)
