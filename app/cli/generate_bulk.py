@@ -17,6 +17,7 @@ from ...state.settings import Settings
 from .generate_summary import bulk_summary, unchecked
 from .output import STANDARD_OUTPUT, deliver, refuse_overwriting, say, syntax_of
 from .output_syntax import in_syntax
+from .recipe_file import check_recipe_output, deliver_recipe
 from .running import execute
 from .store_option import store_lines
 
@@ -70,6 +71,9 @@ def drive_bulk(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: An
     if run.report:
         refuse_overwriting(run.report, state["files"])
         deliver(run.report, json_text(report))
+    if run.recipe and accepted:
+        check_recipe_output(run.recipe, state["files"])
+        deliver_recipe(run.recipe, state["saved_recipe"])
     if not (quiet and accepted):
         say(*bulk_summary(report | ({"status": "accepted"} if accepted else {}), run.output))
     say(*store_lines(report, run.store, quiet))

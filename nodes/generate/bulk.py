@@ -20,6 +20,7 @@ from ...core.generation.bulk.report import describe
 from ...core.generation.bulk.scenarios import Scenario, expected_triples
 from ...core.generation.default_roles import acceptance
 from ...core.generation.job import Job
+from ...core.generation.recipes.from_layout import built_recipe
 from ...core.rdf.graph import Graph, from_lines
 from ...core.rdf.vocabulary import XSD
 from ...state.events import announce, measure
@@ -30,7 +31,8 @@ from .bulk_generator import job_of, settled
 from .bulk_validation import validated_chunks
 from .commit import commit_data
 from .consistency import recorded, reported
-from .resources import GenerateResources
+from .recipe_output import saved
+from .resources import GenerateResources, options_of
 
 MOST_INLINE = 200_000  # triples that are returned as Turtle
 _MOST_IN_ONE_PIECE = 2_000_000
@@ -93,6 +95,7 @@ def write_bulk(outlet: Outlet, resources: GenerateResources, state: GenerateStat
                 fault = generator.fault or _too_few(generator) or _write(rest(out.done), out, len(mine), outlet)
                 out.keep = not fault
     result = _result(state, scenario, generator, out, fault)
+    result |= saved(state, lambda: built_recipe(job, options_of(state["job"]).locale))
     if isinstance(target, BytesIO) and is_inline:
         data = Graph(() if fault else from_lines(target.getvalue().decode().replace(f'"^^{XSD.string} .\n', '" .\n')))
         result |= {"data": job.turtle(data, renamed=False) if not fault else ""}

@@ -10,9 +10,11 @@ from ...core.generation.bulk.implied_recipe import implied_recipe
 from ...core.generation.bulk.scenarios import Scenario, expected_triples, scenarios
 from ...core.generation.bulk.template_compiler import compile_template
 from ...core.generation.bulk.value_templates import ValueTemplateCompiler
-from ...core.generation.job import Job
+from ...core.generation.job import Job, Options
+from ...core.generation.scope import Richness
 from ...core.ontology.reasoning.verdict import ReasoningTask
 from ...state.generate import BulkRequest, JobReference
+from ...state.settings import Settings
 from .consistency import check, is_on
 from .resources import GenerateResources, options_of
 
@@ -36,15 +38,21 @@ def settled(
     """A generator changes as it works, so one that was kept is handed out once."""
     with suppress(IndexError):
         return resources.generators.get(_key(reference, request), list).pop()
-    options, settings = options_of(reference), resources.settings
-    seconds, triples = settings.reasoner_timeout, expected_triples(job, request["triples"])
+    return compiled(job, options_of(reference), resources.settings, request["triples"], request["richness"])
+
+
+def compiled(
+    job: Job, options: Options, settings: Settings, wanted: int | None, richness: Richness
+) -> tuple[Scenario, Generator]:
+    """`wanted` is a number of triples, or None for the recipe's own counts."""
+    seconds, triples = settings.reasoner_timeout, expected_triples(job, wanted)
     solved = scenarios(job, options, triples, partial(check, job.schema, job.prefixes, seconds))
     values = ValueTemplateCompiler(options.seed, options.locale)
-    bulk = compile_template(solved, values, request["richness"], triples, request["triples"] is None)
+    bulk = compile_template(solved, values, richness, triples, wanted is None)
     reasoner = partial(check_consistency, prefixes=job.prefixes, seconds=seconds)
     is_needed = is_on(job.schema) and ReasoningTask(list(job.schema.graph), [], job.prefixes).may_clash
     checks = (reasoner if is_needed else None, settings.shapes_timeout)
-    return solved[0], Generator(job, bulk, request["triples"], settings.bulk.max_triples, *checks)
+    return solved[0], Generator(job, bulk, wanted, settings.bulk.max_triples, *checks)
 
 
 def _key(reference: JobReference, request: BulkRequest) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ...adapters.models import ModelUnavailable
 from ...core.errors import InputError
 from ...core.generation.job import Job
-from ...core.generation.recipes.drafts import RecipeDraft, finished
+from ...core.generation.recipes.drafts import RecipeDraft, Trial, finished
 from ...core.generation.recipes.faker_providers import PROVIDERS
 from ...core.generation.recipes.from_layout import starting_recipe
 from ...core.generation.recipes.model_reply import ProposedRecipe, read_reply
@@ -21,8 +21,8 @@ _PROBLEMS_SHOWN = 20
 _ENOUGH_DECISIONS = 5
 
 
-def authored_recipe(session: ModelSession, job: Job, request: str) -> RecipeDraft:
-    starting, length = starting_recipe(job), session.reply_size(_REPLY_TOKENS)
+def authored_recipe(session: ModelSession, job: Job, request: str, trial: Trial) -> RecipeDraft:
+    length = session.reply_size(_REPLY_TOKENS)
     opening, best = _opening(session, job, request, length), None
     messages = opening
     for _ in range(_ATTEMPTS):
@@ -30,6 +30,8 @@ def authored_recipe(session: ModelSession, job: Job, request: str) -> RecipeDraf
             break
         proposed = read_reply(reply["text"], job)
         proposed = proposed._replace(problems=[*filter(None, [reply["problem"]]), *proposed.problems])
+        if proposed.decisions and not (proposed.problems or proposed.gaps) and (refusal := trial(proposed.recipe)):
+            proposed = proposed._replace(gaps=[str(refusal)])
         if best is None or _worth(proposed) >= _worth(best):
             best = proposed
         if not (problems := [*proposed.problems, *proposed.gaps]):
@@ -39,15 +41,18 @@ def authored_recipe(session: ModelSession, job: Job, request: str) -> RecipeDraf
     if session.entry["timeouts"] and not session.entry["answers"]:
         raise ModelUnavailable(f"{session.entry['notes'][-1]} Raise the setting model_timeout, or use another model.")
     notes = [note.partition(": ")[2] for note in dict.fromkeys(session.entry["notes"])]
-    enough = min(_ENOUGH_DECISIONS, sum(len(group.properties) for group in starting.recipe.classes.values()))
-    if best is None or best.decisions < max(enough, len(best.problems), 1):
-        fault = f"The model gave no usable recipe{f' ({best.problems[0]})' if best and best.problems else ''}"
-        return replace(starting, notes=(*notes, f"{fault}, so this is the one that needs no model.", *starting.notes))
-    header = [f"Written by {session.gateway.name(session.role)}, and checked against the shapes."]
-    header += [f"The request: {request}"] if request else []
-    notes += [f"Left out: {problem}" for problem in best.problems]
-    draft = finished(best.recipe.model_copy(update={"name": "the recipe"}), job.schema, Remarks(header), notes)
-    return replace(draft, by_model=True)
+    fault = best.problems[0] if best and best.problems else "it says too little" if best else "no reply"
+    if best and best.decisions >= max(min(_ENOUGH_DECISIONS, len(job.scope.properties)), len(best.problems), 1):
+        header = [f"Written by {session.gateway.name(session.role)}, and checked against the shapes."]
+        header += [f"The request: {request}"] if request else []
+        left_out = [f"Left out: {problem}" for problem in best.problems]
+        draft = finished(best.recipe, job.schema, Remarks(header), [*notes, *left_out], trial)
+        if draft.builds:
+            return replace(draft, by_model=True)
+        fault = draft.notes[-1]
+    starting = starting_recipe(job, trial)
+    said = f"The model gave no usable recipe ({fault.rstrip('.')}), so this is the one that needs no model."
+    return replace(starting, notes=(*notes, said, *starting.notes))
 
 
 def _worth(proposed: ProposedRecipe) -> tuple[int, int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ...adapters.loader import Source, load
@@ -12,6 +13,7 @@ from ...core.errors import InputError
 from ...core.generation.job import Job, Options
 from ...core.generation.recipes.drafts import RecipeDraft
 from ...core.generation.recipes.from_layout import starting_recipe
+from ...core.generation.recipes.model import Recipe
 from ...core.generation.recipes.sample import learn_recipe
 from ...core.generation.scope import DEFAULT_BASE
 from ...core.generation.untargeted import with_example_targets
@@ -20,6 +22,7 @@ from ...core.rdf.document import Loaded
 from ...core.shapes.schema import Inputs, Schema
 from ...state.settings import Settings, load_settings
 from ..model_session import ModelSession
+from .bulk_generator import compiled
 from .consistency import empty_classes
 from .prepare import LONGEST_PROMPT
 from .recipe_author import authored_recipe
@@ -66,12 +69,13 @@ def draft_recipe(
     paths = inputs.paths
     if samples:
         data = load(samples, settings, scope="d", follow_imports=False)
-        sample = Inputs(data, Loaded())
-        draft = learn_recipe(data.merged(), sample.prefixes, open_schema(inputs, reasoner, settings), sample.names)
+        sample, schema = Inputs(data, Loaded()), open_schema(inputs, reasoner, settings)
+        draft = learn_recipe(data.merged(), sample.prefixes, schema, sample.names, partial(_refusal, schema, settings))
         paths += data.paths
     else:
         job = _job(open_schema(with_example_targets(inputs, {}, DEFAULT_BASE)[0], reasoner, settings), settings)
-        draft = authored_recipe(session, job, request) if session else starting_recipe(job)
+        trial = partial(_refusal, job.schema, settings)
+        draft = authored_recipe(session, job, request, trial) if session else starting_recipe(job, trial)
     missing = (f"The import {entry.iri} could not be loaded: {entry.reason}" for entry in inputs.missing)
     usage = totals(session.entry["usage"]) if session else None
     return replace(draft, notes=(*draft.notes, *missing), usage=usage, paths=paths)
@@ -81,6 +85,16 @@ def _job(schema: Schema, settings: Settings) -> Job:
     job = Job(schema, Options())
     empty = empty_classes(schema, job.instantiated, settings.reasoner_timeout)
     return Job(schema, Options(counts=dict.fromkeys(empty, 0))) if empty else job
+
+
+def _refusal(schema: Schema, settings: Settings, recipe: Recipe) -> InputError | None:
+    """What `generate` would say against the recipe."""
+    options = Options(locale=recipe.locale or Options.locale)
+    try:
+        _, generator = compiled(Job(schema, options, recipe=recipe), options, settings, None, options.richness)
+    except InputError as error:
+        return error
+    return InputError(generator.fault, recipe.name) if generator.fault else None
 
 
 def _session(model: Any, request: str, budget: Budget, settings: Settings) -> ModelSession:

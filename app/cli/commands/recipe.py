@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+import typer
 from typer import Option
 
 from .options import MaxCalls, MaxDollars, MaxTokens, Model, Offline, Ontologies, Quiet, Reasoning, Shapes
@@ -43,3 +44,4 @@ def recipe(
         source = "learned from the sample" if sample else "by the model" if draft.by_model else "made without a model"
         spent = f" ({tokens_and_price(draft.usage)})" if draft.usage else ""
         say(f"Wrote a recipe for {len(classes):,} classes to {output}, {source}{spent}")
+    raise typer.Exit(0 if draft.builds else 1)

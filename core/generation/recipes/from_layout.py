@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from functools import cmp_to_key
 from typing import Any
 
@@ -10,20 +11,21 @@ from ...rdf.graph import Graph
 from ...rdf.literals import compare
 from ...rdf.paths import Step
 from ...rdf.terms import Term, Triple, datatype, is_blank, is_literal, local_name, text
-from ...rdf.vocabulary import RDF, XSD
+from ...rdf.vocabulary import RDF, RDFS, XSD
 from ..agents.vocabulary_text import gist
 from ..job import Job, Options
+from ..solver.evidence import LinkReason, Strength
 from ..values.datatype_choice import ORDERED
 from ..values.kinds import kind_of
 from .constraints import GroupConstraints, PropertyDemands
-from .drafts import RecipeDraft, finished
+from .drafts import RecipeDraft, Trial, finished
 from .model import Between, ClassRecipe, CountRange, GroupKey, LinkTargets, NamedInstance, PropertyRecipe, Recipe
 from .observed import ObservedGroup, group_keys, observe, share, unused
 from .writer import Remarks
 
 _STARTING_SCALE = 5
 _FEW_NODES = 400  # a larger layout is not scaled up
-_MOST_SUGGESTED = 12
+_MOST_SUGGESTED = 6
 _STARTING_HEADER = (
     "A recipe to start from. It builds as it stands, with `owlsmith generate --recipe`.",
     "Change what you care about. Whatever you delete is decided as without a recipe. A property with {} is on every "
@@ -41,24 +43,31 @@ _SAVED_INSTANCES = (
 _IDENTIFYING = re.compile(r"@|://|\d{4}")
 
 
-def starting_recipe(job: Job) -> RecipeDraft:
+def starting_recipe(job: Job, trial: Trial) -> RecipeDraft:
     """The solver's own small scenario, with comments on what each property is and why a link is there."""
-    described = _Description(job, job.graph(job.described))
+    described = _Description(job, job.graph(job.described), with_untyped=False)
     scale = _STARTING_SCALE if len(described.keys) <= _FEW_NODES else 1
     remarks, classes = Remarks([*_STARTING_HEADER]), {}
     for key, group in described.groups.items():
-        classes[key] = described.group(key).model_copy(update={"count": scale * len(group.nodes)})
+        classes[key] = described.group(key, names_targets=False).model_copy(update={"count": scale * len(group.nodes)})
         remarks.beside[key, None] = described.meaning(group.types[0])
         remarks.beside |= {(key, p): described.remark(group, p) for p in classes[key].properties}
         for predicate, rule, why in described.unused(key):
             remarks.suggested.setdefault(key, {})[predicate] = rule
             remarks.beside[key, predicate] = why
-    return finished(Recipe(prefixes=job.schema.prefixes.namespaces, classes=classes), job.schema, remarks)
+    recipe = Recipe(prefixes=job.schema.prefixes.namespaces, classes=classes, others=not classes)
+    draft = finished(recipe, job.schema, remarks, trial=trial)
+    if draft.builds:
+        return replace(draft, notes=())  # nobody asked for what was left out
+    # Each property becomes a line to switch on, and the solver decides the counts.
+    remarks.suggested = {key: group.properties | remarks.suggested.get(key, {}) for key, group in classes.items()}
+    bare = {key: ClassRecipe(cls=group.cls, also=group.also) for key, group in classes.items()}
+    return finished(recipe.model_copy(update={"classes": bare, "others": True}), job.schema, remarks, trial=trial)
 
 
 def saved_recipe(job: Job, data: Graph, authored: Collection[Triple], locale: str) -> RecipeDraft:
     """The run's data as named instances, and classes that make more. `authored` are the triples that a model wrote."""
-    described, plan = _Description(job, data), job.plan
+    described, plan = _Description(job, data, with_untyped=True), job.plan
     by_model = {*authored, *described.labels_of_plan()}
     recipe = Recipe(
         prefixes=job.prefixes.namespaces,
@@ -72,12 +81,27 @@ def saved_recipe(job: Job, data: Graph, authored: Collection[Triple], locale: st
     return finished(recipe, job.schema, Remarks([_SAVED_HEADER, _SAVED_INSTANCES]))
 
 
+def _why(reason: LinkReason) -> str:
+    """A domain and a range go without saying."""
+    return "" if reason.strength == Strength.DECLARED else reason.why
+
+
+def built_recipe(job: Job, locale: str) -> RecipeDraft:
+    """The recipe that a bulk run built, with its tables, counts and a model's texts in it."""
+    assert job.recipe, "a bulk run always has one"
+    recipe = job.recipe.model_copy(update={"locale": None if locale == Options.locale else locale})
+    return finished(recipe, job.schema, Remarks([_SAVED_HEADER]))
+
+
 class _Description:
-    def __init__(self, job: Job, data: Graph) -> None:
+    def __init__(self, job: Job, data: Graph, with_untyped: bool) -> None:
         self.job, self.data, self.short = job, data, job.prefixes.shorten
         self.constraints = GroupConstraints(job.schema)
         new = (node for node, facts in job.layout.working.nodes.items() if facts.role == "new" and data.about(node))
         groups = observe(data, new, job.schema.contract.taxonomy)
+        # What is asked of a node with no class depends on the link to it, so the solver makes any further one.
+        self.untyped = {key for key, group in groups.items() if group.types == (RDFS.Resource,)}
+        groups = {key: group for key, group in groups.items() if with_untyped or key not in self.untyped}
         self.groups = dict(sorted(groups.items(), key=lambda entry: (self.short(entry[1].types[0]), entry[0])))
         self.keys = group_keys(self.groups)
         self.uses = Counter(p for _, p, _ in data)
@@ -85,14 +109,15 @@ class _Description:
     def demands(self, group: ObservedGroup, predicate: Term) -> PropertyDemands:
         return self.constraints.of(group.types, Step(predicate))
 
-    def group(self, key: GroupKey) -> ClassRecipe:
+    def group(self, key: GroupKey, names_targets: bool) -> ClassRecipe:
+        """Without `names_targets`, where a required link leads is left to the solver."""
         group = self.groups[key]
         return ClassRecipe(
             cls=group.types[0],
             also=group.types[1:],
             count=len(group.nodes),
             blank=all(map(is_blank, group.nodes)),
-            properties={p: self._rule(group, p) for p in group.values if not self._is_said_backwards(p)},
+            properties={p: self._rule(group, p, names_targets) for p in group.values if not self._is_said_backwards(p)},
         )
 
     def _is_said_backwards(self, predicate: Term) -> bool:
@@ -102,12 +127,15 @@ class _Description:
         inverses &= {step.predicate for step in roles.implying(Step(predicate)) if step.inverse}
         return any((self.uses[other], other) > (self.uses[predicate], predicate) for other in inverses)
 
-    def _rule(self, group: ObservedGroup, predicate: Term) -> PropertyRecipe:
+    def _rule(self, group: ObservedGroup, predicate: Term, names_targets: bool) -> PropertyRecipe:
         by_node, demands = group.values[predicate], self.demands(group, predicate)
         sizes = [len(values) for values in by_node.values()]
         values = [value for some in by_node.values() for value in some]
         # Where the shapes ask for values of several kinds, one list of targets could not say which is which.
-        is_plain = all(value in self.keys for value in values) and len(demands.expected) <= len(demands.needs) + 1
+        is_plain = all(value in self.keys and self.keys[value] not in self.untyped for value in values)
+        is_plain = (
+            is_plain and len(demands.expected) <= len(demands.needs) + 1 and (names_targets or not demands.least[0])
+        )
         targets = LinkTargets(to=dict(Counter(self.keys[value] for value in values))) if is_plain else None
         count = None if max(sizes) <= max(demands.least[0], 1) else (CountRange(min(sizes), max(sizes)),)
         return PropertyRecipe(count=count, presence=share(len(sizes), len(group.nodes)), source=targets)
@@ -128,7 +156,8 @@ class _Description:
             said.append(f"one of {', '.join(listed[:8])}{', ...' if len(listed) > 8 else ''}")
         elif example in self.keys:
             reason = self.job.layout.evidence.of(group.types[0], Step(predicate), self._class_of(example))
-            said.append("the target is a guess" if not reason.supports else "" if demands.least[0] else reason.why)
+            target = f"links to {self.short(self._class_of(example))}{'' if reason.supports else ', by a guess'}"
+            said.append(target if demands.least[0] else _why(reason))
         elif is_literal(example):
             kind = "" if datatype(example) in (XSD.string, RDF.langString) else f"{self.short(datatype(example))} "
             said.append(f"{kind}such as {text(example)[:40]}")
@@ -145,12 +174,16 @@ class _Description:
         has = self.constraints.facts(group.types).classes
         declared = (p for p in self.job.scope.properties if any(cls in has for cls in hints.expected(p, "domain")))
         others = (p for p in dict.fromkeys((*self.constraints.predicates(group.types), *declared)))
-        others = [p for p in others if p not in group.values and (self.demands(group, p).most or (1,))[0]]
+        others = [
+            p
+            for p in others
+            if p not in group.values and not self._is_said_backwards(p) and (self.demands(group, p).most or (1,))[0]
+        ]
         for predicate in others[:_MOST_SUGGESTED]:
             targets = self.job.layout.evidence.targets(group.types[0], Step(predicate))
             target = next((cls for cls in targets if cls in self.groups), None)
             rule = PropertyRecipe(presence=0.5, source=LinkTargets(to={target: 1}) if target else None)
-            yield predicate, rule, targets[target].why if target else self.meaning(predicate)
+            yield predicate, rule, (_why(targets[target]) if target else "") or self.meaning(predicate)
 
     def labels_of_plan(self) -> Iterator[Triple]:
         for node, thing in self.job.things.items():
@@ -158,7 +191,9 @@ class _Description:
 
     def repeating(self, key: GroupKey, by_model: Collection[Triple]) -> ClassRecipe:
         """A group whose further nodes have the model's values. Those of one node stay together, as a row."""
-        group, found = self.groups[key], self.group(key)
+        group, found = self.groups[key], self.group(key, names_targets=True)
+        if key in self.untyped:
+            return ClassRecipe(cls=found.cls, blank=found.blank, closed=True)
         subject = self.job.describer.subject(group.nodes[0])
         is_person = kind_of(subject.classes).family == "person"
         kept = [p for p in group.values if self._repeats(group, p, by_model, is_person)]

@@ -24,7 +24,7 @@ _FENCED = re.compile(r"^```[a-z]*[ \t]*\n(.*?)(?:^```|\Z)", re.DOTALL | re.MULTI
 class ProposedRecipe(NamedTuple):
     recipe: Recipe
     problems: list[str]  # each is about a part that was left out
-    gaps: list[str]  # required links that it leaves to the solver's guess
+    gaps: list[str]  # required links that it leaves to the solver's guess, or why it cannot be built
 
     @property
     def decisions(self) -> int:

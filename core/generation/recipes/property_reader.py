@@ -95,6 +95,8 @@ class PropertyReader:
         if "decimals" in keys:
             found["decimals"] = keys["decimals"].whole("a number of decimal places up to 20", 0, 20)
         source = self._source(keys, written)
+        if found.get("decimals") and self.datatype == XSD.integer and XSD.integer not in self.values.datatypes:
+            self.datatype = XSD.decimal  # it was only guessed from the bounds
         return PropertyRecipe(**found, source=source, datatype=self.datatype, language=self.values.language, line=line)
 
     def _datatype(self, written: Written) -> Term:

@@ -17,7 +17,7 @@ from ..solver.clash import Unsatisfiable
 from ..solver.value_options import options
 from .constraints import GroupConstraints, PropertyDemands, Types, may_be
 from .document import Written
-from .drafts import RecipeDraft, finished
+from .drafts import RecipeDraft, Trial, finished
 from .model import ClassRecipe, GroupKey, LinkTargets, PropertyRecipe, Recipe
 from .names import RecipeNames
 from .observed import ObservedGroup, fan_out, group_keys, observe, share
@@ -37,8 +37,10 @@ _HEADER = (
 )
 
 
-def learn_recipe(sample: Graph, prefixes: Mapping[str, str], schema: Schema, name: str = "the sample") -> RecipeDraft:
-    return _Learner(sample, prefixes, schema, name).draft()
+def learn_recipe(
+    sample: Graph, prefixes: Mapping[str, str], schema: Schema, name: str = "the sample", trial: Trial | None = None
+) -> RecipeDraft:
+    return _Learner(sample, prefixes, schema, name).draft(trial)
 
 
 def _is_data(node: Term, sample: Graph, schema: Schema) -> bool:
@@ -111,7 +113,7 @@ class _Learner:
     def demands(self, key: GroupKey, predicate: Term) -> PropertyDemands:
         return self.constraints.of(self.groups[key].types, Step(predicate))
 
-    def draft(self) -> RecipeDraft:
+    def draft(self, trial: Trial | None) -> RecipeDraft:
         for key, group in self.groups.items():
             for predicate, by_node in group.values.items():
                 values = [value for some in by_node.values() for value in some]
@@ -152,7 +154,7 @@ class _Learner:
             )
         languages = tuple(tag for tag, uses in self.languages.most_common() if 5 * uses >= max(self.languages.values()))
         recipe = Recipe(prefixes=self.prefixes.namespaces, languages=languages, classes=classes)
-        return finished(recipe, self.schema, self.remarks, self.differences)
+        return finished(recipe, self.schema, self.remarks, self.differences, trial)
 
     def _note_missing(self, key: GroupKey) -> None:
         group = self.groups[key]

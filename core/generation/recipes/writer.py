@@ -86,6 +86,9 @@ class _Writer:
             self.key(key): Commented(self.group(key, group), self.remarks.beside.get((key, None), ""))
             for key, group in recipe.classes.items()
         }
+        # A class that only its instances name needs no entry.
+        named = {self.key(instance.group) for instance in recipe.instances}
+        classes = {name: entry for name, entry in classes.items() if entry.value or name not in named}
         instances = {instance.id: self.instance(instance) for instance in recipe.instances}
         return {"format": FORMAT} | _present(
             prefixes=Block(

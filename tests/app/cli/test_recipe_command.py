@@ -43,7 +43,7 @@ def test_the_command_writes_a_commented_recipe_and_the_schema_that_it_names(owls
     first, *lines = (tmp_path / "r.yaml").read_text().splitlines()
     assert (run.returncode, "without a model" in run.stderr) == (0, True)
     assert json.loads((tmp_path / first.partition("$schema=")[2]).read_text())["title"] == "owlsmith recipe"
-    assert "      lib:borrower: {to: lib:Member}  # required; at most 1" in lines
+    assert "      lib:borrower: {}  # required; at most 1; links to lib:Member" in lines
     assert any(line.startswith("      # lib:") for line in lines)
 
 
@@ -111,3 +111,24 @@ def test_the_budget_holds(written_by):
 def test_there_must_be_an_input():
     with pytest.raises(InputError, match="at least one ontology"):
         draft_recipe()
+
+
+def test_a_wrong_recipe_exits_2_with_its_line_and_nothing_is_written(owlsmith, root, tmp_path):
+    (tmp_path / "r.yaml").write_text("format: 1\nclasses:\n  shop:Order:\n    cuont: 5\n")
+    run = owlsmith("generate", "--shapes", root / "examples/shop-shapes.ttl", "--recipe", "r.yaml", "-o", "d.ttl")
+    assert (run.returncode, run.stderr) == (
+        2,
+        "error: r.yaml, line 4: a class has no key 'cuont'. Did you mean count?\n",
+    )
+    assert not (tmp_path / "d.ttl").exists()
+
+
+def test_a_saved_recipe_holds_its_tables_and_never_replaces_the_one_given(owlsmith, root, tmp_path):
+    arguments = ("generate", "--shapes", root / "examples/shop-shapes.ttl", "--recipe")
+    assert (
+        owlsmith(*arguments, root / "examples/shop-recipe.yaml", "-o", "a.nt", "--save-recipe", "s.yaml").returncode
+        == 0
+    )
+    assert owlsmith(*arguments, "s.yaml", "-o", "b.nt", "--save-recipe", "s.yaml").returncode == 2
+    assert owlsmith(*arguments, "s.yaml", "-o", "b.nt").returncode == 0
+    assert (tmp_path / "a.nt").read_bytes() == (tmp_path / "b.nt").read_bytes()

@@ -46,6 +46,11 @@ def test_between_is_even_and_includes_both_bounds(cls, name, bounds, size):
     assert [*Counter(values).values()] == [2048 // size] * size
 
 
+@pytest.mark.parametrize(("keys", "last"), [("[1, 2]", "2"), ("[1, 2.0]", "2.00"), ("[1, 2], decimals: 1", "2.0")])
+def test_without_a_datatype_the_spelling_and_decimals_decide(keys, last):
+    assert drawn("Animal", "remark", f"{{between: {keys}}}", turtle=ZOO)[-1] == last
+
+
 def test_years_are_drawn_as_years():
     values = drawn("Animal", "remark", "{between: [1999, 2002], datatype: 'xsd:gYear'}", turtle=ZOO)
     assert Counter(values) == dict.fromkeys(("1999", "2000", "2001", "2002"), 512)
