@@ -16,7 +16,7 @@ _PAIRS = (("latitude", "longitude"), ("lat", "long"), ("min", "max"), ("lower", 
 _COMPANIONS = {one: other for pair in _PAIRS for one, other in (pair, pair[::-1])}
 _PLANNED_ATTRIBUTES = 12
 _FIRST = 20  # what is taken off the cost of a property that comes before all others
-_FEW_PROPERTIES = 60
+_FEW_PROPERTIES = 100
 _MOST_MISSES = 12
 
 
@@ -30,7 +30,8 @@ class Enricher:
         self.nodes_per_property = nodes_per_property
         self.spread = Counter(step for node in self.working.own_nodes() for step in optionals.of(node))
         self.telling = [step for step in optionals.anywhere if self.hints.name(step.predicate) in _TELLING]
-        self.makes_peers = richness == "rich" or len(self.spread) < _FEW_PROPERTIES
+        # A vocabulary with many properties shows enough of them without nodes that are there only to be linked to.
+        self.is_small = richness == "rich" or len(self.spread) < _FEW_PROPERTIES
         self._made: Counter[Term] = Counter()
         self._misses: Counter[Step] = Counter()  # the nodes that could not have an attribute that none has
         self._is_link: dict[tuple[object, Step], bool] = {}
@@ -38,7 +39,7 @@ class Enricher:
     def enrich(self) -> None:
         """The nodes that one round makes get their turn in the next, and the last round makes none."""
         done = 0
-        for grow in (True, True, False):
+        for grow in (True, True, False) if self.is_small else (True, False):
             nodes = self.working.own_nodes()[done:]
             done += len(nodes)
             links = {
@@ -114,15 +115,15 @@ class Enricher:
         for step in sorted(steps, key=lambda s: self._cost(s) + distances[s] - (_FIRST if s in essential else 0)):
             if self._made[node] >= self.most_links * (2 if step in essential else 1):
                 return
-            limit = self.nodes_per_property * (3 if step in essential else 1)
+            limit = self.nodes_per_property * (3 if step in essential and self.is_small else 1)
             # The less sure a link is, the fewer there are of it.
             is_unsure = distances[step] >= 1 and not (self.targets.sort(node).is_agent or optionals.solver.caps)
             if (is_unsure and step not in essential and self._uses(step) >= limit) or not self._is_worth(node, step):
                 continue
-            may_grow = grow and self._uses(step) < limit
+            may_grow = grow and self._uses(step) < (limit if self.is_small or optionals.solver.caps else 1)
             if self._leads_to_peer(node, step):
                 # A new peer would want a peer of its own, and such links say the least.
-                may_grow = may_grow and self.makes_peers and not self._uses(step)
+                may_grow = may_grow and self.is_small and not self._uses(step)
                 if self._uses(step) >= self.nodes_per_property - 1:
                     continue
             if not optionals.use(node, step, may_grow):
