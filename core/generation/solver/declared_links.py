@@ -148,7 +148,7 @@ class DeclaredLinks:
             return domains, ranges, source
         forward = forward or step
         predicate = forward.predicate
-        named = [cls for cls in self.associations.mentioned(predicate) if cls in self.associations.classes]
+        named = self.associations.classes_spoken_of(predicate)
         users = domains or [cls for cls, *_ in self._restricted.get(forward, ())]
         ranges = ranges or self.heuristics.named_in(predicate)
         others = [cls for cls in named if not self._is_related(cls, (*ranges, *users[:_MOST_PAIRS]))]
@@ -156,7 +156,9 @@ class DeclaredLinks:
             # Of several classes in a definition, there is no telling which is the subject.
             is_clear = len(others) == 1 and self.associations.is_introduced(others[0], predicate)
             return others[:1], ranges or others[1:2], "words" if is_clear else "guess"
-        return domains, ranges or others[:2], "guess" if first == "superproperty" and not ranges else "words"
+        # A name that is a noun says itself what the property leads to, whatever else its definition speaks of.
+        is_clear = ranges or (first != "superproperty" and self.associations.is_verb(predicate))
+        return domains, ranges or others[:2], "words" if is_clear else "guess"
 
     def _is_related(self, cls: Term, others: Iterable[Term]) -> bool:
         above = self.taxonomy.ancestors
@@ -214,7 +216,7 @@ class DeclaredLinks:
         owners = [owner for owner, links in self.by_owner(step).items() if any(k.source != "example" for k in links)]
         if not step.inverse:
             ranges = self.domains(step.reversed())[0]
-            named = (cls for cls in self.associations.mentioned(step.predicate) if cls in self.associations.classes)
+            named = self.associations.classes_spoken_of(step.predicate)
             owners += [cls for cls in named if not self._is_related(cls, ranges)]
         above = self.taxonomy.ancestors
         return {kind for owner in owners for kind in above(owner) if owner not in above(kind)}

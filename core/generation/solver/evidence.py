@@ -68,6 +68,7 @@ class Evidence:
         self.targets = cache(self._targets)
         self.links = cache(self._links)
         self.bearing = cache(self._bearing)
+        self.suits_subject = cache(self._suits_subject)
         self.is_essential = cache(self._is_essential)
 
     def _links(self, cls: Term, step: Step) -> list[DeclaredLink]:
@@ -85,7 +86,7 @@ class Evidence:
             if link.source == "requirement" or cls in self.taxonomy.ancestors(link.owner):
                 return True
             is_narrow = not (stand_ins.is_wide(link.owner) or stand_ins.is_vague(link.owner))
-            return is_narrow or stand_ins.as_subject(cls, step, link)
+            return is_narrow or bool(stand_ins.doers(step, link.target)) or stand_ins.as_subject(cls, step, link)
 
         return list(filter(may_support, self.links(cls, step)))
 
@@ -117,6 +118,7 @@ class Evidence:
                 yield from self.taxonomy.descendants(family) if is_open else [family]
                 yield from [cls] if link.owner == family else ()
                 yield from (term for term in stand_ins.named_by(step) if self.associations.is_member(term, family))
+            yield from stand_ins.doers(step, family)
             if not stand_ins.is_vague(family):
                 yield from self.associations.partners(cls, self._within(cls, link), family)
         below, by_owner = self.taxonomy.descendants(cls), self.declared.by_owner(step)
@@ -144,6 +146,10 @@ class Evidence:
         is_class, is_required = target in self.associations.classes or target == family, link.source == "requirement"
         own_subject, own_target = cls in above(owner), target in above(family)
         if link.source == "guess" or (is_built_in(family) and not is_required):
+            return NO_REASON
+        if target in stand_ins.doers(step, family) and (own_subject or not stand_ins.is_vague(owner)):
+            return LinkReason(Strength.NAMED, f"{self.short(step.predicate)} is named for someone who acts", 1)
+        if link.source == "domain and range" and stand_ins.is_beside_vague(step, family):
             return NO_REASON
         if clash := self._against(cls, step, target, link):
             return clash
@@ -236,13 +242,11 @@ class Evidence:
             case "words" | "guess":
                 return LinkReason(Strength.DECLARED, f"the name or definition of {name} leads {ends}", distance + 1)
 
-    def suits_subject(self, cls: Term, step: Step) -> bool:
+    def _suits_subject(self, cls: Term, step: Step) -> bool:
         """Whether a property that leads to a literal is meant for this class, of those that its domain allows."""
         above = self.taxonomy.ancestors(cls)
         domains = [kind for kind in self.declared.domains(step)[0] if kind in above]
-        return not domains or any(
-            self.stand_ins.is_vague(d) or not self.stand_ins.is_other_sort(cls, d) for d in domains
-        )
+        return not domains or any(self.stand_ins.as_described(cls, step, domain) for domain in domains)
 
     def _is_reversible(self, cls: Term, step: Step, target: Term, link: DeclaredLink) -> bool:
         """Whether the same declaration would allow the link the other way round, and so says nothing of direction."""

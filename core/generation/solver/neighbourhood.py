@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
-from ...text.stemming import is_verb_form
-from ...text.stop_words import HAVE, PREPOSITIONS
 from ..values import codes_clash
 from .class_sorts import Sort
 from .evidence import Evidence
@@ -31,7 +29,6 @@ class Neighbourhood:
     def __init__(self, solver: Solver, evidence: Evidence) -> None:
         self.solver, self.working, self.evidence = solver, solver.working, evidence
         self.hints, self.taxonomy, self.associations = evidence.hints, evidence.taxonomy, evidence.associations
-        self.refers = cache(self._refers)
         self._narrowest = cache(lambda types: tuple(self.taxonomy.narrowest(types)))
         self._addresses = cache(lambda cls, noun: list(known_addresses(solver, (cls,), noun)))
         self._paired_with = cache(self._find_paired_with)
@@ -52,12 +49,9 @@ class Neighbourhood:
         """The nodes that one is linked to, as far as is worth looking."""
         return list(dict.fromkeys(islice(self.working.neighbours(node), 4 * _NEIGHBOURS)))
 
-    def _refers(self, step: Step) -> bool:
-        """Whether a property is named by a verb, as "observed by" is, and not by what the subject has."""
-        words = self.hints.meanings.link_name(step.predicate).lower().split() or [""]
-        is_english = self.hints.ontology.names_in_iri(step.predicate) or len(words) > 1
-        is_verb = words[-1] in PREPOSITIONS or (is_english and words[0] not in HAVE and is_verb_form(words[0]))
-        return step.inverse or is_verb
+    def refers(self, step: Step) -> bool:
+        """Whether a step only refers to its target, and does not name something that the subject has."""
+        return step.inverse or self.associations.is_verb(step.predicate)
 
     def agreement(self, node: Term, family: Term) -> Agreement | None:
         """The members of a class that suit a node, as a unit suits what it measures. None if any would."""

@@ -5,10 +5,14 @@ from functools import cache, cached_property
 
 from ...rdf.paths import Step
 from ...rdf.terms import Term
+from ...text.stop_words import word_set
 from .class_sorts import ClassSorts, Sort
 from .declared_links import DeclaredLink, DeclaredLinks
 from .range_heuristics import WIDE
 
+_MANY_KINDS = 15  # subclasses, beyond which an attribute is unlikely to suit them all
+_OF_ANYTHING = word_set("""name title label description summary comment note date time created modified identifier id
+    url language status version""")
 _LARGE_VOCABULARY = 300  # classes
 _FEW_CLASSES = 8  # a class with no more than this below it is never too general
 
@@ -21,6 +25,7 @@ class StandIns:
         self.is_vague = cache(self._is_vague)
         self.as_subject = cache(self._as_subject)
         self.is_open = cache(self._is_open)
+        self.doers = cache(self._doers)
         self.named_by = cache(self._named_by)
 
     def _is_wide(self, cls: Term) -> bool:
@@ -49,6 +54,11 @@ class StandIns:
         """Of several equivalent classes, only one gets instances."""
         below = self.taxonomy.descendants(cls)
         return any(kind in below and self.heuristics.is_concrete(kind) for kind in self.taxonomy.ancestors(cls))
+
+    def is_beside_vague(self, step: Step, family: Term) -> bool:
+        """Whether a range is only one alternative beside "anything", and so says as little."""
+        ranges = self.declared.domains(step.reversed())[0]
+        return family not in self.named_by(step) and any(cls != family and self.is_vague(cls) for cls in ranges)
 
     def says_nothing(self, cls: Term) -> bool:
         """Whether a plain instance of a class could be almost anything."""
@@ -82,6 +92,22 @@ class StandIns:
             return sort != Sort.ORGANISATION or self.sorts.of(owner) == sort
         is_setting = self.sorts.of(link.target) in (Sort.PLACE, Sort.TIME) and self.sorts.of(cls) == Sort.EVENT
         return not self.is_wide(owner) or (is_setting and link.target in self.associations.named_in(step.predicate))
+
+    def as_described(self, cls: Term, step: Step, domain: Term) -> bool:
+        """Whether an attribute of a class suits this subclass. Every document has a title, but few have an ISBN."""
+        hints = self.declared.hints
+        if cls in self.taxonomy.ancestors(domain) or any(k in self.named_by(step) for k in self._between(cls, domain)):
+            return True
+        is_common = hints.name(step.predicate).lower().split()[-1] in _OF_ANYTHING
+        if self.is_other_sort(cls, domain):
+            return is_common and self.is_vague(domain)
+        return is_common or self.sorts.of(domain).is_agent or len(self.taxonomy.descendants(domain)) <= _MANY_KINDS
+
+    def _doers(self, step: Step, family: Term) -> list[Term]:
+        """The class of people, where a property is named for someone who acts and its range is far wider."""
+        if step.inverse or self.sorts.of(family).is_agent or not self.associations.names_doer(step.predicate):
+            return []
+        return [cls for cls in self.taxonomy.descendants(family) if self.sorts.of(cls) == Sort.PERSON][:1]
 
     def _is_kind_of_link(self, step: Step, link: DeclaredLink) -> bool:
         """Whether a superproperty has the same domain and range, so that only its name says what a property adds."""

@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ...rdf.terms import Term, is_iri, words
 from ...rdf.traversal import grouped
 from ...rdf.vocabulary import is_built_in
-from ...text.stemming import singular, stem_words
-from ...text.stop_words import stop_words
+from ...text.stemming import is_verb_form, singular, stem_words
+from ...text.stop_words import HAVE, PREPOSITIONS, stop_words, word_set
 from ...text.tokens import runs, split_case, tokenise
 from ..vocabulary_hints import VocabularyHints
 
@@ -24,6 +24,8 @@ _ROOT = 7  # letters that two words of one root share, as "cardiologist" and "ca
 _MARKED = re.compile(r"\w(?<!owl)(?<!rdf)(?<!rdfs):[A-Z]|[a-z,] [A-Z][a-z]")
 _NEGATED = re.compile(r"\b(?:not|never|unlike|except|rather than|instead of)\b[^.;,)]*", re.IGNORECASE)
 _LACKING = re.compile(r"\b(?:without|(?:has|have|with) no) (?:any |an? )?(\w+)")
+_DOERS = word_set("actor author creator owner editor contributor publisher sender recipient participant manager")
+_DEEDS = word_set("created made written owned signed approved performed published reviewed edited managed sent")
 # "On" and "off" tell two states apart, so the prepositions that can do that stay.
 _UNTELLING = stop_words() - {"on", "in"}
 
@@ -48,6 +50,7 @@ class Associations:
         self.usual_members = cache(self._usual_members)
         self.is_member = cache(self._is_member)
         self._own_partners = cache(self._find_own_partners)
+        self.is_verb = cache(self._is_verb)
         self._index = cache(self._find_index)
         self._by_word = cache(self._find_by_word)
 
@@ -75,6 +78,23 @@ class Associations:
         texts = (one.text[:_LONGEST_TEXT] for one in definitions if (one.language or "en") == language)
         found = (other for said in texts for other in self._terms_in(_NEGATED.sub("", said), language))
         return [other for other in dict.fromkeys(found) if other != term]
+
+    def classes_spoken_of(self, predicate: Term) -> list[Term]:
+        """The classes that a property's definition names, but for those that nearly every definition does."""
+        usual = max(_MOST_ALIKE, len(self.ontology.properties) // 2)
+        named = (cls for cls in self.mentioned(predicate) if cls in self.classes)
+        return [cls for cls in named if min((self._property_words[w] for w in self._words(cls)), default=0) <= usual]
+
+    def _is_verb(self, predicate: Term) -> bool:
+        """Whether a property is named by a verb, as "observed by" is, and not by a noun."""
+        name = self.hints.meanings.link_name(predicate).lower().split() or [""]
+        is_english = self.ontology.names_in_iri(predicate) or len(name) > 1
+        return name[-1] in PREPOSITIONS or (is_english and name[0] not in HAVE and is_verb_form(name[0]))
+
+    def names_doer(self, predicate: Term) -> bool:
+        """Whether a property's name says that it leads to whoever does something: "actor", "signed by"."""
+        last = self.hints.name(predicate).lower().split()[-1]
+        return last in _DOERS or (last == "by" and self.hints.name(predicate).lower().split()[-2:][0] in _DEEDS)
 
     def speaks_of(self, cls: Term, predicate: Term) -> bool:
         """Whether a class's definition has all the words of a property's name."""
