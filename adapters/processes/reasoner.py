@@ -10,12 +10,20 @@ import os
 import tempfile
 import threading
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from ...core.ontology.reasoning.large_data import attempt_model
-from ...core.ontology.reasoning.verdict import MOST_CONFLICTS, Consistency, ReasoningTask
+from ...core.ontology.reasoning.verdict import (
+    MOST_CONFLICTS,
+    Consistency,
+    Entailed,
+    EntailmentTask,
+    Membership,
+    ReasoningTask,
+)
 from ...core.processes.child import ChildProcess, ChildStopped, ChildTimedOut
 from ...core.processes.serving import ParentChannel, limited
 from ...core.rdf.prefixes import Prefixes
@@ -38,6 +46,8 @@ _RUSTDL_SETTINGS = {
     "RUSTDL_CONSISTENCY_COMPONENTS_MS": "2000",
 }
 _STALLED = b"consistency: wedge Stalled"
+
+Result = TypeVar("Result", Consistency, Entailed)
 
 _idle: list[ChildProcess] = []
 _lock = threading.Lock()
@@ -111,27 +121,45 @@ def _allowed(question: ReasoningTask, seconds: float) -> float:
     return seconds * max(1, question.size / TRIPLES_PER_LIMIT)
 
 
+def check_memberships(triples: Iterable[Triple], asked: Sequence[Membership], seconds: float) -> Entailed:
+    """Find which memberships follow from an ontology and its data, and from which axioms.
+
+    Args:
+        triples: The ontology and the data. SHACL triples among them are ignored.
+        asked: Each says that an individual, or every instance of a class, is in a class or an expression.
+        seconds: The time limit, whatever the size.
+
+    Returns:
+        The proofs. Nothing is raised if the reasoner fails or runs out of time: `unchecked` says so.
+    """
+    return _run(EntailmentTask(_logical(triples), asked), seconds, Entailed(), "the question")
+
+
 def _ask(question: ReasoningTask, seconds: float) -> Consistency:
     if not question.may_clash:
         return Consistency()
-    seconds = _allowed(question, seconds)
-    found, is_reusable = Consistency(), False
+    return _run(question, _allowed(question, seconds), Consistency(), question.subject)
+
+
+def _run(question: ReasoningTask | EntailmentTask, seconds: float, found: Result, subject: str) -> Result:
+    """The child's fullest result, or `found` if it gives none, with the reason if it did not finish."""
+    is_reusable = False
     try:
         child = _take_child()
     except OSError as error:
-        return Consistency(unchecked=(f"the reasoner could not be started to check {question.subject}: {error}",))
-    failed = f"the reasoner failed to check {question.subject}"
+        return replace(found, unchecked=(f"the reasoner could not be started to check {subject}: {error}",))
+    failed = f"the reasoner failed to check {subject}"
     try:
         with child.exchange(seconds):
             child.send((question, seconds))
-            while isinstance(message := child.receive(), Consistency):
+            while isinstance(message := child.receive(), type(found)):
                 found = message
         if message is None:
             is_reusable = question.size <= TRIPLES_PER_LIMIT  # a large question leaves a large process
             return found
         reason = f"{failed}: {message}"
     except ChildTimedOut:
-        reason = f"the reasoner ran out of time ({seconds:.3g} s, see reasoner_timeout) on {question.subject}"
+        reason = f"the reasoner ran out of time ({seconds:.3g} s, see reasoner_timeout) on {subject}"
     except ChildStopped:
         reason = f"{failed}: its process was ended, perhaps for lack of memory"
     finally:
@@ -164,14 +192,18 @@ def _end_idle() -> None:
 
 def serve(parent: ParentChannel) -> None:
     """In the child: answer each question with ever fuller verdicts, and then None, or the text of an error."""
-    from ...core.ontology.reasoning.check import FallbackReasoner, answers
+    from ...core.ontology.reasoning.check import answers
+    from ...core.ontology.reasoning.entailment import entailments
+    from ...core.ontology.reasoning.refutation import FallbackReasoner
 
     gc.disable()
+    backend = FallbackReasoner(_is_consistent, _unsatisfiable)
     for question, seconds in parent:
         ending = None
         with limited(_FREE_BYTES + _BYTES_PER_TRIPLE * question.size, seconds):
             try:
-                for found in answers(question, FallbackReasoner(_is_consistent, _unsatisfiable)):
+                is_entailment = isinstance(question, EntailmentTask)
+                for found in entailments(question, backend) if is_entailment else answers(question, backend):
                     parent.send(found)
             except BaseException as error:  # a panic in Rust is no Exception
                 ending = str(error).partition("\n")[0][:200] or type(error).__name__

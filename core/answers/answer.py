@@ -20,6 +20,7 @@ class Answer:
     facts: tuple[Triple, ...] = ()
     notes: tuple[str, ...] = ()
     question: str = ""  # in a form that needs no earlier turn, to be the next turn's `previous`
+    is_cut_short: bool = False  # the reasoner ran out of time or failed, so another try may find more
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from types import MappingProxyType
 
 from ..rdf.terms import Term, Triple
@@ -10,6 +11,7 @@ from .answer import Ambiguous, Answer
 from .closest_facts import closest_facts
 from .disambiguation import describe
 from .ellipsis import follow, lacks_owner, lacks_referent
+from .entailments import MembershipCheck, check_in_process
 from .follow_ups import refers_back
 from .indexes import AnswerIndexes
 from .question_parser import read
@@ -25,10 +27,13 @@ class Answerer:
 
     Args:
         store: The store to read. It is never changed.
+        reasoner: The OWL reasoner, for what the rules may miss. `adapters.processes.reasoner.check_memberships` runs
+            it in a process that is killed at the time limit. The default stops only between two searches.
+        seconds: The reasoner's time for one question.
     """
 
-    def __init__(self, store: Store) -> None:
-        self._store = store
+    def __init__(self, store: Store, reasoner: MembershipCheck = check_in_process, seconds: float = 20) -> None:
+        self._store, self._reasoner, self._seconds = store, reasoner, seconds
         self._known: tuple[tuple[int, int], AnswerIndexes] | None = None
 
     @contextmanager
@@ -37,7 +42,7 @@ class Answerer:
         with self._store.reading() as graph:
             version = self._store.revision, len(graph)
             if self._known is None or self._known[0] != version:
-                self._known = version, AnswerIndexes(graph, self._store.prefixes)
+                self._known = version, AnswerIndexes(graph, self._store.prefixes, self._reasoner, self._seconds)
             yield self._known[1]
 
     def answer(
@@ -64,11 +69,15 @@ class Answerer:
         if not 0 < len(asked) <= _MOST_WORDS:
             return None
         with self.reading() as known:
+            known.entailments.start_question()
             found = (
                 read(known, (*asked, *tokens(" of it")), focus, chosen) if focus and lacks_owner(known, asked) else None
             )
             found = found or read(known, asked, focus, chosen)
-            return found.result if found else follow(known, asked, previous, focus, chosen)
+            result = found.result if found else follow(known, asked, previous, focus, chosen)
+            return (
+                replace(result, is_cut_short=known.entailments.is_cut_short) if isinstance(result, Answer) else result
+            )
 
     def closest(self, question: str, terms: Sequence[Term]) -> list[Triple]:
         """Facts about the terms, which come best first, in the order of their bearing on the question."""

@@ -171,16 +171,20 @@ class Classifier(Ontology):
             if has.requires:
                 yield _all([facts, single, apart(has.filler, goal.filler)])
 
-    def is_defined(self, cls: Term) -> bool:
-        """Whether something can be in the class by meeting conditions, which these rules may not see."""
-        inside = set(self.told_below(cls))
-        # A definition that starts from a class inside this one, or lists its members, can bring in nothing unseen.
-        return any(
-            self._definitions[node] not in inside
-            and not any(OWL.oneOf in self.graph.about(up) for up in self.told(node))
-            for node in inside
-            if node in self._definitions
-        )
+    def contradiction(self, cls: Term) -> Facts | None:
+        """The facts by which a class can have no instance, if its superclasses, domains and restrictions show it."""
+        if not self.disjoint and OWL.Nothing not in self._links_down:
+            return None
+        told = self.told(cls)
+        domains = {
+            domain: (*facts, (has.step.predicate, side, domain))
+            for has, facts in self.restrictions(told)
+            if has.requires
+            for side in [RDFS.range if has.step.inverse else RDFS.domain]
+            for domain in self.graph.objects(has.step.predicate, side)
+        }
+        known = self.with_superclasses(domains) | dict(told)
+        return known.get(OWL.Nothing) or self._excluded(cls, known, cls, 1, 0)
 
     def _candidate_classes(self, cls: Term) -> list[Term] | None:
         """The classes whose members may meet a definition at or below this one. None stands for all."""

@@ -9,6 +9,7 @@ from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS, is_built_in
 from ..text.english import with_article, with_full_stop
 from .answer import Answer
 from .indexes import AnswerIndexes
+from .listings import noting_empty
 from .verbalisation import joined
 
 _MOST_PROPERTIES, _MOST_VALUES = 15, 8
@@ -23,7 +24,9 @@ def definition(known: AnswerIndexes, term: Term) -> Answer | None:
     if not parts:
         return None
     facts = [fact for _, found in parts for fact in found] or known.graph.triples(term)[:1]
-    return Answer(" ".join(said for said, _ in parts), "definition", (term,), (term,), tuple(facts))
+    answer = Answer(" ".join(said for said, _ in parts), "definition", (term,), (term,), tuple(facts))
+    clash = ontology.contradiction(term) if term in ontology.classes else None
+    return noting_empty(known, answer, [(term, clash)] if clash else [])
 
 
 def _prose(known: AnswerIndexes, term: Term) -> _Said:

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
-from . import structure_answers, value_answers, yes_no
+from . import satisfiability, structure_answers, value_answers, yes_no
 from .answer import Answer
 from .domains_and_ranges import properties_at
 from .graph_summary import summarise
@@ -92,6 +92,7 @@ _UNDER = "under|below|beneath|narrower_than"
 _ABOVE_WORDS = "above|broader_than"
 _DISJOINT = "disjoint_with|disjoint_from"
 _SAME = "the_same_as|same_as|equivalent_to"
+_EMPTY, _INSTANCES = "unsatisfiable|inconsistent|incoherent", "instance|instances|members"
 _ANY_CLASS = "classes|class|concepts|concept|terms|things|properties?"
 
 
@@ -145,6 +146,12 @@ _DEFINE = _about("definition")
 # After "what", "which", "who", "list" or "how many", or with no opening. The first to find something wins.
 LISTS = _patterns(
     (summarise, f"{_BE}? {_THE} C {_THERE}"),
+    (
+        satisfiability.unsatisfiable_classes,
+        f"{_BE}? {_THE} {_EMPTY} classes|class|concepts {_THERE}",
+        f"{_THE} classes|class|concepts that|which? {_BE} {_EMPTY}|not_satisfiable",
+        f"{_THE} classes|class|concepts that|which? can_have_no|cannot_have|can_never_have any|an? {_INSTANCES}",
+    ),
     (structure_answers.members, f"are|were the|all_the|all|our K {_THERE}"),
     (
         _DEFINE,
@@ -206,6 +213,9 @@ WHERE = _patterns(
 WHEN = _patterns((value_answers.objects, f"{_BE}|{_DO} X T"))
 WHOSE = _patterns((value_answers.subjects, f"N {_BE} Y"))
 YES_NO = _patterns(
+    (satisfiability.unsatisfiable_classes, f"{_BE} any class|classes {_EMPTY}"),
+    (_with(satisfiability.satisfiable, "unsatisfiable"), f"{_BE} X {_EMPTY}"),
+    (satisfiability.satisfiable, f"{_BE} X satisfiable|consistent", f"can X have any|an? {_INSTANCES}"),
     (yes_no.characteristic, f"{_BE} X a|an? Q property?"),
     (yes_no.subsumption, f"{_BE} {_EVERY} X also? a_kind_of|a_type_of|a_sort_of|{_UNDER} Y"),
     (yes_no.disjointness, f"{_BE} X {_DISJOINT} Y", f"{_BE} X and Y disjoint"),

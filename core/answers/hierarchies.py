@@ -3,18 +3,20 @@
 from itertools import chain
 
 from ..ontology.declarations import is_own_term
-from ..ontology.model import Facts, Reached
+from ..ontology.model import Facts
 from ..rdf.paths import Step
 from ..rdf.terms import Term, is_iri
 from ..rdf.traversal import paths
 from ..rdf.vocabulary import RDFS, SKOS
-from .classification import Classifier
+from .entailments import Found
+from .indexes import AnswerIndexes
 
 
-def relatives(ontology: Classifier, term: Term, upward: bool) -> tuple[Reached, list[Term]]:
+def relatives(known: AnswerIndexes, term: Term, upward: bool) -> tuple[Found, list[Term]]:
     """All that is strictly above or below a term, and those among them that are next to it."""
+    ontology = known.ontology
     if term in ontology.classes:
-        return _classes(ontology, term, upward)
+        return _classes(known, term, upward)
     is_property = term in ontology.properties
     step = Step(RDFS.subPropertyOf if is_property else SKOS.broader, not upward)
 
@@ -28,15 +30,19 @@ def relatives(ontology: Classifier, term: Term, upward: bool) -> tuple[Reached, 
         direct -= {
             far for near in found for far in ontology.values(near, step) if near not in ontology.values(far, step)
         }
-    return dict(sorted(found.items())), sorted(direct.intersection(found))
+    return Found(dict(sorted(found.items()))), sorted(direct.intersection(found))
 
 
-def _classes(ontology: Classifier, cls: Term, upward: bool) -> tuple[Reached, list[Term]]:
+def _classes(known: AnswerIndexes, cls: Term, upward: bool) -> tuple[Found, list[Term]]:
+    ontology, told = known.ontology, known.ontology.told
     if upward:
-        above = ontology.above(cls)
-        found = {upper: above[upper] for upper in sorted(ontology.named(above)) if cls not in ontology.told(upper)}
+        above = known.entailments.above(cls)
+        found = {upper: facts for upper, facts in above.terms.items() if cls not in told(upper)}
+        same = known.entailments.among([upper for upper in found if upper not in told(cls)], cls).terms
+        found = {upper: found[upper] for upper in sorted(found) if upper not in same}
         # A parent that the graph states stays one when the class also meets a definition below it.
-        stated = ontology.most_specific(upper for upper in found if upper in ontology.told(cls))
-        return found, sorted({*stated, *ontology.most_specific(found)})
-    below, told = ontology.below(cls), ontology.told
-    return below, [lower for lower in below if all(lower in told(upper) for upper in told(lower) if upper in below)]
+        stated = ontology.most_specific(upper for upper in found if upper in told(cls))
+        return above._replace(terms=found), sorted({*stated, *ontology.most_specific(found)})
+    below = known.entailments.below(cls)
+    found = below.terms
+    return below, [lower for lower in found if all(lower in told(upper) for upper in told(lower) if upper in found)]

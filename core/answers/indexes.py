@@ -6,6 +6,7 @@ from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term
 from .classification import Classifier
+from .entailments import Entailments, MembershipCheck
 from .lexicon import Lexicon
 from .property_words import Relations
 from .verbalisation import Verbaliser
@@ -14,12 +15,17 @@ from .verbalisation import Verbaliser
 class AnswerIndexes:
     """Each part is built when it is first used."""
 
-    def __init__(self, graph: Graph, prefixes: Prefixes) -> None:
+    def __init__(self, graph: Graph, prefixes: Prefixes, check: MembershipCheck, seconds: float) -> None:
+        self._check, self._seconds = check, seconds
         self.graph, self.wording = graph, Verbaliser(graph, prefixes)
 
     @cached_property
     def ontology(self) -> Classifier:
         return Classifier(self.graph)
+
+    @cached_property
+    def entailments(self) -> Entailments:
+        return Entailments(self.ontology, self.wording, self._check, self._seconds)
 
     @cached_property
     def lexicon(self) -> Lexicon:

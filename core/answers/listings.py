@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..ontology.model import Reached
+from ..ontology.model import Facts, Reached
 from ..rdf.terms import Term
 from ..text.english import counted
 from .answer import Answer, number
+from .entailments import is_incomplete
 from .indexes import AnswerIndexes
 from .parsed_question import ParsedQuestion
-
-_INCOMPLETE = "The list may be incomplete: {} is defined by conditions, and a full OWL reasoner may find more."
 
 
 def counting(answer: Answer | None, query: ParsedQuestion) -> Answer | None:
@@ -18,13 +17,14 @@ def counting(answer: Answer | None, query: ParsedQuestion) -> Answer | None:
         return answer
     if query.topic in ("definition", "restrictions"):
         return None
-    unsure = not answer.values and any("incomplete" in note for note in answer.notes)
+    unsure = not answer.values and is_incomplete(answer.notes)
     return replace(answer, intent="count", values=() if unsure else (number(len(answer.values)),))
 
 
 def listing(query: ParsedQuestion, found: Reached, said: str, notes: Iterable[str] = ()) -> Answer:
     facts = tuple(fact for group in found.values() for fact in group)
-    return Answer(said, query.topic, (query.thing,) if query.thing else (), tuple(found), facts, tuple(notes))
+    about = (query.thing,) if query.thing else ()
+    return Answer(said, query.topic, about, tuple(found), facts, tuple(dict.fromkeys(notes)))
 
 
 def listing_of(known: AnswerIndexes, query: ParsedQuestion, found: Reached, one: str, many: str = "") -> Answer:
@@ -49,7 +49,9 @@ def in_order(known: AnswerIndexes, terms: Iterable[Term]) -> str:
     )
 
 
-def incomplete(known: AnswerIndexes, cls: Term) -> list[str]:
-    ontology = known.ontology
-    unsure = cls in ontology.classes and ontology.is_defined(cls)
-    return [_INCOMPLETE.format(known.wording.name(cls))] if unsure else []
+def noting_empty(known: AnswerIndexes, answer: Answer, empty: Iterable[tuple[Term, Facts]]) -> Answer:
+    """The answer, saying which of its classes are unsatisfiable, and with the facts that show it."""
+    if not (found := dict(empty)):
+        return answer
+    said = f"{answer.text} {in_order(known, found)} can have no instance: the axioms rule it out."
+    return replace(answer, text=said, facts=(*(fact for facts in found.values() for fact in facts), *answer.facts))

@@ -10,6 +10,7 @@ from ..rdf.terms import Term, is_blank, local_name, text
 from ..shapes.from_owl.expressions import CONSTRUCTORS
 from ..text.stop_words import PREPOSITIONS
 from .answer import Ambiguous, Answer
+from .entailments import is_incomplete
 from .follow_ups import POSSESSIVES
 from .grammar import BARE, LEAD, OPENINGS, TABLES, TAIL, WORDS, Opening, QuestionPattern
 from .indexes import AnswerIndexes
@@ -189,4 +190,6 @@ def _total(answer: Answer) -> list[str]:
     if answer.intent != "count" or not answer.values or not answer.facts or re.match(r"[\d,]+ kinds?\.", answer.text):
         return []
     total = f"{int(text(answer.values[0])):,}"
+    if is_incomplete(answer.notes):
+        return [f"At least {total}."]
     return [] if answer.text.endswith(f": {total}.") else [f"{total} in all."]

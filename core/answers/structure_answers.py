@@ -10,9 +10,10 @@ from ..text.english import counted
 from .answer import Answer
 from .definitions import conditions, definition
 from .domains_and_ranges import domain_or_range, properties_at
+from .entailments import is_incomplete
 from .hierarchies import relatives
 from .indexes import AnswerIndexes
-from .listings import counting, in_order, incomplete, listing, listing_of, noting_retired
+from .listings import counting, in_order, listing, listing_of, noting_empty, noting_retired
 from .parsed_question import ParsedQuestion
 
 _NOUNS = {
@@ -44,13 +45,14 @@ def _tree(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
         return None
     upward, name = query.topic in ("parents", "ancestors"), known.wording.name(query.thing)
     one, many = _NOUNS[sort][:2] if upward else _NOUNS[sort][2:]
-    everything, direct = relatives(known.ontology, query.thing, upward)
+    related, direct = relatives(known, query.thing, upward)
+    everything, notes = related.terms, related.notes
     found = everything if query.topic in ("ancestors", "descendants") else {term: everything[term] for term in direct}
-    notes = [] if upward else incomplete(known, query.thing)
+    empty = [(cls, facts) for cls, facts in related.empty if cls in found or cls == query.thing]
     if not found:
-        if not notes:
-            return listing_of(known, query, found, one)
-        said = f"The graph does not say which classes are kinds of {name}."
+        if not is_incomplete(notes):
+            return noting_empty(known, listing_of(known, query, found, one), empty)
+        said = f"The graph does not say which classes are {'above' if upward else 'kinds of'} {name}."
         return listing(query, found, said, notes)
     told = known.ontology.told
     met = [t for t in direct if sort == "class" and not (t in told(query.thing) or query.thing in told(t))]
@@ -62,7 +64,7 @@ def _tree(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
         parts = {"Directly": stated, "By meeting a definition": met, f"Further {'up' if upward else 'down'}": further}
         said = f"{name} has {counted(len(found), one, many)}. "
         said += " ".join(f"{how}: {in_order(known, terms)}." for how, terms in parts.items() if terms)
-    return listing(query, found, said, notes)
+    return noting_empty(known, listing(query, found, said, notes), empty)
 
 
 def _kinds(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
@@ -70,30 +72,36 @@ def _kinds(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     if sort_of(known, query.thing) == "individual":
         return _types(known, query)
     answer = _tree(known, replace(query, topic="descendants"))
-    if answer and not answer.values and known.ontology.members(query.thing):
+    if answer and not answer.values and _has_instances(known, query.thing):
         return _instances(known, query)
     return answer
+
+
+def _has_instances(known: AnswerIndexes, cls: Term) -> bool:
+    return bool(known.ontology.members(cls) or known.entailments.members(cls).terms)
 
 
 def _instances(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     ontology, cls = known.ontology, query.thing
     if cls not in ontology.classes:
         return None
-    instances = ontology.members(cls)
+    instances, notes, _ = known.entailments.members(cls)
     found = {member: instances[member] for member in ontology.without_aliases(instances)}
-    answer, notes = listing_of(known, replace(query, topic="instances"), found, "instance"), incomplete(known, cls)
-    if notes and not found:
-        answer = replace(
-            answer, text=f"The graph does not say which things are instances of {known.wording.name(cls)}."
-        )
+    answer = listing_of(known, replace(query, topic="instances"), found, "instance")
+    if not found and is_incomplete(notes):
+        said = f"The graph does not say which things are instances of {known.wording.name(cls)}."
+        answer = replace(answer, text=said)
+    elif not found and known.entailments.gaps.has_expressions:
+        answer = noting_empty(known, answer, known.entailments.unsatisfiable([cls]).terms.items())
     if below := ontology.below(cls):
-        notes.append(f"It also has {counted(len(below), 'subclass', 'subclasses')}, not counted here.")
-    return replace(answer, notes=tuple(notes))
+        least = "at least " if cls in known.entailments.gaps.classes else ""
+        notes += (f"It also has {least}{counted(len(below), 'subclass', 'subclasses')}, not counted here.",)
+    return replace(answer, notes=notes)
 
 
 def _examples(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
-    if known.ontology.members(query.thing) or (
-        query.thing in known.ontology.classes and not known.ontology.below(query.thing)
+    if _has_instances(known, query.thing) or (
+        query.thing in known.ontology.classes and not known.entailments.below(query.thing).terms
     ):
         return _instances(known, query)
     answer = _tree(known, replace(query, topic="descendants"))
@@ -119,12 +127,14 @@ def members_of_both(known: AnswerIndexes, query: ParsedQuestion) -> Answer | Non
     ontology, wording = known.ontology, known.wording
     if query.thing not in ontology.classes or query.thing == query.kind:
         return None
-    for source in (ontology.members, ontology.below):
-        both = ((term, facts, ontology.falls_under(term, query.kind)) for term, facts in source(query.thing).items())
-        if found := {term: (*facts, *more) for term, facts, more in both if more is not None}:
+    for source in (known.entailments.members, known.entailments.below):
+        first = source(query.thing)
+        both = known.entailments.among(first.terms, query.kind)
+        if found := {term: (*first.terms[term], *both.terms[term]) for term in ontology.without_aliases(both.terms)}:
             said = f"Under both {wording.names([query.kind, query.thing])} the graph has {len(found):,}"
-            notes = incomplete(known, query.thing) + incomplete(known, query.kind)
+            notes = (*first.notes, *both.notes)
             answer = listing(replace(query, topic="instances"), found, f"{said}: {in_order(known, found)}.", notes)
+            answer = noting_empty(known, answer, (one for one in first.empty if one[0] in found))
             return counting(noting_retired(known, answer), query)
     return members(known, replace(query, kind=query.thing)) if query.kind in ontology.told(query.thing) else None
 
@@ -133,16 +143,16 @@ def _types(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     ontology, term = known.ontology, query.thing
     if term in ontology.classes:
         return None
-    above = ontology.above(term)
-    found = {cls: above[cls] for cls in sorted(ontology.most_specific(ontology.named(above)))}
+    above = known.entailments.above(term)
+    found = {cls: above.terms[cls] for cls in sorted(ontology.most_specific(above.terms))}
     if not found:
         return None
-    return listing(query, found, f"{known.wording.name(term)} is an instance of {in_order(known, found)}.")
+    return listing(query, found, f"{known.wording.name(term)} is an instance of {in_order(known, found)}.", above.notes)
 
 
 def classification(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """What kind of pizza is X."""
-    if query.kind and known.ontology.falls_under(query.thing, query.kind) is None:
+    if query.kind and not known.entailments.among([query.thing], query.kind).terms:
         return None
     is_individual = sort_of(known, query.thing) == "individual"
     return None if query.count else topic(known, replace(query, topic="types" if is_individual else "parents"))
@@ -151,12 +161,12 @@ def classification(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None
 def _siblings(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     if sort_of(known, query.thing) not in _NOUNS:
         return None
-    above, parents = relatives(known.ontology, query.thing, upward=True)
+    above, parents = relatives(known, query.thing, upward=True)
     found: dict[Term, Facts] = {}
     for parent in parents:
         if query.thing not in known.ontology.classes or parent in known.ontology.told(query.thing):
-            below, children = relatives(known.ontology, parent, upward=False)
-            found |= {child: (*above[parent], *below[child]) for child in children if child != query.thing}
+            below, children = relatives(known, parent, upward=False)
+            found |= {child: (*above.terms[parent], *below.terms[child]) for child in children if child != query.thing}
     return listing_of(known, query, found, "sibling")
 
 
@@ -194,7 +204,14 @@ def _either_way(one: str, *links: Term) -> Callable[[AnswerIndexes, ParsedQuesti
         graph, term = known.graph, query.thing
         found = {o: ((term, p, o),) for p in links for o in graph.objects(term, p)}
         found |= {s: ((s, p, term),) for p in links for s in graph.subjects(p, term)}
-        return listing_of(known, query, {other: found[other] for other in sorted(found) if other != term}, one)
+        notes: tuple[str, ...] = ()
+        if OWL.equivalentClass in links and term in known.entailments.gaps.classes:
+            above = known.entailments.above(term)
+            same = known.entailments.among(above.terms, term)
+            found = {other: (*above.terms[other], *facts) for other, facts in same.terms.items()} | found
+            notes = tuple(note for note in (*above.notes, *same.notes) if is_incomplete([note]))
+        others = {other: found[other] for other in sorted(found) if other != term}
+        return replace(listing_of(known, query, others, one), notes=notes)
 
     return answer
 

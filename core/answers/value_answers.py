@@ -1,7 +1,7 @@
 """Answer questions about the values of a property, in either direction."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ..ontology.class_hierarchy import EVERYTHING
@@ -13,8 +13,9 @@ from ..rdf.vocabulary import OWL, RDFS
 from ..text.english import counted
 from ..text.stop_words import word_set
 from .answer import Answer, number
+from .gathering import gather
 from .indexes import AnswerIndexes
-from .listings import in_order, incomplete
+from .listings import in_order
 from .parsed_question import ParsedQuestion
 from .property_values import PropertyValue, ends, is_transitive, linked, may_start
 from .property_words import Steps
@@ -26,8 +27,12 @@ _NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?")
 
 def objects(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """The manager of X; what X is part of."""
+    links, notes = gather(known, [query.thing], query.steps, query.kind, any_member=False)
+    return _noted(_objects(known, query, links), notes)
+
+
+def _objects(known: AnswerIndexes, query: ParsedQuestion, links: list[PropertyValue]) -> Answer | None:
     ontology, thing = known.ontology, query.thing
-    links = _gather(known, [thing], query.steps, query.kind, any_member=False)
     bounds = [] if query.kind and not _covers(known, query.kind, query.steps) else _bounds(known, thing, query.steps)
     if ontology.is_class(thing) and query.count and (bounds or any(link.outward for link in links)):
         return _how_many_required(known, thing, links, bounds)
@@ -45,16 +50,20 @@ def objects(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
 def subjects(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Who manages Y; which pizzas have topping Y."""
     steps = tuple(step.reversed() for step in query.steps)
-    links = _gather(known, query.value, steps, query.kind, any_member=True)
+    links, notes = gather(known, query.value, steps, query.kind, any_member=True)
     # What every Y is linked to does not say what is linked to some Y, so it is only a last resort.
     links = [link for link in links if not (link.outward and known.ontology.is_class(link.value))] or links
     if not links:
-        return _not_stated(known, query.value[0], steps, query)
+        return _noted(_not_stated(known, query.value[0], steps, query), notes)
     kept = _one_level(known, links)
     answer = _answer(known, query.value[0], kept, query)
     if classes := [link.value for link in links if known.ontology.is_class(link.value)] if kept != links else []:
         answer = replace(answer, notes=(*answer.notes, f"It also holds for every {known.wording.names(classes)}."))
-    return answer
+    return _noted(answer, notes)
+
+
+def _noted(answer: Answer | None, notes: Iterable[str]) -> Answer | None:
+    return answer and replace(answer, notes=(*notes, *answer.notes))
 
 
 def owned(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
@@ -82,9 +91,10 @@ def owners(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
 def holders(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Which employees have a manager."""
     ontology, wording = known.ontology, known.wording
+    members = known.entailments.members(query.kind)
     found = {
         member: (*typing, *facts)
-        for member, typing in ontology.members(query.kind).items()
+        for member, typing in members.terms.items()
         for step in query.steps
         for facts in list(ontology.values(member, step).values())[:1]
     }
@@ -93,7 +103,9 @@ def holders(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     said = f"The graph gives {counted(len(found), 'instance')} of {wording.name(query.kind)} a value for "
     said += f"{_properties(known, query.steps)}: {wording.names(found)}."
     values = (number(len(found)),) if query.count else tuple(found)
-    return Answer(said, "count" if query.count else "values", (query.kind,), values, _facts(found.values()))
+    return Answer(
+        said, "count" if query.count else "values", (query.kind,), values, _facts(found.values()), members.notes
+    )
 
 
 def container(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
@@ -141,19 +153,6 @@ def _if_fitting(known: AnswerIndexes, query: ParsedQuestion, answer: Answer | No
     return (
         _if_found(answer) if answer and (not query.who or query.kind or all(map(is_somebody, answer.values))) else None
     )
-
-
-def _gather(
-    known: AnswerIndexes, anchors: Sequence[Term], steps: Steps, kind: Term, any_member: bool
-) -> list[PropertyValue]:
-    ontology, found = known.ontology, {}
-    # The narrowest property first, so that a topping is not called an ingredient.
-    for step in sorted(steps, key=lambda step: (len(ontology.narrower_steps(step)), step)):
-        for link in (link for anchor in anchors for link in linked(ontology, anchor, step, any_member=any_member)):
-            typing = ontology.falls_under(link.value, kind) if kind else ()
-            if typing is not None and link.value not in found and (link.value != kind or link.outward):
-                found[link.value] = link._replace(facts=(*link.facts, *typing))
-    return [found[value] for value in ontology.without_aliases(found)]
 
 
 def _one_level(known: AnswerIndexes, links: list[PropertyValue]) -> list[PropertyValue]:
@@ -225,8 +224,7 @@ def _answer(known: AnswerIndexes, anchor: Term, links: list[PropertyValue], quer
     values = tuple(link.value for link in links)
     values = tuple(value for value in values if not (is_blank(value) and ontology.is_class(value))) or values
     said, facts = " ".join(_sentences(known, anchor, links)), _facts(link.facts for link in links)
-    notes = [note for term in (query.kind, *query.value[:1]) for note in incomplete(known, term)]
-    notes += _unchained(known, links)
+    notes = _unchained(known, links)
     about = () if is_literal(anchor) else (anchor,)
     if len(values) == 1 and not is_literal(values[0]) and not ontology.is_class(values[0]):
         about = tuple(dict.fromkeys((*about, *values)))

@@ -10,6 +10,9 @@ from ..ontology import Ontology
 from ..ontology.annotations import best_text
 from ..ontology.inferred_hierarchy import listed, step_of
 from ..ontology.manchester import COUNTS, spell
+from ..ontology.reasoning.verdict import SWRL
+from ..ontology.reasoning.wording import rule_in_words
+from ..ontology.term_wording import group_members
 from ..rdf.graph import Graph
 from ..rdf.paths import Step
 from ..rdf.prefixes import Prefixes
@@ -179,7 +182,18 @@ class Verbaliser:
     def say(self, triple: Triple) -> str:
         s, p, o = triple
         subject = capital(self.name(s)) if is_blank(s) else self.name(s)
-        if p == RDF.type:
+        if p == RDF.type and (members := group_members(self.graph, s)):
+            said = f"{self.name(members)} are {'all different' if o == OWL.AllDifferent else 'disjoint'}"
+        elif p == RDF.type and o == SWRL.Imp:
+            said = f"There is the {rule_in_words(self.graph, s, self.prefixes)}"
+        elif p == RDF.type and o == OWL.NegativePropertyAssertion:
+            keys = (OWL.sourceIndividual, OWL.assertionProperty, OWL.targetIndividual, OWL.targetValue)
+            denied = [term for key in keys for term in self.graph.objects(s, key)]
+            said = f"It is false that {self.say((denied[0], denied[1], denied[2]))}" if len(denied) == 3 else subject
+        elif p == OWL.propertyChainAxiom:
+            steps = " followed by ".join(f"“{self.name(step)}”" for step in self.graph.items(o))
+            said = f"{steps} implies “{self.name(s)}”"
+        elif p == RDF.type:
             said = f"{subject} is {with_article(words(o))}" if is_built_in(o) else f"{subject} {self.condition(o)}"
         elif p == RDFS.subClassOf and is_blank(o):
             said = f"Every {self.name(s)} {self.condition(o)}" if is_iri(s) else f"{subject} {self.condition(o)}"

@@ -5,14 +5,17 @@ from dataclasses import replace
 from itertools import product
 
 from ..ontology.model import Facts
+from ..ontology.reasoning.axioms import Expression
 from ..rdf.literals import value_of
 from ..rdf.paths import Step
 from ..rdf.terms import Term, is_blank, is_iri, is_literal, text, words
 from ..rdf.vocabulary import OWL, RDF, RDFS
 from ..text.english import with_article
 from .answer import Answer, truth
+from .entailments import having, is_incomplete
 from .hierarchies import relatives
 from .indexes import AnswerIndexes
+from .listings import noting_empty
 from .parsed_question import ParsedQuestion
 from .property_values import ends, linked, may_be, may_start
 from .property_words import Steps
@@ -39,23 +42,45 @@ def _verdict(
     return Answer(" ".join(["No.", *shown]), "yes/no", about, (truth(False),), no or ())
 
 
+def _reasoned(known: AnswerIndexes, query: ParsedQuestion, claim: str, expression: Expression) -> Answer:
+    """The reasoner's verdict on whether the thing that is asked about is in an expression."""
+    yes, no, found = known.entailments.either(query.thing, expression)
+    answer = (
+        _of_empty_class(known, query, claim, None, found.empty)
+        if found.empty
+        else _verdict(known, query, claim, yes, no)
+    )
+    return replace(answer, notes=found.notes)
+
+
+def _of_empty_class(
+    known: AnswerIndexes, query: ParsedQuestion, claim: str, stated: Facts | None, empty: Iterable[tuple[Term, Facts]]
+) -> Answer:
+    """Anything holds of every instance of a class that can have none."""
+    answer = _verdict(known, query, claim, stated or ())
+    said = answer.text if stated is not None else "Yes, but only as anything is true of all members of an empty class."
+    return noting_empty(known, replace(answer, text=said), empty)
+
+
 def subsumption(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     """Is X a Y; is X a kind of Y."""
     ontology, wording, lower, upper = known.ontology, known.wording, query.thing, query.value[0]
     if upper in ontology.classes and lower not in ontology.properties:
         claim = f"{known.as_subject(lower)} is {with_article(wording.name(upper))}"
-        answer = _verdict(known, query, claim, ontology.falls_under(lower, upper), ontology.excluded_from(lower, upper))
+        yes, no = ontology.falls_under(lower, upper), ontology.excluded_from(lower, upper)
+        gaps, clash = known.entailments.gaps, ontology.contradiction(lower) if lower in ontology.classes else None
+        if clash:
+            return _of_empty_class(known, query, claim, yes, [(lower, clash)])
+        is_open = yes is None and no is None and (gaps.has_expressions or upper in gaps.classes)
+        answer = _reasoned(known, query, claim, upper) if is_open else _verdict(known, query, claim, yes, no)
         if not answer.values and lower in ontology.classes and (converse := ontology.falls_under(upper, lower)):
             said = f"{answer.text} It says that {known.as_subject(upper)} is {with_article(wording.name(lower))}."
             return replace(answer, text=said, facts=converse)
-        if not answer.values and ontology.is_defined(upper):
-            note = f"{wording.name(upper)} is defined by conditions, and a full OWL reasoner may be able to tell."
-            return replace(answer, notes=(note,))
         return answer
     if is_literal(upper) or sort_of(known, lower) != sort_of(known, upper) or sort_of(known, lower) == "individual":
         return None
     claim = f"{wording.name(lower)} is under {wording.name(upper)}"
-    return _verdict(known, query, claim, relatives(ontology, lower, upward=True)[0].get(upper))
+    return _verdict(known, query, claim, relatives(known, lower, upward=True)[0].terms.get(upper))
 
 
 def among_structure(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
@@ -76,9 +101,10 @@ def among(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
         return None
     if held := [value for value in query.value if value in listing.values]:
         facts = tuple(fact for fact in listing.facts if held[0] in fact) or listing.facts
-        return Answer(f"Yes. {listing.text}", "yes/no", (query.thing,), (truth(True),), facts)
+        facts = listing.facts if listing.notes else facts  # the reasoner's proof has facts that do not name the term
+        return Answer(f"Yes. {listing.text}", "yes/no", (query.thing,), (truth(True),), facts, listing.notes)
     said = f"The graph does not say that of {wording.name(other)}. {listing.text}"
-    return Answer(said, "yes/no", (query.thing,), (), listing.facts)
+    return Answer(said, "yes/no", (query.thing,), (), listing.facts, listing.notes)
 
 
 def disjointness(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
@@ -89,7 +115,10 @@ def disjointness(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     shared = [m for m in ontology.members(a) if m in ontology.members(b)]
     no = (*ontology.members(a)[shared[0]], *ontology.members(b)[shared[0]]) if shared else None
     no = no or (None if yes else ontology.falls_under(a, b) or ontology.falls_under(b, a))
-    return _verdict(known, query, f"{known.wording.names([a, b])} are disjoint", yes, no)
+    claim = f"{known.wording.names([a, b])} are disjoint"
+    if yes is None and no is None and known.entailments.gaps.has_expressions:
+        return _reasoned(known, query, claim, ("not", b))
+    return _verdict(known, query, claim, yes, no)
 
 
 def sameness(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
@@ -98,10 +127,12 @@ def sameness(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
         return None
     claim = f"{known.wording.names([a, b])} are the same"
     if a in ontology.classes:
-        down, up = ontology.falls_under(a, b), ontology.falls_under(b, a)
-        return _verdict(
-            known, query, claim, None if down is None or up is None else down + up, ontology.excluded_from(a, b)
-        )
+        if no := ontology.excluded_from(a, b):
+            return _verdict(known, query, claim, None, no)
+        down, up = known.entailments.among([a], b), known.entailments.among([b], a)
+        yes = down.terms[a] + up.terms[b] if down.terms and up.terms else None
+        notes = [note for note in (*down.notes, *up.notes) if yes is not None or is_incomplete([note])]
+        return replace(_verdict(known, query, claim, yes), notes=tuple(dict.fromkeys(notes)))
     apart = tuple(fact for fact in ((a, OWL.differentFrom, b), (b, OWL.differentFrom, a)) if fact in known.graph)
     return _verdict(known, query, claim, ontology.aliases(a).get(b), apart or None)
 
@@ -167,7 +198,7 @@ def flag(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
 
 def existence(listing: Answer | None) -> Answer | None:
     """A list as the answer to "Are there any...?"."""
-    if listing is None or not listing.values:
+    if listing is None or not listing.values or listing.intent == "yes/no":
         return listing
     return replace(listing, text=f"Yes. {listing.text}", intent="yes/no", values=(truth(True),))
 
@@ -207,8 +238,18 @@ def _may_end(known: AnswerIndexes, value: Term, step: Step) -> bool:
 def _denied(known: AnswerIndexes, query: ParsedQuestion, steps: list[Step]) -> Answer:
     reasons = [next(_reasons(known, query, step), None) for step in steps]
     no = tuple(fact for facts in reasons for fact in facts or ()) if all(reasons) else None
-    answer = _verdict(known, query, _claim(known, query, steps[0]), None, no)
-    if no is None and (listing := objects(known, replace(query, steps=tuple(steps), value=()))) and listing.values:
+    claim, value, gaps = _claim(known, query, steps[0]), query.value[0], known.entailments.gaps
+    # Of a class at the far end, the claim is not about every instance of the thing that is asked about.
+    is_open = no is None and len(steps) == 1 and not (steps[0].inverse and known.ontology.is_class(query.thing))
+    if is_open and gaps.may_link(steps[0], value):
+        answer = _reasoned(known, query, claim, having(steps[0], value, known.ontology.is_class(value)))
+    else:
+        answer = _verdict(known, query, claim, None, no)
+    if (
+        not answer.values
+        and (listing := objects(known, replace(query, steps=tuple(steps), value=())))
+        and listing.values
+    ):
         return replace(answer, text=f"{answer.text} {listing.text}", facts=listing.facts)
     return answer
 

@@ -31,7 +31,7 @@ def ask_graph(resources: AskResources, state: AskState) -> dict[str, Any]:
     )
     result["reading"] = answer.question
     result["notes"] += answer.notes
-    return {"doubt": None, "result": result}
+    return {"doubt": None, "result": result, "reusable": state["reusable"] and not answer.is_cut_short}
 
 
 def closest_facts(resources: AskResources, state: AskState) -> dict[str, Any]:

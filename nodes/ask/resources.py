@@ -7,6 +7,7 @@ from functools import cached_property
 from ...adapters.cache.query_cache import QueryCache, open_cache
 from ...adapters.models import Gateway
 from ...adapters.models.deciders import Purpose, ThresholdDecider, decider_for
+from ...adapters.processes.reasoner import check_memberships
 from ...adapters.storage.artifacts import digest
 from ...adapters.storage.snapshots import code_version, open_snapshot
 from ...adapters.workspace import Workspace
@@ -25,11 +26,12 @@ _SHAPING = {"ask", "retrieval", "runtime", "lookups", "offline", "context_tokens
 @dataclass
 class OpenWorkspace:
     workspace: Workspace
+    seconds: float  # for the OWL reasoner
     embeddings: object  # held so that its id, which is part of this entry's key, is not given to another
 
     @cached_property
     def answerer(self) -> Answerer:
-        return Answerer(self.workspace.store)
+        return Answerer(self.workspace.store, check_memberships, self.seconds)
 
 
 class AskResources(GraphResources[AskContext]):
@@ -41,7 +43,10 @@ class AskResources(GraphResources[AskContext]):
         """The workspace of the state's files. One that is not in memory is rebuilt from the artifact store."""
         content, settings, embeddings = state["graph"]["content"], self.settings, self.context.embeddings
         key = (content, repr(settings), id(embeddings))
-        return self._opened.get(key, lambda: OpenWorkspace(open_snapshot(content, settings, embeddings), embeddings))
+        return self._opened.get(
+            key,
+            lambda: OpenWorkspace(open_snapshot(content, settings, embeddings), settings.reasoner_timeout, embeddings),
+        )
 
     def cache(self, state: AskState) -> QueryCache | None:
         """The query cache, or None if it is off or the question's meaning may depend on earlier turns."""

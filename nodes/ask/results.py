@@ -1,9 +1,11 @@
 """An answer in the form that the graph gives out, whichever tier found it."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from ...core.ontology.declarations import is_own_term
+from ...core.ontology.term_wording import term_in_words
 from ...core.rdf.terms import Term, Triple, is_iri, text
 from ...state.ask import AnswerFact, AskResult, Tier
 from .resources import OpenWorkspace
@@ -53,7 +55,8 @@ def _addresses(terms: Iterable[Term]) -> list[str]:
 def _fact(opened: OpenWorkspace, triple: Triple) -> AnswerFact:
     store = opened.workspace.store
     proof = store.why(*triple)
-    lines = list(proof.lines(store.prefixes.shorten)) if proof else []
+    with store.reading() as graph:
+        lines = list(proof.lines(partial(term_in_words, graph, store.prefixes))) if proof else []
     if len(lines) > _MOST_STEPS:
         lines[_MOST_STEPS:] = [f"and {len(lines) - _MOST_STEPS:,} more steps"]
     return {

@@ -1,34 +1,23 @@
 """Decide consistency and the satisfiability of classes, and explain each failure by a minimal set of axioms."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from ...rdf.graph import Graph
 from ...rdf.terms import Term, Triple, is_iri
-from .axioms import ASSERTIONS, NOTHING, THING, Axiom, Expression, class_expressions, signature, subexpressions
+from .axioms import ASSERTIONS, NOTHING, THING, Axiom, signature
 from .classes_to_test import UndecidedClasses
-from .data_ranges import BUILT_IN, range_axioms
+from .data_ranges import BUILT_IN
 from .functional_syntax import FunctionalDocument
 from .modules import module
 from .reading import read_axioms
-from .tableau import TableauOutcome, search
-from .unnamed_values import needs_value_check
+from .refutation import FallbackReasoner, Refuter, beyond_fallback, expressions_in, full_search, prepared
+from .tableau import TableauOutcome
 from .verdict import MOST_CONFLICTS, Consistency, Justification, ReasoningTask
 from .wording import demand_in_words, in_words
 
-# Inferences that a search may make: for any input, for each axiom, and for each axiom while minimising.
-_EFFORT, _EFFORT_PER_AXIOM, _EFFORT_TO_MINIMISE = 300_000, 300, 3_000
 _MOST_SET_ASIDE = 25
-_MOST_MINIMISED = 150
 _GAVE_UP = "the reasoner could not decide {}"
-
-
-class FallbackReasoner(NamedTuple):
-    """A description logic reasoner that reads functional syntax."""
-
-    is_consistent: Callable[[str], bool | None]  # None if it gave up
-    unsatisfiable: Callable[[str], tuple[Collection[str], bool]]  # the IRIs, and whether they are all
 
 
 def answers(question: ReasoningTask, backend: FallbackReasoner) -> Iterator[Consistency]:
@@ -42,6 +31,7 @@ class _Check:
         self._graph = Graph(question.ontology)
         self._data = {triple for triple in question.data if self._graph.add(*triple)}
         self._axioms = read_axioms(self._graph)
+        self._refuter = Refuter(backend, self._data)
         self._found = Consistency()
         self._most_tested: int | None = None  # classes in one model, once a search with more has given up
 
@@ -53,8 +43,8 @@ class _Check:
 
     def _consistency(self) -> Iterator[Consistency]:
         while len(self._found.ontology_conflicts) < _MOST_SET_ASIDE:
-            axioms = _prepared(self._axioms)
-            cores, outcome, fallback = self._cores(axioms, MOST_CONFLICTS)
+            axioms = prepared(self._axioms)
+            cores, outcome, fallback = self._refuter.cores(axioms, MOST_CONFLICTS)
             set_aside: set[Triple] = set()
             conflicts: dict[Justification, None] = {}
             for core in cores:
@@ -97,7 +87,7 @@ class _Check:
         roots = undecided.topmost_empty()
         ordered = sorted(undecided.empty, key=lambda cls: (cls not in roots, undecided.rank[cls]))
         for cls in ordered[: self._question.explain]:
-            core = next(self._cores(_prepared([*self._axioms, _probe(cls)]), 1)[0], None)
+            core = next(self._refuter.cores(prepared([*self._axioms, _probe(cls)]), 1)[0], None)
             explained = {cls: self._justification(core) if core else None}
             self._found = replace(self._found, unsatisfiable=self._found.unsatisfiable | explained)
             yield self._found
@@ -109,11 +99,11 @@ class _Check:
         """
         batch, before = dict.fromkeys(undecided.next_to_test()[: self._most_tested]), len(undecided.classes)
         while batch:
-            axioms = _prepared([*undecided.axioms, *map(_probe, batch)])
-            outcome, size = _search(axioms, len(batch) + MOST_CONFLICTS), len(batch)
+            axioms = prepared([*undecided.axioms, *map(_probe, batch)])
+            outcome, size = full_search(axioms, len(batch) + MOST_CONFLICTS), len(batch)
             self._note_omissions(axioms, outcome)
             for core in outcome.cores:
-                probed = _probed(core if len(_probed(core)) == 1 else self._minimal(core, _refutes))
+                probed = _probed(core if len(_probed(core)) == 1 else self._refuter.minimal(core))
                 if len(probed) == 1:
                     undecided.settle(probed[0], is_satisfiable=False)
                 if probed and all(cls in batch for cls in probed):
@@ -128,35 +118,13 @@ class _Check:
                 batch = dict.fromkeys(list(batch)[: self._most_tested])
         return len(undecided.classes) < before
 
-    def _cores(self, axioms: list[Axiom], most: int) -> tuple[Iterator[list[Axiom]], TableauOutcome, bool | None]:
-        """Minimal inconsistent sets; the search's outcome; and whether rustdl, if it was asked, came to a verdict."""
-        outcome = _search(axioms, most)
-        if outcome.cores or outcome.is_complete:
-            return (self._minimal(core, _refutes) for core in outcome.cores), outcome, None
-        verdict = self._backend.is_consistent(FunctionalDocument(axioms).text())
-        cores = [self._minimal(axioms, self._is_inconsistent)] if verdict is False else []
-        return iter(cores), outcome, verdict is not None
-
     def _classify(self, classes: list[Term]) -> list[Term]:
-        axioms = _prepared([*self._axioms, *map(_probe, classes)])
+        axioms = prepared([*self._axioms, *map(_probe, classes)])
         document = FunctionalDocument(axiom for axiom in axioms if not _probed([axiom]))
         names = {cls: document.class_iri(cls) for cls in classes}
         empty, is_complete = self._backend.unsatisfiable(document.text())
         self._note_fallback(axioms, is_complete, "the satisfiability of the classes")
         return [cls for cls, name in names.items() if name in empty]
-
-    def _is_inconsistent(self, axioms: Sequence[Axiom]) -> bool:
-        axioms = module(axioms)
-        outcome = search(axioms, _EFFORT_TO_MINIMISE * min(len(axioms) + 1, 20), 1)
-        if outcome.cores or outcome.is_complete:
-            return bool(outcome.cores)
-        return self._backend.is_consistent(FunctionalDocument(axioms).text()) is False
-
-    def _minimal(self, core: list[Axiom], fails: Callable[[Sequence[Axiom]], bool]) -> list[Axiom]:
-        """Data is dropped first, so that a fault of the ontology is not put down to it."""
-        if fails is _refutes and len(core) > _MOST_MINIMISED:
-            return core  # every axiom of a long refutation was used, and to try without each takes too long
-        return _quick_xplain([], sorted(core, key=lambda axiom: axiom.triple in self._data), fails)
 
     def _justification(self, core: list[Axiom]) -> Justification:
         stated = {axiom.triple: axiom for axiom in core if axiom.triple != BUILT_IN}
@@ -167,10 +135,8 @@ class _Check:
     def _note_fallback(self, axioms: list[Axiom], is_complete: bool, subject: str) -> None:
         if not is_complete:
             self._note(_GAVE_UP.format(subject))
-        elif any(axiom.kind in ("rule", "key") for axiom in axioms):
-            self._note(_GAVE_UP.format(f"{subject} under its rules and keys"))
-        elif needs_value_check(_expressions(axioms)):
-            self._note(_GAVE_UP.format(f"{subject} under its patterns and counts of data values"))
+        elif ignored := beyond_fallback(axioms):
+            self._note(_GAVE_UP.format(f"{subject} under its {ignored}"))
 
     def _note_omissions(self, axioms: list[Axiom], outcome: TableauOutcome) -> None:
         for axiom in (*(axiom for axiom in axioms if axiom.kind == "unread"), *outcome.unapplied):
@@ -184,36 +150,11 @@ class _Check:
             self._found = replace(self._found, unchecked=(*self._found.unchecked, reason))
 
 
-def _prepared(axioms: Sequence[Axiom]) -> list[Axiom]:
-    """The axioms that can matter, and what their datatypes imply."""
-    kept = module(axioms)
-    ranges = {inner: None for inner in _expressions(kept) if inner[0] == "data"}
-    return [*kept, *range_axioms(ranges)]
-
-
-def _expressions(axioms: Iterable[Axiom]) -> Iterator[Expression]:
-    return (inner for axiom in axioms for outer in class_expressions(axiom) for inner in subexpressions(outer))
-
-
-def _search(axioms: Sequence[Axiom], most_cores: int) -> TableauOutcome:
-    return search(axioms, _EFFORT + _EFFORT_PER_AXIOM * len(axioms), most_cores)
-
-
-def _refutes(axioms: Sequence[Axiom]) -> bool:
-    return bool(search(axioms, _EFFORT_TO_MINIMISE * len(axioms), 1).cores)
-
-
-def _quick_xplain(kept: list[Axiom], rest: list[Axiom], fails: Callable[[Sequence[Axiom]], bool]) -> list[Axiom]:
-    """A minimal part of `rest` that fails with `kept`, if all of it does and `kept` alone does not (Junker, 2004)."""
-    if len(rest) <= 1:
-        return rest
-    first, second = rest[: len(rest) // 2], rest[len(rest) // 2 :]
-    needed = [] if fails(kept + first) else _quick_xplain(kept + first, second, fails)
-    return needed if needed and fails(kept + needed) else _quick_xplain(kept + needed, first, fails) + needed
-
-
 def _named_classes(axioms: Sequence[Axiom]) -> list[Term]:
-    found = (*_expressions(axioms), *(term for axiom in axioms if axiom.kind == "unread" for term in signature(axiom)))
+    found = (
+        *expressions_in(axioms),
+        *(term for axiom in axioms if axiom.kind == "unread" for term in signature(axiom)),
+    )
     return sorted({cls for cls in found if isinstance(cls, str) and is_iri(cls)} - {THING, NOTHING})
 
 

@@ -2,10 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ...rdf.prefixes import Prefixes
 from ...rdf.terms import Term, Triple
 from ...rdf.vocabulary import OWL, RDFS, Namespace
+from .axioms import Expression
 
 SWRL = Namespace("http://www.w3.org/2003/11/swrl#")
 MOST_CONFLICTS = 300  # that are looked for
@@ -60,3 +62,32 @@ class Consistency:
     unsatisfiable: dict[Term, Justification | None] = field(default_factory=dict)
     unchecked: tuple[str, ...] = ()  # why the absence of a conflict proves less than it should
     is_cut_short: bool = False  # time ran out or the reasoner failed, so a like question is not worth asking
+
+
+class Membership(NamedTuple):
+    """That an individual, or every instance of a class, is in a class expression."""
+
+    subject: Term
+    is_class: bool
+    expression: Expression
+
+
+@dataclass(frozen=True)
+class EntailmentTask:
+    triples: Sequence[Triple]
+    asked: Sequence[Membership]
+
+    @property
+    def size(self) -> int:
+        return len(self.triples)
+
+
+@dataclass(frozen=True)
+class Entailed:
+    """A proof is the main triples of its axioms. What has none does not follow, unless `unchecked` says why."""
+
+    proofs: dict[Membership, tuple[Triple, ...]] = field(default_factory=dict)
+    empty: dict[Term, tuple[Triple, ...]] = field(default_factory=dict)  # the unsatisfiable classes among the subjects
+    set_aside: tuple[Triple, ...] = ()  # what the reasoner went on without, because the triples contradict each other
+    unchecked: tuple[str, ...] = ()
+    is_cut_short: bool = False  # time ran out or the reasoner failed

@@ -34,9 +34,7 @@ def in_words(axiom: Axiom, graph: Graph, prefixes: Prefixes) -> str:
         role = name(graph.value(s, OWL.assertionProperty) or "")
         return f"not ({prefixes.shorten(source)} {role} {prefixes.shorten(target)})"
     if axiom.kind == "rule":
-        lists = (graph.items(graph.value(s, part) or RDF.nil) for part in (SWRL.body, SWRL.head))
-        body, head = (" ^ ".join(_atom(atom, graph, prefixes) for atom in atoms) for atoms in lists)
-        return f"rule {body or 'true'} -> {head or 'false'}"
+        return rule_in_words(graph, s, prefixes)
     if p == RDF.type and (heads := [*graph.objects(s, OWL.members), *graph.objects(s, OWL.distinctMembers)]):
         return f"{words(o)}: {listed(heads, ', ')}"
     if p == RDF.type:
@@ -44,6 +42,12 @@ def in_words(axiom: Axiom, graph: Graph, prefixes: Prefixes) -> str:
     if p in DEFINING:
         return f"{name(s)} equivalentClass {spell_body(graph, s, prefixes)}"
     return f"{name(s)} {local_name(p)} {listed([o], _LISTS[p]) if p in _LISTS else name(o)}"
+
+
+def rule_in_words(graph: Graph, rule: Term, prefixes: Prefixes) -> str:
+    lists = (graph.items(graph.value(rule, part) or RDF.nil) for part in (SWRL.body, SWRL.head))
+    body, head = (" ^ ".join(_atom(atom, graph, prefixes) for atom in atoms) for atoms in lists)
+    return f"rule {body or 'true'} -> {head or 'false'}"
 
 
 def demand_in_words(demand: ValueDemand, prefixes: Prefixes) -> str:
