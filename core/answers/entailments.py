@@ -19,6 +19,7 @@ from .verbalisation import Verbaliser
 MembershipCheck = Callable[[Iterable[Triple], Sequence[Membership], float], Entailed]
 MOST_TRIPLES = 300_000
 INCOMPLETE = "The answer may be incomplete"
+REASONED = "The OWL reasoner found what the rules could not."
 _MOST_TESTED = 100  # classes of a list that the rules test for a contradiction
 _MOST_KEPT = 32  # results of the reasoner
 
@@ -87,7 +88,7 @@ class Entailments:
         same = {one.expression for one in reverse.proofs}
         found = {lower: facts for lower, facts in found.items() if lower not in same}
         empty = tuple((c, proof) for c, proof in result.empty.items() if c == cls or c in found)
-        return Found(found, self._notes([c for c in found if c not in known], result), empty)
+        return Found(found, self._notes(any(c not in known for c in found), result), empty)
 
     def above(self, term: Term) -> Found:
         """The named classes that an individual is in, or that a class is under or equivalent to."""
@@ -97,7 +98,7 @@ class Entailments:
         others = [cls for cls in sorted(ontology.named(self.gaps.classes)) if cls not in known]
         result = self._decide([Membership(term, is_class, cls) for cls in others])
         more = {one.expression: proof for one, proof in result.proofs.items()}
-        return Found(more | known, self._notes(more, result), tuple(result.empty.items()))
+        return Found(more | known, self._notes(bool(more), result), tuple(result.empty.items()))
 
     def among(self, terms: Iterable[Term], cls: Term) -> Found:
         """Those of some individuals and classes that are in a class."""
@@ -111,7 +112,7 @@ class Entailments:
         """Those of some individuals and classes that the reasoner finds in an expression."""
         result = self._decide([Membership(term, self._ontology.is_class(term), expression) for term in terms])
         found = {one.subject: proof for one, proof in result.proofs.items()}
-        return Found(found, self._notes(found, result), tuple(result.empty.items()))
+        return Found(found, self._notes(bool(found), result), tuple(result.empty.items()))
 
     def either(self, term: Term, expression: Expression) -> tuple[Facts | None, Facts | None, Found]:
         """The reasoner's proof that a term is in an expression, its proof that it is outside, and its notes."""
@@ -119,13 +120,12 @@ class Entailments:
         inside, outside = Membership(term, is_class, expression), Membership(term, is_class, ("not", expression))
         result = self._decide([inside, outside])
         yes, no = result.proofs.get(inside), result.proofs.get(outside)
-        is_settled = bool(result.proofs or result.empty)
-        notes = ("The OWL reasoner decided this.",) if is_settled else self._notes((), result)
+        notes = (REASONED,) if result.proofs or result.empty else self._notes(False, result)
         return yes, no, Found({}, notes, tuple(result.empty.items()))
 
     def unsatisfiable(self, classes: Iterable[Term]) -> Found:
         result = self._decide([*map(_emptiness, classes)])
-        return Found(dict(sorted(result.empty.items())), self._notes((), result))
+        return Found(dict(sorted(result.empty.items())), self._notes(False, result))
 
     @cached_property
     def individuals(self) -> list[Term]:
@@ -154,8 +154,8 @@ class Entailments:
             self._results = dict([*self._results.items(), (key, result)][-_MOST_KEPT:])
         return result
 
-    def _notes(self, added: Iterable[Term], result: Entailed) -> tuple[str, ...]:
-        notes = [f"Found by the OWL reasoner: {self._wording.names(added)}."] if added else []
+    def _notes(self, has_added: bool, result: Entailed) -> tuple[str, ...]:
+        notes = [REASONED] if has_added else []
         notes += (f"{INCOMPLETE}: {reason}." for reason in result.unchecked)
         if result.set_aside:
             left_out = " ".join(map(self._wording.say, result.set_aside[:3]))

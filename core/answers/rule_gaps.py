@@ -41,7 +41,8 @@ class RuleGaps:
         for node in {s for p in _EXPRESSIONS for s, _ in graph.pairs(p)}:
             found.update(self._defined_by(node), self._by_cases(node))
             if members := listed(graph, node, OWL.oneOf):
-                found.update(self._not_told(node, set.intersection(*(set(told(one)) for one in members))))
+                types = {cls for member in members for cls in told(member)}
+                found.update(self._not_told(node, types.difference(self._above(node))))
         return found - {OWL.Thing}
 
     def is_derived(self, step: Step) -> bool:

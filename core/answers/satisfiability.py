@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ..text.english import counted
 from .answer import Answer, number, truth
-from .entailments import is_incomplete
+from .entailments import REASONED, is_incomplete
 from .indexes import AnswerIndexes
 from .listings import counting, in_order, listing
 from .parsed_question import ParsedQuestion
@@ -39,4 +39,4 @@ def satisfiable(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     holds = bool(found.terms) == (query.topic == "unsatisfiable")
     said = f"{'Yes' if holds else 'No'}, {name} can have {'no instance' if found.terms else 'instances'}."
     facts = found.terms.get(query.thing, ())
-    return Answer(said, "yes/no", (query.thing,), (truth(holds),), facts, ("The OWL reasoner decided this.",))
+    return Answer(said, "yes/no", (query.thing,), (truth(holds),), facts, (REASONED,))

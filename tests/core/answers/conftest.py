@@ -65,10 +65,10 @@ STAFF = """
 
 
 class Asking(Answerer):
-    def __init__(self, turtle):
+    def __init__(self, turtle, **reasoning):
         self.store = Store()
         self.load(turtle)
-        super().__init__(self.store)
+        super().__init__(self.store, **reasoning)
 
     def load(self, turtle):
         self.store.add_dataset(parse_quads((PREFIXES + turtle).encode(), "input.ttl"), "<urn:test:input>")

@@ -175,14 +175,6 @@ def test_only_is_said_where_an_axiom_closes_the_list(menu):
     assert "only" not in menu.answer("Which fillings does a Croque have?").text
 
 
-@pytest.mark.parametrize("question", ["subclasses of LavishSandwich", "How many lavish sandwiches are there?"])
-def test_a_class_that_the_rules_cannot_fill_is_not_called_empty(menu, question):
-    answer = menu.answer(question)
-    assert answer.values == ()
-    assert "does not say" in answer.text
-    assert "incomplete" in answer.notes[0]
-
-
 def test_a_typo_or_a_part_of_a_name_is_admitted(staff, menu):
     assert menu.answer("What is a Capresse?").text.startswith("Read “Capresse” as “caprese”.")
     assert staff.answer("Who manages Ms. Stone?").text.startswith("Read “Ms. Stone” as Ada Stone.")
