@@ -85,7 +85,9 @@ def main() -> None:
             tally[f"{words}: found in full by the rules alone"] += wanted <= set(by_rules[kind])
         inside = (inferred["instance", cls] | inferred["below", cls]) & named
         unstated = sorted(term for term in inside if cls not in rules.told(term))
-        others = sorted(term for term in named - inside if term != cls and inferred["above", term] != inferred["above", cls])
+        others = sorted(
+            term for term in named - inside if term != cls and inferred["above", term] != inferred["above", cls]
+        )
         for term in (draw.choice(terms) for terms in (unstated, others) if terms):
             question = f"Is {term} a {cls}?"
             score("yes or no", question, ask(question) & {truth(True)}, {truth(True)} if term in inside else set())

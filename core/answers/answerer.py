@@ -1,6 +1,6 @@
 """Answers to questions, read from a store's closure with no model."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from types import MappingProxyType
@@ -11,7 +11,7 @@ from .answer import Ambiguous, Answer
 from .closest_facts import closest_facts
 from .disambiguation import describe
 from .ellipsis import follow, lacks_owner, lacks_referent
-from .entailments import MembershipCheck, check_in_process
+from .entailments import MembershipCheck, Reasoning, check_in_process
 from .follow_ups import refers_back
 from .indexes import AnswerIndexes
 from .question_parser import read
@@ -33,7 +33,7 @@ class Answerer:
     """
 
     def __init__(self, store: Store, reasoner: MembershipCheck = check_in_process, seconds: float = 20) -> None:
-        self._store, self._reasoner, self._seconds = store, reasoner, seconds
+        self._store, self._reasoning = store, Reasoning(reasoner, self._premises, seconds)
         self._known: tuple[tuple[int, int], AnswerIndexes] | None = None
 
     @contextmanager
@@ -42,8 +42,12 @@ class Answerer:
         with self._store.reading() as graph:
             version = self._store.revision, len(graph)
             if self._known is None or self._known[0] != version:
-                self._known = version, AnswerIndexes(graph, self._store.prefixes, self._reasoner, self._seconds)
+                self._known = version, AnswerIndexes(graph, self._store.prefixes, self._reasoning)
             yield self._known[1]
+
+    def _premises(self) -> Iterable[Triple]:
+        """What is asserted makes the plainest proofs. But the reasoner cannot apply the store's CONSTRUCT rules."""
+        return self._store.closure if self._store.rules else dict.fromkeys(fact.triple for fact in self._store.facts())
 
     def answer(
         self,

@@ -21,7 +21,14 @@ MOST_TRIPLES = 300_000
 INCOMPLETE = "The answer may be incomplete"
 REASONED = "The OWL reasoner found what the rules could not."
 _MOST_TESTED = 100  # classes of a list that the rules test for a contradiction
+_LEAST_SECONDS = 0.001  # for which the reasoner is started
 _MOST_KEPT = 32  # results of the reasoner
+
+
+class Reasoning(NamedTuple):
+    check: MembershipCheck
+    premises: Callable[[], Iterable[Triple]]
+    seconds: float  # for one question
 
 
 class Found(NamedTuple):
@@ -58,10 +65,10 @@ def check_in_process(triples: Iterable[Triple], asked: Sequence[Membership], sec
 class Entailments:
     """All of one question's calls to the reasoner share one time limit."""
 
-    def __init__(self, ontology: Classifier, wording: Verbaliser, check: MembershipCheck, seconds: float) -> None:
+    def __init__(self, ontology: Classifier, wording: Verbaliser, reasoning: Reasoning) -> None:
         self.gaps, self.is_cut_short = RuleGaps(ontology), False
-        self._ontology, self._wording, self._check = ontology, wording, check
-        self._seconds = self._seconds_left = seconds
+        self._ontology, self._wording, self._reasoning = ontology, wording, reasoning
+        self._seconds = self._seconds_left = reasoning.seconds
         self._results: dict[tuple[Membership, ...], Entailed] = {}
 
     def start_question(self) -> None:
@@ -142,11 +149,11 @@ class Entailments:
             return self._results.get(key, Entailed())
         if len(graph) > MOST_TRIPLES:
             return Entailed(unchecked=(f"the OWL reasoner is not used on more than {MOST_TRIPLES:,} triples",))
-        if self._seconds_left <= 0:
+        if self._seconds_left < _LEAST_SECONDS:
             self.is_cut_short = True
             return Entailed(unchecked=(f"the reasoner ran out of time ({self._seconds:.3g} s, see reasoner_timeout)",))
         start = monotonic()
-        result = self._check(graph, asked, self._seconds_left)
+        result = self._reasoning.check(self._reasoning.premises(), asked, self._seconds_left)
         self._seconds_left -= monotonic() - start
         if result.is_cut_short:
             self.is_cut_short = True

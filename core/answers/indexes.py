@@ -6,7 +6,7 @@ from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term
 from .classification import Classifier
-from .entailments import Entailments, MembershipCheck
+from .entailments import Entailments, Reasoning
 from .lexicon import Lexicon
 from .property_words import Relations
 from .verbalisation import Verbaliser
@@ -15,8 +15,8 @@ from .verbalisation import Verbaliser
 class AnswerIndexes:
     """Each part is built when it is first used."""
 
-    def __init__(self, graph: Graph, prefixes: Prefixes, check: MembershipCheck, seconds: float) -> None:
-        self._check, self._seconds = check, seconds
+    def __init__(self, graph: Graph, prefixes: Prefixes, reasoning: Reasoning) -> None:
+        self._reasoning = reasoning
         self.graph, self.wording = graph, Verbaliser(graph, prefixes)
 
     @cached_property
@@ -25,7 +25,7 @@ class AnswerIndexes:
 
     @cached_property
     def entailments(self) -> Entailments:
-        return Entailments(self.ontology, self.wording, self._check, self._seconds)
+        return Entailments(self.ontology, self.wording, self._reasoning)
 
     @cached_property
     def lexicon(self) -> Lexicon:

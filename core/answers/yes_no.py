@@ -151,7 +151,8 @@ def relation(known: AnswerIndexes, query: ParsedQuestion) -> Answer | None:
     if found := _affirmed(known, query, query.steps):
         return found
     ontology, thing = known.ontology, query.thing
-    steps = [step for step in query.steps if may_start(ontology, thing, step) or ontology.stated(thing, step)]
+    is_derived = known.entailments.gaps.is_derived
+    steps = [s for s in query.steps if may_start(ontology, thing, s) or ontology.stated(thing, s) or is_derived(s)]
     steps = [step for step in steps if any(_may_end(known, value, step) for value in query.value)]
     return _denied(known, query, steps) if steps else None
 

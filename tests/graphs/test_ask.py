@@ -63,6 +63,24 @@ def test_the_closure_answers_with_evidence_and_proofs(zoo):
     json.dumps(output)
 
 
+DEFINED = """:near a owl:TransitiveProperty . :Bird rdfs:subClassOf [ owl:onProperty :near ; owl:hasValue :pond ] .
+:pond :near :gate . :Visible owl:equivalentClass [ owl:onProperty :near ; owl:hasValue :gate ] ."""
+
+
+def test_the_reasoner_completes_an_answer_and_its_proof_spells_out_restrictions(inline):
+    output = ask.invoke({"ontologies": [inline(ZOO + DEFINED)], "question": "Is Hedwig a Visible?"})
+    proof = "\n".join(line for fact in output["facts"] for line in fact["proof"])
+    assert values(output) == ["true"]
+    assert ":Bird rdfs:subClassOf (:near value :pond)" in proof
+    assert "_:" not in proof
+
+
+def test_an_answer_that_the_reasoner_had_no_time_for_is_not_kept(inline):
+    request = {"ontologies": [inline(ZOO + DEFINED)], "question": "What are the instances of Visible?"}
+    assert "ran out of time" in build_ask(Settings(reasoner_timeout=1e-9)).invoke(request)["notes"][0]
+    assert f"{NS}hedwig" in ask.invoke(request)["evidence"]
+
+
 def test_it_runs_asynchronously_and_inside_a_chain(zoo):
     request = zoo | {"question": PARENTS, "use_cache": False}
 

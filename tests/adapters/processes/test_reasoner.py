@@ -12,6 +12,7 @@ from random_ontologies import random_ontology
 from owlsmith.adapters.processes import reasoner
 from owlsmith.adapters.processes.reasoner import check_classes, check_consistency
 from owlsmith.core.ontology.reasoning import check as reasoning
+from owlsmith.core.ontology.reasoning import refutation
 from owlsmith.core.ontology.reasoning.functional_syntax import FunctionalDocument
 from owlsmith.core.ontology.reasoning.reading import read_axioms
 from owlsmith.core.ontology.reasoning.tableau import TableauOutcome
@@ -210,7 +211,7 @@ def test_rustdl_decides_what_has_only_infinite_models(check, graph):
 
 @pytest.mark.parametrize("name", ["blank nodes", "a long chain", "counts", "one value", "a pattern", "a defined class"])
 def test_rustdl_is_given_axioms_that_it_can_decide(graph, monkeypatch, name):
-    monkeypatch.setattr(reasoning, "search", lambda *_: TableauOutcome([], False, []))
+    monkeypatch.setattr(refutation, "search", lambda *_: TableauOutcome([], False, []))
     ontology, bad, good = CASES[name]
     backend = reasoning.FallbackReasoner(reasoner._is_consistent, reasoner._unsatisfiable)
     for data, expected in ((bad, 1), (good, 0)):

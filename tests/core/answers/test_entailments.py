@@ -1,13 +1,13 @@
 import pytest
 
 from owlsmith.adapters.processes.reasoner import check_memberships
-from owlsmith.core.answers.entailments import check_in_process
 from owlsmith.core.ontology.reasoning.verdict import Entailed
 
 CELLAR = """
 :Cheese a owl:Class ; rdfs:subClassOf [ owl:onProperty :hasRind ; owl:someValuesFrom :Rind ] .
 :locatedIn a owl:TransitiveProperty . :savoy :locatedIn :france . :france a :Region . :savoy a :Region .
-:FrenchCheese owl:equivalentClass [ owl:intersectionOf ( :Cheese [ owl:onProperty :locatedIn ; owl:hasValue :france ] ) ] .
+:FrenchCheese owl:equivalentClass
+    [ owl:intersectionOf ( :Cheese [ owl:onProperty :locatedIn ; owl:hasValue :france ] ) ] .
 :Tomme rdfs:subClassOf :Cheese, [ owl:onProperty :locatedIn ; owl:hasValue :savoy ] .
 :wheel a :Tomme . :stilton a :Cheese .
 :Soft rdfs:subClassOf :Cheese ; owl:disjointWith :Hard . :Hard rdfs:subClassOf :Cheese .
@@ -16,7 +16,8 @@ CELLAR = """
 :Board rdfs:subClassOf [ owl:onProperty :holds ; owl:allValuesFrom :Soft ] . :plate a :Board ; :holds :brie .
 :hasRind rdfs:domain :Aged . :Aged owl:disjointWith :Fresh . :Curd rdfs:subClassOf :Cheese, :Fresh .
 :Sampler rdfs:subClassOf :Board, [ owl:onProperty :holds ; owl:someValuesFrom :Grated ] .
-:soldIn owl:propertyChainAxiom ( :soldBy :basedIn ) . :stilton :soldBy :shop . :shop :basedIn :london .
+:soldIn a owl:ObjectProperty ; owl:propertyChainAxiom ( :soldBy :basedIn ) .
+:stilton :soldBy :shop . :shop :basedIn :london .
 :Plain a owl:Class . :Plainer rdfs:subClassOf :Plain . :one a :Plainer .
 """
 
@@ -100,6 +101,8 @@ def test_finding_nothing_is_no_answer_if_the_reasoner_gave_up(asking, question):
 
 
 def test_a_contradiction_does_not_make_everything_follow(asking):
-    clashing = asking(CELLAR + ":old a :Curd .", reasoner=check_in_process)
+    clashing = asking(
+        CELLAR + ":old a :Curd .",
+    )
     assert clashing.values("List the French cheeses") == "wheel"
-    assert "contradicts itself, so the reasoner left this out: old is" in clashing.answer("French cheeses").notes[-1]
+    assert clashing.answer("French cheeses").notes[-1].endswith("the reasoner left this out: old is a Curd.")
