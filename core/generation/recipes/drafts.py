@@ -45,11 +45,16 @@ class RecipeDraft:
 
 
 def finished(
-    recipe: Recipe, schema: Schema, remarks: Remarks, notes: Sequence[str] = (), trial: Trial | None = None
+    recipe: Recipe,
+    schema: Schema,
+    remarks: Remarks,
+    notes: Sequence[str] = (),
+    trial: Trial | None = None,
+    tries: int = _MOST_TRIALS,
 ) -> RecipeDraft:
-    """With `trial`, what cannot be built is left to the solver, one part at a time."""
+    """With `trial`, what cannot be built is left to the solver, one part at a time, for so many `tries`."""
     notes, text = [*notes], recipe_yaml(recipe, schema, remarks)
-    for turn in range(_MOST_TRIALS + 1):
+    for turn in range(tries + 1):
         recipe, problems = usable_recipe(parse_yaml(text, NAME), schema)
         if problems:
             notes += (f"Left out: {problem.cause}" for problem in problems)
@@ -57,7 +62,7 @@ def finished(
             recipe = usable_recipe(parse_yaml(text, NAME), schema)[0]
         if (refusal := trial and trial(recipe)) is None:
             break
-        relaxed = _relaxed(recipe, refusal.line) if turn < _MOST_TRIALS else None
+        relaxed = _relaxed(recipe, refusal) if turn < tries else None
         if relaxed is None:
             return RecipeDraft(text, recipe, (*notes, f"It does not build as it stands: {refusal}"), builds=False)
         notes.append(f"Left to the solver: {relaxed[1]}, because {refusal.cause}")
@@ -65,9 +70,9 @@ def finished(
     return RecipeDraft(text, recipe, tuple(notes))
 
 
-def _relaxed(recipe: Recipe, line: int | None) -> tuple[Recipe, str] | None:
+def _relaxed(recipe: Recipe, refusal: InputError) -> tuple[Recipe, str] | None:
     """The recipe with less said at a line, and what went. Of a group go its links, its values, its count and itself."""
-    short = Prefixes(recipe.prefixes).shorten
+    short, line = Prefixes(recipe.prefixes).shorten, refusal.line
     for key, group in recipe.classes.items() if line else ():
         name = short(key) if key.startswith("<") else key
         incoming = [
@@ -83,9 +88,11 @@ def _relaxed(recipe: Recipe, line: int | None) -> tuple[Recipe, str] | None:
             if rule.line == line != group.line
         ]
         if group.line == line:
+            count = ([(key, None)] if group.count is not None else [], f"the count of {name}")
+            steps += [count] if refusal.cause.startswith("there cannot be") else []
             steps += [(links, f"the links of {name}"), (incoming, f"the links to {name}")]
             steps += [([(key, p) for p in (*group.properties, *(group.rows or [{}])[0])], f"the properties of {name}")]
-            steps += [([(key, None)] if group.count is not None else [], f"the count of {name}")]
+            steps += [count]
         for parts, what in steps:
             if parts:
                 return without(recipe, [RecipeConflict("", line, *part) for part in parts]), what

@@ -55,14 +55,22 @@ def starting_recipe(job: Job, trial: Trial) -> RecipeDraft:
         for predicate, rule, why in described.unused(key):
             remarks.suggested.setdefault(key, {})[predicate] = rule
             remarks.beside[key, predicate] = why
-    recipe = Recipe(prefixes=job.schema.prefixes.namespaces, classes=classes, others=not classes)
-    draft = finished(recipe, job.schema, remarks, trial=trial)
-    if draft.builds:
-        return replace(draft, notes=())  # nobody asked for what was left out
-    # Each property becomes a line to switch on, and the solver decides the counts.
-    remarks.suggested = {key: group.properties | remarks.suggested.get(key, {}) for key, group in classes.items()}
-    bare = {key: ClassRecipe(cls=group.cls, also=group.also) for key, group in classes.items()}
-    return finished(recipe.model_copy(update={"classes": bare, "others": True}), job.schema, remarks, trial=trial)
+    # Where the shapes leave too little room, less is said: no links, then no counts, then no properties at all.
+    unlinked = {(key, p) for key, group in classes.items() for p in group.properties if described.is_link(key, p)}
+    unsaid = {(key, p) for key, group in classes.items() for p in group.properties}
+    suggested, draft = remarks.suggested, None
+    for off, has_counts, tries in ((set(), True, 2), (unlinked, True, 2), (unlinked, False, 0), (unsaid, False, 0)):
+        groups, remarks.suggested = {}, {}
+        for key, group in classes.items():
+            kept = {p: rule for p, rule in group.properties.items() if (key, p) not in off}
+            groups[key] = group.model_copy(update={"properties": kept, "count": group.count if has_counts else None})
+            remarks.suggested[key] = {p: rule for p, rule in group.properties.items() if p not in kept}
+            remarks.suggested[key] |= suggested.get(key, {})
+        recipe = Recipe(prefixes=job.schema.prefixes.namespaces, classes=groups, others=not (has_counts and groups))
+        if (draft := finished(recipe, job.schema, remarks, trial=trial, tries=tries)).builds:
+            return replace(draft, notes=())  # nobody asked for what was left out
+    assert draft
+    return draft
 
 
 def saved_recipe(job: Job, data: Graph, authored: Collection[Triple], locale: str) -> RecipeDraft:
@@ -139,6 +147,9 @@ class _Description:
         targets = LinkTargets(to=dict(Counter(self.keys[value] for value in values))) if is_plain else None
         count = None if max(sizes) <= max(demands.least[0], 1) else (CountRange(min(sizes), max(sizes)),)
         return PropertyRecipe(count=count, presence=share(len(sizes), len(group.nodes)), source=targets)
+
+    def is_link(self, key: GroupKey, predicate: Term) -> bool:
+        return any(self.data.about(value) for values in self.groups[key].values[predicate].values() for value in values)
 
     def meaning(self, term: Term) -> str:
         ontology = self.job.hints.ontology
