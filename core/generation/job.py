@@ -1,6 +1,6 @@
 """One generation job: the schema, scope and layout, all derived from the inputs so that any process can rebuild it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -29,7 +29,7 @@ from .recipes.model import Recipe
 from .rules_and_targets import AdvancedFeatures
 from .scope import DEFAULT_BASE, Richness, Scope, check_counts, resolve_counts, subject_matter
 from .solver.goals import Progress
-from .solver.scenario_layout import lay_out
+from .solver.scenario_layout import ScenarioLayout, lay_out
 from .values import NodeValueWriter
 from .vocabulary_hints import VocabularyHints
 
@@ -54,6 +54,7 @@ class Job:
         progress: Progress = lambda *_: None,
         given: Loaded | None = None,
         recipe: Recipe | None = None,
+        lay_out: Callable[..., ScenarioLayout] = lay_out,
     ) -> None:
         base = namespace_of(options.base)
         writer = NodeValueWriter(options.seed, options.locale, plan.place if plan else "")

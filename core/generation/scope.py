@@ -69,29 +69,31 @@ def is_copied(triples: int | None, recipe: object, counts: Mapping[str, int]) ->
 def resolve_counts(
     counts: Mapping[str, int], known: set[Term], hints: VocabularyHints, prefixes: Prefixes
 ) -> dict[Term, int]:
-    """Find the class behind each name: an IRI, a prefixed name, a local name or a label."""
-    resolved = {}
-    for name, number in counts.items():
-        exact = {iri(name.strip("<>")), prefixes.expand(name)} & known
-        folded = name.casefold()
-        found = sorted(
-            exact
-            or {cls for cls in known if local_name(cls) == name}
-            or {
-                cls
-                for cls in known
-                if folded in map(str.casefold, (local_name(cls), prefixes.shorten(cls), hints.label(cls)))
-            }
-        )
-        if len(found) > 1:
-            raise InputError(f"the class name {name!r} is ambiguous: write {' or '.join(map(prefixes.shorten, found))}")
-        if not found:
-            by_name = {local_name(cls).casefold(): prefixes.shorten(cls) for cls in sorted(known)}
-            near = closest(local_name(iri(folded)), by_name, limit=3)
-            hint = f". Did you mean {' or '.join(by_name[match] for match in near)}?" if near else ""
-            raise InputError(f"cannot count {name!r}: the input has no such class{hint}")
-        resolved[found[0]] = number
+    resolved = {find_class(name, known, hints, prefixes, "count"): number for name, number in counts.items()}
     return dict(sorted(resolved.items()))
+
+
+def find_class(name: str, known: set[Term], hints: VocabularyHints, prefixes: Prefixes, purpose: str) -> Term:
+    """Find the class behind a name: an IRI, a prefixed name, a local name or a label."""
+    exact = {iri(name.strip("<>")), prefixes.expand(name)} & known
+    folded = name.casefold()
+    found = sorted(
+        exact
+        or {cls for cls in known if local_name(cls) == name}
+        or {
+            cls
+            for cls in known
+            if folded in map(str.casefold, (local_name(cls), prefixes.shorten(cls), hints.label(cls)))
+        }
+    )
+    if len(found) > 1:
+        raise InputError(f"the class name {name!r} is ambiguous: write {' or '.join(map(prefixes.shorten, found))}")
+    if not found:
+        by_name = {local_name(cls).casefold(): prefixes.shorten(cls) for cls in sorted(known)}
+        near = closest(local_name(iri(folded)), by_name, limit=3)
+        hint = f". Did you mean {' or '.join(by_name[match] for match in near)}?" if near else ""
+        raise InputError(f"cannot {purpose} {name!r}: the input has no such class{hint}")
+    return found[0]
 
 
 def check_counts(counts: Mapping[Term, int], contract: Contract, prefixes: Prefixes) -> None:

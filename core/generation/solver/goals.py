@@ -23,6 +23,7 @@ class Goals:
         self.solver, self.working, self.refuter = selector.solver, selector.working, selector.refuter
         self.scope, self._progress, self._reported = scope, progress, 0
         self.failures: dict[Term, Clash] = {}
+        self.may_be_undone = False  # whether the trail is kept after a goal is met
         self._kinds: dict[Term, Kind] = {}  # any other failure is that of a property
         self.solver.on_resume = self._report_progress
 
@@ -46,7 +47,8 @@ class Goals:
             solver.retrying, solver.lenient, solver.sensible = False, False, True
             if clash is None:
                 self.failures.pop(goal, None)
-                self.working.trail.clear()  # a goal that was met is never undone
+                if not self.may_be_undone:
+                    self.working.trail.clear()
                 self._report_progress()
                 return True
             first = clash if turn == _TRIES - 2 else first or clash

@@ -40,7 +40,13 @@ class NodeSelector:
         self.refuter = Refuter(solver.contract, solver.hints, solver.short)
         self.members, self.reuse = Members(solver.contract, solver.hints), Reuse(targets)
         self.failed: Counter[Term] = Counter()  # classes that did not work out
+        self.burden: Callable[[Term], float] = lambda _: 0  # counts against a class when a new node's type is chosen
         self._forcing: set[tuple[object, ...]] = set()  # the links that have been found to force a second class
+
+    def forget(self) -> None:
+        """Forget what earlier goals have taught, so that the next is solved as if it were the first."""
+        for learnt in (self.failed, self._forcing, self.orders.circular):
+            learnt.clear()
 
     def place(self, request: ValueRequest, need: Need, value: Term, spec: ValueSpec | None = None) -> None:
         triple = self.solver.link(request.node, request.step, value, spec)
@@ -225,7 +231,7 @@ class NodeSelector:
             objection = liked and self.targets.against_kind(liked, cls)
             reason = self.targets.reason(liked.types, step, cls).cost if liked else 0
             crowd = min(len(pools[cls]), 3) + (0 if cls in below else 1)
-            return objection or 0, self.failed[cls] + crowd + reason + rng.random()
+            return objection or 0, self.failed[cls] + crowd + reason + self.burden(cls) + rng.random()
 
         hopeful.sort(key=rank)
         yield from ((cls,) if cls in below else (cls, *role.classes[1:]) for cls in hopeful[:3])
@@ -238,7 +244,7 @@ class NodeSelector:
         others = [
             cls for cls in others if is_iri(cls) and not is_built_in(cls) and not self.hints.ontology.is_retired(cls)
         ]
-        others.sort(key=lambda cls: (self.failed[cls], cls not in below))
+        others.sort(key=lambda cls: (self.failed[cls], cls not in below, self.burden(cls)))
         yield from ((cls, *role.classes[1:]) for cls in others[:3])
 
     def _make(

@@ -87,7 +87,7 @@ def lay_out(
     features: AdvancedFeatures | None,
     progress: Progress,
 ) -> ScenarioLayout:
-    builder = _Builder(contract, hints, prefixes, scope, progress)
+    builder = LayoutBuilder(contract, hints, prefixes, scope, progress)
     targets = TargetSelector(features, builder.optionals, builder.goals) if features else None
     unfinished = seed_given(builder.solver, builder.goals, scope.given)
     builder.populate()
@@ -98,27 +98,10 @@ def lay_out(
     if targets and targets.bind_selected():
         builder.add_labels_and_types()
     builder.goals.explain()
-    working = builder.working
-    units = defaultdict(list)
-    for node, facts in working.nodes.items():
-        if working.about(node):
-            units[facts.unit].append(node)
-    return ScenarioLayout(
-        working,
-        dict(builder.solver.watchers),
-        dict(units),
-        builder.optionals,
-        builder.seeder.nodes,
-        builder.seeder.refused,
-        builder.failures,
-        features.selecting if features else (),
-        builder.selector.demands.copies,
-        builder.seeder.links,
-        unfinished=unfinished,
-    )
+    return replace(builder.layout(features), unfinished=unfinished)
 
 
-class _Builder:
+class LayoutBuilder:
     def __init__(
         self, contract: Contract, hints: VocabularyHints, prefixes: Prefixes, scope: Scope, progress: Progress
     ) -> None:
@@ -137,6 +120,24 @@ class _Builder:
         self.selector.with_model = scope.with_model
         if contract.from_owl:
             self._learn_individuals()
+
+    def layout(self, features: AdvancedFeatures | None) -> ScenarioLayout:
+        units = defaultdict(list)
+        for node, facts in self.working.nodes.items():
+            if self.working.about(node):
+                units[facts.unit].append(node)
+        return ScenarioLayout(
+            self.working,
+            dict(self.solver.watchers),
+            dict(units),
+            self.optionals,
+            self.seeder.nodes,
+            self.seeder.refused,
+            self.failures,
+            features.selecting if features else (),
+            self.selector.demands.copies,
+            self.seeder.links,
+        )
 
     def _offered(self) -> set[Term]:
         targeted = (step.predicate for step in self.contract.by_step if not self.contract.from_owl)
@@ -183,11 +184,11 @@ class _Builder:
         scope = self.scope
         for node, shapes in self.contract.by_node.items():
             if maximums := _maximums(shapes):
-                self.solver.attempt(partial(self._satisfy, node, [Shape(properties=maximums)]))
+                self.solver.attempt(partial(self.satisfy, node, [Shape(properties=maximums)]))
         self.goals.stream("plan")
         self.seeder.add_plan(scope.plan)
         for node, shapes in self.contract.by_node.items():
-            self.goals.achieve(node, "node", partial(self._satisfy, node, shapes))
+            self.goals.achieve(node, "node", partial(self.satisfy, node, shapes))
         goals = sorted(filter(self.heuristics.is_concrete, scope.classes), key=self._weight)
         goals = [cls for cls in goals if not self.heuristics.is_code_list(cls)]
         self._meet_counts()
@@ -228,7 +229,7 @@ class _Builder:
                     with self.solver.orders.refusing_circles():
                         self.solver.attempt(partial(self.instantiate, (cls,)))
 
-    def _satisfy(self, node: Term, shapes: list[Shape]) -> None:
+    def satisfy(self, node: Term, shapes: list[Shape]) -> None:
         example = re.fullmatch(rf"<{re.escape(self.scope.base)}(.+)-(\d+)>", node)
         if example and node not in self.working.nodes and not self.hints.graph.about(node):
             new = Node("new", len(self.working.nodes), node, example[1].replace("-", " "), int(example[2]))
