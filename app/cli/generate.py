@@ -9,6 +9,7 @@ from ...core.errors import InputError
 from ...core.text.json_text import json_text
 from ...state.settings import Settings, load_settings
 from .generate_bulk import drive_bulk, format_of, is_bulk
+from .generate_diagram import drawn, is_diagram, refuse_large_request
 from .generate_summary import summary, unchecked
 from .human_review import ask_person
 from .output import deliver, refuse_overwriting, say, syntax_of
@@ -34,6 +35,8 @@ def parse_counts(options: list[str]) -> dict[str, int]:
 
 def start(request: dict[str, Any], targets: Destinations, flags: dict[str, Any], quiet: bool, web_ui: bool) -> int:
     settings = load_settings(**flags)
+    if is_diagram(targets.output):
+        refuse_large_request(request, targets.output)
     if is_bulk(request):
         request = request | {"format": format_of(request, targets.output)}
     _check_outputs(targets, [request["recipe"]] if "recipe" in request else [])
@@ -44,7 +47,8 @@ def start(request: dict[str, Any], targets: Destinations, flags: dict[str, Any],
 
 
 def _check_outputs(targets: Destinations, inputs: list[str]) -> None:
-    syntax_of(targets.output)
+    if not is_diagram(targets.output):
+        syntax_of(targets.output)
     named = list(filter(None, targets))
     if len({Path(name).resolve() for name in named}) < len(named):
         raise InputError("the data, the report, the store and the saved recipe need a file each.")
@@ -74,7 +78,10 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
     output = run.output if accepted else str(runs.folder(run) / "best.ttl")
     _check_outputs(Destinations(output, run.report, run.store, run.recipe), state["files"])
     say(*unchecked(report))
-    deliver(output, in_syntax(state["data"], syntax_of(output)))
+    if is_diagram(output):
+        deliver(output, drawn(state, runs, run, settings))
+    else:
+        deliver(output, in_syntax(state["data"], syntax_of(output)))
     if run.report:
         deliver(run.report, json_text(report))
     if run.recipe and accepted:

@@ -14,6 +14,7 @@ from ...core.generation.bulk.writing import Format, format_for, is_streamed
 from ...core.generation.scope import is_copied
 from ...core.text.json_text import json_text
 from ...state.settings import Settings
+from .generate_diagram import drawn, is_diagram
 from .generate_summary import bulk_summary, unchecked
 from .output import STANDARD_OUTPUT, deliver, refuse_overwriting, say, syntax_of
 from .output_syntax import in_syntax
@@ -64,7 +65,9 @@ def drive_bulk(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: An
     # Only accepted data is offered to a store, so data that the store refused is written all the same.
     report, accepted = state["report"], state["status"] == "accepted" or "store" in state["report"]
     say(*unchecked(report), *set_aside)
-    if accepted and report["options"]["format"] is None:
+    if accepted and is_diagram(run.output):
+        deliver(run.output, drawn(state, runs, run, settings))
+    elif accepted and report["options"]["format"] is None:
         content = in_syntax(state["data"], syntax_of(run.output.removesuffix(".gz"))).encode()
         deliver(run.output, gzip.compress(content, mtime=0) if run.output.endswith(".gz") else content)
     runs.finish(run, state["status"])

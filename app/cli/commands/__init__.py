@@ -13,6 +13,7 @@ from . import (
     counterexamples,
     diff,
     doctor,
+    examples,
     generate,
     graph,
     integrate,
@@ -60,6 +61,7 @@ app.command()(integrate.integrate)
 app.command()(shapes.shapes)
 app.command()(validate.validate)
 app.command()(resume.resume)
+app.command()(examples.examples)
 app.command()(counterexamples.counterexamples)
 app.command()(diff.diff)
 app.command()(ask.ask)

@@ -24,7 +24,9 @@ Richness = Literal["minimal", "balanced", "rich"]
 
 
 def generate(
-    output: Annotated[str, Option("--output", "-o", metavar="DATA", help=f"Where to write the data. {OUTPUT_HELP}")],
+    output: Annotated[
+        str, Option("--output", "-o", metavar="DATA", help=f"Where to write the data. {OUTPUT_HELP} .svg draws it.")
+    ],
     ontologies: Ontologies = None,
     shapes: Shapes = None,
     report: Annotated[str | None, Option(metavar="FILE.json", help="Where to write the full report.")] = None,

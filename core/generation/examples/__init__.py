@@ -1,0 +1,1 @@
+"""The smallest example that explains each class, and the page and overlay that present them."""
