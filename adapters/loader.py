@@ -20,6 +20,7 @@ from ..core.rdf.parse import parse, parse_quads
 from ..core.rdf.relative_iris import LOCAL_BASE, Location
 from ..core.store.rules import Rule, read_rules
 from ..core.text.decoding import decoded
+from ..state.policy import is_under_root, require_under_root
 from ..state.settings import Settings
 from .http import is_url
 from .loading.download import ACCEPT_CONTEXT, DocumentCopy, Downloader
@@ -232,7 +233,7 @@ class _ImportClosure:
         """Fetch a JSON-LD context as an import is fetched, under the policy of the document that names it."""
         pending = _Import(url, referrer)
         if path := self._named_file(pending):
-            return read_file(path, self._settings.max_file_size)
+            return self._read(path)
         for copy in self._downloader.copies(url, referrer.allow_private, ACCEPT_CONTEXT):
             try:
                 if isinstance(copy, InputError):
@@ -247,9 +248,17 @@ class _ImportClosure:
                 return copy.content if isinstance(copy.content, bytes) else copy.content.encode()
         raise InputError(f"{_reason(pending)} Put the context into the file, or name a mirror for it.")
 
+    def _read(self, path: Path) -> bytes:
+        require_under_root(path, self._settings)
+        return read_file(path, self._settings.max_file_size)
+
+    def _is_found(self, path: Path) -> bool:
+        """A path outside the root counts as found, so that its refusal does not tell whether there is such a file."""
+        return not is_under_root(path, self._settings) or is_file(path)
+
     def _local(self, path: Path, inherited: tuple[Path, ...], base: str | None = None) -> DocumentCopy:
         folders = tuple(dict.fromkeys((path.parent, *inherited)))
-        content = read_file(path, self._settings.max_file_size)
+        content = self._read(path)
         return DocumentCopy(str(path), content, base, path, folders, self._settings.allow_private_addresses)
 
     def _local_copies(self, pending: _Import) -> Iterator[DocumentCopy | InputError]:
@@ -275,7 +284,7 @@ class _ImportClosure:
             for address in self._folder(folder).catalogued(pending.iri):
                 if (path := file_path(address)) is None:
                     pending.alternatives.append(address)
-                elif is_file(path):
+                elif self._is_found(path):
                     yield path
                 else:
                     pending.failures.append(
@@ -286,13 +295,14 @@ class _ImportClosure:
         """The file that a local document names by a relative or a file: IRI."""
         by = pending.by
         if by.folders and pending.iri.startswith(LOCAL_BASE):
-            return self._locations.file(pending.iri, by.folders)
+            return self._locations.file(pending.iri, by.folders, self._is_found)
         path = file_path(pending.iri) if by.folders else None
-        return path if path and is_file(path) else None
+        return path if path and self._is_found(path) else None
 
     def _folder(self, path: Path) -> Folder:
         if path not in self._folders:
-            self._folders[path] = Folder(path, self._preview, self._settings.max_file_size)
+            is_allowed = partial(is_under_root, settings=self._settings)
+            self._folders[path] = Folder(path, self._preview, self._settings.max_file_size, is_allowed)
         return self._folders[path]
 
     def _preview(self, path: Path) -> Graph:

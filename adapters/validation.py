@@ -10,6 +10,7 @@ from ..core.shapes.schema import Schema
 from ..core.shapes.time_limits import TooSlowError
 from ..core.shapes.verdict import Verdict
 from ..state.settings import Settings
+from .loader import load_dataset
 from .processes.reasoner import check_consistency
 
 
@@ -20,6 +21,13 @@ class DataVerdict:
     inconsistencies: list[tuple[str, ...]]  # for each, the axioms and facts that cannot all be true
     undecided: tuple[str, ...]  # what the reasoner could not check
     stopped: bool  # whether a pattern or a query ran too long, so that there is no verdict
+
+
+def read_data(source: str, settings: Settings) -> Document:
+    """The data file, without the indexes that would take most of the time and memory of a large one."""
+    dataset = load_dataset(source, settings, scope="d0_")
+    table = TripleTable([quad[:3] for quad in dataset.quads])
+    return Document(source, table, dataset.prefixes, dataset.typed_strings, dataset.path)
 
 
 def validate_document(

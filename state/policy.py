@@ -1,5 +1,6 @@
 """The limits on a run that someone other than the operator starts: files, addresses and models."""
 
+import os
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -29,6 +30,37 @@ def served(settings: Settings) -> Settings:
     return settings.model_copy(update=closed | {"allowed_models": settings.allowed_models or (), "bulk": bulk})
 
 
+def confined(settings: Settings, root: Path) -> Settings:
+    """Restrict settings as `served` does, but to the files under one folder and not to none.
+
+    Raises:
+        InputError: There is no such folder, or the settings themselves do not allow it.
+    """
+    real = Path(os.path.realpath(root.expanduser()))
+    if not os.path.isdir(real):  # noqa: PTH112 - Path.is_dir raises for a name that is too long
+        raise InputError("no such folder.", str(root))
+    if not settings.allow_local_files:
+        raise InputError("cannot be served, since the setting allow_local_files is off.", str(root))
+    require_under_root(real, settings)
+    return served(settings).model_copy(update={"allow_local_files": True, "file_root": real})
+
+
+def is_under_root(path: Path, settings: Settings) -> bool:
+    """Whether `file_root` allows a path, once every symbolic link and `..` is followed. It need not exist."""
+    if settings.file_root is None:
+        return True
+    if "\0" in str(path):
+        return False
+    real = os.path.realpath(path)
+    # Before Python 3.13, realpath follows no more links once it has met a loop of them.
+    return real == os.path.realpath(real) and Path(real).is_relative_to(os.path.realpath(settings.file_root))
+
+
+def require_under_root(path: Path, settings: Settings) -> None:
+    if not is_under_root(path, settings):
+        raise InputError(f"is outside {settings.file_root}, or a link that leads out of it.", str(path))
+
+
 def own_models(settings: Settings) -> list[str]:
     """The chat models that the operator has named, which a run may always choose."""
     runtime = settings.runtime
@@ -47,7 +79,8 @@ def check_choices(context: Mapping[str, Any], settings: Settings) -> None:
         return
     if settings.allowed_models is not None:
         _require("embedder", embedder, [own], settings.allowed_models)
-    if not settings.allow_local_files and isinstance(embedder, str) and _is_folder(embedder.strip()):
+    is_closed = not settings.allow_local_files or settings.file_root is not None
+    if is_closed and isinstance(embedder, str) and _is_folder(embedder.strip()):
         raise InputError("local files may not be read here, so an embedder cannot be a folder.")
 
 
@@ -61,6 +94,7 @@ def store_path(store: str | Path | Literal[True], settings: Settings) -> Path:
         raise InputError("a store cannot be named here. With store set to true, the run uses the operator's.")
     if "\0" in str(store):
         raise InputError("the store's name is not that of a file.")
+    require_under_root(Path(store), settings)
     return Path(store)
 
 

@@ -69,6 +69,7 @@ class Settings(BaseSettings):
     allowed_hosts: Names = ("*",)
     allow_private_addresses: bool = True
     allow_local_files: bool = True
+    file_root: Path | None = None
     allowed_models: Annotated[Names | None, NoDecode] = None
     max_calls: int | None = Field(default=None, ge=0)
     max_tokens: int | None = Field(default=None, ge=0)
@@ -102,7 +103,7 @@ class Settings(BaseSettings):
     lookups: LookupSettings = LookupSettings()
     serve: ServeSettings = ServeSettings()
 
-    @field_validator("home", "artifacts", "local_root")
+    @field_validator("home", "artifacts", "local_root", "file_root")
     @classmethod
     def _absolute(cls, folder: Path | None) -> Path | None:
         return folder and folder.expanduser().absolute()

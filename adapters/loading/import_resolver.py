@@ -44,12 +44,14 @@ class _Summary:
 
 
 class Folder:
-    """The files of one folder. Each is looked into at most once, and only if an import calls for it."""
+    """The files of one folder. Each that is allowed is looked into at most once, and only if an import calls for it."""
 
-    def __init__(self, path: Path, read: Callable[[Path], Graph], limit: int) -> None:
+    def __init__(
+        self, path: Path, read: Callable[[Path], Graph], limit: int, is_allowed: Callable[[Path], bool]
+    ) -> None:
         self._path, self._read, self._limit = path, read, limit
         try:
-            self._files = sorted(file for file in path.iterdir() if is_file(file))
+            self._files = sorted(file for file in path.iterdir() if is_file(file) and is_allowed(file))
         except OSError:
             self._files = []
         self._heads: dict[Path, str] = {}

@@ -3,11 +3,12 @@
 import hashlib
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from ...core.errors import InputError
 from ...core.rdf.relative_iris import LOCAL_BASE, Location, escaped, folder_iri, path_of, unescaped
+from ...state.policy import require_under_root
 from ...state.settings import Settings
 from ..storage.files import read_file, real_path
 from .import_resolver import file_path, is_file
@@ -38,14 +39,14 @@ class Locations:
             return Location(f"/{_digest(content)}/{path.name}")
         return Location(path_of((real_path(path.parent) / path.name).as_posix()), self._on_disk)
 
-    def file(self, iri: str, beside: Iterable[Path]) -> Path | None:
+    def file(self, iri: str, beside: Iterable[Path], is_found: Callable[[Path], bool]) -> Path | None:
         """The file that a resolved IRI names. One that was written in full is looked for `beside` its document."""
         folder, _, name = (address := iri.partition("#")[0].partition("?")[0]).rpartition("/")
         if known := self._folders.get(f"{folder}/"):
             paths = [known / unescaped(name)]
         else:
             paths = [place / unescaped(address.removeprefix(LOCAL_BASE)).lstrip("/") for place in beside]
-        return next(filter(is_file, paths), None)
+        return next(filter(is_found, paths), None)
 
     def _on_disk(self, folder: str, _: str) -> str:
         if folder not in self._iris:
@@ -83,6 +84,7 @@ def read_local(source: str | Path, settings: Settings) -> tuple[Path, bytes]:
         raise InputError("local files may not be read here. Send the file's content instead.", str(source))
     try:
         path = file_path(str(source)) or Path(source)
+        require_under_root(path, settings)
         return path, read_file(path, settings.max_file_size)
     except InputError:
         raise

@@ -19,6 +19,7 @@ from ...core.store import Refused, Store
 from ...core.store.change import Change
 from ...core.store.change_format import from_state
 from ...state.ask import GraphReference
+from ...state.policy import is_under_root
 from ...state.settings import Settings
 from ..http import is_url
 from ..loader import Source, load
@@ -69,7 +70,7 @@ def take_snapshot(sources: Sequence[Source], settings: Settings) -> GraphReferen
 def refreshed(reference: GraphReference, settings: Settings) -> GraphReference:
     """A new snapshot if a local file has been edited. Where the files are not to be had, the old one serves."""
     paths = [*map(Path, reference["stamps"])]
-    if not settings.allow_local_files or not all(map(is_file, paths)):
+    if not paths or not all(_local(path, settings) for path in paths):
         return reference
     if _stamps(paths, settings) == reference["stamps"]:
         return reference
@@ -173,7 +174,7 @@ def _local(source: Source, settings: Settings) -> Path | None:
     """The regular file that a source names, if it may be read. A pipe could not be read a second time."""
     if not settings.allow_local_files or not isinstance(source, str | Path) or is_url(str(source)):
         return None
-    return Path(source) if is_file(Path(source)) else None
+    return Path(source) if is_under_root(Path(source), settings) and is_file(Path(source)) else None
 
 
 def _stamps(paths: Iterable[Path], settings: Settings) -> dict[str, str]:

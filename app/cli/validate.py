@@ -2,15 +2,12 @@
 
 from dataclasses import asdict
 
-from ...adapters.loader import load_dataset
 from ...adapters.loading.schemas import load_inputs, open_schema
-from ...adapters.validation import validate_document
+from ...adapters.validation import read_data, validate_document
 from ...core.errors import InputError
 from ...core.ontology.inferred_hierarchy import Reasoner
-from ...core.rdf.document import Document
-from ...core.rdf.triple_table import TripleTable
 from ...core.shapes.findings import describe, group, not_fully_checked
-from ...state.settings import Settings, load_settings
+from ...state.settings import load_settings
 from .output import missing_imports, print_json, say, section, shapes_left_out
 
 
@@ -26,7 +23,7 @@ def check(
     settings = load_settings(offline=offline or None)
     if not (ontologies or shapes):
         raise InputError("give --shapes or --ontology to validate against.")
-    document = _document(data, settings)
+    document = read_data(data, settings)
     schema = open_schema(load_inputs(ontologies, shapes, settings).sorted_by_content(), reasoner, settings)
     found = validate_document(schema, document, settings, has_ontology=bool(ontologies))
     verdict, prefixes, inconsistencies = found.verdict, found.prefixes, found.inconsistencies
@@ -57,10 +54,3 @@ def check(
         if verdict.conforms and not (passes or inconsistencies):
             say("To accept a partial check, add --allow-unchecked.")
     return 0 if passes else 1
-
-
-def _document(source: str, settings: Settings) -> Document:
-    """The data file, without the indexes that would take most of the time and memory of a large one."""
-    dataset = load_dataset(source, settings, scope="d0_")
-    table = TripleTable([quad[:3] for quad in dataset.quads])
-    return Document(source, table, dataset.prefixes, dataset.typed_strings, dataset.path)

@@ -13,7 +13,7 @@ from owlsmith.core.rdf.parse import parse_quads
 from owlsmith.core.store import Fact
 
 OWLSMITH = str(Path(sys.executable).parent / "owlsmith")
-COMPANY = Path(__file__).parents[2] / "examples/graph/company.ttl"
+COMPANY = Path(__file__).parents[3] / "examples/graph/company.ttl"
 QUAD = {"subject": "ex:bo", "predicate": "ex:hobby", "object": "chess", "source": "urn:chat:1"}
 BO, HOBBY = "<https://example.org/company/bo>", "<https://example.org/company/hobby>"
 
