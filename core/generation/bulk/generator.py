@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from ...errors import InputError
 from ...ontology.reasoning.verdict import SWRL
@@ -15,16 +14,14 @@ from ...shapes.verdict import Violation
 from ..job import Job
 from ..repair import mentioned_iris
 from .chunks import CheckedChunk, ChunkChecks, ChunkMaker, Reasoner, digest, reason
+from .cross_chunk_shapes import find_crossing
 from .dataset import SizedDataset
 from .fallback_levels import EXACT, FREE, ONCE, FallbackLevels, Part, fall_back, keep_to_first, with_fallbacks
 from .link_axioms import link_axioms
 from .nodes import AS_SOLVED
 from .scaling import TooLarge, Unsizable, sized_dataset
 from .template import BulkTemplate, Copy, Quota
-from .views import MOST_IN_VIEW, with_marked_targets
-
-if TYPE_CHECKING:
-    pass
+from .views import MOST_IN_VIEW
 
 _GENTLE_TRIES, _TRIES = 6, 12
 _RARE = 0.1  # copies that fail less often than this are drawn again, and their template stays as it is
@@ -45,7 +42,7 @@ class Generator:
     ) -> None:
         schema, self.bulk, self.triples, self._most = job.schema, bulk, triples, most_triples
         self._short, self._aim, self._is_published = job.prefixes.shorten, triples, schema.published
-        shapes = with_marked_targets(schema.validator.shapes, bulk.templates)
+        shapes = bulk.depth.shapes
         self.checks = ChunkChecks(
             shapes,
             schema.graph,
@@ -139,8 +136,6 @@ class Generator:
         shapes, self._crossing = self.checks.shapes, None
         far = (SH.inversePath, SH.rule, SH.target, *((SH.select, SH.ask) if self._is_published else ()))
         if any(key in shapes.all_predicates() for key in far):
-            from .cross_chunk_shapes import find_crossing  # loads rdflib's SPARQL parser, which takes a while
-
             self._crossing = find_crossing(shapes, dataset.bulk, self._is_published)
         parts = self._crossing.parts if self._crossing else {}
         # What rules infer may cross chunks all the same.

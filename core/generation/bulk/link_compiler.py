@@ -230,7 +230,9 @@ class LinkCompiler:
         if plan.owned and self._leads_to_parts(first):
             fanout = Fanout.between(max(least, 1), min(most, max(number, _USUAL_PARTS)))
         else:
-            further = _FURTHER[: 1 if plan.owned else 3 if plan.pairing is Pairing.DEALT else None]
+            # An ontology sets no maximum on most links, which is no reason for a switch to have two states.
+            is_plural = number > 1 or limits.most is not None or not limits.working.contract.from_owl
+            further = _FURTHER[: 1 if plan.owned or not is_plural else 3 if plan.pairing is Pairing.DEALT else None]
             fanout = Fanout(tuple(CountRange(number + a, number + b, weight) for a, b, weight in further)).up_to(most)
         if plan.pairing is Pairing.DEALT and first.place in plan.targets and not least:
             return replace(link, inverse=plan.inverse, presence=first.chance, fanout=fanout, bounds=(1, most))

@@ -74,7 +74,9 @@ class DrawnLink:
         dataset, skew = self._dataset, self._link.skew
         starts = [0, *accumulate(dataset.copies[to] for to in places)]
         is_large = starts[-1] > _FEW_FOR_A_CHUNK * dataset.chunks
-        if skew is None and (dataset.is_periodic or (dataset.bulk.is_read_into(self._link.predicate) and is_large)):
+        if skew is None and (
+            dataset.is_periodic or (dataset.bulk.depth.describes(self._link.predicate, True) and is_large)
+        ):
             return self._nearby(places, starts)
         # Among nodes of one kind a link leads to an earlier one, so that links form no circle.
         first = starts[places.index(self._place)] if self._place in places else None

@@ -11,6 +11,7 @@ from ...rdf.terms import Term, is_literal, literal, text
 from ...rdf.traversal import reachable
 from ...rdf.vocabulary import RDF, XSD
 from ..recipes import drawing
+from ..recipes.evaluation import computed, condition
 from ..recipes.model import (
     After,
     Between,
@@ -75,8 +76,6 @@ class SteeredWriter(TemplateWriter):
         return self._by_predicate[predicate].recipe.needs if predicate in self._by_predicate else []
 
     def _condition(self, prop: SteeredProperty) -> Callable[[Values], bool]:
-        from ..recipes.evaluation import condition  # loads the SPARQL parser, which takes a while
-
         assert prop.recipe.when
         return condition(prop.recipe.when, self.dataset.bulk.recipe.prefixes)
 
@@ -162,8 +161,6 @@ class SteeredWriter(TemplateWriter):
 
                 return following
             case Computed():
-                from ..recipes.evaluation import computed
-
                 work_out = computed(recipe, bulk.recipe.prefixes)
                 return lambda _, __, ___, node: [value] if (value := work_out(node.values)) else []
             case Series(per=per):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any, NamedTuple
 
+from ...rdf.graph import Graph
 from ...rdf.terms import Term, Triple, text
 from ..recipes.model import PropertyRecipe, Recipe
 from ..values import ValueSpec
@@ -151,6 +152,18 @@ class Quota:
     line: int | None = None
 
 
+class ViewDepth(NamedTuple):
+    """The shapes that chunks are validated against, and along which links they or the rules read."""
+
+    shapes: Graph
+    into: frozenset[Term] | None  # the properties of whose values more than the types is read. None is all
+    back: frozenset[Term]  # those whose values are validated with the link, by the chunk that has it
+
+    def describes(self, predicate: Term, is_own: bool) -> bool:
+        """Whether a view has the target of a link in full, given whose link it is."""
+        return self.into is None or predicate in self.into or (is_own and predicate in self.back)
+
+
 @dataclass(frozen=True)
 class BulkTemplate:
     templates: list[NodeTemplate]
@@ -161,12 +174,8 @@ class BulkTemplate:
     first_numbers: dict[str, int]  # by stem, where the input has names of its own under it
     base: str
     locale: str
-    # The properties of whose values the shapes or the rules read more than the types. None is all.
-    read_into: frozenset[Term] | None
+    depth: ViewDepth
     whole_rule: str  # a rule that reads across all the data, which is then made in one piece
-
-    def is_read_into(self, predicate: Term) -> bool:
-        return self.read_into is None or predicate in self.read_into
 
     @property
     def size(self) -> int:

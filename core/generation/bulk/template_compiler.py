@@ -16,6 +16,7 @@ from ...sparql.query_text import iris
 from ..fill_values import Slot
 from ..inheritance import with_ancestors
 from ..scope import Richness
+from ..solver.class_sorts import Sort
 from ..solver.value_options import Need
 from ..solver.working_graph import WorkingGraph
 from ..values import ValueSpec
@@ -26,12 +27,13 @@ from .recipe_compiler import RecipeCompiler
 from .recipe_seeding import class_totals
 from .rule_reads import RuleReads
 from .scenarios import Scenario
-from .shape_reads import ShapeReads
-from .template import BulkTemplate, LinkTemplate, NodeTemplate, Pairing, Quota, ValueSlot
+from .shape_reads import ShapeReads, with_classes_for_shapes
+from .template import BulkTemplate, LinkTemplate, NodeTemplate, Pairing, Quota, ValueSlot, ViewDepth
 from .templated_names import note_iri_template
 from .unique_values import Numbering, numbering
 from .value_templates import ValueTemplateCompiler
 from .variation_limits import VariationLimits, delicate_steps
+from .views import with_marked_targets
 
 _CHANCES = {"minimal": (1.0, 1.0), "balanced": (0.2, 0.8), "rich": (0.7, 0.98)}  # of an optional property
 _REFERENCES = 5  # copies of a made-up code
@@ -133,19 +135,26 @@ class _Compiler:
             {stem: number for number, stem in first},
             job.scope.base,
             self.value_compiler.locale.code,
-            self._read_into(rules),
+            self._view_depth(rules),
             rules.reads_everywhere(templates),
         )
 
-    def _read_into(self, rules: RuleReads) -> frozenset[Term] | None:
+    def _view_depth(self, rules: RuleReads) -> ViewDepth:
         schema = self.job.schema
-        by_shapes = ShapeReads(schema.validator.shapes, schema.published).read_into()
-        if by_shapes is None or rules.predicates is None:
-            return None
-        axioms = link_axioms(schema.graph) if schema.reasoner == "owl" else None
-        found = {*by_shapes, *rules.predicates, *(axioms.properties if axioms else ())}
+        shapes = with_marked_targets(schema.validator.shapes, self.templates)
+        if not self.recipe.others:
+            restated = (triple for triples in self.individuals.facts.values() for triple in triples)
+            shapes = with_classes_for_shapes(shapes, self.templates, restated)
+        reads, axioms = ShapeReads(shapes, schema.published), link_axioms(schema.graph)
+        if reads.into is None or rules.predicates is None:
+            return ViewDepth(shapes, None, frozenset())
         pairs = [(link.predicate, link.inverse) for t in self.templates for link in t.all_links if link.inverse]
-        return frozenset(found.union(*(pair for pair in pairs if not found.isdisjoint(pair))))
+        into = {*reads.into, *rules.predicates, *(axioms.composed & axioms.properties if axioms else ())}
+        back = {*reads.back, *(axioms.properties if axioms else ())}
+        both = (
+            frozenset(found.union(*(pair for pair in pairs if not found.isdisjoint(pair)))) for found in (into, back)
+        )
+        return ViewDepth(shapes, *both)
 
     def _quotas(self) -> list[Quota]:
         """The narrowest classes first."""
@@ -207,6 +216,7 @@ class _Compiler:
             elif _MADE_UP.match(node):
                 template.numbering = self._numbering("names", ValueSpec("", "iri"), node)
             coded = SKOS.Concept in template.classes or any(map(heuristics.is_code_list, working.values(node, TYPE)))
+            coded = coded or (bool(facts.noun) and job.layout.optionals.targets.sort(node) == Sort.CODE)
             template.reference = coded and bool(facts.noun or SKOS.Concept not in self.job.scope.classes)
             template.reference &= template.classes.isdisjoint(self.counts)
         elif facts and facts.role == "named" and (spec := _drawn(working, node)):

@@ -44,10 +44,16 @@ class ChunkView:
         return node in self.copies and not self.nodes.dataset.templates[self.copies[node][0]].single
 
     def blamed(self, violations: Sequence[Violation]) -> dict[Copy, list[Violation]]:
-        """For a value, or a node that is not described here, the nodes that point at it answer."""
+        """For a value, a node that is not described here, or another chunk's node that objects to a link, the nodes
+        that point at it answer."""
         blamed: dict[Copy, list[Violation]] = {}
-        outside = {found.focus: found for found in violations if found.focus not in self.copies and found.component}
-        pairs = [(found.focus, found) for found in violations]
+        foreign = set(self.foreign) if any(self.own) else set()
+
+        def is_outside(found: Violation) -> bool:
+            return found.focus not in self.copies or (self.copies[found.focus] in foreign and "^" in (found.path or ""))
+
+        outside = {found.focus: found for found in violations if found.component and is_outside(found)}
+        pairs = [(found.focus, found) for found in violations if outside.get(found.focus) is not found]
         for node, found in (*pairs, *((s, outside[o]) for s, _, o in self.described if outside and o in outside)):
             if node in self.copies:
                 blamed.setdefault(self.copies[node], []).append(found)
@@ -85,9 +91,10 @@ class Viewer:
                 waiting += (source for index in indexes for source in self._sources(place, index))
         around, foreign, linked = Description(own), dict[Copy, None](), dict[Copy, None]()
         restated, latest, targets = dict.fromkeys(facts), made.triples, made.targets
+        describes = dataset.bulk.depth.describes
         while True:
             for place, index, predicate in targets:
-                if dataset.bulk.is_read_into(predicate):
+                if describes(predicate, targets is made.targets):
                     waiting.append((place, index))
                 else:
                     linked[place, index] = None
