@@ -139,7 +139,7 @@ class ChunkMaker:
         return (triple for triple in triples if read is None or triple[1] in read or triple[2] in self._individuals)
 
     def checked(self, number: int, in_full: bool) -> CheckedChunk:
-        """A node with a violation is drawn again, which gives the same result in any chunk that has it in view."""
+        """A node with a violation is drawn again. Any chunk that has it in view finds the same, and does the same."""
         attempts: dict[Copy, int] = {}
         faults: dict[Copy, list[Violation]] = {}
         turn = 0

@@ -37,7 +37,7 @@ def key_uses(templates: Sequence[NodeTemplate]) -> dict[str, list[KeyUse]]:
 
 
 class SizedDataset:
-    """It is sent to each process that makes chunks.
+    """Templates with their numbers of copies and their dealt links. It is sent to each process that makes chunks.
 
     A template with more than one period has a period in each chunk, whose dealt and parallel links stay within it.
     """

@@ -14,7 +14,7 @@ from .template import BulkTemplate, LinkTemplate, NodeTemplate, Pairing, TargetB
 # ONCE: there is one copy. BANNED: there is none.
 FREE, EXACT, SURROUNDED, ONCE, BANNED = range(5)
 Part = tuple[int, Term]  # a template's place, and one of its properties
-_NONE = Fanout.between(0, 0)
+_NONE = Fanout.exactly(0)
 
 
 @dataclass
@@ -92,7 +92,8 @@ def with_fallbacks(bulk: BulkTemplate, fallbacks: FallbackLevels) -> BulkTemplat
         elif link.pairing is Pairing.DRAWN and not any(templates[to].group for to in link.solved):
             yield from (replace(exact, solved=(to,), branches=(TargetBranch((to,)),)) for to in link.solved)
         else:
-            yield replace(exact, fanout=Fanout.between(*(same := (len(link.solved),) * 2)), bounds=same)
+            number = len(link.solved)
+            yield replace(exact, fanout=Fanout.exactly(number), bounds=(number, number))
 
     changed = []
     for place, template in enumerate(templates):

@@ -42,6 +42,10 @@ class Fanout:
     def between(cls, least: int, most: int) -> "Fanout":
         return cls((CountRange(least, most),))
 
+    @classmethod
+    def exactly(cls, number: int) -> "Fanout":
+        return cls.between(number, number)
+
     @cached_property
     def least(self) -> int:
         return min(part.least for part in self.ranges)
@@ -91,7 +95,7 @@ class Fanout:
         return Fanout(tuple(part for part in ranges if part.weight))
 
 
-ONE = Fanout.between(1, 1)
+ONE = Fanout.exactly(1)
 
 
 @lru_cache(maxsize=1024)

@@ -29,7 +29,7 @@ _MOST_AS_WHOLE = 5_000_000  # triples
 
 
 class Generator:
-    """Without a number of triples the counts are exact, and raise InputError if they cannot be met."""
+    """Holds the settled data set and its chunk maker. Raises InputError for exact counts that cannot be met."""
 
     def __init__(
         self,

@@ -35,7 +35,7 @@ class Description:
 
 
 class NodeWriter:
-    """Without `templated`, nodes keep their numbered names though their class has an IRI template."""
+    """Names nodes and finds their writers. Without `templated`, nodes keep their numbered names."""
 
     def __init__(self, dataset: SizedDataset, templated: bool = True) -> None:
         self.dataset = dataset

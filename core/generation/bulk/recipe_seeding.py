@@ -150,7 +150,7 @@ class RecipeSeeder:
         """What makes the solver choose branches that suit the recipe, and give each property a usual value."""
         cells = columns(group)
         if group.names and not (group.closed or RDFS.label in group.properties):
-            yield Property(Step(RDFS.label), BY_RECIPE, least=1, each=Shape(kinds=frozenset({LITERAL})))
+            yield Property(Step(RDFS.label), BY_RECIPE, least=1, each=_literals(PropertyRecipe()))
         for predicate, rule in {**dict.fromkeys(cells, PropertyRecipe()), **group.properties}.items():
             step, source = Step(predicate), rule.source
             given = _given(rule, cells.get(predicate, ()))
@@ -162,10 +162,11 @@ class RecipeSeeder:
                 yield from () if source.to else [Property(step, BY_RECIPE, least=1)]
             elif source is None and not given:
                 most = max((part.most for part in rule.count or ()), default=1)
-                yield Property(step, BY_RECIPE, least=min(most, _MOST_SLOTS) if self._takes_literals(step, rule) else 1)
+                least = min(most, _MOST_SLOTS) if self._takes_literals(step, rule) else 1
+                each = _literals(rule) if rule.datatype or rule.language else None
+                yield Property(step, BY_RECIPE, least=least, each=each)
             elif all(map(is_literal, given)) and not (isinstance(source, TextPattern) and source.is_iri):
-                kinds = (rule.datatype,) if rule.datatype else None
-                yield Property(step, BY_RECIPE, least=1, each=Shape(kinds=frozenset({LITERAL}), datatypes=kinds))
+                yield Property(step, BY_RECIPE, least=1, each=_literals(rule))
 
     def _takes_literals(self, step: Step, rule: PropertyRecipe) -> bool:
         return bool(rule.datatype) or not any(need.classes for need in self.demands.needs(None, step))
@@ -221,6 +222,11 @@ class RecipeSeeder:
         key = next((key for key, nodes in self.nodes.items() if node in nodes), None)
         rules = self.groups[key].properties.items() if key else ()
         return {predicate for predicate, rule in rules if isinstance(rule.source, LinkTargets) and rule.source.to}
+
+
+def _literals(rule: PropertyRecipe) -> Shape:
+    kinds, tags = (rule.datatype,) if rule.datatype else None, (rule.language,) if rule.language else None
+    return Shape(kinds=frozenset({LITERAL}), datatypes=None if tags else kinds, languages=tags)
 
 
 def _given(rule: PropertyRecipe, cells: tuple[tuple[Term, ...], ...]) -> list[Term]:

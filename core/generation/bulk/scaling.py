@@ -1,17 +1,14 @@
 """Size a data set: to its exact counts, or to a number of triples with the counts as proportions."""
 
-from array import array
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
-from ...rdf.terms import Term
-from ..recipes.model import Series, Walk
 from .dataset import SizedDataset, key_uses
+from .node_tables import eligible_nodes, number_series
 from .nodes import Description, NodeWriter
 from .sizes import Demands, Sizes, sized
-from .steered_nodes import SteeredWriter, needs_table
 from .template import UNLIMITED, BulkTemplate, LinkTemplate, Pairing
 from .wiring import Pool, Wiring
 
@@ -247,7 +244,7 @@ class _Scaler:
             chunks = self.chunks(self.triples or trial.triples)
             dataset = SizedDataset(self.bulk, self.wiring, trial.sizes, periods, chunks, eligible)
             dataset.triples = round(trial.triples) + len(dataset.facts)
-            found = _eligible(dataset)
+            found = eligible_nodes(dataset)
             if found == eligible and all(len(at) == trial.sizes.links[link].eligible for link, at in found.items()):
                 break
             if (turn := turn + 1) > len(self.wiring.dealt) + 3:
@@ -256,7 +253,7 @@ class _Scaler:
             sources = {link: place for place, link in self.wiring.dealt}
             self.shares.update({link: len(at) / max(dataset.copies[sources[link]], 1) for link, at in found.items()})
             trial = self.fit(aim) if aim and turn == 1 else self._trial(trial.scale, trial.added)
-        _number_series(dataset)
+        number_series(dataset)
         return dataset
 
 
@@ -266,37 +263,3 @@ def _count_out(dataset: SizedDataset) -> int:
         for index in range(copies):
             nodes.of(place).describe(index, 0, found)
     return len(found.triples)
-
-
-def _eligible(dataset: SizedDataset) -> dict[LinkTemplate, Sequence[int]]:
-    found: dict[LinkTemplate, Sequence[int]] = {}
-    for place, template in enumerate(dataset.templates):
-        links = [p.link for p in template.steered if p.link and p.recipe.when and p.link.pairing is Pairing.DEALT]
-        lists = {link: array("L") for link in links}
-        writer = SteeredWriter(NodeWriter(dataset, templated=False), place) if links else None
-        for index in range(dataset.copies[place]) if writer else ():
-            assert writer
-            values = writer.values(index, 0, Description(dataset.everything))
-            for link in links:
-                if writer.conditions[link.predicate](values):
-                    lists[link].append(index)
-        found |= lists
-    return found
-
-
-def _number_series(dataset: SizedDataset) -> None:
-    """Count out each node's place in the series that no link numbers. A group's templates share their series."""
-    numbers: dict[tuple[str, Term], dict[Term, int]] = defaultdict(dict)
-    lengths = Counter[tuple[str, Term, int]]()
-    for place, template in enumerate(dataset.templates):
-        by_predicate = {prop.predicate: prop for prop in template.steered}
-        sources = [prop.recipe.source for prop in template.steered if needs_table(prop, by_predicate)]
-        for per in dict.fromkeys(source.per for source in sources if isinstance(source, Series | Walk) and source.per):
-            writer, known = SteeredWriter(NodeWriter(dataset, templated=False), place), numbers[template.group, per]
-            series, places = array("I"), array("I")
-            for index in range(dataset.copies[place]):
-                found = writer.values(index, 0, Description(dataset.everything)).get(per)
-                series.append(number := known.setdefault(found[0] if found else "", len(known)))
-                places.append(lengths[template.group, per, number])
-                lengths[template.group, per, number] += 1
-            dataset.series[place, per] = series, places

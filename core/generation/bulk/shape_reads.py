@@ -1,7 +1,7 @@
 """How far the shapes read along links, which decides how much of other chunks a chunk is validated with."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ...rdf.graph import Graph
 from ...rdf.path_search import is_open
@@ -10,17 +10,44 @@ from ...rdf.terms import Term, Triple, text
 from ...rdf.traversal import reachable
 from ...rdf.vocabulary import RDF, SH
 from ...shapes.reader import read_path
+from ...shapes.schema import Schema
 from ...shapes.syntax import references, with_path
 from ...shapes.targets import Targets
 from ...sparql.read_sets import query_reads
-from .template import NodeTemplate
+from .link_axioms import link_axioms
+from .rule_reads import RuleReads
+from .template import NodeTemplate, ViewDepth
+from .views import with_marked_targets
 
 _READING = (SH.path, SH.closed, SH.sparql, SH.equals, SH.disjoint, SH.lessThan, SH.lessThanOrEquals)
 # A node of which less is in view can fail these.
 _DEMANDING = (SH.minCount, SH.hasValue, SH.qualifiedMinCount, SH["not"], SH.xone, SH.equals, SH.sparql)
 
 
-class ShapeReads:
+def view_depth(
+    schema: Schema,
+    templates: Sequence[NodeTemplate],
+    facts: Mapping[Term, Sequence[Triple]],
+    rules: RuleReads,
+    links_far: bool,
+) -> ViewDepth:
+    """`links_far` says that links lead all over the data, so that it pays to shorten what the shapes read."""
+    shapes = with_marked_targets(schema.validator.shapes, templates)
+    if links_far:
+        shapes = _with_classes_for_shapes(shapes, templates, (triple for each in facts.values() for triple in each))
+    reads, axioms = _ShapeReads(shapes, schema.published), link_axioms(schema.graph)
+    if reads.into is None or rules.predicates is None:
+        return ViewDepth(shapes, None, frozenset())
+    pairs = [(link.predicate, link.inverse) for each in templates for link in each.all_links if link.inverse]
+
+    def with_inverses(predicates: set[Term]) -> frozenset[Term]:
+        return frozenset(predicates.union(*(pair for pair in pairs if not predicates.isdisjoint(pair))))
+
+    into = {*reads.into, *rules.predicates, *(axioms.composed & axioms.properties if axioms else ())}
+    return ViewDepth(shapes, with_inverses(into), with_inverses({*reads.back, *(axioms.properties if axioms else ())}))
+
+
+class _ShapeReads:
     """Without `with_queries`, SPARQL constraints are passed over: those of derived shapes are keys, checked apart.
 
     Attributes:
@@ -72,7 +99,7 @@ class ShapeReads:
         return RDF.type in about.get(SH.path, ()) and {*_READING, *self._custom} & {*about} == {SH.path}
 
 
-def with_classes_for_shapes(shapes: Graph, templates: Sequence[NodeTemplate], restated: Iterable[Triple]) -> Graph:
+def _with_classes_for_shapes(shapes: Graph, templates: Sequence[NodeTemplate], restated: Iterable[Triple]) -> Graph:
     """Replace sh:node by sh:class where the shape targets a class that all of a link's targets are in.
 
     Each target is validated against that shape in its own chunk, so the data conforms just the same, and a shape that

@@ -1,15 +1,12 @@
 """Describe the copies of a template that a recipe steers: first as without it, and then property by property."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
-from datetime import date
 from itertools import islice
 from math import gcd
 
-from ...rdf.literals import parse
-from ...rdf.terms import Term, is_literal, literal, text
+from ...rdf.terms import Term, is_literal, text
 from ...rdf.traversal import reachable
-from ...rdf.vocabulary import RDF, XSD
+from ...rdf.vocabulary import RDF
 from ..recipes import drawing
 from ..recipes.evaluation import computed, condition
 from ..recipes.model import (
@@ -20,16 +17,15 @@ from ..recipes.model import (
     LinkTargets,
     ListedValues,
     Normal,
-    PropertyRecipe,
     Quantiles,
     Series,
     TextPattern,
     Walk,
 )
 from ..solver.evaluate import precedes
-from ..values.phrases import slug
 from .dataset import constants_of
 from .fanout import DRAWS, redraw
+from .following_values import beside, day_of, moved, renamed
 from .nodes import Description, NodeWriter, TemplateWriter, checker
 from .pairing import zipf
 from .template import Pairing, SteeredProperty, ValueSlot
@@ -40,11 +36,6 @@ Values = dict[Term, list[Term]]  # of one node, by property
 Maker = Callable[[int, int, int, "_Node"], list[Term]]
 
 _REDRAWS, _ORDER_TRIES = 24, 200
-_DAY = re.compile(r'"(\d{4}-\d\d-\d\d)(.*)"\^\^<http://www\.w3\.org/2001/XMLSchema#date')
-_EARLIER = {
-    True: (literal("-10", XSD.integer), literal("-1", XSD.integer)),
-    False: (literal("-P30D", XSD.duration), literal("-P1D", XSD.duration)),
-}
 
 
 class _Node:
@@ -266,8 +257,8 @@ class SteeredWriter(TemplateWriter):
         if slot.place < 0 or not (prop.cells or prop.recipe.source):
             return False
         samples = [each.samples for each in self.template.value_templates]
-        if _DAY.match(slot.solved):
-            return any(_DAY.match(other.solved) for other in self._followers.values())
+        if day_of(slot.solved):
+            return any(day_of(other.solved) for other in self._followers.values())
         return slot.solved[-1] != ">" and any(
             text(each[other.place]).count(text(each[slot.place])) or "@" in text(other.solved)
             for each in samples
@@ -281,13 +272,13 @@ class SteeredWriter(TemplateWriter):
             if not (found := node.values.get(prop.predicate)) or not is_literal(found[0]):
                 continue
             old, new = self._filled(prop.slots[0], index, node.draws), found[0]
-            days = _DAY.match(old), _DAY.match(new)
-            if days[0] and (has_moved or not days[1]):
+            was, now = day_of(old), day_of(new)
+            if was and (has_moved or not now):
                 continue
-            has_moved |= bool(days[0])
+            has_moved |= bool(was)
             for predicate, slot in self._followers.items():
                 usual = node.values.get(predicate, [])
-                changed = [_moved(v, days[0], days[1]) if days[0] and days[1] else _renamed(v, old, new) for v in usual]
+                changed = [moved(value, now - was) if was and now else renamed(value, old, new) for value in usual]
                 if changed != usual and not slot.key and (not slot.limits or all(map(checker(slot.limits), changed))):
                     node.values[predicate] = list(dict.fromkeys(changed))
 
@@ -301,11 +292,9 @@ class SteeredWriter(TemplateWriter):
                 free, other = (greater, lesser) if greater in self._followers else (lesser, greater)
                 if not may_move or free not in self._followers:
                     return False
-                value = parse(values[other][0])
-                gaps = None if free == greater else _EARLIER[bool(value and value.space == "number")]
-                recipe = PropertyRecipe(source=After(property=other, by=gaps), datatype=_datatype(values[free][0]))
-                moved = drawing.after(recipe, self._followers[free].limits)(values[other][0], node.draws[0])
-                values[free] = [moved] if moved else values[free]
+                spec, draw = self._followers[free].limits, node.draws[0]
+                found = beside(values[free][0], values[other][0], free == greater, spec, draw)
+                values[free] = [found] if found else values[free]
         return True
 
 
@@ -333,28 +322,3 @@ def _draws(draw: int, wanted: int) -> Iterator[int]:
 def _distinct(candidates: Iterator[Term | None], wanted: int) -> list[Term]:
     seen: set[Term] = set()
     return list(islice((value for value in candidates if value and not (value in seen or seen.add(value))), wanted))
-
-
-def _datatype(value: Term) -> Term | None:
-    return split(value)[2][3:] or None
-
-
-def _moved(value: Term, old: re.Match[str], new: re.Match[str]) -> Term:
-    if not (found := _DAY.match(value)):
-        return value
-    day = date.fromisoformat(found[1]).toordinal() + (date.fromisoformat(new[1]) - date.fromisoformat(old[1])).days
-    return f'"{date.fromordinal(min(max(day, 1), date.max.toordinal()))}{value[11:]}'
-
-
-def _renamed(value: Term, old: Term, new: Term) -> Term:
-    """With the new text wherever it had the old one. An address has the first and the last word of a name."""
-    opening, lexical, closing = split(value)
-    before, after = split(old)[1], split(new)[1]
-    if " " in lexical or lexical == before:
-        swaps = [(before, after)] if lexical == before or len(before) > 3 else []
-    else:
-        words = [text(term).split() or [""] for term in (old, new)]
-        swaps = [(slug(words[0][at]), slug(words[1][at])) for at in (-1, 0) if len(words[0]) > 1]
-    for was, now in swaps:
-        lexical = lexical.replace(was, now) if was and now and closing[1:2] != "^" else lexical
-    return opening + lexical + closing

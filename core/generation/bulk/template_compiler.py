@@ -21,19 +21,18 @@ from ..solver.value_options import Need
 from ..solver.working_graph import WorkingGraph
 from ..values import ValueSpec
 from .individuals import Individuals
-from .link_axioms import link_axioms
 from .link_compiler import LinkCompiler, SolvedLink
 from .recipe_compiler import RecipeCompiler
+from .recipe_groups import RecipeGroups
 from .recipe_seeding import class_totals
 from .rule_reads import RuleReads
 from .scenarios import Scenario
-from .shape_reads import ShapeReads, with_classes_for_shapes
-from .template import BulkTemplate, LinkTemplate, NodeTemplate, Pairing, Quota, ValueSlot, ViewDepth
+from .shape_reads import view_depth
+from .template import BulkTemplate, LinkTemplate, NodeTemplate, Pairing, Quota, ValueSlot
 from .templated_names import note_iri_template
 from .unique_values import Numbering, numbering
 from .value_templates import ValueTemplateCompiler
 from .variation_limits import VariationLimits, delicate_steps
-from .views import with_marked_targets
 
 _CHANCES = {"minimal": (1.0, 1.0), "balanced": (0.2, 0.8), "rich": (0.7, 0.98)}  # of an optional property
 _REFERENCES = 5  # copies of a made-up code
@@ -110,12 +109,13 @@ class _Compiler:
                     self._enter(number, node)
         rules = RuleReads(job.rules, job.hints.ontology)
         watched = {*delicate_steps(job.schema.contract), *rules.backwards}
-        recipe = RecipeCompiler(self.scenarios, self.seeder, templates, watched, self.hard_keys, is_exact)
-        recipe.assign()
-        for place, template in enumerate(templates):
-            self._describe(place, recipe.drawn_names(template))
-        LinkCompiler(templates, self.links, watched, recipe.redirect).compile()
-        quotas = [*recipe.steer(), *(self._quotas() if self.recipe.others else ())]
+        groups = RecipeGroups([scenario.job for scenario in self.scenarios], self.seeder, templates)
+        steering = RecipeCompiler(groups, watched, self.hard_keys, is_exact)
+        for place in range(len(templates)):
+            self._describe(place, steering.drawn_names(place))
+        LinkCompiler(templates, self.links, watched, groups.redirect).compile()
+        steering.compile()
+        quotas = [*groups.quotas(), *(self._quotas() if self.recipe.others else ())]
         if is_exact or not self.recipe.others:
             self._deal_to_uncounted(quotas)
         for template in templates:
@@ -135,26 +135,9 @@ class _Compiler:
             {stem: number for number, stem in first},
             job.scope.base,
             self.value_compiler.locale.code,
-            self._view_depth(rules),
+            view_depth(job.schema, templates, self.individuals.facts, rules, not self.recipe.others),
             rules.reads_everywhere(templates),
         )
-
-    def _view_depth(self, rules: RuleReads) -> ViewDepth:
-        schema = self.job.schema
-        shapes = with_marked_targets(schema.validator.shapes, self.templates)
-        if not self.recipe.others:
-            restated = (triple for triples in self.individuals.facts.values() for triple in triples)
-            shapes = with_classes_for_shapes(shapes, self.templates, restated)
-        reads, axioms = ShapeReads(shapes, schema.published), link_axioms(schema.graph)
-        if reads.into is None or rules.predicates is None:
-            return ViewDepth(shapes, None, frozenset())
-        pairs = [(link.predicate, link.inverse) for t in self.templates for link in t.all_links if link.inverse]
-        into = {*reads.into, *rules.predicates, *(axioms.composed & axioms.properties if axioms else ())}
-        back = {*reads.back, *(axioms.properties if axioms else ())}
-        both = (
-            frozenset(found.union(*(pair for pair in pairs if not found.isdisjoint(pair)))) for found in (into, back)
-        )
-        return ViewDepth(shapes, *both)
 
     def _quotas(self) -> list[Quota]:
         """The narrowest classes first."""

@@ -82,10 +82,12 @@ class Viewer:
         made.triples += facts
         waiting, marks = [*wanted, *self._targeted], list[Triple]()
         for place, indexes in enumerate(own):
-            describe = nodes.of(place).describe if indexes else None
-            for index in indexes if describe else ():
-                describe(index, attempts.get((place, index), 0) if attempts else 0, made)  # pyright: ignore[reportOptionalCall]
-            if indexes and dataset.templates[place].examples_of:
+            if not indexes:
+                continue
+            describe = nodes.of(place).describe
+            for index in indexes:
+                describe(index, attempts.get((place, index), 0) if attempts else 0, made)
+            if dataset.templates[place].examples_of:
                 marks += self._marks((place, index) for index in indexes)
             if place in dataset.watched and not dataset.is_periodic:
                 waiting += (source for index in indexes for source in self._sources(place, index))
