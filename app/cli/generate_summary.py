@@ -120,11 +120,11 @@ def _unused(report: Mapping[str, Any]) -> list[str]:
 def _extent(report: Mapping[str, Any]) -> str:
     """Name the part of bulk data that the reasoner saw."""
     seen, total = report.get("consistency", {}).get("chunks", 0), report["chunks"]["total"]
-    if total <= 3 or not seen:
+    if total <= 2 or not seen:
         return ""
     if seen == total:
-        return " in each chunk, taken with the core"
-    return f" in the core and a sample of {seen - 1} of the {total - 1:,} other chunks"
+        return " in each chunk, taken with what it links to"
+    return f" in a sample of {seen} of the {total:,} chunks"
 
 
 def _conformance(report: Mapping[str, Any]) -> str:

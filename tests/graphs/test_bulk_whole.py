@@ -20,7 +20,7 @@ ORDERS = """:OrderShape sh:targetClass :Order; sh:property
 NOTES = ":NoteShape sh:targetClass :Note ."
 TOTAL = f""":Budget sh:targetNode :budget; sh:sparql [ sh:select
     "SELECT $this {{ ?o <{NS}amount> ?a }} GROUP BY $this HAVING (SUM(?a) > %d)" ] ."""
-# Each holds in a chunk with the core, and fails on five chunks.
+# Each holds in a chunk of its own, and fails on five chunks.
 ACROSS = {
     "a sum": TOTAL % 6000,
     "a class's instances": """:Few sh:targetNode :Order;
@@ -45,11 +45,11 @@ def bulk(inline):
 
 
 @pytest.mark.parametrize("shape", ACROSS.values(), ids=ACROSS)
-def test_what_would_fail_across_chunks_is_kept_to_one_node(bulk, inline, shape):
+def test_what_would_fail_across_chunks_is_kept_to_a_few_nodes(bulk, inline, shape):
     shapes = ORDERS + NOTES + shape
     lines, report = bulk(shapes)
     assert report["triples"] == pytest.approx(TRIPLES, rel=0.02), report["reason"]
-    assert 0 < report["instances"][":Order"] <= 1200
+    assert 100 < report["instances"][":Order"] <= 1200
     assert Validator(parse(inline(shapes)["content"], "shapes.ttl").graph).screen(Graph(from_lines(lines))).conforms
 
 

@@ -100,7 +100,8 @@ def _crosses(read: Read, bulk: BulkTemplate, place: int, part: ValueSlot | LinkT
     if isinstance(part, LinkTemplate):
         return not (part.tracked or part.pairing is Pairing.PARALLEL)
     # No two nodes have the same key, but it may equal a value of another property.
-    return not part.key or any(step.predicate != part.predicate for step in list(steps_in(read.route))[-1:])
+    is_unique = part.key and not part.key.period
+    return not is_unique or any(step.predicate != part.predicate for step in list(steps_in(read.route))[-1:])
 
 
 class _Reads(ShapeDependencies):

@@ -14,6 +14,7 @@ from .template import BulkTemplate, LinkTemplate, NodeTemplate, Pairing, TargetB
 # ONCE: there is one copy. BANNED: there is none.
 FREE, EXACT, SURROUNDED, ONCE, BANNED = range(5)
 Part = tuple[int, Term]  # a template's place, and one of its properties
+_FEW = 256  # copies
 _NONE = Fanout.exactly(0)
 
 
@@ -25,6 +26,7 @@ class FallbackLevels:
     pinned: set[Part] = field(default_factory=set)  # properties that stay as in the scenario
     tied: set[Part] = field(default_factory=set)  # links that run parallel
     levels: dict[int, int] = field(default_factory=dict)
+    most: dict[int, int] = field(default_factory=dict)  # copies
     first_only: set[Part] = field(default_factory=set)  # properties that only the first copy has
 
 
@@ -51,13 +53,14 @@ def fall_back(
         fallbacks.levels[target] = max(fallbacks.levels.get(target, FREE), EXACT)
 
 
-def keep_to_first(fallbacks: FallbackLevels, place: int, template: NodeTemplate, predicate: Term) -> None:
-    """Let only the first copy of a template have a property. If its copies need it, that is the only one."""
-    fallbacks.first_only.add((place, predicate))
+def keep_to_few(fallbacks: FallbackLevels, place: int, template: NodeTemplate, predicate: Term, copies: int) -> None:
+    """Let only the first copy of a template have a property. If its copies need it, let there be fewer each time."""
     optional = [slot.chance < 1 for slot in template.values if slot.predicate == predicate]
     optional += [not k.required and k.pairing is Pairing.DRAWN for k in template.links if k.predicate == predicate]
     if not (optional and all(optional)):
-        fallbacks.levels[place] = max(fallbacks.levels.get(place, FREE), ONCE)
+        fallbacks.most[place] = max(min(copies // 4, _FEW), 1)
+    if fallbacks.most.get(place, 1) == 1:
+        fallbacks.first_only.add((place, predicate))
 
 
 def with_fallbacks(bulk: BulkTemplate, fallbacks: FallbackLevels) -> BulkTemplate:
@@ -106,7 +109,7 @@ def with_fallbacks(bulk: BulkTemplate, fallbacks: FallbackLevels) -> BulkTemplat
             for v, old in zip(values, kept, strict=True)
         ]
         usable = (link for link in template.links if (place, link.predicate) not in fallbacks.dropped)
-        most = {ONCE: 1, BANNED: 0}.get(levels.get(place, FREE), template.most)
+        most = {ONCE: 1, BANNED: 0}.get(levels.get(place, FREE), fallbacks.most.get(place, template.most))
         links_now = [new for link in usable for new in restricted(place, link)]
         changed.append(replace(template, values=values, links=links_now, most=min(most, template.most)))
     return replace(bulk, templates=changed)

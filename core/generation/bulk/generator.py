@@ -16,7 +16,7 @@ from ..repair import mentioned_iris
 from .chunks import CheckedChunk, ChunkChecks, ChunkMaker, Reasoner, digest, reason
 from .cross_chunk_shapes import find_crossing
 from .dataset import SizedDataset
-from .fallback_levels import EXACT, FREE, ONCE, FallbackLevels, Part, fall_back, keep_to_first, with_fallbacks
+from .fallback_levels import EXACT, FREE, ONCE, FallbackLevels, Part, fall_back, keep_to_few, with_fallbacks
 from .link_axioms import link_axioms
 from .nodes import AS_SOLVED
 from .scaling import TooLarge, Unsizable, sized_dataset
@@ -58,7 +58,7 @@ class Generator:
         self._validator = schema.validator if shapes is schema.validator.shapes else self.checks.validator()
         self._fallbacks = FallbackLevels()
         self.objections: dict[int, str] = {}  # the templates that were restricted, and why
-        self.limited_by: list[str] = []  # what failed as a whole, and was then kept to the first copies
+        self.limited_by: list[str] = []  # what failed as a whole, and was then kept to a few copies
         self.unchecked: list[str] = []
         self.fault: str | None = None  # why the data cannot be made to conform
         self.crossing: dict[Term, set[Part]] = {}  # the shapes to validate as a whole
@@ -85,12 +85,12 @@ class Generator:
         return self.dataset.chunks if self.checks.reasons_over_all else len(self.sample)
 
     def holds_as_whole(self, excerpt: Graph) -> bool:
-        """Validate the shapes that cross chunks. What a failing one reads is then left out of all but first copies."""
+        """Validate the shapes that cross chunks. What a failing one reads is then kept to a few copies."""
         assert self._crossing
         found = self.checks.validator(self._crossing.shapes).by_shape(excerpt)
         faults = {root: [v for v in results if v.severity == SH.Violation] for root, results in found.items()}
         if reasons := {root: reason(results[0]) for root, results in faults.items() if results}:
-            self._keep_to_first(reasons)
+            self._keep_to_few(reasons)
             if not self.fault:
                 self._settle()
         return not reasons
@@ -189,7 +189,7 @@ class Generator:
         if chunks > 1 and share * self.dataset.triples > _MOST_AS_WHOLE:
             why = f"it reads across more than {_MOST_AS_WHOLE:,} triples, too many to validate at once"
             names = {root: shape_name(self.checks.shapes, root, self.checks.prefixes) for root in self.crossing}
-            self._keep_to_first({root: f"{name}: {why}" for root, name in names.items()})
+            self._keep_to_few({root: f"{name}: {why}" for root, name in names.items()})
             return not self.fault
         return False
 
@@ -208,7 +208,7 @@ class Generator:
             self._fall_back(place, faults, turn)
         return bool(blamed)
 
-    def _keep_to_first(self, reasons: Mapping[Term, str]) -> None:
+    def _keep_to_few(self, reasons: Mapping[Term, str]) -> None:
         written = set(self._fallbacks.first_only)
         for root, why in reasons.items():
             parts = self.crossing.get(root, set()) - written
@@ -220,9 +220,9 @@ class Generator:
             if not parts:
                 self.fault = f"the data cannot be made to conform as a whole: {why}"
             for place, predicate in sorted(parts):
-                keep_to_first(self._fallbacks, place, self.bulk.templates[place], predicate)
+                keep_to_few(self._fallbacks, place, self.bulk.templates[place], predicate, self.dataset.copies[place])
                 self.objections.setdefault(place, why)
-            self.limited_by.append(why)
+            self.limited_by += [] if why in self.limited_by else [why]
 
     def _too_large(self, triples: int) -> str:
         if triples <= self._most:

@@ -167,7 +167,8 @@ class TemplateWriter:
                 if key[1] + index >= key[0].capacity:
                     continue
                 value = key[0].spell(key[1] + index, value)
-                into.keys.append((key[0].series, value))
+                if not key[0].period:
+                    into.keys.append((key[0].series, value))
             write((name, predicate, value))
         names, own, met = self.nodes.names, into.own, []
         for link, predicate, at, counts, drawn in self._links:

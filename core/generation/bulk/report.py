@@ -31,8 +31,7 @@ def describe(scenario: Scenario, generator: Generator, tally: Tally) -> dict[str
     objections = {int(place): reason for place, reason in tally.restrained.items()} | generator.objections
     whole = sorted({shape_name(generator.checks.shapes, shape, job.prefixes) for shape in generator.crossing})
     limits = [
-        f"Only one node of each kind has what this shape reads, as more would break it: {why}"
-        for why in generator.limited_by
+        f"Only a few nodes have what this shape reads, as more would break it: {why}" for why in generator.limited_by
     ]
     listed = [cls for group in bulk.recipe.classes.values() for cls in group.types]
     return {

@@ -102,9 +102,9 @@ class SteeredWriter(TemplateWriter):
         for turn in range(_ORDER_TRIES if self._in_order else 1):
             node.values = values = dict(usual) if self._in_order else usual
             del into.keys[keys:]
-            for predicate, at, condition, threshold, number, make in self._steps:
+            for predicate, at, holds, threshold, number, make in self._steps:
                 present, counted, draw = (first if predicate in self._frozen else draws)[at : at + 3]
-                if present >= threshold or (condition and not condition(values)):
+                if present >= threshold or (holds and not holds(values)):
                     continue
                 if turn and predicate in self._in_order:
                     draw = redraw(draw + turn)
@@ -136,7 +136,7 @@ class SteeredWriter(TemplateWriter):
             node.into.keys += [(prop.key_series, value) for value in found]
             return found
 
-        return keyed if prop.key_series else make
+        return keyed if prop.key_series and not (prop.key and prop.key.period) else make
 
     def _source(self, prop: SteeredProperty) -> Maker:
         recipe, bulk = prop.recipe, self.dataset.bulk

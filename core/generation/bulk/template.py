@@ -113,7 +113,7 @@ class NodeTemplate:
     numbering: Numbering | None = None
     classes: frozenset[Term] = frozenset()
     borrowed: bool = False  # one of the input's individuals, of which the shapes make the data say more
-    targeted: bool = False  # by sh:targetNode
+    targeted: bool = False  # by sh:targetNode, or counted by such a node. Its first copy is in every view
     reference: bool = False  # a code or the like: there are a few, which all the data shares
     least: int = 0  # copies
     most: int = UNLIMITED

@@ -35,6 +35,7 @@ from .value_templates import ValueTemplateCompiler
 from .variation_limits import VariationLimits, delicate_steps
 
 _CHANCES = {"minimal": (1.0, 1.0), "balanced": (0.2, 0.8), "rich": (0.7, 0.98)}  # of an optional property
+_SCARCE = 50  # a class that may have fewer instances keeps those of the scenario
 _REFERENCES = 5  # copies of a made-up code
 _IDENTIFIER = re.compile(r"(?:has )?(?:id|identifier|uuid)$", re.IGNORECASE)
 _MADE_UP = re.compile(r"<https?://[^/]*\bexample\.(?:org|net|com)/")  # unlike the address of a real licence or code
@@ -173,9 +174,12 @@ class _Compiler:
         facts = working.nodes.get(node)
         # A target node that counts the instances of a class has counted this one.
         classes = (cls for cls in working.values(node, TYPE) if cls in working.contract.by_node)
-        counted = any(working.on_step.get(cls, {}).get(TYPE.reversed()) for cls in classes)
+        counting = [prop for cls in classes for prop in working.on_step.get(cls, {}).get(TYPE.reversed(), ())]
+        bounds = [most for prop in counting for most in (prop.most, *(q.most for q in prop.qualified))]
+        is_scarce = self.recipe.others and any(most is not None and most < _SCARCE for most in bounds)
         examples_of = tuple(self.examples.subjects(SH.targetNode, node))
-        targeted = (node in working.contract.by_node and not examples_of) or (counted and not working.is_given(node))
+        is_target = node in working.contract.by_node and not examples_of
+        targeted = is_target or (bool(counting) and not working.is_given(node))
         template = NodeTemplate(node, number, borrowed=working.is_given(node), targeted=targeted)
         template.examples_of = examples_of
         if not template.borrowed:
@@ -186,7 +190,7 @@ class _Compiler:
         )
         lists = (whole for step in job.hints.code_lists.to_list.values() for whole in working.values(node, step))
         is_stand_in = facts and facts.noun and any(whole in job.hints.terms for whole in lists)
-        if facts and facts.role == "new" and not (template.targeted or is_stand_in):
+        if facts and facts.role == "new" and not (is_target or is_scarce or is_stand_in):
             numbered = _NUMBERED.fullmatch(node) if is_blank(node) or node.startswith(f"<{job.scope.base}") else None
             if is_iri(node) and (need.patterns or need.max_length is not None):
                 spec = ValueSpec(
@@ -261,10 +265,13 @@ class _Compiler:
             spec, at = specs.get((p, o)), places.get((p, plain.get((p, o), "")), -1)
             key, options = None, ()
             if (p, o) in keyed or limits.exclusive:
-                self.hard_keys.add((place, p))
                 choices = () if spec else self._options(template, p, o, limits)
                 listed = Numbering(limits.series, "listed", len(choices), places=choices)
                 key = self._numbering(limits.series, spec, o) if spec else listed
+                if key.capacity < self.triples and (p, o) not in keyed and not limits.is_rigid:
+                    key = key.shared_by(limits.incoming[1] or 1)
+                if not key.period:
+                    self.hard_keys.add((place, p))
             elif spec and not limits.compared and (local_name(p) in self.twice or _IDENTIFIER.match(spec.name)):
                 key = way if (way := self._numbering(p, spec, o)).capacity >= self.triples else None
             elif not (spec or template.single) and limits.replaceable:

@@ -27,9 +27,15 @@ class Numbering(NamedTuple):
     start: int = 0
     width: int = 0
     places: Sequence[str] = ()  # the characters that each place may have, or the values that are listed
+    period: int = 0  # if a few nodes may share a value, after how many numbers the values start again
+
+    def shared_by(self, nodes: int) -> "Numbering":
+        """With room for so many nodes at each value."""
+        return self._replace(capacity=self.capacity * nodes, period=self.capacity) if nodes > 1 else self
 
     def spell(self, number: int, value: Term = "") -> Term:
         """The term for a number. Only the appended form makes use of the value that the node would have had."""
+        number = number % self.period if self.period else number
         if self.form == "digits":
             return f"{self.before}{self.start + number:0{self.width}}{self.after}"
         if self.form == "days":

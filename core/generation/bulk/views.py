@@ -65,7 +65,9 @@ class Viewer:
         self.dataset, self.nodes, templates = dataset, NodeWriter(dataset), dataset.templates
         singles = [place for place, template in enumerate(templates) if template.single and dataset.copies[place]]
         self._named = {templates[place].solved: place for place in singles}
-        self._targeted = [(place, 0) for place in singles if templates[place].targeted]
+        self._targeted = [
+            (place, 0) for place, template in enumerate(templates) if template.targeted and dataset.copies[place]
+        ]
         self._types = [[slot.solved for slot in t.values if slot.predicate == RDF.type] for t in templates]
 
     def of_chunk(self, number: int, attempts: Mapping[Copy, int]) -> ChunkView:

@@ -12,6 +12,8 @@ import pytest
 from owlsmith.adapters.storage.runs import Destinations
 from owlsmith.app.cli.generate import start
 from owlsmith.core.errors import InputError
+from owlsmith.core.rdf.parse import parse
+from owlsmith.core.rdf.vocabulary import RDF
 
 SHAPES = """
 @prefix : <http://example.org/ns#> . @prefix sh: <http://www.w3.org/ns/shacl#> .
@@ -65,6 +67,33 @@ def test_a_full_disk_keeps_the_old_file_and_resume_gives_the_bytes_of_a_run_from
     streamed = subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, text=True)
     assert (tmp_path / "data.nt").read_text() == "!" + streamed[1:]
     assert json.loads((tmp_path / "report.json").read_text())["triples"] == streamed.count("\n")
+
+
+def test_a_recipe_resumes_to_the_bytes_that_any_number_of_workers_give(owlsmith, tmp_path):
+    recipe = "format: 1\nclasses: {Person: {count: 90}, Order: {count: 9000, properties: {buyer: {skew: 1}}}}"
+    (tmp_path / "recipe.yaml").write_text(recipe)
+    command = ["generate", "--shapes", "shapes.ttl", "--recipe", "recipe.yaml", "-o"]
+    full = subprocess.run(
+        [OWLSMITH, *command, "data.nt", "--workers", "2"],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONHASHSEED": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1_200_000, 1_200_000)),
+        capture_output=True,
+    )
+    (journal,) = tmp_path.glob(".owlsmith-*.json")
+    assert (full.returncode, json.loads(journal.read_text())["done"] > 1) == (2, True)
+    assert owlsmith("resume", "last", PYTHONHASHSEED="2").returncode == 0
+    assert owlsmith(*command, "alone.nt", "--workers", "1", PYTHONHASHSEED="3").returncode == 0
+    assert (tmp_path / "data.nt").read_bytes() == (tmp_path / "alone.nt").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["data.jsonld", "data.rdf", "data.ttl"])
+def test_without_triples_a_recipe_s_data_comes_in_any_syntax(tmp_path, name):
+    request = {"shapes": [str(tmp_path / "shapes.ttl")], "recipe": "format: 1\nclasses: {Order: {count: 12}}"}
+    request |= {"ontologies": [], "rules": [], "documents": []}
+    assert start(request, Destinations(str(tmp_path / name)), {}, quiet=True, web_ui=False) == 0
+    data = parse((tmp_path / name).read_text(), name).graph
+    assert len(data.subjects(RDF.type, "<http://example.org/ns#Order>")) == 12
 
 
 def test_an_empty_shard_says_why(tmp_path, capsys):
