@@ -38,7 +38,9 @@ class RuleGaps:
         concluded += (cls for has in self._restrictions for cls in self._concluded_by(has))
         found = {upper for node in concluded for upper in self._above(node)}
         found.update(self._above(OWL.Thing))
-        for node in {s for p in _EXPRESSIONS for s, _ in graph.pairs(p)}:
+        nodes = {s for p in _EXPRESSIONS for s, _ in graph.pairs(p) if p != OWL.onProperty}
+        nodes.update(node for node, _ in graph.pairs(OWL.onProperty) if is_iri(node) or node in self._ontology.links_up)
+        for node in nodes:
             found.update(self._defined_by(node), self._by_cases(node))
             if members := listed(graph, node, OWL.oneOf):
                 types = {cls for member in members for cls in told(member)}
@@ -120,6 +122,8 @@ class RuleGaps:
 
     def _enumerated(self, node: Term) -> list[Term]:
         """The individuals to which a class is limited."""
+        if OWL.oneOf not in self._graph.all_predicates():
+            return []
         lists = (listed(self._graph, upper, OWL.oneOf) for upper in self._above(node))
         return next(filter(None, lists), [])
 
@@ -138,8 +142,9 @@ class RuleGaps:
         ):
             yield has.filler
         # To be outside "only" or "at most" is to have a value.
-        if has.requires or has.node in ontology.links_up or len(ontology.told_below(has.node)) == 1:
-            yield from self._not_told(has.node, set(self._ends(has.step.reversed())))
+        domains = self._ends(has.step.reversed())
+        if domains and (has.requires or has.node in ontology.links_up or len(ontology.told_below(has.node)) == 1):
+            yield from self._not_told(has.node, set(domains))
 
     def _not_told(self, node: Term, classes: set[Term]) -> set[Term]:
         """Of the classes that hold of all in an expression, those that are not stated of everything under it."""
