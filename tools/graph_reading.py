@@ -14,7 +14,7 @@ from ..core.graph.lookup import Kind, lookup
 from ..core.graph.results import check_limits
 from ..core.graph.sparql import run_query
 from ..core.graph.typed_terms import Written, notation_of
-from ..core.graph.unknown_terms import absent, absent_from_query
+from ..core.graph.unknown_terms import absent_from_query, why_not_held
 from ..core.rdf.write import serialise
 from ..core.store import Store
 from .replies import MAX_REPLY, as_tool, record, table
@@ -55,7 +55,7 @@ def claim_check_tool(store: Current) -> BaseTool:
         with current.reading():
             triple = notation_of(current).triple(subject, predicate, object)
             claim, shorten = current.check(*triple), current.prefixes.shorten
-            notes = absent(current, triple) if claim.verdict == "unknown" else []
+            notes = why_not_held(current, triple) if claim.verdict == "unknown" else []
         sources = dict.fromkeys((source, by) for proof in claim.proof for source, by, _ in proof.rests_on())
         return {
             "verdict": claim.verdict,

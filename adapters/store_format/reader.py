@@ -15,7 +15,7 @@ from ...core.rdf.terms import Term, Triple
 from ...core.rdf.traversal import grouped
 from ...core.store.change import Change, Difference, PackedReason, legal, net
 from ...core.store.change_format import from_write
-from ...core.store.facts import Fact, Source
+from ...core.store.facts import Fact, Source, make_fact
 from ...core.store.saved import Excerpt, Part, Pattern, Saved
 from .database import Database
 from .tables import DETAILS, Write, checksum, is_sound, latest_write, writes
@@ -38,10 +38,11 @@ _DISTINCT_OBJECTS = """WITH RECURSIVE found (o) AS (
 
 
 class SavedFile(Saved):
-    def __init__(self, db: Database, head: Write, predicates: Mapping[Term, int]) -> None:
+    def __init__(self, db: Database, head: Write, predicates: Mapping[Term, int], texts: dict[int, Term]) -> None:
+        """`texts` are terms that have been read already."""
         self._db, self.head, self.predicates = db, head, predicates
         self.revision, self.fact_count = head.revision, head.facts
-        self.terms = TermTable(self._query, db.damaged, head.last_term)
+        self.terms = TermTable(self._query, db.damaged, head.last_term, texts)
         self._last = {"facts": head.last_fact, "triples": head.last_triple}
         self._reads: Counter[str] = Counter()
         self._whole: dict[str, dict[Triple, list[Row]]] = {}
@@ -50,7 +51,10 @@ class SavedFile(Saved):
     @classmethod
     def latest(cls, db: Database) -> Self:
         """Call this inside a transaction."""
-        saved, sizes = cls(db, latest_write(db), {}), dict(db.rows("SELECT id, triples FROM predicates WHERE triples"))
+        saved, sizes = (
+            cls(db, latest_write(db), {}, {}),
+            dict(db.rows("SELECT id, triples FROM predicates WHERE triples")),
+        )
         if not all(type(size) is int for size in sizes.values()) or sum(sizes.values()) != saved.head.triples:
             raise db.damaged("the triples do not add up")
         texts = saved.terms.read(sizes)
@@ -207,7 +211,7 @@ class SavedFile(Saved):
     def _facts(self, rows: list[Row]) -> list[Fact]:
         texts = self.terms.read(chain.from_iterable(map(itemgetter(1, 2, 3, 4), rows)))
         origins = {id: from_origin(texts[id]) for id in set(map(itemgetter(4), rows))}
-        return [Fact(texts[row[1]], texts[row[2]], texts[row[3]], *origins[row[4]]) for row in rows]
+        return [make_fact((texts[row[1]], texts[row[2]], texts[row[3]], *origins[row[4]])) for row in rows]
 
     def _write(self, revision: int) -> Write:
         for write in writes(self._db, "revision = ?", revision) if revision else [Write()]:

@@ -14,9 +14,10 @@ _BATCH = 500
 class TermTable:
     """Remembers what it has read. Equal terms are one object."""
 
-    def __init__(self, rows: Callable[..., list[Any]], damaged: Callable[[str], InputError], size: int) -> None:
-        self._rows, self._damaged, self._size = rows, damaged, size
-        self.texts: dict[int, Term] = {}
+    def __init__(
+        self, rows: Callable[..., list[Any]], damaged: Callable[[str], InputError], size: int, texts: dict[int, Term]
+    ) -> None:
+        self._rows, self._damaged, self._size, self.texts = rows, damaged, size, texts
         self._ids: dict[Term, int | None] = {}
 
     def id(self, term: Term) -> int | None:
@@ -40,7 +41,7 @@ class TermTable:
 
     def read(self, ids: Iterable[int]) -> dict[int, Term]:
         """Returns `texts`, which now has these ids."""
-        if missing := set(ids).difference(self.texts):
+        if missing := {id for id in set(ids) if id not in self.texts}:
             found = self._select("TRUE") if 4 * len(missing) > self._size else self._batched("id", sorted(missing))
             if not missing <= found.keys():
                 raise self._damaged("a term is gone")

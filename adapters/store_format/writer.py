@@ -2,11 +2,12 @@
 
 import hashlib
 import json
+import struct
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, count, repeat
+from itertools import chain, compress, count, repeat
 from operator import itemgetter
 from typing import Any
 
@@ -34,10 +35,11 @@ def append(db: Database, saved: SavedFile, steps: Sequence[Applied]) -> SavedFil
     writer = _Writer(db, saved, steps)
     for step in steps:
         writer.write(step)
-    predicates = writer.write_predicates()
+    predicates, head = writer.write_predicates(), writer.head
+    del writer  # its memory is free for the sorting
     if is_bulk:
         create_indexes(db)
-    return SavedFile(db, writer.head, predicates)
+    return SavedFile(db, head, predicates, {} if is_bulk else saved.terms.texts)
 
 
 class _RowIds(dict):
@@ -55,6 +57,9 @@ class _Writer:
     def __init__(self, db: Database, saved: SavedFile, steps: Sequence[Applied]) -> None:
         self._db, self._saved, self.head = db, saved, saved.head
         self._triple_ids, self._fact_ids = _RowIds(saved.triple_id), _RowIds(saved.fact_id)
+        # Only a triple that is a premise, or is removed again, is ever looked for by its terms.
+        premises = chain.from_iterable(reason[1:] for step in steps for reason in filter(None, step.reasons))
+        self._sought = set(map(itemgetter(1), chain(premises, *(step.removed for step in steps))))
         self._retracts_later = any(step.change.retracted for step in steps[1:])
         self._sizes: Counter[Term] = Counter()
         self._digest = hashlib.sha256(saved.head.digest.encode())
@@ -92,7 +97,7 @@ class _Writer:
         used: dict[str, Any] = {}
         origins: dict[tuple, Any] = {}
         for change, removed, added, reasons in steps:
-            used |= dict.fromkeys(chain.from_iterable(added))
+            used.update(zip(chain.from_iterable(added), repeat(None)))
             used |= dict.fromkeys(map(itemgetter(1), removed))
             used |= dict.fromkeys(map(itemgetter(0), filter(None, reasons)))
             if len(change.facts) != reasons.count(None) or removed:  # else each fact's triple is among those added
@@ -117,23 +122,30 @@ class _Writer:
         first = self.head.last_fact + 1
         columns = [*map(list, self._columns(facts)), [*map(self._origin_ids.__getitem__, map(_ORIGIN, facts))]]
         self._db.write(f"INSERT INTO facts VALUES ({_NEW_ROW})", zip(count(first), *columns))
-        self._digest.update(json.dumps(columns).encode())
+        for column in columns:
+            self._digest.update(struct.pack(f"<{len(column)}q", *column))
         if self._retracts_later:
             self._fact_ids.update(zip(facts, count(first)))
 
     def _write_triples(self, step: Applied) -> None:
         first, id_of = self.head.last_triple + 1, self._triple_ids.__getitem__
-        self._triple_ids.update(zip(step.added, count(first)))
-        sums, dependents = [0] * len(step.added), []
-        texts: list[str | None] = [None] * len(step.added)
-        for place, reason in enumerate(step.reasons):
-            if reason:
-                rule, premises = self._ids[reason[0]], [*map(id_of, reason[1:])]
-                sums[place], texts[place] = sum(premises, rule), " ".join(map(str, (rule, *premises)))
-                dependents += zip(premises, repeat(first + place))
+        is_sought = map(self._sought.__contains__, map(itemgetter(1), step.added))
+        self._triple_ids.update(compress(zip(step.added, count(first)), is_sought))
+        sums, texts, premises, conclusions = [0] * len(step.added), [""] * len(step.added), [], []
+        for place, reason in compress(enumerate(step.reasons), step.reasons):
+            assert reason
+            total = self._ids[reason[0]]
+            text, conclusion = str(total), first + place
+            for premise in map(id_of, reason[1:]):
+                total += premise
+                text = f"{text} {premise}"
+                premises.append(premise)
+                conclusions.append(conclusion)
+            sums[place], texts[place] = total, text
         rows = zip(count(first), *self._columns(step.added), sums, texts)
-        self._db.write(f"INSERT INTO triples VALUES ({_NEW_ROW}, ?6)", rows)
-        self._db.write("INSERT OR IGNORE INTO dependents VALUES (?, ?)", dependents)
+        # Python's sqlite3 takes several times as long to bind None as to bind a string.
+        self._db.write(f"INSERT INTO triples VALUES ({_NEW_ROW}, nullif(?6, ''))", rows)
+        self._db.write("INSERT OR IGNORE INTO dependents VALUES (?, ?)", zip(premises, conclusions, strict=True))
         self._sizes.update(map(itemgetter(1), step.added))
         self._sizes.subtract(map(itemgetter(1), step.removed))
 

@@ -9,6 +9,7 @@ from .review_queue import Decision, Item, ReviewQueue
 from .typed_terms import is_mentioned
 
 KIND = "mapping"
+_RETRACTED = "It was approved and later retracted, so only a person can approve it again."
 
 
 class MappingProposals:
@@ -57,7 +58,9 @@ class MappingProposals:
                 payload={"term": term, "iri": iri, "reason": reason},
                 key=f"{iri} {term.casefold()}",
             )
-            if self.autonomy and item.status == "pending":
+            if self.store and item.status == "approved" and item.facts[0].triple not in store.closure:
+                return self.queue.reopen(item.id, _RETRACTED)
+            if self.autonomy and item.status == "pending" and item.comment != _RETRACTED:
                 return self.queue.decide(item.id, "approved", by="autonomy")
             return item
 

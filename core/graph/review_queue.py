@@ -117,6 +117,11 @@ class ReviewQueue:
                 (into or self.store).add([*item.facts, *(approvals if by == "person" else ())])
             return decided
 
+    def reopen(self, id: str, comment: str) -> Item:
+        """Let a decided item wait for a person again."""
+        with self.store.transaction():
+            return self._put(replace(self.get(id), status="pending", decided_by=None, comment=comment))
+
     def _put(self, item: Item) -> Item:
         self.store.notes.put(_NOTES, item.id, {"format": FORMAT, **asdict(item)})
         return item

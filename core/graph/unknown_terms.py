@@ -30,6 +30,16 @@ def absent(store: Store, terms: Iterable[Term]) -> list[str]:
         return notes
 
 
+def why_not_held(store: Store, triple: Triple) -> list[str]:
+    """Notes on a triple that the store lacks: that it was retracted, or else the IRIs that look mistyped."""
+    for entry in store.history(*triple, limit=1):
+        if entry.correction:
+            return [
+                f"It was retracted in revision {entry.revision}: {entry.correction_in_words(store.prefixes.shorten)}."
+            ]
+    return absent(store, triple)
+
+
 def absent_from_query(store: Store, query: str, results: Results) -> list[str]:
     return [] if results else absent(store, for_mirror(query, store.prefixes.namespaces).pattern_terms)
 

@@ -39,9 +39,10 @@ class SavedClosure(Closure):
         self.rebase(Saved(), is_current=False)
 
     def rebase(self, saved: Saved, *, is_current: bool) -> None:
+        if not is_current or self._removed:
+            self._pages: dict[Pattern, list[Triple]] = {}
         self._saved = saved
         self._removed: set[Triple] = set()
-        self._pages: dict[Pattern, list[Triple]] = {}
         if not is_current:
             self._by_subject: _Index = {}
             self._by_predicate: _Index = {}

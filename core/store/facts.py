@@ -1,7 +1,8 @@
 """Facts, the checks on their terms, and the results of a write."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from hashlib import sha256
 from typing import Literal, NamedTuple, get_args
 from urllib.parse import quote
@@ -11,7 +12,7 @@ from ..rdf.document import Quad
 from ..rdf.literals import well_formed
 from ..rdf.prefixes import Prefixes
 from ..rdf.term_syntax import canonical
-from ..rdf.terms import Term, Triple, datatype, is_blank
+from ..rdf.terms import Term, Triple, datatype
 from ..rdf.vocabulary import RDF, XSD
 
 By = Literal["person", "file", "rule", "model"]
@@ -56,6 +57,10 @@ class Fact(NamedTuple):
     @property
     def quad(self) -> Quad:
         return self.subject, self.predicate, self.object, self.graph
+
+
+# From a tuple of all six fields. It takes half the time of Fact(), whose constructor is written in Python.
+make_fact: Callable[[tuple], Fact] = partial(tuple.__new__, Fact)
 
 
 class Source(NamedTuple):
@@ -130,14 +135,14 @@ class FactChecker:
         """The strings that were given with ^^xsd:string."""
         return [term for given, term in self._places["object"].items() if term[-1] == '"' and str(given)[-1] == ">"]
 
-    def facts(self, given: Iterable[Fact]) -> list[Fact]:
+    def facts(self, given: Iterable[Fact | tuple]) -> list[Fact]:
         subjects, predicates, objects, graphs, sources = self._places.values()
-        checked, problems, make = [], [], tuple.__new__  # twice as quick as Fact(), whose constructor is Python
+        checked, problems = [], []
         for number, fact in enumerate(given, 1):
             s, p, o, graph, source, by = fact
             try:
                 graph = None if graph is None else graphs[graph]
-                fact = make(Fact, (subjects[s], predicates[p], objects[o], graph, sources[source], by))
+                fact = make_fact((subjects[s], predicates[p], objects[o], graph, sources[source], by))
             except (KeyError, TypeError):
                 problems += self.faults(fact[:5] if source else fact[:4], f" of fact {number}")
                 problems += [] if source else [f"Fact {number} has no source. Give the IRI of where it comes from."]
@@ -178,7 +183,7 @@ def _is_ill_typed(term: Term) -> bool:
 
 def blank_labels(rows: Sequence[Sequence[Term | None]]) -> dict[Term, Term]:
     """A label for each blank node of some triples or quads that depends on all they say, and not on the old labels."""
-    blanks = dict.fromkeys(term for row in rows for term in row if term and is_blank(term))
+    blanks = dict.fromkeys(term for row in rows for term in row if term and term[0] == "_")
     numbers: dict[Term | None, int] = {blank: number for number, blank in enumerate(blanks)}
     digest = sha256()
     for row in rows if blanks else ():

@@ -47,11 +47,14 @@ class HistoryEntry:
             more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
             parts += [f"{verb} {', '.join(names[:3])}{more}"] if names else []
         line = "; ".join(parts)
-        if self.correction:
-            action, source, by, reason, undoes = self.correction
-            said = f": {' '.join(reason.split())}" if reason.strip() else ""
-            line += f" ({f'undo of {undoes}' if undoes else action} by a {by}, source {shorten(source)}{said})"
+        line += f" ({self.correction_in_words(shorten)})" if self.correction else ""
         return f"{line}, undone by {self.undone_by}" if self.undone_by else line
+
+    def correction_in_words(self, shorten: Callable[[Term], str] = str) -> str:
+        assert self.correction
+        action, source, by, reason, undoes = self.correction
+        said = "".join(filter(str.isprintable, " ".join(reason.split())))
+        return f"{f'undo of {undoes}' if undoes else action} by a {by}, source {shorten(source)}{said and f': {said}'}"
 
     def lines(self, shorten: Callable[[Term], str] = str) -> Iterator[str]:
         """The facts: - before one that was retracted, and + before one that was asserted."""

@@ -1,6 +1,9 @@
 """`owlsmith graph add`, `assert`, `adopt`, `rules` and `validate`."""
 
 import dataclasses
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ....adapters.loader import load, load_dataset, load_rules
@@ -25,6 +28,18 @@ from .store_access import PROBLEMS_SHOWN, opened, prefixes_from
 _TRIAL = "<urn:owlsmith:trial>"
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """A large file makes millions of objects and no cycles, so the collector would only pass over them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@_without_cycle_collection()
 def add_file(
     path: str,
     file: str,

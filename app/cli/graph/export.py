@@ -90,7 +90,10 @@ def _is_state(name: str) -> bool:
 
 def _quads(store: Store, only: str | None, inferred: bool) -> list[Quad]:
     if only is None:
-        return [fact.quad for fact in (store.match() if inferred else store.facts())]
+        with store.reading() as closure:
+            quads = [fact.quad for fact in store.facts()]
+            asserted = {quad[:3] for quad in quads} if inferred else ()
+            return quads + [(*triple, None) for triple in (closure if inferred else ()) if triple not in asserted]
     if (graph := notation_of(store).iri(only, "graph")) not in store.graphs:
         raise InputError(f"the store has no graph {graph}. It has: {', '.join(store.graphs[:20]) or 'none'}.")
     return [fact.quad for fact in store.match(graph=graph)]

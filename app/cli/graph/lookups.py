@@ -7,7 +7,7 @@ from ....core.graph.inventory import GAPS, review
 from ....core.graph.linking import EntityLinker
 from ....core.graph.lookup import Kind, lookup
 from ....core.graph.typed_terms import notation_of
-from ....core.graph.unknown_terms import absent
+from ....core.graph.unknown_terms import why_not_held
 from ....core.rdf.prefixes import Prefixes
 from ....core.rdf.terms import Term
 from ..output import print_json, printable, say, section
@@ -22,7 +22,7 @@ def check(path: str, typed: Typed, as_json: bool) -> int:
     with opened(path) as store:
         triple = notation_of(store).triple(*typed)
         claim, shorten = store.check(*triple), store.prefixes.shorten
-        notes = absent(store, triple) if claim.verdict == "unknown" else []
+        notes = why_not_held(store, triple) if claim.verdict == "unknown" else []
     if as_json:
         proofs = [proof.as_dict() for proof in claim.proof]
         print_json({"verdict": claim.verdict, "proof": proofs, "reason": claim.reason, "claim": triple})
@@ -38,7 +38,7 @@ def why(path: str, typed: Typed, as_json: bool) -> int:
     with opened(path) as store:
         triple = notation_of(store).triple(*typed)
         proof, shorten = store.why(*triple), store.prefixes.shorten
-        notes = [] if proof else absent(store, triple)
+        notes = [] if proof else why_not_held(store, triple)
     if as_json:
         print_json(proof and proof.as_dict())
     elif proof:

@@ -290,6 +290,7 @@ def test_a_refusal_shows_the_commands_that_correct_the_old_fact(graph):
     assert refused.code == 1 and "repeat this with --replace" in refused.err
     command = shlex.split(refused.err.splitlines()[-1].replace("--source IRI", "--source urn:fix"))
     assert graph(*command[command.index("retract") :]).out.startswith("Committed: 0. Retracted: 1.")
+    assert "retracted in revision 2" in graph("check", "s.db", "ex:ada", "ex:age", "036").err
     assert graph("assert", "s.db", "ex:ada", "ex:age", "37", *SOURCE).code == 0
 
 

@@ -78,3 +78,14 @@ def test_any_kind_of_item_can_be_decided_through_another_connection(tmp_path):
         assert ReviewQueue(other).items(kind="mapping") == []
         ReviewQueue(other).decide(item.id, "rejected")
         assert ReviewQueue(one).get(item.id).status == "rejected"
+
+
+def test_a_mapping_that_was_retracted_waits_for_a_person_when_it_is_proposed_again(stored):
+    store = stored(DATA)
+    proposals = MappingProposals(store)
+    proposals.propose("the firm", ACME, CHAT)
+    store.undo(source="<urn:fix>")
+    assert [proposals.propose("the firm", ACME, CHAT).status for _ in range(2)] == ["pending", "pending"]
+    assert asserters(store, "the firm") is None
+    proposals.decide(proposals.pending()[0].id, "approved")
+    assert asserters(store, "the firm") == ["model", "person"]
