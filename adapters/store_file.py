@@ -11,7 +11,7 @@ from ..core.store.change import Applied, Change
 from ..core.store.saved import Saved
 from .storage.files import check_output, draft_beside, unwritable
 from .store_format import format_one
-from .store_format.database import APPLICATION_ID, FORMAT_VERSION, Database
+from .store_format.database import APPLICATION_ID, FORMAT_VERSION, StoreDatabase
 from .store_format.reader import SavedFile
 from .store_format.tables import create_tables, latest_write
 from .store_format.verification import check_ends, verify
@@ -119,7 +119,7 @@ class _File:
     """The journal of a store."""
 
     def __init__(self, path: Path, read_only: bool, wait: float) -> None:
-        self._db, self._read_only = Database(path, create=not read_only, wait=wait), read_only
+        self._db, self._read_only = StoreDatabase(path, create=not read_only, wait=wait), read_only
         self._is_format_one = False
         self._seen: SavedFile | None = None
 

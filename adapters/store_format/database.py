@@ -28,7 +28,7 @@ _CAUSES = {
 }
 
 
-class Database:
+class StoreDatabase:
     """The store lets one thread in at a time."""
 
     def __init__(self, path: Path, *, create: bool, wait: float) -> None:
@@ -51,8 +51,8 @@ class Database:
         self.rows("PRAGMA synchronous = EXTRA")
         self.rows(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
 
-    def reopened(self) -> "Database":
-        return Database(self.path, create=False, wait=self._wait)
+    def reopened(self) -> "StoreDatabase":
+        return StoreDatabase(self.path, create=False, wait=self._wait)
 
     def rows(self, statement: str, values: Sequence[Any] = ()) -> list[Any]:
         try:

@@ -12,7 +12,7 @@ from ...core.store.change import Change
 from ...core.store.change_format import from_state, to_write
 from ...core.store.contents import Contents
 from ...core.store.facts import Fact, Refused
-from .database import FORMAT_VERSION, Database
+from .database import FORMAT_VERSION, StoreDatabase
 from .reader import SavedFile
 from .tables import create_tables
 from .writer import append
@@ -21,14 +21,14 @@ _UNCLAIMED_FACTS = "SELECT 1 FROM facts WHERE id > (SELECT coalesce(max(last_fac
 _BATCH = 50_000
 
 
-def check(db: Database) -> None:
+def check(db: StoreDatabase) -> None:
     if (finding := db.value("PRAGMA quick_check(1)")) != "ok":
         raise db.damaged(finding.splitlines()[-1])
     if db.value(_UNCLAIMED_FACTS):
         raise db.damaged("its last write is gone")
 
 
-def changes(db: Database, revision: int) -> list[Change]:
+def changes(db: StoreDatabase, revision: int) -> list[Change]:
     """Those after a revision. A write's facts are those after the last fact of the write before."""
     rows = db.rows("SELECT revision, last_fact, rest, checksum FROM writes WHERE revision >= ? ORDER BY 1", [revision])
     if revision and (not rows or rows[0][0] != revision):
@@ -43,12 +43,12 @@ def changes(db: Database, revision: int) -> list[Change]:
     return found
 
 
-def stamp(db: Database) -> str:
+def stamp(db: StoreDatabase) -> str:
     rows = db.rows("SELECT revision, last_fact, checksum FROM writes ORDER BY revision")
     return hashlib.sha256(repr(rows).encode()).hexdigest()
 
 
-def migrate(db: Database) -> None:
+def migrate(db: StoreDatabase) -> None:
     """Rewrite the file in place, in one transaction. A kill leaves it in one format or the other, and whole.
 
     Each write keeps its revision, and is read back and compared before the commit.
@@ -82,7 +82,7 @@ def _are_equal(first: Change, second: Change) -> bool:
     return first.facts == second.facts and rest[0] == rest[1]
 
 
-def _facts(db: Database, first: int, last: int) -> list[Fact]:
+def _facts(db: StoreDatabase, first: int, last: int) -> list[Fact]:
     one, facts = sys.intern, []  # a term is in many facts, and would otherwise be in memory once for each
     try:
         while rows := db.rows(

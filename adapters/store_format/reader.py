@@ -13,11 +13,11 @@ from typing import Any, Self
 from ...core.errors import InputError
 from ...core.rdf.terms import Term, Triple
 from ...core.rdf.traversal import grouped
-from ...core.store.change import Change, Difference, PackedReason, legal, net
+from ...core.store.change import Change, PackedReason, StoreDelta, legal, net
 from ...core.store.change_format import from_write
 from ...core.store.facts import Fact, Source, make_fact
 from ...core.store.saved import Excerpt, Part, Pattern, Saved
-from .database import Database
+from .database import StoreDatabase
 from .tables import DETAILS, Write, checksum, is_sound, latest_write, writes
 from .terms import TermTable
 
@@ -38,7 +38,7 @@ _DISTINCT_OBJECTS = """WITH RECURSIVE found (o) AS (
 
 
 class SavedFile(Saved):
-    def __init__(self, db: Database, head: Write, predicates: Mapping[Term, int], texts: dict[int, Term]) -> None:
+    def __init__(self, db: StoreDatabase, head: Write, predicates: Mapping[Term, int], texts: dict[int, Term]) -> None:
         """`texts` are terms that have been read already."""
         self._db, self.head, self.predicates = db, head, predicates
         self.revision, self.fact_count = head.revision, head.facts
@@ -49,7 +49,7 @@ class SavedFile(Saved):
         self._by_id: dict[int, Triple] = {}
 
     @classmethod
-    def latest(cls, db: Database) -> Self:
+    def latest(cls, db: StoreDatabase) -> Self:
         """Call this inside a transaction."""
         saved, sizes = (
             cls(db, latest_write(db), {}, {}),
@@ -61,7 +61,7 @@ class SavedFile(Saved):
         saved.predicates = {texts[id]: size for id, size in sizes.items()}
         return saved
 
-    def check_still_there(self, db: Database) -> None:
+    def check_still_there(self, db: StoreDatabase) -> None:
         if self.revision and writes(db, "revision = ?", self.revision) != [self.head]:
             raise db.damaged(f"write {self.revision} is gone")
 
@@ -152,7 +152,7 @@ class SavedFile(Saved):
             for fact, row in zip(self._facts(rows), rows, strict=True)
         ]
 
-    def differences(self, revision: int) -> tuple[Difference, Difference]:
+    def differences(self, revision: int) -> tuple[StoreDelta, StoreDelta]:
         then = self._write(revision)
 
         def changed(table: str, last: int) -> tuple[list[Row], list[Row]]:
@@ -161,7 +161,7 @@ class SavedFile(Saved):
 
         triples = net(*([legal(self._triples(rows))] for rows in changed("triples", then.last_triple)))
         facts = net(*([self._facts(rows)] for rows in changed("facts", then.last_fact)))
-        return Difference(triples[0], facts[0]), Difference(triples[1], facts[1])
+        return StoreDelta(triples[0], facts[0]), StoreDelta(triples[1], facts[1])
 
     def read_whole(self, table: str) -> dict[Triple, list[Row]]:
         """From now on, look-ups of single rows in this table do not go to the file."""

@@ -9,7 +9,7 @@ import zlib
 from typing import NamedTuple
 
 from ...core.rdf.terms import Term
-from .database import FORMAT_VERSION, Database
+from .database import FORMAT_VERSION, StoreDatabase
 
 _TRIPLE = "id INTEGER PRIMARY KEY, s INTEGER, p INTEGER, o INTEGER, ended INTEGER, checksum INTEGER"
 _TABLES = (
@@ -58,14 +58,14 @@ class Write(NamedTuple):
     digest: str = ""  # of all that has been written so far
 
 
-def create_tables(db: Database) -> None:
+def create_tables(db: StoreDatabase) -> None:
     db.rows(f"PRAGMA user_version = {FORMAT_VERSION}")
     for statement in _TABLES:
         db.rows(statement)
     create_indexes(db)
 
 
-def create_indexes(db: Database) -> None:
+def create_indexes(db: StoreDatabase) -> None:
     for name, columns in INDEXES.items():
         db.rows(f"CREATE INDEX {name} ON {columns}")
 
@@ -89,7 +89,7 @@ def term_key(term: Term) -> int:
     return zlib.crc32(term.casefold().encode())
 
 
-def writes(db: Database, condition: str = "TRUE", *values: int) -> list[Write]:
+def writes(db: StoreDatabase, condition: str = "TRUE", *values: int) -> list[Write]:
     rows = db.rows(f"SELECT * FROM writes WHERE {condition} ORDER BY revision", values)
     for row in rows:
         if checksum(row[:-1]) != row[-1]:
@@ -97,5 +97,5 @@ def writes(db: Database, condition: str = "TRUE", *values: int) -> list[Write]:
     return [Write(*row[:-1]) for row in rows]
 
 
-def latest_write(db: Database) -> Write:
+def latest_write(db: StoreDatabase) -> Write:
     return next(iter(writes(db, "revision = (SELECT max(revision) FROM writes)")), Write())

@@ -1,11 +1,11 @@
 """Checks a file of format 2 for damage. Call these inside a transaction."""
 
-from .database import Database
+from .database import StoreDatabase
 from .reader import SavedFile, from_origin
 from .tables import DETAILS, checksum, is_sound, latest_write, term_key, writes
 
 
-def check_ends(db: Database) -> None:
+def check_ends(db: StoreDatabase) -> None:
     """That each table ends where the last write says, which takes the same time at any size."""
     head = latest_write(db)
     ends = {"terms": head.last_term, "facts": head.last_fact, "triples": head.last_triple, "parts": head.last_part}
@@ -13,7 +13,7 @@ def check_ends(db: Database) -> None:
         raise db.damaged("its last write is gone, or part of it")
 
 
-def verify(db: Database) -> None:
+def verify(db: StoreDatabase) -> None:
     """Every page, index and row."""
     if (finding := db.value("PRAGMA integrity_check(1)")) != "ok":
         raise db.damaged(finding.splitlines()[-1])

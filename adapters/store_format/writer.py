@@ -15,7 +15,7 @@ from ...core.rdf.terms import Term, Triple
 from ...core.store.change import Applied, Change
 from ...core.store.change_format import to_write
 from ...core.store.facts import Fact
-from .database import Database
+from .database import StoreDatabase
 from .reader import SavedFile, to_origin
 from .tables import DETAILS, INDEXES, Write, checksum, create_indexes, row_checksum, term_key
 
@@ -24,7 +24,7 @@ _TRIPLE, _ORIGIN = itemgetter(0, 1, 2), itemgetter(3, 4, 5)
 _NEW_ROW = f"?1, ?2, ?3, ?4, 0, {row_checksum('?1', '?2', '?3', '?4', '?5', '0')}, ?5"
 
 
-def append(db: Database, saved: SavedFile, steps: Sequence[Applied]) -> SavedFile:
+def append(db: StoreDatabase, saved: SavedFile, steps: Sequence[Applied]) -> SavedFile:
     """Call this inside a transaction, with what the file holds. Returns what it will hold after the commit."""
     if is_bulk := sum(len(step.added) + len(step.change.facts) for step in steps) > _BULK + 8 * saved.head.last_triple:
         for table in DETAILS:
@@ -54,7 +54,7 @@ class _RowIds(dict):
 
 
 class _Writer:
-    def __init__(self, db: Database, saved: SavedFile, steps: Sequence[Applied]) -> None:
+    def __init__(self, db: StoreDatabase, saved: SavedFile, steps: Sequence[Applied]) -> None:
         self._db, self._saved, self.head = db, saved, saved.head
         self._triple_ids, self._fact_ids = _RowIds(saved.triple_id), _RowIds(saved.fact_id)
         # Only a triple that is a premise, or is removed again, is ever looked for by its terms.

@@ -14,7 +14,7 @@ TRANSITIVE, SYMMETRIC = OWL.TransitiveProperty, OWL.SymmetricProperty
 Axiom = tuple[str, Term, Triple]
 
 
-class Hierarchy(NamedTuple):
+class HierarchyRules(NamedTuple):
     """The two predicates that order classes or properties, and the names of the three rules about them."""
 
     below: Term
@@ -25,8 +25,8 @@ class Hierarchy(NamedTuple):
 
 
 _BOTH = (
-    Hierarchy(SUBCLASS, OWL.equivalentClass, "RDFS-SUB-TRANS", "OWL-EQUIV-CLASS", "OWL-MUTUAL-SUB"),
-    Hierarchy(SUBPROPERTY, OWL.equivalentProperty, "RDFS-SUBPROP-TRANS", "OWL-EQUIV-PROP", "OWL-MUTUAL-SUBPROP"),
+    HierarchyRules(SUBCLASS, OWL.equivalentClass, "RDFS-SUB-TRANS", "OWL-EQUIV-CLASS", "OWL-MUTUAL-SUB"),
+    HierarchyRules(SUBPROPERTY, OWL.equivalentProperty, "RDFS-SUBPROP-TRANS", "OWL-EQUIV-PROP", "OWL-MUTUAL-SUBPROP"),
 )
 HIERARCHIES = {hierarchy.below: hierarchy for hierarchy in _BOTH}
 EQUIVALENCES = {hierarchy.equivalence: hierarchy for hierarchy in _BOTH}

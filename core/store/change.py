@@ -60,7 +60,7 @@ class Applied(NamedTuple):
     reasons: Sequence[PackedReason | None]  # one for each added triple, and None if it was asserted
 
 
-class Difference(NamedTuple):
+class StoreDelta(NamedTuple):
     """What a store holds at one revision and not at another."""
 
     triples: list[Triple]
@@ -80,11 +80,11 @@ def net(added: Sequence[Sequence[T]], removed: Sequence[Sequence[T]]) -> tuple[l
     return [each for each, n in balance.items() if n > 0], [each for each, n in balance.items() if n < 0]
 
 
-def differences(steps: Sequence[Applied]) -> tuple[Difference, Difference]:
+def differences(steps: Sequence[Applied]) -> tuple[StoreDelta, StoreDelta]:
     """What these steps gained and lost in all."""
     triples = net([step.added for step in steps], [step.removed for step in steps])
     facts = net([step.change.facts for step in steps], [step.change.retracted for step in steps])
-    return Difference(legal(triples[0]), facts[0]), Difference(legal(triples[1]), facts[1])
+    return StoreDelta(legal(triples[0]), facts[0]), StoreDelta(legal(triples[1]), facts[1])
 
 
 def legal(triples: Iterable[Triple]) -> list[Triple]:

@@ -122,8 +122,9 @@ class SavedClosure(Closure):
         return self._sizes.keys()
 
     def distinct_objects(self, p: Term) -> list[Term]:
-        known = [*(() if self._is_whole else self._saved.distinct_objects(p)), *self._by_predicate.get(p, ())]
-        return [o for o in dict.fromkeys(known) if self.subjects(p, o)]
+        saved = [] if self._is_whole else self._saved.distinct_objects(p)
+        held = (o for o in saved if (self.subjects(p, o) if self._removed else self._saved.match((None, p, o), 1)))
+        return list(dict.fromkeys((*held, *self._by_predicate.get(p, ()))))
 
     def same_but_for_case(self, term: Term) -> Term | None:
         if self._is_whole:

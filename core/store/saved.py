@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from ..rdf.terms import Term, Triple
-from .change import Change, Difference, PackedReason
+from .change import Change, PackedReason, StoreDelta
 from .facts import Fact, Source
 
 Pattern = tuple[Term | None, Term | None, Term | None]
@@ -67,9 +67,9 @@ class Saved:
         """Every fact that ever matched, with the revisions that asserted and retracted it."""
         return ()
 
-    def differences(self, revision: int) -> tuple[Difference, Difference]:
+    def differences(self, revision: int) -> tuple[StoreDelta, StoreDelta]:
         """What was gained and lost since an earlier revision."""
-        return Difference([], []), Difference([], [])
+        return StoreDelta([], []), StoreDelta([], [])
 
 
 def matches(pattern: Pattern, triple: Sequence[Term | None]) -> bool:

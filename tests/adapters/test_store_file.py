@@ -10,7 +10,7 @@ import pytest
 
 from owlsmith.adapters import store_file
 from owlsmith.adapters.store_file import open_store, save_store
-from owlsmith.adapters.store_format.database import Database
+from owlsmith.adapters.store_format.database import StoreDatabase
 from owlsmith.core.errors import InputError
 from owlsmith.core.graph.unknown_terms import absent
 from owlsmith.core.rdf.parse import parse, parse_quads
@@ -194,8 +194,8 @@ def test_a_check_a_write_and_a_correction_read_as_little_from_a_large_store_as_f
     monkeypatch.setattr(store_file, "_CHECKED_BYTES", 0)
     ontology = """PREFIX : <urn:> PREFIX owl: <http://www.w3.org/2002/07/owl#> PREFIX rdfs: <http://www.w3.org/2000/01/rdf-schema#>
         :p rdfs:domain :A ; rdfs:range :B ; owl:inverseOf :back ; a owl:FunctionalProperty . :A owl:disjointWith :B ."""
-    rows, read = Database.rows, []
-    monkeypatch.setattr(Database, "rows", lambda *asked: (found := rows(*asked), read.append(len(found)))[0])
+    rows, read = StoreDatabase.rows, []
+    monkeypatch.setattr(StoreDatabase, "rows", lambda *asked: (found := rows(*asked), read.append(len(found)))[0])
 
     def rows_read(size):
         with open_store(tmp_path / f"{size}.db", create=True) as store:

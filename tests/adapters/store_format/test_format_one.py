@@ -134,7 +134,7 @@ from owlsmith.adapters.store_file import open_store
 from owlsmith.adapters.store_format import database
 
 database._CACHE_KILOBYTES = 8
-Database, count, fatal = database.Database, itertools.count(), None
+StoreDatabase, count, fatal = database.StoreDatabase, itertools.count(), None
 
 def counted(method):
     def run(*arguments):
@@ -143,7 +143,7 @@ def counted(method):
         return method(*arguments)
     return run
 
-Database.rows, Database.write = counted(Database.rows), counted(Database.write)
+StoreDatabase.rows, StoreDatabase.write = counted(StoreDatabase.rows), counted(StoreDatabase.write)
 open_store(shutil.copy(sys.argv[1], sys.argv[1] + ".trial")).close()
 statements = next(count)
 for life in range(50):
