@@ -19,12 +19,12 @@ import yaml
 
 from owlsmith.adapters.loader import load
 from owlsmith.adapters.workspace import Workspace, open_workspace
-from owlsmith.core.answers.retrieval.hits import Mode
 from owlsmith.core.rdf.document import Loaded
 from owlsmith.core.rdf.prefixes import Prefixes
 from owlsmith.core.rdf.terms import Term, local_name
 from owlsmith.core.rdf.vocabulary import is_built_in
 from owlsmith.core.sparql.query_text import iris
+from owlsmith.state.sections.retrieval import Mode
 from owlsmith.state.settings import load_settings
 
 

@@ -4,21 +4,19 @@ from collections.abc import Callable
 from typing import Any
 
 from langgraph.graph import END, START, StateGraph
-from langgraph.prebuilt import ToolNode
 
 from ..nodes.agent.conversation import Agent
 from ..nodes.agent.model_turns import call_model, compact
 from ..nodes.agent.routers import next_step
-from ..nodes.agent.tool_calls import guard_tool_call
+from ..nodes.agent.tool_calls import call_tools
 from ..state.agent import AgentState
-from ..tools.roles import AGENT_TOOLS
 
 
 def build_agent() -> Agent:
     """Compile the subgraph. Its context is a `Conversation`, and it uses the checkpointer of the graph that runs it."""
     graph: StateGraph[Any, Any, Any, Any] = StateGraph(AgentState)
     graph.add_node("model", call_model)
-    graph.add_node("tools", ToolNode([*AGENT_TOOLS.values()], wrap_tool_call=guard_tool_call, handle_tool_errors=False))
+    graph.add_node("tools", call_tools)
     graph.add_node("compact", compact)
 
     graph.add_edge(START, "model")

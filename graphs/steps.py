@@ -5,11 +5,13 @@ from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import DEFAULT_RECURSION_LIMIT, ensure_config
+from langchain_core.runnables.graph import Graph
 from langgraph.channels import EphemeralValue
 from langgraph.graph.state import CompiledStateGraph, StateGraph
 from langgraph.types import Checkpointer
 
 from ..core.text.fuzzy import closest
+from ..nodes.agent.tool_calls import call_tools, tool_node
 from ..state.requests import refuse_unknown_keys, with_inline_graphs
 
 MOST_STEPS = 10_000
@@ -36,6 +38,13 @@ class CompiledJob(CompiledStateGraph):
             refuse_unknown_keys(builder.context_schema, typos, "context")
         if isinstance(input, Mapping) and not is_node:
             refuse_unknown_keys(builder.input_schema, input, context=builder.context_schema)
+
+    def get_graph(self, config: RunnableConfig | None = None, *, xray: int | bool = False) -> Graph:
+        """The drawing, with the ToolNode itself in place of the step that calls it."""
+        drawn = super().get_graph(config, xray=xray)
+        tools = [node for node in drawn.nodes.values() if getattr(node.data, "func", None) is call_tools]
+        drawn.nodes |= {node.id: node._replace(data=tool_node()) for node in tools}
+        return drawn
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **options: Any) -> Any:
         self._check(input, config, options.get("context"))

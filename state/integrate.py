@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, NotRequired
 from pydantic import BaseModel, Field
 from typing_extensions import TypedDict
 
-from ..core.alignment.coherence import Coherence
+from ..core.alignment.coherence_status import Coherence
 from ..core.alignment.questions import TASKS, Model, Task
 from ..core.alignment.routing import Policy
 from .ledger import LedgerEntry, collected

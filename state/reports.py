@@ -4,7 +4,7 @@ from typing import Any, Literal, NotRequired
 
 from typing_extensions import TypedDict
 
-from ..core.alignment.coherence import Coherence
+from ..core.alignment.coherence_status import Coherence
 
 Status = Literal["accepted", "rejected", "stalled"]
 

@@ -13,18 +13,6 @@ if TYPE_CHECKING:
     from ..core.generation.agents.working_copy import WorkingCopy
 
 
-def numbered(copy: "WorkingCopy", start: int, most: int) -> str:
-    """Whole lines from `start`, within a number of characters, and what follows them."""
-    shown, lines = [], copy.lines
-    for number in range(start, len(lines) + 1):
-        if lines[number - 1].strip():
-            most -= len(line := f"{number} {lines[number - 1].strip()}"[:1500]) + 1
-            if most < 0 and shown:
-                return "\n".join([*shown, f"(Lines {number} to {len(lines)} follow.)"])
-            shown.append(line)
-    return "\n".join(shown)
-
-
 def _copy() -> "WorkingCopy":
     return cast("WorkingCopy", current().draft)
 
@@ -32,7 +20,7 @@ def _copy() -> "WorkingCopy":
 def output_data_reader(start_line: Annotated[int, Field(ge=1)] = 1) -> str:
     """Read the data as a Turtle file with line numbers."""
     copy = _copy()
-    return numbered(copy, start_line, MAX_REPLY) or f"The file has {len(copy.lines)} lines."
+    return copy.numbered(start_line, MAX_REPLY) or f"The file has {len(copy.lines)} lines."
 
 
 def output_data_writer(turtle: Turtle) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Which role gets which tool."""
 
 from collections.abc import Collection, Mapping
+from functools import cache
 from typing import Literal
 
 from langchain_core.tools import BaseTool
@@ -8,21 +9,9 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from ..core.errors import InputError
 from ..state.settings import Settings
-from .agent_context import CONTEXT_TOOLS
-from .answering import FINAL_ANSWER
-from .draft import FILE_TOOLS
-from .matching import MATCH_VERDICT
-from .queries import QUERY_TOOLS
-from .triples import TRIPLE_TOOLS
-from .web import HTTP_CALL
 
 Role = Literal["supervisor", "worker", "reviewer", "investigator", "answerer"]
 GENERATE_ROLES: tuple[Role, ...] = ("supervisor", "worker", "reviewer")
-
-AGENT_TOOLS: dict[str, BaseTool] = {
-    tool.name: tool
-    for tool in (*TRIPLE_TOOLS, *QUERY_TOOLS, *FILE_TOOLS, *CONTEXT_TOOLS, HTTP_CALL, MATCH_VERDICT, FINAL_ANSWER)
-}
 
 _EDITS = ("triplestore_add", "triplestore_read", "triplestore_remove")
 _QUERIES = ("ontology_lookup", "sparql_select", "claim_check")
@@ -52,7 +41,7 @@ TOOLS: dict[Role, tuple[str, ...]] = {
     ),
 }
 # No setting turns these off.
-_FINAL: dict[Role, BaseTool] = {"investigator": MATCH_VERDICT, "answerer": FINAL_ANSWER}
+_FINAL: dict[Role, tuple[str, ...]] = {"investigator": ("match_verdict",), "answerer": ("final_answer",)}
 
 # What a role is told of a tool whose own description speaks of another job's data.
 _ON_GENERATED_DATA = {
@@ -75,6 +64,21 @@ _DESCRIPTIONS: dict[Role, dict[str, str]] = {
 }
 
 
+@cache
+def agent_tools() -> dict[str, BaseTool]:
+    """Every role's tools, by name. They are made on first use, which a run with no model never comes to."""
+    from .agent_context import CONTEXT_TOOLS
+    from .answering import FINAL_ANSWER
+    from .draft import FILE_TOOLS
+    from .matching import MATCH_VERDICT
+    from .queries import QUERY_TOOLS
+    from .triples import TRIPLE_TOOLS
+    from .web import HTTP_CALL
+
+    tools = (*TRIPLE_TOOLS, *QUERY_TOOLS, *FILE_TOOLS, *CONTEXT_TOOLS, HTTP_CALL, MATCH_VERDICT, FINAL_ANSWER)
+    return {tool.name: tool for tool in tools}
+
+
 def allowed(role: Role, settings: Settings) -> list[str]:
     """The lists in the settings choose among a role's tools. Nothing gives a role another's."""
     lists = getattr(settings.tools, role)
@@ -88,12 +92,12 @@ def allowed(role: Role, settings: Settings) -> list[str]:
 
 def tools_for(role: Role, settings: Settings, without: Collection[str] = ()) -> dict[str, BaseTool]:
     """A role's tools by name, less those that one step has no use for."""
-    tools = [AGENT_TOOLS[name] for name in allowed(role, settings) if name not in without]
+    tools = [agent_tools()[name] for name in allowed(role, settings) if name not in without]
     if role == "answerer":
         from .lookups import lookup_tools  # their clients take time to import
 
         tools += lookup_tools(settings)
-    return {tool.name: tool for tool in (*tools, *filter(None, [_FINAL.get(role)]))}
+    return {tool.name: tool for tool in (*tools, *(agent_tools()[name] for name in _FINAL.get(role, ())))}
 
 
 def specs(tools: Mapping[str, BaseTool], role: Role) -> list[dict]:

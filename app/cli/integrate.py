@@ -6,7 +6,7 @@ from typing import Any
 
 from ...adapters.storage.files import check_output
 from ...adapters.storage.runs import Destinations, Run, Runs
-from ...core.alignment.coherence import coherence_in
+from ...core.alignment.coherence_status import coherence_in
 from ...core.alignment.outputs import FILES, REVIEW
 from ...core.errors import InputError
 from ...core.shapes.findings import not_fully_checked

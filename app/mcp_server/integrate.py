@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from ...adapters.storage.files import check_output
-from ...core.alignment.coherence import Coherence, coherence_in
+from ...core.alignment.coherence_status import Coherence, coherence_in
 from ...core.alignment.outputs import FILES, SSSOM
 from ...core.shapes.findings import not_fully_checked
 from ...core.text.english import counted

@@ -11,13 +11,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal
 
-from typing_extensions import TypedDict
-
 from ..ontology.declarations import declared_classes
 from ..ontology.reasoning.verdict import Consistency, Justification
 from ..rdf.terms import Term, Triple, local_name, text
 from ..text.english import counted
 from .bridge_axioms import axiom
+from .coherence_status import Coherence
 from .conflicts import ConflictSet
 from .entities import Pair, label_in_either
 from .outputs import Sides
@@ -29,22 +28,6 @@ Cause = Literal["the ontologies", "accepted matches", "unknown"]
 _NAME = re.compile(r"<[^\s<>]+>|[\w.-]*:[\w.-]*\w")
 _MOST_AXIOMS = 30
 _MANY = 10  # inconsistencies
-
-
-class Coherence(TypedDict):
-    """What is known of merged.ttl. The faults are those that no withdrawal removed, each with its cause."""
-
-    status: Literal["coherent", "unsatisfiable classes", "inconsistent", "not fully checked"]
-    unchecked: list[str]
-    inconsistencies: list[dict[str, Any]]
-    unsatisfiable: list[dict[str, Any]]
-
-
-def coherence_in(stored: Mapping[str, Any]) -> Coherence:
-    """The coherence verdict in a state or a report. One from a version with no reasoner is "not fully checked"."""
-    reason = "an earlier version chose the matches, with no reasoner. Run integrate again"
-    unknown = Coherence(status="not fully checked", unchecked=[reason], inconsistencies=[], unsatisfiable=[])
-    return stored.get("coherence") or unknown
 
 
 def find_clashes(

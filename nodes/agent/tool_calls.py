@@ -1,16 +1,33 @@
-"""Middleware of the tool node: a role uses only its own tools, and a gate may block a call."""
+"""The tool node and its middleware: a role uses only its own tools, and a gate may block a call."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from langchain_core.messages import ToolMessage
-from langgraph.prebuilt.tool_node import ToolCallRequest
+from langchain_core.runnables import RunnableConfig
 from langgraph.types import Command
 
+from ...tools.roles import agent_tools
 from .conversation import Conversation
 
+if TYPE_CHECKING:
+    from langgraph.prebuilt.tool_node import ToolCallRequest, ToolNode
 
-def guard_tool_call(request: ToolCallRequest, execute: Callable[[ToolCallRequest], Any]) -> Command:
+
+@cache
+def tool_node() -> "ToolNode":
+    """The one tool node. It is made on first use, since it would add a tenth to the time of a run with no model."""
+    from langgraph.prebuilt import ToolNode
+
+    return ToolNode([*agent_tools().values()], wrap_tool_call=_guarded, handle_tool_errors=False)
+
+
+def call_tools(state: Any, config: RunnableConfig) -> Any:
+    return tool_node().invoke(state, config)
+
+
+def _guarded(request: "ToolCallRequest", execute: Callable[["ToolCallRequest"], Any]) -> Command:
     """A result that has an artifact is that of a call which was not made."""
     conversation: Conversation = request.runtime.context  # pyright: ignore[reportAssignmentType]
     conversation.catch_up(request.state)

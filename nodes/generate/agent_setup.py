@@ -14,7 +14,6 @@ from ...prompts import prompt
 from ...state.generate import RunConfig
 from ...state.settings import Settings
 from ...tools.context import ToolContext
-from ...tools.draft import numbered
 from ...tools.roles import Role, tools_for
 from ..agent.conversation import Conversation
 from ..model_session import ModelSession
@@ -76,6 +75,6 @@ def data_in_view(copy: WorkingCopy, room: int) -> str:
     """The start of the file, where the plan's things are. The last line says if more follows."""
     room = min(room, _DATA_TOKENS)
     characters = 3 * room
-    while estimate_tokens(view := numbered(copy, 1, characters)) > room and characters > 200:
+    while estimate_tokens(view := copy.numbered(1, characters)) > room and characters > 200:
         characters = characters * 4 // 5
     return view

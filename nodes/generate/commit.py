@@ -9,9 +9,10 @@ from urllib.parse import quote
 from ...adapters.storage.artifacts import digest
 from ...core.errors import InputError
 from ...core.generation.job import Job
+from ...core.ontology import Ontology
 from ...core.rdf.graph import Graph, from_lines
 from ...core.rdf.terms import Term, Triple, is_literal, text
-from ...core.rdf.vocabulary import RDF, RDFS
+from ...core.rdf.vocabulary import RDF
 from ...core.store import By, Fact, Store
 from ...core.store.change import Change
 from ...core.store.facts import blank_labels
@@ -90,11 +91,10 @@ def _drawn_from(pools: Mapping[str, Mapping[str, list[str]]], data: Graph) -> It
 
 def _planned(job: Job, data: Graph) -> Iterator[Triple]:
     """What the plan says: the class and the label of each thing, and the links."""
-    nodes = job.layout.planned
+    nodes, ontology = job.layout.planned, Ontology(data)
     for node, thing in job.things.items():
         yield node, RDF.type, thing.cls
-        labels = filter(is_literal, data.objects(node, RDFS.label))
-        yield from ((node, RDFS.label, label) for label in labels if text(label) == thing.label)
+        yield from (name.fact for name in ontology.names(node) if name.text == thing.label)
     for link in job.plan.links:
         if link.subject in nodes:
             yield nodes[link.subject], link.predicate, nodes.get(link.object, link.object)

@@ -5,7 +5,8 @@ from itertools import count
 from time import monotonic
 
 from ...adapters.processes.reasoner import TRIPLES_PER_LIMIT, check_classes
-from ...core.alignment.coherence import Coherence, find_clashes
+from ...core.alignment.coherence import find_clashes
+from ...core.alignment.coherence_status import Coherence
 from ...core.alignment.conflicts import ConflictSet
 from ...core.alignment.final_rulings import FinalRulings
 from ...core.alignment.outputs import Sides

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...core.alignment.alignment_format import Reference, score
 from ...core.alignment.blackboard import Blackboard
-from ...core.alignment.coherence import coherence_in
+from ...core.alignment.coherence_status import coherence_in
 from ...core.alignment.model_reliability import NEVER
 from ...core.alignment.outputs import REPORT, of_task, queue, unplaced
 from ...core.alignment.questions import TASKS, Model, Task

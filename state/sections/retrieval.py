@@ -1,9 +1,12 @@
 """The operator's settings for retrieval. docs/retrieval.md describes each."""
 
+from typing import Literal
+
 from pydantic import Field
 
-from ...core.answers.retrieval.hits import Mode
 from . import Section
+
+Mode = Literal["lexical", "text", "graph", "fused"]
 
 
 class RetrievalSettings(Section):

@@ -6,7 +6,6 @@ from typing import Literal
 from ...rdf.terms import Term
 
 Kind = Literal["class", "property", "individual"]
-Mode = Literal["lexical", "text", "graph", "fused"]
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from ...ontology import Ontology
 from ...rdf.graph import Graph
 from ...rdf.terms import Term, Triple, datatype, is_literal, language, literal, text
 from ...rdf.vocabulary import RDF, RDFS
@@ -63,10 +64,10 @@ def _name_the_place(job: Job, data: Graph) -> None:
     working = job.layout.working
     subjects = [node for cls in [*job.plan.counts][:1] for node in working.pools.get(cls, ())] or [*job.things][:1]
     for node in subjects or [node for node, facts in working.nodes.items() if facts.role == "new"][:1]:
-        labels = list(data.objects(node, RDFS.label))
-        for label in labels:
-            data.discard(node, RDFS.label, label)
-            data.add(node, RDFS.label, literal(f"{text(label)}, {place}", datatype(label), language(label)))
+        labels = [found.fact for found in Ontology(data).annotations(node, ("label",)) if is_literal(found.fact[2])]
+        for _, predicate, label in labels:
+            data.discard(node, predicate, label)
+            data.add(node, predicate, literal(f"{text(label)}, {place}", datatype(label), language(label)))
         if data.about(node) and not labels:
             name = job.hints.name(working.nodes[node].unit).capitalize()
             data.add(node, RDFS.label, literal(f"{name} in {place}"))

@@ -13,10 +13,6 @@ from datetime import date
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from ruamel.yaml import YAML, events
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.reader import ReaderError
-
 from ...errors import InputError
 from ...rdf.content import line_at
 from ...text.fuzzy import closest
@@ -136,6 +132,11 @@ class _Size:
 
 
 def parse_yaml(text: str, source: str) -> Written:
+    # A run with no recipe should not wait for these.
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import MarkedYAMLError, YAMLError
+    from ruamel.yaml.reader import ReaderError
+
     if len(text) > MOST_CHARACTERS:
         raise InputError(_TOO_LONG, source)
     try:
@@ -159,6 +160,8 @@ class _Composer:
         self._anchors: dict[str, Written] = {}
 
     def document(self) -> Written:
+        from ruamel.yaml import events
+
         found = [self._part(event, 1) for event in self._stream if isinstance(event, events.NodeEvent)]
         found = [part for part in found if part.content is not None]
         if len(found) > 1:
@@ -166,6 +169,8 @@ class _Composer:
         return found[0] if found else Written(None, self._source)
 
     def _part(self, event: Any, depth: int) -> Written:
+        from ruamel.yaml import events
+
         line = event.start_mark.line + 1
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self._anchors:

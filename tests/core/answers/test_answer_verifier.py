@@ -19,7 +19,7 @@ def store():
 
 
 def examined(store, text, cited, question="Who pays the wages of Ada Okafor?"):
-    verifier = AnswerVerifier(store, question, 100, 10)
+    verifier = AnswerVerifier(store, question, 100, 10, graph=None)
     verifier.verify(text, *((cited, []) if isinstance(cited, str) else (None, cited)), [], True)
     return verifier.accepted
 
