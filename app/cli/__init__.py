@@ -13,7 +13,7 @@ from .commands import app
 def main() -> None:
     """Run the command line. Exits 0 when done and valid, 1 when rejected or failed, and 2 on bad input."""
     # A run builds millions of small objects and frees few, so frequent collections only cost time.
-    gc.set_threshold(200_000, 30, 100)
+    gc.set_threshold(600_000, 30, 100)
     # Our matrices are small, and threads that spin while they wait for more only take time from other work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A label must not end a command on a terminal that cannot show it.
