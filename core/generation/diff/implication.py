@@ -6,7 +6,7 @@ from functools import cache
 from ...ontology.class_hierarchy import Taxonomy
 from ...rdf.graph import Graph
 from ...rdf.literals import INTEGER_LIMITS
-from ...rdf.paths import SELF, Alternative, Path, Step, may_stay
+from ...rdf.paths import SELF, TYPE, Alternative, Path, Step, may_stay
 from ...rdf.terms import Term, datatype, literal, text
 from ...rdf.vocabulary import RDF, SH, XSD
 from ...shapes.syntax import add_list
@@ -51,7 +51,7 @@ class Implications:
         uses = form.targeting(self._asking.target_key(target))
         if kind == SH.targetClass:
             uses += [*form.of_class(term), *form.targeting((SH.targetSubjectsOf, RDF.type))]
-            return form.demands(uses, ((SELF, SH["class"], term),))
+            return form.demands(uses, ((SELF, SH["class"], term), (TYPE, SH.minCount, _ONE)))
         if kind == SH.targetSubjectsOf:
             return form.demands(uses, (_IS_A_SUBJECT, (Step(term), SH.minCount, _ONE)))
         if kind == SH.targetObjectsOf:

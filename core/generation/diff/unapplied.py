@@ -8,6 +8,7 @@ from ...ontology import manchester
 from ...rdf.graph import Graph
 from ...rdf.terms import Term, Triple, is_blank, is_iri, local_name
 from ...rdf.vocabulary import OWL, RDF, RDFS, SH
+from ...shapes.components import COMPONENTS
 from ...shapes.syntax import path_text, shape_name, shapes_in
 from ..counterexamples.constraints import reached
 from .signatures import Signatures, fingerprint
@@ -119,6 +120,15 @@ def _shapes(version: SchemaVersion, signatures: Signatures) -> Iterator[tuple[Ha
         said = [(p, fingerprint(shapes, o, p)) for _, p, o in shapes.triples(rule) if p in SH and p != SH.prefixes]
         key = frozenset(map(version.form.target_key, index.targets.of(shape))), frozenset(said)
         yield key, Unapplied(name(shape), None, SH.rule, "what a rule infers is not compared", "a rule")
+    # A class with a constraint has no target unless it is also declared to be a shape.
+    declared = set(shapes_in(written))
+    for parameter in COMPONENTS:
+        for node, value in written.pairs(parameter):
+            if is_iri(node) and node not in declared:
+                words = code(f"{version.prefixes.shorten(parameter)} {version.prefixes.shorten(value)}")
+                words = code(version.prefixes.shorten(parameter)) if is_blank(value) else words
+                key = node, parameter, fingerprint(written, value, parameter)
+                yield key, Unapplied(name(node), None, parameter, "it is no shape, and no target reaches it", words)
     live = {shape for shape, _ in reached(shapes, index.targets.shapes)}
     for shape in shapes_in(shapes):
         if shape not in live and not index.users(shape) and index.is_active(shape):

@@ -23,7 +23,7 @@ from ...shapes.syntax import TARGETS, parameters_of, references
 from ..counterexamples.checks import BrokenConstraint, CheckedGraph, Data
 from ..counterexamples.confirmation import result_key
 from ..counterexamples.constraints import HIGHS, LOWS, Constraint, Route
-from ..counterexamples.edits import added, connected, with_least, without
+from ..counterexamples.edits import added, connected, fresh, renamed, with_least, without
 from ..counterexamples.mutations import FAIL_WITH_A_MEMBER, MOST_VALUES, Mutator
 from ..counterexamples.seed_graphs import having
 from ..counterexamples.seed_solver import Target
@@ -122,10 +122,18 @@ class WitnessSearch:
         # For a bound, the value just past it says most, and that is a mutation's first choice.
         tries = (later, first) if constraint.parameter in (*LOWS, *HIGHS) else (first, later)
         for data in chain(*tries, islice(mutator.changes(route, constraint, skeleton, rng), _CHANGES)):
-            for variant in (data, *_substituted(data, lead)):
+            for variant in (self._with_own_nodes(data), data, *_substituted(data, lead)):
                 if variant not in seen:
                     seen.add(variant)
                     yield variant
+
+    def _with_own_nodes(self, data: Data) -> Data:
+        """With new nodes in place of the input's individuals that it describes, since those are not validated."""
+        checker = self._accepting.checker
+        described = dict.fromkeys(s for s, p, _ in data if p != RDF.type and checker.background.types.about(s))
+        for node in described:
+            data = renamed(checker.typed(data), node, next(fresh(data, "node")))
+        return data
 
     def _opposites(self, occurrence: Occurrence) -> Iterator[Shape]:
         """The constraint's negation, and then each thing that the accepting version allows by name in its place."""

@@ -138,6 +138,13 @@ def test_a_warning_that_becomes_a_violation_is_a_tightening(compared):
     assert (change.kind, change.conditions) == ("tightened", ["allow-warnings"])
 
 
+def test_a_witness_is_not_about_the_inputs_own_individuals(said):
+    shapes = """:T sh:targetClass :D ; sh:property [ sh:path :r ; sh:class :C ; sh:minCount 1 ] .
+    :S sh:property [ sh:path :q ; sh:class :D ; sh:minCount 1 ] . :c a :C ; :p 1 ; :q :d . :d a :D ; :r :c ."""
+    lines = said(on_p("sh:minCount 1") + shapes, on_p("sh:minCount 2") + shapes)
+    assert lines == ["+ :p now needs at least 2 values (was 1)."]
+
+
 def test_a_new_query_gets_a_witness(said):
     query = ':S sh:sparql [ sh:message "No q" ; sh:select "SELECT $this { $this <https://example.org/t#q> ?v }" ] .'
     assert said(on_p(""), on_p("") + query) == ["+ An instance must now pass the SPARQL check No q."]
@@ -166,6 +173,7 @@ def test_a_class_that_only_the_individuals_types_meet_is_a_tightening_for_a_plai
         (on_p('sh:pattern "^a+$"'), on_p('sh:pattern "^aa*$"')),
         (on_p("sh:maxCount 5000"), on_p("sh:maxCount 4000")),
         (on_p("sh:js [ sh:jsFunctionName 'a' ]"), on_p("sh:js [ sh:jsFunctionName 'b' ]")),
+        (on_p("") + ":C sh:nodeKind sh:IRI .", on_p("") + ":C sh:nodeKind sh:BlankNode ."),
         (on_p("sh:minCont 1"), on_p("sh:minCont 2")),
         (on_p("") + ":U a sh:NodeShape ; sh:minLength 1 .", on_p("") + ":U a sh:NodeShape ; sh:minLength 2 ."),
         (on_p(""), on_p("") + ":S sh:rule [ a sh:TripleRule ; sh:subject sh:this ; sh:predicate :q ; sh:object 1 ] ."),
