@@ -10,6 +10,7 @@ from ...rdf.graph import Graph
 from ...rdf.paths import Step
 from ...rdf.prefixes import Prefixes
 from ...rdf.terms import Term, is_blank, is_iri, is_literal, language, text
+from ...rdf.traversal import grouped
 from ...rdf.vocabulary import OWL, RDF, RDFS, is_built_in
 from ...shapes.model import Shape
 from ...shapes.schema import Schema
@@ -67,7 +68,11 @@ class _Learner:
         self.rarity = Rarity(sample, schema.graph)
         self.remarks = Remarks([line.format(nodes=len(nodes)) for line in _HEADER])
         self.differences: list[str] = []
-        self.languages = Counter[str]()  # of the made-up texts that a node has in several
+        tags = Counter(filter(None, (language(value) for _, _, value in sample)))
+        self.languages = tuple(
+            sorted((tag for tag in tags if 5 * tags[tag] >= max(tags.values())), key=lambda tag: (-tags[tag], tag))
+        )
+        self.has_translations = False
         for key in list(self.groups):
             self._settle_types(key)
         self.keys = group_keys(self.groups)
@@ -152,7 +157,7 @@ class _Learner:
                 blank=all(map(is_blank, group.nodes)),
                 properties=with_relations(rules, group),
             )
-        languages = tuple(tag for tag, uses in self.languages.most_common() if 5 * uses >= max(self.languages.values()))
+        languages = self.languages if self.has_translations else ()
         recipe = Recipe(prefixes=self.prefixes.namespaces, languages=languages, classes=classes)
         return finished(recipe, self.schema, self.remarks, self.differences, trial)
 
@@ -226,11 +231,16 @@ class _Learner:
             self.differs(key, predicate, f"{len(changed):,} of {len(own):,} values {verb}", origin)
         kept = [(node, term) for node, value in values if (term := fitted[value])]
         found = learn_values(kept, self.rarity, predicate) if kept else {}
-        tags = Counter(filter(None, (language(value) for _, value in kept)))
-        if found.get("source") is None and len(tags) > 1:
-            self.languages += tags
-            return {"datatype": RDF.langString, "count": None}
-        return found
+        return found | self._translations(kept, demands) if found.get("language") and not found.get("source") else found
+
+    def _translations(self, values: list[Owned], demands: PropertyDemands) -> dict[str, Any]:
+        """A made-up text is in each of the sample's languages if its own are. Else they are all in the usual one."""
+        tags = grouped((node, language(value)) for node, value in values).values()
+        is_unique = all(len(set(some)) == len(some) for some in tags)
+        if is_unique and len(self.languages) > 1 and len(values) >= 0.8 * len(self.languages) * len(tags):
+            self.has_translations = True
+            return {"datatype": RDF.langString, "language": None, "count": None}
+        return {"count": None} if any(prop.unique_language for prop in demands.constraints) else {}
 
     def _plain_values(self, group: ObservedGroup, predicate: Term) -> list[Owned]:
         pairs = ((node, value) for node, values in group.values.get(predicate, {}).items() for value in values)

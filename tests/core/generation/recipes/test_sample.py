@@ -67,6 +67,16 @@ def test_a_copy_and_a_later_date_are_learned():
     assert (properties[RDFS.label].needs, properties[t("fed")].needs) == ([t("name")], [t("born")])
 
 
+def test_a_text_in_every_language_stays_so_and_others_keep_their_number():
+    lines = [
+        f':a{n} a :Keeper ; :title "T {n} x"@en, "T {n} y"@nl ; :alias "A {n} x"@nl, "B {n} x"@nl .' for n in range(4)
+    ]
+    recipe = learned(lines).recipe
+    title, alias = (recipe.classes[t("Keeper")].properties[t(name)] for name in ("title", "alias"))
+    assert (recipe.languages, title.count, title.language) == (("nl", "en"), None, None)
+    assert (alias.count[0][:2], alias.language) == ((2, 2), "nl")
+
+
 def test_a_format_is_learned_for_codes_and_not_for_names():
     codes = [(f"<n{n}>", f"AB-{n * 7919 % 100_000:05}/{'XYZ'[n % 3]}") for n in range(60)]
     (regex,) = formats(codes, {code for _, code in codes})
