@@ -127,8 +127,8 @@ class _Learner:
                 for target, links in Counter(self.keys[value] for value in values if value in self.keys).items():
                     for shape, origin in self.demands(key, predicate).on_values:
                         self._widen(target, shape, origin, links)
+        self._note_missing()
         for key, group in self.groups.items():
-            self._note_missing(key)
             group.values = {p: kept for p, by_node in group.values.items() if (kept := self._allowed(key, p, by_node))}
         inverses = fold_inverses(self.groups, self.keys)
         links = {
@@ -161,13 +161,24 @@ class _Learner:
         recipe = Recipe(prefixes=self.prefixes.namespaces, languages=languages, classes=classes)
         return finished(recipe, self.schema, self.remarks, self.differences, trial)
 
-    def _note_missing(self, key: GroupKey) -> None:
-        group = self.groups[key]
-        for predicate in self.constraints.predicates(group.types):
-            least, origin = self.demands(key, predicate).least
-            steps = self.schema.contract.roles.implying(Step(predicate))
-            if least and not any(step.inverse or step.predicate in group.values for step in steps):
-                self.differs(key, None, f"each gets {self.short(predicate)}, which none has", origin)
+    def _note_missing(self) -> None:
+        """One line for each required property, however many groups lack it."""
+        links = ((p, by_node) for group in self.groups.values() for p, by_node in group.values.items())
+        incoming = {(self.keys.get(v), p) for p, by_node in links for values in by_node.values() for v in values}
+        lacking = grouped(
+            (predicate, key)
+            for key, group in self.groups.items()
+            for predicate in self.constraints.predicates(group.types)
+            if self.demands(key, predicate).least[0]
+            and not any(
+                (key, step.predicate) in incoming if step.inverse else step.predicate in group.values
+                for step in self.schema.contract.roles.implying(Step(predicate))
+            )
+        )
+        for predicate, (key, *others) in lacking.items():
+            more = f", and so do {len(others)} more classes" if others else ""
+            how = f"each gets {self.short(predicate)}, which none has{more}"
+            self.differs(key, None, how, self.demands(key, predicate).least[1])
 
     def _allowed(self, key: GroupKey, predicate: Term, by_node: dict[Term, list[Term]]) -> dict[Term, list[Term]]:
         """The values less the links that the shapes rule out. Empty if they rule the property out."""
@@ -236,7 +247,7 @@ class _Learner:
     def _translations(self, values: list[Owned], demands: PropertyDemands) -> dict[str, Any]:
         """A made-up text is in each of the sample's languages if its own are. Else they are all in the usual one."""
         tags = grouped((node, language(value)) for node, value in values).values()
-        is_unique = all(len(set(some)) == len(some) for some in tags)
+        is_unique = sum(len(set(some)) for some in tags) >= 0.9 * len(values)
         if is_unique and len(self.languages) > 1 and len(values) >= 0.8 * len(self.languages) * len(tags):
             self.has_translations = True
             return {"datatype": RDF.langString, "language": None, "count": None}
