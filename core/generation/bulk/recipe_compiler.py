@@ -87,7 +87,11 @@ class RecipeCompiler:
             for than, strict in prop.less:
                 if isinstance(prop.path, Step) and not rules.keys().isdisjoint((prop.path.predicate, than.predicate)):
                     template.ordered.append((prop.path.predicate, than.predicate, strict))
-        made_up = [prop.slots[0] for prop in template.steered if prop.slots and not (prop.recipe.source or prop.cells)]
+        made_up = [
+            prop.slots[0]
+            for prop in template.steered
+            if prop.slots and not (prop.recipe.source or prop.cells or prop.recipe.language)
+        ]
         for slot in (*template.values, *made_up) if self.recipe.languages else ():
             if tags := self._languages(place, slot):
                 template.languages[slot.predicate] = tags
