@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import filterfalse, islice
 from typing import NamedTuple, TypeVar
 
@@ -67,7 +67,11 @@ class Connector:
         self.working, self.solver, self.heuristics = optionals.working, optionals.solver, optionals.heuristics
         self.bridges = 0  # how many more nodes may be made only to join two parts
         self._ways: dict[object, list[Way]] = {}
-        self.pointers: dict[Term, list[Pointer]] = defaultdict(list)
+
+    @cached_property
+    def pointers(self) -> dict[Term, list[Pointer]]:
+        """For each class or individual, the steps that there is evidence for leading to it."""
+        pointers: dict[Term, list[Pointer]] = defaultdict(list)
         alike: dict[object, list[Term]] = defaultdict(list)
         for node in self.working.own_nodes():
             alike[tuple(self.working.values(node, TYPE)) or self.working.nodes[node].noun].append(node)
@@ -76,7 +80,8 @@ class Connector:
             for way in self.ways_from(nodes[0]):
                 hosts[way] += nodes
         for (step, need, role, target), nodes in hosts.items():
-            self.pointers[target].append(Pointer(nodes, step, need, role))
+            pointers[target].append(Pointer(nodes, step, need, role))
+        return pointers
 
     def ways_from(self, node: Term) -> list[Way]:
         """The links that there is evidence for, from a node or from any other of its classes."""

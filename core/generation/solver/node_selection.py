@@ -27,6 +27,8 @@ from .working_graph import triple_of
 TRIED = 5
 _CROWDED = 4  # links into one node, after which another like it is worth making
 _SHALLOW = 16
+_MANY_OWNERS = 200
+_ROOMY, _MOST_NESTED = 300, 5  # nodes in all, and new nodes that each wait for the next
 _BLANK_NODE = Shape(kinds=frozenset({BLANK}))
 
 
@@ -67,10 +69,22 @@ class NodeSelector:
         node, step = request.node, request.step
         if not self.solver.sensible:
             return Objection.CIRCLE if value == node else None
+        if not (request.optional or self._has_room) and self.targets.around.is_own(value):
+            return self.objections.to_any(node, step, value, self.orders.circular)
         objection = self.objections.to_value(node, step, value, liked)
         if request.added and node in self.targets.planned and value in self.targets.planned:
             return Objection.AGAINST
         return objection or (self.objections.to_optional(node, step, value) if request.optional else None)
+
+    @property
+    def _has_room(self) -> bool:
+        """Whether a node may be made because those that exist suit a link less well.
+
+        The nodes that it requires would do the same, so in a large scenario their number would explode.
+        """
+        if len(self.working.nodes) < _ROOMY:
+            return len(self.solver.making) < _MOST_NESTED
+        return bool(self.solver.caps) and not (self.solver.making or self.reuse.is_large)
 
     def sifted(
         self,
@@ -96,9 +110,11 @@ class NodeSelector:
 
     def _despite(self, request: ValueRequest, value: Term, change: Callable[[Term], None]) -> None:
         orders = self.orders
-        closed = set(orders.closed_by(triple_of(request.node, request.step, value))) - orders.circular
-        if closed and orders.refusing:
-            orders.refused |= closed
+        closed = orders.closed_by(triple_of(request.node, request.step, value), orders.circular)
+        if closed and not (self._has_room or request.added):
+            orders.circular.update(closed)  # plain instances led back here, so the classes themselves form a circle
+        elif closed and orders.refusing:
+            orders.refused.update(closed)
             raise self.solver.clash(f"{self.solver.short(request.step.predicate)} would run in a circle")
         change(value)
 
@@ -107,7 +123,9 @@ class NodeSelector:
             self.working.put(self.working.matched, triple_of(request.node, request.step, value))
 
     def preference(self, request: ValueRequest, classes: Sequence[Term]) -> Preference | None:
-        if not (classes and self.solver.sensible):
+        # Where hundreds of classes each name their own target, there is no more to learn, and looking is costly.
+        is_spelt_out = len(self.targets.evidence.declared.by_owner(request.step)) > _MANY_OWNERS
+        if not (classes and self.solver.sensible) or (is_spelt_out and not request.optional):
             return None
         return self.targets.preference(request.node, request.step, classes[0], request.optional)
 
@@ -167,8 +185,10 @@ class NodeSelector:
             yield from make()
         if not request.optional:
             if 2 <= recursion < 5:
+                is_circular = any(place.order in self.orders.circular for place in self.orders.of(step.predicate))
+                last = Objection.CIRCLE if is_circular or not self.orders.refusing else Objection.SECOND_CLASS
                 for change in make():
-                    request.put_off_change(Objection.CIRCLE, change)
+                    request.put_off_change(last, change)
             yield from reuse([node] if node not in taken and not role.classes else [])
             # A node that exists may take on the role: one that is not yet of the class, or any where none is named.
             if solver.caps or (solver.retrying and not role.classes):
@@ -216,6 +236,12 @@ class NodeSelector:
             yield from () if only_uncovered else plain
             return
         family = role.classes[0]
+        # A subclass requires more than its class does, and far down a chain that may lead back to the chain's start.
+        is_plain = self.solver.sensible and len(self.solver.making) >= (_MOST_NESTED if self._has_room else 1)
+        if is_plain and not (liked and liked.singled_out) and not self.heuristics.is_abstract(family):
+            if only_uncovered:
+                return
+            yield role.classes
         below, known = self.heuristics.concrete_below(role.classes), self.targets.associations.classes
         pools, rng = self.working.pools, self.solver.rng
         named = [cls for cls in (liked and liked.singled_out) or () if cls in known and cls != family]

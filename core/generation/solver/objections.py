@@ -1,5 +1,7 @@
 """What speaks against a link that would conform: a circle, two roles for one node, a second owner, weak evidence."""
 
+from collections.abc import Collection
+
 from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
 from .class_sorts import Sort
@@ -24,14 +26,12 @@ class Objections:
     def to_value(self, node: Term, step: Step, value: Term, preference: Preference | None) -> Objection | None:
         """What speaks against a link to a node or an individual that exists."""
         around = self.around
-        if value == node or self.orders.closed_by(triple_of(node, step, value)):
-            return Objection.CIRCLE
+        if objection := self.to_any(node, step, value):
+            return objection
         found = (
             [self.targets.against_kind(preference, kind) for kind in self.targets.kinds(value)] if preference else []
         )
         objection = min(filter(None, found)) if found and all(found) else None
-        if self._has_other_role(node, step, value):
-            return max(Objection.TWICE, objection or Objection.TWICE)
         if objection or not around.is_own(value):
             return objection
         if preference and preference.by_neighbour and self.working.nodes[value].noun != preference.noun:
@@ -43,6 +43,12 @@ class Objections:
         is_off_topic = around.is_about_something_else(value, node) or around.is_about_something_else(node, value)
         return Objection.WEAK if is_off_topic else None
 
+    def to_any(self, node: Term, step: Step, value: Term, circular: Collection[str] = ()) -> Objection | None:
+        """The objections that count even where there is no room for further nodes."""
+        if value == node or self.orders.closed_by(triple_of(node, step, value), circular):
+            return Objection.CIRCLE
+        return Objection.TWICE if self._has_other_role(node, step, value) else None
+
     def to_optional(self, node: Term, step: Step, value: Term) -> Objection | None:
         """What speaks against a link that need not be made at all, beyond what speaks against any."""
         working, sort, is_counted = self.working, self.sort(value), bool(self.solver.caps)
@@ -52,6 +58,8 @@ class Objections:
             return Objection.TWICE
         if self._repeats_part_in_life(node, value) or self._repeats_part_in_life(value, node):
             return Objection.TWICE
+        if self.orders.is_part(step.reversed()) and self.orders.wholes(node) and self.sort(node) != Sort.CODE:
+            return Objection.SHARED
         others = len(working.values(value, step.reversed()))
         if sort.is_shared:
             return Objection.SHARED if sort in (Sort.PERSON, Sort.AGENT) and others > 1 and not is_counted else None
@@ -84,8 +92,8 @@ class Objections:
         """Whether the link would give a second owner to what has one."""
         orders, solver, name = self.orders, self.solver, self.hints.name
         if orders.is_hierarchy(step):
-            part, whole = (value, node) if orders.is_part(step) else (node, value)
-            return any(other != whole for other in orders.wholes(part)) and self.sort(part) != Sort.CODE
+            is_second = orders.is_part(step) and any(whole != node for whole in orders.wholes(value))
+            return is_second and self.sort(value) != Sort.CODE
         if not self.working.values(value, step.reversed()) or self.sort(value).is_shared:
             return False
         if self._is_role(node, step) or self.types(node) == self.types(value):

@@ -76,6 +76,8 @@ class OptionalProperties:
             near = (kind for cls in self.targets.types(node) for kind in (cls, *parents.get(cls, ())))
             declared = {step for kind in near for step, _ in self._by_class.get(kind, ())}
             steps = [step for step in steps if step in declared or step in self.working.on_step[node]]
+        # A property that the node must have anyway gets no more values in a large vocabulary.
+        steps = [step for step in steps if not (self.is_large_vocabulary and self.working.values(node, step))]
         return [step for step in steps if self.targets.may_link(node, step)]
 
     def _triggered(self, node: Term) -> set[Step]:

@@ -55,6 +55,8 @@ class Orders:
         self.working, self.hints = working, hints
         self.of = cache(self._of)
         self._named = cache(self._find_named)
+        self._state: object = None
+        self._under: dict[tuple[str, Term], set[Term]] = {}
         self.refusing = False  # whether a required link may not close a circle even as its last resort
         self.refused: set[str] = set()  # the orders in which that has stood in the way
         self.circular: set[str] = set()  # the orders in which the input is taken to require circles
@@ -118,16 +120,23 @@ class Orders:
             working.put(working.above[order, lower], upper)
             working.put(working.below[order, upper], lower)
 
-    def closed_by(self, triple: Triple) -> list[str]:
+    def closed_by(self, triple: Triple, ignored: Collection[str] = ()) -> list[str]:
         """The orders in which a triple would close a circle."""
         s, p, o = triple
-        return [order for order, forward in self.of(p) if self._lies_below(order, *((o, s) if forward else (s, o)))]
+        places = (place for place in self.of(p) if place.order not in ignored)
+        return [order for order, forward in places if self._lies_below(order, *((o, s) if forward else (s, o)))]
 
     def _lies_below(self, order: str, lower: Term, upper: Term) -> bool:
         above, below = self.working.above, self.working.below
         if lower == upper or not (above.get((order, lower)) and below.get((order, upper))):
             return lower == upper
-        return lower in reachable([upper], lambda node: below.get((order, node), ()))
+        # Many candidates are tried for one node before the graph changes.
+        state = self.working.trail[-1:]
+        if not state or state != self._state:
+            self._state, self._under = state, {}
+        if (order, upper) not in self._under:
+            self._under[order, upper] = set(reachable([upper], lambda node: below.get((order, node), ())))
+        return lower in self._under[order, upper]
 
     def wholes(self, node: Term) -> Collection[Term]:
         """What a node is directly a part of."""

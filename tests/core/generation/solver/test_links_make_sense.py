@@ -4,6 +4,7 @@ import pytest
 from rdflib import RDF, Namespace
 
 from owlsmith.app.cli.generate_summary import summary
+from owlsmith.core.rdf.traversal import grouped, reachable
 
 NS = Namespace("http://example.org/ns#")
 FAMILY = """
@@ -157,3 +158,16 @@ def test_a_latitude_comes_with_its_longitude(made):
     assert {(len(data.values(n, "latitude")), len(data.values(n, "longitude"))) for n in data.of("Mast")} - {
         (0, 0)
     } == {(1, 1)}
+
+
+@pytest.mark.parametrize("predicate", ["partOf", "hasPart"])
+def test_a_tree_of_classes_that_need_earlier_ones_has_no_circle_and_stays_small(made, predicate):
+    rng, ontology = Random(0), ":X0 a owl:Class ."
+    for n in range(1, 120):
+        ontology += f":X{n} a owl:Class; rdfs:subClassOf :X{rng.randrange(n)} ."
+        ontology += some(f"X{n}", predicate, f"X{max(n - rng.randint(1, 5), 0)}") if n % 2 else ""
+    data = made(ontology=ontology)
+    links = grouped(data.graph.subject_objects(NS[predicate]))
+    assert not any(node in reachable(ends, lambda end: links.get(end, ())) for node, ends in links.items())
+    assert data.report["classes"]["missing"] == []
+    assert data.report["nodes"] < 450
