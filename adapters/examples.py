@@ -71,11 +71,11 @@ def examples(
     schema = read_schema(ontologies, shapes, reasoner, settings)
     options, names = Options(seed, locale=locale, base=base), [classes] if isinstance(classes, str) else classes
     if folder is None:
-        return _built(schema, options, names, settings)
+        return checked_examples(schema, options, names, settings)
     return write_examples(schema, options, names, Path(folder), settings)[0]
 
 
-def _built(
+def checked_examples(
     schema: Schema, options: Options, names: Sequence[str], settings: Settings, progress: Progress = lambda *_: None
 ) -> ExampleSet:
     check = partial(check_consistency, schema.graph, prefixes=schema.prefixes, seconds=settings.reasoner_timeout)
@@ -94,7 +94,7 @@ def write_examples(
     for name in (MANIFEST, SUMMARY, PAGE, OVERLAY):
         check_output(folder / name, schema.inputs.paths)
     earlier = _recorded_hashes(folder)
-    found = _built(schema, options, names, settings, progress)
+    found = checked_examples(schema, options, names, settings, progress)
     if not found.examples:
         return found, FolderUpdate([], [], [])
     files = example_files(found)

@@ -9,7 +9,7 @@ from ...core.errors import InputError
 from ...graphs import build_ask
 from ...state.ask import LONGEST_QUESTION, NameCandidate, Tier
 from ...state.settings import Settings
-from .job import Arguments, Call, Files, Job, JobResult
+from .job import Arguments, Call, Files, JobResult, ServedJob
 
 
 class AskArguments(Arguments):
@@ -51,6 +51,6 @@ def ask(given: AskArguments, call: Call, graph: Any) -> AskToolResult:
     )
 
 
-def ask_job(settings: Settings) -> Job[AskArguments]:
+def ask_job(settings: Settings) -> ServedJob[AskArguments]:
     """The calls share one graph, which keeps the files that it has opened."""
-    return Job(update_wrapper(partial(ask, graph=build_ask(settings)), ask), AskArguments, AskToolResult)
+    return ServedJob(update_wrapper(partial(ask, graph=build_ask(settings)), ask), AskArguments, AskToolResult)

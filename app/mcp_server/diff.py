@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from ...adapters.diff import run_diff
 from ...core.generation.diff.report import verdict
 from ...core.generation.diff.sentences import Direction
-from .job import Arguments, Call, Files, FilesResult, Job, OutputFolder, inline_files
+from .job import Arguments, Call, Files, FilesResult, OutputFolder, ServedJob, folder_notes, inline_files
 
 
 class DiffArguments(Arguments):
@@ -50,7 +50,7 @@ def diff(given: DiffArguments, call: Call) -> DiffResult:
     files, cut = inline_files({} if folder else {change.witness: change.turtle for change in changes})
     return DiffResult(
         summary=verdict(found),
-        notes=[*cut, *backups, *(f"{name} is out of date, and was kept because it was edited." for name in kept)],
+        notes=[*cut, *folder_notes(kept, backups)],
         truncated=bool(cut),
         output=folder and str(folder),
         files=files,
@@ -62,4 +62,4 @@ def diff(given: DiffArguments, call: Call) -> DiffResult:
     )
 
 
-JOB = Job(diff, DiffArguments, DiffResult)
+JOB = ServedJob(diff, DiffArguments, DiffResult)

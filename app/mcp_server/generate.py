@@ -17,7 +17,7 @@ from ...state.reports import Coverage, Omission, ShapeFinding, Status
 from ..cli.generate_bulk import format_of, is_bulk
 from ..cli.generate_summary import unchecked
 from ..cli.output_syntax import in_syntax
-from .job import MOST_INLINE, TO_GET_ALL, Arguments, Call, Files, Job, JobResult
+from .job import MOST_INLINE, TO_GET_ALL, Arguments, Call, Files, JobResult, ServedJob
 
 _LISTS = ("ontologies", "shapes", "from_data")
 
@@ -116,4 +116,4 @@ def _omissions(report: dict[str, Any]) -> list[str]:
     ]
 
 
-JOB = Job(generate, GenerateArguments, GenerateResult)
+JOB = ServedJob(generate, GenerateArguments, GenerateResult)

@@ -12,7 +12,7 @@ from ...core.text.english import counted
 from ...graphs import build_integrate
 from ...state.reports import MappingRow
 from ..cli.integrate_folder import check_folder, write_folder
-from .job import Arguments, Call, Files, FilesResult, Job, OutputFolder, inline_files
+from .job import Arguments, Call, Files, FilesResult, OutputFolder, ServedJob, inline_files
 
 
 class IntegrateArguments(Arguments):
@@ -79,4 +79,4 @@ def _links(rows: list[MappingRow]) -> list[ProposedLink]:
     return [ProposedLink.model_validate(row) for row in rows]
 
 
-JOB = Job(integrate, IntegrateArguments, IntegrateResult)
+JOB = ServedJob(integrate, IntegrateArguments, IntegrateResult)

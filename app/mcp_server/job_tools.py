@@ -15,9 +15,9 @@ from pydantic import ValidationError
 from ...core.errors import InputError
 from ...state.settings import Settings
 from ...tools.replies import bounded
-from . import diff, generate, integrate, validate
+from . import diff, examples, generate, integrate, validate
 from .ask import ask_job
-from .job import Call, Job, JobResult
+from .job import Call, JobResult, ServedJob
 
 ReportProgress = Callable[[float, float | None, str], Awaitable[None]]
 _OWN_LIMITS = ("summary", "data", "files")  # of the fields that `bounded` would cut in the middle
@@ -30,13 +30,20 @@ class JobTools:
 
     def __init__(self, settings: Settings, allow_writes: bool) -> None:
         self._settings, self._allow_writes, self.root = settings, allow_writes, settings.file_root
-        jobs: list[Job[Any]] = [generate.JOB, validate.JOB, diff.JOB, integrate.JOB, ask_job(settings)]
+        jobs: list[ServedJob[Any]] = [
+            generate.JOB,
+            validate.JOB,
+            examples.JOB,
+            diff.JOB,
+            integrate.JOB,
+            ask_job(settings),
+        ]
         self.by_name = {job.run.__name__: job for job in jobs}
 
     def listed(self) -> list[types.Tool]:
         return [self._listed(name, job) for name, job in self.by_name.items()]
 
-    def _listed(self, name: str, job: Job[Any]) -> types.Tool:
+    def _listed(self, name: str, job: ServedJob[Any]) -> types.Tool:
         arguments = job.arguments.model_json_schema()
         if not self._allow_writes:
             for needs_writes in ("output", "triples"):

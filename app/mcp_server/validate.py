@@ -10,7 +10,7 @@ from ...core.rdf.terms import text
 from ...core.shapes.findings import Finding, describe, group, not_fully_checked
 from ...core.shapes.schema import Schema
 from ...core.text.english import counted
-from .job import Arguments, Call, Files, Job, JobResult
+from .job import Arguments, Call, Files, JobResult, ServedJob, input_notes
 
 
 class ValidateArguments(Arguments):
@@ -45,9 +45,7 @@ def validate(given: ValidateArguments, call: Call) -> ValidateResult:
     schema = open_schema(load_inputs(ontologies, shapes, call.settings).sorted_by_content(), "owl", call.settings)
     call.progress("Checking")
     result = _check_data(schema, data, bool(ontologies), call) if data else _check_ontology(schema, call)
-    result.notes += (f"The import {one.iri} could not be loaded: {one.reason}" for one in schema.inputs.missing)
-    result.notes += (f"The shape {one['shape']} was left out: {one['reason']}" for one in schema.skipped_shapes)
-    result.notes += schema.notes
+    result.notes += input_notes(schema)
     return result
 
 
@@ -85,4 +83,4 @@ def _check_ontology(schema: Schema, call: Call) -> ValidateResult:
     )
 
 
-JOB = Job(validate, ValidateArguments, ValidateResult)
+JOB = ServedJob(validate, ValidateArguments, ValidateResult)

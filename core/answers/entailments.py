@@ -31,7 +31,7 @@ class Reasoning(NamedTuple):
     seconds: float  # for one question
 
 
-class Found(NamedTuple):
+class InferredTerms(NamedTuple):
     terms: dict[Term, Facts]
     notes: tuple[str, ...] = ()
     empty: tuple[tuple[Term, Facts], ...] = ()  # the classes among those looked at that can have no instance
@@ -74,19 +74,19 @@ class Entailments:
     def start_question(self) -> None:
         self._seconds_left, self.is_cut_short = self._seconds, False
 
-    def members(self, cls: Term) -> Found:
+    def members(self, cls: Term) -> InferredTerms:
         known = self._ontology.members(cls)
         if cls not in self.gaps.classes:
-            return Found(known)
+            return InferredTerms(known)
         more = self.proved([term for term in self.individuals if term not in known], cls)
         return more._replace(terms=more.terms | known)
 
-    def below(self, cls: Term) -> Found:
+    def below(self, cls: Term) -> InferredTerms:
         """The named classes strictly below a class. One that can have no instance is there only if the rules say so."""
         ontology, known = self._ontology, self._ontology.below(cls)
         if cls not in self.gaps.classes:
             tested = (cls, *known) if len(known) <= _MOST_TESTED else (cls,)
-            return Found(known, empty=tuple((c, facts) for c in tested if (facts := ontology.contradiction(c))))
+            return InferredTerms(known, empty=tuple((c, facts) for c in tested if (facts := ontology.contradiction(c))))
         others = [c for c in sorted(ontology.classes) if c not in known and c not in ontology.told(cls)]
         result = self._decide([*(Membership(c, True, cls) for c in others), *(_emptiness(c) for c in (cls, *known))])
         found = {one.subject: proof for one, proof in result.proofs.items()} | known
@@ -95,9 +95,9 @@ class Entailments:
         same = {one.expression for one in reverse.proofs}
         found = {lower: facts for lower, facts in found.items() if lower not in same}
         empty = tuple((c, proof) for c, proof in result.empty.items() if c == cls or c in found)
-        return Found(found, self._notes(any(c not in known for c in found), result), empty)
+        return InferredTerms(found, self._notes(any(c not in known for c in found), result), empty)
 
-    def above(self, term: Term) -> Found:
+    def above(self, term: Term) -> InferredTerms:
         """The named classes that an individual is in, or that a class is under or equivalent to."""
         ontology, is_class = self._ontology, self._ontology.is_class(term)
         told = ontology.above(term)
@@ -105,34 +105,34 @@ class Entailments:
         others = [cls for cls in sorted(ontology.named(self.gaps.classes)) if cls not in known]
         result = self._decide([Membership(term, is_class, cls) for cls in others])
         more = {one.expression: proof for one, proof in result.proofs.items()}
-        return Found(more | known, self._notes(bool(more), result), tuple(result.empty.items()))
+        return InferredTerms(more | known, self._notes(bool(more), result), tuple(result.empty.items()))
 
-    def among(self, terms: Iterable[Term], cls: Term) -> Found:
+    def among(self, terms: Iterable[Term], cls: Term) -> InferredTerms:
         """Those of some individuals and classes that are in a class."""
         by_rules = {term: self._ontology.falls_under(term, cls) for term in terms}
         known = {term: facts for term, facts in by_rules.items() if facts is not None}
         others = [term for term in by_rules if term not in known and not is_literal(term)]
-        more = self.proved(others, cls) if others and cls in self.gaps.classes else Found({})
-        return Found(more.terms | known, more.notes)
+        more = self.proved(others, cls) if others and cls in self.gaps.classes else InferredTerms({})
+        return InferredTerms(more.terms | known, more.notes)
 
-    def proved(self, terms: Iterable[Term], expression: Expression) -> Found:
+    def proved(self, terms: Iterable[Term], expression: Expression) -> InferredTerms:
         """Those of some individuals and classes that the reasoner finds in an expression."""
         result = self._decide([Membership(term, self._ontology.is_class(term), expression) for term in terms])
         found = {one.subject: proof for one, proof in result.proofs.items()}
-        return Found(found, self._notes(bool(found), result), tuple(result.empty.items()))
+        return InferredTerms(found, self._notes(bool(found), result), tuple(result.empty.items()))
 
-    def either(self, term: Term, expression: Expression) -> tuple[Facts | None, Facts | None, Found]:
+    def either(self, term: Term, expression: Expression) -> tuple[Facts | None, Facts | None, InferredTerms]:
         """The reasoner's proof that a term is in an expression, its proof that it is outside, and its notes."""
         is_class = self._ontology.is_class(term)
         inside, outside = Membership(term, is_class, expression), Membership(term, is_class, ("not", expression))
         result = self._decide([inside, outside])
         yes, no = result.proofs.get(inside), result.proofs.get(outside)
         notes = (REASONED,) if result.proofs or result.empty else self._notes(False, result)
-        return yes, no, Found({}, notes, tuple(result.empty.items()))
+        return yes, no, InferredTerms({}, notes, tuple(result.empty.items()))
 
-    def unsatisfiable(self, classes: Iterable[Term]) -> Found:
+    def unsatisfiable(self, classes: Iterable[Term]) -> InferredTerms:
         result = self._decide([*map(_emptiness, classes)])
-        return Found(dict(sorted(result.empty.items())), self._notes(False, result))
+        return InferredTerms(dict(sorted(result.empty.items())), self._notes(False, result))
 
     @cached_property
     def individuals(self) -> list[Term]:

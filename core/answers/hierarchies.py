@@ -8,11 +8,11 @@ from ..rdf.paths import Step
 from ..rdf.terms import Term, is_iri
 from ..rdf.traversal import paths
 from ..rdf.vocabulary import RDFS, SKOS
-from .entailments import Found
+from .entailments import InferredTerms
 from .indexes import AnswerIndexes
 
 
-def relatives(known: AnswerIndexes, term: Term, upward: bool) -> tuple[Found, list[Term]]:
+def relatives(known: AnswerIndexes, term: Term, upward: bool) -> tuple[InferredTerms, list[Term]]:
     """All that is strictly above or below a term, and those among them that are next to it."""
     ontology = known.ontology
     if term in ontology.classes:
@@ -30,10 +30,10 @@ def relatives(known: AnswerIndexes, term: Term, upward: bool) -> tuple[Found, li
         direct -= {
             far for near in found for far in ontology.values(near, step) if near not in ontology.values(far, step)
         }
-    return Found(dict(sorted(found.items()))), sorted(direct.intersection(found))
+    return InferredTerms(dict(sorted(found.items()))), sorted(direct.intersection(found))
 
 
-def _classes(known: AnswerIndexes, cls: Term, upward: bool) -> tuple[Found, list[Term]]:
+def _classes(known: AnswerIndexes, cls: Term, upward: bool) -> tuple[InferredTerms, list[Term]]:
     ontology, told = known.ontology, known.ontology.told
     if upward:
         above = known.entailments.above(cls)

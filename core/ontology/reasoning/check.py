@@ -11,7 +11,7 @@ from .data_ranges import BUILT_IN
 from .functional_syntax import FunctionalDocument
 from .modules import module
 from .reading import read_axioms
-from .refutation import FallbackReasoner, Refuter, beyond_fallback, expressions_in, full_search, prepared
+from .refutation import ConflictFinder, FallbackReasoner, beyond_fallback, expressions_in, full_search, prepared
 from .tableau import TableauOutcome
 from .verdict import MOST_CONFLICTS, Consistency, Justification, ReasoningTask
 from .wording import demand_in_words, in_words
@@ -31,7 +31,7 @@ class _Check:
         self._graph = Graph(question.ontology)
         self._data = {triple for triple in question.data if self._graph.add(*triple)}
         self._axioms = read_axioms(self._graph)
-        self._refuter = Refuter(backend, self._data)
+        self._conflicts = ConflictFinder(backend, self._data)
         self._found = Consistency()
         self._most_tested: int | None = None  # classes in one model, once a search with more has given up
 
@@ -44,7 +44,7 @@ class _Check:
     def _consistency(self) -> Iterator[Consistency]:
         while len(self._found.ontology_conflicts) < _MOST_SET_ASIDE:
             axioms = prepared(self._axioms)
-            cores, outcome, fallback = self._refuter.cores(axioms, MOST_CONFLICTS)
+            cores, outcome, fallback = self._conflicts.cores(axioms, MOST_CONFLICTS)
             set_aside: set[Triple] = set()
             conflicts: dict[Justification, None] = {}
             for core in cores:
@@ -87,7 +87,7 @@ class _Check:
         roots = undecided.topmost_empty()
         ordered = sorted(undecided.empty, key=lambda cls: (cls not in roots, undecided.rank[cls]))
         for cls in ordered[: self._question.explain]:
-            core = next(self._refuter.cores(prepared([*self._axioms, _probe(cls)]), 1)[0], None)
+            core = next(self._conflicts.cores(prepared([*self._axioms, _probe(cls)]), 1)[0], None)
             explained = {cls: self._justification(core) if core else None}
             self._found = replace(self._found, unsatisfiable=self._found.unsatisfiable | explained)
             yield self._found
@@ -103,7 +103,7 @@ class _Check:
             outcome, size = full_search(axioms, len(batch) + MOST_CONFLICTS), len(batch)
             self._note_omissions(axioms, outcome)
             for core in outcome.cores:
-                probed = _probed(core if len(_probed(core)) == 1 else self._refuter.minimal(core))
+                probed = _probed(core if len(_probed(core)) == 1 else self._conflicts.minimal(core))
                 if len(probed) == 1:
                     undecided.settle(probed[0], is_satisfiable=False)
                 if probed and all(cls in batch for cls in probed):

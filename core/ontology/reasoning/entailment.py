@@ -12,7 +12,7 @@ from ...rdf.terms import Term, Triple
 from .axioms import ASSERTIONS, NOTHING, Axiom
 from .data_ranges import BUILT_IN
 from .reading import read_axioms
-from .refutation import FallbackReasoner, Refuter, beyond_fallback, full_search, prepared
+from .refutation import ConflictFinder, FallbackReasoner, beyond_fallback, full_search, prepared
 from .tableau import TableauOutcome
 from .verdict import MOST_CONFLICTS, Entailed, EntailmentTask, Membership
 
@@ -26,7 +26,7 @@ def entailments(task: EntailmentTask, backend: FallbackReasoner) -> Iterator[Ent
 
 class _Prover:
     def __init__(self, task: EntailmentTask, backend: FallbackReasoner) -> None:
-        self._asked, self._refuter = task.asked, Refuter(backend)
+        self._asked, self._conflicts = task.asked, ConflictFinder(backend)
         self._axioms = read_axioms(Graph(task.triples))
         self._undecided: dict[Membership, None] = {}
         self._cores: dict[Membership, list[Axiom]] = {}
@@ -37,7 +37,7 @@ class _Prover:
         yield from self._decide(self._asked)
         # A class that can have no instance is under every class, which is not what was asked.
         yield from self._decide(_emptiness(one.subject) for one in list(self._cores) if one.is_class)
-        self._cores = {one: self._refuter.minimal(core) for one, core in self._cores.items()}
+        self._cores = {one: self._conflicts.minimal(core) for one, core in self._cores.items()}
         yield self._result()
 
     def _decide(self, asked: Iterable[Membership]) -> Iterator[Entailed]:
@@ -59,7 +59,7 @@ class _Prover:
             outcome = full_search(axioms, len(batch) + MOST_CONFLICTS)
             cores, fallback = outcome.cores, None
         else:
-            found, outcome, fallback = self._refuter.cores(axioms, 1)
+            found, outcome, fallback = self._conflicts.cores(axioms, 1)
             cores = list(found)
         if cores:
             waiting = {one for core in cores for one in self._learn(core, probes)}
@@ -77,12 +77,12 @@ class _Prover:
     def _learn(self, core: list[Axiom], probes: dict[Axiom, Membership]) -> list[Membership]:
         """Record what a clash proves. If it needs several denials, return one of them to put off."""
         if len(_denied(core, probes)) > 1:
-            core = self._refuter.minimal(core)
+            core = self._conflicts.minimal(core)
         denied = _denied(core, probes)
         if len(denied) > 1:
             return denied[-1:]
         if not denied:
-            self._set_aside(self._refuter.minimal(core))
+            self._set_aside(self._conflicts.minimal(core))
         elif denied[0].expression == NOTHING:
             self._cores.setdefault(denied[0], core)
             self._undecided = {one: None for one in self._undecided if one[:2] != denied[0][:2]}

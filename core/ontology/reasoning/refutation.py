@@ -23,7 +23,7 @@ class FallbackReasoner(NamedTuple):
     unsatisfiable: Callable[[str], tuple[Collection[str], bool]]  # the IRIs, and whether they are all
 
 
-class Refuter:
+class ConflictFinder:
     """Asks the tableau, and then the fallback. A minimal set keeps the axioms of `data` only where it needs them."""
 
     def __init__(self, backend: FallbackReasoner, data: Collection[Triple] = ()) -> None:

@@ -111,6 +111,14 @@ def test_diff_gives_each_change_with_its_witness(call, root, turtle):
     assert (root / "changes" / witness).read_text() == found["files"][witness]
 
 
+def test_examples_come_back_or_are_written(call, root):
+    found = call("examples", **ZOO, classes=["Owl"])
+    name = found["examples"][0]["file"]
+    assert ":keptBy" in found["files"][name]
+    assert call("examples", True, **ZOO, classes=["Owl"], output="docs")["output"] == str(root / "docs")
+    assert (root / "docs" / name).read_text() == found["files"][name]
+
+
 def test_integrate_writes_its_folder(call, root, turtle):
     (root / "park.ttl").write_text(turtle().replace("/zoo#", "/park#"))
     found = call("integrate", True, source="zoo.ttl", target="park.ttl", output="merge")

@@ -46,6 +46,7 @@ def test_an_argument_that_leads_out_is_refused(call, outside, path):
         ("generate", ZOO | {"output": path}),
         ("generate", ZOO | {"recipe": path}),
         ("diff", {"old": "zoo.ttl", "new": "zoo.ttl", "output": path}),
+        ("examples", ZOO | {"output": path}),
         ("integrate", {"source": "zoo.ttl", "target": path}),
         ("ask", {"files": [path], "question": "List the classes"}),
     ):
@@ -60,6 +61,9 @@ def test_a_link_in_an_output_folder_is_not_written_through(call, root, outside):
     (root / "merge").mkdir()
     (root / "merge/merged.ttl").symlink_to(outside / "secret.ttl")
     assert "is outside" in call("integrate", True, source="zoo.ttl", target="zoo.ttl", output="merge")
+    (root / "docs").mkdir()
+    (root / "docs/overlay").symlink_to(outside)
+    assert "is outside" in call("examples", True, **ZOO, output="docs")
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -26,7 +27,8 @@ def store(tmp_path):
 
 
 def client_of(folder, *flags, **options):
-    return Client(StdioServerParameters(command=OWLSMITH, args=["mcp", str(folder / "s.db"), *flags]), **options)
+    arguments = ["mcp", str(folder / "s.db"), *flags]
+    return Client(StdioServerParameters(command=OWLSMITH, args=arguments, env=dict(os.environ)), **options)
 
 
 async def reply(client, name, **arguments):
@@ -63,6 +65,22 @@ def test_with_the_flag_a_client_of_the_older_protocol_writes(store, tmp_path):
     asyncio.run(talk())
     assert [fact.by for fact in store.match(BO, HOBBY)] == ["model"]
     assert len(ReviewQueue(store).items()) == 1
+
+
+def test_a_client_tries_turtle_out_corrects_a_fact_and_asks_the_same_store(store, tmp_path):
+    said = {"turtle": 'ex:bo ex:hobby "chess" .', "source": "urn:chat:1"}
+    fact = {key: QUAD[key] for key in ("subject", "predicate", "object")}
+
+    async def talk():
+        async with client_of(tmp_path, "--allow-writes", "--offline", "--root", str(tmp_path)) as client:
+            assert "Nothing was written" in (await reply(client, "graph_add", **said, dry_run=True))["dry_run"]
+            assert not list(store.match(BO, HOBBY))
+            await reply(client, "graph_add", **said)
+            assert "chess" in (await reply(client, "ask", question="What is the hobby of ex:bo?"))["summary"]
+            await reply(client, "graph_retract", facts=[fact], source="urn:chat:2")
+            assert not (await reply(client, "ask", question="What is the hobby of ex:bo?"))["answered"]
+
+    asyncio.run(talk())
 
 
 def test_a_mistyped_store_is_not_created(tmp_path):
