@@ -32,7 +32,7 @@ from .signatures import allowed
 from .versions import SchemaVersion
 
 # Limits on graphs, not on time, so that the outcome is the same on every machine.
-_LEADS, _TARGETS, _SUBCLASSES, _CHANGES, _INNER, _CONFIRMATIONS, _ROUNDS = 8, 2, 12, 80, 6, 4, 3
+_LEADS, _TARGETS, _SUBCLASSES, _CHANGES, _INNER, _CONFIRMATIONS, _ROUNDS = 8, 2, 12, 80, 6, 16, 3
 _COMPANIONS = (SH.path, SH.flags, SH.qualifiedValueShape, SH.ignoredProperties)
 # How a validator has to be run to tell the versions apart.
 Condition = Literal["with-ontology", "without-ontology", "allow-warnings"]
