@@ -41,6 +41,11 @@ class GenerateInput(GraphInput):
     format: Format = Field(default="nt.gz", description="The syntax of bulk data.")
 
 
+def is_recipe_text(given: str) -> bool:
+    """Whether a recipe that is a text is the YAML itself, and no path or URL."""
+    return "\n" in given or given.lstrip().startswith("{")
+
+
 class GenerateOutput(TypedDict):
     status: Status
     data: str  # Turtle; the best there was, if the status is not "accepted". In bulk, the path of the file

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from ...adapters.http import is_url
 from ...core.errors import InputError
 from ...state.ask import AskContext, AskInput, AskOutput
-from ...state.generate import GenerateContext, GenerateInput, GenerateOutput
+from ...state.generate import GenerateContext, GenerateInput, GenerateOutput, is_recipe_text
 from ...state.integrate import IntegrateContext, IntegrateInput, IntegrateOutput
 from ...state.policy import check_choices
 from ...state.requests import File, GraphInput, input_error, refuse_unknown_keys
@@ -64,7 +64,7 @@ def checked_context(graph: str, given: Mapping[str, Any], settings: Settings) ->
 def _files(schemas: ServedGraph, request: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:
     for name, value in request.items():
         annotation = schemas.input.model_fields[name].annotation
-        is_recipe_file = name == "recipe" and not isinstance(value, Mapping)  # a mapping may be the recipe itself
+        is_recipe_file = name == "recipe" and isinstance(value, str) and not is_recipe_text(value)
         if value is not None and (annotation in (File, File | None, list[File]) or is_recipe_file):
             yield from ((name, file) for file in (value if isinstance(value, list) else [value]))
 

@@ -12,7 +12,7 @@ from ...core.generation.recipes.model import Recipe
 from ...core.generation.recipes.reader import read_recipe
 from ...core.shapes.schema import Schema
 from ...core.text.decoding import decoded
-from ...state.generate import GenerateInput
+from ...state.generate import GenerateInput, is_recipe_text
 from ...state.settings import Settings
 
 _UNNAMED = "the recipe"
@@ -39,13 +39,8 @@ def _document(given: object, settings: Settings) -> tuple[Written, Path | None]:
     """The recipe as written, and its folder. Only a local file has one, so no other gets a file read."""
     if isinstance(given, Mapping) and "content" not in given:
         return from_mapping(given, _UNNAMED), None
-    if isinstance(given, str) and _is_yaml(given):
+    if isinstance(given, str) and is_recipe_text(given):
         return parse_yaml(decoded(given, _UNNAMED), _UNNAMED), None
     name, content = read_source(cast(Source, given), settings)
     is_local = not isinstance(given, Mapping) and not is_url(str(given))
     return parse_yaml(decoded(content, name), name), Path(name).parent if is_local else None
-
-
-def _is_yaml(given: str) -> bool:
-    """Whether a text is the YAML itself, and no path or URL."""
-    return "\n" in given or given.lstrip().startswith("{")

@@ -8,7 +8,9 @@ def test_a_recipe_comes_as_text_or_a_mapping_and_reads_no_file(server, tmp_path)
         return server.post("/generate/invoke", json={"input": {"shapes": SHAPES, "recipe": recipe}})
 
     (tmp_path / "toys.csv").write_text("name\nSecret\n")
-    as_text = invoke("format: 1\nclasses: {Product: {rows: [{name: Kite}]}}").json()["output"]["data"]
+    first = invoke("format: 1\nclasses: {Product: {rows: [{name: Kite}]}}")
+    assert first.status_code == 200, first.text
+    as_text = first.json()["output"]["data"]
     as_mapping = invoke({"format": 1, "classes": {"Product": {"rows": [{"name": "Kite"}]}}}).json()["output"]["data"]
     assert as_text == as_mapping
     assert '"Kite"' in as_text
