@@ -10,6 +10,7 @@ from ..nodes.generate import finalise, human_review, rounds, routers
 from ..nodes.generate.bulk import Outlet, write_bulk
 from ..nodes.generate.bulk_request import collect_values, prepare_run
 from ..nodes.generate.planner import plan
+from ..nodes.generate.query_input import answer_queries
 from ..nodes.generate.report import report
 from ..nodes.generate.resources import GenerateResources
 from ..state.generate import GenerateContext, GenerateInput, GenerateOutput, GenerateState
@@ -40,6 +41,7 @@ def build_generate(
     graph = StateGraph(GenerateState, GenerateContext, input_schema=GenerateInput, output_schema=GenerateOutput)
     forget_input(graph)
     graph.add_node("prepare", partial(prepare_run, resources), input_schema=GenerateInput)
+    graph.add_node("answer_queries", partial(answer_queries, resources))
     graph.add_node("plan", partial(plan, resources))
     graph.add_node("approve_plan", partial(human_review.approve_plan, resources))
     graph.add_node("delegate", with_agent(rounds.delegate, resources))
@@ -56,6 +58,7 @@ def build_generate(
 
     graph.add_edge(START, "prepare")
     graph.add_conditional_edges("prepare", routers.after_prepare)
+    graph.add_conditional_edges("answer_queries", routers.after_queries)
     graph.add_conditional_edges("plan", routers.after_plan)
     graph.add_conditional_edges("approve_plan", routers.after_plan_approval)
     graph.add_edge("grow_scope", "delegate")

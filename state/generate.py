@@ -20,6 +20,10 @@ class GenerateInput(GraphInput):
     ontologies: list[File] = Field(default=[], description="OWL or RDFS files: a path, a URL or {name, content}.")
     shapes: list[File] = Field(default=[], description="SHACL files. When given, they are the contract.")
     from_data: list[File] = Field(default=[], description="Your own data, which is kept as it is and completed.")
+    queries: list[File] = Field(
+        default=[], description="Files or folders of SPARQL to answer. With a model, also of questions in plain words."
+    )
+    save_answers: bool = Field(default=False, description="Also return each query's result, as SPARQL JSON.")
     rules: list[File] = Field(default=[], description="Files of CONSTRUCT rules, whose conclusions are written too.")
     prompt: str | None = Field(default=None, description="A scenario in words. It needs a model.")
     documents: list[File] = Field(default=[], description="Background for the model: text, RDF, PDF or web pages.")
@@ -51,6 +55,7 @@ class GenerateOutput(TypedDict):
     data: str  # Turtle; the best there was, if the status is not "accepted". In bulk, the path of the file
     report: GenerateReport
     saved_recipe: NotRequired[str | None]  # YAML, with save_recipe
+    answers: NotRequired[dict[str, dict[str, Any]] | None]  # SPARQL JSON by query, with save_answers
 
 
 class GenerateContext(BaseModel):
@@ -76,6 +81,7 @@ class JobReference(TypedDict):
     plan_locale: str | None
     recipe: NotRequired[str]  # the resolved recipe, as a key of the artifact store
     given: NotRequired[str]  # the data to start from, as a key of the artifact store
+    absent: NotRequired[str]  # the triples that the queries' data must go without, likewise
     empty_classes: NotRequired[dict[str, list[str]]]  # those that can have no instance, with the axioms that show it
 
 
@@ -100,6 +106,16 @@ class BulkRequest(TypedDict):
     richness: Richness
     counts: dict[str, int]  # by class, where there is no recipe
     pools: dict[str, dict[str, list[str]]]  # a model's texts, by class and property
+
+
+class QueryRequest(TypedDict):
+    """The queries that the data is to answer."""
+
+    key: str  # of the artifact that holds their names, texts and questions
+    answers: bool  # whether the results are returned
+    findings: dict[str, dict[str, Any]]  # by name, why no data was made for a query
+    notes: list[str]
+    triples: int  # how many were made for them
 
 
 class ConsistencyRecord(TypedDict):
@@ -144,6 +160,7 @@ class GenerateState(GenerateOutput):
     bulk: BulkRequest | None  # None if the data is solved in one piece
     store: NotRequired[StoreReference | None]  # where the accepted data is committed
     saves_recipe: NotRequired[bool]
+    query_request: NotRequired[QueryRequest | None]
     files: list[str]  # the local files that were read, imports included
     draft: Annotated[dict[str, str], DeltaChannel(patched)]  # N-Triples by node; empty for a withdrawn one
     layout: NotRequired[str]  # a digest of the layout that the draft follows

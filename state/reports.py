@@ -115,6 +115,25 @@ class ChunkCounts(TypedDict):
     total: int
 
 
+class QueryOutcome(TypedDict):
+    name: str
+    answered: bool
+    rows: int | None  # None for ASK, and for a query that was not run
+    truncated: bool  # it has more rows than that
+    reason: str  # why it has no answer
+    axioms: list[str]
+    undeclared: list[str]  # the classes and properties that it uses, and the input lacks
+    question: str  # if it was asked in plain words,
+    query: str  # and the SPARQL that a model wrote for that
+
+
+class QueriesReport(TypedDict):
+    answered: int
+    total: int
+    run_on: str  # the part of the data that they were run on. Empty if that is all of it
+    results: list[QueryOutcome]
+
+
 class GenerateReport(TypedDict):
     status: Status
     reason: str
@@ -134,6 +153,7 @@ class GenerateReport(TypedDict):
     tokens: int
     usage: TotalUsage
     options: dict[str, Any]  # the input's fields, by name
+    queries: NotRequired[QueriesReport]
     unused_properties: list[UnusedProperty]
     placeholders: list[PropertyAdvice]  # required properties with no believable value
     underspecified: dict[str, list[str]]

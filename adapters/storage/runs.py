@@ -43,6 +43,7 @@ class Destinations(NamedTuple):
     report: str | None = None
     store: str | None = None
     recipe: str | None = None
+    answers: str | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class Run:
     report: str | None = None
     store: str | None = None
     recipe: str | None = None  # where it is saved
+    answers: str | None = None  # the folder for the queries' results
     settings: dict[str, Any] = field(default_factory=dict)  # those given as flags
     context: dict[str, Any] = field(default_factory=dict)
     status: str = UNFINISHED

@@ -14,11 +14,12 @@ from .generate_summary import summary, unchecked
 from .human_review import ask_person
 from .output import deliver, refuse_overwriting, say, syntax_of
 from .output_syntax import in_syntax
+from .query_answers import check_answers_folder, deliver_answers
 from .recipe_file import check_recipe_output, deliver_recipe
 from .running import execute, with_dashboard, with_models
 from .store_option import store_lines, with_store
 
-_FILES = ("ontologies", "shapes", "from_data", "rules", "documents")
+_FILES = ("ontologies", "shapes", "from_data", "queries", "rules", "documents")
 
 
 def parse_counts(options: list[str]) -> dict[str, int]:
@@ -49,7 +50,9 @@ def start(request: dict[str, Any], targets: Destinations, flags: dict[str, Any],
 def _check_outputs(targets: Destinations, inputs: list[str]) -> None:
     if not is_diagram(targets.output):
         syntax_of(targets.output)
-    named = list(filter(None, targets))
+    if targets.answers:
+        check_answers_folder(targets.answers)
+    named = list(filter(None, targets._replace(answers=None)))
     if len({Path(name).resolve() for name in named}) < len(named):
         raise InputError("the data, the report, the store and the saved recipe need a file each.")
     for name in named:
@@ -89,5 +92,6 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
     if not (quiet and accepted):
         say(*summary(report | ({"status": "accepted"} if accepted else {}), output, run.report))
     say(*store_lines(report, run.store, quiet))
+    is_answered = accepted and deliver_answers(run, state, runs.folder(run), quiet)
     runs.finish(run, state["status"])
-    return 0 if state["status"] == "accepted" else 1
+    return 0 if state["status"] == "accepted" and is_answered else 1

@@ -18,6 +18,7 @@ from .generate_diagram import drawn, is_diagram
 from .generate_summary import bulk_summary, unchecked
 from .output import STANDARD_OUTPUT, deliver, refuse_overwriting, say, syntax_of
 from .output_syntax import in_syntax
+from .query_answers import deliver_answers
 from .recipe_file import check_recipe_output, deliver_recipe
 from .running import execute
 from .store_option import store_lines
@@ -80,4 +81,5 @@ def drive_bulk(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: An
     if not (quiet and accepted):
         say(*bulk_summary(report | ({"status": "accepted"} if accepted else {}), run.output))
     say(*store_lines(report, run.store, quiet))
-    return 0 if state["status"] == "accepted" else 1
+    is_answered = accepted and deliver_answers(run, state, runs.folder(run), quiet)
+    return 0 if state["status"] == "accepted" and is_answered else 1

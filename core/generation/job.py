@@ -30,6 +30,7 @@ from .rules_and_targets import AdvancedFeatures
 from .scope import DEFAULT_BASE, Richness, Scope, check_counts, resolve_counts, subject_matter
 from .solver.goals import Progress
 from .solver.scenario_layout import ScenarioLayout, lay_out
+from .solver.triple_rules import AbsentTriple
 from .values import NodeValueWriter
 from .vocabulary_hints import VocabularyHints
 
@@ -55,6 +56,8 @@ class Job:
         given: Loaded | None = None,
         recipe: Recipe | None = None,
         lay_out: Callable[..., ScenarioLayout] = lay_out,
+        absent: Sequence[AbsentTriple] = (),
+        seed_queries: Callable[..., None] | None = None,
     ) -> None:
         base = namespace_of(options.base)
         writer = NodeValueWriter(options.seed, options.locale, plan.place if plan else "")
@@ -103,7 +106,9 @@ class Job:
             self.given,
             with_model=options.with_model,
             seed_recipe=self.seeder if is_seeded else None,
-            covers_all=not recipe or recipe.others,
+            seed_queries=seed_queries,
+            absent=absent,
+            covers_all=not seed_queries and (not recipe or recipe.others),
         )
         self.layout = lay_out(contract, self.hints, self.prefixes, self.scope, self.features, progress)
         self.hints.given_names = given_names(self.given, self.layout.working, self.hints, writer)

@@ -1,6 +1,6 @@
 """What to generate: the request's options, and the classes and properties that the input is about."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import filterfalse
 from typing import Any, Literal
@@ -37,6 +37,8 @@ class Scope:
     given: Graph = field(default_factory=Graph)  # the user's data, which is kept and completed
     with_model: bool = False
     seed_recipe: Callable[[Any], None] | None = None  # puts in the nodes of a recipe, given the OptionalProperties
+    seed_queries: Callable[..., None] | None = None  # likewise for queries. The counts are then only limits
+    absent: Sequence[tuple[Term | None, Term | None, Term | None]] = ()  # patterns that no added triple may match
     covers_all: bool = True  # whether anything is added merely to cover a class or a property
 
 

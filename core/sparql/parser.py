@@ -34,7 +34,7 @@ class ParsedQuery:
 
 def for_mirror(query: str, prefixes: Mapping[str, str], *, has_long_numbers: bool = False) -> ParsedQuery:
     """The query as the mirror must run it. What could look beyond the store is refused."""
-    reader = _QueryReader(query, prefixes, local=True, is_exact=has_long_numbers)
+    reader = QueryReader(query, prefixes, local=True, is_exact=has_long_numbers)
     parsed = reader.read()
     return (
         for_mirror(query, prefixes, has_long_numbers=True)
@@ -45,12 +45,12 @@ def for_mirror(query: str, prefixes: Mapping[str, str], *, has_long_numbers: boo
 
 def check_reads_only(query: str) -> None:
     """Refuse all but one SELECT or ASK. An endpoint may have its own prefixes, datasets and services."""
-    _QueryReader(query, {}, local=False).read()
+    QueryReader(query, {}, local=False).read()
     # Some servers decode \u0022 before parsing, and it then ends a string.
-    _QueryReader(_CODE_POINT.sub(lambda found: chr(int(found[1], 16)), query), {}, local=False).read()
+    QueryReader(_CODE_POINT.sub(lambda found: chr(int(found[1], 16)), query), {}, local=False).read()
 
 
-class _QueryReader(ExpressionReader):
+class QueryReader(ExpressionReader):
     def read(self) -> ParsedQuery:
         tokens = self.tokens
         self._reads: set[tuple[Term | None, Term | None, Term | None]] = set()

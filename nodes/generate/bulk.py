@@ -3,7 +3,7 @@
 import json
 import threading
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from io import BytesIO
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -31,6 +31,7 @@ from .bulk_generator import job_of, settled
 from .bulk_validation import validated_chunks
 from .commit import commit_data
 from .consistency import recorded, reported
+from .query_results import bulk_triples, copied_stream, turtle_triples, with_answers
 from .recipe_output import saved
 from .resources import GenerateResources, options_of
 
@@ -67,6 +68,16 @@ class Outlet:
 
 
 def write_bulk(outlet: Outlet, resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
+    with copied_stream(outlet.target if state.get("query_request") else None) as (stream, copy):
+        update = _written(replace(outlet, target=stream or outlet.target), resources, state)
+        if not (update["status"] == "accepted" or "store" in update["report"]):
+            return update
+        format = update["report"]["options"]["format"]
+        data = bulk_triples(copy or Path(update["data"]), format) if format else turtle_triples(update["data"])
+        return with_answers(resources, state, update, data)
+
+
+def _written(outlet: Outlet, resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
     request, settings = state["bulk"], resources.settings
     assert request, "the router comes here only with a bulk request"
     target = outlet.target or _artifact(state, request, settings)

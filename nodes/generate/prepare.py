@@ -22,6 +22,7 @@ from ...tools.roles import GENERATE_ROLES, allowed
 from .commit import checked_store
 from .consistency import empty_classes, refuse_counts
 from .given_data import check_given, for_given, load_given, stored
+from .query_input import requested_queries
 from .recipe_input import requested_recipe
 from .recipe_output import saves_recipe
 from .resources import GenerateResources
@@ -59,6 +60,8 @@ def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any
         **stored(given, settings),
     )
     schema, seconds = resources.schema(reference, inputs), settings.reasoner_timeout
+    has_model = bool(run_config["models"].keys() & {"supervisor", "worker"})
+    queries, query_files = requested_queries(state, schema.prefixes, has_model, settings)
     if recipe := requested_recipe(state, schema, settings):
         reference["recipe"] = Artifacts(settings).put(recipe.model_dump_json())
         if recipe.locale and state.locale == GenerateInput.model_fields["locale"].default:
@@ -82,7 +85,12 @@ def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any
         "commission": for_given(run_config, job, settings),
         "store": store,
         "saves_recipe": saves_recipe(state),
-        "files": [str(path.absolute()) for path in (*inputs.paths, *given.paths)] + [*(recipe.files if recipe else ())],
+        "query_request": queries,
+        "files": [
+            *(str(path.absolute()) for path in (*inputs.paths, *given.paths)),
+            *(recipe.files if recipe else ()),
+            *query_files,
+        ],
         **dict.fromkeys(("draft", "patches", "ledger", "consistency")),
         **dict.fromkeys(("verdict", "wishes", "edit_problems"), ""),
         **{name: [] for name in ("reopened", "batches", "digest", "violations", "history", "edits", "reviews")},

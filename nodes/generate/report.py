@@ -15,6 +15,7 @@ from ...state.generate import GenerateState
 from ...state.ledger import usage_of
 from .commit import commit_data
 from .consistency import reported
+from .query_results import turtle_triples, with_answers
 from .recipe_output import saved
 from .resources import GenerateResources, options_of
 
@@ -30,7 +31,7 @@ def report(resources: GenerateResources, state: GenerateState) -> dict[str, Any]
     heard = {entry["role"] for entry in ledger if entry["answers"]}
     findings = group((Violation(**found) for found in state["violations"]), job.prefixes)
     outcome = {"status": state["status"], "reason": state["reason"]} | commit_data(resources, state, job, data)
-    return {
+    update = {
         "status": outcome["status"],
         "reason": outcome["reason"],
         **saved(state, lambda: saved_recipe(job, data, authored, options_of(state["job"]).locale)),
@@ -61,3 +62,4 @@ def report(resources: GenerateResources, state: GenerateState) -> dict[str, Any]
             "options": {**state["job"]["options"], "reasoner": state["job"]["reasoner"]},
         },
     }
+    return with_answers(resources, state, update, turtle_triples(state.get("data", "")))

@@ -82,7 +82,9 @@ class GenerateResources(GraphResources[GenerateContext]):
             plan = Plan.model_validate(reference["plan"] or {})
             key = reference.get("recipe")
             recipe = Recipe.model_validate_json(Artifacts(settings).get(key)) if key else None
-            return Job(schema, options, rules, plan, partial(announce, "prepare"), given, recipe)
+            key = reference.get("absent")
+            absent = [(s, p, o) for s, p, o in json.loads(Artifacts(settings).get(key))] if key else []
+            return Job(schema, options, rules, plan, partial(announce, "prepare"), given, recipe, absent=absent)
 
         return self._jobs.get(json.dumps(reference, sort_keys=True), build)
 

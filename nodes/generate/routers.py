@@ -18,7 +18,13 @@ STALL_STEPS: dict[Stall, AfterRound] = {
 }
 
 
-def after_prepare(state: GenerateState) -> Literal["plan", "delegate", "collect_values", "write_bulk"]:
+def after_prepare(
+    state: GenerateState,
+) -> Literal["answer_queries", "plan", "delegate", "collect_values", "write_bulk"]:
+    return "answer_queries" if state.get("query_request") else after_queries(state)
+
+
+def after_queries(state: GenerateState) -> Literal["plan", "delegate", "collect_values", "write_bulk"]:
     if state.get("bulk"):
         return "collect_values" if "worker" in state["commission"]["models"] else "write_bulk"
     return "plan" if "supervisor" in state["commission"]["models"] else "delegate"

@@ -33,6 +33,11 @@ def generate(
     from_data: Annotated[
         list[str] | None, Option("--from", metavar="DATA", help="Your own data, to keep and complete. Repeatable.")
     ] = None,
+    queries: Annotated[
+        list[str] | None,
+        Option(metavar="PATH", help="A file or folder of SPARQL that the data must answer. Repeatable."),
+    ] = None,
+    answers: Annotated[str | None, Option(metavar="FOLDER", help="Where to write each query's result.")] = None,
     richness: Annotated[Richness, Option(case_sensitive=False, help="How much that is optional to add.")] = "balanced",
     count: Annotated[
         list[str] | None, Option(metavar="CLASS=N", help="Make exactly N instances of a class. Repeatable.")
@@ -90,8 +95,11 @@ def generate(
     request |= {"seed": seed, "richness": richness, "locale": locale, "reasoner": reasoner}
     request |= {"base": base} if base else {}
     request |= {"recipe": recipe} if recipe else {}
+    request |= {"queries": queries} if queries else {}
+    request |= {"save_answers": True} if answers else {}
     request |= {"save_recipe": True} if save_recipe else {}
     request |= {"max_calls": max_calls, "max_tokens": max_tokens, "max_dollars": max_dollars}
     request |= {"documents": context or [], "review": review, "triples": triples, "shard": shard}
     flags = {"offline": offline or None, "workers": workers, "model": model}
-    raise typer.Exit(start(request, Destinations(output, report, store, save_recipe), flags, quiet, web_ui))
+    targets = Destinations(output, report, store, save_recipe, answers)
+    raise typer.Exit(start(request, targets, flags, quiet, web_ui))

@@ -31,16 +31,16 @@ def expected_triples(job: Job, triples: int | None) -> int:
 
 def scenarios(job: Job, options: Options, triples: int, check: Check) -> list[Scenario]:
     """A scenario that a recipe has seeded already has several nodes for a group whose shapes leave a choice."""
-    found = [_solved(job, check)]
+    found = [solve_scenario(job, check)]
     size = max(len(found[0].data), 1)
     wanted = min(max(_ENOUGH_TRIPLES, triples // _TRIPLES_FOR_EACH_SOLVED), _MOST_SOLVED, triples // 4)
     for turn in range(1, 1 if job.scope.seed_recipe else min(_MOST, wanted // size)):
         other = Job(job.schema, replace(options, seed=options.seed + turn * 1_000_003), job.rules)
-        found.append(_solved(other, check))
+        found.append(solve_scenario(other, check))
     return found
 
 
-def _solved(job: Job, check: Check) -> Scenario:
+def solve_scenario(job: Job, check: Check) -> Scenario:
     draft = dict(job.described)
     for attempt in range(1, LAST_RESORT + 2):
         found = job.schema.validator.screen_triples(list(job.graph(draft)))

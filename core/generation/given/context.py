@@ -38,7 +38,9 @@ def given_names(
         whole = next((said[key] for key in (*_WHOLE_NAMES, *(f"{c.lower()} name" for c in classes)) if key in said), "")
         first, last = (next((said[key] for key in keys if key in said), "") for keys in (_FIRST_NAMES, _LAST_NAMES))
         names[node] = f"{first} {last}" if first and last else labels.label(node, hints.language) or whole
-        if not names[node]:
+        if not (names[node] or first or last) and working.nodes[node].role == "new":
+            del names[node]  # the solver made it, and names it
+        elif not names[node]:
             seen[classes] += 1
             names[node] = _made_up(Subject(node, classes, seen[classes]), first, last, writer)
     return names

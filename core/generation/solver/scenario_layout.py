@@ -108,6 +108,7 @@ class LayoutBuilder:
         self.progress = progress
         self.contract, self.hints, self.scope, self.taxonomy = contract, hints, scope, contract.taxonomy
         self.solver = Solver(contract, hints, prefixes, scope.counts)
+        self.solver.triple_rules.absent = dict.fromkeys(scope.absent)
         self.working = self.solver.working
         self.heuristics = RangeHeuristics(contract, hints, scope.classes)
         self.selector = ValueSelector(self.solver, self.heuristics, scope.base)
@@ -189,6 +190,9 @@ class LayoutBuilder:
         self.seeder.add_plan(scope.plan)
         for node, shapes in self.contract.by_node.items():
             self.goals.achieve(node, "node", partial(self.satisfy, node, shapes))
+        if scope.seed_queries:
+            scope.seed_queries(self.optionals, self.add_labels_and_types)
+            return
         goals = sorted(filter(self.heuristics.is_concrete, scope.classes), key=self._weight)
         goals = [cls for cls in goals if not self.heuristics.is_code_list(cls)]
         self._meet_counts()
@@ -318,11 +322,11 @@ class LayoutBuilder:
             if clash := use_somewhere(self.optionals, step, hosts, self.instantiate):
                 self.failures[step.predicate] = clash
 
-    def add_labels_and_types(self) -> None:
+    def add_labels_and_types(self, nodes: Collection[Term] | None = None) -> None:
         """Labels, and the supertypes that sh:class needs when no class tree is loaded."""
         working, solver = self.working, self.solver
         self.goals.stream("polish")
-        for node in working.own_nodes():
+        for node in working.own_nodes() if nodes is None else nodes:
             about, facts = working.about(node), working.nodes[node]
             if facts.role == "new" and not facts.noun and self.selector.targets.around.acts_as_person(node):
                 working.replace(working.nodes, node, replace(facts, noun="person"))

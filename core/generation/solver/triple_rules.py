@@ -11,6 +11,7 @@ from ..vocabulary_hints import VocabularyHints
 from .working_graph import WorkingGraph
 
 _TAILS = Repeat(REST, optional=True, many=True)
+AbsentTriple = tuple[Term | None, Term | None, Term | None]  # None stands for any term
 
 
 class TripleRules:
@@ -26,6 +27,7 @@ class TripleRules:
         # New instances of these classes were asked for, so they may join the list that their shapes name.
         self.extensible = set(counted)
         self.given = Graph()  # the user's own triples, which are always written
+        self.absent: dict[AbsentTriple, None] = {}  # what a query's answer or near miss must go without
 
     def problem(self, triple: Triple, may_invent: bool) -> str | None:
         """Why a triple may not be written."""
@@ -38,6 +40,8 @@ class TripleRules:
             return "it would take a change to the class tree"
         if o in self.working.about(s).get(p, ()):
             return None
+        if self.absent and not self.absent.keys().isdisjoint([triple, (s, p, None), (None, p, o), (s, None, o)]):
+            return f"a query needs a node to go without {self.short(o if p == RDF.type else p)}"
         return self._breaks_list(triple) or self._extends_code_list(triple, may_invent)
 
     def _breaks_list(self, triple: Triple) -> str | None:

@@ -1,0 +1,1 @@
+"""Data that answers the SPARQL queries given with `--queries`."""
