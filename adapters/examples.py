@@ -78,6 +78,7 @@ def examples(
 def checked_examples(
     schema: Schema, options: Options, names: Sequence[str], settings: Settings, progress: Progress = lambda *_: None
 ) -> ExampleSet:
+    """The examples of a schema, checked by the OWL reasoner unless the schema was read without it."""
     check = partial(check_consistency, schema.graph, prefixes=schema.prefixes, seconds=settings.reasoner_timeout)
     return build_examples(schema, options, names, check if schema.reasoner == "owl" else None, progress)
 

@@ -21,6 +21,7 @@ from ..repair import repair
 from ..solver.clash import Clash, Unsatisfiable
 from ..solver.scenario_layout import ScenarioLayout
 from .layout import Instance, InstanceLayouts
+from .sample_individuals import without_linked_individuals
 from .shrinking import merged, without_repeats
 
 # Whether each turn adds optional facts. One of those may be what a SPARQL constraint or the reasoner objects to.
@@ -58,7 +59,7 @@ class MissingExample:
 
 class Instantiator:
     def __init__(self, schema: Schema, options: Options) -> None:
-        self.job = Job(schema, options, lay_out=self._start)
+        self.job = Job(without_linked_individuals(schema), options, lay_out=self._start)
 
     def _start(self, *arguments: Any) -> ScenarioLayout:
         self._layouts = InstanceLayouts(*arguments)

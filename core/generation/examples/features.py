@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from ...rdf.paths import Step, single_steps
+from ...rdf.paths import TYPE, Step, single_steps
 from ...rdf.terms import Term, local_name, text
 from ...rdf.vocabulary import is_built_in
 from ...shapes.model import conjuncts
@@ -17,6 +17,7 @@ from ..solver.optional_properties import OptionalProperties
 
 _NAMES = ("name", "title", "pref label", "preferred label", "full name")
 _FAR = 99  # the distance of a property that no class above this one has
+_NEAR = 2  # how far above a class a range may be, and still be a last resort for it
 _MOST_STEPS, _MOST_HOSTS = 40, 6
 
 
@@ -64,6 +65,12 @@ class Features:
         required = [prop for shape in inherited_shapes(self.contract, cls) for prop in shape.properties if prop.floor]
         links = {prop.path for prop in required if prop.qualified or (prop.each and prop.each.classes)}
         return len(links) + len({prop.path for prop in required}) / 2
+
+    def is_enough(self, cls: Term) -> bool:
+        """Whether a plain instance will do as a value. A subclass would suggest more than the input says."""
+        shapes = conjuncts(self.contract.by_class.get(cls, ()))
+        is_abstract = any(s.any_of or any(prop.path == TYPE for prop in s.properties) for s in shapes)
+        return not (is_abstract or self.optionals.heuristics.is_code_list(cls) or self.hints.ontology.is_retired(cls))
 
     def is_name(self, step: Step) -> bool:
         return not step.inverse and self.hints.name(step.predicate).removeprefix("has ") in _NAMES
@@ -120,6 +127,7 @@ class Features:
             + (2 if feature.is_link and evidence.is_main(cls, step) else 0)
             + (2 if is_to_subject or is_chosen else 0)
             + (2 if _namespace(step.predicate) == _namespace(cls) else 0)
+            + (1 if self.hints.name(step.predicate).startswith(("start", "begin")) else 0)
             - (5 if is_to_peer else 0)
             - (2 if step.inverse or is_built_in(step.predicate) else 0)
         )
@@ -148,17 +156,21 @@ class Features:
             is_named = self.evidence.associations.is_named_after(step.predicate, cls)
             distance = 0 if reason.strength == Strength.NAMED else distance
             best = tuple(kind for kind, why in hosts if why.strength == reason.strength)[:_MOST_HOSTS]
-            feature = Feature(step.reversed(), distance, True, hosts=best)
-            ranked.append((distance, host in above, not is_named, reason.cost, feature))
+            feature = Feature(step.reversed(), distance, True, reason.supports or not distance, best)
+            ranked.append((not feature.is_supported, distance, host in above, not is_named, reason.cost, feature))
         return [feature for *_, feature in sorted(ranked)]
 
     def _hosts(self, cls: Term, step: Step, links: list[DeclaredLink]) -> Iterator[tuple[Term, LinkReason]]:
         known, is_listed = self.evidence.associations.classes, self.optionals.heuristics.is_enumerated
+
+        def is_near(target: Term) -> bool:
+            return self.taxonomy.ancestors(cls)[target] <= _NEAR and not is_built_in(target)
+
         partners = (host for host in self.evidence.targets(cls, step.reversed()) if host in known)
         owners = (link.owner for link in links[:_MOST_STEPS])
         for host in dict.fromkeys((*owners, *islice(partners, _MOST_HOSTS))):
             reason = self.evidence.of(host, step, cls)
-            is_declared = any((link.owner, link.target) == (host, cls) and link.source != "words" for link in links)
+            is_declared = any(link.owner == host and link.source != "words" and is_near(link.target) for link in links)
             if not is_listed(host) and (reason.supports or (is_declared and reason.strength > Strength.AGAINST)):
                 yield host, reason
 

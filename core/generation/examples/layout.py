@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ...rdf.paths import TYPE, Step
 from ...rdf.prefixes import Prefixes
 from ...rdf.terms import Term, is_iri
-from ...rdf.vocabulary import OWL, RDF, RDFS, is_built_in
+from ...rdf.vocabulary import RDF, RDFS
 from ...shapes.contract import Contract
 from ..rules_and_targets import AdvancedFeatures
 from ..scope import Scope
@@ -23,7 +23,7 @@ from .features import Feature, Features
 
 # Sizes are in triples.
 _SMALL, _USUAL = 4, 20  # an instance that needs no second try, and an example that takes no further link
-_MOST_FOR_A_LINK, _REPEATED = 8, 3
+_MOST_FOR_A_LINK = 8
 _LINKS, _ATTRIBUTES, _FACTS = 3, 3, 5  # of its own that an instance is given
 _TRIES, _CANDIDATES, _SUBCLASSES = 3, 6, 8
 
@@ -47,13 +47,11 @@ class InstanceLayouts:
         advanced: AdvancedFeatures | None,
         progress: Progress,
     ) -> None:
-        if not contract.from_owl:
-            _pass_over_linked_individuals(hints)
         self.builder = builder = LayoutBuilder(contract, hints, prefixes, scope, progress)
         self.solver, self.working, self.goals = builder.solver, builder.working, builder.goals
         self.optionals, self.heuristics, self.hints = builder.optionals, builder.heuristics, hints
         self.features, self._advanced, self._scope = Features(self.optionals, scope.properties), advanced, scope
-        builder.selector.nodes.burden = self.features.burden
+        builder.selector.nodes.burden, builder.selector.nodes.is_enough = self.features.burden, self.features.is_enough
         self._targets = TargetSelector(advanced, self.optionals, self.goals) if advanced else None
         # A node that sh:targetNode names is validated in every graph.
         for node, shapes in contract.by_node.items():
@@ -114,9 +112,7 @@ class InstanceLayouts:
             self._targets.bind_selected()
 
     def _size(self) -> int:
-        """The number of triples. Those that only repeat the input's facts are noise, and count several times."""
-        triples = (triple for node in self.working.nodes for triple in self.working.triples(node))
-        return sum(_REPEATED if triple[1] != RDF.type and triple in self.hints.graph else 1 for triple in triples)
+        return sum(len(values) for node in self.working.nodes for values in self.working.about(node).values())
 
     def _smallest(self, cls: Term, turn: int) -> Term | Clash:
         """A plain instance if there can be one. A class may be abstract, and then one of its subclasses stands in."""
@@ -192,7 +188,8 @@ class InstanceLayouts:
                 return
         inherited = sorted(supported, key=lambda feature: (feature.distance, bool(feature.hosts)))
         if len(self.working.about(node)) < 3 and not self._add_some(node, inherited, 1):
-            any(self._add(node, feature, None) for feature in inherited[:_CANDIDATES])
+            allowed = [feature for feature in features if feature.hosts and not feature.is_supported]
+            any(self._add(node, feature, None) for feature in (*inherited[:_CANDIDATES], *allowed[:_CANDIDATES]))
 
     def _add_some(self, node: Term, features: Iterable[Feature], wanted: int) -> int:
         """Add up to so many, each only if it keeps the example small. Returns how many were added."""
@@ -211,7 +208,8 @@ class InstanceLayouts:
     def _ways_to_point_at(self, node: Term, feature: Feature) -> Iterator[Ways]:
         """From the feature's hosts, and then, since a host may be abstract, from the classes below the first."""
         step, targets = feature.step.reversed(), self.optionals.targets
-        yield {host: partial(self._point_at, node, step, host) for host in feature.hosts}
+        tries = product(range(_TRIES // len(feature.hosts) or 1), feature.hosts)
+        yield {(turn, host): partial(self._point_at, node, step, host) for turn, host in tries}
         below = sorted(self._subclasses(feature.hosts[0]), key=self.features.burden)
         strength = {host: max(targets.reason((host,), step, k).strength for k in targets.kinds(node)) for host in below}
         best = max(strength.values(), default=None)
@@ -268,26 +266,6 @@ class InstanceLayouts:
 
     def _give_value(self, node: Term) -> None:
         """Give a node that would be only a type one value of its own."""
-        if len(self.working.about(node)) == 1:
+        if len(self.working.about(node)) == 1 and not self.hints.meanings.has_name(tuple(self.working.shown[node])):
             own = (step for step, distance in self._attributes(node) if not distance)
             any(self.optionals.use(node, step) is None for step in islice(own, _CANDIDATES))
-
-
-def _pass_over_linked_individuals(hints: VocabularyHints) -> None:
-    """Leave out the input's individuals that link to things of other classes, unless they are in a code list.
-
-    Under published shapes, an example that used one would have to repeat all that it leads to.
-    """
-    graph = hints.graph
-
-    def classes(node: Term) -> set[Term]:
-        return {cls for cls in graph.objects(node, RDF.type) if cls != OWL.NamedIndividual and not is_built_in(cls)}
-
-    def is_linked(individual: Term) -> bool:
-        own = classes(individual)
-        links = (classes(o) for _, p, o in graph.triples(individual) if not is_built_in(p))
-        return individual not in hints.code_lists.all_members and any(kinds and not kinds & own for kinds in links)
-
-    linked = set(filter(is_linked, {individual for members in hints.individuals.values() for individual in members}))
-    for members in hints.individuals.values():
-        members[:] = [individual for individual in members if individual not in linked]

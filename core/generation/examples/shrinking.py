@@ -55,20 +55,18 @@ def _twins(job: Job, data: Graph, focus: Term) -> Iterator[tuple[Term, Term]]:
 
     def may_be_shared(node: Term) -> bool:
         facts, classes = working.nodes.get(node), tuple(data.objects(node, RDF.type))
-        if node == focus or node not in roles or not (facts and classes):
+        if node == focus or node not in roles or not (facts and facts.role == "new" and classes):
             return False
-        if facts.role != "new":
-            return job.schema.published and node in job.hints.terms and len(data.about(node)) > 1
         is_named = job.hints.meanings.has_name(tuple(working.shown[node]), facts.noun)
         return not (is_named or heuristics.is_personal(Role(classes)))
 
     def may_be_one(kept: Term, gone: Term) -> bool:
         """Not if they are linked, or if one node has them in two roles, as the start and the end of a journey."""
-        if job.hints.describes(kept) or any({s, o} == {kept, gone} for s, _, o in data):
+        if any({s, o} == {kept, gone} for s, _, o in data):
             return False
         return not any(s == other and p != q for s, p in roles[kept] for other, q in roles[gone])
 
-    shared = sorted(filter(may_be_shared, data.all_subjects()), key=job.hints.describes)
+    shared = filter(may_be_shared, data.all_subjects())
     for group in grouped((frozenset(data.objects(node, RDF.type)), node) for node in shared).values():
         yield from (pair for pair in combinations(group, 2) if may_be_one(*pair))
 

@@ -43,6 +43,7 @@ class NodeSelector:
         self.members, self.reuse = Members(solver.contract, solver.hints), Reuse(targets)
         self.failed: Counter[Term] = Counter()  # classes that did not work out
         self.burden: Callable[[Term], float] = lambda _: 0  # counts against a class when a new node's type is chosen
+        self.is_enough: Callable[[Term], bool] = lambda _: False  # whether a class is tried before its subclasses
         self._forcing: set[tuple[object, ...]] = set()  # the links that have been found to force a second class
 
     def forget(self) -> None:
@@ -245,6 +246,10 @@ class NodeSelector:
         below, known = self.heuristics.concrete_below(role.classes), self.targets.associations.classes
         pools, rng = self.working.pools, self.solver.rng
         named = [cls for cls in (liked and liked.singled_out) or () if cls in known and cls != family]
+        if not named and self.is_enough(family):
+            if only_uncovered and pools[family]:
+                return
+            yield role.classes
         hopeful = [
             cls for cls in dict.fromkeys((*named, *(below if len(below) <= WIDE else ()))) if self.failed[cls] < 3
         ]
