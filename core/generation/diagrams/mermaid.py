@@ -9,6 +9,8 @@ _LONGEST = 80
 _SPECIAL = re.compile(
     r"""[^\w ,./:()-]|_|:(?=/|fa-)|\.(?= )|(?<=www)\.|^[-\d]|s(?=tyle)|c(?=lassDef)|d(?=irection\s)"""
 )
+# It looks for \n, $$ and fa:fa- once more after decoding, so an empty tag has to split them.
+_READ_AGAIN = re.compile(r"(?<=#92;)(?=n)|(?<=#36;)(?=#36;)|(?<=#58;)(?=fa-)")
 _STYLES = {"focus": "stroke:#14695f,stroke-width:3px", "given": "stroke-dasharray:4 3"}
 
 
@@ -27,4 +29,5 @@ def _content(box: Box) -> str:
 
 def _text(said: str) -> str:
     """With a character code, such as #34;, for whatever Mermaid would not show as it is."""
-    return _SPECIAL.sub(lambda found: f"#{ord(found[0])};", "".join(wrapped(said, _LONGEST, 1))) or "#160;"
+    encoded = _SPECIAL.sub(lambda found: f"#{ord(found[0])};", "".join(wrapped(said, _LONGEST, 1)))
+    return _READ_AGAIN.sub("<wbr>", encoded) or "#160;"

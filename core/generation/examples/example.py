@@ -12,7 +12,7 @@ from ...rdf.terms import Term, Triple, is_literal
 from ...rdf.traversal import reachable
 from ...rdf.vocabulary import RDF, RDFS, SH, is_built_in
 from ...shapes.schema import Schema
-from ...shapes.verdict import Violation
+from ...shapes.verdict import Verdict, Violation
 from ..consistency import Check, make_consistent
 from ..draft import Draft
 from ..fill_values import NodeDescriber
@@ -73,37 +73,43 @@ class Instantiator:
             if isinstance(instance, Clash):
                 is_proven = isinstance(instance, Unsatisfiable)
                 return omission or MissingExample(cls, instance.reason, tuple(instance.axioms), is_proven)
-            if isinstance(omission := self._complete(cls, instance, check), Instantiation):
+            if isinstance(omission := self._complete(cls, instance, check, may_repair=turn > 0), Instantiation):
                 break
         assert omission
         return omission
 
-    def _complete(self, cls: Term, instance: Instance, check: Check | None) -> Instantiation | MissingExample:
+    def _complete(
+        self, cls: Term, instance: Instance, check: Check | None, may_repair: bool
+    ) -> Instantiation | MissingExample:
         job, node = copy(self.job), instance.node
         job.layout, job.describer = instance.layout, NodeDescriber(instance.layout, job.hints, job.describer.writer)
         described = (one for nodes in job.layout.units.values() for one in nodes)
         draft: Draft = {one: to_lines(without_repeats(job, one)) for one in described}
-        if violations := job.schema.validator.validate(job.graph(draft)).violations:
-            draft = {**draft, **repair(job, draft, violations, attempt=1)}
-        found = Consistency()
         if not check:
             draft = merged(job, draft, node)
-        else:
+        data, named, verdict = _validated(job, draft, node)
+        if verdict.violations and not may_repair:
+            return MissingExample(cls, "has no example that conforms")
+        found, first = Consistency(), draft
+        if verdict.violations:
+            violations = job.schema.validator.validate(job.graph(draft)).violations  # under the layout's names
+            draft = {**draft, **repair(job, draft, violations, attempt=1)}
+        if check:
             repaired = make_consistent(job, draft, check(job.graph(draft)), check)
             draft, found = {**draft, **repaired.patch}, repaired.found
             if conflicts := found.conflicts or (repaired.repairs if draft.get(node) == "" else ()):
                 return MissingExample(cls, "has no example that is consistent with the ontology", conflicts[0].axioms)
-        data = _around(job, job.graph(draft), node)
-        names = job.final_names(data)
-        named = Graph((names.get(s, s), p, names.get(o, o)) for s, p, o in data)
-        verdict = job.schema.validator.validate(named)
+        if draft != first:
+            data, named, verdict = _validated(job, draft, node)
         if failed := [result for result in verdict.violations if result.severity == SH.Violation]:
             return MissingExample(cls, "has no example that conforms", tuple(dict.fromkeys(map(_in_words, failed))))
         if not any(cls in job.hints.taxonomy.ancestors(kind) for kind in data.objects(node, RDF.type)):
             return MissingExample(cls, "has no example: its instance could not be kept")
         facts = sorted(self._facts(job, data, node, cls), key=lambda fact: not fact.is_own)
         warnings = tuple(dict.fromkeys(map(_in_words, verdict.violations)))
-        return Instantiation(cls, names.get(node, node), tuple(named), tuple(facts), warnings, found.unchecked)
+        return Instantiation(
+            cls, job.final_names(data).get(node, node), tuple(named), tuple(facts), warnings, found.unchecked
+        )
 
     def _facts(self, job: Job, data: Graph, node: Term, cls: Term) -> Iterator[ShownProperty]:
         found = {Step(p): (s, p, o) for s, p, o in data.triples(node) if p not in (RDF.type, RDFS.label)}
@@ -125,6 +131,14 @@ class Instantiator:
             described = (prop.description for prop in props if prop.path == step and prop.description)
             definition = next(described, "") or job.hints.ontology.definition(step.predicate, job.hints.language)
             yield ShownProperty(step, is_own, why, definition)
+
+
+def _validated(job: Job, draft: Draft, node: Term) -> tuple[Graph, Graph, Verdict]:
+    """A draft's data, the same with the names that it will be written with, and the verdict on that."""
+    data = _around(job, job.graph(draft), node)
+    names = job.final_names(data)
+    named = Graph((names.get(s, s), p, names.get(o, o)) for s, p, o in data)
+    return data, named, job.schema.validator.validate(named)
 
 
 def _in_words(result: Violation) -> str:

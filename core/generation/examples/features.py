@@ -81,7 +81,7 @@ class Features:
         steps = sorted(optionals.of(node), key=lambda step: (self.owner(cls, step)[1], step))
         ranked = []
         for step in (s for at, s in enumerate(steps) if at < _MOST_STEPS or not self.owner(cls, s)[1]):
-            distance, is_link = self.owner(cls, step)[1], bool(optionals.roles(node, step))
+            (owner, distance), is_link = self.owner(cls, step), bool(optionals.roles(node, step))
             if not (evidence.suits_subject(cls, step) if not is_link else not optionals.has_finer(node, step)):
                 continue
             reason = optionals.reason(node, step) if is_link else None
@@ -92,7 +92,14 @@ class Features:
             feature = Feature(
                 step, distance, is_link, not reason or (reason.supports and not self._is_hollow(node, step))
             )
-            ranked.append((distance, -self._weight(node, cls, feature), reason.cost if reason else 0, feature))
+            ranked.append(
+                (
+                    distance,
+                    -self._weight(node, owner if distance and owner else cls, feature),
+                    reason.cost if reason else 0,
+                    feature,
+                )
+            )
         return [feature for *_, feature in sorted(ranked)]
 
     def _is_hollow(self, node: Term, step: Step) -> bool:
@@ -115,6 +122,7 @@ class Features:
         step, evidence = feature.step, self.evidence
         props = self.optionals.demands.constraints(node, step)
         is_spoken_of = evidence.associations.speaks_of(cls, step.predicate)
+        is_about_it = f" {self.hints.name(cls)} of".lower() in f" {self.hints.name(step.predicate)}".lower()
         is_to_peer = feature.is_link and self._leads_to_peer(cls, step)
         roles = [role for _, role in self.optionals.roles(node, step)]
         is_to_subject = any(
@@ -122,7 +130,7 @@ class Features:
         )
         is_chosen = not roles and any(need.among for need in self.optionals.demands.needs(node, step))
         return (
-            4 * (is_spoken_of or evidence.is_essential(cls, step))
+            4 * (is_spoken_of or is_about_it or evidence.is_essential(cls, step))
             + (4 if any(prop.advisory and prop.floor for prop in props) else 0)
             + (2 if feature.is_link and evidence.is_main(cls, step) else 0)
             + (2 if is_to_subject or is_chosen else 0)

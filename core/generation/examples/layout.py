@@ -78,7 +78,7 @@ class InstanceLayouts:
                 self._give_name(other)
                 self._give_value(other)
         self.builder.add_labels_and_types()
-        self._bind_selected()
+        self._bind_selected(turn)
         return Instance(node, self.current())
 
     def _explained(self, cls: Term, turn: int, with_optional: bool) -> Term | Clash:
@@ -88,7 +88,7 @@ class InstanceLayouts:
             return member
         if isinstance(node := self._smallest(cls, turn), Clash):
             return node
-        self._bind_selected()
+        self._bind_selected(turn)
         self.goals.stream(cls, turn, "optional")
         if with_optional and node in self.working.own_nodes():
             with self.solver.without_inventing():
@@ -107,8 +107,9 @@ class InstanceLayouts:
         self.builder.selector.nodes.forget()
         self.goals.failures.clear()
 
-    def _bind_selected(self) -> None:
-        if self._targets:
+    def _bind_selected(self, turn: int) -> None:
+        """Meet the shapes of SPARQL targets. Those are slow to evaluate, so the first turn tries without."""
+        if self._targets and turn:
             self._targets.bind_selected()
 
     def _size(self) -> int:

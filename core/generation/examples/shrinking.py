@@ -42,7 +42,7 @@ def merged(job: Job, draft: Draft, focus: Term) -> Draft:
         pair := next((p for p in _twins(job, data, focus) if p not in refused), None)
     ):
         smaller = _replaced(data, *pair, focus)
-        if len(validate(smaller).violations) <= len(validate(data).violations):
+        if not (results := validate(smaller).violations) or len(results) <= len(validate(data).violations):
             data = smaller
         else:
             refused.add(pair)
@@ -75,6 +75,10 @@ def _replaced(data: Graph, kept: Term, gone: Term, focus: Term) -> Graph:
     """The data with one node in place of another, and without what only that other one led to."""
     rest = Graph((s, p, kept if o == gone else o) for s, p, o in data if s != gone)
     below = set(reachable([gone], lambda node: (o for _, _, o in data.triples(node))))
-    starts = [focus, *(node for node in rest.all_subjects() if node not in below)]
+    starts = [
+        focus,
+        *(s for s, _, o in rest if o == focus),
+        *(node for node in rest.all_subjects() if node not in below),
+    ]
     needed = set(reachable(starts, lambda node: (o for _, _, o in rest.triples(node))))
     return Graph(triple for triple in rest if triple[0] in needed)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 
@@ -29,6 +30,7 @@ _CROWDED = 4  # links into one node, after which another like it is worth making
 _SHALLOW = 16
 _MANY_OWNERS = 200
 _ROOMY, _MOST_NESTED = 300, 5  # nodes in all, and new nodes that each wait for the next
+_HEAVY = 3  # the further burden at which a subclass is not preferred, though words single it out
 _BLANK_NODE = Shape(kinds=frozenset({BLANK}))
 
 
@@ -128,7 +130,12 @@ class NodeSelector:
         is_spelt_out = len(self.targets.evidence.declared.by_owner(request.step)) > _MANY_OWNERS
         if not (classes and self.solver.sensible) or (is_spelt_out and not request.optional):
             return None
-        return self.targets.preference(request.node, request.step, classes[0], request.optional)
+        liked = self.targets.preference(request.node, request.step, classes[0], request.optional)
+        light = [target for target in liked.singled_out or () if self._is_light(target, classes[0])]
+        return liked if len(light) == len(liked.singled_out or ()) else replace(liked, singled_out=light or None)
+
+    def _is_light(self, cls: Term, family: Term) -> bool:
+        return self.burden(cls) < self.burden(family) + _HEAVY
 
     def changes(self, request: ValueRequest, need: Need, role: Role, taken: Collection[Term]) -> Iterator[Change]:
         """The ways to a node in this role, the best first."""
@@ -264,7 +271,7 @@ class NodeSelector:
             crowd = min(len(pools[cls]), 3) + (0 if cls in below else 1)
             return objection or 0, self.failed[cls] + crowd + reason + self.burden(cls) + rng.random()
 
-        hopeful.sort(key=rank)
+        hopeful = sorted([cls for cls in hopeful if self._is_light(cls, family)] or hopeful, key=rank)
         yield from ((cls,) if cls in below else (cls, *role.classes[1:]) for cls in hopeful[:3])
         if only_uncovered:
             return

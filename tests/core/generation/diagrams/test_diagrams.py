@@ -65,14 +65,15 @@ def test_any_text_stays_text(said):
     assert tags <= {"svg", "title", "style", "rect", "g", "path", "polygon", "text"}
     assert f'"{said}"' in [element.text for element in root.iter(f"{SVG}text")]
     content = re.fullmatch(r'    n0\["([^"]*)"\]', mermaid(diagram).splitlines()[1])[1]
-    encoded = re.sub(r"</?[bi]>|<br>", "", content)
+    encoded = re.sub(r"</?[bi]>|<w?br>", "", content)
     assert not re.search(r"[<>&*`$%\[\]{}]|#(?!\d+;)", encoded)
     assert f'"{said}"' in html.unescape(re.sub(r"#(\d+;)", r"&#\1", encoded))
 
 
 def test_mermaid_sees_no_keyword_or_icon_in_a_label():
-    written = mermaid(drawn(':a :p "direction LR style classDef fa:fa-user www.example.org http://x" .'))
+    written = mermaid(drawn(':a :p "direction LR style classDef fa:fa-user www.example.org http://x $$" .'))
     assert not re.search(r"direction|style|classDef|fa:fa-|www\.|://", written)
+    assert "#58;<wbr>fa-" in written and "#36;<wbr>#36;" in written
 
 
 def test_control_characters_do_not_reach_the_xml():
