@@ -121,6 +121,7 @@ class Instantiator:
             is_own = not distance or features.is_singled_out(cls, step)
             props = [prop for one in held for prop in job.layout.working.on_step[node].get(one, ())]
             if requiring := [prop for prop in props if prop.floor]:
+                is_own = not distance or features.is_declared_for(cls, step)
                 why = "recommended" if all(prop.advisory for prop in requiring) else "required"
                 why += f" of every {short(owner)}" if owner and not is_own else ""
             elif step.inverse:

@@ -115,7 +115,10 @@ class Features:
     def is_singled_out(self, cls: Term, step: Step) -> bool:
         """Whether words or an example tie the class itself to a target, as a temperature sensor to temperature."""
         is_named = any(reason.strength == Strength.NAMED for reason in self.evidence.targets(cls, step).values())
-        return is_named or any(link.owner == cls for link in self.evidence.links(cls, step))
+        return is_named or self.is_declared_for(cls, step)
+
+    def is_declared_for(self, cls: Term, step: Step) -> bool:
+        return any(link.owner == cls for link in self.evidence.links(cls, step))
 
     def _weight(self, node: Term, cls: Term, feature: Feature) -> int:
         """Among properties of one class: those that its definition or its shape recommends, and not mere relatives."""

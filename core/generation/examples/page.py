@@ -11,7 +11,6 @@ from urllib.parse import quote
 
 from ...rdf.terms import Term, is_iri, local_name
 from ...rdf.vocabulary import OWL, RDF, is_built_in
-from ...shapes.findings import not_fully_checked
 from ...text.english import capital, counted, with_full_stop
 from ..diagrams.diagram import one_line, wrapped
 from ..diagrams.svg import DARK_RULES, svg_element
@@ -104,12 +103,14 @@ def _introduction(found: ExampleSet) -> str:
     sizes = [len(example.instance.triples) for example in found.examples]
     usual = f", with a median of {median(sizes):g} triples" if len(sizes) > 1 else ""
     contract = "the shapes" if found.job.schema.published else "the ontology"
-    verdict = "".join(not_fully_checked(found.unchecked)) or f"Each conforms to {contract} on its own."
+    verdict = "Not everything could be checked." if found.unchecked else f"Each conforms to {contract} on its own."
+    reasons = "".join(f"<li>{_html(capital(with_full_stop(reason)))}</li>" for reason in found.unchecked)
+    unchecked = f"<details><summary>What was not checked</summary><ul>{reasons}</ul></details>" if reasons else ""
     said = f"{counted(len(sizes), 'example')}{usual}. {verdict if sizes else ''} All names and values are made up."
     has_given = any(box.kind == "given" for example in found.examples for box in example.diagram.boxes)
     given = '<span class="key given">defined by the input</span>'
     key = '<span class="key focus">the instance</span><span class="key">other nodes</span>'
-    return f'<p>{_html(said)}</p><p class="keys">{key}{given if has_given else ""}</p>'
+    return f'<p>{_html(said)}</p>{unchecked}<p class="keys">{key}{given if has_given else ""}</p>'
 
 
 def _left_out(job: Job, omissions: list[MissingExample]) -> Iterator[str]:

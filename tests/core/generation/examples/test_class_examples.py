@@ -55,6 +55,20 @@ def test_a_class_with_no_property_is_shown_in_use_or_with_an_inherited_fact(staf
     assert shown(staff["Planet"]) == set() and typed(staff["Planet"], "Planet")
 
 
+def test_a_value_is_a_plain_instance_of_the_class_that_is_asked_for(inline):
+    ontology = STAFF + ":Team rdfs:subClassOf [ owl:onProperty :coach ; owl:someValuesFrom :Person ] ."
+    (team,) = examples([inline(ontology)], classes=["Team"], reasoner="rdfs").examples
+    (coach,) = (o for _, p, o in team.instance.triples if local_name(p) == "coach")
+    assert coach in typed(team, "Person")
+
+
+def test_the_inputs_sample_data_is_not_repeated(inline):
+    stamp = ':created "2020-01-01T00:00:00Z"^^xsd:dateTime'
+    samples = "".join(f":f{n} a :File ; :stamp :s{n} . :s{n} a :Stamp ; {stamp} . " for n in range(3))
+    link = by_name(examples(shapes=[inline(RECORDS + samples)]))["Link"]
+    assert not {"f0", "f1", "f2"} & {local_name(o) for _, _, o in link.instance.triples}
+
+
 def test_an_enumeration_is_shown_by_a_use_of_a_listed_member(staff):
     assert shown(staff["Grade"]) == {"^grade"}
     assert list(map(local_name, typed(staff["Grade"], "Grade"))) == ["junior"]
