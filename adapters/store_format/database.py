@@ -15,7 +15,7 @@ from ...core.errors import InputError
 FORMAT_VERSION = 2
 APPLICATION_ID = int.from_bytes(b"OWLS")
 
-_CACHE_KILOBYTES = 64_000
+_CACHE_KILOBYTES = 128_000
 _FOREIGN = "is not an owlsmith store. It was not changed."
 _CAUSES = {
     sqlite3.SQLITE_NOTADB: "is not an owlsmith store, or its start is damaged. It was not changed.",

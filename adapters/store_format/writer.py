@@ -105,7 +105,7 @@ class _Writer:
             origins |= dict.fromkeys(map(_ORIGIN, change.facts))
         used |= dict.fromkeys(to_origin(*origin) for origin in origins)
         known, first = self._saved.terms.ids(used), self.head.last_term + 1
-        new = [term for term in used if term not in known]
+        new = [term for term in used if term not in known] if known else list(used)
         used.update(known)
         used.update(zip(new, count(first)))
         self._ids: dict[str, int] = used

@@ -43,7 +43,8 @@ class Change:
     correction: Correction | None = None
 
     def __bool__(self) -> bool:
-        return any(vars(self).values())
+        """Whether it makes a difference. A correction alone makes none."""
+        return any(part for name, part in vars(self).items() if name != "correction")
 
     @property
     def alters_schema(self) -> bool:

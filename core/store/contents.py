@@ -44,6 +44,8 @@ class StoreSchema:
 
     def news(self, change: Change) -> Change:
         """The change, with only those shapes, rules and prefixes that make a difference."""
+        if not (change.alters_schema or change.prefixes):
+            return change
         return replace(
             change,
             shapes=[triple for triple in dict.fromkeys(change.shapes) if triple not in self.shapes],
@@ -156,7 +158,7 @@ class Contents:
         new = replace(change, facts=facts, retracted=retracted, typed_strings=strings)
         added, removed = reasoner.order[mark.added :], [each.triple for each in reasoner.removals[mark.removed :]]
         applied = Applied(new, removed, added, reasoner.new_reasons(added))
-        if replace(new, correction=None):
+        if new:
             self.applied.append(applied)
         return applied
 

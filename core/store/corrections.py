@@ -1,7 +1,6 @@
 """Works out the change that each kind of correction makes. The store then validates it like any other."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import NamedTuple, get_args
@@ -48,7 +47,7 @@ def outcome(contents: Contents, applied: Applied) -> Corrected:
         dict.fromkeys(fact.triple for fact in change.retracted),
     )
     return Corrected(
-        contents.latest if replace(change, correction=None) else None,
+        contents.latest if change else None,
         len(change.facts),
         len(change.retracted),
         sum(triple not in asserted for triple in gained.triples),

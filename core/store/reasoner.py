@@ -234,7 +234,8 @@ class Reasoner:
         else:
             conclusion = o, term, s
         if conclusion[0][0] != '"' and conclusion[1][0] != '"':
-            self.add(conclusion, (rule, triple, stated))
+            add = self.add if conclusion[1] in self.chained else self._insert
+            add(conclusion, (rule, triple, stated))
 
     def _insert(self, triple: Triple, reason: PackedReason | None) -> bool:
         s, p, o = triple

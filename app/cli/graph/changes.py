@@ -4,6 +4,7 @@ import dataclasses
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from operator import itemgetter
 from pathlib import Path
 
 from ....adapters.loader import load, load_dataset, load_rules
@@ -70,7 +71,8 @@ def add_file(
         else:
             _tell(store.add_dataset(dataset, cited, graph=into))
         say(*_prefixes_lost(dataset, store.prefixes), *_shapes_as_data(dataset))
-    imports = [o for _, p, o, _ in dataset.quads if p == OWL.imports]
+    link = OWL.imports
+    imports = [o for _, p, o, _ in dataset.quads if p == link]
     say(*section("Imports are not added. Add those that you want, each with its own source", imports))
 
 
@@ -167,9 +169,10 @@ def _prefixes_lost(dataset: Dataset, kept: Prefixes) -> list[str]:
 
 
 def _shapes_as_data(dataset: Dataset) -> list[str]:
-    if any(p == IS_EXPORT for _, p, _, _ in dataset.quads):
+    predicates = set(map(itemgetter(1), dataset.quads))
+    if IS_EXPORT in predicates:
         return ["The file is a store's export, and was read as plain facts. To keep its sources, use `graph import`."]
-    if any(p in (SH.targetClass, SH.property) for _, p, _, _ in dataset.quads):
+    if not predicates.isdisjoint((SH.targetClass, SH.property)):
         return ["The file's SHACL shapes were read as facts. To enforce them, use `graph adopt`."]
     return []
 
