@@ -73,7 +73,7 @@ class SavedFile(Saved):
         return self._triples(rows)
 
     def distinct_objects(self, p: Term) -> list[Term]:
-        ids = [row[0] for row in self._query(_DISTINCT_OBJECTS, [self.terms.id(p)])]
+        ids = [row[0] for row in self._query(_DISTINCT_OBJECTS, [self.terms.id(p)]) if row[0] <= self.head.last_term]
         return [*map(self.terms.read(ids).__getitem__, ids)]
 
     def same_but_for_case(self, term: Term) -> list[Term]:

@@ -56,7 +56,8 @@ class TermTable:
         return found
 
     def _select(self, condition: str, values: Sequence[int] = ()) -> dict[int, Term]:
-        rows = self._rows(f"SELECT id, text, checksum FROM terms WHERE {condition}", values)
+        """Later terms are left out: those of an open transaction may yet be rolled back."""
+        rows = self._rows(f"SELECT id, text, checksum FROM terms WHERE {condition} AND +id <= ?", [*values, self._size])
         found = {id: text for id, text, total in rows if type(text) is str and zlib.crc32(text.encode(), id) == total}
         if len(found) < len(rows):
             raise self._damaged("a term is not as it was written")

@@ -4,10 +4,10 @@ import hashlib
 import json
 import struct
 import zlib
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import chain, compress, count, repeat
+from itertools import chain, compress, count, islice, repeat
 from operator import itemgetter
 from typing import Any
 
@@ -21,7 +21,9 @@ from .tables import DETAILS, INDEXES, Write, checksum, create_indexes, row_check
 
 _BULK = 20_000
 _TRIPLE, _ORIGIN = itemgetter(0, 1, 2), itemgetter(3, 4, 5)
-_NEW_ROW = f"?1, ?2, ?3, ?4, 0, {row_checksum('?1', '?2', '?3', '?4', '?5', '0')}, ?5"
+_ROWS_AT_ONCE = 150
+_GIVEN = [f"column{number}" for number in range(1, 6)]
+_NEW_ROW = f"{', '.join(_GIVEN[:4])}, 0, {row_checksum(*_GIVEN, '0')}, column5"
 
 
 def append(db: StoreDatabase, saved: SavedFile, steps: Sequence[Applied]) -> SavedFile:
@@ -32,7 +34,7 @@ def append(db: StoreDatabase, saved: SavedFile, steps: Sequence[Applied]) -> Sav
         saved.terms.read(range(1, saved.head.last_term + 1))
         for name in INDEXES:
             db.rows(f"DROP INDEX {name}")
-    writer = _Writer(db, saved, steps)
+    writer = _Writer(db, saved, steps, is_bulk)
     for step in steps:
         writer.write(step)
     predicates, head = writer.write_predicates(), writer.head
@@ -54,7 +56,7 @@ class _RowIds(dict):
 
 
 class _Writer:
-    def __init__(self, db: StoreDatabase, saved: SavedFile, steps: Sequence[Applied]) -> None:
+    def __init__(self, db: StoreDatabase, saved: SavedFile, steps: Sequence[Applied], is_bulk: bool) -> None:
         self._db, self._saved, self.head = db, saved, saved.head
         self._triple_ids, self._fact_ids = _RowIds(saved.triple_id), _RowIds(saved.fact_id)
         # Only a triple that is a premise, or is removed again, is ever looked for by its terms.
@@ -63,7 +65,7 @@ class _Writer:
         self._retracts_later = any(step.change.retracted for step in steps[1:])
         self._sizes: Counter[Term] = Counter()
         self._digest = hashlib.sha256(saved.head.digest.encode())
-        self._write_terms(steps)
+        self._write_terms(steps, is_bulk)
 
     def write(self, step: Applied) -> None:
         head, change = self.head, step.change
@@ -93,35 +95,37 @@ class _Writer:
         self._db.write("REPLACE INTO predicates VALUES (?, ?)", ((self._ids[p], n) for p, n in changed.items()))
         return {p: size for p, size in {**self._saved.predicates, **changed}.items() if size}
 
-    def _write_terms(self, steps: Sequence[Applied]) -> None:
-        used: dict[str, Any] = {}
-        origins: dict[tuple, Any] = {}
-        for change, removed, added, reasons in steps:
-            used.update(zip(chain.from_iterable(added), repeat(None)))
-            used |= dict.fromkeys(map(itemgetter(1), removed))
-            used |= dict.fromkeys(map(itemgetter(0), filter(None, reasons)))
+    def _write_terms(self, steps: Sequence[Applied], is_bulk: bool) -> None:
+        """Give an id to each term, and note those of each step's triples, three for each."""
+        origins = dict.fromkeys(map(_ORIGIN, chain.from_iterable(step.change.facts for step in steps)))
+        others = [to_origin(*origin) for origin in origins]
+        for change, removed, _, reasons in steps:
+            others += dict.fromkeys(chain(map(itemgetter(1), removed), map(itemgetter(0), filter(None, reasons))))
             if len(change.facts) != reasons.count(None) or removed:  # else each fact's triple is among those added
-                used |= dict.fromkeys(chain.from_iterable(map(_TRIPLE, change.facts)))
-            origins |= dict.fromkeys(map(_ORIGIN, change.facts))
-        used |= dict.fromkeys(to_origin(*origin) for origin in origins)
-        known, first = self._saved.terms.ids(used), self.head.last_term + 1
-        new = [term for term in used if term not in known] if known else list(used)
-        used.update(known)
-        used.update(zip(new, count(first)))
-        self._ids: dict[str, int] = used
-        self._origin_ids = {origin: used[to_origin(*origin)] for origin in origins}
+                others += dict.fromkeys(chain.from_iterable(map(_TRIPLE, change.facts)))
+        if is_bulk:
+            known = {text: id for id, text in self._saved.terms.texts.items()}
+        else:
+            known = self._saved.terms.ids({*others, *chain.from_iterable(t for step in steps for t in step.added)})
+        first = self.head.last_term + 1
+        self._ids = ids = defaultdict(count(first).__next__, known)
+        self._terms_of_steps = deque([*map(ids.__getitem__, chain.from_iterable(step.added))] for step in steps)
+        ids.update({term: ids[term] for term in others})
+        ids.default_factory = None
+        self._origin_ids = {origin: ids[to_origin(*origin)] for origin in origins}
+        new = list(islice(ids, len(known), None))
         encoded = [*map(str.encode, new)]
-        rows = zip(count(first), new, map(term_key, new), map(zlib.crc32, encoded, count(first)))
-        self._db.write("INSERT INTO terms VALUES (?, ?, ?, ?)", rows)
+        self._insert("terms", 4, zip(count(first), new, map(term_key, new), map(zlib.crc32, encoded, count(first))))
         fresh = ((id, source, graph) for (graph, source, _), id in self._origin_ids.items() if id >= first)
-        self._db.write("INSERT INTO origins VALUES (?, ?, ?)", fresh)
+        self._insert("origins", 3, fresh)
         self._digest.update(b"\n".join(encoded))
         self.head = self.head._replace(last_term=first + len(new) - 1)
 
     def _write_facts(self, facts: Sequence[Fact]) -> None:
         first = self.head.last_fact + 1
-        columns = [*map(list, self._columns(facts)), [*map(self._origin_ids.__getitem__, map(_ORIGIN, facts))]]
-        self._db.write(f"INSERT INTO facts VALUES ({_NEW_ROW})", zip(count(first), *columns))
+        columns = [[*map(self._ids.__getitem__, map(itemgetter(place), facts))] for place in range(3)]
+        columns.append([*map(self._origin_ids.__getitem__, map(_ORIGIN, facts))])
+        self._insert("facts", 5, zip(count(first), *columns), _NEW_ROW)
         for column in columns:
             self._digest.update(struct.pack(f"<{len(column)}q", *column))
         if self._retracts_later:
@@ -142,15 +146,20 @@ class _Writer:
                 premises.append(premise)
                 conclusions.append(conclusion)
             sums[place], texts[place] = total, text
-        rows = zip(count(first), *self._columns(step.added), sums, texts)
+        terms = iter(self._terms_of_steps.popleft())
         # Python's sqlite3 takes several times as long to bind None as to bind a string.
-        self._db.write(f"INSERT INTO triples VALUES ({_NEW_ROW}, nullif(?6, ''))", rows)
-        self._db.write("INSERT OR IGNORE INTO dependents VALUES (?, ?)", zip(premises, conclusions, strict=True))
+        rows = zip(count(first), terms, terms, terms, sums, texts)
+        self._insert("triples", 6, rows, f"{_NEW_ROW}, nullif(column6, '')")
+        self._insert("dependents", 2, zip(premises, conclusions, strict=True))
         self._sizes.update(map(itemgetter(1), step.added))
         self._sizes.subtract(map(itemgetter(1), step.removed))
 
-    def _columns(self, rows: Sequence[Triple | Fact]) -> list[Iterator[int]]:
-        return [map(self._ids.__getitem__, map(itemgetter(place), rows)) for place in range(3)]
+    def _insert(self, table: str, width: int, rows: Iterable[tuple], columns: str = "*") -> None:
+        """Many rows to a statement, which is quicker than one. A rule may use a premise twice, and it counts once."""
+        values, row = chain.from_iterable(rows), f"({', '.join('?' * width)})"
+        start = f"INSERT OR {'IGNORE' if table == 'dependents' else 'FAIL'} INTO {table} SELECT {columns}"
+        while batch := list(islice(values, width * _ROWS_AT_ONCE)):
+            self._db.rows(f"{start} FROM (VALUES {', '.join([row] * (len(batch) // width))})", batch)
 
     def _end(self, table: str, ids: list[int], revision: int) -> None:
         total = row_checksum("id", "s", "p", "o", DETAILS[table], "?1")

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from hashlib import sha256
+from itertools import chain, repeat
+from operator import itemgetter
 from typing import Literal, NamedTuple, get_args
 from urllib.parse import quote
 
@@ -135,7 +137,7 @@ class FactChecker:
         """The strings that were given with ^^xsd:string."""
         return [term for given, term in self._places["object"].items() if term[-1] == '"' and str(given)[-1] == ">"]
 
-    def facts(self, given: Iterable[Fact | tuple]) -> list[Fact]:
+    def facts(self, given: Iterable[Fact]) -> list[Fact]:
         subjects, predicates, objects, graphs, sources = self._places.values()
         checked, problems = [], []
         for number, fact in enumerate(given, 1):
@@ -157,6 +159,17 @@ class FactChecker:
         if problems:
             raise Refused(problems)
         return checked
+
+    def file_facts(self, quads: Sequence[Quad], source: Term) -> list[Fact] | None:
+        """What `facts` gives for a file's quads, sooner. None if any term is faulty, and `facts` then says which."""
+        *places, graphs, sources = self._places.values()
+        columns = [map(terms.__getitem__, map(itemgetter(at), quads)) for at, terms in enumerate(places)]
+        try:
+            names = {name: None if name is None else graphs[name] for name in set(map(itemgetter(3), quads))}
+            rest = map(names.__getitem__, map(itemgetter(3), quads)), repeat(sources[source]), repeat("file")
+            return list(map(make_fact, zip(*columns, *rest, strict=False)))
+        except (KeyError, TypeError):
+            return None
 
     def triple(self, s: Term, p: Term, o: Term) -> Triple:
         if faults := list(self.faults((s, p, o))):
@@ -183,7 +196,7 @@ def _is_ill_typed(term: Term) -> bool:
 
 def blank_labels(rows: Sequence[Sequence[Term | None]]) -> dict[Term, Term]:
     """A label for each blank node of some triples or quads that depends on all they say, and not on the old labels."""
-    blanks = dict.fromkeys(term for row in rows for term in row if term and term[0] == "_")
+    blanks = dict.fromkeys(term for term in filter(None, chain.from_iterable(rows)) if term[0] == "_")
     numbers: dict[Term | None, int] = {blank: number for number, blank in enumerate(blanks)}
     digest = sha256()
     for row in rows if blanks else ():

@@ -7,7 +7,7 @@ from itertools import compress
 from typing import Any, Self
 
 from ..errors import InputError
-from ..rdf.document import Dataset
+from ..rdf.document import Dataset, Quad
 from ..rdf.graph import Graph
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, Triple
@@ -16,7 +16,7 @@ from .adoption import Adoption, check_adoption, enforceable
 from .change import Applied, Change, Correction
 from .change_format import with_history
 from .corrections import Corrected
-from .facts import By, Committed, Fact, FactChecker, Refused, blank_labels, make_fact
+from .facts import By, Committed, Fact, FactChecker, Refused, blank_labels
 from .notes import Notes
 from .rules import Rule, check_rules
 from .store_reads import Changes, StoreReads, sought
@@ -290,14 +290,17 @@ class Store(StoreReads):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _checked(self, given: Iterable[Fact | tuple], rest: Change | None = None) -> Change:
+    def _checked(self, given: Iterable[Fact], rest: Change | None = None) -> Change:
         checker, change = FactChecker(self.prefixes), rest or Change()
         facts = checker.facts(given)
         return replace(change, facts=facts, typed_strings=sorted({*change.typed_strings, *checker.typed_strings}))
 
     def _checked_dataset(self, dataset: Dataset, source: Term, by: By, graph: Term | None) -> Change:
-        rest = Change(prefixes=dataset.prefixes, typed_strings=list(dataset.typed_strings))
-        return self._checked(_rows(dataset, source, by, graph), rest)
+        checker, quads = FactChecker(self.prefixes), _labelled(dataset, graph)
+        facts = checker.file_facts(quads, source) if by == "file" else None
+        facts = facts or checker.facts(Fact(*quad, source, by) for quad in quads)
+        typed_strings = sorted({*dataset.typed_strings, *checker.typed_strings})
+        return Change(facts, prefixes=dataset.prefixes, typed_strings=typed_strings)
 
     def _correct(self, change: Change, correction: Correction) -> Corrected:
         with self._log.writing() as contents:
@@ -310,14 +313,15 @@ class Store(StoreReads):
 
 
 def dataset_facts(dataset: Dataset, source: Term, by: By, graph: Term | None) -> Iterator[Fact]:
-    return map(make_fact, _rows(dataset, source, by, graph))
+    return (Fact(*quad, source, by) for quad in _labelled(dataset, graph))
 
 
-def _rows(dataset: Dataset, source: Term, by: By, graph: Term | None) -> Iterator[tuple]:
-    if not (labels := blank_labels(dataset.quads)):
-        return ((s, p, o, g or graph, source, by) for s, p, o, g in dataset.quads)
+def _labelled(dataset: Dataset, graph: Term | None) -> Sequence[Quad]:
+    """The quads with the store's labels for their blank nodes, and with `graph` in place of the default one."""
+    if not (labels := blank_labels(dataset.quads)) and graph is None:
+        return dataset.quads
     label = labels.get
-    return ((label(s, s), p, label(o, o), label(g, g) if g else graph, source, by) for s, p, o, g in dataset.quads)
+    return [(label(s, s), p, label(o, o), label(g, g) if g else graph) for s, p, o, g in dataset.quads]
 
 
 def _committed(applied: Applied) -> Committed:

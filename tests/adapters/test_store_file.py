@@ -111,6 +111,32 @@ def test_a_write_that_the_file_does_not_take_is_not_kept_in_memory(path):
         assert store.add([fact("<urn:x>")]).committed == 1
 
 
+def test_a_write_that_fails_halfway_leaves_no_trace_in_the_next(path, monkeypatch):
+    def fail(writer):
+        writer._saved.read_whole("triples")
+        raise OSError
+
+    write = [fact("<urn:n1>", '"new"')]
+    with open_store(path) as store:
+        with monkeypatch.context() as patched, pytest.raises(OSError):
+            patched.setattr("owlsmith.adapters.store_format.writer._Writer.write_predicates", fail)
+            store.replace(write)
+        store.add([*write, *(fact(f"<urn:m{n}>") for n in range(300))])
+    with open_store(path) as store:
+        assert set(store.closure.objects("<urn:n1>", "<urn:p>")) == {'"value 1"', '"new"'}
+
+
+def test_a_large_write_and_a_large_retraction_reopen_as_they_were(path, monkeypatch):
+    monkeypatch.setattr("owlsmith.adapters.store_format.writer._BULK", 0)
+    with open_store(path) as store:
+        with store.transaction():
+            store.add_rules([RULE])
+            store.replace(fact(f"<urn:n{n}>") for n in range(100, 1500))
+        state, closure = store.export_state(), set(store.closure)
+    with open_store(path) as store:
+        assert (store.export_state(), set(store.closure), store.validate()) == (state, closure, [])
+
+
 def test_a_read_only_or_closed_store_says_so(path):
     before = folder(path)
     with open_store(path, read_only=True) as store, pytest.raises(InputError, match="opened read-only"):
