@@ -70,6 +70,24 @@ def test_a_models_run_is_replayed_without_it_at_its_own_size_and_a_larger_one(st
     assert not staged.run().get("saved_recipe")
 
 
+def test_a_replay_adds_nothing_where_a_required_link_is_stated_from_its_other_end(inline):
+    ontology = inline(
+        """:drives owl:inverseOf :drivenBy .
+        :Car a owl:Class ; rdfs:subClassOf [ owl:onProperty :drivenBy ; owl:someValuesFrom :Driver ] .
+        :Driver a owl:Class ; rdfs:subClassOf [ owl:onProperty :drives ; owl:someValuesFrom :Car ] ."""
+    )
+    recipe = """format: 1
+closed: true
+classes: {Car: {count: 2}, Driver: {count: 2}}
+instances:
+  a: {class: Car, links: {drivenBy: ann}}
+  b: {class: Car}
+  ann: {class: Driver}
+  bo: {class: Driver, links: {drives: b}}
+"""
+    assert len(triples(generate.invoke({"ontologies": [ontology], "recipe": recipe}))) == 6
+
+
 @pytest.mark.parametrize("more", [{"recipe": TEXT}, {"counts": {"Order": 3, "Customer": 1}, "triples": 300}])
 def test_a_saved_recipe_of_a_bulk_run_gives_its_data_again(more):
     first = generate.invoke({"shapes": SHAPES, "save_recipe": True, **more})

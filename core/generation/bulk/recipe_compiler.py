@@ -49,11 +49,20 @@ class RecipeCompiler:
 
     def compile(self) -> None:
         groups = self.groups
+        if self.is_exact and groups.is_all_stated():
+            # The scenario may have met the shapes in other ways, which would add links and types to the stated ones.
+            for template in self.templates:
+                template.links = []
+            for place in groups.keys:
+                template, types = self.templates[place], groups.group(place).types
+                template.values = [s for s in template.values if s.predicate != RDF.type or s.solved in types]
         for place in groups.keys:
             self._steer(place)
         for place in groups.keys:
             drop_inverses(groups, place)
         if not self.recipe.others:
+            if self.is_exact:
+                groups.leave_out_filled()
             groups.leave_out_unneeded()
         for place, template in enumerate(self.templates):
             if (instance := groups.instance(place)) and instance.iri:
@@ -71,6 +80,7 @@ class RecipeCompiler:
         template.links = [link for link in links if link.predicate not in rules]
         if group.closed:
             self.groups.keep_required(place)
+            template.links = [link for link in template.links if not self.groups.is_stated(place, link.predicate)]
         for predicate, rule in ((p, rule) for p, rule in rules.items() if not rule.is_left_out):
             source, usual = rule.source, [link for link in links if link.predicate == predicate]
             fewest = max(self.groups.limits(place, predicate).floor, 1)

@@ -1,12 +1,14 @@
 """Which templates belong to which of a recipe's groups, and which templates the recipe has no need of."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+from ...rdf.graph import Graph
+from ...rdf.paths import Step
 from ...rdf.terms import Term, is_iri
 from ...rdf.traversal import reachable
-from ...rdf.vocabulary import RDF
+from ...rdf.vocabulary import RDF, RDFS
 from ...shapes.model import Shape
 from ..job import Job
 from ..recipes.model import ClassRecipe, LinkTargets, NamedInstance, PropertyRecipe
@@ -64,6 +66,42 @@ class RecipeGroups:
         ids = (name for instance in self.instances.values() for name in instance.links.get(predicate, ()))
         claimed = {place for name in ids for place in self.targets[name]}
         return [place for place in places if place not in claimed]
+
+    def is_stated(self, place: int, predicate: Term) -> bool:
+        """Whether the named instances' own links give this one all that it needs of a property, in any direction."""
+        if not (instance := self.instance(place)):
+            return False
+        names: set[str] = set()
+        for step in self.jobs[0].schema.contract.roles.implying(Step(predicate)):
+            back = (other.id for other in self.instances.values() if instance.id in other.links.get(step.predicate, ()))
+            names.update(back if step.inverse else instance.links.get(step.predicate, ()))
+        limits, ends = self.limits(place, predicate), [to for name in names for to in self.targets[name]]
+        kinds = (q for prop in limits.ahead for q in prop.qualified)
+        has_kinds = all(sum(self.meets(to, [q.shape]) for to in ends) >= q.least for q in kinds)
+        return has_kinds and len(ends) >= max(limits.floor, 1)
+
+    def is_all_stated(self) -> bool:
+        """Whether the named instances are all the nodes, of closed groups, and conform with just what they state."""
+        recipe, named = self.recipe, Counter(instance.group for instance in self.instances.values())
+        filled = (g.closed and named[key] and g.count in (None, named[key]) for key, g in recipe.classes.items())
+        if recipe.others or not named or not all(filled):
+            return False
+        nodes = {each.id: each.iri or f"_:b{number}" for number, each in enumerate(recipe.instances)}
+        data = Graph()
+        for each in recipe.instances:
+            stated = [(RDF.type, cls) for cls in recipe.classes[each.group].types if cls != RDFS.Resource]
+            stated += [(p, value) for p, values in each.values.items() for value in values]
+            stated += [(p, nodes[name]) for p, names in each.links.items() for name in names]
+            data.update((nodes[each.id], p, value) for p, value in stated)
+        return self.jobs[0].schema.validator.validate(data).conforms
+
+    def leave_out_filled(self) -> None:
+        """A group whose exact count its named instances fill has no further node, and so none that needs a link."""
+        named = Counter(instance.group for instance in self.instances.values())
+        for place, key in self.keys.items():
+            if key in named and self.recipe.classes[key].count == named[key]:
+                template = self.templates[place]
+                template.most, template.links, template.steered = 0, [], []
 
     def _take_seeded(self) -> None:
         places = {template.solved: place for place, template in enumerate(self.templates)}

@@ -51,6 +51,8 @@ class SteeredLinkCompiler:
         kept = [link for link in self.usual if link.required]
         if not kept or all(self.groups.meets(to, kinds) for to in self.targets):
             return fanout
+        if self.groups.is_stated(self.place, self.predicate):
+            return fanout
         for link in kept:
             number = link.bounds[0]
             self.templates[self.place].links.append(
