@@ -87,8 +87,7 @@ def _conflicting(made: Mapping[Term, Instantiation], job: Job, check: Check) -> 
         involved = [cls for cls, triples in copies.items() if not blamed.isdisjoint(triples)] or list(copies)
         suspects += involved
         copies = {cls: triples for cls, triples in copies.items() if cls not in involved}
-    broken = [f"the ontology is inconsistent by itself: {conflict}" for conflict in found.ontology_conflicts[:1]]
-    return suspects, [*broken, *found.unchecked]
+    return suspects, found.unchecked
 
 
 def _renamed(job: Job, triples: Sequence[Triple], number: int) -> list[Triple]:

@@ -87,7 +87,7 @@ class Instantiator:
         draft: Draft = {one: to_lines(without_repeats(job, one)) for one in described}
         if not check:
             draft = merged(job, draft, node)
-        data, named, verdict = _validated(job, draft, node)
+        data, named, verdict = _validated(job, draft, node, cls)
         if verdict.violations and not may_repair:
             return MissingExample(cls, "has no example that conforms")
         found, first = Consistency(), draft
@@ -100,7 +100,7 @@ class Instantiator:
             if conflicts := found.conflicts or (repaired.repairs if draft.get(node) == "" else ()):
                 return MissingExample(cls, "has no example that is consistent with the ontology", conflicts[0].axioms)
         if draft != first:
-            data, named, verdict = _validated(job, draft, node)
+            data, named, verdict = _validated(job, draft, node, cls)
         if failed := [result for result in verdict.violations if result.severity == SH.Violation]:
             return MissingExample(cls, "has no example that conforms", tuple(dict.fromkeys(map(_in_words, failed))))
         if not any(cls in job.hints.taxonomy.ancestors(kind) for kind in data.objects(node, RDF.type)):
@@ -134,9 +134,9 @@ class Instantiator:
             yield ShownProperty(step, is_own, why, definition)
 
 
-def _validated(job: Job, draft: Draft, node: Term) -> tuple[Graph, Graph, Verdict]:
+def _validated(job: Job, draft: Draft, node: Term, cls: Term) -> tuple[Graph, Graph, Verdict]:
     """A draft's data, the same with the names that it will be written with, and the verdict on that."""
-    data = _around(job, job.graph(draft), node)
+    data = _around(job, job.graph(draft), node, cls)
     names = job.final_names(data)
     named = Graph((names.get(s, s), p, names.get(o, o)) for s, p, o in data)
     return data, named, job.schema.validator.validate(named)
@@ -146,11 +146,11 @@ def _in_words(result: Violation) -> str:
     return f"{result.root_name}: {result.problem}"
 
 
-def _around(job: Job, data: Graph, node: Term) -> Graph:
+def _around(job: Job, data: Graph, node: Term, cls: Term) -> Graph:
     """The data in reading order, from the instance outwards. One of the input's individuals has its class restated."""
-    if job.hints.is_individual(node) and not data.objects(node, RDF.type):
-        stated = sorted(job.hints.graph.objects(node, RDF.type))
-        data = Graph((*data, *((node, RDF.type, cls) for cls in stated if not is_built_in(cls))))
+    if node in job.hints.terms and not data.objects(node, RDF.type):
+        stated = sorted(kind for kind in job.hints.graph.objects(node, RDF.type) if not is_built_in(kind))
+        data = Graph((*data, *((node, RDF.type, kind) for kind in stated or [cls])))
     order = reachable([node], lambda one: (o for _, p, o in data.triples(one) if p != RDF.type))
     subjects = dict.fromkeys((*order, *data.all_subjects()))
     return Graph(triple for subject in subjects for triple in sorted(data.triples(subject), key=_place))

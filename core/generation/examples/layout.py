@@ -11,6 +11,7 @@ from ...rdf.prefixes import Prefixes
 from ...rdf.terms import Term, is_iri
 from ...rdf.vocabulary import RDF, RDFS
 from ...shapes.contract import Contract
+from ...shapes.model import Shape, conjuncts
 from ..rules_and_targets import AdvancedFeatures
 from ..scope import Scope
 from ..solver.clash import Clash
@@ -47,6 +48,7 @@ class InstanceLayouts:
         advanced: AdvancedFeatures | None,
         progress: Progress,
     ) -> None:
+        _add_listed_members(contract, hints)
         self.builder = builder = LayoutBuilder(contract, hints, prefixes, scope, progress)
         self.solver, self.working, self.goals = builder.solver, builder.working, builder.goals
         self.optionals, self.heuristics, self.hints = builder.optionals, builder.heuristics, hints
@@ -152,6 +154,9 @@ class InstanceLayouts:
     def _listed_member(self, cls: Term, with_optional: bool) -> Term | None:
         """A code list is explained by a use of one of its members, and not by a new member."""
         members = sorted(self.hints.individuals[cls], key=lambda one: (one, RDF.type, cls) not in self.hints.graph)
+        if not self.hints.is_individual(members[0]):
+            members = members[:1]
+            self.solver.attempt(partial(self.solver.require, members[0], Shape(classes=(cls,))))
         general = product(members[:_TRIES], self.features.incoming(cls)[:_CANDIDATES])
         singled_out = ((member, feature) for member in members for feature in self.features.incoming(member))
         for member, feature in chain(general, islice(singled_out, _CANDIDATES)) if with_optional else ():
@@ -173,7 +178,8 @@ class InstanceLayouts:
         shown = [feature for feature in own if has(feature.step)]
         is_pointed_at = any(step.inverse and others for step, others in self.working.links[node].items())
         incoming = self.features.incoming(cls) if sum(f.is_link for f in shown) < 2 else []
-        if not is_pointed_at and self._add_some(node, [f for f in incoming if not f.distance], 1):
+        uses = [feature for feature in incoming if not (feature.distance or has(feature.step.reversed()))]
+        if not is_pointed_at and self._add_some(node, uses, 1):
             return
         if not (shown or is_pointed_at):
             self._add_any(node, [*outgoing, *incoming])
@@ -184,7 +190,7 @@ class InstanceLayouts:
         own = [feature for feature in supported if not feature.distance]
         if any(self._add(node, feature, None) for feature in own[:_CANDIDATES]):
             return
-        for feature in (feature for feature in features if not (feature.distance or feature.is_link)):
+        for feature in (feature for feature in own if not feature.hosts):
             if self.optionals.use(node, feature.step, optional=False) is None:
                 return
         inherited = sorted(supported, key=lambda feature: (feature.distance, bool(feature.hosts)))
@@ -270,3 +276,11 @@ class InstanceLayouts:
         if len(self.working.about(node)) == 1 and not self.hints.meanings.has_name(tuple(self.working.shown[node])):
             own = (step for step, distance in self._attributes(node) if not distance)
             any(self.optionals.use(node, step) is None for step in islice(own, _CANDIDATES))
+
+
+def _add_listed_members(contract: Contract, hints: VocabularyHints) -> None:
+    """Count what owl:oneOf or sh:in lists for a class among its individuals, though the input gives them no type."""
+    for cls, shapes in contract.by_class.items():
+        if not hints.individuals.get(cls):
+            listed = (member for shape in conjuncts(shapes) for member in shape.among or () if is_iri(member))
+            hints.individuals[cls].extend(dict.fromkeys(listed))

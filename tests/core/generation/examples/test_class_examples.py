@@ -74,6 +74,19 @@ def test_an_enumeration_is_shown_by_a_use_of_a_listed_member(staff):
     assert list(map(local_name, typed(staff["Grade"], "Grade"))) == ["junior"]
 
 
+@pytest.mark.parametrize(
+    "turtle",
+    [
+        ":A a owl:Class ; owl:oneOf ( :x :y ) . :B rdfs:subClassOf [ owl:onProperty :p ; owl:someValuesFrom :A ] .",
+        ":S sh:targetClass :A ; sh:in ( :x :y ) . :T sh:targetClass :B ; sh:property [ sh:path :p ; sh:class :A ] .",
+    ],
+)
+def test_listed_members_need_no_type_in_the_input(inline, turtle):
+    found = by_name(examples([inline(turtle)], reasoner="rdfs"))
+    assert (shown(found["A"]), shown(found["B"])) == ({"^p"}, {"p"})
+    assert set(map(local_name, typed(found["B"], "A"))) in ({"x"}, {"y"})
+
+
 def test_an_abstract_class_is_shown_by_its_smallest_subclass(inline):
     found = examples(shapes=[inline(RECORDS)])
     element = by_name(found)["Element"]
