@@ -166,7 +166,9 @@ class Meanings:
         return reachable([term], lambda one: filter(is_iri, either_way(one)))[1:_MOST_NAMES]
 
     def _equal_names(self, term: Term) -> tuple[str, ...]:
-        return tuple(_MISLEADING.get(other) or self._own_names(other)[0] for other in self._equals(term))
+        # A name that is mapped to dct:title, as schema.org's is, must not be taken for a person's title.
+        equals = (other for other in self._equals(term) if other != DCT.title or "name" not in self.name(term).split())
+        return tuple(_MISLEADING.get(other) or self._own_names(other)[0] for other in equals)
 
     def _names_above(self, term: Term) -> tuple[str, ...]:
         """The names of the properties above a term, nearest first, then of what it only refers to."""
