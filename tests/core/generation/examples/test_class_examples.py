@@ -87,6 +87,14 @@ def test_listed_members_need_no_type_in_the_input(inline, turtle):
     assert set(map(local_name, typed(found["B"], "A"))) in ({"x"}, {"y"})
 
 
+def test_a_person_is_named_once_though_the_name_is_mapped_to_a_title(inline):
+    ontology = """:Person a owl:Class .
+    :name a owl:DatatypeProperty ; rdfs:domain :Person ; owl:equivalentProperty <http://purl.org/dc/terms/title> ."""
+    (person,) = examples([inline(ontology)], reasoner="rdfs").examples
+    (_, (_, predicate, name)) = person.instance.triples
+    assert local_name(predicate) == "name" and len(name.split()) == 2
+
+
 def test_an_abstract_class_is_shown_by_its_smallest_subclass(inline):
     found = examples(shapes=[inline(RECORDS)])
     element = by_name(found)["Element"]
