@@ -11,6 +11,7 @@ from ..core.graph.induction import OBSERVED, induce, shacl
 from ..core.graph.inventory import GAPS, review
 from ..core.graph.linking import EntityLinker
 from ..core.graph.lookup import Kind, lookup
+from ..core.graph.proof_wording import proof_lines
 from ..core.graph.results import check_limits
 from ..core.graph.sparql import run_query
 from ..core.graph.typed_terms import Written, notation_of
@@ -56,12 +57,13 @@ def claim_check_tool(store: Current) -> BaseTool:
             triple = notation_of(current).triple(subject, predicate, object)
             claim, shorten = current.check(*triple), current.prefixes.shorten
             notes = why_not_held(current, triple) if claim.verdict == "unknown" else []
+            lines = proof_lines(current, claim.proof)
         sources = dict.fromkeys((source, by) for proof in claim.proof for source, by, _ in proof.rests_on())
         return {
             "verdict": claim.verdict,
             "claim": " ".join(map(shorten, triple)),
             "reason": claim.reason,
-            "proof": [line for proof in claim.proof for line in proof.lines(shorten)],
+            "proof": lines,
             "sources": [{"source": shorten(source), "by": by} for source, by in sources],
         } | noted(notes)
 

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from ....core.graph.inventory import GAPS, review
 from ....core.graph.linking import EntityLinker
 from ....core.graph.lookup import Kind, lookup
+from ....core.graph.proof_wording import proof_lines
 from ....core.graph.typed_terms import notation_of
 from ....core.graph.unknown_terms import why_not_held
 from ....core.rdf.prefixes import Prefixes
@@ -23,13 +24,12 @@ def check(path: str, typed: Typed, as_json: bool) -> int:
         triple = notation_of(store).triple(*typed)
         claim, shorten = store.check(*triple), store.prefixes.shorten
         notes = why_not_held(store, triple) if claim.verdict == "unknown" else []
+        lines = proof_lines(store, claim.proof)
     if as_json:
         proofs = [proof.as_dict() for proof in claim.proof]
         print_json({"verdict": claim.verdict, "proof": proofs, "reason": claim.reason, "claim": triple})
     else:
-        print(f"{claim.verdict}: {' '.join(map(shorten, triple))}\n{claim.reason}")
-        for proof in claim.proof:
-            print(*proof.lines(shorten), sep="\n")
+        print(f"{claim.verdict}: {' '.join(map(shorten, triple))}", claim.reason, *lines, sep="\n")
     say(*notes)
     return 0 if claim.verdict == "grounded" else 1
 
@@ -39,10 +39,11 @@ def why(path: str, typed: Typed, as_json: bool) -> int:
         triple = notation_of(store).triple(*typed)
         proof, shorten = store.why(*triple), store.prefixes.shorten
         notes = [] if proof else why_not_held(store, triple)
+        lines = proof_lines(store, [proof] if proof else [])
     if as_json:
         print_json(proof and proof.as_dict())
     elif proof:
-        print(*proof.lines(shorten), sep="\n")
+        print(*lines, sep="\n")
     else:
         say(f"The store does not hold {' '.join(map(shorten, triple))}. `graph check` also tries other spellings.")
     say(*notes)

@@ -344,3 +344,14 @@ def test_construct_prints_turtle(graph):
     made = graph("query", "s.db", "CONSTRUCT { ?firm ex:employs ?who } { ?who ex:worksFor ?firm }")
     assert len(parse_quads(made.out, "out.ttl").quads) == 2
     assert len(graph("query", "s.db", "DESCRIBE ex:globex", "--json").json["triples"]) == 2
+
+
+def test_a_proof_shows_a_restriction_in_words(graph):
+    owl = "@prefix owl: <http://www.w3.org/2002/07/owl#> . _:r owl:equivalentClass ex:Staff, ex:Employee ."
+    Path("staff.ttl").write_text(
+        f"{EX} {owl} _:r a owl:Restriction ; owl:onProperty ex:worksFor ; owl:hasValue ex:acme ."
+    )
+    graph("add", "s.db", "staff.ttl", *SOURCE)
+    for command in ("why", "check"):
+        proof = graph(command, "s.db", "ex:ada", "a", "ex:Staff").out
+        assert "OWL-EQUIV-CLASS" in proof and "_:" not in proof
