@@ -1,6 +1,6 @@
 """Measure `generate --queries`: how many queries the data answers, and how many removals change a result.
 
-    python evals/queries.py FOLDER... [--without-queries] [--list]
+    python evals/queries.py FOLDER... [--without-queries] [--list] [--keep FOLDER]
 
 Each folder has ontology.* and queries/*.rq. The queries run in pyoxigraph, on the data and the ontology together. One
 triple pattern, filter or conjunct of a filter is removed at a time from each answered SELECT query. A removal cannot
@@ -94,12 +94,14 @@ def result(store: ox.Store, query: Select) -> Counter:
     return Counter(tuple(term and term.value for term in row) for row in found)  # pyright: ignore
 
 
-def measure(folder: Path, with_queries: bool, listed: bool) -> str:
+def measure(folder: Path, with_queries: bool, listed: bool, keep: Path | None) -> str:
     source = next(folder.glob("ontology.*"))
     request = {"queries": [folder / "queries"]} if with_queries else {"richness": "rich"}
     started = time.process_time() + sum(os.times()[2:4])
     data = generate.invoke({"ontologies": [source], **request}, context={"offline": True})["data"]
     seconds = time.process_time() + sum(os.times()[2:4]) - started
+    if keep:
+        (keep / f"{folder.name}.ttl").write_text(data, encoding="utf-8")
     ontology, store, tally = parse(source.read_bytes(), source.name).graph, ox.Store(), Counter[str]()
     store.load(to_lines(ontology), ox.RdfFormat.N_TRIPLES, lenient=True)
     store.load(data, ox.RdfFormat.TURTLE, lenient=True)
@@ -125,7 +127,8 @@ if __name__ == "__main__":
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--without-queries", action="store_true", help="measure --richness rich instead")
     parser.add_argument("--list", action="store_true", help="name each removal that changes nothing")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="write each set's data there")
     options = parser.parse_args()
     print("| Set | Answered | Removals that change the result | Implied | CPU seconds |\n|---|---|---|---|---|")
     for each in options.folders:
-        print(measure(each, not options.without_queries, options.list), flush=True)
+        print(measure(each, not options.without_queries, options.list, options.keep), flush=True)

@@ -81,6 +81,7 @@ class JobReference(TypedDict):
     plan_locale: str | None
     recipe: NotRequired[str]  # the resolved recipe, as a key of the artifact store
     given: NotRequired[str]  # the data to start from, as a key of the artifact store
+    query_data: NotRequired[str]  # in bulk, the data that answers the queries, likewise
     absent: NotRequired[str]  # the triples that the queries' data must go without, likewise
     empty_classes: NotRequired[dict[str, list[str]]]  # those that can have no instance, with the axioms that show it
 

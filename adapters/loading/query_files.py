@@ -1,5 +1,6 @@
 """Load the files and folders that hold queries or questions."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
@@ -14,6 +15,7 @@ from ...core.generation.queries.query_files import (
     with_own_names,
 )
 from ...core.text.decoding import decoded
+from ...state.policy import is_under_root
 from ...state.settings import Settings
 from ..http import is_url
 from ..loader import Source, read_source
@@ -32,7 +34,7 @@ def load_queries(sources: Sequence[Source], prefixes: Mapping[str, str], setting
     queries, paths, skipped = [], dict[Path, None](), []
     for source in sources:
         is_local = not isinstance(source, Mapping) and not is_url(str(source))
-        folder = Path(str(source)) if is_local and settings.allow_local_files and Path(str(source)).is_dir() else None
+        folder = _folder(str(source), settings) if is_local else None
         has_any = False
         for file in _files_in(folder) if folder else [source]:
             name, content = read_source(file, settings)
@@ -49,6 +51,12 @@ def load_queries(sources: Sequence[Source], prefixes: Mapping[str, str], setting
             hint = "To use a file of questions in plain words, name the file itself."
             raise InputError(f"has no .rq or .sparql file. {hint}", str(source))
     return LoadedQueries(with_own_names(queries), list(paths), skipped)
+
+
+def _folder(name: str, settings: Settings) -> Path | None:
+    """A folder that may not be read is left to the loader, which refuses it as it does a file."""
+    is_allowed = settings.allow_local_files and is_under_root(Path(name), settings)
+    return Path(name) if is_allowed and os.path.isdir(name) else None  # noqa: PTH112
 
 
 def _files_in(folder: Path) -> Iterator[Path]:

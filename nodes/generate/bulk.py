@@ -31,6 +31,7 @@ from .bulk_generator import job_of, settled
 from .bulk_validation import validated_chunks
 from .commit import commit_data
 from .consistency import recorded, reported
+from .query_bulk import counted_in, with_room_for_queries
 from .query_results import bulk_triples, copied_stream, turtle_triples, with_answers
 from .recipe_output import saved
 from .resources import GenerateResources, options_of
@@ -83,10 +84,11 @@ def _written(outlet: Outlet, resources: GenerateResources, state: GenerateState)
     target = outlet.target or _artifact(state, request, settings)
     if isinstance(target, Path):
         check_output(target, map(Path, state["files"]))
-    job = job_of(resources, state["job"], request)
+    asked = job_of(resources, state["job"], request)
+    for_queries, job, rest_request = with_room_for_queries(state, asked, request, settings)
     with ChunkWorkers(_processes(request, job, settings)) as workers:
         announce("bulk", "Compiling the plan")
-        scenario, generator = settled(resources, state["job"], request, job)
+        scenario, generator = settled(resources, state["job"], rest_request, job)
         is_inline = _is_inline(outlet, state, request, generator.dataset.triples)
         if is_inline:
             target = BytesIO()
@@ -97,16 +99,25 @@ def _written(outlet: Outlet, resources: GenerateResources, state: GenerateState)
 
         with validated_chunks(generator, workers, share, format, outlet.check_stop) as rest:
             mine = share(generator.dataset.chunks)
+            if for_queries and not generator.fault:
+                for_queries.fit(job, generator)
             identity = f"{generator.fingerprint} {format} {mine}"
             with (
                 to_file(target, state["commission"]["run"], identity, outlet.install or Path.replace)
                 if isinstance(target, Path)
                 else to_stream(target) as out
             ):
-                fault = generator.fault or _too_few(generator) or _write(rest(out.done), out, len(mine), outlet)
+                fault = generator.fault or _too_few(generator)
+                if not fault:
+                    chunks = rest(out.done)
+                    if for_queries and 0 in mine and not out.done:
+                        chunks = for_queries.added_to(chunks, generator, format)
+                    fault = _write(chunks, out, len(mine), outlet)
                 out.keep = not fault
     result = _result(state, scenario, generator, out, fault)
-    result |= saved(state, lambda: built_recipe(job, options_of(state["job"]).locale))
+    if for_queries:
+        result["report"] |= counted_in(result["report"], for_queries, job, is_written=0 in mine)
+    result |= saved(state, lambda: built_recipe(asked, options_of(state["job"]).locale))
     if isinstance(target, BytesIO) and is_inline:
         data = Graph(() if fault else from_lines(target.getvalue().decode().replace(f'"^^{XSD.string} .\n', '" .\n')))
         result |= {"data": job.turtle(data, renamed=False) if not fault else ""}

@@ -11,10 +11,11 @@ from ...adapters.loading.query_files import load_queries
 from ...adapters.storage.artifacts import Artifacts
 from ...core.errors import InputError
 from ...core.generation.job import Job
+from ...core.generation.queries.bulk_part import own_namespace
 from ...core.generation.queries.dataset import QueryData, query_data
-from ...core.generation.queries.findings import QueryFinding
-from ...core.generation.queries.instances import with_instances
+from ...core.generation.queries.findings import QueryFinding, vocabulary_of
 from ...core.generation.queries.query_files import NamedQuery
+from ...core.generation.queries.recipe_values import RecipeValues
 from ...core.rdf.document import Document
 from ...core.rdf.prefixes import Prefixes
 from ...state.events import announce
@@ -23,6 +24,7 @@ from ...state.settings import Settings
 from .bulk_generator import job_of
 from .consistency import check
 from .given_data import stored
+from .query_bulk import stored_for_bulk
 from .question_author import QuestionAuthor
 from .resources import GenerateResources, options_of
 
@@ -77,23 +79,35 @@ def answer_queries(resources: GenerateResources, state: GenerateState) -> dict[s
         findings, ledger = author.findings, [session.entry]
     options = options_of(reference)
     reason = partial(check, job.schema, job.prefixes, settings.reasoner_timeout)
-    # In bulk the generator adds what is optional, as the recipe has it.
-    options = replace(options, richness="minimal") if state["bulk"] else options
-    data = query_data(job, options, [query for query in queries if query.text], reason, partial(announce, "prepare"))
-    for name, finding in data.findings.items():
-        if empty := [axioms for cls, axioms in reference.get("empty_classes", {}).items() if cls in finding.terms]:
-            finding = QueryFinding(f"{finding.reason}, which can have no instance", tuple(empty[0]))
-        findings[name] = finding
+    limits = {}
+    if bulk := state["bulk"]:
+        job = job_of(resources, reference, bulk)
+        limits = RecipeValues(job, options.locale).limits(is_exact=bulk["triples"] is None)
+        # A recipe says itself which optional properties there are.
+        richness = options.richness if job.recipe and job.recipe.others else "minimal"
+        options = replace(options, base=own_namespace(options.base), richness=richness)
+    runnable = [query for query in queries if query.text]
+    data = query_data(job, options, runnable, reason, partial(announce, "prepare"), limits, is_bulk=bool(bulk))
+    for query in (query for query in runnable if query.name in data.findings):
+        findings[query.name] = _of_empty_class(query, reference, job) or data.findings[query.name]
     recorded = {name: finding._asdict() for name, finding in findings.items()}
     request = request | {"key": _put(queries, settings), "findings": recorded, "triples": len(data.triples)}
     update = {"query_request": request, "ledger": ledger}
     if not len(data.triples):
         return update
-    if bulk := state["bulk"]:
-        recipe = with_instances(job_of(resources, reference, bulk), data)
-        return update | {"job": reference | {"recipe": Artifacts(settings).put(recipe.model_dump_json())}}
+    if bulk:
+        return update | {"job": reference | {"query_data": stored_for_bulk(data, settings)}}
     reference = _starting_from(data, job, reference, settings)
     return update | {"job": reference, **resources.first_round(resources.job(reference))}
+
+
+def _of_empty_class(query: NamedQuery, reference: JobReference, job: Job) -> QueryFinding | None:
+    """The solver knows a class that the reasoner found empty only as a count of zero."""
+    empty = reference.get("empty_classes", {})
+    cls = next((term for term in vocabulary_of(query.tree) if term in empty), None)
+    return (
+        QueryFinding(f"uses {job.prefixes.shorten(cls)}, which can have no instance", (*empty[cls],)) if cls else None
+    )
 
 
 def _starting_from(data: QueryData, job: Job, reference: JobReference, settings: Settings) -> JobReference:

@@ -151,6 +151,15 @@ def test_the_nodes_for_queries_count_towards_a_recipe_and_follow_its_values():
     assert all(rows(store, query) for query in SOME.values())
     assert len(rows(store, "SELECT * { ?x a :Customer }")) == 40
     assert len(rows(store, "SELECT ?x { ?x a :Order ; :quantity ?q FILTER(?q <= 5) }")) == 90
+    assert result["report"]["instances"][":Order"] == 90
+
+
+def test_a_named_instance_of_a_recipe_is_described_once():
+    ann = {"class": ":Customer", "iri": "https://shop.example/ann", "values": {":name": "Ann Bell"}}
+    recipe = {"format": 1, "classes": {":Customer": {"count": 20}}, "instances": {"ann": ann}}
+    query = "SELECT DISTINCT ?n { ?o :customer <https://shop.example/ann> . <https://shop.example/ann> :name ?n }"
+    result = run({"ann": query}, recipe=recipe)
+    assert [name.value for (name,) in rows(store_of(result["data"]), query)] == ["Ann Bell"]
 
 
 def test_bulk_data_answers_the_queries():

@@ -1,13 +1,14 @@
 """Put the nodes, links and values of one case into the solver's working graph."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
 from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term, Triple, iri, is_blank, is_iri, is_literal, text
 from ...rdf.vocabulary import RDF
+from ..recipes.model import LinkTargets
 from ..solver.new_nodes import iri_stem, new_node
 from ..solver.value_request import ValueRequest
 from ..values import NodeValueWriter
@@ -18,17 +19,26 @@ from .conditions import passing
 from .engine import QueryEngine
 from .input_matches import has_exists
 from .node_classes import ClassChooser
+from .recipe_values import RecipeValues
 from .tree import is_variable, variables, walk
+
+_DRAWS = 3
 
 
 class CaseBuilder:
     """Call `build` inside an attempt of the solver, which then adds all that the shapes require of the nodes."""
 
     def __init__(
-        self, classes: ClassChooser, engine: QueryEngine, writer: NodeValueWriter, case: QueryCase, turn: int
+        self,
+        classes: ClassChooser,
+        engine: QueryEngine,
+        writer: NodeValueWriter,
+        recipe: RecipeValues,
+        case: QueryCase,
+        turn: int,
     ) -> None:
         self.classes, self.engine, self.case, self.turn = classes, engine, case, turn
-        self.writer = writer
+        self.writer, self.recipe = writer, recipe
         self.optionals, self.selector = classes.optionals, classes.optionals.selector
         self.solver, self.working = self.optionals.solver, self.optionals.working
         self.nodes: dict[Term, Term] = {}  # by variable. A constant stands for itself
@@ -56,6 +66,23 @@ class CaseBuilder:
             s, p, o = (None if is_variable(term) else term for term in pattern)
             if not any(term in free for term in pattern):
                 self.working.put(solver.triple_rules.absent, (s, p, o))
+        for node in (node for name, node in self.nodes.items() if is_variable(name)):
+            for predicate, rule in self.recipe.rules(self.working.values(node, TYPE)).items():
+                is_certain = rule.presence in (None, 1) and not (rule.when or rule.is_left_out)
+                if is_certain and predicate not in self.working.about(node):
+                    any(solver.attempt(change, choose=False) is None for change in self._by_recipe(node, predicate))
+
+    def _by_recipe(self, node: Term, predicate: Term) -> Iterator[Callable[[], object]]:
+        """Ways to give a node a value as the recipe would, if it has a rule for that."""
+        step, rule = Step(predicate), self.recipe.rules(self.working.values(node, TYPE)).get(predicate)
+        if rule is None or isinstance(rule.source, LinkTargets):
+            return
+        demands = self.optionals.demands
+        spec = next((spec for need in demands.needs(node, step)[:1] for spec in demands.specs(node, step, need)), None)
+        for value in self.recipe.draw(rule, spec, self.solver.rng, _DRAWS):
+            if value not in self.working.values(node, step):
+                yield partial(self.solver.link, node, step, value)
+        yield partial(self.selector.add, ValueRequest(node, step))
 
     def _in_order(self) -> Iterator[Term]:
         """Each subject and object, after what links to it where that can be, since a link decides its class."""
@@ -131,7 +158,7 @@ class CaseBuilder:
 
         case = self.case.substituted(self.nodes)
         case = replace(case, conditions=usable(case.conditions), computed=usable(case.computed))
-        values = CaseValues(self.optionals, self.engine, self.writer, case, slots, is_near_miss)
+        values = CaseValues(self.optionals, self.engine, self.writer, self.recipe, case, slots, is_near_miss)
         chosen = values.choose()
         for s, p, name in slots:
             spec = values.free_spec(name, chosen[name])
@@ -147,7 +174,11 @@ class CaseBuilder:
                 v for v in self.working.values(node, Step(predicate)) if not self._is_stated(node, predicate, v)
             ]
             add = partial(self.selector.add, ValueRequest(node, Step(predicate)))
-            changes = (add, *(partial(self.solver.link, node, Step(predicate), value) for value in entailed[:1]))
+            changes = (
+                *self._by_recipe(node, predicate),
+                add,
+                *(partial(self.solver.link, node, Step(predicate), value) for value in entailed[:1]),
+            )
             self.solver.first_of(changes, "")
 
     def _is_stated(self, node: Term, predicate: Term, value: Term) -> bool:

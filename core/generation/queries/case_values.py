@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from ...rdf.paths import Step
+from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term, Triple, is_literal, text
 from ...rdf.traversal import grouped
 from ...rdf.vocabulary import is_built_in
@@ -18,6 +18,7 @@ from .cases import QueryCase
 from .conditions import NoValues, choose_values
 from .engine import QueryEngine
 from .findings import shortened
+from .recipe_values import RecipeValues
 from .tree import call, integer, substituted, variables, written
 
 _MOST_NEEDS = 4
@@ -33,13 +34,14 @@ class CaseValues:
         optionals: OptionalProperties,
         engine: QueryEngine,
         writer: NodeValueWriter,
+        recipe: RecipeValues,
         case: QueryCase,
         slots: list[Triple],
         is_near_miss: bool,
     ) -> None:
         self.demands, self.solver, self.working = optionals.demands, optionals.solver, optionals.working
         self.engine, self.case, self.is_near_miss = engine, case, is_near_miss
-        self.writer = writer
+        self.writer, self.recipe = writer, recipe
         self.slots = grouped((name, (s, Step(p))) for s, p, name in slots)
         self.usual: dict[Term, dict[Term, ValueSpec | None]] = {name: self._usual(name) for name in self.slots}
         self.decided = {*variables((case.conditions, case.ranks, case.absent))}
@@ -82,7 +84,9 @@ class CaseValues:
         listed = [value for need in self._needs(node, step) for value in self._listed(node, step, need)]
         self.solver.rng.shuffle(listed)
         drawn = {value: spec for spec in self._specs(name) for value in self._drawn(node, spec)}
-        return dict.fromkeys(listed[:_MOST_MEMBERS]) | drawn
+        rule = self.recipe.rules(self.working.values(node, TYPE)).get(step.predicate)
+        ruled = dict.fromkeys(self.recipe.draw(rule, next(iter(drawn.values()), None), self.solver.rng, 4 * _DRAWS))
+        return ruled | dict.fromkeys(listed[:_MOST_MEMBERS]) | drawn | ruled
 
     def _drawn(self, node: Term, spec: ValueSpec) -> list[Term]:
         """Values that suit this node, and then some that suit the property."""

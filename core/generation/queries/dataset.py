@@ -1,19 +1,22 @@
 """Make the data that some queries need: a small data set that conforms by itself, for a run to start from."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from ...rdf.graph import Graph
-from ...rdf.terms import Term, Triple, is_blank
+from ...rdf.terms import Term, Triple, is_blank, is_literal
 from ...shapes.schema import Schema
 from ..bulk.scenarios import Scenario, solve_scenario
+from ..bulk.unique_values import numbering
 from ..consistency import Check
 from ..given.context import anchor_dates, given_names
 from ..given.seeding import nodes_of
 from ..job import Job, Options
 from ..solver.goals import Progress
 from ..solver.triple_rules import AbsentTriple
+from ..values import ValueSpec
 from .answers import is_answered
 from .engine import QueryEngine
 from .findings import QueryFinding
@@ -22,6 +25,7 @@ from .seeding import QuerySeeder
 
 SEARCH_SECONDS = 10.0  # for one run of a query while the data is small
 _ROUNDS = 3
+_FAR = 10**9
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class QueryData:
     triples: Graph  # without the data that the user gave
     absent: list[AbsentTriple]  # what must not be added to it
     pinned: Graph  # the links and values that the queries decide
+    keys: list[Term]  # the properties whose values no two nodes share
     findings: dict[str, QueryFinding]  # by the name of a query that it does not answer
 
 
@@ -44,15 +49,22 @@ def known_terms(job: Job) -> set[Term]:
 
 
 def query_data(
-    job: Job, options: Options, queries: Sequence[NamedQuery], check: Check, progress: Progress
+    job: Job,
+    options: Options,
+    queries: Sequence[NamedQuery],
+    check: Check,
+    progress: Progress,
+    limits: Mapping[Term, int],
+    is_bulk: bool,
 ) -> QueryData:
-    """`job` is the run without the queries. Repairs may cost an answer, and then other choices are tried."""
+    """`job` is the run without the queries, and near misses stop at `limits` instances of a class.
+
+    Repairs may cost an answer, and then other choices are tried.
+    """
     made: list[QueryData] = []
     with QueryEngine(background(job.schema), SEARCH_SECONDS) as engine:
         for turn in range(_ROUNDS):
-            seeder = QuerySeeder(
-                queries, engine, job, known_terms(job), (options.seed, turn), options.richness, progress
-            )
+            seeder = QuerySeeder(queries, engine, job, known_terms(job), options, turn, limits, progress)
             own = Job(
                 job.schema,
                 replace(options, richness="minimal", with_model=False),
@@ -68,7 +80,7 @@ def query_data(
             lost = [q for q in queries if q.name in seeder.answers and not is_answered(q.tree, engine.run(q.text, 10))]
             engine.remove(final)
             findings = seeder.findings | {q.name: _why_lost(scenario, seeder.answers[q.name]) for q in lost}
-            made.append(_finished(scenario, seeder, findings))
+            made.append(_finished(scenario, seeder, findings, is_bulk))
             if not lost or (turn and findings.keys() == made[-2].findings.keys()):
                 break
     return min(made, key=lambda data: len(data.findings))
@@ -95,7 +107,7 @@ def _why_lost(scenario: Scenario, triples: list[Triple]) -> QueryFinding:
     return QueryFinding("has no answer: the values that complete the data take it away")
 
 
-def _finished(scenario: Scenario, seeder: QuerySeeder, findings: dict[str, QueryFinding]) -> QueryData:
+def _finished(scenario: Scenario, seeder: QuerySeeder, findings: dict[str, QueryFinding], is_bulk: bool) -> QueryData:
     """With the nodes' final names. Blank nodes get labels that the solver never makes."""
     job, data = scenario.job, scenario.data
     given = nodes_of(job.given)
@@ -105,5 +117,19 @@ def _finished(scenario: Scenario, seeder: QuerySeeder, findings: dict[str, Query
     def renamed(triples: Iterable[Any]) -> list[Any]:
         return [(names.get(s, s), p, names.get(o, o)) for s, p, o in triples]
 
-    own = Graph(renamed(triple for triple in data if triple not in job.given))
-    return QueryData(own, renamed(seeder.solver.triple_rules.absent), Graph(renamed(seeder.pinned)), findings)
+    about = job.layout.working.about
+    keys = {p: spec for s, p, _ in data for spec in about(s).get(p, {}).values() if spec and spec.unique}
+    triples = _with_far_keys(data, keys, seeder.pinned) if is_bulk else data
+    own = Graph(renamed(triple for triple in triples if triple not in job.given))
+    return QueryData(own, renamed(seeder.solver.triple_rules.absent), Graph(renamed(seeder.pinned)), [*keys], findings)
+
+
+def _with_far_keys(data: Graph, keys: Mapping[Term, ValueSpec], pinned: Graph) -> Iterator[Triple]:
+    """The bulk generator numbers keys from the start of their range, so these are taken from its far end."""
+    taken = Counter[Term]()
+    for s, p, o in data:
+        if p in keys and is_literal(o) and (s, p, o) not in pinned:
+            numbers = numbering(p, keys[p], o, _FAR)
+            taken[p] += 1
+            o = numbers.spell(min(numbers.capacity, _FAR) - taken[p], o) if taken[p] <= numbers.capacity else o
+        yield s, p, o

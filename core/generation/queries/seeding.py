@@ -1,6 +1,6 @@
 """Give each query an answer in the solver's working graph, and then near misses. Running it decides each time."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from itertools import islice
 
@@ -8,8 +8,7 @@ from ...errors import InputError
 from ...rdf.graph import Graph
 from ...rdf.terms import Term, Triple, is_literal
 from ...rdf.vocabulary import RDF
-from ..job import Job
-from ..scope import Richness
+from ..job import Job, Options
 from ..solver.clash import Clash
 from ..solver.enrichment import Enricher
 from ..solver.goals import Progress
@@ -25,6 +24,7 @@ from .input_matches import InputMatcher
 from .mutations import mutations
 from .node_classes import ClassChooser
 from .query_files import NamedQuery, prefixes_of
+from .recipe_values import RecipeValues
 from .tree import Select, is_variable
 
 _ANSWER_TRIES, _NEAR_MISS_TRIES = 24, 5
@@ -42,14 +42,15 @@ class QuerySeeder:
         engine: QueryEngine,
         job: Job,
         known: Collection[Term],
-        seed: object,
-        richness: Richness,
+        options: Options,
+        turn: int,
+        limits: Mapping[Term, int],
         progress: Progress,
     ) -> None:
         self.queries, self.engine, self.known = queries, engine, known
         self.prefixes, self.writer = prefixes_of(queries, job.prefixes), job.describer.writer
-        self.richness: Richness = richness
-        self.seed, self.progress = seed, progress
+        self.options, self.seed, self.limits, self.progress = options, (options.seed, turn), limits, progress
+        self.recipe = RecipeValues(job, options.locale)
         self.findings: dict[str, QueryFinding] = {}
         self.answers: dict[str, list[Triple]] = {}  # the triples that were added for each query's answer
         self.pinned = Graph()  # the links and values that the queries decide
@@ -68,9 +69,9 @@ class QuerySeeder:
         self._keep(self.engine.add(self._new_triples()))
         self._each("Answering the queries", self.queries, self._answer)
         # A near miss may rest on what a node happens to lack, so nothing is added to the nodes after this.
-        if self.richness != "minimal":
+        if self.options.richness != "minimal":
             with self.solver.without_inventing():
-                Enricher(optionals, self.richness, _FURTHER_NODES).enrich()
+                Enricher(optionals, self.options.richness, _FURTHER_NODES).enrich()
             add_labels(self.working.own_nodes())
             self._keep(self.engine.add(self._new_triples()))
         lost = [query for query in self._at_risk() if not self._is_answered(query)]
@@ -78,6 +79,7 @@ class QuerySeeder:
             del self.answers[query.name]
         self._each("Answering the queries", lost, self._answer)
         answered = [query for query in self.queries if query.name in self.answers and not query.tree.is_ask]
+        self.solver.caps = {**self.limits, **self.solver.caps}
         self._each("Adding near misses", answered, self._add_near_misses)
         # A near miss that had to come first in an order may have been overtaken since.
         ranked = [query for query in answered if is_ranked(query.tree)]
@@ -160,7 +162,9 @@ class QuerySeeder:
     ) -> Clash | None:
         solver, working = self.solver, self.working
         try:
-            builder = CaseBuilder(self.classes, self.engine, self.writer, self.matcher.matched(case, turn), turn)
+            builder = CaseBuilder(
+                self.classes, self.engine, self.writer, self.recipe, self.matcher.matched(case, turn), turn
+            )
         except Clash as clash:
             return clash
         mark, size, new = len(working.trail), len(working.nodes), list[Triple]()
