@@ -1,6 +1,5 @@
 """`owlsmith generate` with --triples, a recipe or large counts: the graph writes large data itself."""
 
-import gzip
 import signal
 import sys
 from collections.abc import Mapping
@@ -69,8 +68,7 @@ def drive_bulk(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: An
     if accepted and is_diagram(run.output):
         deliver(run.output, drawn(state, runs, run, settings))
     elif accepted and report["options"]["format"] is None:
-        content = in_syntax(state["data"], syntax_of(run.output.removesuffix(".gz"))).encode()
-        deliver(run.output, gzip.compress(content, mtime=0) if run.output.endswith(".gz") else content)
+        deliver(run.output, in_syntax(state["data"], syntax_of(run.output.removesuffix(".gz"))))
     runs.finish(run, state["status"])
     if run.report:
         refuse_overwriting(run.report, state["files"])

@@ -287,3 +287,10 @@ classes:
     assert (len(of(data, "Person")), len(list(data.subjects(t("team"), '"red"')))) == (400, 400)
     assert {text(data.value(site, RDFS.label)) for site in of(data, "Site")} == {"North Yard", "South Yard", "Old Mill"}
     assert of(data, "Desk")
+
+
+@pytest.mark.parametrize("ahead", ["sh:maxCount 1", "sh:maxCount 3", "sh:minCount 1; sh:maxCount 2"])
+def test_a_count_is_met_where_each_node_needs_a_link_from_its_own_class(ahead):
+    shapes = f"""{PREFIXES} :S a sh:NodeShape; sh:targetClass :Stop; sh:property
+        [ sh:path :to; sh:class :Stop; {ahead} ], [ sh:path [ sh:inversePath :to ]; sh:class :Stop; sh:minCount 1 ] ."""
+    assert len(of(build("classes: {Stop: {count: 600}}", shapes), "Stop")) == 600

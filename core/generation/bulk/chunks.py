@@ -155,6 +155,8 @@ class ChunkMaker:
             while blamed and max(attempts.values(), default=0) < _ATTEMPTS:
                 faults = blamed | faults
                 attempts |= {copy: attempts.get(copy, 0) + 1 for copy in blamed}
+                if self.dataset.bulk.in_one_piece:
+                    break  # their view would be no smaller than the chunk
                 part = self._concluded(self.viewer.of_copies(blamed, attempts))
                 blamed = part.blamed(_violations(self._results(part)))
 

@@ -57,7 +57,8 @@ class DealtLink:
             branch, number = self._branches.split(number) if self._branches else (0, number)
             pool, first = self.pools[branch]
             target = pool.target(first + number, period)
-            if target[0] != self.place or target[1] != index:
+            # A node keeps a link to itself only where it needs that one, and so some circle is required.
+            if target[0] != self.place or target[1] != index or pool.least:
                 found.append(target)
             elif not pool.is_watched:
                 found.append(pool.target(first + number, period, len(numbers)))
@@ -113,7 +114,7 @@ class DealtPool:
             feeder = bisect_right(self._firsts, number) - 1
             link, branch = self.feeders[feeder]
             source = link.source(branch, number - self._firsts[feeder], period)
-            if source != index or link.place != place:
+            if source != index or link.place != place or self.least:
                 yield link, source
 
 

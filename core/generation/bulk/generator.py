@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from ...errors import InputError
 from ...ontology.reasoning.verdict import SWRL
@@ -99,6 +100,9 @@ class Generator:
         turn = 0
         while True:
             self._make(self._sized())
+            if not turn and self._sees_most():
+                self.bulk = replace(self.bulk, in_one_piece=True)
+                self._make(self._sized())
             first = self.maker.checked(0, in_full=False)
             if turn == _TRIES or not (
                 self._restrict(first, turn) or self._has_to_shrink(first) or self._has_conflicts(first, turn)
@@ -110,6 +114,16 @@ class Generator:
         sizes = (self.dataset.copies, self.dataset.chunks, self.dataset.triples)
         recipe = self.bulk.recipe.model_dump_json(exclude={"name", "files"})
         self.fingerprint = digest(f"{sizes} {recipe} {to_lines(first.view.triples)}").hex()
+
+    def _sees_most(self) -> bool:
+        """Whether the shapes read so far that it is quicker to validate all the data at once than each chunk's view."""
+        dataset = self.dataset
+        if dataset.is_periodic or dataset.chunks == 1 or dataset.triples > MOST_IN_VIEW:
+            return False
+        if dataset.bulk.depth.into is not None and not dataset.bulk.depth.into:
+            return False
+        view = self.maker.viewer.of_chunk(dataset.chunks - 1, {})
+        return len(view.around) > max(dataset.triples // 2, 4 * len(view.triples))
 
     def _sized(self) -> SizedDataset:
         while True:

@@ -144,7 +144,7 @@ class LinkCompiler:
         back = self._mirror(link)
         if back and _precedence(back) < _precedence(link):
             return None
-        if limits.is_rigid or (link.place == link.target and not target.single):
+        if limits.is_rigid or (link.place == link.target and limits.loops and not target.single):
             return _Plan((link.target,), Pairing.PARALLEL, (int(limits.needed_by_object), UNLIMITED))
         tracked = most is not None or link.keyed or any(step.reversed() in self.watched for step in limits.steps)
         listed = self.redirect(link)
@@ -234,7 +234,7 @@ class LinkCompiler:
             is_plural = number > 1 or limits.most is not None or not limits.working.contract.from_owl
             further = _FURTHER[: 1 if plan.owned or not is_plural else 3 if plan.pairing is Pairing.DEALT else None]
             fanout = Fanout(tuple(CountRange(number + a, number + b, weight) for a, b, weight in further)).up_to(most)
-        if plan.pairing is Pairing.DEALT and first.place in plan.targets and not least:
+        if plan.pairing is Pairing.DEALT and first.place in plan.targets and not (least or plan.incoming[0]):
             return replace(link, inverse=plan.inverse, presence=first.chance, fanout=fanout, bounds=(1, most))
         fanout = fanout.with_chance(1 if least else first.chance)
         return replace(link, inverse=plan.inverse, fanout=fanout, bounds=(least, most))

@@ -146,6 +146,9 @@ class RecipeGroups:
         target, limits = self.templates[link.target], link.limits
         if self.recipe.others or target.borrowed or target.targeted:
             return ()
+        if limits.incoming[0] and target.group and target.group == self.templates[link.place].group:
+            # Each node of the group needs such a link from another, so all that the solver made for that take part.
+            return tuple(place for place in self.keys if self.templates[place].group == target.group)
         wished = (q.shape for prop in limits.ahead for q in prop.qualified if q.least)
         shapes = [*limits.demands, *(shape for shape in wished if self.evaluation.meets(target.solved, shape))]
         classes = {cls for shape in shapes for cls in shape.classes}

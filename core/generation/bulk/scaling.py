@@ -15,6 +15,7 @@ from .wiring import Pool, Wiring
 _SMALLEST, _LARGEST, _USUAL_NUMBER = 2000, 32_000, 17  # triples in a chunk, and chunks
 _SOURCE, _TARGET, _ALONE = 1.0, 0.3, 0.2  # weights of a kind of node that has links, that gets them, and neither
 _COUNTED_OUT = 20_000  # up to so many triples, the data is made in order to be measured
+_FEW_COPIES = 25  # and so it is with fewer copies of a template than this, which estimates do not fit
 _SAMPLED = 3000  # nodes
 _CLOSE, _RATIO_SLACK = 0.002, 1.03
 _STEPS, _CORRECTIONS, _SINGLE_ADDITIONS = 60, 4, 40
@@ -73,7 +74,7 @@ class _Scaler:
     def chunks(self, triples: float) -> int:
         """It follows from the input alone, so that neither workers nor shards change the data."""
         smallest, largest = (max(size, 2 * self.bulk.size) for size in (_SMALLEST, _LARGEST))
-        if self.bulk.whole_rule:
+        if self.bulk.whole_rule or self.bulk.in_one_piece:
             return 1
         return max(-(-int(triples) // largest), min(_USUAL_NUMBER, int(triples) // smallest), 1)
 
@@ -203,7 +204,7 @@ class _Scaler:
         for turn in range(_CORRECTIONS):
             trial = self.fit(aim)
             dataset = self._built(aim, trial)
-            if self.triples <= _COUNTED_OUT:
+            if self.triples <= max(_COUNTED_OUT, _FEW_COPIES * self.bulk.size):
                 dataset.triples = len(dataset.facts) + _count_out(dataset)
             elif not turn:
                 self._measure_costs(dataset)

@@ -46,7 +46,7 @@ class LinkCounts:
 
     def __init__(self, link: LinkTemplate, eligible: int, targets: int, is_recursive: bool) -> None:
         self.eligible, self.present = eligible, round(eligible * link.presence)
-        most_present = eligible - 1 if is_recursive and link.presence < 1 else eligible
+        most_present = eligible - 1 if is_recursive and link.presence < 1 and not link.incoming[0] else eligible
         self.present = max(min(self.present, most_present), 0)
         self.least, self.most = (
             link.bounds[0],

@@ -176,6 +176,7 @@ class BulkTemplate:
     locale: str
     depth: ViewDepth
     whole_rule: str  # a rule that reads across all the data, which is then made in one piece
+    in_one_piece: bool = False  # the view of any chunk would have most of the data
 
     @property
     def size(self) -> int:

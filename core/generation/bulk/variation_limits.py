@@ -21,6 +21,8 @@ class VariationLimits:
         ahead = (prop for step in self.steps for prop in self.working.on_step.get(s, {}).get(step, ()))
         self.ahead = [prop for prop in ahead if prop.origin != BY_RECIPE]
         self.behind = [prop for step in back for prop in self.working.on_step.get(o, {}).get(step, ())]
+        shapes = (each for each in self.working.requirements.get(s, ()) if isinstance(each, Shape))
+        self.loops = s == o and any(shape.loops for shape in shapes)  # owl:hasSelf
         self.readers = [requirement for step in self.steps for requirement in self._readers(s, step)]
         self.back_readers = [requirement for step in back for requirement in self._readers(o, step)]
 

@@ -1,3 +1,4 @@
+import gzip
 import json
 import os
 import resource
@@ -87,12 +88,13 @@ def test_a_recipe_resumes_to_the_bytes_that_any_number_of_workers_give(owlsmith,
     assert (tmp_path / "data.nt").read_bytes() == (tmp_path / "alone.nt").read_bytes()
 
 
-@pytest.mark.parametrize("name", ["data.jsonld", "data.rdf", "data.ttl"])
+@pytest.mark.parametrize("name", ["data.jsonld", "data.rdf", "data.ttl", "data.jsonld.gz"])
 def test_without_triples_a_recipe_s_data_comes_in_any_syntax(tmp_path, name):
     request = {"shapes": [str(tmp_path / "shapes.ttl")], "recipe": "format: 1\nclasses: {Order: {count: 12}}"}
     request |= {"ontologies": [], "rules": [], "documents": []}
     assert start(request, Destinations(str(tmp_path / name)), {}, quiet=True, web_ui=False) == 0
-    data = parse((tmp_path / name).read_text(), name).graph
+    content = (gzip.decompress if name.endswith(".gz") else bytes)((tmp_path / name).read_bytes())
+    data = parse(content.decode(), name.removesuffix(".gz")).graph
     assert len(data.subjects(RDF.type, "<http://example.org/ns#Order>")) == 12
 
 
