@@ -294,3 +294,10 @@ def test_a_count_is_met_where_each_node_needs_a_link_from_its_own_class(ahead):
     shapes = f"""{PREFIXES} :S a sh:NodeShape; sh:targetClass :Stop; sh:property
         [ sh:path :to; sh:class :Stop; {ahead} ], [ sh:path [ sh:inversePath :to ]; sh:class :Stop; sh:minCount 1 ] ."""
     assert len(of(build("classes: {Stop: {count: 600}}", shapes), "Stop")) == 600
+
+
+def test_a_value_that_the_shapes_name_stays_beside_the_recipe_s():
+    shapes = f'{PREFIXES} :S a sh:NodeShape; sh:targetClass :Box; sh:property [ sh:path :tag; sh:hasValue "box" ] .'
+    data = build("classes: {Box: {count: 400, properties: {tag: {count: 1..2, values: [red]}}}}", shapes)
+    tags = Counter(text(tag) for _, tag in data.pairs(t("tag")))
+    assert tags == {"box": 400, "red": pytest.approx(200, abs=35)}

@@ -143,4 +143,4 @@ def constants_of(prop: SteeredProperty) -> list[Term]:
     parts = [part for part, _ in source.parts] if isinstance(source, Mixture) else [source]
     listed = (term for part in parts if isinstance(part, ListedValues) for term in part.weights)
     usual = (term for slot in prop.slots for term in (slot.solved, *slot.options))
-    return [*listed, *(term for cell in prop.cells for term in cell), *prop.fixed, *usual]
+    return [*listed, *(term for cell in prop.cells for term in cell), *usual]

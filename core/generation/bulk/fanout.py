@@ -84,6 +84,10 @@ class Fanout:
         ]
         return sum(part.weight for part in ranges) / self._running[-1], Fanout(tuple(ranges))
 
+    def less(self, taken: int) -> "Fanout":
+        """The numbers of values that are left once each node has so many."""
+        return Fanout(tuple(CountRange(max(low - taken, 0), max(high - taken, 0), w) for low, high, w in self.ranges))
+
     def up_to(self, most: int) -> "Fanout":
         """With each greater number lowered to this one."""
         if most >= self.most:

@@ -12,7 +12,7 @@ from ..recipes import drawing
 from ..recipes.model import FakerValues, LinkTargets, PropertyRecipe, Series, TextPattern, Walk
 from ..values import ValueSpec
 from ..values.kinds import kind_of
-from .fanout import Fanout
+from .fanout import ONE, Fanout
 from .recipe_groups import RecipeGroups
 from .recipe_seeding import Columns, columns
 from .steered_links import SteeredLinkCompiler, drop_inverses
@@ -83,12 +83,17 @@ class RecipeCompiler:
             template.links = [link for link in template.links if not self.groups.is_stated(place, link.predicate)]
         for predicate, rule in ((p, rule) for p, rule in rules.items() if not rule.is_left_out):
             source, usual = rule.source, [link for link in links if link.predicate == predicate]
-            fewest = max(self.groups.limits(place, predicate).floor, 1)
-            fanout = Fanout(rule.count) if rule.count else Fanout.exactly(fewest)
+            limits = self.groups.limits(place, predicate)
+            fanout = Fanout(rule.count) if rule.count else Fanout.exactly(max(limits.floor, 1))
             is_link = (source.to or usual) if isinstance(source, LinkTargets) else usual and not source
             if predicate in cells or not is_link:
-                own = tuple(slot for slot in slots if slot.predicate == predicate)
-                prop = SteeredProperty(predicate, rule, fanout, slots=own, cells=cells.get(predicate, ()))
+                # Every node has the values that the shapes name, whatever the recipe adds to them.
+                fixed = dict.fromkeys(value for each in limits.ahead for value in each.has_values)
+                template.values += (ValueSlot(predicate, 1, value) for value in fixed)
+                is_added = fixed and source and not rule.count and len(fixed) < (limits.most or UNLIMITED)
+                own = tuple(slot for slot in slots if slot.predicate == predicate and slot.solved not in fixed)
+                left = ONE if is_added else fanout.less(len(fixed)) if predicate not in cells else fanout
+                prop = SteeredProperty(predicate, rule, left, slots=own, cells=cells.get(predicate, ()))
                 template.steered.append(self._with_constraints(place, prop))
             if is_link and (source or predicate not in cells):
                 compiler = SteeredLinkCompiler(self.groups, place, predicate, rule, usual)
@@ -133,7 +138,6 @@ class RecipeCompiler:
         prop = replace(
             prop,
             spec=next((spec for spec in specs if spec.datatype == prop.recipe.datatype), next(iter(specs), None)),
-            fixed=tuple(value for each in demands.constraints(node, step) for value in each.has_values),
             classes=needs[0].classes if needs and source else (),
         )
         return self._with_key(place, prop)

@@ -60,9 +60,7 @@ class SteeredLinkCompiler:
             )
         taken, others = sum(link.bounds[0] for link in kept), {to for link in kept for to in link.targets}
         self.branches = tuple(branch for branch in self.branches if others.isdisjoint(branch.places)) or self.branches
-        return Fanout(
-            tuple(r._replace(least=max(r.least - taken, 0), most=max(r.most - taken, 0)) for r in fanout.ranges)
-        )
+        return fanout.less(taken)
 
     def _is_between_instances(self, fanout: Fanout) -> bool:
         to, groups = self.source.to.keys(), self.groups

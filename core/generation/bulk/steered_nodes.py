@@ -123,13 +123,7 @@ class SteeredWriter(TemplateWriter):
     def _maker(self, prop: SteeredProperty) -> Maker:
         if prop.link:
             return self._link_maker(prop)
-        source, fixed = self._source(prop), prop.fixed
-
-        def with_fixed(index: int, draw: int, wanted: int, node: _Node) -> list[Term]:
-            found = source(index, draw, wanted, node)
-            return [*dict.fromkeys((*fixed, *found))][: max(wanted, len(fixed), len(found))]
-
-        make = with_fixed if fixed else source
+        make = self._source(prop)
 
         def keyed(index: int, draw: int, wanted: int, node: _Node) -> list[Term]:
             found = make(index, draw, wanted, node)
@@ -200,7 +194,7 @@ class SteeredWriter(TemplateWriter):
         is_sure = isinstance(source, ListedValues | Between | Normal | Quantiles) and not (spec and spec.patterns)
         fits = checker(spec) if spec and is_bounded and not is_sure else None
         listed = list(source.weights) if isinstance(source, ListedValues) else []
-        width, group = prop.fanout.most, self.template.group
+        width, group = max(prop.fanout.most, 1), self.template.group
         total = width * sum(n for t, n in zip(dataset.templates, dataset.copies, strict=True) if t.group == group)
         stride = next(n for n in range(int(total * 0.618) + 1, 2 * total + 2) if gcd(n, total) == 1)
 

@@ -99,7 +99,6 @@ class SteeredProperty:
     slots: tuple[ValueSlot, ...] = ()  # how values are made without a recipe
     link: LinkTemplate | None = None
     cells: tuple[tuple[Term, ...], ...] = ()  # the values in each row of a table
-    fixed: tuple[Term, ...] = ()  # the values that the shapes give every node
     classes: tuple[Term, ...] = ()  # that the shapes ask of an IRI which is made up
     key: Numbering | None = None  # where the values are numbered
     key_series: str = ""  # set if they have to be unique
