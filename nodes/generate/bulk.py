@@ -117,7 +117,7 @@ def _written(outlet: Outlet, resources: GenerateResources, state: GenerateState)
     result = _result(state, scenario, generator, out, fault)
     if for_queries:
         result["report"] |= counted_in(result["report"], for_queries, job, is_written=0 in mine)
-    result |= saved(state, lambda: built_recipe(asked, options_of(state["job"]).locale))
+    result |= saved(state, built_recipe(asked, options_of(state["job"]).locale) if state.get("saves_recipe") else None)
     if isinstance(target, BytesIO) and is_inline:
         data = Graph(() if fault else from_lines(target.getvalue().decode().replace(f'"^^{XSD.string} .\n', '" .\n')))
         result |= {"data": job.turtle(data, renamed=False) if not fault else ""}

@@ -13,7 +13,6 @@ from ...core.errors import InputError
 from ...core.generation.job import Job, Options
 from ...core.generation.recipes.drafts import RecipeDraft
 from ...core.generation.recipes.from_layout import starting_recipe
-from ...core.generation.recipes.model import Recipe
 from ...core.generation.recipes.sample import learn_recipe
 from ...core.generation.scope import DEFAULT_BASE
 from ...core.generation.untargeted import with_example_targets
@@ -22,10 +21,10 @@ from ...core.rdf.document import Loaded
 from ...core.shapes.schema import Inputs, Schema
 from ...state.settings import Settings, load_settings
 from ..model_session import ModelSession
-from .bulk_generator import compiled
 from .consistency import empty_classes
 from .prepare import LONGEST_PROMPT
 from .recipe_author import authored_recipe
+from .recipe_output import refusal
 
 _ROLE = "supervisor"
 
@@ -70,11 +69,11 @@ def draft_recipe(
     if samples:
         data = load(samples, settings, scope="d", follow_imports=False)
         sample, schema = Inputs(data, Loaded()), open_schema(inputs, reasoner, settings)
-        draft = learn_recipe(data.merged(), sample.prefixes, schema, sample.names, partial(_refusal, schema, settings))
+        draft = learn_recipe(data.merged(), sample.prefixes, schema, sample.names, partial(refusal, schema, settings))
         paths += data.paths
     else:
         job = _job(open_schema(with_example_targets(inputs, {}, DEFAULT_BASE)[0], reasoner, settings), settings)
-        trial = partial(_refusal, job.schema, settings)
+        trial = partial(refusal, job.schema, settings)
         draft = authored_recipe(session, job, request, trial) if session else starting_recipe(job, trial)
     missing = (f"The import {entry.iri} could not be loaded: {entry.reason}" for entry in inputs.missing)
     usage = totals(session.entry["usage"]) if session else None
@@ -85,16 +84,6 @@ def _job(schema: Schema, settings: Settings) -> Job:
     job = Job(schema, Options())
     empty = empty_classes(schema, job.instantiated, settings.reasoner_timeout)
     return Job(schema, Options(counts=dict.fromkeys(empty, 0))) if empty else job
-
-
-def _refusal(schema: Schema, settings: Settings, recipe: Recipe) -> InputError | None:
-    """What `generate` would say against the recipe."""
-    options = Options(locale=recipe.locale or Options.locale)
-    try:
-        _, generator = compiled(Job(schema, options, recipe=recipe), options, settings, None, options.richness)
-    except InputError as error:
-        return error
-    return InputError(generator.fault, recipe.name) if generator.fault else None
 
 
 def _session(model: Any, request: str, budget: Budget, settings: Settings) -> ModelSession:

@@ -1,6 +1,7 @@
 """The run's report: what the data covers, who made which part, and what that cost."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from ...core.budget import totals
@@ -16,7 +17,7 @@ from ...state.ledger import usage_of
 from .commit import commit_data
 from .consistency import reported
 from .query_results import turtle_triples, with_answers
-from .recipe_output import saved
+from .recipe_output import refusal, saved
 from .resources import GenerateResources, options_of
 
 
@@ -30,11 +31,15 @@ def report(resources: GenerateResources, state: GenerateState) -> dict[str, Any]
     by_model = len(values & authored)
     heard = {entry["role"] for entry in ledger if entry["answers"]}
     findings = group((Violation(**found) for found in state["violations"]), job.prefixes)
+    larger = partial(refusal, job.schema, resources.settings, triples=20 * len(data))
+    locale, is_saved = options_of(state["job"]).locale, state.get("saves_recipe")
+    recipe = saved_recipe(job, data, authored, locale, larger) if is_saved else None
+    summary["notes"] += recipe.notes if recipe and not recipe.builds else ()
     outcome = {"status": state["status"], "reason": state["reason"]} | commit_data(resources, state, job, data)
     update = {
         "status": outcome["status"],
         "reason": outcome["reason"],
-        **saved(state, lambda: saved_recipe(job, data, authored, options_of(state["job"]).locale)),
+        **saved(state, recipe),
         "report": {
             **outcome,
             "contract": "published shapes" if job.schema.published else "derived shapes",

@@ -49,11 +49,11 @@ class RecipeCompiler:
 
     def compile(self) -> None:
         groups = self.groups
-        if self.is_exact and groups.is_all_stated():
+        if groups.is_all_stated():
             # The scenario may have met the shapes in other ways, which would add links and types to the stated ones.
-            for template in self.templates:
-                template.links = []
-            for place in groups.keys:
+            for place, template in enumerate(self.templates):
+                template.links = [] if self.is_exact or groups.instance(place) else template.links
+            for place in (place for place in groups.keys if self.is_exact or groups.instance(place)):
                 template, types = self.templates[place], groups.group(place).types
                 template.values = [s for s in template.values if s.predicate != RDF.type or s.solved in types]
         for place in groups.keys:

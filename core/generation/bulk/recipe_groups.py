@@ -81,7 +81,7 @@ class RecipeGroups:
         return has_kinds and len(ends) >= max(limits.floor, 1)
 
     def is_all_stated(self) -> bool:
-        """Whether the named instances are all the nodes, of closed groups, and conform with just what they state."""
+        """Whether each group is closed and filled by named instances, which conform with just what they state."""
         recipe, named = self.recipe, Counter(instance.group for instance in self.instances.values())
         filled = (g.closed and named[key] and g.count in (None, named[key]) for key, g in recipe.classes.items())
         if recipe.others or not named or not all(filled):

@@ -126,6 +126,12 @@ class GroupConstraints:
         found = (path.predicate for path in paths if isinstance(path, Step) and not path.inverse)
         return [predicate for predicate in dict.fromkeys(found) if predicate != RDF.type]
 
+    def alternatives(self, types: Types) -> set[Term]:
+        """The properties that are required in a branch of an sh:or, or the like."""
+        branches = conjuncts(option for group in self.facts(types).alternatives for option in group)
+        paths = (prop.path for shape in branches for prop in shape.properties if prop.floor)
+        return {path.predicate for path in paths if isinstance(path, Step)}
+
     def _of(self, types: Types, step: Step) -> PropertyDemands:
         facts, implied = self.facts(types), self.contract.roles.implied(step)
         subjects, objects = (

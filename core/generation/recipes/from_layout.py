@@ -10,7 +10,7 @@ from typing import Any
 from ...rdf.graph import Graph
 from ...rdf.literals import compare
 from ...rdf.paths import Step
-from ...rdf.terms import Term, Triple, datatype, is_blank, is_literal, local_name, text
+from ...rdf.terms import Term, Triple, datatype, is_blank, is_literal, language, local_name, text
 from ...rdf.vocabulary import RDF, RDFS, XSD
 from ..agents.vocabulary_text import gist
 from ..job import Job, Options
@@ -19,7 +19,17 @@ from ..values.datatype_choice import ORDERED
 from ..values.kinds import kind_of
 from .constraints import GroupConstraints, PropertyDemands
 from .drafts import RecipeDraft, Trial, finished
-from .model import Between, ClassRecipe, CountRange, GroupKey, LinkTargets, NamedInstance, PropertyRecipe, Recipe
+from .model import (
+    Between,
+    ClassRecipe,
+    CountRange,
+    GroupKey,
+    LinkTargets,
+    NamedInstance,
+    PropertyRecipe,
+    Recipe,
+    TextPattern,
+)
 from .observed import ObservedGroup, group_keys, observe, share, unused
 from .writer import Remarks
 
@@ -73,8 +83,11 @@ def starting_recipe(job: Job, trial: Trial) -> RecipeDraft:
     return draft
 
 
-def saved_recipe(job: Job, data: Graph, authored: Collection[Triple], locale: str) -> RecipeDraft:
-    """The run's data as named instances, and classes that make more. `authored` are the triples that a model wrote."""
+def saved_recipe(job: Job, data: Graph, authored: Collection[Triple], locale: str, larger: Trial) -> RecipeDraft:
+    """The run's data as named instances, and classes that make more. `authored` are the triples that a model wrote.
+
+    `larger` tries the recipe at a larger size.
+    """
     described, plan = _Description(job, data, with_untyped=True), job.plan
     by_model = {*authored, *described.labels_of_plan()}
     recipe = Recipe(
@@ -86,7 +99,11 @@ def saved_recipe(job: Job, data: Graph, authored: Collection[Triple], locale: st
         classes={key: described.repeating(key, by_model) for key in described.groups},
         instances=tuple(described.instances()),
     )
-    return finished(recipe, job.schema, Remarks([_SAVED_HEADER, _SAVED_INSTANCES]))
+    draft = finished(recipe, job.schema, Remarks([_SAVED_HEADER, _SAVED_INSTANCES]), trial=larger)
+    if draft.builds:
+        return draft
+    warning = f"The saved recipe could not be made to build at a larger size. {draft.notes[-1]}"
+    return replace(finished(recipe, job.schema, Remarks([_SAVED_HEADER, warning])), notes=(warning,), builds=False)
 
 
 def _why(reason: LinkReason) -> str:
@@ -120,12 +137,15 @@ class _Description:
     def group(self, key: GroupKey, names_targets: bool) -> ClassRecipe:
         """Without `names_targets`, where a required link leads is left to the solver."""
         group = self.groups[key]
+        # Shares that are drawn apart could give a node none of the alternatives that its shapes ask for.
+        choices = self.constraints.alternatives(group.types)
+        said = [p for p, by_node in group.values.items() if p not in choices or len(by_node) == len(group.nodes)]
         return ClassRecipe(
             cls=group.types[0],
             also=group.types[1:],
             count=len(group.nodes),
             blank=all(map(is_blank, group.nodes)),
-            properties={p: self._rule(group, p, names_targets) for p in group.values if not self._is_said_backwards(p)},
+            properties={p: self._rule(group, p, names_targets) for p in said if not self._is_said_backwards(p)},
         )
 
     def _is_said_backwards(self, predicate: Term) -> bool:
@@ -146,7 +166,9 @@ class _Description:
         )
         targets = LinkTargets(to=dict(Counter(self.keys[value] for value in values))) if is_plain else None
         count = None if max(sizes) <= max(demands.least[0], 1) else (CountRange(min(sizes), max(sizes)),)
-        return PropertyRecipe(count=count, presence=share(len(sizes), len(group.nodes)), source=targets)
+        tags = set(map(language, values))
+        tag = tags.pop() if names_targets and len(tags) == 1 else None
+        return PropertyRecipe(count=count, presence=share(len(sizes), len(group.nodes)), source=targets, language=tag)
 
     def is_link(self, key: GroupKey, predicate: Term) -> bool:
         return any(self.data.about(value) for values in self.groups[key].values[predicate].values() for value in values)
@@ -212,6 +234,7 @@ class _Description:
         # Two numbers or dates may have an order or a sum between them, which only their row keeps.
         ranges = {p: self._range(group, p) for p in ordered} if len(ordered) == 1 else {}
         columns = [p for p in kept if p not in ranges]
+        ranges |= {p: self._codes(group, p) for p in group.values if p not in kept}
         rows = [{p: tuple(group.values[p].get(node, ())) for p in columns} for node in group.nodes] if columns else []
         properties = {
             p: rule.model_copy(update=ranges.get(p) or {}) for p, rule in found.properties.items() if p not in columns
@@ -233,6 +256,15 @@ class _Description:
         is_code = any(_IDENTIFYING.search(one) and " " not in one for one in texts)
         is_name = is_person and re.search("name|label", made_up[0].name or local_name(predicate), re.IGNORECASE)
         return not (is_code or is_name) and any((node, predicate, value) in by_model for node, value in pairs)
+
+    def _codes(self, group: ObservedGroup, predicate: Term) -> dict[str, Any]:
+        """A key's format. Left to the solver, further codes would count up from one that an instance has."""
+        node, (value, *_) = next(iter(group.values[predicate].items()))
+        specs = self.job.layout.working.about(node).get(predicate, {}).values()
+        is_free = any(spec and spec.unique and not spec.patterns for spec in specs)
+        if not (is_free and value[-1] == '"' and re.fullmatch(r"[A-Za-z -]*[0-9]{4,9}", text(value))):
+            return {}
+        return {"source": TextPattern(regex=re.sub(r"[0-9]+", lambda run: f"[0-9]{{{len(run[0])}}}", text(value)))}
 
     def _range(self, group: ObservedGroup, predicate: Term) -> dict[str, Any]:
         values = [value for some in group.values[predicate].values() for value in some]
