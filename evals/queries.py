@@ -19,7 +19,7 @@ from pathlib import Path
 import pyoxigraph as ox
 
 from owlsmith.core.generation.queries import tree
-from owlsmith.core.generation.queries.tree import Call, Exists, Filter, Group, Select, TriplePattern, UnionPattern
+from owlsmith.core.generation.queries.tree import Exists, Filter, Group, Operation, QueryTriple, Select, UnionPattern
 from owlsmith.core.generation.queries.tree_reader import read_tree
 from owlsmith.core.ontology import Ontology
 from owlsmith.core.rdf.graph import to_lines
@@ -35,9 +35,9 @@ def removals(group: Group) -> Iterator[tuple[object, Group]]:
     for at, part in enumerate(group):
         found: list[tuple[object, tuple]] = []
         match part:
-            case Filter(Call("&&", tests)):
+            case Filter(Operation("&&", tests)):
                 found = [(test, tuple(Filter(other) for other in tests if other != test)) for test in tests]
-            case TriplePattern() | Filter() | tree.InlineData():
+            case QueryTriple() | Filter() | tree.ValuesBlock():
                 found = [(part, ())]
             case tree.OptionalPattern(inner) | tree.Minus(inner):
                 found = [(gone, (type(part)(rest),)) for gone, rest in removals(inner)]
@@ -48,7 +48,7 @@ def removals(group: Group) -> Iterator[tuple[object, Group]]:
                 found = [(gone, (rest,)) for gone, rest in query_removals(part)]
         if (
             isinstance(part, Filter)
-            and isinstance(part.test, Call)
+            and isinstance(part.test, Operation)
             and isinstance(inner := part.test.arguments[0], Exists)
         ):
             found += [(g, (Filter(replace(part.test, arguments=(Exists(r),))),)) for g, r in removals(inner.group)]
@@ -62,10 +62,10 @@ def query_removals(query: Select) -> Iterator[tuple[object, Select]]:
 
 def is_implied(gone: object, rest: Select, ontology: Ontology) -> bool:
     """A type that a domain or range gives and no subclass could stand for, or a required value that nothing reads."""
-    if not (isinstance(gone, TriplePattern) and isinstance(gone.path, Step)):
+    if not (isinstance(gone, QueryTriple) and isinstance(gone.path, Step)):
         return False
     graph, classes = ontology.graph, []
-    for other in (part for part in tree.walk(rest) if isinstance(part, TriplePattern) and isinstance(part.path, Step)):
+    for other in (part for part in tree.walk(rest) if isinstance(part, QueryTriple) and isinstance(part.path, Step)):
         predicate = other.path.predicate  # pyright: ignore[reportAttributeAccessIssue]
         if other.subject == gone.subject:
             classes += [other.object] if other.path == TYPE else ontology.domains(predicate)

@@ -34,7 +34,7 @@ def with_room_for_queries(
     for group, number in excess.items():
         name = job.prefixes.shorten(group) if group.startswith("<") else group
         part.notes.append(
-            f"The queries' answers need more of {name} than its count allows, so there are {number} more."
+            f"The queries' answers need more of {name} than its count allows: it is exceeded by {number}."
         )
     if triples and len(part.triples) > triples // 2:
         part.notes.append(f"The queries need {len(part.triples):,} triples, so there are more than {triples:,} in all.")

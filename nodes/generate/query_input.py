@@ -1,7 +1,7 @@
 """Read a run's queries, and add the data that answers them to what the run starts from."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, cast
@@ -12,8 +12,8 @@ from ...adapters.storage.artifacts import Artifacts
 from ...core.errors import InputError
 from ...core.generation.job import Job
 from ...core.generation.queries.bulk_part import own_namespace
-from ...core.generation.queries.dataset import QueryData, query_data
-from ...core.generation.queries.findings import QueryFinding, vocabulary_of
+from ...core.generation.queries.dataset import QueryData, known_terms, query_data
+from ...core.generation.queries.findings import QueryFinding, undeclared, undeclared_finding, vocabulary_of
 from ...core.generation.queries.query_files import NamedQuery
 from ...core.generation.queries.recipe_values import RecipeValues
 from ...core.rdf.document import Document
@@ -42,6 +42,8 @@ def requested_queries(
     if state.save_answers and state.shard not in (None, "1/1"):
         raise InputError("--answers does not go with --shard, since a shard has only a part of the data.")
     loaded = load_queries(cast(list[Source], state.queries), prefixes.namespaces, settings)
+    if state.shard not in (None, "1/1") and not all(query.text for query in loaded.queries):
+        raise InputError("the shards of a run need the same queries. Have a small run turn the questions into queries.")
     if not has_model and (question := next((query for query in loaded.queries if not query.text), None)):
         raise InputError(
             f"{question.question[:60]!r} is not SPARQL, and a question in plain words needs a model. Add one, such as "
@@ -77,28 +79,45 @@ def answer_queries(resources: GenerateResources, state: GenerateState) -> dict[s
         author.write(questions)
         queries = [author.queries.get(query.name, query) for query in queries]
         findings, ledger = author.findings, [session.entry]
-    options = options_of(reference)
-    reason = partial(check, job.schema, job.prefixes, settings.reasoner_timeout)
-    limits = {}
-    if bulk := state["bulk"]:
-        job = job_of(resources, reference, bulk)
+    runnable = [query for query in queries if query.text]
+    data = _data_for(resources, state, runnable)
+    for query in (query for query in runnable if query.name in data.findings):
+        findings[query.name] = _of_empty_class(query, reference, job) or data.findings[query.name]
+    made = QueryRequest(
+        key=_put(queries, settings),
+        answers=request["answers"],
+        findings={name: finding._asdict() for name, finding in findings.items()},
+        notes=[*request["notes"], *_idle_parts([query for query in runnable if query.name not in findings], job)],
+        triples=len(data.triples),
+    )
+    update = {"query_request": made, "ledger": ledger}
+    if not len(data.triples):
+        return update
+    if state["bulk"]:
+        return update | {"job": reference | {"query_data": stored_for_bulk(data, settings)}}
+    reference = _starting_from(data, job, reference, settings)
+    return update | {"job": reference, **resources.first_round(resources.job(reference))}
+
+
+def _data_for(resources: GenerateResources, state: GenerateState, queries: Sequence[NamedQuery]) -> QueryData:
+    reference, bulk, limits = state["job"], state["bulk"], {}
+    job, options = job_of(resources, reference, bulk) if bulk else resources.job(reference), options_of(reference)
+    if bulk:
         limits = RecipeValues(job, options.locale).limits(is_exact=bulk["triples"] is None)
         # A recipe says itself which optional properties there are.
         richness = options.richness if job.recipe and job.recipe.others else "minimal"
         options = replace(options, base=own_namespace(options.base), richness=richness)
-    runnable = [query for query in queries if query.text]
-    data = query_data(job, options, runnable, reason, partial(announce, "prepare"), limits, is_bulk=bool(bulk))
-    for query in (query for query in runnable if query.name in data.findings):
-        findings[query.name] = _of_empty_class(query, reference, job) or data.findings[query.name]
-    recorded = {name: finding._asdict() for name, finding in findings.items()}
-    request = request | {"key": _put(queries, settings), "findings": recorded, "triples": len(data.triples)}
-    update = {"query_request": request, "ledger": ledger}
-    if not len(data.triples):
-        return update
-    if bulk:
-        return update | {"job": reference | {"query_data": stored_for_bulk(data, settings)}}
-    reference = _starting_from(data, job, reference, settings)
-    return update | {"job": reference, **resources.first_round(resources.job(reference))}
+    reason = partial(check, job.schema, job.prefixes, resources.settings.reasoner_timeout)
+    return query_data(job, options, queries, reason, partial(announce, "prepare"), limits, is_bulk=bool(bulk))
+
+
+def _idle_parts(answered: Sequence[NamedQuery], job: Job) -> Iterator[str]:
+    """A mistyped term in an optional part or in one branch costs no answer, and would go unnoticed."""
+    known = known_terms(job)
+    for query in answered:
+        if terms := undeclared(vocabulary_of(query.tree), known):
+            why = undeclared_finding(terms, known, job.prefixes).reason
+            yield f"A part of {query.name} can match nothing: it {why}."
 
 
 def _of_empty_class(query: NamedQuery, reference: JobReference, job: Job) -> QueryFinding | None:

@@ -90,9 +90,9 @@ class QuestionAuthor:
             query = replace(question, text=f"# {question.question}\n{checked(sparql, prefixes.namespaces)}")
         except InputError as error:
             return error.cause.rstrip(".")
+        if not any(vocabulary_of(query.tree)):
+            return "it uses no class or property of the vocabulary"
         self.queries[question.name] = query
         if terms := undeclared(vocabulary_of(query.tree), self.known):
             return f"it {undeclared_finding(terms, self.known, prefixes).reason}"
-        if finding := ill_formed_finding(query.tree, prefixes):
-            return f"it {finding.reason}"
-        return "" if any(vocabulary_of(query.tree)) else "it uses no class or property of the vocabulary"
+        return f"it {finding.reason}" if (finding := ill_formed_finding(query.tree, prefixes)) else ""

@@ -5,12 +5,15 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from ...graph.mirror import QueryStopped
 from ...graph.results import Results
 from ...rdf.terms import Term, datatype, is_blank, is_iri, is_literal, language, text
 from ...rdf.vocabulary import XSD
 from .engine import QueryEngine
-from .tree import Call, Exists, Minus, Select, in_scope, query_text, variables, walk
+from .query_files import NamedQuery
+from .tree import Exists, Minus, Operation, Select, in_scope, query_text, variables, walk
 
+_ENOUGH_ROWS = 10
 MOST_COMPARED = 5000  # rows
 
 
@@ -21,11 +24,19 @@ def is_answered(query: Select, results: Results) -> bool:
     return any(results.rows) or (bool(results) and not query.columns)
 
 
+def has_answer(engine: QueryEngine, query: NamedQuery) -> bool:
+    """False too for a query that was stopped."""
+    try:
+        return is_answered(query.tree, engine.run(query.text, _ENOUGH_ROWS))
+    except QueryStopped:
+        return False
+
+
 @lru_cache(maxsize=2048)
 def is_monotonic(query: Select) -> bool:
     """Whether a query that has an answer keeps one, whatever data is added."""
     for node in walk(query):
-        if isinstance(node, Call) and (node.name == "BOUND" or any(isinstance(a, Exists) for a in node.arguments)):
+        if isinstance(node, Operation) and (node.name == "BOUND" or any(isinstance(a, Exists) for a in node.arguments)):
             return False
         if isinstance(node, Select) and (node.having or (node is not query and (node.aggregates or node.limit))):
             return False

@@ -15,7 +15,7 @@ from ...shapes.model import Limit
 from ..values import ValueSpec, admits, scales, witnesses
 from ..values.datatype_choice import DATED, NUMBERS, ORDERED, targets
 from ..values.scales import Point, position
-from .tree import ARITHMETIC, Call, Operand, walk
+from .tree import ARITHMETIC, Operand, Operation, walk
 
 _USUAL = 12
 _MOST_CONSTANTS = 12
@@ -32,7 +32,7 @@ class Clues:
         nodes = list(walk(list(conditions)))
         own = (node for node in nodes if isinstance(node, str) and node[0] in '"<')
         self.constants = [*list(dict.fromkeys(own))[:_MOST_CONSTANTS], *others]
-        self.calls = [node for node in nodes if isinstance(node, Call)]
+        self.calls = [node for node in nodes if isinstance(node, Operation)]
         self.names = {found.name for found in self.calls}
         self.texts = [text(term) for term in self.constants if is_literal(term) and term[-1] != ">"]
         self.integers = [int(text(t)) for t in self.constants if is_literal(t) and re.fullmatch("[0-9]{1,4}", text(t))]

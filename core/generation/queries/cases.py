@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from ...rdf.terms import Term, Triple
-from .tree import Operand, TriplePattern, substituted
+from .tree import Operand, QueryTriple, substituted
 
 T = TypeVar("T")
 _MOST_EXPANSIONS = 400
@@ -17,7 +17,7 @@ class QueryCase:
     """One choice among a query's branches, optional parts, path lengths and group sizes."""
 
     triples: list[Triple] = field(default_factory=list)
-    about_input: list[TriplePattern] = field(default_factory=list)  # those that only the ontology can match
+    about_input: list[QueryTriple] = field(default_factory=list)  # those that only the ontology can match
     conditions: list[Operand] = field(default_factory=list)
     computed: list[Operand] = field(default_factory=list)  # expressions that should have a value, and not an error
     absent: list[Triple] = field(default_factory=list)  # a variable that no triple binds stands for anything
@@ -32,7 +32,7 @@ class QueryCase:
             setattr(self, name, list(dict.fromkeys((*getattr(self, name), *items))))
 
 
-class Contradiction(Exception):
+class ImpossibleCase(Exception):
     """The choices that were made ask for two things that exclude each other."""
 
 
@@ -44,7 +44,7 @@ class Picker:
 
     def __call__(self, options: Sequence[T]) -> T:
         if not options:
-            raise Contradiction
+            raise ImpossibleCase
         self.sizes.append(len(options))
         return options[self.preset.get(len(self.sizes) - 1, 0)]
 
@@ -60,7 +60,7 @@ def all_cases(expand: Callable[[Picker], QueryCase]) -> Iterator[QueryCase]:
             if (case := expand(picker)) not in seen:
                 seen.append(case)
                 yield case
-        except Contradiction:
+        except ImpossibleCase:
             pass
         for place in range(max(preset, default=-1) + 1, len(picker.sizes)):
             waiting += (preset | {place: option} for option in range(1, picker.sizes[place]))

@@ -8,7 +8,7 @@ from random import Random
 from ...rdf.terms import Term
 from ...rdf.traversal import reachable
 from .engine import QueryEngine
-from .tree import Bind, Filter, InlineData, Operand, Select, integer, query_text, variables
+from .tree import Bind, Filter, Operand, Select, ValuesBlock, integer, query_text, variables
 
 _MOST_TERMS = 1500  # in the rows that are tried at once
 _FEW = 16
@@ -28,7 +28,7 @@ def passing(
     """The rows of values that pass all the conditions, in their order."""
     if not (rows and conditions):
         return list(rows)
-    numbered = InlineData((*names, _ROW), tuple((*row, integer(at)) for at, row in enumerate(rows)))
+    numbered = ValuesBlock((*names, _ROW), tuple((*row, integer(at)) for at, row in enumerate(rows)))
     query = Select((Bind(_ROW, _ROW),), (numbered, *map(Filter, conditions)))
     passed = {found[_ROW[1:]] for found in engine.run(query_text(query), len(rows))}
     return [row for at, row in enumerate(rows) if integer(at) in passed]

@@ -17,7 +17,7 @@ from ..job import Job, Options
 from ..solver.goals import Progress
 from ..solver.triple_rules import AbsentTriple
 from ..values import ValueSpec
-from .answers import is_answered
+from .answers import has_answer
 from .engine import QueryEngine
 from .findings import QueryFinding
 from .query_files import NamedQuery
@@ -77,7 +77,7 @@ def query_data(
             scenario = solve_scenario(own, check)
             engine.remove(seeder.added)
             final = engine.add(own.concluded(scenario.data))
-            lost = [q for q in queries if q.name in seeder.answers and not is_answered(q.tree, engine.run(q.text, 10))]
+            lost = [q for q in queries if q.name in seeder.answers and not has_answer(engine, q)]
             engine.remove(final)
             findings = seeder.findings | {q.name: _why_lost(scenario, seeder.answers[q.name]) for q in lost}
             made.append(_finished(scenario, seeder, findings, is_bulk))

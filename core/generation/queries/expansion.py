@@ -8,7 +8,7 @@ from ...rdf.paths import Alternative, Chain, Path, Repeat, Step, steps_in
 from ...rdf.terms import Term, Triple, is_iri, is_literal
 from ...rdf.vocabulary import OWL, RDFS
 from ...sparql.functions import compared
-from .cases import Contradiction, Picker, QueryCase, all_cases
+from .cases import ImpossibleCase, Picker, QueryCase, all_cases
 from .grouping import group_sizes, per_member, ranks_for, without_aggregates
 from .tree import (
     COMPARISONS,
@@ -16,17 +16,17 @@ from .tree import (
     TRUE,
     UNDEF,
     Bind,
-    Call,
     Exists,
     Filter,
     Group,
-    InlineData,
     Minus,
     Operand,
+    Operation,
     OptionalPattern,
+    QueryTriple,
     Select,
-    TriplePattern,
     UnionPattern,
+    ValuesBlock,
     call,
     is_variable,
     substituted,
@@ -78,9 +78,9 @@ class _Expansion:
     def resolved(self, value: Operand) -> Operand:
         """An expression without defined variables. One with EXISTS is left, as only terms fit into its patterns."""
         match value:
-            case Call("BOUND", (name,)):
+            case Operation("BOUND", (name,)):
                 return TRUE if name in self.bound else FALSE
-            case Call():
+            case Operation():
                 return replace(value, arguments=tuple(map(self.resolved, value.arguments)))
         return self.resolved(self.defined[value]) if isinstance(value, str) and value in self.defined else value
 
@@ -92,14 +92,14 @@ class _Expansion:
         if isinstance(name, str) and is_variable(name) and name not in variables(value):
             self.defined[name] = value
         elif isinstance(left, str) and isinstance(right, str):
-            raise Contradiction
+            raise ImpossibleCase
         else:
             self.case.conditions.append(call("=", left, right))
 
     def group(self, group: Group) -> None:
         for part in group:
             match part:
-                case TriplePattern(subject, path, value):
+                case QueryTriple(subject, path, value):
                     self.path(subject, path, value)
                 case OptionalPattern(inner) if self.context.is_declared(inner):
                     self.pick([self.group, self.negated.append])(inner)
@@ -110,7 +110,7 @@ class _Expansion:
                 case Bind(value, name):
                     self.unify(name, value)
                     self.case.computed.append(self.resolved(value))
-                case InlineData(names, rows):
+                case ValuesBlock(names, rows):
                     for name, value in zip(names, self.pick(rows), strict=True):
                         self.unify(name, name if value == UNDEF else value)
                 case Select():
@@ -121,7 +121,7 @@ class _Expansion:
 
     def path(self, start: Term, path: Path, end: Term) -> None:
         if all(is_axiom(step.predicate) for step in steps_in(path)):
-            self.case.about_input.append(TriplePattern(start, path, end))
+            self.case.about_input.append(QueryTriple(start, path, end))
             return
         match path:
             case Step(predicate, inverse):
@@ -145,28 +145,28 @@ class _Expansion:
     def demand(self, test: Operand, truth: bool) -> None:
         """Make a resolved expression true, or false."""
         match test:
-            case Call("!", (inner,)):
+            case Operation("!", (inner,)):
                 self.demand(inner, not truth)
-            case Call("&&" | "||" as name, operands):
+            case Operation("&&" | "||" as name, operands):
                 for operand in operands if (name == "&&") == truth else [self.pick(operands)]:
                     self.demand(operand, truth)
             case Exists(group) if truth:
                 self.group(self.localised(group))
             case Exists(group):
                 self.negated.append(group)
-            case Call("IN", (value, *members)) if truth:
+            case Operation("IN", (value, *members)) if truth:
                 self.demand(call("=", value, self.pick(members)), True)
-            case Call(name, (str(left), str(right))) if name in COMPARISONS and not variables(test):
+            case Operation(name, (str(left), str(right))) if name in COMPARISONS and not variables(test):
                 if compared(name, left, right) != truth:
-                    raise Contradiction
+                    raise ImpossibleCase
             # A literal may be equal to one that is spelt otherwise, and its property decides the datatype.
-            case Call("=" | "!=" | "SAMETERM" as name, (str(left), str(right))) if truth == (name != "!=") and (
+            case Operation("=" | "!=" | "SAMETERM" as name, (str(left), str(right))) if truth == (name != "!=") and (
                 name == "SAMETERM" or not (is_literal(left) or is_literal(right))
             ):
                 self.unify(left, right)
             case str() if test in (TRUE, FALSE):
                 if (test == TRUE) != truth:
-                    raise Contradiction
+                    raise ImpossibleCase
             case _:
                 self.case.conditions.append(test if truth else call("!", test))
 
@@ -183,7 +183,7 @@ class _Expansion:
         bound = self.bound
         for test in (part.test for part in parts if isinstance(part, Filter)):
             self.case.ranks += _unsurpassed(test, bound)
-        touching = (self.first_steps(part, bound) for part in parts if isinstance(part, TriplePattern))
+        touching = (self.first_steps(part, bound) for part in parts if isinstance(part, QueryTriple))
         stated = set(self.case.triples)
         options: list[list[Triple] | Group] = [found for found in touching if found and stated.isdisjoint(found)]
         for at, part in enumerate(parts):
@@ -194,7 +194,7 @@ class _Expansion:
         else:
             self.group(self.localised(option))
 
-    def first_steps(self, pattern: TriplePattern, bound: set[Term]) -> list[Triple]:
+    def first_steps(self, pattern: QueryTriple, bound: set[Term]) -> list[Triple]:
         """The triples by which a pattern would leave a node of the case."""
         subject, path, value = pattern.subject, pattern.path, pattern.object
         is_forward = subject in bound or (value not in bound and not is_variable(subject))
@@ -248,7 +248,7 @@ class _Expansion:
         terms = {name: value for name, value in values.items() if isinstance(value, str)}
         conditions = [*map(self.resolved, case.conditions)]
         conditions += [call("=", name, values[name]) for name in matched if name in values and name not in terms]
-        computed = [value for value in map(self.resolved, case.computed) if isinstance(value, Call)]
+        computed = [value for value in map(self.resolved, case.computed) if isinstance(value, Operation)]
         return replace(case, conditions=conditions, computed=computed).substituted(terms)
 
 
@@ -263,7 +263,12 @@ def _flattened(group: Group) -> Iterator:
 def _unsurpassed(test: Operand, bound: set[Term]) -> Iterator[tuple[Term, int]]:
     """Where nothing may be greater than a variable of the case, that has to be the greatest."""
     for node in walk(test):
-        if isinstance(node, Call) and node.name[0] in "<>" and node.name in COMPARISONS and len(variables(node)) == 2:
+        if (
+            isinstance(node, Operation)
+            and node.name[0] in "<>"
+            and node.name in COMPARISONS
+            and len(variables(node)) == 2
+        ):
             sign = 1 if node.name[0] == ">" else -1
             sides = zip(node.arguments, (-sign, sign), strict=True)
             yield from ((name, rank) for side, rank in sides for name in variables(side) if name in bound)

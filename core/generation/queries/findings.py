@@ -10,7 +10,7 @@ from ...rdf.prefixes import Prefixes
 from ...rdf.terms import Term, datatype, is_iri, is_literal, local_name
 from ...rdf.vocabulary import OWL, RDF, RDFS, SH
 from ...text.fuzzy import closest
-from .tree import Select, TriplePattern, walk
+from .tree import QueryTriple, Select, walk
 
 _OF_RDF = "type value first rest nil List Property Statement subject predicate object Bag Seq Alt"
 _OF_RDFS = "label comment seeAlso isDefinedBy member subClassOf subPropertyOf domain range Class Resource Datatype"
@@ -28,7 +28,7 @@ class QueryFinding(NamedTuple):
 
 def vocabulary_of(node: Any) -> Iterator[Term]:
     """The classes and properties that some patterns use."""
-    for pattern in (part for part in walk(node) if isinstance(part, TriplePattern)):
+    for pattern in (part for part in walk(node) if isinstance(part, QueryTriple)):
         yield from (step.predicate for step in steps_in(pattern.path) if is_iri(step.predicate))
         if next(steps_in(pattern.path)) == TYPE and is_iri(pattern.object):
             yield pattern.object
@@ -63,6 +63,6 @@ def shortened(sparql: str, prefixes: Prefixes) -> str:
 
 def predicates_read(queries: Iterable[Select]) -> set[Term] | None:
     """None if a query may read any predicate."""
-    paths = (part.path for query in queries for part in walk(query) if isinstance(part, TriplePattern))
+    paths = (part.path for query in queries for part in walk(query) if isinstance(part, QueryTriple))
     found = {step.predicate for path in paths for step in steps_in(path)}
     return found if all(map(is_iri, found)) else None

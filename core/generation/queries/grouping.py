@@ -7,7 +7,7 @@ from ...rdf.terms import Term, Triple, datatype, is_literal, text
 from ...rdf.traversal import reachable
 from ...rdf.vocabulary import XSD
 from .cases import Picker, QueryCase
-from .tree import AGGREGATES, Call, Operand, Select, call, integer, is_variable, substituted, variables, walk
+from .tree import AGGREGATES, Operand, Operation, Select, call, integer, is_variable, substituted, variables, walk
 
 _USUAL_SIZES = (2, 1)
 _LARGER_SIZES = (3, 5, 8, 13, 21)  # to outnumber the groups that there are
@@ -39,7 +39,7 @@ def per_member(
     if not aggregates:
         return []
     counted = variables(aggregates)
-    measured = variables([found for found in aggregates if isinstance(found, Call) and found.name != "COUNT"])
+    measured = variables([found for found in aggregates if isinstance(found, Operation) and found.name != "COUNT"])
     owners = [s for s, p, o in triples if o in keys and s not in keys and is_variable(s) and not is_link(p)]
     named = [s for s in owners if s not in counted and not any(t[0] == s and t[2] in measured for t in triples)]
 
@@ -58,7 +58,7 @@ def without_aggregates(
     value: Operand, members: Sequence[Mapping[Term, Term]], case: QueryCase, is_ranked: bool
 ) -> Operand:
     """An expression over a group as one over its members' variables. The case gains what that takes."""
-    if not isinstance(value, Call):
+    if not isinstance(value, Operation):
         return substituted(value, members[0])
     if value.name not in AGGREGATES:
         return replace(value, arguments=tuple(without_aggregates(a, members, case, is_ranked) for a in value.arguments))
@@ -84,13 +84,15 @@ def without_aggregates(
             case.ranks += ranks_for(extreme, sign) if is_ranked else []
             return extreme
         case "GROUP_CONCAT":
-            return Call("CONCAT", tuple(part for each in values for part in (value.separator, call("STR", each)))[1:])
+            return Operation(
+                "CONCAT", tuple(part for each in values for part in (value.separator, call("STR", each)))[1:]
+            )
     return values[0]
 
 
 def ranks_for(value: Operand, sign: int) -> list[tuple[Term, int]]:
     """Which way each variable of an expression has to go, for the expression to be high (1) or low (-1)."""
-    if not isinstance(value, Call):
+    if not isinstance(value, Operation):
         return [(name, sign) for name in variables(value)]
     last = len(value.arguments) - 1
     signs = (-sign if value.name in ("-", "/") and at == last else sign for at in range(last + 1))

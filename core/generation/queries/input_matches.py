@@ -13,7 +13,7 @@ from ..solver.clash import Clash
 from .cases import QueryCase
 from .engine import QueryEngine
 from .node_classes import ClassChooser
-from .tree import Bind, Exists, Filter, InlineData, Select, TriplePattern, is_variable, query_text, variables, walk
+from .tree import Bind, Exists, Filter, QueryTriple, Select, ValuesBlock, is_variable, query_text, variables, walk
 
 _MOST_OPTIONS = 150
 _MOST_ROWS = 2000
@@ -59,9 +59,9 @@ class InputMatcher:
         tests = [test for test in case.conditions if {*variables(test)} <= {*names} and not has_exists(test)]
         lacking = [t for t in case.absent if t[0] in names and {*variables(t)} & {*variables(case.triples)} <= {*names}]
         where = (
-            *(InlineData((name,), tuple((v,) for v in values[:_MOST_OPTIONS])) for name, values in options.items()),
+            *(ValuesBlock((name,), tuple((v,) for v in values[:_MOST_OPTIONS])) for name, values in options.items()),
             *case.about_input,
-            *(TriplePattern(s, Step(p), o) for s, p, o in triples),
+            *(QueryTriple(s, Step(p), o) for s, p, o in triples),
             *map(Filter, tests),
         )
         columns = tuple(Bind(name, name) for name in names)

@@ -9,18 +9,18 @@ from ...rdf.terms import Term
 from .tree import (
     FALSE,
     UNDEF,
-    Call,
     Exists,
     Filter,
     GraphPattern,
     Group,
-    InlineData,
     Minus,
     Operand,
+    Operation,
     OptionalPattern,
+    QueryTriple,
     Select,
-    TriplePattern,
     UnionPattern,
+    ValuesBlock,
     call,
     is_variable,
     variables,
@@ -60,15 +60,15 @@ def _lacking(group: Group) -> Filter:
 
 def _of_group(group: Group) -> Iterator[Mutation[Group]]:
     for at, part in enumerate(group):
-        if isinstance(part, TriplePattern):
-            others = [node for node in walk(_without(group, at)) if isinstance(node, TriplePattern)]
+        if isinstance(part, QueryTriple):
+            others = [node for node in walk(_without(group, at)) if isinstance(node, QueryTriple)]
             found = _of_triple(part, variables(others))
         else:
             found = _of_part(part)
         yield from (_spliced(group, at, mutation) for mutation in found)
 
 
-def _of_triple(pattern: TriplePattern, joined: list[Term]) -> Iterator[Mutation[Group]]:
+def _of_triple(pattern: QueryTriple, joined: list[Term]) -> Iterator[Mutation[Group]]:
     """A node with another value is a nearer miss than one with none."""
     probes: list[Group] = [(_lacking((pattern,)),)]
     if pattern.path != TYPE and (pattern.object in joined or not is_variable(pattern.object)):
@@ -113,18 +113,18 @@ def _of_part(part: GraphPattern) -> Iterator[Mutation[Group]]:
                     yield Mutation((UnionPattern(_without(branches, at)),), (branch,))
                 for inner, probes in _of_group(branch):
                     yield Mutation((UnionPattern((*branches[:at], inner, *branches[at + 1 :])),), probes)
-        case InlineData(names, rows) if names and rows:
+        case ValuesBlock(names, rows) if names and rows:
             unlisted = call("!", call("IN", names[0], *(row[0] for row in rows if row[0] != UNDEF)))
             yield Mutation((), ((Filter(unlisted),),))
             for at, row in enumerate(rows[:_MOST_MEMBERS] if len(rows) > 1 else ()):
-                yield Mutation((InlineData(names, _without(rows, at)),), ((InlineData(names, (row,)),),))
+                yield Mutation((ValuesBlock(names, _without(rows, at)),), ((ValuesBlock(names, (row,)),),))
         case Select():
             for mutant, found in mutations(part):
                 yield Mutation((mutant,), tuple((each,) for each in found))
 
 
 def _conjuncts(test: Operand) -> tuple[Operand, ...]:
-    if isinstance(test, Call) and test.name == "&&":
+    if isinstance(test, Operation) and test.name == "&&":
         return tuple(part for operand in test.arguments for part in _conjuncts(operand))
     return (test,)
 
@@ -135,19 +135,19 @@ def _of_tests(tests: tuple[Operand, ...]) -> Iterator[Mutation[tuple[Operand, ..
 
 
 def _of_test(test: Operand) -> Iterator[Mutation[tuple[Operand, ...]]]:
-    if isinstance(test, Call) and test.name in _OTHER_BOUND:
+    if isinstance(test, Operation) and test.name in _OTHER_BOUND:
         yield Mutation((replace(test, name=_OTHER_BOUND[test.name]),), ((replace(test, name="="),),))
     yield Mutation((), ((call("!", test),),))
     match test:
-        case Call("IN", (value, *members)) if len(members) > 1:
+        case Operation("IN", (value, *members)) if len(members) > 1:
             for at, member in enumerate(members[:_MOST_MEMBERS]):
                 yield Mutation((call("IN", value, *_without(tuple(members), at)),), ((call("=", value, member),),))
-        case Call("||", options):
+        case Operation("||", options):
             for at, option in enumerate(options):
                 rest = _without(options, at)
-                others = rest[0] if len(rest) == 1 else Call("||", rest)
+                others = rest[0] if len(rest) == 1 else Operation("||", rest)
                 yield Mutation((others,), ((option, call("!", others)), (option,)))
-        case Exists(group) | Call("!", (Exists(group),)) if len(group) > 1:
+        case Exists(group) | Operation("!", (Exists(group),)) if len(group) > 1:
             for inner, found in _of_group(group):
                 mutant = Exists(inner) if isinstance(test, Exists) else call("!", Exists(inner))
                 yield Mutation((mutant,), tuple((Exists(probe),) for probe in found))

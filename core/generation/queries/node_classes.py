@@ -8,7 +8,7 @@ from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term, is_iri, local_name, text
 from ...rdf.vocabulary import is_built_in
 from ..solver.optional_properties import OptionalProperties
-from .tree import Select, TriplePattern, is_variable, walk
+from .tree import QueryTriple, Select, is_variable, walk
 
 
 class ClassChooser:
@@ -18,7 +18,7 @@ class ClassChooser:
         # The classes that the queries themselves give to the nodes that take each step.
         self._typed: dict[Step, list[Term]] = defaultdict(list)
         for query in queries:
-            patterns = [part for part in walk(query) if isinstance(part, TriplePattern)]
+            patterns = [part for part in walk(query) if isinstance(part, QueryTriple)]
             for typing in (part for part in patterns if part.path == TYPE and part.object in self.hints.terms):
                 for part in patterns:
                     if isinstance(part.path, Step) and part.path != TYPE and not is_variable(part.path.predicate):

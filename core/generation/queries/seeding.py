@@ -14,7 +14,7 @@ from ..solver.enrichment import Enricher
 from ..solver.goals import Progress
 from ..solver.optional_properties import OptionalProperties
 from ..values.scales import position
-from .answers import comparable, differ, is_answered, is_monotonic, is_ranked
+from .answers import comparable, differ, has_answer, is_answered, is_monotonic, is_ranked
 from .case_builder import CaseBuilder
 from .cases import QueryCase
 from .engine import QueryEngine
@@ -74,7 +74,7 @@ class QuerySeeder:
                 Enricher(optionals, self.options.richness, _FURTHER_NODES).enrich()
             add_labels(self.working.own_nodes())
             self._keep(self.engine.add(self._new_triples()))
-        lost = [query for query in self._at_risk() if not self._is_answered(query)]
+        lost = [query for query in self._at_risk() if not has_answer(self.engine, query)]
         for query in lost:
             del self.answers[query.name]
         self._each("Answering the queries", lost, self._answer)
@@ -190,7 +190,7 @@ class QuerySeeder:
             return Clash("the data that was made for its patterns does not answer it")
         touched = {o if p == RDF.type else p for _, p, o in new}
         for other in self._at_risk():
-            if not touched.isdisjoint(vocabulary_of(other.tree)) and not self._is_answered(other):
+            if not touched.isdisjoint(vocabulary_of(other.tree)) and not has_answer(self.engine, other):
                 return Clash(f"data that answers it would leave {other.name} without an answer")
         return None
 

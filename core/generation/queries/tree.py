@@ -17,7 +17,7 @@ UNDEF = "UNDEF"
 
 
 @dataclass(frozen=True)
-class Call:
+class Operation:
     """An operator, a function or an aggregate. COUNT(*) has no argument."""
 
     name: str
@@ -32,7 +32,7 @@ class Exists:
 
 
 @dataclass(frozen=True)
-class TriplePattern:
+class QueryTriple:
     """A step's predicate is an IRI, a variable, or a negated set written as "!(<a>|<b>)"."""
 
     subject: Term
@@ -71,7 +71,7 @@ class Bind:
 
 
 @dataclass(frozen=True)
-class InlineData:
+class ValuesBlock:
     variables: tuple[Term, ...]
     rows: tuple[tuple[Term, ...], ...]
 
@@ -89,13 +89,13 @@ class Select:
     is_ask: bool = False
 
     @property
-    def aggregates(self) -> list[Call]:
-        found = (node for node in walk((self.columns, self.having, self.order)) if isinstance(node, Call))
+    def aggregates(self) -> list[Operation]:
+        found = (node for node in walk((self.columns, self.having, self.order)) if isinstance(node, Operation))
         return [call for call in found if call.name in AGGREGATES]
 
 
-Operand = Term | Call | Exists
-GraphPattern = TriplePattern | OptionalPattern | Minus | UnionPattern | Filter | Bind | InlineData | Select
+Operand = Term | Operation | Exists
+GraphPattern = QueryTriple | OptionalPattern | Minus | UnionPattern | Filter | Bind | ValuesBlock | Select
 Group = tuple[GraphPattern, ...]
 
 
@@ -103,8 +103,8 @@ def is_variable(node: object) -> bool:
     return isinstance(node, str) and node.startswith("?")
 
 
-def call(name: str, *arguments: Operand) -> Call:
-    return Call(name, arguments)
+def call(name: str, *arguments: Operand) -> Operation:
+    return Operation(name, arguments)
 
 
 def integer(number: int) -> Term:
@@ -114,7 +114,7 @@ def integer(number: int) -> Term:
 def walk(node: Any) -> Iterator[Any]:
     """A tree and everything in it."""
     yield node
-    if isinstance(node, Call):
+    if isinstance(node, Operation):
         yield from walk(node.arguments)
     elif isinstance(node, tuple | list) or is_dataclass(node):
         for part in node if isinstance(node, tuple | list) else vars(node).values():
@@ -130,7 +130,7 @@ def in_scope(group: Group) -> list[Term]:
     found: list[Term] = []
     for part in group:
         match part:
-            case TriplePattern() | InlineData():
+            case QueryTriple() | ValuesBlock():
                 found += variables(part)
             case OptionalPattern(inner):
                 found += in_scope(inner)
@@ -164,11 +164,11 @@ def written(node: Operand | GraphPattern | Group) -> str:
             return node
         case tuple():
             return f"{{ {' '.join(map(written, node))} }}"
-        case Call():
+        case Operation():
             return _call_text(node)
         case Exists(group):
             return f"EXISTS {written(group)}"
-        case TriplePattern(subject, path, value):
+        case QueryTriple(subject, path, value):
             return f"{subject} {_path_text(path)} {value} ."
         case OptionalPattern(group):
             return f"OPTIONAL {written(group)}"
@@ -180,7 +180,7 @@ def written(node: Operand | GraphPattern | Group) -> str:
             return f"FILTER({written(test)})"
         case Bind(value, name):
             return f"BIND({written(value)} AS {name})"
-        case InlineData(names, rows):
+        case ValuesBlock(names, rows):
             listed = " ".join(f"({' '.join(row)})" for row in rows)
             return f"VALUES ({' '.join(names)}) {{ {listed} }}"
         case Select():
@@ -202,7 +202,7 @@ def query_text(query: Select) -> str:
     return " ".join([head, written(query.where), *(f"{word} {rest}" for word, rest in clauses.items() if rest)])
 
 
-def _call_text(node: Call) -> str:
+def _call_text(node: Operation) -> str:
     name, texts = node.name, [written(argument) for argument in node.arguments]
     if name == "IN":
         return f"({texts[0]} IN ({', '.join(texts[1:])}))"

@@ -15,18 +15,18 @@ from .tree import (
     COMPARISONS,
     UNDEF,
     Bind,
-    Call,
     Exists,
     Filter,
     GraphPattern,
     Group,
-    InlineData,
     Minus,
     Operand,
+    Operation,
     OptionalPattern,
+    QueryTriple,
     Select,
-    TriplePattern,
     UnionPattern,
+    ValuesBlock,
     call,
     in_scope,
 )
@@ -95,7 +95,7 @@ class _TreeReader:
         sign = 1 if self.tokens.accept("ASC", "DESC") == "DESC" else -1
         return self.primary(), sign
 
-    def values(self) -> InlineData:
+    def values(self) -> ValuesBlock:
         def datum() -> Term:
             return self.tokens.accept(UNDEF) or self.terms.constant("a value")
 
@@ -104,7 +104,7 @@ class _TreeReader:
         self.tokens.expect("{")
         while not self.tokens.accept("}"):
             rows.append((datum(),) if is_single else self.listed(datum))
-        return InlineData(names, tuple(rows))
+        return ValuesBlock(names, tuple(rows))
 
     def group(self) -> Group:
         tokens, parts = self.tokens, list[GraphPattern]()
@@ -137,7 +137,7 @@ class _TreeReader:
             path = Step(self.terms.variable()) if tokens.next.kind == "variable" else self.path()
             inner: list[GraphPattern] = []
             values = self.separated(",", partial(self.node, inner))
-            into += (*(TriplePattern(subject, path, value) for value in values), *inner)
+            into += (*(QueryTriple(subject, path, value) for value in values), *inner)
             if not tokens.at(";"):
                 return
             while tokens.at(";"):
@@ -158,7 +158,7 @@ class _TreeReader:
         rest = RDF.nil
         for member in reversed(self.listed(partial(self.node, into))):
             cell = next(self.unnamed)
-            into += (TriplePattern(cell, Step(RDF.first), member), TriplePattern(cell, Step(RDF.rest), rest))
+            into += (QueryTriple(cell, Step(RDF.first), member), QueryTriple(cell, Step(RDF.rest), rest))
             rest = cell
         return rest
 
@@ -220,12 +220,12 @@ class _TreeReader:
             return self.aggregate()
         is_built_in = tokens.next.kind == "word" and not tokens.at("TRUE", "FALSE")
         name = tokens.take().key if is_built_in else self.terms.constant("an expression")
-        return Call(name, self.listed(self.expression)) if name[0] != '"' and tokens.at("(") else name
+        return Operation(name, self.listed(self.expression)) if name[0] != '"' and tokens.at("(") else name
 
-    def aggregate(self) -> Call:
+    def aggregate(self) -> Operation:
         tokens = self.tokens
         name, _, distinct = tokens.take().key, tokens.expect("("), bool(tokens.accept("DISTINCT"))
-        found = Call(name, () if tokens.accept("*") else (self.expression(),), distinct)
+        found = Operation(name, () if tokens.accept("*") else (self.expression(),), distinct)
         if tokens.accept(";") and tokens.expect("SEPARATOR") and tokens.expect("="):
             found = replace(found, separator=literal(self.terms.string()))
         tokens.expect(")")
@@ -233,7 +233,7 @@ class _TreeReader:
 
 
 def _joined(operator: str, operands: tuple[Operand, ...]) -> Operand:
-    return operands[0] if len(operands) == 1 else Call(operator, operands)
+    return operands[0] if len(operands) == 1 else Operation(operator, operands)
 
 
 def _negated(path: Path) -> Path:
