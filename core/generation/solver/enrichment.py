@@ -141,7 +141,9 @@ class Enricher:
             ends = (self.evidence.sorts.of(cls) for role in roles for cls in role.classes)
             if self.working.nodes[node].noun or Sort.CODE not in ends:
                 return False
-        return optionals.reason(node, step).supports and not optionals.has_finer(node, step)
+        if not optionals.reason(node, step).supports or optionals.has_finer(node, step):
+            return False
+        return not optionals.selector.nodes.objections.is_settled_nearby(node, step)
 
     def _describes(self, step: Step, role: Role) -> bool:
         """Whether a link only describes its subject, as an address or a status does."""

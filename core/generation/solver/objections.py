@@ -6,6 +6,7 @@ from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
 from .class_sorts import Sort
 from .link_targets import Preference, TargetChooser
+from .ties import Ties
 from .value_request import Objection
 from .working_graph import triple_of
 
@@ -22,6 +23,7 @@ class Objections:
         )
         self.working, self.orders, self.hints = self.solver.working, self.solver.orders, self.solver.hints
         self.types, self.sort = targets.types, targets.sort
+        self.ties = Ties(self.around)
 
     def to_value(self, node: Term, step: Step, value: Term, preference: Preference | None) -> Objection | None:
         """What speaks against a link to a node or an individual that exists."""
@@ -38,7 +40,7 @@ class Objections:
             return Objection.WEAK
         if not self.working.about(value).keys() - {TYPE.predicate} and around.clashes(node, value):
             return Objection.AGAINST
-        if self._is_taken(node, step, value):
+        if self._is_taken(node, step, value) or (step.inverse and self.ties.joins_second_group(node, step, value)):
             return Objection.SHARED
         is_off_topic = around.is_about_something_else(value, node) or around.is_about_something_else(node, value)
         return Objection.WEAK if is_off_topic else None
@@ -60,6 +62,8 @@ class Objections:
             return Objection.TWICE
         if self.orders.is_part(step.reversed()) and self.orders.wholes(node) and self.sort(node) != Sort.CODE:
             return Objection.SHARED
+        if self.ties.contradict(node, step, value):
+            return Objection.WEAK
         others = len(working.values(value, step.reversed()))
         if sort.is_shared:
             return Objection.SHARED if sort in (Sort.PERSON, Sort.AGENT) and others > 1 and not is_counted else None
@@ -68,6 +72,10 @@ class Objections:
         is_once = Sort.EVENT in (self.sort(node), sort) or not self._is_role(node, step)
         is_second = others and not (is_counted or self.orders.is_part(step.reversed()))
         return Objection.SHARED if is_second and is_once else None
+
+    def is_settled_nearby(self, node: Term, step: Step) -> bool:
+        """Whether a linked node already says what plays this role."""
+        return self.ties.is_said_nearby(node, step) and self._is_role(node, step)
 
     def _is_sample(self, individual: Term) -> bool:
         """Whether an individual of the input is sample data, and so belongs to the story that the input tells."""

@@ -135,7 +135,17 @@ class OptionalProperties:
         if optional and self.demands.is_worked_out(node, step):
             return self.solver.clash("a rule copies its value to or from a property that the node has")
         request = ValueRequest(node, step, optional=optional, grow=grow, added=True)
-        return self.attempt_optional(partial(self.selector.add, request))
+        return self.attempt_optional(partial(self._add, request))
+
+    def _add(self, request: ValueRequest) -> None:
+        """What a new node is tied to is only known once it has been made."""
+        node, step, before = request.node, request.step, len(self.working.nodes)
+        self.selector.add(request)
+        if not request.optional or len(self.working.nodes) == before:
+            return
+        values = filter(self.targets.around.is_own, self.working.values(node, step))
+        if any(self.selector.nodes.objections.ties.contradict(node, step, value) for value in values):
+            raise self.solver.clash("the link would contradict others")
 
     def belongs_to_input(self, node: Term) -> bool:
         """Whether a node is one of the input's own, or a code list. Nothing optional is said of those."""
@@ -153,11 +163,15 @@ class OptionalProperties:
         if self.working.values(node, step) and not self._takes_several(node, step, value):
             return False
         request, nodes = ValueRequest(node, step, optional=True, added=True), self.selector.nodes
+        if nodes.objections.is_settled_nearby(node, step):
+            return False
         return nodes.objection(request, value, nodes.preference(request, role.classes)) is None
 
     def _takes_several(self, node: Term, step: Step, value: Term) -> bool:
         """Whether a node that has a value may well have this one too: a whole has many parts, but has one status."""
         if self.targets.sort(value) == Sort.CODE or self.working.values(value, step.reversed()):
+            return False
+        if self.selector.nodes.objections.ties.joins_second_group(node, step, value):
             return False
         is_listing = any(self.evidence.is_main(cls, step) for cls in self.targets.types(node))
         is_new_kind = self.targets.types(value) not in map(self.targets.types, self.working.values(node, step))

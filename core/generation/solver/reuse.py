@@ -15,6 +15,7 @@ from .value_options import Need
 
 SAMPLE = 24  # candidates looked at, so that a large pool costs no more than a small one
 _FEW = 8
+_LONG_LIST, _PER_QUALIFIER = 10, 3  # members, and the cost of each word that narrows a member's name
 _ROOM, _ROOM_PER_INSTANCE = 1500, 4  # nodes, and more for each instance that a count asks for
 
 
@@ -71,6 +72,7 @@ class Reuse:
                 (0 if given == listed else 3)
                 + (4 if value in near else -10 if value in common else 0)
                 - (math.log1p(self.targets.associations.usualness(value)) if given and listed else 0)
+                + (self._speciality(value, role) if given and listed else 0)
                 + (0 if given or all(evaluation.plainly_meets(value, part) for part in extra) else 20)
                 + (self.targets.reason_for(node, step, value).cost if liked else 0)
                 + min(len(working.values(value, step.reversed())), 6)
@@ -79,6 +81,11 @@ class Reuse:
             )
 
         return sorted(chains, key=cost)
+
+    def _speciality(self, member: Term, role: Role) -> float:
+        """What counts against a member of a long list that has a special meaning: "next policy", beside "print"."""
+        is_long = any(len(self.hints.individuals.get(cls, ())) > _LONG_LIST for cls in role.classes)
+        return _PER_QUALIFIER * self.targets.associations.qualifier_count(member) if is_long else 0
 
     def _standing_for(self, term: Term, taken: Collection[Term]) -> list[Term]:
         """Some instances of a class, or an individual itself."""

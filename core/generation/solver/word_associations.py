@@ -24,6 +24,8 @@ _ROOT = 7  # letters that two words of one root share, as "cardiologist" and "ca
 _MARKED = re.compile(r"\w(?<!owl)(?<!rdf)(?<!rdfs):[A-Z]|[a-z,] [A-Z][a-z]")
 _NEGATED = re.compile(r"\b(?:not|never|unlike|except|rather than|instead of)\b[^.;,)]*", re.IGNORECASE)
 _LACKING = re.compile(r"\b(?:without|(?:has|have|with) no) (?:any |an? )?(\w+)")
+_MEASURING = re.compile(r"^(?:makes|made|takes|took|records) (?:measurement|observation|reading)s?$|^measures\b")
+_INSTRUMENT = re.compile(r"sensor|meter|detector|gauge|instrument|probe|monitor|station|observer")
 _DOERS = word_set("actor author creator owner editor contributor publisher sender recipient participant manager")
 _DEEDS = word_set("created made written owned signed approved performed published reviewed edited managed sent")
 # "On" and "off" tell two states apart, so the prepositions that can do that stay.
@@ -231,6 +233,19 @@ class Associations:
     def usualness(self, individual: Term) -> int:
         """How many definitions name an individual, and how many others are linked to it. Usual ones have the most."""
         return len(self._mentioning.get(individual, ())) + self._references[individual]
+
+    def qualifier_count(self, individual: Term) -> int:
+        """How many words narrow the name of an individual that has its own definition. A general one has none."""
+        if not self.ontology.definition(individual):
+            return 0
+        name = words(individual) if self.ontology.names_in_iri(individual) else self.hints.name(individual)
+        return min(len(name.split()) - 1, 2)
+
+    def cannot_measure(self, cls: Term, predicate: Term) -> bool:
+        """Whether a property says that its subject takes measurements, and no name of a class says that it could."""
+        if not _MEASURING.search(self.hints.name(predicate).lower()):
+            return False
+        return not any(_INSTRUMENT.search(self.hints.name(kind).lower()) for kind in self.taxonomy.ancestors(cls))
 
     def _usual_members(self, cls: Term) -> list[Term]:
         members = [member for member in self.hints.individuals.get(cls, ()) if self.usualness(member)]
