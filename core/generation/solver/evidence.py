@@ -213,9 +213,11 @@ class Evidence:
                 return NO_REASON if self.stand_ins.is_vague(declared) else LinkReason(Strength.AGAINST, why)
         if ends and self.associations.denies(cls, step.predicate):
             return LinkReason(Strength.AGAINST, f"the definition of {short(cls)} says that it has none")
-        is_stand_in = cls != link.owner and not self.sorts.of(cls).is_agent and not step.inverse
-        if ends and is_stand_in and self.associations.cannot_measure(cls, step.predicate):
-            return LinkReason(Strength.AGAINST, f"nothing says that {short(cls)} measures anything")
+        for kind, declared, outward in ((cls, link.owner, step), (target, link.target, step.reversed())):
+            is_stand_in = kind != declared and kind in self.associations.classes and (ends or kind == target)
+            may_measure = not is_stand_in or not self.associations.leads_from_instrument(outward)
+            if not (may_measure or self.sorts.of(kind).is_agent or self.associations.is_instrument(kind)):
+                return LinkReason(Strength.AGAINST, f"nothing says that {short(kind)} measures anything")
         own = [back for back in self.links(target, step.reversed()) if is_class and back.source in _RESTRICTING]
         own = [back for back in own if self.associations.is_member(back.owner, link.target)]
         if own and not any(back.target in self.taxonomy.ancestors(cls) for back in own):

@@ -19,6 +19,7 @@ class Ties:
     def __init__(self, around: Neighbourhood) -> None:
         self.around, self.working, self.orders = around, around.working, around.solver.orders
         self.types, self.sort = around.types, around.sort
+        self._is_counted = any(around.solver.caps.values())  # then a few people may have to be in everything
         self._is_topic = cache(lambda predicate: around.hints.name(predicate).lower().rpartition(" ")[2] in _TOPICS)
 
     def contradict(self, node: Term, step: Step, value: Term) -> bool:
@@ -65,7 +66,7 @@ class Ties:
         A post does not report to another of the same holder, and what an event made of a thing is no part of it.
         """
         is_pair = self.types(node) == self.types(value)
-        if self.around.solver.caps or not (is_pair or self.sort(value) in _WITNESSES or self.sort(node) in _WITNESSES):
+        if self._is_counted or not (is_pair or self.sort(value) in _WITNESSES or self.sort(node) in _WITNESSES):
             return False
         for third in set(self.around.near(node)).intersection(self.around.near(value)):
             for one, other, witness in ((node, value, third), (node, third, value), (value, third, node)):

@@ -3,9 +3,10 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
+from ...rdf.paths import Step
 from ...rdf.terms import Term, is_iri, words
 from ...rdf.traversal import grouped
 from ...rdf.vocabulary import is_built_in
@@ -25,6 +26,7 @@ _MARKED = re.compile(r"\w(?<!owl)(?<!rdf)(?<!rdfs):[A-Z]|[a-z,] [A-Z][a-z]")
 _NEGATED = re.compile(r"\b(?:not|never|unlike|except|rather than|instead of)\b[^.;,)]*", re.IGNORECASE)
 _LACKING = re.compile(r"\b(?:without|(?:has|have|with) no) (?:any |an? )?(\w+)")
 _MEASURING = re.compile(r"^(?:makes|made|takes|took|records) (?:measurement|observation|reading)s?$|^measures\b")
+_MEASURED_BY = re.compile(r"^(?:measurement|observation|reading) (?:made|taken|recorded) by\b|\bmeasured by\b")
 _INSTRUMENT = re.compile(r"sensor|meter|detector|gauge|instrument|probe|monitor|station|observer")
 _DOERS = word_set("actor author creator owner editor contributor publisher sender recipient participant manager")
 _DEEDS = word_set("created made written owned signed approved performed published reviewed edited managed sent")
@@ -147,13 +149,12 @@ class Associations:
 
     def _terms_in(self, said: str, language: str) -> Iterator[Term]:
         """Where an author marks terms, a plain word such as "set" or "right" is only a word."""
-        written = [(token, run[0].isupper()) for run in runs(split_case(said)) for token in tokenise(run)]
-        tokens, index = _stems([token for token, _ in written], language), self._index(language)
+        (tokens, capitalised), index = _written(said, language), self._index(language)
         marks, at = bool(_MARKED.search(said)), 0
         while at < len(tokens):
             sizes = range(min(_LONGEST_NAME, len(tokens) - at), 0, -1)
             size = next((size for size in sizes if tokens[at : at + size] in index), 0)
-            if size > 1 or (size and (written[at][1] or not marks)):
+            if size > 1 or (size and (capitalised[at] or not marks)):
                 yield from index[tokens[at : at + size]][:_MOST_ALIKE]
             at += size or 1
 
@@ -241,11 +242,13 @@ class Associations:
         name = words(individual) if self.ontology.names_in_iri(individual) else self.hints.name(individual)
         return min(len(name.split()) - 1, 2)
 
-    def cannot_measure(self, cls: Term, predicate: Term) -> bool:
-        """Whether a property says that its subject takes measurements, and no name of a class says that it could."""
-        if not _MEASURING.search(self.hints.name(predicate).lower()):
-            return False
-        return not any(_INSTRUMENT.search(self.hints.name(kind).lower()) for kind in self.taxonomy.ancestors(cls))
+    def leads_from_instrument(self, step: Step) -> bool:
+        """Whether a step's name says that it leads from whatever took a measurement."""
+        pattern = _MEASURED_BY if step.inverse else _MEASURING
+        return bool(pattern.search(self.hints.name(step.predicate).lower()))
+
+    def is_instrument(self, cls: Term) -> bool:
+        return any(_INSTRUMENT.search(self.hints.name(kind).lower()) for kind in self.taxonomy.ancestors(cls))
 
     def _usual_members(self, cls: Term) -> list[Term]:
         members = [member for member in self.hints.individuals.get(cls, ()) if self.usualness(member)]
@@ -267,8 +270,16 @@ def _is_telling(word: str) -> bool:
     return len(word) > 1 and word not in stop_words() and not word.isdigit()
 
 
+@lru_cache(maxsize=1 << 14)
 def _phrase(name: str, language: str) -> Phrase:
     return _stems(tokenise(split_case(name)), language)
+
+
+@lru_cache(maxsize=1 << 12)
+def _written(said: str, language: str) -> tuple[Phrase, tuple[bool, ...]]:
+    """The stems of a text, and whether each starts with a capital."""
+    written = [(token, run[0].isupper()) for run in runs(split_case(said)) for token in tokenise(run)]
+    return _stems([token for token, _ in written], language), tuple(is_capital for _, is_capital in written)
 
 
 def _stems(tokens: Sequence[str], language: str) -> Phrase:

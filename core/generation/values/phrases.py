@@ -29,6 +29,7 @@ def plain(name: str) -> str:
     return _CODES.sub("", split_identifier(re.sub(r"\(.*?\)", " ", name)) or split_identifier(name))
 
 
+@lru_cache(maxsize=1 << 14)
 def noun(name: str) -> str:
     """A property's name as the thing that it gives."""
     return _HAS.sub("", plain(name))

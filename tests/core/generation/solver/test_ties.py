@@ -59,9 +59,11 @@ def test_the_general_members_of_a_long_list_come_first(made, seed):
 
 
 def test_a_switch_makes_no_measurement(made, seed):
-    ontology = links(makesMeasurement="Device Measurement") + "".join(
+    ontology = links(makesMeasurement="Device Measurement", measurementMadeBy="Measurement Device") + "".join(
         f":{name} a owl:Class; rdfs:subClassOf :Device ." for name in ("Switch", "Lamp", "Sensor")
     )
     data = made(ontology=ontology, seed=seed)
-    assert holds(data, "?sensor a :Sensor; :makesMeasurement ?any")
-    assert not holds(data, "?device a ?kind; :makesMeasurement ?any FILTER (?kind IN (:Switch, :Lamp))")
+    assert holds(data, "?sensor a :Sensor; :makesMeasurement|^:measurementMadeBy ?any")
+    assert not holds(
+        data, "?device a ?kind; :makesMeasurement|^:measurementMadeBy ?any FILTER (?kind IN (:Switch, :Lamp))"
+    )
