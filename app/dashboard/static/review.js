@@ -1,60 +1,8 @@
-// What a waiting run asks of a person: a plan, a draft, or integrate's queue.
+// What a waiting run asks of a person: a plan or a draft.
 
-import { fill, h } from "./dom.js";
-import { bullets, card, field, folded, form, paged, table } from "./parts.js";
-import { proposal } from "./proposal.js";
-import { counted, number, titled } from "./words.js";
-
-function queue(watch) {
-  const { queue: items, problem } = watch.run.interrupt;
-  // A long queue is not settled in one sitting, so the browser keeps the choices until they are sent.
-  const kept = `choices ${watch.run.id}`;
-  const choices = new Map(JSON.parse(localStorage.getItem(kept)));
-  const tally = h("span", { role: "status" });
-  const chosen = (word) => items.filter((item) => choices.get(item.id) === word).map((item) => item.id);
-  const count = () =>
-    fill(
-      tally,
-      `${number(chosen("accept").length)} accepted, ${number(chosen("reject").length)} rejected, ${number(items.length - choices.size)} left as they are`,
-    );
-
-  function controls(item) {
-    const buttons = ["accept", "reject"].map((word) =>
-      h(`button.${word}`, { type: "button", value: word, onclick: () => choose(word) }, titled(word)),
-    );
-    const show = () => buttons.forEach((button) => (button.ariaPressed = `${choices.get(item.id) === button.value}`));
-    function choose(word) {
-      if (choices.get(item.id) === word) choices.delete(item.id);
-      else choices.set(item.id, word);
-      localStorage.setItem(kept, JSON.stringify([...choices]));
-      show();
-      count();
-    }
-    show();
-    return buttons;
-  }
-
-  count();
-  async function send() {
-    await watch.answer({ accept: chosen("accept"), reject: chosen("reject") });
-    if (!watch.run.interrupt) localStorage.removeItem(kept);
-  }
-  return h(
-    ".stack",
-    h(
-      "p.quiet",
-      `${counted(items.length, "proposal is", "proposals are")} in doubt. What you decide holds, and the rest stays as it is now.`,
-    ),
-    problem && h("p.problem", { role: "alert" }, problem),
-    paged(items, 20, (some) =>
-      h(
-        "ul.stack",
-        some.map((item) => proposal(item, controls(item))),
-      ),
-    ),
-    form(".card.stack.sticky", send, h(".spread", tally, h("button.primary", "Finish the run"))),
-  );
-}
+import { h } from "./dom.js";
+import { bullets, card, field, folded, form, table } from "./parts.js";
+import { titled } from "./words.js";
 
 function verdict(watch, hint, edited = () => null) {
   const wishes = h("textarea", { rows: 2 });
@@ -137,5 +85,5 @@ function draft(watch) {
 
 export function reviewView(watch) {
   const { interrupt } = watch.run;
-  return { element: interrupt.queue ? queue(watch) : interrupt.plan ? plan(watch) : draft(watch) };
+  return { element: interrupt.plan ? plan(watch) : draft(watch) };
 }

@@ -6,7 +6,7 @@ import { conversationView } from "./conversation.js";
 import { coverageView } from "./coverage.js";
 import { fill, h, refill, repeat, speak } from "./dom.js";
 import { graphView } from "./graph.js";
-import { matchesView } from "./matches.js";
+import { integrateTabs } from "./matches.js";
 import { empty, form, pill, problem, statusName, tiles, toneOf } from "./parts.js";
 import { progressView } from "./progress.js";
 import { reviewView } from "./review.js";
@@ -18,8 +18,8 @@ function tabsOf(run) {
   const asking = run.graph === "ask";
   return [
     asking && ["answer", conversationView],
-    !asking && run.interrupt && ["review", reviewView],
-    run.output?.matches && ["matches", matchesView],
+    run.graph === "generate" && run.interrupt && ["review", reviewView],
+    ...integrateTabs(run),
     run.has_data && ["graph", graphView],
     run.has_data && ["turtle", turtleView],
     run.output?.report?.classes && ["coverage", coverageView],
@@ -117,13 +117,13 @@ function unchecked(run) {
 export function runPage(id, signal, changed) {
   const [head, tabs, panel] = [h("header.stack"), h("nav.tabs", { "aria-label": "Views" }), h("")];
   const element = h(".page", head, tabs, panel);
-  const watch = { run: null, events: [], snapshots: [], answer };
+  const watch = { run: null, events: [], snapshots: [], answer, signal, showHeading };
   let wanted,
     view,
     pending = Promise.resolve();
 
   async function answer(reply) {
-    await post(`runs/${id}/resume`, { answer: reply });
+    await post(`runs/${id}/resume`, { answer: reply, interrupt_id: watch.run.interrupt_id });
     wanted = undefined;
     history.replaceState(null, "", `#/runs/${id}`);
     await refresh(true);
@@ -144,7 +144,7 @@ export function runPage(id, signal, changed) {
     fill(panel, view.element);
   }
 
-  function redraw() {
+  function showHeading() {
     const { run } = watch;
     const status = run.status;
     const title = h(
@@ -163,10 +163,15 @@ export function runPage(id, signal, changed) {
       outcome(run),
       figures(watch),
     );
+  }
+
+  function redraw() {
+    const { run } = watch;
+    showHeading();
     show(wanted);
     if (document.activeElement === document.body) document.getElementById("main").focus({ preventScroll: true });
     document.title = `${run.title} · owlsmith`;
-    speak(`${run.title}: ${statusName(status)}`);
+    speak(`${run.title}: ${statusName(run.status)}`);
     changed();
   }
 

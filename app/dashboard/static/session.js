@@ -1,0 +1,1 @@
+// Signing out of a server that has a token.
