@@ -11,6 +11,7 @@ from .identifier_evidence import DIRECT, add_background_names, same_identifiers
 from .lexical_evidence import Side
 from .pair_scores import PairScores, Signal
 from .phrases import Phrase, in_shared_languages, languages, phrases_of, vocabulary, with_compounds_split
+from .relations import EXACT, Relation
 from .structural_evidence import same_shapes
 
 # Less likely pairs are not reported.
@@ -28,6 +29,7 @@ class Candidate:
     # Settled by a name or an IRI that the two share with each other alone.
     exact: bool
     evidence: tuple[str, ...]
+    relation: Relation = EXACT
 
     @property
     def pair(self) -> Pair:

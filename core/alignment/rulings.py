@@ -7,11 +7,12 @@ from typing import Literal
 from ..rdf.terms import Term
 from .blackboard import Blackboard
 from .questions import NONE, AlignmentQuestion, Model, Side, Task
+from .relations import EXACT
 
 Tier = Literal["evidence", "local", "api", "budget", "person"]
 Key = tuple[Term, str, Term]
 
-MATCH, PLACE = "equivalent", "placedUnder"
+MATCH, PLACE = EXACT, "placedUnder"
 _SHAKY = (0.35, 0.65)
 _TITLES = {"local": "the local model", "api": "the API model"}
 
@@ -22,7 +23,7 @@ class Ruling:
 
     task: Task
     subject: Term
-    relation: str
+    relation: str  # for a match, one of MATCH_RELATIONS
     object: Term
     holds: bool
     tier: Tier
