@@ -1,11 +1,13 @@
 """What goes into the ask graph, what it keeps in checkpoints, and what comes out."""
 
+import unicodedata
 from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import BaseModel, Field
 from pydantic.json_schema import SkipJsonSchema
 from typing_extensions import TypedDict
 
+from ..core.errors import InputError
 from ..core.store import By
 from .events import Event
 from .ledger import LedgerEntry, collected
@@ -27,6 +29,19 @@ class AskInput(GraphInput):
     samples: int = Field(default=1, ge=1, le=MOST_SAMPLES, description="Ask the model this often, to see if it agrees.")
     clarify: bool = Field(default=False, description="Stop with yes/no questions when a name is ambiguous.")
     use_cache: bool = Field(default=True, description="With false, no answer is replayed and none is kept.")
+
+
+def checked_question(question: str) -> str:
+    """The question on one line, without what cannot be seen. Raises InputError if nothing or too much is left."""
+    if any(unicodedata.category(char) == "Cs" for char in question):
+        raise InputError("the question is not UTF-8 text. Set the terminal, or save the file of questions, as UTF-8.")
+    visible = "".join(char for char in " ".join(question.split()) if unicodedata.category(char) != "Cc")
+    question = unicodedata.normalize("NFC", visible.replace("\ufeff", "").replace("\u200b", "")).strip()
+    if not question:
+        raise InputError("the question is empty.")
+    if len(question) > LONGEST_QUESTION:
+        raise InputError(f"the question is longer than {LONGEST_QUESTION:,} characters. Ask one thing at a time.")
+    return question
 
 
 class AnswerValue(TypedDict):

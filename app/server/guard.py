@@ -3,7 +3,6 @@
 import hashlib
 import hmac
 import os
-import secrets
 from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
@@ -18,6 +17,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ...state.sections.serve import ServeSettings
 from .peers import peer_user
 from .refusal import Refusal
+from .sessions import Sessions
 from .sign_in import sign_in_page
 
 DEEPEST = 32
@@ -47,8 +47,7 @@ def _address(host: str) -> Any:
 class Guard:
     def __init__(self, app: ASGIApp, limits: ServeSettings, token: str | None) -> None:
         self._app, self._limits, self._token = app, limits, token
-        # A browser gets this in place of the token. It is worth nothing once this server has stopped.
-        self._session = secrets.token_urlsafe(32)
+        self._sessions = Sessions()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -67,13 +66,13 @@ class Guard:
             self._check_address(request)
             self._check_token(request)
             receive = replaying(await self._body(request), receive)
-            if (request.method, scope["path"]) == ("POST", "/session"):
-                app = self._signed_in(request)
+            if scope["path"] == "/session":
+                app = self._session(request)
         except ClientDisconnect:
             return None
         except Refusal as refusal:
             browsing = request.method == "GET" and "text/html" in request.headers.get("accept", "")
-            app = sign_in_page() if refusal.status == 401 and browsing else refused(refusal)
+            app = sign_in_page(scope["path"]) if refusal.status == 401 and browsing else refused(refusal)
         return await app(scope, receive, send_with_headers)
 
     def _check_address(self, request: Request) -> None:
@@ -82,7 +81,9 @@ class Guard:
         # Only a name can be pointed at us by a stranger's DNS.
         if not (is_loopback(name) or name in map(str.lower, self._limits.hosts) or (self._token and _address(name))):
             raise Refusal(403, "this server does not answer to that host name. The operator lists them in serve.hosts.")
-        if origin is not None and origin.lower() not in (f"http://{host}", f"https://{host}"):
+        # A proxy may drop the port from Host, or put ours in its place. Only a browser can set Sec-Fetch-Site.
+        is_vouched_for = self._token is not None and request.headers.get("sec-fetch-site") == "same-origin"
+        if origin is not None and not is_vouched_for and origin.lower() not in (f"http://{host}", f"https://{host}"):
             raise Refusal(403, "pages of another origin may not use this server.")
         elsewhere = request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
         if elsewhere and (request.method, request.headers.get("sec-fetch-mode")) != ("GET", "navigate"):
@@ -98,16 +99,20 @@ class Guard:
             return
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
         has_token = scheme.lower() == "bearer" and _same(given.strip(), self._token)
-        has_session = _same(request.cookies.get(_cookie(request), ""), self._session)
+        # Only the token begins a session, or a copied cookie could outlive its signing out.
+        has_session = self._sessions.has(request) and (request.method, request.scope["path"]) != ("POST", "/session")
         if not (has_token or has_session or request.scope["path"] == "/health"):
             if scheme.lower() == "bearer":
                 raise Refusal(401, "that is not this server's token.")
             raise Refusal(401, "this server needs its token, as the header Authorization: Bearer TOKEN.")
 
-    def _signed_in(self, request: Request) -> Response:
-        response, secure = Response(status_code=204), request.headers.get("origin", "").startswith("https:")
-        response.set_cookie(_cookie(request), self._session, httponly=True, samesite="strict", secure=secure)
-        return response
+    def _session(self, request: Request) -> Response:
+        """POST signs in, DELETE signs out, and GET says whether there is a session to sign out of."""
+        if request.method == "POST":
+            return self._sessions.begin(request) if self._token else Response(status_code=204)
+        if request.method == "DELETE":
+            return self._sessions.end(request)
+        return JSONResponse({"signed_in": self._sessions.has(request)})
 
     async def _body(self, request: Request) -> bytes:
         limit, declared = self._limits.max_body_size, request.headers.get("content-length", "")
@@ -158,11 +163,6 @@ def _host_name(host: str) -> str:
     except ValueError:
         return ""
     return (parts.hostname or "") if parts.netloc == host and "@" not in host else ""
-
-
-def _cookie(request: Request) -> str:
-    """Name the session cookie by port, because browsers share cookies among the ports of a host."""
-    return f"owlsmith-{(request.scope.get('server') or ('', 0))[1]}"
 
 
 def _same(given: str, secret: str) -> bool:

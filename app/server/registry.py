@@ -1,5 +1,6 @@
 """The runs of one home folder, as the server sees them. It is `app.state.registry`. Every method may block."""
 
+import json
 import logging
 import threading
 from collections.abc import Sequence
@@ -7,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ...adapters.storage.artifacts import digest
 from ...adapters.storage.runs import ACTIVE, CANCELLED, FAILED, RUNNING, UNFINISHED, WAITING, Run, Runs, thread_waits
 from ...core.errors import InputError
 from ...state.settings import Settings
@@ -60,7 +62,8 @@ class Registry:
         result = {} if shown["status"] in (*ACTIVE, CANCELLED, FAILED) else self.runs.result(run)
         if not run.served and is_bulk(result.get("output", {})):
             result["output"]["data"] = ""  # it is the path of the user's own file
-        return shown | {"interrupt": result.get("interrupt"), "output": result.get("output")}
+        asked = {"interrupt": result.get("interrupt"), "interrupt_id": _interrupt_id(result)}
+        return shown | asked | {"output": result.get("output")}
 
     def start(self, run_requests: Sequence[RunRequest]) -> list[Run]:
         """Check and queue all of the requests, or none."""
@@ -86,17 +89,27 @@ class Registry:
     def waiting(self, graph: str, thread: str | None) -> Run | None:
         return next((run for run in self.runs.of_thread(graph, thread) if run.status == WAITING), None)
 
-    def resume(self, name: str, answer: Any = None) -> Run:
-        """Answer a run that waits. With no answer, carry on with one that failed or was cancelled."""
+    def resume(self, name: str, answer: Any = None, interrupt_id: str | None = None) -> Run:
+        """Answer a run that waits. With no answer, carry on with one that failed or was cancelled.
+
+        With `interrupt_id`, as `view` gave it, the answer is refused unless the run still waits on that question.
+        """
         run = self._served_run(name)
         if self.current(run).status in ACTIVE:
             raise Refusal(409, f"{run.id} is {run.status}, and not waiting for an answer.")
         with self._admitting:
             self._make_room(1)
             with self.runs.held(run):
-                run = self.runs.requeue(self.get(name), answer)
+                run = self.get(name)
+                if interrupt_id is not None:
+                    self.check_waits_on(run, interrupt_id)
+                run = self.runs.requeue(run, answer)
             self.scheduler.add(run)
         return run
+
+    def check_waits_on(self, run: Run, interrupt_id: str) -> None:
+        if run.status != WAITING or _interrupt_id(self.runs.result(run)) != interrupt_id:
+            raise Refusal(409, "the run has moved on since you saw this question, so your answer was not taken.")
 
     def cancel(self, name: str) -> Run:
         """Cancel a run, and wait until its work has stopped. A run that has ended stays as it is."""
@@ -124,3 +137,8 @@ class Registry:
         if sum(self.scheduler.load.values()) + wanted > limits.max_running + limits.max_queued:
             full = f"{limits.max_running} runs may be under way and {limits.max_queued} queued"
             raise Refusal(429, f"the server is full: {full}. Try again later.")
+
+
+def _interrupt_id(result: dict[str, Any]) -> str | None:
+    """Name the question that a run waits on. LangGraph's id is not enough: a step keeps it when it asks again."""
+    return digest(json.dumps([result["interrupt_id"], result["interrupt"]]))[:32] if "interrupt" in result else None

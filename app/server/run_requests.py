@@ -7,7 +7,7 @@ from pydantic import BaseModel, ValidationError
 
 from ...adapters.http import is_url
 from ...core.errors import InputError
-from ...state.ask import AskContext, AskInput, AskOutput
+from ...state.ask import AskContext, AskInput, AskOutput, checked_question
 from ...state.generate import GenerateContext, GenerateInput, GenerateOutput, is_recipe_text
 from ...state.integrate import IntegrateContext, IntegrateInput, IntegrateOutput
 from ...state.policy import check_choices
@@ -48,6 +48,8 @@ def checked(run_request: RunRequest, settings: Settings) -> RunRequest:
     for field, file in _files(schemas, run_request.input):
         _check_file(field, file)
     request = schemas.input(**run_request.input).model_dump(mode="json", exclude_unset=True)
+    if run_request.graph == "ask":
+        checked_question(request["question"])
     return run_request._replace(input=request, context=context)
 
 

@@ -38,6 +38,7 @@ class ResumeBody(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     answer: Any = Field(default=None, description="Without one, a failed or cancelled run carries on.")
+    interrupt_id: str | None = Field(default=None, description="Refuse the answer unless this is still the question.")
 
 
 class RunSummary(BaseModel):
@@ -53,6 +54,7 @@ class RunSummary(BaseModel):
 
 class RunView(RunSummary):
     interrupt: dict[str, Any] | None = Field(description="The question, while the run waits.")
+    interrupt_id: str | None = Field(description="Names the question. Send it with the answer.")
     output: dict[str, Any] | None = Field(description="As /GRAPH/output_schema describes it, once the run has ended.")
     files: list[str] = Field(description="What can be downloaded.")
 
@@ -108,7 +110,8 @@ def run_events(
 
 @router.post("/{id}/resume", status_code=202)
 def resume_run(id: str, registry: AppRegistry, given: Annotated[ResumeBody | None, Body()] = None) -> RunView:
-    return _shown(registry, registry.resume(id, given.answer if given else None))
+    given = given or ResumeBody()
+    return _shown(registry, registry.resume(id, given.answer, given.interrupt_id))
 
 
 @router.post("/{id}/cancel")

@@ -1,6 +1,5 @@
 """Begin a turn: check the question, take a snapshot of the files, and clear what the last turn left."""
 
-import unicodedata
 from dataclasses import asdict
 from typing import Any, cast
 from uuid import uuid4
@@ -12,7 +11,7 @@ from ...adapters.models.providers import split_name
 from ...adapters.storage.snapshots import NO_SOURCES, refreshed, take_snapshot, with_store, without_store
 from ...core.budget import totals
 from ...core.errors import InputError
-from ...state.ask import LONGEST_QUESTION, AskOpening, GraphReference, Turn
+from ...state.ask import AskOpening, GraphReference, Turn, checked_question
 from ...state.events import announce, emit
 from ...tools.roles import allowed
 from ..run_store import chosen_store, located
@@ -21,7 +20,7 @@ from .results import unanswered
 
 
 def open_graph(resources: AskResources, state: AskOpening) -> dict[str, Any]:
-    question, settings = _checked(state.question), resources.settings
+    question, settings = checked_question(state.question), resources.settings
     model = _model(resources)
     allowed("answerer", settings)
     announce("open", "Reading the files")
@@ -66,18 +65,6 @@ def _snapshot(resources: AskResources, state: AskOpening) -> GraphReference:
         return files
     with located(resources, store) as path:
         return {**with_store(files, path, settings), "store": store}
-
-
-def _checked(question: str) -> str:
-    if any(unicodedata.category(char) == "Cs" for char in question):
-        raise InputError("the question is not UTF-8 text. Set the terminal, or save the file of questions, as UTF-8.")
-    visible = "".join(char for char in " ".join(question.split()) if unicodedata.category(char) != "Cc")
-    question = unicodedata.normalize("NFC", visible.replace("\ufeff", "").replace("\u200b", "")).strip()
-    if not question:
-        raise InputError("the question is empty.")
-    if len(question) > LONGEST_QUESTION:
-        raise InputError(f"the question is longer than {LONGEST_QUESTION:,} characters. Ask one thing at a time.")
-    return question
 
 
 def _model(resources: AskResources) -> str | None:

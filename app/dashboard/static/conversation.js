@@ -97,6 +97,7 @@ function followUp({ run }) {
     autocomplete: "off",
   });
   async function send() {
+    if (!question.value.trim()) return question.select();
     const next = await post("runs", {
       graph: "ask",
       thread_id: run.thread_id,

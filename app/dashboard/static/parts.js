@@ -64,8 +64,11 @@ export function pager(page, pages, caption, turn) {
   return h(".pager", h("span.quiet", caption), pages > 1 && [button("Previous", page - 1), button("Next", page + 1)]);
 }
 
+/** The words of an item, without the names of its fields. */
+const valuesOf = (item) => (item instanceof Object ? Object.values(item).map(valuesOf).join(" ") : `${item ?? ""}`);
+
 /** A long list, a page at a time, with a filter when it needs one. */
-export function paged(items, size, render, wordsOf = JSON.stringify) {
+export function paged(items, size, render, wordsOf = valuesOf) {
   const body = h(".stack");
   let found = items;
   function show(page) {
@@ -74,8 +77,12 @@ export function paged(items, size, render, wordsOf = JSON.stringify) {
     refill(
       body,
       found.length > 0 && render(found.slice(from, to)),
-      items.length > size && pager(page, Math.ceil(found.length / size), caption, show),
+      items.length > size && pager(page, Math.ceil(found.length / size), caption, turn),
     );
+  }
+  function turn(page) {
+    show(page);
+    if (body.getBoundingClientRect().top < 0) body.parentElement.scrollIntoView({ block: "start" });
   }
   function filter({ target }) {
     found = items.filter((item) => wordsOf(item).toLowerCase().includes(target.value.trim().toLowerCase()));

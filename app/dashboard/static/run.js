@@ -116,14 +116,27 @@ function unchecked(run) {
 
 export function runPage(id, signal, changed) {
   const [head, tabs, panel] = [h("header.stack"), h("nav.tabs", { "aria-label": "Views" }), h("")];
-  const element = h(".page", head, tabs, panel);
-  const watch = { run: null, events: [], snapshots: [], answer, signal, showHeading };
+  const stale = h(".stale");
+  const element = h(".page", head, tabs, stale, panel);
+  const watch = { run: null, events: [], snapshots: [], answer, settle, signal, showHeading };
   let wanted,
     view,
     pending = Promise.resolve();
 
   async function answer(reply) {
-    await post(`runs/${id}/resume`, { answer: reply, interrupt_id: watch.run.interrupt_id });
+    await settle(post(`runs/${id}/resume`, { answer: reply, interrupt_id: watch.run.interrupt_id }));
+  }
+
+  /** Show what follows an answer. If another tab answered first, say so above what the run asks now. */
+  async function settle(answering) {
+    const asked = watch.run.interrupt_id;
+    try {
+      await answering;
+      fill(stale);
+    } catch (error) {
+      if (error.status !== 409 || (await get(`dashboard/runs/${id}`)).interrupt_id === asked) throw error;
+      fill(stale, problem("The run has moved on since you saw that question, so your answer was not taken."));
+    }
     wanted = undefined;
     history.replaceState(null, "", `#/runs/${id}`);
     await refresh(true);

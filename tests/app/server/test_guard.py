@@ -91,6 +91,25 @@ def test_a_browser_trades_the_token_for_a_cookie_that_no_other_site_can_use(serv
         assert browser.post("/runs/x/cancel", headers={"origin": "http://127.0.0.1:1"}).status_code == 403
 
 
+def test_signing_out_ends_that_browsers_session_and_no_other(server, tokenless):
+    with Client(server.url, {}) as leaving, Client(server.url, {}) as staying:
+        for browser in (leaving, staying):
+            browser.post("/session", headers=BEARER)
+        copied = {"cookie": "; ".join(map("=".join, leaving.cookies.items()))}
+        assert leaving.get("/session").json() == {"signed_in": True}
+        assert leaving.post("/session").status_code == 401
+
+        assert leaving.delete("/session").status_code == 204
+        assert not leaving.cookies
+        assert [leaving.get("/runs", headers=copied).status_code, staying.get("/runs").status_code] == [401, 200]
+    assert tokenless.get("/session").json() == {"signed_in": False}
+
+
+@pytest.mark.parametrize("question", ["   ", "\u200b\n", "why " * 600])
+def test_what_is_no_question_starts_no_run(tokenless, question):
+    assert tokenless.post("/runs", json={"graph": "ask", "input": {"question": question}}).status_code == 422
+
+
 @pytest.mark.parametrize(
     "host", ["evil.example", "localhost.evil.example", "127.0.0.1.evil.example:80", "evil@localhost", "[", "192.0.2.1"]
 )
@@ -112,6 +131,7 @@ def test_loopback_names_and_the_operators_are_accepted(tokenless):
     [
         (JSON | {"origin": "https://evil.example"}, 403),
         (JSON | {"origin": "null"}, 403),
+        (JSON | {"origin": "https://proxy.example", "sec-fetch-site": "same-origin"}, 403),
         (JSON | {"origin": "http://127.0.0.1:1"}, 403),
         (JSON | {"sec-fetch-site": "cross-site", "sec-fetch-mode": "navigate"}, 403),
         ({"content-type": "text/plain"}, 415),

@@ -47,12 +47,16 @@ def test_bulk_data_is_a_download_that_goes_with_its_run(server, zoo):
 
 def test_an_answer_that_cannot_be_used_is_asked_for_again(server):
     id = server.start("integrate", Pair(12).request | {"review": "human"})
-    assert server.ended(id)["interrupt"]["queue"]
+    first = server.ended(id)
+    assert first["interrupt"]["queue"]
     assert server.post(f"/runs/{id}/resume", json={}).status_code == 422
 
     server.post(f"/runs/{id}/resume", json={"answer": {"accept": [9999]}})
-    assert "no item 9999" in server.ended(id)["interrupt"]["problem"]
-    server.post(f"/runs/{id}/resume", json={"answer": {"accept": [1]}})
+    second = server.ended(id)
+    assert "no item 9999" in second["interrupt"]["problem"]
+    for asked, status in ((first, 409), (second, 202)):
+        answer = {"answer": {"accept": [1]}, "interrupt_id": asked["interrupt_id"]}
+        assert server.post(f"/runs/{id}/resume", json=answer).status_code == status
     run = server.ended(id)
 
     assert (run["status"], run["interrupt"]) == ("accepted", None)
