@@ -27,7 +27,7 @@ def retract(
         for triple in filter(is_asserted, gone):
             reasoner.add(triple, None)
         for triple in _missing(reasoner, gone):
-            if reason := next(_reasons(reasoner, triple), None):
+            if reason := next(built_in_reasons(reasoner, triple), None):
                 reasoner.add(triple, reason)
     for triple, reason in rederived(reasoner.closure, _missing(reasoner, gone), rules).items():
         reasoner.add(triple, reason)
@@ -44,7 +44,7 @@ def _missing(reasoner: Reasoner, triples: Iterable[Triple]) -> list[Triple]:
     return [triple for triple in triples if triple not in reasoner.holder(triple[1])]
 
 
-def _reasons(reasoner: Reasoner, triple: Triple) -> Iterator[PackedReason]:
+def built_in_reasons(reasoner: Reasoner, triple: Triple) -> Iterator[PackedReason]:
     """The ways in which one built-in rule concludes a triple from what the closure holds."""
     (s, p, o), graph, holder = triple, reasoner.closure, reasoner.holder
     if p == TYPE:

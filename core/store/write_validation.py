@@ -1,7 +1,7 @@
 """Validates a write against the shapes, functional properties and disjoint classes, and words each problem."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ..rdf.prefixes import Prefixes
@@ -13,6 +13,7 @@ from .change import Applied, Change, differences
 from .clashes import Contradiction, disjoint_clashes, functional_clashes
 from .contents import Contents
 from .facts import MAX_PROBLEMS, Fact, Refused, spelt
+from .retraction import built_in_reasons
 
 # Below this many triples, validating the whole graph saves nothing.
 _BULK = 5000
@@ -112,13 +113,17 @@ def beyond_format_one(contents: Contents, found: Problems) -> Problems:
 
 
 def facts_behind(contents: Contents, triple: Triple) -> Iterator[Fact]:
-    """The asserted facts that a triple comes from. Axioms are left out: a built-in rule's first premise is the data."""
+    """The asserted facts that a triple comes from, by any proof: it holds until all of its proofs are broken.
+
+    Axioms are left out: a built-in rule's first premise is the data.
+    """
     waiting = [triple]
     for step in waiting:
         yield from contents.asserted.of(step)
-        if reason := contents.reasoner.reason(step):
-            premises = reason.premises if "@" in reason.rule else reason.premises[:1]
-            waiting += (premise for premise in premises if premise not in waiting and len(waiting) < MAX_PROBLEMS)
+        reason = contents.reasoner.reason(step)
+        recorded = () if reason is None else reason.premises if "@" in reason.rule else reason.premises[:1]
+        others = (packed[1] for packed in islice(built_in_reasons(contents.reasoner, step), MAX_PROBLEMS))
+        waiting += (p for p in chain(recorded, others) if p not in waiting and len(waiting) < MAX_PROBLEMS)
 
 
 def violations_in_words(violations: Iterable[Violation], prefixes: Prefixes) -> Iterator[str]:

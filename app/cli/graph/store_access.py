@@ -41,7 +41,7 @@ def _ways_to_correct(path: str, refusal: Refused, prefixes: Prefixes, advice: st
     for triple in dict.fromkeys(fact.triple for fact in refusal.conflicting):
         words = ["owlsmith", "graph", "retract", path, *map(prefixes.shorten, triple), "--source", "IRI"]
         commands.append(shlex.join(words))
-    return section(f"If what is stored is wrong, {advice}retract it", commands)
+    return section(f"If what is stored is wrong, {advice}retract what it rests on", commands)
 
 
 def prefixes_from(options: list[str]) -> dict[str, str]:

@@ -74,6 +74,14 @@ def test_a_refused_write_names_the_stored_facts_to_correct(store, ttl):
         assert ttl.short(refusal.value.conflicting) == {stored}
 
 
+def test_a_refusal_names_every_fact_that_keeps_a_clash_alive(store, ttl):
+    store.add(ttl.facts(":Org owl:disjointWith :Employee . :ada a :Employee ; :worksFor :globex ."))
+    with pytest.raises(Refused) as refusal:
+        store.add(ttl.facts(":ada a :Org ."))
+    store.retract([fact.triple for fact in refusal.value.conflicting], source=FIX)
+    assert store.add(ttl.facts(":ada a :Org .")).committed == 1
+
+
 def test_a_correction_is_validated_like_any_write(store, ttl):
     store.add(ttl.facts(":acme :name 'Acme' . :cy :born :a, :b . :a owl:sameAs :b ."))
     store.adopt(ttl.graph(NAMED))
