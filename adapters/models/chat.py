@@ -48,7 +48,8 @@ class Chat(Backend):
     def _invoke(self, chat: BaseChatModel, request: ProviderRequest, **options: Any) -> ProviderReply:
         runnable: Runnable[Any, AIMessage] = chat.bind_tools(request.tools) if request.tools else chat
         messages = [as_message(turn, self.name) for turn in request.messages]
-        return self._read(runnable.invoke(messages, **options), request)
+        # The agent puts the checked reply in its state, so `stream_mode="messages"` would otherwise give it twice.
+        return self._read(runnable.invoke(messages, {"tags": ["nostream"]}, **options), request)
 
     def _read(self, message: AIMessage, request: ProviderRequest) -> ProviderReply:
         about, usage = message.response_metadata, message.usage_metadata or {}
