@@ -1,9 +1,13 @@
 """The whole verdict on a data file: its shapes, its consistency with the ontology, and what could not be checked."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from ..core.ontology.declarations import is_assertion
+from ..core.ontology.reasoning.verdict import Consistency
 from ..core.rdf.document import Document
 from ..core.rdf.prefixes import Prefixes
+from ..core.rdf.terms import Triple
 from ..core.rdf.triple_table import TripleTable
 from ..core.shapes.one_spelling import with_one_spelling
 from ..core.shapes.schema import Schema
@@ -43,10 +47,27 @@ def validate_document(
         verdict, stopped = Verdict((), 0), [str(error).rstrip(".")]
     inconsistencies, undecided = [], ()
     if (has_ontology or schema.inputs.ontologies.roots) and schema.reasoner == "owl" and not stopped:
-        consistency = check_consistency(schema.graph, data, prefixes, settings.reasoner_timeout)
+        consistency = check_consistency(_ontology_for(schema, document), data, prefixes, settings.reasoner_timeout)
         inconsistencies, undecided = [conflict.axioms for conflict in consistency.conflicts], consistency.unchecked
     unchecked = (*stopped, *schema.unchecked, *schema.unread_imports(data), *undecided)
     return DataVerdict(replace(verdict, unchecked=unchecked), prefixes, inconsistencies, undecided, bool(stopped))
+
+
+def whole_consistency(triples: Iterable[Triple], prefixes: Prefixes, settings: Settings) -> Consistency:
+    """The reasoner's verdict on a graph that holds both axioms and data. Its `conflicts` are those of either."""
+    axioms, assertions = [], []
+    for triple in triples:
+        (assertions if is_assertion(triple) else axioms).append(triple)
+    found = check_consistency(axioms, assertions, prefixes, settings.reasoner_timeout)
+    return replace(found, conflicts=(*found.ontology_conflicts, *found.conflicts))
+
+
+def _ontology_for(schema: Schema, document: Document) -> Iterable[Triple]:
+    """If the data's file is also an ontology, its facts count as data, so that a conflict is not the ontology's."""
+    if document.path is None or all(other.path != document.path for other in schema.inputs.documents):
+        return schema.graph
+    facts = set(filter(is_assertion, TripleTable.of(document.graph).rows))
+    return [triple for triple in schema.graph if triple not in facts]
 
 
 def _as_shapes_see(schema: Schema, data: TripleTable) -> TripleTable:

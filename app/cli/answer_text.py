@@ -18,7 +18,7 @@ def answer_lines(output: Output) -> list[str]:
         *(_query(query) for query in output["queries"]),
         section("Evidence" if output["answered"] else "Closest facts, which are not an answer", facts, _FACTS),
         section("From outside the graph", [printable(f"{c['service']}: {c['id']}") for c in output["outside"]], _FACTS),
-        [*(f"Note: {printable(note)}" for note in output["notes"]), _origin(output)],
+        [*map(_note, output["notes"]), _origin(output)],
     )
     return "\n\n".join("\n".join(part) for part in parts if part).split("\n")
 
@@ -44,6 +44,11 @@ def _query(query: Mapping[str, Any]) -> list[str]:
     title = f"The first {len(rows):,} rows" if query["truncated"] else "Rows"
     text = [f"  {_indented(line)}" for line in query["sparql"].strip().splitlines()]
     return [*section(title, rows, _ROWS), "Query:", *text]
+
+
+def _note(note: str) -> str:
+    """An indented note continues the one before it."""
+    return f"      {_indented(note)}" if note.startswith(" ") else f"Note: {printable(note)}"
 
 
 def _indented(line: str) -> str:

@@ -212,6 +212,13 @@ WHERE = _patterns(
 )
 WHEN = _patterns((value_answers.objects, f"{_BE}|{_DO} X T"))
 WHOSE = _patterns((value_answers.subjects, f"N {_BE} Y"))
+WHY = _patterns(
+    (
+        _with(satisfiability.satisfiable, "unsatisfiable"),
+        f"{_BE} X {_EMPTY}|not_satisfiable|empty",
+        f"can X have no {_INSTANCES}",
+    )
+)
 YES_NO = _patterns(
     (satisfiability.unsatisfiable_classes, f"{_BE} any class|classes {_EMPTY}"),
     (_with(satisfiability.satisfiable, "unsatisfiable"), f"{_BE} X {_EMPTY}"),
@@ -251,6 +258,7 @@ OPENINGS = [
     Opening("where", WHERE),
     Opening("when", WHEN),
     Opening("whose", WHOSE),
+    Opening("why", WHY),
     Opening("are_there_any|is_there_any|are_there|is_there|do_we_have_any|do_we_have", LISTS, "exists"),
     Opening("", YES_NO),
     Opening("", LISTS),

@@ -18,10 +18,11 @@ from ..text.stop_words import word_set
 _MOST_FINDINGS, _MOST_NODES = 60, 200
 _GOOD, _BAD = r"valid|validates?|conforms?|conformant", r"invalid|non-?conformant|violates?|violations?"
 _VALIDITY = re.compile(rf"(?i)\b(?:({_GOOD})|{_BAD})\b")
+_FAULTS, _INCONSISTENCY = word_set("wrong error errors problem problems"), word_set("inconsistent contradictions")
 _THE_DATA = word_set("data dataset graph file files store shapes shacl")
 _ABOUT_ALL_DATA = _THE_DATA | word_set(
-    "a against and any are do does have has if in is isn it its my not of ontology our t "
-    "the there these this to what why"
+    "a against and any anything are do does have has if in is isn it its my not of ontology our s t "
+    "the there these this to what why with"
 )
 _NEGATION = re.compile(r"(?i)\b(?:not|no|never|without|fails?)\b(?!\s*,)|n['’]t\b")
 
@@ -92,9 +93,26 @@ def asks_for_validity(question: str) -> bool:
     >>> asks_for_validity("Is my data valid, and if not, why not?"), asks_for_validity("Is the permit valid?")
     (True, False)
     """
-    words = set(re.findall(r"\w+", question.lower()))
-    others = {word for word in words if not _VALIDITY.fullmatch(word)}
+    words = _words(question)
+    others = {word for word in words - _FAULTS if not _VALIDITY.fullmatch(word)}
     return others != words and others <= _ABOUT_ALL_DATA and not others.isdisjoint(_THE_DATA)
+
+
+def asked_consistency(question: str) -> bool | None:
+    """True if a question asks whether the whole graph is consistent, False if whether it is inconsistent.
+
+    >>> [asked_consistency(f"Is {it}?") for it in ("the ontology consistent", "my data inconsistent", "Owl consistent")]
+    [True, False, None]
+    """
+    words = _words(question)
+    others = words - _INCONSISTENCY - {"consistent"}
+    if others == words or not others <= _ABOUT_ALL_DATA or others.isdisjoint({*_THE_DATA, "ontology"}):
+        return None
+    return "consistent" in words
+
+
+def _words(question: str) -> set[str]:
+    return set(re.findall(r"\w+", question.lower()))
 
 
 def stated_validity(text: str) -> bool | None:

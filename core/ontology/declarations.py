@@ -5,7 +5,7 @@ from typing import Literal
 
 from ..rdf.graph import Graph
 from ..rdf.literals import is_datatype
-from ..rdf.terms import Term, is_iri
+from ..rdf.terms import Term, Triple, is_iri
 from ..rdf.traversal import reachable
 from ..rdf.vocabulary import OWL, RDF, RDFS, SH, SKOS, XSD, is_built_in
 
@@ -92,6 +92,14 @@ def term_kinds(graph: Graph) -> dict[Term, Kind]:
 def is_own_term(term: Term) -> bool:
     """Whether a term is an IRI, and not one of RDF, RDFS, OWL, XSD or SHACL."""
     return is_iri(term) and not is_built_in(term)
+
+
+def is_assertion(triple: Triple) -> bool:
+    """Whether a triple is a fact about an individual, and so data even if it is in an ontology's file."""
+    _, predicate, value = triple
+    if predicate == RDF.type:
+        return not is_built_in(value)
+    return predicate in (OWL.sameAs, OWL.differentFrom) or not is_built_in(predicate)
 
 
 def _kind_by_range(graph: Graph, predicate: Term) -> Kind:

@@ -5,13 +5,13 @@ from typing import Any
 
 from ...core.answers import Ambiguous
 from ...core.answers.conversation_memory import thought_graph
-from ...core.answers.validity import asks_for_validity
+from ...core.answers.validity import asked_consistency, asks_for_validity
 from ...state.ask import Ambiguity, AskState
 from ...state.events import announce
 from .cache_lookup import implied_terms, retrieved
 from .resources import AskResources
 from .results import result_of
-from .validity import validity_result
+from .validity import consistency_result, validity_result
 
 
 def ask_graph(resources: AskResources, state: AskState) -> dict[str, Any]:
@@ -19,6 +19,8 @@ def ask_graph(resources: AskResources, state: AskState) -> dict[str, Any]:
     opened, turn, earlier = resources.opened(state), state["turn"], {}
     if asks_for_validity(turn["question"]):
         return {"doubt": None, "result": validity_result(opened, turn["question"], resources.settings)}
+    if (asked := asked_consistency(turn["question"])) is not None:
+        return {"doubt": None, "result": consistency_result(opened, asked, resources.settings)}
     if turn["follow_up"]:
         earlier = {"focus": thought_graph(state["memory"]).focus(), "previous": state["memory"][-1]["reading"]}
     answer = opened.answerer.answer(turn["question"], chosen=state["chosen"], **earlier)

@@ -41,6 +41,34 @@ def test_with_no_model_the_answer_is_the_validator_s(ask, files, verdict, why):
     assert result["answered"] == ("alid" in verdict)
 
 
+CHAIN = ONTOLOGY + ":tows owl:propertyChainAxiom (:pulls :pulls) ; rdfs:range :Car . :gull a :Boat . :a :pulls :b ."
+
+
+@pytest.mark.parametrize(
+    ("text", "question", "answer", "value"),
+    [
+        (CHAIN + ":b :pulls :gull .", "Is the data valid?", "Not valid", "false"),
+        (CHAIN + ":b :pulls :gull .", "Is the ontology consistent?", "The graph is inconsistent", "false"),
+        (CHAIN, "Are there any contradictions in the data?", "The graph is consistent", "false"),
+        (ONTOLOGY + SHAPES + BAD, "Is the data consistent?", "The graph is consistent", "true"),
+        (ONTOLOGY + SHAPES + BAD, "Is anything wrong with the data?", "Not valid", "true"),
+    ],
+)
+def test_facts_in_the_ontology_s_file_are_judged_as_data(ask, text, question, answer, value):
+    result = ask(text, question=question)
+    assert result["answer"].startswith(answer) and result["values"][0]["value"] == value
+
+
+def test_each_reply_is_streamed_once(inline, monkeypatch):
+    request = {"ontologies": [inline(ONTOLOGY + SHAPES + BAD)], "question": QUESTION}
+    with ScriptedModel(in_turn(Call("shacl_validator"), final("It is not valid.", False))) as model:
+        for name, value in model.env().items():
+            monkeypatch.setenv(name, value)
+        stream = build_ask().stream(request, context={"model": "openai:x"}, stream_mode="messages", subgraphs=True)
+        calls = [call["name"] for _, (message, _) in stream for call in getattr(message, "tool_calls", ())]
+    assert calls == ["shacl_validator", "final_answer"]
+
+
 def final(text, valid):
     return Call("final_answer", {"text": text, "valid": valid})
 

@@ -244,11 +244,14 @@ def validate(
     file: Annotated[str | None, Argument(metavar="[FILE]", help="Try adding this, and keep nothing.")] = None,
     as_json: AsJson = False,
     offline: Offline = False,
+    allow_unchecked: Annotated[
+        bool, Option("--allow-unchecked", help="Exit 0 even if the OWL reasoner could not check everything.")
+    ] = False,
 ) -> None:
     """Check the store, or whether it would take a file."""
     from ..graph.changes import validate
 
-    raise Exit(validate(store, file, as_json, offline))
+    raise Exit(validate(store, file, as_json, offline, allow_unchecked))
 
 
 @graph.command()

@@ -17,6 +17,7 @@ from ....core.rdf.graph import Graph
 from ....core.rdf.prefixes import Prefixes
 from ....core.rdf.terms import Term
 from ....core.rdf.vocabulary import OWL, SH
+from ....core.shapes.findings import not_fully_checked
 from ....core.shapes.syntax import shapes_in
 from ....core.store import Committed, Fact, Store
 from ....core.store.rdf_export import IS_EXPORT
@@ -113,17 +114,25 @@ def adopt(path: str, file: str, as_json: bool, offline: bool) -> int:
     return int(bool(adoption.rejected or adoption.left_out))
 
 
-def validate(path: str, file: str | None, as_json: bool, offline: bool) -> int:
-    dataset = load_dataset(_not_a_store(file), load_settings(offline=offline or None)) if file else None
+def validate(path: str, file: str | None, as_json: bool, offline: bool, allow_unchecked: bool) -> int:
+    """With a file, foresees what `add` would say. The store alone also goes to the OWL reasoner, as writes do not."""
+    settings, unchecked = load_settings(offline=offline or None), ()
+    dataset = load_dataset(_not_a_store(file), settings) if file else None
     with opened(path) as store:
         problems = store.validate(dataset_facts(dataset, _TRIAL, "file", None) if dataset else ())
         caveat = "" if len(store.shapes) else " No shapes are adopted, so only conflicts were looked for."
+        if not (dataset or problems):
+            from ....adapters.validation import whole_consistency
+
+            found = whole_consistency(dict.fromkeys(fact.triple for fact in store.facts()), store.prefixes, settings)
+            problems, unchecked = [f"These cannot all be true: {each}." for each in found.conflicts], found.unchecked
     if as_json:
-        print_json({"conforms": not problems, "problems": problems})
+        print_json({"conforms": not problems, "problems": problems, "unchecked": list(unchecked)})
     else:
-        print(*section("Not valid", problems, len(problems)) or [f"Valid.{caveat}"], sep="\n")
+        passed = [*not_fully_checked(unchecked), f"{'No violation of the rest' if unchecked else 'Valid'}.{caveat}"]
+        print(*section("Not valid", problems, len(problems)) or passed, sep="\n")
     say(*_shapes_as_data(dataset) if dataset else ())
-    return int(bool(problems))
+    return int(bool(problems or (unchecked and not allow_unchecked)))
 
 
 def add_rules(path: str, file: str, as_json: bool, offline: bool) -> None:

@@ -89,6 +89,17 @@ def test_a_refused_file_changes_nothing_and_validate_foresees_it(graph):
     assert Path("s.db").read_bytes() == before
 
 
+def test_validate_finds_what_only_the_reasoner_sees(graph, monkeypatch):
+    assert graph("assert", "s.db", "ex:likes", "a", "owl:IrreflexiveProperty", *SOURCE).code == 0
+    assert graph("assert", "s.db", "ex:bo", "ex:likes", "ex:bo", *SOURCE).code == 0
+    ran = graph("validate", "s.db")
+    assert ran.code == 1 and "cannot all be true" in ran.out and "ex:bo ex:likes ex:bo" in ran.out
+    monkeypatch.setenv("OWLSMITH_REASONER_TIMEOUT", "1e-9")
+    ran = graph("validate", "s.db")
+    assert ran.code == 1 and ran.out.startswith("Not fully checked")
+    assert graph("validate", "s.db", "--allow-unchecked").code == 0
+
+
 def test_query_takes_text_a_file_or_the_input(graph, monkeypatch):
     query = "SELECT ?s ?age { ?s ex:age ?age } ORDER BY ?age"
     cut = graph("query", "s.db", query, "--max-rows", "1")

@@ -48,6 +48,8 @@ def cellar(asking):
         ("Which classes are unsatisfiable?", "Curd Sampler"),
         ("How many unsatisfiable classes are there?", "2"),
         ("Is Sampler satisfiable?", "false"),
+        ("Why is Sampler unsatisfiable?", "true"),
+        ("Why is Tomme unsatisfiable?", "false"),
         ("Can Tomme have instances?", "true"),
     ],
 )
