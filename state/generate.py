@@ -128,6 +128,15 @@ class ConsistencyRecord(TypedDict):
     removed: dict[str, list[str]]  # by the class that lost its last instance
 
 
+class AskedChange(TypedDict):
+    """What a person asked to have changed, with what there was then, so that the next question can say what did."""
+
+    wishes: str
+    plan: NotRequired[dict[str, Any]]  # as the person was shown it,
+    edited: NotRequired[dict[str, Any]]  # and as they left it
+    data: NotRequired[str]  # N-Triples, as a key of the artifact store
+
+
 class Patch(TypedDict):
     unit: str
     nodes: dict[str, str]  # N-Triples for each node that it describes anew
@@ -188,3 +197,5 @@ class GenerateState(GenerateOutput):
     edit_problems: str  # why the supervisor's last edits were taken back
     verdict: str  # a person's, on the plan
     wishes: str  # what that person wants changed
+    asked_change: NotRequired[AskedChange | None]
+    plan_edits: NotRequired[list[list[str]] | None]  # the keys of the plan's statements that a person wrote or removed

@@ -36,6 +36,8 @@ def summary(report: Mapping[str, Any], output: str, report_file: str | None) -> 
         *section("Parts of the plan that could not be built", report["plan_left_out"]),
         *section("Notes", report["notes"]),
     ]
+    if report["status"] != "accepted" and not report["triples"]:
+        return [*lines, _why_not_accepted(report), "No data was made."]
     if report["status"] != "accepted":
         return [*lines, _why_not_accepted(report), f"The best data so far is in {_place(output)}"]
     parts = (

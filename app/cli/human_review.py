@@ -31,6 +31,10 @@ def given_answer(answer: str | None, plan: str | None) -> Any:
 
 def ask_person(question: Mapping[str, Any], run: Run, folder: Path) -> str | None:
     """Show the plan or the draft that a run waits on. Returns the answer, or None if nobody gives one."""
+    if change := question.get("change"):
+        say(*section("What changed", [*map(printable, change["lines"])], 20) or ["Nothing changed."])
+        if not change["by_model"]:
+            say("This run has no model, so nothing read your words.")
     if question["stage"] == "plan":
         plan, path = question["plan"], folder / "plan.json"
         deliver(path, json_text(plan))

@@ -39,10 +39,10 @@ def files_of(graph: str, output: Mapping[str, Any] | None) -> dict[str, Any]:
         return {}
     if graph != "generate":
         return output["files"] if graph == "integrate" else {"answer.json": output}
-    if not is_bulk(output):
-        return {"data.ttl": output["data"], "report.json": output["report"]}
-    data = {bulk_name(output["report"]["options"]["format"]): None} if output["data"] else {}
-    return data | {"report.json": output["report"]}
+    data = {bulk_name(output["report"]["options"]["format"]): None} if is_bulk(output) else {"data.ttl": output["data"]}
+    asked = {"recipe.yaml": output.get("saved_recipe"), "answers.json": output.get("answers")}
+    files = data if output["data"] and output["report"]["triples"] else {}
+    return files | {"report.json": output["report"]} | {name: content for name, content in asked.items() if content}
 
 
 def download(files: Mapping[str, Any], name: str, folder: Path) -> Response:

@@ -174,7 +174,7 @@ def _gaps(job: Job) -> dict[str, list[Term]]:
     described = [term for term in (*scope.classes, *scope.properties) if graph.about(term)]
     return {
         "no_range": [p for p in scope.properties if not has_range(p)],
-        "no_label": [term for term in described if term not in named and not hints.label(term)],
+        "no_label": [term for term in described if term not in named and not hints.ontology.label(term)],
         "nothing_links_to": [
             cls
             for cls in scope.classes

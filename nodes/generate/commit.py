@@ -9,10 +9,9 @@ from urllib.parse import quote
 from ...adapters.storage.artifacts import digest
 from ...core.errors import InputError
 from ...core.generation.job import Job
-from ...core.ontology import Ontology
+from ...core.generation.plan_edits import edited_triples, planned_triples
 from ...core.rdf.graph import Graph, from_lines
 from ...core.rdf.terms import Term, Triple, is_literal, text
-from ...core.rdf.vocabulary import RDF
 from ...core.store import By, Fact, Store
 from ...core.store.change import Change
 from ...core.store.facts import blank_labels
@@ -73,8 +72,10 @@ def _authors(job: Job, data: Graph, state: GenerateState) -> dict[Triple, tuple[
     if (bulk := state.get("bulk")) and bulk["pools"]:
         written |= dict.fromkeys(_drawn_from(bulk["pools"], data), models["worker"])
     if "supervisor" in models:
-        written |= dict.fromkeys(_planned(job, data), models["supervisor"])
+        written |= {triple: models["supervisor"] for _, triple in planned_triples(job, data)}
     authors: dict[Triple, tuple[Term, By]] = {triple: (model_source(name), "model") for triple, name in written.items()}
+    reviewer = f"<urn:owlsmith:review:{state['commission']['run']}>"
+    authors |= dict.fromkeys(edited_triples(job, data, state.get("plan_edits") or ()), (reviewer, "person"))
     for document in job.given_files.roots:
         source = f"<urn:owlsmith:file:{quote(PurePath(document.name.partition('?')[0]).name)}>"
         authors |= dict.fromkeys(document.graph, (source, "file"))
@@ -87,14 +88,3 @@ def _drawn_from(pools: Mapping[str, Mapping[str, list[str]]], data: Graph) -> It
     for s, p, o in data:
         if is_literal(o) and not texts.isdisjoint((text(o), re.sub(r" \(\d+\)$", "", text(o)))):
             yield s, p, o
-
-
-def _planned(job: Job, data: Graph) -> Iterator[Triple]:
-    """What the plan says: the class and the label of each thing, and the links."""
-    nodes, ontology = job.layout.planned, Ontology(data)
-    for node, thing in job.things.items():
-        yield node, RDF.type, thing.cls
-        yield from (name.fact for name in ontology.names(node) if name.text == thing.label)
-    for link in job.plan.links:
-        if link.subject in nodes:
-            yield nodes[link.subject], link.predicate, nodes.get(link.object, link.object)

@@ -13,6 +13,7 @@ from ...core.generation.agents.requested_facts import with_requested_facts
 from ...core.generation.agents.vocabulary_text import Vocabulary
 from ...core.generation.job import Options
 from ...core.generation.plan import Plan
+from ...core.generation.plan_edits import edits, with_edits
 from ...core.generation.values import NodeValueWriter
 from ...prompts import blocks, prompt
 from ...state.events import announce
@@ -52,10 +53,31 @@ def plan(resources: GenerateResources, state: GenerateState) -> dict[str, Any]:
         ]
     if session.entry["timeouts"] and not session.entry["answers"]:
         raise ModelUnavailable(f"{session.entry['notes'][-1]} Raise the setting model_timeout, or use another model.")
+    if (asked := state.get("asked_change")) and "plan" in asked and "edited" in asked:
+        best = _revised(resources, state, best, asked["plan"], asked["edited"])
     if not _worth(resources, best):
         fault = "it gave no usable plan" if session.entry["answers"] else "no plan was made"
         session.note(f"{fault}, so the solver chose the structure.")
     return best | {"ledger": [session.entry]}
+
+
+def _revised(
+    resources: GenerateResources, state: GenerateState, reply: dict[str, Any], shown: dict, edited: dict
+) -> dict[str, Any]:
+    """The model's new plan with the person's edits, or the plan as it was if the model gave none."""
+    merged = with_edits(written_plan(resources, reply), shown, edited) if _worth(resources, reply) else edited
+    update = adopt(resources, state, merged)
+    rewritten = edits(edited, written_plan(resources, update))
+    problems = dict.fromkeys(
+        (*(state["plan_problems"] if shown != edited else ()), *reply["plan_problems"], *update["plan_problems"])
+    )
+    own = [key for key in state.get("plan_edits") or () if tuple(key) not in rewritten]
+    return update | {"plan_problems": [*problems], "plan_edits": own}
+
+
+def written_plan(resources: GenerateResources, update: Mapping[str, Any]) -> dict[str, Any]:
+    job = resources.job(update["job"])
+    return as_written(job.plan, job)
 
 
 def adopt(resources: GenerateResources, state: GenerateState, written: Mapping[str, Any]) -> dict[str, Any]:

@@ -91,7 +91,7 @@ def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any
             *(recipe.files if recipe else ()),
             *query_files,
         ],
-        **dict.fromkeys(("draft", "patches", "ledger", "consistency")),
+        **dict.fromkeys(("draft", "patches", "ledger", "consistency", "asked_change", "plan_edits")),
         **dict.fromkeys(("verdict", "wishes", "edit_problems"), ""),
         **{name: [] for name in ("reopened", "batches", "digest", "violations", "history", "edits", "reviews")},
         **{name: {} for name in ("attempts", "withdrawn", "revision")},

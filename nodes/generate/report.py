@@ -6,6 +6,7 @@ from typing import Any
 
 from ...core.budget import totals
 from ...core.generation.agents.plan_reading import as_written
+from ...core.generation.plan_edits import edited_triples
 from ...core.generation.recipes.from_layout import saved_recipe
 from ...core.generation.report import summarise, value_triples
 from ...core.rdf.graph import from_lines
@@ -25,15 +26,20 @@ def report(resources: GenerateResources, state: GenerateState) -> dict[str, Any]
     job, ledger, models = resources.job(state["job"]), state["ledger"], state["commission"]["models"]
     data = job.graph(state["draft"])
     summary = summarise(job, data, state["withdrawn"])
+    if is_unbuilt := state["verdict"] == "rejected":
+        # That the data lacks a term then says nothing about the term.
+        summary |= {"left_out": [], "unused_properties": []}
     usage = totals(usage_of(ledger))
     authored = {triple for entry in ledger for triple in from_lines(entry["authored"])}
     values = value_triples(job, data)
-    by_model = len(values & authored)
+    plan_edits = state.get("plan_edits") or ()
+    by_model = len(values & authored - edited_triples(job, data, plan_edits))
+    from_plan = "solver, from a plan that a person edited" if plan_edits else "solver, from a plan"
     heard = {entry["role"] for entry in ledger if entry["answers"]}
     findings = group((Violation(**found) for found in state["violations"]), job.prefixes)
     larger = partial(refusal, job.schema, resources.settings, triples=20 * len(data))
     locale, is_saved = options_of(state["job"]).locale, state.get("saves_recipe")
-    recipe = saved_recipe(job, data, authored, locale, larger) if is_saved else None
+    recipe = saved_recipe(job, data, authored, locale, larger) if is_saved and not is_unbuilt else None
     summary["notes"] += recipe.notes if recipe and not recipe.builds else ()
     outcome = {"status": state["status"], "reason": state["reason"]} | commit_data(resources, state, job, data)
     update = {
@@ -49,7 +55,7 @@ def report(resources: GenerateResources, state: GenerateState) -> dict[str, Any]
             "violations": sum(found["severity"] == SH.Violation for found in state["violations"]),
             "findings": [asdict(f) | {"nodes": [*f.nodes], "values": [*f.values]} for f in findings],
             "tiers": {
-                "structure": "solver, from a plan" if job.layout.planned else "solver",
+                "structure": from_plan if job.layout.planned else "solver",
                 "values": "model and solver" if by_model else "solver",
                 "supervisor": "model" if "supervisor" in heard else "rules",
                 "reviewer": state["reviews"][-1]["by"] if state["reviews"] else None,
@@ -67,4 +73,6 @@ def report(resources: GenerateResources, state: GenerateState) -> dict[str, Any]
             "options": {**state["job"]["options"], "reasoner": state["job"]["reasoner"]},
         },
     }
+    if is_unbuilt:
+        return update
     return with_answers(resources, state, update, turtle_triples(state.get("data", "")))

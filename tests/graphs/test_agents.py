@@ -30,6 +30,7 @@ from langchain_openai import ChatOpenAI
 from scripted_model import Call, Fail, Hang, Truncated, in_turn
 
 from owlsmith.adapters.models import ModelUnavailable
+from owlsmith.adapters.store_file import open_store
 from owlsmith.core.errors import InputError
 from owlsmith.core.generation.rounds import Stall
 from owlsmith.graphs import build_generate
@@ -575,8 +576,27 @@ def test_a_person_names_a_node_by_the_iri_that_its_template_gave_it(stage):
 def test_a_person_can_reject_the_plan(stage):
     play = stage()
     play.run(review="human")
-    assert play.resume("reject")["status"] == "rejected"
-    assert len(play.model.requests) == 1
+    result = play.resume("reject")
+    assert (result["status"], result["report"]["left_out"], len(play.model.requests)) == ("rejected", [], 1)
+
+
+@pytest.mark.parametrize("again", [PLAN | {"story": "Bigger."}, "no plan"], ids=["the model undoes it", "it fails"])
+def test_an_edit_of_the_plan_outlasts_a_request_for_changes_and_is_the_person_s(stage, again, tmp_path):
+    play = stage(plan=lambda request: again if "Make it bigger" in request.text else PLAN)
+    context, path = {"store": str(tmp_path / "s.db")}, tmp_path / "s.db"
+    play.graph.invoke(play.request | {"review": "human"}, THREAD, context=context)
+    edited = json.loads(json.dumps(PLAN).replace('Quay Street",', 'Mill Lane",')) | {"wishes": "Make it bigger"}
+    question = play.resume(edited)["__interrupt__"][0].value
+    assert question["plan"]["things"][0]["label"] == "Mill Lane"
+    assert question["change"]["lines"] == ([] if again == "no plan" else ["Changed the story"])
+    play.resume("approve")
+    assert play.resume("approve")["report"]["tiers"]["structure"] == "solver, from a plan that a person edited"
+    with open_store(path, read_only=True) as store:
+        by = {fact.object: fact.by for fact in store.changes_since(0).facts}
+    assert [who for name in ("Mill Lane", "First stay") for value, who in by.items() if name in value] == [
+        "person",
+        "model",
+    ]
 
 
 def test_the_command_line_waits_resumes_and_keeps_the_key_to_itself(stage, owlsmith, library, tmp_path):

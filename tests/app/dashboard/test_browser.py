@@ -1,130 +1,20 @@
-"""The dashboard in Chromium, against a real server. Every test also fails on a script error or a foreign request."""
+"""The dashboard in Chromium, against a real server."""
 
 import gzip
 import re
-import shutil
 import signal
 import subprocess
 import sys
-import threading
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
-from cast import EMPTY_PLAN, cast, fill
-from playwright.sync_api import expect, sync_playwright
-from scripted_model import Call, ScriptedModel
+from browser_steps import MARKUP, OWL, ZOO, assert_inert, choose, downloaded, press, tab
+from playwright.sync_api import expect
 
 from owlsmith.adapters.store_file import open_store
-from owlsmith.app.server.listening import in_background
-from owlsmith.core.graph.mappings import MappingProposals
 from owlsmith.core.graph.review_queue import ReviewQueue
-from owlsmith.core.rdf.parse import parse, parse_quads
+from owlsmith.core.rdf.parse import parse
 from owlsmith.core.rdf.vocabulary import SKOS
-from owlsmith.state.settings import load_settings
-
-CHROMIUM = shutil.which("chromium")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="needs chromium")
-expect.set_options(timeout=60_000)
-
-TOKEN = "a-token-for-these-tests"
-MARKUP = "<script>window.ran=1</script><img src=x onerror=window.ran=1>"
-OWL = "<http://example.org/ns#Owl>"
-ZOO = """
-:Owl a owl:Class . :Keeper a owl:Class . :Vet a owl:Class .
-:phone a owl:DatatypeProperty ; rdfs:label "phone" ; rdfs:domain :Keeper ; rdfs:range xsd:string .
-"""
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    home, working = tmp_path_factory.mktemp("served"), threading.Event()
-    with open_store(home / "zoo.db", create=True) as store:
-        store.add_dataset(parse_quads(f"{OWL} a <http://www.w3.org/2002/07/owl#Class> .", "zoo.ttl"), "<urn:zoo>")
-        for name in ("hoot", MARKUP):
-            MappingProposals(store, autonomy=False).propose(name, OWL, "<urn:guide>", f"The guide says {name}")
-    script = cast(
-        plan=EMPTY_PLAN | {"story": MARKUP, "things": [{"id": "o", "class": ":Owl", "label": "Hedwig", "note": ""}]},
-        fill=lambda request: working.wait(120) and fill(request),
-        review=Call("output_feedback", {"state": "ACCEPTED", "feedback": MARKUP}),
-    )
-    with ScriptedModel(script) as model, pytest.MonkeyPatch.context() as patch:
-        for name, value in (model.env() | {"OWLSMITH_TOKEN": TOKEN}).items():
-            patch.setenv(name, value)
-        own = {"retrieval": {"embedder": "none"}, "serve": {"store": home / "zoo.db"}}
-        with in_background(load_settings(home=home, offline=True, allowed_models=["openai:scripted"], **own)) as url:
-            yield SimpleNamespace(url=url, store=home / "zoo.db", working=working, model=model)
-
-
-@pytest.fixture(scope="module")
-def window(server):
-    """One for all tests, since each new one costs a process."""
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM) as browser:
-        page = browser.new_page(reduced_motion="reduce")  # with no GPU, a pulsing dot keeps a core busy
-        page.set_default_timeout(60_000)
-        page.goto(server.url)
-        page.get_by_label("token").press_sequentially(f"{TOKEN}\n")
-        expect(page.get_by_role("heading", name="New run")).to_be_visible()
-        seen = SimpleNamespace(page=page, asked=[], faults=[])
-        page.on("request", lambda request: seen.asked.append(request.url))
-        page.on("pageerror", lambda error: seen.faults.append(error.stack))
-        page.on("console", lambda said: said.type == "error" and seen.faults.append(said.text))
-        page.on("dialog", lambda dialog: dialog.accept())
-        yield seen
-
-
-@pytest.fixture
-def visit(window):
-    origins = []
-
-    def go(url):
-        window.page.goto("about:blank")
-        window.asked, window.faults = [], []
-        origins.append(url.partition("/#")[0])
-        window.page.goto(url)
-        return window.page
-
-    yield go
-    assert {url.startswith(f"{origins[0]}/") for url in window.asked} == {True}
-    # What the page's policy blocks is an error here. So is a refusal by the server, which some tests bring about.
-    assert [fault for fault in window.faults if "status of 4" not in fault] == []
-
-
-@pytest.fixture
-def page(visit, server):
-    return visit(server.url)
-
-
-@pytest.fixture
-def file(inline):
-    def made(turtle, name="zoo.ttl", encode=str.encode):
-        return {"name": name, "mimeType": "text/turtle", "buffer": encode(inline(turtle)["content"])}
-
-    return made
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def tab(page, name):
-    page.get_by_role("navigation", name="Views").get_by_role("link", name=name).click()
-
-
-def choose(page, job):
-    page.locator(".job").filter(has=page.get_by_text(job, exact=True)).click()
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        page.get_by_role("link", name=name).click()
-    return Path(download.value.path()).read_text()
-
-
-def assert_inert(page):
-    expect(page.get_by_role("main")).to_contain_text(MARKUP)
-    assert page.locator("main :is(script, img), [href^='javascript' i]").count() == 0
-    assert page.evaluate("window.ran") is None
 
 
 def test_a_dropped_ontology_becomes_data_to_browse_and_download(page, library):

@@ -115,7 +115,7 @@ def test_an_unknown_count_suggests_a_class(made):
 
 def test_the_report_says_where_the_ontology_is_underspecified(made):
     ontology = ':A a owl:Class; rdfs:label "A" . :B a owl:Class . :p rdfs:domain :A; rdfs:range :B; rdfs:label "p" .'
-    gaps = made(ontology=ontology + ':q rdfs:domain :A; rdfs:label "q" .').report["underspecified"]
+    gaps = made(ontology=ontology + ':q rdfs:domain :A; rdfs:label "q"@pt .').report["underspecified"]
     assert gaps == {"no_range": [":q"], "no_label": [":B"], "nothing_links_to": [":A"]}
 
 
