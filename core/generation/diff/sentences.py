@@ -11,7 +11,8 @@ from .occurrences import Occurrence
 from .wording import ChangeWording, either
 
 Direction = Literal["tightened", "loosened"]
-_FAMILIES = {**dict.fromkeys(LOWS, LOWS[0]), **dict.fromkeys(HIGHS, HIGHS[0]), SH.xone: SH["or"]}
+_FAMILIES = {**dict.fromkeys(LOWS, LOWS[0]), **dict.fromkeys(HIGHS, HIGHS[0])}
+_FAMILIES |= {SH.xone: SH["or"], SH.lessThanOrEquals: SH.lessThan}
 _LIMITS = (LOWS[0], HIGHS[0], SH.minLength, SH.maxLength)
 _NODES = {SH.targetClass: "An instance", SH.targetSubjectsOf: "The subject", SH.targetObjectsOf: "The object"}
 _MOST_NAMED = 8
