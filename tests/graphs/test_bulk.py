@@ -135,7 +135,8 @@ KEYS = """
 :Member a owl:Class ; owl:hasKey ( :club :number ) ; rdfs:subClassOf
   [ a owl:Restriction ; owl:onProperty :club ; owl:cardinality 1 ],
   [ a owl:Restriction ; owl:onProperty :number ; owl:cardinality 1 ] .
-:Club a owl:Class ; rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :mailbox ; owl:cardinality 1 ] .
+:Club a owl:Class ; rdfs:subClassOf [ a owl:Restriction ; owl:onProperty :mailbox ; owl:cardinality 1 ],
+  [ a owl:Restriction ; owl:onProperty :chair ; owl:cardinality 1 ] .
 :club a owl:ObjectProperty ; rdfs:domain :Member ; rdfs:range :Club .
 :number a owl:DatatypeProperty ; rdfs:domain :Member ; rdfs:range xsd:integer .
 :mailbox a owl:DatatypeProperty, owl:InverseFunctionalProperty ; rdfs:domain :Club ; rdfs:range xsd:string .

@@ -189,7 +189,7 @@ class Generator:
             named = mentioned_iris(faults)
             lines = (prop.recipe.line for prop in template.steered if prop.predicate in named)
             line = next(lines, None) or self.bulk.recipe.classes[template.group].line
-            raise self.bulk.recipe.error(f"what this gives for {template.noun} breaks {reason(faults[0])}", line)
+            raise self.bulk.recipe.error(f"what this gives for {template.noun} is not valid. {reason(faults[0])}", line)
 
     def _has_to_shrink(self, first: CheckedChunk) -> bool:
         """Make room for what rules add, and keep what is validated as a whole within the limit."""

@@ -116,6 +116,8 @@ class RecipeChecks:
         for other in rule.needs:
             if other in group.properties and group.properties[other].is_left_out:
                 yield f"depends on {self.short(other)}, which is left out."
+        if rule.when:
+            yield from self.values.of_condition(group, rule.when)
         if isinstance(rule.source, LinkTargets):
             yield from self._of_link(key, rule.source, demands, fewest, most)
         else:

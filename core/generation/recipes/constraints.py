@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
 
+from ...rdf.literals import has_lexical_space
 from ...rdf.paths import Step
 from ...rdf.terms import Term
-from ...rdf.vocabulary import RDF
+from ...rdf.vocabulary import RDF, RDFS
 from ...shapes.model import IRI, LITERAL, Property, Shape, conjuncts
 from ...shapes.schema import Schema
 from ..solver.evaluate import term_fits
@@ -25,6 +26,7 @@ class PropertyDemands:
     on_values: tuple[tuple[Shape, str], ...]  # each with where it comes from
     on_subjects: tuple[Shape, ...]  # what a node must be to have the property
     closed_by: str | None  # a closed shape that does not allow it
+    range_datatypes: tuple[Term, ...] = ()  # by the ontology, which published shapes need not repeat
 
     @cached_property
     def least(self) -> tuple[int, str]:
@@ -47,7 +49,10 @@ class PropertyDemands:
         """As `needs`, and first the ways that also meet what some value must, as under owl:someValuesFrom."""
         wished = [q.shape for prop in self.constraints for q in prop.qualified if q.least]
         each = [shape for shape, _ in self.on_values]
-        return (*(need for shape in wished for need in options([*each, shape])), *self.needs)
+        ways = (*(need for shape in wished for need in options([*each, shape])), *self.needs)
+        if self.range_datatypes and all(need.datatypes is None and need.among is None for need in ways):
+            return options([*each, Shape(kinds=frozenset({LITERAL}), datatypes=self.range_datatypes)]) or ways
+        return ways
 
     @property
     def takes_literals(self) -> bool:
@@ -109,7 +114,7 @@ class GroupConstraints:
     """Looks up constraints by a group's types. Types that cannot go together raise the solver's `Unsatisfiable`."""
 
     def __init__(self, schema: Schema) -> None:
-        self.contract = schema.contract
+        self.contract, self._ontology = schema.contract, schema.graph
         self._known = Consequences(self.contract, schema.prefixes.shorten)
         self.facts = cache(self._facts)
         self.of = cache(self._of)
@@ -148,7 +153,9 @@ class GroupConstraints:
         closing = (shape for shape in facts.shapes if shape.closed is not None and step.predicate not in shape.closed)
         closed_by = None if step.inverse else next((shape.origin for shape in closing), None)
         on_values = (*values, *((shape, shape.origin) for shape in objects))
-        return PropertyDemands(step, constraints, on_values, tuple(subjects), closed_by)
+        ranges = () if step.inverse else self._ontology.objects(step.predicate, RDFS.range)
+        datatypes = tuple(sorted(filter(has_lexical_space, ranges)))
+        return PropertyDemands(step, constraints, on_values, tuple(subjects), closed_by, datatypes)
 
 
 def _binds(shape: Shape) -> bool:

@@ -83,8 +83,6 @@ class ValueChecks:
 
     def of_property(self, group: ClassRecipe, rule: PropertyRecipe, demands: PropertyDemands) -> Iterator[str]:
         source, most = rule.source, most_values(rule, demands)
-        if rule.when:
-            yield from self._of_condition(group, rule.when)
         if isinstance(source, After | Series | Walk | Computed) and most > 1:
             yield f"gets one value from its {source.kind}, and needs up to {most}."
         match source:
@@ -138,7 +136,10 @@ class ValueChecks:
             case Quantiles(points=points):
                 yield from self._of_terms(drawn(points[0], points[-1]), demands)
             case Normal(mean=middle) | Walk(start=middle):
-                yield from self._of_terms(drawn(middle, *filter(None, (source.low, source.high))), demands)
+                centre, *ends = drawn(middle, *filter(None, (source.low, source.high)))
+                role = "the mean" if isinstance(source, Normal) else "the start"
+                yield from self._of_terms([centre], demands, f"cannot be drawn around {role}")
+                yield from self._of_terms(ends, demands)
             case Series(start=start):
                 yield from self._of_terms(drawn(start), demands)
             case FakerValues() | TextPattern():
@@ -179,7 +180,7 @@ class ValueChecks:
         work_out = evaluator(expression, self.recipe.prefixes, as_condition)
         return [*map(work_out, rows)], len(rows) < _MOST_COMBINATIONS and all(is_all for _, is_all in examples)
 
-    def _of_condition(self, group: ClassRecipe, when: RecipeExpression) -> Iterator[str]:
+    def of_condition(self, group: ClassRecipe, when: RecipeExpression) -> Iterator[str]:
         results, is_all = self._results(group, when, as_condition=True)
         if results and (not any(results) or (is_all and not any(r and r.startswith('"true') for r in results))):
             yield f"has a condition that never holds. {self._described(group, when)}"

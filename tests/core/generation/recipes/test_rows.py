@@ -1,5 +1,5 @@
 import pytest
-from recipe_inputs import read, t, typed
+from recipe_inputs import SHOP, read, t, typed
 
 from owlsmith.core.errors import InputError
 
@@ -30,6 +30,12 @@ def test_a_table_without_a_count_is_made_once():
 )
 def test_a_table_reads_as_spreadsheets_save_it(content):
     assert rows_of(content).rows == rows_of(CLEAN).rows
+
+
+def test_a_column_takes_its_datatype_from_the_ontology_where_the_shapes_name_none():
+    table, turtle = b"name;approved\nTea;31.01.2019", f"{SHOP} :approved rdfs:range xsd:date ."
+    recipe = read("classes: {Product: {rows: a.csv}}", turtle, open_table=lambda name: (name, table))
+    assert recipe.classes[t("Product")].rows[0][t("approved")] == (typed("2019-01-31", "date"),)
 
 
 def test_rows_may_be_in_the_recipe():
