@@ -1,6 +1,7 @@
 // Pieces that several views are made of.
 
 import { fill, h, refill } from "./dom.js";
+import { comparable, finder } from "./filter.js";
 import { number, titled } from "./words.js";
 
 export const pill = (text, tone = "") => h("span.pill", { "data-tone": tone }, text);
@@ -85,7 +86,8 @@ export function paged(items, size, render, wordsOf = valuesOf) {
     if (body.getBoundingClientRect().top < 0) body.parentElement.scrollIntoView({ block: "start" });
   }
   function filter({ target }) {
-    found = items.filter((item) => wordsOf(item).toLowerCase().includes(target.value.trim().toLowerCase()));
+    const finds = finder(target.value);
+    found = items.filter((item) => finds(comparable(wordsOf(item))));
     show(0);
   }
   show(0);
