@@ -17,6 +17,7 @@ from ..core.rdf.document import Dataset, Document, Loaded, MissingImport
 from ..core.rdf.graph import Graph
 from ..core.rdf.imports import BUILT_IN, declared_keys, imported_iris, ontology_key
 from ..core.rdf.parse import parse, parse_quads
+from ..core.rdf.read_jsonld import Fetch
 from ..core.rdf.relative_iris import LOCAL_BASE, Location
 from ..core.store.rules import Rule, read_rules
 from ..core.text.decoding import decoded
@@ -82,6 +83,13 @@ def load_dataset(source: Source, settings: Settings, *, scope: str = "b") -> Dat
     if copy.keep:
         copy.keep()
     return replace(dataset, path=copy.path)
+
+
+def parse_options(path: Path, start: bytes, settings: Settings) -> tuple[str | Location, Fetch]:
+    """The base and the fetcher of JSON-LD contexts for a local file that the caller reads, and that has this start."""
+    closure = _ImportClosure(settings, "b")
+    copy = DocumentCopy(str(path), start, None, path, (path.parent,), settings.allow_private_addresses)
+    return closure.base(copy), partial(closure.context, referrer=copy)
 
 
 def read_source(source: Source, settings: Settings) -> tuple[str, bytes | str]:

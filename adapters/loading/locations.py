@@ -80,12 +80,19 @@ def read_inline(source: Mapping[str, str]) -> tuple[str, bytes | str]:
 
 def read_local(source: str | Path, settings: Settings) -> tuple[Path, bytes]:
     """The path and the content of a source that is a path or a file: IRI, if the settings allow local files."""
+    path = local_path(source, settings)
+    return path, read_file(path, settings.max_file_size)
+
+
+def local_path(source: str | Path, settings: Settings) -> Path:
+    """The path of such a source, which the settings allow to be read."""
     if not settings.allow_local_files:
         raise InputError("local files may not be read here. Send the file's content instead.", str(source))
     try:
         path = file_path(str(source)) or Path(source)
         require_under_root(path, settings)
-        return path, read_file(path, settings.max_file_size)
+        real_path(path)  # raises ValueError for a name that no file can have
+        return path
     except InputError:
         raise
     except ValueError as error:

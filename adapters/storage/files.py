@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from ...core.errors import InputError
@@ -14,18 +14,25 @@ from ...core.rdf.content import too_large
 DRAFT = r"\.owlsmith-[0-9a-f]{16}\.tmp"  # the name of what a killed process may leave of a write
 
 
-def read_file(path: Path, limit: int) -> bytes:
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Word what goes wrong in reading a user's file."""
     try:
         if path.is_dir():
             raise InputError("is a folder, not a file.", str(path))
-        if path.stat().st_size > limit:
-            raise too_large(str(path), limit)
-        with path.open("rb") as file:
-            content = file.read(limit + 1)  # a pipe has no size to check beforehand
+        yield
     except FileNotFoundError as error:
         raise InputError("no such file.", str(path)) from error
     except OSError as error:
         raise InputError(f"cannot be read: {_reason(error)}.", str(path)) from error
+
+
+def read_file(path: Path, limit: int) -> bytes:
+    with reading(path):
+        if path.stat().st_size > limit:
+            raise too_large(str(path), limit)
+        with path.open("rb") as file:
+            content = file.read(limit + 1)  # a pipe has no size to check beforehand
     if len(content) > limit:
         raise too_large(str(path), limit)
     return content
@@ -59,11 +66,9 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 
 @contextmanager
-def drafted(path: Path, content: str | bytes) -> Iterator[Path]:
+def drafted(path: Path, content: str | bytes | Iterator[str]) -> Iterator[Path]:
     """A hidden file with the content and the mode that `path` should have, for the caller to rename."""
-    data = content.encode() if isinstance(content, str) else content
-    if path.suffix.lower() == ".gz":
-        data = gzip.compress(data, compresslevel=6, mtime=0)
+    pieces = [content] if isinstance(content, str | bytes) else content
     target = real_path(path)
     draft = draft_beside(target)
     try:
@@ -71,7 +76,10 @@ def drafted(path: Path, content: str | bytes) -> Iterator[Path]:
         target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as file:
             copy_mode(target, draft)
-            file.write(data)
+            is_packed = path.suffix.lower() == ".gz"
+            with gzip.GzipFile("", "wb", 6, file, mtime=0) if is_packed else nullcontext(file) as sink:
+                for piece in pieces:
+                    sink.write(piece.encode() if isinstance(piece, str) else piece)
             file.flush()
             os.fsync(file.fileno())
         yield draft

@@ -8,6 +8,7 @@ before the new one takes its place.
 import hashlib
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -25,7 +26,7 @@ class Outputs:
     def __init__(self, home: Path) -> None:
         self._home, self._digests = home, home / "output-digests" / f"v{FORMAT}"
 
-    def write(self, path: Path, content: str | bytes, *, unedited: bool = False) -> list[str]:
+    def write(self, path: Path, content: str | bytes | Iterator[str], *, unedited: bool = False) -> list[str]:
         """Write a file. `unedited` says that the caller has proof, such as a manifest, that the old one is ours."""
         with drafted(path, content) as draft:
             return self.install(draft, path, unedited=unedited)

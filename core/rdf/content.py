@@ -4,7 +4,9 @@ import gzip
 import io
 import re
 import zlib
-from typing import Literal, TypeVar, cast
+from collections.abc import Iterator
+from functools import partial
+from typing import BinaryIO, Literal, TypeVar, cast
 
 from ..errors import InputError
 from ..text.decoding import excerpt
@@ -67,10 +69,24 @@ def unpacked(content: Content, name: str, limit: int) -> Content:
     try:
         inner = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
     except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"is a damaged or incomplete gzip file ({error}).", name) from error
+        raise _damaged(name, error) from error
     if len(inner) > limit:
         raise too_large(name, limit, " once unpacked")
     return cast("Content", inner)
+
+
+def unpacked_blocks(file: BinaryIO, name: str, size: int) -> Iterator[bytes]:
+    """The content of a file that can seek, or what it holds if it is gzipped, a block at a time."""
+    is_packed = file.read(len(_GZIP)) == _GZIP
+    file.seek(0)
+    try:
+        yield from iter(partial((gzip.GzipFile(fileobj=file) if is_packed else file).read, size), b"")
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise _damaged(name, error) from error
+
+
+def _damaged(name: str, error: Exception) -> InputError:
+    return InputError(f"is a damaged or incomplete gzip file ({error}).", name)
 
 
 def head(content: bytes | str) -> str:

@@ -100,7 +100,12 @@ class Nesting:
         return cells
 
 
-def graph_layouts(quads: Iterable[Quad]) -> dict[Term | None, Nesting]:
+def own_labels(quads: Iterable[Quad]) -> dict[Term, str]:
+    """For a piece of a document: any blank node may be used in another piece too, so each keeps its label."""
+    return {node: node[2:] for s, _, o, name in quads for node in (s, o, name) if node and node[0] == "_"}
+
+
+def graph_layouts(quads: Iterable[Quad], labels: dict[Term, str] | None = None) -> dict[Term | None, Nesting]:
     """A layout for each graph of one document. The default graph comes first, even if it is empty."""
     graphs: dict[Term | None, list[Triple]] = {None: []}
     homes: dict[Term, Term | None] = {}
@@ -109,5 +114,5 @@ def graph_layouts(quads: Iterable[Quad]) -> dict[Term | None, Nesting]:
         graphs.setdefault(name, []).append((s, p, o))
         shared.update((node, None) for node in (s, o) if is_blank(node) and homes.setdefault(node, name) != name)
     shared.update((name, None) for name in graphs if name and is_blank(name))
-    labels = {node: f"b{number}" for number, node in enumerate(shared, 1)}
+    labels = labels or {node: f"b{number}" for number, node in enumerate(shared, 1)}
     return {name: Nesting(triples, labels=labels) for name, triples in graphs.items()}

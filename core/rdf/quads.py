@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from urllib.parse import quote, urljoin
 
 import pyoxigraph as ox
@@ -16,6 +16,9 @@ from .vocabulary import XSD
 # taken off again here, where prefixes have been expanded.
 SPELT_OUT = "--spelt-out"
 NO_TRIPLE_TERMS = "uses the triple terms or annotations of RDF 1.2, which are not supported."
+
+# The start of each blank node's label, or what gives the term for a blank node as the parser spells it.
+Scope = str | Callable[[str], Term]
 
 ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:")
 _ILLEGAL_IN_IRI = re.compile(r'[\x00-\x20\x7f<>"{}|^`\\\s]')
@@ -42,7 +45,7 @@ def explained(error: SyntaxError) -> str:
 class Collector:
     """Gathers the quads of one file, numbering blank nodes as they come."""
 
-    def __init__(self, name: str, base: str, scope: str) -> None:
+    def __init__(self, name: str, base: str, scope: Scope) -> None:
         self._name, self._base, self._scope = name, base, scope
         self._quads: dict[Quad, None] = {}
         self._terms: dict[str, Term] = {}
@@ -79,7 +82,7 @@ class Collector:
     def _new_term(self, written: str) -> Term:
         if written[0] == "_":
             self._blanks += 1
-            term = f"_:{self._scope}{self._blanks}"
+            term = f"_:{self._scope}{self._blanks}" if isinstance(self._scope, str) else self._scope(written)
         elif written[0] == "<":
             term = f"<{self._address(written[1:-1])}>"
         else:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 from urllib.parse import urljoin
@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..text.decoding import decoded
 from .content import MAX_NESTING, line_at, too_deep, too_large
 from .document import Dataset
-from .quads import ABSOLUTE, SPELT_OUT, Collector, explained
+from .quads import ABSOLUTE, SPELT_OUT, Collector, Scope, explained
 
 # Gives the document at a URL, or raises InputError.
 Fetch = Callable[[str], bytes]
@@ -25,6 +25,38 @@ _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 
 def read_json_ld(text: str, name: str, base: str, scope: str, fetch: Fetch | None, limit: int) -> Dataset:
     document = _json(text, name)
+    dataset = _dataset(document, name, base, scope, fetch, limit)
+    if document and not dataset.quads and '"@graph"' not in text:
+        raise _no_statements(name)
+    return dataset
+
+
+def read_json_ld_pieces(
+    documents: Iterable[Any], name: str, base: str, scope: Scope, fetch: Fetch | None, limit: int
+) -> Iterator[Dataset]:
+    """Read the parts of one file, each of which is a document with the file's context."""
+    is_empty = True
+    for document in documents:
+        if _depth(document) > 2 * MAX_NESTING:
+            raise too_deep(name, None, 2 * MAX_NESTING)
+        yield (dataset := _dataset(document, name, base, scope, fetch, limit))
+        is_empty = is_empty and not dataset.quads
+    if is_empty:
+        raise _no_statements(name)
+
+
+def _depth(document: Any) -> int:
+    level, depth = [document], 0
+    while level := [value for value in level if isinstance(value, dict | list)]:
+        level, depth = [v for one in level for v in (one.values() if isinstance(one, dict) else one)], depth + 1
+    return depth
+
+
+def _no_statements(name: str) -> InputError:
+    return InputError("is JSON, but holds no JSON-LD statements: no @context defines its keys.", name)
+
+
+def _dataset(document: Any, name: str, base: str, scope: Scope, fetch: Fetch | None, limit: int) -> Dataset:
     prepared = _Contexts(name, fetch, limit).resolved(document, (base,))
     collector = Collector(name, base, scope)
     parser = ox.parse(json.dumps(prepared), ox.RdfFormat.JSON_LD, base_iri=base, lenient=True)
@@ -33,10 +65,7 @@ def read_json_ld(text: str, name: str, base: str, scope: str, fetch: Fetch | Non
         collector.add(quad for quad in parser if ABSOLUTE.match(quad.predicate.value))
     except SyntaxError as error:
         raise InputError(f"not valid JSON-LD: {explained(error)}.", name) from error
-    dataset = collector.dataset(parser.prefixes)
-    if document and not dataset.quads and '"@graph"' not in text:
-        raise InputError("is JSON, but holds no JSON-LD statements: no @context defines its keys.", name)
-    return dataset
+    return collector.dataset(parser.prefixes)
 
 
 def with_context(content: bytes, name: str, context: str) -> bytes:

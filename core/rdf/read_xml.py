@@ -5,8 +5,9 @@ lxml deals with encodings and entities, which pyoxigraph's XML reader does only 
 
 import io
 import re
+from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import cast
+from typing import Any, cast
 from xml.sax.saxutils import escape
 
 import pyoxigraph as ox
@@ -15,7 +16,7 @@ from lxml import etree
 from ..errors import InputError
 from .content import MAX_NESTING, too_deep
 from .document import Dataset
-from .quads import SPELT_OUT, Collector, explained
+from .quads import SPELT_OUT, Collector, Scope, explained
 from .vocabulary import RDF
 
 Element = etree._Element  # lxml's only name for the class
@@ -24,29 +25,65 @@ _RDF = f"{{{RDF}}}"
 # RDF/XML, section 6.1.4: old documents may write these without a namespace.
 _BARE = ("about", "ID", "resource", "parseType", "type")
 _REFERENCES = (f"{_RDF}about", f"{_RDF}resource")
+_OPTIONS: dict[str, Any] = {
+    "resolve_entities": "internal",
+    "no_network": True,
+    "remove_comments": True,
+    "remove_pis": True,
+    # Only so that a namespace may be an IRI, which libxml2 calls an invalid URI. Other errors are raised from the log.
+    "recover": True,
+}
 
 
 def xml_root(content: bytes | str, name: str) -> Element:
     """Parse XML with internal entities only, within libxml2's limits on depth and expansion."""
-    parser = etree.XMLParser(
-        encoding="utf-8" if isinstance(content, str) else None,  # text has outlived its declaration
-        resolve_entities="internal",  # pyright: ignore[reportArgumentType]
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-        # Only so that a namespace may be an IRI, which libxml2 calls an invalid URI. Other errors are raised below.
-        recover=True,
-    )
+    # Text has outlived its declaration of an encoding.
+    parser = etree.XMLParser(encoding="utf-8" if isinstance(content, str) else None, **_OPTIONS)
     try:
         root = etree.fromstring(content.encode() if isinstance(content, str) else content, parser)
     except etree.XMLSyntaxError:
         root = None
-    for error in parser.error_log:  # pyright: ignore[reportGeneralTypeIssues]
-        if error.level_name != "WARNING" and error.type_name != "WAR_NS_URI":
-            raise _refusal(error.message.strip(), name, error.line)
+    _raise_first(parser.error_log, name)
     if root is None:
         raise InputError("is XML with no content.", name)
     return root
+
+
+def opens_with_rdf(start: bytes) -> bool:
+    """Whether the start of a file shows rdf:RDF as its root, so that `xml_pieces` can divide it."""
+    parser: Any = etree.XMLPullParser(events=("start",), **_OPTIONS)
+    try:
+        parser.feed(start)
+    except etree.XMLSyntaxError:
+        return False
+    return next((element.tag for _, element in parser.read_events()), None) == f"{_RDF}RDF"
+
+
+def xml_pieces(blocks: Iterable[bytes], name: str) -> Iterator[Element]:
+    """Copies of the root rdf:RDF, each with the descriptions that one more block of the file completes."""
+    parser: Any = etree.XMLPullParser(events=("start",), tag=f"{_RDF}RDF", **_OPTIONS)
+    root: Any = None
+    try:
+        for block in blocks:
+            parser.feed(block)
+            _raise_first(parser.feed_error_log, name)
+            opened = [element for _, element in parser.read_events()]
+            root = opened[0] if root is None and opened else root
+            if root is not None and len(root) > 1:
+                piece = etree.Element(root.tag, dict(root.attrib), root.nsmap)
+                piece.extend(root[:-1])  # the last may still be open
+                yield piece
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        raise _refusal(error.msg, name, error.lineno or 0) from error
+    _raise_first(parser.feed_error_log, name)
+    yield root
+
+
+def _raise_first(log: Any, name: str) -> None:
+    for error in log:
+        if error.level_name != "WARNING" and error.type_name != "WAR_NS_URI":
+            raise _refusal(error.message.strip(), name, error.line)
 
 
 def attributes(element: Element) -> list[tuple[str, str]]:
@@ -77,7 +114,7 @@ def _refusal(message: str, name: str, line: int) -> InputError:
     return InputError(f"XML syntax error: {message}.", name, line)
 
 
-def read_rdf_xml(root: Element, name: str, base: str, scope: str) -> Dataset:
+def read_rdf_xml(root: Element, name: str, base: str, scope: Scope) -> Dataset:
     if str(RDF) not in root.nsmap.values():
         cause = f"is XML, but neither RDF/XML nor OWL/XML: its root element is <{root.tag.rpartition('}')[2]}>."
         raise InputError(cause, name, line_of(root))

@@ -1,19 +1,20 @@
 """Triples as text. The same triples in the same order give the same bytes, and read back exactly."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from itertools import chain, islice
 
 import pyoxigraph as ox
 
 from ..errors import InputError
 from .content import extension
-from .document import Quad
+from .document import Dataset, Quad
 from .prefixes import Prefixes
 from .terms import Term, Triple
 from .vocabulary import XSD
-from .write_jsonld import write_json_ld, write_json_ld_quads
-from .write_turtle import write_trig, write_turtle
-from .write_xml import write_rdf_xml
+from .write_jsonld import write_json_ld, write_json_ld_pieces, write_json_ld_quads
+from .write_turtle import write_trig, write_trig_pieces, write_turtle
+from .write_xml import write_rdf_xml, write_rdf_xml_pieces
 
 SYNTAXES = {
     ".ttl": "turtle",
@@ -121,9 +122,36 @@ def serialise_quads(
     if syntax in _QUAD_WRITERS:
         return _QUAD_WRITERS[syntax](quads, legal_prefixes(prefixes or {}), frozenset(typed_strings))
     quads = list(quads)
-    if syntax in _WRITERS and any(graph for *_, graph in quads):
-        raise InputError(f"{syntax} cannot hold named graphs. Use TriG (.trig), N-Quads (.nq) or JSON-LD (.jsonld).")
+    _check_graphs(quads, syntax)
     return serialise((quad[:3] for quad in quads), syntax, prefixes, typed_strings)
+
+
+def serialise_pieces(pieces: Iterator[Dataset], syntax: str) -> Iterator[str]:
+    """As ``serialise_quads``, for a document that comes in pieces. It is written with the prefixes of the first.
+
+    Where there are several pieces, blank nodes keep their labels, which must be legal in the syntax.
+    """
+    first, *second = [*islice(pieces, 2)] or [Dataset(())]
+    if not second:
+        yield serialise_quads(first.quads, syntax, first.prefixes, first.typed_strings)
+        return
+
+    def checked() -> Iterator[Dataset]:
+        for piece in chain([first], second, pieces):
+            _check_graphs(piece.quads, syntax)
+            yield piece
+
+    prefixes = legal_prefixes(first.prefixes)
+    if _WRITERS[syntax] is _write_lines:
+        yield from (_write_quad_lines(piece.quads, prefixes, piece.typed_strings) for piece in checked())
+    else:
+        writer = {"rdfxml": write_rdf_xml_pieces, "jsonld": write_json_ld_pieces}.get(syntax, write_trig_pieces)
+        yield from writer(checked(), prefixes)
+
+
+def _check_graphs(quads: Iterable[Quad], syntax: str) -> None:
+    if syntax in _WRITERS and syntax not in _QUAD_WRITERS and any(quad[3] for quad in quads):
+        raise InputError(f"{syntax} cannot hold named graphs. Use TriG (.trig), N-Quads (.nq) or JSON-LD (.jsonld).")
 
 
 def legal_prefixes(prefixes: Mapping[str, str]) -> Prefixes:

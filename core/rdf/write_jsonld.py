@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from ..text.json_text import json_text
-from .document import Quad
-from .nesting import Nesting, graph_layouts
+from .document import Dataset, Quad
+from .nesting import Nesting, graph_layouts, own_labels
 from .prefixes import Prefixes
 from .terms import Term, Triple, datatype, is_blank, is_iri, is_literal, language, text
 from .vocabulary import RDF, XSD
@@ -24,6 +24,19 @@ def write_json_ld_quads(quads: Iterable[Quad], prefixes: Prefixes, typed_strings
     quads = list(quads)
     writer = _Writer(graph_layouts(quads), _usable(prefixes, quads), typed_strings)
     return json_text(writer.document())
+
+
+def write_json_ld_pieces(pieces: Iterable[Dataset], prefixes: Prefixes) -> Iterator[str]:
+    """One node a line. Those of a piece that cannot use the document's context have their own."""
+    context, separator = _usable(prefixes, []).namespaces, "\n"
+    yield f'{{"@context": {json.dumps(context, ensure_ascii=False)},\n"@graph": ['
+    for piece in (piece for piece in pieces if piece.quads):
+        usable = _usable(prefixes, [*piece.quads])
+        own = {} if usable.namespaces == context else {"@context": [None, usable.namespaces]}
+        document = _Writer(graph_layouts(piece.quads, own_labels(piece.quads)), usable, piece.typed_strings).document()
+        yield separator + ",\n".join(json.dumps(own | node, ensure_ascii=False) for node in document["@graph"])
+        separator = ",\n"
+    yield "\n]}\n"
 
 
 def _usable(prefixes: Prefixes, quads: list[Quad]) -> Prefixes:

@@ -1,10 +1,10 @@
 """Turtle that a person would want to read."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
-from .document import Quad
-from .nesting import Nesting, graph_layouts
+from .document import Dataset, Quad
+from .nesting import Nesting, graph_layouts, own_labels
 from .prefixes import Prefixes
 from .terms import Term, Triple, datatype, is_blank, is_iri
 from .vocabulary import RDF, XSD
@@ -37,6 +37,13 @@ def write_turtle(
 
 def write_trig(quads: Iterable[Quad], prefixes: Prefixes, typed_strings: Collection[Term]) -> str:
     return _Writer(graph_layouts(quads), prefixes, typed_strings).document()
+
+
+def write_trig_pieces(pieces: Iterable[Dataset], prefixes: Prefixes) -> Iterator[str]:
+    """Each piece declares the prefixes that it uses, as Turtle allows at any place."""
+    for piece in pieces:
+        yield _Writer(graph_layouts(piece.quads, own_labels(piece.quads)), prefixes, piece.typed_strings).document()
+        yield "\n"
 
 
 class _Writer:

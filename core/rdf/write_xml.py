@@ -1,17 +1,20 @@
 """RDF/XML with typed nodes, nesting and collections."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from xml.sax.saxutils import escape, quoteattr
 
 from ..errors import InputError
-from .nesting import Nesting
+from .document import Dataset
+from .nesting import Nesting, own_labels
 from .prefixes import Prefixes
 from .terms import Term, Triple, datatype, is_blank, is_iri, language, text
 from .vocabulary import RDF, XSD
 
 _INDENT = "  "
 _ADVICE = "Write Turtle (.ttl) instead."
+_END = "\n</rdf:RDF>\n"
+_TAG = re.compile(r" *<[^ />]+")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # The letters that both the fourth edition of XML (expat) and the fifth (libxml2) allow in names,
 # for Latin, Greek, Cyrillic, kana, Chinese and Korean.
@@ -26,7 +29,31 @@ _RESERVED = {RDF[name] for name in _SYNTAX.split()}
 
 
 def write_rdf_xml(triples: Iterable[Triple], prefixes: Prefixes, typed_strings: Collection[Term]) -> str:
-    return _Writer(Nesting(triples, resource_lists=True), prefixes, typed_strings).document()
+    writer = _Writer(Nesting(triples, resource_lists=True), prefixes, typed_strings)
+    body = writer.body()
+    return _start(writer.declared) + body + _END
+
+
+def write_rdf_xml_pieces(pieces: Iterable[Dataset], prefixes: Prefixes) -> Iterator[str]:
+    """The root declares the namespaces of the first piece, and a later description any others."""
+    at_root = None
+    for piece in pieces:
+        layout = Nesting((quad[:3] for quad in piece.quads), resource_lists=True, labels=own_labels(piece.quads))
+        writer = _Writer(layout, prefixes, piece.typed_strings)
+        body = writer.body(at_root)
+        if at_root is None:
+            yield _start(at_root := writer.declared)
+        yield body
+    yield _END
+
+
+def _start(declared: Mapping[str, str]) -> str:
+    return f'<?xml version="1.0" encoding="utf-8"?>\n<rdf:RDF{_declarations(declared.items())}>\n'
+
+
+def _declarations(declared: Iterable[tuple[str, str]]) -> str:
+    entries = sorted(declared, key=lambda entry: entry[1])
+    return "".join(f"\n    xmlns{prefix and ':'}{prefix}={quoteattr(namespace)}" for namespace, prefix in entries)
 
 
 class _Writer:
@@ -37,20 +64,21 @@ class _Writer:
             for prefix, namespace in reversed(prefixes.namespaces.items())
             if prefix != "rdf" and not prefix.lower().startswith("xml")
         }
-        self._declared = {str(RDF): "rdf"}
+        self.declared = {str(RDF): "rdf"}
         self._names: dict[Term, str | None] = {}
         self._lines: list[str] = []
 
-    def document(self) -> str:
+    def body(self, at_root: Mapping[str, str] | None = None) -> str:
+        """The descriptions. If the root is already written, each declares the namespaces that it lacks."""
+        starts = []
         for subject in self._layout.subjects:
             self._lines.append("")
+            starts.append(len(self._lines))
             self._node(subject, _INDENT)
-        declarations = "".join(
-            f"\n    xmlns{prefix and ':'}{prefix}={quoteattr(namespace)}"
-            for namespace, prefix in sorted(self._declared.items(), key=lambda entry: entry[1])
-        )
-        header = f'<?xml version="1.0" encoding="utf-8"?>\n<rdf:RDF{declarations}>'
-        xml = "\n".join([header, *self._lines, "", "</rdf:RDF>\n"])
+        if at_root and (lacking := _declarations(self.declared.items() - at_root.items())):
+            for start in starts:
+                self._lines[start] = _TAG.sub(lambda tag: tag[0] + lacking, self._lines[start], count=1)
+        xml = "".join(f"{line}\n" for line in self._lines)
         if found := _NOT_XML.search(xml):
             before = xml[xml.rfind("\n", 0, found.start()) + 1 : found.start()].strip()[:80]
             raise InputError(f"RDF/XML cannot hold the character U+{ord(found[0]):04X}, after {before}. {_ADVICE}")
@@ -120,8 +148,8 @@ class _Writer:
         return self._names[term]
 
     def _prefix(self, namespace: str) -> str:
-        if namespace not in self._declared:
-            taken = {*self._offered.values(), *self._declared.values()}
+        if namespace not in self.declared:
+            taken = {*self._offered.values(), *self.declared.values()}
             free = next(name for number in range(1, len(taken) + 2) if (name := f"ns{number}") not in taken)
-            self._declared[namespace] = self._offered.get(namespace, free)
-        return self._declared[namespace]
+            self.declared[namespace] = self._offered.get(namespace, free)
+        return self.declared[namespace]

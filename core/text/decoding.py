@@ -1,6 +1,10 @@
 """The one place where a user's or a server's bytes become text."""
 
+import codecs
+import io
 import json
+from collections.abc import Iterator
+from itertools import chain
 
 from ..errors import InputError
 
@@ -18,12 +22,33 @@ def decoded(content: bytes | str, name: str, encoding: str | None = None) -> str
         try:
             content = content.decode(encoding or json.detect_encoding(content))
         except UnicodeDecodeError as error:
-            kind, byte = (encoding or error.encoding).upper(), error.object[error.start]
-            line = error.object.count(b"\n", 0, error.start) + 1
-            raise InputError(f"is not {kind} text (byte 0x{byte:02X}). Save it as UTF-8.", name, line) from error
+            raise _not_text(error, name, encoding) from error
         except (LookupError, UnicodeError) as error:
             raise InputError(f"declares the unknown encoding {encoding}. Save it as UTF-8.", name) from error
     return content.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def decoded_blocks(blocks: Iterator[bytes], name: str) -> Iterator[str]:
+    r"""As `decoded`, for a file that is read a block at a time.
+
+    >>> "".join(decoded_blocks(iter([b"caf\xc3", b"\xa9\r", b"\n"]), "menu.txt"))
+    'café\n'
+    """
+    first, lines = next(blocks, b""), 0
+    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(json.detect_encoding(first))(), translate=True)
+    for block in chain([first], blocks, [b""]):
+        try:
+            text = decoder.decode(block, final=not block)
+        except UnicodeDecodeError as error:
+            raise _not_text(error, name, None, lines) from error
+        lines += text.count("\n")
+        yield text
+
+
+def _not_text(error: UnicodeDecodeError, name: str, encoding: str | None, lines_before: int = 0) -> InputError:
+    kind, byte = (encoding or error.encoding).upper(), error.object[error.start]
+    line = lines_before + error.object.count(b"\n", 0, error.start) + 1
+    return InputError(f"is not {kind} text (byte 0x{byte:02X}). Save it as UTF-8.", name, line)
 
 
 def excerpt(content: bytes | str, size: int) -> str:
