@@ -22,7 +22,7 @@ def json_pieces(open_blocks: Callable[[], Iterator[str]], name: str, limit: int)
         return
     # The context and the name of the graph may follow the nodes, so the file is read twice.
     others, has_nodes = {}, False
-    for key in reader.keys():
+    for key in reader.member_names():
         if key == "@graph" and reader.peek() == "[":
             has_nodes = sum(map(len, reader.batches())) > 0
         else:
@@ -34,7 +34,7 @@ def json_pieces(open_blocks: Callable[[], Iterator[str]], name: str, limit: int)
     if others.keys() - {"@context"} and not _has_id(others):
         others["@id"] = "_:graph-of-the-document"
     reader = _Reader(open_blocks(), name, limit)
-    for key in reader.keys():
+    for key in reader.member_names():
         if key == "@graph" and reader.peek() == "[":
             yield from (others | {"@graph": nodes} for nodes in reader.batches())
         else:
@@ -84,7 +84,7 @@ class _Reader:
                     self._at = end
                     return value
 
-    def keys(self) -> Iterator[str]:
+    def member_names(self) -> Iterator[str]:
         """The keys of an object. The caller reads the value of each."""
         for _ in self._members("{", "}"):
             if self.peek() != '"':
