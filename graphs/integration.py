@@ -13,6 +13,7 @@ from ..nodes.integrate.investigator import investigate
 from ..nodes.integrate.prepare import prepare
 from ..nodes.integrate.report import report
 from ..nodes.integrate.resources import IntegrateResources
+from ..nodes.integrate.validation import validation
 from ..state.integrate import IntegrateContext, IntegrateInput, IntegrateOutput, IntegrateState
 from ..state.settings import Settings
 from .agent import with_agent
@@ -42,7 +43,7 @@ def build_integrate(settings: Settings | None = None, checkpointer: Checkpointer
     graph.add_node("ask_local", partial(orchestrator.ask_local, resources))
     graph.add_node("ask_api", partial(orchestrator.ask_api, resources))
     graph.add_node("recalibrate", partial(orchestrator.recalibrate, resources))
-    graph.add_node("validation", partial(subagents.validation, resources))
+    graph.add_node("validation", partial(validation, resources))
     graph.add_node("investigate", with_agent(investigate, resources))
     graph.add_node("extraction", partial(subagents.extraction, resources))
     graph.add_node("reasoning", partial(subagents.reasoning, resources))

@@ -9,7 +9,7 @@ from ..core.alignment.coherence_status import Coherence
 from ..core.alignment.questions import TASKS, Model, Task
 from ..core.alignment.routing import Policy
 from .ledger import LedgerEntry, collected
-from .reports import IntegrateReport, MappingRow
+from .reports import IntegrateReport, KnockOnRow, MappingRow
 from .requests import EmbedderChoice, File, GraphInput, ModelChoice, StoreChoice, StoreReference
 
 
@@ -81,9 +81,11 @@ class IntegrateState(IntegrateOutput):
     rulings: dict[Task, list[dict[str, Any]]]  # each a Ruling, as a dict
     conflicts: list[dict[str, Any]]  # among the matches, as the report gives them
     coherence: Coherence  # what the reasoner found in the merge
-    bridge: str  # the matches as N-Triples
+    clashes: list[Any] | None  # the sets of matches that it showed cannot all be kept
+    knock_on: list[KnockOnRow]  # the matches that people's decisions removed or let in
     checks: dict[str, Any]  # what the validation tools found
     reviewed: bool  # whether a person has seen the queue
+    shown: list[KnockOnRow] | None  # the knock-on changes that they have seen, or None if they want to see no more
 
     ledger: Annotated[list[LedgerEntry], collected]  # the model calls
     log: Annotated[list[str], collected]  # the orchestrator's decisions, for the report

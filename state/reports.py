@@ -201,6 +201,18 @@ class MappingRow(TypedDict):
     comment: str
 
 
+class RulingRow(MappingRow):
+    task: str
+
+
+class KnockOnRow(RulingRow):
+    """A row that nobody decided, and that a decision on another has changed."""
+
+    before: str  # as the column `now` said it, or for a placement the parent's label
+    after: str
+    why: str
+
+
 class SideSummary(TypedDict):
     name: str
     terms: dict[str, int]  # by kind
@@ -209,6 +221,7 @@ class SideSummary(TypedDict):
 class MatchConflict(TypedDict):
     kind: str
     match: list[str]
+    relation: str
     against: list[list[str]]
     explanation: str
     removed: bool
@@ -236,7 +249,10 @@ class IntegrateReport(TypedDict):
     unplaced: int
     review: int
     tiers: dict[str, dict[str, int]]
+    relations: dict[str, int]  # how many matches have each
+    probable: int  # matches that are no axiom in the merge until a person accepts them
     conflicts: list[MatchConflict]
+    knock_on: list[KnockOnRow]
     coherence: Coherence
     checks: dict[str, Any]
     models: dict[str, dict[str, Any]]

@@ -1,13 +1,14 @@
 """The Alignment format, in which the OAEI exchanges matches, and scores against a reference."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
-from xml.sax.saxutils import quoteattr
+from xml.sax.saxutils import escape, quoteattr
 
 from ..rdf.read_xml import xml_root
-from ..rdf.terms import text
+from ..rdf.terms import Term, text
 from ..rdf.vocabulary import RDF, XSD
 from .entities import Pair
+from .relations import MATCH_RELATIONS
 from .rulings import Ruling
 
 _NAMESPACE = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"
@@ -28,7 +29,7 @@ def write_alignment(matches: Sequence[Ruling], ontologies: Sequence[str]) -> str
         "  <map>\n    <Cell>\n"
         f"      <entity1 rdf:resource={quoteattr(text(match.subject))}/>\n"
         f"      <entity2 rdf:resource={quoteattr(text(match.object))}/>\n"
-        "      <relation>=</relation>\n"
+        f"      <relation>{escape(MATCH_RELATIONS[match.relation].sign)}</relation>\n"
         f'      <measure rdf:datatype="{XSD}float">{match.confidence:g}</measure>\n'
         "    </Cell>\n  </map>\n"
         for match in matches
@@ -40,14 +41,22 @@ def write_alignment(matches: Sequence[Ruling], ontologies: Sequence[str]) -> str
     )
 
 
-def read_alignment(content: bytes | str, name: str) -> Reference:
-    """As plain XML, since published alignments are often not valid RDF."""
-    found: dict[str, list[Pair]] = {"=": [], "?": []}
+def read_cells(content: bytes | str, name: str) -> Iterator[tuple[Term, str, Term, str]]:
+    """Each cell's two terms with its sign between them, and its measure.
+
+    The file is read as plain XML, since published alignments are often not valid RDF.
+    """
     for cell in xml_root(content, name).iter("{*}Cell"):
         ends = [cell.find(f"{{*}}entity{n}") for n in (1, 2)]
         terms = [f"<{iri!s}>" for end in ends if end is not None for iri in end.attrib.values()[:1]]
         if len(terms) == 2:
-            found.get((cell.findtext("{*}relation") or "=").strip(), []).append((terms[0], terms[1]))
+            yield terms[0], (cell.findtext("{*}relation") or "=").strip(), terms[1], cell.findtext("{*}measure") or ""
+
+
+def read_alignment(content: bytes | str, name: str) -> Reference:
+    found: dict[str, list[Pair]] = {"=": [], "?": []}
+    for one, sign, other, _ in read_cells(content, name):
+        found.get(sign, []).append((one, other))
     return Reference(found["="], found["?"])
 
 

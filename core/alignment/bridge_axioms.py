@@ -16,11 +16,12 @@ from ..store import Fact, Store, canonical
 from ..store.change import Change
 from ..store.unchecked import unchecked_store
 from .conflicts import validate
+from .duplicates import are_duplicates
 from .entities import EntitySet, Pair
 from .matching import Candidate
 from .merged_hierarchy import MergedHierarchy
 from .outputs import Sides
-from .phrases import can_match
+from .relations import EXACT, axiom_of
 
 _LINKS = (OWL.equivalentClass, OWL.equivalentProperty, SKOS.exactMatch)
 _SHAPES = "@prefix sh: <http://www.w3.org/ns/shacl#> ." + "".join(
@@ -34,12 +35,9 @@ WHOLE_TRIPLES = 10_000
 _NEIGHBOURS, _MOST_TERMS = 40, 600
 
 
-def axiom(source: EntitySet, target: EntitySet, one: Term, other: Term) -> Triple:
-    """The triple that states a match: an OWL equivalence if both terms are of one kind, or else skos:exactMatch."""
-    kinds = source.entities[one].kind, target.entities[other].kind
-    if "concept" in kinds or not can_match(*kinds):
-        return one, SKOS.exactMatch, other
-    return one, OWL.equivalentClass if "class" in kinds else OWL.equivalentProperty, other
+def axiom(source: EntitySet, target: EntitySet, one: Term, other: Term, relation: str = EXACT) -> Triple:
+    """The triple that states a match, for the kinds of its terms."""
+    return axiom_of(one, relation, other, (source.entities[one].kind, target.entities[other].kind))
 
 
 class BridgeAxioms(DraftGraph):
@@ -67,7 +65,13 @@ class BridgeAxioms(DraftGraph):
         return [found.explanation for found in validate(matches, self.sides.source, self.sides.target).conflicts]
 
     def validate(self) -> Verdict:
-        return self._validator.screen(self.data)
+        """Check that no term has two counterparts. Duplicates count as one."""
+        source, target, counted, first_target, first_source = self.sides.source, self.sides.target, Graph(), {}, {}
+        for s, p, o in self.data:
+            one, other = first_source.setdefault(o, s), first_target.setdefault(s, o)
+            if not ((one != s and are_duplicates(source, one, s)) or (other != o and are_duplicates(target, other, o))):
+                counted.add(s, p, o)
+        return self._validator.screen(counted)
 
     @cached_property
     def _validator(self) -> Validator:
@@ -102,7 +106,7 @@ class BridgeAxioms(DraftGraph):
                 users = (s for p in graph.all_predicates() for s in graph.subjects(p, term) if not is_blank(s))
                 near += [*users][:_NEIGHBOURS]
                 near += (o for _, p, o in _descriptions(graph, [term]) if p != RDF.type and graph.about(o))
-        merged = MergedHierarchy(self.sides.source, self.sides.target, ((s, o) for s, _, o in self.data))
+        merged = MergedHierarchy(self.sides.source, self.sides.target, ((s, EXACT, o) for s, _, o in self.data))
         return dict.fromkeys(reachable(near, merged.parents)[:_MOST_TERMS])
 
 

@@ -3,6 +3,8 @@
 The reasoner is given the matches that would be kept. Each justification that it returns names a set that cannot be
 kept whole. The matches are then chosen again around all known sets, until the reasoner finds no new one. So a match
 is only ever left out because of matches that stay.
+
+A match that is only probable is checked as the axiom that it would be, so that accepting it can add no fault.
 """
 
 import re
@@ -18,8 +20,10 @@ from ..text.english import counted
 from .bridge_axioms import axiom
 from .coherence_status import Coherence
 from .conflicts import ConflictSet
-from .entities import Pair, label_in_either
+from .entities import label_in_either
 from .outputs import Sides
+from .relations import EXACT
+from .rulings import Key
 
 # Takes the triples, and the classes to look at if not all of them.
 Check = Callable[[list[Triple], Collection[Term] | None], Consistency]
@@ -31,13 +35,18 @@ _MANY = 10  # inconsistencies
 
 
 def find_clashes(
-    sides: Sides, choose: Callable[[Sequence[ConflictSet]], list[Pair]], held: Collection[Pair], check: Check
+    sides: Sides,
+    choose: Callable[[Sequence[ConflictSet]], list[Key]],
+    held: Collection[Key],
+    check: Check,
+    known: Sequence[ConflictSet] = (),
 ) -> tuple[list[ConflictSet], Coherence]:
     """The sets of matches that cannot be kept together, and the verdict on the merge that is left.
 
     `choose` gives the matches to keep, given the sets found so far. It always keeps those that are `held`.
+    `known` are the sets that an earlier search found.
     """
-    search, kept = _Search(sides, check), choose([])
+    search, kept = _Search(sides, check, known), choose(known)
     found = search.check(kept)
     while found.ontology_conflicts or found.unsatisfiable:
         if search.record_unavoidable(found, held):
@@ -53,7 +62,7 @@ def find_clashes(
 
 
 class _Search:
-    def __init__(self, sides: Sides, check: Check) -> None:
+    def __init__(self, sides: Sides, check: Check, known: Sequence[ConflictSet]) -> None:
         self._sides, self._check = sides, check
         self._label = partial(label_in_either, sides.source, sides.target)
         self._stated = [triple for document in sides.documents for triple in document.graph]
@@ -62,11 +71,11 @@ class _Search:
         self._recorded: set[Justification] = set()
         # The classes that were also checked without the matches, or None before the first such check.
         self._examined: set[Term] | None = None
-        self.clashes: list[ConflictSet] = []
+        self.clashes = [*known]
         self.inconsistencies: list[dict[str, Any]] = []
         self.unsatisfiable: dict[Term, dict[str, Any]] = {}
 
-    def check(self, matches: Iterable[Pair], classes: Iterable[Term] | None = None) -> Consistency:
+    def check(self, matches: Iterable[Key], classes: Iterable[Term] | None = None) -> Consistency:
         """Classes that are known to stay unsatisfiable are not asked about again."""
         triples = [t for t in (*self._stated, *self._axioms(matches)) if t not in self._set_aside]
         if classes is None and self.unsatisfiable:
@@ -80,7 +89,7 @@ class _Search:
         are_known = len(conflicts) < _MANY and self._recorded.issuperset(conflicts)
         return are_known and found.unsatisfiable.keys() <= self.unsatisfiable.keys()
 
-    def record_unavoidable(self, found: Consistency, held: Collection[Pair]) -> bool:
+    def record_unavoidable(self, found: Consistency, held: Collection[Key]) -> bool:
         """Record those faults that no withdrawal would remove, and say whether there were any."""
         before = len(self.inconsistencies), len(self.unsatisfiable)
         suspects = found.unsatisfiable.keys() - (self._examined or ())
@@ -91,7 +100,7 @@ class _Search:
                 self._note_faults(held, suspects, "accepted matches")
         return (len(self.inconsistencies), len(self.unsatisfiable)) != before
 
-    def _note_faults(self, matches: Collection[Pair], classes: Collection[Term], cause: Cause) -> None:
+    def _note_faults(self, matches: Collection[Key], classes: Collection[Term], cause: Cause) -> None:
         axioms = self._axioms(matches)
         while True:
             found = self.check(matches, classes)
@@ -112,7 +121,7 @@ class _Search:
             about = {"class": text(cls), "label": self._label(cls), "cause": cause}
             self.unsatisfiable.setdefault(cls, about | {"axioms": self._readable(why) if why else []})
 
-    def learn(self, found: Consistency, matches: Iterable[Pair]) -> bool:
+    def learn(self, found: Consistency, matches: Iterable[Key]) -> bool:
         """Add a clash for each justification that has matches in it, and say whether one was new."""
         axioms, known = self._axioms(matches), {clash.matches for clash in self.clashes}
         faults = [*((None, why) for why in found.ontology_conflicts), *found.unsatisfiable.items()]
@@ -137,14 +146,16 @@ class _Search:
             status=status, unchecked=unchecked, inconsistencies=self.inconsistencies, unsatisfiable=explained_first
         )
 
-    def _axioms(self, matches: Iterable[Pair]) -> Mapping[Triple, Pair]:
+    def _axioms(self, matches: Iterable[Key]) -> Mapping[Triple, Key]:
         """A match that an ontology states already adds nothing, and so is never to blame."""
         source, target, documents = self._sides.source, self._sides.target, self._sides.documents
-        axioms = {axiom(source, target, *pair): pair for pair in sorted(matches) if pair[0] != pair[1]}
+        axioms = {
+            axiom(source, target, s, o, relation): (s, relation, o) for s, relation, o in sorted(matches) if s != o
+        }
         return {
-            (s, p, o): pair
-            for (s, p, o), pair in axioms.items()
-            if not any((s, p, o) in d.graph or (o, p, s) in d.graph for d in documents)
+            (s, p, o): match
+            for (s, p, o), match in axioms.items()
+            if not any((s, p, o) in d.graph or (match[1] == EXACT and (o, p, s) in d.graph) for d in documents)
         }
 
     def _readable(self, justification: Justification) -> list[str]:

@@ -18,5 +18,8 @@ class Coherence(TypedDict):
 def coherence_in(stored: Mapping[str, Any]) -> Coherence:
     """The coherence verdict in a state or a report. One from a version with no reasoner is "not fully checked"."""
     reason = "an earlier version chose the matches, with no reasoner. Run integrate again"
-    unknown = Coherence(status="not fully checked", unchecked=[reason], inconsistencies=[], unsatisfiable=[])
-    return stored.get("coherence") or unknown
+    return stored.get("coherence") or not_checked(reason)
+
+
+def not_checked(reason: str) -> Coherence:
+    return Coherence(status="not fully checked", unchecked=[reason], inconsistencies=[], unsatisfiable=[])

@@ -1,6 +1,6 @@
 """Removing the matches that would damage the merged ontology.
 
-Matches join the merged hierarchy one at a time, the strongest first. One that would do harm is
+Matches join the merged hierarchy one at a time, equivalences and the strongest first. One that would do harm is
 left out, so none goes because of another that went. A match that keeps out several others, which
 together are worth more, is tried again after them.
 """
@@ -14,9 +14,12 @@ from typing import Literal, NamedTuple
 
 from ..rdf.terms import Term
 from ..rdf.traversal import grouped, reachable
+from .duplicates import are_duplicates
 from .entities import EntitySet, Pair, label_in_either
 from .hierarchy import Hierarchy
 from .matching import Candidate
+from .relations import EXACT, MATCH_RELATIONS, upward_links
+from .rulings import Key
 from .upward_paths import UpwardPaths
 
 ConflictKind = Literal["one-to-many", "criss-cross", "disjointness", "unsatisfiable class", "inconsistency"]
@@ -30,7 +33,7 @@ _RETRIES = 3
 class ConflictSet:
     """Matches that the reasoner has shown cannot all be kept, with the axioms that show it."""
 
-    matches: frozenset[Pair]
+    matches: frozenset[Key]
     unsatisfiable: str | None  # the label of that class, or None if the merge is inconsistent
     axioms: tuple[str, ...]
 
@@ -68,14 +71,15 @@ def validate(
     held: Collection[Pair] = (),
     clashes: Sequence[ConflictSet] = (),
 ) -> Validation:
-    """Keep the matches that are one-to-one, add no subclass cycle and put nothing under two disjoint classes.
+    """Keep the matches that have no rival, add no subclass cycle and put nothing under two disjoint classes.
 
+    Rivals are equivalences that give one term two counterparts which are not duplicates of each other.
     No clash is kept whole, but held pairs are always kept, whether or not they are among the accepted.
     """
     held = frozenset(held)
     matches = {pair: Candidate(*pair, 1.0, False, ("accepted by a person",)) for pair in held}
     matches |= {match.pair: match for match in sorted(accepted, key=lambda m: m.probability)}
-    ranked = [matches[pair] for pair in sorted(matches, key=lambda p: (p not in held, -matches[p].probability, p))]
+    ranked = sorted(matches.values(), key=lambda m: (m.pair not in held, m.relation != EXACT, -m.probability, m.pair))
     whole = Hierarchy([source, target], matches)
     upward_paths = UpwardPaths(whole, [*source.subsumptions, *target.subsumptions], sorted(matches))
     # Disjointness that all the matches together do not breach needs no watching.
@@ -102,7 +106,9 @@ def _admit(ranked: list[Candidate], merged: "_Merged", held: frozenset[Pair]) ->
     for match in ranked:
         is_held = match.pair in held
         if violation := merged.violation(match):
-            rivals = [rival.probability for rival in violation.against if rival.pair not in held]
+            rivals = [
+                rival.probability for rival in violation.against if rival.pair not in held and _is_peer(rival, match)
+            ]
             tie = any(probability - match.probability < TIE for probability in rivals)
             others = f", with {' and '.join(map(merged.describe, violation.against))}," if violation.against else ""
             explanation = f"{merged.describe(match)}{others} would {violation.effect}"
@@ -117,8 +123,18 @@ def _admit(ranked: list[Candidate], merged: "_Merged", held: frozenset[Pair]) ->
 def _outweighed(result: Validation, held: frozenset[Pair]) -> set[Candidate]:
     """The kept matches that are worth less than the matches that they keep out."""
     structural = (conflict for conflict in result.conflicts if conflict.kind != "one-to-many")
-    losers = grouped((rival, conflict.removed) for conflict in structural for rival in conflict.against)
+    losers = grouped(
+        (rival, conflict.removed)
+        for conflict in structural
+        for rival in conflict.against
+        if _is_peer(rival, conflict.removed)
+    )
     return {rival for rival, lost in losers.items() if rival.pair not in held and _worth(lost) > _worth([rival]) + TIE}
+
+
+def _is_peer(kept: Candidate, removed: Candidate) -> bool:
+    """A subsumption says less than an equivalence, so it never ties with one or outweighs it."""
+    return kept.relation != EXACT or removed.relation == EXACT
 
 
 def _worth(matches: Iterable[Candidate]) -> float:
@@ -142,11 +158,12 @@ class _Merged:
         links = [*source.subsumptions, *target.subsumptions]
         self._up = grouped(links)
         self._down = grouped((broader, narrower) for narrower, broader in links)
-        self._by_source: dict[Term, Candidate] = {}
-        self._by_target: dict[Term, Candidate] = {}
+        self._by_source: dict[Term, list[Candidate]] = {}
+        self._by_target: dict[Term, list[Candidate]] = {}
         self._by_link: dict[Pair, Candidate] = {}
         self._by_pair: dict[Pair, Candidate] = {}
-        self._clashes = grouped((pair, clash) for clash in clashes for pair in clash.matches)
+        self._by_key: dict[Key, Candidate] = {}
+        self._clashes = grouped((key, clash) for clash in clashes for key in clash.matches)
 
         memberships = grouped((member, number) for number, group in enumerate(disjoint) for member in group)
         self._groups = {member: frozenset(numbers) for member, numbers in memberships.items()}
@@ -156,16 +173,18 @@ class _Merged:
             self._mark(member, {member})
 
     def describe(self, match: Candidate) -> str:
-        return f"'{self._source.label(match.source)}' = '{self._target.label(match.target)}'"
+        sign = MATCH_RELATIONS[match.relation].sign
+        return f"'{self._source.label(match.source)}' {sign} '{self._target.label(match.target)}'"
 
     def add(self, match: Candidate) -> None:
-        self._by_pair[match.pair] = match
-        self._upward_paths.add(match.pair)
-        self._by_source.setdefault(match.source, match)
-        self._by_target.setdefault(match.target, match)
-        for one, other in _both_ways(match):
+        self._by_pair[match.pair] = self._by_key[statement(match)] = match
+        self._upward_paths.add(match.pair, _links(match))
+        if match.relation == EXACT:
+            self._by_source.setdefault(match.source, []).append(match)
+            self._by_target.setdefault(match.target, []).append(match)
+        for one, other in _links(match):
             self._mark(one, self._gained(one, other))
-        for one, other in _both_ways(match):
+        for one, other in _links(match):
             self._up.setdefault(one, []).append(other)
             self._down.setdefault(other, []).append(one)
             self._by_link[one, other] = match
@@ -174,9 +193,9 @@ class _Merged:
         return self._rivalry(match) or self._cycle(match) or self._contradiction(match) or self._completed_clash(match)
 
     def _completed_clash(self, match: Candidate) -> _Violation | None:
-        for clash in self._clashes.get(match.pair, ()):
-            if (others := clash.matches - {match.pair}) <= self._by_pair.keys():
-                against, since = [self._by_pair[other] for other in sorted(others)], "; ".join(clash.axioms)
+        for clash in self._clashes.get(statement(match), ()):
+            if (others := clash.matches - {statement(match)}) <= self._by_key.keys():
+                against, since = [self._by_key[other] for other in sorted(others)], "; ".join(clash.axioms)
                 if clash.unsatisfiable is None:
                     return _Violation("inconsistency", against, f"make the merge inconsistent: {since}", clash.axioms)
                 effect = f"make '{clash.unsatisfiable}' unsatisfiable: {since}"
@@ -184,23 +203,29 @@ class _Merged:
         return None
 
     def _rivalry(self, match: Candidate) -> _Violation | None:
-        rivals = [r for r in (self._by_source.get(match.source), self._by_target.get(match.target)) if r]
+        if match.relation != EXACT:
+            return None
+        of_source, of_target = self._by_source.get(match.source, ()), self._by_target.get(match.target, ())
+        rivals = [r for r in of_source if not are_duplicates(self._target, r.target, match.target)]
+        rivals += (r for r in of_target if not are_duplicates(self._source, r.source, match.source))
         if not rivals:
             return None
         shared = match.source if rivals[0].source == match.source else match.target
         return _Violation("one-to-many", rivals, f"give '{self._label(shared)}' two counterparts")
 
     def _cycle(self, match: Candidate) -> _Violation | None:
-        upward, downward = (self._upward_paths.up(one, other) for one, other in _both_ways(match))
+        up = self._upward_paths.up
         # With a path up from each the two are equivalent already.
-        if not (path := upward or downward) or (upward and downward):
+        paths = (back for low, high in _links(match) if (back := up(high, low)) and not up(low, high))
+        if not (path := next(paths, None)):
             return None
-        low, high = next((low, high) for low, high in path.segments if not self._upward_paths.up(high, low))
+        ends = path.segments[0][0], path.segments[-1][1]
+        low, high = next(((low, high) for low, high in path.segments if not up(high, low)), ends)
         effect = f"make '{self._label(low)}' the same as '{self._label(high)}', which is above it"
         return _Violation("criss-cross", [self._by_pair[pair] for pair in path.matches], effect)
 
     def _contradiction(self, match: Candidate) -> _Violation | None:
-        for one, other in _both_ways(match):
+        for one, other in _links(match):
             gained = self._gained(one, other)
             for cls in self._lacking(one, gained):
                 had = self._marks.get(cls, set())
@@ -255,5 +280,9 @@ class _Merged:
         return list(dict.fromkeys(self._by_link[link] for link in links if link in self._by_link))
 
 
-def _both_ways(match: Candidate) -> tuple[Pair, ...]:
-    return match.pair, (match.target, match.source)
+def statement(match: Candidate) -> Key:
+    return match.source, match.relation, match.target
+
+
+def _links(match: Candidate) -> list[Pair]:
+    return upward_links(*statement(match))

@@ -11,20 +11,19 @@ from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Term, local_name
 from ..rdf.traversal import grouped
 from ..text.tables import Table, parse_table, table_text
-from .entities import EntitySet
-from .questions import RELATIONS
+from .entities import EntitySet, Pair
+from .mapping_sets import confidence_in, ends_of, is_curated, stated_by
+from .questions import RELATIONS, Task
+from .relations import BROAD, MATCH_RELATIONS, inverse, relation_named
 from .rulings import MATCH, PLACE, Key
-from .sssom import declared_prefixes
+from .sssom import declared_prefixes, justification_in, note_in
 
 _WORDS = {
     **dict.fromkeys(("accept", "accepted", "approve", "approved", "yes", "y", "true", "1", "ok"), True),
     **dict.fromkeys(("reject", "rejected", "no", "n", "false", "0"), False),
 }
 UNDECIDED = ("", "?", "-", "skip", "unsure", "pending")
-_RELATIONS = {relation.casefold().replace("_", ""): relation for relation in (MATCH, PLACE, *RELATIONS)}
-_RELATIONS |= {"": MATCH, "=": MATCH, "'=": MATCH}
-_SAME = ("exactmatch", "equivalentclass", "equivalentproperty", "sameas")
-_DIFFERENT = ("differentfrom", "disjointwith")
+_PROPOSALS = {"": MATCH} | {relation.casefold().replace("_", ""): relation for relation in (PLACE, *RELATIONS)}
 _HEADER = "subject_id, object_id and either decision or predicate_id. Give a review.tsv or an SSSOM table, as text"
 
 
@@ -34,6 +33,21 @@ class Decision(NamedTuple):
     object: Term
     accepted: bool
     comment: str = ""
+    # Of an SSSOM row that a program made: its method and its confidence. Such a row is no person's decision.
+    justification: str = ""
+    confidence: float = 1.0
+
+    @property
+    def is_curated(self) -> bool:
+        return not self.justification
+
+    @property
+    def task(self) -> Task:
+        return "match" if self.relation in MATCH_RELATIONS else "place" if self.relation == PLACE else "edge"
+
+    @property
+    def pair(self) -> Pair:
+        return self.subject, self.object
 
     @property
     def key(self) -> Key:
@@ -69,35 +83,31 @@ def rows_of(records: Iterable[tuple[int | None, Mapping[str, str]]], name: str, 
         word, is_sssom = record.get("decision", "").strip().casefold(), "predicate_id" in record
         if word not in (*_WORDS, *UNDECIDED):
             raise InputError(f"the decision {record['decision']!r:.40} is neither accept nor reject.", name, line)
-        accepted, relation = _WORDS.get(word), MATCH
+        accepted, comment, (subject, other) = _WORDS.get(word), record.get("comment", ""), ends_of(record, prefixes)
         if is_sssom:
-            stated = stated_by(record)
-            accepted = stated if accepted is None or not stated else accepted
+            relation, negated = stated_by(record)
+            if relation is None:
+                continue
+            decision = Decision(subject, relation, other, not negated and accepted is not False, note_in(comment))
+            if accepted is None and not is_curated(record):
+                confidence = confidence_in(record.get("confidence", ""), name, line)
+                found = {
+                    "justification": justification_in(record),
+                    "confidence": 1 if confidence is None else confidence,
+                }
+                decision = decision._replace(**found)
+            yield Row(decision, line, is_sssom=True)
         elif accepted is not None:
-            relation = relation_of(record)
-            if not relation:
-                known = ", ".join((MATCH, *RELATIONS, PLACE))
+            if not (stated := relation_of(record)):
+                known = ", ".join((*MATCH_RELATIONS, *RELATIONS, PLACE))
                 raise InputError(f"the relation {record['relation']!r:.40} is none of {known}.", name, line)
-        if accepted is not None:
-            subject, other = ends_of(record, prefixes)
-            yield Row(Decision(subject, relation, other, accepted, record.get("comment", "")), line, is_sssom)
-
-
-def stated_by(mapping: Mapping[str, str]) -> bool | None:
-    """Whether an SSSOM row says that its terms are the same, or that they are not. None if it says something else."""
-    predicate = re.split(r"[:#/]", mapping["predicate_id"].strip("<>"))[-1].casefold()
-    negated = mapping.get("predicate_modifier", "").casefold() == "not"
-    return not negated if predicate in _SAME else False if predicate in _DIFFERENT and not negated else None
+            yield Row(Decision(subject, stated, other, accepted, comment), line)
 
 
 def relation_of(record: Mapping[str, str]) -> str:
     """The relation of a row in its usual spelling, or nothing if it is unknown."""
-    return _RELATIONS.get(re.sub(r"[\s_-]", "", record.get("relation", "")).casefold(), "")
-
-
-def ends_of(record: Mapping[str, str], prefixes: Prefixes) -> list[Term]:
-    ends = (record.get(column, "").strip().strip("<>") for column in ("subject_id", "object_id"))
-    return [prefixes.expand(end) or f"<{end}>" for end in ends]
+    typed = record.get("relation", "")
+    return _PROPOSALS.get(re.sub(r"[\s_-]", "", typed).casefold()) or relation_named(typed) or ""
 
 
 @dataclass(frozen=True)
@@ -110,25 +120,30 @@ class Terms:
 
     def decisions(self, rows: Iterable[Row], name: str) -> tuple[list[Decision], list[str]]:
         """The decisions of one file, and notes on it."""
-        rows, found, foreign = list(rows), {}, 0
+        rows, found, relations, foreign = list(rows), {}, {}, 0
         for written, line, is_sssom in rows:
-            decision = self._oriented(written)
+            decision = self.oriented(written)
             if isinstance(decision, str):
                 if not is_sssom:
                     raise InputError(decision, name, line)
                 foreign += 1
-            elif found.setdefault(decision.key, decision).accepted != decision.accepted:
+                continue
+            same = found.setdefault((decision.key, decision.is_curated), decision)
+            if same.accepted != decision.accepted:
                 raise InputError("this pair is both accepted and rejected.", name, line)
+            is_link = decision.accepted and decision.relation in MATCH_RELATIONS and not is_sssom
+            if is_link and (first := relations.setdefault(decision.pair, decision.relation)) != decision.relation:
+                raise InputError(f"this pair is accepted as both {first} and {decision.relation}.", name, line)
         if foreign and not found:
             raise InputError("none of its mappings links these two ontologies. Check its curie_map.", name)
         notes = [] if rows else [f"{name}: no row has a decision."]
         if foreign:
             notes.append(f"{name}: {foreign:,} mappings are not between these ontologies, and were passed over.")
-        return list(found.values()), notes
+        return _strongest(list(found.values())), notes
 
     def key(self, subject: Term, relation: str, other: Term) -> Key:
         """A statement as the results spell it, as far as the ontologies know its terms."""
-        found = self._oriented(Decision(subject, relation, other, True))
+        found = self.oriented(Decision(subject, relation, other, True))
         return (self._known(subject), relation, self._known(other)) if isinstance(found, str) else found.key
 
     def _known(self, term: Term) -> Term:
@@ -142,7 +157,7 @@ class Terms:
         terms = dict.fromkeys((*self.source.entities, *self.target.entities))
         return grouped((term.casefold(), term) for term in terms)
 
-    def _oriented(self, decision: Decision) -> Decision | str:
+    def oriented(self, decision: Decision) -> Decision | str:
         """The decision with the source's term first, or what is wrong with it."""
         subject, other = self._known(decision.subject), self._known(decision.object)
         decision, sides = decision._replace(subject=subject, object=other), (self.source.entities, self.target.entities)
@@ -150,11 +165,13 @@ class Terms:
             return f"neither ontology has the term {unknown[0]}. Mend the row, or clear its decision."
         if decision.relation in RELATIONS:
             together = any(subject in side and other in side for side in sides)
-            return decision if together else f"{decision.relation} links two terms of one ontology."
+            if together or decision.relation != "subClassOf":
+                return decision if together else f"{decision.relation} links two terms of one ontology."
+            decision = decision._replace(relation=BROAD)
         if subject in sides[0] and other in sides[1]:
             return decision
-        if decision.relation == MATCH and other in sides[0] and subject in sides[1]:
-            return decision._replace(subject=other, object=subject)
+        if decision.relation in MATCH_RELATIONS and other in sides[0] and subject in sides[1]:
+            return decision._replace(subject=other, relation=inverse(decision.relation), object=subject)
         return f"{decision.relation} links a term of the source to a term of the target."
 
     def named(self, name: str) -> list[Term]:
@@ -167,3 +184,11 @@ class Terms:
         if not found:
             raise InputError(f"neither ontology has a class {name!r:.80}. Give its IRI, CURIE or label.")
         return found
+
+
+def _strongest(decisions: list[Decision]) -> list[Decision]:
+    """Of the relations that one SSSOM set gives a pair, such as exact and close, only the one that says most."""
+    order = [*MATCH_RELATIONS]
+    links = grouped(((d.pair, d.is_curated), d) for d in decisions if d.accepted and d.relation in order)
+    weaker = {d for same in links.values() for d in sorted(same, key=lambda d: order.index(d.relation))[1:]}
+    return [decision for decision in decisions if decision not in weaker]

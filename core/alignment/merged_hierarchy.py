@@ -4,14 +4,16 @@ from collections.abc import Iterable, Sequence
 
 from ..rdf.terms import Term
 from ..rdf.traversal import grouped, reachable
-from .entities import EntitySet, Pair, label_in_either
+from .entities import EntitySet, label_in_either
+from .relations import upward_links
+from .rulings import Key
 
 
 class MergedHierarchy:
-    def __init__(self, source: EntitySet, target: EntitySet, matches: Iterable[Pair]) -> None:
+    def __init__(self, source: EntitySet, target: EntitySet, matches: Iterable[Key]) -> None:
         self._source, self._target = source, target
-        both_ways = (link for one, other in matches for link in ((one, other), (other, one)))
-        self._parents = grouped((*source.subsumptions, *target.subsumptions, *both_ways))
+        across = (link for match in matches for link in upward_links(*match))
+        self._parents = grouped((*source.subsumptions, *target.subsumptions, *across))
         disjoint = enumerate((*source.disjoint, *target.disjoint))
         self._groups = grouped((term, number) for number, group in disjoint for term in group)
 

@@ -9,18 +9,20 @@ from ..rdf.document import Document, Loaded
 from ..rdf.invented_prefixes import with_prefixes_for
 from ..rdf.prefixes import Prefixes
 from ..rdf.terms import Triple, is_iri, text
-from ..rdf.vocabulary import OWL, RDF, SKOS
+from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
 from ..rdf.write import serialise
 from ..text.tables import write_table
 from .alignment_format import write_alignment
 from .decisions import Terms
 from .entities import EntitySet, read_ontology
+from .knock_on import KNOCK_ON, KnockOn
+from .relations import axiom_of, unconfirmed_link
 from .rulings import Ruling
 from .sssom import write_sssom
 
 REVIEW, SSSOM, REPORT = "review.tsv", "mappings.sssom.tsv", "report.json"
 TABLES = (REVIEW, "edges.tsv", "placements.tsv")
-FILES = ("alignment.rdf", SSSOM, "merged.ttl", *TABLES, REPORT)
+FILES = ("alignment.rdf", SSSOM, "merged.ttl", "bridge.ttl", *TABLES, REPORT)
 
 _PROPOSAL = "subject_id subject_label relation object_id object_label confidence tier evidence decision comment"
 _REVIEW = (
@@ -78,13 +80,29 @@ class Sides:
             "comment": ruling.comment,
         }
 
-    def files(self, rulings: Sequence[Ruling], axioms: Iterable[Triple]) -> dict[str, str]:
+    def knock_on_row(self, change: KnockOn) -> dict[str, Any]:
+        def outcome(ruling: Ruling | None) -> str:
+            return self.row(ruling)["object_label" if ruling.task == "place" else "now"] if ruling else "left out"
+
+        sides = {"before": outcome(change.before), "after": outcome(change.after)}
+        return self.row(change.ruling) | {"task": change.ruling.task, **sides, "why": change.why}
+
+    def link(self, match: Ruling) -> Triple:
+        """A match as it stands in the merge: its axiom if it is sure, and else a weaker link."""
+        kinds = self.source.entities[match.subject].kind, self.target.entities[match.object].kind
+        return axiom_of(*match.key, kinds) if match.is_sure else unconfirmed_link(*match.key)
+
+    def files(self, rulings: Sequence[Ruling]) -> dict[str, str]:
         """The text of each output file but the report. The review table repeats all decisions, to be given back."""
         matches = of_task(rulings, "match")
+        denied = (r for r in rulings if r.task == "match" and not r.holds and r.tier in ("person", "file"))
+        mappings = [*matches, *sorted((r for r in denied if not r.doubt), key=lambda ruling: ruling.key)]
+        links = sorted(self.link(match) for match in matches if match.subject != match.object)
         return {
             "alignment.rdf": write_alignment(matches, [_ontology_iri(side) for side in self.loaded]),
-            SSSOM: write_sssom(matches, self.source, self.target, self.prefixes),
-            "merged.ttl": self._merged(axioms),
+            SSSOM: write_sssom(mappings, self.source, self.target, self.prefixes),
+            "merged.ttl": self._merged(links),
+            "bridge.ttl": serialise(links, "turtle", self._turtle_prefixes),
             REVIEW: self._table(
                 _REVIEW, [*queue(rulings), *(r for r in rulings if r.tier == "person" and not r.doubt)]
             ),
@@ -106,8 +124,11 @@ class Sides:
         imports, stated = OWL.imports, (triple for document in documents for triple in document.graph)
         triples = [triple for triple in stated if triple[1] != imports or triple[2] in missing]
         typed = frozenset().union(*(document.typed_strings for document in documents))
-        prefixes = {"owl": str(OWL), "skos": str(SKOS)} | self.prefixes
-        return serialise([*triples, *axioms], "turtle", prefixes, typed)
+        return serialise([*triples, *axioms], "turtle", self._turtle_prefixes, typed)
+
+    @property
+    def _turtle_prefixes(self) -> dict[str, str]:
+        return {"owl": str(OWL), "rdfs": str(RDFS), "skos": str(SKOS)} | self.prefixes
 
 
 def of_task(rulings: Iterable[Ruling], task: str) -> list[Ruling]:
@@ -120,10 +141,10 @@ def unplaced(rulings: Sequence[Ruling]) -> list[Ruling]:
 
 
 def queue(rulings: Iterable[Ruling]) -> list[Ruling]:
-    """What a person should look at: matches first, and the rivals for one term side by side."""
+    """What a person should look at: matches first, knock-on changes at the top, and rivals side by side."""
     return sorted(
         (r for r in rulings if r.doubt),
-        key=lambda r: (r.task != "match", r.task, not r.doubt.startswith("a tie"), r.key),
+        key=lambda r: (r.task != "match", r.task, r.doubt != KNOCK_ON, not r.doubt.startswith("a tie"), r.key),
     )
 
 

@@ -24,7 +24,7 @@ VERY_LIKELY = 0.9
 
 class Spellings(NamedTuple):
     predicate: Term  # in SKOS
-    sign: str  # in the Alignment format, which has none of its own for the last two
+    sign: str  # in the Alignment format
     inverse: Relation
     words: str  # between the source's name and the target's
 
@@ -33,15 +33,15 @@ MATCH_RELATIONS: dict[str, Spellings] = {
     EXACT: Spellings(SKOS.exactMatch, "=", EXACT, "is the same as"),
     BROAD: Spellings(SKOS.broadMatch, "<", NARROW, "is narrower than"),
     NARROW: Spellings(SKOS.narrowMatch, ">", BROAD, "is broader than"),
-    CLOSE: Spellings(SKOS.closeMatch, "closeMatch", CLOSE, "is close to"),
+    CLOSE: Spellings(SKOS.closeMatch, "~", CLOSE, "is close to"),
     RELATED: Spellings(SKOS.relatedMatch, "relatedMatch", RELATED, "is related to"),
 }
 
 _NAMES: dict[Relation, tuple[str, ...]] = {
     EXACT: ("equivalent", "exact", "exactmatch", "equivalentclass", "equivalentproperty", "sameas", "="),
     BROAD: ("broad", "broadmatch", "subclassof", "subpropertyof", "narrowerthan", "<"),
-    NARROW: ("narrow", "narrowmatch", "broaderthan", ">"),
-    CLOSE: ("close", "closematch"),
+    NARROW: ("narrow", "narrowmatch", "superclassof", "broaderthan", ">"),
+    CLOSE: ("close", "closematch", "~"),
     RELATED: ("related", "relatedmatch"),
 }
 _BY_NAME: dict[str, Relation] = {name: relation for relation, names in _NAMES.items() for name in names}
@@ -59,6 +59,11 @@ def relation_named(name: str) -> Relation | None:
 
 def inverse(relation: str) -> Relation:
     return MATCH_RELATIONS[relation].inverse
+
+
+def upward_links(one: Term, relation: str, other: Term) -> list[tuple[Term, Term]]:
+    """The (narrower, broader) links that a match adds to the merged hierarchy."""
+    return [link for link, way in (((one, other), BROAD), ((other, one), NARROW)) if relation in (EXACT, way)]
 
 
 def axiom_of(one: Term, relation: str, other: Term, kinds: tuple[Kind, Kind]) -> Triple:

@@ -7,9 +7,9 @@ from typing import Literal
 from ..rdf.terms import Term
 from .blackboard import Blackboard
 from .questions import NONE, AlignmentQuestion, Model, Side, Task
-from .relations import EXACT
+from .relations import EXACT, VERY_LIKELY
 
-Tier = Literal["evidence", "local", "api", "budget", "person"]
+Tier = Literal["evidence", "local", "api", "budget", "file", "person"]
 Key = tuple[Term, str, Term]
 
 MATCH, PLACE = EXACT, "placedUnder"
@@ -33,10 +33,17 @@ class Ruling:
     exact: bool = False
     doubt: str = ""  # why a person should look at it
     comment: str = ""  # a person's
+    justification: str = ""  # in SSSOM's terms, where a file gave the match and a program had found it
 
     @property
     def key(self) -> Key:
         return self.subject, self.relation, self.object
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether it may become an axiom: a person accepted it, or it is a very likely match that nothing doubts."""
+        is_very_likely = self.task == "match" and self.confidence >= VERY_LIKELY and not self.doubt
+        return self.holds and (self.tier == "person" or is_very_likely)
 
 
 def key_of(question: AlignmentQuestion, option: str) -> Key:

@@ -6,17 +6,19 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 from itertools import count
+from typing import get_args
 
 from ..ontology.declarations import Kind
-from ..rdf.terms import Term, text
+from ..rdf.terms import Term, local_name, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
 from ..text.tables import write_table
 from .entities import EntitySet
-from .rulings import Ruling
+from .relations import EXACT, MATCH_RELATIONS
+from .rulings import Ruling, Tier
 
 COLUMNS = (
     *("subject_id", "subject_label", "predicate_id", "object_id", "object_label", "mapping_justification"),
-    *("subject_type", "object_type", "confidence", "comment"),
+    *("subject_type", "object_type", "confidence", "comment", "predicate_modifier"),
 )
 _BUILT_IN = {"owl": OWL, "rdf": RDF, "rdfs": RDFS, "skos": SKOS}
 _BUILT_IN |= {"semapv": "https://w3id.org/semapv/vocab/", "sssom": "https://w3id.org/sssom/"}
@@ -38,19 +40,32 @@ METADATA = [
 _CURIE_MAP = re.compile(r"""#(\s*)["']?curie_map["']?\s*:\s*$""", re.I)
 _KEY = re.compile(r"#(\s*)\w+:")
 _PREFIX = re.compile(r"""#\s+["']?([\w.-]+)["']?\s*:\s+["']*([a-z][\w+.-]*:[^\s"']*?)[\s"',;]*(?:\s#.*)?$""", re.I)
+# A comment has the tier, any relation but equivalence and the evidence, and then a person's words.
+OUR_COMMENT = re.compile(
+    rf"(?P<tier>{'|'.join(get_args(Tier))})(?: \((?P<relation>\w+)\))?: (?:(?:accepted|rejected) by a person(?:; |$))?"
+)
+NOTE = " | note: "
+_METHODS = (
+    "MappingReview ManualMappingCuration LogicalReasoning LexicalMatching CompositeMatching UnspecifiedMatching "
+    "SemanticSimilarityThresholdMatching LexicalSimilarityThresholdMatching MappingChaining MappingInversion "
+    "StructuralMatching InstanceBasedMatching BackgroundKnowledgeBasedMatching"
+)
+_JUSTIFICATIONS = {"": ""} | {method.casefold(): method for method in _METHODS.split()}
 _OBO = re.compile(r"http://purl\.obolibrary\.org/obo/([A-Za-z]+)_(?=\w+$)")
 
 
 def write_sssom(matches: Sequence[Ruling], source: EntitySet, target: EntitySet, prefixes: dict[str, str]) -> str:
+    """A match that does not hold is written with the modifier Not, and the confidence is then that of the denial."""
     curies, rows = _Curies(prefixes), []
     for match in matches:
         one, other = source.entities[match.subject], target.entities[match.object]
+        predicate = f"skos:{local_name(MATCH_RELATIONS[match.relation].predicate)}"
         rows.append(
             (
-                *(curies.of(one.iri, "source"), one.label, "skos:exactMatch", curies.of(other.iri, "target")),
+                *(curies.of(one.iri, "source"), one.label, predicate, curies.of(other.iri, "target")),
                 *(other.label, f"semapv:{_justification(match)}", _TYPES[one.kind], _TYPES[other.kind]),
-                f"{match.confidence:g}",
-                f"{match.tier}: {'; '.join(match.evidence)}",
+                f"{match.confidence if match.holds else 1 - match.confidence:g}",
+                *(_comment(match), "" if match.holds else "Not"),
             )
         )
     table = write_table(COLUMNS, rows)
@@ -98,7 +113,29 @@ def metadata_lines(preamble: Sequence[str]) -> list[str]:
 def _justification(match: Ruling) -> str:
     if match.tier == "person":
         return "ManualMappingCuration"
-    return "LexicalMatching" if match.exact else "CompositeMatching"
+    return match.justification or ("LexicalMatching" if match.exact else "CompositeMatching")
+
+
+def justification_in(record: Mapping[str, str]) -> str:
+    """A row's method as SSSOM spells it, or nothing if it names none."""
+    method = re.split(r"[:#/]", record.get("mapping_justification", "").strip("<> "))[-1]
+    return _JUSTIFICATIONS.get(method.casefold(), "UnspecifiedMatching")
+
+
+def _comment(match: Ruling) -> str:
+    relation = "" if match.relation == EXACT else f" ({match.relation})"
+    return f"{match.tier}{relation}: {'; '.join(match.evidence)}{match.comment and NOTE + match.comment}"
+
+
+def is_edited(comment: str, relation: str | None, negated: bool) -> bool:
+    """Whether a row that we wrote as a match now says something else than its comment does."""
+    ours = OUR_COMMENT.match(comment)
+    return bool(ours) and (negated or relation != (ours["relation"] or EXACT))
+
+
+def note_in(comment: str) -> str:
+    """A comment without the part that we wrote."""
+    return comment.partition(NOTE)[2] if OUR_COMMENT.match(comment) else comment
 
 
 class _Curies:

@@ -8,14 +8,15 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import count
-from typing import get_args
 
 from ..rdf.prefixes import Prefixes
 from ..text.tables import Table, column_name, write_table
 from . import sssom
-from .decisions import UNDECIDED, Terms, ends_of, read_statements, relation_of, stated_by
+from .decisions import UNDECIDED, Terms, read_statements, relation_of
+from .mapping_sets import ends_of, stated_by
 from .outputs import REVIEW, SSSOM, TABLES
-from .rulings import MATCH, Key, Tier
+from .rulings import Key
+from .sssom import NOTE, OUR_COMMENT
 
 # A column's plain name, and how many before it have that name too.
 Column = tuple[str, int]
@@ -24,8 +25,6 @@ Cells = dict[Column, str]
 _STATEMENT = ("subject_id", "subject_label", "relation", "object_id", "object_label")
 _FINDINGS = ("now", "reason", "confidence", "tier", "evidence")
 _COMMENT, _DECISION = ("comment", 0), ("decision", 0)
-# In the SSSOM file, a comment has the tier and the evidence first, and then a person's words.
-_TIER, _NOTE = re.compile(f"(?:{'|'.join(get_args(Tier))}): (?:accepted by a person(?:; |$))?"), " | note: "
 _CURIE = re.compile(r"(?<![\w./-])([\w.-]+):(?=[^\s/])")
 
 
@@ -62,18 +61,18 @@ class _EditableTable:
         self.inserted: dict[int | None, list[Cells]] = {}
 
     def _key(self, row: Cells, prefixes: Prefixes) -> Key | None:
-        """None for a line that we would not write: free text, or a mapping that is no equivalence."""
+        """None for a line that we would not write: free text, or a mapping with a predicate of another kind."""
         record = {name: cell for (name, earlier), cell in row.items() if not earlier}
         if record.get("subject_id", "#").startswith("#") or record.keys().isdisjoint(("object_id", "relation")):
             return None
         subject, other = ends_of(record, prefixes)
         if self.is_sssom:
-            return (subject, MATCH, other) if stated_by({"predicate_id": ""} | record) else None
+            relation, _ = stated_by(record)
+            return relation and (subject, relation, other)
         return subject, relation_of(record) or record["relation"], other
 
-    def own_lines(self) -> set[frozenset[tuple[Column, str]]]:
-        read = (row for row, key in zip(self.rows, self.keys, strict=True) if not key)
-        return {frozenset(row.items()) for rows in (read, *self.inserted.values()) for row in rows}
+    def lines(self) -> set[frozenset[tuple[Column, str]]]:
+        return {frozenset(row.items()) for rows in (self.rows, *self.inserted.values()) for row in rows}
 
     def fill(self, row: Cells, cells: Cells, titles: Mapping[Column, str]) -> Cells:
         for column, cell in cells.items():
@@ -131,7 +130,7 @@ class _NewTables:
     def _take_rows(
         self, old: _EditableTable, new: _EditableTable, added: list[Column], foreign: bool, as_written: bool
     ) -> None:
-        known, waiting = new.own_lines(), []
+        known, waiting = new.lines(), []
         for row, key in zip(old.rows, old.keys, strict=True):
             if key is None:
                 if [*row] == [*old.header][:1]:
@@ -142,16 +141,23 @@ class _NewTables:
             cells = {column: row[column] for column in (*added, _COMMENT) if column in row}
             if _DECISION in row and row[_DECISION].casefold() in UNDECIDED:
                 cells[_DECISION] = row[_DECISION]
-            if key not in new.positions and cells:
+            if key not in new.positions and (cells or old.is_sssom):
                 key = self._terms().key(*key)
             at = new.positions.get(key)
+            if old.is_sssom and at is None and not foreign and self._is_own_line(key, row):
+                if frozenset(row.items()) not in known:
+                    waiting.append(new.fill({}, row, old.header))
+                continue
             if old.is_sssom and _COMMENT in cells:
                 target = None if at is None else new.rows[at]
                 note = _note(cells.pop(_COMMENT), self._evidence(key), as_written)
                 if note and target is None:
                     cells[_COMMENT] = note
-                elif note and target and _NOTE not in target[_COMMENT]:
-                    target[_COMMENT] += _NOTE + note
+                elif note and target:
+                    start, _, given = target[_COMMENT].partition(NOTE)
+                    target[_COMMENT] = (
+                        start + NOTE + "; ".join(dict.fromkeys(filter(None, f"{given}; {note}".split("; "))))
+                    )
             if at is not None:
                 new.fill(new.rows[at], cells, old.header)
                 new.inserted.setdefault(at, []).extend(waiting)
@@ -160,11 +166,17 @@ class _NewTables:
                 self.opened[REVIEW].fill(self._in_review(key, row), cells, old.header)
         new.inserted.setdefault(None, []).extend(waiting)
 
+    def _is_own_line(self, key: Key, row: Cells) -> bool:
+        """Whether a person added this mapping, and it is not between the two ontologies."""
+        terms = self._terms()
+        is_between = key[0] in terms.source.entities and key[2] in terms.target.entities
+        return not is_between and not OUR_COMMENT.match(row.get(_COMMENT, ""))
+
     def _evidence(self, match: Key) -> str:
         """What the new tables say in its favour, whether or not it holds."""
         for name, column in ((SSSOM, _COMMENT), (REVIEW, ("evidence", 0))):
             if (at := self.opened[name].positions.get(match)) is not None:
-                return _TIER.sub("", self.opened[name].rows[at].get(column, "").partition(_NOTE)[0], count=1)
+                return OUR_COMMENT.sub("", self.opened[name].rows[at].get(column, "").partition(NOTE)[0], count=1)
         return ""
 
     def _in_review(self, key: Key, old: Cells) -> Cells:
@@ -183,10 +195,10 @@ class _NewTables:
 
 def _note(comment: str, evidence: str, as_written: bool) -> str:
     """A person's part of an SSSOM comment. In an edited file, that is all that is not the evidence as it is now."""
-    start, _, note = comment.partition(_NOTE)
+    start, _, note = comment.partition(NOTE)
     if as_written:
         return note
-    if tier := _TIER.match(start):
+    if tier := OUR_COMMENT.match(start):
         start = start[tier.end() :]
         for piece in evidence.split("; "):
             start = start.removeprefix(piece).lstrip(" ;,.|")
@@ -210,4 +222,8 @@ def _share_prefixes(old: _EditableTable, new: _EditableTable, added: list[Column
     if new.preamble is old.preamble:
         new.preamble = [*map(renamed, old.preamble)]
     for row, key in zip(old.rows, old.keys, strict=True):
-        row |= {column: renamed(cell) for column, cell in row.items() if column in added or not key}
+        row |= {
+            column: renamed(cell)
+            for column, cell in row.items()
+            if column in added or not key or not OUR_COMMENT.match(row.get(_COMMENT, ""))
+        }

@@ -4,7 +4,7 @@ Each end knows the ends that are above it with no match, as bits. A search then 
 leads somewhere new, however many classes lie between.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from copy import copy
 from typing import NamedTuple
 
@@ -41,7 +41,8 @@ class UpwardPaths:
         for low, high in sorted({(self._own[low], self._own[high]) for low, high in inner}, reverse=True):
             for above in self._above:
                 above[low] |= above[high]
-        self._added: dict[int, int] = {}
+        # For each component, the added matches that lead up from their source, and those that do from their target.
+        self._added: dict[int, tuple[int, int]] = {}
 
     def emptied(self) -> "UpwardPaths":
         """The same index, with no match added."""
@@ -49,20 +50,22 @@ class UpwardPaths:
         other._added = {}
         return other
 
-    def add(self, match: Link) -> None:
-        component = self._components[match[0]]
-        self._added[component] = self._added.get(component, 0) | 1 << self._numbers[match]
+    def add(self, match: Link, links: Collection[Link]) -> None:
+        """`links` are the ways in which the match leads up: both for an equivalence, and one for a subsumption."""
+        component, at = self._components[match[0]], self._numbers[match]
+        forward, back = self._added.get(component, (0, 0))
+        self._added[component] = forward | (match in links) << at, back | (match[::-1] in links) << at
 
     def up(self, start: Term, end: Term) -> UpwardPath | None:
         """A path from one end up to another, over the matches that were added."""
         component = self._components[start]
-        matches, added = self._matches[component], self._added.get(component, 0)
+        matches, (forward, back) = self._matches[component], self._added.get(component, (0, 0))
         # Each term that the search has started from, with the match and its other end that led there.
         entered: dict[Term, tuple[Link, Term] | None] = {start: None}
         term, sources, targets = start, 0, 0
         while not self._is_above(end, term):
             sources, targets = sources | self._above[0][self._own[term]], targets | self._above[1][self._own[term]]
-            if not (half_reached := (sources ^ targets) & added):
+            if not (half_reached := sources & ~targets & forward | targets & ~sources & back):
                 return None
             match = matches[lowest := half_reached.bit_length() - 1]
             near, term = match if sources >> lowest & 1 else match[::-1]

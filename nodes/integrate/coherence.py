@@ -1,6 +1,6 @@
 """Check the merged ontology with the OWL reasoner, within a time limit."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from itertools import count
 from time import monotonic
 
@@ -18,7 +18,9 @@ from ...state.events import announce
 _LIMITS = 4
 
 
-def check_merge(sides: Sides, final: FinalRulings, limit: float) -> tuple[list[ConflictSet], Coherence]:
+def check_merge(
+    sides: Sides, final: FinalRulings, limit: float, known: Sequence[ConflictSet] = ()
+) -> tuple[list[ConflictSet], Coherence]:
     start, rounds = monotonic(), count(1)
 
     def check(triples: list[Triple], classes: Collection[Term] | None) -> Consistency:
@@ -29,4 +31,4 @@ def check_merge(sides: Sides, final: FinalRulings, limit: float) -> tuple[list[C
         announce("validation", "Reasoning over the merge" + (f", round {number}" if number > 1 else ""))
         return check_classes(triples, sides.terms.prefixes, limit, classes)
 
-    return find_clashes(sides, final.kept, final.held, check)
+    return find_clashes(sides, final.kept, final.held, check, known)

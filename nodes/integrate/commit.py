@@ -52,7 +52,7 @@ def _write(state: IntegrateState, sides: Sides, store: Store) -> StoreReport:
         for document in side.documents:
             quads = tuple((*triple, None) for triple in document.graph)
             committed += store.add_dataset(Dataset(quads, document.prefixes, document.typed_strings), source).committed
-    sure = [r for r in rulings if r.holds and (r.tier == "person" or (r.task == "match" and not r.doubt))]
+    sure = [ruling for ruling in rulings if ruling.is_sure]
     withdrawn = _withdrawn(state, rulings)
     retracted = [ruling for ruling in withdrawn if _retract(store, ruling, sides, origin)]
     decided = [(ruling.key, list(facts(ruling))) for ruling in sure]
@@ -131,7 +131,7 @@ def _statement(row: Mapping[str, Any]) -> tuple[str, ...]:
 def _triples(ruling: Ruling, sides: Sides) -> list[Triple]:
     subject, other, home = ruling.subject, ruling.object, sides.source if ruling.side == "source" else sides.target
     if ruling.task == "match":
-        return [axiom(sides.source, sides.target, subject, other)]
+        return [axiom(sides.source, sides.target, subject, other, ruling.relation)]
     is_concept = home.entities[subject].kind == "concept"
     if ruling.relation != "part_of":
         between = SKOS.broadMatch if ruling.task == "place" else SKOS.broader

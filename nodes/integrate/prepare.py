@@ -12,6 +12,7 @@ from ...core.alignment.outputs import Sides
 from ...core.alignment.questions import Model
 from ...core.alignment.routing import MODELS
 from ...core.alignment.rulings import MATCH
+from ...core.alignment.standing_decisions import refuse_rivals
 from ...core.budget import Budget
 from ...core.errors import InputError
 from ...core.rdf.content import extension, head
@@ -44,6 +45,8 @@ def prepare(resources: IntegrateResources, state: IntegrateInput) -> dict[str, A
         decisions, notes = decisions + found, notes + said
         tables.append([name, resources.artifacts.put(table_text(content, name))])
 
+    refuse_rivals([], decisions, terms, tables[-1][0] if tables else "")
+
     keys = [resources.artifacts.put(json.dumps(part.to_json())) for part in loaded]
     brief = IntegrateRequest(
         sides=keys[:2],
@@ -68,7 +71,8 @@ def prepare(resources: IntegrateResources, state: IntegrateInput) -> dict[str, A
         "local_trust": settings.integrate.local_trust,
         "rounds": 0,
         "reviewed": False,
-        **dict.fromkeys(("round", "answers", "starved", "ledger", "log", "notes")),
+        "clashes": None,
+        **dict.fromkeys(("round", "shown", "answers", "starved", "ledger", "log", "notes")),
         **{name: {} for name in ("questions", "rulings", "checks")},
         **{name: [] for name in ("dropped", "dried_up")},
     }

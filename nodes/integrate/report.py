@@ -11,13 +11,12 @@ from ...core.alignment.outputs import REPORT, of_task, queue, unplaced
 from ...core.alignment.questions import TASKS, Model, Task
 from ...core.alignment.table_additions import with_additions
 from ...core.budget import totals
-from ...core.rdf.graph import from_lines
 from ...core.text.json_text import json_text
 from ...state.events import announce, measure
 from ...state.integrate import IntegrateState
 from ...state.ledger import usage_of
 from .commit import commit_merge
-from .resources import IntegrateResources, rulings_of
+from .resources import IntegrateResources, counterpart_pairs, rulings_of
 
 FORMAT = 1
 
@@ -43,7 +42,10 @@ def report(resources: IntegrateResources, state: IntegrateState) -> dict[str, An
         "unplaced": len(unplaced(rulings)),
         "review": len(queue(rulings)),
         "tiers": {name: dict(Counter(ruling.tier for ruling in held)) for name, held in found.items()},
+        "relations": dict(Counter(match.relation for match in found["matches"])),
+        "probable": sum(not match.is_sure for match in found["matches"]),
         "conflicts": state["conflicts"],
+        "knock_on": state.get("knock_on", []),
         "coherence": coherence_in(state),
         "checks": state["checks"],
         "models": {model: _model(board, model, name) for model, name in brief["models"].items()},
@@ -57,10 +59,10 @@ def report(resources: IntegrateResources, state: IntegrateState) -> dict[str, An
     }
     if brief["reference"]:
         reference = Reference(*([tuple(pair) for pair in pairs] for pairs in brief["reference"]))
-        summary["score"] = score([(match.subject, match.object) for match in found["matches"]], reference)
+        summary["score"] = score(counterpart_pairs(found["matches"]), reference)
     # A run that an earlier version began has no tables.
     given = [(name, resources.artifacts.get(key)) for name, key in state.get("tables", ())]
-    files = with_additions(sides.files(rulings, from_lines(state["bridge"])), given, lambda: sides.terms)
+    files = with_additions(sides.files(rulings), given, lambda: sides.terms)
     summary |= commit_merge(resources, state)
     measure("report", "Wrote the results", **{name: summary[name] for name in (*found, "review")})
     return {

@@ -1,7 +1,7 @@
 """What the steps of the integrate graph derive from its state. Any process can rebuild all of it."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -9,9 +9,11 @@ from ...adapters.models import Gateway
 from ...adapters.storage.artifacts import Artifacts
 from ...core.alignment.blackboard import Blackboard
 from ...core.alignment.decisions import Decision
+from ...core.alignment.entities import Pair
 from ...core.alignment.final_rulings import FinalRulings
 from ...core.alignment.outputs import Sides
 from ...core.alignment.questions import AlignmentQuestion, Model, Task
+from ...core.alignment.relations import EXACT
 from ...core.alignment.routing import RoutingRules
 from ...core.alignment.rulings import Ruling
 from ...core.budget import Budget
@@ -78,7 +80,7 @@ class IntegrateResources(GraphResources[IntegrateContext]):
         )
 
     def final_rulings(self, state: IntegrateState) -> FinalRulings:
-        sides, decisions = self.sides(state), [Decision(*stored) for stored in state["decided"]]
+        sides, decisions = self.sides(state), decisions_of(state)
         names, starved = state["brief"]["models"], set(state["starved"])
         return FinalRulings(self.board(state), sides.source, sides.target, decisions, names, starved)
 
@@ -88,7 +90,16 @@ def rulings_of(state: IntegrateState, *tasks: Task) -> list[Ruling]:
 
 
 def counterparts(state: IntegrateState) -> dict[Term, Term]:
-    return {ruling.subject: ruling.object for ruling in rulings_of(state, "match") if ruling.holds}
+    return dict(counterpart_pairs(rulings_of(state, "match")))
+
+
+def counterpart_pairs(matches: Iterable[Ruling]) -> list[Pair]:
+    """The equivalences that hold."""
+    return [(match.subject, match.object) for match in matches if match.holds and match.relation == EXACT]
+
+
+def decisions_of(state: IntegrateState) -> list[Decision]:
+    return [Decision(*stored) for stored in state["decided"]]
 
 
 def remaining(state: IntegrateState, model: Model) -> Budget:

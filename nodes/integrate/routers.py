@@ -3,6 +3,7 @@
 from typing import Literal
 
 from ...state.integrate import IntegrateState
+from .human_review import unseen_changes
 
 
 def after_matching(state: IntegrateState) -> Literal["test_models", "validation"]:
@@ -30,4 +31,5 @@ def after_planning(state: IntegrateState) -> Literal["ask_local", "validation", 
 
 def after_checks(state: IntegrateState) -> Literal["human_review", "report"]:
     doubts = any(ruling["doubt"] for rulings in state["rulings"].values() for ruling in rulings)
-    return "human_review" if state["brief"]["human"] and doubts and not state["reviewed"] else "report"
+    is_due = unseen_changes(state) if state["reviewed"] else doubts
+    return "human_review" if state["brief"]["human"] and is_due else "report"

@@ -1,11 +1,9 @@
 """The four subagents. Each reads the blackboard, and leaves questions or rulings on it."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any
 
 from ...core.alignment.background import as_backgrounds, unmatched_labels
-from ...core.alignment.bridge_axioms import BridgeAxioms
 from ...core.alignment.entities import EntitySet, read_ontology
 from ...core.alignment.hierarchy import disagreements
 from ...core.alignment.matching import match
@@ -13,14 +11,10 @@ from ...core.alignment.missing_edges import propose_edges
 from ...core.alignment.placement import place
 from ...core.alignment.probes import probes
 from ...core.alignment.questions import AlignmentQuestion, Side, Task, edge_questions, match_questions, place_questions
-from ...core.alignment.rulings import Ruling
 from ...core.errors import InputError
-from ...core.rdf.graph import to_lines
-from ...core.rdf.terms import Term, iri
-from ...core.rdf.traversal import grouped
+from ...core.rdf.terms import Term
 from ...state.events import announce, measure
 from ...state.integrate import IntegrateState
-from .coherence import check_merge
 from .resources import IntegrateResources, counterparts
 
 
@@ -42,41 +36,6 @@ def matching(resources: IntegrateResources, state: IntegrateState) -> dict[str, 
     measure("matching", f"Found {len(found.candidates):,} candidates", candidates=len(found.candidates))
     notes = [*found.notes, *disagreements(sides.source, sides.target), *notes]
     return {"questions": questions, "posed": ["match"], "notes": notes}
-
-
-def validation(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
-    announce("validation", "Removing conflicts")
-    sides = resources.sides(state)
-    final = resources.final_rulings(state)
-    clashes, coherence = check_merge(sides, final, resources.settings.reasoner_timeout)
-    rulings, conflicts = final.matches(clashes)
-    bridge = BridgeAxioms(sides, sorted((ruling.subject, ruling.object) for ruling in rulings if ruling.holds))
-    figures = {"matches": sum(ruling.holds for ruling in rulings), "conflicts": len(conflicts)}
-    said = "Kept {matches:,} matches, after {conflicts:,} conflicts".format(**figures)
-    measure("validation", said, (conflict["explanation"] for conflict in conflicts), **figures)
-    return {
-        "rulings": {
-            "match": [
-                vars(ruling) for ruling in _explained(rulings, sides.target, state["checks"].get("investigations", ()))
-            ]
-        },
-        "conflicts": conflicts,
-        "coherence": coherence,
-        "bridge": to_lines(bridge.data),
-        "checks": state["checks"] | {"one_to_one": bridge.report()},
-    }
-
-
-def _explained(rulings: list[Ruling], target: EntitySet, investigations: Iterable[Any]) -> Iterator[Ruling]:
-    """Add what a reviewer needs: what an agent found, and what the term of a match that was left out got instead."""
-    held = grouped((r.subject, r.object) for r in rulings if r.holds and r.subject != r.object)
-    reasons = {tuple(map(iri, found["match"])): found["reason"] for found in investigations}
-    for ruling in rulings:
-        reason = reasons.get((ruling.subject, ruling.object))
-        rivals = held.get(ruling.subject, ()) if ruling.doubt and not ruling.holds else ()
-        more = [f"the model investigated: {reason}"] if reason else []
-        more += (f"now matched with '{target.label(rival)}'" for rival in rivals)
-        yield replace(ruling, evidence=(*ruling.evidence, *more))
 
 
 def extraction(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:

@@ -69,7 +69,10 @@ def test_held_pairs_win_and_their_own_conflicts_are_only_reported():
 
 
 def test_a_clash_loses_its_weakest_and_no_match_goes_for_one_that_went():
-    clashes = [ConflictSet(frozenset(map(tuple, both)), "c", ("why",)) for both in (("aW", "bX"), ("bX", "cY"))]
+    clashes = [
+        ConflictSet(frozenset((s, "equivalent", o) for s, o in both), "c", ("why",))
+        for both in (("aW", "bX"), ("bX", "cY"))
+    ]
 
     result = validate(matches(aW=0.95, bX=0.8, cY=0.7, bZ=0.6), ontology("abc"), ontology("WXYZ"), clashes=clashes)
 

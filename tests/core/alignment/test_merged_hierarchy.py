@@ -12,7 +12,7 @@ def chain(side, depth, disjoint=()):
 
 def test_a_parent_is_judged_through_the_matches_of_a_deep_merge():
     source, target = chain("s", 5000), chain("t", 5000, (("<urn:t:5000>", "<urn:other>"),))
-    merged = MergedHierarchy(source, target, [("<urn:s:4000>", "<urn:t:10>")])
+    merged = MergedHierarchy(source, target, [("<urn:s:4000>", "equivalent", "<urn:t:10>")])
 
     assert merged.is_under("<urn:s:0>", "<urn:t:5000>")
     assert not merged.is_under("<urn:s:0>", "<urn:t:0>")
