@@ -13,8 +13,8 @@ from .entities import EntitySet, Pair
 from .knock_on import REMOVED
 from .matching import Candidate
 from .questions import RELATIONS, AlignmentQuestion, Model, Task
-from .relations import MATCH_RELATIONS, VERY_LIKELY, Relation
-from .rulings import MATCH, PLACE, Key, Ruling, key_of, rule
+from .relations import VERY_LIKELY, Relation
+from .rulings import MATCH, Key, Ruling, key_of, rule
 from .standing_decisions import standing
 
 PROBABLE = "only probable"
@@ -65,9 +65,7 @@ class FinalRulings:
         refused = {key for key, decision in self._decided.items() if not decision.accepted}
         questions = self.board.of(task)
         evidence = {key_of(q, option): words for q in questions for option, words in q.evidence.items()}
-        people = [
-            self._by_person(d, evidence.get(d.key, [])) for d in self._decided.values() if d.task == task
-        ]
+        people = [self._by_person(d, evidence.get(d.key, [])) for d in self._decided.values() if d.task == task]
         # A match that rivals a person's is still ruled on, so that it shows as a conflict.
         others = (
             rule(self.board, question, self.names, self.starved, refused)

@@ -10,7 +10,7 @@ from ..rdf.traversal import grouped
 from .decisions import Decision, Terms, rows_of
 from .duplicates import are_duplicates
 from .entities import EntitySet, Pair
-from .relations import EXACT, MATCH_RELATIONS
+from .relations import EXACT
 from .rulings import Key
 
 
@@ -28,7 +28,9 @@ def standing(decisions: Iterable[Decision]) -> dict[Key, Decision]:
     return found
 
 
-def with_rows(earlier: Sequence[Decision], rows: Iterable[Mapping[str, Any]], terms: Terms, name: str) -> list[Decision]:
+def with_rows(
+    earlier: Sequence[Decision], rows: Iterable[Mapping[str, Any]], terms: Terms, name: str
+) -> list[Decision]:
     """The earlier decisions, and then those in rows that a program gave.
 
     A row whose decision is `clear` withdraws what was decided about its pair before it.

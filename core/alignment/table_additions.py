@@ -15,6 +15,7 @@ from . import sssom
 from .decisions import UNDECIDED, Terms, read_statements, relation_of
 from .mapping_sets import ends_of, stated_by
 from .outputs import REVIEW, SSSOM, TABLES
+from .relations import EXACT, MATCH_RELATIONS
 from .rulings import Key
 from .sssom import NOTE, OUR_COMMENT
 
@@ -124,7 +125,7 @@ class _NewTables:
             elif new.preamble == sssom.METADATA:
                 new.preamble = old.preamble
         if old.is_sssom:
-            _share_prefixes(old, new, added)
+            _share_prefixes(old, new, added, foreign)
         self._take_rows(old, new, added, foreign, old.is_sssom and sssom.is_as_written(text))
 
     def _take_rows(
@@ -167,10 +168,14 @@ class _NewTables:
         new.inserted.setdefault(None, []).extend(waiting)
 
     def _is_own_line(self, key: Key, row: Cells) -> bool:
-        """Whether a person added this mapping, and it is not between the two ontologies."""
-        terms = self._terms()
-        is_between = key[0] in terms.source.entities and key[2] in terms.target.entities
-        return not is_between and not OUR_COMMENT.match(row.get(_COMMENT, ""))
+        """Whether a person added this mapping, and it neither claims one of the run's matches nor was overruled."""
+        if OUR_COMMENT.match(row.get(_COMMENT, "")):
+            return False
+        terms, review = self._terms(), self.opened[REVIEW]
+        if key[0] not in terms.source.entities or key[2] not in terms.target.entities:
+            return True
+        places = (review.positions.get((key[0], relation, key[2])) for relation in MATCH_RELATIONS)
+        return key[1] != EXACT and not any(at is not None and review.rows[at].get(("tier", 0)) == "person" for at in places)
 
     def _evidence(self, match: Key) -> str:
         """What the new tables say in its favour, whether or not it holds."""
@@ -205,7 +210,7 @@ def _note(comment: str, evidence: str, as_written: bool) -> str:
     return "; ".join(filter(None, (start, note)))
 
 
-def _share_prefixes(old: _EditableTable, new: _EditableTable, added: list[Column]) -> None:
+def _share_prefixes(old: _EditableTable, new: _EditableTable, added: list[Column], foreign: bool) -> None:
     """Declare the prefixes that a person's additions use. One that now stands for another namespace is renamed."""
 
     def declared(prefix: str) -> str:
@@ -221,9 +226,6 @@ def _share_prefixes(old: _EditableTable, new: _EditableTable, added: list[Column
 
     if new.preamble is old.preamble:
         new.preamble = [*map(renamed, old.preamble)]
-    for row, key in zip(old.rows, old.keys, strict=True):
-        row |= {
-            column: renamed(cell)
-            for column, cell in row.items()
-            if column in added or not key or not OUR_COMMENT.match(row.get(_COMMENT, ""))
-        }
+    for row in old.rows:
+        may_stay_whole = not foreign and not OUR_COMMENT.match(row.get(_COMMENT, ""))
+        row |= {column: renamed(cell) for column, cell in row.items() if column in added or may_stay_whole}

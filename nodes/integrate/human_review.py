@@ -6,7 +6,6 @@ from typing import Any
 
 from langgraph.types import interrupt
 
-from ...core.alignment.decisions import Decision, Terms, decisions_in
 from ...core.alignment.outputs import queue
 from ...core.alignment.questions import TASKS
 from ...core.alignment.standing_decisions import with_rows

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from ...core.alignment.coherence_status import not_checked
 from ...core.alignment.decisions import Decision
-from ...core.alignment.outputs import Sides
 from ...core.alignment.knock_on import knock_on
+from ...core.alignment.outputs import Sides
 from ...core.alignment.questions import TASKS
 from ...core.alignment.rulings import Ruling
 from ...core.alignment.standing_decisions import with_rows
@@ -80,7 +80,9 @@ class Reviser:
         resources, decided = self._resources, self.check(rows)
         state = self._state | {"decided": [*map(list, decided)]}
         if decided != decisions_of(self._stored):
-            for step in (validation, extraction, reasoning, check_proposals) if full else (self._choose, check_proposals):
+            for step in (
+                (validation, extraction, reasoning, check_proposals) if full else (self._choose, check_proposals)
+            ):
                 state |= step(resources, state)
         return Revision(resources, self._state, state)
 

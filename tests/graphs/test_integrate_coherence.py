@@ -168,6 +168,10 @@ def random_side(draw):
     return " ".join(lines)
 
 
+def equivalence(one, other):
+    return f"<{one}> owl:equivalent{'Class' if one.rsplit('/')[-1].istitle() else 'Property'} <{other}> ."
+
+
 def test_the_merge_gains_no_fault_and_each_withdrawn_match_would_add_one():
     withdrawn = 0
     for seed in range(12):
@@ -178,9 +182,9 @@ def test_the_merge_gains_no_fault_and_each_withdrawn_match_would_add_one():
         result = run(*sides)
 
         assert faults(result) == faults(alone)
+        kept = "".join(equivalence(row["subject_id"], row["object_id"]) for row in result["matches"])
+        assert faults(result, kept) == faults(alone)
         for conflict in (conflict for conflict in result["report"]["conflicts"] if conflict["axioms"]):
-            one, other = conflict["match"]
-            link = "equivalentClass" if one.rsplit("/")[-1].istitle() else "equivalentProperty"
-            assert faults(result, f"<{one}> owl:{link} <{other}> .") != faults(alone)
+            assert faults(result, kept + equivalence(*conflict["match"])) != faults(alone)
             withdrawn += 1
     assert withdrawn >= 6

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 from owlsmith.core.alignment.conflicts import ConflictSet, validate
 from owlsmith.core.alignment.entities import Entity, EntitySet
 from owlsmith.core.alignment.matching import Candidate
+from owlsmith.core.alignment.duplicates import are_duplicates
+from owlsmith.core.alignment.relations import BROAD, CLOSE, EXACT, NARROW
 
 
 def ontology(names, edges=(), disjoint=(), links=()):
@@ -80,6 +82,23 @@ def test_a_clash_loses_its_weakest_and_no_match_goes_for_one_that_went():
     assert [c.explanation for c in result.conflicts] == ["'b' = 'X', with 'a' = 'W', would make 'c' unsatisfiable: why"]
 
 
+def test_subsumptions_are_no_rivals_and_one_that_turns_an_equivalence_round_goes():
+    links = [Candidate(*pair, 0.99, False, (), BROAD) for pair in ("aX", "aZ", "bZ")]
+
+    result = validate([*matches(aY=0.8), *links], ontology("ab"), ontology("XYZ", ["XY"]))
+
+    assert pairs(result.kept) == {"aY", "aZ", "bZ"}
+    assert [(c.explanation, c.tie) for c in result.conflicts] == [
+        ("'a' < 'X', with 'a' = 'Y', would make 'X' the same as 'Y', which is above it", False)
+    ]
+
+
+def test_duplicates_share_a_counterpart():
+    source = ontology("abc", links=["ab", "ba"])
+
+    assert pairs(validate(matches(aX=0.9, bX=0.8, cX=0.7), source, ontology("X")).kept) == {"aX", "bX"}
+
+
 # "s" is a term of both ontologies.
 LEFT, RIGHT = "abcdes", "VWXYZs"
 NODES = sorted({*LEFT, *RIGHT})
@@ -94,19 +113,18 @@ def ontologies(names):
     )
 
 
-def harm(source, target, kept):
+def harm(source, target, kept, strict=()):
     """By brute force: the subclass links on a cycle, and the classes under two disjoint ones."""
     told = {(n, p) for side in (source, target) for n, e in side.entities.items() for p in e.parents}
     told |= {*source.links, *target.links}
-    below = (
-        told | {(n, n) for n in NODES} | {link for c in kept for link in ((c.source, c.target), (c.target, c.source))}
-    )
+    below = told | {(n, n) for n in NODES} | {(c.source, c.target) for c in kept if c.relation in (EXACT, BROAD)}
+    below |= {(c.target, c.source) for c in kept if c.relation in (EXACT, NARROW)}
     for via, a, b in product(NODES, repeat=3):
         if (a, via) in below and (via, b) in below:
             below.add((a, b))
     groups = source.disjoint + target.disjoint
     unsatisfiable = {n for n in NODES for group in groups if sum((n, member) in below for member in group) > 1}
-    return {(a, b) for a, b in told if (b, a) in below}, unsatisfiable
+    return {(a, b) for a, b in (*told, *strict) if {(a, b), (b, a)} <= below}, unsatisfiable
 
 
 @settings(max_examples=300, derandomize=True, deadline=None)
@@ -114,17 +132,22 @@ def harm(source, target, kept):
     ontologies(LEFT),
     ontologies(RIGHT),
     st.dictionaries(
-        st.tuples(st.sampled_from(LEFT), st.sampled_from(RIGHT)), st.sampled_from([0.6, 0.8, 0.9]), min_size=4
+        st.tuples(st.sampled_from(LEFT), st.sampled_from(RIGHT)),
+        st.tuples(st.sampled_from([0.6, 0.8, 0.9]), st.sampled_from([EXACT, EXACT, EXACT, BROAD, NARROW, CLOSE])),
+        min_size=4,
     ),
 )
-def test_kept_matches_do_no_harm_and_each_removed_one_would(source, target, probabilities):
-    accepted = [Candidate(*pair, probability, False, ()) for pair, probability in probabilities.items()]
+def test_kept_matches_do_no_harm_and_each_removed_one_would(source, target, proposed):
+    accepted = [Candidate(*pair, probability, False, (), relation) for pair, (probability, relation) in proposed.items()]
     result = validate(accepted, source, target)
-    before = harm(source, target, [])
-    assert harm(source, target, result.kept) == before
-    assert len({c.source for c in result.kept}) == len({c.target for c in result.kept}) == len(result.kept)
+    assert harm(source, target, result.kept) == harm(source, target, [])
+    for one, other in combinations((c for c in result.kept if c.relation == EXACT), 2):
+        assert one.source != other.source or are_duplicates(target, one.target, other.target)
+        assert one.target != other.target or are_duplicates(source, one.source, other.source)
     assert sorted(map(repr, [*result.kept, *(c.removed for c in result.conflicts)])) == sorted(map(repr, accepted))
     for conflict in result.conflicts:
         assert set(conflict.against) <= set(result.kept)
         if conflict.kind != "one-to-many":
-            assert harm(source, target, [*conflict.against, conflict.removed]) != before
+            together = [*conflict.against, conflict.removed]
+            strict = [c.pair for c in together if c.relation != EXACT]
+            assert harm(source, target, together, strict) != harm(source, target, [], strict)

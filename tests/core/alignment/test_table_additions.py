@@ -18,12 +18,12 @@ SIDES = Sides(tuple(Loaded((parse(CLASSES.format(*side), "o.ttl"),)) for side in
 SURE = Ruling("match", f"<{S}A>", "equivalent", f"<{T}A>", True, "evidence", 0.9, ("same label", "parents match"))
 CLOSE = Ruling("match", f"<{S}B>", "equivalent", f"<{T}B>", True, "evidence", 0.6, ("alike",), doubt="a close call")
 EDGE = Ruling("edge", f"<{S}B>", "subClassOf", f"<{S}A>", True, "evidence", 0.8, ("its head",))
-FIRST = SIDES.files([SURE, CLOSE, EDGE], [])
+FIRST = SIDES.files([SURE, CLOSE, EDGE])
 
 
 def rerun(earlier, rulings=(SURE, CLOSE, EDGE)):
     """Also holds that a further run changes nothing."""
-    fresh = SIDES.files(rulings, [])
+    fresh = SIDES.files(rulings)
     files = with_additions(fresh, [*earlier.items()], lambda: SIDES.terms)
     tables = [(name, files[name]) for name in (SSSOM, *TABLES)]
     assert with_additions(fresh, tables, lambda: SIDES.terms) == files
@@ -58,7 +58,7 @@ def saved(text, separator, quoting):
 def test_tables_that_nobody_edited_leave_no_trace():
     changed = [Ruling(*("match", f"<{S}A>", "equivalent", f"<{T}A>"), True, "api", 0.7, ("another reason",))]
 
-    assert rerun({name: FIRST[name] for name in (SSSOM, *TABLES)}, changed) == SIDES.files(changed, [])
+    assert rerun({name: FIRST[name] for name in (SSSOM, *TABLES)}, changed) == SIDES.files(changed)
 
 
 @pytest.mark.parametrize("separator", "\t;,")
