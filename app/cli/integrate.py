@@ -8,6 +8,7 @@ from ...adapters.storage.files import check_output
 from ...adapters.storage.runs import Destinations, Run, Runs
 from ...core.alignment.coherence_status import coherence_in
 from ...core.alignment.outputs import FILES, REVIEW
+from ...core.alignment.relations import EXACT, MATCH_RELATIONS
 from ...core.errors import InputError
 from ...core.shapes.findings import not_fully_checked
 from ...core.text.english import counted
@@ -30,7 +31,7 @@ def start(
     settings = load_settings(offline=offline or None)
     inputs = (request["source"], request["target"], request["reference"], *request["background"])
     _check_paths(targets, filter(None, inputs), request["decisions"])
-    check_folder(Path(targets.output), request["decisions"], settings)
+    check_folder(Path(targets.output), request["decisions"], settings, targets.store)
     runs = Runs(settings.home)
     run = runs.start("integrate", request, targets, with_models({"offline": offline or None}, settings), context)
     return with_dashboard(drive, runs, run, settings, quiet) if web_ui else drive(runs, run, settings, quiet)
@@ -73,7 +74,25 @@ def _warnings(report: Mapping[str, Any]) -> list[str]:
         lines += section(f"Warning: merged.ttl is inconsistent {why}", [*map(printable, conflicts)])
         lines += section(f"Warning: {many} unsatisfiable {why}", [*map(printable, classes)])
     unchecked = [*map(printable, coherence["unchecked"])]
-    return [*not_fully_checked(unchecked), *section("Also not checked", unchecked[1:]), *lines]
+    return [*not_fully_checked(unchecked), *section("Also not checked", unchecked[1:]), *lines, *_knock_on(report)]
+
+
+def _knock_on(report: Mapping[str, Any]) -> list[str]:
+    changes = report.get("knock_on", [])
+    title = (
+        f"The decisions changed {len(changes):,} other {'match' if len(changes) == 1 else 'matches'}, now in {REVIEW}"
+    )
+    line = "'{subject_label}' {relation} '{object_label}' is now {after}: {why}"
+    return section(title, [printable(line.format(**change)) for change in changes])
+
+
+def _relations(report: Mapping[str, Any]) -> list[str]:
+    counts, probable, lines = report.get("relations", {}), report.get("probable"), []
+    if counts.keys() - {EXACT}:
+        lines.append(f"By relation: {', '.join(f'{counts[r]:,} {r}' for r in MATCH_RELATIONS if r in counts)}.")
+    if probable:
+        lines.append(f"Not sure of {probable:,}: the merge has a SKOS link for each, and no axiom until you accept it.")
+    return lines
 
 
 def _summary(report: Mapping[str, Any], folder: Path) -> list[str]:
@@ -92,6 +111,7 @@ def _summary(report: Mapping[str, Any], folder: Path) -> list[str]:
         *section("Withdrawn by the reasoner, and sent to review", withdrawn),
         *section("Models", report["log"], 12),
         f"Matched {counted(report['matches'], 'pair')}{tiers and f' ({tiers})'}. Conflicts removed {removed:,}.",
+        *_relations(report),
         *(["The reasoner found the merge consistent, and no class unsatisfiable."] if is_coherent else []),
         f"Proposed {counted(report['edges'], 'edge')} and {counted(report['placements'], 'placement')}{likely}."
         + unplaced,

@@ -97,15 +97,16 @@ class Sides:
         matches = of_task(rulings, "match")
         denied = (r for r in rulings if r.task == "match" and not r.holds and r.tier in ("person", "file"))
         mappings = [*matches, *sorted((r for r in denied if not r.doubt), key=lambda ruling: ruling.key)]
+        decided = sorted(
+            (r for r in rulings if r.tier == "person" and not r.doubt), key=lambda r: (r.task != "match", r.key)
+        )
         links = sorted(self.link(match) for match in matches if match.subject != match.object)
         return {
             "alignment.rdf": write_alignment(matches, [_ontology_iri(side) for side in self.loaded]),
             SSSOM: write_sssom(mappings, self.source, self.target, self.prefixes),
             "merged.ttl": self._merged(links),
             "bridge.ttl": serialise(links, "turtle", self._turtle_prefixes),
-            REVIEW: self._table(
-                _REVIEW, [*queue(rulings), *(r for r in rulings if r.tier == "person" and not r.doubt)]
-            ),
+            REVIEW: self._table(_REVIEW, [*queue(rulings), *decided]),
             "edges.tsv": self._table(_PROPOSAL, of_task(rulings, "edge")),
             "placements.tsv": self._table(_PROPOSAL, [*of_task(rulings, "place"), *unplaced(rulings)]),
         }

@@ -175,7 +175,9 @@ class _NewTables:
         if key[0] not in terms.source.entities or key[2] not in terms.target.entities:
             return True
         places = (review.positions.get((key[0], relation, key[2])) for relation in MATCH_RELATIONS)
-        return key[1] != EXACT and not any(at is not None and review.rows[at].get(("tier", 0)) == "person" for at in places)
+        return key[1] != EXACT and not any(
+            at is not None and review.rows[at].get(("tier", 0)) == "person" for at in places
+        )
 
     def _evidence(self, match: Key) -> str:
         """What the new tables say in its favour, whether or not it holds."""

@@ -7,6 +7,7 @@ from hashlib import sha256
 from typing import Any, Literal
 
 from ..errors import InputError
+from ..rdf.terms import Triple
 from ..store import Fact, Store
 
 Decision = Literal["approved", "rejected"]
@@ -28,6 +29,7 @@ class Item:
     status: Status = "pending"
     decided_by: Literal["person", "autonomy"] | None = None
     comment: str = ""
+    excludes: tuple[Triple, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ class ReviewQueue:
         facts: Iterable[Fact] = (),
         payload: Mapping[str, Any] | None = None,
         key: str = "",
+        excludes: Iterable[Triple] = (),
     ) -> Item:
         """Queue an item, unless it is there already. So a resumed run queues nothing twice, and a rejection stands.
 
@@ -57,13 +60,14 @@ class ReviewQueue:
             facts: What to commit on approval.
             payload: Any JSON, for whoever acts on this kind of item.
             key: What makes two items of a kind the same. By default, their whole content.
+            excludes: Triples that rival its facts. It cannot be approved while one of them is asserted.
 
         Returns:
             The new item, or the earlier one with its status.
         """
         facts, payload = tuple(facts), dict(payload or {})
         identity = json.dumps([kind, key or [summary, facts, payload]], sort_keys=True, default=repr)
-        item = Item(sha256(identity.encode()).hexdigest()[:12], kind, summary, facts, payload)
+        item = Item(sha256(identity.encode()).hexdigest()[:12], kind, summary, facts, payload, excludes=(*excludes,))
         with self.store.transaction():
             if (earlier := self.store.notes.get(_NOTES, item.id)) is not None:
                 return _read(earlier)
@@ -88,6 +92,7 @@ class ReviewQueue:
         *,
         by: Literal["person", "autonomy"] = "person",
         into: Store | None = None,
+        despite_rivals: bool = False,
     ) -> Item:
         """Approve or reject a pending item. Approval commits its facts, and a person becomes their second source.
 
@@ -97,12 +102,13 @@ class ReviewQueue:
             comment: Kept with the item.
             by: Who decides.
             into: A store that takes the facts instead of this one.
+            despite_rivals: Approve it even if the store asserts a triple that it excludes.
 
         Returns:
             The decided item.
 
         Raises:
-            InputError: There is no such item or decision, or the item has been decided.
+            InputError: There is no such item or decision, the item has been decided, or the store asserts its rival.
             Refused: The store does not take the facts. The item stays pending.
         """
         if decision not in ("approved", "rejected"):
@@ -111,6 +117,9 @@ class ReviewQueue:
             item = self.get(id)
             if item.status != "pending":
                 raise InputError(f"the proposal {id} has already been {item.status}.")
+            for rival in item.excludes if decision == "approved" and not despite_rivals else ():
+                if (proof := (into or self.store).why(*rival)) and proof.sources:
+                    raise InputError(f"the proposal {id} rivals {' '.join(rival)}. Retract that first, or reject this.")
             decided = self._put(replace(item, status=decision, decided_by=by, comment=comment))
             if decision == "approved":
                 approvals = [fact._replace(source=f"<urn:owlsmith:review:{id}>", by="person") for fact in item.facts]
@@ -131,4 +140,5 @@ def _read(stored: dict[str, Any]) -> Item:
     if stored.pop("format") > FORMAT:
         raise InputError("the review queue was written by a newer owlsmith. Upgrade to read it.")
     stored["facts"] = tuple(Fact(*fact) for fact in stored["facts"])
+    stored["excludes"] = tuple(map(tuple, stored.get("excludes", ())))
     return Item(**stored)

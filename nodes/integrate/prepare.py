@@ -12,7 +12,8 @@ from ...core.alignment.outputs import Sides
 from ...core.alignment.questions import Model
 from ...core.alignment.routing import MODELS
 from ...core.alignment.rulings import MATCH
-from ...core.alignment.standing_decisions import refuse_rivals
+from ...core.alignment.standing_decisions import refuse_rivals, standing
+from ...core.alignment.versions import versions_note
 from ...core.budget import Budget
 from ...core.errors import InputError
 from ...core.rdf.content import extension, head
@@ -26,6 +27,7 @@ from ...state.integrate import IntegrateInput, IntegrateRequest
 from ...state.requests import File
 from ...state.settings import Settings
 from ..run_store import writable_store
+from .commit import decisions_in_store
 from .resources import IntegrateResources
 
 
@@ -45,7 +47,9 @@ def prepare(resources: IntegrateResources, state: IntegrateInput) -> dict[str, A
         decisions, notes = decisions + found, notes + said
         tables.append([name, resources.artifacts.put(table_text(content, name))])
 
-    refuse_rivals([], decisions, terms, tables[-1][0] if tables else "")
+    stored = decisions_in_store(resources, store, terms)
+    refuse_rivals(stored, decisions, terms, ", ".join(name for name, _ in tables))
+    notes += [f"The store holds {counted(len(standing(stored)), 'decision')} on these ontologies."] if stored else []
 
     keys = [resources.artifacts.put(json.dumps(part.to_json())) for part in loaded]
     brief = IntegrateRequest(
@@ -58,7 +62,7 @@ def prepare(resources: IntegrateResources, state: IntegrateInput) -> dict[str, A
         tasks=state.tasks,
         about=[term for name in state.about for term in terms.named(name)] or None,
         reference=list(_reference(state.reference, terms, settings)) if state.reference else None,
-        notes=[*_missing(loaded), *notes],
+        notes=[*versions_note(sides), *_missing(loaded), *notes],
         human=state.review == "human",
     )
     resources.sides({"brief": brief}, sides)
@@ -66,7 +70,7 @@ def prepare(resources: IntegrateResources, state: IntegrateInput) -> dict[str, A
         "brief": brief,
         "store": store,
         "read": [str(path.absolute()) for part in loaded for path in part.paths],
-        "decided": [list(decision) for decision in decisions],
+        "decided": [list(decision) for decision in (*stored, *decisions)],
         "tables": tables,
         "local_trust": settings.integrate.local_trust,
         "rounds": 0,

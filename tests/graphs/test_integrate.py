@@ -53,7 +53,10 @@ def test_the_merge_is_both_ontologies_and_the_matches_and_no_proposal(examples):
     for row in result["matches"]:
         one, two = rdflib.URIRef(row["subject_id"]), rdflib.URIRef(row["object_id"])
         is_class = (one, rdflib.RDF.type, rdflib.OWL.Class) in expected
-        expected.add((one, rdflib.OWL.equivalentClass if is_class else rdflib.OWL.equivalentProperty, two))
+        axiom = rdflib.OWL.equivalentClass if is_class else rdflib.OWL.equivalentProperty
+        is_sure = row["confidence"] >= 0.9 and not row["reason"]
+        assert is_sure or row in result["queue"]
+        expected.add((one, axiom if is_sure else rdflib.SKOS.closeMatch, two))
     assert isomorphic(rdflib.Graph().parse(data=result["files"]["merged.ttl"], format="turtle"), expected)
 
 
@@ -115,14 +118,11 @@ def test_a_rejected_placement_gives_way_to_the_next_or_to_none(examples):
     assert "customer" in result["files"]["placements.tsv"]
 
 
-def test_matches_that_a_person_accepted_stay_and_their_conflict_is_named(examples):
+def test_two_accepted_rivals_are_refused(examples):
     decisions = table(*(f"{SHOP}{name}\t\t{LIB}Member\tyes" for name in ("Customer", "ClubMember")))
 
-    result = integrate.invoke(examples | {"decisions": [decisions]})
-
-    assert {("customer", "Member"), ("club member", "Member")} <= pairs(result["matches"])
-    assert [(c["kind"], c["removed"]) for c in result["report"]["conflicts"]] == [("one-to-many", False)]
-    assert "at most 1" in result["report"]["checks"]["one_to_one"]
+    with pytest.raises(InputError, match=r"'Member' .* both 'customer' .* and 'club member'"):
+        integrate.invoke(examples | {"decisions": [decisions]})
 
 
 def test_its_own_sssom_goes_back_in_and_serves_as_a_reference(examples):
@@ -132,7 +132,7 @@ def test_its_own_sssom_goes_back_in_and_serves_as_a_reference(examples):
     for reference in files:
         second = integrate.invoke(examples | {"decisions": files[:1], "reference": reference})
 
-        assert second["report"]["tiers"]["matches"] == {"person": len(first["matches"])}
+        assert second["report"]["tiers"]["matches"] == {"evidence": len(first["matches"])}
         assert second["report"]["score"]["f1"] == 1
     swapped = integrate.invoke({"source": examples["target"], "target": examples["source"], "reference": files[1]})
     assert swapped["report"]["score"]["recall"] > 0.9
@@ -242,7 +242,8 @@ def test_curies_are_ascii_and_still_name_the_very_terms(inline):
     sssom = integrate.invoke(request)["files"]["mappings.sssom.tsv"]
 
     assert all(line.split("\t")[0].isascii() for line in sssom.splitlines() if not line.startswith("#"))
-    again = integrate.invoke(request | {"decisions": [{"name": "m.tsv", "content": sssom}]})
+    curated = sssom.replace("LexicalMatching", "ManualMappingCuration")
+    again = integrate.invoke(request | {"decisions": [{"name": "m.tsv", "content": curated}]})
     assert again["report"]["tiers"]["matches"] == {"person": 2}
 
 

@@ -23,6 +23,7 @@ FILES = {
     "placements.tsv",
     "review.tsv",
     "merged.ttl",
+    "bridge.ttl",
     "report.json",
 }
 SHOP, LIB = "https://example.org/bookshop#", "https://example.org/library#"
@@ -93,7 +94,7 @@ def test_every_edited_file_is_kept_and_added_columns_last_through_reruns(owlsmit
     assert second.returncode == 0, second.stderr
     for name in FILES:
         assert written[name if name.endswith(".tsv") else f"{name}.bak"] == edited[name]
-    assert len(second.stderr.splitlines()) == 3
+    assert len(second.stderr.splitlines()) == 4
     assert (third.returncode, third.stderr, contents(out)) == (0, "", written)
 
 
@@ -180,7 +181,9 @@ def test_decisions_in_any_spelling_can_be_given_again_and_reach_the_store(owlsmi
     with open_store(tmp_path / "store.db") as store:
         (entry,) = (entry for entry in store.history() if entry.correction)
         assert entry.correction.by == "person" and entry.retracted[0].triple not in store.closure
-        assert [item.payload["object_label"] for item in ReviewQueue(store).items("rejected")] == ["Address"]
+        assert [item.payload["object_label"] for item in ReviewQueue(store).items("rejected")] == ["Address", "Book"]
+    bound = owlsmith(*command, "--store", "store.db")
+    assert "The store holds 2 decisions" in bound.stderr and "#Book" not in (tmp_path / "out/alignment.rdf").read_text()
 
 
 def test_ctrl_c_starts_no_further_call_and_loses_no_answer(owlsmith, tmp_path):

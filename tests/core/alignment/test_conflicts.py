@@ -4,9 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from owlsmith.core.alignment.conflicts import ConflictSet, validate
+from owlsmith.core.alignment.duplicates import are_duplicates
 from owlsmith.core.alignment.entities import Entity, EntitySet
 from owlsmith.core.alignment.matching import Candidate
-from owlsmith.core.alignment.duplicates import are_duplicates
 from owlsmith.core.alignment.relations import BROAD, CLOSE, EXACT, NARROW
 
 
@@ -138,7 +138,9 @@ def harm(source, target, kept, strict=()):
     ),
 )
 def test_kept_matches_do_no_harm_and_each_removed_one_would(source, target, proposed):
-    accepted = [Candidate(*pair, probability, False, (), relation) for pair, (probability, relation) in proposed.items()]
+    accepted = [
+        Candidate(*pair, probability, False, (), relation) for pair, (probability, relation) in proposed.items()
+    ]
     result = validate(accepted, source, target)
     assert harm(source, target, result.kept) == harm(source, target, [])
     for one, other in combinations((c for c in result.kept if c.relation == EXACT), 2):

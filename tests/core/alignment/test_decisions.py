@@ -57,11 +57,16 @@ def test_a_table_means_the_same_however_it_was_saved(separator, encoding, case, 
 @pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
 def test_sssom_accepts_rejects_and_passes_over(separator, quoting):
     rows = "t:X\tskos:exactMatch\ts:A\t\ns:B\towl:equivalentClass\tt:X\tNot\n"
-    rows += "t:X\tskos:broadMatch\ts:B\t\ns:A\tskos:closeMatch\tt:X\t\ns:A\trdfs:seeAlso\tt:X\t\ns:B\tskos:exactMatch\tz:Z\t\n"
+    rows += "t:X\tskos:broadMatch\ts:B\t\ns:A\tskos:closeMatch\tt:X\t\ns:A\trdfs:seeAlso\tt:X\t\n"
+    rows += "s:B\tskos:exactMatch\tz:Z\t\n"
 
     found, notes = read(saved(SSSOM + rows, separator, quoting))
 
-    assert [d[:4] for d in found] == [(A, "equivalent", X, True), (B, "equivalent", X, False), (B, "narrowMatch", X, True)]
+    assert [d[:4] for d in found] == [
+        (A, "equivalent", X, True),
+        (B, "equivalent", X, False),
+        (B, "narrowMatch", X, True),
+    ]
     assert "passed over" in notes[0]
 
 
