@@ -55,8 +55,8 @@ def test_an_edited_review_is_never_lost_and_then_holds(owlsmith, command, tmp_pa
     owlsmith(*command)
     path = tmp_path / "out" / "review.tsv"
     rows = list(csv.DictReader(path.read_text().splitlines(), delimiter="\t"))
-    rows.append(rows[0] | {"subject_id": f"{SHOP}ClubMember", "object_id": f"{LIB}Member"})
-    for row, decision in ((rows[0], "Accept"), (rows[-1], "REJECT")):
+    for name, decision in (("PostalAddress", "Accept"), ("ClubMember", "REJECT")):
+        row = next(row for row in rows if row["subject_id"] == SHOP + name)
         row |= {"decision": decision, "comment": "Zoë; sure"}
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file, delimiter=";").writerows([[name.upper() for name in rows[0]], *(row.values() for row in rows)])
@@ -228,6 +228,6 @@ def test_what_is_wrong_with_the_merge_or_unchecked_is_said_even_when_quiet(owlsm
     assert (hurried.returncode, repaired.returncode, overruled.returncode) == (0, 0, 0)
     assert hurried.stderr.startswith("Not fully checked: the reasoner ran out of time")
     assert "'code' = 'code' would make 'deal' unsatisfiable" in repaired.stderr
-    assert "The store still holds 'code' equivalent 'code', which the reasoner withdrew" in repaired.stderr
+    assert "The store no longer holds 'code' equivalent 'code', which the reasoner withdrew" in repaired.stderr
     warning = "Warning: 1 class of merged.ttl is unsatisfiable because of matches that a person accepted:\n  'deal': "
     assert overruled.stderr.startswith(warning)
