@@ -99,7 +99,7 @@ def test_published_shapes_do_not_overrule_their_ontology(run):
 
 
 def test_an_edit_that_conforms_and_is_inconsistent_is_repaired(run, monkeypatch):
-    def edit(resources, state):
+    def edit(resources, state, agent):
         child, team, bank = (f"<https://example.org/data/{name}-1>" for name in ("freelancer", "team", "bank"))
         links = [(child, term("memberOf"), team), (team, term("unitOf"), bank)]
         patch = {link[0]: state["draft"][link[0]] + to_lines([link]) for link in links}
