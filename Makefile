@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python -c constraints.txt
 
-.PHONY: demo test check install
+.PHONY: demo test check docs install
 
 demo: .venv/runtime
 	$(BIN)/owlsmith generate examples/library.ttl -o out/library-data.ttl --report out/library-report.json
@@ -16,6 +16,11 @@ check: install
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
 	$(BIN)/lint-imports
+
+# A warning, such as a broken link or anchor, fails the build. All is read afresh, since the references come from the code.
+docs: install
+	$(BIN)/sphinx-build --quiet --fail-on-warning --fresh-env --conf-dir manual --doctree-dir build/doctrees . out/manual
+	@echo "Open out/manual/index.html"
 
 install: .venv/installed
 

@@ -37,7 +37,7 @@ Effort = Literal["low", "medium", "high"]
 
 
 class Settings(BaseSettings):
-    """The operator's settings. docs/settings.md describes each field.
+    """The operator's settings.
 
     A field that is not given comes from the environment, then from owlsmith.toml. A bad value raises pydantic's
     ValidationError, which `load_settings` turns into an InputError that names where the value came from.
@@ -52,45 +52,90 @@ class Settings(BaseSettings):
         allow_inf_nan=False,
     )
 
-    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("owlsmith", appauthor=False))
-    artifacts: Path | None = None
-    workers: int = Field(default=4, ge=1)
-    batch_size: int | None = Field(default=None, ge=1)
+    home: Path = Field(
+        default_factory=lambda: platformdirs.user_data_path("owlsmith", appauthor=False),
+        description="Where runs and caches live. By default, the platform's user data folder.",
+    )
+    artifacts: Path | None = Field(
+        default=None, description="Where copies of inputs and bulk data are kept. By default, `artifacts` in `home`."
+    )
+    workers: int = Field(
+        default=4,
+        ge=1,
+        description="Workers that generate at once, and calls that integrate has open at its API model.",
+    )
+    batch_size: int | None = Field(
+        default=None, ge=1, description="Shapes in one worker's batch. By default, chosen for the run."
+    )
 
-    offline: bool = False
-    mirrors: dict[str, str] = Field(default_factory=dict)
-    local_root: Path | None = None
-    import_cache_days: float = Field(default=7, ge=0)
-    max_file_size: ByteSize = Field(default=ByteSize(MAX_SIZE), gt=0)
+    offline: bool = Field(
+        default=False, description="Fetch nothing. Local files, folder mirrors and cached imports still work."
+    )
+    mirrors: dict[str, str] = Field(default_factory=dict, description="IRI prefix to URL or folder.")
+    local_root: Path | None = Field(
+        default=None, description="The folder that `https://local.example/` stands for in relative IRIs."
+    )
+    import_cache_days: float = Field(default=7, ge=0, description="How long a downloaded import is used.")
+    max_file_size: ByteSize = Field(
+        default=ByteSize(MAX_SIZE), gt=0, description="The largest input or download, also after unpacking."
+    )
 
-    shapes_timeout: float = Field(default=10, gt=0, le=86_400)
-    reasoner_timeout: float = Field(default=20, gt=0, le=86_400)
+    shapes_timeout: float = Field(
+        default=10, gt=0, le=86_400, description="Seconds for one query of a shape, on small data."
+    )
+    reasoner_timeout: float = Field(
+        default=20, gt=0, le=86_400, description="Seconds for one question to the OWL reasoner."
+    )
 
-    allowed_hosts: Names = ("*",)
-    allow_private_addresses: bool = True
-    allow_local_files: bool = True
-    file_root: Path | None = None
-    allowed_models: Annotated[Names | None, NoDecode] = None
-    max_calls: int | None = Field(default=None, ge=0)
-    max_tokens: int | None = Field(default=None, ge=0)
-    max_dollars: float | None = Field(default=None, ge=0)
+    allowed_hosts: Names = Field(
+        default=("*",), description="Hosts that may be contacted, redirects included. `*` is a wildcard."
+    )
+    allow_private_addresses: bool = Field(
+        default=True, description="Whether loopback and private networks may be contacted."
+    )
+    allow_local_files: bool = Field(default=True, description="Whether an input may be a path.")
+    file_root: Path | None = Field(default=None, description="The folder outside which no file is read.")
+    allowed_models: Annotated[Names | None, NoDecode] = Field(
+        default=None,
+        description="Models and embedders that a run may choose, such as `ollama:*`. By default any, but when "
+        "served only those of other settings. `*` also allows `claude-code` and `copilot`, which run "
+        "programs.",
+    )
+    max_calls: int | None = Field(default=None, ge=0, description="The most model calls of any run.")
+    max_tokens: int | None = Field(default=None, ge=0, description="The most tokens of any run.")
+    max_dollars: float | None = Field(default=None, ge=0, description="The most dollars of any run.")
 
-    http_timeout: float = Field(default=10, gt=0, le=86_400)
-    http_deadline: float = Field(default=60, gt=0, le=86_400)
-    http_retries: int = Field(default=2, ge=0)
-    contact: str | None = None
+    http_timeout: float = Field(default=10, gt=0, le=86_400, description="Seconds of silence before a request fails.")
+    http_deadline: float = Field(
+        default=60, gt=0, le=86_400, description="Seconds for a request with its redirects and retries."
+    )
+    http_retries: int = Field(
+        default=2, ge=0, description="Further tries after 429, a server error or a dropped connection."
+    )
+    contact: str | None = Field(default=None, description="Your email address or URL, sent in the User-Agent.")
 
-    model: str | None = None
-    models: dict[str, str] = Field(default_factory=dict)
-    model_timeout: float = Field(default=300, gt=0, le=86_400)
-    model_retries: int = Field(default=3, ge=0)
-    model_concurrency: int = Field(default=8, ge=1)
-    native_tools: bool = True
-    context_tokens: PositiveInt | dict[str, PositiveInt] | None = None
-    reasoning_tokens: NonNegativeInt | dict[str, NonNegativeInt] = REASONING_TOKENS
-    reasoning_effort: Effort | dict[str, Effort] = "low"
-    prices: dict[str, tuple[NonNegativeFloat, NonNegativeFloat]] = Field(default_factory=dict)
-    claude_program: str = "claude"
+    model: str | None = Field(default=None, description="The model for every role, as `provider:name`.")
+    models: dict[str, str] = Field(default_factory=dict, description="Role to model, for roles that differ.")
+    model_timeout: float = Field(default=300, gt=0, le=86_400, description="Seconds for one request to a model.")
+    model_retries: int = Field(
+        default=3, ge=0, description="Further tries after 408, 429, 5xx or a dropped connection."
+    )
+    model_concurrency: int = Field(default=8, ge=1, description="Requests to models at once, in one process.")
+    native_tools: bool = Field(default=True, description="With false, tools are offered through structured replies.")
+    context_tokens: PositiveInt | dict[str, PositiveInt] | None = Field(
+        default=None, description="The context size: one number, or a table by model."
+    )
+    reasoning_tokens: NonNegativeInt | dict[str, NonNegativeInt] = Field(
+        default=REASONING_TOKENS,
+        description="Added to the reply limit of a model that reasons: one number, or a table by model.",
+    )
+    reasoning_effort: Effort | dict[str, Effort] = Field(
+        default="low", description="`low`, `medium` or `high`: one level, or a table by model."
+    )
+    prices: dict[str, tuple[NonNegativeFloat, NonNegativeFloat]] = Field(
+        default_factory=dict, description="Model to `[input, output]`, in dollars per million tokens."
+    )
+    claude_program: str = Field(default="claude", description="The program behind `claude-code` models.")
 
     worker: WorkerSettings = WorkerSettings()
     tools: ToolSettings = ToolSettings()
