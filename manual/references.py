@@ -16,6 +16,9 @@ from owlsmith.state.settings import Settings
 
 # Their own page describes these.
 SECTIONS_ELSEWHERE = {"integrate"}
+# What --help adds for programmers, such as `<list[str]>` and `[x>=0]`.
+PYTHON_TYPE = re.compile(r" <list\[\w+\]>")
+RANGE = re.compile(r"\[[\d.<=]*x[<>=\d.]+\]|; [\d.<=]*x[<>=\d.]+(?=\])")
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -41,9 +44,10 @@ def as_default(value: Any) -> str:
 def commands() -> str:
     def describe(command: Any, words: list[str]) -> Iterator[str]:
         context = command.context_class(command)
+        arguments_first = sorted(command.params, key=lambda parameter: parameter.param_type_name)
         rows = [
-            (f"`{record[0]}`", as_prose(record[1]))
-            for parameter in command.params
+            (f"`{PYTHON_TYPE.sub('', record[0])}`", as_prose(RANGE.sub("", record[1])))
+            for parameter in arguments_first
             if (record := parameter.get_help_record(context))
         ]
         usage = " ".join(["owlsmith", *words, *command.collect_usage_pieces(context)])
