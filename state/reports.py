@@ -234,6 +234,7 @@ class ReferenceScore(TypedDict):
     recall: float
     f1: float
     reference: int
+    other_relations: NotRequired[dict[str, int]]  # how many of them were `found`, and are in the `reference`
 
 
 class IntegrateReport(TypedDict):

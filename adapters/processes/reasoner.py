@@ -10,7 +10,8 @@ import os
 import tempfile
 import threading
 import warnings
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -48,6 +49,7 @@ _RUSTDL_SETTINGS = {
 _STALLED = b"consistency: wedge Stalled"
 
 Result = TypeVar("Result", Consistency, Entailed)
+Meanwhile = Callable[[], object] | None
 
 _idle: list[ChildProcess] = []
 _lock = threading.Lock()
@@ -95,6 +97,7 @@ def check_classes(
     seconds: float,
     classes: Collection[Term] | None = None,
     explain: int = 20,
+    meanwhile: Meanwhile = None,
 ) -> Consistency:
     """Check whether an ontology is consistent, and which of its classes can have no instance.
 
@@ -104,12 +107,13 @@ def check_classes(
         seconds: The time limit, as for `check_consistency`.
         classes: The classes to check, if not all.
         explain: The most unsatisfiable classes to give an explanation for.
+        meanwhile: Work to do in this process while the reasoner runs, if it has to.
 
     Returns:
         The conflicts and the unsatisfiable classes. `unchecked` says what the reasoner could not decide.
     """
     asked = None if classes is None else tuple(classes)
-    return _ask(ReasoningTask(_logical(ontology), [], prefixes, asked, explain), seconds)
+    return _ask(ReasoningTask(_logical(ontology), [], prefixes, asked, explain), seconds, meanwhile)
 
 
 def _logical(ontology: Iterable[Triple]) -> list[Triple]:
@@ -135,13 +139,15 @@ def check_memberships(triples: Iterable[Triple], asked: Sequence[Membership], se
     return _run(EntailmentTask(_logical(triples), asked), seconds, Entailed(), "the question")
 
 
-def _ask(question: ReasoningTask, seconds: float) -> Consistency:
+def _ask(question: ReasoningTask, seconds: float, meanwhile: Meanwhile = None) -> Consistency:
     if not question.may_clash:
         return Consistency()
-    return _run(question, _allowed(question, seconds), Consistency(), question.subject)
+    return _run(question, _allowed(question, seconds), Consistency(), question.subject, meanwhile)
 
 
-def _run(question: ReasoningTask | EntailmentTask, seconds: float, found: Result, subject: str) -> Result:
+def _run(
+    question: ReasoningTask | EntailmentTask, seconds: float, found: Result, subject: str, meanwhile: Meanwhile = None
+) -> Result:
     """The child's fullest result, or `found` if it gives none, with the reason if it did not finish."""
     is_reusable = False
     try:
@@ -152,6 +158,8 @@ def _run(question: ReasoningTask | EntailmentTask, seconds: float, found: Result
     try:
         with child.exchange(seconds):
             child.send((question, seconds))
+            if meanwhile:
+                meanwhile()
             while isinstance(message := child.receive(), type(found)):
                 found = message
         if message is None:
@@ -165,6 +173,12 @@ def _run(question: ReasoningTask | EntailmentTask, seconds: float, found: Result
     finally:
         _release(child, is_reusable)
     return replace(found, unchecked=(*found.unchecked, reason), is_cut_short=True)
+
+
+def start_reasoner() -> None:
+    """Have a child start now, so that it is ready for a later question."""
+    with suppress(OSError):  # that question will say why none can be started
+        _release(_take_child(), is_reusable=True)
 
 
 def _take_child() -> ChildProcess:

@@ -47,8 +47,10 @@ def drive(runs: Runs, run: Run, settings: Settings, quiet: bool, answer: Any = N
     set_aside = write_folder(folder, state, given, settings)
     say(*_warnings(state["report"]), *([] if quiet else _summary(state["report"], folder)), *set_aside)
     say(*store_lines(state["report"], run.store, quiet))
-    if score := state["report"].get("score"):
+    if (score := state["report"].get("score", {})).get("reference"):
         print("precision {precision:.3f}  recall {recall:.3f}  F1 {f1:.3f}".format(**score))
+    if others := score.get("other_relations"):
+        print("other relations: found {found:,} of {reference:,}".format(**others))
     runs.finish(run, state["status"])
     return 0 if state["status"] == "accepted" else 1
 
@@ -82,8 +84,13 @@ def _knock_on(report: Mapping[str, Any]) -> list[str]:
     title = (
         f"The decisions changed {len(changes):,} other {'match' if len(changes) == 1 else 'matches'}, now in {REVIEW}"
     )
-    line = "'{subject_label}' {relation} '{object_label}' is now {after}: {why}"
-    return section(title, [printable(line.format(**change)) for change in changes])
+
+    def line(change: Mapping[str, Any]) -> str:
+        is_named = change["why"].startswith(f"'{change['subject_label']}'")
+        said = "{after}: {why}" if is_named else "{after}: '{subject_label}' {relation} '{object_label}', as {why}"
+        return printable(said.format(**change))
+
+    return section(title, [*map(line, changes)])
 
 
 def _relations(report: Mapping[str, Any]) -> list[str]:

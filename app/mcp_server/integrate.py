@@ -41,7 +41,7 @@ class IntegrateResult(FilesResult):
 def integrate(given: IntegrateArguments, call: Call) -> IntegrateResult:
     """Match two ontologies, remove the matches that conflict, and merge them.
 
-    The files are mappings.sssom.tsv, merged.ttl, review.tsv and others.
+    The files are mappings.sssom.tsv, merged.ttl, bridge.ttl, review.tsv and others.
     """
     source, target, background = call.file(given.source), call.file(given.target), call.files(given.background)
     folder, decisions = call.folder(given.output), call.files(given.decisions)
@@ -58,6 +58,7 @@ def integrate(given: IntegrateArguments, call: Call) -> IntegrateResult:
     report = state["report"]
     coherence = coherence_in(report)
     counts = f"Matched {counted(report['matches'], 'pair')}, with {counted(report['review'], 'row')} to review."
+    counts += f" The decisions changed {len(changes):,} more, now in review." if (changes := report["knock_on"]) else ""
     return IntegrateResult(
         summary=" ".join([*not_fully_checked(coherence["unchecked"]), counts, f"Coherence: {coherence['status']}."]),
         notes=[*notes, *report["notes"]],

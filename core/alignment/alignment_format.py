@@ -65,7 +65,7 @@ def score(found: Collection[Pair], reference: Reference) -> dict[str, float]:
     right = len(wanted & counted)
     return {
         "precision": round(right / max(len(counted), 1), 4),
-        "recall": round(right / len(wanted), 4),
-        "f1": round(2 * right / (len(counted) + len(wanted)), 4),
+        "recall": round(right / max(len(wanted), 1), 4),
+        "f1": round(2 * right / max(len(counted) + len(wanted), 1), 4),
         "reference": len(wanted),
     }

@@ -101,11 +101,12 @@ class Sides:
             (r for r in rulings if r.tier == "person" and not r.doubt), key=lambda r: (r.task != "match", r.key)
         )
         links = sorted(self.link(match) for match in matches if match.subject != match.object)
+        bridge = serialise(links, "turtle", self._turtle_prefixes)
         return {
             "alignment.rdf": write_alignment(matches, [_ontology_iri(side) for side in self.loaded]),
             SSSOM: write_sssom(mappings, self.source, self.target, self.prefixes),
-            "merged.ttl": self._merged(links),
-            "bridge.ttl": serialise(links, "turtle", self._turtle_prefixes),
+            "merged.ttl": f"{self.turtle}\n# The matches\n\n{bridge}" if links else self.turtle,
+            "bridge.ttl": bridge,
             REVIEW: self._table(_REVIEW, [*queue(rulings), *decided]),
             "edges.tsv": self._table(_PROPOSAL, of_task(rulings, "edge")),
             "placements.tsv": self._table(_PROPOSAL, [*of_task(rulings, "place"), *unplaced(rulings)]),
@@ -118,14 +119,16 @@ class Sides:
         )
         return write_table(columns.split(), ([row[column] for column in columns.split()] for row in rows))
 
-    def _merged(self, axioms: Iterable[Triple]) -> str:
+    @cached_property
+    def turtle(self) -> str:
+        """Both ontologies, with their imports."""
         documents = self.documents
         # An import that is in the file would be fetched again by whoever opens it, perhaps in another version.
         missing = {f"<{lost.iri}>" for side in self.loaded for lost in side.missing}
         imports, stated = OWL.imports, (triple for document in documents for triple in document.graph)
         triples = [triple for triple in stated if triple[1] != imports or triple[2] in missing]
         typed = frozenset().union(*(document.typed_strings for document in documents))
-        return serialise([*triples, *axioms], "turtle", self._turtle_prefixes, typed)
+        return serialise(triples, "turtle", self._turtle_prefixes, typed)
 
     @property
     def _turtle_prefixes(self) -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from itertools import count
 from time import monotonic
 
-from ...adapters.processes.reasoner import TRIPLES_PER_LIMIT, check_classes
+from ...adapters.processes.reasoner import TRIPLES_PER_LIMIT, check_classes, start_reasoner
 from ...core.alignment.coherence import find_clashes
 from ...core.alignment.coherence_status import Coherence
 from ...core.alignment.conflicts import ConflictSet
@@ -16,6 +16,13 @@ from ...state.events import announce
 
 # No further round is begun once the rounds together have taken this many times the limit of one.
 _LIMITS = 4
+# From this many triples on, the steps before the reasoner take long enough for it to start behind them.
+_LARGE = 10_000
+
+
+def start_early(sides: Sides) -> None:
+    if sum(len(document.graph) for document in sides.documents) >= _LARGE:
+        start_reasoner()
 
 
 def check_merge(
@@ -29,6 +36,6 @@ def check_merge(
             reason = f"the reasoner ran out of time ({allowed:.3g} s, see reasoner_timeout) while withdrawing matches"
             return Consistency(unchecked=(reason,))
         announce("validation", "Reasoning over the merge" + (f", round {number}" if number > 1 else ""))
-        return check_classes(triples, sides.terms.prefixes, limit, classes)
+        return check_classes(triples, sides.terms.prefixes, limit, classes, meanwhile=lambda: sides.turtle)
 
     return find_clashes(sides, final.kept, final.held, check, known)

@@ -5,29 +5,24 @@ from dataclasses import asdict
 from typing import Any, cast
 
 from ...adapters.loader import Source, load, read_source
-from ...core.alignment.alignment_format import Reference, read_alignment
-from ...core.alignment.alignment_graph import alignment_in
-from ...core.alignment.decisions import Terms, read_rows
+from ...core.alignment.decisions import read_rows
 from ...core.alignment.outputs import Sides
 from ...core.alignment.questions import Model
 from ...core.alignment.routing import MODELS
-from ...core.alignment.rulings import MATCH
 from ...core.alignment.standing_decisions import refuse_rivals, standing
 from ...core.alignment.versions import versions_note
 from ...core.budget import Budget
 from ...core.errors import InputError
-from ...core.rdf.content import extension, head
 from ...core.rdf.document import Loaded
-from ...core.rdf.parse import parse
 from ...core.rdf.traversal import grouped
 from ...core.text.english import counted
 from ...core.text.tables import table_text
 from ...state.events import announce
 from ...state.integrate import IntegrateInput, IntegrateRequest
-from ...state.requests import File
-from ...state.settings import Settings
 from ..run_store import writable_store
+from .coherence import start_early
 from .commit import decisions_in_store
+from .reference import read_reference
 from .resources import IntegrateResources
 
 
@@ -41,6 +36,7 @@ def prepare(resources: IntegrateResources, state: IntegrateInput) -> dict[str, A
     among = cast(list[Source], [*files.values()])
     loaded = [load([cast(Source, file)], settings, scope=scope, among=among) for scope, file in files.items()]
     sides = Sides((loaded[0], loaded[1]))
+    start_early(sides)
     terms, decisions, notes, tables = sides.terms, [], [], []
     for name, content in (read_source(cast(Source, file), settings) for file in state.decisions):
         found, said = terms.decisions(read_rows(content, name), name)
@@ -61,7 +57,7 @@ def prepare(resources: IntegrateResources, state: IntegrateInput) -> dict[str, A
         policy=state.policy,
         tasks=state.tasks,
         about=[term for name in state.about for term in terms.named(name)] or None,
-        reference=list(_reference(state.reference, terms, settings)) if state.reference else None,
+        reference=read_reference(state.reference, terms, settings) if state.reference else None,
         notes=[*versions_note(sides), *_missing(loaded), *notes],
         human=state.review == "human",
     )
@@ -100,20 +96,3 @@ def _missing(loaded: list[Loaded]) -> list[str]:
         f"{counted(len(iris), 'import')} could not be loaded: {reason.rstrip('.')} ({', '.join(iris)})."
         for reason, iris in lost.items()
     ]
-
-
-def _reference(file: File, terms: Terms, settings: Settings) -> Reference:
-    name, content = read_source(cast(Source, file), settings)
-    if extension(name) in (".ttl", ".trig", ".nt"):
-        reference = alignment_in(parse(content, name).graph)
-    elif head(content).lstrip().startswith("<"):
-        reference = read_alignment(content, name)
-    else:
-        decisions, _ = terms.decisions(read_rows(content, name), name)
-        reference = Reference([(d.subject, d.object) for d in decisions if d.accepted and d.relation == MATCH], [])
-    source, target = terms.source.entities, terms.target.entities
-    forward = sum(one in source and other in target for one, other in reference.pairs)
-    backward = sum(other in source and one in target for one, other in reference.pairs)
-    if not (forward or backward):
-        raise InputError("has no equivalence between these two ontologies.", name)
-    return reference if forward >= backward else Reference(*([(b, a) for a, b in pairs] for pairs in reference))

@@ -3,7 +3,6 @@
 from collections import Counter
 from typing import Any
 
-from ...core.alignment.alignment_format import Reference, score
 from ...core.alignment.blackboard import Blackboard
 from ...core.alignment.coherence_status import coherence_in
 from ...core.alignment.model_reliability import NEVER
@@ -16,7 +15,8 @@ from ...state.events import announce, measure
 from ...state.integrate import IntegrateState
 from ...state.ledger import usage_of
 from .commit import commit_merge
-from .resources import IntegrateResources, counterpart_pairs, rulings_of
+from .reference import scored
+from .resources import IntegrateResources, rulings_of
 
 FORMAT = 1
 
@@ -58,8 +58,7 @@ def report(resources: IntegrateResources, state: IntegrateState) -> dict[str, An
         "notes": list(dict.fromkeys((*brief["notes"], *state["notes"], *_model_notes(state, board)))),
     }
     if brief["reference"]:
-        reference = Reference(*([tuple(pair) for pair in pairs] for pairs in brief["reference"]))
-        summary["score"] = score(counterpart_pairs(found["matches"]), reference)
+        summary["score"] = scored(found["matches"], brief["reference"])
     # A run that an earlier version began has no tables.
     given = [(name, resources.artifacts.get(key)) for name, key in state.get("tables", ())]
     files = with_additions(sides.files(rulings), given, lambda: sides.terms)

@@ -193,7 +193,7 @@ def test_labels_stay_text_in_a_spreadsheet(inline):
         ({"policy": "api"}, "the policy api needs a model"),
         ({"tasks": ["dance"]}, "tasks cannot be 'dance'"),
         ({"about": ["Unicorn"]}, "neither ontology has a class 'Unicorn'"),
-        ({"reference": {"name": "r.rdf", "content": "<a/>"}}, "r.rdf: has no equivalence between these two"),
+        ({"reference": {"name": "r.rdf", "content": "<a/>"}}, "r.rdf: has no match between these two"),
         ({"decisions": [table(f"{SHOP}Unicorn\t\t{LIB}Book\taccept")]}, "neither ontology has the term"),
     ],
 )

@@ -39,7 +39,7 @@ SWAPPED = REQUEST | {"source": B, "target": A}
 @pytest.fixture(autouse=True)
 def no_reasoner(monkeypatch):
     """Its process costs more than all else here, and test_integrate_coherence.py covers it."""
-    monkeypatch.setattr("owlsmith.nodes.integrate.coherence.check_classes", lambda *_: Consistency())
+    monkeypatch.setattr("owlsmith.nodes.integrate.coherence.check_classes", lambda *_, **__: Consistency())
 
 
 def sssom(*rows):
@@ -209,6 +209,15 @@ def test_the_stores_queue_refuses_the_rival_of_a_match_and_its_rejections_hold(t
 
     (denied,) = (m for m in read_mappings(run(request=SWAPPED, store=path)["files"][SSSOM], "f") if m.negated)
     assert (denied.subject, denied.object) == ("<http://b.example/Bank>", "<http://a.example/Rope>")
+
+
+def test_a_reference_scores_the_other_relations_whichever_way_it_is_written():
+    rows = "a:Rope skos:broadMatch b:Sensor", "a:Bank skos:closeMatch b:Bank"
+    reference = {"name": "reference.rdf", "content": run(*rows)["files"]["alignment.rdf"]}
+
+    score = run(rows[0], request=SWAPPED | {"reference": reference})["report"]["score"]
+
+    assert (score["other_relations"], score["recall"]) == ({"found": 1, "reference": 2}, 1)
 
 
 def test_two_versions_are_pointed_to_diff():
