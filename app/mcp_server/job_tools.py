@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from ...core.errors import InputError
 from ...state.settings import Settings
 from ...tools.replies import bounded
-from . import diff, examples, generate, integrate, validate
+from . import diff, examples, generate, integrate, translate, validate
 from .ask import ask_job
 from .job import Call, JobResult, ServedJob
 
@@ -36,6 +36,7 @@ class JobTools:
             examples.JOB,
             diff.JOB,
             integrate.JOB,
+            translate.JOB,
             ask_job(settings),
         ]
         self.by_name = {job.run.__name__: job for job in jobs}

@@ -24,6 +24,7 @@ from . import (
     runs,
     serve,
     shapes,
+    translate,
     validate,
     worker,
 )
@@ -58,6 +59,7 @@ def _options(
 app.command()(generate.generate)
 app.command()(recipe.recipe)
 app.command()(integrate.integrate)
+app.command()(translate.translate)
 app.command()(shapes.shapes)
 app.command()(validate.validate)
 app.command()(resume.resume)

@@ -102,6 +102,19 @@ def test_bulk_data_and_a_recipe_are_written(call, root):
     assert "a :Owl" in call("generate", **ZOO, recipe="recipe.yaml")["data"]
 
 
+def test_translate_gives_the_data_and_what_is_left(call, root, turtle):
+    (root / "d.ttl").write_text(turtle(":otto a :Owl ; :age 3 ."))
+    (root / "m.tsv").write_text(
+        "subject_id,predicate_id,object_id\nhttp://example.org/zoo#Owl,skos:broadMatch,urn:x:Bird"
+    )
+    found = call("translate", data="d.ttl", mappings=["m.tsv"])
+    assert "a <urn:x:Bird>" in found["files"]["data.trig"]
+    assert "http://example.org/zoo#age" in [left["term"] for left in found["untranslated"]]
+    assert "is outside" in call("translate", True, data="d.ttl", mappings=["m.tsv"], output="../out.ttl")
+    call("translate", True, data="d.ttl", mappings=["m.tsv"], output="out.ttl")
+    assert (root / "out.ttl").read_text() == found["files"]["data.trig"]
+
+
 def test_diff_gives_each_change_with_its_witness(call, root, turtle):
     (root / "new.ttl").write_text(turtle(":Keeper rdfs:subClassOf [ owl:onProperty :name ; owl:minCardinality 1 ] ."))
     found = call("diff", old="zoo.ttl", new="new.ttl")

@@ -1,0 +1,1 @@
+"""Matching the individuals of two datasets."""

@@ -1,0 +1,1 @@
+"""Rewriting data into another vocabulary by a mapping set."""
