@@ -69,6 +69,11 @@ class Runner:
         """Read the thread's latest checkpoint."""
         return self._graph.get_state(self._config)
 
+    def last_state(self) -> StateSnapshot | None:
+        """Read this run's latest checkpoint, even if later runs have used its thread."""
+        top = {"configurable": self._config["configurable"] | {"checkpoint_ns": ""}}
+        return next(iter(self._graph.get_state_history(top, filter=self._config["metadata"], limit=1)), None)
+
     def advance(
         self,
         request: Mapping[str, Any],

@@ -2,9 +2,9 @@
 
 from fastapi import APIRouter
 
-from . import page, review_routes, runs, uploads
+from . import curation_routes, page, review_routes, runs, uploads
 
 # These routes serve our own page, and are no part of the API.
 router = APIRouter(include_in_schema=False)
-for part in (page, runs, review_routes, uploads):
+for part in (page, runs, curation_routes, review_routes, uploads):
     router.include_router(part.router)

@@ -13,6 +13,7 @@ from ...core.ontology import Ontology
 from ...core.rdf.terms import is_blank, text
 from ...core.store import Refused, Store
 from ..server.refusal import Refusal
+from ..server.row_names import WORDS, curies_of
 from ..server.run_routes import AppRegistry
 from .neighbourhood import short_name
 
@@ -28,12 +29,15 @@ class ReviewDecision(BaseModel):
 @router.get("")
 def pending(registry: AppRegistry) -> list[dict[str, Any]]:
     with open_store(_path(registry), read_only=True) as store, store.reading():
-        return [{"id": item.id, "status": item.status} | _row(item, store) for item in ReviewQueue(store).items()]
+        rows = (_row(item, store) | {"id": item.id, "status": item.status} for item in ReviewQueue(store).items())
+        return [row | curies_of(row, store.prefixes) | {"words": WORDS.get(row.get("relation", ""))} for row in rows]
 
 
 @router.post("/{id}")
 def decide(id: str, verdict: ReviewDecision, registry: AppRegistry) -> dict[str, str]:
     with open_store(_path(registry)) as store:
+        if (status := ReviewQueue(store).get(id).status) != "pending":
+            raise Refusal(409, f"this has been {status} meanwhile, so your decision was not taken.")
         try:
             return {"status": ReviewQueue(store).decide(id, verdict.decision).status}
         except Refused as refusal:

@@ -19,7 +19,7 @@ from .run_data import RunData
 
 Count = Annotated[int, Query(ge=0, lt=2**31)]
 Words = Annotated[str, Query(max_length=500)]
-_HEAVY = ("data", "files")
+_HEAVY = ("data", "files", "matches", "edges", "placements", "queue")
 _MAIN_FILES = ("data.", "alignment.")
 
 router = APIRouter(prefix="/dashboard")

@@ -10,12 +10,10 @@ const side = (label, id) => h(".term", h("strong", label), id && h("code.quiet",
 export function proposal(row, controls) {
   const claim = h(
     ".claim",
-    side(row.subject_label, row.subject_id),
-    row.relation && [h("span.relation", row.relation), side(row.object_label, row.object_id)],
+    side(row.subject_label, row.subject_curie),
+    row.relation && [h("span.relation", row.words ?? row.relation), side(row.object_label, row.object_curie)],
   );
-  const standing = [row.confidence != null && `${percent(row.confidence)} confident`, row.now && `now ${row.now}`]
-    .filter(Boolean)
-    .join(", ");
+  const standing = row.confidence != null && `${percent(row.confidence)} confident`;
   const evidence = h(
     ".evidence",
     h(".row", row.reason && pill(titled(row.reason), "warn"), h("small", standing)),
