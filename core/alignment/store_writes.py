@@ -1,6 +1,6 @@
 """Bring a store in line with a run's rulings: retract what no longer holds, and keep its review queue current."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
@@ -19,7 +19,7 @@ from .rulings import Ruling
 from .stored_decisions import KIND, decision_in
 
 _OWN_SOURCES = ("<urn:owlsmith:integrated:", "<urn:owlsmith:model:", "<urn:owlsmith:review:")
-_REPLACED = "a person decided on another relation for this pair"
+_REPLACED = "a person decided otherwise"
 
 
 def triples_of(ruling: Ruling, sides: Sides) -> list[Triple]:
@@ -65,15 +65,33 @@ class StoreWrites:
                 found = True
         return found
 
-    def retract_other_relations(self) -> list[Ruling]:
-        """Retract what earlier runs said of the pairs that people have now decided otherwise, and return that."""
+    def retract_replaced(self) -> list[Ruling]:
+        """Retract what earlier runs said of the terms that people have now decided otherwise, and return it."""
         decided = [r for r in self._rulings if r.task == "match" and r.tier == "person"]
         stated = {ruling.key for ruling in decided}
         # An accepted placement is stated by the same triple as a broad match.
         placed = {triples_of(r, self._sides)[0] for r in self._rulings if r.task == "place" and r.is_sure}
         others = (replace(r, relation=relation) for r in decided for relation in MATCH_RELATIONS)
         stale = (r for r in others if r.key not in stated and triples_of(r, self._sides)[0] not in placed)
-        return [ruling for ruling in stale if self.retract(ruling, _REPLACED)]
+        rivals = (rival for ruling in decided if ruling.holds for rival in self.committed_rivals(ruling))
+        return [ruling for ruling in (*stale, *rivals) if self.retract(ruling, _REPLACED)]
+
+    def committed_rivals(self, ruling: Ruling) -> list[Ruling]:
+        """The equivalences of earlier runs that give one of its terms another counterpart."""
+        if ruling.relation != EXACT or ruling.subject == ruling.object:
+            return []
+        predicate, closure = triples_of(ruling, self._sides)[0][1], self._store.closure
+        of_source, of_target = (
+            sorted({*closure.objects(term, predicate), *closure.subjects(predicate, term)} & there.entities.keys())
+            for term, there in ((ruling.subject, self._sides.target), (ruling.object, self._sides.source))
+        )
+        found = [replace(ruling, object=other, tier="evidence") for other in of_source]
+        found += (replace(ruling, subject=other, tier="evidence") for other in of_target)
+        return [rival for rival in found if self._are_rivals(ruling, rival) and self._is_from_a_run(rival)]
+
+    def _is_from_a_run(self, ruling: Ruling) -> bool:
+        sources = (source for triples in self._spellings(ruling) for source, _ in self._sources(triples[0]))
+        return any(source.startswith(_OWN_SOURCES) for source in sources)
 
     def submit(self, ruling: Ruling, reason: str) -> Item:
         """Queue a ruling for review, unless it is there already in either direction."""
@@ -131,11 +149,16 @@ class StoreWrites:
         exact = (r for r in self._rulings if r.relation == EXACT and r.subject != r.object)
         return grouped((end, r) for r in exact for end in ((0, r.subject), (1, r.object)))
 
-    def _rivals(self, ruling: Ruling) -> Iterator[Ruling]:
-        def sharing(end: int, term: Term) -> Iterable[Ruling]:
-            same = self._equivalences.get((end, term), ()) if ruling.relation == EXACT else ()
-            return (rival for rival in same if rival.key != ruling.key)
+    def _rivals(self, ruling: Ruling) -> list[Ruling]:
+        """In this run and in the store."""
+        ends = ((0, ruling.subject), (1, ruling.object)) if ruling.relation == EXACT else ()
+        sharing = (rival for end in ends for rival in self._equivalences.get(end, ()))
+        return [*(rival for rival in sharing if self._are_rivals(ruling, rival)), *self.committed_rivals(ruling)]
 
-        source, target = self._sides.source, self._sides.target
-        yield from (r for r in sharing(0, ruling.subject) if not are_duplicates(target, r.object, ruling.object))
-        yield from (r for r in sharing(1, ruling.object) if not are_duplicates(source, r.subject, ruling.subject))
+    def _are_rivals(self, one: Ruling, other: Ruling) -> bool:
+        """For two equivalences that share a term."""
+        if one.key == other.key:
+            return False
+        if one.subject == other.subject:
+            return not are_duplicates(self._sides.target, one.object, other.object)
+        return not are_duplicates(self._sides.source, one.subject, other.subject)

@@ -52,10 +52,16 @@ def _write(state: IntegrateState, sides: Sides, store: Store) -> StoreReport:
             committed += store.add_dataset(Dataset(quads, document.prefixes, document.typed_strings), source).committed
     writes, withdrawn = StoreWrites(store, sides, rulings, origin, facts), _withdrawn(state, rulings)
     retracted = [r for r, why in withdrawn.items() if writes.retract(r, _reason(r, why), r.tier == "person")]
-    replaced = writes.retract_other_relations()
+    replaced = writes.retract_replaced()
     sure = [r for r in rulings if r.is_sure and not (r.tier == "person" and writes.is_confirmed(r))]
-    decided = [(ruling.key, facts(ruling)) for ruling in sure]
+    rivalled = {
+        r.key: f"It holds {_in_words(rivals[0], sides)}."
+        for r in sure
+        if r.tier != "person" and (rivals := writes.committed_rivals(r))
+    }
+    decided = [(ruling.key, facts(ruling)) for ruling in sure if ruling.key not in rivalled]
     added, refused = _add_what_fits(store, decided)
+    refused |= rivalled
     committed, queued = committed + added, 0
     for ruling in rulings:
         if ruling.key in refused:

@@ -1,5 +1,4 @@
 import csv
-from pathlib import Path
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
@@ -198,7 +197,7 @@ def test_a_stores_decisions_bind_later_runs_in_either_direction(tmp_path):
 
 
 def test_the_stores_queue_refuses_the_rival_of_a_match_and_its_rejections_hold(tmp_path):
-    path, rival = Path(tmp_path / "s.db"), "a:Rope skos:exactMatch b:Bank - LexicalMatching .6"
+    path, rival = tmp_path / "s.db", "a:Rope skos:exactMatch b:Bank - LexicalMatching .6"
     run(rival, store=path)
     with open_store(path) as store:
         queue = ReviewQueue(store)
@@ -209,6 +208,20 @@ def test_the_stores_queue_refuses_the_rival_of_a_match_and_its_rejections_hold(t
 
     (denied,) = (m for m in read_mappings(run(request=SWAPPED, store=path)["files"][SSSOM], "f") if m.negated)
     assert (denied.subject, denied.object) == ("<http://b.example/Bank>", "<http://a.example/Rope>")
+
+
+def test_the_rival_of_an_earlier_runs_match_waits_until_a_person_accepts_it(tmp_path):
+    path, rope = tmp_path / "s.db", "<http://a.example/Rope>"
+    earlier = A | {"content": A["content"].replace(":Bank a owl:Class .", "")}
+    run("a:Rope skos:exactMatch b:Bank - LexicalMatching", request=REQUEST | {"source": earlier}, store=path)
+
+    second = run(store=path)["report"]["store"]
+    third = run("a:Bank skos:exactMatch b:Bank", request=SWAPPED, store=path)["report"]["store"]
+
+    assert second["queued"] == 1 and "it holds 'rope' equivalent 'bank'" in second["warnings"][0].lower()
+    assert "which a decision replaced" in third["warnings"][0]
+    with open_store(path) as store:
+        assert not store.why(rope, OWL.equivalentClass, "<http://b.example/Bank>") and not ReviewQueue(store).items()
 
 
 def test_a_reference_scores_the_other_relations_whichever_way_it_is_written():
