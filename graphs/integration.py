@@ -9,6 +9,7 @@ from langgraph.types import Checkpointer
 from ..nodes.integrate import orchestrator, routers, subagents
 from ..nodes.integrate.checks import check_proposals
 from ..nodes.integrate.human_review import human_review
+from ..nodes.integrate.instances import instances
 from ..nodes.integrate.investigator import investigate
 from ..nodes.integrate.prepare import prepare
 from ..nodes.integrate.report import report
@@ -48,6 +49,7 @@ def build_integrate(settings: Settings | None = None, checkpointer: Checkpointer
     graph.add_node("extraction", partial(subagents.extraction, resources))
     graph.add_node("reasoning", partial(subagents.reasoning, resources))
     graph.add_node("check_proposals", partial(check_proposals, resources))
+    graph.add_node("instances", partial(instances, resources))
     graph.add_node("human_review", partial(human_review, resources))
     graph.add_node("report", partial(report, resources))
 
@@ -64,6 +66,7 @@ def build_integrate(settings: Settings | None = None, checkpointer: Checkpointer
     graph.add_edge("extraction", "reasoning")
     graph.add_conditional_edges("reasoning", routers.after_reasoning)
     graph.add_conditional_edges("check_proposals", routers.after_checks)
+    graph.add_conditional_edges("instances", routers.after_instances)
     graph.add_edge("human_review", "validation")
     graph.add_edge("report", END)
     return compile_job(graph, checkpointer, "integrate")

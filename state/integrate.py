@@ -22,6 +22,7 @@ class IntegrateInput(GraphInput):
     policy: Policy = Field(default="routed", description="Which tiers may answer.")
     tasks: list[Task] = Field(default=[*TASKS], description="What to do. Without match, the evidence alone matches.")
     about: list[str] = Field(default=[], description="Find edges and parents for these classes only.")
+    instances: bool = Field(default=False, description="Also match the individuals, by keys, names and values.")
     review: Literal["auto", "human"] = Field(default="auto", description="With human, stop for the review queue.")
 
 
@@ -59,6 +60,7 @@ class IntegrateRequest(TypedDict):
     reference: list[Any] | None
     notes: list[str]
     human: bool
+    instances: NotRequired[bool]
 
 
 class IntegrateState(IntegrateOutput):
@@ -78,7 +80,7 @@ class IntegrateState(IntegrateOutput):
     dried_up: list[Task]  # tasks on which asking no longer pays
     starved: Annotated[list[str], collected]  # questions that the budget kept from a model
 
-    rulings: dict[Task, list[dict[str, Any]]]  # each a Ruling, as a dict
+    rulings: dict[Task | Literal["individuals"], list[dict[str, Any]]]  # each a Ruling, as a dict
     conflicts: list[dict[str, Any]]  # among the matches, as the report gives them
     coherence: Coherence  # what the reasoner found in the merge
     clashes: list[Any] | None  # the sets of matches that it showed cannot all be kept

@@ -264,5 +264,6 @@ class IntegrateReport(TypedDict):
     usage: TotalUsage
     log: list[str]
     notes: list[str]
+    individuals: NotRequired[dict[str, int]]  # with instances: source, target, matches, same_as and review
     score: NotRequired[ReferenceScore]  # with a reference
     store: NotRequired[StoreReport]

@@ -18,6 +18,9 @@ from .output import STANDARD_OUTPUT, printable, say, section, tokens_and_price
 from .running import execute, with_dashboard, with_models
 from .store_option import store_lines, with_store
 
+_INDIVIDUALS = (
+    "Individuals: {source:,} and {target:,}. Matched {matches:,}, {same_as:,} as owl:sameAs. To review: {review:,}."
+)
 _CAUSES = {
     "the ontologies": "even with no match",
     "accepted matches": "because of matches that a person accepted",
@@ -119,6 +122,7 @@ def _summary(report: Mapping[str, Any], folder: Path) -> list[str]:
         *section("Models", report["log"], 12),
         f"Matched {counted(report['matches'], 'pair')}{tiers and f' ({tiers})'}. Conflicts removed {removed:,}.",
         *_relations(report),
+        *([_INDIVIDUALS.format(**report["individuals"])] if "individuals" in report else []),
         *(["The reasoner found the merge consistent, and no class unsatisfiable."] if is_coherent else []),
         f"Proposed {counted(report['edges'], 'edge')} and {counted(report['placements'], 'placement')}{likely}."
         + unplaced,

@@ -61,7 +61,7 @@ def write_folder(folder: Path, state: Mapping[str, Any], given: list[str], setti
 
 def stored_sides(state: Mapping[str, Any], settings: Settings) -> Sides:
     one, other = (Loaded.from_json(json.loads(Artifacts(settings).get(key))) for key in state["brief"]["sides"])
-    return Sides((one, other))
+    return Sides((one, other), state["brief"].get("instances", False))
 
 
 def _tables(folder: Path, settings: Settings) -> dict[Path, str]:

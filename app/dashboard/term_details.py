@@ -23,7 +23,7 @@ def _details(sides: Sides, home: EntitySet, term: Term) -> dict[str, Any]:
     def named(one: Term) -> dict[str, str]:
         return {"id": text(one), "label": home.label(one)}
 
-    entity = home.entities.get(term) or Entity(term, "class", home.label(term))
+    entity = home.with_individuals.get(term) or Entity(term, "class", home.label(term))
     names = (name.text.replace("_", " ") for name in entity.names if name.role != "local name")
     path = _path_to(home, term)
     lists = {

@@ -20,6 +20,7 @@ class IntegrateArguments(Arguments):
     target: str = Field(description="The ontology to match it against.")
     background: Files = Field(default=[], description="Other ontologies, whose synonyms can link the two.")
     decisions: Files = Field(default=[], description="An edited review.tsv, or SSSOM files. They hold.")
+    instances: bool = Field(default=False, description="Also match the individuals, by keys, names and values.")
     output: OutputFolder = None
 
 
@@ -49,6 +50,7 @@ def integrate(given: IntegrateArguments, call: Call) -> IntegrateResult:
         _check_outputs(folder, [source, target, *background])
         check_folder(folder, decisions, call.settings)
     request = {"source": source, "target": target, "background": background, "decisions": decisions}
+    request |= {"instances": given.instances}
     state = call.run_graph(build_integrate(call.settings), "integrate", request, folder)
     if folder:
         _check_outputs(folder, state["read"])

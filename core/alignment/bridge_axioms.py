@@ -37,7 +37,7 @@ _NEIGHBOURS, _MOST_TERMS = 40, 600
 
 def axiom(source: EntitySet, target: EntitySet, one: Term, other: Term, relation: str = EXACT) -> Triple:
     """The triple that states a match, for the kinds of its terms."""
-    return axiom_of(one, relation, other, (source.entities[one].kind, target.entities[other].kind))
+    return axiom_of(one, relation, other, (source.with_individuals[one].kind, target.with_individuals[other].kind))
 
 
 class BridgeAxioms(DraftGraph):

@@ -154,15 +154,21 @@ class Terms:
 
     @cached_property
     def _folded(self) -> dict[str, list[Term]]:
-        terms = dict.fromkeys((*self.source.entities, *self.target.entities))
+        terms = dict.fromkeys((*self.source.with_individuals, *self.target.with_individuals))
         return grouped((term.casefold(), term) for term in terms)
 
     def oriented(self, decision: Decision) -> Decision | str:
         """The decision with the source's term first, or what is wrong with it."""
         subject, other = self._known(decision.subject), self._known(decision.object)
-        decision, sides = decision._replace(subject=subject, object=other), (self.source.entities, self.target.entities)
+        decision = decision._replace(subject=subject, object=other)
+        sides = self.source.with_individuals, self.target.with_individuals
         if unknown := [term for term in (subject, other) if not any(term in side for side in sides)]:
             return f"neither ontology has the term {unknown[0]}. Mend the row, or clear its decision."
+        individuals = [term in self.source.individuals or term in self.target.individuals for term in (subject, other)]
+        if any(individuals):
+            sides = self.source.individuals, self.target.individuals
+            if not (all(individuals) and decision.relation in MATCH_RELATIONS):
+                return "an individual can only be matched, and only with another individual."
         if decision.relation in RELATIONS:
             together = any(subject in side and other in side for side in sides)
             if together or decision.relation != "subClassOf":

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
@@ -74,9 +74,15 @@ class EntitySet:
     links: tuple[tuple[Term, Term], ...] = ()
     # For terms that are not entities, such as imported classes.
     labels: dict[Term, str] = field(default_factory=dict)
+    # Only where individuals are matched too, which is a step of its own.
+    individuals: dict[Term, Entity] = field(default_factory=dict)
+
+    @cached_property
+    def with_individuals(self) -> Mapping[Term, Entity]:
+        return self.individuals | self.entities if self.individuals else self.entities
 
     def label(self, iri: Term) -> str:
-        entity = self.entities.get(iri)
+        entity = self.with_individuals.get(iri)
         return entity.label if entity else self.labels.get(iri) or local_name(iri)
 
     def parents(self, iri: Term) -> tuple[Term, ...]:
@@ -120,7 +126,7 @@ def read_ontology(loaded: Loaded) -> EntitySet:
         missing = "".join(f" The import {lost.iri} could not be read: {lost.reason}" for lost in loaded.missing)
         raise InputError(
             "there is nothing to match: it has no classes, properties or SKOS concepts that are not deprecated. "
-            f"Give an ontology or a thesaurus, not instance data or shapes alone.{missing}",
+            f"Give an ontology or a thesaurus, not shapes alone. For instance data, add --instances.{missing}",
             name,
         )
 

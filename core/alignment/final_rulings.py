@@ -110,7 +110,7 @@ class FinalRulings:
             rival = best.get(pair := (ruling.subject, ruling.object), ruling)
             best[pair] = max(rival, ruling, key=lambda r: (r.holds, r.confidence))
         for pair in sorted(given.keys() - self._decided_pairs):
-            best[pair] = _with_file(best.get(pair), given[pair])
+            best[pair] = with_file(best.get(pair), given[pair])
         return {r.key: r for r in (*(r for r in rulings if r.tier == "person"), *best.values())}
 
     @cached_property
@@ -165,7 +165,7 @@ class FinalRulings:
         ], conflicts
 
 
-def _with_file(own: Ruling | None, row: Decision) -> Ruling:
+def with_file(own: Ruling | None, row: Decision) -> Ruling:
     """The ruling on a pair that a program's row in a given file is about. The run's own stays if it says as much."""
     if own and own.holds and own.key == row.key and row.accepted and own.confidence >= row.confidence:
         return own

@@ -1,23 +1,25 @@
 """Write the results of integrate: the alignment, SSSOM, the merged ontology and the review tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from ..rdf.document import Document, Loaded
 from ..rdf.invented_prefixes import with_prefixes_for
 from ..rdf.prefixes import Prefixes
-from ..rdf.terms import Triple, is_iri, text
+from ..rdf.terms import Term, Triple, is_iri, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
 from ..rdf.write import serialise
 from ..text.tables import write_table
 from .alignment_format import write_alignment
 from .decisions import Terms
-from .entities import EntitySet, read_ontology
+from .entities import Entity, EntitySet, read_ontology
+from .instances.individuals import Individuals
+from .instances.matching import InstanceMatch, match_individuals
 from .knock_on import KNOCK_ON, KnockOn
 from .relations import axiom_of, unconfirmed_link
-from .rulings import Ruling
+from .rulings import Key, Ruling
 from .sssom import write_sssom
 
 REVIEW, SSSOM, REPORT = "review.tsv", "mappings.sssom.tsv", "report.json"
@@ -35,6 +37,7 @@ class Sides:
     """The two ontologies, as they were loaded and as they are matched."""
 
     loaded: tuple[Loaded, Loaded]
+    instances: bool = False  # whether the individuals are matched too
 
     @property
     def documents(self) -> list[Document]:
@@ -42,11 +45,24 @@ class Sides:
 
     @cached_property
     def source(self) -> EntitySet:
-        return replace(read_ontology(self.loaded[0]), name="the source")
+        return replace(read_ontology(self.loaded[0]), name="the source", individuals=self._entities(0))
 
     @cached_property
     def target(self) -> EntitySet:
-        return replace(read_ontology(self.loaded[1]), name="the target")
+        return replace(read_ontology(self.loaded[1]), name="the target", individuals=self._entities(1))
+
+    @cached_property
+    def _individuals(self) -> list[Individuals]:
+        return [*map(Individuals, self.loaded)]
+
+    def _entities(self, end: int) -> dict[Term, Entity]:
+        side = self._individuals[end] if self.instances else None
+        return {term: Entity(term, "individual", side.label(term)) for term in side.iris} if side else {}
+
+    @cached_property
+    def individual_matches(self) -> Callable[[tuple[Key, ...]], list[InstanceMatch]]:
+        """Those that follow from some matches of classes and properties. A review asks for the same again and again."""
+        return lru_cache(2)(partial(match_individuals, self._individuals))
 
     @cached_property
     def prefixes(self) -> dict[str, str]:
@@ -54,7 +70,7 @@ class Sides:
         declared: dict[str, str] = {}
         for document in self.documents:
             declared |= {name: to for name, to in document.prefixes.items() if name and name not in declared}
-        terms = (*self.source.entities, *self.target.entities)
+        terms = (*self.source.with_individuals, *self.target.with_individuals)
         return with_prefixes_for(terms, declared, self.loaded[0].roots[0].graph)
 
     @cached_property
@@ -89,7 +105,7 @@ class Sides:
 
     def link(self, match: Ruling) -> Triple:
         """A match as it stands in the merge: its axiom if it is sure, and else a weaker link."""
-        kinds = self.source.entities[match.subject].kind, self.target.entities[match.object].kind
+        kinds = self.source.with_individuals[match.subject].kind, self.target.with_individuals[match.object].kind
         return axiom_of(*match.key, kinds) if match.is_sure else unconfirmed_link(*match.key)
 
     def files(self, rulings: Sequence[Ruling]) -> dict[str, str]:

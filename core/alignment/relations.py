@@ -68,6 +68,8 @@ def upward_links(one: Term, relation: str, other: Term) -> list[tuple[Term, Term
 
 def axiom_of(one: Term, relation: str, other: Term, kinds: tuple[Kind, Kind]) -> Triple:
     """The triple that states a match: in OWL between two classes or two properties of one kind, and else in SKOS."""
+    if kinds == ("individual", "individual") and relation == EXACT:
+        return one, OWL.sameAs, other
     are_classes = kinds == ("class", "class")
     are_properties = all(kind.endswith("property") for kind in kinds) and (kinds[0] == kinds[1] or "property" in kinds)
     if relation in (CLOSE, RELATED) or not (are_classes or are_properties):

@@ -28,6 +28,7 @@ _TYPES: dict[Kind, str] = {
     "data property": "owl data property",
     "property": "rdf property",
     "concept": "skos concept",
+    "individual": "owl named individual",
 }
 _UNNAMED = "urn:owlsmith:mappings:"
 _SET_ID = re.compile(f"(?<=mapping_set_id: ){_UNNAMED}[0-9a-f]*$")
@@ -58,8 +59,10 @@ def write_sssom(matches: Sequence[Ruling], source: EntitySet, target: EntitySet,
     """A match that does not hold is written with the modifier Not, and the confidence is then that of the denial."""
     curies, rows = _Curies(prefixes), []
     for match in matches:
-        one, other = source.entities[match.subject], target.entities[match.object]
+        one, other = source.with_individuals[match.subject], target.with_individuals[match.object]
         predicate = f"skos:{local_name(MATCH_RELATIONS[match.relation].predicate)}"
+        if one.kind == "individual" and match.relation == EXACT and (match.is_sure or not match.holds):
+            predicate = "owl:sameAs"
         rows.append(
             (
                 *(curies.of(one.iri, "source"), one.label, predicate, curies.of(other.iri, "target")),

@@ -11,14 +11,14 @@ from .relations import MATCH_RELATIONS, relation_named
 
 KIND = "integration"
 _PREDICATES = (
-    *(OWL.equivalentClass, OWL.equivalentProperty, RDFS.subClassOf, RDFS.subPropertyOf),
+    *(OWL.equivalentClass, OWL.equivalentProperty, RDFS.subClassOf, RDFS.subPropertyOf, OWL.sameAs),
     *(spellings.predicate for spellings in MATCH_RELATIONS.values()),
 )
 
 
 def stored_decisions(store: Store, terms: Terms) -> list[Decision]:
     """Those about these two ontologies, with the source's term first."""
-    known = terms.source.entities.keys() | terms.target.entities.keys()
+    known = {*terms.source.with_individuals, *terms.target.with_individuals}
     found = (terms.oriented(decision) for decision in all_decisions(store) if known.issuperset(decision.pair))
     return [decision for decision in found if isinstance(decision, Decision)]
 

@@ -172,7 +172,7 @@ class _NewTables:
         if OUR_COMMENT.match(row.get(_COMMENT, "")):
             return False
         terms, review = self._terms(), self.opened[REVIEW]
-        if key[0] not in terms.source.entities or key[2] not in terms.target.entities:
+        if key[0] not in terms.source.with_individuals or key[2] not in terms.target.with_individuals:
             return True
         places = (review.positions.get((key[0], relation, key[2])) for relation in MATCH_RELATIONS)
         return key[1] != EXACT and not any(

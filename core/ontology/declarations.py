@@ -10,7 +10,7 @@ from ..rdf.traversal import reachable
 from ..rdf.vocabulary import OWL, RDF, RDFS, SH, SKOS, XSD, is_built_in
 
 # A plain "property" is an rdf:Property that does not say whether its values are things or data.
-Kind = Literal["class", "object property", "data property", "property", "concept"]
+Kind = Literal["class", "object property", "data property", "property", "concept", "individual"]
 
 _DECLARATIONS: tuple[tuple[Term, Kind], ...] = (
     (OWL.Class, "class"),

@@ -10,7 +10,6 @@ from ...adapters.store_file import open_store
 from ...core.alignment.decisions import Decision, Terms
 from ...core.alignment.knock_on import KNOCK_ON
 from ...core.alignment.outputs import Sides
-from ...core.alignment.questions import TASKS
 from ...core.alignment.rulings import Key, Ruling
 from ...core.alignment.store_writes import StoreWrites, triples_of
 from ...core.alignment.stored_decisions import stored_decisions
@@ -22,7 +21,7 @@ from ...state.integrate import IntegrateState
 from ...state.reports import StoreReport
 from ...state.requests import StoreReference
 from ..run_store import chosen_store, commit, located, model_source
-from .resources import IntegrateResources, rulings_of
+from .resources import IntegrateResources, all_rulings
 
 
 def commit_merge(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
@@ -36,7 +35,7 @@ def commit_merge(resources: IntegrateResources, state: IntegrateState) -> dict[s
 
 def _write(state: IntegrateState, sides: Sides, store: Store) -> StoreReport:
     """Commit both ontologies and the sure rulings, queue the doubtful ones, and retract the withdrawn ones."""
-    keys, rulings = state["brief"]["sides"], rulings_of(state, *TASKS)
+    keys, rulings = state["brief"]["sides"], all_rulings(state)
     origin = f"<urn:owlsmith:integrated:{digest(' '.join(keys))[:16]}>"
     models: dict[str, str] = {str(tier): name for tier, name in state["brief"]["models"].items()}
 

@@ -7,12 +7,11 @@ from typing import Any
 from langgraph.types import interrupt
 
 from ...core.alignment.outputs import queue
-from ...core.alignment.questions import TASKS
 from ...core.alignment.standing_decisions import with_rows
 from ...core.errors import InputError
 from ...state.integrate import IntegrateState
 from ...state.reports import KnockOnRow
-from .resources import IntegrateResources, decisions_of, rulings_of
+from .resources import IntegrateResources, all_rulings, decisions_of
 
 _LISTS = ("accept", "reject", "rows")
 _HOW = (
@@ -25,7 +24,7 @@ _HOW = (
 def human_review(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     """Wait for a person's decisions. A bad reply is asked for again: an error would stay in the checkpoint."""
     sides = resources.sides(state)
-    items = [{"id": id} | sides.row(ruling) for id, ruling in enumerate(queue(rulings_of(state, *TASKS)), 1)]
+    items = [{"id": id} | sides.row(ruling) for id, ruling in enumerate(queue(all_rulings(state)), 1)]
     shown = state.get("knock_on", [])
     question = {"stage": "review", "how": _HOW, "knock_on": unseen_changes(state) if state["reviewed"] else shown}
     while True:

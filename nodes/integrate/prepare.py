@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from ...adapters.loader import Source, load, read_source
 from ...core.alignment.decisions import read_rows
+from ...core.alignment.instances.individuals import with_used_terms
 from ...core.alignment.outputs import Sides
 from ...core.alignment.questions import Model
 from ...core.alignment.routing import MODELS
@@ -22,6 +23,7 @@ from ...state.integrate import IntegrateInput, IntegrateRequest
 from ..run_store import writable_store
 from .coherence import start_early
 from .commit import decisions_in_store
+from .instances import individuals_note
 from .reference import read_reference
 from .resources import IntegrateResources
 
@@ -35,7 +37,9 @@ def prepare(resources: IntegrateResources, state: IntegrateInput) -> dict[str, A
     files = {"s": state.source, "t": state.target} | {f"g{n}-": file for n, file in enumerate(state.background)}
     among = cast(list[Source], [*files.values()])
     loaded = [load([cast(Source, file)], settings, scope=scope, among=among) for scope, file in files.items()]
-    sides = Sides((loaded[0], loaded[1]))
+    if state.instances:
+        loaded[:2] = map(with_used_terms, loaded[:2])
+    sides = Sides((loaded[0], loaded[1]), state.instances)
     start_early(sides)
     terms, decisions, notes, tables = sides.terms, [], [], []
     for name, content in (read_source(cast(Source, file), settings) for file in state.decisions):
@@ -58,8 +62,9 @@ def prepare(resources: IntegrateResources, state: IntegrateInput) -> dict[str, A
         tasks=state.tasks,
         about=[term for name in state.about for term in terms.named(name)] or None,
         reference=read_reference(state.reference, terms, settings) if state.reference else None,
-        notes=[*versions_note(sides), *_missing(loaded), *notes],
+        notes=[*(individuals_note if state.instances else versions_note)(sides), *_missing(loaded), *notes],
         human=state.review == "human",
+        instances=state.instances,
     )
     resources.sides({"brief": brief}, sides)
     return {

@@ -32,7 +32,7 @@ def read_reference(file: File, terms: Terms, settings: Settings) -> list[Any]:
     links = [
         (a, relation, b) for a, sign, b in cells if (relation := sign if sign == _UNDECIDED else relation_named(sign))
     ]
-    source, target = terms.source.entities, terms.target.entities
+    source, target = terms.source.with_individuals, terms.target.with_individuals
     forward = sum(one in source and other in target for one, relation, other in links if relation != _UNDECIDED)
     backward = sum(other in source and one in target for one, relation, other in links if relation != _UNDECIDED)
     if not (forward or backward):

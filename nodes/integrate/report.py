@@ -15,15 +15,16 @@ from ...state.events import announce, measure
 from ...state.integrate import IntegrateState
 from ...state.ledger import usage_of
 from .commit import commit_merge
+from .instances import individuals_summary
 from .reference import scored
-from .resources import IntegrateResources, rulings_of
+from .resources import IntegrateResources, all_rulings
 
 FORMAT = 1
 
 
 def report(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     announce("report", "Writing the results")
-    brief, rulings, board = state["brief"], rulings_of(state, *TASKS), resources.board(state)
+    brief, rulings, board = state["brief"], all_rulings(state), resources.board(state)
     sides, usage = resources.sides(state), totals(usage_of(state["ledger"]))
     found = {
         "matches": of_task(rulings, "match"),
@@ -57,6 +58,8 @@ def report(resources: IntegrateResources, state: IntegrateState) -> dict[str, An
         "log": state["log"],
         "notes": list(dict.fromkeys((*brief["notes"], *state["notes"], *_model_notes(state, board)))),
     }
+    if sides.instances:
+        summary["individuals"] = individuals_summary(sides, rulings)
     if brief["reference"]:
         summary["score"] = scored(found["matches"], brief["reference"])
     # A run that an earlier version began has no tables.

@@ -12,7 +12,7 @@ from ...core.alignment.decisions import Decision
 from ...core.alignment.entities import Pair
 from ...core.alignment.final_rulings import FinalRulings
 from ...core.alignment.outputs import Sides
-from ...core.alignment.questions import AlignmentQuestion, Model, Task
+from ...core.alignment.questions import TASKS, AlignmentQuestion, Model, Task
 from ...core.alignment.relations import EXACT
 from ...core.alignment.routing import RoutingRules
 from ...core.alignment.rulings import Ruling
@@ -59,8 +59,10 @@ class IntegrateResources(GraphResources[IntegrateContext]):
 
     def sides(self, state: Mapping[str, Any], ready: Sides | None = None) -> Sides:
         """The two ontologies of the state's request. `ready` saves reading them back from the artifact store."""
-        source, target = state["brief"]["sides"]
-        return self._sides.get((source, target), lambda: ready or Sides((self.loaded(source), self.loaded(target))))
+        (source, target), instances = state["brief"]["sides"], state["brief"].get("instances", False)
+        return self._sides.get(
+            (source, target, instances), lambda: ready or Sides((self.loaded(source), self.loaded(target)), instances)
+        )
 
     def pose(self, state: IntegrateState, task: Task, questions: list[AlignmentQuestion]) -> dict[Task, str]:
         """Store a task's questions as an artifact, and return the new value of the state's `questions`."""
@@ -80,13 +82,19 @@ class IntegrateResources(GraphResources[IntegrateContext]):
         )
 
     def final_rulings(self, state: IntegrateState) -> FinalRulings:
-        sides, decisions = self.sides(state), decisions_of(state)
+        sides = self.sides(state)
+        decisions = [decision for decision in decisions_of(state) if decision.subject not in sides.source.individuals]
         names, starved = state["brief"]["models"], set(state["starved"])
         return FinalRulings(self.board(state), sides.source, sides.target, decisions, names, starved)
 
 
 def rulings_of(state: IntegrateState, *tasks: Task) -> list[Ruling]:
     return [Ruling(**stored) for task in tasks for stored in state["rulings"].get(task, ())]
+
+
+def all_rulings(state: IntegrateState) -> list[Ruling]:
+    """Those of every task, and the matches of individuals, which no step for classes and properties sees."""
+    return [*rulings_of(state, *TASKS), *(Ruling(**stored) for stored in state["rulings"].get("individuals", ()))]
 
 
 def counterparts(state: IntegrateState) -> dict[Term, Term]:

@@ -9,15 +9,15 @@ from ...core.alignment.coherence_status import not_checked
 from ...core.alignment.decisions import Decision
 from ...core.alignment.knock_on import knock_on
 from ...core.alignment.outputs import Sides
-from ...core.alignment.questions import TASKS
 from ...core.alignment.rulings import Ruling
 from ...core.alignment.standing_decisions import with_rows
 from ...state.integrate import IntegrateContext, IntegrateOutput, IntegrateState
 from ...state.reports import KnockOnRow, RulingRow
 from ...state.settings import Settings
 from .checks import check_proposals
+from .instances import instances
 from .report import report
-from .resources import IntegrateResources, decisions_of, rulings_of
+from .resources import IntegrateResources, all_rulings, decisions_of
 from .subagents import extraction, reasoning
 from .validation import chosen_matches, clashes_in, validation
 
@@ -34,12 +34,12 @@ class Revision:
     def rulings(self) -> list[RulingRow]:
         """Those that hold, and those that were left out or rejected."""
         sides = self._resources.sides(self._after)
-        return [cast(RulingRow, sides.row(r) | {"task": r.task}) for r in rulings_of(self._after, *TASKS)]
+        return [cast(RulingRow, sides.row(r) | {"task": r.task}) for r in all_rulings(self._after)]
 
     @cached_property
     def knock_on(self) -> list[KnockOnRow]:
         """How the rows that nobody decided differ from the run's own."""
-        changes = knock_on(rulings_of(self._before, *TASKS), rulings_of(self._after, *TASKS))
+        changes = knock_on(all_rulings(self._before), all_rulings(self._after))
         return [cast(KnockOnRow, self._resources.sides(self._after).knock_on_row(change)) for change in changes]
 
     @cached_property
@@ -84,6 +84,7 @@ class Reviser:
                 (validation, extraction, reasoning, check_proposals) if full else (self._choose, check_proposals)
             ):
                 state |= step(resources, state)
+            state |= instances(resources, state, with_reasoner=full)
         return Revision(resources, self._state, state)
 
     def output(self, rows: Iterable[Mapping[str, Any]]) -> IntegrateOutput:

@@ -29,7 +29,11 @@ def after_planning(state: IntegrateState) -> Literal["ask_local", "validation", 
     return "validation" if "match" in state["posed"] else "check_proposals"
 
 
-def after_checks(state: IntegrateState) -> Literal["human_review", "report"]:
+def after_checks(state: IntegrateState) -> Literal["instances", "human_review", "report"]:
+    return "instances" if state["brief"].get("instances") else after_instances(state)
+
+
+def after_instances(state: IntegrateState) -> Literal["human_review", "report"]:
     doubts = any(ruling["doubt"] for rulings in state["rulings"].values() for ruling in rulings)
     is_due = unseen_changes(state) if state["reviewed"] else doubts
     return "human_review" if state["brief"]["human"] and is_due else "report"

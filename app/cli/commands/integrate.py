@@ -37,6 +37,9 @@ def integrate(
     about: Annotated[
         list[str] | None, Option(metavar="CLASS", help="Find edges and a parent for this class only. Repeatable.")
     ] = None,
+    instances: Annotated[
+        bool, Option("--instances", help="Also match individuals, by keys, names and values.")
+    ] = False,
     store: Annotated[
         str | None, Option("--store", metavar="STORE", help="Also commit the merge, and queue the rest for review.")
     ] = None,
@@ -50,7 +53,7 @@ def integrate(
 
     request = {"source": source, "target": target, "policy": policy, "reference": reference}
     request |= {"decisions": decisions or [], "background": background or [], "about": about or []}
-    request |= {"tasks": tasks.lower().replace(",", " ").split()}
+    request |= {"tasks": tasks.lower().replace(",", " ").split(), "instances": instances}
     request |= {"max_calls": max_calls, "max_tokens": max_tokens, "max_dollars": max_dollars}
     context = {"local": local, "api": api, "embeddings": embedder or embeddings or None}
     raise typer.Exit(start(request, context, Destinations(output, store=store), offline, quiet, web_ui))
