@@ -1,5 +1,6 @@
 """The individuals of one side, each with its classes, names and values."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
@@ -10,7 +11,7 @@ from ...ontology.annotation_properties import NAMING
 from ...ontology.declarations import term_kinds, used_classes, used_properties
 from ...rdf.document import Document, Loaded
 from ...rdf.graph import Graph
-from ...rdf.terms import Term, is_blank, is_iri, is_literal, local_name, text, words
+from ...rdf.terms import Term, is_blank, is_iri, is_literal, literal, local_name, text, words
 from ...rdf.traversal import grouped
 from ...rdf.vocabulary import OWL, RDF, RDFS, SH, SKOS, is_built_in
 from ...text.tokens import compact
@@ -46,6 +47,11 @@ class Individual:
 def spelling(predicate: Term) -> str:
     """The local name of a property without case, separators or a leading "has"."""
     return compact(words(predicate).removeprefix("has ")) if is_iri(predicate) else predicate
+
+
+def _year_of(value: Term) -> Term:
+    """Exports pad a year to its first of January, which would then clash with the full date."""
+    return literal(found[1]) if (found := re.match(r'"(\d{4})-01-01', value)) else value
 
 
 def with_used_terms(loaded: Loaded) -> Loaded:
@@ -142,7 +148,7 @@ class Individuals:
             for value in values:
                 if is_literal(value):
                     if text(value) not in self._names(node):
-                        yield p, self._value(value)
+                        yield p, self._value(_year_of(value) if "year" in self._spelling(p) else value)
                     continue
                 if not is_blank(value):
                     yield p, self._value(value)

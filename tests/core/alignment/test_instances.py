@@ -43,6 +43,7 @@ def verdict(found):
         (f"{ADA} ; {BORN}", f'{ADA} ; b:born "1987-11-23"', "not matched"),
         (f"{ADA} ; {BORN}", f'{ADA} ; :birthDate "1961-03-15"', "not matched"),
         (f"{ADA} ; {BORN}", f"{ADA} ; b:birthYear 1961", "probable"),
+        (f"{ADA} ; {BORN}", f'{ADA} ; b:birthYear "1961-01-01"', "probable"),
         (f"{ADA} ; {BORN}", f'{ADA} ; :birthDate "14/03/1961"', "probable"),
         (f"{ADA} ; {BORN}", f':name "Eve Stone" ; {BORN}', "not matched"),
         (f'{ADA} ; :at "Reed and Sons" ; {BORN}', f'{ADA} ; :at "Reed and Sons" ; b:dob "1990-01-02"', "not matched"),
