@@ -11,6 +11,8 @@ from .individuals import Individuals
 
 # In log-odds, for a pair whose classes are not known to have anything in common.
 _UNKNOWN, _UNLIKE = -0.5, -2.0
+# Each is of a class that the other side has too, and has not put the other in. Only a key outweighs that.
+APART = -5.0
 
 
 class ClassFit:
@@ -45,5 +47,5 @@ class ClassFit:
             return 0.0
         known = [bool(classes & self._shared) for classes in (first, second)]
         if all(known):
-            return None  # each is of a class that the other side has too, and has not put the other in
+            return APART
         return _UNLIKE if any(known) and own and theirs else _UNKNOWN

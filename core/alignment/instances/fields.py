@@ -42,11 +42,7 @@ class Field:
     def __init__(self, properties: Sequence[str], sides: Sequence[Individuals]) -> None:
         self.properties = properties
         self.values = [
-            {
-                term: found
-                for term, one in side.by_iri.items()
-                if (found := [value for p in properties for value in one.values.get(p, ())])
-            }
+            grouped((one.iri, value) for p in properties for one in side.holders.get(p, ()) for value in one.values[p])
             for side in sides
         ]
         self._sides = sides
@@ -125,7 +121,8 @@ class Field:
 
 def fields_of(sides: Sequence[Individuals], matches: Iterable[Pair]) -> list[Field]:
     """A field for each group of properties that matches, shared IRIs or equivalences join, names first."""
-    used = sorted({p for side in sides for one in side.by_iri.values() for p in one.values})
+    used = sorted({*sides[0].holders, *sides[1].holders})
+    is_used = set(used)
     links: list[tuple[str, str]] = [*matches]
     links += ((p, event) for p in used if (event := _life_event(p)))
     for side in sides:
@@ -136,7 +133,7 @@ def fields_of(sides: Sequence[Individuals], matches: Iterable[Pair]) -> list[Fie
     for p in (p for p in used if p not in across and not all(p in side.graph.all_predicates() for side in sides)):
         for parent in [o for side in sides for o in side.graph.objects(p, RDFS.subPropertyOf) if o in across][:1]:
             across[p], across[parent] = [parent], [*across[parent], p]
-    groups = {tuple(sorted({*reachable([p], lambda term: across.get(term, ()))} & {*used}, key=_order)) for p in used}
+    groups = {tuple(sorted({*reachable([p], lambda term: across.get(term, ()))} & is_used, key=_order)) for p in used}
     return [Field(group, sides) for group in sorted(groups, key=lambda group: _order(group[0]))]
 
 

@@ -99,6 +99,11 @@ class Individuals:
             for term in self.iris
         }
 
+    @cached_property
+    def holders(self) -> dict[str, list[Individual]]:
+        """Those that have each property."""
+        return grouped((p, one) for one in self.by_iri.values() for p in one.values)
+
     def label(self, term: Term) -> str:
         return next(iter(self._names(term)), "") or unquote(local_name(term))
 

@@ -7,15 +7,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ...rdf.terms import Term
+from ...rdf.traversal import grouped
 from ...rdf.vocabulary import OWL
 from ..entities import Pair
 from ..relations import EXACT, RELATED
 from ..rulings import Key
 from .candidates import by_keys, candidates
-from .classes import ClassFit
+from .classes import APART, ClassFit
 from .fields import Field, fields_of, joined_by_values
 from .individuals import NAME_CODE, Individuals
-from .probabilities import MISSING, chances
+from .probabilities import chances
 from .values import Agreement, is_time
 
 # A pair below this is not shown, unless it has a doubt of its own.
@@ -68,21 +69,24 @@ def _matches(sides: Sequence[Individuals], fields: Sequence[Field], classes: Cla
         return classes.weight(source[one].classes, target[other].classes)
 
     keyed = {pair: said for pair, said in by_keys(sides, fields, classes).items() if fit(*pair) is not None}
-    pairs = sorted({*candidates(fields, lambda one, other: fit(one, other) is not None), *keyed})
+    pairs = sorted({*candidates(fields, lambda one, other: fit(one, other) not in (None, APART)), *keyed})
     if not pairs:
         return []
-    levels = np.full((len(pairs), len(fields)), MISSING, dtype=np.int8)
-    columns = {term: [n for n, field in enumerate(fields) if term in field.values[0]] for term in source}
-    for row, (one, other) in enumerate(pairs):
-        for column in columns[one]:
-            if compared := fields[column].compare(one, other):
-                levels[row, column] = compared[0]
+    columns = grouped((term, number) for number, field in enumerate(fields) for term in field.values[0])
+    levels = (
+        (row, column, compared[0])
+        for row, (one, other) in enumerate(pairs)
+        for column in columns.get(one, ())
+        if (compared := fields[column].compare(one, other))
+    )
     ends = np.column_stack([_numbered([pair[end] for pair in pairs]) for end in (0, 1)])
     groups = _numbered([source[one].classes[:1] for one, _ in pairs])
     offsets = np.array([(fit(*pair) or 0.0) + _KEY_WEIGHT * (pair in keyed) for pair in pairs])
-    found = chances(levels, [field.kind for field in fields], ends, groups, offsets).tolist()
+    found = chances(
+        np.fromiter(levels, np.dtype((int, 3))), [field.kind for field in fields], ends, groups, offsets
+    ).tolist()
     shown = (
-        _judged(pair, chance, fields, keyed)
+        _judged(pair, chance, [fields[column] for column in columns.get(pair[0], ())], keyed)
         for pair, chance in zip(pairs, found, strict=True)
         if chance >= WORTH_REVIEW or pair in keyed
     )

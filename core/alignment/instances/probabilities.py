@@ -14,7 +14,7 @@ from .values import Agreement
 
 Floats, Integers = NDArray[np.float64], NDArray[np.signedinteger]
 
-MISSING = len(Agreement)
+_LEVELS = len(Agreement)
 # The share of each level, from UNIQUE to DIFFERENT, among the candidates that are the same and among the others.
 _PRIORS: dict[Kind, tuple[tuple[float, ...], tuple[float, ...]]] = {
     "name": ((0.55, 0.2, 0.02, 0.08, 0.06, 0.04, 0.03, 0.02), (0.013, 0.012, 0.02, 0.005, 0.02, 0.08, 0.2, 0.65)),
@@ -26,52 +26,49 @@ _PRIORS: dict[Kind, tuple[tuple[float, ...], tuple[float, ...]]] = {
 _PRIOR_ODDS = 0.1
 # The priors weigh as much as so many pairs that are the same, and so many that are not.
 _SAME, _OTHERS = 20, 200
-_ROUNDS, _MOST = 25, 25.0
+_ROUNDS, _MOST_LOG_ODDS, _MOST_OVERLAP = 25, 25.0, 0.8
 
 
-def chances(levels: Integers, kinds: Sequence[Kind], ends: Integers, groups: Integers, offsets: Floats) -> Floats:
+def chances(compared: Integers, kinds: Sequence[Kind], ends: Integers, groups: Integers, offsets: Floats) -> Floats:
     """A probability for each pair, given that an individual is the same as one of the other side at most.
 
     Args:
-        levels: A row for each pair and a column for each field, with an Agreement or MISSING.
+        compared: A row for each field that both of a pair have: the pair's number, the field's, and the Agreement.
         kinds: Of each field.
         ends: A row for each pair, with the numbers of its two individuals.
         groups: The number of each pair's class. Each class has estimates of its own.
         offsets: Other evidence on each pair, in log-odds.
     """
-    priors = np.array([_PRIORS[kind] for kind in kinds]).reshape(len(kinds), 2, MISSING)
-    members = [np.flatnonzero(groups == group) for group in np.unique(groups)]
-    log_odds, found = np.zeros(len(levels)), None
+    pairs, fields, levels = compared.T
+    # An estimate is for one field in one class.
+    estimates, estimate = np.unique(groups[pairs] * len(kinds) + fields, return_inverse=True)
+    priors = np.array([_PRIORS[kinds[number % len(kinds)]] for number in estimates]).reshape(-1, 2, _LEVELS)
+    cells = estimate * _LEVELS + levels
+    members = [np.bincount(np.unique(np.column_stack((groups, end)), axis=0)[:, 0]) for end in ends.T]
+
+    def counts(weights: Floats) -> Floats:
+        return np.bincount(cells, weights[pairs], len(estimates) * _LEVELS).reshape(-1, _LEVELS)
+
+    same, others = np.zeros(len(ends)), np.zeros(len(ends))
     for _ in range(_ROUNDS):
-        for rows in members:
-            same = None if found is None else found[rows]
-            log_odds[rows] = _evidence(levels[rows], priors, same) + _prior(ends[rows], same)
-        found = _one_to_one(np.exp(np.minimum(log_odds + offsets, _MOST)), ends)
-    assert found is not None
-    return found
+        weights = _weights(_SAME * priors[:, 0] + counts(same), _OTHERS * priors[:, 1] + counts(others))
+        matched, unmatched = (np.bincount(groups, found) for found in (same, others))
+        # The odds of a pair are against both of its individuals having no counterpart.
+        odds = (matched + _PRIOR_ODDS * _OTHERS) / (unmatched + _OTHERS)
+        for count in members:
+            odds /= 1 - np.minimum(matched / (count + _SAME), _MOST_OVERLAP)
+        log_odds = np.bincount(pairs, weights.ravel()[cells], len(ends)) + np.log(odds)[groups] + offsets
+        same = _one_to_one(np.exp(np.minimum(log_odds, _MOST_LOG_ODDS)), ends)
+        others = 1 - same
+    return same
 
 
-def _evidence(levels: Integers, priors: Floats, same: Floats | None) -> Floats:
-    total = np.zeros(len(levels))
-    for column, (when_same, otherwise) in zip(levels.T, priors, strict=True):
-        if same is not None:
-            when_same = _SAME * when_same + np.bincount(column, same, MISSING + 1)[:MISSING]
-            otherwise = _OTHERS * otherwise + np.bincount(column, 1 - same, MISSING + 1)[:MISSING]
-        weights = np.log(when_same / when_same.sum()) - np.log(otherwise / otherwise.sum())
-        # To agree less is never better.
-        weights[Agreement.NEAR :] = np.minimum.accumulate(np.minimum(weights[Agreement.NEAR :], weights[0]))
-        total += np.append(weights, 0.0)[column]
-    return total
-
-
-def _prior(ends: Integers, same: Floats | None) -> float:
-    """The log-odds of a pair against both of its individuals having no counterpart."""
-    if same is None:
-        return float(np.log(_PRIOR_ODDS))
-    matched = same.sum()
-    odds = (matched + _PRIOR_ODDS * _OTHERS) / (len(same) - matched + _OTHERS)
-    shares = [min(matched / (len(np.unique(end)) + _SAME), 0.8) for end in ends.T]
-    return float(np.log(odds / ((1 - shares[0]) * (1 - shares[1]))))
+def _weights(when_same: Floats, otherwise: Floats) -> Floats:
+    """The log-likelihood ratio of each level, from a row of counts for each estimate. To agree less is never better."""
+    ratios = when_same / when_same.sum(1, keepdims=True) / (otherwise / otherwise.sum(1, keepdims=True))
+    unequal = np.minimum(ratios[:, Agreement.NEAR :], ratios[:, :1])
+    ratios[:, Agreement.NEAR :] = np.minimum.accumulate(unequal, axis=1)
+    return np.log(ratios)
 
 
 def _one_to_one(odds: Floats, ends: Integers) -> Floats:

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from owlsmith.core.alignment.instances.fields import Field
 from owlsmith.core.alignment.instances.individuals import Individuals
 from owlsmith.core.alignment.instances.matching import match_individuals
-from owlsmith.core.alignment.instances.probabilities import MISSING, chances
+from owlsmith.core.alignment.instances.probabilities import chances
 from owlsmith.core.rdf.document import Loaded
 from owlsmith.core.rdf.parse import parse
 
@@ -89,6 +89,14 @@ def test_classes_and_properties_count_through_their_matches():
     ]
 
 
+def test_a_key_links_individuals_that_the_two_sides_put_in_different_classes():
+    known = ":mbox a owl:InverseFunctionalProperty . <urn:{}> a :Author, :Customer ."
+    own = f"a:1 a :Author ; {ADA} ; :mbox <mailto:a@x.example> ." + known.format("x")
+    theirs = f"b:1 a :Customer ; {ADA} ; :mbox <mailto:a@x.example> ." + known.format("y")
+    assert verdict(matched(own, theirs)) == "same"
+    assert matched(own, theirs.replace("a@x", "b@y")) == []
+
+
 def test_neither_of_two_equal_candidates_is_chosen():
     found = matched(f"a:1 {ADA} ; {BORN} .", f"b:1 {ADA} ; {BORN} . b:2 {ADA} ; {BORN} .")
     assert (len(found), verdict(found)) == (2, "not matched")
@@ -117,9 +125,10 @@ def test_comparisons_grow_with_the_data_and_values_show_which_properties_agree(m
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)
-@given(st.dictionaries(st.tuples(st.integers(0, 3), st.integers(0, 3)), st.integers(0, MISSING), min_size=1))
+@given(st.dictionaries(st.tuples(st.integers(0, 3), st.integers(0, 3)), st.integers(0, 7), min_size=1))
 def test_the_chances_of_one_individual_add_up_to_one_at_most(levels):
-    ends, zeros = np.array([*levels]), np.zeros(len(levels))
-    found = chances(np.array([[level] * 2 for level in levels.values()]), ["name", "key"], ends, zeros, zeros)
+    ends, zeros = np.array([*levels]), np.zeros(len(levels), int)
+    compared = np.array([(pair, field, level) for pair, level in enumerate(levels.values()) for field in (0, 1)])
+    found = chances(compared, ["name", "key"], ends, zeros, zeros)
     assert found.min() >= 0
     assert max(np.bincount(end, found).max() for end in ends.T) <= 1.001
