@@ -73,13 +73,19 @@ def write_suite(
         check_output(folder / name, inputs)
     earlier = _recorded_hashes(folder)
     suite = build_suite(schema, seed, progress)
+    files = suite_files(suite)
+    for name, content in files.items():
+        check_output(folder / name, inputs)
+        if name not in _INDEXES and file_hash(folder / name) not in (None, earlier.get(name), digest(content)):
+            raise not_ours(folder / name)
+    return suite, *update_folder(folder, files, earlier, inputs, outputs)
+
+
+def suite_files(suite: Suite) -> dict[str, str]:
+    """The text of every file of the folder, by its path within it."""
     harness = {W3C_SHAPES: suite.shapes, W3C_MANIFEST: suite.w3c_manifest}
     files = {case.entry["file"]: case.turtle for case in (*suite.cases, *suite.boundaries)}
     files |= {VALID: suite.valid, **harness}
-    for name, content in files.items():
-        check_output(folder / name, inputs)
-        if file_hash(folder / name) not in (None, earlier.get(name), digest(content)):
-            raise not_ours(folder / name)
     files[UNBROKEN] = json_text({"format": FORMAT, "valid_sha256": digest(suite.valid), "constraints": suite.unbroken})
     files[BOUNDARIES] = json_text(
         {
@@ -90,7 +96,7 @@ def write_suite(
         }
     )
     files[MANIFEST] = json_text(_entries(suite.cases))
-    return suite, *update_folder(folder, files, earlier, inputs, outputs)
+    return files
 
 
 def _entries(cases: list[Case]) -> list[Entry]:

@@ -80,12 +80,17 @@ def run_diff(
     comparison = compare_versions(before, after, shared, reasoner, seed, settings.shapes_timeout, progress)
     if folder is None:
         return comparison, [], []
+    return comparison, *update_folder(folder, diff_files(comparison), earlier, inputs, Outputs(settings.home))
+
+
+def diff_files(comparison: Comparison) -> dict[str, str]:
+    """The text of every file of the folder, by its name."""
     files = {change.witness: change.turtle for change in comparison.changes}
     files |= {f"{name}-derived-shapes.ttl": turtle for name, turtle in comparison.derived_shapes.items()}
     report = as_json(comparison)
     files |= {CHANGES: json_text(report.pop("changes")), MARKDOWN: as_markdown(comparison)}
     files[REPORT] = json_text(report | {"files": {name: digest(content) for name, content in files.items()}})
-    return comparison, *update_folder(folder, files, earlier, inputs, Outputs(settings.home))
+    return files
 
 
 def as_json(comparison: Comparison, with_witnesses: bool = False) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from http import HTTPStatus
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -24,8 +25,8 @@ UNFINISHED = "unfinished"  # a command's run, whether or not the command still l
 QUEUED, RUNNING, WAITING, CANCELLED, FAILED = "queued", "running", "waiting", "cancelled", "failed"
 ACTIVE = (QUEUED, RUNNING)
 
-_NAMING_INPUTS = ("ontologies", "shapes", "source", "target")
-_LONGEST_TITLE = 200
+_NAMING_INPUTS = ("old", "new", "ontologies", "shapes", "source", "target")
+_LONGEST_TITLE, _MOST_OUTLINED = 200, 50
 # Long enough to outlast a process that only looks whether the lock is held.
 _LOCK_SECONDS = 1.0
 
@@ -79,9 +80,34 @@ class Run:
     @property
     def title(self) -> str:
         """One printable line, without folders or a URL's query."""
-        names = (re.split(r"[/\\]", name.partition("?")[0].rstrip("/"))[-1] for name in self.inputs)
-        title = self.request.get("question") or ", ".join(names) or self.graph
+        title = self.request.get("question") or ", ".join(map(file_name, self.inputs)) or self.graph
         return "".join(char if char.isprintable() else " " for char in title[:_LONGEST_TITLE])
+
+
+def file_name(name: str) -> str:
+    """Without folders, or a URL's query."""
+    return re.split(r"[/\\]", name.partition("?")[0].rstrip("/"))[-1]
+
+
+def outline(request: Mapping[str, Any]) -> dict[str, Any]:
+    """A request in short: inline files by their names, and long texts, lists and tables cut off."""
+
+    def short(value: Any) -> Any:
+        if isinstance(value, list):
+            return [*map(short, value[:_MOST_OUTLINED])]
+        if isinstance(value, Mapping):
+            is_file = value.keys() == {"name", "content"} and isinstance(value["name"], str)
+            return value["name"] if is_file else dict(islice(value.items(), _MOST_OUTLINED))
+        return value[:_LONGEST_TITLE] if isinstance(value, str) else value
+
+    return {
+        key: "recipe.yaml" if key == "recipe" and _is_written_out(value) else short(value)
+        for key, value in request.items()
+    }
+
+
+def _is_written_out(recipe: Any) -> bool:
+    return "\n" in recipe if isinstance(recipe, str) else isinstance(recipe, Mapping) and "content" not in recipe
 
 
 def thread_waits(run: Run) -> str:
@@ -116,8 +142,7 @@ class Runs:
         private(self._home, "runs")
         private(self._home, "threads")
         name, now = _new_name()
-        outline = {key: _named(request[key]) for key in (*_NAMING_INPUTS, "question") if key in request}
-        run = Run(name, graph, now, "", outline, "", context=context, status=QUEUED, thread_id=thread or name)
+        run = Run(name, graph, now, "", outline(request), "", context=context, status=QUEUED, thread_id=thread or name)
         self._write(run, "request.json", request=request)
         write_atomically(self._thread(graph, run.thread_id) / "runs" / name, "")
         return self._save(run)
@@ -197,8 +222,10 @@ class Runs:
                 run, "result.json", interrupt=stopped.interrupts[0].value, interrupt_id=stopped.interrupts[0].id
             )
         else:
-            output = {key: stopped.values[key] for key in fields if key in stopped.values}
-            self._write(run, "result.json", output=output)
+            self.keep_output(run, {key: stopped.values[key] for key in fields if key in stopped.values})
+
+    def keep_output(self, run: Run, output: Mapping[str, Any]) -> None:
+        self._write(run, "result.json", output=output)
 
     def result(self, run: Run) -> dict[str, Any]:
         """What the graph last stopped with: `output`, or `interrupt` and `interrupt_id`. Empty before that."""
@@ -284,12 +311,6 @@ def _is_json(path: Path) -> bool:
 def _new_name() -> tuple[str, str]:
     now = datetime.now(UTC)
     return f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(4)}", now.isoformat(timespec="microseconds")
-
-
-def _named(value: Any) -> Any:
-    if isinstance(value, list):
-        return [*map(_named, value)]
-    return value["name"] if isinstance(value, Mapping) else value[:_LONGEST_TITLE]
 
 
 @contextmanager

@@ -21,10 +21,7 @@ router = APIRouter()
 
 @cache
 def _files() -> dict[str, Path]:
-    from xstatic.pkg import d3
-
-    own = (path for path in Path(__file__).with_name("static").iterdir() if path.suffix in _TYPES)
-    return {path.name: path for path in (*own, Path(d3.BASE_DIR, "d3.js"))}
+    return {path.name: path for path in Path(__file__).with_name("static").iterdir() if path.suffix in _TYPES}
 
 
 @router.get("/")

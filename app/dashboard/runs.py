@@ -1,11 +1,10 @@
-"""The routes that give the page a run's status, events, graph and text, a piece at a time."""
+"""The routes that give the page the list of runs, and a run's status, events, request and files."""
 
 from contextlib import suppress
-from functools import lru_cache
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 
 from ...adapters.records import read_events
 from ...adapters.storage.runs import ACTIVE, CANCELLED, FAILED, RUNNING, WAITING, Run
@@ -15,12 +14,11 @@ from ..server.downloads import files_of, is_bulk
 from ..server.refusal import Refusal
 from ..server.registry import Registry
 from ..server.run_routes import AppRegistry
-from .run_data import RunData
+from .stored_runs import has_data, options_of, request_of
 
 Count = Annotated[int, Query(ge=0, lt=2**31)]
-Words = Annotated[str, Query(max_length=500)]
-_HEAVY = ("data", "files", "matches", "edges", "placements", "queue")
-_MAIN_FILES = ("data.", "alignment.")
+_HEAVY = ("data", "files", "answers", "saved_recipe", "matches", "edges", "placements", "queue")
+_MAIN_FILES = ("data.", "alignment.", "examples.", "counterexamples.", "diff.")
 
 router = APIRouter(prefix="/dashboard")
 
@@ -30,7 +28,7 @@ def overview(registry: AppRegistry) -> JSONResponse:
     runs, settings = [], registry.settings
     for run in registry.runs.all():
         with suppress(Refusal):  # deleted meanwhile
-            runs.append(_phased(registry.summary(run)))
+            runs.append(_phased(registry.summary(run)) | {"options": options_of(run)})
     store = settings.serve.store and settings.serve.store.name
     listed = (name for name in settings.allowed_models or () if not set(name) & set("*?["))
     return JSONResponse({"runs": runs, "store": store, "models": [*dict.fromkeys([*own_models(settings), *listed])]})
@@ -59,29 +57,20 @@ def activity(id: str, registry: AppRegistry, after: Count = 0) -> JSONResponse:
     return JSONResponse({"status": status, "events": news, "snapshots": snapshots(events) if events else None})
 
 
-@router.get("/runs/{id}/graph")
-def graph(id: str, registry: AppRegistry, around: str | None = None) -> dict[str, Any]:
-    data = _data(registry, id)
-    return data.graph.around(around and _known(data, around))
+@router.get("/runs/{id}/request")
+def request(id: str, registry: AppRegistry) -> JSONResponse:
+    run = registry.get(id)
+    return JSONResponse(request_of(registry, run) | registry.summary(run))
 
 
-@router.get("/runs/{id}/node")
-def node(id: str, registry: AppRegistry, term: str) -> dict[str, Any]:
-    data = _data(registry, id)
-    return data.graph.describe(_known(data, term))
-
-
-@router.get("/runs/{id}/search")
-def search(id: str, registry: AppRegistry, words: Words) -> list[dict[str, str]]:
-    return _data(registry, id).graph.search(words)
-
-
-@router.get("/runs/{id}/turtle")
-def turtle(id: str, registry: AppRegistry, page: Count = 0, find: Words = "", after: Count = 0) -> dict[str, Any]:
-    data = _data(registry, id)
-    if not (found := data.find(find, after) if find else data.page(page)):
-        raise Refusal(404, "no line holds that.")
-    return found
+@router.get("/runs/{id}/file")
+def file(id: str, registry: AppRegistry, name: str) -> Response:
+    """One file of a job's folder. A diagram can be shown as an image, and nothing can run."""
+    output = registry.view(registry.get(id))["output"] or {}
+    if (content := output.get("files", {}).get(name)) is None:
+        raise Refusal(404, "this run has no such file.")
+    headers = {"content-security-policy": "sandbox; default-src 'none'; style-src 'unsafe-inline'"}
+    return Response(content, headers=headers, media_type="image/svg+xml" if name.endswith(".svg") else "text/plain")
 
 
 def _phased(summary: dict[str, Any]) -> dict[str, Any]:
@@ -105,29 +94,7 @@ def _shown(registry: Registry, run: Run) -> dict[str, Any]:
         "context": run.context if run.served else {},
         "files": sorted(files, key=lambda name: not name.startswith(_MAIN_FILES)),
         "bulk": is_bulk(view["output"] or {}),
-        "has_data": bool(_turtle(view)),
+        "has_data": has_data(registry, run, view),
+        "options": options_of(run),
         "may_resume": registry.runs.was_cut_short(registry.current(run)),
     }
-
-
-def _turtle(view: dict[str, Any]) -> str:
-    result = {} if is_bulk(view["output"] or {}) else view["output"] or view["interrupt"] or {}
-    return result.get("data") or result.get("files", {}).get("merged.ttl", "")
-
-
-def _data(registry: Registry, id: str) -> RunData:
-    # The record is written again whenever the run stops with something new.
-    return _opened(registry, id, (registry.folder(id) / "run.json").stat().st_mtime_ns)
-
-
-@lru_cache(maxsize=2)
-def _opened(registry: Registry, id: str, _written: int) -> RunData:
-    if not (text := _turtle(registry.view(registry.get(id)))):
-        raise Refusal(404, "this run has no data to show.")
-    return RunData(text)
-
-
-def _known(data: RunData, term: str) -> str:
-    if term not in data.graph:
-        raise Refusal(404, "the data has no such node.")
-    return term

@@ -9,8 +9,8 @@ from ...adapters.examples import checked_examples, write_examples
 from ...core.generation.job import Options
 from ...core.rdf.terms import text
 from ...core.shapes.findings import not_fully_checked
-from ...core.text.english import counted
-from .job import Arguments, Call, Files, FilesResult, OutputFolder, ServedJob, folder_notes, inline_files, input_notes
+from ..job_notes import examples_made, input_notes
+from .job import Arguments, Call, Files, FilesResult, OutputFolder, ServedJob, folder_notes, inline_files
 
 
 class ExamplesArguments(Arguments):
@@ -54,11 +54,8 @@ def examples(given: ExamplesArguments, call: Call) -> ExamplesResult:
     else:
         found = checked_examples(schema, options, given.classes, call.settings, progress)
         files, notes = inline_files({f"{example.stem}.ttl": example.turtle for example in found.examples})
-    classes = counted(len(found.examples) + len(found.left_out), "class", "classes")
     return ExamplesResult(
-        summary=" ".join(
-            [*not_fully_checked(found.unchecked), f"Made examples of {len(found.examples):,} of {classes}."]
-        ),
+        summary=" ".join([*not_fully_checked(found.unchecked), examples_made(found)]),
         notes=[*notes, *input_notes(schema)],
         truncated=bool(notes and not folder),
         output=str(folder) if folder and found.examples else None,

@@ -13,7 +13,6 @@ from ...adapters.http import is_url
 from ...adapters.loading.import_resolver import file_path, is_file
 from ...adapters.storage.runs import UNFINISHED, Destinations, Runs
 from ...core.errors import InputError
-from ...core.shapes.schema import Schema
 from ...state.policy import require_under_root
 from ...state.settings import Settings
 from ..runner import Runner, status_of
@@ -141,14 +140,6 @@ def inline_files(files: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
     left_out = [name for name in files if name not in kept]
     names = ", ".join(left_out[:10]) + (f" and {len(left_out) - 10:,} more" if len(left_out) > 10 else "")
     return kept, [f"Too large to return: {names}. {TO_GET_ALL}"] if left_out else []
-
-
-def input_notes(schema: Schema) -> list[str]:
-    return [
-        *(f"The import {one.iri} could not be loaded: {one.reason}" for one in schema.inputs.missing),
-        *(f"The shape {one['shape']} was left out: {one['reason']}" for one in schema.skipped_shapes),
-        *schema.notes,
-    ]
 
 
 def folder_notes(stale: Iterable[str], backups: Iterable[str]) -> list[str]:

@@ -10,7 +10,8 @@ from ...core.rdf.terms import text
 from ...core.shapes.findings import Finding, describe, group, not_fully_checked
 from ...core.shapes.schema import Schema
 from ...core.text.english import counted
-from .job import Arguments, Call, Files, JobResult, ServedJob, input_notes
+from ..job_notes import input_notes
+from .job import Arguments, Call, Files, JobResult, ServedJob
 
 
 class ValidateArguments(Arguments):

@@ -1,8 +1,10 @@
 """A finished run's output as files."""
 
 from collections.abc import Mapping
+from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from starlette.responses import FileResponse, Response
 
@@ -17,6 +19,7 @@ _TYPES = {
     ".rdf": "application/rdf+xml",
     ".tsv": "text/tab-separated-values",
     ".ttl": "text/turtle",
+    ".zip": "application/zip",
 }
 
 
@@ -34,11 +37,15 @@ def bulk_address(run: str, name: str) -> str:
 
 
 def files_of(graph: str, output: Mapping[str, Any] | None) -> dict[str, Any]:
-    """Give the content of each of a run's files, by name. None is a file in the run's folder."""
+    """Give the content of each of a run's files, by name. None is a file in the run's folder. A .zip holds files."""
     if not output:
         return {}
+    if graph in ("integrate", "recipe"):
+        return output["files"]
+    if graph == "ask":
+        return {"answer.json": output}
     if graph != "generate":
-        return output["files"] if graph == "integrate" else {"answer.json": output}
+        return {f"{graph}.zip": output["files"]} if output["files"] else {}
     data = {bulk_name(output["report"]["options"]["format"]): None} if is_bulk(output) else {"data.ttl": output["data"]}
     asked = {"recipe.yaml": output.get("saved_recipe"), "answers.json": output.get("answers")}
     files = data if output["data"] and output["report"]["triples"] else {}
@@ -55,5 +62,14 @@ def download(files: Mapping[str, Any], name: str, folder: Path) -> Response:
     content, kind = files[name], _TYPES.get(PurePosixPath(name).suffix, "text/plain")
     if content is None:
         return FileResponse(folder / name, headers=headers, media_type=kind)
+    if name.endswith(".zip"):
+        return Response(_zipped(content), headers=headers, media_type=kind)
     text = content if isinstance(content, str) else json_text(content)
     return Response(text, headers=headers, media_type=kind)
+
+
+def _zipped(files: Mapping[str, str]) -> bytes:
+    with ZipFile(buffer := BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()

@@ -5,6 +5,7 @@ from typing import Any
 
 from ... import graphs
 from ...adapters.models.errors import ModelUnavailable
+from ...adapters.records import Recorder
 from ...adapters.storage.runs import ACTIVE, RUNNING, WAITING, Busy, Run, Runs, thread_waits
 from ...core.errors import InputError
 from ...core.generation.scope import is_copied
@@ -15,6 +16,7 @@ from ...state.generate import GenerateInput
 from ...state.settings import Settings
 from ..runner import Runner, status_of
 from .downloads import bulk_address, bulk_name, is_bulk
+from .jobs import JOBS
 from .refusal import without_paths
 
 # A graph keeps what it has parsed, which the next run may need too.
@@ -48,6 +50,8 @@ def perform(runs: Runs, run: Run, settings: Settings) -> Run:
 
 def _advance(runs: Runs, run: Run, settings: Settings) -> str:
     request: Any = runs.request(run)
+    if run.graph in JOBS:
+        return _perform_job(runs, run, request | run.context, settings)
     is_copy = run.graph == "generate" and is_copied(
         request.get("triples"), request.get("recipe"), request.get("counts", {})
     )
@@ -62,3 +66,15 @@ def _advance(runs: Runs, run: Run, settings: Settings) -> str:
             state.values["data"] = bulk_address(run.id, bulk)
         runner.keep_result(state)
     return status_of(state)
+
+
+def _perform_job(runs: Runs, run: Run, request: dict[str, Any], settings: Settings) -> str:
+    """A job has no checkpoints, so one that is resumed starts again."""
+    with Recorder(runs.folder(run)) as recorder:
+
+        def announce(message: str, done: int = 0, total: int = 0) -> None:
+            recorder.observe({"kind": "progress", "stage": run.graph, "message": message, "done": done, "total": total})
+
+        announce("Reading the input")
+        runs.keep_output(run, JOBS[run.graph](request, settings, announce))
+    return "finished"

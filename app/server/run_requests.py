@@ -13,6 +13,15 @@ from ...state.integrate import IntegrateContext, IntegrateInput, IntegrateOutput
 from ...state.policy import check_choices
 from ...state.requests import File, GraphInput, input_error, refuse_unknown_keys
 from ...state.settings import Settings
+from .job_schemas import (
+    CounterexamplesInput,
+    DiffInput,
+    ExamplesInput,
+    JobOutput,
+    NoContext,
+    RecipeContext,
+    RecipeInput,
+)
 
 LONGEST_NAME = 255
 _INLINE = '{"name": NAME, "content": TEXT}'
@@ -29,6 +38,13 @@ SERVED_GRAPHS = {
     "integrate": ServedGraph(IntegrateInput, IntegrateContext, IntegrateOutput),
     "ask": ServedGraph(AskInput, AskContext, AskOutput),
 }
+# What /runs takes: also the jobs that are no graphs.
+SERVED = SERVED_GRAPHS | {
+    "examples": ServedGraph(ExamplesInput, NoContext, JobOutput),
+    "counterexamples": ServedGraph(CounterexamplesInput, NoContext, JobOutput),
+    "diff": ServedGraph(DiffInput, NoContext, JobOutput),
+    "recipe": ServedGraph(RecipeInput, RecipeContext, JobOutput),
+}
 
 
 class RunRequest(NamedTuple):
@@ -40,12 +56,12 @@ class RunRequest(NamedTuple):
 
 def checked(run_request: RunRequest, settings: Settings) -> RunRequest:
     """Validate and normalise a request. The graph checks the same, but only once it has left the queue."""
-    schemas = SERVED_GRAPHS[run_request.graph]
+    schemas = SERVED[run_request.graph]
     if misplaced := run_request.input.keys() & schemas.context.model_fields.keys():
         raise InputError(f"{min(misplaced)} goes beside the input: in config.configurable, or for /runs in context.")
     refuse_unknown_keys(schemas.input, run_request.input)
     context = checked_context(run_request.graph, run_request.context, settings)
-    for field, file in _files(schemas, run_request.input):
+    for field, file in files_in(schemas, run_request.input):
         _check_file(field, file)
     request = schemas.input(**run_request.input).model_dump(mode="json", exclude_unset=True)
     if run_request.graph == "ask":
@@ -54,16 +70,17 @@ def checked(run_request: RunRequest, settings: Settings) -> RunRequest:
 
 
 def checked_context(graph: str, given: Mapping[str, Any], settings: Settings) -> dict[str, Any]:
-    refuse_unknown_keys(SERVED_GRAPHS[graph].context, given, "context")
+    refuse_unknown_keys(SERVED[graph].context, given, "context")
     try:
-        context = SERVED_GRAPHS[graph].context(**given).model_dump(exclude_unset=True)
+        context = SERVED[graph].context(**given).model_dump(exclude_unset=True)
     except ValidationError as error:
         raise input_error(error) from error
     check_choices(context, settings)
     return context
 
 
-def _files(schemas: ServedGraph, request: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:
+def files_in(schemas: ServedGraph, request: Mapping[str, Any]) -> Iterable[tuple[str, Any]]:
+    """Each file of a request, with the name of its field."""
     for name, value in request.items():
         annotation = schemas.input.model_fields[name].annotation
         is_recipe_file = name == "recipe" and isinstance(value, str) and not is_recipe_text(value)

@@ -29,7 +29,7 @@ router = APIRouter(prefix="/runs", tags=["runs"])
 class NewRun(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    graph: Literal["generate", "integrate", "ask"]
+    graph: Literal["generate", "integrate", "ask", "examples", "counterexamples", "diff", "recipe"]
     input: dict[str, Any] = Field(description="As /GRAPH/input_schema describes it.")
     context: dict[str, Any] | None = Field(default=None, description="Such as the model. See /GRAPH/config_schema.")
     thread_id: ThreadId | None = None

@@ -48,7 +48,7 @@ def approve_plan(resources: GenerateResources, state: GenerateState) -> dict[str
         update |= adopt(resources, state, answer)
         edited, wishes = written_plan(resources, update), str(answer.get("wishes") or "").strip()
         update["plan_edits"] = [*(state.get("plan_edits") or ()), *map(list, edits(plan, edited))]
-        if update["plan_problems"]:
+        if set(update["plan_problems"]) - set(state["plan_problems"]):
             update["verdict"] = "edited"
     if wishes:
         asked = AskedChange(wishes=wishes, plan=plan, edited=edited)

@@ -35,7 +35,7 @@ def after_plan(state: GenerateState) -> Literal["approve_plan", "delegate"]:
 
 
 def after_plan_approval(state: GenerateState) -> Literal["delegate", "plan", "approve_plan", "report"]:
-    """An edited plan with parts that cannot be built is shown again."""
+    """An edited plan is shown again if further parts of it cannot be built."""
     match state["verdict"]:
         case "revise":
             return "plan"

@@ -20,4 +20,6 @@ async function call(method, path, body) {
 
 export const get = (path) => call("GET", path);
 export const post = (path, body) => call("POST", path, body);
+/** The address of something that a run has, with a query. */
+export const ofRun = (run, what, query = {}) => `dashboard/runs/${run.id}/${what}?${new URLSearchParams(query)}`;
 export const remove = (path) => call("DELETE", path);

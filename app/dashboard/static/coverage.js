@@ -1,6 +1,7 @@
 // What generated data covers, what was left out, and what is wrong or underspecified.
 
 import { h } from "./dom.js";
+import { forThePage } from "./flags.js";
 import { bullets, card, folded, paged, pill, table } from "./parts.js";
 import { counted, number, percent, titled } from "./words.js";
 
@@ -16,7 +17,7 @@ const terms = (names) =>
       some.map((name) => h("li", h("code", name))),
     ),
   );
-const plain = (entry) => (typeof entry === "string" ? entry : Object.values(entry).join(": "));
+const plain = (entry) => forThePage(typeof entry === "string" ? entry : Object.values(entry).join(": "));
 
 function covered(name, { covered, total, missing }) {
   const figure = h(
@@ -54,6 +55,12 @@ function findings(report) {
   );
 }
 
+function madeBy({ models, tiers, values }) {
+  if (!(tiers && Object.keys(models).length)) return null;
+  const wrote = `${number(values.by_model)} of ${number(values.total)} by ${models.worker ?? "a model"}`;
+  return card("Who made what", bullets([`Structure: the ${tiers.structure}`, `Values: ${wrote}`]));
+}
+
 export function coverageView({ run }) {
   // A bulk run's report has none of the first three, and one that was stored earlier may lack the last.
   const report = { findings: [], underspecified: {}, reviews: [], unchecked: [], ...run.output.report };
@@ -63,22 +70,27 @@ export function coverageView({ run }) {
     table(
       "Left out",
       ["Term", "Why"],
-      some.map((entry) => [h("code", entry.name), [entry.reason, entry.axioms?.length > 0 && bullets(entry.axioms)]]),
+      some.map((entry) => [
+        h("code", entry.name),
+        [entry.reason, entry.axioms?.length > 0 && bullets(entry.axioms.map((axiom) => h("code", axiom)))],
+      ]),
     );
   const lists = {
     "Not checked": report.unchecked,
     "Repaired, to be consistent with the ontology": (report.consistency?.repaired ?? []).map((one) => one.join("; ")),
+    "Left out of the plan": report.plan_left_out ?? [],
     Warnings: warnings,
     Notes: report.notes,
     "Missing imports": report.missing_imports,
-    "Skipped shapes": report.skipped_shapes,
+    "Skipped shapes": report.skipped_shapes.filter((one) => !report.unchecked.some((line) => line.includes(one.shape))),
     "Ignored axioms": report.ignored_axioms,
   };
   const element = h(
     ".stack",
     h(".pair", covered("Classes", report.classes), covered("Properties", report.properties)),
-    findings(report),
     report.left_out.length > 0 && card("Left out", paged(report.left_out, 25, leftOut)),
+    findings(report),
+    madeBy(report),
     gaps.length > 0 &&
       card(
         "Where the ontology says too little",

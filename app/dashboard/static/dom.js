@@ -1,8 +1,12 @@
 // Building elements. A string only ever becomes a text node or an attribute's value, never markup.
 
-export function h(selector, ...parts) {
+export const h = (selector, ...parts) => build((tag) => document.createElement(tag || "div"), selector, parts);
+export const svg = (selector, ...parts) =>
+  build((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag), selector, parts);
+
+function build(create, selector, parts) {
   const [tag, ...classes] = selector.split(".");
-  const element = document.createElement(tag || "div");
+  const element = create(tag);
   element.classList.add(...classes);
   if (parts[0]?.constructor === Object) {
     for (const [name, value] of Object.entries(parts.shift())) {

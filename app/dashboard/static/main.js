@@ -1,4 +1,4 @@
-// Which page the address names: #/ to start a run, #/runs/ID/TAB, or #/queue.
+// Which page the address names: #/ to start a run, #/again/ID/JOB, #/runs/ID/TAB/TERM, or #/queue.
 
 import { get } from "./api.js";
 import { fill, h, repeat } from "./dom.js";
@@ -6,6 +6,7 @@ import { runPage } from "./run.js";
 import { drawSidebar } from "./sidebar.js";
 import { startPage } from "./start.js";
 import { storePage } from "./store.js";
+import { isTrial } from "./trial.js";
 
 const main = document.getElementById("main");
 const address = () => location.hash.split("/").slice(1);
@@ -15,23 +16,25 @@ let shown;
 async function refresh() {
   const fresh = await get("dashboard/overview").catch(() => null);
   document.getElementById("offline").hidden = Boolean(fresh);
-  overview = fresh ?? overview;
+  if (fresh) overview = { ...fresh, runs: fresh.runs.filter((run) => !isTrial(run)) };
   drawSidebar(overview, address());
   return overview.runs.some((run) => run.phase === "running") ? 1500 : 4000;
 }
 
 function route() {
-  const [place, id, tab] = address();
-  if (shown?.key !== `${place}/${id}`) {
+  const [place, id, tab, term] = address();
+  const key = place === "runs" ? id : location.hash;
+  if (shown?.key !== key) {
     const moved = Boolean(shown);
     shown?.leaving.abort();
     const leaving = new AbortController();
     document.title = "owlsmith";
-    const isRun = place === "runs" && /^[\w-]+$/.test(id ?? "");
-    const page = isRun
-      ? runPage(id, leaving.signal, refresh)
-      : { element: place === "queue" ? storePage(overview.store) : startPage(leaving.signal) };
-    shown = { key: `${place}/${id}`, leaving, ...page };
+    const run = /^[\w-]+$/.test(id ?? "") && id;
+    const page =
+      place === "runs" && run
+        ? runPage(run, leaving.signal, refresh)
+        : { element: place === "queue" ? storePage(overview.store) : startPage(leaving.signal, run, tab) };
+    shown = { key, leaving, ...page };
     fill(main, page.element);
     if (moved) {
       main.focus();
@@ -39,7 +42,7 @@ function route() {
       refresh();
     }
   }
-  shown.show?.(tab);
+  shown.show?.(tab, new URLSearchParams(`term=${term ?? ""}`).get("term") || undefined);
 }
 
 // By itself, a browser leaves the page to show a file that is dropped on it.

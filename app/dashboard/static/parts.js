@@ -2,12 +2,13 @@
 
 import { fill, h, refill } from "./dom.js";
 import { comparable, finder } from "./filter.js";
+import { forThePage } from "./flags.js";
 import { number, titled } from "./words.js";
 
 export const pill = (text, tone = "") => h("span.pill", { "data-tone": tone }, text);
 export const card = (title, ...content) => h("section.card", title && h("h2", title), content);
 export const empty = (title, advice) => h(".empty", h("h2", title), h("p", advice));
-export const problem = (error) => h("p.problem", { role: "alert" }, error.message ?? error);
+export const problem = (error) => h("p.problem", { role: "alert" }, forThePage(error.message ?? error));
 export const bullets = (items) =>
   h(
     "ul.bullets",
@@ -23,6 +24,7 @@ const TONES = {
   waiting: "warn",
   accepted: "good",
   answered: "good",
+  finished: "good",
   unanswered: "",
   cancelled: "",
 };
@@ -127,4 +129,32 @@ export function loading(load) {
     (error) => fill(element, problem(error)),
   );
   return element;
+}
+
+export const button = (name, onclick, attributes) => h("button", { type: "button", onclick, ...attributes }, name);
+
+/** A button that opens a list, which closes when the keyboard or the pointer goes elsewhere. */
+export function menu(name, ...items) {
+  const element = h("details.menu", h("summary", name), h(".card", { tabindex: -1 }, items));
+  element.addEventListener(
+    "focusout",
+    ({ relatedTarget }) => element.contains(relatedTarget) || (element.open = false),
+  );
+  element.addEventListener("keydown", ({ key }) => {
+    if (key !== "Escape") return;
+    element.open = false;
+    element.firstChild.focus();
+  });
+  return element;
+}
+
+/** Show in `element` what `load` gives, or why it failed. An answer that a later call has overtaken is dropped. */
+export function latest(element, load) {
+  let calls = 0;
+  return async (...given) => {
+    const call = ++calls;
+    const content = await load(...given).catch(problem);
+    if (call === calls) refill(element, content);
+    return call === calls;
+  };
 }

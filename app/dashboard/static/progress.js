@@ -2,6 +2,7 @@
 
 import { chart } from "./chart.js";
 import { fill, h } from "./dom.js";
+import { forThePage } from "./flags.js";
 import { bullets, card, folded, table } from "./parts.js";
 import { duration, figureName, number, titled } from "./words.js";
 
@@ -80,7 +81,7 @@ export function progressView(watch) {
     fill(
       findings,
       found?.data.findings.length > 0 &&
-        card("Latest findings", h("p.quiet", found.message), bullets(found.data.findings)),
+        card("Latest findings", h("p.quiet", found.message), bullets(found.data.findings.map(forThePage))),
     );
   }
   update();

@@ -1,89 +1,93 @@
-// What a waiting run asks of a person: a plan or a draft.
+// What a waiting generate run asks of a person: a plan or a draft.
 
 import { h } from "./dom.js";
-import { bullets, card, field, folded, form, table } from "./parts.js";
-import { titled } from "./words.js";
+import { bullets, card, form, paged } from "./parts.js";
+import { planForm } from "./plan.js";
+import { counted, number, placeOf, titled } from "./words.js";
 
-function verdict(watch, hint, edited = () => null) {
-  const wishes = h("textarea", { rows: 2 });
-  function send(word) {
-    if (word === "change" && !wishes.value.trim()) throw new Error("Say what should change.");
-    if (word === "approve" && wishes.value.trim())
+/** What has been written towards an answer. The browser keeps it for as long as the run asks the same question. */
+function draftOf(run) {
+  const key = `answer ${run.id}`;
+  const stored = JSON.parse(localStorage.getItem(key));
+  const draft = stored?.question === run.interrupt_id ? stored : { question: run.interrupt_id };
+  return {
+    get: (name) => draft[name],
+    set: (name, value) => localStorage.setItem(key, JSON.stringify(Object.assign(draft, { [name]: value }))),
+    forget: () => localStorage.removeItem(key),
+  };
+}
+
+function verdict(watch, draft, hint, plan) {
+  const oninput = () => draft.set("wishes", wishes.value);
+  const wishes = h("input", {
+    value: draft.get("wishes"),
+    placeholder: hint,
+    "aria-label": "What should change?",
+    oninput,
+  });
+  async function send(word) {
+    const [asked, edited] = [wishes.value.trim(), plan?.edited()];
+    if (word === "change" && !asked) throw new Error("Say what should change.");
+    if (word === "approve" && asked)
       throw new Error("You have written what to change. Ask for the changes, or clear the text to approve.");
-    return watch.answer({ approve: () => edited() ?? true, reject: () => false, change: () => wishes.value }[word]());
+    // As a text, the word "no" would reject the plan.
+    const change = plan ? { ...(edited ?? watch.run.interrupt.plan), wishes: asked } : asked;
+    await watch.answer({ approve: edited ?? true, reject: false, change }[word]);
+    if (!watch.run.interrupt) draft.forget();
   }
+  // Enter in the text presses the first button.
   const buttons = [
-    h("button.primary", { value: "approve" }, "Approve"),
     h("button", { value: "change" }, "Ask for changes"),
+    h("button.primary", { value: "approve" }, "Approve"),
     h("button.reject", { value: "reject" }, "Reject"),
   ];
-  return (
-    watch.run.served && form(".card.stack", send, field("What should change?", wishes, hint), h(".actions", buttons))
+  return watch.run.served && form(".card.stack.sticky", send, plan?.state, h(".verdicts", wishes, buttons));
+}
+
+/** What became of the last request for a change. */
+function change({ wishes, count, lines, by_model }) {
+  const title = !by_model ? "Your request could not be followed" : count ? counted(count, "change") : "Nothing changed";
+  const why = by_model
+    ? !count && "The model made no change that the ontology and its shapes allow."
+    : `This run has no model to read it. ${count ? "The solver only drew other values:" : "Nothing changed."}`;
+  return h(
+    "section.card.change",
+    { "data-tone": by_model && count ? "" : "warn", "aria-label": "Your request" },
+    h("h2", title),
+    h("p", `You asked: “${wishes}”`),
+    why && h("p", why),
+    count > 0 && paged(lines, 10, bullets),
+    count > lines.length && h("p.quiet", `and ${number(count - lines.length)} more`),
   );
 }
 
-function plan(watch) {
-  const { plan, left_out } = watch.run.interrupt;
-  const labels = new Map(plan.things.map((thing) => [thing.id, thing.label]));
-  const named = (id) => labels.get(id) ?? id;
-  const written = JSON.stringify(plan, null, 2);
-  const editor = h("textarea.mono", { rows: 14, spellcheck: "false", "aria-label": "The plan as JSON" }, written);
-  function edited() {
-    const changed = editor.value === written ? plan : JSON.parse(editor.value);
-    if (!changed?.things) throw new Error('The edited plan has no "things".');
-    return changed === plan ? null : changed;
-  }
-  return h(
-    ".stack",
-    card(
-      "The plan",
-      h("p.said", plan.story),
-      plan.counts.length > 0 && bullets(plan.counts.map((one) => `${one.class}: ${one.count}`)),
-      watch.run.served && folded("Edit it as JSON", editor),
-    ),
-    h(
-      ".pair",
-      card(
-        "Things",
-        table(
-          "Things",
-          ["Label", "Class"],
-          plan.things.map((thing) => [thing.label, h("code", thing.class)]),
-        ),
-      ),
-      card(
-        "Links",
-        table(
-          "Links",
-          ["From", "By", "To"],
-          plan.links.map((link) => [named(link.subject), h("code", link.property), named(link.object)]),
-        ),
-      ),
-    ),
-    left_out.length > 0 && card("Left out of the plan", bullets(left_out)),
-    verdict(watch, "The planner tries again with your words.", edited),
-  );
+function plan(watch, draft) {
+  const { left_out } = watch.run.interrupt;
+  const edit = planForm(watch.run, draft);
+  return [
+    left_out.length > 0 &&
+      h("section.card.change", { "data-tone": "warn" }, h("h2", "Left out of the plan"), bullets(left_out)),
+    edit.element,
+    verdict(watch, draft, "What should the planner change? Your edits stay.", edit),
+  ];
 }
 
-function draft(watch) {
-  const { reviewer } = watch.run.interrupt;
-  const tab = (name) => h("a", { href: `#/runs/${watch.run.id}/${name.toLowerCase()}` }, name);
-  const said = h(
-    "p",
-    `It has passed validation. The reviewer's verdict is “${titled(reviewer.decision)}”: ${reviewer.reason.replace(/\.$/, "")}.`,
-  );
-  return h(
-    ".stack",
+function data(watch, draft) {
+  const { reviewer, change } = watch.run.interrupt;
+  const tab = (name) => h("a", { href: placeOf(watch.run, name.toLowerCase()) }, name);
+  const said = `It has passed validation. The reviewer's verdict is “${titled(reviewer.decision)}”: ${reviewer.reason.replace(/\.$/, "")}.`;
+  return [
     card(
-      "The data is ready for your approval",
-      said,
-      h("p.quiet", "Look at it under ", tab("Graph"), " or ", tab("Turtle"), "."),
+      change ? "The data as it is now" : "The data is ready for your approval",
+      h("p", said),
+      h("p.quiet", "Look at it under ", tab("Graph"), ", ", tab("Classes"), " or ", tab("Turtle"), "."),
     ),
-    verdict(watch, "Name nodes to have only those revised."),
-  );
+    verdict(watch, draft, "What should change? Name nodes to have only those revised."),
+  ];
 }
 
 export function reviewView(watch) {
   const { interrupt } = watch.run;
-  return { element: interrupt.plan ? plan(watch) : draft(watch) };
+  const asked = (interrupt.plan ? plan : data)(watch, draftOf(watch.run));
+  return { element: h(".stack", interrupt.change && change(interrupt.change), asked) };
 }

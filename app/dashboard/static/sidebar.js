@@ -1,6 +1,7 @@
 // The list of runs. The questions of one conversation are one entry.
 
 import { h, refill } from "./dom.js";
+import { optionsText } from "./options.js";
 import { statusName, toneOf } from "./parts.js";
 import { moment, titled } from "./words.js";
 
@@ -16,10 +17,12 @@ export function drawSidebar({ runs, store }, [place, id]) {
   const threads = [...Map.groupBy(runs, (run) => (run.graph === "ask" ? run.thread_id : run.id)).values()];
   const entry = (thread) => {
     const [latest, status] = [thread[0], thread[0].status];
-    const about = h(
-      "small",
-      `${titled(latest.graph)} · ${toneOf(status) === "good" ? moment(latest.started) : statusName(status)}`,
-    );
+    const options = optionsText(latest.options);
+    const state = toneOf(status) !== "good" && statusName(status);
+    const about = [
+      h("small", [titled(latest.graph), state || moment(latest.started)].join(" · ")),
+      options && h("small", { title: options }, options),
+    ];
     const current = thread.some((run) => run.id === id);
     return h(
       "li",

@@ -1,204 +1,131 @@
-// The forms that start a run.
+// The page that starts a run: an empty form, or one with the files and options of an earlier run.
 
-import { post } from "./api.js";
+import { get, post } from "./api.js";
 import { fill, h } from "./dom.js";
-import { dropZone } from "./files.js";
-import { field, folded, form } from "./parts.js";
+import { CONTEXT, JOBS, carried } from "./jobs.js";
+import { optionList } from "./options.js";
+import { form, loading, problem } from "./parts.js";
+import { moment, titled } from "./words.js";
 
-const FORMATS = "Turtle, RDF/XML, JSON-LD, OWL or OBO, gzipped or not";
-const select = (...names) =>
-  h(
-    "select",
-    names.map((name) => h("option", name)),
-  );
-const model = () => h("input", { list: "models", placeholder: "The server's default", spellcheck: "false" });
-const limit = () => h("input", { type: "number", min: 0, placeholder: "No limit" });
-const check = (box, label) => h("label.check", box, label);
-const given = (values) =>
-  Object.fromEntries(Object.entries(values).filter(([, value]) => value !== "" && !Number.isNaN(value)));
-
-function need(condition, advice) {
-  if (!condition) throw new Error(advice);
-}
-
-function counts(text) {
-  const entry = (part) => {
-    const found = part.match(/^\s*(.+?)\s*=\s*(\d+)\s*$/);
-    need(found, `Counts: write a class and a whole number, such as Person=20, not “${part.trim()}”.`);
-    return [found[1], Number(found[2])];
-  };
-  return Object.fromEntries(
-    text
-      .split(",")
-      .filter((part) => part.trim())
-      .map(entry),
-  );
-}
-
-function generate() {
-  const ontologies = dropZone({ label: "Ontologies", hint: FORMATS });
-  const shapes = dropZone({ label: "SHACL shapes", hint: "Optional. When given, they are the contract" });
-  const documents = dropZone({
-    label: "Background for the model",
-    hint: "Text, Markdown, HTML or PDF",
-    kind: "document",
-  });
-  const rules = dropZone({ label: "Rules", hint: "CONSTRUCT queries, whose conclusions are written too" });
-  const [richness, seed] = [select("balanced", "minimal", "rich"), h("input", { type: "number", value: 0 })];
-  const [wanted, locale] = [h("input", { placeholder: "Person=20, Book=50" }), h("input", { value: "en_US" })];
-  const [prompt, chosen, calls, human] = [
-    h("textarea", { rows: 2 }),
-    model(),
-    limit(),
-    h("input", { type: "checkbox" }),
-  ];
-  return {
-    zones: [ontologies, shapes],
-    fields: [
-      h(".fields", field("Richness", richness), field("Counts", wanted), field("Seed", seed)),
-      check(human, "Stop for my approval"),
-    ],
-    more: [
-      field("Scenario", prompt, "The story that the data should tell. It needs a model."),
-      h(".fields", field("Model", chosen), field("Most model calls", calls), field("Locale", locale)),
-      h(".zones", documents.element, rules.element),
-    ],
-    async request() {
-      need(!ontologies.isEmpty() || !shapes.isEmpty(), "Add an ontology or a SHACL file first.");
-      const files = {
-        ontologies: await ontologies.read(),
-        shapes: await shapes.read(),
-        rules: await rules.read(),
-        documents: await documents.read(),
-      };
-      const options = {
-        richness: richness.value,
-        seed: seed.valueAsNumber,
-        locale: locale.value.trim(),
-        counts: counts(wanted.value),
-      };
-      const asked = {
-        prompt: prompt.value.trim(),
-        max_calls: calls.valueAsNumber,
-        review: human.checked ? "human" : "auto",
-      };
-      return { input: given({ ...files, ...options, ...asked }), context: given({ model: chosen.value.trim() }) };
-    },
-  };
-}
-
-function integrate() {
-  const source = dropZone({
-    label: "Source ontology",
-    hint: "Its unmatched classes are placed in the target",
-    many: false,
-  });
-  const target = dropZone({ label: "Target ontology", hint: FORMATS, many: false });
-  const background = dropZone({ label: "Background ontologies", hint: "Their synonyms can link the two" });
-  const decisions = dropZone({
-    label: "Earlier decisions",
-    hint: "An edited review.tsv, or an SSSOM file",
-    kind: "table",
-  });
-  const [local, api, calls, human] = [model(), model(), limit(), h("input", { type: "checkbox", checked: true })];
-  return {
-    zones: [source, target],
-    fields: check(human, "Stop so that I can settle what is in doubt"),
-    more: [
-      h(".fields", field("Local model", local), field("API model", api), field("Most model calls", calls)),
-      h(".zones", background.element, decisions.element),
-    ],
-    async request() {
-      need(!source.isEmpty() && !target.isEmpty(), "Add a source and a target ontology first.");
-      const [[one], [other]] = [await source.read(), await target.read()];
-      const files = {
-        source: one,
-        target: other,
-        background: await background.read(),
-        decisions: await decisions.read(),
-      };
-      const input = given({ ...files, max_calls: calls.valueAsNumber, review: human.checked ? "human" : "auto" });
-      return { input, context: given({ local: local.value.trim(), api: api.value.trim() }) };
-    },
-  };
-}
-
-function ask() {
-  const ontologies = dropZone({ label: "Ontologies and data", hint: FORMATS });
-  const question = h("input", { required: true, maxlength: 2000, placeholder: "What is a Book?", autocomplete: "off" });
-  const chosen = model();
-  return {
-    zones: [ontologies],
-    fields: field("Question", question),
-    more: h(".fields", field("Model", chosen, "For what the graph cannot answer alone.")),
-    async request() {
-      need(!ontologies.isEmpty(), "Add an ontology or some data first.");
-      const input = { ontologies: await ontologies.read(), question: question.value, clarify: true };
-      return { input, context: given({ model: chosen.value.trim() }) };
-    },
-  };
-}
-
-const JOBS = {
-  generate: {
-    build: generate,
-    name: "Generate",
-    does: "Linked example data that conforms to your ontology or shapes.",
-  },
-  integrate: {
-    build: integrate,
-    name: "Integrate",
-    does: "Match two ontologies, remove conflicts and place the rest.",
-  },
-  ask: { build: ask, name: "Ask", does: "Answers from your graph, each with the proof that it rests on." },
-};
+const isGiven = (value) =>
+  value != null && value !== "" && (!(value instanceof Object) || Object.keys(value).length > 0);
+const given = (entries) => Object.fromEntries(entries.filter(([, value]) => isGiven(value)));
+// The form that has been begun and not sent. It is still there after a look at another page.
+let unsent;
 
 function jobForm(graph) {
-  const job = JOBS[graph].build();
+  const job = JOBS[graph].build(request);
+  const controls = Object.entries(job.controls);
+  const others = h("");
+  // What an earlier run was given, and this form has no field for.
+  let kept = { input: {}, context: {} };
+
+  /** The request as the form stands. With `only`, just those of its fields. */
+  async function request(only) {
+    const wanted = controls.filter(([name]) => only?.includes(name) ?? true);
+    const values = await Promise.all(wanted.map(async ([name, control]) => [name, await control.get()]));
+    const input = given(values.filter(([name]) => !CONTEXT.includes(name)));
+    return { graph, input, context: given(values.filter(([name]) => CONTEXT.includes(name))) };
+  }
+
   async function start() {
-    const run = await post("runs", { graph, ...(await job.request()) });
+    const { input, context } = await request();
+    if (job.fault(input)) throw new Error(job.fault(input));
+    const whole = {
+      input: { ...kept.input, ...input, ...job.implied?.(input) },
+      context: { ...kept.context, ...context },
+    };
+    const run = await post("runs", { graph, ...whole });
+    if (unsent?.contains(element)) unsent = null;
+    // Going back then leads to this form as it was sent.
+    history.replaceState(null, "", `#/again/${run.id}`);
     location.hash = `#/runs/${run.id}`;
   }
-  const zones = h(
-    ".zones",
-    job.zones.map((zone) => zone.element),
-  );
-  const button = h(".actions", h("button.primary", JOBS[graph].name));
-  return {
-    zones: job.zones,
-    element: form(".card.stack", start, zones, job.fields, folded("More options", h(".stack", job.more)), button),
-  };
+
+  function set({ input, context = {} }) {
+    const values = given(Object.entries({ ...input, ...context }));
+    for (const [name, control] of controls.filter(([name]) => name in values)) {
+      const before = control.element.querySelector("input, select, textarea")?.value;
+      control.set(values[name]);
+      const section = control.element.closest("details");
+      if (section && `${values[name]}` !== before) section.open = true;
+    }
+    const known = { ...job.controls, ...job.implied?.(input) };
+    const rest = (part) => given(Object.entries(part).filter(([name]) => !(name in known)));
+    kept = { input: rest(input), context: rest(context) };
+    const listed = optionList({ ...kept.input, ...kept.context });
+    fill(others, listed && h(".row", h("span.quiet", "Also as before:"), listed));
+  }
+
+  const element = form(".card.stack", start, job.content, others, h(".actions", h("button.primary", JOBS[graph].verb)));
+  return { graph, element, request, set, controls: job.controls };
 }
 
-export function startPage(signal) {
-  const forms = Object.fromEntries(Object.keys(JOBS).map((graph) => [graph, jobForm(graph)]));
-  let shown = forms.generate;
-  const holder = h("", shown.element);
-  const choice = ([graph, job]) => {
-    const onchange = () => fill(holder, (shown = forms[graph]).element);
-    return h(
+function startForms(heading, first, earlier) {
+  const forms = {};
+  const holder = h("");
+  let shown;
+
+  async function choose(graph) {
+    const [before, isNew] = [shown, !forms[graph]];
+    fill(holder, (shown = forms[graph] ??= jobForm(graph)).element);
+    if (!(isNew && before)) return;
+    const files = await before.request(["ontologies", "shapes", "new"]).catch(() => ({ input: {} }));
+    forms[graph].set({ input: carried(files.input, before.graph, graph) });
+  }
+
+  const choice = ([graph, job]) =>
+    h(
       "label.job",
-      h("input.unseen", { type: "radio", name: "job", checked: graph === "generate", onchange }),
-      h("strong", job.name),
+      h("input.unseen", { type: "radio", name: "job", checked: graph === first, onchange: () => choose(graph) }),
+      h("strong", titled(graph)),
       h("span", job.does),
     );
+  choose(first);
+  if (earlier) shown.set(earlier);
+  const jobs = h(".jobs", { role: "radiogroup", "aria-label": "Job" }, Object.entries(JOBS).map(choice));
+  const element = h(".page.narrow", heading, jobs, holder);
+  // A file that misses every zone goes to the first one, or of a pair to the one that is free.
+  element.takeFiles = (files) => {
+    const [one, other] = Object.values(shown.controls);
+    (["integrate", "diff"].includes(shown.graph) && !one.isEmpty() && other.isEmpty() ? other : one).add(files);
   };
-  // A file that misses every zone goes to the first one that is free.
+  element.pointAt = (error) => {
+    const [, name, line] = error.match(/^(.+?), line (\d+):/) ?? [];
+    if (name) for (const control of Object.values(shown.controls)) control.point?.(name, Number(line));
+  };
+  return element;
+}
+
+async function again(id, wanted) {
+  const run = await get(`dashboard/runs/${id}/request`);
+  const graph = [wanted, run.graph, "generate"].find((name) => Object.hasOwn(JOBS, name ?? ""));
+  const isSame = graph === run.graph;
+  const origin = h("a", { href: `#/runs/${id}` }, `the run of ${moment(run.started)}`);
+  const about = run.served
+    ? [`With the files ${isSame ? "and options " : ""}of `, origin, ", which stays as it is."]
+    : ["With the options of ", origin, ". It was started on the command line, so add its files again."];
+  const heading = h("header.stack", h("", h("h1", isSame ? "Run again" : "New run"), h("p.quiet", about)));
+  const element = startForms(heading, graph, isSame ? run : { input: carried(run.input, run.graph, graph) });
+  if (isSame && run.error) {
+    heading.append(problem(run.error));
+    requestAnimationFrame(() => element.pointAt(run.error));
+  }
+  return element;
+}
+
+/** With `id`, the form of that run, or of the job `wanted` with that run's files. */
+export function startPage(signal, id, wanted) {
+  const heading = h(
+    "header",
+    h("h1", "New run"),
+    h("p.quiet", "Choose a job and drop in your files. None needs a model."),
+  );
+  const element = id ? loading(() => again(id, wanted)) : h("", (unsent ??= startForms(heading, "generate")));
   function dropped(event) {
-    if (event.target.closest?.(".zone") || !event.dataTransfer.files.length) return;
-    const free = shown === forms.integrate && shown.zones.find((zone) => zone.isEmpty());
-    (free || shown.zones[0]).add([...event.dataTransfer.files]);
+    if (!event.target.closest?.(".zone") && event.dataTransfer.files.length)
+      element.firstChild.takeFiles?.([...event.dataTransfer.files]);
   }
   addEventListener("drop", dropped, { signal });
-  const jobs = h(".jobs", { role: "radiogroup", "aria-label": "Job" }, Object.entries(JOBS).map(choice));
-  return h(
-    ".page.narrow",
-    h(
-      "header",
-      h("h1", "New run"),
-      h("p.quiet", "Choose a job and drop in your files. None of the three needs a model."),
-    ),
-    jobs,
-    holder,
-  );
+  return element;
 }

@@ -6,6 +6,9 @@ export const percent = (share) => `${Math.round(share * 100)}%`;
 export const titled = (name) => name.charAt(0).toUpperCase() + name.slice(1).toLowerCase().replaceAll("_", " ");
 export const clipped = (text, most) => ([...text].length > most ? `${[...text].slice(0, most - 1).join("")}…` : text);
 
+/** The address of a tab of a run, and of a term in it. */
+export const placeOf = (run, tab, term) => `#/runs/${run.id}/${tab}${term ? `/${encodeURIComponent(term)}` : ""}`;
+
 export function duration(seconds) {
   if (seconds < 60) return `${seconds.toFixed(seconds < 10 ? 1 : 0)} s`;
   return `${Math.floor(seconds / 60)} min ${Math.floor(seconds % 60)} s`;
@@ -13,7 +16,9 @@ export function duration(seconds) {
 
 export function moment(iso) {
   const then = new Date(iso);
-  const day = then.toDateString() === new Date().toDateString() ? {} : { day: "numeric", month: "short" };
+  // Today's runs may be seconds apart.
+  const day =
+    then.toDateString() === new Date().toDateString() ? { second: "2-digit" } : { day: "numeric", month: "short" };
   return then.toLocaleString([], { ...day, hour: "2-digit", minute: "2-digit" });
 }
 

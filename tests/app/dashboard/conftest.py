@@ -34,7 +34,11 @@ def server(tmp_path_factory):
         fill=lambda request: working.wait(120) and fill(request),
         review=Call("output_feedback", {"state": "ACCEPTED", "feedback": MARKUP}),
     )
-    with ScriptedModel(script) as model, pytest.MonkeyPatch.context() as patch:
+
+    def reply(request):
+        return "Hoot." if "Talk nonsense" in request.text else script(request)
+
+    with ScriptedModel(reply) as model, pytest.MonkeyPatch.context() as patch:
         for name, value in (model.env() | {"OWLSMITH_TOKEN": TOKEN}).items():
             patch.setenv(name, value)
         own = {"retrieval": {"embedder": "none"}, "serve": {"store": home / "zoo.db"}}

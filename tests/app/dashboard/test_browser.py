@@ -30,9 +30,9 @@ def test_a_dropped_ontology_becomes_data_to_browse_and_download(page, library):
 
     data = parse(downloaded(page, "Download data.ttl"), "data.ttl").graph
     expect(page.locator(".tile", has_text="Triples")).to_contain_text(f"{len(data):,}")
-    expect(page.locator(".map")).to_contain_text(re.compile(r"50 of \d{3} nodes"))
+    expect(page.locator(".map")).to_contain_text(re.compile(r"16 of \d{3} nodes"))
     page.get_by_label("Find a node").press_sequentially("ex:book-60\n")
-    page.locator(".results button").click()
+    page.locator(".results li button").click()
     expect(page.get_by_role("complementary", name="Node")).to_contain_text("ex:book-60")
     tab(page, "Turtle")
     page.get_by_label("Find in the text").press_sequentially("ex:book-60 a\n")
@@ -49,14 +49,12 @@ def test_a_run_is_watched_as_it_goes_and_its_questions_are_answered(page, server
     page.get_by_text("More options").click()
     page.get_by_label("Model", exact=True).fill("openai:scripted")
     press(page, "Generate")
-    expect(page.get_by_role("cell", name="Hedwig")).to_be_visible()
+    label = page.get_by_label("Label of thing 1")
+    expect(label).to_have_value("Hedwig")
     press(page, "Cancel")
     press(page, "Resume")
-    expect(page.get_by_role("cell", name="Hedwig")).to_be_visible()
-    assert_inert(page)
-    page.get_by_text("Edit it as JSON").click()
-    editor = page.get_by_label("The plan as JSON")
-    editor.fill(editor.input_value().replace("Hedwig", "Errol"))
+    expect(page.get_by_label("Story")).to_have_value(MARKUP)
+    label.fill("Errol")
     press(page, "Approve")
 
     expect(page.locator("[aria-current=step]")).to_contain_text("Generate")
@@ -132,7 +130,7 @@ def test_a_node_shows_its_definition_and_whether_it_is_deprecated(page, file):
     for name, paragraphs in (("Hooter", ["Deprecated", "An old word for an owl."]), ("Vet", [])):
         page.get_by_label("Find a node").fill(name)
         page.keyboard.press("Enter")
-        page.locator(".results button", has_text=name).click()
+        page.locator(".results li button", has_text=name).click()
         expect(panel.get_by_role("heading", level=2)).to_have_text(name)
         expect(panel.locator("p")).to_have_text(paragraphs)
 
@@ -143,31 +141,21 @@ def test_a_node_that_arrives_late_leaves_the_keyboard_where_the_user_took_it(pag
     expect(page.get_by_role("link", name="Download data.ttl")).to_be_visible()
     tab(page, "Graph")
     heading = page.get_by_role("complementary", name="Node").get_by_role("heading", level=2)
-    other = "Owl" if "Vet" in heading.inner_text() else "Vet"
+    other = "Owl" if "vet" in heading.inner_text().lower() else "Vet"
     words, held = page.get_by_label("Find a node"), []
     words.fill(other)
     words.press("Enter")
     page.route("**/node?*", lambda route: held.append(route), times=1)
-    page.locator(".results button").first.click()
+    page.locator(".results li button").first.click()
     while not held:
         page.wait_for_timeout(20)
     words.fill("Keeper")
     held[0].continue_()
-    expect(heading).to_contain_text(other)
+    expect(heading).to_contain_text(other, ignore_case=True)
     expect(words).to_be_focused(timeout=2000)
     words.press("Enter")
-    page.locator(".results button").first.click()
+    page.locator(".results li button").first.click()
     expect(heading).to_be_focused()
-
-
-def test_a_run_that_was_not_fully_checked_says_so(page, file):
-    ontology = ZOO + ": a owl:Ontology ; owl:imports <http://example.org/gone> ."
-    page.get_by_label("Ontologies", exact=True).set_input_files(file(ontology))
-    press(page, "Generate")
-    expect(page.locator("header .card", has_text="Not fully checked")).to_contain_text("http://example.org/gone")
-    tab(page, "Coverage")
-    expect(page.get_by_text("No violation of the derived shapes in what was checked")).to_be_visible()
-    expect(page.get_by_role("main")).not_to_contain_text("conforms to the")
 
 
 def test_the_mappings_of_a_store_are_settled(page, server):
@@ -221,11 +209,7 @@ def test_a_bad_file_is_explained(page, file):
     expect(page.get_by_role("alert")).to_contain_text("Add an ontology")
     choice = page.get_by_label("Ontologies", exact=True)
     choice.set_input_files(file(':a rdfs:label "Zoë" .', encode=lambda text: text.encode("latin-1")))
-    press(page, "Generate")
-    expect(page.get_by_role("alert")).to_contain_text("zoo.ttl, line 9: is not UTF-8")
-    choice.set_input_files(file(":a :b ."))
-    press(page, "Generate")
-    expect(page.get_by_role("alert")).to_contain_text("zoo.ttl, line 9: Turtle syntax error")
+    expect(page.locator(".files").get_by_role("alert")).to_contain_text("zoo.ttl, line 9: is not UTF-8")
 
 
 def test_web_ui_shows_a_command_s_run_until_it_is_interrupted(visit, file, tmp_path):

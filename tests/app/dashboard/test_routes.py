@@ -62,7 +62,7 @@ def test_a_document_is_read_only_once():
 
 def test_only_the_listed_files_are_served():
     assert "default-src 'none'" in client().get("/").headers["content-security-policy"]
-    assert [client().get(f"/dashboard/static/{name}").status_code for name in ("d3.js", "..%2Fpage.py")] == [200, 404]
+    assert [client().get(f"/dashboard/static/{name}").status_code for name in ("main.js", "..%2Fpage.py")] == [200, 404]
 
 
 @pytest.mark.parametrize("path", ["/", "/dashboard/static/main.js", "/dashboard/overview", "/dashboard/queue"])
@@ -89,3 +89,44 @@ def test_bulk_data_is_counted_and_not_shown(inline, tmp_path, monkeypatch):
     run, last = served.get(address).json(), served.get(f"{address}/activity").json()["snapshots"][-1]
     assert (run["bulk"], run["has_data"], run["files"]) == (True, False, ["report.json"])
     assert last["figures"]["triples"] == len((tmp_path / "data.nt").read_text().splitlines())
+
+
+def test_a_command_s_run_can_be_run_again_without_showing_its_paths(inline, tmp_path):
+    (path := tmp_path / "zoo.ttl").write_text(inline(":Owl a owl:Class .")["content"])
+    assert CliRunner().invoke(app, ["generate", str(path), "-o", "-", "--seed", "7"]).exit_code == 0
+    [run] = (served := client()).get("/dashboard/overview").json()["runs"]
+    again = served.get(f"/dashboard/runs/{run['id']}/request")
+    assert (run["options"], again.json()["input"]["seed"]) == ({"ontologies": ["zoo.ttl"], "seed": 7}, 7)
+    assert str(tmp_path) not in again.text
+
+
+RECIPE = """# Ours
+format: 1
+classes:
+  :Owl:
+    count: 2
+    properties:
+      :born: {between: [2020-01-01, 2021-01-01]}  # at most 1
+      :kind: {values: [NO, '01', "a, b"]}
+      # :age: {presence: 0.5}
+  :Vet:
+"""
+
+
+def test_a_field_of_a_recipe_is_written_back_and_all_else_stays():
+    def edited(*edits):
+        body = {"text": RECIPE, "edits": [{"path": ["classes", *path], "value": value} for *path, value in edits]}
+        return client().post("/dashboard/recipe", json=body).json()
+
+    born, kind = edited()["classes"][0]["properties"]
+    assert (born["keys"], born["remark"]) == ({"between": "[2020-01-01, 2021-01-01]"}, "at most 1")
+    same = (":Owl", "properties", ":kind", "values", kind["keys"]["values"])
+    expected = RECIPE.replace("count: 2", "count: 30") + "    count: 1\n"
+    assert edited(same, (":Owl", "count", "30"), (":Vet", "count", "1"))["text"] == expected
+    assert "is not YAML" in edited((":Owl", "count", "[1"))["detail"]
+
+
+@pytest.mark.parametrize("job", ["examples", "counterexamples", "recipe"])
+def test_a_job_reads_no_local_file(job, library):
+    reply = client().post("/runs", json={"graph": job, "input": {"ontologies": [library]}})
+    assert (reply.status_code, "local files may not be read" in reply.text) == (422, True)
