@@ -1,9 +1,10 @@
 """Replace the layout's placeholder values with realistic ones, wherever the shapes still hold."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
+from zlib import crc32
 
 from ..rdf.paths import Step
 from ..rdf.terms import Term, Triple, is_literal, local_name, text
@@ -11,13 +12,16 @@ from ..rdf.vocabulary import RDF, is_built_in
 from ..shapes.contract import Implication
 from ..shapes.from_owl.spellings import distinct_values
 from ..shapes.model import Key, Property, Shape
+from .linked_dates import date_leaders
 from .solver.evaluate import Evaluation
 from .solver.scenario_layout import ScenarioLayout
-from .values import NodeValueWriter, Subject, ValueSpec
+from .values import NodeValueWriter, Subject, ValueSpec, admits
+from .values.date_order import DateName, NamedDate, day_of, in_order
 from .vocabulary_hints import VocabularyHints
 
 Slot = tuple[Term, Term]  # a predicate, and the plain value that holds the place
 _ATTEMPTS = 6
+_LAST_ORDERED = 12  # attempt. After that, a repair may need dates in an order that their names do not suggest
 _MOST_LINKS = 12
 _MOST_VALUES = 50  # of one property. Each swap is checked against all the others, so the rest stay plain.
 
@@ -30,17 +34,68 @@ class NodeDescriber:
 
     def describe(self, node: Term, attempt: int = 0, with_pinned: bool = False) -> list[Triple]:
         """All the triples of a node. Another attempt gives other values."""
-        slots = {slot: spec for slot, spec in self.slots(node, with_pinned).items() if spec.index < _MOST_VALUES}
-        chosen = self.choose(node, self.subject(node), slots, attempt, _ATTEMPTS)
+        slots = self._varied(node, with_pinned)
+        chosen = self.choose(node, self.subject(node), slots, attempt, _ATTEMPTS, self._dates_around.get(node, ()))
         for slot, value in self._copied(node, slots, chosen):
             if self.accepts(node, chosen | {slot: value}):
                 chosen[slot] = value
         return [(s, p, chosen.get((p, o), o)) for s, p, o in self.working.triples(node)]
 
+    def _varied(self, node: Term, with_pinned: bool = False) -> dict[Slot, ValueSpec]:
+        return {slot: spec for slot, spec in self.slots(node, with_pinned).items() if spec.index < _MOST_VALUES}
+
     def choose(
+        self,
+        node: Term,
+        subject: Subject,
+        slots: Mapping[Slot, ValueSpec],
+        attempt: int,
+        draws: int,
+        around: Sequence[Sequence[NamedDate]] = (),
+    ) -> dict[Slot, Term]:
+        """A realistic value for each slot that accepts one within so many draws. `around` has neighbours' dates."""
+        chosen = self._proposed(node, subject, slots, attempt, draws)
+        dates = self._dates(node, chosen, chosen)
+        if attempt > _LAST_ORDERED or len(dates) + len(around) < 2:
+            return chosen
+        values = in_order(list(dates.values()), around, crc32(f"{subject.id} {attempt}".encode()))
+        moved = {slot: value for slot, value in zip(dates, values, strict=True) if value != dates[slot].value}
+        if not moved or not all(admits(slots[slot], value) for slot, value in moved.items()):
+            return chosen
+        return chosen | moved if self.accepts(node, chosen | moved) else chosen
+
+    def date_name(self, node: Term, predicate: Term) -> DateName:
+        subject = self._subjects.get(node) or self._bare(node)
+        return DateName(self.hints.meanings.link_name(predicate), next(iter(subject.classes), ""))
+
+    def _dates(self, node: Term, free: Collection[Slot], chosen: Mapping[Slot, Term]) -> dict[Slot, NamedDate]:
+        """A node's dates. Of a property that has several, the order is not known."""
+        slots = ((p, *values) for p, values in self.working.about(node).items() if len(values) == 1)
+        return {
+            (p, o): NamedDate(self.date_name(node, p), value, (p, o) in free)
+            for p, o in slots
+            if day_of(value := chosen.get((p, o), o)) and not self.layout.needs_model((node, p, o))
+        }
+
+    @cached_property
+    def _dates_around(self) -> dict[Term, list[list[NamedDate]]]:
+        """For each node, the dates of the neighbours that it keeps to, as they are at the first attempt."""
+        working = self.working
+        dated = (node for node in working.nodes if self._dates(node, (), {}))
+        dates = {node: list(self._dates(node, self._varied(node), {}).values()) for node in dated}
+        links = ((node, o) for node in dates for values in working.about(node).values() for o in values)
+        around, leaders = {}, date_leaders(dates, links)
+        leading = {other for others in leaders.values() for other in others}
+        for node, others in leaders.items():
+            around[node] = [dates[other] for other in others]
+            if node in leading:
+                chosen = self.choose(node, self.subject(node), self._varied(node), 0, _ATTEMPTS, around[node])
+                dates[node] = list(self._dates(node, (), chosen).values())
+        return around
+
+    def _proposed(
         self, node: Term, subject: Subject, slots: Mapping[Slot, ValueSpec], attempt: int, draws: int
     ) -> dict[Slot, Term]:
-        """A realistic value for each slot that accepts one within so many draws."""
         chosen: dict[Slot, Term] = {}
         # Values that are proposed together fit together, so those that are accepted at first are kept.
         for draw in range(draws if slots else 0):

@@ -5,18 +5,22 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
+from ..ontology.declarations import declared_classes, declared_properties
 from ..rdf.graph import Graph
 from ..rdf.paths import Step, steps_in
-from ..rdf.terms import Term, Triple, is_literal, text
+from ..rdf.terms import Term, Triple, is_iri, is_literal, text
 from ..rdf.traversal import grouped
 from ..rdf.vocabulary import RDF, SH
 from ..shapes.model import reachable
 from .draft import DECLINED
 from .given.checks import given_notes
 from .given.misplaced import misplaced_data
+from .inheritance import with_ancestors
 from .job import Job
 from .solver.connectivity import connected_groups
 from .unused_properties import placeholder_properties, unused_properties
+
+_MOST_NAMED = 8
 
 
 def instances(job: Job, data: Graph) -> dict[Term, set[Term]]:
@@ -68,7 +72,13 @@ def summarise(job: Job, data: Graph, withdrawn: Mapping[Term, str]) -> dict[str,
         "unused_properties": unused_properties(job, unused),
         "placeholders": list(placeholder_properties(job, used)),
         "skipped_shapes": schema.skipped_shapes,
-        "notes": [*schema.notes, *_added_members(job, data), *given_notes(job), *misplaced_data(schema)],
+        "notes": [
+            *schema.notes,
+            *_added_members(job, data),
+            *_beyond_the_shapes(job),
+            *given_notes(job),
+            *misplaced_data(schema),
+        ],
         "ignored_axioms": schema.contract.ignored,
         "missing_imports": [asdict(missing) for missing in schema.inputs.missing],
         "underspecified": {gap: [*map(short, terms)] for gap, terms in _gaps(job).items()},
@@ -86,6 +96,21 @@ def _added_members(job: Job, data: Graph) -> Iterator[str]:
         )
     if asked := [job.prefixes.shorten(whole) for whole in named if lists.members(whole)]:
         yield f"The instances that were asked for are new members of {', '.join(asked)}."
+
+
+def _beyond_the_shapes(job: Job) -> Iterator[str]:
+    """Published shapes decide what there is to cover, which may be less than the ontology has."""
+    if job.schema.contract.from_owl or not job.schema.inputs.ontologies.roots:
+        return
+    own, wanted = job.schema.own, {*job.scope.classes, *job.scope.properties}
+    above = with_ancestors(job.hints.taxonomy, job.scope.classes)
+    terms = {*declared_classes(own), *declared_properties(own)}.difference(wanted, above)
+    if names := sorted(job.prefixes.shorten(t) for t in terms if is_iri(t) and not job.hints.ontology.is_retired(t)):
+        more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+        yield (
+            f"The shapes do not cover {', '.join(names[:_MOST_NAMED])}{more}, so these terms of the ontology are "
+            "not counted. Leave out --shapes for data that uses them."
+        )
 
 
 def used_properties(job: Job, written: Iterable[Term]) -> set[Term]:

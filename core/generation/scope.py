@@ -56,6 +56,10 @@ def subject_matter(contract: Contract, own: Graph, hints: VocabularyHints) -> tu
     else:
         classes = {cls for cls in contract.by_class if is_iri(cls)}
         classes = {cls for cls in classes if not is_built_in(cls)} or classes
+        below = {sub for cls in classes for sub in contract.taxonomy.descendants(cls)}
+        below = {sub for sub in below.intersection(declared_classes(own)) - classes if is_iri(sub)}
+        # A target includes its subclasses. But a profile of a few classes is not about all of a large vocabulary.
+        classes |= below if len(below) <= len(classes) else set()
         paths = (prop.path for shape in reachable(contract.targeted()) for prop in shape.properties if prop.most != 0)
         properties = {step.predicate for path in paths for step in steps_in(path) if not is_built_in(step.predicate)}
     return sorted(filterfalse(hints.ontology.is_retired, classes)), sorted(

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import rdflib
 from pyparsing import ParseException, ParseResults
-from rdflib.plugins.sparql import prepareQuery
+from rdflib.plugins.sparql import parser, prepareQuery
 from rdflib.plugins.sparql.algebra import translateQuery, traverse
 from rdflib.plugins.sparql.evaluate import evalPart
 from rdflib.plugins.sparql.operators import simplify
@@ -84,13 +84,30 @@ def prepare(query: str) -> Query:
 @lru_cache(maxsize=2048)
 def prepare_for_pyshacl(query: str) -> Query:
     """The algebra exactly as rdflib makes it, for a second opinion that shares none of our corrections."""
-    return prepareQuery(query)
+    with _negative_decimals():
+        return prepareQuery(query)
+
+
+@contextmanager
+def _negative_decimals() -> Iterator[None]:
+    """rdflib's grammar reads -1.5 by negating 1.5, which its literals can do with any number but a decimal."""
+
+    def negated(literal: rdflib.Literal) -> rdflib.Literal:
+        return rdflib.Literal(f"-{literal}", datatype=literal.datatype)
+
+    with RDFLIB_LOCK:
+        usual, parser.neg = parser.neg, negated
+        try:
+            yield
+        finally:
+            parser.neg = usual
 
 
 @contextmanager
 def _parsing() -> Iterator[None]:
     try:
-        yield
+        with _negative_decimals():
+            yield
     except QueryError:
         raise
     except ParseException as error:
@@ -118,7 +135,9 @@ def check_pre_binding(query: str, variables: Collection[str]) -> None:
 
 def _has_star_without_this(query: str) -> bool:
     """SELECT * returns only what its patterns bind. In rdflib's algebra it returns every variable that is mentioned."""
-    starred = (part for part in parts(parseQuery(query)) if part.name == "SubSelect" and not part.projection)
+    with _parsing():
+        tree = parseQuery(query)
+    starred = (part for part in parts(tree) if part.name == "SubSelect" and not part.projection)
     return any(
         not any(_THIS in list(run) for block in parts(select) if block.name == "TriplesBlock" for run in block.triples)
         for select in starred

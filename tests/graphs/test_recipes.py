@@ -222,11 +222,12 @@ def test_a_closed_blank_group_has_only_what_is_listed_and_required():
     assert {node[0] for node in of(data, "Customer")} == {"_"}
 
 
-def test_made_up_texts_are_in_each_language():
-    data = build("languages: [nl, en]\nclasses: {Customer: {count: 9, properties: {motto: {}}}}")
-    assert [sorted(map(language, data.objects(node, t("motto")))) for node in of(data, "Customer")] == [
-        ["en", "nl"]
-    ] * 9
+def test_an_english_text_is_not_tagged_as_another_language():
+    recipe = "languages: [nl, en-GB]\nclasses: {Customer: {count: 9, properties: {motto: {}}}}"
+    result = generate.invoke(request_for(recipe))
+    data = parse(result["data"], "data.ttl").graph
+    assert [language(motto) for _, motto in data.pairs(t("motto"))] == ["en-gb"] * 9
+    assert any("not tagged nl" in note for note in result["report"]["notes"])
 
 
 def test_several_values_of_a_property_differ():

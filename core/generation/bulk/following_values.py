@@ -1,8 +1,5 @@
 """Change the values that no recipe steers, so that they agree with those that it does."""
 
-import re
-from datetime import date
-
 from ...rdf.literals import parse
 from ...rdf.terms import Term, datatype, literal, text
 from ...rdf.vocabulary import XSD
@@ -12,20 +9,8 @@ from ..values import ValueSpec
 from ..values.phrases import slug
 from .unique_values import split
 
-_DAY = re.compile(r'"(\d{4}-\d\d-\d\d).*"\^\^<http://www\.w3\.org/2001/XMLSchema#date')
 _LESS = (literal("-10", XSD.integer), literal("-1", XSD.integer))
 _EARLIER = (literal("-P30D", XSD.duration), literal("-P1D", XSD.duration))
-
-
-def day_of(value: Term) -> int | None:
-    """The ordinal of a date, or of the day of a date and time."""
-    return date.fromisoformat(found[1]).toordinal() if (found := _DAY.match(value)) and found[1] >= "0001" else None
-
-
-def moved(value: Term, days: int) -> Term:
-    if (day := day_of(value)) is None:
-        return value
-    return f'"{date.fromordinal(min(max(day + days, 1), date.max.toordinal()))}{value[11:]}'
 
 
 def beside(value: Term, other: Term, is_greater: bool, spec: ValueSpec | None, draw: int) -> Term | None:

@@ -12,6 +12,7 @@ from ...shapes.model import Shape
 from ..recipes.model import CountRange
 from ..solver.range_heuristics import Role
 from ..solver.working_graph import WorkingGraph
+from ..values.date_order import continues
 from .fanout import ONE, Fanout
 from .template import UNLIMITED, LinkTemplate, NodeTemplate, Pairing, TargetBranch
 from .variation_limits import VariationLimits, has_ceiling, is_flat
@@ -124,7 +125,8 @@ class LinkCompiler:
         is_personal = is_blank(target.solved) or layout.optionals.heuristics.is_personal_value(
             Step(link.predicate), role
         )
-        return is_personal or link.keyed or self._leads_to_parts(link)
+        dates = (tuple(self.templates[place].dates.values()) for place in (link.target, link.place))
+        return is_personal or link.keyed or self._leads_to_parts(link) or continues(*dates)
 
     def _leads_to_parts(self, link: SolvedLink) -> bool:
         hints, working = link.limits.layout.optionals.hints, link.limits.working

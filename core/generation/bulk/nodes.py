@@ -14,6 +14,7 @@ from ...rdf.vocabulary import RDF
 from ..iri_templates import expanded
 from ..values import ValueSpec, admits
 from .dataset import NAME, SizedDataset
+from .date_leaders import leaders_of
 from .fanout import lookup_table
 from .link_drawing import DrawnLink
 from .template import DAYS_BACK, Copy, LinkTemplate, NodeTemplate, Pairing, ValueTemplate
@@ -41,12 +42,17 @@ class NodeWriter:
         self.dataset = dataset
         self.names = [self._namer(place, template, templated) for place, template in enumerate(dataset.templates)]
         self._writers: dict[int, TemplateWriter] = {}
+        self.date_leaders = leaders_of(dataset)
 
     def of(self, place: int) -> "TemplateWriter":
         if place not in self._writers:
-            if (template := self.dataset.templates[place]).steered or template.languages:
-                from .steered_nodes import SteeredWriter  # it builds on this module
+            # These build on this module.
+            from .ordered_dates import DateOrderingWriter
+            from .steered_nodes import SteeredWriter
 
+            if place in self.date_leaders:
+                self._writers[place] = DateOrderingWriter(self, place)
+            elif (template := self.dataset.templates[place]).steered or template.languages:
                 self._writers[place] = SteeredWriter(self, place)
             else:
                 self._writers[place] = TemplateWriter(self, place)
@@ -162,7 +168,9 @@ class TemplateWriter:
                 if fits and not fits(value):
                     value = chosen.samples[place]
             elif options:
-                value = options[(draws[at] >> 16) ** 2 * len(options) >> 32]
+                # The first members of a longer list are the commonest. Of two, neither is.
+                share = draws[at] >> 16
+                value = options[share**2 * len(options) >> 32 if len(options) > 2 else share & 1]
             if key:
                 if key[1] + index >= key[0].capacity:
                     continue

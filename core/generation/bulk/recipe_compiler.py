@@ -158,7 +158,7 @@ class RecipeCompiler:
         return replace(prop, key=key, key_series=series)
 
     def _languages(self, place: int, slot: ValueSlot) -> tuple[str, ...]:
-        """The recipe's languages that a made-up text may be written in. A code or an address has none."""
+        """The recipe's languages that a made-up text is in. A person's name is in all, and a code in none."""
         specs, value = self._specs(place, slot.predicate), slot.solved
         if not specs or slot.key or not is_literal(value) or specs[0].datatype not in _TAGGABLE:
             return ()
@@ -169,4 +169,18 @@ class RecipeCompiler:
             return ()
         allowed = specs[0].languages or ("*",)
         tags = [tag.lower() for tag in self.recipe.languages if any(language_matches(tag, each) for each in allowed)]
+        own = self._language_of(place, slot)
+        if own:
+            self.templates[place].untranslated.update(tag for tag in tags if not language_matches(tag, own))
+            tags = [tag for tag in tags if language_matches(tag, own)]
         return tuple(tags[: (limits.most or UNLIMITED) // len(specs)])
+
+    def _language_of(self, place: int, slot: ValueSlot) -> str:
+        """English, or for the recipe's own names its first language. A person's name has none."""
+        describer = self.groups.job(place).describer
+        subject = describer.subject(self.templates[place].solved)
+        if text(slot.solved) != describer.writer.name(subject):
+            return "en"
+        if kind_of(subject.classes).family == "person":
+            return ""
+        return self.recipe.languages[0].lower() if self.drawn_names(place) else "en"

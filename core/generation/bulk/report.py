@@ -45,7 +45,7 @@ def describe(scenario: Scenario, generator: Generator, tally: Tally) -> dict[str
             key: solved[key]
             for key in ("skipped_shapes", "ignored_axioms", "missing_imports", "underspecified", "placeholders")
         },
-        "notes": [*solved["notes"], *_notes(generator), *limits],
+        "notes": [*solved["notes"], *_notes(generator), *_language_notes(generator), *limits],
         "unused_properties": unused_properties(job, [p for p in scope.properties if p not in used])
         if bulk.recipe.others
         else [],
@@ -63,6 +63,16 @@ def _queries(scenario: Scenario) -> list[str]:
     custom = {path for _, parameter in shapes.pairs(SH.parameter) for path in shapes.objects(parameter, SH.path)}
     users = [shape for key in (SH.sparql, *sorted(custom)) for shape, _ in shapes.pairs(key)]
     return sorted({shape_name(shapes, shape, scenario.job.prefixes) for shape in users}) if schema.published else []
+
+
+def _language_notes(generator: Generator) -> Iterator[str]:
+    dataset, remedy = generator.dataset, "For texts in another language, give values or rows in the recipe."
+    used = [template for template, copies in zip(dataset.templates, dataset.copies, strict=True) if copies]
+    if missing := sorted({tag for template in used for tag in template.untranslated}):
+        yield f"Made-up texts are in English, so they are not tagged {' or '.join(missing)}. {remedy}"
+    rules = (prop.recipe for template in used for prop in template.steered if not (prop.recipe.source or prop.cells))
+    if forced := sorted({rule.language for rule in rules if rule.language and rule.language[:2].lower() != "en"}):
+        yield f"Made-up texts are in English, also where the recipe tags them {' or '.join(forced)}. {remedy}"
 
 
 def _notes(generator: Generator) -> Iterator[str]:

@@ -1,8 +1,8 @@
 """Describe the copies of a template that a recipe steers: first as without it, and then property by property."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice
-from math import gcd
+from itertools import count, islice
+from math import gcd, isqrt
 
 from ...rdf.terms import Term, is_literal, text
 from ...rdf.traversal import reachable
@@ -23,9 +23,10 @@ from ..recipes.model import (
     Walk,
 )
 from ..solver.evaluate import precedes
+from ..values.date_order import day_of, moved
 from .dataset import constants_of
 from .fanout import DRAWS, redraw
-from .following_values import beside, day_of, moved, renamed
+from .following_values import beside, renamed
 from .nodes import Description, NodeWriter, TemplateWriter, checker
 from .pairing import zipf
 from .template import Pairing, SteeredProperty, ValueSlot
@@ -55,6 +56,12 @@ class SteeredWriter(TemplateWriter):
             (prop.predicate, self.spare_draws + 3 * at, *self._gate(prop), self._maker(prop))
             for at, prop in enumerate(template.steered)
         ]
+        # Steps of an irrational size spread evenly, so a share is met to within a node or two. Those of different
+        # primes are unrelated, so one property's presence says nothing of another's.
+        primes = (n for n in count(2) if all(n % d for d in range(2, isqrt(n) + 1)))
+        self._strides = {
+            p.predicate: isqrt(n * DRAWS**2) % DRAWS for p, n in zip(template.steered, primes, strict=False)
+        }
         tabulated = (p for p in template.steered if is_dealt_when(p) or needs_table(p, self._by_predicate))
         self._frozen = set(reachable((need for p in tabulated for need in p.recipe.needs), self._needs))
         self._typed = [(p.predicate, p.classes, {*constants_of(p)}) for p in template.steered if p.classes]
@@ -104,6 +111,8 @@ class SteeredWriter(TemplateWriter):
             del into.keys[keys:]
             for predicate, at, holds, threshold, number, make in self._steps:
                 present, counted, draw = (first if predicate in self._frozen else draws)[at : at + 3]
+                if threshold < DRAWS and (not attempt or predicate in self._frozen):
+                    present = (self._position + index + 1) * self._strides[predicate] % DRAWS
                 if present >= threshold or (holds and not holds(values)):
                     continue
                 if turn and predicate in self._in_order:

@@ -12,6 +12,7 @@ from ...rdf.graph import Graph
 from ...rdf.terms import Term, Triple, text
 from ..recipes.model import PropertyRecipe, Recipe
 from ..values import ValueSpec
+from ..values.date_order import DateName
 from .fanout import ONE, Fanout
 from .unique_values import Numbering
 
@@ -125,6 +126,8 @@ class NodeTemplate:
     steered: list[SteeredProperty] = field(default_factory=list)  # each after those that it needs
     ordered: list[tuple[Term, Term, bool]] = field(default_factory=list)  # lesser, greater, and whether strictly
     languages: dict[Term, tuple[str, ...]] = field(default_factory=dict)  # in which a property's texts are written
+    untranslated: set[str] = field(default_factory=set)  # the recipe's languages that some made-up text is not in
+    dates: dict[Term, DateName] = field(default_factory=dict)  # the properties whose values are dates
     value_templates: list[ValueTemplate] = field(default_factory=list)
 
     @property

@@ -17,9 +17,11 @@ from ..fill_values import Slot
 from ..inheritance import with_ancestors
 from ..scope import Richness
 from ..solver.class_sorts import Sort
+from ..solver.scenario_layout import ScenarioLayout
 from ..solver.value_options import Need
 from ..solver.working_graph import WorkingGraph
 from ..values import ValueSpec
+from ..values.date_order import day_of, is_death
 from .individuals import Individuals
 from .link_compiler import LinkCompiler, SolvedLink
 from .recipe_compiler import RecipeCompiler
@@ -35,6 +37,7 @@ from .value_templates import ValueTemplateCompiler
 from .variation_limits import VariationLimits, delicate_steps
 
 _CHANCES = {"minimal": (1.0, 1.0), "balanced": (0.2, 0.8), "rich": (0.7, 0.98)}  # of an optional property
+_DEAD = 0.1  # the share of nodes with an optional date of death
 _SCARCE = 50  # a class that may have fewer instances keeps those of the scenario
 _REFERENCES = 5  # copies of a made-up code
 _IDENTIFIER = re.compile(r"(?:has )?(?:id|identifier|uuid)$", re.IGNORECASE)
@@ -60,6 +63,11 @@ def _drawn(working: WorkingGraph, node: Term) -> ValueSpec | None:
         working.about(s).get(step.predicate, {}).get(node) for step in incoming for s in working.values(node, step)
     )
     return next(filter(None, specs), None)
+
+
+def _is_implied(layout: ScenarioLayout, node: Term, predicate: Term) -> bool:
+    facts = layout.optionals.solver.ontology_facts
+    return facts.is_sex(predicate) and bool(facts.genders_implied(node))
 
 
 def _declared_keys(graph: Graph) -> list[tuple[Term, frozenset[Term]]]:
@@ -237,6 +245,7 @@ class _Compiler:
         is_untyped = group and group.cls == RDFS.Resource
         types = (o for _, p, o in triples if p == RDF.type and not (is_untyped and o == RDFS.Resource))
         template.values = [ValueSlot(RDF.type, 1, cls) for cls in types]
+        template.dates = {p: job.describer.date_name(node, p) for _, p, o in triples if day_of(o)}
         all_limits = {(p, o): VariationLimits(job.layout, node, p, o) for _, p, o in triples if p != RDF.type}
         free = job.describer.slots(node) if node in job.layout.working.nodes and not template.single else {}
         # The scenario has the value writer's values where the layout has plain ones, in the same order.
@@ -274,7 +283,7 @@ class _Compiler:
                     self.hard_keys.add((place, p))
             elif spec and not limits.compared and (local_name(p) in self.twice or _IDENTIFIER.match(spec.name)):
                 key = way if (way := self._numbering(p, spec, o)).capacity >= self.triples else None
-            elif not (spec or template.single) and limits.replaceable:
+            elif not (spec or template.single) and limits.replaceable and not _is_implied(job.layout, node, p):
                 options = self._options(template, p, o, limits)
             bounded = spec and (spec.patterns or spec.low or spec.high or spec.min_length or spec.max_length)
             chance, options = 1.0 if limits.required else chance, options if len(options) > 1 else ()
@@ -301,6 +310,8 @@ class _Compiler:
         return {slot for slots in parts.values() for slot in slots if slot[0] == max(slots, key=ease)[0]}
 
     def _chance(self, template: NodeTemplate, predicate: Term) -> float:
+        if predicate in template.dates and is_death(template.dates[predicate]):
+            return min(self.chances[0], _DEAD)
         return round(Random(f"{self.job.scope.seed} {template.stem} {predicate}").uniform(*self.chances), 2)
 
     def _options(self, template: NodeTemplate, p: Term, o: Term, limits: VariationLimits) -> tuple[Term, ...]:

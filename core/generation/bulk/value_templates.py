@@ -14,7 +14,7 @@ from itertools import product
 from random import Random
 from typing import Any
 
-from ...rdf.terms import Term, datatype, is_iri, literal
+from ...rdf.terms import Term, datatype, is_iri, is_literal, literal
 from ...rdf.vocabulary import RDF, XSD
 from ...text.english import capital, title
 from ..fill_values import Slot
@@ -23,6 +23,7 @@ from ..values import Subject, ValueSpec, admits
 from ..values.entity_name import Identity, identify, street
 from ..values.locales import Locale
 from ..values.ordered_numbers import ceilings
+from ..values.regexes import is_format, sample
 from ..values.rules import table
 from .check_digit_codes import codes_like
 from .template import DAYS_BACK, ValueTemplate
@@ -32,7 +33,7 @@ Words = list[tuple[str, ...]]  # for each word that can be drawn, the forms in w
 
 _ORDINAL = 7919  # stands for the node's number: no year, and unlikely to turn up by chance
 _FIRST_DRAW = 3
-_PEOPLE = 1500
+_PEOPLE, _CODES_PER_VARIANT = 1500, 100
 _RANKS = 12  # enough to go through the templates for a name, and too few to run out of words
 _SLOWNESS = (1, 2, 4, 8, 16, 32, 64)
 _MARK = 0xF0000  # private use
@@ -50,6 +51,7 @@ class ValueTemplateCompiler:
         self.words = cache(self._words)
         self.known = cache(lambda name, gender: {forms[0] for forms in self.words(name, gender)})
         self.forms = cache(self._forms)
+        self.codes = cache(self._codes)
         self._ranks: Counter[tuple[str, ...]] = Counter()
 
     def compile(
@@ -71,28 +73,38 @@ class ValueTemplateCompiler:
             if not (compared[place] or place in related or _PLACED.search(spec.name))
             and (found := _range([values[place] for _, _, values in drafts]))
         }
+        codes = {
+            place: self.codes(spec, number)
+            for place, ((_, plain), spec) in enumerate(slots.items())
+            if _is_code(spec, plain) and not compared[place] and all(values[place] == plain for _, _, values in drafts)
+        }
         return [
-            _TemplateBuilder(self, identity, names).build(specs, values, compared, ranges)
+            _TemplateBuilder(self, identity, names).build(specs, values, compared, ranges, codes)
             for _, identity, values in drafts
         ]
 
     def _describe(self, job: Job, node: Term, slots: Mapping[Slot, ValueSpec]) -> tuple[Subject, Identity, list[Term]]:
-        """Without its neighbours, which each copy has others of."""
+        """Without its neighbours, which each copy has others of. A mother stays a woman of her generation."""
         describer, subject = job.describer, job.describer.subject(node)
         rank = self._ranks[subject.classes] = self._ranks[subject.classes] + 1
         alone = {
             "links": (),
             "linked_from": (),
             "wording": "",
-            "shared": (),
+            "shared": tuple(pick for pick in subject.shared if pick[0] == "gender"),
             "period": None,
-            "born": None,
             "copy": 0,
             "stage": "",
         }
         subject = replace(subject, id=f"{node} {rank}", ordinal=_ORDINAL, rank=(rank - 1) % _RANKS + 1, **alone)
         chosen = describer.choose(node, subject, slots, attempt=0, draws=3)
         return subject, identify(subject, job.scope.seed, self.locale), [chosen.get(slot, slot[1]) for slot in slots]
+
+    def _codes(self, spec: ValueSpec, variants: int) -> list[str]:
+        """Matches of a pattern, for a code that no rule knows how to write. A longer run can afford more."""
+        rng = Random(f"{self.seed} {spec.predicate}")
+        drawn = dict.fromkeys(sample(spec.patterns[0], rng) for _ in range(variants * _CODES_PER_VARIANT))
+        return [_escaped(code) for code in drawn]
 
     def _words(self, name: str, gender: str) -> Words:
         rng = Random(f"{self.seed} {name} {gender}")
@@ -136,7 +148,12 @@ class _TemplateBuilder:
         self.swaps: list[tuple[str, str, bool]] = []  # old text, new text, and whether it is fit for an address
 
     def build(
-        self, specs: Sequence[ValueSpec], values: Sequence[Term], compared: Sequence[bool], ranges: Mapping[int, range]
+        self,
+        specs: Sequence[ValueSpec],
+        values: Sequence[Term],
+        compared: Sequence[bool],
+        ranges: Mapping[int, range],
+        matches: Mapping[int, Sequence[str]],
     ) -> ValueTemplate:
         dated = [(spec, value) for spec, value in zip(specs, values, strict=True) if _day(value)]
         # Dates move together or not at all, so they keep their order.
@@ -151,6 +168,8 @@ class _TemplateBuilder:
                 lexical = self._date(day, _DATES[kind]) + lexical[_DATES[kind] :] if moving else lexical
             elif codes := codes_like(spec.name, lexical):
                 lexical = self._draw(codes)
+            elif place in matches:
+                lexical = self._match(matches[place], spec)
             elif place in ranges and (number := _NUMBER.fullmatch(lexical)):
                 digits = len(number[2] or "")
                 fraction = f".{self._draw(range(10**digits), f':0{digits}')}" if digits else ""
@@ -180,7 +199,7 @@ class _TemplateBuilder:
             own = self._draw([_escaped(text) for text in self.names]) + self._field("1")
             self.swaps[:0] = [(old, own, False) for old in (f"the {name}", _escaped(me.mention), name)]
             return len(self.names) // 4
-        if me.kind.family != "person" and str(_ORDINAL) not in name and "street" not in me.picks:
+        if not me.kind.has_namesakes and str(_ORDINAL) not in name and "street" not in me.picks:
             self.swaps.insert(0, (name, name + self._field("1"), False))
         return names // 4
 
@@ -232,6 +251,13 @@ class _TemplateBuilder:
             varied = varied if "\\" in varied else _CODE.sub(self._code, varied)
         return varied
 
+    def _match(self, codes: Sequence[str], spec: ValueSpec) -> str:
+        """One of the codes. If a long one may end in any digits, those are drawn apart, so that few nodes share it."""
+        ends = ("000000", "999999", "123456")
+        if not all(len(code) > len(end) and admits(spec, f'"{code[:-6]}{end}"') for code in codes[:9] for end in ends):
+            return self._draw(codes)
+        return self._draw([code[:-6] for code in codes]) + self._draw(range(10**6), ":06")
+
     def _code(self, found: re.Match[str]) -> str:
         """Other digits at the end of a code, or all through a digest."""
         code = found[0]
@@ -255,6 +281,15 @@ class _TemplateBuilder:
     def _field(self, field: str) -> str:
         self.fields[_MARK + len(self.fields)] = f"{{{field}}}"
         return chr(_MARK + len(self.fields) - 1)
+
+
+def _is_code(spec: ValueSpec, value: Term) -> bool:
+    return (
+        is_literal(value)
+        and datatype(value) == XSD.string
+        and len(spec.patterns) == 1
+        and is_format(spec.patterns[0][0])
+    )
 
 
 def _escaped(text: str) -> str:

@@ -220,7 +220,7 @@ class Recipe(RecipePart):
 
     name: str = "the recipe"  # for messages: its file
     prefixes: dict[str, str] = {}
-    languages: tuple[str, ...] = ()  # tags. A made-up text that may have one is written in each
+    languages: tuple[str, ...] = ()  # tags. A made-up text gets those that are true of it
     locale: str | None = None
     story: str = ""
     cast: tuple[str, ...] = ()  # names, places and dates that a model should use throughout

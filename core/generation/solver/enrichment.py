@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ...rdf.paths import Step
 from ...rdf.terms import Term
+from ..values.date_order import DateName, is_death
 from .class_sorts import Sort
 from .optional_properties import OptionalProperties
 from .range_heuristics import Role
@@ -82,7 +83,7 @@ class Enricher:
         steps = [*steps, *(step for step in self.telling if not self._leads_to_node(node, step))]
         for step in sorted((step for step in steps if self._misses[step] < _MOST_MISSES), key=self._cost):
             suits = step in self.telling or all(self.evidence.suits_subject(cls, step) for cls in types)
-            if suits and self._is_open(node, step):
+            if suits and self._is_open(node, step) and not self._is_shown_enough(step):
                 if not self.optionals.use(node, step):
                     room -= 1
                     for other in self._companions(step, steps):
@@ -93,6 +94,10 @@ class Enricher:
             # Each value that is left to a model costs tokens.
             if room <= 0 or (not is_planned and len(self.working.for_model) - before >= self.most_links):
                 return
+
+    def _is_shown_enough(self, step: Step) -> bool:
+        """One date of death shows the property. The other nodes are alive."""
+        return bool(self._uses(step)) and is_death(DateName(self.hints.meanings.link_name(step.predicate)))
 
     def _companions(self, step: Step, steps: Sequence[Step]) -> list[Step]:
         """The attributes that are only of use with this one, as a longitude is with a latitude."""
@@ -117,10 +122,10 @@ class Enricher:
                 return
             limit = self.nodes_per_property * (3 if step in essential and self.is_small else 1)
             # The less sure a link is, the fewer there are of it.
-            is_unsure = distances[step] >= 1 and not (self.targets.sort(node).is_agent or optionals.solver.caps)
+            is_unsure = distances[step] >= 1 and not (self.targets.sort(node).is_agent or optionals.solver.is_counted)
             if (is_unsure and step not in essential and self._uses(step) >= limit) or not self._is_worth(node, step):
                 continue
-            may_grow = grow and self._uses(step) < (limit if self.is_small or optionals.solver.caps else 1)
+            may_grow = grow and self._uses(step) < (limit if self.is_small or optionals.solver.is_counted else 1)
             if self._leads_to_peer(node, step):
                 # A new peer would want a peer of its own, and such links say the least.
                 may_grow = may_grow and self.is_small and not self._uses(step)

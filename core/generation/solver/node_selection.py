@@ -87,7 +87,7 @@ class NodeSelector:
         """
         if len(self.working.nodes) < _ROOMY:
             return len(self.solver.making) < _MOST_NESTED
-        return bool(self.solver.caps) and not (self.solver.making or self.reuse.is_large)
+        return self.solver.is_counted and not (self.solver.making or self.reuse.is_large)
 
     def sifted(
         self,
@@ -199,7 +199,7 @@ class NodeSelector:
                     request.put_off_change(last, change)
             yield from reuse([node] if node not in taken and not role.classes else [])
             # A node that exists may take on the role: one that is not yet of the class, or any where none is named.
-            if solver.caps or (solver.retrying and not role.classes):
+            if solver.is_counted or (solver.retrying and not role.classes):
                 for value in self.reuse.sample(self.working.own_nodes(), taken)[:TRIED]:
                     change = partial(self._despite, request, value, partial(self.place, request, need))
                     request.put_off_change(Objection.CIRCLE, change)

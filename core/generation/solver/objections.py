@@ -5,8 +5,8 @@ from collections.abc import Collection
 from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
 from .class_sorts import Sort
+from .link_contradictions import LinkContradictions
 from .link_targets import Preference, TargetChooser
-from .ties import Ties
 from .value_request import Objection
 from .working_graph import triple_of
 
@@ -23,7 +23,7 @@ class Objections:
         )
         self.working, self.orders, self.hints = self.solver.working, self.solver.orders, self.solver.hints
         self.types, self.sort = targets.types, targets.sort
-        self.ties = Ties(self.around)
+        self.contradictions = LinkContradictions(self.around)
 
     def to_value(self, node: Term, step: Step, value: Term, preference: Preference | None) -> Objection | None:
         """What speaks against a link to a node or an individual that exists."""
@@ -40,7 +40,9 @@ class Objections:
             return Objection.WEAK
         if not self.working.about(value).keys() - {TYPE.predicate} and around.clashes(node, value):
             return Objection.AGAINST
-        if self._is_taken(node, step, value) or (step.inverse and self.ties.joins_second_group(node, step, value)):
+        if self._is_taken(node, step, value) or (
+            step.inverse and self.contradictions.joins_second_group(node, step, value)
+        ):
             return Objection.SHARED
         is_off_topic = around.is_about_something_else(value, node) or around.is_about_something_else(node, value)
         return Objection.WEAK if is_off_topic else None
@@ -53,16 +55,19 @@ class Objections:
 
     def to_optional(self, node: Term, step: Step, value: Term) -> Objection | None:
         """What speaks against a link that need not be made at all, beyond what speaks against any."""
-        working, sort, is_counted = self.working, self.sort(value), bool(self.solver.caps)
+        working, sort, is_counted = self.working, self.sort(value), self.solver.is_counted
         if not self.around.is_own(value):
             return Objection.SHARED if self._is_sample(value) and not self.around.refers(step) else None
-        if any(value in values for values in working.links[node].values()):
+        between = [other for other, values in working.links[node].items() if value in values]
+        # A club's chair is one of the people who belong to it.
+        is_own_member = sort == Sort.PERSON and self.sort(node) == Sort.ORGANISATION and not step.inverse
+        if between and not (is_own_member and all(other.inverse for other in between)):
             return Objection.TWICE
         if self._repeats_part_in_life(node, value) or self._repeats_part_in_life(value, node):
             return Objection.TWICE
         if self.orders.is_part(step.reversed()) and self.orders.wholes(node) and self.sort(node) != Sort.CODE:
             return Objection.SHARED
-        if self.ties.contradict(node, step, value):
+        if self.contradictions.contradict(node, step, value):
             return Objection.WEAK
         others = len(working.values(value, step.reversed()))
         if sort.is_shared:
@@ -75,7 +80,7 @@ class Objections:
 
     def is_settled_nearby(self, node: Term, step: Step) -> bool:
         """Whether a linked node already says what plays this role."""
-        return self.ties.is_said_nearby(node, step) and self._is_role(node, step)
+        return self.contradictions.is_said_nearby(node, step) and self._is_role(node, step)
 
     def _is_sample(self, individual: Term) -> bool:
         """Whether an individual of the input is sample data, and so belongs to the story that the input tells."""
@@ -106,7 +111,7 @@ class Objections:
             return False
         if self._is_role(node, step) or self.types(node) == self.types(value):
             return False
-        if not (solver.caps or solver.given_nodes or self.targets.planned) and len(self.working.nodes) < _SMALL:
+        if not (solver.is_counted or solver.given_nodes or self.targets.planned) and len(self.working.nodes) < _SMALL:
             return True
         # An order line belongs to one order.
         return any(name(a).startswith(f"{name(b)} ") for a in self.types(value) for b in self.types(node))
@@ -130,6 +135,6 @@ class Objections:
         if not self.sort(agent).is_agent or self.sort(other) not in (Sort.EVENT, Sort.PERSON):
             return False
         near = {node for node in self.around.near(agent) if self.sort(node) in (Sort.EVENT, Sort.PERSON)}
-        if self.sort(other) == Sort.EVENT and not self.solver.caps and self.types(other) in map(self.types, near):
+        if self.sort(other) == Sort.EVENT and not self.solver.is_counted and self.types(other) in map(self.types, near):
             return True
         return self.sort(agent) == Sort.PERSON and not near.isdisjoint(self.around.near(other))

@@ -144,7 +144,7 @@ class OptionalProperties:
         if not request.optional or len(self.working.nodes) == before:
             return
         values = filter(self.targets.around.is_own, self.working.values(node, step))
-        if any(self.selector.nodes.objections.ties.contradict(node, step, value) for value in values):
+        if any(self.selector.nodes.objections.contradictions.contradict(node, step, value) for value in values):
             raise self.solver.clash("the link would contradict others")
 
     def belongs_to_input(self, node: Term) -> bool:
@@ -171,7 +171,7 @@ class OptionalProperties:
         """Whether a node that has a value may well have this one too: a whole has many parts, but has one status."""
         if self.targets.sort(value) == Sort.CODE or self.working.values(value, step.reversed()):
             return False
-        if self.selector.nodes.objections.ties.joins_second_group(node, step, value):
+        if self.selector.nodes.objections.contradictions.joins_second_group(node, step, value):
             return False
         is_listing = any(self.evidence.is_main(cls, step) for cls in self.targets.types(node))
         is_new_kind = self.targets.types(value) not in map(self.targets.types, self.working.values(node, step))

@@ -109,7 +109,7 @@ class Reuse:
             return pool + [other for part in shaped for other in self.sample(working.pools.get(part, ()), taken)]
         pool = self.sample(min((working.pools[cls] for cls in role.classes), key=len), taken)
         # What was made as one property's code is no use to another, unless the counts leave no choice.
-        pool = [other for other in pool if self.solver.caps or not working.nodes[other].noun]
+        pool = [other for other in pool if self.solver.is_counted or not working.nodes[other].noun]
         listed = min(role.classes, key=lambda cls: len(self.hints.individuals.get(cls, ())))
         usual = [member for member in self.targets.associations.usual_members(listed) if member not in taken]
         return pool + usual + self.sample(self.hints.individuals.get(listed, []), taken)

@@ -28,6 +28,7 @@ from .complement import other_than
 from .evaluate import ANY_STEP, Evaluation, term_fits
 from .negation import as_ceiling, triple_breakers
 from .node_facts import disjoint_groups
+from .ontology_facts import OntologyFacts
 from .orders import Orders
 from .path_unfolding import limits_along, list_for
 from .search import Search
@@ -42,6 +43,7 @@ class Solver(Search):
         super().__init__(WorkingGraph(contract, hints.classes_of))
         self.contract, self.hints, self.short, self.caps = contract, hints, prefixes.shorten, caps
         self.prefixes, self.orders = prefixes, Orders(self.working, hints)
+        self.ontology_facts = OntologyFacts(self.working, hints)
         self.rng = Random(0)
         self.sensible = True  # whether to prefer the choices that make sense. The last tries at a goal take any.
         self.lenient = False  # skip shapes that only warn
@@ -62,6 +64,11 @@ class Solver(Search):
         self.constants |= dict.fromkeys(value for shape in self.shapes for value in shape.among or ())
         self.triple_rules = TripleRules(self.working, hints, self.short, self.constants, caps)
         self._counts_instances = any(TYPE.reversed() in steps_in(prop.path) for prop in props)
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether numbers of instances were asked for. A count of zero only rules a class out."""
+        return any(self.caps.values())
 
     @contextmanager
     def without_inventing(self) -> Iterator[None]:
@@ -108,6 +115,8 @@ class Solver(Search):
         triple = s, p, o = triple_of(node, step, self._usual_spelling(node, step, value))
         if problem := self.triple_rules.problem(triple, self.may_invent):
             raise self.clash(problem)
+        if self.sensible and triple not in self.triple_rules.given and (problem := self.ontology_facts.against(triple)):
+            raise self.clash(f"{self.short(p)} {problem}")
         unit = working.nodes[node].unit if node in working.nodes else p
         self.admit(s, unit)
         if p != RDF.type and self.hints.describes(o):

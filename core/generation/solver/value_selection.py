@@ -115,6 +115,8 @@ class ValueSelector:
     def _options(self, request: ValueRequest, need: Need, taken: Collection[Term]) -> Iterator[Change]:
         """The ways to a value other than those taken, the best first."""
         node, step, rng, sample = request.node, request.step, self.solver.rng, self.reuse.sample
+        entailed = (value for value in self.solver.ontology_facts.entailed(node, step) if value not in taken)
+        yield from (partial(self.place, request, need, value) for value in islice(entailed, TRIED))
         if need.among is not None or step == TYPE:
             constants = need.among if need.among is not None else sorted(self.heuristics.wanted)
             yield from self._constants(request, need, [v for v in constants if not self.working.includes(taken, v)])

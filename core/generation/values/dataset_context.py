@@ -50,11 +50,11 @@ def _counted(subjects: Sequence[Subject], depths: Mapping[Term, int]) -> dict[Te
     deepest = max(depths.values(), default=0)
     ranks: Counter[tuple[str, ...]] = Counter()
     counted = {}
-    for subject in subjects:
+    for serial, subject in enumerate(subjects, 1):
         series = kind_of(subject.classes).series(class_noun(subject))
         ranks[series] += 1
         era = depths[subject.id] / deepest if deepest else None
-        counted[subject.id] = replace(subject, rank=ranks[series], era=era)
+        counted[subject.id] = replace(subject, rank=ranks[series], serial=serial, era=era)
     return counted
 
 
@@ -116,7 +116,7 @@ class _NameAssigner:
     def _adopt(self, subject: Subject) -> None:
         """Keep what the links gave, with other words or else a number where the name is taken."""
         kind = kind_of(subject.classes)
-        if (kind.names or subject.wording) and kind.family != "person" and not kind.address:
+        if (kind.names or subject.wording) and not (kind.has_namesakes or kind.address):
             others = (replace(subject, rank=subject.rank + turn * _RANK_STEP) for turn in range(1, _OTHER_NAMES))
             if self._names[key := self._key(subject)]:
                 self._names[key] += 1

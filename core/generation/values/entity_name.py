@@ -163,6 +163,7 @@ def _compose(
 
     # Where neighbours or an address have a say in the name, it is for them to keep it distinct.
     lap = 0 if subject.wording or fixed.keys() & set(fields) or "{n}" in template else turn // size
+    lap = 0 if kind_of(subject.classes).has_namesakes else lap
     return FIELD.sub(fill, template).strip() + (f" {lap + 1}" if lap else ""), fixed | picks
 
 

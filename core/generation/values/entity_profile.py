@@ -267,7 +267,11 @@ class EntityProfile(Facts):
         return self._kept("postcode", lambda: self._by_town("postcode", "postcode"))
 
     def fact_phone(self) -> str:
-        return self._by_town("phone", self._locale.phone_method)
+        """Few numbers are kept for fiction, so they are dealt out. By chance, two nodes would often share one."""
+        number = self._by_town("phone", self._locale.phone_method)
+        if self.fresh or not self._node.serial or not number[-2:].isdecimal():
+            return number
+        return f"{number[:-2]}{self._node.serial * 37 % 100:02}"
 
     def _by_town(self, column: str, provider: str) -> str:
         template = self.fact_town().get(column)

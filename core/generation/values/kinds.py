@@ -28,7 +28,9 @@ class Kind:
 
     def series(self, noun: str) -> tuple[str, ...]:
         """What the nodes have in common whose names must differ. Each code list starts afresh."""
-        apart = self.family in ("thing", "code") or all("{class" in template for template in self.names)
+        apart = (self.family in ("thing", "code") and self.name != ANIMAL) or all(
+            "{class" in template for template in self.names
+        )
         return (*self.names, noun) if apart else self.names
 
     def carries(self, pick: str) -> bool:
@@ -41,12 +43,18 @@ class Kind:
         return bool(self.names) or self.family == "person" or self.name == "address"
 
     @property
+    def has_namesakes(self) -> bool:
+        """Whether two may well have one name, so that neither needs a number."""
+        return self.family == "person" or self.name == ANIMAL
+
+    @property
     def is_defining(self) -> bool:
         """Whether a class that is defined as "a ..." of this kind is surely of it."""
         return self.name in ("person", "occupation", "company", "organisation", "venue", "site", "device", "period")
 
 
 _THING = Kind()
+ANIMAL = "creature"  # the entry's name
 
 
 @dataclass(frozen=True)

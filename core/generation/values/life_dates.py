@@ -9,7 +9,7 @@ from ...rdf.literals import DAY, day_number
 from ...rdf.terms import Term, datatype, is_literal
 from ...rdf.vocabulary import XSD
 from .datatype_choice import DATED, NUMBERS, targets
-from .kinds import Kind
+from .kinds import ANIMAL, Kind, kind_of
 from .phrases import head_last, property_name
 from .rules import rules_ending, rules_for
 from .scales import TODAY, YEAR, Point, Window, calendar, position, window
@@ -51,6 +51,8 @@ def phase_of(spec: ValueSpec) -> str:
 
 
 def usual_ages(classes: Sequence[str]) -> tuple[int, int]:
+    if kind_of(tuple(classes)).name == ANIMAL:
+        return (1, 13)
     heads = (head_last(name).rpartition(" ")[2] for name in classes)
     return next((_AGES[head] for head in heads if head in _AGES), ADULT)
 
@@ -85,6 +87,8 @@ class LifeDates:
         elif subject.stage == "ongoing" and "due" in self._days and self.moments["due"] < TODAY:
             late = (TODAY - self.moments["start"]) // DAY * DAY - rng.randint(2, 12) * DAY
             self.moments |= {phase: self.moments[phase] + late for phase in ("start", "event", "due")}
+        if not subject.period and not year:  # after all that the node has taken part in
+            self.moments["death"] = max(self.moments["death"], TODAY - (5 + self.moments["death"] // DAY % 50) * DAY)
         self.moments["founded"] = self.moments["created"] - rng.randint(1500, 15_000) * DAY
         self._fit([(phase, limits) for phase, limits in dated if phase != "birth"])
         self.moments["birth"] = self._birth(specs, subject, dated, rng)

@@ -43,3 +43,9 @@ def gender_of(link: str) -> tuple[str, bool] | None:
     """The gender that a link such as "has mother" implies, and whether it is the subject's."""
     found = _GENDERED.search(link.lower())
     return found and ("female" if found[1] else "male", bool(found[2]))
+
+
+def gender_named(value: str) -> str:
+    """The gender that a value such as "F" or "male" stands for, if any."""
+    last = value.lower().rpartition(" ")[2]
+    return "female" if last in ("f", "female", "woman") else "male" if last in ("m", "male", "man") else ""

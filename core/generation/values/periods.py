@@ -10,7 +10,7 @@ from ...rdf.literals import DAY, day_number
 from ...rdf.terms import Term
 from ...rdf.traversal import grouped
 from .entity_name import Identity
-from .kinds import kind_of
+from .kinds import ANIMAL, kind_of
 from .life_dates import ADULT, usual_ages
 from .link_roles import role_of
 from .scales import TODAY, YEAR
@@ -22,7 +22,7 @@ Period = tuple[int, int]
 _STATE = re.compile(r"\b(?:status|state|stage|phase)\b")
 _TIMES = ("period", "instant")
 _PAST = (TODAY - 1050 * DAY, TODAY - 90 * DAY)
-_GENERATION = 28  # years
+_GENERATION, _ANIMAL_GENERATION = 28, 5  # years
 _MOST_GENERATIONS = 60  # any more would be born before year 1
 
 
@@ -102,7 +102,8 @@ class _Schedule:
             return self._newborn.get(node, node)
 
         def are_people(pair: tuple[Term, Term]) -> bool:
-            return all(self._kinds[node].family == "person" or self._kinds[node].name == "birth" for node in pair)
+            kinds = [self._kinds[node] for node in pair]
+            return all(kind.family == "person" or kind.name in ("birth", ANIMAL) for kind in kinds)
 
         pairs = list(filter(are_people, self._pairs("parent of", "child of", person)))
         people = dict.fromkeys((*(node for pair in pairs for node in pair), *self._newborn.values()))
@@ -118,6 +119,10 @@ class _Schedule:
         ages = {node: usual_ages(self._subjects[node].classes) for node in heights}
         youngest = 24 if max(heights.values(), default=0) < 3 and all(low >= 18 for low, _ in ages.values()) else 5
         for node, height in heights.items():
+            if self._kinds[node].name == ANIMAL:
+                years = 1 + min(height, _MOST_GENERATIONS) * _ANIMAL_GENERATION
+                self._born[node] = TODAY - (years * 365 + self._rng(node).randint(3, 200)) * DAY
+                continue
             low, high = ages[node]
             age = youngest + min(height, _MOST_GENERATIONS) * _GENERATION
             age = age if ages[node] == ADULT else min(max(age, low), max(low, high - 6))

@@ -56,6 +56,7 @@ class Subject:
     constants: tuple[tuple[str, str], ...] = ()  # the property name and text of each literal that is already settled
     # These, down to `stage`, come from NodeValueWriter.settle, which sees all the nodes.
     rank: int = 0  # its place among the nodes whose names come from the same templates
+    serial: int = 0  # its place among all the new nodes
     wording: str = ""  # a template for its name, in place of its kind's
     copy: int = 0  # the number that sets its name apart, where no other words do
     shared: tuple[tuple[str, str], ...] = ()  # picks taken over from neighbours: a list, and the name of a row

@@ -15,11 +15,11 @@ _WITNESSES = (Sort.PERSON, Sort.AGENT, Sort.EVENT)
 _LOOKED_AT = 12
 
 
-class Ties:
+class LinkContradictions:
     def __init__(self, around: Neighbourhood) -> None:
         self.around, self.working, self.orders = around, around.working, around.solver.orders
         self.types, self.sort = around.types, around.sort
-        self._is_counted = any(around.solver.caps.values())  # then a few people may have to be in everything
+        self._is_counted = around.solver.is_counted  # then a few people may have to be in everything
         self._is_topic = cache(lambda predicate: around.hints.name(predicate).lower().rpartition(" ")[2] in _TOPICS)
 
     def contradict(self, node: Term, step: Step, value: Term) -> bool:
