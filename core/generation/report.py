@@ -12,6 +12,7 @@ from ..rdf.terms import Term, Triple, is_iri, is_literal, text
 from ..rdf.traversal import grouped
 from ..rdf.vocabulary import RDF, SH
 from ..shapes.model import reachable
+from ..text.english import counted
 from .draft import DECLINED
 from .given.checks import given_notes
 from .given.misplaced import misplaced_data
@@ -50,6 +51,20 @@ def value_triples(job: Job, data: Graph) -> set[Triple]:
     """The literals, addresses and choices, as against the types and the links between new nodes."""
     own = {node for node in data.all_subjects() if not job.layout.working.is_given(node)}
     return {(s, p, o) for s, p, o in data if s in own and p != RDF.type and o not in own}.difference(job.given)
+
+
+def overruled(job: Job, data: Graph, authored: Collection[Triple]) -> Iterator[str]:
+    """A note on the model's links and values in whose place the data has the solver's."""
+    lost = sorted((s, p, o) for s, p, o in authored if p != RDF.type and (s, p, o) not in data)
+    replaced = [
+        t for t in lost if data.objects(*t[:2]) and all((*t[:2], o) not in authored for o in data.objects(*t[:2]))
+    ]
+    if replaced:
+        shown = "; ".join(" ".join(map(job.prefixes.shorten, triple))[:120] for triple in replaced[:3])
+        yield (
+            f"The solver replaced {counted(len(replaced), 'link or value', 'links or values')} of the model's, to keep "
+            f"the data valid and consistent: {shown}{'; ...' if replaced[3:] else '.'}"
+        )
 
 
 def summarise(job: Job, data: Graph, withdrawn: Mapping[Term, str]) -> dict[str, Any]:

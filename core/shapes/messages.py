@@ -194,8 +194,9 @@ class Messages:
         if is_iri(shape):
             return self._own_words(shape) or f"conform to {self._term(shape)}"
         path, parts = self._path(shape), []
-        for parameter, values in self._shapes.about(shape).items() if depth > 0 else ():
-            for value in values:
+        for parameter, values in self._shapes.about(shape).items():
+            # However deep a shape lies, its class and its datatype take few words.
+            for value in values if depth > 0 or parameter in (SH["class"], SH.datatype) else ():
                 if parameter in _COUNTS:
                     parts.append(f"have {_COUNTS[parameter]} {text(value)} {path}".replace("at most 0 ", "no "))
                 elif parameter in _QUALIFIED:

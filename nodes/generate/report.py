@@ -8,7 +8,7 @@ from ...core.budget import totals
 from ...core.generation.agents.plan_reading import as_written
 from ...core.generation.plan_edits import edited_triples
 from ...core.generation.recipes.from_layout import saved_recipe
-from ...core.generation.report import summarise, value_triples
+from ...core.generation.report import overruled, summarise, value_triples
 from ...core.rdf.graph import from_lines
 from ...core.rdf.vocabulary import SH
 from ...core.shapes.findings import group
@@ -31,6 +31,7 @@ def report(resources: GenerateResources, state: GenerateState) -> dict[str, Any]
         summary |= {"left_out": [], "unused_properties": []}
     usage = totals(usage_of(ledger))
     authored = {triple for entry in ledger for triple in from_lines(entry["authored"])}
+    summary["notes"] += overruled(job, data, authored)
     values = value_triples(job, data)
     plan_edits = state.get("plan_edits") or ()
     by_model = len(values & authored - edited_triples(job, data, plan_edits))

@@ -12,6 +12,8 @@ from ..values import ValueSpec, admits
 from ..values.datatype_choice import FRACTIONAL
 from .plausibility import absurdity
 
+_LONGEST_EXAMPLE = 400  # characters: enough for a polygon
+
 
 class UnfitError(ValueError):
     """Says, to the model, why its value cannot be used."""
@@ -62,7 +64,8 @@ class Field:
             notes.append(f"in {' and '.join(str(language(value)) for value in self.held)}")
         notes += self.limits()
         if spec.patterns or not (plain or kind in (*INTEGER_LIMITS, *FRACTIONAL, XSD.boolean)):
-            notes.append(f"formatted like {text(self.held[0])[:80]}")
+            example = text(self.held[0])
+            notes.append(f"formatted like {example[:_LONGEST_EXAMPLE]}{'...' if example[_LONGEST_EXAMPLE:] else ''}")
         return ", ".join(notes)
 
     def limits(self) -> list[str]:

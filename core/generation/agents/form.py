@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from ...rdf.graph import Graph, to_lines
+from ...rdf.paths import Step
 from ...rdf.terms import Term, Triple, is_literal, local_name
 from ...rdf.vocabulary import RDF, RDFS, SH
 from ..draft import Draft, redescribe
@@ -45,7 +46,25 @@ class Form:
         self.authored += (t for t in job.layout.planned_links if t[0] in self.changed and t in data and not relabel)
         self.problems.clear()
         self.open = {key: fields for key, fields in self.open.items() if fields}
-        self.deletable = {key for key in self.open if not why_kept(job, self.nodes[key])}
+        # A node can go only with each one that requires it, or once that has another target.
+        here = set(self.nodes.values())
+        free = (key for key in self.open if not why_kept(job, self.nodes[key]))
+        self.deletable = {key for key in free if here.issuperset(self._required_by(key))}
+
+    def _required_by(self, key: str) -> list[Term]:
+        layout, links = self.job.layout, incoming(self.data, self.nodes[key])
+        demands = layout.optionals.demands
+        return [
+            s
+            for s, p, o in links
+            if layout.origin((s, p, o)) == "required" and any(prop.floor for prop in demands.constraints(s, Step(p)))
+        ]
+
+    def _need(self, key: str) -> str:
+        if key not in self.deletable:
+            return ""
+        names = [name_of(self.job, node) for node in dict.fromkeys(self._required_by(key))]
+        return f" (required while {', '.join(names[:_MOST_SOURCES])} links to it)" if names else " (optional)"
 
     def _settle_label(self, key: str) -> None:
         """Ask for no label that the plan gives, or that would only repeat a title or a name."""
@@ -95,7 +114,7 @@ class Form:
         node, data = self.nodes[key], self.data
         asked = {(field.predicate, value) for field in self.open[key].values() for value in field.held}
         classes = ", ".join(map(self.short, data.objects(node, RDF.type))) or "node"
-        yield f"{self._called(node)}, a {classes}" + (" (optional)" if key in self.deletable else "")
+        yield f"{self._called(node)}, a {classes}{self._need(key)}"
         if problem := self.problems.get((key, "")):
             yield f"  not accepted: {problem}"
         if node in self.things and self.things[node].note:

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from ...rdf.paths import Step
 from ...rdf.terms import Term, datatype, is_iri, is_literal, local_name, text
-from ...rdf.vocabulary import RDF, XSD
+from ...rdf.vocabulary import RDF, SKOS, XSD
 from ..job import Job
 from ..solver.working_graph import triple_of
 from ..values import ValueSpec
@@ -125,4 +125,10 @@ def _planned_targets(job: Job, node: Term, step: Step, held: Term) -> list[Term]
         for thing in job.things
         if thing != node and any(classes and working.kinds[thing].keys() >= set(classes) for classes in wanted)
     )
-    return [*fitting][:_MOST_TARGETS]
+    return [thing for thing in fitting if not _is_other_code(job, thing, step)][:_MOST_TARGETS]
+
+
+def _is_other_code(job: Job, thing: Term, step: Step) -> bool:
+    """Whether the plan uses a code for something else. A theme is no status, though both are concepts."""
+    uses = {p for _, p, o in job.layout.planned_links if o == thing}
+    return bool(uses) and step.predicate not in uses and SKOS.Concept in job.layout.working.kinds[thing]

@@ -76,7 +76,7 @@ class Vocabulary:
         if detail > 1 and (definition := gist(hints.definition(cls))):
             line += f" - {definition}"
         if detail and self.optionals.heuristics.is_code_list(cls):
-            line += f"\n  members: {self._some(hints.individuals[cls], _MOST_INDIVIDUALS, ', ')}"
+            line += f"\n  members: {_some([*map(short, hints.individuals[cls])], _MOST_INDIVIDUALS, ', ')}"
         if detail and (properties := self._properties(cls, attributes)):
             line += f"\n  {'; '.join(properties)}"
         if detail > 2 and (values := self._values(cls)):
@@ -114,26 +114,27 @@ class Vocabulary:
         needs = self.optionals.demands.needs(example, step)
         return bool(self._leads_to(step, example)) or (bool(needs) and all(LITERAL not in need.kinds for need in needs))
 
-    def _leads_to(self, step: Step, example: Term | None) -> list[Term]:
+    def _leads_to(self, step: Step, example: Term | None) -> list[tuple[Term, ...]]:
+        """The kinds of target, each with the classes that it has at once."""
         demands, heuristics = self.optionals.demands, self.optionals.heuristics
         wished = (q.shape for prop in demands.constraints(example, step) for q in prop.qualified)
         needs = [
             need for extra in ((), *((shape,) for shape in wished)) for need in demands.needs(example, step, extra)
         ]
-        return list(
-            dict.fromkeys(cls for need in needs for role in heuristics.roles(step, need) for cls in role.classes[:1])
-        )
+        roles = (role for need in needs for role in heuristics.roles(step, need) if role.classes)
+        return list(dict.fromkeys(tuple(sorted(self.taxonomy.narrowest(role.classes))) for role in roles))
 
     def _property(self, step: Step, example: Term | None, required: bool) -> str:
         demands = self.optionals.demands
         needs = demands.needs(example, step)
-        values = self._leads_to(step, example) or [
-            v for need in needs for v in need.among or (need.datatypes or ())[:1]
+        values = ["&".join(map(self.short, classes)) for classes in self._leads_to(step, example)] or [
+            self.short(v) for need in needs for v in need.among or (need.datatypes or ())[:1]
         ]
         single = any(prop.most == 1 for prop in demands.constraints(example, step))
         marks = ("!" if required else "") + ("" if single else "*")
-        targets = self._some(values, _MOST_OPTIONS, "|") or ("any" if self._is_link(step, example) else "")
+        targets = _some(values, _MOST_OPTIONS, "|") or ("any" if self._is_link(step, example) else "")
         return self.short(step.predicate) + marks + (f" -> {targets}" if targets else "")
 
-    def _some(self, terms: Sequence[Term], most: int, separator: str) -> str:
-        return separator.join([*map(self.short, terms[:most]), *(["..."] if len(terms) > most else [])])
+
+def _some(names: Sequence[str], most: int, separator: str) -> str:
+    return separator.join([*names[:most], *(["..."] if len(names) > most else [])])

@@ -119,12 +119,17 @@ class WorkingCopy(DraftGraph):
         return self._foreign(s)
 
     def _irremovable(self, triple: Triple) -> str | None:
-        s, p, _ = triple
+        s, p, o = triple
         if triple in self.job.given:
             return f"{' '.join(map(self.shown, triple))[:200]} is the user's own data, and must stay as it is."
-        if p == RDF.type and triple in self.original:
+        if p == RDF.type and triple in self.original and not self._is_further_type(s, o):
             return f"{self.shown(s)} must keep its type. To delete a node, give triplestore_remove its name alone."
         return self._foreign(s)
+
+    def _is_further_type(self, node: Term, cls: Term) -> bool:
+        """Whether the solver added a class to the one that the node was made for."""
+        facts = self.job.layout.working.nodes.get(node)
+        return bool(facts and facts.unit != cls and (node, RDF.type, facts.unit) in self.original)
 
     def changed(self) -> list[Term]:
         subjects = dict.fromkeys((*self.original.all_subjects(), *self.data.all_subjects()))
