@@ -23,6 +23,7 @@ from .vocabulary_hints import VocabularyHints
 Richness = Literal["minimal", "balanced", "rich"]
 DEFAULT_BASE = "https://example.org/data/"
 MOST_INSTANCES = 20_000  # that the solver lays out itself. More are made as copies
+_MOST_UNTARGETED = 20  # subclasses of targets that are covered too
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ def subject_matter(contract: Contract, own: Graph, hints: VocabularyHints) -> tu
         below = {sub for cls in classes for sub in contract.taxonomy.descendants(cls)}
         below = {sub for sub in below.intersection(declared_classes(own)) - classes if is_iri(sub)}
         # A target includes its subclasses. But a profile of a few classes is not about all of a large vocabulary.
-        classes |= below if len(below) <= len(classes) else set()
+        classes |= below if len(below) <= min(len(classes), _MOST_UNTARGETED) else set()
         paths = (prop.path for shape in reachable(contract.targeted()) for prop in shape.properties if prop.most != 0)
         properties = {step.predicate for path in paths for step in steps_in(path) if not is_built_in(step.predicate)}
     return sorted(filterfalse(hints.ontology.is_retired, classes)), sorted(

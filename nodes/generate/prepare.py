@@ -10,12 +10,14 @@ from ...adapters.loading.schemas import load_inputs
 from ...adapters.storage.artifacts import Artifacts
 from ...core.errors import InputError
 from ...core.generation.given.overlap import inputs_beside
+from ...core.generation.inheritance import with_ancestors
 from ...core.generation.job import namespace_of
 from ...core.generation.untargeted import with_example_targets
 from ...core.ontology.declarations import declared_classes
 from ...core.rdf.document import Loaded
-from ...core.rdf.terms import is_iri
-from ...core.shapes.schema import Inputs
+from ...core.rdf.terms import Term, is_iri
+from ...core.shapes.model import reachable
+from ...core.shapes.schema import Inputs, Schema
 from ...state.events import announce
 from ...state.generate import GenerateInput, JobReference, RunConfig
 from ...tools.roles import GENERATE_ROLES, allowed
@@ -66,8 +68,10 @@ def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any
         reference["recipe"] = Artifacts(settings).put(recipe.model_dump_json())
         if recipe.locale and state.locale == GenerateInput.model_fields["locale"].default:
             options["locale"] = recipe.locale
-    # A layout that has an instance of an empty class is made again, so a large run asks first.
+    # A layout that has an instance of an empty class is made again. So ask first if the run is large, or if the
+    # solver works from published shapes and cannot see such a class itself.
     early = {*filter(is_iri, declared_classes(schema.own))} if state.triples and not recipe else set()
+    early |= _classes_of_shapes(schema) if schema.published and not recipe else set()
     if empty := empty_classes(schema, early, seconds):
         reference["empty_classes"] = empty
     announce("prepare", "Laying out the scenario")
@@ -97,6 +101,13 @@ def prepare(resources: GenerateResources, state: GenerateInput) -> dict[str, Any
         **{name: {} for name in ("attempts", "withdrawn", "revision")},
         "plan_problems": [],
     }
+
+
+def _classes_of_shapes(schema: Schema) -> set[Term]:
+    """The classes that the shapes target or ask for, with those above them."""
+    contract = schema.contract
+    asked = (cls for shape in reachable(contract.targeted()) for cls in shape.classes)
+    return {*filter(is_iri, with_ancestors(contract.taxonomy, {*contract.by_class, *asked}))}
 
 
 def _run_config(resources: GenerateResources, state: GenerateInput) -> RunConfig:
