@@ -63,6 +63,21 @@ class Relation:
                 index[start] = tuple(ends) if len(ends) <= _SHORT else dict.fromkeys(ends)
         return index
 
+    def extended(self, pairs: Iterable[tuple[Term, Term]]) -> "Relation":
+        """With these pairs too. Its index is made from this one's, which is much quicker than from all the pairs.
+
+        >>> Relation.of([("<a>", "<b>")]).extended([("<a>", "<b>"), ("<a>", "<c>")]).values_of("<a>")
+        ('<b>', '<c>')
+        """
+        new = [(s, o) for s, o in dict.fromkeys(pairs) if o not in self.values_of(s)]
+        larger = Relation([*self.starts, *(s for s, _ in new)], [*self.ends, *(o for _, o in new)])
+        index = dict(self._index)
+        for start, added in grouped(new).items():
+            ends = (*self.values_of(start), *added)
+            index[start] = ends if len(ends) <= _SHORT else dict.fromkeys(ends)
+        larger._index = index
+        return larger
+
     def values_of(self, node: Term) -> Collection[Term]:
         return self._index.get(node, ())
 

@@ -9,7 +9,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from itertools import chain
 from random import Random
 
@@ -41,7 +41,7 @@ class Solver(Search):
         self, contract: Contract, hints: VocabularyHints, prefixes: Prefixes, caps: Mapping[Term, int]
     ) -> None:
         super().__init__(WorkingGraph(contract, hints.classes_of))
-        self.contract, self.hints, self.short, self.caps = contract, hints, prefixes.shorten, caps
+        self.contract, self.hints, self.short, self.caps = contract, hints, cache(prefixes.shorten), caps
         self.prefixes, self.orders = prefixes, Orders(self.working, hints)
         self.ontology_facts = OntologyFacts(self.working, hints)
         self.rng = Random(0)

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from enum import IntEnum
 from functools import cache
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 from ...rdf.relation import Relation
@@ -188,13 +188,13 @@ class _Builder:
         return pairs
 
     def _link(self, role: Role, pairs: Iterable[tuple[Term, Term]]) -> None:
-        old = self._model.relation(role)
-        if new := [(s, o) for s, o in pairs if o not in old.values_of(s)]:
+        old = self._model.relation(property_of(role))
+        forward = pairs if isinstance(role, str) else ((o, s) for s, o in pairs)
+        if new := [(s, o) for s, o in forward if o not in old.values_of(s)]:
             self._room -= len(new)
             if self._room < 0:
                 raise NoModelError
-            links = Relation.of(chain(old.pairs(), new))
-            self._model.links[property_of(role)] = links if isinstance(role, str) else links.inverse
+            self._model.links[property_of(role)] = old.extended(new)
             self._changed.add(property_of(role))
 
     def _put(self, expression: Expression, nodes: Set[Term]) -> None:
