@@ -28,7 +28,7 @@ function figures({ run, snapshots }) {
       ["Triples", report.triples],
       ["Classes", share(report.classes)],
       ["Properties", share(report.properties)],
-      report.queries && ["Queries answered", share({ ...report.queries, covered: report.queries.answered })],
+      report.queries && ["Queries", share({ ...report.queries, covered: report.queries.answered })],
       "violations" in report && ["Violations", report.violations],
     ],
     integrate: () => [

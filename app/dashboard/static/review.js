@@ -30,8 +30,9 @@ function verdict(watch, draft, hint, plan) {
     if (word === "change" && !asked) throw new Error("Say what should change.");
     if (word === "approve" && asked)
       throw new Error("You have written what to change. Ask for the changes, or clear the text to approve.");
-    // As a text, the word "no" would reject the plan.
-    const change = plan ? { ...(edited ?? watch.run.interrupt.plan), wishes: asked } : asked;
+    // Without a full stop, a word such as "no" or "ok" would be taken for the verdict.
+    const words = /^\w+$/.test(asked) ? `${asked}.` : asked;
+    const change = plan ? { ...(edited ?? watch.run.interrupt.plan), wishes: asked } : words;
     await watch.answer({ approve: edited ?? true, reject: false, change }[word]);
     if (!watch.run.interrupt) draft.forget();
   }

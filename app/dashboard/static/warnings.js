@@ -2,6 +2,7 @@
 
 import { counted, number } from "./words.js";
 
+const UNSATISFIABLE = /^(cannot be satisfied|can have no instance|needs an instance of a class that can have none)/;
 const short = (text) => text.replace(/<[^\s>]{40,}([#/][^\s>#/]+)>/g, "<…$1>");
 
 function some(names) {
@@ -17,7 +18,7 @@ function unchecked([first, ...others] = [], tab) {
 function ofGenerate(report) {
   const imports = report.missing_imports.map((one) => one.iri);
   const named = (kind) => report.left_out.filter((one) => (one.kind === "class") === kind).map((one) => one.name);
-  const empty = report.left_out.filter((one) => one.kind === "class" && one.axioms?.length).map((one) => one.name);
+  const empty = report.left_out.filter((one) => one.kind === "class" && UNSATISFIABLE.test(one.reason)).map((one) => one.name);
   const classes = named(true).filter((name) => !empty.includes(name));
   const models = [...new Set(Object.values(report.models))].join(", ");
   const wrote = report.values ? report.values.by_model > 0 : Object.keys(report.pools ?? {}).length > 0;
