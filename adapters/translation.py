@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -77,11 +78,13 @@ def translate(
         syntax = syntax_for(str(output))
     read = [_read_set(source, settings) for source in sets]  # pyright: ignore[reportArgumentType]
     with open_pieces(data, settings) as pieces:
-        own = next(pieces(), Dataset(())).prefixes
+        sample = pieces()
+        own = (first := next(sample, Dataset(()))).prefixes
         rows = [row for name, found, declared in read for row in _expanded(found, own | declared, name)]
         declared = {prefix: namespace for *_, each in read for prefix, namespace in each.items()}
         name = str(data) if isinstance(data, str | Path) else "the data"
-        wanted = ([to] if isinstance(to, str) else to) or [destination_for(rows, pieces(), name)]
+        wanted = ([to] if isinstance(to, str) else to) or [destination_for(rows, chain([first], sample), name)]
+        del sample, first
         replacements = Replacements(towards(rows, wanted, own | declared), min_confidence, [*filter(None, allowed)])
         translator, prefixes = Translator(replacements, keep_original), _joined(own, declared)
 

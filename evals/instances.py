@@ -4,7 +4,8 @@
 
 Each TASK is a folder with source.* and target.* in RDF, and reference.tsv with two IRIs a line. A match of individuals
 counts only if its subject is of a class that the reference has a subject of. The table gives precision and recall for
-the matches that hold, and for those that become owl:sameAs.
+the matches that hold, and for those that become owl:sameAs. References are often incomplete, so it also gives the
+number of owl:sameAs links that are contradicted: the reference links one of the two to something else.
 """
 
 import argparse
@@ -34,15 +35,20 @@ def scored(task: Path) -> list[str]:
     for least in (0, VERY_LIKELY):
         found = score([(r.subject, r.object) for r in rows if r.confidence >= least], Reference(reference, []))
         cells += (f"{found[figure]:.3f}" for figure in ("precision", "recall"))
-    return [*cells, f"{output['report']['review']:,}", f"{seconds:.0f}"]
+    sure, (subjects, objects) = (
+        {(r.subject, r.object) for r in rows if r.confidence >= VERY_LIKELY},
+        map(set, zip(*reference, strict=True)),
+    )
+    contradicted = sum(one in subjects or other in objects for one, other in sure - {*reference})
+    return [*cells, f"{contradicted:,} of {len(sure):,}", f"{output['report']['review']:,}", f"{seconds:.0f}"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("tasks", nargs="+", type=Path)
     tasks = parser.parse_args().tasks
-    print("| Task | Links | Precision | Recall | Precision of sameAs | Recall of sameAs | To review | CPU seconds |")
-    print("|---" * 8 + "|")
+    print("| Task | Links | P | R | P of sameAs | R of sameAs | Contradicted | To review | CPU seconds |")
+    print("|---" * 9 + "|")
     for task in tasks:
         print("|", " | ".join(scored(task)), "|", flush=True)
 

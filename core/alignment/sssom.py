@@ -13,7 +13,7 @@ from ..rdf.terms import Term, local_name, text
 from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
 from ..text.tables import write_table
 from .entities import EntitySet
-from .relations import EXACT, MATCH_RELATIONS
+from .relations import EXACT, MATCH_RELATIONS, VERY_LIKELY
 from .rulings import Ruling, Tier
 
 COLUMNS = (
@@ -67,7 +67,7 @@ def write_sssom(matches: Sequence[Ruling], source: EntitySet, target: EntitySet,
             (
                 *(curies.of(one.iri, "source"), one.label, predicate, curies.of(other.iri, "target")),
                 *(other.label, f"semapv:{_justification(match)}", _TYPES[one.kind], _TYPES[other.kind]),
-                f"{match.confidence if match.holds else 1 - match.confidence:g}",
+                f"{_confidence(match):g}",
                 *(_comment(match), "" if match.holds else "Not"),
             )
         )
@@ -123,6 +123,13 @@ def justification_in(record: Mapping[str, str]) -> str:
     """A row's method as SSSOM spells it, or nothing if it names none."""
     method = re.split(r"[:#/]", record.get("mapping_justification", "").strip("<> "))[-1]
     return _JUSTIFICATIONS.get(method.casefold(), "UnspecifiedMatching")
+
+
+def _confidence(match: Ruling) -> float:
+    """A match that is in doubt must not look very likely to a program that goes by the table alone."""
+    if not match.holds:
+        return 1 - match.confidence
+    return match.confidence if match.is_sure else min(match.confidence, round(VERY_LIKELY - 0.01, 2))
 
 
 def _comment(match: Ruling) -> str:

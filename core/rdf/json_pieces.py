@@ -1,7 +1,8 @@
-"""Divides a JSON-LD file into small documents: a list of nodes, or an object whose @graph is one."""
+"""Divides a JSON-LD file into small documents: by the items of its top-level array and of each @graph."""
 
 import json
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -11,39 +12,55 @@ from .content import MAX_NESTING, too_deep, too_large
 _SPACE = re.compile(r"[ \t\n\r]*")
 _DECODER = json.JSONDecoder()
 _PIECE = 1 << 19  # characters
+_IDS = ("@id", "id")  # contexts commonly make the second an alias
+_TOO_LONG = object()
 
 
 def json_pieces(open_blocks: Callable[[], Iterator[str]], name: str, limit: int) -> Iterator[Any]:
     """Documents that together say what the file says. No single node may be longer than `limit`."""
+    # The context and the name of a graph may follow its nodes, so the file is first read for those alone.
+    frames: dict[int, dict[str, Any]] = {}
     reader = _Reader(open_blocks(), name, limit)
+    try:
+        deque(_documents(reader, frames, is_root=True), maxlen=0)
+    except RecursionError as error:
+        raise too_deep(name, None, 2 * MAX_NESTING) from error
+    reader.take("")
+    yield from _documents(_Reader(open_blocks(), name, limit), frames, is_root=True)
+
+
+def _documents(reader: "_Reader", frames: dict[int, dict[str, Any]], is_root: bool = False) -> Iterator[Any]:
+    """The parts of the array or object at hand. `frames` has the context and name of each object, by its position."""
     if reader.peek() == "[":
-        yield from reader.batches()
-        reader.take("")
+        yield from _batches(reader, frames)
         return
-    # The context and the name of the graph may follow the nodes, so the file is read twice.
-    others, has_nodes = {}, False
+    position, others, has_graph = reader.position, {}, False
     for key in reader.member_names():
         if key == "@graph" and reader.peek() == "[":
-            has_nodes = sum(map(len, reader.batches())) > 0
+            has_graph = True
+            yield from (frames.get(position, {}) | {"@graph": nodes} for nodes in _batches(reader, frames))
         else:
             others[key] = reader.value()
-    reader.take("")
-    if not has_nodes:
+    is_default_graph = is_root and others.keys() <= {"@context"}
+    if has_graph and not is_default_graph and others.keys().isdisjoint(_IDS):
+        others["@id"] = f"_:graph-at-{position}"
+    frames[position] = {key: value for key, value in others.items() if key in ("@context", *_IDS)}
+    if not (has_graph and is_default_graph):
         yield others
-        return
-    if others.keys() - {"@context"} and not _has_id(others):
-        others["@id"] = "_:graph-of-the-document"
-    reader = _Reader(open_blocks(), name, limit)
-    for key in reader.member_names():
-        if key == "@graph" and reader.peek() == "[":
-            yield from (others | {"@graph": nodes} for nodes in reader.batches())
+
+
+def _batches(reader: "_Reader", frames: dict[int, dict[str, Any]]) -> Iterator[list[Any]]:
+    """The items of an array, some at a time. A long object among them is divided in turn."""
+    items, start = [], reader.position
+    for _ in reader.members("[", "]"):
+        if (item := reader.value(_PIECE if reader.peek() == "{" else None)) is _TOO_LONG:
+            yield from ([part] for part in _documents(reader, frames))
         else:
-            reader.value()
-
-
-def _has_id(node: dict[str, Any]) -> bool:
-    """Contexts commonly make "id" an alias. One that does not, ignores the key."""
-    return "@id" in node or "id" in node
+            items.append(item)
+        if reader.position - start > _PIECE:
+            yield items
+            items, start = [], reader.position
+    yield items
 
 
 class _Reader:
@@ -52,6 +69,10 @@ class _Reader:
     def __init__(self, blocks: Iterator[str], name: str, limit: int) -> None:
         self._blocks, self._name, self._limit = blocks, name, limit
         self._text, self._at, self._passed, self._lines = "", 0, 0, 0
+
+    @property
+    def position(self) -> int:
+        return self._passed + self._at
 
     def peek(self) -> str:
         """The next character that is not white space, or "" at the end."""
@@ -66,13 +87,16 @@ class _Reader:
         self._at += len(found)
         return found
 
-    def value(self) -> Any:
+    def value(self, longest: int | None = None) -> Any:
+        """The next value, or _TOO_LONG if it goes on beyond `longest` characters and the text at hand."""
         self.peek()
         while True:
             try:
                 value, end = _DECODER.raw_decode(self._text, self._at)
             except json.JSONDecodeError as error:
                 may_be_cut = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 16
+                if may_be_cut and longest and len(self._text) - self._at > longest:
+                    return _TOO_LONG
                 if not (may_be_cut and self._read_more()):
                     raise self._error(error.msg.removesuffix(" at"), error.pos) from error
             except RecursionError as error:
@@ -86,24 +110,14 @@ class _Reader:
 
     def member_names(self) -> Iterator[str]:
         """The keys of an object. The caller reads the value of each."""
-        for _ in self._members("{", "}"):
+        for _ in self.members("{", "}"):
             if self.peek() != '"':
                 self.take('"')
             key = self.value()
             self.take(":")
             yield key
 
-    def batches(self) -> Iterator[list[Any]]:
-        """The items of an array, some at a time."""
-        items, start = [], self._passed + self._at
-        for _ in self._members("[", "]"):
-            items.append(self.value())
-            if self._passed + self._at - start > _PIECE:
-                yield items
-                items, start = [], self._passed + self._at
-        yield items
-
-    def _members(self, opener: str, closer: str) -> Iterator[None]:
+    def members(self, opener: str, closer: str) -> Iterator[None]:
         self.take(opener)
         if self.peek() == closer:
             self.take(closer)

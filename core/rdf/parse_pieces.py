@@ -8,7 +8,7 @@ from itertools import islice
 
 from ..errors import InputError
 from ..text.decoding import decoded_blocks
-from .content import extension, family, too_large
+from .content import HEAD_SIZE, extension, family, too_large
 from .document import Dataset
 from .json_pieces import json_pieces
 from .parse import parse_quads
@@ -42,7 +42,7 @@ def parse_pieces(open_blocks: OpenBlocks, name: str, location: Location, fetch: 
 
     if syntax == "turtle" and (extension(name) != ".n3" or _parses(read_turtle_pieces(text(), name, base, "b"))):
         pieces = read_turtle_pieces(text(), name, base, labels.of)
-    elif syntax == "xml" and opens_with_rdf(b"".join(start)):
+    elif syntax == "xml" and opens_with_rdf(b"".join(start)[:HEAD_SIZE]):
         pieces = (read_rdf_xml(root, name, base, labels.of) for root in xml_pieces(open_blocks(), name))
     elif syntax == "json":
         context = cache(lambda url: fetch(location.address(url)))

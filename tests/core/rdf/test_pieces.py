@@ -85,10 +85,16 @@ def test_a_block_may_end_anywhere(size, encoding, line_end):
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
-@given(st.integers(4, 40), st.sampled_from([{}, {"@id": "http://e.example/g"}, {"n": 1.5e10}]))
-def test_the_context_and_the_name_of_a_json_graph_may_come_last(size, about):
+@given(
+    st.integers(4, 40),
+    st.sampled_from([{}, {"@id": "http://e.example/g"}, {"n": 1.5e10, "by": {"n": 1}}]),
+    st.booleans(),
+)
+def test_the_context_and_the_name_of_a_json_graph_may_come_last(size, about, is_inner):
     nodes = [{"@id": f"_:n{n}", "n": [n * 1234567, True, 'é"'], "to": {"@id": f"_:n{n + 1}"}} for n in range(4)]
-    text = json.dumps({"@graph": nodes, **about, "@context": {"@vocab": "http://e.example/"}})
+    graph = {"@graph": [{"n": 0}, {"@graph": nodes, **about}]} if is_inner else {"@graph": nodes, **about}
+    text = json.dumps(graph | {"@context": {"@vocab": "http://e.example/"}})
+    assert max(len(piece.quads) for piece in pieces(text, "d.jsonld", size)) <= 4
     assert meaning(streamed(text, "d.jsonld", size)) == meaning(parse_quads(text, "d").quads)
 
 
