@@ -1,6 +1,7 @@
 """What recording costs an integrate run, and what the dashboard's views of its merge cost, in CPU time.
 
 python evals/dashboard.py SOURCE TARGET
+python evals/dashboard.py --rows 20000    the curation table in Chromium, beside one with a tenth of the rows
 """
 
 import sys
@@ -49,4 +50,9 @@ def main(source: str, target: str, home: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        main(sys.argv[1], sys.argv[2], Path(folder))
+        if sys.argv[1] == "--rows":
+            from dashboard_table import compare
+
+            compare(int(sys.argv[2]), Path(folder))
+        else:
+            main(sys.argv[1], sys.argv[2], Path(folder))

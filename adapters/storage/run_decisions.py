@@ -58,13 +58,14 @@ class RunDecisions:
     def write(self, changes: Sequence[Change], check: Callable[[Mapping[RowKey, RowDecision]], None]) -> list[RowKey]:
         """Make the changes, and return the keys of those passed over because someone else changed the row first.
 
-        `check` is given all the decisions as they would then stand. If it raises, nothing is written.
+        `check` is given the new decisions, and those that share a term with them. If it raises, nothing is written.
         """
         with self._transaction() as database:
             revision, stored = _read(database, 0)
             overtaken = {key: None for key, was, now in changes if stored.get(key, was) not in (was, now)}
             fresh = {key: now for key, _, now in changes if key not in overtaken and stored.get(key) != now}
-            check(stored | fresh)
+            terms = {term for key in fresh for term in (key.subject_id, key.object_id)}
+            check({key: one for key, one in stored.items() if key.subject_id in terms or key.object_id in terms} | fresh)
             records = ((*key, *now, revision + 1) for key, now in fresh.items())
             database.executemany("INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?)", records)
         return list(overtaken)

@@ -77,7 +77,7 @@ function workspace(watch, decisions, view) {
   }
 
   function takeNewRows() {
-    const [there, wanted] = [new Set(decisions.keys), keysOf(decisions, view)];
+    const [there, wanted] = [new Set(decisions.keys), keysOf(decisions, { ...view, sort: null })];
     for (const task in found)
       found[task] = [...new Set([...found[task].filter((key) => there.has(key)), ...wanted[task]])];
     drawRows(true);

@@ -5,7 +5,8 @@ import { repeat } from "./dom.js";
 import { counted } from "./words.js";
 
 const NONE = { decision: "", relation: "", comment: "" };
-const [POLL, RETRY] = [1500, 2000];
+const [POLL, RETRY, LONGEST_LULL] = [1500, 2000, 1500];
+const pause = (time) => new Promise((resolve) => setTimeout(resolve, time));
 
 export const keyOf = (row) => `${row.task} ${row.subject_id} ${row.object_id}`;
 const decisionIn = ({ decision, relation, comment }) => ({ decision, relation: decision && relation, comment });
@@ -33,6 +34,7 @@ export class Decisions extends EventTarget {
   #undone = [];
   #sending = null;
   #following = false;
+  #lull = 0;
 
   static async load(id, signal) {
     const address = `dashboard/runs/${id}/curation`;
@@ -48,7 +50,7 @@ export class Decisions extends EventTarget {
     this.#take(decided);
     addEventListener("beforeunload", (event) => this.#unsent.length && event.preventDefault(), { signal });
     repeat(signal, async () => {
-      await new Promise((resolve) => setTimeout(resolve, POLL));
+      await pause(POLL);
       if (!signal.aborted) await this.refresh().catch(() => {});
       return 1;
     });
@@ -161,7 +163,7 @@ export class Decisions extends EventTarget {
         this.offline = !error.status || [502, 503, 504].includes(error.status);
         if (this.offline) {
           this.#tell();
-          await new Promise((resolve) => setTimeout(resolve, RETRY));
+          await pause(RETRY);
           continue;
         }
         this.notice = `Not saved. ${error.message}`;
@@ -190,7 +192,13 @@ export class Decisions extends EventTarget {
     this.#following = true;
     try {
       while (!this.isFollowed && !this.#signal.aborted) {
+        // Where this is slow, it waits for a lull in the deciding, which it would hold up.
+        const before = this.revision;
+        await pause(this.#lull);
+        if (this.revision !== before) continue;
+        const start = performance.now();
         const effects = await get(`${this.#address}/effects`);
+        this.#lull = Math.min(performance.now() - start, LONGEST_LULL);
         if (effects.revision > this.revision) await this.refresh();
         if (effects.revision > this.effects.revision) this.#show(effects);
         else break;

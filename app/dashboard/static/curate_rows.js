@@ -72,9 +72,11 @@ export function keysOf(decisions, { shown, words, sort, descending }) {
   const isFound = (one) =>
     !words || finds(`${textOf(one.row)} ${comparable(`${one.state} ${one.relation} ${one.remark}`)}`);
   const found = decisions.keys.map((key) => standing(decisions, key)).filter((one) => isShown(one) && isFound(one));
-  const compare = sort === "confidence" ? (a, b) => a - b : collator.compare;
-  for (const one of found) one.order = SORTED[sort](one);
-  found.sort((a, b) => compare(a.order, b.order) * (descending ? -1 : 1));
+  if (sort) {
+    const compare = sort === "confidence" ? (a, b) => a - b : collator.compare;
+    for (const one of found) one.order = SORTED[sort](one);
+    found.sort((a, b) => compare(a.order, b.order) * (descending ? -1 : 1));
+  }
   const keys = Object.fromEntries(Object.keys(TASKS).map((task) => [task, []]));
   for (const { row } of found) keys[row.task].push(row.key);
   return keys;
