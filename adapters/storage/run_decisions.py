@@ -65,7 +65,9 @@ class RunDecisions:
             overtaken = {key: None for key, was, now in changes if stored.get(key, was) not in (was, now)}
             fresh = {key: now for key, _, now in changes if key not in overtaken and stored.get(key) != now}
             terms = {term for key in fresh for term in (key.subject_id, key.object_id)}
-            check({key: one for key, one in stored.items() if key.subject_id in terms or key.object_id in terms} | fresh)
+            check(
+                {key: one for key, one in stored.items() if key.subject_id in terms or key.object_id in terms} | fresh
+            )
             records = ((*key, *now, revision + 1) for key, now in fresh.items())
             database.executemany("INSERT OR REPLACE INTO decisions VALUES (?, ?, ?, ?, ?, ?, ?)", records)
         return list(overtaken)

@@ -12,6 +12,7 @@ from ...adapters.storage.runs import Run, file_name, outline
 from ...core.errors import InputError
 from ...core.rdf.graph import Graph
 from ...core.shapes.schema import Inputs
+from ..server.curated_files import current_files, revision_of
 from ..server.downloads import bulk_name, is_bulk
 from ..server.refusal import Refusal
 from ..server.registry import Registry
@@ -29,7 +30,8 @@ def has_data(registry: Registry, run: Run, view: Mapping[str, Any]) -> bool:
 
 def run_data(registry: Registry, id: str) -> RunData:
     # The record is written again whenever the run stops with something new.
-    return _opened(registry, id, (registry.folder(id) / "run.json").stat().st_mtime_ns)
+    written = (registry.folder(id) / "run.json").stat().st_mtime_ns
+    return _opened(registry, id, written, revision_of(registry, registry.get(id)))
 
 
 def last_state(registry: Registry, run: Run) -> Mapping[str, Any]:
@@ -91,11 +93,13 @@ def _bulk_file(registry: Registry, run: Run, view: Mapping[str, Any]) -> Path | 
 
 
 @lru_cache(maxsize=2)
-def _opened(registry: Registry, id: str, _written: int) -> RunData:
+def _opened(registry: Registry, id: str, _written: int, _revision: int) -> RunData:
     run = registry.get(id)
     view = registry.view(run)
     if path := _bulk_file(registry, run, view):
         text = (gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()).decode()
+    elif run.graph == "integrate" and view["output"]:
+        text = current_files(registry, run, view["output"])["merged.ttl"]
     elif not (text := _inline(view)):
         raise Refusal(404, "this run has no data to show.")
     return RunData(text, partial(vocabulary_of, registry, run))

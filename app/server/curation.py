@@ -7,6 +7,7 @@ from typing import Any
 
 from ...adapters.storage.run_decisions import Decided, RowDecision, RowKey, RunDecisions
 from ...adapters.storage.runs import Run
+from ...core.alignment.coherence_status import coherence_in, not_checked
 from ...core.errors import InputError
 from ...graphs.integration import build_integrate
 from ...nodes.integrate.revision import Reviser, Revision
@@ -28,7 +29,7 @@ class Curation:
             state = runner.last_state()
         if state is None:
             raise InputError("this run's checkpoints are gone, so its rows cannot be decided. Start the run again.")
-        self.reviser, self._has_ended = Reviser(settings, state.values), not state.interrupts
+        self.reviser, self._coherence = Reviser(settings, state.values), coherence_in(state.values)
         self._revisions: Recent[Revision] = Recent(3)
 
     @cached_property
@@ -73,14 +74,16 @@ class Curation:
         now = _by_key([*revision.rulings, *revision.knock_on])
         changed = (self._shown(row, self.rows.get(key)) for key, row in now.items())
         held = Counter(row["task"] for row in now.values() if _holds(row))
-        figures = {"matches": held["match"], "edges": held["edge"], "placements": held["place"]}
+        figures: dict[str, Any] = {"matches": held["match"], "edges": held["edge"], "placements": held["place"]}
         figures["review"] = sum(bool(row["reason"]) for row in revision.rulings)
+        unseen = not_checked("the reasoner has not seen the latest decisions")
+        figures["coherence"] = unseen if self.as_answer(decided.rows) else self._coherence
         return {
             "revision": decided.revision,
             "rows": [*filter(None, changed)],
             "gone": [key._asdict() for key in self.rows if key not in now and key not in decided.rows],
             "knock_on": revision.knock_on,
-            "report": revision.output["report"] if full and self._has_ended else figures,
+            "report": revision.output["report"] if full else figures,
         }
 
     def _shown(self, row: Mapping[str, Any], own: Row | None) -> Row | None:
@@ -88,7 +91,8 @@ class Curation:
         if own is None:
             return self._named(row)
         if row["decision"]:
-            return own | {"reason": row["reason"], "evidence": row["evidence"]} if row["reason"] else None
+            has_news = row["reason"] or (own["decision"] and own["reason"])
+            return own | {part: row[part] for part in ("decision", "reason", "evidence")} if has_news else None
         return None if row.items() <= own.items() else self._named(row)
 
     def _named(self, row: Mapping[str, Any]) -> Row:

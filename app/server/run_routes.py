@@ -8,8 +8,8 @@ from fastapi import APIRouter, Body, Depends, Header, Query, Request, Response
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.concurrency import run_in_threadpool
 
-from ...adapters.storage.run_decisions import RunDecisions
 from ...adapters.storage.runs import Run
+from .curated_files import current_files
 from .downloads import download, files_of
 from .event_feed import KEEP_ALIVE, EventStream, events, message
 from .refusal import Refusal
@@ -131,9 +131,4 @@ def delete_run(id: str, registry: AppRegistry) -> None:
 def run_file(id: str, name: str, registry: AppRegistry) -> Response:
     """An integrate run's files follow the decisions that were made on it in the dashboard."""
     run = registry.get(id)
-    files, folder = files_of(run.graph, registry.view(run)["output"]), registry.runs.folder(run)
-    if files and RunDecisions(folder).read().revision:
-        from .curation import curation_of  # it imports the graph, which the server otherwise leaves to its workers
-
-        files = curation_of(registry, run).files() or files
-    return download(files, name, folder)
+    return download(current_files(registry, run, registry.view(run)["output"]), name, registry.runs.folder(run))

@@ -10,14 +10,16 @@ import { fill, h, refill, speak } from "./dom.js";
 import { loading, problem } from "./parts.js";
 import { counted, number } from "./words.js";
 
+const LEAST_HEIGHT = 520;
 const KEYS = [
   ["↑ ↓", "move"],
   ["A", "accept"],
   ["R", "reject"],
-  ["1–5", "accept with a relation"],
+  ["1–5", "relation"],
   ["X", "clear"],
   ["C", "comment"],
-  ["Space", "select, or Shift with a move, or Ctrl+A"],
+  ["Space", "select"],
+  ["Ctrl+A", "all"],
   ["U", "undo"],
   ["/", "filter"],
 ];
@@ -36,7 +38,7 @@ function workspace(watch, decisions, view) {
   );
   const filter = h("input", {
     type: "search",
-    placeholder: "Filter by name, id or reason",
+    placeholder: "Name, id or reason",
     "aria-label": "Filter",
     oninput: () => arrange({ words: filter.value }),
     onkeydown: (event) => ["Enter", "ArrowDown"].includes(event.key) && toRows(event),
@@ -53,6 +55,9 @@ function workspace(watch, decisions, view) {
       if (["Enter", "Escape"].includes(event.key) && !event.isComposing) toRows(event);
     },
   });
+  const { output, served } = watch.run;
+  const elsewhere = output && [!served && "the run's folder", output.report.store && "the store"].filter(Boolean);
+  const saved = elsewhere?.length ? `Saved for the downloads, not in ${elsewhere.join(" or ")}` : "Saved";
   let found;
 
   function toRows(event) {
@@ -147,7 +152,7 @@ function workspace(watch, decisions, view) {
   function drawStatus() {
     const { accept, reject, doubts } = tally(decisions);
     const { size } = decisions.effects.knockOn;
-    const saving = decisions.offline ? "Not saved yet: trying again" : decisions.isSaved ? "Saved" : "Saving…";
+    const saving = decisions.offline ? "Not saved yet: trying again" : decisions.isSaved ? saved : "Saving…";
     refill(
       status,
       `${number(accept)} accepted, ${number(reject)} rejected, ${number(doubts)} in doubt`,
@@ -206,6 +211,11 @@ function workspace(watch, decisions, view) {
       !decisions.locked && finishing(watch, decisions, reviewKnockOn),
     ),
   );
+  // Whoever works by keyboard must see the row that they are on.
+  rows.element.addEventListener("keydown", ({ key }) => {
+    if (key !== "Tab" && element.getBoundingClientRect().bottom > innerHeight)
+      element.scrollIntoView({ block: "start" });
+  });
   const redraw = () => [rows.draw, drawChosen, drawStatus].forEach((draw) => draw());
   decisions.addEventListener("rows", takeNewRows, { signal: view.drawn.signal });
   decisions.addEventListener("change", redraw, { signal: view.drawn.signal });
@@ -214,8 +224,11 @@ function workspace(watch, decisions, view) {
   requestAnimationFrame(() => {
     const page = element.closest(".page");
     if (!page) return;
-    // The table takes what the heading leaves of the window, so that its last row and Finish are in sight.
-    const top = () => element.parentElement.getBoundingClientRect().top + scrollY;
+    // The table takes what the heading leaves of the window, or if that is little, a whole window.
+    function top() {
+      const above = element.parentElement.getBoundingClientRect().top + scrollY;
+      return innerHeight - above < LEAST_HEIGHT ? 0 : above;
+    }
     const fit = new ResizeObserver(() => element.style.setProperty("--top", `${top()}px`));
     for (const above of page.children) if (!above.contains(element)) fit.observe(above);
     view.drawn.signal.addEventListener("abort", () => fit.disconnect());
@@ -280,7 +293,6 @@ export function curateView(watch) {
     const decisions = await loaded;
     view.drawn?.abort();
     view.drawn = new AbortController();
-    showFigures(watch, decisions);
     return workspace(watch, decisions, view);
   }
   return { element: loading(load) };

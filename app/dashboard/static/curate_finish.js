@@ -1,13 +1,34 @@
 // The last look before a run is finished: every row that the decisions change although no one decided it.
 
+import { coherence } from "./coherence.js";
+import { TASKS } from "./curate_rows.js";
 import { fill, h } from "./dom.js";
 import { form, paged, table } from "./parts.js";
-import { counted } from "./words.js";
+import { counted, number } from "./words.js";
 
-function changes(knockOn) {
-  const cells = (row) => [row.subject_label, row.object_label, row.before, row.after, h("span.quiet", row.why)];
-  const columns = ["Term", "Other term", "Was", "Becomes", "Why"];
-  return paged(knockOn, 50, (some) => table("Knock-on changes", columns, some.map(cells)));
+function changes(task, rows) {
+  const cells = (row) =>
+    [row.subject_label, task !== "place" && row.object_label, row.before, row.after, h("span.quiet", row.why)].filter(
+      (cell) => cell !== false,
+    );
+  const columns = ["Term", task !== "place" && "Other term", "Was", "Becomes", "Why"].filter(Boolean);
+  const listed = paged(rows, 25, (some) => table(TASKS[task], columns, some.map(cells)));
+  return h(
+    "details",
+    { open: task === "match" || rows.length < 5 },
+    h("summary", `${TASKS[task]}: ${number(rows.length)}`),
+    listed,
+  );
+}
+
+/** The faults that the decisions themselves bring into the merge, if they bring any. */
+function faults({ coherence: found }) {
+  const own = (some) => some.filter((fault) => fault.cause === "accepted matches");
+  const [inconsistencies, unsatisfiable] = [own(found.inconsistencies), own(found.unsatisfiable)];
+  return (
+    inconsistencies.length + unsatisfiable.length > 0 &&
+    h(".stack", coherence({ ...found, inconsistencies, unsatisfiable }))
+  );
 }
 
 /** For a run that waits, Finish. For one that has ended, the same look with nothing to confirm. */
@@ -23,7 +44,8 @@ export function finishing(watch, decisions, review) {
     fill(button, "Checking the merge…");
     const effects = await decisions.check().finally(() => fill(button, name));
     const knockOn = [...effects.knockOn.values()];
-    if (waits && !knockOn.length) return finish(effects.revision);
+    const [byTask, harm] = [Map.groupBy(knockOn, (row) => row.task), faults(effects.report)];
+    if (waits && !knockOn.length && !harm) return finish(effects.revision);
     function chosen(word) {
       if (word === "finish") return finish(effects.revision);
       dialog.close();
@@ -38,8 +60,12 @@ export function finishing(watch, decisions, review) {
     fill(
       dialog,
       h("h2", { id: "knock-on-title" }, title),
-      h("p.quiet", knockOn.length ? "To keep a row as it was, decide it yourself." : "The downloads follow them."),
-      knockOn.length > 0 && h(".changes", changes(knockOn)),
+      knockOn.length > 0 && h("p.quiet", "To keep a row as it was, decide it yourself."),
+      h(
+        ".changes.stack",
+        harm,
+        Object.keys(TASKS).map((task) => byTask.has(task) && changes(task, byTask.get(task))),
+      ),
       form(".stack", chosen, h(".pager", buttons)),
     );
     if (dialog.isConnected) dialog.showModal();

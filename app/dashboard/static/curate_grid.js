@@ -14,7 +14,7 @@ const HEADINGS = {
 export function grid(decisions, view, changed) {
   const [head, body] = [h(".line.head", { role: "row", "aria-rowindex": 1 }), h(".lines", { role: "rowgroup" })];
   const element = h(
-    ".grid",
+    ".rows",
     { role: "grid", tabindex: 0, "aria-multiselectable": "true", onscroll: draw, onkeydown: pressed },
     head,
     body,

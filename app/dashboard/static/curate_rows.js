@@ -4,6 +4,7 @@ import { comparable, finder } from "./filter.js";
 import { titled } from "./words.js";
 
 export const TASKS = { match: "Matches", edge: "Edges", place: "Placements" };
+const DECIDED = { accept: ["Accepted", "good"], reject: ["Rejected", "bad"] };
 const TIERS = {
   evidence: "automatic",
   local: "local model",
@@ -12,28 +13,27 @@ const TIERS = {
   file: "from a file",
 };
 
+/** Why a person should look at a row. Once it is decided, that is only a conflict which the decision brings. */
+function doubtOn(decisions, key, decision) {
+  const row = decisions.row(key);
+  return !decision || row.decision ? row.reason : "";
+}
+
 /** A row with its decision and knock-on change worked in. */
 export function standing(decisions, key) {
   const [row, { decision, relation, comment }] = [decisions.row(key), decisions.decisionOn(key)];
-  const knockOn = decision ? undefined : decisions.effects.knockOn.get(key);
-  const decided = { accept: ["Accepted", "good"], reject: ["Rejected", "bad"] }[decision];
-  const [state, tone] = decided ?? [
-    row.object_id ? titled(row.now) : "No place",
-    knockOn ? "busy" : row.reason && "warn",
-  ];
-  const remark = comment
-    ? `“${comment}”`
-    : decision
-      ? (decisions.effects.rows.get(key) ?? (row.decision && row)).reason
-      : knockOn
-        ? "knock-on"
-        : row.reason || TIERS[row.tier];
-  return { row, decision, relation: relation || row.relation, comment, knockOn, state, tone, remark: remark ?? "" };
+  const [doubt, knockOn] = [doubtOn(decisions, key, decision), !decision && decisions.effects.knockOn.get(key)];
+  const state = DECIDED[decision]?.[0] ?? (row.object_id ? titled(row.now) : "No place");
+  const tone = knockOn ? "busy" : doubt ? "warn" : DECIDED[decision]?.[1];
+  const remark =
+    [knockOn ? "knock-on" : doubt, comment && `“${comment}”`].filter(Boolean).join(" ") ||
+    (decision ? "" : (TIERS[row.tier] ?? ""));
+  return { row, decision, relation: relation || row.relation, comment, doubt, knockOn, state, tone, remark };
 }
 
 export const SHOWN = {
   all: ["All", () => true],
-  doubts: ["In doubt", (one) => one.row.reason && !one.decision],
+  doubts: ["In doubt", (one) => one.doubt],
   undecided: ["Undecided", (one) => !one.decision],
   accepted: ["Accepted", (one) => one.decision === "accept"],
   rejected: ["Rejected", (one) => one.decision === "reject"],
@@ -87,7 +87,7 @@ export function tally(decisions) {
   for (const key of decisions.keys) {
     const { decision } = decisions.decisionOn(key);
     if (decision) counts[decision]++;
-    else if (decisions.row(key).reason) counts.doubts++;
+    if (doubtOn(decisions, key, decision)) counts.doubts++;
   }
   return counts;
 }

@@ -32,7 +32,7 @@ function described(term, isMatched) {
     term.definitions.length ? term.definitions.map((text) => h("p", text)) : h("p.quiet", "No definition."),
     term.ancestors.length > 0
       ? h("ol.path", { "aria-label": "Hierarchy" }, term.ancestors.map(step), h("li", h("strong", term.label)))
-      : h("p.quiet", "At the top of its hierarchy."),
+      : h("p.quiet", "No parent."),
     Object.entries(LISTS).map(listed),
   );
 }
@@ -80,7 +80,7 @@ export function termsPanel(decisions) {
       shown = undefined;
       return [evidence, terms].forEach((part) => fill(part));
     }
-    const { row, knockOn, relation } = standing(decisions, key);
+    const { row, doubt, knockOn, relation } = standing(decisions, key);
     const said = row.evidence.filter(
       (line) => !line.endsWith(" by a person") && !(knockOn && line.endsWith(knockOn.why)),
     );
@@ -89,7 +89,7 @@ export function termsPanel(decisions) {
       evidence,
       row.object_id && h("p", h("strong", row.subject_label), ` ${words} `, h("strong", row.object_label)),
       knockOn && h("p", pill("Knock-on", "busy"), ` Was ${knockOn.before}, now ${knockOn.after}: ${knockOn.why}`),
-      !knockOn && row.reason && h("p", pill(titled(row.reason), "warn")),
+      !knockOn && doubt && h("p", pill(titled(doubt), "warn")),
       said.length ? bullets(said) : h("p.quiet", "No evidence was given."),
       rivals(row),
     );

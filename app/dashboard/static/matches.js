@@ -1,21 +1,10 @@
 // The tabs of an integrate run, and what the checks of its merge found.
 
+import { get } from "./api.js";
+import { coherence } from "./coherence.js";
 import { curateView } from "./curate.js";
 import { h } from "./dom.js";
-import { bullets, card, empty, paged, pill } from "./parts.js";
-import { titled } from "./words.js";
-
-function coherence({ status, unchecked, inconsistencies, unsatisfiable }) {
-  const explained = (one) => [one.label ?? one.class, one.cause, one.axioms?.join("; ")].filter(Boolean).join(": ");
-  const lines = [...unchecked, ...inconsistencies.map(explained), ...unsatisfiable.map(explained)];
-  return card(
-    "The merged ontology",
-    h("p", pill(titled(status), status === "coherent" ? "good" : "warn")),
-    status === "coherent"
-      ? h("p.quiet", "The reasoner found it consistent, and no class unsatisfiable.")
-      : paged(lines, 25, bullets),
-  );
-}
+import { bullets, card, empty, loading, paged, pill } from "./parts.js";
 
 function conflicts(found) {
   const outcome = (one) => (one.removed ? "Removed" : "Kept by a person");
@@ -28,15 +17,24 @@ function conflicts(found) {
   );
 }
 
-function checksView({ run }) {
-  const { report } = run.output;
-  const notes = [...report.notes, ...report.log];
-  const cards = [
-    report.coherence && coherence(report.coherence),
-    notes.length > 0 && card("Notes", paged(notes, 25, bullets)),
-    report.conflicts.length > 0 && conflicts(report.conflicts),
-  ].filter(Boolean);
-  return { element: h(".stack", cards.length ? cards : empty("Nothing to report", "No matches conflicted.")) };
+function checksView(watch) {
+  async function load() {
+    const { run } = watch;
+    const address = `dashboard/runs/${run.id}/curation`;
+    if ((await get(`${address}/decisions`)).revision) {
+      run.output.report = (await get(`${address}/effects?full=true`)).report;
+      watch.showHeading();
+    }
+    const { report } = run.output;
+    const notes = [...report.notes, ...report.log];
+    const cards = [
+      report.coherence && card("The merged ontology", coherence(report.coherence)),
+      notes.length > 0 && card("Notes", paged(notes, 25, bullets)),
+      report.conflicts.length > 0 && conflicts(report.conflicts),
+    ].filter(Boolean);
+    return cards.length ? cards : empty("Nothing to report", "No matches conflicted.");
+  }
+  return { element: loading(load) };
 }
 
 /** The tabs that only an integrate run has. */

@@ -45,8 +45,8 @@ function ofIntegrate({ review, coherence, notes = [], models = {} }) {
   const faults = { "unsatisfiable classes": "has unsatisfiable classes", inconsistent: "is inconsistent" };
   return [
     ...notes.filter((note) => /^\d+ imports? could not be loaded/.test(note)).map((note) => [note]),
-    coherence?.status in faults && [`The merged ontology ${faults[coherence.status]}.`, "matches"],
-    unchecked(coherence?.unchecked, "matches"),
+    coherence?.status in faults && [`The merged ontology ${faults[coherence.status]}.`, "checks"],
+    unchecked(coherence?.unchecked, "checks"),
     ...Object.values(models).map((model) => !isUseful(model) && [`No answer of ${model.name} was relied on.`]),
     review > 0 && [`${counted(review, "proposal is", "proposals are")} still in doubt.`, "matches"],
   ];

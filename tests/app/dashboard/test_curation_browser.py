@@ -216,6 +216,18 @@ def test_knock_on_changes_are_shown_before_finishing_and_again_if_more_was_decid
     assert "zoo#Tool" in downloaded(page, "Download alignment.rdf")
 
 
+def test_the_fault_that_accepted_matches_bring_is_shown_with_its_axioms(table):
+    decide(table, "a", "zoo:Bat", "shed:Bat")
+    decide(table, "a", "zoo:Tool", "shed:Tool")
+    expect(table.locator("header")).to_contain_text("the reasoner has not seen the latest decisions")
+    press(table, "Check the changes")
+    expect(table.get_by_role("dialog")).to_contain_text("is unsatisfiable because of accepted matches")
+    press(table, "Close")
+    table.get_by_role("link", name="Details").first.click()
+    table.get_by_text("is unsatisfiable").first.click()
+    expect(table.get_by_text("disjointWith").first).to_be_visible()
+
+
 @pytest.mark.parametrize("kind", ["plan", "clarification"])
 def test_an_answer_in_a_stale_tab_is_refused(second_tab, api, server, inline, kind):
     if kind == "plan":

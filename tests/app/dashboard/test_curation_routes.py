@@ -90,6 +90,7 @@ def test_decisions_outlast_the_server_and_rows_outlast_the_checkpoints(run, rest
         name: server.get(f"/runs/{run.id}/files/{name}").text for name in server.get(f"/runs/{run.id}").json()["files"]
     }
     assert "zoo#drum" not in files["alignment.rdf"] and "zoo#harp" in files["alignment.rdf"]
+    assert server.get(f"/dashboard/runs/{run.id}/turtle").json()["total"] == files["merged.ttl"].count("\n")
     assert "PanLid" not in files["edges.tsv"]
     assert "\t'=1+1" in files["review.tsv"]
 
