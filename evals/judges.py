@@ -2,29 +2,71 @@
 
 import json
 import random
+import re
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, Literal
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 
 from owlsmith.core.alignment.entities import EntitySet
+from owlsmith.core.budget import estimate_tokens
 from owlsmith.core.rdf.traversal import grouped, reachable
+
+Answer = dict[str, str]
+
+_RELATIONS = {"=": "exact", "<": "broader", ">": "narrower", "~": "close"}
+_NONE = {"term": "", "relation": "none"}
 
 
 class Oracle:
-    """Knows the reference, and both ontologies before anything was taken from them."""
+    """Knows the reference, and both ontologies before anything was taken from them.
 
-    def __init__(self, source: EntitySet, target: EntitySet, reference: Iterable[tuple[str, str]]) -> None:
+    `links` are the reference's other cells, each with its sign.
+    """
+
+    def __init__(
+        self,
+        source: EntitySet,
+        target: EntitySet,
+        reference: Iterable[tuple[str, str]],
+        links: Iterable[tuple[str, str, str]] = (),
+    ) -> None:
         self._sides, self._counterparts = (source, target), grouped(reference)
         self._named = [grouped((e.label[:120], iri) for iri, e in side.entities.items()) for side in self._sides]
+        same = ((one, other, "=") for one, others in self._counterparts.items() for other in others)
+        self._cells = grouped((one, (other, _RELATIONS[sign])) for one, other, sign in (*same, *links))
 
-    def __call__(self, question: dict[str, Any]) -> tuple[str, list[str]]:
-        """The right answer, and all that could be given."""
-        if "source" in question:
-            same = set(self._across(question["source"])) & set(self._named[1].get(question["target"]["name"], ()))
-            return "yes" if same or question["source"] == question["target"] else "no", ["yes", "no"]
+    def __call__(self, question: dict[str, Any], listed: dict[str, Any]) -> tuple[Answer, list[Answer]]:
+        """The right answer, and all that could be given. `listed` has the target terms on show, by name."""
+        if "source" not in question:
+            truth, options = self._choice(question)
+            return {"answer": truth}, [{"answer": option} for option in options]
+        words = (*_RELATIONS.values(), "related")
+        options = [{"term": name, "relation": word} for name in question["candidates"] for word in words]
+        return self._match(question["source"], listed), [*options, _NONE]
+
+    def _match(self, term: dict[str, Any], listed: dict[str, Any]) -> Answer:
+        target, names = self._sides[1], grouped((name.split(" #")[0], name) for name in listed)
+        for iri in self._named[0].get(term["name"], ()):
+            for other, relation in self._cells.get(iri, ()):
+                parents = [target.label(parent) for parent in target.parents(other)][:3]
+                if shown := names.get(target.label(other)[:120]):
+                    name = next((name for name in shown if listed[name].get("parents") == parents), shown[0])
+                    return {"term": name, "relation": relation}
+        # What is left is a probe, which shows no neighbours, or has no answer.
+        if any(not entry or "parents" in entry for entry in listed.values()):
+            return _NONE
+        for label, (name, *_) in names.items():
+            if label == term["name"]:
+                return {"term": name, "relation": "exact"}
+            for word, ends in (("broader", (term["name"], label)), ("narrower", (label, term["name"]))):
+                if self._relation(*ends) == "subClassOf":
+                    return {"term": name, "relation": word}
+        return _NONE
+
+    def _choice(self, question: dict[str, Any]) -> tuple[str, list[str]]:
         if "candidate" in question:
             return self._relation(question["class"]["name"], question["candidate"]["name"]), [
                 "subClassOf",
@@ -52,32 +94,42 @@ class Oracle:
 
 
 class Judge(BaseChatModel):
-    oracle: Callable[[dict[str, Any]], tuple[str, list[str]]]
+    oracle: Callable[[dict[str, Any], dict[str, Any]], tuple[Answer, list[Answer]]]
     error: float | None = None  # None guesses
-    agreeable: bool = False  # always takes the first option, which is yes
+    habit: Literal["first", "yes", "coin"] | None = None  # a way to guess that says "exact" more often than chance
     seed: int = 0
-    asked: list[int] = []  # noqa: RUF012
 
     @property
     def _llm_type(self) -> str:
         return "simulation"
 
     def _generate(self, messages: list[BaseMessage], *_: Any, **__: Any) -> ChatResult:
-        lines = (line for message in messages for line in message.text.split("\n") if line.startswith('{"id": '))
-        answers = [self._answer(json.loads(line)) for line in lines]
-        self.asked.append(len(answers))
-        return ChatResult(generations=[ChatGeneration(message=AIMessage(json.dumps({"answers": answers})))])
+        text = "\n".join(message.text for message in messages)
 
-    def _answer(self, question: dict[str, Any]) -> dict[str, Any]:
-        id = question.pop("id")
-        (truth, options), draw = self.oracle(question), random.Random(f"{self.seed} {self.error} {question}")
+        def lines(section: str) -> list[Any]:
+            found = re.search(f"<{section}>\n(.*?)\n</{section}>", text, re.S)
+            return [json.loads(line) for line in found[1].split("\n")] if found else []
+
+        others = {name: {} for groups in lines("other_target_names") for names in groups.values() for name in names.split("; ")}
+        listed, answers = lines("target"), []
+        for question in lines("questions"):
+            is_property = "property" in question.get("source", {}).get("kind", "")
+            shown = {entry["name"]: entry for entry in listed if ("property" in entry.get("kind", "")) == is_property}
+            offered = (
+                others | shown if "<note>" in text else {n: shown.get(n, {}) for n in question.get("candidates", ())}
+            )
+            answers.append({"id": question.pop("id")} | self._answer(question, offered))
+        reply, sent = json.dumps({"answers": answers}), estimate_tokens(text)
+        usage = {"input_tokens": sent, "output_tokens": (got := estimate_tokens(reply)), "total_tokens": sent + got}
+        return ChatResult(generations=[ChatGeneration(message=AIMessage(reply, usage_metadata=usage))])
+
+    def _answer(self, question: dict[str, Any], listed: dict[str, Any]) -> dict[str, Any]:
+        (truth, options), draw = self.oracle(question, listed), random.Random(f"{self.seed} {self.error} {question}")
         if self.error is None:
-            return {"id": id, "answer": options[0] if self.agreeable else draw.choice(options), "confidence": 0.95}
+            yes = draw.choice([option for option in options if option.get("relation") == "exact"] or options[:1])
+            guesses = {"first": options[:1], "yes": [yes], "coin": [yes, options[-1]], None: options}
+            return draw.choice(guesses[self.habit]) | {"confidence": 0.95}
         wrong = draw.random() < self.error
-        answer = draw.choice([option for option in options if option != truth]) if wrong else truth
+        answer = draw.choice([option for option in options if option != truth] or options) if wrong else truth
         # A little surer when right, as real models are.
-        return {
-            "id": id,
-            "answer": answer,
-            "confidence": round(draw.uniform(0.5 if wrong else 0.65, 0.95 if wrong else 1), 1),
-        }
+        return answer | {"confidence": round(draw.uniform(0.5 if wrong else 0.65, 0.95 if wrong else 1), 1)}

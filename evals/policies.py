@@ -69,8 +69,8 @@ def rows(oracle: Oracle, seed: int, local: str | None, api: str | None) -> dict[
         "routed": ({"policy": "routed"}, both),
         "capped (10 calls)": ({"policy": "capped"}, both),
         "api, 300 questions": ({"policy": "api", "max_calls": 15}, both),
-        "coin flip as local": ({}, {"local": Judge(oracle=oracle, seed=seed)}),
-        "always yes as api": ({}, {"api": Judge(oracle=oracle, agreeable=True)}),
+        "coin flip as local": ({}, {"local": Judge(oracle=oracle, habit="coin", seed=seed)}),
+        "always yes as api": ({}, {"api": Judge(oracle=oracle, habit="yes")}),
     }
 
 

@@ -56,8 +56,13 @@ class Pair:
 
     def truth(self, question):
         if "source" in question:
-            one, other = question["source"]["name"], question["target"]["name"]
-            return "yes" if (one, other) in self.same or one == other else "no"
+            one = question["source"]["name"]
+            for other in question["candidates"]:
+                if (one, other) in self.same or one == other:
+                    return other, "exact"
+                if is_probe(question) and (self.parents.get(one) == other or self.parents.get(other) == one):
+                    return other, "broader" if self.parents.get(one) == other else "narrower"
+            return "", "none"
         head = self.parents.get(question["class"]["name"])
         if "candidate" in question:
             return "subClassOf" if question["candidate"]["name"] == head else "none"
@@ -67,15 +72,27 @@ class Pair:
         return len(self.same ^ {(match["subject_label"], match["object_label"]) for match in result["matches"]})
 
 
+def is_probe(question):
+    """Every other question is about a member of a family, and shows its parent."""
+    return "parents" not in question["source"]
+
+
 def questions_in(request):
     return [json.loads(line) for line in request.text.split("\n") if line.startswith('{"id": ')]
 
 
 def answering(answer, confidence=lambda _: 0.9):
-    """A script that gives `answer(question)` to each question, and leaves out those for which that is None."""
+    """A script that gives `answer(question)` to each question, and leaves out those for which that is None.
+
+    The answer about a term is the chosen name and the relation.
+    """
+
+    def entry(question):
+        given = answer(question)
+        said = dict(zip(("term", "relation"), given, strict=True)) if isinstance(given, tuple) else {"answer": given}
+        return given and {"id": question["id"], **said, "confidence": confidence(question)}
 
     def script(request):
-        answers = [{"id": q["id"], "answer": answer(q), "confidence": confidence(q)} for q in questions_in(request)]
-        return {"answers": [entry for entry in answers if entry["answer"]]}
+        return {"answers": [*filter(None, map(entry, questions_in(request)))]}
 
     return script

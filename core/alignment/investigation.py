@@ -10,6 +10,7 @@ from .entities import Pair
 from .rulings import Ruling
 
 _MOST_PAIRS, _LONGEST_REASON = 4, 300
+_CLOSE = 0.2  # to an even chance
 
 
 class PairFinding(NamedTuple):
@@ -48,5 +49,6 @@ def hard_cases(rulings: Iterable[Ruling], conflicts: Iterable[Mapping[str, Any]]
         if pairs[0] in free and free[pairs[0]].doubt:
             taken = [pair for pair in pairs[:_MOST_PAIRS] if free.pop(pair, None)]
             cases.append(Investigation(taken, conflict["explanation"]))
-    doubtful = sorted((r for r in free.values() if r.doubt), key=lambda ruling: abs(ruling.confidence - 0.5))
+    close = (ruling for ruling in free.values() if ruling.doubt and abs(ruling.confidence - 0.5) <= _CLOSE)
+    doubtful = sorted(close, key=lambda ruling: abs(ruling.confidence - 0.5))
     return cases + [Investigation([(ruling.subject, ruling.object)]) for ruling in doubtful]

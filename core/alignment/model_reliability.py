@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from .questions import AlignmentQuestion
+from .questions import NO, YES, AlignmentQuestion
 
 # Above every confidence, so that no local answer is kept.
 NEVER = 1.01
@@ -86,6 +86,26 @@ def reliability(probes: Sequence[Answered], others: Sequence[Answered] = ()) -> 
         fitted = replace(_rates([*known, *weighed]), credit=_credit(weighed, fitted.credit))
     chance = sum(1 / len(probe.prior) for probe, _ in probes) / len(probes)
     return fitted if min(fitted.sensitivity, fitted.specificity) > chance else None
+
+
+def for_proposals(trusted: Reliability, probes: Sequence[Answered], terms: Sequence[Answered]) -> Reliability:
+    """How far to trust a counterpart that only the model sees, from its answers about terms with no likely one.
+
+    No evidence checks such an answer. So the probes set the rate of false ones, or else the surplus of a model that
+    finds more counterparts than there can well be.
+    """
+    on_probes = _rates((probe, answer, {str(probe.truth): 1.0}) for probe, answer in probes).specificity
+    surplus = sum((answer == YES) - question.prior[YES] for question, answer in terms)
+    plausible = 1 - surplus / (sum(question.prior[NO] for question, _ in terms) + _POOLED)
+    return Reliability(trusted.sensitivity, min(trusted.specificity, on_probes, plausible))
+
+
+def link_accuracy(trusted: Reliability, probes: Sequence[bool]) -> float:
+    """How often a model's broader or narrower term is right, from which of the probes for that it got right."""
+    if 2 * sum(probes) < len(probes):
+        return 0.0
+    overall = (trusted.sensitivity + trusted.specificity) / 2
+    return (sum(probes) + _POOLED * overall) / (len(probes) + _POOLED)
 
 
 def _credit(answers: Sequence[_Weighed], credit: float) -> float:

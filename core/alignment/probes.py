@@ -1,8 +1,10 @@
 """Probes: questions with known answers that look like open ones, to measure a model's reliability."""
 
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import chain, islice, zip_longest
+from typing import TypeVar
 
 from rapidfuzz.fuzz import token_set_ratio
 
@@ -11,8 +13,12 @@ from ..rdf.traversal import reachable
 from ..text.tokens import compact
 from .entities import EntitySet
 from .questions import NO, NONE, RELATIONS, YES, AlignmentQuestion, Side, Task
+from .relations import BROAD, NARROW, Relation
+
+T = TypeVar("T")
 
 MOST = 200
+_FOR_MATCHES = 60
 _DISTRACTORS = 4
 _NEIGHBOURS = 30
 
@@ -22,7 +28,7 @@ def probes(task: Task, source: EntitySet, target: EntitySet, exact: Mapping[Term
     draw = random.Random(0)
     pairs = draw.sample(sorted(exact.items()), len(exact))
     if task == "match":
-        found = chain(_matches(source, target, pairs), _identities(source, draw))
+        found = islice(_matches(source, target, pairs, draw), _FOR_MATCHES)
     elif task == "edge":
         found = chain(_edges(source, "source", draw), _edges(target, "target", draw))
     else:
@@ -36,26 +42,62 @@ def _probe(
     return AlignmentQuestion(task, subject, other, dict.fromkeys(options, 1 / len(options)), {}, side, truth=truth)
 
 
-def _matches(source: EntitySet, target: EntitySet, pairs: list[tuple[Term, Term]]) -> Iterator[AlignmentQuestion]:
-    """Match probes from exact matches. A wrong partner is the sibling whose label is most like the right one."""
-    taken = {t: s for s, t in pairs}
-    ranked = sorted(pairs, key=lambda pair: compact(source.label(pair[0])) == compact(target.label(pair[1])))
-    for (s, t), (other, its_own) in zip(ranked, reversed(pairs), strict=True):
-        rivals = [near for near in _siblings(target, its_own) if near in taken]
-        if rivals or t != its_own:
-            rival = max(rivals or [t], key=lambda near: token_set_ratio(source.label(other), target.label(near)))
-            yield _probe("match", s, t, (YES, NO), YES)
-            yield _probe("match", other, rival, (YES, NO), NO)
+def _matches(
+    source: EntitySet, target: EntitySet, pairs: list[tuple[Term, Term]], draw: random.Random
+) -> Iterator[AlignmentQuestion]:
+    """Half have the term's counterpart among the candidates. The rest have its parent, its child, or neither.
+
+    Most are made within one ontology, so that there are enough where few terms match, or none.
+    """
+    synonyms = (
+        _choice(s, "source", t, _unrelated(target, t, draw), YES)
+        for s, t in pairs
+        if compact(source.label(s)) != compact(target.label(t))
+    )
+    sides: dict[Side, EntitySet] = {"source": source, "target": target}
+
+    def within(truth: str, link: Relation | None) -> Iterator[AlignmentQuestion]:
+        drawn = ([(side, term) for term in draw.sample(list(o.entities), len(o.entities))] for side, o in sides.items())
+        for side, term in _in_turn(*drawn):
+            ontology: EntitySet = sides[side]
+            near = {
+                None: [term if truth == YES else ""],
+                BROAD: ontology.parents(term),
+                NARROW: ontology.children(term),
+            }
+            for other in near[link][:1]:
+                is_namesake = link and compact(ontology.label(term)) == compact(ontology.label(other))
+                if not is_namesake and ((wrong := _unrelated(ontology, term, draw)) or other):
+                    yield _choice(term, side, other, wrong, truth, link)
+
+    positive = _in_turn(synonyms, within(YES, None))
+    negative = _in_turn(within(NO, BROAD), within(NO, NARROW), within(NO, None))
+    return chain.from_iterable(zip(positive, negative, strict=False))
 
 
-def _identities(ontology: EntitySet, draw: random.Random) -> Iterator[AlignmentQuestion]:
-    """Match probes for when exact matches are few: a term is itself, and is no other term of its ontology."""
-    terms = draw.sample(list(ontology.entities), len(ontology.entities))
-    for term, other in zip(terms, [*terms[1:], terms[0]], strict=True):
-        rival = next(iter(_siblings(ontology, other)), term)
-        if compact(ontology.label(rival)) != compact(ontology.label(other)):
-            yield _probe("match", term, term, (YES, NO), YES)
-            yield _probe("match", other, rival, (YES, NO), NO)
+def _in_turn(*streams: Iterable[T]) -> Iterator[T]:
+    return (item for items in zip_longest(*streams) for item in items if item is not None)
+
+
+def _choice(
+    subject: Term, side: Side, right: Term, wrong: Sequence[Term], truth: str, link: Relation | None = None
+) -> AlignmentQuestion:
+    options = tuple(filter(None, (right, *wrong)))
+    return replace(_probe("match", subject, right, (YES, NO), truth, side), options=options, link=link)
+
+
+def _unrelated(ontology: EntitySet, term: Term, draw: random.Random) -> list[Term]:
+    """Wrong candidates of a term's own kind: the siblings whose labels are most like its own, and some others."""
+    entity, everything = ontology.entities[term], list(ontology.entities)
+    siblings = sorted(_siblings(ontology, term), key=lambda near: -token_set_ratio(entity.label, ontology.label(near)))
+    own, names = {term, *ontology.ancestors(term)}, {compact(name.text) for name in entity.names}
+    wrong = (
+        other
+        for other in dict.fromkeys((*siblings[:2], *draw.sample(everything, min(len(everything), _NEIGHBOURS))))
+        if other not in own and ontology.entities[other].kind == entity.kind
+        if compact(ontology.label(other)) not in names and term not in ontology.ancestors(other)
+    )
+    return list(islice(wrong, _DISTRACTORS))
 
 
 def _edges(ontology: EntitySet, side: Side, draw: random.Random) -> Iterator[AlignmentQuestion]:

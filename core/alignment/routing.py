@@ -2,12 +2,13 @@
 
 import random
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from .blackboard import Blackboard
-from .model_reliability import MOST_GUESSING_CHANCE, guessing_chance
-from .questions import YES, AlignmentQuestion, Model, Task
+from .model_reliability import MOST_GUESSING_CHANCE, Reliability, guessing_chance
+from .questions import AlignmentQuestion, Model, Task
+from .relations import EXACT
 
 Policy = Literal["routed", "capped", "local", "api", "evidence"]
 
@@ -24,7 +25,9 @@ _HOPELESS = 0.3
 _PROBE_SHARE = 20  # one question in this many tests the model further
 # Asking stops where it takes more questions than this to mend one decision.
 QUESTIONS_PER_GAIN = 100
-_SETTLED = 0.9
+# Of the counterparts that the evidence may have missed, the share that a question brings up.
+_PROPOSAL_SHARE = 0.25
+_LINKS_PER_GAIN = 10
 
 
 @dataclass(frozen=True)
@@ -67,30 +70,24 @@ def open_questions(
     board: Blackboard, task: Task, rules: RoutingRules, is_decided: Callable[[AlignmentQuestion], bool]
 ) -> list[AlignmentQuestion]:
     """The questions that no model has been asked, and that neither the evidence nor a person has settled."""
-    questions, settled = board.of(task), set()
-    if task == "match":
-        sure = (q for q in questions if q.exact or (board.heard(q) and board.belief(q)[YES] >= _SETTLED))
-        settled = {end for q in sure for end in ((0, q.subject), (1, q.object))}
-    return [
-        q
-        for q in questions
-        if rules.is_open(q)
-        and not is_decided(q)
-        and not any(q.id in answers for answers in board.answers.values())
-        and settled.isdisjoint(((0, q.subject), (1, q.object)))
-    ]
+    # A run that release 0.1.0 began has questions about pairs alone.
+    by_term = task == "match" and board.about
+    questions = board.about.values() if by_term else filter(rules.is_open, board.of(task))
+    return [q for q in questions if not (is_decided(q) or any(q.id in given for given in board.answers.values()))]
 
 
 def worth_asking(
     board: Blackboard, questions: Sequence[AlignmentQuestion], model: Model
 ) -> list[tuple[float, AlignmentQuestion]]:
     """The questions whose answer may change a decision, each after its value, the highest first."""
-    valued = (
-        (trusted.value(replace(q, prior=board.belief(q))), q)
-        for q in questions
-        if (trusted := board.reliability(model, q.task))
-    )
+    valued = ((_value(board, q, trusted), q) for q in questions if (trusted := board.reliability(model, q.task)))
     return sorted((pair for pair in valued if pair[0] * QUESTIONS_PER_GAIN >= 1), key=lambda pair: -round(pair[0], 9))
+
+
+def _value(board: Blackboard, question: AlignmentQuestion, trusted: Reliability) -> float:
+    """For a term, the value of an answer about each of its pairs, and of the counterpart that it may bring up."""
+    value = sum(trusted.value(pair.doubted) for pair in board.pairs_of(question))
+    return value + _PROPOSAL_SHARE * trusted.value(question) if question.is_about_term else value
 
 
 def next_round(
@@ -105,7 +102,8 @@ def next_round(
     if not ranked:
         return None
     task = max(ranked, key=lambda task: sum(value for value, _ in ranked[task][: rules.api_batch]))
-    chosen, probes = [], board.unasked_probes(task, models)
+    # The target terms that are shown with questions about terms would give a probe away.
+    chosen, probes = [], [] if task == "match" else board.unasked_probes(task, models)
     for _, question in ranked[task]:
         if len(chosen) % _PROBE_SHARE == _PROBE_SHARE - 1 and probes:
             chosen.append(probes.pop(0).id)
@@ -135,7 +133,8 @@ def batches(questions: Sequence[AlignmentQuestion], size: int) -> list[list[Alig
 def no_longer_pays(board: Blackboard, round: QuestionRound) -> bool:
     """Whether a round's answers changed so few decisions that the less valuable rest cannot pay."""
     heard = [q for id in round.questions if (q := board.questions[id]).truth is None and board.heard(q)]
-    changed = sum(_best(board.belief(question)) != _best(question.prior) for question in heard)
+    changes = (q for asked in heard for q in board.pairs_of(asked) if _best(board.belief(q)) != _best(q.prior))
+    changed = sum(1 if question.relation == EXACT else 1 / _LINKS_PER_GAIN for question in changes)
     return len(heard) >= QUESTIONS_PER_GAIN and changed * QUESTIONS_PER_GAIN < len(heard)
 
 

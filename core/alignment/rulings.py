@@ -6,8 +6,8 @@ from typing import Literal
 
 from ..rdf.terms import Term
 from .blackboard import Blackboard
-from .questions import NONE, AlignmentQuestion, Model, Side, Task
-from .relations import EXACT, VERY_LIKELY
+from .questions import NONE, YES, AlignmentQuestion, Judgement, Model, Side, Task
+from .relations import EXACT, MATCH_RELATIONS, VERY_LIKELY
 
 Tier = Literal["evidence", "local", "api", "budget", "file", "person"]
 Key = tuple[Term, str, Term]
@@ -49,7 +49,7 @@ class Ruling:
 def key_of(question: AlignmentQuestion, option: str) -> Key:
     if question.task == "place":
         return question.subject, PLACE, option
-    return question.subject, MATCH if question.task == "match" else option, question.object
+    return question.subject, question.relation if question.task == "match" else option, question.object
 
 
 def rule(
@@ -77,17 +77,17 @@ def rule(
 
     evidence, doubt = list(question.evidence.get(best, ())), ""
     if heard:
-        said = heard.option
-        if question.task == "place" and said != NONE:
-            said = "this parent" if said == best else "another parent"
+        said = _answer_in_words(question, heard, best)
         outweighed = "" if agrees else ", which was outweighed"
         evidence.append(f"{_TITLES[heard.model]} {names[heard.model]} said {said} ({heard.confidence:.2f}){outweighed}")
         doubt = "the model and the evidence disagree" if changed or not agrees else ""
-    elif changed:
-        evidence.append("a model's answers about rival candidates tipped it")
     if question.task != "place" and not question.exact and _SHAKY[0] <= belief[best] <= _SHAKY[1]:
         doubt = doubt or "a close call"
-    tier: Tier = "budget" if question.id in starved else heard.model if heard and agrees else "evidence"
+    if question.proposed:
+        # A link that a model is unsure of is not worth a person's time.
+        is_near = question.relation == EXACT and belief[YES] >= _SHAKY[0]
+        doubt = "only a model proposes it" if holds or is_near else ""
+    tier: Tier = "budget" if board.asked_as(question).id in starved else heard.model if heard and agrees else "evidence"
     return Ruling(
         question.task,
         *key_of(question, best),
@@ -99,6 +99,16 @@ def rule(
         question.exact,
         doubt if question.task != "place" or holds else "",
     )
+
+
+def _answer_in_words(question: AlignmentQuestion, heard: Judgement, best: str) -> str:
+    if question.task == "place" and heard.option != NONE:
+        return "this parent" if heard.option == best else "another parent"
+    if heard.term == question.object and heard.relation:
+        return f"that the source term {MATCH_RELATIONS[heard.relation].words} this one"
+    if heard.term:
+        return "that another term fits better"
+    return "that no term fits" if heard.question != question.id else str(heard.option)
 
 
 def _holds(question: AlignmentQuestion, chances: Mapping[str, float], best: str, declined: bool) -> bool:

@@ -8,8 +8,9 @@ from ...adapters.cache.model_answers import AnswerCache
 from ...adapters.models import ModelUnavailable
 from ...core.alignment.bridge_axioms import BridgeAxioms, axiom
 from ...core.alignment.investigation import Investigation, PairFinding, hard_cases
-from ...core.alignment.judge_prompts import prompt_item
+from ...core.alignment.judge_prompts import described, json_lines
 from ...core.alignment.questions import NO, YES, Judgement, Model
+from ...core.alignment.relations import EXACT
 from ...core.rdf.terms import text
 from ...core.text.english import counted
 from ...prompts import blocks, prompt
@@ -32,8 +33,11 @@ _PART = "The tools show the terms around and above these pairs, and not the whol
 def investigate(resources: IntegrateResources, state: IntegrateState, agent: Agent) -> dict[str, Any]:
     """Each verdict replaces the model's quick answer, and is weighed against the evidence as any answer is."""
     board, settings, reports, answers = resources.board(state), resources.settings, [], []
-    questions = {(question.subject, question.object): question for question in board.of("match")}
-    rulings = [ruling for ruling in rulings_of(state, "match") if (ruling.subject, ruling.object) in questions]
+    questions = {
+        (question.subject, question.object): question for question in board.of("match") if question.relation == EXACT
+    }
+    equivalences = [ruling for ruling in rulings_of(state, "match") if ruling.relation == EXACT]
+    rulings = [ruling for ruling in equivalences if (ruling.subject, ruling.object) in questions]
     cases = hard_cases(rulings, state["conflicts"])[: settings.integrate.investigations]
     models = trusted(state, board, "match") if "match" in state["brief"]["tasks"] else []
     if not (cases and models):
@@ -43,14 +47,14 @@ def investigate(resources: IntegrateResources, state: IntegrateState, agent: Age
     budget = remaining(state, model).split([1, 0 if state["brief"]["tasks"] == ["match"] else 3])[0]
     session = ModelSession(gateway_of(resources, state, model), model, budget)
     cache = AnswerCache(settings.home, state["brief"]["models"][model], prompt("integrate/investigate"))
-    held = sorted((ruling.subject, ruling.object) for ruling in rulings_of(state, "match") if ruling.holds)
+    held = sorted((ruling.subject, ruling.object) for ruling in equivalences if ruling.holds)
     for done, case in enumerate(cases):
         announce("investigation", f"Investigating {counted(len(cases), 'hard case')}", done, len(cases))
         draft = BridgeAxioms(sides, held, [term for pair in case.pairs for term in pair])
         lines = (
             f"{number}. {' '.join(map(draft.shown, axiom(sides.source, sides.target, *pair)))} "
             f"({'in' if pair in held else 'not in'} the draft)\n"
-            + prompt_item(questions[pair], sides.source, sides.target).text
+            + json_lines([{"source": described(sides.source, pair[0]), "target": described(sides.target, pair[1])}])
             for number, pair in enumerate(case.pairs, 1)
         )
         task = blocks(pairs="\n".join(lines), conflict=case.conflict, note="" if draft.is_whole else _PART)

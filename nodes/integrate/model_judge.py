@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 from uuid import uuid4
 
 from langgraph.errors import GraphDrained
@@ -9,7 +10,8 @@ from langgraph.runtime import get_runtime
 
 from ...adapters.cache.model_answers import AnswerCache
 from ...adapters.models import Gateway, ModelUnavailable
-from ...core.alignment.judge_prompts import PromptItem, items_text, prompt_item, read_answers, reply_schema
+from ...core.alignment.judge_prompts import ChoicePrompts, Prompt, Reply
+from ...core.alignment.match_prompts import MatchPrompts
 from ...core.alignment.questions import AlignmentQuestion, Judgement, Model, Task
 from ...core.alignment.routing import batches
 from ...core.budget import Budget
@@ -21,9 +23,17 @@ from ..checkpointed import once, once_each
 from ..model_session import CallOutcome, Message, ModelSession
 from .resources import IntegrateResources, remaining
 
-Replies = list[tuple[str, float] | None]
+Prompts = ChoicePrompts | MatchPrompts
 
-_TOKENS_AN_ANSWER = 40
+_TOKENS_AN_ANSWER, _TOKENS_A_NAME = 40, 20
+# A request that shows the whole target holds this many batches, so that the target is paid for less often.
+_WITH_THE_TARGET = 3
+
+
+class _Request(NamedTuple):
+    messages: list[Message]
+    prompt: Prompt
+    reply_tokens: int
 
 
 def gateway_of(resources: IntegrateResources, state: IntegrateState, model: Model) -> Gateway:
@@ -39,7 +49,8 @@ class ModelJudge:
         self.model: Model = model
         self.name, self._budget = state["brief"]["models"][model], remaining(state, model)
         self._gateway, self._settings = gateway_of(resources, state, model), resources.settings
-        self._sides, self._size = resources.sides(state), resources.rules.batch(model)
+        self._sides, self._rules = resources.sides(state), resources.rules
+        self._board, self._most_tokens = partial(resources.board, state), state["brief"]["budget"]["tokens"]
         self.answers: list[Judgement] = []
         self.ledger: list[LedgerEntry] = []
         self.starved: list[str] = []
@@ -54,16 +65,19 @@ class ModelJudge:
         """Add the answers to these questions, which are of one task and come with the most valuable first."""
         if not questions:
             return
-        items = {q.id: prompt_item(q, self._sides.source, self._sides.target) for q in questions}
-        texts = [item.text for item in items.values()]
-        cache = AnswerCache(self._settings.home, self.name, prompt(f"integrate/{questions[0].task}"))
+        task, (prompts, size) = questions[0].task, self._prompts(questions[0])
+        keys = {question.id: prompts.key(question) for question in questions}
+        cache = AnswerCache(self._settings.home, self.name, prompt(f"integrate/{task}") + prompts.scope())
         # Checkpointed, or a resumed step would take its own paid answers for free ones and spend their price again.
-        look = partial(cache.get, texts) if self._settings.integrate.cache else lambda: [None] * len(texts)
-        known = once(f"cached {questions[0].id}", look)
-        for (id, held), found in zip(items.items(), known, strict=True):
-            self.answers += [Judgement(id, self.model, held.options[found[0]], found[1], cached=True)] if found else []
+        look = partial(cache.get, [*keys.values()]) if self._settings.integrate.cache else lambda: [None] * len(keys)
+        known = once(f"cached {prompts.scope()} {[*keys.values()]}", look)
+        for question, found in zip(questions, known, strict=True):
+            self.answers += [prompts.judgement(question, self.model, found)._replace(cached=True)] if found else []
 
-        waiting = batches([q for q, found in zip(questions, known, strict=True) if not found], self._size)
+        unknown = [question for question, found in zip(questions, known, strict=True) if not found]
+        rank = {id: at for at, id in enumerate(keys)}
+        cut = (part for own in prompts.apart(unknown) for b in batches(own, size) for part in self._fitting(prompts, b))
+        waiting = sorted(cut, key=lambda batch: min(rank[question.id] for question in batch))
         while waiting and self._failures < 2:
             if reason := get_runtime().drain_reason:
                 raise GraphDrained(reason)
@@ -72,9 +86,7 @@ class ModelJudge:
             in_turn = self.model == "local" or left.tokens is not None or left.dollars is not None
             width = min(1 if in_turn else self._settings.workers, len(waiting) if left.calls is None else left.calls)
             wave, waiting = waiting[:width], waiting[width:]
-            results = self._wave(
-                [[items[question.id] for question in batch] for batch in wave], questions[0].task, left
-            )
+            results = self._wave([_request(prompts, batch) for batch in wave], left)
             for batch, (session, replies) in zip(wave, results, strict=True):
                 self.ledger.append(session.entry)
                 if replies is None:
@@ -82,15 +94,42 @@ class ModelJudge:
                 elif session.over_budget:
                     self._starve([batch])
                 else:
-                    self._record(batch, replies, items, cache)
+                    given = [*zip(batch, replies, strict=True)]
+                    self.answers += (
+                        prompts.judgement(q, self.model, reply) if reply else Judgement(q.id, self.model, None)
+                        for q, reply in given
+                    )
+                    if self._settings.integrate.cache:
+                        cache.put({keys[question.id]: reply for question, reply in given if reply})
                     self._failures = 0 if session.entry["answers"] else self._failures + 1
             if not wave or any(session.over_budget for session, _ in results):
                 self._starve(waiting)
                 return
 
-    def _wave(
-        self, wave: list[list[PromptItem]], task: Task, left: Budget
-    ) -> list[tuple[ModelSession, Replies | None]]:
+    def _prompts(self, question: AlignmentQuestion) -> tuple[Prompts, int]:
+        """How to write questions like this one, and how many to put in a request."""
+        source, target, size = self._sides.source, self._sides.target, self._rules.batch(self.model)
+        if question.task != "match":
+            return ChoicePrompts(source, target), size
+        if not question.is_about_term:
+            return MatchPrompts(source, target), size
+        board, larger = self._board(), size * (_WITH_THE_TARGET if self.model == "api" else 1)
+        room = self._gateway.room(self.model, _reply_tokens(larger))
+        room = room if self._most_tokens is None else min(room, self._most_tokens // 2)
+        prompts = MatchPrompts(source, target, taken=board.settled(self._rules.accept))
+        prompts = prompts.widest(room, -(-len(board.about) // larger))
+        return prompts, size if prompts.extent == "candidates" else larger
+
+    def _fitting(self, prompts: Prompts, batch: list[AlignmentQuestion]) -> list[list[AlignmentQuestion]]:
+        """The batch, in halves if it is too long for the model's context."""
+        messages, asked, length = _request(prompts, batch)
+        size = self._gateway.prompt_tokens(self.model, messages, schema=asked.schema)
+        if len(batch) == 1 or size <= self._gateway.room(self.model, length):
+            return [batch]
+        halves = batch[: len(batch) // 2], batch[len(batch) // 2 :]
+        return [part for half in halves for part in self._fitting(prompts, half)]
+
+    def _wave(self, wave: list[_Request], left: Budget) -> list[tuple[ModelSession, list[Reply | None] | None]]:
         """Send batches at the same time.
 
         A batch's replies are None if a process that died had sent it. It is charged, and has to be sent again.
@@ -98,32 +137,23 @@ class ModelJudge:
         mine = uuid4().hex
         is_lost = bool(wave) and once("sender", lambda: mine) != mine
         sessions = [ModelSession(self._gateway, self.model, left) for _ in wave]
-        prompts = [
-            [
-                {"role": "system", "content": prompt(f"integrate/{task}")},
-                {"role": "user", "content": blocks(questions=items_text(asked))},
-            ]
-            for asked in wave
-        ]
         calls = {
-            f"{at} {prompts[at]}": partial(self._send, sessions[at], prompts[at], asked, task, is_lost)
-            for at, asked in enumerate(wave)
+            f"{at} {request.messages}": partial(self._send, sessions[at], request, is_lost)
+            for at, request in enumerate(wave)
         }
-        results: list[tuple[ModelSession, Replies | None]] = []
-        for session, messages, asked, outcome in zip(sessions, prompts, wave, once_each(calls), strict=True):
+        results: list[tuple[ModelSession, list[Reply | None] | None]] = []
+        for session, (messages, asked, _), outcome in zip(sessions, wave, once_each(calls), strict=True):
             if not (outcome["reply"] or outcome["failure"]):
                 session.entry["usage"].append(outcome["usage"])
                 results.append((session, None))
                 continue
             if reply := session.account(outcome):
                 session.report(messages[-1]["content"], reply["text"], reply["tool_calls"], reply["usage"])
-            results.append((session, read_answers(reply and reply["value"], asked)))
+            results.append((session, asked.read(reply and reply["value"])))
         return results
 
-    def _send(
-        self, session: ModelSession, messages: list[Message], asked: list[PromptItem], task: Task, is_lost: bool
-    ) -> CallOutcome:
-        length, schema = _TOKENS_AN_ANSWER * (len(asked) + 2), reply_schema(task, asked)
+    def _send(self, session: ModelSession, request: _Request, is_lost: bool) -> CallOutcome:
+        messages, length, schema = request.messages, request.reply_tokens, request.prompt.schema
         nothing = CallOutcome(reply=None, usage=None, failure="", timed_out=False, over_budget=False)
         if is_lost:
             return {
@@ -135,14 +165,19 @@ class ModelJudge:
         except ModelUnavailable as error:
             return {**nothing, "failure": str(error)}
 
-    def _record(
-        self, batch: list[AlignmentQuestion], replies: Replies, items: dict[str, PromptItem], cache: AnswerCache
-    ) -> None:
-        for question, reply in zip(batch, replies, strict=True):
-            option, confidence = (items[question.id].options[reply[0]], reply[1]) if reply else (None, 0.0)
-            self.answers.append(Judgement(question.id, self.model, option, confidence))
-        if self._settings.integrate.cache:
-            cache.put({items[question.id].text: reply for question, reply in zip(batch, replies, strict=True) if reply})
-
     def _starve(self, waiting: list[list[AlignmentQuestion]]) -> None:
         self.starved += [question.id for batch in waiting for question in batch]
+
+
+def _request(prompts: Prompts, batch: Sequence[AlignmentQuestion]) -> _Request:
+    asked = prompts.prompt(batch)
+    note = prompt("integrate/match_whole") if asked.shows_all else ""
+    messages = [
+        {"role": "system", "content": prompt(f"integrate/{batch[0].task}")},
+        {"role": "user", "content": blocks(**asked.sections, note=note)},
+    ]
+    return _Request(messages, asked, _reply_tokens(len(batch), batch[0].task))
+
+
+def _reply_tokens(questions: int, task: Task = "match") -> int:
+    return (_TOKENS_AN_ANSWER + _TOKENS_A_NAME * (task == "match")) * (questions + 2)

@@ -11,6 +11,7 @@ from ...core.alignment.missing_edges import propose_edges
 from ...core.alignment.placement import place
 from ...core.alignment.probes import probes
 from ...core.alignment.questions import AlignmentQuestion, Side, Task, edge_questions, match_questions, place_questions
+from ...core.alignment.term_questions import with_term_questions
 from ...core.errors import InputError
 from ...core.rdf.terms import Term
 from ...state.events import announce, measure
@@ -32,7 +33,10 @@ def matching(resources: IntegrateResources, state: IntegrateState) -> dict[str, 
         if outside := as_backgrounds(named):
             found = match(sides.source, sides.target, background=[*background, *outside], embed=embed)
     exact = {candidate.source: candidate.target for candidate in found.candidates if candidate.exact}
-    questions = _posed(resources, state, "match", match_questions(found.candidates), exact)
+    asked = match_questions(found.candidates)
+    if state["brief"]["models"] and "match" in state["brief"]["tasks"]:
+        asked = with_term_questions(asked, sides.source, sides.target, resources.rules.accept, embed)
+    questions = _posed(resources, state, "match", asked, exact)
     measure("matching", f"Found {len(found.candidates):,} candidates", candidates=len(found.candidates))
     notes = [*found.notes, *disagreements(sides.source, sides.target), *notes]
     return {"questions": questions, "posed": ["match"], "notes": notes}

@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import contextmanager
 
 import pytest
-from pairs import Pair, answering, questions_in
+from pairs import Pair, answering, is_probe, questions_in
 from scripted_model import Fail, ScriptedModel
 
 from owlsmith.graphs import build_integrate, integrate
@@ -13,6 +13,7 @@ from owlsmith.state.settings import Settings
 
 PAIR = Pair(30)
 LOCAL, API = {"local": "ollama:small"}, {"api": "openai:large"}
+NONE = ("", "none")
 KNOWING = answering(PAIR.truth)
 
 
@@ -37,8 +38,8 @@ def calls(server):
     return Counter(request.model for request in server.requests)
 
 
-def is_probe(question):
-    return len(question["source"]["name"].split()) < 4
+def any_exact(question):
+    return random.Random(str(question)).choice(question["candidates"]), "exact"
 
 
 def test_a_good_model_mends_what_the_evidence_cannot_tell(serving, alone):
@@ -50,7 +51,7 @@ def test_a_good_model_mends_what_the_evidence_cannot_tell(serving, alone):
     assert all(map(is_probe, questions_in(server.requests[0])))
     asked = [match for match in result["matches"] if match["tier"] == "api"]
     assert len(asked) == 90
-    assert all("the API model openai:large said yes (0.90)" in match["evidence"] for match in asked)
+    assert all("the API model openai:large said that the source term is the same as this one (0.90)" in match["evidence"] for match in asked)
     assert result["report"]["usage"]["calls"] == len(server.requests)
 
 
@@ -58,15 +59,17 @@ def test_a_good_model_mends_what_the_evidence_cannot_tell(serving, alone):
 @pytest.mark.parametrize(
     "script",
     [
-        answering(lambda question: random.Random(str(question)).choice(["yes", "no"])),
-        answering(lambda _: "yes"),
-        answering(lambda _: "no"),
-        answering(lambda question: "yes" if question["id"] % 2 else "no"),
-        answering(lambda _: "perhaps"),
+        answering(lambda question: random.Random(question["source"]["name"]).choice([any_exact(question), NONE])),
+        answering(any_exact),
+        answering(lambda _: NONE),
+        answering(lambda question: (question["candidates"][0], "exact")),
+        answering(lambda question: (question["candidates"][0], "broader")),
+        answering(lambda question: (question["source"]["name"], "exact")),
+        answering(lambda _: ("perhaps", "exact")),
         lambda _: "I would rather not.",
         lambda _: Fail(500),
     ],
-    ids=["coin", "yes", "no", "by position", "garbled", "prose", "down"],
+    ids=["coin", "yes", "no", "first", "broader", "echo", "garbled", "prose", "down"],
 )
 def test_a_model_that_does_not_beat_guessing_changes_nothing(serving, alone, script, tier):
     with serving(script, script) as server:
@@ -90,7 +93,7 @@ def test_a_confident_local_model_spares_the_api_but_for_the_audit(serving):
 
 
 def test_a_local_model_that_is_only_good_at_the_test_is_never_trusted_again(serving):
-    bluffing = answering(lambda q: PAIR.truth(q) if is_probe(q) or q["id"] % 2 else "yes", lambda _: 0.99)
+    bluffing = answering(lambda q: PAIR.truth(q) if is_probe(q) or q["id"] % 2 else any_exact(q), lambda _: 0.99)
 
     with serving(small=bluffing):
         result = build_integrate(Settings(integrate={"round_size": 100, "audit": 0.4})).invoke(
