@@ -110,7 +110,12 @@ class Judge(BaseChatModel):
             found = re.search(f"<{section}>\n(.*?)\n</{section}>", text, re.S)
             return [json.loads(line) for line in found[1].split("\n")] if found else []
 
-        others = {name: {} for groups in lines("other_target_names") for names in groups.values() for name in names.split("; ")}
+        others = {
+            name: {}
+            for groups in lines("other_target_names")
+            for names in groups.values()
+            for name in names.split("; ")
+        }
         listed, answers = lines("target"), []
         for question in lines("questions"):
             is_property = "property" in question.get("source", {}).get("kind", "")

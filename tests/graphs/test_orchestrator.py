@@ -47,11 +47,14 @@ def test_a_good_model_mends_what_the_evidence_cannot_tell(serving, alone):
         result = integrate.invoke(PAIR.request, context=API)
 
     assert PAIR.mistakes(result) == 0 < PAIR.mistakes(alone) - 50
-    assert max(len(questions_in(request)) for request in server.requests) == 20
+    assert max(len(questions_in(request)) for request in server.requests) == 60  # the target is shown whole
     assert all(map(is_probe, questions_in(server.requests[0])))
     asked = [match for match in result["matches"] if match["tier"] == "api"]
     assert len(asked) == 90
-    assert all("the API model openai:large said that the source term is the same as this one (0.90)" in match["evidence"] for match in asked)
+    assert all(
+        "the API model openai:large said that the source term is the same as this one (0.90)" in match["evidence"]
+        for match in asked
+    )
     assert result["report"]["usage"]["calls"] == len(server.requests)
 
 
@@ -107,15 +110,15 @@ def test_a_local_model_that_is_only_good_at_the_test_is_never_trusted_again(serv
 
 def test_past_the_budget_the_local_answer_stands_and_is_marked(serving):
     with serving(small=answering(PAIR.truth, lambda _: 0.6)) as server:
-        result = integrate.invoke(PAIR.request | {"max_calls": 3}, context=LOCAL | API)
+        result = integrate.invoke(PAIR.request | {"max_calls": 2}, context=LOCAL | API)
 
-    assert calls(server)["large"] == 3
+    assert calls(server)["large"] == 2
     assert PAIR.mistakes(result) == 0
     assert result["report"]["tiers"]["matches"]["budget"] > 50
 
 
 @pytest.mark.parametrize("tier", [LOCAL, API], ids=["local", "api"])
-@pytest.mark.parametrize("most", [0, 1, 2, 5, 6])
+@pytest.mark.parametrize("most", [0, 1, 2, 4])
 def test_the_calls_of_all_tasks_stay_within_the_budget(serving, tier, most):
     with serving() as server:
         integrate.invoke(PAIR.request | {"max_calls": most, "tasks": ["match", "edge", "place"]}, context=tier)

@@ -28,6 +28,9 @@ FILES = {
 }
 SHOP, LIB = "https://example.org/bookshop#", "https://example.org/library#"
 
+# Two calls for the test, and then thirty questions in each.
+IN_TURN = {"OWLSMITH_WORKERS": "1", "OWLSMITH_INTEGRATE__API_BATCH": "10"}
+
 
 @pytest.fixture
 def command(root, library):
@@ -148,16 +151,14 @@ def test_the_budget_holds_across_a_kill_in_the_middle_of_calls(owlsmith, tmp_pat
     with ScriptedModel(script) as server:
         options = ["-o", "out", "--api", "openai:large", "--max-calls", "7"]
         command = [Path(sys.executable).with_name("owlsmith"), "integrate", "source.ttl", "target.ttl", *options]
-        with subprocess.Popen(
-            command, cwd=tmp_path, env=os.environ | server.env() | {"OWLSMITH_WORKERS": "1"}
-        ) as process:
+        with subprocess.Popen(command, cwd=tmp_path, env=os.environ | server.env() | IN_TURN) as process:
             assert stuck.wait(120)
             process.send_signal(signal.SIGKILL)
         listed = owlsmith("runs")
         (tmp_path / "out").mkdir()
         (tmp_path / "out" / "merged.ttl").write_text("# mine")
         (tmp_path / "out" / "review.tsv").write_text("subject_id,object_id,decision,comment\nurn:a,urn:b,,later\n")
-        run = owlsmith("resume", "last", **server.env())
+        run = owlsmith("resume", "last", **server.env() | IN_TURN)
 
     assert (tmp_path / "out" / "merged.ttl.bak").read_text() == "# mine"
     assert "urn:a\turn:b\tlater\n" in (tmp_path / "out" / "review.tsv").read_text()
@@ -165,7 +166,7 @@ def test_the_budget_holds_across_a_kill_in_the_middle_of_calls(owlsmith, tmp_pat
     assert run.returncode == 0, run.stderr
     report = json.loads((tmp_path / "out" / "report.json").read_text())
     assert len(server.requests) == report["usage"]["calls"] == 7
-    assert report["models"]["api"]["match"]["answers"] == 5 * 19
+    assert report["models"]["api"]["match"]["answers"] == 4 * 30
 
 
 def test_decisions_in_any_spelling_can_be_given_again_and_reach_the_store(owlsmith, command, tmp_path):
@@ -202,14 +203,14 @@ def test_ctrl_c_starts_no_further_call_and_loses_no_answer(owlsmith, tmp_path):
         command = [Path(sys.executable).with_name("owlsmith"), "integrate", "source.ttl", "target.ttl", *options]
         # A shell starts a background job with Ctrl-C ignored, and a child would inherit that.
         usual = signal.signal(signal.SIGINT, signal.default_int_handler)
-        process = subprocess.Popen(command, cwd=tmp_path, env=os.environ | server.env() | {"OWLSMITH_WORKERS": "1"})
+        process = subprocess.Popen(command, cwd=tmp_path, env=os.environ | server.env() | IN_TURN)
         signal.signal(signal.SIGINT, usual)
         assert (process.wait(120), len(server.requests)) == (130, 3)
-        run = owlsmith("resume", "last", **server.env())
+        run = owlsmith("resume", "last", **server.env() | IN_TURN)
 
     assert run.returncode == 0, run.stderr
     assert len(server.requests) == 7
-    assert json.loads((tmp_path / "out" / "report.json").read_text())["models"]["api"]["match"]["answers"] == 6 * 19
+    assert json.loads((tmp_path / "out" / "report.json").read_text())["models"]["api"]["match"]["answers"] == 5 * 30
 
 
 def test_what_is_wrong_with_the_merge_or_unchecked_is_said_even_when_quiet(owlsmith, inline, tmp_path):

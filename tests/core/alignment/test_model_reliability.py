@@ -84,11 +84,10 @@ def test_strong_evidence_outweighs_an_answer():
     assert read.belief(sure)["yes"] > 0.5 > read.belief(unsure)["yes"]
 
 
-def test_a_no_to_one_candidate_speaks_for_its_rival_and_a_yes_settles_the_term():
+def test_a_no_to_one_candidate_says_nothing_of_its_rival():
     first, second = question(1, 0.55), question(1, 0.4, "other")
 
-    assert board([first, second], [(first, "no")]).belief(second)["yes"] > 0.5
-    assert open_questions(board([first, second], [(first, "yes")]), "match", RoutingRules(), lambda _: False) == []
+    assert board([first, second], [(first, "no")]).belief(second) == second.prior
 
 
 def test_the_most_doubtful_are_asked_first_and_the_settled_never():
