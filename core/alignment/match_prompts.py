@@ -23,7 +23,7 @@ _WORDS = {"exact": EXACT, "broader": BROAD, "narrower": NARROW, "close": CLOSE, 
 # The most tokens for showing the target: in one request, and in all of them together.
 _MOST_TOKENS, _MOST_IN_ALL = 16_000, 120_000
 _MOST_TERMS = 4_000
-# Beside a list of all names, only so many of a question's candidates are described.
+# Unless the whole target is, only so many of a question's candidates are described.
 _DESCRIBED = 4
 
 
@@ -66,11 +66,13 @@ class MatchPrompts:
         # What stands around a term would give a probe's answer away.
         brief = all(question.truth is not None for question in questions)
         extent = "candidates" if brief else self.extent
-        offered = chain(*(self._candidates(q)[: _DESCRIBED if extent == "names" else None] for q in questions))
-        shown = {entity.iri: entity for entity in (self.target.entities.values() if extent == "whole" else offered)}
+        offered = [self._candidates(question) for question in questions]
+        best = chain(*(own[: None if brief else _DESCRIBED] for own in offered))
+        shown = {entity.iri: entity for entity in (self.target.entities.values() if extent == "whole" else best)}
         kinds = {_group(self._entity(question)) for question in questions} if extent == "names" else ()
         named = {iri: e for iri, e in self.target.entities.items() if _group(e) in kinds and iri not in shown}
-        names = _unique_names([*shown.values(), *named.values()])
+        every = [*(shown | named | {entity.iri: entity for entity in chain(*offered)}).values()]
+        names = _unique_names(every)
         listing = sorted(shown.values(), key=lambda entity: (_group(entity), names[entity.iri].casefold()))
         others = grouped((_group(entity), names[iri]) for iri, entity in named.items())
         asked = (
@@ -84,9 +86,7 @@ class MatchPrompts:
         }
 
         def read(at: int, entry: Mapping[str, Any]) -> str | None:
-            question = questions[at]
-            allowed = self._candidates(question) if extent == "candidates" else [*shown.values(), *named.values()]
-            return _code(entry, self._entity(question), allowed, names)
+            return _code(entry, self._entity(questions[at]), offered[at] if extent == "candidates" else every, names)
 
         fields = {"term": {"type": "string"}, "relation": {"type": "string", "enum": [*_WORDS, NONE]}}
         schema = answers_schema(fields, len(questions))

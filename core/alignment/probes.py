@@ -54,12 +54,12 @@ def _matches(
         for s, t in pairs
         if compact(source.label(s)) != compact(target.label(t))
     )
-    sides: dict[Side, EntitySet] = {"source": source, "target": target}
 
     def within(truth: str, link: Relation | None) -> Iterator[AlignmentQuestion]:
-        drawn = ([(side, term) for term in draw.sample(list(o.entities), len(o.entities))] for side, o in sides.items())
-        for side, term in _in_turn(*drawn):
-            ontology: EntitySet = sides[side]
+        drawn = (draw.sample(list(ontology.entities), len(ontology.entities)) for ontology in (source, target))
+        for term in _in_turn(*drawn):
+            side: Side = "source" if term in source.entities else "target"
+            ontology = source if side == "source" else target
             near = {
                 None: [term if truth == YES else ""],
                 BROAD: ontology.parents(term),

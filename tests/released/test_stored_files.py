@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from cast import cast, part_of
+from pairs import Pair, answering, questions_in
 from scripted_model import ScriptedModel
 
 from owlsmith.adapters.store_file import open_store
@@ -46,6 +47,17 @@ def test_a_run_that_lost_its_model_between_workers_finishes_with_what_it_paid_fo
     assert "plan" not in map(part_of, model.requests)
     data = (tmp_path / "data.ttl").read_text()
     assert "Low Tide" in data and "Paid for" in data and "Scripted wording" in data
+
+
+def test_an_integration_that_was_killed_in_a_round_of_pairs_asks_about_the_rest(owlsmith, tmp_path):
+    unpacked("integrate-interrupted.tar.gz", tmp_path)
+    pair = Pair(10)
+    with ScriptedModel(answering(pair.truth)) as model:
+        run = owlsmith("resume", "last", OWLSMITH_HOME=str(tmp_path / "home"), **model.env())
+    assert run.returncode == 0, run.stderr
+    report = json.loads((tmp_path / "out" / "report.json").read_text())
+    assert report["matches"] == len(pair.same) and report["models"]["api"]["match"]["answers"] == 60
+    assert sum(len(questions_in(request)) for request in model.requests) < 45, "twenty answers were paid for"
 
 
 def test_a_waiting_run_finishes(owlsmith, tmp_path):
