@@ -107,16 +107,17 @@ class Blackboard:
         belief = trusted.posterior(question.doubted, str(answer.option))
         if question.task != "match" or answer.option == NO or question.subject not in self.about:
             return belief
-        chance = max(belief[YES], min(self._alone(question, answer), _MODEL_ALONE))
+        stated = answer.confidence or 1
+        chance = max(belief[YES], min(self._alone(question, answer.model) * stated, _MODEL_ALONE))
         # No surer than the model says that it is, but for what the evidence adds.
-        chance = min(chance, 1 - (1 - (answer.confidence or 1)) * question.prior[NO])
+        chance = min(chance, 1 - (1 - stated) * question.prior[NO])
         return {YES: chance, NO: 1 - chance}
 
-    def _alone(self, question: AlignmentQuestion, answer: Judgement) -> float:
+    def _alone(self, question: AlignmentQuestion, model: Model) -> float:
         """The chance of the pair that a model chose, whatever the evidence thinks of it."""
         if question.relation != EXACT:
-            return self._link_accuracy(answer.model) * (answer.confidence or 1)
-        trusted = self._for_proposals(answer.model)
+            return self._link_accuracy(model)
+        trusted = self._for_proposals(model)
         return trusted.posterior(self.about[question.subject], YES)[YES] if trusted else 0.0
 
     def _proposal_reliability(self, model: Model) -> Reliability | None:
