@@ -60,7 +60,7 @@ def counts(result: dict[str, Any], reference: set[Cell]) -> Counter[str]:
         wanted=signs["="],
         links=len(links),
         right_links=len(links & reference),
-        wanted_links=signs["<"] + signs[">"],
+        wanted_links=sum(signs[sign] for sign in "<>~"),
         calls=result["report"]["usage"]["calls"],
         tokens=result["report"]["tokens"],
     )
@@ -72,7 +72,7 @@ def main() -> None:
     parser.add_argument("--judges", default=",".join(JUDGES))
     parser.add_argument("--local")
     given = parser.parse_args()
-    print("| Task | Judge (SIMULATED) | Precision | Recall | F1 | Other links | Subsumptions found | Calls | Tokens |")
+    print("| Task | Judge (SIMULATED) | Precision | Recall | F1 | Other links | Of the reference's | Calls | Tokens |")
     print(f"|{'---|' * 9}")
     with tempfile.TemporaryDirectory() as home:
         graph = build_integrate(

@@ -10,6 +10,7 @@ from .conflicts import Conflict, ConflictSet, Validation, statement, validate
 from .decisions import Decision
 from .edge_checks import EdgeChecks
 from .entities import EntitySet, Pair
+from .implied_links import without_implied_links
 from .knock_on import REMOVED
 from .matching import Candidate
 from .questions import RELATIONS, AlignmentQuestion, Model, Task
@@ -159,7 +160,8 @@ class FinalRulings:
         conflicts = [_record(c, removed=True) for c in found.conflicts] + [
             _record(c, removed=False) for c in found.overruled
         ]
-        listed = (r for r in rulings.values() if r.holds or r.doubt or r.tier in ("person", "file"))
+        informative = without_implied_links([*rulings.values()], self.source, self.target)
+        listed = (r for r in informative if r.holds or r.doubt or r.tier in ("person", "file"))
         return [
             replace(r, doubt=r.doubt or PROBABLE) if r.holds and r.confidence < VERY_LIKELY else r for r in listed
         ], conflicts

@@ -40,9 +40,9 @@ class Investigation:
 def hard_cases(rulings: Iterable[Ruling], conflicts: Iterable[Mapping[str, Any]]) -> list[Investigation]:
     """The matches that would go to review: conflicts first, ties before others, and then the closest calls.
 
-    No pair is in two cases, and none that a person has decided is in any.
+    No pair is in two cases, and none that a person or a given file has decided is in any.
     """
-    free = {(ruling.subject, ruling.object): ruling for ruling in rulings if ruling.tier != "person"}
+    free = {(ruling.subject, ruling.object): ruling for ruling in rulings if ruling.tier not in ("person", "file")}
     cases: list[Investigation] = []
     for conflict in sorted(conflicts, key=lambda conflict: not conflict["tie"]):
         pairs = [(iri(one), iri(other)) for one, other in (conflict["match"], *conflict["against"])]

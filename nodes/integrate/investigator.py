@@ -23,7 +23,7 @@ from ..checkpointed import once
 from ..model_session import ModelSession
 from .model_judge import gateway_of
 from .orchestrator import TITLES, trusted
-from .resources import IntegrateResources, remaining, rulings_of
+from .resources import IntegrateResources, counterpart_pairs, remaining, rulings_of
 
 _TURNS = 5
 _REMINDER = "Give your verdict on each pair with match_verdict."
@@ -47,7 +47,7 @@ def investigate(resources: IntegrateResources, state: IntegrateState, agent: Age
     budget = remaining(state, model).split([1, 0 if state["brief"]["tasks"] == ["match"] else 3])[0]
     session = ModelSession(gateway_of(resources, state, model), model, budget)
     cache = AnswerCache(settings.home, state["brief"]["models"][model], prompt("integrate/investigate"))
-    held = sorted((ruling.subject, ruling.object) for ruling in equivalences if ruling.holds)
+    held = sorted(counterpart_pairs(equivalences))
     for done, case in enumerate(cases):
         announce("investigation", f"Investigating {counted(len(cases), 'hard case')}", done, len(cases))
         draft = BridgeAxioms(sides, held, [term for pair in case.pairs for term in pair])

@@ -200,3 +200,29 @@ def test_edges_and_placements_are_asked_about_too(serving):
     assert {edge["tier"] for edge in after["edges"]} == {"api"}
     assert any("the API model openai:large said" in row["evidence"][-1] for row in after["placements"])
     assert after["report"]["models"]["api"]["match"]["answers"] == 0
+
+
+def test_a_models_links_come_out_with_their_relation_unless_implied(serving, inline):
+    source = inline(":Sensor a owl:Class . :Gauge rdfs:subClassOf :Sensor . :Storey a owl:Class . :Zone a owl:Class .")
+    target = inline(":Floor rdfs:subClassOf :Place . :Robot rdfs:subClassOf :Agent . :Plan a owl:Class .", "b.ttl")
+    target["content"] = target["content"].replace("/ns#", "/other#")
+    parents = {"gauge": "sensor", "floor": "place", "robot": "agent"}
+    said = {"sensor": ("agent", "broader"), "gauge": ("agent", "broader"), "storey": ("floor", "exact")}
+
+    def script(request):
+        def on_probe(name, candidates):
+            right = {other: "narrower" for other in candidates if parents.get(other) == name}
+            right |= {parents.get(name): "broader", name: "exact"}
+            return next(((other, right[other]) for other in candidates if other in right), NONE)
+
+        if "<note>" in request.text:
+            return answering(lambda q: said.get(q["source"]["name"], NONE))(request)
+        return answering(lambda q: on_probe(q["source"]["name"], q["candidates"]))(request)
+
+    with serving(script) as server:
+        result = integrate.invoke({"source": source, "target": target, "tasks": ["match"]}, context=API)
+
+    found = {(row["subject_label"], row["relation"], row["object_label"]) for row in result["matches"]}
+    assert found == {("sensor", "broadMatch", "agent"), ("storey", "equivalent", "floor")}
+    assert {row["reason"] for row in result["queue"]} == {"only a model proposes it"}
+    assert len(server.requests) == 2
