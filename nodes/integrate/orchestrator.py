@@ -57,7 +57,8 @@ def _verdict(board: Blackboard, model: Model, task: Task, name: str) -> str:
     probes = board.answered(model, board.test_of(task), probes=True)
     right, counts = sum(answer == probe.truth for probe, answer in probes), board.reliability(model, task)
     result = "its answers count" if counts else "that does not beat guessing, so it is not asked"
-    said = f"The {TITLES[model]} {name} got {right} of {len(probes)} settled {TITLES[task]} right: {result}."
+    asked = sum(probe.id in board.answers[model] for probe in board.of(board.test_of(task), probes=True))
+    said = f"The {TITLES[model]} {name} got {right} of {asked} settled {TITLES[task]} right: {result}."
     emit("trust.changed", "orchestrator", said, model=model, task=task, trusted=bool(counts))
     return said
 

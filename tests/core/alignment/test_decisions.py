@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from owlsmith.core.alignment.decisions import Decision, Terms, read_rows
 from owlsmith.core.alignment.entities import Entity, EntitySet
-from owlsmith.core.alignment.judge_prompts import PromptItem, read_answers
 from owlsmith.core.alignment.rulings import Ruling
 from owlsmith.core.alignment.sssom import write_sssom
 from owlsmith.core.errors import InputError
@@ -119,19 +118,3 @@ def test_a_signed_number_stays_a_number():
 def test_a_faulty_table_is_refused_with_its_cause(content, message):
     with pytest.raises(InputError, match=message):
         read(content)
-
-
-def test_a_reply_is_read_by_id_and_what_is_garbled_is_left_out():
-    entries = [
-        {"id": 2, "answer": "Yes", "confidence": 85},
-        {"id": "1", "answer": False, "confidence": "high"},
-        {"id": 3, "answer": "yes"},
-        {"id": 3, "answer": "no"},
-        {"id": 4, "answer": "maybe"},
-        {"id": 9, "answer": "yes"},
-        "yes",
-    ]
-
-    found = read_answers({"answers": entries}, [PromptItem({}, {"yes": "yes", "no": "no"})] * 5)
-
-    assert found == [("no", 0.0), ("yes", 0.85), None, None, None]

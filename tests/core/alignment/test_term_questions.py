@@ -127,6 +127,22 @@ def test_the_target_is_shown_once_and_as_far_as_there_is_room(room, extent):
     assert replies == [None, None if extent == "candidates" else (f"{EXACT} <t:mallet>", 0.8)]
 
 
+def test_a_reply_is_read_by_id_and_what_is_garbled_is_left_out():
+    entries = [
+        {"id": 2, "term": "Rock", "relation": "Exact", "confidence": 85},
+        {"id": "1", "term": None, "relation": "none", "confidence": "high"},
+        {"id": 3, "term": "rock", "relation": "exact"},
+        {"id": 3, "term": "rock", "relation": "close"},
+        {"id": 4, "term": "rock", "relation": "maybe"},
+        {"id": 9, "term": "rock", "relation": "exact"},
+        "yes",
+    ]
+
+    found = PROMPTS.prompt([replace(ABOUT["ore"], options=("<t:rock>",))] * 5).read({"answers": entries})
+
+    assert found == [("none", 0.0), (f"{EXACT} <t:rock>", 0.85), None, None, None]
+
+
 def test_namesakes_are_told_apart():
     target = ontology("t", "a, b", a={"label": "bank"}, b={"label": "Bank"})
     asked = MatchPrompts(SOURCE, target).prompt([replace(ABOUT["ore"], options=("<t:a>", "<t:b>"))])
