@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
@@ -12,7 +12,8 @@ from urllib.parse import unquote
 from ..errors import InputError
 from ..ontology import Ontology
 from ..ontology.annotation_properties import OBO_IN_OWL
-from ..ontology.declarations import Kind, term_kinds
+from ..ontology.annotations import Annotation
+from ..ontology.declarations import Kind, is_own_term, term_kinds
 from ..ontology.model import UNIONS, UPWARD
 from ..rdf.document import Loaded
 from ..rdf.graph import Graph
@@ -23,7 +24,7 @@ from ..rdf.vocabulary import OWL, RDF, RDFS, SKOS
 from ..text.tokens import split_identifier
 
 Pair = tuple[Term, Term]  # a term of the source, and one of the target
-Role = Literal["label", "exact synonym", "other synonym", "local name"]
+Role = Literal["label", "exact synonym", "other synonym", "broad synonym", "narrow synonym", "local name"]
 
 _NOT_ENTITIES = (OWL.AnnotationProperty, RDFS.Datatype, SKOS.ConceptScheme)
 _NOT_MATCHED = tuple(f"<{namespace}" for namespace in (SKOS, OBO_IN_OWL))
@@ -59,6 +60,10 @@ class Entity:
     instances: tuple[str, ...] = ()
     # A term of another vocabulary, which the file mentions but does not describe.
     borrowed: bool = False
+    # The language of the first definition, or None where the file gives none.
+    defined_in: str | None = None
+    # Whether its domains and ranges are only examples of use, as those of schema.org are.
+    open_ended: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +101,15 @@ class EntitySet:
         """Everything above an entity, without itself, even on a cycle."""
         return frozenset(reachable([iri], self.parents)[1:])
 
+    def equivalents(self, iri: Term) -> Sequence[Term]:
+        """The terms that the ontology states to be equivalent to one, directly or through each other."""
+        return reachable([iri], self._equivalents.__getitem__)[1:] if iri in self._equivalents else ()
+
+    @cached_property
+    def _equivalents(self) -> dict[Term, list[Term]]:
+        links = set(self.links)
+        return grouped((one, other) for one, other in self.links if (other, one) in links)
+
     @cached_property
     def subsumptions(self) -> list[tuple[Term, Term]]:
         """Every (narrower, broader) link."""
@@ -118,7 +132,8 @@ def read_ontology(loaded: Loaded) -> EntitySet:
     """
     name = ", ".join(root.name for root in loaded.roots)
     graph = loaded.roots[0].graph if len(loaded.documents) == 1 else loaded.merged()
-    model, kinds = Ontology(graph), _kinds(graph)
+    model = Ontology(graph)
+    kinds = _kinds(model)
     aliases = _aliases(graph)
     current = [term for term in kinds if not model.is_retired(term)]
     matchable = set([term for term in current if term not in aliases and _is_own(term, loaded)] or current)
@@ -144,13 +159,13 @@ def read_ontology(loaded: Loaded) -> EntitySet:
         kind = kinds[term]
         wholes = [w for node in told[term] for w in _wholes(model, node, part_properties)]
         wholes += [w for p in part_properties for w in graph.objects(term, p)]
-        is_property = kind.endswith("property")
+        is_property, definitions = kind.endswith("property"), model.annotations(term, ("definition",))
         entities[term] = Entity(
             term,
             kind,
             _label(model, term),
             _names(model, term),
-            tuple(model.definitions(term)),
+            tuple(dict.fromkeys(definition.text for definition in definitions)),
             tuple(model.cross_references(term)),
             nearest(above[term], term),
             tuple(whole for whole in dict.fromkeys(wholes) if whole in matchable and whole != term),
@@ -158,6 +173,8 @@ def read_ontology(loaded: Loaded) -> EntitySet:
             _named(model, model.ranges(term)) if is_property else (),
             tuple(sorted({_label(model, member) for member in graph.subjects(RDF.type, term) if is_iri(member)})),
             term in borrowed,
+            definitions[0].language or None if definitions else None,
+            is_property and graph.about(term).keys().isdisjoint((RDFS.domain, RDFS.range)),
         )
 
     links = [(a, b) for a, parents in above.items() for b in parents if a not in matchable or b not in matchable]
@@ -169,10 +186,17 @@ def read_ontology(loaded: Loaded) -> EntitySet:
 
 def _names(model: Ontology, term: Term) -> tuple[Name, ...]:
     """The best first. The local name counts unless it is a code and the term has others."""
-    names = [Name(one.text, one.language or None, _ROLES.get(one.use, "other synonym")) for one in model.names(term)]
+    names = [Name(one.text, one.language or None, _role(one)) for one in model.names(term)]
     if (local := unquote(local_name(term))) and not (names and _CODE.search(local)):
         names.append(Name(local, None, "local name"))
     return tuple(dict.fromkeys(names))
+
+
+def _role(name: Annotation) -> Role:
+    if name.use in _ROLES:
+        return _ROLES[name.use]
+    scope = local_name(name.fact[1]).lower()
+    return "broad synonym" if "broad" in scope else "narrow synonym" if "narrow" in scope else "other synonym"
 
 
 def _label(model: Ontology, term: Term) -> str:
@@ -180,9 +204,22 @@ def _label(model: Ontology, term: Term) -> str:
     return name if " " in name else name.replace("_", " ")
 
 
-def _kinds(graph: Graph) -> dict[Term, Kind]:
+def _kinds(model: Ontology) -> dict[Term, Kind]:
+    graph = model.graph
+    kinds = term_kinds(graph)
     others = {term for cls in _NOT_ENTITIES for term in graph.subjects(RDF.type, cls)}
-    return {t: kind for t, kind in term_kinds(graph).items() if t not in others and not t.startswith(_NOT_MATCHED)}
+    kinds |= dict(_undeclared(model, kinds))
+    return {t: kind for t, kind in kinds.items() if t not in others and not t.startswith(_NOT_MATCHED)}
+
+
+def _undeclared(model: Ontology, declared: Collection[Term]) -> Iterator[tuple[Term, Kind]]:
+    """Terms that the file defines and gives no type, as profiles do with those that they reuse. Case tells the kind."""
+    graph = model.graph
+    defining = sorted(p for p in graph.all_predicates() if model.use_of(p) == "definition") if declared else ()
+    for term in {term: None for p in defining for term, _ in graph.pairs(p) if term not in declared}:
+        is_other = RDF.type in graph.about(term) or term in model.text_nodes or graph.subjects(RDFS.isDefinedBy, term)
+        if is_own_term(term) and not is_other and (name := local_name(term)).isalpha():
+            yield term, "property" if name[0].islower() else "class"
 
 
 def _aliases(graph: Graph) -> set[Term]:

@@ -7,15 +7,17 @@ from itertools import product
 from ..rdf.terms import Term, text
 from ..rdf.traversal import grouped
 from .entities import Entity, EntitySet, Pair
-from .lexical_evidence import MOST_NAMESAKES, Side
-from .phrases import SETTLING, Phrase, can_match, family, phrases_of
+from .lexical_evidence import MOST_NAMESAKES
+from .phrases import SETTLING, Phrase, Side, can_match, family, phrases_of
 
 # UBERON:0000948, .../UBERON_0000948 and ...#UBERON_0000948 are one identifier.
 _CODED = re.compile(r"(?:^([A-Za-z][\w.]*):|(?:^|[/#])([A-Z]{2}\w*)_)([A-Za-z]?\d{3,})$")
 _ADDRESS = re.compile(r"^https?://(?:www\.)?|/$")
 _BACKGROUND_TRUST = 0.9
 # The weight of one entity naming the other, and no third.
-DIRECT = 9
+DIRECT = 11
+# The weight of both naming one third thing, which no other pair does.
+LINKED = 10
 
 
 def identifier(reference: str) -> str:
@@ -26,7 +28,7 @@ def identifier(reference: str) -> str:
 
 def same_identifiers(source: Side, target: Side, background: Sequence[EntitySet]) -> Iterator[tuple[Pair, float, str]]:
     """Pairs with a weight in log-odds and the evidence in words."""
-    yield from (((iri, iri), 12, "same IRI") for iri in source.phrases if iri in target.phrases)
+    yield from (((iri, iri), 15, "same IRI") for iri in source.phrases if iri in target.phrases)
     sides = [list(side.ontology.entities.values()) for side in (source, target)]
     if not background and not any(entity.xrefs for entities in sides for entity in entities):
         return
@@ -35,7 +37,7 @@ def same_identifiers(source: Side, target: Side, background: Sequence[EntitySet]
     for left, right, weight, wording in (
         (own, other_cited, DIRECT, "one refers to the other as"),
         (cited, other_own, DIRECT, "one refers to the other as"),
-        (cited, other_cited, 8, "both refer to"),
+        (cited, other_cited, LINKED, "both refer to"),
     ):
         for key, iris in left.items():
             if 0 < (count := len(iris) * len(others := right.get(key, ()))) <= MOST_NAMESAKES:
@@ -49,7 +51,7 @@ def same_identifiers(source: Side, target: Side, background: Sequence[EntitySet]
             )
             if 0 < (count := len(iris) * len(others)) <= MOST_NAMESAKES:
                 evidence = f"both are linked to '{mediator.label}' in {ontology.name}"
-                yield from ((pair, 8 / count**0.5, evidence) for pair in product(iris, others))
+                yield from ((pair, LINKED / count**0.5, evidence) for pair in product(iris, others))
 
 
 def add_background_names(sides: Sequence[Side], background: EntitySet) -> list[list[Phrase]]:

@@ -1,32 +1,27 @@
-"""Evidence for matches from names, definitions and the names of instances.
+"""Evidence for matches from the names of entities and of their instances."""
 
-Every weight is in log-odds: 0 is an even chance, 2 is about 0.9 and -2 about 0.1.
-"""
-
+import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass
 from functools import cache
 from itertools import product
 
 from ..rdf.terms import Term
 from ..rdf.traversal import grouped
-from .entities import Entity, EntitySet, Pair
-from .name_words import TURNED, content_words, is_number, words_of
+from ..text.tokens import compact
+from .entities import Entity, Pair
+from .name_words import TURNED, is_number, words_of
 from .nearest import nearest_bags
-from .phrases import SETTLING, Phrase, Phrases, can_match, family
+from .phrases import SETTLING, Phrase, Phrases, Side, can_match, family
+from .weights import Features
 from .word_weights import Bag, Overlap, WordWeights
 
-# Names that overlap this much are an even chance, and each further tenth adds this weight.
-_EVEN, _SLOPE = 0.75, 1.5
+# Overlap is counted from here. However unlike two names are, they may be synonyms, so it has a floor.
+_EVEN, _UNLIKE = 0.75, 0.4
+# The most that it counts for if each name has a word that the other lacks, and if only one has.
+_DIFFERING, _ADDED = 0.75, 0.85
 # Entities that share a name or identifier with more than this many others are not told apart by it.
 MOST_NAMESAKES = 8
-
-
-@dataclass(frozen=True)
-class Side:
-    ontology: EntitySet
-    phrases: Phrases
 
 
 def same_names(source: Side, target: Side) -> dict[Pair, tuple[Phrase, Phrase]]:
@@ -102,32 +97,81 @@ def _outlines(phrase: Phrase, acronyms: Collection[str]) -> set[Bag]:
     return outlines
 
 
-def name_weight(one: Phrase, other: Phrase, overlap: Overlap, word_weights: WordWeights) -> float:
-    if one.key == other.key:
-        return 10 * _SLOPE * (trust(one, other) - _EVEN) + 1
-    weight = 10 * _SLOPE * (overlap.score * trust(one, other) - _EVEN)
+def same_name_features(one: Phrase, other: Phrase, source: Entity, target: Entity) -> Features:
+    features = {"same name": 1.0}
+    if len(one.words) == 1:
+        features["same name: one word"] = 1
+    if family(source) != "class":
+        features[f"same name: {'described ' if source.definitions and target.definitions else ''}property"] = 1
+    if compact(one.name.text) != compact(other.name.text):
+        features["same name: other wording"] = 1
+    for phrase, entity in ((one, source), (other, target)):
+        if phrase.trust < 1:
+            features["same name: exact synonym" if phrase.trust >= SETTLING else "same name: loose synonym"] = 1
+            if phrase.name.role in ("broad synonym", "narrow synonym"):
+                features["same name: broad or narrow synonym"] = 1
+            if phrase.bag < {*words_of(entity.label, phrase.language)}:
+                features["same name: shortened label"] = 1
+    if trust(one, other) < min(one.trust, other.trust):
+        features["same name: other language"] = 1
+    return features
+
+
+def similar_name_features(one: Phrase, other: Phrase, overlap: Overlap, word_weights: WordWeights) -> Features:
+    left, right = overlap.left, overlap.right
+    # Long names overlap well even where one word makes them two things.
+    most = _DIFFERING if left and right else _ADDED if left or right else 1
+    tenths = 10 * (min(max(overlap.score, _UNLIKE), most) - _EVEN)
+    features = {"similar names": 1.0, "similar names: overlap": tenths}
+    if (trusted := trust(one, other)) < 1:
+        features["similar names: synonym"] = 10 * (1 - trusted)
+    whys = {swap.why for swap in overlap.swaps}
+    features |= {f"word read as: {why}": 1 for why in sorted(whys - {"inflection"})}
+    if one.bag.isdisjoint(other.bag) and "inflection" not in whys:
+        features["no word in common"] = 1
     if (TURNED in one.bag or TURNED in other.bag) and _point_apart(one, other):
-        return weight - 5
-    if overlap.left and overlap.right:
-        # Each name says something that the other does not, as the names of siblings do.
-        if any(map(is_number, overlap.left)) and any(map(is_number, overlap.right)):
-            return weight - 3
-        is_close = weight > -3 and len(overlap.left) == len(overlap.right) == 1
-        return weight - (2.5 if is_close and word_weights.are_opposed(*overlap.left, *overlap.right) else 1)
-    if any(word[0].isdigit() for word in (*overlap.left, *overlap.right)):
-        return weight - 2
-    # A head word says what kind of thing is meant: a zinc alloy is not zinc, but a music album is an album.
-    if one.words[-1] in overlap.left or other.words[-1] in overlap.right:
-        return weight - 0.5
-    # Long names overlap well even where one more modifier makes a narrower thing.
-    if (overlap.left or overlap.right) and min(len(one.words), len(other.words)) > 1:
-        return min(weight + 1, 0.5)
-    return weight + 1
+        features |= {"similar names: overlap": 10 * (_UNLIKE - _EVEN), "words differ": 1}
+    elif left and right:
+        features["words differ"] = 1
+        if any(map(is_number, left)) and any(map(is_number, right)):
+            features["words differ: numbers"] = 1
+        elif tenths > -2 and len(left) == len(right) == 1 and word_weights.are_opposed(*left, *right):
+            features["words differ: opposed"] = 1
+    elif left or right:
+        shorter = other if left else one
+        # A head word says what kind of thing is meant: a zinc alloy is not zinc, but a music album is an album.
+        is_head = one.words[-1] in left or other.words[-1] in right
+        is_counted = any(word[0].isdigit() for word in (*left, *right))
+        features[f"word added: {'number' if is_counted else 'head' if is_head else 'modifier'}"] = 1
+        if all(map(word_weights.is_common, (*left, *right))):
+            features["word added: common"] = 1
+        if len(shorter.words) == 1:
+            features["word added: to one word"] = 1
+        if tenths > -2:
+            features["word added: tells siblings apart"] = math.log(max(word_weights.count_extensions(shorter.bag), 1))
+    elif whys <= {"inflection"} and len(one.bag) == len(other.bag):
+        features["similar names: same words"] = 1
+    return features
+
+
+def name_doubt(one: Phrase, other: Phrase, overlap: Overlap) -> str:
+    """Why two names that differ cannot settle a match, if they cannot."""
+    left, right = (" ".join(word for word in words if word != TURNED) for words in (overlap.left, overlap.right))
+    if left and right:
+        return f"nothing shows that '{left}' means '{right}'"
+    if left or right:
+        return f"only one name says '{left or right}'"
+    for word, reading, why in overlap.swaps:
+        if why == "initials":
+            return f"nothing confirms that '{word}' is short for '{reading}'"
+        if why in ("prefix", "same start", "typo") or (why == "stem" and one.bag.isdisjoint(other.bag)):
+            return f"'{word}' and '{reading}' are only spelt alike"
+    return ""
 
 
 def _point_apart(one: Phrase, other: Phrase) -> bool:
     """Whether a preposition tells two properties apart: "member" and "member of", "sent to" and "sent by"."""
-    a, b = (words_of(phrase.name.text)[-1] if TURNED in phrase.bag else "" for phrase in (one, other))
+    a, b = (words_of(phrase.name.text, phrase.language)[-1] if TURNED in phrase.bag else "" for phrase in (one, other))
     return one.bag ^ other.bag <= {TURNED} and a != b and (bool(a and b) or a + b in ("of", "by"))
 
 
@@ -141,7 +185,7 @@ def name_evidence(one: Phrase, other: Phrase, overlap: Overlap) -> str:
         a, b = shown(one), shown(other)
         return f"same name {a}" if a.casefold() == b.casefold() else f"same name: {a} and {b}"
     degree = "similar names" if overlap.score >= 0.5 else "unlike names"
-    swaps = "".join(f", reading '{a}' as '{b}'" for a, b in overlap.swaps)
+    swaps = "".join(f", reading '{a}' as '{b}'" for a, b, _ in overlap.swaps)
     return f"{degree} ({overlap.score:.0%} overlap): {shown(one)} and {shown(other)}{swaps}"
 
 
@@ -156,12 +200,6 @@ def similar_texts(
     iris, other_iris = list(left), list(right)
     for i, j, cosine in nearest_bags(list(left.values()), list(right.values()), 3, floor):
         yield (iris[i], other_iris[j]), cosine
-
-
-def definition_words(entity: Entity) -> set[str]:
-    """The content words of an entity's definitions. A very short one gives none, as it is likely a note."""
-    words = {word for text in entity.definitions[:2] for word in content_words(words_of(text[:500]))}
-    return words if len(words) >= 4 else set()
 
 
 def letter_triples(entity: Entity) -> set[str]:

@@ -1,15 +1,20 @@
 """The names of an ontology's entities, in the form in which they are compared."""
 
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from ..rdf.terms import Term
+from ..rdf.traversal import grouped
+from ..text.stemming import stem_words
+from ..text.tokens import LETTERS, fold, runs, split_case
 from .entities import Entity, EntitySet, Name
-from .name_words import content_words, spelt, split_compound, words_of
+from .name_words import content_words, is_english, spelt, split_compound, words_of
 from .word_weights import Bag
 
-_TRUST = {"label": 1.0, "local name": 1.0, "exact synonym": 0.95, "other synonym": 0.9}
+_TRUST = {"label": 1.0, "local name": 1.0, "exact synonym": 0.95}
+_LOOSE = 0.9
 # Names that are trusted this much can settle a match.
 SETTLING = _TRUST["exact synonym"]
 # Of a label that is a whole text, only so many words are compared one by one.
@@ -23,11 +28,22 @@ class Phrase(NamedTuple):
     words: Sequence[str]
     bag: Bag
     trust: float
+    # The language that it was read in: its own, or that of the ontology's names without a tag.
+    language: str | None
     # The background ontology that the name came from.
     background: str | None = None
 
 
 Phrases = dict[Term, list[Phrase]]
+
+
+@dataclass(frozen=True)
+class Side:
+    ontology: EntitySet
+    phrases: Phrases
+
+    def only(self, iris: Collection[Term]) -> "Side":
+        return Side(self.ontology, {iri: found for iri, found in self.phrases.items() if iri in iris})
 
 
 def family(entity: Entity) -> str:
@@ -40,25 +56,21 @@ def can_match(one: str, other: str) -> bool:
     return one == other or ("property" in (one, other) and "class" not in (one, other))
 
 
-def languages(ontology: EntitySet) -> set[str | None]:
-    """The languages that at least one entity in twenty has a name in. None stands for names without a tag."""
-    counts: Counter[str | None] = Counter()
-    for entity in ontology.entities.values():
-        counts.update({name.language for name in entity.names if name.role != "local name"} or {None})
-    return {language for language, count in counts.items() if 20 * count >= len(ontology.entities)}
-
-
-def phrases_of(entity: Entity) -> list[Phrase]:
+def phrases_of(entity: Entity, untagged: str | None = None) -> list[Phrase]:
     is_property = entity.kind.endswith("property")
     found: dict[tuple[str, str | None], Phrase] = {}
     for name in entity.names:
         if words := words_of(name.text):
-            content = content_words(words, of_property=is_property)[-_LONGEST:]
+            language = name.language or untagged
+            own = words if is_english(language) else words_of(name.text, language)
+            content = content_words(own, of_property=is_property, language=language)[-_LONGEST:]
             key = spelt(words, of_property=is_property)
             # Beside a label, a local name is often an old name or a code. A borrowed term yields to an own one.
-            trust = _TRUST["other synonym" if name.role == "local name" and (found or entity.borrowed) else name.role]
+            trust = (
+                _LOOSE if name.role == "local name" and (found or entity.borrowed) else _TRUST.get(name.role, _LOOSE)
+            )
             if (key, name.language) not in found or found[key, name.language].trust < trust:
-                found[key, name.language] = Phrase(name, key, content, frozenset(content), trust)
+                found[key, name.language] = Phrase(name, key, content, frozenset(content), trust, language)
     return list(found.values())
 
 
@@ -66,31 +78,27 @@ def vocabulary(phrases: Phrases) -> set[str]:
     return {word for found in phrases.values() for phrase in found for word in phrase.words}
 
 
-def in_shared_languages(phrases: Phrases, own: set[str | None], other: set[str | None], words: set[str]) -> Phrases:
-    """Leave out names in languages that the other ontology, which has these words, lacks, where there are others.
-
-    Its untagged names are taken to be in the languages that share the most words with it.
-    """
-    if len(own - {None}) < 2:
-        return phrases
-    shared = own & other
-    if None in other:
-        hits = Counter(
-            p.name.language for found in phrases.values() for p in found if p.name.language and p.bag <= words
-        )
-        shared |= {language for language, count in hits.items() if 2 * count >= max(hits.values())}
-    unwanted = own - shared - {None} if shared else ()
-    return {iri: [p for p in found if p.name.language not in unwanted] or found for iri, found in phrases.items()}
-
-
 def with_compounds_split(phrases: Phrases, own: Collection[str], other: Collection[str]) -> Phrases:
     """Take apart the words that the other ontology only knows in parts, such as "earthquakeevent"."""
-    parts = {word: split for word in own if word not in other and len(split := split_compound(word, other)) > 1}
+    unknown = {word for word in own if len(word) > 5 and word not in other}
+    parts = cache(lambda word, language: split_compound(word, other, language, own) if word in unknown else [word])
 
     def split_up(phrase: Phrase) -> Phrase:
-        if parts.keys().isdisjoint(phrase.bag):
+        if unknown.isdisjoint(phrase.bag):
             return phrase
-        words = [part for word in phrase.words for part in parts.get(word, (word,))]
-        return phrase._replace(words=words, bag=frozenset(words))
+        words = [part for word in phrase.words for part in parts(word, phrase.language)]
+        return phrase._replace(words=words, bag=frozenset(words)) if len(words) > len(phrase.words) else phrase
 
     return {iri: list(map(split_up, found)) for iri, found in phrases.items()}
+
+
+def stems_of(phrases: Iterable[Phrase]) -> list[tuple[str, str]]:
+    """The (stem, word) of each word of the names that are not English, by the stemmer of the name's language."""
+    found: dict[tuple[str, str], None] = {}
+    for language, named in grouped((p.language, p) for p in phrases if not is_english(p.language)).items():
+        # A stemmer needs the accents that folding takes away.
+        written = {fold(word): word for p in named for word in runs(split_case(p.name.text).lower(), LETTERS)}
+        words = sorted({word for phrase in named for word in phrase.words})
+        stems = stem_words([written.get(word, word) for word in words], language or "")
+        found |= {(f"{language} {fold(stem)}", word): None for stem, word in zip(stems, words, strict=True)}
+    return list(found)

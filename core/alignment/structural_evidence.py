@@ -1,5 +1,7 @@
 """Evidence for matches from parents, children, domains and ranges, given the matches believed so far."""
 
+import math
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
@@ -11,26 +13,37 @@ from ..rdf.terms import Term
 from ..rdf.traversal import grouped
 from .entities import EntitySet, Pair
 from .hierarchy import Hierarchy
-from .name_words import abbreviates, words_of
+from .name_words import abbreviates, content_words, words_of
 from .nearest import nearest_bags
 from .phrases import family
 
 
 class StructuralEvidence(NamedTuple):
-    # In log-odds.
-    weight: float
+    # A key of the table of weights.
+    feature: str
     # Has a gap for the label of each term.
     wording: str
     source: Term
     target: Term
+    value: float = 1
+    # Of two domains or ranges that differ in breadth, the narrower: 0 for the source's, 1 for the target's.
+    narrower: int | None = None
 
 
-# A finding of this weight, or less, puts even a pair of equal names in doubt.
-CONTRARY = -2.5
+# The findings that put even a pair of equal names in doubt, and those that bear a name out.
+OTHER_ENDS = frozenset(["ends differ in breadth", "ends differ", "ends unmatched"])
+CONTRARY = OTHER_ENDS | {"branches differ", "parents unrelated", "children differ"}
+SUPPORTING = frozenset(["parents match", "ancestors match", "children match", "descendants match"])
 # Unmatched children of a matched pair are compared all with all, if that makes no more pairs than this.
 _SIBLING_PAIRS = 9
 # Fewer short names than this among siblings are ordinary words, not a set of codes.
 _CODES = 8
+# Not at the start of a sentence, nor a unit after a number.
+_CAPITALISED = re.compile(r"(?:(?<=[a-z,:] )|(?<=[(\"']))[A-Z][A-Za-z]{0,2}\b")
+# The log-odds of a code and a name, to which their fit adds up to 4.
+_CODE = -2.5
+# Those of a code and the one name whose definition gives it.
+STATED_CODE = 5.0
 
 
 class Surroundings:
@@ -41,6 +54,7 @@ class Surroundings:
         self.up = {iri: (*entity.parents, *entity.wholes) for iri, entity in ontology.entities.items()}
         self.down = grouped((above, iri) for iri, found in self.up.items() for above in found)
         self.near = cache(lambda iri: self._above(iri, 2))
+        self._label_words = cache(lambda iri: content_words(words_of(ontology.label(iri))))
         self.far = cache(lambda iri: self._above(iri, 8))
 
     def is_under(self, low: Term, high: Term | None) -> bool:
@@ -51,6 +65,9 @@ class Surroundings:
     @cached_property
     def _hierarchy(self) -> Hierarchy:
         return Hierarchy([replace(self.ontology, links=())])
+
+    def words_above(self, iri: Term) -> set[str]:
+        return {word for above in self.near(iri) for word in self._label_words(above)}
 
     def words(self, iris: Sequence[Term]) -> dict[Term, list[str]]:
         return {iri: words for iri in iris if (words := words_of(self.ontology.label(iri)))}
@@ -76,6 +93,24 @@ class Structure:
             for above, other_above in product(source.up[iri], target.up[other])
         )
 
+    @cached_property
+    def _matched_below(self) -> dict[Pair, Pair]:
+        source, target = self._source, self._target
+        return {pair: (a, b) for a, b in self._believed.items() for pair in product(source.near(a), target.near(b))}
+
+    @cached_property
+    def _matched_properties(self) -> dict[Pair, Pair]:
+        """The classes that matched properties have as domains, or as ranges, each with one such match."""
+        ours, theirs = self._source.ontology.entities, self._target.ontology.entities
+        return {
+            ends: (iri, other)
+            for iri, other in self._believed.items()
+            for ends in (
+                *product(ours[iri].domains, theirs[other].domains),
+                *product(ours[iri].ranges, theirs[other].ranges),
+            )
+        }
+
     def suggestions(self) -> Iterator[Pair]:
         """Unmatched parents of matched children, and children of matched parents that are left over or namesakes."""
         believed, taken = self._believed, self._taken
@@ -94,6 +129,9 @@ class Structure:
             if min(len(left), len(right)) >= _CODES:
                 names, other_names = self._source.words(left), self._target.words(right)
                 yield from _spelt_out(names, other_names)
+                yield from _stated_codes(self._source.ontology, left, self._target.ontology, right)
+                stated = _stated_codes(self._target.ontology, right, self._source.ontology, left)
+                yield from (((b, a), weight, wording) for (a, b), weight, wording in stated)
                 yield from (((b, a), weight, wording) for (a, b), weight, wording in _spelt_out(other_names, names))
 
     def _unmatched_children(self) -> Iterator[tuple[list[Term], list[Term]]]:
@@ -101,17 +139,35 @@ class Structure:
             if left := [child for child in self._source.down.get(iri, ()) if child not in self._believed]:
                 yield left, [child for child in self._target.down.get(other, ()) if child not in self._taken]
 
+    def mostly_bears_out(self, findings: Mapping[Pair, Sequence[StructuralEvidence]]) -> bool:
+        """Whether the hierarchies agree on a good part of these pairs, so that it means something where they do not."""
+        placed = [found for (a, b), found in findings.items() if self._source.up[a] and self._target.up[b]]
+        agreeing = sum(any(finding.feature in SUPPORTING for finding in found) for found in placed)
+        return (agreeing + 2) / (len(placed) + 3) >= 0.4
+
     def findings(self, pair: Pair) -> list[StructuralEvidence]:
         found = [*self._above(*pair)]
         if children := self._matched_children.get(pair):
-            sizes = len(self._source.down[pair[0]]) + len(self._target.down[pair[1]])
             wording = "children match: {} = {}" + (f" and {len(children) - 1} more" if len(children) > 1 else "")
-            weight = 0.5 + 6 * len(children) / (sizes + 2)
-            found.append(StructuralEvidence(weight, wording, children[0], self._believed[children[0]]))
+            found.append(StructuralEvidence("children match", wording, children[0], self._believed[children[0]]))
+        elif pair[0] in self._source.down and pair[1] in self._target.down:
+            if lower := self._matched_below.get(pair):
+                found.append(StructuralEvidence("descendants match", "both are above {} = {}", *lower))
+            else:
+                found.append(StructuralEvidence("children differ", "", *pair))
+        sizes = len(self._source.down.get(pair[0], ())), len(self._target.down.get(pair[1], ()))
+        if sizes[0] != sizes[1]:
+            found.append(
+                StructuralEvidence(
+                    "children: numbers differ", "", *pair, min(abs(math.log((1 + sizes[0]) / (1 + sizes[1]))), 2)
+                )
+            )
+        if properties := self._matched_properties.get(pair):
+            found.append(StructuralEvidence("properties match", "properties match: {} = {}", *properties))
         one, other = self._source.ontology.entities[pair[0]], self._target.ontology.entities[pair[1]]
         if one.domains or one.ranges:
-            found += self._ends("domains", one.domains, other.domains)
-            found += self._ends("ranges", one.ranges, other.ranges)
+            ends = *self._ends("domains", one.domains, other.domains), *self._ends("ranges", one.ranges, other.ranges)
+            found += map(_among_examples, ends) if one.open_ended or other.open_ended else ends
         return found
 
     def _above(self, iri: Term, other: Term) -> Iterator[StructuralEvidence]:
@@ -119,17 +175,32 @@ class Structure:
         for above in source.up[iri]:
             if believed.get(above) in target.up[other]:
                 wording = "parents" if above in source.ontology.parents(iri) else "wholes"
-                yield StructuralEvidence(1.5, wording + " match: {} = {}", above, believed[above])
+                yield StructuralEvidence("parents match", wording + " match: {} = {}", above, believed[above])
                 return
         near = target.near(other)
         for above in source.near(iri):
             if believed.get(above) in near:
-                yield StructuralEvidence(1, "both are below {} = {}", above, believed[above])
+                yield StructuralEvidence("ancestors match", "both are below {} = {}", above, believed[above])
                 return
         above = next((term for term in source.near(iri) if term in believed), None)
         other_above = next((term for term in near if term in self._taken), None)
-        if above and other_above and target.far(other).keys().isdisjoint(map(believed.get, source.far(iri))):
-            yield StructuralEvidence(-1, "in different branches: below {} and below {}", above, other_above)
+        if not (source.up[iri] and near) or not target.far(other).keys().isdisjoint(map(believed.get, source.far(iri))):
+            return
+        if above and other_above:
+            yield StructuralEvidence(
+                "branches differ", "in different branches: below {} and below {}", above, other_above
+            )
+        elif source.words_above(iri).isdisjoint(target.words_above(other)):
+            yield StructuralEvidence(
+                "parents unrelated", "parents differ: {} and {}", source.up[iri][0], target.up[other][0]
+            )
+
+    def _narrower(self, iri: Term, other: Term) -> int | None:
+        """Which of two classes is below the counterpart of the other: 0 for the source's, 1 for the target's."""
+        source, target, here, there = self._source, self._target, self._taken.get(other, ()), self._believed.get(iri)
+        if any(source.is_under(iri, term) for term in here) or (there and target.is_under(there, other)):
+            return 0
+        return 1 if any(source.is_under(term, iri) for term in here) or target.is_under(other, there) else None
 
     def _ends(self, which: str, ends: Sequence[Term], other_ends: Sequence[Term]) -> Iterator[StructuralEvidence]:
         if not ends or not other_ends:
@@ -138,20 +209,32 @@ class Structure:
         if ends[0] not in source.entities or other_ends[0] not in target.entities:
             # Datatypes and imported classes.
             yield from [
-                StructuralEvidence(0, which + " match: {} = {}", end, end) for end in ends if end in other_ends
+                StructuralEvidence("ends match", which + " match: {} = {}", end, end, 0)
+                for end in ends
+                if end in other_ends
             ][:1]
             return
         for end in ends:
             if believed.get(end) in other_ends:
-                yield StructuralEvidence(1, which + " match: {} = {}", end, believed[end])
+                yield StructuralEvidence("ends match", which + " match: {} = {}", end, believed[end])
                 return
         for end, other in product(ends, other_ends):
-            is_narrower = any(self._source.is_under(end, here) for here in self._taken.get(other, ()))
-            if is_narrower or self._target.is_under(other, believed.get(end)):
-                yield StructuralEvidence(CONTRARY, which + " differ in breadth: {} and {}", end, other)
+            if (narrower := self._narrower(end, other)) is not None:
+                wording = which + " differ in breadth: {} and {}"
+                yield StructuralEvidence("ends differ in breadth", wording, end, other, 1, narrower)
                 return
         is_known = ends[0] in believed or other_ends[0] in self._taken
-        yield StructuralEvidence(-6 if is_known else -3, which + " differ: {} and {}", ends[0], other_ends[0])
+        yield StructuralEvidence(
+            "ends differ" if is_known else "ends unmatched", which + " differ: {} and {}", ends[0], other_ends[0]
+        )
+
+
+def _among_examples(finding: StructuralEvidence) -> StructuralEvidence:
+    """Where a property's domains are only examples of its use, a broader or a narrower one is no clash."""
+    if finding.feature != "ends differ in breadth":
+        return finding
+    wording = finding.wording.replace("differ in breadth", "are compatible")
+    return finding._replace(feature="ends compatible", wording=wording, narrower=None)
 
 
 def _spelt_out(short: dict[Term, list[str]], long: dict[Term, list[str]]) -> Iterator[tuple[Pair, float, str]]:
@@ -162,7 +245,19 @@ def _spelt_out(short: dict[Term, list[str]], long: dict[Term, list[str]]) -> Ite
     for iri, code in codes.items():
         for other in by_initial.get(code[0], ())[:50]:
             if code.isalpha() and (fit := abbreviates(code, long[other])):
-                yield (iri, other), 6 + 4 * fit, f"'{code}' may be short for '{' '.join(long[other])}'"
+                yield (iri, other), _CODE + 4 * fit, f"'{code}' may be short for '{' '.join(long[other])}'"
+
+
+def _stated_codes(
+    short: EntitySet, codes: Sequence[Term], long: EntitySet, names: Sequence[Term]
+) -> Iterator[tuple[Pair, float, str]]:
+    """The codes that the definition of just one of the names gives, past its first word."""
+    if coded := {code.casefold(): iri for iri in codes if len(code := short.label(iri)) <= 3}:
+        texts = ((iri, text) for iri in names for text in long.entities[iri].definitions[:1])
+        giving = grouped({(word, iri): None for iri, text in texts for word in _CAPITALISED.findall(text)})
+        for word, iris in giving.items():
+            if len(iris) == 1 and (code := coded.get(word.casefold())):
+                yield (code, iris[0]), STATED_CODE, f"the definition of '{long.label(iris[0])}' gives '{word}'"
 
 
 def same_shapes(source: EntitySet, target: EntitySet) -> Iterator[tuple[Pair, float]]:

@@ -9,15 +9,23 @@ from typing import NamedTuple
 
 from ..rdf.traversal import grouped
 from ..text.stop_words import NEGATIONS
-from .name_words import spelt_alike
+from .name_words import Why, spelt_alike
 
 Bag = frozenset[str]
 
 # An entity with very many synonyms would teach little for the square of their number.
 _NAMES_COMPARED = 12
 _NAMES_SAMPLED = 50
+# A common word is in one name of so many.
+_COMMON = 20
 _INITIALS = 0.7
 _NONE: dict[str, float] = {}
+
+
+class Swap(NamedTuple):
+    word: str
+    other: str
+    why: Why
 
 
 class Overlap(NamedTuple):
@@ -26,7 +34,7 @@ class Overlap(NamedTuple):
     # The words of either name that have no counterpart, and that nothing excuses.
     left: Collection[str]
     right: Collection[str]
-    swaps: Sequence[tuple[str, str]]
+    swaps: Sequence[Swap]
 
 
 class WordWeights:
@@ -36,7 +44,9 @@ class WordWeights:
     names belong to different groups ("left lung", "right lung"), it cannot.
     """
 
-    def __init__(self, groups: Sequence[Collection[Bag]], ontologies: Sequence[Collection[int]]) -> None:
+    def __init__(
+        self, groups: Sequence[Collection[Bag]], ontologies: Sequence[Collection[int]], stems: Sequence[tuple[str, str]]
+    ) -> None:
         """``ontologies`` holds, for each ontology, the numbers of the groups that stand for its entities."""
         counts = Counter(word for group in groups for word in frozenset().union(*group))
         self._weights = {word: math.log(1 + len(groups) / count) for word, count in counts.items()}
@@ -47,13 +57,23 @@ class WordWeights:
         self._paraphrases: dict[str, dict[Bag, None]] = {}
         self._swapped: Counter[tuple[str, str]] = Counter()
         self._optional: dict[str, float] = {}
-        for a, b, likeness in spelt_alike(counts):
-            self._relate(a, b, likeness)
+        self._why: dict[tuple[str, str], Why] = {}
+        for likeness in spelt_alike(counts, stems):
+            self._relate(*likeness)
         self._learn(groups)
 
     def are_opposed(self, a: str, b: str) -> bool:
         """Whether an ontology tells its own entities apart by these words, more than once."""
         return self._contrasts(a, b) > 1
+
+    def is_common(self, word: str) -> bool:
+        """Whether a word is in so many names that it is the subject of the ontologies, and tells little apart."""
+        return self._weights[word] < math.log(1 + _COMMON) and len(self._holding[word]) > 5
+
+    def count_extensions(self, bag: Bag) -> int:
+        """How many names add one word to these."""
+        holding = min([self._holding[word] for word in bag], key=len)[: 4 * _NAMES_SAMPLED]
+        return sum([len(other) == len(bag) + 1 and bag < other for other in holding])
 
     def _count_contrasts(self, *words: str) -> int:
         """How often two entities of one ontology are named alike but for these words."""
@@ -67,7 +87,9 @@ class WordWeights:
                     break
         return count
 
-    def _relate(self, a: str, b: str, likeness: float) -> None:
+    def _relate(self, a: str, b: str, likeness: float, why: Why) -> None:
+        if why == "learnt" or likeness > self.alike.get(a, _NONE).get(b, 0):
+            self._why[a, b] = self._why[b, a] = why
         if likeness > self.alike.get(a, _NONE).get(b, 0):
             self.alike.setdefault(a, {})[b] = self.alike.setdefault(b, {})[a] = likeness
 
@@ -90,7 +112,7 @@ class WordWeights:
 
         for (a, b), together in self._swapped.items():
             if not (a[0].isdigit() and b[0].isdigit()):
-                self._relate(a, b, together / (together + 0.3 + self._contrasts(a, b) / 2))
+                self._relate(a, b, together / (together + 0.3 + self._contrasts(a, b) / 2), "learnt")
         for word, together in dropped.items():
             apart = self._contrasts(word) * max(1, len(self._holding[word]) / _NAMES_SAMPLED)
             self._optional[word] = together / (together + apart + 2)
@@ -110,14 +132,14 @@ class WordWeights:
             elif (alike := self.alike.get(word)) and not alike.keys().isdisjoint(right):
                 likeness, partner = max((alike.get(partner, 0), partner) for partner in right)
                 both = (word, partner) if word < partner else (partner, word)
-                if both not in self._swapped and self._contrasts(*both):
+                if self._why[both] not in ("learnt", "inflection") and self._contrasts(*both):
                     # "Adductor" is no misspelling of "abductor" where an ontology has both.
                     likeness /= 2
                 weight = weights[word] + weights[partner]
                 shared += likeness * weight
                 whole += weight
                 right.remove(partner)
-                swaps.append((word, partner))
+                swaps.append(Swap(word, partner, self._why[both]))
             else:
                 left.append(word)
         if left and right and (spelt_out := self._spelt_out(left, right) or self._spelt_out(right, left)):
@@ -136,17 +158,18 @@ class WordWeights:
                     found.append(word)
         return Overlap(shared / whole, *unexcused, swaps)
 
-    def _spelt_out(self, short: list[str], long: list[str]) -> tuple[str, str] | None:
+    def _spelt_out(self, short: list[str], long: list[str]) -> Swap | None:
         """Take from both lists a word and the words that it stands for, as a synonym or as their initials."""
         for word in short:
             words = None
             if len(long) > 1 and word in self._paraphrases:
                 words = next((two for two in combinations(long, 2) if frozenset(two) in self._paraphrases[word]), None)
+            why: Why = "learnt" if words else "initials"
             if not words and len(word) <= len(long) and word.isalpha():
                 at = "".join([other[0] for other in long]).find(word)
                 words = long[at : at + len(word)] if at >= 0 and len(long[at]) > 2 else None
             if words:
                 short.remove(word)
                 long[:] = [other for other in long if other not in words]
-                return word, " ".join(words)
+                return Swap(word, " ".join(words), why)
         return None

@@ -1,6 +1,6 @@
 """The four subagents. Each reads the blackboard, and leaves questions or rulings on it."""
 
-from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 from ...core.alignment.background import as_backgrounds, unmatched_labels
@@ -12,26 +12,30 @@ from ...core.alignment.placement import place
 from ...core.alignment.probes import probes
 from ...core.alignment.questions import AlignmentQuestion, Side, Task, edge_questions, match_questions, place_questions
 from ...core.alignment.term_questions import with_term_questions
-from ...core.errors import InputError
 from ...core.rdf.terms import Term
 from ...state.events import announce, measure
 from ...state.integrate import IntegrateState
+from .embedders import chosen_embedder, multilingual_embedder
 from .resources import IntegrateResources, counterparts
 
 
 def matching(resources: IntegrateResources, state: IntegrateState) -> dict[str, Any]:
     announce("matching", "Comparing names and structure")
-    sides, settings, embed = resources.sides(state), resources.settings, _embedder(resources)
+    sides, settings, embed = resources.sides(state), resources.settings, chosen_embedder(resources)
     background = [read_ontology(resources.loaded(key)) for key in state["brief"]["background"]]
-    found, notes = match(sides.source, sides.target, background=background, embed=embed), []
+    notes: list[str] = []
+    multilingual = cache(partial(multilingual_embedder, resources, notes))
+    found = match(sides.source, sides.target, background=background, embed=embed, multilingual=multilingual)
     if settings.lookups.enabled and settings.integrate.lookups:
         from ...adapters.lookups import enabled_lookups, outside_names
 
         announce("matching", "Looking up the unmatched terms")
         labels = unmatched_labels(sides.source, sides.target, found.candidates)
-        named, notes = outside_names(enabled_lookups(settings), labels, settings.integrate.lookups)
+        named, failures = outside_names(enabled_lookups(settings), labels, settings.integrate.lookups)
+        notes += failures
         if outside := as_backgrounds(named):
-            found = match(sides.source, sides.target, background=[*background, *outside], embed=embed)
+            background += outside
+            found = match(sides.source, sides.target, background=background, embed=embed, multilingual=multilingual)
     exact = {candidate.source: candidate.target for candidate in found.candidates if candidate.exact}
     asked = match_questions(found.candidates)
     if state["brief"]["models"] and "match" in state["brief"]["tasks"]:
@@ -80,15 +84,3 @@ def _posed(
     sides = resources.sides(state)
     tests = probes(task, sides.source, sides.target, settled) if state["brief"]["models"] else []
     return resources.pose(state, task, [*questions, *tests])
-
-
-def _embedder(resources: IntegrateResources) -> Callable[[list[str]], Any] | None:
-    if not (choice := resources.context.embeddings):
-        return None
-    from ...adapters.embedding.embedders import open_embedder
-
-    reasons: list[str] = []
-    embedder = open_embedder(resources.settings, None if choice is True else choice, reasons)
-    if embedder is None:
-        raise InputError(f"embeddings were asked for, but {reasons[0]}")
-    return embedder.embed

@@ -22,3 +22,7 @@ class IntegrateSettings(Section):
     cache: bool = True
     lookups: NonNegativeInt = 200
     investigations: NonNegativeInt = 5
+    multilingual_embedder: str = Field(
+        default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+        description="Compares names that share no language. The default is one download of 480 MB. Or `none`.",
+    )

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from owlsmith.adapters.loader import load
 from owlsmith.core.alignment.entities import Entity, EntitySet, Name, read_ontology
 from owlsmith.core.alignment.matching import match
+from owlsmith.core.alignment.relations import BROAD, EXACT, NARROW, VERY_LIKELY
 from owlsmith.core.rdf.terms import local_name
 from owlsmith.state.settings import Settings
 
@@ -35,7 +36,9 @@ def found(read):
 
 
 def accepted(candidates):
-    return {pair for pair, candidate in candidates.items() if candidate.probability > 0.5}
+    return {
+        pair for pair, candidate in candidates.items() if candidate.probability > 0.5 and candidate.relation == EXACT
+    }
 
 
 def classes(*labels, language=""):
@@ -233,7 +236,7 @@ def test_no_shared_language_gives_a_note_and_questions_but_no_match(read):
 def test_vectors_match_across_languages(found):
     meanings = {word.lower(): n for words in (GERMAN, ENGLISH) for n, word in enumerate(words)}
     source, target = classes(*GERMAN, language="@de"), classes(*ENGLISH[::-1], language="@en")
-    candidates = found(source, target, embed=lambda texts: np.eye(4)[[meanings[text] for text in texts]])
+    candidates = found(source, target, embed=lambda texts: np.eye(4)[[meanings[text.lower()] for text in texts]])
     assert accepted(candidates) == {"c0=c3", "c1=c2", "c2=c1", "c3=c0"}
 
 
@@ -288,8 +291,10 @@ def test_any_names_give_probabilities_that_allow_for_rivals(source, target):
     assert all(0 < c.probability < 1 and c.evidence for c in candidates)
     assert all(c.probability > 0.9 for c in candidates if c.exact)
     for iri in (*source.entities, *target.entities):
-        rivals = [c for c in candidates if iri in (c.source, c.target)]
-        assert sum(c.probability for c in rivals) < 1.2
+        rivals = [c for c in candidates if iri in (c.source, c.target) and c.relation == EXACT]
+        assert sum(c.probability >= VERY_LIKELY for c in rivals) <= 1
+        if not any("fit alike" in text for c in rivals for text in c.evidence):
+            assert sum(c.probability for c in rivals) < 1.2
         assert len(rivals) == 1 or not any(c.exact for c in rivals)
 
 
@@ -316,3 +321,162 @@ def test_a_term_that_is_only_mentioned_yields_to_the_ontologys_own(found):
     candidates = found(":latitude a owl:DatatypeProperty .", target + " <urn:geo#hasLatitude> a rdf:Property .")
     assert accepted(candidates) == {"latitude=latitude"}
     assert candidates["latitude=latitude"].exact
+
+
+def under(parent, *labels, says=""):
+    return f"{classes(*labels)} :{parent} a owl:Class . " + " ".join(
+        f":c{n} rdfs:subClassOf :{parent} {f'; skos:definition {says!r}' if says else ''} ." for n in range(len(labels))
+    )
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("8-year-old stage", "8-day-old stage"),
+        ("prolonged seasonal dry weather dormancy stage", "prolonged seasonal wet weather dormancy stage"),
+        ("Storey", "Storage"),
+    ],
+)
+def test_a_word_that_differs_outweighs_one_parent_and_like_definitions(found, one, other):
+    says = "The part of the life of an organism in which it is known as the {}."
+    long = len(one) > 6
+    source, target = (under("Top", name, says=says.format(name) * long) for name in (one, other))
+    assert accepted(found(source, target)) == {"Top=Top"}
+    if long:
+        assert accepted(found(source, target, embed=lambda texts: np.ones((len(texts), 1)))) == {"Top=Top"}
+
+
+def test_a_definition_can_show_that_two_words_mean_the_same(found):
+    says = "A railway station, or train station, where passengers board and alight."
+    assert "c0=c0" in accepted(
+        found(under("Top", "train station", says=says), under("Top", "railway station", says=says))
+    )
+
+
+def rating(domain):
+    return (
+        f":Paper a owl:Class . :Hotel a owl:Class . :c0 rdfs:label 'rating' ; a rdf:Property ; rdfs:domain :{domain} ."
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "doubt"),
+    [
+        (
+            ':c0 a rdf:Property ; rdfs:label "title" ; rdfs:comment "Title (Mr, Mrs, Dr. etc)" .',
+            ':c0 a rdf:Property ; rdfs:label "title" ; rdfs:comment "The title of the job." .',
+            "the definitions have nothing in common",
+        ),
+        (under("Bird", "crane"), under("Machine", "crane"), "the parents differ"),
+        (rating("Paper"), rating("Hotel"), "the domains or ranges differ"),
+        (under("Person", "PC member"), under("Person", "program committee member"), "nothing confirms that 'pc'"),
+        (under("Mineral", "chloride"), under("Mineral", "chlorite"), "only spelt alike"),
+    ],
+)
+def test_a_match_in_doubt_is_left_to_review_with_the_reason(found, source, target, doubt):
+    candidate = found(source, target)["c0=c0"]
+    assert 0.35 < candidate.probability < VERY_LIKELY
+    assert not candidate.exact
+    assert doubt in candidate.evidence[-1]
+
+
+def test_a_domain_that_is_only_an_example_is_no_clash_with_a_broader_one(found):
+    source = ":Person rdfs:subClassOf :Agent . :gender a owl:DatatypeProperty ; rdfs:domain :Agent ."
+    target = ":Person a rdfs:Class . :gender a rdf:Property ; <https://schema.org/domainIncludes> :Person ."
+    assert accepted(found(source, target)) == {"Person=Person", "gender=gender"}
+
+
+def test_a_bare_mention_of_the_others_term_does_not_take_its_match(found):
+    target = ':Dataset a rdfs:Class ; rdfs:label "Dataset" . <http://example.org/source#Dataset> a rdfs:Class .'
+    (candidate,) = found(':Dataset a owl:Class ; rdfs:label "dataset" .', target).values()
+    assert candidate.target == "<http://example.org/target#Dataset>"
+
+
+def test_a_term_that_is_defined_and_has_no_type_is_matched(found):
+    source = ':Work a owl:Class . <http://purl.org/dc/terms/license> skos:definition "A legal document." .'
+    assert accepted(found(source, ":license a rdf:Property . :License a owl:Class .")) == {"license=license"}
+
+
+def test_a_code_is_sure_only_if_a_definition_gives_it(found):
+    names = ["Krypton", "Helium", "Lithium", "Boron", "Neon", "Xenon", "Zinc", "Radon"]
+    target = " ".join(f":{name} rdfs:subClassOf :Element ." for name in [*names, "Potassium"])
+    source = " ".join(f":{code} rdfs:subClassOf :Element ." for code in ["K", *(name[:2] for name in names)])
+    candidates = found(source, target)
+    assert {"Kr=Krypton", "He=Helium"} < accepted(candidates)
+    assert "K=Krypton" not in accepted(candidates)
+    assert candidates["Kr=Krypton"].probability < VERY_LIKELY
+    defined = found(source, target + ':Potassium skos:definition "An alkali metal with the symbol K." .')
+    assert defined["K=Potassium"].probability >= VERY_LIKELY
+
+
+def test_duplicates_share_a_counterpart_and_homonyms_do_not(found):
+    source = ":Crane a owl:Class ."
+    twice = found(source, under("Bird", "crane", "Crane"))
+    assert accepted(twice) == {"Crane=c0", "Crane=c1"}
+    assert all(candidate.probability < VERY_LIKELY for candidate in twice.values())
+    homonyms = f"{classes('crane', 'crane')} :c0 rdfs:subClassOf :Bird . :c1 rdfs:subClassOf :Machine ."
+    assert all(0.35 < candidate.probability < 0.65 for candidate in found(source, homonyms).values())
+
+
+def test_stated_equivalents_are_no_rivals(found):
+    source = ':Fjord a owl:Class ; skos:altLabel "fiord", "inlet" .'
+    (candidate,) = found(source, ":Fiord owl:equivalentClass :Inlet ; a owl:Class . :Inlet a owl:Class .").values()
+    assert candidate.probability > VERY_LIKELY
+
+
+def test_a_modifier_makes_a_narrower_term_in_either_direction(found):
+    narrow, broad = under("Vehicle", "truck", "electric truck"), under("Vehicle", "truck", "bus")
+    assert "c1=c0" not in found(narrow, broad)
+    narrow = under("Vehicle", "electric truck", "diesel truck", "tow truck")
+    assert found(narrow, broad)["c0=c0"].relation == BROAD
+    assert found(broad, narrow)["c0=c1"].relation == NARROW
+    assert {c.relation for c in found(under("Vehicle", "non truck", "car or truck"), broad).values()} == {EXACT}
+
+
+def test_a_broad_synonym_or_a_narrower_domain_gives_a_broad_match(found):
+    assert (
+        found(':a a owl:Class ; rdfs:label "sinkhole" ; oio:hasBroadSynonym "hole" .', classes("hole"))["a=c0"].relation
+        == BROAD
+    )
+    both = ":Author rdfs:subClassOf :Person . :phone a owl:DatatypeProperty ; rdfs:domain :{} ."
+    assert found(both.format("Author"), both.format("Person"))["phone=phone"].relation == BROAD
+
+
+@pytest.mark.parametrize(
+    ("language", "one", "other"),
+    [
+        ("de", "Kirchen", "Kirche"),
+        ("de", "Siedlungsgrube", "Grube der Siedlung"),
+        ("de", "römische Gräber", "römisches Grab"),
+        ("nl", "programmacommissie", "commissie van het programma"),
+        ("fr", "comité de programme", "comité du programme"),
+        ("fr", "chevaux sauvages", "cheval sauvage"),
+        ("es", "ciudades romanas", "ciudad romana"),
+        ("ru", "научные статьи", "научная статья"),
+    ],
+)
+def test_names_are_read_in_their_own_language(found, language, one, other):
+    source = classes(one, language=f"@{language}")
+    assert accepted(found(source, classes(other, language=f"@{language}"))) == {"c0=c0"}
+
+
+def test_only_the_terms_that_lack_the_shared_language_are_compared_by_meaning(read):
+    meanings = {word.lower(): n for words in (GERMAN, ENGLISH) for n, word in enumerate(words)}
+    german = read(classes(*GERMAN, language="@de") + classes(*ENGLISH[:2], language="@en") + TREE, "s")
+    english = read(classes(*ENGLISH, language="@en") + TREE, "t")
+    result = match(german, english, multilingual=lambda: lambda texts: np.eye(4)[[meanings[t.lower()] for t in texts]])
+    matches = {local_name(c.source): c for c in result.candidates if c.probability > 0.5}
+    assert {name: local_name(c.target) for name, c in matches.items()} == {f"c{n}": f"c{n}" for n in range(4)}
+    assert (matches["c1"].exact, matches["c3"].probability < VERY_LIKELY) == (True, True)
+    assert result.notes[0].startswith("2 terms of s.ttl have no name in a shared language (en)")
+    assert not match(english, english, multilingual=pytest.fail).notes
+
+
+def test_definitions_that_are_close_in_meaning_bring_up_a_pair(found):
+    source = ':Film a owl:Class ; rdfs:comment "Moving pictures." . :Loaf a owl:Class ; rdfs:comment "Baked dough." .'
+    target = ':Movie a owl:Class ; rdfs:comment "Shown at cinemas." . :Ship a owl:Class ; rdfs:comment "It floats." .'
+
+    def embed(texts):
+        return np.eye(16)[[0 if "pictures" in text or "cinemas" in text else n + 1 for n, text in enumerate(texts)]]
+
+    assert "definitions are close in meaning" in found(source, target, embed=embed)["Film=Movie"].evidence[0]
