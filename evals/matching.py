@@ -1,29 +1,39 @@
 """Score the matcher with no model: pairs above 0.5, then validation.
 
-python evals/matching.py DATA [--ablate] [--judge] [--scale 3000]
+python evals/matching.py DATA... [--embedder NAME] [--fit [--partial TASK...]] [--ablate] [--judge] [--scale 3000]
 
 DATA has a folder for each task, with source.*, target.* and reference.rdf, or with ontologies/NAME.owl and
 references/NAME-NAME.rdf, whose pairs are pooled.
+
+--fit scores each task with weights that were fitted to the others, and prints the weights that all of them give. The
+features are gathered once, so each further fit takes a fraction of a second.
 """
 
 import argparse
 import gc
+import json
 import random
 import resource
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import accumulate
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
+from matching_weights import fit, table_of
+
+from owlsmith.adapters.embedding.embedders import open_embedder
 from owlsmith.adapters.loader import load
 from owlsmith.core.alignment.alignment_format import Reference, read_alignment, score
 from owlsmith.core.alignment.conflicts import validate
+from owlsmith.core.alignment.embedding_evidence import Embed
 from owlsmith.core.alignment.entities import Entity, EntitySet, Name, read_ontology
-from owlsmith.core.alignment.matching import Candidate, match
+from owlsmith.core.alignment.matching import Candidate, gather, match
+from owlsmith.core.alignment.relations import EXACT, VERY_LIKELY
+from owlsmith.core.alignment.weights import WEIGHTS, Weights
 from owlsmith.state.settings import Settings
 
 ABLATIONS: dict[str, Callable[[Entity], Entity]] = {
@@ -62,15 +72,35 @@ def tasks(data: Path) -> Iterator[tuple[str, list[Case]]]:
             yield folder.name, [case_of(one, other, path) for (one, other), path in zip(sides, references, strict=True)]
 
 
-def pooled(cases: list[Case], candidates: list[list[Candidate]]) -> tuple[float, float, float]:
-    pairs, reference = [], Reference([], [])
+def pooled(cases: list[Case], candidates: list[list[Candidate]]) -> tuple[float, float, float, float, float]:
+    """Precision, recall and F1 of the equivalences. Then the share of them that is very likely, and its precision."""
+    matches, reference = [], Reference([], [])
     for case, found in zip(cases, candidates, strict=True):
         kept = validate([c for c in found if c.probability > 0.5], case.source, case.target).kept
-        pairs += ((c.source, c.target) for c in kept)
+        matches += (candidate for candidate in kept if candidate.relation == EXACT)
         reference.pairs.extend(case.reference.pairs)
         reference.undecided.extend(case.reference.undecided)
-    figures = score(pairs, reference)
-    return figures["precision"], figures["recall"], figures["f1"]
+    figures = score([candidate.pair for candidate in matches], reference)
+    sure = [candidate.pair for candidate in matches if candidate.probability >= VERY_LIKELY]
+    share, right = len(sure) / max(len(matches), 1), score(sure, reference)["precision"]
+    return figures["precision"], figures["recall"], figures["f1"], share, right
+
+
+def left_out(
+    scored: dict[str, list[Case]], partial_tasks: list[str], multilingual: Callable[[], Embed | None]
+) -> tuple[dict[str, Weights], Weights]:
+    """For each task the weights that the others give, and the weights that all give."""
+    tables = {
+        name: [
+            table_of(
+                gather(source, target, multilingual=multilingual)[0], reference, WEIGHTS, partial=name in partial_tasks
+            )
+            for source, target, reference in cases
+        ]
+        for name, cases in scored.items()
+    }
+    folds = {name: fit([found for other, found in tables.items() if other != name]) for name in tables}
+    return dict(folds), fit(tables.values())
 
 
 def without(change: Callable[[Entity], Entity], ontology: EntitySet) -> EntitySet:
@@ -132,7 +162,10 @@ def seconds(size: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("data", type=Path)
+    parser.add_argument("data", type=Path, nargs="+")
+    parser.add_argument("--embedder", help="a multilingual one, for names that share no language")
+    parser.add_argument("--fit", action="store_true", help="fit the weights, leaving out one task at a time")
+    parser.add_argument("--partial", nargs="+", default=[], metavar="TASK", help="its reference maps only some terms")
     parser.add_argument("--ablate", action="store_true", help="F1 without each kind of evidence")
     parser.add_argument("--judge", action="store_true", help="F1 after asking a simulated judge")
     parser.add_argument("--scale", type=int, metavar="CLASSES", help="time this many classes against ten times as many")
@@ -140,23 +173,40 @@ def main() -> None:
     # As the command line sets it.
     gc.set_threshold(200_000, 30, 100)
 
-    columns = ["precision", "recall", "F1"] + (["simulated"] if options.judge else [])
+    reasons: list[str] = []
+    embedder = open_embedder(Settings(), options.embedder, reasons) if options.embedder else None
+    if options.embedder and not embedder:
+        parser.error(reasons[0])
+
+    def multilingual() -> Embed | None:
+        return embedder.embed if embedder else None
+
+    matched = partial(match, multilingual=multilingual)
+    found_tasks = (task for folder in options.data for task in tasks(folder))
+    scored = {name: cases for name, cases in found_tasks if any(case.reference.pairs for case in cases)}
+    folds, fitted = left_out(scored, options.partial, multilingual) if options.fit else ({}, WEIGHTS)
+
+    columns = ["precision", "recall", "F1", "from 0.9", "those right"]
+    columns += ["left-out F1", "those right"] if options.fit else []
+    columns += ["simulated"] if options.judge else []
     columns += [f"-{kind}" for kind in ABLATIONS if options.ablate]
-    print(f"{'task':24}", *(f"{column:>12}" for column in columns))
-    for name, cases in tasks(options.data):
-        if not any(case.reference.pairs for case in cases):
-            print(f"{name:24} not scored: its reference has no equivalence")
-            continue
-        found = [match(case.source, case.target).candidates for case in cases]
+    print(f"{'task':36}", *(f"{column:>12}" for column in columns))
+    for name, cases in scored.items():
+        found = [matched(case.source, case.target).candidates for case in cases]
         figures = list(pooled(cases, found))
+        if options.fit:
+            unseen = [matched(case.source, case.target, weights=folds[name]).candidates for case in cases]
+            figures += pooled(cases, unseen)[2::2]
         if options.judge:
             streams = map(random.Random, range(SEEDS))
             runs = ([judged(*asked, rng) for asked in zip(cases, found, strict=True)] for rng in streams)
             figures.append(mean(pooled(cases, run)[2] for run in runs))
         for change in ABLATIONS.values() if options.ablate else ():
-            ablated = [match(without(change, case.source), without(change, case.target)).candidates for case in cases]
+            ablated = [matched(without(change, case.source), without(change, case.target)).candidates for case in cases]
             figures.append(pooled(cases, ablated)[2])
-        print(f"{name:24}", *(f"{figure:12.3f}" for figure in figures))
+        print(f"{name:36}", *(f"{figure:12.3f}" for figure in figures), flush=True)
+    if options.fit:
+        print("WEIGHTS: Weights =", json.dumps(fitted, indent=4))
     if options.judge:
         print(f"simulated: {QUESTIONS} questions a pair of ontologies, {ERROR_RATE:.0%} wrong, mean of {SEEDS} seeds")
     if options.scale:
