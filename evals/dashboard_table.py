@@ -82,8 +82,7 @@ def compare(rows: int, home: Path) -> None:
         page = browser.new_page(viewport={"width": 1280, "height": 800}, reduced_motion="reduce")
         page.set_default_timeout(PATIENCE * 1000)
         few, many = (costs(page, url, size) for size in (rows // 10, rows))
-    print(
-        f"CPU ms with {rows:,} rows, and the ratio to {rows // 10:,} rows\n{'':32}{'next frame':>16}{'page':>16}{'server':>16}"
-    )
+    print(f"CPU ms with {rows:,} rows, and the ratio to {rows // 10:,} rows")
+    print(f"{'':32}{'next frame':>16}{'page':>16}{'server':>16}")
     for name, pair in many.items():
         print(f"{name:32}" + "".join(f"{ms:9,.0f} {ms / less:5.1f}x" for ms, less in zip(pair, few[name], strict=True)))
