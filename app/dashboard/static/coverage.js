@@ -75,19 +75,21 @@ export function coverageView({ run }) {
         [entry.reason, entry.axioms?.length > 0 && bullets(entry.axioms.map((axiom) => h("code", axiom)))],
       ]),
     );
+  const listed = ([title, entries]) => entries.length > 0 && card(title, paged(entries.map(plain), 25, bullets));
+  // The heading's warnings lead here, so their details come first.
+  const warnedOf = { "Missing imports": report.missing_imports, "Not checked": report.unchecked };
   const lists = {
-    "Not checked": report.unchecked,
     "Repaired, to be consistent with the ontology": (report.consistency?.repaired ?? []).map((one) => one.join("; ")),
     "Left out of the plan": report.plan_left_out ?? [],
     Warnings: warnings,
     Notes: report.notes,
-    "Missing imports": report.missing_imports,
     "Skipped shapes": report.skipped_shapes.filter((one) => !report.unchecked.some((line) => line.includes(one.shape))),
     "Ignored axioms": report.ignored_axioms,
   };
   const element = h(
     ".stack",
     h(".pair", covered("Classes", report.classes), covered("Properties", report.properties)),
+    Object.entries(warnedOf).map(listed),
     report.left_out.length > 0 && card("Left out", paged(report.left_out, 25, leftOut)),
     findings(report),
     madeBy(report),
@@ -96,9 +98,7 @@ export function coverageView({ run }) {
         "Where the ontology says too little",
         gaps.map(([gap, names]) => [h("h3", GAPS[gap] ?? titled(gap)), terms(names)]),
       ),
-    Object.entries(lists).map(
-      ([title, entries]) => entries.length > 0 && card(title, paged(entries.map(plain), 25, bullets)),
-    ),
+    Object.entries(lists).map(listed),
     report.reviews.length > 0 &&
       card(
         "Reviews",

@@ -283,12 +283,14 @@ function open(watch) {
   return { stage: run.interrupt_id, closing, loaded, view };
 }
 
-export function curateView(watch) {
+/** `shown` is what the address asks for, such as "doubts". */
+export function curateView(watch, shown) {
   if (!opened.has(watch) || opened.get(watch).stage !== watch.run.interrupt_id) {
     opened.get(watch)?.closing.abort();
     opened.set(watch, open(watch));
   }
   const { loaded, view } = opened.get(watch);
+  if (Object.hasOwn(SHOWN, shown)) Object.assign(view, { shown, words: "" });
   async function load() {
     const decisions = await loaded;
     view.drawn?.abort();

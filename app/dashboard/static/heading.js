@@ -129,8 +129,8 @@ export function heading(watch, refresh) {
     h("p.quiet", `${titled(run.graph)} · ${moment(run.started)}`),
     h(".row", h("h1", run.title), state),
   );
-  const warning = ([text, tab]) =>
-    h("li", forThePage(text), " ", tab && h("a", { href: placeOf(run, tab) }, "Details"));
+  const warning = ([text, tab, part]) =>
+    h("li", forThePage(text), " ", tab && h("a", { href: placeOf(run, tab, part) }, "Details"));
   return [
     h(".spread", title, actions(run, refresh)),
     optionList(run.options),

@@ -10,7 +10,7 @@ import { number } from "./words.js";
 const withCode = (text) => text.split(/(`+) ?(.+?) ?\1(?!`)/).map((part, at) => [part, null, h("code", part)][at % 3]);
 
 export function resultsView({ run }) {
-  const { summary, notes, entries } = run.output.report;
+  const { summary, unchecked, notes, entries } = run.output.report;
   const groups = Map.groupBy(entries, (entry) => entry.group);
   const [choices, list, detail] = [h(".switch"), h(""), h("section.card", { "aria-label": "Entry" })];
   let chosen;
@@ -66,6 +66,8 @@ export function resultsView({ run }) {
   const element = h(
     ".stack",
     h(".spread", h("p", summary), groups.size > 1 && choices),
+    unchecked.length > 0 &&
+      h(".card", folded(`Not checked: ${number(unchecked.length)}`, paged(unchecked.map(forThePage), 25, bullets))),
     entries.length > 0 && h(".listing", h("nav.card", { "aria-label": "Entries" }, list), detail),
     notes.length > 0 && card("Notes", paged(notes.map(forThePage), 25, bullets)),
   );

@@ -75,10 +75,11 @@ export function runPage(id, signal, changed) {
       return h("a", attributes, one === "sparql" ? "SPARQL" : titled(one));
     };
     refill(tabs, all.map(link));
-    view = kept.get(name) ?? build(watch);
+    const named = name === wanted ? term : undefined;
+    view = kept.get(name) ?? build(watch, named);
     if (view.open) kept.set(name, view);
     if (panel.firstChild !== view.element) fill(panel, view.element);
-    view.open?.(name === wanted ? term : undefined);
+    view.open?.(named);
   }
 
   function showHeading() {

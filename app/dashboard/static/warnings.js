@@ -1,4 +1,5 @@
-// What a reader must know before relying on a run that ended well. Each warning may name the tab that says more.
+// What a reader must know before relying on a run that ended well. Each warning may name a tab that says more, and a
+// part of it.
 
 import { counted, number } from "./words.js";
 
@@ -18,7 +19,9 @@ function unchecked([first, ...others] = [], tab) {
 function ofGenerate(report) {
   const imports = report.missing_imports.map((one) => one.iri);
   const named = (kind) => report.left_out.filter((one) => (one.kind === "class") === kind).map((one) => one.name);
-  const empty = report.left_out.filter((one) => one.kind === "class" && UNSATISFIABLE.test(one.reason)).map((one) => one.name);
+  const empty = report.left_out
+    .filter((one) => one.kind === "class" && UNSATISFIABLE.test(one.reason))
+    .map((one) => one.name);
   const classes = named(true).filter((name) => !empty.includes(name));
   const models = [...new Set(Object.values(report.models))].join(", ");
   const wrote = report.values ? report.values.by_model > 0 : Object.keys(report.pools ?? {}).length > 0;
@@ -48,7 +51,7 @@ function ofIntegrate({ review, coherence, notes = [], models = {} }) {
     coherence?.status in faults && [`The merged ontology ${faults[coherence.status]}.`, "checks"],
     unchecked(coherence?.unchecked, "checks"),
     ...Object.values(models).map((model) => !isUseful(model) && [`No answer of ${model.name} was relied on.`]),
-    review > 0 && [`${counted(review, "proposal is", "proposals are")} still in doubt.`, "matches"],
+    review > 0 && [`${counted(review, "proposal is", "proposals are")} still in doubt.`, "matches", "doubts"],
   ];
 }
 

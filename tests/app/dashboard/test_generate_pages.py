@@ -163,13 +163,26 @@ def test_the_heading_warns_of_a_useless_model(page, start):
     expect(warnings(page)).to_contain_text("gave no usable plan")
 
 
-def test_the_heading_warns_of_open_doubts(page, root, library):
+def test_the_heading_warns_of_open_doubts_and_leads_to_them(page, root, library):
     choose(page, "Integrate")
     page.get_by_label("Source ontology").set_input_files(library)
     page.get_by_label("Target ontology").set_input_files(root / "examples/bookshop.ttl")
     page.get_by_label("Stop so that").uncheck()
     press(page, "Integrate")
     expect(warnings(page)).to_contain_text("still in doubt")
+    expect(page.get_by_label("Show")).to_have_value("all")
+    warnings(page).locator("li", has_text="still in doubt").get_by_role("link").click()
+    expect(page.get_by_label("Show")).to_have_value("doubts")
+
+
+def test_all_that_a_job_did_not_check_is_listed(page, file):
+    choose(page, "Counterexamples")
+    page.get_by_label("SHACL shapes").set_input_files(file(SHAPE.format("sh:minLenght 1 ; sh:maxLenght 3")))
+    press(page, "Make counterexamples")
+    expect(warnings(page)).to_contain_text("and 1 more")
+    page.get_by_text("Not checked: 2").click()
+    for misspelt in ("sh:minLenght", "sh:maxLenght"):
+        expect(page.locator(".bullets li", has_text=misspelt)).to_be_visible()
 
 
 def test_a_missing_import_and_an_unsatisfiable_class_are_warned_of_and_explained(aviary):
