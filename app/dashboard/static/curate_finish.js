@@ -6,7 +6,7 @@ import { fill, h } from "./dom.js";
 import { form, paged, table } from "./parts.js";
 import { counted, number } from "./words.js";
 
-function changes(task, rows) {
+function changes(task, rows, isAlone) {
   const cells = (row) =>
     [row.subject_label, task !== "place" && row.object_label, row.before, row.after, h("span.quiet", row.why)].filter(
       (cell) => cell !== false,
@@ -15,7 +15,7 @@ function changes(task, rows) {
   const listed = paged(rows, 25, (some) => table(TASKS[task], columns, some.map(cells)));
   return h(
     "details",
-    { open: task === "match" || rows.length < 5 },
+    { open: isAlone || task === "match" || rows.length < 5 },
     h("summary", `${TASKS[task]}: ${number(rows.length)}`),
     listed,
   );
@@ -64,7 +64,7 @@ export function finishing(watch, decisions, review) {
       h(
         ".changes.stack",
         harm,
-        Object.keys(TASKS).map((task) => byTask.has(task) && changes(task, byTask.get(task))),
+        Object.keys(TASKS).map((task) => byTask.has(task) && changes(task, byTask.get(task), byTask.size === 1)),
       ),
       form(".stack", chosen, h(".pager", buttons)),
     );

@@ -114,7 +114,7 @@ export function advance({ run, events }) {
   return h(
     ".card.stack",
     h(".spread", h("span", step.message), count && h("strong", count)),
-    h("progress", { "aria-label": "Progress", value: share }),
+    count && h("progress", { "aria-label": "Progress", value: share }),
   );
 }
 

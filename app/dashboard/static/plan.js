@@ -8,6 +8,7 @@ import { button, card, field, table } from "./parts.js";
 function picture(plan) {
   const groups = [];
   const drawing = network({ colourOf: (group) => Math.min(groups.indexOf(group), COLOURS) });
+  const hint = h("p.quiet", "The plan's things and links are drawn here. It has none yet.");
   let drawings = 0;
   async function draw() {
     const turn = ++drawings;
@@ -22,13 +23,14 @@ function picture(plan) {
     const nodes = [...things, ...[...outside].map((name) => ({ term: name, label: name, name, group: "" }))];
     const edges = plan.links.map((link) => ({ source: link.subject, label: link.property, target: link.object }));
     groups.push(...new Set(nodes.map((node) => node.group).filter((group) => !groups.includes(group))));
+    hint.hidden = nodes.length > 0;
     // Without the picture, the form still works.
     const placed = await drawing.place({ nodes, edges }).catch(() => null);
     if (!placed || turn !== drawings) return;
     drawing.show(placed, edges);
     drawing.fit();
   }
-  return { element: h("section.card.map", { "aria-label": "Preview" }, drawing.element), draw };
+  return { element: h("section.card.map", { "aria-label": "Preview" }, drawing.element, hint), draw };
 }
 
 /** Gives the element, and `edited()`, which is the plan if it was changed. `draft` keeps what has not been sent. */

@@ -151,6 +151,11 @@ def test_with_no_model_a_request_is_said_not_to_be_followed(page, start):
 
 def test_a_rejected_plan_ends_plainly(page, start):
     start(ZOO, {"model": "openai:scripted"}, review="human")
+    hint = page.get_by_role("region", name="Preview").get_by_text("It has none yet")
+    expect(page.get_by_role("region", name="Preview").get_by_role("button", name="Hedwig")).to_be_visible()
+    expect(hint).to_be_hidden()
+    page.get_by_role("button", name="Remove thing 1").click()
+    expect(hint).to_be_visible()
     press(page, "Reject")
     expect(page.get_by_text("You rejected the plan, so no data was made.")).to_be_visible()
     expect(page.locator("[download], .problem, .tiles")).to_have_count(0)
