@@ -1,5 +1,6 @@
 """What the tests of the dashboard do in a browser. Their fixtures are in tests/app/dashboard/conftest.py."""
 
+from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -31,6 +32,20 @@ def downloaded(page, name):
     with page.expect_download() as download:
         page.get_by_role("link", name=name).click()
     return Path(download.value.path()).read_text()
+
+
+@contextmanager
+def held_back(page, address, action):
+    """Hold the request that `action` makes until the block ends, and then let the page take the reply."""
+    held = []
+    page.route(address, lambda route: held.append(route), times=1)
+    action()
+    while not held:
+        page.wait_for_timeout(20)
+    yield
+    held[0].continue_()
+    held[0].request.response().finished()
+    page.evaluate("new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)))")
 
 
 def assert_inert(page):

@@ -158,7 +158,9 @@ export function graphView({ run }) {
     document.fullscreenElement ? document.exitFullscreen() : element.firstChild.requestFullscreen();
   const picture = network({ colourOf, choose, expand, tools: button("Full screen", enlarge) });
   picture.element.append(h(".filters", menu("Edges", edgeChoices), caption));
-  const side = h("aside.card.inspector", { "aria-label": "Node" }, form("", search, words), results, failure, about);
+  // The form does not wait for a search, or it would drop the next one.
+  const finder = form("", () => void failing(search)(), words);
+  const side = h("aside.card.inspector", { "aria-label": "Node" }, finder, results, failure, about);
   const element = h("", h(".browser", h(".card.map", picture.element, legend), side));
   return { element, open: (term) => (term ? choose(term) : drawings || draw({})) };
 }

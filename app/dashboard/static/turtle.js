@@ -8,7 +8,8 @@ import { number, placeOf } from "./words.js";
 export function turtleView({ run }) {
   const [text, pages] = [h("pre.turtle", { tabindex: 0, role: "group", "aria-label": "Turtle" }), h("")];
   const words = h("input", { type: "search", placeholder: "Find in the text", "aria-label": "Find in the text" });
-  let [hit, isBegun, scrolled] = [0, false, 0];
+  // Requests are numbered, so that a late page does not replace one that was asked for after it.
+  let [hit, turns, shown, scrolled] = [0, 0, 0, 0];
 
   function piece({ text, term }, at) {
     if (term) return h(at ? "a" : "a.subject", { href: placeOf(run, "graph", term), title: "Show in the graph" }, text);
@@ -17,7 +18,10 @@ export function turtleView({ run }) {
   }
 
   async function show(query) {
+    const asked = ++turns;
     const page = await get(ofRun(run, "turtle", query));
+    if (asked < shown) return;
+    shown = asked;
     const line = (pieces, at) =>
       h(
         page.first + at === page.hit ? "span.code.hit" : "span.code",
@@ -38,9 +42,8 @@ export function turtleView({ run }) {
   const turn = (query) => show(query).catch((error) => fill(pages, problem(error)));
 
   function open(term) {
-    if (term || !isBegun) turn(term ? { term } : {});
+    if (term || !turns) turn(term ? { term } : {});
     else text.scrollTop = scrolled;
-    isBegun = true;
   }
   text.addEventListener("scroll", () => (scrolled = text.scrollTop));
   const finder = form("", () => show({ find: words.value, after: hit }), words);

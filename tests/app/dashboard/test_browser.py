@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from browser_steps import MARKUP, OWL, ZOO, assert_inert, choose, downloaded, press, tab
+from browser_steps import MARKUP, OWL, ZOO, assert_inert, choose, downloaded, held_back, press, tab
 from playwright.sync_api import expect
 
 from owlsmith.adapters.store_file import open_store
@@ -142,19 +142,15 @@ def test_a_node_that_arrives_late_leaves_the_keyboard_where_the_user_took_it(pag
     tab(page, "Graph")
     heading = page.get_by_role("complementary", name="Node").get_by_role("heading", level=2)
     other = "Owl" if "vet" in heading.inner_text().lower() else "Vet"
-    words, held = page.get_by_label("Find a node"), []
+    words = page.get_by_label("Find a node")
     words.fill(other)
     words.press("Enter")
-    page.route("**/node?*", lambda route: held.append(route), times=1)
-    page.locator(".results li button").first.click()
-    while not held:
-        page.wait_for_timeout(20)
-    words.fill("Keeper")
-    held[0].continue_()
+    with held_back(page, "**/node?*", page.locator(".results li button").first.click):
+        words.fill("Keeper")
     expect(heading).to_contain_text(other, ignore_case=True)
     expect(words).to_be_focused(timeout=2000)
     words.press("Enter")
-    page.locator(".results li button").first.click()
+    page.locator(".results li", has_text="Keeper").get_by_role("button").first.click()
     expect(heading).to_be_focused()
 
 

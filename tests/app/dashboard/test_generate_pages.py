@@ -4,7 +4,7 @@ import re
 from zipfile import ZipFile
 
 import pytest
-from browser_steps import MARKUP, ZOO, assert_inert, choose, downloaded, press, tab
+from browser_steps import MARKUP, ZOO, assert_inert, choose, downloaded, held_back, press, tab
 from playwright.sync_api import expect
 
 from owlsmith.core.rdf.parse import parse
@@ -220,6 +220,7 @@ def test_the_graph_is_expanded_dragged_filtered_and_linked_to_the_turtle(aviary)
     nodes, chosen = aviary.locator(".node"), aviary.locator(".node[aria-pressed=true]")
     tab(aviary, "Turtle")
     aviary.locator(".turtle a.subject").last.click()
+    aviary.wait_for_url("**/graph/*")
     name = aviary.url.rpartition("%2F")[2].removesuffix("%3E")
     expect(aviary.locator(".inspector code")).to_have_text(f"ex:{name}")
     aviary.get_by_role("link", name="In Turtle").click()
@@ -229,6 +230,8 @@ def test_the_graph_is_expanded_dragged_filtered_and_linked_to_the_turtle(aviary)
     aviary.get_by_label("Find a node").press_sequentially("Owl\n")
     press(aviary, "Draw all")
     expect(aviary.locator(".legend li")).to_have_text(["Owl 25"])
+    # The panel follows the picture, and until then its buttons are those of the node before.
+    expect(aviary.locator(".inspector h2")).to_have_text(chosen.get_attribute("aria-label").removesuffix(", Owl"))
     aviary.get_by_role("button", name="Expand").click()
     expect(aviary.locator(".edge-label.near").first).to_have_text("sleeps in")
     expect(aviary.locator(".edge-label.near").first).to_be_visible()
@@ -245,6 +248,22 @@ def test_the_graph_is_expanded_dragged_filtered_and_linked_to_the_turtle(aviary)
     aviary.locator(".legend").get_by_role("button", name="Owl").click()
     expect(nodes.filter(has=aviary.locator("title", has_text="owl"))).to_have_count(0)
     expect(nodes.first).to_have_attribute("aria-label", re.compile(", Nest$"))
+
+
+def test_a_second_search_overtakes_a_slow_one(aviary):
+    words = aviary.get_by_label("Find a node")
+    with held_back(aviary, "**/search?*", lambda: words.press_sequentially("Nest\n")):
+        words.fill("Owl")
+        words.press("Enter")
+        expect(aviary.get_by_role("link", name="Owl: 25 instances")).to_be_visible()
+    expect(aviary.get_by_role("link", name="Owl: 25 instances")).to_be_visible()
+
+
+def test_a_late_first_page_of_turtle_does_not_replace_what_was_found(aviary):
+    with held_back(aviary, "**/turtle?*", lambda: tab(aviary, "Turtle")):
+        aviary.get_by_label("Find in the text").press_sequentially("a :Nest\n")
+        expect(aviary.locator(".hit")).to_be_visible()
+    assert aviary.locator(".hit").count() == 1
 
 
 def test_sparql_is_run_on_the_data(aviary):
