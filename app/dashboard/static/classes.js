@@ -68,7 +68,7 @@ function instanceTable(run, linked) {
 }
 
 /** Unless it `isTab`, it is a preview, whose nodes lead nowhere. */
-export function classesView({ run }, isTab = true) {
+export function classesView({ run, isTab = true }) {
   const [list, instances] = [h("ul.tree", h("li.quiet", "Loading…")), instanceTable(run, isTab && run)];
   const words = h("input", {
     type: "search",

@@ -114,7 +114,8 @@ export function recipeEditor(request) {
     previewed = run.id;
     if (run.status !== "accepted") throw new Error(`The recipe does not build: ${run.output.report.reason}.`);
     const extent = `${counted(run.output.report.triples, "triple")}${isWhole ? "" : ", with the counts as proportions"}`;
-    fill(preview, h("h2", "Preview ", h("small", `${extent}, and no model`)), classesView({ run }, false).element);
+    const { element } = classesView({ run, isTab: false });
+    fill(preview, h("h2", "Preview ", h("small", `${extent}, and no model`)), element);
     preview.scrollIntoView({ block: "nearest" });
     addEventListener("hashchange", () => fill(preview), { once: true });
   }
