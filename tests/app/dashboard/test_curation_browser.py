@@ -92,7 +92,7 @@ def test_rows_are_sorted_and_found_by_a_reason_or_a_curie(table):
     expect(row(table).first).to_contain_text("shed:Tool")
 
     table.get_by_label("Filter").fill("tie")
-    expect(row(table)).to_have_text([re.compile("a tie")] * 4)
+    expect(row(table)).to_have_text([re.compile("crane.*a tie")] * 2)
     for typed in ("shed:C_0002", "c:0002", "<http://example.org/shed#C_0002>"):
         table.get_by_label("Filter").fill("no such row")
         expect(row(table)).to_have_count(0)

@@ -143,7 +143,7 @@ def test_an_edited_plan_holds_and_each_request_says_what_it_changed(page, server
 
 
 def test_with_no_model_a_request_is_said_not_to_be_followed(page, start):
-    start(ZOO, review="human")
+    start(AGED, review="human")
     answer = ask_for(page, "Make them all Dutch")
     expect(answer).to_contain_text("This run has no model to read it")
     expect(answer.get_by_role("listitem").first).to_contain_text(re.compile("(Added|Removed) ex:"))
@@ -187,7 +187,7 @@ def test_all_that_a_job_did_not_check_is_listed(page, file):
     expect(warnings(page)).to_contain_text("and 1 more")
     page.get_by_text("Not checked: 2").click()
     for misspelt in ("sh:minLenght", "sh:maxLenght"):
-        expect(page.locator(".bullets li", has_text=misspelt)).to_be_visible()
+        expect(page.locator("details[open] li", has_text=misspelt)).to_be_visible()
 
 
 def test_a_missing_import_and_an_unsatisfiable_class_are_warned_of_and_explained(aviary):
