@@ -10,10 +10,10 @@ from ...core.errors import InputError
 from ...core.generation.queries.query_files import (
     QUERY_EXTENSIONS,
     NamedQuery,
-    holds_sparql,
     read_queries,
     with_own_names,
 )
+from ...core.sparql.query_text import holds_sparql
 from ...core.text.decoding import decoded
 from ...state.policy import is_under_root
 from ...state.settings import Settings

@@ -77,7 +77,8 @@ def xml_pieces(blocks: Iterable[bytes], name: str) -> Iterator[Element]:
     except etree.XMLSyntaxError as error:
         raise _refusal(error.msg, name, error.lineno or 0) from error
     _raise_first(parser.feed_error_log, name)
-    yield root
+    if root is not None:
+        yield root
 
 
 def _raise_first(log: Any, name: str) -> None:

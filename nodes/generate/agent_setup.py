@@ -20,6 +20,8 @@ from ..model_session import ModelSession
 
 WHOLE_VOCABULARY_TOKENS = 16_000
 _DATA_TOKENS = 11_000
+# A file of up to this size is shown whole. To read a short rest, an agent spends a turn that sends it all again.
+_WHOLE_DATA_TOKENS = 16_000
 _TOKENS_A_GUESS, _MOST_GUESSES = 25, 60
 
 
@@ -73,6 +75,9 @@ def guesses(copy: WorkingCopy, session: ModelSession, confirmed: Collection[Trip
 
 def data_in_view(copy: WorkingCopy, room: int) -> str:
     """The start of the file, where the plan's things are. The last line says if more follows."""
+    most = min(room, _WHOLE_DATA_TOKENS)
+    if estimate_tokens(whole := copy.numbered(1, 8 * most)) <= most:
+        return whole
     room = min(room, _DATA_TOKENS)
     characters = 3 * room
     while estimate_tokens(view := copy.numbered(1, characters)) > room and characters > 200:

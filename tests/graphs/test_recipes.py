@@ -253,7 +253,7 @@ def test_what_only_validation_finds_is_refused_with_its_line():
     shapes = f'{STAFF} :PersonShape sh:sparql [ sh:select "{query}" ] .'
     recipe = "classes:\n  Person:\n    count: 50\n    properties:\n      turn: {between: [%d, 9]}"
     assert {text(turn) for _, turn in build(recipe % 4, shapes).pairs(t("turn"))} == {"4", "5"}
-    with pytest.raises(InputError, match=r"line 6: .* breaks :PersonShape"):
+    with pytest.raises(InputError, match=r"line 6: .* is not valid. :PersonShape"):
         build(recipe % 6, shapes)
 
 

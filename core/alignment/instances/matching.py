@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -82,9 +83,8 @@ def _matches(sides: Sequence[Individuals], fields: Sequence[Field], classes: Cla
     ends = np.column_stack([_numbered([pair[end] for pair in pairs]) for end in (0, 1)])
     groups = _numbered([source[one].classes[:1] for one, _ in pairs])
     offsets = np.array([(fit(*pair) or 0.0) + _KEY_WEIGHT * (pair in keyed) for pair in pairs])
-    found = chances(
-        np.fromiter(levels, np.dtype((int, 3))), [field.kind for field in fields], ends, groups, offsets
-    ).tolist()
+    rows = np.fromiter(chain.from_iterable(levels), np.intp).reshape(-1, 3)
+    found = chances(rows, [field.kind for field in fields], ends, groups, offsets).tolist()
     shown = (
         _judged(pair, chance, [fields[column] for column in columns.get(pair[0], ())], keyed)
         for pair, chance in zip(pairs, found, strict=True)

@@ -47,7 +47,7 @@ def chances(compared: Integers, kinds: Sequence[Kind], ends: Integers, groups: I
     members = [np.bincount(np.unique(np.column_stack((groups, end)), axis=0)[:, 0]) for end in ends.T]
 
     def counts(weights: Floats) -> Floats:
-        return np.bincount(cells, weights[pairs], len(estimates) * _LEVELS).reshape(-1, _LEVELS)
+        return np.bincount(cells, weights[pairs], len(estimates) * _LEVELS).astype(float).reshape(-1, _LEVELS)
 
     same, others = np.zeros(len(ends)), np.zeros(len(ends))
     for _ in range(_ROUNDS):

@@ -1,6 +1,5 @@
 """Say why a query has no answer."""
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -9,15 +8,15 @@ from ...rdf.paths import TYPE, steps_in
 from ...rdf.prefixes import Prefixes
 from ...rdf.terms import Term, datatype, is_iri, is_literal, local_name
 from ...rdf.vocabulary import OWL, RDF, RDFS, SH
+from ...sparql.query_text import with_terms_shortened, with_variables_hidden
 from ...text.fuzzy import closest
 from .tree import QueryTriple, Select, walk
+from .tree_reader import UNNAMED
 
 _OF_RDF = "type value first rest nil List Property Statement subject predicate object Bag Seq Alt"
 _OF_RDFS = "label comment seeAlso isDefinedBy member subClassOf subPropertyOf domain range Class Resource Datatype"
 _STANDARD = {*(RDF[name] for name in _OF_RDF.split()), *(RDFS[name] for name in _OF_RDFS.split())}
 _SIMILARITY = 0.8
-_TERM = re.compile(r'"(?:[^"\\]|\\.)*"(?:\^\^<[^<>\s]*>)?|<[^<>\s]+>')
-_UNNAMED = re.compile(r"\?unnamed__\d+")
 
 
 class QueryFinding(NamedTuple):
@@ -58,7 +57,7 @@ def ill_formed_finding(query: Select, prefixes: Prefixes) -> QueryFinding | None
 
 def shortened(sparql: str, prefixes: Prefixes) -> str:
     """A part of a query with prefixed names, and with [] for its blank nodes."""
-    return _UNNAMED.sub("[]", _TERM.sub(lambda found: prefixes.shorten(found[0]), sparql))
+    return with_variables_hidden(with_terms_shortened(sparql, prefixes.shorten), UNNAMED[1:])
 
 
 def predicates_read(queries: Iterable[Select]) -> set[Term] | None:

@@ -9,6 +9,7 @@ from ...errors import InputError
 from ...rdf.content import line_at
 from ...rdf.prefixes import Prefixes
 from ...sparql.parser import for_mirror
+from ...sparql.query_text import declared_prefixes, holds_sparql, keywords
 from ...sparql.scanner import MAX_QUERY, Token, tokenise
 from .tree import Select, walk
 from .tree_reader import read_tree
@@ -17,7 +18,6 @@ QUERY_EXTENSIONS = (".rq", ".sparql", ".rql", ".sq", ".qry")
 MOST_QUERIES = 1000
 MOST_PARTS = 5000  # terms and operators of one query
 _STARTS = ("PREFIX", "BASE", "SELECT", "ASK", "CONSTRUCT", "DESCRIBE", "INSERT", "DELETE")
-_SPARQL = re.compile(r"^\s*(?:PREFIX\s+\S*:\s*<|(?:SELECT\s[^\n]*[?$*]|ASK\b)[^{}]*\{)", re.IGNORECASE | re.MULTILINE)
 _FENCED = re.compile(r"^[ \t]*(```+|~~~+)[^\n]*\n(.*?)^[ \t]*\1", re.DOTALL | re.MULTILINE)
 _BULLET = re.compile(r"\s*(?:[-*+•]\s+|(?:[A-Za-z]{1,2}\s?)?\d+[.):]\s+)?")
 
@@ -34,17 +34,11 @@ class NamedQuery:
 
     @property
     def uses_graph(self) -> bool:
-        return any(token.kind == "word" and token.key == "GRAPH" for token in tokenise(self.text))
+        return "GRAPH" in keywords(self.text)
 
     @property
     def prefixes(self) -> dict[str, str]:
-        tokens = list(tokenise(self.text))
-        declared = (tokens[at + 1 : at + 3] for at, token in enumerate(tokens) if token.key == "PREFIX")
-        return {name.text[:-1]: namespace.text[1:-1] for name, namespace in declared}
-
-
-def holds_sparql(content: str) -> bool:
-    return bool(_SPARQL.search(content))
+        return declared_prefixes(self.text)
 
 
 def read_queries(content: str, file: str, stem: str, prefixes: Mapping[str, str]) -> list[NamedQuery]:
@@ -60,7 +54,7 @@ def read_queries(content: str, file: str, stem: str, prefixes: Mapping[str, str]
                 except InputError as error:
                     line = line_at(content, start + offset) + (error.line or 1) - 1
                     raise InputError(error.cause, file, line) from None
-                known |= NamedQuery("", found[-1][0]).prefixes
+                known |= declared_prefixes(found[-1][0])
     else:
         found = [("", question) for question in _questions(content, file)]
     if not found:
@@ -84,7 +78,7 @@ def checked(query: str, prefixes: Mapping[str, str]) -> str:
         raise InputError(cause, "query", line_at(query, form.start))
     for_mirror(query, prefixes)
     used = {token.prefix for token in tokenise(query) if token.prefix is not None}
-    missing = sorted(used - NamedQuery("", query).prefixes.keys())
+    missing = sorted(used - declared_prefixes(query).keys())
     query = "".join(f"PREFIX {name}: <{prefixes[name]}>\n" for name in missing) + query
     try:
         if sum(1 for _ in walk(read_tree(query, {}))) > MOST_PARTS * 4:
@@ -98,7 +92,7 @@ def with_own_names(queries: Iterable[NamedQuery]) -> list[NamedQuery]:
     """Each with a name that differs from the others, even where a file system ignores case."""
     named: dict[str, NamedQuery] = {}
     for query in queries:
-        stem = name = re.sub(r"[^\w.-]+", "-", query.name).strip("-.")[-100:] or "query"
+        stem = name = _file_stem(query.name)
         number = 1
         while name.casefold() in named:
             number += 1
@@ -114,6 +108,10 @@ def prefixes_of(queries: Iterable[NamedQuery], usual: Prefixes) -> Prefixes:
     own = {name: space for query in queries for name, space in query.prefixes.items()}
     taken = usual.namespaces
     return Prefixes(taken | {name: s for name, s in own.items() if name not in taken and s not in taken.values()})
+
+
+def _file_stem(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", name).strip("-.")[-100:] or "query"
 
 
 def _ignored(tokens: list[Token]) -> Iterator[Token]:

@@ -60,7 +60,7 @@ def test_plain_pyshacl_accepts_the_data_with_the_derived_shapes(owlsmith, librar
         ("<urn:a> <urn:b> <urn:c> .", [], "in.ttl: there are no classes"),
         (CLASS, ["--count", "B=1"], "no such class"),
         (CLASS, ["--count", "A"], "Person=20"),
-        (CLASS, ["--count", "A=99999999"], "limit"),
+        (CLASS, ["--count", "A=99999999999"], "limit"),
         (CLASS, ["--locale", "xx_YY"], "locale"),
         (CLASS, ["--base", "not an iri"], "absolute IRI"),
         (CLASS, ["--shapes", "in.ttl"], "no shape has a target"),

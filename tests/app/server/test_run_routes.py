@@ -19,7 +19,7 @@ def test_a_run_is_listed_followed_downloaded_and_deleted(server):
 
     assert [event["seq"] for event in events] == list(range(1, len(events) + 1))
     assert server.events(id, headers={"last-event-id": "2"})[0] == events[2:] != []
-    assert end == listed == {key: run[key] for key in run.keys() - {"output", "interrupt", "files"}}
+    assert end == listed == {key: run[key] for key in run.keys() - {"output", "interrupt", "interrupt_id", "files"}}
     assert (run["title"], run["status"], run["files"]) == ("library.ttl", "accepted", ["data.ttl", "report.json"])
     assert data.text == run["output"]["data"]
     assert data.headers["content-disposition"].startswith("attachment")
