@@ -447,6 +447,14 @@ def test_a_rejected_run_keeps_its_data(stage, provider):
     assert "a :Garage" in result["data"]
 
 
+@pytest.mark.parametrize(("stays", "is_whole"), [(135, True), (300, False)])
+def test_the_reviewer_needs_no_further_turn_for_a_short_rest_of_the_data(stage, stays, is_whole):
+    play = stage(plan=EMPTY_PLAN)
+    play.run(counts={"Stay": stays})
+    shown = section(play.asked("review")[0], "data")
+    assert shown.rstrip().endswith("follow.)") != is_whole
+
+
 def test_a_complaint_needs_evidence_and_the_last_review_must_decide(stage):
     vague = stage(review=by_turn(Call("output_feedback", {"state": "REJECTED", "feedback": "no"}), ACCEPT))
     assert vague.run()["status"] == "accepted"
