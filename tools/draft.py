@@ -20,7 +20,7 @@ def _copy() -> "WorkingCopy":
 def output_data_reader(start_line: Annotated[int, Field(ge=1)] = 1) -> str:
     """Read the data as a Turtle file with line numbers."""
     copy = _copy()
-    return copy.numbered(start_line, MAX_REPLY) or f"The file has {len(copy.lines)} lines."
+    return copy.excerpt(start_line, MAX_REPLY) or f"The file has {len(copy.lines)} lines."
 
 
 def output_data_writer(turtle: Turtle) -> dict[str, Any]:

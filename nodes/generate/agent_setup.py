@@ -73,13 +73,16 @@ def guesses(copy: WorkingCopy, session: ModelSession, confirmed: Collection[Trip
     return f"{shown}\n...".lstrip() if len(links) > most else shown
 
 
-def data_in_view(copy: WorkingCopy, room: int) -> str:
-    """The start of the file, where the plan's things are. The last line says if more follows."""
+def data_in_view(copy: WorkingCopy, room: int, *, numbered: bool) -> str:
+    """The start of the file, where the plan's things are. The last line says if more follows.
+
+    Only an agent that edits by line needs the numbers.
+    """
     most = min(room, _WHOLE_DATA_TOKENS)
-    if estimate_tokens(whole := copy.numbered(1, 8 * most)) <= most:
+    if estimate_tokens(whole := copy.excerpt(1, 8 * most, numbered=numbered)) <= most:
         return whole
     room = min(room, _DATA_TOKENS)
     characters = 3 * room
-    while estimate_tokens(view := copy.numbered(1, characters)) > room and characters > 200:
+    while estimate_tokens(view := copy.excerpt(1, characters, numbered=numbered)) > room and characters > 200:
         characters = characters * 4 // 5
     return view

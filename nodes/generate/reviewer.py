@@ -31,7 +31,7 @@ def opinion(
     }
     if "output_feedback" in conversation.tools:
         room = conversation.spare_room(blocks(**sections))
-        conversation.run(agent, blocks(**sections, data=data_in_view(copy, room)))
+        conversation.run(agent, blocks(**sections, data=data_in_view(copy, room, numbered=False)))
     # A call that was never answered has left its own note.
     if context.feedback is None and (session.entry["answers"] or not session.entry["notes"]):
         session.note("it gave no usable verdict, so the rules decided.")

@@ -88,7 +88,7 @@ def edit(agent: Agent, session: ModelSession, job: Job, state: GenerateState, se
         "your_last_edits_were_taken_back_because": state["edit_problems"],
     }
     room = conversation.spare_room(blocks(**sections))
-    conversation.run(agent, blocks(**sections, data=data_in_view(copy, room)))
+    conversation.run(agent, blocks(**sections, data=data_in_view(copy, room, numbered=True)))
     problems = copy.undo_harm()
     session.entry["authored"] = to_lines(copy.authored())
     return copy.patch(), "\n".join(problems[:10])

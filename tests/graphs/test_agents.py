@@ -447,7 +447,7 @@ def test_a_rejected_run_keeps_its_data(stage, provider):
     assert "a :Garage" in result["data"]
 
 
-@pytest.mark.parametrize(("stays", "is_whole"), [(120, True), (300, False)])
+@pytest.mark.parametrize(("stays", "is_whole"), [(140, True), (300, False)])
 def test_the_reviewer_needs_no_further_turn_for_a_short_rest_of_the_data(stage, stays, is_whole):
     play = stage(plan=EMPTY_PLAN)
     play.run(counts={"Stay": stays})

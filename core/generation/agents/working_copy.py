@@ -46,12 +46,12 @@ class WorkingCopy(DraftGraph):
             self._lines = self.turtle(list(self.data.all_subjects())).split("\n")
         return self._lines
 
-    def numbered(self, start: int, most: int) -> str:
+    def excerpt(self, start: int, most: int, *, numbered: bool = True) -> str:
         """Whole lines from `start`, within a number of characters, and what follows them."""
         shown, lines = [], self.lines
         for number in range(start, len(lines) + 1):
-            if lines[number - 1].strip():
-                most -= len(line := f"{number} {lines[number - 1].strip()}"[:1500]) + 1
+            if line := lines[number - 1].strip():
+                most -= len(line := (f"{number} {line}" if numbered else line)[:1500]) + 1
                 if most < 0 and shown:
                     return "\n".join([*shown, f"(Lines {number} to {len(lines)} follow.)"])
                 shown.append(line)

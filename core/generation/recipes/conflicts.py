@@ -162,7 +162,10 @@ class RecipeChecks:
             yield f"needs {fewest} different targets, and there are {size} of {names}."
         limits = [self.constraints.of(self.group(name).types, Step(predicate, inverse=True)).most for name in targets]
         if link.owned and fewest * group.count > size:
-            yield f"needs {fewest * group.count:,} or more of {names} to own, and the count is {size:,}. Leave it out."
+            needed = f"{fewest * group.count:,}"
+            has_rows = any(name not in self.instances and self.group(name).rows for name in targets)
+            remedy = f"Give {names} a count of {needed}, and the rows repeat." if has_rows else "Leave that count out."
+            yield f"needs {needed} or more of {names} to own, and the count is {size:,}. {remedy}"
         elif all(limits) and fewest * group.count > size * (widest := max(filter(None, limits)))[0]:
             yield f"needs {fewest * group.count:,} links, and {size:,} of {names} take fewer.{because(widest[1])}"
 

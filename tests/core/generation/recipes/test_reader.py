@@ -180,6 +180,11 @@ def test_a_wrong_property_is_refused_with_its_line_and_cause(cls, name, keys, me
             "line 4: .*needs 9 or more of :OrderLine",
         ),
         (
+            "classes:\n  OrderLine: {rows: [{quantity: 1}]}\n  Order: {count: 9, properties: {line: {owned: true}}}",
+            SHOP,
+            "line 4: .*Give :OrderLine a count of 9, and the rows repeat",
+        ),
+        (
             "classes:\n  OrderLine: {count: 5}\n  Order: {count: 9, properties: {line: {skew: 0}}}",
             SHOP,
             "line 4: .*needs 9 links.*OrderLineShape",
