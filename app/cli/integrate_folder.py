@@ -49,6 +49,9 @@ def write_folder(folder: Path, state: Mapping[str, Any], given: list[str], setti
     decided = [decision for stored in state["decided"] if (decision := Decision(*stored)).is_curated]
     used, topics = {decision[:4] for decision in decided}, {*map(_topic, decided)}
     for path, text in tables.items():
+        # The run passes over some rows of an SSSOM file, such as those about other ontologies.
+        if path.name == SSSOM and is_among(path, given):
+            continue
         for typed in (decision for decision in _decisions(path, text) if decision[:4] not in used):
             decision = Decision(*terms().key(*typed.key), typed.accepted)
             # A file of decisions may overrule an old table, but a table that was given has to be as the run read it.
@@ -79,8 +82,8 @@ def _tables(folder: Path, settings: Settings) -> dict[Path, str]:
 
 
 def _decisions(path: Path, text: str) -> list[Decision]:
-    """Read a table's decisions. The rows of the SSSOM file count only when a person gives it with --decisions."""
-    return [] if path.name == SSSOM else [row.decision for row in read_rows(text, str(path))]
+    """Read a table's decisions. Of the SSSOM file, those are the rows that a person added or edited."""
+    return [row.decision for row in read_rows(text, str(path)) if row.decision.is_curated and not row.is_repeated]
 
 
 def _topic(decision: Decision) -> tuple[str, Pair]:

@@ -16,7 +16,7 @@ from .mapping_sets import confidence_in, ends_of, is_curated, stated_by
 from .questions import RELATIONS, Task
 from .relations import BROAD, MATCH_RELATIONS, inverse, relation_named
 from .rulings import MATCH, PLACE, Key
-from .sssom import declared_prefixes, justification_in, note_in
+from .sssom import declared_prefixes, justification_in, note_in, repeats_decision
 
 _WORDS = {
     **dict.fromkeys(("accept", "accepted", "approve", "approved", "yes", "y", "true", "1", "ok"), True),
@@ -60,6 +60,8 @@ class Row(NamedTuple):
     decision: Decision
     line: int | None
     is_sssom: bool = False
+    # An SSSOM row in which an earlier run recorded a decision, and which nobody has edited since.
+    is_repeated: bool = False
 
 
 def read_rows(content: bytes | str, name: str) -> list[Row]:
@@ -96,7 +98,8 @@ def rows_of(records: Iterable[tuple[int | None, Mapping[str, str]]], name: str, 
                     "confidence": 1 if confidence is None else confidence,
                 }
                 decision = decision._replace(**found)
-            yield Row(decision, line, is_sssom=True)
+            is_repeated = accepted is None and repeats_decision(comment, relation, negated)
+            yield Row(decision, line, is_sssom=True, is_repeated=is_repeated)
         elif accepted is not None:
             if not (stated := relation_of(record)):
                 known = ", ".join((*MATCH_RELATIONS, *RELATIONS, PLACE))
@@ -121,7 +124,7 @@ class Terms:
     def decisions(self, rows: Iterable[Row], name: str) -> tuple[list[Decision], list[str]]:
         """The decisions of one file, and notes on it."""
         rows, found, relations, foreign = list(rows), {}, {}, 0
-        for written, line, is_sssom in rows:
+        for written, line, is_sssom, _ in rows:
             decision = self.oriented(written)
             if isinstance(decision, str):
                 if not is_sssom:
@@ -163,7 +166,12 @@ class Terms:
         decision = decision._replace(subject=subject, object=other)
         sides = self.source.with_individuals, self.target.with_individuals
         if unknown := [term for term in (subject, other) if not any(term in side for side in sides)]:
-            return f"neither ontology has the term {unknown[0]}. Mend the row, or clear its decision."
+            hint = (
+                ""
+                if self.source.individuals or self.target.individuals
+                else " Individuals need `integrate --instances`."
+            )
+            return f"neither ontology has the term {unknown[0]}.{hint} Mend the row, or clear its decision."
         individuals = [term in self.source.individuals or term in self.target.individuals for term in (subject, other)]
         if any(individuals):
             sides = self.source.individuals, self.target.individuals
@@ -176,8 +184,10 @@ class Terms:
             decision = decision._replace(relation=BROAD)
         if subject in sides[0] and other in sides[1]:
             return decision
-        if decision.relation in MATCH_RELATIONS and other in sides[0] and subject in sides[1]:
-            return decision._replace(subject=other, relation=inverse(decision.relation), object=subject)
+        if other in sides[0] and subject in sides[1]:
+            # Only the source's classes are placed. A placement of the target's says what a narrow match says.
+            relation = BROAD if decision.relation == PLACE else decision.relation
+            return decision._replace(subject=other, relation=inverse(relation), object=subject)
         return f"{decision.relation} links a term of the source to a term of the target."
 
     def named(self, name: str) -> list[Term]:

@@ -43,7 +43,8 @@ _KEY = re.compile(r"#(\s*)\w+:")
 _PREFIX = re.compile(r"""#\s+["']?([\w.-]+)["']?\s*:\s+["']*([a-z][\w+.-]*:[^\s"']*?)[\s"',;]*(?:\s#.*)?$""", re.I)
 # A comment has the tier, any relation but equivalence and the evidence, and then a person's words.
 OUR_COMMENT = re.compile(
-    rf"(?P<tier>{'|'.join(get_args(Tier))})(?: \((?P<relation>\w+)\))?: (?:(?:accepted|rejected) by a person(?:; |$))?"
+    rf"(?P<tier>{'|'.join(get_args(Tier))})(?: \((?P<relation>\w+)\))?: "
+    r"(?:(?P<verdict>accepted|rejected) by a person(?:; |$))?"
 )
 NOTE = " | note: "
 _METHODS = (
@@ -141,6 +142,14 @@ def is_edited(comment: str, relation: str | None, negated: bool) -> bool:
     """Whether a row that we wrote as a match now says something else than its comment does."""
     ours = OUR_COMMENT.match(comment)
     return bool(ours) and (negated or relation != (ours["relation"] or EXACT))
+
+
+def repeats_decision(comment: str, relation: str | None, negated: bool) -> bool:
+    """Whether a row still says what we wrote in it of a person's decision."""
+    ours = OUR_COMMENT.match(comment)
+    if not ours or ours["tier"] != "person":
+        return False
+    return (relation, negated) == (ours["relation"] or EXACT, ours["verdict"] == "rejected")
 
 
 def note_in(comment: str) -> str:

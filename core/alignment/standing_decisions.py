@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
+from pathlib import PurePath
 from typing import Any
 
 from ..errors import InputError
 from ..rdf.terms import Term
 from ..rdf.traversal import grouped
-from .decisions import Decision, Terms, rows_of
+from .decisions import Decision, Row, Terms, rows_of
 from .duplicates import are_duplicates
 from .entities import EntitySet, Pair
 from .relations import EXACT
@@ -26,6 +27,24 @@ def standing(decisions: Iterable[Decision]) -> dict[Key, Decision]:
             accepted[decision.pair] = decision
         found[decision.key] = decision
     return found
+
+
+def of_files(files: Sequence[tuple[str, Sequence[Row]]], terms: Terms) -> tuple[list[Decision], list[str]]:
+    """The decisions of several files in the order in which they apply, and notes on them.
+
+    A run's review table and its SSSOM file both repeat its decisions. Where both are given, in whichever order, an
+    edit to one must not be undone by the other's copy.
+    """
+    paths, found, notes = [PurePath(name) for name, _ in files], [], []
+    for at, (path, (name, rows)) in enumerate(zip(paths, files, strict=True)):
+        decisions, said = terms.decisions(rows, name)
+        notes += said
+        if path.name == "mappings.sssom.tsv" and (review := path.with_name("review.tsv")) in paths:
+            repeated, place = {terms.key(*row.decision.key) for row in rows if row.is_repeated}, paths.index(review)
+            found += ((place - 0.5 if d.key in repeated else max(at, place + 0.5), d) for d in decisions)
+        else:
+            found += ((at, decision) for decision in decisions)
+    return [decision for _, decision in sorted(found, key=lambda placed: placed[0])], notes
 
 
 def with_rows(

@@ -10,7 +10,7 @@ from ...core.alignment.instances.individuals import with_used_terms
 from ...core.alignment.outputs import Sides
 from ...core.alignment.questions import Model
 from ...core.alignment.routing import MODELS
-from ...core.alignment.standing_decisions import refuse_rivals, standing
+from ...core.alignment.standing_decisions import of_files, refuse_rivals, standing
 from ...core.alignment.versions import versions_note
 from ...core.budget import Budget
 from ...core.errors import InputError
@@ -41,11 +41,9 @@ def prepare(resources: IntegrateResources, state: IntegrateInput) -> dict[str, A
         loaded[:2] = map(with_used_terms, loaded[:2])
     sides = Sides((loaded[0], loaded[1]), state.instances)
     start_early(sides)
-    terms, decisions, notes, tables = sides.terms, [], [], []
-    for name, content in (read_source(cast(Source, file), settings) for file in state.decisions):
-        found, said = terms.decisions(read_rows(content, name), name)
-        decisions, notes = decisions + found, notes + said
-        tables.append([name, resources.artifacts.put(table_text(content, name))])
+    terms, given = sides.terms, [read_source(cast(Source, file), settings) for file in state.decisions]
+    decisions, notes = of_files([(name, read_rows(content, name)) for name, content in given], terms)
+    tables = [[name, resources.artifacts.put(table_text(content, name))] for name, content in given]
 
     stored = decisions_in_store(resources, store, terms)
     refuse_rivals(stored, decisions, terms, ", ".join(name for name, _ in tables))

@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -52,6 +53,54 @@ def test_the_same_input_gives_the_same_files_and_a_score(owlsmith, command, tmp_
     assert written.keys() == FILES
     assert contents(tmp_path / "again") == written
     assert (scored.stdout, scored.stderr) == ("precision 1.000  recall 1.000  F1 1.000\n", "")
+
+
+def bridge(folder):
+    return (folder / "out" / "bridge.ttl").read_text().split()
+
+
+def edit_row(path, cell, old, new):
+    lines = path.read_text().split("\n")
+    [at] = (at for at, line in enumerate(lines) if cell in line.split("\t"))
+    lines[at], edits = re.subn(old, new, lines[at])
+    assert edits == 1
+    path.write_text("\n".join(lines))
+
+
+def test_a_rejection_typed_into_the_sssom_file_is_never_lost(owlsmith, command, tmp_path):
+    owlsmith(*command)
+    edit_row(tmp_path / "out" / "mappings.sssom.tsv", "shop:Book", "\t$", "\tNot")
+
+    forgotten = owlsmith(*command)
+    assert (forgotten.returncode, "Add --decisions out/mappings.sssom.tsv" in forgotten.stderr) == (2, True)
+    assert owlsmith(*command, "--decisions", "out/mappings.sssom.tsv").returncode == 0
+    assert "shop:Book" not in bridge(tmp_path)
+
+    # The SSSOM file now only repeats the decision, so it does not stand in the way of taking that back.
+    edit_row(tmp_path / "out" / "review.tsv", f"{SHOP}Book", "\treject\t", "\t\t")
+    assert owlsmith(*command).returncode == 0
+    assert "shop:Book" in bridge(tmp_path)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_edits_to_the_review_and_to_the_sssom_file_both_hold(owlsmith, command, tmp_path, order):
+    rows = "subject_id,object_id,decision\nshop:Book,lib:Book,accept\nshop:Work,lib:Work,accept\n"
+    (tmp_path / "mine.csv").write_text(rows)
+    owlsmith(*command, "--decisions", "mine.csv")
+    edit_row(tmp_path / "out" / "review.tsv", f"{SHOP}Book", "\taccept\t", "\treject\t")
+    edit_row(tmp_path / "out" / "mappings.sssom.tsv", "shop:Work", "\t$", "\tNot")
+
+    first, second = ["out/review.tsv", "out/mappings.sssom.tsv"][::order]
+    assert owlsmith(*command, "--decisions", first, "--decisions", second).returncode == 0
+    assert {"shop:Book", "shop:Work", "shop:Person"} & {*bridge(tmp_path)} == {"shop:Person"}
+
+
+def test_a_placement_holds_with_source_and_target_swapped(owlsmith, command, tmp_path):
+    rows = "subject_id,relation,object_id,decision\nshop:Customer,placedUnder,lib:Person,accept\n"
+    (tmp_path / "mine.csv").write_text(rows)
+    run = owlsmith("integrate", command[2], command[1], "-o", "out", "--decisions", "mine.csv")
+    assert run.returncode == 0, run.stderr
+    assert "shop:Customer rdfs:subClassOf lib:Person" in " ".join(bridge(tmp_path))
 
 
 def test_an_edited_review_is_never_lost_and_then_holds(owlsmith, command, tmp_path):
