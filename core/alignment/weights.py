@@ -1,6 +1,6 @@
 """The weight of each feature of a pair, in log-odds: 0 is an even chance, 2 is about 0.9 and -2 about 0.1.
 
-`evals/matching.py --fit` prints this table. Identifiers, instances, codes and overlapping definitions are too rare in
+`evals/matching.py --fit` fits such a table. Identifiers, instances, codes and overlapping definitions are too rare in
 the public tasks to be fitted, so their weights stand where they are used.
 """
 
