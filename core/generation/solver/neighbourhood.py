@@ -1,5 +1,6 @@
 """What a node is, and what the nodes around it show it to be about."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
 from ..values import codes_clash
+from ..values.kinds import may_be_person
 from .class_sorts import Sort
 from .evidence import Evidence
 from .new_nodes import known_addresses
@@ -15,13 +17,16 @@ from .solver import Solver
 
 _NEIGHBOURS, _STEPS_AWAY = 12, 3  # how far to look
 _SOME, _MOST = 0.25, 0.5  # of the subclasses of a class
+_RANKING = re.compile(
+    r"(?:is )?(?:(?:greater|less|more|fewer|higher|lower)(?: than| or equal)[ a-z]*|at (?:least|most))"
+)
 
 
 class Agreement(NamedTuple):
     """The members of a class that go with what a node is about."""
 
     members: list[Term]
-    topic: Term | None  # the class of the neighbour that decides, unless that is a plain instance
+    topic: Term | None  # the class of the neighbour that decides
     is_firm: bool = True  # whether most kinds of the two classes come in pairs, so that a wrong pair would be noticed
 
 
@@ -32,6 +37,7 @@ class Neighbourhood:
         self._narrowest = cache(lambda types: tuple(self.taxonomy.narrowest(types)))
         self._addresses = cache(lambda cls, noun: list(known_addresses(solver, (cls,), noun)))
         self._paired_with = cache(self._find_paired_with)
+        self._is_ranking = cache(self._find_is_ranking)
         self._may_depend = cache(self._find_may_depend)
 
     def types(self, node: Term) -> tuple[Term, ...]:
@@ -68,7 +74,7 @@ class Neighbourhood:
                 partners = {term: None for cls, wider in paired for term in associations.partners(cls, wider, family)}
                 cls, wider = paired[0]
                 is_firm = associations.pairing_by_name(wider, family) > _MOST
-                return Agreement([*partners], cls if cls != wider else None, is_firm)
+                return Agreement([*partners], cls, is_firm)
         return None
 
     def _find_may_depend(self, family: Term) -> bool:
@@ -142,6 +148,17 @@ class Neighbourhood:
         """Whether a well-known code contradicts one that a node has, as the file type JSON does the media type CSV."""
         return any(codes_clash(other, address) for other in self.near(node))
 
+    def ranks_the_unordered(self, node: Term, individual: Term) -> bool:
+        """Whether a node would have an operator such as "greater than", and only terms that are no number or date."""
+        given = (individual, *(other for other in self.near(node) if self.working.is_given(other)))
+        terms = [term for term in given if not self._is_ranking(term)]
+        return 0 < len(terms) < len(given) and not any(map(self.hints.meanings.is_ordered, terms))
+
+    def _find_is_ranking(self, term: Term) -> bool:
+        return any(
+            _RANKING.fullmatch(name.lower()) for name in (self.hints.name(term), self.hints.ontology.label(term))
+        )
+
     def misfit(self, node: Term, classes: Sequence[Term]) -> int:
         """How badly some further classes would suit a node: 0 for subclasses, and most for those of another sort."""
         types, sort, sorts = self.types(node), self.sort(node), self.evidence.sorts
@@ -155,4 +172,5 @@ class Neighbourhood:
             step for step, values in self.working.links[node].items() if values and step.predicate != TYPE.predicate
         )
         terms = (*(step.predicate for step in steps), *(cls for other in self.near(node) for cls in self.types(other)))
-        return self.sort(node) == Sort.AGENT and any(map(self.associations.speaks_of_person, terms))
+        is_open = self.sort(node) == Sort.AGENT and all(may_be_person(self.hints.name(c)) for c in self.types(node))
+        return is_open and any(map(self.associations.speaks_of_person, terms))

@@ -1,7 +1,7 @@
 """Well-known IRIs for the members of classes such as languages, licences and media types."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cache
 from random import Random
 from typing import Any
@@ -28,6 +28,17 @@ def addresses(classes: tuple[str, ...]) -> Collection[Term]:
 def units_for(name: str) -> list[dict[str, Any]]:
     """The units of the quantity that a name such as "temperature unit" mentions, or all if it mentions none."""
     return units_measuring(name) or table("words")["unit"]
+
+
+def likely_unit(names: Iterable[str]) -> dict[str, Any] | None:
+    """The usual unit for the first of these names that mentions a quantity."""
+    return next((rows[0] for rows in map(units_measuring, names) if rows), None)
+
+
+def everyday_unit(turn: int) -> dict[str, Any]:
+    """Of a quantity that nothing explains, a weight or a length is the least likely to be absurd."""
+    rows = [row for quantity in ("mass", "length") for row in units_measuring(quantity)]
+    return rows[turn % len(rows)]
 
 
 def units_measuring(name: str) -> list[dict[str, Any]]:

@@ -6,7 +6,7 @@ from functools import cache
 from random import Random
 
 from .datatype_choice import targets
-from .entity_name import identify
+from .entity_name import has_designation, identify
 from .entity_profile import EntityProfile, names_itself
 from .kinds import descriptors_of, kind_of
 from .lexical_forms import fit
@@ -30,7 +30,7 @@ class Believability:
         if rules and rules[0].is_unfit(descriptors):
             return False
         is_own_name = any("{named}" in rule.say for rule in rules) and names_itself(spec, classes)
-        key = (spec, rules, kind_of(classes), is_own_name)
+        key = (spec, rules, kind_of(classes), is_own_name, has_designation(classes))
         if key not in self._known:
             self._known[key] = self._try(replace(spec, index=0), classes)
         return self._known[key]

@@ -22,6 +22,15 @@ def modulo_11(digits: str) -> str:
     return digits + _ELEVEN[-sum(weight * int(digit) for weight, digit in enumerate(reversed(digits), 2)) % 11]
 
 
+def iswc(digits: str) -> str:
+    """What follows the letter T, by ISO 15707.
+
+    >>> iswc("034524680")
+    '0345246801'
+    """
+    return digits + str(-(1 + sum(weight * int(digit) for weight, digit in enumerate(digits, 1))) % 10)
+
+
 def orcid(digits: str) -> str:
     """An ORCID iD or ISNI, by ISO 7064 MOD 11-2.
 

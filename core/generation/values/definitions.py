@@ -14,9 +14,14 @@ _VERB = (
     r"(?:e?s|ies|y?ing)|refers to|is|are"
 )
 _LEAD = re.compile(rf"(?:(?:[\w'\"-]+ ){{0,6}}?(?:{_VERB}) (?=(?:the|an?|some) ))?(?:(?:the|an?|some) )?")
+_JOINS = re.compile(r"(?:link|associate|relate|connect)s? (?:an?|the|this) [\w ]{1,40}? (?:to|with) (?:its )?")
+_LAPSE = re.compile(
+    r"^(?:(?:total |maximum |minimum |average )?(?:amount of |length of )?time"
+    r" (?:elapsed|remaining|left|spent|taken|added|needed|required|between|until)|(?:amount|length) of time)\b"
+)
 _END = re.compile(
     r"[,.;:(\[]| (?:that|which|who|whose|where|when|in|on|at|by|to|for|from|with|within|as|about|between|is|are|or|and"
-    r"|an?|\w{3,}ed|used|(?!building|rating|reading)\w{3,}ing)\b"
+    r"|an?|it|\w{3,}ed|used|(?!building|rating|reading)\w{3,}ing)\b"
 )
 _NUMBER = r"(-?\d{1,9}(?:[.,]\d{1,6})?)"
 _RANGES = [
@@ -36,7 +41,9 @@ _LONGEST_PHRASE = 6
 def defined_phrase(definition: str) -> str:
     """The noun phrase that an English definition starts with, in lower case, or "" if it is long."""
     start = " ".join(definition[:240].lower().split())
+    start = start[joins.end() :].replace("corresponding ", "") if (joins := _JOINS.match(start)) else start
     rest = start[lead.end() :] if (lead := _LEAD.match(start)) else start
+    rest = _LAPSE.sub("duration.", rest)
     # "The number of the policy" is no count.
     rest = re.sub(r"^number of (?:the|an?|this) (\w+)", r"\1 number.", rest)
     rest = re.sub(r"^((?:\w+ )?)amount of(?= (?:\w+ ){0,2}\w+s\b)", r"\1number of", rest)

@@ -4,7 +4,7 @@ import random
 import re
 from functools import lru_cache
 
-from ...rdf.terms import Term, is_iri, is_literal, text
+from ...rdf.terms import Term, datatype, is_iri, is_literal, language, literal, text
 
 _OFFER = re.compile(
     r"\b(?:e\.g\.?|eg\.|for example|for instance|such as|examples?(?: include| are)?"
@@ -21,9 +21,25 @@ _NEAR_THE_START = 240  # characters. Further on, a definition has most often tur
 _QUOTED = re.compile(r"""(?<!\w)["'“‘`]([^"'“”‘’`]{1,48})["'”’`](?!\w)""")
 _TYPED = re.compile(r"""["'](.+)["']\^\^\S+""")
 _TURTLE = re.compile(r"\n|^\s*[@<\[{]|(?:^|\s)\w*:\w+\s+(?:a|\w*:\w+)\s")
+_GLOSSED = re.compile(r"([^()]*[^()\s]) +\(([^()]*\b[a-z]{2}[^()]*)\)\.?")
+_NO_VALUE = re.compile(r"unknown|unspecified|undefined|not (?:applicable|available|known)|n/a|none|other", re.I)
 _NOT_A_VALUE = re.compile(
     r"\b(?:an?|the|if|when|is|are|to|of|in|by|for|from|with|as|that|this|it|its|see|other|may|can|include|their|several)\b"
 )
+
+
+@lru_cache(maxsize=4096)
+def split_gloss(example: Term) -> tuple[Term, str]:
+    """An example without the remark in brackets that ends it, and that remark.
+
+    >>> split_gloss('"Lyon (for a city)"')
+    ('"Lyon"', 'for a city')
+    """
+    found = _GLOSSED.fullmatch(" ".join(text(example).split())) if is_literal(example) else None
+    if not found or _TURTLE.search(found[1]):
+        return example, ""
+    tag = language(example)
+    return literal(found[1], None if tag else datatype(example), tag), found[2]
 
 
 @lru_cache(maxsize=4096)
@@ -57,12 +73,18 @@ def described_values(description: str, name: str) -> tuple[str, ...]:
     rest = re.split(r"\.(?:\s|$)|[);]", offer["items"])[0]
     rest = re.sub(r",? (?:etc|and so on)\b.*", "", rest)
     if (quoted := _QUOTED.findall(rest)) and (offer["closed"] or offer.start() < _NEAR_THE_START):
-        return tuple(item.strip(" ,") for item in quoted)
+        is_one_case = len(quoted) == 1 and not offer["closed"] and _shows_one_case(quoted[0], description)
+        return () if is_one_case else tuple(item.strip(" ,") for item in quoted)
     if not offer["closed"] and not _is_about_the_value(description[: offer.start()], name):
         return ()
     items = [item for item in re.split(r",\s+(?:or |and )?| (?:or|oder|ou) ", rest.strip()) if item.strip(".…")]
     short = all(re.fullmatch(r"[\w/+.-]+(?: [\w/+.-]+){0,2}", item) and not _NOT_A_VALUE.search(item) for item in items)
     return tuple(items) if short and (len(items) > 1 or re.search(r"\d", rest)) else ()
+
+
+def _shows_one_case(example: str, description: str) -> bool:
+    """Whether a lone example is the exception, as "unknown" is, or a free text, which suits only its own subject."""
+    return bool(_NO_VALUE.fullmatch(example) or re.search(r"\bfree[ -](?:text|form)\b", description, re.I))
 
 
 def _is_about_the_value(before: str, name: str) -> bool:

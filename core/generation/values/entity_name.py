@@ -93,6 +93,12 @@ def identify(subject: Subject, seed: int, locale: Locale) -> Identity:
     return Identity(kind, noun, name + copy, town, templates == ("{town}",), not templates, common, picks)
 
 
+def has_designation(classes: tuple[str, ...]) -> bool:
+    """Whether a node of these classes is known only by a code."""
+    kind = kind_of(classes)
+    return not (kind.is_named or _can_take_a_name(kind, class_noun(Subject("", classes))))
+
+
 def _can_take_a_name(kind: Kind, noun: str) -> bool:
     """Equipment, records and abstractions have a designation such as "TS-004" in place of a name."""
     is_concrete = kind.family in ("place", "organisation", "work") or kind.name in ("thing", "product")

@@ -10,8 +10,8 @@ from typing import Any
 from ...rdf.terms import words
 from ...rdf.vocabulary import XSD, Namespace
 from ...text.english import with_article
-from .addresses import units_measuring
-from .entity_name import Identity, local_pick, person, street
+from .addresses import everyday_unit, likely_unit
+from .entity_name import Identity, has_designation, local_pick, person, street
 from .geometry import position_near
 from .kinds import descriptors_of
 from .life_dates import LifeDates
@@ -69,7 +69,9 @@ class EntityProfile(Facts):
 
     def _prefer_local(self, name: str) -> None:
         if name == "unit":
-            self.picks.update((name, rows[0]) for rows in map(units_measuring, self.measured()[::-1]) if rows)
+            usual = everyday_unit(0) if self.me.kind.name == "quantity" else None
+            if unit := likely_unit(self.measured()) or usual:
+                self.picks[name] = unit
         elif name in ("language", "currency"):
             self.picks |= local_pick(name, self._locale, self.fact_town())
 
@@ -113,7 +115,8 @@ class EntityProfile(Facts):
             for other in others
         ]
         given = (node.label for link, node in around[:6] if node.label and _MEASURES.search(link))
-        return [plain(name) for name in (self._node.label or self.me.noun, *given, *names)]
+        uses = (link for link, _ in self._node.linked_from[:1] if self.me.kind.name == "quantity")
+        return [plain(name) for name in (self._node.label or self.me.noun, *given, *uses, *names)]
 
     def unit_name(self) -> str:
         for link, node in self._node.links:
@@ -138,7 +141,8 @@ class EntityProfile(Facts):
 
     def fact_name(self) -> str:
         """Where an ontology offers a name for just anything, only things that really have one get it."""
-        if self.strict and self.me.numbered and self.spec.is_general:
+        is_no_title = self.property.endswith("title") and has_designation(self._node.classes)
+        if self.strict and self.me.numbered and (self.spec.is_general or is_no_title):
             raise UnknownFactError("name")
         return self.me.name
 
@@ -217,10 +221,19 @@ class EntityProfile(Facts):
     def fact_another(self) -> str:
         return self._locale.fake(f"first_name_{self.fact_gender()}", self.rng)
 
+    @property
+    def _is_own_name(self) -> bool:
+        is_name = self.property.endswith(" name") and self.me.proper and not self.fresh
+        return is_name and names_itself(self.spec, self._node.classes)
+
     def fact_someone(self) -> str:
+        if self._is_own_name:
+            return self.me.name
         return self._locale.name_order.format(**person(self._locale, self.rng))
 
     def fact_company(self) -> str:
+        if self._is_own_name:
+            return self.me.name
         if self._locale.language != "en":
             return self._locale.fake("company", self.rng)
         return f"{self._invented_name()} {self.rng.choice(('Group', 'Ltd', 'Inc', 'International', 'Industries'))}"
@@ -271,7 +284,8 @@ class EntityProfile(Facts):
         number = self._by_town("phone", self._locale.phone_method)
         if self.fresh or not self._node.serial or not number[-2:].isdecimal():
             return number
-        return f"{number[:-2]}{self._node.serial * 37 % 100:02}"
+        is_fax = "fax" in self.property.lower()
+        return f"{number[:-2]}{(self._node.serial * 37 + 50 * is_fax) % 100:02}"
 
     def _by_town(self, column: str, provider: str) -> str:
         template = self.fact_town().get(column)

@@ -25,6 +25,7 @@ class Kind:
     of: Wordings = ()
     passes: tuple[str, ...] = ()
     is_brief: bool = False
+    context: re.Pattern[str] | None = None
 
     def series(self, noun: str) -> tuple[str, ...]:
         """What the nodes have in common whose names must differ. Each code list starts afresh."""
@@ -55,6 +56,10 @@ class Kind:
 
 _THING = Kind()
 ANIMAL = "creature"  # the entry's name
+# Put last among a node's class names, where the ontology lacks the `context` of the kind that they suggest.
+OUT_OF_CONTEXT = "(out of context)"
+_COLLECTIVE = ending("group|team|band|ensemble|orchestra|choir|crew|family|household|body|board|council|community")
+_IMPERSONAL = ending(r"\w+(?:tion|sion|ism|ity|ship)|software|system|machine|robot")
 
 
 @dataclass(frozen=True)
@@ -63,6 +68,7 @@ class _Entry:
     firm: bool
     own: Kind
     inherited: Kind | None
+    elsewhere: Kind
 
 
 @cache
@@ -73,12 +79,15 @@ def _entries() -> list[_Entry]:
         pairs = {key: tuple((ending(when), wording) for when, wording in row.get(key, ())) for key in ("after", "of")}
         own = Kind(name, row["family"], abroad=row.get("abroad", ""), address=row.get("address", ""))
         own = replace(own, is_brief=row.get("brief", False), **lists, **pairs)
+        if "context" in row:
+            own = replace(own, context=re.compile(rf"\b(?:{row['context']})s?\b"))
+        elsewhere = Kind(f"other {name}", own.family, tuple(row.get("elsewhere", ())))
         heads, below = re.sub(r"\n *", "", row["heads"]), row.get("below", ())
         if isinstance(below, str):
             inherited = own if below == "same" else None
         else:
             inherited = Kind(name, own.family, tuple(below), passes=own.passes, is_brief=own.is_brief)
-        entries.append(_Entry(re.compile(rf"\b(?:{heads})$"), row.get("firm", False), own, inherited))
+        entries.append(_Entry(re.compile(rf"\b(?:{heads})$"), row.get("firm", False), own, inherited, elsewhere))
     return entries
 
 
@@ -92,6 +101,15 @@ def is_recognised(name: str) -> bool:
     return _entry(name) is not None
 
 
+def is_collective(name: str) -> bool:
+    return bool(_COLLECTIVE.search(head_last(name)))
+
+
+def may_be_person(name: str) -> bool:
+    """Whether a class that lies under one for people, or for agents of any sort, can stand for one person."""
+    return not (is_collective(name) or _IMPERSONAL.search(head_last(name)))
+
+
 @lru_cache(maxsize=1 << 14)
 def kind_of(classes: tuple[str, ...]) -> Kind:
     """The nearest class that is recognised decides, unless a firm ancestor belongs to another family.
@@ -103,8 +121,10 @@ def kind_of(classes: tuple[str, ...]) -> Kind:
     for depth, entry in found:
         kind = entry.inherited if depth else entry.own
         is_code = kind and family == "classifier" and (kind.address or kind.family == "code")
+        if kind and kind.family == "person" and not family and is_collective(classes[0]):
+            return kind_of((classes[0], "organisation"))  # a band is an artist, but no person
         if kind and (is_code or family in (None, kind.family)):
-            return kind
+            return entry.elsewhere if kind.context and classes[-1] == OUT_OF_CONTEXT else kind
     return _THING
 
 

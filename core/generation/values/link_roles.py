@@ -16,8 +16,9 @@ _EARLIER = r"(?:previous|prior|preceding|predecessor|earlier)(?: \w+)?"
 _LATER = r"(?:next|following|successor|later|subsequent)(?: \w+)?"
 # What the subject is to the object. The first that matches the whole name, less its "has" or "is", applies.
 _ROLES = {
-    "in": rf"(?:\w+ )?{_PIECE} of(?: \w+)?|(?:\w+ )?(?:during|within|inside)|contained in|super ?(?!vis|sed)\w+",
-    "around": rf"(?:\w+ )?{_PIECE}|consists of|(?:\w+ )?contains|comprises|composed of",
+    "in": rf"(?:\w+ )?{_PIECE} of(?: \w+)?|(?:\w+ )?(?:during|within|inside)|contained in|super ?(?!vis|sed)\w+"
+    rf"|(?:{_PIECE}|event|action|activity) in(?: \w+){{1,2}}",
+    "around": rf"(?:\w+ )?{_PIECE}|consists of|(?:\w+ )?contains(?: \w+){{0,2}}|comprises|composed of",
     "parent of": rf"(?:\w+ )?{_PARENT} (?:of|for)|(?:\w+ )?{_CHILD}",
     "child of": rf"(?:\w+ )?{_CHILD} of|(?:\w+ )?{_PARENT}|born to",
     "peer of": r"(?:spouse|wife|husband|sibling|brother|sister|twin|married)(?: of| to| with)?",

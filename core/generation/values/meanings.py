@@ -15,14 +15,16 @@ from ...rdf.vocabulary import DCT, GEO, OWL, RDF, RDFS, SH, SKOS, Namespace, is_
 from ...text.stemming import singular
 from ...text.tokens import split_identifier
 from .believability import Believability
+from .datatype_choice import NUMBERS
 from .definitions import defined_phrase, stated_range
-from .documented_values import described_values
+from .documented_values import described_values, split_gloss
 from .glossary import in_english, language_of_names, language_of_text, languages_of_name
-from .kinds import descriptors_of, is_recognised, kind_of
+from .kinds import OUT_OF_CONTEXT, descriptors_of, is_collective, is_recognised, kind_of, may_be_person
 from .link_roles import role_of
 from .observed_values import ObservedValues
 from .phrases import head_last
-from .rules import rules_for
+from .quantities import counts_time
+from .rules import rules_ending, rules_for
 from .value_spec import ValueSpec
 
 _FOAF = Namespace("http://xmlns.com/foaf/0.1/")
@@ -41,6 +43,7 @@ _WORDY = re.compile(r"[^\W\d_]{3}")
 _SERIAL = re.compile(r"\d{4}")
 _CODE = re.compile(r"^[A-Z]{1,3}\d+[a-z]? |^[a-z]\d+[a-z]? ")
 _CLASSIFYING = re.compile(r"\b(?:type|kind|category|class|classification)$")
+_MEANT_FOR = re.compile(r"(?:.* )?(?:about|for|of|on) (?:an? |the )?(.+)")
 _MOST_NAMES = 6
 _NARROW = 12  # classes under a domain, up to which a property is made for them
 _NAMES_SAMPLED, _TEXTS_SAMPLED = 200, 30
@@ -55,22 +58,48 @@ class Meanings:
         self._observed, self._believability = ObservedValues(ontology, examples), Believability()
         self.name = cache(self._name)
         self.is_link = cache(self._is_link)
+        self.is_ordered = cache(self._is_ordered)
         self.link_name = cache(self._link_name)
         self._class_name = cache(self._read_class)
         self._class_names = cache(self._read_classes)
+        self._has_context = cache(self._find_context)
         self._explained = cache(self._explain)
         self._definitions = cache(self._read_definitions)
 
     def explained(self, spec: ValueSpec, classes: Iterable[Term]) -> ValueSpec:
         """The spec, with all that the ontology says of its property on a node of these classes."""
         classes, spec = tuple(classes), self._explained(spec)
+        if spec.examples:
+            spec = replace(spec, examples=self._examples_for(spec, classes))
         if observed := self._observed.of(spec.predicate, classes):
             spec = replace(spec, examples=(*spec.examples, *observed))
+        if self._is_other_role(spec):
+            spec = replace(spec, meaning="kind")
         if spec.datatype in (None, RDFS.Literal) and (rules := rules_for(spec)):
             descriptors = descriptors_of(self._class_names(classes, ""))
             if (rule := next((rule for rule in rules if rule.suits(descriptors)), None)) and rule.of:
                 spec = replace(spec, form=rule.form)
+            if counts_time(spec):
+                spec = replace(spec, form="integer")
         return spec
+
+    def _is_other_role(self, spec: ValueSpec) -> bool:
+        """Whether a text names a role or a position in an ontology that is not about work, and so is no job title."""
+        is_role = spec.name in ("role", "has role", "position", "has position") and spec.datatype not in NUMBERS
+        return is_role and not self._has_context(kind_of(("role",)).context)
+
+    def _examples_for(self, spec: ValueSpec, classes: tuple[Term, ...]) -> tuple[Term, ...]:
+        """The examples without their glosses, less those that are meant for another class of node."""
+        if spec.is_general and any(rule.say == ("{name}",) for rule in rules_for(spec)):
+            return ()  # Each is the name of something else.
+        own = {self.name(cls).lower() for cls in classes}
+        meant = ((value, self._classes_meant(gloss)) for value, gloss in map(split_gloss, spec.examples))
+        return tuple(value for value, names in meant if not names or not own.isdisjoint(names))
+
+    def _classes_meant(self, gloss: str) -> set[str]:
+        """The names of the classes in a gloss such as "about a Person or Group"."""
+        found = _MEANT_FOR.fullmatch(gloss.lower())
+        return self._class_words.intersection(re.split(r",? or (?:an? )?|, ", found[1])) if found else set()
 
     def is_believable(self, spec: ValueSpec, classes: Iterable[Term], noun: str = "") -> bool:
         """Whether an explained spec can get a value that says something, on a node of these classes."""
@@ -79,6 +108,12 @@ class Meanings:
     def has_name(self, classes: Iterable[Term], noun: str = "") -> bool:
         """Whether a node of these classes can get a label that says more than its class does."""
         return kind_of(self.class_names(classes, noun)).is_named
+
+    def _is_ordered(self, term: Term) -> bool:
+        """Whether a term stands for a number, a date or a length of time, by its name or its definition."""
+        phrases = map(head_last, (*self._own_names(term), self._defined_as(term)))
+        rules = (rule for phrase in phrases for rule in rules_ending(phrase) if not (rule.vague or rule.guess))
+        return any(rule.form in ("integer", "decimal", "duration") or rule.phase for rule in rules)
 
     def _is_link(self, predicate: Term) -> bool:
         """Whether a property that the input may not declare leads to nodes: by its use there, or as is well known."""
@@ -108,11 +143,19 @@ class Meanings:
         own = [cls for cls in classes if not is_built_in(cls)]
         first = [self._recognised((noun, in_english(noun, self._language))) or noun] if noun else []
         names = tuple(dict.fromkeys((*first, *map(self._class_name, own))))
-        if kind_of(names).name != "thing":
-            return names
+        if (kind := kind_of(names)).name != "thing":
+            return names if self._has_context(kind.context) else (*names, OUT_OF_CONTEXT)
         # "A lecturer is a person who ..." puts the class under Person.
         above = (name for cls in own[:4] for name in (*self._names_above(cls), self._defined_as(cls)))
-        return (*names, *[name for name in above if name and kind_of((name,)).is_defining][:1])
+        defining = next((name for name in above if name and kind_of((name,)).is_defining), "")
+        if kind_of((defining,)).family == "person" and not may_be_person(names[0]):
+            # "A person or a group" leaves it to each subclass to say which.
+            defining = "organisation" if is_collective(names[0]) else ""
+        return (*names, defining) if defining else names
+
+    def _find_context(self, context: re.Pattern[str] | None) -> bool:
+        """Whether the name of some class or property has one of a kind's context words."""
+        return context is None or any(context.search(self._own_names(term)[0].lower()) for term in self._terms)
 
     def _read_class(self, cls: Term) -> str:
         name = self.name(cls)
@@ -219,11 +262,14 @@ class Meanings:
         return OWL.Thing in domains or any(len(ontology.told_below(cls)) > _NARROW for cls in domains)
 
     @cached_property
+    def _terms(self) -> list[Term]:
+        paths = (path for _, path in self._graph.pairs(SH.path) if is_iri(path))
+        return sorted(t for t in {*self._ontology.classes, *self._ontology.properties, *paths} if not is_built_in(t))
+
+    @cached_property
     def _language(self) -> str:
         """The language of the local names, and of labels that have no tag."""
-        paths = (path for _, path in self._graph.pairs(SH.path) if is_iri(path))
-        terms = sorted(t for t in {*self._ontology.classes, *self._ontology.properties, *paths} if not is_built_in(t))
-        sample = terms[:: len(terms) // _NAMES_SAMPLED + 1]
+        sample = self._terms[:: len(self._terms) // _NAMES_SAMPLED + 1]
         texts = (one for term in sample[:: len(sample) // _TEXTS_SAMPLED + 1] for one in self._definitions(term)[:1])
         of_texts = Counter(one.language or language_of_text(one.text) for one in texts).most_common(1)
         return language_of_names([self.name(term) for term in sample], of_texts[0][0] if of_texts else "en")

@@ -21,7 +21,7 @@ from .geometry import geometry
 from .lexical_forms import MARKUP, NAMES
 from .life_dates import phase_of
 from .phrases import head_last, property_name
-from .quantities import Size, example_size, size_by, sizes, stated_window
+from .quantities import Size, counts_time, example_size, size_by, sizes, stated_window
 from .rules import ValueRule, rules_for
 from .templates import Facts, UnknownFactError
 from .value_spec import ValueSpec
@@ -119,7 +119,12 @@ def _texts(spec: ValueSpec, like: Term, rules: list[ValueRule], facts: Facts) ->
         yield from _by_rule(rule, spec, like, facts)
     is_code = any("{serial}" in template for rule in rules for template in rule.say)
     # Another node's identifier is no use unless its digits can be changed.
-    yield from _offered(tuple(e for e in examples if not is_code or re.search(r"\d|://", e)), spec, facts)
+    if is_code:
+        addresses = tuple(e for e in examples if "://" in e)
+        examples = tuple(e for e in examples if re.search(r"\d", e) and e not in addresses) or addresses
+    yield from _offered(examples, spec, facts)
+    if like == XSD.string and counts_time(spec):
+        yield from _numbers(spec, XSD.integer, rules, facts)
     for rule in (rule for rule in rules[len(agreeing) :] if not rule.vague):
         yield from _by_rule(rule, spec, like, facts)
     if like == XSD.string and spec.lists_values:

@@ -12,7 +12,7 @@ from ...text.tokens import split_identifier
 from . import scales
 from .documented_values import example_values
 from .phrases import head_last, plain, property_name
-from .rules import ValueRule, rules_within, table
+from .rules import ValueRule, rules_for, rules_within, table
 from .scales import Span, Window
 from .templates import Facts
 from .value_spec import ValueSpec
@@ -85,8 +85,19 @@ def _stated_unit(unit: str, name: str, description: str) -> Unit | None:
     return next(filter(None, map(unit_named, filter(None, candidates))), None)
 
 
+def _own_unit(spec: ValueSpec) -> Unit | None:
+    return _stated_unit(spec.unit, spec.name or words(spec.predicate), spec.description)
+
+
+def counts_time(spec: ValueSpec) -> bool:
+    """Whether a length of time is to be a number, because the property says in what unit."""
+    rule = next((rule for rule in rules_for(spec) if rule.of is None), None)
+    unit = _own_unit(spec) if rule and rule.form == "duration" else None
+    return unit is not None and unit.dimension == "time"
+
+
 def unit_of(spec: ValueSpec, facts: Facts) -> Unit | None:
-    stated = _stated_unit(spec.unit, spec.name or words(spec.predicate), spec.description)
+    stated = _own_unit(spec)
     if stated or not _is_bare(spec):
         return stated
     return unit_named(name) if (name := facts.unit_name()) else None
@@ -152,6 +163,7 @@ def size_by(rule: ValueRule, spec: ValueSpec, like: Term, window: Window, facts:
     if unit and own and unit.dimension == own.dimension:
         low, high = ((end * own.size + own.zero - unit.zero) / unit.size for end in (low, high))
         return Size((low, high), rule.places + (high < 10 and unit != own), unit.symbol)
-    if unit and rule.places:
+    # "Several", which suits a length of time in any larger unit, is too few milliseconds.
+    if unit and (rule.places or (unit.dimension == "time" and unit.size < 1)):
         return Size(unit.usual, rule.places, unit.symbol)
     return Size((low, high), rule.places, own.symbol if own else "")

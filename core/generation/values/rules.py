@@ -111,6 +111,8 @@ def _matching(
     if " " not in name:
         # An identifier with a name of its own, such as "pmid", has a format of its own too.
         above = [_as_guess(rule) if rule.vague else rule for rule in above]
+    # A code under "uuid" is unique, but has the format of its own scheme.
+    above = [_as_guess(rule) if rule.say == ("{uuid}",) else rule for rule in above]
     sure = (rule for rule in own if not rule.guess)
     ordered = (*filter(_is_firm, own), *filter(_is_firm, above), *sure, *filter(_is_firm, defined), *(own or above))
     return tuple(dict.fromkeys((*ordered, *(rule for rule in defined if rule.guess))))

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any
 
 from ...rdf.terms import Term
-from .addresses import picks_at
+from .addresses import everyday_unit, likely_unit, picks_at, units_measuring
 from .entity_name import Identity
 from .kinds import Kind, kind_of
 from .link_roles import gender_of, role_of
@@ -40,6 +40,7 @@ def with_shared_picks(
     shared: dict[Term, dict[str, str]] = defaultdict(dict)
     for node, town in _towns_of_countries(subjects, edges, kinds, identify):
         shared[node]["town"] = town
+    uses = {o: link for _, link, o in edges if kinds[o].name == "quantity"}
     for pick in ("town", "topic", "year", "format", "unit"):
 
         def fixed(node: Term, pick: str = pick) -> str | None:
@@ -47,7 +48,8 @@ def with_shared_picks(
 
         joining = [(s, link, o) for s, link, o in edges if _shares(pick, kinds[s], link, kinds[o])]
         for turn, group in enumerate(_groups(pick, joining, kinds, fixed)):
-            if chosen := _choice(pick, group, turn, (identify(subjects[node]) for node in group.members)):
+            chosen = _unit_by_use(group, turn, subjects, uses) if pick == "unit" else ""
+            if chosen := chosen or _choice(pick, group, turn, (identify(subjects[node]) for node in group.members)):
                 for node in group.members:
                     shared[node][pick] = chosen
     _add_kinship(shared, subjects, edges, kinds, identify)
@@ -111,6 +113,15 @@ def _groups(
         large.fixed, large.kinds = large.fixed or small.fixed, both
         groups.update(dict.fromkeys(small.members, large))
     return list(dict.fromkeys(groups.values()))
+
+
+def _unit_by_use(group: _Group, turn: int, subjects: Mapping[Term, Subject], uses: Mapping[Term, str]) -> str:
+    """For plain quantities that share a plain unit: the one that suits the links to them."""
+    classes = [subjects[node].classes for node in group.members]
+    is_plain = all(kind_of(names).name in ("quantity", "measure") for names in classes)
+    if group.fixed or not is_plain or any(units_measuring(names[0]) for names in classes):
+        return ""
+    return (likely_unit(uses[node] for node in group.members if node in uses) or everyday_unit(turn))["name"]
 
 
 def _choice(pick: str, group: _Group, turn: int, members: Iterator[Identity]) -> str:

@@ -18,7 +18,7 @@ from typing import Any
 
 from ...rdf.vocabulary import RDF
 from ...text.english import capital, title
-from .check_digits import german_iban, gs1, modulo_11, orcid
+from .check_digits import german_iban, gs1, iswc, modulo_11, orcid
 from .phrases import initials, slug
 from .rules import table
 from .scales import TODAY, Point, Span, calendar
@@ -215,6 +215,12 @@ class Facts:
     def fact_issn(self) -> str:
         digits = modulo_11(masked("N999999", self.rng))
         return f"{digits[:4]}-{digits[4:]}"
+
+    def fact_ismn(self) -> str:
+        return gs1("9790" + masked("99999999", self.rng))
+
+    def fact_iswc(self) -> str:
+        return "T" + iswc(masked("999999999", self.rng))
 
     def fact_orcid(self) -> str:
         digits = orcid(masked("000000029999999", self.rng))

@@ -25,7 +25,8 @@ def written(inline):
         graph = parse(inline(f"{HEADER} :{cls} a owl:Class . {turtle}")["content"], "o.ttl").graph
         ontology, predicate = Ontology(graph), f"<{NS}{name}>"
         meanings, classes = Meanings(ontology, embedded_examples(graph, {"": NS})), list(ontology.told(f"<{NS}{cls}>"))
-        plain = ValueSpec(predicate, datatype=datatype, name=meanings.name(predicate))
+        examples = tuple(ontology.examples(predicate))
+        plain = ValueSpec(predicate, datatype=datatype, name=meanings.name(predicate), examples=examples)
         spec = meanings.explained(plain, classes)
         if not meanings.is_believable(spec, classes):
             return None
@@ -140,3 +141,92 @@ def test_a_property_is_a_link_by_its_use_or_because_it_is_well_known(inline):
     is_link = Meanings(Ontology(graph), Graph()).is_link
     assert is_link(f"<{NS}shape>") and is_link("<http://qudt.org/schema/qudt/hasUnit>")
     assert not is_link(f"<{NS}text>") and not is_link(f"<{NS}unused>")
+
+
+FURNITURE = ":Table a owl:Class . :Chair a owl:Class ."
+
+
+@pytest.mark.parametrize(("cls", "values"), [("Table", {"Oak", "Pine"}), ("Chair", {"Cane", "Pine"})])
+def test_an_example_loses_its_gloss_and_keeps_to_the_class_that_it_names(written, cls, values):
+    turtle = f'{FURNITURE} :zz sk:example "Oak (for a Table)", "Cane (about a Stool or Chair)", "Pine (the cheapest)" .'
+    assert set(written(turtle, cls, "zz")) == values
+
+
+@pytest.mark.parametrize(
+    ("turtle", "name"),
+    [
+        (':name a owl:DatatypeProperty ; sk:example "Lyon", "Ada Byron" .', "name"),
+        (""":zz rdfs:comment "The scheme. Free text. Example: 'Honey grading'." .""", "zz"),
+        (""":zz rdfs:comment "It may be a word such as 'unknown'." .""", "zz"),
+        (":zz rdfs:subPropertyOf :uuid .", "zz"),
+        (':zz rdfs:comment "Link a kiln to the ZZs computed from it." .', "zz"),
+        (':zz rdfs:comment "Time added to a firing." .', "zz"),
+        (":title rdfs:domain :Calibration .", "title"),
+        ("", "addressLine4"),
+    ],
+)
+def test_a_text_that_would_mislead_is_left_out(written, turtle, name):
+    assert written(turtle, "Calibration", name) is None
+
+
+@pytest.mark.parametrize(
+    ("turtle", "name", "form"),
+    [
+        (":stockNumber rdfs:subPropertyOf :uuid .", "stockNumber", r"STO-\d+"),
+        (":isrc rdfs:subPropertyOf :uuid .", "isrc", r"US\w{3}\d{7}"),
+        ("", "shirtNumber", r"\d\d?"),
+        ("", "timeElapsed", r"PT\d+M\d+S"),
+        (':duration rdfs:comment "How long it takes, in minutes." .', "duration", r"\d+"),
+        ("", "addressLine3", r"Building \w"),
+    ],
+)
+def test_a_text_has_the_form_that_its_own_name_and_unit_call_for(written, turtle, name, form):
+    assert all(re.fullmatch(form, value) for value in written(turtle, "Widget", name))
+
+
+@pytest.mark.parametrize(
+    ("cls", "name", "low", "high"),
+    [
+        ("Song", "duration", 120_000, 420_000),
+        ("Request", "duration", 5, 900),
+        ("Box", "recordCount", 1, 9),
+        ("Dataset", "recordCount", 1000, 500_000),
+    ],
+)
+def test_a_number_has_the_scale_of_its_unit_and_its_node(written, cls, name, low, high):
+    values = [int(value) for value in written(':duration rdfs:comment "Given in ms." .', cls, name, XSD.integer)]
+    assert low <= min(values) <= max(values) <= high
+    assert name != "duration" or max(values) > 30
+
+
+AGENTS = ':Agent a owl:Class ; rdfs:comment "A person or a group that acts." .'
+
+
+@pytest.mark.parametrize(
+    ("turtle", "cls", "form"),
+    [
+        ("", "Team", r"\w+ Team"),
+        ("", "Group", r"\w+ Group"),
+        (":Artist a owl:Class . :DanceGroup rdfs:subClassOf :Artist .", "DanceGroup", r"\w+ Dance Group"),
+        (f"{AGENTS} :Household rdfs:subClassOf :Agent .", "Household", r"\w+ Household"),
+        (f"{AGENTS} :Position rdfs:subClassOf :Agent .", "Position", None),
+        ("", "Role", None),
+        (":Employee a owl:Class .", "Role", ".+"),
+    ],
+)
+def test_a_name_suits_the_class_in_the_context_of_its_ontology(written, turtle, cls, form):
+    names = written(f":name a owl:DatatypeProperty . {turtle}", cls, "name")
+    assert all(re.fullmatch(form, name) for name in names) if form else names is None
+
+
+def test_a_team_is_an_office_only_where_the_ontology_is_about_work(written):
+    assert set(written("", "Team", "name")).isdisjoint(written(":Employee a owl:Class .", "Team", "name"))
+
+
+def test_a_role_is_a_job_only_where_the_ontology_is_about_work(written):
+    assert written("", "Person", "role") is None
+    assert written(":Department a owl:Class .", "Person", "role")
+
+
+def test_a_property_that_names_its_own_class_repeats_the_name(written):
+    assert written("", "Company", "companyName") == written("", "Company", "name")
