@@ -47,13 +47,20 @@ class Enricher:
                 node: [s for s in self.optionals.likely_links(node) if self._leads_to_node(node, s)] for node in nodes
             }
             # Parts come first, so that other links can keep within one whole.
+            first = {node: self._part_steps(node, links[node]) for node in nodes}
             for node in nodes:
-                self._add_links(node, [step for step in links[node] if self.orders.is_part(step)], grow)
+                self._add_links(node, first[node], grow)
             for node in nodes:
                 self._add_attributes(
                     node, [step for step in self.optionals.of(node) if not self._leads_to_node(node, step)]
                 )
-                self._add_links(node, [step for step in links[node] if not self.orders.is_part(step)], grow)
+                self._add_links(node, [step for step in links[node] if step not in first[node]], grow)
+
+    def _part_steps(self, node: Term, steps: Sequence[Step]) -> list[Step]:
+        """The steps to a node's parts. It has one whole, so a step to a peer goes before one to something larger."""
+        upward = [step for step in steps if self.orders.is_part(step.reversed())]
+        nearer = [step for step in upward if self._leads_to_peer(node, step)]
+        return [step for step in steps if self.orders.is_part(step) or (step in nearer and nearer != upward)]
 
     def _leads_to_node(self, node: Term, step: Step) -> bool:
         key = tuple(self.working.on_step[node].get(step, ())), step

@@ -168,6 +168,7 @@ class NodeSelector:
         def make(only_uncovered: bool = False) -> Iterator[Change]:
             closed = any(heuristics.is_enumerated(cls) for cls in role.classes)
             closed |= request.optional and not personal and any(v in self.targets.planned for v in existing)
+            closed |= request.optional and self.objections.gives_second_whole(node, step)
             for classes in [] if closed or not request.grow else self._classes(step, role, only_uncovered, liked):
                 change = partial(self._make, request, need, role, classes, liked)
                 if objection := liked and self.targets.against_kind(liked, classes[0]):

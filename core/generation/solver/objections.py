@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from ...rdf.paths import TYPE, Step
 from ...rdf.terms import Term
+from ..values.phrases import ending
 from .class_sorts import Sort
 from .link_contradictions import LinkContradictions
 from .link_targets import Preference, TargetChooser
@@ -11,6 +12,7 @@ from .value_request import Objection
 from .working_graph import triple_of
 
 _SMALL = 120  # nodes. Up to here, whatever something has is its own.
+_OF_ONE_HOLDER = ending("membership|employment|affiliation|participation|enrol?lment|subscription|tenure")
 
 
 class Objections:
@@ -30,6 +32,8 @@ class Objections:
         around = self.around
         if objection := self.to_any(node, step, value):
             return objection
+        if not around.is_own(value) and around.ranks_the_unordered(node, value):
+            return Objection.AGAINST
         found = (
             [self.targets.against_kind(preference, kind) for kind in self.targets.kinds(value)] if preference else []
         )
@@ -65,7 +69,7 @@ class Objections:
             return Objection.TWICE
         if self._repeats_part_in_life(node, value) or self._repeats_part_in_life(value, node):
             return Objection.TWICE
-        if self.orders.is_part(step.reversed()) and self.orders.wholes(node) and self.sort(node) != Sort.CODE:
+        if self.gives_second_whole(node, step):
             return Objection.SHARED
         if self.contradictions.contradict(node, step, value):
             return Objection.WEAK
@@ -77,6 +81,10 @@ class Objections:
         is_once = Sort.EVENT in (self.sort(node), sort) or not self._is_role(node, step)
         is_second = others and not (is_counted or self.orders.is_part(step.reversed()))
         return Objection.SHARED if is_second and is_once else None
+
+    def gives_second_whole(self, node: Term, step: Step) -> bool:
+        is_part = self.orders.is_part(step.reversed()) and bool(self.orders.wholes(node))
+        return is_part and self.sort(node) != Sort.CODE
 
     def is_settled_nearby(self, node: Term, step: Step) -> bool:
         """Whether a linked node already says what plays this role."""
@@ -109,6 +117,8 @@ class Objections:
             return is_second and self.sort(value) != Sort.CODE
         if not self.working.values(value, step.reversed()) or self.sort(value).is_shared:
             return False
+        if self.sort(node).is_agent and any(_OF_ONE_HOLDER.search(name(cls)) for cls in self.types(value)):
+            return True
         if self._is_role(node, step) or self.types(node) == self.types(value):
             return False
         if not (solver.is_counted or solver.given_nodes or self.targets.planned) and len(self.working.nodes) < _SMALL:

@@ -20,8 +20,9 @@ PART_OF = "part of"
 # For each order: the names of a step that leads up it (to the whole, the ancestor, the earlier), and down it.
 _DIRECTIONS = {
     PART_OF: (
-        r"(part|parts|component|constituent|portion|sub ?\w+|unit) of$|(contained|included|located|situated) in$"
-        r"|within$|belongs to$|^(has )?super\w+|broader|teil von|deel van|partie de|parte d[ei]|gehort zu|ligt in",
+        r"(part|parts|component|constituent|portion|sub ?\w+|unit) of$|^(part|component) of \w+"
+        r"|(contained|included|located|situated) in$|within$|belongs to$|^(has )?super\w+|broader"
+        r"|teil von|deel van|partie de|parte d[ei]|gehort zu|ligt in",
         r"^(has |had )?(\w+ )?(parts?|components?|constituents?)$|^(has )?sub(?!j|s[ct]|mi)\w+|^(has )?sub \w+"
         r"|contains?\b|consists? of|composed of|comprises|narrower|(deel|teil)$|besteht aus|enthalt|bevat"
         r"|bestaat uit|contient|contiene|tiene parte",

@@ -171,3 +171,54 @@ def test_a_tree_of_classes_that_need_earlier_ones_has_no_circle_and_stays_small(
     assert not any(node in reachable(ends, lambda end: links.get(end, ())) for node, ends in links.items())
     assert data.report["classes"]["missing"] == []
     assert data.report["nodes"] < 450
+
+
+def link(name, domain, target):
+    ends = f":{domain} a owl:Class . :{target} a owl:Class ."
+    return f"{ends} :{name} a owl:ObjectProperty; rdfs:domain :{domain}; rdfs:range :{target} .\n"
+
+
+def attribute(name, domain, kind):
+    return f":{name} a owl:DatatypeProperty; rdfs:domain :{domain}; rdfs:range xsd:{kind} .\n"
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_part_lies_in_the_same_whole_as_what_it_is_part_of(made, seed):
+    data = made(ontology=link("partOf", "Module", "Module") + link("partOfShip", "Module", "Ship"), seed=seed)
+    assert data.used("partOf")
+    assert data.used("partOfShip")
+    for module in data.of("Module"):
+        above = data.graph.transitive_objects(module, NS.partOf)
+        assert len({ship for one in above for ship in data.values(one, "partOfShip")}) == 1
+
+
+def test_an_action_falls_within_the_event_that_contains_it(made):
+    times = (("startTime", "Event"), ("endTime", "Event"), ("timestamp", "Action"))
+    data = made(ontology=link("containsAction", "Event", "Action") + "".join(attribute(*t, "dateTime") for t in times))
+    assert data.used("containsAction")
+    for event, action in data.graph.subject_objects(NS.containsAction):
+        assert data.values(event, "startTime") <= data.values(action, "timestamp") <= data.values(event, "endTime")
+
+
+def test_a_membership_has_one_holder(made):
+    kinds = "".join(f":{cls} a owl:Class; rdfs:subClassOf :Agent .\n" for cls in ("Rower", "Cox", "Trainer", "Umpire"))
+    held = made(ontology=link("memberOf", "Agent", "Membership") + kinds).used("memberOf")
+    assert len(set(held)) == len(held) > 0
+
+
+def test_a_quantity_has_the_unit_that_the_link_to_it_calls_for(made):
+    links = "".join(some("Cheese", name, "QuantitativeValue") for name in ("storageTemperature", "yield"))
+    data = made(
+        ontology=f":QuantitativeValue a owl:Class . {links}{attribute('unitCode', 'QuantitativeValue', 'string')}"
+    )
+    for name, code in (("storageTemperature", "CEL"), ("yield", "KGM")):
+        assert {str(unit) for value in data.used(name) for unit in data.values(value, "unitCode")} == {code}
+
+
+def test_only_numbers_and_dates_are_greater_or_less(made):
+    terms = ":greaterThan a :Operator . :lessThan a :Operator . :equalTo a :Operator ."
+    terms += ":colour a :Field . :supplier a :Field . :price a :Field . :Operator a owl:Class . :Field a owl:Class ."
+    ontology = some("Filter", "field", "Field") + some("Filter", "operator", "Operator") + terms
+    data = made(ontology=ontology, counts={"Filter": 12})
+    ranked = [node for node in data.of("Filter") if data.values(node, "operator") != [NS.equalTo]]
+    assert {field for node in ranked for field in data.values(node, "field")} == {NS.price}
