@@ -11,6 +11,7 @@ from ..rdf.traversal import grouped
 from .decisions import Decision, Row, Terms, rows_of
 from .duplicates import are_duplicates
 from .entities import EntitySet, Pair
+from .outputs import REVIEW, SSSOM
 from .relations import EXACT
 from .rulings import Key
 
@@ -39,8 +40,9 @@ def of_files(files: Sequence[tuple[str, Sequence[Row]]], terms: Terms) -> tuple[
     for at, (path, (name, rows)) in enumerate(zip(paths, files, strict=True)):
         decisions, said = terms.decisions(rows, name)
         notes += said
-        if path.name == "mappings.sssom.tsv" and (review := path.with_name("review.tsv")) in paths:
+        if path.name == SSSOM and (review := path.with_name(REVIEW)) in paths:
             repeated, place = {terms.key(*row.decision.key) for row in rows if row.is_repeated}, paths.index(review)
+            # The copies go just before the review table, and the edits after it.
             found += ((place - 0.5 if d.key in repeated else max(at, place + 0.5), d) for d in decisions)
         else:
             found += ((at, decision) for decision in decisions)

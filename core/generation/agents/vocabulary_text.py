@@ -76,7 +76,7 @@ class Vocabulary:
         if detail > 1 and (definition := gist(hints.definition(cls))):
             line += f" - {definition}"
         if detail and self.optionals.heuristics.is_code_list(cls):
-            line += f"\n  members: {first_of([*map(short, hints.individuals[cls])], _MOST_INDIVIDUALS, ', ')}"
+            line += f"\n  members: {self._some(hints.individuals[cls], _MOST_INDIVIDUALS, ', ')}"
         if detail and (properties := self._properties(cls, attributes)):
             line += f"\n  {'; '.join(properties)}"
         if detail > 2 and (values := self._values(cls)):
@@ -132,9 +132,12 @@ class Vocabulary:
         ]
         single = any(prop.most == 1 for prop in demands.constraints(example, step))
         marks = ("!" if required else "") + ("" if single else "*")
-        targets = first_of(values, _MOST_OPTIONS, "|") or ("any" if self._is_link(step, example) else "")
+        targets = _first_of(values, _MOST_OPTIONS, "|") or ("any" if self._is_link(step, example) else "")
         return self.short(step.predicate) + marks + (f" -> {targets}" if targets else "")
 
+    def _some(self, terms: Sequence[Term], most: int, separator: str) -> str:
+        return _first_of([*map(self.short, terms)], most, separator)
 
-def first_of(names: Sequence[str], most: int, separator: str) -> str:
+
+def _first_of(names: Sequence[str], most: int, separator: str) -> str:
     return separator.join([*names[:most], *(["..."] if len(names) > most else [])])

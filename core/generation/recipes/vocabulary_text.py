@@ -1,10 +1,10 @@
 """The vocabulary for a model that writes a recipe, with each property as the recipe's checks will hold it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from ...rdf.paths import Step
 from ...rdf.terms import Term
-from ..agents.vocabulary_text import Vocabulary, first_of
+from ..agents.vocabulary_text import Vocabulary
 from ..job import Job
 from ..solver.clash import Unsatisfiable
 from ..solver.value_options import Need, options
@@ -45,9 +45,6 @@ class RecipeVocabulary(Vocabulary):
         musts = ", one ".join(dict.fromkeys(self._some(terms, _MOST_OPTIONS, "|") for terms in some))
         leads = f" -> {self._some(every, _MOST_OPTIONS, '|')}" if every else ""
         return self.short(step.predicate) + marks + leads + (f" (one must be {musts})" if musts else "")
-
-    def _some(self, terms: Sequence[Term], most: int, separator: str) -> str:
-        return first_of([*map(self.short, terms)], most, separator)
 
     def _named(self, needs: Iterable[Need]) -> list[Term]:
         named = (one.among or self.taxonomy.narrowest(one.classes)[:1] or (one.datatypes or ())[:1] for one in needs)

@@ -155,7 +155,7 @@ class Meanings:
 
     def _find_context(self, context: re.Pattern[str] | None) -> bool:
         """Whether the name of some class or property has one of a kind's context words."""
-        return context is None or any(context.search(self._own_names(term)[0].lower()) for term in self._terms)
+        return context is None or any(map(context.search, self._term_names))
 
     def _read_class(self, cls: Term) -> str:
         name = self.name(cls)
@@ -265,6 +265,10 @@ class Meanings:
     def _terms(self) -> list[Term]:
         paths = (path for _, path in self._graph.pairs(SH.path) if is_iri(path))
         return sorted(t for t in {*self._ontology.classes, *self._ontology.properties, *paths} if not is_built_in(t))
+
+    @cached_property
+    def _term_names(self) -> list[str]:
+        return [self._own_names(term)[0].lower() for term in self._terms]
 
     @cached_property
     def _language(self) -> str:
