@@ -9,6 +9,7 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 import weakref
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -114,12 +115,14 @@ class ChildProcess:
     @contextmanager
     def exchange(self, seconds: float | None) -> Iterator[None]:
         """Kill the child if the block takes longer than `seconds`, or fails and so may leave a reply unread."""
-        late = threading.Event()
+        late, begun = threading.Event(), time.monotonic()
         timer = threading.Timer(min(seconds or 0, threading.TIMEOUT_MAX), lambda: (late.set(), self.kill()))
         timer.daemon = True
         try:
             if seconds is not None:
                 timer.start()
+                if time.monotonic() - begun >= seconds:
+                    timer.join()  # or a child that is already running might reply before the timer's thread wakes
             yield
         except BaseException as error:
             self.kill()

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -58,6 +59,15 @@ def test_printing_and_reading_do_not_disturb_the_messages(capfd):
         assert child.ask("print('noise') or os.write(1, b'more') and sys.stdin.read()") == ""
         assert child.ask("b'x' * 1_000_000") == b"x" * 1_000_000
     assert (child.alive, capfd.readouterr()) == (False, ("", "noise\nmore"))
+
+
+def test_time_that_is_up_before_the_request_is_sent_wins_over_a_quick_reply(monkeypatch):
+    run = threading.Timer.run
+    monkeypatch.setattr(threading.Timer, "run", lambda timer: (time.sleep(0.3), run(timer)))
+    with ChildProcess("evaluator") as child:
+        assert child.ask("1") == 1
+        with pytest.raises(ChildTimedOut):
+            child.ask("1", 1e-9)
 
 
 def test_a_child_is_killed_when_its_time_is_up():
